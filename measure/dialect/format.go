@@ -1,0 +1,59 @@
+// Package dialect works out what kind of file a sample comes from.
+package dialect
+
+// Kind is a family of formats with one idea of a record.
+type Kind string
+
+// The kinds, as they appear in JSON.
+const (
+	Delimited Kind = "delimited"
+	CopyText  Kind = "pgtext"
+	JSONLines Kind = "jsonl"
+	Text      Kind = "text"
+)
+
+// Format is how a file was read.
+type Format struct {
+	Kind      Kind   `json:"kind"`
+	Delimiter string `json:"delimiter,omitempty"`
+	Quote     string `json:"quote,omitempty"`
+	Escape    string `json:"escape,omitempty"`
+	Comment   string `json:"comment,omitempty"`
+	Padded    bool   `json:"padded,omitempty"`
+	Header    bool   `json:"header"`
+	Columns   int    `json:"columns,omitempty"`
+}
+
+// Finding is something worth knowing that does not stop the count.
+type Finding struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+	Total   int64  `json:"total"`
+	// Lines holds the first few line numbers, from 1.
+	Lines []int64 `json:"lines,omitempty"`
+}
+
+// OtherLines classes the lines that are not the first line of a record.
+type OtherLines struct {
+	Header       int64 `json:"header"`
+	Preamble     int64 `json:"preamble"`
+	Footer       int64 `json:"footer"`
+	Comment      int64 `json:"comment"`
+	Blank        int64 `json:"blank"`
+	Empty        int64 `json:"empty"`
+	Continuation int64 `json:"continuation"`
+}
+
+// Sum is the number of lines in all classes.
+func (o OtherLines) Sum() int64 {
+	return o.Header + o.Preamble + o.Footer + o.Comment + o.Blank + o.Empty + o.Continuation
+}
+
+// Plus adds class to class.
+func (o OtherLines) Plus(p OtherLines) OtherLines {
+	return OtherLines{
+		Header: o.Header + p.Header, Preamble: o.Preamble + p.Preamble, Footer: o.Footer + p.Footer,
+		Comment: o.Comment + p.Comment, Blank: o.Blank + p.Blank, Empty: o.Empty + p.Empty,
+		Continuation: o.Continuation + p.Continuation,
+	}
+}

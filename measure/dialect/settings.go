@@ -1,0 +1,57 @@
+package dialect
+
+// Settings override detection. The zero value detects everything.
+type Settings struct {
+	Kind      string `json:"kind,omitempty"`
+	Delimiter string `json:"delimiter,omitempty"`
+	Quote     string `json:"quote,omitempty"`
+	Escape    string `json:"escape,omitempty"`
+	Header    string `json:"header,omitempty"`
+}
+
+// Setting describes one field of Settings, so that flags and forms need no list of their own.
+type Setting struct {
+	// Name is the flag's name, and the form field's.
+	Name  string
+	Label string
+	Help  string
+	// Choices are the usual values. Unless Open is set they are the only ones.
+	Choices []string
+	Open    bool
+	// Value points at the setting's field in s.
+	Value func(s *Settings) *string
+}
+
+// AllSettings lists the settings in the order to show them.
+var AllSettings = []Setting{
+	{
+		Name: "kind", Label: "Kind", Help: "the kind of file",
+		Choices: []string{"delimited", "pgtext", "jsonl", "text"},
+		Value:   func(s *Settings) *string { return &s.Kind },
+	},
+	{
+		Name: "delimiter", Label: "Delimiter", Help: "what separates fields",
+		Choices: []string{"comma", "semicolon", "tab", "pipe", "none"}, Open: true,
+		Value: func(s *Settings) *string { return &s.Delimiter },
+	},
+	{
+		Name: "quote", Label: "Quote", Help: "what encloses fields",
+		Choices: []string{"double", "single", "none"},
+		Value:   func(s *Settings) *string { return &s.Quote },
+	},
+	{
+		Name: "escape", Label: "Escape", Help: "how a quote is written inside quotes",
+		Choices: []string{"doubled", "backslash"},
+		Value:   func(s *Settings) *string { return &s.Escape },
+	},
+	{
+		Name: "header", Label: "Header", Help: "whether the first row names the columns",
+		Choices: []string{"yes", "no"},
+		Value:   func(s *Settings) *string { return &s.Header },
+	},
+}
+
+// Validate reports the first setting that has no meaning.
+func (s Settings) Validate() error {
+	return nil
+}

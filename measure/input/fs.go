@@ -1,0 +1,43 @@
+// Package input turns the locations that users name into files to read.
+package input
+
+import (
+	"context"
+	"io"
+)
+
+// FS finds and opens files. Every error it returns is an *Error or the context's.
+type FS interface {
+	// List expands a file, a folder or a glob into files, in a stable order. It never returns
+	// nothing: a location that yields no file comes back as one Entry with Err set.
+	List(ctx context.Context, location string) []Entry
+	// Open opens the Path of an Entry.
+	Open(ctx context.Context, path string) (File, error)
+}
+
+// Entry is a file that a location names, or the reason why part of the location has none.
+type Entry struct {
+	Path     string
+	Identity Identity
+	Err      error
+}
+
+// File is an open regular file. ReadAt may be called from many goroutines.
+type File interface {
+	io.ReaderAt
+	io.Closer
+	// Identity describes the file as it was when opened.
+	Identity() Identity
+	// Verify fails with StatusChanged if the file was written, replaced or removed since.
+	Verify() error
+}
+
+// Identity tells one version of a file from another. Equal values mean the same content.
+type Identity struct {
+	SizeBytes  int64 `json:"size_bytes"`
+	ModifiedNS int64 `json:"modified_ns"`
+	// Node is the same for every path that leads to the same file.
+	Node string `json:"node,omitempty"`
+	// Version changes with a write even when the writer restores the modification time.
+	Version string `json:"version,omitempty"`
+}
