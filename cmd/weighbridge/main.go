@@ -1,0 +1,42 @@
+// Weighbridge tells how heavy a load is before it is run: bytes, lines and records for every file.
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+)
+
+func main() {
+	os.Exit(run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
+
+// run is the whole program. It returns the exit code.
+func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// The first signal asks for an orderly end; a second one kills.
+	context.AfterFunc(ctx, stop)
+
+	root := newRootCommand()
+	root.SetArgs(append([]string{}, args...)) // cobra reads os.Args in place of a nil slice
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+
+	cmd, err := root.ExecuteContextC(ctx)
+	code := exitCode(err)
+	switch code {
+	case exitDone:
+	case exitInterrupted:
+		fmt.Fprintln(stderr, "weighbridge: interrupted")
+	case exitUsage:
+		fmt.Fprintf(stderr, "weighbridge: %s\nRun '%s --help' for usage.\n", printable(err.Error()), cmd.CommandPath())
+	default:
+		fmt.Fprintf(stderr, "weighbridge: %s\n", printable(err.Error()))
+	}
+	return code
+}

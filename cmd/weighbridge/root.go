@@ -1,0 +1,91 @@
+package main
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/weighbridge/weighbridge/measure"
+)
+
+// maxThreads keeps a slip of the keyboard from reserving a buffer for each of a million threads.
+const maxThreads = 1024
+
+// globalFlags are the flags that every command takes. They are set once a command runs.
+type globalFlags struct {
+	threads int
+}
+
+// pool makes the pool that --threads asks for.
+func (g *globalFlags) pool() *measure.Pool { return measure.NewPool(g.threads) }
+
+func newRootCommand() *cobra.Command {
+	global := &globalFlags{}
+	serve := newServeCommand(global)
+	root := &cobra.Command{
+		Use:   "weighbridge [DIR...]",
+		Short: "Tell how heavy a load is before you run it",
+		Long: "Weighbridge tells how heavy a load is before you run it: bytes, lines and records for every file.\n" +
+			"Without a command it starts the web app, like 'weighbridge serve'.",
+		Version:                    version(),
+		Args:                       foldersToServe,
+		RunE:                       serve.RunE,
+		SilenceErrors:              true,
+		SilenceUsage:               true,
+		SuggestionsMinimumDistance: 2,
+		PersistentPreRunE: func(*cobra.Command, []string) error {
+			if global.threads < 0 || global.threads > maxThreads {
+				return usageErrorf("--threads must be from 1 to %d, or 0 for one a core", maxThreads)
+			}
+			return nil
+		},
+	}
+	root.Flags().AddFlagSet(serve.Flags())
+	root.PersistentFlags().IntVar(&global.threads, "threads", 0, "work on at most `N` threads (default: one a core)")
+	root.SetUsageTemplate(root.UsageTemplate() + "\n" + exitCodesHelp + "\n")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		// In 'weighbridge cuont x --json' the fault is the command, not its flag.
+		if cmd == root {
+			if mistyped := foldersToServe(root, root.Flags().Args()); mistyped != nil {
+				return mistyped
+			}
+		}
+		return usageError{err}
+	})
+	root.AddCommand(serve)
+	return root
+}
+
+// foldersToServe catches a first argument that was meant for another command than serve.
+func foldersToServe(root *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	first := args[0]
+	info, err := os.Stat(first)
+	if err == nil && info.IsDir() {
+		return nil
+	}
+	if similar := root.SuggestionsFor(first); len(similar) > 0 {
+		return usageErrorf("%q is neither a command nor a folder; did you mean 'weighbridge %s'?", first, similar[0])
+	}
+	switch {
+	case err == nil:
+		return usageErrorf("%q is a file, not a folder to serve; to weigh it, use 'weighbridge count'", first)
+	case errors.Is(err, fs.ErrNotExist):
+		return usageErrorf("%q is neither a command nor a folder", first)
+	default:
+		return err
+	}
+}
+
+// version is the module version that the Go toolchain stamps from the repository's tag or commit.
+func version() string {
+	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
+		return build.Main.Version
+	}
+	return "(devel)"
+}
