@@ -1,0 +1,53 @@
+package input
+
+import (
+	"path/filepath"
+	"strings"
+)
+
+func isHidden(name string) bool { return strings.HasPrefix(name, ".") }
+
+// isDataFolder reports whether a listing should enter a folder of this name.
+func isDataFolder(name string) bool {
+	switch name {
+	case "_temporary", "__MACOSX", "lost+found", "$RECYCLE.BIN", "System Volume Information":
+		return false
+	}
+	return !isHidden(name)
+}
+
+// isDataFile is false for the files that accompany a delivery without being part of it.
+func isDataFile(name string) bool {
+	name = strings.ToLower(name)
+	return !isHidden(name) && !isTemporary(name) && !isMarker(name) && !isChecksum(name)
+}
+
+// isTemporary leaves rsync's files to isHidden: their names start with a dot.
+func isTemporary(name string) bool {
+	switch filepath.Ext(name) {
+	case ".part", ".partial", ".filepart", ".crdownload", ".tmp", ".temp", ".swp", ".inprogress", "._copying_":
+		return true
+	}
+	return strings.HasPrefix(name, "~$") || strings.HasSuffix(name, "~") || name == "thumbs.db" || name == "desktop.ini"
+}
+
+func isMarker(name string) bool {
+	switch filepath.Ext(name) {
+	case ".done", ".ready", ".lock":
+		return true
+	}
+	return name == "_success" || name == "_done" || name == "_ready" ||
+		strings.HasPrefix(name, "_started_") || strings.HasPrefix(name, "_committed_")
+}
+
+func isChecksum(name string) bool {
+	switch filepath.Ext(name) {
+	case ".md5", ".sha1", ".sha256", ".sha512", ".md5sum", ".sha1sum", ".sha256sum", ".sha512sum", ".crc":
+		return true
+	}
+	switch strings.TrimSuffix(strings.TrimSuffix(name, ".txt"), "s") {
+	case "md5sum", "sha1sum", "sha256sum", "sha512sum":
+		return true
+	}
+	return false
+}
