@@ -23,3 +23,38 @@ func (p *Progress) Position() Position {
 		Bytes: p.bytes.Load(), BytesDone: p.bytesDone.Load(), Records: p.records.Load(),
 	}
 }
+
+// start returns each target's share of the progress.
+func (p *Progress) start(targets []target) []fileProgress {
+	files := make([]fileProgress, len(targets))
+	var bytes int64
+	known := true
+	for i, t := range targets {
+		files[i].total = p
+		bytes += t.Identity.SizeBytes
+		known = known && !t.stdin
+	}
+	p.files.Store(int64(len(targets)))
+	if known {
+		p.bytes.Store(bytes)
+	}
+	return files
+}
+
+// fileProgress is one file's share of a Progress. One goroutine at a time moves it.
+type fileProgress struct {
+	total           *Progress
+	offset, records int64
+}
+
+// reach notes that the file has so many records before offset. A second reading moves it back.
+func (f *fileProgress) reach(offset, records int64) {
+	f.total.bytesDone.Add(offset - f.offset)
+	f.total.records.Add(records - f.records)
+	f.offset, f.records = offset, records
+}
+
+func (f *fileProgress) finish(size, records int64) {
+	f.reach(size, records)
+	f.total.filesDone.Add(1)
+}

@@ -1,0 +1,164 @@
+package measure
+
+import (
+	"context"
+	"sync"
+
+	"github.com/weighbridge/weighbridge/measure/scan"
+)
+
+const (
+	// A chunk is long enough to make its seams cheap, and short enough to keep every thread busy
+	// to the end.
+	maxChunkBytes = 8 << 20
+	minChunks     = 64
+	// chunksAhead is how far, for each thread, scanning may run ahead of the merge.
+	chunksAhead = 16
+	// seamReadBytes is the first read past a cut; it doubles until the row ends.
+	seamReadBytes = 4 << 10
+)
+
+// body is the part of a text that the scanner reads. A row begins at start.
+type body struct {
+	*text
+	syntax     scan.Syntax
+	start, end int64
+}
+
+// chunk is the scan of the rows between two cuts: from the first row end at or after one cut to the
+// first at or after the next.
+type chunk struct {
+	from, to int64
+	summary  scan.Summary
+	// whole is unset if the scan found no start, or did not reach the end of its last row.
+	whole bool
+	err   error
+	done  chan struct{}
+}
+
+// scanChunks scans a body on all threads and hands consecutive summaries to merge, until it returns
+// false. Each chunk guesses where its first row starts; one whose guess was wrong is scanned again
+// from where the one before it truly ended.
+func (j *job) scanChunks(ctx context.Context, b *body, merge func(scan.Summary) bool) error {
+	var running sync.WaitGroup
+	defer running.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+
+	chunks := make(chan *chunk, chunksAhead*j.Pool.threads())
+	running.Go(func() {
+		defer close(chunks)
+		j.startChunks(ctx, b, chunks, &running)
+	})
+
+	at := b.start
+	for c := range chunks {
+		<-c.done
+		if c.err != nil {
+			return c.err
+		}
+		if at > c.to || at == b.end {
+			continue // a long row covers this chunk
+		}
+		if !c.whole || c.summary.Start != at {
+			c.from = at
+			if err := j.Pool.do(ctx, func(w *worker) error { return b.scan(ctx, w, c, false) }); err != nil {
+				return err
+			}
+		}
+		at = c.summary.End
+		if !merge(c.summary) {
+			return nil
+		}
+	}
+	return ctx.Err()
+}
+
+func (j *job) startChunks(ctx context.Context, b *body, chunks chan<- *chunk, running *sync.WaitGroup) {
+	size := j.chunkBytes
+	if size == 0 {
+		size = min(max(b.size/minChunks/bufferBytes, 1)*bufferBytes, maxChunkBytes)
+	}
+	for from := b.start; from < b.end; {
+		c := &chunk{from: from, to: min((from/size+1)*size, b.end), done: make(chan struct{})}
+		from = c.to
+		select {
+		case chunks <- c:
+		case <-ctx.Done():
+			return
+		}
+		w, err := j.Pool.acquire(ctx)
+		if err != nil {
+			c.err = err
+			close(c.done)
+			return
+		}
+		running.Go(func() {
+			c.err = b.scan(ctx, w, c, c.from > b.start)
+			j.Pool.release(w)
+			close(c.done)
+		})
+	}
+}
+
+// scan fills in a chunk, whose first row starts at c.from unless it is to be guessed.
+func (b *body) scan(ctx context.Context, w *worker, c *chunk, guess bool) error {
+	c.summary.Start = c.from
+	w.scanner.Reset(b.syntax)
+	limit := b.end
+	for at := c.from; at < c.to; {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		p, err := b.read(w.buffer, at, c.to)
+		if err != nil {
+			return err
+		}
+		at += int64(len(p))
+		if guess {
+			start := w.scanner.GuessRowStart(b.syntax, p)
+			if start < 0 {
+				continue
+			}
+			w.scanner.Reset(b.syntax)
+			guess, p = false, p[start:]
+			c.summary.Start = at - int64(len(p))
+			// After a wrong guess, a row can seem to run on to the end of the file.
+			limit = min(c.to+maxChunkBytes, b.end)
+		}
+		w.scanner.Feed(p)
+	}
+	if guess {
+		return nil
+	}
+
+	end, found, err := b.finishRow(ctx, w, c.to, limit)
+	if c.whole = found || end == b.end; c.whole {
+		c.summary.End, c.summary.Tally = end, w.scanner.Finish()
+	}
+	return err
+}
+
+// finishRow feeds the scanner from a cut to the next row end, and returns where it stopped.
+func (b *body) finishRow(ctx context.Context, w *worker, at, limit int64) (end int64, found bool, err error) {
+	for size := seamReadBytes; at < limit; size = min(2*size, bufferBytes) {
+		if err := ctx.Err(); err != nil {
+			return 0, false, err
+		}
+		p, err := b.read(w.buffer[:size], at, b.end)
+		if err != nil {
+			return 0, false, err
+		}
+		// The last byte is kept back to see whether it is the LF of a CRLF.
+		fed := p
+		if at+int64(len(p)) < b.end {
+			fed = p[:len(p)-1]
+		}
+		n, found := w.scanner.FinishRow(fed)
+		if found {
+			return at + int64(n-1+scan.NextLine(p[n-1:])), true, nil
+		}
+		at += int64(n)
+	}
+	return at, false, nil
+}

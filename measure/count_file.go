@@ -1,0 +1,97 @@
+package measure
+
+import (
+	"context"
+
+	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/scan"
+)
+
+func (j *job) countFile(ctx context.Context, path string, progress *fileProgress) (FileCount, error) {
+	file, err := j.FS.Open(ctx, path)
+	if err != nil {
+		return FileCount{}, err
+	}
+	defer file.Close()
+
+	t := &text{name: path, file: file, size: file.Identity().SizeBytes}
+	count, err := j.countText(ctx, t, progress)
+	// A change under the read explains whatever else went wrong.
+	if changed := file.Verify(); changed != nil {
+		return FileCount{}, changed
+	}
+	count.Identity = file.Identity()
+	return count, err
+}
+
+func (j *job) countText(ctx context.Context, t *text, progress *fileProgress) (count FileCount, err error) {
+	if t.size <= bufferBytes && j.chunkBytes == 0 {
+		err = j.Pool.do(ctx, func(w *worker) error {
+			count, err = j.countSmall(w, t)
+			return err
+		})
+		return count, err
+	}
+
+	var likeliest dialect.Reading
+	if err := j.Pool.do(ctx, func(w *worker) (err error) {
+		likeliest, err = t.detect(w, j.Format)
+		return err
+	}); err != nil {
+		return FileCount{}, err
+	}
+	return decide(likeliest, true, func(reading dialect.Reading, giveUp func(*scan.Tally) bool) (pass, error) {
+		p := pass{Reading: reading, size: t.size}
+		if err := j.Pool.do(ctx, func(w *worker) (err error) {
+			p.tail, err = t.tail(w, &reading)
+			return err
+		}); err != nil {
+			return pass{}, err
+		}
+		b := body{text: t, syntax: reading.Syntax, start: reading.BodyStart, end: t.size - p.tail.Bytes}
+		err := j.scanChunks(ctx, &b, func(chunk scan.Summary) bool {
+			p.tally.Extend(chunk.Tally)
+			progress.reach(chunk.End, p.tally.Records)
+			if j.Density {
+				p.density = addStretch(p.density, chunk, t.size)
+			}
+			return !giveUp(&p.tally)
+		})
+		return p, err
+	})
+}
+
+// countSmall counts a file that fits one buffer, with one read.
+func (j *job) countSmall(w *worker, t *text) (FileCount, error) {
+	var err error
+	if t.whole, err = t.read(w.buffer, 0, t.size); err != nil {
+		return FileCount{}, err
+	}
+	likeliest, err := t.detect(w, j.Format)
+	if err != nil {
+		return FileCount{}, err
+	}
+	return decide(likeliest, true, func(reading dialect.Reading, _ func(*scan.Tally) bool) (pass, error) {
+		tail, err := t.tail(w, &reading)
+		if err != nil {
+			return pass{}, err
+		}
+		w.scanner.Reset(reading.Syntax)
+		w.scanner.Feed(t.whole[reading.BodyStart : t.size-tail.Bytes])
+		return pass{Reading: reading, size: t.size, tail: tail, tally: w.scanner.Finish()}, nil
+	})
+}
+
+// maxStretches is about as many as a chart can show.
+const maxStretches = 128
+
+// addStretch lets the last stretch grow until it has its share of the file.
+func addStretch(density []Stretch, chunk scan.Summary, size int64) []Stretch {
+	if n := len(density); n == 0 || density[n-1].Bytes > size/maxStretches {
+		density = append(density, Stretch{Offset: chunk.Start})
+	}
+	last := &density[len(density)-1]
+	last.Bytes += chunk.End - chunk.Start
+	last.Records += chunk.Records
+	return density
+}

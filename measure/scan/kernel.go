@@ -1,0 +1,23 @@
+package scan
+
+import "sync"
+
+// kernel is a set of vector passes over whole groups; one that is nil is left to Go. quotes and
+// shape stop before the first group that they cannot settle, and return how many they did.
+type kernel struct {
+	name     string
+	classify func(first *classes, data *byte, groups int, table *classTable) (anyQuote bool)
+	quotes   func(first *group, groups int, state *quoteState) (done int)
+	rows     func(first *group, groups int, state *rowState)
+	shape    func(first *group, groups int, state *shapeState) (done int)
+}
+
+// supportedKernels lists those that this CPU can run, best first.
+func supportedKernels() []*kernel {
+	return append(vectorKernels(), &kernel{name: "portable"})
+}
+
+var chosenKernel = sync.OnceValue(func() *kernel { return supportedKernels()[0] })
+
+// Kernel names the code path in use: "avx512", "avx2" or "portable".
+func Kernel() string { return chosenKernel().name }

@@ -1,0 +1,3 @@
+package scan
+
+func vectorKernels() []*kernel { return nil }

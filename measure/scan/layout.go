@@ -1,0 +1,71 @@
+package scan
+
+// The generator reads this file for the offsets that the assembly uses, so it imports nothing.
+
+const (
+	blockBytes  = 64
+	groupBlocks = 8
+	groupBytes  = groupBlocks * blockBytes
+)
+
+// masks has one bit for each byte of a group, lowest first.
+type masks [groupBlocks]uint64
+
+// classes says what each byte is. A CR is in brk and aux, a space or tab in aux alone, and the
+// further bytes of a long delimiter in delim and aux.
+type classes struct {
+	brk, delim, quote, aux masks
+}
+
+// group holds what the passes know of groupBytes bytes.
+type group struct {
+	classes
+
+	// hidden marks the bytes that come after an opening quote or belong to a comment line.
+	hidden, strays, afterQuote masks
+
+	// An end is marked at the first byte of its line ending. filledEnds leaves out blank rows,
+	// recordEnds empty ones too. separators is filledEnds and the delimiters between fields.
+	lineEnds, rowEnds, filledEnds, recordEnds, separators masks
+
+	commentEnds masks
+	// rare is a second classification: backslashes in brk, possible comment starts in delim.
+	rare classes
+}
+
+// classTable assigns classes to bytes, in the form that each kernel looks them up.
+type classTable struct {
+	// spread has a byte's four class bits 16 apart.
+	spread [256]uint64
+	// low and high have them in a nibble.
+	low, high [128]byte
+	// members has each class's bytes at their low nibble, twice over, and 0x80 elsewhere.
+	members [4][32]byte
+}
+
+// quoteState carries the quotes pass from one block to the next. Its flags are 0 or 1 and describe
+// the last byte seen.
+type quoteState struct {
+	inside, fieldStart, quote, stray uint64
+	// closed follows a closing quote across padding.
+	closed, comment uint64
+
+	strays, afterQuotes, comments uint64
+}
+
+// rowState carries the rows pass likewise.
+type rowState struct {
+	brk, cr, content uint64
+	// everyRow is all ones when blank and empty rows are records too.
+	everyRow uint64
+
+	lines, rows, filled, records uint64
+}
+
+// shapeState carries the shape pass. Bit j of patterns[n] is set if a row that has the table's
+// shape ends at the j'th separator to come after n delimiters; wraps[n] is n modulo the columns.
+type shapeState struct {
+	delimiters uint64
+	patterns   []uint64
+	wraps      []uint32
+}

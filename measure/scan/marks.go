@@ -1,0 +1,101 @@
+package scan
+
+import (
+	"bytes"
+	"math/bits"
+)
+
+// This file amends the classes where a byte's meaning depends on its neighbours.
+
+const endMarker = `\.`
+
+// dropEscapedQuotes makes text of each quote that follows an odd run of backslashes.
+func (s *Scanner) dropEscapedQuotes() {
+	const evenBits = 0x5555555555555555
+	pending := s.escaping
+	for n := 0; n*groupBytes < s.size; n++ {
+		g, size := &s.groups[n], s.groupSize(n)
+		for i := range min(blocksIn(size), groupBlocks) {
+			backslashes := g.rare.brk[i] &^ pending
+			// Every other backslash of a run escapes, from its first. Adding a run's first bit
+			// clears the run, which tells those that start on even bits from the others.
+			evenStarts := backslashes &^ (backslashes << 1) & evenBits
+			evenRuns := backslashes &^ (backslashes + evenStarts)
+			escapes := backslashes &^ (evenRuns ^ evenBits)
+			g.quote[i] &^= escapes<<1 | pending
+			pending = escapes >> lastBit(size, i) & 1
+		}
+	}
+	s.escaping = pending
+}
+
+// markLongDelimiters classes the bytes of each delimiter, leftmost first.
+func (s *Scanner) markLongDelimiters() {
+	delimiter := []byte(s.syntax.Delimiter)
+	data := s.data[:min(len(s.data), s.size+len(delimiter)-1)]
+	start, end := -1, s.delimiterRest
+	for {
+		for at := max(start, 0); at < min(end, s.size); at++ {
+			g, i, bit := s.locate(at)
+			g.delim[i] |= bit
+			g.aux[i] |= bit
+			if at == start {
+				g.aux[i] &^= bit
+			}
+		}
+		if end >= s.size {
+			s.delimiterRest = end - s.size
+			return
+		}
+		found := bytes.Index(data[end:], delimiter)
+		if found < 0 {
+			s.delimiterRest = 0
+			return
+		}
+		start = end + found
+		end = start + len(delimiter)
+	}
+}
+
+// keepCommentStarts narrows the possible comment starts to the lines that begin with the whole
+// prefix, and says whether there are any. The quotes pass drops those inside quotes.
+func (s *Scanner) keepCommentStarts() (found bool) {
+	prefix := []byte(s.syntax.Comment)
+	afterBreak := s.rows.brk
+	for block := range blocksIn(s.size) {
+		g, i := &s.groups[block/groupBlocks], block%groupBlocks
+		starts := g.rare.delim[i] & (g.brk[i]<<1 | afterBreak)
+		afterBreak = g.brk[i] >> (blockBytes - 1)
+		for rest := starts; rest != 0; rest &= rest - 1 {
+			if bytes.HasPrefix(s.data[block*blockBytes+bits.TrailingZeros64(rest):], prefix) {
+				found = true
+			} else {
+				starts &^= rest & -rest
+			}
+		}
+		g.rare.delim[i] = starts
+	}
+	return found
+}
+
+// findEndMarker returns the position in the batch of COPY text's closing line, or -1.
+func (s *Scanner) findEndMarker(atLineStart bool) int {
+	// In a table of several columns the marker is a ragged row, unless it ends in the next batch.
+	at := 0
+	if s.syntax.Columns > 1 && len(s.ragged) == 0 {
+		at = max(0, s.size-len(endMarker))
+	}
+	data := s.data[:min(len(s.data), s.size+len(endMarker))]
+	for ; ; at++ {
+		found := bytes.Index(data[at:], []byte(endMarker))
+		at += found
+		if found < 0 || at+len(endMarker) >= len(data) {
+			return -1
+		}
+		if isBreak(data[at+len(endMarker)]) && (at == 0 && atLineStart || at > 0 && isBreak(data[at-1])) {
+			return at
+		}
+	}
+}
+
+func isBreak(b byte) bool { return b == '\n' || b == '\r' }

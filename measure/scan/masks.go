@@ -1,0 +1,29 @@
+package scan
+
+// lastBit is the position of the last byte in the given block of a group of size bytes.
+func lastBit(size, block int) uint {
+	return uint(min(size-block*blockBytes, blockBytes)-1) % blockBytes
+}
+
+// through has the bits from 0 to last.
+func through(last uint) uint64 { return 2<<last - 1 }
+
+// prefixXor sets each bit that has an odd number of bits of m at or below it.
+func prefixXor(m uint64) uint64 {
+	m ^= m << 1
+	m ^= m << 2
+	m ^= m << 4
+	m ^= m << 8
+	m ^= m << 16
+	return m ^ m<<32
+}
+
+// latch runs a flag along a block: a byte in set raises it, one in keep leaves it as it is, and
+// any other lowers it. It returns the flag as each byte finds it and as each leaves it.
+func latch(set, keep, initial uint64) (before, after uint64) {
+	either := set | keep
+	before = (either + set + initial) ^ either ^ set
+	return before, set | keep&before
+}
+
+func blocksIn(size int) int { return (size + blockBytes - 1) / blockBytes }

@@ -1,0 +1,150 @@
+package scan
+
+import "bytes"
+
+// batchGroups keeps a batch's masks in the first-level cache; BenchmarkScan chose it.
+const (
+	batchGroups = 32
+	batchBytes  = batchGroups * groupBytes
+)
+
+// Scanner tallies a stream of bytes that starts at the beginning of a row. It holds a fixed
+// amount of memory, and is worth reusing through Reset.
+type Scanner struct {
+	syntax Syntax
+	kernel *kernel
+	tables *struct{ common, rare classTable }
+	progress
+
+	// held is the end of what was fed, kept back until enough follows to tell what it is.
+	held []byte
+
+	// The current batch is the first size bytes of data; the rest of data is lookahead.
+	data        []byte
+	size        int
+	groups      *[batchGroups]group
+	hasComments bool
+	// hiddenGroups is how many groups may still have hidden bits from an earlier batch.
+	hiddenGroups int
+	shape        shapeState
+	ragged       []int
+	// visit, if set, sees each batch when its masks are ready.
+	visit func()
+}
+
+// progress is all that one batch hands to the next.
+type progress struct {
+	offset        int
+	quotes        quoteState
+	rows          rowState
+	delimiters    uint64
+	escaping      uint64
+	delimiterRest int
+	// rowLine is the first line of the current row, and endLine that of COPY text's end marker.
+	rowLine, endLine int64
+	tally            Tally
+}
+
+// New makes a Scanner that runs on the best kernel for this CPU.
+func New(syntax Syntax) *Scanner {
+	s := &Scanner{kernel: chosenKernel(), groups: new([batchGroups]group)}
+	s.tables = new(struct{ common, rare classTable })
+	s.tables.common.setCommon(&s.syntax)
+	s.Reset(syntax)
+	return s
+}
+
+// Reset makes s ready for a new stream.
+func (s *Scanner) Reset(syntax Syntax) {
+	if syntax.Delimiter != s.syntax.Delimiter || syntax.Quote != s.syntax.Quote {
+		s.tables.common.setCommon(&syntax)
+	}
+	if syntax.Backslash != s.syntax.Backslash || syntax.Comment != s.syntax.Comment {
+		s.tables.rare.setRare(&syntax)
+	}
+	s.syntax = syntax
+	s.held = s.held[:0]
+	s.progress = progress{rowLine: 1, quotes: quoteState{fieldStart: 1}, rows: rowState{brk: 1}}
+	if syntax.CopyText {
+		s.rows.everyRow = ^uint64(0)
+	}
+}
+
+// ResetInQuotes is Reset for a stream that starts just after a line break inside a quoted field.
+// The rest of that row is a record of unknown shape, and may well be tallied as ragged.
+func (s *Scanner) ResetInQuotes(syntax Syntax) {
+	s.Reset(syntax)
+	s.quotes.inside, s.rows.content = 1, 1
+}
+
+// Feed scans the next bytes. How the stream is cut into calls makes no difference to the tally.
+func (s *Scanner) Feed(p []byte) {
+	lookahead := s.syntax.lookahead()
+	if kept := len(s.held); kept > 0 {
+		s.held = append(s.held, p[:min(len(p), lookahead)]...)
+		if len(p) <= lookahead {
+			settled := settledBytes(s.held, lookahead)
+			s.scan(s.held, settled)
+			s.held = s.held[:copy(s.held, s.held[settled:])]
+			return
+		}
+		s.scan(s.held, kept)
+	}
+	settled := settledBytes(p, lookahead)
+	s.scan(p, settled)
+	s.held = append(s.held[:0], p[settled:]...)
+}
+
+// settledBytes leaves out the end of p that could still turn out to start a longer mark.
+func settledBytes(p []byte, lookahead int) int {
+	tail := max(0, len(p)-lookahead)
+	return tail + bytes.LastIndexAny(p[tail:], "\r\n") + 1
+}
+
+func (s *Scanner) scan(data []byte, n int) {
+	for n > 0 {
+		s.data, s.size = data, min(n, batchBytes)
+		quotes, rows := s.quotes, s.rows
+		s.quotesPass(s.classifyPass())
+		s.rowsPass()
+		s.shapePass()
+		s.noteSpots(&quotes, &rows)
+		s.tally.Lines = int64(s.rows.lines)
+		if s.visit != nil {
+			s.visit()
+		}
+		s.offset += s.size
+		data, n = data[s.size:], n-s.size
+	}
+	s.data = nil
+}
+
+// Tally covers the rows that have ended so far.
+func (s *Scanner) Tally() Tally {
+	t := s.tally
+	t.Records, t.Comments = int64(s.rows.records), int64(s.quotes.comments)
+	if s.endLine != 0 {
+		t.Records = s.endLine - 1
+		t.Trailing = t.Lines - t.Records
+	}
+	return t
+}
+
+// Finish ends the stream, and with it a last line that has no ending.
+func (s *Scanner) Finish() Tally {
+	if len(s.held) > 0 || s.rows.brk == 0 {
+		s.tally.Unterminated = true
+		s.Feed([]byte{'\n'})
+	}
+	if s.quotes.inside != 0 {
+		s.tally.UnclosedLine = s.rowLine
+	}
+	return s.Tally()
+}
+
+func (s *Scanner) groupSize(n int) int { return min(s.size-n*groupBytes, groupBytes) }
+
+// locate finds the bit for a position in the batch.
+func (s *Scanner) locate(at int) (g *group, block int, bit uint64) {
+	return &s.groups[at/groupBytes], at / blockBytes % groupBlocks, 1 << (at % blockBytes)
+}

@@ -1,0 +1,63 @@
+package scan
+
+import (
+	"math/rand/v2"
+	"strings"
+	"testing"
+)
+
+// checkSeam cuts data in two where FinishRow says, and expects the parts to add up to the whole.
+func checkSeam(t *testing.T, syntax Syntax, data string, cut int) {
+	t.Helper()
+	want := readByReference(syntax, data)
+	wantSeam := len(data)
+	for _, row := range want.rows {
+		if row.End > cut {
+			wantSeam = row.End
+			break
+		}
+	}
+
+	s := New(syntax)
+	s.Feed([]byte(data[:cut]))
+	n, found := s.FinishRow([]byte(data[cut:]))
+	seam := cut + n
+	if found && strings.HasPrefix(data[seam-1:], "\r\n") {
+		seam++
+	}
+	if seam != wantSeam {
+		t.Fatalf("%+v, %.2000q cut at %d: seam at %d, want %d", syntax, data, cut, seam, wantSeam)
+	}
+	got := s.Finish()
+	s.Reset(syntax)
+	got.Extend(feedInChunks(s, data[seam:], 1<<20))
+	if got != want.tally {
+		t.Fatalf("%+v, %.2000q cut at %d:\n got %+v\nwant %+v", syntax, data, cut, got, want.tally)
+	}
+}
+
+func TestPartsAddUpToTheWhole(t *testing.T) {
+	forRandomFiles(5, 40, func(r *rand.Rand, syntax Syntax, data string) {
+		checkSeam(t, syntax, data, r.IntN(len(data)+1))
+	})
+	longRow := "a,\"" + strings.Repeat("line \"\"x\"\"\r\n", 3000) + "\"\r\nb,c\r\n"
+	checkSeam(t, commas, longRow, 10)
+}
+
+func TestGuessRowStart(t *testing.T) {
+	for name, row := range map[string]string{
+		"plain":                 "12,plain\r\n",
+		"quoted line breaks":    "12,\"one\ntwo, \"\"so\"\"\nthree\"\n",
+		"strays":                "12\" pipe,\"one\ntwo\"\n",
+		"rows inside a field":   "12,\"pasted:\n13,a\n14,b\"\n",
+		"field of line endings": "12,\"\n\n\"\r\n",
+	} {
+		data := []byte(strings.Repeat(row, 500))
+		s := New(commas)
+		for cut := range len(row) {
+			if got := cut + s.GuessRowStart(commas, data[cut:]); got != len(row) {
+				t.Errorf("%s, cut at %d: guessed %d, want %d", name, cut, got, len(row))
+			}
+		}
+	}
+}

@@ -1,0 +1,79 @@
+package scan
+
+import "math/bits"
+
+// This file turns positions in the current batch into line numbers. Only the first few of each
+// finding need one, so it may be slow.
+
+// mask picks one mask of a block.
+type mask func(g *group, i int) uint64
+
+// noteSpots adds to the tally what the passes found since the counters stood as given.
+func (s *Scanner) noteSpots(quotes *quoteState, rows *rowState) {
+	t, q, r := &s.tally, &s.quotes, &s.rows
+	s.note(&t.Strays, q.strays-quotes.strays, func(g *group, i int) uint64 { return g.strays[i] })
+	s.note(&t.AfterQuote, q.afterQuotes-quotes.afterQuotes, func(g *group, i int) uint64 { return g.afterQuote[i] })
+	s.note(&t.Blank, r.rows-r.filled-(rows.rows-rows.filled),
+		func(g *group, i int) uint64 { return g.rowEnds[i] &^ g.filledEnds[i] })
+	s.note(&t.Empty, r.filled-r.records-(rows.filled-rows.records),
+		func(g *group, i int) uint64 { return g.filledEnds[i] &^ g.recordEnds[i] })
+
+	if s.syntax.CopyText && s.endLine == 0 {
+		if at := s.findEndMarker(rows.brk != 0); at >= 0 {
+			s.endLine = s.lineAt(at)
+			for len(s.ragged) > 0 && s.ragged[len(s.ragged)-1] > at {
+				s.ragged = s.ragged[:len(s.ragged)-1]
+			}
+		}
+	}
+	t.Ragged.Total += int64(len(s.ragged))
+	for i := 0; i < len(s.ragged) && !t.Ragged.full(); i++ {
+		t.Ragged.remember(s.rowLineAt(s.ragged[i]))
+	}
+	s.rowLine = s.rowLineAt(s.size)
+}
+
+func (s *Scanner) note(spots *Spots, added uint64, where mask) {
+	spots.Total += int64(added)
+	if added == 0 || spots.full() {
+		return
+	}
+	line := s.tally.Lines + 1
+	for block := 0; block < blocksIn(s.size) && !spots.full(); block++ {
+		g, i := &s.groups[block/groupBlocks], block%groupBlocks
+		for m := where(g, i); m != 0; m &= m - 1 {
+			spots.remember(line + int64(bits.OnesCount64(g.lineEnds[i]&(m&-m-1))))
+		}
+		line += int64(bits.OnesCount64(g.lineEnds[i]))
+	}
+}
+
+// lineAt is the number of the line that holds the byte at a position, or would hold the next one.
+// It counts back from the end of the batch, where it is asked most.
+func (s *Scanner) lineAt(at int) int64 {
+	line := int64(s.rows.lines) + 1
+	for block := blocksIn(s.size) - 1; block >= at/blockBytes; block-- {
+		ends := s.groups[block/groupBlocks].lineEnds[block%groupBlocks]
+		line -= int64(bits.OnesCount64(ends >> max(0, at-block*blockBytes)))
+	}
+	return line
+}
+
+// rowLineAt is the first line of the row that holds the byte at a position.
+func (s *Scanner) rowLineAt(at int) int64 {
+	for block := blocksIn(at) - 1; block >= 0; block-- {
+		ends := s.boundaries(&s.groups[block/groupBlocks], block%groupBlocks) & through(lastBit(at, block))
+		if ends != 0 {
+			return s.lineAt(block*blockBytes + bits.Len64(ends))
+		}
+	}
+	return s.rowLine
+}
+
+// boundaries marks the ends of rows and of comment lines.
+func (s *Scanner) boundaries(g *group, i int) uint64 {
+	if s.hasComments {
+		return g.rowEnds[i] | g.commentEnds[i]
+	}
+	return g.rowEnds[i]
+}

@@ -1,0 +1,45 @@
+// Package scan decides where records end. It does no I/O.
+//
+// A line ends at LF, CRLF or a lone CR, and a last line needs no ending. A row is a line, or
+// several when a quoted field holds line breaks. A quote opens a field only at the field's start;
+// anywhere else it is a stray, and text. A row with no bytes is blank, one with only delimiters,
+// spaces and tabs is empty, and any other is a record.
+//
+// Bytes go through four passes, a batch at a time: classify turns them into bit masks, quotes finds
+// what lies inside quotes, rows finds and classes the row ends, and shape checks the field counts.
+// Each pass has a complete version in Go and vector versions, written by _generate, that hand back
+// whatever they cannot settle. A change to the rules goes into both, and into the reference counter
+// in the tests.
+package scan
+
+// Syntax is what the scanner needs to know of a format. The zero value reads plain lines.
+type Syntax struct {
+	// Delimiter separates fields. It holds no line break and no Quote.
+	Delimiter string
+	// Quote encloses fields: a printable ASCII character, or 0 for none.
+	Quote byte
+	// Backslash lets \" stand for a quote and \\ for a backslash.
+	Backslash bool
+	// Padded allows spaces between a field's quotes and its delimiters.
+	Padded bool
+	// Comment starts a comment line. It begins with a printable ASCII character.
+	Comment string
+	// Columns is the number of fields that a record should have; 0 checks nothing.
+	Columns int
+	// CopyText makes a record of every line before the line `\.`.
+	CopyText bool
+}
+
+// longDelimiter says whether the delimiter has to be searched for, having no place in a classTable.
+func (x *Syntax) longDelimiter() bool {
+	return len(x.Delimiter) > 1 || len(x.Delimiter) == 1 && x.Delimiter[0] > lastClassedByte
+}
+
+// lookahead is how many bytes past its own it can take to tell what a byte is.
+func (x *Syntax) lookahead() int {
+	n := max(len(x.Delimiter), len(x.Comment), 1) - 1
+	if x.CopyText {
+		n = max(n, len(endMarker))
+	}
+	return n
+}

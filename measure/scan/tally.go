@@ -1,0 +1,95 @@
+package scan
+
+// SpotLines is how many line numbers a Spots keeps.
+const SpotLines = 5
+
+// Spots counts the occurrences of something and remembers where the first few are.
+type Spots struct {
+	Total int64
+	// First holds distinct line numbers from 1, in order; unused places are 0.
+	First [SpotLines]int64
+}
+
+// Lines returns the remembered line numbers, each moved down by offset lines.
+func (s Spots) Lines(offset int64) []int64 {
+	var lines []int64
+	for _, line := range s.First {
+		if line != 0 {
+			lines = append(lines, line+offset)
+		}
+	}
+	return lines
+}
+
+func (s *Spots) full() bool { return s.First[SpotLines-1] != 0 }
+
+func (s *Spots) remember(line int64) {
+	for i, known := range s.First {
+		if known == 0 || known == line {
+			s.First[i] = line
+			return
+		}
+	}
+}
+
+func (s *Spots) extend(next Spots, offset int64) {
+	s.Total += next.Total
+	for _, line := range next.First {
+		if line != 0 {
+			s.remember(line + offset)
+		}
+	}
+}
+
+// Tally is what a scan found. Its line numbers count from the first line scanned.
+type Tally struct {
+	Lines, Records, Comments int64
+	// Trailing is the number of lines from COPY text's end marker on.
+	Trailing     int64
+	Blank, Empty Spots
+	// Ragged spots the records that do not have Syntax.Columns fields, by their first line.
+	Ragged Spots
+	// Strays spots the quotes that open nothing, and AfterQuote the text after a closing quote.
+	Strays, AfterQuote Spots
+	// UnclosedLine is the first line of the row whose quote is still open at the end, or 0.
+	UnclosedLine int64
+	// Unterminated is set when the last line has no ending.
+	Unterminated bool
+}
+
+// Continuations is the number of further lines in rows that have quoted line breaks.
+func (t Tally) Continuations() int64 {
+	return t.Lines - t.Records - t.Comments - t.Trailing - t.Blank.Total - t.Empty.Total
+}
+
+// Extend adds the tally of the bytes that come next, from the start of a row.
+func (t *Tally) Extend(next Tally) {
+	if next.Lines == 0 {
+		return
+	}
+	offset := t.Lines
+	t.Lines += next.Lines
+	t.Unterminated = next.Unterminated
+	if t.Trailing > 0 {
+		t.Trailing += next.Lines
+		return
+	}
+	t.Records += next.Records
+	t.Comments += next.Comments
+	t.Trailing = next.Trailing
+	t.Blank.extend(next.Blank, offset)
+	t.Empty.extend(next.Empty, offset)
+	t.Ragged.extend(next.Ragged, offset)
+	t.Strays.extend(next.Strays, offset)
+	t.AfterQuote.extend(next.AfterQuote, offset)
+	if next.UnclosedLine != 0 {
+		t.UnclosedLine = next.UnclosedLine + offset
+	}
+}
+
+// Summary is the tally of the bytes from Start to End, supposing that a row begins at Start. It
+// follows another exactly when its Start is the other's End, which proves the supposition.
+type Summary struct {
+	Start, End int64
+	Tally
+}

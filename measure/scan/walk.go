@@ -1,0 +1,125 @@
+package scan
+
+import (
+	"iter"
+	"math/bits"
+)
+
+// Class is what a row is to the scanner. Headers, preambles and footers are not its business.
+type Class uint8
+
+// The classes of row.
+const (
+	Record Class = iota
+	Blank
+	Empty
+	Comment
+)
+
+// Row is one row, or one comment line, of a slice of bytes.
+type Row struct {
+	// Its text is data[Start:TextEnd], and its line ending data[TextEnd:End]. Only the last row can
+	// lack one.
+	Start, TextEnd, End int
+	Class               Class
+	// Fields is 0 for a blank row or a comment.
+	Fields, Lines int
+	// Quoted is set if a quote opens a field, and Unclosed if the data ends before it is closed.
+	Quoted, Unclosed   bool
+	Strays, AfterQuote int
+}
+
+// Rows feeds data, which it takes to be the whole stream, and yields its rows. s must have just
+// been reset.
+func (s *Scanner) Rows(data []byte) iter.Seq[Row] {
+	return func(yield func(Row) bool) {
+		w := walker{s: s, data: data, yield: yield}
+		s.visit = w.visit
+		defer func() { s.visit = nil }()
+		// Small steps at first, since many callers want only a few rows.
+		for rest, step := data, 4*groupBytes; len(rest) > 0 && !w.stopped; step = batchBytes {
+			n := min(len(rest), step)
+			s.Feed(rest[:n])
+			rest = rest[n:]
+		}
+		if !w.stopped && s.Finish().UnclosedLine != 0 && !w.stopped {
+			w.row.Fields++
+			w.row.TextEnd, w.row.End, w.row.Unclosed = len(data), len(data), true
+			yield(w.row)
+		}
+	}
+}
+
+type walker struct {
+	s       *Scanner
+	data    []byte
+	yield   func(Row) bool
+	row     Row
+	stopped bool
+}
+
+func (w *walker) visit() {
+	s := w.s
+	for block := 0; block < blocksIn(s.size) && !w.stopped; block++ {
+		g, i := &s.groups[block/groupBlocks], block%groupBlocks
+		rest := through(lastBit(s.size, block))
+		for ends := s.boundaries(g, i); ends != 0 && !w.stopped; ends &= ends - 1 {
+			row := ends ^ (ends - 1)
+			w.add(g, i, rest&row)
+			rest &^= row
+			w.end(g, i, ends&row, s.offset+block*blockBytes+bits.TrailingZeros64(ends))
+		}
+		w.add(g, i, rest)
+	}
+}
+
+// add credits the current row with part of a block.
+func (w *walker) add(g *group, i int, part uint64) {
+	w.row.Fields += bits.OnesCount64(g.separators[i] & part)
+	w.row.Lines += bits.OnesCount64(g.lineEnds[i] & part)
+	if w.s.hiddenGroups > 0 {
+		w.row.Quoted = w.row.Quoted || g.hidden[i]&part != 0
+		w.row.Strays += bits.OnesCount64(g.strays[i] & part)
+		w.row.AfterQuote += bits.OnesCount64(g.afterQuote[i] & part)
+	}
+}
+
+func (w *walker) end(g *group, i int, bit uint64, at int) {
+	row := w.row
+	switch {
+	case g.recordEnds[i]&bit != 0:
+	case g.filledEnds[i]&bit != 0:
+		row.Class = Empty
+	case g.rowEnds[i]&bit != 0:
+		row.Class = Blank
+	default:
+		row.Class, row.Quoted = Comment, false
+	}
+	row.TextEnd, row.End = at, min(at+1, len(w.data))
+	if row.End < len(w.data) && w.data[at] == '\r' && w.data[row.End] == '\n' {
+		row.End++
+	}
+	w.row = Row{Start: row.End}
+	w.stopped = !w.yield(row)
+}
+
+// AppendFields appends the fields of one row's text, as they stand with their quotes and padding.
+// It leaves s to be Reset.
+func (s *Scanner) AppendFields(fields [][]byte, syntax Syntax, text []byte) [][]byte {
+	syntax.Columns = 0
+	s.Reset(syntax)
+	start := 0
+	s.visit = func() {
+		for block := range blocksIn(s.size) {
+			g, i := &s.groups[block/groupBlocks], block%groupBlocks
+			for m := g.separators[i] &^ g.filledEnds[i]; m != 0; m &= m - 1 {
+				at := s.offset + block*blockBytes + bits.TrailingZeros64(m)
+				fields = append(fields, text[start:at])
+				start = at + len(syntax.Delimiter)
+			}
+		}
+	}
+	s.scan(text, len(text))
+	s.visit = nil
+	return append(fields, text[start:])
+}
