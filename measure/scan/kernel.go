@@ -2,12 +2,14 @@ package scan
 
 import "sync"
 
-// kernel is a set of vector passes over whole groups; one that is nil is left to Go. quotes and
-// shape stop before the first group that they cannot settle, and return how many they did.
+//go:generate go run -C _generate . -out ../passes_amd64.s -stubs ../passes_amd64.go -pkg scan
+
+// kernel is a set of vector passes over whole groups; one that is nil is left to Go. shape stops
+// before the first group that it cannot confirm.
 type kernel struct {
 	name     string
 	classify func(first *classes, data *byte, groups int, table *classTable) (anyQuote bool)
-	quotes   func(first *group, groups int, state *quoteState) (done int)
+	quotes   func(first *group, groups int, state *quoteState) (unsettled bool)
 	rows     func(first *group, groups int, state *rowState)
 	shape    func(first *group, groups int, state *shapeState) (done int)
 }

@@ -7,7 +7,7 @@ import "math/bits"
 // A quote that follows a separator or another quote toggles the state. Any other either closes a
 // field or is a stray, and both leave the state outside: it resets. So the state at a byte is the
 // parity of the quotes since the last reset, which needs no loop over the quotes. The exception is
-// a quote right after a stray, which is a stray too; the vector kernels hand those groups back.
+// a quote right after a stray, which is a stray too; the vector kernels hand such a batch back.
 func (s *Scanner) quotesPass(anyQuote bool) {
 	q := &s.quotes
 	s.hasComments = s.syntax.Comment != "" && (s.keepCommentStarts() || q.comment != 0)
@@ -16,16 +16,16 @@ func (s *Scanner) quotesPass(anyQuote bool) {
 		return
 	}
 	s.hiddenGroups = max(s.hiddenGroups, (s.size+groupBytes-1)/groupBytes)
-	vector := s.kernel.quotes
-	if s.hasComments || s.syntax.Padded {
-		vector = nil
-	}
-	for n, whole := 0, s.size/groupBytes; n*groupBytes < s.size; n++ {
-		if vector != nil && n < whole {
-			if n += vector(&s.groups[n], whole-n, q); n*groupBytes == s.size {
-				return
-			}
+	n := 0
+	if whole := s.size / groupBytes; whole > 0 && s.kernel.quotes != nil && !s.hasComments && !s.syntax.Padded {
+		before := *q
+		if unsettled := s.kernel.quotes(&s.groups[0], whole, q); unsettled {
+			*q = before
+		} else {
+			n = whole
 		}
+	}
+	for ; n*groupBytes < s.size; n++ {
 		s.quotesInGroup(&s.groups[n], s.groupSize(n))
 	}
 }

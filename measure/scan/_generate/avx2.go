@@ -1,0 +1,132 @@
+package main
+
+import (
+	"math/bits"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// avx2 has only sixteen registers, so its constants stay in memory.
+type avx2 struct {
+	lowNibbles, nibbleCounts, zeros, laneMasks Mem
+}
+
+func newAVX2() *avx2 {
+	return &avx2{
+		lowNibbles:   constant("lowNibbles", 32, func(int) int { return 0x0F }),
+		nibbleCounts: constant("nibbleCounts", 32, func(i int) int { return bits.OnesCount(uint(i % 16)) }),
+		zeros:        constant("zeros", 32, func(int) int { return 0 }),
+		laneMasks:    constant("laneMasks", 16*32, func(i int) int { return -(i / 32 >> (i % 32 / 8) & 1) }),
+	}
+}
+
+func (*avx2) name() string              { return "AVX2" }
+func (*avx2) lanes() int                { return 4 }
+func (*avx2) newVector() reg.VecVirtual { return YMM() }
+func (*avx2) move(from, to Op)          { VMOVDQU(from, to) }
+
+// classifier finds a class's members as the bytes that equal their own entry in its table.
+func (x *avx2) classifier(table pointer) func(reg.Register, pointer, vector) {
+	e, names := emitter{x}, []string{"brk", "delim", "quote", "aux"}
+	members := make([]vector, len(names))
+	for class := range names {
+		members[class] = e.load(table.field("members").Offset(32 * class))
+	}
+	return func(data reg.Register, into pointer, seen vector) {
+		for half := range 2 * groupBlocks {
+			bytes := e.load(Mem{Base: data, Disp: 32 * half}).VecVirtual
+			for class, name := range names {
+				found, mask := YMM(), GP32()
+				VPSHUFB(bytes, members[class].VecVirtual, found)
+				VPCMPEQB(bytes, found, found)
+				VPMOVMSKB(found, mask)
+				MOVL(mask, into.field(name).Offset(4*half))
+				if name == "quote" {
+					VPOR(found, seen.VecVirtual, seen.VecVirtual)
+				}
+			}
+		}
+	}
+}
+
+func (x *avx2) eval(e expr) vector {
+	out := vector{YMM()}
+	switch e := e.(type) {
+	case binary:
+		e.op.emit([4]instruction{VPAND, VPOR, VPXOR, VPANDN}, x.eval(e.a), x.eval(e.b), out)
+	case inverse:
+		VPXOR(onesTable(), x.eval(e.expr).VecVirtual, out.VecVirtual)
+	case vector:
+		return e
+	}
+	return out
+}
+
+func (x *avx2) previous(v, prior vector) vector {
+	return result(x, func(out reg.VecVirtual) {
+		tops := YMM()
+		VPERM2I128(U8(0x21), v.VecVirtual, prior.VecVirtual, tops)
+		VPALIGNR(U8(8), tops, v.VecVirtual, tops)
+		VPSRLQ(U8(63), tops, tops)
+		VPADDQ(v.VecVirtual, v.VecVirtual, out)
+		VPOR(tops, out, out)
+	})
+}
+
+func (x *avx2) prefixXor(v vector) vector {
+	for shift := 1; shift < 64; shift *= 2 {
+		v = x.eval(xor(v, result(x, func(out reg.VecVirtual) { VPSLLQ(U8(shift), v.VecVirtual, out) })))
+	}
+	return v
+}
+
+func (x *avx2) countBits(v, total vector) {
+	low, high, table := YMM(), YMM(), YMM()
+	VMOVDQU(x.nibbleCounts, table)
+	VPSRLQ(U8(4), v.VecVirtual, high)
+	VPAND(x.lowNibbles, v.VecVirtual, low)
+	VPAND(x.lowNibbles, high, high)
+	VPSHUFB(low, table, low)
+	VPSHUFB(high, table, high)
+	VPADDB(high, low, low)
+	VPSADBW(x.zeros, low, low)
+	VPADDQ(low, total.VecVirtual, total.VecVirtual)
+}
+
+func (*avx2) topBits(v vector) reg.GPVirtual {
+	tops := GP64()
+	VMOVMSKPD(v.VecVirtual, tops.As32())
+	return tops
+}
+
+func (x *avx2) nonzero(v vector) reg.GPVirtual {
+	lanes := x.topBits(result(x, func(out reg.VecVirtual) { VPCMPEQQ(x.zeros, v.VecVirtual, out) }))
+	XORQ(U8(0xF), lanes)
+	return lanes
+}
+
+// laneMask finds the vector that is all ones in the given lanes.
+func (x *avx2) laneMask(lanes reg.GPVirtual) Mem {
+	table, offset := GP64(), GP64()
+	LEAQ(x.laneMasks, table)
+	LEAQ(Mem{Base: lanes, Index: lanes, Scale: 1}, offset)
+	ANDQ(U8(2*0xF), offset)
+	ADDQ(offset, offset)
+	return Mem{Base: table, Index: offset, Scale: 8}
+}
+
+func (x *avx2) flipIn(lanes reg.GPVirtual, v, bits vector) {
+	chosen := YMM()
+	VPAND(x.laneMask(lanes), bits.VecVirtual, chosen)
+	VPXOR(chosen, v.VecVirtual, v.VecVirtual)
+}
+
+func (x *avx2) incrementIn(lanes reg.GPVirtual, v vector) {
+	VPSUBQ(x.laneMask(lanes), v.VecVirtual, v.VecVirtual)
+}
+
+func (x *avx2) allOnes() vector { return emitter{x}.load(onesTable()) }
+
+func (*avx2) halve(v vector) reg.Register { return v.VecVirtual }

@@ -1,0 +1,73 @@
+package scan
+
+import (
+	"bytes"
+	"encoding/csv"
+	"io"
+	"testing"
+
+	"github.com/weighbridge/weighbridge/measure/sample"
+)
+
+// benchmarkBytes is what the engine reads at a time, so the data is in cache as it is there.
+const benchmarkBytes = 256 << 10
+
+func forShapes(b *testing.B, run func(b *testing.B, syntax Syntax, data []byte)) {
+	b.Helper()
+	for _, shape := range sample.Shapes {
+		var file bytes.Buffer
+		if _, err := sample.Write(&file, shape, benchmarkBytes, 1); err != nil {
+			b.Fatal(err)
+		}
+		data := file.Bytes()[:benchmarkBytes]
+		syntax := Syntax{Delimiter: ",", Quote: '"'}
+		switch firstLine := data[:NextLine(data)]; {
+		case firstLine[0] == '{':
+			syntax = Syntax{}
+		case bytes.ContainsRune(firstLine, '\t'):
+			syntax = Syntax{Delimiter: "\t", CopyText: true}
+		}
+		for row := range New(syntax).Rows(data) {
+			syntax.Columns = row.Fields
+			break
+		}
+		b.Run(shape.Name, func(b *testing.B) {
+			b.SetBytes(benchmarkBytes)
+			run(b, syntax, data)
+		})
+	}
+}
+
+func BenchmarkScan(b *testing.B) {
+	for _, k := range supportedKernels() {
+		b.Run(k.name, func(b *testing.B) {
+			forShapes(b, func(b *testing.B, syntax Syntax, data []byte) {
+				s := onKernel(k, syntax)
+				for b.Loop() {
+					s.Reset(syntax)
+					s.Feed(data)
+				}
+			})
+		})
+	}
+}
+
+// BenchmarkEncodingCSV is the yardstick for the portable kernel, at its fastest settings.
+func BenchmarkEncodingCSV(b *testing.B) {
+	forShapes(b, func(b *testing.B, syntax Syntax, data []byte) {
+		if syntax.Quote == 0 {
+			b.Skip("not CSV")
+		}
+		for b.Loop() {
+			r := csv.NewReader(bytes.NewReader(data))
+			r.ReuseRecord, r.LazyQuotes, r.FieldsPerRecord = true, true, -1
+			var err error
+			for err == nil {
+				_, err = r.Read()
+			}
+			if err != io.EOF { //nolint:errorlint // Read returns it unwrapped
+				b.Fatal(err)
+			}
+		}
+	})
+}
