@@ -20,6 +20,8 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	defer stop()
 	// The first signal asks for an orderly end; a second one kills.
 	context.AfterFunc(ctx, stop)
+	// A reader that leaves early, like head, must not hide the causes of failures or the exit code.
+	signal.Ignore(syscall.SIGPIPE)
 
 	root := newRootCommand()
 	root.SetArgs(append([]string{}, args...)) // cobra reads os.Args in place of a nil slice

@@ -1,23 +1,44 @@
 package main
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
+	"unicode/utf16"
 	"unicode/utf8"
 )
 
 // printable spells out whatever a terminal would obey or hide: control characters, direction
 // overrides and bytes that are not UTF-8. File names and file contents pass through it.
 func printable(text string) string {
-	var out strings.Builder
-	for text != "" {
-		r, size := utf8.DecodeRuneInString(text)
-		piece := text[:size]
-		if !strconv.IsGraphic(r) || (r == utf8.RuneError && size == 1) {
-			piece = strings.Trim(strconv.Quote(piece), `"`)
+	return escapeUnprintable(text, func(character string) string { return strings.Trim(strconv.Quote(character), `"`) })
+}
+
+// printableJSON does the same to compact JSON, whose encoder escapes only ASCII's control
+// characters. The value stays the same.
+func printableJSON(text string) string {
+	return escapeUnprintable(text, func(character string) string {
+		var escaped []byte
+		for _, unit := range utf16.Encode([]rune(character)) {
+			escaped = fmt.Appendf(escaped, `\u%04x`, unit)
 		}
-		out.WriteString(piece)
-		text = text[size:]
+		return string(escaped)
+	})
+}
+
+func escapeUnprintable(text string, escape func(character string) string) string {
+	var out strings.Builder
+	copied := 0
+	for i, r := range text {
+		if (r >= ' ' && r <= '~') || (r != utf8.RuneError && strconv.IsGraphic(r)) {
+			continue
+		}
+		_, size := utf8.DecodeRuneInString(text[i:])
+		out.WriteString(text[copied:i] + escape(text[i:i+size]))
+		copied = i + size
 	}
-	return out.String()
+	if copied == 0 {
+		return text
+	}
+	return out.String() + text[copied:]
 }

@@ -1,0 +1,120 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/dialect"
+)
+
+func newCountCommand(global *globalFlags) *cobra.Command {
+	flags := weighFlags{global: global}
+	var expect wholeNumber
+	cmd := &cobra.Command{
+		Use:   "count PATH...",
+		Short: "Count bytes, lines and records exactly",
+		Long:  "Count the bytes, lines and records of each file exactly.\n\n" + pathsHelp,
+		Example: `  weighbridge count orders.csv
+  weighbridge count --expect 48210377 'drop/**/*.csv'
+  unzip -p orders.zip | weighbridge count -q -`,
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			counts, err := count(cmd, &flags, paths)
+			if err != nil {
+				return err
+			}
+			result := countWeighing(counts)
+			if err := flags.print(cmd, result); err != nil {
+				return err
+			}
+			if cmd.Flags().Changed("expect") {
+				return checkRecords(result.records, int64(expect))
+			}
+			return nil
+		},
+	}
+	cmd.Flags().Var(&expect, "expect", "exit with 3 unless the total is exactly `N` records")
+	flags.addTo(cmd)
+	return cmd
+}
+
+func count(cmd *cobra.Command, flags *weighFlags, paths []string) (measure.Counts, error) {
+	opts, err := flags.options(cmd, paths)
+	if err != nil {
+		return measure.Counts{}, err
+	}
+	// A bar would draw over data that is being typed or pasted.
+	if !slices.Contains(paths, measure.StdinPath) || asTerminal(opts.Stdin) == nil {
+		opts.Progress = &measure.Progress{}
+		stop := showProgress(cmd.ErrOrStderr(), opts.Progress)
+		defer stop()
+	}
+	ctx := cmd.Context()
+	return interruptible(ctx, func() (measure.Counts, error) { return measure.Count(ctx, paths, opts) })
+}
+
+func checkRecords(counted, expected int64) error {
+	if counted == expected {
+		return nil
+	}
+	difference := number(counted-expected) + " more"
+	if counted < expected {
+		difference = number(expected-counted) + " fewer"
+	}
+	return checkError{fmt.Errorf("counted %s, %s than the %s expected", plural(counted, "record"), difference, number(expected))}
+}
+
+func countWeighing(counts measure.Counts) weighing {
+	w := weighing{result: counts, failed: counts.Total.Failed, table: func() *table { return countTable(counts) }}
+	w.outcomes = make([]measure.Outcome, len(counts.Files))
+	for i, file := range counts.Files {
+		w.outcomes[i] = file.Outcome
+	}
+	if counts.Total.Weight != nil {
+		w.records = counts.Total.Records
+	}
+	return w
+}
+
+func countTable(counts measure.Counts) *table {
+	t := newTable(3, "Records", "Lines", "Bytes", "Format", "File", "Other lines")
+	addRow := func(weight *measure.Weight, format, name string) {
+		lines, other := noFigure, ""
+		if weight.LineCount != nil {
+			lines, other = number(weight.Lines), describeOtherLines(weight.OtherLines)
+		}
+		t.add(number(weight.Records), lines, number(weight.Bytes), format, name, other)
+	}
+	for _, file := range counts.Files {
+		if file.Weight == nil {
+			t.add(noFigure, noFigure, noFigure, noFigure, failedName(file.Outcome))
+		} else {
+			addRow(file.Weight, formatName(file.Format), file.Path)
+		}
+	}
+	if total := counts.Total; total.Files > 1 && total.Weight != nil {
+		addRow(total.Weight, "", totalLabel(total.Files, total.Failed))
+	}
+	return t
+}
+
+// describeOtherLines explains the difference between lines and records.
+func describeOtherLines(other dialect.OtherLines) string {
+	var classes []string
+	add := func(lines int64, class string) {
+		if lines > 0 {
+			classes = append(classes, number(lines)+" "+class)
+		}
+	}
+	add(other.Header, "header")
+	add(other.Preamble, "preamble")
+	add(other.Footer, "footer")
+	add(other.Comment, "comment")
+	add(other.Blank, "blank")
+	add(other.Empty, "empty")
+	add(other.Continuation, "continuation")
+	return strings.Join(classes, ", ")
+}

@@ -1,0 +1,98 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/weighbridge/weighbridge/measure"
+)
+
+func newEstimateCommand(global *globalFlags) *cobra.Command {
+	flags := weighFlags{global: global}
+	within := fraction(0.01)
+	var seed wholeNumber
+	cmd := &cobra.Command{
+		Use:   "estimate PATH...",
+		Short: "Estimate records from a sample, with a 95% interval",
+		Long: "Estimate the records of each file from a sample of its bytes, with a 95% interval.\n" +
+			"A file that is small enough is counted.\n\n" + pathsHelp,
+		Example: `  weighbridge estimate orders.csv
+  weighbridge estimate --within 0.2% --seed 7 dump/`,
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			opts, err := flags.options(cmd, paths)
+			if err != nil {
+				return err
+			}
+			if cmd.Flags().Changed("seed") && seed == 0 {
+				return usageErrorf("--seed must be 1 or more")
+			}
+			opts.Within, opts.Seed = float64(within), uint64(seed)
+			ctx := cmd.Context()
+			estimates, err := interruptible(ctx, func() (measure.Estimates, error) { return measure.Estimate(ctx, paths, opts) })
+			if err != nil {
+				return err
+			}
+			return flags.print(cmd, estimateWeighing(estimates))
+		},
+	}
+	cmd.Flags().Var(&within, "within", "sample until the interval is within this `PERCENT` of the estimate")
+	cmd.Flags().Var(&seed, "seed", "draw the same sample for the same `N`, however long it takes")
+	flags.addTo(cmd)
+	return cmd
+}
+
+func estimateWeighing(estimates measure.Estimates) weighing {
+	w := weighing{result: estimates, failed: estimates.Total.Failed, table: func() *table { return estimateTable(estimates) }}
+	w.outcomes = make([]measure.Outcome, len(estimates.Files))
+	for i, file := range estimates.Files {
+		w.outcomes[i] = file.Outcome
+	}
+	if estimates.Total.Approximation != nil {
+		w.records = estimates.Total.Records
+	}
+	return w
+}
+
+func estimateTable(estimates measure.Estimates) *table {
+	t := newTable(4, "Records", "95% interval", "Bytes", "Read", "Format", "File")
+	addRow := func(a *measure.Approximation, format, name string) {
+		records, interval := describeRecords(a)
+		t.add(records, interval, number(a.Bytes), describeShare(a.BytesRead, a.Bytes), format, name)
+	}
+	for _, file := range estimates.Files {
+		if file.Approximation == nil {
+			t.add(noFigure, noFigure, noFigure, noFigure, noFigure, failedName(file.Outcome))
+		} else {
+			addRow(file.Approximation, formatName(file.Format), file.Path)
+		}
+	}
+	if total := estimates.Total; total.Files > 1 && total.Approximation != nil {
+		addRow(total.Approximation, "", totalLabel(total.Files, total.Failed))
+	}
+	return t
+}
+
+// describeRecords keeps an estimate from looking like a count.
+func describeRecords(a *measure.Approximation) (records, interval string) {
+	if a.Exact {
+		return number(a.Records), "exact"
+	}
+	shown := *a
+	records, interval = "about "+number(shown.Records), "none"
+	if shown.Interval != nil {
+		interval = number(shown.Low) + " to " + number(shown.High)
+	}
+	return records, interval
+}
+
+func describeShare(part, whole int64) string {
+	switch {
+	case part >= whole:
+		return "all"
+	case part < whole/1000:
+		return "<0.1%"
+	default:
+		return fmt.Sprintf("%.1f%%", 100*float64(part)/float64(whole))
+	}
+}

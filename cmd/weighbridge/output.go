@@ -1,0 +1,110 @@
+package main
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/input"
+)
+
+// writeResult takes a closed pipe to mean that the reader has seen enough.
+func writeResult(stdout io.Writer, text string) error {
+	if text == "" {
+		return nil
+	}
+	if _, err := io.WriteString(stdout, text); err != nil && !errors.Is(err, syscall.EPIPE) {
+		return fmt.Errorf("the result was not written: %w", err)
+	}
+	return nil
+}
+
+func jsonLine(value any) (string, error) {
+	data, err := json.Marshal(value)
+	if err != nil {
+		return "", err
+	}
+	return printableJSON(string(data)) + "\n", nil
+}
+
+// writeNotes puts the failures last, where a long list of findings cannot push them off the screen.
+func writeNotes(stderr io.Writer, outcomes []measure.Outcome) {
+	out := bufio.NewWriter(stderr)
+	for _, outcome := range outcomes {
+		for _, finding := range outcome.Findings {
+			fmt.Fprintln(out, printable(outcome.Path+": note: "+finding.Message+findingPlaces(finding)))
+		}
+	}
+	for _, outcome := range outcomes {
+		if outcome.Status != input.StatusOK {
+			fmt.Fprintln(out, printable(outcome.Path+": error: "+outcome.Error))
+		}
+	}
+	_ = out.Flush() // there is nowhere left to report this
+}
+
+func findingPlaces(finding dialect.Finding) string {
+	if len(finding.Lines) == 0 {
+		return ""
+	}
+	lines := make([]string, len(finding.Lines))
+	for i, line := range finding.Lines {
+		lines[i] = strconv.FormatInt(line, 10)
+	}
+	places := english.PluralWord(len(lines), "line", "") + " " + strings.Join(lines, ", ")
+	if more := finding.Total - int64(len(lines)); more > 0 {
+		places += " and " + number(more) + " more"
+	}
+	return " (" + places + ")"
+}
+
+// totalLabel says what a total covers and what it leaves out.
+func totalLabel(files, failed int) string {
+	label := "total of " + plural(int64(files-failed), "file")
+	if failed > 0 {
+		label += ", without " + number(int64(failed)) + " that failed"
+	}
+	return label
+}
+
+// formatName calls a delimited file by its delimiter, and any other by its kind.
+func formatName(format dialect.Format) string {
+	if format.Kind != dialect.Delimited {
+		return string(format.Kind)
+	}
+	switch format.Delimiter {
+	case ",":
+		return "comma"
+	case ";":
+		return "semicolon"
+	case "\t":
+		return "tab"
+	case "|":
+		return "pipe"
+	case "":
+		return "one column"
+	default:
+		return strconv.Quote(format.Delimiter)
+	}
+}
+
+func number(n int64) string { return humanize.Comma(n) }
+
+func plural(n int64, noun string) string {
+	return number(n) + " " + english.PluralWord(int(min(n, 2)), noun, "")
+}
+
+// failedName carries the status into the table, for those who keep stdout and lose stderr.
+func failedName(outcome measure.Outcome) string {
+	return outcome.Path + " (" + strings.ReplaceAll(string(outcome.Status), "_", " ") + ")"
+}

@@ -1,0 +1,64 @@
+package main
+
+import (
+	"bytes"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/rivo/uniseg"
+)
+
+// maxColumnWidth keeps one long path from stretching every row.
+const maxColumnWidth = 48
+
+// noFigure stands where a figure would be, had there been one.
+const noFigure = "-"
+
+// table aligns cells by their width on a terminal: the first columns, which hold figures, to the
+// right and the others to the left.
+type table struct {
+	figureColumns int
+	rows          [][]string
+}
+
+func newTable(figureColumns int, headings ...string) *table {
+	return &table{figureColumns: figureColumns, rows: [][]string{headings}}
+}
+
+func (t *table) add(cells ...string) {
+	for i, cell := range cells {
+		cells[i] = printable(cell)
+	}
+	t.rows = append(t.rows, cells)
+}
+
+func (t *table) String() string {
+	widths := make([]int, len(t.rows[0]))
+	for _, row := range t.rows {
+		for i, cell := range row {
+			widths[i] = max(widths[i], min(cellWidth(cell), maxColumnWidth))
+		}
+	}
+	var out []byte
+	for _, row := range t.rows {
+		for i, cell := range row {
+			padding := strings.Repeat(" ", max(0, widths[i]-cellWidth(cell)))
+			if i < t.figureColumns {
+				out = append(append(out, padding...), cell...)
+			} else {
+				out = append(append(out, cell...), padding...)
+			}
+			out = append(out, "  "...)
+		}
+		out = append(bytes.TrimRight(out, " "), '\n')
+	}
+	return string(out)
+}
+
+// cellWidth spares ASCII the Unicode tables, which would be felt in a table of thousands of files.
+func cellWidth(cell string) int {
+	if utf8.RuneCountInString(cell) == len(cell) {
+		return len(cell)
+	}
+	return uniseg.StringWidth(cell)
+}
