@@ -1,4 +1,4 @@
-package scan
+package scan_test
 
 import (
 	"bytes"
@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/weighbridge/weighbridge/measure/sample"
+	. "github.com/weighbridge/weighbridge/measure/scan"
 )
 
 // benchmarkBytes is what the engine reads at a time, so the data is in cache as it is there.
@@ -39,10 +40,10 @@ func forShapes(b *testing.B, run func(b *testing.B, syntax Syntax, data []byte))
 }
 
 func BenchmarkScan(b *testing.B) {
-	for _, k := range supportedKernels() {
-		b.Run(k.name, func(b *testing.B) {
+	for _, k := range Kernels() {
+		b.Run(k, func(b *testing.B) {
 			forShapes(b, func(b *testing.B, syntax Syntax, data []byte) {
-				s := onKernel(k, syntax)
+				s := NewOn(k, syntax)
 				for b.Loop() {
 					s.Reset(syntax)
 					s.Feed(data)

@@ -1,7 +1,7 @@
 package scan
 
 // lastClassedByte is the highest byte that can have a class: the AVX-512 kernel looks up every
-// higher one as 0x7F.
+// higher one as 0x7F. NUL has none either, since it pads a short group.
 const lastClassedByte = 0x7E
 
 // The classes, in the order of their fields.
@@ -23,7 +23,9 @@ func (t *classTable) clear() {
 
 // add puts b in a class, whose members must differ in their low nibbles.
 func (t *classTable) add(class int, b byte) {
-	t.spread[b] |= 1 << (16 * class)
+	for shift := range t.spread {
+		t.spread[shift][b] |= 1 << (16*class + shift)
+	}
 	t.low[b] |= 1 << class
 	t.high[b] |= 0x10 << class
 	t.members[class][b&15] = b
@@ -60,39 +62,33 @@ func (t *classTable) setRare(x *Syntax) {
 
 // classify fills c for up to a group of bytes, and says whether any is a quote.
 func (t *classTable) classify(c *classes, data []byte) bool {
+	blocks := min(blocksIn(len(data)), groupBlocks)
+	if len(data) < groupBytes {
+		var padded [groupBytes]byte
+		copy(padded[:], data)
+		data = padded[:]
+	}
 	var quotes uint64
-	for i := 0; len(data) > 0; i++ {
-		n := min(len(data), blockBytes)
-		block := data
-		if n < blockBytes {
-			var padded [blockBytes]byte
-			copy(padded[:], data)
-			block = padded[:]
-		}
-		q0, q1 := t.quarter(block[0:16]), t.quarter(block[16:32])
-		q2, q3 := t.quarter(block[32:48]), t.quarter(block[48:64])
+	for i := range blocks {
+		b := (*[blockBytes]byte)(data[i*blockBytes:])
+		q0 := t.four(b, 0) | t.four(b, 4)<<4 | t.four(b, 8)<<8 | t.four(b, 12)<<12
+		q1 := t.four(b, 16) | t.four(b, 20)<<4 | t.four(b, 24)<<8 | t.four(b, 28)<<12
+		q2 := t.four(b, 32) | t.four(b, 36)<<4 | t.four(b, 40)<<8 | t.four(b, 44)<<12
+		q3 := t.four(b, 48) | t.four(b, 52)<<4 | t.four(b, 56)<<8 | t.four(b, 60)<<12
 
-		// Transpose four quarters of four classes.
+		// Each quarter of the block has 16 bits of each class; transpose them.
 		const even, low = 0x0000FFFF0000FFFF, 0xFFFFFFFF
 		even01, odd01 := q0&even|q1&even<<16, q0>>16&even|q1&^even
 		even23, odd23 := q2&even|q3&even<<16, q2>>16&even|q3&^even
-		valid := through(uint(n - 1))
-		c.brk[i], c.quote[i] = (even01&low|even23<<32)&valid, (even01>>32|even23&^low)&valid
-		c.delim[i], c.aux[i] = (odd01&low|odd23<<32)&valid, (odd01>>32|odd23&^low)&valid
+		c.brk[i], c.quote[i] = even01&low|even23<<32, even01>>32|even23&^low
+		c.delim[i], c.aux[i] = odd01&low|odd23<<32, odd01>>32|odd23&^low
 		quotes |= c.quote[i]
-		data = data[n:]
 	}
 	return quotes != 0
 }
 
-// quarter gives the four 16-bit masks of 16 bytes.
-func (t *classTable) quarter(data []byte) uint64 {
-	b, s := (*[16]byte)(data), &t.spread
-	m0 := s[b[0]] + 2*s[b[1]] + 4*(s[b[2]]+2*s[b[3]])
-	m1 := s[b[4]] + 2*s[b[5]] + 4*(s[b[6]]+2*s[b[7]])
-	m2 := s[b[8]] + 2*s[b[9]] + 4*(s[b[10]]+2*s[b[11]])
-	m3 := s[b[12]] + 2*s[b[13]] + 4*(s[b[14]]+2*s[b[15]])
-	return m0 | m1<<4 | m2<<8 | m3<<12
+func (t *classTable) four(b *[blockBytes]byte, at int) uint64 {
+	return t.spread[0][b[at]] | t.spread[1][b[at+1]] | t.spread[2][b[at+2]] | t.spread[3][b[at+3]]
 }
 
 func (s *Scanner) classifyPass() (anyQuote bool) {

@@ -35,8 +35,8 @@ type group struct {
 
 // classTable assigns classes to bytes, in the form that each kernel looks them up.
 type classTable struct {
-	// spread has a byte's four class bits 16 apart.
-	spread [256]uint64
+	// spread has a byte's four class bits 16 apart, and then moved up by 0 to 3.
+	spread [4][256]uint64
 	// low and high have them in a nibble.
 	low, high [128]byte
 	// members has each class's bytes at their low nibble, twice over, and 0x80 elsewhere.

@@ -1,5 +1,7 @@
 package scan
 
+import "math/bits"
+
 // lastBit is the position of the last byte in the given block of a group of size bytes.
 func lastBit(size, block int) uint {
 	return uint(min(size-block*blockBytes, blockBytes)-1) % blockBytes
@@ -27,3 +29,10 @@ func latch(set, keep, initial uint64) (before, after uint64) {
 }
 
 func blocksIn(size int) int { return (size + blockBytes - 1) / blockBytes }
+
+func (m *masks) count(blocks int) (n uint64) {
+	for _, block := range m[:blocks] {
+		n += uint64(bits.OnesCount64(block))
+	}
+	return n
+}

@@ -1,7 +1,5 @@
 package scan
 
-import "math/bits"
-
 // rowsPass fills the masks of ends and separators, and counts the ends.
 func (s *Scanner) rowsPass() {
 	n := 0
@@ -14,26 +12,35 @@ func (s *Scanner) rowsPass() {
 	}
 }
 
-func (state *rowState) scanGroup(g *group, size int) {
-	r := *state
-	for i := range min(blocksIn(size), groupBlocks) {
-		last := lastBit(size, i)
-		brk, delim, aux, hidden := g.brk[i], g.delim[i], g.aux[i], g.hidden[i]
+func (r *rowState) scanGroup(g *group, size int) {
+	blocks := min(blocksIn(size), groupBlocks)
+	brk, cr, hasContent := r.brk<<63, r.cr<<63, r.content<<63
+	var setAside uint64
+	for i := range blocks {
+		afterBreak, afterCR := brk>>63, cr>>63
+		delim, aux, hidden := g.delim[i], g.aux[i], g.hidden[i]
+		brk = g.brk[i]
+		cr = brk & aux
 
-		cr := brk & aux
-		lineEnds := cr | brk&^(cr<<1|r.cr)
+		lineEnds := cr | brk&^(cr<<1|afterCR)
 		rowEnds := lineEnds &^ hidden
-		filledEnds := rowEnds & (^(brk<<1 | r.brk) | r.everyRow)
-		hadContent, hasContent := latch(^(brk | delim | aux), ^rowEnds, r.content)
-		recordEnds := rowEnds & (hadContent | r.everyRow)
-
-		g.lineEnds[i], g.rowEnds[i], g.filledEnds[i], g.recordEnds[i] = lineEnds, rowEnds, filledEnds, recordEnds
+		filledEnds := rowEnds & (^(brk<<1 | afterBreak) | r.everyRow)
+		g.lineEnds[i], g.rowEnds[i], g.filledEnds[i] = lineEnds, rowEnds, filledEnds
 		g.separators[i] = filledEnds | delim&^(aux|hidden)
-		r.lines += uint64(bits.OnesCount64(lineEnds))
-		r.rows += uint64(bits.OnesCount64(rowEnds))
-		r.filled += uint64(bits.OnesCount64(filledEnds))
-		r.records += uint64(bits.OnesCount64(recordEnds))
-		r.brk, r.cr, r.content = brk>>last&1, cr>>last&1, hasContent>>last&1
+
+		var hadContent uint64
+		hadContent, hasContent = latch(^(brk | delim | aux), ^rowEnds, hasContent>>63)
+		g.recordEnds[i] = rowEnds & (hadContent | r.everyRow)
+		setAside |= rowEnds ^ g.recordEnds[i]
 	}
-	*state = r
+	last := lastBit(size, blocks-1)
+	r.brk, r.cr, r.content = brk>>last&1, cr>>last&1, hasContent>>last&1
+
+	rows := g.rowEnds.count(blocks)
+	filled, records := rows, rows
+	if setAside != 0 {
+		filled, records = g.filledEnds.count(blocks), g.recordEnds.count(blocks)
+	}
+	r.lines += g.lineEnds.count(blocks)
+	r.rows, r.filled, r.records = r.rows+rows, r.filled+filled, r.records+records
 }

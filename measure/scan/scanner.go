@@ -1,7 +1,5 @@
 package scan
 
-import "bytes"
-
 // batchGroups keeps a batch's masks in the first-level cache; BenchmarkScan chose it.
 const (
 	batchGroups = 32
@@ -83,22 +81,16 @@ func (s *Scanner) Feed(p []byte) {
 	if kept := len(s.held); kept > 0 {
 		s.held = append(s.held, p[:min(len(p), lookahead)]...)
 		if len(p) <= lookahead {
-			settled := settledBytes(s.held, lookahead)
+			settled := s.syntax.settledBytes(s.held)
 			s.scan(s.held, settled)
 			s.held = s.held[:copy(s.held, s.held[settled:])]
 			return
 		}
 		s.scan(s.held, kept)
 	}
-	settled := settledBytes(p, lookahead)
+	settled := s.syntax.settledBytes(p)
 	s.scan(p, settled)
 	s.held = append(s.held[:0], p[settled:]...)
-}
-
-// settledBytes leaves out the end of p that could still turn out to start a longer mark.
-func settledBytes(p []byte, lookahead int) int {
-	tail := max(0, len(p)-lookahead)
-	return tail + bytes.LastIndexAny(p[tail:], "\r\n") + 1
 }
 
 func (s *Scanner) scan(data []byte, n int) {

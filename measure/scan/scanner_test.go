@@ -1,4 +1,4 @@
-package scan
+package scan_test
 
 import (
 	"encoding/csv"
@@ -6,39 +6,15 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/weighbridge/weighbridge/measure/internal/scantest"
+	. "github.com/weighbridge/weighbridge/measure/scan"
 )
 
 var (
 	commas   = Syntax{Delimiter: ",", Quote: '"', Columns: 2}
 	copyText = Syntax{Delimiter: "\t", Columns: 2, CopyText: true}
 )
-
-// syntaxes has every feature, alone and together with the others.
-var syntaxes = []Syntax{
-	{},
-	commas,
-	copyText,
-	{Delimiter: "\t", Columns: 1, CopyText: true},
-	{Quote: '"', Columns: 1},
-	{Delimiter: ",", Quote: '"', Columns: 1},
-	{Delimiter: ";", Quote: '\'', Columns: 8},
-	{Delimiter: "|", Quote: '"', Columns: 70},
-	{Delimiter: "\t", Columns: 3},
-	{Delimiter: " ", Quote: '"', Columns: 3},
-	{Delimiter: "\x00", Quote: '"', Columns: 3},
-	{Delimiter: ",", Quote: '"', Columns: 3, Backslash: true},
-	{Delimiter: ",", Quote: '"', Columns: 3, Padded: true},
-	{Delimiter: ",", Quote: '"', Columns: 3, Comment: "#"},
-	{Delimiter: "\xa6", Quote: '"', Columns: 3},
-	{Delimiter: "||", Quote: '"', Columns: 3},
-	{Delimiter: " | ", Quote: '"', Columns: 3, Backslash: true, Padded: true, Comment: "//"},
-}
-
-func onKernel(k *kernel, syntax Syntax) *Scanner {
-	s := New(syntax)
-	s.kernel = k
-	return s
-}
 
 func feedInChunks(s *Scanner, data string, size int) Tally {
 	for chunk := range slices.Chunk([]byte(data), size) {
@@ -85,7 +61,7 @@ func TestNamedCases(t *testing.T) {
 	}
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
-			if got := readByReference(c.syntax, c.data).tally; got != c.want {
+			if got := scantest.Read(c.syntax, c.data).Tally; got != c.want {
 				t.Errorf("reference: got %+v, want %+v", got, c.want)
 			}
 			// Repeated, a case is long enough to reach the vector code at every alignment.
@@ -97,76 +73,38 @@ func TestNamedCases(t *testing.T) {
 
 func checkAgainstReference(t *testing.T, syntax Syntax, data string, chunkSizes ...int) {
 	t.Helper()
-	want := readByReference(syntax, data)
-	for _, k := range supportedKernels() {
-		s := onKernel(k, syntax)
+	want := scantest.Read(syntax, data)
+	for _, k := range Kernels() {
+		s := NewOn(k, syntax)
 		for _, size := range chunkSizes {
 			s.Reset(syntax)
-			if got := feedInChunks(s, data, size); got != want.tally {
-				t.Fatalf("%s, %+v, chunks of %d, %.2000q:\n got %+v\nwant %+v", k.name, syntax, size, data, got, want.tally)
+			if got := feedInChunks(s, data, size); got != want.Tally {
+				t.Fatalf("%s, %+v, chunks of %d, %.2000q:\n got %+v\nwant %+v", k, syntax, size, data, got, want.Tally)
 			}
 		}
 		s.Reset(syntax)
-		if got := slices.Collect(s.Rows([]byte(data))); !slices.Equal(got, want.rows) {
-			t.Fatalf("%s, %+v, rows of %.2000q:\n got %.300v\nwant %.300v", k.name, syntax, data, got, want.rows)
-		}
-	}
-}
-
-// randomFile is a well-formed table into which noise is mixed, from none at all to nothing else.
-func randomFile(r *rand.Rand, syntax Syntax, size int) string {
-	quote := string(syntax.Quote)
-	pick := func(from ...string) string { return from[r.IntN(len(from))] }
-	noise := []float64{0, 0.002, 0.05, 1}[r.IntN(4)]
-	quoted := []float64{0, 0.01, 0.5}[r.IntN(3)]
-	ending, longest := pick("\n", "\r\n", "\r"), []int{2, 12, 200}[r.IntN(3)]
-
-	var b strings.Builder
-	for field := 1; b.Len() < size; field++ {
-		for r.Float64() < noise && b.Len() < size {
-			token := pick("\n", "\r", " ", "\t", "a", `\`, "\n\\.\n", "\xa2\x8a\x7f", "|", "/",
-				quote, quote, syntax.Delimiter, "\n"+syntax.Comment)
-			b.WriteString(strings.Repeat(token, []int{1, 1, 1, 1, 1, 1, 2, 3, 70}[r.IntN(9)]))
-		}
-		text := strings.Repeat("x", r.IntN(longest))
-		if syntax.Quote != 0 && r.Float64() < quoted {
-			text = quote + text + pick("", ending, syntax.Delimiter, quote+quote) + pick("", text) + quote
-		}
-		b.WriteString(text)
-		if field%max(syntax.Columns, 1) == 0 {
-			b.WriteString(ending)
-		} else {
-			b.WriteString(syntax.Delimiter)
-		}
-	}
-	return b.String()[:size]
-}
-
-func forRandomFiles(seed uint64, each int, check func(r *rand.Rand, syntax Syntax, data string)) {
-	r := rand.New(rand.NewPCG(seed, 0))
-	for _, syntax := range syntaxes {
-		for range each {
-			check(r, syntax, randomFile(r, syntax, 1+r.IntN([]int{100, 2000, 40000}[r.IntN(3)])))
+		if got := slices.Collect(s.Rows([]byte(data))); !slices.Equal(got, want.Rows) {
+			t.Fatalf("%s, %+v, rows of %.2000q:\n got %.300v\nwant %.300v", k, syntax, data, got, want.Rows)
 		}
 	}
 }
 
 func TestKernelsAgreeWithReference(t *testing.T) {
-	forRandomFiles(1, 60, func(r *rand.Rand, syntax Syntax, data string) {
+	scantest.ForRandomFiles(1, 60, func(r *rand.Rand, syntax Syntax, data string) {
 		checkAgainstReference(t, syntax, data, 1+r.IntN(70), 512+r.IntN(1500), len(data))
 	})
 }
 
 func TestAppendFieldsAgreesWithReference(t *testing.T) {
 	s := New(Syntax{})
-	forRandomFiles(2, 10, func(_ *rand.Rand, syntax Syntax, data string) {
-		want := readByReference(syntax, data)
-		for i, row := range want.rows {
+	scantest.ForRandomFiles(2, 10, func(_ *rand.Rand, syntax Syntax, data string) {
+		want := scantest.Read(syntax, data)
+		for i, row := range want.Rows {
 			text := data[row.Start:row.TextEnd]
 			got := s.AppendFields(nil, syntax, []byte(text))
-			same := slices.EqualFunc(got, want.fields[i], func(a []byte, b string) bool { return string(a) == b })
+			same := slices.EqualFunc(got, want.Fields[i], func(a []byte, b string) bool { return string(a) == b })
 			if row.Class != Comment && !same {
-				t.Fatalf("%+v, %q: got %q, want %q", syntax, text, got, want.fields[i])
+				t.Fatalf("%+v, %q: got %q, want %q", syntax, text, got, want.Fields[i])
 			}
 		}
 	})
@@ -201,13 +139,13 @@ func TestWellFormedFilesAgreeWithEncodingCSV(t *testing.T) {
 
 func FuzzScanner(f *testing.F) {
 	r := rand.New(rand.NewPCG(4, 0))
-	for i, syntax := range syntaxes {
-		f.Add(randomFile(r, syntax, 90), uint8(i), uint16(r.Uint32()))
+	for i, syntax := range scantest.Syntaxes {
+		f.Add(scantest.RandomFile(r, syntax, 90), uint8(i), uint16(r.Uint32()))
 	}
 	f.Fuzz(func(t *testing.T, data string, which uint8, size uint16) {
-		syntax := syntaxes[int(which)%len(syntaxes)]
+		syntax := scantest.Syntaxes[int(which)%len(scantest.Syntaxes)]
 		// The fuzzer favours short inputs, which alone would never fill a group.
-		data = strings.Repeat(data, 1+2*groupBytes/(len(data)+1))
+		data = strings.Repeat(data, 1+2*GroupBytes/(len(data)+1))
 		checkAgainstReference(t, syntax, data, int(size)+1)
 		checkSeam(t, syntax, data, int(size)%(len(data)+1))
 	})

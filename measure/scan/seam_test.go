@@ -1,17 +1,20 @@
-package scan
+package scan_test
 
 import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+
+	"github.com/weighbridge/weighbridge/measure/internal/scantest"
+	. "github.com/weighbridge/weighbridge/measure/scan"
 )
 
 // checkSeam cuts data in two where FinishRow says, and expects the parts to add up to the whole.
 func checkSeam(t *testing.T, syntax Syntax, data string, cut int) {
 	t.Helper()
-	want := readByReference(syntax, data)
+	want := scantest.Read(syntax, data)
 	wantSeam := len(data)
-	for _, row := range want.rows {
+	for _, row := range want.Rows {
 		if row.End > cut {
 			wantSeam = row.End
 			break
@@ -31,13 +34,13 @@ func checkSeam(t *testing.T, syntax Syntax, data string, cut int) {
 	got := s.Finish()
 	s.Reset(syntax)
 	got.Extend(feedInChunks(s, data[seam:], 1<<20))
-	if got != want.tally {
-		t.Fatalf("%+v, %.2000q cut at %d:\n got %+v\nwant %+v", syntax, data, cut, got, want.tally)
+	if got != want.Tally {
+		t.Fatalf("%+v, %.2000q cut at %d:\n got %+v\nwant %+v", syntax, data, cut, got, want.Tally)
 	}
 }
 
 func TestPartsAddUpToTheWhole(t *testing.T) {
-	forRandomFiles(5, 40, func(r *rand.Rand, syntax Syntax, data string) {
+	scantest.ForRandomFiles(5, 40, func(r *rand.Rand, syntax Syntax, data string) {
 		checkSeam(t, syntax, data, r.IntN(len(data)+1))
 	})
 	longRow := "a,\"" + strings.Repeat("line \"\"x\"\"\r\n", 3000) + "\"\r\nb,c\r\n"

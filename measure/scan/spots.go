@@ -30,7 +30,14 @@ func (s *Scanner) noteSpots(quotes *quoteState, rows *rowState) {
 	for i := 0; i < len(s.ragged) && !t.Ragged.full(); i++ {
 		t.Ragged.remember(s.rowLineAt(s.ragged[i]))
 	}
-	s.rowLine = s.rowLineAt(s.size)
+
+	switch ended := r.rows - rows.rows + q.comments - quotes.comments; ended {
+	case 0:
+	case r.lines - rows.lines:
+		s.rowLine = int64(r.lines) + 1
+	default:
+		s.rowLine = s.rowLineAt(s.size)
+	}
 }
 
 func (s *Scanner) note(spots *Spots, added uint64, where mask) {

@@ -12,6 +12,8 @@
 // in the tests.
 package scan
 
+import "strings"
+
 // Syntax is what the scanner needs to know of a format. The zero value reads plain lines.
 type Syntax struct {
 	// Delimiter separates fields. It holds no line break and no Quote.
@@ -32,7 +34,7 @@ type Syntax struct {
 
 // longDelimiter says whether the delimiter has to be searched for, having no place in a classTable.
 func (x *Syntax) longDelimiter() bool {
-	return len(x.Delimiter) > 1 || len(x.Delimiter) == 1 && x.Delimiter[0] > lastClassedByte
+	return len(x.Delimiter) > 1 || len(x.Delimiter) == 1 && (x.Delimiter[0] == 0 || x.Delimiter[0] > lastClassedByte)
 }
 
 // lookahead is how many bytes past its own it can take to tell what a byte is.
@@ -42,4 +44,16 @@ func (x *Syntax) lookahead() int {
 		n = max(n, len(endMarker))
 	}
 	return n
+}
+
+// settledBytes leaves out an end of p that could still turn out to start a longer mark.
+func (x *Syntax) settledBytes(p []byte) int {
+	for at := max(0, len(p)-x.lookahead()); at < len(p); at++ {
+		end := string(p[at:])
+		if strings.HasPrefix(x.Delimiter, end) || strings.HasPrefix(x.Comment, end) ||
+			x.CopyText && strings.HasPrefix(endMarker, end) {
+			return at
+		}
+	}
+	return len(p)
 }

@@ -167,4 +167,3 @@ func shapePass() {
 	Store(done, ReturnIndex(0))
 	RET()
 }
-

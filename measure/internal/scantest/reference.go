@@ -1,50 +1,63 @@
-package scan
+// Package scantest is for tests only. It has the reference counter that every kernel, chunk size
+// and thread count is held to, and random files to hold them with.
+package scantest
 
-import "strings"
+import (
+	"slices"
+	"strings"
 
-// reference reads a file a byte at a time, by the rules as they are written. It shares no logic
-// with the scanner, which the tests hold to it.
-type reference struct {
-	syntax Syntax
+	"github.com/weighbridge/weighbridge/measure/scan"
+)
+
+// Reference is a file read a byte at a time, by the rules as they are written. It shares no logic
+// with the scanner.
+type Reference struct {
+	syntax scan.Syntax
 	data   string
 	at     int
-	tally  Tally
-	rows   []Row
-	fields [][]string
+
+	Tally  scan.Tally
+	Rows   []scan.Row
+	Fields [][]string
 }
 
-func readByReference(syntax Syntax, data string) *reference {
-	r := &reference{syntax: syntax, data: data}
+// Read reads all of data.
+func Read(syntax scan.Syntax, data string) *Reference {
+	r := &Reference{syntax: syntax, data: data}
 	for r.at < len(data) {
 		r.readRow()
 	}
-	r.tally.Unterminated = data != "" && !isBreak(data[len(data)-1])
+	r.Tally.Unterminated = data != "" && !isBreak(data[len(data)-1])
 	return r
 }
 
-func (r *reference) sees(text string) bool {
+func isBreak(b byte) bool { return b == '\n' || b == '\r' }
+
+func (r *Reference) sees(text string) bool {
 	return text != "" && strings.HasPrefix(r.data[r.at:], text)
 }
 
-func (r *reference) atLineEnd() bool { return r.at == len(r.data) || isBreak(r.data[r.at]) }
+func (r *Reference) atLineEnd() bool { return r.at == len(r.data) || isBreak(r.data[r.at]) }
 
-func (r *reference) endLine(row *Row) {
+func (r *Reference) endLine(row *scan.Row) {
 	if r.sees("\r\n") {
 		r.at++
 	}
 	r.at = min(r.at+1, len(r.data))
-	r.tally.Lines++
+	r.Tally.Lines++
 	row.Lines++
 }
 
-func (r *reference) spot(s *Spots, line int64) {
+func (r *Reference) spot(s *scan.Spots, line int64) {
 	s.Total++
-	s.remember(line)
+	if free := slices.Index(s.First[:], 0); free >= 0 && !slices.Contains(s.First[:], line) {
+		s.First[free] = line
+	}
 }
 
-func (r *reference) readRow() {
-	row := Row{Start: r.at, Class: Comment}
-	line := r.tally.Lines + 1
+func (r *Reference) readRow() {
+	row := scan.Row{Start: r.at, Class: scan.Comment}
+	line := r.Tally.Lines + 1
 	var fields []string
 	if r.sees(r.syntax.Comment) {
 		for !r.atLineEnd() {
@@ -58,19 +71,19 @@ func (r *reference) readRow() {
 		r.endLine(&row)
 	}
 	row.End = r.at
-	r.rows, r.fields = append(r.rows, row), append(r.fields, fields)
+	r.Rows, r.Fields = append(r.Rows, row), append(r.Fields, fields)
 
-	t := &r.tally
+	t := &r.Tally
 	switch {
 	case t.Trailing > 0 || r.syntax.CopyText && r.data[row.Start:row.TextEnd] == `\.`:
 		t.Trailing++
 	case row.Unclosed:
 		t.UnclosedLine = line
-	case row.Class == Comment:
+	case row.Class == scan.Comment:
 		t.Comments++
-	case row.Class == Blank:
+	case row.Class == scan.Blank:
 		r.spot(&t.Blank, line)
-	case row.Class == Empty:
+	case row.Class == scan.Empty:
 		r.spot(&t.Empty, line)
 	default:
 		t.Records++
@@ -90,7 +103,7 @@ const (
 	closedAndPadded
 )
 
-func (r *reference) readFields(row *Row) (fields []string) {
+func (r *Reference) readFields(row *scan.Row) (fields []string) {
 	state, start := atStart, r.at
 	content, escaped := r.syntax.CopyText, false
 	for state == inQuotes && r.at < len(r.data) || !r.atLineEnd() {
@@ -119,11 +132,11 @@ func (r *reference) readFields(row *Row) (fields []string) {
 			}
 		default:
 			if state == justClosed || state == closedAndPadded {
-				r.spot(&r.tally.AfterQuote, r.tally.Lines+1)
+				r.spot(&r.Tally.AfterQuote, r.Tally.Lines+1)
 				row.AfterQuote++
 			}
 			if quote {
-				r.spot(&r.tally.Strays, r.tally.Lines+1)
+				r.spot(&r.Tally.Strays, r.Tally.Lines+1)
 				row.Strays++
 			}
 			state = inText
@@ -135,11 +148,11 @@ func (r *reference) readFields(row *Row) (fields []string) {
 	row.Fields, row.Unclosed = len(fields), state == inQuotes
 	switch {
 	case content:
-		row.Class = Record
+		row.Class = scan.Record
 	case r.at > row.Start:
-		row.Class = Empty
+		row.Class = scan.Empty
 	default:
-		row.Class, row.Fields = Blank, 0
+		row.Class, row.Fields = scan.Blank, 0
 	}
 	return fields
 }

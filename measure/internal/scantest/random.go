@@ -1,0 +1,68 @@
+package scantest
+
+import (
+	"math/rand/v2"
+	"strings"
+
+	"github.com/weighbridge/weighbridge/measure/scan"
+)
+
+// Syntaxes has every feature, alone and together with the others.
+var Syntaxes = []scan.Syntax{
+	{},
+	{Delimiter: ",", Quote: '"', Columns: 2},
+	{Delimiter: "\t", Columns: 2, CopyText: true},
+	{Delimiter: "\t", Columns: 1, CopyText: true},
+	{Quote: '"', Columns: 1},
+	{Delimiter: ",", Quote: '"', Columns: 1},
+	{Delimiter: ";", Quote: '\'', Columns: 8},
+	{Delimiter: "|", Quote: '"', Columns: 70},
+	{Delimiter: "\t", Columns: 3},
+	{Delimiter: " ", Quote: '"', Columns: 3},
+	{Delimiter: "\x00", Quote: '"', Columns: 3},
+	{Delimiter: ",", Quote: '"', Columns: 3, Backslash: true},
+	{Delimiter: ",", Quote: '"', Columns: 3, Padded: true},
+	{Delimiter: ",", Quote: '"', Columns: 3, Comment: "#"},
+	{Delimiter: "\xa6", Quote: '"', Columns: 3},
+	{Delimiter: "||", Quote: '"', Columns: 3},
+	{Delimiter: " | ", Quote: '"', Columns: 3, Backslash: true, Padded: true, Comment: "//"},
+}
+
+// RandomFile is a well-formed table into which noise is mixed, from none at all to nothing else.
+func RandomFile(r *rand.Rand, syntax scan.Syntax, size int) string {
+	quote := string(syntax.Quote)
+	pick := func(from ...string) string { return from[r.IntN(len(from))] }
+	noise := []float64{0, 0.002, 0.05, 1}[r.IntN(4)]
+	quoted := []float64{0, 0.01, 0.5}[r.IntN(3)]
+	ending, longest := pick("\n", "\r\n", "\r"), []int{2, 12, 200}[r.IntN(3)]
+
+	var b strings.Builder
+	for field := 1; b.Len() < size; field++ {
+		for r.Float64() < noise && b.Len() < size {
+			token := pick("\n", "\r", " ", "\t", "a", `\`, "\n\\.\n", "\xa2\x8a\x7f", "|", "/",
+				quote, quote, syntax.Delimiter, "\n"+syntax.Comment)
+			b.WriteString(strings.Repeat(token, []int{1, 1, 1, 1, 1, 1, 2, 3, 70}[r.IntN(9)]))
+		}
+		text := strings.Repeat("x", r.IntN(longest))
+		if syntax.Quote != 0 && r.Float64() < quoted {
+			text = quote + text + pick("", ending, syntax.Delimiter, quote+quote) + pick("", text) + quote
+		}
+		b.WriteString(text)
+		if field%max(syntax.Columns, 1) == 0 {
+			b.WriteString(ending)
+		} else {
+			b.WriteString(syntax.Delimiter)
+		}
+	}
+	return b.String()[:size]
+}
+
+// ForRandomFiles checks so many files of each syntax, short and long.
+func ForRandomFiles(seed uint64, each int, check func(r *rand.Rand, syntax scan.Syntax, data string)) {
+	r := rand.New(rand.NewPCG(seed, 0))
+	for _, syntax := range Syntaxes {
+		for range each {
+			check(r, syntax, RandomFile(r, syntax, 1+r.IntN([]int{100, 2000, 40000}[r.IntN(3)])))
+		}
+	}
+}
