@@ -52,8 +52,7 @@ func count(cmd *cobra.Command, flags *weighFlags, paths []string) (measure.Count
 		stop := showProgress(cmd.ErrOrStderr(), opts.Progress)
 		defer stop()
 	}
-	ctx := cmd.Context()
-	return interruptible(ctx, func() (measure.Counts, error) { return measure.Count(ctx, paths, opts) })
+	return weigh(cmd.Context(), paths, opts, measure.Count)
 }
 
 func checkRecords(counted, expected int64) error {

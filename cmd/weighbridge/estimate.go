@@ -28,8 +28,7 @@ func newEstimateCommand(global *globalFlags) *cobra.Command {
 				return usageErrorf("--seed must be 1 or more")
 			}
 			opts.Within, opts.Seed = float64(within), uint64(seed)
-			ctx := cmd.Context()
-			estimates, err := interruptible(ctx, func() (measure.Estimates, error) { return measure.Estimate(ctx, paths, opts) })
+			estimates, err := weigh(cmd.Context(), paths, opts, measure.Estimate)
 			if err != nil {
 				return err
 			}

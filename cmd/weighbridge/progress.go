@@ -79,6 +79,8 @@ func (l *progressLine) draw(at measure.Position) {
 		// A full bar would stop drawing.
 		_ = l.bar.Set(min(int(float64(at.BytesDone)/float64(at.Bytes)*progressSteps), progressSteps-1))
 	}
+	// The terminal echoes ^C at the cursor, and at the end of the line that would wrap.
+	fmt.Fprint(l.terminal, "\r")
 }
 
 func (l *progressLine) erase() {

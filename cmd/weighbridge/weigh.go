@@ -1,12 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"os"
-	"os/signal"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -64,30 +64,24 @@ func (f *weighFlags) options(cmd *cobra.Command, paths []string) (measure.Option
 	return measure.Options{Format: f.format, Stdin: cmd.InOrStdin(), Pool: f.global.pool()}, nil
 }
 
-// interruptible gives up on work at Ctrl-C, since a read of a pipe or a hung mount cannot be cancelled.
-func interruptible[T any](ctx context.Context, work func() (T, error)) (T, error) {
-	// Ctrl-C also ends the program that feeds a pipe, which looks like the end of the data. Stop
-	// waits for a signal that is on its way, so that such a part is not reported as the whole.
-	interrupt := make(chan os.Signal, 1)
-	signal.Notify(interrupt, os.Interrupt)
+// maxInterruptLag is how long Ctrl-C may take to reach us after it has reached another process.
+const maxInterruptLag = 25 * time.Millisecond
 
-	var result, none T
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		result, err = work()
-		done <- err
-	}()
-	var err error
-	select {
-	case err = <-done:
-	case <-ctx.Done():
+// weigh runs Count or Estimate, and fails after Ctrl-C.
+func weigh[T any](ctx context.Context, paths []string, opts measure.Options,
+	engine func(context.Context, []string, measure.Options) (T, error),
+) (T, error) {
+	start := time.Now()
+	result, err := engine(ctx, paths, opts)
+	// Ctrl-C also ends the program that feeds a pipe, which looks like the end of the data. Give the
+	// signal time to arrive, so that a part is not reported as the whole. Quick jobs wait less.
+	if slices.Contains(paths, measure.StdinPath) {
+		select {
+		case <-ctx.Done():
+		case <-time.After(min(time.Since(start)/4, maxInterruptLag)):
+		}
 	}
-	signal.Stop(interrupt)
-	if ctx.Err() != nil || len(interrupt) > 0 {
-		return none, context.Canceled
-	}
-	return result, err
+	return result, cmp.Or(ctx.Err(), err)
 }
 
 // weighing is a count or an estimate, ready to print.
