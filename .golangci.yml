@@ -46,6 +46,11 @@ linters:
       require-specific: true
   exclusions:
     generated: strict
+    rules:
+      # avo is made to be dot-imported, so that a generator reads like assembly.
+      - linters: [revive]
+        text: dot-imports
+        source: mmcloughlin/avo
 
 formatters:
   enable:
