@@ -1,10 +1,15 @@
 package measure
 
-import "sync/atomic"
+import (
+	"sync"
+	"sync/atomic"
+)
 
 // Progress lets another goroutine watch one call of [Count]. The zero value is ready to use.
 type Progress struct {
 	files, filesDone, bytes, bytesDone, records atomic.Int64
+	// each is nil until the files are listed.
+	each atomic.Pointer[[]fileProgress]
 }
 
 // Position is how far a count has come.
@@ -30,7 +35,7 @@ func (p *Progress) start(targets []target) []fileProgress {
 	var bytes int64
 	known := true
 	for i, t := range targets {
-		files[i].total = p
+		files[i].total, files[i].target = p, &targets[i]
 		bytes += t.Identity.SizeBytes
 		known = known && !t.stdin
 	}
@@ -38,23 +43,43 @@ func (p *Progress) start(targets []target) []fileProgress {
 	if known {
 		p.bytes.Store(bytes)
 	}
+	p.each.Store(&files)
 	return files
 }
 
 // fileProgress is one file's share of a Progress. One goroutine at a time moves it.
 type fileProgress struct {
-	total           *Progress
+	total  *Progress
+	target *target
+	mu     sync.Mutex
+	at     filePosition
+}
+
+type filePosition struct {
 	offset, records int64
+	done            bool
 }
 
 // reach notes that the file has so many records before offset. A second reading moves it back.
 func (f *fileProgress) reach(offset, records int64) {
-	f.total.bytesDone.Add(offset - f.offset)
-	f.total.records.Add(records - f.records)
-	f.offset, f.records = offset, records
+	f.move(filePosition{offset: offset, records: records})
 }
 
 func (f *fileProgress) finish(size, records int64) {
-	f.reach(size, records)
+	f.move(filePosition{offset: size, records: records, done: true})
 	f.total.filesDone.Add(1)
+}
+
+func (f *fileProgress) move(to filePosition) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.total.bytesDone.Add(to.offset - f.at.offset)
+	f.total.records.Add(to.records - f.at.records)
+	f.at = to
+}
+
+func (f *fileProgress) position() filePosition {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.at
 }

@@ -1,0 +1,212 @@
+package measure
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/strata"
+)
+
+// minIntervalWindows is the fewest windows from which one file's own interval is given.
+const minIntervalWindows = 24
+
+// reckoning is an estimate before it is rounded.
+type reckoning struct {
+	figures
+	spread strata.Spread
+	// seen is how many records are known to exist.
+	seen int64
+	// unbounded is set when the sample is too small, or contradicts the format.
+	unbounded bool
+}
+
+func (r *reckoning) add(other *reckoning) {
+	r.figures.add(other.figures, 1)
+	r.spread.Add(other.spread)
+	r.seen += other.seen
+	r.unbounded = r.unbounded || other.unbounded
+}
+
+func (r *reckoning) approximation(bytes, read int64) *Approximation {
+	a := &Approximation{Bytes: bytes, BytesRead: read, Records: max(nearest(r.records), r.seen)}
+	a.Lines = max(nearest(r.lines), a.Records)
+	if !r.unbounded {
+		chance := r.spread.HalfWidth()
+		a.Interval = margin{chance, chance, r.doubtBelow, r.doubtAbove}.around(a.Records, r.seen)
+	}
+	return a
+}
+
+func (s *survey) result() Estimates {
+	e := Estimates{Files: make([]FileEstimate, len(s.files)), forecasts: make(map[string]*forecast, len(s.files))}
+	var total reckoning
+	own := map[*sampledFile]*reckoning{}
+	for _, p := range s.parts {
+		p.failUnopened()
+		if p.sampled() {
+			total.add(p.reckon(own, e.forecasts))
+		}
+	}
+
+	var bytes, read int64
+	exact, allHaveLines := true, true
+	for i, f := range s.files {
+		file := f.estimate(own[f])
+		e.Files[i] = file
+		read += f.read.Load()
+		if f.failed() {
+			e.Total.Failed++
+			continue
+		}
+		bytes += file.Bytes
+		if file.Unopened {
+			e.Total.Unopened++
+		}
+		if exact = exact && file.Exact; file.Exact {
+			counted := figures{records: float64(file.Records), lines: float64(file.Lines)}
+			total.add(&reckoning{figures: counted, seen: file.Records})
+			allHaveLines = allHaveLines && f.final.LineCount != nil
+			e.forecasts[f.Path] = &forecast{identity: f.Identity, counted: true, steps: []outlook{{figures: counted}}}
+		}
+	}
+	if e.Total.Files = len(s.files); e.Total.Failed < e.Total.Files {
+		e.Total.Approximation = total.approximation(bytes, read)
+		if e.Total.Exact = exact; !allHaveLines {
+			e.Total.Lines = 0
+		}
+	}
+	return e
+}
+
+// failUnopened keeps a crowd from weighing nothing because every file opened in it failed.
+func (p *part) failUnopened() {
+	if len(p.windows) == 0 || slices.ContainsFunc(p.windows, func(w *window) bool { return !w.file.failed() }) {
+		return
+	}
+	first := p.windows[0].file.final
+	for _, f := range p.files {
+		if f.sampled() {
+			f.fail(input.Errorf(first.Status, "was not opened, and every file sampled in its place failed; %s: %s", first.Path, first.Error))
+		}
+	}
+}
+
+// reckon returns the estimate of the part's files that were not counted, and notes each one's own.
+func (p *part) reckon(own map[*sampledFile]*reckoning, forecasts map[string]*forecast) *reckoning {
+	sum := p.sum()
+	total := &reckoning{figures: sum.figures, spread: sum.spread, unbounded: len(p.windows) < minPartWindows}
+	if len(p.windows) == 0 {
+		total.records = p.bytes() * p.files[0].headDensity
+	}
+
+	// A file has the density of its own windows, or else of those nearest to it.
+	var local figures
+	curve := p.curve(&sum)
+	for i, f := range p.files {
+		if !f.sampled() {
+			if !f.failed() {
+				total.figures.add(figures{records: float64(f.final.Records), lines: float64(f.final.lines())}, -1)
+			}
+			continue
+		}
+		from, to := float64(p.ends[i]-f.size())/p.bytes(), float64(p.ends[i])/p.bytes()
+		own[f] = &reckoning{figures: curve.between(from, to).figures, seen: f.seenRecords(), unbounded: true}
+		if len(p.files) > 1 && len(f.windows) > 0 {
+			own[f].figures = f.meanOfWindows()
+		}
+		local.add(own[f].figures, 1)
+		total.seen += own[f].seen
+		total.unbounded = total.unbounded || f.contradicted()
+	}
+	total.records, total.lines = max(total.records, 0), max(total.lines, 0)
+
+	// Only the part's total is free of bias, so the files' figures are scaled to it.
+	for i, f := range p.files {
+		if !f.sampled() {
+			continue
+		}
+		r, evenly := own[f], float64(f.size())/p.bytes()
+		r.records, r.lines = scaled(r.records, local.records, total.records, evenly), scaled(r.lines, local.lines, total.lines, evenly)
+		forecasts[f.Path] = curve.forecast(f, float64(p.ends[i]-f.size())/p.bytes(), float64(p.ends[i])/p.bytes(), r.records)
+		forecasts[f.Path].unbounded = len(p.windows) < minPartWindows || f.contradicted()
+		if len(p.files) == 1 {
+			r.spread, r.unbounded = total.spread, total.unbounded || len(p.windows) < minIntervalWindows
+		}
+	}
+	return total
+}
+
+// scaled is the same share of total as x is of sum.
+func scaled(x, sum, total, otherwise float64) float64 {
+	if sum == 0 {
+		return total * otherwise
+	}
+	return total * x / sum
+}
+
+func (f *sampledFile) meanOfWindows() (mean figures) {
+	answers := f.answers()
+	for _, w := range f.windows {
+		mean.add(w.perByte(&answers), float64(f.size())/float64(len(f.windows)))
+	}
+	return mean
+}
+
+func (f *sampledFile) seenRecords() int64 {
+	var seen int64
+	cells := make(map[int64]bool, len(f.windows))
+	for _, w := range f.windows {
+		if !cells[w.from] && (w.standing == settled || w.standing == presumed && f.evidence.lookalike == 0) {
+			cells[w.from] = true
+			seen += w.outside.ended
+		}
+	}
+	return max(seen, f.seen)
+}
+
+func (f *sampledFile) contradicted() bool {
+	e := f.evidence
+	return e.swallows || e.earlyEnd || e.runaway != 0 && e.lookalike == 0
+}
+
+// estimate takes nil for a file that was counted or failed.
+func (f *sampledFile) estimate(r *reckoning) FileEstimate {
+	switch {
+	case f.failed():
+		return FileEstimate{Outcome: f.final.Outcome}
+	case !f.sampled():
+		c := f.final
+		return FileEstimate{Outcome: c.Outcome, Approximation: &Approximation{
+			Exact: true, Bytes: c.Bytes, Lines: c.lines(), Records: c.Records, BytesRead: f.read.Load(),
+			Interval: &Interval{Low: c.Records, High: c.Records},
+		}}
+	}
+	return FileEstimate{
+		Outcome:       f.outcome(Outcome{Identity: f.Identity, Format: f.reading.Format, Findings: f.findings(r)}, nil),
+		Approximation: r.approximation(f.size(), f.read.Load()),
+		Unopened:      f.body == nil,
+	}
+}
+
+// notableDoubt is the fraction of an estimate from which doubt gets a finding.
+const notableDoubt = 0.001
+
+func (f *sampledFile) findings(r *reckoning) []dialect.Finding {
+	findings := slices.Clone(f.reading.Findings)
+	note := func(code, message string) {
+		findings = append(findings, dialect.Finding{Code: code, Message: message, Total: 1})
+	}
+	switch doubt := max(r.doubtBelow, r.doubtAbove); {
+	case f.evidence.earlyEnd:
+		note("sample_contradicts", `The line \. ends the data well before the file does, so there is no interval. Count it to be sure.`)
+	case f.contradicted():
+		note("sample_contradicts", "A quote takes in lines that look like rows and was not seen to close properly, so there is "+
+			"no interval. Count the file, or set quote to none if its quotes are just text.")
+	case doubt >= max(1, notableDoubt*r.records):
+		note("sample_unsure", fmt.Sprintf("About %d of the lines may or may not lie inside quoted fields, so the interval "+
+			"is wider by that much. Count the file to be sure.", roundTo(nearest(doubt), powerOfTen(doubt/10))))
+	}
+	return findings
+}

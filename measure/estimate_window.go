@@ -1,0 +1,138 @@
+package measure
+
+import (
+	"context"
+
+	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/scan"
+)
+
+// This file alone decides how large a window is and how its bytes are fetched.
+
+const (
+	// A cell holds about cellRows rows. Small cells buy more places for the same bytes, which finds
+	// more of what is rare; large ones waste less on their margins.
+	cellRows     = 16
+	minCellBytes = 1 << 10
+	maxCellBytes = 3 << 10
+
+	minMarginBytes = 128
+	maxMarginBytes = 8 << 10
+	// minGrowthBytes is the first step by which a window grows; later ones are larger.
+	minGrowthBytes = 512
+
+	reachRows     = 16
+	minReachBytes = 16 << 10
+	maxReachBytes = 1 << 20
+
+	// Among many files, each is detected from a shorter head.
+	fewFiles       = 32
+	shortHeadBytes = 8 << 10
+)
+
+// layout is the size of one file's windows. A window is a cell, whose rows are credited, and enough
+// on each side to see where those rows start and end.
+type layout struct {
+	cell, margin int64
+	// reach bounds the sides. A longer row has its credit spread over only its last reach bytes.
+	reach int64
+}
+
+func newLayout(meanRow, longestRow, maxReach int64) layout {
+	return layout{
+		cell:   min(max(cellRows*meanRow, minCellBytes), maxCellBytes),
+		margin: min(max(min(longestRow+longestRow/16, 2*meanRow), minMarginBytes), maxMarginBytes),
+		reach:  min(max(reachRows*meanRow, minReachBytes), maxReach),
+	}
+}
+
+func (l layout) side() int64 { return l.reach + l.margin }
+
+// mostBytes is the most that one window can read.
+func (l layout) mostBytes() int64 { return l.cell + 2*l.side() }
+
+// allowance is what each of a number of files may take of the budget.
+type allowance struct{ headBytes, reach int64 }
+
+func newAllowance(files int) allowance {
+	a := allowance{headBytes: dialect.HeadBytes, reach: min(max(maxSampleBytes/32/int64(files), minReachBytes), maxReachBytes)}
+	if files > fewFiles {
+		a.headBytes = shortHeadBytes
+	}
+	return a
+}
+
+// openingBytes is what reading both ends of a file usually takes.
+func (a allowance) openingBytes() int64 { return a.headBytes + dialect.TailBytes + maxCellBytes }
+
+// mostBytes is the most that a window can read in a file that is not open yet.
+func (a allowance) mostBytes() int64 {
+	return 2 * (a.openingBytes() + layout{maxCellBytes, maxMarginBytes, a.reach}.mostBytes())
+}
+
+// window is one point of the sample.
+type window struct {
+	file *sampledFile
+	// fraction is where in the file the point fell, and from and to are the cell there.
+	fraction float64
+	from, to int64
+	sighting
+	done bool
+	err  error
+}
+
+// cells is the number of nearly equal cells in the body.
+func (f *sampledFile) cells() int64 {
+	return (f.body.end - f.body.start + f.layout.cell - 1) / f.layout.cell
+}
+
+// place finds the cell. Each has the same chance, so a file's ends are neither missed nor favoured.
+func (w *window) place() {
+	b, cells := w.file.body, w.file.cells()
+	size, longer := (b.end-b.start)/cells, (b.end-b.start)%cells
+	edge := func(n int64) int64 { return b.start + n*size + min(n, longer) }
+	n := min(int64(w.fraction*float64(cells)), cells-1)
+	w.from, w.to = edge(n), edge(n+1)
+}
+
+// readWindow reads a cell with its margins, and then further on whichever side needs it.
+func (s *survey) readWindow(ctx context.Context, reader *worker, w *window) error {
+	f, b := w.file, w.file.body
+	first, last := max(b.start, w.from-f.layout.side()), min(b.end, w.to+f.layout.side())
+	if int64(len(reader.buffer)) < last-first {
+		reader.buffer = make([]byte, f.layout.mostBytes())
+	}
+	from, to := max(first, w.from-f.layout.margin), min(last, w.to+f.layout.margin)
+	for fetchFrom, fetchTo := from, to; fetchFrom < fetchTo; {
+		if _, err := b.read(reader.buffer[fetchFrom-first:], fetchFrom, fetchTo); err != nil {
+			return err
+		}
+		text := stretch{
+			data: reader.buffer[from-first : to-first], offset: from, from: int(w.from - from), to: int(w.to - from),
+			atStart: from == b.start, atEnd: to == b.end, mayGrowBack: from > first, mayGrowOn: to < last,
+		}
+		var wants side
+		if err := s.scanning(ctx, func(scanner *scan.Scanner) { w.sighting, wants = f.sight(scanner, &text) }); err != nil {
+			return err
+		}
+		switch wants {
+		case before:
+			fetchTo, from = from, max(first, from-max(2*(w.from-from), minGrowthBytes))
+			fetchFrom = from
+		case after:
+			fetchFrom, to = to, min(last, to+max(2*(to-w.to), minGrowthBytes))
+			fetchTo = to
+		case neither:
+			return nil
+		}
+	}
+	return nil
+}
+
+// scanning runs work on one of the job's threads.
+func (s *survey) scanning(ctx context.Context, work func(*scan.Scanner)) error {
+	return s.Pool.do(ctx, func(w *worker) error {
+		work(w.scanner)
+		return nil
+	})
+}
