@@ -1,0 +1,90 @@
+package runs
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/input"
+)
+
+// How many runs estimate, and how many count, at a time. They share one pool of threads, so more
+// at once is no faster, but a small source need not wait for a huge one.
+const (
+	estimateSlots = 4
+	countSlots    = 4
+)
+
+// FS is the part of the filesystem that sources may name.
+type FS interface {
+	input.FS
+	// Check refuses a location that may never be read.
+	Check(location string) error
+}
+
+// Config is what a Service works with.
+type Config struct {
+	Store Store
+	FS    FS
+	Pool  *measure.Pool
+	Log   *slog.Logger
+	// SampleDir is a folder, readable through FS, that the Service owns.
+	SampleDir string
+	// SampleBytes is roughly the size of all the sample files together.
+	SampleBytes int64
+}
+
+// Service changes sources and runs them. Only one may use a Store at a time.
+type Service struct {
+	config          Config
+	estimates       *lane
+	counts          *lane
+	board           *board
+	background      context.Context // Runs outlive the requests that start them.
+	stopBackground  context.CancelFunc
+	backgroundTasks sync.WaitGroup
+
+	// mu is held across each write to the Store, so that jobs always agrees with it.
+	mu sync.Mutex
+	// jobs holds the active run of each source, by the source's ID.
+	jobs map[int64]*job
+}
+
+// Open marks the runs that an earlier process left unfinished as interrupted, and starts a Service.
+func Open(ctx context.Context, config Config) (*Service, error) {
+	if err := config.Store.EndActiveRuns(ctx, Interrupted, time.Now()); err != nil {
+		return nil, fmt.Errorf("mark interrupted runs: %w", err)
+	}
+	s := &Service{
+		config: config, estimates: newLane(estimateSlots), counts: newLane(countSlots),
+		board: newBoard(), jobs: map[int64]*job{},
+	}
+	if err := s.sweepSamples(ctx); err != nil {
+		return nil, err
+	}
+	s.background, s.stopBackground = context.WithCancel(context.WithoutCancel(ctx))
+	return s, nil
+}
+
+// Close marks the active runs as interrupted, and waits for their reads until ctx ends.
+func (s *Service) Close(ctx context.Context) error {
+	s.mu.Lock()
+	s.stopBackground()
+	err := s.endAll(context.WithoutCancel(ctx), Interrupted)
+	s.mu.Unlock()
+
+	stopped := make(chan struct{})
+	go func() {
+		s.backgroundTasks.Wait()
+		close(stopped)
+	}()
+	select {
+	case <-stopped:
+	case <-ctx.Done():
+		s.config.Log.Warn("a read has not returned; stopping without it")
+	}
+	return err
+}

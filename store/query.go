@@ -1,0 +1,111 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"encoding/json"
+	"fmt"
+	"sync"
+	"time"
+)
+
+// Page is a stretch of a list.
+type Page struct{ Offset, Limit int }
+
+// all reads every row of a query. The function gives, for a new value, where its columns go.
+func all[T any](ctx context.Context, db *sql.DB, columns func(*T) []any, query string, args ...any) ([]T, error) {
+	rows, err := db.QueryContext(ctx, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = rows.Close() }() // rows.Err has any error.
+	values := []T{}
+	for rows.Next() {
+		var value T
+		if err := rows.Scan(columns(&value)...); err != nil {
+			return nil, err
+		}
+		values = append(values, value)
+	}
+	return values, rows.Err()
+}
+
+// first takes the results of a query for one row.
+func first[T any](values []T, err error) (value T, _ error) {
+	if err != nil {
+		return value, err
+	}
+	if len(values) == 0 {
+		return value, ErrNotFound
+	}
+	return values[0], nil
+}
+
+// touched takes the results of a statement that must change a row.
+func touched(result sql.Result, err error) error {
+	if err != nil {
+		return err
+	}
+	changed, err := result.RowsAffected()
+	if err == nil && changed == 0 {
+		return ErrNotFound
+	}
+	return err
+}
+
+// asJSON stores what it points at as JSON text. NULL leaves it untouched.
+type asJSON struct{ target any }
+
+func (j asJSON) Value() (driver.Value, error) {
+	text, err := json.Marshal(j.target)
+	return string(text), err
+}
+
+func (j asJSON) Scan(column any) error {
+	switch text := column.(type) {
+	case nil:
+		return nil
+	case string:
+		return json.Unmarshal([]byte(text), j.target)
+	default:
+		return fmt.Errorf("a JSON column holds %T", column)
+	}
+}
+
+// asNanos stores a time as nanoseconds since 1970, and the zero time as NULL.
+type asNanos struct{ target *time.Time }
+
+func (n asNanos) Value() (driver.Value, error) {
+	return sql.NullInt64{Int64: n.target.UnixNano(), Valid: !n.target.IsZero()}.Value()
+}
+
+func (n asNanos) Scan(column any) error {
+	var nanos sql.NullInt64
+	err := nanos.Scan(column)
+	if nanos.Valid {
+		*n.target = time.Unix(0, nanos.Int64)
+	}
+	return err
+}
+
+// memo keeps the answer of a query over every source until the next commit, since pages ask for it
+// at each tick of progress.
+type memo[T any] struct {
+	mu      sync.Mutex
+	commits uint64
+	value   *T
+}
+
+func (m *memo[T]) get(commits uint64, load func() (T, error)) (T, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.value == nil || m.commits < commits {
+		value, err := load()
+		if err != nil {
+			return value, err
+		}
+		m.commits, m.value = commits, &value
+	}
+	return *m.value, nil
+}

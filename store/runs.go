@@ -1,0 +1,105 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"slices"
+	"time"
+
+	"github.com/weighbridge/weighbridge/measure/runs"
+)
+
+// runColumns can be read from an outer join that found no run.
+const runColumns = `coalesce(r.id, 0), coalesce(r.source_id, 0), coalesce(r.mode, ''), coalesce(r.state, ''),
+	coalesce(r.path, ''), r.settings_json, coalesce(r.error, ''), r.queued_ns, r.started_ns, r.finished_ns`
+
+func runFields(r *runs.Run) []any {
+	return []any{
+		&r.ID, &r.SourceID, &r.Mode, &r.State, &r.Path, asJSON{&r.Format}, &r.Error,
+		asNanos{&r.QueuedAt}, asNanos{&r.StartedAt}, asNanos{&r.FinishedAt},
+	}
+}
+
+// CreateRuns stores new runs, sets their IDs, and makes each the last run of its source.
+func (s *Store) CreateRuns(ctx context.Context, created []runs.Run) error {
+	return s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
+		for i := range created {
+			if err := createRun(ctx, tx, &created[i]); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func createRun(ctx context.Context, tx *sql.Tx, run *runs.Run) error {
+	// A run whose end could not be written, on a full disk say, must not bar its source for ever.
+	_, err := tx.ExecContext(ctx, `
+		UPDATE runs SET state = 'interrupted', finished_ns = ? WHERE source_id = ? AND finished_ns IS NULL`,
+		asNanos{&run.QueuedAt}, run.SourceID)
+	if err != nil {
+		return err
+	}
+	err = tx.QueryRowContext(ctx, `
+		INSERT INTO runs (source_id, mode, state, path, settings_json, queued_ns) VALUES (?, ?, ?, ?, ?, ?) RETURNING id`,
+		run.SourceID, run.Mode, run.State, run.Path, asJSON{run.Format}, asNanos{&run.QueuedAt}).Scan(&run.ID)
+	if err != nil {
+		return err
+	}
+	return touched(tx.ExecContext(ctx, `UPDATE sources SET last_run_id = ? WHERE id = ?`, run.ID, run.SourceID))
+}
+
+// SaveRun stores a run's state and times, and the weights for which files are given.
+func (s *Store) SaveRun(ctx context.Context, run runs.Run, files runs.Files) error {
+	return s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
+		err := touched(tx.ExecContext(ctx, `UPDATE runs SET state = ?, error = ?, started_ns = ?, finished_ns = ? WHERE id = ?`,
+			run.State, run.Error, asNanos{&run.StartedAt}, asNanos{&run.FinishedAt}, run.ID))
+		if err == nil && files.Estimated != nil {
+			err = saveEstimate(ctx, tx, *run.Estimate, files.Estimated)
+		}
+		if err == nil && files.Counted != nil {
+			err = saveCount(ctx, tx, *run.Count, files.Counted)
+		}
+		return err
+	})
+}
+
+// EndActiveRuns gives every unfinished run that final state.
+func (s *Store) EndActiveRuns(ctx context.Context, state runs.State, at time.Time) error {
+	return s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, `UPDATE runs SET state = ?, finished_ns = ? WHERE finished_ns IS NULL`, state, asNanos{&at})
+		return err
+	})
+}
+
+// Run returns one run with its own estimate and count.
+func (s *Store) Run(ctx context.Context, id int64) (runs.Run, error) {
+	return first(s.runs(ctx, `WHERE r.id = ?`, id))
+}
+
+// RunCount is the number of runs that a source has had.
+func (s *Store) RunCount(ctx context.Context, sourceID int64) (count int, err error) {
+	err = s.reader.QueryRowContext(ctx, `SELECT count(*) FROM runs WHERE source_id = ?`, sourceID).Scan(&count)
+	return count, err
+}
+
+// History returns a page of a source's runs, newest first.
+func (s *Store) History(ctx context.Context, sourceID int64, page Page) ([]runs.Run, error) {
+	return s.runs(ctx, `
+		WHERE r.id IN (SELECT id FROM runs WHERE source_id = ? ORDER BY id DESC LIMIT ? OFFSET ?) ORDER BY r.id DESC`,
+		sourceID, page.Limit, page.Offset)
+}
+
+func (s *Store) runs(ctx context.Context, filter string, args ...any) ([]runs.Run, error) {
+	found, err := all(ctx, s.reader, func(r *runs.Run) []any {
+		return slices.Concat(runFields(r), weighingFields(&r.Weighing))
+	}, `
+		SELECT `+runColumns+`, `+weighingColumns+`
+		FROM runs r
+		LEFT JOIN estimates e ON e.run_id = r.id
+		LEFT JOIN counts c ON c.run_id = r.id `+filter, args...)
+	for i := range found {
+		dropAbsent(&found[i].Weighing)
+	}
+	return found, err
+}

@@ -1,0 +1,97 @@
+package store
+
+import (
+	"context"
+
+	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/runs"
+)
+
+// Summary adds up the sources: the count of each that has one, and else its estimate.
+func (s *Store) Summary(ctx context.Context) (runs.Summary, error) {
+	return s.summary.get(s.commits.Load(), func() (runs.Summary, error) { return s.loadSummary(ctx) })
+}
+
+type summaryRow struct {
+	lastRunID      int64
+	failed         bool
+	bytes, records *int64
+	estimate       measure.EstimateTotal
+}
+
+func (s *Store) loadSummary(ctx context.Context) (runs.Summary, error) {
+	rows, err := all(ctx, s.reader, func(r *summaryRow) []any {
+		return []any{&r.lastRunID, &r.failed, &r.bytes, &r.records, asJSON{&r.estimate}}
+	}, `
+		SELECT coalesce(s.last_run_id, 0), coalesce(c.failed, 0) > 0, c.bytes, c.records,
+			CASE WHEN c.run_id IS NULL THEN (SELECT total_json FROM estimates WHERE run_id = s.estimate_run_id) END
+		FROM sources s LEFT JOIN counts c ON c.run_id = s.count_run_id`)
+	if err != nil {
+		return runs.Summary{}, err
+	}
+	summary := runs.Summary{Sources: len(rows)}
+	var totals []measure.EstimateTotal
+	for _, row := range rows {
+		summary.NewestRunID = max(summary.NewestRunID, row.lastRunID)
+		failed := row.failed || row.estimate.Failed > 0
+		switch {
+		case row.records != nil:
+			summary.Counted++
+			totals = append(totals, certain(*row.bytes, *row.records))
+		case row.estimate.Approximation != nil:
+			summary.Estimated++
+			totals = append(totals, row.estimate)
+		case failed:
+			summary.Failed++
+			continue
+		}
+		if failed {
+			summary.Partial++
+		}
+	}
+	summary.Total = measure.SumEstimates(totals...).Approximation
+	return summary, nil
+}
+
+// certain is a count in the form in which it can be added to estimates.
+func certain(bytes, records int64) measure.EstimateTotal {
+	return measure.EstimateTotal{Files: 1, Approximation: &measure.Approximation{
+		Exact: true, Bytes: bytes, BytesRead: bytes, Records: records,
+		Interval: &measure.Interval{Low: records, High: records},
+	}}
+}
+
+// Comparisons lists, by name, the sources that have both weights. Callers share the list.
+func (s *Store) Comparisons(ctx context.Context) (runs.Comparisons, error) {
+	return s.compare.get(s.commits.Load(), func() (runs.Comparisons, error) { return s.loadComparisons(ctx) })
+}
+
+func (s *Store) loadComparisons(ctx context.Context) (found runs.Comparisons, err error) {
+	const noBound = -1
+	found.Sources, err = all(ctx, s.reader, func(c *runs.SourceComparison) []any {
+		e := &c.Estimate
+		e.Interval = &measure.Interval{}
+		return []any{
+			&c.SourceID, &c.Name, &c.Records, &c.CountElapsed, &c.EstimateElapsed,
+			&e.Exact, &e.Bytes, &e.BytesRead, &e.Records, &e.Low, &e.High,
+		}
+	}, `
+		SELECT s.id, s.name, c.records, c.elapsed_ns, e.elapsed_ns,
+			e.exact, e.bytes, e.bytes_read, e.records, coalesce(e.records_low, ?1), coalesce(e.records_high, ?1)
+		FROM sources s
+		JOIN counts c ON c.run_id = s.count_run_id
+		JOIN estimates e ON e.run_id = s.estimate_run_id
+		WHERE c.fingerprint = e.fingerprint AND c.records IS NOT NULL AND e.records IS NOT NULL
+		ORDER BY s.name`, noBound)
+	if err != nil {
+		return found, err
+	}
+	for i := range found.Sources {
+		if estimate := &found.Sources[i].Estimate; estimate.High == noBound {
+			estimate.Interval = nil
+		}
+	}
+	err = s.reader.QueryRowContext(ctx, `SELECT count(*), coalesce(sum(held), 0) FROM estimates WHERE held IS NOT NULL`).
+		Scan(&found.Tested, &found.Held)
+	return found, err
+}

@@ -1,0 +1,122 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+
+	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/runs"
+)
+
+// weighingColumns are read from outer joins with estimates e and counts c.
+const weighingColumns = `
+	coalesce(e.run_id, 0), coalesce(e.fingerprint, ''), e.taken_ns, coalesce(e.elapsed_ns, 0), e.total_json,
+	coalesce(c.run_id, 0), coalesce(c.fingerprint, ''), c.taken_ns, coalesce(c.elapsed_ns, 0), c.total_json`
+
+// weighingFields must be followed, after the scan, by dropAbsent.
+func weighingFields(w *runs.Weighing) []any {
+	e, c := &runs.Estimate{}, &runs.Count{}
+	w.Estimate, w.Count = e, c
+	return []any{
+		&e.RunID, &e.Fingerprint, asNanos{&e.TakenAt}, &e.Elapsed, asJSON{&e.Total},
+		&c.RunID, &c.Fingerprint, asNanos{&c.TakenAt}, &c.Elapsed, asJSON{&c.Total},
+	}
+}
+
+func dropAbsent(w *runs.Weighing) {
+	if w.Estimate.RunID == 0 {
+		w.Estimate = nil
+	}
+	if w.Count.RunID == 0 {
+		w.Count = nil
+	}
+}
+
+// figures are the columns repeated from a weight's JSON. What a weight lacks stays nil, for NULL.
+type figures struct {
+	bytes, records, bytesRead, low, high *int64
+	exact                                bool
+}
+
+func countFigures(w *measure.Weight) figures {
+	if w == nil {
+		return figures{}
+	}
+	return figures{bytes: &w.Bytes, records: &w.Records}
+}
+
+func estimateFigures(a *measure.Approximation) figures {
+	if a == nil {
+		return figures{}
+	}
+	f := figures{bytes: &a.Bytes, records: &a.Records, bytesRead: &a.BytesRead, exact: a.Exact}
+	if a.Interval != nil {
+		f.low, f.high = &a.Low, &a.High
+	}
+	return f
+}
+
+// saveEstimate also makes it the source's estimate, and retires a count of anything else.
+func saveEstimate(ctx context.Context, tx *sql.Tx, e runs.Estimate, files []measure.FileEstimate) error {
+	f := estimateFigures(e.Total.Approximation)
+	_, err := tx.ExecContext(ctx, `
+		INSERT INTO estimates (run_id, fingerprint, taken_ns, elapsed_ns, exact, bytes, bytes_read,
+			records, records_low, records_high, total_json)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		e.RunID, e.Fingerprint, asNanos{&e.TakenAt}, e.Elapsed, f.exact, f.bytes, f.bytesRead,
+		f.records, f.low, f.high, asJSON{e.Total})
+	if err != nil {
+		return err
+	}
+	_, err = tx.ExecContext(ctx, `
+		UPDATE sources SET estimate_run_id = ?1,
+			count_run_id = (SELECT run_id FROM counts WHERE run_id = count_run_id AND fingerprint = ?2)
+		WHERE last_run_id = ?1`, e.RunID, e.Fingerprint)
+	if err != nil {
+		return err
+	}
+	rows := make([]fileRow, len(files))
+	for i := range files {
+		rows[i] = fileRow{&files[i].Outcome, estimateFigures(files[i].Approximation), &files[i]}
+	}
+	if err := saveFiles(ctx, tx, e.RunID, runs.EstimateOnly, rows); err != nil {
+		return err
+	}
+	return testIntervals(ctx, tx, e.Fingerprint)
+}
+
+// saveCount also makes it the source's count, and retires an estimate of anything else.
+func saveCount(ctx context.Context, tx *sql.Tx, c runs.Count, files []measure.FileCount) error {
+	f := countFigures(c.Total.Weight)
+	_, err := tx.ExecContext(ctx, `
+		INSERT INTO counts (run_id, fingerprint, taken_ns, elapsed_ns, failed, bytes, records, total_json)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
+		c.RunID, c.Fingerprint, asNanos{&c.TakenAt}, c.Elapsed, c.Total.Failed, f.bytes, f.records, asJSON{c.Total})
+	if err != nil {
+		return err
+	}
+	_, err = tx.ExecContext(ctx, `
+		UPDATE sources SET count_run_id = ?1,
+			estimate_run_id = (SELECT run_id FROM estimates WHERE run_id = estimate_run_id AND fingerprint = ?2)
+		WHERE last_run_id = ?1`, c.RunID, c.Fingerprint)
+	if err != nil {
+		return err
+	}
+	rows := make([]fileRow, len(files))
+	for i := range files {
+		rows[i] = fileRow{&files[i].Outcome, countFigures(files[i].Weight), &files[i]}
+	}
+	if err := saveFiles(ctx, tx, c.RunID, runs.ExactOnly, rows); err != nil {
+		return err
+	}
+	return testIntervals(ctx, tx, c.Fingerprint)
+}
+
+// testIntervals judges the sampled estimates of these files, whichever of estimate and count came first.
+func testIntervals(ctx context.Context, tx *sql.Tx, fingerprint string) error {
+	_, err := tx.ExecContext(ctx, `
+		UPDATE estimates SET held = c.records BETWEEN records_low AND records_high
+		FROM (SELECT records FROM counts WHERE fingerprint = ?1 ORDER BY run_id DESC LIMIT 1) c
+		WHERE fingerprint = ?1 AND held IS NULL AND exact = 0 AND records_low IS NOT NULL`, fingerprint)
+	return err
+}
