@@ -1,22 +1,145 @@
 package main
 
 import (
+	"context"
 	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"path/filepath"
+	"time"
 
 	"github.com/spf13/cobra"
+
+	"github.com/weighbridge/weighbridge/handlers"
+	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/runs"
 )
+
+const (
+	sampleBytes = 800_000_000
+	// stopWait is how long requests, and then reads, get to end when the server stops.
+	stopWait = 3 * time.Second
+)
+
+type serveOptions struct {
+	addr, data  string
+	dirs, hosts []string
+	pool        *measure.Pool
+}
 
 // newServeCommand also stands behind the bare 'weighbridge [DIR...]', which borrows its flags and
 // its RunE. RunE must therefore do all the work, with the context and streams of the cmd it is given.
-func newServeCommand(_ *globalFlags) *cobra.Command {
+func newServeCommand(global *globalFlags) *cobra.Command {
+	var options serveOptions
 	cmd := &cobra.Command{
 		Use:   "serve [DIR...]",
 		Short: "Start the web app on these folders (default: the working directory)",
-		RunE: func(*cobra.Command, []string) error {
-			return errors.ErrUnsupported
+		Long: "Start the web app and its API. It reads only below the DIRs (default: the working directory).\n" +
+			"The token is " + tokenVariable + ", or else one that is made at first start and kept in the data folder.",
+		RunE: func(cmd *cobra.Command, dirs []string) error {
+			options.dirs, options.pool = dirs, global.pool()
+			return serve(cmd.Context(), options, cmd.OutOrStdout(), cmd.ErrOrStderr())
 		},
 	}
-	cmd.Flags().String("addr", "127.0.0.1:8080", "listen on `HOST:PORT`")
-	cmd.Flags().String("data", "", "keep the database in `DIR`")
+	cmd.Flags().StringVar(&options.addr, "addr", "127.0.0.1:8080", "listen on `HOST:PORT`")
+	cmd.Flags().StringVar(&options.data, "data", "", "keep the database in `DIR` (default: weighbridge in your data directory)")
+	cmd.Flags().StringSliceVar(&options.hosts, "allow-host", nil, "also answer to this host `NAME`, as behind a proxy")
 	return cmd
+}
+
+// serve returns nil once ctx has ended and everything has stopped in good order.
+func serve(ctx context.Context, options serveOptions, stdout, stderr io.Writer) (err error) {
+	host, err := hostOf(options.addr)
+	if err != nil {
+		return err
+	}
+	dataDir, err := findDataDir(options.data)
+	if err != nil {
+		return err
+	}
+	served, err := input.NewServed(options.dirs, input.DataFolder{Path: dataDir, Open: []string{samplesFolder}})
+	if err != nil {
+		return err
+	}
+	unlock, err := lockDataDir(dataDir)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, unlock()) }()
+
+	listener, err := listen(ctx, options.addr)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = listener.Close() }() // Once serving starts, the server closes it first.
+
+	log := slog.New(slog.NewTextHandler(stderr, nil))
+	config := handlers.Config{Log: log, Dirs: served.Dirs(), Hosts: hostNames(host, options.hosts), Instance: dataDir}
+	if config.Token, config.TokenFile, err = loadToken(dataDir); err != nil {
+		return err
+	}
+	if config.Store, err = openDatabase(ctx, dataDir); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, config.Store.Close()) }()
+
+	config.Runs, err = runs.Open(ctx, runs.Config{
+		Store: config.Store, FS: served, Pool: options.pool, Log: log,
+		SampleDir: filepath.Join(dataDir, samplesFolder), SampleBytes: sampleBytes,
+	})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, stopWithin(ctx, config.Runs.Close)) }()
+
+	app := handlers.New(config)
+	defer app.Close()
+	greet(stdout, stderr, listener.Addr().(*net.TCPAddr), app, config, dataDir)
+	return serveHTTP(ctx, listener, app, log)
+}
+
+func serveHTTP(ctx context.Context, listener net.Listener, app http.Handler, log *slog.Logger) error {
+	server := &http.Server{
+		Handler: app, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn), MaxHeaderBytes: 64 << 10,
+		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, WriteTimeout: time.Minute, IdleTimeout: 2 * time.Minute,
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	select {
+	case err := <-failed:
+		return fmt.Errorf("serve: %w", err)
+	case <-ctx.Done():
+	}
+	if stopWithin(ctx, server.Shutdown) != nil {
+		return server.Close()
+	}
+	return nil
+}
+
+func stopWithin(ctx context.Context, stop func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopWait)
+	defer cancel()
+	return stop(ctx)
+}
+
+func greet(stdout, stderr io.Writer, addr *net.TCPAddr, app *handlers.Server, config handlers.Config, dataDir string) {
+	if !addr.IP.IsLoopback() {
+		fmt.Fprintln(stderr, "weighbridge: other machines can reach this server, and its traffic is not encrypted; put a TLS proxy in front of it")
+	}
+	base := baseURL(addr)
+	fmt.Fprintf(stdout, "Weighbridge is running at %s\n", base)
+	for _, dir := range config.Dirs {
+		fmt.Fprintf(stdout, "  serving  %s\n", printable(dir))
+	}
+	fmt.Fprintf(stdout, "  data in  %s\n\n", printable(dataDir))
+	if config.TokenFile == "" {
+		fmt.Fprintf(stdout, "Sign in with the token in %s.\n", tokenVariable)
+		return
+	}
+	fmt.Fprintf(stdout, "Sign in with this link (it works once, for %.0f minutes):\n  %s%s\n",
+		handlers.LinkLifetime.Minutes(), base, app.NewSignInLink())
 }

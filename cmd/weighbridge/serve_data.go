@@ -1,0 +1,110 @@
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/gofrs/flock"
+
+	"github.com/weighbridge/weighbridge/store"
+)
+
+const tokenVariable = "WEIGHBRIDGE_TOKEN"
+
+// What the data folder holds.
+const (
+	databaseFile  = "weighbridge.db"
+	tokenFile     = "token"
+	lockFile      = "lock"
+	samplesFolder = "samples"
+)
+
+func findDataDir(chosen string) (string, error) {
+	if chosen != "" {
+		return filepath.Abs(chosen)
+	}
+	base, err := userDataDir()
+	if err != nil {
+		return "", fmt.Errorf("cannot find your data directory (%w); name a folder with --data", err)
+	}
+	return filepath.Join(base, "weighbridge"), nil
+}
+
+func userDataDir() (string, error) {
+	if dir := os.Getenv("XDG_DATA_HOME"); filepath.IsAbs(dir) {
+		return dir, nil
+	}
+	switch runtime.GOOS {
+	case "windows":
+		return os.UserCacheDir() // %LocalAppData%; the roaming folder is no place for a database.
+	case "darwin":
+		return os.UserConfigDir() // ~/Library/Application Support
+	default:
+		home, err := os.UserHomeDir()
+		return filepath.Join(home, ".local", "share"), err
+	}
+}
+
+// lockDataDir keeps a second server from marking this one's runs as interrupted. The system drops
+// the lock when the process ends, however it ends.
+func lockDataDir(dir string) (unlock func() error, err error) {
+	lock := flock.New(filepath.Join(dir, lockFile))
+	switch locked, err := lock.TryLock(); {
+	case err != nil:
+		return nil, fmt.Errorf("lock the data folder: %w", err)
+	case !locked:
+		return nil, fmt.Errorf("another Weighbridge is using the data folder %s; stop it, or choose another folder with --data", dir)
+	default:
+		return lock.Unlock, nil
+	}
+}
+
+// loadToken returns no file for a token from the environment.
+func loadToken(dir string) (token, file string, err error) {
+	if token = strings.TrimSpace(os.Getenv(tokenVariable)); token != "" {
+		return token, "", nil
+	}
+	file = filepath.Join(dir, tokenFile)
+	kept, err := os.ReadFile(file)
+	if token = strings.TrimSpace(string(kept)); token == "" && (err == nil || errors.Is(err, fs.ErrNotExist)) {
+		token = rand.Text()
+		err = os.WriteFile(file, []byte(token+"\n"), 0o600)
+	}
+	if err == nil {
+		err = keepPrivate(file)
+	}
+	if err != nil {
+		return "", "", fmt.Errorf("keep the token: %w", err)
+	}
+	return token, file, nil
+}
+
+// keepPrivate undoes what a copy or an editor may have done to a file's mode. It leaves a private
+// file alone, since that may be a read-only secret.
+func keepPrivate(file string) error {
+	info, err := os.Stat(file)
+	if err != nil || info.Mode().Perm()&0o077 == 0 {
+		return err
+	}
+	return os.Chmod(file, 0o600)
+}
+
+func openDatabase(ctx context.Context, dir string) (*store.Store, error) {
+	path := filepath.Join(dir, databaseFile)
+	// SQLite would let everyone read a new file. Its journals take this one's mode.
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600)
+	if err == nil {
+		err = file.Close()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("open the database: %w", err)
+	}
+	return store.Open(ctx, path)
+}

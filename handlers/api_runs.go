@@ -1,0 +1,125 @@
+package handlers
+
+import (
+	"fmt"
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/weighbridge/weighbridge/measure/runs"
+)
+
+func readRunRequest(c echo.Context) (request runs.Request, err error) {
+	var body struct {
+		Mode string `json:"mode"`
+		// No run waits for its files to land, so there is nothing to skip.
+		SkipLanding bool `json:"skip_landing"`
+	}
+	if err := readJSON(c, &body); err != nil {
+		return request, err
+	}
+	request.Mode, err = runs.ParseMode(body.Mode)
+	return request, err
+}
+
+func (s *Server) apiWeighSource(c echo.Context) error {
+	request, err := readRunRequest(c)
+	if err != nil {
+		return err
+	}
+	id, err := s.config.Runs.Start(c.Request().Context(), pathID(c), request)
+	if err != nil {
+		return err
+	}
+	c.Response().Header().Set("Location", fmt.Sprintf("/api/v1/runs/%d", id))
+	return s.sendRun(c, http.StatusAccepted, id)
+}
+
+func (s *Server) apiWeighAll(c echo.Context) error {
+	request, err := readRunRequest(c)
+	if err != nil {
+		return err
+	}
+	ids, err := s.config.Runs.StartAll(c.Request().Context(), request)
+	if err != nil {
+		return err
+	}
+	return c.JSON(http.StatusAccepted, map[string][]int64{"ids": ids})
+}
+
+func (s *Server) apiRun(c echo.Context) error { return s.sendRun(c, http.StatusOK, pathID(c)) }
+
+func (s *Server) apiCancelRun(c echo.Context) error {
+	if err := s.config.Runs.Cancel(c.Request().Context(), pathID(c)); err != nil {
+		return err
+	}
+	return s.apiRun(c)
+}
+
+func (s *Server) sendRun(c echo.Context, status int, id int64) error {
+	now := s.config.Runs.Snapshot()
+	run, err := s.config.Store.Run(c.Request().Context(), id)
+	if err != nil {
+		return err
+	}
+	return c.JSON(status, newRunJSON(run, now))
+}
+
+func (s *Server) apiListRuns(c echo.Context) error {
+	ctx, now := c.Request().Context(), s.config.Runs.Snapshot()
+	page, err := readPage(c)
+	if err != nil {
+		return err
+	}
+	source, err := s.config.Store.Source(ctx, pathID(c))
+	if err != nil {
+		return err
+	}
+	total, err := s.config.Store.RunCount(ctx, source.ID)
+	if err != nil {
+		return err
+	}
+	history, err := s.config.Store.History(ctx, source.ID, page)
+	if err != nil {
+		return err
+	}
+	listed := make([]runJSON, len(history))
+	for i, run := range history {
+		listed[i] = newRunJSON(run, now)
+	}
+	return c.JSON(http.StatusOK, struct {
+		Runs []runJSON `json:"runs"`
+		listing
+	}{listed, newListing(c, page, total)})
+}
+
+func (s *Server) apiListFiles(c echo.Context) error {
+	ctx := c.Request().Context()
+	page, err := readPage(c)
+	if err != nil {
+		return err
+	}
+	run, err := s.config.Store.Run(ctx, pathID(c))
+	if err != nil {
+		return err
+	}
+	var files any = []struct{}{}
+	var total int
+	switch weight := runs.Mode(c.QueryParam("weight")); {
+	case weight != "" && weight != runs.ExactOnly && weight != runs.EstimateOnly:
+		return &runs.InvalidError{Field: "weight", Message: "weight must be exact or estimate"}
+	case run.Count != nil && weight != runs.EstimateOnly:
+		total = run.Count.Total.Files
+		files, err = s.config.Store.CountedFiles(ctx, run.ID, page)
+	case run.Estimate != nil && weight != runs.ExactOnly:
+		total = run.Estimate.Total.Files
+		files, err = s.config.Store.EstimatedFiles(ctx, run.ID, page)
+	}
+	if err != nil {
+		return err
+	}
+	return c.JSON(http.StatusOK, struct {
+		Files any `json:"files"`
+		listing
+	}{files, newListing(c, page, total)})
+}

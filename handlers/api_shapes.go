@@ -1,0 +1,100 @@
+package handlers
+
+import (
+	"time"
+
+	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/runs"
+)
+
+func milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
+
+type weighingJSON struct {
+	Estimate          *measure.EstimateTotal `json:"estimate,omitempty"`
+	EstimateElapsedMS float64                `json:"estimate_elapsed_ms,omitempty"`
+	Exact             *measure.CountTotal    `json:"exact,omitempty"`
+	ExactElapsedMS    float64                `json:"exact_elapsed_ms,omitempty"`
+	Comparison        *comparisonJSON        `json:"comparison,omitempty"`
+}
+
+type comparisonJSON struct {
+	RelativeError float64 `json:"relative_error"`
+	Held          *bool   `json:"held,omitempty"`
+}
+
+func newWeighingJSON(w runs.Weighing) (out weighingJSON) {
+	if w.Estimate != nil {
+		out.Estimate, out.EstimateElapsedMS = &w.Estimate.Total, milliseconds(w.Estimate.Elapsed)
+	}
+	if w.Count != nil {
+		out.Exact, out.ExactElapsedMS = &w.Count.Total, milliseconds(w.Count.Elapsed)
+	}
+	if c := w.Comparison(); c != nil {
+		out.Comparison = &comparisonJSON{RelativeError: c.RelativeError()}
+		if c.Tested() {
+			out.Comparison.Held = new(c.Held())
+		}
+	}
+	return out
+}
+
+type runJSON struct {
+	ID         int64            `json:"id"`
+	SourceID   int64            `json:"source_id"`
+	Mode       runs.Mode        `json:"mode"`
+	State      runs.State       `json:"state"`
+	Error      string           `json:"error,omitempty"`
+	Path       string           `json:"path"`
+	Format     dialect.Settings `json:"format"`
+	QueuedAt   time.Time        `json:"queued_at"`
+	StartedAt  time.Time        `json:"started_at,omitzero"`
+	FinishedAt time.Time        `json:"finished_at,omitzero"`
+	ElapsedMS  float64          `json:"elapsed_ms,omitempty"`
+	weighingJSON
+	liveJSON
+}
+
+func newRunJSON(run runs.Run, now runs.Snapshot) runJSON {
+	out := runJSON{
+		ID: run.ID, SourceID: run.SourceID, Mode: run.Mode, State: run.State, Error: run.Error,
+		Path: run.Path, Format: run.Format, weighingJSON: newWeighingJSON(run.Weighing),
+		QueuedAt: run.QueuedAt.UTC(), StartedAt: run.StartedAt.UTC(), FinishedAt: run.FinishedAt.UTC(),
+	}
+	if run.Active() {
+		out.liveJSON = newLiveJSON(now.Active[run.ID])
+	} else {
+		out.ElapsedMS = milliseconds(run.FinishedAt.Sub(run.QueuedAt))
+	}
+	return out
+}
+
+type liveJSON struct {
+	Phase    runs.Phase    `json:"phase,omitempty"`
+	Progress *progressJSON `json:"progress,omitempty"`
+}
+
+type progressJSON struct {
+	Files          int64                  `json:"files"`
+	FilesDone      int64                  `json:"files_done"`
+	Bytes          int64                  `json:"bytes"`
+	BytesDone      int64                  `json:"bytes_done"`
+	RecordsSoFar   int64                  `json:"records_so_far"`
+	BytesPerSecond int64                  `json:"bytes_per_second"`
+	LeftMS         *int64                 `json:"left_ms,omitempty"`
+	Estimate       *measure.Approximation `json:"estimate,omitempty"`
+}
+
+func newLiveJSON(live runs.Live) liveJSON {
+	out := liveJSON{Phase: live.Phase}
+	if p := live.Progress; p != nil {
+		out.Progress = &progressJSON{
+			Files: p.Files, FilesDone: p.FilesDone, Bytes: p.Bytes, BytesDone: p.BytesDone,
+			RecordsSoFar: p.Records, BytesPerSecond: int64(p.BytesPerSecond), Estimate: p.Estimate,
+		}
+		if left, known := p.TimeLeft(); known {
+			out.Progress.LeftMS = new(left.Milliseconds())
+		}
+	}
+	return out
+}

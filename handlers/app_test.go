@@ -1,0 +1,219 @@
+package handlers
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/sample"
+	"github.com/weighbridge/weighbridge/store"
+)
+
+const (
+	testToken = "token-of-the-test-server"
+	// largeBytes is enough to be sampled, and to be counted in many chunks.
+	largeBytes = 32 << 20
+	patience   = 30 * time.Second
+	smallCSV   = "id,name\n1,Ada\n2,\"Two\nlines\"\n\n3,Cy\n"
+)
+
+// app is the whole server on real files and a real database, with a gate in front of its reads.
+type app struct {
+	t         testing.TB
+	dir, data string
+	token     string
+	gate      *gate
+	server    *Server
+	http      *httptest.Server
+}
+
+func newApp(t testing.TB) *app {
+	t.Helper()
+	a := &app{t: t, dir: t.TempDir(), data: t.TempDir(), token: testToken}
+	a.start()
+	t.Cleanup(a.stop)
+	return a
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func (a *app) check(err error) {
+	a.t.Helper()
+	if err != nil {
+		a.t.Fatal(err)
+	}
+}
+
+// start listens, after a stop, on the same port as before.
+func (a *app) start() {
+	ctx, log := a.t.Context(), slog.New(slog.NewTextHandler(a.t.Output(), nil))
+	served := must(input.NewServed([]string{a.dir}, input.DataFolder{Path: a.data, Open: []string{"samples"}}))
+	database := must(store.Open(ctx, filepath.Join(a.data, "test.db")))
+	a.gate = &gate{Served: served}
+	a.gate.runs = must(runs.Open(ctx, runs.Config{
+		Store: database, FS: a.gate, Pool: measure.NewPool(2), Log: log,
+		SampleDir: filepath.Join(a.data, "samples"), SampleBytes: 2 << 20,
+	}))
+	a.server = New(Config{
+		Runs: a.gate.runs, Store: database, Log: log, Dirs: served.Dirs(), Hosts: []string{"Scales.Example"},
+		Token: a.token, TokenFile: filepath.Join(a.data, "token"), Instance: a.data,
+	})
+	previous := a.http
+	a.http = httptest.NewUnstartedServer(a.server)
+	if previous != nil {
+		a.check(a.http.Listener.Close())
+		a.http.Listener = must(new(net.ListenConfig).Listen(ctx, "tcp", previous.Listener.Addr().String()))
+	}
+	a.http.Start()
+	a.http.Client().CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+}
+
+func (a *app) stop() {
+	a.http.CloseClientConnections()
+	a.http.Close()
+	a.server.Close()
+	a.check(a.server.config.Runs.Close(context.Background()))
+	a.gate.open()
+	a.check(a.server.config.Store.Close())
+}
+
+func (a *app) write(name, content string) {
+	path := filepath.Join(a.dir, name)
+	a.check(os.MkdirAll(filepath.Dir(path), 0o700))
+	a.check(os.WriteFile(path, []byte(content), 0o600))
+}
+
+// writeLarge returns the number of records.
+func (a *app) writeLarge(name string, seed uint64) int64 {
+	shape := sample.Shapes[slices.IndexFunc(sample.Shapes, func(s sample.Shape) bool { return s.Name == "multiline" })]
+	file := must(os.Create(filepath.Join(a.dir, name)))
+	records := must(sample.Write(file, shape, largeBytes, seed))
+	a.check(file.Close())
+	return records
+}
+
+type reply struct {
+	status int
+	header http.Header
+	body   string
+}
+
+// anonymous sends a request with only the headers given, as names and values in turn.
+func (a *app) anonymous(method, path, body string, headers ...string) reply {
+	a.t.Helper()
+	request := must(http.NewRequestWithContext(a.t.Context(), method, a.http.URL+path, strings.NewReader(body)))
+	if !strings.HasPrefix(path, "/api/") {
+		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	}
+	for i := 0; i < len(headers); i += 2 {
+		request.Header.Set(headers[i], headers[i+1])
+	}
+	request.Host = request.Header.Get("Host")
+	response, err := a.http.Client().Do(request)
+	a.check(err)
+	defer response.Body.Close()
+	return reply{response.StatusCode, response.Header, string(must(io.ReadAll(response.Body)))}
+}
+
+func (a *app) send(method, path, body string, headers ...string) reply {
+	a.t.Helper()
+	return a.anonymous(method, path, body, append(headers, "Authorization", "Bearer "+a.token)...)
+}
+
+// expect sends a request, and fails unless the answer has that status and holds those texts.
+func (a *app) expect(status int, method, path, body string, texts ...string) reply {
+	a.t.Helper()
+	got := a.send(method, path, body)
+	if got.status != status {
+		a.t.Fatalf("%s %s: status %d, want %d: %s", method, path, got.status, status, got.body)
+	}
+	for _, text := range texts {
+		if !strings.Contains(got.body, text) {
+			a.t.Fatalf("%s %s: no %q in %s", method, path, text, got.body)
+		}
+	}
+	return got
+}
+
+func (a *app) page(path string, texts ...string) string {
+	a.t.Helper()
+	return a.expect(http.StatusOK, "GET", path, "", texts...).body
+}
+
+func decode[T any](body string) (value T) {
+	err := json.Unmarshal([]byte(body), &value)
+	return must(value, err)
+}
+
+func sourcePath(id int64) string { return fmt.Sprintf("/api/v1/sources/%d", id) }
+func runPath(id int64) string    { return fmt.Sprintf("/api/v1/runs/%d", id) }
+
+func (a *app) addSource(path string) int64 {
+	a.t.Helper()
+	return decode[sourceJSON](a.expect(http.StatusCreated, "POST", "/api/v1/sources", fmt.Sprintf(`{"path": %q}`, path)).body).ID
+}
+
+func (a *app) source(id int64) sourceJSON { return decode[sourceJSON](a.page(sourcePath(id))) }
+func (a *app) run(id int64) runJSON       { return decode[runJSON](a.page(runPath(id))) }
+
+func (a *app) startRun(sourceID int64, mode runs.Mode) int64 {
+	a.t.Helper()
+	return decode[runJSON](a.expect(http.StatusAccepted, "POST", sourcePath(sourceID)+"/runs", fmt.Sprintf(`{"mode": %q}`, mode)).body).ID
+}
+
+func (a *app) awaitRun(id int64, reached func(runJSON) bool) (run runJSON) {
+	a.t.Helper()
+	eventually(a.t, func() (bool, any) {
+		run = a.run(id)
+		return reached(run), run
+	})
+	return run
+}
+
+func ended(run runJSON) bool   { return !run.FinishedAt.IsZero() }
+func partWay(run runJSON) bool { return run.Progress != nil && run.Progress.BytesDone > 0 }
+
+func (a *app) weigh(sourceID int64, mode runs.Mode) runJSON {
+	a.t.Helper()
+	return a.awaitRun(a.startRun(sourceID, mode), ended)
+}
+
+// startHeld starts a run of a large file, and returns once its count is held part of the way through.
+func (a *app) startHeld() (run runJSON, records int64) {
+	a.t.Helper()
+	records = a.writeLarge("large.csv", 1)
+	a.gate.holdAt(largeBytes / 2)
+	return a.awaitRun(a.startRun(a.addSource("large.csv"), runs.Both), partWay), records
+}
+
+func eventually(t testing.TB, probe func() (reached bool, state any)) {
+	t.Helper()
+	for deadline := time.Now().Add(patience); ; time.Sleep(5 * time.Millisecond) {
+		reached, state := probe()
+		if reached {
+			return
+		}
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting; the last state was %+v", state)
+		}
+	}
+}

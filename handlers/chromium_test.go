@@ -1,0 +1,139 @@
+package handlers
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/chromedp/cdproto/log"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/chromedp"
+)
+
+// tab is a tab of a real Chromium.
+type tab struct {
+	t   testing.TB
+	ctx context.Context
+
+	mu       sync.Mutex
+	frames   []string
+	problems []string
+}
+
+func findChromium(t testing.TB) string {
+	for _, name := range []string{"chromium", "chromium-browser", "google-chrome", "chrome"} {
+		if path, err := exec.LookPath(name); err == nil {
+			return path
+		}
+	}
+	if os.Getenv("CI") != "" {
+		t.Fatal("Chromium is not on the PATH, and CI must run the browser tests")
+	}
+	t.Skip("Chromium is not on the PATH")
+	return ""
+}
+
+// browser starts Chromium with one tab.
+func (a *app) browser() *tab {
+	options := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(findChromium(a.t)), chromedp.DisableGPU, chromedp.WindowSize(1280, 900),
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))
+	if os.Geteuid() == 0 {
+		options = append(options, chromedp.NoSandbox)
+	}
+	allocator, cancel := chromedp.NewExecAllocator(context.Background(), options...)
+	a.t.Cleanup(cancel)
+	return newTab(allocator, a.t)
+}
+
+func newTab(parent context.Context, t testing.TB) *tab {
+	ctx, cancel := chromedp.NewContext(parent)
+	t.Cleanup(cancel)
+	b := &tab{t: t, ctx: ctx}
+	if err := chromedp.Listen(ctx, b.note); err != nil {
+		t.Fatal(err)
+	}
+	return b
+}
+
+func (b *tab) note(event any) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	switch e := event.(type) {
+	case *network.EventWebSocketFrameReceived:
+		b.frames = append(b.frames, string(e.Response.PayloadData))
+	case *runtime.EventExceptionThrown:
+		b.problems = append(b.problems, e.ExceptionDetails.Text+" "+e.ExceptionDetails.Exception.Description)
+	case *log.EventEntryAdded:
+		if e.Entry.Level == "error" || e.Entry.Level == "warning" {
+			b.problems = append(b.problems, e.Entry.Text)
+		}
+	}
+}
+
+// received is every websocket message so far.
+func (b *tab) received() string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return strings.Join(b.frames, "")
+}
+
+func (b *tab) awaitFrame(text string) {
+	b.t.Helper()
+	eventually(b.t, func() (bool, any) { return strings.Contains(b.received(), text), "no message with " + text })
+}
+
+// expectQuietConsole fails on an exception, a broken policy or a failed request.
+func (b *tab) expectQuietConsole() {
+	b.t.Helper()
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, problem := range b.problems {
+		b.t.Errorf("console: %s", problem)
+	}
+}
+
+func (b *tab) do(steps ...chromedp.Action[chromedp.Void]) {
+	b.t.Helper()
+	ctx, cancel := context.WithTimeout(b.ctx, patience)
+	defer cancel()
+	_, err := chromedp.Call(ctx, page.BringToFront, struct{}{})
+	if err == nil {
+		err = chromedp.Do(ctx, steps...)
+	}
+	if err != nil {
+		b.t.Fatal(err)
+	}
+}
+
+func (b *tab) click(selector string) {
+	b.t.Helper()
+	b.do(chromedp.Click(chromedp.CSS(selector), chromedp.NodeVisible))
+}
+
+// await waits for the value of a JavaScript expression to hold each of the texts.
+func (b *tab) await(expression string, texts ...string) {
+	b.t.Helper()
+	eventually(b.t, func() (bool, any) {
+		// An error is the page being replaced.
+		value, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("String("+expression+")"))
+		for _, text := range texts {
+			if !strings.Contains(value, text) {
+				return false, fmt.Sprintf("no %q in %s, which is %q (%v)", text, expression, value, err)
+			}
+		}
+		return true, nil
+	})
+}
+
+// see waits for an element to show each of the texts.
+func (b *tab) see(selector string, texts ...string) {
+	b.t.Helper()
+	b.await(fmt.Sprintf("document.readyState === 'complete' && document.querySelector(%q)?.innerText.replace(/\\s+/g, ' ')", selector), texts...)
+}

@@ -1,0 +1,79 @@
+package handlers
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/labstack/echo/v4"
+
+	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/store"
+	"github.com/weighbridge/weighbridge/web"
+)
+
+// errorBody is the one shape of an error in JSON.
+type errorBody struct {
+	Error string `json:"error"`
+	// Field names the part of the request that is wrong, where there is one.
+	Field string `json:"field,omitempty"`
+}
+
+const notFoundMessage = "there is nothing at this address; it may have been deleted"
+
+func refusal(status int, format string, args ...any) error {
+	return echo.NewHTTPError(status, fmt.Sprintf(format, args...))
+}
+
+func explain(err error) (status int, body errorBody) {
+	if invalid, ok := errors.AsType[*runs.InvalidError](err); ok {
+		return http.StatusBadRequest, errorBody{Error: invalid.Message, Field: invalid.Field}
+	}
+	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return http.StatusRequestEntityTooLarge, errorBody{Error: "the request is larger than " + humanize.IBytes(uint64(tooLarge.Limit))}
+	}
+	switch {
+	case errors.Is(err, store.ErrNotFound), errors.Is(err, echo.ErrNotFound):
+		return http.StatusNotFound, errorBody{Error: notFoundMessage}
+	case errors.Is(err, runs.ErrNameTaken):
+		return http.StatusConflict, errorBody{Error: err.Error(), Field: "name"}
+	case errors.Is(err, runs.ErrBusy), errors.Is(err, runs.ErrEnded):
+		return http.StatusConflict, errorBody{Error: err.Error()}
+	case errors.Is(err, runs.ErrStopping):
+		return http.StatusServiceUnavailable, errorBody{Error: err.Error()}
+	}
+	if refused, ok := errors.AsType[*echo.HTTPError](err); ok {
+		return refused.Code, errorBody{Error: fmt.Sprint(refused.Message)}
+	}
+	return http.StatusInternalServerError, errorBody{Error: "something went wrong in the server; its log has the details"}
+}
+
+// showError turns every error into HTTP.
+func (s *Server) showError(err error, c echo.Context) {
+	r := c.Request()
+	status, body := explain(err)
+	if status == http.StatusInternalServerError && r.Context().Err() == nil {
+		// The route stands for the URL, which may hold a sign-in code.
+		s.config.Log.Error("request failed", "method", r.Method, "route", c.Path(), "error", err)
+	}
+	// A failure to send the error means that the client has gone.
+	switch {
+	case c.Response().Committed:
+	case wantsJSON(r):
+		_ = c.JSON(status, body)
+	default:
+		_ = render(c, status, problemPage(status, body.Error))
+	}
+}
+
+func problemPage(status int, message string) web.Page {
+	title := http.StatusText(status)
+	return web.Page{Title: title, Content: web.Problem(title, message)}
+}
+
+func wantsJSON(r *http.Request) bool {
+	return strings.HasPrefix(r.URL.Path, "/api/") || r.URL.Path == socketPath ||
+		r.Header.Get("Accept") == echo.MIMEApplicationJSON
+}

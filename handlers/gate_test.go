@@ -1,0 +1,71 @@
+package handlers
+
+import (
+	"context"
+	"sync"
+
+	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/runs"
+)
+
+// gate holds a count's reads, as a hung mount would, when they reach a stretch of the file.
+type gate struct {
+	*input.Served
+	runs *runs.Service
+
+	mu     sync.Mutex
+	from   int64
+	opened chan struct{}
+}
+
+func (g *gate) holdAt(offset int64) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.from, g.opened = offset, make(chan struct{})
+}
+
+func (g *gate) open() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.opened != nil {
+		close(g.opened)
+		g.opened = nil
+	}
+}
+
+// pass lets through the end of a large file, which detection reads before the scan.
+func (g *gate) pass(offset int64) {
+	g.mu.Lock()
+	opened, from := g.opened, g.from
+	g.mu.Unlock()
+	if opened != nil && from <= offset && offset < from+largeBytes/4 && g.counting() {
+		<-opened
+	}
+}
+
+func (g *gate) counting() bool {
+	for _, live := range g.runs.Snapshot().Active {
+		if live.Phase == runs.Counting {
+			return true
+		}
+	}
+	return false
+}
+
+func (g *gate) Open(ctx context.Context, path string) (input.File, error) {
+	file, err := g.Served.Open(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	return gatedFile{file, g}, nil
+}
+
+type gatedFile struct {
+	input.File
+	gate *gate
+}
+
+func (f gatedFile) ReadAt(p []byte, offset int64) (int, error) {
+	f.gate.pass(offset)
+	return f.File.ReadAt(p, offset)
+}

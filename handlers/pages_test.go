@@ -1,0 +1,49 @@
+package handlers
+
+import (
+	"net/url"
+	"strings"
+	"testing"
+
+	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/runs"
+)
+
+func TestARefusedFormKeepsWhatWasTyped(t *testing.T) {
+	a := newApp(t)
+	a.addSource("taken.csv")
+	a.expect(400, "POST", "/sources", "name=Orders&path=../orders.csv&delimiter=tab&header=no",
+		`value="Orders"`, `value="../orders.csv"`, `value="tab"`, `<option selected>no</option>`, `aria-invalid="true"`)
+	a.expect(409, "POST", "/sources", "name=taken.csv&path=other.csv", `value="other.csv"`, "Another source has that name")
+	a.expect(400, "POST", "/sources/1", "path=taken.csv&header=perhaps", "perhaps", `action="/sources/1"`)
+}
+
+func TestTheFormHasEverySetting(t *testing.T) {
+	a := newApp(t)
+	for _, setting := range dialect.AllSettings {
+		a.page("/sources/new", `name="`+setting.Name+`"`)
+	}
+}
+
+func TestASourcePageAccountsForEveryLine(t *testing.T) {
+	a := newApp(t)
+	a.write("a.csv", "id,name,age\n1,Ada,36\n2,\"Two\nlines\",40\n\n3,Cy,41\n4,Di\n5,Ed,29\n6,Flo,30\n")
+	a.weigh(a.addSource("a.csv"), runs.Both)
+	a.page("/sources/1", `Lines</th><td class="figure">9<`, "Header", "Blank", "Continuation", `Records</th><td class="figure">6<`, "Line 7")
+}
+
+func TestNamesAndPathsStayText(t *testing.T) {
+	a := newApp(t)
+	const markup = `"><img src=x>`
+	a.write("drop/"+markup+".csv", smallCSV)
+	a.write("drop/"+markup+"cut.csv", "id,name\n1,\"Ada\"\n2,\"Bo\"\n3,\"cut of")
+	a.expect(303, "POST", "/sources", url.Values{"name": {markup}, "path": {"drop/" + markup + "*"}}.Encode())
+	a.weigh(1, runs.Both)
+	for _, path := range []string{
+		"/", "/compare?sort=" + url.QueryEscape(markup), "/sources/1", "/sources/1/edit", "/sources/1/delete", "/runs/1",
+	} {
+		if body := a.page(path, "&lt;img src=x&gt;"); strings.Contains(body, "<img src=x") {
+			t.Errorf("%s holds the markup", path)
+		}
+	}
+}

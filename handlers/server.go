@@ -1,0 +1,92 @@
+// Package handlers speaks HTTP: the pages, the JSON API, the websocket and signing in.
+package handlers
+
+import (
+	"log/slog"
+	"net/http"
+	"sync"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/store"
+)
+
+// Config is what a Server works with.
+type Config struct {
+	Runs  *runs.Service
+	Store *store.Store
+	Log   *slog.Logger
+	// Dirs are the served folders, for showing to the user.
+	Dirs []string
+	// Hosts are the names, besides localhost and IP addresses, by which the server may be reached.
+	Hosts []string
+
+	Token string
+	// TokenFile is where the user can find Token, or "" if it came from the environment.
+	TokenFile string
+	// Instance tells this server's cookie from that of another on the same host.
+	Instance string
+}
+
+// Server is the whole web app, as an http.Handler.
+type Server struct {
+	config    Config
+	echo      *echo.Echo
+	link      signInLink
+	feed      feed
+	sockets   chan struct{}
+	closing   chan struct{}
+	closeOnce sync.Once
+}
+
+// New makes a Server.
+func New(config Config) *Server {
+	s := &Server{config: config, echo: echo.New(), sockets: make(chan struct{}, maxSockets), closing: make(chan struct{})}
+	e := s.echo
+	e.HTTPErrorHandler = s.showError
+	e.Use(secureHeaders, s.checkHost, refuseCrossSite(), s.requireToken, limitBody)
+
+	e.GET(healthPath, func(c echo.Context) error { return c.String(http.StatusOK, "ok\n") })
+	e.GET(assetsPath, serveAsset)
+	e.GET(signInPath, s.showSignIn)
+	e.POST(signInPath, s.signIn)
+	e.POST("/signout", s.signOut)
+
+	e.GET("/", s.showView(dashboardView))
+	e.GET("/compare", s.showView(compareView))
+	e.GET("/sources/new", s.showNewSource)
+	e.POST("/sources", s.addSource)
+	e.GET("/sources/:id", s.showView(sourceView))
+	e.GET("/sources/:id/edit", s.showEditSource)
+	e.POST("/sources/:id", s.editSource)
+	e.GET("/sources/:id/delete", s.showDeleteSource)
+	e.POST("/sources/:id/delete", s.deleteSource)
+	e.POST("/sources/:id/runs", s.weighSource)
+	e.POST("/runs", s.weighAll)
+	e.POST("/runs/cancel", s.cancelAll)
+	e.GET("/runs/:id", s.showView(runView))
+	e.POST("/runs/:id/cancel", s.cancelRun)
+	e.POST("/runs/:id/repeat", s.repeatRun)
+	e.POST("/samples", s.addSamples)
+
+	e.GET(socketPath, s.serveSocket)
+	e.GET("/api/v1/state", s.apiState)
+	e.GET("/api/v1/sources", s.apiListSources)
+	e.POST("/api/v1/sources", s.apiAddSource)
+	e.GET("/api/v1/sources/:id", s.apiSource)
+	e.PATCH("/api/v1/sources/:id", s.apiEditSource)
+	e.DELETE("/api/v1/sources/:id", s.apiDeleteSource)
+	e.GET("/api/v1/sources/:id/runs", s.apiListRuns)
+	e.POST("/api/v1/sources/:id/runs", s.apiWeighSource)
+	e.POST("/api/v1/runs", s.apiWeighAll)
+	e.GET("/api/v1/runs/:id", s.apiRun)
+	e.GET("/api/v1/runs/:id/files", s.apiListFiles)
+	e.POST("/api/v1/runs/:id/cancel", s.apiCancelRun)
+	return s
+}
+
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.echo.ServeHTTP(w, r) }
+
+// Close ends the websockets, which [http.Server.Shutdown] leaves alone.
+func (s *Server) Close() { s.closeOnce.Do(func() { close(s.closing) }) }

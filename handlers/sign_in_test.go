@@ -1,0 +1,75 @@
+package handlers
+
+import (
+	"net/http"
+	"net/url"
+	"strings"
+	"testing"
+	"time"
+)
+
+// signIn returns the value for a Cookie header.
+func (a *app) signIn() string {
+	cookie, _, _ := strings.Cut(a.anonymous("GET", a.server.NewSignInLink(), "").header.Get("Set-Cookie"), ";")
+	return cookie
+}
+
+func (a *app) admits(cookie string) bool {
+	return a.anonymous("GET", "/", "", "Cookie", cookie).status == http.StatusOK
+}
+
+func TestTheLinkWorksOnceAndIsNotTheToken(t *testing.T) {
+	a := newApp(t)
+	link := a.server.NewSignInLink()
+	_, code, _ := strings.Cut(link, "code=")
+	if got := a.anonymous("GET", "/api/v1/sources", "", "Authorization", "Bearer "+code); got.status != http.StatusUnauthorized {
+		t.Errorf("the code worked as the token: %d", got.status)
+	}
+	cookie := must(http.ParseSetCookie(a.anonymous("GET", link, "").header.Get("Set-Cookie")))
+	if !cookie.HttpOnly || cookie.SameSite != http.SameSiteLaxMode || cookie.MaxAge <= 0 || !a.admits(cookie.Name+"="+cookie.Value) {
+		t.Errorf("the link gave the cookie %v", cookie)
+	}
+	for _, spent := range []string{link, signInPath + "?code=", signInPath + "?code=" + testToken} {
+		if got := a.anonymous("GET", spent, ""); got.header.Get("Set-Cookie") != "" || !strings.Contains(got.body, a.server.config.TokenFile) {
+			t.Errorf("%s gave %d %v", spent, got.status, got.header)
+		}
+	}
+}
+
+func TestTheLinkExpires(t *testing.T) {
+	var link signInLink
+	now := time.Now()
+	if link.redeem(link.renew(now), now.Add(16*time.Minute)) || !link.redeem(link.renew(now), now.Add(14*time.Minute)) {
+		t.Error("a link must work for 15 minutes, and no longer")
+	}
+}
+
+func TestASignInOutlivesARestartButNotItsToken(t *testing.T) {
+	a := newApp(t)
+	kept, dropped := a.signIn(), a.signIn()
+	a.anonymous("POST", "/signout", "", "Cookie", dropped)
+	a.stop()
+	a.start()
+	if !a.admits(kept) || a.admits(dropped) {
+		t.Errorf("after a restart: signed in %v, signed out %v", a.admits(kept), a.admits(dropped))
+	}
+	a.stop()
+	a.token = "another-token"
+	a.start()
+	if a.admits(kept) {
+		t.Error("a sign-in outlived its token")
+	}
+}
+
+func TestTheFormLeadsOnlyToThisServer(t *testing.T) {
+	a := newApp(t)
+	for next, want := range map[string]string{
+		"/compare?sort=error": "/compare?sort=error", "": "/", "//elsewhere.example": "/", `/\elsewhere.example`: "/",
+		"/\t/elsewhere.example": "/", "https://elsewhere.example": "/",
+	} {
+		got := a.anonymous("POST", signInPath, url.Values{"token": {" " + testToken + "\n"}, "next": {next}}.Encode())
+		if location := got.header.Get("Location"); location != want {
+			t.Errorf("next=%q led to %q, want %q", next, location, want)
+		}
+	}
+}

@@ -1,0 +1,69 @@
+package handlers
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+
+	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/web"
+)
+
+func (s *Server) loadSource(ctx context.Context, query url.Values, now runs.Snapshot) (web.Page, error) {
+	standing, err := s.config.Store.Standing(ctx, parseID(query.Get("id")))
+	if err != nil {
+		return web.Page{}, err
+	}
+	path := web.SourceURL(standing.ID)
+	detail := web.Detail{Source: standing.Source, Subject: web.NewSubject(standing.Source, standing.LastRun, standing.Weighing, now)}
+	if err := s.loadFiles(ctx, &detail, path, query); err != nil {
+		return web.Page{}, err
+	}
+	total, err := s.config.Store.RunCount(ctx, standing.ID)
+	if err != nil {
+		return web.Page{}, err
+	}
+	history := web.History{Now: now, Pager: newPager(path, query, "runs", runsPerPage, total)}
+	history.Runs, err = s.config.Store.History(ctx, standing.ID, pageOf(history.Pager))
+	return web.Page{Title: standing.Name, Section: web.SourcesSection, Content: web.SourcePage(detail, history)}, err
+}
+
+func (s *Server) loadRun(ctx context.Context, query url.Values, now runs.Snapshot) (web.Page, error) {
+	run, err := s.config.Store.Run(ctx, parseID(query.Get("id")))
+	if err != nil {
+		return web.Page{}, err
+	}
+	source, err := s.config.Store.Source(ctx, run.SourceID)
+	if err != nil {
+		return web.Page{}, err
+	}
+	detail := web.Detail{Source: source, Subject: web.NewSubject(source, &run, run.Weighing, now)}
+	err = s.loadFiles(ctx, &detail, web.RunURL(run.ID), query)
+	title := fmt.Sprintf("%s, run %d", source.Name, run.ID)
+	return web.Page{Title: title, Section: web.SourcesSection, Content: web.RunPage(detail)}, err
+}
+
+func (s *Server) loadFiles(ctx context.Context, d *web.Detail, path string, query url.Values) error {
+	switch {
+	case d.Count != nil:
+		d.FilePager = newPager(path, query, "files", filesPerPage, d.Count.Total.Files)
+		files, err := s.config.Store.CountedFiles(ctx, d.Count.RunID, pageOf(d.FilePager))
+		if err != nil {
+			return err
+		}
+		for _, file := range files {
+			d.Files = append(d.Files, web.File{Outcome: file.Outcome, Weight: file.Weight, Density: file.Density})
+		}
+	case d.Estimate != nil:
+		d.FilePager = newPager(path, query, "files", filesPerPage, d.Estimate.Total.Files)
+		files, err := s.config.Store.EstimatedFiles(ctx, d.Estimate.RunID, pageOf(d.FilePager))
+		if err != nil {
+			return err
+		}
+		for _, file := range files {
+			d.Files = append(d.Files, web.File{Outcome: file.Outcome, Estimate: file.Approximation, Unopened: file.Unopened})
+		}
+	}
+	d.Choose(clampedNumber(query.Get("file"), 0, filesPerPage))
+	return nil
+}

@@ -1,0 +1,107 @@
+package handlers
+
+import (
+	"bytes"
+	"context"
+	"maps"
+	"net/http"
+	"net/url"
+	"strconv"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/store"
+	"github.com/weighbridge/weighbridge/web"
+)
+
+// A view is a page that updates itself. One query describes it, whether it is asked for as a whole
+// page, over the socket or by polling: "view" names it, and "id" names its source or run.
+const (
+	dashboardView = "sources"
+	sourceView    = "source"
+	runView       = "run"
+	compareView   = "compare"
+)
+
+const (
+	sourcesPerPage = 50
+	filesPerPage   = 20
+	runsPerPage    = 10
+)
+
+func (s *Server) showView(name string) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		query := c.Request().URL.Query()
+		query.Set("view", name)
+		if id := c.Param("id"); id != "" {
+			query.Set("id", id)
+		}
+		page, err := s.loadView(c.Request().Context(), query, s.config.Runs.Snapshot())
+		if err != nil {
+			return err
+		}
+		page.View = query.Encode()
+		return render(c, http.StatusOK, page)
+	}
+}
+
+func (s *Server) loadView(ctx context.Context, query url.Values, now runs.Snapshot) (web.Page, error) {
+	switch name := query.Get("view"); name {
+	case dashboardView:
+		return s.loadDashboard(ctx, query, now)
+	case sourceView:
+		return s.loadSource(ctx, query, now)
+	case runView:
+		return s.loadRun(ctx, query, now)
+	case compareView:
+		return s.loadCompare(ctx, query)
+	default:
+		return web.Page{}, refusal(http.StatusBadRequest, "there is no view called %q", name)
+	}
+}
+
+func (s *Server) loadDashboard(ctx context.Context, query url.Values, now runs.Snapshot) (web.Page, error) {
+	summary, err := s.config.Store.Summary(ctx)
+	if err != nil {
+		return web.Page{}, err
+	}
+	pager := newPager("/", query, "page", sourcesPerPage, summary.Sources)
+	sources, err := s.config.Store.Standings(ctx, pageOf(pager))
+	return web.Page{Title: "Sources", Section: web.SourcesSection, Content: web.DashboardPage(web.Dashboard{
+		Summary: summary, Sources: sources, Pager: pager, Now: now, SampleBytes: s.config.Runs.SampleBytes(),
+	})}, err
+}
+
+func (s *Server) loadCompare(ctx context.Context, query url.Values) (web.Page, error) {
+	found, err := s.config.Store.Comparisons(ctx)
+	return web.Page{Title: "Compare", Section: web.CompareSection, Content: web.ComparePage(web.Compare{
+		Comparisons: found, Sort: query.Get("sort"),
+		Pager: newPager("/compare", query, "page", sourcesPerPage, len(found.Sources)),
+	})}, err
+}
+
+// newPager takes a page number that is out of range, as after a deletion, for the nearest one.
+func newPager(path string, query url.Values, param string, size, total int) web.Pager {
+	shown := maps.Clone(query)
+	shown.Del("view")
+	shown.Del("id")
+	pager := web.Pager{Size: size, Total: total, Param: param, Base: url.URL{Path: path, RawQuery: shown.Encode()}}
+	pager.Number = clampedNumber(query.Get(param), 1, pager.Pages())
+	return pager
+}
+
+func clampedNumber(text string, least, most int) int {
+	n, _ := strconv.Atoi(text) // Anything but a number gives 0, and so the least.
+	return max(least, min(n, most))
+}
+
+func pageOf(pager web.Pager) store.Page { return store.Page{Offset: pager.Offset(), Limit: pager.Size} }
+
+func render(c echo.Context, status int, page web.Page) error {
+	var html bytes.Buffer
+	if err := web.Layout(page).Render(c.Request().Context(), &html); err != nil {
+		return err
+	}
+	return c.HTMLBlob(status, html.Bytes())
+}

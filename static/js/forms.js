@@ -1,0 +1,49 @@
+/**
+ * Sends the forms marked data-background without leaving the page. They also work with no script.
+ * @param {() => Promise<void>} onSent
+ * @param {(message: string) => void} onRefused
+ */
+export function sendFormsInBackground(onSent, onRefused) {
+  /** @type {WeakSet<HTMLFormElement>} */
+  const sending = new WeakSet();
+
+  document.addEventListener("submit", async (event) => {
+    const { target: form, submitter } = event;
+    if (!(form instanceof HTMLFormElement) || !form.hasAttribute("data-background")) return;
+    event.preventDefault();
+    if (sending.has(form)) return;
+    sending.add(form);
+    form.ariaBusy = "true";
+    try {
+      const response = await fetch(submitter?.getAttribute("formaction") ?? form.action, {
+        method: "POST",
+        headers: { Accept: "application/json" },
+        body: new FormData(form, submitter),
+      });
+      if (response.ok) await onSent();
+      else onRefused((await response.json()).error);
+    } catch {
+      onRefused("the server did not answer; check that Weighbridge is running, and try again");
+    } finally {
+      sending.delete(form);
+      form.ariaBusy = null;
+    }
+  });
+}
+
+/**
+ * Ignores presses on a disabled button, and repeats: by the second click of a double click, Weigh
+ * has become Cancel.
+ */
+export function ignoreRepeatedPresses() {
+  /** @param {Event} event */
+  const buttonOf = (event) => (event.target instanceof Element ? event.target.closest("button") : null);
+
+  document.addEventListener("click", (event) => {
+    const button = buttonOf(event);
+    if (button && (event.detail > 1 || button.ariaDisabled === "true")) event.preventDefault();
+  });
+  document.addEventListener("keydown", (event) => {
+    if (buttonOf(event) && event.repeat && event.key === "Enter") event.preventDefault();
+  });
+}

@@ -1,0 +1,142 @@
+package web
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/weighbridge/weighbridge/measure/runs"
+)
+
+// Compare sets every source's estimate beside its count.
+type Compare struct {
+	runs.Comparisons
+	Pager Pager
+	// Sort is the key of a column, after "-" to descend. Anything else sorts by name.
+	Sort string
+}
+
+type compareColumn struct {
+	key, label string
+	value      func(runs.SourceComparison) float64
+}
+
+func compareColumns() []compareColumn {
+	return []compareColumn{
+		{"error", "Error", func(c runs.SourceComparison) float64 { return math.Abs(c.RelativeError()) }},
+		{"interval", "Interval", func(c runs.SourceComparison) float64 {
+			if c.Estimate.Interval == nil {
+				return math.Inf(1)
+			}
+			return halfWidth(c.Estimate)
+		}},
+		{"records", "Exact records", func(c runs.SourceComparison) float64 { return float64(c.Records) }},
+		{"read", "Share read", func(c runs.SourceComparison) float64 { return share(c.Estimate.BytesRead, c.Estimate.Bytes) }},
+		{"time", "Estimate took", func(c runs.SourceComparison) float64 { return c.EstimateElapsed.Seconds() }},
+	}
+}
+
+func (c Compare) sorted() []runs.SourceComparison {
+	key, descending := strings.CutPrefix(c.Sort, "-")
+	sources := slices.Clone(c.Sources)
+	for _, column := range compareColumns() {
+		if column.key == key {
+			slices.SortStableFunc(sources, func(a, b runs.SourceComparison) int {
+				return cmp.Compare(column.value(a), column.value(b))
+			})
+		}
+	}
+	if descending {
+		slices.Reverse(sources)
+	}
+	return sources
+}
+
+// order is a column's aria-sort.
+func (c Compare) order(key string) string {
+	switch cmp.Or(c.Sort, "name") {
+	case key:
+		return "ascending"
+	case "-" + key:
+		return "descending"
+	default:
+		return "none"
+	}
+}
+
+// sortLink reverses the present order, and starts a new one with the largest figures.
+func (c Compare) sortLink(key string) string {
+	if order := c.order(key); order == "ascending" || (order == "none" && key != "name") {
+		key = "-" + key
+	}
+	return withQuery(c.Pager.Base, "sort", key, c.Pager.Param, "")
+}
+
+func (c Compare) heldShare() string {
+	if c.Tested == 0 {
+		return absent
+	}
+	// Rounding down keeps one miss in a thousand from reading as none.
+	return fmt.Sprintf("%d%%", c.Held*100/c.Tested)
+}
+
+// errorAt gives a quantile of the size of the errors, among the estimates that were sampled.
+func (c Compare) errorAt(quantile float64) string {
+	var sizes []float64
+	for _, source := range c.Sources {
+		if !source.Estimate.Exact {
+			sizes = append(sizes, math.Abs(source.RelativeError()))
+		}
+	}
+	if len(sizes) == 0 {
+		return absent
+	}
+	slices.Sort(sizes)
+	rank := quantile * float64(len(sizes)-1)
+	return percent((sizes[int(math.Floor(rank))] + sizes[int(math.Ceil(rank))]) / 2)
+}
+
+// errorAxis is the largest deviation from the exact count that a plot shows, either way.
+type errorAxis float64
+
+func newErrorAxis(sources []runs.SourceComparison) errorAxis {
+	reach := 0.001
+	for _, source := range sources {
+		low, high := span(source.Comparison)
+		reach = max(reach, math.Abs(low), math.Abs(high), math.Abs(source.RelativeError()))
+	}
+	return errorAxis(roundUp(reach))
+}
+
+func (a errorAxis) place(deviation float64) float64 {
+	return scale{-float64(a), float64(a)}.place(deviation)
+}
+
+// span is the interval, as deviations from the exact count.
+func span(c runs.Comparison) (low, high float64) {
+	if c.Estimate.Interval == nil {
+		return c.RelativeError(), c.RelativeError()
+	}
+	return c.Deviation(c.Estimate.Low), c.Deviation(c.Estimate.High)
+}
+
+// overview draws any number of sources as three paths, in a box 1000 high and one wide a source.
+type overview struct{ intervals, held, missed string }
+
+func newOverview(sources []runs.SourceComparison, axis errorAxis) overview {
+	y := func(deviation float64) int { return int(math.Round(1000 * (1 - axis.place(deviation)))) }
+	var intervals, held, missed strings.Builder
+	for i, source := range sources {
+		if low, high := span(source.Comparison); low < high {
+			fmt.Fprintf(&intervals, "M%d %dV%d", i+1, y(low), y(high))
+		}
+		dots := &held
+		if source.Tested() && !source.Held() {
+			dots = &missed
+		}
+		fmt.Fprintf(dots, "M%d %dh0", i+1, y(source.RelativeError()))
+	}
+	return overview{intervals.String(), held.String(), missed.String()}
+}

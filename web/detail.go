@@ -1,0 +1,125 @@
+package web
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/runs"
+)
+
+// Detail is all that is known of a Subject.
+type Detail struct {
+	Subject
+	Source runs.Source
+	// Files is a page of the files that were counted, or else of those that were estimated.
+	Files     []File
+	FilePager Pager
+	// Chosen is the index, in Files, of the one whose findings and density are shown, or -1.
+	Chosen int
+}
+
+// File is one file of a count or of an estimate. It has at most one of Weight and Estimate.
+type File struct {
+	measure.Outcome
+	Weight   *measure.Weight
+	Density  []measure.Stretch
+	Estimate *measure.Approximation
+	// Unopened is [measure.FileEstimate.Unopened].
+	Unopened bool
+}
+
+// History is a page of a source's runs.
+type History struct {
+	Runs  []runs.Run
+	Pager Pager
+	Now   runs.Snapshot
+}
+
+// Choose picks the file at that index or, if that has no weight, the first that has.
+func (d *Detail) Choose(index int) {
+	if d.Chosen = index; index >= len(d.Files) || !d.Files[index].weighed() {
+		d.Chosen = slices.IndexFunc(d.Files, File.weighed)
+	}
+}
+
+func (f File) weighed() bool { return f.Status == input.StatusOK }
+
+func (d Detail) fileLink(index int) string {
+	return withQuery(d.FilePager.Base, "file", strconv.Itoa(index)) + "#file"
+}
+
+func (d Detail) exactRecords() string {
+	switch {
+	case d.Live.Progress != nil:
+		return number(d.Live.Progress.Records)
+	case d.Weight() != nil:
+		return number(d.Weight().Records)
+	default:
+		return absent
+	}
+}
+
+func (d Detail) estimatedRecords() string {
+	if d.estimate() == nil {
+		return absent
+	}
+	return approximately(*d.estimate())
+}
+
+func (d Detail) relativeError() string {
+	if d.comparison() == nil {
+		return absent
+	}
+	return signedPercent(d.comparison().RelativeError())
+}
+
+func (d Detail) size() string {
+	if bytes, known := d.bytes(); known {
+		return size(bytes)
+	}
+	return absent
+}
+
+// outdated reports whether the source has been edited since the run.
+func outdated(run runs.Run, source runs.Source) bool {
+	return run.Path != source.Path || run.Format != source.Format
+}
+
+// deduction is a class of lines that are not records.
+type deduction struct {
+	label, meaning string
+	lines          int64
+}
+
+// deductions leaves out the classes that have no lines.
+func deductions(count measure.LineCount) []deduction {
+	other := count.OtherLines
+	var found []deduction
+	for _, class := range []deduction{
+		{"Header", "names the columns", other.Header},
+		{"Preamble", "above the table", other.Preamble},
+		{"Footer", "below the table", other.Footer},
+		{"Comment", "set aside by its mark", other.Comment},
+		{"Blank", "no bytes", other.Blank},
+		{"Empty", "only delimiters and spaces", other.Empty},
+		{"Continuation", "after a quoted line break", other.Continuation},
+	} {
+		if class.lines > 0 {
+			found = append(found, class)
+		}
+	}
+	return found
+}
+
+func modeName(mode runs.Mode) string {
+	switch mode {
+	case runs.EstimateOnly:
+		return "Estimate only"
+	case runs.ExactOnly:
+		return "Count only"
+	default:
+		return "Estimate and count"
+	}
+}

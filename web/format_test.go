@@ -1,0 +1,63 @@
+package web
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/runs"
+)
+
+func TestWording(t *testing.T) {
+	for _, c := range [][2]string{
+		{signedPercent(0), "0%"},
+		{signedPercent(1e-9), "<0.001%"},
+		{signedPercent(-0.00004), "−0.004%"},
+		{signedPercent(0.0123), "+1.2%"},
+		{duration(20 * time.Microsecond), "0.1 ms"},
+		{duration(1500 * time.Millisecond), "1.5 s"},
+		{duration(125 * time.Minute), "2 h 5 min"},
+		{size(1_500_084_947), "1.50 GB"},
+		{sentence("the file is missing"), "The file is missing"},
+		{sentence("orders.csv is missing"), "orders.csv is missing"},
+		{lineList(dialect.Finding{Total: 1200, Lines: []int64{7, 1024}}), "Lines 7 · 1,024 and 1,198 more"},
+		{Compare{Comparisons: runs.Comparisons{Tested: 1000, Held: 999}}.heldShare(), "99%"},
+	} {
+		if c[0] != c[1] {
+			t.Errorf("got %q, want %q", c[0], c[1])
+		}
+	}
+}
+
+func TestCompareSortsByTheSizeOfTheError(t *testing.T) {
+	source := func(name string, estimated int64) runs.SourceComparison {
+		return runs.SourceComparison{Name: name, Comparison: runs.Comparison{Records: 100, Estimate: measure.Approximation{Records: estimated}}}
+	}
+	c := Compare{Comparisons: runs.Comparisons{Sources: []runs.SourceComparison{source("a", 102), source("b", 95), source("c", 101)}}}
+	for sort, want := range map[string][]string{"": {"a", "b", "c"}, "-name": {"c", "b", "a"}, "error": {"c", "a", "b"}, "-error": {"b", "a", "c"}} {
+		c.Sort = sort
+		var names []string
+		for _, source := range c.sorted() {
+			names = append(names, source.Name)
+		}
+		if !slices.Equal(names, want) {
+			t.Errorf("sort=%s gave %v, want %v", sort, names, want)
+		}
+	}
+	if median, largest := c.errorAt(0.5), c.errorAt(1); median != "2.0%" || largest != "5.0%" {
+		t.Errorf("median %s, largest %s", median, largest)
+	}
+}
+
+func TestDensityBarsCoverTheFile(t *testing.T) {
+	var stretches []measure.Stretch
+	for i := range int64(10 * maxBars) {
+		stretches = append(stretches, measure.Stretch{Offset: i * 1000, Bytes: 1000, Records: 10 + 10*(i/(5*maxBars))})
+	}
+	plot := newDensityPlot(stretches)
+	if len(plot.bars) != maxBars || plot.bytes != 10*maxBars*1000 || plot.bars[0].height != "50.00%" || plot.bars[maxBars-1].height != "100.00%" {
+		t.Errorf("%d bars over %d bytes, from %+v to %+v", len(plot.bars), plot.bytes, plot.bars[0], plot.bars[len(plot.bars)-1])
+	}
+}
