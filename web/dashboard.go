@@ -53,7 +53,7 @@ func (d Dashboard) breakdown() string {
 	var parts []string
 	add := func(n int, word string) {
 		if n > 0 {
-			parts = append(parts, strings.ReplaceAll(number(n)+" "+word, " ", noBreakSpace))
+			parts = append(parts, unbroken(number(n)+" "+word))
 		}
 	}
 	add(d.Summary.Counted, "counted")

@@ -51,14 +51,10 @@ func (d Detail) fileLink(index int) string {
 }
 
 func (d Detail) exactRecords() string {
-	switch {
-	case d.Live.Progress != nil:
-		return number(d.Live.Progress.Records)
-	case d.Weight() != nil:
-		return number(d.Weight().Records)
-	default:
+	if d.Weight() == nil {
 		return absent
 	}
+	return number(d.Weight().Records)
 }
 
 func (d Detail) estimatedRecords() string {

@@ -19,7 +19,8 @@ import (
 // absent stands where there is no figure. It is never written as 0.
 const absent = "–"
 
-const noBreakSpace = "\u00a0"
+// unbroken keeps a phrase on one line.
+func unbroken(phrase string) string { return strings.ReplaceAll(phrase, " ", "\u00a0") }
 
 func number[N int | int64](n N) string { return humanize.Comma(int64(n)) }
 
@@ -112,7 +113,7 @@ func bounds(a measure.Approximation) string {
 		return "No interval can be given"
 	default:
 		rounded := a.Rounded()
-		return fmt.Sprintf("95%% interval %s to %s", number(rounded.Low), number(rounded.High))
+		return "95% interval " + unbroken(number(rounded.Low)+" to "+number(rounded.High))
 	}
 }
 
