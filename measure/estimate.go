@@ -122,11 +122,10 @@ func (s *survey) countWhole(ctx context.Context, f *sampledFile) {
 		return
 	}
 	count := s.countTarget(ctx, f.target, f.progress)
-	f.final = &count
-	if count.Weight != nil {
-		f.charge(count.Bytes)
-	} else {
-		f.charge(f.size())
+	f.charge(f.progress.position().offset)
+	// A count that ran out of time leaves the file to its sample.
+	if count.Weight != nil || ctx.Err() == nil {
+		f.final = &count
 	}
 }
 
@@ -137,4 +136,4 @@ func (s *survey) forEach(ctx context.Context, files []*sampledFile, work func(*s
 // bytesLeft keeps a little back, since detection may ask for more of a file than was foreseen.
 func (s *survey) bytesLeft() int64 { return maxSampleBytes - 1<<20 - s.spent.Load() }
 
-func (s *survey) outOfTime() bool { return !s.deadline.IsZero() && time.Now().After(s.deadline) }
+func (s *survey) outOfTime() bool { return !s.deadline.IsZero() && !time.Now().Before(s.deadline) }

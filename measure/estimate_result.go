@@ -82,7 +82,7 @@ func (s *survey) result() Estimates {
 
 // failUnopened keeps a crowd from weighing nothing because every file opened in it failed.
 func (p *part) failUnopened() {
-	if len(p.windows) == 0 || slices.ContainsFunc(p.windows, func(w *window) bool { return !w.file.failed() }) {
+	if slices.ContainsFunc(p.windows, func(w *window) bool { return !w.file.failed() }) {
 		return
 	}
 	first := p.windows[0].file.final
@@ -96,10 +96,7 @@ func (p *part) failUnopened() {
 // reckon returns the estimate of the part's files that were not counted, and notes each one's own.
 func (p *part) reckon(own map[*sampledFile]*reckoning, forecasts map[string]*forecast) *reckoning {
 	sum := p.sum()
-	total := &reckoning{figures: sum.figures, spread: sum.spread, unbounded: len(p.windows) < minPartWindows}
-	if len(p.windows) == 0 {
-		total.records = p.bytes() * p.files[0].headDensity
-	}
+	total := &reckoning{figures: sum.figures, spread: sum.spread}
 
 	// A file has the density of its own windows, or else of those nearest to it.
 	var local figures
@@ -130,7 +127,7 @@ func (p *part) reckon(own map[*sampledFile]*reckoning, forecasts map[string]*for
 		r, evenly := own[f], float64(f.size())/p.bytes()
 		r.records, r.lines = scaled(r.records, local.records, total.records, evenly), scaled(r.lines, local.lines, total.lines, evenly)
 		forecasts[f.Path] = curve.forecast(f, float64(p.ends[i]-f.size())/p.bytes(), float64(p.ends[i])/p.bytes(), r.records)
-		forecasts[f.Path].unbounded = len(p.windows) < minPartWindows || f.contradicted()
+		forecasts[f.Path].unbounded = f.contradicted()
 		if len(p.files) == 1 {
 			r.spread, r.unbounded = total.spread, total.unbounded || len(p.windows) < minIntervalWindows
 		}

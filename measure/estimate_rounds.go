@@ -19,9 +19,10 @@ const (
 	minPartWindows = 2
 
 	// A round grows the sample by at least minGrowth, so that there are few chances to stop on luck.
-	minGrowth = 1.125
+	minGrowth = 1.1
 	maxGrowth = 4
-	overshoot = 1.05
+	// A round aims a little short, since a small sample's idea of what is needed can be too high.
+	aim = 0.9
 
 	maxOpenFiles = 256
 	// maxBufferBytes bounds the windows in flight when rows are very long.
@@ -69,7 +70,7 @@ func (s *survey) windowsNeeded(windows int) int {
 	if excess <= 1 {
 		return windows
 	}
-	return int(min(float64(windows)*max(overshoot*excess*excess, minGrowth), math.MaxInt32))
+	return int(min(float64(windows)*max(aim*excess*excess, minGrowth), math.MaxInt32))
 }
 
 func (p *part) countedRecords() (records float64) {
@@ -89,16 +90,19 @@ func (s *survey) countCheaperParts(ctx context.Context, bytes float64) {
 		var cost int64
 		for _, f := range p.files {
 			if f.sampled() {
-				cost += f.size()
+				cost += max(f.size(), openingBytes)
 			}
 		}
 		if cost <= left && float64(cost) <= p.share*bytes {
 			left, files = left-cost, append(files, p.files...)
 		}
 	}
-	if !s.outOfTime() {
-		s.countFiles(ctx, files)
+	if !s.deadline.IsZero() {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadline(ctx, s.deadline)
+		defer cancel()
 	}
+	s.countFiles(ctx, files)
 }
 
 // planned is a window still to be read. Reading them by rank keeps the parts level, so that the
@@ -106,6 +110,7 @@ func (s *survey) countCheaperParts(ctx context.Context, bytes float64) {
 type planned struct {
 	*window
 	part *part
+	// rank is 0 for a part's first windows, which no budget may cut, as it would have no figure.
 	rank float64
 }
 
@@ -146,7 +151,7 @@ func (s *survey) affordable(plan []planned) (batch []planned, files []*sampledFi
 		default:
 			cost = f.layout.mostBytes()
 		}
-		if left -= cost; left < 0 || len(files) == maxOpenFiles && !allowed[f] {
+		if left -= cost; left < 0 && p.rank > 0 || len(files) == maxOpenFiles && !allowed[f] {
 			return plan[:n], files, largest
 		}
 		largest = max(largest, cost)
@@ -197,5 +202,4 @@ func (s *survey) readBatch(ctx context.Context, plan []planned) int {
 	return len(batch)
 }
 
-// late spares each part's first windows, without which it would have no figure.
 func (s *survey) late(p planned) bool { return p.rank > 0 && s.outOfTime() }

@@ -23,9 +23,11 @@ const (
 	settled standing = iota
 	// presumed: it has the table's rows, and nothing in the file suggests that a field could too.
 	presumed
-	// tableLike and foreign windows are open questions, to be traced. The first has lines of the
-	// table's shape and the second does not.
+	// The rest are open questions, to be traced. tableLike has lines of the table's shape, and foreign
+	// does not. reversed is tableLike with a quote that hides more rows if it opens a field than if it
+	// closes one.
 	tableLike
+	reversed
 	foreign
 )
 
@@ -37,6 +39,8 @@ type sighting struct {
 	// start is the offset that the question is about, and answer is what tracing found there.
 	start  int64
 	answer answer
+	// searched is how far tracing looked, if it gave up without finding a quote that decides.
+	searched int64
 	// tabular says that its lines, whatever their shape, are like some table's.
 	tabular  bool
 	cutOff   bool
@@ -74,9 +78,12 @@ func (f *sampledFile) sight(scanner *scan.Scanner, t *stretch) (sighting, side) 
 		return sighting{}, after
 	}
 	s := sighting{standing: foreign, outside: out.credit, inside: in.credit, start: t.offset, tabular: fits || out.fields > 1}
-	if in.records == out.records {
+	switch {
+	case in.records == out.records:
 		s.standing = settled
-	} else if fits {
+	case fits && in.records > out.records:
+		s.standing = reversed
+	case fits:
 		s.standing = tableLike
 	}
 	return s, neither
@@ -148,8 +155,6 @@ func (f *sampledFile) studyRow(scanner *scan.Scanner, t *stretch, row *scan.Row)
 		return evidence{swallows: f.regular && started}
 	case row.Unclosed && started:
 		return evidence{runaway: t.offset + int64(row.Start) + 1}
-	case !started && row.End > t.from+int(f.layout.cell):
-		return evidence{lookalike: maxTraceBytes}
 	case !started:
 		return evidence{}
 	default:

@@ -31,9 +31,28 @@ type answers [unknowable + 1]int
 
 func (f *sampledFile) answers() (by [foreign + 1]answers) {
 	for _, w := range f.windows {
-		by[w.standing][w.answer]++
+		by[w.standing][w.currentAnswer()]++
 	}
 	return by
+}
+
+// traceReach is how far back a quote that bears on the window may lie.
+func (w *window) traceReach() int64 {
+	reach := min(maxTraceBytes, w.file.size())
+	if longest := w.file.evidence.lookalike; longest > 0 && w.standing != foreign {
+		return min(reach, 4*longest)
+	}
+	return reach
+}
+
+// outdated says that fields have since proved too long for the window's trace to have been enough.
+func (w *window) outdated() bool { return w.searched > 0 && 2*w.searched < w.traceReach() }
+
+func (w *window) currentAnswer() answer {
+	if w.outdated() {
+		return unknowable
+	}
+	return w.answer
 }
 
 func (a answers) traced() int { return a[outsideQuotes] + a[insideQuotes] + a[unknowable] }
@@ -52,12 +71,12 @@ func (w *window) odds(others answers) odds {
 	if known := others[outsideQuotes] + others[insideQuotes]; known > 0 {
 		guess = float64(others[outsideQuotes]) / float64(known)
 	}
-	switch {
-	case w.standing == settled, w.answer == outsideQuotes, w.standing == presumed && w.file.evidence.lookalike == 0:
+	switch answer := w.currentAnswer(); {
+	case w.standing == settled, answer == outsideQuotes, w.standing == presumed && w.file.evidence.lookalike == 0:
 		return odds{1, 1, 1}
-	case w.answer == insideQuotes:
+	case answer == insideQuotes:
 		return odds{}
-	case w.answer == unknowable, others.traced() == 0:
+	case answer == unknowable, others.traced() == 0:
 		return odds{0, guess, 1}
 	}
 	traced := float64(others.traced())
@@ -112,16 +131,15 @@ func (s *survey) errands(ctx context.Context, f *sampledFile) []errand {
 	if !f.sampled() || e.swallows {
 		return nil
 	}
-	limit := min(maxTraceBytes, f.size())
 	if e.runaway != 0 && e.lookalike == 0 {
-		return []errand{{limit + bufferBytes, f, func(w *worker) (evidence, error) { return f.follow(ctx, w, e.runaway-1) }}}
+		follow := func(w *worker) (evidence, error) { return f.follow(ctx, w, e.runaway-1) }
+		return []errand{{min(maxTraceBytes+bufferBytes, f.size()), f, follow}}
 	}
 
 	var errands []errand
 	foreignAnswers := f.answers()[foreign]
 	foreignLeft := agreeingTraces - foreignAnswers.traced()%agreeingTraces
 	for _, w := range f.windows {
-		reach := limit
 		switch {
 		case w.standing == presumed && e.lookalike > 0:
 			errands = append(errands, errand{f.layout.mostBytes(), f, func(reader *worker) (evidence, error) {
@@ -129,16 +147,15 @@ func (s *survey) errands(ctx context.Context, f *sampledFile) []errand {
 				return w.evidence, err
 			}})
 			continue
-		case w.answer != untraced, w.standing < tableLike:
+		case w.answer != untraced && !w.outdated(), w.standing < tableLike:
 			continue
 		case w.standing == foreign:
 			if foreignLeft--; foreignLeft < 0 || foreignAnswers.agree() {
 				continue
 			}
-		case e.lookalike > 0:
-			reach = min(reach, 4*e.lookalike)
 		}
-		errands = append(errands, errand{reach, f, func(reader *worker) (evidence, error) { return s.trace(ctx, reader, w, reach) }})
+		reach := w.traceReach()
+		errands = append(errands, errand{2 * reach, f, func(reader *worker) (evidence, error) { return s.trace(ctx, reader, w, reach) }})
 	}
 	return errands
 }
@@ -153,14 +170,15 @@ func (f *sampledFile) follow(ctx context.Context, w *worker, start int64) (evide
 	return evidence{lookalike: end - start}, err
 }
 
-// trace answers a window's question from at most limit bytes before it.
+// trace answers a window's question from the limit bytes before it, and as many again before a quote
+// that may open a field or close one.
 func (s *survey) trace(ctx context.Context, reader *worker, w *window, limit int64) (evidence, error) {
 	f := w.file
 	first := max(f.body.start, w.start-limit)
 	// flipped says that the state at end is the opposite of that at the window.
 	var flipped, inside, decided bool
 	end := w.start
-	for size, spare := int64(firstTraceBytes), limit; !decided && end > first && spare > 0; size = min(2*size, bufferBytes) {
+	for size, spare := int64(firstTraceBytes), 2*limit; !decided && spare > 0; size = min(2*size, bufferBytes) {
 		from := max(first, end-min(size, spare))
 		data, err := f.body.read(reader.buffer, from, end)
 		if err != nil {
@@ -171,15 +189,21 @@ func (s *survey) trace(ctx context.Context, reader *worker, w *window, limit int
 		if err := s.scanning(ctx, func(scanner *scan.Scanner) { inside, decided = f.stateAfter(scanner, &t) }); err != nil {
 			return evidence{}, err
 		}
-		if end = t.offset; !decided {
-			flipped, inside = flipped != inside, false
+		if end = t.offset; !decided && inside {
+			flipped, inside, first = !flipped, false, max(f.body.start, end-limit)
+		}
+		if from <= first {
+			break
 		}
 	}
 
+	if w.searched = 0; !decided {
+		w.searched = limit
+	}
 	switch {
 	case inside != flipped:
 		w.answer = insideQuotes
-		if w.standing == tableLike {
+		if w.standing != foreign {
 			return evidence{lookalike: w.to - end}, nil
 		}
 	case decided || w.tabular:

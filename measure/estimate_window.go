@@ -19,7 +19,7 @@ const (
 	minMarginBytes = 128
 	maxMarginBytes = 8 << 10
 	// minGrowthBytes is the first step by which a window grows; later ones are larger.
-	minGrowthBytes = 512
+	minGrowthBytes = 256
 
 	reachRows     = 16
 	minReachBytes = 16 << 10
@@ -41,7 +41,7 @@ type layout struct {
 func newLayout(meanRow, longestRow, maxReach int64) layout {
 	return layout{
 		cell:   min(max(cellRows*meanRow, minCellBytes), maxCellBytes),
-		margin: min(max(min(longestRow+longestRow/16, 2*meanRow), minMarginBytes), maxMarginBytes),
+		margin: min(max(min(longestRow+longestRow/16, meanRow+meanRow/4), minMarginBytes), maxMarginBytes),
 		reach:  min(max(reachRows*meanRow, minReachBytes), maxReach),
 	}
 }

@@ -1,0 +1,115 @@
+package measure
+
+import (
+	"reflect"
+	"testing"
+
+	"github.com/weighbridge/weighbridge/measure/input"
+)
+
+func startProgress(t testing.TB, fs virtualFS) (*Progress, []fileProgress) {
+	t.Helper()
+	j, err := newJob(Options{FS: fs})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return j.Progress, j.Progress.start(j.list(t.Context(), []string{"."}))
+}
+
+func TestTightenClosesOnTheCount(t *testing.T) {
+	for _, name := range []string{"plain", "sorted, with steps", "40 unlike tables", "10,000 files of two formats"} {
+		t.Run(name, func(t *testing.T) {
+			fs := makeShape(name, 500e6)
+			records, _ := fs.truth()
+			e := mustEstimate(t, Options{FS: fs, Seed: 1}, ".")
+			if got := e.Tighten(new(Progress)); !reflect.DeepEqual(got, e.Total) {
+				t.Errorf("before the count starts, got %+v", got)
+			}
+
+			p, files := startProgress(t, fs)
+			width, steps, held := e.Total.High-e.Total.Low, 0, 0
+			if got := e.Tighten(p); got.Records != e.Total.Records || got.High-got.Low > width+width/10 {
+				t.Errorf("at the start, got %d in %+v for %d in %+v", got.Records, got.Interval, e.Total.Records, e.Total.Interval)
+			}
+			var scanned, next int64
+			for i := range files {
+				v, seen := fs[files[i].target.Path], int64(0)
+				for n, end := range v.ends {
+					start := int64(0)
+					if n > 0 {
+						start = v.ends[n-1]
+					}
+					seen += v.pieces[n].records * (end - start) / int64(len(v.pieces[n].text))
+					if files[i].reach(end, seen); scanned+end < next {
+						continue
+					}
+					next += e.Total.Bytes / 50
+					got := e.Tighten(p)
+					if got.Exact || got.Low < p.Position().Records || steps > 0 && got.High-got.Low > width+2 {
+						t.Fatalf("step %d: %+v after a width of %d", steps, got.Interval, width)
+					}
+					if steps, width = steps+1, got.High-got.Low; got.Low <= records && records <= got.High {
+						held++
+					}
+				}
+				files[i].finish(v.size, v.records)
+				scanned += v.size
+			}
+			if 10*held < 9*steps {
+				t.Errorf("held at %d of %d steps", held, steps)
+			}
+			if got := e.Tighten(p); !got.Exact || got.Low != records || got.High != records || got.Records != records {
+				t.Errorf("at the end, got %+v for %d", got.Approximation, records)
+			}
+		})
+	}
+}
+
+func TestTightenBesideARealCount(t *testing.T) {
+	fs := virtualFS{"a.csv": plainFile(30e6), "b.csv": plainFile(1e6)}
+	e, p := mustEstimate(t, Options{FS: fs, Seed: 1}, "."), new(Progress)
+	done := make(chan error)
+	go func() {
+		_, err := Count(t.Context(), []string{"."}, Options{FS: fs, Progress: p})
+		done <- err
+	}()
+	records, _ := fs.truth()
+	for got := e.Total; !got.Exact; got = e.Tighten(p) {
+		if got.Records < records*98/100 || got.Records > records*102/100 {
+			t.Errorf("got %d for %d", got.Records, records)
+			break
+		}
+	}
+	if err := <-done; err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestTightenWhenTheFilesDiffer(t *testing.T) {
+	fs := virtualFS{"a.csv": plainFile(30e6), "gone.csv": plainFile(30e6), "grown.csv": plainFile(30e6), "fails.csv": plainFile(30e6)}
+	e := mustEstimate(t, Options{FS: fs, Seed: 1}, ".")
+	delete(fs, "gone.csv")
+	fs["grown.csv"], fs["new.csv"] = plainFile(60e6), plainFile(10e6)
+	fs["fails.csv"].openErr = input.Errorf(input.StatusDenied, "permission denied")
+	records, _ := fs.truth()
+
+	p, _ := startProgress(t, fs)
+	if got := e.Tighten(p); got.Interval != nil || got.Files != 4 || got.Records < records*98/100 || got.Records > records*102/100 {
+		t.Errorf("got %+v for %d", got.Approximation, records)
+	}
+
+	p = new(Progress)
+	counts, err := Count(t.Context(), []string{"."}, Options{FS: fs, Progress: p})
+	if got := e.Tighten(p); err != nil || !got.Exact || got.Failed != 1 || got.Records != counts.Total.Records || got.Bytes != counts.Total.Bytes {
+		t.Errorf("got %+v, %+v, %v", got, got.Approximation, err)
+	}
+}
+
+func BenchmarkTighten(b *testing.B) {
+	fs := makeShape("10,000 files of two formats", 2e9)
+	e := mustEstimate(b, Options{FS: fs, Seed: 1}, ".")
+	p, _ := startProgress(b, fs)
+	for b.Loop() {
+		e.Tighten(p)
+	}
+}
