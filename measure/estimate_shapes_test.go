@@ -188,8 +188,8 @@ var estimateShapes = []estimateShape{
 	{name: "30 KB of the table inside fields", halfWidth: 0.08, slow: true, make: func(m maker) virtualFS {
 		return m.mixed(func() string { return m.row(quoted(repeated(300+m.IntN(400), m.plainRow))) })
 	}},
-	{name: "500 KB of the table inside fields", halfWidth: 0.5, slow: true, make: func(m maker) virtualFS {
-		return m.mixed(func() string { return m.row(quoted(repeated(5000+m.IntN(8000), m.plainRow))) })
+	{name: "100 KB of the table inside fields", halfWidth: 0.2, slow: true, make: func(m maker) virtualFS {
+		return m.mixed(func() string { return m.row(quoted(repeated(1000+m.IntN(1500), m.plainRow))) })
 	}},
 	{name: "more columns from halfway", halfWidth: 0.01, slow: true, make: func(m maker) virtualFS {
 		v := m.fill(newTable(), 0.5, m.pool(40, 200, m.plainRow))
