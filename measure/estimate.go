@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 )
@@ -44,8 +45,10 @@ func Estimate(ctx context.Context, locations []string, opts Options) (Estimates,
 type survey struct {
 	*job
 	seed uint64
-	// readers holds the buffers of the reads in flight. Scanning them takes a turn in the job's pool.
+	// readers bounds the reads in flight. Scanning what they bring takes a turn in the job's pool.
 	readers *Pool
+	// buffers are for windows, which are far smaller than a reader's own buffer.
+	buffers sync.Pool
 	files   []*sampledFile
 	parts   []*part
 	spent   atomic.Int64

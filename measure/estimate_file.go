@@ -157,15 +157,23 @@ func (f *sampledFile) studyHead(scanner *scan.Scanner, head []byte, allowed allo
 }
 
 // checkEnd fails a file whose last bytes show it to stop inside quotes.
-func (s *survey) checkEnd(ctx context.Context, w *worker, f *sampledFile) error {
+func (s *survey) checkEnd(ctx context.Context, reader *worker, f *sampledFile) error {
 	last := window{file: f, from: max(f.body.start, f.body.end-f.layout.cell), to: f.body.end}
-	if err := s.readWindow(ctx, w, &last); err != nil {
+	if err := s.readWindow(ctx, &last); err != nil {
 		return err
 	}
-	f.evidence.add(last.evidence)
-	if last.cutOff {
+	unclosed := last.outside.unclosed
+	if last.standing >= tableLike {
+		if _, err := s.trace(ctx, reader, &last, 4*minReachBytes); err != nil {
+			return err
+		}
+		unclosed = last.searched == 0 && (last.answer == insideQuotes && last.inside.unclosed || last.answer == outsideQuotes && unclosed)
+	}
+	// A quote before whole rows of the table may be just text, which only a count can decide.
+	if unclosed && (last.unterminated || last.evidence.runaway == 0) {
 		return input.Errorf(input.StatusCutOff, "a quote near the end is never closed; check whether the export finished")
 	}
-	f.seen = max(f.seen, last.outside.ended)
+	f.evidence.add(last.evidence)
+	f.seen = max(f.seen, min(last.outside.ended, 1))
 	return nil
 }

@@ -184,8 +184,7 @@ func (s *survey) readBatch(ctx context.Context, plan []planned) int {
 			return
 		}
 		w.place()
-		w.err = s.readers.do(ctx, func(reader *worker) error { return s.readWindow(ctx, reader, w) })
-		w.done = true
+		w.err, w.done = s.readWindow(ctx, w), true
 	})
 	for n, p := range batch {
 		if !p.done {

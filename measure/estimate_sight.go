@@ -42,9 +42,9 @@ type sighting struct {
 	// searched is how far tracing looked, if it gave up without finding a quote that decides.
 	searched int64
 	// tabular says that its lines, whatever their shape, are like some table's.
-	tabular  bool
-	cutOff   bool
-	evidence evidence
+	tabular      bool
+	unterminated bool
+	evidence     evidence
 }
 
 // sight reads a stretch both as outside and as inside quotes, and chooses if it can. Unless the side
@@ -68,7 +68,7 @@ func (f *sampledFile) sight(scanner *scan.Scanner, t *stretch) (sighting, side) 
 	switch lean := lean(&out, &in); {
 	case in.faults() > out.faults(), rowStartsInSight && lean < 0:
 		return t.take(&out, settled)
-	case rowStartsInSight && (lean > 0 || in.credit == out.credit), in.faults() < out.faults() && !fits:
+	case rowStartsInSight && (lean > 0 || in.records == out.records), in.faults() < out.faults() && !fits:
 		return t.take(&in, settled)
 	case mayPresume && in.staysInside():
 		return t.take(&out, presumed)
@@ -77,9 +77,12 @@ func (f *sampledFile) sight(scanner *scan.Scanner, t *stretch) (sighting, side) 
 	case t.mayGrowOn && (in.needsAfter || out.needsAfter):
 		return sighting{}, after
 	}
-	s := sighting{standing: foreign, outside: out.credit, inside: in.credit, start: t.offset, tabular: fits || out.fields > 1}
+	s := sighting{
+		standing: foreign, outside: out.credit, inside: in.credit, start: t.offset,
+		tabular: fits || out.fields > 1, unterminated: t.unterminated(),
+	}
 	switch {
-	case in.records == out.records:
+	case in.records == out.records && !t.atEnd:
 		s.standing = settled
 	case fits && in.records > out.records:
 		s.standing = reversed
@@ -112,7 +115,7 @@ func (t *stretch) take(v *view, standing standing) (sighting, side) {
 	case v.needsBefore && t.mayGrowBack:
 		return sighting{}, before
 	}
-	return sighting{standing: standing, outside: v.credit, evidence: v.evidence, cutOff: t.atEnd && v.unclosed}, neither
+	return sighting{standing: standing, outside: v.credit, evidence: v.evidence, unterminated: t.unterminated()}, neither
 }
 
 // evidence is what windows have shown of a file's quoting as a whole.

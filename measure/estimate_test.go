@@ -133,6 +133,27 @@ func TestEstimateNamesFailures(t *testing.T) {
 	}
 }
 
+func TestEstimateTellsACutFromAnEnding(t *testing.T) {
+	m := newMaker(10e6)
+	for name, c := range map[string]struct {
+		end string
+		cut bool
+	}{
+		"inside a short field":            {`7,x,"and then`, true},
+		"inside a long field":             {`7,x,"` + m.prose(1000), true},
+		"inside a field, at a line's end": {`7,x,"` + m.prose(9) + "\n", true},
+		"after a closing quote":           {`7,x,y,"` + m.prose(1000) + `"`, false},
+		"after a quote alone on its line": {`7,x,y,"` + "\n" + m.prose(1000) + "\n\"\n", false},
+		"after a quote that may be text":  {m.row(`"ash`) + repeated(3, m.plainRow), false},
+		"after a stray":                   {m.row(`12" pipe`), false},
+	} {
+		got := mustEstimate(t, Options{FS: virtualFS{"t.csv": plainFile(m.size).add(newPiece(c.end, 1), 1)}, Seed: 1}, ".").Files[0]
+		if want := map[bool]input.Status{true: input.StatusCutOff, false: input.StatusOK}[c.cut]; got.Status != want {
+			t.Errorf("%s: got %s", name, got.Status)
+		}
+	}
+}
+
 func TestEstimateOpensFewOfManyFiles(t *testing.T) {
 	fs := makeShape("10,000 files of two formats", 2e9)
 	e := mustEstimate(t, Options{FS: fs, Seed: 1, Within: 0.02}, ".")

@@ -16,6 +16,24 @@ func startProgress(t testing.TB, fs virtualFS) (*Progress, []fileProgress) {
 	return j.Progress, j.Progress.start(j.list(t.Context(), []string{"."}))
 }
 
+// playCount moves the progress as a count would, and pauses every so many bytes.
+func playCount(fs virtualFS, files []fileProgress, every int64, pause func()) {
+	var scanned, next int64
+	for i := range files {
+		v := fs[files[i].target.Path]
+		var start, records int64
+		for n, end := range v.ends {
+			records += v.pieces[n].records * (end - start) / int64(len(v.pieces[n].text))
+			files[i].reach(end, records)
+			if scanned, start = scanned+end-start, end; scanned >= next {
+				next += every
+				pause()
+			}
+		}
+		files[i].finish(v.size, v.records)
+	}
+}
+
 func TestTightenClosesOnTheCount(t *testing.T) {
 	for _, name := range []string{"plain", "sorted, with steps", "40 unlike tables", "10,000 files of two formats"} {
 		t.Run(name, func(t *testing.T) {
@@ -31,30 +49,15 @@ func TestTightenClosesOnTheCount(t *testing.T) {
 			if got := e.Tighten(p); got.Records != e.Total.Records || got.High-got.Low > width+width/10 {
 				t.Errorf("at the start, got %d in %+v for %d in %+v", got.Records, got.Interval, e.Total.Records, e.Total.Interval)
 			}
-			var scanned, next int64
-			for i := range files {
-				v, seen := fs[files[i].target.Path], int64(0)
-				for n, end := range v.ends {
-					start := int64(0)
-					if n > 0 {
-						start = v.ends[n-1]
-					}
-					seen += v.pieces[n].records * (end - start) / int64(len(v.pieces[n].text))
-					if files[i].reach(end, seen); scanned+end < next {
-						continue
-					}
-					next += e.Total.Bytes / 50
-					got := e.Tighten(p)
-					if got.Exact || got.Low < p.Position().Records || steps > 0 && got.High-got.Low > width+2 {
-						t.Fatalf("step %d: %+v after a width of %d", steps, got.Interval, width)
-					}
-					if steps, width = steps+1, got.High-got.Low; got.Low <= records && records <= got.High {
-						held++
-					}
+			playCount(fs, files, e.Total.Bytes/50, func() {
+				got := e.Tighten(p)
+				if got.Exact || got.Low < p.Position().Records || steps > 0 && got.High-got.Low > width+2 {
+					t.Fatalf("step %d: %+v after a width of %d", steps, got.Interval, width)
 				}
-				files[i].finish(v.size, v.records)
-				scanned += v.size
-			}
+				if steps, width = steps+1, got.High-got.Low; got.Low <= records && records <= got.High {
+					held++
+				}
+			})
 			if 10*held < 9*steps {
 				t.Errorf("held at %d of %d steps", held, steps)
 			}

@@ -142,8 +142,8 @@ func (s *survey) errands(ctx context.Context, f *sampledFile) []errand {
 	for _, w := range f.windows {
 		switch {
 		case w.standing == presumed && e.lookalike > 0:
-			errands = append(errands, errand{f.layout.mostBytes(), f, func(reader *worker) (evidence, error) {
-				err := s.readWindow(ctx, reader, w)
+			errands = append(errands, errand{f.layout.mostBytes(), f, func(*worker) (evidence, error) {
+				err := s.readWindow(ctx, w)
 				return w.evidence, err
 			}})
 			continue

@@ -25,6 +25,9 @@ func (t *stretch) trim(syntax *scan.Syntax) {
 	t.data, t.offset, t.from, t.to = t.data[n:], t.offset+int64(n), t.from-n, t.to-n
 }
 
+// unterminated says that the stretch ends the body, and in the middle of a line.
+func (t *stretch) unterminated() bool { return t.atEnd && scan.NextLine(t.data[len(t.data)-1:]) < 0 }
+
 // credit is a cell's share of the rows that it overlaps.
 type credit struct {
 	records, lines float64
@@ -32,6 +35,8 @@ type credit struct {
 	shaky float64
 	// ended is the number of records that end in the cell.
 	ended int64
+	// unclosed says that the stretch ends inside quotes.
+	unclosed bool
 }
 
 // view is a stretch as it reads from one state at its first byte: inside quotes or outside.
@@ -44,8 +49,8 @@ type view struct {
 	fields int
 	// firstEnd is where the first row ends.
 	firstEnd int
-	// unclosed says that it ends inside quotes, and closes that a row ends before then.
-	unclosed, closes bool
+	// closes says that some row ends.
+	closes bool
 	// The credit is wrong unless these are unset.
 	needsBefore, needsAfter bool
 	evidence                evidence
@@ -70,7 +75,7 @@ func (f *sampledFile) view(scanner *scan.Scanner, t *stretch, inQuotes bool) vie
 	var multiline []scan.Row
 	for row := range scanner.Rows(t.data) {
 		v.add(t, &row, syntax.Columns, int(f.layout.reach))
-		if row.Lines > 1 && (row.End-row.Start >= minCellBytes || row.AfterQuote > 0) {
+		if row.Lines > 1 && (row.End-row.Start >= minCellBytes || row.AfterQuote > 0) || row.Unclosed && t.atEnd {
 			multiline = append(multiline, row)
 		}
 	}

@@ -96,19 +96,22 @@ func (w *window) place() {
 }
 
 // readWindow reads a cell with its margins, and then further on whichever side needs it.
-func (s *survey) readWindow(ctx context.Context, reader *worker, w *window) error {
+func (s *survey) readWindow(ctx context.Context, w *window) error {
 	f, b := w.file, w.file.body
 	first, last := max(b.start, w.from-f.layout.side()), min(b.end, w.to+f.layout.side())
-	if int64(len(reader.buffer)) < last-first {
-		reader.buffer = make([]byte, f.layout.mostBytes())
+	buffer, _ := s.buffers.Get().(*[]byte)
+	if buffer == nil || int64(len(*buffer)) < last-first {
+		buffer = new(make([]byte, f.layout.mostBytes()))
 	}
+	defer s.buffers.Put(buffer)
+
 	from, to := max(first, w.from-f.layout.margin), min(last, w.to+f.layout.margin)
 	for fetchFrom, fetchTo := from, to; fetchFrom < fetchTo; {
-		if _, err := b.read(reader.buffer[fetchFrom-first:], fetchFrom, fetchTo); err != nil {
+		if _, err := b.read((*buffer)[fetchFrom-first:], fetchFrom, fetchTo); err != nil {
 			return err
 		}
 		text := stretch{
-			data: reader.buffer[from-first : to-first], offset: from, from: int(w.from - from), to: int(w.to - from),
+			data: (*buffer)[from-first : to-first], offset: from, from: int(w.from - from), to: int(w.to - from),
 			atStart: from == b.start, atEnd: to == b.end, mayGrowBack: from > first, mayGrowOn: to < last,
 		}
 		var wants side

@@ -22,11 +22,10 @@ func sumCells(t *testing.T, syntax scan.Syntax, data string, l layout) (sum figu
 	f := &sampledFile{target: &target{Entry: input.Entry{Identity: input.Identity{SizeBytes: size}}}, layout: l, regular: syntax.Columns > 1}
 	f.reading.Syntax = syntax
 	f.body = &body{text: &text{file: strings.NewReader(data), size: size}, syntax: syntax, end: size}
-	reader := &worker{}
 	for n := range f.cells() {
 		w := &window{file: f, fraction: (float64(n) + 0.5) / float64(f.cells())}
 		w.place()
-		if err := s.readWindow(t.Context(), reader, w); err != nil {
+		if err := s.readWindow(t.Context(), w); err != nil {
 			t.Fatal(err)
 		}
 		f.windows = append(f.windows, w)
