@@ -3,17 +3,18 @@ package scan_test
 import (
 	"bytes"
 	"encoding/csv"
+	"errors"
 	"io"
 	"testing"
 
 	"github.com/weighbridge/weighbridge/measure/sample"
-	. "github.com/weighbridge/weighbridge/measure/scan"
+	"github.com/weighbridge/weighbridge/measure/scan"
 )
 
 // benchmarkBytes is what the engine reads at a time, so the data is in cache as it is there.
 const benchmarkBytes = 256 << 10
 
-func forShapes(b *testing.B, run func(b *testing.B, syntax Syntax, data []byte)) {
+func forShapes(b *testing.B, run func(b *testing.B, syntax scan.Syntax, data []byte)) {
 	b.Helper()
 	for _, shape := range sample.Shapes {
 		var file bytes.Buffer
@@ -21,14 +22,14 @@ func forShapes(b *testing.B, run func(b *testing.B, syntax Syntax, data []byte))
 			b.Fatal(err)
 		}
 		data := file.Bytes()[:benchmarkBytes]
-		syntax := Syntax{Delimiter: ",", Quote: '"'}
-		switch firstLine := data[:NextLine(data)]; {
+		syntax := scan.Syntax{Delimiter: ",", Quote: '"'}
+		switch firstLine := data[:scan.NextLine(data)]; {
 		case firstLine[0] == '{':
-			syntax = Syntax{}
+			syntax = scan.Syntax{}
 		case bytes.ContainsRune(firstLine, '\t'):
-			syntax = Syntax{Delimiter: "\t", CopyText: true}
+			syntax = scan.Syntax{Delimiter: "\t", CopyText: true}
 		}
-		for row := range New(syntax).Rows(data) {
+		for row := range scan.New(syntax).Rows(data) {
 			syntax.Columns = row.Fields
 			break
 		}
@@ -40,10 +41,10 @@ func forShapes(b *testing.B, run func(b *testing.B, syntax Syntax, data []byte))
 }
 
 func BenchmarkScan(b *testing.B) {
-	for _, k := range Kernels() {
+	for _, k := range scan.Kernels() {
 		b.Run(k, func(b *testing.B) {
-			forShapes(b, func(b *testing.B, syntax Syntax, data []byte) {
-				s := NewOn(k, syntax)
+			forShapes(b, func(b *testing.B, syntax scan.Syntax, data []byte) {
+				s := scan.NewOn(k, syntax)
 				for b.Loop() {
 					s.Reset(syntax)
 					s.Feed(data)
@@ -55,7 +56,7 @@ func BenchmarkScan(b *testing.B) {
 
 // BenchmarkEncodingCSV is the yardstick for the portable kernel, at its fastest settings.
 func BenchmarkEncodingCSV(b *testing.B) {
-	forShapes(b, func(b *testing.B, syntax Syntax, data []byte) {
+	forShapes(b, func(b *testing.B, syntax scan.Syntax, data []byte) {
 		if syntax.Quote == 0 {
 			b.Skip("not CSV")
 		}
@@ -66,7 +67,7 @@ func BenchmarkEncodingCSV(b *testing.B) {
 			for err == nil {
 				_, err = r.Read()
 			}
-			if err != io.EOF { //nolint:errorlint // Read returns it unwrapped
+			if !errors.Is(err, io.EOF) {
 				b.Fatal(err)
 			}
 		}

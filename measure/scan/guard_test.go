@@ -10,7 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/weighbridge/weighbridge/measure/internal/scantest"
-	. "github.com/weighbridge/weighbridge/measure/scan"
+	"github.com/weighbridge/weighbridge/measure/scan"
 )
 
 // A kernel that read past either end of its input would fault here.
@@ -29,11 +29,11 @@ func TestKernelsStayInsideTheirInput(t *testing.T) {
 	r := rand.New(rand.NewPCG(6, 0))
 	for _, syntax := range scantest.Syntaxes {
 		copy(open, scantest.RandomFile(r, syntax, page))
-		for _, size := range []int{1, 63, 64, GroupBytes - 1, GroupBytes, GroupBytes + 1, page} {
+		for _, size := range []int{1, 63, 64, scan.GroupBytes - 1, scan.GroupBytes, scan.GroupBytes + 1, page} {
 			for _, data := range [][]byte{open[:size], open[page-size:]} {
 				want := scantest.Read(syntax, string(data)).Tally
-				for _, k := range Kernels() {
-					s := NewOn(k, syntax)
+				for _, k := range scan.Kernels() {
+					s := scan.NewOn(k, syntax)
 					s.Feed(data)
 					if got := s.Finish(); got != want {
 						t.Fatalf("%s, %+v, %d bytes: got %+v, want %+v", k, syntax, size, got, want)

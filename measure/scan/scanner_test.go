@@ -8,56 +8,56 @@ import (
 	"testing"
 
 	"github.com/weighbridge/weighbridge/measure/internal/scantest"
-	. "github.com/weighbridge/weighbridge/measure/scan"
+	"github.com/weighbridge/weighbridge/measure/scan"
 )
 
 var (
-	commas   = Syntax{Delimiter: ",", Quote: '"', Columns: 2}
-	copyText = Syntax{Delimiter: "\t", Columns: 2, CopyText: true}
+	commas   = scan.Syntax{Delimiter: ",", Quote: '"', Columns: 2}
+	copyText = scan.Syntax{Delimiter: "\t", Columns: 2, CopyText: true}
 )
 
-func feedInChunks(s *Scanner, data string, size int) Tally {
+func feedInChunks(s *scan.Scanner, data string, size int) scan.Tally {
 	for chunk := range slices.Chunk([]byte(data), size) {
 		s.Feed(chunk)
 	}
 	return s.Finish()
 }
 
-func spots(total int64, lines ...int64) Spots {
-	s := Spots{Total: total}
+func spots(total int64, lines ...int64) scan.Spots {
+	s := scan.Spots{Total: total}
 	copy(s.First[:], lines)
 	return s
 }
 
 func TestNamedCases(t *testing.T) {
-	with := func(change func(*Syntax)) Syntax {
+	with := func(change func(*scan.Syntax)) scan.Syntax {
 		syntax := commas
 		change(&syntax)
 		return syntax
 	}
 	cases := []struct {
 		name   string
-		syntax Syntax
+		syntax scan.Syntax
 		data   string
-		want   Tally
+		want   scan.Tally
 	}{
-		{"nothing", commas, "", Tally{}},
-		{"no final line ending", commas, "a,b\nc,d", Tally{Lines: 2, Records: 2, Unterminated: true}},
-		{"every line ending", commas, "a,b\r\nc,d\re,f\n", Tally{Lines: 3, Records: 3}},
-		{"CRLF across blocks", commas, strings.Repeat("a", 61) + ",b\r\nc,d\r\n", Tally{Lines: 2, Records: 2}},
-		{"CR CR LF", commas, "a,b\r\r\n", Tally{Lines: 2, Records: 1, Blank: spots(1, 2)}},
-		{"blank and empty", commas, "\n,\n \t\n\"\",\"\"\n", Tally{Lines: 4, Records: 1, Blank: spots(1, 1), Empty: spots(2, 2, 3)}},
-		{"quoted line breaks", commas, "a,\"b\n\n\"\"c\"\"\r\n\"\n", Tally{Lines: 4, Records: 1}},
-		{"inch marks", commas, "12\" pipe,a\nb,3\"\"\n", Tally{Lines: 2, Records: 2, Strays: spots(3, 1, 2)}},
-		{"text after a quote", commas, "\"a\"b,c\n", Tally{Lines: 1, Records: 1, AfterQuote: spots(1, 1)}},
-		{"ragged by first line", commas, "a,b\n\"c\nd\"\ne,f,g\n", Tally{Lines: 4, Records: 3, Ragged: spots(2, 2, 4)}},
-		{"unclosed", commas, "a,b\nc,\"d\ne\n", Tally{Lines: 3, Records: 1, UnclosedLine: 2}},
-		{"only five lines kept", commas, "\n\n\n\n\n\n\n", Tally{Lines: 7, Blank: spots(7, 1, 2, 3, 4, 5)}},
-		{"backslashes", with(func(x *Syntax) { x.Backslash = true }), `"a\"` + "\n" + `\\",b` + "\n", Tally{Lines: 2, Records: 1}},
-		{"padding", with(func(x *Syntax) { x.Padded = true }), "a,  \"b,\nc\" \n", Tally{Lines: 2, Records: 1}},
-		{"comments", with(func(x *Syntax) { x.Comment = "#" }), "#a,\"b\nc,\"\n#\"\n", Tally{Lines: 3, Records: 1, Comments: 1}},
-		{"long delimiter", with(func(x *Syntax) { x.Delimiter = "||" }), "a|b||\"c||\"\n||\n", Tally{Lines: 2, Records: 1, Empty: spots(1, 2)}},
-		{"COPY text", copyText, "\"a\tb\n\t\n\n\\.\nx\n", Tally{Lines: 5, Records: 3, Trailing: 2, Ragged: spots(1, 3)}},
+		{"nothing", commas, "", scan.Tally{}},
+		{"no final line ending", commas, "a,b\nc,d", scan.Tally{Lines: 2, Records: 2, Unterminated: true}},
+		{"every line ending", commas, "a,b\r\nc,d\re,f\n", scan.Tally{Lines: 3, Records: 3}},
+		{"CRLF across blocks", commas, strings.Repeat("a", 61) + ",b\r\nc,d\r\n", scan.Tally{Lines: 2, Records: 2}},
+		{"CR CR LF", commas, "a,b\r\r\n", scan.Tally{Lines: 2, Records: 1, Blank: spots(1, 2)}},
+		{"blank and empty", commas, "\n,\n \t\n\"\",\"\"\n", scan.Tally{Lines: 4, Records: 1, Blank: spots(1, 1), Empty: spots(2, 2, 3)}},
+		{"quoted line breaks", commas, "a,\"b\n\n\"\"c\"\"\r\n\"\n", scan.Tally{Lines: 4, Records: 1}},
+		{"inch marks", commas, "12\" pipe,a\nb,3\"\"\n", scan.Tally{Lines: 2, Records: 2, Strays: spots(3, 1, 2)}},
+		{"text after a quote", commas, "\"a\"b,c\n", scan.Tally{Lines: 1, Records: 1, AfterQuote: spots(1, 1)}},
+		{"ragged by first line", commas, "a,b\n\"c\nd\"\ne,f,g\n", scan.Tally{Lines: 4, Records: 3, Ragged: spots(2, 2, 4)}},
+		{"unclosed", commas, "a,b\nc,\"d\ne\n", scan.Tally{Lines: 3, Records: 1, UnclosedLine: 2}},
+		{"only five lines kept", commas, "\n\n\n\n\n\n\n", scan.Tally{Lines: 7, Blank: spots(7, 1, 2, 3, 4, 5)}},
+		{"backslashes", with(func(x *scan.Syntax) { x.Backslash = true }), `"a\"` + "\n" + `\\",b` + "\n", scan.Tally{Lines: 2, Records: 1}},
+		{"padding", with(func(x *scan.Syntax) { x.Padded = true }), "a,  \"b,\nc\" \n", scan.Tally{Lines: 2, Records: 1}},
+		{"comments", with(func(x *scan.Syntax) { x.Comment = "#" }), "#a,\"b\nc,\"\n#\"\n", scan.Tally{Lines: 3, Records: 1, Comments: 1}},
+		{"long delimiter", with(func(x *scan.Syntax) { x.Delimiter = "||" }), "a|b||\"c||\"\n||\n", scan.Tally{Lines: 2, Records: 1, Empty: spots(1, 2)}},
+		{"COPY text", copyText, "\"a\tb\n\t\n\n\\.\nx\n", scan.Tally{Lines: 5, Records: 3, Trailing: 2, Ragged: spots(1, 3)}},
 	}
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
@@ -71,11 +71,11 @@ func TestNamedCases(t *testing.T) {
 	}
 }
 
-func checkAgainstReference(t *testing.T, syntax Syntax, data string, chunkSizes ...int) {
+func checkAgainstReference(t *testing.T, syntax scan.Syntax, data string, chunkSizes ...int) {
 	t.Helper()
 	want := scantest.Read(syntax, data)
-	for _, k := range Kernels() {
-		s := NewOn(k, syntax)
+	for _, k := range scan.Kernels() {
+		s := scan.NewOn(k, syntax)
 		for _, size := range chunkSizes {
 			s.Reset(syntax)
 			if got := feedInChunks(s, data, size); got != want.Tally {
@@ -90,20 +90,20 @@ func checkAgainstReference(t *testing.T, syntax Syntax, data string, chunkSizes 
 }
 
 func TestKernelsAgreeWithReference(t *testing.T) {
-	scantest.ForRandomFiles(1, 60, func(r *rand.Rand, syntax Syntax, data string) {
+	scantest.ForRandomFiles(1, 60, func(r *rand.Rand, syntax scan.Syntax, data string) {
 		checkAgainstReference(t, syntax, data, 1+r.IntN(70), 512+r.IntN(1500), len(data))
 	})
 }
 
 func TestAppendFieldsAgreesWithReference(t *testing.T) {
-	s := New(Syntax{})
-	scantest.ForRandomFiles(2, 10, func(_ *rand.Rand, syntax Syntax, data string) {
+	s := scan.New(scan.Syntax{})
+	scantest.ForRandomFiles(2, 10, func(_ *rand.Rand, syntax scan.Syntax, data string) {
 		want := scantest.Read(syntax, data)
 		for i, row := range want.Rows {
 			text := data[row.Start:row.TextEnd]
 			got := s.AppendFields(nil, syntax, []byte(text))
 			same := slices.EqualFunc(got, want.Fields[i], func(a []byte, b string) bool { return string(a) == b })
-			if row.Class != Comment && !same {
+			if row.Class != scan.Comment && !same {
 				t.Fatalf("%+v, %q: got %q, want %q", syntax, text, got, want.Fields[i])
 			}
 		}
@@ -130,8 +130,8 @@ func TestWellFormedFilesAgreeWithEncodingCSV(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		want := Tally{Lines: int64(strings.Count(file.String(), "\n")), Records: int64(len(records))}
-		if got := feedInChunks(New(Syntax{Delimiter: ",", Quote: '"', Columns: 3}), file.String(), 4096); got != want {
+		want := scan.Tally{Lines: int64(strings.Count(file.String(), "\n")), Records: int64(len(records))}
+		if got := feedInChunks(scan.New(scan.Syntax{Delimiter: ",", Quote: '"', Columns: 3}), file.String(), 4096); got != want {
 			t.Fatalf("got %+v, want %+v", got, want)
 		}
 	}
@@ -145,7 +145,7 @@ func FuzzScanner(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data string, which uint8, size uint16) {
 		syntax := scantest.Syntaxes[int(which)%len(scantest.Syntaxes)]
 		// The fuzzer favours short inputs, which alone would never fill a group.
-		data = strings.Repeat(data, 1+2*GroupBytes/(len(data)+1))
+		data = strings.Repeat(data, 1+2*scan.GroupBytes/(len(data)+1))
 		checkAgainstReference(t, syntax, data, int(size)+1)
 		checkSeam(t, syntax, data, int(size)%(len(data)+1))
 	})

@@ -6,11 +6,11 @@ import (
 	"testing"
 
 	"github.com/weighbridge/weighbridge/measure/internal/scantest"
-	. "github.com/weighbridge/weighbridge/measure/scan"
+	"github.com/weighbridge/weighbridge/measure/scan"
 )
 
 // checkSeam cuts data in two where FinishRow says, and expects the parts to add up to the whole.
-func checkSeam(t *testing.T, syntax Syntax, data string, cut int) {
+func checkSeam(t *testing.T, syntax scan.Syntax, data string, cut int) {
 	t.Helper()
 	want := scantest.Read(syntax, data)
 	wantSeam := len(data)
@@ -21,7 +21,7 @@ func checkSeam(t *testing.T, syntax Syntax, data string, cut int) {
 		}
 	}
 
-	s := New(syntax)
+	s := scan.New(syntax)
 	s.Feed([]byte(data[:cut]))
 	n, found := s.FinishRow([]byte(data[cut:]))
 	seam := cut + n
@@ -40,7 +40,7 @@ func checkSeam(t *testing.T, syntax Syntax, data string, cut int) {
 }
 
 func TestPartsAddUpToTheWhole(t *testing.T) {
-	scantest.ForRandomFiles(5, 40, func(r *rand.Rand, syntax Syntax, data string) {
+	scantest.ForRandomFiles(5, 40, func(r *rand.Rand, syntax scan.Syntax, data string) {
 		checkSeam(t, syntax, data, r.IntN(len(data)+1))
 	})
 	longRow := "a,\"" + strings.Repeat("line \"\"x\"\"\r\n", 3000) + "\"\r\nb,c\r\n"
@@ -56,7 +56,7 @@ func TestGuessRowStart(t *testing.T) {
 		"field of line endings": "12,\"\n\n\"\r\n",
 	} {
 		data := []byte(strings.Repeat(row, 500))
-		s := New(commas)
+		s := scan.New(commas)
 		for cut := range len(row) {
 			if got := cut + s.GuessRowStart(commas, data[cut:]); got != len(row) {
 				t.Errorf("%s, cut at %d: guessed %d, want %d", name, cut, got, len(row))

@@ -1,0 +1,224 @@
+package measure_test
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/iotest"
+
+	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/sample"
+)
+
+func saveFile(t *testing.T, dir, name string, data []byte) string {
+	t.Helper()
+	path := filepath.Join(dir, name)
+	if err := os.WriteFile(path, data, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func sampleData(t *testing.T, shape sample.Shape, size int64) (data []byte, records int64) {
+	t.Helper()
+	var file bytes.Buffer
+	records, err := sample.Write(&file, shape, size, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return file.Bytes(), records
+}
+
+func mustCount(t *testing.T, opts measure.Options, locations ...string) measure.Counts {
+	t.Helper()
+	counts, err := measure.Count(t.Context(), locations, opts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return counts
+}
+
+// watchedFS calls back around each read of a real file.
+type watchedFS struct {
+	input.Local
+	before, after func(offset int64)
+}
+
+func (fs watchedFS) Open(ctx context.Context, path string) (input.File, error) {
+	file, err := fs.Local.Open(ctx, path)
+	return watchedFile{file, fs}, err
+}
+
+type watchedFile struct {
+	input.File
+	fs watchedFS
+}
+
+func (f watchedFile) ReadAt(p []byte, offset int64) (int, error) {
+	f.fs.before(offset)
+	if f.fs.after != nil {
+		defer f.fs.after(offset)
+	}
+	return f.File.ReadAt(p, offset)
+}
+
+func TestEveryShapeWeighsTheSameHoweverItIsRead(t *testing.T) {
+	for _, shape := range sample.Shapes {
+		for _, size := range []int64{30_000, 100_000, 1_500_000} {
+			data, records := sampleData(t, shape, size)
+			path := saveFile(t, t.TempDir(), shape.FileName, data)
+			want := mustCount(t, measure.Options{Pool: measure.NewPool(1)}, path).Files[0]
+			if want.Weight == nil || want.Records != records || want.Bytes != int64(len(data)) ||
+				want.Lines != int64(bytes.Count(data, []byte("\n"))) || want.Lines != records+want.OtherLines.Sum() {
+				t.Fatalf("%s: got %+v %+v, want %d records", shape.Name, want.Outcome, want.Weight, records)
+			}
+			for name, got := range map[string]measure.Counts{
+				"five threads": mustCount(t, measure.Options{Pool: measure.NewPool(5)}, path),
+				"a pipe":       mustCount(t, measure.Options{Stdin: iotest.HalfReader(bytes.NewReader(data))}, "-"),
+			} {
+				if file := got.Files[0]; !reflect.DeepEqual(file.Weight, want.Weight) || !reflect.DeepEqual(file.Findings, want.Findings) {
+					t.Errorf("%s through %s: got %+v, want %+v", shape.Name, name, file, want)
+				}
+			}
+		}
+	}
+}
+
+func TestAFailureIsNeverAZero(t *testing.T) {
+	dir := t.TempDir()
+	good := saveFile(t, dir, "good.csv", []byte("id,note\n1,a\n2,b\n"))
+	cut := saveFile(t, dir, "cut.csv", []byte("id,note\n1,\"a\"\n2,\"b"))
+	missing := filepath.Join(dir, "missing.csv")
+	broken := io.MultiReader(strings.NewReader(strings.Repeat("1,a\n", 100_000)), iotest.ErrReader(errors.New("cable cut")))
+
+	counts := mustCount(t, measure.Options{Stdin: broken}, missing, cut, "-", good)
+	for i, want := range []input.Status{input.StatusMissing, input.StatusCutOff, input.StatusUnreadable} {
+		if file := counts.Files[i]; file.Status != want || file.Error == "" || file.Weight != nil {
+			t.Errorf("got %+v, want %s with a cause and no weight", file, want)
+		}
+	}
+	if total := counts.Total; total.Files != 4 || total.Failed != 3 || total.Records != 2 {
+		t.Errorf("the total is %+v, want 2 records from 1 of 4 files", total)
+	}
+	if total := mustCount(t, measure.Options{}, missing).Total; total.Weight != nil {
+		t.Errorf("a total of no files has the weight %+v", total.Weight)
+	}
+}
+
+func TestAFileThatChangesUnderTheReadHasNoCount(t *testing.T) {
+	data, _ := sampleData(t, sample.Shapes[0], 2_000_000)
+	for name, change := range map[string]func(path string) error{
+		"shrinks":    func(path string) error { return os.Truncate(path, 1_100_000) },
+		"is emptied": func(path string) error { return os.Truncate(path, 0) },
+		"grows":      func(path string) error { return os.WriteFile(path, append(data, data...), 0o600) },
+		"is removed": os.Remove,
+	} {
+		t.Run(name, func(t *testing.T) {
+			path := saveFile(t, t.TempDir(), "orders.csv", data)
+			changeOnce := sync.OnceFunc(func() {
+				if err := change(path); err != nil {
+					t.Error(err)
+				}
+			})
+			fs := watchedFS{before: func(offset int64) {
+				if offset > 500_000 && offset < 1_000_000 {
+					changeOnce()
+				}
+			}}
+			if file := mustCount(t, measure.Options{FS: fs}, path).Files[0]; file.Status != input.StatusChanged || file.Weight != nil {
+				t.Errorf("got %+v, want changed and no weight", file)
+			}
+		})
+	}
+}
+
+func TestCancellingDoesNotWaitForAHungRead(t *testing.T) {
+	data, _ := sampleData(t, sample.Shapes[0], 1_000_000)
+	path := saveFile(t, t.TempDir(), "orders.csv", data)
+	ctx, cancel := context.WithCancel(t.Context())
+	hung := make(chan struct{})
+	defer close(hung)
+	fs := watchedFS{before: func(offset int64) {
+		if offset > 0 {
+			cancel()
+			<-hung
+		}
+	}}
+	if counts, err := measure.Count(ctx, []string{path}, measure.Options{FS: fs}); !errors.Is(err, context.Canceled) || counts.Files != nil {
+		t.Errorf("got %+v, %v; want only context.Canceled", counts, err)
+	}
+}
+
+func TestCountsThatShareAPoolStayWithinIt(t *testing.T) {
+	const threads = 3
+	dir := t.TempDir()
+	data, records := sampleData(t, sample.Shapes[0], 1_000_000)
+	for _, name := range []string{"a", "b", "c", "d"} {
+		saveFile(t, dir, name, data)
+	}
+	var reading atomic.Int64
+	opts := measure.Options{Pool: measure.NewPool(threads), FS: watchedFS{
+		before: func(int64) {
+			if n := reading.Add(1); n > threads {
+				t.Errorf("%d reads at once", n)
+			}
+		},
+		after: func(int64) { reading.Add(-1) },
+	}}
+	var calls sync.WaitGroup
+	for range 4 {
+		calls.Go(func() {
+			counts, err := measure.Count(t.Context(), []string{dir}, opts)
+			if err != nil || counts.Total.Records != 4*records {
+				t.Errorf("got %+v, %v", counts.Total, err)
+			}
+		})
+	}
+	calls.Wait()
+}
+
+func TestAFileNamedTwiceIsWeighedOnce(t *testing.T) {
+	dir := t.TempDir()
+	path := saveFile(t, dir, "2026-01-02.csv", []byte("id,note\n1,a\n2,b\n"))
+	if err := os.Link(path, filepath.Join(dir, "latest.csv")); err != nil {
+		t.Fatal(err)
+	}
+	counts := mustCount(t, measure.Options{}, path, dir)
+	if counts.Total.Files != 1 || counts.Total.Records != 2 {
+		t.Fatalf("the total is %+v", counts.Total)
+	}
+	if findings := counts.Files[0].Findings; len(findings) != 1 || !strings.Contains(findings[0].Message, "latest.csv") {
+		t.Errorf("the findings are %+v, want one that names the other path", findings)
+	}
+}
+
+func TestProgressAndDensityCoverTheFile(t *testing.T) {
+	data, records := sampleData(t, sample.Shapes[0], 3_000_000)
+	path := saveFile(t, t.TempDir(), "orders.csv", data)
+	var progress measure.Progress
+	file := mustCount(t, measure.Options{Progress: &progress, Density: true}, path).Files[0]
+
+	want := measure.Position{Files: 1, FilesDone: 1, Bytes: file.Bytes, BytesDone: file.Bytes, Records: records}
+	if got := progress.Position(); got != want {
+		t.Errorf("progress ended at %+v, want %+v", got, want)
+	}
+	at, seen := int64(bytes.IndexByte(data, '\n')+1), int64(0)
+	for _, stretch := range file.Density {
+		if stretch.Offset != at || stretch.Records != int64(bytes.Count(data[at:at+stretch.Bytes], []byte("\n"))) {
+			t.Errorf("the stretch after byte %d is %+v", at, stretch)
+		}
+		at, seen = at+stretch.Bytes, seen+stretch.Records
+	}
+	if len(file.Density) < 2 || at != file.Bytes || seen != records {
+		t.Errorf("%d stretches cover %d bytes and %d records", len(file.Density), at, seen)
+	}
+}
