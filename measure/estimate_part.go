@@ -119,7 +119,7 @@ func (w *window) perByte(others *[foreign + 1]answers) (density figures) {
 	case f.failed():
 		return figures{}
 	case !f.sampled():
-		density.add(figures{records: float64(f.final.Records), lines: float64(f.final.lines())}, 1/float64(f.size()))
+		density.add(f.final.figures(), 1/float64(f.size()))
 		return density
 	}
 	odds, in, out := w.odds(others[w.standing]), w.inside, w.outside
@@ -136,6 +136,20 @@ func (w *window) perByte(others *[foreign + 1]answers) (density figures) {
 	density.add(cell, float64(f.cells())/float64(f.size()))
 	density.lines += float64(f.reading.Head.Sum()+f.tail.Lines.Sum()) / float64(f.size())
 	return density
+}
+
+// counted is the weight of the part's files that have been counted.
+func (p *part) counted() (sum figures) {
+	for _, f := range p.files {
+		if !f.sampled() && !f.failed() {
+			sum.add(f.final.figures(), 1)
+		}
+	}
+	return sum
+}
+
+func (c *FileCount) figures() figures {
+	return figures{records: float64(c.Records), lines: float64(c.lines())}
 }
 
 func (c *FileCount) lines() int64 {

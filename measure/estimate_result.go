@@ -65,7 +65,7 @@ func (s *survey) result() Estimates {
 			e.Total.Unopened++
 		}
 		if exact = exact && file.Exact; file.Exact {
-			counted := figures{records: float64(file.Records), lines: float64(file.Lines)}
+			counted := f.final.figures()
 			total.add(&reckoning{figures: counted, seen: file.Records})
 			allHaveLines = allHaveLines && f.final.LineCount != nil
 			e.forecasts[f.Path] = &forecast{identity: f.Identity, counted: true, steps: []outlook{{figures: counted}}}
@@ -103,9 +103,6 @@ func (p *part) reckon(own map[*sampledFile]*reckoning, forecasts map[string]*for
 	curve := p.curve(&sum)
 	for i, f := range p.files {
 		if !f.sampled() {
-			if !f.failed() {
-				total.figures.add(figures{records: float64(f.final.Records), lines: float64(f.final.lines())}, -1)
-			}
 			continue
 		}
 		from, to := float64(p.ends[i]-f.size())/p.bytes(), float64(p.ends[i])/p.bytes()
@@ -117,7 +114,8 @@ func (p *part) reckon(own map[*sampledFile]*reckoning, forecasts map[string]*for
 		total.seen += own[f].seen
 		total.unbounded = total.unbounded || f.contradicted()
 	}
-	total.records, total.lines = max(total.records, 0), max(total.lines, 0)
+	counted := p.counted()
+	total.records, total.lines = max(total.records-counted.records, 0), max(total.lines-counted.lines, 0)
 
 	// Only the part's total is free of bias, so the files' figures are scaled to it.
 	for i, f := range p.files {

@@ -50,8 +50,11 @@ func (s *survey) sample(ctx context.Context) {
 // windowsNeeded is how many would meet the target, judging by the sample so far.
 func (s *survey) windowsNeeded(windows int) int {
 	var total partSum
+	var seen float64
 	for _, f := range s.files {
-		if f.final != nil && !f.failed() {
+		if f.sampled() {
+			seen += float64(f.seen)
+		} else if !f.failed() {
 			total.records += float64(f.final.Records)
 		}
 	}
@@ -59,27 +62,18 @@ func (s *survey) windowsNeeded(windows int) int {
 		if p.sampled() {
 			sum := p.sum()
 			total.add(sum.figures, 1)
-			total.records -= p.countedRecords()
+			total.records -= p.counted().records
 			total.spread.Add(sum.spread)
 		}
 	}
 	// More windows do nothing for doubt, so where it is large there is no use in going far below it.
 	doubt := (total.doubtBelow + total.doubtAbove) / 2
-	goal := max(cmp.Or(s.Within, defaultWithin)*total.records-doubt, doubt, 1)
+	goal := max(cmp.Or(s.Within, defaultWithin)*max(total.records, seen)-doubt, doubt, 1)
 	excess := total.spread.HalfWidth() / goal
 	if excess <= 1 {
 		return windows
 	}
 	return int(min(float64(windows)*max(aim*excess*excess, minGrowth), math.MaxInt32))
-}
-
-func (p *part) countedRecords() (records float64) {
-	for _, f := range p.files {
-		if !f.sampled() && !f.failed() {
-			records += float64(f.final.Records)
-		}
-	}
-	return records
 }
 
 // countCheaperParts counts each part that is smaller than its share of the bytes still to be read.

@@ -73,7 +73,7 @@ func TestEstimateOfEqualRowsIsNotCertain(t *testing.T) {
 
 func TestEstimateKeepsAboveWhatItSaw(t *testing.T) {
 	v := newTable().add(newPiece("1,2024-03-01,x,2\n", 1), 2000).add(newPiece(strings.Repeat("\n", 1000), 0), 100_000)
-	got := mustEstimate(t, Options{FS: virtualFS{"t.csv": v}, Seed: 1}, ".").Total
+	got := mustEstimate(t, Options{FS: virtualFS{"t.csv": v}, Seed: 1, Within: 0.1}, ".").Total
 	if wantHolds(t, got.Approximation, 2000); got.Low != 2000 {
 		t.Errorf("the interval starts at %d, though 2000 records lie in the head", got.Low)
 	}
