@@ -62,7 +62,7 @@ func (f *sampledFile) ReadAt(p []byte, offset int64) (int, error) {
 
 // open makes a file ready for windows, unless it fails or proves quicker to count.
 func (s *survey) open(ctx context.Context, f *sampledFile, allowed allowance) {
-	if f.size() <= 2*allowed.openingBytes() {
+	if allowed.worthCounting(f.size()) {
 		s.countWhole(ctx, f)
 	}
 	if !f.sampled() {

@@ -33,7 +33,11 @@ const (
 func (s *survey) sample(ctx context.Context) {
 	opening := s.spent.Load()
 	for windows := firstWindows; ctx.Err() == nil && s.extend(ctx, windows); {
-		each := float64(s.spent.Load()-opening) / float64(windows)
+		var read int
+		for _, p := range s.parts {
+			read += len(p.windows)
+		}
+		each := float64(s.spent.Load()-opening) / float64(read)
 		next := s.windowsNeeded(windows)
 		if thorough := int(min(thoroughBytes/each, thoroughWindows)); float64(thorough) > minGrowth*float64(windows) {
 			next = max(next, thorough)
@@ -115,7 +119,7 @@ func (s *survey) extend(ctx context.Context, windows int) bool {
 		if !p.sampled() {
 			continue
 		}
-		for n := len(p.windows); n < max(int(math.Round(p.share*float64(windows))), minPartWindows); n++ {
+		for n := len(p.windows); n < max(int(math.Round(p.share*float64(windows))), p.allowed.windows); n++ {
 			plan = append(plan, planned{p.draw(n), p, float64(max(n+1-minPartWindows, 0)) / p.share})
 		}
 	}

@@ -63,6 +63,14 @@ func TestEstimateCountsWhenTheTargetWouldReadMore(t *testing.T) {
 	}
 }
 
+func TestEstimateGivesASmallFileBesideALargeOneItsOwnInterval(t *testing.T) {
+	fs := virtualFS{"large.csv": plainFile(5e9), "small.csv": plainFile(10e6)}
+	small := mustEstimate(t, Options{FS: fs, Seed: 1}, ".").Files[1]
+	if wantHolds(t, small.Approximation, fs["small.csv"].records); small.Exact || small.High-small.Low > small.Records/20 {
+		t.Errorf("got %d in %+v", small.Records, small.Interval)
+	}
+}
+
 func TestEstimateOfEqualRowsIsNotCertain(t *testing.T) {
 	v := newTable().add(newPiece("1,2024-03-01,x,2\n", 1), 5e6)
 	got := mustEstimate(t, Options{FS: virtualFS{"t.csv": v}, Seed: 1}, ".").Total

@@ -52,10 +52,18 @@ func (l layout) side() int64 { return l.reach + l.margin }
 func (l layout) mostBytes() int64 { return l.cell + 2*l.side() }
 
 // allowance is what each of a number of files may take of the budget.
-type allowance struct{ headBytes, reach int64 }
+type allowance struct {
+	headBytes, reach int64
+	// windows is the fewest that it gets, however little it adds to the total.
+	windows int
+}
 
 func newAllowance(files int) allowance {
-	a := allowance{headBytes: dialect.HeadBytes, reach: min(max(maxSampleBytes/32/int64(files), minReachBytes), maxReachBytes)}
+	a := allowance{
+		headBytes: dialect.HeadBytes,
+		reach:     min(max(maxSampleBytes/32/int64(files), minReachBytes), maxReachBytes),
+		windows:   min(max(2*thoroughWindows/files, minPartWindows), firstWindows),
+	}
 	if files > fewFiles {
 		a.headBytes = shortHeadBytes
 	}
@@ -64,6 +72,11 @@ func newAllowance(files int) allowance {
 
 // openingBytes is what reading both ends of a file usually takes.
 func (a allowance) openingBytes() int64 { return a.headBytes + dialect.TailBytes + maxCellBytes }
+
+// worthCounting says that a file is hardly larger than its smallest sample.
+func (a allowance) worthCounting(size int64) bool {
+	return size <= 2*a.openingBytes()+int64(a.windows)*minCellBytes
+}
 
 // mostBytes is the most that a window can read in a file that is not open yet.
 func (a allowance) mostBytes() int64 {
