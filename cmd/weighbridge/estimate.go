@@ -77,7 +77,7 @@ func describeRecords(a *measure.Approximation) (records, interval string) {
 	if a.Exact {
 		return number(a.Records), "exact"
 	}
-	shown := *a
+	shown := a.Rounded()
 	records, interval = "about "+number(shown.Records), "none"
 	if shown.Interval != nil {
 		interval = number(shown.Low) + " to " + number(shown.High)
