@@ -10,6 +10,8 @@ const (
 	CopyText  Kind = "pgtext"
 	JSONLines Kind = "jsonl"
 	Text      Kind = "text"
+	// FixedWidth is lines whose columns are aligned with spaces.
+	FixedWidth Kind = "fixed"
 )
 
 // Format is how a file was read.
@@ -31,6 +33,10 @@ type Finding struct {
 	Total   int64  `json:"total"`
 	// Lines holds the first few line numbers, from 1.
 	Lines []int64 `json:"lines,omitempty"`
+}
+
+func finding(code string, line int64, message string) Finding {
+	return Finding{Code: code, Message: message, Total: 1, Lines: []int64{line}}
 }
 
 // OtherLines classes the lines that are not the first line of a record.

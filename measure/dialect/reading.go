@@ -2,6 +2,9 @@ package dialect
 
 import (
 	"errors"
+	"fmt"
+
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/weighbridge/weighbridge/measure/scan"
 )
@@ -9,9 +12,14 @@ import (
 const (
 	// HeadBytes is how much of a file's start Detect is given at first.
 	HeadBytes = 64 << 10
+	// MaxHeadBytes is the length of head from which Detect asks for no more.
+	MaxHeadBytes = 4 << 20
 	// TailBytes is how much of its end Reading.Tail is given.
 	TailBytes = 8 << 10
 )
+
+// Ambiguous is the code of a finding that gives the count of another plausible reading.
+const Ambiguous = "ambiguous"
 
 // ErrShortHead asks for Detect to be called again with a longer head.
 var ErrShortHead = errors.New("the sample is too short")
@@ -31,32 +39,73 @@ type Reading struct {
 	// BodyStart is the offset of the first row after the header, and Head classes the lines before it.
 	BodyStart int64
 	Head      OtherLines
-	Findings  []Finding
+	// HeaderInBody is set for a header too long to find the end of: a scan takes it for a record.
+	HeaderInBody bool
+	// Findings has an Ambiguous one for each of Doubts, which a count can word more exactly.
+	Findings []Finding
+	Doubts   []Doubt
+
+	// open is the changes of syntax that neither a setting nor the sample has ruled out, and tied
+	// those that the sample supports about as well.
+	open, tied changes
+	// usesQuotes is set if the sample has well-formed quoted fields.
+	usesQuotes bool
+	// firstColumn is the type of the table's first column.
+	firstColumn cellType
+	skipFooter  override[int]
 }
 
-// Tail is what follows the body.
-type Tail struct {
-	Bytes int64
-	Lines OtherLines
+// Doubt is another plausible reading, whose count differs by a known number of records.
+type Doubt struct {
+	// If completes "N records if", and Setting completes "set".
+	If, Setting string
+	Difference  int64
+	Lines       []int64
 }
 
-// Detect finds the likeliest reading, using s as scratch.
-func Detect(s *scan.Scanner, sample Sample, _ Settings) (Reading, error) {
-	r := Reading{
-		Format: Format{Kind: Delimited, Delimiter: ",", Quote: `"`, Header: true},
-		Syntax: scan.Syntax{Delimiter: ",", Quote: '"'},
+// Finding gives both counts, records being the one reported.
+func (d Doubt) Finding(records int64) Finding {
+	return Finding{Code: Ambiguous, Total: max(1, int64(len(d.Lines))), Lines: d.Lines, Message: fmt.Sprintf(
+		"The count is %d as read, but %d if %s. For that reading, set %s.", records, records+d.Difference, d.If, d.Setting)}
+}
+
+func (r *Reading) doubt(d Doubt) {
+	direction, by := "more", d.Difference
+	if by < 0 {
+		direction, by = "fewer", -by
 	}
-	s.Reset(r.Syntax)
-	for row := range s.Rows(sample.Head) {
-		r.Format.Columns, r.Syntax.Columns = row.Fields, row.Fields
-		r.BodyStart, r.Head = int64(row.End), OtherLines{Header: 1, Continuation: int64(row.Lines - 1)}
-		break
-	}
-	return r, nil
+	r.Doubts = append(r.Doubts, d)
+	r.Findings = append(r.Findings, finding(Ambiguous, d.Lines[0], fmt.Sprintf(
+		"The file has %s %s if %s. For that reading, set %s.", english.Plural(int(by), "record", ""), direction, d.If, d.Setting)))
 }
 
-// Tail finds the end of the body in the file's last bytes; atBodyStart says that they are all of
-// the body.
-func (r *Reading) Tail(_ *scan.Scanner, _ []byte, _ bool) (Tail, error) {
-	return Tail{}, nil
+func (r *Reading) setSyntax(x scan.Syntax) {
+	r.Syntax = x
+	f := &r.Format
+	f.Delimiter, f.Comment, f.Padded, f.Columns = x.Delimiter, x.Comment, x.Padded, x.Columns
+	switch f.Quote, f.Escape = "", ""; x.Quote {
+	case 0:
+		return
+	case '"':
+		f.Quote = `"`
+	default:
+		f.Quote = "'"
+	}
+	if f.Escape = f.Quote; x.Backslash {
+		f.Escape = `\`
+	}
+}
+
+// add counts the lines of a row that is set aside, in class if it holds anything.
+func (o *OtherLines) add(row scan.Row, class *int64) {
+	switch row.Class {
+	case scan.Blank:
+		class = &o.Blank
+	case scan.Empty:
+		class = &o.Empty
+	case scan.Comment:
+		class = &o.Comment
+	}
+	*class++
+	o.Continuation += int64(max(row.Lines, 1) - 1)
 }

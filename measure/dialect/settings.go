@@ -7,6 +7,11 @@ type Settings struct {
 	Quote     string `json:"quote,omitempty"`
 	Escape    string `json:"escape,omitempty"`
 	Header    string `json:"header,omitempty"`
+	Padding   string `json:"padding,omitempty"`
+	Comment   string `json:"comment,omitempty"`
+	// Skip and SkipFooter are numbers of lines.
+	Skip       string `json:"skip,omitempty"`
+	SkipFooter string `json:"skip_footer,omitempty"`
 }
 
 // Setting describes one field of Settings, so that flags and forms need no list of their own.
@@ -26,12 +31,12 @@ type Setting struct {
 var AllSettings = []Setting{
 	{
 		Name: "kind", Label: "Kind", Help: "the kind of file",
-		Choices: []string{"delimited", "pgtext", "jsonl", "text"},
+		Choices: []string{"delimited", "pgtext", "jsonl", "fixed", "text"},
 		Value:   func(s *Settings) *string { return &s.Kind },
 	},
 	{
 		Name: "delimiter", Label: "Delimiter", Help: "what separates fields",
-		Choices: []string{"comma", "semicolon", "tab", "pipe", "none"}, Open: true,
+		Choices: []string{"comma", "semicolon", "tab", "pipe", "space", "none"}, Open: true,
 		Value: func(s *Settings) *string { return &s.Delimiter },
 	},
 	{
@@ -49,9 +54,30 @@ var AllSettings = []Setting{
 		Choices: []string{"yes", "no"},
 		Value:   func(s *Settings) *string { return &s.Header },
 	},
+	{
+		Name: "padding", Label: "Padding", Help: "whether spaces may stand between a delimiter and a quote",
+		Choices: []string{"yes", "no"},
+		Value:   func(s *Settings) *string { return &s.Padding },
+	},
+	{
+		Name: "comment", Label: "Comment", Help: "what starts a comment line",
+		Choices: []string{"#", "//", "none"}, Open: true,
+		Value: func(s *Settings) *string { return &s.Comment },
+	},
+	{
+		Name: "skip", Label: "Skip at the top", Help: "how many lines stand above the table and its header",
+		Open:  true,
+		Value: func(s *Settings) *string { return &s.Skip },
+	},
+	{
+		Name: "skip-footer", Label: "Skip at the bottom", Help: "how many lines stand below the table",
+		Open:  true,
+		Value: func(s *Settings) *string { return &s.SkipFooter },
+	},
 }
 
 // Validate reports the first setting that has no meaning.
 func (s Settings) Validate() error {
-	return nil
+	_, err := s.parse()
+	return err
 }

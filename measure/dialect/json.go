@@ -1,0 +1,113 @@
+package dialect
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+
+	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/scan"
+)
+
+// structuredKind recognises JSON Lines, and refuses documents. It returns "" for any other text.
+func (d *detector) structuredKind() (Kind, error) {
+	const space = " \t\r\n"
+	text := bytes.TrimLeft(d.data, space)
+	var comment string
+	for !d.want.skip.set && (hasPrefix(text, "#") || hasPrefix(text, "//") || hasPrefix(text, codeFence)) {
+		next := scan.NextLine(text)
+		if next < 0 {
+			return "", nil
+		}
+		if text[0] == '#' {
+			comment = "#"
+		} else if text[0] == '/' {
+			comment = "//"
+		}
+		text = bytes.TrimLeft(text[next:], space)
+	}
+	isLines, err := d.isJSONLines(text)
+	if !isLines {
+		return "", err
+	}
+	d.want.comment.value = d.want.comment.or(comment)
+	d.want.comment.set = true
+	if start := len(bytes.TrimRight(d.data[:len(d.data)-len(text)], " \t")); !d.want.header.value {
+		d.setAside(scan.Syntax{Comment: d.want.comment.value}, start, &d.reading.Head.Preamble)
+	}
+	return JSONLines, nil
+}
+
+func (d *detector) isJSONLines(text []byte) (bool, error) {
+	named := d.extension == ".jsonl" || d.extension == ".ndjson"
+	if len(text) == 0 || text[0] != '{' && text[0] != '[' {
+		if err := refuseMarkup(text); err != nil {
+			return false, err
+		}
+		return named, nil
+	}
+	end := scan.NextLine(text)
+	if end < 0 {
+		if !d.final {
+			return false, ErrShortHead
+		}
+		end = len(text)
+	}
+	line, rest := text[:end], bytes.TrimSpace(text[end:])
+	lineIsValue := json.Valid(line)
+	switch {
+	case lineIsValue && (named || len(rest) > 0 || !d.whole):
+		return true, nil
+	case !lineIsValue && !startsDocument(text):
+		return named || startsObjectLine(rest), nil
+	case len(rest) > 0 && startsObjectLine(rest) && text[0] == '{' && named:
+		return true, nil
+	case len(rest) > 0, !named && (text[0] == '[' || d.extension == ".json"):
+		return false, refuseJSONDocument()
+	}
+	if !named {
+		d.reading.Findings = append(d.reading.Findings, finding("single_object", d.lineAt(len(d.data)-len(text)),
+			"The JSON object on this line was counted as one record, whatever arrays it holds."))
+	}
+	return true, nil
+}
+
+func startsObjectLine(text []byte) bool {
+	if end := scan.NextLine(text); end >= 0 {
+		text = text[:end]
+	}
+	return hasPrefix(text, "{") && json.Valid(text)
+}
+
+// startsDocument tells JSON from a log or a table that merely starts with a bracket.
+func startsDocument(text []byte) bool {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	err := decoder.Decode(new(json.RawMessage))
+	if err == nil {
+		end := decoder.InputOffset()
+		after := bytes.TrimLeft(text[end:], " ")
+		return bytes.ContainsAny(text[:end], "\r\n") || text[0] == '{' && hasPrefix(after, "{")
+	}
+	// A document with a fault further in is still a document.
+	first := bytes.TrimLeft(text[1:], " \t\r\n")
+	return errors.Is(err, io.ErrUnexpectedEOF) || text[0] == '[' && hasPrefix(first, "{") ||
+		len(bytes.TrimSpace(text[:max(0, scan.NextLine(text))])) == 1
+}
+
+// checkLastValue fails JSON Lines whose last line has no ending and stops within its value.
+// complete says that line is all of that line.
+func checkLastValue(line []byte, complete bool) error {
+	line = bytes.TrimSpace(line)
+	if len(line) == 0 {
+		return nil
+	}
+	cut := !bytes.ContainsAny(line[len(line)-1:], "}]")
+	if complete {
+		cut = errors.Is(json.NewDecoder(bytes.NewReader(line)).Decode(new(json.RawMessage)), io.ErrUnexpectedEOF)
+	}
+	if cut {
+		return input.Errorf(input.StatusCutOff, "the last line stops in the middle of its JSON value; check whether the export finished")
+	}
+	return nil
+}

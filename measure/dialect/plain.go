@@ -1,0 +1,220 @@
+package dialect
+
+import (
+	"bytes"
+
+	"github.com/weighbridge/weighbridge/measure/scan"
+)
+
+// This file tells the kinds that have no quoting from a delimited table, and reads them.
+
+// kindOf names the kind of a file that has been read as a table.
+func (d *detector) kindOf(t *table) Kind {
+	switch {
+	case d.want.kind.set, d.want.wantsQuotes():
+		return Delimited
+	case d.isCopyText(t):
+		return CopyText
+	case d.want.delimiter.set:
+		return Delimited
+	case t.syntax.Columns > 1:
+		return d.kindOfColumns(t)
+	case 2*t.quoted > len(d.rows) && t.afterQuote == 0:
+		return Delimited
+	case d.isAligned():
+		return FixedWidth
+	case d.hasTableExtension():
+		return Delimited
+	case t.first.isNames() && isName(d.text(d.rows[t.start])) &&
+		(t.first.firm > 0 || isName(d.text(d.rows[len(d.rows)-1]))):
+		return Delimited
+	}
+	return Text
+}
+
+// kindOfColumns doubts columns that no header confirms, where commas have other reasons to recur.
+func (d *detector) kindOfColumns(t *table) Kind {
+	if t.first.isNames() && t.first.firm > 0 || d.hasTableExtension() || t.syntax.Delimiter != "," && d.extension != ".log" {
+		return Delimited
+	}
+	isProse := isSpaced(d.text(d.rows[t.start]), ",") && t.quoted == 0 && t.first.fits == 0
+	switch {
+	case len(d.rows) > 2 && t.first.fits == 0 && d.isAligned():
+		return FixedWidth
+	case d.extension == ".log", d.extension == ".md", isProse && (t.score < 0.95 || d.endsSentences()):
+		return Text
+	}
+	return Delimited
+}
+
+func (d *detector) endsSentences() bool {
+	last := d.text(d.rows[0])
+	return bytes.ContainsAny(last[len(last)-1:], ".!?,")
+}
+
+func isName(line []byte) bool { return len(line) <= 64 && bytes.Count(line, []byte(" ")) <= 2 }
+
+func (d *detector) isCopyText(t *table) bool {
+	delimiter := t.syntax.Delimiter
+	if delimiter != "\t" && t.syntax.Columns > 1 || d.want.comment.value != "" || d.want.header.value {
+		return false
+	}
+	if d.hasEndMarker() {
+		return true
+	}
+	if t.first.isNames() || t.first.labels > 0 || t.syntax.Comment != "" || t.quoted > 0 && (t.folded > 0 || 2*t.quoted > len(d.rows)) {
+		return false
+	}
+	if hasNull(d.data) {
+		return t.first.fits > 0 || !d.hasTableExtension() || hasNull(d.text(d.rows[t.start]))
+	}
+	// With no mark of its own, a dump is told by having nothing that other tables have.
+	sample := d.tally(scan.Syntax{})
+	return delimiter == "\t" && t.start == 0 && sample.Blank.Total == 0 && !d.piped &&
+		(d.extension == "" || d.extension == ".copy" || d.extension == ".pgtext")
+}
+
+func (d *detector) hasEndMarker() bool {
+	return contains(d.data, `\.`) && (startsLine(d.data, "\\.\n") || startsLine(d.data, "\\.\r") ||
+		d.whole && bytes.HasSuffix(d.data, []byte("\n\\.")))
+}
+
+// hasNull looks for a field that is just \N.
+func hasNull(text []byte) bool {
+	isEdge := func(i int) bool { return i < 0 || i >= len(text) || text[i] == '\t' || endsLine(text[:i+1]) }
+	for at := 0; ; at++ {
+		found := bytes.Index(text[at:], []byte(`\N`))
+		if found < 0 {
+			return false
+		}
+		if at += found; isEdge(at-1) && isEdge(at+2) {
+			return true
+		}
+	}
+}
+
+func (d *detector) settleCopy(t *table) error {
+	r := &d.reading
+	x := scan.Syntax{Delimiter: d.want.delimiter.or("\t"), CopyText: true}
+	if !d.want.kind.set && t.first.fits == 0 && !d.want.header.set && !hasNull(d.data) && !d.hasEndMarker() {
+		r.doubt(Doubt{If: "the first row is a header, and the file not COPY text", Setting: "header to yes",
+			Difference: -1, Lines: []int64{d.lineAt(0)}})
+	}
+	d.rowLimit = studyRows
+	if !contains(d.data[:min(len(d.data), HeadBytes)], "FROM stdin") {
+		d.rowLimit = glanceRows
+	}
+	d.read(scan.Syntax{Delimiter: x.Delimiter})
+	start, first := 0, 0
+	for i, row := range d.rows {
+		// pg_dump writes statements above the data.
+		if line := d.text(row); !d.want.skip.set && hasPrefix(line, "COPY ") && contains(line, "FROM stdin") && i+1 < len(d.rows) {
+			start, first = row.End, i+1
+			break
+		}
+	}
+	if first == 0 && len(d.rows) > 1 && !d.want.skip.set && hasPrefix(d.data, codeFence) {
+		start, first = d.rows[0].End, 1
+	}
+	d.notePreamble(first)
+	if x.Columns = t.syntax.Columns; first > 0 || t.syntax.Delimiter != x.Delimiter {
+		if x.Columns = 0; first < len(d.rows) {
+			x.Columns = d.rows[first].Fields
+		}
+	}
+	r.Format.Kind = CopyText
+	r.setSyntax(x)
+	d.setLinesHead(x, start, first, d.want.header.value)
+	return nil
+}
+
+// settleLines reads a kind in which each line that holds anything is a record.
+func (d *detector) settleLines(kind Kind) error {
+	r := &d.reading
+	r.Format.Kind = kind
+	r.setSyntax(scan.Syntax{Comment: d.want.comment.value})
+	d.rowLimit = manyRows
+	d.read(r.Syntax)
+	if len(d.rows) < 3 && !d.final && (kind == FixedWidth || d.want.header.value) {
+		return ErrShortHead
+	}
+	first, named := 0, false
+	if kind == FixedWidth && len(d.rows) > 0 {
+		first, named = d.alignedHeader()
+		d.notePreamble(first)
+	}
+	if kind == Text && !d.want.kind.set && !d.want.header.set && d.isList() {
+		r.doubt(Doubt{If: "the first line names a column", Setting: "header to yes", Difference: -1,
+			Lines: []int64{d.lineAt(d.rows[0].Start)}})
+	}
+	start := 0
+	if first > 0 {
+		start = d.rows[first].Start
+	}
+	d.setLinesHead(r.Syntax, start, first, d.want.header.or(named))
+	return nil
+}
+
+// setLinesHead sets aside what comes before start, and the row first if it is a header.
+func (d *detector) setLinesHead(x scan.Syntax, start, first int, hasHeader bool) {
+	switch {
+	case !hasHeader:
+		d.setHead(x, start, start)
+	case first < len(d.rows):
+		d.setHead(x, d.rows[first].Start, d.headerEnd(d.rows[first], first))
+	case !d.whole:
+		d.noteLongFirstRow()
+	}
+}
+
+// isList says whether plain text could as well be one column under its name.
+func (d *detector) isList() bool {
+	for _, row := range d.rows {
+		if !isName(d.text(row)) {
+			return false
+		}
+	}
+	return len(d.rows) > 1 && typeOf(bare(d.text(d.rows[0]))) == words
+}
+
+// isAligned says whether spaces line up the columns: the lines are equally long, or have a header.
+func (d *detector) isAligned() bool {
+	rows := d.rows[:min(len(d.rows), manyRows)]
+	length := len(d.text(rows[len(rows)/2]))
+	padded, equal := 0, 0
+	for _, row := range rows {
+		line := d.text(row)
+		if hasGap(line) {
+			padded++
+		}
+		if len(line) == length {
+			equal++
+		}
+	}
+	if _, named := d.alignedHeader(); named {
+		return true
+	}
+	return len(rows) > 1 && 2*padded > len(rows) && 10*equal >= 8*len(rows)
+}
+
+func hasGap(line []byte) bool { return contains(bytes.TrimSpace(line), "  ") }
+
+// alignedHeader finds the first row of aligned columns, and says whether it holds their names:
+// it is underlined column by column, or alone in having no digits.
+func (d *detector) alignedHeader() (first int, named bool) {
+	rows := d.rows[:min(len(d.rows), manyRows)]
+	for i := 1; i < min(len(rows), 10) && (i == 1 || !d.want.skip.set); i++ {
+		if line := bytes.TrimSpace(d.text(rows[i])); isRule(line, "") && contains(line, "- -") && !d.gapBefore(i) {
+			return i - 1, true
+		}
+	}
+	if line := d.text(rows[0]); len(rows) < 2 || hasDigit(line) || !contains(line, "  ") {
+		return 0, false
+	}
+	for i, row := range rows[1:] {
+		if line := d.text(row); (!hasDigit(line) || !contains(line, "  ")) && (i > 0 || !isRule(line, "")) {
+			return 0, false
+		}
+	}
+	return 0, true
+}

@@ -1,0 +1,119 @@
+package dialect
+
+import (
+	"bytes"
+
+	"github.com/weighbridge/weighbridge/measure/input"
+)
+
+const (
+	// probeBytes is how much is searched for the control bytes of a binary file.
+	probeBytes = 512
+	// holeBytes is a longer run of NULs than pads any field.
+	holeBytes = 4 << 10
+)
+
+// signatures tell the formats whose bytes are not lines of text.
+var signatures = []struct {
+	offset              int
+	magic, what, remedy string
+}{
+	{0, "\x1f\x8b", "compressed with gzip", unpack},
+	{0, "\x28\xb5\x2f\xfd", "compressed with zstd", unpack},
+	{1, "\x2a\x4d\x18", "compressed with zstd", unpack},
+	{4, "1AY&SY", "compressed with bzip2", unpack},
+	{4, "\x17rE8P\x90", "compressed with bzip2", unpack},
+	{0, "\xfd7zXZ\x00", "compressed with xz", unpack},
+	{0, "\x04\x22\x4d\x18", "compressed with lz4", unpack},
+	{0, "PK\x03\x04", "a zip archive or an XLSX workbook", "unpack it, or save the sheet as CSV"},
+	{0, "PK\x05\x06", "an empty zip archive", "check the export"},
+	{257, "ustar\x00", "a tar archive", unpack},
+	{257, "ustar  \x00", "a tar archive", unpack},
+	{0, "\xff\xfe", "UTF-16 or UTF-32 text", recode},
+	{0, "\xfe\xff", "UTF-16 text", recode},
+	{0, "\x00\x00\xfe\xff", "UTF-32 text", recode},
+	{0, "\xd0\xcf\x11\xe0", "an old Excel or Office document", export},
+	{0, "PAR1\x15", "a Parquet file", export},
+	{0, "SQLite format 3\x00", "a SQLite database", export},
+	{0, "%PDF-", "a PDF document", export},
+}
+
+const (
+	unpack = "unpack it first"
+	recode = "convert it to UTF-8 first"
+	export = "export its data as CSV"
+)
+
+func unsupported(what, remedy string) error {
+	return input.Errorf(input.StatusUnsupported, "the file is %s, so its lines are not records; %s", what, remedy)
+}
+
+func preallocated() error {
+	return input.Errorf(input.StatusCutOff,
+		"the data gives way to NUL bytes, as an unfinished copy leaves them; wait for the copy to end, or copy the file again")
+}
+
+// refuse names the cause if head is not text. Only a signature counts against a kind that was set.
+func refuse(head []byte, kindSet bool) error {
+	for i := range signatures {
+		s := &signatures[i]
+		if end := s.offset + len(s.magic); end <= len(head) && string(head[s.offset:end]) == s.magic {
+			return unsupported(s.what, s.remedy)
+		}
+	}
+	if kindSet {
+		return nil
+	}
+	probe := bytes.TrimRight(head[:min(len(head), probeBytes)], "\x00")
+	controls, nuls := countControls(probe)
+	switch {
+	case len(probe) == 0 && len(bytes.TrimLeft(head, "\x00")) == 0 && len(head) > 0:
+		return preallocated()
+	case controls > 2 && controls*32 > len(probe) && !isUTF16(probe, nuls):
+		return unsupported("binary", "if it is text after all, set kind")
+	case isUTF16(probe, nuls):
+		return unsupported("UTF-16 text with no byte-order mark", recode)
+	case len(probe) == 0 && len(head) > 0, (nuls[0]+nuls[1])*4 > len(probe) && (controls > 0 || !bytes.ContainsAny(head, "\r\n")):
+		return unsupported("binary", "if it is text after all, set kind")
+	case bytes.IndexByte(head, 0) >= 0 && bytes.Contains(head, make([]byte, holeBytes)):
+		return preallocated()
+	}
+	return nil
+}
+
+// countControls leaves out the control bytes that text uses, and counts NULs at even and odd offsets apart.
+func countControls(probe []byte) (controls int, nuls [2]int) {
+	const usedInText uint32 = 1<<0x01 | 0x1f<<'\t' | 0x3f<<ctrlZ
+	for i, b := range probe {
+		switch {
+		case b >= ' ':
+		case b == 0:
+			nuls[i%2]++
+		case usedInText>>b&1 == 0:
+			controls++
+		}
+	}
+	return controls, nuls
+}
+
+// isUTF16 looks for NULs on one side of each pair of bytes: beside many characters, or beside every LF.
+func isUTF16(probe []byte, nuls [2]int) bool {
+	most, fewest := max(nuls[0], nuls[1]), min(nuls[0], nuls[1])
+	if most < 2 || fewest*4 > most {
+		return false
+	}
+	besideLF := max(bytes.Count(probe, []byte("\n\x00")), bytes.Count(probe, []byte("\x00\n")))
+	return most*5 > len(probe) || besideLF > 1 && most > besideLF && besideLF >= bytes.Count(probe, []byte("\n"))-1
+}
+
+// refuseMarkup catches XML, and the error page that a failed download leaves under a table's name.
+func refuseMarkup(text []byte) error {
+	if hasPrefixFold(text, "<?xml") || hasPrefixFold(text, "<!doctype") || hasPrefixFold(text, "<html") {
+		return unsupported("an XML or HTML document", "to count its lines, set kind to text")
+	}
+	return nil
+}
+
+func refuseJSONDocument() error {
+	return unsupported("a JSON document and not JSON Lines", "write one value to a line first, as jq -c '.[]' does")
+}

@@ -1,0 +1,266 @@
+package dialect
+
+import (
+	"fmt"
+
+	"github.com/weighbridge/weighbridge/measure/scan"
+)
+
+// maxTitleRows is how far down a header is looked for among rows of the table's shape.
+const maxTitleRows = 30
+
+// table is where the table starts among the rows read.
+type table struct {
+	candidate
+	// first is the votes of the row at start.
+	first votes
+	// laterHeader, unless 0, is a row that looks more like the header than that one.
+	laterHeader int
+}
+
+// settleTable completes the reading of anything but a file whose kind is known to be plain lines.
+func (d *detector) settleTable() error {
+	c := d.search()
+	if !d.final && (len(d.rows) < 3 || d.onlyComments()) {
+		return ErrShortHead
+	}
+	if len(d.rows) == 0 {
+		return d.settleNoRows()
+	}
+	if d.want.delimiter.set && (c.syntax.Columns == 0 || c.score <= oneColumnScore && d.rows[0].Fields == 1) {
+		c.syntax.Columns, c.start = 1, 0
+	}
+	t := d.locate(c)
+	kind := d.want.kind.or(d.kindOf(&t))
+	switch kind {
+	case Text, FixedWidth:
+		return d.settleLines(kind)
+	case CopyText:
+		return d.settleCopy(&t)
+	}
+
+	r := &d.reading
+	r.Format.Kind = Delimited
+	r.setSyntax(t.syntax)
+	r.firstColumn, r.usesQuotes = d.columns[0].usual(), t.quoted > 0
+	d.notePreamble(t.start)
+	header, hasHeader := d.commentedHeader(&t)
+	if !hasHeader {
+		header = d.rows[t.start]
+		hasHeader = d.judgeHeader(header, t.first)
+		d.noteOddRows(&t, hasHeader)
+	}
+	end := header.Start
+	if hasHeader {
+		end = d.headerEnd(header, t.start)
+	}
+	d.setHead(t.syntax, header.Start, end)
+	d.findRivals(&t.candidate)
+	return nil
+}
+
+// onlyComments says whether the sample may have ended before the comments above the table did.
+func (d *detector) onlyComments() bool {
+	first, last := d.text(d.rows[0]), d.text(d.rows[len(d.rows)-1])
+	return d.syntax.Comment == "" && !d.want.comment.set && d.rowLimit == studyRows && hasPrefix(first, "#") &&
+		(hasPrefix(last, "# ") || hasPrefix(last, "##"))
+}
+
+// setHead sets aside the preamble, up to headerStart, and the header, up to end.
+func (d *detector) setHead(x scan.Syntax, headerStart, end int) {
+	r := &d.reading
+	x.CopyText = false
+	d.setAside(x, headerStart, &r.Head.Preamble)
+	x.Comment = ""
+	d.setAside(x, end-headerStart, &r.Head.Header)
+	r.Format.Header = end > headerStart
+}
+
+// headerEnd takes in the line of dashes that SQL clients draw below the names.
+func (d *detector) headerEnd(header scan.Row, i int) int {
+	if i+1 < len(d.rows) && d.rows[i+1].Start == header.End && isRule(d.text(d.rows[i+1]), d.syntax.Delimiter) {
+		return d.rows[i+1].End
+	}
+	return header.End
+}
+
+// settleNoRows handles a sample with no finished row: the file is empty, cut off, or starts with
+// a row of many megabytes.
+func (d *detector) settleNoRows() error {
+	r := &d.reading
+	x := d.syntax
+	if !d.want.delimiter.set {
+		x = d.want.impose(scan.Syntax{Quote: '"', Comment: x.Comment})
+		most := 1
+		for i := range usualDelimiters {
+			d.read(d.want.impose(scan.Syntax{Delimiter: usualDelimiters[i : i+1], Quote: '"'}))
+			if d.unfinished.Fields > most {
+				x, most = d.syntax, d.unfinished.Fields
+			}
+		}
+	}
+	d.read(x)
+	hasRow := d.unfinished.End > 0 && d.unfinished.Class == scan.Record
+	switch {
+	case d.want.kind.value == CopyText:
+		return d.settleCopy(&table{})
+	case !d.want.kind.set && x.Delimiter == "" && (!hasRow || !d.hasTableExtension()):
+		return d.settleLines(Text)
+	}
+	r.Format.Kind = Delimited
+	r.setSyntax(x)
+	if !d.whole {
+		d.noteLongFirstRow()
+	}
+	return nil
+}
+
+func (d *detector) noteLongFirstRow() {
+	r := &d.reading
+	r.HeaderInBody, r.Format.Header = d.want.header.value, d.want.header.value
+	if !d.want.header.set {
+		r.Findings = append(r.Findings, finding("no_header", r.Head.Sum()+1, fmt.Sprintf(
+			"The first row does not end within %d MiB, so it is counted as a record. If it names the columns, set header to yes.",
+			MaxHeadBytes>>20)))
+	}
+}
+
+// locate finds the table's first row, and leaves its columns profiled.
+func (d *detector) locate(c candidate) table {
+	t := table{candidate: c}
+	t.first = d.examine(t.start, t.syntax.Columns)
+	if d.want.skip.set || t.start == 0 && d.rows[0].Fields == t.syntax.Columns && t.first.isNames() &&
+		t.first.filled == len(d.columns) && t.syntax.Columns > 2 && !d.isProse(d.rows[0]) {
+		return t
+	}
+	d.widen()
+	d.placeStart(&t)
+	t.first = d.examine(t.start, t.syntax.Columns)
+	if h := d.findLaterHeader(&t); h > 0 && d.isLoneTitle(&t, h) {
+		t.start = h
+		t.first = d.examine(h, t.syntax.Columns)
+	} else {
+		t.laterHeader = h
+	}
+	return t
+}
+
+// examine compares a row with those below it.
+func (d *detector) examine(i, columns int) votes {
+	d.profile(i, columns, fewRows)
+	if v := d.weigh(d.rows[i]); v.isNames() && v.firm > 0 {
+		return v
+	}
+	d.widen()
+	d.profile(i, columns, manyRows)
+	return d.weigh(d.rows[i])
+}
+
+// widen reads on, if a glance is all that has been read.
+func (d *detector) widen() {
+	if d.rowLimit == glanceRows {
+		if d.rowLimit = 2 * manyRows; len(d.rows) == glanceRows {
+			d.read(d.syntax)
+		}
+	}
+}
+
+// placeStart settles whether the rows above the first of the table's shape are metadata or ragged rows.
+func (d *detector) placeStart(t *table) {
+	columns, shaped := t.syntax.Columns, t.start
+	for shaped < len(d.rows) && d.rows[shaped].Fields != columns {
+		shaped++
+	}
+	if shaped == 0 || shaped == len(d.rows) {
+		return
+	}
+	if top := d.rows[0].Fields; shaped >= 3 && top > 2 && d.rows[1].Fields == top && d.rows[2].Fields == top &&
+		d.examine(0, top).isNames() {
+		// What comes first is a table in its own right.
+		t.start, t.syntax.Columns = 0, top
+		return
+	}
+	v := d.examine(shaped, columns)
+	if v.isNames() && (v.firm > 0 || v.filled == len(d.columns)) || v.fits == 0 && d.gapBefore(shaped) {
+		t.start = shaped
+		return
+	}
+	for usual := d.columns[0].usual(); t.start > 0 && usual.isValue() && typeOf(bare(d.split(d.rows[t.start-1])[0])) == usual; {
+		t.start--
+	}
+}
+
+// findLaterHeader looks for the names below rows that a spreadsheet has padded to the table's shape.
+func (d *detector) findLaterHeader(t *table) int {
+	columns := t.syntax.Columns
+	sparse := 2*t.first.filled <= len(d.columns) || d.isProse(d.rows[t.start])
+	if !sparse && columns > 2 {
+		return 0
+	}
+	onlyTitles := t.first.filled == 1 && columns > 1
+	for i := t.start + 1; i < min(len(d.rows)-1, t.start+maxTitleRows); i++ {
+		if d.rows[i].Fields != columns || !sparse && !d.gapBefore(i) {
+			continue
+		}
+		v := d.weigh(d.rows[i])
+		isFull := 2*v.filled > len(d.columns)
+		if isFull && (v.isNames() || v.labels > 0 || onlyTitles && v.fits == 0 && d.gapBefore(i)) {
+			return i
+		}
+		if isFull && sparse && v.fits > 0 && columns > 3 {
+			break
+		}
+		onlyTitles = onlyTitles && v.filled == 1
+	}
+	return 0
+}
+
+// isLoneTitle says whether just one row above a header has the table's shape, and is plainly a
+// title. Further rows of that shape are records, whatever they look like.
+func (d *detector) isLoneTitle(t *table, header int) bool {
+	for _, row := range d.rows[t.start+1 : header] {
+		if row.Fields == t.syntax.Columns {
+			return false
+		}
+	}
+	return t.first.fits == 0 &&
+		(2*t.first.filled <= len(d.columns) || t.syntax.Columns == 1 || d.isProse(d.rows[t.start]))
+}
+
+// commentedHeader finds names in a comment just above a first row that is not itself names.
+func (d *detector) commentedHeader(t *table) (scan.Row, bool) {
+	if d.want.header.set || d.want.comment.set || t.first.isNames() || t.syntax.Columns < 2 {
+		return scan.Row{}, false
+	}
+	for _, comment := range d.comments {
+		line := d.text(comment)
+		if comment.End == d.rows[t.start].Start && hasShape(line, &t.syntax) &&
+			isSpaced(line, t.syntax.Delimiter) == isSpaced(d.text(d.rows[t.start]), t.syntax.Delimiter) {
+			return comment, true
+		}
+	}
+	return scan.Row{}, false
+}
+
+// noteOddRows reports rows at the top that are counted for their shape, but do not look like data.
+func (d *detector) noteOddRows(t *table, hasHeader bool) {
+	r, next := &d.reading, t.start+1
+	switch {
+	case t.laterHeader > 0 && !d.want.header.set:
+		line, difference := d.lineAt(d.rows[t.laterHeader].Start), int64(t.start-t.laterHeader)
+		if !hasHeader {
+			difference--
+		}
+		r.doubt(Doubt{
+			If:      fmt.Sprintf("line %d is the header, and the rows above it are titles that only have the table's shape", line),
+			Setting: fmt.Sprintf("skip to %d", line-1), Difference: difference, Lines: []int64{line},
+		})
+	case hasHeader && next+1 < len(d.rows) && !isRule(d.text(d.rows[next]), t.syntax.Delimiter):
+		if v := d.weigh(d.rows[next]); v.fits == 0 && v.misfits > 0 {
+			line := d.lineAt(d.rows[next].Start)
+			r.Findings = append(r.Findings, finding("units_row", line, fmt.Sprintf(
+				"The row below the header looks like units or further names, and is counted as a record. To leave it out, set skip to %d.",
+				line-1)))
+		}
+	}
+}

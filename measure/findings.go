@@ -1,0 +1,98 @@
+package measure
+
+import (
+	"fmt"
+
+	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/scan"
+)
+
+// findings lists what is worth knowing about a pass, doubts about the count first.
+func (p *pass) findings(doubts []dialect.Finding) []dialect.Finding {
+	findings := doubts
+	for _, doubt := range p.Doubts {
+		findings = append(findings, doubt.Finding(p.records()))
+	}
+	for _, finding := range p.Findings {
+		if finding.Code != dialect.Ambiguous {
+			findings = append(findings, finding)
+		}
+	}
+	return p.appendEndFindings(p.appendRowFindings(findings))
+}
+
+func (p *pass) appendRowFindings(findings []dialect.Finding) []dialect.Finding {
+	t := &p.tally
+	note := func(code string, spots scan.Spots, message string) {
+		findings = append(findings, dialect.Finding{Code: code, Message: message, Total: spots.Total, Lines: spots.Lines(p.Head.Sum())})
+	}
+	if t.Ragged.Total > 0 {
+		note("ragged_rows", t.Ragged, fmt.Sprintf(
+			"Some rows do not have the table's %d fields. They are counted as records, but a loader may reject them.", p.Syntax.Columns))
+	}
+	if t.Strays.Total > 0 {
+		note("stray_quotes", t.Strays, "Quotes inside unquoted fields were read as text. PostgreSQL's COPY would "+
+			"take them to open a field and merge rows; quote those fields, or load with another quote character.")
+	}
+	if t.AfterQuote.Total > 0 {
+		message := "Text follows a closing quote, so a quote in that field is probably not escaped. A loader may reject the row."
+		if joined := t.Continuations(); joined > 0 {
+			message += fmt.Sprintf(" If quotes are just text, there are up to %d records and not %d; for that reading, set quote to none.",
+				p.records()+joined, p.records())
+		}
+		note("text_after_quote", t.AfterQuote, message)
+	}
+	if p.Format.Kind != dialect.Delimited {
+		return findings
+	}
+	if t.Empty.Total > 0 {
+		note("empty_rows", t.Empty, "Rows with only delimiters and spaces are not counted, but a loader may take them as rows of NULLs.")
+	}
+	// Blank lines at the very end are not inside the column.
+	if p.Syntax.Columns == 1 && t.Blank.Total > 0 && t.Blank.First[0]+t.Blank.Total <= t.Lines {
+		note("blank_values", t.Blank, "Blank lines in a file of one column are not counted, but a loader may take them as NULLs.")
+	}
+	if t.Comments > 0 {
+		note("comment_lines", scan.Spots{Total: t.Comments}, fmt.Sprintf(
+			"Lines among the rows that start with %q are comments, and not counted. If they are records, set comment to none.", p.Syntax.Comment))
+	}
+	return findings
+}
+
+func (p *pass) appendEndFindings(findings []dialect.Finding) []dialect.Finding {
+	t, tail := &p.tally, &p.tail
+	bodyEnd := p.Head.Sum() + t.Lines
+	note := func(code string, line int64, message string) {
+		findings = append(findings, dialect.Finding{Code: code, Message: message, Total: 1, Lines: []int64{line}})
+	}
+	if tail.Summary > 0 {
+		note("totals_row", p.lines()-tail.Summary+1, fmt.Sprintf("The last row looks like totals or a note, "+
+			"and is counted as a record. To leave it out, set skip-footer to %d.", tail.Summary))
+	}
+	switch {
+	case tail.States && !p.agreesWith(tail.Stated):
+		note("footer_mismatch", bodyEnd+1, fmt.Sprintf(
+			"The footer gives a count of %d, but the file has %d. Check whether rows were lost or split.", tail.Stated, p.records()))
+	case tail.Guessed && tail.Lines.Footer > 0 && !tail.States:
+		note("footer", bodyEnd+1, "The text below the table was taken as a footer, and is not counted. "+
+			"If it holds records, set skip-footer to 0.")
+	}
+	// pg_dump leaves a few blank lines and comments after the data.
+	if t.Trailing > 8 {
+		note("after_end_marker", bodyEnd-t.Trailing+1, fmt.Sprintf(
+			`The line \. ends the data, and the %d lines after it are not counted. If they hold other tables, dump each to its own file.`,
+			t.Trailing-1))
+	}
+	if t.Unterminated && t.Ragged.Total == 1 && t.Ragged.First[0] == t.Lines {
+		note("last_row_unfinished", bodyEnd, "The only ragged row is the last, and it has no line ending. Check whether the export finished.")
+	}
+	if p.records() == 0 && p.size > 0 {
+		findings = append(findings, dialect.Finding{Code: "no_records", Total: 1, Message: "The file has no records. If it should, check the export."})
+	}
+	return findings
+}
+
+// agreesWith allows for a trailer record that counts all the lines, itself included.
+func (p *pass) agreesWith(stated int64) bool {
+	return stated == p.records() || p.tail.IsTrailer && stated == p.lines()
+}
