@@ -100,7 +100,7 @@ func (s *survey) readEnds(ctx context.Context, w *worker, f *sampledFile, allowe
 	}
 	if err := s.Pool.do(ctx, func(turn *worker) (err error) {
 		f.reading, err = detect(turn, f.Path, s.Format, func(n int) ([]byte, bool, error) {
-			have, want := int64(len(head)), min(int64(n)*allowed.headBytes/dialect.HeadBytes, t.size)
+			have, want := int64(len(head)), min(int64(n)*allowed.headBytes/dialect.HeadBytes, dialect.MaxHeadBytes, t.size)
 			if want > have {
 				head = append(head, make([]byte, want-have)...)
 				if _, err := t.read(head[have:], have, want); err != nil {

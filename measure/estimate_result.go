@@ -200,8 +200,8 @@ func (f *sampledFile) findings(r *reckoning) []dialect.Finding {
 		note("sample_contradicts", "A quote takes in lines that look like rows and was not seen to close properly, so there is "+
 			"no interval. Count the file, or set quote to none if its quotes are just text.")
 	case doubt >= max(1, notableDoubt*r.records):
-		note("sample_unsure", fmt.Sprintf("About %d of the lines may or may not lie inside quoted fields, so the interval "+
-			"is wider by that much. Count the file to be sure.", roundTo(nearest(doubt), powerOfTen(doubt/10))))
+		note("sample_unsure", fmt.Sprintf("About %d lines may or may not be records, depending on quotes or comments "+
+			"that the sample cannot settle, so the interval is wider. Count the file to be sure.", roundTo(nearest(doubt), powerOfTen(doubt/10))))
 	}
 	return findings
 }

@@ -149,7 +149,7 @@ func TestEstimateTellsACutFromAnEnding(t *testing.T) {
 	}{
 		"inside a short field":            {`7,x,"and then`, true},
 		"inside a long field":             {`7,x,"` + m.prose(1000), true},
-		"inside a field, at a line's end": {`7,x,"` + m.prose(9) + "\n", true},
+		"inside a field, at a line's end": {`7,x,"and` + "\n" + m.prose(9) + "\n", true},
 		"after a closing quote":           {`7,x,y,"` + m.prose(1000) + `"`, false},
 		"after a quote alone on its line": {`7,x,y,"` + "\n" + m.prose(1000) + "\n\"\n", false},
 		"after a quote that may be text":  {m.row(`"ash`) + repeated(3, m.plainRow), false},
@@ -157,7 +157,7 @@ func TestEstimateTellsACutFromAnEnding(t *testing.T) {
 	} {
 		got := mustEstimate(t, Options{FS: virtualFS{"t.csv": plainFile(m.size).add(newPiece(c.end, 1), 1)}, Seed: 1}, ".").Files[0]
 		if want := map[bool]input.Status{true: input.StatusCutOff, false: input.StatusOK}[c.cut]; got.Status != want {
-			t.Errorf("%s: got %s", name, got.Status)
+			t.Errorf("%s: got %s with %v", name, got.Status, got.Findings)
 		}
 	}
 }
@@ -199,6 +199,21 @@ func TestEstimateOwnsUpToWhatItCannotSettle(t *testing.T) {
 			t.Errorf("the findings are %+v", got.Findings)
 		}
 	})
+	for name, odd := range map[string]func() string{
+		"comments from halfway":       func() string { return "# " + m.words(1, 5) + "\n" + m.plainRow() },
+		"escaped quotes from halfway": func() string { return m.row(`"say \"` + m.words(1, 5) + `\"` + "\n" + m.words(1, 5) + `"`) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			late := m.pool(10, 1, odd)
+			v := m.fill(m.fill(newTable(), 0.1, rows), 0.2, func() *piece {
+				return newPiece(repeated(1000, m.plainRow)+strings.Repeat(late().text, 100), 1100)
+			})
+			got := mustEstimate(t, Options{FS: virtualFS{"t.csv": v}, Seed: 1}, ".").Files[0]
+			if wantHolds(t, got.Approximation, v.records); !hasFindingCode(got.Findings, "sample_unsure") {
+				t.Errorf("the findings are %+v", got.Findings)
+			}
+		})
+	}
 	t.Run("quotes that are only text", func(t *testing.T) {
 		opening := m.pool(10, 100, func() string { return m.row(strings.Repeat(`"`, m.IntN(20)/19) + m.words(1, 9)) })
 		v := m.fill(m.fill(newTable(), 0.5, rows), 0.9, opening)

@@ -1,6 +1,12 @@
 package measure
 
-import "github.com/weighbridge/weighbridge/measure/scan"
+import (
+	"bytes"
+	"slices"
+
+	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/scan"
+)
 
 // stretch is bytes from a body, with a cell at data[from:to].
 type stretch struct {
@@ -31,7 +37,7 @@ func (t *stretch) unterminated() bool { return t.atEnd && scan.NextLine(t.data[l
 // credit is a cell's share of the rows that it overlaps.
 type credit struct {
 	records, lines float64
-	// shaky is the part of records that is ragged near misplaced quotes, and may be misread.
+	// shaky is the part of records that is ragged, where another format could explain why.
 	shaky float64
 	// ended is the number of records that end in the cell.
 	ended int64
@@ -79,14 +85,31 @@ func (f *sampledFile) view(scanner *scan.Scanner, t *stretch, inQuotes bool) vie
 			multiline = append(multiline, row)
 		}
 	}
-	if v.faults() == 0 || !f.regular {
+	tally := scanner.Tally()
+	if v.shaky > 0 && !f.hasRival(t, &tally) {
 		v.shaky = 0
 	}
-	v.evidence.earlyEnd = scanner.Tally().Trailing > 0 && !t.atEnd
+	v.evidence.earlyEnd = tally.Trailing > 0 && !t.atEnd
 	for _, row := range multiline {
 		v.evidence.add(f.studyRow(scanner, t, &row))
 	}
 	return v
+}
+
+// hasRival says whether a count might explain a stretch's ragged rows by reading the file in another
+// way: with other quoting if it has odd quotes, or with comments if it has any.
+func (f *sampledFile) hasRival(t *stretch, tally *scan.Tally) bool {
+	now := f.reading.Syntax
+	return slices.ContainsFunc(f.reading.Rivals(tally), func(rival dialect.Rival) bool {
+		switch other := rival.Syntax; {
+		case other.Comment != now.Comment:
+			return bytes.Contains(t.data, []byte("\n"+other.Comment))
+		case now.Quote == 0:
+			return bytes.IndexByte(t.data, other.Quote) >= 0
+		default:
+			return tally.Strays.Total+tally.AfterQuote.Total > 0
+		}
+	})
 }
 
 // add credits a row by the fraction of it that lies in the cell. Over all cells, each row adds up to
