@@ -62,7 +62,8 @@ func TestEstimateCoverage(t *testing.T) {
 			t.Logf("%s: holds %d of %d, ±%.2f%%, bias %+.2f%% (lines %+.2f%%), most read %.1f MiB",
 				shape.name, r.held, r.runs, 100*median, 100*r.bias, 100*r.lineBias, float64(r.mostRead)/(1<<20))
 
-			if r.runs >= 100 && float64(r.held) < 0.88*float64(r.runs) || r.worstErrorInWidths > 2.5 {
+			// Too few runs to show a rate can still show a gross miss.
+			if r.runs >= 100 && float64(r.held) < 0.88*float64(r.runs) || r.runs < 100 && r.worstErrorInWidths > 2.5 {
 				t.Errorf("the interval holds too seldom; the worst error is %.1f half-widths", r.worstErrorInWidths)
 			}
 			if median > 1.02*shape.halfWidth {

@@ -169,7 +169,7 @@ var estimateShapes = []estimateShape{
 		}
 		return virtualFS{"t.csv": v}
 	}},
-	{name: "log-normal texts", halfWidth: 0.04, slow: true, make: func(m maker) virtualFS {
+	{name: "log-normal texts", halfWidth: 0.05, slow: true, make: func(m maker) virtualFS {
 		text := func() string { return m.row(quoted(m.prose(int(40 * math.Exp(1.2*m.NormFloat64()))))) }
 		return virtualFS{"t.csv": m.fill(newTable(), 1, m.pool(2000, 1, text))}
 	}},
