@@ -7,6 +7,17 @@ import (
 
 func isHidden(name string) bool { return strings.HasPrefix(name, ".") }
 
+// IsData reports whether a listing would take the file at this relative, slash-separated path.
+func IsData(path string) bool {
+	names := strings.Split(path, "/")
+	for _, folder := range names[:len(names)-1] {
+		if folder != ".." && !isDataFolder(folder) {
+			return false
+		}
+	}
+	return isDataFile(names[len(names)-1])
+}
+
 // isDataFolder reports whether a listing should enter a folder of this name.
 func isDataFolder(name string) bool {
 	switch name {

@@ -17,6 +17,7 @@ const (
 	StatusChanged     Status = "changed"
 	StatusCutOff      Status = "cut_off"
 	StatusMalformed   Status = "malformed"
+	StatusTooLarge    Status = "too_large"
 	StatusUnsupported Status = "unsupported"
 )
 

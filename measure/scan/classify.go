@@ -4,60 +4,48 @@ package scan
 // higher one as 0x7F. NUL has none either, since it pads a short group.
 const lastClassedByte = 0x7E
 
-// The classes, in the order of their fields.
-const (
-	classBreak = iota
-	classDelim
-	classQuote
-	classAux
-)
-
-func (t *classTable) clear() {
+// set takes the members of each class, which must differ in their low nibbles.
+func (t *classTable) set(brk, delim, quote, aux string) {
 	*t = classTable{}
-	for class := range t.members {
+	for class, members := range [...]string{brk, delim, quote, aux} {
 		for i := range t.members[class] {
 			t.members[class][i] = 0x80
 		}
+		for _, b := range []byte(members) {
+			for shift := range t.spread {
+				t.spread[shift][b] |= 1 << (16*class + shift)
+			}
+			t.low[b] |= 1 << class
+			t.high[b] |= 0x10 << class
+			t.members[class][b&15], t.members[class][b&15+16] = b, b
+		}
 	}
-}
-
-// add puts b in a class, whose members must differ in their low nibbles.
-func (t *classTable) add(class int, b byte) {
-	for shift := range t.spread {
-		t.spread[shift][b] |= 1 << (16*class + shift)
-	}
-	t.low[b] |= 1 << class
-	t.high[b] |= 0x10 << class
-	t.members[class][b&15] = b
-	t.members[class][b&15+16] = b
 }
 
 func (t *classTable) setCommon(x *Syntax) {
-	t.clear()
-	t.add(classBreak, '\n')
-	t.add(classBreak, '\r')
-	t.add(classAux, '\r')
-	for _, space := range []string{" ", "\t"} {
-		if x.Delimiter != space {
-			t.add(classAux, space[0])
-		}
-	}
-	if x.Delimiter != "" && !x.longDelimiter() {
-		t.add(classDelim, x.Delimiter[0])
+	var delimiter, quote string
+	if !x.longDelimiter() {
+		delimiter = x.Delimiter
 	}
 	if x.Quote != 0 {
-		t.add(classQuote, x.Quote)
+		quote = string(rune(x.Quote))
 	}
+	aux := "\r \t"
+	switch delimiter {
+	case " ":
+		aux = "\r\t"
+	case "\t":
+		aux = "\r "
+	}
+	t.set("\r\n", delimiter, quote, aux)
 }
 
 func (t *classTable) setRare(x *Syntax) {
-	t.clear()
+	var escape string
 	if x.Backslash {
-		t.add(classBreak, '\\')
+		escape = `\`
 	}
-	if x.Comment != "" {
-		t.add(classDelim, x.Comment[0])
-	}
+	t.set(escape, x.Comment[:min(len(x.Comment), 1)], "", "")
 }
 
 // classify fills c for up to a group of bytes, and says whether any is a quote.

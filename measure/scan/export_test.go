@@ -1,5 +1,7 @@
 package scan
 
+import "slices"
+
 const GroupBytes = groupBytes
 
 // Kernels names those that this CPU can run.
@@ -13,10 +15,18 @@ func Kernels() (names []string) {
 // NewOn is New with the kernel of that name.
 func NewOn(name string, syntax Syntax) *Scanner {
 	s := New(syntax)
-	for _, k := range supportedKernels() {
-		if k.name == name {
-			s.kernel = k
-		}
-	}
+	s.kernel = kernelNamed(name)
 	return s
+}
+
+// NewJSONCounterOn is NewJSONCounter with the kernel of that name.
+func NewJSONCounterOn(name, key string) *JSONCounter {
+	c := NewJSONCounter(key)
+	c.s.kernel = kernelNamed(name)
+	return c
+}
+
+func kernelNamed(name string) *kernel {
+	kernels := supportedKernels()
+	return kernels[slices.IndexFunc(kernels, func(k *kernel) bool { return k.name == name })]
 }
