@@ -1,0 +1,113 @@
+package xlsx
+
+import (
+	"bytes"
+	"errors"
+	"io"
+)
+
+// A sheet has at most this many rows and columns, by the format.
+const (
+	maxRows    = 1 << 20
+	maxColumns = 1 << 14
+)
+
+// row holds the cells of a row that have a value.
+type row struct {
+	number int
+	// text has the values as CSV fields, from the column first to the column last, counted from 1.
+	text                []byte
+	first, last, values int
+}
+
+func (r *row) add(column int, value []byte) {
+	if r.values++; r.values == 1 {
+		r.first, r.last = column, column
+	}
+	r.text, r.last = appendRepeated(r.text, ',', column-r.last), column
+	if !needsQuotes(value) {
+		r.text = append(r.text, value...)
+		return
+	}
+	r.text = append(r.text, '"')
+	for _, b := range value {
+		if b == '"' {
+			r.text = append(r.text, '"')
+		}
+		r.text = append(r.text, max(b, ' '))
+	}
+	r.text = append(r.text, '"')
+}
+
+func needsQuotes(value []byte) bool {
+	return bytes.ContainsFunc(value, func(r rune) bool { return r < ' ' || r == ',' || r == '"' })
+}
+
+func appendRepeated(text []byte, b byte, times int) []byte {
+	for range times {
+		text = append(text, b)
+	}
+	return text
+}
+
+// rowReader trusts the cells alone, never the dimension that a sheet declares.
+type rowReader struct {
+	tags    *tags
+	strings *sharedStrings
+	number  int
+	closed  bool
+}
+
+// next reads the next row that has a value into r, or returns io.EOF.
+func (s *rowReader) next(r *row) error {
+	*r = row{text: r.text[:0]}
+	t := s.tags
+	for column := 0; ; {
+		if err := t.next(); err != nil {
+			if errors.Is(err, io.EOF) && s.closed {
+				return io.EOF
+			}
+			return unexpected(err)
+		}
+		switch name := string(t.name); {
+		case name == "worksheet":
+			s.closed = t.closing || t.selfClosed
+		case name == "row" && !t.closing:
+			// Some writers go past the last row; their rows are counted all the same.
+			s.number, column = max(s.number+1, min(number(t.attribute("r")), maxRows)), 0
+		case name == "row" && r.values > 0:
+			r.number = s.number
+			return nil
+		case name == "c" && !t.closing:
+			if column = max(column+1, columnOf(t.attribute("r"))); column > maxColumns {
+				return damaged("row %d has more columns than a sheet can", s.number)
+			}
+			if err := s.readCell(r, column); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+func (s *rowReader) readCell(r *row, column int) error {
+	shared := string(s.tags.attribute("t")) == "s"
+	value, err := s.tags.readValue("c")
+	if err == nil && shared && len(value) > 0 {
+		value, err = s.strings.get(number(value))
+	}
+	if len(value) > 0 {
+		r.add(column, value)
+	}
+	return err
+}
+
+// columnOf reads the letters of a reference such as AB12.
+func columnOf(reference []byte) (column int) {
+	for _, b := range reference {
+		if b < 'A' || b > 'Z' || column > maxColumns {
+			break
+		}
+		column = column*26 + int(b-'A') + 1
+	}
+	return column
+}

@@ -1,0 +1,87 @@
+package xlsx
+
+import (
+	"bytes"
+	"errors"
+	"io"
+)
+
+// The table's columns are told from the first rows, up to either of these.
+const (
+	previewRows  = 200
+	previewBytes = 1 << 20
+)
+
+// Table reads a sheet as CSV.
+//
+// A sheet's rows have no width of their own, so those of the table are padded to its columns. The
+// sparse rows before it, and lone values after a gap, are left short, as titles and notes are in a
+// text file.
+type Table struct {
+	// Columns is the width of the table, or 0 if the sheet has no value.
+	Columns int
+
+	rows  rowReader
+	ahead []row
+	err   error
+	out   bytes.Buffer
+
+	firstColumn, mostValues int
+	line                    int
+	started, inNotes        bool
+}
+
+// Read takes the content of a sheet's Part.
+func (w *Workbook) Read(content io.Reader) (*Table, error) {
+	t := &Table{rows: rowReader{tags: newTags(content), strings: &w.strings}}
+	for size := 0; len(t.ahead) < previewRows && size < previewBytes; {
+		var r row
+		if t.err = t.rows.next(&r); errors.Is(t.err, io.EOF) {
+			break
+		} else if t.err != nil {
+			return nil, t.err
+		}
+		t.ahead, size = append(t.ahead, r), size+len(r.text)
+		t.mostValues = max(t.mostValues, r.values)
+	}
+	first, last := maxColumns, 0
+	for _, r := range t.ahead {
+		if r.values > 1 || t.mostValues == 1 {
+			first, last = min(first, r.first), max(last, r.last)
+		}
+	}
+	t.firstColumn, t.Columns = first, max(0, last-first+1)
+	for i := range t.ahead {
+		t.write(&t.ahead[i])
+	}
+	return t, nil
+}
+
+// Lone reports whether the whole sheet is a few rows of one value each.
+func (t *Table) Lone() bool { return t.mostValues == 1 && t.err != nil }
+
+func (t *Table) Read(p []byte) (int, error) {
+	for t.out.Len() < len(p) && t.err == nil {
+		if t.err = t.rows.next(&t.ahead[0]); t.err == nil {
+			t.write(&t.ahead[0])
+		}
+	}
+	if t.out.Len() == 0 {
+		return 0, t.err
+	}
+	return t.out.Read(p)
+}
+
+func (t *Table) write(r *row) {
+	gap := r.number - t.line - 1
+	t.started = t.started || 2*r.values > t.mostValues
+	t.inNotes = r.values == 1 && t.mostValues > 1 && (gap > 0 || t.inNotes)
+	var before, after int
+	if t.started && !t.inNotes {
+		before, after = r.first-t.firstColumn, t.firstColumn+t.Columns-1-r.last
+	}
+	line := appendRepeated(t.out.AvailableBuffer(), '\n', gap)
+	line = append(appendRepeated(line, ',', before), r.text...)
+	t.out.Write(append(appendRepeated(line, ',', after), '\n'))
+	t.line = r.number
+}

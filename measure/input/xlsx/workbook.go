@@ -1,0 +1,169 @@
+// Package xlsx streams the sheets of a workbook as comma-separated text, so that the rules for
+// titles, headers and footers are the same as for any table. The text is for counting and
+// previewing: long values are cut short, and line n is the sheet's row n.
+package xlsx
+
+import (
+	"encoding/xml"
+	"errors"
+	"io"
+	"path"
+	"strings"
+
+	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/input/unpack"
+)
+
+const (
+	// maxIndexBytes bounds each of the parts that list the others; real ones take kilobytes.
+	maxIndexBytes = 64 << 20
+	maxSheets     = 10_000
+)
+
+// Workbook is an open workbook. Its sheets may be read at the same time.
+type Workbook struct {
+	Sheets  []Sheet
+	strings sharedStrings
+}
+
+// Sheet is a worksheet and the part of the zip that holds it.
+type Sheet struct {
+	Name   string
+	Hidden bool
+	Part   unpack.Member
+}
+
+// parts finds a zip's members by name, whose case does not matter.
+type parts map[string]unpack.Member
+
+// Open reads the list of sheets and the shared strings. It returns nil if the zip is no office
+// document, and an error if it is one of another kind.
+func Open(members []unpack.Member) (*Workbook, error) {
+	p := parts{}
+	for _, m := range members {
+		p[strings.ToLower(strings.TrimPrefix(m.Name, "/"))] = m
+	}
+	if p.has("mimetype") && p.has("content.xml") {
+		return nil, notXLSX("an OpenDocument file")
+	}
+	if !p.has("[content_types].xml") || !p.has("_rels/.rels") {
+		return nil, nil
+	}
+	top, err := p.relationships("")
+	if err != nil {
+		return nil, err
+	}
+	main := top.first("officeDocument")
+	if !strings.Contains(main, "workbook") || path.Ext(main) != ".xml" {
+		return nil, notXLSX("an Office document, but no XLSX workbook")
+	}
+	return p.workbook(main)
+}
+
+func notXLSX(what string) error {
+	return input.Errorf(input.StatusUnsupported, "is %s; save it as XLSX or CSV", what)
+}
+
+func damaged(format string, args ...any) error {
+	return input.Errorf(input.StatusMalformed, "the workbook is damaged: "+format, args...)
+}
+
+func (p parts) has(name string) bool {
+	_, ok := p[name]
+	return ok
+}
+
+func (p parts) workbook(name string) (*Workbook, error) {
+	var listed struct {
+		Sheets []struct {
+			Name  string `xml:"name,attr"`
+			State string `xml:"state,attr"`
+			ID    string `xml:"id,attr"`
+		} `xml:"sheets>sheet"`
+	}
+	if err := p.decode(name, &listed); err != nil {
+		return nil, err
+	}
+	if len(listed.Sheets) > maxSheets {
+		return nil, input.Errorf(input.StatusTooLarge, "has more than 10,000 sheets")
+	}
+	related, err := p.relationships(name)
+	if err != nil {
+		return nil, err
+	}
+
+	w := &Workbook{}
+	for _, sheet := range listed.Sheets {
+		r, known := related[sheet.ID]
+		if known && r.kind != "worksheet" {
+			continue // a chart, a dialog or macros
+		}
+		if !p.has(r.target) {
+			return nil, damaged("the sheet %q is missing", sheet.Name)
+		}
+		w.Sheets = append(w.Sheets, Sheet{sheet.Name, sheet.State != "" && sheet.State != "visible", p[r.target]})
+	}
+	if table, ok := p[related.first("sharedStrings")]; ok {
+		err = w.strings.read(table)
+	}
+	return w, err
+}
+
+type relationship struct{ kind, target string }
+
+// relationships are found by their IDs.
+type relationships map[string]relationship
+
+func (all relationships) first(kind string) string {
+	for _, r := range all {
+		if r.kind == kind {
+			return r.target
+		}
+	}
+	return ""
+}
+
+func (p parts) relationships(of string) (relationships, error) {
+	var listed struct {
+		All []struct {
+			ID     string `xml:"Id,attr"`
+			Type   string `xml:"Type,attr"`
+			Target string `xml:"Target,attr"`
+		} `xml:"Relationship"`
+	}
+	folder, name := path.Split(of)
+	if err := p.decode(folder+"_rels/"+name+".rels", &listed); err != nil {
+		return nil, err
+	}
+	all := relationships{}
+	for _, r := range listed.All {
+		target, absolute := strings.CutPrefix(strings.ToLower(r.Target), "/")
+		if !absolute {
+			target = path.Join(folder, target)
+		}
+		all[r.ID] = relationship{path.Base(r.Type), target}
+	}
+	return all, nil
+}
+
+func (p parts) decode(name string, into any) error {
+	part, ok := p[name]
+	if !ok {
+		return damaged("%s is missing", name)
+	}
+	if part.SizeBytes > maxIndexBytes {
+		return input.Errorf(input.StatusTooLarge, "the workbook's %s is larger than %d MiB", name, maxIndexBytes>>20)
+	}
+	r, err := part.Open()
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	if err = xml.NewDecoder(r).Decode(into); err == nil {
+		_, err = io.Copy(io.Discard, r) // to reach the checksum
+	}
+	if _, named := errors.AsType[*input.Error](err); err != nil && !named {
+		return damaged("%s: %v", name, err)
+	}
+	return err
+}
