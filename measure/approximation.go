@@ -5,10 +5,12 @@ import "math"
 // Approximation is an estimated weight. Bytes is always exact.
 type Approximation struct {
 	// Exact is set when everything was small enough to count; the bounds are then equal.
-	Exact   bool  `json:"exact"`
-	Bytes   int64 `json:"bytes"`
-	Lines   int64 `json:"lines,omitempty"`
-	Records int64 `json:"records"`
+	Exact bool  `json:"exact"`
+	Bytes int64 `json:"bytes"`
+	// ExpandedBytes is the size when unpacked, or 0 if nothing is packed or it is not known.
+	ExpandedBytes int64 `json:"expanded_bytes,omitempty"`
+	Lines         int64 `json:"lines,omitempty"`
+	Records       int64 `json:"records"`
 	// BytesRead is all that detection and sampling read, plus the size of each file that was counted.
 	BytesRead int64 `json:"bytes_read"`
 	// Interval is nil when no honest bound can be given.

@@ -2,6 +2,7 @@ package measure
 
 import (
 	"context"
+	"slices"
 )
 
 // Count weighs every file that the locations name, exactly. A file that fails does not stop the
@@ -17,29 +18,38 @@ func Count(ctx context.Context, locations []string, opts Options) (Counts, error
 func (j *job) countAll(ctx context.Context, locations []string) Counts {
 	targets := j.list(ctx, locations)
 	progress := j.Progress.start(targets)
-	files := make([]FileCount, len(targets))
+	each := make([][]FileCount, len(targets))
 	inParallel(ctx, len(targets), j.Pool.threads(), func(i int) {
-		files[i] = j.countTarget(ctx, &targets[i], &progress[i])
+		each[i] = j.countTarget(ctx, &targets[i], &progress[i])
 	})
+	files := slices.Concat(each...)
 	return Counts{Files: files, Total: SumCounts(files)}
 }
 
-func (j *job) countTarget(ctx context.Context, t *target, progress *fileProgress) FileCount {
-	var count FileCount
+// countTarget gives one result, or one for each member of an archive or sheet of a workbook.
+func (j *job) countTarget(ctx context.Context, t *target, progress *fileProgress) []FileCount {
+	var counts []FileCount
 	err := t.Err
 	switch {
 	case t.stdin:
-		count, err = j.countStream(ctx, t.Path, j.Stdin, progress)
+		counts, err = j.unpackPipe(ctx, j.Stdin, progress)
 	case err == nil:
-		count, err = j.countFile(ctx, t.Path, progress)
+		counts, err = j.countFile(ctx, t.Path, progress)
 	}
 	if err != nil {
 		progress.finish(t.Identity.SizeBytes, 0)
-		return FileCount{Outcome: t.outcome(Outcome{}, err)}
+		return []FileCount{{Outcome: t.outcome(Outcome{}, err)}}
 	}
-	progress.finish(count.Bytes, count.Records)
-	count.Outcome, count.Exact = t.outcome(count.Outcome, nil), true
-	return count
+	var bytes, records int64
+	for i := range counts {
+		c := &counts[i]
+		c.Outcome, c.Exact = t.outcome(c.Outcome, nil), c.Weight != nil && !c.extrapolated
+		if c.Weight != nil {
+			bytes, records = bytes+c.Bytes, records+c.Records
+		}
+	}
+	progress.finish(max(bytes, t.Identity.SizeBytes), records)
+	return counts
 }
 
 // SumCounts totals the files that have a weight, and says how many have none.
@@ -47,17 +57,22 @@ func SumCounts(files []FileCount) CountTotal {
 	total := CountTotal{Files: len(files)}
 	var sum Weight
 	var lines LineCount
-	allHaveLines := true
+	allHaveLines, anyPacked := true, false
 	for _, file := range files {
 		if file.Weight == nil {
 			total.Failed++
 			continue
 		}
 		sum.Bytes += file.Bytes
+		sum.ExpandedBytes += file.UnpackedBytes()
+		anyPacked = anyPacked || file.ExpandedBytes != 0
 		sum.Records += file.Records
 		if allHaveLines = allHaveLines && file.LineCount != nil; allHaveLines {
 			lines = LineCount{lines.Lines + file.Lines, lines.OtherLines.Plus(file.OtherLines)}
 		}
+	}
+	if !anyPacked {
+		sum.ExpandedBytes = 0
 	}
 	if allHaveLines {
 		sum.LineCount = &lines

@@ -2,43 +2,55 @@ package measure
 
 import (
 	"context"
+	"errors"
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/measure/scan"
 )
 
-func (j *job) countFile(ctx context.Context, path string, progress *fileProgress) (FileCount, error) {
+func (j *job) countFile(ctx context.Context, path string, progress *fileProgress) ([]FileCount, error) {
 	file, err := j.FS.Open(ctx, path)
 	if err != nil {
-		return FileCount{}, err
+		return nil, err
 	}
 	defer file.Close()
 
-	t := &text{name: path, file: file, size: file.Identity().SizeBytes}
-	count, err := j.countText(ctx, t, progress)
+	size := file.Identity().SizeBytes
+	count, err := j.countText(ctx, &text{name: path, file: file, size: size}, progress)
+	counts := []FileCount{count}
+	if errors.Is(err, errSequential) {
+		counts, err = j.unpackFile(ctx, path, file, progress)
+	} else if err == nil {
+		count.Bytes = size
+		progress.read.Add(size)
+	}
 	// A change under the read explains whatever else went wrong.
 	if changed := file.Verify(); changed != nil {
-		return FileCount{}, changed
+		return nil, changed
 	}
-	count.Identity = file.Identity()
-	return count, err
+	for i := range counts {
+		counts[i].Identity = file.Identity()
+	}
+	return counts, err
 }
 
 func (j *job) countText(ctx context.Context, t *text, progress *fileProgress) (count FileCount, err error) {
-	if t.size <= bufferBytes && j.chunkBytes == 0 {
-		err = j.Pool.do(ctx, func(w *worker) error {
-			count, err = j.countSmall(w, t)
-			return err
-		})
-		return count, err
-	}
-
+	small := t.size <= bufferBytes && j.chunkBytes == 0
 	var likeliest dialect.Reading
-	if err := j.Pool.do(ctx, func(w *worker) (err error) {
-		likeliest, err = t.detect(w, j.Format)
+	err = j.Pool.do(ctx, func(w *worker) (err error) {
+		if small {
+			if t.whole, err = t.read(w.buffer, 0, t.size); err != nil {
+				return err
+			}
+		}
+		if likeliest, err = t.recognise(w, j.Format, dialect.HeadBytes); err == nil && small {
+			count, err = countSmall(w, t, likeliest)
+		}
+		t.head = nil
 		return err
-	}); err != nil {
-		return FileCount{}, err
+	})
+	if err != nil || small {
+		return count, err
 	}
 	return decide(likeliest, true, func(reading dialect.Reading, giveUp func(*scan.Tally) bool) (pass, error) {
 		p := pass{Reading: reading, size: t.size}
@@ -51,9 +63,10 @@ func (j *job) countText(ctx context.Context, t *text, progress *fileProgress) (c
 		b := body{text: t, syntax: reading.Syntax, start: reading.BodyStart, end: t.size - p.tail.Bytes}
 		err := j.scanChunks(ctx, &b, func(chunk scan.Summary) bool {
 			p.tally.Extend(chunk.Tally)
-			progress.reach(chunk.End, p.tally.Records)
+			progress.reach(t.stored(chunk.End), p.tally.Records)
 			if j.Density {
-				p.density = addStretch(p.density, chunk, t.size)
+				chunk.Start, chunk.End = t.stored(chunk.Start), t.stored(chunk.End)
+				p.density = addStretch(p.density, chunk, t.stored(t.size))
 			}
 			return !giveUp(&p.tally)
 		})
@@ -61,16 +74,8 @@ func (j *job) countText(ctx context.Context, t *text, progress *fileProgress) (c
 	})
 }
 
-// countSmall counts a file that fits one buffer, with one read.
-func (j *job) countSmall(w *worker, t *text) (FileCount, error) {
-	var err error
-	if t.whole, err = t.read(w.buffer, 0, t.size); err != nil {
-		return FileCount{}, err
-	}
-	likeliest, err := t.detect(w, j.Format)
-	if err != nil {
-		return FileCount{}, err
-	}
+// countSmall counts a text that is in memory.
+func countSmall(w *worker, t *text, likeliest dialect.Reading) (FileCount, error) {
 	return decide(likeliest, true, func(reading dialect.Reading, _ func(*scan.Tally) bool) (pass, error) {
 		tail, err := t.tail(w, &reading)
 		if err != nil {

@@ -10,34 +10,67 @@ import (
 	"github.com/weighbridge/weighbridge/measure/scan"
 )
 
-// countStream counts what can be read only once, from start to end.
-func (j *job) countStream(ctx context.Context, name string, r io.Reader, progress *fileProgress) (count FileCount, err error) {
-	err = j.Pool.do(ctx, func(w *worker) error {
-		s := stream{reader: r, window: w.buffer[:0]}
-		likeliest, err := detect(w, name, j.Format, s.head)
-		if err != nil {
-			return err
+// countStream counts text from its start to its end, or to the end of its prefix.
+func (u *unpacking) countStream(ctx context.Context, w *worker, c *content) (FileCount, error) {
+	s := u.newStream(w, c)
+	likeliest, err := detect(w, c.name, c.settings, s.head)
+	if err == nil && u.look != nil {
+		err = u.look(c, s.window, &likeliest)
+	}
+	switch {
+	case err != nil:
+		return FileCount{}, err
+	case likeliest.Format.Kind == dialect.JSON:
+		return s.countJSON(ctx, likeliest, c.settings.JSONKey)
+	case s.ended:
+		// All of it is at hand, so it can be read again like a file.
+		return countSmall(w, &text{size: int64(len(s.window)), whole: s.window}, likeliest)
+	}
+
+	var prefix FileCount
+	count, err := decide(likeliest, c.reopen != nil, func(reading dialect.Reading, giveUp func(*scan.Tally) bool) (pass, error) {
+		if err := s.rewind(); err != nil {
+			return pass{}, err
 		}
-		if s.ended {
-			// All of it is at hand, so it can be read again like a file.
-			count, err = j.countSmall(w, &text{name: name, size: int64(len(s.window)), whole: s.window})
-			return err
+		p, err := s.scan(ctx, w.scanner, reading, giveUp)
+		if errors.Is(err, errPrefixRead) {
+			prefix = p.count()
 		}
-		count, err = decide(likeliest, false, func(reading dialect.Reading, _ func(*scan.Tally) bool) (pass, error) {
-			return s.scan(ctx, w.scanner, reading, progress)
-		})
-		return err
+		return p, err
 	})
+	if errors.Is(err, errPrefixRead) {
+		prefix.Findings = likeliest.Findings
+		return s.extrapolated(prefix), nil
+	}
 	return count, err
 }
 
-// stream is a reader and the part of it that has not been scanned yet.
+// errPrefixRead ends the reading of a stream that is to be extrapolated.
+var errPrefixRead = errors.New("the prefix has been read")
+
+// stream is a content and the part of it that has been read but not yet scanned.
 type stream struct {
-	reader io.Reader
-	window []byte
+	*unpacking
+	content *content
+	reader  io.Reader
+	window  []byte
 	// offset is that of the window.
 	offset int64
 	ended  bool
+	// counted is how many of the unpacking's records are this stream's.
+	counted int64
+}
+
+func (u *unpacking) newStream(w *worker, c *content) *stream {
+	return &stream{unpacking: u, content: c, reader: c.reader, window: w.buffer[:0]}
+}
+
+func (s *stream) rewind() (err error) {
+	if s.offset > 0 || s.ended {
+		s.reader, err = s.content.reopen()
+		s.window, s.offset, s.ended = s.window[:0], 0, false
+	}
+	return err
 }
 
 // fill reads until the window has n bytes or the stream ends.
@@ -63,23 +96,63 @@ func (s *stream) drop(n int) {
 	s.offset += int64(n)
 }
 
-// scan always keeps a tail back, since any bytes may turn out to be the last.
-func (s *stream) scan(ctx context.Context, scanner *scan.Scanner, reading dialect.Reading, progress *fileProgress) (pass, error) {
-	s.drop(int(reading.BodyStart))
-	scanner.Reset(reading.Syntax)
-	for !s.ended {
-		if err := errors.Join(ctx.Err(), s.fill(4*dialect.TailBytes)); err != nil {
-			return pass{}, err
+// feed hands consume all but the last keep bytes, which stay in the window. consume returns the
+// number of records so far, and may stop the feeding with an error.
+func (s *stream) feed(ctx context.Context, keep int, consume func([]byte) (records int64, err error)) error {
+	for {
+		if err := s.fill(keep + bufferBytes/2); err != nil {
+			return err
 		}
-		settled := max(0, len(s.window)-dialect.TailBytes)
-		scanner.Feed(s.window[:settled])
+		settled := max(0, len(s.window)-keep)
+		records, err := consume(s.window[:settled])
 		s.drop(settled)
-		progress.reach(s.offset, scanner.Tally().Records)
+		s.records.Add(records - s.counted)
+		s.counted = records
+		switch prefix := s.content.prefixBytes; {
+		case err != nil, s.ended:
+			return err
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case prefix > 0 && s.offset >= prefix && records > 0:
+			return errPrefixRead
+		}
+		s.Pool.pause()
 	}
-	tail, err := reading.Tail(scan.New(reading.Syntax), s.window, s.offset == reading.BodyStart)
-	if err != nil {
+}
+
+// extrapolated scales up the count of what was fed.
+func (s *stream) extrapolated(count FileCount) FileCount {
+	count.Bytes = s.offset
+	count.extrapolate(s.content.size() / float64(s.offset))
+	return count
+}
+
+var errGaveUp = errors.New("the reading was given up")
+
+func (s *stream) scan(ctx context.Context, scanner *scan.Scanner, reading dialect.Reading, giveUp func(*scan.Tally) bool) (pass, error) {
+	if err := s.fill(int(reading.BodyStart)); err != nil {
 		return pass{}, err
 	}
-	scanner.Feed(s.window[:int64(len(s.window))-tail.Bytes])
-	return pass{Reading: reading, size: s.offset + int64(len(s.window)), tail: tail, tally: scanner.Finish()}, nil
+	s.drop(min(int(reading.BodyStart), len(s.window)))
+	scanner.Reset(reading.Syntax)
+	p := pass{Reading: reading}
+	// Any bytes may turn out to be the last, and so a footer.
+	err := s.feed(ctx, dialect.TailBytes, func(data []byte) (int64, error) {
+		scanner.Feed(data)
+		if p.tally = scanner.Tally(); giveUp(&p.tally) {
+			return 0, errGaveUp
+		}
+		return p.tally.Records, nil
+	})
+	if errors.Is(err, errGaveUp) {
+		return p, nil
+	} else if err != nil {
+		return p, err
+	}
+	if p.tail, err = reading.Tail(scan.New(reading.Syntax), s.window, s.offset == reading.BodyStart); err != nil {
+		return pass{}, err
+	}
+	scanner.Feed(s.window[:int64(len(s.window))-p.tail.Bytes])
+	p.size, p.tally = s.offset+int64(len(s.window)), scanner.Finish()
+	return p, nil
 }

@@ -22,6 +22,9 @@ const (
 	countedBytes = 4 << 20
 	openingBytes = 16 << 10
 
+	// prefixBytes is how much is unpacked, in all, of the files that cannot be sampled.
+	prefixBytes = 8 << 20
+
 	// Cold disks and network mounts answer many reads about as fast as one.
 	readsPerThread = 16
 	maxReads       = 32
@@ -66,6 +69,7 @@ func newSurvey(j *job) *survey {
 
 func (s *survey) run(ctx context.Context, locations []string) Estimates {
 	targets := s.list(ctx, locations)
+	s.prefixBytes = max(prefixBytes/int64(max(len(targets), 1)), minPrefixBytes)
 	// The caller's Progress is for Count alone.
 	progress := new(Progress).start(targets)
 	s.files = make([]*sampledFile, len(targets))
@@ -124,11 +128,11 @@ func (s *survey) countWhole(ctx context.Context, f *sampledFile) {
 	if !f.sampled() {
 		return
 	}
-	count := s.countTarget(ctx, f.target, f.progress)
-	f.charge(f.progress.position().offset)
+	counts := s.countTarget(ctx, f.target, f.progress)
+	f.charge(f.progress.read.Swap(0))
 	// A count that ran out of time leaves the file to its sample.
-	if count.Weight != nil || ctx.Err() == nil {
-		f.final = &count
+	if counts[0].Weight != nil || ctx.Err() == nil {
+		f.settle(counts...)
 	}
 }
 

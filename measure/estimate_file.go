@@ -2,6 +2,7 @@ package measure
 
 import (
 	"context"
+	"errors"
 	"sync/atomic"
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
@@ -13,8 +14,9 @@ import (
 type sampledFile struct {
 	*target
 	progress *fileProgress
-	// final is set once the file has been counted or has failed.
-	final *FileCount
+	// results are set once the file has been counted, extrapolated or has failed; final is their sum.
+	results []FileCount
+	final   *FileCount
 	// read is the bytes read from this file, and spent those from all.
 	read  atomic.Int64
 	spent *atomic.Int64
@@ -44,8 +46,13 @@ func (f *sampledFile) failed() bool { return f.final != nil && f.final.Weight ==
 
 func (f *sampledFile) fail(err error) {
 	if err != nil {
-		f.final = &FileCount{Outcome: f.outcome(Outcome{}, err)}
+		f.settle(FileCount{Outcome: f.outcome(Outcome{}, err)})
 	}
+}
+
+func (f *sampledFile) settle(results ...FileCount) {
+	f.results = results
+	f.final = &FileCount{Outcome: results[0].Outcome, Weight: SumCounts(results).Weight, extrapolated: extrapolated(results)}
 }
 
 func (f *sampledFile) charge(bytes int64) {
@@ -94,26 +101,20 @@ func (f *sampledFile) close() {
 // readEnds finds the format and the body, and sizes the windows by the first rows.
 func (s *survey) readEnds(ctx context.Context, w *worker, f *sampledFile, allowed allowance) error {
 	t := &text{name: f.Path, file: f, size: f.size()}
-	head, err := t.read(w.buffer, 0, allowed.headBytes)
-	if err != nil {
+	// The first read waits for the disk, and so takes no turn from those who would scan.
+	if err := t.extendHead(w, allowed.headBytes); err != nil {
 		return err
 	}
-	if err := s.Pool.do(ctx, func(turn *worker) (err error) {
-		f.reading, err = detect(turn, f.Path, s.Format, func(n int) ([]byte, bool, error) {
-			have, want := int64(len(head)), min(int64(n)*allowed.headBytes/dialect.HeadBytes, dialect.MaxHeadBytes, t.size)
-			if want > have {
-				head = append(head, make([]byte, want-have)...)
-				if _, err := t.read(head[have:], have, want); err != nil {
-					return nil, false, err
-				}
-			}
-			return head, want == t.size, nil
-		})
-		if err == nil {
-			f.studyHead(turn.scanner, head[min(f.reading.BodyStart, int64(len(head))):], allowed)
+	err := s.Pool.do(ctx, func(turn *worker) (err error) {
+		if f.reading, err = t.recognise(turn, s.Format, allowed.headBytes); err == nil {
+			f.studyHead(turn.scanner, t.head[min(f.reading.BodyStart, int64(len(t.head))):], allowed)
 		}
 		return err
-	}); err != nil {
+	})
+	if t.head = nil; errors.Is(err, errSequential) {
+		s.countWhole(ctx, f)
+		return nil
+	} else if err != nil {
 		return err
 	}
 	if f.tail, err = t.tail(w, &f.reading); err != nil {

@@ -1,6 +1,7 @@
 package measure
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -40,7 +41,7 @@ func (r *reckoning) approximation(bytes, read int64) *Approximation {
 }
 
 func (s *survey) result() Estimates {
-	e := Estimates{Files: make([]FileEstimate, len(s.files)), forecasts: make(map[string]*forecast, len(s.files))}
+	e := Estimates{Files: make([]FileEstimate, 0, len(s.files)), forecasts: make(map[string]*forecast, len(s.files))}
 	var total reckoning
 	own := map[*sampledFile]*reckoning{}
 	for _, p := range s.parts {
@@ -50,31 +51,44 @@ func (s *survey) result() Estimates {
 		}
 	}
 
-	var bytes, read int64
-	exact, allHaveLines := true, true
-	for i, f := range s.files {
-		file := f.estimate(own[f])
-		e.Files[i] = file
+	var sum Weight
+	var read int64
+	exact, allHaveLines, anyPacked := true, true, false
+	for _, f := range s.files {
+		e.Files = f.appendEstimates(e.Files, own[f])
 		read += f.read.Load()
-		if f.failed() {
+		if f.sampled() || f.failed() {
+			continue
+		}
+		counted := reckoning{figures: f.final.figures(), unbounded: f.final.extrapolated}
+		if !counted.unbounded {
+			counted.seen = f.final.Records
+		}
+		total.add(&counted)
+		allHaveLines = allHaveLines && f.final.LineCount != nil
+		e.forecasts[f.Path] = &forecast{
+			identity: f.Identity, counted: !counted.unbounded, unbounded: counted.unbounded, steps: []outlook{{figures: counted.figures}},
+		}
+	}
+	for _, file := range e.Files {
+		if file.Approximation == nil {
 			e.Total.Failed++
 			continue
 		}
-		bytes += file.Bytes
+		sum.Bytes += file.Bytes
+		sum.ExpandedBytes += cmp.Or(file.ExpandedBytes, file.Bytes)
+		exact, anyPacked = exact && file.Exact, anyPacked || file.ExpandedBytes != 0
 		if file.Unopened {
 			e.Total.Unopened++
 		}
-		if exact = exact && file.Exact; file.Exact {
-			counted := f.final.figures()
-			total.add(&reckoning{figures: counted, seen: file.Records})
-			allHaveLines = allHaveLines && f.final.LineCount != nil
-			e.forecasts[f.Path] = &forecast{identity: f.Identity, counted: true, steps: []outlook{{figures: counted}}}
-		}
 	}
-	if e.Total.Files = len(s.files); e.Total.Failed < e.Total.Files {
-		e.Total.Approximation = total.approximation(bytes, read)
+	if e.Total.Files = len(e.Files); e.Total.Failed < e.Total.Files {
+		e.Total.Approximation = total.approximation(sum.Bytes, read)
 		if e.Total.Exact = exact; !allHaveLines {
 			e.Total.Lines = 0
+		}
+		if anyPacked && e.Total.Unopened == 0 {
+			e.Total.ExpandedBytes = sum.ExpandedBytes
 		}
 	}
 	return e
@@ -166,23 +180,29 @@ func (f *sampledFile) contradicted() bool {
 	return e.swallows || e.earlyEnd || e.runaway != 0 && e.lookalike == 0
 }
 
-// estimate takes nil for a file that was counted or failed.
-func (f *sampledFile) estimate(r *reckoning) FileEstimate {
-	switch {
-	case f.failed():
-		return FileEstimate{Outcome: f.final.Outcome}
-	case !f.sampled():
-		c := f.final
-		return FileEstimate{Outcome: c.Outcome, Approximation: &Approximation{
-			Exact: true, Bytes: c.Bytes, Lines: c.lines(), Records: c.Records, BytesRead: f.read.Load(),
-			Interval: &Interval{Low: c.Records, High: c.Records},
-		}}
+// appendEstimates takes nil for a file that does not rest on the sample.
+func (f *sampledFile) appendEstimates(files []FileEstimate, r *reckoning) []FileEstimate {
+	if f.sampled() {
+		return append(files, FileEstimate{
+			Outcome:       f.outcome(Outcome{Identity: f.Identity, Format: f.reading.Format, Findings: f.findings(r)}, nil),
+			Approximation: r.approximation(f.size(), f.read.Load()),
+			Unopened:      f.body == nil,
+		})
 	}
-	return FileEstimate{
-		Outcome:       f.outcome(Outcome{Identity: f.Identity, Format: f.reading.Format, Findings: f.findings(r)}, nil),
-		Approximation: r.approximation(f.size(), f.read.Load()),
-		Unopened:      f.body == nil,
+	for _, c := range f.results {
+		file := FileEstimate{Outcome: c.Outcome}
+		if c.Weight != nil {
+			file.Approximation = &Approximation{
+				Exact: c.Exact, Bytes: c.Bytes, ExpandedBytes: c.ExpandedBytes, Lines: c.lines(), Records: c.Records,
+				BytesRead: nearest(float64(f.read.Load()) * float64(c.Bytes) / float64(max(f.final.Bytes, 1))),
+			}
+		}
+		if c.Exact {
+			file.Interval = &Interval{Low: c.Records, High: c.Records}
+		}
+		files = append(files, file)
 	}
+	return files
 }
 
 // notableDoubt is the fraction of an estimate from which doubt gets a finding.

@@ -16,6 +16,10 @@ type job struct {
 	Options
 	// chunkBytes, unless 0, replaces the usual size of a chunk. Tests set it.
 	chunkBytes int64
+	// prefixBytes, unless 0, is how much to unpack of what cannot be sampled, before extrapolating.
+	prefixBytes int64
+	// look, if set, sees the start of each stream, and may end the weighing with an error.
+	look func(c *content, head []byte, reading *dialect.Reading) error
 }
 
 func newJob(opts Options) (*job, error) {
@@ -68,13 +72,16 @@ func (j *job) list(ctx context.Context, locations []string) []target {
 // outcome completes the outcome of a target that was weighed, or that failed with err.
 func (t *target) outcome(o Outcome, err error) Outcome {
 	if err != nil {
-		failed := Outcome{Path: t.Path, Identity: t.Identity, Status: input.StatusUnreadable, Error: err.Error()}
-		if cause, named := errors.AsType[*input.Error](err); named {
-			failed.Status = cause.Status
-		}
-		return failed
+		o = failure(o.Member, err)
+		o.Identity = t.Identity
 	}
-	o.Path, o.Status = t.Path, input.StatusOK
+	if o.Path = t.Path; o.Member != "" {
+		o.Path += "/" + o.Member
+	}
+	if o.Error != "" {
+		return o
+	}
+	o.Status = input.StatusOK
 	if o.Findings == nil {
 		o.Findings = []dialect.Finding{}
 	}
@@ -85,6 +92,14 @@ func (t *target) outcome(o Outcome, err error) Outcome {
 		})
 	}
 	return o
+}
+
+func failure(member string, err error) Outcome {
+	failed := Outcome{Member: member, Status: input.StatusUnreadable, Error: err.Error()}
+	if cause, named := errors.AsType[*input.Error](err); named {
+		failed.Status = cause.Status
+	}
+	return failed
 }
 
 // inParallel calls work for each number below n, from at most limit goroutines, until ctx is done.

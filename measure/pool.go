@@ -67,6 +67,26 @@ func (p *Pool) release(w *worker) {
 	<-p.turns
 }
 
+// pause lets waiting work have a turn. The caller keeps its worker's memory.
+func (p *Pool) pause() {
+	<-p.turns
+	p.turns <- struct{}{}
+}
+
+// spare starts work if a thread is idle.
+func (p *Pool) spare(work func()) bool {
+	select {
+	case p.turns <- struct{}{}:
+		go func() {
+			work()
+			<-p.turns
+		}()
+		return true
+	default:
+		return false
+	}
+}
+
 // do runs work when a thread is free. work must not wait for the pool itself.
 func (p *Pool) do(ctx context.Context, work func(*worker) error) error {
 	w, err := p.acquire(ctx)

@@ -51,8 +51,10 @@ func (p *Progress) start(targets []target) []fileProgress {
 type fileProgress struct {
 	total  *Progress
 	target *target
-	mu     sync.Mutex
-	at     filePosition
+	// read is how many bytes the weighing took, once it is over.
+	read atomic.Int64
+	mu   sync.Mutex
+	at   filePosition
 }
 
 type filePosition struct {

@@ -3,9 +3,11 @@ package measure
 import (
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/input/unpack"
 )
 
 // text is a file that can be read at any offset.
@@ -15,6 +17,22 @@ type text struct {
 	size int64
 	// whole holds all of a small file, which is then read only once.
 	whole []byte
+	// head is the start, for as long as detection needs it.
+	head []byte
+	// units is set for UTF-16; file and size then describe a view with a byte for each code unit.
+	units *codeUnits
+}
+
+// errSequential says that a file has to be read from its start: it is packed, in an encoding that
+// hides where characters start, or of a kind whose records are no lines.
+var errSequential = errors.New("the file is no text that can be read at any offset")
+
+// stored converts an offset to one in the file as it is stored.
+func (t *text) stored(offset int64) int64 {
+	if t.units != nil {
+		return t.units.stored(offset)
+	}
+	return offset
 }
 
 // read returns the bytes from offset to end, or at least as many as fit the buffer.
@@ -35,16 +53,47 @@ func (t *text) read(buffer []byte, offset, end int64) ([]byte, error) {
 	}
 }
 
-// detect reads as much of the start as detection asks for.
-func (t *text) detect(w *worker, settings dialect.Settings) (dialect.Reading, error) {
-	return detect(w, t.name, settings, func(n int) ([]byte, bool, error) {
-		buffer, end := w.buffer, min(int64(n), t.size)
-		if end > bufferBytes && t.whole == nil {
-			buffer = make([]byte, end)
+// recognise finds the likeliest reading, from a first head of so many bytes. What it read is then
+// in t.head, until w's buffer is used again.
+func (t *text) recognise(w *worker, settings dialect.Settings, headBytes int64) (dialect.Reading, error) {
+	if err := t.extendHead(w, headBytes); err != nil {
+		return dialect.Reading{}, err
+	}
+	if unpack.Sniff(t.head) != unpack.None || settings.RecordBytes() != 0 {
+		return dialect.Reading{}, errSequential
+	}
+	encoding := findEncoding(t.head, settings)
+	if !encoding.countsAsBytes(settings) {
+		if t.units = encoding.codeUnits(t.file, t.size, settings); t.units == nil || t.whole != nil {
+			return dialect.Reading{}, errSequential
 		}
-		head, err := t.read(buffer, 0, end)
-		return head, end == t.size, err
+		t.file, t.size, t.head = t.units, t.units.count, nil
+	}
+	reading, err := detect(w, t.name, settings, func(n int) ([]byte, bool, error) {
+		err := t.extendHead(w, min(int64(n)*headBytes/dialect.HeadBytes, dialect.MaxHeadBytes))
+		return t.head, int64(len(t.head)) == t.size, err
 	})
+	if err == nil && reading.Format.Kind == dialect.JSON {
+		err = errSequential
+	}
+	reading.Format.Encoding = encoding.name
+	return reading, err
+}
+
+func (t *text) extendHead(w *worker, n int64) error {
+	have, want := int64(len(t.head)), min(n, t.size)
+	switch {
+	case want <= have:
+		return nil
+	case t.whole != nil:
+		t.head = t.whole[:want]
+		return nil
+	case t.head == nil:
+		t.head = w.buffer[:0]
+	}
+	t.head = slices.Grow(t.head, int(want-have))[:want]
+	_, err := t.read(t.head[have:], have, want)
+	return err
 }
 
 // detect offers detection longer and longer heads; head(n) gives the first n bytes.

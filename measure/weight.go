@@ -3,13 +3,19 @@
 package measure
 
 import (
+	"cmp"
+	"strings"
+
 	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/measure/input"
 )
 
 // Outcome says what became of a file, whether it was counted or estimated.
 type Outcome struct {
-	Path     string            `json:"path"`
+	// Path is that of the file, followed by a slash and Member if there is one.
+	Path string `json:"path"`
+	// Member names the part of an archive, or the sheet of a workbook, that this is about.
+	Member   string            `json:"member,omitempty"`
 	Status   input.Status      `json:"status"`
 	Error    string            `json:"error,omitempty"`
 	Identity input.Identity    `json:"identity,omitzero"`
@@ -17,13 +23,27 @@ type Outcome struct {
 	Findings []dialect.Finding `json:"findings,omitzero"`
 }
 
+// File is the path of the file that holds what was weighed.
+func (o Outcome) File() string {
+	if o.Member == "" {
+		return o.Path
+	}
+	return strings.TrimSuffix(o.Path, "/"+o.Member)
+}
+
 // Weight is an exact weight.
 type Weight struct {
-	Bytes   int64 `json:"bytes"`
-	Records int64 `json:"records"`
+	// Bytes is the size as stored. The members of an archive share out the size of its file.
+	Bytes int64 `json:"bytes"`
+	// ExpandedBytes is the size when unpacked, or 0 if nothing is packed.
+	ExpandedBytes int64 `json:"expanded_bytes,omitempty"`
+	Records       int64 `json:"records"`
 	// LineCount is nil for a format that has no lines.
 	*LineCount
 }
+
+// UnpackedBytes is the size of what a loader reads.
+func (w *Weight) UnpackedBytes() int64 { return cmp.Or(w.ExpandedBytes, w.Bytes) }
 
 // LineCount accounts for every line: Lines is the records plus OtherLines.
 type LineCount struct {
@@ -45,6 +65,11 @@ type FileCount struct {
 	*Weight
 	// Density is filled only with [Options.Density].
 	Density []Stretch `json:"density,omitempty"`
+
+	// extrapolated marks figures that an estimate scaled up from a prefix.
+	extrapolated bool
+	// failedBytes is the room that a member without a weight takes in its archive.
+	failedBytes int64
 }
 
 // CountTotal sums the files that were counted, and leaves out the Failed ones. Files includes

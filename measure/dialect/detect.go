@@ -93,6 +93,10 @@ func (d *detector) detect() error {
 			return err
 		}
 	}
+	if kind == JSON {
+		d.reading.Format.Kind = JSON
+		return nil
+	}
 	if kind == JSONLines || kind == Text || kind == FixedWidth {
 		return d.settleLines(kind)
 	}

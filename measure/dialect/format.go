@@ -12,6 +12,11 @@ const (
 	Text      Kind = "text"
 	// FixedWidth is lines whose columns are aligned with spaces.
 	FixedWidth Kind = "fixed"
+
+	// These have no lines.
+	FixedLength Kind = "fixed_length"
+	JSON        Kind = "json"
+	Workbook    Kind = "xlsx"
 )
 
 // Format is how a file was read.
@@ -24,6 +29,12 @@ type Format struct {
 	Padded    bool   `json:"padded,omitempty"`
 	Header    bool   `json:"header"`
 	Columns   int    `json:"columns,omitempty"`
+	// Encoding is empty for text that was counted as bytes, such as UTF-8.
+	Encoding string `json:"encoding,omitempty"`
+	// Packing lists the compression and archives around the data, outermost first, as in "gzip, tar".
+	Packing      string `json:"packing,omitempty"`
+	RecordLength int64  `json:"record_length,omitempty"`
+	JSONKey      string `json:"json_key,omitempty"`
 }
 
 // Finding is something worth knowing that does not stop the count.

@@ -5,12 +5,13 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/weighbridge/weighbridge/measure/input"
 	"github.com/weighbridge/weighbridge/measure/scan"
 )
 
-// structuredKind recognises JSON Lines, and refuses documents. It returns "" for any other text.
+// structuredKind recognises JSON Lines and JSON documents. It returns "" for any other text.
 func (d *detector) structuredKind() (Kind, error) {
 	const space = " \t\r\n"
 	text := bytes.TrimLeft(d.data, space)
@@ -27,9 +28,12 @@ func (d *detector) structuredKind() (Kind, error) {
 		}
 		text = bytes.TrimLeft(text[next:], space)
 	}
-	isLines, err := d.isJSONLines(text)
-	if !isLines {
-		return "", err
+	kind, err := d.jsonKind(text)
+	if kind == JSON {
+		d.advance(len(d.data) - len(text))
+	}
+	if kind != JSONLines {
+		return kind, err
 	}
 	d.want.comment.value = d.want.comment.or(comment)
 	d.want.comment.set = true
@@ -39,38 +43,51 @@ func (d *detector) structuredKind() (Kind, error) {
 	return JSONLines, nil
 }
 
-func (d *detector) isJSONLines(text []byte) (bool, error) {
+func (d *detector) jsonKind(text []byte) (Kind, error) {
 	named := d.extension == ".jsonl" || d.extension == ".ndjson"
+	linesIf := func(yes bool) (Kind, error) {
+		if yes {
+			return JSONLines, nil
+		}
+		return "", nil
+	}
 	if len(text) == 0 || text[0] != '{' && text[0] != '[' {
 		if err := refuseMarkup(text); err != nil {
-			return false, err
+			return "", err
 		}
-		return named, nil
+		return linesIf(named)
 	}
 	end := scan.NextLine(text)
-	if end < 0 {
-		if !d.final {
-			return false, ErrShortHead
-		}
+	if end < 0 && !d.final && (text[0] == '{' || named) {
+		return "", ErrShortHead
+	} else if end < 0 {
 		end = len(text)
 	}
 	line, rest := text[:end], bytes.TrimSpace(text[end:])
 	lineIsValue := json.Valid(line)
 	switch {
-	case lineIsValue && (named || len(rest) > 0 || !d.whole):
-		return true, nil
+	case d.want.keyed && (lineIsValue || startsDocument(text)):
+		return JSON, nil
+	case lineIsValue && (len(rest) > 0 || !d.whole && end < len(text)):
+		return JSONLines, nil
 	case !lineIsValue && !startsDocument(text):
-		return named || startsObjectLine(rest), nil
-	case len(rest) > 0 && startsObjectLine(rest) && text[0] == '{' && named:
-		return true, nil
-	case len(rest) > 0, !named && (text[0] == '[' || d.extension == ".json"):
-		return false, refuseJSONDocument()
+		return linesIf(named || startsObjectLine(rest))
+	case named && text[0] == '{' && (lineIsValue || startsObjectLine(rest)):
+		return JSONLines, nil
+	case !lineIsValue, d.extension == ".json", text[0] == '[' && !named, holdsTable(line):
+		return JSON, nil
 	}
 	if !named {
 		d.reading.Findings = append(d.reading.Findings, finding("single_object", d.lineAt(len(d.data)-len(text)),
-			"The JSON object on this line was counted as one record, whatever arrays it holds."))
+			"The JSON object on this line was counted as one record; set json-key to count an array in it."))
 	}
-	return true, nil
+	return JSONLines, nil
+}
+
+// holdsTable says whether a value has an array of objects or of arrays.
+func holdsTable(value []byte) bool {
+	counter := scan.NewJSONCounter("")
+	return counter.Feed(value) == nil && slices.ContainsFunc(counter.Document().Arrays, func(a scan.Array) bool { return a.Nested > 0 })
 }
 
 func startsObjectLine(text []byte) bool {

@@ -33,6 +33,10 @@ type overrides struct {
 	quote                     override[byte]
 	backslash, padded, header override[bool]
 	skip, skipFooter          override[int]
+	encoding                  override[namedEncoding]
+	recordLength              override[int64]
+	// keyed is set if an array was named.
+	keyed bool
 }
 
 // impose puts what the user set in place of what was guessed.
@@ -53,7 +57,7 @@ func (o *overrides) wantsQuotes() bool {
 func (s Settings) parse() (o overrides, err error) {
 	const lines = "a number of lines, 0 or more"
 	err = cmp.Or(
-		parseInto(&o.kind, "kind", s.Kind, parseKind, "delimited, pgtext, jsonl, fixed or text"),
+		parseInto(&o.kind, "kind", s.Kind, parseKind, "delimited, pgtext, jsonl, json, fixed or text"),
 		parseInto(&o.delimiter, "delimiter", s.Delimiter, parseDelimiter,
 			"comma, semicolon, tab, pipe, space, none, or the characters themselves (up to 16 bytes, and no line break)"),
 		parseInto(&o.quote, "quote", s.Quote, parseQuote, "double, single or none"),
@@ -63,7 +67,10 @@ func (s Settings) parse() (o overrides, err error) {
 		parseInto(&o.comment, "comment", s.Comment, parseComment, "none, or up to 16 bytes that start with a visible ASCII character"),
 		parseInto(&o.skip, "skip", s.Skip, parseLines, lines),
 		parseInto(&o.skipFooter, "skip-footer", s.SkipFooter, parseLines, lines),
+		parseInto(&o.encoding, "encoding", s.Encoding, parseEncoding, "a name such as utf-16le, windows-1252, shift_jis or ibm037"),
+		parseInto(&o.recordLength, "record-length", s.RecordLength, parseLength, "a number of bytes, 1 or more"),
 	)
+	o.keyed = s.JSONKey != ""
 	return o, cmp.Or(err, o.conflict())
 }
 
@@ -76,6 +83,8 @@ func (o *overrides) conflict() error {
 		return fmt.Errorf("the kind %s has no quoting; leave quote and escape unset", kind)
 	case kind != Delimited && kind != CopyText && o.delimiter.value != "":
 		return fmt.Errorf("the kind %s has no delimiter; leave delimiter unset", kind)
+	case o.recordLength.set && (o.kind.or(FixedWidth) != FixedWidth || o.delimiter.value != "" || o.skip.value+o.skipFooter.value > 0):
+		return errors.New("records of one length have no lines or delimiters; leave kind, delimiter, skip and skip-footer unset")
 	case kind == CopyText && o.comment.value != "":
 		return errors.New("the kind pgtext has no comment lines; leave comment unset")
 	}
@@ -102,6 +111,8 @@ func parseKind(typed string) (Kind, bool) {
 		return CopyText, true
 	case "jsonl", "ndjson", "jsonlines", "json lines":
 		return JSONLines, true
+	case "json":
+		return JSON, true
 	case "fixed", "fixed-width", "fixed width":
 		return FixedWidth, true
 	case "text", "txt", "lines", "plain":
@@ -184,4 +195,12 @@ func parseLines(typed string) (int, bool) {
 	}
 	n, err := strconv.Atoi(word(typed))
 	return n, err == nil && n >= 0
+}
+
+func parseLength(typed string) (int64, bool) {
+	if typed == "" {
+		return 0, false
+	}
+	n, err := strconv.ParseInt(word(typed), 10, 32)
+	return max(n, 0), err == nil && n > 0
 }

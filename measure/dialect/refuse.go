@@ -18,21 +18,13 @@ var signatures = []struct {
 	offset              int
 	magic, what, remedy string
 }{
-	{0, "\x1f\x8b", "compressed with gzip", unpack},
-	{0, "\x28\xb5\x2f\xfd", "compressed with zstd", unpack},
-	{1, "\x2a\x4d\x18", "compressed with zstd", unpack},
-	{4, "1AY&SY", "compressed with bzip2", unpack},
-	{4, "\x17rE8P\x90", "compressed with bzip2", unpack},
-	{0, "\xfd7zXZ\x00", "compressed with xz", unpack},
 	{0, "\x04\x22\x4d\x18", "compressed with lz4", unpack},
-	{0, "PK\x03\x04", "a zip archive or an XLSX workbook", "unpack it, or save the sheet as CSV"},
-	{0, "PK\x05\x06", "an empty zip archive", "check the export"},
-	{257, "ustar\x00", "a tar archive", unpack},
-	{257, "ustar  \x00", "a tar archive", unpack},
-	{0, "\xff\xfe", "UTF-16 or UTF-32 text", recode},
-	{0, "\xfe\xff", "UTF-16 text", recode},
-	{0, "\x00\x00\xfe\xff", "UTF-32 text", recode},
-	{0, "\xd0\xcf\x11\xe0", "an old Excel or Office document", export},
+	{0, "\x1f\x9d", "compressed with compress", unpack},
+	{0, "7z\xbc\xaf\x27\x1c", "a 7z archive", unpack},
+	{0, "Rar!\x1a\x07", "a RAR archive", unpack},
+	{0, "\xff\xfe\x00\x00", "UTF-32 text", "set encoding to utf-32"},
+	{0, "\x00\x00\xfe\xff", "UTF-32 text", "set encoding to utf-32"},
+	{0, "\xd0\xcf\x11\xe0", "an old or password-protected Excel or Office document", "save it as XLSX without a password, or as CSV"},
 	{0, "PAR1\x15", "a Parquet file", export},
 	{0, "SQLite format 3\x00", "a SQLite database", export},
 	{0, "%PDF-", "a PDF document", export},
@@ -40,7 +32,6 @@ var signatures = []struct {
 
 const (
 	unpack = "unpack it first"
-	recode = "convert it to UTF-8 first"
 	export = "export its data as CSV"
 )
 
@@ -72,7 +63,7 @@ func refuse(head []byte, kindSet bool) error {
 	case controls > 2 && controls*32 > len(probe) && !isUTF16(probe, nuls):
 		return unsupported("binary", "if it is text after all, set kind")
 	case isUTF16(probe, nuls):
-		return unsupported("UTF-16 text with no byte-order mark", recode)
+		return unsupported("UTF-16 text with no byte-order mark", "set encoding to utf-16le or utf-16be")
 	case len(probe) == 0 && len(head) > 0, (nuls[0]+nuls[1])*4 > len(probe) && (controls > 0 || !bytes.ContainsAny(head, "\r\n")):
 		return unsupported("binary", "if it is text after all, set kind")
 	case bytes.IndexByte(head, 0) >= 0 && bytes.Contains(head, make([]byte, holeBytes)):
@@ -112,8 +103,4 @@ func refuseMarkup(text []byte) error {
 		return unsupported("an XML or HTML document", "to count its lines, set kind to text")
 	}
 	return nil
-}
-
-func refuseJSONDocument() error {
-	return unsupported("a JSON document and not JSON Lines", "write one value to a line first, as jq -c '.[]' does")
 }

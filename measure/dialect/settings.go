@@ -12,6 +12,11 @@ type Settings struct {
 	// Skip and SkipFooter are numbers of lines.
 	Skip       string `json:"skip,omitempty"`
 	SkipFooter string `json:"skip_footer,omitempty"`
+	Encoding   string `json:"encoding,omitempty"`
+	// RecordLength is a number of bytes, for records of one length.
+	RecordLength string `json:"record_length,omitempty"`
+	JSONKey      string `json:"json_key,omitempty"`
+	Sheet        string `json:"sheet,omitempty"`
 }
 
 // Setting describes one field of Settings, so that flags and forms need no list of their own.
@@ -31,7 +36,7 @@ type Setting struct {
 var AllSettings = []Setting{
 	{
 		Name: "kind", Label: "Kind", Help: "the kind of file",
-		Choices: []string{"delimited", "pgtext", "jsonl", "fixed", "text"},
+		Choices: []string{"delimited", "pgtext", "jsonl", "json", "fixed", "text"},
 		Value:   func(s *Settings) *string { return &s.Kind },
 	},
 	{
@@ -74,10 +79,50 @@ var AllSettings = []Setting{
 		Open:  true,
 		Value: func(s *Settings) *string { return &s.SkipFooter },
 	},
+	{
+		Name: "encoding", Label: "Encoding", Help: "how the text is encoded",
+		Choices: []string{"utf-8", "utf-16le", "utf-16be", "windows-1252", "shift_jis", "gb18030", "ibm037"}, Open: true,
+		Value: func(s *Settings) *string { return &s.Encoding },
+	},
+	{
+		Name: "record-length", Label: "Record length", Help: "the bytes in each record of a file that has no line breaks",
+		Open:  true,
+		Value: func(s *Settings) *string { return &s.RecordLength },
+	},
+	{
+		Name: "json-key", Label: "JSON key", Help: "the key of the array that holds the records, such as data or result.items",
+		Open:  true,
+		Value: func(s *Settings) *string { return &s.JSONKey },
+	},
+	{
+		Name: "sheet", Label: "Sheet", Help: "the only sheet of a workbook to weigh",
+		Open:  true,
+		Value: func(s *Settings) *string { return &s.Sheet },
+	},
 }
 
 // Validate reports the first setting that has no meaning.
 func (s Settings) Validate() error {
 	_, err := s.parse()
 	return err
+}
+
+// RecordBytes is the record length that was set, or 0.
+func (s Settings) RecordBytes() int64 {
+	n, _ := parseLength(s.RecordLength)
+	return n
+}
+
+// HasHeader says whether a header was asked for.
+func (s Settings) HasHeader() bool {
+	yes, _ := parseYesNo(s.Header)
+	return yes
+}
+
+// ForSheet keeps what applies to a sheet that has been written out as CSV, and settles the rest.
+func (s Settings) ForSheet() Settings {
+	return Settings{
+		Kind: "delimited", Delimiter: "comma", Quote: "double", Escape: "doubled", Padding: "no", Comment: "none",
+		Header: s.Header, Skip: s.Skip, SkipFooter: s.SkipFooter,
+	}
 }

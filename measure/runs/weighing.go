@@ -100,9 +100,12 @@ func fingerprint(settings dialect.Settings, files []measure.Outcome) string {
 			_, _ = fmt.Fprintf(hash, "%s=%q\n", setting.Name, value)
 		}
 	}
+	// An estimate may give one result for an archive where a count gives one for each member.
+	var last string
 	for _, file := range files {
-		if id := file.Identity; file.Status == input.StatusOK {
-			_, _ = fmt.Fprintf(hash, "%q %d %d %q %q\n", file.Path, id.SizeBytes, id.ModifiedNS, id.Node, id.Version)
+		if id := file.Identity; file.Status == input.StatusOK && file.File() != last {
+			last = file.File()
+			_, _ = fmt.Fprintf(hash, "%q %d %d %q %q\n", last, id.SizeBytes, id.ModifiedNS, id.Node, id.Version)
 		}
 	}
 	return hex.EncodeToString(hash.Sum(nil)[:16])

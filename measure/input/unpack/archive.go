@@ -19,17 +19,17 @@ type Member struct {
 	// SizeBytes is its size when unpacked, and StoredBytes what it takes in the archive.
 	SizeBytes, StoredBytes int64
 	// Open gives its content. In a tar, that lasts only until the next member is asked for.
-	Open func() (io.ReadCloser, error)
+	Open func() (io.Reader, error)
 }
 
 // explaining names the cause of each failure of a reader.
 type explaining struct {
-	io.ReadCloser
+	reader  io.Reader
 	explain func(error) error
 }
 
 func (r explaining) Read(p []byte) (int, error) {
-	n, err := r.ReadCloser.Read(p)
+	n, err := r.reader.Read(p)
 	if err != nil && err != io.EOF { //nolint:errorlint // only the bare value is a clean end
 		err = r.explain(err)
 	}

@@ -31,24 +31,20 @@ type Decoder struct {
 	source   source
 	buffered *bufio.Reader
 	reader   io.Reader
-	close    func()
 	err      error
 }
 
-// NewDecoder takes Gzip, Zstd, Bzip2 or Xz. The Decoder must be closed.
+// NewDecoder takes Gzip, Zstd, Bzip2 or Xz.
 func NewDecoder(p Packing, r io.Reader, spare Spare) *Decoder {
-	d := &Decoder{packing: p, source: source{reader: r}, close: func() {}}
+	d := &Decoder{packing: p, source: source{reader: r}}
 	d.buffered = bufio.NewReaderSize(&d.source, 64<<10)
 	var err error
 	switch p {
 	case Gzip:
 		d.reader, err = gzip.NewReader(d.buffered)
 	case Zstd:
-		// Its concurrent mode is slower on a stream that is read as fast as this one.
-		var z *zstd.Decoder
-		if z, err = zstd.NewReader(d.buffered, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindowBytes)); err == nil {
-			d.reader, d.close = z, z.Close
-		}
+		// With a concurrency of 1 it is quicker here, and starts no goroutine that would need closing.
+		d.reader, err = zstd.NewReader(d.buffered, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindowBytes))
 	case Bzip2:
 		d.reader = newBzip2Reader(d.buffered, spare)
 	case Xz:
@@ -91,10 +87,4 @@ func (d *Decoder) Consumed() int64 {
 		return blocks.consumed()
 	}
 	return d.source.count - int64(d.buffered.Buffered())
-}
-
-// Close releases the Decoder's memory, and leaves its source open.
-func (d *Decoder) Close() error {
-	d.close()
-	return nil
 }

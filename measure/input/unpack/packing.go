@@ -25,6 +25,10 @@ const (
 	Tar   Packing = "tar"
 )
 
+// ErrPreallocated is the cause when a file ends in NULs where data should be.
+var ErrPreallocated = input.Errorf(input.StatusCutOff,
+	"ends in NUL bytes, as a preallocated copy does until it is complete; check whether the transfer finished")
+
 // SniffBytes is how much of a file's start Sniff needs.
 const SniffBytes = 512
 

@@ -13,8 +13,8 @@ import (
 
 const (
 	tarBlockBytes = 512
-	// maxTarPadding is far above the 10 KiB to which tar pads. More NULs were never written over.
-	maxTarPadding = 4 << 20
+	// MaxTarPadding is far above the 10 KiB to which tar pads. More NULs were never written over.
+	MaxTarPadding = 4 << 20
 )
 
 // TarMembers yields the data files of a tar, or of several joined end to end. An error comes last,
@@ -38,7 +38,7 @@ func TarMembers(r io.Reader) iter.Seq2[Member, error] {
 }
 
 func yieldTar(s *source, archive *tar.Reader, yield func(Member, error) bool) (more bool, err error) {
-	content := explaining{io.NopCloser(archive), func(err error) error { return s.explain(Tar, err) }}
+	content := explaining{archive, func(err error) error { return s.explain(Tar, err) }}
 	for end := int64(0); ; {
 		header, err := archive.Next()
 		if errors.Is(err, io.EOF) {
@@ -54,7 +54,7 @@ func yieldTar(s *source, archive *tar.Reader, yield func(Member, error) bool) (m
 		}
 		isFile := header.Typeflag != tar.TypeLink && header.Typeflag != tar.TypeXGlobalHeader && header.FileInfo().Mode().IsRegular()
 		if name := path.Clean(header.Name); isFile && input.IsData(name) {
-			open := func() (io.ReadCloser, error) { return content, nil }
+			open := func() (io.Reader, error) { return content, nil }
 			if !yield(Member{Name: name, SizeBytes: header.Size, StoredBytes: header.Size, Open: open}, nil) {
 				return false, nil
 			}
@@ -70,7 +70,7 @@ func yieldTar(s *source, archive *tar.Reader, yield func(Member, error) bool) (m
 // returns the next archive, if one follows.
 func skipPadding(s *source) (io.Reader, error) {
 	var zeros, block [tarBlockBytes]byte
-	for skipped := 0; skipped < maxTarPadding; skipped += tarBlockBytes {
+	for skipped := 0; skipped < MaxTarPadding; skipped += tarBlockBytes {
 		n, err := io.ReadFull(s, block[:])
 		switch {
 		case !bytes.Equal(block[:n], zeros[:n]):
@@ -83,5 +83,5 @@ func skipPadding(s *source) (io.Reader, error) {
 			return nil, s.failed
 		}
 	}
-	return nil, input.Errorf(input.StatusCutOff, "ends in NUL bytes, as a preallocated copy does until it is complete")
+	return nil, ErrPreallocated
 }

@@ -14,8 +14,8 @@ import (
 
 const zipEncrypted = 1
 
-// ZipMembers lists the files of a zip that keep accepts by name. They may be read at the same time.
-func ZipMembers(r io.ReaderAt, size int64, keep func(name string) bool, spare Spare) ([]Member, error) {
+// ZipMembers lists the files of a zip, data or not. They may be read at the same time.
+func ZipMembers(r io.ReaderAt, size int64, spare Spare) ([]Member, error) {
 	archive, err := zip.NewReader(r, size)
 	if errors.Is(err, zip.ErrFormat) {
 		return nil, input.Errorf(input.StatusCutOff,
@@ -26,14 +26,14 @@ func ZipMembers(r io.ReaderAt, size int64, keep func(name string) bool, spare Sp
 	}
 	archive.RegisterDecompressor(zip.Deflate, flate.NewReader)
 	for method, packing := range map[uint16]Packing{12: Bzip2, 93: Zstd, 95: Xz} {
-		archive.RegisterDecompressor(method, func(r io.Reader) io.ReadCloser { return NewDecoder(packing, r, spare) })
+		archive.RegisterDecompressor(method, func(r io.Reader) io.ReadCloser { return io.NopCloser(NewDecoder(packing, r, spare)) })
 	}
 
 	var members []Member
 	for _, file := range archive.File {
 		// Some Windows tools write their own separator.
 		name := strings.ReplaceAll(file.Name, `\`, "/")
-		if strings.HasSuffix(name, "/") || !file.Mode().IsRegular() || !keep(path.Clean(name)) {
+		if strings.HasSuffix(name, "/") || !file.Mode().IsRegular() {
 			continue
 		}
 		if len(members) == MaxMembers {
@@ -41,13 +41,13 @@ func ZipMembers(r io.ReaderAt, size int64, keep func(name string) bool, spare Sp
 		}
 		members = append(members, Member{
 			Name: path.Clean(name), SizeBytes: int64(file.UncompressedSize64), StoredBytes: int64(file.CompressedSize64),
-			Open: func() (io.ReadCloser, error) { return openZipped(file) },
+			Open: func() (io.Reader, error) { return openZipped(file) },
 		})
 	}
 	return members, nil
 }
 
-func openZipped(file *zip.File) (io.ReadCloser, error) {
+func openZipped(file *zip.File) (io.Reader, error) {
 	const advice = "pipe it in through unzip -p"
 	if file.Flags&zipEncrypted != 0 {
 		return nil, input.Errorf(input.StatusUnsupported, "is encrypted; %s", advice)

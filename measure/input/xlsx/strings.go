@@ -30,7 +30,6 @@ func (s *sharedStrings) read(part unpack.Member) error {
 	if err != nil {
 		return err
 	}
-	defer r.Close()
 	for t := newTags(r); ; {
 		if err := t.next(); errors.Is(err, io.EOF) {
 			return nil

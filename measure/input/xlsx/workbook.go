@@ -158,7 +158,6 @@ func (p parts) decode(name string, into any) error {
 	if err != nil {
 		return err
 	}
-	defer r.Close()
 	if err = xml.NewDecoder(r).Decode(into); err == nil {
 		_, err = io.Copy(io.Discard, r) // to reach the checksum
 	}

@@ -1,0 +1,137 @@
+package measure
+
+import (
+	"bufio"
+	"errors"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/input/unpack"
+)
+
+// content is something that is read from its start: a file, a pipe, a member of an archive, or what
+// a decoder makes of one of those.
+type content struct {
+	// name is what the content would be called if it were unpacked.
+	name     string
+	member   string
+	packing  []unpack.Packing
+	encoding string
+	settings dialect.Settings
+
+	reader *bufio.Reader
+	// reopen starts it afresh, and is nil if it can be read only once.
+	reopen func() (io.Reader, error)
+	// file is set if it can also be read at any offset.
+	file *io.SectionReader
+	// size is how many bytes it has: known, or judged by what has been decoded so far.
+	size func() float64
+	// sheet is set if the content is a sheet that has been written out as CSV.
+	sheet bool
+	// prefixBytes, unless 0, is how much of it to read before extrapolating.
+	prefixBytes int64
+}
+
+// decoder turns one content into another, and says how much of the first it has used up.
+type decoder func(io.Reader) (output io.Reader, consumed func() int64, err error)
+
+// counted adapts a decoder that reads only a little ahead.
+func counted(decode func(io.Reader) (io.Reader, error)) decoder {
+	return func(r io.Reader) (io.Reader, func() int64, error) {
+		in := &meter{reader: r}
+		out, err := decode(in)
+		return out, func() int64 { return in.count }, err
+	}
+}
+
+// meter counts the bytes read through it. If check is set, it is told of each read and may fail it.
+type meter struct {
+	reader io.Reader
+	count  int64
+	check  func(n int, err error) error
+}
+
+func (m *meter) Read(p []byte) (int, error) {
+	n, err := m.reader.Read(p)
+	if m.count += int64(n); m.check != nil {
+		err = m.check(n, err)
+	}
+	return n, err
+}
+
+func peekable(r io.Reader) *bufio.Reader { return bufio.NewReaderSize(r, unpack.SniffBytes) }
+
+func (c *content) head() ([]byte, error) {
+	head, err := c.reader.Peek(unpack.SniffBytes)
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return head, err
+}
+
+// through returns what a decoder makes of c; check sees each read of that.
+func (c content) through(decode decoder, check func(n int, err error) error) (*content, error) {
+	output, consumed, err := decode(c.reader)
+	if err != nil {
+		return nil, err
+	}
+	produced, outerSize, outerReopen := &meter{reader: output, check: check}, c.size, c.reopen
+	c.reader, c.file = peekable(produced), nil
+	c.size = func() float64 { return outerSize() * float64(produced.count) / float64(max(consumed(), 1)) }
+	if outerReopen != nil {
+		c.reopen = func() (io.Reader, error) {
+			r, err := outerReopen()
+			if err == nil {
+				r, _, err = decode(r)
+			}
+			return r, err
+		}
+	}
+	return &c, nil
+}
+
+// unpacked notes one more layer of packing, and drops the suffix that it put on the name.
+func (c content) unpacked(p unpack.Packing) content {
+	c.packing = append(slices.Clip(c.packing), p)
+	switch suffix := path.Ext(c.name); strings.ToLower(suffix) {
+	case ".gz", ".gzip", ".zst", ".zstd", ".bz2", ".xz":
+		c.name = strings.TrimSuffix(c.name, suffix)
+	}
+	return c
+}
+
+// inner describes a member of c that has been opened.
+func (c content) inner(p unpack.Packing, m unpack.Member, r io.Reader) *content {
+	c = c.unpacked(p)
+	c.name, c.member = m.Name, joinMembers(c.member, m.Name)
+	c.reader, c.reopen, c.file = peekable(r), nil, nil
+	c.size = func() float64 { return float64(m.SizeBytes) }
+	if p == unpack.Zip {
+		c.reopen = m.Open
+	}
+	return &c
+}
+
+func joinMembers(outer, inner string) string {
+	if outer == "" {
+		return inner
+	}
+	return outer + "/" + inner
+}
+
+// describe completes the count of c itself, whose Bytes are those of its text.
+func (c *content) describe(count FileCount) FileCount {
+	count.Member, count.Format.Encoding = c.member, c.encoding
+	if c.sheet {
+		count.Format = dialect.Format{Kind: dialect.Workbook, Header: count.Format.Header, Columns: count.Format.Columns}
+	}
+	names := make([]string, len(c.packing))
+	for i, p := range c.packing {
+		names[i] = string(p)
+	}
+	count.Format.Packing = strings.Join(names, ", ")
+	return count
+}

@@ -1,0 +1,31 @@
+package scan
+
+import "bytes"
+
+// Value is the text of a field from AppendFields, without its padding, quotes and escapes. It is
+// part of field unless an escape had to be taken out.
+func (x *Syntax) Value(field []byte) []byte {
+	if x.Padded {
+		field = bytes.Trim(field, " \t")
+	}
+	if x.Quote == 0 || len(field) == 0 || field[0] != x.Quote {
+		return field
+	}
+	field = field[1:]
+	if end := bytes.IndexByte(field, x.Quote); end >= 0 && end == len(field)-1 && (!x.Backslash || bytes.IndexByte(field, '\\') < 0) {
+		return field[:end]
+	}
+	value := make([]byte, 0, len(field))
+	for i := 0; i < len(field); i++ {
+		b, escapes := field[i], i+1 < len(field)
+		switch {
+		case escapes && x.Backslash && b == '\\' && (field[i+1] == x.Quote || field[i+1] == '\\'),
+			escapes && b == x.Quote && field[i+1] == x.Quote:
+			i++
+		case b == x.Quote:
+			return append(value, field[i+1:]...)
+		}
+		value = append(value, field[i])
+	}
+	return value
+}

@@ -1,0 +1,223 @@
+package measure
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"sync/atomic"
+
+	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/input/unpack"
+)
+
+const (
+	// maxLayers is well above a zipped workbook inside a tar.gz, which has four.
+	maxLayers = 8
+	// Past freeExpansionBytes a file may expand by at most maxExpansion. Real data seldom reaches 100.
+	maxExpansion       = 10_000
+	freeExpansionBytes = 4 << 30
+)
+
+var errExpansion = input.Errorf(input.StatusTooLarge,
+	"expands to more than 4 GiB and 10,000 times its size; if that is as it should be, decompress it into a pipe")
+
+// unpacking is the weighing of one file or pipe that has to be read from its start.
+type unpacking struct {
+	*job
+	progress *fileProgress
+	// size is 0 for a pipe.
+	size                    int64
+	read, expanded, records atomic.Int64
+}
+
+func (j *job) unpackPipe(ctx context.Context, r io.Reader, progress *fileProgress) ([]FileCount, error) {
+	u := &unpacking{job: j, progress: progress}
+	piped := &meter{reader: r, check: func(n int, err error) error { return u.noteRead(ctx, n, err) }}
+	counts, err := u.weigh(ctx, nil, &content{
+		name: StdinPath, settings: j.Format, reader: peekable(piped), size: func() float64 { return 0 },
+	})
+	progress.read.Add(piped.count)
+	return shareOut(counts, piped.count), err
+}
+
+func (j *job) unpackFile(ctx context.Context, name string, file input.File, progress *fileProgress) ([]FileCount, error) {
+	u := &unpacking{job: j, progress: progress, size: file.Identity().SizeBytes}
+	watched := readerAtFunc(func(p []byte, offset int64) (int, error) {
+		n, err := file.ReadAt(p, offset)
+		return n, u.noteRead(ctx, n, err)
+	})
+	open := func() *io.SectionReader { return io.NewSectionReader(watched, 0, u.size) }
+	counts, err := u.weigh(ctx, nil, &content{
+		name: name, settings: j.Format, prefixBytes: j.prefixBytes,
+		reader: peekable(open()), reopen: func() (io.Reader, error) { return open(), nil }, file: open(),
+		size: func() float64 { return float64(u.size) },
+	})
+	progress.read.Add(u.read.Load())
+
+	// NULs explain damage, and are all that a prefix can know of it.
+	cause, _ := errors.AsType[*input.Error](err)
+	damaged := cause != nil && (cause.Status == input.StatusMalformed || cause.Status == input.StatusCutOff)
+	if damaged && endsInNULs(file, 64) || extrapolated(counts) && endsInNULs(file, unpack.MaxTarPadding) {
+		return nil, unpack.ErrPreallocated
+	}
+	return shareOut(counts, u.size), err
+}
+
+type readerAtFunc func(p []byte, offset int64) (int, error)
+
+func (f readerAtFunc) ReadAt(p []byte, offset int64) (int, error) { return f(p, offset) }
+
+// endsInNULs looks at both ends of a file's last n bytes.
+func endsInNULs(file input.File, n int64) bool {
+	var found [64]byte
+	size := file.Identity().SizeBytes
+	for _, offset := range []int64{size - n, size - int64(len(found))} {
+		if got, _ := file.ReadAt(found[:], max(offset, 0)); got < len(found) || found != [64]byte{} {
+			return false
+		}
+	}
+	return true
+}
+
+func (u *unpacking) noteRead(ctx context.Context, n int, err error) error {
+	read := u.read.Add(int64(n))
+	if u.size > 0 {
+		read = min(read, u.size) // a second reading adds to it
+	}
+	u.progress.reach(read, u.records.Load())
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return err
+}
+
+func (u *unpacking) noteExpanded(n int, err error) error {
+	if u.expanded.Add(int64(n)); u.overExpanded() {
+		return errExpansion
+	}
+	return err
+}
+
+func (u *unpacking) overExpanded() bool {
+	return u.expanded.Load() > max(freeExpansionBytes, maxExpansion*max(u.size, u.read.Load()))
+}
+
+// weigh takes off one layer after another. It uses w, or takes turns in the pool if that is nil. In
+// its results, Bytes is what each takes of c as it is, and ExpandedBytes what it takes unpacked.
+func (u *unpacking) weigh(ctx context.Context, w *worker, c *content) (counts []FileCount, err error) {
+	head, err := c.head()
+	if err != nil {
+		return nil, err
+	}
+	packing := unpack.Sniff(head)
+	switch {
+	case packing != unpack.None && len(c.packing) == maxLayers:
+		return nil, input.Errorf(input.StatusTooLarge, "has more than %d layers of compression and archives", maxLayers)
+	case packing == unpack.Zip:
+		return u.weighZip(ctx, w, c)
+	case w == nil:
+		err = u.Pool.do(ctx, func(w *worker) (err error) {
+			counts, err = u.weigh(ctx, w, c)
+			return err
+		})
+		return counts, err
+	case packing == unpack.Tar:
+		return u.weighTar(ctx, w, c)
+	case packing == unpack.None:
+		count, err := u.weighPlain(ctx, w, c, head)
+		if err == nil && len(c.packing) > 0 {
+			count.ExpandedBytes = count.Bytes
+		}
+		return []FileCount{count}, err
+	}
+	inner, err := c.unpacked(packing).through(func(r io.Reader) (io.Reader, func() int64, error) {
+		d := unpack.NewDecoder(packing, r, u.Pool.spare)
+		return d, d.Consumed, nil
+	}, u.noteExpanded)
+	if err != nil {
+		return nil, err
+	}
+	return u.weigh(ctx, w, inner)
+}
+
+// weighPlain weighs what has no packing left.
+func (u *unpacking) weighPlain(ctx context.Context, w *worker, c *content, head []byte) (FileCount, error) {
+	if c.settings.RecordBytes() != 0 {
+		count, err := u.countFixed(ctx, w, c)
+		return c.describe(count), err
+	}
+	encoding := findEncoding(head, c.settings)
+	c.encoding = encoding.name
+	if encoding.countsAsBytes(c.settings) && u.look == nil || encoding.Encoding == nil {
+		count, err := u.countStream(ctx, w, c)
+		return c.describe(count), err
+	}
+
+	encoded := &meter{reader: c.reader}
+	encoded.check = func(_ int, err error) error {
+		if errors.Is(err, io.EOF) && encoding.utf16 != nil && encoded.count%2 != 0 {
+			return errHalfCharacter
+		}
+		return err
+	}
+	c.reader = peekable(encoded)
+	decoded, err := c.through(counted(func(r io.Reader) (io.Reader, error) { return encoding.NewDecoder().Reader(r), nil }), nil)
+	if err != nil {
+		return FileCount{}, err
+	}
+	count, err := u.countStream(ctx, w, decoded)
+	if err != nil {
+		return FileCount{}, err
+	}
+	if count.Bytes = encoded.count; count.extrapolated {
+		count.Bytes = nearest(c.size())
+	}
+	return c.describe(count), nil
+}
+
+// shareOut scales the results' Bytes so that they add up to the size of what holds them.
+func shareOut(counts []FileCount, size int64) []FileCount {
+	var sum, before, given int64
+	for _, c := range counts {
+		sum += c.storedBytes()
+	}
+	for _, c := range counts {
+		before += c.storedBytes()
+		upTo := size
+		if before < sum {
+			upTo = nearest(float64(size) * float64(before) / float64(sum))
+		}
+		if c.Weight != nil {
+			c.Bytes = upTo - given
+		}
+		given = upTo
+	}
+	return counts
+}
+
+func (c *FileCount) storedBytes() int64 {
+	if c.Weight == nil {
+		return c.failedBytes
+	}
+	return c.Bytes
+}
+
+func extrapolated(counts []FileCount) bool {
+	return slices.ContainsFunc(counts, func(c FileCount) bool { return c.extrapolated })
+}
+
+// extrapolate scales the count of a prefix up to the whole.
+func (c *FileCount) extrapolate(times float64) {
+	scale := func(n int64) int64 { return nearest(float64(n) * max(times, 1)) }
+	c.Bytes, c.ExpandedBytes, c.Records = scale(c.Bytes), scale(c.ExpandedBytes), scale(c.Records)
+	if c.LineCount != nil {
+		c.LineCount = &LineCount{Lines: scale(c.Lines)}
+	}
+	if !c.extrapolated {
+		c.Findings = append(slices.Clip(c.Findings), dialect.Finding{Code: "from_prefix", Total: 1, Message: "This can be " +
+			"read only from its start, so the estimate is scaled up from the first rows and has no interval. Count it to be sure."})
+	}
+	c.extrapolated = true
+}

@@ -1,0 +1,101 @@
+package measure
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/input/unpack"
+	"github.com/weighbridge/weighbridge/measure/input/xlsx"
+)
+
+// weighWorkbook gives a result for each sheet that holds a table.
+func (u *unpacking) weighWorkbook(ctx context.Context, w *worker, c *content, book *xlsx.Workbook) ([]FileCount, error) {
+	sheets, err := chooseSheets(book.Sheets, c.settings.Sheet)
+	if err != nil {
+		return nil, err
+	}
+	isNotes := make([]bool, len(sheets))
+	counts, err := u.weighEach(ctx, w, c, len(sheets), func(w *worker, c *content, i int) ([]FileCount, error) {
+		sheet := sheets[i]
+		sheet.Part.Name = sheet.Name
+		count, table, err := u.countSheet(ctx, w, c, book, sheet)
+		isNotes[i] = err == nil && table.Lone() && namesNotes(sheet.Name)
+		return u.memberResults(ctx, joinMembers(c.member, sheet.Name), sheet.Part, []FileCount{count}, err)
+	})
+	if err != nil {
+		return nil, err
+	}
+
+	var tables []FileCount
+	var notes []string
+	for i, count := range counts {
+		switch {
+		case isNotes[i]:
+			notes = append(notes, fmt.Sprintf("%q", sheets[i].Name))
+		case count.Weight == nil || count.Format.Columns > 0:
+			tables = append(tables, count)
+		}
+	}
+	if len(tables) == 0 {
+		return counts, nil
+	}
+	if len(notes) > 0 {
+		tables[0].Findings = append(tables[0].Findings, dialect.Finding{Code: "notes_sheet", Total: int64(len(notes)), Message: fmt.Sprintf(
+			"The sheet %s holds only notes and is left out; name it with the sheet setting to count it.", strings.Join(notes, " and "))})
+	}
+	return tables, nil
+}
+
+func chooseSheets(all []xlsx.Sheet, name string) ([]xlsx.Sheet, error) {
+	if len(all) == 0 {
+		return nil, input.Errorf(input.StatusNoMatch, "is a workbook without worksheets")
+	}
+	if name == "" {
+		return all, nil
+	}
+	var names []string
+	for _, sheet := range all {
+		if strings.EqualFold(strings.TrimSpace(sheet.Name), strings.TrimSpace(name)) {
+			return []xlsx.Sheet{sheet}, nil
+		}
+		names = append(names, fmt.Sprintf("%q", sheet.Name))
+	}
+	return nil, input.Errorf(input.StatusNoMatch, "has no sheet %q, only %s", name, strings.Join(names[:min(len(names), 20)], ", "))
+}
+
+func namesNotes(sheet string) bool {
+	squeezed := strings.NewReplacer(" ", "", "_", "", "-", "").Replace(strings.ToLower(sheet))
+	return slices.Contains([]string{
+		"readme", "notes", "about", "info", "information", "instructions", "cover", "coversheet", "metadata", "disclaimer",
+	}, squeezed)
+}
+
+func (u *unpacking) countSheet(ctx context.Context, w *worker, c *content, book *xlsx.Workbook, sheet xlsx.Sheet) (FileCount, *xlsx.Table, error) {
+	part, err := sheet.Part.Open()
+	if err != nil {
+		return FileCount{}, nil, err
+	}
+	var table *xlsx.Table
+	rows, err := c.inner(unpack.Zip, sheet.Part, part).through(counted(func(r io.Reader) (_ io.Reader, err error) {
+		table, err = book.Read(r)
+		return table, err
+	}), u.noteExpanded)
+	if err != nil {
+		return FileCount{}, nil, err
+	}
+	rows.name, rows.sheet, rows.packing, rows.settings = "", true, c.packing, c.settings.ForSheet()
+	count, err := u.countStream(ctx, w, rows)
+	if err != nil {
+		return FileCount{}, nil, err
+	}
+	count.LineCount, count.Format.Columns = nil, table.Columns
+	if sheet.Hidden {
+		count.Findings = append(count.Findings, dialect.Finding{Code: "hidden_sheet", Total: 1, Message: "The sheet is hidden, and is counted all the same."})
+	}
+	return rows.describe(count), table, nil
+}
