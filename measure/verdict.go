@@ -43,7 +43,7 @@ func decide(likeliest dialect.Reading, again bool, read reader) (FileCount, erro
 			continue
 		}
 		if rival.Wins && q.explains(&p) {
-			return q.count(p.asRivalOf(&q)...), nil
+			return q.count(p.asRivalOf(&q, &rival)...), nil
 		}
 		if difference := q.records() - p.records(); difference != 0 && q.tally.AfterQuote.Total == 0 {
 			doubts = append(doubts, dialect.Doubt{If: rival.If, Setting: rival.Setting, Difference: difference}.Finding(p.records()))
@@ -69,7 +69,7 @@ func (p *pass) explains(first *pass) bool {
 }
 
 // asRivalOf reports the first pass if it lost to another and yet is plausible.
-func (p *pass) asRivalOf(winner *pass) []dialect.Finding {
+func (p *pass) asRivalOf(winner *pass, rival *dialect.Rival) []dialect.Finding {
 	t := &p.tally
 	difference := p.records() - winner.records()
 	switch {
@@ -80,13 +80,13 @@ func (p *pass) asRivalOf(winner *pass) []dialect.Finding {
 				"If they should enclose fields, the file is cut off.",
 		}}
 	case difference == 0:
-	case winner.tally.Comments > t.Comments+t.Ragged.Total:
+	case winner.tally.Comments > t.Comments+t.Ragged.Total && t.Continuations() == winner.tally.Continuations():
 		return []dialect.Finding{dialect.Doubt{
-			If: "the lines that start with # are records", Setting: "comment to none", Difference: difference,
+			If: "the lines that start with # are records", Setting: rival.Instead, Difference: difference,
 		}.Finding(winner.records())}
 	case !isIrregular(t) && t.AfterQuote.Total == 0:
 		return []dialect.Finding{dialect.Doubt{
-			If: "quotes enclose fields", Setting: "quote to double", Difference: difference,
+			If: "quotes enclose fields", Setting: rival.Instead, Difference: difference,
 		}.Finding(winner.records())}
 	}
 	return nil
@@ -94,37 +94,25 @@ func (p *pass) asRivalOf(winner *pass) []dialect.Finding {
 
 // countOnce settles what cannot be read again: it fails if only a rival could tell the count.
 func (p *pass) countOnce(rivals []dialect.Rival) (FileCount, error) {
-	var settings []string
+	var others, own []string
 	for _, rival := range rivals {
 		if rival.Contradicted {
-			settings = append(settings, rival.Setting+" if "+rival.If)
+			others, own = append(others, rival.Setting+" if "+rival.If), append(own, rival.Instead)
 		}
 	}
 	t := &p.tally
 	switch {
-	case t.UnclosedLine != 0 && (t.Unterminated || len(settings) == 0):
+	case t.UnclosedLine != 0 && (t.Unterminated || len(others) == 0):
 		return FileCount{}, p.unclosed()
-	case len(settings) == 0:
+	case len(others) == 0:
 		return p.count(), nil
 	}
+	advice := "set " + strings.Join(others, ", or ")
+	if t.UnclosedLine == 0 {
+		advice += ". To keep the first reading, set " + strings.Join(own, ", ")
+	}
 	return FileCount{}, input.Errorf(input.StatusMalformed,
-		"%s, and a pipe cannot be read again to try another reading; count it as a file, or set %s, or %s to keep this reading",
-		p.contradiction(), strings.Join(settings, ", or "), "quote, escape and padding to "+p.quoting())
-}
-
-// quoting gives the values of the settings quote, escape and padding for this pass.
-func (p *pass) quoting() string {
-	quote, escape, padding := "double", "doubled", "no"
-	if p.Syntax.Quote == '\'' {
-		quote = "single"
-	}
-	if p.Syntax.Backslash {
-		escape = "backslash"
-	}
-	if p.Syntax.Padded {
-		padding = "yes"
-	}
-	return quote + ", " + escape + " and " + padding
+		"%s, and a pipe cannot be read a second way; count it as a file, or %s", p.contradiction(), advice)
 }
 
 func (p *pass) contradiction() string {

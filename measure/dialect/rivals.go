@@ -20,8 +20,8 @@ const (
 // Rival is a reading that differs from the likeliest in one setting.
 type Rival struct {
 	Reading
-	// If completes "N records if", and Setting completes "set".
-	If, Setting string
+	// If completes "N records if", and Setting completes "set"; Instead is the setting that rules it out.
+	If, Setting, Instead string
 	// Contradicted is set if the scan of the likeliest reading cannot be trusted without trying this one.
 	Contradicted bool
 	// Wins is set if the rival is to be preferred, should every row have the table's shape.
@@ -31,29 +31,35 @@ type Rival struct {
 
 func (r *Reading) rival(change changes) Rival {
 	v, x := Rival{Reading: *r}, r.Syntax
+	describe := func(condition, setting, instead string) { v.If, v.Setting, v.Instead = condition, setting, instead }
 	switch {
 	case change == otherEscape && x.Backslash:
-		x.Backslash, v.If, v.Setting = false, "a backslash before a quote is just text", "escape to doubled"
+		x.Backslash = false
+		describe("a backslash before a quote is just text", "escape to doubled", "escape to backslash")
 	case change == otherEscape:
-		x.Backslash, v.If, v.Setting = true, "a backslash escapes a quote", "escape to backslash"
+		x.Backslash = true
+		describe("a backslash escapes a quote", "escape to backslash", "escape to doubled")
 	case change == withPadding:
-		x.Padded, v.If, v.Setting = true, "spaces may stand before an opening quote", "padding to yes"
+		x.Padded = true
+		describe("spaces may stand before an opening quote", "padding to yes", "padding to no")
 	case change == withComments:
-		x.Comment, v.If, v.Setting = "#", "the lines that start with # are comments", "comment to #"
+		x.Comment = "#"
+		describe("the lines that start with # are comments", "comment to #", "comment to none")
 	case x.Quote == 0:
-		x.Quote, v.If, v.Setting = '"', "quotes enclose fields", "quote to double"
+		x.Quote = '"'
+		describe("quotes enclose fields", "quote to double", "quote to none")
 	default:
+		describe("quotes are just text", "quote to none", map[byte]string{'"': "quote to double", '\'': "quote to single"}[x.Quote])
 		x.Quote, x.Backslash, x.Padded = 0, false, false
-		v.If, v.Setting = "quotes are just text", "quote to none"
 	}
 	v.setSyntax(x)
 	return v
 }
 
-// findRivals notes which changes are left for the whole file to decide. It is called when data
-// holds the body.
-func (d *detector) findRivals(c *candidate) {
-	r, x := &d.reading, c.syntax
+// findRivals notes which changes are left for the whole file to decide. It is the last step:
+// data holds the body.
+func (d *detector) findRivals() {
+	r, x := &d.reading, d.reading.Syntax
 	allow := func(change changes, ok bool) {
 		if ok {
 			r.open |= change
@@ -63,28 +69,36 @@ func (d *detector) findRivals(c *candidate) {
 	allow(withPadding, x.Quote != 0 && !x.Padded && !d.want.padded.set && x.Delimiter != " ")
 	allow(withComments, x.Comment == "" && !d.want.comment.set && x.Columns > 1)
 	allow(otherQuoting, !d.want.quote.set && !d.want.wantsQuotes() && x.Delimiter != `"`)
-	if c.folded > 0 && x.Columns > 1 || x.Quote == 0 {
-		r.tied |= otherQuoting
-	}
-	if x.Comment == "" && contains(d.data, "\n# ") {
+	if x.Comment == "" && x.Columns > 1 && contains(d.data, "#") && startsLine(d.data, "# ") {
 		r.tied |= withComments
 	}
+	// Reading a small file again costs no more than asking the sample.
 	if d.whole {
-		// Reading so small a file again costs no more than asking the sample.
 		r.tied |= otherQuoting
 		return
 	}
-	// What is cut short here may turn out to be a footer.
-	all := d.data
+	d.ruleOutRivals()
+}
+
+// ruleOutRivals spares a large file the readings that leave ragged rows in the sample.
+func (d *detector) ruleOutRivals() {
+	r := &d.reading
+	// The last lines of the sample may turn out to be a footer.
 	for range maxFooterLines {
 		d.data, _ = cutLastLine(d.data)
 	}
+	own := d.tally(r.Syntax)
 	for change := otherEscape; change <= otherQuoting; change <<= 1 {
-		if r.open&change != 0 && d.tally(r.rival(change).Syntax).Ragged.Total > 0 {
+		if r.open&change == 0 || own.Ragged.Total == 0 && (change != otherQuoting || !contains(d.data, `"`)) {
+			continue
+		}
+		switch t := d.tally(r.rival(change).Syntax); {
+		case t.Ragged.Total > 0:
 			r.open &^= change
+		case change == otherQuoting && t.Records != own.Records && t.AfterQuote.Total == 0:
+			r.tied |= change
 		}
 	}
-	d.data = all
 }
 
 // Rivals lists the readings worth trying, given the tally of this one over the whole body.
@@ -107,8 +121,9 @@ func (r *Reading) Rivals(t *scan.Tally) []Rival {
 		}
 	}
 	sure := unclosed || afterQuote && folded || brokenApart
-	add(otherEscape, broken || ragged && strays, sure)
-	add(withPadding, broken || ragged && strays, sure)
+	misplaced := unclosed || afterQuote && folded || ragged && (strays || afterQuote)
+	add(otherEscape, misplaced, sure)
+	add(withPadding, misplaced, sure)
 	add(withComments, broken || ragged, false)
 	switch {
 	case r.Syntax.Quote == 0:

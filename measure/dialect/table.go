@@ -55,7 +55,7 @@ func (d *detector) settleTable() error {
 		end = d.headerEnd(header, t.start)
 	}
 	d.setHead(t.syntax, header.Start, end)
-	d.findRivals(&t.candidate)
+	d.findRivals()
 	return nil
 }
 
@@ -204,7 +204,7 @@ func (d *detector) findLaterHeader(t *table) int {
 		}
 		v := d.weigh(d.rows[i])
 		isFull := 2*v.filled > len(d.columns)
-		if isFull && (v.isNames() || v.labels > 0 || onlyTitles && v.fits == 0 && d.gapBefore(i)) {
+		if isFull && (v.isNames() || v.labels > 0 || onlyTitles && v.fits == 0 && v.filled == len(d.columns)) {
 			return i
 		}
 		if isFull && sparse && v.fits > 0 && columns > 3 {
@@ -222,6 +222,10 @@ func (d *detector) isLoneTitle(t *table, header int) bool {
 		if row.Fields == t.syntax.Columns {
 			return false
 		}
+	}
+	if t.syntax.Columns == 2 && !d.gapBefore(header) && !d.weigh(d.rows[header]).isNames() {
+		// One of two names may well be missing.
+		return false
 	}
 	return t.first.fits == 0 &&
 		(2*t.first.filled <= len(d.columns) || t.syntax.Columns == 1 || d.isProse(d.rows[t.start]))

@@ -109,16 +109,18 @@ func (r *Reading) classFooter(s *scan.Scanner, footer []byte, tail *Tail) {
 	}
 }
 
-// detectFooter walks up from the end over the lines that are not plainly rows of the table. The
-// footer starts at the highest of them that gives evidence of being one.
+// detectFooter walks up from the end to the last row of the table. The footer starts at the
+// highest line on the way that gives evidence of being one.
 func (r *Reading) detectFooter(s *scan.Scanner, text []byte, atBodyStart bool, tail *Tail) (end int) {
-	end = len(text)
+	tail.Guessed = true
+	// sure is the end if the lines passed turn out to be the rest of a quoted field, or too many.
+	end, sure := len(text), len(text)
 	// unproven is the start of a narrow line of text, which a gap above it would show to be a footer.
 	unproven := -1
-	for place, filled := int64(1), 0; len(text) > 0 && filled < maxFooterLines; place++ {
+	for place, filled := int64(1), 0; len(text) > 0; place++ {
 		var line lastLine
-		if text, line.text = cutLastLine(text); len(text) == 0 && !atBodyStart {
-			break
+		if text, line.text = cutLastLine(text); len(text) == 0 && !atBodyStart || filled > maxFooterLines {
+			return sure
 		}
 		line.Row = r.readLine(s, line.text)
 		if line.Class != scan.Record {
@@ -127,20 +129,24 @@ func (r *Reading) detectFooter(s *scan.Scanner, text []byte, atBodyStart bool, t
 			}
 			continue
 		}
+		if line.Unclosed {
+			return sure
+		}
 		filled, unproven = filled+1, -1
 		switch r.judgeLine(s, &line) {
+		case closingLine:
+			end, sure = len(text), len(text)
 		case footerLine:
 			end = len(text)
 		case narrowText:
 			unproven = len(text)
 		case summaryRow:
 			tail.Summary = place
-			fallthrough
-		default:
-			filled = maxFooterLines
+			return end
+		case dataRow:
+			return end
 		}
 	}
-	tail.Guessed = true
 	return end
 }
 
@@ -164,23 +170,24 @@ const (
 	summaryRow
 	narrowText
 	footerLine
+	closingLine
 )
 
 func (r *Reading) judgeLine(s *scan.Scanner, line *lastLine) lineVerdict {
 	columns, text := r.Syntax.Columns, line.text
 	switch {
-	case line.Unclosed, line.Strays+line.AfterQuote > 0:
+	case line.Strays+line.AfterQuote > 0:
 		// This may be the end of a quoted field.
 		return dataRow
 	case r.Format.Kind == CopyText, r.Format.Kind == JSONLines:
 		if string(text) == codeFence {
-			return footerLine
+			return closingLine
 		}
 		return dataRow
 	case columns < 2:
 		return r.judgeUndividedLine(text)
 	case line.Fields < columns && (isClosingLine(text) || isRule(text, "")):
-		return footerLine
+		return closingLine
 	}
 
 	var room [16][]byte
@@ -218,7 +225,7 @@ func isTrailer(line, firstCell []byte) bool {
 // judgeUndividedLine is for one column and fixed widths, where every line has the table's shape.
 func (r *Reading) judgeUndividedLine(line []byte) lineVerdict {
 	if isClosingLine(line) {
-		return footerLine
+		return closingLine
 	}
 	_, states := statedCount(line)
 	switch line = bare(line); {

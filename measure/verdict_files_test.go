@@ -1,0 +1,171 @@
+package measure
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestDelimitersAndQuotes(t *testing.T) {
+	checkFiles(t, []fileCase{
+		{"decimal commas.csv", "Artikel;Preis\nSchraube;1,50\nMutter;0,20\n", 2, ""},
+		{"decimal commas, no header.csv", "1,5;2,5;3,25\n4,5;5,5;6,75\n7,1;8,2;9,3\n", 3, "no_header"},
+		{"commas in every cell of a TSV.txt", "a,b\tc,d\n1,2\t3,4\n5,6\t7,8\n", 2, ""},
+		{"lists of pipes.csv", "id,tags\n1,a|b|c\n2,d|e|f\n3,g|h|i\n", 3, ""},
+		{"TPC-H.tbl", numbered(9, "%|Customer#00%|IVhz, ot,c,E|711.56|even, regular platelets|\n"), 9, "no_header"},
+		{"Hive", numbered(5, "%\x01ann\x012024-01-0%\n"), 5, "no_header"},
+		{"carets.dat", "id^name\n1^Ann\n2^Bob\n", 2, ""},
+		{"R write_table.txt", "\"x\" \"y\"\n\"1\" 1.5 \"a b\"\n\"2\" 2.5 \"c\"\n\"3\" 3.5 \"d\"\n", 3, ""},
+		{"R row names.tsv", "mpg\tcyl\nMazda\t21\t6\nDatsun\t22.8\t4\nHornet\t21.4\t6\n", 3, ""},
+		{"spaces.dat", "t x y\n0.1 2 3\n0.2 4 5\n", 2, ""},
+		{"single quotes.csv", "id,note\n1,'a, b'\n2,'two\nlines'\n3,'it''s'\n", 3, ""},
+		{"leading apostrophes.csv", "zip,n\n'01234,1\n'02345,2\n'03456,3\n'04567,4\n", 4, ""},
+		{"apostrophes in titles.csv", "id,song\n1,'Tis the season\n2,Plain\n3,Rockin'\n4,Other\n", 4, ""},
+		{"backslashes.csv", "id,note\n1,\"4\\\", dry\"\n2,\"say \\\"hi\\\"\nagain\"\n3,x\n", 3, ""},
+		{"Windows paths.csv", "id,dir,n\n1,\"C:\\a\\\",5\n2,\"C:\\b\\\",6\n3,\"D:\\\",7\n", 3, ""},
+		{"padded.csv", "id, note, n\n1, \"a, b\", 5\n2, \"two\nlines\", 6\n", 2, ""},
+		{"inch marks.csv", "id,item,n\n1,12\" pipe,5\n2,nail,6\n3,6\" pipe,7\n", 3, "stray_quotes"},
+		{"leading quotes.tsv", "id\tnote\n1\t\"dry\n2\tok\n3\t\"Best\" sand\n4\t\"wet\n5\tok\n", 5, ""},
+		{"quotes that pair by chance.tsv", "id\tnote\n1\t\"dry\n2\tok\n3\t12\"\n4\tok\n", 4, "ambiguous"},
+		{"quoted line breaks.tsv", "id\tnote\tn\n1\t\"a\nb\"\t5\n2\tok\t6\n", 2, ""},
+		{"pasted rows.csv", "id,note\n1,\"replaces:\n7,x\n8,y\"\n2,ok\n", 2, "ambiguous"},
+		{"a quote that is text.csv", "id,note,n\n1,\"dry,5\n2,ok,6\n3,ok,7\n", 3, "unclosed_quote"},
+		{"trailing delimiters.csv", "id,n,\n1,5,\n2,6,\n", 2, ""},
+		{"trailing delimiters below the header only.csv", "id,n\n1,5,\n2,6,\n3,7,\n", 3, ""},
+		{"trailing cells left out.csv", "id,a,b,c,d\n1,5,6,7\n2,5\n3,5\n4,5\n5,5\n", 5, "ragged_rows"},
+		{"baskets.csv", "milk,bread\neggs\nmilk,tea,jam\ntea,jam\nrice,oil,salt,tea\n", 4, "header_assumed ragged_rows"},
+		{"sep line.csv", "sep=|\na,b|n\nc,d|1\ne,f|2\n", 2, ""},
+		{"quoted sep line.csv", "\"sep=;\"\nid;n\n1;2\n", 1, ""},
+		{"empty rows.csv", "id,n\n1,5\n,\n\n  \n\"\",\"\"\n2,6\n,\n", 3, "empty_rows"},
+		{"Ctrl-Z.csv", "id,n\n1,5\n\x1a", 1, ""},
+		{"Ctrl-Z on a line.csv", "id,n\n1,5\n\x1a\n", 1, "footer"},
+		{"NUL in a cell.csv", "id,name\n1,Ann\x00\n2,Bob\n", 2, ""},
+		{"PAR1 as a name.csv", "PAR1,PAR2\n1,2\n", 1, ""},
+		{"JSON in the first column.csv", "{\"a\":1};5\n{\"a\":2};6\n", 2, "no_header stray_quotes"},
+	})
+}
+
+func TestHeaders(t *testing.T) {
+	checkFiles(t, []fileCase{
+		{"header only.csv", "id,name\n", 0, "header_assumed no_records"},
+		{"one record.csv", "7,Ann,2024-01-05", 1, "no_header"},
+		{"two rows.csv", "id,name\n7,Ann", 1, ""},
+		{"all text.csv", "name,city\nAnn,Oslo\nBob,Rome\n", 2, "header_assumed"},
+		{"numbered names.csv", "col1,col2\nval1,val2\nval3,val4\n", 2, "header_assumed"},
+		{"years.csv", "country,2019,2020,2021\nPeru,15,17,19\nChad,3,4,5\n", 2, "ambiguous"},
+		{"only years.csv", "2019,2020,2021\n1.5,2.5,3.5\n4.5,5.5,6.5\n", 2, "ambiguous"},
+		{"years as values.csv", "Ann,1990,2012\nBob,1985,2007\nCy,1971,1993\n", 3, "no_header"},
+		{"dates as names.csv", "region,2024-01-01,2024-02-01\nNorth,5,6\nSouth,7,8\n", 2, ""},
+		{"pandas index.csv", ",a,b\n0,x,y\n1,z,w\n", 2, "header_assumed"},
+		{"pandas numbered columns.csv", ",0,1,2\n0,0.5,0.25,0.1\n1,0.7,0.35,0.2\n", 2, "ambiguous"},
+		{"counting rows.csv", "1,2,3\n4,5,6\n7,8,9\n", 3, "no_header"},
+		{"nulls in the first record.csv", "1,NA,\\N,x\n2,5.5,7,y\n3,6.5,8,z\n", 3, "no_header"},
+		{"a word in the first record.csv", "1,unknown,2024-01-05,3.5\n2,40,2024-01-06,4.5\n3,41,2024-01-07,5.5\n", 3, "ambiguous"},
+		{"addresses.csv", "ann@example.com,Ann\nbob@example.com,Bob\ncy@example.com,Cy\n", 3, "no_header"},
+		{"codes.csv", "SKU-1001,red\nSKU-1002,blue\nSKU-1003,green\n", 3, "no_header"},
+		{"month names.csv", "5 Jan 2024,rent\n12 Feb 2024,food\n3 Mar 2024,fuel\n", 3, "no_header"},
+		{"money.csv", "rent,\"$1,200.00\"\nfood,($35.10)\nfuel,€40\n", 3, "no_header"},
+		{"units.csv", "time,temp,rain\ns,C,mm\n1,20.5,0\n2,20.7,1\n", 3, "units_row"},
+		{"a name over two lines.csv", "id,\"net\nweight\"\n1,5\n2,6\n", 2, ""},
+		{"hash as a name.csv", "#,name\n1,Ann\n2,Bob\n", 2, ""},
+		{"NumPy.csv", "# x,y\n1.0e+00,2.0e+00\n3.0e+00,4.0e+00\n", 2, ""},
+		{"variants.vcf", "##fileformat=VCFv4.2\n##source=x\n#CHROM\tPOS\tREF\nchr1\t100\tA\nchr1\t200\tG\n", 2, ""},
+		{"wide.csv", numbered(20000, "name %,") + "z\n" + strings.Repeat(numbered(20000, "%,")+"0\n", 3), 3, ""},
+	})
+}
+
+func TestOneColumn(t *testing.T) {
+	checkFiles(t, []fileCase{
+		{"numbers.csv", "1\n2\n3\n", 3, "no_header"},
+		{"named numbers.txt", "id\n1\n2\n3\n", 3, ""},
+		{"names.csv", "name\nAnn\nBob\n", 2, "header_assumed"},
+		{"surname first.csv", "name\nLee, Ann\nRay, Bob\nOrr, Cy\n", 3, "header_assumed"},
+		{"decimal commas.csv", "amount\n12,5\n13,75\n9,1\n", 3, ""},
+		{"late semicolons.csv", "id\n" + numbered(9, "10%\n") + "7;8\n9;10\n", 11, ""},
+		{"an early semicolon.csv", "id\n7;8\n" + numbered(9, "10%\n"), 10, ""},
+		{"blanks.csv", "id\n1\n\n2\n", 2, "blank_values"},
+		{"a blank at the end.csv", "id\n1\n2\n\n", 2, ""},
+		{"quoted lines.csv", "note\n\"a\nb\"\n\"c\"\nd\n", 3, "header_assumed"},
+		{"a title.csv", "Open orders\n\nid\n1\n2\n3\n", 3, "preamble"},
+		{"psql.csv", "id\n1\n2\n(2 rows)\n", 2, ""},
+		{"hashtags.csv", "tag\n#go\n#csv\nplain\n", 3, "header_assumed"},
+		{"times.csv", "at\n10:00:00\n11:30:00\n12:45:00\n", 3, ""},
+		{"addresses.txt", "email\nann@example.com\nbob@example.com\n", 2, ""},
+	})
+}
+
+func TestAboveAndBelowTheTable(t *testing.T) {
+	const header, rows = "id,day,name,amount\n", "1,2024-01-05,Ann,3.5\n2,2024-01-06,Bob,4.5\n3,2024-01-07,Cy,5.5\n"
+	const table = header + rows
+	checkFiles(t, []fileCase{
+		{"titles.csv", "Sales\nNorth, all shops\n\n" + table, 3, "preamble"},
+		{"a title of the table's shape.csv", "Run on Friday, 5 January, 2024, by Ann\n\n" + table, 3, "preamble"},
+		{"a title and no header.csv", "Sales for January\n" + rows, 3, "preamble no_header"},
+		{"a title above text.csv", "Staff list\nname,city,team\nAnn,Oslo,red\nBob,Rome,blue\n", 2, "preamble header_assumed"},
+		{"a padded title.csv", "Sales,,,\n,,,\n" + table, 3, "preamble"},
+		{"a padded title above text.csv", "Staff,,\nname,city,team\nAnn,Oslo,red\nBob,Rome,blue\n", 2, "preamble header_assumed"},
+		{"group names.csv", "Order,,Buyer,\n" + table, 3, "preamble"},
+		{"padded titles.csv", "Sales,,,\nNorth,,,\n,,,\n" + table, 5, "ambiguous empty_rows"},
+		{"a bank.csv", "Konto:;DE12 3456;\nVon:;01.01.2024;\nBis:;31.01.2024;\nSaldo:;1.234,56;\nInhaber:;Ann;\nArt:;Giro;\n\n" +
+			"Tag;Wert;Text;Name;Betrag;Währung;Ref\n02.01.2024;02.01.2024;Miete;Bob;-800,00;EUR;a\n", 1, "preamble"},
+		{"a logger.csv", numbered(40, "Setting %,on\n") + "time,a,b,c\n" + numbered(30, "%,1.5,2.5,3.5\n"), 30, "preamble"},
+		{"a station.csv", "Source,Site,Lat,Lon,Zone,Height\nNSRDB,7,59.9,10.7,1,23\n" + table, 3, "preamble"},
+		{"ragged first records.csv", "1,2\n2,2\n" + numbered(6, "%,2,3,4,5,6\n"), 8, "no_header ragged_rows"},
+		{"two tables.csv", table + "\n" + "a,b,c,d,e,f,g,h,i\n" + numbered(5, "%,2,3,4,5,6,7,8,9\n"), 9, "ragged_rows"},
+		{"comments.csv", "# made by,\"hand\n" + table + "# one more\n4,2024-01-08,Di,6\n# end\n", 4, "comment_lines"},
+		{"slashes.csv", "// v2\n" + table + "// paused\n4,2024-01-08,Di,6\n", 4, "comment_lines"},
+		{"colours.csv", "hex,n\n#ff0000,1\n#00ff00,2\nnone,3\n", 3, ""},
+		{"a comment above colours.csv", "# palette\nhex,n\n#ff0000,1\n#00ff00,2\nnone,3\n", 3, "preamble"},
+		{"an error in the first column.csv", "id,n\n1,5\n#N/A,6\n3,7\n", 3, ""},
+		{"many comments.csv", numbered(9000, "# setting number %\n") + table, 3, ""},
+		{"a code fence.csv", "```csv\n" + table + "```\n", 3, "preamble footer"},
+		{"sqlcmd.csv", header + "--,---,----,------\n" + rows + "\n(3 rows affected)\n\nCompletion time: 2024-01-05T10:00:00\n", 3, ""},
+		{"no rows.csv", header + "\n(0 rows affected)\n", 0, "header_assumed no_records"},
+		{"psql.txt", " id | name \n----+------\n  1 | Ann\n  2 | Bob\n(2 rows)\n\n", 2, ""},
+		{"mysql.txt", "+----+------+\n| id | name |\n+----+------+\n|  1 | Ann  |\n|  2 | Bob  |\n+----+------+\n2 rows in set (0.00 sec)\n",
+			2, "preamble"},
+		{"Markdown.md", "| id | name |\n|---|---|\n| 1 | Ann |\n| 2 | Bob |\n", 2, ""},
+		{"sqlplus.csv", "\n" + table + "\n3 rows selected.\n\n", 3, ""},
+		{"a wrong count.csv", table + "(1,204 rows affected)\n", 3, "footer_mismatch"},
+		{"a stated count.csv", table + "Total records: 3", 3, ""},
+		{"a trailer.dat", "HDR|20240105\n" + numbered(4, "D|%|Ann|3.5|x\n") + "TRL|000004\n", 4, "preamble no_header"},
+		{"a trailer that counts lines.dat", "H|20240105\n" + numbered(4, "D|%|Ann|3.5|x\n") + "T|6\n", 4, "preamble no_header"},
+		{"notes.csv", table + "\nFigures are provisional\n\"Source: our books, 2024\"\n", 3, "footer"},
+		{"totals.csv", table + "Total,,,13.5\n", 4, "totals_row"},
+		{"a short last row.csv", table + "4\n", 4, "ragged_rows"},
+		{"a short last row after a blank.csv", table + "\n4,2024-01-08\n", 4, "ragged_rows"},
+		{"a short last row of text.csv", "name,city,n\nAnn,Oslo,1\nBob,Rome,2\nCy van Orr\n", 3, "ragged_rows"},
+		{"a cut in the last row.csv", table + "4,2024-0", 4, "ragged_rows last_row_unfinished"},
+		{"a footer inside quotes.csv", "id,note\n1,a\n2,\"pasted:\n\n(7 rows)\nSource: x\"\n", 2, ""},
+	})
+}
+
+func TestKindsWithoutQuoting(t *testing.T) {
+	checkFiles(t, []fileCase{
+		{"artist", "1\t\"Weird\t\\N\n2\tBob\t5\n3\tsay \"hi\"\t\\N\n", 3, ""},
+		{"no nulls", "1\t\"Weird\t4\n2\tBob\t5\n3\tCy\"\t6\n", 3, ""},
+		{"all text", "en\tEnglish\nde\tGerman\nfr\tFrench\n", 3, "ambiguous"},
+		{"named columns", "id\tname\n1\tAnn\n2\tBob\n", 2, ""},
+		{"marker.dat", "a\tb\n\t\nc\td\n\\.\n\n", 3, ""},
+		{"one column", "a\n\n\\N\nb\n", 4, ""},
+		{"dump.sql", "--\n-- Data\n--\n\nSET x = 0;\nCOPY t (id, name) FROM stdin;\n1\tAnn\n2\t\\N\n\\.\n\n", 2, "preamble"},
+		{"a header and nulls.tsv", "id\ttitle\tyear\ntt0001\t\"Giliap\t\\N\ntt0002\tSo\t1975\n", 2, ""},
+		{"events.jsonl", "{\"a\":\"x,\\\"y\"}\n\n{\"a\":2}\n{\"a\":3}", 3, ""},
+		{"events.json", "{\"a\":1}\n{\"a\":2}\n", 2, ""},
+		{"arrays", "[1,\"a\"]\n[2,\"b\"]\n", 2, ""},
+		{"one.jsonl", "{\"a\":[1,2]}\n", 1, ""},
+		{"response", "{\"a\":[1,2]}\n", 1, "single_object"},
+		{"python.log", numbered(9, "2024-01-05 10:00:0%,123 INFO started \"job %\n"), 9, ""},
+		{"python.txt", numbered(9, "2024-01-05 10:00:0%,123 INFO started job\n"), 9, "no_header"},
+		{"access_log", numbered(9, "10.0.0.% - - [05/Jan/2024:10:00:00 +0000] \"GET / HTTP/1.1\" 200 5 \"-\" \"Mozilla (KHTML, like Gecko)\"\n"), 9, ""},
+		{"syslog", numbered(9, "Jan  5 10:00:0% host cron[%]: job done\n"), 9, ""},
+		{"brackets.txt", "[2024-01-05 10:00] up\n[2024-01-05 10:01] down\n", 2, ""},
+		{"prose.txt", "It was late, and the yard was shut.\n\n\"Who goes there,\nasked the guard.\nNobody, it seemed, had come.\n# 2\n", 5, ""},
+		{"verse.txt", "The rain came down, the river rose,\nThe bridge held fast, the gate was shut,\nWe waited there, and no one spoke.\n", 3, ""},
+		{"words.txt", "apple\npear\nplum\n", 3, "ambiguous"},
+		{"passwd", "root:x:0:0:root:/root:/bin/sh\nbin:x:1:1:bin:/bin:/bin/false\nlp:x:7:7:lp:/var:/bin/false\n", 3, ""},
+		{"fixed.txt", "001Lee, Ann      12.50\n002Ray, Bob       7.25\n003Orr, Cy      100.00\n\x1a", 3, ""},
+		{"fixed with names.txt", "ID  NAME    AMOUNT\n1   Ann Lee   12.5\n2   Bob       7.25\n", 2, ""},
+		{"sqlcmd.rpt", "name       city\n---------- -----\nAnn        Oslo\nBob        Rome\n\n(2 rows affected)\n", 2, ""},
+		{"blank lines.csv", "\n\n", 0, "no_records"},
+	})
+}

@@ -1,0 +1,110 @@
+package measure
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/input"
+)
+
+// fileCase is a file and what counting it should give.
+type fileCase struct {
+	// name is followed by the file's extension, if it has one.
+	name, text string
+	records    int64
+	// findings is all of the codes, in order and with spaces between.
+	findings string
+}
+
+// weighText counts text as a file, whole and in small chunks, which must agree.
+func weighText(t testing.TB, name, text string, settings dialect.Settings) FileCount {
+	t.Helper()
+	var counts [2]FileCount
+	for i, chunkBytes := range []int64{0, int64(len(text)/7 + 1)} {
+		j, err := newJob(Options{Format: settings})
+		if err != nil {
+			t.Fatal(err)
+		}
+		j.chunkBytes = chunkBytes
+		counts[i] = withStatus(j.countText(t.Context(), textOf(name, text), new(fileProgress)))
+	}
+	if !reflect.DeepEqual(counts[0], counts[1]) {
+		t.Errorf("%s: whole %s, but in chunks %s", name, describeCount(counts[0]), describeCount(counts[1]))
+	}
+	if w := counts[0].Weight; w != nil && (w.Lines != w.Records+w.OtherLines.Sum() || w.OtherLines.Continuation < 0) {
+		t.Errorf("%s: the lines do not add up: %s", name, describeCount(counts[0]))
+	}
+	return counts[0]
+}
+
+func textOf(name, content string) *text {
+	return &text{name: name, file: strings.NewReader(content), size: int64(len(content))}
+}
+
+func weighPipe(t *testing.T, text string, settings dialect.Settings) FileCount {
+	t.Helper()
+	counts, err := Count(t.Context(), []string{StdinPath}, Options{Stdin: strings.NewReader(text), Format: settings})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return counts.Files[0]
+}
+
+func withStatus(count FileCount, err error) FileCount {
+	count.Status = input.StatusOK
+	if err != nil {
+		count.Outcome = new(target).outcome(Outcome{}, err)
+	}
+	return count
+}
+
+func findingCodes(count FileCount) string {
+	var codes []string
+	for _, finding := range count.Findings {
+		codes = append(codes, finding.Code)
+	}
+	return strings.Join(codes, " ")
+}
+
+func findingOf(t *testing.T, count FileCount, code string) dialect.Finding {
+	t.Helper()
+	i := slices.IndexFunc(count.Findings, func(f dialect.Finding) bool { return f.Code == code })
+	if i < 0 {
+		t.Fatalf("no %s in %s", code, describeCount(count))
+	}
+	return count.Findings[i]
+}
+
+func describeCount(count FileCount) string {
+	if count.Weight == nil {
+		return fmt.Sprintf("%s: %s", count.Status, count.Error)
+	}
+	return fmt.Sprintf("%d records [%s] %+v %+v", count.Records, findingCodes(count), count.Format, count.OtherLines)
+}
+
+// checkFiles counts each file as it stands, and with the other line endings and a byte-order mark.
+func checkFiles(t *testing.T, cases []fileCase) {
+	t.Helper()
+	for _, c := range cases {
+		for _, text := range []string{c.text, "\ufeff" + strings.ReplaceAll(c.text, "\n", "\r\n"), strings.ReplaceAll(c.text, "\n", "\r")} {
+			got := weighText(t, c.name, text, dialect.Settings{})
+			if got.Weight == nil || got.Records != c.records || findingCodes(got) != c.findings {
+				t.Errorf("%s: got %s, want %d records [%s]", c.name, describeCount(got), c.records, c.findings)
+				break
+			}
+		}
+	}
+}
+
+// numbered repeats a row, putting its number in place of each %.
+func numbered(n int, row string) string {
+	var b strings.Builder
+	for i := range n {
+		b.WriteString(strings.ReplaceAll(row, "%", fmt.Sprint(i+1)))
+	}
+	return b.String()
+}
