@@ -61,6 +61,9 @@ func isIrregular(t *scan.Tally) bool { return t.Ragged.Total > 0 || t.UnclosedLi
 // merely hide them.
 func (p *pass) explains(first *pass) bool {
 	t, before := &p.tally, &first.tally
+	if p.tail.Lines.Footer > first.tail.Lines.Footer {
+		return false
+	}
 	if p.Syntax.Comment != first.Syntax.Comment && t.Continuations() == before.Continuations() && before.UnclosedLine == 0 {
 		// Lines that start with # and have the table's shape are records.
 		return t.Comments > 0 && t.Comments < 2*before.Ragged.Total

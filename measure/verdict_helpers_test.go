@@ -30,7 +30,7 @@ func weighText(t testing.TB, name, text string, settings dialect.Settings) FileC
 			t.Fatal(err)
 		}
 		j.chunkBytes = chunkBytes
-		counts[i] = withStatus(j.countText(t.Context(), textOf(name, text), new(fileProgress)))
+		counts[i] = withStatus(j.countText(t.Context(), textOf(name, text), &new(Progress).start(make([]target, 1))[0]))
 	}
 	if !reflect.DeepEqual(counts[0], counts[1]) {
 		t.Errorf("%s: whole %s, but in chunks %s", name, describeCount(counts[0]), describeCount(counts[1]))

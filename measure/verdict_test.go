@@ -88,7 +88,8 @@ func TestAnOrdinaryFileIsScannedOnce(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if _, err := j.countText(t.Context(), file, new(fileProgress)); err != nil {
+		j.chunkBytes = file.size // so that no seam is read twice
+		if _, err := j.countText(t.Context(), file, &new(Progress).start(make([]target, 1))[0]); err != nil {
 			t.Fatal(err)
 		}
 		if got := reads.bytes.Load(); got > file.size*9/8+dialect.HeadBytes {

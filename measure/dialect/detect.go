@@ -26,10 +26,8 @@ type detector struct {
 
 	// rows and comments are those of the syntax read last, and unfinished is the row that the
 	// sample cuts short. Blank and empty rows leave gaps.
-	syntax   scan.Syntax
-	rowLimit int
-	// contenders is how many delimiters are being compared.
-	contenders     int
+	syntax         scan.Syntax
+	rowLimit       int
 	rows, comments []scan.Row
 	unfinished     scan.Row
 
@@ -211,6 +209,13 @@ func (d *detector) read(x scan.Syntax) {
 		if len(d.rows) == d.rowLimit {
 			break
 		}
+	}
+}
+
+// reread is read, unless that syntax was the last one read.
+func (d *detector) reread(x scan.Syntax) {
+	if d.syntax != withColumns(x, 0) {
+		d.read(x)
 	}
 }
 

@@ -43,11 +43,10 @@ func (c *column) usual() cellType {
 	return words
 }
 
-func (c *column) add(cell []byte, thorough bool) {
+func (c *column) add(cell []byte) {
 	t := typeOf(cell)
 	c.types[t]++
 	switch {
-	case !thorough:
 	case t == number && isYear(cell):
 		c.years++
 	case t == number && (contains(cell, ".") || contains(cell, ",")):
@@ -74,7 +73,7 @@ func (d *detector) profile(after, columns, limit int) {
 			left--
 			cells := d.split(row)
 			for j, cell := range cells[:min(n, len(cells))] {
-				d.columns[j].add(bare(cell), limit > fewRows)
+				d.columns[j].add(bare(cell))
 			}
 		}
 	}

@@ -2,6 +2,7 @@ package dialect
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/weighbridge/weighbridge/measure/scan"
 )
@@ -37,19 +38,20 @@ func (d *detector) kindOfColumns(t *table) Kind {
 	if t.first.isNames() && t.first.firm > 0 || d.hasTableExtension() || t.syntax.Delimiter != "," && d.extension != ".log" {
 		return Delimited
 	}
-	isProse := isSpaced(d.text(d.rows[t.start]), ",") && t.quoted == 0 && t.first.fits == 0
+	isTyped := slices.ContainsFunc(d.columns, func(c column) bool { return c.usual().isValue() })
+	isProse := isSpaced(d.text(d.rows[t.start]), ",") && t.quoted == 0 && !isTyped
 	switch {
-	case len(d.rows) > 2 && t.first.fits == 0 && d.isAligned():
+	case len(d.rows) > 2 && !isTyped && d.isAligned():
 		return FixedWidth
-	case d.extension == ".log", d.extension == ".md", isProse && (t.score < 0.95 || d.endsSentences()):
+	case d.extension == ".log", d.extension == ".md", isProse && (t.score < 0.97 || t.first.fits > 0 || d.endsSentences()):
 		return Text
 	}
 	return Delimited
 }
 
 func (d *detector) endsSentences() bool {
-	last := d.text(d.rows[0])
-	return bytes.ContainsAny(last[len(last)-1:], ".!?,")
+	line := d.text(d.rows[0])
+	return bytes.ContainsAny(line[len(line)-1:], ".!?,")
 }
 
 func isName(line []byte) bool { return len(line) <= 64 && bytes.Count(line, []byte(" ")) <= 2 }
@@ -100,9 +102,8 @@ func (d *detector) settleCopy(t *table) error {
 		r.doubt(Doubt{If: "the first row is a header, and the file not COPY text", Setting: "header to yes",
 			Difference: -1, Lines: []int64{d.lineAt(0)}})
 	}
-	d.rowLimit = studyRows
-	if !contains(d.data[:min(len(d.data), HeadBytes)], "FROM stdin") {
-		d.rowLimit = glanceRows
+	if d.rowLimit = glanceRows; contains(d.data, "FROM stdin") {
+		d.rowLimit = studyRows
 	}
 	d.read(scan.Syntax{Delimiter: x.Delimiter})
 	start, first := 0, 0
@@ -133,7 +134,9 @@ func (d *detector) settleLines(kind Kind) error {
 	r := &d.reading
 	r.Format.Kind = kind
 	r.setSyntax(scan.Syntax{Comment: d.want.comment.value})
-	d.rowLimit = manyRows
+	if d.rowLimit = glanceRows; kind == FixedWidth {
+		d.rowLimit = manyRows
+	}
 	d.read(r.Syntax)
 	if len(d.rows) < 3 && !d.final && (kind == FixedWidth || d.want.header.value) {
 		return ErrShortHead

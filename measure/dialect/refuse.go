@@ -60,11 +60,10 @@ func refuse(head []byte, kindSet bool) error {
 	switch {
 	case len(probe) == 0 && len(bytes.TrimLeft(head, "\x00")) == 0 && len(head) > 0:
 		return preallocated()
-	case controls > 2 && controls*32 > len(probe) && !isUTF16(probe, nuls):
-		return unsupported("binary", "if it is text after all, set kind")
-	case isUTF16(probe, nuls):
+	case isUTF16(probe, controls, nuls):
 		return unsupported("UTF-16 text with no byte-order mark", "set encoding to utf-16le or utf-16be")
-	case len(probe) == 0 && len(head) > 0, (nuls[0]+nuls[1])*4 > len(probe) && (controls > 0 || !bytes.ContainsAny(head, "\r\n")):
+	case controls > 2 && controls*32 > len(probe), len(probe) == 0 && len(head) > 0,
+		(nuls[0]+nuls[1])*4 > len(probe) && (controls > 0 || !bytes.ContainsAny(head, "\r\n")):
 		return unsupported("binary", "if it is text after all, set kind")
 	case bytes.IndexByte(head, 0) >= 0 && bytes.Contains(head, make([]byte, holeBytes)):
 		return preallocated()
@@ -88,13 +87,13 @@ func countControls(probe []byte) (controls int, nuls [2]int) {
 }
 
 // isUTF16 looks for NULs on one side of each pair of bytes: beside many characters, or beside every LF.
-func isUTF16(probe []byte, nuls [2]int) bool {
+func isUTF16(probe []byte, controls int, nuls [2]int) bool {
 	most, fewest := max(nuls[0], nuls[1]), min(nuls[0], nuls[1])
 	if most < 2 || fewest*4 > most {
 		return false
 	}
 	besideLF := max(bytes.Count(probe, []byte("\n\x00")), bytes.Count(probe, []byte("\x00\n")))
-	return most*5 > len(probe) || besideLF > 1 && most > besideLF && besideLF >= bytes.Count(probe, []byte("\n"))-1
+	return most*5 > len(probe) && most > controls || besideLF > 1 && most > besideLF && besideLF >= bytes.Count(probe, []byte("\n"))-1
 }
 
 // refuseMarkup catches XML, and the error page that a failed download leaves under a table's name.

@@ -45,13 +45,12 @@ func (d *detector) score(x scan.Syntax) candidate {
 		credit, cost = credit+rowCredit, cost+rowCost
 	}
 	// An open quote may be a long field or a cut-off file, so it counts only against tabs, which
-	// are often unquoted, and where it hides the whole table.
-	if open := d.unfinished; open.Unclosed && open.Lines > 2 && (x.Delimiter == "\t" || len(d.rows) < 2) && c.quoted == 0 {
+	// are often unquoted.
+	if open := d.unfinished; open.Unclosed && open.Lines > 2 && x.Delimiter == "\t" && c.quoted == 0 {
 		c.swallowing++
 		cost++
 	}
-	c.score = credit / (cost + d.preambleCost(&c) + d.commentCost(&c))
-	c.score *= d.prior(&c) * (1 - d.mixedness(&c)/2)
+	c.score = d.prior(&c) * credit / (cost + d.preambleCost(&c) + d.commentCost(&c))
 	return c
 }
 
@@ -74,11 +73,11 @@ func (d *detector) commonestWidth() int {
 	columns, most := 0, 0.0
 	for _, w := range d.widths {
 		weight := (float64(w.rows) - 0.9) * float64(min(w.fields, 8))
-		if w.first == 0 || d.gapBefore(w.first) && w.fields > columns {
+		switch {
+		case w.first == 0:
 			weight *= 1.5
-		}
-		if w.first > 0 && d.gapBefore(w.first) && w.fields > 2*columns {
-			weight *= 3
+		case d.gapBefore(w.first) && w.fields > columns && w.rows > 1:
+			weight *= 6
 		}
 		if w.fields > 1 && weight > most {
 			columns, most = w.fields, weight
@@ -124,7 +123,8 @@ func (d *detector) rate(c *candidate, row scan.Row) (credit, cost float64) {
 			cost = float64(min(row.Lines, 8))
 		}
 	}
-	if row.Quoted && shaped && row.AfterQuote == 0 && (row.Lines == 1 || c.syntax.Delimiter != "\t") {
+	// Apostrophes, and the quotes of an unquoted TSV, can pair across lines by chance.
+	if row.Quoted && shaped && row.AfterQuote == 0 && (row.Lines == 1 || c.syntax.Delimiter != "\t" && c.syntax.Quote == '"') {
 		c.quoted++
 	}
 	return credit, cost
@@ -196,9 +196,7 @@ func (d *detector) prior(c *candidate) float64 {
 // mixedness grows from 0 towards 1 with the cells in a row that hold another delimiter, other than
 // as prose or a number does. Of two delimiters that are both regular, the outer leaves fewer.
 func (d *detector) mixedness(c *candidate) float64 {
-	if c.syntax.Delimiter == "" || d.contenders < 2 {
-		return 0
-	}
+	d.reread(c.syntax)
 	rows := d.rows[c.start:]
 	mixed, seen := 0, 0
 	for i := 0; i < len(rows); i += len(rows)/fewRows + 1 {

@@ -1,6 +1,7 @@
 package dialect
 
 import (
+	"bytes"
 	"strings"
 
 	"github.com/weighbridge/weighbridge/measure/scan"
@@ -25,9 +26,7 @@ func (d *detector) search() candidate {
 		d.rowLimit = studyRows
 		best = d.bestDelimiter(d.data)
 	}
-	if x := best.syntax; d.syntax != withColumns(x, 0) {
-		d.read(x)
-	}
+	d.reread(best.syntax)
 	return best
 }
 
@@ -58,98 +57,139 @@ func (d *detector) holds(x scan.Syntax) bool {
 // bestDelimiter tries the delimiters that occur in seen.
 func (d *detector) bestDelimiter(seen []byte) candidate {
 	if d.want.delimiter.set {
-		d.contenders = 1
 		return d.bestWith(d.want.delimiter.value, seen)
 	}
-	var present [len(usualDelimiters)]string
-	d.contenders = 0
+	var room [len(usualDelimiters)]candidate
+	plausible := room[:0]
 	for i := range usualDelimiters {
 		if delimiter := usualDelimiters[i : i+1]; contains(seen, delimiter) {
-			present[d.contenders] = delimiter
-			d.contenders++
+			c := d.bestWith(delimiter, seen)
+			if c.score > oneColumnScore {
+				plausible = append(plausible, c)
+			} else if c.score == 0 && len(d.rows) == 0 && d.unfinished.Unclosed && d.unfinished.Fields > 1 && d.hasTableExtension() {
+				return c
+			}
 		}
 	}
-	var best candidate
-	for _, delimiter := range present[:d.contenders] {
-		if c := d.bestWith(delimiter, seen); c.score > best.score {
-			best = c
-		}
-	}
+	best := d.leastMixed(plausible)
 	if best.score > 0.7 || d.rowLimit == glanceRows {
 		return best
 	}
+	if len(plausible) == 0 {
+		// No more rows are needed to tell plain text from one column.
+		d.rowLimit = 2 * manyRows
+	}
 	for i := range rareDelimiters {
-		if delimiter := rareDelimiters[i : i+1]; contains(seen, delimiter) {
-			if c := d.bestWith(delimiter, seen); c.score > max(best.score, 0.8) && d.convinces(&c) {
+		if delimiter := rareDelimiters[i : i+1]; d.mayDelimit(delimiter) {
+			if c := d.bestWith(delimiter, seen); c.score > max(best.score, 0.75) && d.convinces(&c) {
 				best = c
 			}
 		}
 	}
-	// Mixed cells lower a score only to compare delimiters, not to doubt that there is one.
-	if d.contenders = 1; best.score > oneColumnScore || best.score > 0 && d.score(best.syntax).score > oneColumnScore {
+	if best.score > 0 {
 		return best
 	}
 	return d.bestWith("", seen)
 }
 
+// leastMixed picks among delimiters that each explain most rows, by their scores and their cells.
+func (d *detector) leastMixed(candidates []candidate) (best candidate) {
+	if len(candidates) == 1 {
+		return candidates[0]
+	}
+	most := 0.0
+	for i := range candidates {
+		c := &candidates[i]
+		if merit := c.score * (1 - d.mixedness(c)/2); merit > most {
+			best, most = *c, merit
+		}
+	}
+	return best
+}
+
+func isCommonInText(delimiter string) bool { return delimiter == " " || delimiter == ":" }
+
+// mayDelimit spares a log, whose first line cannot be a header, the scoring of its spaces and colons.
+func (d *detector) mayDelimit(delimiter string) bool {
+	return contains(d.data[:min(len(d.data), glanceBytes)], delimiter) &&
+		!(isCommonInText(delimiter) && (isDigit(d.data[0]) || d.data[0] == '['))
+}
+
 // convinces asks more of a rare delimiter than a good score.
 func (d *detector) convinces(c *candidate) bool {
-	d.read(c.syntax)
 	if c.syntax.Delimiter[0] < ' ' {
 		return true
 	}
-	d.profile(c.start, c.syntax.Columns, manyRows)
-	header := d.weigh(d.rows[0])
-	if c.start > 0 && strings.Contains(": ", c.syntax.Delimiter) {
-		return false
-	}
-	if strings.Contains(": ", c.syntax.Delimiter) {
-		return header.isNames() && header.firm > 0
+	d.reread(c.syntax)
+	d.profile(c.start, c.syntax.Columns, 2*fewRows)
+	header := d.weigh(d.rows[c.start])
+	if isCommonInText(c.syntax.Delimiter) {
+		// A sentence above lines that hold numbers has the look of a header, but not their exact shape.
+		return c.start == 0 && header.isNames() && header.firm > 0 && (d.rows[0].Fields == c.syntax.Columns || d.rows[0].Quoted)
 	}
 	return len(d.rows) > 2 || header.isNames()
 }
 
-// bestWith starts from the usual syntax for a delimiter, and keeps each change that raises the
-// score. A change is tried only if its bytes occur.
+// climb keeps the best candidate so far for one delimiter.
+type climb struct {
+	*detector
+	best candidate
+}
+
+// try keeps a change if it raises the score, after a handicap that settles ties.
+func (c *climb) try(handicap float64, x scan.Syntax) {
+	if x = c.want.impose(x); withColumns(x, 0) == withColumns(c.best.syntax, 0) {
+		return
+	}
+	if next := c.score(x); next.score*handicap > c.best.score {
+		c.best = next
+	}
+}
+
+// The handicaps are too small to outweigh a single row.
+const favoured, doubted = 1.00001, 0.99999
+
+// bestWith starts from the usual syntax for a delimiter, and tries the changes whose bytes occur in seen.
 func (d *detector) bestWith(delimiter string, seen []byte) candidate {
-	best := d.score(d.want.impose(scan.Syntax{Delimiter: delimiter, Quote: '"'}))
-	try := func(handicap float64, change func(x *scan.Syntax)) {
-		x := best.syntax
-		change(&x)
-		if x = d.want.impose(x); x == best.syntax {
-			return
-		}
-		if c := d.score(x); c.score*handicap > best.score || best.score == 0 && c.score > 0 {
-			best = c
+	c := climb{d, d.score(d.want.impose(scan.Syntax{Delimiter: delimiter, Quote: '"'}))}
+	for _, prefix := range [...]string{"#", "//", "-- ", "% ", "; "} {
+		if (delimiter == "" || !strings.HasPrefix(prefix, delimiter)) && startsLine(seen, prefix) {
+			x := c.best.syntax
+			x.Comment = prefix
+			c.try(favoured, x)
 		}
 	}
-	for _, prefix := range [...]string{"#", "//", "-- ", "% ", "; "} {
-		if !strings.HasPrefix(prefix, delimiter) || delimiter == "" {
-			if startsLine(seen, prefix) {
-				try(1.0001, func(x *scan.Syntax) { x.Comment = prefix })
+	c.tryQuote(c.best.syntax.Quote, seen)
+	if contains(seen, "'") && !d.want.quote.set && 2*c.best.quoted < max(len(d.rows), 1) &&
+		(startsLine(seen, "'") || delimiter != "" && (contains(seen, delimiter+"'") || contains(seen, delimiter+" '"))) {
+		c.tryQuote('\'', seen)
+	}
+
+	x, tabs := c.best.syntax, delimiter == "\t"
+	x.Quote = 0
+	switch b := &c.best; {
+	case tabs && b.quoted == 0 && b.folded+b.strays+b.afterQuote+b.swallowing > 0:
+		c.try(favoured, x)
+	case b.swallowing > 0, tabs && b.afterQuote > 0, b.score == 0 && d.unfinished.Lines > 2 && (d.whole && endsLine(d.data) || tabs):
+		c.try(doubted, x)
+	}
+	return c.best
+}
+
+// tryQuote tries a quote with and without escapes and padding, since a file may need both to make sense.
+func (c *climb) tryQuote(quote byte, seen []byte) {
+	if quote == 0 || bytes.IndexByte(seen, quote) < 0 {
+		return
+	}
+	x := c.best.syntax
+	escapes := bytes.Contains(seen, []byte{'\\', quote})
+	pads := x.Delimiter != " " && (quote != x.Quote || c.best.strays+c.best.afterQuote > 0 || c.best.score < 0.9)
+	x.Quote = quote
+	for _, x.Backslash = range []bool{false, true} {
+		for _, x.Padded = range []bool{false, true} {
+			if (escapes || !x.Backslash) && (pads || !x.Padded) {
+				c.try(doubted, x)
 			}
 		}
 	}
-	if best.quoted == 0 && contains(seen, "'") && (startsLine(seen, "'") || delimiter != "" &&
-		(contains(seen, delimiter+"'") || contains(seen, delimiter+" '"))) {
-		padded := delimiter != " " && contains(seen, delimiter+" '")
-		try(0.999, func(x *scan.Syntax) { x.Quote, x.Padded = '\'', padded })
-	}
-	if best.syntax.Quote == 0 {
-		return best
-	}
-	if contains(seen, `\`) && contains(seen, `\`+string(best.syntax.Quote)) {
-		try(0.9999, func(x *scan.Syntax) { x.Backslash = true })
-	}
-	if best.strays+best.afterQuote > 0 && delimiter != " " {
-		try(0.9999, func(x *scan.Syntax) { x.Padded = true })
-	}
-	unquoted := func(x *scan.Syntax) { x.Quote = 0 }
-	switch {
-	case delimiter == "\t" && best.quoted == 0 && best.folded+best.strays+best.afterQuote+best.swallowing > 0:
-		try(1.0001, unquoted)
-	case best.swallowing > 0, delimiter == "\t" && best.afterQuote > 0, best.score == 0 && d.unfinished.Lines > 2 && d.whole && endsLine(d.data):
-		try(0.9999, unquoted)
-	}
-	return best
 }

@@ -62,7 +62,7 @@ func (d *detector) settleTable() error {
 // onlyComments says whether the sample may have ended before the comments above the table did.
 func (d *detector) onlyComments() bool {
 	first, last := d.text(d.rows[0]), d.text(d.rows[len(d.rows)-1])
-	return d.syntax.Comment == "" && !d.want.comment.set && d.rowLimit == studyRows && hasPrefix(first, "#") &&
+	return d.syntax.Comment == "" && !d.want.comment.set && hasPrefix(first, "#") &&
 		(hasPrefix(last, "# ") || hasPrefix(last, "##"))
 }
 
@@ -129,13 +129,17 @@ func (d *detector) noteLongFirstRow() {
 func (d *detector) locate(c candidate) table {
 	t := table{candidate: c}
 	t.first = d.examine(t.start, t.syntax.Columns)
-	if d.want.skip.set || t.start == 0 && d.rows[0].Fields == t.syntax.Columns && t.first.isNames() &&
-		t.first.filled == len(d.columns) && t.syntax.Columns > 2 && !d.isProse(d.rows[0]) {
+	// Two columns may yet be a list of metadata, and a sparse row a title.
+	isPlain := t.start == 0 && d.rows[0].Fields == t.syntax.Columns && t.syntax.Columns > 2 &&
+		2*t.first.filled > len(d.columns) && !d.isProse(d.rows[0])
+	if isPlain || d.want.skip.set {
 		return t
 	}
 	d.widen()
-	d.placeStart(&t)
-	t.first = d.examine(t.start, t.syntax.Columns)
+	if t.start > 0 || d.rows[0].Fields != t.syntax.Columns {
+		d.placeStart(&t)
+		t.first = d.examine(t.start, t.syntax.Columns)
+	}
 	if h := d.findLaterHeader(&t); h > 0 && d.isLoneTitle(&t, h) {
 		t.start = h
 		t.first = d.examine(h, t.syntax.Columns)
@@ -148,11 +152,18 @@ func (d *detector) locate(c candidate) table {
 // examine compares a row with those below it.
 func (d *detector) examine(i, columns int) votes {
 	d.profile(i, columns, fewRows)
-	if v := d.weigh(d.rows[i]); v.isNames() && v.firm > 0 {
+	v := d.weigh(d.rows[i])
+	isFull := 2*v.filled > len(d.columns)
+	switch {
+	case isFull && (v.isNames() && v.firm > 0 || v.fits >= min(2, len(d.columns)) && v.misfits == 0):
 		return v
+	case isFull && !hasDigit(d.text(d.rows[i])):
+		// Further rows could hardly show this one to be data.
+		d.profile(i, columns, glanceRows)
+	default:
+		d.widen()
+		d.profile(i, columns, manyRows)
 	}
-	d.widen()
-	d.profile(i, columns, manyRows)
 	return d.weigh(d.rows[i])
 }
 
@@ -174,11 +185,12 @@ func (d *detector) placeStart(t *table) {
 	if shaped == 0 || shaped == len(d.rows) {
 		return
 	}
-	if top := d.rows[0].Fields; shaped >= 3 && top > 2 && d.rows[1].Fields == top && d.rows[2].Fields == top &&
-		d.examine(0, top).isNames() {
-		// What comes first is a table in its own right.
-		t.start, t.syntax.Columns = 0, top
-		return
+	if top := d.rows[0].Fields; shaped >= 3 && top > 2 && d.rows[1].Fields == top && d.rows[2].Fields == top {
+		if v := d.examine(0, top); v.isNames() && v.filled > 2 && !hasDigit(bare(d.split(d.rows[0])[1])) {
+			// What comes first is a table in its own right.
+			t.start, t.syntax.Columns = 0, top
+			return
+		}
 	}
 	v := d.examine(shaped, columns)
 	if v.isNames() && (v.firm > 0 || v.filled == len(d.columns)) || v.fits == 0 && d.gapBefore(shaped) {
