@@ -13,6 +13,7 @@ func milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 
 type weighingJSON struct {
 	Estimate          *measure.EstimateTotal `json:"estimate,omitempty"`
 	EstimateElapsedMS float64                `json:"estimate_elapsed_ms,omitempty"`
+	NoInterval        string                 `json:"no_interval,omitempty"`
 	Exact             *measure.CountTotal    `json:"exact,omitempty"`
 	ExactElapsedMS    float64                `json:"exact_elapsed_ms,omitempty"`
 	Comparison        *comparisonJSON        `json:"comparison,omitempty"`
@@ -26,6 +27,7 @@ type comparisonJSON struct {
 func newWeighingJSON(w runs.Weighing) (out weighingJSON) {
 	if w.Estimate != nil {
 		out.Estimate, out.EstimateElapsedMS = &w.Estimate.Total, milliseconds(w.Estimate.Elapsed)
+		out.NoInterval = w.Estimate.NoInterval
 	}
 	if w.Count != nil {
 		out.Exact, out.ExactElapsedMS = &w.Count.Total, milliseconds(w.Count.Elapsed)

@@ -57,6 +57,7 @@ func New(config Config) *Server {
 	e.GET("/compare", s.showView(compareView))
 	e.GET("/sources/new", s.showNewSource)
 	e.POST("/sources", s.addSource)
+	e.POST("/sources/preview", s.showPreview)
 	e.GET("/sources/:id", s.showView(sourceView))
 	e.GET("/sources/:id/edit", s.showEditSource)
 	e.POST("/sources/:id", s.editSource)
@@ -72,6 +73,7 @@ func New(config Config) *Server {
 
 	e.GET(socketPath, s.serveSocket)
 	e.GET("/api/v1/state", s.apiState)
+	e.POST("/api/v1/preview", s.apiPreview)
 	e.GET("/api/v1/sources", s.apiListSources)
 	e.POST("/api/v1/sources", s.apiAddSource)
 	e.GET("/api/v1/sources/:id", s.apiSource)

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"strconv"
 
+	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
 	"github.com/weighbridge/weighbridge/measure/runs"
@@ -99,8 +100,12 @@ func clampedNumber(text string, least, most int) int {
 func pageOf(pager web.Pager) store.Page { return store.Page{Offset: pager.Offset(), Limit: pager.Size} }
 
 func render(c echo.Context, status int, page web.Page) error {
+	return renderPart(c, status, web.Layout(page))
+}
+
+func renderPart(c echo.Context, status int, part templ.Component) error {
 	var html bytes.Buffer
-	if err := web.Layout(page).Render(c.Request().Context(), &html); err != nil {
+	if err := part.Render(c.Request().Context(), &html); err != nil {
 		return err
 	}
 	return c.HTMLBlob(status, html.Bytes())

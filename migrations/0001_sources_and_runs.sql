@@ -63,6 +63,7 @@ CREATE TABLE estimates (
     records      INTEGER,
     records_low  INTEGER,
     records_high INTEGER,
+    no_interval  TEXT NOT NULL,
     -- Whether a count with the same fingerprint lay in the interval; NULL until that is tested.
     held         INTEGER CHECK (held IN (0, 1)),
     total_json   TEXT NOT NULL,

@@ -10,7 +10,7 @@ import (
 
 // weighingColumns are read from outer joins with estimates e and counts c.
 const weighingColumns = `
-	coalesce(e.run_id, 0), coalesce(e.fingerprint, ''), e.taken_ns, coalesce(e.elapsed_ns, 0), e.total_json,
+	coalesce(e.run_id, 0), coalesce(e.fingerprint, ''), e.taken_ns, coalesce(e.elapsed_ns, 0), e.total_json, coalesce(e.no_interval, ''),
 	coalesce(c.run_id, 0), coalesce(c.fingerprint, ''), c.taken_ns, coalesce(c.elapsed_ns, 0), c.total_json`
 
 // weighingFields must be followed, after the scan, by dropAbsent.
@@ -18,7 +18,7 @@ func weighingFields(w *runs.Weighing) []any {
 	e, c := &runs.Estimate{}, &runs.Count{}
 	w.Estimate, w.Count = e, c
 	return []any{
-		&e.RunID, &e.Fingerprint, asNanos{&e.TakenAt}, &e.Elapsed, asJSON{&e.Total},
+		&e.RunID, &e.Fingerprint, asNanos{&e.TakenAt}, &e.Elapsed, asJSON{&e.Total}, &e.NoInterval,
 		&c.RunID, &c.Fingerprint, asNanos{&c.TakenAt}, &c.Elapsed, asJSON{&c.Total},
 	}
 }
@@ -61,10 +61,10 @@ func saveEstimate(ctx context.Context, tx *sql.Tx, e runs.Estimate, files []meas
 	f := estimateFigures(e.Total.Approximation)
 	_, err := tx.ExecContext(ctx, `
 		INSERT INTO estimates (run_id, fingerprint, taken_ns, elapsed_ns, exact, bytes, bytes_read,
-			records, records_low, records_high, total_json)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+			records, records_low, records_high, total_json, no_interval)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		e.RunID, e.Fingerprint, asNanos{&e.TakenAt}, e.Elapsed, f.exact, f.bytes, f.bytesRead,
-		f.records, f.low, f.high, asJSON{e.Total})
+		f.records, f.low, f.high, asJSON{e.Total}, e.NoInterval)
 	if err != nil {
 		return err
 	}

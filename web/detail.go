@@ -1,10 +1,14 @@
 package web
 
 import (
+	"cmp"
+	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/measure/input"
 	"github.com/weighbridge/weighbridge/measure/runs"
 )
@@ -45,6 +49,23 @@ func (d *Detail) Choose(index int) {
 }
 
 func (f File) weighed() bool { return f.Status == input.StatusOK }
+
+// label leaves the archive or workbook to whatItIs.
+func (f File) label() string { return cmp.Or(f.Member, f.Path) }
+
+func (f File) whatItIs() string {
+	var parts []string
+	switch {
+	case f.Member != "" && f.Format.Kind == dialect.Workbook:
+		parts = append(parts, "sheet of "+filepath.Base(f.Outcome.File()))
+	case f.Member != "":
+		parts = append(parts, "member of "+filepath.Base(f.Outcome.File()))
+	}
+	if f.Format.Kind != "" {
+		parts = slices.Insert(parts, 0, describeFormat(f.Format))
+	}
+	return strings.Join(parts, " · ")
+}
 
 func (d Detail) fileLink(index int) string {
 	return withQuery(d.FilePager.Base, "file", strconv.Itoa(index)) + "#file"

@@ -31,7 +31,24 @@ func plural[N int | int64](n N, noun string) string {
 	return number(n) + " " + noun
 }
 
-func size(bytes int64) string { return humanize.BytesN(uint64(max(0, bytes)), 3) }
+func size(bytes int64) string {
+	if bytes < 1000 { // humanize would give tenths of a byte.
+		return number(max(0, bytes)) + " B"
+	}
+	return humanize.BytesN(uint64(bytes), 3)
+}
+
+// expanded is "" for what is not packed.
+func expanded(bytes int64, exact bool) string {
+	switch {
+	case bytes == 0:
+		return ""
+	case exact:
+		return size(bytes) + " expanded"
+	default:
+		return "≈ " + size(bytes) + " expanded"
+	}
+}
 
 func speed(bytesPerSecond float64) string { return size(int64(bytesPerSecond)) + "/s" }
 
@@ -154,6 +171,17 @@ func describeFormat(f dialect.Format) string {
 		parts = append(parts, "PostgreSQL COPY text")
 	case dialect.JSONLines:
 		parts = append(parts, "JSON Lines")
+	case dialect.JSON:
+		parts = append(parts, "JSON")
+		if f.JSONKey != "" {
+			parts[0] += ", the array under " + strconv.Quote(f.JSONKey)
+		}
+	case dialect.Workbook:
+		parts = append(parts, "XLSX")
+	case dialect.FixedWidth:
+		parts = append(parts, "Fixed-width lines")
+	case dialect.FixedLength:
+		parts = append(parts, "Records of "+plural(f.RecordLength, "byte"))
 	default:
 		parts = append(parts, sentence(string(f.Kind)))
 	}
@@ -163,7 +191,8 @@ func describeFormat(f dialect.Format) string {
 	if f.Header {
 		parts = append(parts, "header")
 	}
-	return strings.Join(parts, " · ")
+	parts = append(parts, strings.ToUpper(f.Encoding), f.Packing)
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · ")
 }
 
 // describeSettings is "" when everything is detected.

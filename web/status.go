@@ -123,6 +123,17 @@ func (s Subject) bytes() (bytes int64, known bool) {
 	}
 }
 
+func (s Subject) expanded() string {
+	switch {
+	case s.Weight() != nil:
+		return expanded(s.Weight().ExpandedBytes, true)
+	case s.Approximation() != nil:
+		return expanded(s.Approximation().ExpandedBytes, s.Approximation().Exact)
+	default:
+		return ""
+	}
+}
+
 // files says how many files the figures cover, and so what they leave out.
 func (s Subject) files() string {
 	var files, failed int

@@ -60,7 +60,7 @@ func (s *Service) estimate(ctx context.Context, j *job, run Run, place stage) *m
 	started := time.Now()
 	estimates, err := measure.Estimate(ctx, []string{run.Path}, s.options(run))
 	outcomes := outcomesOf(estimates.Files, func(f measure.FileEstimate) measure.Outcome { return f.Outcome })
-	estimate := &Estimate{Reading: newReading(run, outcomes, started), Total: estimates.Total}
+	estimate := &Estimate{Reading: newReading(run, outcomes, started), Total: estimates.Total, NoInterval: whyNoInterval(estimates)}
 
 	goesOn := s.update(ctx, j, func() error {
 		if err != nil {

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"path/filepath"
 	"time"
 
 	"github.com/weighbridge/weighbridge/measure"
@@ -25,6 +26,8 @@ type Reading struct {
 type Estimate struct {
 	Reading
 	Total measure.EstimateTotal
+	// NoInterval says why Total has no interval, if it has none.
+	NoInterval string
 }
 
 // Count is the exact count of a run.
@@ -109,6 +112,25 @@ func fingerprint(settings dialect.Settings, files []measure.Outcome) string {
 		}
 	}
 	return hex.EncodeToString(hash.Sum(nil)[:16])
+}
+
+// whyNoInterval is "" for estimates whose total has an interval, or no figures at all.
+func whyNoInterval(estimates measure.Estimates) string {
+	if total := estimates.Total.Approximation; total == nil || total.Exact || total.Interval != nil {
+		return ""
+	}
+	for _, file := range estimates.Files {
+		for _, finding := range file.Findings {
+			switch {
+			case finding.Code != "from_prefix" && finding.Code != "sample_contradicts":
+			case len(estimates.Files) == 1:
+				return finding.Message
+			default:
+				return filepath.Base(file.Path) + ": " + finding.Message
+			}
+		}
+	}
+	return "The sample was too small to give an interval. Count it to be sure."
 }
 
 // failure is why a run of these files failed, or "" if each has a weight.

@@ -36,7 +36,7 @@ func TestAnyChangeOfFileOrSettingChangesTheFingerprint(t *testing.T) {
 
 func TestAFileThatChangesDuringARunIsNotCompared(t *testing.T) {
 	w := Weighing{
-		Estimate: &Estimate{Reading{Fingerprint: "before"}, measure.EstimateTotal{Approximation: &measure.Approximation{
+		Estimate: &Estimate{Reading: Reading{Fingerprint: "before"}, Total: measure.EstimateTotal{Approximation: &measure.Approximation{
 			Records: 110, Interval: &measure.Interval{Low: 101, High: 119},
 		}}},
 		Count: &Count{Reading{Fingerprint: "after"}, measure.CountTotal{Weight: &measure.Weight{Records: 100}}},

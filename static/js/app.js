@@ -1,6 +1,7 @@
 import { follow } from "./connection.js";
 import { ignoreRepeatedPresses, sendFormsInBackground } from "./forms.js";
 import { morphChildren } from "./morph.js";
+import { followForm } from "./preview.js";
 
 const problemShownMs = 8000;
 const localTime = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
@@ -56,6 +57,8 @@ function showProblem(message) {
 
 localiseTimes(main);
 ignoreRepeatedPresses();
+const preview = main.querySelector("[data-preview]");
+if (preview instanceof HTMLElement) followForm(preview, showProblem);
 if (main.dataset.view) {
   const refresh = follow(main.dataset.view, {
     onState: show,
