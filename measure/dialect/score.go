@@ -35,7 +35,7 @@ func (d *detector) score(x scan.Syntax) candidate {
 	if len(d.rows) == 0 || c.syntax.Columns == 0 {
 		return c
 	}
-	for !d.want.skip.set && !d.isWide(d.rows[c.start], c.syntax.Columns) {
+	for !d.want.skip.set && !d.isWide(c.start, c.syntax.Columns) {
 		c.start++
 	}
 
@@ -87,9 +87,11 @@ func (d *detector) commonestWidth() int {
 }
 
 // isWide tells a ragged row of the table from a title, which may have a comma or two.
-func (d *detector) isWide(row scan.Row, columns int) bool {
+func (d *detector) isWide(i, columns int) bool {
+	row, last := d.rows[i], len(d.rows)-1
 	if row.Fields == columns {
-		return true
+		amongTitles := i < last && d.rows[i+1].Fields == 1 && d.rows[last].Fields == columns
+		return !amongTitles || !d.isProse(row)
 	}
 	return 2*row.Fields > columns && row.Fields > 1 && !d.isProse(row)
 }

@@ -215,6 +215,11 @@ func (d *detector) findLaterHeader(t *table) int {
 			continue
 		}
 		v := d.weigh(d.rows[i])
+		if d.gapBefore(i) && !hasDigit(d.text(d.rows[i])) {
+			// In a short file, the profile so far may be mostly of the rows above the gap.
+			v = d.examine(i, columns)
+			d.examine(t.start, columns)
+		}
 		isFull := 2*v.filled > len(d.columns)
 		if isFull && (v.isNames() || v.labels > 0 || onlyTitles && v.fits == 0 && v.filled == len(d.columns)) {
 			return i
