@@ -7,6 +7,8 @@ import (
 	"github.com/weighbridge/weighbridge/measure/scan"
 )
 
+const raggedRows = "ragged_rows"
+
 // findings lists what is worth knowing about a pass, doubts about the count first.
 func (p *pass) findings(doubts []dialect.Finding) []dialect.Finding {
 	findings := doubts
@@ -27,7 +29,7 @@ func (p *pass) appendRowFindings(findings []dialect.Finding) []dialect.Finding {
 		findings = append(findings, dialect.Finding{Code: code, Message: message, Total: spots.Total, Lines: spots.Lines(p.Head.Sum())})
 	}
 	if t.Ragged.Total > 0 {
-		note("ragged_rows", t.Ragged, fmt.Sprintf(
+		note(raggedRows, t.Ragged, fmt.Sprintf(
 			"Some rows do not have the table's %d fields. They are counted as records, but a loader may reject them.", p.Syntax.Columns))
 	}
 	if t.Strays.Total > 0 {

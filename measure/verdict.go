@@ -108,7 +108,16 @@ func (p *pass) countOnce(rivals []dialect.Rival) (FileCount, error) {
 	case t.UnclosedLine != 0 && (t.Unterminated || len(others) == 0):
 		return FileCount{}, p.unclosed()
 	case len(others) == 0:
-		return p.count(), nil
+		count := p.count()
+		// What a file would settle by a second scan is left to the user.
+		for i := range count.Findings {
+			for _, rival := range rivals {
+				if f := &count.Findings[i]; f.Code == raggedRows && rival.Wins {
+					f.Message += fmt.Sprintf(" If %s, set %s.", rival.If, rival.Setting)
+				}
+			}
+		}
+		return count, nil
 	}
 	advice := "set " + strings.Join(others, ", or ")
 	if t.UnclosedLine == 0 {

@@ -100,7 +100,7 @@ func TestAboveAndBelowTheTable(t *testing.T) {
 		{"titles.csv", "Sales\nNorth, all shops\n\n" + table, 3, "preamble"},
 		{"a title of the table's shape.csv", "Run on Friday, 5 January, 2024, by Ann\n\n" + table, 3, "preamble"},
 		{"a title of the table's shape among others.csv", "Sales\nNorth, all shops\nRun today\nname,city\nAnn,Oslo\n", 1, "preamble header_assumed"},
-		{"metadata of the table's shape.csv", "Account,12\nFrom,2024-01-01\nTo,2024-02-01\n\nname,n\nAnn,5\n", 4, "ambiguous header_assumed"},
+		{"metadata of the table's shape.csv", "Account,12\nFrom,2024-01-01\nTo,2024-02-01\n\nname,n\nAnn,5\n", 5, "ambiguous no_header"},
 		{"a title and no header.csv", "Sales for January\n" + rows, 3, "preamble no_header"},
 		{"a title above text.csv", "Staff list\nname,city,team\nAnn,Oslo,red\nBob,Rome,blue\n", 2, "preamble header_assumed"},
 		{"a padded title.csv", "Sales,,,\n,,,\n" + table, 3, "preamble"},

@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/input"
 )
 
 // fileCase is a file and what counting it should give.
@@ -25,24 +24,27 @@ func weighText(t testing.TB, name, text string, settings dialect.Settings) FileC
 	t.Helper()
 	var counts [2]FileCount
 	for i, chunkBytes := range []int64{0, int64(len(text)/7 + 1)} {
-		j, err := newJob(Options{Format: settings})
-		if err != nil {
-			t.Fatal(err)
-		}
-		j.chunkBytes = chunkBytes
-		counts[i] = withStatus(j.countText(t.Context(), textOf(name, text), &new(Progress).start(make([]target, 1))[0]))
+		counts[i] = weighFile(t, name, fileOf(text), settings, chunkBytes)
 	}
 	if !reflect.DeepEqual(counts[0], counts[1]) {
 		t.Errorf("%s: whole %s, but in chunks %s", name, describeCount(counts[0]), describeCount(counts[1]))
 	}
-	if w := counts[0].Weight; w != nil && (w.Lines != w.Records+w.OtherLines.Sum() || w.OtherLines.Continuation < 0) {
+	if w := counts[0].Weight; w != nil && w.LineCount != nil && (w.Lines != w.Records+w.OtherLines.Sum() || w.OtherLines.Continuation < 0) {
 		t.Errorf("%s: the lines do not add up: %s", name, describeCount(counts[0]))
 	}
 	return counts[0]
 }
 
-func textOf(name, content string) *text {
-	return &text{name: name, file: strings.NewReader(content), size: int64(len(content))}
+func fileOf(text string) *virtualFile { return new(virtualFile).add(newPiece(text, 0), 1) }
+
+func weighFile(t testing.TB, name string, file *virtualFile, settings dialect.Settings, chunkBytes int64) FileCount {
+	t.Helper()
+	j, err := newJob(Options{FS: virtualFS{name: file}, Format: settings})
+	if err != nil {
+		t.Fatal(err)
+	}
+	j.chunkBytes = chunkBytes
+	return j.countAll(t.Context(), []string{name}).Files[0]
 }
 
 func weighPipe(t *testing.T, text string, settings dialect.Settings) FileCount {
@@ -52,14 +54,6 @@ func weighPipe(t *testing.T, text string, settings dialect.Settings) FileCount {
 		t.Fatal(err)
 	}
 	return counts.Files[0]
-}
-
-func withStatus(count FileCount, err error) FileCount {
-	count.Status = input.StatusOK
-	if err != nil {
-		count.Outcome = new(target).outcome(Outcome{}, err)
-	}
-	return count
 }
 
 func findingCodes(count FileCount) string {
@@ -83,7 +77,7 @@ func describeCount(count FileCount) string {
 	if count.Weight == nil {
 		return fmt.Sprintf("%s: %s", count.Status, count.Error)
 	}
-	return fmt.Sprintf("%d records [%s] %+v %+v", count.Records, findingCodes(count), count.Format, count.OtherLines)
+	return fmt.Sprintf("%d records [%s] %+v %+v", count.Records, findingCodes(count), count.Format, count.LineCount)
 }
 
 // checkFiles counts each file as it stands, and with the other line endings and a byte-order mark.

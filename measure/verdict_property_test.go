@@ -103,7 +103,7 @@ func FuzzVerdict(f *testing.F) {
 			t.Skip()
 		}
 		got := weighText(t, name, text, settings)
-		if got.Weight == nil {
+		if got.Weight == nil || got.LineCount == nil || got.Format.Encoding != "" || got.Format.Packing != "" {
 			return
 		}
 		text = strings.TrimRight(strings.TrimRight(strings.TrimPrefix(text, "\ufeff"), "\x00"), "\x1a")

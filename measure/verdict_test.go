@@ -1,10 +1,8 @@
 package measure
 
 import (
-	"io"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
@@ -28,6 +26,7 @@ func TestEvidenceAfterTheSample(t *testing.T) {
 		{"leading quotes.tsv", longTable("\t", "1\t5\t\"dry\n2\t5\tx\n3\t5\t\"wet\n"), farRows + 3, ""},
 		{"quotes that pair by chance.tsv", longTable("\t", "1\t5\t\"dry\n2\t5\tx\n3\t5\t12\"\n"), farRows + 3, "ambiguous"},
 		{"one leading quote.tsv", longTable("\t", "1\t5\t\"dry\n2\t5\tx"), farRows + 2, "unclosed_quote"},
+		{"a line break in what looked like COPY text", numbered(farRows, "%\tplain words\t5\n") + "1\t\"a\nb\"\t5\n", farRows + 1, ""},
 		{"a comment.csv", longTable(",", "# paused\n1,5,x\n"), farRows + 1, "comment_lines"},
 		{"a comment with a quote.csv", longTable(",", "# at,\"noon\n1,5,x\n2,5,x\n"), farRows + 2, "comment_lines"},
 		{"a row that starts with a hash.csv", longTable(",", "#1,5,x\n2,5,x\n"), farRows + 2, ""},
@@ -52,21 +51,14 @@ func TestAPipeNamesTheSettingThatItNeeds(t *testing.T) {
 			t.Errorf("with %s: %s", c.setting, describeCount(got))
 		}
 	}
+	if f := findingOf(t, weighPipe(t, longTable(",", "# paused\n1,5,x\n"), dialect.Settings{}), raggedRows); !strings.Contains(f.Message, "comment to #") {
+		t.Errorf("a late comment: %s", f.Message)
+	}
 	for _, end := range []string{"1,5,\"a\nb\"\n", "1,5\n", "1,5,12\" pipe\n", "1,5,x\n(40001 rows)\n"} {
 		if got := weighPipe(t, longTable(",", end), dialect.Settings{}); got.Weight == nil || got.Records != farRows+1 {
 			t.Errorf("ending in %q: %s", end, describeCount(got))
 		}
 	}
-}
-
-type countingReader struct {
-	io.ReaderAt
-	bytes atomic.Int64
-}
-
-func (r *countingReader) ReadAt(p []byte, offset int64) (int, error) {
-	r.bytes.Add(int64(len(p)))
-	return r.ReaderAt.ReadAt(p, offset)
 }
 
 func TestAnOrdinaryFileIsScannedOnce(t *testing.T) {
@@ -81,19 +73,11 @@ func TestAnOrdinaryFileIsScannedOnce(t *testing.T) {
 		"open quotes.tsv":  "%\t5\t\"dry\n",
 		"with comment.csv": "%,5,a\n# paused\n",
 	} {
-		file := textOf(name, numbered(3*farRows, rows))
-		reads := &countingReader{ReaderAt: file.file}
-		file.file = reads
-		j, err := newJob(Options{})
-		if err != nil {
-			t.Fatal(err)
-		}
-		j.chunkBytes = file.size // so that no seam is read twice
-		if _, err := j.countText(t.Context(), file, &new(Progress).start(make([]target, 1))[0]); err != nil {
-			t.Fatal(err)
-		}
-		if got := reads.bytes.Load(); got > file.size*9/8+dialect.HeadBytes {
-			t.Errorf("%s: read %d bytes of %d", name, got, file.size)
+		file := fileOf(numbered(3*farRows, rows))
+		// In one chunk, no seam is read twice.
+		got := weighFile(t, name, file, dialect.Settings{}, file.size)
+		if read := file.read.Load(); got.Weight == nil || read > file.size+2*dialect.HeadBytes {
+			t.Errorf("%s: read %d bytes of %d: %s", name, read, file.size, describeCount(got))
 		}
 	}
 }
@@ -115,15 +99,10 @@ func TestRefusals(t *testing.T) {
 		{"preallocated far down.csv", longTable(",", nuls), input.StatusCutOff, "NUL"},
 		{"a hole.csv", "id,n\n1,5\n" + nuls + "2,6\n", input.StatusCutOff, "NUL"},
 		{"never written.csv", nuls, input.StatusCutOff, "NUL"},
-		{"gzip.csv", "\x1f\x8b\x08\x00abc\n", input.StatusUnsupported, "gzip"},
-		{"workbook.csv", "PK\x03\x04abc\n", input.StatusUnsupported, "XLSX"},
+		{"table.parquet", "PAR1\x15\x04abc\n", input.StatusUnsupported, "Parquet"},
 		{"program", "\x7fELF\x02\x01\x01\x00\x00\x00\x03\x00>\x00\x04\x05\x06\n", input.StatusUnsupported, "binary"},
 		{"little-endian.csv", "i\x00d\x00\n\x001\x00\n\x00", input.StatusUnsupported, "UTF-16"},
 		{"big-endian.csv", "\x00i\x00d\x00\n\x001\x00\n", input.StatusUnsupported, "UTF-16"},
-		{"array.json", "[{\"a\":1},{\"a\":2}]", input.StatusUnsupported, "JSON document"},
-		{"array.txt", "[\n{\"a\":1},\n{\"a\":2}\n]\n", input.StatusUnsupported, "JSON document"},
-		{"long array", "[" + numbered(farRows, "{\"a\":%},\n") + "1]", input.StatusUnsupported, "JSON document"},
-		{"indented.jsonl", "{\n  \"a\": 1\n}\n{\n  \"a\": 2\n}\n", input.StatusUnsupported, "JSON document"},
 		{"error page.csv", "<!DOCTYPE html>\n<html>Not found</html>\n", input.StatusUnsupported, "HTML"},
 	} {
 		if got := weighText(t, c.name, c.text, dialect.Settings{}); got.Status != c.status || !strings.Contains(got.Error, c.cause) {

@@ -21,9 +21,10 @@ func (d *detector) structuredKind() (Kind, error) {
 		if next < 0 {
 			return "", nil
 		}
-		if text[0] == '#' {
+		switch text[0] {
+		case '#':
 			comment = "#"
-		} else if text[0] == '/' {
+		case '/':
 			comment = "//"
 		}
 		text = bytes.TrimLeft(text[next:], space)

@@ -98,7 +98,11 @@ func hasNull(text []byte) bool {
 func (d *detector) settleCopy(t *table) error {
 	r := &d.reading
 	x := scan.Syntax{Delimiter: d.want.delimiter.or("\t"), CopyText: true}
-	if !d.want.kind.set && t.first.fits == 0 && !d.want.header.set && !hasNull(d.data) && !d.hasEndMarker() {
+	isGuess := !d.want.kind.set && !hasNull(d.data) && !d.hasEndMarker()
+	if isGuess && !d.want.quote.set {
+		r.open = otherQuoting
+	}
+	if isGuess && t.first.fits == 0 && !d.want.header.set {
 		r.doubt(Doubt{If: "the first row is a header, and the file not COPY text", Setting: "header to yes",
 			Difference: -1, Lines: []int64{d.lineAt(0)}})
 	}

@@ -46,7 +46,7 @@ func (r *Reading) rival(change changes) Rival {
 		x.Comment = "#"
 		describe("the lines that start with # are comments", "comment to #", "comment to none")
 	case x.Quote == 0:
-		x.Quote = '"'
+		x.Quote, x.CopyText, v.Format.Kind = '"', false, Delimited
 		describe("quotes enclose fields", "quote to double", "quote to none")
 	default:
 		describe("quotes are just text", "quote to none", map[byte]string{'"': "quote to double", '\'': "quote to single"}[x.Quote])
@@ -101,40 +101,60 @@ func (d *detector) ruleOutRivals() {
 	}
 }
 
+// symptoms is what a tally says about the reading that gave it.
+type symptoms struct {
+	ragged, folded, unclosed, afterQuote, strays bool
+	// brokenApart is a stray on a ragged row, as a quote leaves that should have opened or closed a field.
+	brokenApart bool
+}
+
+func symptomsOf(t *scan.Tally) symptoms {
+	return symptoms{
+		ragged: t.Ragged.Total > 0, folded: t.Continuations() > 0, unclosed: t.UnclosedLine != 0,
+		afterQuote: t.AfterQuote.Total > 0, strays: t.Strays.Total > 0,
+		brokenApart: slices.ContainsFunc(t.Strays.First[:], func(line int64) bool {
+			return line != 0 && slices.Contains(t.Ragged.First[:], line)
+		}),
+	}
+}
+
+// runaway says whether a quote has taken in lines that it should not have. Text after a quote is
+// harmless without that: every quoting then gives the same count.
+func (s symptoms) runaway() bool { return s.unclosed || s.afterQuote && s.folded }
+
 // Rivals lists the readings worth trying, given the tally of this one over the whole body.
 func (r *Reading) Rivals(t *scan.Tally) []Rival {
-	ragged, folded, unclosed := t.Ragged.Total > 0, t.Continuations() > 0, t.UnclosedLine != 0
-	afterQuote, strays := t.AfterQuote.Total > 0, t.Strays.Total > 0
-	// With no ragged row and no row of several lines, every quoting gives the same count.
-	broken := unclosed || afterQuote && (folded || ragged) || folded && ragged
-	// A quote that should have opened or closed a field leaves a ragged row that ends in a stray.
-	brokenApart := slices.ContainsFunc(t.Strays.First[:], func(line int64) bool {
-		return line != 0 && slices.Contains(t.Ragged.First[:], line)
-	})
-
+	s := symptomsOf(t)
 	var rivals []Rival
 	add := func(change changes, wins, contradicted bool) {
-		if r.open&change != 0 && (wins || r.tied&change != 0 && (change != otherQuoting || folded || r.Syntax.Quote == 0)) {
+		if r.open&change != 0 && (wins || r.tied&change != 0) {
 			v := r.rival(change)
 			v.Wins, v.Contradicted = wins, wins && contradicted
 			rivals = append(rivals, v)
 		}
 	}
-	sure := unclosed || afterQuote && folded || brokenApart
-	misplaced := unclosed || afterQuote && folded || ragged && (strays || afterQuote)
-	add(otherEscape, misplaced, sure)
-	add(withPadding, misplaced, sure)
-	add(withComments, broken || ragged, false)
+	misplaced := s.runaway() || s.ragged && (s.strays || s.afterQuote)
+	add(otherEscape, misplaced, s.runaway() || s.brokenApart)
+	add(withPadding, misplaced, s.runaway() || s.brokenApart)
+	add(withComments, s.runaway() || s.ragged, false)
 	switch {
 	case r.Syntax.Quote == 0:
-		add(otherQuoting, ragged, false)
-	case unclosed && t.Unterminated && (r.usesQuotes || t.UnclosedLine >= t.Lines):
-		// The file is cut off, however regular its lines are.
-	case r.Syntax.Columns == 1 && !unclosed && !(afterQuote && folded):
-		// Every line has the shape of one column, which proves nothing.
-	default:
-		swallowed := folded && (ragged || r.Syntax.Delimiter == "\t" && !r.usesQuotes)
-		add(otherQuoting, broken || swallowed, sure || swallowed)
+		add(otherQuoting, s.ragged, false)
+	case r.quotesMayBeText(t, s):
+		swallowed := s.folded && (s.ragged || r.Syntax.Delimiter == "\t" && !r.usesQuotes)
+		add(otherQuoting, misplaced || swallowed, s.runaway() || s.brokenApart || swallowed)
 	}
 	return rivals
+}
+
+func (r *Reading) quotesMayBeText(t *scan.Tally, s symptoms) bool {
+	switch {
+	case s.unclosed && t.Unterminated && (r.usesQuotes || t.UnclosedLine >= t.Lines):
+		// The file is cut off, however regular its lines are.
+		return false
+	case r.Syntax.Columns == 1:
+		// Every line has the shape of one column, which proves nothing.
+		return s.runaway()
+	}
+	return s.unclosed || s.folded || s.ragged && s.afterQuote
 }

@@ -112,7 +112,7 @@ func isCommonInText(delimiter string) bool { return delimiter == " " || delimite
 // mayDelimit spares a log, whose first line cannot be a header, the scoring of its spaces and colons.
 func (d *detector) mayDelimit(delimiter string) bool {
 	return contains(d.data[:min(len(d.data), glanceBytes)], delimiter) &&
-		!(isCommonInText(delimiter) && (isDigit(d.data[0]) || d.data[0] == '['))
+		(!isCommonInText(delimiter) || !isDigit(d.data[0]) && d.data[0] != '[')
 }
 
 // convinces asks more of a rare delimiter than a good score.
