@@ -44,6 +44,10 @@ func (p *pass) appendRowFindings(findings []dialect.Finding) []dialect.Finding {
 		}
 		note("text_after_quote", t.AfterQuote, message)
 	}
+	if t.Comments > 0 {
+		note("comment_lines", scan.Spots{Total: t.Comments}, fmt.Sprintf(
+			"Lines that start with %q are comments, and not counted. If they are records, set comment to none.", p.Syntax.Comment))
+	}
 	if p.Format.Kind != dialect.Delimited {
 		return findings
 	}
@@ -53,10 +57,6 @@ func (p *pass) appendRowFindings(findings []dialect.Finding) []dialect.Finding {
 	// Blank lines at the very end are not inside the column.
 	if p.Syntax.Columns == 1 && t.Blank.Total > 0 && t.Blank.First[0]+t.Blank.Total <= t.Lines {
 		note("blank_values", t.Blank, "Blank lines in a file of one column are not counted, but a loader may take them as NULLs.")
-	}
-	if t.Comments > 0 {
-		note("comment_lines", scan.Spots{Total: t.Comments}, fmt.Sprintf(
-			"Lines among the rows that start with %q are comments, and not counted. If they are records, set comment to none.", p.Syntax.Comment))
 	}
 	return findings
 }

@@ -88,6 +88,7 @@ func FuzzVerdict(f *testing.F) {
 	for _, text := range []string{"sep=;\na;b\n", "1\t\\N\n\\.\n", "{}\n[", "a  b\n-- -\n1  2\n", "# a,b\n1,2\nT,1\x00", "A,,\n,,\na,b,c\n1,2,3"} {
 		f.Add(text, uint16(0))
 	}
+	f.Add("\r\r\x10\x00\x1a", uint16(4))
 	f.Fuzz(func(t *testing.T, text string, choice uint16) {
 		pick := func(choices ...string) string {
 			chosen := choices[int(choice)%len(choices)]
@@ -99,11 +100,12 @@ func FuzzVerdict(f *testing.F) {
 			Header: pick("", "yes", "no"), Skip: pick("", "1"), SkipFooter: pick("", "1"), Comment: pick("", "#"),
 			Quote: pick("", "none", "single"), Delimiter: pick("", "::", "none", "space"), Kind: pick("", "csv", "pgtext", "fixed", "jsonl"),
 		}
-		if settings.Validate() != nil {
+		// The lines of UTF-16 are not those of its bytes.
+		if settings.Validate() != nil || strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff") {
 			t.Skip()
 		}
 		got := weighText(t, name, text, settings)
-		if got.Weight == nil || got.LineCount == nil || got.Format.Encoding != "" || got.Format.Packing != "" {
+		if got.Weight == nil || got.LineCount == nil || got.Format.Packing != "" {
 			return
 		}
 		text = strings.TrimRight(strings.TrimRight(strings.TrimPrefix(text, "\ufeff"), "\x00"), "\x1a")

@@ -129,7 +129,7 @@ func (d *detector) lineAt(offset int) int64 {
 func (d *detector) skipLines() error {
 	text, end := d.data, 0
 	if d.whole {
-		text = bytes.TrimRight(text, "\x1a")
+		text = withoutEndMarks(text)
 	}
 	for range d.want.skip.value {
 		next := scan.NextLine(text[end:])
@@ -153,7 +153,7 @@ func (d *detector) skipLines() error {
 // closingBytes measures an end of the file that says nothing about the table, and would mislead
 // the scoring of a short one. Reading.Tail decides what it is.
 func (d *detector) closingBytes() int {
-	text := bytes.TrimRight(d.data, "\x1a\x00")
+	text := withoutEndMarks(d.data)
 	for range min(d.want.skipFooter.value, len(text)) {
 		text, _ = cutLastLine(text)
 	}

@@ -22,6 +22,11 @@ func cutLastLine(data []byte) (before, line []byte) {
 	return data[:start], data[start:]
 }
 
+// withoutEndMarks drops the last bytes that belong to no line: Ctrl-Z, and the NUL that ends a C string.
+func withoutEndMarks(data []byte) []byte {
+	return bytes.TrimRight(bytes.TrimRight(data, "\x00"), "\x1a")
+}
+
 func endsLine(data []byte) bool {
 	return len(data) > 0 && (data[len(data)-1] == '\n' || data[len(data)-1] == '\r')
 }

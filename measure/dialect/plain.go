@@ -26,6 +26,8 @@ func (d *detector) kindOf(t *table) Kind {
 		return FixedWidth
 	case d.hasTableExtension():
 		return Delimited
+	case d.isCommentedData():
+		return Text
 	case t.first.isNames() && isName(d.text(d.rows[t.start])) &&
 		(t.first.firm > 0 || isName(d.text(d.rows[len(d.rows)-1]))):
 		return Delimited
@@ -52,6 +54,24 @@ func (d *detector) kindOfColumns(t *table) Kind {
 func (d *detector) endsSentences() bool {
 	line := d.text(d.rows[0])
 	return bytes.ContainsAny(line[len(line)-1:], ".!?,")
+}
+
+// isCommentedData says whether lines of figures follow lines that start with #, as in the output of
+// instruments and of some web servers. In prose, such a line is a heading.
+func (d *detector) isCommentedData() bool {
+	if !hasPrefix(d.data, "#") {
+		return false
+	}
+	figures := 0
+	for _, row := range d.rows {
+		switch line := bytes.TrimLeft(d.text(row), " \t+-"); {
+		case len(line) > 0 && isDigit(line[0]):
+			figures++
+		case !hasPrefix(line, "#"):
+			return false
+		}
+	}
+	return figures > 0
 }
 
 func isName(line []byte) bool { return len(line) <= 64 && bytes.Count(line, []byte(" ")) <= 2 }

@@ -40,7 +40,7 @@ func (d *detector) score(x scan.Syntax) candidate {
 	}
 
 	var credit, cost float64
-	for _, row := range d.rows[c.start:] {
+	for _, row := range d.rows[c.start:d.tableEnd(&c)] {
 		rowCredit, rowCost := d.rate(&c, row)
 		credit, cost = credit+rowCredit, cost+rowCost
 	}
@@ -52,6 +52,20 @@ func (d *detector) score(x scan.Syntax) candidate {
 	}
 	c.score = d.prior(&c) * credit / (cost + d.preambleCost(&c) + d.commentCost(&c))
 	return c
+}
+
+// tableEnd leaves out the notes that follow a gap at the end of a short file.
+func (d *detector) tableEnd(c *candidate) int {
+	end := len(d.rows)
+	if !d.whole || c.syntax.Columns < 2 || end == d.rowLimit {
+		return end
+	}
+	for i := end - 1; i > max(c.start+1, len(d.rows)-maxFooterLines) && d.rows[i].Fields == 1 && d.rows[i].Lines == 1; i-- {
+		if d.gapBefore(i) {
+			end = i
+		}
+	}
+	return end
 }
 
 // commonestWidth finds the table's number of columns, or 0 if no row has two. It leans to wide
@@ -146,6 +160,10 @@ func (d *detector) preambleCost(c *candidate) float64 {
 	underName := c.start == 1 && !d.gapBefore(1) && c.syntax.Delimiter == ","
 	if underName && (isSpaced(first, ",") || c.syntax.Columns == 2 && typeOf(first) == number) {
 		return 2 * float64(len(d.rows))
+	}
+	if !contains(d.data[:d.rows[c.start].Start], " ") {
+		// Titles seldom have just one word each.
+		return float64(c.start)
 	}
 	return 0.5 * float64(c.start)
 }

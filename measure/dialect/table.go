@@ -34,6 +34,9 @@ func (d *detector) settleTable() error {
 	kind := d.want.kind.or(d.kindOf(&t))
 	switch kind {
 	case Text, FixedWidth:
+		if d.isCommentedData() {
+			d.want.comment.value = d.want.comment.or("#")
+		}
 		return d.settleLines(kind)
 	case CopyText:
 		return d.settleCopy(&t)

@@ -69,7 +69,7 @@ func (r *Reading) Tail(s *scan.Scanner, data []byte, atBodyStart bool) (Tail, er
 	return tail, nil
 }
 
-// trimEndMarks drops the bytes that belong to no line: Ctrl-Z, and the NUL that ends a C string.
+// trimEndMarks is withoutEndMarks, but fails on NULs that stand for missing data.
 func trimEndMarks(data []byte, atBodyStart bool) ([]byte, error) {
 	text := bytes.TrimRight(data, "\x00")
 	nuls := len(data) - len(text)
@@ -81,7 +81,7 @@ func trimEndMarks(data []byte, atBodyStart bool) ([]byte, error) {
 	default:
 		return nil, preallocated()
 	}
-	return bytes.TrimRight(text, "\x1a"), nil
+	return withoutEndMarks(text), nil
 }
 
 func (r *Reading) skippedFooter(text []byte, atBodyStart bool) (end int, err error) {
