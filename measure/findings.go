@@ -79,6 +79,10 @@ func (p *pass) appendEndFindings(findings []dialect.Finding) []dialect.Finding {
 		note("footer", bodyEnd+1, "The text below the table was taken as a footer, and is not counted. "+
 			"If it holds records, set skip-footer to 0.")
 	}
+	if p.Format.Kind == dialect.CopyText && tail.EndsEmpty && t.Trailing == 0 {
+		note("empty_rows", bodyEnd, "The file ends in a row with no values, which is a record in COPY text. "+
+			"To leave such rows out, set kind to delimited.")
+	}
 	// pg_dump leaves a few blank lines and comments after the data.
 	if t.Trailing > 8 {
 		note("after_end_marker", bodyEnd-t.Trailing+1, fmt.Sprintf(

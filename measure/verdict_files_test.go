@@ -147,6 +147,7 @@ func TestKindsWithoutQuoting(t *testing.T) {
 	checkFiles(t, []fileCase{
 		{"artist", "1\t\"Weird\t\\N\n2\tBob\t5\n3\tsay \"hi\"\t\\N\n", 3, ""},
 		{"no nulls", "1\t\"Weird\t4\n2\tBob\t5\n3\tCy\"\t6\n", 3, ""},
+		{"empty rows", "1\t\\N\n2\tBob\n\t\n", 3, "empty_rows"},
 		{"all text", "en\tEnglish\nde\tGerman\nfr\tFrench\n", 3, "ambiguous"},
 		{"named columns", "id\tname\n1\tAnn\n2\tBob\n", 2, ""},
 		{"marker.dat", "a\tb\n\t\nc\td\n\\.\n\n", 3, ""},

@@ -28,6 +28,8 @@ type Tail struct {
 	// Summary, unless 0, is the place from the file's end, 1 being the last line, of a record that
 	// looks like totals or a note.
 	Summary int64
+	// EndsEmpty is set if the last line has only delimiters and spaces.
+	EndsEmpty bool
 }
 
 // lastLine is one of the last lines of a file.
@@ -124,6 +126,7 @@ func (r *Reading) detectFooter(s *scan.Scanner, text []byte, atBodyStart bool, t
 		}
 		line.Row = r.readLine(s, line.text)
 		if line.Class != scan.Record {
+			tail.EndsEmpty = tail.EndsEmpty || place == 1 && line.Class == scan.Empty
 			if unproven >= 0 && line.Class != scan.Comment {
 				end = unproven
 			}
