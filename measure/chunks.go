@@ -87,7 +87,7 @@ func (j *job) startChunks(ctx context.Context, b *body, chunks chan<- *chunk, ru
 		case <-ctx.Done():
 			return
 		}
-		w, err := j.Pool.acquire(ctx)
+		w, err := j.startScanning(ctx)
 		if err != nil {
 			c.err = err
 			close(c.done)
@@ -96,9 +96,23 @@ func (j *job) startChunks(ctx context.Context, b *body, chunks chan<- *chunk, ru
 		running.Go(func() {
 			c.err = b.scan(ctx, w, c, c.from > b.start)
 			j.Pool.release(w)
+			<-j.scanning
 			close(c.done)
 		})
 	}
+}
+
+func (j *job) startScanning(ctx context.Context) (*worker, error) {
+	select {
+	case j.scanning <- struct{}{}:
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	w, err := j.Pool.acquire(ctx)
+	if err != nil {
+		<-j.scanning
+	}
+	return w, err
 }
 
 // scan fills in a chunk, whose first row starts at c.from unless it is to be guessed.

@@ -11,7 +11,8 @@ import (
 
 func checkChunks(t *testing.T, pool *Pool, syntax scan.Syntax, data string, chunkBytes int) {
 	t.Helper()
-	j := &job{Options: Options{Pool: pool}, chunkBytes: int64(chunkBytes)}
+	j, _ := newJob(Options{Pool: pool})
+	j.chunkBytes = int64(chunkBytes)
 	size := int64(len(data))
 	b := body{text: &text{file: strings.NewReader(data), size: size}, syntax: syntax, end: size}
 

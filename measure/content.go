@@ -126,7 +126,7 @@ func joinMembers(outer, inner string) string {
 func (c *content) describe(count FileCount) FileCount {
 	count.Member, count.Format.Encoding = c.member, c.encoding
 	if c.sheet {
-		count.Format = dialect.Format{Kind: dialect.Workbook, Header: count.Format.Header, Columns: count.Format.Columns}
+		count.Format = dialect.Format{Kind: dialect.Workbook, Header: count.Format.Header, Columns: count.Format.Columns, Names: count.Format.Names}
 	}
 	names := make([]string, len(c.packing))
 	for i, p := range c.packing {

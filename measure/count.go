@@ -32,12 +32,12 @@ func (j *job) countTarget(ctx context.Context, t *target, progress *fileProgress
 	err := t.Err
 	switch {
 	case t.stdin:
-		counts, err = j.unpackPipe(ctx, j.Stdin, progress)
+		counts, err = j.unpackPipe(ctx, t, progress)
 	case err == nil:
-		counts, err = j.countFile(ctx, t.Path, progress)
+		counts, err = j.countFile(ctx, t, progress)
 	}
 	if err != nil {
-		progress.finish(t.Identity.SizeBytes, 0)
+		progress.fail()
 		return []FileCount{{Outcome: t.outcome(Outcome{}, err)}}
 	}
 	var bytes, records int64

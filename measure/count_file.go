@@ -8,18 +8,18 @@ import (
 	"github.com/weighbridge/weighbridge/measure/scan"
 )
 
-func (j *job) countFile(ctx context.Context, path string, progress *fileProgress) ([]FileCount, error) {
-	file, err := j.FS.Open(ctx, path)
+func (j *job) countFile(ctx context.Context, of *target, progress *fileProgress) ([]FileCount, error) {
+	file, err := j.FS.Open(ctx, of.Path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
 
 	size := file.Identity().SizeBytes
-	count, err := j.countText(ctx, &text{name: path, file: file, size: size}, progress)
+	count, err := j.countText(ctx, &text{name: of.Path, file: file, size: size}, of.source.Format, progress)
 	counts := []FileCount{count}
 	if errors.Is(err, errSequential) {
-		counts, err = j.unpackFile(ctx, path, file, progress)
+		counts, err = j.unpackFile(ctx, of, file, progress)
 	} else if err == nil {
 		count.Bytes = size
 		progress.read.Add(size)
@@ -34,7 +34,7 @@ func (j *job) countFile(ctx context.Context, path string, progress *fileProgress
 	return counts, err
 }
 
-func (j *job) countText(ctx context.Context, t *text, progress *fileProgress) (count FileCount, err error) {
+func (j *job) countText(ctx context.Context, t *text, settings dialect.Settings, progress *fileProgress) (count FileCount, err error) {
 	small := t.size <= bufferBytes && j.chunkBytes == 0
 	var likeliest dialect.Reading
 	err = j.Pool.do(ctx, func(w *worker) (err error) {
@@ -43,7 +43,10 @@ func (j *job) countText(ctx context.Context, t *text, progress *fileProgress) (c
 				return err
 			}
 		}
-		if likeliest, err = t.recognise(w, j.Format, dialect.HeadBytes); err == nil && small {
+		if likeliest, err = t.recognise(w, settings, dialect.HeadBytes); err == nil && j.Density {
+			likeliest.Format.Names = columnNames(w.scanner, t.head, &likeliest)
+		}
+		if err == nil && small {
 			count, err = countSmall(w, t, likeliest)
 		}
 		t.head = nil

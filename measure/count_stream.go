@@ -14,6 +14,9 @@ import (
 func (u *unpacking) countStream(ctx context.Context, w *worker, c *content) (FileCount, error) {
 	s := u.newStream(w, c)
 	likeliest, err := detect(w, c.name, c.settings, s.head)
+	if err == nil && u.Density {
+		likeliest.Format.Names = columnNames(w.scanner, s.window, &likeliest)
+	}
 	if err == nil && u.look != nil {
 		err = u.look(c, s.window, &likeliest)
 	}
@@ -51,6 +54,7 @@ var errPrefixRead = errors.New("the prefix has been read")
 // stream is a content and the part of it that has been read but not yet scanned.
 type stream struct {
 	*unpacking
+	worker  *worker
 	content *content
 	reader  io.Reader
 	window  []byte
@@ -62,7 +66,7 @@ type stream struct {
 }
 
 func (u *unpacking) newStream(w *worker, c *content) *stream {
-	return &stream{unpacking: u, content: c, reader: c.reader, window: w.buffer[:0]}
+	return &stream{unpacking: u, worker: w, content: c, reader: c.reader, window: w.buffer[:0]}
 }
 
 func (s *stream) rewind() (err error) {
@@ -111,12 +115,12 @@ func (s *stream) feed(ctx context.Context, keep int, consume func([]byte) (recor
 		switch prefix := s.content.prefixBytes; {
 		case err != nil, s.ended:
 			return err
-		case ctx.Err() != nil:
-			return ctx.Err()
 		case prefix > 0 && s.offset >= prefix && records > 0:
 			return errPrefixRead
 		}
-		s.Pool.pause()
+		if err := s.Pool.pause(ctx, s.worker); err != nil {
+			return err
+		}
 	}
 }
 

@@ -48,7 +48,7 @@ func Estimate(ctx context.Context, locations []string, opts Options) (Estimates,
 type survey struct {
 	*job
 	seed uint64
-	// readers bounds the reads in flight. Scanning what they bring takes a turn in the job's pool.
+	// readers bounds the reads in flight.
 	readers *Pool
 	// buffers are for windows, which are far smaller than a reader's own buffer.
 	buffers sync.Pool

@@ -106,7 +106,7 @@ func (s *survey) readEnds(ctx context.Context, w *worker, f *sampledFile, allowe
 		return err
 	}
 	err := s.Pool.do(ctx, func(turn *worker) (err error) {
-		if f.reading, err = t.recognise(turn, s.Format, allowed.headBytes); err == nil {
+		if f.reading, err = t.recognise(turn, f.source.Format, allowed.headBytes); err == nil {
 			f.studyHead(turn.scanner, t.head[min(f.reading.BodyStart, int64(len(t.head))):], allowed)
 		}
 		return err

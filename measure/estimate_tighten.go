@@ -120,8 +120,7 @@ func (e Estimates) Tighten(p *Progress) EstimateTotal {
 		if f != nil && (f.identity != t.Identity || t.stdin) {
 			f = nil
 		}
-		// A file that fails finishes with no records.
-		if t.Err != nil || at.done && at.records == 0 && at.offset > 0 && (f == nil || f.steps[0].records >= 1) {
+		if t.Err != nil || at.failed {
 			total.Failed++
 			continue
 		}

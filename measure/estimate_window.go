@@ -2,6 +2,7 @@ package measure
 
 import (
 	"context"
+	"sync"
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/measure/scan"
@@ -127,10 +128,11 @@ func (s *survey) readWindow(ctx context.Context, w *window) error {
 			data: (*buffer)[from-first : to-first], offset: from, from: int(w.from - from), to: int(w.to - from),
 			atStart: from == b.start, atEnd: to == b.end, mayGrowBack: from > first, mayGrowOn: to < last,
 		}
-		var wants side
-		if err := s.scanning(ctx, func(scanner *scan.Scanner) { w.sighting, wants = f.sight(scanner, &text) }); err != nil {
+		if err := ctx.Err(); err != nil {
 			return err
 		}
+		var wants side
+		withScanner(func(scanner *scan.Scanner) { w.sighting, wants = f.sight(scanner, &text) })
 		switch wants {
 		case before:
 			fetchTo, from = from, max(first, from-max(2*(w.from-from), minGrowthBytes))
@@ -145,10 +147,12 @@ func (s *survey) readWindow(ctx context.Context, w *window) error {
 	return nil
 }
 
-// scanning runs work on one of the job's threads.
-func (s *survey) scanning(ctx context.Context, work func(*scan.Scanner)) error {
-	return s.Pool.do(ctx, func(w *worker) error {
-		work(w.scanner)
-		return nil
-	})
+// withScanner runs work, which takes microseconds. Waiting for a turn in the job's pool would hold
+// each window up behind a chunk of someone's count.
+func withScanner(work func(*scan.Scanner)) {
+	scanner, _ := windowScanners.Get().(*scan.Scanner)
+	defer windowScanners.Put(scanner)
+	work(scanner)
 }
+
+var windowScanners = sync.Pool{New: func() any { return scan.New(scan.Syntax{}) }}

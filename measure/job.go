@@ -1,8 +1,8 @@
 package measure
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -14,6 +14,8 @@ import (
 // job is one call of Count or Estimate, with the defaults filled in.
 type job struct {
 	Options
+	// scanning bounds the job's chunks under way, even when their reads stall and they lose their turns.
+	scanning chan struct{}
 	// chunkBytes, unless 0, replaces the usual size of a chunk. Tests set it.
 	chunkBytes int64
 	// prefixBytes, unless 0, is how much to unpack of what cannot be sampled, before extrapolating.
@@ -32,74 +34,13 @@ func newJob(opts Options) (*job, error) {
 	if opts.Progress == nil {
 		opts.Progress = new(Progress)
 	}
-	return &job{Options: opts}, opts.Format.Validate()
-}
-
-// target is a file to weigh.
-type target struct {
-	input.Entry
-	stdin bool
-	// aliases are the other paths by which the locations reach it.
-	aliases []string
-}
-
-// list expands the locations, keeping each file once.
-func (j *job) list(ctx context.Context, locations []string) []target {
-	var targets []target
-	seen := map[string]int{}
-	for _, location := range locations {
-		stdin := location == StdinPath && j.Stdin != nil
-		entries := []input.Entry{{Path: location}}
-		if !stdin {
-			entries = j.FS.List(ctx, location)
-		}
-		for _, entry := range entries {
-			key := entry.Identity.Node
-			if key == "" {
-				key = "\x00" + entry.Path
-			}
-			if first, again := seen[key]; !again {
-				seen[key] = len(targets)
-				targets = append(targets, target{Entry: entry, stdin: stdin})
-			} else if entry.Path != targets[first].Path {
-				targets[first].aliases = append(targets[first].aliases, entry.Path)
-			}
+	opts.FS = input.Patient{FS: opts.FS, Limit: cmp.Or(opts.Patience, input.DefaultPatience)}
+	for _, source := range opts.Sources {
+		if err := source.Format.Validate(); err != nil {
+			return nil, fmt.Errorf("source %q: %w", source.Name, err)
 		}
 	}
-	return targets
-}
-
-// outcome completes the outcome of a target that was weighed, or that failed with err.
-func (t *target) outcome(o Outcome, err error) Outcome {
-	if err != nil {
-		o = failure(o.Member, err)
-		o.Identity = t.Identity
-	}
-	if o.Path = t.Path; o.Member != "" {
-		o.Path += "/" + o.Member
-	}
-	if o.Error != "" {
-		return o
-	}
-	o.Status = input.StatusOK
-	if o.Findings == nil {
-		o.Findings = []dialect.Finding{}
-	}
-	if len(t.aliases) > 0 {
-		o.Findings = append(o.Findings, dialect.Finding{
-			Code: "same_file", Total: int64(len(t.aliases)),
-			Message: fmt.Sprintf("The same file is also reached as %s; it is weighed once.", t.aliases[0]),
-		})
-	}
-	return o
-}
-
-func failure(member string, err error) Outcome {
-	failed := Outcome{Member: member, Status: input.StatusUnreadable, Error: err.Error()}
-	if cause, named := errors.AsType[*input.Error](err); named {
-		failed.Status = cause.Status
-	}
-	return failed
+	return &job{Options: opts, scanning: make(chan struct{}, opts.Pool.threads())}, opts.Format.Validate()
 }
 
 // inParallel calls work for each number below n, from at most limit goroutines, until ctx is done.

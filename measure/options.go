@@ -2,6 +2,7 @@ package measure
 
 import (
 	"io"
+	"time"
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/measure/input"
@@ -10,19 +11,36 @@ import (
 // StdinPath is the location that stands for [Options.Stdin].
 const StdinPath = "-"
 
+// Source is a named location, with its own values for the [Options] of the same names.
+type Source struct {
+	Name, Location string
+	Format         dialect.Settings
+	Newest         bool
+	Mount          string
+}
+
 // Options adjust [Count] and [Estimate]. The zero value is ready to use.
 type Options struct {
 	// Format overrides detection for every file.
 	Format dialect.Settings
+	// Newest weighs only the most recently modified file of each location.
+	Newest bool
+	// Mount, if set, is a mount point without which the locations are unmounted, whatever lies there.
+	Mount string
+	// Sources are weighed after the locations, each by its own settings.
+	Sources []Source
+
 	// FS finds and opens files; nil means the whole local filesystem.
 	FS input.FS
+	// Patience is how long FS may give no answer; 0 means [input.DefaultPatience].
+	Patience time.Duration
 	// Stdin, if set, is read for the location "-".
 	Stdin io.Reader
 	// Pool bounds parallel work and may be shared between calls; nil means one thread a core.
 	Pool *Pool
 	// Progress, if set, is kept up to date by Count.
 	Progress *Progress
-	// Density asks Count for [FileCount.Density].
+	// Density asks Count for [FileCount.Density], and for the names of the columns.
 	Density bool
 
 	// Within is the half-width that Estimate aims for, as a fraction; 0 means 0.01.

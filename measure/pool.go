@@ -3,7 +3,9 @@ package measure
 import (
 	"context"
 	"runtime"
+	"slices"
 	"sync"
+	"time"
 
 	"github.com/weighbridge/weighbridge/measure/scan"
 )
@@ -15,20 +17,24 @@ const (
 	// maxDefaultThreads keeps the workers' memory bounded on very large machines, where memory
 	// bandwidth runs out long before the cores do.
 	maxDefaultThreads = 64
+	// A turn takes milliseconds. One that has lasted stalledTurn is waiting for a read, not working.
+	stalledTurn = time.Second
 )
 
 // Pool bounds the threads, and so the memory, of all the work that shares it. Work takes turns a
-// chunk at a time, so a small job does not wait for a large one to end.
+// chunk at a time, so a small job does not wait for a large one to end, nor any for a mount that hangs.
 type Pool struct {
-	turns chan struct{}
-	mu    sync.Mutex
-	idle  []*worker
+	turns      chan struct{}
+	mu         sync.Mutex
+	idle, busy []*worker
 }
 
 // worker is the memory that one thread works in.
 type worker struct {
 	buffer  []byte
 	scanner *scan.Scanner
+	// since is when its turn began.
+	since time.Time
 }
 
 // NewPool makes a pool of that many threads; 0 means one a core.
@@ -42,49 +48,105 @@ func NewPool(threads int) *Pool {
 func (p *Pool) threads() int { return cap(p.turns) }
 
 func (p *Pool) acquire(ctx context.Context) (*worker, error) {
-	if err := ctx.Err(); err != nil {
+	if err := p.awaitTurn(ctx); err != nil {
 		return nil, err
 	}
-	select {
-	case p.turns <- struct{}{}:
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
+	var w *worker
 	p.mu.Lock()
-	defer p.mu.Unlock()
 	if n := len(p.idle); n > 0 {
-		w := p.idle[n-1]
-		p.idle = p.idle[:n-1]
-		return w, nil
+		w, p.idle = p.idle[n-1], p.idle[:n-1]
 	}
-	return &worker{buffer: make([]byte, bufferBytes), scanner: scan.New(scan.Syntax{})}, nil
+	p.mu.Unlock()
+	if w == nil {
+		w = &worker{buffer: make([]byte, bufferBytes), scanner: scan.New(scan.Syntax{})}
+	}
+	p.beginTurn(w)
+	return w, nil
 }
 
 func (p *Pool) release(w *worker) {
+	p.endTurn(w)
 	p.mu.Lock()
-	p.idle = append(p.idle, w)
-	p.mu.Unlock()
-	<-p.turns
+	defer p.mu.Unlock()
+	if len(p.idle) < p.threads() {
+		p.idle = append(p.idle, w)
+	}
 }
 
-// pause lets waiting work have a turn. The caller keeps its worker's memory.
-func (p *Pool) pause() {
-	<-p.turns
-	p.turns <- struct{}{}
+func (p *Pool) awaitTurn(ctx context.Context) error {
+	if err := ctx.Err(); err != nil || p.takeFreeTurn() {
+		return err
+	}
+	ticker := time.NewTicker(stalledTurn / 4)
+	defer ticker.Stop()
+	for {
+		select {
+		case p.turns <- struct{}{}:
+			return nil
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-ticker.C:
+			if p.takeStalledTurn() {
+				return nil
+			}
+		}
+	}
 }
 
-// spare starts work if a thread is idle.
-func (p *Pool) spare(work func()) bool {
+func (p *Pool) takeFreeTurn() bool {
 	select {
 	case p.turns <- struct{}{}:
-		go func() {
-			work()
-			<-p.turns
-		}()
 		return true
 	default:
 		return false
 	}
+}
+
+func (p *Pool) takeStalledTurn() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(p.busy) == 0 || time.Since(p.busy[0].since) < stalledTurn {
+		return false
+	}
+	p.busy = slices.Delete(p.busy, 0, 1)
+	return true
+}
+
+func (p *Pool) beginTurn(w *worker) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	w.since, p.busy = time.Now(), append(p.busy, w)
+}
+
+func (p *Pool) endTurn(w *worker) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if i := slices.Index(p.busy, w); i >= 0 {
+		p.busy = slices.Delete(p.busy, i, i+1)
+		<-p.turns
+	}
+}
+
+// pause lets waiting work have a turn, while the caller keeps its worker.
+func (p *Pool) pause(ctx context.Context, w *worker) error {
+	p.endTurn(w)
+	if err := p.awaitTurn(ctx); err != nil {
+		return err
+	}
+	p.beginTurn(w)
+	return nil
+}
+
+// spare starts work if a thread is idle.
+func (p *Pool) spare(work func()) bool {
+	if !p.takeFreeTurn() {
+		return false
+	}
+	go func() {
+		work()
+		<-p.turns
+	}()
+	return true
 }
 
 // do runs work when a thread is free. work must not wait for the pool itself.
@@ -95,4 +157,16 @@ func (p *Pool) do(ctx context.Context, work func(*worker) error) error {
 	}
 	defer p.release(w)
 	return work(w)
+}
+
+// Each calls work for each number below n, on the pool's threads, until ctx is done. The buffer is
+// work's own until it returns.
+func (p *Pool) Each(ctx context.Context, n int, work func(i int, buffer []byte)) error {
+	inParallel(ctx, n, p.threads(), func(i int) {
+		_ = p.do(ctx, func(w *worker) error { // it fails only with ctx
+			work(i, w.buffer)
+			return nil
+		})
+	})
+	return ctx.Err()
 }

@@ -68,14 +68,14 @@ func (j *job) unpackTarget(ctx context.Context, t *target, progress *fileProgres
 	case t.Err != nil:
 		return nil, t.Err
 	case t.stdin:
-		return j.unpackPipe(ctx, j.Stdin, progress)
+		return j.unpackPipe(ctx, t, progress)
 	}
 	file, err := j.FS.Open(ctx, t.Path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	return j.unpackFile(ctx, t.Path, file, progress)
+	return j.unpackFile(ctx, t, file, progress)
 }
 
 func firstRows(head []byte, reading *dialect.Reading) (rows []PreviewRow) {
@@ -123,6 +123,29 @@ func rowsOf(data []byte, syntax scan.Syntax, line int64, class string, most int)
 		rows = append(rows, shownRow)
 	}
 	return rows
+}
+
+// maxNames is more columns than PostgreSQL allows a table.
+const maxNames = 2000
+
+// columnNames reads the header, which is the first row of the last lines above the body.
+func columnNames(s *scan.Scanner, head []byte, reading *dialect.Reading) (names []string) {
+	syntax, above := reading.Syntax, bytes.TrimPrefix(head[:reading.BodyStart], []byte("\xef\xbb\xbf"))
+	syntax.Comment = ""
+	var rows []scan.Row
+	s.Reset(syntax)
+	for row := range s.Rows(above) {
+		rows = append(rows, row)
+	}
+	if reading.Head.Header == 0 || int64(len(rows)) < reading.Head.Header {
+		return nil
+	}
+	header := rows[int64(len(rows))-reading.Head.Header]
+	fields := s.AppendFields(nil, syntax, above[header.Start:header.TextEnd])
+	for _, field := range fields[:min(len(fields), maxNames)] {
+		names = append(names, shown(bytes.TrimSpace(syntax.Value(field))))
+	}
+	return names
 }
 
 func shown(value []byte) string {

@@ -59,7 +59,7 @@ type fileProgress struct {
 
 type filePosition struct {
 	offset, records int64
-	done            bool
+	done, failed    bool
 }
 
 // reach notes that the file has so many records before offset. A second reading moves it back.
@@ -69,6 +69,11 @@ func (f *fileProgress) reach(offset, records int64) {
 
 func (f *fileProgress) finish(size, records int64) {
 	f.move(filePosition{offset: size, records: records, done: true})
+	f.total.filesDone.Add(1)
+}
+
+func (f *fileProgress) fail() {
+	f.move(filePosition{offset: f.target.Identity.SizeBytes, done: true, failed: true})
 	f.total.filesDone.Add(1)
 }
 

@@ -32,17 +32,17 @@ type unpacking struct {
 	read, expanded, records atomic.Int64
 }
 
-func (j *job) unpackPipe(ctx context.Context, r io.Reader, progress *fileProgress) ([]FileCount, error) {
+func (j *job) unpackPipe(ctx context.Context, of *target, progress *fileProgress) ([]FileCount, error) {
 	u := &unpacking{job: j, progress: progress}
-	piped := &meter{reader: r, check: func(n int, err error) error { return u.noteRead(ctx, n, err) }}
+	piped := &meter{reader: j.Stdin, check: func(n int, err error) error { return u.noteRead(ctx, n, err) }}
 	counts, err := u.weigh(ctx, nil, &content{
-		name: StdinPath, settings: j.Format, reader: peekable(piped), size: func() float64 { return 0 },
+		name: StdinPath, settings: of.source.Format, reader: peekable(piped), size: func() float64 { return 0 },
 	})
 	progress.read.Add(piped.count)
 	return shareOut(counts, piped.count), err
 }
 
-func (j *job) unpackFile(ctx context.Context, name string, file input.File, progress *fileProgress) ([]FileCount, error) {
+func (j *job) unpackFile(ctx context.Context, of *target, file input.File, progress *fileProgress) ([]FileCount, error) {
 	u := &unpacking{job: j, progress: progress, size: file.Identity().SizeBytes}
 	watched := readerAtFunc(func(p []byte, offset int64) (int, error) {
 		n, err := file.ReadAt(p, offset)
@@ -50,7 +50,7 @@ func (j *job) unpackFile(ctx context.Context, name string, file input.File, prog
 	})
 	open := func() *io.SectionReader { return io.NewSectionReader(watched, 0, u.size) }
 	counts, err := u.weigh(ctx, nil, &content{
-		name: name, settings: j.Format, prefixBytes: j.prefixBytes,
+		name: of.Path, settings: of.source.Format, prefixBytes: j.prefixBytes,
 		reader: peekable(open()), reopen: func() (io.Reader, error) { return open(), nil }, file: open(),
 		size: func() float64 { return float64(u.size) },
 	})

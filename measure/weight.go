@@ -14,6 +14,8 @@ import (
 type Outcome struct {
 	// Path is that of the file, followed by a slash and Member if there is one.
 	Path string `json:"path"`
+	// Source is the name of the [Source] that led to it, if one did.
+	Source string `json:"source,omitempty"`
 	// Member names the part of an archive, or the sheet of a workbook, that this is about.
 	Member   string            `json:"member,omitempty"`
 	Status   input.Status      `json:"status"`

@@ -18,8 +18,9 @@ type volume interface {
 
 // metadata is what one stat call tells.
 type metadata struct {
-	kind     fs.FileMode // type bits only
-	identity Identity
+	kind      fs.FileMode // type bits only
+	identity  Identity
+	changedNS int64
 }
 
 func (m metadata) isLink() bool { return m.kind&fs.ModeSymlink != 0 }
@@ -29,6 +30,7 @@ type file struct {
 	volume   volume
 	path     string
 	identity Identity
+	local    bool
 }
 
 func openFile(ctx context.Context, v volume, path string) (File, error) {
@@ -59,7 +61,7 @@ func (f *file) identify() error {
 	if !meta.kind.IsRegular() {
 		return notRegular(meta.kind)
 	}
-	f.identity = meta.identity
+	f.identity, f.local = meta.identity, f.onLocalDisk()
 	if f.identity.SizeBytes == 0 {
 		return f.confirmEmpty()
 	}

@@ -11,6 +11,9 @@ type FS interface {
 	// List expands a file, a folder or a glob into files, in a stable order. It never returns
 	// nothing: a location that yields no file comes back as one Entry with Err set.
 	List(ctx context.Context, location string) []Entry
+	// Survey is List followed by the temporary, marker and checksum files in the folders that List
+	// looks in. Those have a Role.
+	Survey(ctx context.Context, location string) []Entry
 	// Open opens the Path of an Entry.
 	Open(ctx context.Context, path string) (File, error)
 }
@@ -19,8 +22,22 @@ type FS interface {
 type Entry struct {
 	Path     string
 	Identity Identity
-	Err      error
+	// ChangedNS is when the file or its name last changed, which no copy can carry over; 0 if unknown.
+	ChangedNS int64
+	Role      Role
+	Err       error
 }
+
+// Role is what a file is to a delivery.
+type Role uint8
+
+// The roles.
+const (
+	Data Role = iota
+	Temporary
+	Marker
+	Checksums
+)
 
 // File is an open regular file. ReadAt may be called from many goroutines.
 type File interface {

@@ -171,7 +171,7 @@ func describe(st *unix.Stat_t) metadata {
 		kind = fs.ModeDevice
 	}
 	device := uint64(st.Dev) //nolint:unconvert // its type differs by system
-	return metadata{kind: kind, identity: Identity{
+	return metadata{kind: kind, changedNS: st.Ctim.Nano(), identity: Identity{
 		SizeBytes:  st.Size,
 		ModifiedNS: st.Mtim.Nano(),
 		Node:       strconv.FormatUint(device, 10) + ":" + strconv.FormatUint(st.Ino, 10),

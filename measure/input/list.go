@@ -5,15 +5,16 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 )
 
-func list(ctx context.Context, v volume, location string) []Entry {
-	l := lister{volume: v, entered: map[string]bool{}}
+func list(ctx context.Context, v volume, location string, companions bool) []Entry {
+	l := lister{volume: v, entered: map[string]bool{}, fstab: readFstab(), surveys: companions}
 	if err := l.expand(ctx, location); err != nil {
-		return []Entry{{Path: location, Err: err}}
+		l.entries = []Entry{{Path: location, Err: err}}
 	}
-	return l.entries
+	return append(l.entries, l.companions...)
 }
 
 // lister gathers the entries of one location.
@@ -21,6 +22,10 @@ type lister struct {
 	volume  volume
 	pattern glob
 	entries []Entry
+	fstab   fstab
+	// companions are gathered only if surveys is set.
+	surveys    bool
+	companions []Entry
 	// ancestors are the nodes of the folders being listed, outermost first.
 	ancestors []string
 	// entered keeps a folder that several links lead to from being listed once for each.
@@ -29,16 +34,21 @@ type lister struct {
 
 // expand fails when the location as a whole yields nothing.
 func (l *lister) expand(ctx context.Context, location string) error {
-	if err := ctx.Err(); err != nil {
+	if err := cmp.Or(ctx.Err(), l.fstab.check(location)); err != nil {
 		return err
 	}
 	meta, err := l.volume.stat(location)
+	if l.surveys && (err == nil && !meta.kind.IsDir() || err != nil && !hasGlob(location)) {
+		l.surveyBeside(ctx, location)
+	}
 	switch {
 	case err == nil && meta.kind.IsDir():
 		return l.search(ctx, location, meta, "holds no data files; hidden, temporary, marker and checksum files do not count")
 	case err == nil:
 		l.addFile(location, meta)
 		return nil
+	case !hasGlob(location) && isMissing(err):
+		return missing(l.volume, location)
 	case !hasGlob(location):
 		return cause(err)
 	}
@@ -51,7 +61,7 @@ func (l *lister) expand(ctx context.Context, location string) error {
 		return Errorf(StatusMissing, "does not exist, and is no glob either: each [ or { must close before the next /")
 	}
 	if meta, err = l.volume.stat(orWorkingDir(base)); isMissing(err) {
-		return Errorf(StatusMissing, "matches nothing, because the folder %s does not exist", base)
+		return Errorf(StatusMissing, "matches nothing, because the folder %s %v", base, missing(l.volume, base))
 	} else if err != nil {
 		return cause(err)
 	}
@@ -92,6 +102,9 @@ func (l *lister) walk(ctx context.Context, folder string, meta metadata, at plac
 		return nil
 	}
 	l.entered[visit] = true
+	if err := l.fstab.check(orWorkingDir(folder)); err != nil {
+		return err
+	}
 
 	children, err := l.read(ctx, orWorkingDir(folder), at)
 	if err != nil {
@@ -126,7 +139,7 @@ func (l *lister) read(ctx context.Context, folder string, at places) ([]child, e
 	slices.Sort(names)
 	children := make([]child, 0, len(names))
 	for _, name := range names {
-		if err := ctx.Err(); err != nil {
+		if err := Alive(ctx); err != nil {
 			return nil, err
 		}
 		c := child{
@@ -137,6 +150,11 @@ func (l *lister) read(ctx context.Context, folder string, at places) ([]child, e
 		if c.asFile || c.asFolder != nil {
 			c.meta, c.err = h.lstat(name)
 			children = append(children, c)
+		}
+		if role := l.roleOf(name); role != Data && !c.asFile {
+			if meta, err := h.lstat(name); err == nil {
+				l.companions = append(l.companions, meta.entry(filepath.Join(folder, name), role))
+			}
 		}
 	}
 	return children, nil
@@ -168,7 +186,18 @@ func (l *lister) addFile(path string, meta metadata) {
 		l.fail(path, notRegular(meta.kind))
 		return
 	}
-	l.entries = append(l.entries, Entry{Path: path, Identity: meta.identity})
+	l.entries = append(l.entries, meta.entry(path, Data))
+}
+
+func (m metadata) entry(path string, role Role) Entry {
+	return Entry{Path: path, Identity: m.identity, ChangedNS: m.changedNS, Role: role}
+}
+
+// surveyBeside gathers the companions of one file, which may not have come yet.
+func (l *lister) surveyBeside(ctx context.Context, path string) {
+	beside := lister{volume: l.volume, pattern: glob{"/"}, surveys: true} // which no name matches
+	_, _ = beside.read(ctx, filepath.Dir(path), beside.pattern.start())
+	l.companions = slices.DeleteFunc(beside.companions, func(e Entry) bool { return e.Path == filepath.Clean(path) })
 }
 
 func (l *lister) fail(path string, err error) {
@@ -176,3 +205,10 @@ func (l *lister) fail(path string, err error) {
 }
 
 func orWorkingDir(folder string) string { return cmp.Or(folder, ".") }
+
+func (l *lister) roleOf(name string) Role {
+	if !l.surveys {
+		return Data
+	}
+	return roleOf(name)
+}

@@ -7,7 +7,12 @@ type Local struct{}
 
 // List implements [FS].
 func (l Local) List(ctx context.Context, location string) []Entry {
-	return list(ctx, l, location)
+	return list(ctx, l, location, false)
+}
+
+// Survey implements [FS].
+func (l Local) Survey(ctx context.Context, location string) []Entry {
+	return list(ctx, l, location, true)
 }
 
 // Open implements [FS].

@@ -33,6 +33,21 @@ func isDataFile(name string) bool {
 	return !isHidden(name) && !isTemporary(name) && !isMarker(name) && !isChecksum(name)
 }
 
+// roleOf also gives Data for the hidden files that have no bearing on a delivery.
+func roleOf(name string) Role {
+	const rsyncSuffix = ".XXXXXX"
+	switch name = strings.ToLower(name); {
+	case isTemporary(name), name == "_temporary", isHidden(name) && len(filepath.Ext(name[1:])) == len(rsyncSuffix):
+		return Temporary
+	case isMarker(name):
+		return Marker
+	case isChecksum(name) && !isHidden(name) && filepath.Ext(name) != ".crc":
+		return Checksums
+	default:
+		return Data
+	}
+}
+
 // isTemporary leaves rsync's files to isHidden: their names start with a dot.
 func isTemporary(name string) bool {
 	switch filepath.Ext(name) {

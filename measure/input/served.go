@@ -104,6 +104,15 @@ func (s *Served) Check(location string) error {
 
 // List implements [FS].
 func (s *Served) List(ctx context.Context, location string) []Entry {
+	return s.list(ctx, location, false)
+}
+
+// Survey implements [FS]. It gives the names and sizes of hidden temporary files, which Open refuses.
+func (s *Served) Survey(ctx context.Context, location string) []Entry {
+	return s.list(ctx, location, true)
+}
+
+func (s *Served) list(ctx context.Context, location string, companions bool) []Entry {
 	paths, err := s.candidates(location)
 	if err != nil {
 		return []Entry{{Path: location, Err: err}}
@@ -111,8 +120,8 @@ func (s *Served) List(ctx context.Context, location string) []Entry {
 	var entries []Entry
 	var foundAt string
 	for _, path := range paths {
-		here := list(ctx, s, path)
-		switch absent := len(here) == 1 && hasStatus(here[0].Err, StatusMissing, StatusNoMatch); {
+		here := list(ctx, s, path, companions)
+		switch absent := here[0].Path == path && hasStatus(here[0].Err, StatusMissing, StatusNoMatch); {
 		case ctx.Err() != nil:
 			return []Entry{{Path: location, Err: ctx.Err()}}
 		case !absent && foundAt != "":
@@ -129,12 +138,10 @@ func (s *Served) List(ctx context.Context, location string) []Entry {
 // Open implements [FS].
 func (s *Served) Open(ctx context.Context, path string) (File, error) {
 	if !filepath.IsAbs(path) {
-		paths, err := s.candidates(path)
-		if err != nil {
+		var err error
+		if path, err = s.locate(path); err != nil {
 			return nil, err
 		}
-		exists := func(candidate string) bool { _, err := s.stat(candidate); return err == nil }
-		path = paths[max(0, slices.IndexFunc(paths, exists))]
 	}
 	return openFile(ctx, s, path)
 }

@@ -9,6 +9,8 @@ type Status string
 const (
 	StatusOK          Status = "ok"
 	StatusMissing     Status = "missing"
+	StatusUnmounted   Status = "unmounted"
+	StatusTimedOut    Status = "timed_out"
 	StatusNoMatch     Status = "no_match"
 	StatusDenied      Status = "denied"
 	StatusNotServed   Status = "not_served"

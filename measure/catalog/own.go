@@ -1,0 +1,151 @@
+package catalog
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/landing"
+)
+
+// field is a key of a source. Its text is "" when it has its default.
+type field struct {
+	key   string
+	text  string
+	parse func(text string) error
+	// plain is set if it is no string, and so needs no quotes to stay what it is.
+	plain bool
+}
+
+func textField(key string, value *string) field {
+	return field{key: key, text: *value, parse: func(text string) error { *value = text; return nil }}
+}
+
+func typedField[T comparable](key string, value *T, format func(T) string, parse func(string) (T, error)) field {
+	f := field{key: key, plain: true, parse: func(text string) (err error) { *value, err = parse(text); return err }}
+	if *value != *new(T) {
+		f.text = format(*value)
+	}
+	return f
+}
+
+// fields has the same keys as the commands have flags.
+func (s *Source) fields() []field {
+	l := &s.Landing
+	fields := []field{
+		textField("name", &s.Name), textField("path", &s.Path), textField("group", &s.Group),
+		typedField("newest", &s.Newest, strconv.FormatBool, parseBool),
+		typedField("watch", &s.Watch, strconv.FormatBool, parseBool),
+	}
+	for _, setting := range dialect.AllSettings {
+		fields = append(fields, textField(setting.Name, setting.Value(&s.Format)))
+	}
+	return append(fields,
+		typedField("quiet-for", &l.QuietFor, time.Duration.String, landing.ParsePeriod),
+		textField("marker", &l.Marker), textField("checksums", &l.Checksums),
+		typedField("newer-than", &l.NewerThan, func(t time.Time) string { return t.Format(time.RFC3339Nano) }, landing.ParseTime),
+		typedField("max-age", &l.MaxAge, time.Duration.String, landing.ParsePeriod),
+		typedField("expect-files", &l.ExpectFiles, strconv.Itoa, parseNumber[int]),
+		typedField("expect-records", &l.ExpectRecords, func(n *int64) string { return strconv.FormatInt(*n, 10) },
+			func(text string) (*int64, error) { n, err := parseNumber[int64](text); return &n, err }),
+	)
+}
+
+func parseBool(text string) (bool, error) {
+	var yes bool
+	if yaml.Unmarshal([]byte(strings.ToLower(text)), &yes) != nil {
+		return false, errors.New("give true or false")
+	}
+	return yes, nil
+}
+
+func parseNumber[T int | int64](text string) (T, error) {
+	n, err := strconv.ParseInt(strings.NewReplacer(",", "", "_", "").Replace(text), 10, 64)
+	if err != nil {
+		return 0, errors.New("give a whole number")
+	}
+	return T(n), nil
+}
+
+func isOwn(document *yaml.Node) bool {
+	list := valueOf(pairsOf(document), "sources")
+	return list != nil && list.Kind == yaml.SequenceNode &&
+		(len(list.Content) == 0 || valueOf(pairsOf(list.Content[0]), "filename") == nil)
+}
+
+func parseOwn(documents []*yaml.Node) (sources []Source, err error) {
+	lineOf := map[string]int{}
+	for _, document := range documents {
+		for _, entry := range cmp.Or(valueOf(pairsOf(document), "sources"), new(yaml.Node)).Content {
+			s, err := parseEntry(entry)
+			if err != nil {
+				return nil, err
+			}
+			if line, taken := lineOf[strings.ToLower(s.Name)]; taken {
+				return nil, fmt.Errorf("line %d: the name %q is already used on line %d", entry.Line, s.Name, line)
+			}
+			lineOf[strings.ToLower(s.Name)], sources = entry.Line, append(sources, s)
+		}
+	}
+	return sources, nil
+}
+
+func parseEntry(entry *yaml.Node) (Source, error) {
+	s := Source{Path: textOf(resolved(entry))}
+	fields := s.fields()
+	// Backwards, so that an entry's own keys override those that it merges in.
+	for _, p := range slices.Backward(pairsOf(entry)) {
+		i := slices.IndexFunc(fields, func(f field) bool { return relaxed(f.key) == relaxed(p.key) })
+		var err error
+		switch text := textOf(p.value); {
+		case i < 0:
+			err = errors.New("a source has no such key")
+		case p.value.Kind != yaml.ScalarNode:
+			err = errors.New("give one value, in quotes if it has braces or brackets")
+		case text != "":
+			err = fields[i].parse(text)
+		}
+		if err != nil {
+			return s, fmt.Errorf("line %d: %s: %w", p.value.Line, p.key, err)
+		}
+	}
+	if s.Path == "" {
+		return s, fmt.Errorf("line %d: the source has no path", entry.Line)
+	}
+	if err := cmp.Or(s.Format.Validate(), s.Landing.Validate()); err != nil {
+		return s, fmt.Errorf("line %d: %w", entry.Line, err)
+	}
+	s.Name = cmp.Or(s.Name, path.Base(s.Path))
+	return s, nil
+}
+
+// Write writes our own kind of list, leaving out whatever has its default.
+func Write(w io.Writer, sources []Source) error {
+	list := &yaml.Node{Kind: yaml.SequenceNode}
+	for _, s := range sources {
+		entry := &yaml.Node{Kind: yaml.MappingNode}
+		for _, f := range s.fields() {
+			if f.text == "" {
+				continue
+			}
+			value := &yaml.Node{Kind: yaml.ScalarNode, Value: f.text}
+			if !f.plain {
+				value.SetString(f.text)
+			}
+			entry.Content = append(entry.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: f.key}, value)
+		}
+		list.Content = append(list.Content, entry)
+	}
+	encoder := yaml.NewEncoder(w)
+	encoder.SetIndent(2)
+	return errors.Join(encoder.Encode(map[string]*yaml.Node{"sources": list}), encoder.Close())
+}

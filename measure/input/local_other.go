@@ -1,0 +1,5 @@
+//go:build !linux && !darwin
+
+package input
+
+func (*handle) onLocalDisk() bool { return false }

@@ -1,0 +1,102 @@
+package landing
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"strings"
+
+	"github.com/weighbridge/weighbridge/measure/input"
+)
+
+func isPerFile(marker string) bool { return markerFor(marker, "a") != marker }
+
+func markerFor(marker, path string) string {
+	name := filepath.Base(path)
+	marker = strings.ReplaceAll(marker, "{name}", name)
+	return strings.ReplaceAll(marker, "{stem}", strings.TrimSuffix(name, filepath.Ext(name)))
+}
+
+// markerPaths are the places for the marker of a data file: beside it, or in a folder above it.
+func (p *place) markerPaths(marker, dataPath string) (paths []string) {
+	name := markerFor(marker, dataPath)
+	switch {
+	case name == "":
+		return nil
+	case filepath.IsAbs(name):
+		return []string{filepath.Clean(name)}
+	}
+	for folder := filepath.Dir(dataPath); ; folder = filepath.Dir(folder) {
+		paths = append(paths, filepath.Join(folder, name))
+		if isPerFile(marker) || folder == p.base || folder == filepath.Dir(folder) {
+			return paths
+		}
+	}
+}
+
+type markers struct {
+	// found says that every data file has one.
+	found    bool
+	evidence []string
+	lack     string
+}
+
+// findMarkers requires the marker that was asked for. If none was, it notes one of the usual ones.
+func (j *judgement) findMarkers(ctx context.Context) markers {
+	for _, marker := range []string{j.policy.Marker, "_SUCCESS", "{name}.done"} {
+		if marker == "" {
+			continue
+		}
+		var lack string
+		for _, p := range j.places {
+			lack = cmp.Or(lack, j.lackOfMarker(ctx, p, marker))
+		}
+		if lack == "" {
+			return markers{found: true, evidence: []string{"the marker " + marker}}
+		} else if j.policy.Marker != "" {
+			return markers{lack: lack}
+		}
+	}
+	return markers{}
+}
+
+func (j *judgement) lackOfMarker(ctx context.Context, p *place, marker string) string {
+	for _, data := range p.data {
+		paths := p.markerPaths(marker, data.Path)
+		lack := "the marker " + paths[len(paths)-1] + " has not come"
+		for _, path := range paths {
+			found, ok := p.named[path]
+			if marker == j.policy.Marker {
+				found, ok = j.find(ctx, p, path)
+			}
+			// A copy may carry either file's modification time over, but not its change time.
+			if ok && found.Identity.ModifiedNS >= data.Identity.ModifiedNS && found.ChangedNS >= data.ChangedNS {
+				lack = ""
+				break
+			} else if ok {
+				lack = "the marker " + path + " is older than " + data.Path
+			}
+		}
+		if lack != "" {
+			return lack
+		}
+	}
+	return ""
+}
+
+// find looks for a file that the listing may have passed over, once for each poll.
+func (j *judgement) find(ctx context.Context, p *place, path string) (input.Entry, bool) {
+	entry, known := p.named[path]
+	if !known {
+		entry = input.Entry{Path: path, Err: input.Errorf(input.StatusMissing, "is no file")}
+		if found := j.patientFS().List(ctx, path); len(found) == 1 && strings.HasSuffix(found[0].Path, filepath.Base(path)) {
+			entry = found[0]
+		}
+		p.named[path] = entry
+	}
+	return entry, entry.Err == nil
+}
+
+func (w *Watcher) patientFS() input.FS {
+	return input.Patient{FS: w.options.FS, Limit: cmp.Or(w.options.Patience, input.DefaultPatience)}
+}

@@ -1,0 +1,74 @@
+// Package landing tells whether a delivery has arrived whole.
+package landing
+
+import (
+	"errors"
+	"strings"
+	"time"
+)
+
+const (
+	// DefaultQuiet is how long files must stay the same, unless a Policy says otherwise.
+	DefaultQuiet = 10 * time.Second
+	// NetworkQuiet outlasts the minute for which NFS and SMB clients may cache a size.
+	NetworkQuiet = 70 * time.Second
+)
+
+// The values of Policy.Checksums that name no file.
+const (
+	// AnyChecksums requires checksums for every file, wherever the sender puts them.
+	AnyChecksums = "auto"
+	// NoChecksums ignores them even when they are there.
+	NoChecksums = "none"
+)
+
+// Policy says what evidence a delivery needs. The zero value needs only quiet, but still believes a
+// checksum that does not match.
+type Policy struct {
+	// QuietFor is how long the files must stay the same. If it is 0 the filesystem decides, and a
+	// marker or checksums that were asked for can stand in for it.
+	QuietFor time.Duration `json:"quiet_for_ns,omitempty"`
+	// Marker names a file that the sender writes last. {name} stands for each data file's name, and
+	// {stem} for that without its extension.
+	Marker string `json:"marker,omitempty"`
+	// Checksums names a list of checksums, or is AnyChecksums or NoChecksums.
+	Checksums string `json:"checksums,omitempty"`
+	// Every file must have been modified after NewerThan, and within MaxAge.
+	NewerThan time.Time     `json:"newer_than,omitzero"`
+	MaxAge    time.Duration `json:"max_age_ns,omitempty"`
+
+	ExpectFiles   int    `json:"expect_files,omitempty"`
+	ExpectRecords *int64 `json:"expect_records,omitempty"`
+}
+
+// Validate reports the first field that has no meaning.
+func (p Policy) Validate() error {
+	switch {
+	case p.QuietFor < 0 || p.MaxAge < 0:
+		return errors.New("a period cannot be negative")
+	case p.ExpectFiles < 0 || p.ExpectRecords != nil && *p.ExpectRecords < 0:
+		return errors.New("an expected number cannot be negative")
+	case strings.ContainsAny(markerFor(p.Marker, "a"), "{}*?"):
+		return errors.New("a marker is a name such as _SUCCESS or {name}.done, with no other braces or wildcards")
+	}
+	return nil
+}
+
+func (p Policy) ignoresChecksums() bool { return strings.EqualFold(p.Checksums, NoChecksums) }
+
+func (p Policy) needsChecksums() bool { return p.Checksums != "" && !p.ignoresChecksums() }
+
+// checksumFile is "" unless a particular file was named.
+func (p Policy) checksumFile() string {
+	if !p.needsChecksums() || strings.EqualFold(p.Checksums, AnyChecksums) {
+		return ""
+	}
+	return p.Checksums
+}
+
+func (p Policy) oldestAllowed(now time.Time) time.Time {
+	if limit := now.Add(-p.MaxAge); p.MaxAge > 0 && limit.After(p.NewerThan) {
+		return limit
+	}
+	return p.NewerThan
+}

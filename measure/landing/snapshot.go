@@ -1,0 +1,167 @@
+package landing
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/input"
+)
+
+// snapshot is what one poll found.
+type snapshot struct {
+	places []*place
+	// data has each file once; the rest are the temporary, marker and checksum files beside them.
+	data, companions []input.Entry
+	bytes            int64
+}
+
+// place is what one location holds.
+type place struct {
+	location string
+	data     []input.Entry
+	// base is the deepest folder that holds all that the location can match.
+	base string
+	// isFolder says that all of base belongs to it, and isSingle that it can only ever be one file.
+	isFolder, isSingle bool
+	// named has everything found, by its clean path; sums are the lists of checksums.
+	named map[string]input.Entry
+	sums  []input.Entry
+}
+
+// look takes a snapshot. An entry with Err set is the first thing in the way, if there is any.
+func (w *Watcher) look(ctx context.Context) (s snapshot, obstacle input.Entry, err error) {
+	seen := map[input.Identity]bool{}
+	for _, location := range w.locations {
+		entries, used, err := measure.Survey(ctx, location, w.options)
+		if err != nil {
+			return s, obstacle, err
+		}
+		p := &place{location: used, named: map[string]input.Entry{}}
+		for _, e := range entries {
+			e.Path = filepath.Clean(e.Path)
+			switch p.named[e.Path] = e; {
+			case e.Err != nil && obstacle.Err == nil:
+				obstacle = e
+			case e.Err != nil:
+			case e.Role == input.Data:
+				p.data = append(p.data, e)
+			default:
+				s.companions = append(s.companions, e)
+			}
+		}
+		if len(p.data) > 0 {
+			p.describe(w.options.Newest)
+			s.companions = append(s.companions, p.setEvidenceAside(w.policy)...)
+		}
+		for _, e := range p.data {
+			if e.Identity.Node == "" || !seen[e.Identity] {
+				seen[e.Identity], s.data = true, append(s.data, e)
+				s.bytes += e.Identity.SizeBytes
+			}
+		}
+		if len(p.data) == 0 && obstacle.Err == nil {
+			obstacle = input.Entry{Path: location, Err: input.Errorf(input.StatusNoMatch, "holds no data files")}
+		}
+		s.places = append(s.places, p)
+	}
+	return s, obstacle, nil
+}
+
+// describe works from an entry's path, which may be absolute where the location is not.
+func (p *place) describe(newest bool) {
+	location, first := filepath.Clean(p.location), p.data[0].Path
+	ends := func(path, with string) bool {
+		return with == "." || path == with || strings.HasSuffix(path, string(filepath.Separator)+with)
+	}
+	if len(p.data) == 1 && location != "." && ends(first, location) {
+		p.base, p.isSingle = filepath.Dir(first), true
+		return
+	}
+	literal := location
+	for strings.ContainsAny(literal, "*?[{") && !strings.Contains(first, literal) {
+		literal = filepath.Dir(literal)
+	}
+	p.base, p.isFolder, p.isSingle = filepath.Dir(first), literal == location && !newest, newest
+	holdsAll := func() bool { return !slices.ContainsFunc(p.data, func(e input.Entry) bool { return !p.holds(e.Path) }) }
+	for p.base != filepath.Dir(p.base) && (!ends(p.base, literal) || !holdsAll()) {
+		p.base = filepath.Dir(p.base)
+	}
+}
+
+func (p *place) holds(path string) bool {
+	below, err := filepath.Rel(p.base, path)
+	return err == nil && filepath.IsLocal(below)
+}
+
+// setEvidenceAside takes out of the data a marker or a list of checksums whose name does not show
+// what it is.
+func (p *place) setEvidenceAside(policy Policy) (evidence []input.Entry) {
+	isEvidence := map[string]bool{}
+	for _, e := range p.data {
+		for _, path := range p.markerPaths(policy.Marker, e.Path) {
+			isEvidence[path] = true
+		}
+	}
+	if list := policy.checksumFile(); list != "" {
+		isEvidence[filepath.Clean(list)], isEvidence[filepath.Join(p.base, list)] = true, true
+	}
+	p.data = slices.DeleteFunc(p.data, func(e input.Entry) bool {
+		if isEvidence[e.Path] {
+			evidence = append(evidence, e)
+		}
+		return isEvidence[e.Path]
+	})
+	for _, e := range p.named {
+		if e.Role == input.Checksums {
+			p.sums = append(p.sums, e)
+		}
+	}
+	slices.SortFunc(p.sums, func(a, b input.Entry) int { return strings.Compare(a.Path, b.Path) })
+	return evidence
+}
+
+// moving is everything whose change means that the delivery is still under way.
+func (s *snapshot) moving() []input.Entry {
+	temporary := slices.DeleteFunc(slices.Clone(s.companions), func(e input.Entry) bool { return e.Role != input.Temporary })
+	return append(temporary, s.data...)
+}
+
+func digest(entries []input.Entry) string {
+	hash := sha256.New()
+	for _, e := range entries {
+		id := e.Identity
+		_, _ = fmt.Fprintf(hash, "%q %d %d %s %s\n", e.Path, id.SizeBytes, id.ModifiedNS, id.Node, id.Version)
+	}
+	return hex.EncodeToString(hash.Sum(nil)[:16])
+}
+
+// disk describes the filesystems that some files lie on.
+type disk struct {
+	network, remote bool
+	// lastChange is the latest inode change time, or zero unless all of them can be believed.
+	lastChange time.Time
+}
+
+func diskOf(entries []input.Entry) (d disk) {
+	var latest int64
+	believed, devices := true, map[string]bool{}
+	for _, e := range entries {
+		latest, believed = max(latest, e.ChangedNS), believed && e.ChangedNS != 0
+		if device, _, _ := strings.Cut(e.Identity.Node, ":"); !devices[device] {
+			devices[device] = true
+			m := input.MountOf(e.Path)
+			d.network, d.remote, believed = d.network || m.Network, d.remote || m.Remote, believed && m.KeepsChangeTimes()
+		}
+	}
+	if believed {
+		d.lastChange = time.Unix(0, latest)
+	}
+	return d
+}

@@ -1,0 +1,164 @@
+package measure
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/input"
+)
+
+// List gives the files that [Count] would weigh, and the causes that it would report in place of
+// files. Its errors are those of Count.
+func List(ctx context.Context, locations []string, opts Options) ([]input.Entry, error) {
+	j, err := newJob(opts)
+	if err != nil {
+		return nil, err
+	}
+	return untilCancelled(ctx, func() (entries []input.Entry) {
+		for _, t := range j.list(ctx, locations) {
+			entries = append(entries, t.Entry)
+		}
+		return entries
+	})
+}
+
+// Survey is [List] for one location, followed by the files that accompany its data; see
+// [input.FS]. It also returns the location as it was understood.
+func Survey(ctx context.Context, location string, opts Options) (entries []input.Entry, used string, err error) {
+	j, err := newJob(opts)
+	if err != nil {
+		return nil, "", err
+	}
+	type survey struct {
+		entries []input.Entry
+		used    string
+	}
+	found, err := untilCancelled(ctx, func() (s survey) {
+		s.entries, s.used, _ = j.source(location).find(ctx, j.FS.Survey)
+		return s
+	})
+	return found.entries, found.used, err
+}
+
+// target is a file to weigh.
+type target struct {
+	input.Entry
+	source *Source
+	stdin  bool
+	// aliases are the other paths by which the locations reach it.
+	aliases []string
+	// removed is what had to be taken off the location to find it.
+	removed string
+}
+
+func (j *job) source(location string) *Source {
+	return &Source{Location: location, Format: j.Format, Newest: j.Newest, Mount: j.Mount}
+}
+
+// list expands the locations and the sources, keeping each file once.
+func (j *job) list(ctx context.Context, locations []string) []target {
+	var sources []*Source
+	for _, location := range locations {
+		sources = append(sources, j.source(location))
+	}
+	for i := range j.Sources {
+		sources = append(sources, &j.Sources[i])
+	}
+
+	// Two sheets of a workbook, or two arrays of a document, are not the same thing twice.
+	type key struct {
+		identity         input.Identity
+		path, sheet, key string
+	}
+	var targets []target
+	seen := map[key]int{}
+	for _, source := range sources {
+		stdin := source.Location == StdinPath && j.Stdin != nil
+		entries, removed := []input.Entry{{Path: source.Location}}, ""
+		if !stdin {
+			entries, _, removed = source.find(ctx, j.FS.List)
+		}
+		for _, entry := range entries {
+			k := key{identity: entry.Identity, sheet: source.Format.Sheet, key: source.Format.JSONKey}
+			if entry.Identity.Node == "" {
+				k.path = entry.Path
+			}
+			if first, again := seen[k]; !again {
+				seen[k] = len(targets)
+				targets = append(targets, target{Entry: entry, source: source, stdin: stdin, removed: removed})
+			} else if entry.Path != targets[first].Path {
+				targets[first].aliases = append(targets[first].aliases, entry.Path)
+			}
+			removed = "" // said once is enough
+		}
+	}
+	return targets
+}
+
+func (s *Source) find(ctx context.Context, list func(context.Context, string) []input.Entry) (entries []input.Entry, used, removed string) {
+	if s.Mount != "" {
+		if err := input.CheckMounted(s.Mount); err != nil {
+			return []input.Entry{{Path: s.Location, Err: err}}, s.Location, ""
+		}
+	}
+	entries, used, removed = input.Find(ctx, list, s.Location)
+	if s.Newest {
+		entries = keepNewest(entries)
+	}
+	return entries, used, removed
+}
+
+// keepNewest keeps the failures too, since any of them may hide a newer file.
+func keepNewest(entries []input.Entry) []input.Entry {
+	isData := func(e input.Entry) bool { return e.Err == nil && e.Role == input.Data }
+	var newest input.Entry
+	for _, e := range entries {
+		if isData(e) && (newest.Path == "" || cmp.Or(cmp.Compare(e.Identity.ModifiedNS, newest.Identity.ModifiedNS), cmp.Compare(e.Path, newest.Path)) > 0) {
+			newest = e
+		}
+	}
+	return slices.DeleteFunc(entries, func(e input.Entry) bool { return isData(e) && e.Path != newest.Path })
+}
+
+// outcome completes the outcome of a target that was weighed, or that failed with err.
+func (t *target) outcome(o Outcome, err error) Outcome {
+	if err != nil {
+		o = failure(o.Member, err)
+		o.Identity = t.Identity
+	}
+	if o.Path, o.Source = t.Path, t.source.Name; o.Member != "" {
+		o.Path += "/" + o.Member
+	}
+	if o.Error != "" {
+		return o
+	}
+	o.Status = input.StatusOK
+	if o.Findings == nil {
+		o.Findings = []dialect.Finding{}
+	}
+	if t.removed != "" {
+		o.Findings = append(o.Findings, dialect.Finding{
+			Code: "path_tidied", Total: 1,
+			Message: fmt.Sprintf("The path %+q does not exist as given, and was found without its %s.", t.source.Location, t.removed),
+		})
+	}
+	if len(t.aliases) > 0 {
+		o.Findings = append(o.Findings, dialect.Finding{
+			Code: "same_file", Total: int64(len(t.aliases)),
+			Message: fmt.Sprintf("The same file is also reached as %s; it is weighed once.", t.aliases[0]),
+		})
+	}
+	return o
+}
+
+func failure(member string, err error) Outcome {
+	failed := Outcome{Member: member, Status: input.StatusUnreadable, Error: err.Error()}
+	if cause, named := errors.AsType[*input.Error](err); named {
+		failed.Status = cause.Status
+	}
+	return failed
+}
