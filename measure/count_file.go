@@ -55,8 +55,8 @@ func (j *job) countText(ctx context.Context, t *text, settings dialect.Settings,
 	if err != nil || small {
 		return count, err
 	}
-	return decide(likeliest, true, func(reading dialect.Reading, giveUp func(*scan.Tally) bool) (pass, error) {
-		p := pass{Reading: reading, size: t.size}
+	return decide(likeliest, func(reading dialect.Reading, giveUp func(*scan.Tally) bool) (pass, error) {
+		p := pass{Reading: reading, size: t.size, reread: t.section(ctx.Err)}
 		if err := j.Pool.do(ctx, func(w *worker) (err error) {
 			p.tail, err = t.tail(w, &reading)
 			return err
@@ -79,14 +79,14 @@ func (j *job) countText(ctx context.Context, t *text, settings dialect.Settings,
 
 // countSmall counts a text that is in memory.
 func countSmall(w *worker, t *text, likeliest dialect.Reading) (FileCount, error) {
-	return decide(likeliest, true, func(reading dialect.Reading, _ func(*scan.Tally) bool) (pass, error) {
+	return decide(likeliest, func(reading dialect.Reading, _ func(*scan.Tally) bool) (pass, error) {
 		tail, err := t.tail(w, &reading)
 		if err != nil {
 			return pass{}, err
 		}
 		w.scanner.Reset(reading.Syntax)
 		w.scanner.Feed(t.whole[reading.BodyStart : t.size-tail.Bytes])
-		return pass{Reading: reading, size: t.size, tail: tail, tally: w.scanner.Finish()}, nil
+		return pass{Reading: reading, size: t.size, tail: tail, tally: w.scanner.Finish(), reread: t.section(nil)}, nil
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/measure/input"
@@ -65,11 +66,15 @@ func jsonRecords(d scan.Document, key string) (FileCount, error) {
 	note := func(code, format string, args ...any) {
 		count.Findings = append(count.Findings, dialect.Finding{Code: code, Total: 1, Message: fmt.Sprintf(format, args...)})
 	}
-	// Objects make a likelier table than a longer list of names or numbers does.
-	likeliest := max(slices.IndexFunc(d.Arrays, func(a scan.Array) bool { return a.Nested > 0 }), 0)
+	likeliest := likeliestArray(d.Arrays)
 	switch {
 	case len(d.Arrays) == 0 && key != "":
 		return count, input.Errorf(input.StatusNoMatch, "has no array under the key %q; leave json-key out to see which it has", key)
+	case key == "" && d.Values <= 1 && isKeyedTable(d):
+		count.Records = d.Widest.Elements
+		note(dialect.Ambiguous, "No array holds the records, so the %d members of the widest object are counted. "+
+			"Set json-key to count an array instead.", d.Widest.Elements)
+		return count, nil
 	case len(d.Arrays) == 0 && d.Values == 1:
 		note("single_value", "The file is one JSON value with no array in it, and counts as one record.")
 		return count, nil
@@ -79,16 +84,43 @@ func jsonRecords(d scan.Document, key string) (FileCount, error) {
 
 	chosen := d.Arrays[likeliest]
 	count.Records, count.Format.JSONKey = chosen.Elements, chosen.Key
-	rival := slices.IndexFunc(d.Arrays, func(a scan.Array) bool { return a.Elements != chosen.Elements && a.Elements > 0 })
+	rival := slices.IndexFunc(d.Arrays, func(a scan.Array) bool { return a.Elements != chosen.Elements })
 	switch {
 	case key != "":
 	case d.Values > 1:
-		note("ambiguous", "The file is %d arrays, whose %d elements are counted; set kind to jsonl if each array is one record.", d.Values, chosen.Elements)
+		note(dialect.Ambiguous, "The file is %d arrays, whose %d elements are counted; set kind to jsonl if each array is one record.", d.Values, chosen.Elements)
 	case rival >= 0:
-		note("ambiguous", "The array under %q has %d elements and is counted; the one under %q has %d. Set json-key to choose.",
+		note(dialect.Ambiguous, "The array under %q has %d elements and is counted; the one under %q has %d. Set json-key to choose.",
 			chosen.Key, chosen.Elements, d.Arrays[rival].Key, d.Arrays[rival].Elements)
 	case chosen.Key != "":
 		note("json_key", "The records are the elements of the array under %q; set kind to jsonl if the whole object is one record.", chosen.Key)
 	}
 	return count, nil
+}
+
+// likeliestArray prefers a usual name, then objects to a longer list of names or numbers, then size.
+func likeliestArray(arrays []scan.Array) int {
+	if i := slices.IndexFunc(arrays, hasUsualKey); i >= 0 && (arrays[i].Elements == 0 || 4*arrays[i].Bytes > arrays[0].Bytes) {
+		return i
+	}
+	return max(slices.IndexFunc(arrays, func(a scan.Array) bool { return a.Nested > 0 }), 0)
+}
+
+func hasUsualKey(a scan.Array) bool {
+	last := strings.ToLower(a.Key[strings.LastIndexByte(a.Key, '.')+1:])
+	return slices.Contains([]string{"data", "results", "items", "records", "rows", "features", "value", "hits", "entries"}, last)
+}
+
+// isKeyedTable says whether the records are an object's members: rows by their ids, or the cells of a
+// column by their row numbers, as pandas writes them.
+func isKeyedTable(d scan.Document) bool {
+	const fewestRows = 3
+	rows := d.Widest
+	for _, a := range d.Arrays {
+		// An array that is small beside all the rows together is only a field of one.
+		if a.Elements >= rows.Elements || 4*a.Bytes > rows.Bytes || hasUsualKey(a) && !strings.Contains(a.Key, ".") {
+			return false
+		}
+	}
+	return rows.Elements >= fewestRows && (rows.Nested == rows.Elements || d.Top.Nested > 0 && d.Top.Nested == d.Top.Elements)
 }

@@ -30,22 +30,17 @@ func (u *unpacking) countStream(ctx context.Context, w *worker, c *content) (Fil
 		return countSmall(w, &text{size: int64(len(s.window)), whole: s.window}, likeliest)
 	}
 
-	var prefix FileCount
-	count, err := decide(likeliest, c.reopen != nil, func(reading dialect.Reading, giveUp func(*scan.Tally) bool) (pass, error) {
-		if err := s.rewind(); err != nil {
-			return pass{}, err
-		}
-		p, err := s.scan(ctx, w.scanner, reading, giveUp)
-		if errors.Is(err, errPrefixRead) {
-			prefix = p.count()
-		}
-		return p, err
-	})
+	passes, err := s.scan(ctx, append([]dialect.Reading{likeliest}, likeliest.Contenders()...))
 	if errors.Is(err, errPrefixRead) {
+		prefix := passes[0].count()
 		prefix.Findings = likeliest.Findings
 		return s.extrapolated(prefix), nil
+	} else if err != nil {
+		return FileCount{}, err
 	}
-	return count, err
+	return decide(likeliest, func(reading dialect.Reading, _ func(*scan.Tally) bool) (pass, error) {
+		return passes[slices.IndexFunc(passes, func(p pass) bool { return p.Syntax == reading.Syntax })], nil
+	})
 }
 
 // errPrefixRead ends the reading of a stream that is to be extrapolated.
@@ -67,14 +62,6 @@ type stream struct {
 
 func (u *unpacking) newStream(w *worker, c *content) *stream {
 	return &stream{unpacking: u, worker: w, content: c, reader: c.reader, window: w.buffer[:0]}
-}
-
-func (s *stream) rewind() (err error) {
-	if s.offset > 0 || s.ended {
-		s.reader, err = s.content.reopen()
-		s.window, s.offset, s.ended = s.window[:0], 0, false
-	}
-	return err
 }
 
 // fill reads until the window has n bytes or the stream ends.
@@ -131,32 +118,32 @@ func (s *stream) extrapolated(count FileCount) FileCount {
 	return count
 }
 
-var errGaveUp = errors.New("the reading was given up")
-
-func (s *stream) scan(ctx context.Context, scanner *scan.Scanner, reading dialect.Reading, giveUp func(*scan.Tally) bool) (pass, error) {
-	if err := s.fill(int(reading.BodyStart)); err != nil {
-		return pass{}, err
+// scan makes all its passes side by side, since a stream may not be there to read again. It drops
+// each but the first at its first ragged row.
+func (s *stream) scan(ctx context.Context, readings []dialect.Reading) ([]pass, error) {
+	s.drop(int(readings[0].BodyStart))
+	passes, scanners := make([]pass, len(readings)), make([]*scan.Scanner, len(readings))
+	for i, reading := range readings {
+		passes[i], scanners[i] = pass{Reading: reading, reread: s.content.section()}, scan.New(reading.Syntax)
 	}
-	s.drop(min(int(reading.BodyStart), len(s.window)))
-	scanner.Reset(reading.Syntax)
-	p := pass{Reading: reading}
+	inRunning := func(i int) bool { return i == 0 || !isIrregular(&passes[i].tally) }
+
 	// Any bytes may turn out to be the last, and so a footer.
 	err := s.feed(ctx, dialect.TailBytes, func(data []byte) (int64, error) {
-		scanner.Feed(data)
-		if p.tally = scanner.Tally(); giveUp(&p.tally) {
-			return 0, errGaveUp
+		for i, scanner := range scanners {
+			if inRunning(i) {
+				scanner.Feed(data)
+				passes[i].tally = scanner.Tally()
+			}
 		}
-		return p.tally.Records, nil
+		return passes[0].tally.Records, nil
 	})
-	if errors.Is(err, errGaveUp) {
-		return p, nil
-	} else if err != nil {
-		return p, err
+	for i := 0; i < len(passes) && err == nil; i++ {
+		if p := &passes[i]; inRunning(i) {
+			p.tail, err = p.Tail(s.worker.scanner, s.window, s.offset == p.BodyStart)
+			scanners[i].Feed(s.window[:int64(len(s.window))-p.tail.Bytes])
+			p.size, p.tally = s.offset+int64(len(s.window)), scanners[i].Finish()
+		}
 	}
-	if p.tail, err = reading.Tail(scan.New(reading.Syntax), s.window, s.offset == reading.BodyStart); err != nil {
-		return pass{}, err
-	}
-	scanner.Feed(s.window[:int64(len(s.window))-p.tail.Bytes])
-	p.size, p.tally = s.offset+int64(len(s.window)), scanner.Finish()
-	return p, nil
+	return passes, err
 }

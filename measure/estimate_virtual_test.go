@@ -97,3 +97,7 @@ func (fs virtualFS) truth() (records, lines int64) {
 	}
 	return records, lines
 }
+
+func (fs virtualFS) Survey(ctx context.Context, location string) []input.Entry {
+	return fs.List(ctx, location)
+}

@@ -28,7 +28,9 @@ func (p *pass) appendRowFindings(findings []dialect.Finding) []dialect.Finding {
 	note := func(code string, spots scan.Spots, message string) {
 		findings = append(findings, dialect.Finding{Code: code, Message: message, Total: spots.Total, Lines: spots.Lines(p.Head.Sum())})
 	}
-	if t.Ragged.Total > 0 {
+	if t.Ragged.Total > 0 && p.Syntax.Braces != "" {
+		note("not_json_lines", t.Ragged, "Some lines are not one JSON value from end to end. Each is counted as one record, but a loader may reject them.")
+	} else if t.Ragged.Total > 0 {
 		note(raggedRows, t.Ragged, fmt.Sprintf(
 			"Some rows do not have the table's %d fields. They are counted as records, but a loader may reject them.", p.Syntax.Columns))
 	}

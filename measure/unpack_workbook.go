@@ -24,7 +24,7 @@ func (u *unpacking) weighWorkbook(ctx context.Context, w *worker, c *content, bo
 		sheet := sheets[i]
 		sheet.Part.Name = sheet.Name
 		count, table, err := u.countSheet(ctx, w, c, book, sheet)
-		isNotes[i] = err == nil && table.Lone() && namesNotes(sheet.Name)
+		isNotes[i] = err == nil && table.IsProse && namesNotes(sheet.Name)
 		return u.memberResults(ctx, joinMembers(c.member, sheet.Name), sheet.Part, []FileCount{count}, err)
 	})
 	if err != nil {

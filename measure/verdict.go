@@ -1,8 +1,7 @@
 package measure
 
 import (
-	"fmt"
-	"strings"
+	"io"
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/measure/input"
@@ -16,25 +15,29 @@ type pass struct {
 	tail    dialect.Tail
 	tally   scan.Tally
 	density []Stretch
+	// reread, unless nil, gives the bytes between two offsets.
+	reread func(from, to int64) (io.Reader, error)
 }
 
 // reader makes a pass. It may stop early, with a partial tally, once giveUp returns true.
 type reader func(reading dialect.Reading, giveUp func(*scan.Tally) bool) (pass, error)
 
-// decide lets the whole file have the last word on how to read it. Unless again is set, read can
-// be called only once.
-func decide(likeliest dialect.Reading, again bool, read reader) (FileCount, error) {
+// decide lets the whole file have the last word on how to read it.
+func decide(likeliest dialect.Reading, read reader) (FileCount, error) {
 	p, err := read(likeliest, func(*scan.Tally) bool { return false })
 	if err != nil {
 		return FileCount{}, err
 	}
-	rivals := p.Rivals(&p.tally)
-	if !again {
-		return p.countOnce(rivals)
+	switch {
+	case p.tally.HoleLine != 0:
+		return FileCount{}, input.Errorf(input.StatusCutOff, "line %d runs into thousands of NUL bytes, as a copy in several parts "+
+			"leaves them until it is complete; check whether the transfer finished", p.Head.Sum()+p.tally.HoleLine)
+	case p.Syntax.Braces != "" && p.tally.Ragged.Total > 0:
+		return p.countValues()
 	}
 
 	var doubts []dialect.Finding
-	for _, rival := range rivals {
+	for _, rival := range p.Rivals(&p.tally) {
 		q, err := read(rival.Reading, isIrregular)
 		if err != nil {
 			return FileCount{}, err
@@ -95,57 +98,12 @@ func (p *pass) asRivalOf(winner *pass, rival *dialect.Rival) []dialect.Finding {
 	return nil
 }
 
-// countOnce settles what cannot be read again: it fails if only a rival could tell the count.
-func (p *pass) countOnce(rivals []dialect.Rival) (FileCount, error) {
-	var others, own []string
-	for _, rival := range rivals {
-		if rival.Contradicted {
-			others, own = append(others, rival.Setting+" if "+rival.If), append(own, rival.Instead)
-		}
-	}
-	t := &p.tally
-	switch {
-	case t.UnclosedLine != 0 && (t.Unterminated || len(others) == 0):
-		return FileCount{}, p.unclosed()
-	case len(others) == 0:
-		count := p.count()
-		// What a file would settle by a second scan is left to the user.
-		for i := range count.Findings {
-			for _, rival := range rivals {
-				if f := &count.Findings[i]; f.Code == raggedRows && rival.Wins {
-					f.Message += fmt.Sprintf(" If %s, set %s.", rival.If, rival.Setting)
-				}
-			}
-		}
-		return count, nil
-	}
-	advice := "set " + strings.Join(others, ", or ")
-	if t.UnclosedLine == 0 {
-		advice += ". To keep the first reading, set " + strings.Join(own, ", ")
-	}
-	return FileCount{}, input.Errorf(input.StatusMalformed,
-		"%s, and a pipe cannot be read a second way; count it as a file, or %s", p.contradiction(), advice)
-}
-
-func (p *pass) contradiction() string {
-	t, above := &p.tally, p.Head.Sum()
-	switch {
-	case t.UnclosedLine != 0:
-		return fmt.Sprintf("the quote in the row at line %d is never closed", above+t.UnclosedLine)
-	case t.AfterQuote.Total > 0:
-		return fmt.Sprintf("text follows a closing quote at line %d", above+t.AfterQuote.First[0])
-	case t.Ragged.Total > 0:
-		return fmt.Sprintf("the row at line %d is ragged, perhaps because of its quotes", above+t.Ragged.First[0])
-	}
-	return "quotes join lines that may be rows of their own"
-}
-
 func (p *pass) unclosed() error {
 	advice := "check whether the export finished"
 	if !p.tally.Unterminated {
 		advice += ", or set quote to none if quotes are just text"
 	}
-	return input.Errorf(input.StatusCutOff, "%s; %s", p.contradiction(), advice)
+	return input.Errorf(input.StatusCutOff, "the quote in the row at line %d is never closed; %s", p.Head.Sum()+p.tally.UnclosedLine, advice)
 }
 
 // headersInBody is how many of the scanner's records are the header.

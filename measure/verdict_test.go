@@ -36,23 +36,17 @@ func TestEvidenceAfterTheSample(t *testing.T) {
 	})
 }
 
-func TestAPipeNamesTheSettingThatItNeeds(t *testing.T) {
-	for _, c := range []struct {
-		text, setting string
-		settings      dialect.Settings
-	}{
-		{longTable("\t", "1\t5\t\"dry\n2\t5\t\"wet\n"), "quote to none", dialect.Settings{Quote: "none"}},
-		{longTable(",", "1,5,\"4\\\", dry\nclean\"\n2,5,x\n"), "escape to backslash", dialect.Settings{Escape: "backslash", Padding: "no"}},
+func TestAPipeOverrulesItsSampleAsAFileDoes(t *testing.T) {
+	for _, text := range []string{
+		longTable("\t", "1\t5\t\"dry\n2\t5\t\"wet\n"),
+		longTable("\t", "1\t5\t\"dry\nclean\"\n2\t5\tx\n"),
+		longTable(",", "1,5,\"4\\\", dry\nclean\"\n2,5,x\n"),
+		longTable(",", "1,5, \"dry,\nclean\"\n2,5,x\n"),
+		longTable(",", "# paused\n1,5,x\n2,5,x\n"),
 	} {
-		if got := weighPipe(t, c.text, dialect.Settings{}); got.Status != input.StatusMalformed || !strings.Contains(got.Error, c.setting) {
-			t.Errorf("without %s: %s", c.setting, describeCount(got))
+		if got := weighPipe(t, text, dialect.Settings{}); got.Weight == nil || got.Records != farRows+2 {
+			t.Errorf("ending in %q: %s", text[len(text)-30:], describeCount(got))
 		}
-		if got := weighPipe(t, c.text, c.settings); got.Weight == nil || got.Records != farRows+2 {
-			t.Errorf("with %s: %s", c.setting, describeCount(got))
-		}
-	}
-	if f := findingOf(t, weighPipe(t, longTable(",", "# paused\n1,5,x\n"), dialect.Settings{}), raggedRows); !strings.Contains(f.Message, "comment to #") {
-		t.Errorf("a late comment: %s", f.Message)
 	}
 	for _, end := range []string{"1,5,\"a\nb\"\n", "1,5\n", "1,5,12\" pipe\n", "1,5,x\n(40001 rows)\n"} {
 		if got := weighPipe(t, longTable(",", end), dialect.Settings{}); got.Weight == nil || got.Records != farRows+1 {

@@ -12,7 +12,7 @@ import (
 )
 
 func newCountCommand(global *globalFlags) *cobra.Command {
-	flags := weighFlags{global: global}
+	flags := weighFlags{sourceFlags: sourceFlags{global: global}}
 	var expect wholeNumber
 	cmd := &cobra.Command{
 		Use:   "count PATH...",
@@ -79,17 +79,17 @@ func countWeighing(counts measure.Counts) weighing {
 }
 
 func countTable(counts measure.Counts) *table {
-	t := newTable(3, "Records", "Lines", "Bytes", "Format", "File", "Other lines")
+	t := newTable(4, "Records", "Lines", "Bytes", "Unpacked", "Format", "File", "Other lines")
 	addRow := func(weight *measure.Weight, format, name string) {
 		lines, other := noFigure, ""
 		if weight.LineCount != nil {
 			lines, other = number(weight.Lines), describeOtherLines(weight.OtherLines)
 		}
-		t.add(number(weight.Records), lines, number(weight.Bytes), format, name, other)
+		t.add(number(weight.Records), lines, number(weight.Bytes), unpacked(weight.ExpandedBytes), format, name, other)
 	}
 	for _, file := range counts.Files {
 		if file.Weight == nil {
-			t.add(noFigure, noFigure, noFigure, noFigure, failedName(file.Outcome))
+			t.add(noFigure, noFigure, noFigure, "", noFigure, failedName(file.Outcome))
 		} else {
 			addRow(file.Weight, formatName(file.Format), file.Path)
 		}
@@ -98,6 +98,13 @@ func countTable(counts measure.Counts) *table {
 		addRow(total.Weight, "", totalLabel(total.Files, total.Failed))
 	}
 	return t
+}
+
+func unpacked(bytes int64) string {
+	if bytes == 0 {
+		return ""
+	}
+	return number(bytes)
 }
 
 // describeOtherLines explains the difference between lines and records.

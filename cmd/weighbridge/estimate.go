@@ -9,7 +9,7 @@ import (
 )
 
 func newEstimateCommand(global *globalFlags) *cobra.Command {
-	flags := weighFlags{global: global}
+	flags := weighFlags{sourceFlags: sourceFlags{global: global}}
 	within := fraction(0.01)
 	var seed wholeNumber
 	cmd := &cobra.Command{
@@ -32,7 +32,12 @@ func newEstimateCommand(global *globalFlags) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return flags.print(cmd, estimateWeighing(estimates))
+			err = flags.print(cmd, estimateWeighing(estimates))
+			if total := estimates.Total; total.Unopened > 0 {
+				fmt.Fprintf(cmd.ErrOrStderr(), "note: %s of the %s files were not opened, and are taken to be like the others; only a count finds one that is broken\n",
+					number(int64(total.Unopened)), number(int64(total.Files)))
+			}
+			return err
 		},
 	}
 	cmd.Flags().Var(&within, "within", "sample until the interval is within this `PERCENT` of the estimate")

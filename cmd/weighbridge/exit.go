@@ -18,7 +18,7 @@ const exitCodesHelp = `Exit codes:
     0  done
     1  something could not be weighed
     2  bad usage
-    3  a check failed
+    3  a check failed, or a wait timed out
   130  interrupted`
 
 // usageError is a mistake in the command line.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -77,8 +78,13 @@ func totalLabel(files, failed int) string {
 	return label
 }
 
-// formatName calls a delimited file by its delimiter, and any other by its kind.
+// formatName calls a delimited file by its delimiter, and any other by its kind, after its wrappings.
 func formatName(format dialect.Format) string {
+	names := []string{format.Packing, format.Encoding, kindName(format)}
+	return strings.Join(slices.DeleteFunc(names, func(name string) bool { return name == "" }), ", ")
+}
+
+func kindName(format dialect.Format) string {
 	if format.Kind != dialect.Delimited {
 		return string(format.Kind)
 	}

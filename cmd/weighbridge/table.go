@@ -15,7 +15,7 @@ const maxColumnWidth = 48
 const noFigure = "-"
 
 // table aligns cells by their width on a terminal: the first columns, which hold figures, to the
-// right and the others to the left.
+// right and the others to the left. A column of figures that has none is left out.
 type table struct {
 	figureColumns int
 	rows          [][]string
@@ -34,14 +34,19 @@ func (t *table) add(cells ...string) {
 
 func (t *table) String() string {
 	widths := make([]int, len(t.rows[0]))
-	for _, row := range t.rows {
+	used := make([]bool, len(widths))
+	for n, row := range t.rows {
 		for i, cell := range row {
 			widths[i] = max(widths[i], min(cellWidth(cell), maxColumnWidth))
+			used[i] = used[i] || n > 0 && cell != ""
 		}
 	}
 	var out []byte
 	for _, row := range t.rows {
 		for i, cell := range row {
+			if !used[i] && i < t.figureColumns {
+				continue
+			}
 			padding := strings.Repeat(" ", max(0, widths[i]-cellWidth(cell)))
 			if i < t.figureColumns {
 				out = append(append(out, padding...), cell...)

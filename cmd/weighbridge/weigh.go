@@ -5,13 +5,11 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/weighbridge/weighbridge/measure"
-	"github.com/weighbridge/weighbridge/measure/dialect"
 )
 
 const pathsHelp = `A PATH is a file, a folder (with its subfolders), a quoted glob such as 'drop/**/*.csv',
@@ -19,49 +17,22 @@ or - for standard input. The format of each file is detected; the flags override
 
 // weighFlags are what count and estimate share.
 type weighFlags struct {
-	global      *globalFlags
+	sourceFlags
 	json, quiet bool
-	format      dialect.Settings
 }
 
 func (f *weighFlags) addTo(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.SortFlags = false
 	flags.BoolVarP(&f.quiet, "quiet", "q", false, "print only the total of records, and nothing if a file failed")
 	flags.BoolVar(&f.json, "json", false, "print the result as JSON")
-	for _, setting := range dialect.AllSettings {
-		flags.StringVar(setting.Value(&f.format), setting.Name, "", settingUsage(setting))
-		// This fails only for a flag that does not exist.
-		_ = cmd.RegisterFlagCompletionFunc(setting.Name, cobra.FixedCompletions(setting.Choices, cobra.ShellCompDirectiveNoFileComp))
-	}
+	f.sourceFlags.addTo(cmd)
 }
 
-func settingUsage(setting dialect.Setting) string {
-	if len(setting.Choices) == 0 {
-		return setting.Help
-	}
-	usage := setting.Help + ": " + strings.Join(setting.Choices, ", ")
-	if setting.Open {
-		usage += ", or your own"
-	}
-	return usage
-}
-
-// options checks the command line and turns it into the engine's options.
 func (f *weighFlags) options(cmd *cobra.Command, paths []string) (measure.Options, error) {
-	stdinAt := slices.Index(paths, measure.StdinPath)
-	switch {
-	case len(paths) == 0:
-		return measure.Options{}, usageErrorf("name a file, a folder or a glob, or - for standard input")
-	case stdinAt >= 0 && slices.Contains(paths[stdinAt+1:], measure.StdinPath):
-		return measure.Options{}, usageErrorf("standard input (-) can be read only once")
-	case f.json && f.quiet:
+	if f.json && f.quiet {
 		return measure.Options{}, usageErrorf("choose either --json or -q")
 	}
-	if err := f.format.Validate(); err != nil {
-		return measure.Options{}, usageError{err}
-	}
-	return measure.Options{Format: f.format, Stdin: cmd.InOrStdin(), Pool: f.global.pool()}, nil
+	return f.sourceFlags.options(cmd, paths)
 }
 
 // maxInterruptLag is how long Ctrl-C may take to reach us after it has reached another process.

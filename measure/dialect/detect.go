@@ -2,6 +2,7 @@ package dialect
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -45,14 +46,15 @@ func Detect(s *scan.Scanner, sample Sample, settings Settings) (Reading, error) 
 	if err != nil {
 		return Reading{}, err
 	}
-	if err := refuse(sample.Head, want.kind.set); err != nil {
+	extension := strings.ToLower(filepath.Ext(sample.Name))
+	if err := cmp.Or(refuseStub(sample, extension), refuse(sample.Head, want.kind.set)); err != nil {
 		return Reading{}, err
 	}
 	d := detectors.Get().(*detector)
 	defer d.release()
 	d.scanner, d.want, d.data = s, want, sample.Head
 	d.whole, d.final = sample.Whole, sample.Whole || len(sample.Head) >= MaxHeadBytes
-	d.extension, d.piped = strings.ToLower(filepath.Ext(sample.Name)), sample.Name == "-" || sample.Name == ""
+	d.extension, d.piped = extension, sample.Name == "-" || sample.Name == ""
 	d.reading.skipFooter = want.skipFooter
 	if err := d.detect(); err != nil {
 		return Reading{}, err

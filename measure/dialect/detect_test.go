@@ -3,6 +3,7 @@ package dialect
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -24,7 +25,7 @@ func TestDetectReportsTheFormat(t *testing.T) {
 		"It was late.\nWe went home.\n":   {Kind: Text},
 	} {
 		got, err := Detect(scan.New(scan.Syntax{}), Sample{Name: "t.txt", Head: []byte(text), Whole: true}, Settings{})
-		if err != nil || got.Format != want {
+		if err != nil || !reflect.DeepEqual(got.Format, want) {
 			t.Errorf("%q: got %+v, %v; want %+v", text, got.Format, err, want)
 		}
 	}

@@ -69,6 +69,8 @@ func (d *detector) jsonKind(text []byte) (Kind, error) {
 	switch {
 	case d.want.keyed && (lineIsValue || startsDocument(text)):
 		return JSON, nil
+	case lineIsValue && text[0] == '[' && !named && hasPrefix(bytes.TrimSpace(line[1:]), "{"):
+		return JSON, nil // pages of an API, appended to one file
 	case lineIsValue && (len(rest) > 0 || !d.whole && end < len(text)):
 		return JSONLines, nil
 	case !lineIsValue && !startsDocument(text):
@@ -89,6 +91,19 @@ func (d *detector) jsonKind(text []byte) (Kind, error) {
 func holdsTable(value []byte) bool {
 	counter := scan.NewJSONCounter("")
 	return counter.Feed(value) == nil && slices.ContainsFunc(counter.Document().Arrays, func(a scan.Array) bool { return a.Nested > 0 })
+}
+
+// bracesOf gives what encloses each value of JSON Lines, or "" if they are strings or numbers.
+func bracesOf(lines []byte) string {
+	first, _, _ := bytes.Cut(bytes.TrimLeft(lines, " \t\r\n"), []byte("\n"))
+	switch {
+	case hasPrefix(first, "["):
+		return "[]"
+	case !hasPrefix(first, "{") && json.Valid(first):
+		return ""
+	default:
+		return "{}"
+	}
 }
 
 func startsObjectLine(text []byte) bool {

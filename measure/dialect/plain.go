@@ -158,6 +158,9 @@ func (d *detector) settleLines(kind Kind) error {
 	r := &d.reading
 	r.Format.Kind = kind
 	r.setSyntax(scan.Syntax{Comment: d.want.comment.value})
+	if kind == JSONLines && r.Syntax.Comment == "" {
+		r.Syntax.Braces = bracesOf(d.data)
+	}
 	if d.rowLimit = glanceRows; kind == FixedWidth {
 		d.rowLimit = manyRows
 	}

@@ -2,15 +2,15 @@ package dialect
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/scan"
 )
 
 const (
 	// probeBytes is how much is searched for the control bytes of a binary file.
 	probeBytes = 512
-	// holeBytes is a longer run of NULs than pads any field.
-	holeBytes = 4 << 10
 )
 
 // signatures tell the formats whose bytes are not lines of text.
@@ -65,8 +65,18 @@ func refuse(head []byte, kindSet bool) error {
 	case controls > 2 && controls*32 > len(probe), len(probe) == 0 && len(head) > 0,
 		(nuls[0]+nuls[1])*4 > len(probe) && (controls > 0 || !bytes.ContainsAny(head, "\r\n")):
 		return unsupported("binary", "if it is text after all, set kind")
-	case bytes.IndexByte(head, 0) >= 0 && bytes.Contains(head, make([]byte, holeBytes)):
+	case bytes.IndexByte(head, 0) >= 0 && bytes.Contains(head, make([]byte, scan.HoleBytes)):
 		return preallocated()
+	}
+	return nil
+}
+
+// refuseStub catches a packed file that was cut before its first bytes could show what it is.
+func refuseStub(sample Sample, extension string) error {
+	packed := []string{".gz", ".tgz", ".zst", ".bz2", ".xz", ".zip", ".tar", ".xlsx"}
+	size := len(sample.Head)
+	if sample.Whole && size < 10 && (!endsLine(sample.Head) && slices.Contains(packed, extension) || hasPrefix(sample.Head, "BZh9")) {
+		return input.Errorf(input.StatusCutOff, "has only %d bytes, too few for a packed file; check whether the transfer finished", size)
 	}
 	return nil
 }

@@ -1,8 +1,6 @@
 package dialect
 
 import (
-	"slices"
-
 	"github.com/weighbridge/weighbridge/measure/scan"
 )
 
@@ -22,8 +20,6 @@ type Rival struct {
 	Reading
 	// If completes "N records if", and Setting completes "set"; Instead is the setting that rules it out.
 	If, Setting, Instead string
-	// Contradicted is set if the scan of the likeliest reading cannot be trusted without trying this one.
-	Contradicted bool
 	// Wins is set if the rival is to be preferred, should every row have the table's shape.
 	// Otherwise it is only worth a mention.
 	Wins bool
@@ -72,6 +68,9 @@ func (d *detector) findRivals() {
 	if x.Comment == "" && x.Columns > 1 && contains(d.data, "#") && startsLine(d.data, "# ") {
 		r.tied |= withComments
 	}
+	if x.Quote != 0 && !r.usesQuotes {
+		r.tied |= otherQuoting
+	}
 	// Reading a small file again costs no more than asking the sample.
 	if d.whole {
 		r.tied |= otherQuoting
@@ -104,17 +103,12 @@ func (d *detector) ruleOutRivals() {
 // symptoms is what a tally says about the reading that gave it.
 type symptoms struct {
 	ragged, folded, unclosed, afterQuote, strays bool
-	// brokenApart is a stray on a ragged row, as a quote leaves that should have opened or closed a field.
-	brokenApart bool
 }
 
 func symptomsOf(t *scan.Tally) symptoms {
 	return symptoms{
 		ragged: t.Ragged.Total > 0, folded: t.Continuations() > 0, unclosed: t.UnclosedLine != 0,
 		afterQuote: t.AfterQuote.Total > 0, strays: t.Strays.Total > 0,
-		brokenApart: slices.ContainsFunc(t.Strays.First[:], func(line int64) bool {
-			return line != 0 && slices.Contains(t.Ragged.First[:], line)
-		}),
 	}
 }
 
@@ -122,27 +116,37 @@ func symptomsOf(t *scan.Tally) symptoms {
 // harmless without that: every quoting then gives the same count.
 func (s symptoms) runaway() bool { return s.unclosed || s.afterQuote && s.folded }
 
+// Contenders lists every reading that Rivals could, for a scan that cannot be made again.
+func (r *Reading) Contenders() (readings []Reading) {
+	for change := otherEscape; change <= otherQuoting; change <<= 1 {
+		if r.open&change != 0 {
+			readings = append(readings, r.rival(change).Reading)
+		}
+	}
+	return readings
+}
+
 // Rivals lists the readings worth trying, given the tally of this one over the whole body.
 func (r *Reading) Rivals(t *scan.Tally) []Rival {
 	s := symptomsOf(t)
 	var rivals []Rival
-	add := func(change changes, wins, contradicted bool) {
+	add := func(change changes, wins bool) {
 		if r.open&change != 0 && (wins || r.tied&change != 0) {
 			v := r.rival(change)
-			v.Wins, v.Contradicted = wins, wins && contradicted
+			v.Wins = wins
 			rivals = append(rivals, v)
 		}
 	}
 	misplaced := s.runaway() || s.ragged && (s.strays || s.afterQuote)
-	add(otherEscape, misplaced, s.runaway() || s.brokenApart)
-	add(withPadding, misplaced, s.runaway() || s.brokenApart)
-	add(withComments, s.runaway() || s.ragged, false)
+	add(otherEscape, misplaced)
+	add(withPadding, misplaced)
+	add(withComments, s.runaway() || s.ragged)
 	switch {
 	case r.Syntax.Quote == 0:
-		add(otherQuoting, s.ragged, false)
+		add(otherQuoting, s.ragged)
 	case r.quotesMayBeText(t, s):
 		swallowed := s.folded && (s.ragged || r.Syntax.Delimiter == "\t" && !r.usesQuotes)
-		add(otherQuoting, misplaced || swallowed, s.runaway() || s.brokenApart || swallowed)
+		add(otherQuoting, misplaced || swallowed)
 	}
 	return rivals
 }

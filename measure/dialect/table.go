@@ -195,6 +195,13 @@ func (d *detector) placeStart(t *table) {
 			return
 		}
 	}
+	// Two columns may be metadata, unless they have a header and what follows has none.
+	if shaped > 3 && d.rows[0].Fields == 2 && d.rows[shaped-1].Fields == 2 {
+		if above, below := d.examine(0, 2), d.examine(shaped, columns); above.isNames() && above.firm > 0 && !below.isNames() {
+			t.start, t.syntax.Columns = 0, 2
+			return
+		}
+	}
 	v := d.examine(shaped, columns)
 	if v.isNames() && (v.firm > 0 || v.filled == len(d.columns)) || v.fits == 0 && d.gapBefore(shaped) {
 		t.start = shaped

@@ -88,10 +88,13 @@ func (f *patientFile) Verify() error {
 	return err
 }
 
-// Close does not wait, since closing a file that was only read has nothing to report.
 func (f *patientFile) Close() error {
-	go f.File.Close()
-	return nil
+	closeOnce := sync.OnceValue(f.File.Close)
+	_, err := await(f.limit, f.path, nil, func() (bool, error) { return true, closeOnce() }, nil)
+	if hasStatus(err, StatusTimedOut) {
+		go func() { _ = closeOnce() }()
+	}
+	return err
 }
 
 // await runs call. If it gives up, a result that comes after all goes to late.

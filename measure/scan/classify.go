@@ -30,6 +30,9 @@ func (t *classTable) setCommon(x *Syntax) {
 	if x.Quote != 0 {
 		quote = string(rune(x.Quote))
 	}
+	if x.Braces != "" {
+		delimiter, quote = x.Braces[:1]+`"`, x.Braces[1:]+`"`
+	}
 	aux := "\r \t"
 	switch delimiter {
 	case " ":

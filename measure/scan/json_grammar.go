@@ -24,11 +24,13 @@ type Document struct {
 	Values int64
 	// Arrays lists the largest first. Those under the same key in several values are taken together.
 	Arrays []Array
+	// Widest is the object with the most members, and Top the first one at the top.
+	Widest, Top Array
 	// Unclosed is set if the stream stops inside a value.
 	Unclosed bool
 }
 
-// Array is an array of a Document. Its Key is empty if it is at the top.
+// Array is an array of a Document, or an object taken as a collection. Its Key is empty if it is at the top.
 type Array struct {
 	Key      string
 	Elements int64
@@ -81,8 +83,9 @@ type grammar struct {
 	skipping []byte
 	keyFrom  int
 
-	values int64
-	arrays []Array
+	values            int64
+	arrays            []Array
+	widest, topObject Array
 }
 
 func (g *grammar) skip(at int) {
@@ -146,7 +149,7 @@ func (g *grammar) startValue(at int) {
 func (g *grammar) open(opener byte, at int) {
 	// Once objects follow one another at the top they are the records, unless a key says otherwise.
 	oneOfMany := opener == '{' && len(g.frames) == 0 && g.values > 0 && g.wanted == ""
-	if g.inArray() {
+	if len(g.frames) > 0 {
 		g.top().array.Nested++
 	}
 	if g.inArray() || oneOfMany || len(g.frames) > maxKeyDepth {
@@ -176,7 +179,15 @@ func (g *grammar) closeFrame(at int) {
 	if g.inArray() {
 		g.arrays = g.withTopArray(g.arrays, at+1)
 	}
+	closed := *g.top()
 	g.frames = g.frames[:len(g.frames)-1]
+	if closed.closer == '}' && len(g.frames) == 0 && g.values == 0 {
+		g.topObject = closed.array
+	}
+	if closed.closer == '}' && closed.array.Elements > g.widest.Elements {
+		g.widest = closed.array
+		g.widest.Bytes = g.offset + int64(at) - closed.start
+	}
 	g.endValue()
 }
 
@@ -200,12 +211,11 @@ func (g *grammar) withTopArray(arrays []Array, end int) []Array {
 
 func (g *grammar) endValue() {
 	g.expects = aCommaOrEnd
-	switch {
-	case len(g.frames) == 0:
+	if len(g.frames) > 0 {
+		g.top().array.Elements++
+	} else {
 		g.values++
 		g.expects = aValue
-	case g.inArray():
-		g.top().array.Elements++
 	}
 }
 
@@ -232,10 +242,16 @@ func (g *grammar) fail(at int) {
 }
 
 func (g *grammar) document() Document {
-	d := Document{Values: g.values, Arrays: slices.Clone(g.arrays)}
+	d := Document{Values: g.values, Arrays: slices.Clone(g.arrays), Widest: g.widest, Top: g.topObject}
 	d.Unclosed = len(g.frames) > 0 || len(g.skipping) > 0 || g.expects == endOfString
 	if g.inArray() {
 		d.Arrays = g.withTopArray(d.Arrays, 0)
+	}
+	for _, f := range g.frames {
+		if f.closer == '}' && f.array.Elements > d.Widest.Elements {
+			d.Widest = f.array
+			d.Widest.Bytes = g.offset - f.start
+		}
 	}
 	return d
 }

@@ -11,6 +11,7 @@ type kernel struct {
 	classify func(first *classes, data *byte, groups int, table *classTable) (anyQuote bool)
 	quotes   func(first *group, groups int, state *quoteState) (unsettled bool)
 	rows     func(first *group, groups int, state *rowState)
+	braces   func(first *group, groups int, state *braceState) (faulty bool)
 	shape    func(first *group, groups int, state *shapeState) (done int)
 }
 

@@ -62,6 +62,12 @@ type rowState struct {
 	lines, rows, filled, records uint64
 }
 
+// braceState carries the braces pass.
+type braceState struct {
+	brk, closes, joins uint64
+	faultyLine         uint64
+}
+
 // shapeState carries the shape pass. Bit j of patterns[n] is set if a row that has the table's
 // shape ends at the j'th separator to come after n delimiters; wraps[n] is n modulo the columns.
 type shapeState struct {

@@ -19,6 +19,11 @@ func quotesAVX512(first *group, groups int, state *quoteState) (unsettled bool)
 //go:noescape
 func rowsAVX512(first *group, groups int, state *rowState)
 
+// bracesAVX512 takes at least 1 group.
+//
+//go:noescape
+func bracesAVX512(first *group, groups int, state *braceState) (faulty bool)
+
 // classifyAVX2 reads exactly groups*groupBytes bytes; groups is at least 1.
 //
 //go:noescape
@@ -33,6 +38,11 @@ func quotesAVX2(first *group, groups int, state *quoteState) (unsettled bool)
 //
 //go:noescape
 func rowsAVX2(first *group, groups int, state *rowState)
+
+// bracesAVX2 takes at least 1 group.
+//
+//go:noescape
+func bracesAVX2(first *group, groups int, state *braceState) (faulty bool)
 
 // shapeBMI2 needs fewer delimiters in state than there are columns.
 //

@@ -519,6 +519,72 @@ loop:
 	VZEROUPPER
 	RET
 
+// func bracesAVX512(first *group, groups int, state *braceState) (faulty bool)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VBMI2
+TEXT ·bracesAVX512(SB), NOSPLIT, $0-25
+	MOVQ         first+0(FP), AX
+	MOVQ         state+16(FP), CX
+	VPBROADCASTQ (CX), Z0
+	VPSLLQ       $0x3f, Z0, Z0
+	VPBROADCASTQ 8(CX), Z1
+	VPSLLQ       $0x3f, Z1, Z1
+	VPBROADCASTQ 16(CX), Z2
+	VPSLLQ       $0x3f, Z2, Z2
+	VPSUBQ       Z3, Z3, Z3
+	VPSUBQ       Z4, Z4, Z4
+	MOVQ         groups+8(FP), DX
+
+loop:
+	VMOVDQU64  (AX), Z5
+	VMOVDQU64  64(AX), Z6
+	VMOVDQU64  128(AX), Z7
+	VPANDNQ    Z6, Z7, Z8
+	VALIGNQ    $0x07, Z0, Z5, Z9
+	VPSHLDQ    $0x01, Z9, Z5, Z9
+	VMOVDQU64  Z5, Z0
+	VPANDNQ    Z7, Z6, Z10
+	VALIGNQ    $0x07, Z1, Z10, Z11
+	VPSHLDQ    $0x01, Z11, Z10, Z11
+	VMOVDQU64  Z10, Z1
+	VMOVDQA64  Z9, Z10
+	VPTERNLOGQ $0x10, Z8, Z5, Z10
+	VMOVDQA64  Z5, Z5
+	VPTERNLOGQ $0x10, Z11, Z9, Z5
+	VPANDQ     Z11, Z8, Z8
+	VALIGNQ    $0x07, Z2, Z8, Z9
+	VPSHLDQ    $0x01, Z9, Z8, Z9
+	VMOVDQU64  Z8, Z2
+	VMOVDQA64  Z9, Z8
+	VPTERNLOGQ $0x80, Z7, Z6, Z8
+	VMOVDQA64  Z10, Z6
+	VPTERNLOGQ $0xfe, Z8, Z5, Z6
+	VMOVDQU64  Z6, 320(AX)
+	VMOVDQU64  Z4, 64(AX)
+	VPORQ      Z6, Z3, Z3
+	VMOVDQU64  Z3, Z3
+	ADDQ       $0x00000440, AX
+	DECQ       DX
+	JNZ        loop
+	VPMOVQ2M   Z0, K1
+	KMOVB      K1, AX
+	SHRQ       $0x07, AX
+	MOVQ       AX, (CX)
+	VPMOVQ2M   Z1, K1
+	KMOVB      K1, AX
+	SHRQ       $0x07, AX
+	MOVQ       AX, 8(CX)
+	VPMOVQ2M   Z2, K1
+	KMOVB      K1, AX
+	SHRQ       $0x07, AX
+	MOVQ       AX, 16(CX)
+	VPTESTMQ   Z3, Z3, K1
+	KMOVB      K1, AX
+	TESTQ      AX, AX
+	SETNE      AL
+	MOVB       AL, faulty+24(FP)
+	VZEROUPPER
+	RET
+
 // func classifyAVX2(first *classes, data *byte, groups int, table *classTable) (anyQuote bool)
 // Requires: AVX, AVX2
 TEXT ·classifyAVX2(SB), NOSPLIT, $0-33
@@ -1331,6 +1397,115 @@ loop:
 	VPADDQ       X5, X0, X0
 	VMOVQ        X0, AX
 	ADDQ         AX, 56(CX)
+	VZEROUPPER
+	RET
+
+// func bracesAVX2(first *group, groups int, state *braceState) (faulty bool)
+// Requires: AVX, AVX2
+TEXT ·bracesAVX2(SB), NOSPLIT, $0-25
+	MOVQ         first+0(FP), AX
+	MOVQ         state+16(FP), CX
+	VPBROADCASTQ (CX), Y0
+	VPSLLQ       $0x3f, Y0, Y0
+	VPBROADCASTQ 8(CX), Y1
+	VPSLLQ       $0x3f, Y1, Y1
+	VPBROADCASTQ 16(CX), Y2
+	VPSLLQ       $0x3f, Y2, Y2
+	VPSUBQ       Y3, Y3, Y3
+	VPSUBQ       Y4, Y4, Y4
+	MOVQ         groups+8(FP), DX
+
+loop:
+	VMOVDQU    (AX), Y5
+	VMOVDQU    64(AX), Y6
+	VMOVDQU    128(AX), Y7
+	VPANDN     Y6, Y7, Y8
+	VPERM2I128 $0x21, Y5, Y0, Y0
+	VPALIGNR   $0x08, Y0, Y5, Y0
+	VPSRLQ     $0x3f, Y0, Y0
+	VPADDQ     Y5, Y5, Y9
+	VPOR       Y0, Y9, Y9
+	VMOVDQU    Y5, Y0
+	VPANDN     Y7, Y6, Y10
+	VPERM2I128 $0x21, Y10, Y1, Y1
+	VPALIGNR   $0x08, Y1, Y10, Y1
+	VPSRLQ     $0x3f, Y1, Y1
+	VPADDQ     Y10, Y10, Y11
+	VPOR       Y1, Y11, Y11
+	VMOVDQU    Y10, Y1
+	VPOR       Y8, Y5, Y10
+	VPANDN     Y9, Y10, Y10
+	VPOR       Y11, Y9, Y9
+	VPANDN     Y5, Y9, Y5
+	VPAND      Y11, Y8, Y8
+	VPERM2I128 $0x21, Y8, Y2, Y2
+	VPALIGNR   $0x08, Y2, Y8, Y2
+	VPSRLQ     $0x3f, Y2, Y2
+	VPADDQ     Y8, Y8, Y9
+	VPOR       Y2, Y9, Y9
+	VMOVDQU    Y8, Y2
+	VPAND      Y7, Y6, Y6
+	VPAND      Y6, Y9, Y6
+	VPOR       Y5, Y10, Y5
+	VPOR       Y6, Y5, Y5
+	VMOVDQU    Y5, 320(AX)
+	VMOVDQU    Y4, 64(AX)
+	VPOR       Y5, Y3, Y3
+	VMOVDQU    Y3, Y3
+	VMOVDQU    32(AX), Y5
+	VMOVDQU    96(AX), Y6
+	VMOVDQU    160(AX), Y7
+	VPANDN     Y6, Y7, Y8
+	VPERM2I128 $0x21, Y5, Y0, Y0
+	VPALIGNR   $0x08, Y0, Y5, Y0
+	VPSRLQ     $0x3f, Y0, Y0
+	VPADDQ     Y5, Y5, Y9
+	VPOR       Y0, Y9, Y9
+	VMOVDQU    Y5, Y0
+	VPANDN     Y7, Y6, Y10
+	VPERM2I128 $0x21, Y10, Y1, Y1
+	VPALIGNR   $0x08, Y1, Y10, Y1
+	VPSRLQ     $0x3f, Y1, Y1
+	VPADDQ     Y10, Y10, Y11
+	VPOR       Y1, Y11, Y11
+	VMOVDQU    Y10, Y1
+	VPOR       Y8, Y5, Y10
+	VPANDN     Y9, Y10, Y10
+	VPOR       Y11, Y9, Y9
+	VPANDN     Y5, Y9, Y5
+	VPAND      Y11, Y8, Y8
+	VPERM2I128 $0x21, Y8, Y2, Y2
+	VPALIGNR   $0x08, Y2, Y8, Y2
+	VPSRLQ     $0x3f, Y2, Y2
+	VPADDQ     Y8, Y8, Y9
+	VPOR       Y2, Y9, Y9
+	VMOVDQU    Y8, Y2
+	VPAND      Y7, Y6, Y6
+	VPAND      Y6, Y9, Y6
+	VPOR       Y5, Y10, Y5
+	VPOR       Y6, Y5, Y5
+	VMOVDQU    Y5, 352(AX)
+	VMOVDQU    Y4, 96(AX)
+	VPOR       Y5, Y3, Y3
+	VMOVDQU    Y3, Y3
+	ADDQ       $0x00000440, AX
+	DECQ       DX
+	JNZ        loop
+	VMOVMSKPD  Y0, AX
+	SHRQ       $0x03, AX
+	MOVQ       AX, (CX)
+	VMOVMSKPD  Y1, AX
+	SHRQ       $0x03, AX
+	MOVQ       AX, 8(CX)
+	VMOVMSKPD  Y2, AX
+	SHRQ       $0x03, AX
+	MOVQ       AX, 16(CX)
+	VPCMPEQQ   zeros<>+0(SB), Y3, Y0
+	VMOVMSKPD  Y0, AX
+	XORQ       $0x0f, AX
+	TESTQ      AX, AX
+	SETNE      AL
+	MOVB       AL, faulty+24(FP)
 	VZEROUPPER
 	RET
 

@@ -11,15 +11,19 @@ import "math/bits"
 func (s *Scanner) quotesPass(anyQuote bool) {
 	q := &s.quotes
 	s.hasComments = s.syntax.Comment != "" && (s.keepCommentStarts() || q.comment != 0)
-	if !anyQuote && !s.hasComments && !s.syntax.Padded && q.inside|q.quote == 0 {
+	// Padding makes a difference only if it runs on into the next batch, or where without it there would
+	// be a stray or text after a quote.
+	padsOn := s.syntax.Padded && (q.closed > q.quote || s.endsInPadding(s.size))
+	if !anyQuote && !s.hasComments && !padsOn && q.inside|q.quote == 0 {
 		s.skipQuotes()
 		return
 	}
 	s.hiddenGroups = max(s.hiddenGroups, (s.size+groupBytes-1)/groupBytes)
 	n := 0
-	if whole := s.size / groupBytes; whole > 0 && s.kernel.quotes != nil && !s.hasComments && !s.syntax.Padded {
+	if whole := s.size / groupBytes; whole > 0 && s.kernel.quotes != nil && !s.hasComments && !padsOn {
 		before := *q
-		if unsettled := s.kernel.quotes(&s.groups[0], whole, q); unsettled {
+		unsettled := s.kernel.quotes(&s.groups[0], whole, q)
+		if unsettled || s.syntax.Padded && (q.strays+q.afterQuotes > before.strays+before.afterQuotes || s.endsInPadding(whole*groupBytes)) {
 			*q = before
 		} else {
 			n = whole
@@ -28,6 +32,10 @@ func (s *Scanner) quotesPass(anyQuote bool) {
 	for ; n*groupBytes < s.size; n++ {
 		s.quotesInGroup(&s.groups[n], s.groupSize(n))
 	}
+}
+
+func (s *Scanner) endsInPadding(size int) bool {
+	return s.data[size-1] == ' ' || s.data[size-1] == '\t'
 }
 
 // skipQuotes stands in for the pass on a batch that has nothing to hide.

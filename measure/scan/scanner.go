@@ -32,10 +32,13 @@ type Scanner struct {
 
 // progress is all that one batch hands to the next.
 type progress struct {
-	offset        int
-	quotes        quoteState
-	rows          rowState
-	delimiters    uint64
+	offset     int
+	quotes     quoteState
+	rows       rowState
+	braces     braceState
+	delimiters uint64
+	// nuls is the length of the run of NULs that the last batch ended in.
+	nuls          int
 	escaping      uint64
 	delimiterRest int
 	// rowLine is the first line of the current row, and endLine that of COPY text's end marker.
@@ -54,7 +57,7 @@ func New(syntax Syntax) *Scanner {
 
 // Reset makes s ready for a new stream.
 func (s *Scanner) Reset(syntax Syntax) {
-	if syntax.Delimiter != s.syntax.Delimiter || syntax.Quote != s.syntax.Quote {
+	if syntax.Delimiter != s.syntax.Delimiter || syntax.Quote != s.syntax.Quote || syntax.Braces != s.syntax.Braces {
 		s.tables.common.setCommon(&syntax)
 	}
 	if syntax.Backslash != s.syntax.Backslash || syntax.Comment != s.syntax.Comment {
@@ -62,7 +65,7 @@ func (s *Scanner) Reset(syntax Syntax) {
 	}
 	s.syntax = syntax
 	s.held = s.held[:0]
-	s.progress = progress{rowLine: 1, quotes: quoteState{fieldStart: 1}, rows: rowState{brk: 1}}
+	s.progress = progress{rowLine: 1, quotes: quoteState{fieldStart: 1}, rows: rowState{brk: 1}, braces: braceState{brk: 1}}
 	if syntax.CopyText {
 		s.rows.everyRow = ^uint64(0)
 	}
@@ -97,9 +100,16 @@ func (s *Scanner) scan(data []byte, n int) {
 	for n > 0 {
 		s.data, s.size = data, min(n, batchBytes)
 		quotes, rows := s.quotes, s.rows
-		s.quotesPass(s.classifyPass())
-		s.rowsPass()
-		s.shapePass()
+		if anyQuote := s.classifyPass(); s.syntax.Braces == "" {
+			s.quotesPass(anyQuote)
+			s.rowsPass()
+			s.shapePass()
+		} else {
+			faulty := s.bracesPass()
+			s.rowsPass()
+			s.listFaultyLines(faulty)
+		}
+		s.findHole()
 		s.noteSpots(&quotes, &rows)
 		s.tally.Lines = int64(s.rows.lines)
 		if s.visit != nil {

@@ -30,6 +30,10 @@ type Syntax struct {
 	Columns int
 	// CopyText makes a record of every line before the line `\.`.
 	CopyText bool
+	// Braces, if set, is "{}" or "[]", for JSON Lines. A record is then ragged unless it starts and ends
+	// with those, or if it holds the place where two values meet, as in }{". It goes with no Delimiter,
+	// Quote or Comment.
+	Braces string
 }
 
 // longDelimiter says whether the delimiter has to be searched for, having no place in a classTable.

@@ -53,6 +53,8 @@ type Tally struct {
 	Strays, AfterQuote Spots
 	// UnclosedLine is the first line of the row whose quote is still open at the end, or 0.
 	UnclosedLine int64
+	// HoleLine is the line of the first run of HoleBytes NULs, or 0.
+	HoleLine int64
 	// Unterminated is set when the last line has no ending.
 	Unterminated bool
 }
@@ -70,6 +72,9 @@ func (t *Tally) Extend(next Tally) {
 	offset := t.Lines
 	t.Lines += next.Lines
 	t.Unterminated = next.Unterminated
+	if t.HoleLine == 0 && next.HoleLine != 0 {
+		t.HoleLine = next.HoleLine + offset
+	}
 	if t.Trailing > 0 {
 		t.Trailing += next.Lines
 		return

@@ -68,7 +68,8 @@ func (d *Decoder) Read(p []byte) (n int, err error) {
 	case err == nil:
 	case d.source.failed != nil:
 		d.err = d.source.failed
-	case errors.Is(err, io.EOF):
+	// The xz library takes some streams that stop between two blocks for whole ones.
+	case errors.Is(err, io.EOF) && (d.packing != Xz || string(d.source.last[:]) == "YZ"):
 		d.err = io.EOF
 	case errors.Is(err, gzip.ErrHeader), errors.Is(err, zstd.ErrMagicMismatch):
 		d.err = errTrailing

@@ -80,11 +80,17 @@ type source struct {
 	reader io.Reader
 	count  int64
 	failed error
+	// last has the last two bytes, not counting NULs at the end.
+	last [2]byte
 }
 
 func (s *source) Read(p []byte) (int, error) {
 	n, err := s.reader.Read(p)
 	s.count += int64(n)
+	read := bytes.TrimRight(p[:n], "\x00")
+	for _, b := range read[max(0, len(read)-2):] {
+		s.last = [2]byte{s.last[1], b}
+	}
 	if err != nil && !errors.Is(err, io.EOF) {
 		s.failed = err
 	}

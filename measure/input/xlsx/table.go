@@ -4,31 +4,36 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"slices"
 )
 
 // The table's columns are told from the first rows, up to either of these.
 const (
 	previewRows  = 200
 	previewBytes = 1 << 20
+
+	maxProseRows = 40
 )
 
 // Table reads a sheet as CSV.
 //
 // A sheet's rows have no width of their own, so those of the table are padded to its columns. The
-// sparse rows before it, and lone values after a gap, are left short, as titles and notes are in a
+// sparse rows before it, and lone values after a gap where the table has no such rows, are left short, as titles and notes are in a
 // text file.
 type Table struct {
 	// Columns is the width of the table, or 0 if the sheet has no value.
 	Columns int
+	// IsProse is set if the whole sheet is a few phrases, one to a row.
+	IsProse bool
 
 	rows  rowReader
 	ahead []row
 	err   error
 	out   bytes.Buffer
 
-	firstColumn, mostValues int
-	line                    int
-	started, inNotes        bool
+	firstColumn, mostValues       int
+	line                          int
+	started, inNotes, hasLoneRows bool
 }
 
 // Read takes the content of a sheet's Part.
@@ -44,21 +49,25 @@ func (w *Workbook) Read(content io.Reader) (*Table, error) {
 		t.ahead, size = append(t.ahead, r), size+len(r.text)
 		t.mostValues = max(t.mostValues, r.values)
 	}
+	// Lone values above the only wide row, and below it too, are a column with a remark beside it.
+	isWide := func(r row) bool { return 2*r.values > t.mostValues }
+	wide := slices.IndexFunc(t.ahead, isWide)
+	t.started = wide >= 0 && wide+1 < len(t.ahead) && !slices.ContainsFunc(t.ahead[wide+1:], isWide)
 	first, last := maxColumns, 0
 	for _, r := range t.ahead {
-		if r.values > 1 || t.mostValues == 1 {
+		if r.values > 1 || t.mostValues == 1 || t.started {
 			first, last = min(first, r.first), max(last, r.last)
 		}
 	}
 	t.firstColumn, t.Columns = first, max(0, last-first+1)
+	phrases := 0
 	for i := range t.ahead {
 		t.write(&t.ahead[i])
+		phrases += min(bytes.Count(t.ahead[i].text, []byte(" ")), 1)
 	}
+	t.IsProse = t.mostValues == 1 && len(t.ahead) <= maxProseRows && 2*phrases > len(t.ahead)
 	return t, nil
 }
-
-// Lone reports whether the whole sheet is a few rows of one value each.
-func (t *Table) Lone() bool { return t.mostValues == 1 && t.err != nil }
 
 func (t *Table) Read(p []byte) (int, error) {
 	for t.out.Len() < len(p) && t.err == nil {
@@ -75,7 +84,8 @@ func (t *Table) Read(p []byte) (int, error) {
 func (t *Table) write(r *row) {
 	gap := r.number - t.line - 1
 	t.started = t.started || 2*r.values > t.mostValues
-	t.inNotes = r.values == 1 && t.mostValues > 1 && (gap > 0 || t.inNotes)
+	t.inNotes = r.values == 1 && t.mostValues > 1 && !t.hasLoneRows && (gap > 0 && t.line > 0 || t.inNotes)
+	t.hasLoneRows = t.hasLoneRows || r.values == 1 && t.started && !t.inNotes
 	var before, after int
 	if t.started && !t.inNotes {
 		before, after = r.first-t.firstColumn, t.firstColumn+t.Columns-1-r.last

@@ -10,6 +10,7 @@ import (
 // Syntaxes has every feature, alone and together with the others.
 var Syntaxes = []scan.Syntax{
 	{},
+	{Braces: "{}"},
 	{Delimiter: ",", Quote: '"', Columns: 2},
 	{Delimiter: "\t", Columns: 2, CopyText: true},
 	{Delimiter: "\t", Columns: 1, CopyText: true},
@@ -39,13 +40,19 @@ func RandomFile(r *rand.Rand, syntax scan.Syntax, size int) string {
 	var b strings.Builder
 	for field := 1; b.Len() < size; field++ {
 		for r.Float64() < noise && b.Len() < size {
-			token := pick("\n", "\r", " ", "\t", "a", `\`, "\n\\.\n", "\xa2\x8a\x7f", "|", "/",
+			token := pick("\n", "\r", " ", "\t", "a", `\`, "\n\\.\n", "\xa2\x8a\x7f", "|", "/", "{", "}", `}{"`, `"`,
 				quote, quote, syntax.Delimiter, "\n"+syntax.Comment)
 			b.WriteString(strings.Repeat(token, []int{1, 1, 1, 1, 1, 1, 2, 3, 70}[r.IntN(9)]))
 		}
 		text := strings.Repeat("x", r.IntN(longest))
 		if syntax.Quote != 0 && r.Float64() < quoted {
 			text = quote + text + pick("", ending, syntax.Delimiter, quote+quote) + pick("", text) + quote
+		}
+		if syntax.Braces != "" {
+			text = `{"` + text + `}{}`
+		}
+		if r.Float64() < noise/100 {
+			text += strings.Repeat("\x00", scan.HoleBytes-1+r.IntN(2))
 		}
 		b.WriteString(text)
 		if field%max(syntax.Columns, 1) == 0 {

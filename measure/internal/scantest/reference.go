@@ -28,6 +28,9 @@ func Read(syntax scan.Syntax, data string) *Reference {
 		r.readRow()
 	}
 	r.Tally.Unterminated = data != "" && !isBreak(data[len(data)-1])
+	if hole := strings.Index(data, strings.Repeat("\x00", scan.HoleBytes)); hole >= 0 {
+		r.Tally.HoleLine = Read(scan.Syntax{}, data[:hole]+"x").Tally.Lines
+	}
 	return r
 }
 
@@ -87,10 +90,15 @@ func (r *Reference) readRow() {
 		r.spot(&t.Empty, line)
 	default:
 		t.Records++
-		if r.syntax.Columns != 0 && r.syntax.Delimiter != "" && row.Fields != r.syntax.Columns {
+		if r.syntax.Columns != 0 && r.syntax.Delimiter != "" && row.Fields != r.syntax.Columns || r.breaksBraces(r.data[row.Start:row.TextEnd]) {
 			r.spot(&t.Ragged, line)
 		}
 	}
+}
+
+func (r *Reference) breaksBraces(line string) bool {
+	b := r.syntax.Braces
+	return b != "" && (line[0] != b[0] || line[len(line)-1] != b[1] || strings.Contains(line, b[1:]+b[:1]+`"`))
 }
 
 type fieldState int

@@ -13,6 +13,7 @@ func main() {
 		classifyPass(set)
 		quotesPass(set)
 		rowsPass(set)
+		bracesPass(set)
 	}
 	shapePass()
 	Generate()

@@ -130,6 +130,29 @@ func rowsPass(set instructionSet) {
 	RET()
 }
 
+func bracesPass(set instructionSet) {
+	function("braces"+set.name(), "func(first *group, groups int, state *braceState) (faulty bool)", "takes at least 1 group.")
+	e := emitter{set}
+	g, state := loadPointer("first", "group"), loadPointer("state", "braceState")
+	breaks, closings, joinings := e.shifter(state, "brk"), e.shifter(state, "closes"), e.shifter(state, "joins")
+	anyFault, none := e.zero(), e.zero()
+
+	e.forEachVector(g, func(field func(string) Mem) {
+		brk, delim, quote := e.load(field("brk")), e.load(field("delim")), e.load(field("quote"))
+		opens := e.eval(andNot(delim, quote))
+		afterBreak, afterClose := breaks.shift(brk), closings.shift(e.eval(andNot(quote, delim)))
+		badStarts, badEnds := e.eval(andNot(afterBreak, or(brk, opens))), e.eval(andNot(brk, or(afterBreak, afterClose)))
+		joined := e.eval(and(joinings.shift(e.eval(and(opens, afterClose))), and(delim, quote)))
+		faults := e.eval(or(or(badStarts, badEnds), joined))
+		e.store(faults, field("strays"))
+		e.store(none, field("delim"))
+		e.assign(anyFault, or(anyFault, faults))
+	})
+
+	save(breaks, closings, joinings)
+	e.returnAny(anyFault)
+}
+
 // shapePass is scalar, since only general registers have PDEP. It lays the pattern of a row that
 // has the table's shape over the separators, and expects it to land on the row ends.
 func shapePass() {

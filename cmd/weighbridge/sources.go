@@ -1,0 +1,112 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/catalog"
+	"github.com/weighbridge/weighbridge/measure/dialect"
+)
+
+// sourceFlags say which files to take and how to read them.
+type sourceFlags struct {
+	global *globalFlags
+	list   string
+	newest bool
+	mount  string
+	format dialect.Settings
+	// listed is the content of the list, once options has read it.
+	listed []catalog.Source
+}
+
+func (f *sourceFlags) addTo(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&f.list, "sources", "", "also take the sources in this YAML `FILE`: our own, or a Spring application.yml")
+	flags.BoolVar(&f.newest, "newest", false, "take only the most recently modified file of each folder or glob")
+	flags.StringVar(&f.mount, "mount", "", "take nothing unless a drive is mounted at this `FOLDER`")
+	f.addFormatTo(cmd)
+}
+
+func (f *sourceFlags) addFormatTo(cmd *cobra.Command) {
+	for _, setting := range dialect.AllSettings {
+		cmd.Flags().StringVar(setting.Value(&f.format), setting.Name, "", settingUsage(setting))
+		// This fails only for a flag that does not exist.
+		_ = cmd.RegisterFlagCompletionFunc(setting.Name, cobra.FixedCompletions(setting.Choices, cobra.ShellCompDirectiveNoFileComp))
+	}
+}
+
+func settingUsage(setting dialect.Setting) string {
+	if len(setting.Choices) == 0 {
+		return setting.Help
+	}
+	usage := setting.Help + ": " + strings.Join(setting.Choices, ", ")
+	if setting.Open {
+		usage += ", or your own"
+	}
+	return usage
+}
+
+// options checks the command line and turns it into the engine's options.
+func (f *sourceFlags) options(cmd *cobra.Command, paths []string) (measure.Options, error) {
+	opts := measure.Options{Format: f.format, Newest: f.newest, Mount: f.mount, Stdin: cmd.InOrStdin(), Pool: f.global.pool()}
+	stdinAt := slices.Index(paths, measure.StdinPath)
+	switch {
+	case len(paths) == 0 && f.list == "":
+		return opts, usageErrorf("name a file, a folder or a glob, or - for standard input")
+	case stdinAt >= 0 && slices.Contains(paths[stdinAt+1:], measure.StdinPath):
+		return opts, usageErrorf("standard input (-) can be read only once")
+	}
+	if err := cmp.Or(f.format.Validate(), f.readList(cmd.ErrOrStderr())); err != nil {
+		return opts, usageError{err}
+	}
+	for _, s := range f.listed {
+		// A flag overrides the list.
+		for _, setting := range dialect.AllSettings {
+			*setting.Value(&s.Format) = cmp.Or(*setting.Value(&f.format), *setting.Value(&s.Format))
+		}
+		if err := s.Format.Validate(); err != nil {
+			return opts, usageErrorf("source %q: %w", s.Name, err)
+		}
+		opts.Sources = append(opts.Sources, measure.Source{
+			Name: s.Name, Location: s.Path, Format: s.Format, Newest: s.Newest || f.newest, Mount: f.mount,
+		})
+	}
+	return opts, nil
+}
+
+func (f *sourceFlags) readList(stderr io.Writer) error {
+	if f.list == "" {
+		return nil
+	}
+	data, err := readUpTo(f.list, catalog.MaxBytes+1)
+	if err != nil {
+		return err
+	}
+	var notes []string
+	if f.listed, notes, err = catalog.Parse(data); err != nil {
+		return fmt.Errorf("%s: %w", f.list, err)
+	} else if len(f.listed) == 0 {
+		return fmt.Errorf("%s lists no sources", f.list)
+	}
+	for _, note := range notes {
+		fmt.Fprintln(stderr, printable(f.list+": note: "+note))
+	}
+	return nil
+}
+
+func readUpTo(path string, limit int64) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	return io.ReadAll(io.LimitReader(file, limit))
+}
