@@ -13,8 +13,10 @@ import (
 	"sync/atomic"
 	"testing"
 	"testing/iotest"
+	"time"
 
 	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/measure/input"
 	"github.com/weighbridge/weighbridge/measure/sample"
 )
@@ -220,5 +222,42 @@ func TestProgressAndDensityCoverTheFile(t *testing.T) {
 	}
 	if len(file.Density) < 2 || at != file.Bytes || seen != records {
 		t.Errorf("%d stretches cover %d bytes and %d records", len(file.Density), at, seen)
+	}
+}
+
+func TestAHungReadHoldsUpOnlyItsOwnCount(t *testing.T) {
+	data, records := sampleData(t, sample.Shapes[0], 1_000_000)
+	dir, pool := t.TempDir(), measure.NewPool(1)
+	stuck, healthy := saveFile(t, dir, "stuck.csv", data), saveFile(t, dir, "healthy.csv", data)
+	reached, hung := make(chan struct{}), make(chan struct{})
+	defer close(hung)
+	hang := sync.OnceFunc(func() { close(reached); <-hung })
+	fs := watchedFS{before: func(int64) { hang() }}
+	go func() {
+		_, _ = measure.Count(t.Context(), []string{stuck}, measure.Options{FS: fs, Pool: pool, Patience: time.Hour})
+	}()
+
+	<-reached
+	if got := mustCount(t, measure.Options{Pool: pool}, healthy).Total; got.Weight == nil || got.Records != records {
+		t.Errorf("the other count gave %+v", got)
+	}
+	if got := mustCount(t, measure.Options{FS: fs, Patience: 20 * time.Millisecond}, stuck).Files[0]; got.Status != input.StatusTimedOut {
+		t.Errorf("with little patience: %+v", got)
+	}
+}
+
+func TestSourcesHaveTheirOwnSettings(t *testing.T) {
+	dir := t.TempDir()
+	for age, name := range []string{"b.csv", "c.csv", "a.csv"} {
+		modified := time.Now().Add(-time.Duration(age) * time.Hour)
+		must(t, os.Chtimes(saveFile(t, dir, name, rowsOfTable(10+age)), modified, modified))
+	}
+	counts := mustCount(t, measure.Options{Sources: []measure.Source{
+		{Name: "Latest", Location: dir, Newest: true, Format: dialect.Settings{Header: "no"}},
+		{Name: "Pasted", Location: " " + filepath.Join(dir, "a.csv")},
+		{Name: "Again", Location: filepath.Join(dir, "b.csv")},
+	}})
+	if got := outline(counts); got != "11 12+path_tidied" || counts.Files[0].Source != "Latest" {
+		t.Errorf("got %s", got)
 	}
 }

@@ -74,6 +74,9 @@ func (d *detector) jsonKind(text []byte) (Kind, error) {
 	case lineIsValue && (len(rest) > 0 || !d.whole && end < len(text)):
 		return JSONLines, nil
 	case !lineIsValue && !startsDocument(text):
+		if d.extension == ".json" && !startsObjectLine(rest) {
+			return JSON, nil // for its fault to be named
+		}
 		return linesIf(named || startsObjectLine(rest))
 	case named && text[0] == '{' && (lineIsValue || startsObjectLine(rest)):
 		return JSONLines, nil
@@ -124,7 +127,7 @@ func startsDocument(text []byte) bool {
 	}
 	// A document with a fault further in is still a document.
 	first := bytes.TrimLeft(text[1:], " \t\r\n")
-	return errors.Is(err, io.ErrUnexpectedEOF) || text[0] == '[' && hasPrefix(first, "{") ||
+	return errors.Is(err, io.ErrUnexpectedEOF) || text[0] == '[' && (hasPrefix(first, "{") || hasPrefix(first, "[[")) ||
 		len(bytes.TrimSpace(text[:max(0, scan.NextLine(text))])) == 1
 }
 

@@ -152,7 +152,7 @@ func (l *lister) read(ctx context.Context, folder string, at places) ([]child, e
 			children = append(children, c)
 		}
 		if role := l.roleOf(name); role != Data && !c.asFile {
-			if meta, err := h.lstat(name); err == nil {
+			if meta, err := h.lstat(name); err == nil && (!meta.kind.IsDir() || !isDataFolder(name) && !isHidden(name)) {
 				l.companions = append(l.companions, meta.entry(filepath.Join(folder, name), role))
 			}
 		}

@@ -77,9 +77,6 @@ func (w *Watcher) look(ctx context.Context) (s snapshot, obstacle input.Entry, e
 // describe works from an entry's path, which may be absolute where the location is not.
 func (p *place) describe(newest bool) {
 	location, first := filepath.Clean(p.location), p.data[0].Path
-	ends := func(path, with string) bool {
-		return with == "." || path == with || strings.HasSuffix(path, string(filepath.Separator)+with)
-	}
 	if len(p.data) == 1 && location != "." && ends(first, location) {
 		p.base, p.isSingle = filepath.Dir(first), true
 		return
@@ -93,6 +90,11 @@ func (p *place) describe(newest bool) {
 	for p.base != filepath.Dir(p.base) && (!ends(p.base, literal) || !holdsAll()) {
 		p.base = filepath.Dir(p.base)
 	}
+}
+
+// ends says whether a path may be another with folders put in front.
+func ends(path, with string) bool {
+	return with == "." || path == with || strings.HasSuffix(path, string(filepath.Separator)+with)
 }
 
 func (p *place) holds(path string) bool {
@@ -110,7 +112,9 @@ func (p *place) setEvidenceAside(policy Policy) (evidence []input.Entry) {
 		}
 	}
 	if list := policy.checksumFile(); list != "" {
-		isEvidence[filepath.Clean(list)], isEvidence[filepath.Join(p.base, list)] = true, true
+		for _, e := range p.data {
+			isEvidence[e.Path] = isEvidence[e.Path] || ends(e.Path, filepath.Clean(list))
+		}
 	}
 	p.data = slices.DeleteFunc(p.data, func(e input.Entry) bool {
 		if isEvidence[e.Path] {
@@ -131,6 +135,17 @@ func (p *place) setEvidenceAside(policy Policy) (evidence []input.Entry) {
 func (s *snapshot) moving() []input.Entry {
 	temporary := slices.DeleteFunc(slices.Clone(s.companions), func(e input.Entry) bool { return e.Role != input.Temporary })
 	return append(temporary, s.data...)
+}
+
+// forerunner finds a temporary file that may become what an obstacle lacks.
+func (s *snapshot) forerunner(obstacle input.Entry, cause input.Status) (path string, found bool) {
+	for _, e := range s.companions {
+		namesake := strings.Contains(filepath.Base(e.Path), filepath.Base(obstacle.Path))
+		if e.Role == input.Temporary && (cause == input.StatusNoMatch || cause == input.StatusMissing && namesake) {
+			return e.Path, true
+		}
+	}
+	return "", false
 }
 
 func digest(entries []input.Entry) string {

@@ -116,9 +116,8 @@ func (w *Watcher) Check(ctx context.Context) (Status, error) {
 			status.Cause = cause.Status
 		}
 		// With only a temporary file so far, the data is on its way and not missing.
-		if arriving := s.moving(); len(arriving) > len(s.data) && began.Sub(w.stillSince) < w.quietPeriod() &&
-			(status.Cause == input.StatusMissing || status.Cause == input.StatusNoMatch) {
-			status.Reason, status.Cause = arriving[0].Path+" is still arriving", ""
+		if path, found := s.forerunner(obstacle, status.Cause); found && began.Sub(w.stillSince) < w.quietPeriod() {
+			status.Reason, status.Cause = path+" is still arriving", ""
 		}
 		return status, nil
 	}

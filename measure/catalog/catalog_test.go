@@ -1,0 +1,129 @@
+package catalog
+
+import (
+	"bytes"
+	"fmt"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/landing"
+)
+
+const application = `
+info:
+  version: @project.version@
+dump:
+  dir: /mnt/dump
+defaults: &defaults
+  file-location: ${dump.dir}/core
+loader:
+  batch:
+    csvConfigs:
+      area:
+        fileLocation: file:/mnt/dump/
+        fileName: area
+        fields: [id, name]
+      artist:
+        <<: *defaults
+        file-name: ${ARTIST_FILE:artist.tsv}
+      2024:
+        FILE_LOCATION: /mnt/dump
+        FILE_NAME: 2024
+      label:
+        fileLocation: ${NOWHERE}
+        fileName: label
+  old-area:
+    fileLocation: /mnt/old
+    fileName: area
+---
+loader.csv-configs:
+  Area: {fileLocation: /mnt/test, fileName: area}
+`
+
+func namesAndPaths(sources []Source) (text string) {
+	for _, s := range sources {
+		text += fmt.Sprintf("%s=%s ", s.Name, s.Path)
+	}
+	return text
+}
+
+func TestSpringTakesOnlyTheConfigsMap(t *testing.T) {
+	for _, text := range []string{application, "\ufeff" + strings.ReplaceAll(application, "\n", "\r\n")} {
+		sources, notes, err := Parse([]byte(text))
+		if got := namesAndPaths(sources); err != nil || got != "area=/mnt/dump/area artist=/mnt/dump/core/artist.tsv 2024=/mnt/dump/2024 " {
+			t.Fatalf("got %s, %v", got, err)
+		}
+		if all := strings.Join(notes, "\n"); len(notes) != 3 || !strings.Contains(all, "outside csv-configs") || !strings.Contains(all, "${NOWHERE}") {
+			t.Errorf("the notes are %q", notes)
+		}
+	}
+}
+
+func TestSpringWithoutTheMapTakesEveryEntry(t *testing.T) {
+	sources, _, err := Parse([]byte("a:\n  area: {fileLocation: /d, fileName: area}\nb:\n- {fileLocation: /d, fileName: tag.csv}\n"))
+	if got := namesAndPaths(sources); err != nil || got != "area=/d/area tag.csv=/d/tag.csv " {
+		t.Errorf("got %s, %v", got, err)
+	}
+}
+
+func TestWhatIsWrittenReadsBack(t *testing.T) {
+	want := []Source{
+		{Name: "null", Path: "*.csv"},
+		{
+			Name: "2024: #1\n", Path: " /mnt/drop/{a,b}", Group: "~", Newest: true, Watch: true,
+			Format: dialect.Settings{Delimiter: "\t", Header: "no", Comment: "#", Skip: "2"},
+			Landing: landing.Policy{
+				QuietFor: time.Minute, Marker: "{name}.done", Checksums: "auto", MaxAge: 26 * time.Hour,
+				NewerThan: time.Date(2026, 3, 1, 6, 0, 0, 0, time.UTC), ExpectFiles: 3, ExpectRecords: new(int64(0)),
+			},
+		},
+	}
+	for _, want := range [][]Source{want, nil} {
+		var text bytes.Buffer
+		if err := Write(&text, want); err != nil {
+			t.Fatal(err)
+		}
+		if got, _, err := Parse(text.Bytes()); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%s\ngot %+v, %v", &text, got, err)
+		}
+	}
+}
+
+func TestFaultsAreNamed(t *testing.T) {
+	laughs := "a0: &a0 [x, x]\n"
+	for i := 1; i < 60; i++ {
+		laughs += fmt.Sprintf("a%d: &a%d [*a%d, *a%d]\n", i, i, i-1, i-1)
+	}
+	for text, want := range map[string]string{
+		"":                                       "found no sources",
+		laughs:                                   "found no sources",
+		"a: b: c":                                "not valid YAML",
+		"sources:\n- name: a":                    "line 2: the source has no path",
+		"sources:\n- path: a\n  delimeter: tab":  "line 3: delimeter",
+		"sources:\n- path: a\n  header: perhaps": "header cannot be",
+		"sources:\n- path: a\n  marker: {name}":  "in quotes",
+		"sources:\n- x/a\n- y/A":                 "already used on line 2",
+		"x: ${x}\ncsv-configs:\n  a: {fileName: '${x}'}": "never come to an end",
+		strings.Repeat(" ", MaxBytes+1):                  "larger than",
+	} {
+		if _, _, err := Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.40q: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add(application)
+	f.Add("sources:\n- &a {path: a, newest: yes, quiet-for: 1d}\n- {<<: *a, name: b}\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		sources, _, _ := Parse([]byte(text))
+		for _, s := range sources {
+			if s.Path == "" || s.Name == "" {
+				t.Fatalf("got %+v", s)
+			}
+		}
+	})
+}

@@ -1,0 +1,246 @@
+package landing
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"crypto/md5"
+	"crypto/sha1"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/input"
+)
+
+const table = "id,cargo,kg\n1,sand,20\n2,salt,30\n"
+
+// put writes names and their contents, in order, below the working folder.
+func put(t *testing.T, namesAndTexts ...string) {
+	t.Helper()
+	for i := 0; i < len(namesAndTexts); i += 2 {
+		if err := os.MkdirAll(filepath.Dir(namesAndTexts[i]), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(namesAndTexts[i], []byte(namesAndTexts[i+1]), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func check(t *testing.T, w *Watcher) Status {
+	t.Helper()
+	status, err := w.Check(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return status
+}
+
+// describe starts with landed, waiting or stuck.
+func describe(s Status) string {
+	switch {
+	case s.Landed:
+		return "landed: " + strings.Join(s.Evidence, "; ")
+	case s.Stuck:
+		return "stuck: " + s.Reason
+	default:
+		return "waiting: " + s.Reason
+	}
+}
+
+func expect(t *testing.T, got Status, state, part string) {
+	t.Helper()
+	if text := filepath.ToSlash(describe(got)); !strings.HasPrefix(text, state) || !strings.Contains(text, part) {
+		t.Errorf("got %q, want %s and %q", text, state, part)
+	}
+}
+
+func gzipped(text string) string {
+	var out bytes.Buffer
+	w := gzip.NewWriter(&out)
+	_, _ = w.Write([]byte(text))
+	_ = w.Close()
+	return out.String()
+}
+
+func TestEvidence(t *testing.T) {
+	const brief = time.Nanosecond
+	md5Sum, sha1Sum := fmt.Sprintf("%x", md5.Sum([]byte(table))), fmt.Sprintf("%X", sha1.Sum([]byte(table)))
+	sum, short := fmt.Sprintf("%x", sha256.Sum256([]byte(table))), table+"3,gra"
+	quiet := Policy{QuietFor: brief}
+	for name, c := range map[string]struct {
+		files       []string
+		location    string
+		policy      Policy
+		state, part string
+	}{
+		"quiet":                 {[]string{"d/a.csv", table}, "d", quiet, "landed", "unchanged for"},
+		"not quiet yet":         {[]string{"d/a.csv", table}, "d", Policy{}, "waiting", "unchanged for another"},
+		"nothing":               {[]string{"d/_SUCCESS", ""}, "d", quiet, "waiting", "no data files"},
+		"preallocated":          {[]string{"d/a.csv", table + strings.Repeat("\x00", 99)}, "d", quiet, "stuck", "NUL"},
+		"preallocated binary":   {[]string{"d/a", "PAR1\x15" + strings.Repeat("\x00", 9000)}, "d", quiet, "stuck", "NUL"},
+		"binary":                {[]string{"d/a", "PAR1\x15\x00\x00PAR1"}, "d", quiet, "landed", ""},
+		"a short last row":      {[]string{"d/sub/a.csv", short}, "d", quiet, "stuck", "d/sub/a.csv: its last row is short"},
+		"short in a large file": {[]string{"d/a.csv", table + strings.Repeat("1,\"a\nb\",2\n", 40_000) + "3"}, "d", quiet, "stuck", "short"},
+		"inside quotes":         {[]string{"d/a.csv", table + "3,4,\"a\n"}, "d", quiet, "stuck", "short"},
+		"whole, unterminated":   {[]string{"d/a.csv", table + "3,lime,5"}, "d", quiet, "landed", ""},
+		"half a gzip":           {[]string{"d/a.gz", gzipped(table)[:40]}, "d", quiet, "stuck", "cut off"},
+		"a whole gzip":          {[]string{"d/a.gz", gzipped(table)}, "d", quiet, "landed", "read to the end"},
+
+		"a marker":                {[]string{"d/x/a.csv", short, "d/_SUCCESS", ""}, "d", Policy{Marker: "_SUCCESS"}, "landed", "marker _SUCCESS"},
+		"a marker of any name":    {[]string{"d/a.csv", table, "d/OK.txt", ""}, "d/*", Policy{Marker: "OK.txt", ExpectFiles: 1}, "landed", "marker"},
+		"no marker":               {[]string{"d/a.csv", table}, "d", Policy{Marker: "_SUCCESS", QuietFor: brief}, "waiting", "has not come"},
+		"a marker and quiet":      {[]string{"d/a.csv", table, "d/_SUCCESS", ""}, "d", Policy{Marker: "_SUCCESS", QuietFor: time.Hour}, "waiting", "unchanged"},
+		"a marker for the file":   {[]string{"d/a.csv", table, "d/a.csv.done", ""}, "d/a.csv", Policy{Marker: "{name}.done"}, "landed", "marker"},
+		"more files may follow":   {[]string{"d/a.csv", table, "d/a.csv.done", ""}, "d", Policy{Marker: "{name}.done"}, "waiting", "unchanged"},
+		"one of two markers":      {[]string{"d/a.csv", table, "d/b.csv", table, "d/a.done", ""}, "d", Policy{Marker: "{stem}.done"}, "waiting", "d/b.done"},
+		"a marker not asked for":  {[]string{"d/a.csv", table, "d/_SUCCESS", ""}, "d", quiet, "landed", "marker _SUCCESS"},
+		"a list, text and binary": {[]string{"d/a.csv", table, "d/x/b c.csv", table, "d/SHA256SUMS", sum + "  a.csv\r\n" + sum + " *./x/b c.csv\n"}, "d", Policy{Checksums: "SHA256SUMS"}, "landed", "SHA-256 checksums of 2 of 2"},
+		"a list by its path":      {[]string{"d/a.csv", table, "d/sums.txt", "MD5 (a.csv) = " + md5Sum}, "d", Policy{Checksums: "d/sums.txt"}, "landed", "MD5 checksums of 1 of 1"},
+		"a list kept elsewhere":   {[]string{"d/a.csv", table, "sums", md5Sum + "  a.csv"}, "d", Policy{Checksums: "sums"}, "landed", "MD5"},
+		"no list":                 {[]string{"d/a.csv", table}, "d", Policy{Checksums: "MD5SUMS"}, "waiting", "have not come"},
+		"a file not listed":       {[]string{"d/a.csv", table, "d/b.csv", table, "d/MD5SUMS", md5Sum + "  a.csv"}, "d", Policy{Checksums: "MD5SUMS"}, "waiting", "no checksum has come for d/b.csv"},
+		"a listed file missing":   {[]string{"d/a.csv", table, "d/MD5SUMS", md5Sum + "  a.csv\n" + md5Sum + "  b.csv"}, "d/*.csv", quiet, "stuck", "lists d/b.csv"},
+		"listed, but not wanted":  {[]string{"d/a.csv", table, "d/MD5SUMS", md5Sum + "  a.csv\n" + md5Sum + "  b.csv"}, "d/a.csv", quiet, "landed", "MD5"},
+		"a bare sidecar":          {[]string{"d/a.csv", table, "d/a.csv.sha1", sha1Sum}, "d/a.csv", Policy{Checksums: AnyChecksums}, "landed", "SHA-1"},
+		"the sender's path":       {[]string{"d/a.csv", table, "d/a.csv.md5", md5Sum + "  /out/tmp1.csv"}, "d", quiet, "landed", "MD5"},
+		"a sidecar that differs":  {[]string{"d/a.csv", table[:22], "d/a.csv.sha256", sum}, "d", quiet, "stuck", "checksum is not the one"},
+		"checksums ignored":       {[]string{"d/a.csv", table[:22], "d/a.csv.sha256", sum}, "d", Policy{QuietFor: brief, Checksums: NoChecksums}, "landed", ""},
+
+		"too few files":   {[]string{"d/a.csv", table}, "d", Policy{QuietFor: brief, ExpectFiles: 2}, "waiting", "found 1 file, and expected 2"},
+		"the records":     {[]string{"d/a.csv", table}, "d", Policy{QuietFor: brief, ExpectRecords: new(int64(2))}, "landed", "2 records"},
+		"too few records": {[]string{"d/a.csv", table}, "d", Policy{QuietFor: brief, ExpectRecords: new(int64(3))}, "stuck", "found 2 records"},
+		"yesterday's":     {[]string{"d/a.csv", table}, "d", Policy{QuietFor: brief, NewerThan: time.Now().Add(time.Hour)}, "waiting", "not after"},
+		"today's":         {[]string{"d/a.csv", table}, "d", Policy{QuietFor: brief, MaxAge: time.Hour}, "landed", "modified after"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Chdir(t.TempDir())
+			put(t, c.files...)
+			served, err := input.NewServed(nil, input.DataFolder{})
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, fs := range []input.FS{input.Local{}, served} {
+				w := NewWatcher([]string{c.location}, c.policy, measure.Options{FS: fs})
+				w.Unpack = true
+				check(t, w) // where change times are unknown, quiet starts here
+				got := check(t, w)
+				got.Reason = strings.ReplaceAll(got.Reason, served.Dirs()[0]+string(filepath.Separator), "")
+				expect(t, got, c.state, c.part)
+			}
+		})
+	}
+}
+
+func backdate(t *testing.T, path string) {
+	t.Helper()
+	if err := os.Chtimes(path, time.Time{}, time.Now().Add(-48*time.Hour)); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestAnOldModificationTimeProvesNothing(t *testing.T) {
+	t.Chdir(t.TempDir())
+	put(t, "d/_SUCCESS", "")
+	time.Sleep(30 * time.Millisecond) // for the coarse clock of file times to move on
+	put(t, "d/a.csv", table)
+	backdate(t, "d/a.csv")
+	expect(t, check(t, NewWatcher([]string{"d"}, Policy{}, measure.Options{})), "waiting", "unchanged")
+	marked := NewWatcher([]string{"d"}, Policy{Marker: "_SUCCESS"}, measure.Options{})
+	expect(t, check(t, marked), "waiting", "older than d/a.csv")
+
+	put(t, "d/a.csv", table)
+	backdate(t, "d/_SUCCESS")
+	expect(t, check(t, marked), "waiting", "older than d/a.csv")
+}
+
+func TestFilesThatChangedLongAgoNeedNoWait(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if !input.MountOf(".").KeepsChangeTimes() {
+		t.Skip("this filesystem's change times are not believed")
+	}
+	put(t, "d/a.csv", table, "d/b.csv.part", "left over")
+	time.Sleep(60 * time.Millisecond)
+	expect(t, check(t, NewWatcher([]string{"d"}, Policy{QuietFor: 50 * time.Millisecond}, measure.Options{})), "landed", "50ms")
+}
+
+func TestAnyChangeStartsTheQuietPeriodAgain(t *testing.T) {
+	for _, path := range []string{"d/a.csv", "d/new/b.csv", "d/b.csv.part", "d/new/.b.csv.Xy12Zq"} {
+		t.Chdir(t.TempDir())
+		put(t, "d/a.csv", table)
+		w := NewWatcher([]string{"d"}, Policy{QuietFor: time.Nanosecond}, measure.Options{})
+		before, err := w.Wait(t.Context(), nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		put(t, path, table+table[12:])
+		during := check(t, w)
+		expect(t, during, "waiting", "still changing")
+		after := check(t, w)
+		if isData := strings.HasSuffix(path, ".csv"); during.BytesPerSecond <= 0 || !after.Landed || (after.Delivery != before.Delivery) != isData {
+			t.Errorf("%s: got %+v and then %+v", path, during, after)
+		}
+	}
+}
+
+func TestWaitSeesADeliveryArrive(t *testing.T) {
+	t.Chdir(t.TempDir())
+	w := NewWatcher([]string{"a.csv"}, Policy{Marker: "{name}.done"}, measure.Options{})
+	if got := check(t, w); got.Cause != input.StatusMissing {
+		t.Errorf("with nothing there: %+v", got)
+	}
+	put(t, "a.csv.part", table)
+	if got := check(t, w); got.Cause != "" || !strings.Contains(got.Reason, "still arriving") {
+		t.Errorf("with a temporary file: %+v", got)
+	}
+	if err := os.Rename("a.csv.part", "a.csv"); err != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	last, err := w.Wait(ctx, func(Status) { cancel() })
+	if expect(t, last, "waiting", "marker"); err == nil {
+		t.Error("a cancelled wait gave no error")
+	}
+	put(t, "a.csv.done", "")
+	if got, err := w.Wait(t.Context(), nil); err != nil || !got.Landed || got.Bytes != int64(len(table)) {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestPeriodsAndTimesAsPeopleTypeThem(t *testing.T) {
+	for text, want := range map[string]time.Duration{
+		"90": 90 * time.Second, "1h30m": 90 * time.Minute, "2 Days": 48 * time.Hour, "1d12h": 36 * time.Hour, "5 min": 5 * time.Minute, "250ms": time.Second / 4,
+	} {
+		if got, err := ParsePeriod(text); got != want || err != nil {
+			t.Errorf("%q: got %v, %v", text, got, err)
+		}
+	}
+	for _, text := range []string{"2026-03-01", "2026/3/1", "20260301", "2026-03-01 00:00", "2026-03-01t00:00:00"} {
+		if got, err := ParseTime(text); !got.Equal(time.Date(2026, 3, 1, 0, 0, 0, 0, time.Local)) || err != nil {
+			t.Errorf("%q: got %v, %v", text, got, err)
+		}
+	}
+	for _, text := range []string{"", "-5s", "soon", "01/02/2026"} {
+		_, periodErr := ParsePeriod(text)
+		if _, timeErr := ParseTime(text); periodErr == nil || timeErr == nil {
+			t.Errorf("%q is accepted", text)
+		}
+	}
+}
+
+func FuzzParseSums(f *testing.F) {
+	f.Add("\\d41d8cd98f00b204e9800998ecf8427e *a\\nb\nSHA1 (c) = da39a3ee5e6b4b0d3255bfef95601890afd80709\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, s := range parseSums(text) {
+			if !strings.Contains(strings.ToLower(text), s.digest) || !s.valid() {
+				t.Fatalf("got %+v", s)
+			}
+		}
+	})
+}

@@ -1,0 +1,185 @@
+package measure_test
+
+import (
+	"bytes"
+	"math"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/internal/scantest"
+	"github.com/weighbridge/weighbridge/measure/sample"
+)
+
+func TestCompressionChangesOnlyTheStoredSize(t *testing.T) {
+	data, _ := sampleData(t, sample.Shapes[2], 600_000)
+	want := weighData(t, "plain", data, dialect.Settings{}).Files[0]
+	for _, program := range compressors {
+		// Three members, cut anywhere, and a name that says nothing.
+		packed := slices.Concat(compress(t, program, data[:1001]), compress(t, program, nil), compress(t, program, data[1001:]))
+		got := weighData(t, "plain", packed, dialect.Settings{}).Files[0]
+		if got.Weight == nil || got.Records != want.Records || !reflect.DeepEqual(got.LineCount, want.LineCount) ||
+			got.Bytes != int64(len(packed)) || got.ExpandedBytes != want.Bytes || got.Format.Packing != program {
+			t.Errorf("%s: got %+v %+v, want %+v", program, got.Outcome, got.Weight, want.Weight)
+		}
+	}
+}
+
+func TestNoPartOfAPackedFileHasACount(t *testing.T) {
+	table := rowsOfTable(60)
+	archive := tarOf(t, member{"a.csv", table}, member{"b.csv", table})
+	files := map[string][]byte{"t.zip": zipOf(t, member{"a.csv", table}), "t.tgz": compress(t, "gzip", archive)}
+	for program, suffix := range map[string]string{"gzip": ".gz", "zstd": ".zst", "bzip2": ".bz2", "xz": ".xz"} {
+		files["t.csv"+suffix] = compress(t, program, table)
+	}
+	dir := t.TempDir()
+	refused := func(name string, data []byte) bool {
+		return mustCount(t, measure.Options{}, saveFile(t, dir, name, data)).Total.Weight == nil
+	}
+	for name, whole := range files {
+		if refused(name, whole) {
+			t.Errorf("%s is refused though it is whole", name)
+		}
+		for size := range len(whole) {
+			if !refused(name, whole[:size]) {
+				t.Errorf("%s has a count with %d of its %d bytes", name, size, len(whole))
+			}
+			if size > 20 && size < len(whole)-30 && !refused(name, slices.Concat(whole[:size], make([]byte, len(whole)-size))) {
+				t.Errorf("%s has a count with NULs from byte %d", name, size)
+			}
+			if name != "t.zip" && size > 0 && !refused(name, slices.Concat(whole, whole[:size])) && name != "t.tgz" {
+				t.Errorf("%s has a count with %d bytes of a second member", name, size)
+			}
+		}
+		damaged := slices.Clone(whole)
+		damaged[len(whole)/3] ^= 0x10
+		if !refused(name, damaged) {
+			t.Errorf("%s has a count with a flipped bit", name)
+		}
+	}
+	for size := 512; size < len(archive); size += 256 {
+		if !refused("t.tar", archive[:size]) {
+			t.Errorf("a tar has a count with %d of its %d bytes", size, len(archive))
+		}
+	}
+}
+
+func TestArchives(t *testing.T) {
+	three, five := rowsOfTable(3), rowsOfTable(5)
+	members := []member{
+		{"dump/a.csv", three}, {"dump/.hidden", five}, {"__MACOSX/dump/._a.csv", []byte{0, 5, 22, 7}}, {"dump/SHA256SUMS", five},
+		{"dump/b.csv.gz", compress(t, "gzip", five)}, {"dump/logo.png", bytes.Repeat([]byte{0x89, 2, 3, 4}, 50)},
+	}
+	const all = "dump/a.csv:3 dump/b.csv.gz:5 dump/logo.png:unsupported"
+	small := tarOf(t, member{"./a.csv", three})
+	deep := three
+	for range 9 {
+		deep = compress(t, "gzip", deep)
+	}
+	for name, c := range map[string]struct {
+		data []byte
+		want string
+	}{
+		"zip":                {zipOf(t, members...), all},
+		"tar":                {tarOf(t, members...), all},
+		"tar.bz2":            {compress(t, "bzip2", tarOf(t, members...)), all},
+		"zip in a tar.gz":    {compress(t, "gzip", tarOf(t, member{"in.zip", zipOf(t, members[0])})), "in.zip/dump/a.csv:3"},
+		"two tars joined":    {slices.Concat(small, make([]byte, 4096), tarOf(t, member{"b.csv", five})), "a.csv:3 b.csv:5"},
+		"padded by BSD tar":  {slices.Concat(compress(t, "gzip", small), make([]byte, 10_000)), "a.csv:3"},
+		"preallocated tar":   {slices.Concat(small[:1024], make([]byte, 5<<20)), "cut_off"},
+		"nothing but litter": {zipOf(t, members[1]), "no_match"},
+		"too deep":           {deep, "too_large"},
+		"gzip and rubbish":   {append(compress(t, "gzip", three), "and then some more"...), "malformed"},
+	} {
+		expectOutline(t, name, c.data, dialect.Settings{}, c.want)
+	}
+
+	packed := compress(t, "gzip", tarOf(t, member{"a.csv", three}, member{"b.csv", five}))
+	if total := weighData(t, "t.tgz", packed, dialect.Settings{}).Total; total.Bytes != int64(len(packed)) || total.ExpandedBytes != int64(len(three)+len(five)) {
+		t.Errorf("the total is %+v, want the sizes of the file and of its members", total.Weight)
+	}
+}
+
+// The map of the bytes that a block uses can spell the mark that starts a block.
+func TestBzip2BlocksThatHoldAFalseMark(t *testing.T) {
+	var alphabet []byte
+	for group, used := range []uint16{0x3141, 0x5926, 0x5359} {
+		for bit := range 16 {
+			if used>>(15-bit)&1 != 0 {
+				alphabet = append(alphabet, byte(0x40+16*group+bit))
+			}
+		}
+	}
+	var data []byte
+	for i := 0; len(data) < 250_000; i++ {
+		data = append(append(data, alphabet[i%len(alphabet):]...), '\n')
+	}
+	got := weighData(t, "t", compress(t, "bzip2", data), dialect.Settings{Kind: "text"}).Files[0]
+	if got.Weight == nil || got.Records != int64(bytes.Count(data, []byte("\n"))) {
+		t.Errorf("got %+v %+v", got.Outcome, got.Weight)
+	}
+}
+
+func TestABombIsRefused(t *testing.T) {
+	frame := scantest.Pipe(t, bytes.Repeat([]byte("a\n"), 32<<20), "zstd", "-c")
+	bomb := compress(t, "zstd", bytes.Repeat(frame, 1000))
+	if got := weighData(t, "bomb", bomb, dialect.Settings{Kind: "text"}).Files[0]; got.Status != input.StatusTooLarge {
+		t.Errorf("got %+v %+v", got.Outcome, got.Weight)
+	}
+}
+
+func TestEstimatesFromAPrefixHaveNoInterval(t *testing.T) {
+	data, records := sampleData(t, sample.Shapes[0], 20_000_000)
+	lines, values := sampleData(t, sample.Shapes[slices.IndexFunc(sample.Shapes, func(s sample.Shape) bool { return s.Name == "jsonl" })], 20_000_000)
+	array := slices.Concat([]byte("[\n"), bytes.ReplaceAll(bytes.TrimSpace(lines), []byte("\n"), []byte(",\n")), []byte("]"))
+	for name, c := range map[string]struct {
+		data    []byte
+		records int64
+	}{
+		"gzip":   {compress(t, "gzip", data), records},
+		"zip":    {zipOf(t, member{"a.csv", data}), records},
+		"tar.gz": {compress(t, "gzip", tarOf(t, member{"a.csv", data}, member{"b.csv", data})), 2 * records},
+		"JSON":   {array, values},
+	} {
+		path := saveFile(t, t.TempDir(), "data", c.data)
+		e, err := measure.Estimate(t.Context(), []string{path}, measure.Options{})
+		must(t, err)
+		file, total := e.Files[0], e.Total
+		if len(e.Files) != 1 || file.Approximation == nil || file.Exact || file.Interval != nil || total.Interval != nil ||
+			total.Bytes != int64(len(c.data)) || total.BytesRead > total.Bytes*3/5 ||
+			math.Abs(float64(total.Records)/float64(c.records)-1) > 0.05 || !strings.Contains(file.Findings[0].Message, "no interval") {
+			t.Errorf("%s: got %+v %+v, want about %d records", name, file.Outcome, total.Approximation, c.records)
+		}
+	}
+
+	small := saveFile(t, t.TempDir(), "small.zip", zipOf(t, member{"a.csv", rowsOfTable(3)}, member{"b.csv", rowsOfTable(5)}))
+	if e, err := measure.Estimate(t.Context(), []string{small}, measure.Options{}); err != nil || len(e.Files) != 2 || !e.Total.Exact || e.Total.High != 8 {
+		t.Errorf("a small zip: got %+v, %v", e.Total.Approximation, err)
+	}
+}
+
+func FuzzPackedFiles(f *testing.F) {
+	table := rowsOfTable(4)
+	f.Add(zipOf(f, member{"a.csv", table}))
+	f.Add(tarOf(f, member{"a.csv", table}))
+	f.Add([]byte("\xff\xfea\x00,\x00b\x00\n\x001\x00,\x00=\xd8\x00\xde"))
+	f.Add([]byte(`{"data":[{"a":1},{"a":2}],"next":null}`))
+	for _, program := range compressors {
+		f.Add(compress(f, program, table))
+	}
+	pool := measure.NewPool(2)
+	f.Fuzz(func(t *testing.T, data []byte) {
+		for _, file := range mustCount(t, measure.Options{Stdin: bytes.NewReader(data), Pool: pool}, "-").Files {
+			if ok := file.Status == input.StatusOK; ok != (file.Weight != nil) || ok == (file.Error != "") {
+				t.Fatalf("%+v has the weight %+v", file.Outcome, file.Weight)
+			}
+		}
+		if _, err := measure.Look(t.Context(), "-", measure.Options{Stdin: bytes.NewReader(data), Pool: pool}); err != nil {
+			t.Fatal(err)
+		}
+	})
+}

@@ -1,0 +1,108 @@
+package measure_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/xuri/excelize/v2"
+
+	"github.com/weighbridge/weighbridge/measure/dialect"
+)
+
+type sheet struct {
+	name string
+	rows [][]any
+}
+
+func workbookOf(t *testing.T, sheets ...sheet) []byte {
+	t.Helper()
+	book := excelize.NewFile() // whose Sheet1 stays empty
+	border, err := book.NewStyle(&excelize.Style{Border: []excelize.Border{{Type: "top", Style: 1}}})
+	must(t, err)
+	for _, s := range sheets {
+		_, err := book.NewSheet(s.name)
+		must(t, err)
+		for i, row := range s.rows {
+			must(t, book.SetSheetRow(s.name, fmt.Sprint("A", i+1), &row))
+		}
+		must(t, book.SetCellStyle(s.name, "A1", fmt.Sprint("E", len(s.rows)+20), border))
+	}
+	out, err := book.WriteToBuffer()
+	must(t, err)
+	return out.Bytes()
+}
+
+func TestWorkbooks(t *testing.T) {
+	times := func(n int, row ...any) [][]any { return slices.Repeat([][]any{row}, n) }
+	header, gap := times(1, "id", "cargo", "kg"), times(1)
+	table := slices.Concat(header, times(6, 1, "sand, \"wet\"\n", 2.5), times(1, 7, nil, 3))
+	notes := sheet{"Read me", times(2, "Exported from the yard")}
+	for name, c := range map[string]struct {
+		sheets []sheet
+		want   string
+	}{
+		"each sheet apart": {[]sheet{{"In", table}, {"Out", table[:3]}}, "In:7 Out:2"},
+		"no header":        {[]sheet{{"In", table[1:]}}, "In:7+no_header"},
+		"blank cells":      {[]sheet{{"In", slices.Concat(table, times(3, "", " ", ""), table[1:2])}}, "In:8"},
+		"titles":           {[]sheet{{"In", slices.Concat(times(2, "Gate report"), gap, table)}}, "In:7+preamble"},
+		"a note below":     {[]sheet{{"In", slices.Concat(table, gap, times(1, "Source: the gate"))}}, "In:7+footer"},
+		"set off":          {[]sheet{{"In", slices.Concat(gap, times(1, nil, "id", "kg"), times(4, nil, 1, 2))}}, "In:4"},
+		"a notes sheet":    {[]sheet{notes, {"In", table}}, "In:7+notes_sheet"},
+		"a list named so":  {[]sheet{{"Info", slices.Concat(times(1, "id"), times(9, 5))}, {"In", table}}, "Info:9 In:7"},
+		"sparse rows":      {[]sheet{{"In", slices.Concat(times(1, "id", "note"), times(10, 1), gap, times(10, 2))}}, "In:20"},
+		"a side remark":    {[]sheet{{"In", slices.Concat(times(1, "id"), times(10, 1), times(1, 2, "check"), times(9, 3))}}, "In:20"},
+		"long":             {[]sheet{{"In", slices.Concat(header, times(30_000, 1, "gravel", 2))}}, "In:30000"},
+	} {
+		expectOutline(t, name, workbookOf(t, c.sheets...), dialect.Settings{}, c.want)
+	}
+
+	book := workbookOf(t, sheet{"In", table}, sheet{"Out", table[:3]})
+	expectOutline(t, "one sheet", book, dialect.Settings{Sheet: "out"}, "Out:2")
+	expectOutline(t, "no such sheet", book, dialect.Settings{Sheet: "Gone"}, "no_match")
+	expectOutline(t, "cut off", book[:len(book)-40], dialect.Settings{}, "cut_off")
+	expectOutline(t, "zipped", zipOf(t, member{"b.xlsx", book}), dialect.Settings{}, "b.xlsx/In:7 b.xlsx/Out:2")
+	expectOutline(t, "OpenDocument", zipOf(t, member{"mimetype", nil}, member{"content.xml", nil}), dialect.Settings{}, "unsupported")
+}
+
+// bareWorkbook has one sheet of the given XML.
+func bareWorkbook(t testing.TB, sheetXML string) []byte {
+	t.Helper()
+	related := func(kind, target string) string {
+		return fmt.Sprintf(`<Relationship Id=%q Type="x/%s" Target=%q/>`, kind, kind, target)
+	}
+	return zipOf(t,
+		member{"[Content_Types].xml", nil},
+		member{"_rels/.rels", []byte("<Relationships>" + related("officeDocument", "xl/workbook.xml") + "</Relationships>")},
+		member{"xl/workbook.xml", []byte(`<workbook><sheets><sheet name="S" r:id="worksheet"/></sheets></workbook>`)},
+		member{"xl/_rels/workbook.xml.rels", []byte("<Relationships>" + related("worksheet", "/xl/S.xml") + related("sharedStrings", "t.xml") + "</Relationships>")},
+		member{"xl/t.xml", []byte(`<sst><si><r><t>k</t></r><r><t>g</t></r></si><si><t/><rPh><t>x</t></rPh></si></sst>`)},
+		member{"xl/s.xml", []byte(sheetXML)})
+}
+
+// Another writer's way: prefixes, no references, inline text, formulas and a dimension that lies.
+const unusualSheet = `<?xml version="1.0"?><x:worksheet><x:dimension ref="A1"/><!-- <x:row> --><x:sheetData>
+<x:row><x:c t='s'><x:v>0</x:v></x:c><x:c t="inlineStr"><x:is><x:t><![CDATA[a<b]]></x:t></x:is></x:c></x:row>
+<x:row><x:c><x:f>1+1</x:f><x:v>2</x:v></x:c><x:c t="b"><x:v>1</x:v></x:c></x:row><x:row/>
+<x:row><x:c t="s"><x:v>1</x:v></x:c><x:c t="str"><x:f>""</x:f><x:v></x:v></x:c><x:c s="1"/></x:row>
+<x:row r="900"><x:c r="B900"><x:v>0</x:v></x:c><x:c r="C900"/></x:row><x:row><x:c><x:v>3</x:v></x:c><x:c><x:v>4</x:v></x:c></x:row>
+</x:sheetData></x:worksheet>`
+
+func TestSheetsAsOtherProgramsWriteThem(t *testing.T) {
+	if got := weighData(t, "t", bareWorkbook(t, unusualSheet), dialect.Settings{}).Files[0]; got.Weight == nil || got.Records != 3 || got.LineCount != nil {
+		t.Errorf("got %+v %+v, want 3 records and no lines", got.Outcome, got.Weight)
+	}
+	expectOutline(t, "stops short", bareWorkbook(t, strings.TrimSuffix(unusualSheet, "</x:worksheet>")), dialect.Settings{}, "S:malformed")
+	expectOutline(t, "lacks a text", bareWorkbook(t, strings.Replace(unusualSheet, ">0<", ">9<", 1)), dialect.Settings{}, "S:malformed")
+}
+
+func FuzzSheet(f *testing.F) {
+	f.Add(unusualSheet)
+	f.Fuzz(func(t *testing.T, sheetXML string) {
+		got := weighData(t, "t", bareWorkbook(t, sheetXML), dialect.Settings{}).Files[0]
+		if got.Weight != nil && got.Records > int64(strings.Count(sheetXML, "row")) || got.Weight == nil && got.Error == "" {
+			t.Fatalf("got %+v %+v", got.Outcome, got.Weight)
+		}
+	})
+}
