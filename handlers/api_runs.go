@@ -9,21 +9,23 @@ import (
 	"github.com/weighbridge/weighbridge/measure/runs"
 )
 
-func readRunRequest(c echo.Context) (request runs.Request, err error) {
-	var body struct {
-		Mode string `json:"mode"`
-		// No run waits for its files to land, so there is nothing to skip.
-		SkipLanding bool `json:"skip_landing"`
-	}
-	if err := readJSON(c, &body); err != nil {
-		return request, err
-	}
-	request.Mode, err = runs.ParseMode(body.Mode)
-	return request, err
+type runFields struct {
+	Mode        string `json:"mode"`
+	SkipLanding bool   `json:"skip_landing"`
+	Changed     bool   `json:"changed"`
+}
+
+func (f runFields) request() (runs.Request, error) {
+	mode, err := runs.ParseMode(f.Mode)
+	return runs.Request{Mode: mode, SkipLanding: f.SkipLanding, Changed: f.Changed}, err
 }
 
 func (s *Server) apiWeighSource(c echo.Context) error {
-	request, err := readRunRequest(c)
+	var body runFields
+	if err := readJSON(c, &body); err != nil {
+		return err
+	}
+	request, err := body.request()
 	if err != nil {
 		return err
 	}
@@ -35,12 +37,22 @@ func (s *Server) apiWeighSource(c echo.Context) error {
 	return s.sendRun(c, http.StatusAccepted, id)
 }
 
-func (s *Server) apiWeighAll(c echo.Context) error {
-	request, err := readRunRequest(c)
+func (s *Server) apiWeighMany(c echo.Context) error {
+	var body struct {
+		runFields
+		IDs []int64 `json:"ids"`
+	}
+	if err := readJSON(c, &body); err != nil {
+		return err
+	}
+	request, err := body.request()
+	if err == nil && body.IDs == nil {
+		body.IDs, err = s.matching(c)
+	}
 	if err != nil {
 		return err
 	}
-	ids, err := s.config.Runs.StartAll(c.Request().Context(), request)
+	ids, err := s.config.Runs.StartMany(c.Request().Context(), body.IDs, request)
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/landing"
 	"github.com/weighbridge/weighbridge/measure/runs"
 )
 
@@ -48,11 +49,13 @@ type runJSON struct {
 	State      runs.State       `json:"state"`
 	Error      string           `json:"error,omitempty"`
 	Path       string           `json:"path"`
+	Newest     bool             `json:"newest,omitempty"`
 	Format     dialect.Settings `json:"format"`
 	QueuedAt   time.Time        `json:"queued_at"`
 	StartedAt  time.Time        `json:"started_at,omitzero"`
 	FinishedAt time.Time        `json:"finished_at,omitzero"`
 	ElapsedMS  float64          `json:"elapsed_ms,omitempty"`
+	runs.Course
 	weighingJSON
 	liveJSON
 }
@@ -60,7 +63,7 @@ type runJSON struct {
 func newRunJSON(run runs.Run, now runs.Snapshot) runJSON {
 	out := runJSON{
 		ID: run.ID, SourceID: run.SourceID, Mode: run.Mode, State: run.State, Error: run.Error,
-		Path: run.Path, Format: run.Format, weighingJSON: newWeighingJSON(run.Weighing),
+		Path: run.Path, Newest: run.Newest, Course: run.Course, Format: run.Format, weighingJSON: newWeighingJSON(run.Weighing),
 		QueuedAt: run.QueuedAt.UTC(), StartedAt: run.StartedAt.UTC(), FinishedAt: run.FinishedAt.UTC(),
 	}
 	if run.Active() {
@@ -72,8 +75,9 @@ func newRunJSON(run runs.Run, now runs.Snapshot) runJSON {
 }
 
 type liveJSON struct {
-	Phase    runs.Phase    `json:"phase,omitempty"`
-	Progress *progressJSON `json:"progress,omitempty"`
+	Phase    runs.Phase      `json:"phase,omitempty"`
+	Progress *progressJSON   `json:"progress,omitempty"`
+	Waiting  *landing.Status `json:"waiting,omitempty"`
 }
 
 type progressJSON struct {
@@ -88,7 +92,7 @@ type progressJSON struct {
 }
 
 func newLiveJSON(live runs.Live) liveJSON {
-	out := liveJSON{Phase: live.Phase}
+	out := liveJSON{Phase: live.Phase, Waiting: live.Landing}
 	if p := live.Progress; p != nil {
 		out.Progress = &progressJSON{
 			Files: p.Files, FilesDone: p.FilesDone, Bytes: p.Bytes, BytesDone: p.BytesDone,

@@ -1,44 +1,89 @@
 package handlers
 
 import (
+	"cmp"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/labstack/echo/v4"
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/store"
 )
 
 // sourceFields is what a request may set.
 type sourceFields struct {
-	Name   string           `json:"name"`
-	Path   string           `json:"path"`
-	Format dialect.Settings `json:"format"`
+	Name    string           `json:"name"`
+	Path    string           `json:"path"`
+	Newest  bool             `json:"newest"`
+	Group   string           `json:"group"`
+	Watch   bool             `json:"watch"`
+	Format  dialect.Settings `json:"format"`
+	Landing landingJSON      `json:"landing"`
 }
 
-func fieldsOf(source runs.Source) sourceFields {
-	return sourceFields{Name: source.Name, Path: source.Path, Format: source.Format}
+// landingJSON is [runs.LandingText]. A request may also give a number, or null for "".
+type landingJSON map[string]string
+
+func (l *landingJSON) UnmarshalJSON(data []byte) error {
+	var given map[string]json.RawMessage
+	if err := json.Unmarshal(data, &given); err != nil {
+		return errors.New("landing must be an object")
+	}
+	if *l == nil {
+		*l = landingJSON{}
+	}
+	for name, value := range given {
+		var text string
+		if json.Unmarshal(value, &text) != nil {
+			var number json.Number
+			if json.Unmarshal(value, &number) != nil {
+				return fmt.Errorf("landing.%s must be a string or a number", name)
+			}
+			text = number.String()
+		}
+		(*l)[name] = text
+	}
+	return nil
 }
 
-func (f sourceFields) source(id int64) runs.Source {
-	return runs.Source{ID: id, Name: f.Name, Path: f.Path, Format: f.Format}
+func fieldsOf(s runs.Source) sourceFields {
+	return sourceFields{s.Name, s.Path, s.Newest, s.Group, s.Watch, s.Format, runs.LandingText(s.Landing)}
+}
+
+// read lays the request's body over the fields.
+func (f *sourceFields) read(c echo.Context, id int64) (runs.Source, error) {
+	if err := readJSON(c, f); err != nil {
+		return runs.Source{}, err
+	}
+	policy, err := runs.ParseLanding(f.Landing)
+	return runs.Source{
+		ID: id, Name: f.Name, Path: f.Path, Newest: f.Newest, Group: f.Group, Watch: f.Watch, Format: f.Format, Landing: policy,
+	}, err
 }
 
 type sourceJSON struct {
 	ID int64 `json:"id"`
 	sourceFields
-	CreatedAt time.Time  `json:"created_at"`
-	LastRunID int64      `json:"last_run_id,omitempty"`
-	State     runs.State `json:"state,omitempty"`
+	CreatedAt  time.Time      `json:"created_at"`
+	LastRunID  int64          `json:"last_run_id,omitempty"`
+	State      runs.State     `json:"state,omitempty"`
+	Warnings   []runs.Warning `json:"warnings,omitempty"`
+	DueAt      time.Time      `json:"due_at,omitzero"`
+	WatchError string         `json:"watch_error,omitempty"`
 	weighingJSON
 }
 
-func newSourceJSON(standing runs.Standing) sourceJSON {
+func newSourceJSON(standing runs.Standing, now runs.Snapshot) sourceJSON {
 	source := sourceJSON{
 		ID: standing.ID, sourceFields: fieldsOf(standing.Source), CreatedAt: standing.CreatedAt.UTC(),
 		LastRunID: standing.LastRunID, weighingJSON: newWeighingJSON(standing.Weighing),
+		Warnings: standing.WarningsAt(time.Now()), DueAt: standing.DueAt.UTC(), WatchError: now.Unseen[standing.ID],
 	}
 	if standing.LastRun != nil {
 		source.State = standing.LastRun.State
@@ -51,17 +96,22 @@ func (s *Server) apiListSources(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	summary, err := s.config.Store.Summary(c.Request().Context())
+	sort, now := c.QueryParam("sort"), s.config.Runs.Snapshot()
+	filter, err := readFilter(c.QueryParams())
+	if err := cmp.Or(err, oneOf("sort", strings.TrimPrefix(sort, "-"), store.SortKeys())); err != nil {
+		return err
+	}
+	summary, err := s.config.Store.Summary(c.Request().Context(), filter)
 	if err != nil {
 		return err
 	}
-	standings, err := s.config.Store.Standings(c.Request().Context(), page)
+	standings, err := s.config.Store.Standings(c.Request().Context(), filter, sort, page)
 	if err != nil {
 		return err
 	}
 	sources := make([]sourceJSON, len(standings))
 	for i, standing := range standings {
-		sources[i] = newSourceJSON(standing)
+		sources[i] = newSourceJSON(standing, now)
 	}
 	return c.JSON(http.StatusOK, struct {
 		Sources []sourceJSON `json:"sources"`
@@ -71,10 +121,11 @@ func (s *Server) apiListSources(c echo.Context) error {
 
 func (s *Server) apiAddSource(c echo.Context) error {
 	var fields sourceFields
-	if err := readJSON(c, &fields); err != nil {
+	source, err := fields.read(c, 0)
+	if err != nil {
 		return err
 	}
-	id, err := s.config.Runs.AddSource(c.Request().Context(), fields.source(0))
+	id, err := s.config.Runs.AddSource(c.Request().Context(), source)
 	if err != nil {
 		return err
 	}
@@ -90,20 +141,37 @@ func (s *Server) apiEditSource(c echo.Context) error {
 		return err
 	}
 	fields := fieldsOf(source)
-	if err := readJSON(c, &fields); err != nil {
+	if source, err = fields.read(c, source.ID); err != nil {
 		return err
 	}
-	if err := s.config.Runs.EditSource(c.Request().Context(), fields.source(source.ID)); err != nil {
+	if err := s.config.Runs.EditSource(c.Request().Context(), source); err != nil {
 		return err
 	}
 	return s.sendSource(c, http.StatusOK, source.ID)
 }
 
 func (s *Server) apiDeleteSource(c echo.Context) error {
-	if err := s.config.Runs.DeleteSource(c.Request().Context(), pathID(c)); err != nil {
+	if err := s.deleteOne(c.Request().Context(), pathID(c)); err != nil {
 		return err
 	}
 	return c.NoContent(http.StatusNoContent)
+}
+
+func (s *Server) apiDeleteSources(c echo.Context) error {
+	var body struct {
+		IDs []int64 `json:"ids"`
+	}
+	if err := readJSON(c, &body); err != nil {
+		return err
+	}
+	if body.IDs == nil {
+		return &runs.InvalidError{Field: "ids", Message: "give the ids of the sources to delete"}
+	}
+	deleted, err := s.config.Runs.DeleteSources(c.Request().Context(), body.IDs)
+	if err != nil {
+		return err
+	}
+	return c.JSON(http.StatusOK, map[string]int{"deleted": deleted})
 }
 
 func (s *Server) sendSource(c echo.Context, status int, id int64) error {
@@ -111,5 +179,5 @@ func (s *Server) sendSource(c echo.Context, status int, id int64) error {
 	if err != nil {
 		return err
 	}
-	return c.JSON(status, newSourceJSON(standing))
+	return c.JSON(status, newSourceJSON(standing, s.config.Runs.Snapshot()))
 }

@@ -66,16 +66,16 @@ func (a *app) check(err error) {
 // start listens, after a stop, on the same port as before.
 func (a *app) start() {
 	ctx, log := a.t.Context(), slog.New(slog.NewTextHandler(a.t.Output(), nil))
-	served := must(input.NewServed([]string{a.dir}, input.DataFolder{Path: a.data, Open: []string{"samples"}}))
+	served := must(input.NewServed([]string{a.dir}, input.DataFolder{Path: a.data, Open: runs.OwnFolders()}))
 	database := must(store.Open(ctx, filepath.Join(a.data, "test.db")))
 	a.gate = &gate{Served: served}
 	a.gate.runs = must(runs.Open(ctx, runs.Config{
 		Store: database, FS: a.gate, Pool: measure.NewPool(2), Log: log,
-		SampleDir: filepath.Join(a.data, "samples"), SampleBytes: 2 << 20,
+		DataDir: a.data, SampleBytes: 2 << 20, QuietFor: time.Nanosecond, WatchEvery: 10 * time.Millisecond,
 	}))
 	a.server = New(Config{
 		Runs: a.gate.runs, Store: database, Log: log, Dirs: served.Dirs(), Hosts: []string{"Scales.Example"},
-		Token: a.token, TokenFile: filepath.Join(a.data, "token"), Instance: a.data,
+		Token: a.token, TokenFile: filepath.Join(a.data, "token"), Instance: a.data, MaxUploadBytes: largeBytes * 2,
 	})
 	previous := a.http
 	a.http = httptest.NewUnstartedServer(a.server)
@@ -169,7 +169,12 @@ func runPath(id int64) string    { return fmt.Sprintf("/api/v1/runs/%d", id) }
 
 func (a *app) addSource(path string) int64 {
 	a.t.Helper()
-	return decode[sourceJSON](a.expect(http.StatusCreated, "POST", "/api/v1/sources", fmt.Sprintf(`{"path": %q}`, path)).body).ID
+	return a.add(fmt.Sprintf(`{"path": %q}`, path))
+}
+
+func (a *app) add(body string) int64 {
+	a.t.Helper()
+	return decode[sourceJSON](a.expect(http.StatusCreated, "POST", "/api/v1/sources", body).body).ID
 }
 
 func (a *app) source(id int64) sourceJSON { return decode[sourceJSON](a.page(sourcePath(id))) }

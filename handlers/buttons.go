@@ -38,15 +38,6 @@ func (s *Server) repeatRun(c echo.Context) error {
 	return c.Redirect(http.StatusSeeOther, web.RunURL(id))
 }
 
-func (s *Server) weighAll(c echo.Context) error {
-	request, err := readRunForm(c)
-	if err != nil {
-		return err
-	}
-	_, err = s.config.Runs.StartAll(c.Request().Context(), request)
-	return pressed(c, err)
-}
-
 func (s *Server) cancelRun(c echo.Context) error {
 	err := s.config.Runs.Cancel(c.Request().Context(), pathID(c))
 	if errors.Is(err, runs.ErrEnded) { // The page is about to show how.
@@ -71,6 +62,7 @@ func readRunForm(c echo.Context) (request runs.Request, err error) {
 	if form.Has("seen") {
 		request.Seen = new(parseID(form.Get("seen")))
 	}
+	request.SkipLanding, request.Changed = form.Has("skip_landing"), form.Has("changed")
 	request.Mode, err = runs.ParseMode(form.Get("mode"))
 	return request, err
 }

@@ -50,6 +50,14 @@ func explain(err error) (status int, body errorBody) {
 	return http.StatusInternalServerError, errorBody{Error: "something went wrong in the server; its log has the details"}
 }
 
+// fieldFault gives the message of an error that is about a field of a form, and any other error back.
+func fieldFault(err error) (string, error) {
+	if invalid, ok := errors.AsType[*runs.InvalidError](err); ok {
+		return invalid.Message, nil
+	}
+	return "", err
+}
+
 // showError turns every error into HTTP.
 func (s *Server) showError(err error, c echo.Context) {
 	r := c.Request()

@@ -2,6 +2,7 @@ package handlers
 
 import (
 	"context"
+	"path/filepath"
 	"sync"
 
 	"github.com/weighbridge/weighbridge/measure/input"
@@ -16,6 +17,15 @@ type gate struct {
 	mu     sync.Mutex
 	from   int64
 	opened chan struct{}
+	// files are the names of those that were opened.
+	files []string
+}
+
+func (g *gate) takeOpened() (files []string) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	files, g.files = g.files, nil
+	return files
 }
 
 func (g *gate) holdAt(offset int64) {
@@ -52,11 +62,25 @@ func (g *gate) counting() bool {
 	return false
 }
 
+// Survey hangs, until the gate opens, on a location called hung.
+func (g *gate) Survey(ctx context.Context, location string) []input.Entry {
+	g.mu.Lock()
+	opened := g.opened
+	g.mu.Unlock()
+	if opened != nil && location == "hung" {
+		<-opened
+	}
+	return g.Served.Survey(ctx, location)
+}
+
 func (g *gate) Open(ctx context.Context, path string) (input.File, error) {
 	file, err := g.Served.Open(ctx, path)
 	if err != nil {
 		return nil, err
 	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.files = append(g.files, filepath.Base(path))
 	return gatedFile{file, g}, nil
 }
 

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/labstack/echo/v4"
+
+	"github.com/weighbridge/weighbridge/measure/catalog"
 )
 
 const (
@@ -62,13 +64,19 @@ func refuseCrossSite() echo.MiddlewareFunc {
 	}
 }
 
-func limitBody(next echo.HandlerFunc) echo.HandlerFunc {
+func (s *Server) limitBody(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		r := c.Request()
-		if r.ContentLength > maxBodyBytes {
-			return &http.MaxBytesError{Limit: maxBodyBytes}
+		r, limit := c.Request(), int64(maxBodyBytes)
+		switch c.Path() {
+		case uploadPath:
+			limit = s.config.MaxUploadBytes
+		case importPath, importPreviewPath, apiImportPath:
+			limit = catalog.MaxBytes
 		}
-		r.Body = http.MaxBytesReader(c.Response().Writer, r.Body, maxBodyBytes)
+		if r.ContentLength > limit {
+			return &http.MaxBytesError{Limit: limit}
+		}
+		r.Body = http.MaxBytesReader(c.Response().Writer, r.Body, limit)
 		return next(c)
 	}
 }

@@ -38,9 +38,11 @@ func TestNamesAndPathsStayText(t *testing.T) {
 	a.write("drop/"+markup+".csv", smallCSV)
 	a.write("drop/"+markup+"cut.csv", "id,name\n1,\"Ada\"\n2,\"Bo\"\n3,\"cut of")
 	a.expect(303, "POST", "/sources", url.Values{"name": {markup}, "path": {"drop/" + markup + "*"}}.Encode())
-	a.weigh(1, runs.Both)
+	a.weighMany("", `{"skip_landing": true}`)
+	a.expect(303, "POST", "/selection/group", url.Values{"source": {"1"}, "to": {markup}}.Encode())
 	for _, path := range []string{
 		"/", "/compare?sort=" + url.QueryEscape(markup), "/sources/1", "/sources/1/edit", "/sources/1/delete", "/runs/1",
+		"/browse?path=drop", "/sources/bulk?path=drop", "/?q=" + url.QueryEscape(markup),
 	} {
 		if body := a.page(path, "&lt;img src=x&gt;"); strings.Contains(body, "<img src=x") {
 			t.Errorf("%s holds the markup", path)

@@ -10,29 +10,24 @@ import (
 
 // showPreview answers the source form's script with the inside of its preview.
 func (s *Server) showPreview(c echo.Context) error {
-	source, err := readSourceForm(c)
-	if err != nil {
-		return err
-	}
+	form, err := readSourceForm(c)
 	var shown web.Preview
-	if source.Name = ""; source.Path != "" {
-		shown.Preview, err = s.config.Runs.Preview(c.Request().Context(), source)
+	if form.Source.Name = ""; err == nil && form.Source.Path != "" {
+		shown.Preview, err = s.config.Runs.Preview(c.Request().Context(), form.Source)
 	}
-	if err != nil {
-		if _, body := explain(err); body.Field == "" {
-			return err
-		}
-		shown.Fault = err.Error()
+	if shown.Fault, err = fieldFault(err); err != nil {
+		return err
 	}
 	return renderPart(c, http.StatusOK, web.PreviewPart(shown))
 }
 
 func (s *Server) apiPreview(c echo.Context) error {
 	var fields sourceFields
-	if err := readJSON(c, &fields); err != nil {
+	source, err := fields.read(c, 0)
+	if err != nil {
 		return err
 	}
-	preview, err := s.config.Runs.Preview(c.Request().Context(), fields.source(0))
+	preview, err := s.config.Runs.Preview(c.Request().Context(), source)
 	if err != nil {
 		return err
 	}

@@ -97,6 +97,22 @@ func queryNumber(c echo.Context, name string, fallback, least, most int) (int, e
 	return n, nil
 }
 
+func queryFlag(c echo.Context, name string) (bool, error) {
+	if c.QueryParam(name) == "" {
+		return c.QueryParams().Has(name), nil
+	}
+	set, err := strconv.ParseBool(c.QueryParam(name))
+	if err != nil {
+		return false, &runs.InvalidError{Field: name, Message: name + " must be true or false"}
+	}
+	return set, nil
+}
+
+func slice[T any](list []T, page store.Page) []T {
+	list = list[min(page.Offset, len(list)):]
+	return list[:min(page.Limit, len(list))]
+}
+
 // listing is the part that every page of a JSON list has.
 type listing struct {
 	Total int `json:"total"`

@@ -158,9 +158,7 @@ func TestWeighAllGetsThroughMoreSourcesThanSlots(t *testing.T) {
 		a.write(name, smallCSV)
 		a.addSource(name)
 	}
-	for _, id := range decode[struct{ IDs []int64 }](a.expect(202, "POST", "/api/v1/runs", "").body).IDs {
-		a.awaitRun(id, ended)
-	}
+	a.weighMany("", "")
 	a.page("/?page=9", "60\u00a0counted", ">180<", "51 to 60 of 60 sources")
 	a.page("/compare?sort=-name", "All 60 sources", "59.csv")
 }
@@ -188,7 +186,7 @@ func TestSampleDataComesOnceAndGoesWithItsSources(t *testing.T) {
 	}
 
 	a.stop()
-	a.check(os.WriteFile(filepath.Join(samples, sources[0].SampleFile), []byte("half a fi"), 0o600))
+	a.check(os.WriteFile(filepath.Join(a.data, sources[0].OwnFile), []byte("half a fi"), 0o600))
 	a.start()
 	if left := must(os.ReadDir(samples)); len(left) > 0 {
 		t.Errorf("a file from a crash is left: %v", left)

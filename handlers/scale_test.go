@@ -9,40 +9,78 @@ import (
 	"github.com/weighbridge/weighbridge/measure/runs"
 )
 
-// fill stores copies of a real run: rounds of one for each source.
-func (a *app) fill(sources, rounds int) {
+// fill stores copies of a real run, each of a file of its own: rounds of one for each source. A
+// further source holds all those files, so that the totals have the most to leave out.
+func (a *app) fill(count, rounds int) {
 	ctx, database := a.t.Context(), a.server.config.Store
 	a.writeLarge("large.csv", 1)
 	model := must(database.Run(ctx, a.weigh(a.addSource("large.csv"), runs.Both).ID))
-	batch := make([]runs.Run, sources)
-	for i := range batch {
-		id := must(database.CreateSource(ctx, runs.Source{Name: fmt.Sprintf("table %04d", i), Path: model.Path}))
-		batch[i] = runs.Run{SourceID: id, Mode: runs.Both, State: runs.Queued, Path: model.Path, QueuedAt: time.Now()}
+	file := must(database.PresentFiles(ctx, model.SourceID))[0]
+	file.Density = nil
+	sources, batch, files := make([]runs.Source, count+1), make([]runs.Run, count+1), make([]measure.FileCount, count)
+	for i := range sources {
+		sources[i] = runs.Source{Name: fmt.Sprintf("table %04d", i), Path: fmt.Sprintf("/dump/table_%04d.csv", i), Group: fmt.Sprint("dump ", i%25)}
 	}
+	a.check(database.SaveSources(ctx, sources))
 	for round := range rounds {
+		for i, source := range sources {
+			batch[i] = runs.Run{SourceID: source.ID, Mode: runs.Both, State: runs.Queued, Path: source.Path, QueuedAt: time.Now()}
+		}
 		a.check(database.CreateRuns(ctx, batch))
-		for _, run := range batch {
-			estimate, count := *model.Estimate, *model.Count
+		for i, run := range batch {
+			counted := files
+			if i < count {
+				file.Path, file.Identity.Node, file.Identity.ModifiedNS = run.Path, run.Path, int64(round)*int64(24*time.Hour)
+				files[i], counted = file, files[i:i+1]
+			}
+			estimate, exact := *model.Estimate, *model.Count
 			estimate.RunID, estimate.Fingerprint = run.ID, fmt.Sprint(run.SourceID, round)
-			count.Reading = estimate.Reading
-			run.State, run.FinishedAt, run.Estimate, run.Count = runs.Done, time.Now(), &estimate, &count
-			a.check(database.SaveRun(ctx, run, runs.Files{Estimated: []measure.FileEstimate{}, Counted: []measure.FileCount{}}))
+			exact.Reading, exact.Total = estimate.Reading, measure.SumCounts(counted)
+			run.State, run.FinishedAt, run.Estimate, run.Count = runs.Done, time.Now(), &estimate, &exact
+			a.check(database.SaveRun(ctx, run, runs.Files{Estimated: []measure.FileEstimate{}, Counted: counted}))
 		}
 	}
 }
 
-// BenchmarkPages times pages with 5,000 sources and 100,000 runs. A write before each keeps the
+// recount stores a source's present count again, as a new run.
+func (a *app) recount(sourceID int64) {
+	ctx, database := a.t.Context(), a.server.config.Store
+	count := *must(database.Standing(ctx, sourceID)).Count
+	created := []runs.Run{{SourceID: sourceID, Mode: runs.ExactOnly, State: runs.Queued, QueuedAt: time.Now()}}
+	a.check(database.CreateRuns(ctx, created))
+	run := created[0]
+	count.RunID, run.State, run.FinishedAt, run.Count = run.ID, runs.Done, time.Now(), &count
+	a.check(database.SaveRun(ctx, run, runs.Files{Counted: must(database.PresentFiles(ctx, sourceID))}))
+}
+
+// BenchmarkManyFiles times a run of one source of 10,000 files of 10 KB, until its page has the count.
+func BenchmarkManyFiles(b *testing.B) {
+	a := newApp(b)
+	for i := range 10_000 {
+		a.write(fmt.Sprintf("many/%05d.csv", i), table("id,name", 1000))
+	}
+	id := a.addSource("many")
+	for b.Loop() {
+		a.weigh(id, runs.Both)
+		a.page("/sources/1", "10,000,000")
+	}
+}
+
+// BenchmarkPages times pages with 5,000 sources and 100,000 runs. A new run before each keeps the
 // store from answering out of memory.
 func BenchmarkPages(b *testing.B) {
 	a := newApp(b)
 	a.fill(5000, 20)
 	for name, path := range map[string]string{
 		"first": "/", "last": "/?page=100", "compare": "/compare?sort=-error", "source": "/sources/2500",
-		"api": "/api/v1/sources?offset=4900",
+		"api": "/api/v1/sources?offset=4900", "sorted": "/?sort=-records&status=counted&q=table&page=50", "group": "/?group=dump+7",
+		"folder": "/sources/5002", "form": "/sources/new",
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				a.check(a.server.config.Store.DeleteSignIn(b.Context(), nil))
+				b.StopTimer()
+				a.recount(2)
+				b.StartTimer()
 				a.page(path)
 			}
 		})

@@ -22,6 +22,9 @@ type Config struct {
 	// Hosts are the names, besides localhost and IP addresses, by which the server may be reached.
 	Hosts []string
 
+	// MaxUploadBytes is the size of the largest file that may be uploaded.
+	MaxUploadBytes int64
+
 	Token string
 	// TokenFile is where the user can find Token, or "" if it came from the environment.
 	TokenFile string
@@ -45,7 +48,7 @@ func New(config Config) *Server {
 	s := &Server{config: config, echo: echo.New(), sockets: make(chan struct{}, maxSockets), closing: make(chan struct{})}
 	e := s.echo
 	e.HTTPErrorHandler = s.showError
-	e.Use(secureHeaders, s.checkHost, refuseCrossSite(), s.requireToken, limitBody)
+	e.Use(secureHeaders, s.checkHost, refuseCrossSite(), s.requireToken, s.limitBody)
 
 	e.GET(healthPath, func(c echo.Context) error { return c.String(http.StatusOK, "ok\n") })
 	e.GET(assetsPath, serveAsset)
@@ -64,24 +67,44 @@ func New(config Config) *Server {
 	e.GET("/sources/:id/delete", s.showDeleteSource)
 	e.POST("/sources/:id/delete", s.deleteSource)
 	e.POST("/sources/:id/runs", s.weighSource)
-	e.POST("/runs", s.weighAll)
+	e.POST("/runs", s.weighMany(s.matching))
 	e.POST("/runs/cancel", s.cancelAll)
 	e.GET("/runs/:id", s.showView(runView))
 	e.POST("/runs/:id/cancel", s.cancelRun)
 	e.POST("/runs/:id/repeat", s.repeatRun)
 	e.POST("/samples", s.addSamples)
+	e.POST("/selection/runs", s.weighMany(s.selected))
+	e.POST("/selection/group", s.groupSelection)
+	e.POST("/selection/delete", s.deleteSelection)
+	e.GET("/browse", s.showBrowse)
+	e.GET("/sources/bulk", s.showBulk)
+	e.POST("/sources/bulk", s.addBulk)
+	e.POST("/sources/bulk/preview", s.previewBulk)
+	e.GET("/sources/upload", s.showUpload)
+	e.GET(importPath, s.showImport)
+	e.POST(importPath, s.importSources)
+	e.POST(importPreviewPath, s.previewImport)
 
 	e.GET(socketPath, s.serveSocket)
 	e.GET("/api/v1/state", s.apiState)
 	e.POST("/api/v1/preview", s.apiPreview)
 	e.GET("/api/v1/sources", s.apiListSources)
 	e.POST("/api/v1/sources", s.apiAddSource)
+	e.POST("/api/v1/sources/bulk", s.apiBulk)
+	e.POST("/api/v1/sources/delete", s.apiDeleteSources)
+	e.GET("/api/v1/summary", s.apiSummary)
+	e.GET("/api/v1/groups", s.apiGroups)
+	e.GET("/api/v1/browse", s.apiBrowse)
+	e.POST(uploadPath, s.apiUpload)
+	e.POST(apiImportPath, s.apiImport)
+	e.GET("/api/v1/export", s.apiExport)
+	e.GET("/api/v1/sources/:id/deliveries", s.apiListDeliveries)
 	e.GET("/api/v1/sources/:id", s.apiSource)
 	e.PATCH("/api/v1/sources/:id", s.apiEditSource)
 	e.DELETE("/api/v1/sources/:id", s.apiDeleteSource)
 	e.GET("/api/v1/sources/:id/runs", s.apiListRuns)
 	e.POST("/api/v1/sources/:id/runs", s.apiWeighSource)
-	e.POST("/api/v1/runs", s.apiWeighAll)
+	e.POST("/api/v1/runs", s.apiWeighMany)
 	e.GET("/api/v1/runs/:id", s.apiRun)
 	e.GET("/api/v1/runs/:id/files", s.apiListFiles)
 	e.POST("/api/v1/runs/:id/cancel", s.apiCancelRun)

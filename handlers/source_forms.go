@@ -7,11 +7,12 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/store"
 	"github.com/weighbridge/weighbridge/web"
 )
 
 func (s *Server) showNewSource(c echo.Context) error {
-	return s.renderSourceForm(c, http.StatusOK, web.SourceForm{})
+	return s.renderSourceForm(c, http.StatusOK, web.SourceForm{Source: runs.Source{Path: c.QueryParam("path")}})
 }
 
 func (s *Server) showEditSource(c echo.Context) error {
@@ -19,35 +20,34 @@ func (s *Server) showEditSource(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return s.renderSourceForm(c, http.StatusOK, web.SourceForm{Source: source})
+	return s.renderSourceForm(c, http.StatusOK, web.SourceForm{Source: source, Landing: runs.LandingText(source.Landing)})
 }
 
 func (s *Server) addSource(c echo.Context) error {
-	source, err := readSourceForm(c)
-	if err != nil {
-		return err
+	form, err := readSourceForm(c)
+	var id int64
+	if err == nil {
+		id, err = s.config.Runs.AddSource(c.Request().Context(), form.Source)
 	}
-	id, err := s.config.Runs.AddSource(c.Request().Context(), source)
 	if err != nil {
-		return s.refuseSourceForm(c, source, err)
+		return s.refuseSourceForm(c, form, err)
 	}
 	// The first page shows the new source beside the others, if it has room for them all.
-	if summary, err := s.config.Store.Summary(c.Request().Context()); err == nil && summary.Sources <= sourcesPerPage {
+	if summary, err := s.config.Store.Summary(c.Request().Context(), store.Filter{}); err == nil && summary.Sources <= sourcesPerPage {
 		return c.Redirect(http.StatusSeeOther, "/")
 	}
 	return c.Redirect(http.StatusSeeOther, web.SourceURL(id))
 }
 
 func (s *Server) editSource(c echo.Context) error {
-	source, err := readSourceForm(c)
+	form, err := readSourceForm(c)
+	if form.Source.ID = pathID(c); err == nil {
+		err = s.config.Runs.EditSource(c.Request().Context(), form.Source)
+	}
 	if err != nil {
-		return err
+		return s.refuseSourceForm(c, form, err)
 	}
-	source.ID = pathID(c)
-	if err := s.config.Runs.EditSource(c.Request().Context(), source); err != nil {
-		return s.refuseSourceForm(c, source, err)
-	}
-	return c.Redirect(http.StatusSeeOther, web.SourceURL(source.ID))
+	return c.Redirect(http.StatusSeeOther, web.SourceURL(form.Source.ID))
 }
 
 func (s *Server) showDeleteSource(c echo.Context) error {
@@ -59,31 +59,52 @@ func (s *Server) showDeleteSource(c echo.Context) error {
 }
 
 func (s *Server) deleteSource(c echo.Context) error {
-	if err := s.config.Runs.DeleteSource(c.Request().Context(), pathID(c)); err != nil {
+	if err := s.deleteOne(c.Request().Context(), pathID(c)); err != nil {
 		return err
 	}
 	return c.Redirect(http.StatusSeeOther, "/")
 }
 
-func readSourceForm(c echo.Context) (runs.Source, error) {
-	form, err := readForm(c)
-	source := runs.Source{Name: form.Get("name"), Path: form.Get("path")}
+// readSourceForm returns what was typed even with an error.
+func readSourceForm(c echo.Context) (web.SourceForm, error) {
+	values, err := readForm(c)
+	form := web.SourceForm{Landing: map[string]string{}, Source: runs.Source{
+		Name: values.Get("name"), Path: values.Get("path"), Group: values.Get("group"),
+		Newest: values.Get("take") == "newest", Watch: values.Has("watch"),
+	}}
 	for _, setting := range dialect.AllSettings {
-		*setting.Value(&source.Format) = form.Get(setting.Name)
+		*setting.Value(&form.Source.Format) = values.Get(setting.Name)
 	}
-	return source, err
+	for _, field := range runs.LandingFields {
+		if text := values.Get(field.Name); text != "" {
+			form.Landing[field.Name] = text
+		}
+	}
+	if err == nil {
+		form.Source.Landing, err = runs.ParseLanding(form.Landing)
+	}
+	return form, err
 }
 
 // refuseSourceForm shows the form again, as it was typed, if the error is about one of its fields.
-func (s *Server) refuseSourceForm(c echo.Context, source runs.Source, err error) error {
+func (s *Server) refuseSourceForm(c echo.Context, form web.SourceForm, err error) error {
 	status, body := explain(err)
 	if body.Field == "" {
 		return err
 	}
-	return s.renderSourceForm(c, status, web.SourceForm{Source: source, Invalid: runs.InvalidError{Field: body.Field, Message: body.Error}})
+	form.Invalid = runs.InvalidError{Field: body.Field, Message: body.Error}
+	return s.renderSourceForm(c, status, form)
 }
 
 func (s *Server) renderSourceForm(c echo.Context, status int, form web.SourceForm) error {
-	form.Dirs = s.config.Dirs
+	if err := s.completeForm(c, &form); err != nil {
+		return err
+	}
 	return render(c, status, web.Page{Title: form.Title(), Section: web.SourcesSection, Content: web.SourceFormPage(form)})
+}
+
+func (s *Server) completeForm(c echo.Context, form *web.SourceForm) (err error) {
+	form.Dirs = s.config.Dirs
+	form.Groups, err = s.config.Store.Groups(c.Request().Context())
+	return err
 }

@@ -2,10 +2,10 @@ package handlers
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
+	"maps"
 	"net/http"
 	"net/url"
 	"slices"
@@ -22,6 +22,7 @@ import (
 type stateJSON struct {
 	Type    string       `json:"type"`
 	Running []activeJSON `json:"running"`
+	Waiting []activeJSON `json:"waiting"`
 	Queued  int          `json:"queued"`
 	Ended   []endedJSON  `json:"ended"`
 	// HTML is the content of the view, if one was asked for, and Assets the version that it needs.
@@ -51,15 +52,17 @@ func (s *Server) apiState(c echo.Context) error {
 
 func (s *Server) state(ctx context.Context, query url.Values) ([]byte, error) {
 	now := s.config.Runs.Snapshot()
-	state := stateJSON{Type: "state", Running: []activeJSON{}, Ended: []endedJSON{}}
-	for _, live := range now.Active {
-		if live.Phase == runs.InLine {
+	state := stateJSON{Type: "state", Running: []activeJSON{}, Waiting: []activeJSON{}, Ended: []endedJSON{}}
+	for _, id := range slices.Sorted(maps.Keys(now.Active)) {
+		switch live := now.Active[id]; live.Phase {
+		case runs.InLine:
 			state.Queued++
-		} else {
-			state.Running = append(state.Running, activeJSON{live.RunID, live.SourceID, newLiveJSON(live)})
+		case runs.Arriving:
+			state.Waiting = append(state.Waiting, activeJSON{id, live.SourceID, newLiveJSON(live)})
+		default:
+			state.Running = append(state.Running, activeJSON{id, live.SourceID, newLiveJSON(live)})
 		}
 	}
-	slices.SortFunc(state.Running, func(a, b activeJSON) int { return cmp.Compare(a.ID, b.ID) })
 	for _, ending := range now.Ended {
 		state.Ended = append(state.Ended, endedJSON{ending.RunID, ending.SourceID, ending.State})
 	}

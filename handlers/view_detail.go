@@ -6,6 +6,7 @@ import (
 	"net/url"
 
 	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/store"
 	"github.com/weighbridge/weighbridge/web"
 )
 
@@ -24,8 +25,23 @@ func (s *Server) loadSource(ctx context.Context, query url.Values, now runs.Snap
 		return web.Page{}, err
 	}
 	history := web.History{Now: now, Pager: newPager(path, query, "runs", runsPerPage, total)}
+	if history.Deliveries, err = s.loadDeliveries(ctx, standing, query); err != nil {
+		return web.Page{}, err
+	}
 	history.Runs, err = s.config.Store.History(ctx, standing.ID, pageOf(history.Pager))
 	return web.Page{Title: standing.Name, Section: web.SourcesSection, Content: web.SourcePage(detail, history)}, err
+}
+
+func (s *Server) loadDeliveries(ctx context.Context, standing runs.Standing, query url.Values) (web.Deliveries, error) {
+	total, err := s.config.Store.DeliveryCount(ctx, standing.ID)
+	d := web.Deliveries{Outlook: standing.Outlook, Pager: newPager(web.SourceURL(standing.ID), query, "deliveries", deliveriesPerPage, total)}
+	if err == nil {
+		d.Charted, err = s.config.Store.Deliveries(ctx, standing.ID, store.Page{Limit: deliveriesCharted})
+	}
+	if err == nil {
+		d.Listed, err = s.config.Store.Deliveries(ctx, standing.ID, pageOf(d.Pager))
+	}
+	return d, err
 }
 
 func (s *Server) loadRun(ctx context.Context, query url.Values, now runs.Snapshot) (web.Page, error) {

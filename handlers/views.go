@@ -26,9 +26,11 @@ const (
 )
 
 const (
-	sourcesPerPage = 50
-	filesPerPage   = 20
-	runsPerPage    = 10
+	sourcesPerPage    = 50
+	filesPerPage      = 20
+	runsPerPage       = 10
+	deliveriesPerPage = 5
+	deliveriesCharted = 60
 )
 
 func (s *Server) showView(name string) echo.HandlerFunc {
@@ -63,15 +65,20 @@ func (s *Server) loadView(ctx context.Context, query url.Values, now runs.Snapsh
 }
 
 func (s *Server) loadDashboard(ctx context.Context, query url.Values, now runs.Snapshot) (web.Page, error) {
-	summary, err := s.config.Store.Summary(ctx)
+	filter, err := readFilter(query)
 	if err != nil {
 		return web.Page{}, err
 	}
-	pager := newPager("/", query, "page", sourcesPerPage, summary.Sources)
-	sources, err := s.config.Store.Standings(ctx, pageOf(pager))
-	return web.Page{Title: "Sources", Section: web.SourcesSection, Content: web.DashboardPage(web.Dashboard{
-		Summary: summary, Sources: sources, Pager: pager, Now: now, SampleBytes: s.config.Runs.SampleBytes(),
-	})}, err
+	d := web.Dashboard{Now: now, SampleBytes: s.config.Runs.SampleBytes(), MaxUploadBytes: s.config.MaxUploadBytes}
+	if d.Summary, err = s.config.Store.Summary(ctx, filter); err != nil {
+		return web.Page{}, err
+	}
+	if d.Groups, err = s.config.Store.Groups(ctx); err != nil {
+		return web.Page{}, err
+	}
+	d.Pager = newPager("/", query, "page", sourcesPerPage, d.Summary.Sources)
+	d.Sources, err = s.config.Store.Standings(ctx, filter, query.Get("sort"), pageOf(d.Pager))
+	return web.Page{Title: "Sources", Section: web.SourcesSection, Content: web.DashboardPage(d)}, err
 }
 
 func (s *Server) loadCompare(ctx context.Context, query url.Values) (web.Page, error) {

@@ -13,8 +13,32 @@ import (
 // Page is a stretch of a list.
 type Page struct{ Offset, Limit int }
 
+var everything = Page{Limit: -1}
+
+// querier is a database or a transaction.
+type querier interface {
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+}
+
+// each runs a statement n times, with the arguments that the function gives for each.
+func each(ctx context.Context, tx *sql.Tx, query string, n int, args func(i int) []any) error {
+	statement, err := tx.PrepareContext(ctx, query)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = statement.Close() }() // The end of the transaction closes it in any case.
+	for i := range n {
+		if _, err := statement.ExecContext(ctx, args(i)...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func oneColumn[T any](value *T) []any { return []any{value} }
+
 // all reads every row of a query. The function gives, for a new value, where its columns go.
-func all[T any](ctx context.Context, db *sql.DB, columns func(*T) []any, query string, args ...any) ([]T, error) {
+func all[T any](ctx context.Context, db querier, columns func(*T) []any, query string, args ...any) ([]T, error) {
 	rows, err := db.QueryContext(ctx, query, args...)
 	if err != nil {
 		return nil, err
@@ -89,23 +113,23 @@ func (n asNanos) Scan(column any) error {
 	return err
 }
 
-// memo keeps the answer of a query over every source until the next commit, since pages ask for it
-// at each tick of progress.
-type memo[T any] struct {
-	mu      sync.Mutex
-	commits uint64
-	value   *T
+// memo keeps the answer of a costly query for as long as it is asked for with the same key, since pages
+// ask at each tick of progress. The key names all that the answer depends on.
+type memo[K comparable, T any] struct {
+	mu    sync.Mutex
+	key   K
+	value *T
 }
 
-func (m *memo[T]) get(commits uint64, load func() (T, error)) (T, error) {
+func (m *memo[K, T]) get(key K, load func() (T, error)) (T, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.value == nil || m.commits < commits {
+	if m.value == nil || m.key != key {
 		value, err := load()
 		if err != nil {
 			return value, err
 		}
-		m.commits, m.value = commits, &value
+		m.key, m.value = key, &value
 	}
 	return *m.value, nil
 }

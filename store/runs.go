@@ -11,11 +11,12 @@ import (
 
 // runColumns can be read from an outer join that found no run.
 const runColumns = `coalesce(r.id, 0), coalesce(r.source_id, 0), coalesce(r.mode, ''), coalesce(r.state, ''),
-	coalesce(r.path, ''), r.settings_json, coalesce(r.error, ''), r.queued_ns, r.started_ns, r.finished_ns`
+	coalesce(r.path, ''), coalesce(r.newest, 0), r.settings_json, r.course_json, coalesce(r.error, ''),
+	r.queued_ns, r.started_ns, r.finished_ns`
 
 func runFields(r *runs.Run) []any {
 	return []any{
-		&r.ID, &r.SourceID, &r.Mode, &r.State, &r.Path, asJSON{&r.Format}, &r.Error,
+		&r.ID, &r.SourceID, &r.Mode, &r.State, &r.Path, &r.Newest, asJSON{&r.Format}, asJSON{&r.Course}, &r.Error,
 		asNanos{&r.QueuedAt}, asNanos{&r.StartedAt}, asNanos{&r.FinishedAt},
 	}
 }
@@ -41,8 +42,10 @@ func createRun(ctx context.Context, tx *sql.Tx, run *runs.Run) error {
 		return err
 	}
 	err = tx.QueryRowContext(ctx, `
-		INSERT INTO runs (source_id, mode, state, path, settings_json, queued_ns) VALUES (?, ?, ?, ?, ?, ?) RETURNING id`,
-		run.SourceID, run.Mode, run.State, run.Path, asJSON{run.Format}, asNanos{&run.QueuedAt}).Scan(&run.ID)
+		INSERT INTO runs (source_id, mode, state, path, newest, settings_json, course_json, queued_ns)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
+		run.SourceID, run.Mode, run.State, run.Path, run.Newest, asJSON{run.Format}, asJSON{run.Course},
+		asNanos{&run.QueuedAt}).Scan(&run.ID)
 	if err != nil {
 		return err
 	}
@@ -52,13 +55,25 @@ func createRun(ctx context.Context, tx *sql.Tx, run *runs.Run) error {
 // SaveRun stores a run's state and times, and the weights for which files are given.
 func (s *Store) SaveRun(ctx context.Context, run runs.Run, files runs.Files) error {
 	return s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
-		err := touched(tx.ExecContext(ctx, `UPDATE runs SET state = ?, error = ?, started_ns = ?, finished_ns = ? WHERE id = ?`,
-			run.State, run.Error, asNanos{&run.StartedAt}, asNanos{&run.FinishedAt}, run.ID))
+		err := touched(tx.ExecContext(ctx, `
+			UPDATE runs SET state = ?, error = ?, course_json = ?, started_ns = ?, finished_ns = ? WHERE id = ?`,
+			run.State, run.Error, asJSON{run.Course}, asNanos{&run.StartedAt}, asNanos{&run.FinishedAt}, run.ID))
+		if err == nil && run.State == runs.Waiting {
+			_, err = tx.ExecContext(ctx, `DELETE FROM estimates WHERE run_id = ?`, run.ID)
+		}
 		if err == nil && files.Estimated != nil {
-			err = saveEstimate(ctx, tx, *run.Estimate, files.Estimated)
+			err = saveEstimate(ctx, tx, run.SourceID, *run.Estimate, files.Estimated)
 		}
 		if err == nil && files.Counted != nil {
-			err = saveCount(ctx, tx, *run.Count, files.Counted)
+			err = saveCount(ctx, tx, run.SourceID, *run.Count, files.Counted)
+		}
+		if err == nil && files.Counted != nil && run.State == runs.Done {
+			err = saveDelivery(ctx, tx, run.SourceID, runs.NewDelivery(*run.Count, files.Counted))
+		}
+		if err == nil && !run.Active() {
+			_, err = tx.ExecContext(ctx, `
+				UPDATE sources SET listing = iif(?1 = 'estimate', listing, ?2), mount = iif(?3 = '', mount, ?3)
+				WHERE last_run_id = ?4`, run.Mode, run.Listing, run.Mount, run.ID)
 		}
 		return err
 	})

@@ -34,8 +34,9 @@ type Store struct {
 	reader *sql.DB
 
 	commits atomic.Uint64
-	summary memo[runs.Summary]
-	compare memo[runs.Comparisons]
+	summary memo[summaryKey, runs.Summary]
+	repeats memo[string, repeats]
+	compare memo[uint64, runs.Comparisons]
 }
 
 // Open opens or creates the database in that file, and brings its schema up to date.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/input"
 	"github.com/weighbridge/weighbridge/measure/runs"
 )
 
@@ -28,9 +29,9 @@ func open(t *testing.T, path string) *Store {
 
 func addSource(t *testing.T, s *Store, name string) int64 {
 	t.Helper()
-	id, err := s.CreateSource(t.Context(), runs.Source{Name: name, Path: name})
-	check(t, err)
-	return id
+	sources := []runs.Source{{Name: name, Path: name}}
+	check(t, s.SaveSources(t.Context(), sources))
+	return sources[0].ID
 }
 
 func queue(t *testing.T, s *Store, sourceID int64) runs.Run {
@@ -61,7 +62,7 @@ func TestRefusesADatabaseFromANewerVersion(t *testing.T) {
 func TestRunsLeftByACrashAreInterrupted(t *testing.T) {
 	s := open(t, filepath.Join(t.TempDir(), "test.db"))
 	left := queue(t, s, addSource(t, s, "a"))
-	service, err := runs.Open(t.Context(), runs.Config{Store: s, SampleDir: t.TempDir()})
+	service, err := runs.Open(t.Context(), runs.Config{Store: s, DataDir: t.TempDir()})
 	check(t, err)
 	run, err := s.Run(t.Context(), left.ID)
 	if err != nil || run.State != runs.Interrupted || run.Active() {
@@ -93,5 +94,26 @@ func TestCountsTheIntervalsThatHeld(t *testing.T) {
 	}
 	if unbounded := found.Sources[2]; unbounded.Name != "no interval" || unbounded.Estimate.Interval != nil {
 		t.Errorf("got %+v", unbounded)
+	}
+}
+
+func TestWeighingADeliveryAgainAddsNoFileRows(t *testing.T) {
+	s := open(t, filepath.Join(t.TempDir(), "test.db"))
+	id := addSource(t, s, "a")
+	file := measure.FileCount{Outcome: measure.Outcome{Path: "a", Status: input.StatusOK}, Weight: &measure.Weight{Records: 7}}
+	files := []measure.FileCount{file, file, file}
+	for _, fingerprint := range []string{"monday", "monday", "monday", "tuesday", "tuesday"} {
+		run := queue(t, s, id)
+		run.State, run.FinishedAt = runs.Done, time.Now()
+		run.Count = &runs.Count{Reading: runs.Reading{RunID: run.ID, Fingerprint: fingerprint, TakenAt: time.Now()}, Total: measure.SumCounts(files)}
+		check(t, s.SaveRun(t.Context(), run, runs.Files{Counted: files}))
+	}
+	var rows int
+	check(t, s.reader.QueryRowContext(t.Context(), `SELECT count(*) FROM set_files`).Scan(&rows))
+	oldest, err := s.Run(t.Context(), 1)
+	check(t, err)
+	listed, err := s.CountedFiles(t.Context(), 1, everything)
+	if err != nil || rows != 6 || oldest.Weight().Records != 21 || len(listed) != 3 {
+		t.Errorf("%d rows; the oldest run has %+v and %d files; %v", rows, oldest.Weight(), len(listed), err)
 	}
 }

@@ -2,34 +2,52 @@ package store
 
 import (
 	"context"
+	"time"
 
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/runs"
 )
 
-// Summary adds up the sources: the count of each that has one, and else its estimate.
-func (s *Store) Summary(ctx context.Context) (runs.Summary, error) {
-	return s.summary.get(s.commits.Load(), func() (runs.Summary, error) { return s.loadSummary(ctx) })
+type summaryKey struct {
+	filter  Filter
+	commits uint64
+	// minute lets a source become overdue with no commit.
+	minute int64
+}
+
+// Summary adds up the sources that match: the count of each that has one, and else its estimate. A
+// file that several of them have is taken once.
+func (s *Store) Summary(ctx context.Context, filter Filter) (runs.Summary, error) {
+	key := summaryKey{filter, s.commits.Load(), time.Now().Unix() / 60}
+	return s.summary.get(key, func() (runs.Summary, error) { return s.loadSummary(ctx, filter) })
 }
 
 type summaryRow struct {
-	lastRunID      int64
-	failed         bool
-	bytes, records *int64
-	estimate       measure.EstimateTotal
+	id, lastRunID int64
+	// runID is that of the figures.
+	runID            int64
+	failed, overlaps bool
+	bytes, records   *int64
+	estimate         measure.EstimateTotal
 }
 
-func (s *Store) loadSummary(ctx context.Context) (runs.Summary, error) {
+func (s *Store) loadSummary(ctx context.Context, filter Filter) (runs.Summary, error) {
+	where, args := filter.where()
 	rows, err := all(ctx, s.reader, func(r *summaryRow) []any {
-		return []any{&r.lastRunID, &r.failed, &r.bytes, &r.records, asJSON{&r.estimate}}
+		return []any{&r.id, &r.lastRunID, &r.runID, &r.failed, &r.overlaps, &r.bytes, &r.records, asJSON{&r.estimate}}
 	}, `
-		SELECT coalesce(s.last_run_id, 0), coalesce(c.failed, 0) > 0, c.bytes, c.records,
+		SELECT s.id, coalesce(s.last_run_id, 0), coalesce(s.count_run_id, s.estimate_run_id, 0),
+			coalesce(c.failed, 0) > 0, s.overlaps, c.bytes, c.records,
 			CASE WHEN c.run_id IS NULL THEN (SELECT total_json FROM estimates WHERE run_id = s.estimate_run_id) END
-		FROM sources s LEFT JOIN counts c ON c.run_id = s.count_run_id`)
+		FROM sources s LEFT JOIN counts c ON c.run_id = s.count_run_id `+where, args...)
 	if err != nil {
 		return runs.Summary{}, err
 	}
-	summary := runs.Summary{Sources: len(rows)}
+	repeated, err := s.findRepeats(ctx, rows)
+	if err != nil {
+		return runs.Summary{}, err
+	}
+	summary := runs.Summary{Sources: len(rows), Shared: repeated.files}
 	var totals []measure.EstimateTotal
 	for _, row := range rows {
 		summary.NewestRunID = max(summary.NewestRunID, row.lastRunID)
@@ -37,10 +55,10 @@ func (s *Store) loadSummary(ctx context.Context) (runs.Summary, error) {
 		switch {
 		case row.records != nil:
 			summary.Counted++
-			totals = append(totals, certain(*row.bytes, *row.records))
+			totals = append(totals, repeated.bySource[row.id].takeFrom(certain(*row.bytes, *row.records)))
 		case row.estimate.Approximation != nil:
 			summary.Estimated++
-			totals = append(totals, row.estimate)
+			totals = append(totals, repeated.bySource[row.id].takeFrom(row.estimate))
 		case failed:
 			summary.Failed++
 			continue

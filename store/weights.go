@@ -57,56 +57,65 @@ func estimateFigures(a *measure.Approximation) figures {
 }
 
 // saveEstimate also makes it the source's estimate, and retires a count of anything else.
-func saveEstimate(ctx context.Context, tx *sql.Tx, e runs.Estimate, files []measure.FileEstimate) error {
-	f := estimateFigures(e.Total.Approximation)
-	_, err := tx.ExecContext(ctx, `
-		INSERT INTO estimates (run_id, fingerprint, taken_ns, elapsed_ns, exact, bytes, bytes_read,
-			records, records_low, records_high, total_json, no_interval)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-		e.RunID, e.Fingerprint, asNanos{&e.TakenAt}, e.Elapsed, f.exact, f.bytes, f.bytesRead,
-		f.records, f.low, f.high, asJSON{e.Total}, e.NoInterval)
-	if err != nil {
-		return err
-	}
-	_, err = tx.ExecContext(ctx, `
-		UPDATE sources SET estimate_run_id = ?1,
-			count_run_id = (SELECT run_id FROM counts WHERE run_id = count_run_id AND fingerprint = ?2)
-		WHERE last_run_id = ?1`, e.RunID, e.Fingerprint)
-	if err != nil {
-		return err
-	}
+func saveEstimate(ctx context.Context, tx *sql.Tx, sourceID int64, e runs.Estimate, files []measure.FileEstimate) error {
 	rows := make([]fileRow, len(files))
 	for i := range files {
 		rows[i] = fileRow{&files[i].Outcome, estimateFigures(files[i].Approximation), &files[i]}
 	}
-	if err := saveFiles(ctx, tx, e.RunID, runs.EstimateOnly, rows); err != nil {
+	setID, err := saveFileSet(ctx, tx, sourceID, runs.EstimateOnly, e.Fingerprint, rows)
+	if err != nil {
+		return err
+	}
+	f := estimateFigures(e.Total.Approximation)
+	_, err = tx.ExecContext(ctx, `
+		INSERT INTO estimates (run_id, fingerprint, taken_ns, elapsed_ns, exact, bytes, bytes_read,
+			records, records_low, records_high, total_json, no_interval, set_id)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		e.RunID, e.Fingerprint, asNanos{&e.TakenAt}, e.Elapsed, f.exact, f.bytes, f.bytesRead,
+		f.records, f.low, f.high, asJSON{e.Total}, e.NoInterval, setID)
+	if err != nil {
+		return err
+	}
+	var uncounted bool
+	err = tx.QueryRowContext(ctx, `
+		UPDATE sources SET estimate_run_id = ?1,
+			count_run_id = (SELECT run_id FROM counts WHERE run_id = count_run_id AND fingerprint = ?2)
+		WHERE id = ?3 RETURNING count_run_id IS NULL`, e.RunID, e.Fingerprint, sourceID).Scan(&uncounted)
+	if err == nil && uncounted {
+		err = savePresentFiles(ctx, tx, sourceID, rows)
+	}
+	if err != nil {
 		return err
 	}
 	return testIntervals(ctx, tx, e.Fingerprint)
 }
 
 // saveCount also makes it the source's count, and retires an estimate of anything else.
-func saveCount(ctx context.Context, tx *sql.Tx, c runs.Count, files []measure.FileCount) error {
+func saveCount(ctx context.Context, tx *sql.Tx, sourceID int64, c runs.Count, files []measure.FileCount) error {
+	rows := make([]fileRow, len(files))
+	for i := range files {
+		rows[i] = fileRow{&files[i].Outcome, countFigures(files[i].Weight), &files[i]}
+	}
+	setID, err := saveFileSet(ctx, tx, sourceID, runs.ExactOnly, c.Fingerprint, rows)
+	if err != nil {
+		return err
+	}
 	f := countFigures(c.Total.Weight)
-	_, err := tx.ExecContext(ctx, `
-		INSERT INTO counts (run_id, fingerprint, taken_ns, elapsed_ns, failed, bytes, records, total_json)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
-		c.RunID, c.Fingerprint, asNanos{&c.TakenAt}, c.Elapsed, c.Total.Failed, f.bytes, f.records, asJSON{c.Total})
+	_, err = tx.ExecContext(ctx, `
+		INSERT INTO counts (run_id, fingerprint, taken_ns, elapsed_ns, failed, bytes, records, total_json, set_id)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		c.RunID, c.Fingerprint, asNanos{&c.TakenAt}, c.Elapsed, c.Total.Failed, f.bytes, f.records, asJSON{c.Total}, setID)
 	if err != nil {
 		return err
 	}
 	_, err = tx.ExecContext(ctx, `
 		UPDATE sources SET count_run_id = ?1,
 			estimate_run_id = (SELECT run_id FROM estimates WHERE run_id = estimate_run_id AND fingerprint = ?2)
-		WHERE last_run_id = ?1`, c.RunID, c.Fingerprint)
+		WHERE id = ?3`, c.RunID, c.Fingerprint, sourceID)
+	if err == nil {
+		err = savePresentFiles(ctx, tx, sourceID, rows)
+	}
 	if err != nil {
-		return err
-	}
-	rows := make([]fileRow, len(files))
-	for i := range files {
-		rows[i] = fileRow{&files[i].Outcome, countFigures(files[i].Weight), &files[i]}
-	}
-	if err := saveFiles(ctx, tx, c.RunID, runs.ExactOnly, rows); err != nil {
 		return err
 	}
 	return testIntervals(ctx, tx, c.Fingerprint)

@@ -54,26 +54,6 @@ func (c Compare) sorted() []runs.SourceComparison {
 	return sources
 }
 
-// order is a column's aria-sort.
-func (c Compare) order(key string) string {
-	switch cmp.Or(c.Sort, "name") {
-	case key:
-		return "ascending"
-	case "-" + key:
-		return "descending"
-	default:
-		return "none"
-	}
-}
-
-// sortLink reverses the present order, and starts a new one with the largest figures.
-func (c Compare) sortLink(key string) string {
-	if order := c.order(key); order == "ascending" || (order == "none" && key != "name") {
-		key = "-" + key
-	}
-	return withQuery(c.Pager.Base, "sort", key, c.Pager.Param, "")
-}
-
 func (c Compare) heldShare() string {
 	if c.Tested == 0 {
 		return absent

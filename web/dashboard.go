@@ -8,12 +8,15 @@ import (
 
 // Dashboard is the first page.
 type Dashboard struct {
+	// Summary and Sources follow the filter in the address of Pager; Groups do not.
 	Summary runs.Summary
+	Groups  []runs.Group
 	Sources []runs.Standing
 	Pager   Pager
 	Now     runs.Snapshot
 	// SampleBytes is the disk space that the sample data would take.
-	SampleBytes int64
+	SampleBytes    int64
+	MaxUploadBytes int64
 }
 
 func (d Dashboard) totalRecords() string {

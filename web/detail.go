@@ -36,9 +36,10 @@ type File struct {
 
 // History is a page of a source's runs.
 type History struct {
-	Runs  []runs.Run
-	Pager Pager
-	Now   runs.Snapshot
+	Runs       []runs.Run
+	Pager      Pager
+	Now        runs.Snapshot
+	Deliveries Deliveries
 }
 
 // Choose picks the file at that index or, if that has no weight, the first that has.
@@ -99,11 +100,6 @@ func (d Detail) size() string {
 	return absent
 }
 
-// outdated reports whether the source has been edited since the run.
-func outdated(run runs.Run, source runs.Source) bool {
-	return run.Path != source.Path || run.Format != source.Format
-}
-
 // deduction is a class of lines that are not records.
 type deduction struct {
 	label, meaning string
@@ -130,13 +126,25 @@ func deductions(count measure.LineCount) []deduction {
 	return found
 }
 
-func modeName(mode runs.Mode) string {
-	switch mode {
-	case runs.EstimateOnly:
+func modeName(run runs.Run) string {
+	switch {
+	case run.Watched:
+		return "Started by the watch"
+	case run.ReusedFiles > 0:
+		return "Changed files only"
+	case run.Mode == runs.EstimateOnly:
 		return "Estimate only"
-	case runs.ExactOnly:
+	case run.Mode == runs.ExactOnly:
 		return "Count only"
 	default:
 		return "Estimate and count"
 	}
+}
+
+// reusedBytes is what the count did not have to read.
+func (s Subject) reusedBytes() int64 {
+	if s.Run == nil || s.Count == nil || s.Count.RunID != s.Run.ID {
+		return 0
+	}
+	return s.Run.ReusedBytes
 }

@@ -19,6 +19,8 @@ import (
 // absent stands where there is no figure. It is never written as 0.
 const absent = "–"
 
+const momentLayout = "2 Jan 2006, 15:04 UTC"
+
 // unbroken keeps a phrase on one line.
 func unbroken(phrase string) string { return strings.ReplaceAll(phrase, " ", "\u00a0") }
 

@@ -5,6 +5,7 @@ package web
 //go:generate go tool templ generate -log-level warn
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
 	"strconv"
@@ -46,6 +47,28 @@ func (p Pager) Offset() int { return (p.Number - 1) * p.Size }
 func (p Pager) Pages() int { return max(1, (p.Total+p.Size-1)/p.Size) }
 
 func (p Pager) link(number int) string { return withQuery(p.Base, p.Param, strconv.Itoa(number)) }
+
+func (p Pager) param(name string) string { return p.Base.Query().Get(name) }
+
+// order is a column's aria-sort.
+func (p Pager) order(key string) string {
+	switch cmp.Or(p.param("sort"), "name") {
+	case key:
+		return "ascending"
+	case "-" + key:
+		return "descending"
+	default:
+		return "none"
+	}
+}
+
+// sortLink reverses the present order, and starts a new one with the largest figures.
+func (p Pager) sortLink(key string) string {
+	if order := p.order(key); order == "ascending" || (order == "none" && key != "name") {
+		key = "-" + key
+	}
+	return withQuery(p.Base, "sort", key, p.Param, "")
+}
 
 // withQuery sets parameters, given as names and values in turn; an empty value removes one.
 func withQuery(base url.URL, pairs ...string) string {

@@ -13,6 +13,8 @@ type Subject struct {
 	Name     string
 	// Run is nil for a source that has not been weighed.
 	Run *runs.Run
+	// Latest is set if Run is the source's last.
+	Latest bool
 	// Live is the zero value unless Run is active.
 	Live runs.Live
 	runs.Weighing
@@ -20,7 +22,7 @@ type Subject struct {
 
 // NewSubject shows a run beside the given figures.
 func NewSubject(source runs.Source, run *runs.Run, figures runs.Weighing, now runs.Snapshot) Subject {
-	subject := Subject{SourceID: source.ID, Name: source.Name, Run: run, Weighing: figures}
+	subject := Subject{SourceID: source.ID, Name: source.Name, Run: run, Latest: run != nil && run.ID == source.LastRunID, Weighing: figures}
 	if subject.active() {
 		subject.Live = now.Active[run.ID]
 	}
@@ -47,6 +49,8 @@ func (s Subject) badge() badge {
 		return badge{"Estimating", "busy"}
 	case s.Live.Phase == runs.Counting:
 		return badge{"Counting", "busy"}
+	case s.Live.Phase == runs.Arriving:
+		return badge{"Waiting", "warn busy"}
 	case s.Live.Phase == runs.InLine:
 		return badge{"Queued", "idle"}
 	case s.active():
@@ -55,6 +59,8 @@ func (s Subject) badge() badge {
 		return badge{"Estimated", "sampled"}
 	case s.Run.State == runs.Done:
 		return badge{"Counted", "good"}
+	case s.Run.NotLanded:
+		return badge{"Not landed", "bad"}
 	case s.Run.State == runs.Failed:
 		return badge{"Failed", "bad"}
 	default:

@@ -6,11 +6,12 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"math"
 	"net"
 	"net/http"
-	"path/filepath"
 	"time"
 
+	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"github.com/weighbridge/weighbridge/handlers"
@@ -28,6 +29,7 @@ const (
 type serveOptions struct {
 	addr, data  string
 	dirs, hosts []string
+	maxUpload   string
 	pool        *measure.Pool
 }
 
@@ -48,6 +50,7 @@ func newServeCommand(global *globalFlags) *cobra.Command {
 	cmd.Flags().StringVar(&options.addr, "addr", "127.0.0.1:8080", "listen on `HOST:PORT`")
 	cmd.Flags().StringVar(&options.data, "data", "", "keep the database in `DIR` (default: weighbridge in your data directory)")
 	cmd.Flags().StringSliceVar(&options.hosts, "allow-host", nil, "also answer to this host `NAME`, as behind a proxy")
+	cmd.Flags().StringVar(&options.maxUpload, "max-upload", "10GiB", "refuse an uploaded file larger than `SIZE`")
 	return cmd
 }
 
@@ -57,11 +60,15 @@ func serve(ctx context.Context, options serveOptions, stdout, stderr io.Writer) 
 	if err != nil {
 		return err
 	}
+	maxUpload, err := humanize.ParseBytes(options.maxUpload)
+	if err != nil || maxUpload > math.MaxInt64 {
+		return usageErrorf("--max-upload %q is not a size, such as 500MB or 10GiB", options.maxUpload)
+	}
 	dataDir, err := findDataDir(options.data)
 	if err != nil {
 		return err
 	}
-	served, err := input.NewServed(options.dirs, input.DataFolder{Path: dataDir, Open: []string{samplesFolder}})
+	served, err := input.NewServed(options.dirs, input.DataFolder{Path: dataDir, Open: runs.OwnFolders()})
 	if err != nil {
 		return err
 	}
@@ -78,7 +85,9 @@ func serve(ctx context.Context, options serveOptions, stdout, stderr io.Writer) 
 	defer func() { _ = listener.Close() }() // Once serving starts, the server closes it first.
 
 	log := slog.New(slog.NewTextHandler(stderr, nil))
-	config := handlers.Config{Log: log, Dirs: served.Dirs(), Hosts: hostNames(host, options.hosts), Instance: dataDir}
+	config := handlers.Config{
+		Log: log, Dirs: served.Dirs(), Hosts: hostNames(host, options.hosts), Instance: dataDir, MaxUploadBytes: int64(maxUpload),
+	}
 	if config.Token, config.TokenFile, err = loadToken(dataDir); err != nil {
 		return err
 	}
@@ -89,7 +98,7 @@ func serve(ctx context.Context, options serveOptions, stdout, stderr io.Writer) 
 
 	config.Runs, err = runs.Open(ctx, runs.Config{
 		Store: config.Store, FS: served, Pool: options.pool, Log: log,
-		SampleDir: filepath.Join(dataDir, samplesFolder), SampleBytes: sampleBytes,
+		DataDir: dataDir, SampleBytes: sampleBytes,
 	})
 	if err != nil {
 		return err

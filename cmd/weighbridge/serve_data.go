@@ -20,10 +20,9 @@ const tokenVariable = "WEIGHBRIDGE_TOKEN"
 
 // What the data folder holds.
 const (
-	databaseFile  = "weighbridge.db"
-	tokenFile     = "token"
-	lockFile      = "lock"
-	samplesFolder = "samples"
+	databaseFile = "weighbridge.db"
+	tokenFile    = "token"
+	lockFile     = "lock"
 )
 
 func findDataDir(chosen string) (string, error) {

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"sync"
+
+	"github.com/weighbridge/weighbridge/measure/landing"
 )
 
 // endingsKept is how many ended runs a Snapshot names.
@@ -16,6 +18,7 @@ type Phase string
 // its count.
 const (
 	InLine     Phase = "queued"
+	Arriving   Phase = "waiting"
 	Estimating Phase = "estimating"
 	Counting   Phase = "counting"
 )
@@ -25,6 +28,8 @@ type Live struct {
 	RunID, SourceID int64
 	Phase           Phase
 	Progress        *Progress
+	// Landing is what the last look at an Arriving run's files found.
+	Landing *landing.Status
 }
 
 // Ending is a run that ended lately.
@@ -40,6 +45,8 @@ type Snapshot struct {
 	// Ended is oldest first.
 	Ended   []Ending
 	Samples SampleProgress
+	// Unseen says, by the source's ID, why a watch finds no files.
+	Unseen map[int64]string
 }
 
 // Changed returns a channel that closes at the next change to a source, a run or its progress.
@@ -55,7 +62,7 @@ func (s *Service) Snapshot() Snapshot {
 	s.board.mu.Lock()
 	defer s.board.mu.Unlock()
 	state := s.board.state
-	return Snapshot{Active: maps.Clone(state.Active), Ended: slices.Clone(state.Ended), Samples: state.Samples}
+	return Snapshot{Active: maps.Clone(state.Active), Ended: slices.Clone(state.Ended), Samples: state.Samples, Unseen: maps.Clone(state.Unseen)}
 }
 
 // board has a lock of its own, so that watchers never wait for the Store.
@@ -66,7 +73,7 @@ type board struct {
 }
 
 func newBoard() *board {
-	return &board{state: Snapshot{Active: map[int64]Live{}}, changed: make(chan struct{})}
+	return &board{state: Snapshot{Active: map[int64]Live{}, Unseen: map[int64]string{}}, changed: make(chan struct{})}
 }
 
 func (b *board) change(apply func(*Snapshot)) {
@@ -86,9 +93,17 @@ func (b *board) set(live Live) {
 
 func (b *board) advance(runID int64, progress Progress) {
 	b.change(func(state *Snapshot) {
-		if live, active := state.Active[runID]; active {
+		if live := state.Active[runID]; live.Phase == Counting {
 			live.Progress = &progress
 			state.Active[runID] = live
+		}
+	})
+}
+
+func (b *board) setUnseen(sourceID int64, why string) {
+	b.change(func(state *Snapshot) {
+		if state.Unseen[sourceID] = why; why == "" {
+			delete(state.Unseen, sourceID)
 		}
 	})
 }

@@ -1,19 +1,32 @@
 package runs
 
 import (
+	"cmp"
 	"context"
 	"time"
 
 	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/landing"
 )
 
-// progressEvery is how often a count's position is published.
-const progressEvery = 100 * time.Millisecond
+// slowLook is how long a run's first look at its files may keep others from theirs. It keeps runs
+// close to the order in which they were asked for, and a hung mount from holding up the rest.
+const slowLook = 20 * time.Millisecond
 
-// job is an active run. Its fields belong to Service.mu.
+// maxAttempts is how often a run goes back to waiting for files that changed after they had landed.
+const maxAttempts = 3
+
+// job is an active run.
 type job struct {
-	run    Run
-	cancel context.CancelFunc
+	// run belongs to Service.mu. The other fields never change.
+	run     Run
+	id      int64
+	source  Source
+	request Request
+	cancel  context.CancelFunc
+	// waiting ends with the job, or when the job is to wait no longer for its files.
+	waiting     context.Context
+	stopWaiting context.CancelFunc
 }
 
 // stage is a job's place in a lane.
@@ -27,108 +40,59 @@ func joinLane(ctx context.Context, l *lane) stage {
 	return stage{admitted: l.join(ctx), leave: leave}
 }
 
-// launch needs s.mu. Estimates have a lane of their own, so that they never wait for counts.
-func (s *Service) launch(run Run) {
+// launch needs s.mu.
+func (s *Service) launch(run Run, source Source, request Request) {
 	ctx, cancel := context.WithCancel(s.background)
-	j := &job{run: run, cancel: cancel}
+	j := &job{run: run, id: run.ID, source: source, request: request, cancel: cancel}
+	j.waiting, j.stopWaiting = context.WithCancel(ctx)
+	if request.SkipLanding {
+		j.stopWaiting()
+	}
 	s.jobs[run.SourceID] = j
 	s.board.set(Live{RunID: run.ID, SourceID: run.SourceID, Phase: InLine})
-
-	first := s.estimates
-	if run.Mode == ExactOnly {
-		first = s.counts
-	}
-	place := joinLane(ctx, first)
-	s.backgroundTasks.Go(func() {
-		var estimates *measure.Estimates
-		if run.Mode != ExactOnly {
-			if estimates = s.estimate(ctx, j, run, place); estimates == nil {
-				return
-			}
-			place = joinLane(ctx, s.counts)
-		}
-		s.count(ctx, j, run, place, estimates)
-	})
+	place := joinLane(ctx, s.looks)
+	s.backgroundTasks.Go(func() { s.work(ctx, j, place) })
 }
 
-// estimate returns nil if the run is over.
-func (s *Service) estimate(ctx context.Context, j *job, run Run, place stage) *measure.Estimates {
-	defer place.leave()
-	if !s.begin(ctx, j, place, Estimating) {
-		return nil
-	}
-	started := time.Now()
-	estimates, err := measure.Estimate(ctx, []string{run.Path}, s.options(run))
-	outcomes := outcomesOf(estimates.Files, func(f measure.FileEstimate) measure.Outcome { return f.Outcome })
-	estimate := &Estimate{Reading: newReading(run, outcomes, started), Total: estimates.Total, NoInterval: whyNoInterval(estimates)}
-
-	goesOn := s.update(ctx, j, func() error {
-		if err != nil {
-			return err
-		}
-		j.run.Estimate = estimate
-		files := Files{Estimated: estimates.Files}
-		if run.Mode == EstimateOnly {
-			return s.conclude(ctx, j, outcomes, files)
-		}
-		return s.enter(ctx, j, InLine, files)
-	})
-	if !goesOn {
-		return nil
-	}
-	return &estimates
-}
-
-func (s *Service) count(ctx context.Context, j *job, run Run, place stage, estimates *measure.Estimates) {
-	defer place.leave()
-	if !s.begin(ctx, j, place, Counting) {
+// work keeps a result only if the files are still those that landed, since a new delivery may have
+// begun while the run stood in line or read.
+func (s *Service) work(ctx context.Context, j *job, place stage) {
+	if !place.await(ctx) {
 		return
 	}
-	options := s.options(run)
-	options.Progress, options.Density = &measure.Progress{}, true
-	started := time.Now()
-	s.backgroundTasks.Go(func() { s.follow(ctx, run.ID, options.Progress, estimates) })
-	counts, err := measure.Count(ctx, []string{run.Path}, options)
-	outcomes := outcomesOf(counts.Files, func(f measure.FileCount) measure.Outcome { return f.Outcome })
-	count := &Count{Reading: newReading(run, outcomes, started), Total: counts.Total}
-
-	s.update(ctx, j, func() error {
-		if err != nil {
-			return err
+	time.AfterFunc(slowLook, place.leave)
+	gate := s.newGate(j, place.leave)
+	for range maxAttempts {
+		if !gate.pass(ctx) {
+			return
 		}
-		j.run.Count = count
-		return s.conclude(ctx, j, outcomes, Files{Counted: counts.Files})
-	})
+		found := s.weigh(ctx, j, place.leave)
+		if found == nil {
+			return
+		}
+		if gate.stillLanded(ctx) {
+			s.conclude(ctx, j, *found)
+			return
+		}
+		if !s.update(ctx, j, func() error { return s.wait(ctx, j, landing.Status{Reason: "the files changed while they were read"}) }) {
+			return
+		}
+	}
+	s.refuse(ctx, j, statusNotLanded, "the files kept changing while they were being weighed; try again when the sender has finished")
 }
 
-// follow publishes a count's progress until its run ends.
-func (s *Service) follow(ctx context.Context, runID int64, progress *measure.Progress, estimates *measure.Estimates) {
-	ticker := time.NewTicker(progressEvery)
-	defer ticker.Stop()
-	speed := newSpeedometer(time.Now())
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case now := <-ticker.C:
-			latest := Progress{Position: progress.Position()}
-			latest.BytesPerSecond = speed.read(now, latest.BytesDone)
-			if estimates != nil {
-				latest.Estimate = estimates.Tighten(progress).Approximation
-			}
-			s.board.advance(runID, latest)
-		}
+func (p stage) await(ctx context.Context) (admitted bool) {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-p.admitted:
+		return true
 	}
 }
 
 // begin waits for the job's turn, and reports whether the job goes on.
 func (s *Service) begin(ctx context.Context, j *job, place stage, phase Phase) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-place.admitted:
-	}
-	return s.update(ctx, j, func() error {
+	return place.await(ctx) && s.update(ctx, j, func() error {
 		if j.run.State == Queued {
 			j.run.State, j.run.StartedAt = Running, time.Now()
 		}
@@ -163,26 +127,21 @@ func (s *Service) enter(ctx context.Context, j *job, phase Phase, files Files) e
 	return nil
 }
 
-func (s *Service) conclude(ctx context.Context, j *job, outcomes []measure.Outcome, files Files) error {
-	if j.run.Error = failure(outcomes); j.run.Error != "" {
-		return s.end(ctx, j, Failed, files)
+// conclude ends the job with what it found.
+func (s *Service) conclude(ctx context.Context, j *job, found result) {
+	state, cause, mount := Failed, cmp.Or(found.cause, failure(found.outcomes)), ""
+	if cause == "" {
+		state, mount = Done, s.config.FS.Mount(j.source.Path).Point
 	}
-	return s.end(ctx, j, Done, files)
+	s.update(ctx, j, func() error {
+		j.run.Estimate, j.run.Count = cmp.Or(found.Estimate, j.run.Estimate), found.Count
+		j.run.Error, j.run.Mount = cause, mount
+		return s.end(ctx, j, state, found.files)
+	})
 }
 
-func (s *Service) options(run Run) measure.Options {
-	return measure.Options{Format: run.Format, FS: s.config.FS, Pool: s.config.Pool}
-}
-
-func newReading(run Run, outcomes []measure.Outcome, started time.Time) Reading {
-	now := time.Now()
-	return Reading{RunID: run.ID, Fingerprint: fingerprint(run.Format, outcomes), TakenAt: now, Elapsed: now.Sub(started)}
-}
-
-func outcomesOf[F any](files []F, outcome func(F) measure.Outcome) []measure.Outcome {
-	outcomes := make([]measure.Outcome, len(files))
-	for i, file := range files {
-		outcomes[i] = outcome(file)
+func (s *Service) options(source Source) measure.Options {
+	return measure.Options{
+		Format: source.Format, Newest: source.Newest, Mount: source.Mount, FS: s.config.FS, Pool: s.config.Pool,
 	}
-	return outcomes
 }

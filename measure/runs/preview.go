@@ -12,6 +12,8 @@ import (
 // lookWait is as long as someone at a form will wait for a preview.
 const lookWait = 10 * time.Second
 
+const noAnswer = "gave no answer in time; check its drive"
+
 // Preview reads the start of the first file of a source, which need not be stored.
 func (s *Service) Preview(ctx context.Context, source Source) (measure.Preview, error) {
 	if err := s.check(source); err != nil {
@@ -19,10 +21,10 @@ func (s *Service) Preview(ctx context.Context, source Source) (measure.Preview, 
 	}
 	ctx, cancel := context.WithTimeout(ctx, lookWait)
 	defer cancel()
-	preview, err := measure.Look(ctx, source.Path, s.options(Run{Format: source.Format}))
+	preview, err := measure.Look(ctx, source.Path, s.options(source))
 	if errors.Is(err, context.DeadlineExceeded) {
 		return measure.Preview{Outcome: measure.Outcome{
-			Path: source.Path, Status: input.StatusUnreadable, Error: "gave no answer in " + lookWait.String() + "; check its drive",
+			Path: source.Path, Status: input.StatusTimedOut, Error: noAnswer,
 		}}, nil
 	}
 	return preview, err

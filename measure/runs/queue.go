@@ -20,6 +20,13 @@ type Request struct {
 	// Seen, if set, is the newest run that the asker knew of. A source that has a newer one is not
 	// weighed again, so that a double click starts one run however quickly that ends.
 	Seen *int64
+	// SkipLanding reads the files as they are. It also ends the wait of a run that is active.
+	SkipLanding bool
+	// Changed reads only the files that have changed since the source was last counted.
+	Changed bool
+
+	// listing is set by a watch, to what it saw.
+	listing string
 }
 
 // Start queues a run of a source and returns its ID. If an active run will give the weights that
@@ -41,11 +48,18 @@ func (s *Service) Start(ctx context.Context, sourceID int64, request Request) (i
 	return ids[0], nil
 }
 
-// StartAll queues a run of every source that has no active one, and returns each source's run.
-func (s *Service) StartAll(ctx context.Context, request Request) ([]int64, error) {
+// StartMany queues a run of each of these sources that has no active one, and returns each source's
+// run. With [Request.Changed], a source in which nothing has changed gets none.
+func (s *Service) StartMany(ctx context.Context, sourceIDs []int64, request Request) ([]int64, error) {
+	if request.Changed {
+		var err error
+		if sourceIDs, err = s.withoutUnchanged(ctx, sourceIDs); err != nil {
+			return nil, err
+		}
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	sources, err := s.config.Store.AllSources(ctx)
+	sources, err := s.config.Store.Sources(ctx, sourceIDs)
 	if err != nil {
 		return nil, err
 	}
@@ -58,21 +72,28 @@ func (s *Service) enqueue(ctx context.Context, sources []Source, request Request
 	}
 	ids := make([]int64, 0, len(sources))
 	var created []Run
+	var owners []Source
 	for _, source := range sources {
-		if s.jobs[source.ID] != nil || (request.Seen != nil && source.LastRunID > *request.Seen) {
+		j := s.jobs[source.ID]
+		if j != nil && request.SkipLanding {
+			j.stopWaiting()
+		}
+		if j != nil || (request.Seen != nil && source.LastRunID > *request.Seen) {
 			ids = append(ids, source.LastRunID)
 			continue
 		}
+		owners = append(owners, source)
 		created = append(created, Run{
-			SourceID: source.ID, Mode: request.Mode, State: Queued,
-			Path: source.Path, Format: source.Format, QueuedAt: time.Now(),
+			SourceID: source.ID, Mode: request.Mode, State: Queued, QueuedAt: time.Now(),
+			Path: source.Path, Newest: source.Newest, Format: source.Format,
+			Listing: request.listing, Course: Course{Watched: request.listing != ""},
 		})
 	}
 	if err := s.config.Store.CreateRuns(ctx, created); err != nil {
 		return nil, fmt.Errorf("queue runs: %w", err)
 	}
-	for _, run := range created {
-		s.launch(run)
+	for i, run := range created {
+		s.launch(run, owners[i], request)
 		ids = append(ids, run.ID)
 	}
 	return ids, nil

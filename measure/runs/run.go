@@ -34,6 +34,7 @@ type State string
 // The states, as they appear in JSON.
 const (
 	Queued      State = "queued"
+	Waiting     State = "waiting"
 	Running     State = "running"
 	Done        State = "done"
 	Failed      State = "failed"
@@ -48,12 +49,38 @@ type Run struct {
 	Mode     Mode
 	State    State
 	Path     string
+	Newest   bool
 	Format   dialect.Settings
 	// Error is the cause of a Failed run.
 	Error string
 
 	QueuedAt, StartedAt, FinishedAt time.Time
+	Course
 	Weighing
+
+	// Listing is equal for runs that set out to read the same versions of the same files, and Mount is
+	// where a run that went well found them. Both are stored with the source, when the run ends.
+	Listing, Mount string
+}
+
+// Course is how a run came to read what it read.
+type Course struct {
+	// Watched is set if the source's watch started the run.
+	Watched bool `json:"watched,omitempty"`
+	// Evidence is what showed that the files had landed.
+	Evidence []string `json:"evidence,omitempty"`
+	// SkippedLanding is set if the files were read as they were, and NotLanded if they were not read
+	// because waiting would not have helped.
+	SkippedLanding bool `json:"skipped_landing,omitempty"`
+	NotLanded      bool `json:"not_landed,omitempty"`
+	// ReusedFiles and ReusedBytes were unchanged, and took their figures from the count before.
+	ReusedFiles int   `json:"reused_files,omitempty"`
+	ReusedBytes int64 `json:"reused_bytes,omitempty"`
+}
+
+// Reads reports whether the run has the source's present path and settings.
+func (r Run) Reads(source Source) bool {
+	return r.Path == source.Path && r.Newest == source.Newest && r.Format == source.Format
 }
 
 // Active reports whether the run has yet to end.

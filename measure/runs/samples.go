@@ -3,8 +3,6 @@ package runs
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -27,6 +25,8 @@ type sampleFile struct {
 	shape sample.Shape
 	bytes int64
 }
+
+func (f sampleFile) ownFile() string { return filepath.Join(samplesFolder, f.shape.FileName) }
 
 // sampleFiles shares the bytes among shapes that show something: one large enough to watch, line
 // breaks inside quotes, a finding, rows that drift or come in bursts, and another format.
@@ -55,11 +55,12 @@ func (s *Service) AddSamples(ctx context.Context) error {
 	if s.Snapshot().Samples.Writing {
 		return nil
 	}
-	present, err := s.samplesInUse(ctx)
+	sources, err := s.config.Store.AllSources(ctx)
 	if err != nil {
 		return err
 	}
-	files := slices.DeleteFunc(sampleFiles(s.config.SampleBytes), func(f sampleFile) bool { return present[f.shape.FileName] })
+	present := ownFiles(sources)
+	files := slices.DeleteFunc(sampleFiles(s.config.SampleBytes), func(f sampleFile) bool { return present[f.ownFile()] })
 	progress := SampleProgress{Writing: true}
 	for _, file := range files {
 		progress.Bytes += file.bytes
@@ -78,22 +79,26 @@ func (s *Service) AddSamples(ctx context.Context) error {
 
 // writeSamples adds the sources only once all the files are whole.
 func (s *Service) writeSamples(ctx context.Context, files []sampleFile) error {
-	err := os.MkdirAll(s.config.SampleDir, 0o700)
+	err := os.MkdirAll(s.ownPath(samplesFolder), 0o700)
 	for i := 0; err == nil && i < len(files); i++ {
 		err = s.writeSample(ctx, files[i])
 	}
 	for i := 0; err == nil && i < len(files); i++ {
-		name := files[i].shape.FileName
-		_, err = s.AddSource(ctx, Source{Path: filepath.Join(s.config.SampleDir, name), SampleFile: name})
+		name := files[i].ownFile()
+		_, err = s.AddSource(ctx, Source{Path: s.ownPath(name), OwnFile: name})
 	}
-	if err != nil {
-		return errors.Join(err, s.sweepSamples(context.WithoutCancel(ctx)))
+	if err == nil {
+		return nil
 	}
-	return nil
+	sources, listErr := s.config.Store.AllSources(context.WithoutCancel(ctx))
+	if listErr == nil {
+		s.sweep(samplesFolder, sources)
+	}
+	return errors.Join(err, listErr)
 }
 
 func (s *Service) writeSample(ctx context.Context, f sampleFile) error {
-	file, err := os.Create(filepath.Join(s.config.SampleDir, f.shape.FileName))
+	file, err := os.Create(s.ownPath(f.ownFile()))
 	if err != nil {
 		return err
 	}
@@ -119,35 +124,3 @@ func (s *Service) writeSample(ctx context.Context, f sampleFile) error {
 type writerFunc func(p []byte) (int, error)
 
 func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
-
-func (s *Service) samplesInUse(ctx context.Context) (map[string]bool, error) {
-	sources, err := s.config.Store.AllSources(ctx)
-	if err != nil {
-		return nil, fmt.Errorf("list the sample sources: %w", err)
-	}
-	names := map[string]bool{}
-	for _, source := range sources {
-		names[source.SampleFile] = true
-	}
-	return names, nil
-}
-
-// sweepSamples removes the sample files that have no source, as after a failure or a crash.
-func (s *Service) sweepSamples(ctx context.Context) error {
-	inUse, err := s.samplesInUse(ctx)
-	if err != nil {
-		return err
-	}
-	for _, file := range sampleFiles(0) {
-		if !inUse[file.shape.FileName] {
-			s.removeSample(file.shape.FileName)
-		}
-	}
-	return nil
-}
-
-func (s *Service) removeSample(name string) {
-	if err := os.Remove(filepath.Join(s.config.SampleDir, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		s.config.Log.Warn("could not remove a sample file", "error", err)
-	}
-}

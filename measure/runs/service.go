@@ -11,11 +11,13 @@ import (
 	"github.com/weighbridge/weighbridge/measure/input"
 )
 
-// How many runs estimate, and how many count, at a time. They share one pool of threads, so more
+// How many runs estimate, count, and take a first look at their files, at a time.
+// They share one pool of threads, so more
 // at once is no faster, but a small source need not wait for a huge one.
 const (
 	estimateSlots = 4
 	countSlots    = 4
+	lookSlots     = 4
 )
 
 // FS is the part of the filesystem that sources may name.
@@ -23,6 +25,8 @@ type FS interface {
 	input.FS
 	// Check refuses a location that may never be read.
 	Check(location string) error
+	Mount(location string) input.Mount
+	Browse(ctx context.Context, folder string) ([]input.Child, error)
 }
 
 // Config is what a Service works with.
@@ -31,8 +35,12 @@ type Config struct {
 	FS    FS
 	Pool  *measure.Pool
 	Log   *slog.Logger
-	// SampleDir is a folder, readable through FS, that the Service owns.
-	SampleDir string
+	// DataDir holds the [OwnFolders], which FS must be able to read.
+	DataDir string
+	// QuietFor, unless 0, is taken as the setting of each source that has none.
+	QuietFor time.Duration
+	// WatchEvery is how often a watched source is listed; 0 means every five seconds.
+	WatchEvery time.Duration
 	// SampleBytes is roughly the size of all the sample files together.
 	SampleBytes int64
 }
@@ -40,6 +48,7 @@ type Config struct {
 // Service changes sources and runs them. Only one may use a Store at a time.
 type Service struct {
 	config          Config
+	looks           *lane
 	estimates       *lane
 	counts          *lane
 	board           *board
@@ -51,6 +60,8 @@ type Service struct {
 	mu sync.Mutex
 	// jobs holds the active run of each source, by the source's ID.
 	jobs map[int64]*job
+	// watches stops the watch of each source that has one.
+	watches map[int64]context.CancelFunc
 }
 
 // Open marks the runs that an earlier process left unfinished as interrupted, and starts a Service.
@@ -59,13 +70,21 @@ func Open(ctx context.Context, config Config) (*Service, error) {
 		return nil, fmt.Errorf("mark interrupted runs: %w", err)
 	}
 	s := &Service{
-		config: config, estimates: newLane(estimateSlots), counts: newLane(countSlots),
-		board: newBoard(), jobs: map[int64]*job{},
+		config: config, looks: newLane(lookSlots), estimates: newLane(estimateSlots), counts: newLane(countSlots),
+		board: newBoard(), jobs: map[int64]*job{}, watches: map[int64]context.CancelFunc{},
 	}
-	if err := s.sweepSamples(ctx); err != nil {
-		return nil, err
+	sources, err := config.Store.AllSources(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("list the sources: %w", err)
 	}
+	s.sweep(samplesFolder, sources)
+	s.sweep(uploadsFolder, sources)
 	s.background, s.stopBackground = context.WithCancel(context.WithoutCancel(ctx))
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, source := range sources {
+		s.setWatch(source)
+	}
 	return s, nil
 }
 

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/landing"
 )
 
 // The longest name and path that a source may have, in characters.
@@ -20,15 +21,25 @@ const (
 
 // Source is a name for a file, a folder or a glob, with optional format settings.
 type Source struct {
-	ID     int64
-	Name   string
-	Path   string
+	ID   int64
+	Name string
+	Path string
+	// Newest weighs only the newest of the files that Path names.
+	Newest bool
 	Format dialect.Settings
-	// SampleFile names the generated file that goes when the source does; most have none.
-	SampleFile string
-	CreatedAt  time.Time
+	Group  string
+	// Watch starts a run at each new delivery.
+	Watch   bool
+	Landing landing.Policy
+	// Mount is the mount point that held Path when the source was last saved or weighed well.
+	Mount string
+	// OwnFile is the sample or upload, below the data folder, that goes when the source does.
+	OwnFile   string
+	CreatedAt time.Time
 	// LastRunID is 0 until the source is weighed with its present path and settings.
 	LastRunID int64
+	// Listing is the [Run.Listing] of the last run that set out to count it.
+	Listing string
 }
 
 // Standing is a source with what is known of it under its present path and settings.
@@ -37,6 +48,7 @@ type Standing struct {
 	// LastRun has no Weighing of its own here, as the source's may come from two runs.
 	LastRun *Run
 	Weighing
+	Outlook
 }
 
 // InvalidError is input that its sender can correct. Field names the part that is wrong.
@@ -60,6 +72,16 @@ func (s Source) validate() error {
 	}
 	if err := checkText("name", s.Name, MaxNameLength); err != nil {
 		return err
+	}
+	return s.validateSettings()
+}
+
+func (s Source) validateSettings() error {
+	if err := checkText("group", s.Group, MaxNameLength); err != nil {
+		return err
+	}
+	if err := s.Landing.Validate(); err != nil {
+		return invalidf("landing", "%v", err)
 	}
 	if err := s.Format.Validate(); err != nil {
 		return invalidf("format", "%v", err)

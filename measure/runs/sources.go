@@ -9,56 +9,105 @@ import (
 
 // AddSource stores a new source and returns its ID. Its files need not exist yet.
 func (s *Service) AddSource(ctx context.Context, source Source) (int64, error) {
+	source.ID = 0
+	return s.saveNamed(ctx, source)
+}
+
+// EditSource changes a source, and makes it forget its mount point. A new path or setting cancels its
+// active run, and leaves the source unweighed.
+func (s *Service) EditSource(ctx context.Context, source Source) error {
+	if source.ID == 0 {
+		return ErrNotFound
+	}
+	_, err := s.saveNamed(ctx, source)
+	return err
+}
+
+// saveNamed gives a source with no name the last part of its path or, if that is taken, all of it.
+func (s *Service) saveNamed(ctx context.Context, source Source) (id int64, err error) {
 	if err := s.check(source); err != nil {
 		return 0, err
 	}
-	var id int64
-	err := saveNamed(source, func(named Source) (err error) {
-		id, err = s.config.Store.CreateSource(ctx, named)
-		return err
-	})
-	s.board.publish()
-	return id, err
-}
-
-// EditSource changes a source's name, path and settings. A new path or setting cancels its active
-// run, and leaves the source unweighed.
-func (s *Service) EditSource(ctx context.Context, source Source) error {
-	if err := s.check(source); err != nil {
-		return err
+	source.Group, source.Mount = strings.TrimSpace(source.Group), s.config.FS.Mount(source.Path).Point
+	names := []string{source.Name}
+	if strings.TrimSpace(source.Name) == "" {
+		names = []string{filepath.Base(source.Path), source.Path}
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	for _, name := range names {
+		source.Name = fitName(name)
+		saved := []Source{source}
+		if err = s.save(ctx, saved); !errors.Is(err, ErrNameTaken) {
+			return saved[0].ID, err
+		}
+	}
+	return 0, err
+}
+
+// fitName keeps the end of a name that is too long, as that tells paths apart.
+func fitName(name string) string {
+	letters := []rune(strings.TrimSpace(name))
+	return string(letters[max(0, len(letters)-MaxNameLength):])
+}
+
+// save needs s.mu.
+func (s *Service) save(ctx context.Context, sources []Source) (err error) {
+	if err := s.config.Store.SaveSources(ctx, sources); err != nil {
+		return err
+	}
 	defer s.board.publish()
-	err := saveNamed(source, func(named Source) error { return s.config.Store.UpdateSource(ctx, named) })
-	if err != nil {
-		return err
+	for _, source := range sources {
+		j := s.jobs[source.ID]
+		if j != nil && (!j.run.Reads(source) || !samePolicy(j.source.Landing, source.Landing)) {
+			j.run.Listing = "" // A watch starts again under the new settings.
+			err = errors.Join(err, s.end(ctx, j, Cancelled, Files{}))
+		}
+		s.setWatch(source)
 	}
-	if j := s.jobs[source.ID]; j != nil && (j.run.Path != source.Path || j.run.Format != source.Format) {
-		return s.end(ctx, j, Cancelled, Files{})
-	}
-	return nil
+	return err
 }
 
-// DeleteSource deletes a source with its runs, and its file if that is a generated sample.
-func (s *Service) DeleteSource(ctx context.Context, id int64) error {
+// SetGroup moves sources to a group, or out of any if it is "".
+func (s *Service) SetGroup(ctx context.Context, ids []int64, group string) error {
+	if err := checkText("group", group, MaxNameLength); err != nil {
+		return err
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	source, err := s.config.Store.Source(ctx, id)
+	sources, err := s.config.Store.Sources(ctx, ids)
 	if err != nil {
 		return err
 	}
-	if err := s.config.Store.DeleteSource(ctx, id); err != nil {
-		return err
+	for i := range sources {
+		sources[i].Group = strings.TrimSpace(group)
 	}
-	if j := s.jobs[id]; j != nil {
-		s.drop(j, Cancelled)
+	defer s.board.publish()
+	return s.config.Store.SaveSources(ctx, sources)
+}
+
+// DeleteSources deletes sources with their runs, samples and uploads, and returns how many there were.
+func (s *Service) DeleteSources(ctx context.Context, ids []int64) (int, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	sources, err := s.config.Store.Sources(ctx, ids)
+	if err != nil {
+		return 0, err
 	}
-	if source.SampleFile != "" {
-		s.removeSample(source.SampleFile)
+	if err := s.config.Store.DeleteSources(ctx, ids); err != nil {
+		return 0, err
+	}
+	for _, source := range sources {
+		s.setWatch(Source{ID: source.ID})
+		if j := s.jobs[source.ID]; j != nil {
+			s.drop(j, Cancelled)
+		}
+		if source.OwnFile != "" {
+			s.removeOwn(source.OwnFile)
+		}
 	}
 	s.board.publish()
-	return nil
+	return len(sources), nil
 }
 
 func (s *Service) check(source Source) error {
@@ -69,20 +118,4 @@ func (s *Service) check(source Source) error {
 		return invalidf("path", "%s: %v", source.Path, err)
 	}
 	return nil
-}
-
-// saveNamed gives a source with no name the last part of its path or, if that is taken, all of it.
-func saveNamed(source Source, save func(Source) error) error {
-	if source.Name = strings.TrimSpace(source.Name); source.Name != "" {
-		return save(source)
-	}
-	var err error
-	for _, name := range []string{filepath.Base(source.Path), source.Path} {
-		letters := []rune(strings.TrimSpace(name))
-		source.Name = string(letters[max(0, len(letters)-MaxNameLength):])
-		if err = save(source); !errors.Is(err, ErrNameTaken) {
-			break
-		}
-	}
-	return err
 }

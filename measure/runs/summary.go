@@ -9,6 +9,8 @@ type Summary struct {
 	// Failed sources have no weight because all their files failed; Partial ones have a weight that
 	// leaves some files out.
 	Failed, Partial int
+	// Shared is the number of files that are in Total once, though several sources have them.
+	Shared int
 	// Total is nil when no source has a weight, and Exact when nothing in it was sampled.
 	Total *measure.Approximation
 	// NewestRunID is for [Request.Seen].
@@ -28,4 +30,10 @@ type Comparisons struct {
 	// Tested is the number of intervals, in all runs, that a count could check, and Held of those
 	// contained it.
 	Tested, Held int
+}
+
+// Group is a name that sources share.
+type Group struct {
+	Name    string `json:"name"`
+	Sources int    `json:"sources"`
 }

@@ -1,13 +1,14 @@
 import { follow } from "./connection.js";
 import { ignoreRepeatedPresses, sendFormsInBackground } from "./forms.js";
+import { enableListControls } from "./list.js";
 import { morphChildren } from "./morph.js";
 import { followForm } from "./preview.js";
+import { takeFiles } from "./upload.js";
 
-const problemShownMs = 8000;
+const toastShownMs = 8000;
 const localTime = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
 
 const main = element("main");
-let problemTimer = 0;
 
 /** @param {string} id */
 function element(id) {
@@ -46,17 +47,27 @@ function show(state) {
   morphChildren(main, template.content);
 }
 
-/** @param {string} message */
-function showProblem(message) {
-  const problem = element("problem");
-  problem.textContent = message.charAt(0).toUpperCase() + message.slice(1);
-  problem.hidden = false;
-  clearTimeout(problemTimer);
-  problemTimer = setTimeout(() => (problem.hidden = true), problemShownMs);
+/**
+ * @param {string} id
+ * @returns {(message: string) => void} Shows the message for a while.
+ */
+function toast(id) {
+  let timer = 0;
+  return (message) => {
+    element(id).textContent = message.charAt(0).toUpperCase() + message.slice(1);
+    element(id).hidden = false;
+    clearTimeout(timer);
+    timer = setTimeout(() => (element(id).hidden = true), toastShownMs);
+  };
 }
+
+const showProblem = toast("problem");
+const showNotice = toast("notice");
 
 localiseTimes(main);
 ignoreRepeatedPresses();
+enableListControls();
+takeFiles(element("uploads"));
 const preview = main.querySelector("[data-preview]");
 if (preview instanceof HTMLElement) followForm(preview, showProblem);
 if (main.dataset.view) {
@@ -65,5 +76,8 @@ if (main.dataset.view) {
     onReachable: (reachable) => (element("offline").hidden = reachable),
     onSignedOut: () => location.reload(),
   });
-  sendFormsInBackground(refresh, showProblem);
+  sendFormsInBackground((notice) => {
+    if (notice) showNotice(notice);
+    return refresh();
+  }, showProblem);
 }

@@ -1,6 +1,7 @@
 /**
- * Sends the forms marked data-background without leaving the page. They also work with no script.
- * @param {() => Promise<void>} onSent
+ * Sends the forms marked data-background without leaving the page, unless the button is marked
+ * data-leaves. They also work with no script.
+ * @param {(notice?: string) => Promise<void>} onSent
  * @param {(message: string) => void} onRefused
  */
 export function sendFormsInBackground(onSent, onRefused) {
@@ -10,6 +11,7 @@ export function sendFormsInBackground(onSent, onRefused) {
   document.addEventListener("submit", async (event) => {
     const { target: form, submitter } = event;
     if (!(form instanceof HTMLFormElement) || !form.hasAttribute("data-background")) return;
+    if (submitter?.hasAttribute("data-leaves")) return;
     event.preventDefault();
     if (sending.has(form)) return;
     sending.add(form);
@@ -20,7 +22,7 @@ export function sendFormsInBackground(onSent, onRefused) {
         headers: { Accept: "application/json" },
         body: new FormData(form, submitter),
       });
-      if (response.ok) await onSent();
+      if (response.ok) await onSent(response.status === 200 ? (await response.json()).notice : undefined);
       else onRefused((await response.json()).error);
     } catch {
       onRefused("the server did not answer; check that Weighbridge is running, and try again");

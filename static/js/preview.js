@@ -38,5 +38,5 @@ export function followForm(preview, onRefused) {
     clearTimeout(pause);
     pause = setTimeout(refresh, pauseMs);
   });
-  refresh();
+  if (!preview.hasAttribute("data-current")) refresh();
 }

@@ -1,0 +1,68 @@
+package handlers
+
+import (
+	"net/http"
+	"slices"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/runs"
+)
+
+type summaryJSON struct {
+	Sources     int                    `json:"sources"`
+	Counted     int                    `json:"counted"`
+	Estimated   int                    `json:"estimated"`
+	Failed      int                    `json:"failed"`
+	Partial     int                    `json:"partial"`
+	SharedFiles int                    `json:"shared_files"`
+	Total       *measure.Approximation `json:"total,omitempty"`
+}
+
+func (s *Server) apiSummary(c echo.Context) error {
+	filter, err := readFilter(c.QueryParams())
+	if err != nil {
+		return err
+	}
+	sum, err := s.config.Store.Summary(c.Request().Context(), filter)
+	if err != nil {
+		return err
+	}
+	return c.JSON(http.StatusOK, summaryJSON{sum.Sources, sum.Counted, sum.Estimated, sum.Failed, sum.Partial, sum.Shared, sum.Total})
+}
+
+func (s *Server) apiGroups(c echo.Context) error {
+	groups, err := s.config.Store.Groups(c.Request().Context())
+	if err != nil {
+		return err
+	}
+	return c.JSON(http.StatusOK, map[string][]runs.Group{"groups": slices.DeleteFunc(groups, func(g runs.Group) bool { return g.Name == "" })})
+}
+
+func (s *Server) apiListDeliveries(c echo.Context) error {
+	ctx := c.Request().Context()
+	page, err := readPage(c)
+	if err != nil {
+		return err
+	}
+	source, err := s.config.Store.Source(ctx, pathID(c))
+	if err != nil {
+		return err
+	}
+	total, err := s.config.Store.DeliveryCount(ctx, source.ID)
+	if err != nil {
+		return err
+	}
+	deliveries, err := s.config.Store.Deliveries(ctx, source.ID, page)
+	if err != nil {
+		return err
+	}
+	for i, d := range deliveries {
+		deliveries[i].ModifiedAt, deliveries[i].SeenAt = d.ModifiedAt.UTC(), d.SeenAt.UTC()
+	}
+	return c.JSON(http.StatusOK, struct {
+		Deliveries []runs.Delivery `json:"deliveries"`
+		listing
+	}{deliveries, newListing(c, page, total)})
+}

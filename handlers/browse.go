@@ -1,0 +1,69 @@
+package handlers
+
+import (
+	"net/http"
+	"path/filepath"
+	"slices"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/web"
+)
+
+const childrenPerPage = 100
+
+// children lists a folder, subfolders first. No folder means the served folders themselves.
+func (s *Server) children(c echo.Context, folder string) (children []input.Child, err error) {
+	if folder == "" {
+		for _, dir := range s.config.Dirs {
+			children = append(children, input.Child{Name: dir, Path: dir, Folder: true})
+		}
+		return children, nil
+	}
+	children, err = s.config.Runs.Browse(c.Request().Context(), folder)
+	folders := slices.DeleteFunc(slices.Clone(children), func(c input.Child) bool { return !c.Folder })
+	return append(folders, slices.DeleteFunc(children, func(c input.Child) bool { return c.Folder })...), err
+}
+
+func (s *Server) showBrowse(c echo.Context) error {
+	shown := web.Browse{Dirs: s.config.Dirs}
+	if folder := c.QueryParam("path"); folder != "" {
+		shown.Folder = filepath.Clean(folder)
+	} else if len(s.config.Dirs) == 1 {
+		shown.Folder = s.config.Dirs[0]
+	}
+	children, err := s.children(c, shown.Folder)
+	if shown.Fault, err = fieldFault(err); err != nil {
+		return err
+	}
+	shown.Pager = newPager("/browse", c.QueryParams(), "page", childrenPerPage, len(children))
+	shown.Children = slice(children, pageOf(shown.Pager))
+	return render(c, http.StatusOK, web.Page{Title: "Browse", Section: web.SourcesSection, Content: web.BrowsePage(shown)})
+}
+
+func (s *Server) apiBrowse(c echo.Context) error {
+	page, err := readPage(c)
+	if err != nil {
+		return err
+	}
+	children, err := s.children(c, c.QueryParam("path"))
+	if err != nil {
+		return err
+	}
+	type childJSON struct {
+		Name       string `json:"name"`
+		Path       string `json:"path"`
+		Folder     bool   `json:"folder"`
+		SizeBytes  int64  `json:"size_bytes"`
+		ModifiedNS int64  `json:"modified_ns"`
+	}
+	listed := []childJSON{}
+	for _, child := range slice(children, page) {
+		listed = append(listed, childJSON(child))
+	}
+	return c.JSON(http.StatusOK, struct {
+		Children []childJSON `json:"children"`
+		listing
+	}{listed, newListing(c, page, len(children))})
+}

@@ -1,0 +1,134 @@
+package handlers
+
+import (
+	"net/http"
+	"net/url"
+	"path/filepath"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/web"
+)
+
+func (s *Server) showBulk(c echo.Context) error {
+	form := web.SourceForm{Source: runs.Source{Path: c.QueryParam("path")}}
+	if form.Source.Path != "" && !strings.ContainsAny(form.Source.Path, "*?[{") {
+		form.Source.Group = filepath.Base(form.Source.Path)
+	}
+	return s.renderBulk(c, http.StatusOK, form, nil)
+}
+
+// planBulk puts a fault of the form, such as unread, in the plan that is shown.
+func (s *Server) planBulk(c echo.Context, model runs.Source, unread error) (shown web.Plan, err error) {
+	if err = unread; err == nil && model.Path != "" {
+		shown.Plan, err = s.config.Runs.PlanFolder(c.Request().Context(), model)
+	}
+	shown.Fault, err = fieldFault(err)
+	return shown, err
+}
+
+func (s *Server) renderBulk(c echo.Context, status int, form web.SourceForm, fault error) error {
+	plan, err := s.planBulk(c, form.Source, fault)
+	if err == nil {
+		err = s.completeForm(c, &form)
+	}
+	if err != nil {
+		return err
+	}
+	return render(c, status, web.Page{Title: "Add a source for each file", Section: web.SourcesSection, Content: web.BulkPage(form, plan)})
+}
+
+func (s *Server) previewBulk(c echo.Context) error {
+	form, err := readSourceForm(c)
+	plan, err := s.planBulk(c, form.Source, err)
+	if err != nil {
+		return err
+	}
+	return renderPart(c, http.StatusOK, web.BulkPart(plan))
+}
+
+func (s *Server) addBulk(c echo.Context) error {
+	form, err := readSourceForm(c)
+	var plan runs.Plan
+	if err == nil {
+		plan, err = s.config.Runs.PlanFolder(c.Request().Context(), form.Source)
+	}
+	if err != nil {
+		return s.renderBulk(c, http.StatusBadRequest, form, err)
+	}
+	if _, err := s.apply(c, plan, c.FormValue("weigh") != ""); err != nil {
+		return err
+	}
+	if group := strings.TrimSpace(form.Source.Group); group != "" && plan.Count(runs.Keep) == 0 {
+		return c.Redirect(http.StatusSeeOther, "/?group="+url.QueryEscape(group))
+	}
+	return c.Redirect(http.StatusSeeOther, "/")
+}
+
+// apply saves a plan and, if asked, weighs all the sources that it covers.
+func (s *Server) apply(c echo.Context, plan runs.Plan, weigh bool) (runIDs []int64, err error) {
+	if err := s.config.Runs.Apply(c.Request().Context(), plan); err != nil || !weigh {
+		return nil, err
+	}
+	return s.config.Runs.StartMany(c.Request().Context(), plan.SourceIDs(), runs.Request{Mode: runs.Both})
+}
+
+func (s *Server) apiBulk(c echo.Context) error {
+	var fields sourceFields
+	model, err := fields.read(c, 0)
+	if err != nil {
+		return err
+	}
+	if model.Name != "" || model.Newest {
+		return refusal(http.StatusBadRequest, "each source is one file and takes its name, so name and newest have no meaning here")
+	}
+	plan, err := s.config.Runs.PlanFolder(c.Request().Context(), model)
+	if err != nil {
+		return err
+	}
+	return s.sendPlan(c, plan)
+}
+
+type stepJSON struct {
+	ID        int64       `json:"id,omitempty"`
+	Name      string      `json:"name"`
+	Path      string      `json:"path"`
+	Action    runs.Action `json:"action"`
+	Reason    string      `json:"reason,omitempty"`
+	SizeBytes *int64      `json:"size_bytes,omitempty"`
+}
+
+type planJSON struct {
+	Applied bool       `json:"applied"`
+	Sources []stepJSON `json:"sources"`
+	Notes   []string   `json:"notes,omitempty"`
+	RunIDs  []int64    `json:"run_ids,omitempty"`
+}
+
+// sendPlan applies the plan too, unless the address asks only for a preview.
+func (s *Server) sendPlan(c echo.Context, plan runs.Plan) error {
+	for name := range c.QueryParams() { // A mistyped "preview" must not apply the plan.
+		if err := oneOf("a parameter", name, []string{"preview", "weigh"}); err != nil {
+			return err
+		}
+	}
+	preview, err := queryFlag(c, "preview")
+	if err != nil {
+		return err
+	}
+	weigh, err := queryFlag(c, "weigh")
+	answer := planJSON{Applied: !preview, Sources: []stepJSON{}, Notes: plan.Notes}
+	if err == nil && !preview {
+		answer.RunIDs, err = s.apply(c, plan, weigh)
+	}
+	if err != nil {
+		return err
+	}
+	for _, step := range plan.Steps {
+		answer.Sources = append(answer.Sources,
+			stepJSON{step.Source.ID, step.Source.Name, step.Source.Path, step.Action, step.Reason, step.SizeBytes})
+	}
+	return c.JSON(http.StatusOK, answer)
+}

@@ -1,0 +1,167 @@
+package handlers
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/weighbridge/weighbridge/measure/runs"
+)
+
+func waiting(run runJSON) bool { return run.State == runs.Waiting && run.Waiting != nil }
+
+func (a *app) appendTo(name, text string) {
+	file := must(os.OpenFile(filepath.Join(a.dir, name), os.O_APPEND|os.O_WRONLY, 0))
+	must(file.WriteString(text))
+	a.check(file.Close())
+}
+
+// deliver puts a whole file in place, dated some days ago.
+func (a *app) deliver(name, content string, daysAgo int) {
+	a.write(".staged", content)
+	staged, at := filepath.Join(a.dir, ".staged"), time.Now().AddDate(0, 0, -daysAgo)
+	a.check(os.Chtimes(staged, at, at))
+	a.check(os.MkdirAll(filepath.Dir(filepath.Join(a.dir, name)), 0o700))
+	a.check(os.Rename(staged, filepath.Join(a.dir, name)))
+}
+
+func (a *app) awaitRecords(sourceID, records int64) (source sourceJSON) {
+	a.t.Helper()
+	eventually(a.t, func() (bool, any) {
+		source = a.source(sourceID)
+		return source.State == runs.Done && source.Exact != nil && source.Exact.Records == records, source
+	})
+	return source
+}
+
+func TestWaitingRunsTakeNoWorker(t *testing.T) {
+	a := newApp(t)
+	a.write("in/a.csv", smallCSV)
+	for i := range 12 {
+		id := a.add(fmt.Sprintf(`{"name": "%d", "path": "in", "landing": {"marker": "_SUCCESS"}}`, i))
+		if run := a.awaitRun(a.startRun(id, runs.Both), waiting); !strings.Contains(run.Waiting.Reason, "_SUCCESS") || run.Estimate != nil {
+			t.Fatalf("got %s", a.page(runPath(run.ID)))
+		}
+	}
+	if run := a.weigh(a.addSource("in/a.csv"), runs.Both); run.State != runs.Done {
+		t.Errorf("got %+v", run)
+	}
+	a.page("/api/v1/state", `"running":[]`, `"waiting":[{"id":1,"source_id":1,"phase":"waiting","waiting":{`)
+	a.page("/api/v1/sources?status=waiting", `"total":12`)
+
+	a.expect(202, "POST", sourcePath(1)+"/runs", `{"skip_landing": true}`, `"id":1`)
+	if run := a.awaitRun(1, ended); run.State != runs.Done || !run.SkippedLanding {
+		t.Errorf("got %+v", run)
+	}
+	a.expect(200, "POST", "/api/v1/runs/2/cancel", "", `"cancelled"`)
+	a.write("in/_SUCCESS", "")
+	if run := a.awaitRun(3, ended); run.Exact.Records != 3 || !strings.Contains(strings.Join(run.Evidence, " "), "_SUCCESS") {
+		t.Errorf("got %+v", run)
+	}
+}
+
+func TestAHungMountHoldsUpOnlyItsOwnSources(t *testing.T) {
+	a := newApp(t)
+	a.write("a.csv", smallCSV)
+	a.gate.holdAt(largeBytes)
+	for i := range 12 {
+		a.startRun(a.add(fmt.Sprintf(`{"name": "%d", "path": "hung"}`, i)), runs.Both)
+	}
+	if run := a.weigh(a.addSource("a.csv"), runs.Both); run.State != runs.Done || ended(a.run(1)) {
+		t.Errorf("got %+v beside %+v", run, a.run(1))
+	}
+	a.expect(200, "POST", "/api/v1/runs/1/cancel", "", `"cancelled"`)
+}
+
+func TestAFileThatWillNotLandFailsUntilWeighedNow(t *testing.T) {
+	a := newApp(t)
+	a.write("a.csv", table("id,name,city", 30))
+	id := a.addSource("a.csv")
+	a.weigh(id, runs.Both)
+	a.appendTo("a.csv", "30,Gra")
+	if run := a.weigh(id, runs.Both); run.State != runs.Failed || !run.NotLanded || a.summary("").Total != nil {
+		t.Fatalf("got %s", a.page(runPath(run.ID)))
+	}
+	a.page("/", "Not landed", "Weigh now")
+	a.expect(303, "POST", "/sources/1/runs", "seen=2&mode=both&skip_landing=true")
+	a.awaitRecords(id, 31)
+	a.page("/sources/1", "without waiting")
+}
+
+func TestFilesThatArriveDuringARunSendItBackToWait(t *testing.T) {
+	a := newApp(t)
+	records := a.writeLarge("a.csv", 1)
+	a.gate.holdAt(largeBytes / 2)
+	run := a.awaitRun(a.startRun(a.addSource("*.csv"), runs.Both), partWay)
+	a.write("b.csv", smallCSV)
+	a.gate.open()
+	if run = a.awaitRun(run.ID, ended); run.State != runs.Done || run.Exact.Records != records+3 || run.Estimate.Files != 2 {
+		t.Errorf("got %s", a.page(runPath(run.ID)))
+	}
+}
+
+func TestLandingSettingsAreTextAndAreChecked(t *testing.T) {
+	a := newApp(t)
+	a.add(`{"path": "a.csv", "landing": {"quiet_for": "2 min", "expect_records": 0, "max_age": "1d"}}`)
+	a.expect(200, "PATCH", sourcePath(1), `{"landing": {"max_age": null, "expect_files": "3"}}`,
+		`"landing":{"expect_files":"3","expect_records":"0","quiet_for":"2m"}`)
+	a.expect(400, "PATCH", sourcePath(1), `{"landing": {"quiet": "2m"}}`, "quiet")
+	a.expect(400, "POST", "/sources/1", "path=a.csv&quiet_for=a+while", `value="a while"`, "such as 90s")
+	a.page("/sources/1/edit", `value="2m"`)
+}
+
+func TestAWatchWeighsEachDeliveryOnceAndOutlivesARestart(t *testing.T) {
+	a := newApp(t)
+	id := a.add(`{"path": "drop/orders_*.csv", "newest": true, "watch": true}`)
+	eventually(t, func() (bool, any) { source := a.source(id); return source.WatchError != "", source })
+	a.deliver("drop/orders_1.csv", table("id,name", 10), 2)
+	if source := a.awaitRecords(id, 10); source.WatchError != "" || !a.run(source.LastRunID).Watched {
+		t.Errorf("got %+v", source)
+	}
+	a.stop()
+	a.start()
+	time.Sleep(100 * time.Millisecond) // Ten polls, in which nothing must happen.
+	a.deliver("drop/orders_2.csv", table("id,name", 12), 1)
+	a.awaitRecords(id, 12)
+	a.page(sourcePath(id)+"/runs", `"total":2`)
+
+	a.expect(200, "PATCH", sourcePath(id), `{"watch": false}`)
+	a.deliver("drop/orders_3.csv", table("id,name", 14), 0)
+	time.Sleep(100 * time.Millisecond)
+	a.page(sourcePath(id)+"/runs", `"total":2`)
+}
+
+func TestHistoryHasOneEntryADeliveryAndWarns(t *testing.T) {
+	a := newApp(t)
+	id := a.add(`{"path": "drop", "newest": true}`)
+	day := 0
+	warningsAfter := func(content string) (codes string) {
+		day++
+		a.deliver(fmt.Sprintf("drop/%d.csv", day), content, 10-day)
+		a.weigh(id, runs.Both)
+		a.weigh(id, runs.ExactOnly)
+		for _, warning := range a.source(id).Warnings {
+			codes += warning.Code
+		}
+		return codes
+	}
+	for _, c := range []struct {
+		header  string
+		records int
+		want    string
+	}{
+		{"id,name", 100, ""}, {"id,name", 110, ""}, {"id,name", 20, "smaller"}, {"id,name", 105, ""},
+		{"id,name", 900, "larger"}, {"id,surname", 100, "columns_changed"},
+	} {
+		if got := warningsAfter(table(c.header, c.records)); got != c.want {
+			t.Errorf("%+v gave %q", c, got)
+		}
+	}
+	a.page(sourcePath(id)+"/deliveries?limit=1", `"total":6`, `"records":-800`, "added surname; removed name")
+	a.page("/sources/1", "6 deliveries", "−800 (−89%)", "next due by", "Far larger than usual")
+	a.page("/?status=warned", "added surname")
+	a.page("/api/v1/runs/1/files", "1.csv", `"records":100`)
+}

@@ -1,0 +1,37 @@
+package handlers
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/weighbridge/weighbridge/measure/runs"
+)
+
+func TestASourceRemembersItsDrive(t *testing.T) {
+	a := newApp(t)
+	a.write("drive/a.csv", "") // the placeholder that the mount hides
+	drive := filepath.Join(a.dir, "drive")
+	if err := syscall.Mount("tmpfs", drive, "tmpfs", 0, "size=1m"); os.IsPermission(err) {
+		t.Skip("this user may not mount")
+	} else {
+		a.check(err)
+	}
+	t.Cleanup(func() { _ = syscall.Unmount(drive, syscall.MNT_DETACH) }) // The test unmounts it, if it gets so far.
+	a.write("drive/a.csv", smallCSV)
+	id := a.addSource("drive/a.csv")
+	a.weigh(id, runs.Both)
+
+	a.check(syscall.Unmount(drive, syscall.MNT_DETACH))
+	for _, body := range []string{`{}`, `{"skip_landing": true}`} {
+		if run := a.weighMany("", body)[0]; run.State != runs.Failed || !strings.Contains(run.Error, "not mounted") || a.summary("").Total != nil {
+			t.Errorf("%s gave %+v", body, run)
+		}
+	}
+	a.expect(200, "PATCH", sourcePath(id), `{}`)
+	if run := a.weigh(id, runs.Both); run.State != runs.Done {
+		t.Errorf("after an edit, got %+v", run)
+	}
+}

@@ -1,0 +1,129 @@
+package runs
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/input"
+)
+
+const (
+	// Sources that have not been listed after surveyWait get a run, which looks for itself.
+	surveyWait    = 3 * time.Second
+	surveyWorkers = 16
+)
+
+// list also gives a digest that changes when any of the files does.
+func (s *Service) list(ctx context.Context, source Source) (entries []input.Entry, listing string, err error) {
+	if entries, err = measure.List(ctx, []string{source.Path}, s.options(source)); err != nil {
+		return nil, "", err
+	}
+	hash := sha256.New()
+	for _, entry := range entries {
+		fmt.Fprintf(hash, "%q %v %v\n", entry.Path, entry.Identity, entry.Err)
+	}
+	return entries, hex.EncodeToString(hash.Sum(nil)[:16]), nil
+}
+
+// withoutUnchanged drops the sources whose files are just those of their last run, a whole count.
+func (s *Service) withoutUnchanged(ctx context.Context, ids []int64) ([]int64, error) {
+	counted, err := s.config.Store.CountedListings(ctx)
+	if err != nil {
+		return nil, err
+	}
+	sources, err := s.config.Store.Sources(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, surveyWait)
+	defer cancel()
+	changed := make([]int64, len(sources))
+	var group sync.WaitGroup
+	for worker := range surveyWorkers {
+		group.Go(func() {
+			for i := worker; i < len(sources); i += surveyWorkers {
+				if before := counted[sources[i].ID]; before != "" {
+					if _, now, _ := s.list(ctx, sources[i]); now == before { // An error is a change.
+						continue
+					}
+				}
+				changed[i] = sources[i].ID
+			}
+		})
+	}
+	group.Wait()
+	return slices.DeleteFunc(changed, func(id int64) bool { return id == 0 }), nil
+}
+
+// survey is the files of a run, just before it reads them.
+type survey struct {
+	entries []input.Entry
+	listing string
+	// kept holds, by path, the results of each file that need not be read.
+	kept      map[string][]measure.FileCount
+	keptBytes int64
+}
+
+func (s *Service) survey(ctx context.Context, j *job) (found survey, err error) {
+	found.kept = map[string][]measure.FileCount{}
+	if j.request.Mode == EstimateOnly {
+		return found, nil
+	}
+	if found.entries, found.listing, err = s.list(ctx, j.source); err != nil || !j.request.Changed {
+		return found, err
+	}
+	counted, err := s.config.Store.PresentFiles(ctx, j.source.ID)
+	earlier := byFile(counted)
+	for _, entry := range found.entries {
+		stale := func(f measure.FileCount) bool { return f.Weight == nil || f.Identity != entry.Identity }
+		if results := earlier[entry.Path]; entry.Err == nil && len(results) > 0 && !slices.ContainsFunc(results, stale) {
+			found.kept[entry.Path] = results
+			found.keptBytes += measure.SumCounts(results).Bytes
+		}
+	}
+	return found, err
+}
+
+// count reads the files that are not kept, and gives all the results in the order of the listing.
+func (v survey) count(ctx context.Context, location string, options measure.Options) ([]measure.FileCount, error) {
+	if len(v.kept) == 0 {
+		counts, err := measure.Count(ctx, []string{location}, options)
+		return counts.Files, err
+	}
+	var paths []string
+	for _, entry := range v.entries {
+		if v.kept[entry.Path] == nil {
+			paths = append(paths, entry.Path)
+		}
+	}
+	// The listing has checked the mount, and a link may lead from there to another.
+	options.Mount = ""
+	counts, err := measure.Count(ctx, paths, options)
+	read := byFile(counts.Files)
+	var files []measure.FileCount
+	for _, entry := range v.entries {
+		files = append(append(files, v.kept[entry.Path]...), read[entry.Path]...)
+		delete(read, entry.Path)
+	}
+	// A result under another path, as of a file that has just become a folder, must not be lost.
+	for _, file := range counts.Files {
+		if read[file.File()] != nil {
+			files = append(files, file)
+		}
+	}
+	return files, err
+}
+
+func byFile(results []measure.FileCount) map[string][]measure.FileCount {
+	files := make(map[string][]measure.FileCount, len(results))
+	for _, result := range results {
+		files[result.File()] = append(files[result.File()], result)
+	}
+	return files
+}

@@ -1,0 +1,119 @@
+package runs
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/weighbridge/weighbridge/measure/landing"
+)
+
+// gate holds a job back until its files have landed. It takes no place in a lane, and no thread.
+type gate struct {
+	service *Service
+	job     *job
+	// watcher is nil for our own files, which are whole before they have a source.
+	watcher *landing.Watcher
+	// delayed is called when the job turns out to have to wait.
+	delayed func()
+	// delivery is what landed, or "" if the job did not wait for that.
+	delivery string
+}
+
+func (s *Service) newGate(j *job, delayed func()) *gate {
+	g := &gate{service: s, job: j, delayed: delayed}
+	if !s.owns(j.source) {
+		policy := j.source.Landing
+		policy.QuietFor = cmp.Or(policy.QuietFor, s.config.QuietFor)
+		g.watcher = landing.NewWatcher([]string{j.source.Path}, policy, s.options(j.source))
+	}
+	return g
+}
+
+// pass reports whether the job goes on.
+func (g *gate) pass(ctx context.Context) bool {
+	s, j := g.service, g.job
+	if g.watcher == nil {
+		return true
+	}
+	for j.waiting.Err() == nil {
+		status, err := g.check(ctx)
+		switch {
+		case j.waiting.Err() != nil:
+		case err != nil:
+			return s.update(ctx, j, func() error { return err })
+		case status.Landed:
+			return g.open(ctx, status)
+		case status.Stuck:
+			s.giveUp(ctx, j, status.Reason, g.delayed)
+			return false
+		case status.Cause != "" && j.request.listing == "":
+			s.refuse(ctx, j, status.Cause, status.Reason)
+			return false
+		default:
+			g.delayed()
+			s.update(ctx, j, func() error { return s.wait(ctx, j, status) })
+			sleep(j.waiting, status.Next)
+		}
+	}
+	return g.open(ctx, landing.Status{})
+}
+
+// slowCheck is how long a run stays queued before it shows that it is checking its files.
+const slowCheck = time.Second
+
+// check shows a long first look, such as one that verifies checksums, as waiting.
+func (g *gate) check(ctx context.Context) (landing.Status, error) {
+	s, j := g.service, g.job
+	checking, done := context.WithCancel(ctx)
+	defer done()
+	defer time.AfterFunc(slowCheck, func() {
+		s.update(checking, j, func() error {
+			if j.run.State == Waiting {
+				return nil
+			}
+			return s.wait(ctx, j, landing.Status{Reason: "checking the files"})
+		})
+	}).Stop()
+	return g.watcher.Check(j.waiting)
+}
+
+func (g *gate) open(ctx context.Context, status landing.Status) bool {
+	s, j := g.service, g.job
+	g.delivery = status.Delivery
+	return s.update(ctx, j, func() error {
+		j.run.Evidence, j.run.SkippedLanding = status.Evidence, !status.Landed
+		if j.run.State != Waiting {
+			return nil
+		}
+		j.run.State = Queued
+		return s.enter(ctx, j, InLine, Files{})
+	})
+}
+
+func (g *gate) stillLanded(ctx context.Context) bool {
+	if g.delivery == "" {
+		return true
+	}
+	status, err := g.watcher.Check(ctx)
+	return err == nil && status.Delivery == g.delivery
+}
+
+// wait needs s.mu. It drops any estimate, which was of files that have changed since.
+func (s *Service) wait(ctx context.Context, j *job, status landing.Status) error {
+	if j.run.State != Waiting {
+		j.run.State, j.run.Estimate = Waiting, nil
+		if err := s.config.Store.SaveRun(ctx, j.run, Files{}); err != nil {
+			return err
+		}
+	}
+	s.board.set(Live{RunID: j.id, SourceID: j.source.ID, Phase: Arriving, Landing: &status})
+	return nil
+}
+
+func sleep(ctx context.Context, d time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
+}

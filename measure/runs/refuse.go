@@ -1,0 +1,82 @@
+package runs
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/input"
+)
+
+// statusNotLanded is the status of a source that was not read, because it will not come right by waiting.
+const statusNotLanded input.Status = "not_landed"
+
+// giveUp fails a job whose files are still and will not land. If the reason lies in how some of them
+// end, it counts the others first, so that one broken table does not hide a whole dump.
+func (s *Service) giveUp(ctx context.Context, j *job, reason string, listed func()) {
+	todo, err := s.survey(ctx, j)
+	if err != nil || len(todo.entries) < 2 || !s.setBrokenAside(ctx, j, &todo, reason) {
+		s.refuse(ctx, j, statusNotLanded, reason)
+		return
+	}
+	s.update(ctx, j, func() error {
+		j.run.State, j.run.Listing, j.run.NotLanded = Queued, todo.listing, true
+		return s.enter(ctx, j, InLine, Files{})
+	})
+	place := joinLane(ctx, s.counts)
+	listed()
+	if found := s.count(ctx, j, place, todo, nil); found != nil {
+		s.conclude(ctx, j, *found)
+	}
+}
+
+// setBrokenAside gives a failure to each file that ends badly, and reports whether the reason names one.
+func (s *Service) setBrokenAside(ctx context.Context, j *job, todo *survey, reason string) (named bool) {
+	paths := make([]string, len(todo.entries))
+	for i, entry := range todo.entries {
+		paths[i] = entry.Path
+	}
+	endings, _ := measure.Endings(ctx, paths, s.options(j.source)) // With an error there are none.
+	for i, ending := range endings {
+		if ending.Err == nil && !ending.ShortRow {
+			continue
+		}
+		failed := measure.Outcome{
+			Path: paths[i], Identity: todo.entries[i].Identity,
+			Status: input.StatusCutOff, Error: "its last row is short and has no line ending; check whether the export finished",
+		}
+		if ending.Err != nil {
+			failed.Status, failed.Error = input.StatusUnreadable, ending.Err.Error()
+		}
+		if cause, ok := errors.AsType[*input.Error](ending.Err); ok {
+			failed.Status = cause.Status
+		}
+		todo.kept[failed.Path] = []measure.FileCount{{Outcome: failed}}
+		named = named || strings.HasPrefix(reason, failed.Path+": ")
+	}
+	return named
+}
+
+// refuse fails a job without reading. It stores a weight with no figures, so that the source's
+// earlier figures do not pass for its present ones.
+func (s *Service) refuse(ctx context.Context, j *job, status input.Status, reason string) {
+	var listing string
+	if status == statusNotLanded {
+		_, listing, _ = s.list(ctx, j.source) // With none, a watch tries once more.
+	}
+	s.update(ctx, j, func() error {
+		j.run.Listing, j.run.NotLanded = listing, status == statusNotLanded
+		return nil
+	})
+	outcome := measure.Outcome{Path: j.source.Path, Status: status, Error: reason}
+	found := countResult(j, []measure.FileCount{{Outcome: outcome}}, time.Now())
+	if j.request.Mode == EstimateOnly {
+		found = estimateResult(j, measure.Estimates{
+			Files: []measure.FileEstimate{{Outcome: outcome}}, Total: measure.EstimateTotal{Files: 1, Failed: 1},
+		}, time.Now())
+	}
+	found.cause = reason
+	s.conclude(ctx, j, *found)
+}

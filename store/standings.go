@@ -1,0 +1,130 @@
+package store
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/weighbridge/weighbridge/measure/runs"
+)
+
+// Filter chooses sources. The zero value takes them all.
+type Filter struct {
+	// Search is words that must each be in the name, the path or the group.
+	Search string
+	Group  string
+	// Status is one of [Statuses].
+	Status string
+}
+
+// maxSearchWords keeps a pasted paragraph within SQLite's limit on the depth of an expression.
+const maxSearchWords = 20
+
+const lastState = `(SELECT state FROM runs WHERE id = s.last_run_id)`
+
+var statusTests = map[string]string{
+	"unweighed": `s.last_run_id IS NULL`,
+	"waiting":   lastState + ` = 'waiting'`,
+	"running":   lastState + ` IN ('queued', 'running')`,
+	"estimated": lastState + ` = 'done' AND s.count_run_id IS NULL`,
+	"counted":   lastState + ` = 'done' AND s.count_run_id IS NOT NULL`,
+	"failed":    lastState + ` = 'failed'`,
+	"stopped":   lastState + ` IN ('cancelled', 'interrupted')`,
+	"warned":    `(s.warnings_json IS NOT NULL OR s.due_ns < ?)`,
+	"watched":   `s.watch`,
+}
+
+func figure(column string) string {
+	return `coalesce((SELECT ` + column + ` FROM counts WHERE run_id = s.count_run_id),
+		(SELECT ` + column + ` FROM estimates WHERE run_id = s.estimate_run_id))`
+}
+
+var sortKeys = map[string]string{
+	"name":    `s.name`,
+	"group":   `nullif(s.group_name, '') COLLATE NOCASE`,
+	"weighed": `s.last_run_id`,
+	"size":    figure("bytes"),
+	"records": figure("records"),
+}
+
+// Statuses are the values of [Filter.Status].
+func Statuses() []string { return slices.Sorted(maps.Keys(statusTests)) }
+
+// SortKeys are the orders of [Store.Standings].
+func SortKeys() []string { return slices.Sorted(maps.Keys(sortKeys)) }
+
+func (f Filter) where() (clause string, args []any) {
+	clause = `WHERE TRUE`
+	words := strings.Fields(strings.ToLower(f.Search))
+	for _, word := range words[:min(len(words), maxSearchWords)] {
+		clause, args = clause+` AND instr(s.search_text, ?)`, append(args, word)
+	}
+	if f.Group != "" {
+		clause, args = clause+` AND s.group_name = ?`, append(args, f.Group)
+	}
+	if test, known := statusTests[f.Status]; known {
+		if clause += ` AND ` + test; strings.Contains(test, "?") {
+			args = append(args, time.Now().UnixNano())
+		}
+	}
+	return clause, args
+}
+
+func orderBy(sort string) string {
+	name, descending := strings.CutPrefix(sort, "-")
+	key, known := sortKeys[name]
+	if !known {
+		key = sortKeys["name"]
+	}
+	if descending {
+		key += ` DESC`
+	}
+	return ` ORDER BY ` + key + ` NULLS LAST, s.name`
+}
+
+// SourceIDs returns the IDs of all the sources that match.
+func (s *Store) SourceIDs(ctx context.Context, filter Filter) ([]int64, error) {
+	where, args := filter.where()
+	return all(ctx, s.reader, oneColumn[int64], `SELECT s.id FROM sources s `+where, args...)
+}
+
+// Groups lists the groups by name. The sources with none are under "".
+func (s *Store) Groups(ctx context.Context) ([]runs.Group, error) {
+	return all(ctx, s.reader, func(g *runs.Group) []any { return []any{&g.Name, &g.Sources} },
+		`SELECT group_name, count(*) FROM sources GROUP BY group_name ORDER BY group_name`)
+}
+
+// Standing returns one source with its present figures.
+func (s *Store) Standing(ctx context.Context, id int64) (runs.Standing, error) {
+	return first(s.standings(ctx, `WHERE s.id = ?`, id))
+}
+
+// Standings returns a page of the sources that match, with their present figures. The sort is one of
+// [SortKeys], after "-" to descend; sources that lack the figure come last.
+func (s *Store) Standings(ctx context.Context, filter Filter, sort string, page Page) ([]runs.Standing, error) {
+	where, args := filter.where()
+	return s.standings(ctx, `WHERE s.id IN (SELECT s.id FROM sources s `+where+orderBy(sort)+` LIMIT ? OFFSET ?)`+orderBy(sort),
+		append(args, page.Limit, page.Offset)...)
+}
+
+func (s *Store) standings(ctx context.Context, filter string, args ...any) ([]runs.Standing, error) {
+	standings, err := all(ctx, s.reader, func(s *runs.Standing) []any {
+		s.LastRun = &runs.Run{}
+		return slices.Concat(sourceFields(&s.Source), runFields(s.LastRun), weighingFields(&s.Weighing),
+			[]any{asJSON{&s.Warnings}, asNanos{&s.DueAt}})
+	}, `
+		SELECT `+sourceColumns+`, `+runColumns+`, `+weighingColumns+`, s.warnings_json, s.due_ns
+		FROM sources s
+		LEFT JOIN runs r ON r.id = s.last_run_id
+		LEFT JOIN estimates e ON e.run_id = s.estimate_run_id
+		LEFT JOIN counts c ON c.run_id = s.count_run_id `+filter, args...)
+	for i := range standings {
+		if standings[i].LastRunID == 0 {
+			standings[i].LastRun = nil
+		}
+		dropAbsent(&standings[i].Weighing)
+	}
+	return standings, err
+}

@@ -1,0 +1,39 @@
+package web
+
+import (
+	"github.com/weighbridge/weighbridge/measure/runs"
+)
+
+// SourceForm adds a source, or edits one if Source has an ID.
+type SourceForm struct {
+	Source runs.Source
+	// Landing is the source's policy as it was typed.
+	Landing map[string]string
+	// Dirs are the served folders.
+	Dirs   []string
+	Groups []runs.Group
+	// Invalid is why the form was refused, if it was.
+	Invalid runs.InvalidError
+}
+
+func (f SourceForm) fault(field string) string {
+	if f.Invalid.Field != field {
+		return ""
+	}
+	return sentence(f.Invalid.Message)
+}
+
+// Title says what the form is for.
+func (f SourceForm) Title() string {
+	if f.Source.ID == 0 {
+		return "Add a source"
+	}
+	return "Edit source"
+}
+
+func (f SourceForm) action() string {
+	if f.Source.ID == 0 {
+		return "/sources"
+	}
+	return SourceURL(f.Source.ID)
+}
