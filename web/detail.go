@@ -58,9 +58,9 @@ func (f File) whatItIs() string {
 	var parts []string
 	switch {
 	case f.Member != "" && f.Format.Kind == dialect.Workbook:
-		parts = append(parts, "sheet of "+filepath.Base(f.Outcome.File()))
+		parts = append(parts, "sheet of "+filepath.Base(f.File()))
 	case f.Member != "":
-		parts = append(parts, "member of "+filepath.Base(f.Outcome.File()))
+		parts = append(parts, "member of "+filepath.Base(f.File()))
 	}
 	if f.Format.Kind != "" {
 		parts = slices.Insert(parts, 0, describeFormat(f.Format))
