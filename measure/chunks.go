@@ -2,6 +2,7 @@ package measure
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"github.com/weighbridge/weighbridge/measure/scan"
@@ -23,6 +24,9 @@ type body struct {
 	*text
 	syntax     scan.Syntax
 	start, end int64
+	// marks, if set, is where to note a row end for about every markBytes.
+	marks     *[]Mark
+	markBytes int64
 }
 
 // chunk is the scan of the rows between two cuts: from the first row end at or after one cut to the
@@ -30,6 +34,7 @@ type body struct {
 type chunk struct {
 	from, to int64
 	summary  scan.Summary
+	marks    []Mark
 	// whole is unset if the scan found no start, or did not reach the end of its last row.
 	whole bool
 	err   error
@@ -51,7 +56,7 @@ func (j *job) scanChunks(ctx context.Context, b *body, merge func(scan.Summary) 
 		j.startChunks(ctx, b, chunks, &running)
 	})
 
-	at := b.start
+	at, records := b.start, int64(0)
 	for c := range chunks {
 		<-c.done
 		if c.err != nil {
@@ -66,7 +71,10 @@ func (j *job) scanChunks(ctx context.Context, b *body, merge func(scan.Summary) 
 				return err
 			}
 		}
-		at = c.summary.End
+		for _, m := range c.marks {
+			*b.marks = append(*b.marks, Mark{m.Offset, records + m.Records})
+		}
+		at, records = c.summary.End, records+c.summary.Records
 		if !merge(c.summary) {
 			return nil
 		}
@@ -117,7 +125,7 @@ func (j *job) startScanning(ctx context.Context) (*worker, error) {
 
 // scan fills in a chunk, whose first row starts at c.from unless it is to be guessed.
 func (b *body) scan(ctx context.Context, w *worker, c *chunk, guess bool) error {
-	c.summary.Start = c.from
+	c.summary.Start, c.marks = c.from, nil
 	w.scanner.Reset(b.syntax)
 	limit := b.end
 	for at := c.from; at < c.to; {
@@ -140,7 +148,7 @@ func (b *body) scan(ctx context.Context, w *worker, c *chunk, guess bool) error 
 			// After a wrong guess, a row can seem to run on to the end of the file.
 			limit = min(c.to+maxChunkBytes, b.end)
 		}
-		w.scanner.Feed(p)
+		b.feed(w.scanner, c, p)
 	}
 	if guess {
 		return nil
@@ -151,6 +159,20 @@ func (b *body) scan(ctx context.Context, w *worker, c *chunk, guess bool) error 
 		c.summary.End, c.summary.Tally = end, w.scanner.Finish()
 	}
 	return err
+}
+
+func (b *body) feed(s *scan.Scanner, c *chunk, p []byte) {
+	if b.marks == nil {
+		s.Feed(p)
+		return
+	}
+	for piece := range slices.Chunk(p, minMarkBytes) {
+		s.Feed(piece)
+		end, found := s.LastRowEnd()
+		if end += c.summary.Start; found && (len(c.marks) == 0 || end/b.markBytes > c.marks[len(c.marks)-1].Offset/b.markBytes) {
+			c.marks = append(c.marks, Mark{end, s.Tally().Records})
+		}
+	}
 }
 
 // finishRow feeds the scanner from a cut to the next row end, and returns where it stopped.

@@ -35,7 +35,7 @@ func (j *job) countFile(ctx context.Context, of *target, progress *fileProgress)
 }
 
 func (j *job) countText(ctx context.Context, t *text, settings dialect.Settings, progress *fileProgress) (count FileCount, err error) {
-	small := t.size <= bufferBytes && j.chunkBytes == 0
+	small := t.size <= bufferBytes && j.chunkBytes == 0 && !j.marking
 	var likeliest dialect.Reading
 	err = j.Pool.do(ctx, func(w *worker) (err error) {
 		if small {
@@ -64,6 +64,9 @@ func (j *job) countText(ctx context.Context, t *text, settings dialect.Settings,
 			return pass{}, err
 		}
 		b := body{text: t, syntax: reading.Syntax, start: reading.BodyStart, end: t.size - p.tail.Bytes}
+		if j.marking {
+			b.marks, b.markBytes = &p.marks, max(minMarkBytes, t.size/maxMarks)
+		}
 		err := j.scanChunks(ctx, &b, func(chunk scan.Summary) bool {
 			p.tally.Extend(chunk.Tally)
 			progress.reach(t.stored(chunk.End), p.tally.Records)

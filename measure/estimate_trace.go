@@ -186,6 +186,9 @@ func (s *survey) trace(ctx context.Context, reader *worker, w *window, limit int
 		}
 		spare -= int64(len(data))
 		t := stretch{data: data, offset: from, from: len(data), to: len(data), atStart: from == f.body.start}
+		if err := ctx.Err(); err != nil {
+			return evidence{}, err
+		}
 		withScanner(func(scanner *scan.Scanner) { inside, decided = f.stateAfter(scanner, &t) })
 		if end = t.offset; !decided && inside {
 			flipped, inside, first = !flipped, false, max(f.body.start, end-limit)

@@ -20,6 +20,8 @@ type job struct {
 	chunkBytes int64
 	// prefixBytes, unless 0, is how much to unpack of what cannot be sampled, before extrapolating.
 	prefixBytes int64
+	// marking has a count note where rows end along the file.
+	marking bool
 	// look, if set, sees the start of each stream, and may end the weighing with an error.
 	look func(c *content, head []byte, reading *dialect.Reading) error
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
@@ -15,6 +16,8 @@ const (
 	previewRows    = 8
 	previewColumns = 50
 	previewBytes   = 200
+
+	byteOrderMark = "\xef\xbb\xbf"
 )
 
 // Preview is the start of a file, as a count would read it.
@@ -90,7 +93,7 @@ func firstRows(head []byte, reading *dialect.Reading) (rows []PreviewRow) {
 	}
 
 	body := head[reading.BodyStart:]
-	above := bytes.TrimPrefix(head[:reading.BodyStart], []byte("\xef\xbb\xbf"))
+	above := bytes.TrimPrefix(head[:reading.BodyStart], []byte(byteOrderMark))
 	rows = rowsOf(above, reading.Syntax, 1, "preamble", len(above))
 	for i := len(rows) - 1; i >= 0 && reading.Head.Header > 0; i-- {
 		if rows[i].Class == "preamble" {
@@ -128,24 +131,29 @@ func rowsOf(data []byte, syntax scan.Syntax, line int64, class string, most int)
 // maxNames is more columns than PostgreSQL allows a table.
 const maxNames = 2000
 
-// columnNames reads the header, which is the first row of the last lines above the body.
-func columnNames(s *scan.Scanner, head []byte, reading *dialect.Reading) (names []string) {
-	syntax, above := reading.Syntax, bytes.TrimPrefix(head[:reading.BodyStart], []byte("\xef\xbb\xbf"))
+// headerOf finds the header, which is the last so many rows of what stands above the body.
+func headerOf(s *scan.Scanner, above []byte, syntax scan.Syntax, headerRows int64) (start int, names []string) {
+	start = len(above)
+	above = bytes.TrimPrefix(above, []byte(byteOrderMark))
 	syntax.Comment = ""
 	var rows []scan.Row
 	s.Reset(syntax)
 	for row := range s.Rows(above) {
 		rows = append(rows, row)
 	}
-	if reading.Head.Header == 0 || int64(len(rows)) < reading.Head.Header {
-		return nil
+	if headerRows == 0 || int64(len(rows)) < headerRows {
+		return start, nil
 	}
-	header := rows[int64(len(rows))-reading.Head.Header]
-	fields := s.AppendFields(nil, syntax, above[header.Start:header.TextEnd])
-	for _, field := range fields[:min(len(fields), maxNames)] {
+	header := rows[int64(len(rows))-headerRows]
+	for _, field := range s.AppendFields(nil, syntax, above[header.Start:header.TextEnd]) {
 		names = append(names, shown(bytes.TrimSpace(syntax.Value(field))))
 	}
-	return names
+	return start - len(above) + header.Start, names
+}
+
+func columnNames(s *scan.Scanner, head []byte, reading *dialect.Reading) []string {
+	_, names := headerOf(s, head[:reading.BodyStart], reading.Syntax, reading.Head.Header)
+	return slices.Clone(names[:min(len(names), maxNames)])
 }
 
 func shown(value []byte) string {

@@ -44,7 +44,7 @@ func TestNoPartOfAPackedFileHasACount(t *testing.T) {
 		if refused(name, whole) {
 			t.Errorf("%s is refused though it is whole", name)
 		}
-		for size := range len(whole) {
+		for size := range whole {
 			if !refused(name, whole[:size]) {
 				t.Errorf("%s has a count with %d of its %d bytes", name, size, len(whole))
 			}

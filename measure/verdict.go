@@ -15,6 +15,7 @@ type pass struct {
 	tail    dialect.Tail
 	tally   scan.Tally
 	density []Stretch
+	marks   []Mark
 	// reread, unless nil, gives the bytes between two offsets.
 	reread func(from, to int64) (io.Reader, error)
 }
@@ -128,5 +129,21 @@ func (p *pass) count(doubts ...dialect.Finding) FileCount {
 		Outcome: Outcome{Format: p.Format, Findings: p.findings(doubts)},
 		Weight:  &Weight{Bytes: p.size, Records: p.records(), LineCount: &LineCount{Lines: p.lines(), OtherLines: other}},
 		Density: p.density,
+		body:    p.body(),
 	}
+}
+
+// bodyLayout is how the winning pass read a file, for those who go on to cut or read its records.
+type bodyLayout struct {
+	syntax     scan.Syntax
+	start, end int64
+	// headerRows is how many of the rows before start are the header.
+	headerRows int64
+	// stopsEarly is set if the body goes on past an end marker.
+	stopsEarly, headerInBody bool
+	marks                    []Mark
+}
+
+func (p *pass) body() *bodyLayout {
+	return &bodyLayout{p.Syntax, p.BodyStart, p.size - p.tail.Bytes, p.Head.Header, p.tally.Trailing > 0, p.HeaderInBody, p.marks}
 }

@@ -72,6 +72,8 @@ type FileCount struct {
 	extrapolated bool
 	// failedBytes is the room that a member without a weight takes in its archive.
 	failedBytes int64
+	// body is nil for a format that has no lines.
+	body *bodyLayout
 }
 
 // CountTotal sums the files that were counted, and leaves out the Failed ones. Files includes

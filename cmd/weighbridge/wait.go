@@ -60,10 +60,7 @@ func newWaitCommand(global *globalFlags) *cobra.Command {
 		p.ExpectRecords = new(int64)
 		return (*wholeNumber)(p.ExpectRecords).Set(text)
 	})
-	flags.Func("timeout", "give up with exit code 3 after this `PERIOD`; 0 looks once (default 1h)", func(text string) (err error) {
-		f.timeout, err = landing.ParsePeriod(text)
-		return err
-	})
+	flags.Var((*period)(&f.timeout), "timeout", "give up with exit code 3 after this `PERIOD`; 0 looks once")
 	flags.BoolVar(&f.json, "json", false, "print the result as JSON")
 	f.addTo(cmd)
 	return cmd

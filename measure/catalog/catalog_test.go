@@ -93,13 +93,13 @@ func TestWhatIsWrittenReadsBack(t *testing.T) {
 }
 
 func TestFaultsAreNamed(t *testing.T) {
-	laughs := "a0: &a0 [x, x]\n"
+	laughs := []byte("a0: &a0 [x, x]\n")
 	for i := 1; i < 60; i++ {
-		laughs += fmt.Sprintf("a%d: &a%d [*a%d, *a%d]\n", i, i, i-1, i-1)
+		laughs = fmt.Appendf(laughs, "a%d: &a%d [*a%d, *a%d]\n", i, i, i-1, i-1)
 	}
 	for text, want := range map[string]string{
 		"":                                       "found no sources",
-		laughs:                                   "found no sources",
+		string(laughs):                           "found no sources",
 		"a: b: c":                                "not valid YAML",
 		"sources:\n- name: a":                    "line 2: the source has no path",
 		"sources:\n- path: a\n  delimeter: tab":  "line 3: delimeter",

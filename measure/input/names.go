@@ -63,6 +63,7 @@ func isMarker(name string) bool {
 		return true
 	}
 	return name == "_success" || name == "_done" || name == "_ready" ||
+		strings.HasPrefix(name, "_") && strings.HasSuffix(name, ".manifest.json") ||
 		strings.HasPrefix(name, "_started_") || strings.HasPrefix(name, "_committed_")
 }
 

@@ -43,13 +43,13 @@ func TestPastedPathsAreFound(t *testing.T) {
 func TestAMissingPathSuggestsANearMatch(t *testing.T) {
 	enterFolderOf(t, "exports/orders.csv", "exports/café.csv", "exports/parts.csv.gz", "exports/.secret.csv")
 	for given, want := range map[string]string{
-		"exports/order.csv":       "exports/orders.csv?",
-		"Export/ORDERS.CSV":       "exports/orders.csv?",
-		" exports/cafe\u0301.csv": "exports/café.csv?",
-		"exports/parts.csv":       "exports/parts.csv.gz?",
-		"export/*.csv":            "exports",
-		"exports/secret.csv":      "check the path",
-		"exports/returns.csv":     "check the path",
+		"exports/order.csv":      "exports/orders.csv?",
+		"Export/ORDERS.CSV":      "exports/orders.csv?",
+		"exports/cafe\u0301.csv": "exports/café.csv?",
+		"exports/parts.csv":      "exports/parts.csv.gz?",
+		"export/*.csv":           "exports",
+		"exports/secret.csv":     "check the path",
+		"exports/returns.csv":    "check the path",
 	} {
 		entries, _, _ := Find(t.Context(), Local{}.List, given)
 		if err := entries[0].Err; !hasStatus(err, StatusMissing) || !strings.Contains(filepath.ToSlash(err.Error()), want) {

@@ -63,7 +63,7 @@ func (j *judgement) judge(ctx context.Context, status *Status) error {
 		p.of, j.proof = of, &p
 	}
 	if status.Reason = cmp.Or(j.proof.flaw, j.proof.lack); status.Reason == "" {
-		status.Landed, status.Evidence = true, append(evidence, j.proof.evidence...)
+		status.Landed, status.Evidence = true, slices.Concat(evidence, j.proof.evidence)
 	}
 	status.Stuck = isQuiet && j.proof.flaw != ""
 	return nil

@@ -95,15 +95,26 @@ func TestKernelsAgreeWithReference(t *testing.T) {
 	})
 }
 
-func TestAppendFieldsAgreesWithReference(t *testing.T) {
+func sameFields(got [][]byte, want []string) bool {
+	return slices.EqualFunc(got, want, func(a []byte, b string) bool { return string(a) == b })
+}
+
+func TestFieldsAgreeWithReference(t *testing.T) {
 	s := scan.New(scan.Syntax{})
 	scantest.ForRandomFiles(2, 10, func(_ *rand.Rand, syntax scan.Syntax, data string) {
 		want := scantest.Read(syntax, data)
+		s.Reset(syntax)
+		n := 0
+		for row, got := range s.SplitRows([]byte(data)) {
+			if row.Class != scan.Comment && !sameFields(got, want.Fields[n]) {
+				t.Fatalf("%+v, row %d of %.500q: got %q, want %q", syntax, n, data, got, want.Fields[n])
+			}
+			n++
+		}
 		for i, row := range want.Rows {
 			text := data[row.Start:row.TextEnd]
 			got := s.AppendFields(nil, syntax, []byte(text))
-			same := slices.EqualFunc(got, want.Fields[i], func(a []byte, b string) bool { return string(a) == b })
-			if row.Class != scan.Comment && !same {
+			if row.Class != scan.Comment && !sameFields(got, want.Fields[i]) {
 				t.Fatalf("%+v, %q: got %q, want %q", syntax, text, got, want.Fields[i])
 			}
 		}

@@ -32,21 +32,38 @@ type Row struct {
 // Rows feeds data, which it takes to be the whole stream, and yields its rows. s must have just
 // been reset.
 func (s *Scanner) Rows(data []byte) iter.Seq[Row] {
-	return func(yield func(Row) bool) {
-		w := walker{s: s, data: data, yield: yield}
-		s.visit = w.visit
-		defer func() { s.visit = nil }()
-		// Small steps at first, since many callers want only a few rows.
-		for rest, step := data, 4*groupBytes; len(rest) > 0 && !w.stopped; step = batchBytes {
-			n := min(len(rest), step)
-			s.Feed(rest[:n])
-			rest = rest[n:]
+	return func(yield func(Row) bool) { s.walk(&walker{s: s, data: data, yield: yield}) }
+}
+
+// SplitRows is Rows with each row's fields, as they stand with their quotes and padding. The slice
+// of fields is reused.
+func (s *Scanner) SplitRows(data []byte) iter.Seq2[Row, [][]byte] {
+	return func(yield func(Row, [][]byte) bool) {
+		w := &walker{s: s, data: data, splits: true}
+		w.yield = func(row Row) bool {
+			w.fields = append(w.fields, data[w.fieldStart:row.TextEnd])
+			fields := w.fields
+			w.fields, w.fieldStart = fields[:0], row.End
+			return yield(row, fields)
 		}
-		if !w.stopped && s.Finish().UnclosedLine != 0 && !w.stopped {
-			w.row.Fields++
-			w.row.TextEnd, w.row.End, w.row.Unclosed = len(data), len(data), true
-			yield(w.row)
-		}
+		s.walk(w)
+	}
+}
+
+func (s *Scanner) walk(w *walker) {
+	data := w.data
+	s.visit = w.visit
+	defer func() { s.visit = nil }()
+	// Small steps at first, since many callers want only a few rows.
+	for rest, step := data, 4*groupBytes; len(rest) > 0 && !w.stopped; step = batchBytes {
+		n := min(len(rest), step)
+		s.Feed(rest[:n])
+		rest = rest[n:]
+	}
+	if !w.stopped && s.Finish().UnclosedLine != 0 && !w.stopped {
+		w.row.Fields++
+		w.row.TextEnd, w.row.End, w.row.Unclosed = len(data), len(data), true
+		w.yield(w.row)
 	}
 }
 
@@ -56,25 +73,35 @@ type walker struct {
 	yield   func(Row) bool
 	row     Row
 	stopped bool
+
+	// fields are those of the current row that have ended; they are kept only if splits is set.
+	splits     bool
+	fields     [][]byte
+	fieldStart int
 }
 
 func (w *walker) visit() {
 	s := w.s
 	for block := 0; block < blocksIn(s.size) && !w.stopped; block++ {
 		g, i := &s.groups[block/groupBlocks], block%groupBlocks
+		start := s.offset + block*blockBytes
 		rest := through(lastBit(s.size, block))
 		for ends := s.boundaries(g, i); ends != 0 && !w.stopped; ends &= ends - 1 {
 			row := ends ^ (ends - 1)
-			w.add(g, i, rest&row)
+			w.add(g, i, rest&row, start)
 			rest &^= row
-			w.end(g, i, ends&row, s.offset+block*blockBytes+bits.TrailingZeros64(ends))
+			w.end(g, i, ends&row, start+bits.TrailingZeros64(ends))
 		}
-		w.add(g, i, rest)
+		w.add(g, i, rest, start)
 	}
 }
 
-// add credits the current row with part of a block.
-func (w *walker) add(g *group, i int, part uint64) {
+// add credits the current row with part of the block at start.
+func (w *walker) add(g *group, i int, part uint64, start int) {
+	for m := g.separators[i] &^ g.filledEnds[i] & part; w.splits && m != 0; m &= m - 1 {
+		at := start + bits.TrailingZeros64(m)
+		w.fields, w.fieldStart = append(w.fields, w.data[w.fieldStart:at]), at+len(w.s.syntax.Delimiter)
+	}
 	w.row.Fields += bits.OnesCount64(g.separators[i] & part)
 	w.row.Lines += bits.OnesCount64(g.lineEnds[i] & part)
 	if w.s.hiddenGroups > 0 {

@@ -1,0 +1,159 @@
+package blocks
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/binary"
+	"errors"
+	"io"
+	"sync"
+	"time"
+	"unicode/utf8"
+
+	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/scan"
+)
+
+// Batch is records of one key, in the order that they came.
+type Batch struct {
+	// Key has the value of each key column, without its quotes.
+	Key     []string
+	Reason  Reason
+	Records [][]byte
+}
+
+// Batcher groups a table's records by key.
+type Batcher struct {
+	// Columns are names, or numbers from 1.
+	Columns []string
+	Limits  Limits
+	// AsJSON makes each record a JSON array of its values. Otherwise it is its own bytes, line ending and all.
+	AsJSON bool
+	// Release takes each batch, one at a time. Rest, if set, is called whenever no more are due for now.
+	Release func(Batch) error
+	Rest    func() error
+}
+
+// Run batches a body to its end, and releases groups on time even while it is silent. However it ends,
+// every whole record that was read has been released, unless Release failed.
+func (b *Batcher) Run(ctx context.Context, body *measure.Body) error {
+	columns, err := findColumns(body, b.Columns)
+	if err != nil {
+		return err
+	}
+	t := timedBuffer{rest: b.Rest, Buffer: NewBuffer(b.Limits, func(key string, records [][]byte, reason Reason) error {
+		return b.Release(Batch{splitKey(key), reason, records})
+	})}
+	t.timer = time.AfterFunc(time.Hour, t.expire)
+	defer t.timer.Stop()
+
+	reader := newRecordReader(body)
+	var key, record []byte
+	for err == nil {
+		// The lock is taken at the first record, so as not to hold it while the input is silent.
+		var now time.Time
+		err = reader.next(func(raw []byte, fields [][]byte) error {
+			if now.IsZero() {
+				now = t.lock()
+			}
+			if b.AsJSON && !utf8.Valid(raw) {
+				return input.Errorf(input.StatusMalformed,
+					"record %d is not valid UTF-8, which JSON needs; name its encoding with --encoding, or write files with --out", reader.records)
+			} else if b.AsJSON {
+				record = appendJSONArray(record[:0], &body.Syntax, fields)
+				raw = record
+			}
+			key = key[:0]
+			for _, column := range columns {
+				value := fieldAt(&body.Syntax, fields, column)
+				key = append(binary.AppendUvarint(key, uint64(len(value))), value...)
+			}
+			t.fail(func() error { return t.Add(now, string(key), bytes.Clone(raw), len(raw)+len(key)) })
+			return t.err
+		})
+		if !now.IsZero() {
+			t.unlock()
+		}
+		// What a pipe has given up exists nowhere else, so it is read until it stops by itself.
+		if body.Records >= 0 {
+			err = cmp.Or(err, ctx.Err())
+		}
+	}
+
+	t.lock()
+	t.fail(t.Flush)
+	t.fail(t.rest)
+	defer t.mu.Unlock()
+	if t.rest = nil; errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return cmp.Or(t.err, err)
+}
+
+// timedBuffer lets a timer expire groups.
+type timedBuffer struct {
+	*Buffer[string, []byte]
+	rest  func() error
+	mu    sync.Mutex
+	timer *time.Timer
+	// err is the first failure to release, after which nothing more is.
+	err error
+}
+
+func (t *timedBuffer) fail(step func() error) {
+	if t.err == nil && step != nil {
+		t.err = step()
+	}
+}
+
+func (t *timedBuffer) lock() (now time.Time) {
+	t.mu.Lock()
+	now = time.Now()
+	t.fail(func() error { return t.Expire(now) })
+	return now
+}
+
+func (t *timedBuffer) unlock() {
+	defer t.mu.Unlock()
+	if t.fail(t.rest); t.err == nil && !t.Deadline().IsZero() {
+		t.timer.Reset(time.Until(t.Deadline()))
+	}
+}
+
+func (t *timedBuffer) expire() {
+	t.lock()
+	t.unlock()
+}
+
+func splitKey(key string) (values []string) {
+	for rest := []byte(key); len(rest) > 0; {
+		length, n := binary.Uvarint(rest)
+		values, rest = append(values, string(rest[n:n+int(length)])), rest[n+int(length):]
+	}
+	return values
+}
+
+// appendJSONArray spares each field the string and the reflection that encoding/json would need.
+func appendJSONArray(out []byte, syntax *scan.Syntax, fields [][]byte) []byte {
+	const digits = "0123456789abcdef"
+	out = append(out, '[')
+	for _, field := range fields {
+		out = append(out, '"')
+		value, plain := syntax.Value(field), 0
+		for i, b := range value {
+			if b >= ' ' && b != '"' && b != '\\' {
+				continue
+			}
+			if out, plain = append(out, value[plain:i]...), i+1; b < ' ' {
+				out = append(out, '\\', 'u', '0', '0', digits[b>>4], digits[b&15])
+			} else {
+				out = append(out, '\\', b)
+			}
+		}
+		out = append(append(out, value[plain:]...), '"', ',')
+	}
+	out[len(out)-1] = ']'
+	return out
+}

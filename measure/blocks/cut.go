@@ -1,0 +1,80 @@
+// Package blocks divides a table's records among loaders: into byte ranges that hold whole records,
+// or into batches by key.
+package blocks
+
+import (
+	"iter"
+
+	"github.com/weighbridge/weighbridge/measure"
+)
+
+// Block is a byte range that holds whole records. A file's blocks follow one another from the end of
+// its header to the start of any footer.
+type Block struct {
+	Offset  int64 `json:"offset"`
+	Bytes   int64 `json:"bytes"`
+	Records int64 `json:"records"`
+	// Path is that of the part, if the block was written to one.
+	Path string `json:"path,omitempty"`
+}
+
+// Rule says how many records the blocks so far are to hold once the next is added. It is told of the
+// next block's number, from 1, and of where that starts.
+type Rule func(t *measure.Table, number int64, from measure.Mark) (records int64, err error)
+
+// ByRecords puts n records in each block but the last.
+func ByRecords(n int64) Rule {
+	return func(t *measure.Table, _ int64, from measure.Mark) (int64, error) {
+		return from.Records + min(n, t.Records), nil
+	}
+}
+
+// ByBytes fills each block up to n bytes. A longer record has a block to itself.
+func ByBytes(n int64) Rule {
+	return func(t *measure.Table, _ int64, from measure.Mark) (int64, error) {
+		return t.RecordsWithin(from.Offset + min(n, t.End))
+	}
+}
+
+// IntoParts makes n blocks of about the same size, or one for each record if there are fewer.
+func IntoParts(n int64) Rule {
+	return func(t *measure.Table, number int64, from measure.Mark) (int64, error) {
+		left := n - number + 1
+		if left <= 1 {
+			return t.Records, nil
+		}
+		even := from.Offset + (t.End-from.Offset)/left
+		records, err := t.RecordsWithin(even)
+		if err == nil && records < t.Records {
+			var before, after int64
+			if before, err = t.RecordEnd(records); err == nil {
+				after, err = t.RecordEnd(records + 1)
+			}
+			if after-even < even-before {
+				records++
+			}
+		}
+		return min(records, t.Records-(left-1)), err
+	}
+}
+
+// Cut yields a table's blocks. An error comes last, and voids them.
+func Cut(t *measure.Table, rule Rule) iter.Seq2[Block, error] {
+	return func(yield func(Block, error) bool) {
+		from := measure.Mark{Offset: t.Start}
+		for number := int64(1); from.Records < t.Records; number++ {
+			records, err := rule(t, number, from)
+			to := measure.Mark{Offset: t.End, Records: min(max(records, from.Records+1), t.Records)}
+			if err == nil && to.Records < t.Records {
+				to.Offset, err = t.RecordEnd(to.Records)
+			}
+			if !yield(Block{Offset: from.Offset, Bytes: to.Offset - from.Offset, Records: to.Records - from.Records}, err) || err != nil {
+				return
+			}
+			from = to
+		}
+		if err := t.File.Verify(); err != nil {
+			yield(Block{}, err)
+		}
+	}
+}

@@ -1,0 +1,65 @@
+package blocks
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+)
+
+// Folder takes files that are written under a hidden folder and then published by their real names,
+// never over one that is there.
+type Folder struct {
+	path, staging string
+}
+
+// NewFolder makes the folder if it is missing. The Folder must be closed.
+func NewFolder(path string) (*Folder, error) {
+	if err := os.MkdirAll(path, 0o777); err != nil {
+		return nil, err
+	}
+	staging, err := os.MkdirTemp(path, ".weighbridge-*.part")
+	return &Folder{path, staging}, err
+}
+
+// Path is where a file will be once it is published.
+func (f *Folder) Path(name string) string { return filepath.Join(f.path, name) }
+
+// Taken says whether something has that name already.
+func (f *Folder) Taken(name string) bool {
+	_, err := os.Lstat(f.Path(name))
+	return err == nil
+}
+
+func (f *Folder) checkFree(name string) error {
+	if f.Taken(name) {
+		return fmt.Errorf("%s is in the way, and is never overwritten; remove it or choose another folder", f.Path(name))
+	}
+	return nil
+}
+
+// Stage writes a file where nobody looks for it. It may be called from many goroutines.
+func (f *Folder) Stage(name string, write func(io.Writer) error) error {
+	file, err := os.Create(filepath.Join(f.staging, name))
+	if err != nil {
+		return err
+	}
+	return errors.Join(write(file), file.Close())
+}
+
+// Publish gives a staged file its real name.
+func (f *Folder) Publish(name string) error {
+	staged := filepath.Join(f.staging, name)
+	// A link fails if the name is taken, where a rename would not; but not every filesystem has links.
+	if os.Link(staged, f.Path(name)) == nil {
+		return os.Remove(staged)
+	}
+	if err := f.checkFree(name); err != nil {
+		return err
+	}
+	return os.Rename(staged, f.Path(name))
+}
+
+// Close removes whatever was not published.
+func (f *Folder) Close() error { return os.RemoveAll(f.staging) }

@@ -1,0 +1,108 @@
+package blocks
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"hash/maphash"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/weighbridge/weighbridge/measure"
+)
+
+const (
+	// maxKeys bounds memory. With no more distinct values than this, every figure is exact.
+	maxKeys       = 50_000
+	maxShownBytes = 120
+)
+
+// KeyWeight is the weight of the records that have one value.
+type KeyWeight struct {
+	// Value is cut short if it is long.
+	Value   string `json:"value"`
+	Records int64  `json:"records"`
+	Bytes   int64  `json:"bytes"`
+	// Missed is how many more bytes it may have had. If it is 0 the figures are exact.
+	Missed int64 `json:"missed_bytes,omitempty"`
+}
+
+// KeyWeights is how a table's weight is spread over the values of a column.
+type KeyWeights struct {
+	Column string `json:"column"`
+	// Heaviest is in order of bytes.
+	Heaviest []KeyWeight `json:"heaviest"`
+	Records  int64       `json:"records"`
+	Bytes    int64       `json:"bytes"`
+	// Distinct is the number of values, or 0 if there were too many to keep.
+	Distinct int `json:"distinct,omitempty"`
+}
+
+// WeighKeys finds the n heaviest values of a column, over all the tables of a location.
+func WeighKeys(ctx context.Context, location, column string, n int, opts measure.Options) (KeyWeights, error) {
+	weights := KeyWeights{Column: column}
+	tally := keyTally{seed: maphash.MakeSeed(), keys: map[uint64]*KeyWeight{}}
+	err := measure.Read(ctx, location, opts, func(body *measure.Body) error {
+		if body.Records == 0 {
+			return nil
+		}
+		columns, err := findColumns(body, []string{column})
+		for reader := newRecordReader(body); err == nil; {
+			err = cmp.Or(ctx.Err(), reader.next(func(raw []byte, fields [][]byte) error {
+				tally.add(fieldAt(&body.Syntax, fields, columns[0]), int64(len(raw)))
+				weights.Records, weights.Bytes = weights.Records+1, weights.Bytes+int64(len(raw))
+				return nil
+			}))
+		}
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		return err
+	})
+	if err != nil {
+		return KeyWeights{}, err
+	}
+	if tally.dropped == 0 {
+		weights.Distinct = len(tally.keys)
+	}
+	heaviest := slices.SortedFunc(maps.Values(tally.keys), func(a, b *KeyWeight) int {
+		return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), strings.Compare(a.Value, b.Value))
+	})
+	for _, key := range heaviest[:min(n, len(heaviest))] {
+		weights.Heaviest = append(weights.Heaviest, *key)
+	}
+	return weights, nil
+}
+
+// keyTally forgets the lighter half of its keys whenever it is full. A key that comes back may have
+// lost as much as the heaviest one forgotten.
+type keyTally struct {
+	seed    maphash.Seed
+	keys    map[uint64]*KeyWeight
+	dropped int64
+}
+
+func (t *keyTally) add(value []byte, bytes int64) {
+	hash := maphash.Bytes(t.seed, value)
+	key := t.keys[hash]
+	if key == nil {
+		if len(t.keys) == maxKeys {
+			t.forget()
+		}
+		key = &KeyWeight{Value: strings.ToValidUTF8(string(value[:min(len(value), maxShownBytes)]), "\uFFFD"), Missed: t.dropped}
+		t.keys[hash] = key
+	}
+	key.Records, key.Bytes = key.Records+1, key.Bytes+bytes
+}
+
+func (t *keyTally) forget() {
+	most := make([]int64, 0, len(t.keys))
+	for _, key := range t.keys {
+		most = append(most, key.Bytes+key.Missed)
+	}
+	slices.Sort(most)
+	t.dropped = most[len(most)/2]
+	maps.DeleteFunc(t.keys, func(_ uint64, key *KeyWeight) bool { return key.Bytes+key.Missed <= t.dropped })
+}

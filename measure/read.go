@@ -1,0 +1,110 @@
+package measure
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+
+	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/scan"
+)
+
+// Body is the rows of one table, unpacked, and decoded if an encoding is known.
+type Body struct {
+	io.Reader
+	Path   string
+	Format dialect.Format
+	Syntax scan.Syntax
+	// Header has the header's lines, and Names its fields.
+	Header []byte
+	Names  []string
+	// Records is how many there are before any footer, or -1 in a pipe, where nobody knows.
+	Records int64
+}
+
+// Read hands each table of a location to read, in order, and stops at the first error. Files are
+// counted first, so that none is read in a way that its later rows contradict, nor is any read if one
+// is broken. A pipe is handed over as soon as its first rows have come.
+func Read(ctx context.Context, location string, opts Options, read func(*Body) error) error {
+	j, err := newJob(opts)
+	if err != nil {
+		return err
+	}
+	if location == StdinPath && j.Stdin != nil {
+		return j.readPipe(ctx, read)
+	}
+	counts, err := Count(ctx, []string{location}, opts)
+	if err != nil {
+		return err
+	}
+	counted := map[string]*FileCount{}
+	for i, file := range counts.Files {
+		if counted[file.Path] = &counts.Files[i]; file.Weight == nil {
+			return input.Errorf(file.Status, "%s: %s", file.Path, file.Error)
+		}
+	}
+	return j.readTargets(ctx, j.list(ctx, []string{location}), counted, read)
+}
+
+// readTargets takes nil for counted if there was no count.
+func (j *job) readTargets(ctx context.Context, targets []target, counted map[string]*FileCount, read func(*Body) error) error {
+	progress := new(Progress).start(targets)
+	for i := range targets {
+		t := &targets[i]
+		var failed error
+		j.look = func(c *content, head []byte, reading *dialect.Reading) error {
+			outcome := t.outcome(c.describe(FileCount{Outcome: Outcome{Format: reading.Format}}).Outcome, nil)
+			body := newBody(outcome.Path, head, c.reader, reading)
+			body.Format = outcome.Format
+			switch count := counted[outcome.Path]; {
+			case count != nil && count.body != nil:
+				body.Format, body.Syntax, body.Records = count.Format, count.body.syntax, count.Records
+			case count != nil:
+				body.Format = count.Format
+			case counted != nil:
+				return errPassedOver
+			}
+			if failed = read(body); failed != nil {
+				return errSeen
+			}
+			return errPassedOver
+		}
+		_, err := j.unpackTarget(ctx, t, &progress[i])
+		switch {
+		case failed != nil:
+			return failed
+		case err != nil && !errors.Is(err, errPassedOver):
+			return err
+		}
+		if now := j.FS.List(ctx, t.Path)[0]; !t.stdin && !isCounted(counted, now) {
+			return input.Errorf(input.StatusChanged, "%s changed while it was being read", t.Path)
+		}
+	}
+	return nil
+}
+
+// errPassedOver ends the weighing of one member, and lets the next begin.
+var errPassedOver = errors.New("it has been read")
+
+func isCounted(counted map[string]*FileCount, e input.Entry) bool {
+	if count := counted[e.Path]; count != nil {
+		return count.Identity == e.Identity
+	}
+	for _, count := range counted {
+		if count.File() == e.Path {
+			return count.Identity == e.Identity
+		}
+	}
+	return false
+}
+
+func newBody(path string, head []byte, rest io.Reader, reading *dialect.Reading) *Body {
+	above := head[:reading.BodyStart]
+	start, names := headerOf(scan.New(reading.Syntax), above, reading.Syntax, reading.Head.Header)
+	return &Body{
+		Reader: io.MultiReader(bytes.NewReader(head[reading.BodyStart:]), rest), Path: path,
+		Format: reading.Format, Syntax: reading.Syntax, Header: bytes.Clone(above[start:]), Names: names, Records: -1,
+	}
+}
