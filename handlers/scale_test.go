@@ -86,3 +86,15 @@ func BenchmarkPages(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkManySources times Weigh all on 2,000 small files in one folder, each a source.
+func BenchmarkManySources(b *testing.B) {
+	a := newApp(b)
+	for i := range 2000 {
+		a.write(fmt.Sprintf("many/%05d.csv", i), smallCSV)
+	}
+	a.plan("/api/v1/sources/bulk", `{"path": "many"}`)
+	for b.Loop() {
+		a.weighMany("", "")
+	}
+}
