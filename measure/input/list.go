@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 )
 
@@ -39,7 +38,7 @@ func (l *lister) expand(ctx context.Context, location string) error {
 	}
 	meta, err := l.volume.stat(location)
 	if l.surveys && (err == nil && !meta.kind.IsDir() || err != nil && !hasGlob(location)) {
-		l.surveyBeside(ctx, location)
+		l.surveyBeside(location)
 	}
 	switch {
 	case err == nil && meta.kind.IsDir():
@@ -151,10 +150,8 @@ func (l *lister) read(ctx context.Context, folder string, at places) ([]child, e
 			c.meta, c.err = h.lstat(name)
 			children = append(children, c)
 		}
-		if role := l.roleOf(name); role != Data && !c.asFile {
-			if meta, err := h.lstat(name); err == nil && (!meta.kind.IsDir() || !isDataFolder(name) && !isHidden(name)) {
-				l.companions = append(l.companions, meta.entry(filepath.Join(folder, name), role))
-			}
+		if l.surveys && !c.asFile && roleOf(name) != Data {
+			l.addCompanion(h, folder, name)
 		}
 	}
 	return children, nil
@@ -193,22 +190,8 @@ func (m metadata) entry(path string, role Role) Entry {
 	return Entry{Path: path, Identity: m.identity, ChangedNS: m.changedNS, Role: role}
 }
 
-// surveyBeside gathers the companions of one file, which may not have come yet.
-func (l *lister) surveyBeside(ctx context.Context, path string) {
-	beside := lister{volume: l.volume, pattern: glob{"/"}, surveys: true} // which no name matches
-	_, _ = beside.read(ctx, filepath.Dir(path), beside.pattern.start())
-	l.companions = slices.DeleteFunc(beside.companions, func(e Entry) bool { return e.Path == filepath.Clean(path) })
-}
-
 func (l *lister) fail(path string, err error) {
 	l.entries = append(l.entries, Entry{Path: path, Err: err})
 }
 
 func orWorkingDir(folder string) string { return cmp.Or(folder, ".") }
-
-func (l *lister) roleOf(name string) Role {
-	if !l.surveys {
-		return Data
-	}
-	return roleOf(name)
-}
