@@ -1,0 +1,95 @@
+package plan
+
+import (
+	"errors"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Loaded is a table's count in the target.
+type Loaded struct {
+	Table   string `json:"table"`
+	Records int64  `json:"records"`
+}
+
+var countPatterns = sync.OnceValue(func() (p struct{ chatter, gap, spaced, pair *regexp.Regexp }) {
+	p.chatter = regexp.MustCompile(`(?i)^(?:[^\s,;|]*[=\-(*][#>](?:\s|$)|\w*>(?:\s|$)|MariaDB \[|(?:select|union|order by) |Time: |Completion time: |Changed database context|#|--)`)
+	p.gap = regexp.MustCompile(`\s{2,}`)
+	const name, figure = `^(.*?[^\s,:=])`, `"?(\d[\d,.'_ ’\x{a0}\x{202f}]*)"?,*$`
+	p.spaced = regexp.MustCompile(name + `(?:\s*[,:=]\s*|\s+)` + figure)
+	p.pair = regexp.MustCompile(name + `\s*[,:=]\s*` + figure)
+	return p
+})
+
+// ParseCounts reads table,count rows, or what psql, mysql or sqlcmd print for a query that gives them.
+func ParseCounts(r io.Reader) ([]Loaded, error) {
+	text, err := readText(r, MaxListBytes)
+	if err != nil {
+		return nil, err
+	}
+	var counts []Loaded
+	seen, headings := map[string]int64{}, map[string]bool{}
+	lines := strings.Split(withLineFeeds(text), "\n")
+	for i, line := range lines {
+		if line = strings.TrimSpace(line); isRule(line) || isFooter(line) || countPatterns().chatter.MatchString(line) {
+			continue
+		}
+		count, ok := parseCountRow(line)
+		earlier, repeated := seen[count.Table]
+		underlined := i+1 < len(lines) && strings.Contains(lines[i+1], "--") && !strings.ContainsAny(line, "0123456789")
+		switch {
+		case !ok && (len(counts) == 0 || headings[line] || underlined):
+			headings[line] = true
+		case !ok:
+			return nil, lineError(i+1, "%.80q is not a table and one whole number", line)
+		case repeated && earlier != count.Records:
+			return nil, lineError(i+1, "%.80q has two different counts; if they are two tables, add their schemas", count.Table)
+		case !repeated:
+			seen[count.Table], counts = count.Records, append(counts, count)
+		}
+	}
+	if len(counts) == 0 {
+		return nil, errors.New("has no counts; give a table and one whole number on each line, such as orders,1200")
+	}
+	return counts, nil
+}
+
+// countOf takes a row with one number, in any column, and a table with or without its schema.
+func countOf(cells []string) (count Loaded, ok bool) {
+	var names []string
+	numbers := 0
+	for _, cell := range cells {
+		cell = strings.Trim(strings.TrimSpace(cell), `"`)
+		if n, isNumber := parseCount(cell); isNumber {
+			count.Records = n
+			numbers++
+		} else if cell != "" {
+			names = append(names, cell)
+		}
+	}
+	count.Table = parseName(strings.Join(names, ".")).String()
+	return count, numbers == 1 && count.Table != ""
+}
+
+func parseCountRow(line string) (Loaded, bool) {
+	for _, separator := range []string{"|", "│", "\t", ";"} {
+		if strings.Contains(line, separator) {
+			return countOf(strings.Split(line, separator))
+		}
+	}
+	if cells := countPatterns().gap.Split(line, -1); len(cells) > 1 && !slices.ContainsFunc(cells, func(c string) bool { return strings.TrimRight(c, ",:") != c }) {
+		return countOf(cells)
+	}
+	// Commas may part the thousands as well as the cells, so the number is taken from the end.
+	for _, pattern := range []*regexp.Regexp{countPatterns().spaced, countPatterns().pair} {
+		if m := pattern.FindStringSubmatch(line); m != nil {
+			if count, ok := countOf(append(strings.Split(m[1], ","), strings.TrimRight(m[2], ", "))); ok {
+				return count, true
+			}
+		}
+	}
+	return countOf(strings.Split(line, ","))
+}

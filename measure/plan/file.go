@@ -1,0 +1,100 @@
+package plan
+
+import (
+	"cmp"
+
+	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/dialect"
+)
+
+// File is what a plan needs to know of a file, an archive member or a sheet.
+type File struct {
+	Path string `json:"path"`
+	// Source is the name of the source that led to it, if one did.
+	Source string `json:"source,omitempty"`
+	// Error is why it could not be weighed. It then has no Size.
+	Error string `json:"error,omitempty"`
+	*Size
+	// CanCut is set when a loader can start in the middle of it.
+	CanCut bool `json:"can_cut,omitempty"`
+}
+
+// Size is a physical weight.
+type Size struct {
+	Records int64 `json:"records"`
+	// Bytes is what a loader reads, and StoredBytes what a transfer moves.
+	Bytes       int64 `json:"bytes"`
+	StoredBytes int64 `json:"stored_bytes"`
+	// Estimated is set unless Records is a count. The truth may lie up to MarginRecords to either
+	// side, or anywhere if Unbounded.
+	Estimated     bool  `json:"estimated,omitempty"`
+	MarginRecords int64 `json:"margin_records,omitempty"`
+	Unbounded     bool  `json:"unbounded,omitempty"`
+}
+
+func (s *Size) add(other Size) {
+	s.Records += other.Records
+	s.Bytes += other.Bytes
+	s.StoredBytes += other.StoredBytes
+	s.MarginRecords += other.MarginRecords
+	s.Estimated, s.Unbounded = s.Estimated || other.Estimated, s.Unbounded || other.Unbounded
+}
+
+// Unit is what work is measured in.
+type Unit string
+
+// The units, as they appear in JSON.
+const (
+	Records Unit = "records"
+	Bytes   Unit = "bytes"
+)
+
+func (s *Size) in(unit Unit) int64 {
+	if unit == Bytes {
+		return s.Bytes
+	}
+	return s.Records
+}
+
+// Counted turns the results of [measure.Count] into files to plan.
+func Counted(counts []measure.FileCount) []File {
+	files := make([]File, len(counts))
+	for i, c := range counts {
+		var size *Size
+		if c.Weight != nil {
+			size = &Size{Records: c.Records, Bytes: c.UnpackedBytes(), StoredBytes: c.Bytes}
+		}
+		files[i] = newFile(c.Outcome, size)
+	}
+	return files
+}
+
+// Estimated turns the results of [measure.Estimate] into files to plan.
+func Estimated(estimates []measure.FileEstimate) []File {
+	files := make([]File, len(estimates))
+	for i, e := range estimates {
+		var size *Size
+		if e.Approximation != nil {
+			size = &Size{Records: e.Records, Bytes: cmp.Or(e.ExpandedBytes, e.Bytes), StoredBytes: e.Bytes, Estimated: !e.Exact}
+			if e.Interval != nil {
+				size.MarginRecords = max(e.Records-e.Low, e.High-e.Records)
+			}
+			size.Unbounded = !e.Exact && e.Interval == nil
+		}
+		files[i] = newFile(e.Outcome, size)
+	}
+	return files
+}
+
+func newFile(o measure.Outcome, size *Size) File {
+	file := File{Path: o.Path, Source: o.Source, Size: size}
+	if size == nil {
+		file.Error = cmp.Or(o.Error, string(o.Status))
+		return file
+	}
+	switch o.Format.Kind {
+	case dialect.Delimited, dialect.CopyText, dialect.JSONLines, dialect.Text, dialect.FixedWidth, dialect.FixedLength:
+		file.CanCut = o.Format.Packing == "" && o.Member == "" && o.Path != measure.StdinPath
+	}
+	return file
+}

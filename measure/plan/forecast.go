@@ -1,0 +1,131 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/dustin/go-humanize/english"
+)
+
+// ErrNoRate is the answer to a forecast with nothing to go on.
+var ErrNoRate = errors.New("a forecast needs your load rate or the times of real loads; how fast the files were weighed says nothing about your database")
+
+// Forecast is how long a plan takes. A span is nil when its rate was not given.
+type Forecast struct {
+	Load        *Span `json:"load,omitempty"`
+	WithoutKeys *Span `json:"load_without_keys,omitempty"`
+	Transfer    *Span `json:"transfer,omitempty"`
+	// Assumptions are sentences, to be shown with the spans.
+	Assumptions []string `json:"assumptions"`
+}
+
+// Span is a range of times.
+type Span struct {
+	LowSeconds  float64 `json:"low_seconds"`
+	HighSeconds float64 `json:"high_seconds"`
+}
+
+func (s Span) String() string {
+	low, high := FormatSeconds(s.LowSeconds), FormatSeconds(s.HighSeconds)
+	if low == high {
+		return "about " + low
+	}
+	return low + " to " + high
+}
+
+// FormatSeconds writes a time with no more digits than a forecast has.
+func FormatSeconds(seconds float64) string {
+	minutes := math.Round(seconds / 60)
+	switch {
+	case seconds < 9.95:
+		return fmt.Sprintf("%.1f s", seconds)
+	case seconds < 119.5:
+		return fmt.Sprintf("%.0f s", seconds)
+	case minutes < 60:
+		return fmt.Sprintf("%.0f min", minutes)
+	case minutes < 48*60:
+		return fmt.Sprintf("%.0f h %02.0f min", math.Floor(minutes/60), math.Mod(minutes, 60))
+	default:
+		return fmt.Sprintf("%.1f days", seconds/86400)
+	}
+}
+
+// Forecast gives the time to load at one worker's speed, and to transfer over a link. Either may be nil.
+func (p *Plan) Forecast(speed *Speed, link *Rate) (*Forecast, error) {
+	switch {
+	case speed == nil && link == nil:
+		return nil, ErrNoRate
+	case p.Total == nil:
+		return nil, errors.New("there is nothing to forecast, since no file is in the plan")
+	case speed != nil && speed.Unit != p.Schedule.Unit:
+		return nil, fmt.Errorf("the rate is in %s, but the plan is in %s", speed.Unit, p.Schedule.Unit)
+	case link != nil && link.Unit != Bytes:
+		return nil, errors.New("a transfer rate is in bytes or bits, such as 120 MB/s or 1 Gbit/s")
+	case speed != nil && !(speed.PerSecond > 0), link != nil && !(link.Low > 0):
+		return nil, errors.New("a rate must be above zero")
+	}
+	f := &Forecast{}
+	if speed != nil {
+		p.forecastLoad(f, *speed)
+	}
+	if link != nil {
+		slowest, pace := link.Low, ""
+		if link.Low == link.High {
+			slowest, pace = link.Low*(1-allowance), " at best, and at three quarters of that at worst"
+		}
+		stored := float64(p.Total.StoredBytes)
+		f.Transfer = &Span{stored / link.High, stored / slowest}
+		f.assume("The transfer moves %s, as stored, at %s%s. It is not part of the load's time.", Bytes.Format(stored), link, pace)
+	}
+	if left := p.leftOut(); left > 0 {
+		f.assume("It leaves out %s that failed or had no single table, so the whole takes longer.", english.Plural(left, "file", ""))
+	}
+	return f, nil
+}
+
+func (p *Plan) leftOut() int {
+	paths := map[string]bool{}
+	for _, file := range p.Failed {
+		paths[file.Path] = true
+	}
+	for _, ambiguity := range p.Ambiguous {
+		paths[ambiguity.Path] = true
+	}
+	return len(paths) + len(p.UnmatchedFiles)
+}
+
+func (f *Forecast) assume(format string, args ...any) {
+	f.Assumptions = append(f.Assumptions, fmt.Sprintf(format, args...))
+}
+
+func (p *Plan) forecastLoad(f *Forecast, speed Speed) {
+	f.assume("%s", speed.Basis)
+	margin := 0.0
+	if speed.Unit == Records && p.Total.MarginRecords > 0 {
+		margin = float64(p.Total.MarginRecords) / float64(max(1, p.Total.Records))
+		f.assume("The records are estimated, so the range is %.1f%% wider on each side.", 100*margin)
+	}
+	if p.Total.Unbounded {
+		f.assume("Some files have an estimate with no interval, and the range does not cover its error; count them to be sure.")
+	}
+	span := func(s Schedule) *Span {
+		starts := float64(len(s.Tasks)) * speed.StartSeconds
+		return &Span{
+			LowSeconds:  (float64(s.Length)/speed.PerSecond + starts/float64(s.Workers)) * speed.LowFactor * max(0, 1-margin),
+			HighSeconds: (float64(s.Work)/speed.PerSecond + starts) * speed.HighFactor * (1 + margin),
+		}
+	}
+	f.Load = span(p.Schedule)
+	if p.Schedule.Workers > 1 {
+		f.assume("At the low end each of the %d workers keeps that speed. At the high end the target is the limit, and together they are no faster than one.", p.Schedule.Workers)
+	}
+	f.assume("Every table loads at the same number of %s a second.", speed.Unit)
+	if speed.LargestLoad > 0 && p.Schedule.Work > 10*speed.LargestLoad {
+		f.assume("The speed holds for a load %s times the largest recorded, although indexes slow as they grow.", number(p.Schedule.Work/speed.LargestLoad))
+	}
+	if p.ForeignKeys > 0 {
+		f.WithoutKeys = span(p.WithoutKeys)
+		f.assume("The time without keys does not include adding them afterwards.")
+	}
+}

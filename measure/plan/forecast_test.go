@@ -1,0 +1,82 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"strings"
+	"testing"
+)
+
+func TestRates(t *testing.T) {
+	for text, want := range map[string]Rate{
+		"50k records/s": {Records, 5e4, 5e4}, "50,000 rows per second": {Records, 5e4, 5e4}, "50 000": {Records, 5e4, 5e4},
+		"3 million rows a minute": {Records, 5e4, 5e4}, "3.6M/h": {Records, 1e3, 1e3}, "2000 rps": {Records, 2e3, 2e3},
+		"40-60k rows/s": {Records, 4e4, 6e4}, "500 to 2k": {Records, 500, 2e3}, "80–120 MB/s": {Bytes, 8e7, 12e7},
+		"120MB/s": {Bytes, 12e7, 12e7}, "1,5 GB/s": {Bytes, 15e8, 15e8}, "1 MiB/s": {Bytes, 1 << 20, 1 << 20},
+		"1 Gbit/s": {Bytes, 125e6, 125e6}, "100 Mbps": {Bytes, 125e5, 125e5}, "8 Gb/s": {Bytes, 1e9, 1e9}, "100 mbps": {Bytes, 125e5, 125e5},
+	} {
+		if got, err := ParseRate(text); err != nil || got != want {
+			t.Errorf("%s: got %#v, %v", text, got, err)
+		}
+	}
+	for _, text := range []string{"", "fast", "0 rows/s", "-5", "120 mb/s", "50.000 rows/s", "60k-40k", "5 rows-9 MB/s", "1,2,3"} {
+		if got, err := ParseRate(text); err == nil {
+			t.Errorf("%q was read as %v", text, got)
+		}
+	}
+}
+
+func TestForecastFromRates(t *testing.T) {
+	p := planOf(t, []File{csvFile("a", 6_000_000)}, nil, Options{Workers: 4})
+	f, err := p.Forecast(new(Rate{Records, 10_000, 50_000}.Speed()), &Rate{Bytes, 1e7, 1e7})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := fmt.Sprint(f.Load, "; ", f.Transfer); got != "30 s to 10 min; 60 s to 80 s" {
+		t.Error(got)
+	}
+	if _, err := p.Forecast(nil, nil); !errors.Is(err, ErrNoRate) {
+		t.Errorf("with no rate: %v", err)
+	}
+}
+
+func TestFitHoldsTheNextLoad(t *testing.T) {
+	const trials = 2000
+	r := rand.New(rand.NewPCG(1, 2))
+	for _, n := range []int{3, 5, 20} {
+		held := 0
+		for range trials {
+			loads := make([]Load, n+1)
+			for i := range loads {
+				records := math.Pow(10, 5+2*r.Float64())
+				loads[i] = Load{Records: int64(records), Seconds: (2 + records/50_000) * math.Exp(0.2*r.NormFloat64())}
+			}
+			speed, err := Fit(loads[1:])
+			if err != nil {
+				t.Fatal(err)
+			}
+			if ratio := loads[0].Seconds / (speed.StartSeconds + float64(loads[0].Records)/speed.PerSecond); ratio >= speed.LowFactor && ratio <= speed.HighFactor {
+				held++
+			}
+		}
+		t.Logf("%d loads: the range held %.1f%%", n, 100*float64(held)/trials)
+		if held < trials*90/100 || held > trials*98/100 {
+			t.Errorf("%d loads: the range held %d of %d", n, held, trials)
+		}
+	}
+}
+
+func TestFitChoosesTheUnitThatExplainsTheTimes(t *testing.T) {
+	loads, err := ParseLoads(strings.NewReader("Table;Rows;Size;Time\r\na;1.000;100 MB;10\r\nb;9 000;600 MB;0:01:00\r\nc;50;900000000;1m30s\r\n"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if speed, err := Fit(loads); err != nil || speed.Unit != Bytes || math.Abs(speed.PerSecond-1e7) > 1 {
+		t.Errorf("got %+v, %v from %+v", speed, err, loads)
+	}
+	if _, err := ParseLoads(strings.NewReader("records,seconds\n1,200,30\n")); err == nil {
+		t.Error("a row with an unquoted thousands comma was taken")
+	}
+}

@@ -1,0 +1,268 @@
+// Package plan turns weights into a plan for loading them: the order that foreign keys allow, a
+// schedule on several workers, a forecast of the time, and a check of what arrived. It opens no files.
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+)
+
+// DefaultWorkers is the number of workers when [Options] gives none.
+const DefaultWorkers = 4
+
+// Options adjust [New]. The zero value is ready to use.
+type Options struct {
+	Workers int
+	// Unit is what a task's length is measured in; the default is records. A forecast needs that of its [Speed].
+	Unit Unit
+}
+
+// Plan is how to load some files.
+type Plan struct {
+	ForeignKeys int `json:"foreign_keys"`
+	// Waves has every table, each in the first wave after those of its parents.
+	Waves [][]string `json:"waves"`
+	// Tables are in the order of their waves, and then heaviest by movement first.
+	Tables []Table `json:"tables"`
+	Cycles []Cycle `json:"cycles"`
+	// CriticalPath is the chain of tables and cycles that takes longest, parents first.
+	CriticalPath []string `json:"critical_path"`
+	Schedule     Schedule `json:"schedule"`
+	// WithoutKeys is the schedule for those who add the constraints afterwards.
+	WithoutKeys Schedule `json:"without_keys"`
+	// Total is that of the files in the schedule, and nil if there are none.
+	Total *Size `json:"total,omitempty"`
+
+	// These files are left out of every figure.
+	Failed         []File      `json:"failed"`
+	UnmatchedFiles []File      `json:"unmatched_files"`
+	Ambiguous      []Ambiguity `json:"ambiguous"`
+	// UnmatchedTables have no file. They keep their place in the order.
+	UnmatchedTables []string `json:"unmatched_tables"`
+	Notes           []string `json:"notes"`
+}
+
+// Table is a table's place in a plan.
+type Table struct {
+	Name   string `json:"name"`
+	Schema string `json:"schema,omitempty"`
+	// Size is nil if the table has no file, or one that Failed.
+	*Size
+	Failed bool `json:"failed,omitempty"`
+	// MovementWeight is its records plus those of every table that depends on it, each counted once.
+	MovementWeight int64 `json:"movement_weight"`
+	// Incomplete is set when MovementWeight lacks a file that failed, and so is only a least value.
+	Incomplete bool `json:"incomplete,omitempty"`
+	// Wave counts from 1.
+	Wave          int      `json:"wave"`
+	Parents       []string `json:"parents,omitempty"`
+	SelfReference bool     `json:"self_reference,omitempty"`
+	Cycle         string   `json:"cycle,omitempty"`
+	Files         []string `json:"files,omitempty"`
+	Partitions    []Name   `json:"partitions,omitempty"`
+}
+
+// Cycle is a set of tables that depend on one another, to be loaded as one unit.
+type Cycle struct {
+	Name   string   `json:"name"`
+	Tables []string `json:"tables"`
+}
+
+// Ambiguity is a file whose name fits several tables.
+type Ambiguity struct {
+	Path   string   `json:"path"`
+	Tables []string `json:"tables"`
+}
+
+// New plans the load of the files. With a nil or empty schema, the files' names are the tables.
+func New(files []File, schema *Schema, opts Options) (*Plan, error) {
+	opts.Workers, opts.Unit = cmp.Or(opts.Workers, DefaultWorkers), cmp.Or(opts.Unit, Records)
+	if opts.Workers < 1 || opts.Workers > MaxWorkers {
+		return nil, fmt.Errorf("the number of workers must be from 1 to %d", MaxWorkers)
+	} else if opts.Unit != Records && opts.Unit != Bytes {
+		return nil, fmt.Errorf("work is measured in records or bytes, not in %q", opts.Unit)
+	}
+	c, err := newCatalog(cmp.Or(schema, &Schema{}))
+	if err != nil {
+		return nil, err
+	}
+	var matches [][]int
+	if len(c.names) == 0 {
+		matches = c.inferTables(files)
+	} else {
+		matches = c.match(files)
+	}
+	p := &Plan{
+		ForeignKeys: len(c.edges), Waves: [][]string{}, Cycles: []Cycle{}, Failed: []File{}, UnmatchedFiles: []File{},
+		Ambiguous: []Ambiguity{}, UnmatchedTables: []string{}, Notes: []string{},
+	}
+	place, parents := p.listTables(c)
+	groups, groupOf := groupTables(parents)
+	earlier := map[string]File{}
+	for i, file := range files {
+		if len(matches[i]) == 1 && p.isCopy(file, earlier) {
+			continue
+		}
+		if table, ok := p.assign(file, matches[i], place); ok {
+			g := &groups[groupOf[table]]
+			if file.Size == nil {
+				g.incomplete = true
+			} else {
+				g.files, g.owners, g.records = append(g.files, file), append(g.owners, p.Tables[table].Name), g.records+file.Records
+			}
+		}
+	}
+	weighMovement(groups)
+	p.order(groups)
+	keyed := newScheduler(groups, opts)
+	p.Schedule, p.CriticalPath = keyed.best(), keyed.criticalPath()
+	if p.WithoutKeys = p.Schedule; p.ForeignKeys > 0 {
+		// Whatever respects the keys is also a schedule without them.
+		free := newScheduler(withoutKeys(groups), opts).best()
+		if p.WithoutKeys.LowerBound = free.LowerBound; free.Length <= p.Schedule.Length {
+			p.WithoutKeys = free
+		}
+	}
+	return p, nil
+}
+
+// listTables fills p.Tables. It gives the place there of each table of the catalog, and each one's parents.
+func (p *Plan) listTables(c *catalog) (place []int, parents [][]int) {
+	p.Tables, place = make([]Table, 0, len(c.names)), make([]int, len(c.names))
+	for i, name := range c.names {
+		if c.root(i) == i {
+			place[i] = len(p.Tables)
+			p.Tables = append(p.Tables, Table{Name: c.label(i), Schema: name.Schema})
+		}
+	}
+	for i, name := range c.names {
+		if whole := &p.Tables[place[c.root(i)]]; c.root(i) != i {
+			whole.Partitions = append(whole.Partitions, name)
+		}
+	}
+	parents = make([][]int, len(p.Tables))
+	for _, edge := range c.edges {
+		parents[place[edge[0]]] = append(parents[place[edge[0]]], place[edge[1]])
+	}
+	for i := range parents {
+		slices.Sort(parents[i])
+		parents[i] = slices.Compact(parents[i])
+		for _, parent := range parents[i] {
+			if parent == i {
+				p.Tables[i].SelfReference = true
+			} else {
+				p.Tables[i].Parents = append(p.Tables[i].Parents, p.Tables[parent].Name)
+			}
+		}
+	}
+	return place, parents
+}
+
+// assign gives a file to its table, or lists it as left out.
+func (p *Plan) assign(file File, candidates, place []int) (table int, ok bool) {
+	if file.Size == nil {
+		p.Failed = append(p.Failed, file)
+	} else if len(candidates) == 0 {
+		p.UnmatchedFiles = append(p.UnmatchedFiles, file)
+	}
+	if len(candidates) > 1 {
+		ambiguity := Ambiguity{Path: file.Path}
+		for _, candidate := range candidates {
+			ambiguity.Tables = append(ambiguity.Tables, p.Tables[place[candidate]].Name)
+		}
+		p.Ambiguous = append(p.Ambiguous, ambiguity)
+	}
+	if len(candidates) != 1 {
+		return 0, false
+	}
+	t := &p.Tables[place[candidates[0]]]
+	if t.Files = append(t.Files, file.Path); file.Size == nil {
+		t.Failed, t.Size = true, nil
+		return place[candidates[0]], true
+	}
+	p.Total = cmp.Or(p.Total, &Size{})
+	if p.Total.add(*file.Size); !t.Failed {
+		t.Size = cmp.Or(t.Size, &Size{})
+		t.add(*file.Size)
+	}
+	return place[candidates[0]], true
+}
+
+// order names the groups and sorts the tables into waves.
+func (p *Plan) order(groups []group) {
+	for i := range groups {
+		g := &groups[i]
+		names := make([]string, len(g.tables))
+		for j, table := range g.tables {
+			names[j] = p.Tables[table].Name
+		}
+		slices.Sort(names)
+		cycle := ""
+		if g.name = names[0]; len(names) > 1 {
+			cycle = cycleName(names)
+			g.name, p.Cycles = cycle, append(p.Cycles, Cycle{Name: cycle, Tables: names})
+		}
+		for _, table := range g.tables {
+			t := &p.Tables[table]
+			t.MovementWeight, t.Incomplete, t.Wave, t.Cycle = g.movement, g.incomplete, g.wave+1, cycle
+		}
+	}
+	slices.SortFunc(p.Tables, func(a, b Table) int {
+		return cmp.Or(cmp.Compare(a.Wave, b.Wave), cmp.Compare(b.MovementWeight, a.MovementWeight), strings.Compare(a.Name, b.Name))
+	})
+	for _, t := range p.Tables {
+		if t.Wave > len(p.Waves) {
+			p.Waves = append(p.Waves, nil)
+		}
+		p.Waves[t.Wave-1] = append(p.Waves[t.Wave-1], t.Name)
+		if len(t.Files) == 0 {
+			p.UnmatchedTables = append(p.UnmatchedTables, t.Name)
+		}
+	}
+}
+
+func cycleName(tables []string) string {
+	const shown = 3
+	if len(tables) > shown {
+		return fmt.Sprintf("cycle(%s and %d more)", strings.Join(tables[:shown-1], ", "), len(tables)-shown+1)
+	}
+	return "cycle(" + strings.Join(tables, ", ") + ")"
+}
+
+// isCopy is true of orders.csv.gz after an orders.csv with as many records. If the records differ,
+// nothing tells a stale copy from a part, so both stay, with a note.
+func (p *Plan) isCopy(file File, earlier map[string]File) bool {
+	if file.Size == nil {
+		return false
+	}
+	name := file.Path
+	for oneOf(strings.TrimPrefix(filepath.Ext(name), "."), extensions) {
+		name = strings.TrimSuffix(name, filepath.Ext(name))
+	}
+	other, found := earlier[name]
+	switch {
+	case !found:
+		earlier[name] = file
+	case other.Records == file.Records:
+		p.Notes = append(p.Notes, fmt.Sprintf("%s is left out as a copy of %s, which has as many records", file.Path, other.Path))
+		return true
+	default:
+		p.Notes = append(p.Notes, fmt.Sprintf("%s and %s are both in the plan; if one is a copy, leave it out", other.Path, file.Path))
+	}
+	return false
+}
+
+func withoutKeys(groups []group) []group {
+	free := make([]group, len(groups))
+	for i, g := range groups {
+		free[i] = group{name: g.name, files: g.files, owners: g.owners}
+	}
+	return free
+}
+
+func number(n int64) string { return humanize.Comma(n) }

@@ -1,0 +1,200 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Schedule gives each worker its tasks. Its clock runs in work: at Start, a worker that never
+// waited would have loaded that many of Unit.
+type Schedule struct {
+	Workers int  `json:"workers"`
+	Unit    Unit `json:"unit"`
+	// Work is the sum of the tasks, and Length the end of the last.
+	Work   int64 `json:"work"`
+	Length int64 `json:"length"`
+	// LowerBound is a length that no schedule under the same rules can beat.
+	LowerBound int64 `json:"lower_bound"`
+	// Tasks are in the order in which they start.
+	Tasks []Task `json:"tasks"`
+}
+
+// Task is the load of a file, or of one of its blocks.
+type Task struct {
+	// Worker and Block count from 1. A file is cut into Blocks even parts.
+	Worker  int    `json:"worker"`
+	Start   int64  `json:"start"`
+	End     int64  `json:"end"`
+	Table   string `json:"table"`
+	Path    string `json:"path"`
+	Block   int    `json:"block"`
+	Blocks  int    `json:"blocks"`
+	Records int64  `json:"records"`
+	Bytes   int64  `json:"bytes"`
+}
+
+const (
+	// MinBlockRecords keeps a block worth the start of a loader.
+	MinBlockRecords = 10_000
+	// finestShare is the part of a worker's load below which more blocks than workers gain too little.
+	finestShare = 16
+	// maxBlocks ends the search for a finer cut.
+	maxBlocks = 50_000
+	// closeEnough is the share of the length that a further try must stand to gain.
+	closeEnough = 0.02
+)
+
+type scheduler struct {
+	Options
+	groups []group
+	work   int64
+	// least is the shortest time for each group with all workers on it, and chain the longest sum of
+	// those from the group down through its dependents.
+	least, chain []int64
+	lowerBound   int64
+}
+
+func ceilDiv(a, b int64) int64 { return (a + b - 1) / b }
+
+func mostBlocks(g *group, file File) int64 {
+	if g.serial || !file.CanCut {
+		return 1
+	}
+	return max(1, file.Records/MinBlockRecords)
+}
+
+func newScheduler(groups []group, opts Options) *scheduler {
+	s := &scheduler{Options: opts, groups: groups, least: make([]int64, len(groups))}
+	for i := range groups {
+		g := &groups[i]
+		var work int64
+		for _, file := range g.files {
+			work += file.in(s.Unit)
+			s.least[i] = max(s.least[i], ceilDiv(file.in(s.Unit), mostBlocks(g, file)))
+		}
+		if s.least[i] = max(s.least[i], ceilDiv(work, int64(s.Workers))); g.serial {
+			s.least[i] = work
+		}
+		s.work += work
+	}
+	s.chain = s.chains(s.least)
+	s.lowerBound = ceilDiv(s.work, int64(s.Workers))
+	for _, length := range s.chain {
+		s.lowerBound = max(s.lowerBound, length)
+	}
+	return s
+}
+
+func (s *scheduler) chains(lengths []int64) []int64 {
+	chain := make([]int64, len(lengths))
+	for i := range slices.Backward(chain) {
+		for _, child := range s.groups[i].children {
+			chain[i] = max(chain[i], chain[child])
+		}
+		chain[i] += lengths[i]
+	}
+	return chain
+}
+
+func (s *scheduler) criticalPath() []string {
+	path := []string{}
+	next := make([]int, len(s.groups))
+	for i := range next {
+		next[i] = i
+	}
+	for len(next) > 0 {
+		i := slices.MaxFunc(next, func(a, b int) int { return cmp.Compare(s.chain[a], s.chain[b]) })
+		if s.chain[i] == 0 {
+			break
+		}
+		path, next = append(path, s.groups[i].name), s.groups[i].children
+	}
+	return path
+}
+
+// job is what a worker takes at once: a block, a file, or all the files of a serial group.
+type job struct {
+	group  int
+	length int64
+	tasks  []Task
+}
+
+// cut makes the jobs, with blocks of about blockSize at most where a file allows it.
+func (s *scheduler) cut(blockSize int64) []job {
+	jobs := make([]job, 0, len(s.groups))
+	for i := range s.groups {
+		g := &s.groups[i]
+		var tasks []Task
+		for f, file := range g.files {
+			blocks := max(1, ceilDiv(file.in(s.Unit), blockSize))
+			if workers := int64(s.Workers); blocks > workers {
+				blocks = min(blocks, ceilDiv(file.in(s.Unit), max(1, s.work/workers/finestShare)))
+				blocks = ceilDiv(blocks, workers) * workers
+			}
+			blocks = min(blocks, mostBlocks(g, file))
+			for b := range blocks {
+				share := func(total int64) int64 { return (total + blocks - 1 - b) / blocks }
+				tasks = append(tasks, Task{
+					Table: g.owners[f], Path: file.Path, Block: int(b) + 1, Blocks: int(blocks),
+					Records: share(file.Records), Bytes: share(file.Bytes), End: share(file.in(s.Unit)),
+				})
+			}
+		}
+		for t, task := range tasks {
+			if t == 0 || !g.serial {
+				jobs = append(jobs, job{group: i, tasks: tasks[t:t]})
+			}
+			last := &jobs[len(jobs)-1]
+			last.length, last.tasks = last.length+task.End, last.tasks[:len(last.tasks)+1]
+		}
+	}
+	return jobs
+}
+
+// best cuts ever finer until the schedule is close to the lower bound, and keeps the coarsest that is
+// about as short as any. Each cut is tried in two orders of urgency.
+func (s *scheduler) best() Schedule {
+	var best Schedule
+	lastJobs := -1
+	for blockSize := max(1, s.work); ; blockSize /= 2 {
+		jobs := s.cut(blockSize)
+		if len(jobs) > lastJobs {
+			for _, urgency := range s.urgencies(jobs) {
+				if tried := s.run(jobs, urgency); best.Tasks == nil || float64(tried.Length) < float64(best.Length)*(1-closeEnough/2) {
+					best = tried
+				}
+			}
+		}
+		lastJobs = len(jobs)
+		if float64(best.Length) <= float64(s.lowerBound)*(1+closeEnough) || blockSize < MinBlockRecords || len(jobs) > maxBlocks {
+			return best
+		}
+	}
+}
+
+// urgencies gives ways to rank the jobs: by the longest chain that a job starts, and by that plus a
+// worker's share of the movement weight that it holds back.
+func (s *scheduler) urgencies(jobs []job) [2][]float64 {
+	lengths := slices.Clone(s.least)
+	var records int64
+	for _, j := range jobs {
+		lengths[j.group] = max(lengths[j.group], j.length)
+	}
+	for _, g := range s.groups {
+		records += g.records
+	}
+	chain := s.chains(lengths)
+	perRecord := float64(s.work) / float64(max(1, records)) / float64(s.Workers)
+	ranks := [2][]float64{make([]float64, len(jobs)), make([]float64, len(jobs))}
+	for i, j := range jobs {
+		g := &s.groups[j.group]
+		// What waits for nothing but a worker goes longest first, so that blocks fill the gaps.
+		own := lengths[j.group]
+		if len(g.children) == 0 {
+			own = j.length
+		}
+		ranks[1][i] = float64(chain[j.group] - lengths[j.group] + own)
+		ranks[0][i] = ranks[1][i] + float64(max(0, g.movement-g.records))*perRecord
+	}
+	return ranks
+}

@@ -1,0 +1,85 @@
+package plan
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"io/fs"
+	"strings"
+	"unicode"
+
+	"github.com/dustin/go-humanize"
+	"golang.org/x/text/encoding"
+	utf "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Limits on what is read.
+const (
+	// MaxSchemaBytes is the most that one schema file may hold, with any data in it.
+	MaxSchemaBytes = 256 << 20
+	// MaxListBytes is the most that a list of keys, counts or recorded loads may hold.
+	MaxListBytes = 16 << 20
+	// MaxTables and MaxKeys hold for all schema files together.
+	MaxTables = 100_000
+	MaxKeys   = 500_000
+	// MaxWorkers is the most that a schedule may have.
+	MaxWorkers = 1024
+)
+
+type tooLargeError struct{ limit uint64 }
+
+func (e tooLargeError) Error() string {
+	return "is larger than the limit of " + humanize.IBytes(e.limit)
+}
+
+func readText(r io.Reader, limit int64) (string, error) {
+	var data bytes.Buffer
+	if file, ok := r.(fs.File); ok {
+		if info, err := file.Stat(); err == nil {
+			if info.Size() > limit {
+				return "", tooLargeError{uint64(limit)}
+			}
+			data.Grow(int(info.Size()) + bytes.MinRead)
+		}
+	}
+	limited := &io.LimitedReader{R: r, N: limit + 1}
+	if _, err := data.ReadFrom(transform.NewReader(limited, utf.BOMOverride(encoding.Nop.NewDecoder()))); err != nil {
+		return "", err
+	}
+	if limited.N == 0 {
+		return "", tooLargeError{uint64(limit)}
+	}
+	return data.String(), nil
+}
+
+func withLineFeeds(text string) string {
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+}
+
+func isAlphanumeric(r rune) bool {
+	return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
+}
+
+// squash makes OrderDetails, order_details and "Order Details" the same.
+func squash(name string) string {
+	return strings.Map(func(r rune) rune {
+		if isAlphanumeric(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, name)
+}
+
+func oneOf(word, choices string) bool {
+	for choice := range strings.FieldsSeq(choices) {
+		if strings.EqualFold(word, choice) {
+			return true
+		}
+	}
+	return false
+}
+
+func lineError(line int, format string, args ...any) error {
+	return fmt.Errorf("line %d: %w", line, fmt.Errorf(format, args...))
+}
