@@ -1,0 +1,258 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/plan"
+)
+
+type planFlags struct {
+	weighFlags
+	schemas                         []string
+	workers                         wholeNumber
+	estimate, csv, ignoreKeys       bool
+	rate, transfer, history, loaded string
+}
+
+// planInputs are what the flags name, read before any file is weighed so that a slip costs no time.
+type planInputs struct {
+	schema plan.Schema
+	speed  *plan.Speed
+	link   *plan.Rate
+	loaded []plan.Loaded
+}
+
+// planResult is what --json prints.
+type planResult struct {
+	*plan.Plan
+	Forecast       *plan.Forecast       `json:"forecast,omitempty"`
+	Reconciliation *plan.Reconciliation `json:"reconciliation,omitempty"`
+}
+
+func newPlanCommand(global *globalFlags) *cobra.Command {
+	f := planFlags{weighFlags: weighFlags{sourceFlags: sourceFlags{global: global}}, workers: plan.DefaultWorkers}
+	cmd := &cobra.Command{
+		Use:   "plan PATH...",
+		Short: "Order and schedule a load, forecast its time, and check it afterwards",
+		Long: "Weigh the files, match them to the tables of a schema, and give the order that its foreign keys\n" +
+			"allow and a schedule on several workers. With a rate, forecast the time. With --loaded, compare\n" +
+			"the files with the counts in the target.\n\n" + pathsHelp,
+		Example: `  weighbridge plan dump/ --schema schema.sql --workers 8
+  weighbridge plan dump/ --schema schema.sql --rate '50k records/s' --transfer '1 Gbit/s'
+  psql -f counts.sql | weighbridge plan dump/ --loaded -`,
+		RunE: f.run,
+	}
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.schemas, "schema", nil, "read tables and foreign keys from this `FILE` of SQL or child,parent rows; may be repeated")
+	flags.Var(&f.workers, "workers", "schedule the load on `N` workers")
+	flags.BoolVar(&f.ignoreKeys, "ignore-keys", false, "draw or export the schedule for adding the keys afterwards")
+	flags.BoolVar(&f.estimate, "estimate", false, "estimate the records instead of counting them")
+	flags.StringVar(&f.rate, "rate", "", "forecast from the `RATE` of one worker, such as '50k records/s' or '80-120 MB/s'")
+	flags.StringVar(&f.history, "history", "", "forecast from real loads in this `FILE` of records,seconds rows")
+	flags.StringVar(&f.transfer, "transfer", "", "forecast the transfer at this `RATE`, such as '1 Gbit/s'")
+	flags.StringVar(&f.loaded, "loaded", "", "compare with the table,count rows in this `FILE`, and exit with 3 on a mismatch")
+	flags.BoolVar(&f.json, "json", false, "print the plan as JSON")
+	flags.BoolVar(&f.csv, "csv", false, "print the schedule as CSV")
+	f.sourceFlags.addTo(cmd)
+	return cmd
+}
+
+func (f *planFlags) run(cmd *cobra.Command, paths []string) error {
+	if err := f.check(paths); err != nil {
+		return err
+	}
+	in, err := f.readInputs(cmd)
+	if err != nil {
+		return cmp.Or(cmd.Context().Err(), error(usageError{err}))
+	}
+	files, outcomes, err := f.weighFiles(cmd, paths)
+	if err != nil {
+		return err
+	}
+	opts := plan.Options{Workers: int(f.workers)}
+	if in.speed != nil {
+		opts.Unit = in.speed.Unit
+	}
+	var result planResult
+	if result.Plan, err = plan.New(files, &in.schema, opts); err != nil {
+		return usageError{err}
+	}
+	if result.Total != nil && (in.speed != nil || in.link != nil) {
+		if result.Forecast, err = result.Plan.Forecast(in.speed, in.link); err != nil {
+			return usageError{err}
+		}
+	}
+	if f.loaded != "" {
+		result.Reconciliation = result.Reconcile(in.loaded)
+	}
+	text, err := f.render(result)
+	if err == nil {
+		err = writeResult(cmd.OutOrStdout(), text)
+	}
+	if f.csv {
+		if result.Forecast != nil {
+			fmt.Fprint(cmd.ErrOrStderr(), describeForecast(result.Forecast))
+		}
+		fmt.Fprint(cmd.ErrOrStderr(), describeLeftOut(result.Plan))
+	}
+	writeNotes(cmd.ErrOrStderr(), outcomes)
+	return cmp.Or(err, planVerdict(result, len(files)))
+}
+
+func (f *planFlags) check(paths []string) error {
+	stdinReaders := slices.DeleteFunc(slices.Concat(paths, f.schemas, []string{f.history, f.loaded}), func(name string) bool { return name != measure.StdinPath })
+	switch {
+	case f.workers < 1 || f.workers > plan.MaxWorkers:
+		return usageErrorf("--workers must be from 1 to %d", plan.MaxWorkers)
+	case f.json && f.csv:
+		return usageErrorf("choose either --json or --csv")
+	case f.rate != "" && f.history != "":
+		return usageErrorf("choose either --rate or --history")
+	case f.loaded != "" && f.estimate:
+		return usageErrorf("--loaded needs exact counts; leave out --estimate")
+	case f.loaded != "" && f.csv:
+		return usageErrorf("--csv prints only the schedule; for the result of --loaded use --json")
+	case f.loaded != "" && !f.json && f.rate+f.history+f.transfer != "":
+		return usageErrorf("--loaded prints only the comparison; for a forecast leave it out, or add --json")
+	case len(stdinReaders) > 1:
+		return usageErrorf("standard input (-) can be read only once")
+	}
+	return nil
+}
+
+func (f *planFlags) readInputs(cmd *cobra.Command) (in planInputs, err error) {
+	for _, name := range f.schemas {
+		notes, err := readInput(cmd, name, in.schema.Read)
+		if err != nil {
+			return in, err
+		}
+		for _, note := range notes {
+			fmt.Fprintln(cmd.ErrOrStderr(), printable(name+": note: "+note))
+		}
+	}
+	if len(f.schemas) > 0 && len(in.schema.Tables)+len(in.schema.Keys)+len(in.schema.Mentioned) == 0 {
+		return in, errors.New("--schema gave no tables and no foreign keys")
+	}
+	if in.speed, err = f.readSpeed(cmd); err != nil {
+		return in, err
+	}
+	if f.transfer != "" {
+		link, err := plan.ParseRate(f.transfer)
+		if err != nil {
+			return in, fmt.Errorf("--transfer: %w", err)
+		} else if link.Unit != plan.Bytes {
+			return in, errors.New("--transfer is in bytes or bits, such as '120 MB/s' or '1 Gbit/s'")
+		}
+		in.link = &link
+	}
+	if f.loaded != "" {
+		in.loaded, err = readInput(cmd, f.loaded, plan.ParseCounts)
+	}
+	return in, err
+}
+
+func (f *planFlags) readSpeed(cmd *cobra.Command) (speed *plan.Speed, err error) {
+	if f.rate != "" {
+		rate, err := plan.ParseRate(f.rate)
+		if err != nil {
+			return nil, fmt.Errorf("--rate: %w", err)
+		}
+		speed = new(rate.Speed())
+	} else if f.history != "" {
+		speed, err = readInput(cmd, f.history, func(r io.Reader) (*plan.Speed, error) {
+			loads, err := plan.ParseLoads(r)
+			fitted, fitErr := plan.Fit(loads)
+			return &fitted, cmp.Or(err, fitErr)
+		})
+	}
+	return speed, err
+}
+
+// readInput parses a file, or standard input for "-". It gives up at Ctrl-C, which no read of a
+// terminal or a silent pipe does.
+func readInput[T any](cmd *cobra.Command, name string, parse func(io.Reader) (T, error)) (T, error) {
+	var none, value T
+	done := make(chan error, 1)
+	go func() {
+		r := cmd.InOrStdin()
+		if name != measure.StdinPath {
+			file, err := os.Open(name)
+			if err != nil {
+				done <- err
+				return
+			}
+			defer func() { _ = file.Close() }()
+			r = file
+		}
+		var err error
+		if value, err = parse(r); err != nil {
+			err = fmt.Errorf("%s: %w", name, err)
+		}
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return value, err
+	case <-cmd.Context().Done():
+		return none, cmd.Context().Err()
+	}
+}
+
+func (f *planFlags) weighFiles(cmd *cobra.Command, paths []string) ([]plan.File, []measure.Outcome, error) {
+	if !f.estimate {
+		counts, err := count(cmd, &f.weighFlags, paths)
+		return plan.Counted(counts.Files), countWeighing(counts).outcomes, err
+	}
+	opts, err := f.options(cmd, paths)
+	if err != nil {
+		return nil, nil, err
+	}
+	estimates, err := weigh(cmd.Context(), paths, opts, measure.Estimate)
+	return plan.Estimated(estimates.Files), estimateWeighing(estimates).outcomes, err
+}
+
+func (f *planFlags) render(result planResult) (string, error) {
+	schedule := result.Schedule
+	if f.ignoreKeys {
+		schedule = result.WithoutKeys
+	}
+	switch {
+	case f.json:
+		return jsonLine(result)
+	case f.csv:
+		// The CSV may be going to a terminal.
+		schedule.Tasks = slices.Clone(schedule.Tasks)
+		for i, task := range schedule.Tasks {
+			schedule.Tasks[i].Table, schedule.Tasks[i].Path = printable(task.Table), printable(task.Path)
+		}
+		var out strings.Builder
+		err := schedule.WriteCSV(&out)
+		return out.String(), err
+	case result.Reconciliation != nil:
+		return paragraphs(describeReconciliation(result.Reconciliation), describeLeftOut(result.Plan)), nil
+	default:
+		return describePlan(result, f.ignoreKeys), nil
+	}
+}
+
+func planVerdict(result planResult, files int) error {
+	r := result.Reconciliation
+	switch {
+	case len(result.Failed) > 0:
+		return fmt.Errorf("the plan leaves out %s of %s, which could not be weighed", number(int64(len(result.Failed))), plural(int64(files), "file"))
+	case result.Total == nil:
+		return errors.New("no file matches a table of the schema; name each file, its folder or its source after its table")
+	case r != nil && !r.OK():
+		return checkError{fmt.Errorf("the target does not match the files in %s", plural(int64(len(r.Mismatches)+len(r.Missing)+len(r.Unchecked)), "table"))}
+	}
+	return nil
+}

@@ -1,0 +1,171 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/weighbridge/weighbridge/measure/plan"
+)
+
+// paragraphs joins texts that each end in a line feed, or are empty.
+func paragraphs(texts ...string) string {
+	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n")
+}
+
+func sentence(format string, args ...any) string {
+	return printable(fmt.Sprintf(format, args...)) + "\n"
+}
+
+// someOf keeps a list of hundreds from burying the plan.
+func someOf(names []string) string {
+	const shown = 12
+	if len(names) <= shown {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %s more (--json lists them)", strings.Join(names[:shown], ", "), number(int64(len(names)-shown)))
+}
+
+func describePlan(result planResult, ignoreKeys bool) string {
+	p := result.Plan
+	if p.Total == nil {
+		return describeLeftOut(p)
+	}
+	order := []string{sentence("%s, %s, %s", plural(int64(len(p.Tables)), "table"), plural(int64(p.ForeignKeys), "foreign key"), plural(int64(len(p.Waves)), "wave"))}
+	for _, cycle := range p.Cycles {
+		order = append(order, sentence("Cycle: %s. Load them in one transaction, with their keys deferred.", someOf(cycle.Tables)))
+	}
+	if p.ForeignKeys > 0 && len(p.CriticalPath) > 0 {
+		order = append(order, sentence("Critical path: %s", strings.Join(p.CriticalPath, " > ")))
+	}
+	var schedule string
+	switch {
+	case p.ForeignKeys == 0:
+		schedule = describeSchedule("Schedule", p.Schedule) + timeline(p.Schedule)
+	case ignoreKeys:
+		schedule = describeSchedule("Schedule without keys", p.WithoutKeys) + timeline(p.WithoutKeys) + describeSchedule("With keys", p.Schedule)
+	default:
+		schedule = describeSchedule("Schedule", p.Schedule) + timeline(p.Schedule) + describeSchedule("Without keys", p.WithoutKeys)
+	}
+	return paragraphs(planTable(p).String(), strings.Join(order, ""), schedule, describeForecast(result.Forecast), describeLeftOut(p))
+}
+
+func planTable(p *plan.Plan) *table {
+	t := newTable(4, "Wave", "Records", "Movement weight", "Bytes", "Table", "Files")
+	weight := number
+	if p.Total.Estimated {
+		weight = roughly
+	}
+	for _, row := range p.Tables {
+		if len(row.Files) == 0 {
+			continue
+		}
+		records, bytes, movement, files := noFigure, noFigure, weight(row.MovementWeight), row.Files[0]
+		if row.Size != nil {
+			if records, bytes = number(row.Records), number(row.Bytes); row.Estimated {
+				records = roughly(row.Records)
+			}
+		}
+		if row.Incomplete {
+			if movement = "at least " + movement; row.MovementWeight == 0 {
+				movement = noFigure
+			}
+		}
+		if len(row.Files) > 1 {
+			files += " and " + number(int64(len(row.Files)-1)) + " more"
+		}
+		if row.Failed {
+			files += " (failed)"
+		}
+		t.add(number(int64(row.Wave)), records, movement, bytes, row.Name, files)
+	}
+	return t
+}
+
+// roughly keeps an estimate from looking like a count.
+func roughly(n int64) string {
+	step := int64(1)
+	for n/step >= 1000 {
+		step *= 10
+	}
+	return "about " + number((n+step/2)/step*step)
+}
+
+func describeSchedule(title string, s plan.Schedule) string {
+	bound := "the lower bound"
+	if s.Length > s.LowerBound {
+		bound = fmt.Sprintf("%.1f%% above the lower bound", 100*float64(s.Length-s.LowerBound)/float64(s.LowerBound))
+	}
+	return sentence("%s: %s on %s, as long as %s on one (%s)", title,
+		plural(int64(len(s.Tasks)), "task"), plural(int64(s.Workers), "worker"), s.Unit.Format(float64(s.Length)), bound)
+}
+
+func describeForecast(f *plan.Forecast) string {
+	const ask = "For the time to load, give --rate (such as '50k records/s') or --history with the times of real loads.\n"
+	if f == nil {
+		return ask
+	}
+	var out strings.Builder
+	for i, span := range []*plan.Span{f.Load, f.WithoutKeys, f.Transfer} {
+		if span != nil {
+			out.WriteString(sentence("%s: %s", []string{"Load", "Load without keys", "Transfer"}[i], span))
+		}
+	}
+	for _, assumption := range f.Assumptions {
+		out.WriteString(sentence("- %s", assumption))
+	}
+	if f.Load == nil {
+		out.WriteString(ask)
+	}
+	return out.String()
+}
+
+func describeLeftOut(p *plan.Plan) string {
+	var out strings.Builder
+	list := func(label string, files []plan.File) {
+		paths := make([]string, len(files))
+		for i, file := range files {
+			paths[i] = file.Path
+		}
+		if len(paths) > 0 {
+			out.WriteString(sentence("%s: %s", label, someOf(paths)))
+		}
+	}
+	list("Left out, could not be weighed", p.Failed)
+	list("Left out, no table of that name", p.UnmatchedFiles)
+	for _, ambiguity := range p.Ambiguous {
+		out.WriteString(sentence("Left out, fits several tables: %s (%s)", ambiguity.Path, someOf(ambiguity.Tables)))
+	}
+	if len(p.UnmatchedTables) > 0 {
+		out.WriteString(sentence("Tables with no file: %s", someOf(p.UnmatchedTables)))
+	}
+	for _, note := range p.Notes {
+		out.WriteString(sentence("Note: %s", note))
+	}
+	return out.String()
+}
+
+func describeReconciliation(r *plan.Reconciliation) string {
+	t := newTable(3, "In files", "In target", "Difference", "Table", "Result")
+	for _, m := range r.Mismatches {
+		difference := number(m.Loaded - m.Expected)
+		if m.Loaded > m.Expected {
+			difference = "+" + difference
+		}
+		t.add(number(m.Expected), number(m.Loaded), difference, m.Table, "mismatch")
+	}
+	for _, missing := range r.Missing {
+		t.add(number(missing.Records), noFigure, noFigure, missing.Table, "missing from the counts")
+	}
+	for _, unchecked := range r.Unchecked {
+		t.add(noFigure, noFigure, noFigure, unchecked.Table, "not checked: "+unchecked.Reason)
+	}
+	for _, extra := range r.Extra {
+		t.add(noFigure, number(extra.Records), noFigure, extra.Table, "extra: it has no file")
+	}
+	summary := sentence("The counts match in %s.", plural(int64(len(r.Matched)), "table"))
+	if len(t.rows) == 1 {
+		return summary
+	}
+	return t.String() + summary
+}
