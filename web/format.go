@@ -2,43 +2,40 @@ package web
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
-
-	"github.com/dustin/go-humanize"
 
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
-// absent stands where there is no figure. It is never written as 0.
-const absent = "–"
+// The pages' short names for the wording that they share with reports.
+const (
+	absent       = wording.Absent
+	momentLayout = wording.MomentLayout
+)
 
-const momentLayout = "2 Jan 2006, 15:04 UTC"
+var (
+	size          = wording.Size
+	percent       = wording.Percent
+	signedPercent = wording.SignedPercent
+	share         = wording.Share
+	approximately = wording.Approximately
+	halfWidth     = wording.HalfWidth
+	margin        = wording.Margin
+	sentence      = wording.Sentence
+	lineList      = wording.LineList
+)
+
+func number[N int | int64](n N) string { return wording.Number(n) }
+
+func plural[N int | int64](n N, noun string) string { return wording.Plural(n, noun) }
 
 // unbroken keeps a phrase on one line.
 func unbroken(phrase string) string { return strings.ReplaceAll(phrase, " ", "\u00a0") }
-
-func number[N int | int64](n N) string { return humanize.Comma(int64(n)) }
-
-func plural[N int | int64](n N, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return number(n) + " " + noun
-}
-
-func size(bytes int64) string {
-	if bytes < 1000 { // humanize would give tenths of a byte.
-		return number(max(0, bytes)) + " B"
-	}
-	return humanize.BytesN(uint64(bytes), 3)
-}
 
 // expanded is "" for what is not packed.
 func expanded(bytes int64, exact bool) string {
@@ -71,59 +68,6 @@ func duration(d time.Duration) string {
 	}
 }
 
-// percent never rounds something to nothing.
-func percent(fraction float64) string {
-	switch p := math.Abs(fraction) * 100; {
-	case p == 0:
-		return "0%"
-	case p < 0.001:
-		return "<0.001%"
-	case p < 0.01:
-		return fmt.Sprintf("%.3f%%", p)
-	case p < 1:
-		return fmt.Sprintf("%.2f%%", p)
-	case p < 10:
-		return fmt.Sprintf("%.1f%%", p)
-	default:
-		return fmt.Sprintf("%.0f%%", p)
-	}
-}
-
-func signedPercent(fraction float64) string {
-	text := percent(fraction)
-	switch {
-	case fraction == 0 || text[0] == '<':
-		return text
-	case fraction < 0:
-		return "−" + text
-	default:
-		return "+" + text
-	}
-}
-
-func share(part, whole int64) float64 { return float64(part) / float64(max(whole, 1)) }
-
-// approximately marks a sampled figure, and gives it only the digits that its interval supports.
-func approximately(a measure.Approximation) string {
-	if a.Exact {
-		return number(a.Records)
-	}
-	return "≈ " + number(a.Rounded().Records)
-}
-
-func halfWidth(a measure.Approximation) float64 { return share(a.High-a.Low, 2*a.Records) }
-
-func margin(a measure.Approximation) string {
-	switch {
-	case a.Exact:
-		return "counted whole"
-	case a.Interval == nil:
-		return "no interval"
-	default:
-		return "± " + percent(halfWidth(a))
-	}
-}
-
 func bounds(a measure.Approximation) string {
 	switch {
 	case a.Exact:
@@ -134,31 +78,6 @@ func bounds(a measure.Approximation) string {
 		rounded := a.Rounded()
 		return "95% interval " + unbroken(number(rounded.Low)+" to "+number(rounded.High))
 	}
-}
-
-// sentence starts one of the engine's messages with a capital, unless it starts with a path.
-func sentence(message string) string {
-	word, _, _ := strings.Cut(message, " ")
-	if word == "" || strings.ContainsAny(word, `./\_:`) {
-		return message
-	}
-	initial, width := utf8.DecodeRuneInString(message)
-	return string(unicode.ToUpper(initial)) + message[width:]
-}
-
-func lineList(finding dialect.Finding) string {
-	lines := make([]string, len(finding.Lines))
-	for i, line := range finding.Lines {
-		lines[i] = number(line)
-	}
-	text := strings.Join(lines, " · ")
-	if more := finding.Total - int64(len(lines)); more > 0 {
-		text += " and " + number(more) + " more"
-	}
-	if finding.Total > 1 || len(lines) > 1 {
-		return "Lines " + text
-	}
-	return "Line " + text
 }
 
 func describeFormat(f dialect.Format) string {

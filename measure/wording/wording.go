@@ -1,0 +1,123 @@
+// Package wording writes figures for people, in the same way in pages and in reports.
+package wording
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/dialect"
+)
+
+// Absent stands where there is no figure. It is never written as 0.
+const Absent = "–"
+
+// MomentLayout is for a time in UTC.
+const MomentLayout = "2 Jan 2006, 15:04 UTC"
+
+// Number groups thousands with commas.
+func Number[N int | int64](n N) string { return humanize.Comma(int64(n)) }
+
+// Plural counts a noun whose plural ends in s.
+func Plural[N int | int64](n N, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return Number(n) + " " + noun
+}
+
+// Size has three digits, and decimal units.
+func Size(bytes int64) string {
+	if bytes < 1000 { // humanize would give tenths of a byte.
+		return Number(max(0, bytes)) + " B"
+	}
+	return humanize.BytesN(uint64(bytes), 3)
+}
+
+// Percent never rounds something to nothing.
+func Percent(fraction float64) string {
+	switch p := math.Abs(fraction) * 100; {
+	case p == 0:
+		return "0%"
+	case p < 0.001:
+		return "<0.001%"
+	case p < 0.01:
+		return fmt.Sprintf("%.3f%%", p)
+	case p < 1:
+		return fmt.Sprintf("%.2f%%", p)
+	case p < 10:
+		return fmt.Sprintf("%.1f%%", p)
+	default:
+		return fmt.Sprintf("%.0f%%", p)
+	}
+}
+
+// SignedPercent is a [Percent] that shows its direction.
+func SignedPercent(fraction float64) string {
+	text := Percent(fraction)
+	switch {
+	case fraction == 0 || text[0] == '<':
+		return text
+	case fraction < 0:
+		return "−" + text
+	default:
+		return "+" + text
+	}
+}
+
+// Share is part as a fraction of whole, or of 1 if that is 0.
+func Share(part, whole int64) float64 { return float64(part) / float64(max(whole, 1)) }
+
+// Approximately marks a sampled figure, and gives it only the digits that its interval supports.
+func Approximately(a measure.Approximation) string {
+	if a.Exact {
+		return Number(a.Records)
+	}
+	return "≈ " + Number(a.Rounded().Records)
+}
+
+// HalfWidth is half of the interval, as a fraction of the estimate.
+func HalfWidth(a measure.Approximation) float64 { return Share(a.High-a.Low, 2*a.Records) }
+
+// Margin says how far off an estimate may be.
+func Margin(a measure.Approximation) string {
+	switch {
+	case a.Exact:
+		return "counted whole"
+	case a.Interval == nil:
+		return "no interval"
+	default:
+		return "± " + Percent(HalfWidth(a))
+	}
+}
+
+// Sentence starts one of the engine's messages with a capital, unless it starts with a path.
+func Sentence(message string) string {
+	word, _, _ := strings.Cut(message, " ")
+	if word == "" || strings.ContainsAny(word, `./\_:`) {
+		return message
+	}
+	initial, width := utf8.DecodeRuneInString(message)
+	return string(unicode.ToUpper(initial)) + message[width:]
+}
+
+// LineList says where a finding was seen.
+func LineList(finding dialect.Finding) string {
+	lines := make([]string, len(finding.Lines))
+	for i, line := range finding.Lines {
+		lines[i] = Number(line)
+	}
+	text := strings.Join(lines, " · ")
+	if more := finding.Total - int64(len(lines)); more > 0 {
+		text += " and " + Number(more) + " more"
+	}
+	if finding.Total > 1 || len(lines) > 1 {
+		return "Lines " + text
+	}
+	return "Line " + text
+}
