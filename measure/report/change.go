@@ -1,0 +1,130 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// Change is how a report differs from an earlier one.
+type Change struct {
+	// Title and Time are the earlier report's.
+	Title string    `json:"title"`
+	Time  time.Time `json:"time"`
+	// Before and After sum only the Compared sources, which have a whole weight in both reports, so
+	// that a failure never looks like a fall. They are nil if there are none.
+	Compared int     `json:"compared"`
+	Before   *Weight `json:"before,omitempty"`
+	After    *Weight `json:"after,omitempty"`
+	// Shifts leaves out the sources that are unchanged.
+	Shifts []Shift `json:"shifts"`
+}
+
+// ShiftKind is what became of a source between two reports.
+type ShiftKind string
+
+// The kinds of shift, as they appear in JSON.
+const (
+	Changed ShiftKind = "changed"
+	Added   ShiftKind = "new"
+	Removed ShiftKind = "gone"
+	// Unknown is for a source that lacks all or some of its weight in either report.
+	Unknown ShiftKind = "not comparable"
+)
+
+// Shift is one source in two reports. Either weight may be nil.
+type Shift struct {
+	Name   string    `json:"name"`
+	Path   string    `json:"path,omitempty"`
+	Kind   ShiftKind `json:"kind"`
+	Before *Weight   `json:"before,omitempty"`
+	After  *Weight   `json:"after,omitempty"`
+}
+
+// Count is the number of shifts of one kind.
+func (c *Change) Count(kind ShiftKind) (n int) {
+	for _, shift := range c.Shifts {
+		if shift.Kind == kind {
+			n++
+		}
+	}
+	return n
+}
+
+func compare(earlier Report, rows []Row) *Change {
+	c := &Change{Title: legible(earlier.Title), Time: moment(earlier.Time), Shifts: []Shift{}}
+	matches, taken := match(earlier.Sources, rows)
+	for i, row := range rows {
+		shift := Shift{Name: row.Name, Path: row.Path, Kind: Added, After: row.Weight}
+		if old := matches[i]; old != nil {
+			shift.Kind, shift.Before = Unknown, old.Weight
+			if old.Weight != nil && row.Weight != nil && !old.Partial() && !row.Partial() {
+				c.Compared++
+				c.Before, c.After = plus(c.Before, old.Weight), plus(c.After, row.Weight)
+				if shift.Kind = Changed; !differ(*old.Weight, *row.Weight) {
+					continue
+				}
+			}
+		}
+		c.Shifts = append(c.Shifts, shift)
+	}
+	for i, old := range earlier.Sources {
+		if !taken[i] {
+			c.Shifts = append(c.Shifts, Shift{Name: legible(old.Name), Path: legible(old.Path), Kind: Removed, Before: old.Weight})
+		}
+	}
+	slices.SortStableFunc(c.Shifts, func(a, b Shift) int { return cmp.Compare(b.bytesMoved(), a.bytesMoved()) })
+	return c
+}
+
+func (s Shift) bytesMoved() int64 {
+	if s.Kind == Unknown {
+		return -1
+	}
+	before, after := max(0, heft(s.Before)), max(0, heft(s.After))
+	return max(before-after, after-before)
+}
+
+// match finds each row among the earlier ones: by its name or, if it was renamed, by its path.
+func match(earlier, rows []Row) (matches []*Row, taken []bool) {
+	matches, taken = make([]*Row, len(rows)), make([]bool, len(earlier))
+	for _, key := range []func(Row) string{func(r Row) string { return r.Name }, func(r Row) string { return r.Path }} {
+		free := map[string][]int{}
+		for i, old := range earlier {
+			if k := key(old); !taken[i] && k != "" {
+				free[k] = append(free[k], i)
+			}
+		}
+		for i, row := range rows {
+			if found := free[key(row)]; matches[i] == nil && len(found) > 0 {
+				matches[i], taken[found[0]], free[key(row)] = &earlier[found[0]], true, found[1:]
+			}
+		}
+	}
+	return matches, taken
+}
+
+// differ does not take the luck of a sample for a change.
+func differ(a, b Weight) bool {
+	switch {
+	case a.Bytes != b.Bytes:
+		return true
+	case !a.Exact && a.Interval == nil, !b.Exact && b.Interval == nil:
+		return false
+	}
+	x, y := a.bounds(), b.bounds()
+	return x.High < y.Low || y.High < x.Low
+}
+
+func (w Weight) bounds() Interval {
+	if w.Interval == nil {
+		return Interval{w.Records, w.Records}
+	}
+	return *w.Interval
+}
+
+// plus gives a sum with no interval.
+func plus(sum, w *Weight) *Weight {
+	sum = cmp.Or(sum, &Weight{Exact: true})
+	return &Weight{Exact: sum.Exact && w.Exact, Bytes: sum.Bytes + w.Bytes, Records: sum.Records + w.Records}
+}

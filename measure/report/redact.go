@@ -1,0 +1,68 @@
+package report
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// Redacted is the report for a share link: with no paths, and with nothing that was read from a
+// file. It copies what is known to be safe, so a new field stays out until it is added here.
+func (r Report) Redacted() Report {
+	out := Report{
+		Version: r.Version, Title: r.Title, Notes: r.Notes, Time: r.Time, IsRedacted: true,
+		Total: r.Total, Tally: r.Tally, Forecast: r.Forecast, Sources: make([]Row, len(r.Sources)),
+	}
+	names := publicNames{given: map[[2]string]string{}, uses: map[string]int{}}
+	for i, row := range r.Sources {
+		out.Sources[i] = Row{
+			Name: names.of(row.Name, row.Path), Group: row.Group, Weight: row.Weight, WeighedAt: row.WeighedAt,
+			Files: row.Files, FailedFiles: row.FailedFiles, Estimate: row.Estimate, Stale: row.Stale, Cause: row.Cause,
+		}
+		for _, n := range row.Notices {
+			out.Sources[i].Notices = append(out.Sources[i].Notices, Notice{Level: n.Level, Code: n.Code, Text: n.Text})
+		}
+	}
+	if c := r.Change; c != nil {
+		// The earlier report was not shared, so its title is not.
+		out.Change = &Change{Time: c.Time, Compared: c.Compared, Before: c.Before, After: c.After, Shifts: make([]Shift, len(c.Shifts))}
+		for i, s := range c.Shifts {
+			out.Change.Shifts[i] = Shift{Name: names.of(s.Name, s.Path), Kind: s.Kind, Before: s.Before, After: s.After}
+		}
+	}
+	out.Summary = out.summarize()
+	return out
+}
+
+// publicNames cuts a name that is a path down to its last part, and keeps such names apart.
+type publicNames struct {
+	given map[[2]string]string
+	uses  map[string]int
+}
+
+func (p publicNames) of(name, path string) string {
+	if !isPath(name, path) {
+		return name
+	}
+	key := [2]string{name, path}
+	if p.given[key] == "" {
+		trimmed := strings.TrimRight(name, `/\`)
+		short := "…/" + trimmed[strings.LastIndexAny(trimmed, `/\`)+1:]
+		if p.uses[short]++; p.uses[short] > 1 {
+			short = fmt.Sprintf("%s (%d)", short, p.uses[short])
+		}
+		p.given[key] = short
+	}
+	return p.given[key]
+}
+
+// pathLike also knows a name that stayed when its source's path was changed. It lets through the
+// likes of "Orders 2026/27" and "Sales / EMEA".
+var pathLike = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^\S*[/\\]|\s[/\\]\S|[/\\].*([/\\*]|\.\w+$)`)
+})
+
+func isPath(name, path string) bool {
+	return strings.ContainsAny(name, `/\`) && (strings.Contains(path, name) || pathLike().MatchString(name))
+}

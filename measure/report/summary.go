@@ -1,0 +1,235 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/weighbridge/weighbridge/measure/wording"
+)
+
+// maxNamed is the most sources, or causes, that one sentence lists.
+const maxNamed = 3
+
+// summarize uses only names, figures and codes, so it serves a redacted report too.
+func (r Report) summarize() []string {
+	if len(r.Sources) == 0 {
+		return []string{"There are no sources in this report."}
+	}
+	sentences := []string{
+		r.totalSentence(), r.certaintySentence(), r.leftOutSentence(), r.doubtSentence(),
+		r.heaviestSentence(), r.forecastSentence(), r.Change.sentence(),
+	}
+	return slices.DeleteFunc(sentences, func(s string) bool { return s == "" })
+}
+
+func sources(n int) string { return wording.Plural(n, "source") }
+
+// agree picks the words that go with n things.
+func agree(n int, one, many string) string { return english.PluralWord(n, one, many) }
+
+func (r Report) totalSentence() string {
+	t := r.Tally
+	if r.Total == nil {
+		return "The size of this load is not known, since no source has a weight."
+	}
+	subject := agree(t.Sources, "The source holds", "The "+sources(t.Sources)+" hold")
+	if weighed := t.Sources - t.NotWeighed; t.NotWeighed > 0 {
+		subject = fmt.Sprintf("The %s of %s that %s", wording.Number(weighed), sources(t.Sources), agree(weighed, "was weighed holds", "were weighed hold"))
+	}
+	size, records := wording.Size(r.Total.Bytes), wording.Plural(r.Total.Records, "record")
+	about := ""
+	if !r.Total.Exact {
+		about, records = "about ", "an estimated "+wording.Plural(r.Total.Approximation().Rounded().Records, "record")
+		if interval := r.Total.Range(); interval != "" {
+			records += " (95% interval " + interval + ")"
+		} else {
+			records += " (with no known margin of error)"
+		}
+	}
+	if r.Total.ExpandedBytes > 0 {
+		size += " (" + about + wording.Size(r.Total.ExpandedBytes) + " unpacked)"
+	}
+	sentence := fmt.Sprintf("%s %s and %s.", subject, size, records)
+	if t.SharedFiles > 0 {
+		sentence += fmt.Sprintf(" %s that several sources share %s counted once.", wording.Plural(t.SharedFiles, "file"), agree(t.SharedFiles, "is", "are"))
+	}
+	return sentence
+}
+
+func (r Report) certaintySentence() string {
+	switch t := r.Tally; {
+	case r.Total == nil:
+		return ""
+	case t.Estimated == 0:
+		return "The records were counted exactly."
+	case t.Exact == 0:
+		return "The records were estimated from samples, not counted."
+	default:
+		return fmt.Sprintf("%s %s counted exactly, and %s estimated from %s.", sources(t.Exact), agree(t.Exact, "was", "were"),
+			wording.Number(t.Estimated), agree(t.Estimated, "a sample", "samples"))
+	}
+}
+
+func (r Report) leftOutSentence() string {
+	var parts []string
+	if n := r.Tally.NotWeighed; n > 0 {
+		parts = append(parts, fmt.Sprintf("%s with no weight (%s)", sources(n), r.causes()))
+	}
+	if r.Total == nil {
+		return wording.Sentence(agree(r.Tally.NotWeighed, "the cause: ", "the causes: ")) + r.causes() + "."
+	}
+	files := 0
+	for _, row := range r.Sources {
+		if row.Partial() {
+			files += row.FailedFiles
+		}
+	}
+	if files > 0 {
+		parts = append(parts, fmt.Sprintf("%s that could not be weighed in %s", wording.Plural(files, "file"), sources(r.Tally.Partial)))
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return "The whole load may be larger: the total leaves out " + strings.Join(parts, ", and ") + "."
+}
+
+// causes names the sources that have no weight if they are few, and else counts them by cause.
+func (r Report) causes() string {
+	var named, causes []string
+	counts := map[string]int{}
+	for _, row := range r.Sources {
+		if row.Weight == nil {
+			named = append(named, row.Name+": "+row.Cause)
+			if counts[row.Cause]++; counts[row.Cause] == 1 {
+				causes = append(causes, row.Cause)
+			}
+		}
+	}
+	if len(named) <= maxNamed {
+		return strings.Join(named, "; ")
+	}
+	slices.SortStableFunc(causes, func(a, b string) int { return cmp.Compare(counts[b], counts[a]) })
+	for i, cause := range causes {
+		causes[i] = cause + ": " + wording.Number(counts[cause])
+	}
+	return strings.Join(causes, "; ")
+}
+
+func (r Report) doubtSentence() string {
+	var sentences []string
+	if n := r.Tally.Stale; n > 0 {
+		sentences = append(sentences, fmt.Sprintf("%s %s stale, so %s figures may be out of date.", sources(n), agree(n, "is", "are"), agree(n, "its", "their")))
+	}
+	warned := 0
+	for _, row := range r.Sources {
+		if slices.ContainsFunc(row.Notices, func(n Notice) bool { return n.Level == Warning && n.Code != string(row.Stale) }) {
+			warned++
+		}
+	}
+	if warned > 0 {
+		sentences = append(sentences, fmt.Sprintf("%s %s to look at before loading.", sources(warned), agree(warned, "has a warning", "have warnings")))
+	}
+	return strings.Join(sentences, " ")
+}
+
+// SumOfBytes is what the sources' shares are shares of. Unlike Total, it takes a shared file each time.
+func (r Report) SumOfBytes() (sum int64) {
+	for _, row := range r.Sources {
+		sum += max(0, heft(row.Weight))
+	}
+	return sum
+}
+
+// SharePercent is a share that is never rounded up to the whole.
+func SharePercent(part, whole int64) string {
+	if text := wording.Percent(wording.Share(part, whole)); text != "100%" || part == whole {
+		return text
+	}
+	return ">99%"
+}
+
+// heaviestSentence tells of the fewest sources that make up more than half of the bytes.
+func (r Report) heaviestSentence() string {
+	sum := r.SumOfBytes()
+	if r.Tally.Sources-r.Tally.NotWeighed < 2 || sum == 0 {
+		return ""
+	}
+	var names []string
+	var bytes int64
+	for _, row := range r.Sources {
+		names = append(names, row.Name)
+		if bytes += row.Weight.Bytes; bytes > sum/2 {
+			break
+		}
+	}
+	n, share := len(names), SharePercent(bytes, sum)
+	if n <= maxNamed {
+		return fmt.Sprintf("The %s, %s, %s up %s of the size.", agree(n, "largest source", wording.Number(n)+" largest sources"),
+			english.WordSeries(names, "and"), agree(n, "makes", "make"), share)
+	}
+	return fmt.Sprintf("The %s largest sources make up %s of the size, led by %s.", wording.Number(n), share, english.WordSeries(names[:maxNamed], "and"))
+}
+
+func (r Report) forecastSentence() string {
+	if r.Forecast == nil {
+		return ""
+	}
+	var sentences []string
+	if load := r.Forecast.Load; load != nil {
+		subject := "Loading"
+		if r.Tally.NotWeighed+r.Tally.Partial > 0 {
+			subject = "Loading what was weighed"
+		}
+		sentences = append(sentences, fmt.Sprintf("%s is forecast to take %s.", subject, load))
+	}
+	if free := r.Forecast.WithoutKeys; free != nil {
+		sentences = append(sentences, fmt.Sprintf("With the foreign keys added afterwards, it is %s.", free))
+	}
+	if transfer := r.Forecast.Transfer; transfer != nil {
+		sentences = append(sentences, fmt.Sprintf("The transfer is forecast to take %s.", transfer))
+	}
+	return strings.Join(sentences, " ")
+}
+
+func (c *Change) sentence() string {
+	if c == nil {
+		return ""
+	}
+	var parts []string
+	both := "the " + agree(c.Compared, "source", sources(c.Compared)) + " weighed both times"
+	if c.Count(Changed) > 0 {
+		parts = append(parts, fmt.Sprintf("%s changed by %s and %s records", both, BytesChange(*c.Before, *c.After), RecordsChange(*c.Before, *c.After)))
+	} else if c.Compared > 0 {
+		parts = append(parts, both+agree(c.Compared, " shows", " show")+" no change")
+	}
+	for _, kind := range []ShiftKind{Added, Removed, Unknown} {
+		if n := c.Count(kind); n > 0 {
+			parts = append(parts, fmt.Sprintf("%s %s %s", sources(n), agree(n, "is", "are"), kind))
+		}
+	}
+	return fmt.Sprintf("Since the report of %s, %s.", c.Time.Format(wording.MomentLayout), strings.Join(parts, "; "))
+}
+
+// BytesChange is a difference in size, with its sign.
+func BytesChange(before, after Weight) string {
+	difference := after.Bytes - before.Bytes
+	return sign(difference) + wording.Size(max(difference, -difference))
+}
+
+// RecordsChange is a difference in records, with its sign. If it rests on an estimate it is marked,
+// and has two digits.
+func RecordsChange(before, after Weight) string {
+	difference := after.Records - before.Records
+	amount := Weight{Exact: before.Exact && after.Exact, Records: max(difference, -difference)}
+	text := sign(difference) + wording.Number(amount.Approximation().Rounded().Records)
+	if !amount.Exact {
+		return "≈ " + text
+	}
+	return text
+}
+
+func sign(n int64) string { return [...]string{"−", "", "+"}[cmp.Compare(n, 0)+1] }
