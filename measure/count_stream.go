@@ -122,27 +122,28 @@ func (s *stream) extrapolated(count FileCount) FileCount {
 // each but the first at its first ragged row.
 func (s *stream) scan(ctx context.Context, readings []dialect.Reading) ([]pass, error) {
 	s.drop(int(readings[0].BodyStart))
-	passes, scanners := make([]pass, len(readings)), make([]*scan.Scanner, len(readings))
+	base := scan.New(readings[0].Syntax)
+	passes, rivals := make([]pass, len(readings)), make([]*scan.Rival, len(readings))
 	for i, reading := range readings {
-		passes[i], scanners[i] = pass{Reading: reading, reread: s.content.section()}, scan.New(reading.Syntax)
+		passes[i], rivals[i] = pass{Reading: reading, reread: s.content.section()}, scan.NewRival(base, reading.Syntax)
 	}
-	inRunning := func(i int) bool { return i == 0 || !isIrregular(&passes[i].tally) }
+	inRunning := func(i int) bool { return i == 0 || rivals[i].Tally().Ragged.Total == 0 }
 
 	// Any bytes may turn out to be the last, and so a footer.
 	err := s.feed(ctx, dialect.TailBytes, func(data []byte) (int64, error) {
-		for i, scanner := range scanners {
+		for i := 1; i < len(rivals); i++ {
 			if inRunning(i) {
-				scanner.Feed(data)
-				passes[i].tally = scanner.Tally()
+				rivals[i].Feed(data)
 			}
 		}
-		return passes[0].tally.Records, nil
+		base.Feed(data)
+		return base.Tally().Records, nil
 	})
-	for i := 0; i < len(passes) && err == nil; i++ {
-		if p := &passes[i]; inRunning(i) {
+	for i := range passes {
+		p := &passes[i]
+		if p.tally = rivals[i].Tally(); err == nil && inRunning(i) {
 			p.tail, err = p.Tail(s.worker.scanner, s.window, s.offset == p.BodyStart)
-			scanners[i].Feed(s.window[:int64(len(s.window))-p.tail.Bytes])
-			p.size, p.tally = s.offset+int64(len(s.window)), scanners[i].Finish()
+			p.size, p.tally = s.offset+int64(len(s.window)), rivals[i].Finish(s.window[:int64(len(s.window))-p.tail.Bytes])
 		}
 	}
 	return passes, err

@@ -1,5 +1,7 @@
 package scan
 
+import "bytes"
+
 // lastClassedByte is the highest byte that can have a class: the AVX-512 kernel looks up every
 // higher one as 0x7F. NUL has none either, since it pads a short group.
 const lastClassedByte = 0x7E
@@ -43,14 +45,6 @@ func (t *classTable) setCommon(x *Syntax) {
 	t.set("\r\n", delimiter, quote, aux)
 }
 
-func (t *classTable) setRare(x *Syntax) {
-	var escape string
-	if x.Backslash {
-		escape = `\`
-	}
-	t.set(escape, x.Comment[:min(len(x.Comment), 1)], "", "")
-}
-
 // classify fills c for up to a group of bytes, and says whether any is a quote.
 func (t *classTable) classify(c *classes, data []byte) bool {
 	blocks := min(blocksIn(len(data)), groupBlocks)
@@ -84,10 +78,8 @@ func (t *classTable) four(b *[blockBytes]byte, at int) uint64 {
 
 func (s *Scanner) classifyPass() (anyQuote bool) {
 	anyQuote = s.classifyInto(&s.tables.common, func(g *group) *classes { return &g.classes })
-	if s.syntax.Backslash || s.syntax.Comment != "" {
+	if s.syntax.Backslash && (s.escaping != 0 || bytes.IndexByte(s.data[:s.size], '\\') >= 0) {
 		s.classifyInto(&s.tables.rare, func(g *group) *classes { return &g.rare })
-	}
-	if s.syntax.Backslash {
 		s.dropEscapedQuotes()
 	}
 	if s.syntax.longDelimiter() {

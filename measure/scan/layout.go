@@ -29,7 +29,7 @@ type group struct {
 	lineEnds, rowEnds, filledEnds, recordEnds, separators masks
 
 	commentEnds masks
-	// rare is a second classification: backslashes in brk, possible comment starts in delim.
+	// rare is a second classification: backslashes in brk. hideComments keeps the quotes in it too.
 	rare classes
 }
 
@@ -48,7 +48,7 @@ type classTable struct {
 type quoteState struct {
 	inside, fieldStart, quote, stray uint64
 	// closed follows a closing quote across padding.
-	closed, comment uint64
+	closed uint64
 
 	strays, afterQuotes, comments uint64
 }

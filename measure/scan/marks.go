@@ -1,9 +1,6 @@
 package scan
 
-import (
-	"bytes"
-	"math/bits"
-)
+import "bytes"
 
 // This file amends the classes where a byte's meaning depends on its neighbours.
 
@@ -55,27 +52,6 @@ func (s *Scanner) markLongDelimiters() {
 		start = end + found
 		end = start + len(delimiter)
 	}
-}
-
-// keepCommentStarts narrows the possible comment starts to the lines that begin with the whole
-// prefix, and says whether there are any. The quotes pass drops those inside quotes.
-func (s *Scanner) keepCommentStarts() (found bool) {
-	prefix := []byte(s.syntax.Comment)
-	afterBreak := s.rows.brk
-	for block := range blocksIn(s.size) {
-		g, i := &s.groups[block/groupBlocks], block%groupBlocks
-		starts := g.rare.delim[i] & (g.brk[i]<<1 | afterBreak)
-		afterBreak = g.brk[i] >> (blockBytes - 1)
-		for rest := starts; rest != 0; rest &= rest - 1 {
-			if bytes.HasPrefix(s.data[block*blockBytes+bits.TrailingZeros64(rest):], prefix) {
-				found = true
-			} else {
-				starts &^= rest & -rest
-			}
-		}
-		g.rare.delim[i] = starts
-	}
-	return found
 }
 
 // findEndMarker returns the position in the batch of COPY text's closing line, or -1.

@@ -36,3 +36,5 @@ func (m *masks) count(blocks int) (n uint64) {
 	}
 	return n
 }
+
+func groupsIn(size int) int { return (size + groupBytes - 1) / groupBytes }

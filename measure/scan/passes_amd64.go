@@ -9,7 +9,7 @@ package scan
 //go:noescape
 func classifyAVX512(first *classes, data *byte, groups int, table *classTable) (anyQuote bool)
 
-// quotesAVX512 knows no padding or comments. If it meets a quote after a stray, its results are void.
+// quotesAVX512 knows no padding. If it meets a quote after a stray, its results are void.
 //
 //go:noescape
 func quotesAVX512(first *group, groups int, state *quoteState) (unsettled bool)
@@ -29,7 +29,7 @@ func bracesAVX512(first *group, groups int, state *braceState) (faulty bool)
 //go:noescape
 func classifyAVX2(first *classes, data *byte, groups int, table *classTable) (anyQuote bool)
 
-// quotesAVX2 knows no padding or comments. If it meets a quote after a stray, its results are void.
+// quotesAVX2 knows no padding. If it meets a quote after a stray, its results are void.
 //
 //go:noescape
 func quotesAVX2(first *group, groups int, state *quoteState) (unsettled bool)

@@ -306,7 +306,7 @@ loop:
 	VPSRLDQ       $0x08, X1, X0
 	VPADDQ        X0, X1, X1
 	VMOVQ         X1, AX
-	ADDQ          AX, 48(CX)
+	ADDQ          AX, 40(CX)
 	VEXTRACTI64X4 $0x01, Z4, Y0
 	VPADDQ        Y4, Y0, Y0
 	VEXTRACTI128  $0x01, Y0, X1
@@ -314,7 +314,7 @@ loop:
 	VPSRLDQ       $0x08, X1, X0
 	VPADDQ        X0, X1, X1
 	VMOVQ         X1, AX
-	ADDQ          AX, 56(CX)
+	ADDQ          AX, 48(CX)
 	ORQ           24(CX), DX
 	ANDNQ         16(CX), DX, AX
 	MOVQ          AX, 32(CX)
@@ -1138,13 +1138,13 @@ loop:
 	VPSRLDQ      $0x08, X0, X3
 	VPADDQ       X3, X0, X0
 	VMOVQ        X0, AX
-	ADDQ         AX, 48(CX)
+	ADDQ         AX, 40(CX)
 	VEXTRACTI128 $0x01, Y4, X0
 	VPADDQ       X4, X0, X0
 	VPSRLDQ      $0x08, X0, X4
 	VPADDQ       X4, X0, X0
 	VMOVQ        X0, AX
-	ADDQ         AX, 56(CX)
+	ADDQ         AX, 48(CX)
 	ORQ          24(CX), DX
 	ANDNQ        16(CX), DX, AX
 	MOVQ         AX, 32(CX)

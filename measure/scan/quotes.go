@@ -9,18 +9,27 @@ import "math/bits"
 // parity of the quotes since the last reset, which needs no loop over the quotes. The exception is
 // a quote right after a stray, which is a stray too; the vector kernels hand such a batch back.
 func (s *Scanner) quotesPass(anyQuote bool) {
-	q := &s.quotes
-	s.hasComments = s.syntax.Comment != "" && (s.keepCommentStarts() || q.comment != 0)
-	// Padding makes a difference only if it runs on into the next batch, or where without it there would
-	// be a stray or text after a quote.
-	padsOn := s.syntax.Padded && (q.closed > q.quote || s.endsInPadding(s.size))
-	if !anyQuote && !s.hasComments && !padsOn && q.inside|q.quote == 0 {
+	switch s.hasComments = s.syntax.Comment != "" && s.findCommentLines(); {
+	case s.hasComments:
+		s.hideComments()
+	case anyQuote || s.quotes.inside|s.quotes.quote != 0 || s.padsOn():
+		s.findQuoted()
+	default:
 		s.skipQuotes()
-		return
 	}
-	s.hiddenGroups = max(s.hiddenGroups, (s.size+groupBytes-1)/groupBytes)
+}
+
+// padsOn says that padding runs in from the last batch, or on into the next. Otherwise padding makes a
+// difference only where, without it, there would be a stray or text after a quote.
+func (s *Scanner) padsOn() bool {
+	return s.syntax.Padded && (s.quotes.closed > s.quotes.quote || s.endsInPadding(s.size))
+}
+
+func (s *Scanner) findQuoted() {
+	q := &s.quotes
+	s.hiddenGroups = max(s.hiddenGroups, groupsIn(s.size))
 	n := 0
-	if whole := s.size / groupBytes; whole > 0 && s.kernel.quotes != nil && !s.hasComments && !padsOn {
+	if whole := s.size / groupBytes; whole > 0 && s.kernel.quotes != nil && !s.padsOn() {
 		before := *q
 		unsettled := s.kernel.quotes(&s.groups[0], whole, q)
 		if unsettled || s.syntax.Padded && (q.strays+q.afterQuotes > before.strays+before.afterQuotes || s.endsInPadding(whole*groupBytes)) {
@@ -61,45 +70,28 @@ func (s *Scanner) quotesInGroup(g *group, size int) {
 		}
 		atFieldStart, fieldStarts := latch(separators, padding, q.fieldStart)
 
-		var comments, commentStarts uint64
-		if s.hasComments {
-			commentStarts = g.rare.delim[i]
-			comments = commentLines(0, g.brk[i], q.comment)
-		}
-
-		// Each round settles the lowest quote after a stray, or the lowest comment.
-		var quotes, afterAQuote, resets, inside, strays, forced uint64
+		// Each round settles the lowest quote after a stray.
+		quotes := g.quote[i]
+		afterAQuote, parity := quotes<<1|q.quote, prefixXor(quotes)
+		resets := quotes &^ (atFieldStart | afterAQuote)
+		var inside, strays uint64
 		for {
-			quotes = g.quote[i] &^ comments
-			afterAQuote = quotes<<1 | q.quote
-			resets = quotes&^(atFieldStart|afterAQuote) | forced
-			parity := prefixXor(quotes)
 			atLastReset, _ := latch(resets&parity, ^resets, q.inside)
 			inside = parity ^ quotes ^ atLastReset
 			strays = resets &^ inside
 
-			unsettled := quotes&^resets&(strays<<1|q.stray) | commentStarts&^(inside|comments)
+			unsettled := quotes &^ resets & (strays<<1 | q.stray)
 			if unsettled == 0 {
 				break
 			}
-			if lowest := unsettled & -unsettled; lowest&commentStarts != 0 {
-				comments |= commentLines(lowest, g.brk[i], 0)
-			} else {
-				forced |= lowest
-			}
+			resets |= unsettled & -unsettled
 		}
 
 		closing := quotes & inside
 		afterClosing, closed := latch(closing, padding, q.closed)
 		afterQuote := afterClosing &^ (padding | separators | quotes&afterAQuote) & through(last)
 
-		g.hidden[i], g.strays[i], g.afterQuote[i] = inside|comments, strays, afterQuote
-		if s.hasComments {
-			g.commentEnds[i] = comments & g.brk[i]
-			g.aux[i] |= comments &^ g.brk[i]
-			q.comments += uint64(bits.OnesCount64(g.commentEnds[i]))
-			q.comment = comments &^ g.brk[i] >> last & 1
-		}
+		g.hidden[i], g.strays[i], g.afterQuote[i] = inside, strays, afterQuote
 		if strays|afterQuote != 0 {
 			q.strays += uint64(bits.OnesCount64(strays))
 			q.afterQuotes += uint64(bits.OnesCount64(afterQuote))
@@ -109,10 +101,4 @@ func (s *Scanner) quotesInGroup(g *group, size int) {
 		q.quote, q.stray = quotes>>last&1, strays>>last&1
 	}
 	s.quotes = q
-}
-
-// commentLines marks the bytes from each start to its line break, both included.
-func commentLines(starts, breaks, open uint64) uint64 {
-	before, _ := latch(starts, ^breaks, open)
-	return before | starts
 }

@@ -18,10 +18,11 @@ type Scanner struct {
 	held []byte
 
 	// The current batch is the first size bytes of data; the rest of data is lookahead.
-	data        []byte
-	size        int
-	groups      *[batchGroups]group
-	hasComments bool
+	data         []byte
+	size         int
+	groups       *[batchGroups]group
+	hasComments  bool
+	commentLines []commentLine
 	// hiddenGroups is how many groups may still have hidden bits from an earlier batch.
 	hiddenGroups int
 	shape        shapeState
@@ -39,6 +40,7 @@ type progress struct {
 	delimiters uint64
 	// nuls is the length of the run of NULs that the last batch ended in.
 	nuls          int
+	inComment     bool
 	escaping      uint64
 	delimiterRest int
 	// rowLine is the first line of the current row, and endLine that of COPY text's end marker.
@@ -60,8 +62,8 @@ func (s *Scanner) Reset(syntax Syntax) {
 	if syntax.Delimiter != s.syntax.Delimiter || syntax.Quote != s.syntax.Quote || syntax.Braces != s.syntax.Braces {
 		s.tables.common.setCommon(&syntax)
 	}
-	if syntax.Backslash != s.syntax.Backslash || syntax.Comment != s.syntax.Comment {
-		s.tables.rare.setRare(&syntax)
+	if syntax.Backslash && !s.syntax.Backslash {
+		s.tables.rare.set(`\`, "", "", "")
 	}
 	s.syntax = syntax
 	s.held = s.held[:0]

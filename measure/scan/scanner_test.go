@@ -161,3 +161,31 @@ func FuzzScanner(f *testing.F) {
 		checkSeam(t, syntax, data, int(size)%(len(data)+1))
 	})
 }
+
+func TestARivalTalliesAsItsOwnScannerWould(t *testing.T) {
+	changes := []func(*scan.Syntax){
+		func(x *scan.Syntax) { x.Backslash = !x.Backslash },
+		func(x *scan.Syntax) { x.Padded = !x.Padded },
+		func(x *scan.Syntax) { x.Comment = "/" },
+		func(x *scan.Syntax) { x.Quote, x.Backslash, x.Padded = 0, false, false },
+	}
+	scantest.ForRandomFiles(8, 20, func(r *rand.Rand, syntax scan.Syntax, data string) {
+		if syntax.Quote == 0 {
+			return
+		}
+		data = strings.Repeat("a"+syntax.Delimiter+"  ", r.IntN(3)) + data[:min(len(data), 3000)]
+		for _, change := range changes {
+			other := syntax
+			change(&other)
+			base := scan.New(syntax)
+			rival := scan.NewRival(base, other)
+			for chunk := range slices.Chunk([]byte(data), 1+r.IntN(9)) {
+				rival.Feed(chunk)
+				base.Feed(chunk)
+			}
+			if got, want := rival.Finish(nil), scantest.Read(other, data).Tally; got != want {
+				t.Fatalf("%+v beside %+v, %q:\n got %+v\nwant %+v", other, syntax, data, got, want)
+			}
+		}
+	})
+}

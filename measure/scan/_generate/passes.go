@@ -26,7 +26,7 @@ func classifyPass(set instructionSet) {
 
 func quotesPass(set instructionSet) {
 	function("quotes"+set.name(), "func(first *group, groups int, state *quoteState) (unsettled bool)",
-		"knows no padding or comments. If it meets a quote after a stray, its results are void.")
+		"knows no padding. If it meets a quote after a stray, its results are void.")
 	e := emitter{set}
 	g, state := loadPointer("first", "group"), loadPointer("state", "quoteState")
 	afterSeparator, afterAQuote, afterStray := e.shifter(state, "fieldStart"), e.shifter(state, "quote"), e.shifter(state, "stray")
