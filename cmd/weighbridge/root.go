@@ -55,7 +55,7 @@ func newRootCommand() *cobra.Command {
 		}
 		return usageError{err}
 	})
-	root.AddCommand(serve, newCountCommand(global), newEstimateCommand(global), newWaitCommand(global), newPlanCommand(global), newSplitCommand(global), newBatchCommand(global))
+	root.AddCommand(serve, newCountCommand(global), newEstimateCommand(global), newWaitCommand(global), newReportCommand(global), newPlanCommand(global), newSplitCommand(global), newBatchCommand(global))
 	return root
 }
 

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/weighbridge/weighbridge/measure"
+)
+
+// checkReportFile finds a slip in -o before any file is weighed.
+func checkReportFile(path string) error {
+	if path == "" || path == "-" {
+		return nil
+	}
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return usageErrorf("%s is not a file; give -o the name of one, or leave it out to write to standard output", path)
+	}
+	if info, err := os.Stat(filepath.Dir(path)); err != nil || !info.IsDir() {
+		return usageErrorf("the report cannot be written to %s, since there is no folder %s", path, filepath.Dir(path))
+	}
+	return nil
+}
+
+// saveReport replaces the file whole or not at all, and never replaces one that was weighed.
+func saveReport(path string, content []byte, weighed []measure.Outcome) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	old, _ := os.Stat(path) // nil if there is none
+	for i := 0; old != nil && i < len(weighed); i++ {
+		if info, err := os.Stat(weighed[i].File()); err == nil && os.SameFile(info, old) {
+			return usageErrorf("%s is one of the files in the report, and was not overwritten; write the report elsewhere", path)
+		}
+	}
+	// The dot hides it from whatever weighs or watches the folder.
+	temporary := filepath.Join(filepath.Dir(path), ".weighbridge-"+rand.Text())
+	file, err := os.OpenFile(temporary, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o666)
+	if err == nil {
+		if old != nil {
+			err = file.Chmod(old.Mode().Perm())
+		}
+		if err == nil {
+			_, err = file.Write(content)
+		}
+		if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
+			err = os.Rename(temporary, path)
+		}
+	}
+	if err != nil {
+		_ = os.Remove(temporary) // the first error is the one to tell
+		if inPath, ok := errors.AsType[*os.PathError](err); ok {
+			err = inPath.Err
+		}
+		return fmt.Errorf("the report was not written to %s: %w", path, err)
+	}
+	return nil
+}

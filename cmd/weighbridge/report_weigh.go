@@ -1,0 +1,200 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/plan"
+	"github.com/weighbridge/weighbridge/measure/report"
+)
+
+// weighedFiles are some files' estimates and counts. With no counts, the estimates are their weights.
+type weighedFiles struct {
+	estimates []measure.FileEstimate
+	counts    []measure.FileCount
+	// sampled is the total of the estimates, if they were taken together.
+	sampled *measure.EstimateTotal
+}
+
+// weighForReport fills in the sources and their total.
+func (f *reportFlags) weighForReport(cmd *cobra.Command, paths []string, opts measure.Options, in *report.Input) (weighedFiles, error) {
+	all, err := f.weighBoth(cmd, paths, opts)
+	if err != nil {
+		return all, err
+	}
+	if f.estimate {
+		in.Total = all.sampled.Approximation
+	} else if w := measure.SumCounts(all.counts).Weight; w != nil {
+		in.Total = &measure.Approximation{Exact: true, Bytes: w.Bytes, ExpandedBytes: w.ExpandedBytes, Records: w.Records}
+	}
+	rows := all.byRow()
+	var loose []string
+	for _, file := range all.outcomes() {
+		if file.Source == "" {
+			loose = append(loose, file.Path)
+		}
+	}
+	folder := commonFolder(loose)
+	for _, path := range loose {
+		name := strings.TrimPrefix(path, folder)
+		if path == measure.StdinPath {
+			name = "standard input"
+		}
+		in.Sources = append(in.Sources, rows[rowKey{path: path}].source(name, "", path))
+	}
+	shared := map[input.Identity]bool{}
+	for i, listed := range f.listed {
+		alone := opts
+		alone.Sources = opts.Sources[i : i+1]
+		own := rows[rowKey{source: listed.Name}]
+		// A file is weighed once, for the first source that has it. The others' rows need it too.
+		taken, err := own.lacks(cmd.Context(), alone)
+		if err == nil && len(taken) > 0 {
+			own, err = f.weighBoth(cmd, nil, alone)
+		}
+		if err != nil {
+			return all, err
+		}
+		for _, entry := range taken {
+			if entry.Err == nil {
+				shared[entry.Identity] = true
+			}
+		}
+		in.Sources = append(in.Sources, own.source(listed.Name, listed.Group, listed.Path))
+	}
+	in.SharedFiles = len(shared)
+	return all, nil
+}
+
+// weighBoth estimates and then counts, so that the report can set one against the other.
+func (f *reportFlags) weighBoth(cmd *cobra.Command, paths []string, opts measure.Options) (w weighedFiles, err error) {
+	piped := slices.Contains(paths, measure.StdinPath)
+	if f.estimate || !piped {
+		estimates, err := weigh(cmd.Context(), paths, opts, measure.Estimate)
+		if w.estimates, w.sampled = estimates.Files, &estimates.Total; err != nil || f.estimate {
+			return w, err
+		}
+	}
+	if !piped || asTerminal(opts.Stdin) == nil {
+		opts.Progress = &measure.Progress{}
+		defer showProgress(cmd.ErrOrStderr(), opts.Progress)()
+	}
+	counts, err := weigh(cmd.Context(), paths, opts, measure.Count)
+	w.counts = counts.Files
+	return w, err
+}
+
+// rowKey has the name of a listed source, or else the path of a file.
+type rowKey struct{ source, path string }
+
+func keyOf(file measure.Outcome) rowKey {
+	if file.Source != "" {
+		return rowKey{source: file.Source}
+	}
+	return rowKey{path: file.Path}
+}
+
+func (w weighedFiles) byRow() map[rowKey]weighedFiles {
+	rows := map[rowKey]weighedFiles{}
+	for _, file := range w.estimates {
+		row := rows[keyOf(file.Outcome)]
+		row.estimates = append(row.estimates, file)
+		rows[keyOf(file.Outcome)] = row
+	}
+	for _, file := range w.counts {
+		row := rows[keyOf(file.Outcome)]
+		row.counts = append(row.counts, file)
+		rows[keyOf(file.Outcome)] = row
+	}
+	if len(rows) == 1 {
+		for key := range rows {
+			rows[key] = w
+		}
+	}
+	return rows
+}
+
+// lacks lists the files of a source that are not among these.
+func (w weighedFiles) lacks(ctx context.Context, source measure.Options) ([]input.Entry, error) {
+	has := map[string]bool{}
+	for _, file := range w.outcomes() {
+		has[file.File()] = true
+	}
+	entries, err := measure.List(ctx, nil, source)
+	return slices.DeleteFunc(entries, func(entry input.Entry) bool { return has[entry.Path] }), err
+}
+
+func (w weighedFiles) outcomes() []measure.Outcome {
+	if len(w.counts) > 0 {
+		return countWeighing(measure.Counts{Files: w.counts}).outcomes
+	}
+	return estimateWeighing(measure.Estimates{Files: w.estimates}).outcomes
+}
+
+func (w weighedFiles) planFiles() []plan.File {
+	if len(w.counts) > 0 {
+		return plan.Counted(w.counts)
+	}
+	return plan.Estimated(w.estimates)
+}
+
+func (w weighedFiles) source(name, group, path string) report.Source {
+	now := time.Now()
+	s := report.Source{Name: name, Group: group, Path: path, Count: measure.SumCounts(w.counts), CountedAt: now, EstimatedAt: now}
+	s.AddFiles(w.outcomes()...)
+	// An estimate must not stand in for a count that found the file broken.
+	if len(w.counts) > 0 && s.Count.Failed > 0 {
+		return s
+	}
+	totals := make([]measure.EstimateTotal, len(w.estimates))
+	for i, file := range w.estimates {
+		if totals[i] = (measure.EstimateTotal{Files: 1, Approximation: file.Approximation}); file.Approximation == nil {
+			totals[i].Failed = 1
+		}
+	}
+	if s.Estimate = measure.SumEstimates(totals...); w.sampled != nil {
+		s.Estimate = *w.sampled
+	} else if len(totals) == 1 {
+		s.Estimate = totals[0]
+	}
+	s.SameFiles = s.Estimate.Failed == 0 && slices.EqualFunc(w.estimates, w.counts, func(e measure.FileEstimate, c measure.FileCount) bool {
+		return e.Path == c.Path && e.Identity == c.Identity
+	})
+	return s
+}
+
+// verdict names the files that failed. Their findings are in the report.
+func (w weighedFiles) verdict(stderr io.Writer) error {
+	outcomes := w.outcomes()
+	files := len(outcomes)
+	failed := slices.DeleteFunc(outcomes, func(o measure.Outcome) bool { return o.Status == input.StatusOK })
+	if len(failed) == 0 {
+		return nil
+	}
+	writeNotes(stderr, failed)
+	return fmt.Errorf("the report leaves out %s of %s, which could not be weighed", number(int64(len(failed))), plural(int64(files), "file"))
+}
+
+// commonFolder is the start that all the paths share, up to a separator. Names without it stay the
+// same when each delivery comes in a folder of its own.
+func commonFolder(paths []string) string {
+	if len(paths) == 0 {
+		return ""
+	}
+	first, last := slices.Min(paths), slices.Max(paths)
+	n := 0
+	for n < min(len(first), len(last))-1 && first[n] == last[n] {
+		n++
+	}
+	folder, _ := filepath.Split(first[:n])
+	return folder
+}

@@ -1,0 +1,115 @@
+package export
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/a-h/templ"
+
+	"github.com/weighbridge/weighbridge/measure/report"
+	"github.com/weighbridge/weighbridge/measure/wording"
+	"github.com/weighbridge/weighbridge/static"
+)
+
+// Stylesheet is the asset in package static that [View] needs, after css/base.css.
+const Stylesheet = "css/report.css"
+
+func writeHTML(w io.Writer, r report.Report) error {
+	base, baseErr := static.FS.ReadFile("css/base.css")
+	own, ownErr := static.FS.ReadFile(Stylesheet)
+	if err := errors.Join(baseErr, ownErr); err != nil {
+		return err
+	}
+	return document(r, templ.Raw("<style>\n"+string(base)+string(own)+"</style>")).Render(context.Background(), w)
+}
+
+// width keeps the shortest bar in sight.
+func (b bar) width() string { return fmt.Sprintf("%.2f%%", max(b.length*100, 0.4)) }
+
+func exactBytes(w *report.Weight) string {
+	if w == nil {
+		return "Not weighed"
+	}
+	return wording.Plural(w.Bytes, "byte")
+}
+
+// unpacked is "" for what is not packed.
+func unpacked(w *report.Weight) string {
+	switch {
+	case w == nil || w.ExpandedBytes == 0:
+		return ""
+	case w.Exact:
+		return wording.Size(w.ExpandedBytes) + " unpacked"
+	default:
+		return "≈ " + wording.Size(w.ExpandedBytes) + " unpacked"
+	}
+}
+
+func certainty(w *report.Weight) string {
+	switch {
+	case w == nil:
+		return "Not weighed"
+	case w.Exact:
+		return "Counted exactly"
+	case w.Interval == nil:
+		return "Estimated, with no interval"
+	default:
+		return "Estimated, " + marginOf(w)
+	}
+}
+
+func tallyNote(t report.Tally) string {
+	note := fmt.Sprintf("%s exact, %s estimated", wording.Number(t.Exact), wording.Number(t.Estimated))
+	if t.Partial > 0 {
+		note += "; " + wording.Number(t.Partial) + " incomplete"
+	}
+	if t.Stale > 0 {
+		note += "; " + wording.Number(t.Stale) + " stale"
+	}
+	return note
+}
+
+func rowTone(row report.Row) string {
+	switch {
+	case row.Weight == nil:
+		return "bad"
+	case row.Partial() || row.Stale != "":
+		return "warn"
+	case !row.Weight.Exact:
+		return "sampled"
+	default:
+		return ""
+	}
+}
+
+func levelTone(level report.Level) string {
+	switch level {
+	case report.Problem:
+		return "bad"
+	case report.Warning:
+		return "warn"
+	default:
+		return "faint"
+	}
+}
+
+// whereabouts is what goes below a source's name.
+func whereabouts(row report.Row) string {
+	switch {
+	case row.Path == row.Name || row.Path == "":
+		return row.Group
+	case row.Group == "":
+		return row.Path
+	default:
+		return row.Group + " · " + row.Path
+	}
+}
+
+func weighedAt(row report.Row) string {
+	if row.WeighedAt.IsZero() {
+		return wording.Absent
+	}
+	return row.WeighedAt.Format("2 Jan 2006, 15:04")
+}

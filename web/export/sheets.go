@@ -1,0 +1,176 @@
+package export
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/weighbridge/weighbridge/measure/report"
+	"github.com/weighbridge/weighbridge/measure/wording"
+)
+
+// A cell is nil for no figure, or else a string, an int64, a time.Time or one of these.
+type (
+	// estimated is a number of records that was not counted.
+	estimated int64
+	fraction  float64
+)
+
+type column struct {
+	// key heads the column in CSV, and heading in a workbook.
+	key, heading string
+	width        int
+}
+
+type sheet struct {
+	name    string
+	columns []column
+	rows    [][]any
+	// total, if set, follows the rows.
+	total []any
+	// prose is for a sheet of sentences, whose one heading is a title.
+	prose bool
+}
+
+func sheetsOf(r report.Report) []sheet {
+	sheets := []sheet{summarySheet(r), sourcesSheet(r)}
+	if r.Change != nil {
+		sheets = append(sheets, changeSheet(r.Change))
+	}
+	if attention := attentionSheet(r); len(attention.rows) > 0 {
+		sheets = append(sheets, attention)
+	}
+	return sheets
+}
+
+func summarySheet(r report.Report) sheet {
+	lines := slices.Concat([]string{moment(r), ""}, r.Summary)
+	if r.Notes != "" {
+		lines = slices.Concat(lines, []string{"", "Notes:"}, strings.Split(r.Notes, "\n"))
+	}
+	if r.Change != nil {
+		lines = append(lines, "", changeTitle(r.Change)+": see the sheet Change. "+changeTable(r.Change).note)
+	}
+	if r.Forecast != nil {
+		lines = slices.Concat(lines, []string{"", "What the forecast assumes:"}, r.Forecast.Assumptions)
+	}
+	s := sheet{name: "Summary", columns: []column{{heading: r.Title, width: 110}}, prose: true}
+	for _, line := range append(lines, "", strings.Replace(keyToFigures, "A dash", "An empty cell", 1)) {
+		s.rows = append(s.rows, []any{line})
+	}
+	return s
+}
+
+func bytesCell(w *report.Weight) any {
+	if w == nil {
+		return nil
+	}
+	return w.Bytes
+}
+
+func recordsCell(w *report.Weight) any {
+	switch {
+	case w == nil:
+		return nil
+	case w.Exact:
+		return w.Records
+	default:
+		return estimated(w.Records)
+	}
+}
+
+func intervalCells(w *report.Weight) (low, high any) {
+	if w == nil || w.Interval == nil {
+		return nil, nil
+	}
+	return w.Interval.Low, w.Interval.High
+}
+
+func unpackedCell(w *report.Weight) any {
+	switch {
+	case w == nil || w.ExpandedBytes == 0:
+		return nil
+	case w.Exact:
+		return w.ExpandedBytes
+	default:
+		return estimated(w.ExpandedBytes)
+	}
+}
+
+func sourcesSheet(r report.Report) sheet {
+	s := sheet{name: "Sources", columns: []column{
+		{"source", "Source", 34}, {"group", "Group", 14}, {"status", "Figures", 18},
+		{"bytes", "Bytes", 20}, {"share", "Share of bytes", 11}, {"records", "Records", 19},
+		{"records_low", "95% interval from", 17}, {"records_high", "95% interval to", 17}, {"expanded_bytes", "Bytes unpacked", 20},
+		{"files", "Files", 9}, {"failed_files", "Files not weighed", 12}, {"cause", "Not weighed", 22}, {"weighed_at", "Weighed (UTC)", 18},
+		{"estimate", "Estimate before the count", 19}, {"estimate_low", "Its interval from", 17}, {"estimate_high", "Its interval to", 17},
+		{"estimate_error", "Its error", 11}, {"estimate_held", "Count in interval", 11}, {"path", "Path", 50},
+	}}
+	sum := r.SumOfBytes()
+	for _, row := range r.Sources {
+		var share, files, failed, at, deviation, verdict any
+		if row.Weight != nil && sum > 0 {
+			share = fraction(wording.Share(row.Weight.Bytes, sum))
+		}
+		if row.Files > 0 {
+			files, failed = int64(row.Files), int64(row.FailedFiles)
+		}
+		if row.WeighedAt != (time.Time{}) {
+			at = row.WeighedAt
+		}
+		if row.Estimate != nil {
+			deviation, verdict = fraction(estimateError(row)), held(row)
+		}
+		low, high := intervalCells(row.Weight)
+		estimateLow, estimateHigh := intervalCells(row.Estimate)
+		s.rows = append(s.rows, []any{
+			row.Name, row.Group, row.Status(), bytesCell(row.Weight), share, recordsCell(row.Weight), low, high, unpackedCell(row.Weight),
+			files, failed, shortfall(row), at, recordsCell(row.Estimate), estimateLow, estimateHigh, deviation, verdict, row.Path,
+		})
+	}
+	if r.IsRedacted {
+		s.columns = s.columns[:len(s.columns)-1]
+	}
+	if t := r.Total; t != nil {
+		low, high := intervalCells(t)
+		s.total = []any{totalScope(r.Tally), nil, t.Kind(), t.Bytes, nil, recordsCell(t), low, high, unpackedCell(t)}
+	}
+	return s
+}
+
+func changeSheet(c *report.Change) sheet {
+	s := sheet{name: "Change", columns: []column{
+		{heading: "Source", width: 34}, {heading: "What happened", width: 17},
+		{heading: "Bytes before", width: 20}, {heading: "Bytes now", width: 20}, {heading: "Change in bytes", width: 20},
+		{heading: "Records before", width: 19}, {heading: "Records now", width: 19}, {heading: "Change in records", width: 19},
+	}}
+	cells := func(name string, kind report.ShiftKind, before, after *report.Weight, subtract bool) []any {
+		var moved *report.Weight
+		if subtract {
+			moved = &report.Weight{Exact: before.Exact && after.Exact, Bytes: after.Bytes - before.Bytes, Records: after.Records - before.Records}
+		}
+		return []any{name, string(kind), bytesCell(before), bytesCell(after), bytesCell(moved), recordsCell(before), recordsCell(after), recordsCell(moved)}
+	}
+	for _, shift := range c.Shifts {
+		s.rows = append(s.rows, cells(shift.Name, shift.Kind, shift.Before, shift.After, shift.Kind == report.Changed))
+	}
+	if c.Compared > 0 {
+		s.total = cells("Total of the "+wording.Plural(c.Compared, "source")+" weighed both times, changed or not", "", c.Before, c.After, true)
+	}
+	return s
+}
+
+func attentionSheet(r report.Report) sheet {
+	s := sheet{name: "Attention", columns: []column{
+		{heading: "Source", width: 34}, {heading: "Level", width: 11}, {heading: "What", width: 60}, {heading: "Detail", width: 80},
+	}}
+	if r.IsRedacted {
+		s.columns = s.columns[:len(s.columns)-1]
+	}
+	for _, concern := range r.Attention() {
+		for _, c := range concern.Cases {
+			s.rows = append(s.rows, []any{c.Source, levelName(concern.Level), concern.Text, c.Detail})
+		}
+	}
+	return s
+}
