@@ -41,6 +41,8 @@ func explain(err error) (status int, body errorBody) {
 		return http.StatusConflict, errorBody{Error: err.Error(), Field: "name"}
 	case errors.Is(err, runs.ErrBusy), errors.Is(err, runs.ErrEnded):
 		return http.StatusConflict, errorBody{Error: err.Error()}
+	case errors.As(err, new(runs.UnreadableError)):
+		return http.StatusUnprocessableEntity, errorBody{Error: err.Error()}
 	case errors.Is(err, runs.ErrStopping):
 		return http.StatusServiceUnavailable, errorBody{Error: err.Error()}
 	}

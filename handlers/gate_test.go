@@ -19,6 +19,15 @@ type gate struct {
 	opened chan struct{}
 	// files are the names of those that were opened.
 	files []string
+	held  chan context.Context
+}
+
+// holdNextOpen makes the next Open wait for the end of its context, which it hands over.
+func (g *gate) holdNextOpen() <-chan context.Context {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.held = make(chan context.Context, 1)
+	return g.held
 }
 
 func (g *gate) takeOpened() (files []string) {
@@ -74,6 +83,14 @@ func (g *gate) Survey(ctx context.Context, location string) []input.Entry {
 }
 
 func (g *gate) Open(ctx context.Context, path string) (input.File, error) {
+	g.mu.Lock()
+	held := g.held
+	g.held = nil
+	g.mu.Unlock()
+	if held != nil {
+		held <- ctx
+		<-ctx.Done()
+	}
 	file, err := g.Served.Open(ctx, path)
 	if err != nil {
 		return nil, err

@@ -72,6 +72,10 @@ func (s *Server) limitBody(next echo.HandlerFunc) echo.HandlerFunc {
 			limit = s.config.MaxUploadBytes
 		case importPath, importPreviewPath, apiImportPath:
 			limit = catalog.MaxBytes
+		case schemaPath, apiSchemaPath:
+			limit = maxSchemaBytes
+		case reconcilePath, apiReconcilePath:
+			limit = maxCountsBytes
 		}
 		if r.ContentLength > limit {
 			return &http.MaxBytesError{Limit: limit}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure/runs"
 	"github.com/weighbridge/weighbridge/store"
+	"github.com/weighbridge/weighbridge/web"
 )
 
 // Config is what a Server works with.
@@ -55,7 +56,12 @@ func New(config Config) *Server {
 	e.GET(signInPath, s.showSignIn)
 	e.POST(signInPath, s.signIn)
 	e.POST("/signout", s.signOut)
+	s.routePages(e)
+	s.routeAPI(e)
+	return s
+}
 
+func (s *Server) routePages(e *echo.Echo) {
 	e.GET("/", s.showView(dashboardView))
 	e.GET("/compare", s.showView(compareView))
 	e.GET("/sources/new", s.showNewSource)
@@ -84,7 +90,22 @@ func New(config Config) *Server {
 	e.GET(importPath, s.showImport)
 	e.POST(importPath, s.importSources)
 	e.POST(importPreviewPath, s.previewImport)
+	e.GET("/sources/:id/keys", s.showKeys, patient)
 
+	e.GET("/plan", s.showPlanning(web.OrderTab))
+	e.POST("/plan", s.changePlanning(web.OrderTab, "/plan", s.changeWorkers))
+	e.GET(schemaPath, s.showPlanning(web.SchemaTab))
+	e.POST(schemaPath, s.changePlanning(web.SchemaTab, "/plan", s.changeSchema))
+	e.POST("/plan/schema/delete", s.changePlanning(web.SchemaTab, schemaPath, s.removeSchema))
+	e.GET("/plan/forecast", s.showPlanning(web.ForecastTab))
+	e.POST("/plan/forecast", s.changePlanning(web.ForecastTab, "/plan/forecast", s.changePace))
+	e.GET("/plan/blocks", s.showPlanning(web.BlocksTab))
+	e.GET("/plan/advice", s.showAdvice, patient)
+	e.GET(reconcilePath, s.showPlanning(web.ReconcileTab))
+	e.POST(reconcilePath, s.showReconciliation)
+}
+
+func (s *Server) routeAPI(e *echo.Echo) {
 	e.GET(socketPath, s.serveSocket)
 	e.GET("/api/v1/state", s.apiState)
 	e.POST("/api/v1/preview", s.apiPreview)
@@ -108,7 +129,18 @@ func New(config Config) *Server {
 	e.GET("/api/v1/runs/:id", s.apiRun)
 	e.GET("/api/v1/runs/:id/files", s.apiListFiles)
 	e.POST("/api/v1/runs/:id/cancel", s.apiCancelRun)
-	return s
+
+	e.GET("/api/v1/sources/:id/keys", s.apiKeys, patient)
+	e.GET("/api/v1/sources/:id/advice", s.apiAdvice, patient)
+	e.GET("/api/v1/sources/:id/blocks", s.apiBlocks, patient)
+	e.GET("/api/v1/plan", s.scoped(s.apiPlan))
+	e.GET("/api/v1/plan/schedule", s.scoped(s.apiSchedule))
+	e.GET("/api/v1/plan/pace", s.scoped(apiPace))
+	e.PATCH("/api/v1/plan/pace", s.scoped(s.apiEditPace))
+	e.GET(apiSchemaPath, s.scoped(apiSchema))
+	e.PUT(apiSchemaPath, s.scoped(s.apiPutSchema))
+	e.DELETE(apiSchemaPath, s.scoped(s.apiDeleteSchema))
+	e.POST(apiReconcilePath, s.scoped(s.apiReconcile))
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.echo.ServeHTTP(w, r) }

@@ -150,3 +150,25 @@ CREATE TABLE sign_ins (
     digest     BLOB PRIMARY KEY,
     expires_ns INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
+
+-- What a plan needs besides weights, for one group or, under '', for all sources.
+CREATE TABLE load_settings (
+    group_name  TEXT PRIMARY KEY COLLATE NOCASE,
+    pace_json   TEXT,
+    -- The tables and keys that were read, and none of the text, which may hold data.
+    schema_json TEXT
+) STRICT;
+
+-- A report refers to no source or run, so that it outlasts them unchanged.
+CREATE TABLE reports (
+    id           INTEGER PRIMARY KEY AUTOINCREMENT,
+    title        TEXT NOT NULL,
+    -- Equal for reports of the same choice of sources.
+    scope_key    TEXT NOT NULL,
+    scope        TEXT NOT NULL,
+    created_ns   INTEGER NOT NULL,
+    summary_json TEXT NOT NULL,
+    share_code   TEXT UNIQUE,
+    report_json  TEXT NOT NULL
+) STRICT;
+CREATE INDEX reports_by_scope ON reports (scope_key);

@@ -98,19 +98,19 @@ func (s *Store) Groups(ctx context.Context) ([]runs.Group, error) {
 
 // Standing returns one source with its present figures.
 func (s *Store) Standing(ctx context.Context, id int64) (runs.Standing, error) {
-	return first(s.standings(ctx, `WHERE s.id = ?`, id))
+	return first(standings(ctx, s.reader, `WHERE s.id = ?`, id))
 }
 
 // Standings returns a page of the sources that match, with their present figures. The sort is one of
 // [SortKeys], after "-" to descend; sources that lack the figure come last.
 func (s *Store) Standings(ctx context.Context, filter Filter, sort string, page Page) ([]runs.Standing, error) {
 	where, args := filter.where()
-	return s.standings(ctx, `WHERE s.id IN (SELECT s.id FROM sources s `+where+orderBy(sort)+` LIMIT ? OFFSET ?)`+orderBy(sort),
+	return standings(ctx, s.reader, `WHERE s.id IN (SELECT s.id FROM sources s `+where+orderBy(sort)+` LIMIT ? OFFSET ?)`+orderBy(sort),
 		append(args, page.Limit, page.Offset)...)
 }
 
-func (s *Store) standings(ctx context.Context, filter string, args ...any) ([]runs.Standing, error) {
-	standings, err := all(ctx, s.reader, func(s *runs.Standing) []any {
+func standings(ctx context.Context, db querier, filter string, args ...any) ([]runs.Standing, error) {
+	standings, err := all(ctx, db, func(s *runs.Standing) []any {
 		s.LastRun = &runs.Run{}
 		return slices.Concat(sourceFields(&s.Source), runFields(s.LastRun), weighingFields(&s.Weighing),
 			[]any{asJSON{&s.Warnings}, asNanos{&s.DueAt}})

@@ -1,4 +1,4 @@
-// Package store keeps sources, runs and sign-ins in SQLite. It holds all of the program's SQL.
+// Package store keeps sources, runs, plans, reports and sign-ins in SQLite. It holds all of the program's SQL.
 package store
 
 import (
@@ -92,4 +92,9 @@ func (s *Store) write(ctx context.Context, change func(ctx context.Context, tx *
 	}
 	defer s.commits.Add(1)
 	return tx.Commit()
+}
+
+// exec runs one statement, which must change a row.
+func (s *Store) exec(ctx context.Context, statement string, args ...any) error {
+	return s.write(ctx, func(ctx context.Context, tx *sql.Tx) error { return touched(tx.ExecContext(ctx, statement, args...)) })
 }

@@ -4,12 +4,31 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/a-h/templ"
+
 	"github.com/weighbridge/weighbridge/measure"
 )
 
 // Charts place their marks in percent, so that they fill any width while their text keeps its size.
 
 func at(fraction float64) string { return fmt.Sprintf("%.2f%%", fraction*100) }
+
+// explorable makes a chart one stop for the keyboard, in which the arrow keys move among the marks.
+func explorable(description string) templ.Attributes {
+	return templ.Attributes{"role": "img", "tabindex": "0", "aria-label": description + ". The left and right arrow keys give each value."}
+}
+
+// anchor keeps the labels at the ends of an axis inside it.
+func anchor(fraction float64) string {
+	switch fraction {
+	case 0:
+		return "start"
+	case 1:
+		return "end"
+	default:
+		return "middle"
+	}
+}
 
 // scale maps values from low to high onto 0 to 1.
 type scale struct{ low, high float64 }

@@ -27,9 +27,9 @@ func sortChoices() []choice {
 	}
 }
 
-func (d Dashboard) groupChoices() []choice {
-	choices, chosen := []choice{{"", "All groups"}}, d.Pager.param("group")
-	for _, group := range d.Groups {
+func groupChoices(groups []runs.Group, chosen, all string) []choice {
+	choices := []choice{{"", all}}
+	for _, group := range groups {
 		if group.Name != "" {
 			choices = append(choices, choice{group.Name, group.Name + " (" + number(group.Sources) + ")"})
 		}

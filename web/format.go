@@ -141,3 +141,12 @@ func choicesWith(setting dialect.Setting, value string) []string {
 	}
 	return append(slices.Clone(setting.Choices), value)
 }
+
+func signed(n int64) string {
+	if n < 0 {
+		return "−" + number(-n)
+	}
+	return "+" + number(n)
+}
+
+func arrows(names []string) string { return strings.Join(names, " → ") }

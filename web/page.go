@@ -20,6 +20,7 @@ type Section string
 const (
 	SourcesSection Section = "Sources"
 	CompareSection Section = "Compare"
+	PlanSection    Section = "Plan"
 )
 
 // Page is a page's content, and what the layout round it needs to know.

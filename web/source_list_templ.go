@@ -153,7 +153,7 @@ func filterBar(d Dashboard) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if choices := d.groupChoices(); len(choices) > 1 {
+		if choices := groupChoices(d.Groups, d.Pager.param("group"), "All groups"); len(choices) > 1 {
 			templ_7745c5c3_Err = filterChoice("group", "Group", choices, d.Pager.param("group")).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -4,7 +4,9 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"time"
 
+	"github.com/weighbridge/weighbridge/measure/blocks"
 	"github.com/weighbridge/weighbridge/measure/landing"
 )
 
@@ -70,16 +72,29 @@ type board struct {
 	mu      sync.Mutex
 	state   Snapshot
 	changed chan struct{}
+	// steps gathers the progress of all counts, so that a page is drawn once for them together.
+	steps *blocks.Buffer[struct{}, step]
+}
+
+type step struct {
+	runID    int64
+	progress Progress
 }
 
 func newBoard() *board {
-	return &board{state: Snapshot{Active: map[int64]Live{}, Unseen: map[int64]string{}}, changed: make(chan struct{})}
+	b := &board{state: Snapshot{Active: map[int64]Live{}, Unseen: map[int64]string{}}, changed: make(chan struct{})}
+	b.steps = blocks.NewBuffer(blocks.Limits{Records: countSlots, Age: progressEvery / 2}, b.takeSteps)
+	return b
 }
 
 func (b *board) change(apply func(*Snapshot)) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	apply(&b.state)
+	b.wake()
+}
+
+func (b *board) wake() {
 	close(b.changed)
 	b.changed = make(chan struct{})
 }
@@ -92,12 +107,28 @@ func (b *board) set(live Live) {
 }
 
 func (b *board) advance(runID int64, progress Progress) {
-	b.change(func(state *Snapshot) {
-		if live := state.Active[runID]; live.Phase == Counting {
-			live.Progress = &progress
-			state.Active[runID] = live
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	_ = b.steps.Add(time.Now(), struct{}{}, step{runID, progress}, 0) // takeSteps cannot fail.
+	if due := b.steps.Deadline(); !due.IsZero() {
+		time.AfterFunc(time.Until(due), func() {
+			b.mu.Lock()
+			defer b.mu.Unlock()
+			_ = b.steps.Expire(due) // Nor can it here.
+		})
+	}
+}
+
+// takeSteps is called with the lock held.
+func (b *board) takeSteps(_ struct{}, steps []step, _ blocks.Reason) error {
+	for _, s := range steps {
+		if live := b.state.Active[s.runID]; live.Phase == Counting {
+			live.Progress = &s.progress
+			b.state.Active[s.runID] = live
 		}
-	})
+	}
+	b.wake()
+	return nil
 }
 
 func (b *board) setUnseen(sourceID int64, why string) {

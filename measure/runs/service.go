@@ -18,6 +18,8 @@ const (
 	estimateSlots = 4
 	countSlots    = 4
 	lookSlots     = 4
+	// An inspection reads on a thread of its own, outside the pool.
+	inspectionSlots = 2
 )
 
 // FS is the part of the filesystem that sources may name.
@@ -51,6 +53,7 @@ type Service struct {
 	looks           *lane
 	estimates       *lane
 	counts          *lane
+	inspections     *lane
 	board           *board
 	background      context.Context // Runs outlive the requests that start them.
 	stopBackground  context.CancelFunc
@@ -71,7 +74,7 @@ func Open(ctx context.Context, config Config) (*Service, error) {
 	}
 	s := &Service{
 		config: config, looks: newLane(lookSlots), estimates: newLane(estimateSlots), counts: newLane(countSlots),
-		board: newBoard(), jobs: map[int64]*job{}, watches: map[int64]context.CancelFunc{},
+		inspections: newLane(inspectionSlots), board: newBoard(), jobs: map[int64]*job{}, watches: map[int64]context.CancelFunc{},
 	}
 	sources, err := config.Store.AllSources(ctx)
 	if err != nil {

@@ -1,5 +1,7 @@
+import { showChartValues } from "./charts.js";
 import { follow } from "./connection.js";
 import { ignoreRepeatedPresses, sendFormsInBackground } from "./forms.js";
+import { answerInquiries } from "./inquiry.js";
 import { enableListControls } from "./list.js";
 import { morphChildren } from "./morph.js";
 import { followForm } from "./preview.js";
@@ -67,6 +69,8 @@ const showNotice = toast("notice");
 localiseTimes(main);
 ignoreRepeatedPresses();
 enableListControls();
+answerInquiries(showProblem);
+showChartValues(element("tip"), element("tip-ring"));
 takeFiles(element("uploads"));
 const preview = main.querySelector("[data-preview]");
 if (preview instanceof HTMLElement) followForm(preview, showProblem);

@@ -1,6 +1,7 @@
 /**
  * Makes the children of `current` match those of `wanted`, touching only what differs, so that
  * focus, selection and scroll survive. An element with an id is matched by it, others by position.
+ * One marked data-kept stays as it is for as long as its id is wanted.
  * @param {Element} current
  * @param {ParentNode} wanted
  */
@@ -40,6 +41,7 @@ function morph(current, wanted) {
     current.nodeValue = wanted.nodeValue;
     return;
   }
+  if (current.hasAttribute("data-kept")) return;
   for (const name of current.getAttributeNames()) {
     if (!wanted.hasAttribute(name)) current.removeAttribute(name);
   }

@@ -1,0 +1,144 @@
+package handlers
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/weighbridge/weighbridge/measure/blocks"
+	"github.com/weighbridge/weighbridge/measure/runs"
+)
+
+const shopSchema = `
+CREATE TABLE customers (id int PRIMARY KEY, referrer int REFERENCES customers);
+CREATE TABLE orders (id int PRIMARY KEY, customer int REFERENCES customers);
+CREATE TABLE items (id int, order_id int REFERENCES orders);
+CREATE TABLE stores (id int, manager int REFERENCES staff);
+CREATE TABLE staff (id int, store int REFERENCES stores);`
+
+// addShop weighs a group of sources: one for each table of shopSchema but staff, and one for none.
+func (a *app) addShop() {
+	for name, records := range map[string]int{"customers": 100, "orders": 2000, "items": 5000, "stores": 10, "notes": 7} {
+		a.write("shop/"+name+".csv", table("id,name", records))
+	}
+	a.plan("/api/v1/sources/bulk", `{"path": "shop", "group": "shop"}`)
+	a.weighMany("", "")
+}
+
+func TestAPlanFollowsItsGroupsSchemaAcrossARestart(t *testing.T) {
+	a := newApp(t)
+	a.addShop()
+	a.add(`{"path": "shop/orders.csv", "name": "orders again", "group": "shop"}`)
+	a.weighMany("", "")
+	a.add(`{"path": "shop/staff.csv", "group": "shop"}`)
+	a.expect(200, "PUT", apiSchemaPath+"?group=shop", shopSchema, "customers")
+	a.stop()
+	a.start()
+
+	got := decode[runs.LoadPlan](a.page("/api/v1/plan?group=Shop&workers=2", `"no_forecast":"a forecast needs`))
+	if want := [][]string{{"customers", "staff", "stores"}, {"orders"}, {"items"}}; !reflect.DeepEqual(sortedEach(got.Waves), want) {
+		t.Errorf("waves %v, want %v", got.Waves, want)
+	}
+	if got.Total.Records != 7110 || got.Tables[0].MovementWeight != 7100 || got.Schedule.Workers != 2 {
+		t.Errorf("a file of two sources must count once: total %+v, first table %+v", got.Total, got.Tables[0])
+	}
+	if len(got.Cycles) != 1 || len(got.Failed) != 1 || len(got.UnmatchedFiles) != 1 || got.Forecast != nil {
+		t.Errorf("got %+v", got.Plan)
+	}
+	a.page("/plan?group=shop", "customers → orders → items", "Cycle:", "not weighed yet", "notes.csv", "Give a load rate")
+	a.page("/api/v1/plan/schedule?group=shop&ignore_keys=true", "worker,start_records", ",0,5000,items,")
+	a.page("/api/v1/plan", `"foreign_keys":0`)
+	a.expect(404, "GET", "/api/v1/plan?group=shoe", "", "shoe")
+
+	a.expect(400, "PUT", apiSchemaPath+"?group=shop", "SELECT 1;", `"field":"schema"`)
+	a.expect(413, "PUT", apiSchemaPath+"?group=shop", strings.Repeat(" ", maxSchemaBytes+1), "32 MiB")
+	a.page(apiSchemaPath+"?group=shop", "customers")
+	a.expect(204, "DELETE", apiSchemaPath+"?group=shop", "")
+	a.page("/api/v1/plan?group=shop", `"foreign_keys":0`)
+}
+
+func TestAForecastComesFromARateOrFromRealLoads(t *testing.T) {
+	a := newApp(t)
+	a.addShop()
+	const pace = "/api/v1/plan/pace"
+	expectLoadOf := func(seconds float64) {
+		t.Helper()
+		load := decode[runs.LoadPlan](a.page("/api/v1/plan")).Forecast.Load
+		if load.LowSeconds > seconds || load.HighSeconds < seconds || load.HighSeconds > 4*seconds {
+			t.Errorf("got %+v, want a range round %g s", load, seconds)
+		}
+	}
+	a.page("/plan/forecast", "A forecast needs your load rate")
+	a.expect(200, "PATCH", pace, `{"workers": 1, "rate": "100 records/s"}`)
+	expectLoadOf(71.17)
+	a.expect(200, "PATCH", pace, `{"loads": [{"records": 1000, "bytes": 5, "seconds": 1}]}`)
+	a.expect(200, "PATCH", pace, `{"loads": [{"records": 1000, "seconds": 100}]}`, `"loads":[{"records":1000,"seconds":100}]`)
+	a.expect(200, "PATCH", pace, `{"transfer": "1 kB/s"}`)
+	expectLoadOf(711.7)
+	a.page("/plan/forecast", "records,seconds\n1000,100\n", "Transfer", "Assumptions")
+
+	a.expect(400, "PATCH", pace, `{"transfer": "5 records/s"}`, `"field":"transfer"`)
+	a.expect(400, "POST", "/plan/forecast", "workers=3&rate=quick", `value="quick"`, `value="3"`, `aria-invalid="true"`)
+	expectLoadOf(711.7)
+}
+
+func TestReconciliationNamesEachMismatch(t *testing.T) {
+	a := newApp(t)
+	a.addShop()
+	const counts = "table,count\ncustomers,100\nitems,5000\nstores,10\nnotes,7\n"
+	a.expect(200, "POST", apiReconcilePath, counts+"orders,2000", `"ok":true`)
+	a.expect(200, "POST", apiReconcilePath, counts+"orders,1990", `"ok":false`, `{"table":"orders","expected":2000,"loaded":1990}`)
+	a.expect(200, "POST", reconcilePath, url.Values{"counts": {counts}}.Encode(), "Missing from the counts", "1 table to look at")
+	a.expect(400, "POST", reconcilePath, "counts=nonsense", ">nonsense</textarea>")
+}
+
+func TestWeightByKey(t *testing.T) {
+	a := newApp(t)
+	a.write("a.csv", "id,Truck\n1,<b>\n2,<b>\n3,north\n")
+	a.write("a.jsonl", `{"a": 1}`+"\n"+`{"a": 2}`+"\n")
+	a.weigh(a.addSource("a.csv"), runs.Both)
+	a.page("/sources/1", `<option value="Truck">`)
+	a.page("/api/v1/sources/1/keys?column=truck", `[{"value":"\u003cb\u003e","records":2,"bytes":12},{"value":"north","records":1,"bytes":8}]`)
+	a.page("/sources/1/keys?column=2", "&lt;b&gt;", "60% of the bytes, 1.2 times an even share among 2 values")
+	a.expect(400, "GET", "/api/v1/sources/1/keys?column=van", "", `"field":"column"`)
+	a.expect(422, "GET", sourcePath(a.addSource("a.jsonl"))+"/keys?column=a", "", "no columns")
+	a.expect(422, "GET", sourcePath(a.addSource("gone.csv"))+"/keys?column=a", "", "gone.csv")
+}
+
+func TestBlocksHoldWholeRecordsWithinTheBudget(t *testing.T) {
+	a := newApp(t)
+	records := a.writeLarge("large.csv", 1)
+	a.write("other.csv", smallCSV)
+	source := sourcePath(a.addSource("large.csv"))
+	best := decode[blocks.Advice](a.page(source + "/advice?memory=8MB&workers=2&overhead=2")).Recommended
+	cut := decode[map[string][]blocks.Block](a.page(fmt.Sprint(source, "/blocks?records=", best.Records)))["blocks"]
+	content := must(os.ReadFile(filepath.Join(a.dir, "large.csv")))
+	for _, block := range cut {
+		if records -= block.Records; block.Bytes*2*2 > 8e6 || content[block.Offset-1] != '\n' {
+			t.Errorf("bad block %+v", block)
+		}
+	}
+	if records != 0 || int64(len(cut)) != best.Blocks {
+		t.Errorf("%d blocks miss %d records; the advice was %+v", len(cut), records, best)
+	}
+	a.page(sourcePath(a.addSource("other.csv"))+"/blocks?records=2&format=csv", "offset,bytes,records\n8,20,2\n28,6,1\n")
+	for query, field := range map[string]string{
+		"/advice?memory=1,5GB": "memory", "/advice?memory=1GB&overhead=NaN": "overhead", "/blocks": "records",
+		"/blocks?records=5&file=" + url.QueryEscape(filepath.Join(a.dir, "other.csv")): "file",
+	} {
+		a.expect(http.StatusBadRequest, "GET", source+query, "", `"field":"`+field+`"`)
+	}
+}
+
+func sortedEach(lists [][]string) [][]string {
+	for _, list := range lists {
+		slices.Sort(list)
+	}
+	return lists
+}

@@ -1,0 +1,50 @@
+const margin = 8;
+
+/**
+ * Shows the value of a chart's mark (data-tip) under the pointer, and of the one that the arrow keys
+ * have reached in a chart that has the focus.
+ * @param {HTMLElement} tip
+ * @param {HTMLElement} ring Outlines the mark. It lies outside the chart, where live updates leave it.
+ */
+export function showChartValues(tip, ring) {
+  /** @type {Element | undefined} */
+  let shown;
+
+  /** @param {Element | null | undefined} mark */
+  function show(mark) {
+    shown = mark ?? undefined;
+    tip.hidden = ring.hidden = !mark;
+    if (!mark) return;
+    const text = mark.getAttribute("data-tip");
+    if (tip.textContent !== text) tip.textContent = text;
+    const { left, top, width, height, bottom } = mark.getBoundingClientRect();
+    Object.assign(ring.style, { left: `${left}px`, top: `${top}px`, width: `${width}px`, height: `${height}px` });
+    const room = document.documentElement.clientWidth - tip.offsetWidth - margin;
+    const above = top - tip.offsetHeight - margin;
+    tip.style.left = `${Math.max(margin, Math.min(left + (width - tip.offsetWidth) / 2, room))}px`;
+    tip.style.top = `${above < 0 ? bottom + margin : above}px`;
+  }
+
+  /** @param {EventTarget | null} target */
+  const marksOf = (target) => (target instanceof SVGElement ? [...target.querySelectorAll("[data-tip]")] : []);
+
+  document.addEventListener("pointerover", ({ target }) => {
+    if (target instanceof Element) show(target.closest("[data-tip]"));
+  });
+  document.addEventListener("focusin", ({ target }) => {
+    const marks = marksOf(target);
+    show(marks.find((mark) => mark === shown) ?? marks[0]);
+  });
+  document.addEventListener("focusout", () => show(null));
+  document.addEventListener("scroll", () => show(shown?.isConnected ? shown : null), { capture: true, passive: true });
+  document.addEventListener("keydown", (event) => {
+    if (event.key === "Escape") return show(null);
+    const marks = marksOf(event.target);
+    const at = marks.findIndex((mark) => mark === shown);
+    /** @type {Record<string, number>} */
+    const moves = { ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: marks.length - 1 };
+    if (marks.length === 0 || !(event.key in moves)) return;
+    event.preventDefault();
+    show(marks[Math.max(0, Math.min(moves[event.key], marks.length - 1))]);
+  });
+}

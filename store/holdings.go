@@ -1,0 +1,69 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+
+	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/runs"
+)
+
+// Holdings returns those sources, by name, with their files, all as they were at one moment. An ID
+// that no source has is passed over.
+func (s *Store) Holdings(ctx context.Context, ids []int64) ([]runs.Holding, error) {
+	tx, err := s.reader.BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = tx.Rollback() }() // It wrote nothing.
+
+	const chosen = `WHERE s.id IN (SELECT value FROM json_each(?))`
+	found, err := standings(ctx, tx, chosen+orderBy("name"), asJSON{ids})
+	if err != nil {
+		return nil, err
+	}
+	holdings, byID := make([]runs.Holding, len(found)), make(map[int64]*runs.Holding, len(found))
+	for i, standing := range found {
+		holdings[i].Standing, byID[standing.ID] = standing, &holdings[i]
+	}
+	rows, err := tx.QueryContext(ctx, `
+		SELECT s.id, f.result_json FROM sources s
+		LEFT JOIN counts c ON c.run_id = s.count_run_id
+		LEFT JOIN estimates e ON e.run_id = s.estimate_run_id
+		JOIN set_files f ON f.set_id = coalesce(c.set_id, e.set_id) `+chosen+` ORDER BY s.id, f.position`, asJSON{ids})
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var id int64
+		var result sql.RawBytes
+		if err := rows.Scan(&id, &result); err != nil {
+			return nil, err
+		}
+		if err := addFile(byID[id], result); err != nil {
+			return nil, err
+		}
+	}
+	return holdings, rows.Err()
+}
+
+func addFile(h *runs.Holding, result []byte) error {
+	if h.Count == nil {
+		h.Estimated = append(h.Estimated, measure.FileEstimate{})
+		return json.Unmarshal(result, &h.Estimated[len(h.Estimated)-1])
+	}
+	var file struct {
+		measure.FileCount
+		// Density is most of the text, and only the page of one file needs it.
+		Density ignored `json:"density"`
+	}
+	err := json.Unmarshal(result, &file)
+	h.Counted = append(h.Counted, file.FileCount)
+	return err
+}
+
+type ignored struct{}
+
+func (*ignored) UnmarshalJSON([]byte) error { return nil }

@@ -1,0 +1,33 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+
+	"github.com/weighbridge/weighbridge/measure/plan"
+	"github.com/weighbridge/weighbridge/measure/runs"
+)
+
+// LoadSettings returns those of a group or, for "", of all sources together.
+func (s *Store) LoadSettings(ctx context.Context, group string) (runs.LoadSettings, error) {
+	settings := runs.LoadSettings{Pace: runs.Pace{Workers: plan.DefaultWorkers}}
+	err := s.reader.QueryRowContext(ctx, `SELECT pace_json, schema_json FROM load_settings WHERE group_name = ?`, group).
+		Scan(asJSON{&settings.Pace}, asJSON{&settings.Schema})
+	if errors.Is(err, sql.ErrNoRows) {
+		err = nil
+	}
+	return settings, err
+}
+
+// SavePace replaces that part of a group's settings.
+func (s *Store) SavePace(ctx context.Context, group string, pace runs.Pace) error {
+	return s.exec(ctx, `INSERT INTO load_settings (group_name, pace_json) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET pace_json = ?2`,
+		group, asJSON{pace})
+}
+
+// SaveSchema replaces that part of a group's settings.
+func (s *Store) SaveSchema(ctx context.Context, group string, schema runs.Schema) error {
+	return s.exec(ctx, `INSERT INTO load_settings (group_name, schema_json) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET schema_json = ?2`,
+		group, asJSON{schema})
+}

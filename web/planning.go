@@ -1,0 +1,256 @@
+package web
+
+import (
+	"cmp"
+	"fmt"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/weighbridge/weighbridge/measure/blocks"
+	"github.com/weighbridge/weighbridge/measure/plan"
+	"github.com/weighbridge/weighbridge/measure/runs"
+)
+
+const (
+	// namesShown keeps a list of thousands from burying the plan; the JSON has them all.
+	namesShown = 200
+	// filesOffered for cutting are the heaviest.
+	filesOffered = 300
+)
+
+// Planning is what every tab of the Plan page knows.
+type Planning struct {
+	// Group is "" for all sources.
+	Group    string
+	Groups   []runs.Group
+	Holdings []runs.Holding
+	Settings runs.LoadSettings
+	runs.LoadPlan
+	IgnoreKeys bool
+	// Pager is that of the tables.
+	Pager Pager
+	// Typed is a form that is shown again, and Invalid what is wrong with it.
+	Typed          url.Values
+	Invalid        runs.InvalidError
+	Reconciliation *plan.Reconciliation
+}
+
+func planTabs() []choice {
+	return []choice{
+		{"/plan", "Order"}, {"/plan/schema", "Schema"}, {"/plan/forecast", "Forecast"}, {"/plan/blocks", "Blocks"}, {"/plan/reconcile", "Reconcile"},
+	}
+}
+
+func (p Planning) link(path string, pairs ...string) string {
+	return withQuery(url.URL{Path: path}, append(pairs, "group", p.Group)...)
+}
+
+func (p Planning) value(field, stored string) string {
+	if p.Typed.Has(field) {
+		return p.Typed.Get(field)
+	}
+	return stored
+}
+
+func (p Planning) fault(field string) string {
+	if p.Invalid.Field != field {
+		return ""
+	}
+	return sentence(p.Invalid.Message)
+}
+
+func (p Planning) schedule() plan.Schedule {
+	if p.IgnoreKeys {
+		return p.WithoutKeys
+	}
+	return p.Schedule
+}
+
+// ifIgnoring gives the value that carries the choice of schedule into an address.
+func (p Planning) ifIgnoring(value string) string {
+	if p.IgnoreKeys {
+		return value
+	}
+	return ""
+}
+
+func (p Planning) loadTime() string {
+	if p.Forecast == nil || p.Forecast.Load == nil {
+		return absent
+	}
+	if p.IgnoreKeys {
+		return cmp.Or(p.Forecast.WithoutKeys, p.Forecast.Load).String()
+	}
+	return p.Forecast.Load.String()
+}
+
+// roughly keeps an estimate from looking like a count.
+func roughly(n int64, estimated bool) string {
+	if !estimated {
+		return number(n)
+	}
+	step := int64(1)
+	for n/step >= 1000 {
+		step *= 10
+	}
+	return "≈ " + number((n+step/2)/step*step)
+}
+
+func (p Planning) movement(t plan.Table) string {
+	switch text := roughly(t.MovementWeight, p.Total != nil && p.Total.Estimated); {
+	case t.MovementWeight == 0 && (t.Incomplete || t.Size == nil):
+		return absent
+	case t.Incomplete:
+		return "≥ " + text
+	default:
+		return text
+	}
+}
+
+func (p Planning) heaviestMovement() (most int64) {
+	for _, t := range p.Tables {
+		most = max(most, t.MovementWeight)
+	}
+	return most
+}
+
+func (p Planning) critical() map[string]bool {
+	names := map[string]bool{}
+	if p.ForeignKeys == 0 {
+		return names
+	}
+	for _, name := range p.CriticalPath {
+		names[name] = true
+	}
+	for _, t := range p.Tables {
+		names[t.Name] = names[t.Name] || names[t.Cycle]
+	}
+	return names
+}
+
+func describeTable(t plan.Table) string {
+	var parts []string
+	switch {
+	case t.Failed:
+		parts = append(parts, "a file has no weight")
+	case len(t.Files) == 0:
+		parts = append(parts, "no file")
+	case len(t.Files) > 1:
+		parts = append(parts, plural(len(t.Files), "file"))
+	}
+	if t.SelfReference {
+		parts = append(parts, "refers to itself")
+	}
+	if len(t.Parents) > 0 {
+		parts = append(parts, "after "+someOf(t.Parents, 5))
+	}
+	return strings.Join(parts, " · ")
+}
+
+func someOf(names []string, most int) string {
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return strings.Join(names[:most], ", ") + " and " + number(len(names)-most) + " more"
+}
+
+func describeSchedule(s plan.Schedule) string {
+	bound := "No schedule can be shorter."
+	if s.Length > s.LowerBound {
+		bound = "That is " + percent(share(s.Length-s.LowerBound, s.LowerBound)) + " above the lower bound."
+	}
+	return fmt.Sprintf("%s on %s take as long as %s on one. %s",
+		plural(len(s.Tasks), "task"), plural(s.Workers, "worker"), s.Unit.Format(float64(s.Length)), bound)
+}
+
+// omission is a kind of thing that the plan leaves out, or cannot match.
+type omission struct {
+	title, remedy string
+	items         []string
+}
+
+func (p Planning) omissions() []omission {
+	var failed, unmatched, ambiguous []string
+	for _, file := range p.Failed {
+		failed = append(failed, file.Path+": "+file.Error)
+	}
+	for _, file := range p.UnmatchedFiles {
+		unmatched = append(unmatched, file.Path)
+	}
+	for _, a := range p.Ambiguous {
+		ambiguous = append(ambiguous, a.Path+": "+someOf(a.Tables, 5))
+	}
+	return slices.DeleteFunc([]omission{
+		{plural(len(failed), "file") + " with no weight", "Left out of every figure. Weigh their sources.", failed},
+		{plural(len(unmatched), "file") + " with no table", "Left out of every figure. Name the file, its folder or its source after its table.", unmatched},
+		{plural(len(ambiguous), "file") + " with several tables", "Left out of every figure. Name the source after one, as schema.table.", ambiguous},
+		{plural(len(p.UnmatchedTables), "table") + " with no file", "They keep their place in the order.", p.UnmatchedTables},
+	}, func(o omission) bool { return len(o.items) == 0 })
+}
+
+func (p Planning) filesLeftOut() int { return len(p.Failed) + len(p.UnmatchedFiles) + len(p.Ambiguous) }
+
+// loadsText has the columns that every load has.
+func loadsText(loads []plan.Load) string {
+	if len(loads) == 0 {
+		return ""
+	}
+	rows := make([]string, len(loads)+1)
+	column := func(name string, figure func(plan.Load) float64) {
+		if slices.ContainsFunc(loads, func(l plan.Load) bool { return figure(l) == 0 }) {
+			return
+		}
+		rows[0] += name + ","
+		for i, load := range loads {
+			rows[i+1] += strconv.FormatFloat(figure(load), 'f', -1, 64) + ","
+		}
+	}
+	column("records", func(l plan.Load) float64 { return float64(l.Records) })
+	column("bytes", func(l plan.Load) float64 { return float64(l.Bytes) })
+	column("seconds", func(l plan.Load) float64 { return l.Seconds })
+	return strings.ReplaceAll(strings.Join(rows, "\n")+"\n", ",\n", "\n")
+}
+
+func (p Planning) cuttableFiles() (files []choice) {
+	all := slices.DeleteFunc(runs.LoadFiles(p.Holdings), func(f runs.LoadFile) bool { return !f.CanCut })
+	slices.SortStableFunc(all, func(a, b runs.LoadFile) int { return cmp.Compare(b.Bytes, a.Bytes) })
+	for _, file := range all[:min(len(all), filesOffered)] {
+		files = append(files, choice{fmt.Sprintf("%d:%s", file.SourceID, file.Path), lastParts(file.Path) + " (" + size(file.Bytes) + ")"})
+	}
+	return files
+}
+
+// lastParts is a file's name and its folder's.
+func lastParts(path string) string {
+	parts := strings.FieldsFunc(path, func(r rune) bool { return r == '/' || r == '\\' })
+	return strings.Join(parts[max(0, len(parts)-2):], "/")
+}
+
+// Advice is the sizes of block for one file.
+type Advice struct {
+	blocks.Advice
+	SourceID int64
+	File     string
+}
+
+func (a Advice) offsets(c blocks.Choice, format string) string {
+	return withQuery(url.URL{Path: "/api/v1" + SourceURL(a.SourceID) + "/blocks"},
+		"file", a.File, "records", strconv.FormatInt(c.Records, 10), "format", format)
+}
+
+func (a Advice) mostMemory() int64 {
+	return max(a.Budget.MemoryBytes, a.Choices[len(a.Choices)-1].MemoryBytes)
+}
+
+func (a Advice) verdict(c blocks.Choice) badge {
+	switch {
+	case a.Recommended != nil && c == *a.Recommended:
+		return badge{"Recommended", "good"}
+	case c.Fits:
+		return badge{"Fits", "idle"}
+	default:
+		return badge{"Over budget", "warn"}
+	}
+}

@@ -1,0 +1,86 @@
+package web
+
+import (
+	"fmt"
+
+	"github.com/weighbridge/weighbridge/measure/plan"
+)
+
+const (
+	// workersDrawn is as many lanes as can be taken in; the exports have them all.
+	workersDrawn = 64
+	laneHeight   = 30
+	// Neighbours that are together narrower than this share of the timeline are drawn as one.
+	narrowestTask = 0.008
+	narrowestName = 0.03
+)
+
+type timelineTask struct {
+	x, width    string
+	y           int
+	name, label string
+	critical    bool
+}
+
+type timelinePlot struct {
+	lanes int
+	tasks []timelineTask
+	// top is the work at the end of the axis.
+	top  int64
+	unit plan.Unit
+}
+
+func (t timelinePlot) tick(fraction float64) string {
+	amount := int64(fraction * float64(t.top))
+	if t.unit == plan.Bytes {
+		return size(amount)
+	}
+	return compact(amount)
+}
+
+// stretch is one task, or several small ones in a row.
+type stretch struct {
+	plan.Task
+	tasks int
+}
+
+func newTimeline(s plan.Schedule, critical map[string]bool) timelinePlot {
+	plot := timelinePlot{lanes: min(s.Workers, workersDrawn), top: max(1, s.Length), unit: s.Unit}
+	lanes := make([][]stretch, plot.lanes)
+	for _, task := range s.Tasks {
+		if task.Worker > plot.lanes {
+			continue
+		}
+		lane := lanes[task.Worker-1]
+		if n := len(lane) - 1; n >= 0 && share(task.End-lane[n].Start, plot.top) < narrowestTask {
+			last := &lane[n]
+			last.End, last.Records, last.Bytes, last.tasks = task.End, last.Records+task.Records, last.Bytes+task.Bytes, last.tasks+1
+		} else {
+			lanes[task.Worker-1] = append(lane, stretch{task, 1})
+		}
+	}
+	for i, lane := range lanes {
+		for _, part := range lane {
+			width := share(part.End-part.Start, plot.top)
+			drawn := timelineTask{
+				x: at(share(part.Start, plot.top)), width: at(max(width, 0.001)), y: i*laneHeight + 3,
+				label: part.describe(), critical: critical[part.Table],
+			}
+			if width >= narrowestName {
+				drawn.name = part.Table
+			}
+			plot.tasks = append(plot.tasks, drawn)
+		}
+	}
+	return plot
+}
+
+func (s stretch) describe() string {
+	name := s.Table
+	if s.tasks > 1 {
+		name += " and " + plural(s.tasks-1, "more task")
+	} else if s.Blocks > 1 {
+		name += fmt.Sprintf(", block %d of %d", s.Block, s.Blocks)
+	}
+	return fmt.Sprintf("Worker %d: %s: %s, %s", s.Worker, name, plural(s.Records, "record"), size(s.Bytes))
+}
