@@ -15,16 +15,16 @@ const (
 	narrowestName = 0.03
 )
 
-type timelineTask struct {
-	x, width    string
-	y           int
-	name, label string
-	critical    bool
+type timelineMark struct {
+	x, width string
+	y        int
+	text     string
+	critical bool
 }
 
 type timelinePlot struct {
-	lanes int
-	tasks []timelineTask
+	lanes        int
+	tasks, names []timelineMark
 	// top is the work at the end of the axis.
 	top  int64
 	unit plan.Unit
@@ -60,19 +60,27 @@ func newTimeline(s plan.Schedule, critical map[string]bool) timelinePlot {
 		}
 	}
 	for i, lane := range lanes {
-		for _, part := range lane {
-			width := share(part.End-part.Start, plot.top)
-			drawn := timelineTask{
-				x: at(share(part.Start, plot.top)), width: at(max(width, 0.001)), y: i*laneHeight + 3,
-				label: part.describe(), critical: critical[part.Table],
-			}
-			if width >= narrowestName {
-				drawn.name = part.Table
-			}
-			plot.tasks = append(plot.tasks, drawn)
-		}
+		plot.drawLane(lane, i*laneHeight+3, critical)
 	}
 	return plot
+}
+
+// drawLane writes a table's name once across all its blocks in a row.
+func (t *timelinePlot) drawLane(lane []stretch, y int, critical map[string]bool) {
+	mark := func(first, last stretch, text string) timelineMark {
+		return timelineMark{at(share(first.Start, t.top)), at(max(share(last.End-first.Start, t.top), 0.001)), y, text, critical[first.Table]}
+	}
+	from := 0
+	for i, part := range lane {
+		t.tasks = append(t.tasks, mark(part, part, part.describe()))
+		if i+1 < len(lane) && lane[i+1].Table == part.Table && lane[i+1].Start == part.End {
+			continue
+		}
+		if share(part.End-lane[from].Start, t.top) >= narrowestName {
+			t.names = append(t.names, mark(lane[from], part, part.Table))
+		}
+		from = i + 1
+	}
 }
 
 func (s stretch) describe() string {
