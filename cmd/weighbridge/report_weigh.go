@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -27,6 +29,10 @@ type weighedFiles struct {
 
 // weighForReport fills in the sources and their total.
 func (f *reportFlags) weighForReport(cmd *cobra.Command, paths []string, opts measure.Options, in *report.Input) (weighedFiles, error) {
+	// The names in a list may be missing or repeated, so files are traced to a source by its place.
+	for i := range opts.Sources {
+		opts.Sources[i].Name = strconv.Itoa(i)
+	}
 	all, err := f.weighBoth(cmd, paths, opts)
 	if err != nil {
 		return all, err
@@ -43,6 +49,8 @@ func (f *reportFlags) weighForReport(cmd *cobra.Command, paths []string, opts me
 			loose = append(loose, file.Path)
 		}
 	}
+	slices.Sort(loose)
+	loose = slices.Compact(loose)
 	folder := commonFolder(loose)
 	for _, path := range loose {
 		name := strings.TrimPrefix(path, folder)
@@ -55,7 +63,7 @@ func (f *reportFlags) weighForReport(cmd *cobra.Command, paths []string, opts me
 	for i, listed := range f.listed {
 		alone := opts
 		alone.Sources = opts.Sources[i : i+1]
-		own := rows[rowKey{source: listed.Name}]
+		own := rows[rowKey{source: opts.Sources[i].Name}]
 		// A file is weighed once, for the first source that has it. The others' rows need it too.
 		taken, err := own.lacks(cmd.Context(), alone)
 		if err == nil && len(taken) > 0 {
@@ -69,7 +77,7 @@ func (f *reportFlags) weighForReport(cmd *cobra.Command, paths []string, opts me
 				shared[entry.Identity] = true
 			}
 		}
-		in.Sources = append(in.Sources, own.source(listed.Name, listed.Group, listed.Path))
+		in.Sources = append(in.Sources, own.source(cmp.Or(listed.Name, filepath.Base(listed.Path)), listed.Group, listed.Path))
 	}
 	in.SharedFiles = len(shared)
 	return all, nil
@@ -93,7 +101,7 @@ func (f *reportFlags) weighBoth(cmd *cobra.Command, paths []string, opts measure
 	return w, err
 }
 
-// rowKey has the name of a listed source, or else the path of a file.
+// rowKey has the name given to a listed source, or else the path of a file.
 type rowKey struct{ source, path string }
 
 func keyOf(file measure.Outcome) rowKey {
@@ -159,6 +167,8 @@ func (w weighedFiles) source(name, group, path string) report.Source {
 	for i, file := range w.estimates {
 		if totals[i] = (measure.EstimateTotal{Files: 1, Approximation: file.Approximation}); file.Approximation == nil {
 			totals[i].Failed = 1
+		} else if file.Unopened {
+			totals[i].Unopened = 1
 		}
 	}
 	if s.Estimate = measure.SumEstimates(totals...); w.sampled != nil {
@@ -184,13 +194,13 @@ func (w weighedFiles) verdict(stderr io.Writer) error {
 	return fmt.Errorf("the report leaves out %s of %s, which could not be weighed", number(int64(len(failed))), plural(int64(files), "file"))
 }
 
-// commonFolder is the start that all the paths share, up to a separator. Names without it stay the
+// commonFolder is the start that all the sorted paths share, up to a separator. Names without it stay the
 // same when each delivery comes in a folder of its own.
 func commonFolder(paths []string) string {
 	if len(paths) == 0 {
 		return ""
 	}
-	first, last := slices.Min(paths), slices.Max(paths)
+	first, last := paths[0], paths[len(paths)-1]
 	n := 0
 	for n < min(len(first), len(last))-1 && first[n] == last[n] {
 		n++

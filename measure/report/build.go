@@ -32,7 +32,7 @@ func Build(in Input) Report {
 		r.Total.ExpandedBytes = cmp.Or(r.Total.ExpandedBytes, expandedBytes(r.Sources))
 	}
 	if in.Earlier != nil {
-		r.Change = compare(*in.Earlier, r.Sources)
+		r.Change = compare(*in.Earlier, r)
 	}
 	r.Summary = r.summarize()
 	return r

@@ -16,6 +16,8 @@ type Change struct {
 	Compared int     `json:"compared"`
 	Before   *Weight `json:"before,omitempty"`
 	After    *Weight `json:"after,omitempty"`
+	// Repeats is set if those sums may take a shared file once for each source that has it.
+	Repeats bool `json:"repeats,omitempty"`
 	// Shifts leaves out the sources that are unchanged.
 	Shifts []Shift `json:"shifts"`
 }
@@ -51,7 +53,8 @@ func (c *Change) Count(kind ShiftKind) (n int) {
 	return n
 }
 
-func compare(earlier Report, rows []Row) *Change {
+func compare(earlier, now Report) *Change {
+	rows := now.Sources
 	c := &Change{Title: legible(earlier.Title), Time: moment(earlier.Time), Shifts: []Shift{}}
 	matches, taken := match(earlier.Sources, rows)
 	for i, row := range rows {
@@ -72,6 +75,10 @@ func compare(earlier Report, rows []Row) *Change {
 		if !taken[i] {
 			c.Shifts = append(c.Shifts, Shift{Name: legible(old.Name), Path: legible(old.Path), Kind: Removed, Before: old.Weight})
 		}
+	}
+	c.Repeats = earlier.Tally.SharedFiles+now.Tally.SharedFiles > 0
+	if c.Repeats && c.Compared == len(rows) && c.Compared == len(earlier.Sources) && earlier.Total != nil {
+		c.Before, c.After, c.Repeats = earlier.Total, now.Total, false
 	}
 	slices.SortStableFunc(c.Shifts, func(a, b Shift) int { return cmp.Compare(b.bytesMoved(), a.bytesMoved()) })
 	return c

@@ -79,6 +79,9 @@ func noticesOf(s Source, row Row) []Notice {
 			notices[i].Detail += fmt.Sprintf(" (and %s more like it)", wording.Number(more))
 		}
 	}
+	if s.Count.Weight == nil && s.Estimate.Unopened > 0 {
+		add(Remark, "unopened", "Some files were not opened, and are taken to be like the others. Only a count finds one that is broken.", "", "")
+	}
 	if row.Stale != "" {
 		add(Warning, string(row.Stale), stalePhrase(row.Stale), "", "")
 	}
@@ -108,7 +111,7 @@ func (r Report) Attention() []Concern {
 				last := &cases[len(cases)-1]
 				last.Detail = strings.TrimSpace(last.Detail + " " + notice.Detail)
 			} else {
-				concerns[i].Cases = append(cases, Case{row.Name, notice.Detail})
+				concerns[i].Cases = append(concerns[i].Cases, Case{row.Name, notice.Detail})
 			}
 		}
 	}

@@ -26,7 +26,8 @@ func (r Report) Redacted() Report {
 	}
 	if c := r.Change; c != nil {
 		// The earlier report was not shared, so its title is not.
-		out.Change = &Change{Time: c.Time, Compared: c.Compared, Before: c.Before, After: c.After, Shifts: make([]Shift, len(c.Shifts))}
+		out.Change = &Change{Time: c.Time, Compared: c.Compared, Before: c.Before, After: c.After, Repeats: c.Repeats}
+		out.Change.Shifts = make([]Shift, len(c.Shifts))
 		for i, s := range c.Shifts {
 			out.Change.Shifts[i] = Shift{Name: names.of(s.Name, s.Path), Kind: s.Kind, Before: s.Before, After: s.After}
 		}

@@ -38,7 +38,7 @@ func (r Report) totalSentence() string {
 	}
 	subject := agree(t.Sources, "The source holds", "The "+sources(t.Sources)+" hold")
 	if weighed := t.Sources - t.NotWeighed; t.NotWeighed > 0 {
-		subject = fmt.Sprintf("The %s of %s that %s", wording.Number(weighed), sources(t.Sources), agree(weighed, "was weighed holds", "were weighed hold"))
+		subject = fmt.Sprintf("Of %s, the %s that %s", sources(t.Sources), wording.Number(weighed), agree(weighed, "was weighed holds", "were weighed hold"))
 	}
 	size, records := wording.Size(r.Total.Bytes), wording.Plural(r.Total.Records, "record")
 	about := ""
@@ -75,12 +75,12 @@ func (r Report) certaintySentence() string {
 }
 
 func (r Report) leftOutSentence() string {
+	if r.Total == nil {
+		return fmt.Sprintf("%s %s not weighed (%s).", sources(r.Tally.NotWeighed), agree(r.Tally.NotWeighed, "was", "were"), r.causes())
+	}
 	var parts []string
 	if n := r.Tally.NotWeighed; n > 0 {
-		parts = append(parts, fmt.Sprintf("%s with no weight (%s)", sources(n), r.causes()))
-	}
-	if r.Total == nil {
-		return wording.Sentence(agree(r.Tally.NotWeighed, "the cause: ", "the causes: ")) + r.causes() + "."
+		parts = append(parts, fmt.Sprintf("%s that %s not weighed (%s)", sources(n), agree(n, "was", "were"), r.causes()))
 	}
 	files := 0
 	for _, row := range r.Sources {
@@ -196,13 +196,18 @@ func (r Report) forecastSentence() string {
 }
 
 func (c *Change) sentence() string {
-	if c == nil {
+	if c == nil || c.Compared+len(c.Shifts) == 0 {
 		return ""
 	}
 	var parts []string
 	both := "the " + agree(c.Compared, "source", sources(c.Compared)) + " weighed both times"
 	if c.Count(Changed) > 0 {
-		parts = append(parts, fmt.Sprintf("%s changed by %s and %s records", both, BytesChange(*c.Before, *c.After), RecordsChange(*c.Before, *c.After)))
+		difference := c.After.Records - c.Before.Records
+		parts = append(parts, fmt.Sprintf("%s changed by %s and %s %s", both, bytesChange(*c.Before, *c.After),
+			RecordsChange(*c.Before, *c.After), agree(int(max(difference, -difference)), "record", "records")))
+		if c.Repeats {
+			parts[0] += " (counting a shared file for each source that has it)"
+		}
 	} else if c.Compared > 0 {
 		parts = append(parts, both+agree(c.Compared, " shows", " show")+" no change")
 	}
@@ -214,8 +219,7 @@ func (c *Change) sentence() string {
 	return fmt.Sprintf("Since the report of %s, %s.", c.Time.Format(wording.MomentLayout), strings.Join(parts, "; "))
 }
 
-// BytesChange is a difference in size, with its sign.
-func BytesChange(before, after Weight) string {
+func bytesChange(before, after Weight) string {
 	difference := after.Bytes - before.Bytes
 	return sign(difference) + wording.Size(max(difference, -difference))
 }

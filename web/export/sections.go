@@ -15,7 +15,7 @@ import (
 const (
 	maxBars        = 10
 	maxComparisons = 15
-	maxDetails     = 10
+	maxDetails     = 5
 )
 
 const keyToFigures = "Sizes are as stored, in decimal units: 1 GB is 1,000,000,000 bytes. ≈ marks an estimate; " +

@@ -54,7 +54,7 @@ func summarySheet(r report.Report) sheet {
 	if r.Forecast != nil {
 		lines = slices.Concat(lines, []string{"", "What the forecast assumes:"}, r.Forecast.Assumptions)
 	}
-	s := sheet{name: "Summary", columns: []column{{heading: r.Title, width: 110}}, prose: true}
+	s := sheet{name: "Summary", columns: []column{{heading: r.Title, width: 85}}, prose: true}
 	for _, line := range append(lines, "", strings.Replace(keyToFigures, "A dash", "An empty cell", 1)) {
 		s.rows = append(s.rows, []any{line})
 	}
@@ -104,7 +104,7 @@ func sourcesSheet(r report.Report) sheet {
 		{"records_low", "95% interval from", 17}, {"records_high", "95% interval to", 17}, {"expanded_bytes", "Bytes unpacked", 20},
 		{"files", "Files", 9}, {"failed_files", "Files not weighed", 12}, {"cause", "Not weighed", 22}, {"weighed_at", "Weighed (UTC)", 18},
 		{"estimate", "Estimate before the count", 19}, {"estimate_low", "Its interval from", 17}, {"estimate_high", "Its interval to", 17},
-		{"estimate_error", "Its error", 11}, {"estimate_held", "Count in interval", 11}, {"path", "Path", 50},
+		{"estimate_error", "Its error", 11}, {"estimate_held", "Count in interval", 11}, {"path", "Path", 60},
 	}}
 	sum := r.SumOfBytes()
 	for _, row := range r.Sources {
@@ -155,7 +155,11 @@ func changeSheet(c *report.Change) sheet {
 		s.rows = append(s.rows, cells(shift.Name, shift.Kind, shift.Before, shift.After, shift.Kind == report.Changed))
 	}
 	if c.Compared > 0 {
-		s.total = cells("Total of the "+wording.Plural(c.Compared, "source")+" weighed both times, changed or not", "", c.Before, c.After, true)
+		label := "Total of the " + wording.Plural(c.Compared, "source") + " weighed both times, changed or not"
+		if c.Repeats {
+			label += ", with a shared file counted for each"
+		}
+		s.total = cells(label, "", c.Before, c.After, true)
 	}
 	return s
 }

@@ -6,8 +6,11 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
+
+	"github.com/rivo/uniseg"
 )
 
 // A workbook's few parts are written here because linking excelize slows the start of every
@@ -25,25 +28,28 @@ const (
 	unixEpochDay = 25569
 )
 
-// The styles of cells, by their place in stylesPart. Each of the first five is followed by its bold twin.
+// The styles of cells, by their place in stylesPart, after the default. Each of the first five is followed by its bold twin.
 const (
-	textStyle = 2 * iota
+	textStyle = 1 + 2*iota
 	countStyle
 	estimateStyle
 	fractionStyle
 	timeStyle
 	headingStyle
-	titleStyle = headingStyle + 1
+	figureHeadingStyle = headingStyle + 1
+	titleStyle         = headingStyle + 2
 )
 
 func stylesPart() string {
 	var styles strings.Builder
 	const style = `<xf numFmtId="%d" fontId="%d" fillId="%d" borderId="%d" xfId="0" applyNumberFormat="1" applyFont="1" applyFill="1" ` +
-		`applyBorder="1" applyAlignment="1"><alignment vertical="top" wrapText="%t"/></xf>`
-	for _, format := range []int{0, 3, 164, 10, 165} {
-		fmt.Fprintf(&styles, style+style, format, 0, 0, 0, format == 0, format, 1, 0, 1, format == 0)
+		`applyBorder="1" applyAlignment="1"><alignment vertical="top"%s/></xf>`
+	const wrap, right = ` wrapText="1" horizontal="left" indent="1"`, ` wrapText="1" horizontal="right"`
+	fmt.Fprintf(&styles, style+style, 0, 0, 0, 0, wrap, 0, 1, 0, 1, wrap)
+	for _, format := range []int{3, 164, 10, 165} {
+		fmt.Fprintf(&styles, style+style, format, 0, 0, 0, "", format, 1, 0, 1, "")
 	}
-	fmt.Fprintf(&styles, style+style, 0, 1, 2, 0, true, 0, 2, 0, 0, true)
+	fmt.Fprintf(&styles, style+style+style, 0, 1, 2, 0, wrap, 0, 1, 2, 0, right, 0, 2, 0, 0, wrap)
 	return `<styleSheet xmlns="` + mainSpace + `"><numFmts count="2">` +
 		`<numFmt numFmtId="164" formatCode="&quot;≈ &quot;#,##0;&quot;≈ &quot;\-#,##0"/><numFmt numFmtId="165" formatCode="yyyy\-mm\-dd\ hh:mm"/></numFmts>` +
 		`<fonts count="3"><font><sz val="11"/><name val="Calibri"/></font><font><b/><sz val="11"/><name val="Calibri"/></font>` +
@@ -52,7 +58,7 @@ func stylesPart() string {
 		`<fill><patternFill patternType="solid"><fgColor rgb="FFE4E7EC"/></patternFill></fill></fills>` +
 		`<borders count="2"><border/><border><left/><right/><top style="thin"/><bottom/></border></borders>` +
 		`<cellStyleXfs count="1"><xf numFmtId="0" fontId="0" fillId="0" borderId="0"/></cellStyleXfs>` +
-		`<cellXfs count="12">` + styles.String() + `</cellXfs>` +
+		`<cellXfs count="14"><xf numFmtId="0" fontId="0" fillId="0" borderId="0" xfId="0"/>` + styles.String() + `</cellXfs>` +
 		`<cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles></styleSheet>`
 }
 
@@ -93,26 +99,23 @@ func writeWorkbook(w io.Writer, sheets []sheet) error {
 
 func (s sheet) part() string {
 	var out bytes.Buffer
-	view, headerStyle := `><pane xSplit="1" ySplit="1" topLeftCell="B2" activePane="bottomRight" state="frozen"/>`, headingStyle
+	view := `><pane xSplit="1" ySplit="1" topLeftCell="B2" activePane="bottomRight" state="frozen"/>`
 	if s.prose {
-		view, headerStyle = ` showGridLines="0">`, titleStyle
+		view = ` showGridLines="0">`
 	}
 	fmt.Fprintf(&out, `<worksheet xmlns="%s"><sheetPr><pageSetUpPr fitToPage="1"/></sheetPr>`+
 		`<sheetViews><sheetView workbookViewId="0"%s</sheetView></sheetViews><cols>`, mainSpace, view)
 	for i, c := range s.columns {
 		fmt.Fprintf(&out, `<col min="%d" max="%[1]d" width="%d" customWidth="1"/>`, i+1, c.width)
 	}
-	out.WriteString(`</cols><sheetData><row r="1">`)
-	for i, c := range s.columns {
-		writeTextCell(&out, cellName(i, 1), headerStyle, c.heading)
-	}
-	out.WriteString(`</row>`)
+	out.WriteString(`</cols><sheetData>`)
+	s.writeHeadings(&out)
 	for i, row := range s.rows {
-		writeRow(&out, i+2, row[:len(s.columns)], 0)
+		s.writeRow(&out, i+2, row[:len(s.columns)], 0)
 	}
 	if s.total != nil {
 		// An empty row keeps the total out of sorting and filtering.
-		writeRow(&out, len(s.rows)+3, s.total, 1)
+		s.writeRow(&out, len(s.rows)+3, s.total, 1)
 	}
 	out.WriteString(`</sheetData>`)
 	if !s.prose {
@@ -125,9 +128,48 @@ func (s sheet) part() string {
 // cellName serves the columns A to Z.
 func cellName(column, row int) string { return fmt.Sprintf("%c%d", 'A'+column, row) }
 
+// linesOf allows for the room that breaking between words leaves unused.
+func linesOf(text string, width int) int {
+	letters := uniseg.StringWidth(text)
+	if letters <= width-2 { // the indent takes the rest
+		return 1
+	}
+	return letters*6/5/width + 1
+}
+
+// startRow sets the height itself, as not every reader fits a row to its wrapped text.
+func startRow(out *bytes.Buffer, number, lines int) {
+	const linePoints, maxPoints = 15, 409
+	fmt.Fprintf(out, `<row r="%d" ht="%d" customHeight="1">`, number, min(lines*linePoints, maxPoints))
+}
+
+func (s sheet) writeHeadings(out *bytes.Buffer) {
+	if s.prose {
+		startRow(out, 1, 2*linesOf(s.columns[0].heading, s.columns[0].width/2))
+	} else {
+		startRow(out, 1, 3) // the last line is for the filter's buttons
+	}
+	for i, c := range s.columns {
+		style := headingStyle
+		if s.prose {
+			style = titleStyle
+		} else if !slices.ContainsFunc(s.rows, func(row []any) bool { _, isText := row[i].(string); return isText }) {
+			style = figureHeadingStyle
+		}
+		writeTextCell(out, cellName(i, 1), style, c.heading)
+	}
+	out.WriteString(`</row>`)
+}
+
 // writeRow takes a bold of 1 for the styles' twins, and else 0.
-func writeRow(out *bytes.Buffer, number int, cells []any, bold int) {
-	fmt.Fprintf(out, `<row r="%d">`, number)
+func (s sheet) writeRow(out *bytes.Buffer, number int, cells []any, bold int) {
+	lines := 1
+	for i, cell := range cells {
+		if text, ok := cell.(string); ok {
+			lines = max(lines, linesOf(text, s.columns[i].width))
+		}
+	}
+	startRow(out, number, lines)
 	for i, cell := range cells {
 		const numberCell = `<c r="%s" s="%d"><v>%v</v></c>`
 		switch value := cell.(type) {

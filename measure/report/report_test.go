@@ -1,0 +1,202 @@
+package report_test
+
+import (
+	"encoding/json"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/plan"
+	"github.com/weighbridge/weighbridge/measure/report"
+)
+
+var noon = time.Date(2026, 3, 4, 13, 0, 0, 0, time.FixedZone("CET", 3600))
+
+func counted(name string, bytes, records int64) report.Source {
+	return report.Source{
+		Name: name, Path: "/srv/drop/" + name, CountedAt: noon,
+		Count: measure.CountTotal{Files: 1, Exact: true, Weight: &measure.Weight{Bytes: bytes, Records: records}},
+	}
+}
+
+func estimated(name string, bytes, records, margin int64) report.Source {
+	return report.Source{Name: name, Path: "/srv/drop/" + name, EstimatedAt: noon, Estimate: measure.EstimateTotal{
+		Files: 1, Approximation: &measure.Approximation{Bytes: bytes, Records: records, Interval: &measure.Interval{Low: records - margin, High: records + margin}},
+	}}
+}
+
+func failed(name string, status input.Status) report.Source {
+	return report.Source{Name: name, Path: "/srv/drop/" + name, Failures: []report.Failure{{Status: status}}}
+}
+
+func build(sources ...report.Source) report.Report {
+	return report.Build(report.Input{Time: noon, Sources: sources})
+}
+
+func TestSummary(t *testing.T) {
+	partial, unbounded := counted("logs", 1e9, 500), estimated("packed", 1e6, 123_456, 0)
+	partial.Count.Files, partial.Count.Failed, partial.Stale = 5, 2, report.FilesChanged
+	unbounded.Estimate.Interval, unbounded.Estimate.ExpandedBytes = nil, 9e6
+	for name, c := range map[string]struct {
+		in   report.Input
+		want []string
+	}{
+		"no sources": {want: []string{"There are no sources in this report."}},
+		"one, empty": {report.Input{Sources: []report.Source{counted("a", 0, 0)}}, []string{
+			"The source holds 0 B and 0 records.", "The records were counted exactly.",
+		}},
+		"no weight": {report.Input{Sources: []report.Source{failed("a", input.StatusUnmounted), {Name: "b"}}}, []string{
+			"The size of this load is not known, since no source has a weight.",
+			"2 sources were not weighed (a: drive not mounted; b: not weighed yet).",
+		}},
+		"no interval": {report.Input{Sources: []report.Source{unbounded}}, []string{
+			"The source holds 1.00 MB (about 9.00 MB unpacked) and an estimated 120,000 records (with no known margin of error).",
+			"The records were estimated from samples, not counted.",
+		}},
+		"mixed": {report.Input{
+			Sources:  []report.Source{partial, failed("gone", input.StatusMissing), estimated("events", 2e9, 1_000_123, 10_000), counted("orders", 3e9, 2_000_000)},
+			Forecast: &plan.Forecast{Load: &plan.Span{LowSeconds: 600, HighSeconds: 1200}},
+		}, []string{
+			"Of 4 sources, the 3 that were weighed hold 6.00 GB and an estimated 3,001,000 records (95% interval 2,990,000 to 3,011,000).",
+			"2 sources were counted exactly, and 1 estimated from a sample.",
+			"The whole load may be larger: the total leaves out 1 source that was not weighed (gone: missing), and 2 files that could not be weighed in 1 source.",
+			"1 source is stale, so its figures may be out of date.",
+			"The 2 largest sources, orders and events, make up 83% of the size.",
+			"Loading what was weighed is forecast to take 10 min to 20 min.",
+		}},
+		"a shared file": {report.Input{
+			Sources: []report.Source{counted("a", 9999, 10), counted("b", 1, 1)},
+			Total:   &measure.Approximation{Exact: true, Bytes: 9999, Records: 10}, SharedFiles: 1,
+		}, []string{
+			"The 2 sources hold 10.0 kB and 10 records. 1 file that several sources share is counted once.",
+			"The records were counted exactly.", "The largest source, a, makes up >99% of the size.",
+		}},
+	} {
+		if got := report.Build(c.in).Summary; !slices.Equal(got, c.want) {
+			t.Errorf("%s:\n got %q\nwant %q", name, got, c.want)
+		}
+	}
+}
+
+func TestOnlyAnEstimateOfTheSameFilesIsSetAgainstACount(t *testing.T) {
+	source := counted("a", 100, 10)
+	source.Estimate = estimated("a", 100, 11, 2).Estimate
+	for _, source.SameFiles = range []bool{false, true} {
+		if row := build(source).Sources[0]; (row.Estimate != nil) != source.SameFiles || row.Weight.Records != 10 {
+			t.Errorf("with SameFiles %v the row is %+v", source.SameFiles, row)
+		}
+	}
+}
+
+func TestChangeTakesNeitherAFailureNorLuckForAFall(t *testing.T) {
+	earlier := build(counted("grew", 100, 10), counted("broke", 900, 90), counted("shrank in part", 500, 50), counted("left", 7, 1),
+		counted("old name", 30, 3), estimated("resampled", 5000, 1000, 50))
+	renamed, partial := counted("old name", 30, 3), counted("shrank in part", 100, 10)
+	renamed.Name, partial.Count.Files, partial.Count.Failed = "new name", 2, 1
+	r := report.Build(report.Input{Earlier: &earlier, Sources: []report.Source{
+		counted("grew", 150, 15), failed("broke", input.StatusCutOff), partial, counted("came", 8, 1), renamed, counted("resampled", 5000, 1020),
+	}})
+	var got []string
+	for _, shift := range r.Change.Shifts {
+		got = append(got, shift.Name+": "+string(shift.Kind))
+	}
+	if want := []string{"grew: changed", "came: new", "left: gone", "shrank in part: not comparable", "broke: not comparable"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	const want = "Since the report of 4 Mar 2026, 12:00 UTC, the 3 sources weighed both times changed by +50 B and ≈ +25 records; " +
+		"1 source is new; 1 source is gone; 2 sources are not comparable."
+	if !slices.Contains(r.Summary, want) {
+		t.Errorf("summary %q", r.Summary)
+	}
+}
+
+func TestChangeOfASharedFile(t *testing.T) {
+	twice := func(records int64, earlier *report.Report, more ...report.Source) report.Report {
+		return report.Build(report.Input{
+			Sources: append(more, counted("a", records, records), counted("b", records, records)), Earlier: earlier,
+			Total: &measure.Approximation{Exact: true, Bytes: records, Records: records}, SharedFiles: 1,
+		})
+	}
+	earlier := twice(10, nil)
+	for want, r := range map[string]report.Report{
+		"+5 records.":                         twice(15, &earlier),
+		"+10 records (counting a shared file": twice(15, &earlier, report.Source{Name: "c"}),
+	} {
+		if !strings.Contains(strings.Join(r.Summary, " "), want) {
+			t.Errorf("no %q in %q", want, r.Summary)
+		}
+	}
+}
+
+func TestRedactedHasNoPathsAndNoContents(t *testing.T) {
+	var sources []report.Source
+	for _, namePath := range [][2]string{
+		{"/srv/secret/a/orders.csv", "/srv/secret/a/orders.csv"},
+		{"secret/b/orders.csv", "secret/b/orders.csv"},
+		{"my secret/c", "/srv/my secret/c"},
+		{"my secret/moved.csv", "/elsewhere"},
+		{`C:\secret\d\`, "/elsewhere"},
+		{"copy of /srv/secret/e", "/elsewhere"},
+		{"Orders 2026/27", "/srv/secret/f"},
+		{"Sales / EMEA", "/srv/secret/g"},
+	} {
+		s := counted("", int64(100-len(sources)), 1)
+		s.Name, s.Path = namePath[0], namePath[1]
+		s.AddFiles(measure.Outcome{Path: "/srv/secret/x", Status: input.StatusMalformed, Error: `has "secret" in line 3`},
+			measure.Outcome{Path: "/srv/secret/y", Status: input.StatusOK, Findings: []dialect.Finding{
+				{Code: "columns_changed", Message: "The column secret is new."}, {Code: "of_the_future", Message: "secret"},
+			}})
+		sources = append(sources, s)
+	}
+	earlier := report.Build(report.Input{Title: "secret", Sources: []report.Source{{Path: "/srv/secret/left.csv"}}})
+	r := report.Build(report.Input{Earlier: &earlier, Sources: append(sources, report.Source{Path: "/srv/secret/unweighed"})})
+	before, shared := asJSON(t, r), r.Redacted()
+	if text := asJSON(t, shared); strings.Contains(text, "secret") || strings.Contains(text, "/srv") || strings.Contains(text, "elsewhere") {
+		t.Errorf("leak in %s", text)
+	}
+	var names []string
+	for _, row := range shared.Sources {
+		names = append(names, row.Name)
+	}
+	want := []string{"…/orders.csv", "…/orders.csv (2)", "…/c", "…/moved.csv", "…/d", "…/e", "Orders 2026/27", "Sales / EMEA", "…/unweighed"}
+	if !slices.Equal(names, want) || len(shared.Attention()) != 4 {
+		t.Errorf("names %q, attention %+v", names, shared.Attention())
+	}
+	if asJSON(t, r) != before || !strings.Contains(before, "The column secret is new.") {
+		t.Error("the report itself lost its details")
+	}
+}
+
+func TestTextCannotDriveATerminal(t *testing.T) {
+	r := report.Build(report.Input{Title: "a\x1b[2J", Notes: "one\r\ntwo\x07\n", Sources: []report.Source{{Name: "x\u202ey\xff\u009b\té売"}}})
+	if got, want := []string{r.Title, r.Notes, r.Sources[0].Name}, []string{`a\x1b[2J`, "one\ntwo\\a", `x\u202ey\xff\u009b\té売`}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestParse(t *testing.T) {
+	earlier := build(counted("a", 1, 1))
+	r := report.Build(report.Input{Time: noon, Earlier: &earlier, Sources: []report.Source{estimated("a", 9, 5, 1), failed("b", input.StatusDenied)}})
+	if read, err := report.Parse([]byte(asJSON(t, r))); err != nil || !reflect.DeepEqual(read, r) {
+		t.Errorf("read %+v, %v; wrote %+v", read, err, r)
+	}
+	for text, want := range map[string]string{`{"files": []}`: "not a report", "a,b": "not a report", `{"version": 2, "sources": 1}`: "version 2"} {
+		if _, err := report.Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gave %v", text, err)
+		}
+	}
+}
+
+func asJSON(t *testing.T, r report.Report) string {
+	t.Helper()
+	data, err := json.Marshal(r)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
