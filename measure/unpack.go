@@ -54,7 +54,7 @@ func (j *job) unpackFile(ctx context.Context, of *target, file input.File, progr
 		reader: peekable(open()), reopen: func() (io.Reader, error) { return open(), nil }, file: open(),
 		size: func() float64 { return float64(u.size) },
 	})
-	progress.read.Add(u.read.Load())
+	progress.read.Add(min(u.read.Load(), u.size))
 
 	// NULs explain damage, and are all that a prefix can know of it.
 	cause, _ := errors.AsType[*input.Error](err)
