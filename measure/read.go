@@ -20,6 +20,8 @@ type Body struct {
 	// Header has the header's lines, and Names its fields.
 	Header []byte
 	Names  []string
+	// Findings are those of the count, or in a pipe those of its first rows.
+	Findings []dialect.Finding
 	// Records is how many there are before any footer, or -1 in a pipe, where nobody knows.
 	Records int64
 }
@@ -33,7 +35,7 @@ func Read(ctx context.Context, location string, opts Options, read func(*Body) e
 		return err
 	}
 	if location == StdinPath && j.Stdin != nil {
-		return j.readPipe(ctx, read)
+		return j.readPipe(ctx, j.Stdin, 0, read)
 	}
 	counts, err := Count(ctx, []string{location}, opts)
 	if err != nil {
@@ -60,7 +62,7 @@ func (j *job) readTargets(ctx context.Context, targets []target, counted map[str
 			body.Format = outcome.Format
 			switch count := counted[outcome.Path]; {
 			case count != nil && count.body != nil:
-				body.Format, body.Syntax, body.Records = count.Format, count.body.syntax, count.Records
+				body.Format, body.Syntax, body.Records, body.Findings = count.Format, count.body.syntax, count.Records, count.Findings
 			case count != nil:
 				body.Format = count.Format
 			case counted != nil:
@@ -106,5 +108,6 @@ func newBody(path string, head []byte, rest io.Reader, reading *dialect.Reading)
 	return &Body{
 		Reader: io.MultiReader(bytes.NewReader(head[reading.BodyStart:]), rest), Path: path,
 		Format: reading.Format, Syntax: reading.Syntax, Header: bytes.Clone(above[start:]), Names: names, Records: -1,
+		Findings: reading.Findings,
 	}
 }

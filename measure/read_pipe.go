@@ -16,29 +16,27 @@ import (
 const sampleTime = 50 * time.Millisecond
 
 // readPipe detects the format from what has come so far, since a live pipe may be slow for hours.
-func (j *job) readPipe(ctx context.Context, read func(*Body) error) error {
-	pipe := newLivePipe(ctx, j.Stdin)
+func (j *job) readPipe(ctx context.Context, r io.Reader, layers int, read func(*Body) error) error {
+	pipe := newLivePipe(ctx, r)
 	for enough := 2; ; enough++ {
 		if err := pipe.gather(enough); err != nil {
 			return err
 		}
 		encoding := findEncoding(pipe.pending, j.Format)
-		if unpack.Sniff(pipe.pending) != unpack.None || encoding.utf16 != nil || len(pipe.pending) >= dialect.HeadBytes {
+		switch packing := unpack.Sniff(pipe.pending); {
+		case packing == unpack.Zip, packing == unpack.Tar, layers == maxLayers, len(pipe.pending) >= dialect.HeadBytes && packing == unpack.None:
 			j.Stdin = pipe
 			return j.readTargets(ctx, j.list(ctx, []string{StdinPath}), nil, read)
+		case packing != unpack.None:
+			return j.readPipe(ctx, unpack.NewDecoder(packing, pipe, j.Pool.spare), layers+1, read)
+		case encoding.Encoding != nil:
+			j.Format.Encoding = ""
+			return j.readPipe(ctx, encoding.NewDecoder().Reader(pipe), layers+1, read)
 		}
 
-		lines, rest := pipe.pending, io.Reader(pipe)
-		if pipe.err == nil {
-			lines = lines[:bytes.LastIndexAny(lines, "\r\n")+1]
-		}
-		head, err := lines, error(nil)
-		if encoding.Encoding != nil {
-			head, err = encoding.NewDecoder().Bytes(lines)
-			rest = encoding.NewDecoder().Reader(pipe)
-		}
-		if err != nil {
-			return err
+		head := pipe.pending
+		if !errors.Is(pipe.err, io.EOF) {
+			head = head[:bytes.LastIndexAny(head, "\r\n")+1]
 		}
 		reading, err := dialect.Detect(scan.New(scan.Syntax{}), dialect.Sample{Name: StdinPath, Head: head, Whole: true}, j.Format)
 		if err != nil {
@@ -49,8 +47,8 @@ func (j *job) readPipe(ctx context.Context, read func(*Body) error) error {
 		if pipe.err == nil && enough < patientLines && (reading.Format.Columns == 0 || int(reading.BodyStart) == len(head)) {
 			continue
 		}
-		pipe.pending = pipe.pending[len(lines):]
-		return read(newBody(StdinPath, head, rest, &reading))
+		pipe.pending = pipe.pending[len(head):]
+		return read(newBody(StdinPath, head, pipe, &reading))
 	}
 }
 
@@ -116,7 +114,8 @@ func (p *livePipe) receive(timeout <-chan time.Time) bool {
 func (p *livePipe) gather(lines int) error {
 	var timeout <-chan time.Time
 	for p.err == nil && len(p.pending) < dialect.HeadBytes {
-		if timeout == nil && max(bytes.Count(p.pending, []byte("\n")), bytes.Count(p.pending, []byte("\r"))) >= lines {
+		if timeout == nil && (unpack.Sniff(p.pending) != unpack.None ||
+			max(bytes.Count(p.pending, []byte("\n")), bytes.Count(p.pending, []byte("\r"))) >= lines) {
 			timeout = time.After(sampleTime)
 		}
 		if !p.receive(timeout) {

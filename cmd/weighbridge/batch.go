@@ -13,6 +13,7 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/blocks"
+	"github.com/weighbridge/weighbridge/measure/input"
 )
 
 // Unless --max-buffered is given, either of these fills the buffer.
@@ -68,6 +69,8 @@ func (f *batchFlags) run(cmd *cobra.Command, paths []string) (err error) {
 		return usageErrorf("name one file, or - for standard input")
 	case len(f.by) == 0:
 		return usageErrorf("name the column to group by with --by")
+	case paths[0] == measure.StdinPath && set("skip-footer"):
+		return usageErrorf("--skip-footer needs a file: a pipe's rows are released before anyone knows which are the last")
 	case set("records") && f.records == 0, set("max-buffered") && f.buffered == 0, set("age") && f.age == 0, set("idle") && f.idle == 0:
 		return usageErrorf("a limit must be more than 0")
 	}
@@ -93,6 +96,7 @@ func (f *batchFlags) run(cmd *cobra.Command, paths []string) (err error) {
 			body.Reader = interruptible{body.Reader, ctx}
 		}
 		out.body = body
+		writeNotes(cmd.ErrOrStderr(), []measure.Outcome{{Path: body.Path, Status: input.StatusOK, Findings: body.Findings}})
 		return batcher.Run(ctx, body)
 	})
 	if errors.As(err, new(blocks.ColumnError)) {

@@ -1,6 +1,7 @@
 package blocks_test
 
 import (
+	"compress/gzip"
 	"context"
 	"encoding/csv"
 	"encoding/json"
@@ -113,6 +114,23 @@ func TestGroupsAreReleasedWhileTheInputIsSilent(t *testing.T) {
 	if got := fmt.Sprint(all); got != want || !errors.Is(err, context.Canceled) {
 		t.Errorf("got %s and %v,\nwant %s", got, err, want)
 	}
+}
+
+func TestAPackedPipeIsLiveToo(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r, w := io.Pipe()
+		go func() {
+			packed := gzip.NewWriter(w)
+			_, _ = packed.Write([]byte("\xff\xfen\x00,\x00k\x00\n\x001\x00,\x00a\x00\n\x00"))
+			_ = packed.Flush()
+			time.Sleep(time.Hour)
+			_ = w.CloseWithError(packed.Close())
+		}()
+		all, err := batch(t.Context(), "-", measure.Options{Stdin: r}, blocks.Batcher{Columns: []string{"k"}, Limits: blocks.Limits{Age: time.Second}})
+		if err != nil || len(all) != 1 || all[0].at > 2*time.Second || string(all[0].Records[0]) != "1,a\n" {
+			t.Errorf("got %v, %v", all, err)
+		}
+	})
 }
 
 func TestNoRecordIsLostAlteredOrReordered(t *testing.T) {

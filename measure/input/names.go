@@ -37,7 +37,7 @@ func isDataFile(name string) bool {
 func roleOf(name string) Role {
 	const rsyncSuffix = ".XXXXXX"
 	switch name = strings.ToLower(name); {
-	case isTemporary(name), name == "_temporary", isHidden(name) && len(filepath.Ext(name[1:])) == len(rsyncSuffix):
+	case isTemporary(name), isHidden(name) && len(filepath.Ext(name[1:])) == len(rsyncSuffix):
 		return Temporary
 	case isMarker(name):
 		return Marker
@@ -54,7 +54,7 @@ func isTemporary(name string) bool {
 	case ".part", ".partial", ".filepart", ".crdownload", ".tmp", ".temp", ".swp", ".inprogress", "._copying_":
 		return true
 	}
-	return strings.HasPrefix(name, "~$") || strings.HasSuffix(name, "~") || name == "thumbs.db" || name == "desktop.ini"
+	return strings.HasPrefix(name, "~$") || strings.HasSuffix(name, "~") || name == "_temporary" || name == "thumbs.db" || name == "desktop.ini"
 }
 
 func isMarker(name string) bool {

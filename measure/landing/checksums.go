@@ -1,6 +1,7 @@
 package landing
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/hex"
@@ -35,14 +36,14 @@ func (j *judgement) verifyChecksums(ctx context.Context, p *proof) (matched map[
 	if j.policy.ignoresChecksums() {
 		return nil, nil
 	}
-	byPath := map[string]claim{}
+	byPath := map[string][]claim{}
 	for _, place := range j.places {
 		j.gatherClaims(ctx, place, byPath, p)
 	}
 	var claims []claim
 	for _, e := range j.data {
-		if c, ok := byPath[e.Path]; ok {
-			claims = append(claims, c)
+		if all, ok := byPath[e.Path]; ok {
+			claims = append(claims, all...)
 		} else if j.policy.needsChecksums() {
 			p.lack = cmp.Or(p.lack, "no checksum has come for "+e.Path)
 		}
@@ -68,11 +69,11 @@ func (j *judgement) verifyChecksums(ctx context.Context, p *proof) (matched map[
 		matched[c.file.Path] = true
 	}
 	p.evidence = append(p.evidence, fmt.Sprintf("%s checksums of %d of %s",
-		english.WordSeries(algorithms, "and"), len(claims), english.Plural(len(j.data), "file", "")))
+		english.WordSeries(algorithms, "and"), len(matched), english.Plural(len(j.data), "file", "")))
 	return matched, nil
 }
 
-func (j *judgement) gatherClaims(ctx context.Context, place *place, claims map[string]claim, p *proof) {
+func (j *judgement) gatherClaims(ctx context.Context, place *place, claims map[string][]claim, p *proof) {
 	lists := place.sums
 	if name := j.policy.checksumFile(); name != "" {
 		list, ok := j.find(ctx, place, filepath.Join(place.base, name))
@@ -90,15 +91,16 @@ func (j *judgement) gatherClaims(ctx context.Context, place *place, claims map[s
 	}
 	for _, list := range lists {
 		sums, err := j.readSums(ctx, list)
-		if err != nil && j.policy.needsChecksums() {
+		// One that was not asked for matters if it is the sidecar of a file, or has begun as a list.
+		if own := strings.TrimSuffix(list.Path, filepath.Ext(list.Path)); err != nil && (j.policy.needsChecksums() || data[own].Path != "" || len(sums) > 0) {
 			p.flaw = cmp.Or(p.flaw, fmt.Sprintf("%s: %v", list.Path, err))
 		}
 		for _, s := range sums {
 			paths := place.pathsMeant(list.Path, s.name, len(sums) == 1)
 			i := slices.IndexFunc(paths, func(path string) bool { return data[path].Path != "" })
 			switch {
-			case i >= 0 && len(s.digest) > len(claims[paths[i]].digest):
-				claims[paths[i]] = claim{s, data[paths[i]], list.Path}
+			case i >= 0 && !slices.ContainsFunc(claims[paths[i]], func(c claim) bool { return c.digest == s.digest }):
+				claims[paths[i]] = append(claims[paths[i]], claim{s, data[paths[i]], list.Path})
 			case i < 0 && place.wouldTake(paths[0]):
 				p.flaw = cmp.Or(p.flaw, fmt.Sprintf("%s lists %s, which has not come", list.Path, paths[0]))
 			}
@@ -120,7 +122,14 @@ func (p *place) pathsMeant(list, name string, alone bool) (paths []string) {
 	case filepath.IsLocal(name):
 		paths = []string{filepath.Join(folder, name), filepath.Join(p.base, name), filepath.Clean(name)}
 	}
-	if paths = append(paths, filepath.Join(folder, filepath.Base(name))); alone {
+	// The folders of a name that is local are its own, but for the one that holds the list.
+	for rest, more, cuts := name, true, 0; more && (cuts < 2 || !filepath.IsLocal(name) || alone); cuts++ {
+		if filepath.IsLocal(rest) {
+			paths = append(paths, filepath.Join(folder, rest))
+		}
+		_, rest, more = strings.Cut(rest, "/")
+	}
+	if alone || len(paths) == 0 {
 		paths = append(paths, own)
 	}
 	return paths
@@ -149,6 +158,12 @@ func (j *judgement) readSums(ctx context.Context, list input.Entry) ([]sum, erro
 	sums := parseSums(string(text))
 	if err == nil && len(sums) == 0 {
 		err = errors.New("holds no MD5, SHA-1, SHA-256 or SHA-512 checksum")
+	}
+	// A digest with no name after it, or part of one, is where a list was cut.
+	if last := text[bytes.LastIndexAny(text, "\r\n")+1:]; err == nil && len(last) > 0 && len(last) < len(text) {
+		if whole := parseSums(string(last)); len(whole) == 1 && whole[0].name == "" || len(whole) == 0 && len(bytes.Trim(last, "0123456789abcdefABCDEF")) == 0 {
+			err = errors.New("is cut off in its last line")
+		}
 	}
 	return sums, err
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -11,8 +12,15 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/measure/input"
 )
+
+// maxRereadBytes is the largest delivery whose plain files are read through, for holes, by a Watcher
+// that unpacks. Past it, that could take longer than the wait.
+const maxRereadBytes = 10_000_000_000
+
+const shortRow = ": its last row is short with no line ending, or stops inside quotes"
 
 // judgement weighs the evidence of one snapshot, the cheapest first.
 type judgement struct {
@@ -34,7 +42,12 @@ type proof struct {
 
 func (j *judgement) judge(ctx context.Context, status *Status) error {
 	evidence, lack := j.countAndAge()
-	marker := j.findMarkers(ctx)
+	marker, temporary := j.findMarkers(ctx), j.temporary()
+	for _, e := range temporary {
+		if filepath.Base(e.Path) == "_temporary" {
+			lack = cmp.Or(lack, e.Path+" shows that a job is still writing, or has failed")
+		}
+	}
 	if status.Reason = cmp.Or(lack, marker.lack); status.Reason != "" {
 		return ctx.Err()
 	}
@@ -43,7 +56,7 @@ func (j *judgement) judge(ctx context.Context, status *Status) error {
 	isQuiet := j.quietLeft <= 0
 	if isQuiet {
 		evidence = append(evidence, fmt.Sprintf("unchanged for %v", j.quietPeriod()))
-	} else if j.moved || !j.mayWaiveQuiet() {
+	} else if j.moved || marker.copied || len(temporary) > 0 || !j.mayWaiveQuiet() {
 		status.Reason = j.whyNotQuiet()
 		return nil
 	}
@@ -51,7 +64,7 @@ func (j *judgement) judge(ctx context.Context, status *Status) error {
 	of := digest(slices.Concat(j.data, j.companions))
 	// Evidence that is still lacking may come in a folder that is not listed.
 	if j.proof == nil || j.proof.of != of || j.proof.lack != "" {
-		p, err := j.prove(ctx, marker.found)
+		p, err := j.prove(ctx, marker.found && !marker.copied)
 		if err != nil {
 			return err
 		}
@@ -64,6 +77,9 @@ func (j *judgement) judge(ctx context.Context, status *Status) error {
 	}
 	if status.Reason = cmp.Or(j.proof.flaw, j.proof.lack); status.Reason == "" {
 		status.Landed, status.Evidence = true, slices.Concat(evidence, j.proof.evidence)
+	}
+	if status.Landed && len(temporary) > 0 {
+		status.Evidence = append(status.Evidence, "the temporary file "+temporary[0].Path+" is still, and was left out")
 	}
 	status.Stuck = isQuiet && j.proof.flaw != ""
 	return nil
@@ -111,7 +127,7 @@ func (j *judgement) prove(ctx context.Context, marked bool) (p proof, err error)
 	if err != nil || p.flaw != "" || p.lack != "" {
 		return p, err
 	}
-	var paths, sealed []string
+	var paths, toRead []string
 	for _, e := range j.data {
 		if !summed[e.Path] {
 			paths = append(paths, e.Path)
@@ -123,17 +139,17 @@ func (j *judgement) prove(ctx context.Context, marked bool) (p proof, err error)
 		case ending.Err != nil:
 			p.flaw = cmp.Or(p.flaw, fmt.Sprintf("%s: %v", paths[i], ending.Err))
 		case ending.ShortRow && !marked:
-			p.flaw = cmp.Or(p.flaw, paths[i]+": its last row is short and has no line ending")
-		case ending.Sealed && j.Unpack:
-			sealed = append(sealed, paths[i])
+			p.flaw = cmp.Or(p.flaw, paths[i]+shortRow)
+		case j.Unpack && (ending.Sealed || j.bytes <= maxRereadBytes):
+			toRead = append(toRead, paths[i])
 		}
 	}
 	switch {
 	case err != nil, p.flaw != "":
 	case j.policy.ExpectRecords != nil:
 		err = j.verifyRecords(ctx, &p)
-	case len(sealed) > 0:
-		err = j.verifySealed(ctx, sealed, &p)
+	case len(toRead) > 0:
+		err = j.verifyWhole(ctx, toRead, marked, &p)
 	}
 	return p, err
 }
@@ -163,14 +179,17 @@ func (j *judgement) verifyRecords(ctx context.Context, p *proof) error {
 	return nil
 }
 
-func (j *judgement) verifySealed(ctx context.Context, paths []string, p *proof) error {
+func (j *judgement) verifyWhole(ctx context.Context, paths []string, marked bool, p *proof) error {
 	counts, err := j.count(ctx, paths)
 	for _, file := range counts.Files {
 		// What cannot be counted may well be whole.
 		if !slices.Contains([]input.Status{input.StatusOK, input.StatusUnsupported, input.StatusNoMatch, input.StatusTooLarge}, file.Status) {
 			p.flaw = cmp.Or(p.flaw, file.Path+": "+file.Error)
 		}
+		if !marked && slices.ContainsFunc(file.Findings, func(f dialect.Finding) bool { return f.Code == "last_row_unfinished" }) {
+			p.flaw = cmp.Or(p.flaw, file.Path+shortRow)
+		}
 	}
-	p.evidence = append(p.evidence, english.Plural(len(paths), "packed file", "")+" read to the end")
+	p.evidence = append(p.evidence, english.Plural(len(paths), "file", "")+" read to the end")
 	return err
 }

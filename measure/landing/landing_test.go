@@ -93,25 +93,34 @@ func TestEvidence(t *testing.T) {
 		"half a gzip":           {[]string{"d/a.gz", gzipped(table)[:40]}, "d", quiet, "stuck", "cut off"},
 		"a whole gzip":          {[]string{"d/a.gz", gzipped(table)}, "d", quiet, "landed", "read to the end"},
 
-		"a marker":                {[]string{"d/x/a.csv", short, "d/_SUCCESS", ""}, "d", Policy{Marker: "_SUCCESS"}, "landed", "marker _SUCCESS"},
-		"a marker of any name":    {[]string{"d/a.csv", table, "d/OK.txt", ""}, "d/*", Policy{Marker: "OK.txt", ExpectFiles: 1}, "landed", "marker"},
-		"no marker":               {[]string{"d/a.csv", table}, "d", Policy{Marker: "_SUCCESS", QuietFor: brief}, "waiting", "has not come"},
-		"a marker and quiet":      {[]string{"d/a.csv", table, "d/_SUCCESS", ""}, "d", Policy{Marker: "_SUCCESS", QuietFor: time.Hour}, "waiting", "unchanged"},
-		"a marker for the file":   {[]string{"d/a.csv", table, "d/a.csv.done", ""}, "d/a.csv", Policy{Marker: "{name}.done"}, "landed", "marker"},
-		"more files may follow":   {[]string{"d/a.csv", table, "d/a.csv.done", ""}, "d", Policy{Marker: "{name}.done"}, "waiting", "unchanged"},
-		"one of two markers":      {[]string{"d/a.csv", table, "d/b.csv", table, "d/a.done", ""}, "d", Policy{Marker: "{stem}.done"}, "waiting", "d/b.done"},
-		"a marker not asked for":  {[]string{"d/a.csv", table, "d/_SUCCESS", ""}, "d", quiet, "landed", "marker _SUCCESS"},
-		"a list, text and binary": {[]string{"d/a.csv", table, "d/x/b c.csv", table, "d/SHA256SUMS", sum + "  a.csv\r\n" + sum + " *./x/b c.csv\n"}, "d", Policy{Checksums: "SHA256SUMS"}, "landed", "SHA-256 checksums of 2 of 2"},
-		"a list by its path":      {[]string{"d/a.csv", table, "d/sums.txt", "MD5 (a.csv) = " + md5Sum}, "d", Policy{Checksums: "d/sums.txt"}, "landed", "MD5 checksums of 1 of 1"},
-		"a list kept elsewhere":   {[]string{"d/a.csv", table, "sums", md5Sum + "  a.csv"}, "d", Policy{Checksums: "sums"}, "landed", "MD5"},
-		"no list":                 {[]string{"d/a.csv", table}, "d", Policy{Checksums: "MD5SUMS"}, "waiting", "have not come"},
-		"a file not listed":       {[]string{"d/a.csv", table, "d/b.csv", table, "d/MD5SUMS", md5Sum + "  a.csv"}, "d", Policy{Checksums: "MD5SUMS"}, "waiting", "no checksum has come for d/b.csv"},
-		"a listed file missing":   {[]string{"d/a.csv", table, "d/MD5SUMS", md5Sum + "  a.csv\n" + md5Sum + "  b.csv"}, "d/*.csv", quiet, "stuck", "lists d/b.csv"},
-		"listed, but not wanted":  {[]string{"d/a.csv", table, "d/MD5SUMS", md5Sum + "  a.csv\n" + md5Sum + "  b.csv"}, "d/a.csv", quiet, "landed", "MD5"},
-		"a bare sidecar":          {[]string{"d/a.csv", table, "d/a.csv.sha1", sha1Sum}, "d/a.csv", Policy{Checksums: AnyChecksums}, "landed", "SHA-1"},
-		"the sender's path":       {[]string{"d/a.csv", table, "d/a.csv.md5", md5Sum + "  /out/tmp1.csv"}, "d", quiet, "landed", "MD5"},
-		"a sidecar that differs":  {[]string{"d/a.csv", table[:22], "d/a.csv.sha256", sum}, "d", quiet, "stuck", "checksum is not the one"},
-		"checksums ignored":       {[]string{"d/a.csv", table[:22], "d/a.csv.sha256", sum}, "d", Policy{QuietFor: brief, Checksums: NoChecksums}, "landed", ""},
+		"a marker":                  {[]string{"d/x/a.csv", short, "d/_SUCCESS", ""}, "d", Policy{Marker: "_SUCCESS"}, "landed", "marker _SUCCESS"},
+		"a marker of any name":      {[]string{"d/a.csv", table, "d/OK.txt", ""}, "d/*", Policy{Marker: "OK.txt", ExpectFiles: 1}, "landed", "marker"},
+		"no marker":                 {[]string{"d/a.csv", table}, "d", Policy{Marker: "_SUCCESS", QuietFor: brief}, "waiting", "has not come"},
+		"a marker and quiet":        {[]string{"d/a.csv", table, "d/_SUCCESS", ""}, "d", Policy{Marker: "_SUCCESS", QuietFor: time.Hour}, "waiting", "unchanged"},
+		"a marker for the file":     {[]string{"d/a.csv", table, "d/a.csv.done", ""}, "d/a.csv", Policy{Marker: "{name}.done"}, "landed", "marker"},
+		"more files may follow":     {[]string{"d/a.csv", table, "d/a.csv.done", ""}, "d", Policy{Marker: "{name}.done"}, "waiting", "unchanged"},
+		"one of two markers":        {[]string{"d/a.csv", table, "d/b.csv", table, "d/a.done", ""}, "d", Policy{Marker: "{stem}.done"}, "waiting", "d/b.done"},
+		"a marker not asked for":    {[]string{"d/a.csv", table, "d/_SUCCESS", ""}, "d", quiet, "landed", "marker _SUCCESS"},
+		"a list, text and binary":   {[]string{"d/a.csv", table, "d/x/b c.csv", table, "d/SHA256SUMS", sum + "  a.csv\r\n" + sum + " *./x/b c.csv\n"}, "d", Policy{Checksums: "SHA256SUMS"}, "landed", "SHA-256 checksums of 2 of 2"},
+		"a list by its path":        {[]string{"d/a.csv", table, "d/sums.txt", "MD5 (a.csv) = " + md5Sum}, "d", Policy{Checksums: "d/sums.txt"}, "landed", "MD5 checksums of 1 of 1"},
+		"a list kept elsewhere":     {[]string{"d/a.csv", table, "sums", md5Sum + "  a.csv"}, "d", Policy{Checksums: "sums"}, "landed", "MD5"},
+		"no list":                   {[]string{"d/a.csv", table}, "d", Policy{Checksums: "MD5SUMS"}, "waiting", "have not come"},
+		"a file not listed":         {[]string{"d/a.csv", table, "d/b.csv", table, "d/MD5SUMS", md5Sum + "  a.csv"}, "d", Policy{Checksums: "MD5SUMS"}, "waiting", "no checksum has come for d/b.csv"},
+		"a listed file missing":     {[]string{"d/a.csv", table, "d/MD5SUMS", md5Sum + "  a.csv\n" + md5Sum + "  b.csv"}, "d/*.csv", quiet, "stuck", "lists d/b.csv"},
+		"listed, but not wanted":    {[]string{"d/a.csv", table, "d/MD5SUMS", md5Sum + "  a.csv\n" + md5Sum + "  b.csv"}, "d/a.csv", quiet, "landed", "MD5"},
+		"a bare sidecar":            {[]string{"d/a.csv", table, "d/a.csv.sha1", sha1Sum}, "d/a.csv", Policy{Checksums: AnyChecksums}, "landed", "SHA-1"},
+		"the sender's path":         {[]string{"d/a.csv", table, "d/a.csv.md5", md5Sum + "  /out/tmp1.csv"}, "d", quiet, "landed", "MD5"},
+		"a sidecar that differs":    {[]string{"d/a.csv", table[:22], "d/a.csv.sha256", sum}, "d", quiet, "stuck", "checksum is not the one"},
+		"checksums ignored":         {[]string{"d/a.csv", table[:22], "d/a.csv.sha256", sum}, "d", Policy{QuietFor: brief, Checksums: NoChecksums}, "landed", ""},
+		"an empty sidecar":          {[]string{"d/a.csv", table, "d/a.csv.md5", ""}, "d", quiet, "stuck", "holds no"},
+		"half a list":               {[]string{"d/a.csv", table, "d/MD5SUMS", md5Sum + "  a.csv\n" + md5Sum[:9]}, "d", Policy{Checksums: "MD5SUMS"}, "waiting", "cut off"},
+		"one of two is wrong":       {[]string{"d/a.csv", table, "d/a.csv.sha256", sum, "d/a.csv.md5", sum[:32]}, "d", quiet, "stuck", "MD5"},
+		"the sender's folders":      {[]string{"d/a/0.csv", table, "d/b/0.csv", table, "d/MD5SUMS", md5Sum + "  /out/a/0.csv\n" + md5Sum + "  /out/b/0.csv\n"}, "d", quiet, "landed", "2 of 2"},
+		"a marker, and more coming": {[]string{"d/a.csv", table, "d/_SUCCESS", "", "d/.b.csv.G6JsZt", ""}, "d", Policy{Marker: "_SUCCESS"}, "waiting", "unchanged"},
+		"a job still writing":       {[]string{"d/a.csv", table, "d/_temporary/0/b.csv", ""}, "d", quiet, "waiting", "still writing"},
+		"a stalled transfer":        {[]string{"d/a.csv", table, "d/b.csv.part", ""}, "d", quiet, "landed", "b.csv.part"},
+		"short, then gzipped":       {[]string{"d/a.gz", gzipped(short)}, "d", quiet, "stuck", "short"},
+		"a hole":                    {[]string{"d/a.csv", table + strings.Repeat(table[12:], 9000) + strings.Repeat("\x00", 9000) + strings.Repeat(table[12:], 9000)}, "d", quiet, "stuck", "NUL"},
 
 		"too few files":   {[]string{"d/a.csv", table}, "d", Policy{QuietFor: brief, ExpectFiles: 2}, "waiting", "found 1 file, and expected 2"},
 		"the records":     {[]string{"d/a.csv", table}, "d", Policy{QuietFor: brief, ExpectRecords: new(int64(2))}, "landed", "2 records"},
@@ -158,6 +167,19 @@ func TestAnOldModificationTimeProvesNothing(t *testing.T) {
 	put(t, "d/a.csv", table)
 	backdate(t, "d/_SUCCESS")
 	expect(t, check(t, marked), "waiting", "older than d/a.csv")
+}
+
+func TestAMarkerThatWasCopiedFirstNeedsQuietToo(t *testing.T) {
+	t.Chdir(t.TempDir())
+	put(t, "d/_SUCCESS", "")
+	if err := os.Chtimes("d/_SUCCESS", time.Time{}, time.Now().Add(-time.Hour)); err != nil {
+		t.Fatal(err)
+	}
+	time.Sleep(30 * time.Millisecond)
+	put(t, "d/a.csv", table)
+	backdate(t, "d/a.csv")
+	expect(t, check(t, NewWatcher([]string{"d"}, Policy{Marker: "_SUCCESS"}, measure.Options{})), "waiting", "unchanged")
+	expect(t, check(t, NewWatcher([]string{"d"}, Policy{Marker: "_SUCCESS", QuietFor: 1}, measure.Options{})), "landed", "marker")
 }
 
 func TestFilesThatChangedLongAgoNeedNoWait(t *testing.T) {

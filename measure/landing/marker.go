@@ -5,9 +5,13 @@ import (
 	"context"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/weighbridge/weighbridge/measure/input"
 )
+
+// copyLag is more than lies between the two times of a file that was written where it is.
+const copyLag = 100 * time.Millisecond
 
 func isPerFile(marker string) bool { return markerFor(marker, "a") != marker }
 
@@ -36,7 +40,9 @@ func (p *place) markerPaths(marker, dataPath string) (paths []string) {
 
 type markers struct {
 	// found says that every data file has one.
-	found    bool
+	found bool
+	// copied says that one came before its data, but is dated after it: a copy brought both over.
+	copied   bool
 	evidence []string
 	lack     string
 }
@@ -47,20 +53,21 @@ func (j *judgement) findMarkers(ctx context.Context) markers {
 		if marker == "" {
 			continue
 		}
-		var lack string
+		var m markers
 		for _, p := range j.places {
-			lack = cmp.Or(lack, j.lackOfMarker(ctx, p, marker))
+			j.checkMarkers(ctx, p, marker, &m)
 		}
-		if lack == "" {
-			return markers{found: true, evidence: []string{"the marker " + marker}}
-		} else if j.policy.Marker != "" {
-			return markers{lack: lack}
+		if m.lack == "" {
+			m.found, m.evidence = true, []string{"the marker " + marker}
+		}
+		if m.found || j.policy.Marker != "" {
+			return m
 		}
 	}
 	return markers{}
 }
 
-func (j *judgement) lackOfMarker(ctx context.Context, p *place, marker string) string {
+func (j *judgement) checkMarkers(ctx context.Context, p *place, marker string, m *markers) {
 	for _, data := range p.data {
 		paths := p.markerPaths(marker, data.Path)
 		lack := "the marker " + paths[len(paths)-1] + " has not come"
@@ -70,18 +77,18 @@ func (j *judgement) lackOfMarker(ctx context.Context, p *place, marker string) s
 				found, ok = j.find(ctx, p, path)
 			}
 			// A copy may carry either file's modification time over, but not its change time.
-			if ok && found.Identity.ModifiedNS >= data.Identity.ModifiedNS && found.ChangedNS >= data.ChangedNS {
-				lack = ""
+			cameLast, wasCopied := found.ChangedNS >= data.ChangedNS, found.ChangedNS > found.Identity.ModifiedNS+int64(copyLag)
+			if ok && found.Identity.ModifiedNS >= data.Identity.ModifiedNS && (cameLast || wasCopied) {
+				lack, m.copied = "", m.copied || !cameLast
 				break
 			} else if ok {
 				lack = "the marker " + path + " is older than " + data.Path
 			}
 		}
-		if lack != "" {
-			return lack
+		if m.lack = cmp.Or(m.lack, lack); lack != "" {
+			return
 		}
 	}
-	return ""
 }
 
 // find looks for a file that the listing may have passed over, once for each poll.

@@ -133,8 +133,11 @@ func (p *place) setEvidenceAside(policy Policy) (evidence []input.Entry) {
 
 // moving is everything whose change means that the delivery is still under way.
 func (s *snapshot) moving() []input.Entry {
-	temporary := slices.DeleteFunc(slices.Clone(s.companions), func(e input.Entry) bool { return e.Role != input.Temporary })
-	return append(temporary, s.data...)
+	return append(s.temporary(), s.data...)
+}
+
+func (s *snapshot) temporary() []input.Entry {
+	return slices.DeleteFunc(slices.Clone(s.companions), func(e input.Entry) bool { return e.Role != input.Temporary })
 }
 
 // forerunner finds a temporary file that may become what an obstacle lacks.

@@ -41,7 +41,7 @@ type Status struct {
 
 // Watcher follows some locations from one poll to the next. It is for one goroutine at a time.
 type Watcher struct {
-	// Unpack has it read compressed files, archives and JSON to their ends, which alone shows them to
+	// Unpack has it read files to their ends, which alone shows compressed files, archives and JSON to
 	// be whole. That is not needed if a count follows.
 	Unpack bool
 
