@@ -30,8 +30,12 @@ func TestASourceRemembersItsDrive(t *testing.T) {
 			t.Errorf("%s gave %+v", body, run)
 		}
 	}
-	a.expect(200, "PATCH", sourcePath(id), `{}`)
-	if run := a.weigh(id, runs.Both); run.State != runs.Done {
+	a.expect(200, "PATCH", sourcePath(id), `{"group": "Vendor"}`)
+	if run := a.weigh(id, runs.Both); run.State != runs.Failed {
 		t.Errorf("after an edit, got %+v", run)
+	}
+	a.expect(200, "PATCH", sourcePath(id), `{"path": "./drive/a.csv"}`)
+	if run := a.weigh(id, runs.Both); run.State != runs.Done {
+		t.Errorf("with a new path, got %+v", run)
 	}
 }

@@ -103,12 +103,18 @@ func (s *Store) findRepeats(ctx context.Context, rows []summaryRow) (repeats, er
 func shareOut(files []presentFile) repeats {
 	found := repeats{bySource: map[int64]repeat{}}
 	claims := make(map[int64]*claim, len(files))
+	// A path joins the versions of a file, and a version the paths to it, in any number of steps.
+	same := make(aliases, len(files))
 	for _, file := range files {
-		c := cmp.Or(claims[file.identityKey], claims[file.pathKey])
+		same.join(file.identityKey, file.pathKey)
+	}
+	for _, file := range files {
+		key := same.find(file.pathKey)
+		c := claims[key]
 		if c == nil {
 			c = &claim{parts: map[string]int64{}, bytesLeft: file.fileBytes}
+			claims[key] = c
 		}
-		claims[file.identityKey], claims[file.pathKey] = c, c
 		r := found.bySource[file.sourceID]
 		if c.covers(file) {
 			r.bytes, r.records, r.some = r.bytes+file.bytes, r.records+file.records, true
@@ -125,6 +131,24 @@ func shareOut(files []presentFile) repeats {
 		found.bySource[file.sourceID] = r
 	}
 	return found
+}
+
+// aliases is a union-find of keys.
+type aliases map[int64]int64
+
+func (a aliases) find(key int64) int64 {
+	next, joined := a[key]
+	if !joined {
+		return key
+	}
+	a[key] = a.find(next)
+	return a[key]
+}
+
+func (a aliases) join(x, y int64) {
+	if x, y = a.find(x), a.find(y); x != y {
+		a[x] = y
+	}
 }
 
 // covers reports whether another source has this part of the file, or one of the two has all of it.

@@ -42,7 +42,7 @@ func (s *Store) SaveSources(ctx context.Context, sources []runs.Source) error {
 
 func saveSource(ctx context.Context, tx *sql.Tx, s *runs.Source) error {
 	values := []any{
-		s.Name, s.Path, s.Newest, asJSON{s.Format}, s.Group, s.Watch, asJSON{s.Landing}, s.Mount,
+		s.Name, s.Path, s.Newest, asJSON{s.Format}, s.Group, s.Watch, asJSON{s.Landing}, &s.Mount,
 		strings.ToLower(s.Name + "\n" + s.Path + "\n" + s.Group),
 	}
 	const columns = `name, path, newest, settings_json, group_name, watch, landing_json, mount, search_text`
@@ -51,7 +51,12 @@ func saveSource(ctx context.Context, tx *sql.Tx, s *runs.Source) error {
 			INSERT INTO sources (`+columns+`, own_file, created_ns) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
 			append(values, s.OwnFile, time.Now().UnixNano())...).Scan(&s.ID)
 	}
-	_, err := tx.ExecContext(ctx, `
+	// While the path stays, so does its drive: an edit made when that is unmounted must not bless what lies under it.
+	err := tx.QueryRowContext(ctx, `SELECT mount FROM sources WHERE id = ? AND path = ? AND mount <> ''`, s.ID, s.Path).Scan(&s.Mount)
+	if err != nil && !errors.Is(err, sql.ErrNoRows) {
+		return err
+	}
+	_, err = tx.ExecContext(ctx, `
 		UPDATE sources SET last_run_id = NULL, estimate_run_id = NULL, count_run_id = NULL, listing = '',
 			warnings_json = NULL, due_ns = NULL
 		WHERE id = ? AND (path <> ? OR newest <> ? OR settings_json <> ?)`, s.ID, s.Path, s.Newest, asJSON{s.Format})

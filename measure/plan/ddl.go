@@ -18,9 +18,9 @@ type ddlReader struct {
 	subject    Name
 	constraint string
 	// depth counts the open brackets of the statement about a table that began at subjectAt.
-	depth, subjectAt int
-	isSQL, renames   bool
-	inDoBlock        bool
+	depth, subjectAt      int
+	isSQL, renames, drops bool
+	inDoBlock             bool
 }
 
 func (d *ddlReader) advance() { d.token = d.next() }
@@ -151,6 +151,9 @@ func (d *ddlReader) clause() {
 		if d.accept("partition") {
 			d.addPartition(d.name(), d.subject)
 		}
+	case d.accept("drop"):
+		// Dumps drop what they are about to make, before any key.
+		d.drops = d.drops || len(d.found.Keys) > 0 && (d.token.is("constraint") || d.token.is("foreign"))
 	case d.accept("rename"):
 		d.renames = d.renames || d.token.is("to")
 	default:

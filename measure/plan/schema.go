@@ -79,6 +79,9 @@ func (s *Schema) Read(r io.Reader) (notes []string, err error) {
 	if ddl.includes {
 		notes = append(notes, "includes other files, which are not read; give each as a schema file")
 	}
+	if ddl.drops {
+		notes = append(notes, "drops a constraint, which is not followed; give a dump of the schema as it is now")
+	}
 	if ddl.renames {
 		notes = append(notes, "renames a table, which is not followed; give a dump of the schema as it is now")
 	}

@@ -31,7 +31,7 @@ type Source struct {
 	// Watch starts a run at each new delivery.
 	Watch   bool
 	Landing landing.Policy
-	// Mount is the mount point that held Path when the source was last saved or weighed well.
+	// Mount is the mount point that held Path when that was set, or last weighed well.
 	Mount string
 	// OwnFile is the sample or upload, below the data folder, that goes when the source does.
 	OwnFile   string

@@ -13,8 +13,8 @@ func (s *Service) AddSource(ctx context.Context, source Source) (int64, error) {
 	return s.saveNamed(ctx, source)
 }
 
-// EditSource changes a source, and makes it forget its mount point. A new path or setting cancels its
-// active run, and leaves the source unweighed.
+// EditSource changes a source. A new path or setting cancels its active run, and leaves the source
+// unweighed. Only a new path makes it forget its mount point.
 func (s *Service) EditSource(ctx context.Context, source Source) error {
 	if source.ID == 0 {
 		return ErrNotFound
