@@ -18,6 +18,7 @@ type summaryJSON struct {
 	Partial     int                    `json:"partial"`
 	SharedFiles int                    `json:"shared_files"`
 	Total       *measure.Approximation `json:"total,omitempty"`
+	Attention   runs.Attention         `json:"attention"`
 }
 
 func (s *Server) apiSummary(c echo.Context) error {
@@ -29,7 +30,7 @@ func (s *Server) apiSummary(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return c.JSON(http.StatusOK, summaryJSON{sum.Sources, sum.Counted, sum.Estimated, sum.Failed, sum.Partial, sum.Shared, sum.Total})
+	return c.JSON(http.StatusOK, summaryJSON{sum.Sources, sum.Counted, sum.Estimated, sum.Failed, sum.Partial, sum.Shared, sum.Total, sum.Attention})
 }
 
 func (s *Server) apiGroups(c echo.Context) error {
@@ -65,4 +66,33 @@ func (s *Server) apiListDeliveries(c echo.Context) error {
 		Deliveries []runs.Delivery `json:"deliveries"`
 		listing
 	}{deliveries, newListing(c, page, total)})
+}
+
+type sourceComparisonJSON struct {
+	SourceID int64                 `json:"source_id"`
+	Name     string                `json:"name"`
+	Records  int64                 `json:"records"`
+	Estimate measure.Approximation `json:"estimate"`
+	comparisonJSON
+}
+
+func (s *Server) apiComparisons(c echo.Context) error {
+	page, err := readPage(c)
+	if err != nil {
+		return err
+	}
+	found, err := s.config.Store.Comparisons(c.Request().Context())
+	if err != nil {
+		return err
+	}
+	listed := []sourceComparisonJSON{}
+	for _, source := range slice(found.Sources, page) {
+		listed = append(listed, sourceComparisonJSON{source.SourceID, source.Name, source.Records, source.Estimate, newComparisonJSON(source.Comparison)})
+	}
+	return c.JSON(http.StatusOK, struct {
+		Comparisons []sourceComparisonJSON `json:"comparisons"`
+		Tested      int                    `json:"tested"`
+		Held        int                    `json:"held"`
+		listing
+	}{listed, found.Tested, found.Held, newListing(c, page, len(found.Sources))})
 }

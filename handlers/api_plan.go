@@ -109,10 +109,7 @@ func (s *Server) apiPutSchema(c echo.Context, scope planScope) error {
 }
 
 func (s *Server) apiDeleteSchema(c echo.Context, scope planScope) error {
-	if err := s.removeSchema(c, scope); err != nil {
-		return err
-	}
-	return c.NoContent(http.StatusNoContent)
+	return noContent(c, s.removeSchema(c, scope))
 }
 
 func (s *Server) apiReconcile(c echo.Context, scope planScope) error {

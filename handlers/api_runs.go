@@ -135,3 +135,7 @@ func (s *Server) apiListFiles(c echo.Context) error {
 		listing
 	}{files, newListing(c, page, total)})
 }
+
+func (s *Server) apiCancelAll(c echo.Context) error {
+	return noContent(c, s.config.Runs.CancelAll(c.Request().Context()))
+}

@@ -25,6 +25,14 @@ type comparisonJSON struct {
 	Held          *bool   `json:"held,omitempty"`
 }
 
+func newComparisonJSON(c runs.Comparison) comparisonJSON {
+	out := comparisonJSON{RelativeError: c.RelativeError()}
+	if c.Tested() {
+		out.Held = new(c.Held())
+	}
+	return out
+}
+
 func newWeighingJSON(w runs.Weighing) (out weighingJSON) {
 	if w.Estimate != nil {
 		out.Estimate, out.EstimateElapsedMS = &w.Estimate.Total, milliseconds(w.Estimate.Elapsed)
@@ -34,10 +42,7 @@ func newWeighingJSON(w runs.Weighing) (out weighingJSON) {
 		out.Exact, out.ExactElapsedMS = &w.Count.Total, milliseconds(w.Count.Elapsed)
 	}
 	if c := w.Comparison(); c != nil {
-		out.Comparison = &comparisonJSON{RelativeError: c.RelativeError()}
-		if c.Tested() {
-			out.Comparison.Held = new(c.Held())
-		}
+		out.Comparison = new(newComparisonJSON(*c))
 	}
 	return out
 }

@@ -151,10 +151,7 @@ func (s *Server) apiEditSource(c echo.Context) error {
 }
 
 func (s *Server) apiDeleteSource(c echo.Context) error {
-	if err := s.deleteOne(c.Request().Context(), pathID(c)); err != nil {
-		return err
-	}
-	return c.NoContent(http.StatusNoContent)
+	return noContent(c, s.deleteOne(c.Request().Context(), pathID(c)))
 }
 
 func (s *Server) apiDeleteSources(c echo.Context) error {
@@ -180,4 +177,25 @@ func (s *Server) sendSource(c echo.Context, status int, id int64) error {
 		return err
 	}
 	return c.JSON(status, newSourceJSON(standing, s.config.Runs.Snapshot()))
+}
+
+func (s *Server) apiGroupSources(c echo.Context) error {
+	var body struct {
+		IDs   []int64 `json:"ids"`
+		Group *string `json:"group"`
+	}
+	if err := readJSON(c, &body); err != nil {
+		return err
+	}
+	if body.IDs == nil || body.Group == nil {
+		return refusal(http.StatusBadRequest, `give the ids of the sources, and their group or ""`)
+	}
+	return noContent(c, s.config.Runs.SetGroup(c.Request().Context(), body.IDs, *body.Group))
+}
+
+func (s *Server) apiAddSamples(c echo.Context) error {
+	if err := s.config.Runs.AddSamples(c.Request().Context()); err != nil {
+		return err
+	}
+	return c.NoContent(http.StatusAccepted)
 }

@@ -131,7 +131,13 @@ func (a *app) anonymous(method, path, body string, headers ...string) reply {
 	response, err := a.http.Client().Do(request)
 	a.check(err)
 	defer response.Body.Close()
-	return reply{response.StatusCode, response.Header, string(must(io.ReadAll(response.Body)))}
+	got := reply{response.StatusCode, response.Header, string(must(io.ReadAll(response.Body)))}
+	if _, timed := a.t.(*testing.B); !timed {
+		if err := a.contradiction(request, got); err != nil {
+			a.t.Fatalf("%s %s contradicts openapi.yaml: %v", method, path, err)
+		}
+	}
+	return got
 }
 
 func (a *app) send(method, path, body string, headers ...string) reply {

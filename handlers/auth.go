@@ -16,7 +16,7 @@ import (
 func (s *Server) requireToken(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		switch c.Path() {
-		case healthPath, assetsPath, signInPath:
+		case healthPath, assetsPath, signInPath, sharedPath, sharedDownloadPath:
 			return next(c)
 		}
 		r := c.Request()

@@ -51,7 +51,7 @@ func TestBrowserAddsAndWeighsTwoHundredFilesInTwoClicks(t *testing.T) {
 	a.awaitRun(a.awaitNewestRun(250), ended)
 	b.await(`document.querySelectorAll("[form=selection]:checked").length`, "50")
 	b.click("#select-all input")
-	b.click("#selection [data-leaves]")
+	b.click("#selection .bad")
 	b.see("h1", "Delete 100 sources?")
 	b.click(".danger")
 	b.see("#totals", "100 counted", "1,000")

@@ -109,10 +109,8 @@ type planJSON struct {
 
 // sendPlan applies the plan too, unless the address asks only for a preview.
 func (s *Server) sendPlan(c echo.Context, plan runs.Plan) error {
-	for name := range c.QueryParams() { // A mistyped "preview" must not apply the plan.
-		if err := oneOf("a parameter", name, []string{"preview", "weigh"}); err != nil {
-			return err
-		}
+	if err := onlyParameters(c, "preview", "weigh"); err != nil { // A mistyped "preview" must not apply the plan.
+		return err
 	}
 	preview, err := queryFlag(c, "preview")
 	if err != nil {

@@ -24,6 +24,7 @@ type tab struct {
 	mu       sync.Mutex
 	frames   []string
 	problems []string
+	requests []string
 }
 
 func findChromium(t testing.TB) string {
@@ -68,6 +69,12 @@ func (b *tab) note(event any) {
 	switch e := event.(type) {
 	case *network.EventWebSocketFrameReceived:
 		b.frames = append(b.frames, string(e.Response.PayloadData))
+	case *network.EventRequestWillBeSent:
+		b.requests = append(b.requests, e.Request.URL)
+	case *network.EventWebSocketCreated:
+		b.requests = append(b.requests, strings.Replace(e.URL, "ws", "http", 1))
+	case *runtime.EventConsoleAPICalled:
+		b.problems = append(b.problems, fmt.Sprint("console.", e.Type, " was called"))
 	case *runtime.EventExceptionThrown:
 		b.problems = append(b.problems, e.ExceptionDetails.Text+" "+e.ExceptionDetails.Exception.Description)
 	case *log.EventEntryAdded:
@@ -96,6 +103,21 @@ func (b *tab) expectQuietConsole() {
 	defer b.mu.Unlock()
 	for _, problem := range b.problems {
 		b.t.Errorf("console: %s", problem)
+	}
+}
+
+func (b *tab) expectRequestsOnlyTo(server string) {
+	b.t.Helper()
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if len(b.requests) == 0 {
+		b.t.Error("no request was seen")
+	}
+	for _, address := range b.requests {
+		// Chromium draws some of its own controls with data: images.
+		if !strings.HasPrefix(address, server+"/") && !strings.HasPrefix(address, "data:") {
+			b.t.Errorf("a request went to %s", address)
+		}
 	}
 }
 

@@ -18,6 +18,9 @@ const (
 func offerDownload(c echo.Context, title, extension string) {
 	words := strings.FieldsFunc(title, func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) })
 	name := []rune(cmp.Or(strings.Join(words, "-"), "weighbridge"))
-	c.Response().Header().Set("Content-Disposition",
-		mime.FormatMediaType("attachment", map[string]string{"filename": string(name[:min(len(name), longestFileName)]) + "." + extension}))
+	attach(c, string(name[:min(len(name), longestFileName)])+"."+extension)
+}
+
+func attach(c echo.Context, name string) {
+	c.Response().Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
 }

@@ -15,13 +15,15 @@ import (
 )
 
 func examplePath(route string) string {
-	return strings.NewReplacer(":id", "1", ":version", static.Version(), "*", "js/app.js").Replace(route)
+	return strings.NewReplacer(":id", "1", ":code", "code", ":version", static.Version(), "*", "js/app.js").Replace(route)
 }
 
 func TestEveryRouteNeedsTheToken(t *testing.T) {
 	a := newApp(t)
 	a.addSource("a.csv")
-	public := []string{"GET /healthz", "GET /static/:version/*", "GET /signin"}
+	public := []string{"GET /healthz", "GET /static/:version/*", "GET /signin", "GET /shared/:code", "GET /shared/:code/download"}
+	a.freeze("", "")
+	a.check(a.server.config.Store.ShareReport(t.Context(), 1, "code"))
 	for _, route := range a.server.echo.Routes() {
 		name := route.Method + " " + route.Path
 		for _, credentials := range [][]string{

@@ -2,7 +2,6 @@ package handlers
 
 import (
 	"cmp"
-	"errors"
 	"io"
 	"net/http"
 	"slices"
@@ -33,17 +32,17 @@ const (
 // planScope is the sources that the address names: a group, or all.
 type planScope struct {
 	group string
-	ids   []int64
 	runs.LoadSettings
 }
 
 func (s *Server) readScope(c echo.Context) (scope planScope, err error) {
 	ctx := c.Request().Context()
 	scope.group = c.QueryParam("group")
-	if scope.ids, err = s.config.Store.SourceIDs(ctx, store.Filter{Group: scope.group}); err != nil {
+	ids, err := s.config.Store.SourceIDs(ctx, store.Filter{Group: scope.group})
+	if err != nil {
 		return scope, err
 	}
-	if len(scope.ids) == 0 && scope.group != "" {
+	if len(ids) == 0 && scope.group != "" {
 		return scope, refusal(http.StatusNotFound, "no source is in a group called %q", scope.group)
 	}
 	scope.LoadSettings, err = s.config.Store.LoadSettings(ctx, scope.group)
@@ -51,12 +50,12 @@ func (s *Server) readScope(c echo.Context) (scope planScope, err error) {
 }
 
 func (s *Server) planLoad(c echo.Context, scope planScope) (runs.LoadPlan, []runs.Holding, error) {
-	holdings, err := s.config.Store.Holdings(c.Request().Context(), scope.ids)
+	inventory, err := s.config.Store.Inventory(c.Request().Context(), store.Filter{Group: scope.group})
 	if err != nil {
 		return runs.LoadPlan{}, nil, err
 	}
-	made, err := runs.PlanLoad(holdings, scope.LoadSettings)
-	return made, holdings, err
+	made, err := runs.PlanLoad(inventory.Holdings, scope.LoadSettings)
+	return made, inventory.Holdings, err
 }
 
 func (s *Server) loadPlanning(c echo.Context) (web.Planning, error) {
@@ -74,17 +73,16 @@ func (s *Server) loadPlanning(c echo.Context) (web.Planning, error) {
 }
 
 // renderPlanning puts an error that is about a field beside that field.
-func renderPlanning(c echo.Context, p web.Planning, tab func(web.Planning) templ.Component, fault error) error {
-	status := http.StatusOK
-	if invalid, ok := errors.AsType[*runs.InvalidError](fault); ok {
-		p.Invalid, status = *invalid, http.StatusBadRequest
-	} else if fault != nil {
-		return fault
+func renderPlanning(c echo.Context, p web.Planning, tab func(web.Planning) templ.Component, fault error) (err error) {
+	if fault != nil {
+		if p.Form, err = refusedForm(c, fault); err != nil {
+			return err
+		}
 	}
 	if len(p.Holdings) == 0 {
 		tab = web.NothingToPlan
 	}
-	return render(c, status, web.Page{Title: "Plan", Section: web.PlanSection, Content: tab(p)})
+	return render(c, statusOfForm(p.Form), web.Page{Title: "Plan", Section: web.PlanSection, Content: tab(p)})
 }
 
 func (s *Server) showPlanning(tab func(web.Planning) templ.Component) echo.HandlerFunc {
@@ -100,8 +98,7 @@ func (s *Server) showPlanning(tab func(web.Planning) templ.Component) echo.Handl
 // changePlanning makes the handler of a form, which leads on to next or is shown again as it was typed.
 func (s *Server) changePlanning(tab func(web.Planning) templ.Component, next string, change func(echo.Context, planScope) error) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		typed, err := readForm(c)
-		if err != nil {
+		if _, err := readForm(c); err != nil {
 			return err
 		}
 		scope, err := s.readScope(c)
@@ -116,7 +113,6 @@ func (s *Server) changePlanning(tab func(web.Planning) templ.Component, next str
 		if err != nil {
 			return err
 		}
-		p.Typed = typed
 		return renderPlanning(c, p, tab, fault)
 	}
 }

@@ -128,3 +128,19 @@ func newListing(c echo.Context, page store.Page, total int) listing {
 	query.Set("offset", strconv.Itoa(page.Offset+page.Limit))
 	return listing{Total: total, Next: new(c.Request().URL.Path + "?" + query.Encode())}
 }
+
+func onlyParameters(c echo.Context, names ...string) error {
+	for name := range c.QueryParams() {
+		if err := oneOf("a parameter", name, names); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func noContent(c echo.Context, err error) error {
+	if err != nil {
+		return err
+	}
+	return c.NoContent(http.StatusNoContent)
+}

@@ -2,11 +2,17 @@ package handlers
 
 import (
 	"fmt"
+	"io/fs"
+	"slices"
 	"testing"
 	"time"
 
+	"github.com/chromedp/chromedp"
+
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/static"
+	"github.com/weighbridge/weighbridge/web/export"
 )
 
 // fill stores copies of a real run, each of a file of its own: rounds of one for each source. A
@@ -97,4 +103,80 @@ func BenchmarkManySources(b *testing.B) {
 	for b.Loop() {
 		a.weighMany("", "")
 	}
+}
+
+// BenchmarkReport times the freezing of a report of 5,000 weighed files, with a forecast and an earlier
+// report to compare with, and each download of it.
+func BenchmarkReport(b *testing.B) {
+	a := newApp(b)
+	a.addMany(5000)
+	a.expect(200, "PATCH", apiRoot+"/plan/pace", `{"rate": "5k records/s"}`)
+	a.freeze("", "")
+	address := a.freeze("", "")
+	b.Run("freeze", func(b *testing.B) {
+		for b.Loop() {
+			a.freeze("", "")
+		}
+	})
+	for _, format := range export.Formats {
+		b.Run(format.Name, func(b *testing.B) {
+			for b.Loop() {
+				a.page(address + "/download?format=" + format.Name)
+			}
+		})
+	}
+}
+
+func (a *app) addMany(n int) {
+	for i := range n {
+		a.write(fmt.Sprintf("many/%05d.csv", i), table("id,name", 1+i%500))
+	}
+	a.plan("/api/v1/sources/bulk", `{"path": "many"}`)
+	a.weighMany("", "")
+}
+
+// BenchmarkClick times, inside Chromium, from a press of Weigh in a list of 300 sources to the frame
+// that shows the new run.
+func BenchmarkClick(b *testing.B) {
+	a := newApp(b)
+	a.addMany(300)
+	browser := a.signedInBrowser()
+	browser.awaitFrame("Counted")
+	var waits []float64
+	for b.Loop() {
+		must(chromedp.Run(browser.ctx, chromedp.Evaluate[bool](`(() => {
+			const seen = () => document.querySelector("#source-1 [name=seen]").value, before = seen(), started = performance.now();
+			const look = () => requestAnimationFrame(() => seen() === before ? look() : window.waited = performance.now() - started);
+			window.waited = 0, document.querySelector("#source-1 .lead").click(), look();
+			return true;
+		})()`)))
+		browser.await("window.waited > 0", "true")
+		waits = append(waits, must(chromedp.Run(browser.ctx, chromedp.Evaluate[float64]("window.waited"))))
+		browser.see(row, "Counted")
+		time.Sleep(longestFrameLife) // People pause between clicks.
+	}
+	slices.Sort(waits)
+	b.ReportMetric(waits[len(waits)/2], "median-ms")
+	b.ReportMetric(waits[len(waits)-1], "worst-ms")
+	b.ReportMetric(0, "ns/op")
+}
+
+func TestTheDashboardIsLightToLoad(t *testing.T) {
+	a := newApp(t)
+	a.addMany(2 * sourcesPerPage)
+	paths := []string{"/"}
+	a.check(fs.WalkDir(static.FS, ".", func(name string, entry fs.DirEntry, err error) error {
+		if !entry.IsDir() {
+			paths = append(paths, static.URL(name))
+		}
+		return err
+	}))
+	var sent int
+	for _, path := range paths {
+		sent += len(a.send("GET", path, "", "Accept-Encoding", "gzip").body)
+	}
+	if encoding := a.send("GET", "/", "", "Accept-Encoding", "gzip").header.Get("Content-Encoding"); sent > 150_000 || encoding != "gzip" {
+		t.Errorf("the page is sent as %q, and with all assets takes %d bytes", encoding, sent)
+	}
+	t.Logf("the page and all assets take %d bytes", sent)
 }

@@ -2,16 +2,21 @@
 package handlers
 
 import (
+	_ "embed"
 	"log/slog"
 	"net/http"
 	"sync"
 
+	"github.com/klauspost/compress/gzhttp"
 	"github.com/labstack/echo/v4"
 
 	"github.com/weighbridge/weighbridge/measure/runs"
 	"github.com/weighbridge/weighbridge/store"
 	"github.com/weighbridge/weighbridge/web"
 )
+
+//go:embed openapi.yaml
+var openAPI []byte
 
 // Config is what a Server works with.
 type Config struct {
@@ -35,19 +40,21 @@ type Config struct {
 
 // Server is the whole web app, as an http.Handler.
 type Server struct {
-	config    Config
-	echo      *echo.Echo
-	link      signInLink
-	feed      feed
-	sockets   chan struct{}
-	closing   chan struct{}
-	closeOnce sync.Once
+	config     Config
+	echo       *echo.Echo
+	compressed http.Handler
+	link       signInLink
+	feed       feed
+	sockets    chan struct{}
+	closing    chan struct{}
+	closeOnce  sync.Once
 }
 
 // New makes a Server.
 func New(config Config) *Server {
 	s := &Server{config: config, echo: echo.New(), sockets: make(chan struct{}, maxSockets), closing: make(chan struct{})}
 	e := s.echo
+	s.compressed = gzhttp.GzipHandler(e)
 	e.HTTPErrorHandler = s.showError
 	e.Use(secureHeaders, s.checkHost, refuseCrossSite(), s.requireToken, s.limitBody)
 
@@ -56,6 +63,8 @@ func New(config Config) *Server {
 	e.GET(signInPath, s.showSignIn)
 	e.POST(signInPath, s.signIn)
 	e.POST("/signout", s.signOut)
+	e.GET(sharedPath, s.shared(showShared))
+	e.GET(sharedDownloadPath, s.shared(downloadReport))
 	s.routePages(e)
 	s.routeAPI(e)
 	return s
@@ -103,6 +112,16 @@ func (s *Server) routePages(e *echo.Echo) {
 	e.GET("/plan/advice", s.showAdvice, patient)
 	e.GET(reconcilePath, s.showPlanning(web.ReconcileTab))
 	e.POST(reconcilePath, s.showReconciliation)
+
+	e.GET("/reports", s.showReports)
+	e.POST("/reports", s.addReport)
+	e.POST("/selection/report", s.addReport)
+	e.GET("/reports/:id", s.showReport)
+	e.POST("/reports/:id", s.editCaption)
+	e.POST("/reports/:id/share", func(c echo.Context) error { return backToReport(c, s.share(c)) })
+	e.POST("/reports/:id/unshare", func(c echo.Context) error { return backToReport(c, s.unshare(c)) })
+	e.GET("/reports/:id/delete", s.showDeleteReport)
+	e.POST("/reports/:id/delete", s.deleteReport)
 }
 
 func (s *Server) routeAPI(e *echo.Echo) {
@@ -129,6 +148,20 @@ func (s *Server) routeAPI(e *echo.Echo) {
 	e.GET("/api/v1/runs/:id", s.apiRun)
 	e.GET("/api/v1/runs/:id/files", s.apiListFiles)
 	e.POST("/api/v1/runs/:id/cancel", s.apiCancelRun)
+	e.POST("/api/v1/runs/cancel", s.apiCancelAll)
+	e.POST("/api/v1/sources/group", s.apiGroupSources)
+	e.POST("/api/v1/samples", s.apiAddSamples)
+	e.GET("/api/v1/comparisons", s.apiComparisons)
+	e.GET("/api/v1/openapi.yaml", func(c echo.Context) error { return c.Blob(http.StatusOK, "application/yaml", openAPI) })
+
+	e.GET("/api/v1/reports", s.apiListReports)
+	e.POST("/api/v1/reports", s.apiAddReport)
+	e.GET("/api/v1/reports/:id", s.apiReport)
+	e.PATCH("/api/v1/reports/:id", s.apiEditReport)
+	e.DELETE("/api/v1/reports/:id", s.apiDeleteReport)
+	e.GET("/api/v1/reports/:id/download", s.apiDownloadReport)
+	e.POST("/api/v1/reports/:id/share", s.apiShareReport)
+	e.DELETE("/api/v1/reports/:id/share", func(c echo.Context) error { return noContent(c, s.unshare(c)) })
 
 	e.GET("/api/v1/sources/:id/keys", s.apiKeys, patient)
 	e.GET("/api/v1/sources/:id/advice", s.apiAdvice, patient)
@@ -143,7 +176,14 @@ func (s *Server) routeAPI(e *echo.Echo) {
 	e.POST(apiReconcilePath, s.scoped(s.apiReconcile))
 }
 
-func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.echo.ServeHTTP(w, r) }
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	// A body that is over its limit must meet the server's own writer, which then closes the connection.
+	if r.Method == http.MethodGet && r.URL.Path != socketPath {
+		s.compressed.ServeHTTP(w, r)
+	} else {
+		s.echo.ServeHTTP(w, r)
+	}
+}
 
 // Close ends the websockets, which [http.Server.Shutdown] leaves alone.
 func (s *Server) Close() { s.closeOnce.Do(func() { close(s.closing) }) }

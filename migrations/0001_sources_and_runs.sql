@@ -167,7 +167,8 @@ CREATE TABLE reports (
     scope_key    TEXT NOT NULL,
     scope        TEXT NOT NULL,
     created_ns   INTEGER NOT NULL,
-    summary_json TEXT NOT NULL,
+    tally_json   TEXT NOT NULL,
+    total_json   TEXT NOT NULL,
     share_code   TEXT UNIQUE,
     report_json  TEXT NOT NULL
 ) STRICT;

@@ -9,17 +9,25 @@ import (
 	"github.com/weighbridge/weighbridge/measure/runs"
 )
 
-// Holdings returns those sources, by name, with their files, all as they were at one moment. An ID
-// that no source has is passed over.
-func (s *Store) Holdings(ctx context.Context, ids []int64) ([]runs.Holding, error) {
+// Inventory returns the sources that match, by name, with their files and their sum.
+func (s *Store) Inventory(ctx context.Context, filter Filter) (inventory runs.Inventory, err error) {
+	// One at a time, since each holds a connection while it may wait for a memo whose owner needs one.
+	s.inventory.Lock()
+	defer s.inventory.Unlock()
 	tx, err := s.reader.BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
 	if err != nil {
-		return nil, err
+		return inventory, err
 	}
 	defer func() { _ = tx.Rollback() }() // It wrote nothing.
+	if inventory.Holdings, err = holdings(ctx, tx, filter); err == nil {
+		inventory.Summary, err = s.loadSummary(ctx, tx, filter)
+	}
+	return inventory, err
+}
 
-	const chosen = `WHERE s.id IN (SELECT value FROM json_each(?))`
-	found, err := standings(ctx, tx, chosen+orderBy("name"), asJSON{ids})
+func holdings(ctx context.Context, tx *sql.Tx, filter Filter) ([]runs.Holding, error) {
+	where, args := filter.where()
+	found, err := standings(ctx, tx, where+orderBy("name"), args...)
 	if err != nil {
 		return nil, err
 	}
@@ -31,7 +39,7 @@ func (s *Store) Holdings(ctx context.Context, ids []int64) ([]runs.Holding, erro
 		SELECT s.id, f.result_json FROM sources s
 		LEFT JOIN counts c ON c.run_id = s.count_run_id
 		LEFT JOIN estimates e ON e.run_id = s.estimate_run_id
-		JOIN set_files f ON f.set_id = coalesce(c.set_id, e.set_id) `+chosen+` ORDER BY s.id, f.position`, asJSON{ids})
+		JOIN set_files f ON f.set_id = coalesce(c.set_id, e.set_id) `+where+` ORDER BY s.id, f.position`, args...)
 	if err != nil {
 		return nil, err
 	}

@@ -2,21 +2,19 @@ package store
 
 import (
 	"context"
-	"database/sql"
-	"errors"
 
 	"github.com/weighbridge/weighbridge/measure/plan"
 	"github.com/weighbridge/weighbridge/measure/runs"
 )
 
-// LoadSettings returns those of a group or, for "", of all sources together.
+// LoadSettings returns those of a group or, for "", of all sources together. A group that has no Pace
+// of its own takes theirs.
 func (s *Store) LoadSettings(ctx context.Context, group string) (runs.LoadSettings, error) {
 	settings := runs.LoadSettings{Pace: runs.Pace{Workers: plan.DefaultWorkers}}
-	err := s.reader.QueryRowContext(ctx, `SELECT pace_json, schema_json FROM load_settings WHERE group_name = ?`, group).
+	err := s.reader.QueryRowContext(ctx, `
+		SELECT coalesce((SELECT pace_json FROM load_settings WHERE group_name = ?1), (SELECT pace_json FROM load_settings WHERE group_name = '')),
+			(SELECT schema_json FROM load_settings WHERE group_name = ?1)`, group).
 		Scan(asJSON{&settings.Pace}, asJSON{&settings.Schema})
-	if errors.Is(err, sql.ErrNoRows) {
-		err = nil
-	}
 	return settings, err
 }
 

@@ -76,7 +76,7 @@ type claim struct {
 }
 
 // findRepeats gives each file to a count before an estimate, and then to the latest run.
-func (s *Store) findRepeats(ctx context.Context, rows []summaryRow) (repeats, error) {
+func (s *Store) findRepeats(ctx context.Context, db querier, rows []summaryRow) (repeats, error) {
 	rows = slices.DeleteFunc(slices.Clone(rows), func(r summaryRow) bool { return !r.overlaps || r.runID == 0 })
 	rank := func(r summaryRow) int {
 		if r.records != nil {
@@ -91,7 +91,7 @@ func (s *Store) findRepeats(ctx context.Context, rows []summaryRow) (repeats, er
 		ids[i], key = row.id, binary.AppendVarint(key, row.runID*2+int64(rank(row)))
 	}
 	return s.repeats.get(string(key), func() (repeats, error) {
-		files, err := all(ctx, s.reader, func(f *presentFile) []any {
+		files, err := all(ctx, db, func(f *presentFile) []any {
 			return []any{&f.sourceID, &f.pathKey, &f.identityKey, &f.part, &f.fileBytes, &f.bytes, &f.records}
 		}, `
 			SELECT source_id, path_key, identity_key, part, file_bytes, bytes, records

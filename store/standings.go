@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
@@ -17,6 +18,14 @@ type Filter struct {
 	Group  string
 	// Status is one of [Statuses].
 	Status string
+	// ids is a JSON array, so that a Filter can be compared.
+	ids string
+}
+
+// Only chooses the sources that have those IDs.
+func Only(ids []int64) Filter {
+	text, _ := json.Marshal(ids) // Numbers cannot fail.
+	return Filter{ids: string(text)}
 }
 
 // maxSearchWords keeps a pasted paragraph within SQLite's limit on the depth of an expression.
@@ -60,6 +69,9 @@ func (f Filter) where() (clause string, args []any) {
 	words := strings.Fields(strings.ToLower(f.Search))
 	for _, word := range words[:min(len(words), maxSearchWords)] {
 		clause, args = clause+` AND instr(s.search_text, ?)`, append(args, word)
+	}
+	if f.ids != "" {
+		clause, args = clause+` AND s.id IN (SELECT value FROM json_each(?))`, append(args, f.ids)
 	}
 	if f.Group != "" {
 		clause, args = clause+` AND s.group_name = ?`, append(args, f.Group)

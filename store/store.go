@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/url"
 	"path/filepath"
+	"sync"
 	"sync/atomic"
 
 	"github.com/pressly/goose/v3"
@@ -32,6 +33,8 @@ type Store struct {
 	// Writers queue for the one connection here, and so never meet "database is locked".
 	writer *sql.DB
 	reader *sql.DB
+
+	inventory sync.Mutex
 
 	commits atomic.Uint64
 	summary memo[summaryKey, runs.Summary]

@@ -19,7 +19,7 @@ type summaryKey struct {
 // file that several of them have is taken once.
 func (s *Store) Summary(ctx context.Context, filter Filter) (runs.Summary, error) {
 	key := summaryKey{filter, s.commits.Load(), time.Now().Unix() / 60}
-	return s.summary.get(key, func() (runs.Summary, error) { return s.loadSummary(ctx, filter) })
+	return s.summary.get(key, func() (runs.Summary, error) { return s.loadSummary(ctx, s.reader, filter) })
 }
 
 type summaryRow struct {
@@ -29,21 +29,25 @@ type summaryRow struct {
 	failed, overlaps bool
 	bytes, records   *int64
 	estimate         measure.EstimateTotal
+	state            runs.State
+	warned           bool
+	dueAt            time.Time
 }
 
-func (s *Store) loadSummary(ctx context.Context, filter Filter) (runs.Summary, error) {
+func (s *Store) loadSummary(ctx context.Context, db querier, filter Filter) (runs.Summary, error) {
 	where, args := filter.where()
-	rows, err := all(ctx, s.reader, func(r *summaryRow) []any {
-		return []any{&r.id, &r.lastRunID, &r.runID, &r.failed, &r.overlaps, &r.bytes, &r.records, asJSON{&r.estimate}}
+	rows, err := all(ctx, db, func(r *summaryRow) []any {
+		return []any{&r.id, &r.lastRunID, &r.runID, &r.failed, &r.overlaps, &r.bytes, &r.records, asJSON{&r.estimate}, &r.state, &r.warned, asNanos{&r.dueAt}}
 	}, `
 		SELECT s.id, coalesce(s.last_run_id, 0), coalesce(s.count_run_id, s.estimate_run_id, 0),
 			coalesce(c.failed, 0) > 0, s.overlaps, c.bytes, c.records,
-			CASE WHEN c.run_id IS NULL THEN (SELECT total_json FROM estimates WHERE run_id = s.estimate_run_id) END
+			CASE WHEN c.run_id IS NULL THEN (SELECT total_json FROM estimates WHERE run_id = s.estimate_run_id) END,
+			coalesce(`+lastState+`, ''), s.warnings_json IS NOT NULL, s.due_ns
 		FROM sources s LEFT JOIN counts c ON c.run_id = s.count_run_id `+where, args...)
 	if err != nil {
 		return runs.Summary{}, err
 	}
-	repeated, err := s.findRepeats(ctx, rows)
+	repeated, err := s.findRepeats(ctx, db, rows)
 	if err != nil {
 		return runs.Summary{}, err
 	}
@@ -51,6 +55,7 @@ func (s *Store) loadSummary(ctx context.Context, filter Filter) (runs.Summary, e
 	var totals []measure.EstimateTotal
 	for _, row := range rows {
 		summary.NewestRunID = max(summary.NewestRunID, row.lastRunID)
+		summary.Attention.Add(row.state, row.warned || !row.dueAt.IsZero() && row.dueAt.Before(time.Now()))
 		failed := row.failed || row.estimate.Failed > 0
 		switch {
 		case row.records != nil:

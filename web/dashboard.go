@@ -1,6 +1,7 @@
 package web
 
 import (
+	"net/url"
 	"strings"
 
 	"github.com/weighbridge/weighbridge/measure/runs"
@@ -53,15 +54,34 @@ func (d Dashboard) omissions() string {
 }
 
 func (d Dashboard) breakdown() string {
-	var parts []string
-	add := func(n int, word string) {
+	sum := d.Summary
+	return tallied(tally{sum.Counted, "counted"}, tally{sum.Estimated, "estimated"}, tally{sum.Failed, "failed"}, tally{d.unweighed() - sum.Failed, "not weighed"})
+}
+
+func (d Dashboard) attentionCount() string {
+	if d.Summary.Attention.Sources == 0 {
+		return "Nothing"
+	}
+	return plural(d.Summary.Attention.Sources, "source")
+}
+
+// concern leads to the sources that need one kind of attention.
+type concern struct {
+	badge
+	href string
+}
+
+func (d Dashboard) concerns() (found []concern) {
+	add := func(n int, words, tone, status string) {
 		if n > 0 {
-			parts = append(parts, unbroken(number(n)+" "+word))
+			href := withQuery(url.URL{Path: "/"}, "q", d.Pager.param("q"), "group", d.Pager.param("group"), "status", status)
+			found = append(found, concern{badge{number(n) + " " + words, tone}, href})
 		}
 	}
-	add(d.Summary.Counted, "counted")
-	add(d.Summary.Estimated, "estimated")
-	add(d.Summary.Failed, "failed")
-	add(d.unweighed()-d.Summary.Failed, "not weighed")
-	return strings.Join(parts, " · ")
+	a := d.Summary.Attention
+	add(a.Failed, "failed", "bad", "failed")
+	add(a.Warned, "with warnings", "warn", "warned")
+	add(a.Waiting, "waiting", "warn", "waiting")
+	add(a.Stopped, "stopped", "idle", "stopped")
+	return found
 }

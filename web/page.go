@@ -21,6 +21,7 @@ const (
 	SourcesSection Section = "Sources"
 	CompareSection Section = "Compare"
 	PlanSection    Section = "Plan"
+	ReportsSection Section = "Reports"
 )
 
 // Page is a page's content, and what the layout round it needs to know.
@@ -30,6 +31,8 @@ type Page struct {
 	Content templ.Component
 	// View, on a page that updates itself, is the query by which its script asks for new Content.
 	View string
+	// ShowsReport adds the style sheet of a report, which also sets the printed page.
+	ShowsReport bool
 }
 
 // Pager is a place in a list that is shown a page at a time.

@@ -31,9 +31,7 @@ type Planning struct {
 	IgnoreKeys bool
 	// Pager is that of the tables.
 	Pager Pager
-	// Typed is a form that is shown again, and Invalid what is wrong with it.
-	Typed          url.Values
-	Invalid        runs.InvalidError
+	Form
 	Reconciliation *plan.Reconciliation
 }
 
@@ -45,20 +43,6 @@ func planTabs() []choice {
 
 func (p Planning) link(path string, pairs ...string) string {
 	return withQuery(url.URL{Path: path}, append(pairs, "group", p.Group)...)
-}
-
-func (p Planning) value(field, stored string) string {
-	if p.Typed.Has(field) {
-		return p.Typed.Get(field)
-	}
-	return stored
-}
-
-func (p Planning) fault(field string) string {
-	if p.Invalid.Field != field {
-		return ""
-	}
-	return sentence(p.Invalid.Message)
 }
 
 func (p Planning) schedule() plan.Schedule {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/weighbridge/weighbridge/measure"
@@ -41,24 +42,32 @@ func (s *Service) withoutUnchanged(ctx context.Context, ids []int64) ([]int64, e
 	if err != nil {
 		return nil, err
 	}
+	changed := make([]int64, len(sources))
+	listEach(ctx, len(sources), func(ctx context.Context, i int) {
+		if before := counted[sources[i].ID]; before != "" {
+			if _, now, _ := s.list(ctx, sources[i]); now == before { // An error is a change.
+				return
+			}
+		}
+		changed[i] = sources[i].ID
+	})
+	return slices.DeleteFunc(changed, func(id int64) bool { return id == 0 }), nil
+}
+
+// listEach calls list for each of n sources, several at a time, with a context that ends after surveyWait.
+func listEach(ctx context.Context, n int, list func(ctx context.Context, i int)) {
 	ctx, cancel := context.WithTimeout(ctx, surveyWait)
 	defer cancel()
-	changed := make([]int64, len(sources))
+	var next atomic.Int64
 	var group sync.WaitGroup
-	for worker := range surveyWorkers {
+	for range surveyWorkers {
 		group.Go(func() {
-			for i := worker; i < len(sources); i += surveyWorkers {
-				if before := counted[sources[i].ID]; before != "" {
-					if _, now, _ := s.list(ctx, sources[i]); now == before { // An error is a change.
-						continue
-					}
-				}
-				changed[i] = sources[i].ID
+			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+				list(ctx, i)
 			}
 		})
 	}
 	group.Wait()
-	return slices.DeleteFunc(changed, func(id int64) bool { return id == 0 }), nil
 }
 
 // survey is the files of a run, just before it reads them.

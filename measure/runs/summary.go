@@ -12,9 +12,38 @@ type Summary struct {
 	// Shared is the number of files that are in Total once, though several sources have them.
 	Shared int
 	// Total is nil when no source has a weight, and Exact when nothing in it was sampled.
-	Total *measure.Approximation
+	Total     *measure.Approximation
+	Attention Attention
 	// NewestRunID is for [Request.Seen].
 	NewestRunID int64
+}
+
+// Attention counts the sources that someone should look at. Each of its Sources is of one or two kinds.
+type Attention struct {
+	Sources int `json:"sources"`
+	Failed  int `json:"failed"`
+	Stopped int `json:"stopped"`
+	Waiting int `json:"waiting"`
+	Warned  int `json:"warned"`
+}
+
+// Add takes a source by the state of its last run, and by whether it has warnings.
+func (a *Attention) Add(state State, warned bool) {
+	before := *a
+	switch state {
+	case Failed:
+		a.Failed++
+	case Cancelled, Interrupted:
+		a.Stopped++
+	case Waiting:
+		a.Waiting++
+	}
+	if warned {
+		a.Warned++
+	}
+	if *a != before {
+		a.Sources++
+	}
 }
 
 // SourceComparison is the present estimate of a source beside its count.

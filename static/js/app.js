@@ -1,6 +1,6 @@
 import { showChartValues } from "./charts.js";
 import { follow } from "./connection.js";
-import { ignoreRepeatedPresses, sendFormsInBackground } from "./forms.js";
+import { enableCopying, ignoreRepeatedPresses, sendFormsInBackground } from "./forms.js";
 import { answerInquiries } from "./inquiry.js";
 import { enableListControls } from "./list.js";
 import { morphChildren } from "./morph.js";
@@ -69,6 +69,7 @@ const showNotice = toast("notice");
 localiseTimes(main);
 ignoreRepeatedPresses();
 enableListControls();
+enableCopying(showNotice);
 answerInquiries(showProblem);
 showChartValues(element("tip"), element("tip-ring"));
 takeFiles(element("uploads"));

@@ -49,3 +49,22 @@ export function ignoreRepeatedPresses() {
     if (buttonOf(event) && event.repeat && event.key === "Enter") event.preventDefault();
   });
 }
+
+/**
+ * Makes each button marked data-copy copy the field that it names.
+ * @param {(message: string) => void} onNotice
+ */
+export function enableCopying(onNotice) {
+  document.addEventListener("click", async ({ target }) => {
+    const field = target instanceof HTMLElement && target.dataset.copy && document.getElementById(target.dataset.copy);
+    if (!(field instanceof HTMLInputElement)) return;
+    field.select();
+    try {
+      await navigator.clipboard.writeText(field.value);
+      onNotice("Copied.");
+    } catch {
+      // A page that is not on HTTPS or localhost has no clipboard.
+      onNotice("The link is selected; copy it with your keyboard or menu.");
+    }
+  });
+}

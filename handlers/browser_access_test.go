@@ -1,0 +1,141 @@
+package handlers
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/chromedp"
+
+	"github.com/weighbridge/weighbridge/measure/runs"
+)
+
+const (
+	axePath = "../.ci/node_modules/axe-core/axe.min.js"
+	// audit leaves in window.faults what axe-core finds serious, and a page that scrolls sideways.
+	audit = `window.faults = undefined, void axe.run({resultTypes: ["violations"], preload: false}).then(({violations}) => {
+		const faults = violations.filter(({impact}) => impact === "serious" || impact === "critical")
+			.map(({id, nodes}) => id + ": " + nodes[0].html + " " + nodes[0].failureSummary);
+		if (document.documentElement.scrollWidth > innerWidth) faults.push("wider than the window");
+		window.faults = faults;
+	}, (error) => window.faults = [String(error)])`
+)
+
+func readAxe(t *testing.T) string {
+	source, err := os.ReadFile(axePath)
+	if err != nil && os.Getenv("CI") != "" {
+		t.Fatalf("CI must run the accessibility test: %v", err)
+	} else if err != nil {
+		t.Skip("axe-core is not installed; run 'npm ci --prefix .ci'")
+	}
+	return string(source)
+}
+
+// auditor looks at pages in light on a wide screen, and in dark on a phone.
+type auditor struct {
+	*tab
+	axe, base string
+	visited   []string
+}
+
+func (b *auditor) visit(path string) {
+	b.visited = append(b.visited, path)
+	b.do(chromedp.Navigate(b.base + path))
+}
+
+func (b *auditor) audit() {
+	b.t.Helper()
+	must(chromedp.Run(b.ctx, chromedp.Evaluate[bool](b.axe+"\n;true")))
+	for _, screen := range []struct {
+		scheme string
+		width  int64
+	}{{"dark", 375}, {"light", 1280}} {
+		must(chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
+			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: screen.scheme}},
+		}))
+		b.do(chromedp.EmulateViewport(screen.width, 900))
+		must(chromedp.Run(b.ctx, chromedp.Evaluate[bool]("("+audit+", true)")))
+		b.await("Array.isArray(window.faults)", "true")
+		for _, fault := range must(chromedp.Run(b.ctx, chromedp.Evaluate[[]string]("window.faults"))) {
+			b.t.Errorf("%s, %s: %s", b.visited[len(b.visited)-1], screen.scheme, fault)
+		}
+	}
+}
+
+func (b *auditor) check(paths ...string) {
+	b.t.Helper()
+	for _, path := range paths {
+		b.visit(path)
+		b.audit()
+	}
+}
+
+// addEveryState gives sources that are counted, delivered twice, failed, unweighed and running.
+func (a *app) addEveryState() {
+	a.writeLarge("orders.csv", 2)
+	a.weigh(a.addSource("orders.csv"), runs.Both)
+	a.writeLarge("orders.csv", 3)
+	a.addShop()
+	a.write("drop/ragged.csv", "id,name\n1,Ada\n2\n3,Cy\n4,Di\n")
+	a.write("drop/cut.csv", "id,name\n1,\"Ada\"\n2,\"Bo\"\n3,\"cut of")
+	a.weigh(a.addSource("drop"), runs.Both)
+	a.weigh(a.addSource("gone.csv"), runs.Both)
+	a.addSource("later.csv")
+	a.expect(200, "PUT", apiSchemaPath, shopSchema)
+	a.expect(200, "PATCH", apiRoot+"/plan/pace", `{"rate": "5k records/s", "transfer": "1 Gbit/s"}`)
+	a.freeze("", "")
+	a.startHeld()
+}
+
+func TestEveryPageIsAccessibleQuietAndSelfContained(t *testing.T) {
+	axe, a := readAxe(t), newApp(t)
+	b := &auditor{tab: a.browser(), axe: axe, base: a.http.URL}
+	b.check(signInPath)
+	b.visit(a.server.NewSignInLink())
+	b.check("/", "/compare", "/plan", "/reports")
+
+	a.addEveryState()
+	link := decode[reportJSON](a.expect(200, "POST", a.freeze("", `{"notes": "For Friday"}`)+"/share", "").body).ShareURL
+	b.check("/compare", "/sources/1", "/sources/7", "/runs/1", "/sources/new", "/sources/1/edit", "/sources/1/delete", "/browse?path=shop",
+		"/sources/bulk?path=shop", "/sources/upload", importPath, "/sources/2/keys?column=1", "/plan/advice?of=2&memory=1MB",
+		"/plan", schemaPath, "/plan/forecast", "/reports", "/reports/2", "/reports/2/delete", strings.TrimPrefix(link, a.http.URL))
+	for _, page := range []struct{ path, press, answer string }{
+		{"/", row + " [type=checkbox]", "#selection"},
+		{"/sources/2", ".keys .primary", "#key-weights table"},
+		{"/plan/blocks", "#blocks .primary", "#advice table"},
+	} {
+		b.visit(page.path)
+		b.click(page.press)
+		b.await(fmt.Sprintf("document.querySelector(%q)?.checkVisibility()", page.answer), "true")
+		b.audit()
+	}
+	b.visit(reconcilePath)
+	b.do(chromedp.SendKeys(chromedp.ID("counts"), "items,1\nother,2"))
+	b.click(".sheet .primary")
+	b.see("#reconciliation", "Mismatch")
+	b.audit()
+	b.expectQuietConsole()
+
+	b.check("/sources/999", "/shared/none") // The console reports their status.
+	b.expectRequestsOnlyTo(a.http.URL)
+	a.expectEveryPageAmong(b.visited)
+}
+
+func (a *app) expectEveryPageAmong(paths []string) {
+	seen := []string{healthPath, assetsPath, socketPath, sharedDownloadPath}
+	for _, path := range paths {
+		c := a.server.echo.NewContext(nil, nil)
+		path, _, _ = strings.Cut(path, "?")
+		a.server.echo.Router().Find(http.MethodGet, path, c)
+		seen = append(seen, c.Path())
+	}
+	for _, route := range a.server.echo.Routes() {
+		if route.Method == http.MethodGet && !strings.HasPrefix(route.Path, apiRoot) && !slices.Contains(seen, route.Path) {
+			a.t.Errorf("%s was not looked at", route.Path)
+		}
+	}
+}

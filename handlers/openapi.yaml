@@ -1,0 +1,1087 @@
+openapi: 3.0.3
+info:
+  title: Weighbridge
+  version: "1"
+  description: Sources, runs, plans and reports. Fields are only ever added, and times are in UTC.
+servers: [{url: /api/v1}]
+security: [{token: []}]
+
+paths:
+  /sources:
+    get:
+      operationId: listSources
+      summary: List the sources
+      parameters:
+        - {$ref: "#/components/parameters/q"}
+        - {$ref: "#/components/parameters/group"}
+        - {$ref: "#/components/parameters/status"}
+        - {name: sort, in: query, schema: {type: string}, description: "name, group, weighed, size or records, after - to descend."}
+        - {$ref: "#/components/parameters/limit"}
+        - {$ref: "#/components/parameters/offset"}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {allOf: [{$ref: "#/components/schemas/Page"}, {type: object, required: [sources], properties: {sources: {type: array, items: {$ref: "#/components/schemas/Source"}}}}]}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: addSource
+      summary: Add a source
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/SourceFields"}
+      responses:
+        "201":
+          description: Created
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Source"}
+        default: {$ref: "#/components/responses/Error"}
+  /sources/bulk:
+    post:
+      operationId: addSources
+      summary: Add a source for each file of a folder or glob
+      parameters:
+        - {$ref: "#/components/parameters/preview"}
+        - {$ref: "#/components/parameters/weigh"}
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/SourceFields"}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Changes"}
+        default: {$ref: "#/components/responses/Error"}
+  /sources/delete:
+    post:
+      operationId: deleteSources
+      summary: Delete sources and their runs
+      requestBody:
+        content:
+          application/json:
+            schema: {type: object, required: [ids], properties: {ids: {type: array, items: {type: integer}}}}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {type: object, required: [deleted], properties: {deleted: {type: integer}}}
+        default: {$ref: "#/components/responses/Error"}
+  /sources/group:
+    post:
+      operationId: groupSources
+      summary: Move sources to a group, or to none
+      requestBody:
+        content:
+          application/json:
+            schema: {type: object, required: [ids, group], properties: {ids: {type: array, items: {type: integer}}, group: {type: string}}}
+      responses:
+        "204":
+          description: Done
+        default: {$ref: "#/components/responses/Error"}
+  /sources/{id}:
+    get:
+      operationId: getSource
+      summary: Get a source and its present figures
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Source"}
+        default: {$ref: "#/components/responses/Error"}
+    patch:
+      operationId: editSource
+      summary: Change the fields that the body names
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/SourceFields"}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Source"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: deleteSource
+      summary: Delete a source and its runs
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+      responses:
+        "204":
+          description: Done
+        default: {$ref: "#/components/responses/Error"}
+  /sources/{id}/runs:
+    get:
+      operationId: listRuns
+      summary: List its runs, newest first
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+        - {$ref: "#/components/parameters/limit"}
+        - {$ref: "#/components/parameters/offset"}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {allOf: [{$ref: "#/components/schemas/Page"}, {type: object, required: [runs], properties: {runs: {type: array, items: {$ref: "#/components/schemas/Run"}}}}]}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: weighSource
+      summary: Start a run
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/RunFields"}
+      responses:
+        "202":
+          description: Started
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Run"}
+        default: {$ref: "#/components/responses/Error"}
+  /sources/{id}/deliveries:
+    get:
+      operationId: listDeliveries
+      summary: List its deliveries, newest first
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+        - {$ref: "#/components/parameters/limit"}
+        - {$ref: "#/components/parameters/offset"}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {allOf: [{$ref: "#/components/schemas/Page"}, {type: object, required: [deliveries], properties: {deliveries: {type: array, items: {$ref: "#/components/schemas/Delivery"}}}}]}
+        default: {$ref: "#/components/responses/Error"}
+  /sources/{id}/keys:
+    get:
+      operationId: weighKeys
+      summary: Read its files for the heaviest values of a column
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+        - {name: column, in: query, required: true, schema: {type: string}, description: "A name, or a number from 1."}
+        - {name: limit, in: query, schema: {type: integer}, description: "How many values; the default is 20."}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/KeyWeights"}
+        default: {$ref: "#/components/responses/Error"}
+  /sources/{id}/advice:
+    get:
+      operationId: adviseBlocks
+      summary: Recommend the records for each block
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+        - {name: memory, in: query, required: true, schema: {type: string}, description: "For all workers together, such as 2GB."}
+        - {name: workers, in: query, schema: {type: integer}, description: "The default is 1."}
+        - {name: overhead, in: query, schema: {type: number}, description: "Bytes of memory for each byte of the file."}
+        - {name: file, in: query, schema: {type: string}, description: "The path of one of the source's files; needed if it has several."}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Advice"}
+        default: {$ref: "#/components/responses/Error"}
+  /sources/{id}/blocks:
+    get:
+      operationId: listBlocks
+      summary: List the offsets of its blocks
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+        - {name: records, in: query, required: true, schema: {type: integer}, description: "In each block."}
+        - {name: file, in: query, schema: {type: string}, description: "The path of one of the source's files; needed if it has several."}
+        - {name: format, in: query, schema: {type: string, enum: [json, csv]}, description: "The default is json."}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {type: object, required: [blocks], properties: {blocks: {type: array, items: {type: object, required: [offset, bytes, records], properties: {offset: {type: integer}, bytes: {type: integer}, records: {type: integer}}}}}}
+            text/csv:
+              schema: {type: string}
+        default: {$ref: "#/components/responses/Error"}
+  /preview:
+    post:
+      operationId: previewSource
+      summary: Detect the format of a path and give its first rows
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/SourceFields"}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Preview"}
+        default: {$ref: "#/components/responses/Error"}
+  /browse:
+    get:
+      operationId: browse
+      summary: List a served folder
+      parameters:
+        - {name: path, in: query, schema: {type: string}, description: "With none, the served folders."}
+        - {$ref: "#/components/parameters/limit"}
+        - {$ref: "#/components/parameters/offset"}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {allOf: [{$ref: "#/components/schemas/Page"}, {type: object, required: [children], properties: {children: {type: array, items: {$ref: "#/components/schemas/Child"}}}}]}
+        default: {$ref: "#/components/responses/Error"}
+  /uploads:
+    post:
+      operationId: upload
+      summary: Upload a file as a source
+      parameters:
+        - {name: name, in: query, required: true, schema: {type: string}, description: "The name of the file."}
+        - {$ref: "#/components/parameters/weigh"}
+      requestBody:
+        content:
+          application/octet-stream:
+            schema: {type: string, format: binary}
+      responses:
+        "201":
+          description: Created
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Source"}
+        default: {$ref: "#/components/responses/Error"}
+  /import:
+    post:
+      operationId: importSources
+      summary: Apply a YAML list of sources
+      parameters:
+        - {$ref: "#/components/parameters/preview"}
+        - {$ref: "#/components/parameters/weigh"}
+      requestBody:
+        content:
+          application/yaml:
+            schema: {type: string}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Changes"}
+        default: {$ref: "#/components/responses/Error"}
+  /export:
+    get:
+      operationId: exportSources
+      summary: Get the sources as a YAML list
+      parameters:
+        - {$ref: "#/components/parameters/q"}
+        - {$ref: "#/components/parameters/group"}
+        - {$ref: "#/components/parameters/status"}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/yaml:
+              schema: {type: string}
+        default: {$ref: "#/components/responses/Error"}
+  /samples:
+    post:
+      operationId: addSamples
+      summary: Start to write the sample data
+      responses:
+        "202":
+          description: Started
+        default: {$ref: "#/components/responses/Error"}
+  /groups:
+    get:
+      operationId: listGroups
+      summary: List the groups
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {type: object, required: [groups], properties: {groups: {type: array, items: {type: object, required: [name, sources], properties: {name: {type: string}, sources: {type: integer}}}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /summary:
+    get:
+      operationId: getSummary
+      summary: Add up the sources
+      parameters:
+        - {$ref: "#/components/parameters/q"}
+        - {$ref: "#/components/parameters/group"}
+        - {$ref: "#/components/parameters/status"}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Summary"}
+        default: {$ref: "#/components/responses/Error"}
+  /comparisons:
+    get:
+      operationId: listComparisons
+      summary: List each estimate beside its count
+      parameters:
+        - {$ref: "#/components/parameters/limit"}
+        - {$ref: "#/components/parameters/offset"}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {allOf: [{$ref: "#/components/schemas/Page"}, {type: object, required: [comparisons, tested, held], properties: {comparisons: {type: array, items: {$ref: "#/components/schemas/SourceComparison"}}, tested: {type: integer}, held: {type: integer}}}]}
+        default: {$ref: "#/components/responses/Error"}
+  /runs:
+    post:
+      operationId: weighSources
+      summary: Start a run of each source that matches, or has one of the ids
+      parameters:
+        - {$ref: "#/components/parameters/q"}
+        - {$ref: "#/components/parameters/group"}
+        - {$ref: "#/components/parameters/status"}
+      requestBody:
+        content:
+          application/json:
+            schema: {allOf: [{$ref: "#/components/schemas/RunFields"}, {type: object, properties: {ids: {type: array, items: {type: integer}}}}]}
+      responses:
+        "202":
+          description: Started
+          content:
+            application/json:
+              schema: {type: object, required: [ids], properties: {ids: {type: array, items: {type: integer}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /runs/cancel:
+    post:
+      operationId: cancelRuns
+      summary: Cancel every active run
+      responses:
+        "204":
+          description: Done
+        default: {$ref: "#/components/responses/Error"}
+  /runs/{id}:
+    get:
+      operationId: getRun
+      summary: Get a run
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Run"}
+        default: {$ref: "#/components/responses/Error"}
+  /runs/{id}/files:
+    get:
+      operationId: listFiles
+      summary: List its files, failures first
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+        - {name: weight, in: query, schema: {type: string, enum: [exact, estimate]}, description: "The default is the count, if there is one."}
+        - {$ref: "#/components/parameters/limit"}
+        - {$ref: "#/components/parameters/offset"}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {allOf: [{$ref: "#/components/schemas/Page"}, {type: object, required: [files], properties: {files: {type: array, items: {$ref: "#/components/schemas/File"}}}}]}
+        default: {$ref: "#/components/responses/Error"}
+  /runs/{id}/cancel:
+    post:
+      operationId: cancelRun
+      summary: Cancel a run
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Run"}
+        default: {$ref: "#/components/responses/Error"}
+  /state:
+    get:
+      operationId: getState
+      summary: Get the message that the websocket at /ws sends
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/State"}
+        default: {$ref: "#/components/responses/Error"}
+  /plan:
+    get:
+      operationId: getPlan
+      summary: Plan the load from the last weights
+      parameters:
+        - {$ref: "#/components/parameters/planGroup"}
+        - {name: workers, in: query, schema: {type: integer}, description: "In place of the stored number."}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Plan"}
+        default: {$ref: "#/components/responses/Error"}
+  /plan/schedule:
+    get:
+      operationId: getSchedule
+      summary: Get the schedule as CSV
+      parameters:
+        - {$ref: "#/components/parameters/planGroup"}
+        - {name: workers, in: query, schema: {type: integer}, description: "In place of the stored number."}
+        - {name: ignore_keys, in: query, schema: {type: boolean}, description: "The schedule for adding the keys afterwards."}
+      responses:
+        "200":
+          description: Done
+          content:
+            text/csv:
+              schema: {type: string}
+        default: {$ref: "#/components/responses/Error"}
+  /plan/pace:
+    get:
+      operationId: getPace
+      summary: Get the workers and the rates
+      parameters:
+        - {$ref: "#/components/parameters/planGroup"}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Pace"}
+        default: {$ref: "#/components/responses/Error"}
+    patch:
+      operationId: editPace
+      summary: Change the fields that the body names
+      parameters:
+        - {$ref: "#/components/parameters/planGroup"}
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Pace"}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Pace"}
+        default: {$ref: "#/components/responses/Error"}
+  /plan/schema:
+    get:
+      operationId: getSchema
+      summary: Get the tables and keys
+      parameters:
+        - {$ref: "#/components/parameters/planGroup"}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Schema"}
+        default: {$ref: "#/components/responses/Error"}
+    put:
+      operationId: putSchema
+      summary: Replace the schema with SQL or child,parent rows
+      parameters:
+        - {$ref: "#/components/parameters/planGroup"}
+      requestBody:
+        content:
+          text/plain:
+            schema: {type: string}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Schema"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: deleteSchema
+      summary: Remove the schema
+      parameters:
+        - {$ref: "#/components/parameters/planGroup"}
+      responses:
+        "204":
+          description: Done
+        default: {$ref: "#/components/responses/Error"}
+  /plan/reconcile:
+    post:
+      operationId: reconcile
+      summary: Compare the files with table,count rows
+      parameters:
+        - {$ref: "#/components/parameters/planGroup"}
+      requestBody:
+        content:
+          text/plain:
+            schema: {type: string}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Reconciliation"}
+        default: {$ref: "#/components/responses/Error"}
+  /reports:
+    get:
+      operationId: listReports
+      summary: List the reports, newest first
+      parameters:
+        - {$ref: "#/components/parameters/limit"}
+        - {$ref: "#/components/parameters/offset"}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {allOf: [{$ref: "#/components/schemas/Page"}, {type: object, required: [reports], properties: {reports: {type: array, items: {$ref: "#/components/schemas/ReportEntry"}}}}]}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: addReport
+      summary: Freeze a report of the sources that match, or have the ids
+      parameters:
+        - {$ref: "#/components/parameters/q"}
+        - {$ref: "#/components/parameters/group"}
+        - {$ref: "#/components/parameters/status"}
+      requestBody:
+        content:
+          application/json:
+            schema: {type: object, properties: {title: {type: string}, notes: {type: string}, ids: {type: array, items: {type: integer}}, earlier: {type: integer, description: "The report to compare with, or 0 for none. The default is the last of the same choice of sources."}}}
+      responses:
+        "201":
+          description: Created
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ReportEntry"}
+        default: {$ref: "#/components/responses/Error"}
+  /reports/{id}:
+    get:
+      operationId: getReport
+      summary: Get the entry of a report
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ReportEntry"}
+        default: {$ref: "#/components/responses/Error"}
+    patch:
+      operationId: editReport
+      summary: Change its title or notes
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+      requestBody:
+        content:
+          application/json:
+            schema: {type: object, properties: {title: {type: string}, notes: {type: string}}}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ReportEntry"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: deleteReport
+      summary: Delete a report
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+      responses:
+        "204":
+          description: Done
+        default: {$ref: "#/components/responses/Error"}
+  /reports/{id}/download:
+    get:
+      operationId: downloadReport
+      summary: Get the whole report
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+        - {name: format, in: query, schema: {type: string, enum: [html, xlsx, csv, json, text]}, description: "The default is json."}
+        - {name: redacted, in: query, schema: {type: boolean}, description: "Leave out what a share link does."}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Report"}
+            text/html:
+              schema: {type: string}
+            text/csv:
+              schema: {type: string}
+            text/plain:
+              schema: {type: string}
+            application/vnd.openxmlformats-officedocument.spreadsheetml.sheet:
+              schema: {type: string, format: binary}
+        default: {$ref: "#/components/responses/Error"}
+  /reports/{id}/share:
+    post:
+      operationId: shareReport
+      summary: Give it a share link, unless it has one
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ReportEntry"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: unshareReport
+      summary: Revoke its share link
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+      responses:
+        "204":
+          description: Done
+        default: {$ref: "#/components/responses/Error"}
+  /openapi.yaml:
+    get:
+      operationId: getOpenAPI
+      summary: Get this file
+      responses:
+        "200":
+          description: Done
+          content:
+            application/yaml:
+              schema: {type: string}
+        default: {$ref: "#/components/responses/Error"}
+
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer}
+  responses:
+    Error:
+      description: Any error
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Error"}
+  parameters:
+    id: {name: id, in: path, required: true, schema: {type: integer}}
+    limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}, description: "The size of the page."}
+    offset: {name: offset, in: query, schema: {type: integer, minimum: 0}, description: "The items before the page."}
+    q: {name: q, in: query, schema: {type: string}, description: "Words that must each be in the name, the path or the group."}
+    group: {name: group, in: query, schema: {type: string}, description: "One group."}
+    status: {name: status, in: query, schema: {type: string, enum: [unweighed, waiting, running, counted, estimated, failed, stopped, warned, watched]}, description: "One status."}
+    planGroup: {name: group, in: query, schema: {type: string}, description: "The group to plan; with none, all sources."}
+    preview: {name: preview, in: query, schema: {type: boolean}, description: "Apply nothing."}
+    weigh: {name: weigh, in: query, schema: {type: boolean}, description: "Also start runs."}
+  schemas:
+    Error:
+      type: object
+      required: [error]
+      properties:
+        error: {type: string, description: "A sentence."}
+        field: {type: string, description: "The part of the request that is wrong."}
+    Page:
+      type: object
+      required: [total, next]
+      properties:
+        total: {type: integer}
+        next: {type: string, nullable: true, description: "The path of the following page."}
+    SourceFields:
+      type: object
+      properties:
+        name: {type: string}
+        path: {type: string, description: "A file, a folder or a glob. A new source needs it."}
+        newest: {type: boolean}
+        group: {type: string}
+        watch: {type: boolean}
+        format: {type: object, additionalProperties: {type: string}, description: "Format settings by name, such as delimiter and header."}
+        landing: {type: object, additionalProperties: {type: string}, description: "quiet_for, max_age, newer_than, marker, checksums, expect_files and expect_records."}
+    Source:
+      allOf: [{$ref: "#/components/schemas/SourceFields"}, {$ref: "#/components/schemas/Weighing"}]
+      type: object
+      required: [id, created_at]
+      properties:
+        id: {type: integer}
+        created_at: {type: string, format: date-time}
+        last_run_id: {type: integer}
+        state: {$ref: "#/components/schemas/RunState"}
+        warnings: {type: array, items: {$ref: "#/components/schemas/Warning"}}
+        due_at: {type: string, format: date-time}
+        watch_error: {type: string}
+    Warning:
+      type: object
+      required: [code, message]
+      properties:
+        code: {type: string, enum: [smaller, larger, columns_changed, overdue]}
+        message: {type: string}
+    Changes:
+      type: object
+      required: [applied, sources]
+      properties:
+        applied: {type: boolean}
+        sources: {type: array, items: {type: object, required: [name, path, action], properties: {id: {type: integer}, name: {type: string}, path: {type: string}, action: {type: string, enum: [add, update, keep, skip]}, reason: {type: string}, size_bytes: {type: integer}}}}
+        notes: {type: array, items: {type: string}}
+        run_ids: {type: array, items: {type: integer}}
+    Child:
+      type: object
+      required: [name, path, folder]
+      properties:
+        name: {type: string}
+        path: {type: string}
+        folder: {type: boolean}
+        size_bytes: {type: integer}
+        modified_ns: {type: integer}
+    Delivery:
+      type: object
+      required: [id, run_id, modified_at, seen_at, files, bytes, records]
+      properties:
+        id: {type: integer}
+        run_id: {type: integer}
+        modified_at: {type: string, format: date-time}
+        seen_at: {type: string, format: date-time}
+        files: {type: integer}
+        bytes: {type: integer}
+        records: {type: integer}
+        change: {type: object, required: [bytes, records], properties: {bytes: {type: integer}, records: {type: integer}}}
+        warnings: {type: array, items: {$ref: "#/components/schemas/Warning"}}
+    Figures:
+      type: object
+      properties:
+        exact: {type: boolean}
+        bytes: {type: integer}
+        expanded_bytes: {type: integer}
+        lines: {type: integer}
+        other_lines: {type: object, additionalProperties: {type: integer}}
+        records: {type: integer, description: "Absent if nothing could be weighed."}
+        records_low: {type: integer}
+        records_high: {type: integer}
+        bytes_read: {type: integer}
+    Total:
+      allOf: [{$ref: "#/components/schemas/Figures"}]
+      type: object
+      required: [files, failed]
+      properties:
+        files: {type: integer}
+        failed: {type: integer, description: "Files that the figures leave out."}
+    File:
+      allOf: [{$ref: "#/components/schemas/Figures"}]
+      type: object
+      required: [path, status]
+      properties:
+        path: {type: string}
+        member: {type: string}
+        status: {type: string, description: "ok, or the cause of a failure."}
+        error: {type: string}
+        format: {type: object}
+        findings: {type: array, items: {type: object, required: [code, message], properties: {code: {type: string}, message: {type: string}, total: {type: integer}, lines: {type: array, items: {type: integer}}}}}
+    Preview:
+      allOf: [{$ref: "#/components/schemas/File"}]
+      type: object
+      required: [files]
+      properties:
+        files: {type: integer}
+        rows: {type: array, items: {type: object, required: [class], properties: {line: {type: integer}, class: {type: string}, fields: {type: array, nullable: true, items: {type: string}}}}}
+    Comparison:
+      type: object
+      required: [relative_error]
+      properties:
+        relative_error: {type: number}
+        held: {type: boolean}
+    SourceComparison:
+      allOf: [{$ref: "#/components/schemas/Comparison"}]
+      type: object
+      required: [source_id, name, records, estimate]
+      properties:
+        source_id: {type: integer}
+        name: {type: string}
+        records: {type: integer}
+        estimate: {$ref: "#/components/schemas/Figures"}
+    Weighing:
+      type: object
+      properties:
+        estimate: {$ref: "#/components/schemas/Total"}
+        estimate_elapsed_ms: {type: number}
+        no_interval: {type: string}
+        exact: {$ref: "#/components/schemas/Total"}
+        exact_elapsed_ms: {type: number}
+        comparison: {$ref: "#/components/schemas/Comparison"}
+    Summary:
+      type: object
+      required: [sources, counted, estimated, failed, partial, shared_files, attention]
+      properties:
+        sources: {type: integer}
+        counted: {type: integer}
+        estimated: {type: integer}
+        failed: {type: integer}
+        partial: {type: integer}
+        shared_files: {type: integer}
+        total: {$ref: "#/components/schemas/Figures"}
+        attention: {type: object, required: [sources, failed, stopped, waiting, warned], properties: {sources: {type: integer}, failed: {type: integer}, stopped: {type: integer}, waiting: {type: integer}, warned: {type: integer}}}
+    RunFields:
+      type: object
+      properties:
+        mode: {type: string, enum: [both, exact, estimate]}
+        skip_landing: {type: boolean}
+        changed: {type: boolean}
+    RunState: {type: string, enum: [queued, waiting, running, done, failed, cancelled, interrupted]}
+    Live:
+      type: object
+      required: [id, source_id]
+      properties:
+        id: {type: integer}
+        source_id: {type: integer}
+        phase: {type: string, enum: [queued, waiting, estimating, counting]}
+        waiting: {type: object, properties: {reason: {type: string}, files: {type: integer}, bytes: {type: integer}, bytes_per_second: {type: number}}}
+        progress: {type: object, required: [files, files_done, bytes, bytes_done, records_so_far, bytes_per_second], properties: {files: {type: integer}, files_done: {type: integer}, bytes: {type: integer}, bytes_done: {type: integer}, records_so_far: {type: integer}, bytes_per_second: {type: integer}, left_ms: {type: integer}, estimate: {$ref: "#/components/schemas/Figures"}}}
+    Run:
+      allOf: [{$ref: "#/components/schemas/Live"}, {$ref: "#/components/schemas/Weighing"}]
+      type: object
+      required: [mode, state, path, queued_at]
+      properties:
+        mode: {type: string, enum: [both, exact, estimate]}
+        state: {$ref: "#/components/schemas/RunState"}
+        error: {type: string}
+        path: {type: string}
+        newest: {type: boolean}
+        format: {type: object, additionalProperties: {type: string}}
+        queued_at: {type: string, format: date-time}
+        started_at: {type: string, format: date-time}
+        finished_at: {type: string, format: date-time}
+        elapsed_ms: {type: number}
+        watched: {type: boolean}
+        evidence: {type: array, items: {type: string}}
+        skipped_landing: {type: boolean}
+        not_landed: {type: boolean}
+        reused_files: {type: integer}
+        reused_bytes: {type: integer}
+    State:
+      type: object
+      required: [type, running, waiting, queued, ended]
+      properties:
+        type: {type: string, enum: [state]}
+        running: {type: array, items: {$ref: "#/components/schemas/Live"}}
+        waiting: {type: array, items: {$ref: "#/components/schemas/Live"}}
+        queued: {type: integer}
+        ended: {type: array, items: {type: object, required: [id, source_id, state], properties: {id: {type: integer}, source_id: {type: integer}, state: {$ref: "#/components/schemas/RunState"}}}}
+    KeyWeights:
+      type: object
+      required: [column, records, bytes, heaviest]
+      properties:
+        column: {type: string}
+        records: {type: integer}
+        bytes: {type: integer}
+        distinct: {type: integer, description: "Absent if there were too many values to keep."}
+        heaviest: {type: array, items: {type: object, required: [value, records, bytes], properties: {value: {type: string}, records: {type: integer}, bytes: {type: integer}, missed_bytes: {type: integer}}}}
+    Choice:
+      type: object
+      required: [records, blocks, memory_bytes, fits]
+      properties:
+        records: {type: integer}
+        blocks: {type: integer}
+        memory_bytes: {type: integer}
+        fits: {type: boolean}
+    Advice:
+      type: object
+      required: [budget, choices]
+      properties:
+        budget: {type: object, required: [memory_bytes, workers, overhead], properties: {memory_bytes: {type: integer}, workers: {type: integer}, overhead: {type: number}}}
+        recommended: {$ref: "#/components/schemas/Choice"}
+        choices: {type: array, items: {$ref: "#/components/schemas/Choice"}}
+    Pace:
+      type: object
+      properties:
+        workers: {type: integer}
+        rate: {type: string, description: "Of one worker, such as 50k records/s."}
+        transfer: {type: string, description: "Such as 1 Gbit/s."}
+        loads: {type: array, items: {type: object, required: [seconds], properties: {records: {type: integer}, bytes: {type: integer}, seconds: {type: number}}}, description: "Real loads, which take the place of rate."}
+    TableName:
+      type: object
+      required: [table]
+      properties:
+        schema: {type: string}
+        table: {type: string}
+    Schema:
+      type: object
+      required: [saved_at]
+      properties:
+        tables: {type: array, nullable: true, items: {$ref: "#/components/schemas/TableName"}}
+        keys: {type: array, nullable: true, items: {type: object, required: [child, parent], properties: {child: {$ref: "#/components/schemas/TableName"}, parent: {$ref: "#/components/schemas/TableName"}, constraint: {type: string}}}}
+        notes: {type: array, items: {type: string}}
+        saved_at: {type: string, format: date-time}
+    Size:
+      type: object
+      properties:
+        records: {type: integer}
+        bytes: {type: integer}
+        stored_bytes: {type: integer}
+        estimated: {type: boolean}
+        margin_records: {type: integer}
+        unbounded: {type: boolean}
+    PlanFile:
+      allOf: [{$ref: "#/components/schemas/Size"}]
+      type: object
+      required: [path]
+      properties:
+        path: {type: string}
+        source: {type: string}
+        error: {type: string}
+    Table:
+      allOf: [{$ref: "#/components/schemas/Size"}]
+      type: object
+      required: [name, wave, movement_weight]
+      properties:
+        name: {type: string}
+        wave: {type: integer}
+        movement_weight: {type: integer}
+        incomplete: {type: boolean}
+        failed: {type: boolean}
+        parents: {type: array, items: {type: string}}
+        self_reference: {type: boolean}
+        cycle: {type: string}
+        files: {type: array, items: {type: string}}
+    Task:
+      type: object
+      required: [worker, start, end, table, path, block, blocks, records, bytes]
+      properties:
+        worker: {type: integer}
+        start: {type: integer}
+        end: {type: integer}
+        table: {type: string}
+        path: {type: string}
+        block: {type: integer}
+        blocks: {type: integer}
+        records: {type: integer}
+        bytes: {type: integer}
+    Schedule:
+      type: object
+      required: [workers, unit, work, length, lower_bound, tasks]
+      properties:
+        workers: {type: integer}
+        unit: {type: string, enum: [records, bytes]}
+        work: {type: integer}
+        length: {type: integer}
+        lower_bound: {type: integer}
+        tasks: {type: array, items: {$ref: "#/components/schemas/Task"}}
+    Span:
+      type: object
+      required: [low_seconds, high_seconds]
+      properties:
+        low_seconds: {type: number}
+        high_seconds: {type: number}
+    Forecast:
+      type: object
+      required: [assumptions]
+      properties:
+        load: {$ref: "#/components/schemas/Span"}
+        load_without_keys: {$ref: "#/components/schemas/Span"}
+        transfer: {$ref: "#/components/schemas/Span"}
+        assumptions: {type: array, items: {type: string}}
+    Plan:
+      type: object
+      required: [foreign_keys, waves, tables, cycles, critical_path, schedule, without_keys, failed, unmatched_files, ambiguous, unmatched_tables, notes]
+      properties:
+        foreign_keys: {type: integer}
+        waves: {type: array, items: {type: array, items: {type: string}}}
+        tables: {type: array, items: {$ref: "#/components/schemas/Table"}}
+        cycles: {type: array, items: {type: object, required: [name, tables], properties: {name: {type: string}, tables: {type: array, items: {type: string}}}}}
+        critical_path: {type: array, items: {type: string}}
+        schedule: {$ref: "#/components/schemas/Schedule"}
+        without_keys: {$ref: "#/components/schemas/Schedule"}
+        total: {$ref: "#/components/schemas/Size"}
+        failed: {type: array, items: {$ref: "#/components/schemas/PlanFile"}}
+        unmatched_files: {type: array, items: {$ref: "#/components/schemas/PlanFile"}}
+        ambiguous: {type: array, items: {type: object, required: [path, tables], properties: {path: {type: string}, tables: {type: array, items: {type: string}}}}}
+        unmatched_tables: {type: array, items: {type: string}}
+        notes: {type: array, items: {type: string}}
+        forecast: {$ref: "#/components/schemas/Forecast"}
+        no_forecast: {type: string, description: "Why there is no time to load."}
+    TableCount:
+      type: object
+      required: [table, records]
+      properties:
+        table: {type: string}
+        records: {type: integer}
+    Reconciliation:
+      type: object
+      required: [ok, matched, mismatches, missing, extra, unchecked]
+      properties:
+        ok: {type: boolean}
+        matched: {type: array, items: {$ref: "#/components/schemas/TableCount"}}
+        mismatches: {type: array, items: {type: object, required: [table, expected, loaded], properties: {table: {type: string}, expected: {type: integer}, loaded: {type: integer}}}}
+        missing: {type: array, items: {$ref: "#/components/schemas/TableCount"}}
+        extra: {type: array, items: {$ref: "#/components/schemas/TableCount"}}
+        unchecked: {type: array, items: {type: object, required: [table, reason], properties: {table: {type: string}, reason: {type: string}}}}
+    Weight:
+      type: object
+      required: [exact, bytes, records]
+      properties:
+        exact: {type: boolean}
+        bytes: {type: integer}
+        expanded_bytes: {type: integer}
+        records: {type: integer}
+        interval: {type: object, required: [low, high], properties: {low: {type: integer}, high: {type: integer}}}
+    Tally:
+      type: object
+      required: [sources, exact, estimated, not_weighed, stale, partial]
+      properties:
+        sources: {type: integer}
+        exact: {type: integer}
+        estimated: {type: integer}
+        not_weighed: {type: integer}
+        stale: {type: integer}
+        partial: {type: integer}
+        shared_files: {type: integer}
+    ReportEntry:
+      type: object
+      required: [id, title, scope, created_at, tally]
+      properties:
+        id: {type: integer}
+        title: {type: string}
+        scope: {type: string}
+        created_at: {type: string, format: date-time}
+        tally: {$ref: "#/components/schemas/Tally"}
+        total: {$ref: "#/components/schemas/Weight"}
+        share_url: {type: string}
+    ReportRow:
+      type: object
+      required: [name]
+      properties:
+        name: {type: string}
+        group: {type: string}
+        path: {type: string}
+        weight: {$ref: "#/components/schemas/Weight"}
+        weighed_at: {type: string, format: date-time}
+        files: {type: integer}
+        failed_files: {type: integer}
+        estimate: {$ref: "#/components/schemas/Weight"}
+        stale: {type: string, enum: [files_changed, overdue, last_run_failed]}
+        cause: {type: string}
+        notices: {type: array, items: {type: object}}
+    Report:
+      type: object
+      required: [version, title, time, summary, tally, sources]
+      properties:
+        version: {type: integer}
+        title: {type: string}
+        notes: {type: string}
+        time: {type: string, format: date-time}
+        redacted: {type: boolean}
+        summary: {type: array, items: {type: string}}
+        total: {$ref: "#/components/schemas/Weight"}
+        tally: {$ref: "#/components/schemas/Tally"}
+        sources: {type: array, items: {$ref: "#/components/schemas/ReportRow"}}
+        change: {type: object}
+        forecast: {$ref: "#/components/schemas/Forecast"}

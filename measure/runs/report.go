@@ -1,0 +1,149 @@
+package runs
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+	"unicode/utf8"
+
+	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/report"
+)
+
+// MaxNotesLength is the most characters that a report's notes may have.
+const MaxNotesLength = 20_000
+
+// Caption is the part of a report that its author writes.
+type Caption struct {
+	Title string `json:"title"`
+	Notes string `json:"notes"`
+}
+
+// Validate names the field that is wrong.
+func (c Caption) Validate() error {
+	if utf8.RuneCountInString(c.Notes) > MaxNotesLength {
+		return invalidf("notes", "the notes are longer than %d characters", MaxNotesLength)
+	}
+	return checkText("title", c.Title, MaxNameLength)
+}
+
+// On gives the report with this title and these notes, and all else as it was.
+func (c Caption) On(r report.Report) report.Report {
+	written := report.Build(report.Input{Title: c.Title, Notes: c.Notes})
+	r.Title, r.Notes = written.Title, written.Notes
+	return r
+}
+
+// ReportEntry is what a list of reports shows of one.
+type ReportEntry struct {
+	ID    int64
+	Title string
+	// Scope says in words which sources were chosen, and ScopeKey is equal for the same choice.
+	Scope, ScopeKey string
+	CreatedAt       time.Time
+	Tally           report.Tally
+	Total           *report.Weight
+	// ShareCode is "" unless the report has a share link.
+	ShareCode string
+}
+
+// Inventory is some sources and their sum, as they were at one moment.
+type Inventory struct {
+	Holdings []Holding
+	Summary  Summary
+}
+
+// Freeze builds a report. It lists the sources' files, to tell which weights are stale, and reads none.
+func (s *Service) Freeze(ctx context.Context, of Inventory, settings LoadSettings, earlier *report.Report) (report.Report, error) {
+	in := report.Input{
+		Time: time.Now(), Sources: make([]report.Source, len(of.Holdings)), Earlier: earlier,
+		Total: of.Summary.Total, SharedFiles: of.Summary.Shared,
+	}
+	listEach(ctx, len(of.Holdings), func(ctx context.Context, i int) {
+		in.Sources[i] = s.reportSource(ctx, of.Holdings[i], in.Time)
+	})
+	if speed, link, _ := settings.Pace.Speeds(); speed != nil || link != nil { // A stored Pace is valid.
+		made, err := PlanLoad(of.Holdings, settings)
+		if err != nil {
+			return report.Report{}, err
+		}
+		in.Forecast = made.Forecast
+	}
+	return report.Build(in), ctx.Err()
+}
+
+func (s *Service) reportSource(ctx context.Context, h Holding, now time.Time) report.Source {
+	source := report.Source{Name: h.Name, Group: h.Group, Path: h.Path, SameFiles: h.Comparison() != nil}
+	if h.Count != nil {
+		source.Count, source.CountedAt = h.Count.Total, h.Count.TakenAt
+	}
+	// A count in which every file failed has the last word over the estimate before it.
+	if h.Estimate != nil && (h.Count == nil || h.Weight() != nil) {
+		source.Estimate, source.EstimatedAt = h.Estimate.Total, h.Estimate.TakenAt
+	}
+	source.AddFiles(h.outcomes()...)
+	if source.Count.Weight == nil && source.Estimate.Approximation == nil {
+		if len(source.Failures) == 0 && h.LastRun != nil {
+			source.Failures = []report.Failure{{Status: statusOf(*h.LastRun), Message: h.LastRun.Error}}
+		}
+		return source
+	}
+	note := func(code, message string) {
+		source.Findings = append(source.Findings, report.Finding{Finding: dialect.Finding{Code: code, Message: message}})
+	}
+	for _, warning := range h.Warnings {
+		note(warning.Code, warning.Message)
+	}
+	switch entries, _, err := s.list(ctx, h.Source); {
+	case h.LastRun != nil && h.LastRun.State == Failed && len(source.Failures) == 0:
+		source.Stale = report.LastRunFailed
+	case err == nil && !h.hasJust(entries):
+		source.Stale = report.FilesChanged
+	case !h.DueAt.IsZero() && now.After(h.DueAt):
+		source.Stale = report.Overdue
+	case err != nil:
+		note("not_checked", "its files could not be listed in time, so they may have changed since it was weighed")
+	}
+	return source
+}
+
+func statusOf(run Run) input.Status {
+	switch {
+	case run.NotLanded || run.State == Waiting:
+		return report.StatusNotLanded
+	case run.Active():
+		return report.StatusUnfinished
+	default:
+		return input.Status(run.State)
+	}
+}
+
+func (h Holding) outcomes() (outcomes []measure.Outcome) {
+	for _, file := range h.Counted {
+		outcomes = append(outcomes, file.Outcome)
+	}
+	for _, file := range h.Estimated {
+		outcomes = append(outcomes, file.Outcome)
+	}
+	return outcomes
+}
+
+// hasJust reports whether a listing has the versions of the files that were weighed, and no new ones.
+func (h Holding) hasJust(entries []input.Entry) bool {
+	weighed, tried := map[string]input.Identity{}, map[string]bool{}
+	for _, file := range h.outcomes() {
+		if tried[file.File()] = true; file.Status == input.StatusOK {
+			weighed[file.File()] = file.Identity
+		}
+	}
+	present := map[string]input.Identity{}
+	for _, entry := range entries {
+		if _, known := weighed[entry.Path]; known && entry.Err == nil {
+			present[entry.Path] = entry.Identity
+		}
+	}
+	return maps.Equal(weighed, present) && !slices.ContainsFunc(entries, func(e input.Entry) bool { return !tried[e.Path] })
+}

@@ -1,0 +1,66 @@
+package web
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/weighbridge/weighbridge/measure/report"
+	"github.com/weighbridge/weighbridge/measure/runs"
+)
+
+// Reports is a page of the reports, and the form for a new one.
+type Reports struct {
+	Form
+	Entries []runs.ReportEntry
+	Pager   Pager
+	Groups  []runs.Group
+}
+
+// Report is one report as its owner sees it.
+type Report struct {
+	Form
+	report.Report
+	Entry runs.ReportEntry
+	// ShareURL is "" unless it is shared. LocalOnly is set if no other machine could open it.
+	ShareURL  string
+	LocalOnly bool
+}
+
+// ReportURL is the address of a report's page.
+func ReportURL(id int64) string { return fmt.Sprintf("/reports/%d", id) }
+
+func (r Reports) earlierChoices() []choice {
+	choices := []choice{{"", "The last report of the same sources"}, {"0", "No report"}}
+	for _, e := range r.Entries {
+		choices = append(choices, choice{strconv.FormatInt(e.ID, 10), e.Title + ", " + e.CreatedAt.UTC().Format(momentLayout)})
+	}
+	return choices
+}
+
+func describeTally(t report.Tally) string {
+	return tallied(tally{t.Exact, "exact"}, tally{t.Estimated, "estimated"}, tally{t.NotWeighed, "not weighed"}, tally{t.Stale, "stale"})
+}
+
+type tally struct {
+	n    int
+	word string
+}
+
+// tallied leaves out the kinds of which there are none.
+func tallied(kinds ...tally) string {
+	var parts []string
+	for _, kind := range kinds {
+		if kind.n > 0 {
+			parts = append(parts, unbroken(number(kind.n)+" "+kind.word))
+		}
+	}
+	return strings.Join(parts, " · ")
+}
+
+func formatLabel(name string) string {
+	if name == "text" {
+		return "Text"
+	}
+	return strings.ToUpper(name)
+}
