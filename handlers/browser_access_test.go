@@ -10,6 +10,7 @@ import (
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"github.com/weighbridge/weighbridge/measure/runs"
 )
@@ -112,6 +113,7 @@ func TestEveryPageIsAccessibleQuietAndSelfContained(t *testing.T) {
 		b.click(page.press)
 		b.await(fmt.Sprintf("document.querySelector(%q)?.checkVisibility()", page.answer), "true")
 		b.audit()
+		a.gate.open()
 	}
 	b.visit(reconcilePath)
 	b.do(chromedp.SendKeys(chromedp.ID("counts"), "items,1\nother,2"))
@@ -138,4 +140,15 @@ func (a *app) expectEveryPageAmong(paths []string) {
 			a.t.Errorf("%s was not looked at", route.Path)
 		}
 	}
+}
+
+func TestBrowserFiltersByKeyboardOnlyAtEnter(t *testing.T) {
+	a := newApp(t)
+	a.addShop()
+	b := a.signedInBrowser()
+	b.see("#totals", "5 counted")
+	b.do(chromedp.SendKeys(chromedp.ID("filter-status"), kb.ArrowDown+kb.ArrowDown))
+	b.await(`"at " + location.search + document.activeElement.value`, "at waiting")
+	b.do(chromedp.KeyEvent(kb.Enter))
+	b.await("location.search", "?status=waiting")
 }

@@ -91,6 +91,18 @@ func TestAReportSaysWhatIsStaleAndCountsAFileOnce(t *testing.T) {
 	a.expect(400, "POST", "/reports", "group=shop&notes=Kept&title="+long, long, ">Kept</textarea>", `value="shop" selected`)
 }
 
+func TestAReportsForecastCoversFilesThatTheSchemaLacks(t *testing.T) {
+	a := newApp(t)
+	a.addShop()
+	a.expect(200, "PATCH", apiRoot+"/plan/pace", `{"workers": 1, "rate": "100-101 records/s"}`)
+	a.expect(200, "PUT", apiSchemaPath, "CREATE TABLE stores (id int);")
+	for _, query := range []string{"", "?group=shop"} {
+		if load := a.report(a.freeze(query, "")).Forecast.Load; load.LowSeconds < 50 {
+			t.Errorf("%q: 7,117 records at 100 a second take %+v", query, load)
+		}
+	}
+}
+
 // readable unpacks a workbook.
 func readable(body string) string {
 	archive, err := zip.NewReader(strings.NewReader(body), int64(len(body)))

@@ -120,3 +120,24 @@ func newOverview(sources []runs.SourceComparison, axis errorAxis) overview {
 	}
 	return overview{intervals.String(), held.String(), missed.String()}
 }
+
+// overviewStrips give the values of the overview, for several neighbours at once where there are many.
+func overviewStrips(sources []runs.SourceComparison) (strips []densityBar) {
+	slot, first := 1/float64(len(sources)+1), 0
+	for some := range slices.Chunk(sources, max(1, (len(sources)+maxBars-1)/maxBars)) {
+		worst := slices.MaxFunc(some, func(a, b runs.SourceComparison) int {
+			return cmp.Compare(math.Abs(a.RelativeError()), math.Abs(b.RelativeError()))
+		})
+		label := worst.Name + ": " + signedPercent(worst.RelativeError()) + ", " + margin(worst.Estimate)
+		if len(some) > 1 {
+			label += "; the largest error of these " + number(len(some))
+		}
+		strips = append(strips, densityBar{x: at((float64(first) + 0.5) * slot), width: at(float64(len(some)) * slot), label: label})
+		first += len(some)
+	}
+	return strips
+}
+
+func onlySampled(sources []runs.SourceComparison) []runs.SourceComparison {
+	return slices.DeleteFunc(slices.Clone(sources), func(c runs.SourceComparison) bool { return c.Estimate.Exact })
+}

@@ -158,7 +158,10 @@ type omission struct {
 func (p Planning) omissions() []omission {
 	var failed, unmatched, ambiguous []string
 	for _, file := range p.Failed {
-		failed = append(failed, file.Path+": "+file.Error)
+		if !strings.Contains(file.Error, file.Path) {
+			file.Error = file.Path + ": " + file.Error
+		}
+		failed = append(failed, file.Error)
 	}
 	for _, file := range p.UnmatchedFiles {
 		unmatched = append(unmatched, file.Path)

@@ -12,7 +12,9 @@ const (
 	laneHeight   = 30
 	// Neighbours that are together narrower than this share of the timeline are drawn as one.
 	narrowestTask = 0.008
-	narrowestName = 0.03
+	// A name is written if so many of its letters, each about this share of a wide timeline, would fit.
+	shortestName = 12
+	letterWidth  = 0.0058
 )
 
 type timelineMark struct {
@@ -76,8 +78,12 @@ func (t *timelinePlot) drawLane(lane []stretch, y int, critical map[string]bool)
 		if i+1 < len(lane) && lane[i+1].Table == part.Table && lane[i+1].Start == part.End {
 			continue
 		}
-		if share(part.End-lane[from].Start, t.top) >= narrowestName {
-			t.names = append(t.names, mark(lane[from], part, part.Table))
+		name := part.Table
+		if share(part.End-lane[from].Start, t.top) < letterWidth*float64(min(len(name), shortestName)+2) {
+			name = ""
+		}
+		if name != "" || from < i {
+			t.names = append(t.names, mark(lane[from], part, name))
 		}
 		from = i + 1
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/plan"
 	"github.com/weighbridge/weighbridge/measure/report"
 )
 
@@ -65,14 +66,26 @@ func (s *Service) Freeze(ctx context.Context, of Inventory, settings LoadSetting
 	listEach(ctx, len(of.Holdings), func(ctx context.Context, i int) {
 		in.Sources[i] = s.reportSource(ctx, of.Holdings[i], in.Time)
 	})
-	if speed, link, _ := settings.Pace.Speeds(); speed != nil || link != nil { // A stored Pace is valid.
-		made, err := PlanLoad(of.Holdings, settings)
-		if err != nil {
-			return report.Report{}, err
-		}
-		in.Forecast = made.Forecast
+	var err error
+	if in.Forecast, err = forecastAll(of.Holdings, settings); err != nil {
+		return report.Report{}, err
 	}
 	return report.Build(in), ctx.Err()
+}
+
+// forecastAll covers every weighed file, as a report's total does. It is nil while there is no rate.
+func forecastAll(holdings []Holding, settings LoadSettings) (*plan.Forecast, error) {
+	if speed, link, err := settings.Pace.Speeds(); speed == nil && link == nil {
+		return nil, err
+	}
+	made, err := PlanLoad(holdings, settings)
+	if err != nil || len(made.UnmatchedFiles)+len(made.Ambiguous) == 0 {
+		return made.Forecast, err
+	}
+	if made, err = PlanLoad(holdings, LoadSettings{Pace: settings.Pace}); made.Forecast != nil {
+		made.Forecast.Assumptions = append(made.Forecast.Assumptions, "It follows no foreign keys, since the schema has no single table for some of the files.")
+	}
+	return made.Forecast, err
 }
 
 func (s *Service) reportSource(ctx context.Context, h Holding, now time.Time) report.Source {

@@ -20,6 +20,7 @@ function element(id) {
 /** @param {ParentNode} root */
 function localiseTimes(root) {
   for (const time of root.querySelectorAll("time")) {
+    if (time.closest(".report")) continue; // A report reads the same everywhere, in UTC.
     time.title = time.textContent ?? "";
     time.textContent = localTime.format(new Date(time.dateTime));
   }

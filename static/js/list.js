@@ -1,7 +1,14 @@
 /** Makes the list of sources quicker to use. Its forms also work without this. */
 export function enableListControls() {
+  // Each arrow key changes a closed list, so with the keyboard a choice waits for Enter.
+  let byKeyboard = false;
+  document.addEventListener("pointerdown", () => (byKeyboard = false));
+  document.addEventListener("keydown", (event) => {
+    byKeyboard = event.key !== "Enter";
+    if (!byKeyboard && submitFilter(event.target)) event.preventDefault();
+  });
   document.addEventListener("change", ({ target }) => {
-    if (target instanceof HTMLSelectElement && target.closest("#filter")) target.form?.requestSubmit();
+    if (!byKeyboard) submitFilter(target);
     if (target instanceof HTMLInputElement && target.type === "checkbox") keepTicksInStep(target);
   });
   // Empty fields would only clutter the address.
@@ -9,6 +16,16 @@ export function enableListControls() {
     if (!(target instanceof Element && target.matches("#filter"))) return;
     for (const [name, value] of [...formData]) if (value === "") formData.delete(name);
   });
+}
+
+/**
+ * @param {EventTarget | null} target
+ * @returns {boolean} Whether it is one of the filter's lists.
+ */
+function submitFilter(target) {
+  if (!(target instanceof HTMLSelectElement && target.closest("#filter"))) return false;
+  target.form?.requestSubmit();
+  return true;
 }
 
 /** @param {string} selector */
