@@ -49,3 +49,21 @@ func TestNamesAndPathsStayText(t *testing.T) {
 		}
 	}
 }
+
+func TestCompareChartsTheSampledSourcesOfALongList(t *testing.T) {
+	a := newApp(t)
+	a.writeLarge("large.csv", 1)
+	a.addSource("large.csv")
+	a.addMany(sourcesPerPage)
+	a.page("/compare", "1 sampled source ", `data-tip="large.csv: `)
+}
+
+func TestBulkAddKnowsASourceByItsRelativePath(t *testing.T) {
+	a := newApp(t)
+	a.write("drop/a.csv", smallCSV)
+	a.write("drop/b.csv", smallCSV)
+	a.addSource("./drop/a.csv")
+	a.add(`{"path": "elsewhere/b.csv", "name": "other"}`)
+	a.plan("/api/v1/sources/bulk", `{"path": "drop"}`)
+	a.page("/api/v1/sources", `"total":3`, `"name":"b.csv"`)
+}

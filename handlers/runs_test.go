@@ -160,7 +160,7 @@ func TestWeighAllGetsThroughMoreSourcesThanSlots(t *testing.T) {
 	}
 	a.weighMany("", "")
 	a.page("/?page=9", "60\u00a0counted", ">180<", "51 to 60 of 60 sources")
-	a.page("/compare?sort=-name", "All 60 sources", "59.csv")
+	a.page("/compare?sort=-name", "59.csv")
 }
 
 func TestSampleDataComesOnceAndGoesWithItsSources(t *testing.T) {

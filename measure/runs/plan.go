@@ -101,9 +101,9 @@ func (s *Service) PlanFolder(ctx context.Context, model Source) (plan Plan, err 
 			model.Path, len(entries), MaxPlanned)
 	}
 	existing, err := s.config.Store.AllSources(ctx)
-	byName, byPath := map[string]bool{}, map[string]Source{}
+	byName, byPath := map[string]bool{}, s.sourcesByPath(ctx, existing)
 	for _, source := range existing {
-		byName[nameKey(source.Name)], byPath[source.Path] = true, source
+		byName[nameKey(source.Name)] = true
 	}
 	base := commonFolder(entries)
 	for _, entry := range entries {
@@ -123,6 +123,25 @@ func (s *Service) PlanFolder(ctx context.Context, model Source) (plan Plan, err 
 		plan.Steps = append(plan.Steps, step)
 	}
 	return plan, err
+}
+
+// sourcesByPath gives each source by its path. One that names a file by a relative path is under the full path.
+func (s *Service) sourcesByPath(ctx context.Context, sources []Source) map[string]Source {
+	paths := make([]string, len(sources))
+	listEach(ctx, len(sources), func(ctx context.Context, i int) {
+		if paths[i] = filepath.Clean(sources[i].Path); filepath.IsAbs(paths[i]) {
+			return
+		}
+		entries, _, _ := s.list(ctx, sources[i]) // One that cannot be listed keeps its path.
+		if len(entries) == 1 && filepath.Base(entries[0].Path) == filepath.Base(paths[i]) {
+			paths[i] = entries[0].Path
+		}
+	})
+	found := make(map[string]Source, len(sources))
+	for i, source := range sources {
+		found[source.Path], found[paths[i]] = source, source
+	}
+	return found
 }
 
 // commonFolder ends with a separator.
