@@ -79,10 +79,10 @@ func (t *timelinePlot) drawLane(lane []stretch, y int, critical map[string]bool)
 			continue
 		}
 		name := part.Table
-		if share(part.End-lane[from].Start, t.top) < letterWidth*float64(min(len(name), shortestName)+2) {
+		if share(part.End-lane[from].Start, t.top) < letterWidth*float64(min(len(name), shortestName)+1) {
 			name = ""
 		}
-		if name != "" || from < i {
+		if share(part.End-lane[from].Start, t.top) >= 2*narrowestTask {
 			t.names = append(t.names, mark(lane[from], part, name))
 		}
 		from = i + 1
