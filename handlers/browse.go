@@ -2,7 +2,6 @@ package handlers
 
 import (
 	"net/http"
-	"path/filepath"
 	"slices"
 
 	"github.com/labstack/echo/v4"
@@ -29,7 +28,7 @@ func (s *Server) children(c echo.Context, folder string) (children []input.Child
 func (s *Server) showBrowse(c echo.Context) error {
 	shown := web.Browse{Dirs: s.config.Dirs}
 	if folder := c.QueryParam("path"); folder != "" {
-		shown.Folder = filepath.Clean(folder)
+		shown.Folder = input.Clean(folder)
 	} else if len(s.config.Dirs) == 1 {
 		shown.Folder = s.config.Dirs[0]
 	}

@@ -2,6 +2,7 @@ package measure
 
 import (
 	"context"
+	"iter"
 	"slices"
 	"sync"
 
@@ -24,6 +25,8 @@ type body struct {
 	*text
 	syntax     scan.Syntax
 	start, end int64
+	// of is the file that a Farm is to open.
+	of *FileTask
 	// marks, if set, is where to note a row end for about every markBytes.
 	marks     *[]Mark
 	markBytes int64
@@ -53,7 +56,11 @@ func (j *job) scanChunks(ctx context.Context, b *body, merge func(scan.Summary) 
 	chunks := make(chan *chunk, chunksAhead*j.Pool.threads())
 	running.Go(func() {
 		defer close(chunks)
-		j.startChunks(ctx, b, chunks, &running)
+		if j.Farm != nil && b.of != nil {
+			j.farmChunks(ctx, b, chunks, &running)
+		} else {
+			j.startChunks(ctx, b, b.cuts(j.chunkBytes), chunks, &running)
+		}
 	})
 
 	at, records := b.start, int64(0)
@@ -82,14 +89,21 @@ func (j *job) scanChunks(ctx context.Context, b *body, merge func(scan.Summary) 
 	return ctx.Err()
 }
 
-func (j *job) startChunks(ctx context.Context, b *body, chunks chan<- *chunk, running *sync.WaitGroup) {
-	size := j.chunkBytes
+// cuts yields the bounds of each chunk; size 0 means the usual one.
+func (b *body) cuts(size int64) iter.Seq2[int64, int64] {
 	if size == 0 {
 		size = min(max(b.size/minChunks/bufferBytes, 1)*bufferBytes, maxChunkBytes)
 	}
-	for from := b.start; from < b.end; {
-		c := &chunk{from: from, to: min((from/size+1)*size, b.end), done: make(chan struct{})}
-		from = c.to
+	return func(yield func(from, to int64) bool) {
+		for from := b.start; from < b.end && yield(from, min((from/size+1)*size, b.end)); {
+			from = (from/size + 1) * size
+		}
+	}
+}
+
+func (j *job) startChunks(ctx context.Context, b *body, cuts iter.Seq2[int64, int64], chunks chan<- *chunk, running *sync.WaitGroup) {
+	for from, to := range cuts {
+		c := &chunk{from: from, to: to, done: make(chan struct{})}
 		select {
 		case chunks <- c:
 		case <-ctx.Done():
@@ -125,6 +139,8 @@ func (j *job) startScanning(ctx context.Context) (*worker, error) {
 
 // scan fills in a chunk, whose first row starts at c.from unless it is to be guessed.
 func (b *body) scan(ctx context.Context, w *worker, c *chunk, guess bool) error {
+	b, done := b.inOrder(ctx, c.from, c.to+overrunBytes)
+	defer done()
 	c.summary.Start, c.marks = c.from, nil
 	w.scanner.Reset(b.syntax)
 	limit := b.end

@@ -6,12 +6,15 @@ import (
 )
 
 // Count weighs every file that the locations name, exactly. A file that fails does not stop the
-// others; the error is only for settings that have no meaning and for a cancelled context.
+// others; the error is only for settings that have no meaning, a cancelled context and a Farm
+// that fails.
 func Count(ctx context.Context, locations []string, opts Options) (Counts, error) {
 	j, err := newJob(opts)
 	if err != nil {
 		return Counts{}, err
 	}
+	ctx, j.abort = context.WithCancelCause(ctx)
+	defer j.abort(nil)
 	return untilCancelled(ctx, func() Counts { return j.countAll(ctx, locations) })
 }
 
@@ -19,9 +22,12 @@ func (j *job) countAll(ctx context.Context, locations []string) Counts {
 	targets := j.list(ctx, locations)
 	progress := j.Progress.start(targets)
 	each := make([][]FileCount, len(targets))
-	inParallel(ctx, len(targets), j.Pool.threads(), func(i int) {
-		each[i] = j.countTarget(ctx, &targets[i], &progress[i])
-	})
+	j.announce(targets)
+	if j.Farm != nil {
+		j.farmAll(ctx, targets, progress, each)
+	} else {
+		inParallel(ctx, len(targets), j.Pool.threads(), func(i int) { each[i] = j.countTarget(ctx, &targets[i], &progress[i]) })
+	}
 	files := slices.Concat(each...)
 	return Counts{Files: files, Total: SumCounts(files)}
 }
@@ -36,6 +42,11 @@ func (j *job) countTarget(ctx context.Context, t *target, progress *fileProgress
 	case err == nil:
 		counts, err = j.countFile(ctx, t, progress)
 	}
+	return t.complete(counts, err, progress)
+}
+
+// complete labels what came of a target.
+func (t *target) complete(counts []FileCount, err error, progress *fileProgress) []FileCount {
 	if err != nil {
 		progress.fail()
 		return []FileCount{{Outcome: t.outcome(Outcome{}, err)}}

@@ -16,9 +16,15 @@ func (j *job) countFile(ctx context.Context, of *target, progress *fileProgress)
 	defer file.Close()
 
 	size := file.Identity().SizeBytes
-	count, err := j.countText(ctx, &text{name: of.Path, file: file, size: size}, of.source.Format, progress)
+	t := &text{name: of.Path, file: file, size: size}
+	if j.Farm != nil {
+		t.of = new(newFileTask(of, file.Identity()))
+	}
+	count, err := j.countText(ctx, t, of.source.Format, progress)
 	counts := []FileCount{count}
-	if errors.Is(err, errSequential) {
+	if errors.Is(err, errSequential) && j.Farm != nil {
+		counts, err = j.farmWhole(ctx, of, file, progress)
+	} else if errors.Is(err, errSequential) {
 		counts, err = j.unpackFile(ctx, of, file, progress)
 	} else if err == nil {
 		count.Bytes = size
@@ -64,7 +70,7 @@ func (j *job) countText(ctx context.Context, t *text, settings dialect.Settings,
 			return pass{}, err
 		}
 		b := body{text: t, syntax: reading.Syntax, start: reading.BodyStart, end: t.size - p.tail.Bytes}
-		if j.marking {
+		if b.of = t.of; j.marking {
 			b.marks, b.markBytes = &p.marks, max(minMarkBytes, t.size/maxMarks)
 		}
 		err := j.scanChunks(ctx, &b, func(chunk scan.Summary) bool {

@@ -33,6 +33,7 @@ const (
 // Estimate weighs the same files as [Count] from a sample of their bytes. A file that fails does not
 // stop the others; the error is only for settings that have no meaning and for a cancelled context.
 func Estimate(ctx context.Context, locations []string, opts Options) (Estimates, error) {
+	opts.Farm = nil
 	j, err := newJob(opts)
 	if err != nil {
 		return Estimates{}, err
@@ -55,6 +56,8 @@ type survey struct {
 	files   []*sampledFile
 	parts   []*part
 	spent   atomic.Int64
+	// remote says that requests, and not bytes, are the cost.
+	remote bool
 	// deadline is zero when there is none.
 	deadline time.Time
 }
@@ -69,6 +72,9 @@ func newSurvey(j *job) *survey {
 
 func (s *survey) run(ctx context.Context, locations []string) Estimates {
 	targets := s.list(ctx, locations)
+	if s.remote = anyRemote(targets); s.remote {
+		s.readers = NewPool(max(s.readers.threads(), s.Pool.threads()))
+	}
 	s.prefixBytes = max(prefixBytes/int64(max(len(targets), 1)), minPrefixBytes)
 	// The caller's Progress is for Count alone.
 	progress := new(Progress).start(targets)

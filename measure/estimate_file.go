@@ -149,7 +149,7 @@ func (f *sampledFile) studyHead(scanner *scan.Scanner, head []byte, allowed allo
 	if rows == 0 {
 		rows, longest, bytes = 1, len(head), 2*len(head)
 	}
-	f.layout = newLayout(int64(bytes/rows), int64(longest), allowed.reach)
+	f.layout = newLayout(int64(bytes/rows), int64(longest), allowed)
 
 	if syntax.Quote != 0 {
 		start := stretch{data: head, offset: f.reading.BodyStart, atStart: true}

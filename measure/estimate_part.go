@@ -32,16 +32,20 @@ func (s *survey) divide(ctx context.Context, files []*sampledFile) {
 	for _, f := range files {
 		bytes += f.size()
 	}
+	ownParts := maxOwnParts
+	if s.remote {
+		ownParts = fewFiles
+	}
 	var own, crowd []*sampledFile
 	for _, f := range files {
-		if len(files) <= maxOwnParts || f.size() > bytes/maxOwnParts {
+		if len(files) <= ownParts || f.size() > bytes/int64(ownParts) {
 			own = append(own, f)
 		} else {
 			crowd = append(crowd, f)
 		}
 	}
 	if len(own) > 0 {
-		allowed := newAllowance(len(own))
+		allowed := s.newAllowance(len(own))
 		s.forEach(ctx, own, func(f *sampledFile) {
 			s.open(ctx, f, allowed)
 			f.close()
@@ -53,7 +57,7 @@ func (s *survey) divide(ctx context.Context, files []*sampledFile) {
 		}
 	}
 	if len(crowd) > 0 {
-		s.addPart(newAllowance(maxOwnParts), crowd...)
+		s.addPart(s.newAllowance(ownParts), crowd...)
 	}
 	s.shareOut()
 }

@@ -32,7 +32,11 @@ const (
 // sample reads in rounds until the interval is narrow enough or the budget is spent.
 func (s *survey) sample(ctx context.Context) {
 	opening := s.spent.Load()
-	for windows := firstWindows; ctx.Err() == nil && s.extend(ctx, windows); {
+	first, most := firstWindows, maxWindows
+	if s.remote {
+		first, most = firstRemoteWindows, maxRemoteWindows
+	}
+	for windows := first; ctx.Err() == nil && s.extend(ctx, windows); {
 		var read int
 		for _, p := range s.parts {
 			read += len(p.windows)
@@ -42,8 +46,11 @@ func (s *survey) sample(ctx context.Context) {
 		if thorough := int(min(thoroughBytes/each, thoroughWindows)); float64(thorough) > minGrowth*float64(windows) {
 			next = max(next, thorough)
 		}
+		if s.remote {
+			next = min(next, most)
+		}
 		s.countCheaperParts(ctx, float64(next-windows)*each)
-		next = min(next, maxGrowth*windows, maxWindows)
+		next = min(next, maxGrowth*windows, most)
 		if next <= windows {
 			return
 		}

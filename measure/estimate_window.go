@@ -39,7 +39,11 @@ type layout struct {
 	reach int64
 }
 
-func newLayout(meanRow, longestRow, maxReach int64) layout {
+func newLayout(meanRow, longestRow int64, allowed allowance) layout {
+	maxReach := allowed.reach
+	if allowed.remote {
+		return layout{remoteCellBytes, remoteMarginBytes, min(max(reachRows*meanRow, minReachBytes), maxReach)}
+	}
 	return layout{
 		cell:   min(max(cellRows*meanRow, minCellBytes), maxCellBytes),
 		margin: min(max(min(longestRow+longestRow/16, meanRow+meanRow/4), minMarginBytes), maxMarginBytes),
@@ -57,13 +61,17 @@ type allowance struct {
 	headBytes, reach int64
 	// windows is the fewest that it gets, however little it adds to the total.
 	windows int
+	remote  bool
 }
 
-func newAllowance(files int) allowance {
+func (s *survey) newAllowance(files int) allowance {
 	a := allowance{
 		headBytes: dialect.HeadBytes,
 		reach:     min(max(maxSampleBytes/32/int64(files), minReachBytes), maxReachBytes),
 		windows:   min(max(2*thoroughWindows/files, minPartWindows), firstWindows),
+	}
+	if s.remote {
+		a.remote, a.windows = true, max(firstRemoteWindows/files, minPartWindows)
 	}
 	if files > fewFiles {
 		a.headBytes = shortHeadBytes
@@ -76,11 +84,17 @@ func (a allowance) openingBytes() int64 { return a.headBytes + dialect.TailBytes
 
 // worthCounting says that a file is hardly larger than its smallest sample.
 func (a allowance) worthCounting(size int64) bool {
+	if a.remote {
+		return size <= int64(a.windows)*remoteCellBytes
+	}
 	return size <= 2*a.openingBytes()+int64(a.windows)*minCellBytes
 }
 
 // mostBytes is the most that a window can read in a file that is not open yet.
 func (a allowance) mostBytes() int64 {
+	if a.remote {
+		return 2 * (a.openingBytes() + newLayout(a.reach, a.reach, a).mostBytes())
+	}
 	return 2 * (a.openingBytes() + layout{maxCellBytes, maxMarginBytes, a.reach}.mostBytes())
 }
 

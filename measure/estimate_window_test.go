@@ -66,7 +66,7 @@ func TestCellsAddUpWithQuotes(t *testing.T) {
 	} {
 		for _, ending := range []string{"\n", "\r\n", "\r"} {
 			data := strings.ReplaceAll(repeated(300, func() string { return m.row(c.note()) }), "\n", ending)
-			got, want := sumCells(t, c.syntax, data, newLayout(50, 100, maxReachBytes)), scantest.Read(c.syntax, data).Tally
+			got, want := sumCells(t, c.syntax, data, newLayout(50, 100, allowance{reach: maxReachBytes})), scantest.Read(c.syntax, data).Tally
 			if math.Abs(got.records-300) > 1e-6 || math.Abs(got.lines-float64(want.Lines)) > 1e-6 {
 				t.Errorf("%s, %q: got %+v, want 300 records in %d lines", name, ending, got, want.Lines)
 			}

@@ -3,6 +3,7 @@ package measure
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -20,6 +21,8 @@ type job struct {
 	chunkBytes int64
 	// prefixBytes, unless 0, is how much to unpack of what cannot be sampled, before extrapolating.
 	prefixBytes int64
+	// abort ends a count whose Farm has failed.
+	abort context.CancelCauseFunc
 	// marking has a count note where rows end along the file.
 	marking bool
 	// look, if set, sees the start of each stream, and may end the weighing with an error.
@@ -72,5 +75,13 @@ func untilCancelled[T any](ctx context.Context, work func() T) (T, error) {
 		}
 	case <-ctx.Done():
 	}
-	return none, ctx.Err()
+	return none, cause(ctx)
+}
+
+// cause is the context's error, unless a Farm ended it. A signal's own cause would hide the cancelling.
+func cause(ctx context.Context) error {
+	if failure, ok := errors.AsType[farmError](context.Cause(ctx)); ok {
+		return failure.error
+	}
+	return ctx.Err()
 }

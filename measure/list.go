@@ -96,6 +96,7 @@ func (j *job) list(ctx context.Context, locations []string) []target {
 			removed = "" // said once is enough
 		}
 	}
+	j.widenFor(targets)
 	return targets
 }
 

@@ -40,6 +40,10 @@ type Options struct {
 	Pool *Pool
 	// Progress, if set, is kept up to date by Count.
 	Progress *Progress
+	// Downloading, if set, is told how much Count will fetch from object storage, before it begins.
+	Downloading func(objects int, bytes int64)
+	// Farm, if set, does the scanning of a Count.
+	Farm Farm
 	// Density asks Count for [FileCount.Density], and for the names of the columns.
 	Density bool
 

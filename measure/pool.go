@@ -27,6 +27,9 @@ type Pool struct {
 	turns      chan struct{}
 	mu         sync.Mutex
 	idle, busy []*worker
+	// remote is the wider pool for objects, which isRemote.
+	remote   *Pool
+	isRemote bool
 }
 
 // worker is the memory that one thread works in.

@@ -46,7 +46,7 @@ func OpenTable(ctx context.Context, location string, opts Options) (*Table, erro
 	if err != nil {
 		return nil, err
 	}
-	j.marking, j.Stdin = true, nil
+	j.marking, j.Stdin, j.Farm = true, nil, nil
 	var failed error
 	t, err := untilCancelled(ctx, func() (t *Table) {
 		if t, failed = j.openTable(ctx, location); failed == nil && ctx.Err() != nil {

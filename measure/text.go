@@ -19,6 +19,8 @@ type text struct {
 	whole []byte
 	// head is the start, for as long as detection needs it.
 	head []byte
+	// of is set if a Farm is to scan it.
+	of *FileTask
 	// units is set for UTF-16; file and size then describe a view with a byte for each code unit.
 	units *codeUnits
 }

@@ -28,7 +28,9 @@ type unpacking struct {
 	*job
 	progress *fileProgress
 	// size is 0 for a pipe.
-	size                    int64
+	size int64
+	// oneAtATime keeps the members of a zip in order, where a jump costs a request.
+	oneAtATime              bool
 	read, expanded, records atomic.Int64
 }
 
@@ -44,8 +46,11 @@ func (j *job) unpackPipe(ctx context.Context, of *target, progress *fileProgress
 
 func (j *job) unpackFile(ctx context.Context, of *target, file input.File, progress *fileProgress) ([]FileCount, error) {
 	u := &unpacking{job: j, progress: progress, size: file.Identity().SizeBytes}
+	view, done := InOrder(ctx, file, 0, u.size)
+	defer done()
+	_, u.oneAtATime = file.(input.Ranged)
 	watched := readerAtFunc(func(p []byte, offset int64) (int, error) {
-		n, err := file.ReadAt(p, offset)
+		n, err := view.ReadAt(p, offset)
 		return n, u.noteRead(ctx, n, err)
 	})
 	open := func() *io.SectionReader { return io.NewSectionReader(watched, 0, u.size) }

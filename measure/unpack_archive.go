@@ -108,7 +108,7 @@ func (u *unpacking) weighEach(ctx context.Context, w *worker, c *content, n int,
 	if c.prefixBytes > 0 {
 		shared.prefixBytes = max(c.prefixBytes/int64(max(n, 1)), minPrefixBytes)
 	}
-	if w == nil && u.look == nil {
+	if w == nil && u.look == nil && !u.oneAtATime {
 		threads = u.Pool.threads()
 	}
 	ctx, stop := context.WithCancelCause(ctx)

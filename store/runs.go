@@ -92,6 +92,11 @@ func (s *Store) Run(ctx context.Context, id int64) (runs.Run, error) {
 	return first(s.runs(ctx, `WHERE r.id = ?`, id))
 }
 
+// ActiveRuns returns the unfinished runs, the oldest first.
+func (s *Store) ActiveRuns(ctx context.Context) ([]runs.Run, error) {
+	return s.runs(ctx, `WHERE r.finished_ns IS NULL ORDER BY r.id`)
+}
+
 // RunCount is the number of runs that a source has had.
 func (s *Store) RunCount(ctx context.Context, sourceID int64) (count int, err error) {
 	err = s.reader.QueryRowContext(ctx, `SELECT count(*) FROM runs WHERE source_id = ?`, sourceID).Scan(&count)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"crypto/rand"
 	"fmt"
 	"slices"
 	"strings"
@@ -37,6 +38,7 @@ func newCountCommand(global *globalFlags) *cobra.Command {
 		},
 	}
 	cmd.Flags().Var(&expect, "expect", "exit with 3 unless the total is exactly `N` records")
+	cmd.Flags().StringVar(&flags.temporal, "temporal", "", temporalUsage)
 	flags.addTo(cmd)
 	return cmd
 }
@@ -45,6 +47,16 @@ func count(cmd *cobra.Command, flags *weighFlags, paths []string) (measure.Count
 	opts, err := flags.options(cmd, paths)
 	if err != nil {
 		return measure.Counts{}, err
+	}
+	if flags.temporal != "" {
+		c, err := connect(flags.temporal, cmd.ErrOrStderr())
+		if err != nil {
+			return measure.Counts{}, err
+		}
+		defer c.Close()
+		farm := c.Farm(rand.Text())
+		defer farm.Wait()
+		opts.Farm = farm
 	}
 	// A bar would draw over data that is being typed or pasted.
 	if !slices.Contains(paths, measure.StdinPath) || asTerminal(opts.Stdin) == nil {

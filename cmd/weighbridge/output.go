@@ -11,12 +11,12 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
 // writeResult takes a closed pipe to mean that the reader has seen enough.
@@ -104,11 +104,9 @@ func kindName(format dialect.Format) string {
 	}
 }
 
-func number(n int64) string { return humanize.Comma(n) }
+func number(n int64) string { return wording.Number(n) }
 
-func plural(n int64, noun string) string {
-	return number(n) + " " + english.PluralWord(int(min(n, 2)), noun, "")
-}
+func plural(n int64, noun string) string { return wording.Plural(n, noun) }
 
 // failedName carries the status into the table, for those who keep stdout and lose stderr.
 func failedName(outcome measure.Outcome) string {

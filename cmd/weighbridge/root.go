@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/input"
 )
 
 // maxThreads keeps a slip of the keyboard from reserving a buffer for each of a million threads.
@@ -55,13 +56,13 @@ func newRootCommand() *cobra.Command {
 		}
 		return usageError{err}
 	})
-	root.AddCommand(serve, newCountCommand(global), newEstimateCommand(global), newWaitCommand(global), newReportCommand(global), newPlanCommand(global), newSplitCommand(global), newBatchCommand(global))
+	root.AddCommand(serve, newCountCommand(global), newEstimateCommand(global), newWaitCommand(global), newReportCommand(global), newPlanCommand(global), newSplitCommand(global), newBatchCommand(global), newWorkerCommand(global))
 	return root
 }
 
 // foldersToServe catches a first argument that was meant for another command than serve.
 func foldersToServe(root *cobra.Command, args []string) error {
-	if len(args) == 0 {
+	if len(args) == 0 || input.IsRemote(args[0]) {
 		return nil
 	}
 	first := args[0]

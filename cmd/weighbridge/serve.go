@@ -16,6 +16,7 @@ import (
 
 	"github.com/weighbridge/weighbridge/handlers"
 	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/cluster"
 	"github.com/weighbridge/weighbridge/measure/input"
 	"github.com/weighbridge/weighbridge/measure/runs"
 )
@@ -27,10 +28,10 @@ const (
 )
 
 type serveOptions struct {
-	addr, data  string
-	dirs, hosts []string
-	maxUpload   string
-	pool        *measure.Pool
+	addr, data, temporal string
+	dirs, hosts          []string
+	maxUpload            string
+	pool                 *measure.Pool
 }
 
 // newServeCommand also stands behind the bare 'weighbridge [DIR...]', which borrows its flags and
@@ -40,7 +41,7 @@ func newServeCommand(global *globalFlags) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve [DIR...]",
 		Short: "Start the web app on these folders (default: the working directory)",
-		Long: "Start the web app and its API. It reads only below the DIRs (default: the working directory).\n" +
+		Long: "Start the web app and its API. It reads only below the DIRs (default: the working directory),\nwhich may be s3:// prefixes.\n" +
 			"The token is " + tokenVariable + ", or else one that is made at first start and kept in the data folder.",
 		RunE: func(cmd *cobra.Command, dirs []string) error {
 			options.dirs, options.pool = dirs, global.pool()
@@ -51,6 +52,7 @@ func newServeCommand(global *globalFlags) *cobra.Command {
 	cmd.Flags().StringVar(&options.data, "data", "", "keep the database in `DIR` (default: weighbridge in your data directory)")
 	cmd.Flags().StringSliceVar(&options.hosts, "allow-host", nil, "also answer to this host `NAME`, as behind a proxy")
 	cmd.Flags().StringVar(&options.maxUpload, "max-upload", "10GiB", "refuse an uploaded file larger than `SIZE`")
+	cmd.Flags().StringVar(&options.temporal, "temporal", "", temporalUsage)
 	return cmd
 }
 
@@ -68,7 +70,7 @@ func serve(ctx context.Context, options serveOptions, stdout, stderr io.Writer) 
 	if err != nil {
 		return err
 	}
-	served, err := input.NewServed(options.dirs, input.DataFolder{Path: dataDir, Open: runs.OwnFolders()})
+	served, err := newServedStorage(options.dirs, input.DataFolder{Path: dataDir, Open: runs.OwnFolders()})
 	if err != nil {
 		return err
 	}
@@ -86,7 +88,7 @@ func serve(ctx context.Context, options serveOptions, stdout, stderr io.Writer) 
 
 	log := slog.New(slog.NewTextHandler(stderr, nil))
 	config := handlers.Config{
-		Log: log, Dirs: served.Dirs(), Hosts: hostNames(host, options.hosts), Instance: dataDir, MaxUploadBytes: int64(maxUpload),
+		Log: log, Dirs: served.places(), Hosts: hostNames(host, options.hosts), Instance: dataDir, MaxUploadBytes: int64(maxUpload),
 	}
 	if config.Token, config.TokenFile, err = loadToken(dataDir); err != nil {
 		return err
@@ -96,8 +98,17 @@ func serve(ctx context.Context, options serveOptions, stdout, stderr io.Writer) 
 	}
 	defer func() { err = errors.Join(err, config.Store.Close()) }()
 
+	var workers *runs.Cluster
+	if options.temporal != "" {
+		c, err := connect(options.temporal, stderr)
+		if err != nil {
+			return err
+		}
+		defer c.Close()
+		workers = &runs.Cluster{Farm: func(name string) measure.Farm { return c.Farm(name) }, Detach: cluster.ErrDetach}
+	}
 	config.Runs, err = runs.Open(ctx, runs.Config{
-		Store: config.Store, FS: served, Pool: options.pool, Log: log,
+		Store: config.Store, FS: served, Pool: options.pool, Log: log, Cluster: workers,
 		DataDir: dataDir, SampleBytes: sampleBytes,
 	})
 	if err != nil {

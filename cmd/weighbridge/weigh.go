@@ -13,12 +13,14 @@ import (
 )
 
 const pathsHelp = `A PATH is a file, a folder (with its subfolders), a quoted glob such as 'drop/**/*.csv',
-or - for standard input. The format of each file is detected; the flags override it.`
+s3://bucket/key (or a prefix or glob there), or - for standard input.
+The format of each file is detected; the flags override it.`
 
 // weighFlags are what count and estimate share.
 type weighFlags struct {
 	sourceFlags
 	json, quiet bool
+	temporal    string
 }
 
 func (f *weighFlags) addTo(cmd *cobra.Command) {

@@ -119,9 +119,11 @@ func stageParts(ctx context.Context, t *measure.Table, parts []Block, gzipped bo
 }
 
 func copyRange(ctx context.Context, w io.Writer, t *measure.Table, offset, bytes int64, buffer []byte) error {
+	file, done := measure.InOrder(ctx, t.File, offset, offset+bytes)
+	defer done()
 	for end := offset + bytes; offset < end; {
 		piece := buffer[:min(int64(len(buffer)), end-offset)]
-		if n, err := t.File.ReadAt(piece, offset); n < len(piece) {
+		if n, err := file.ReadAt(piece, offset); n < len(piece) {
 			return cmp.Or(t.File.Verify(), err)
 		}
 		if _, err := w.Write(piece); cmp.Or(err, ctx.Err()) != nil {

@@ -20,7 +20,12 @@ type Mount struct {
 
 // MountOf finds the filesystem that holds a location, or would hold it. It follows links, and so
 // hangs if a mount on the way does.
-func MountOf(location string) Mount { return mountAt(realPath(location)) }
+func MountOf(location string) Mount {
+	if IsRemote(location) {
+		return Mount{Type: "s3"}
+	}
+	return mountAt(realPath(location))
+}
 
 // mountAt goes by the table of mounts alone, and touches none of them.
 func mountAt(path string) (m Mount) {

@@ -33,6 +33,14 @@ func isDataFile(name string) bool {
 	return !isHidden(name) && !isTemporary(name) && !isMarker(name) && !isChecksum(name)
 }
 
+// RoleOf is the role of the file at this relative, slash-separated path.
+func RoleOf(path string) Role {
+	if strings.Contains("/"+path, "/_temporary/") {
+		return Temporary
+	}
+	return roleOf(path[strings.LastIndexByte(path, '/')+1:])
+}
+
 // roleOf also gives Data for the hidden files that have no bearing on a delivery.
 func roleOf(name string) Role {
 	const rsyncSuffix = ".XXXXXX"

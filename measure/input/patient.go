@@ -44,7 +44,8 @@ func (p Patient) Open(ctx context.Context, path string) (File, error) {
 		return nil, err
 	}
 	// Watching over a read costs a copy, which a local disk is spared.
-	if direct, ok := f.(*file); ok && direct.local {
+	_, timesOut := f.(Ranged)
+	if direct, ok := f.(*file); timesOut || ok && direct.local {
 		return f, nil
 	}
 	return &patientFile{f, p.Limit, path}, nil
@@ -134,7 +135,9 @@ func await[T any](limit time.Duration, path string, pulse *atomic.Int64, call fu
 
 func timedOut(path string, limit time.Duration) error {
 	what := "its filesystem"
-	if m := mountAt(absolute(path)); m.Point != "" {
+	if IsRemote(path) {
+		what = "the store"
+	} else if m := mountAt(absolute(path)); m.Point != "" {
 		what = "the " + m.Type + " mount " + m.Point
 	}
 	return Errorf(StatusTimedOut, "%s gave no answer in %v; check the drive or the file server", what, limit)
@@ -150,7 +153,7 @@ type hungPlaces struct {
 }
 
 func placeOf(path string) string {
-	if m := mountAt(absolute(path)); m.Remote {
+	if m := mountAt(absolute(path)); m.Remote && !IsRemote(path) {
 		return m.Point
 	}
 	return path

@@ -28,11 +28,9 @@ type Served struct {
 
 // NewServed fails unless each of dirs is a folder. No dirs means the working directory.
 func NewServed(dirs []string, data DataFolder) (*Served, error) {
-	s := &Served{}
-	if data.Path != "" {
-		if err := s.setDataFolder(data); err != nil {
-			return nil, fmt.Errorf("data folder %s: %w", data.Path, systemError(err))
-		}
+	s, err := NewServedData(data)
+	if err != nil {
+		return nil, err
 	}
 	if len(dirs) == 0 {
 		dirs = []string{"."}
@@ -40,6 +38,17 @@ func NewServed(dirs []string, data DataFolder) (*Served, error) {
 	for _, dir := range dirs {
 		if err := s.addDir(dir); err != nil {
 			return nil, fmt.Errorf("cannot serve %s: %w", dir, cause(err))
+		}
+	}
+	return s, nil
+}
+
+// NewServedData serves nothing but the open subfolders of the data folder.
+func NewServedData(data DataFolder) (*Served, error) {
+	s := &Served{}
+	if data.Path != "" {
+		if err := s.setDataFolder(data); err != nil {
+			return nil, fmt.Errorf("data folder %s: %w", data.Path, systemError(err))
 		}
 	}
 	return s, nil
@@ -154,6 +163,9 @@ func (s *Served) candidates(location string) (paths []string, refusal error) {
 	bases := s.named.dirs
 	if filepath.IsAbs(location) {
 		bases = []string{""}
+	}
+	if len(bases) == 0 {
+		return nil, Errorf(StatusNotServed, "is no s3:// location, and no folder is served")
 	}
 	mayExist := false
 	for _, base := range bases {

@@ -11,6 +11,7 @@ const (
 	StatusMissing     Status = "missing"
 	StatusUnmounted   Status = "unmounted"
 	StatusTimedOut    Status = "timed_out"
+	StatusArchived    Status = "archived"
 	StatusNoMatch     Status = "no_match"
 	StatusDenied      Status = "denied"
 	StatusNotServed   Status = "not_served"

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -44,7 +45,7 @@ func (j *judgement) judge(ctx context.Context, status *Status) error {
 	evidence, lack := j.countAndAge()
 	marker, temporary := j.findMarkers(ctx), j.temporary()
 	for _, e := range temporary {
-		if filepath.Base(e.Path) == "_temporary" {
+		if strings.Contains(filepath.ToSlash(e.Path)+"/", "/_temporary/") || e.Path == "_temporary" {
 			lack = cmp.Or(lack, e.Path+" shows that a job is still writing, or has failed")
 		}
 	}
@@ -140,7 +141,7 @@ func (j *judgement) prove(ctx context.Context, marked bool) (p proof, err error)
 			p.flaw = cmp.Or(p.flaw, fmt.Sprintf("%s: %v", paths[i], ending.Err))
 		case ending.ShortRow && !marked:
 			p.flaw = cmp.Or(p.flaw, paths[i]+shortRow)
-		case j.Unpack && (ending.Sealed || j.bytes <= maxRereadBytes):
+		case j.Unpack && (ending.Sealed || j.bytes <= maxRereadBytes && !input.IsRemote(paths[i])):
 			toRead = append(toRead, paths[i])
 		}
 	}

@@ -22,6 +22,8 @@ func causePhrase(status input.Status) (cause, text string) {
 		return "storage not answering", "The storage gave no answer in time. Check it, and weigh again."
 	case input.StatusNoMatch:
 		return "no files found", "No files were found. Check that they were delivered."
+	case input.StatusArchived:
+		return "archived", "A file is in archive storage. Restore it, and weigh again."
 	case input.StatusDenied:
 		return "no permission", "There is no permission to read a file. Grant it, and weigh again."
 	case input.StatusNotServed:

@@ -19,11 +19,12 @@ const maxAttempts = 3
 // job is an active run.
 type job struct {
 	// run belongs to Service.mu. The other fields never change.
-	run     Run
-	id      int64
-	source  Source
-	request Request
-	cancel  context.CancelFunc
+	run      Run
+	id       int64
+	queuedAt time.Time
+	source   Source
+	request  Request
+	cancel   context.CancelFunc
 	// waiting ends with the job, or when the job is to wait no longer for its files.
 	waiting     context.Context
 	stopWaiting context.CancelFunc
@@ -43,7 +44,7 @@ func joinLane(ctx context.Context, l *lane) stage {
 // launch needs s.mu.
 func (s *Service) launch(run Run, source Source, request Request) {
 	ctx, cancel := context.WithCancel(s.background)
-	j := &job{run: run, id: run.ID, source: source, request: request, cancel: cancel}
+	j := &job{run: run, id: run.ID, queuedAt: run.QueuedAt, source: source, request: request, cancel: cancel}
 	j.waiting, j.stopWaiting = context.WithCancel(ctx)
 	if request.SkipLanding {
 		j.stopWaiting()

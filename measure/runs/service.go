@@ -37,6 +37,8 @@ type Config struct {
 	FS    FS
 	Pool  *measure.Pool
 	Log   *slog.Logger
+	// Cluster is nil for counting on this machine.
+	Cluster *Cluster
 	// DataDir holds the [OwnFolders], which FS must be able to read.
 	DataDir string
 	// QuietFor, unless 0, is taken as the setting of each source that has none.
@@ -56,7 +58,7 @@ type Service struct {
 	inspections     *lane
 	board           *board
 	background      context.Context // Runs outlive the requests that start them.
-	stopBackground  context.CancelFunc
+	stopBackground  context.CancelCauseFunc
 	backgroundTasks sync.WaitGroup
 
 	// mu is held across each write to the Store, so that jobs always agrees with it.
@@ -67,10 +69,13 @@ type Service struct {
 	watches map[int64]context.CancelFunc
 }
 
-// Open marks the runs that an earlier process left unfinished as interrupted, and starts a Service.
+// Open marks the runs that an earlier process left unfinished as interrupted, or with a cluster takes
+// them up again, and starts a Service.
 func Open(ctx context.Context, config Config) (*Service, error) {
-	if err := config.Store.EndActiveRuns(ctx, Interrupted, time.Now()); err != nil {
-		return nil, fmt.Errorf("mark interrupted runs: %w", err)
+	if config.Cluster == nil {
+		if err := config.Store.EndActiveRuns(ctx, Interrupted, time.Now()); err != nil {
+			return nil, fmt.Errorf("mark interrupted runs: %w", err)
+		}
 	}
 	s := &Service{
 		config: config, looks: newLane(lookSlots), estimates: newLane(estimateSlots), counts: newLane(countSlots),
@@ -82,20 +87,29 @@ func Open(ctx context.Context, config Config) (*Service, error) {
 	}
 	s.sweep(samplesFolder, sources)
 	s.sweep(uploadsFolder, sources)
-	s.background, s.stopBackground = context.WithCancel(context.WithoutCancel(ctx))
+	s.background, s.stopBackground = context.WithCancelCause(context.WithoutCancel(ctx))
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if err := s.resume(ctx, sources); err != nil {
+		s.stopBackground(nil)
+		return nil, fmt.Errorf("take up unfinished runs: %w", err)
+	}
 	for _, source := range sources {
 		s.setWatch(source)
 	}
 	return s, nil
 }
 
-// Close marks the active runs as interrupted, and waits for their reads until ctx ends.
-func (s *Service) Close(ctx context.Context) error {
+// Close marks the active runs as interrupted, unless a cluster goes on with them, and waits for their
+// reads until ctx ends.
+func (s *Service) Close(ctx context.Context) (err error) {
 	s.mu.Lock()
-	s.stopBackground()
-	err := s.endAll(context.WithoutCancel(ctx), Interrupted)
+	if s.config.Cluster != nil {
+		s.stopBackground(s.config.Cluster.Detach)
+	} else {
+		s.stopBackground(nil)
+		err = s.endAll(context.WithoutCancel(ctx), Interrupted)
+	}
 	s.mu.Unlock()
 
 	stopped := make(chan struct{})

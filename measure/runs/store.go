@@ -36,6 +36,8 @@ type Store interface {
 	// SaveRun stores the run's state and times, and the weights for which files are given. A run
 	// that is Waiting loses its estimate, and a count that is Done joins the source's deliveries.
 	SaveRun(ctx context.Context, run Run, files Files) error
+	// ActiveRuns are those that have not finished, the oldest first.
+	ActiveRuns(ctx context.Context) ([]Run, error)
 	// EndActiveRuns gives every unfinished run that final state.
 	EndActiveRuns(ctx context.Context, state State, at time.Time) error
 }

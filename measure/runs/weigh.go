@@ -93,7 +93,7 @@ func (s *Service) count(ctx context.Context, j *job, place stage, todo survey, e
 		return nil
 	}
 	options := s.options(j.source)
-	options.Progress, options.Density = &measure.Progress{}, true
+	options.Progress, options.Density, options.Farm = &measure.Progress{}, true, s.farm(j)
 	started := time.Now()
 	counting, stop := context.WithCancel(ctx)
 	defer stop()

@@ -1,0 +1,176 @@
+package main
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/sample"
+)
+
+// temporalServer is Temporal's development server, with a database that outlasts a restart.
+type temporalServer struct {
+	process
+	address string
+	args    []string
+}
+
+func startTemporal(t testing.TB) *temporalServer {
+	t.Helper()
+	t.Setenv("TEMPORAL_VERSION_CHECK_DISABLED", "1")
+	t.Setenv("TEMPORAL_CONFIG_FILE", os.DevNull)
+	p := loopbackPorts(t, 3)
+	s := &temporalServer{address: "127.0.0.1:" + p[0], args: []string{
+		"server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", p[0], "--http-port", p[1], "--metrics-port", p[2],
+		"--log-level", "error", "--db-filename", filepath.Join(t.TempDir(), "temporal.db"),
+	}}
+	s.start(t)
+	return s
+}
+
+func (s *temporalServer) start(t testing.TB) {
+	t.Helper()
+	s.process = startProcess(t, "temporal", s.args...)
+	eventuallyTrue(t, "Temporal answers", func() bool { return isListening(s.address) })
+}
+
+func (s *temporalServer) startWorker(t testing.TB, args ...string) process {
+	t.Helper()
+	return startProcess(t, "weighbridge", append([]string{"worker", "--temporal", s.address}, args...)...)
+}
+
+// writeMixedFiles has each kind of task: chunks, chunks of UTF-16, a large file that goes whole, and bundles.
+func writeMixedFiles(t *testing.T, dir string) {
+	t.Helper()
+	var notes, strays, packed bytes.Buffer
+	_, _ = sample.Write(&notes, sample.Shapes[2], 34_000_000, 1)
+	_, _ = sample.Write(&strays, sample.Shapes[3], 17_500_000, 1)
+	w, _ := gzip.NewWriterLevel(&packed, gzip.NoCompression)
+	_, _ = w.Write(notes.Bytes())
+	mustBe(t, w.Close())
+	wide, err := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().Bytes(strays.Bytes())
+	mustBe(t, err)
+	files := map[string][]byte{
+		"notes.csv": notes.Bytes(), "wide.csv": wide, "notes.gz": packed.Bytes(), "empty.csv": nil, "cut.csv": []byte("a,b\n1,\"x"),
+		"late.csv": append(bytes.Repeat([]byte("1,\"a\",2\n"), 5_000_000), "1,\"4\\\", dry\nclean\",2\n"...),
+	}
+	for i := range 150 {
+		files[fmt.Sprintf("small-%d.csv", i)] = []byte(threeRows + strings.Repeat("4\n", i%3))
+	}
+	for name, data := range files {
+		mustBe(t, os.WriteFile(filepath.Join(dir, name), data, 0o600))
+	}
+}
+
+func countOn(ctx context.Context, address, location string) error {
+	c, err := connect(address, io.Discard)
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	c.Patience = 500 * time.Millisecond
+	_, err = measure.Count(ctx, []string{location}, measure.Options{FS: input.Local{}, Farm: c.Farm("test")})
+	return err
+}
+
+func TestCluster(t *testing.T) {
+	b, dir := startBucket(t), t.TempDir()
+	_, records := b.putSample("notes.csv", 40_000_000, 1)
+	writeMixedFiles(t, dir)
+	temporal := startTemporal(t)
+
+	for address, want := range map[string]string{temporal.address: "no worker has joined", "127.0.0.1:" + loopbackPorts(t, 1)[0]: "no Temporal server answers"} {
+		eventuallyTrue(t, "a count says "+want, func() bool { return strings.Contains(fmt.Sprint(countOn(t.Context(), address, dir)), want) })
+	}
+	var workers []process
+	for range 3 {
+		workers = append(workers, temporal.startWorker(t, dir, "s3://lake"))
+	}
+	expectLocalResult := func(t *testing.T, location string, meanwhile func()) {
+		t.Helper()
+		b.meddle.Store(nil)
+		want, got := runCommand(t, "count", "--json", location), make(chan result)
+		before := b.requests.Load()
+		b.with(t, slowly(0, 2e6))
+		go func() { got <- runCommand(t, "count", "--json", location, "--temporal", temporal.address) }()
+		if meanwhile != nil {
+			eventuallyTrue(t, "the workers are reading", func() bool { return b.requests.Load() > before+30 })
+			meanwhile()
+		}
+		if got := <-got; got != want {
+			t.Errorf(" got %.900v\nwant %.900v", got, want)
+		}
+	}
+
+	t.Run("files of every kind", func(t *testing.T) { expectLocalResult(t, dir, nil) })
+
+	t.Run("a worker reads only its own folders", func(t *testing.T) {
+		other := filepath.Join(t.TempDir(), "a.csv")
+		mustBe(t, os.WriteFile(other, []byte(threeRows), 0o600))
+		runCommand(t, "count", "--json", other, "--temporal", temporal.address).expect(t, 1, `"status":"not_served"`)
+	})
+
+	t.Run("a worker is killed", func(t *testing.T) { expectLocalResult(t, "s3://lake/notes.csv", workers[0].kill) })
+
+	outer := t
+	t.Run("Temporal restarts", func(t *testing.T) {
+		expectLocalResult(t, "s3://lake/notes.csv", func() {
+			temporal.kill()
+			temporal.start(outer)
+		})
+	})
+
+	t.Run("the web app restarts", func(t *testing.T) {
+		var fetched atomic.Int64
+		slow := slowly(0, 1e6)
+		b.with(t, func(w http.ResponseWriter, r *http.Request, store http.Handler) {
+			counting := &watchedWriter{ResponseWriter: w, before: func(int) {}}
+			slow(counting, r, store)
+			fetched.Add(int64(counting.sent))
+		})
+		data := t.TempDir()
+		s := startApp(t, data, "s3://lake", "--temporal", temporal.address)
+		s.call("/sources", `{"path": "s3://lake/notes.csv"}`)
+		s.call("/sources/1/runs", `{"mode": "exact", "skip_landing": true}`)
+		eventuallyTrue(t, "progress shows", func() bool {
+			run := s.call("/runs/1", "")
+			return strings.Contains(run, `"bytes_done":`) && !strings.Contains(run, `"bytes_done":0`) && fetched.Load() > 20_000_000
+		})
+		s.kill()
+		run := startApp(t, data, "s3://lake", "--temporal", temporal.address).awaitRun(1)
+		if !strings.Contains(run, `"state":"done"`) || !strings.Contains(run, fmt.Sprintf(`"records":%d,`, records)) || fetched.Load() > 55_000_000 {
+			t.Errorf("got %s, having fetched %d bytes", run, fetched.Load())
+		}
+	})
+}
+
+// BenchmarkCluster holds each worker to one connection of 10 MB/s.
+func BenchmarkCluster(t *testing.B) {
+	b, temporal := startBucket(t), startTemporal(t)
+	_, records := b.putSample("notes.csv", 200_000_000, 1)
+	b.with(t, slowly(0, 10e6))
+	running := 0
+	for _, workers := range []int{1, 4} {
+		for ; running < workers; running++ {
+			temporal.startWorker(t, "s3://lake", "--threads", "1")
+		}
+		t.Run(fmt.Sprint(workers, " workers"), func(t *testing.B) {
+			for t.Loop() {
+				runCommand(t, "count", "-q", "s3://lake/notes.csv", "--temporal", temporal.address).expect(t, 0, fmt.Sprintln(records))
+			}
+		})
+	}
+}

@@ -1,0 +1,74 @@
+// Package cluster spreads counts over workers through Temporal, which does the queueing, the retries
+// and the cancelling.
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/contrib/envconfig"
+	"go.temporal.io/sdk/log"
+)
+
+// Cluster is a connection to Temporal.
+type Cluster struct {
+	client  client.Client
+	address string
+	// Patience is how long a count waits for Temporal to answer, or for a worker, before it starts.
+	// Once under way it waits twelve times as long, which outlasts a restart of either.
+	Patience time.Duration
+}
+
+// Connect does not wait for Temporal to answer. The namespace, TLS and the API key come from
+// Temporal's own settings: TEMPORAL_NAMESPACE and the other variables, or a profile.
+func Connect(address string, logger *slog.Logger) (*Cluster, error) {
+	options, err := envconfig.LoadDefaultClientOptions()
+	if err != nil {
+		return nil, fmt.Errorf("the Temporal settings cannot be read: %w", err)
+	}
+	options.HostPort, options.Logger = address, log.NewStructuredLogger(logger)
+	connection, err := client.NewLazyClient(options)
+	if err != nil {
+		return nil, fmt.Errorf("the Temporal settings cannot be used: %w", err)
+	}
+	return &Cluster{client: connection, address: address, Patience: 10 * time.Second}, nil
+}
+
+// Close ends the connection.
+func (c *Cluster) Close() { c.client.Close() }
+
+func (c *Cluster) explain(err error) error {
+	_, unavailable := errors.AsType[*serviceerror.Unavailable](err)
+	_, late := errors.AsType[*serviceerror.DeadlineExceeded](err)
+	if unavailable || late || errors.Is(err, context.DeadlineExceeded) {
+		return fmt.Errorf("no Temporal server answers at %s; start it, or leave out --temporal to count on this machine", c.address)
+	}
+	return fmt.Errorf("the Temporal server at %s: %w", c.address, err)
+}
+
+func (c *Cluster) checkReachable(ctx context.Context) error {
+	if _, err := c.hasWorker(ctx); err != nil {
+		return c.explain(err)
+	}
+	return nil
+}
+
+// hasWorker goes by the queue of workflows, which a worker polls at least once a minute however busy.
+func (c *Cluster) hasWorker(ctx context.Context) (bool, error) {
+	const longestPoll = 75 * time.Second
+	ctx, cancel := context.WithTimeout(ctx, c.Patience)
+	defer cancel()
+	queue, err := c.client.DescribeTaskQueue(ctx, taskQueue, enums.TASK_QUEUE_TYPE_WORKFLOW)
+	for _, poller := range queue.GetPollers() {
+		if time.Since(poller.GetLastAccessTime().AsTime()) < longestPoll {
+			return true, nil
+		}
+	}
+	return false, err
+}

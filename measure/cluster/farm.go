@@ -1,0 +1,151 @@
+package cluster
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/temporal"
+
+	"github.com/weighbridge/weighbridge/measure"
+)
+
+const (
+	pollEvery = 250 * time.Millisecond
+	// outageFactor times the Patience is how long a count that is under way waits.
+	outageFactor = 12
+	// maxWorkflowTime ends the work of a count whose process has died.
+	maxWorkflowTime = 7 * 24 * time.Hour
+)
+
+// ErrDetach, as the cause of a count's context, leaves its workflows running for a later count of the
+// same name to find.
+var ErrDetach = errors.New("the count will be taken up again")
+
+// Farm is for one count. Another by the same name takes over whatever workflows this one began.
+type Farm struct {
+	*Cluster
+	name    string
+	ready   sync.Once
+	unready error
+	// running lets Wait see the cancellations through.
+	running sync.WaitGroup
+}
+
+// Farm makes a [measure.Farm].
+func (c *Cluster) Farm(name string) *Farm { return &Farm{Cluster: c, name: name} }
+
+// Wait returns once Temporal has been told of every cancelled workflow.
+func (f *Farm) Wait() { f.running.Wait() }
+
+// Run implements [measure.Farm] with one workflow.
+func (f *Farm) Run(ctx context.Context, tasks []measure.Task, done func(tasks int)) ([]measure.TaskResult, error) {
+	f.running.Add(1)
+	defer f.running.Done()
+	if f.ready.Do(func() { f.unready = f.awaitWorker(ctx, f.Patience) }); f.unready != nil {
+		return nil, f.unready
+	}
+	// The ID leaves out gob's numbers for types, which depend on what a process has encoded before.
+	payloads, id := make([][]byte, len(tasks)), sha256.New()
+	for i, task := range tasks {
+		var err error
+		if payloads[i], err = pack(task); err != nil {
+			return nil, err
+		}
+		_, _ = fmt.Fprintf(id, "%#v %v %#v\n", task.Files, task.Density, task.Chunks)
+	}
+	packed, err := f.execute(ctx, fmt.Sprintf("weighbridge-%s-%x", f.name, id.Sum(nil)[:12]), payloads, done)
+	results := make([]measure.TaskResult, len(packed))
+	for i := 0; i < len(packed) && err == nil; i++ {
+		results[i], err = unpack[measure.TaskResult](packed[i])
+	}
+	return results, err
+}
+
+func (f *Farm) awaitWorker(ctx context.Context, patience time.Duration) error {
+	for deadline := time.Now().Add(patience); ; {
+		found, err := f.hasWorker(ctx)
+		switch {
+		case found, ctx.Err() != nil:
+			return ctx.Err()
+		case time.Now().Before(deadline):
+			time.Sleep(pollEvery)
+		case err != nil:
+			return f.explain(err)
+		default:
+			return fmt.Errorf("no worker has joined; start one with: weighbridge worker DIR --temporal %s", f.address)
+		}
+	}
+}
+
+// execute starts a workflow, or finds it by its ID, and asks again for as long as Temporal may be restarting.
+func (f *Farm) execute(parent context.Context, id string, payloads [][]byte, done func(int)) (results [][]byte, err error) {
+	ctx, stop := context.WithCancelCause(parent)
+	var following sync.WaitGroup
+	following.Go(func() { stop(f.follow(ctx, id, len(payloads), done)) })
+	defer following.Wait()
+	defer stop(nil)
+
+	for ; ctx.Err() == nil; time.Sleep(pollEvery) {
+		run, err := f.client.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
+			ID: id, TaskQueue: taskQueue, WorkflowExecutionTimeout: maxWorkflowTime,
+			WorkflowIDReusePolicy:    enums.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE_FAILED_ONLY,
+			WorkflowIDConflictPolicy: enums.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING,
+		}, workflowName, payloads)
+		if err == nil {
+			err = run.Get(ctx, &results)
+		}
+		if _, failed := errors.AsType[*temporal.WorkflowExecutionError](err); failed {
+			return nil, fmt.Errorf("the workers could not finish: %w", err)
+		} else if err == nil {
+			return results, nil
+		} else if isRefusal(err) {
+			return nil, f.explain(err)
+		}
+	}
+	if !errors.Is(context.Cause(parent), ErrDetach) {
+		telling, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+		defer cancel()
+		_ = f.client.CancelWorkflow(telling, id, "") // if this is not heard, the workflow runs to its end unread
+	}
+	return nil, context.Cause(ctx)
+}
+
+func isRefusal(err error) bool {
+	_, denied := errors.AsType[*serviceerror.PermissionDenied](err)
+	_, invalid := errors.AsType[*serviceerror.InvalidArgument](err)
+	_, noNamespace := errors.AsType[*serviceerror.NamespaceNotFound](err)
+	return denied || invalid || noNamespace
+}
+
+// follow reports progress until ctx ends, or until Temporal or all the workers have been gone too long.
+func (f *Farm) follow(ctx context.Context, id string, tasks int, done func(int)) error {
+	finished, moved := 0, time.Now()
+	// Long workflows are asked about less often, as Temporal limits the rate of requests.
+	for began := moved; ; {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(min(max(pollEvery, time.Since(began)/20), 20*pollEvery)):
+		}
+		asking, cancel := context.WithTimeout(ctx, f.Patience)
+		state, _ := f.client.DescribeWorkflowExecution(asking, id, "")
+		cancel()
+		if pending := len(state.GetPendingActivities()); pending > 0 && tasks-pending > finished {
+			finished, moved = tasks-pending, time.Now()
+			done(finished)
+		}
+		if time.Since(moved) > f.Patience {
+			if err := f.awaitWorker(ctx, outageFactor*f.Patience); err != nil {
+				return err
+			}
+			moved = time.Now()
+		}
+	}
+}

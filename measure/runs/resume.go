@@ -1,0 +1,45 @@
+package runs
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/weighbridge/weighbridge/measure"
+)
+
+// Cluster does the counting on other machines, where it goes on while this one restarts.
+type Cluster struct {
+	// Farm gives the farm for a count. One of the same name takes over that one's work.
+	Farm func(name string) measure.Farm
+	// Detach, as the cause of a count's context, leaves its work running.
+	Detach error
+}
+
+// farm is nil unless there is a cluster. The name is not one that another server's run could have.
+func (s *Service) farm(j *job) measure.Farm {
+	if s.config.Cluster == nil {
+		return nil
+	}
+	return s.config.Cluster.Farm(fmt.Sprintf("run%d-%d", j.id, j.queuedAt.UnixNano()))
+}
+
+// resume starts again the runs that an earlier process left unfinished. It needs s.mu.
+func (s *Service) resume(ctx context.Context, sources []Source) error {
+	active, err := s.config.Store.ActiveRuns(ctx)
+	if err != nil {
+		return err
+	}
+	byID := make(map[int64]Source, len(sources))
+	for _, source := range sources {
+		byID[source.ID] = source
+	}
+	for _, run := range active {
+		// Waiting makes the Store forget the estimate, which is made afresh.
+		run.State, run.Weighing = Waiting, Weighing{}
+		if err := s.config.Store.SaveRun(ctx, run, Files{}); err != nil {
+			return err
+		}
+		s.launch(run, byID[run.SourceID], Request{Mode: run.Mode, SkipLanding: run.SkippedLanding})
+	}
+	return nil
+}
