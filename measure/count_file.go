@@ -22,11 +22,12 @@ func (j *job) countFile(ctx context.Context, of *target, progress *fileProgress)
 	}
 	count, err := j.countText(ctx, t, of.source.Format, progress)
 	counts := []FileCount{count}
-	if errors.Is(err, errSequential) && j.Farm != nil {
+	switch {
+	case errors.Is(err, errSequential) && j.Farm != nil:
 		counts, err = j.farmWhole(ctx, of, file, progress)
-	} else if errors.Is(err, errSequential) {
+	case errors.Is(err, errSequential):
 		counts, err = j.unpackFile(ctx, of, file, progress)
-	} else if err == nil {
+	case err == nil:
 		count.Bytes = size
 		progress.read.Add(size)
 	}

@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"crypto/md5"
 	"fmt"
+	"io"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -13,9 +14,6 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
-
-	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/service/s3"
 
 	"github.com/weighbridge/weighbridge/measure/sample"
 )
@@ -26,164 +24,192 @@ func isLateRead(r *http.Request) bool {
 	return r.Header.Get("Range") != "" && !strings.HasPrefix(r.Header.Get("Range"), "bytes=0-")
 }
 
-func TestS3(t *testing.T) {
-	b := startBucket(t)
-	data, records := b.putSample("big/notes.csv", 40_000_000, 1)
-	const big = "s3://lake/big/notes.csv"
-	total := fmt.Sprintln(records)
+const big = "s3://lake/big/notes.csv"
 
-	t.Run("an object weighs and cuts as its file does", func(t *testing.T) {
-		local := filepath.Join(t.TempDir(), "notes.csv")
-		mustBe(t, os.WriteFile(local, data, 0o600))
-		got := runCommand(t, "count", "-q", big)
-		got.expect(t, 0, total)
-		got.expect(t, 0, "downloads 40.0 MB from 1 object")
-		runCommand(t, "split", "--parts", "5", "--json", big).expect(t, 0, runCommand(t, "split", "--parts", "5", "--json", local).stdout)
-
-		var packed bytes.Buffer
-		w, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed)
-		_, _ = w.Write(data)
-		mustBe(t, w.Close())
-		b.put("packed/notes.gz", bytes.NewReader(packed.Bytes()))
-		before := b.requests.Load()
-		if runCommand(t, "count", "-q", "s3://lake/packed").expect(t, 0, total); b.requests.Load()-before > 10 {
-			t.Errorf("a compressed object took %d requests", b.requests.Load()-before)
-		}
-	})
-
-	t.Run("an estimate makes few requests", func(t *testing.T) {
-		before := b.requests.Load()
-		e := runCommand(t, "estimate", "--json", "--seed", "1", big).estimates(t).Total
-		if requests := b.requests.Load() - before; e.Exact || e.Interval == nil || e.Low > records || e.High < records || requests >= 200 {
-			t.Errorf("got %+v %+v in %d requests, want %d", e.Approximation, e.Interval, requests, records)
-		}
-	})
-
-	t.Run("prefixes and globs list every page", func(t *testing.T) {
-		var puts sync.WaitGroup
-		for part := range 10 {
-			puts.Go(func() {
-				for i := range 101 {
-					b.put(fmt.Sprintf("many/day=%d/%d + é.csv", part, i), strings.NewReader(threeRows))
-				}
-			})
-		}
-		puts.Wait()
-		for _, key := range []string{"many/_SUCCESS", "many/.hidden/a.csv", "many-more/a.csv"} {
-			b.put(key, strings.NewReader(threeRows))
-		}
-		runCommand(t, "count", "-q", "s3://lake/many").expect(t, 0, "3030\n")
-		runCommand(t, "count", "-q", "s3://lake/many/day=[12]/1?? + é.csv").expect(t, 0, "6\n")
-		runCommand(t, "count", "-q", "s3://lake/**/day=3").expect(t, 0, "303\n")
-	})
-
-	t.Run("causes are named", func(t *testing.T) {
-		runCommand(t, "count", "--json", "s3://lake/gone.csv").expect(t, 1, `"status":"missing"`)
-		runCommand(t, "count", "--json", "s3://nowhere/a").expect(t, 1, `"status":"missing"`)
-		runCommand(t, "count", "--json", "s3://lake/big/*.tsv").expect(t, 1, `"status":"no_match"`)
-		b.with(t, func(w http.ResponseWriter, r *http.Request, store http.Handler) {
-			if r.Header.Get("Range") == "" {
-				store.ServeHTTP(w, r)
-				return
-			}
-			http.Error(w, "<Error><Code>InvalidObjectState</Code></Error>", http.StatusForbidden)
-		})
-		runCommand(t, "count", "--json", big).expect(t, 1, `"status":"archived"`)
-		t.Setenv("AWS_SECRET_ACCESS_KEY", "wrong")
-		got := runCommand(t, "count", "--json", big)
-		if got.expect(t, 1, `"status":"denied"`); strings.Contains(got.stdout+got.stderr, accessKey) {
-			t.Errorf("the key is shown: %v", got)
-		}
-	})
-
-	t.Run("throttling and broken bodies are retried", func(t *testing.T) {
-		var reads atomic.Int64
-		b.with(t, func(w http.ResponseWriter, r *http.Request, store http.Handler) {
-			switch n := reads.Add(1); {
-			case n < 30 && n%7 == 0:
-				http.Error(w, "<Error><Code>SlowDown</Code></Error>", http.StatusServiceUnavailable)
-			case n%3 == 0:
-				store.ServeHTTP(&watchedWriter{ResponseWriter: w, before: func(sent int) {
-					if sent > 100_000 {
-						panic(http.ErrAbortHandler)
-					}
-				}}, r)
-			default:
-				store.ServeHTTP(w, r)
-			}
-		})
-		runCommand(t, "count", "-q", big).expect(t, 0, total)
-	})
-
-	t.Run("an object that is replaced has no count", func(t *testing.T) {
-		b.putSample("swapped.csv", 3_000_000, 1)
-		replace := sync.OnceFunc(func() { b.putSample("swapped.csv", 3_000_000, 2) })
-		b.with(t, func(w http.ResponseWriter, r *http.Request, store http.Handler) {
-			if isLateRead(r) {
-				replace()
-			}
-			store.ServeHTTP(w, r)
-		})
-		runCommand(t, "count", "--json", "s3://lake/swapped.csv").expect(t, 1, `"status":"changed"`)
-	})
-
-	t.Run("a delivery lands", func(t *testing.T) {
-		b.put("drop/a.csv", strings.NewReader(threeRows))
-		runCommand(t, "wait", "--marker", "_SUCCESS", "--timeout", "0", "s3://lake/drop").expect(t, 3, "s3://lake/drop/_SUCCESS has not come")
-		b.put("drop/a.csv.md5", strings.NewReader(fmt.Sprintf("%x", md5.Sum([]byte(threeRows)))))
-		b.put("drop/_SUCCESS", strings.NewReader(""))
-		for _, location := range []string{"s3://lake/drop", "s3://lake/drop/*.csv", "s3://lake/drop/a.csv"} {
-			runCommand(t, "wait", "--marker", "_SUCCESS", "--timeout", "0", location).expect(t, 0, "the marker _SUCCESS; MD5 checksums of 1 of 1")
-		}
-	})
-
-	t.Run("the server reads only its prefixes", func(t *testing.T) {
-		s := startApp(t, t.TempDir(), "s3://lake/big")
-		for _, path := range []string{"s3://lake/drop", "s3://lake/big-more/a", "s3://lake/big/../drop/a.csv", "s3://lake/b*", "s3://other/big/a", "main.go"} {
-			if got := s.call("/sources", fmt.Sprintf(`{"path": %q}`, path)); !strings.Contains(got, "served") {
-				t.Errorf("%s: got %s", path, got)
-			}
-		}
-		if got := s.call("/browse?path=s3://lake/big", ""); !strings.Contains(got, big) {
-			t.Errorf("browsing gives %s", got)
-		}
-		if got := s.call("/sources", `{"path": "s3://lake/big/*.csv", "landing": {"quiet_for": "10ms"}}`); strings.Contains(got, "error") {
-			t.Fatal(got)
-		}
-		s.call("/sources/1/runs", `{}`)
-		if run := s.awaitRun(1); !strings.Contains(run, `"state":"done"`) || !strings.Contains(run, fmt.Sprintf(`"records":%d,`, records)) || !strings.Contains(run, "comparison") {
-			t.Errorf("got %s", run)
-		}
-	})
+// lake is a bucket that holds big.
+type lake struct {
+	*bucket
+	data    []byte
+	records int64
 }
 
-// BenchmarkS3 weighs a 5 GB object through a link of 30 ms a request and 50 MB/s a connection.
+func TestS3(t *testing.T) {
+	b := lake{bucket: startBucket(t)}
+	b.data, b.records = b.putSample("big/notes.csv", 40_000_000, 1)
+	t.Run("an object weighs and cuts as its file does", b.testLikeAFile)
+	t.Run("an estimate makes few requests", b.testEstimate)
+	t.Run("prefixes and globs list every page", b.testListing)
+	t.Run("causes are named", b.testCauses)
+	t.Run("throttling and broken bodies are retried", b.testRetries)
+	t.Run("an object that is replaced has no count", b.testReplacement)
+	t.Run("a delivery lands", b.testLanding)
+	t.Run("the server reads only its prefixes", b.testServedPrefixes)
+}
+
+func (b lake) testLikeAFile(t *testing.T) {
+	local := filepath.Join(t.TempDir(), "notes.csv")
+	mustBe(t, os.WriteFile(local, b.data, 0o600))
+	got := runCommand(t, "count", "-q", big)
+	got.expect(t, 0, fmt.Sprintln(b.records))
+	got.expect(t, 0, "downloads 40.0 MB from 1 object")
+	runCommand(t, "split", "--parts", "5", "--json", big).expect(t, 0, runCommand(t, "split", "--parts", "5", "--json", local).stdout)
+
+	var packed bytes.Buffer
+	w, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed)
+	_, _ = w.Write(b.data)
+	mustBe(t, w.Close())
+	b.put("packed/notes.gz", bytes.NewReader(packed.Bytes()))
+	before := b.requests.Load()
+	if runCommand(t, "count", "-q", "s3://lake/packed").expect(t, 0, fmt.Sprintln(b.records)); b.requests.Load()-before > 10 {
+		t.Errorf("a compressed object took %d requests", b.requests.Load()-before)
+	}
+}
+
+func (b lake) testEstimate(t *testing.T) {
+	before := b.requests.Load()
+	e := runCommand(t, "estimate", "--json", "--seed", "1", big).estimates(t).Total
+	if requests := b.requests.Load() - before; e.Exact || e.Interval == nil || e.Low > b.records || e.High < b.records || requests >= 200 {
+		t.Errorf("got %+v %+v in %d requests, want %d", e.Approximation, e.Interval, requests, b.records)
+	}
+}
+
+func (b lake) testListing(t *testing.T) {
+	var puts sync.WaitGroup
+	for part := range 10 {
+		puts.Go(func() {
+			for i := range 101 {
+				b.put(fmt.Sprintf("many/day=%d/%d + é.csv", part, i), strings.NewReader(threeRows))
+			}
+		})
+	}
+	puts.Wait()
+	for _, key := range []string{"many/_SUCCESS", "many/.hidden/a.csv", "many-more/a.csv"} {
+		b.put(key, strings.NewReader(threeRows))
+	}
+	runCommand(t, "count", "-q", "s3://lake/many").expect(t, 0, "3030\n")
+	runCommand(t, "count", "-q", "s3://lake/many/day=[12]/1?? + é.csv").expect(t, 0, "6\n")
+	runCommand(t, "count", "-q", "s3://lake/**/day=3").expect(t, 0, "303\n")
+}
+
+func (b lake) testCauses(t *testing.T) {
+	runCommand(t, "count", "--json", "s3://lake/gone.csv").expect(t, 1, `"status":"missing"`)
+	runCommand(t, "count", "--json", "s3://nowhere/a").expect(t, 1, `"status":"missing"`)
+	runCommand(t, "count", "--json", "s3://lake/big/*.tsv").expect(t, 1, `"status":"no_match"`)
+	b.with(t, func(w http.ResponseWriter, r *http.Request, store http.Handler) {
+		if r.Header.Get("Range") == "" {
+			store.ServeHTTP(w, r)
+			return
+		}
+		http.Error(w, "<Error><Code>InvalidObjectState</Code></Error>", http.StatusForbidden)
+	})
+	runCommand(t, "count", "--json", big).expect(t, 1, `"status":"archived"`)
+	t.Setenv("AWS_SECRET_ACCESS_KEY", "wrong")
+	got := runCommand(t, "count", "--json", big)
+	if got.expect(t, 1, `"status":"denied"`); strings.Contains(got.stdout+got.stderr, accessKey) {
+		t.Errorf("the key is shown: %v", got)
+	}
+}
+
+func (b lake) testRetries(t *testing.T) {
+	var reads atomic.Int64
+	b.with(t, func(w http.ResponseWriter, r *http.Request, store http.Handler) {
+		switch n := reads.Add(1); {
+		case n < 30 && n%7 == 0:
+			http.Error(w, "<Error><Code>SlowDown</Code></Error>", http.StatusServiceUnavailable)
+		case n%3 == 0:
+			store.ServeHTTP(&watchedWriter{ResponseWriter: w, before: func(sent int) {
+				if sent > 100_000 {
+					panic(http.ErrAbortHandler)
+				}
+			}}, r)
+		default:
+			store.ServeHTTP(w, r)
+		}
+	})
+	runCommand(t, "count", "-q", big).expect(t, 0, fmt.Sprintln(b.records))
+}
+
+func (b lake) testReplacement(t *testing.T) {
+	b.putSample("swapped.csv", 3_000_000, 1)
+	replace := sync.OnceFunc(func() { b.putSample("swapped.csv", 3_000_000, 2) })
+	b.with(t, func(w http.ResponseWriter, r *http.Request, store http.Handler) {
+		if isLateRead(r) {
+			replace()
+		}
+		store.ServeHTTP(w, r)
+	})
+	runCommand(t, "count", "--json", "s3://lake/swapped.csv").expect(t, 1, `"status":"changed"`)
+}
+
+func (b lake) testLanding(t *testing.T) {
+	b.put("drop/a.csv", strings.NewReader(threeRows))
+	runCommand(t, "wait", "--marker", "_SUCCESS", "--timeout", "0", "s3://lake/drop").expect(t, 3, "s3://lake/drop/_SUCCESS has not come")
+	b.put("drop/a.csv.md5", strings.NewReader(fmt.Sprintf("%x", md5.Sum([]byte(threeRows)))))
+	b.put("drop/_SUCCESS", strings.NewReader(""))
+	for _, location := range []string{"s3://lake/drop", "s3://lake/drop/*.csv", "s3://lake/drop/a.csv"} {
+		runCommand(t, "wait", "--marker", "_SUCCESS", "--timeout", "0", location).expect(t, 0, "the marker _SUCCESS; MD5 checksums of 1 of 1")
+	}
+}
+
+func (b lake) testServedPrefixes(t *testing.T) {
+	s := startApp(t, t.TempDir(), "s3://lake/big")
+	for _, path := range []string{"s3://lake/drop", "s3://lake/big-more/a", "s3://lake/big/../drop/a.csv", "s3://lake/b*", "s3://other/big/a", "main.go"} {
+		if got := s.call("/sources", fmt.Sprintf(`{"path": %q}`, path)); !strings.Contains(got, "served") {
+			t.Errorf("%s: got %s", path, got)
+		}
+	}
+	if got := s.call("/browse?path=s3://lake/big", ""); !strings.Contains(got, big) {
+		t.Errorf("browsing gives %s", got)
+	}
+	if got := s.call("/sources", `{"path": "s3://lake/big/*.csv", "landing": {"quiet_for": "10ms"}}`); strings.Contains(got, "error") {
+		t.Fatal(got)
+	}
+	s.call("/sources/1/runs", `{}`)
+	if run := s.awaitRun(1); !strings.Contains(run, `"state":"done"`) || !strings.Contains(run, fmt.Sprintf(`"records":%d,`, b.records)) || !strings.Contains(run, "comparison") {
+		t.Errorf("got %s", run)
+	}
+}
+
+// BenchmarkS3 weighs a 5 GB object through a link of 30 ms a request and 50 MB/s a connection. SeaweedFS
+// reads megabytes to serve any range, and needs cores of its own; a plain file server shows the link alone.
 func BenchmarkS3(t *testing.B) {
 	const size, rate = 5_000_000_000, 50e6
-	b := startBucket(t)
-	file, err := os.Create(filepath.Join(t.TempDir(), "notes.csv"))
+	b, path := startBucket(t), filepath.Join(t.TempDir(), "notes.csv")
+	file, err := os.Create(path)
 	mustBe(t, err)
 	defer func() { _ = file.Close() }()
 	records, err := sample.Write(file, sample.Shapes[2], size, 1)
 	mustBe(t, err)
-	_, err = file.Seek(0, 0)
-	mustBe(t, err)
-	_, err = b.client.PutObject(t.Context(), &s3.PutObjectInput{Bucket: aws.String("lake"), Key: aws.String("notes.csv"), Body: file})
-	mustBe(t, err)
-	b.with(t, slowly(30*time.Millisecond, rate))
+	link := slowly(30*time.Millisecond, rate)
 
-	t.Run("estimate", func(t *testing.B) {
-		before := b.requests.Load()
-		for t.Loop() {
-			e := runCommand(t, "estimate", "--json", "s3://lake/notes.csv").estimates(t).Total
-			t.ReportMetric(50*float64(e.High-e.Low)/float64(records), "%-half-width")
-		}
-		t.ReportMetric(float64(b.requests.Load()-before)/float64(t.N), "requests")
+	weigh := func(t *testing.B) {
+		t.Run("estimate", func(t *testing.B) {
+			before := b.requests.Load()
+			for t.Loop() {
+				e := runCommand(t, "estimate", "--json", "s3://lake/notes.csv").estimates(t).Total
+				t.ReportMetric(50*float64(e.High-e.Low)/float64(records), "%-half-width")
+			}
+			t.ReportMetric(float64(b.requests.Load()-before)/float64(t.N), "requests")
+		})
+		t.Run("count", func(t *testing.B) {
+			for t.Loop() {
+				runCommand(t, "count", "-q", "s3://lake/notes.csv").expect(t, 0, fmt.Sprintln(records))
+			}
+			t.ReportMetric(size/rate*float64(t.N)/t.Elapsed().Seconds(), "x-one-download")
+		})
+	}
+	t.Run("file server", func(t *testing.B) {
+		b.with(t, func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
+			w.Header().Set("ETag", `"1"`)
+			link(w, r, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { http.ServeFile(w, r, path) }))
+		})
+		weigh(t)
 	})
-	t.Run("count", func(t *testing.B) {
-		for t.Loop() {
-			runCommand(t, "count", "-q", "s3://lake/notes.csv").expect(t, 0, fmt.Sprintln(records))
-		}
-		t.ReportMetric(size/rate*float64(t.N)/t.Elapsed().Seconds(), "x-one-download")
+	t.Run("SeaweedFS", func(t *testing.B) {
+		_, err := file.Seek(0, io.SeekStart)
+		mustBe(t, err)
+		b.put("notes.csv", file)
+		b.with(t, link)
+		weigh(t)
 	})
 }

@@ -3,6 +3,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,8 +19,8 @@ import (
 
 // Cluster is a connection to Temporal.
 type Cluster struct {
-	client  client.Client
-	address string
+	client             client.Client
+	address, namespace string
 	// Patience is how long a count waits for Temporal to answer, or for a worker, before it starts.
 	// Once under way it waits twelve times as long, which outlasts a restart of either.
 	Patience time.Duration
@@ -37,7 +38,7 @@ func Connect(address string, logger *slog.Logger) (*Cluster, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the Temporal settings cannot be used: %w", err)
 	}
-	return &Cluster{client: connection, address: address, Patience: 10 * time.Second}, nil
+	return &Cluster{client: connection, address: address, namespace: cmp.Or(options.Namespace, client.DefaultNamespace), Patience: 10 * time.Second}, nil
 }
 
 // Close ends the connection.

@@ -8,8 +8,10 @@ import (
 	"sync"
 	"time"
 
+	"go.temporal.io/api/common/v1"
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/temporal"
 
@@ -24,8 +26,8 @@ const (
 	maxWorkflowTime = 7 * 24 * time.Hour
 )
 
-// ErrDetach, as the cause of a count's context, leaves its workflows running for a later count of the
-// same name to find.
+// ErrDetach is the cause for a count's context that leaves its workflows running, for a later count of
+// the same name to find.
 var ErrDetach = errors.New("the count will be taken up again")
 
 // Farm is for one count. Another by the same name takes over whatever workflows this one began.
@@ -135,7 +137,9 @@ func (f *Farm) follow(ctx context.Context, id string, tasks int, done func(int))
 		case <-time.After(min(max(pollEvery, time.Since(began)/20), 20*pollEvery)):
 		}
 		asking, cancel := context.WithTimeout(ctx, f.Patience)
-		state, _ := f.client.DescribeWorkflowExecution(asking, id, "")
+		state, _ := f.client.WorkflowService().DescribeWorkflowExecution(asking, &workflowservice.DescribeWorkflowExecutionRequest{
+			Namespace: f.namespace, Execution: &common.WorkflowExecution{WorkflowId: id},
+		})
 		cancel()
 		if pending := len(state.GetPendingActivities()); pending > 0 && tasks-pending > finished {
 			finished, moved = tasks-pending, time.Now()

@@ -115,6 +115,8 @@ func findingPhrase(code string) (Level, string) {
 		return Remark, "The records are those of an array inside a JSON document."
 	case "same_file":
 		return Remark, "A file that is reached by several paths is weighed once."
+	case "not_checked":
+		return Remark, "The files could not be listed in time to tell whether they have changed since."
 	case "path_tidied":
 		return Remark, "The path was found only after stray characters were taken off it."
 	default:

@@ -90,7 +90,7 @@ func (r *rangeReader) ReadAt(p []byte, offset int64) (n int, err error) {
 		}
 		if err != nil && n < wanted {
 			cause := explain(r.request, err)
-			r.Close()
+			r.drop()
 			if breaks++; breaks == maxBreaks || r.ctx.Err() != nil {
 				return n, cause
 			}
@@ -129,13 +129,18 @@ func (r *rangeReader) get() error {
 		err = input.Errorf(input.StatusUnsupported, "is in a store that does not serve byte ranges")
 	}
 	if err != nil {
-		r.Close()
+		r.drop()
 	}
 	return err
 }
 
-// Close reads a short remainder, so that the connection can be used again.
 func (r *rangeReader) Close() error {
+	r.drop()
+	return nil
+}
+
+// drop ends the request. It reads a short remainder first, so that the connection can be used again.
+func (r *rangeReader) drop() {
 	const maxRemainder = 64 << 10
 	if r.body != nil {
 		if r.end-r.at <= maxRemainder {
@@ -149,5 +154,4 @@ func (r *rangeReader) Close() error {
 		r.watchdog.Stop()
 		r.cancel(nil)
 	}
-	return nil
 }
