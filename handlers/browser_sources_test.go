@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -92,11 +93,12 @@ func TestBrowserUploadsADroppedFileWithProgress(t *testing.T) {
 	b.see(".upload", "Uploaded")
 	b.see(row, "large.csv", "Counted", humanize.Comma(records))
 
-	a.server.config.MaxUploadBytes = 1 << 20
+	limit := a.server.config.MaxUploadBytes
+	a.write("huge.csv", strings.Repeat("1\n", int(limit)))
 	b.do(chromedp.Navigate(a.http.URL + "/sources/upload"))
-	b.see(".dropzone", "1.0 MiB")
-	b.drop(filepath.Join(a.dir, "large.csv"))
-	b.see(".upload", "larger than the limit of 1.0 MiB")
+	b.see(".dropzone", humanize.IBytes(uint64(limit)))
+	b.drop(filepath.Join(a.dir, "huge.csv"))
+	b.see(".upload", "larger than the limit of "+humanize.IBytes(uint64(limit)))
 	b.expectQuietConsole()
 }
 
