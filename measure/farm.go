@@ -19,8 +19,9 @@ const (
 	// MaxFarmTasks and the sizes below keep what one Run carries small; see docs/cluster.md.
 	MaxFarmTasks  = 32
 	maxTaskChunks = 128
-	// A file has at least minFileTasks, so that every worker gets a share of it.
+	// A file has minFileTasks, so that every worker gets a share, unless they would cost more to queue than to do.
 	minFileTasks = 64
+	minTaskBytes = 4 << 20
 
 	// Files up to maxBundledBytes go whole, several to a task.
 	maxBundledBytes    = 32 << 20
@@ -166,7 +167,7 @@ func (b *body) tasks(chunkBytes int64) func(yield func([]Task) bool) {
 		var perTask int
 		for from, to := range b.cuts(chunkBytes) {
 			if perTask == 0 {
-				perTask = int(min(max((b.end-b.start)/to/minFileTasks, 1), maxTaskChunks))
+				perTask = int(min(max(max((b.end-b.start)/minFileTasks, minTaskBytes)/to, 1), maxTaskChunks))
 			}
 			if len(run) == 0 || len(run[len(run)-1].Chunks.Cuts) > perTask {
 				if len(run) == MaxFarmTasks {

@@ -3,6 +3,7 @@ package measure
 import (
 	"context"
 	"errors"
+	"os"
 	"path/filepath"
 	"sync"
 
@@ -55,11 +56,22 @@ type ChunkResult struct {
 }
 
 func newFileTask(t *target, identity input.Identity) FileTask {
-	path := t.Path
-	if absolute, err := filepath.Abs(path); err == nil && !input.IsRemote(path) {
-		path = absolute
+	return FileTask{pathForWorkers(t.Path), identity, t.source.Format}
+}
+
+// pathForWorkers is absolute. A leading ".." leaves the real working folder, not a link that led to it.
+func pathForWorkers(path string) string {
+	if input.IsRemote(path) || filepath.IsAbs(path) {
+		return path
 	}
-	return FileTask{path, identity, t.source.Format}
+	folder, err := os.Getwd()
+	if err == nil && !filepath.IsLocal(path) {
+		folder, err = filepath.EvalSymlinks(folder)
+	}
+	if err != nil {
+		return path
+	}
+	return filepath.Join(folder, path)
 }
 
 // matches leaves out what differs between two machines that mount the same filesystem.
@@ -93,12 +105,20 @@ func Perform(ctx context.Context, task Task, opts Options) (TaskResult, error) {
 				err = errOtherVersion
 			}
 			if err != nil {
-				outcome := failure("", err)
-				result.Files[i] = FileResult{Failure: &input.Error{Status: outcome.Status, Message: outcome.Error}}
+				result.Files[i] = FileResult{Failure: workerFailure(err)}
 			}
 		})
 		return result
 	})
+}
+
+func workerFailure(err error) *input.Error {
+	outcome := failure("", err)
+	if outcome.Status == input.StatusNotServed {
+		host, _ := os.Hostname()
+		outcome.Error = "is hidden, or outside the DIRs of the worker on " + host + "; start every worker with all the folders to be counted"
+	}
+	return &input.Error{Status: outcome.Status, Message: outcome.Error}
 }
 
 func (j *job) performChunks(ctx context.Context, of *FileTask, task *ChunksTask) (results []ChunkResult, err error) {

@@ -120,7 +120,16 @@ func TestCluster(t *testing.T) {
 	t.Run("a worker reads only its own folders", func(t *testing.T) {
 		other := filepath.Join(t.TempDir(), "a.csv")
 		mustBe(t, os.WriteFile(other, []byte(threeRows), 0o600))
-		runCommand(t, "count", "--json", other, "--temporal", temporal.address).expect(t, 1, `"status":"not_served"`)
+		got := runCommand(t, "count", "--json", other, "--temporal", temporal.address)
+		got.expect(t, 1, `"status":"not_served"`)
+		got.expect(t, 1, "start every worker with all the folders")
+	})
+
+	t.Run("a relative path leaves a linked folder as it does here", func(t *testing.T) {
+		link := filepath.Join(t.TempDir(), "link")
+		mustBe(t, os.Symlink(dir, link))
+		t.Chdir(link)
+		expectLocalResult(t, filepath.Join("..", filepath.Base(dir)), nil)
 	})
 
 	t.Run("a worker is killed", func(t *testing.T) { expectLocalResult(t, "s3://lake/notes.csv", workers[0].kill) })

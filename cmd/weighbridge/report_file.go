@@ -8,12 +8,16 @@ import (
 	"path/filepath"
 
 	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/input"
 )
 
 // checkReportFile finds a slip in -o before any file is weighed.
 func checkReportFile(path string) error {
 	if path == "" || path == "-" {
 		return nil
+	}
+	if input.IsRemote(path) {
+		return usageErrorf("%s: S3 is only read; write to a local file, and upload that", path)
 	}
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return usageErrorf("%s is not a file; give -o the name of one, or leave it out to write to standard output", path)

@@ -83,16 +83,19 @@ func (b lake) testListing(t *testing.T) {
 		})
 	}
 	puts.Wait()
-	for _, key := range []string{"many/_SUCCESS", "many/.hidden/a.csv", "many-more/a.csv"} {
+	for _, key := range []string{"many/_SUCCESS", "many/.hidden/a.csv", "many-more/a.csv", "many/day=1_$folder$", "man[y]/a.csv"} {
 		b.put(key, strings.NewReader(threeRows))
 	}
 	runCommand(t, "count", "-q", "s3://lake/many").expect(t, 0, "3030\n")
 	runCommand(t, "count", "-q", "s3://lake/many/day=[12]/1?? + é.csv").expect(t, 0, "6\n")
+	runCommand(t, "count", "-q", "s3://lake/man[y]/").expect(t, 0, "3\n")
 	runCommand(t, "count", "-q", "s3://lake/**/day=3").expect(t, 0, "303\n")
 }
 
 func (b lake) testCauses(t *testing.T) {
 	runCommand(t, "count", "--json", "s3://lake/gone.csv").expect(t, 1, `"status":"missing"`)
+	runCommand(t, "split", big, "--parts", "2", "--out", "s3://lake/out").expect(t, 1, "S3 is only read")
+	runCommand(t, "report", big, "-o", "s3://lake/r.html").expect(t, 2, "S3 is only read")
 	runCommand(t, "count", "--json", "s3://nowhere/a").expect(t, 1, `"status":"missing"`)
 	runCommand(t, "count", "--json", "s3://lake/big/*.tsv").expect(t, 1, `"status":"no_match"`)
 	b.with(t, func(w http.ResponseWriter, r *http.Request, store http.Handler) {

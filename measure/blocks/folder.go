@@ -6,6 +6,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+
+	"github.com/weighbridge/weighbridge/measure/input"
 )
 
 // Folder takes files that are written under a hidden folder and then published by their real names,
@@ -16,6 +18,9 @@ type Folder struct {
 
 // NewFolder makes the folder if it is missing. The Folder must be closed.
 func NewFolder(path string) (*Folder, error) {
+	if input.IsRemote(path) {
+		return nil, fmt.Errorf("%s: S3 is only read; write to a local folder, and upload that", path)
+	}
 	if err := os.MkdirAll(path, 0o777); err != nil {
 		return nil, err
 	}

@@ -36,20 +36,23 @@ func (r Report) Redacted() Report {
 	return out
 }
 
-// publicNames cuts a name that is a path down to its last part, and keeps such names apart.
+// publicNames cuts a name that is a path down to its last part, hides a bucket's, and keeps such names apart.
 type publicNames struct {
 	given map[[2]string]string
 	uses  map[string]int
 }
 
 func (p publicNames) of(name, path string) string {
-	if !isPath(name, path) {
+	trimmed := strings.TrimRight(name, `/\`)
+	last := trimmed[strings.LastIndexAny(trimmed, `/\`)+1:]
+	short := "…/" + last
+	if strings.HasPrefix(path+"/", "s3://"+last+"/") || strings.EqualFold(trimmed, "s3://"+last) {
+		short = "S3 bucket"
+	} else if !isPath(name, path) {
 		return name
 	}
 	key := [2]string{name, path}
 	if p.given[key] == "" {
-		trimmed := strings.TrimRight(name, `/\`)
-		short := "…/" + trimmed[strings.LastIndexAny(trimmed, `/\`)+1:]
 		if p.uses[short]++; p.uses[short] > 1 {
 			short = fmt.Sprintf("%s (%d)", short, p.uses[short])
 		}
@@ -59,9 +62,9 @@ func (p publicNames) of(name, path string) string {
 }
 
 // pathLike also knows a name that stayed when its source's path was changed. It lets through the
-// likes of "Orders 2026/27" and "Sales / EMEA".
+// likes of "Orders 2026/27", "EU/orders" and "Sales / EMEA".
 var pathLike = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^\S*[/\\]|\s[/\\]\S|[/\\].*([/\\*]|\.\w+$)`)
+	return regexp.MustCompile(`^([~.]*|\w+:)[/\\]|\s[/\\]\S|[/\\].*([/\\*]|\.\w+$)`)
 })
 
 func isPath(name, path string) bool {

@@ -144,6 +144,9 @@ func TestRedactedHasNoPathsAndNoContents(t *testing.T) {
 		{"copy of /srv/secret/e", "/elsewhere"},
 		{"Orders 2026/27", "/srv/secret/f"},
 		{"Sales / EMEA", "/srv/secret/g"},
+		{"EU/orders", "/srv/secret/h"},
+		{"secret-bucket", "s3://secret-bucket/"},
+		{"s3://secret-lake", "s3://secret-lake"},
 	} {
 		s := counted("", int64(100-len(sources)), 1)
 		s.Name, s.Path = namePath[0], namePath[1]
@@ -163,7 +166,10 @@ func TestRedactedHasNoPathsAndNoContents(t *testing.T) {
 	for _, row := range shared.Sources {
 		names = append(names, row.Name)
 	}
-	want := []string{"…/orders.csv", "…/orders.csv (2)", "…/c", "…/moved.csv", "…/d", "…/e", "Orders 2026/27", "Sales / EMEA", "…/unweighed"}
+	want := []string{
+		"…/orders.csv", "…/orders.csv (2)", "…/c", "…/moved.csv", "…/d", "…/e", "Orders 2026/27", "Sales / EMEA",
+		"EU/orders", "S3 bucket", "S3 bucket (2)", "…/unweighed",
+	}
 	if !slices.Equal(names, want) || len(shared.Attention()) != 4 {
 		t.Errorf("names %q, attention %+v", names, shared.Attention())
 	}

@@ -43,7 +43,9 @@ func explain(ctx context.Context, err error) error {
 		return errReplaced
 	case status == http.StatusMovedPermanently, code == "AuthorizationHeaderMalformed":
 		return input.Errorf(input.StatusUnreadable, "is in a bucket of another region; set AWS_REGION")
-	case status == http.StatusForbidden, status == http.StatusUnauthorized, code == "ExpiredToken":
+	case code == "SignatureDoesNotMatch", code == "InvalidAccessKeyId", code == "ExpiredToken":
+		return input.Errorf(input.StatusDenied, "access denied (%s); the AWS keys are wrong or have expired", code)
+	case status == http.StatusForbidden, status == http.StatusUnauthorized:
 		return input.Errorf(input.StatusDenied, "access denied (%s); the credentials need s3:GetObject and s3:ListBucket", code)
 	case status == 0 && strings.Contains(err.Error(), "get identity"):
 		return input.Errorf(input.StatusDenied, "no AWS credentials were found; set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")

@@ -73,16 +73,29 @@ func (l *listing) expand(ctx context.Context, o object, companions bool) error {
 		refused = err
 	}
 
-	folder, pattern := o.asFolder().key, ""
-	prefix := folder
-	if wild := strings.IndexAny(o.key, "*?[{"); wild >= 0 {
-		folder = o.key[:strings.LastIndexByte(o.key[:wild], '/')+1]
-		prefix, pattern = o.key[:wild], strings.TrimSuffix(o.key[len(folder):], "/")
+	folder := o.asFolder().key
+	err := l.collect(ctx, folder, folder, "")
+	if wild := strings.IndexAny(o.key, "*?[{"); wild >= 0 && l.keys == 0 {
+		folder, refused = o.key[:strings.LastIndexByte(o.key[:wild], '/')+1], nil
+		prefix := o.key[:wild]
+		if companions {
+			prefix = folder
+		}
+		err = l.collect(ctx, folder, prefix, strings.TrimSuffix(o.key[len(folder):], "/"))
 	}
-	if companions {
-		prefix = folder
+	switch {
+	case err != nil, len(l.data) > 0:
+		return err
+	case l.keys == 0 && refused != nil:
+		return refused
+	default:
+		return input.Errorf(input.StatusNoMatch, "matches no data objects; hidden, temporary, marker and checksum files do not count")
 	}
-	err := l.pages(ctx, prefix, "", func(entry input.Entry, key string) {
+}
+
+// collect takes the objects with a prefix whose keys below a folder match the pattern, if there is one.
+func (l *listing) collect(ctx context.Context, folder, prefix, pattern string) error {
+	return l.pages(ctx, prefix, "", func(entry input.Entry, key string) {
 		below := key[len(folder):]
 		matches := pattern == "" || doublestar.MatchUnvalidated(pattern, below) || doublestar.MatchUnvalidated(pattern+"/**", below)
 		if entry.Role = input.RoleOf(below); entry.Role != input.Data {
@@ -91,14 +104,6 @@ func (l *listing) expand(ctx context.Context, o object, companions bool) error {
 			l.data = append(l.data, entry)
 		}
 	})
-	switch {
-	case err != nil, len(l.data) > 0:
-		return err
-	case l.keys == 0 && pattern == "" && refused != nil:
-		return refused
-	default:
-		return input.Errorf(input.StatusNoMatch, "matches no data objects; hidden, temporary, marker and checksum files do not count")
-	}
 }
 
 // listBeside finds the companions of one object: those named after it, and a folder's own marker and lists.
@@ -134,8 +139,7 @@ func (l *listing) pages(ctx context.Context, prefix, delimiter string, visit fun
 			return explain(ctx, err)
 		}
 		for _, found := range page.Contents {
-			// Consoles make an empty object to stand for a folder.
-			if key := aws.ToString(found.Key); strings.HasPrefix(key, prefix) && !strings.HasSuffix(key, "/") {
+			if key := aws.ToString(found.Key); strings.HasPrefix(key, prefix) && !standsForFolder(key) {
 				visit(newEntry(object{l.bucket, key}, found.Size, found.LastModified, found.ETag), key)
 			}
 		}
@@ -147,6 +151,11 @@ func (l *listing) pages(ctx context.Context, prefix, delimiter string, visit fun
 		}
 	}
 	return nil
+}
+
+// standsForFolder knows the empty objects that consoles and Hadoop make.
+func standsForFolder(key string) bool {
+	return strings.HasSuffix(key, "/") || strings.HasSuffix(key, "_$folder$")
 }
 
 func (fs *FS) head(ctx context.Context, o object) (input.Entry, error) {
