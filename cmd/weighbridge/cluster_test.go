@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -84,6 +85,17 @@ func countOn(ctx context.Context, address, location string) error {
 	c.Patience = 500 * time.Millisecond
 	_, err = measure.Count(ctx, []string{location}, measure.Options{FS: input.Local{}, Farm: c.Farm("test")})
 	return err
+}
+
+func TestAFailedHandshakeWithTemporalIsNamed(t *testing.T) {
+	server := httptest.NewTLSServer(http.NotFoundHandler())
+	defer server.Close()
+	t.Setenv("TEMPORAL_TLS", "true")
+	dir := t.TempDir()
+	mustBe(t, os.WriteFile(filepath.Join(dir, "a.csv"), []byte(threeRows), 0o600))
+	eventuallyTrue(t, "a count names the handshake", func() bool {
+		return strings.Contains(fmt.Sprint(countOn(t.Context(), server.Listener.Addr().String(), dir)), "handshake failed")
+	})
 }
 
 func TestCluster(t *testing.T) {

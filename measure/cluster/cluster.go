@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"strings"
 	"time"
 
 	"go.temporal.io/api/enums/v1"
@@ -47,7 +48,8 @@ func (c *Cluster) Close() { c.client.Close() }
 func (c *Cluster) explain(err error) error {
 	_, unavailable := errors.AsType[*serviceerror.Unavailable](err)
 	_, late := errors.AsType[*serviceerror.DeadlineExceeded](err)
-	if unavailable || late || errors.Is(err, context.DeadlineExceeded) {
+	// gRPC has no code of its own for a failed handshake, and gives the cause only in words.
+	if (unavailable || late || errors.Is(err, context.DeadlineExceeded)) && !strings.Contains(err.Error(), "handshake failed") {
 		return fmt.Errorf("no Temporal server answers at %s; start it, or leave out --temporal to count on this machine", c.address)
 	}
 	return fmt.Errorf("the Temporal server at %s: %w", c.address, err)
