@@ -21,6 +21,3 @@ func supportedKernels() []*kernel {
 }
 
 var chosenKernel = sync.OnceValue(func() *kernel { return supportedKernels()[0] })
-
-// Kernel names the code path in use: "avx512", "avx2" or "portable".
-func Kernel() string { return chosenKernel().name }
