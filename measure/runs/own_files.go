@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -35,31 +36,54 @@ func ownFiles(sources []Source) map[string]bool {
 	return names
 }
 
-// sweep removes what a failure or a crash left in one of our folders without a source.
-func (s *Service) sweep(folder string, sources []Source) {
+// recoverOwnFiles makes the sources and our folders agree, after a crash, a move or a restore.
+func (s *Service) recoverOwnFiles(ctx context.Context, sources []Source) error {
+	s.sweepSamples(sources)
+	s.recoverUploads(ctx, sources)
+	return s.followMove(ctx, sources)
+}
+
+// followMove points uploads and samples at the data folder's present place. A new path leaves a source
+// unweighed, so those that had been weighed are weighed again.
+func (s *Service) followMove(ctx context.Context, sources []Source) error {
+	var moved []Source
+	var weighed []int64
+	for _, source := range sources {
+		at := strings.LastIndex(source.Path, string(filepath.Separator)+source.OwnFile)
+		if source.OwnFile == "" || at < 0 {
+			continue
+		}
+		// A path that can still be read may be one that the user gave it.
+		if path := s.ownPath(source.Path[at:]); path != source.Path && (source.Uploaded() || s.config.FS.Check(source.Path) != nil) {
+			source.Path, source.Mount = path, ""
+			moved = append(moved, source)
+			if source.LastRunID != 0 {
+				weighed = append(weighed, source.ID)
+			}
+		}
+	}
+	if len(moved) == 0 {
+		return nil
+	}
+	s.mu.Lock()
+	err := s.save(ctx, moved)
+	s.mu.Unlock()
+	if err != nil {
+		return err
+	}
+	s.config.Log.Info("the data folder has moved; its uploads and samples were given their new paths", "sources", len(moved))
+	if _, err := s.StartMany(ctx, weighed, Request{Mode: Both}); err != nil {
+		s.config.Log.Warn("could not weigh them again", "error", err)
+	}
+	return nil
+}
+
+func (s *Service) listOwn(folder string) []fs.DirEntry {
 	children, err := os.ReadDir(s.ownPath(folder))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		s.config.Log.Warn("could not tidy the data folder", "error", err)
 	}
-	inUse := ownFiles(sources)
-	for _, child := range children {
-		if name := filepath.Join(folder, child.Name()); !inUse[name] && madeByUs(folder, child.Name()) {
-			s.removeOwn(name)
-		}
-	}
-}
-
-// madeByUs spares the user's files, should the data folder be one that had such a subfolder already.
-func madeByUs(folder, name string) bool {
-	if folder == uploadsFolder {
-		return strings.HasPrefix(name, uploadPrefix)
-	}
-	for _, file := range sampleFiles(0) {
-		if file.shape.FileName == name {
-			return true
-		}
-	}
-	return false
+	return children
 }
 
 func (s *Service) removeOwn(name string) {

@@ -23,8 +23,17 @@ func (s *Service) farm(j *job) measure.Farm {
 	return s.config.Cluster.Farm(fmt.Sprintf("run%d-%d", j.id, j.queuedAt.UnixNano()))
 }
 
-// resume starts again the runs that an earlier process left unfinished. It needs s.mu.
+// resume takes up what an earlier process left: its unfinished runs, its watches and its files.
 func (s *Service) resume(ctx context.Context, sources []Source) error {
+	if err := s.resumeRuns(ctx, sources); err != nil {
+		return err
+	}
+	return s.recoverOwnFiles(ctx, sources)
+}
+
+func (s *Service) resumeRuns(ctx context.Context, sources []Source) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	active, err := s.config.Store.ActiveRuns(ctx)
 	if err != nil {
 		return err
@@ -40,6 +49,9 @@ func (s *Service) resume(ctx context.Context, sources []Source) error {
 			return err
 		}
 		s.launch(run, byID[run.SourceID], Request{Mode: run.Mode, SkipLanding: run.SkippedLanding})
+	}
+	for _, source := range sources {
+		s.setWatch(source)
 	}
 	return nil
 }

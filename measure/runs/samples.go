@@ -3,11 +3,13 @@ package runs
 import (
 	"context"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
+	"github.com/weighbridge/weighbridge/measure/durable"
 	"github.com/weighbridge/weighbridge/measure/sample"
 )
 
@@ -70,7 +72,7 @@ func (s *Service) AddSamples(ctx context.Context) error {
 	s.backgroundTasks.Go(func() {
 		var outcome SampleProgress
 		if err := s.writeSamples(s.background, files); err != nil {
-			outcome.Error = err.Error()
+			outcome.Error = nameFullDisk(err).Error()
 		}
 		s.board.change(func(state *Snapshot) { state.Samples = outcome })
 	})
@@ -83,6 +85,9 @@ func (s *Service) writeSamples(ctx context.Context, files []sampleFile) error {
 	for i := 0; err == nil && i < len(files); i++ {
 		err = s.writeSample(ctx, files[i])
 	}
+	if err == nil {
+		err = durable.SyncFolders(s.ownPath(samplesFolder), s.config.DataDir)
+	}
 	for i := 0; err == nil && i < len(files); i++ {
 		name := files[i].ownFile()
 		_, err = s.AddSource(ctx, Source{Path: s.ownPath(name), OwnFile: name})
@@ -92,16 +97,23 @@ func (s *Service) writeSamples(ctx context.Context, files []sampleFile) error {
 	}
 	sources, listErr := s.config.Store.AllSources(context.WithoutCancel(ctx))
 	if listErr == nil {
-		s.sweep(samplesFolder, sources)
+		s.sweepSamples(sources)
 	}
 	return errors.Join(err, listErr)
 }
 
-func (s *Service) writeSample(ctx context.Context, f sampleFile) error {
-	file, err := os.Create(s.ownPath(f.ownFile()))
-	if err != nil {
-		return err
+// sweepSamples removes those that a failure or a crash left without a source. It spares the user's
+// files, should the data folder be one that had such a subfolder already.
+func (s *Service) sweepSamples(sources []Source) {
+	inUse := ownFiles(sources)
+	for _, file := range sampleFiles(0) {
+		if !inUse[file.ownFile()] {
+			s.removeOwn(file.ownFile())
+		}
 	}
+}
+
+func (s *Service) writeSample(ctx context.Context, f sampleFile) error {
 	var unreported int64
 	reported := time.Now()
 	report := func() {
@@ -109,16 +121,18 @@ func (s *Service) writeSample(ctx context.Context, f sampleFile) error {
 		unreported, reported = 0, time.Now()
 	}
 	defer report()
-	_, err = sample.Write(writerFunc(func(p []byte) (int, error) {
-		if err := ctx.Err(); err != nil {
-			return 0, err
-		}
-		if unreported += int64(len(p)); time.Since(reported) >= progressEvery {
-			report()
-		}
-		return file.Write(p)
-	}), f.shape, f.bytes, sampleSeed)
-	return errors.Join(err, file.Close())
+	return durable.WriteFile(s.ownPath(f.ownFile()), func(file io.Writer) error {
+		_, err := sample.Write(writerFunc(func(p []byte) (int, error) {
+			if err := ctx.Err(); err != nil {
+				return 0, err
+			}
+			if unreported += int64(len(p)); time.Since(reported) >= progressEvery {
+				report()
+			}
+			return file.Write(p)
+		}), f.shape, f.bytes, sampleSeed)
+		return err
+	})
 }
 
 type writerFunc func(p []byte) (int, error)

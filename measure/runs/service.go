@@ -67,6 +67,8 @@ type Service struct {
 	jobs map[int64]*job
 	// watches stops the watch of each source that has one.
 	watches map[int64]context.CancelFunc
+	// unsaved are the runs whose ends the Store has yet to record.
+	unsaved []Run
 }
 
 // Open marks the runs that an earlier process left unfinished as interrupted, or with a cluster takes
@@ -85,17 +87,10 @@ func Open(ctx context.Context, config Config) (*Service, error) {
 	if err != nil {
 		return nil, fmt.Errorf("list the sources: %w", err)
 	}
-	s.sweep(samplesFolder, sources)
-	s.sweep(uploadsFolder, sources)
 	s.background, s.stopBackground = context.WithCancelCause(context.WithoutCancel(ctx))
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	if err := s.resume(ctx, sources); err != nil {
 		s.stopBackground(nil)
-		return nil, fmt.Errorf("take up unfinished runs: %w", err)
-	}
-	for _, source := range sources {
-		s.setWatch(source)
+		return nil, fmt.Errorf("take up the earlier work: %w", err)
 	}
 	return s, nil
 }

@@ -2,22 +2,27 @@ package runs
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/weighbridge/weighbridge/measure/durable"
 )
 
 const (
-	uploadPrefix = "weighbridge-upload-"
+	// Each upload has a folder, so that two can have one name. Its name is hidden until the file is whole.
+	uploadPrefix        = "weighbridge-upload-"
+	partialUploadPrefix = "." + uploadPrefix
 	// maxFileNameBytes is the limit of most filesystems.
 	maxFileNameBytes = 255
 )
 
 // Upload keeps a file in the data folder, and returns the ID of its new source. The source is added
-// only once the file is whole; after an error, nothing is left.
+// only once the file is whole and on the disk; after an error, nothing is left.
 func (s *Service) Upload(ctx context.Context, fileName string, content io.Reader) (id int64, err error) {
 	// A hidden name could not be read.
 	fileName = strings.TrimSpace(strings.TrimLeft(fileName[strings.LastIndexAny(fileName, `/\`)+1:], ". "))
@@ -27,38 +32,84 @@ func (s *Service) Upload(ctx context.Context, fileName string, content io.Reader
 	if !filepath.IsLocal(fileName) || len(fileName) > maxFileNameBytes {
 		return 0, invalidf("name", "give the file a name of 1 to %d bytes", maxFileNameBytes)
 	}
-	if err := os.MkdirAll(s.ownPath(uploadsFolder), 0o700); err != nil {
+	if err := s.joinTasks(); err != nil {
 		return 0, err
 	}
-	// A folder for each upload lets two have one name.
-	folder, err := os.MkdirTemp(s.ownPath(uploadsFolder), uploadPrefix)
+	defer s.backgroundTasks.Done()
+
+	code := strings.ToLower(rand.Text()[:12])
+	partial, whole := filepath.Join(uploadsFolder, partialUploadPrefix+code), filepath.Join(uploadsFolder, uploadPrefix+code)
+	if err := s.receive(partial, whole, fileName, content); err != nil {
+		s.removeOwn(partial)
+		s.removeOwn(whole)
+		return 0, nameFullDisk(err)
+	}
+	if id, err = s.addUpload(ctx, whole, fileName); err != nil {
+		s.removeOwn(whole)
+	}
+	return id, err
+}
+
+// joinTasks makes Close wait for the caller, who must call s.backgroundTasks.Done.
+func (s *Service) joinTasks() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.background.Err() != nil {
+		return ErrStopping
+	}
+	s.backgroundTasks.Add(1)
+	return nil
+}
+
+func (s *Service) receive(partial, whole, fileName string, content io.Reader) error {
+	if err := os.MkdirAll(s.ownPath(partial), 0o700); err != nil {
+		return err
+	}
+	err := durable.WriteFile(filepath.Join(s.ownPath(partial), fileName), func(file io.Writer) error {
+		_, err := io.Copy(file, content)
+		return err
+	})
 	if err != nil {
-		return 0, err
+		return err
 	}
-	source := Source{Name: fileName, Path: filepath.Join(folder, fileName), OwnFile: filepath.Join(uploadsFolder, filepath.Base(folder))}
-	defer func() {
-		if err != nil {
-			s.removeOwn(source.OwnFile)
-		}
-	}()
-	if err := writeWhole(source.Path, content); err != nil {
-		return 0, err
+	if err := os.Rename(s.ownPath(partial), s.ownPath(whole)); err != nil {
+		return err
 	}
+	return durable.SyncFolders(s.ownPath(whole), s.ownPath(uploadsFolder), s.config.DataDir)
+}
+
+func (s *Service) addUpload(ctx context.Context, folder, fileName string) (int64, error) {
+	source := Source{Name: fileName, Path: filepath.Join(s.ownPath(folder), fileName), OwnFile: folder}
 	for n := 2; ; n++ {
-		if id, err = s.AddSource(ctx, source); !errors.Is(err, ErrNameTaken) {
+		if id, err := s.AddSource(ctx, source); !errors.Is(err, ErrNameTaken) {
 			return id, err
 		}
 		source.Name = fmt.Sprintf("%s (%d)", fileName, n)
 	}
 }
 
-func writeWhole(path string, content io.Reader) error {
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
-	if err != nil {
-		return err
+// recoverUploads removes the uploads that were cut short. A whole one that has no source gets one: it
+// may be the only copy, and the Store may be a new or an older one.
+func (s *Service) recoverUploads(ctx context.Context, sources []Source) {
+	inUse := ownFiles(sources)
+	for _, child := range s.listOwn(uploadsFolder) {
+		folder := filepath.Join(uploadsFolder, child.Name())
+		if strings.HasPrefix(child.Name(), partialUploadPrefix) {
+			s.removeOwn(folder)
+		}
+		if !strings.HasPrefix(child.Name(), uploadPrefix) || inUse[folder] || os.Remove(s.ownPath(folder)) == nil { // That removes only an empty one.
+			continue
+		}
+		for _, file := range s.listOwn(folder) {
+			if strings.HasPrefix(file.Name(), ".") {
+				continue
+			}
+			if id, err := s.addUpload(ctx, folder, file.Name()); err != nil {
+				s.config.Log.Warn("an upload has no source", "folder", folder, "error", err)
+			} else {
+				s.config.Log.Info("an upload had no source, and was given one", "folder", folder, "source", id)
+			}
+			break // Deleting a source deletes the folder, so that can have only one.
+		}
 	}
-	if _, err = io.Copy(file, content); err == nil {
-		err = file.Sync() // Or a power cut could leave a source with half its file.
-	}
-	return errors.Join(err, file.Close())
 }
