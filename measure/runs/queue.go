@@ -130,6 +130,10 @@ func (s *Service) endAll(ctx context.Context, state State) error {
 	err := s.config.Store.EndActiveRuns(context.WithoutCancel(ctx), state, time.Now())
 	for _, j := range s.jobs {
 		s.drop(j, state)
+		if err != nil {
+			j.run.State, j.run.FinishedAt = state, time.Now()
+			s.saveLater(j.run, err)
+		}
 	}
 	s.board.publish()
 	return err
@@ -142,7 +146,9 @@ func (s *Service) end(ctx context.Context, j *job, state State, files Files) err
 	if err != nil {
 		err = fmt.Errorf("store the result: %w", err)
 		j.run.State, j.run.Error = Failed, err.Error()
-		err = errors.Join(err, s.config.Store.SaveRun(ctx, j.run, Files{}))
+		if cause := s.config.Store.SaveRun(ctx, j.run, Files{}); cause != nil {
+			defer s.saveLater(j.run, cause)
+		}
 	}
 	s.drop(j, j.run.State)
 	return err

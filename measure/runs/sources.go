@@ -94,7 +94,7 @@ func (s *Service) DeleteSources(ctx context.Context, ids []int64) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	if err := s.config.Store.DeleteSources(ctx, ids); err != nil {
+	if err := s.deleteFromStore(ctx, ids, sources); err != nil {
 		return 0, err
 	}
 	for _, source := range sources {
