@@ -54,7 +54,8 @@ func createRun(ctx context.Context, tx *sql.Tx, run *runs.Run) error {
 
 // SaveRun stores a run's state and times, and the weights for which files are given.
 func (s *Store) SaveRun(ctx context.Context, run runs.Run, files runs.Files) error {
-	return s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
+	// A restart ends a run that is under way, so its steps need not outlast a power cut.
+	return s.transact(ctx, !run.Active(), func(ctx context.Context, tx *sql.Tx) error {
 		err := touched(tx.ExecContext(ctx, `
 			UPDATE runs SET state = ?, error = ?, course_json = ?, started_ns = ?, finished_ns = ? WHERE id = ?`,
 			run.State, run.Error, asJSON{run.Course}, asNanos{&run.StartedAt}, asNanos{&run.FinishedAt}, run.ID))

@@ -12,7 +12,6 @@ import (
 	"sync/atomic"
 
 	"github.com/pressly/goose/v3"
-	_ "modernc.org/sqlite" // The database/sql driver.
 
 	"github.com/weighbridge/weighbridge/measure/runs"
 	"github.com/weighbridge/weighbridge/migrations"
@@ -23,9 +22,7 @@ var ErrNotFound = runs.ErrNotFound
 
 const (
 	readConnections = 4
-	// In WAL mode, synchronous(NORMAL) survives a crash of the program and never corrupts; only a
-	// power cut can undo the last commits. It keeps fsync out of every run.
-	pragmas = "_pragma=busy_timeout(5000)&_pragma=foreign_keys(1)&_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)"
+	pragmas         = "&_pragma=foreign_keys(1)&_pragma=journal_mode(WAL)"
 )
 
 // Store is a database. Its methods may be called from many goroutines.
@@ -42,50 +39,79 @@ type Store struct {
 	compare memo[uint64, runs.Comparisons]
 }
 
-// Open opens or creates the database in that file, and brings its schema up to date.
+// Open opens or creates the database in that file, and brings its schema up to date. It refuses, and
+// leaves as it is, a file that is damaged, another program's, or from a newer version.
 func Open(ctx context.Context, path string) (*Store, error) {
-	dsn := "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?" + pragmas
-	writer, err := sql.Open("sqlite", dsn+"&_txlock=immediate")
+	s, err := openChecked(ctx, path)
 	if err != nil {
-		return nil, fmt.Errorf("open database %s: %w", path, err)
+		return nil, fmt.Errorf("open database %s: %w", path, nameCause(err))
+	}
+	return s, nil
+}
+
+func openChecked(ctx context.Context, path string) (*Store, error) {
+	if err := checkFile(ctx, path); err != nil {
+		return nil, err
+	}
+	writer, err := connect(path, pragmas+"&_txlock=immediate")
+	if err != nil {
+		return nil, err
 	}
 	writer.SetMaxOpenConns(1)
 	if err := migrate(ctx, writer); err != nil {
-		return nil, errors.Join(fmt.Errorf("open database %s: %w", path, err), writer.Close())
+		return nil, errors.Join(err, writer.Close())
 	}
-	reader, err := sql.Open("sqlite", dsn+"&_pragma=query_only(1)")
+	reader, err := connect(path, pragmas+"&_pragma=query_only(1)")
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("open database %s: %w", path, err), writer.Close())
+		return nil, errors.Join(err, writer.Close())
 	}
 	reader.SetMaxOpenConns(readConnections)
 	reader.SetMaxIdleConns(readConnections)
 	return &Store{writer: writer, reader: reader}, nil
 }
 
+func connect(path, parameters string) (*sql.DB, error) {
+	return sql.Open("sqlite", "file:"+(&url.URL{Path: filepath.ToSlash(path)}).EscapedPath()+"?_pragma=busy_timeout(5000)"+parameters)
+}
+
+func migrator(db *sql.DB) (*goose.Provider, error) {
+	return goose.NewProvider(goose.DialectSQLite3, db, migrations.FS)
+}
+
 func migrate(ctx context.Context, db *sql.DB) error {
-	provider, err := goose.NewProvider(goose.DialectSQLite3, db, migrations.FS)
-	if err != nil {
-		return err
+	provider, err := migrator(db)
+	if err == nil {
+		_, err = provider.Up(ctx)
 	}
-	current, target, err := provider.GetVersions(ctx)
-	if err != nil {
-		return err
-	}
-	if current > target {
-		return fmt.Errorf("a newer Weighbridge wrote it (schema %d; this one knows %d); upgrade, or use another data folder", current, target)
-	}
-	_, err = provider.Up(ctx)
 	return err
 }
 
 // Close closes the database.
 func (s *Store) Close() error { return errors.Join(s.reader.Close(), s.writer.Close()) }
 
-// write runs change in a transaction. Once begun it ignores cancellation, so that an error always
-// means that nothing was committed.
+// write runs change in a transaction, and returns once that is on the disk.
 func (s *Store) write(ctx context.Context, change func(ctx context.Context, tx *sql.Tx) error) error {
+	return s.transact(ctx, true, change)
+}
+
+// transact ignores cancellation, so that an error means that nothing was committed. A commit that is
+// not synced outlasts a crash of the program, but a power cut before the next synced one can undo it.
+func (s *Store) transact(ctx context.Context, synced bool, change func(ctx context.Context, tx *sql.Tx) error) (err error) {
+	defer func() { err = nameCause(err) }()
 	ctx = context.WithoutCancel(ctx)
-	tx, err := s.writer.BeginTx(ctx, nil)
+	conn, err := s.writer.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = conn.Close() }() // That only hands it back.
+	pragma := `PRAGMA synchronous = NORMAL`
+	if synced {
+		pragma = `PRAGMA synchronous = FULL`
+	}
+	if _, err := conn.ExecContext(ctx, pragma); err != nil {
+		return err
+	}
+	tx, err := conn.BeginTx(ctx, nil)
 	if err != nil {
 		return err
 	}
