@@ -43,6 +43,8 @@ func explain(err error) (status int, body errorBody) {
 		return http.StatusConflict, errorBody{Error: err.Error()}
 	case errors.As(err, new(runs.UnreadableError)):
 		return http.StatusUnprocessableEntity, errorBody{Error: err.Error()}
+	case errors.Is(err, runs.ErrDiskFull):
+		return http.StatusInsufficientStorage, errorBody{Error: err.Error()}
 	case errors.Is(err, runs.ErrStopping):
 		return http.StatusServiceUnavailable, errorBody{Error: err.Error()}
 	}
@@ -64,7 +66,7 @@ func fieldFault(err error) (string, error) {
 func (s *Server) showError(err error, c echo.Context) {
 	r := c.Request()
 	status, body := explain(err)
-	if status == http.StatusInternalServerError && r.Context().Err() == nil {
+	if (status == http.StatusInternalServerError || status == http.StatusInsufficientStorage) && r.Context().Err() == nil {
 		// The route stands for the URL, which may hold a sign-in code.
 		s.config.Log.Error("request failed", "method", r.Method, "route", c.Path(), "error", err)
 	}

@@ -6,7 +6,6 @@ import (
 	"io"
 	"net/http"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -40,14 +39,14 @@ func (s *Server) apiUpload(c echo.Context) error {
 	_ = connection.SetWriteDeadline(time.Time{})
 	id, err := s.config.Runs.Upload(r.Context(), c.QueryParam("name"), patientBody{r.Body, connection})
 	_ = connection.SetReadDeadline(time.Time{})
-	if errors.Is(err, syscall.ENOSPC) {
-		return refusal(http.StatusInsufficientStorage, "the disk of the server's data folder is full")
-	}
-	if err == nil && weigh {
-		_, err = s.config.Runs.Start(r.Context(), id, runs.Request{Mode: runs.Both})
-	}
 	if err != nil {
 		return err
+	}
+	if weigh {
+		// The file is kept whatever comes of this, and an error would have it sent again.
+		if _, err := s.config.Runs.Start(r.Context(), id, runs.Request{Mode: runs.Both}); err != nil {
+			s.config.Log.Warn("an upload was kept, but not weighed", "source", id, "error", err)
+		}
 	}
 	c.Response().Header().Set("Location", fmt.Sprintf("/api/v1/sources/%d", id))
 	return s.sendSource(c, http.StatusCreated, id)
