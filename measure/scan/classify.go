@@ -6,7 +6,7 @@ import "bytes"
 // higher one as 0x7F. NUL has none either, since it pads a short group.
 const lastClassedByte = 0x7E
 
-// set takes the members of each class, which must differ in their low nibbles.
+// set takes the members of each class, which must differ in their low nibbles and have at most two high ones.
 func (t *classTable) set(brk, delim, quote, aux string) {
 	*t = classTable{}
 	for class, members := range [...]string{brk, delim, quote, aux} {
@@ -20,6 +20,12 @@ func (t *classTable) set(brk, delim, quote, aux string) {
 			t.low[b] |= 1 << class
 			t.high[b] |= 0x10 << class
 			t.members[class][b&15], t.members[class][b&15+16] = b, b
+			bit := byte(1) << class
+			if b>>4 != members[0]>>4 {
+				bit <<= 4
+			}
+			t.nibbles[0][b&15] |= bit
+			t.nibbles[1][b>>4] |= bit
 		}
 	}
 }

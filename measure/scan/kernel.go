@@ -13,6 +13,8 @@ type kernel struct {
 	rows     func(first *group, groups int, state *rowState)
 	braces   func(first *group, groups int, state *braceState) (faulty bool)
 	shape    func(first *group, groups int, state *shapeState) (done int)
+	// shapeColumns is the most that shape takes. Wider rows are so long that the Go loop is as quick.
+	shapeColumns int
 }
 
 // supportedKernels lists those that this CPU can run, best first.

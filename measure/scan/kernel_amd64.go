@@ -4,16 +4,19 @@ package scan
 
 import "golang.org/x/sys/cpu"
 
+// maxPatternColumns bounds the tables of shapeBMI2.
+const maxPatternColumns = 1 << 14
+
 // vectorKernels follows GODEBUG too, so cpu.avx512f=off leaves AVX2 and cpu.all=off leaves none.
 func vectorKernels() []*kernel {
 	x := &cpu.X86
 	if !x.HasAVX2 || !x.HasBMI1 || !x.HasBMI2 || !x.HasPOPCNT {
 		return nil
 	}
-	avx2 := &kernel{"avx2", classifyAVX2, quotesAVX2, rowsAVX2, bracesAVX2, shapeBMI2}
+	avx2 := &kernel{"avx2", classifyAVX2, quotesAVX2, rowsAVX2, bracesAVX2, shapeBMI2, maxPatternColumns}
 	if x.HasAVX512F && x.HasAVX512BW && x.HasAVX512DQ && x.HasAVX512VL && x.HasAVX512VBMI && x.HasAVX512VBMI2 &&
 		x.HasAVX512VPOPCNTDQ && x.HasAVX512GFNI && x.HasAVX512VPCLMULQDQ {
-		return []*kernel{{"avx512", classifyAVX512, quotesAVX512, rowsAVX512, bracesAVX512, shapeBMI2}, avx2}
+		return []*kernel{{"avx512", classifyAVX512, quotesAVX512, rowsAVX512, bracesAVX512, shapeBMI2, maxPatternColumns}, avx2}
 	}
 	return []*kernel{avx2}
 }

@@ -41,6 +41,9 @@ type classTable struct {
 	low, high [128]byte
 	// members has each class's bytes at their low nibble, twice over, and 0x80 elsewhere.
 	members [4][32]byte
+	// nibbles has bits by a byte's low nibble and by its high one. A byte is in class c if both
+	// have bit c, or both have bit c+4.
+	nibbles [2][16]byte
 }
 
 // quoteState carries the quotes pass from one block to the next. Its flags are 0 or 1 and describe
@@ -74,4 +77,5 @@ type shapeState struct {
 	delimiters uint64
 	patterns   []uint64
 	wraps      []uint32
+	columns    uint64
 }

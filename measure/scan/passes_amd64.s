@@ -201,7 +201,7 @@ loop:
 	RET
 
 // func quotesAVX512(first *group, groups int, state *quoteState) (unsettled bool)
-// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VBMI2, AVX512VPOPCNTDQ, BMI, VPCLMULQDQ
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VBMI2, AVX512VPOPCNTDQ, VPCLMULQDQ
 TEXT ·quotesAVX512(SB), NOSPLIT, $0-25
 	MOVQ         first+0(FP), AX
 	MOVQ         state+16(FP), CX
@@ -251,16 +251,17 @@ loop:
 	KMOVB         K1, DI
 	VPTESTMQ      Z11, Z11, K1
 	KMOVB         K1, R8
-	MOVWQZX       (BX)(DI*2), R9
-	MOVQ          R9, DI
-	ANDQ          R8, DI
+	MOVWQZX       (BX)(DI*2), DI
+	MOVQ          DI, R9
+	ANDQ          R8, R9
 	XORQ          $0x000000ff, R8
-	ORQ           DI, R8
-	LEAQ          (R8)(DI*1), R10
-	XORQ          DI, R8
+	ORQ           R9, R8
+	MOVQ          R8, R10
+	ADDQ          R9, R10
+	XORQ          R9, R8
 	ADDQ          DX, R10
 	XORQ          R8, R10
-	XORQ          R9, R10
+	XORQ          DI, R10
 	MOVQ          R10, DX
 	SHRQ          $0x08, DX
 	VPADDQ        Z11, Z6, Z10
@@ -306,7 +307,9 @@ loop:
 	VPSRLDQ       $0x08, X1, X0
 	VPADDQ        X0, X1, X1
 	VMOVQ         X1, AX
-	ADDQ          AX, 40(CX)
+	MOVQ          40(CX), BX
+	ADDQ          BX, AX
+	MOVQ          AX, 40(CX)
 	VEXTRACTI64X4 $0x01, Z4, Y0
 	VPADDQ        Y4, Y0, Y0
 	VEXTRACTI128  $0x01, Y0, X1
@@ -314,9 +317,14 @@ loop:
 	VPSRLDQ       $0x08, X1, X0
 	VPADDQ        X0, X1, X1
 	VMOVQ         X1, AX
-	ADDQ          AX, 48(CX)
-	ORQ           24(CX), DX
-	ANDNQ         16(CX), DX, AX
+	MOVQ          48(CX), BX
+	ADDQ          BX, AX
+	MOVQ          AX, 48(CX)
+	MOVQ          24(CX), AX
+	ORQ           DX, AX
+	XORQ          $0x00000001, AX
+	MOVQ          16(CX), DX
+	ANDQ          DX, AX
 	MOVQ          AX, 32(CX)
 	VPTESTMQ      Z5, Z5, K1
 	KMOVB         K1, AX
@@ -458,7 +466,8 @@ loop:
 	KMOVB         K1, DI
 	XORQ          $0x000000ff, DI
 	ORQ           SI, DI
-	LEAQ          (DI)(SI*1), R8
+	MOVQ          DI, R8
+	ADDQ          SI, R8
 	XORQ          SI, DI
 	ADDQ          DX, R8
 	XORQ          DI, R8
@@ -491,7 +500,9 @@ loop:
 	VPSRLDQ       $0x08, X1, X0
 	VPADDQ        X0, X1, X1
 	VMOVQ         X1, AX
-	ADDQ          AX, 32(CX)
+	MOVQ          32(CX), DX
+	ADDQ          DX, AX
+	MOVQ          AX, 32(CX)
 	VEXTRACTI64X4 $0x01, Z3, Y0
 	VPADDQ        Y3, Y0, Y0
 	VEXTRACTI128  $0x01, Y0, X1
@@ -499,7 +510,9 @@ loop:
 	VPSRLDQ       $0x08, X1, X0
 	VPADDQ        X0, X1, X1
 	VMOVQ         X1, AX
-	ADDQ          AX, 40(CX)
+	MOVQ          40(CX), DX
+	ADDQ          DX, AX
+	MOVQ          AX, 40(CX)
 	VEXTRACTI64X4 $0x01, Z4, Y0
 	VPADDQ        Y4, Y0, Y0
 	VEXTRACTI128  $0x01, Y0, X1
@@ -507,7 +520,9 @@ loop:
 	VPSRLDQ       $0x08, X1, X0
 	VPADDQ        X0, X1, X1
 	VMOVQ         X1, AX
-	ADDQ          AX, 48(CX)
+	MOVQ          48(CX), DX
+	ADDQ          DX, AX
+	MOVQ          AX, 48(CX)
 	VEXTRACTI64X4 $0x01, Z5, Y0
 	VPADDQ        Y5, Y0, Y0
 	VEXTRACTI128  $0x01, Y0, X1
@@ -515,7 +530,9 @@ loop:
 	VPSRLDQ       $0x08, X1, X0
 	VPADDQ        X0, X1, X1
 	VMOVQ         X1, AX
-	ADDQ          AX, 56(CX)
+	MOVQ          56(CX), DX
+	ADDQ          DX, AX
+	MOVQ          AX, 56(CX)
 	VZEROUPPER
 	RET
 
@@ -901,7 +918,7 @@ loop:
 	RET
 
 // func quotesAVX2(first *group, groups int, state *quoteState) (unsettled bool)
-// Requires: AVX, AVX2, BMI
+// Requires: AVX, AVX2
 TEXT ·quotesAVX2(SB), NOSPLIT, $0-25
 	MOVQ         first+0(FP), AX
 	MOVQ         state+16(FP), CX
@@ -966,16 +983,17 @@ loop:
 	VPCMPEQQ     zeros<>+0(SB), Y10, Y11
 	VMOVMSKPD    Y11, R8
 	XORQ         $0x0f, R8
-	MOVWQZX      (BX)(DI*2), R9
-	MOVQ         R9, DI
-	ANDQ         R8, DI
+	MOVWQZX      (BX)(DI*2), DI
+	MOVQ         DI, R9
+	ANDQ         R8, R9
 	XORQ         $0x0000000f, R8
-	ORQ          DI, R8
-	LEAQ         (R8)(DI*1), R10
-	XORQ         DI, R8
+	ORQ          R9, R8
+	MOVQ         R8, R10
+	ADDQ         R9, R10
+	XORQ         R9, R8
 	ADDQ         DX, R10
 	XORQ         R8, R10
-	XORQ         R9, R10
+	XORQ         DI, R10
 	MOVQ         R10, DX
 	SHRQ         $0x04, DX
 	ANDQ         $0x01, DX
@@ -1066,16 +1084,17 @@ loop:
 	VPCMPEQQ     zeros<>+0(SB), Y10, Y11
 	VMOVMSKPD    Y11, R8
 	XORQ         $0x0f, R8
-	MOVWQZX      (BX)(DI*2), R9
-	MOVQ         R9, DI
-	ANDQ         R8, DI
+	MOVWQZX      (BX)(DI*2), DI
+	MOVQ         DI, R9
+	ANDQ         R8, R9
 	XORQ         $0x0000000f, R8
-	ORQ          DI, R8
-	LEAQ         (R8)(DI*1), R10
-	XORQ         DI, R8
+	ORQ          R9, R8
+	MOVQ         R8, R10
+	ADDQ         R9, R10
+	XORQ         R9, R8
 	ADDQ         DX, R10
 	XORQ         R8, R10
-	XORQ         R9, R10
+	XORQ         DI, R10
 	MOVQ         R10, DX
 	SHRQ         $0x04, DX
 	ANDQ         $0x01, DX
@@ -1138,15 +1157,22 @@ loop:
 	VPSRLDQ      $0x08, X0, X3
 	VPADDQ       X3, X0, X0
 	VMOVQ        X0, AX
-	ADDQ         AX, 40(CX)
+	MOVQ         40(CX), BX
+	ADDQ         BX, AX
+	MOVQ         AX, 40(CX)
 	VEXTRACTI128 $0x01, Y4, X0
 	VPADDQ       X4, X0, X0
 	VPSRLDQ      $0x08, X0, X4
 	VPADDQ       X4, X0, X0
 	VMOVQ        X0, AX
-	ADDQ         AX, 48(CX)
-	ORQ          24(CX), DX
-	ANDNQ        16(CX), DX, AX
+	MOVQ         48(CX), BX
+	ADDQ         BX, AX
+	MOVQ         AX, 48(CX)
+	MOVQ         24(CX), AX
+	ORQ          DX, AX
+	XORQ         $0x00000001, AX
+	MOVQ         16(CX), DX
+	ANDQ         DX, AX
 	MOVQ         AX, 32(CX)
 	VPCMPEQQ     zeros<>+0(SB), Y5, Y0
 	VMOVMSKPD    Y0, AX
@@ -1245,7 +1271,8 @@ loop:
 	XORQ         $0x0f, DI
 	XORQ         $0x0000000f, DI
 	ORQ          SI, DI
-	LEAQ         (DI)(SI*1), R8
+	MOVQ         DI, R8
+	ADDQ         SI, R8
 	XORQ         SI, DI
 	ADDQ         DX, R8
 	XORQ         DI, R8
@@ -1339,7 +1366,8 @@ loop:
 	XORQ         $0x0f, DI
 	XORQ         $0x0000000f, DI
 	ORQ          SI, DI
-	LEAQ         (DI)(SI*1), R8
+	MOVQ         DI, R8
+	ADDQ         SI, R8
 	XORQ         SI, DI
 	ADDQ         DX, R8
 	XORQ         DI, R8
@@ -1378,25 +1406,33 @@ loop:
 	VPSRLDQ      $0x08, X0, X2
 	VPADDQ       X2, X0, X0
 	VMOVQ        X0, AX
-	ADDQ         AX, 32(CX)
+	MOVQ         32(CX), DX
+	ADDQ         DX, AX
+	MOVQ         AX, 32(CX)
 	VEXTRACTI128 $0x01, Y3, X0
 	VPADDQ       X3, X0, X0
 	VPSRLDQ      $0x08, X0, X3
 	VPADDQ       X3, X0, X0
 	VMOVQ        X0, AX
-	ADDQ         AX, 40(CX)
+	MOVQ         40(CX), DX
+	ADDQ         DX, AX
+	MOVQ         AX, 40(CX)
 	VEXTRACTI128 $0x01, Y4, X0
 	VPADDQ       X4, X0, X0
 	VPSRLDQ      $0x08, X0, X4
 	VPADDQ       X4, X0, X0
 	VMOVQ        X0, AX
-	ADDQ         AX, 48(CX)
+	MOVQ         48(CX), DX
+	ADDQ         DX, AX
+	MOVQ         AX, 48(CX)
 	VEXTRACTI128 $0x01, Y5, X0
 	VPADDQ       X5, X0, X0
 	VPSRLDQ      $0x08, X0, X5
 	VPADDQ       X5, X0, X0
 	VMOVQ        X0, AX
-	ADDQ         AX, 56(CX)
+	MOVQ         56(CX), DX
+	ADDQ         DX, AX
+	MOVQ         AX, 56(CX)
 	VZEROUPPER
 	RET
 

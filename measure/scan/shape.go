@@ -5,11 +5,8 @@ import (
 	"slices"
 )
 
-// maxPatternColumns bounds the pattern table. Wider rows are so long that the Go loop is as quick.
-const maxPatternColumns = 1 << 14
-
 // shapePass lists the ends of the ragged records. The vector kernel only confirms that a group has
-// none, by laying the table's repeating pattern over its separators.
+// none.
 func (s *Scanner) shapePass() {
 	s.ragged = s.ragged[:0]
 	columns := s.syntax.Columns
@@ -17,8 +14,8 @@ func (s *Scanner) shapePass() {
 		return
 	}
 	whole := s.size / groupBytes
-	vector := s.kernel.shape != nil && whole > 0 && columns <= maxPatternColumns
-	if vector && len(s.shape.patterns) != columns+groupBytes {
+	vector := whole > 0 && columns <= s.kernel.shapeColumns
+	if vector && s.shape.columns != uint64(columns) {
 		s.shape.setColumns(columns)
 	}
 	s.shape.delimiters = s.delimiters
@@ -52,6 +49,7 @@ func (s *Scanner) shapeInGroup(n int) {
 }
 
 func (t *shapeState) setColumns(columns int) {
+	t.columns = uint64(columns)
 	var everyNth uint64
 	for bit := 0; bit < blockBytes; bit += columns {
 		everyNth |= 1 << bit

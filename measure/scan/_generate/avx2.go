@@ -10,34 +10,34 @@ import (
 
 // avx2 has only sixteen registers, so its constants stay in memory.
 type avx2 struct {
+	x86
 	lowNibbles, nibbleCounts, zeros, laneMasks Mem
 }
 
-func newAVX2() *avx2 {
+func newAVX2(file *amd64) *avx2 {
+	base := x86{file, YMM, func(from, to Op) { VMOVDQU(from, to) }}
 	return &avx2{
-		lowNibbles:   constant("lowNibbles", 32, func(int) int { return 0x0F }),
-		nibbleCounts: constant("nibbleCounts", 32, func(i int) int { return bits.OnesCount(uint(i % 16)) }),
-		zeros:        constant("zeros", 32, func(int) int { return 0 }),
-		laneMasks:    constant("laneMasks", 16*32, func(i int) int { return -(i / 32 >> (i % 32 / 8) & 1) }),
+		x86:          base,
+		lowNibbles:   base.constant(table{"lowNibbles", 32, func(int) int { return 0x0F }}),
+		nibbleCounts: base.constant(table{"nibbleCounts", 32, func(i int) int { return bits.OnesCount(uint(i % 16)) }}),
+		zeros:        base.constant(table{"zeros", 32, func(int) int { return 0 }}),
+		laneMasks:    base.constant(fourLaneMasks),
 	}
 }
 
-func (*avx2) name() string              { return "AVX2" }
-func (*avx2) lanes() int                { return 4 }
-func (*avx2) newVector() reg.VecVirtual { return YMM() }
-func (*avx2) move(from, to Op)          { VMOVDQU(from, to) }
+func (*avx2) name() string { return "AVX2" }
+func (*avx2) lanes() int   { return 4 }
 
 // classifier finds a class's members as the bytes that equal their own entry in its table.
-func (x *avx2) classifier(table pointer) func(reg.Register, pointer, vector) {
-	e, names := emitter{x}, []string{"brk", "delim", "quote", "aux"}
-	members := make([]vector, len(names))
-	for class := range names {
-		members[class] = e.load(table.field("members").Offset(32 * class))
+func (x *avx2) classifier(classes pointer) func(reg.Register, pointer, vector) {
+	members := make([]vector, len(classNames))
+	for class := range classNames {
+		members[class] = x.load(classes.field("members").Offset(32 * class))
 	}
 	return func(data reg.Register, into pointer, seen vector) {
 		for half := range 2 * groupBlocks {
-			bytes := e.load(Mem{Base: data, Disp: 32 * half}).VecVirtual
-			for class, name := range names {
+			bytes := x.load(Mem{Base: data, Disp: 32 * half}).VecVirtual
+			for class, name := range classNames {
 				found, mask := YMM(), GP32()
 				VPSHUFB(bytes, members[class].VecVirtual, found)
 				VPCMPEQB(bytes, found, found)
@@ -57,7 +57,7 @@ func (x *avx2) eval(e expr) vector {
 	case binary:
 		e.op.emit([4]instruction{VPAND, VPOR, VPXOR, VPANDN}, x.eval(e.a), x.eval(e.b), out)
 	case inverse:
-		VPXOR(onesTable(), x.eval(e.expr).VecVirtual, out.VecVirtual)
+		VPXOR(x.constant(onesTable), x.eval(e.expr).VecVirtual, out.VecVirtual)
 	case vector:
 		return e
 	}
@@ -65,7 +65,7 @@ func (x *avx2) eval(e expr) vector {
 }
 
 func (x *avx2) previous(v, prior vector) vector {
-	return result(x, func(out reg.VecVirtual) {
+	return x.result(func(out reg.VecVirtual) {
 		tops := YMM()
 		VPERM2I128(U8(0x21), v.VecVirtual, prior.VecVirtual, tops)
 		VPALIGNR(U8(8), tops, v.VecVirtual, tops)
@@ -77,7 +77,7 @@ func (x *avx2) previous(v, prior vector) vector {
 
 func (x *avx2) prefixXor(v vector) vector {
 	for shift := 1; shift < 64; shift *= 2 {
-		v = x.eval(xor(v, result(x, func(out reg.VecVirtual) { VPSLLQ(U8(shift), v.VecVirtual, out) })))
+		v = x.eval(xor(v, x.result(func(out reg.VecVirtual) { VPSLLQ(U8(shift), v.VecVirtual, out) })))
 	}
 	return v
 }
@@ -102,7 +102,7 @@ func (*avx2) topBits(v vector) reg.GPVirtual {
 }
 
 func (x *avx2) nonzero(v vector) reg.GPVirtual {
-	lanes := x.topBits(result(x, func(out reg.VecVirtual) { VPCMPEQQ(x.zeros, v.VecVirtual, out) }))
+	lanes := x.topBits(x.result(func(out reg.VecVirtual) { VPCMPEQQ(x.zeros, v.VecVirtual, out) }))
 	XORQ(U8(0xF), lanes)
 	return lanes
 }
@@ -127,6 +127,6 @@ func (x *avx2) incrementIn(lanes reg.GPVirtual, v vector) {
 	VPSUBQ(x.laneMask(lanes), v.VecVirtual, v.VecVirtual)
 }
 
-func (x *avx2) allOnes() vector { return emitter{x}.load(onesTable()) }
+func (x *avx2) allOnes() vector { return x.load(x.constant(onesTable)) }
 
-func (*avx2) halve(v vector) reg.Register { return v.VecVirtual }
+func (*avx2) sum(total vector) reg.GPVirtual { return sumOfFour(total.VecVirtual) }

@@ -10,41 +10,41 @@ import (
 
 // avx512 uses the extensions that came with Ice Lake and Zen 4.
 type avx512 struct {
+	x86
 	ascii, reverse, diagonal Mem
 	gather                   [2]Mem
 }
 
-func newAVX512() *avx512 {
+func newAVX512(file *amd64) *avx512 {
+	base := x86{file, ZMM, func(from, to Op) { VMOVDQU64(from, to) }}
 	x := &avx512{
-		ascii:    constant("lastASCII", 8, func(int) int { return 0x7F }),
-		reverse:  constant("reverseQwords", 64, func(i int) int { return i%16 ^ 7 }),
-		diagonal: constant("diagonal", 8, func(i int) int { return 1 << i }),
+		x86:      base,
+		ascii:    base.constant(table{"lastASCII", 8, func(int) int { return 0x7F }}),
+		reverse:  base.constant(table{"reverseQwords", 64, func(i int) int { return i%16 ^ 7 }}),
+		diagonal: base.constant(table{"diagonal", 8, func(i int) int { return 1 << i }}),
 	}
 	// From two registers of two blocks each, gather two classes' masks of the four blocks.
 	for pair, name := range []string{"gatherLowClasses", "gatherHighClasses"} {
-		x.gather[pair] = constant(name, 64, func(i int) int {
+		x.gather[pair] = x.constant(table{name, 64, func(i int) int {
 			class, block, eighth := 2*pair+i/32, i/8%4, i%8
 			return block/2*64 + eighth*8 + block%2*4 + class
-		})
+		}})
 	}
 	return x
 }
 
-func (*avx512) name() string              { return "AVX512" }
-func (*avx512) lanes() int                { return 8 }
-func (*avx512) newVector() reg.VecVirtual { return ZMM() }
-func (*avx512) move(from, to Op)          { VMOVDQU64(from, to) }
+func (*avx512) name() string { return "AVX512" }
+func (*avx512) lanes() int   { return 8 }
 
 // classifier looks up each byte's four class bits, packs two blocks into one register, and turns
 // bits into masks by transposing, which costs less than a comparison for each class.
-func (x *avx512) classifier(table pointer) func(reg.Register, pointer, vector) {
-	e := emitter{x}
-	load := func(from Mem) reg.VecVirtual { return e.load(from).VecVirtual }
+func (x *avx512) classifier(classes pointer) func(reg.Register, pointer, vector) {
+	load := func(from Mem) reg.VecVirtual { return x.load(from).VecVirtual }
 	var tables [2][2]reg.VecVirtual
 	for i, name := range []string{"low", "high"} {
-		tables[i] = [2]reg.VecVirtual{load(table.field(name)), load(table.field(name).Offset(64))}
+		tables[i] = [2]reg.VecVirtual{load(classes.field(name)), load(classes.field(name).Offset(64))}
 	}
-	ascii, diagonal := e.broadcast(x.ascii).VecVirtual, e.broadcast(x.diagonal).VecVirtual
+	ascii, diagonal := x.broadcast(x.ascii).VecVirtual, x.broadcast(x.diagonal).VecVirtual
 	reverse, gather := load(x.reverse), [2]reg.VecVirtual{load(x.gather[0]), load(x.gather[1])}
 
 	return func(data reg.Register, into pointer, seen vector) {
@@ -105,14 +105,14 @@ func (x *avx512) eval(e expr) vector {
 }
 
 func (x *avx512) previous(v, prior vector) vector {
-	return result(x, func(out reg.VecVirtual) {
+	return x.result(func(out reg.VecVirtual) {
 		VALIGNQ(U8(7), prior.VecVirtual, v.VecVirtual, out)
 		VPSHLDQ(U8(1), out, v.VecVirtual, out)
 	})
 }
 
 func (x *avx512) prefixXor(v vector) vector {
-	return result(x, func(even reg.VecVirtual) {
+	return x.result(func(even reg.VecVirtual) {
 		odd, ones := ZMM(), x.allOnes().VecVirtual
 		VPCLMULQDQ(U8(0), ones, v.VecVirtual, even)
 		VPCLMULQDQ(U8(1), ones, v.VecVirtual, odd)
@@ -155,11 +155,11 @@ func (x *avx512) incrementIn(lanes reg.GPVirtual, v vector) {
 	VPSUBQ(x.allOnes().VecVirtual, v.VecVirtual, toMask(lanes), v.VecVirtual)
 }
 
-func (x *avx512) allOnes() vector { return emitter{x}.broadcast(onesTable()) }
+func (x *avx512) allOnes() vector { return x.broadcast(x.constant(onesTable)) }
 
-func (*avx512) halve(v vector) reg.Register {
+func (*avx512) sum(v vector) reg.GPVirtual {
 	high := YMM()
 	VEXTRACTI64X4(U8(1), v.VecVirtual, high)
 	VPADDQ(v.AsY(), high, high)
-	return high
+	return sumOfFour(high)
 }

@@ -1,50 +1,44 @@
 package main
 
 import (
-	"sync"
+	"go/types"
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
-var onesTable = sync.OnceValue(func() Mem { return constant("ones", 32, func(int) int { return 0xFF }) })
-
 // emitter adds what is the same in every instruction set.
 type emitter struct{ instructionSet }
 
-// result emits an instruction into a new register.
-func result(set instructionSet, emit func(into reg.VecVirtual)) vector {
-	v := set.newVector()
-	emit(v)
-	return vector{v}
+func (e emitter) pointer(param, typeName string) pointer {
+	return pointer{e.param(param), sharedType(typeName).Underlying().(*types.Struct)}
 }
 
-func (e emitter) load(from Mem) vector {
-	return result(e, func(v reg.VecVirtual) { e.move(from, v) })
+func (e emitter) copyOf(from Op) reg.GPVirtual {
+	into := GP64()
+	e.scalar(opMove, from, into)
+	return into
 }
 
-func (e emitter) store(v vector, to Mem) { e.move(v.VecVirtual, to) }
+func (e emitter) assign(v vector, value expr) { e.copyInto(v, e.eval(value)) }
 
-func (e emitter) assign(v vector, value expr) { e.move(e.eval(value).VecVirtual, v.VecVirtual) }
-
-func (e emitter) broadcast(from Mem) vector {
-	return result(e, func(v reg.VecVirtual) { VPBROADCASTQ(from, v) })
-}
-
-func (e emitter) zero() vector {
-	return result(e, func(v reg.VecVirtual) { VPSUBQ(v, v, v) })
-}
-
-func (e emitter) add(a, b vector) vector {
-	return result(e, func(v reg.VecVirtual) { VPADDQ(a.VecVirtual, b.VecVirtual, v) })
+// forEachGroup emits a loop that moves g along; there is at least one group. It returns the
+// register that counts the groups not yet done.
+func (e emitter) forEachGroup(g pointer, body func()) (left reg.Register) {
+	left = e.param("groups")
+	e.loop(left, func() {
+		body()
+		e.scalar(opAdd, U32(sizes.Sizeof(sharedType("group"))), g.base)
+	})
+	return left
 }
 
 func (e emitter) everyLane() int { return 1<<e.lanes() - 1 }
 
 // forEachVector emits body for each vector of each group.
 func (e emitter) forEachVector(g pointer, body func(field func(name string) Mem)) {
-	forEachGroup(g, func() {
+	e.forEachGroup(g, func() {
 		for block := 0; block < groupBlocks; block += e.lanes() {
 			body(func(name string) Mem { return g.field(name).Offset(8 * block) })
 		}
@@ -54,30 +48,21 @@ func (e emitter) forEachVector(g pointer, body func(field func(name string) Mem)
 // latch is the Go function of that name, over lanes; it returns the flag as each lane finds it, and
 // above those as the last leaves it. It overwrites keep.
 func (e emitter) latch(set, keep, initial reg.GPVirtual) reg.GPVirtual {
-	before := GP64()
-	ORQ(set, keep)
-	LEAQ(Mem{Base: keep, Index: set, Scale: 1}, before)
-	XORQ(set, keep)
-	ADDQ(initial, before)
-	XORQ(keep, before)
+	e.scalar(opOr, set, keep)
+	before := e.copyOf(keep)
+	e.scalar(opAdd, set, before)
+	e.scalar(opXor, set, keep)
+	e.scalar(opAdd, initial, before)
+	e.scalar(opXor, keep, before)
 	return before
 }
 
 func (e emitter) carryOut(flags, carry reg.GPVirtual) {
-	MOVQ(flags, carry)
-	SHRQ(U8(e.lanes()), carry)
+	e.scalar(opMove, flags, carry)
+	e.scalar(opShiftRight, U8(e.lanes()), carry)
 	if e.lanes() < groupBlocks {
-		ANDQ(U8(1), carry)
+		e.scalar(opAnd, U8(1), carry)
 	}
-}
-
-func (e emitter) returnAny(v vector) {
-	lanes, found := e.nonzero(v), GP8()
-	TESTQ(lanes, lanes)
-	SETNE(found)
-	Store(found, ReturnIndex(0))
-	VZEROUPPER()
-	RET()
 }
 
 // save writes back state that a loop kept in registers.
@@ -95,9 +80,7 @@ type shifter struct {
 }
 
 func (e emitter) shifter(state pointer, flag string) shifter {
-	prior := e.broadcast(state.field(flag))
-	VPSLLQ(U8(63), prior.VecVirtual, prior.VecVirtual)
-	return shifter{e, prior, state.field(flag)}
+	return shifter{e, e.toTop(e.broadcast(state.field(flag))), state.field(flag)}
 }
 
 func (s shifter) shift(v vector) vector {
@@ -108,8 +91,8 @@ func (s shifter) shift(v vector) vector {
 
 func (s shifter) save() {
 	tops := s.topBits(s.prior)
-	SHRQ(U8(s.lanes()-1), tops)
-	MOVQ(tops, s.flag)
+	s.scalar(opShiftRight, U8(s.lanes()-1), tops)
+	s.scalar(opMove, tops, s.flag)
 }
 
 // counter stores masks, and adds up their bits.
@@ -129,12 +112,7 @@ func (c counter) add(v vector, to Mem) {
 }
 
 func (c counter) save() {
-	four, two, sum := c.halve(c.lanesTotal), XMM(), GP64()
-	low := four.(reg.Vec).AsX()
-	VEXTRACTI128(U8(1), four, two)
-	VPADDQ(low, two, two)
-	VPSRLDQ(U8(8), two, low)
-	VPADDQ(low, two, two)
-	VMOVQ(two, sum)
-	ADDQ(sum, c.total)
+	sum := c.sum(c.lanesTotal)
+	c.scalar(opAdd, c.copyOf(c.total), sum)
+	c.scalar(opMove, sum, c.total)
 }

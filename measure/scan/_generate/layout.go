@@ -5,7 +5,6 @@ import (
 	"log"
 	"slices"
 
-	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 	"golang.org/x/tools/go/packages"
@@ -16,25 +15,20 @@ const (
 	groupBlocks = 8
 )
 
+var classNames = []string{"brk", "delim", "quote", "aux"}
+
 var (
 	layout *types.Package
 	sizes  = types.SizesFor("gc", "amd64")
 )
 
-// loadLayout reads the types that Go and the assembly share.
+// loadLayout reads the types that Go and the assembly share. Their sizes are the same on arm64.
 func loadLayout(path string) {
-	Package(path)
 	loaded, err := packages.Load(&packages.Config{Mode: packages.NeedTypes | packages.NeedSyntax}, path)
 	if err != nil {
 		log.Fatal(err)
 	}
 	layout = loaded[0].Types
-}
-
-func function(name, signature, doc string) {
-	TEXT(name, NOSPLIT, signature)
-	Pragma("noescape")
-	Doc(name + " " + doc)
 }
 
 // pointer is a register that points at one of the shared structs.
@@ -43,9 +37,7 @@ type pointer struct {
 	to   *types.Struct
 }
 
-func loadPointer(param, typeName string) pointer {
-	return pointer{Load(Param(param), GP64()), layout.Scope().Lookup(typeName).Type().Underlying().(*types.Struct)}
-}
+func sharedType(name string) types.Type { return layout.Scope().Lookup(name).Type() }
 
 // field finds a field, looking into the struct embedded first if need be.
 func (p pointer) field(name string) Mem {
@@ -59,27 +51,20 @@ func (p pointer) field(name string) Mem {
 	return pointer{p.base, fields[0].Type().Underlying().(*types.Struct)}.field(name)
 }
 
-// forEachGroup emits a loop that moves g along; there is at least one group. It returns the
-// register that counts the groups not yet done.
-func forEachGroup(g pointer, body func()) (left reg.Register) {
-	left = Load(Param("groups"), GP64())
-	Label("loop")
-	body()
-	ADDQ(U32(sizes.Sizeof(layout.Scope().Lookup("group").Type())), g.base)
-	DECQ(left)
-	JNZ(LabelRef("loop"))
-	return left
+// table is constant data.
+type table struct {
+	name   string
+	size   int
+	byteAt func(i int) int
 }
 
-// constant emits a table of bytes.
-func constant(name string, size int, byteAt func(i int) int) Mem {
-	table := GLOBL(name, RODATA|NOPTR)
-	for offset := 0; offset < size; offset += 8 {
-		var word uint64
-		for i := range 8 {
-			word |= uint64(byte(byteAt(offset+i))) << (8 * i)
-		}
-		DATA(offset, U64(word))
+func (t table) words() []uint64 {
+	words := make([]uint64, t.size/8)
+	for i := range t.size {
+		words[i/8] |= uint64(byte(t.byteAt(i))) << (8 * (i % 8))
 	}
-	return table
+	return words
 }
+
+// fourLaneMasks has, for each choice among four lanes, the vector that is all ones in those.
+var fourLaneMasks = table{"laneMasks", 16 * 32, func(i int) int { return -(i / 32 >> (i % 32 / 8) & 1) }}

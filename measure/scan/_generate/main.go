@@ -1,20 +1,32 @@
-// This program writes the scanner's amd64 kernels. The mask logic is written once, in passes.go,
-// for any number of 64-bit lanes; avx512.go and avx2.go say how each instruction set does it.
+// This program writes the scanner's kernels. The mask logic is written once, in passes.go, for any
+// number of 64-bit lanes; avx512.go, avx2.go and neon.go say how each instruction set does it.
 package main
 
 import (
+	"log"
+
 	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
 )
 
+const layoutFile = "../layout.go"
+
 func main() {
-	loadLayout("../layout.go")
-	ConstraintExpr("!noasm")
-	for _, set := range []instructionSet{newAVX512(), newAVX2()} {
-		classifyPass(set)
-		quotesPass(set)
-		rowsPass(set)
-		bracesPass(set)
+	loadLayout(layoutFile)
+
+	neon := newNEON(newARM64())
+	emitter{neon}.passes()
+	shapeNEON(neon)
+	if err := neon.write("../passes_arm64.s", "../passes_arm64.go"); err != nil {
+		log.Fatal(err)
 	}
-	shapePass()
+
+	Package(layoutFile)
+	ConstraintExpr("!noasm")
+	file := &amd64{map[string]Mem{}}
+	avx512, avx2 := emitter{newAVX512(file)}, emitter{newAVX2(file)}
+	avx512.passes()
+	avx2.passes()
+	shapeBMI2(avx2)
 	Generate()
 }

@@ -1,9 +1,6 @@
 package main
 
 import (
-	"sync"
-
-	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 )
 
@@ -11,30 +8,33 @@ import (
 // that a flag which runs along the bytes is first worked out within each lane as if it came in
 // lowered; what each lane does to the flag then gives the true values, by one scalar addition.
 
-func classifyPass(set instructionSet) {
-	function("classify"+set.name(), "func(first *classes, data *byte, groups int, table *classTable) (anyQuote bool)",
-		"reads exactly groups*groupBytes bytes; groups is at least 1.")
-	e := emitter{set}
-	g, data := loadPointer("first", "classes"), Load(Param("data"), GP64())
-	classify, seen := set.classifier(loadPointer("table", "classTable")), e.zero()
-	forEachGroup(g, func() {
-		classify(data, g, seen)
-		ADDQ(U32(groupBlocks*blockBytes), data)
-	})
-	e.returnAny(seen)
+func (e emitter) passes() {
+	e.classifyPass()
+	e.quotesPass()
+	e.rowsPass()
+	e.bracesPass()
 }
 
-func quotesPass(set instructionSet) {
-	function("quotes"+set.name(), "func(first *group, groups int, state *quoteState) (unsettled bool)",
+func (e emitter) classifyPass() {
+	e.function("classify"+e.name(), "func(first *classes, data *byte, groups int, table *classTable) (anyQuote bool)",
+		"reads exactly groups*groupBytes bytes; groups is at least 1.")
+	g, data := e.pointer("first", "classes"), e.param("data")
+	classify, seen := e.classifier(e.pointer("table", "classTable")), e.zero()
+	e.forEachGroup(g, func() {
+		classify(data, g, seen)
+		e.scalar(opAdd, U32(groupBlocks*blockBytes), data)
+	})
+	e.finish(e.nonzero(seen))
+}
+
+func (e emitter) quotesPass() {
+	e.function("quotes"+e.name(), "func(first *group, groups int, state *quoteState) (unsettled bool)",
 		"knows no padding. If it meets a quote after a stray, its results are void.")
-	e := emitter{set}
-	g, state := loadPointer("first", "group"), loadPointer("state", "quoteState")
+	g, state := e.pointer("first", "group"), e.pointer("state", "quoteState")
 	afterSeparator, afterAQuote, afterStray := e.shifter(state, "fieldStart"), e.shifter(state, "quote"), e.shifter(state, "stray")
 	strayCount, afterQuoteCount := e.counter(state, "strays"), e.counter(state, "afterQuotes")
 	unsettled, ones := e.zero(), e.allOnes()
-	wasInside, parities := GP64(), GP64()
-	MOVQ(state.field("inside"), wasInside)
-	LEAQ(parityTable(), parities)
+	wasInside, parities := e.copyOf(state.field("inside")), e.addressOf(parityTable)
 
 	e.forEachVector(g, func(field func(string) Mem) {
 		quotes := e.load(field("quote"))
@@ -49,14 +49,12 @@ func quotesPass(set instructionSet) {
 
 		// A lane with a reset decides the flag; any other flips it or not.
 		leavesInside, resetLanes := e.topBits(e.eval(andNot(xor(inside, quotes), resets))), e.nonzero(resets)
-		flips := GP64()
-		MOVWQZX(Mem{Base: parities, Index: leavesInside, Scale: 2}, flips)
-		raises := leavesInside
-		MOVQ(flips, raises)
-		ANDQ(resetLanes, raises)
-		XORQ(U32(e.everyLane()), resetLanes)
+		flips := e.halfword(parities, leavesInside)
+		raises := e.copyOf(flips)
+		e.scalar(opAnd, resetLanes, raises)
+		e.scalar(opXor, U32(e.everyLane()), resetLanes)
 		entersInside := e.latch(raises, resetLanes, wasInside)
-		XORQ(flips, entersInside)
+		e.scalar(opXor, flips, entersInside)
 		e.carryOut(entersInside, wasInside)
 		e.flipIn(entersInside, inside, e.eval(xor(e.add(resets, ones), resets)))
 
@@ -70,35 +68,32 @@ func quotesPass(set instructionSet) {
 		afterQuoteCount.add(afterQuote, field("afterQuote"))
 	})
 
-	MOVQ(wasInside, state.field("inside"))
+	e.scalar(opMove, wasInside, state.field("inside"))
 	save(afterSeparator, afterAQuote, afterStray, strayCount, afterQuoteCount)
-	closed := GP64()
-	ORQ(state.field("stray"), wasInside)
-	ANDNQ(state.field("quote"), wasInside, closed)
-	MOVQ(closed, state.field("closed"))
-	e.returnAny(unsettled)
+	closed := e.copyOf(state.field("stray"))
+	e.scalar(opOr, wasInside, closed)
+	e.scalar(opXor, U32(1), closed)
+	e.scalar(opAnd, e.copyOf(state.field("quote")), closed)
+	e.scalar(opMove, closed, state.field("closed"))
+	e.finish(e.nonzero(unsettled))
 }
 
 // parityTable gives, for a byte, the parity of the bits below each of nine positions.
-var parityTable = sync.OnceValue(func() Mem {
-	return constant("parities", 2*256, func(i int) int {
-		parity := i / 2
-		parity ^= parity << 1
-		parity ^= parity << 2
-		parity ^= parity << 4
-		return parity & 0xFF << 1 >> (8 * (i % 2))
-	})
-})
+var parityTable = table{"parities", 2 * 256, func(i int) int {
+	parity := i / 2
+	parity ^= parity << 1
+	parity ^= parity << 2
+	parity ^= parity << 4
+	return parity & 0xFF << 1 >> (8 * (i % 2))
+}}
 
-func rowsPass(set instructionSet) {
-	function("rows"+set.name(), "func(first *group, groups int, state *rowState)", "takes at least 1 group.")
-	e := emitter{set}
-	g, state := loadPointer("first", "group"), loadPointer("state", "rowState")
+func (e emitter) rowsPass() {
+	e.function("rows"+e.name(), "func(first *group, groups int, state *rowState)", "takes at least 1 group.")
+	g, state := e.pointer("first", "group"), e.pointer("state", "rowState")
 	afterBreak, afterCR := e.shifter(state, "brk"), e.shifter(state, "cr")
 	lines, rows := e.counter(state, "lines"), e.counter(state, "rows")
 	filled, records := e.counter(state, "filled"), e.counter(state, "records")
-	everyRow, hadContent := e.broadcast(state.field("everyRow")), GP64()
-	MOVQ(state.field("content"), hadContent)
+	everyRow, hadContent := e.broadcast(state.field("everyRow")), e.copyOf(state.field("content"))
 
 	e.forEachVector(g, func(field func(string) Mem) {
 		brk, aux := e.load(field("brk")), e.load(field("aux"))
@@ -117,23 +112,21 @@ func rowsPass(set instructionSet) {
 		carries := e.add(e.eval(not(rowEnds)), content)
 		leavesContent := e.topBits(e.eval(or(content, not(or(carries, rowEnds)))))
 		unbroken := e.nonzero(rowEnds)
-		XORQ(U32(e.everyLane()), unbroken)
+		e.scalar(opXor, U32(e.everyLane()), unbroken)
 		entersWithContent := e.latch(leavesContent, unbroken, hadContent)
 		e.carryOut(entersWithContent, hadContent)
 		e.incrementIn(entersWithContent, carries)
 		records.add(e.eval(and(or(carries, everyRow), rowEnds)), field("recordEnds"))
 	})
 
-	MOVQ(hadContent, state.field("content"))
+	e.scalar(opMove, hadContent, state.field("content"))
 	save(afterBreak, afterCR, lines, rows, filled, records)
-	VZEROUPPER()
-	RET()
+	e.finish(nil)
 }
 
-func bracesPass(set instructionSet) {
-	function("braces"+set.name(), "func(first *group, groups int, state *braceState) (faulty bool)", "takes at least 1 group.")
-	e := emitter{set}
-	g, state := loadPointer("first", "group"), loadPointer("state", "braceState")
+func (e emitter) bracesPass() {
+	e.function("braces"+e.name(), "func(first *group, groups int, state *braceState) (faulty bool)", "takes at least 1 group.")
+	g, state := e.pointer("first", "group"), e.pointer("state", "braceState")
 	breaks, closings, joinings := e.shifter(state, "brk"), e.shifter(state, "closes"), e.shifter(state, "joins")
 	anyFault, none := e.zero(), e.zero()
 
@@ -150,43 +143,12 @@ func bracesPass(set instructionSet) {
 	})
 
 	save(breaks, closings, joinings)
-	e.returnAny(anyFault)
+	e.finish(e.nonzero(anyFault))
 }
 
-// shapePass is scalar, since only general registers have PDEP. It lays the pattern of a row that
-// has the table's shape over the separators, and expects it to land on the row ends.
-func shapePass() {
-	function("shapeBMI2", "func(first *group, groups int, state *shapeState) (done int)",
+// beginShape opens a shape pass. These have no method in common, since only amd64 has PDEP.
+func (e emitter) beginShape(name string) (g, state pointer) {
+	e.function("shape"+name, "func(first *group, groups int, state *shapeState) (done int)",
 		"needs fewer delimiters in state than there are columns.")
-	g, state := loadPointer("first", "group"), loadPointer("state", "shapeState")
-	patterns, wraps, delimiters := GP64(), GP64(), GP64()
-	MOVQ(state.field("patterns"), patterns)
-	MOVQ(state.field("wraps"), wraps)
-	MOVQ(state.field("delimiters"), delimiters)
-
-	left := forEachGroup(g, func() {
-		// Counting from 0 in each group keeps the additions out of the chain between groups.
-		row, seen := GP64(), GP64()
-		LEAQ(Mem{Base: patterns, Index: delimiters, Scale: 8}, row)
-		XORL(seen.As32(), seen.As32())
-		for block := range groupBlocks {
-			separators, ends := GP64(), GP64()
-			MOVQ(g.field("separators").Offset(8*block), separators)
-			MOVQ(Mem{Base: row, Index: seen, Scale: 8}, ends)
-			PDEPQ(separators, ends, ends)
-			CMPQ(ends, g.field("filledEnds").Offset(8*block))
-			JNE(LabelRef("done"))
-			POPCNTQ(separators, separators)
-			ADDQ(separators, seen)
-		}
-		ADDQ(delimiters, seen)
-		MOVL(Mem{Base: wraps, Index: seen, Scale: 4}, delimiters.As32())
-	})
-
-	Label("done")
-	MOVQ(delimiters, state.field("delimiters"))
-	done := Load(Param("groups"), GP64())
-	SUBQ(left, done)
-	Store(done, ReturnIndex(0))
-	RET()
+	return e.pointer("first", "group"), e.pointer("state", "shapeState")
 }

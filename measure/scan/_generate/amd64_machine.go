@@ -1,0 +1,120 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+var onesTable = table{"ones", 32, func(int) int { return 0xFF }}
+
+// amd64 is the machine that avo writes.
+type amd64 struct{ constants map[string]Mem }
+
+func (*amd64) function(name, signature, doc string) {
+	TEXT(name, NOSPLIT, signature)
+	Pragma("noescape")
+	Doc(name + " " + doc)
+}
+
+func (*amd64) param(name string) reg.Register { return Load(Param(name), GP64()) }
+
+func (*amd64) finish(flag reg.GPVirtual) {
+	if flag != nil {
+		found := GP8()
+		TESTQ(flag, flag)
+		SETNE(found)
+		Store(found, ReturnIndex(0))
+	}
+	VZEROUPPER()
+	RET()
+}
+
+func (*amd64) loop(left reg.Register, body func()) {
+	Label("loop")
+	body()
+	DECQ(left)
+	JNZ(LabelRef("loop"))
+}
+
+func (*amd64) scalar(op operator, from, into Op) {
+	shiftRight := func(by, into Op) { SHRQ(by, into) }
+	map[operator]func(from, into Op){opMove: MOVQ, opAnd: ANDQ, opOr: ORQ, opXor: XORQ, opAdd: ADDQ, opShiftRight: shiftRight}[op](from, into)
+}
+
+func (m *amd64) constant(t table) Mem {
+	if _, written := m.constants[t.name]; !written {
+		m.constants[t.name] = GLOBL(t.name, RODATA|NOPTR)
+		for i, word := range t.words() {
+			DATA(8*i, U64(word))
+		}
+	}
+	return m.constants[t.name]
+}
+
+func (m *amd64) addressOf(t table) reg.Register {
+	address := GP64()
+	LEAQ(m.constant(t), address)
+	return address
+}
+
+func (*amd64) halfword(table, index reg.Register) reg.GPVirtual {
+	entry := GP64()
+	MOVWQZX(Mem{Base: table, Index: index, Scale: 2}, entry)
+	return entry
+}
+
+// x86 is what AVX2 and AVX-512 do alike, at their own widths.
+type x86 struct {
+	*amd64
+	newVector func() reg.VecVirtual
+	move      func(from, to Op)
+}
+
+// result emits an instruction into a new register.
+func (x x86) result(emit func(into reg.VecVirtual)) vector {
+	v := x.newVector()
+	emit(v)
+	return vector{v}
+}
+
+func (x x86) load(from Mem) vector     { return x.result(func(v reg.VecVirtual) { x.move(from, v) }) }
+func (x x86) store(v vector, to Mem)   { x.move(v.VecVirtual, to) }
+func (x x86) copyInto(to, from vector) { x.move(from.VecVirtual, to.VecVirtual) }
+func (x x86) zero() vector             { return x.result(func(v reg.VecVirtual) { VPSUBQ(v, v, v) }) }
+
+func (x x86) broadcast(from Mem) vector {
+	return x.result(func(v reg.VecVirtual) { VPBROADCASTQ(from, v) })
+}
+
+func (x x86) add(a, b vector) vector {
+	return x.result(func(v reg.VecVirtual) { VPADDQ(a.VecVirtual, b.VecVirtual, v) })
+}
+
+func (x x86) toTop(a vector) vector {
+	return x.result(func(v reg.VecVirtual) { VPSLLQ(U8(63), a.VecVirtual, v) })
+}
+
+// sumOfFour adds the lanes of a 256-bit register, which it overwrites.
+func sumOfFour(four reg.VecVirtual) reg.GPVirtual {
+	low, two, sum := four.AsX(), XMM(), GP64()
+	VEXTRACTI128(U8(1), four, two)
+	VPADDQ(low, two, two)
+	VPSRLDQ(U8(8), two, low)
+	VPADDQ(low, two, two)
+	VMOVQ(two, sum)
+	return sum
+}
+
+// instruction has two sources and a destination, in Go's order.
+type instruction func(b, a, result Op)
+
+func variadic(f func(...Op)) instruction { return func(b, a, result Op) { f(b, a, result) } }
+
+// emit does one operator with the instructions for and, or, xor and and-not.
+func (op operator) emit(instructions [4]instruction, a, b, result vector) {
+	if op == opAndNot {
+		a, b = b, a
+	}
+	instructions[op](b.VecVirtual, a.VecVirtual, result.VecVirtual)
+}

@@ -1,0 +1,12 @@
+//go:build !noasm
+
+package scan
+
+import "testing"
+
+// Every arm64 CPU has NEON, so the other tests must have run it.
+func TestNEONIsChosen(t *testing.T) {
+	if name := chosenKernel().name; name != "neon" {
+		t.Fatalf("the kernel is %s", name)
+	}
+}
