@@ -1,19 +1,25 @@
 package handlers
 
 import (
+	"flag"
 	"fmt"
 	"io/fs"
+	"path/filepath"
 	"slices"
 	"testing"
 	"time"
 
 	"github.com/chromedp/chromedp"
+	"github.com/dustin/go-humanize"
 
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/runs"
 	"github.com/weighbridge/weighbridge/static"
+	"github.com/weighbridge/weighbridge/web"
 	"github.com/weighbridge/weighbridge/web/export"
 )
+
+var scale = flag.Int("scale", 1, "make the benchmarks' inputs this many times larger")
 
 // fill stores copies of a real run, each of a file of its own: rounds of one for each source. A
 // further source holds all those files, so that the totals have the most to leave out.
@@ -59,17 +65,37 @@ func (a *app) recount(sourceID int64) {
 	a.check(database.SaveRun(ctx, run, runs.Files{Counted: must(database.PresentFiles(ctx, sourceID))}))
 }
 
-// BenchmarkManyFiles times a run of one source of 10,000 files of 10 KB, until its page has the count.
+// BenchmarkManyFiles times a run of one source of small files, until its page has the count: the
+// source's first run, a later one, and the bare count that the command line makes.
 func BenchmarkManyFiles(b *testing.B) {
-	a := newApp(b)
-	for i := range 10_000 {
-		a.write(fmt.Sprintf("many/%05d.csv", i), table("id,name", 1000))
+	a, content, files := newApp(b), table("id,name", 1000), *scale*10_000
+	for i := range files {
+		a.write(fmt.Sprintf("many/%05d.csv", i), content)
 	}
-	id := a.addSource("many")
-	for b.Loop() {
+	weigh := func(id int64) {
 		a.weigh(id, runs.Both)
-		a.page("/sources/1", "10,000,000")
+		a.page(web.SourceURL(id), humanize.Comma(int64(files)*1000))
 	}
+	b.Run("first", func(b *testing.B) {
+		for b.Loop() {
+			id := a.addSource("many")
+			weigh(id)
+			b.StopTimer()
+			a.expect(204, "DELETE", sourcePath(id), "")
+			b.StartTimer()
+		}
+	})
+	b.Run("again", func(b *testing.B) {
+		id := a.addSource("many")
+		for weigh(id); b.Loop(); {
+			weigh(id)
+		}
+	})
+	b.Run("bare", func(b *testing.B) {
+		for b.Loop() {
+			must(measure.Count(b.Context(), []string{filepath.Join(a.dir, "many")}, measure.Options{}))
+		}
+	})
 }
 
 // BenchmarkPages times pages with 5,000 sources and 100,000 runs. A new run before each keeps the

@@ -19,8 +19,10 @@ func List(ctx context.Context, locations []string, opts Options) ([]input.Entry,
 		return nil, err
 	}
 	return untilCancelled(ctx, func() (entries []input.Entry) {
-		for _, t := range j.list(ctx, locations) {
-			entries = append(entries, t.Entry)
+		targets := j.list(ctx, locations)
+		entries = make([]input.Entry, len(targets))
+		for i := range targets {
+			entries[i] = targets[i].Entry
 		}
 		return entries
 	})
@@ -75,12 +77,15 @@ func (j *job) list(ctx context.Context, locations []string) []target {
 		path, sheet, key string
 	}
 	var targets []target
-	seen := map[key]int{}
+	var seen map[key]int
 	for _, source := range sources {
 		stdin := source.Location == StdinPath && j.Stdin != nil
 		entries, removed := []input.Entry{{Path: source.Location}}, ""
 		if !stdin {
 			entries, _, removed = source.find(ctx, j.FS.List)
+		}
+		if targets = slices.Grow(targets, len(entries)); seen == nil {
+			seen = make(map[key]int, len(entries))
 		}
 		for _, entry := range entries {
 			k := key{identity: entry.Identity, sheet: source.Format.Sheet, key: source.Format.JSONKey}

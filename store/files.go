@@ -5,8 +5,11 @@ import (
 	"crypto/sha256"
 	"database/sql"
 	"encoding/hex"
+	"encoding/json"
 	"fmt"
+	"math"
 	"slices"
+	"sync"
 
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/input"
@@ -31,8 +34,18 @@ func (r fileRow) urgency() int {
 	}
 }
 
-// saveFileSet replaces the rows of an earlier run that had the same fingerprint and the same failures.
-func saveFileSet(ctx context.Context, tx *sql.Tx, sourceID int64, weight runs.Mode, fingerprint string, rows []fileRow) (id int64, err error) {
+// filesPerRow is small enough that a page of files reads little besides its own.
+const filesPerRow = 100
+
+// fileSet is the files of one weight, ready to be stored.
+type fileSet struct {
+	weight  runs.Mode
+	version string
+	// batches waits for another thread, which encodes them while the database is at work.
+	batches func() ([]string, error)
+}
+
+func newFileSet(weight runs.Mode, fingerprint string, rows []fileRow) *fileSet {
 	slices.SortStableFunc(rows, func(a, b fileRow) int { return b.urgency() - a.urgency() })
 	version := sha256.New()
 	fmt.Fprintln(version, fingerprint, len(rows))
@@ -41,18 +54,47 @@ func saveFileSet(ctx context.Context, tx *sql.Tx, sourceID int64, weight runs.Mo
 			fmt.Fprintf(version, "%q %q\n", row.outcome.Path, row.outcome.Error)
 		}
 	}
+	set := &fileSet{
+		weight: weight, version: hex.EncodeToString(version.Sum(nil)[:16]),
+		batches: sync.OnceValues(func() ([]string, error) { return encodeBatches(rows) }),
+	}
+	go func() { _, _ = set.batches() }() // save gets the error.
+	return set
+}
+
+func encodeBatches(rows []fileRow) (batches []string, err error) {
+	results := make([]any, 0, filesPerRow)
+	for batch := range slices.Chunk(rows, filesPerRow) {
+		results = results[:0]
+		for _, row := range batch {
+			results = append(results, row.result)
+		}
+		text, err := json.Marshal(results)
+		if err != nil {
+			return nil, err
+		}
+		batches = append(batches, string(text))
+	}
+	return batches, nil
+}
+
+// save replaces the rows of an earlier run that had the same fingerprint and the same failures.
+func (f *fileSet) save(ctx context.Context, tx *sql.Tx, sourceID int64) (id int64, err error) {
 	err = tx.QueryRowContext(ctx, `
 		INSERT INTO file_sets (source_id, weight, version) VALUES (?, ?, ?)
-		ON CONFLICT DO UPDATE SET version = version RETURNING id`,
-		sourceID, weight, hex.EncodeToString(version.Sum(nil)[:16])).Scan(&id)
+		ON CONFLICT DO UPDATE SET version = version RETURNING id`, sourceID, f.weight, f.version).Scan(&id)
 	if err != nil {
 		return 0, err
 	}
 	if _, err := tx.ExecContext(ctx, `DELETE FROM set_files WHERE set_id = ?`, id); err != nil {
 		return 0, err
 	}
-	return id, each(ctx, tx, `INSERT INTO set_files (set_id, position, result_json) VALUES (?, ?, ?)`, len(rows),
-		func(i int) []any { return []any{id, i, asJSON{rows[i].result}} })
+	batches, err := f.batches()
+	if err != nil {
+		return 0, err
+	}
+	return id, each(ctx, tx, `INSERT INTO set_files (set_id, position, results_json) VALUES (?, ?, ?)`, len(batches),
+		func(i int) []any { return []any{id, i * filesPerRow, batches[i]} })
 }
 
 // CountedFiles returns a page of a run's count: failures, then files with findings, then the rest.
@@ -73,7 +115,21 @@ func (s *Store) PresentFiles(ctx context.Context, sourceID int64) ([]measure.Fil
 }
 
 func files[F any](ctx context.Context, db querier, setQuery string, id int64, page Page) ([]F, error) {
-	return all(ctx, db, func(file *F) []any { return []any{asJSON{file}} }, `
-		SELECT result_json FROM set_files WHERE set_id = (`+setQuery+`) AND position >= ? ORDER BY position LIMIT ?`,
-		id, page.Offset, page.Limit)
+	type batch struct {
+		position int
+		results  []F
+	}
+	end := page.Offset + page.Limit
+	if page == everything {
+		end = math.MaxInt
+	}
+	batches, err := all(ctx, db, func(b *batch) []any { return []any{&b.position, asJSON{&b.results}} }, `
+		SELECT position, results_json FROM set_files WHERE set_id = (`+setQuery+`) AND position > ? AND position < ? ORDER BY position`,
+		id, page.Offset-filesPerRow, end)
+	found := []F{}
+	for _, b := range batches {
+		within := func(position int) int { return min(max(position-b.position, 0), len(b.results)) }
+		found = append(found, b.results[within(page.Offset):within(end)]...)
+	}
+	return found, err
 }

@@ -36,7 +36,7 @@ func holdings(ctx context.Context, tx *sql.Tx, filter Filter) ([]runs.Holding, e
 		holdings[i].Standing, byID[standing.ID] = standing, &holdings[i]
 	}
 	rows, err := tx.QueryContext(ctx, `
-		SELECT s.id, f.result_json FROM sources s
+		SELECT s.id, f.results_json FROM sources s
 		LEFT JOIN counts c ON c.run_id = s.count_run_id
 		LEFT JOIN estimates e ON e.run_id = s.estimate_run_id
 		JOIN set_files f ON f.set_id = coalesce(c.set_id, e.set_id) `+where+` ORDER BY s.id, f.position`, args...)
@@ -50,25 +50,29 @@ func holdings(ctx context.Context, tx *sql.Tx, filter Filter) ([]runs.Holding, e
 		if err := rows.Scan(&id, &result); err != nil {
 			return nil, err
 		}
-		if err := addFile(byID[id], result); err != nil {
+		if err := addFiles(byID[id], result); err != nil {
 			return nil, err
 		}
 	}
 	return holdings, rows.Err()
 }
 
-func addFile(h *runs.Holding, result []byte) error {
+func addFiles(h *runs.Holding, results []byte) error {
 	if h.Count == nil {
-		h.Estimated = append(h.Estimated, measure.FileEstimate{})
-		return json.Unmarshal(result, &h.Estimated[len(h.Estimated)-1])
+		var files []measure.FileEstimate
+		err := json.Unmarshal(results, &files)
+		h.Estimated = append(h.Estimated, files...)
+		return err
 	}
-	var file struct {
+	var files []struct {
 		measure.FileCount
 		// Density is most of the text, and only the page of one file needs it.
 		Density ignored `json:"density"`
 	}
-	err := json.Unmarshal(result, &file)
-	h.Counted = append(h.Counted, file.FileCount)
+	err := json.Unmarshal(results, &files)
+	for _, file := range files {
+		h.Counted = append(h.Counted, file.FileCount)
+	}
 	return err
 }
 

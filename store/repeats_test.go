@@ -5,9 +5,9 @@ import "testing"
 func TestAnOldVersionUnderAnotherPathIsARepeat(t *testing.T) {
 	const path, link, old, latest = 1, 2, 3, 4
 	found := shareOut([]presentFile{
-		{sourceID: 1, pathKey: path, identityKey: latest, records: 3},
-		{sourceID: 2, pathKey: link, identityKey: old, records: 2},
-		{sourceID: 3, pathKey: path, identityKey: old, records: 2},
+		{sourceID: 1, PathKey: path, IdentityKey: latest, Records: 3},
+		{sourceID: 2, PathKey: link, IdentityKey: old, Records: 2},
+		{sourceID: 3, PathKey: path, IdentityKey: old, Records: 2},
 	})
 	if found.files != 1 || found.bySource[1].some || found.bySource[2].records != 2 || found.bySource[3].records != 2 {
 		t.Errorf("got %+v", found)

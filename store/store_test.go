@@ -109,7 +109,7 @@ func TestWeighingADeliveryAgainAddsNoFileRows(t *testing.T) {
 		check(t, s.SaveRun(t.Context(), run, runs.Files{Counted: files}))
 	}
 	var rows int
-	check(t, s.reader.QueryRowContext(t.Context(), `SELECT count(*) FROM set_files`).Scan(&rows))
+	check(t, s.reader.QueryRowContext(t.Context(), `SELECT sum(json_array_length(results_json)) FROM set_files`).Scan(&rows))
 	oldest, err := s.Run(t.Context(), 1)
 	check(t, err)
 	listed, err := s.CountedFiles(t.Context(), 1, everything)

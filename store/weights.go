@@ -62,7 +62,16 @@ func saveEstimate(ctx context.Context, tx *sql.Tx, sourceID int64, e runs.Estima
 	for i := range files {
 		rows[i] = fileRow{&files[i].Outcome, estimateFigures(files[i].Approximation), &files[i]}
 	}
-	setID, err := saveFileSet(ctx, tx, sourceID, runs.EstimateOnly, e.Fingerprint, rows)
+	set := newFileSet(runs.EstimateOnly, e.Fingerprint, rows)
+	uncounted, err := first(all(ctx, tx, oneColumn[bool], `
+		SELECT NOT EXISTS (SELECT 1 FROM counts WHERE run_id = count_run_id AND fingerprint = ?) FROM sources WHERE id = ?`, e.Fingerprint, sourceID))
+	if err == nil && uncounted {
+		err = newPresentSet(rows).save(ctx, tx, sourceID)
+	}
+	if err != nil {
+		return err
+	}
+	setID, err := set.save(ctx, tx, sourceID)
 	if err != nil {
 		return err
 	}
@@ -76,14 +85,8 @@ func saveEstimate(ctx context.Context, tx *sql.Tx, sourceID int64, e runs.Estima
 	if err != nil {
 		return err
 	}
-	var uncounted bool
-	err = tx.QueryRowContext(ctx, `
-		UPDATE sources SET estimate_run_id = ?1,
-			count_run_id = (SELECT run_id FROM counts WHERE run_id = count_run_id AND fingerprint = ?2)
-		WHERE id = ?3 RETURNING count_run_id IS NULL`, e.RunID, e.Fingerprint, sourceID).Scan(&uncounted)
-	if err == nil && uncounted {
-		err = savePresentFiles(ctx, tx, sourceID, rows)
-	}
+	_, err = tx.ExecContext(ctx, `UPDATE sources SET estimate_run_id = ?, count_run_id = iif(?, NULL, count_run_id) WHERE id = ?`,
+		e.RunID, uncounted, sourceID)
 	if err != nil {
 		return err
 	}
@@ -96,7 +99,11 @@ func saveCount(ctx context.Context, tx *sql.Tx, sourceID int64, c runs.Count, fi
 	for i := range files {
 		rows[i] = fileRow{&files[i].Outcome, countFigures(files[i].Weight), &files[i]}
 	}
-	setID, err := saveFileSet(ctx, tx, sourceID, runs.ExactOnly, c.Fingerprint, rows)
+	set := newFileSet(runs.ExactOnly, c.Fingerprint, rows)
+	if err := newPresentSet(rows).save(ctx, tx, sourceID); err != nil {
+		return err
+	}
+	setID, err := set.save(ctx, tx, sourceID)
 	if err != nil {
 		return err
 	}
@@ -112,9 +119,6 @@ func saveCount(ctx context.Context, tx *sql.Tx, sourceID int64, c runs.Count, fi
 		UPDATE sources SET count_run_id = ?1,
 			estimate_run_id = (SELECT run_id FROM estimates WHERE run_id = estimate_run_id AND fingerprint = ?2)
 		WHERE id = ?3`, c.RunID, c.Fingerprint, sourceID)
-	if err == nil {
-		err = savePresentFiles(ctx, tx, sourceID, rows)
-	}
 	if err != nil {
 		return err
 	}

@@ -96,6 +96,10 @@ func (f *file) ReadAt(p []byte, offset int64) (int, error) {
 // Verify looks at the path and not the descriptor, since that shows a replacement as well as a write.
 func (f *file) Verify() error {
 	const advice = "while it was being read; weigh it again once it is complete"
+	// The same file, by whatever way the path now leads there, needs no check of bounds.
+	if now, err := stat(f.path); err == nil && now.identity == f.identity {
+		return nil
+	}
 	now, err := f.volume.stat(f.path)
 	switch {
 	case isMissing(err):

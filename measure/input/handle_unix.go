@@ -23,11 +23,13 @@ type handle struct {
 	closed atomic.Bool
 }
 
+// Without O_NONBLOCK, opening a FIFO waits for a writer. Reads of regular files ignore it.
+const readFlags = unix.O_RDONLY | unix.O_CLOEXEC | unix.O_NOCTTY | unix.O_NONBLOCK
+
 func open(path string) (*handle, error) { return openAt(unix.AT_FDCWD, path, 0) }
 
 func openAt(dir int, name string, flags int) (*handle, error) {
-	// Without O_NONBLOCK, opening a FIFO waits for a writer. Reads of regular files ignore it.
-	flags |= unix.O_RDONLY | unix.O_CLOEXEC | unix.O_NOCTTY | unix.O_NONBLOCK
+	flags |= readFlags
 	fd, err := restarting(func() (int, error) { return unix.Openat(dir, name, flags, 0) })
 	if errors.Is(err, unix.EWOULDBLOCK) {
 		// A file server holds a lease on the file, and has now been asked to give it up.
@@ -36,9 +38,13 @@ func openAt(dir int, name string, flags int) (*handle, error) {
 	if err != nil {
 		return nil, err
 	}
+	return newHandle(fd), nil
+}
+
+func newHandle(fd int) *handle {
 	h := &handle{fd: fd}
 	h.users.Store(1)
-	return h, nil
+	return h
 }
 
 // openDirect opens root/below, and fails if root or any name below it is a symbolic link. os.Root

@@ -24,6 +24,7 @@ type Served struct {
 	// named holds the rules under the names that the user gave, real under those with no links.
 	named, real rules
 	dataNode    string
+	plain       plainFolders
 }
 
 // NewServed fails unless each of dirs is a folder. No dirs means the working directory.
@@ -150,6 +151,12 @@ func (s *Served) Open(ctx context.Context, path string) (File, error) {
 		var err error
 		if path, err = s.locate(path); err != nil {
 			return nil, err
+		}
+	}
+	if short, found := s.shortcutTo(filepath.Clean(path)); found {
+		// A link fails here, and the long way then follows it or names the cause.
+		if file, err := openFile(ctx, short, filepath.Clean(path)); err == nil {
+			return file, nil
 		}
 	}
 	return openFile(ctx, s, path)

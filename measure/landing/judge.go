@@ -39,6 +39,9 @@ type proof struct {
 	evidence []string
 	// lack is evidence that has yet to come, and flaw shows that a file is not whole.
 	lack, flaw string
+	// read is set if any file was. The ends of those that are postponed were not.
+	read      bool
+	postponed map[string]bool
 }
 
 func (j *judgement) judge(ctx context.Context, status *Status) error {
@@ -62,7 +65,7 @@ func (j *judgement) judge(ctx context.Context, status *Status) error {
 		return nil
 	}
 
-	of := digest(slices.Concat(j.data, j.companions))
+	of := status.Delivery + digest(j.companions)
 	// Evidence that is still lacking may come in a folder that is not listed.
 	if j.proof == nil || j.proof.of != of || j.proof.lack != "" {
 		p, err := j.prove(ctx, marker.found && !marker.copied)
@@ -70,9 +73,11 @@ func (j *judgement) judge(ctx context.Context, status *Status) error {
 			return err
 		}
 		// What was read counts only if it is still there.
-		if again, _, err := j.look(ctx); err != nil || digest(again.moving()) != j.state {
-			status.Reason = "the files changed while they were being checked"
-			return err
+		if p.read {
+			if again, _, err := j.look(ctx); err != nil || again.state() != j.Watcher.state {
+				status.Reason = "the files changed while they were being checked"
+				return err
+			}
 		}
 		p.of, j.proof = of, &p
 	}
@@ -125,14 +130,22 @@ func (j *judgement) countAndAge() (evidence []string, lack string) {
 // prove reads what has to be read: the files against their checksums, their ends, and their records.
 func (j *judgement) prove(ctx context.Context, marked bool) (p proof, err error) {
 	summed, err := j.verifyChecksums(ctx, &p)
-	if err != nil || p.flaw != "" || p.lack != "" {
+	if p.read = true; err != nil || p.flaw != "" || p.lack != "" {
 		return p, err
 	}
 	var paths, toRead []string
+	p.postponed = map[string]bool{}
 	for _, e := range j.data {
-		if !summed[e.Path] {
+		switch {
+		case summed[e.Path]:
+		case j.postpones(e):
+			p.postponed[e.Path] = true
+		default:
 			paths = append(paths, e.Path)
 		}
+	}
+	if p.read = len(p.postponed) < len(j.data); !p.read {
+		return p, nil
 	}
 	endings, err := measure.Endings(ctx, paths, j.options)
 	for i, ending := range endings {

@@ -3,8 +3,9 @@ package landing
 import (
 	"context"
 	"crypto/sha256"
+	"encoding/binary"
 	"encoding/hex"
-	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,6 +21,8 @@ type snapshot struct {
 	// data has each file once; the rest are the temporary, marker and checksum files beside them.
 	data, companions []input.Entry
 	bytes            int64
+	// delivery is a digest of data.
+	delivery string
 }
 
 // place is what one location holds.
@@ -37,13 +40,16 @@ type place struct {
 
 // look takes a snapshot. An entry with Err set is the first thing in the way, if there is any.
 func (w *Watcher) look(ctx context.Context) (s snapshot, obstacle input.Entry, err error) {
-	seen := map[input.Identity]bool{}
+	var seen map[input.Identity]bool
 	for _, location := range w.locations {
 		entries, used, err := measure.Survey(ctx, location, w.options)
 		if err != nil {
 			return s, obstacle, err
 		}
-		p := &place{location: used, named: map[string]input.Entry{}}
+		p := &place{location: used, named: make(map[string]input.Entry, len(entries)), data: make([]input.Entry, 0, len(entries))}
+		if s.data = slices.Grow(s.data, len(entries)); seen == nil {
+			seen = make(map[input.Identity]bool, len(entries))
+		}
 		for _, e := range entries {
 			e.Path = filepath.Clean(e.Path)
 			switch p.named[e.Path] = e; {
@@ -71,6 +77,7 @@ func (w *Watcher) look(ctx context.Context) (s snapshot, obstacle input.Entry, e
 		}
 		s.places = append(s.places, p)
 	}
+	s.delivery = digest(s.data)
 	return s, obstacle, nil
 }
 
@@ -98,6 +105,9 @@ func ends(path, with string) bool {
 }
 
 func (p *place) holds(path string) bool {
+	if rest, found := strings.CutPrefix(path, p.base); found && filepath.IsAbs(path) && rest != "" && os.IsPathSeparator(rest[0]) {
+		return true // Both are clean.
+	}
 	below, err := filepath.Rel(p.base, path)
 	return err == nil && filepath.IsLocal(below)
 }
@@ -136,6 +146,9 @@ func (s *snapshot) moving() []input.Entry {
 	return append(s.temporary(), s.data...)
 }
 
+// state is a digest of what is moving.
+func (s *snapshot) state() string { return digest(s.temporary()) + s.delivery }
+
 func (s *snapshot) temporary() []input.Entry {
 	return slices.DeleteFunc(slices.Clone(s.companions), func(e input.Entry) bool { return e.Role != input.Temporary })
 }
@@ -153,9 +166,13 @@ func (s *snapshot) forerunner(obstacle input.Entry, cause input.Status) (path st
 
 func digest(entries []input.Entry) string {
 	hash := sha256.New()
+	var line []byte
 	for _, e := range entries {
-		id := e.Identity
-		_, _ = fmt.Fprintf(hash, "%q %d %d %s %s\n", e.Path, id.SizeBytes, id.ModifiedNS, id.Node, id.Version)
+		line = binary.AppendVarint(binary.AppendVarint(line[:0], e.Identity.SizeBytes), e.Identity.ModifiedNS)
+		for _, text := range [...]string{e.Path, e.Identity.Node, e.Identity.Version} {
+			line = append(append(line, text...), 0)
+		}
+		hash.Write(line)
 	}
 	return hex.EncodeToString(hash.Sum(nil)[:16])
 }

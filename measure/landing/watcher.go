@@ -45,6 +45,9 @@ type Watcher struct {
 	// Unpack has it read files to their ends, which alone shows compressed files, archives and JSON to
 	// be whole. That is not needed if a count follows.
 	Unpack bool
+	// Postpone has it pass over the ends of many small files, which take as long to look at as to count.
+	// The caller counts them, and then asks [Watcher.Confirm].
+	Postpone bool
 
 	locations []string
 	policy    Policy
@@ -115,7 +118,7 @@ func (w *Watcher) check(ctx context.Context) (Status, error) {
 	}
 	moved := w.follow(&s)
 	status := Status{
-		Files: len(s.data), Bytes: s.bytes, BytesPerSecond: w.growth.rate, Delivery: digest(s.data),
+		Files: len(s.data), Bytes: s.bytes, BytesPerSecond: w.growth.rate, Delivery: s.delivery,
 		Next: max(min(max(w.quietPeriod()/10, minPoll), maxPoll), restPerPoll*time.Since(began)),
 	}
 	if obstacle.Err != nil {
@@ -151,7 +154,7 @@ func (w *Watcher) quietPeriod() time.Duration {
 func (w *Watcher) follow(s *snapshot) (moved bool) {
 	now, moving := time.Now(), s.moving()
 	w.growth.note(now, moving)
-	state, first := digest(moving), w.state == ""
+	state, first := s.state(), w.state == ""
 	if state == w.state {
 		return false
 	}

@@ -2,9 +2,6 @@ package runs
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
-	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -20,16 +17,24 @@ const (
 	surveyWorkers = 16
 )
 
-// list also gives a digest that changes when any of the files does.
 func (s *Service) list(ctx context.Context, source Source) (entries []input.Entry, listing string, err error) {
-	if entries, err = measure.List(ctx, []string{source.Path}, s.options(source)); err != nil {
+	return list(ctx, source.Path, s.options(source))
+}
+
+// list also gives a digest that changes when any of the files does.
+func list(ctx context.Context, location string, options measure.Options) (entries []input.Entry, listing string, err error) {
+	if entries, err = measure.List(ctx, []string{location}, options); err != nil {
 		return nil, "", err
 	}
-	hash := sha256.New()
+	d := newDigest()
 	for _, entry := range entries {
-		fmt.Fprintf(hash, "%q %v %v\n", entry.Path, entry.Identity, entry.Err)
+		id, fault := entry.Identity, "<nil>"
+		if entry.Err != nil {
+			fault = entry.Err.Error()
+		}
+		d.quoted(entry.Path).text(" {").number(id.SizeBytes).text(" ").number(id.ModifiedNS).text(" ", id.Node, " ", id.Version, "} ", fault).endLine()
 	}
-	return entries, hex.EncodeToString(hash.Sum(nil)[:16]), nil
+	return entries, d.String(), nil
 }
 
 // withoutUnchanged drops the sources whose files are just those of their last run, a whole count.
@@ -72,6 +77,7 @@ func listEach(ctx context.Context, n int, list func(ctx context.Context, i int))
 
 // survey is the files of a run, just before it reads them.
 type survey struct {
+	options measure.Options
 	entries []input.Entry
 	listing string
 	// kept holds, by path, the results of each file that need not be read.
@@ -79,12 +85,12 @@ type survey struct {
 	keptBytes int64
 }
 
-func (s *Service) survey(ctx context.Context, j *job) (found survey, err error) {
-	found.kept = map[string][]measure.FileCount{}
+func (s *Service) survey(ctx context.Context, j *job, options measure.Options) (found survey, err error) {
+	found.options, found.kept = options, map[string][]measure.FileCount{}
 	if j.request.Mode == EstimateOnly {
 		return found, nil
 	}
-	if found.entries, found.listing, err = s.list(ctx, j.source); err != nil || !j.request.Changed {
+	if found.entries, found.listing, err = list(ctx, j.source.Path, options); err != nil || !j.request.Changed {
 		return found, err
 	}
 	counted, err := s.config.Store.PresentFiles(ctx, j.source.ID)

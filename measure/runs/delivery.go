@@ -1,8 +1,6 @@
 package runs
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"math"
 	"slices"
@@ -79,15 +77,15 @@ func NewDelivery(count Count, files []measure.FileCount) Delivery {
 		d.Bytes, d.Records = weight.Bytes, weight.Records
 	}
 	// Unlike a fingerprint, this outlasts a change of setting, of owner or of mount.
-	hash := sha256.New()
+	version := newDigest()
 	var newest int64
 	for i, file := range files {
 		if i == 0 || file.File() != files[i-1].File() {
-			fmt.Fprintf(hash, "%q %d %d\n", file.File(), file.Identity.SizeBytes, file.Identity.ModifiedNS)
+			version.quoted(file.File()).text(" ").number(file.Identity.SizeBytes).text(" ").number(file.Identity.ModifiedNS).endLine()
 			newest = max(newest, file.Identity.ModifiedNS)
 		}
 	}
-	d.Version, d.ModifiedAt = hex.EncodeToString(hash.Sum(nil)[:16]), time.Unix(0, newest)
+	d.Version, d.ModifiedAt = version.String(), time.Unix(0, newest)
 	return d
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/landing"
 )
 
@@ -18,14 +19,18 @@ type gate struct {
 	delayed func()
 	// delivery is what landed, or "" if the job did not wait for that.
 	delivery string
+	files    *surveyedFS
 }
 
 func (s *Service) newGate(j *job, delayed func()) *gate {
-	g := &gate{service: s, job: j, delayed: delayed}
+	g := &gate{service: s, job: j, delayed: delayed, files: &surveyedFS{FS: s.config.FS}}
 	if !s.owns(j.source) {
 		policy := j.source.Landing
 		policy.QuietFor = cmp.Or(policy.QuietFor, s.config.QuietFor)
-		g.watcher = landing.NewWatcher([]string{j.source.Path}, policy, s.options(j.source))
+		options := s.options(j.source)
+		options.FS = g.files
+		g.watcher = landing.NewWatcher([]string{j.source.Path}, policy, options)
+		g.watcher.Postpone = j.request.Mode != EstimateOnly
 	}
 	return g
 }
@@ -91,12 +96,19 @@ func (g *gate) open(ctx context.Context, status landing.Status) bool {
 	})
 }
 
-func (g *gate) stillLanded(ctx context.Context) bool {
-	if g.delivery == "" {
-		return true
+// options are for reading what the gate let through. They list the files as they landed, which
+// stillLanded then checks.
+func (g *gate) options() measure.Options {
+	options := g.service.options(g.job.source)
+	if g.delivery != "" {
+		options.FS = g.files.replay()
 	}
-	status, err := g.watcher.Check(ctx)
-	return err == nil && status.Delivery == g.delivery
+	return options
+}
+
+// stillLanded also looks at the ends of files that the watcher left until they were counted.
+func (g *gate) stillLanded(ctx context.Context, counted []measure.FileCount) bool {
+	return g.delivery == "" || g.watcher.Confirm(ctx, g.delivery, counted)
 }
 
 // wait needs s.mu. It drops any estimate, which was of files that have changed since.

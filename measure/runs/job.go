@@ -67,11 +67,11 @@ func (s *Service) work(ctx context.Context, j *job, place stage) {
 		if !gate.pass(ctx) {
 			return
 		}
-		found := s.weigh(ctx, j, place.leave)
+		found := s.weigh(ctx, j, gate.options(), place.leave)
 		if found == nil {
 			return
 		}
-		if gate.stillLanded(ctx) {
+		if gate.stillLanded(ctx, found.files.Counted) {
 			s.conclude(ctx, j, *found)
 			return
 		}

@@ -26,7 +26,10 @@ func (l Layout) key() string { return fmt.Sprintf("%d %q", l.Columns, l.Names) }
 
 func layoutsOf(files []measure.FileCount) (layouts []Layout) {
 	seen := map[string]bool{}
-	for _, file := range files {
+	for i, file := range files {
+		if i > 0 && file.Format.Columns == files[i-1].Format.Columns && slices.Equal(file.Format.Names, files[i-1].Format.Names) {
+			continue
+		}
 		layout := Layout{File: filepath.Base(file.Path), Columns: file.Format.Columns, Names: file.Format.Names}
 		if key := layout.key(); layout.Columns > 0 && !seen[key] && len(layouts) < maxLayouts {
 			seen[key], layouts = true, append(layouts, layout)

@@ -16,7 +16,7 @@ const statusNotLanded input.Status = "not_landed"
 // giveUp fails a job whose files are still and will not land. If the reason lies in how some of them
 // end, it counts the others first, so that one broken table does not hide a whole dump.
 func (s *Service) giveUp(ctx context.Context, j *job, reason string, listed func()) {
-	todo, err := s.survey(ctx, j)
+	todo, err := s.survey(ctx, j, s.options(j.source))
 	if err != nil || len(todo.entries) < 2 || !s.setBrokenAside(ctx, j, &todo, reason) {
 		s.refuse(ctx, j, statusNotLanded, reason)
 		return

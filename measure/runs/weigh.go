@@ -20,7 +20,7 @@ type result struct {
 }
 
 func estimateResult(j *job, estimates measure.Estimates, started time.Time) *result {
-	r := &result{files: Files{Estimated: estimates.Files}}
+	r := &result{files: Files{Estimated: estimates.Files}, outcomes: make([]measure.Outcome, 0, len(estimates.Files))}
 	for _, file := range estimates.Files {
 		r.outcomes = append(r.outcomes, file.Outcome)
 	}
@@ -29,7 +29,7 @@ func estimateResult(j *job, estimates measure.Estimates, started time.Time) *res
 }
 
 func countResult(j *job, files []measure.FileCount, started time.Time) *result {
-	r := &result{files: Files{Counted: files}}
+	r := &result{files: Files{Counted: files}, outcomes: make([]measure.Outcome, 0, len(files))}
 	for _, file := range files {
 		r.outcomes = append(r.outcomes, file.Outcome)
 	}
@@ -44,8 +44,8 @@ func (r *result) reading(j *job, started time.Time) Reading {
 
 // weigh returns nil if the run is over. It calls listed once it has its turn to read in hand.
 // Estimates have a lane of their own, so that they never wait for counts.
-func (s *Service) weigh(ctx context.Context, j *job, listed func()) *result {
-	todo, err := s.survey(ctx, j)
+func (s *Service) weigh(ctx context.Context, j *job, options measure.Options, listed func()) *result {
+	todo, err := s.survey(ctx, j, options)
 	if !s.update(ctx, j, func() error {
 		j.run.Listing, j.run.ReusedFiles, j.run.ReusedBytes = todo.listing, len(todo.kept), todo.keptBytes
 		return err
@@ -60,7 +60,7 @@ func (s *Service) weigh(ctx context.Context, j *job, listed func()) *result {
 	if j.request.Mode == ExactOnly || len(todo.kept) > 0 {
 		return s.count(ctx, j, join(s.counts), todo, nil)
 	}
-	estimated, estimates := s.estimate(ctx, j, join(s.estimates))
+	estimated, estimates := s.estimate(ctx, j, join(s.estimates), options)
 	if estimated == nil || j.request.Mode == EstimateOnly {
 		return estimated
 	}
@@ -73,13 +73,13 @@ func (s *Service) weigh(ctx context.Context, j *job, listed func()) *result {
 	return s.count(ctx, j, joinLane(ctx, s.counts), todo, estimates)
 }
 
-func (s *Service) estimate(ctx context.Context, j *job, place stage) (*result, *measure.Estimates) {
+func (s *Service) estimate(ctx context.Context, j *job, place stage, options measure.Options) (*result, *measure.Estimates) {
 	defer place.leave()
 	if !s.begin(ctx, j, place, Estimating) {
 		return nil, nil
 	}
 	started := time.Now()
-	estimates, err := measure.Estimate(ctx, []string{j.source.Path}, s.options(j.source))
+	estimates, err := measure.Estimate(ctx, []string{j.source.Path}, options)
 	if err != nil {
 		s.update(ctx, j, func() error { return err })
 		return nil, nil
@@ -92,7 +92,7 @@ func (s *Service) count(ctx context.Context, j *job, place stage, todo survey, e
 	if !s.begin(ctx, j, place, Counting) {
 		return nil
 	}
-	options := s.options(j.source)
+	options := todo.options
 	options.Progress, options.Density, options.Farm = &measure.Progress{}, true, s.farm(j)
 	started := time.Now()
 	counting, stop := context.WithCancel(ctx)

@@ -1,8 +1,6 @@
 package runs
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"path/filepath"
 	"time"
@@ -96,11 +94,11 @@ func (c Comparison) Held() bool {
 
 // fingerprint covers the files that have a weight, since a total covers only those.
 func fingerprint(settings dialect.Settings, files []measure.Outcome) string {
-	hash := sha256.New()
+	d := newDigest()
 	for _, setting := range dialect.AllSettings {
 		// Leaving out what is unset keeps stored fingerprints valid when a setting is added.
 		if value := *setting.Value(&settings); value != "" {
-			_, _ = fmt.Fprintf(hash, "%s=%q\n", setting.Name, value)
+			d.text(setting.Name, "=").quoted(value).endLine()
 		}
 	}
 	// An estimate may give one result for an archive where a count gives one for each member.
@@ -108,10 +106,10 @@ func fingerprint(settings dialect.Settings, files []measure.Outcome) string {
 	for _, file := range files {
 		if id := file.Identity; file.Status == input.StatusOK && file.File() != last {
 			last = file.File()
-			_, _ = fmt.Fprintf(hash, "%q %d %d %q %q\n", last, id.SizeBytes, id.ModifiedNS, id.Node, id.Version)
+			d.quoted(last).text(" ").number(id.SizeBytes).text(" ").number(id.ModifiedNS).text(" ").quoted(id.Node).text(" ").quoted(id.Version).endLine()
 		}
 	}
-	return hex.EncodeToString(hash.Sum(nil)[:16])
+	return d.String()
 }
 
 // whyNoInterval is "" for estimates whose total has an interval, or no figures at all.
