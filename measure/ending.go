@@ -70,7 +70,7 @@ func (t *text) endsInShortRow(w *worker, reading *dialect.Reading) (bool, error)
 	// A line that was taken for a footer may be the start of a row.
 	start := max(reading.BodyStart, t.size-dialect.HeadBytes)
 	data, err := t.read(w.buffer, start, t.size)
-	if data = bytes.TrimRight(data, "\x1a"); err != nil || len(data) == 0 || reading.Syntax.Quote == 0 && scan.NextLine(data[len(data)-1:]) > 0 {
+	if data = bytes.TrimRight(data, "\x1a"); err != nil || len(data) == 0 || reading.Syntax.Quote == 0 && !reading.Syntax.Escaped && scan.NextLine(data[len(data)-1:]) > 0 {
 		return false, err
 	}
 	if start > reading.BodyStart {

@@ -170,6 +170,9 @@ func (s *survey) checkEnd(ctx context.Context, reader *worker, f *sampledFile) e
 		}
 		unclosed = last.searched == 0 && (last.answer == insideQuotes && last.inside.unclosed || last.answer == outsideQuotes && unclosed)
 	}
+	if unclosed && f.reading.Syntax.Escaped {
+		return input.Errorf(input.StatusCutOff, "the last row ends in an escaped line break; check whether the export finished")
+	}
 	// A quote before whole rows of the table may be just text, which only a count can decide.
 	if unclosed && (last.unterminated || last.evidence.runaway == 0) {
 		return input.Errorf(input.StatusCutOff, "a quote near the end is never closed; check whether the export finished")

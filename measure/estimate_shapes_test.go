@@ -37,6 +37,10 @@ func (m maker) row(note string) string {
 
 func (m maker) plainRow() string { return m.row(m.words(1, 12)) }
 
+func (m maker) escapedRow() string {
+	return m.row(strings.NewReplacer("\n", "\\\n", ",", `\,`).Replace(m.prose(m.IntN(6))))
+}
+
 func quoted(text string) string { return `"` + strings.ReplaceAll(text, `"`, `""`) + `"` }
 
 func repeated(n int, row func() string) string {
@@ -140,6 +144,16 @@ var estimateShapes = []estimateShape{
 			return fmt.Sprintf("%d\t%s%s\t\\N\n", m.IntN(1e6), strings.Repeat(`"`, m.IntN(50)/49), m.words(1, 9))
 		}
 		return virtualFS{"t": m.fill(new(virtualFile), 1, m.pool(40, 200, record)).add(newPiece("\\.\n", 0), 1)}
+	}},
+	{name: "escaped line breaks", halfWidth: 0.01, steady: true, make: func(m maker) virtualFS { return m.steady(m.escapedRow) }},
+	{name: "escaped line breaks after the sample", halfWidth: 0.01, make: func(m maker) virtualFS {
+		return virtualFS{"t.csv": m.fill(m.fill(newTable(), 0.1, m.pool(40, 200, m.plainRow)), 1, m.pool(40, 200, m.escapedRow))}
+	}},
+	{name: "rare folders that end a line", halfWidth: 0.01, steady: true, make: func(m maker) virtualFS {
+		folder := func() string {
+			return strings.TrimSuffix(m.plainRow(), "\n") + strings.Repeat(`\`, m.IntN(20)/19) + "\n"
+		}
+		return virtualFS{"t.csv": m.fill(m.fill(newTable(), 0.1, m.pool(40, 200, m.plainRow)), 1, m.pool(40, 200, folder))}
 	}},
 	{name: "periodic", halfWidth: 0.01, make: func(m maker) virtualFS {
 		// A period of 1/1024 of the file is exactly one stratum.

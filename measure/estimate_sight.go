@@ -53,6 +53,9 @@ func (f *sampledFile) sight(scanner *scan.Scanner, t *stretch) (sighting, side) 
 	syntax := &f.reading.Syntax
 	t.trim(syntax)
 	out := f.view(scanner, t, false)
+	if escaped, explains := f.escapedView(scanner, *t, &out); explains {
+		return t.take(&escaped, settled)
+	}
 	if syntax.Quote == 0 || t.atStart {
 		return t.take(&out, settled)
 	}

@@ -24,7 +24,8 @@ func (t *stretch) trim(syntax *scan.Syntax) {
 	n := 0
 	for ; !t.atStart && n < t.from; n++ {
 		b := t.data[n]
-		if b != syntax.Quote && b != '\\' && b != ' ' && (syntax.Comment == "" || b != syntax.Comment[0]) {
+		if b != syntax.Quote && b != '\\' && b != ' ' && (syntax.Comment == "" || b != syntax.Comment[0]) &&
+			(!syntax.Escaped || b != '\r' && b != '\n') {
 			break
 		}
 	}
@@ -49,6 +50,7 @@ type credit struct {
 type view struct {
 	credit
 	strays, afterQuote int
+	escapes            int64
 	// whole is the number of records that start and end in the stretch.
 	whole, ragged int
 	// fields is what all of them have, or -1.
@@ -71,7 +73,21 @@ func (v *view) staysInside() bool { return v.unclosed && !v.closes && v.faults()
 func (f *sampledFile) fits(v *view) bool { return !f.regular || 2*v.ragged <= v.whole }
 
 func (f *sampledFile) view(scanner *scan.Scanner, t *stretch, inQuotes bool) view {
-	syntax := &f.reading.Syntax
+	return f.viewBy(&f.reading.Syntax, scanner, t, inQuotes)
+}
+
+// escapedView reads a stretch as escaped text, and says whether that explains it as it would for a count.
+func (f *sampledFile) escapedView(scanner *scan.Scanner, t stretch, usual *view) (v view, explains bool) {
+	syntax, possible := f.reading.Escaping()
+	if !possible || bytes.IndexByte(t.data, '\\') < 0 {
+		return view{}, false
+	}
+	t.trim(&syntax)
+	v = f.viewBy(&syntax, scanner, &t, false)
+	return v, v.escapes > 0 && v.ragged == 0 && (v.whole > 0 || usual.ragged > 0) && (!v.unclosed || !t.atEnd)
+}
+
+func (f *sampledFile) viewBy(syntax *scan.Syntax, scanner *scan.Scanner, t *stretch, inQuotes bool) view {
 	if inQuotes {
 		scanner.ResetInQuotes(*syntax)
 	} else {
@@ -81,11 +97,12 @@ func (f *sampledFile) view(scanner *scan.Scanner, t *stretch, inQuotes bool) vie
 	var multiline []scan.Row
 	for row := range scanner.Rows(t.data) {
 		v.add(t, &row, syntax.Columns, int(f.layout.reach))
-		if row.Lines > 1 && (row.End-row.Start >= minCellBytes || row.AfterQuote > 0) || row.Unclosed && t.atEnd {
+		if !syntax.Escaped && (row.Lines > 1 && (row.End-row.Start >= minCellBytes || row.AfterQuote > 0) || row.Unclosed && t.atEnd) {
 			multiline = append(multiline, row)
 		}
 	}
 	tally := scanner.Tally()
+	v.escapes = tally.Escapes
 	if v.shaky > 0 && !f.hasRival(t, &tally) {
 		v.shaky = 0
 	}
@@ -102,6 +119,8 @@ func (f *sampledFile) hasRival(t *stretch, tally *scan.Tally) bool {
 	now := f.reading.Syntax
 	return slices.ContainsFunc(f.reading.Rivals(tally), func(rival dialect.Rival) bool {
 		switch other := rival.Syntax; {
+		case other.Escaped != now.Escaped:
+			return false // escapedView settles that
 		case other.Comment != now.Comment:
 			return bytes.Contains(t.data, []byte("\n"+other.Comment))
 		case now.Quote == 0:
@@ -165,8 +184,11 @@ func (t *stretch) breaksInCell(row *scan.Row) int {
 	if row.Start >= t.from && row.End <= t.to && !row.Unclosed {
 		return row.Lines - 1
 	}
-	breaks := 0
-	for at, end := max(row.Start, t.from), min(row.TextEnd, t.to+1); at < end; breaks++ {
+	breaks, textEnd := 0, row.TextEnd
+	if bytes.HasPrefix(t.data[textEnd-1:], []byte("\r\n")) {
+		textEnd-- // where only an LF ends a row, the CR before it is text
+	}
+	for at, end := max(row.Start, t.from), min(textEnd, t.to+1); at < end; breaks++ {
 		n := scan.NextLine(t.data[at:end])
 		if at += n; n < 0 || at > t.to {
 			break

@@ -41,6 +41,9 @@ func TestCellsAddUpWithoutQuotes(t *testing.T) {
 		}
 		l := layout{cell: 1 + r.Int64N(300), margin: 1 + r.Int64N(50), reach: 1 << 20}
 		got, want := sumCells(t, syntax, data, l), scantest.Read(syntax, data).Tally
+		if want.UnclosedLine != 0 {
+			return // an estimate fails such a file as cut off
+		}
 		if math.Abs(got.records-float64(want.Records)) > 1e-6 || math.Abs(got.lines-float64(want.Lines)) > 1e-6 {
 			t.Fatalf("%+v, %+v, %.500q: got %+v, want %d records in %d lines", syntax, l, data, got, want.Records, want.Lines)
 		}

@@ -43,7 +43,7 @@ func decide(likeliest dialect.Reading, read reader) (FileCount, error) {
 		if err != nil {
 			return FileCount{}, err
 		}
-		if isIrregular(&q.tally) {
+		if isIrregular(&q.tally) || q.escapesNothing() {
 			continue
 		}
 		if rival.Wins && q.explains(&p) {
@@ -61,12 +61,20 @@ func decide(likeliest dialect.Reading, read reader) (FileCount, error) {
 
 func isIrregular(t *scan.Tally) bool { return t.Ragged.Total > 0 || t.UnclosedLine != 0 }
 
+// escapesNothing rules out escaped text that only bare CRs speak for, unless it has tabs, as MySQL's has.
+func (p *pass) escapesNothing() bool {
+	return p.Syntax.Escaped && p.tally.Escapes == 0 && (p.Syntax.Delimiter != "\t" || p.tally.Continuations() == 0)
+}
+
 // explains says whether a regular pass accounts for the faults of the first one, and does not
 // merely hide them.
 func (p *pass) explains(first *pass) bool {
 	t, before := &p.tally, &first.tally
 	if p.tail.Lines.Footer > first.tail.Lines.Footer {
 		return false
+	}
+	if p.Syntax.Escaped {
+		return true
 	}
 	if p.Syntax.Comment != first.Syntax.Comment && t.Continuations() == before.Continuations() && before.UnclosedLine == 0 {
 		// Lines that start with # and have the table's shape are records.
@@ -80,6 +88,7 @@ func (p *pass) asRivalOf(winner *pass, rival *dialect.Rival) []dialect.Finding {
 	t := &p.tally
 	difference := p.records() - winner.records()
 	switch {
+	case p.Syntax.Escaped || winner.Syntax.Escaped:
 	case t.UnclosedLine != 0 && winner.Syntax.Quote == 0:
 		return []dialect.Finding{{
 			Code: "unclosed_quote", Total: 1, Lines: []int64{p.Head.Sum() + t.UnclosedLine},
@@ -101,6 +110,10 @@ func (p *pass) asRivalOf(winner *pass, rival *dialect.Rival) []dialect.Finding {
 
 func (p *pass) unclosed() error {
 	advice := "check whether the export finished"
+	if p.Syntax.Escaped {
+		return input.Errorf(input.StatusCutOff, "the row at line %d ends in an escaped line break; %s, or set escape to none "+
+			"if backslashes are just text", p.Head.Sum()+p.tally.UnclosedLine, advice)
+	}
 	if !p.tally.Unterminated {
 		advice += ", or set quote to none if quotes are just text"
 	}

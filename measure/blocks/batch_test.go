@@ -174,6 +174,28 @@ func TestNoRecordIsLostAlteredOrReordered(t *testing.T) {
 	}
 }
 
+func TestEscapedTextIsCutAndBatchedByRecords(t *testing.T) {
+	const row = "2\ta\\\tb\r\\\nc\t6\n"
+	for _, plainRows := range []int{1, 40000} {
+		text := strings.Repeat("1\tplain\t\\N\n", plainRows) + strings.Repeat(row, 3000)
+		all, err := batch(t.Context(), save(t, "t.txt", text), measure.Options{}, blocks.Batcher{Columns: []string{"2"}})
+		must(t, err)
+		escaped := 0
+		for _, b := range all {
+			if b.Key[0] == "a\tb\r\nc" && string(b.Records[0]) == row {
+				escaped += len(b.Records)
+			}
+		}
+		if escaped != 3000 {
+			t.Errorf("after %d plain rows, %d records have the escaped key", plainRows, escaped)
+		}
+		parts := cut(t, open(t, "t.txt", text, dialect.Settings{}), blocks.ByRecords(int64(plainRows+2000)))
+		if len(parts) != 2 || parts[1].Records != 1000 || text[parts[1].Offset:] != strings.Repeat(row, 1000) {
+			t.Errorf("after %d plain rows, the blocks are %+v", plainRows, parts)
+		}
+	}
+}
+
 func TestTextThatIsNotUTF8(t *testing.T) {
 	path := save(t, "t.csv", "id,town\n1,Bern\n2,Z\xfcrich\n3,Z\xf6rich\n")
 	b := blocks.Batcher{Columns: []string{"town"}, AsJSON: true}

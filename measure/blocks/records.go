@@ -98,8 +98,10 @@ func (r *recordReader) next(visit func(raw []byte, fields [][]byte) error) error
 		for row, fields := range r.scanner.SplitRows(r.data) {
 			text := r.data[row.Start:row.TextEnd]
 			switch mayGoOn := row.End == len(r.data) && (row.End == row.TextEnd || r.data[row.End-1] == '\r'); {
-			case r.records == r.body.Records, r.body.Syntax.CopyText && bytes.Equal(text, []byte(`\.`)):
+			case r.records == r.body.Records, r.body.Syntax.HasEndMarker() && bytes.Equal(text, []byte(`\.`)):
 				return io.EOF
+			case row.Unclosed && ended && r.body.Syntax.Escaped:
+				return input.Errorf(input.StatusCutOff, "record %d ends in an escaped line break; set escape to none if backslashes are just text", r.records+1)
 			case row.Unclosed && ended:
 				return input.Errorf(input.StatusCutOff, "a quote after record %d is never closed; set quote to none if quotes are just text", r.records)
 			case mayGoOn && !ended:

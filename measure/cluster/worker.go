@@ -14,7 +14,7 @@ import (
 
 const (
 	// The number in these names changes with the meaning of a task, so that versions never mix.
-	taskQueue    = "weighbridge-1"
+	taskQueue    = "weighbridge-2"
 	workflowName = "weighbridge.FanOut"
 	activityName = "weighbridge.Perform"
 

@@ -51,7 +51,7 @@ func (o *overrides) impose(x scan.Syntax) scan.Syntax {
 
 // wantsQuotes says whether a setting makes sense only for a table with quoting.
 func (o *overrides) wantsQuotes() bool {
-	return o.quote.value != 0 || o.backslash.value && !o.quote.set
+	return o.quote.value != 0 || o.backslash.value && !o.quote.set && o.kind.value != CopyText
 }
 
 func (s Settings) parse() (o overrides, err error) {
@@ -61,7 +61,7 @@ func (s Settings) parse() (o overrides, err error) {
 		parseInto(&o.delimiter, "delimiter", s.Delimiter, parseDelimiter,
 			"comma, semicolon, tab, pipe, space, none, or the characters themselves (up to 16 bytes, and no line break)"),
 		parseInto(&o.quote, "quote", s.Quote, parseQuote, "double, single or none"),
-		parseInto(&o.backslash, "escape", s.Escape, parseEscape, "doubled or backslash"),
+		parseInto(&o.backslash, "escape", s.Escape, parseEscape, "doubled, backslash or none"),
 		parseInto(&o.header, "header", s.Header, parseYesNo, "yes or no"),
 		parseInto(&o.padded, "padding", s.Padding, parseYesNo, "yes or no"),
 		parseInto(&o.comment, "comment", s.Comment, parseComment, "none, or up to 16 bytes that start with a visible ASCII character"),
@@ -85,6 +85,8 @@ func (o *overrides) conflict() error {
 		return fmt.Errorf("the kind %s has no delimiter; leave delimiter unset", kind)
 	case o.recordLength.set && (o.kind.or(FixedWidth) != FixedWidth || o.delimiter.value != "" || o.skip.value+o.skipFooter.value > 0):
 		return errors.New("records of one length have no lines or delimiters; leave kind, delimiter, skip and skip-footer unset")
+	case o.backslash.value && o.quote == override[byte]{0, true} && o.comment.value != "":
+		return errors.New("text with backslash escapes and no quoting has no comment lines; leave comment unset")
 	case kind == CopyText && o.comment.value != "":
 		return errors.New("the kind pgtext has no comment lines; leave comment unset")
 	}
@@ -164,7 +166,7 @@ func parseQuote(typed string) (byte, bool) {
 
 func parseEscape(typed string) (backslash, ok bool) {
 	switch word(typed) {
-	case "doubled", "double", `"`, `""`:
+	case "doubled", "double", "none", `"`, `""`:
 		return false, true
 	case "backslash", `\`, `\\`, `\"`:
 		return true, true

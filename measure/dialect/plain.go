@@ -16,7 +16,7 @@ func (d *detector) kindOf(t *table) Kind {
 		return Delimited
 	case d.isCopyText(t):
 		return CopyText
-	case d.want.delimiter.set:
+	case d.want.delimiter.set, t.syntax.Escaped:
 		return Delimited
 	case t.syntax.Columns > 1:
 		return d.kindOfColumns(t)
@@ -118,6 +118,13 @@ func hasNull(text []byte) bool {
 func (d *detector) settleCopy(t *table) error {
 	r := &d.reading
 	x := scan.Syntax{Delimiter: d.want.delimiter.or("\t"), CopyText: true}
+	// One column has no shape to show its escapes, but COPY text has no other use for those backslashes.
+	switch {
+	case t.syntax.Escaped && t.syntax.Delimiter == x.Delimiter:
+		x = escaped(x, t.syntax.OnlyLF)
+	case d.want.backslash.value, t.syntax.Columns < 2 && hasEscapedSeparator(d.data, x.Delimiter) && d.mayEscape(x.Delimiter):
+		x = escaped(x, d.endsRowsWithLF())
+	}
 	isGuess := !d.want.kind.set && !hasNull(d.data) && !d.hasEndMarker()
 	if isGuess && !d.want.quote.set {
 		r.open = otherQuoting
@@ -129,7 +136,7 @@ func (d *detector) settleCopy(t *table) error {
 	if d.rowLimit = glanceRows; contains(d.data, "FROM stdin") {
 		d.rowLimit = studyRows
 	}
-	d.read(scan.Syntax{Delimiter: x.Delimiter})
+	d.read(scan.Syntax{Delimiter: x.Delimiter, Escaped: x.Escaped, OnlyLF: x.OnlyLF})
 	start, first := 0, 0
 	for i, row := range d.rows {
 		// pg_dump writes statements above the data.
@@ -150,6 +157,9 @@ func (d *detector) settleCopy(t *table) error {
 	r.Format.Kind = CopyText
 	r.setSyntax(x)
 	d.setLinesHead(x, start, first, d.want.header.value)
+	if first == 0 {
+		d.findEscapesRival()
+	}
 	return nil
 }
 

@@ -50,6 +50,8 @@ type Reading struct {
 	open, tied changes
 	// usesQuotes is set if the sample has well-formed quoted fields.
 	usesQuotes bool
+	// onlyLF is the Syntax.OnlyLF for a rival.
+	onlyLF bool
 	// firstColumn is the type of the table's first column.
 	firstColumn cellType
 	skipFooter  override[int]
@@ -85,13 +87,12 @@ func (r *Reading) setSyntax(x scan.Syntax) {
 	f.Delimiter, f.Comment, f.Padded, f.Columns = x.Delimiter, x.Comment, x.Padded, x.Columns
 	switch f.Quote, f.Escape = "", ""; x.Quote {
 	case 0:
-		return
 	case '"':
 		f.Quote = `"`
 	default:
 		f.Quote = "'"
 	}
-	if f.Escape = f.Quote; x.Backslash {
+	if f.Escape = f.Quote; x.Backslash || x.Escaped {
 		f.Escape = `\`
 	}
 }

@@ -13,6 +13,7 @@ const (
 	withPadding
 	withComments
 	otherQuoting
+	otherEscaping
 )
 
 // Rival is a reading that differs from the likeliest in one setting.
@@ -41,8 +42,15 @@ func (r *Reading) rival(change changes) Rival {
 	case change == withComments:
 		x.Comment = "#"
 		describe("the lines that start with # are comments", "comment to #", "comment to none")
+	case change == otherEscaping && x.Escaped:
+		x.Escaped, x.OnlyLF = false, false
+		describe("backslashes are just text", "escape to none", "escape to backslash")
+	case change == otherEscaping:
+		x = escaped(x, r.onlyLF)
+		describe("a backslash escapes a delimiter or a line break", "quote to none and escape to backslash", "escape to none")
 	case x.Quote == 0:
 		x.Quote, x.CopyText, v.Format.Kind = '"', false, Delimited
+		x.Backslash, x.Escaped, x.OnlyLF = x.Escaped, false, false
 		describe("quotes enclose fields", "quote to double", "quote to none")
 	default:
 		describe("quotes are just text", "quote to none", map[byte]string{'"': "quote to double", '\'': "quote to single"}[x.Quote])
@@ -63,8 +71,9 @@ func (d *detector) findRivals() {
 	}
 	allow(otherEscape, x.Quote != 0 && !d.want.backslash.set)
 	allow(withPadding, x.Quote != 0 && !x.Padded && !d.want.padded.set && x.Delimiter != " ")
-	allow(withComments, x.Comment == "" && !d.want.comment.set && x.Columns > 1)
+	allow(withComments, x.Comment == "" && !d.want.comment.set && x.Columns > 1 && !x.Escaped)
 	allow(otherQuoting, !d.want.quote.set && !d.want.wantsQuotes() && x.Delimiter != `"`)
+	d.findEscapesRival()
 	if x.Comment == "" && x.Columns > 1 && contains(d.data, "#") && startsLine(d.data, "# ") {
 		r.tied |= withComments
 	}
@@ -87,8 +96,8 @@ func (d *detector) ruleOutRivals() {
 		d.data, _ = cutLastLine(d.data)
 	}
 	own := d.tally(r.Syntax)
-	for change := otherEscape; change <= otherQuoting; change <<= 1 {
-		if r.open&change == 0 || own.Ragged.Total == 0 && (change != otherQuoting || !contains(d.data, `"`)) {
+	for change := otherEscape; change <= otherEscaping; change <<= 1 {
+		if r.open&change == 0 || own.Ragged.Total == 0 && (change < otherQuoting || !contains(d.data, `"`)) {
 			continue
 		}
 		switch t := d.tally(r.rival(change).Syntax); {
@@ -118,7 +127,7 @@ func (s symptoms) runaway() bool { return s.unclosed || s.afterQuote && s.folded
 
 // Contenders lists every reading that Rivals could, for a scan that cannot be made again.
 func (r *Reading) Contenders() (readings []Reading) {
-	for change := otherEscape; change <= otherQuoting; change <<= 1 {
+	for change := otherEscape; change <= otherEscaping; change <<= 1 {
 		if r.open&change != 0 {
 			readings = append(readings, r.rival(change).Reading)
 		}
@@ -148,6 +157,7 @@ func (r *Reading) Rivals(t *scan.Tally) []Rival {
 		swallowed := s.folded && (s.ragged || r.Syntax.Delimiter == "\t" && !r.usesQuotes)
 		add(otherQuoting, misplaced || swallowed)
 	}
+	add(otherEscaping, s.runaway() || s.ragged)
 	return rivals
 }
 

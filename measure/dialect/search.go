@@ -130,6 +130,14 @@ func (d *detector) convinces(c *candidate) bool {
 	return len(d.rows) > 2 || header.isNames()
 }
 
+// impose also makes escaped text of a syntax with no quoting, if backslashes are set to escape.
+func (d *detector) impose(x scan.Syntax) scan.Syntax {
+	if x = d.want.impose(x); x.Quote == 0 && !x.Escaped && d.want.backslash.value && d.mayEscape(x.Delimiter) {
+		return escaped(x, d.endsRowsWithLF())
+	}
+	return x
+}
+
 // climb keeps the best candidate so far for one delimiter.
 type climb struct {
 	*detector
@@ -138,7 +146,7 @@ type climb struct {
 
 // try keeps a change if it raises the score, after a handicap that settles ties.
 func (c *climb) try(handicap float64, x scan.Syntax) {
-	if x = c.want.impose(x); withColumns(x, 0) == withColumns(c.best.syntax, 0) {
+	if x = c.impose(x); withColumns(x, 0) == withColumns(c.best.syntax, 0) {
 		return
 	}
 	if next := c.score(x); next.score*handicap > c.best.score {
@@ -151,7 +159,7 @@ const favoured, doubted = 1.00001, 0.99999
 
 // bestWith starts from the usual syntax for a delimiter, and tries the changes whose bytes occur in seen.
 func (d *detector) bestWith(delimiter string, seen []byte) candidate {
-	c := climb{d, d.score(d.want.impose(scan.Syntax{Delimiter: delimiter, Quote: '"'}))}
+	c := climb{d, d.score(d.impose(scan.Syntax{Delimiter: delimiter, Quote: '"'}))}
 	for _, prefix := range [...]string{"#", "//", "-- ", "% ", "; "} {
 		if (delimiter == "" || !strings.HasPrefix(prefix, delimiter)) && startsLine(seen, prefix) {
 			x := c.best.syntax
@@ -166,13 +174,14 @@ func (d *detector) bestWith(delimiter string, seen []byte) candidate {
 	}
 
 	x, tabs := c.best.syntax, delimiter == "\t"
-	x.Quote = 0
+	x.Quote, x.Backslash = 0, false
 	switch b := &c.best; {
 	case tabs && b.quoted == 0 && b.folded+b.strays+b.afterQuote+b.swallowing > 0:
 		c.try(favoured, x)
 	case b.swallowing > 0, tabs && b.afterQuote > 0, b.score == 0 && d.unfinished.Lines > 2 && (d.whole && endsLine(d.data) || tabs):
 		c.try(doubted, x)
 	}
+	c.tryEscapes(seen)
 	return c.best
 }
 

@@ -50,7 +50,7 @@ var AllSettings = []Setting{
 		Value:   func(s *Settings) *string { return &s.Quote },
 	},
 	{
-		Name: "escape", Label: "Escape", Help: "how a quote is written inside quotes",
+		Name: "escape", Label: "Escape", Help: "how a quote is written inside quotes or, with no quoting, a delimiter or line break in a value",
 		Choices: []string{"doubled", "backslash"},
 		Value:   func(s *Settings) *string { return &s.Escape },
 	},

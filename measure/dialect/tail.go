@@ -115,13 +115,13 @@ func (r *Reading) classFooter(s *scan.Scanner, footer []byte, tail *Tail) {
 // highest line on the way that gives evidence of being one.
 func (r *Reading) detectFooter(s *scan.Scanner, text []byte, atBodyStart bool, tail *Tail) (end int) {
 	tail.Guessed = true
-	// sure is the end if the lines passed turn out to be the rest of a quoted field, or too many.
+	// sure is the end if the lines passed turn out to be the rest of a field, or too many.
 	end, sure := len(text), len(text)
 	// unproven is the start of a narrow line of text, which a gap above it would show to be a footer.
 	unproven := -1
 	for place, filled := int64(1), 0; len(text) > 0; place++ {
 		var line lastLine
-		if text, line.text = cutLastLine(text); len(text) == 0 && !atBodyStart || filled > maxFooterLines {
+		if text, line.text = cutLastLine(text); len(text) == 0 && !atBodyStart || filled > maxFooterLines || r.Syntax.Continues(text) {
 			return sure
 		}
 		line.Row = r.readLine(s, line.text)

@@ -1,7 +1,5 @@
 package scan
 
-import "bytes"
-
 // lastClassedByte is the highest byte that can have a class: the AVX-512 kernel looks up every
 // higher one as 0x7F. NUL has none either, since it pads a short group.
 const lastClassedByte = 0x7E
@@ -84,10 +82,7 @@ func (t *classTable) four(b *[blockBytes]byte, at int) uint64 {
 
 func (s *Scanner) classifyPass() (anyQuote bool) {
 	anyQuote = s.classifyInto(&s.tables.common, func(g *group) *classes { return &g.classes })
-	if s.syntax.Backslash && (s.escaping != 0 || bytes.IndexByte(s.data[:s.size], '\\') >= 0) {
-		s.classifyInto(&s.tables.rare, func(g *group) *classes { return &g.rare })
-		s.dropEscapedQuotes()
-	}
+	s.escapesPass()
 	if s.syntax.longDelimiter() {
 		s.markLongDelimiters()
 	}

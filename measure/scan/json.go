@@ -7,7 +7,7 @@ import "math/bits"
 type JSONCounter struct {
 	s *Scanner
 	grammar
-	// inString, inScalar and the Scanner's escaping describe the last byte seen.
+	// inString, inScalar and the Scanner's escapes describe the last byte seen.
 	inString, inScalar uint64
 }
 
@@ -26,7 +26,7 @@ func (c *JSONCounter) Feed(p []byte) error {
 		s.data, s.size = p, min(len(p), batchBytes)
 		s.classifyInto(&s.tables.common, func(g *group) *classes { return &g.classes })
 		s.classifyInto(&s.tables.rare, func(g *group) *classes { return &g.rare })
-		s.dropEscapedQuotes()
+		s.markEscaped()
 		c.batch = p[:s.size]
 		for block := 0; block < blocksIn(s.size) && c.err == nil; block++ {
 			c.scanBlock(&s.groups[block/groupBlocks], block%groupBlocks, block*blockBytes)

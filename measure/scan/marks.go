@@ -6,26 +6,6 @@ import "bytes"
 
 const endMarker = `\.`
 
-// dropEscapedQuotes makes text of each quote that follows an odd run of backslashes.
-func (s *Scanner) dropEscapedQuotes() {
-	const evenBits = 0x5555555555555555
-	pending := s.escaping
-	for n := 0; n*groupBytes < s.size; n++ {
-		g, size := &s.groups[n], s.groupSize(n)
-		for i := range min(blocksIn(size), groupBlocks) {
-			backslashes := g.rare.brk[i] &^ pending
-			// Every other backslash of a run escapes, from its first. Adding a run's first bit
-			// clears the run, which tells those that start on even bits from the others.
-			evenStarts := backslashes &^ (backslashes << 1) & evenBits
-			evenRuns := backslashes &^ (backslashes + evenStarts)
-			escapes := backslashes &^ (evenRuns ^ evenBits)
-			g.quote[i] &^= escapes<<1 | pending
-			pending = escapes >> lastBit(size, i) & 1
-		}
-	}
-	s.escaping = pending
-}
-
 // markLongDelimiters classes the bytes of each delimiter, leftmost first.
 func (s *Scanner) markLongDelimiters() {
 	delimiter := []byte(s.syntax.Delimiter)
@@ -50,7 +30,10 @@ func (s *Scanner) markLongDelimiters() {
 			return
 		}
 		start = end + found
-		end = start + len(delimiter)
+		if end = start + len(delimiter); s.isEscaped(start) {
+			s.tally.Escapes++
+			start, end = start+1, start+1
+		}
 	}
 }
 

@@ -2,10 +2,11 @@ package scan
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 )
 
-// Rival scans the same stream as another Scanner by a syntax that differs in its quoting or comments.
+// Rival scans the same stream as another Scanner by a syntax that differs in its quoting, escapes or comments.
 // It does no work until a byte comes that the two could read differently.
 type Rival struct {
 	base    *Scanner
@@ -13,6 +14,9 @@ type Rival struct {
 	scanner *Scanner
 	// atFieldStart says that only padding has come since a field began, which the base may not know.
 	atFieldStart bool
+	// probe, for escaped text, looks for the first escape, and backslashes is the run that it saw last.
+	probe       *Scanner
+	backslashes int
 }
 
 // NewRival takes a base that has just been reset.
@@ -38,6 +42,10 @@ func (r *Rival) mayDiffer(p []byte) bool {
 	ours, theirs := &r.syntax, &r.base.syntax
 	has := func(b byte) bool { return bytes.IndexByte(p, b) >= 0 }
 	switch {
+	case theirs.Escaped:
+		return true
+	case ours.Escaped:
+		return theirs.Padded || theirs.Comment != "" || ours.longDelimiter() || r.meetsEscape(p)
 	case ours.Comment != theirs.Comment:
 		return theirs.Comment != "" || has(ours.Comment[0])
 	case ours.Quote != theirs.Quote:
@@ -49,10 +57,53 @@ func (r *Rival) mayDiffer(p []byte) bool {
 	}
 }
 
+// meetsEscape looks for a backslash before a separator, and for the quotes and CRs that escaped text
+// takes as they come. A dump's many \N are none of these.
+func (r *Rival) meetsEscape(p []byte) bool {
+	if r.probe == nil {
+		var plain []byte
+		if r.syntax.OnlyLF {
+			plain = append(plain, '\r')
+		}
+		if quote := r.base.syntax.Quote; quote != 0 {
+			plain = append(plain, quote)
+		}
+		r.probe = New(Syntax{})
+		r.probe.kernel = r.base.kernel
+		r.probe.tables.common.set("\r\n", r.syntax.Delimiter, string(plain), `\`)
+	}
+	s, carry := r.probe, uint64(r.backslashes%2)
+	for batch := range slices.Chunk(p, batchBytes) {
+		if s.data, s.size = batch, len(batch); s.classifyInto(&s.tables.common, func(g *group) *classes { return &g.classes }) {
+			return true
+		}
+		var found uint64
+		for n := range groupsIn(s.size) {
+			g := &s.groups[n]
+			for i := range min(blocksIn(s.groupSize(n)), groupBlocks) {
+				found |= (g.aux[i]<<1 | carry) & (g.brk[i] | g.delim[i])
+				carry = g.aux[i] >> 63
+			}
+		}
+		if found != 0 {
+			return true
+		}
+	}
+	text := bytes.TrimRight(p, `\`)
+	if len(text) > 0 {
+		r.backslashes = 0
+	}
+	r.backslashes += len(p) - len(text)
+	return false
+}
+
 func (r *Rival) fork() {
 	r.scanner = New(r.syntax)
 	r.scanner.kernel, r.scanner.progress = r.base.kernel, r.base.progress
 	r.scanner.held = append(r.scanner.held, r.base.held...)
+	if r.probe != nil {
+		r.scanner.escapes = escapeState{escaping: uint64(r.backslashes % 2)}
+	}
 	if r.syntax.Padded && !r.base.syntax.Padded && r.atFieldStart {
 		r.scanner.quotes.fieldStart = 1
 	}

@@ -22,6 +22,7 @@ type Scanner struct {
 	size         int
 	groups       *[batchGroups]group
 	hasComments  bool
+	hasEscapes   bool
 	commentLines []commentLine
 	// hiddenGroups is how many groups may still have hidden bits from an earlier batch.
 	hiddenGroups int
@@ -41,7 +42,7 @@ type progress struct {
 	// nuls is the length of the run of NULs that the last batch ended in.
 	nuls          int
 	inComment     bool
-	escaping      uint64
+	escapes       escapeState
 	delimiterRest int
 	// rowLine is the first line of the current row, and endLine that of COPY text's end marker.
 	rowLine, endLine int64
@@ -62,7 +63,7 @@ func (s *Scanner) Reset(syntax Syntax) {
 	if syntax.Delimiter != s.syntax.Delimiter || syntax.Quote != s.syntax.Quote || syntax.Braces != s.syntax.Braces {
 		s.tables.common.setCommon(&syntax)
 	}
-	if syntax.Backslash && !s.syntax.Backslash {
+	if (syntax.Backslash || syntax.Escaped) && !s.syntax.Backslash && !s.syntax.Escaped {
 		s.tables.rare.set(`\`, "", "", "")
 	}
 	s.syntax = syntax
@@ -105,6 +106,7 @@ func (s *Scanner) scan(data []byte, n int) {
 		if anyQuote := s.classifyPass(); s.syntax.Braces == "" {
 			s.quotesPass(anyQuote)
 			s.rowsPass()
+			s.countFolds()
 			s.shapePass()
 		} else {
 			faulty := s.bracesPass()
@@ -136,11 +138,14 @@ func (s *Scanner) Tally() Tally {
 
 // Finish ends the stream, and with it a last line that has no ending.
 func (s *Scanner) Finish() Tally {
-	if len(s.held) > 0 || s.rows.brk == 0 {
+	if len(s.held) > 0 || s.rows.brk|s.escapes.folded == 0 {
 		s.tally.Unterminated = true
+		if len(s.held) == 0 {
+			s.escapes.escaping = 0 // a last backslash escapes nothing
+		}
 		s.Feed([]byte{'\n'})
 	}
-	if s.quotes.inside != 0 {
+	if s.quotes.inside|s.escapes.folded != 0 {
 		s.tally.UnclosedLine = s.rowLine
 	}
 	return s.Tally()

@@ -14,6 +14,9 @@ import (
 var (
 	commas   = scan.Syntax{Delimiter: ",", Quote: '"', Columns: 2}
 	copyText = scan.Syntax{Delimiter: "\t", Columns: 2, CopyText: true}
+
+	escapedText = scan.Syntax{Delimiter: ",", Columns: 2, Escaped: true}
+	onlyLF      = scan.Syntax{Delimiter: ",", Columns: 2, Escaped: true, OnlyLF: true}
 )
 
 func feedInChunks(s *scan.Scanner, data string, size int) scan.Tally {
@@ -57,6 +60,10 @@ func TestNamedCases(t *testing.T) {
 		{"padding", with(func(x *scan.Syntax) { x.Padded = true }), "a,  \"b,\nc\" \n", scan.Tally{Lines: 2, Records: 1}},
 		{"comments", with(func(x *scan.Syntax) { x.Comment = "#" }), "#a,\"b\nc,\"\n#\"\n", scan.Tally{Lines: 3, Records: 1, Comments: 1}},
 		{"long delimiter", with(func(x *scan.Syntax) { x.Delimiter = "||" }), "a|b||\"c||\"\n||\n", scan.Tally{Lines: 2, Records: 1, Empty: spots(1, 2)}},
+		{"escaped text", escapedText, "a\\,b,c\\\r\nd\\\\\ne,\\\n\n", scan.Tally{Lines: 4, Records: 2, Escapes: 3}},
+		{"bare CRs", onlyLF, "a\r\\\nb,c\rd\r\n", scan.Tally{Lines: 4, Records: 1, Escapes: 1}},
+		{"a last backslash", escapedText, "a,b\\", scan.Tally{Lines: 1, Records: 1, Unterminated: true}},
+		{"a last escaped line break", onlyLF, "a,b\nc,d\\\n", scan.Tally{Lines: 2, Records: 1, Escapes: 1, UnclosedLine: 2}},
 		{"COPY text", copyText, "\"a\tb\n\t\n\n\\.\nx\n", scan.Tally{Lines: 5, Records: 3, Trailing: 2, Ragged: spots(1, 3)}},
 	}
 	for _, c := range cases {
@@ -168,6 +175,9 @@ func TestARivalTalliesAsItsOwnScannerWould(t *testing.T) {
 		func(x *scan.Syntax) { x.Padded = !x.Padded },
 		func(x *scan.Syntax) { x.Comment = "/" },
 		func(x *scan.Syntax) { x.Quote, x.Backslash, x.Padded = 0, false, false },
+		func(x *scan.Syntax) {
+			*x = scan.Syntax{Delimiter: x.Delimiter, Columns: x.Columns, Escaped: true, OnlyLF: true}
+		},
 	}
 	scantest.ForRandomFiles(8, 20, func(r *rand.Rand, syntax scan.Syntax, data string) {
 		if syntax.Quote == 0 {

@@ -8,7 +8,7 @@ import "bytes"
 // seamBytes is how much is scanned at a time while looking for a seam.
 const seamBytes = 4 << 10
 
-// FinishRow feeds p up to and including the first line break outside quotes. It returns the number
+// FinishRow feeds p up to and including the first line break that ends a row. It returns the number
 // of bytes fed and whether it found one. If the last of them is a CR, an LF may still follow.
 func (s *Scanner) FinishRow(p []byte) (n int, found bool) {
 	var held []byte
@@ -31,7 +31,7 @@ func (s *Scanner) FinishRow(p []byte) (n int, found bool) {
 			}
 			s.Feed(piece[:end])
 			n += end
-			if isBreak(piece[end-1]) && s.quotes.inside == 0 {
+			if isBreak(piece[end-1]) && s.quotes.inside == 0 && s.rows.brk != 0 && len(s.held) == 0 {
 				return n, true
 			}
 			piece = piece[end:]
@@ -45,6 +45,12 @@ func (s *Scanner) FinishRow(p []byte) (n int, found bool) {
 // fewer faults. It leaves s to be Reset.
 func (s *Scanner) GuessRowStart(syntax Syntax, p []byte) int {
 	outside := NextLine(p)
+	for outside >= 0 && syntax.Continues(p[:outside]) {
+		next := NextLine(p[outside:])
+		if outside += next; next < 0 {
+			return -1
+		}
+	}
 	if outside < 0 || syntax.Quote == 0 {
 		return outside
 	}

@@ -18,7 +18,7 @@ func (s *Scanner) noteSpots(quotes *quoteState, rows *rowState) {
 	s.note(&t.Empty, r.filled-r.records-(rows.filled-rows.records),
 		func(g *group, i int) uint64 { return g.filledEnds[i] &^ g.recordEnds[i] })
 
-	if s.syntax.CopyText && s.endLine == 0 {
+	if s.syntax.HasEndMarker() && s.endLine == 0 {
 		if at := s.findEndMarker(rows.brk != 0); at >= 0 {
 			s.endLine = s.lineAt(at)
 			for len(s.ragged) > 0 && s.ragged[len(s.ragged)-1] > at {

@@ -1,7 +1,7 @@
 // Package scan decides where records end. It does no I/O.
 //
 // A line ends at LF, CRLF or a lone CR, and a last line needs no ending. A row is a line, or
-// several when a quoted field holds line breaks. A quote opens a field only at the field's start;
+// several when a field holds quoted or escaped line breaks. A quote opens a field only at the field's start;
 // anywhere else it is a stray, and text. A row with no bytes is blank, one with only delimiters,
 // spaces and tabs is empty, and any other is a record.
 //
@@ -22,13 +22,18 @@ type Syntax struct {
 	Quote byte
 	// Backslash lets \" stand for a quote and \\ for a backslash.
 	Backslash bool
+	// Escaped lets a backslash make text of the delimiter, line ending or backslash after it. It goes
+	// with no Quote, Backslash or Comment, and no backslash in Delimiter.
+	Escaped bool
+	// OnlyLF, with Escaped, lets only an LF end a row. MySQL leaves the CRs in its values bare.
+	OnlyLF bool
 	// Padded allows spaces between a field's quotes and its delimiters.
 	Padded bool
 	// Comment starts a comment line. It begins with a printable ASCII character.
 	Comment string
 	// Columns is the number of fields that a record should have; 0 checks nothing.
 	Columns int
-	// CopyText makes a record of every line before the line `\.`.
+	// CopyText makes a record of every line before the line `\.`, which Escaped text does not have.
 	CopyText bool
 	// Braces, if set, is "{}" or "[]", for JSON Lines. A record is then ragged unless it starts and ends
 	// with those, or if it holds the place where two values meet, as in }{". It goes with no Delimiter,
@@ -41,11 +46,17 @@ func (x *Syntax) longDelimiter() bool {
 	return len(x.Delimiter) > 1 || len(x.Delimiter) == 1 && (x.Delimiter[0] == 0 || x.Delimiter[0] > lastClassedByte)
 }
 
+// HasEndMarker says whether the line `\.` ends the data.
+func (x *Syntax) HasEndMarker() bool { return x.CopyText && !x.Escaped }
+
 // lookahead is how many bytes past its own it can take to tell what a byte is.
 func (x *Syntax) lookahead() int {
 	n := max(len(x.Delimiter), len(x.Comment), 1) - 1
-	if x.CopyText {
+	if x.HasEndMarker() {
 		n = max(n, len(endMarker))
+	}
+	if x.OnlyLF {
+		n = max(n, 1)
 	}
 	return n
 }
@@ -55,7 +66,7 @@ func (x *Syntax) settledBytes(p []byte) int {
 	for at := max(0, len(p)-x.lookahead()); at < len(p); at++ {
 		end := string(p[at:])
 		if strings.HasPrefix(x.Delimiter, end) || strings.HasPrefix(x.Comment, end) ||
-			x.CopyText && strings.HasPrefix(endMarker, end) {
+			x.HasEndMarker() && strings.HasPrefix(endMarker, end) || x.OnlyLF && end == "\r" {
 			return at
 		}
 	}

@@ -51,7 +51,9 @@ type Tally struct {
 	Ragged Spots
 	// Strays spots the quotes that open nothing, and AfterQuote the text after a closing quote.
 	Strays, AfterQuote Spots
-	// UnclosedLine is the first line of the row whose quote is still open at the end, or 0.
+	// Escapes is the number of delimiters and line endings that Escaped text escapes.
+	Escapes int64
+	// UnclosedLine is the first line of a last row that ends inside quotes or in an escaped line break, or 0.
 	UnclosedLine int64
 	// HoleLine is the line of the first run of HoleBytes NULs, or 0.
 	HoleLine int64
@@ -59,7 +61,7 @@ type Tally struct {
 	Unterminated bool
 }
 
-// Continuations is the number of further lines in rows that have quoted line breaks.
+// Continuations is the number of further lines in rows that have quoted or escaped line breaks.
 func (t Tally) Continuations() int64 {
 	return t.Lines - t.Records - t.Comments - t.Trailing - t.Blank.Total - t.Empty.Total
 }
@@ -81,6 +83,7 @@ func (t *Tally) Extend(next Tally) {
 	}
 	t.Records += next.Records
 	t.Comments += next.Comments
+	t.Escapes += next.Escapes
 	t.Trailing = next.Trailing
 	t.Blank.extend(next.Blank, offset)
 	t.Empty.extend(next.Empty, offset)

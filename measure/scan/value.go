@@ -1,10 +1,16 @@
 package scan
 
-import "bytes"
+import (
+	"bytes"
+	"unicode"
+)
 
 // Value is the text of a field from AppendFields, without its padding, quotes and escapes. It is
 // part of field unless an escape had to be taken out.
 func (x *Syntax) Value(field []byte) []byte {
+	if x.Escaped {
+		return unescaped(field)
+	}
 	if x.Padded {
 		field = bytes.Trim(field, " \t")
 	}
@@ -24,6 +30,21 @@ func (x *Syntax) Value(field []byte) []byte {
 			i++
 		case b == x.Quote:
 			return append(value, field[i+1:]...)
+		}
+		value = append(value, field[i])
+	}
+	return value
+}
+
+// unescaped leaves a backslash before a letter or a digit, as in \N, whose meaning is the loader's business.
+func unescaped(field []byte) []byte {
+	if bytes.IndexByte(field, '\\') < 0 {
+		return field
+	}
+	value := make([]byte, 0, len(field))
+	for i := 0; i < len(field); i++ {
+		if field[i] == '\\' && i+1 < len(field) && !unicode.In(rune(field[i+1]), unicode.Letter, unicode.Digit) {
+			i++
 		}
 		value = append(value, field[i])
 	}

@@ -24,7 +24,8 @@ type Row struct {
 	Class               Class
 	// Fields is 0 for a blank row or a comment.
 	Fields, Lines int
-	// Quoted is set if a quote opens a field, and Unclosed if the data ends before it is closed.
+	// Quoted is set if a quote opens a field, and Unclosed if the data ends before it is closed, or
+	// in an escaped line break.
 	Quoted, Unclosed   bool
 	Strays, AfterQuote int
 }

@@ -26,6 +26,10 @@ var Syntaxes = []scan.Syntax{
 	{Delimiter: ",", Quote: '"', Columns: 3, Comment: "#"},
 	{Delimiter: "\xa6", Quote: '"', Columns: 3},
 	{Delimiter: "||", Quote: '"', Columns: 3},
+	{Delimiter: "\t", Columns: 3, Escaped: true, OnlyLF: true, CopyText: true},
+	{Delimiter: ",", Columns: 3, Escaped: true, OnlyLF: true},
+	{Delimiter: "|", Columns: 2, Escaped: true},
+	{Delimiter: "||", Columns: 3, Escaped: true},
 	{Delimiter: " | ", Quote: '"', Columns: 3, Backslash: true, Padded: true, Comment: "//"},
 }
 
@@ -47,6 +51,9 @@ func RandomFile(r *rand.Rand, syntax scan.Syntax, size int) string {
 		text := strings.Repeat("x", r.IntN(longest))
 		if syntax.Quote != 0 && r.Float64() < quoted {
 			text = quote + text + pick("", ending, syntax.Delimiter, quote+quote) + pick("", text) + quote
+		}
+		if syntax.Escaped && r.Float64() < quoted {
+			text += pick("", "\r") + `\` + pick(ending, syntax.Delimiter, `\`, "N") + pick("", text)
 		}
 		if syntax.Braces != "" {
 			text = `{"` + text + `}{}`

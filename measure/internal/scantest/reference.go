@@ -27,7 +27,7 @@ func Read(syntax scan.Syntax, data string) *Reference {
 	for r.at < len(data) {
 		r.readRow()
 	}
-	r.Tally.Unterminated = data != "" && !isBreak(data[len(data)-1])
+	r.Tally.Unterminated = data != "" && (!isBreak(data[len(data)-1]) || syntax.OnlyLF && data[len(data)-1] == '\r')
 	if hole := strings.Index(data, strings.Repeat("\x00", scan.HoleBytes)); hole >= 0 {
 		r.Tally.HoleLine = Read(scan.Syntax{}, data[:hole]+"x").Tally.Lines
 	}
@@ -40,7 +40,9 @@ func (r *Reference) sees(text string) bool {
 	return text != "" && strings.HasPrefix(r.data[r.at:], text)
 }
 
-func (r *Reference) atLineEnd() bool { return r.at == len(r.data) || isBreak(r.data[r.at]) }
+func (r *Reference) atLineEnd() bool {
+	return r.at == len(r.data) || r.sees("\n") || r.sees("\r") && !r.syntax.OnlyLF
+}
 
 func (r *Reference) endLine(row *scan.Row) {
 	if r.sees("\r\n") {
@@ -78,7 +80,7 @@ func (r *Reference) readRow() {
 
 	t := &r.Tally
 	switch {
-	case t.Trailing > 0 || r.syntax.CopyText && r.data[row.Start:row.TextEnd] == `\.`:
+	case t.Trailing > 0 || r.syntax.CopyText && !r.syntax.Escaped && r.data[row.Start:row.TextEnd] == `\.`:
 		t.Trailing++
 	case row.Unclosed:
 		t.UnclosedLine = line
@@ -113,13 +115,23 @@ const (
 
 func (r *Reference) readFields(row *scan.Row) (fields []string) {
 	state, start := atStart, r.at
-	content, escaped := r.syntax.CopyText, false
-	for state == inQuotes && r.at < len(r.data) || !r.atLineEnd() {
-		b := r.data[r.at]
+	content, escaping, folded := r.syntax.CopyText, false, false
+	for (state == inQuotes || escaping && r.syntax.Escaped) && r.at < len(r.data) || !r.atLineEnd() {
+		b, escaped := r.data[r.at], escaping
 		quote := r.syntax.Quote != 0 && b == r.syntax.Quote && !escaped
-		escaped = r.syntax.Backslash && b == '\\' && !escaped
+		escaping = (r.syntax.Backslash || r.syntax.Escaped) && b == '\\' && !escaped
 		space := b == ' ' || b == '\t'
-		switch {
+		if escaped = escaped && r.syntax.Escaped; escaped && (isBreak(b) || r.sees(r.syntax.Delimiter)) {
+			r.Tally.Escapes++
+		}
+		switch folded = false; {
+		case r.syntax.OnlyLF && b == '\r' && (r.sees("\r\n") || r.at+1 == len(r.data)):
+			space = true // the LF, or the end of the file, ends the line
+		case r.syntax.Escaped && isBreak(b):
+			r.endLine(row)
+			content, folded = true, true
+			continue
+		case escaped:
 		case state == inQuotes && isBreak(b):
 			r.endLine(row)
 			continue
@@ -153,7 +165,7 @@ func (r *Reference) readFields(row *scan.Row) (fields []string) {
 		r.at++
 	}
 	fields = append(fields, r.data[start:r.at])
-	row.Fields, row.Unclosed = len(fields), state == inQuotes
+	row.Fields, row.Unclosed = len(fields), state == inQuotes || folded && r.at == len(r.data)
 	switch {
 	case content:
 		row.Class = scan.Record

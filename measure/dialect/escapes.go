@@ -1,0 +1,110 @@
+package dialect
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/weighbridge/weighbridge/measure/scan"
+)
+
+// This file is about text that has no quoting, and a backslash before each delimiter and line break
+// in a value, as MySQL's INTO OUTFILE and Redshift's UNLOAD ESCAPE write it.
+
+// studiedBackslashes is enough to tell escapes from Windows paths.
+const studiedBackslashes = 256
+
+func escaped(x scan.Syntax, onlyLF bool) scan.Syntax {
+	return scan.Syntax{Delimiter: x.Delimiter, Columns: x.Columns, CopyText: x.CopyText, Escaped: true, OnlyLF: onlyLF}
+}
+
+// mayEscape says whether the settings and the sample's backslashes allow escaped text.
+func (d *detector) mayEscape(delimiter string) bool {
+	if d.want.quote.value != 0 || d.want.comment.value != "" || strings.Contains(delimiter, `\`) {
+		return false
+	}
+	if d.want.backslash.set {
+		return d.want.backslash.value
+	}
+	// COPY text that has \t and \n needs no other escapes.
+	letters := "N0bfnrtv"
+	if d.reading.Format.Kind == CopyText {
+		letters = "N0"
+	}
+	rest := d.data
+	for range studiedBackslashes {
+		at := bytes.IndexByte(rest, '\\')
+		if at < 0 || at+1 == len(rest) {
+			break
+		}
+		if b := rest[at+1]; (isLetter(b) || isDigit(b) || b == '.' || b >= 0x80) && strings.IndexByte(letters, b) < 0 {
+			return false
+		}
+		rest = rest[at+2:]
+	}
+	return true
+}
+
+// hasEscapedSeparator also takes a bare CR before an escape, which is how MySQL writes a CRLF.
+func hasEscapedSeparator(text []byte, delimiter string) bool {
+	for {
+		at := bytes.IndexByte(text, '\\')
+		if at < 0 || at+1 == len(text) {
+			return false
+		}
+		if endsLine(text[:at+2]) || at > 0 && text[at-1] == '\r' && text[at+1] == 'n' || delimiter != "" && hasPrefix(text[at+1:], delimiter) {
+			return true
+		}
+		text = text[at+2:]
+	}
+}
+
+// endsRowsWithLF goes by the first LF of the sample.
+func (d *detector) endsRowsWithLF() bool {
+	at := bytes.IndexByte(d.data, '\n')
+	return at == 0 || at > 0 && d.data[at-1] != '\r'
+}
+
+// tryEscapes leaves one column alone, where any reading has the table's shape.
+func (c *climb) tryEscapes(seen []byte) {
+	x := c.best.syntax
+	if x.Delimiter == "" || !hasEscapedSeparator(seen, x.Delimiter) || !c.mayEscape(x.Delimiter) {
+		return
+	}
+	if !c.endsRowsWithLF() {
+		c.tryEscaped(escaped(x, false))
+	}
+	c.tryEscaped(escaped(x, true))
+}
+
+func (c *climb) tryEscaped(x scan.Syntax) {
+	next, handicap := c.score(x), doubted
+	switch best := &c.best; {
+	case next.syntax.Columns != best.syntax.Columns:
+		// Paths at the ends of lines join them into rows of their own width.
+		if t := c.tally(next.syntax); t.Records-t.Ragged.Total < 2 {
+			return
+		}
+	case !c.unfinished.Unclosed && best.quoted == 0 && !best.syntax.Escaped:
+		// A tie shows values that end in a line break.
+		handicap = favoured
+	}
+	if next.score*handicap > c.best.score {
+		c.best = next
+	}
+}
+
+// findEscapesRival leaves it to the whole file whether backslashes escape.
+func (d *detector) findEscapesRival() {
+	r, x := &d.reading, d.reading.Syntax
+	r.onlyLF = d.endsRowsWithLF()
+	switch {
+	case x.Escaped && d.want.backslash.set:
+	case x.Escaped, x.Columns > 1 && x.Comment == "" && (!r.usesQuotes || x.Delimiter == "\t") && d.mayEscape(x.Delimiter):
+		r.open |= otherEscaping
+	}
+}
+
+// Escaping is the syntax to read the file by, should it prove to be escaped text after its sample.
+func (r *Reading) Escaping() (x scan.Syntax, possible bool) {
+	return escaped(r.Syntax, r.onlyLF), r.open&otherEscaping != 0 && !r.Syntax.Escaped
+}

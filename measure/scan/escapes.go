@@ -1,0 +1,119 @@
+package scan
+
+import (
+	"bytes"
+	"math/bits"
+)
+
+// A backslash takes the meaning from the byte after it, so that byte loses its class. A line ending
+// that thereby ends no row is a fold, which the rows pass takes for text and countFolds adds afterwards.
+
+// escapeState carries the escapes from one block to the next. Its flags are 0 or 1 and describe the
+// last byte seen.
+type escapeState struct {
+	escaping, escapedCR uint64
+	// folded is set if the byte is an escaped line break.
+	folded uint64
+}
+
+// escapedBytes and folds borrow masks that the search for backslashes leaves empty.
+func (g *group) escapedBytes() *masks { return &g.rare.aux }
+func (g *group) folds() *masks        { return &g.rare.delim }
+
+// escapesPass does nothing to a batch without backslashes.
+func (s *Scanner) escapesPass() {
+	x, batch := &s.syntax, s.data[:s.size]
+	s.hasEscapes = (x.Backslash || x.Escaped) && (s.escapes != escapeState{} ||
+		bytes.IndexByte(batch, '\\') >= 0 || x.OnlyLF && bytes.IndexByte(batch, '\r') >= 0)
+	if s.hasEscapes {
+		s.classifyInto(&s.tables.rare, func(g *group) *classes { return &g.rare })
+		s.markEscaped()
+	}
+}
+
+func (s *Scanner) markEscaped() {
+	e, separators := s.escapes, s.syntax.Escaped
+	for n := 0; n*groupBytes < s.size; n++ {
+		g, size := &s.groups[n], s.groupSize(n)
+		for i := range min(blocksIn(size), groupBlocks) {
+			last := lastBit(size, i)
+			escapes := escapesAmong(g.rare.brk[i] &^ e.escaping)
+			escaped := escapes<<1 | e.escaping
+			e.escaping = escapes >> last & 1
+			g.quote[i] &^= escaped
+			g.escapedBytes()[i] = escaped
+			if separators && escaped&(g.brk[i]|g.delim[i])|g.brk[i]&g.aux[i]|e.escapedCR|e.folded != 0 {
+				s.escapeSeparators(&e, g, i, n*groupBytes+i*blockBytes, last)
+			}
+		}
+	}
+	s.escapes = e
+}
+
+// escapesAmong picks every other backslash of each run, from its first. Adding a run's first bit
+// clears the run, which tells those that start on even bits from the others.
+func escapesAmong(backslashes uint64) uint64 {
+	const evenBits = 0x5555555555555555
+	evenStarts := backslashes &^ (backslashes << 1) & evenBits
+	evenRuns := backslashes &^ (backslashes + evenStarts)
+	return backslashes &^ (evenRuns ^ evenBits)
+}
+
+// escapeSeparators makes text of the escaped delimiters and line endings in the block at start.
+func (s *Scanner) escapeSeparators(e *escapeState, g *group, i, start int, last uint) {
+	escaped, cr, lf := g.escapedBytes()[i], g.brk[i]&g.aux[i], g.brk[i]&^g.aux[i]
+	s.tally.Escapes += int64(bits.OnesCount64(escaped & (g.brk[i] | g.delim[i])))
+	g.delim[i] &^= escaped
+
+	folds := escaped & g.brk[i]
+	text := folds
+	if s.syntax.OnlyLF {
+		beforeLF := lf >> 1
+		if next := start + int(last) + 1; next < len(s.data) && s.data[next] == '\n' {
+			beforeLF |= 1 << last
+		}
+		folds, text = escaped&lf|cr&^beforeLF, escaped&lf|cr
+		e.folded = escaped & lf >> last & 1
+	} else {
+		text |= lf & (escaped&cr<<1 | e.escapedCR)
+		e.escapedCR, e.folded = escaped&cr>>last&1, text>>last&1
+	}
+	g.brk[i] &^= text
+	g.aux[i] &^= folds
+	g.folds()[i] = folds
+}
+
+// isEscaped says whether a backslash escapes the byte at a position in the batch.
+func (s *Scanner) isEscaped(at int) bool {
+	if !s.hasEscapes || !s.syntax.Escaped || at >= s.size {
+		return false
+	}
+	g, i, bit := s.locate(at)
+	return g.escapedBytes()[i]&bit != 0
+}
+
+// countFolds follows the rows pass.
+func (s *Scanner) countFolds() {
+	if !s.hasEscapes || !s.syntax.Escaped {
+		return
+	}
+	for block := range blocksIn(s.size) {
+		g, i := &s.groups[block/groupBlocks], block%groupBlocks
+		if folds := g.folds()[i]; folds != 0 {
+			g.lineEnds[i] |= folds
+			s.rows.lines += uint64(bits.OnesCount64(folds))
+		}
+	}
+}
+
+// Continues says whether the row goes on after the line ending that text ends in, quotes apart.
+func (x *Syntax) Continues(text []byte) bool {
+	if !x.Escaped || len(text) == 0 {
+		return false
+	}
+	line := bytes.TrimSuffix(text, []byte("\n"))
+	if !x.OnlyLF {
+		line = bytes.TrimSuffix(line, []byte("\r"))
+	}
+	return len(line) == len(text) || (len(line)-len(bytes.TrimRight(line, `\`)))%2 == 1
+}
