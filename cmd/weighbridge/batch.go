@@ -99,7 +99,8 @@ func (f *batchFlags) run(cmd *cobra.Command, paths []string) (err error) {
 		writeNotes(cmd.ErrOrStderr(), []measure.Outcome{{Path: body.Path, Status: input.StatusOK, Findings: body.Findings}})
 		return batcher.Run(ctx, body)
 	})
-	if errors.As(err, new(blocks.ColumnError)) {
+	// After a failure too, each batch that was released has its whole line.
+	if err = cmp.Or(err, out.Flush()); errors.As(err, new(blocks.ColumnError)) {
 		return usageError{err}
 	}
 	return cmp.Or(ctx.Err(), err)

@@ -90,13 +90,13 @@ func serve(ctx context.Context, options serveOptions, stdout, stderr io.Writer) 
 	config := handlers.Config{
 		Log: log, Dirs: served.places(), Hosts: hostNames(host, options.hosts), Instance: dataDir, MaxUploadBytes: int64(maxUpload),
 	}
-	if config.Token, config.TokenFile, err = loadToken(dataDir); err != nil {
-		return err
-	}
 	if config.Store, err = openDatabase(ctx, dataDir); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, config.Store.Close()) }()
+	if config.Token, config.TokenFile, err = loadToken(dataDir); err != nil {
+		return err
+	}
 
 	var workers *runs.Cluster
 	if options.temporal != "" {

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/weighbridge/weighbridge/measure/durable"
 	"github.com/weighbridge/weighbridge/store"
 )
 
@@ -74,7 +76,10 @@ func loadToken(dir string) (token, file string, err error) {
 	kept, err := os.ReadFile(file)
 	if token = strings.TrimSpace(string(kept)); token == "" && (err == nil || errors.Is(err, fs.ErrNotExist)) {
 		token = rand.Text()
-		err = os.WriteFile(file, []byte(token+"\n"), 0o600)
+		err = durable.WriteFile(file, func(w io.Writer) error {
+			_, err := fmt.Fprintln(w, token)
+			return err
+		})
 	}
 	if err == nil {
 		err = keepPrivate(file)
@@ -97,13 +102,18 @@ func keepPrivate(file string) error {
 
 func openDatabase(ctx context.Context, dir string) (*store.Store, error) {
 	path := filepath.Join(dir, databaseFile)
-	// SQLite would let everyone read a new file. Its journals take this one's mode.
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600)
-	if err == nil {
-		err = file.Close()
-	}
-	if err != nil {
+	if err := createPrivate(path); err != nil {
 		return nil, fmt.Errorf("open the database: %w", err)
 	}
 	return store.Open(ctx, path)
+}
+
+// createPrivate makes an empty database file if there is none, since SQLite would let everyone read
+// one that it made. Its journals take this one's mode.
+func createPrivate(path string) error {
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600)
+	if err != nil {
+		return err
+	}
+	return file.Close()
 }

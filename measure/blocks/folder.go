@@ -1,6 +1,7 @@
 package blocks
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -46,11 +47,15 @@ func (f *Folder) checkFree(name string) error {
 
 // Stage writes a file where nobody looks for it. It may be called from many goroutines.
 func (f *Folder) Stage(name string, write func(io.Writer) error) error {
-	file, err := os.Create(filepath.Join(f.staging, name))
-	if err != nil {
-		return err
+	staged := filepath.Join(f.staging, name)
+	file, err := os.Create(staged)
+	if err == nil {
+		err = cmp.Or(write(file), file.Close())
 	}
-	return errors.Join(write(file), file.Close())
+	if failed, ok := errors.AsType[*os.PathError](err); ok && failed.Path == staged {
+		return fmt.Errorf("%s was not written: %w", f.Path(name), failed.Err)
+	}
+	return err
 }
 
 // Publish gives a staged file its real name.
