@@ -42,7 +42,8 @@ func newReportCommand(global *globalFlags) *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringVarP(&f.output, "output", "o", "", "write to this `FILE`, in the format of its extension")
-	flags.StringVar(&f.formatName, "format", "", "write this `FORMAT`: "+reportFormatNames()+" (default: text)")
+	flags.StringVar(&f.formatName, "format", "", "write this `FORMAT`: "+strings.Join(reportFormatNames(), ", ")+" (default: text)")
+	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(reportFormatNames(), cobra.ShellCompDirectiveNoFileComp)) // The flag exists.
 	flags.BoolVar(&f.json, "json", false, "the same as --format json")
 	flags.StringVar(&f.title, "title", report.DefaultTitle, "the report's title")
 	flags.StringVar(&f.notes, "notes", "", "`TEXT` to show below the summary")
@@ -57,12 +58,11 @@ func newReportCommand(global *globalFlags) *cobra.Command {
 	return cmd
 }
 
-func reportFormatNames() string {
-	var names []string
+func reportFormatNames() (names []string) {
 	for _, format := range export.Formats {
 		names = append(names, format.Name)
 	}
-	return strings.Join(names, ", ")
+	return names
 }
 
 func (f *reportFlags) run(cmd *cobra.Command, paths []string) error {
@@ -116,18 +116,18 @@ func (f *reportFlags) chooseFormat(stdout io.Writer) (export.Format, error) {
 		}
 		name = "json"
 	}
-	extension := filepath.Ext(f.output)
+	extension, choices := filepath.Ext(f.output), strings.Join(reportFormatNames(), ", ")
 	implied, isImplied := export.Lookup(extension)
 	format, known := export.Lookup(cmp.Or(name, implied.Name, "text"))
 	switch {
 	case strings.EqualFold(name, "pdf"), strings.EqualFold(extension, ".pdf"):
 		return format, usageErrorf("for a PDF, write the report with -o FILE.html and print that from a browser")
 	case !known:
-		return format, usageErrorf("--format %q is not one of %s", name, reportFormatNames())
+		return format, usageErrorf("--format %q is not one of %s", name, choices)
 	case isImplied && implied != format:
 		return format, usageErrorf("%s is not a name for a report in %s; end it in %s", f.output, format.Name, format.Extension)
 	case name == "" && !isImplied && !f.toStdout():
-		return format, usageErrorf("the name %s does not tell the format; add --format with one of %s", f.output, reportFormatNames())
+		return format, usageErrorf("the name %s does not tell the format; add --format with one of %s", f.output, choices)
 	case format.Name == "xlsx" && f.toStdout() && asTerminal(stdout) != nil:
 		return format, usageErrorf("a workbook cannot be shown on a terminal; add -o FILE.xlsx")
 	}

@@ -56,7 +56,9 @@ func newRootCommand() *cobra.Command {
 		}
 		return usageError{err}
 	})
-	root.AddCommand(serve, newCountCommand(global), newEstimateCommand(global), newWaitCommand(global), newReportCommand(global), newPlanCommand(global), newSplitCommand(global), newBatchCommand(global), newWorkerCommand(global))
+	root.AddCommand(serve, newCountCommand(global), newEstimateCommand(global), newWaitCommand(global), newReportCommand(global),
+		newPlanCommand(global), newSplitCommand(global), newBatchCommand(global), newWorkerCommand(global), newBackupCommand())
+	addCompletions(root)
 	return root
 }
 

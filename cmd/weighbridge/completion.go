@@ -1,0 +1,34 @@
+package main
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
+
+var completeFolders = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
+
+// addCompletions tells the shell what a value is from the word that stands for it in the help:
+// folders for DIR and FOLDER, files for FILE and PATH, and nothing for a number or a text.
+func addCompletions(cmd *cobra.Command) {
+	// At the root, the shell would offer folders in place of the commands.
+	if cmd.HasParent() && strings.Contains(cmd.Use, "DIR") && !strings.Contains(cmd.Use, "FILE") {
+		cmd.ValidArgsFunction = completeFolders
+	}
+	complete := func(flag *pflag.Flag) {
+		// Registering fails for a flag that has its own completion, which then stays.
+		switch word, _ := pflag.UnquoteUsage(flag); word {
+		case "", "FILE":
+		case "DIR", "FOLDER":
+			_ = cmd.RegisterFlagCompletionFunc(flag.Name, completeFolders)
+		default:
+			_ = cmd.RegisterFlagCompletionFunc(flag.Name, cobra.NoFileCompletions)
+		}
+	}
+	cmd.Flags().VisitAll(complete)
+	cmd.PersistentFlags().VisitAll(complete)
+	for _, child := range cmd.Commands() {
+		addCompletions(child)
+	}
+}
