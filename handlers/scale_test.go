@@ -179,7 +179,7 @@ func BenchmarkClick(b *testing.B) {
 		browser.await("window.waited > 0", "true")
 		waits = append(waits, must(chromedp.Run(browser.ctx, chromedp.Evaluate[float64]("window.waited"))))
 		browser.see(row, "Counted")
-		time.Sleep(longestFrameLife) // People pause between clicks.
+		time.Sleep(longestRest) // People pause between clicks.
 	}
 	slices.Sort(waits)
 	b.ReportMetric(waits[len(waits)/2], "median-ms")

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"net/http"
 	"sync"
+	"sync/atomic"
 
 	"github.com/klauspost/compress/gzhttp"
 	"github.com/labstack/echo/v4"
@@ -44,7 +45,9 @@ type Server struct {
 	echo       *echo.Echo
 	compressed http.Handler
 	link       signInLink
-	feed       feed
+	signOuts   atomic.Uint64
+	feed       *feed
+	times      socketTimes
 	sockets    chan struct{}
 	closing    chan struct{}
 	closeOnce  sync.Once
@@ -53,6 +56,7 @@ type Server struct {
 // New makes a Server.
 func New(config Config) *Server {
 	s := &Server{config: config, echo: echo.New(), sockets: make(chan struct{}, maxSockets), closing: make(chan struct{})}
+	s.feed, s.times = newFeed(func() int { return len(s.sockets) }, config.Runs.Changed), usualSocketTimes()
 	e := s.echo
 	s.compressed = gzhttp.GzipHandler(e)
 	e.HTTPErrorHandler = s.showError

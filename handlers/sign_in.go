@@ -98,6 +98,7 @@ func (s *Server) signOut(c echo.Context) error {
 			return err
 		}
 	}
+	s.signOuts.Add(1)
 	s.setCookie(c, "", -1)
 	return c.Redirect(http.StatusSeeOther, signInPath)
 }

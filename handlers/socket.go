@@ -1,7 +1,8 @@
 package handlers
 
 import (
-	"context"
+	"errors"
+	"fmt"
 	"net/http"
 	"time"
 
@@ -13,13 +14,20 @@ const (
 	socketPath = "/ws"
 	maxSockets = 1000
 
-	// A socket gets a ping and the state at least this often; a script cannot see pings.
-	heartbeatEvery = 20 * time.Second
-	pongWait       = 60 * time.Second
-	writeWait      = 10 * time.Second
-	// Clients have nothing to say.
-	maxIncomingBytes = 512
+	// Clients have nothing to say, though some ping, or send a word to keep a proxy awake.
+	maxIncomingBytes   = 512
+	maxIncomingAMinute = 600
 )
+
+// socketTimes are fields so that tests can shorten them.
+type socketTimes struct {
+	// heartbeat is the longest gap between two pings, each with the state, as a script cannot see pings.
+	heartbeat, pongWait, writeWait time.Duration
+}
+
+func usualSocketTimes() socketTimes {
+	return socketTimes{heartbeat: 20 * time.Second, pongWait: time.Minute, writeWait: 10 * time.Second}
+}
 
 func (s *Server) serveSocket(c echo.Context) error {
 	select {
@@ -29,53 +37,61 @@ func (s *Server) serveSocket(c echo.Context) error {
 		return refusal(http.StatusServiceUnavailable, "the server already has %d websockets open; poll /api/v1/state", cap(s.sockets))
 	}
 	r := c.Request()
-	query := r.URL.Query()
-	nextFrame := func() *frame {
-		return s.feed.frame(query.Encode(), s.config.Runs.Changed(), func() ([]byte, error) {
-			return s.state(context.WithoutCancel(r.Context()), query) // Other sockets share the frame.
-		})
-	}
-	first := nextFrame()
+	view, draw := s.sharedState(r)
+	first := s.feed.fresh(view, draw)
 	if _, err := first.message(); err != nil {
 		return err
 	}
 
 	// With no CheckOrigin, the upgrader refuses an Origin that differs from the Host.
 	var refused error
-	upgrader := websocket.Upgrader{Error: func(_ http.ResponseWriter, _ *http.Request, status int, reason error) {
+	upgrader := websocket.Upgrader{EnableCompression: true, Error: func(_ http.ResponseWriter, _ *http.Request, status int, reason error) {
 		refused = refusal(status, "%v", reason)
 	}}
 	if conn, err := upgrader.Upgrade(c.Response(), r, nil); err == nil {
-		s.stream(r, conn, first, nextFrame)
+		s.stream(r, conn, first, func() *frame { return s.feed.frame(view, draw) })
 	}
 	return refused
 }
 
-// stream is the socket's only writer. It sends the newest frame whenever the client is ready for
-// one, so a slow client misses frames and delays nothing else.
+// stream is the socket's only writer of messages. It sends the newest frame whenever the client is
+// ready for one, so a slow client misses frames and delays nothing else.
 func (s *Server) stream(r *http.Request, conn *websocket.Conn, present *frame, nextFrame func() *frame) {
 	defer func() { _ = conn.Close() }() // Nothing is left to tell a client that has gone.
 	gone := make(chan struct{})
 	go func() {
 		defer close(gone)
-		discardIncoming(conn)
+		defer func() { _ = conn.Close() }() // This ends a write that is stuck.
+		s.times.discardIncoming(conn)
 	}()
-	heartbeat := time.NewTicker(heartbeatEvery)
+	heartbeat := time.NewTicker(s.times.heartbeat)
 	defer heartbeat.Stop()
 
-	for ; ; present = nextFrame() {
-		message, err := present.message()
+	var sent, signOuts uint64
+	for beat := true; ; present = nextFrame() {
+		m, err := present.message()
 		if err != nil {
 			s.config.Log.Error("could not draw a live update", "error", err)
 			return
 		}
-		if conn.SetWriteDeadline(time.Now().Add(writeWait)) != nil || conn.WriteMessage(websocket.TextMessage, message) != nil {
-			return
+		// A query for each tab at each frame would crowd out the pages' own.
+		if now := s.signOuts.Load(); beat || now != signOuts {
+			if allowed, _ := s.authorized(r); !allowed { // An error, too, is no permission.
+				sayGoodbye(conn, websocket.ClosePolicyViolation, "signed out")
+				return
+			}
+			signOuts = now
+		}
+		if beat || m.digest != sent {
+			if conn.SetWriteDeadline(time.Now().Add(s.times.writeWait)) != nil || conn.WritePreparedMessage(m.prepared) != nil {
+				return
+			}
+			sent, beat = m.digest, false
 		}
 		select {
 		case <-present.outdated:
 		case <-heartbeat.C:
-			if conn.WriteControl(websocket.PingMessage, nil, time.Now().Add(writeWait)) != nil {
+			if beat = true; conn.WriteControl(websocket.PingMessage, nil, time.Now().Add(s.times.writeWait)) != nil {
 				return
 			}
 		case <-gone:
@@ -85,20 +101,32 @@ func (s *Server) stream(r *http.Request, conn *websocket.Conn, present *frame, n
 			return
 		}
 		<-present.expired
-		if allowed, _ := s.authorized(r); !allowed { // An error, too, is no permission.
-			sayGoodbye(conn, websocket.ClosePolicyViolation, "signed out")
-			return
-		}
 	}
 }
 
-// discardIncoming handles pongs and the client's close, and returns when the client is gone.
-func discardIncoming(conn *websocket.Conn) {
-	extend := func(string) error { return conn.SetReadDeadline(time.Now().Add(pongWait)) }
+// discardIncoming handles pings, pongs and the client's close, and returns when the client is gone.
+func (t socketTimes) discardIncoming(conn *websocket.Conn) {
+	heard, since := 0, time.Now()
+	hear := func() error {
+		if time.Since(since) > time.Minute {
+			heard, since = 0, time.Now()
+		}
+		if heard++; heard <= maxIncomingAMinute {
+			return nil
+		}
+		reason := fmt.Sprintf("more than %d messages in a minute", maxIncomingAMinute)
+		sayGoodbye(conn, websocket.ClosePolicyViolation, reason)
+		return errors.New(reason)
+	}
+	extend := func() error { return conn.SetReadDeadline(time.Now().Add(t.pongWait)) }
+	answer := conn.PingHandler()
+	conn.SetPingHandler(func(data string) error { return errors.Join(answer(data), hear()) })
+	conn.SetPongHandler(func(string) error { return errors.Join(extend(), hear()) })
 	conn.SetReadLimit(maxIncomingBytes)
-	conn.SetPongHandler(extend)
-	for err := extend(""); err == nil; {
-		_, _, err = conn.ReadMessage()
+	for err := extend(); err == nil; {
+		if _, _, err = conn.NextReader(); err == nil {
+			err = hear()
+		}
 	}
 }
 

@@ -35,7 +35,7 @@ func TestASocketGetsThePresentStateAndThenTheEnd(t *testing.T) {
 	conn, _ := a.dial("", bearer())
 	var state stateJSON
 	a.check(conn.ReadJSON(&state))
-	if len(state.Running) != 1 || state.Running[0].ID != held.ID || state.Running[0].Progress.BytesDone == 0 || state.HTML != "" {
+	if len(state.Running) != 1 || state.Running[0].ID != held.ID || state.Running[0].Progress.BytesDone == 0 {
 		t.Fatalf("the first message is %+v", state)
 	}
 	a.gate.open()

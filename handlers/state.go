@@ -2,10 +2,10 @@ package handlers
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
-	"maps"
 	"net/http"
 	"net/url"
 	"slices"
@@ -25,9 +25,14 @@ type stateJSON struct {
 	Waiting []activeJSON `json:"waiting"`
 	Queued  int          `json:"queued"`
 	Ended   []endedJSON  `json:"ended"`
-	// HTML is the content of the view, if one was asked for, and Assets the version that it needs.
-	HTML   string `json:"html,omitempty"`
-	Assets string `json:"assets,omitempty"`
+}
+
+// viewJSON takes its place for a page's own script. It stays the same while the page does.
+type viewJSON struct {
+	Type string `json:"type"`
+	HTML string `json:"html"`
+	// Assets is the version of the styles and scripts that HTML needs.
+	Assets string `json:"assets"`
 }
 
 type activeJSON struct {
@@ -43,18 +48,29 @@ type endedJSON struct {
 }
 
 func (s *Server) apiState(c echo.Context) error {
-	message, err := s.state(c.Request().Context(), c.QueryParams())
+	if !c.QueryParams().Has("view") {
+		return c.JSON(http.StatusOK, newStateJSON(s.config.Runs.Snapshot()))
+	}
+	m, err := s.feed.fresh(s.sharedState(c.Request())).message()
 	if err != nil {
 		return err
 	}
-	return c.JSONBlob(http.StatusOK, message)
+	return c.JSONBlob(http.StatusOK, m.text)
 }
 
-func (s *Server) state(ctx context.Context, query url.Values) ([]byte, error) {
-	now := s.config.Runs.Snapshot()
+// sharedState names what a request asks to see, and draws it for all who ask the same.
+func (s *Server) sharedState(r *http.Request) (view string, draw func() ([]byte, error)) {
+	query := r.URL.Query()
+	if !query.Has("view") {
+		return "", func() ([]byte, error) { return json.Marshal(newStateJSON(s.config.Runs.Snapshot())) }
+	}
+	return query.Encode(), func() ([]byte, error) { return s.drawView(context.WithoutCancel(r.Context()), query) }
+}
+
+func newStateJSON(now runs.Snapshot) stateJSON {
 	state := stateJSON{Type: "state", Running: []activeJSON{}, Waiting: []activeJSON{}, Ended: []endedJSON{}}
-	for _, id := range slices.Sorted(maps.Keys(now.Active)) {
-		switch live := now.Active[id]; live.Phase {
+	for id, live := range now.Active {
+		switch live.Phase {
 		case runs.InLine:
 			state.Queued++
 		case runs.Arriving:
@@ -63,26 +79,29 @@ func (s *Server) state(ctx context.Context, query url.Values) ([]byte, error) {
 			state.Running = append(state.Running, activeJSON{id, live.SourceID, newLiveJSON(live)})
 		}
 	}
+	for _, active := range [][]activeJSON{state.Waiting, state.Running} {
+		slices.SortFunc(active, func(a, b activeJSON) int { return cmp.Compare(a.ID, b.ID) })
+	}
 	for _, ending := range now.Ended {
 		state.Ended = append(state.Ended, endedJSON{ending.RunID, ending.SourceID, ending.State})
 	}
-	if query.Has("view") {
-		page, err := s.loadView(ctx, query, now)
-		if errors.Is(err, store.ErrNotFound) {
-			page = problemPage(http.StatusNotFound, notFoundMessage)
-		} else if err != nil {
-			return nil, err
-		}
-		var html strings.Builder
-		if err := page.Content.Render(ctx, &html); err != nil {
-			return nil, err
-		}
-		state.HTML, state.Assets = html.String(), static.Version()
-	}
+	return state
+}
 
-	var message bytes.Buffer
-	encoder := json.NewEncoder(&message)
+func (s *Server) drawView(ctx context.Context, query url.Values) ([]byte, error) {
+	page, err := s.loadView(ctx, query, s.config.Runs.Snapshot())
+	if errors.Is(err, store.ErrNotFound) {
+		page = problemPage(http.StatusNotFound, notFoundMessage)
+	} else if err != nil {
+		return nil, err
+	}
+	var html strings.Builder
+	if err := page.Content.Render(ctx, &html); err != nil {
+		return nil, err
+	}
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false) // It would double the size of the markup.
-	err := encoder.Encode(state)
-	return message.Bytes(), err
+	err = encoder.Encode(viewJSON{"view", html.String(), static.Version()})
+	return text.Bytes(), err
 }
