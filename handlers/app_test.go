@@ -36,14 +36,19 @@ type app struct {
 	t         testing.TB
 	dir, data string
 	token     string
+	log       io.Writer
+	maxActive int
 	gate      *gate
 	server    *Server
 	http      *httptest.Server
 }
 
-func newApp(t testing.TB) *app {
+func newApp(t testing.TB, adjust ...func(*app)) *app {
 	t.Helper()
-	a := &app{t: t, dir: t.TempDir(), data: t.TempDir(), token: testToken}
+	a := &app{t: t, dir: t.TempDir(), data: t.TempDir(), token: testToken, log: t.Output()}
+	for _, change := range adjust {
+		change(a)
+	}
 	a.start()
 	t.Cleanup(a.stop)
 	return a
@@ -65,7 +70,7 @@ func (a *app) check(err error) {
 
 // start listens, after a stop, on the same port as before.
 func (a *app) start() {
-	ctx, log := a.t.Context(), slog.New(slog.NewTextHandler(a.t.Output(), nil))
+	ctx, log := a.t.Context(), slog.New(slog.NewTextHandler(a.log, nil))
 	served := must(input.NewServed([]string{a.dir}, input.DataFolder{Path: a.data, Open: runs.OwnFolders()}))
 	database := must(store.Open(ctx, filepath.Join(a.data, "test.db")))
 	a.gate = &gate{Served: served}
@@ -75,7 +80,7 @@ func (a *app) start() {
 	}
 	a.gate.runs = must(runs.Open(ctx, runs.Config{
 		Store: database, FS: files, Pool: measure.NewPool(2), Log: log,
-		DataDir: a.data, SampleBytes: 2 << 20, QuietFor: time.Nanosecond, WatchEvery: 10 * time.Millisecond,
+		DataDir: a.data, MaxActive: a.maxActive, SampleBytes: 2 << 20, QuietFor: time.Nanosecond, WatchEvery: 10 * time.Millisecond,
 	}))
 	a.server = New(Config{
 		Runs: a.gate.runs, Store: database, Log: log, Dirs: served.Dirs(), Hosts: []string{"Scales.Example"},
@@ -83,6 +88,7 @@ func (a *app) start() {
 	})
 	previous := a.http
 	a.http = httptest.NewUnstartedServer(a.server)
+	a.http.Config.ErrorLog = slog.NewLogLogger(log.Handler(), slog.LevelWarn)
 	if previous != nil {
 		a.check(a.http.Listener.Close())
 		a.http.Listener = must(new(net.ListenConfig).Listen(ctx, "tcp", previous.Listener.Addr().String()))

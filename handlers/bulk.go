@@ -1,6 +1,7 @@
 package handlers
 
 import (
+	"fmt"
 	"net/http"
 	"net/url"
 	"path/filepath"
@@ -72,7 +73,10 @@ func (s *Server) apply(c echo.Context, plan runs.Plan, weigh bool) (runIDs []int
 	if err := s.config.Runs.Apply(c.Request().Context(), plan); err != nil || !weigh {
 		return nil, err
 	}
-	return s.config.Runs.StartMany(c.Request().Context(), plan.SourceIDs(), runs.Request{Mode: runs.Both})
+	if runIDs, err = s.config.Runs.StartMany(c.Request().Context(), plan.SourceIDs(), runs.Request{Mode: runs.Both}); err != nil {
+		return nil, fmt.Errorf("the sources were saved, but %w", err)
+	}
+	return runIDs, nil
 }
 
 func (s *Server) apiBulk(c echo.Context) error {

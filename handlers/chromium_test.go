@@ -41,14 +41,14 @@ func findChromium(t testing.TB) string {
 }
 
 // browser starts Chromium with one tab.
-func (a *app) browser() *tab {
+func (a *app) browser(further ...chromedp.ExecAllocatorOption) *tab {
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(findChromium(a.t)), chromedp.DisableGPU, chromedp.WindowSize(1280, 900),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox)
 	}
-	allocator, cancel := chromedp.NewExecAllocator(context.Background(), options...)
+	allocator, cancel := chromedp.NewExecAllocator(context.Background(), append(options, further...)...)
 	a.t.Cleanup(cancel)
 	return newTab(allocator, a.t)
 }

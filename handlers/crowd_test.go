@@ -63,12 +63,11 @@ func (c *crowd) ask(method, path, body string) string {
 	return string(answer)
 }
 
-// queue adds crowdSources sources of one file, and starts a run of each.
-func (c *crowd) queue(file string) {
+// add adds crowdSources sources of one file.
+func (c *crowd) add(file string) {
 	for i := range crowdSources {
 		c.ask("POST", "/api/v1/sources", fmt.Sprintf(`{"name": "table %d", "path": %q, "group": "g%d", "landing": {"quiet_for": "1ms"}}`, i, file, i%4))
 	}
-	c.ask("POST", "/api/v1/runs", "")
 }
 
 // crowdView is what the nth tab shows: half have the list in some form, and most others one source or run.
@@ -90,9 +89,9 @@ func crowdView(n int) (page, view string) {
 }
 
 // open opens the tabs, of which every seventh never reads, and returns how many of those there are.
-func (c *crowd) open() (stalled int) {
+func (c *crowd) open(tabs int) (stalled int) {
 	dialer := websocket.Dialer{EnableCompression: true} // as browsers do
-	c.sockets = make([]*websocket.Conn, crowdTabs)
+	c.sockets = make([]*websocket.Conn, tabs)
 	var dialling sync.WaitGroup
 	for n := range c.sockets {
 		if n%7 == 0 {
@@ -162,5 +161,6 @@ func (c *crowd) leave() {
 	}
 	c.sockets = nil
 	c.readers.Wait()
+	c.lost.Store(0)
 	c.client.CloseIdleConnections()
 }

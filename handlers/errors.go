@@ -45,6 +45,8 @@ func explain(err error) (status int, body errorBody) {
 		return http.StatusUnprocessableEntity, errorBody{Error: err.Error()}
 	case errors.Is(err, runs.ErrDiskFull):
 		return http.StatusInsufficientStorage, errorBody{Error: err.Error()}
+	case errors.Is(err, runs.ErrQueueFull):
+		return http.StatusTooManyRequests, errorBody{Error: err.Error()}
 	case errors.Is(err, runs.ErrStopping):
 		return http.StatusServiceUnavailable, errorBody{Error: err.Error()}
 	}

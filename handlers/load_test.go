@@ -7,12 +7,78 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/weighbridge/weighbridge/measure/sample"
 )
+
+// footprint is what a server must give back.
+type footprint struct{ goroutines, descriptors, heapBytes int }
+
+func takeFootprint() footprint {
+	runtime.GC()
+	runtime.GC() // The first leaves what pools hold.
+	var memory runtime.MemStats
+	runtime.ReadMemStats(&memory)
+	descriptors, _ := os.ReadDir("/proc/self/fd") // Other systems show none.
+	return footprint{runtime.NumGoroutine(), len(descriptors), int(memory.HeapAlloc)}
+}
+
+func TestACrowdGetsNoErrorsAndLeavesNothingBehind(t *testing.T) {
+	var log lockedText
+	a := newApp(t, func(a *app) { a.log = &log })
+	a.writeLarge("large.csv", 1)
+	c := newCrowd(t, a.http.URL)
+	c.leave()
+	idle := takeFootprint().goroutines
+	c.add("large.csv")
+	visit := func() {
+		a.gate.holdAt(largeBytes / 2)
+		c.ask("POST", "/api/v1/runs", "")
+		eventually(t, func() (bool, any) {
+			state := decode[stateJSON](c.ask("GET", "/api/v1/state", ""))
+			return state.Queued >= crowdQueued, state
+		})
+		c.open(crowdTabs)
+		a.gate.open()
+		times, _ := c.browse(time.Second / 2)
+		if open := len(a.server.sockets); open != crowdTabs || c.lost.Load() > 0 || len(times) == 0 {
+			t.Errorf("%d sockets are open, %d were lost, and %d pages were loaded", open, c.lost.Load(), len(times))
+		}
+		c.ask("POST", "/api/v1/runs/cancel", "")
+		c.leave()
+		eventually(t, func() (bool, any) { return runtime.NumGoroutine() <= idle, runtime.NumGoroutine() })
+	}
+
+	visit() // It fills what is filled once: the database's connections, and the runtime's records of goroutines.
+	before := takeFootprint()
+	visit()
+	// The slack is a further connection to the database, and 2 kB a tab.
+	const heapSlack = 1 << 20
+	eventually(t, func() (bool, any) {
+		after := takeFootprint()
+		return after.goroutines <= idle && after.descriptors <= before.descriptors+2 && after.heapBytes <= before.heapBytes+heapSlack, []footprint{before, after}
+	})
+	t.Logf("before %+v, after %+v", before, takeFootprint())
+	if log.String() != "" {
+		t.Errorf("the server logged: %s", &log)
+	}
+}
+
+func TestClientsThatAnswerNoPingAreDropped(t *testing.T) {
+	a := newApp(t)
+	a.server.times.heartbeat, a.server.times.pongWait = 100*time.Millisecond, 2*time.Second
+	c := newCrowd(t, a.http.URL)
+	const tabs = 21
+	reading := tabs - c.open(tabs)
+	eventually(t, func() (bool, any) { return len(a.server.sockets) <= reading, len(a.server.sockets) })
+	if lost := c.lost.Load(); lost > 0 {
+		t.Errorf("%d clients that read were dropped too", lost)
+	}
+}
 
 var program = flag.String("program", "", "the binary for BenchmarkLoad; by default it builds one")
 
@@ -37,8 +103,9 @@ func BenchmarkLoad(b *testing.B) {
 	words := strings.Fields(must(greeting.ReadString('\n')))
 
 	c := newCrowd(b, words[len(words)-1])
-	c.queue("large.csv")
-	c.open()
+	c.add("large.csv")
+	c.ask("POST", "/api/v1/runs", "")
+	c.open(crowdTabs)
 	const turn = 5 * time.Second
 	before, counted := c.messages.Load(), c.lastRun()
 	times, queued := c.browse(time.Duration(b.N) * turn)

@@ -425,7 +425,10 @@ paths:
           description: Done
           content:
             application/json:
-              schema: {$ref: "#/components/schemas/State"}
+              schema:
+                oneOf:
+                  - {$ref: "#/components/schemas/State"}
+                  - {type: object, required: [html], description: "With ?view=, which is for the pages' own script."}
         default: {$ref: "#/components/responses/Error"}
   /plan:
     get:

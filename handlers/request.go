@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"mime/multipart"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -73,6 +74,9 @@ func readJSON(c echo.Context, into any) error {
 func unreadableBody(what string, err error) error {
 	if errors.As(err, new(*http.MaxBytesError)) {
 		return err
+	}
+	if errors.Is(err, multipart.ErrMessageTooLarge) {
+		return refusal(http.StatusRequestEntityTooLarge, "a form takes at most 1,000 files and fields; join the files into one")
 	}
 	return refusal(http.StatusBadRequest, "cannot read the %s: %s", what, strings.TrimPrefix(err.Error(), "json: "))
 }

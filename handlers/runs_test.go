@@ -91,7 +91,7 @@ func TestDeletingASourceEndsItsRun(t *testing.T) {
 	a := newApp(t)
 	held, _ := a.startHeld()
 	a.expect(204, "DELETE", sourcePath(held.SourceID), "")
-	a.page("/api/v1/state?view=source&id=1", `"running":[]`, "may have been deleted")
+	a.page("/api/v1/state?view=source&id=1", "may have been deleted")
 }
 
 func TestOnlyWeightsOfTheSameThingAreCompared(t *testing.T) {

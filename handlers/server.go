@@ -59,8 +59,10 @@ func New(config Config) *Server {
 	s.feed, s.times = newFeed(func() int { return len(s.sockets) }, config.Runs.Changed), usualSocketTimes()
 	e := s.echo
 	s.compressed = gzhttp.GzipHandler(e)
+	// A proxy on a public address is believed too: a client that lies misleads only itself.
+	e.SchemeExtractor = echo.LegacySchemeExtractor()
 	e.HTTPErrorHandler = s.showError
-	e.Use(secureHeaders, s.checkHost, refuseCrossSite(), s.requireToken, s.limitBody)
+	e.Use(s.keepSecrets, secureHeaders, s.checkHost, refuseCrossSite(), s.requireToken, s.limitBody)
 
 	e.GET(healthPath, func(c echo.Context) error { return c.String(http.StatusOK, "ok\n") })
 	e.GET(assetsPath, serveAsset)

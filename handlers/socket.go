@@ -49,14 +49,14 @@ func (s *Server) serveSocket(c echo.Context) error {
 		refused = refusal(status, "%v", reason)
 	}}
 	if conn, err := upgrader.Upgrade(c.Response(), r, nil); err == nil {
-		s.stream(r, conn, first, func() *frame { return s.feed.frame(view, draw) })
+		s.stream(c, conn, first, func() *frame { return s.feed.frame(view, draw) })
 	}
 	return refused
 }
 
 // stream is the socket's only writer of messages. It sends the newest frame whenever the client is
 // ready for one, so a slow client misses frames and delays nothing else.
-func (s *Server) stream(r *http.Request, conn *websocket.Conn, present *frame, nextFrame func() *frame) {
+func (s *Server) stream(c echo.Context, conn *websocket.Conn, present *frame, nextFrame func() *frame) {
 	defer func() { _ = conn.Close() }() // Nothing is left to tell a client that has gone.
 	gone := make(chan struct{})
 	go func() {
@@ -71,12 +71,12 @@ func (s *Server) stream(r *http.Request, conn *websocket.Conn, present *frame, n
 	for beat := true; ; present = nextFrame() {
 		m, err := present.message()
 		if err != nil {
-			s.config.Log.Error("could not draw a live update", "error", err)
+			s.config.Log.Error("could not draw a live update", "error", s.withoutSecrets(c, err))
 			return
 		}
 		// A query for each tab at each frame would crowd out the pages' own.
 		if now := s.signOuts.Load(); beat || now != signOuts {
-			if allowed, _ := s.authorized(r); !allowed { // An error, too, is no permission.
+			if allowed, _ := s.authorized(c.Request()); !allowed { // An error, too, is no permission.
 				sayGoodbye(conn, websocket.ClosePolicyViolation, "signed out")
 				return
 			}

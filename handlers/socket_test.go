@@ -1,6 +1,7 @@
 package handlers
 
 import (
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -55,23 +56,59 @@ func lastError(conn *websocket.Conn) (err error) {
 	return err
 }
 
-func TestClientsThatNeverReadHoldUpNothing(t *testing.T) {
+func TestAClientThatBlocksAWriteIsDroppedWhileOthersGoOn(t *testing.T) {
 	a := newApp(t)
-	a.write("a.csv", smallCSV)
-	id := a.addSource("a.csv")
-	a.dial("?view=sources", bearer())
 	// Each message repeats the markup of these sources, so that the socket's buffers soon fill.
 	for i := range sourcesPerPage {
 		a.addSource(strings.Repeat("&/", 2000) + string(rune('α'+i)))
 	}
-	for range 10 {
-		a.weigh(id, runs.Both)
-		time.Sleep(shortestFrameLife)
-	}
+	a.server.times.writeWait = time.Second
+	a.dial("?view=sources", bearer())
 	reader, _ := a.dial("?view=sources", bearer())
-	last := a.weigh(id, runs.Both)
-	for state := (stateJSON{}); !slices.Contains(state.Ended, endedJSON{last.ID, id, runs.Done}); {
-		a.check(reader.ReadJSON(&state))
+	for n, deadline := 0, time.Now().Add(patience); len(a.server.sockets) == 2; n++ {
+		name := fmt.Sprint("!renamed ", n, ".")
+		a.expect(200, "PATCH", sourcePath(1), fmt.Sprintf(`{"name": %q}`, name))
+		for view := (viewJSON{}); !strings.Contains(view.HTML, name); {
+			a.check(reader.ReadJSON(&view))
+		}
+		if time.Now().After(deadline) {
+			t.Fatal("the client that never reads was kept")
+		}
+	}
+	a.expect(204, "DELETE", sourcePath(1), "")
+	a.check(reader.ReadJSON(new(viewJSON)))
+}
+
+func TestAPageIsSentOnlyWhenItChanges(t *testing.T) {
+	a := newApp(t)
+	id := a.addSource("a.csv")
+	conn, _ := a.dial("?view=source&id=1", bearer())
+	var view viewJSON
+	a.check(conn.ReadJSON(&view))
+	a.addSource("b.csv")
+	a.page("/api/v1/state?view=source&id=1") // The frame that follows that change has now been drawn.
+	a.expect(200, "PATCH", sourcePath(id), `{"name": "Renamed"}`)
+	if a.check(conn.ReadJSON(&view)); !strings.Contains(view.HTML, "Renamed") {
+		t.Errorf("the same page was sent again")
+	}
+	a.expect(200, "PATCH", sourcePath(id), `{"name": "Polled"}`)
+	a.page("/api/v1/state?view=source&id=1", "Polled")
+}
+
+func TestAClientThatSaysTooMuchIsDropped(t *testing.T) {
+	a := newApp(t)
+	for _, c := range []struct{ kind, bytes, times, want int }{
+		{websocket.TextMessage, maxIncomingBytes + 1, 1, websocket.CloseMessageTooBig},
+		{websocket.TextMessage, maxIncomingBytes, maxIncomingAMinute + 1, websocket.ClosePolicyViolation},
+		{websocket.PingMessage, 1, maxIncomingAMinute + 1, websocket.ClosePolicyViolation},
+	} {
+		conn, _ := a.dial("", bearer())
+		for range c.times {
+			a.check(conn.WriteMessage(c.kind, make([]byte, c.bytes)))
+		}
+		if err := lastError(conn); !websocket.IsCloseError(err, c.want) {
+			t.Errorf("%+v: the socket ended with %v", c, err)
+		}
 	}
 }
 

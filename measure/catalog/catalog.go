@@ -17,9 +17,6 @@ import (
 	"github.com/weighbridge/weighbridge/measure/landing"
 )
 
-// MaxBytes is room for tens of thousands of sources.
-const MaxBytes = 8 << 20
-
 // Source is an entry of a list.
 type Source struct {
 	Name, Path, Group string
@@ -56,7 +53,7 @@ func decode(data []byte) (documents []*yaml.Node, err error) {
 	for decoder := yaml.NewDecoder(bytes.NewReader(quoteBuildTokens(text))); ; {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-			return documents, nil
+			return documents, checkExtent(documents)
 		} else if err != nil {
 			return nil, fmt.Errorf("not valid YAML: %s", strings.TrimPrefix(err.Error(), "yaml: "))
 		}

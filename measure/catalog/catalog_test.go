@@ -99,7 +99,7 @@ func TestFaultsAreNamed(t *testing.T) {
 	}
 	for text, want := range map[string]string{
 		"":                                       "found no sources",
-		string(laughs):                           "found no sources",
+		string(laughs):                           "aliases written out",
 		"a: b: c":                                "not valid YAML",
 		"sources:\n- name: a":                    "line 2: the source has no path",
 		"sources:\n- path: a\n  delimeter: tab":  "line 3: delimeter",
@@ -112,6 +112,38 @@ func TestFaultsAreNamed(t *testing.T) {
 		if _, _, err := Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: got %v, want %q", text, err, want)
 		}
+	}
+}
+
+func TestListsPastTheLimitsAreRefused(t *testing.T) {
+	nested := func(levels int) string { return strings.Repeat("[", levels) + "x" + strings.Repeat("]", levels) }
+	chain := "a0: &a0 {k: v}\n"
+	for i := 1; i < 200; i++ {
+		chain += fmt.Sprintf("a%d: &a%d {<<: *a%d}\n", i, i, i-1)
+	}
+	for name, c := range map[string]struct{ text, want string }{
+		"as deep as may be":     {nested(maxDepth), "found no sources"},
+		"one level deeper":      {nested(maxDepth + 1), "100 levels"},
+		"far deeper":            {nested(20_000), "depth"},
+		"a chain of merges":     {chain, "100 levels"},
+		"an alias of itself":    {"sources: &a [*a]", "its own anchor"},
+		"a long text, repeated": {"p: &p " + strings.Repeat("x", 100_000) + "\nsources:\n" + strings.Repeat("- *p\n", 2000), "128 MiB"},
+		"a wide map, merged":    {"m: &m {" + strings.Repeat("k: v, ", 5000) + "}\nn:\n" + strings.Repeat("- <<: *m\n", 5000), "128 MiB"},
+		"many under a long key": {strings.Repeat("k", 1000) + ": {" + strings.Repeat("k", 1000) + ": [" + strings.Repeat("a,", 70_000) + "]}", "128 MiB"},
+	} {
+		if _, _, err := Parse([]byte(c.text)); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s: got %v, want %q", name, err, c.want)
+		}
+	}
+}
+
+func TestALongListMayShareItsSettings(t *testing.T) {
+	text := []byte("sources:\n- &all {path: a, group: nightly, delimiter: tab, header: no, encoding: utf-8, watch: true, quiet-for: 1m, marker: _SUCCESS}\n")
+	for i := range 19_999 {
+		text = fmt.Appendf(text, "- {<<: *all, path: /mnt/exports/warehouse/table_%d.tsv}\n", i)
+	}
+	if sources, _, err := Parse(text); err != nil || len(sources) != 20_000 || sources[19_999].Group != "nightly" {
+		t.Errorf("got %d sources, %v", len(sources), err)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"go.yaml.in/yaml/v3"
@@ -60,6 +61,14 @@ func (s *Source) fields() []field {
 	)
 }
 
+// relaxedKeys are those of fields, in the same order.
+var relaxedKeys = sync.OnceValue(func() (keys []string) {
+	for _, f := range new(Source).fields() {
+		keys = append(keys, relaxed(f.key))
+	}
+	return keys
+})
+
 func parseBool(text string) (bool, error) {
 	var yes bool
 	if yaml.Unmarshal([]byte(strings.ToLower(text)), &yes) != nil {
@@ -104,7 +113,7 @@ func parseEntry(entry *yaml.Node) (Source, error) {
 	fields := s.fields()
 	// Backwards, so that an entry's own keys override those that it merges in.
 	for _, p := range slices.Backward(pairsOf(entry)) {
-		i := slices.IndexFunc(fields, func(f field) bool { return relaxed(f.key) == relaxed(p.key) })
+		i := slices.Index(relaxedKeys(), relaxed(p.key))
 		var err error
 		switch text := textOf(p.value); {
 		case i < 0:

@@ -1,18 +1,25 @@
 package runs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/dustin/go-humanize"
 )
 
 // Errors from asking for a run, or to cancel one.
 var (
-	ErrBusy     = errors.New("this source has an active run of another mode; wait for it or cancel it")
-	ErrEnded    = errors.New("this run has already ended")
-	ErrStopping = errors.New("the server is stopping")
+	ErrBusy      = errors.New("this source has an active run of another mode; wait for it or cancel it")
+	ErrEnded     = errors.New("this run has already ended")
+	ErrStopping  = errors.New("the server is stopping")
+	ErrQueueFull = errors.New("the queue is full")
 )
+
+// DefaultMaxActive is the most runs that may be queued, waiting or running. Each takes about 10 kB.
+const DefaultMaxActive = 50_000
 
 // Request asks for runs.
 type Request struct {
@@ -88,6 +95,10 @@ func (s *Service) enqueue(ctx context.Context, sources []Source, request Request
 			Path: source.Path, Newest: source.Newest, Format: source.Format,
 			Listing: request.listing, Course: Course{Watched: request.listing != ""},
 		})
+	}
+	if limit := cmp.Or(s.config.MaxActive, DefaultMaxActive); len(created) > 0 && len(s.jobs)+len(created) > limit {
+		return nil, fmt.Errorf("%w: it takes %s runs, has %s and was asked for %s more, so none was started; wait, cancel some, or weigh fewer sources at once",
+			ErrQueueFull, humanize.Comma(int64(limit)), humanize.Comma(int64(len(s.jobs))), humanize.Comma(int64(len(created))))
 	}
 	if err := s.config.Store.CreateRuns(ctx, created); err != nil {
 		return nil, fmt.Errorf("queue runs: %w", err)

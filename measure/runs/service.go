@@ -45,6 +45,8 @@ type Config struct {
 	QuietFor time.Duration
 	// WatchEvery is how often a watched source is listed; 0 means every five seconds.
 	WatchEvery time.Duration
+	// MaxActive, unless 0, takes the place of DefaultMaxActive.
+	MaxActive int
 	// SampleBytes is roughly the size of all the sample files together.
 	SampleBytes int64
 }

@@ -3,6 +3,7 @@ package runs
 import (
 	"cmp"
 	"context"
+	"errors"
 	"time"
 )
 
@@ -82,6 +83,8 @@ func (s *Service) poll(ctx context.Context, sourceID int64, seen *watchState) er
 	}
 	if _, err = s.enqueue(ctx, []Source{source}, Request{Mode: Both, Changed: true, listing: listing}); err == nil {
 		seen.tried = listing
+	} else if errors.Is(err, ErrQueueFull) {
+		return nil // The next poll asks again.
 	}
 	return err
 }
