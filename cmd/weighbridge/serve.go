@@ -9,6 +9,7 @@ import (
 	"math"
 	"net"
 	"net/http"
+	"runtime"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -25,6 +26,8 @@ const (
 	sampleBytes = 800_000_000
 	// stopWait is how long requests, and then reads, get to end when the server stops.
 	stopWait = 3 * time.Second
+	// spareThreads serve pages, and never scan. BenchmarkLoad in handlers chose the number.
+	spareThreads = 2
 )
 
 type serveOptions struct {
@@ -45,6 +48,8 @@ func newServeCommand(global *globalFlags) *cobra.Command {
 			"The token is " + tokenVariable + ", or else one that is made at first start and kept in the data folder.",
 		RunE: func(cmd *cobra.Command, dirs []string) error {
 			options.dirs, options.pool = dirs, global.pool()
+			// With every thread scanning, a request would wait 10 ms at each step for Go to preempt one.
+			runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + spareThreads)
 			return serve(cmd.Context(), options, cmd.OutOrStdout(), cmd.ErrOrStderr())
 		},
 	}
