@@ -15,6 +15,7 @@ type kernel struct {
 	shape    func(first *group, groups int, state *shapeState) (done int)
 	// shapeColumns is the most that shape takes. Wider rows are so long that the Go loop is as quick.
 	shapeColumns int
+	narrow       func(into, stored *byte, blocks int, notASCII uint64)
 }
 
 // supportedKernels lists those that this CPU can run, best first.

@@ -13,10 +13,10 @@ func vectorKernels() []*kernel {
 	if !x.HasAVX2 || !x.HasBMI1 || !x.HasBMI2 || !x.HasPOPCNT {
 		return nil
 	}
-	avx2 := &kernel{"avx2", classifyAVX2, quotesAVX2, rowsAVX2, bracesAVX2, shapeBMI2, maxPatternColumns}
+	avx2 := &kernel{"avx2", classifyAVX2, quotesAVX2, rowsAVX2, bracesAVX2, shapeBMI2, maxPatternColumns, narrowAVX2}
 	if x.HasAVX512F && x.HasAVX512BW && x.HasAVX512DQ && x.HasAVX512VL && x.HasAVX512VBMI && x.HasAVX512VBMI2 &&
 		x.HasAVX512VPOPCNTDQ && x.HasAVX512GFNI && x.HasAVX512VPCLMULQDQ {
-		return []*kernel{{"avx512", classifyAVX512, quotesAVX512, rowsAVX512, bracesAVX512, shapeBMI2, maxPatternColumns}, avx2}
+		return []*kernel{{"avx512", classifyAVX512, quotesAVX512, rowsAVX512, bracesAVX512, shapeBMI2, maxPatternColumns, narrowAVX2}, avx2}
 	}
 	return []*kernel{avx2}
 }

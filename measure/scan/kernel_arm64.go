@@ -9,7 +9,7 @@ func vectorKernels() []*kernel {
 		return nil
 	}
 	// The shape pass counts separators in a byte.
-	neon := &kernel{"neon", classifyNEON, quotesNEON, rowsNEON, bracesNEON, shapeNEON, 255}
+	neon := &kernel{"neon", classifyNEON, quotesNEON, rowsNEON, bracesNEON, shapeNEON, 255, narrowNEON}
 	if !cpu.ARM64.HasPMULL {
 		neon.quotes = nil
 	}

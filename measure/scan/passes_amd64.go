@@ -48,3 +48,8 @@ func bracesAVX2(first *group, groups int, state *braceState) (faulty bool)
 //
 //go:noescape
 func shapeBMI2(first *group, groups int, state *shapeState) (done int)
+
+// narrowAVX2 takes at least 1 block.
+//
+//go:noescape
+func narrowAVX2(into *byte, stored *byte, blocks int, notASCII uint64)

@@ -1626,3 +1626,64 @@ done:
 	SUBQ DI, AX
 	MOVQ AX, done+24(FP)
 	RET
+
+// func narrowAVX2(into *byte, stored *byte, blocks int, notASCII uint64)
+// Requires: AVX, AVX2
+TEXT ·narrowAVX2(SB), NOSPLIT, $0-32
+	MOVQ         into+0(FP), AX
+	MOVQ         stored+8(FP), CX
+	MOVQ         notASCII+24(FP), DX
+	VMOVDQU      ones<>+0(SB), Y1
+	VMOVQ        DX, X0
+	VPBROADCASTW X0, Y0
+	MOVQ         blocks+16(FP), DX
+
+loop:
+	VMOVDQU   (CX), Y2
+	VPAND     Y0, Y2, Y4
+	VPCMPEQW  zeros<>+0(SB), Y4, Y4
+	VPSRLW    $0x08, Y2, Y3
+	VPOR      Y3, Y2, Y2
+	VPSLLW    $0x08, Y2, Y2
+	VPSRLW    $0x08, Y2, Y2
+	VPXOR     Y1, Y4, Y4
+	VPOR      Y4, Y2, Y2
+	VMOVDQU   32(CX), Y3
+	VPAND     Y0, Y3, Y5
+	VPCMPEQW  zeros<>+0(SB), Y5, Y5
+	VPSRLW    $0x08, Y3, Y4
+	VPOR      Y4, Y3, Y3
+	VPSLLW    $0x08, Y3, Y3
+	VPSRLW    $0x08, Y3, Y3
+	VPXOR     Y1, Y5, Y5
+	VPOR      Y5, Y3, Y3
+	VPACKSSWB Y3, Y2, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VMOVDQU   Y2, (AX)
+	VMOVDQU   64(CX), Y2
+	VPAND     Y0, Y2, Y4
+	VPCMPEQW  zeros<>+0(SB), Y4, Y4
+	VPSRLW    $0x08, Y2, Y3
+	VPOR      Y3, Y2, Y2
+	VPSLLW    $0x08, Y2, Y2
+	VPSRLW    $0x08, Y2, Y2
+	VPXOR     Y1, Y4, Y4
+	VPOR      Y4, Y2, Y2
+	VMOVDQU   96(CX), Y3
+	VPAND     Y0, Y3, Y5
+	VPCMPEQW  zeros<>+0(SB), Y5, Y5
+	VPSRLW    $0x08, Y3, Y4
+	VPOR      Y4, Y3, Y3
+	VPSLLW    $0x08, Y3, Y3
+	VPSRLW    $0x08, Y3, Y3
+	VPXOR     Y1, Y5, Y5
+	VPOR      Y5, Y3, Y3
+	VPACKSSWB Y3, Y2, Y2
+	VPERMQ    $0xd8, Y2, Y2
+	VMOVDQU   Y2, 32(AX)
+	ADDQ      $0x00000040, AX
+	ADDQ      $0x00000080, CX
+	DECQ      DX
+	JNZ       loop
+	VZEROUPPER
+	RET

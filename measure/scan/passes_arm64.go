@@ -28,3 +28,8 @@ func bracesNEON(first *group, groups int, state *braceState) (faulty bool)
 //
 //go:noescape
 func shapeNEON(first *group, groups int, state *shapeState) (done int)
+
+// narrowNEON takes at least 1 block.
+//
+//go:noescape
+func narrowNEON(into, stored *byte, blocks int, notASCII uint64)

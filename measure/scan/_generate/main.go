@@ -17,6 +17,7 @@ func main() {
 	neon := newNEON(newARM64())
 	emitter{neon}.passes()
 	shapeNEON(neon)
+	emitter{neon}.narrowPass(neon.narrower)
 	if err := neon.write("../passes_arm64.s", "../passes_arm64.go"); err != nil {
 		log.Fatal(err)
 	}
@@ -24,9 +25,10 @@ func main() {
 	Package(layoutFile)
 	ConstraintExpr("!noasm")
 	file := &amd64{map[string]Mem{}}
-	avx512, avx2 := emitter{newAVX512(file)}, emitter{newAVX2(file)}
-	avx512.passes()
-	avx2.passes()
-	shapeBMI2(avx2)
+	avx512, avx2 := newAVX512(file), newAVX2(file)
+	emitter{avx512}.passes()
+	emitter{avx2}.passes()
+	shapeBMI2(emitter{avx2})
+	emitter{avx2}.narrowPass(avx2.narrower)
 	Generate()
 }

@@ -1,0 +1,26 @@
+package scan
+
+import "encoding/binary"
+
+// Narrow writes a byte for each code unit of UTF-16: the character if it is ASCII, and otherwise 0xFF.
+// stored is twice as long as into.
+func Narrow(into, stored []byte, bigEndian bool) { chosenKernel().narrowAll(into, stored, bigEndian) }
+
+func (k *kernel) narrowAll(into, stored []byte, bigEndian bool) {
+	stored = stored[:2*len(into)]
+	notASCII, done := uint16(0xFF80), 0
+	if bigEndian {
+		notASCII = 0x80FF
+	}
+	if whole := len(into) / blockBytes; whole > 0 && k.narrow != nil {
+		k.narrow(&into[0], &stored[0], whole, uint64(notASCII))
+		done = whole * blockBytes
+	}
+	for i := done; i < len(into); i++ {
+		unit := binary.LittleEndian.Uint16(stored[2*i:])
+		if unit&notASCII != 0 {
+			unit = 0xFF
+		}
+		into[i] = byte(unit | unit>>8)
+	}
+}
