@@ -33,6 +33,10 @@ func newJob(opts Options) (*job, error) {
 	if opts.FS == nil {
 		opts.FS = input.Local{}
 	}
+	// Workers elsewhere could not open it.
+	if file := input.FileBehind(opts.Stdin); file != nil && opts.Farm == nil {
+		opts.FS, opts.Stdin = input.WithFile(opts.FS, StdinPath, file), nil
+	}
 	if opts.Pool == nil {
 		opts.Pool = NewPool(0)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/input"
 )
 
 const pathsHelp = `A PATH is a file, a folder (with its subfolders), a quoted glob such as 'drop/**/*.csv',
@@ -48,7 +49,7 @@ func weigh[T any](ctx context.Context, paths []string, opts measure.Options,
 	result, err := engine(ctx, paths, opts)
 	// Ctrl-C also ends the program that feeds a pipe, which looks like the end of the data. Give the
 	// signal time to arrive, so that a part is not reported as the whole. Quick jobs wait less.
-	if slices.Contains(paths, measure.StdinPath) {
+	if slices.Contains(paths, measure.StdinPath) && input.FileBehind(opts.Stdin) == nil {
 		select {
 		case <-ctx.Done():
 		case <-time.After(min(time.Since(start)/4, maxInterruptLag)):

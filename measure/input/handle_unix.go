@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"os"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -44,6 +45,13 @@ func openAt(dir int, name string, flags int) (*handle, error) {
 func newHandle(fd int) *handle {
 	h := &handle{fd: fd}
 	h.users.Store(1)
+	return h
+}
+
+// borrow gives a handle whose close leaves the file open.
+func borrow(f *os.File) *handle {
+	h := &handle{fd: int(f.Fd())}
+	h.users.Store(2)
 	return h
 }
 

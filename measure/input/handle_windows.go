@@ -10,14 +10,27 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-type handle struct{ file *os.File }
+type handle struct {
+	file     *os.File
+	borrowed bool
+}
 
 func open(path string) (*handle, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	return &handle{f}, nil
+	return &handle{file: f}, nil
+}
+
+// borrow gives a handle whose close leaves the file open.
+func borrow(f *os.File) *handle { return &handle{file: f, borrowed: true} }
+
+func (h *handle) close() error {
+	if h.borrowed {
+		return nil
+	}
+	return h.file.Close()
 }
 
 // openDirect opens root/below, and fails if a link, a junction or a short name led elsewhere.
@@ -49,7 +62,6 @@ func (h *handle) finalPath() string {
 }
 
 func (h *handle) readAt(p []byte, offset int64) (int, error) { return h.file.ReadAt(p, offset) }
-func (h *handle) close() error                               { return h.file.Close() }
 func (h *handle) names() ([]string, error)                   { return h.file.Readdirnames(-1) }
 
 func (h *handle) lstat(name string) (metadata, error) {
