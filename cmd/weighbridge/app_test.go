@@ -32,9 +32,11 @@ type answer struct {
 	text   string
 }
 
+func (s app) origin() string { return strings.TrimSuffix(s.api, "/api/v1") }
+
 // try takes a path from the server's root, and may be called from any goroutine.
 func (s app) try(method, path string, body io.Reader) (a answer, err error) {
-	request, err := http.NewRequestWithContext(s.t.Context(), method, strings.TrimSuffix(s.api, "/api/v1")+path, body)
+	request, err := http.NewRequestWithContext(s.t.Context(), method, s.origin()+path, body)
 	if err != nil {
 		return a, err
 	}
