@@ -142,6 +142,9 @@ func (s *Service) conclude(ctx context.Context, j *job, found result) {
 }
 
 func (s *Service) options(source Source) measure.Options {
+	if s.owns(source) {
+		source.Mount = "" // It is wherever the data folder is, which may have been restored to another drive.
+	}
 	return measure.Options{
 		Format: source.Format, Newest: source.Newest, Mount: source.Mount, FS: s.config.FS, Pool: s.config.Pool,
 	}

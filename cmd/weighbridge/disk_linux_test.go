@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 )
@@ -18,13 +19,20 @@ const diskFull = "data folder is full"
 func smallDisk(t *testing.T, size string) string {
 	t.Helper()
 	disk := t.TempDir()
+	mountSmallDisk(t, disk, size)
+	return disk
+}
+
+func mountSmallDisk(t *testing.T, disk, size string) (unmount func()) {
+	t.Helper()
 	if err := syscall.Mount("tmpfs", disk, "tmpfs", 0, "size="+size); os.IsPermission(err) {
 		t.Skip("this user may not mount")
 	} else {
 		mustBe(t, err)
 	}
-	t.Cleanup(func() { mustBe(t, syscall.Unmount(disk, syscall.MNT_DETACH)) })
-	return disk
+	unmount = sync.OnceFunc(func() { mustBe(t, syscall.Unmount(disk, syscall.MNT_DETACH)) })
+	t.Cleanup(unmount)
+	return unmount
 }
 
 func fillDisk(t *testing.T, disk string) (free func()) {
@@ -147,4 +155,17 @@ func TestEachCommandFailsOnAFullStdout(t *testing.T) {
 			t.Errorf("%s: exit code %d, stderr %q", command, code, &stderr)
 		}
 	}
+}
+
+func TestUploadsAreWeighedAfterTheDataFolderChangesDrive(t *testing.T) {
+	data, backup := t.TempDir(), filepath.Join(t.TempDir(), "backup")
+	unmount := mountSmallDisk(t, data, "4m")
+	s := startApp(t, data, t.TempDir())
+	upload := s.must(http.StatusCreated, http.MethodPost, "/api/v1/uploads?name=a.csv", csvOf(5)).ID
+	runCommand(t, "backup", backup, "--data", data).expect(t, exitDone, "Backed up")
+	s.kill()
+	unmount()
+	mustBe(t, os.CopyFS(data, os.DirFS(backup)))
+	s = startApp(t, data, t.TempDir())
+	s.expectCount(s.startRun(upload), 5)
 }
