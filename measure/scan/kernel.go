@@ -7,12 +7,13 @@ import "sync"
 // kernel is a set of vector passes over whole groups; one that is nil is left to Go. shape stops
 // before the first group that it cannot confirm.
 type kernel struct {
-	name     string
-	classify func(first *classes, data *byte, groups int, table *classTable) (anyQuote bool)
-	quotes   func(first *group, groups int, state *quoteState) (unsettled bool)
-	rows     func(first *group, groups int, state *rowState)
-	braces   func(first *group, groups int, state *braceState) (faulty bool)
-	shape    func(first *group, groups int, state *shapeState) (done int)
+	name          string
+	classify      func(first *classes, data *byte, groups int, table *classTable) (anyQuote bool)
+	regularQuotes func(first *group, groups int, state *regularQuoteState) (irregular bool)
+	quotes        func(first *group, groups int, state *quoteState) (unsettled bool)
+	rows          func(first *group, groups int, state *rowState) (setAside bool)
+	braces        func(first *group, groups int, state *braceState) (faulty bool)
+	shape         func(first *group, groups int, state *shapeState) (done int)
 	// shapeColumns is the most that shape takes. Wider rows are so long that the Go loop is as quick.
 	shapeColumns int
 	narrow       func(into, stored *byte, blocks int, notASCII uint64)

@@ -2,16 +2,22 @@
 
 package scan
 
-import "golang.org/x/sys/cpu"
+import (
+	"math"
+
+	"golang.org/x/sys/cpu"
+)
 
 func vectorKernels() []*kernel {
 	if !cpu.ARM64.HasASIMD {
 		return nil
 	}
-	// The shape pass counts separators in a byte.
-	neon := &kernel{"neon", classifyNEON, quotesNEON, rowsNEON, bracesNEON, shapeNEON, 255, narrowNEON}
-	if !cpu.ARM64.HasPMULL {
-		neon.quotes = nil
+	neon := &kernel{
+		name: "neon", classify: classifyNEON, rows: rowsNEON, braces: bracesNEON, narrow: narrowNEON,
+		shape: shapeNEON, shapeColumns: math.MaxUint8,
+	}
+	if cpu.ARM64.HasPMULL {
+		neon.regularQuotes, neon.quotes = regularQuotesNEON, quotesNEON
 	}
 	return []*kernel{neon}
 }

@@ -56,6 +56,11 @@ type quoteState struct {
 	strays, afterQuotes, comments uint64
 }
 
+// regularQuoteState is what the pass for regular quotes needs of it. An edge is a separator or a quote.
+type regularQuoteState struct {
+	inside, edge, closed uint64
+}
+
 // rowState carries the rows pass likewise.
 type rowState struct {
 	brk, cr, content uint64

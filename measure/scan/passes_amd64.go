@@ -9,15 +9,20 @@ package scan
 //go:noescape
 func classifyAVX512(first *classes, data *byte, groups int, table *classTable) (anyQuote bool)
 
+// regularQuotesAVX512 fills hidden alone, and that is void if it meets a stray or text after a quote.
+//
+//go:noescape
+func regularQuotesAVX512(first *group, groups int, state *regularQuoteState) (irregular bool)
+
 // quotesAVX512 knows no padding. If it meets a quote after a stray, its results are void.
 //
 //go:noescape
 func quotesAVX512(first *group, groups int, state *quoteState) (unsettled bool)
 
-// rowsAVX512 takes at least 1 group.
+// rowsAVX512 counts lines and rows, and says whether any row is not a record.
 //
 //go:noescape
-func rowsAVX512(first *group, groups int, state *rowState)
+func rowsAVX512(first *group, groups int, state *rowState) (setAside bool)
 
 // bracesAVX512 takes at least 1 group.
 //
@@ -29,15 +34,20 @@ func bracesAVX512(first *group, groups int, state *braceState) (faulty bool)
 //go:noescape
 func classifyAVX2(first *classes, data *byte, groups int, table *classTable) (anyQuote bool)
 
+// regularQuotesAVX2 fills hidden alone, and that is void if it meets a stray or text after a quote.
+//
+//go:noescape
+func regularQuotesAVX2(first *group, groups int, state *regularQuoteState) (irregular bool)
+
 // quotesAVX2 knows no padding. If it meets a quote after a stray, its results are void.
 //
 //go:noescape
 func quotesAVX2(first *group, groups int, state *quoteState) (unsettled bool)
 
-// rowsAVX2 takes at least 1 group.
+// rowsAVX2 counts lines and rows, and says whether any row is not a record.
 //
 //go:noescape
-func rowsAVX2(first *group, groups int, state *rowState)
+func rowsAVX2(first *group, groups int, state *rowState) (setAside bool)
 
 // bracesAVX2 takes at least 1 group.
 //

@@ -200,6 +200,150 @@ loop:
 	VZEROUPPER
 	RET
 
+// func regularQuotesAVX512(first *group, groups int, state *regularQuoteState) (irregular bool)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VBMI2, VPCLMULQDQ
+TEXT ·regularQuotesAVX512(SB), NOSPLIT, $0-25
+	MOVQ         first+0(FP), AX
+	MOVQ         state+16(FP), CX
+	VPBROADCASTQ 8(CX), Z0
+	VPSLLQ       $0x3f, Z0, Z0
+	VPBROADCASTQ 16(CX), Z1
+	VPSLLQ       $0x3f, Z1, Z1
+	VPSUBQ       Z2, Z2, Z2
+	VPBROADCASTQ ones<>+0(SB), Z3
+	LEAQ         parities<>+0(SB), DX
+	MOVQ         (CX), BX
+	MOVQ         groups+8(FP), SI
+
+loop:
+	VMOVDQU64    128(AX), Z4
+	VPBROADCASTQ ones<>+0(SB), Z6
+	VPCLMULQDQ   $0x00, Z6, Z4, Z5
+	VPCLMULQDQ   $0x01, Z6, Z4, Z6
+	VPUNPCKLQDQ  Z6, Z5, Z5
+	VPXORQ       Z4, Z5, Z6
+	MOVQ         $0x00000000, DI
+	SUBQ         BX, DI
+	VPMOVQ2M     Z5, K1
+	KMOVB        K1, BX
+	MOVWQZX      (DX)(BX*2), BX
+	XORQ         BX, DI
+	ANDQ         $0x000001ff, DI
+	MOVQ         DI, BX
+	SHRQ         $0x08, BX
+	KMOVB        DI, K1
+	VPXORQ       Z3, Z6, K1, Z6
+	VMOVDQU64    Z6, 256(AX)
+	VMOVDQU64    (AX), Z5
+	VMOVDQU64    64(AX), Z7
+	VMOVDQA64    Z5, Z5
+	VPTERNLOGQ   $0xfe, Z4, Z7, Z5
+	VALIGNQ      $0x07, Z0, Z5, Z7
+	VPSHLDQ      $0x01, Z7, Z5, Z7
+	VMOVDQU64    Z5, Z0
+	VMOVDQA64    Z4, Z8
+	VPTERNLOGQ   $0x10, Z7, Z6, Z8
+	VPORQ        Z8, Z2, Z2
+	VMOVDQU64    Z2, Z2
+	VPANDQ       Z6, Z4, Z4
+	VALIGNQ      $0x07, Z1, Z4, Z6
+	VPSHLDQ      $0x01, Z6, Z4, Z6
+	VMOVDQU64    Z4, Z1
+	VMOVDQA64    Z2, Z2
+	VPTERNLOGQ   $0xf4, Z5, Z6, Z2
+	VMOVDQU64    Z2, Z2
+	ADDQ         $0x00000440, AX
+	DECQ         SI
+	JNZ          loop
+	MOVQ         BX, (CX)
+	VPMOVQ2M     Z0, K1
+	KMOVB        K1, AX
+	SHRQ         $0x07, AX
+	MOVQ         AX, 8(CX)
+	VPMOVQ2M     Z1, K1
+	KMOVB        K1, AX
+	SHRQ         $0x07, AX
+	MOVQ         AX, 16(CX)
+	VPTESTMQ     Z2, Z2, K1
+	KMOVB        K1, AX
+	TESTQ        AX, AX
+	SETNE        AL
+	MOVB         AL, irregular+24(FP)
+	VZEROUPPER
+	RET
+
+DATA ones<>+0(SB)/8, $0xffffffffffffffff
+DATA ones<>+8(SB)/8, $0xffffffffffffffff
+DATA ones<>+16(SB)/8, $0xffffffffffffffff
+DATA ones<>+24(SB)/8, $0xffffffffffffffff
+GLOBL ones<>(SB), RODATA|NOPTR, $32
+
+DATA parities<>+0(SB)/8, $0x000201fc01fe0000
+DATA parities<>+8(SB)/8, $0x01fa0004000601f8
+DATA parities<>+16(SB)/8, $0x01f2000c000e01f0
+DATA parities<>+24(SB)/8, $0x000a01f401f60008
+DATA parities<>+32(SB)/8, $0x01e2001c001e01e0
+DATA parities<>+40(SB)/8, $0x001a01e401e60018
+DATA parities<>+48(SB)/8, $0x001201ec01ee0010
+DATA parities<>+56(SB)/8, $0x01ea0014001601e8
+DATA parities<>+64(SB)/8, $0x01c2003c003e01c0
+DATA parities<>+72(SB)/8, $0x003a01c401c60038
+DATA parities<>+80(SB)/8, $0x003201cc01ce0030
+DATA parities<>+88(SB)/8, $0x01ca0034003601c8
+DATA parities<>+96(SB)/8, $0x002201dc01de0020
+DATA parities<>+104(SB)/8, $0x01da0024002601d8
+DATA parities<>+112(SB)/8, $0x01d2002c002e01d0
+DATA parities<>+120(SB)/8, $0x002a01d401d60028
+DATA parities<>+128(SB)/8, $0x0182007c007e0180
+DATA parities<>+136(SB)/8, $0x007a018401860078
+DATA parities<>+144(SB)/8, $0x0072018c018e0070
+DATA parities<>+152(SB)/8, $0x018a007400760188
+DATA parities<>+160(SB)/8, $0x0062019c019e0060
+DATA parities<>+168(SB)/8, $0x019a006400660198
+DATA parities<>+176(SB)/8, $0x0192006c006e0190
+DATA parities<>+184(SB)/8, $0x006a019401960068
+DATA parities<>+192(SB)/8, $0x004201bc01be0040
+DATA parities<>+200(SB)/8, $0x01ba0044004601b8
+DATA parities<>+208(SB)/8, $0x01b2004c004e01b0
+DATA parities<>+216(SB)/8, $0x004a01b401b60048
+DATA parities<>+224(SB)/8, $0x01a2005c005e01a0
+DATA parities<>+232(SB)/8, $0x005a01a401a60058
+DATA parities<>+240(SB)/8, $0x005201ac01ae0050
+DATA parities<>+248(SB)/8, $0x01aa0054005601a8
+DATA parities<>+256(SB)/8, $0x010200fc00fe0100
+DATA parities<>+264(SB)/8, $0x00fa0104010600f8
+DATA parities<>+272(SB)/8, $0x00f2010c010e00f0
+DATA parities<>+280(SB)/8, $0x010a00f400f60108
+DATA parities<>+288(SB)/8, $0x00e2011c011e00e0
+DATA parities<>+296(SB)/8, $0x011a00e400e60118
+DATA parities<>+304(SB)/8, $0x011200ec00ee0110
+DATA parities<>+312(SB)/8, $0x00ea0114011600e8
+DATA parities<>+320(SB)/8, $0x00c2013c013e00c0
+DATA parities<>+328(SB)/8, $0x013a00c400c60138
+DATA parities<>+336(SB)/8, $0x013200cc00ce0130
+DATA parities<>+344(SB)/8, $0x00ca0134013600c8
+DATA parities<>+352(SB)/8, $0x012200dc00de0120
+DATA parities<>+360(SB)/8, $0x00da0124012600d8
+DATA parities<>+368(SB)/8, $0x00d2012c012e00d0
+DATA parities<>+376(SB)/8, $0x012a00d400d60128
+DATA parities<>+384(SB)/8, $0x0082017c017e0080
+DATA parities<>+392(SB)/8, $0x017a008400860178
+DATA parities<>+400(SB)/8, $0x0172008c008e0170
+DATA parities<>+408(SB)/8, $0x008a017401760088
+DATA parities<>+416(SB)/8, $0x0162009c009e0160
+DATA parities<>+424(SB)/8, $0x009a016401660098
+DATA parities<>+432(SB)/8, $0x0092016c016e0090
+DATA parities<>+440(SB)/8, $0x016a009400960168
+DATA parities<>+448(SB)/8, $0x014200bc00be0140
+DATA parities<>+456(SB)/8, $0x00ba0144014600b8
+DATA parities<>+464(SB)/8, $0x00b2014c014e00b0
+DATA parities<>+472(SB)/8, $0x014a00b400b60148
+DATA parities<>+480(SB)/8, $0x00a2015c015e00a0
+DATA parities<>+488(SB)/8, $0x015a00a400a60158
+DATA parities<>+496(SB)/8, $0x015200ac00ae0150
+DATA parities<>+504(SB)/8, $0x00aa0154015600a8
+GLOBL parities<>(SB), RODATA|NOPTR, $512
+
 // func quotesAVX512(first *group, groups int, state *quoteState) (unsettled bool)
 // Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VBMI2, AVX512VPOPCNTDQ, VPCLMULQDQ
 TEXT ·quotesAVX512(SB), NOSPLIT, $0-25
@@ -334,81 +478,9 @@ loop:
 	VZEROUPPER
 	RET
 
-DATA ones<>+0(SB)/8, $0xffffffffffffffff
-DATA ones<>+8(SB)/8, $0xffffffffffffffff
-DATA ones<>+16(SB)/8, $0xffffffffffffffff
-DATA ones<>+24(SB)/8, $0xffffffffffffffff
-GLOBL ones<>(SB), RODATA|NOPTR, $32
-
-DATA parities<>+0(SB)/8, $0x000201fc01fe0000
-DATA parities<>+8(SB)/8, $0x01fa0004000601f8
-DATA parities<>+16(SB)/8, $0x01f2000c000e01f0
-DATA parities<>+24(SB)/8, $0x000a01f401f60008
-DATA parities<>+32(SB)/8, $0x01e2001c001e01e0
-DATA parities<>+40(SB)/8, $0x001a01e401e60018
-DATA parities<>+48(SB)/8, $0x001201ec01ee0010
-DATA parities<>+56(SB)/8, $0x01ea0014001601e8
-DATA parities<>+64(SB)/8, $0x01c2003c003e01c0
-DATA parities<>+72(SB)/8, $0x003a01c401c60038
-DATA parities<>+80(SB)/8, $0x003201cc01ce0030
-DATA parities<>+88(SB)/8, $0x01ca0034003601c8
-DATA parities<>+96(SB)/8, $0x002201dc01de0020
-DATA parities<>+104(SB)/8, $0x01da0024002601d8
-DATA parities<>+112(SB)/8, $0x01d2002c002e01d0
-DATA parities<>+120(SB)/8, $0x002a01d401d60028
-DATA parities<>+128(SB)/8, $0x0182007c007e0180
-DATA parities<>+136(SB)/8, $0x007a018401860078
-DATA parities<>+144(SB)/8, $0x0072018c018e0070
-DATA parities<>+152(SB)/8, $0x018a007400760188
-DATA parities<>+160(SB)/8, $0x0062019c019e0060
-DATA parities<>+168(SB)/8, $0x019a006400660198
-DATA parities<>+176(SB)/8, $0x0192006c006e0190
-DATA parities<>+184(SB)/8, $0x006a019401960068
-DATA parities<>+192(SB)/8, $0x004201bc01be0040
-DATA parities<>+200(SB)/8, $0x01ba0044004601b8
-DATA parities<>+208(SB)/8, $0x01b2004c004e01b0
-DATA parities<>+216(SB)/8, $0x004a01b401b60048
-DATA parities<>+224(SB)/8, $0x01a2005c005e01a0
-DATA parities<>+232(SB)/8, $0x005a01a401a60058
-DATA parities<>+240(SB)/8, $0x005201ac01ae0050
-DATA parities<>+248(SB)/8, $0x01aa0054005601a8
-DATA parities<>+256(SB)/8, $0x010200fc00fe0100
-DATA parities<>+264(SB)/8, $0x00fa0104010600f8
-DATA parities<>+272(SB)/8, $0x00f2010c010e00f0
-DATA parities<>+280(SB)/8, $0x010a00f400f60108
-DATA parities<>+288(SB)/8, $0x00e2011c011e00e0
-DATA parities<>+296(SB)/8, $0x011a00e400e60118
-DATA parities<>+304(SB)/8, $0x011200ec00ee0110
-DATA parities<>+312(SB)/8, $0x00ea0114011600e8
-DATA parities<>+320(SB)/8, $0x00c2013c013e00c0
-DATA parities<>+328(SB)/8, $0x013a00c400c60138
-DATA parities<>+336(SB)/8, $0x013200cc00ce0130
-DATA parities<>+344(SB)/8, $0x00ca0134013600c8
-DATA parities<>+352(SB)/8, $0x012200dc00de0120
-DATA parities<>+360(SB)/8, $0x00da0124012600d8
-DATA parities<>+368(SB)/8, $0x00d2012c012e00d0
-DATA parities<>+376(SB)/8, $0x012a00d400d60128
-DATA parities<>+384(SB)/8, $0x0082017c017e0080
-DATA parities<>+392(SB)/8, $0x017a008400860178
-DATA parities<>+400(SB)/8, $0x0172008c008e0170
-DATA parities<>+408(SB)/8, $0x008a017401760088
-DATA parities<>+416(SB)/8, $0x0162009c009e0160
-DATA parities<>+424(SB)/8, $0x009a016401660098
-DATA parities<>+432(SB)/8, $0x0092016c016e0090
-DATA parities<>+440(SB)/8, $0x016a009400960168
-DATA parities<>+448(SB)/8, $0x014200bc00be0140
-DATA parities<>+456(SB)/8, $0x00ba0144014600b8
-DATA parities<>+464(SB)/8, $0x00b2014c014e00b0
-DATA parities<>+472(SB)/8, $0x014a00b400b60148
-DATA parities<>+480(SB)/8, $0x00a2015c015e00a0
-DATA parities<>+488(SB)/8, $0x015a00a400a60158
-DATA parities<>+496(SB)/8, $0x015200ac00ae0150
-DATA parities<>+504(SB)/8, $0x00aa0154015600a8
-GLOBL parities<>(SB), RODATA|NOPTR, $512
-
-// func rowsAVX512(first *group, groups int, state *rowState)
+// func rowsAVX512(first *group, groups int, state *rowState) (setAside bool)
 // Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VBMI2, AVX512VPOPCNTDQ
-TEXT ·rowsAVX512(SB), NOSPLIT, $0-24
+TEXT ·rowsAVX512(SB), NOSPLIT, $0-25
 	MOVQ         first+0(FP), AX
 	MOVQ         state+16(FP), CX
 	VPBROADCASTQ (CX), Z0
@@ -418,51 +490,48 @@ TEXT ·rowsAVX512(SB), NOSPLIT, $0-24
 	VPSUBQ       Z2, Z2, Z2
 	VPSUBQ       Z3, Z3, Z3
 	VPSUBQ       Z4, Z4, Z4
-	VPSUBQ       Z5, Z5, Z5
-	VPBROADCASTQ 24(CX), Z6
+	VPBROADCASTQ 24(CX), Z5
 	MOVQ         16(CX), DX
 	MOVQ         groups+8(FP), BX
 
 loop:
-	VMOVDQU64     (AX), Z7
-	VMOVDQU64     192(AX), Z8
-	VPANDQ        Z8, Z7, Z9
-	VALIGNQ       $0x07, Z1, Z9, Z10
-	VPSHLDQ       $0x01, Z10, Z9, Z10
-	VMOVDQU64     Z9, Z1
-	VMOVDQA64     Z7, Z9
-	VPTERNLOGQ    $0xb0, Z8, Z10, Z9
-	VMOVDQU64     Z9, 448(AX)
-	VPOPCNTQ      Z9, Z10
-	VPADDQ        Z10, Z2, Z2
-	VMOVDQU64     256(AX), Z10
-	VPANDNQ       Z9, Z10, Z9
-	VMOVDQU64     Z9, 512(AX)
-	VPOPCNTQ      Z9, Z11
-	VPADDQ        Z11, Z3, Z3
-	VALIGNQ       $0x07, Z0, Z7, Z11
-	VPSHLDQ       $0x01, Z11, Z7, Z11
-	VMOVDQU64     Z7, Z0
-	VMOVDQA64     Z9, Z12
-	VPTERNLOGQ    $0xb0, Z6, Z11, Z12
-	VMOVDQU64     Z12, 576(AX)
-	VPOPCNTQ      Z12, Z11
-	VPADDQ        Z11, Z4, Z4
-	VMOVDQU64     64(AX), Z11
-	VMOVDQA64     Z11, Z13
-	VPTERNLOGQ    $0x10, Z10, Z8, Z13
-	VPORQ         Z12, Z13, Z10
-	VMOVDQU64     Z10, 704(AX)
-	VMOVDQA64     Z7, Z7
-	VPTERNLOGQ    $0x01, Z8, Z11, Z7
-	VMOVDQA64     Z9, Z8
-	VPTERNLOGQ    $0x0f, Z9, Z9, Z8
-	VPADDQ        Z8, Z7, Z8
-	VMOVDQA64     Z7, Z7
-	VPTERNLOGQ    $0xf1, Z9, Z8, Z7
-	VPMOVQ2M      Z7, K1
+	VMOVDQU64     (AX), Z6
+	VMOVDQU64     192(AX), Z7
+	VPANDQ        Z7, Z6, Z8
+	VALIGNQ       $0x07, Z1, Z8, Z9
+	VPSHLDQ       $0x01, Z9, Z8, Z9
+	VMOVDQU64     Z8, Z1
+	VMOVDQA64     Z6, Z8
+	VPTERNLOGQ    $0xb0, Z7, Z9, Z8
+	VMOVDQU64     Z8, 448(AX)
+	VPOPCNTQ      Z8, Z9
+	VPADDQ        Z9, Z2, Z2
+	VMOVDQU64     256(AX), Z9
+	VPANDNQ       Z8, Z9, Z8
+	VMOVDQU64     Z8, 512(AX)
+	VPOPCNTQ      Z8, Z10
+	VPADDQ        Z10, Z3, Z3
+	VALIGNQ       $0x07, Z0, Z6, Z10
+	VPSHLDQ       $0x01, Z10, Z6, Z10
+	VMOVDQU64     Z6, Z0
+	VMOVDQA64     Z8, Z11
+	VPTERNLOGQ    $0xb0, Z5, Z10, Z11
+	VMOVDQU64     Z11, 576(AX)
+	VMOVDQU64     64(AX), Z10
+	VMOVDQA64     Z10, Z12
+	VPTERNLOGQ    $0x10, Z9, Z7, Z12
+	VPORQ         Z11, Z12, Z9
+	VMOVDQU64     Z9, 704(AX)
+	VMOVDQA64     Z6, Z6
+	VPTERNLOGQ    $0x01, Z7, Z10, Z6
+	VMOVDQA64     Z8, Z7
+	VPTERNLOGQ    $0x0f, Z8, Z8, Z7
+	VPADDQ        Z7, Z6, Z7
+	VMOVDQA64     Z6, Z6
+	VPTERNLOGQ    $0xf1, Z8, Z7, Z6
+	VPMOVQ2M      Z6, K1
 	KMOVB         K1, SI
-	VPTESTMQ      Z9, Z9, K1
+	VPTESTMQ      Z8, Z8, K1
 	KMOVB         K1, DI
 	XORQ          $0x000000ff, DI
 	ORQ           SI, DI
@@ -473,14 +542,15 @@ loop:
 	XORQ          DI, R8
 	MOVQ          R8, DX
 	SHRQ          $0x08, DX
-	VPBROADCASTQ  ones<>+0(SB), Z7
+	VPBROADCASTQ  ones<>+0(SB), Z6
 	KMOVB         R8, K1
-	VPSUBQ        Z7, Z8, K1, Z8
-	VMOVDQA64     Z8, Z7
-	VPTERNLOGQ    $0xa8, Z9, Z6, Z7
-	VMOVDQU64     Z7, 640(AX)
-	VPOPCNTQ      Z7, Z7
-	VPADDQ        Z7, Z5, Z5
+	VPSUBQ        Z6, Z7, K1, Z7
+	VMOVDQA64     Z7, Z6
+	VPTERNLOGQ    $0xa8, Z8, Z5, Z6
+	VMOVDQU64     Z6, 640(AX)
+	VMOVDQA64     Z4, Z4
+	VPTERNLOGQ    $0xf6, Z6, Z8, Z4
+	VMOVDQU64     Z4, Z4
 	ADDQ          $0x00000440, AX
 	DECQ          BX
 	JNZ           loop
@@ -513,26 +583,11 @@ loop:
 	MOVQ          40(CX), DX
 	ADDQ          DX, AX
 	MOVQ          AX, 40(CX)
-	VEXTRACTI64X4 $0x01, Z4, Y0
-	VPADDQ        Y4, Y0, Y0
-	VEXTRACTI128  $0x01, Y0, X1
-	VPADDQ        X0, X1, X1
-	VPSRLDQ       $0x08, X1, X0
-	VPADDQ        X0, X1, X1
-	VMOVQ         X1, AX
-	MOVQ          48(CX), DX
-	ADDQ          DX, AX
-	MOVQ          AX, 48(CX)
-	VEXTRACTI64X4 $0x01, Z5, Y0
-	VPADDQ        Y5, Y0, Y0
-	VEXTRACTI128  $0x01, Y0, X1
-	VPADDQ        X0, X1, X1
-	VPSRLDQ       $0x08, X1, X0
-	VPADDQ        X0, X1, X1
-	VMOVQ         X1, AX
-	MOVQ          56(CX), DX
-	ADDQ          DX, AX
-	MOVQ          AX, 56(CX)
+	VPTESTMQ      Z4, Z4, K1
+	KMOVB         K1, AX
+	TESTQ         AX, AX
+	SETNE         AL
+	MOVB          AL, setAside+24(FP)
 	VZEROUPPER
 	RET
 
@@ -917,6 +972,149 @@ loop:
 	VZEROUPPER
 	RET
 
+// func regularQuotesAVX2(first *group, groups int, state *regularQuoteState) (irregular bool)
+// Requires: AVX, AVX2
+TEXT ·regularQuotesAVX2(SB), NOSPLIT, $0-25
+	MOVQ         first+0(FP), AX
+	MOVQ         state+16(FP), CX
+	VPBROADCASTQ 8(CX), Y0
+	VPSLLQ       $0x3f, Y0, Y0
+	VPBROADCASTQ 16(CX), Y1
+	VPSLLQ       $0x3f, Y1, Y1
+	VPSUBQ       Y2, Y2, Y2
+	VMOVDQU      ones<>+0(SB), Y3
+	LEAQ         parities<>+0(SB), DX
+	MOVQ         (CX), BX
+	MOVQ         groups+8(FP), SI
+
+loop:
+	VMOVDQU    128(AX), Y4
+	VPSLLQ     $0x01, Y4, Y5
+	VPXOR      Y5, Y4, Y5
+	VPSLLQ     $0x02, Y5, Y6
+	VPXOR      Y6, Y5, Y5
+	VPSLLQ     $0x04, Y5, Y6
+	VPXOR      Y6, Y5, Y5
+	VPSLLQ     $0x08, Y5, Y6
+	VPXOR      Y6, Y5, Y5
+	VPSLLQ     $0x10, Y5, Y6
+	VPXOR      Y6, Y5, Y5
+	VPSLLQ     $0x20, Y5, Y6
+	VPXOR      Y6, Y5, Y5
+	VPXOR      Y4, Y5, Y6
+	MOVQ       $0x00000000, DI
+	SUBQ       BX, DI
+	VMOVMSKPD  Y5, BX
+	MOVWQZX    (DX)(BX*2), BX
+	XORQ       BX, DI
+	ANDQ       $0x0000001f, DI
+	MOVQ       DI, BX
+	SHRQ       $0x04, BX
+	ANDQ       $0x01, BX
+	LEAQ       laneMasks<>+0(SB), R8
+	LEAQ       (DI)(DI*1), DI
+	ANDQ       $0x1e, DI
+	ADDQ       DI, DI
+	VPAND      (R8)(DI*8), Y3, Y5
+	VPXOR      Y5, Y6, Y6
+	VMOVDQU    Y6, 256(AX)
+	VMOVDQU    (AX), Y5
+	VMOVDQU    64(AX), Y7
+	VPOR       Y7, Y5, Y5
+	VPOR       Y4, Y5, Y5
+	VPERM2I128 $0x21, Y5, Y0, Y0
+	VPALIGNR   $0x08, Y0, Y5, Y0
+	VPSRLQ     $0x3f, Y0, Y0
+	VPADDQ     Y5, Y5, Y7
+	VPOR       Y0, Y7, Y7
+	VMOVDQU    Y5, Y0
+	VPOR       Y7, Y6, Y7
+	VPANDN     Y4, Y7, Y7
+	VPOR       Y7, Y2, Y2
+	VMOVDQU    Y2, Y2
+	VPAND      Y6, Y4, Y4
+	VPERM2I128 $0x21, Y4, Y1, Y1
+	VPALIGNR   $0x08, Y1, Y4, Y1
+	VPSRLQ     $0x3f, Y1, Y1
+	VPADDQ     Y4, Y4, Y6
+	VPOR       Y1, Y6, Y6
+	VMOVDQU    Y4, Y1
+	VPANDN     Y6, Y5, Y4
+	VPOR       Y4, Y2, Y2
+	VMOVDQU    Y2, Y2
+	VMOVDQU    160(AX), Y4
+	VPSLLQ     $0x01, Y4, Y5
+	VPXOR      Y5, Y4, Y5
+	VPSLLQ     $0x02, Y5, Y6
+	VPXOR      Y6, Y5, Y5
+	VPSLLQ     $0x04, Y5, Y6
+	VPXOR      Y6, Y5, Y5
+	VPSLLQ     $0x08, Y5, Y6
+	VPXOR      Y6, Y5, Y5
+	VPSLLQ     $0x10, Y5, Y6
+	VPXOR      Y6, Y5, Y5
+	VPSLLQ     $0x20, Y5, Y6
+	VPXOR      Y6, Y5, Y5
+	VPXOR      Y4, Y5, Y6
+	MOVQ       $0x00000000, DI
+	SUBQ       BX, DI
+	VMOVMSKPD  Y5, BX
+	MOVWQZX    (DX)(BX*2), BX
+	XORQ       BX, DI
+	ANDQ       $0x0000001f, DI
+	MOVQ       DI, BX
+	SHRQ       $0x04, BX
+	ANDQ       $0x01, BX
+	LEAQ       laneMasks<>+0(SB), R8
+	LEAQ       (DI)(DI*1), DI
+	ANDQ       $0x1e, DI
+	ADDQ       DI, DI
+	VPAND      (R8)(DI*8), Y3, Y5
+	VPXOR      Y5, Y6, Y6
+	VMOVDQU    Y6, 288(AX)
+	VMOVDQU    32(AX), Y5
+	VMOVDQU    96(AX), Y7
+	VPOR       Y7, Y5, Y5
+	VPOR       Y4, Y5, Y5
+	VPERM2I128 $0x21, Y5, Y0, Y0
+	VPALIGNR   $0x08, Y0, Y5, Y0
+	VPSRLQ     $0x3f, Y0, Y0
+	VPADDQ     Y5, Y5, Y7
+	VPOR       Y0, Y7, Y7
+	VMOVDQU    Y5, Y0
+	VPOR       Y7, Y6, Y7
+	VPANDN     Y4, Y7, Y7
+	VPOR       Y7, Y2, Y2
+	VMOVDQU    Y2, Y2
+	VPAND      Y6, Y4, Y4
+	VPERM2I128 $0x21, Y4, Y1, Y1
+	VPALIGNR   $0x08, Y1, Y4, Y1
+	VPSRLQ     $0x3f, Y1, Y1
+	VPADDQ     Y4, Y4, Y6
+	VPOR       Y1, Y6, Y6
+	VMOVDQU    Y4, Y1
+	VPANDN     Y6, Y5, Y4
+	VPOR       Y4, Y2, Y2
+	VMOVDQU    Y2, Y2
+	ADDQ       $0x00000440, AX
+	DECQ       SI
+	JNZ        loop
+	MOVQ       BX, (CX)
+	VMOVMSKPD  Y0, AX
+	SHRQ       $0x03, AX
+	MOVQ       AX, 8(CX)
+	VMOVMSKPD  Y1, AX
+	SHRQ       $0x03, AX
+	MOVQ       AX, 16(CX)
+	VPCMPEQQ   zeros<>+0(SB), Y2, Y0
+	VMOVMSKPD  Y0, AX
+	XORQ       $0x0f, AX
+	TESTQ      AX, AX
+	SETNE      AL
+	MOVB       AL, irregular+24(FP)
+	VZEROUPPER
+	RET
+
 // func quotesAVX2(first *group, groups int, state *quoteState) (unsettled bool)
 // Requires: AVX, AVX2
 TEXT ·quotesAVX2(SB), NOSPLIT, $0-25
@@ -1183,9 +1381,9 @@ loop:
 	VZEROUPPER
 	RET
 
-// func rowsAVX2(first *group, groups int, state *rowState)
+// func rowsAVX2(first *group, groups int, state *rowState) (setAside bool)
 // Requires: AVX, AVX2
-TEXT ·rowsAVX2(SB), NOSPLIT, $0-24
+TEXT ·rowsAVX2(SB), NOSPLIT, $0-25
 	MOVQ         first+0(FP), AX
 	MOVQ         state+16(FP), CX
 	VPBROADCASTQ (CX), Y0
@@ -1195,79 +1393,69 @@ TEXT ·rowsAVX2(SB), NOSPLIT, $0-24
 	VPSUBQ       Y2, Y2, Y2
 	VPSUBQ       Y3, Y3, Y3
 	VPSUBQ       Y4, Y4, Y4
-	VPSUBQ       Y5, Y5, Y5
-	VPBROADCASTQ 24(CX), Y6
+	VPBROADCASTQ 24(CX), Y5
 	MOVQ         16(CX), DX
 	MOVQ         groups+8(FP), BX
 
 loop:
-	VMOVDQU      (AX), Y7
-	VMOVDQU      192(AX), Y8
-	VPAND        Y8, Y7, Y9
-	VPERM2I128   $0x21, Y9, Y1, Y1
-	VPALIGNR     $0x08, Y1, Y9, Y1
+	VMOVDQU      (AX), Y6
+	VMOVDQU      192(AX), Y7
+	VPAND        Y7, Y6, Y8
+	VPERM2I128   $0x21, Y8, Y1, Y1
+	VPALIGNR     $0x08, Y1, Y8, Y1
 	VPSRLQ       $0x3f, Y1, Y1
-	VPADDQ       Y9, Y9, Y10
-	VPOR         Y1, Y10, Y10
-	VMOVDQU      Y9, Y1
-	VPANDN       Y10, Y8, Y9
-	VPANDN       Y7, Y9, Y9
-	VMOVDQU      Y9, 448(AX)
+	VPADDQ       Y8, Y8, Y9
+	VPOR         Y1, Y9, Y9
+	VMOVDQU      Y8, Y1
+	VPANDN       Y9, Y7, Y8
+	VPANDN       Y6, Y8, Y8
+	VMOVDQU      Y8, 448(AX)
+	VMOVDQU      nibbleCounts<>+0(SB), Y11
+	VPSRLQ       $0x04, Y8, Y10
+	VPAND        lowNibbles<>+0(SB), Y8, Y9
+	VPAND        lowNibbles<>+0(SB), Y10, Y10
+	VPSHUFB      Y9, Y11, Y9
+	VPSHUFB      Y10, Y11, Y10
+	VPADDB       Y10, Y9, Y9
+	VPSADBW      zeros<>+0(SB), Y9, Y9
+	VPADDQ       Y9, Y2, Y2
+	VMOVDQU      256(AX), Y9
+	VPANDN       Y8, Y9, Y8
+	VMOVDQU      Y8, 512(AX)
 	VMOVDQU      nibbleCounts<>+0(SB), Y12
-	VPSRLQ       $0x04, Y9, Y11
-	VPAND        lowNibbles<>+0(SB), Y9, Y10
+	VPSRLQ       $0x04, Y8, Y11
+	VPAND        lowNibbles<>+0(SB), Y8, Y10
 	VPAND        lowNibbles<>+0(SB), Y11, Y11
 	VPSHUFB      Y10, Y12, Y10
 	VPSHUFB      Y11, Y12, Y11
 	VPADDB       Y11, Y10, Y10
 	VPSADBW      zeros<>+0(SB), Y10, Y10
-	VPADDQ       Y10, Y2, Y2
-	VMOVDQU      256(AX), Y10
-	VPANDN       Y9, Y10, Y9
-	VMOVDQU      Y9, 512(AX)
-	VMOVDQU      nibbleCounts<>+0(SB), Y13
-	VPSRLQ       $0x04, Y9, Y12
-	VPAND        lowNibbles<>+0(SB), Y9, Y11
-	VPAND        lowNibbles<>+0(SB), Y12, Y12
-	VPSHUFB      Y11, Y13, Y11
-	VPSHUFB      Y12, Y13, Y12
-	VPADDB       Y12, Y11, Y11
-	VPSADBW      zeros<>+0(SB), Y11, Y11
-	VPADDQ       Y11, Y3, Y3
-	VPERM2I128   $0x21, Y7, Y0, Y0
-	VPALIGNR     $0x08, Y0, Y7, Y0
+	VPADDQ       Y10, Y3, Y3
+	VPERM2I128   $0x21, Y6, Y0, Y0
+	VPALIGNR     $0x08, Y0, Y6, Y0
 	VPSRLQ       $0x3f, Y0, Y0
-	VPADDQ       Y7, Y7, Y11
-	VPOR         Y0, Y11, Y11
-	VMOVDQU      Y7, Y0
-	VPANDN       Y11, Y6, Y11
-	VPANDN       Y9, Y11, Y11
-	VMOVDQU      Y11, 576(AX)
-	VMOVDQU      nibbleCounts<>+0(SB), Y14
-	VPSRLQ       $0x04, Y11, Y13
-	VPAND        lowNibbles<>+0(SB), Y11, Y12
-	VPAND        lowNibbles<>+0(SB), Y13, Y13
-	VPSHUFB      Y12, Y14, Y12
-	VPSHUFB      Y13, Y14, Y13
-	VPADDB       Y13, Y12, Y12
-	VPSADBW      zeros<>+0(SB), Y12, Y12
-	VPADDQ       Y12, Y4, Y4
-	VMOVDQU      64(AX), Y12
-	VPOR         Y10, Y8, Y10
-	VPANDN       Y12, Y10, Y10
-	VPOR         Y11, Y10, Y10
-	VMOVDQU      Y10, 704(AX)
-	VPOR         Y12, Y7, Y7
-	VPOR         Y8, Y7, Y7
-	VPXOR        ones<>+0(SB), Y7, Y7
-	VPXOR        ones<>+0(SB), Y9, Y8
-	VPADDQ       Y8, Y7, Y8
-	VPOR         Y9, Y8, Y10
-	VPXOR        ones<>+0(SB), Y10, Y10
-	VPOR         Y10, Y7, Y7
-	VMOVMSKPD    Y7, SI
-	VPCMPEQQ     zeros<>+0(SB), Y9, Y7
-	VMOVMSKPD    Y7, DI
+	VPADDQ       Y6, Y6, Y10
+	VPOR         Y0, Y10, Y10
+	VMOVDQU      Y6, Y0
+	VPANDN       Y10, Y5, Y10
+	VPANDN       Y8, Y10, Y10
+	VMOVDQU      Y10, 576(AX)
+	VMOVDQU      64(AX), Y11
+	VPOR         Y9, Y7, Y9
+	VPANDN       Y11, Y9, Y9
+	VPOR         Y10, Y9, Y9
+	VMOVDQU      Y9, 704(AX)
+	VPOR         Y11, Y6, Y6
+	VPOR         Y7, Y6, Y6
+	VPXOR        ones<>+0(SB), Y6, Y6
+	VPXOR        ones<>+0(SB), Y8, Y7
+	VPADDQ       Y7, Y6, Y7
+	VPOR         Y8, Y7, Y9
+	VPXOR        ones<>+0(SB), Y9, Y9
+	VPOR         Y9, Y6, Y6
+	VMOVMSKPD    Y6, SI
+	VPCMPEQQ     zeros<>+0(SB), Y8, Y6
+	VMOVMSKPD    Y6, DI
 	XORQ         $0x0f, DI
 	XORQ         $0x0000000f, DI
 	ORQ          SI, DI
@@ -1283,86 +1471,71 @@ loop:
 	LEAQ         (R8)(R8*1), DI
 	ANDQ         $0x1e, DI
 	ADDQ         DI, DI
-	VPSUBQ       (SI)(DI*8), Y8, Y8
-	VPOR         Y6, Y8, Y7
-	VPAND        Y9, Y7, Y7
-	VMOVDQU      Y7, 640(AX)
-	VMOVDQU      nibbleCounts<>+0(SB), Y9
-	VPSRLQ       $0x04, Y7, Y8
-	VPAND        lowNibbles<>+0(SB), Y7, Y7
-	VPAND        lowNibbles<>+0(SB), Y8, Y8
-	VPSHUFB      Y7, Y9, Y7
-	VPSHUFB      Y8, Y9, Y8
-	VPADDB       Y8, Y7, Y7
-	VPSADBW      zeros<>+0(SB), Y7, Y7
-	VPADDQ       Y7, Y5, Y5
-	VMOVDQU      32(AX), Y7
-	VMOVDQU      224(AX), Y8
-	VPAND        Y8, Y7, Y9
-	VPERM2I128   $0x21, Y9, Y1, Y1
-	VPALIGNR     $0x08, Y1, Y9, Y1
+	VPSUBQ       (SI)(DI*8), Y7, Y7
+	VPOR         Y5, Y7, Y6
+	VPAND        Y8, Y6, Y6
+	VMOVDQU      Y6, 640(AX)
+	VPXOR        Y6, Y8, Y6
+	VPOR         Y6, Y4, Y4
+	VMOVDQU      Y4, Y4
+	VMOVDQU      32(AX), Y6
+	VMOVDQU      224(AX), Y7
+	VPAND        Y7, Y6, Y8
+	VPERM2I128   $0x21, Y8, Y1, Y1
+	VPALIGNR     $0x08, Y1, Y8, Y1
 	VPSRLQ       $0x3f, Y1, Y1
-	VPADDQ       Y9, Y9, Y10
-	VPOR         Y1, Y10, Y10
-	VMOVDQU      Y9, Y1
-	VPANDN       Y10, Y8, Y9
-	VPANDN       Y7, Y9, Y9
-	VMOVDQU      Y9, 480(AX)
+	VPADDQ       Y8, Y8, Y9
+	VPOR         Y1, Y9, Y9
+	VMOVDQU      Y8, Y1
+	VPANDN       Y9, Y7, Y8
+	VPANDN       Y6, Y8, Y8
+	VMOVDQU      Y8, 480(AX)
+	VMOVDQU      nibbleCounts<>+0(SB), Y11
+	VPSRLQ       $0x04, Y8, Y10
+	VPAND        lowNibbles<>+0(SB), Y8, Y9
+	VPAND        lowNibbles<>+0(SB), Y10, Y10
+	VPSHUFB      Y9, Y11, Y9
+	VPSHUFB      Y10, Y11, Y10
+	VPADDB       Y10, Y9, Y9
+	VPSADBW      zeros<>+0(SB), Y9, Y9
+	VPADDQ       Y9, Y2, Y2
+	VMOVDQU      288(AX), Y9
+	VPANDN       Y8, Y9, Y8
+	VMOVDQU      Y8, 544(AX)
 	VMOVDQU      nibbleCounts<>+0(SB), Y12
-	VPSRLQ       $0x04, Y9, Y11
-	VPAND        lowNibbles<>+0(SB), Y9, Y10
+	VPSRLQ       $0x04, Y8, Y11
+	VPAND        lowNibbles<>+0(SB), Y8, Y10
 	VPAND        lowNibbles<>+0(SB), Y11, Y11
 	VPSHUFB      Y10, Y12, Y10
 	VPSHUFB      Y11, Y12, Y11
 	VPADDB       Y11, Y10, Y10
 	VPSADBW      zeros<>+0(SB), Y10, Y10
-	VPADDQ       Y10, Y2, Y2
-	VMOVDQU      288(AX), Y10
-	VPANDN       Y9, Y10, Y9
-	VMOVDQU      Y9, 544(AX)
-	VMOVDQU      nibbleCounts<>+0(SB), Y13
-	VPSRLQ       $0x04, Y9, Y12
-	VPAND        lowNibbles<>+0(SB), Y9, Y11
-	VPAND        lowNibbles<>+0(SB), Y12, Y12
-	VPSHUFB      Y11, Y13, Y11
-	VPSHUFB      Y12, Y13, Y12
-	VPADDB       Y12, Y11, Y11
-	VPSADBW      zeros<>+0(SB), Y11, Y11
-	VPADDQ       Y11, Y3, Y3
-	VPERM2I128   $0x21, Y7, Y0, Y0
-	VPALIGNR     $0x08, Y0, Y7, Y0
+	VPADDQ       Y10, Y3, Y3
+	VPERM2I128   $0x21, Y6, Y0, Y0
+	VPALIGNR     $0x08, Y0, Y6, Y0
 	VPSRLQ       $0x3f, Y0, Y0
-	VPADDQ       Y7, Y7, Y11
-	VPOR         Y0, Y11, Y11
-	VMOVDQU      Y7, Y0
-	VPANDN       Y11, Y6, Y11
-	VPANDN       Y9, Y11, Y11
-	VMOVDQU      Y11, 608(AX)
-	VMOVDQU      nibbleCounts<>+0(SB), Y14
-	VPSRLQ       $0x04, Y11, Y13
-	VPAND        lowNibbles<>+0(SB), Y11, Y12
-	VPAND        lowNibbles<>+0(SB), Y13, Y13
-	VPSHUFB      Y12, Y14, Y12
-	VPSHUFB      Y13, Y14, Y13
-	VPADDB       Y13, Y12, Y12
-	VPSADBW      zeros<>+0(SB), Y12, Y12
-	VPADDQ       Y12, Y4, Y4
-	VMOVDQU      96(AX), Y12
-	VPOR         Y10, Y8, Y10
-	VPANDN       Y12, Y10, Y10
-	VPOR         Y11, Y10, Y10
-	VMOVDQU      Y10, 736(AX)
-	VPOR         Y12, Y7, Y7
-	VPOR         Y8, Y7, Y7
-	VPXOR        ones<>+0(SB), Y7, Y7
-	VPXOR        ones<>+0(SB), Y9, Y8
-	VPADDQ       Y8, Y7, Y8
-	VPOR         Y9, Y8, Y10
-	VPXOR        ones<>+0(SB), Y10, Y10
-	VPOR         Y10, Y7, Y7
-	VMOVMSKPD    Y7, SI
-	VPCMPEQQ     zeros<>+0(SB), Y9, Y7
-	VMOVMSKPD    Y7, DI
+	VPADDQ       Y6, Y6, Y10
+	VPOR         Y0, Y10, Y10
+	VMOVDQU      Y6, Y0
+	VPANDN       Y10, Y5, Y10
+	VPANDN       Y8, Y10, Y10
+	VMOVDQU      Y10, 608(AX)
+	VMOVDQU      96(AX), Y11
+	VPOR         Y9, Y7, Y9
+	VPANDN       Y11, Y9, Y9
+	VPOR         Y10, Y9, Y9
+	VMOVDQU      Y9, 736(AX)
+	VPOR         Y11, Y6, Y6
+	VPOR         Y7, Y6, Y6
+	VPXOR        ones<>+0(SB), Y6, Y6
+	VPXOR        ones<>+0(SB), Y8, Y7
+	VPADDQ       Y7, Y6, Y7
+	VPOR         Y8, Y7, Y9
+	VPXOR        ones<>+0(SB), Y9, Y9
+	VPOR         Y9, Y6, Y6
+	VMOVMSKPD    Y6, SI
+	VPCMPEQQ     zeros<>+0(SB), Y8, Y6
+	VMOVMSKPD    Y6, DI
 	XORQ         $0x0f, DI
 	XORQ         $0x0000000f, DI
 	ORQ          SI, DI
@@ -1378,19 +1551,13 @@ loop:
 	LEAQ         (R8)(R8*1), DI
 	ANDQ         $0x1e, DI
 	ADDQ         DI, DI
-	VPSUBQ       (SI)(DI*8), Y8, Y8
-	VPOR         Y6, Y8, Y7
-	VPAND        Y9, Y7, Y7
-	VMOVDQU      Y7, 672(AX)
-	VMOVDQU      nibbleCounts<>+0(SB), Y9
-	VPSRLQ       $0x04, Y7, Y8
-	VPAND        lowNibbles<>+0(SB), Y7, Y7
-	VPAND        lowNibbles<>+0(SB), Y8, Y8
-	VPSHUFB      Y7, Y9, Y7
-	VPSHUFB      Y8, Y9, Y8
-	VPADDB       Y8, Y7, Y7
-	VPSADBW      zeros<>+0(SB), Y7, Y7
-	VPADDQ       Y7, Y5, Y5
+	VPSUBQ       (SI)(DI*8), Y7, Y7
+	VPOR         Y5, Y7, Y6
+	VPAND        Y8, Y6, Y6
+	VMOVDQU      Y6, 672(AX)
+	VPXOR        Y6, Y8, Y6
+	VPOR         Y6, Y4, Y4
+	VMOVDQU      Y4, Y4
 	ADDQ         $0x00000440, AX
 	DECQ         BX
 	JNZ          loop
@@ -1417,22 +1584,12 @@ loop:
 	MOVQ         40(CX), DX
 	ADDQ         DX, AX
 	MOVQ         AX, 40(CX)
-	VEXTRACTI128 $0x01, Y4, X0
-	VPADDQ       X4, X0, X0
-	VPSRLDQ      $0x08, X0, X4
-	VPADDQ       X4, X0, X0
-	VMOVQ        X0, AX
-	MOVQ         48(CX), DX
-	ADDQ         DX, AX
-	MOVQ         AX, 48(CX)
-	VEXTRACTI128 $0x01, Y5, X0
-	VPADDQ       X5, X0, X0
-	VPSRLDQ      $0x08, X0, X5
-	VPADDQ       X5, X0, X0
-	VMOVQ        X0, AX
-	MOVQ         56(CX), DX
-	ADDQ         DX, AX
-	MOVQ         AX, 56(CX)
+	VPCMPEQQ     zeros<>+0(SB), Y4, Y0
+	VMOVMSKPD    Y0, AX
+	XORQ         $0x0f, AX
+	TESTQ        AX, AX
+	SETNE        AL
+	MOVB         AL, setAside+24(FP)
 	VZEROUPPER
 	RET
 

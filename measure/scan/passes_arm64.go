@@ -9,15 +9,20 @@ package scan
 //go:noescape
 func classifyNEON(first *classes, data *byte, groups int, table *classTable) (anyQuote bool)
 
+// regularQuotesNEON fills hidden alone, and that is void if it meets a stray or text after a quote.
+//
+//go:noescape
+func regularQuotesNEON(first *group, groups int, state *regularQuoteState) (irregular bool)
+
 // quotesNEON knows no padding. If it meets a quote after a stray, its results are void.
 //
 //go:noescape
 func quotesNEON(first *group, groups int, state *quoteState) (unsettled bool)
 
-// rowsNEON takes at least 1 group.
+// rowsNEON counts lines and rows, and says whether any row is not a record.
 //
 //go:noescape
-func rowsNEON(first *group, groups int, state *rowState)
+func rowsNEON(first *group, groups int, state *rowState) (setAside bool)
 
 // bracesNEON takes at least 1 group.
 //

@@ -13,7 +13,9 @@ func (s *Scanner) quotesPass(anyQuote bool) {
 	case s.hasComments:
 		s.hideComments()
 	case anyQuote || s.quotes.inside|s.quotes.quote != 0 || s.padsOn():
-		s.findQuoted()
+		if !s.findRegularQuotes() {
+			s.findQuoted()
+		}
 	default:
 		s.skipQuotes()
 	}
@@ -27,7 +29,7 @@ func (s *Scanner) padsOn() bool {
 
 func (s *Scanner) findQuoted() {
 	q := &s.quotes
-	s.hiddenGroups = max(s.hiddenGroups, groupsIn(s.size))
+	s.hiddenGroups, s.hasStrayMasks = max(s.hiddenGroups, groupsIn(s.size)), true
 	n := 0
 	if whole := s.size / groupBytes; whole > 0 && s.kernel.quotes != nil && !s.padsOn() {
 		before := *q

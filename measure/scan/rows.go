@@ -2,17 +2,27 @@ package scan
 
 // rowsPass fills the masks of ends and separators, and counts the ends.
 func (s *Scanner) rowsPass() {
-	n := 0
+	n, before, setAside := 0, s.rows.rows, false
 	if whole := s.size / groupBytes; whole > 0 && s.kernel.rows != nil {
-		s.kernel.rows(&s.groups[0], whole, &s.rows)
-		n = whole
+		setAside, n = s.kernel.rows(&s.groups[0], whole, &s.rows), whole
 	}
 	for ; n*groupBytes < s.size; n++ {
-		s.rows.scanGroup(&s.groups[n], s.groupSize(n))
+		setAside = s.rows.scanGroup(&s.groups[n], s.groupSize(n)) || setAside
 	}
+
+	filled, records := s.rows.rows-before, s.rows.rows-before
+	if setAside {
+		filled, records = 0, 0
+		for n := range groupsIn(s.size) {
+			g, blocks := &s.groups[n], blocksIn(s.groupSize(n))
+			filled, records = filled+g.filledEnds.count(blocks), records+g.recordEnds.count(blocks)
+		}
+	}
+	s.rows.filled, s.rows.records = s.rows.filled+filled, s.rows.records+records
 }
 
-func (r *rowState) scanGroup(g *group, size int) {
+// scanGroup counts lines and rows, and says whether any row is not a record.
+func (r *rowState) scanGroup(g *group, size int) bool {
 	blocks := min(blocksIn(size), groupBlocks)
 	brk, cr, hasContent := r.brk<<63, r.cr<<63, r.content<<63
 	var setAside uint64
@@ -35,12 +45,6 @@ func (r *rowState) scanGroup(g *group, size int) {
 	}
 	last := lastBit(size, blocks-1)
 	r.brk, r.cr, r.content = brk>>last&1, cr>>last&1, hasContent>>last&1
-
-	rows := g.rowEnds.count(blocks)
-	filled, records := rows, rows
-	if setAside != 0 {
-		filled, records = g.filledEnds.count(blocks), g.recordEnds.count(blocks)
-	}
-	r.lines += g.lineEnds.count(blocks)
-	r.rows, r.filled, r.records = r.rows+rows, r.filled+filled, r.records+records
+	r.lines, r.rows = r.lines+g.lineEnds.count(blocks), r.rows+g.rowEnds.count(blocks)
+	return setAside != 0
 }

@@ -26,8 +26,10 @@ type Scanner struct {
 	commentLines []commentLine
 	// hiddenGroups is how many groups may still have hidden bits from an earlier batch.
 	hiddenGroups int
-	shape        shapeState
-	ragged       []int
+	// hasStrayMasks is unset if the batch has no strays or text after a quote, and their masks are stale.
+	hasStrayMasks bool
+	shape         shapeState
+	ragged        []int
 	// visit, if set, sees each batch when its masks are ready.
 	visit func()
 }
@@ -39,6 +41,8 @@ type progress struct {
 	rows       rowState
 	braces     braceState
 	delimiters uint64
+	// irregularQuotes is the number of strays and texts after a quote before the last batch with quotes.
+	irregularQuotes uint64
 	// nuls is the length of the run of NULs that the last batch ended in.
 	nuls          int
 	inComment     bool
@@ -103,6 +107,7 @@ func (s *Scanner) scan(data []byte, n int) {
 	for n > 0 {
 		s.data, s.size = data, min(n, batchBytes)
 		quotes, rows := s.quotes, s.rows
+		s.hasStrayMasks = false
 		if anyQuote := s.classifyPass(); s.syntax.Braces == "" {
 			s.quotesPass(anyQuote)
 			s.rowsPass()

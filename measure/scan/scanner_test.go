@@ -2,6 +2,7 @@ package scan_test
 
 import (
 	"encoding/csv"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -91,7 +92,7 @@ func checkAgainstReference(t *testing.T, syntax scan.Syntax, data string, chunkS
 		}
 		s.Reset(syntax)
 		if got := slices.Collect(s.Rows([]byte(data))); !slices.Equal(got, want.Rows) {
-			t.Fatalf("%s, %+v, rows of %.2000q:\n got %.300v\nwant %.300v", k, syntax, data, got, want.Rows)
+			t.Fatalf("%s, %+v, rows of %.2000q:\n got %.2000s\nwant %.2000s", k, syntax, data, fmt.Sprint(got), fmt.Sprint(want.Rows))
 		}
 	}
 }
@@ -100,6 +101,22 @@ func TestKernelsAgreeWithReference(t *testing.T) {
 	scantest.ForRandomFiles(1, 60, func(r *rand.Rand, syntax scan.Syntax, data string) {
 		checkAgainstReference(t, syntax, data, 1+r.IntN(70), 512+r.IntN(1500), len(data))
 	})
+}
+
+func TestOneIrregularQuoteAmongRegularOnes(t *testing.T) {
+	const row, batchBytes = "\"a,\"\"\n\",b\n", 32 * scan.GroupBytes
+	padded := commas
+	padded.Padded = true
+	for _, odd := range []string{`a"b`, `a""`, `"a"b`, `"a" `, ` "a"`, `"a"""`} {
+		for _, edge := range []int{64, scan.GroupBytes / 2, scan.GroupBytes, batchBytes} {
+			for at := edge - len(odd); at <= edge; at++ {
+				data := strings.Repeat(row, at/len(row)-1)
+				data += strings.Repeat("x", at-len(data)-1) + "," + odd + "\n" + strings.Repeat(row, 2*batchBytes/len(row))
+				checkAgainstReference(t, commas, data, len(data))
+				checkAgainstReference(t, padded, data, len(data))
+			}
+		}
+	}
 }
 
 func sameFields(got [][]byte, want []string) bool {

@@ -107,6 +107,8 @@ func (w *walker) add(g *group, i int, part uint64, start int) {
 	w.row.Lines += bits.OnesCount64(g.lineEnds[i] & part)
 	if w.s.hiddenGroups > 0 {
 		w.row.Quoted = w.row.Quoted || g.hidden[i]&part != 0
+	}
+	if w.s.hasStrayMasks {
 		w.row.Strays += bits.OnesCount64(g.strays[i] & part)
 		w.row.AfterQuote += bits.OnesCount64(g.afterQuote[i] & part)
 	}

@@ -39,7 +39,7 @@ func (*amd64) loop(left reg.Register, body func()) {
 
 func (*amd64) scalar(op operator, from, into Op) {
 	shiftRight := func(by, into Op) { SHRQ(by, into) }
-	map[operator]func(from, into Op){opMove: MOVQ, opAnd: ANDQ, opOr: ORQ, opXor: XORQ, opAdd: ADDQ, opShiftRight: shiftRight}[op](from, into)
+	map[operator]func(from, into Op){opMove: MOVQ, opAnd: ANDQ, opOr: ORQ, opXor: XORQ, opAdd: ADDQ, opSubtract: SUBQ, opShiftRight: shiftRight}[op](from, into)
 }
 
 func (m *amd64) constant(t table) Mem {

@@ -114,7 +114,7 @@ func (m *arm64) scalar(op operator, from, into Op) {
 			return operand.Asm()
 		}
 	}
-	mnemonic := map[operator]string{opMove: "MOVD", opAnd: "AND", opOr: "ORR", opXor: "EOR", opAdd: "ADD", opShiftRight: "LSR"}[op]
+	mnemonic := map[operator]string{opMove: "MOVD", opAnd: "AND", opOr: "ORR", opXor: "EOR", opAdd: "ADD", opSubtract: "SUB", opShiftRight: "LSR"}[op]
 	format := mnemonic + " " + spell(from) + ", " + spell(into)
 	m.emit(format, operands...)
 }

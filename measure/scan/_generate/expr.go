@@ -30,6 +30,7 @@ const (
 	// These are for general registers only.
 	opMove
 	opAdd
+	opSubtract
 	opShiftRight
 )
 

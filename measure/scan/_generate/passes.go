@@ -10,6 +10,7 @@ import (
 
 func (e emitter) passes() {
 	e.classifyPass()
+	e.regularQuotesPass()
 	e.quotesPass()
 	e.rowsPass()
 	e.bracesPass()
@@ -25,6 +26,40 @@ func (e emitter) classifyPass() {
 		e.scalar(opAdd, U32(groupBlocks*blockBytes), data)
 	})
 	e.finish(e.nonzero(seen))
+}
+
+// regularQuotesPass lets every quote toggle the state, and checks that each is beside a separator or
+// another quote on its outer side.
+func (e emitter) regularQuotesPass() {
+	e.function("regularQuotes"+e.name(), "func(first *group, groups int, state *regularQuoteState) (irregular bool)",
+		"fills hidden alone, and that is void if it meets a stray or text after a quote.")
+	g, state := e.pointer("first", "group"), e.pointer("state", "regularQuoteState")
+	afterEdge, afterClosing := e.shifter(state, "edge"), e.shifter(state, "closed")
+	irregular, ones, parities := e.zero(), e.allOnes(), e.addressOf(parityTable)
+	wasInside := e.copyOf(state.field("inside"))
+
+	e.forEachVector(g, func(field func(string) Mem) {
+		quotes := e.load(field("quote"))
+		parity := e.prefixXor(quotes)
+		inside := e.eval(xor(parity, quotes))
+
+		// The flag comes in to every lane alike, as 0 or as all ones.
+		entersInside := e.copyOf(U32(0))
+		e.scalar(opSubtract, wasInside, entersInside)
+		e.scalar(opXor, e.halfword(parities, e.topBits(parity)), entersInside)
+		e.scalar(opAnd, U32(2*e.everyLane()+1), entersInside)
+		e.carryOut(entersInside, wasInside)
+		e.flipIn(entersInside, inside, ones)
+		e.store(inside, field("hidden"))
+
+		edges := e.eval(or(or(e.load(field("brk")), e.load(field("delim"))), quotes))
+		e.assign(irregular, or(irregular, e.eval(andNot(quotes, or(inside, afterEdge.shift(edges))))))
+		e.assign(irregular, or(irregular, andNot(afterClosing.shift(e.eval(and(quotes, inside))), edges)))
+	})
+
+	e.scalar(opMove, wasInside, state.field("inside"))
+	save(afterEdge, afterClosing)
+	e.finish(e.nonzero(irregular))
 }
 
 func (e emitter) quotesPass() {
@@ -88,11 +123,11 @@ var parityTable = table{"parities", 2 * 256, func(i int) int {
 }}
 
 func (e emitter) rowsPass() {
-	e.function("rows"+e.name(), "func(first *group, groups int, state *rowState)", "takes at least 1 group.")
+	e.function("rows"+e.name(), "func(first *group, groups int, state *rowState) (setAside bool)", "counts lines and rows, and says whether any row is not a record.")
 	g, state := e.pointer("first", "group"), e.pointer("state", "rowState")
 	afterBreak, afterCR := e.shifter(state, "brk"), e.shifter(state, "cr")
 	lines, rows := e.counter(state, "lines"), e.counter(state, "rows")
-	filled, records := e.counter(state, "filled"), e.counter(state, "records")
+	setAside := e.zero()
 	everyRow, hadContent := e.broadcast(state.field("everyRow")), e.copyOf(state.field("content"))
 
 	e.forEachVector(g, func(field func(string) Mem) {
@@ -103,7 +138,7 @@ func (e emitter) rowsPass() {
 		rowEnds := e.eval(andNot(lineEnds, hidden))
 		rows.add(rowEnds, field("rowEnds"))
 		filledEnds := e.eval(andNot(rowEnds, andNot(afterBreak.shift(brk), everyRow)))
-		filled.add(filledEnds, field("filledEnds"))
+		e.store(filledEnds, field("filledEnds"))
 		delim := e.load(field("delim"))
 		e.store(e.eval(or(e.eval(andNot(delim, or(aux, hidden))), filledEnds)), field("separators"))
 
@@ -116,12 +151,14 @@ func (e emitter) rowsPass() {
 		entersWithContent := e.latch(leavesContent, unbroken, hadContent)
 		e.carryOut(entersWithContent, hadContent)
 		e.incrementIn(entersWithContent, carries)
-		records.add(e.eval(and(or(carries, everyRow), rowEnds)), field("recordEnds"))
+		recordEnds := e.eval(and(or(carries, everyRow), rowEnds))
+		e.store(recordEnds, field("recordEnds"))
+		e.assign(setAside, or(setAside, xor(rowEnds, recordEnds)))
 	})
 
 	e.scalar(opMove, hadContent, state.field("content"))
-	save(afterBreak, afterCR, lines, rows, filled, records)
-	e.finish(nil)
+	save(afterBreak, afterCR, lines, rows)
+	e.finish(e.nonzero(setAside))
 }
 
 func (e emitter) bracesPass() {
