@@ -46,7 +46,10 @@ func (p *pass) appendRowFindings(findings []dialect.Finding) []dialect.Finding {
 		}
 		note("text_after_quote", t.AfterQuote, message)
 	}
-	if t.Comments > 0 {
+	if t.Comments > 0 && p.Syntax.HasHeadings() {
+		note("page_headings", scan.Spots{Total: t.Comments},
+			"The header and its dashes come again above each page, and are not counted. If those lines are records, set comment to none.")
+	} else if t.Comments > 0 {
 		note("comment_lines", scan.Spots{Total: t.Comments}, fmt.Sprintf(
 			"Lines that start with %q are comments, and not counted. If they are records, set comment to none.", p.Syntax.Comment))
 	}

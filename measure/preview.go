@@ -94,7 +94,9 @@ func firstRows(head []byte, reading *dialect.Reading) (rows []PreviewRow) {
 
 	body := head[reading.BodyStart:]
 	above := bytes.TrimPrefix(head[:reading.BodyStart], []byte(byteOrderMark))
-	rows = rowsOf(above, reading.Syntax, 1, "preamble", len(above))
+	syntax := reading.Syntax
+	syntax.Headings = [2]string{}
+	rows = rowsOf(above, syntax, 1, "preamble", len(above))
 	for i := len(rows) - 1; i >= 0 && reading.Head.Header > 0; i-- {
 		if rows[i].Class == "preamble" {
 			rows[i].Class = "header"
@@ -135,7 +137,7 @@ const maxNames = 2000
 func headerOf(s *scan.Scanner, above []byte, syntax scan.Syntax, headerRows int64) (start int, names []string) {
 	start = len(above)
 	above = bytes.TrimPrefix(above, []byte(byteOrderMark))
-	syntax.Comment = ""
+	syntax.Comment, syntax.Headings = "", [2]string{}
 	var rows []scan.Row
 	s.Reset(syntax)
 	for row := range s.Rows(above) {

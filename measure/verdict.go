@@ -138,6 +138,9 @@ func (p *pass) count(doubts ...dialect.Finding) FileCount {
 		Header: p.headersInBody(), Footer: t.Trailing, Comment: t.Comments, Blank: t.Blank.Total, Empty: t.Empty.Total,
 		Continuation: t.Continuations(),
 	})
+	if p.Syntax.HasHeadings() {
+		other.Header, other.Comment = other.Header+other.Comment, 0
+	}
 	return FileCount{
 		Outcome: Outcome{Format: p.Format, Findings: p.findings(doubts)},
 		Weight:  &Weight{Bytes: p.size, Records: p.records(), LineCount: &LineCount{Lines: p.lines(), OtherLines: other}},

@@ -64,7 +64,7 @@ func statedCount(line []byte) (count int64, ok bool) {
 // isClosingLine says whether a line is one that programs print after a table, and no one stores as a value.
 func isClosingLine(line []byte) bool {
 	line = bytes.TrimSpace(line)
-	if string(line) == codeFence || string(line) == "\x1a" || hasPrefix(line, "Completion time: ") {
+	if string(line) == codeFence || string(line) == "\x1a" || hasPrefix(line, "Completion time: ") || hasPrefix(line, "SQL>") {
 		return true
 	}
 	if !hasPrefix(line, "(") && !hasPrefix(line, "[") && !contains(line, " selected") && !contains(line, " in set") &&

@@ -160,6 +160,9 @@ func (d *detector) areLabels(cells [][]byte) bool {
 	switch {
 	case count == 0:
 		return false
+	case first == 0 && steps == count-1 && count == len(cells)-1 && len(cells[0]) == 0:
+		// pandas numbers the columns that have no names, and leaves the corner above its index empty.
+		return true
 	case years == count:
 		return fractions == count || count > 1 && (rising == 0 || rising == count-1)
 	default:

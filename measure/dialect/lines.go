@@ -3,6 +3,7 @@ package dialect
 import (
 	"bytes"
 	"strings"
+	"unicode/utf8"
 )
 
 const (
@@ -56,12 +57,14 @@ func startsLine(text []byte, prefix string) bool {
 
 // isRule says whether a line only draws a border, as SQL clients and Markdown do.
 func isRule(line []byte, delimiter string) bool {
-	for _, b := range line {
-		if strings.IndexByte("-=+|: \t", b) < 0 && strings.IndexByte(delimiter, b) < 0 {
+	for rest := line; len(rest) > 0; {
+		r, size := utf8.DecodeRune(rest)
+		if drawsBox := '─' <= r && r <= '╿'; !drawsBox && strings.IndexByte("-=+|: \t", rest[0]) < 0 && strings.IndexByte(delimiter, rest[0]) < 0 {
 			return false
 		}
+		rest = rest[size:]
 	}
-	return contains(line, "--") || contains(line, "==")
+	return contains(line, "--") || contains(line, "==") || contains(line, "──")
 }
 
 // isSpaced says whether the first delimiter in a line has a space after it, as it would in prose.

@@ -78,7 +78,7 @@ func isName(line []byte) bool { return len(line) <= 64 && bytes.Count(line, []by
 
 func (d *detector) isCopyText(t *table) bool {
 	delimiter := t.syntax.Delimiter
-	if delimiter != "\t" && t.syntax.Columns > 1 || d.want.comment.value != "" || d.want.header.value {
+	if !isOftenUnquoted(delimiter) && t.syntax.Columns > 1 || d.want.comment.value != "" || d.want.header.value {
 		return false
 	}
 	if d.hasEndMarker() {
@@ -92,7 +92,7 @@ func (d *detector) isCopyText(t *table) bool {
 	}
 	// With no mark of its own, a dump is told by having nothing that other tables have.
 	sample := d.tally(scan.Syntax{})
-	return delimiter == "\t" && t.start == 0 && sample.Blank.Total == 0 && !d.piped &&
+	return isOftenUnquoted(delimiter) && t.start == 0 && sample.Blank.Total == 0 && (!d.piped || delimiter == hiveDelimiter) &&
 		(d.extension == "" || d.extension == ".copy" || d.extension == ".pgtext")
 }
 
@@ -103,7 +103,9 @@ func (d *detector) hasEndMarker() bool {
 
 // hasNull looks for a field that is just \N.
 func hasNull(text []byte) bool {
-	isEdge := func(i int) bool { return i < 0 || i >= len(text) || text[i] == '\t' || endsLine(text[:i+1]) }
+	isEdge := func(i int) bool {
+		return i < 0 || i >= len(text) || text[i] == '\t' || text[i] == hiveDelimiter[0] || endsLine(text[:i+1])
+	}
 	for at := 0; ; at++ {
 		found := bytes.Index(text[at:], []byte(`\N`))
 		if found < 0 {
@@ -118,6 +120,9 @@ func hasNull(text []byte) bool {
 func (d *detector) settleCopy(t *table) error {
 	r := &d.reading
 	x := scan.Syntax{Delimiter: d.want.delimiter.or("\t"), CopyText: true}
+	if t.syntax.Delimiter == hiveDelimiter {
+		x.Delimiter = hiveDelimiter
+	}
 	// One column has no shape to show its escapes, but COPY text has no other use for those backslashes.
 	switch {
 	case t.syntax.Escaped && t.syntax.Delimiter == x.Delimiter:
@@ -182,6 +187,9 @@ func (d *detector) settleLines(kind Kind) error {
 	if kind == FixedWidth && len(d.rows) > 0 {
 		first, named = d.alignedHeader()
 		d.notePreamble(first)
+		if named && d.want.header.or(true) && !d.want.comment.set {
+			d.findPageHeadings(first)
+		}
 	}
 	if kind == Text && !d.want.kind.set && !d.want.header.set && d.isList() {
 		r.doubt(Doubt{If: "the first line names a column", Setting: "header to yes", Difference: -1,
@@ -215,46 +223,4 @@ func (d *detector) isList() bool {
 		}
 	}
 	return len(d.rows) > 1 && typeOf(bare(d.text(d.rows[0]))) == words
-}
-
-// isAligned says whether spaces line up the columns: the lines are equally long, or have a header.
-func (d *detector) isAligned() bool {
-	rows := d.rows[:min(len(d.rows), manyRows)]
-	length := len(d.text(rows[len(rows)/2]))
-	padded, equal := 0, 0
-	for _, row := range rows {
-		line := d.text(row)
-		if hasGap(line) {
-			padded++
-		}
-		if len(line) == length {
-			equal++
-		}
-	}
-	if _, named := d.alignedHeader(); named {
-		return true
-	}
-	return len(rows) > 1 && 2*padded > len(rows) && 10*equal >= 8*len(rows)
-}
-
-func hasGap(line []byte) bool { return contains(bytes.TrimSpace(line), "  ") }
-
-// alignedHeader finds the first row of aligned columns, and says whether it holds their names:
-// it is underlined column by column, or alone in having no digits.
-func (d *detector) alignedHeader() (first int, named bool) {
-	rows := d.rows[:min(len(d.rows), manyRows)]
-	for i := 1; i < min(len(rows), 10) && (i == 1 || !d.want.skip.set); i++ {
-		if line := bytes.TrimSpace(d.text(rows[i])); isRule(line, "") && contains(line, "- -") && !d.gapBefore(i) {
-			return i - 1, true
-		}
-	}
-	if line := d.text(rows[0]); len(rows) < 2 || hasDigit(line) || !contains(line, "  ") {
-		return 0, false
-	}
-	for i, row := range rows[1:] {
-		if line := d.text(row); (!hasDigit(line) || !contains(line, "  ")) && (i > 0 || !isRule(line, "")) {
-			return 0, false
-		}
-	}
-	return 0, true
 }

@@ -83,7 +83,10 @@ func refuseStub(sample Sample, extension string) error {
 
 // countControls leaves out the control bytes that text uses, and counts NULs at even and odd offsets apart.
 func countControls(probe []byte) (controls int, nuls [2]int) {
-	const usedInText uint32 = 1<<0x01 | 0x1f<<'\t' | 0x3f<<ctrlZ
+	var usedInText uint32 = 1<<0x01 | 0x1f<<'\t' | 0x3f<<ctrlZ
+	if contains(probe, hiveDelimiter) && bytes.IndexByte(probe, 0) < 0 {
+		usedInText |= 1<<0x02 | 1<<0x03 // Hive's separators inside arrays and maps
+	}
 	for i, b := range probe {
 		switch {
 		case b >= ' ':

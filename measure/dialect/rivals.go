@@ -154,7 +154,7 @@ func (r *Reading) Rivals(t *scan.Tally) []Rival {
 	case r.Syntax.Quote == 0:
 		add(otherQuoting, s.ragged)
 	case r.quotesMayBeText(t, s):
-		swallowed := s.folded && (s.ragged || r.Syntax.Delimiter == "\t" && !r.usesQuotes)
+		swallowed := s.folded && (s.ragged || isOftenUnquoted(r.Syntax.Delimiter) && !r.usesQuotes)
 		add(otherQuoting, misplaced || swallowed)
 	}
 	add(otherEscaping, s.runaway() || s.ragged)

@@ -41,12 +41,15 @@ func (d *detector) score(x scan.Syntax) candidate {
 
 	var credit, cost float64
 	for _, row := range d.rows[c.start:d.tableEnd(&c)] {
+		if row.Fields == 1 && c.syntax.Columns > 1 && isRule(d.text(row), "") {
+			continue
+		}
 		rowCredit, rowCost := d.rate(&c, row)
 		credit, cost = credit+rowCredit, cost+rowCost
 	}
 	// An open quote may be a long field or a cut-off file, so it counts only against tabs, which
 	// are often unquoted.
-	if open := d.unfinished; open.Unclosed && open.Lines > 2 && x.Delimiter == "\t" && c.quoted == 0 {
+	if open := d.unfinished; open.Unclosed && open.Lines > 2 && isOftenUnquoted(x.Delimiter) && c.quoted == 0 {
 		c.swallowing++
 		cost++
 	}
@@ -140,7 +143,7 @@ func (d *detector) rate(c *candidate, row scan.Row) (credit, cost float64) {
 		}
 	}
 	// Apostrophes, and the quotes of an unquoted TSV, can pair across lines by chance.
-	if row.Quoted && shaped && row.AfterQuote == 0 && (row.Lines == 1 || c.syntax.Delimiter != "\t" && c.syntax.Quote == '"') {
+	if row.Quoted && shaped && row.AfterQuote == 0 && (row.Lines == 1 || !isOftenUnquoted(c.syntax.Delimiter) && c.syntax.Quote == '"') {
 		c.quoted++
 	}
 	return credit, cost

@@ -9,14 +9,22 @@ import (
 
 const (
 	usualDelimiters = ",\t;|"
-	// rareDelimiters are tried when no usual one explains the sample. The last two are so common
-	// in plain text that they need a header as well.
-	rareDelimiters = "\x01\x1f^~: "
+	hiveDelimiter   = "\x01"
 
 	// A glance settles an ordinary file; any other gets a study.
 	glanceRows, studyRows = 12, 2000
 	glanceBytes           = 1 << 10
 )
+
+var (
+	// firmDelimiters are hardly ever part of a value, so they win if they start with the first row.
+	firmDelimiters = []string{hiveDelimiter, "\x1f", "│"}
+	// rareDelimiters are tried when no usual one explains the sample. The last two are so common
+	// in plain text that they need a header as well.
+	rareDelimiters = []string{hiveDelimiter, "\x1f", "│", "^", "~", ":", " "}
+)
+
+func isOftenUnquoted(delimiter string) bool { return delimiter == "\t" || delimiter == hiveDelimiter }
 
 // search finds the candidate with the best score, and leaves its rows read.
 func (d *detector) search() candidate {
@@ -48,7 +56,7 @@ func (d *detector) tally(x scan.Syntax) scan.Tally {
 // holds says whether nothing in the sample speaks against a syntax.
 func (d *detector) holds(x scan.Syntax) bool {
 	t := d.tally(x)
-	if x.Delimiter == "\t" && x.Quote != 0 && t.Continuations()+t.Strays.Total > 0 {
+	if isOftenUnquoted(x.Delimiter) && x.Quote != 0 && t.Continuations()+t.Strays.Total > 0 {
 		return false
 	}
 	return t.Ragged.Total+t.AfterQuote.Total+t.UnclosedLine == 0
@@ -58,6 +66,13 @@ func (d *detector) holds(x scan.Syntax) bool {
 func (d *detector) bestDelimiter(seen []byte) candidate {
 	if d.want.delimiter.set {
 		return d.bestWith(d.want.delimiter.value, seen)
+	}
+	for _, delimiter := range firmDelimiters {
+		if d.mayDelimit(delimiter) {
+			if c := d.bestWith(delimiter, seen); c.score > 0.75 && c.start == 0 && d.convinces(&c) {
+				return c
+			}
+		}
 	}
 	var room [len(usualDelimiters)]candidate
 	plausible := room[:0]
@@ -79,8 +94,8 @@ func (d *detector) bestDelimiter(seen []byte) candidate {
 		// No more rows are needed to tell plain text from one column.
 		d.rowLimit = 2 * manyRows
 	}
-	for i := range rareDelimiters {
-		if delimiter := rareDelimiters[i : i+1]; d.mayDelimit(delimiter) {
+	for _, delimiter := range rareDelimiters {
+		if d.mayDelimit(delimiter) {
 			if c := d.bestWith(delimiter, seen); c.score > max(best.score, 0.75) && d.convinces(&c) {
 				best = c
 			}
@@ -173,7 +188,7 @@ func (d *detector) bestWith(delimiter string, seen []byte) candidate {
 		c.tryQuote('\'', seen)
 	}
 
-	x, tabs := c.best.syntax, delimiter == "\t"
+	x, tabs := c.best.syntax, isOftenUnquoted(delimiter)
 	x.Quote, x.Backslash = 0, false
 	switch b := &c.best; {
 	case tabs && b.quoted == 0 && b.folded+b.strays+b.afterQuote+b.swallowing > 0:

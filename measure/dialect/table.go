@@ -6,9 +6,6 @@ import (
 	"github.com/weighbridge/weighbridge/measure/scan"
 )
 
-// maxTitleRows is how far down a header is looked for among rows of the table's shape.
-const maxTitleRows = 30
-
 // table is where the table starts among the rows read.
 type table struct {
 	candidate
@@ -48,14 +45,18 @@ func (d *detector) settleTable() error {
 	r.firstColumn, r.usesQuotes = d.columns[0].usual(), t.quoted > 0
 	d.notePreamble(t.start)
 	header, hasHeader := d.commentedHeader(&t)
+	lastNames := t.start
 	if !hasHeader {
 		header = d.rows[t.start]
 		hasHeader = d.judgeHeader(header, t.first)
-		d.noteOddRows(&t, hasHeader)
+		lastNames = d.judgeNextRows(&t, hasHeader)
 	}
 	end := header.Start
 	if hasHeader {
 		end = d.headerEnd(header, t.start)
+	}
+	if lastNames > t.start {
+		end = d.rows[lastNames].End
 	}
 	d.setHead(t.syntax, header.Start, end)
 	d.findRivals()
@@ -74,7 +75,7 @@ func (d *detector) setHead(x scan.Syntax, headerStart, end int) {
 	r := &d.reading
 	x.CopyText = false
 	d.setAside(x, headerStart, &r.Head.Preamble)
-	x.Comment = ""
+	x.Comment, x.Headings = "", [2]string{}
 	d.setAside(x, end-headerStart, &r.Head.Header)
 	r.Format.Header = end > headerStart
 }
@@ -132,9 +133,8 @@ func (d *detector) noteLongFirstRow() {
 func (d *detector) locate(c candidate) table {
 	t := table{candidate: c}
 	t.first = d.examine(t.start, t.syntax.Columns)
-	// Two columns may yet be a list of metadata, and a sparse row a title.
-	isPlain := t.start == 0 && d.rows[0].Fields == t.syntax.Columns && t.syntax.Columns > 2 &&
-		2*t.first.filled > len(d.columns) && !d.isProse(d.rows[0])
+	// Two cells may yet be a list of metadata, and a sparse row a title.
+	isPlain := t.start == 0 && d.rows[0].Fields == t.syntax.Columns && t.first.filled > metadataCells && !d.isSparse(0, t.first)
 	if isPlain || d.want.skip.set {
 		return t
 	}
@@ -143,12 +143,12 @@ func (d *detector) locate(c candidate) table {
 		d.placeStart(&t)
 		t.first = d.examine(t.start, t.syntax.Columns)
 	}
-	if h := d.findLaterHeader(&t); h > 0 && d.isLoneTitle(&t, h) {
+	if h, isSure := d.findLaterHeader(&t); isSure {
 		t.start = h
-		t.first = d.examine(h, t.syntax.Columns)
 	} else {
 		t.laterHeader = h
 	}
+	t.first = d.examine(t.start, t.syntax.Columns)
 	return t
 }
 
@@ -212,52 +212,6 @@ func (d *detector) placeStart(t *table) {
 	}
 }
 
-// findLaterHeader looks for the names below rows that a spreadsheet has padded to the table's shape.
-func (d *detector) findLaterHeader(t *table) int {
-	columns := t.syntax.Columns
-	sparse := 2*t.first.filled <= len(d.columns) || d.isProse(d.rows[t.start])
-	if !sparse && columns > 2 {
-		return 0
-	}
-	onlyTitles := t.first.filled == 1 && columns > 1
-	for i := t.start + 1; i < min(len(d.rows)-1, t.start+maxTitleRows); i++ {
-		if d.rows[i].Fields != columns || !sparse && !d.gapBefore(i) {
-			continue
-		}
-		v := d.weigh(d.rows[i])
-		if d.gapBefore(i) && !hasDigit(d.text(d.rows[i])) {
-			// In a short file, the profile so far may be mostly of the rows above the gap.
-			v = d.examine(i, columns)
-			d.examine(t.start, columns)
-		}
-		isFull := 2*v.filled > len(d.columns)
-		if isFull && (v.isNames() || v.labels > 0 || onlyTitles && v.fits == 0 && v.filled == len(d.columns)) {
-			return i
-		}
-		if isFull && sparse && v.fits > 0 && columns > 3 {
-			break
-		}
-		onlyTitles = onlyTitles && v.filled == 1
-	}
-	return 0
-}
-
-// isLoneTitle says whether just one row above a header has the table's shape, and is plainly a
-// title. Further rows of that shape are records, whatever they look like.
-func (d *detector) isLoneTitle(t *table, header int) bool {
-	for _, row := range d.rows[t.start+1 : header] {
-		if row.Fields == t.syntax.Columns {
-			return false
-		}
-	}
-	if t.syntax.Columns == 2 && !d.gapBefore(header) && !d.weigh(d.rows[header]).isNames() {
-		// One of two names may well be missing.
-		return false
-	}
-	return t.first.fits == 0 &&
-		(2*t.first.filled <= len(d.columns) || t.syntax.Columns == 1 || d.isProse(d.rows[t.start]))
-}
-
 // commentedHeader finds names in a comment just above a first row that is not itself names.
 func (d *detector) commentedHeader(t *table) (scan.Row, bool) {
 	if d.want.header.set || d.want.comment.set || t.first.isNames() || t.syntax.Columns < 2 {
@@ -273,8 +227,9 @@ func (d *detector) commentedHeader(t *table) (scan.Row, bool) {
 	return scan.Row{}, false
 }
 
-// noteOddRows reports rows at the top that are counted for their shape, but do not look like data.
-func (d *detector) noteOddRows(t *table, hasHeader bool) {
+// judgeNextRows finds the header's last row, or reports rows at the top that are counted for their shape
+// but do not look like data.
+func (d *detector) judgeNextRows(t *table, hasHeader bool) (lastNames int) {
 	r, next := &d.reading, t.start+1
 	switch {
 	case t.laterHeader > 0 && !d.want.header.set:
@@ -288,10 +243,14 @@ func (d *detector) noteOddRows(t *table, hasHeader bool) {
 		})
 	case hasHeader && next+1 < len(d.rows) && !isRule(d.text(d.rows[next]), t.syntax.Delimiter):
 		if v := d.weigh(d.rows[next]); v.fits == 0 && v.misfits > 0 {
+			if lastNames = d.lastNameRow(t); lastNames > t.start {
+				return lastNames
+			}
 			line := d.lineAt(d.rows[next].Start)
 			r.Findings = append(r.Findings, finding("units_row", line, fmt.Sprintf(
 				"The row below the header looks like units or further names, and is counted as a record. To leave it out, set skip to %d.",
 				line-1)))
 		}
 	}
+	return t.start
 }

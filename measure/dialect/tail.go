@@ -2,6 +2,7 @@ package dialect
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/weighbridge/weighbridge/measure/input"
 	"github.com/weighbridge/weighbridge/measure/scan"
@@ -25,8 +26,8 @@ type Tail struct {
 	States bool
 	// IsTrailer is set if the claim is a trailer record's, which may count other lines too.
 	IsTrailer bool
-	// Summary, unless 0, is the place from the file's end, 1 being the last line, of a record that
-	// looks like totals or a note.
+	// Summary, unless 0, is the place from the file's end, 1 being the last line, of the first of the last
+	// records that look like totals or notes.
 	Summary int64
 	// EndsEmpty is set if the last line has only delimiters and spaces.
 	EndsEmpty bool
@@ -136,13 +137,19 @@ func (r *Reading) detectFooter(s *scan.Scanner, text []byte, atBodyStart bool, t
 			return sure
 		}
 		filled, unproven = filled+1, -1
-		switch r.judgeLine(s, &line) {
+		verdict := r.judgeLine(s, &line)
+		if tail.Summary > 0 && verdict != paddedNote && verdict != summaryRow {
+			return end
+		}
+		switch verdict {
 		case closingLine:
 			end, sure = len(text), len(text)
 		case footerLine:
 			end = len(text)
 		case narrowText:
 			unproven = len(text)
+		case paddedNote:
+			tail.Summary = place
 		case summaryRow:
 			tail.Summary = place
 			return end
@@ -172,6 +179,8 @@ const (
 	dataRow lineVerdict = iota
 	summaryRow
 	narrowText
+	// paddedNote is a summaryRow that may have more above it.
+	paddedNote
 	footerLine
 	closingLine
 )
@@ -197,6 +206,8 @@ func (r *Reading) judgeLine(s *scan.Scanner, line *lastLine) lineVerdict {
 	cells := s.AppendFields(room[:0], r.Syntax, text)
 	first := bare(cells[0])
 	switch isNarrow := line.Fields == 1 || 2*line.Fields <= columns || isSpaced(text, r.Syntax.Delimiter) && line.Fields < columns; {
+	case line.Fields >= columns && r.isPaddedNote(cells):
+		return paddedNote
 	case line.Fields >= columns:
 		if isSummary(cells, r.firstColumn) {
 			return summaryRow
@@ -238,6 +249,16 @@ func (r *Reading) judgeUndividedLine(line []byte) lineVerdict {
 		return summaryRow
 	}
 	return dataRow
+}
+
+// isPaddedNote says whether a row has only a first cell, with a remark or more words than its column has room for.
+func (r *Reading) isPaddedNote(cells [][]byte) bool {
+	first := bare(cells[0])
+	if slices.ContainsFunc(cells[1:], func(cell []byte) bool { return len(bare(cell)) > 0 }) || typeOf(first).isValue() {
+		return false
+	}
+	spaces := bytes.Count(first, []byte(" "))
+	return isRemark(first) || r.firstColumn.isValue() && spaces >= 2 && isLetter(first[0]) || len(cells) > 2 && spaces >= 7
 }
 
 // isSummary says whether a row of the table's shape looks like totals or a note.

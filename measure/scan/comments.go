@@ -24,6 +24,10 @@ func (s *Scanner) findCommentLines() bool {
 	if s.inComment {
 		at = add(0)
 	}
+	if s.syntax.HasHeadings() {
+		s.findHeadings(at, add)
+		return len(s.commentLines) > 0
+	}
 	for {
 		found := bytes.IndexByte(batch[at:], prefix[0])
 		if found < 0 {
@@ -35,6 +39,21 @@ func (s *Scanner) findCommentLines() bool {
 		} else {
 			at++
 		}
+	}
+}
+
+// findHeadings goes line by line from a position, since a heading may well start with a space.
+func (s *Scanner) findHeadings(at int, add func(start int) (end int)) {
+	starts := func(prefix string) bool { return string(s.data[at:min(len(s.data), at+len(prefix))]) == prefix }
+	for atStart := at == 0 && s.rows.brk != 0; at < s.size; atStart = true {
+		if atStart && (starts(s.syntax.Headings[0]) || starts(s.syntax.Headings[1])) {
+			add(at)
+		}
+		end := indexBreak(s.data[at:s.size])
+		if end < 0 {
+			return
+		}
+		at += end + 1
 	}
 }
 

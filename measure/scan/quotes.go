@@ -9,7 +9,7 @@ import "math/bits"
 // parity of the quotes since the last reset, which needs no loop over the quotes. The exception is
 // a quote right after a stray, which is a stray too; the vector kernels hand such a batch back.
 func (s *Scanner) quotesPass(anyQuote bool) {
-	switch s.hasComments = s.syntax.Comment != "" && s.findCommentLines(); {
+	switch s.hasComments = (s.syntax.Comment != "" || s.syntax.HasHeadings()) && s.findCommentLines(); {
 	case s.hasComments:
 		s.hideComments()
 	case anyQuote || s.quotes.inside|s.quotes.quote != 0 || s.padsOn():

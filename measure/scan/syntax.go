@@ -31,6 +31,9 @@ type Syntax struct {
 	Padded bool
 	// Comment starts a comment line. It begins with a printable ASCII character.
 	Comment string
+	// Headings, if set, start the lines that head each page, which are tallied as comments. They go with
+	// no Delimiter, Quote or Comment.
+	Headings [2]string
 	// Columns is the number of fields that a record should have; 0 checks nothing.
 	Columns int
 	// CopyText makes a record of every line before the line `\.`, which Escaped text does not have.
@@ -46,12 +49,15 @@ func (x *Syntax) longDelimiter() bool {
 	return len(x.Delimiter) > 1 || len(x.Delimiter) == 1 && (x.Delimiter[0] == 0 || x.Delimiter[0] > lastClassedByte)
 }
 
+// HasHeadings says whether the lines tallied as comments are page headings.
+func (x *Syntax) HasHeadings() bool { return x.Headings[0] != "" }
+
 // HasEndMarker says whether the line `\.` ends the data.
 func (x *Syntax) HasEndMarker() bool { return x.CopyText && !x.Escaped }
 
 // lookahead is how many bytes past its own it can take to tell what a byte is.
 func (x *Syntax) lookahead() int {
-	n := max(len(x.Delimiter), len(x.Comment), 1) - 1
+	n := max(len(x.Delimiter), len(x.Comment), len(x.Headings[0]), len(x.Headings[1]), 1) - 1
 	if x.HasEndMarker() {
 		n = max(n, len(endMarker))
 	}
@@ -66,6 +72,7 @@ func (x *Syntax) settledBytes(p []byte) int {
 	for at := max(0, len(p)-x.lookahead()); at < len(p); at++ {
 		end := string(p[at:])
 		if strings.HasPrefix(x.Delimiter, end) || strings.HasPrefix(x.Comment, end) ||
+			strings.HasPrefix(x.Headings[0], end) || strings.HasPrefix(x.Headings[1], end) ||
 			x.HasEndMarker() && strings.HasPrefix(endMarker, end) || x.OnlyLF && end == "\r" {
 			return at
 		}

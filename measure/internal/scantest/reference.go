@@ -64,7 +64,7 @@ func (r *Reference) readRow() {
 	row := scan.Row{Start: r.at, Class: scan.Comment}
 	line := r.Tally.Lines + 1
 	var fields []string
-	if r.sees(r.syntax.Comment) {
+	if r.sees(r.syntax.Comment) || r.sees(r.syntax.Headings[0]) || r.sees(r.syntax.Headings[1]) {
 		for !r.atLineEnd() {
 			r.at++
 		}

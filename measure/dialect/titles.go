@@ -1,0 +1,172 @@
+package dialect
+
+import (
+	"bytes"
+	"slices"
+)
+
+// This file is about the rows around the header that have the table's shape: titles that a spreadsheet
+// has padded with delimiters, and the further levels of names that pandas writes.
+
+const (
+	// maxTitleRows is how far down a header is looked for among rows of the table's shape.
+	maxTitleRows = 30
+	// A line of metadata has a label and a value.
+	metadataCells = 2
+	maxNameLevels = 8
+)
+
+// isSparse says whether a row has too few cells to be taken for the header without a look further down.
+func (d *detector) isSparse(i int, v votes) bool {
+	return 2*v.filled <= len(d.columns) || d.isProse(d.rows[i])
+}
+
+// findLaterHeader looks for the names below rows that could be titles, and says whether those can be set aside.
+// It leaves the profile to be made again.
+func (d *detector) findLaterHeader(t *table) (header int, isSure bool) {
+	columns, sparse := t.syntax.Columns, d.isSparse(t.start, t.first)
+	if !sparse && t.first.filled > metadataCells {
+		return 0, false
+	}
+	above := titles{first: t.first}
+	above.add(d, t.start, t.first)
+	for i := t.start + 1; i < min(len(d.rows)-1, t.start+maxTitleRows); i++ {
+		if d.rows[i].Fields != columns {
+			continue
+		}
+		d.profile(i, columns, glanceRows)
+		v := d.weigh(d.rows[i])
+		isFull := 2*v.filled > d.usedColumns() && (v.filled > above.mostFilled || d.gapBefore(i) || above.isProse)
+		switch {
+		case !isFull, !sparse && !d.gapBefore(i):
+		case v.filled <= metadataCells && d.gapBefore(i+1) && hasDigit(d.text(d.rows[i])):
+		case v.isNames(), v.labels > 0, v.fits == 0 && d.mayNameText(&above, i, v):
+			return i, d.isLoneTitle(&above, i, v)
+		case sparse && v.fits > 0 && v.filled > metadataCells:
+			return 0, false
+		}
+		above.add(d, i, v)
+	}
+	return 0, false
+}
+
+// titles sums up the rows of the table's shape that stand above a possible header.
+type titles struct {
+	first            votes
+	rows, mostFilled int
+	isProse          bool
+	// startsLate is set if the first row's first cell is empty, as that of a header above an index is.
+	startsLate bool
+}
+
+func (a *titles) add(d *detector, i int, v votes) {
+	if a.rows++; a.rows == 1 {
+		a.isProse, a.startsLate = d.isProse(d.rows[i]), len(bare(d.split(d.rows[i])[0])) == 0
+	}
+	a.mostFilled = max(a.mostFilled, v.filled)
+}
+
+// mayNameText says whether a row could be the header of a table whose types cannot tell.
+func (d *detector) mayNameText(above *titles, i int, v votes) bool {
+	if used := d.usedColumns(); len(d.columns) < 2 || v.filled < used || v.filled >= 2*used || d.recurs(i) {
+		return false
+	}
+	if d.gapBefore(i) {
+		return above.mostFilled < d.usedColumns() || above.first.filled == 1
+	}
+	return above.mostFilled == 1 && !above.startsLate && d.isDense()
+}
+
+// isLoneTitle weighs the evidence for setting aside the row above a header. Several rows of the table's
+// shape are records, whatever they look like.
+func (d *detector) isLoneTitle(above *titles, header int, v votes) bool {
+	isTyped, afterGap := v.isNames() || v.labels > 0, d.gapBefore(header)
+	switch {
+	case above.rows > 1:
+		return false
+	case len(d.columns) == 1:
+		return above.first.fits == 0
+	case above.mostFilled >= v.filled && !above.isProse:
+		// Two columns below two columns: those above may be a table too, if they have a header.
+		return isTyped && !(above.first.isNames() && above.first.filled > 1)
+	case afterGap:
+		return true
+	case isTyped:
+		return above.first.fits == 0 || v.firm > 1
+	}
+	// One of two names may well be missing.
+	return above.first.fits == 0 && len(d.columns) > 2
+}
+
+// usedColumns leaves out the columns that a spreadsheet has added and left empty.
+func (d *detector) usedColumns() (n int) {
+	for i := range d.columns {
+		if d.columns[i].types != [cellTypes]int{missing: d.columns[i].types[missing]} {
+			n++
+		}
+	}
+	return n
+}
+
+// isDense says whether most cells of the used columns hold something.
+func (d *detector) isDense() bool {
+	var filled, cells int
+	for i := range d.columns {
+		if c := &d.columns[i]; c.filled() > 0 {
+			filled, cells = filled+c.filled(), cells+c.filled()+c.types[missing]
+		}
+	}
+	return 2*filled > cells
+}
+
+// recurs says whether a row's cells come again further down their columns, as values do and names do not.
+func (d *detector) recurs(i int) bool {
+	names := slices.Clone(d.split(d.rows[i]))
+	for _, row := range d.rows[i+1 : min(len(d.rows), i+manyRows)] {
+		// A copy of the whole row is a header that repeats, unless it comes at once.
+		if row.Start > d.rows[i].End && bytes.Equal(d.text(row), d.text(d.rows[i])) {
+			continue
+		}
+		for j, cell := range d.split(row) {
+			if j < len(names) && len(bare(cell)) > 0 && bytes.Equal(cell, names[j]) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// lastNameRow finds the end of a header of several levels. Its rows are names above typed columns, and
+// either leave the index's corner empty or are followed by a row with only the index's names.
+func (d *detector) lastNameRow(t *table) int {
+	hasCorner := func(i int) bool { return len(bare(d.split(d.rows[i])[0])) == 0 }
+	last := t.start
+	for i := t.start + 1; i < min(len(d.rows)-1, t.start+maxNameLevels); i++ {
+		if d.rows[i].Fields != t.syntax.Columns || d.gapBefore(i) || !t.first.isNames() {
+			break
+		}
+		d.profile(i, t.syntax.Columns, fewRows)
+		switch v := d.weigh(d.rows[i]); {
+		case v.fits > 0:
+			return last
+		case i > t.start+1 && d.namesOnlyIndex(i) && (last == i-1 || v.firm > 0):
+			return i
+		case v.firm == 0 || d.namesOnlyIndex(i):
+			return last
+		case last == i-1 && hasCorner(t.start) && hasCorner(i):
+			last = i
+		}
+	}
+	return last
+}
+
+// namesOnlyIndex says whether a row starts with a name, and is empty from the first typed column after that.
+func (d *detector) namesOnlyIndex(i int) bool {
+	cells := d.split(d.rows[i])
+	end := 1
+	for end < len(d.columns) && !d.columns[end].usual().isValue() {
+		end++
+	}
+	isFilled := func(cell []byte) bool { return len(bare(cell)) > 0 }
+	return end < len(cells) && isFilled(cells[0]) && !slices.ContainsFunc(cells[end:], isFilled)
+}
