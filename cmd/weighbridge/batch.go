@@ -103,6 +103,9 @@ func (f *batchFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	if err = cmp.Or(err, out.Flush()); errors.As(err, new(blocks.ColumnError)) {
 		return usageError{err}
 	}
+	if f.out == "" && isClosedPipe(err) { // With --out, it means that files are missing.
+		return ctx.Err()
+	}
 	return cmp.Or(ctx.Err(), err)
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,10 +25,19 @@ func writeResult(stdout io.Writer, text string) error {
 	if text == "" {
 		return nil
 	}
-	if _, err := io.WriteString(stdout, text); err != nil && !errors.Is(err, syscall.EPIPE) {
+	if _, err := io.WriteString(stdout, text); err != nil && !isClosedPipe(err) {
 		return fmt.Errorf("the result was not written: %w", err)
 	}
 	return nil
+}
+
+func isClosedPipe(err error) bool {
+	errno, _ := errors.AsType[syscall.Errno](err)
+	if runtime.GOOS == "windows" {
+		const brokenPipe, noData, pipeNotConnected = 109, 232, 233 // Go maps none of them to EPIPE.
+		return errno == brokenPipe || errno == noData || errno == pipeNotConnected
+	}
+	return errno == syscall.EPIPE
 }
 
 func jsonLine(value any) (string, error) {

@@ -43,7 +43,7 @@ func TestInterruptPrintsNoCount(t *testing.T) {
 }
 
 func TestClosedPipeEndsQuietlyAndKeepsTheVerdict(t *testing.T) {
-	for expect, want := range map[string]int{"3": exitDone, "4": exitCheckFailed} {
+	for command, want := range map[string]int{"count --expect 3": exitDone, "count --expect 4": exitCheckFailed, "batch --by 1": exitDone} {
 		reader, writer, err := os.Pipe()
 		if err != nil {
 			t.Fatal(err)
@@ -51,11 +51,11 @@ func TestClosedPipeEndsQuietlyAndKeepsTheVerdict(t *testing.T) {
 		if err := reader.Close(); err != nil {
 			t.Fatal(err)
 		}
-		cmd := exec.CommandContext(t.Context(), "weighbridge", "count", "--expect", expect, exampleFile)
+		cmd := exec.CommandContext(t.Context(), "weighbridge", append(strings.Fields(command), exampleFile)...)
 		var stderr strings.Builder
 		cmd.Stdout, cmd.Stderr = writer, &stderr
 		if code := exitCodeOf(cmd.Run()); code != want || strings.Contains(stderr.String(), "pipe") {
-			t.Errorf("--expect %s: exit code %d, stderr %q", expect, code, &stderr)
+			t.Errorf("%s: exit code %d, stderr %q", command, code, &stderr)
 		}
 		if err := writer.Close(); err != nil {
 			t.Fatal(err)

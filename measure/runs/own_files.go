@@ -7,11 +7,14 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 )
 
 const (
 	samplesFolder = "samples"
 	uploadsFolder = "uploads"
+	// letGoWait is ample for a cancelled run to close its file.
+	letGoWait = 2 * time.Second
 )
 
 // OwnFolders are the folders below [Config.DataDir] in which a Service keeps files to weigh.
@@ -87,7 +90,16 @@ func (s *Service) listOwn(folder string) []fs.DirEntry {
 }
 
 func (s *Service) removeOwn(name string) {
-	if err := os.RemoveAll(s.ownPath(name)); err != nil {
-		s.config.Log.Warn("could not remove a file from the data folder", "error", err)
+	remove := func() {
+		if err := os.RemoveAll(s.ownPath(name)); err != nil {
+			s.config.Log.Warn("could not remove a file from the data folder", "error", err)
+		}
+	}
+	// Windows keeps a file that is open, as an upload is until its cancelled run has let go. A sample
+	// gets no second try, since its name may be used again.
+	if filepath.Dir(name) != uploadsFolder {
+		remove()
+	} else if os.RemoveAll(s.ownPath(name)) != nil {
+		time.AfterFunc(letGoWait, remove)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	"github.com/weighbridge/weighbridge/measure/durable"
@@ -29,6 +30,9 @@ func (s *Service) Upload(ctx context.Context, fileName string, content io.Reader
 	if err := checkText("name", fileName, MaxNameLength-len(" (1000)")); err != nil {
 		return 0, err
 	}
+	if runtime.GOOS == "windows" && fileName != "" {
+		fileName = windowsName(fileName)
+	}
 	if !filepath.IsLocal(fileName) || len(fileName) > maxFileNameBytes {
 		return 0, invalidf("name", "give the file a name of 1 to %d bytes", maxFileNameBytes)
 	}
@@ -48,6 +52,15 @@ func (s *Service) Upload(ctx context.Context, fileName string, content io.Reader
 		s.removeOwn(whole)
 	}
 	return id, err
+}
+
+// windowsName changes what a name from another system may have, and Windows refuses.
+func windowsName(name string) string {
+	name = strings.NewReplacer("<", "_", ">", "_", ":", "_", `"`, "_", "|", "_", "?", "_", "*", "_").Replace(strings.TrimRight(name, ". "))
+	if !filepath.IsLocal(name) { // a device, such as CON
+		return "_" + name
+	}
+	return name
 }
 
 // joinTasks makes Close wait for the caller, who must call s.backgroundTasks.Done.
