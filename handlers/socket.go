@@ -70,6 +70,12 @@ func (s *Server) stream(c echo.Context, conn *websocket.Conn, present *frame, ne
 	var sent, signOuts uint64
 	for beat := true; ; present = nextFrame() {
 		m, err := present.message()
+		select {
+		case <-s.closing: // The database may have closed under the drawing.
+			sayGoodbye(conn, websocket.CloseGoingAway, "the server is stopping")
+			return
+		default:
+		}
 		if err != nil {
 			s.config.Log.Error("could not draw a live update", "error", s.withoutSecrets(c, err))
 			return
@@ -97,10 +103,11 @@ func (s *Server) stream(c echo.Context, conn *websocket.Conn, present *frame, ne
 		case <-gone:
 			return
 		case <-s.closing:
-			sayGoodbye(conn, websocket.CloseGoingAway, "the server is stopping")
-			return
 		}
-		<-present.expired
+		select {
+		case <-present.expired:
+		case <-s.closing:
+		}
 	}
 }
 
