@@ -52,7 +52,10 @@ func Read(ctx context.Context, location string, opts Options, read func(*Body) e
 
 // readTargets takes nil for counted if there was no count.
 func (j *job) readTargets(ctx context.Context, targets []target, counted map[string]*FileCount, read func(*Body) error) error {
-	progress := new(Progress).start(targets)
+	progress, identities := new(Progress).start(targets), map[string]input.Identity{}
+	for _, count := range counted {
+		identities[count.File()] = count.Identity
+	}
 	for i := range targets {
 		t := &targets[i]
 		var failed error
@@ -80,7 +83,8 @@ func (j *job) readTargets(ctx context.Context, targets []target, counted map[str
 		case err != nil && !errors.Is(err, errPassedOver):
 			return err
 		}
-		if now := j.FS.List(ctx, t.Path)[0]; !t.stdin && !isCounted(counted, now) {
+		now := j.FS.List(ctx, t.Path)[0]
+		if identity, known := identities[now.Path]; !t.stdin && (!known || identity != now.Identity) {
 			return input.Errorf(input.StatusChanged, "%s changed while it was being read", t.Path)
 		}
 	}
@@ -89,18 +93,6 @@ func (j *job) readTargets(ctx context.Context, targets []target, counted map[str
 
 // errPassedOver ends the weighing of one member, and lets the next begin.
 var errPassedOver = errors.New("it has been read")
-
-func isCounted(counted map[string]*FileCount, e input.Entry) bool {
-	if count := counted[e.Path]; count != nil {
-		return count.Identity == e.Identity
-	}
-	for _, count := range counted {
-		if count.File() == e.Path {
-			return count.Identity == e.Identity
-		}
-	}
-	return false
-}
 
 func newBody(path string, head []byte, rest io.Reader, reading *dialect.Reading) *Body {
 	above := head[:reading.BodyStart]

@@ -44,12 +44,17 @@ type KeyWeights struct {
 func WeighKeys(ctx context.Context, location, column string, n int, opts measure.Options) (KeyWeights, error) {
 	weights := KeyWeights{Column: column}
 	tally := keyTally{seed: maphash.MakeSeed(), keys: map[uint64]*KeyWeight{}}
+	var reader *recordReader
 	err := measure.Read(ctx, location, opts, func(body *measure.Body) error {
 		if body.Records == 0 {
 			return nil
 		}
 		columns, err := findColumns(body, []string{column})
-		for reader := newRecordReader(body); err == nil; {
+		if reader == nil {
+			reader = newRecordReader(body)
+		}
+		// Fresh buffers would cost more than a small file takes to read.
+		for reader.body, reader.data, reader.records = body, reader.data[:0], 0; err == nil; {
 			err = cmp.Or(ctx.Err(), reader.next(func(raw []byte, fields [][]byte) error {
 				tally.add(fieldAt(&body.Syntax, fields, columns[0]), int64(len(raw)))
 				weights.Records, weights.Bytes = weights.Records+1, weights.Bytes+int64(len(raw))
