@@ -69,12 +69,12 @@ func (s *Server) apiCancelRun(c echo.Context) error {
 }
 
 func (s *Server) sendRun(c echo.Context, status int, id int64) error {
-	now := s.config.Runs.Snapshot()
+	live := s.config.Runs.Live(id)
 	run, err := s.config.Store.Run(c.Request().Context(), id)
 	if err != nil {
 		return err
 	}
-	return c.JSON(status, newRunJSON(run, now))
+	return c.JSON(status, newRunJSON(run, live))
 }
 
 func (s *Server) apiListRuns(c echo.Context) error {
@@ -97,7 +97,7 @@ func (s *Server) apiListRuns(c echo.Context) error {
 	}
 	listed := make([]runJSON, len(history))
 	for i, run := range history {
-		listed[i] = newRunJSON(run, now)
+		listed[i] = newRunJSON(run, now.Active[run.ID])
 	}
 	return c.JSON(http.StatusOK, struct {
 		Runs []runJSON `json:"runs"`

@@ -65,14 +65,14 @@ type runJSON struct {
 	liveJSON
 }
 
-func newRunJSON(run runs.Run, now runs.Snapshot) runJSON {
+func newRunJSON(run runs.Run, live runs.Live) runJSON {
 	out := runJSON{
 		ID: run.ID, SourceID: run.SourceID, Mode: run.Mode, State: run.State, Error: run.Error,
 		Path: run.Path, Newest: run.Newest, Course: run.Course, Format: run.Format, weighingJSON: newWeighingJSON(run.Weighing),
 		QueuedAt: run.QueuedAt.UTC(), StartedAt: run.StartedAt.UTC(), FinishedAt: run.FinishedAt.UTC(),
 	}
 	if run.Active() {
-		out.liveJSON = newLiveJSON(now.Active[run.ID])
+		out.liveJSON = newLiveJSON(live)
 	} else {
 		out.ElapsedMS = milliseconds(run.FinishedAt.Sub(run.QueuedAt))
 	}

@@ -90,11 +90,10 @@ func (f *fileSet) save(ctx context.Context, tx *sql.Tx, sourceID int64) (id int6
 		return 0, err
 	}
 	batches, err := f.batches()
-	if err != nil {
-		return 0, err
+	for i := 0; err == nil && i < len(batches); i++ {
+		_, err = tx.ExecContext(ctx, `INSERT INTO set_files (set_id, position, results_json) VALUES (?, ?, ?)`, id, i*filesPerRow, batches[i])
 	}
-	return id, each(ctx, tx, `INSERT INTO set_files (set_id, position, results_json) VALUES (?, ?, ?)`, len(batches),
-		func(i int) []any { return []any{id, i * filesPerRow, batches[i]} })
+	return id, err
 }
 
 // CountedFiles returns a page of a run's count: failures, then files with findings, then the rest.

@@ -6,7 +6,6 @@ import (
 	"database/sql/driver"
 	"encoding/json"
 	"fmt"
-	"sync"
 	"time"
 )
 
@@ -18,21 +17,6 @@ var everything = Page{Limit: -1}
 // querier is a database or a transaction.
 type querier interface {
 	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
-}
-
-// each runs a statement n times, with the arguments that the function gives for each.
-func each(ctx context.Context, tx *sql.Tx, query string, n int, args func(i int) []any) error {
-	statement, err := tx.PrepareContext(ctx, query)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = statement.Close() }() // The end of the transaction closes it in any case.
-	for i := range n {
-		if _, err := statement.ExecContext(ctx, args(i)...); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func oneColumn[T any](value *T) []any { return []any{value} }
@@ -111,25 +95,4 @@ func (n asNanos) Scan(column any) error {
 		*n.target = time.Unix(0, nanos.Int64)
 	}
 	return err
-}
-
-// memo keeps the answer of a costly query for as long as it is asked for with the same key, since pages
-// ask at each tick of progress. The key names all that the answer depends on.
-type memo[K comparable, T any] struct {
-	mu    sync.Mutex
-	key   K
-	value *T
-}
-
-func (m *memo[K, T]) get(key K, load func() (T, error)) (T, error) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.value == nil || m.key != key {
-		value, err := load()
-		if err != nil {
-			return value, err
-		}
-		m.key, m.value = key, &value
-	}
-	return *m.value, nil
 }

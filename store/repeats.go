@@ -45,8 +45,8 @@ func (s *Store) findRepeats(ctx context.Context, db querier, rows []summaryRow) 
 	for i, row := range rows {
 		ids[i], key = row.id, binary.AppendVarint(key, row.runID*2+int64(rank(row)))
 	}
-	return s.repeats.get(string(key), func() (repeats, error) {
-		files, err := presentFiles(ctx, db, ids)
+	return s.repeats.get(0, string(key), func() (repeats, error) {
+		files, err := presentFiles(context.WithoutCancel(ctx), db, ids)
 		return shareOut(files), err
 	})
 }

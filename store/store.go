@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 
 	"github.com/pressly/goose/v3"
+	"modernc.org/sqlite"
 
 	"github.com/weighbridge/weighbridge/measure/runs"
 	"github.com/weighbridge/weighbridge/migrations"
@@ -36,7 +37,7 @@ type Store struct {
 	commits atomic.Uint64
 	summary memo[summaryKey, runs.Summary]
 	repeats memo[string, repeats]
-	compare memo[uint64, runs.Comparisons]
+	compare memo[struct{}, runs.Comparisons]
 }
 
 // Open opens or creates the database in that file, and brings its schema up to date. It refuses, and
@@ -71,7 +72,11 @@ func openChecked(ctx context.Context, path string) (*Store, error) {
 }
 
 func connect(path, parameters string) (*sql.DB, error) {
-	return sql.Open("sqlite", "file:"+(&url.URL{Path: filepath.ToSlash(path)}).EscapedPath()+"?_pragma=busy_timeout(5000)"+parameters)
+	connector, err := sqlite.NewConnector("file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?_pragma=busy_timeout(5000)" + parameters)
+	if err != nil {
+		return nil, err
+	}
+	return sql.OpenDB(keepingConnector{connector}), nil
 }
 
 func migrator(db *sql.DB) (*goose.Provider, error) {

@@ -9,8 +9,7 @@ import (
 )
 
 type summaryKey struct {
-	filter  Filter
-	commits uint64
+	filter Filter
 	// minute lets a source become overdue with no commit.
 	minute int64
 }
@@ -18,11 +17,14 @@ type summaryKey struct {
 // Summary adds up the sources that match: the count of each that has one, and else its estimate. A
 // file that several of them have is taken once.
 func (s *Store) Summary(ctx context.Context, filter Filter) (runs.Summary, error) {
-	key := summaryKey{filter, s.commits.Load(), time.Now().Unix() / 60}
-	return s.summary.get(key, func() (runs.Summary, error) { return s.loadSummary(ctx, s.reader, filter) })
+	return s.summary.get(s.commits.Load(), summaryKey{filter, time.Now().Unix() / 60}, func() (runs.Summary, error) {
+		return s.loadSummary(context.WithoutCancel(ctx), s.reader, filter)
+	})
 }
 
+// summaryRow is one source or, if it has no estimate to add and shares no file, all that are like it.
 type summaryRow struct {
+	sources       int
 	id, lastRunID int64
 	// runID is that of the figures.
 	runID            int64
@@ -31,19 +33,20 @@ type summaryRow struct {
 	estimate         measure.EstimateTotal
 	state            runs.State
 	warned           bool
-	dueAt            time.Time
 }
 
 func (s *Store) loadSummary(ctx context.Context, db querier, filter Filter) (runs.Summary, error) {
 	where, args := filter.where()
 	rows, err := all(ctx, db, func(r *summaryRow) []any {
-		return []any{&r.id, &r.lastRunID, &r.runID, &r.failed, &r.overlaps, &r.bytes, &r.records, asJSON{&r.estimate}, &r.state, &r.warned, asNanos{&r.dueAt}}
+		return []any{&r.sources, &r.id, &r.lastRunID, &r.runID, &r.failed, &r.overlaps, &r.bytes, &r.records, asJSON{&r.estimate}, &r.state, &r.warned}
 	}, `
-		SELECT s.id, coalesce(s.last_run_id, 0), coalesce(s.count_run_id, s.estimate_run_id, 0),
-			coalesce(c.failed, 0) > 0, s.overlaps, c.bytes, c.records,
+		SELECT count(*), s.id, max(coalesce(s.last_run_id, 0)), coalesce(s.count_run_id, s.estimate_run_id, 0),
+			coalesce(c.failed, 0) > 0 AS any_failed, s.overlaps, sum(c.bytes), sum(c.records),
 			CASE WHEN c.run_id IS NULL THEN (SELECT total_json FROM estimates WHERE run_id = s.estimate_run_id) END,
-			coalesce(`+lastState+`, ''), s.warnings_json IS NOT NULL, s.due_ns
-		FROM sources s LEFT JOIN counts c ON c.run_id = s.count_run_id `+where, args...)
+			coalesce(`+lastState+`, '') AS last_state, coalesce(`+statusTests["warned"]+`, FALSE) AS warned
+		FROM sources s LEFT JOIN counts c ON c.run_id = s.count_run_id `+where+`
+		GROUP BY iif(s.overlaps OR c.run_id IS NULL AND s.estimate_run_id IS NOT NULL, s.id, 0), c.records IS NULL, any_failed, last_state, warned`,
+		append([]any{time.Now().UnixNano()}, args...)...)
 	if err != nil {
 		return runs.Summary{}, err
 	}
@@ -51,25 +54,27 @@ func (s *Store) loadSummary(ctx context.Context, db querier, filter Filter) (run
 	if err != nil {
 		return runs.Summary{}, err
 	}
-	summary := runs.Summary{Sources: len(rows), Shared: repeated.files}
+	summary := runs.Summary{Shared: repeated.files}
 	var totals []measure.EstimateTotal
 	for _, row := range rows {
-		summary.NewestRunID = max(summary.NewestRunID, row.lastRunID)
-		summary.Attention.Add(row.state, row.warned || !row.dueAt.IsZero() && row.dueAt.Before(time.Now()))
+		summary.Sources, summary.NewestRunID = summary.Sources+row.sources, max(summary.NewestRunID, row.lastRunID)
+		for range row.sources {
+			summary.Attention.Add(row.state, row.warned)
+		}
 		failed := row.failed || row.estimate.Failed > 0
 		switch {
 		case row.records != nil:
-			summary.Counted++
+			summary.Counted += row.sources
 			totals = append(totals, repeated.bySource[row.id].takeFrom(certain(*row.bytes, *row.records)))
 		case row.estimate.Approximation != nil:
-			summary.Estimated++
+			summary.Estimated += row.sources
 			totals = append(totals, repeated.bySource[row.id].takeFrom(row.estimate))
 		case failed:
-			summary.Failed++
+			summary.Failed += row.sources
 			continue
 		}
 		if failed {
-			summary.Partial++
+			summary.Partial += row.sources
 		}
 	}
 	summary.Total = measure.SumEstimates(totals...).Approximation
@@ -86,7 +91,7 @@ func certain(bytes, records int64) measure.EstimateTotal {
 
 // Comparisons lists, by name, the sources that have both weights. Callers share the list.
 func (s *Store) Comparisons(ctx context.Context) (runs.Comparisons, error) {
-	return s.compare.get(s.commits.Load(), func() (runs.Comparisons, error) { return s.loadComparisons(ctx) })
+	return s.compare.get(s.commits.Load(), struct{}{}, func() (runs.Comparisons, error) { return s.loadComparisons(context.WithoutCancel(ctx)) })
 }
 
 func (s *Store) loadComparisons(ctx context.Context) (found runs.Comparisons, err error) {

@@ -29,8 +29,7 @@ func MountOf(location string) Mount {
 
 // mountAt goes by the table of mounts alone, and touches none of them.
 func mountAt(path string) (m Mount) {
-	mounts, _ := mountinfo.GetMounts(nil)
-	for _, info := range mounts {
+	for _, info := range mountTable() {
 		// Of two at one point, the later covers the earlier.
 		if _, inside := relative(info.Mountpoint, path); inside && len(info.Mountpoint) >= len(m.Point) {
 			m = Mount{Point: info.Mountpoint, Type: info.FSType}

@@ -67,6 +67,13 @@ func (s *Service) Snapshot() Snapshot {
 	return Snapshot{Active: maps.Clone(state.Active), Ended: slices.Clone(state.Ended), Samples: state.Samples, Unseen: maps.Clone(state.Unseen)}
 }
 
+// Live is the zero value for a run that is not active. Unlike a Snapshot, it costs no more when many are.
+func (s *Service) Live(runID int64) Live {
+	s.board.mu.Lock()
+	defer s.board.mu.Unlock()
+	return s.board.state.Active[runID]
+}
+
 // board has a lock of its own, so that watchers never wait for the Store.
 type board struct {
 	mu      sync.Mutex
