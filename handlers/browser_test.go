@@ -38,7 +38,7 @@ func TestBrowserWeighsANewSourceLive(t *testing.T) {
 
 	a.gate.holdAt(largeBytes / 2)
 	b.click(leadButton)
-	b.awaitFrame(`"bytes_done"`)
+	b.awaitFrame("so far")
 	b.see(row, "Counting", "≈", "B/s", "left", "so far", "Cancel")
 	b.await(`(({value}) => value > 0 && value < 100)(document.querySelector("progress"))`, "true")
 	other.see("#state", "Counting", "B/s")
@@ -68,7 +68,7 @@ func TestBrowserDoubleClickStartsOneRunAndTheKeyboardCancelsIt(t *testing.T) {
 	b.click(leadButton)
 	b.see(row, "Counting", "Cancel")
 	b.do(chromedp.QueryAfter(chromedp.CSS(leadButton), secondClick))
-	b.awaitFrame(`"bytes_done"`)
+	b.awaitFrame("so far")
 	if run := a.run(1); run.State != runs.Running {
 		t.Fatalf("the second click left the run %s", run.State)
 	}
