@@ -44,7 +44,7 @@ func explain(err error) (status int, body errorBody) {
 	case errors.As(err, new(runs.UnreadableError)):
 		return http.StatusUnprocessableEntity, errorBody{Error: err.Error()}
 	case errors.Is(err, runs.ErrDiskFull):
-		return http.StatusInsufficientStorage, errorBody{Error: err.Error()}
+		return http.StatusInsufficientStorage, errorBody{Error: runs.ErrDiskFull.Error()}
 	case errors.Is(err, runs.ErrQueueFull):
 		return http.StatusTooManyRequests, errorBody{Error: err.Error()}
 	case errors.Is(err, runs.ErrStopping):

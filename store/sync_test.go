@@ -15,11 +15,13 @@ func TestAWriteIsSyncedEvenAfterOneThatWasNot(t *testing.T) {
 		return tx.QueryRowContext(ctx, `PRAGMA synchronous`).Scan(&level)
 	}
 	const normal, full = 1, 2
-	if check(t, s.transact(t.Context(), false, readLevel)); level != normal {
-		t.Errorf("a step of a run has level %d", level)
-	}
-	if check(t, s.write(t.Context(), readLevel)); level != full {
-		t.Errorf("a write has level %d", level)
+	for range 3 {
+		if check(t, s.transact(t.Context(), false, readLevel)); level != normal {
+			t.Errorf("a step of a run has level %d", level)
+		}
+		if check(t, s.write(t.Context(), readLevel)); level != full {
+			t.Errorf("a write has level %d", level)
+		}
 	}
 }
 
