@@ -21,11 +21,21 @@ func (d *detector) isSparse(i int, v votes) bool {
 	return 2*v.filled <= len(d.columns) || d.isProse(d.rows[i])
 }
 
+// hasGapBelow spares a plain table of few columns the search, which profiles it again at each row.
+func (d *detector) hasGapBelow(start int) bool {
+	for i := start + 1; i < min(len(d.rows)-1, start+maxTitleRows); i++ {
+		if d.gapBefore(i) {
+			return true
+		}
+	}
+	return false
+}
+
 // findLaterHeader looks for the names below rows that could be titles, and says whether those can be set aside.
 // It leaves the profile to be made again.
 func (d *detector) findLaterHeader(t *table) (header int, isSure bool) {
 	columns, sparse := t.syntax.Columns, d.isSparse(t.start, t.first)
-	if !sparse && t.first.filled > metadataCells {
+	if !sparse && (t.first.filled > metadataCells || !d.hasGapBelow(t.start)) {
 		return 0, false
 	}
 	above := titles{first: t.first}
