@@ -1,5 +1,3 @@
-// Package measure weighs data files: their bytes, lines and records, counted exactly by [Count] or
-// sampled by [Estimate]. A file that cannot be weighed has a named cause and no figures.
 package measure
 
 import (
