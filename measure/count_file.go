@@ -18,7 +18,7 @@ func (j *job) countFile(ctx context.Context, of *target, progress *fileProgress)
 	size := file.Identity().SizeBytes
 	t := &text{name: of.Path, file: file, size: size}
 	if j.Farm != nil {
-		t.of = new(newFileTask(of, file.Identity()))
+		t.of = new(j.newFileTask(of, file.Identity()))
 	}
 	count, err := j.countText(ctx, t, of.source.Format, progress)
 	counts := []FileCount{count}

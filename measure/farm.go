@@ -65,7 +65,7 @@ func (j *job) farmAll(ctx context.Context, targets []target, progress []fileProg
 		for k, bundle := range run {
 			tasks[k].Density = j.Density
 			for _, i := range bundle {
-				tasks[k].Files = append(tasks[k].Files, newFileTask(&targets[i], targets[i].Identity))
+				tasks[k].Files = append(tasks[k].Files, j.newFileTask(&targets[i], targets[i].Identity))
 			}
 		}
 		for k, result := range j.runTasks(ctx, tasks) {
@@ -124,7 +124,7 @@ func (j *job) runTasks(ctx context.Context, tasks []Task) []TaskResult {
 
 // farmWhole has one worker count a large file that cannot be cut.
 func (j *job) farmWhole(ctx context.Context, of *target, file input.File, progress *fileProgress) ([]FileCount, error) {
-	switch results := j.runTasks(ctx, []Task{{Files: []FileTask{newFileTask(of, file.Identity())}, Density: j.Density}}); {
+	switch results := j.runTasks(ctx, []Task{{Files: []FileTask{j.newFileTask(of, file.Identity())}, Density: j.Density}}); {
 	case results == nil:
 		return nil, ctx.Err()
 	case results[0].TooLarge:

@@ -23,6 +23,8 @@ type job struct {
 	prefixBytes int64
 	// abort ends a count whose Farm has failed.
 	abort context.CancelCauseFunc
+	// workingFolder is asked once, and only for a Farm.
+	workingFolder func() (folder, resolved string)
 	// marking has a count note where rows end along the file.
 	marking bool
 	// look, if set, sees the start of each stream, and may end the weighing with an error.
@@ -49,7 +51,7 @@ func newJob(opts Options) (*job, error) {
 			return nil, fmt.Errorf("source %q: %w", source.Name, err)
 		}
 	}
-	return &job{Options: opts, scanning: make(chan struct{}, opts.Pool.threads())}, opts.Format.Validate()
+	return &job{Options: opts, scanning: make(chan struct{}, opts.Pool.threads()), workingFolder: sync.OnceValues(workingFolder)}, opts.Format.Validate()
 }
 
 // inParallel calls work for each number below n, from at most limit goroutines, until ctx is done.

@@ -55,23 +55,27 @@ type ChunkResult struct {
 	Whole   bool
 }
 
-func newFileTask(t *target, identity input.Identity) FileTask {
-	return FileTask{pathForWorkers(t.Path), identity, t.source.Format}
+func (j *job) newFileTask(t *target, identity input.Identity) FileTask {
+	return FileTask{j.pathForWorkers(t.Path), identity, t.source.Format}
 }
 
 // pathForWorkers is absolute. A leading ".." leaves the real working folder, not a link that led to it.
-func pathForWorkers(path string) string {
+func (j *job) pathForWorkers(path string) string {
 	if input.IsRemote(path) || filepath.IsAbs(path) {
 		return path
 	}
-	folder, err := os.Getwd()
-	if err == nil && !filepath.IsLocal(path) {
-		folder, err = filepath.EvalSymlinks(folder)
-	}
-	if err != nil {
-		return path
+	folder, resolved := j.workingFolder()
+	if !filepath.IsLocal(path) {
+		folder = resolved
 	}
 	return filepath.Join(folder, path)
+}
+
+// workingFolder leaves empty what it cannot find, and the workers then refuse the relative paths.
+func workingFolder() (folder, resolved string) {
+	folder, _ = os.Getwd()
+	resolved, _ = filepath.EvalSymlinks(folder)
+	return folder, resolved
 }
 
 // matches leaves out what differs between two machines that mount the same filesystem.
@@ -115,8 +119,7 @@ func Perform(ctx context.Context, task Task, opts Options) (TaskResult, error) {
 func workerFailure(err error) *input.Error {
 	outcome := failure("", err)
 	if outcome.Status == input.StatusNotServed {
-		host, _ := os.Hostname()
-		outcome.Error = "is hidden, or outside the DIRs of the worker on " + host + "; start every worker with all the folders to be counted"
+		outcome.Error = "is hidden, or outside the DIRs of the workers; start one with its folder"
 	}
 	return &input.Error{Status: outcome.Status, Message: outcome.Error}
 }

@@ -134,7 +134,7 @@ func TestCluster(t *testing.T) {
 		mustBe(t, os.WriteFile(other, []byte(threeRows), 0o600))
 		got := runCommand(t, "count", "--json", other, "--temporal", temporal.address)
 		got.expect(t, 1, `"status":"not_served"`)
-		got.expect(t, 1, "start every worker with all the folders")
+		got.expect(t, 1, "start one with its folder")
 	})
 
 	t.Run("a relative path leaves a linked folder as it does here", func(t *testing.T) {
@@ -176,6 +176,36 @@ func TestCluster(t *testing.T) {
 			t.Errorf("got %s, having fetched %d bytes", run, fetched.Load())
 		}
 	})
+}
+
+func TestWorkersWithDifferentFolders(t *testing.T) {
+	root, temporal := t.TempDir(), startTemporal(t)
+	var workers []process
+	for _, name := range []string{"a", "b", "c"} {
+		dir := filepath.Join(root, name)
+		mustBe(t, os.Mkdir(dir, 0o700))
+		mustBe(t, os.WriteFile(filepath.Join(dir, "small.csv"), []byte(threeRows), 0o600))
+		workers = append(workers, temporal.startWorker(t, dir))
+	}
+	mustBe(t, os.WriteFile(filepath.Join(root, "b", "large.csv"), bytes.Repeat([]byte("1,some words,2\n"), 2_500_000), 0o600))
+	for _, name := range []string{"a", "b", "c"} {
+		eventuallyTrue(t, "the worker for "+name+" has joined", func() bool {
+			return runCommand(t, "count", "-q", filepath.Join(root, name, "small.csv"), "--temporal", temporal.address).stdout == "3\n"
+		})
+	}
+	// No one worker can do the bundle of the small files.
+	if got, want := runCommand(t, "count", "--json", root, "--temporal", temporal.address), runCommand(t, "count", "--json", root); got != want {
+		t.Errorf(" got %.900v\nwant %.900v", got, want)
+	}
+
+	for _, worker := range workers {
+		worker.kill()
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
+	defer cancel()
+	if err := countOn(ctx, temporal.address, root); !strings.Contains(fmt.Sprint(err), "no worker has joined") {
+		t.Errorf("just after the workers stopped: %v", err)
+	}
 }
 
 // BenchmarkCluster holds each worker to one connection of 10 MB/s.

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 	"time"
 
@@ -56,22 +57,28 @@ func (c *Cluster) explain(err error) error {
 }
 
 func (c *Cluster) checkReachable(ctx context.Context) error {
-	if _, err := c.hasWorker(ctx); err != nil {
+	if _, err := c.workers(ctx); err != nil {
 		return c.explain(err)
 	}
 	return nil
 }
 
-// hasWorker goes by the queue of workflows, which a worker polls at least once a minute however busy.
-func (c *Cluster) hasWorker(ctx context.Context) (bool, error) {
+// workers goes by the queue of workflows, which a worker polls at least once a minute however busy. So it
+// also names those that have only just stopped.
+func (c *Cluster) workers(ctx context.Context) (names []string, err error) {
 	const longestPoll = 75 * time.Second
 	ctx, cancel := context.WithTimeout(ctx, c.Patience)
 	defer cancel()
 	queue, err := c.client.DescribeTaskQueue(ctx, taskQueue, enums.TASK_QUEUE_TYPE_WORKFLOW)
 	for _, poller := range queue.GetPollers() {
 		if time.Since(poller.GetLastAccessTime().AsTime()) < longestPoll {
-			return true, nil
+			names = append(names, poller.GetIdentity())
 		}
 	}
-	return false, err
+	slices.Sort(names)
+	return names, err
+}
+
+func (c *Cluster) noWorker() error {
+	return fmt.Errorf("no worker has joined; start one with: weighbridge worker DIR --temporal %s", c.address)
 }
