@@ -37,6 +37,7 @@ func TestEscapedText(t *testing.T) {
 	}
 	checkFiles(t, []fileCase{
 		{"any line ending.csv", "id,note,n\n1,a\\, b,5\n2,two\\\nlines,6\n3,x,7\n", 3, ""},
+		{"with a ragged row.csv", "id,note,n\n1,a\\, b,5\n2,x\n3,y,6\n4,z,7\n", 4, "ragged_rows"},
 		{"any line ending, late.csv", longTable(",", "1,two\\\nlines,6\n"), farRows + 1, ""},
 	})
 	for size := range int64(len(outfile)) {
@@ -52,6 +53,8 @@ func TestBackslashesThatEscapeNothing(t *testing.T) {
 		{"folders first.tsv", "dir\tn\nC:\\dir\\\t1\nD:\\\t2\n", 2, ""},
 		{"drives.csv", "id,drive\n1,C:\\\n2,D:\\\n3,E:\\\n", 3, ""},
 		{"drives and no header.csv", "1,C:\\\n2,none\n3,D:\\\n4,none\n", 4, "no_header"},
+		{"drives that would pair up.csv", "1,C:\\,C:\\\n2,C:\\,x\n3,,none\n4,none,x\n5,,none\n", 5, "no_header"},
+		{"a folder above a short row.csv", "id,dir\n1,x\n2,C:\\temp\\\n3\n4,y\n", 4, "ragged_rows"},
 		{"a drive on the last line.csv", "id,drive\n1,none\n2,none\n3,E:\\\n", 3, ""},
 		{"drives and a ragged row.tsv", "id\tn\tdrive\n1\t5\tC:\\\n2\t5\tD:\\\n3\t5\n4\t5\tx\n", 4, "ragged_rows"},
 		{"late folders and a ragged row.tsv", longTable("\t", "1\t5\tC:\\dir\\\n2\t5\tx\n3\t5\n4\t5\tx\n"), farRows + 4, "ragged_rows"},

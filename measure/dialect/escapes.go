@@ -36,12 +36,17 @@ func (d *detector) mayEscape(delimiter string) bool {
 		if at < 0 || at+1 == len(rest) {
 			break
 		}
-		if b := rest[at+1]; (isLetter(b) || isDigit(b) || b == '.' || b >= 0x80) && strings.IndexByte(letters, b) < 0 {
+		if b := rest[at+1]; isLetter(b) && endsInDrive(rest[:at]) || (isLetter(b) || isDigit(b) || b == '.' || b >= 0x80) && strings.IndexByte(letters, b) < 0 {
 			return false
 		}
 		rest = rest[at+2:]
 	}
 	return true
+}
+
+func endsInDrive(text []byte) bool {
+	n := len(text)
+	return n >= 2 && text[n-1] == ':' && isLetter(text[n-2]) && (n == 2 || !isLetter(text[n-3]))
 }
 
 // hasEscapedSeparator also takes a bare CR before an escape, which is how MySQL writes a CRLF.
@@ -73,20 +78,23 @@ func (c *climb) tryEscapes(seen []byte) {
 	if !c.endsRowsWithLF() {
 		c.tryEscaped(escaped(x, false))
 	}
-	c.tryEscaped(escaped(x, true))
+	if contains(c.data, "\n") {
+		c.tryEscaped(escaped(x, true))
+	}
 }
 
+// tryEscaped asks for more than a better score, which paths such as C:\ can give a short file by chance.
 func (c *climb) tryEscaped(x scan.Syntax) {
 	next, handicap := c.score(x), doubted
-	switch best := &c.best; {
-	case next.syntax.Columns != best.syntax.Columns:
-		// Paths at the ends of lines join them into rows of their own width.
-		if t := c.tally(next.syntax); t.Records-t.Ragged.Total < 2 {
-			return
-		}
-	case !c.unfinished.Unclosed && best.quoted == 0 && !best.syntax.Escaped:
+	now, then := c.tally(c.best.syntax), c.tally(next.syntax)
+	shaped, sameWidth := then.Records-then.Ragged.Total, next.syntax.Columns == c.best.syntax.Columns
+	switch isFaulty := now.Ragged.Total+now.AfterQuote.Total+now.UnclosedLine > 0; {
+	case c.want.backslash.value:
+	case !isFaulty && sameWidth && then.Records == now.Records && then.UnclosedLine == 0 && c.best.quoted == 0 && !c.best.syntax.Escaped:
 		// A tie shows values that end in a line break.
 		handicap = favoured
+	case !isFaulty, shaped < 2 && (!sameWidth || then.Ragged.Total > 0), then.UnclosedLine != 0 && (shaped <= fewRows || then.Ragged.Total > 0):
+		return
 	}
 	if next.score*handicap > c.best.score {
 		c.best = next

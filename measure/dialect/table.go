@@ -132,6 +132,9 @@ func (d *detector) noteLongFirstRow() {
 // locate finds the table's first row, and leaves its columns profiled.
 func (d *detector) locate(c candidate) table {
 	t := table{candidate: c}
+	if t.start == 0 && len(d.rows) > 1 && !d.want.skip.set && hasPrefix(d.data, codeFence) {
+		t.start = 1
+	}
 	t.first = d.examine(t.start, t.syntax.Columns)
 	// Two cells may yet be a list of metadata, and a sparse row a title.
 	isPlain := t.start == 0 && d.rows[0].Fields == t.syntax.Columns && t.first.filled > metadataCells && !d.isSparse(0, t.first)
@@ -209,6 +212,9 @@ func (d *detector) placeStart(t *table) {
 	}
 	for usual := d.columns[0].usual(); t.start > 0 && usual.isValue() && typeOf(bare(d.split(d.rows[t.start-1])[0])) == usual; {
 		t.start--
+	}
+	if t.start < shaped-1 {
+		d.passTitles(t, shaped-1)
 	}
 }
 

@@ -48,6 +48,8 @@ func (d *detector) findLaterHeader(t *table) (header int, isSure bool) {
 		v := d.weigh(d.rows[i])
 		isFull := 2*v.filled > d.usedColumns() && (v.filled > above.mostFilled || d.gapBefore(i) || above.isProse)
 		switch {
+		case v.filled == 0:
+			continue // a gap, from a writer that quotes every field
 		case !isFull, !sparse && !d.gapBefore(i):
 		case v.filled <= metadataCells && d.gapBefore(i+1) && hasDigit(d.text(d.rows[i])):
 		case v.isNames(), v.labels > 0, v.fits == 0 && d.mayNameText(&above, i, v):
@@ -58,6 +60,19 @@ func (d *detector) findLaterHeader(t *table) (header int, isSure bool) {
 		above.add(d, i, v)
 	}
 	return 0, false
+}
+
+// passTitles moves the start past titles that are padded to a header with fewer fields than its rows.
+func (d *detector) passTitles(t *table, header int) {
+	names := d.examine(header, t.syntax.Columns)
+	for _, row := range d.rows[t.start:header] {
+		if 2*d.weigh(row).filled > names.filled {
+			return
+		}
+	}
+	if names.isNames() && names.firm > 0 {
+		t.start = header
+	}
 }
 
 // titles sums up the rows of the table's shape that stand above a possible header.
@@ -98,7 +113,7 @@ func (d *detector) isLoneTitle(above *titles, header int, v votes) bool {
 		return above.first.fits == 0
 	case above.mostFilled >= v.filled && !above.isProse:
 		// Two columns below two columns: those above may be a table too, if they have a header.
-		return isTyped && !(above.first.isNames() && above.first.filled > 1)
+		return isTyped && (!above.first.isNames() || above.first.filled == 1)
 	case afterGap:
 		return true
 	case isTyped:

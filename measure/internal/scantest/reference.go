@@ -64,11 +64,14 @@ func (r *Reference) readRow() {
 	row := scan.Row{Start: r.at, Class: scan.Comment}
 	line := r.Tally.Lines + 1
 	var fields []string
-	if r.sees(r.syntax.Comment) || r.sees(r.syntax.Headings[0]) || r.sees(r.syntax.Headings[1]) {
+	switch {
+	case r.sees(r.syntax.Comment), r.sees(r.syntax.Headings[0]), r.sees(r.syntax.Headings[1]):
 		for !r.atLineEnd() {
 			r.at++
 		}
-	} else {
+	case r.syntax.Escaped:
+		fields = r.readEscapedFields(&row)
+	default:
 		fields = r.readFields(&row)
 	}
 	row.TextEnd = r.at
@@ -115,23 +118,13 @@ const (
 
 func (r *Reference) readFields(row *scan.Row) (fields []string) {
 	state, start := atStart, r.at
-	content, escaping, folded := r.syntax.CopyText, false, false
-	for (state == inQuotes || escaping && r.syntax.Escaped) && r.at < len(r.data) || !r.atLineEnd() {
-		b, escaped := r.data[r.at], escaping
+	content, escaped := r.syntax.CopyText, false
+	for state == inQuotes && r.at < len(r.data) || !r.atLineEnd() {
+		b := r.data[r.at]
 		quote := r.syntax.Quote != 0 && b == r.syntax.Quote && !escaped
-		escaping = (r.syntax.Backslash || r.syntax.Escaped) && b == '\\' && !escaped
+		escaped = r.syntax.Backslash && b == '\\' && !escaped
 		space := b == ' ' || b == '\t'
-		if escaped = escaped && r.syntax.Escaped; escaped && (isBreak(b) || r.sees(r.syntax.Delimiter)) {
-			r.Tally.Escapes++
-		}
-		switch folded = false; {
-		case r.syntax.OnlyLF && b == '\r' && (r.sees("\r\n") || r.at+1 == len(r.data)):
-			space = true // the LF, or the end of the file, ends the line
-		case r.syntax.Escaped && isBreak(b):
-			r.endLine(row)
-			content, folded = true, true
-			continue
-		case escaped:
+		switch {
 		case state == inQuotes && isBreak(b):
 			r.endLine(row)
 			continue
@@ -165,8 +158,41 @@ func (r *Reference) readFields(row *scan.Row) (fields []string) {
 		r.at++
 	}
 	fields = append(fields, r.data[start:r.at])
-	row.Fields, row.Unclosed = len(fields), state == inQuotes || folded && r.at == len(r.data)
-	switch {
+	row.Unclosed = state == inQuotes
+	r.classRow(row, len(fields), content)
+	return fields
+}
+
+func (r *Reference) readEscapedFields(row *scan.Row) (fields []string) {
+	start, content, escaping := r.at, r.syntax.CopyText, false
+	for escaping && r.at < len(r.data) || !r.atLineEnd() {
+		b, escaped := r.data[r.at], escaping
+		escaping, row.Unclosed = b == '\\' && !escaped, false
+		if escaped && (isBreak(b) || r.sees(r.syntax.Delimiter)) {
+			r.Tally.Escapes++
+		}
+		switch {
+		case r.syntax.OnlyLF && b == '\r' && (r.sees("\r\n") || r.at+1 == len(r.data)):
+			r.at++ // the LF, or the end of the file, ends the line
+		case isBreak(b):
+			r.endLine(row)
+			content, row.Unclosed = true, r.at == len(r.data)
+		case !escaped && r.sees(r.syntax.Delimiter):
+			fields = append(fields, r.data[start:r.at])
+			r.at += len(r.syntax.Delimiter)
+			start = r.at
+		default:
+			content = content || b != ' ' && b != '\t'
+			r.at++
+		}
+	}
+	fields = append(fields, r.data[start:r.at])
+	r.classRow(row, len(fields), content)
+	return fields
+}
+
+func (r *Reference) classRow(row *scan.Row, fields int, content bool) {
+	switch row.Fields = fields; {
 	case content:
 		row.Class = scan.Record
 	case r.at > row.Start:
@@ -174,5 +200,4 @@ func (r *Reference) readFields(row *scan.Row) (fields []string) {
 	default:
 		row.Class, row.Fields = scan.Blank, 0
 	}
-	return fields
 }
