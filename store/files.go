@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"database/sql"
 	"encoding/hex"
-	"encoding/json"
 	"fmt"
 	"math"
 	"slices"
@@ -34,55 +33,67 @@ func (r fileRow) urgency() int {
 	}
 }
 
-// filesPerRow is small enough that a page of files reads little besides its own.
-const filesPerRow = 100
-
-// fileSet is the files of one weight, ready to be stored.
+// fileSet is the files of one weight. Each of its stored forms is made once, by whoever asks first.
 type fileSet struct {
-	weight  runs.Mode
-	version string
-	// batches waits for another thread, which encodes them while the database is at work.
-	batches func() ([]string, error)
+	rows    []fileRow
+	batches func() ([]batch, error)
+	present func() presentSet
 }
 
-func newFileSet(weight runs.Mode, fingerprint string, rows []fileRow) *fileSet {
-	slices.SortStableFunc(rows, func(a, b fileRow) int { return b.urgency() - a.urgency() })
-	version := sha256.New()
-	fmt.Fprintln(version, fingerprint, len(rows))
-	for _, row := range rows {
-		if row.outcome.Status != input.StatusOK {
-			fmt.Fprintf(version, "%q %q\n", row.outcome.Path, row.outcome.Error)
-		}
+// fileSets is [runs.Files] in the form in which it is stored.
+type fileSets struct{ estimated, counted *fileSet }
+
+// Prepare starts, on other threads, to encode files for SaveRun.
+func (s *Store) Prepare(files runs.Files) runs.Files {
+	if files.Prepared != nil {
+		return files
 	}
+	var sets fileSets
+	if files.Estimated != nil {
+		rows := make([]fileRow, len(files.Estimated))
+		for i := range rows {
+			file := &files.Estimated[i]
+			rows[i] = fileRow{&file.Outcome, estimateFigures(file.Approximation), file}
+		}
+		sets.estimated = newFileSet(rows)
+	}
+	if files.Counted != nil {
+		rows := make([]fileRow, len(files.Counted))
+		for i := range rows {
+			file := &files.Counted[i]
+			rows[i] = fileRow{&file.Outcome, countFigures(file.Weight), file}
+		}
+		sets.counted = newFileSet(rows)
+		go sets.counted.present()
+	}
+	files.Prepared = sets
+	return files
+}
+
+func newFileSet(rows []fileRow) *fileSet {
+	slices.SortStableFunc(rows, func(a, b fileRow) int { return b.urgency() - a.urgency() })
 	set := &fileSet{
-		weight: weight, version: hex.EncodeToString(version.Sum(nil)[:16]),
-		batches: sync.OnceValues(func() ([]string, error) { return encodeBatches(rows) }),
+		rows:    rows,
+		batches: sync.OnceValues(func() ([]batch, error) { return encodeBatches(rows) }),
+		present: sync.OnceValue(func() presentSet { return newPresentSet(rows) }),
 	}
 	go func() { _, _ = set.batches() }() // save gets the error.
 	return set
 }
 
-func encodeBatches(rows []fileRow) (batches []string, err error) {
-	results := make([]any, 0, filesPerRow)
-	for batch := range slices.Chunk(rows, filesPerRow) {
-		results = results[:0]
-		for _, row := range batch {
-			results = append(results, row.result)
-		}
-		text, err := json.Marshal(results)
-		if err != nil {
-			return nil, err
-		}
-		batches = append(batches, string(text))
-	}
-	return batches, nil
-}
-
 // save replaces the rows of an earlier run that had the same fingerprint and the same failures.
-func (f *fileSet) save(ctx context.Context, tx *sql.Tx, sourceID int64) (id int64, err error) {
+func (f *fileSet) save(ctx context.Context, tx *sql.Tx, sourceID int64, weight runs.Mode, fingerprint string) (id int64, err error) {
+	version := sha256.New()
+	fmt.Fprintln(version, fingerprint, len(f.rows))
+	for _, row := range f.rows {
+		if row.outcome.Status != input.StatusOK {
+			fmt.Fprintf(version, "%q %q\n", row.outcome.Path, row.outcome.Error)
+		}
+	}
 	err = tx.QueryRowContext(ctx, `
 		INSERT INTO file_sets (source_id, weight, version) VALUES (?, ?, ?)
-		ON CONFLICT DO UPDATE SET version = version RETURNING id`, sourceID, f.weight, f.version).Scan(&id)
+		ON CONFLICT DO UPDATE SET version = version RETURNING id`,
+		sourceID, weight, hex.EncodeToString(version.Sum(nil)[:16])).Scan(&id)
 	if err != nil {
 		return 0, err
 	}
@@ -91,7 +102,8 @@ func (f *fileSet) save(ctx context.Context, tx *sql.Tx, sourceID int64) (id int6
 	}
 	batches, err := f.batches()
 	for i := 0; err == nil && i < len(batches); i++ {
-		_, err = tx.ExecContext(ctx, `INSERT INTO set_files (set_id, position, results_json) VALUES (?, ?, ?)`, id, i*filesPerRow, batches[i])
+		_, err = tx.ExecContext(ctx, `INSERT INTO set_files (set_id, position, results_json, results_s2) VALUES (?, ?, ?, ?)`,
+			id, i*filesPerRow, batches[i].text, batches[i].packed)
 	}
 	return id, err
 }
@@ -114,21 +126,25 @@ func (s *Store) PresentFiles(ctx context.Context, sourceID int64) ([]measure.Fil
 }
 
 func files[F any](ctx context.Context, db querier, setQuery string, id int64, page Page) ([]F, error) {
-	type batch struct {
+	type row struct {
 		position int
-		results  []F
+		batch
 	}
 	end := page.Offset + page.Limit
 	if page == everything {
 		end = math.MaxInt
 	}
-	batches, err := all(ctx, db, func(b *batch) []any { return []any{&b.position, asJSON{&b.results}} }, `
-		SELECT position, results_json FROM set_files WHERE set_id = (`+setQuery+`) AND position > ? AND position < ? ORDER BY position`,
-		id, page.Offset-filesPerRow, end)
+	rows, err := all(ctx, db, func(r *row) []any { return []any{&r.position, &r.text, &r.packed} }, `
+		SELECT position, results_json, results_s2 FROM set_files
+		WHERE set_id = (`+setQuery+`) AND position > ? AND position < ? ORDER BY position`, id, page.Offset-filesPerRow, end)
 	found := []F{}
-	for _, b := range batches {
-		within := func(position int) int { return min(max(position-b.position, 0), len(b.results)) }
-		found = append(found, b.results[within(page.Offset):within(end)]...)
+	for _, r := range rows {
+		var results []F
+		if err := r.decode(&results); err != nil {
+			return nil, err
+		}
+		within := func(position int) int { return min(max(position-r.position, 0), len(results)) }
+		found = append(found, results[within(page.Offset):within(end)]...)
 	}
 	return found, err
 }

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
 
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/runs"
@@ -36,7 +35,7 @@ func holdings(ctx context.Context, tx *sql.Tx, filter Filter) ([]runs.Holding, e
 		holdings[i].Standing, byID[standing.ID] = standing, &holdings[i]
 	}
 	rows, err := tx.QueryContext(ctx, `
-		SELECT s.id, f.results_json FROM sources s
+		SELECT s.id, f.results_json, f.results_s2 FROM sources s
 		LEFT JOIN counts c ON c.run_id = s.count_run_id
 		LEFT JOIN estimates e ON e.run_id = s.estimate_run_id
 		JOIN set_files f ON f.set_id = coalesce(c.set_id, e.set_id) `+where+` ORDER BY s.id, f.position`, args...)
@@ -46,21 +45,21 @@ func holdings(ctx context.Context, tx *sql.Tx, filter Filter) ([]runs.Holding, e
 	defer rows.Close()
 	for rows.Next() {
 		var id int64
-		var result sql.RawBytes
-		if err := rows.Scan(&id, &result); err != nil {
+		var results batch
+		if err := rows.Scan(&id, &results.text, &results.packed); err != nil {
 			return nil, err
 		}
-		if err := addFiles(byID[id], result); err != nil {
+		if err := addFiles(byID[id], results); err != nil {
 			return nil, err
 		}
 	}
 	return holdings, rows.Err()
 }
 
-func addFiles(h *runs.Holding, results []byte) error {
+func addFiles(h *runs.Holding, results batch) error {
 	if h.Count == nil {
 		var files []measure.FileEstimate
-		err := json.Unmarshal(results, &files)
+		err := results.decode(&files)
 		h.Estimated = append(h.Estimated, files...)
 		return err
 	}
@@ -69,7 +68,7 @@ func addFiles(h *runs.Holding, results []byte) error {
 		// Density is most of the text, and only the page of one file needs it.
 		Density ignored `json:"density"`
 	}
-	err := json.Unmarshal(results, &files)
+	err := results.decode(&files)
 	for _, file := range files {
 		h.Counted = append(h.Counted, file.FileCount)
 	}

@@ -54,6 +54,7 @@ func createRun(ctx context.Context, tx *sql.Tx, run *runs.Run) error {
 
 // SaveRun stores a run's state and times, and the weights for which files are given.
 func (s *Store) SaveRun(ctx context.Context, run runs.Run, files runs.Files) error {
+	sets, _ := s.Prepare(files).Prepared.(fileSets)
 	// A restart ends a run that is under way, so its steps need not outlast a power cut.
 	return s.transact(ctx, !run.Active(), func(ctx context.Context, tx *sql.Tx) error {
 		err := touched(tx.ExecContext(ctx, `
@@ -63,10 +64,10 @@ func (s *Store) SaveRun(ctx context.Context, run runs.Run, files runs.Files) err
 			_, err = tx.ExecContext(ctx, `DELETE FROM estimates WHERE run_id = ?`, run.ID)
 		}
 		if err == nil && files.Estimated != nil {
-			err = saveEstimate(ctx, tx, run.SourceID, *run.Estimate, files.Estimated)
+			err = saveEstimate(ctx, tx, run.SourceID, *run.Estimate, sets.estimated)
 		}
 		if err == nil && files.Counted != nil {
-			err = saveCount(ctx, tx, run.SourceID, *run.Count, files.Counted)
+			err = saveCount(ctx, tx, run.SourceID, *run.Count, sets.counted)
 		}
 		if err == nil && files.Counted != nil && run.State == runs.Done {
 			err = saveDelivery(ctx, tx, run.SourceID, runs.NewDelivery(*run.Count, files.Counted))

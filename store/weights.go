@@ -57,21 +57,16 @@ func estimateFigures(a *measure.Approximation) figures {
 }
 
 // saveEstimate also makes it the source's estimate, and retires a count of anything else.
-func saveEstimate(ctx context.Context, tx *sql.Tx, sourceID int64, e runs.Estimate, files []measure.FileEstimate) error {
-	rows := make([]fileRow, len(files))
-	for i := range files {
-		rows[i] = fileRow{&files[i].Outcome, estimateFigures(files[i].Approximation), &files[i]}
-	}
-	set := newFileSet(runs.EstimateOnly, e.Fingerprint, rows)
+func saveEstimate(ctx context.Context, tx *sql.Tx, sourceID int64, e runs.Estimate, set *fileSet) error {
 	uncounted, err := first(all(ctx, tx, oneColumn[bool], `
 		SELECT NOT EXISTS (SELECT 1 FROM counts WHERE run_id = count_run_id AND fingerprint = ?) FROM sources WHERE id = ?`, e.Fingerprint, sourceID))
 	if err == nil && uncounted {
-		err = newPresentSet(rows).save(ctx, tx, sourceID)
+		err = set.present().save(ctx, tx, sourceID)
 	}
 	if err != nil {
 		return err
 	}
-	setID, err := set.save(ctx, tx, sourceID)
+	setID, err := set.save(ctx, tx, sourceID, runs.EstimateOnly, e.Fingerprint)
 	if err != nil {
 		return err
 	}
@@ -94,16 +89,11 @@ func saveEstimate(ctx context.Context, tx *sql.Tx, sourceID int64, e runs.Estima
 }
 
 // saveCount also makes it the source's count, and retires an estimate of anything else.
-func saveCount(ctx context.Context, tx *sql.Tx, sourceID int64, c runs.Count, files []measure.FileCount) error {
-	rows := make([]fileRow, len(files))
-	for i := range files {
-		rows[i] = fileRow{&files[i].Outcome, countFigures(files[i].Weight), &files[i]}
-	}
-	set := newFileSet(runs.ExactOnly, c.Fingerprint, rows)
-	if err := newPresentSet(rows).save(ctx, tx, sourceID); err != nil {
+func saveCount(ctx context.Context, tx *sql.Tx, sourceID int64, c runs.Count, set *fileSet) error {
+	if err := set.present().save(ctx, tx, sourceID); err != nil {
 		return err
 	}
-	setID, err := set.save(ctx, tx, sourceID)
+	setID, err := set.save(ctx, tx, sourceID, runs.ExactOnly, c.Fingerprint)
 	if err != nil {
 		return err
 	}

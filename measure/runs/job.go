@@ -71,6 +71,7 @@ func (s *Service) work(ctx context.Context, j *job, place stage) {
 		if found == nil {
 			return
 		}
+		found.files = s.config.Store.Prepare(found.files)
 		if gate.stillLanded(ctx, found.files.Counted) {
 			s.conclude(ctx, j, *found)
 			return

@@ -33,6 +33,8 @@ type Store interface {
 	// CreateRuns sets the ID of each run, and makes it the last run of its source.
 	CreateRuns(ctx context.Context, runs []Run) error
 	Run(ctx context.Context, id int64) (Run, error)
+	// Prepare gives files a head start on SaveRun, while the caller does something else.
+	Prepare(files Files) Files
 	// SaveRun stores the run's state and times, and the weights for which files are given. A run
 	// that is Waiting loses its estimate, and a count that is Done joins the source's deliveries.
 	SaveRun(ctx context.Context, run Run, files Files) error
@@ -46,4 +48,6 @@ type Store interface {
 type Files struct {
 	Estimated []measure.FileEstimate
 	Counted   []measure.FileCount
+	// Prepared is the Store's own.
+	Prepared any
 }
