@@ -102,11 +102,11 @@ func BenchmarkManyFiles(b *testing.B) {
 // store from answering out of memory.
 func BenchmarkPages(b *testing.B) {
 	a := newApp(b)
-	a.fill(5000, 20)
+	a.fill(*scale*5000, 20)
 	for name, path := range map[string]string{
 		"first": "/", "last": "/?page=100", "compare": "/compare?sort=-error", "source": "/sources/2500",
 		"api": "/api/v1/sources?offset=4900", "sorted": "/?sort=-records&status=counted&q=table&page=50", "group": "/?group=dump+7",
-		"folder": "/sources/5002", "form": "/sources/new",
+		"folder": web.SourceURL(int64(*scale)*5000 + 2), "form": "/sources/new",
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
@@ -122,7 +122,7 @@ func BenchmarkPages(b *testing.B) {
 // BenchmarkManySources times Weigh all on 2,000 small files in one folder, each a source.
 func BenchmarkManySources(b *testing.B) {
 	a := newApp(b)
-	for i := range 2000 {
+	for i := range *scale * 2000 {
 		a.write(fmt.Sprintf("many/%05d.csv", i), smallCSV)
 	}
 	a.plan("/api/v1/sources/bulk", `{"path": "many"}`)
@@ -131,11 +131,39 @@ func BenchmarkManySources(b *testing.B) {
 	}
 }
 
+// BenchmarkImport times the import of a list of 2,000 sources.
+func BenchmarkImport(b *testing.B) {
+	a, list := newApp(b), []byte("sources:\n")
+	for i := range *scale * 2000 {
+		list = fmt.Appendf(list, "- {path: dump/table_%d.csv, group: dump, header: yes}\n", i)
+	}
+	for b.Loop() {
+		a.expect(200, "POST", apiImportPath, string(list))
+		b.StopTimer()
+		a.expect(303, "POST", "/selection/delete", "all=1&sure=1")
+		b.StartTimer()
+	}
+}
+
+// BenchmarkPlan times the Plan page of 3,000 weighed tables, with two foreign keys each.
+func BenchmarkPlan(b *testing.B) {
+	a, tables := newApp(b), min(*scale*3000, runs.MaxPlanned)
+	a.addMany(tables)
+	var schema []byte
+	for i := range tables {
+		schema = fmt.Appendf(schema, `create table "%05d" (a int references "%05d", b int references "%05d");`, i, i/2, i/7)
+	}
+	a.expect(200, "PUT", apiSchemaPath, string(schema))
+	for b.Loop() {
+		a.page("/plan")
+	}
+}
+
 // BenchmarkReport times the freezing of a report of 5,000 weighed files, with a forecast and an earlier
 // report to compare with, and each download of it.
 func BenchmarkReport(b *testing.B) {
 	a := newApp(b)
-	a.addMany(5000)
+	a.addMany(*scale * 5000)
 	a.expect(200, "PATCH", apiRoot+"/plan/pace", `{"rate": "5k records/s"}`)
 	a.freeze("", "")
 	address := a.freeze("", "")
