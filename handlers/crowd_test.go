@@ -39,7 +39,10 @@ func newCrowd(t testing.TB, base string) *crowd {
 		Transport: &http.Transport{MaxIdleConnsPerHost: 8}, Timeout: patience,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
-	response := must(c.client.PostForm(base+signInPath, url.Values{"token": {testToken}})) //nolint:noctx // The client has a timeout.
+	response, err := c.client.PostForm(base+signInPath, url.Values{"token": {testToken}}) //nolint:noctx // The client has a timeout.
+	if err != nil {
+		t.Fatal(err)
+	}
 	response.Body.Close()
 	c.cookie, _, _ = strings.Cut(response.Header.Get("Set-Cookie"), ";")
 	t.Cleanup(c.leave)

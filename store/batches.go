@@ -3,8 +3,9 @@ package store
 import (
 	"encoding/json"
 	"slices"
+	"sync"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/zstd"
 )
 
 const (
@@ -12,6 +13,18 @@ const (
 	filesPerRow = 100
 	// A text shorter than leastPackedBytes would save no page of the database.
 	leastPackedBytes = 4 << 10
+)
+
+// These fail only for options that have no meaning.
+var (
+	packer = sync.OnceValue(func() *zstd.Encoder {
+		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(2), zstd.WithWindowSize(1<<17))
+		return encoder
+	})
+	unpacker = sync.OnceValue(func() *zstd.Decoder {
+		decoder, _ := zstd.NewReader(nil)
+		return decoder
+	})
 )
 
 // batch is the results in one row of set_files: a JSON array, as text or packed.
@@ -33,7 +46,7 @@ func encodeBatches(rows []fileRow) (batches []batch, err error) {
 		case len(text) < leastPackedBytes:
 			batches = append(batches, batch{text: string(text)})
 		default:
-			batches = append(batches, batch{packed: slices.Clone(s2.Encode(nil, text))}) // Encode leaves room for the worst case.
+			batches = append(batches, batch{packed: slices.Clone(packer().EncodeAll(text, nil))}) // It leaves room for the worst case.
 		}
 	}
 	return batches, nil
@@ -43,7 +56,7 @@ func (b batch) decode(results any) error {
 	if b.text != "" {
 		return json.Unmarshal([]byte(b.text), results)
 	}
-	text, err := s2.Decode(nil, b.packed)
+	text, err := unpacker().DecodeAll(b.packed, nil)
 	if err != nil {
 		return err
 	}

@@ -102,7 +102,7 @@ func (f *fileSet) save(ctx context.Context, tx *sql.Tx, sourceID int64, weight r
 	}
 	batches, err := f.batches()
 	for i := 0; err == nil && i < len(batches); i++ {
-		_, err = tx.ExecContext(ctx, `INSERT INTO set_files (set_id, position, results_json, results_s2) VALUES (?, ?, ?, ?)`,
+		_, err = tx.ExecContext(ctx, `INSERT INTO set_files (set_id, position, results_json, results_zstd) VALUES (?, ?, ?, ?)`,
 			id, i*filesPerRow, batches[i].text, batches[i].packed)
 	}
 	return id, err
@@ -135,7 +135,7 @@ func files[F any](ctx context.Context, db querier, setQuery string, id int64, pa
 		end = math.MaxInt
 	}
 	rows, err := all(ctx, db, func(r *row) []any { return []any{&r.position, &r.text, &r.packed} }, `
-		SELECT position, results_json, results_s2 FROM set_files
+		SELECT position, results_json, results_zstd FROM set_files
 		WHERE set_id = (`+setQuery+`) AND position > ? AND position < ? ORDER BY position`, id, page.Offset-filesPerRow, end)
 	found := []F{}
 	for _, r := range rows {

@@ -35,7 +35,7 @@ func holdings(ctx context.Context, tx *sql.Tx, filter Filter) ([]runs.Holding, e
 		holdings[i].Standing, byID[standing.ID] = standing, &holdings[i]
 	}
 	rows, err := tx.QueryContext(ctx, `
-		SELECT s.id, f.results_json, f.results_s2 FROM sources s
+		SELECT s.id, f.results_json, f.results_zstd FROM sources s
 		LEFT JOIN counts c ON c.run_id = s.count_run_id
 		LEFT JOIN estimates e ON e.run_id = s.estimate_run_id
 		JOIN set_files f ON f.set_id = coalesce(c.set_id, e.set_id) `+where+` ORDER BY s.id, f.position`, args...)

@@ -117,15 +117,15 @@ func TestFaultsAreNamed(t *testing.T) {
 
 func TestListsPastTheLimitsAreRefused(t *testing.T) {
 	nested := func(levels int) string { return strings.Repeat("[", levels) + "x" + strings.Repeat("]", levels) }
-	chain := "a0: &a0 {k: v}\n"
+	chain := []byte("a0: &a0 {k: v}\n")
 	for i := 1; i < 200; i++ {
-		chain += fmt.Sprintf("a%d: &a%d {<<: *a%d}\n", i, i, i-1)
+		chain = fmt.Appendf(chain, "a%d: &a%d {<<: *a%d}\n", i, i, i-1)
 	}
 	for name, c := range map[string]struct{ text, want string }{
 		"as deep as may be":     {nested(maxDepth), "found no sources"},
 		"one level deeper":      {nested(maxDepth + 1), "100 levels"},
 		"far deeper":            {nested(20_000), "depth"},
-		"a chain of merges":     {chain, "100 levels"},
+		"a chain of merges":     {string(chain), "100 levels"},
 		"an alias of itself":    {"sources: &a [*a]", "its own anchor"},
 		"a long text, repeated": {"p: &p " + strings.Repeat("x", 100_000) + "\nsources:\n" + strings.Repeat("- *p\n", 2000), "128 MiB"},
 		"a wide map, merged":    {"m: &m {" + strings.Repeat("k: v, ", 5000) + "}\nn:\n" + strings.Repeat("- <<: *m\n", 5000), "128 MiB"},
