@@ -38,6 +38,7 @@ type app struct {
 	token     string
 	log       io.Writer
 	maxActive int
+	connState func(net.Conn, http.ConnState)
 	gate      *gate
 	server    *Server
 	http      *httptest.Server
@@ -88,7 +89,7 @@ func (a *app) start() {
 	})
 	previous := a.http
 	a.http = httptest.NewUnstartedServer(a.server)
-	a.http.Config.ErrorLog = slog.NewLogLogger(log.Handler(), slog.LevelWarn)
+	a.http.Config.ErrorLog, a.http.Config.ConnState = slog.NewLogLogger(log.Handler(), slog.LevelWarn), a.connState
 	if previous != nil {
 		a.check(a.http.Listener.Close())
 		a.http.Listener = must(new(net.ListenConfig).Listen(ctx, "tcp", previous.Listener.Addr().String()))

@@ -2,6 +2,7 @@ package handlers
 
 import (
 	"fmt"
+	"net"
 	"net/http"
 	"slices"
 	"strings"
@@ -57,10 +58,13 @@ func lastError(conn *websocket.Conn) (err error) {
 }
 
 func TestAClientThatBlocksAWriteIsDroppedWhileOthersGoOn(t *testing.T) {
-	a := newApp(t)
-	// Each message repeats the markup of these sources, so that the socket's buffers soon fill.
+	a := newApp(t, func(a *app) {
+		a.connState = func(conn net.Conn, _ http.ConnState) {
+			_ = conn.(*net.TCPConn).SetWriteBuffer(64 << 10) // A few messages fill it. It fails once closed.
+		}
+	})
 	for i := range sourcesPerPage {
-		a.addSource(strings.Repeat("&/", 2000) + string(rune('α'+i)))
+		a.addSource(fmt.Sprint(i, ".csv"))
 	}
 	a.server.times.writeWait = time.Second
 	a.dial("?view=sources", bearer())
