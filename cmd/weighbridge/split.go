@@ -3,12 +3,10 @@ package main
 import (
 	"bufio"
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"iter"
 	"strings"
-	"syscall"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
@@ -94,7 +92,7 @@ func (f *splitFlags) run(cmd *cobra.Command, paths []string) error {
 	}
 	defer t.File.Close()
 	writeNotes(cmd.ErrOrStderr(), []measure.Outcome{t.Outcome})
-	if err = f.cut(cmd, t, opts.Pool); errors.Is(err, syscall.EPIPE) {
+	if err = f.cut(cmd, t, opts.Pool); isClosedPipe(err) {
 		return nil
 	}
 	return err
