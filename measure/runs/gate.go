@@ -58,7 +58,7 @@ func (g *gate) pass(ctx context.Context) bool {
 		default:
 			g.delayed()
 			s.update(ctx, j, func() error { return s.wait(ctx, j, status) })
-			sleep(j.waiting, status.Next)
+			s.waiters.rest(j.waiting, status.Next)
 		}
 	}
 	return g.open(ctx, landing.Status{})

@@ -18,7 +18,7 @@ var (
 	ErrQueueFull = errors.New("the queue is full")
 )
 
-// DefaultMaxActive is the most runs that may be queued, waiting or running. Each takes about 10 kB.
+// DefaultMaxActive is the most runs that may be queued, waiting or running. Each takes up to 20 kB.
 const DefaultMaxActive = 50_000
 
 // Request asks for runs.

@@ -53,15 +53,16 @@ type Config struct {
 
 // Service changes sources and runs them. Only one may use a Store at a time.
 type Service struct {
-	config          Config
-	looks           *lane
-	estimates       *lane
-	counts          *lane
-	inspections     *lane
-	board           *board
-	background      context.Context // Runs outlive the requests that start them.
-	stopBackground  context.CancelCauseFunc
-	backgroundTasks sync.WaitGroup
+	config            Config
+	looks             *lane
+	estimates         *lane
+	counts            *lane
+	inspections       *lane
+	board             *board
+	waiters, watchers pollers
+	background        context.Context // Runs outlive the requests that start them.
+	stopBackground    context.CancelCauseFunc
+	backgroundTasks   sync.WaitGroup
 
 	// mu is held across each write to the Store, so that jobs always agrees with it.
 	mu sync.Mutex

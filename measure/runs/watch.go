@@ -37,7 +37,7 @@ func (s *Service) watch(ctx context.Context, sourceID int64) {
 		if err := s.poll(ctx, sourceID, &seen); err != nil && ctx.Err() == nil {
 			s.config.Log.Error("watch failed", "source", sourceID, "error", err)
 		}
-		sleep(ctx, max(cmp.Or(s.config.WatchEvery, defaultWatchEvery), min(watchRest*time.Since(started), longestWatchRest)))
+		s.watchers.rest(ctx, max(cmp.Or(s.config.WatchEvery, defaultWatchEvery), min(watchRest*time.Since(started), longestWatchRest)))
 	}
 }
 
