@@ -61,7 +61,7 @@ func (c *companionCache) of(folder *handle) []string {
 		tick = 2 * time.Second
 	}
 	settled := meta.changedNS != 0 && time.Since(time.Unix(0, meta.changedNS)) > tick
-	all, err := folder.names()
+	all, err := folder.names(allNames)
 	names = slices.Clone(slices.DeleteFunc(all, func(name string) bool { return roleOf(name) == Data }))
 	if slices.Sort(names); err == nil && settled && folder.onLocalDisk() {
 		c.mu.Lock()

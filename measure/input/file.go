@@ -16,6 +16,9 @@ type volume interface {
 	hides(folder metadata) bool
 }
 
+// allNames asks a folder for every name that it has.
+const allNames = -1
+
 // metadata is what one stat call tells.
 type metadata struct {
 	kind      fs.FileMode // type bits only

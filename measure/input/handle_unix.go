@@ -133,17 +133,18 @@ func (h *handle) close() error {
 	return h.leave()
 }
 
-// names lists a folder.
-func (h *handle) names() ([]string, error) {
+// names lists a folder, and may stop once it has enough.
+func (h *handle) names(enough int) ([]string, error) {
 	var names []string
 	buffer := make([]byte, 16<<10)
-	for {
+	for enough == allNames || len(names) < enough {
 		n, err := restarting(func() (int, error) { return unix.ReadDirent(h.fd, buffer) })
 		if err != nil || n == 0 {
 			return names, err
 		}
 		_, _, names = unix.ParseDirent(buffer[:n], -1, names)
 	}
+	return names, nil
 }
 
 func stat(path string) (metadata, error) { return statAt(unix.AT_FDCWD, path, 0) }

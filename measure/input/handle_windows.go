@@ -62,7 +62,7 @@ func (h *handle) finalPath() string {
 }
 
 func (h *handle) readAt(p []byte, offset int64) (int, error) { return h.file.ReadAt(p, offset) }
-func (h *handle) names() ([]string, error)                   { return h.file.Readdirnames(-1) }
+func (h *handle) names(enough int) ([]string, error)         { return h.file.Readdirnames(enough) }
 
 func (h *handle) lstat(name string) (metadata, error) {
 	return lstat(filepath.Join(h.file.Name(), name))

@@ -47,7 +47,7 @@ func (l *lister) expand(ctx context.Context, location string) error {
 		l.addFile(location, meta)
 		return nil
 	case !hasGlob(location) && isMissing(err):
-		return missing(l.volume, location)
+		return missing(ctx, l.volume, location)
 	case !hasGlob(location):
 		return cause(err)
 	}
@@ -60,7 +60,7 @@ func (l *lister) expand(ctx context.Context, location string) error {
 		return Errorf(StatusMissing, "does not exist, and is no glob either: each [ or { must close before the next /")
 	}
 	if meta, err = l.volume.stat(orWorkingDir(base)); isMissing(err) {
-		return Errorf(StatusMissing, "matches nothing, because the folder %s %v", base, missing(l.volume, base))
+		return Errorf(StatusMissing, "matches nothing, because the folder %s %v", base, missing(ctx, l.volume, base))
 	} else if err != nil {
 		return cause(err)
 	}
@@ -131,7 +131,7 @@ func (l *lister) read(ctx context.Context, folder string, at places) ([]child, e
 		return nil, cause(err)
 	}
 	defer func() { _ = h.close() }()
-	names, err := h.names()
+	names, err := h.names(allNames)
 	if err != nil {
 		return nil, cause(err)
 	}

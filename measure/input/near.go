@@ -1,16 +1,30 @@
 package input
 
 import (
+	"context"
 	"path/filepath"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
 )
 
+// maxNearNames is the largest folder that is searched for a near match. Each of thousands of missing
+// files in a larger one would cost as much as listing them all.
+const maxNearNames = 2000
+
+type noHintsKey struct{}
+
+// WithoutHints has listings spend no time on why a path is missing, for a caller that tells nobody.
+func WithoutHints(ctx context.Context) context.Context {
+	return context.WithValue(ctx, noHintsKey{}, true)
+}
+
 // missing is the cause for a path that does not exist, with a near match if there is one.
-func missing(v volume, path string) error {
-	if near := nearMatch(v, filepath.Clean(path)); near != "" {
-		return Errorf(StatusMissing, "does not exist; did you mean %s?", near)
+func missing(ctx context.Context, v volume, path string) error {
+	if ctx.Value(noHintsKey{}) == nil {
+		if near := nearMatch(v, filepath.Clean(path)); near != "" {
+			return Errorf(StatusMissing, "does not exist; did you mean %s?", near)
+		}
 	}
 	return Errorf(StatusMissing, "does not exist; check the path")
 }
@@ -32,7 +46,10 @@ func nearMatch(v volume, path string) string {
 		return ""
 	}
 	defer func() { _ = h.close() }()
-	names, _ := h.names()
+	names, _ := h.names(maxNearNames + 1)
+	if len(names) > maxNearNames {
+		return ""
+	}
 
 	wanted := loosely(filepath.Base(path))
 	best, fewest := "", min(len(wanted)/4, 3)+1
@@ -56,6 +73,12 @@ func loosely(name string) []rune { return []rune(strings.ToLower(norm.NFC.String
 func editDistance(a, b []rune, limit int) int {
 	if len(a) > len(b)+limit || len(b) > len(a)+limit {
 		return limit + 1
+	}
+	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	for len(a) > 0 && len(b) > 0 && a[len(a)-1] == b[len(b)-1] {
+		a, b = a[:len(a)-1], b[:len(b)-1]
 	}
 	row := make([]int, len(b)+1)
 	for j := range row {

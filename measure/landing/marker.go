@@ -96,7 +96,7 @@ func (j *judgement) find(ctx context.Context, p *place, path string) (input.Entr
 	entry, known := p.named[path]
 	if !known {
 		entry = input.Entry{Path: path, Err: input.Errorf(input.StatusMissing, "is no file")}
-		if found := j.patientFS().List(ctx, path); len(found) == 1 && strings.HasSuffix(found[0].Path, filepath.Base(path)) {
+		if found := j.patientFS().List(input.WithoutHints(ctx), path); len(found) == 1 && strings.HasSuffix(found[0].Path, filepath.Base(path)) {
 			entry = found[0]
 		}
 		p.named[path] = entry

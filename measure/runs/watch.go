@@ -32,6 +32,7 @@ func (s *Service) setWatch(source Source) {
 // weighed; the run that it starts waits for them to land, where the user can see it.
 func (s *Service) watch(ctx context.Context, sourceID int64) {
 	var seen watchState
+	s.watchers.rest(ctx, 0) // Thousands may start at once.
 	for ctx.Err() == nil {
 		started := time.Now()
 		if err := s.poll(ctx, sourceID, &seen); err != nil && ctx.Err() == nil {
