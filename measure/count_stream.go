@@ -119,7 +119,7 @@ func (s *stream) extrapolated(count FileCount) FileCount {
 }
 
 // scan makes all its passes side by side, since a stream may not be there to read again. It drops
-// each but the first at its first ragged row.
+// each but the first once it is ruled out.
 func (s *stream) scan(ctx context.Context, readings []dialect.Reading) ([]pass, error) {
 	s.drop(int(readings[0].BodyStart))
 	base := scan.New(readings[0].Syntax)
@@ -127,7 +127,7 @@ func (s *stream) scan(ctx context.Context, readings []dialect.Reading) ([]pass, 
 	for i, reading := range readings {
 		passes[i], rivals[i] = pass{Reading: reading, reread: s.content.section()}, scan.NewRival(base, reading.Syntax)
 	}
-	inRunning := func(i int) bool { return i == 0 || rivals[i].Tally().Ragged.Total == 0 }
+	inRunning := func(i int) bool { return i == 0 || !readings[i].IsRuledOut(new(rivals[i].Tally())) }
 
 	// Any bytes may turn out to be the last, and so a footer.
 	err := s.feed(ctx, dialect.TailBytes, func(data []byte) (int64, error) {

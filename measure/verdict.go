@@ -39,18 +39,20 @@ func decide(likeliest dialect.Reading, read reader) (FileCount, error) {
 
 	var doubts []dialect.Finding
 	for _, rival := range p.Rivals(&p.tally) {
-		q, err := read(rival.Reading, isIrregular)
+		q, err := read(rival.Reading, rival.IsRuledOut)
 		if err != nil {
 			return FileCount{}, err
 		}
-		if isIrregular(&q.tally) || q.escapesNothing() {
+		if rival.IsRuledOut(&q.tally) || q.tally.UnclosedLine != 0 || q.escapesNothing() {
 			continue
 		}
-		if rival.Wins && q.explains(&p) {
+		if rival.Wins && !isIrregular(&q.tally) && q.explains(&p) {
 			return q.count(p.asRivalOf(&q, &rival)...), nil
 		}
 		if difference := q.records() - p.records(); difference != 0 && q.tally.AfterQuote.Total == 0 {
-			doubts = append(doubts, dialect.Doubt{If: rival.If, Setting: rival.Setting, Difference: difference}.Finding(p.records()))
+			doubts = append(doubts, dialect.Doubt{
+				If: rival.If, Setting: rival.Setting, Difference: difference, Lines: q.tally.Ragged.Lines(q.Head.Sum()),
+			}.Finding(p.records()))
 		}
 	}
 	if p.tally.UnclosedLine != 0 {
@@ -88,6 +90,10 @@ func (p *pass) asRivalOf(winner *pass, rival *dialect.Rival) []dialect.Finding {
 	t := &p.tally
 	difference := p.records() - winner.records()
 	switch {
+	case winner.Syntax.Escaped && difference != 0 && p.MayBeChance(t):
+		return []dialect.Finding{dialect.Doubt{
+			If: "backslashes are just text", Setting: rival.Instead, Difference: difference, Lines: t.Ragged.Lines(p.Head.Sum()),
+		}.Finding(winner.records())}
 	case p.Syntax.Escaped || winner.Syntax.Escaped:
 	case t.UnclosedLine != 0 && winner.Syntax.Quote == 0:
 		return []dialect.Finding{{

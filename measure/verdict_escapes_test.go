@@ -1,6 +1,7 @@
 package measure
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -19,15 +20,16 @@ func TestEscapedText(t *testing.T) {
 		{"outfile.txt", outfile, 7, ""},
 		{"late.txt", plain + outfile, farRows + 7, "no_header"},
 		{"late, in a dump.txt", "0\tx\t\\N\ty\n" + plain + outfile + plain, 2*farRows + 8, ""},
-		{"late, with a header.csv", longTable(",", "1,5,a\\, b\n2,5,c\\\nd\n"), farRows + 2, ""},
+		{"late, with a header.csv", longTable(",", "1,5,a\\, b\n2,5,c\\\nd\n"), farRows + 2, "ambiguous"},
 		{"bare CRs in a dump.txt", "0\tx\t\\N\ty\n" + plain + "1\ta\rb\t5\tx\n", farRows + 2, ""},
 		{"a bare CR and no escape.csv", longTable(",", "1,a\rb,5\n"), farRows + 2, "ragged_rows"},
 		{"mysql --batch.tsv", "id\tnote\tn\n" + numbered(5, "%\tweb\r\\nform\r\\n\r\\nend\tNULL\n"), 5, ""},
-		{"Redshift_0000_part_00", "1|a\\|b|5\n2|web\\\r\\\nform|6\n3|x|7\n", 3, "no_header"},
+		{"Redshift_0000_part_00", "1|a\\|b|5\n2|web\\\r\\\nform|6\n3|x|7\n", 3, "ambiguous no_header"},
 		{"mostly continuations.txt", numbered(50, "%\t"+strings.Repeat("Dear all, hello\\\n", 9)+"Ann\t\\N\n"), 50, ""},
 		{"a footer in a value.txt", "1\t\\N\ta\\\nb\n2\t5\tpasted:\\\n\\\n(7 rows)\n", 2, ""},
 		{"one column.txt", "a\\\nb\n\\N\nc\n", 3, ""},
-		{"escaped, then a ragged row.tsv", "id\tnote\tn\n1\ta\\\nb\t5\n2\tx\t6\n3\ty\n4\tz\t7\n", 4, "ragged_rows"},
+		{"escaped, then a ragged row.tsv", "id\tnote\tn\n1\ta\\\nb\t5\n2\tx\t6\n3\ty\n4\tz\t7\n", 4, "ambiguous ragged_rows"},
+		{"too many to be chance.csv", "id,note,n\n" + numbered(5, "%,x,5\n%,y,6\n%,Flat\\\n7,5\n"), 15, ""},
 	} {
 		for i, got := range []FileCount{weighText(t, c.name, c.text, dialect.Settings{}), weighPipe(t, c.text, dialect.Settings{})} {
 			if got.Weight == nil || got.Records != c.records || i == 0 && findingCodes(got) != c.findings {
@@ -36,9 +38,9 @@ func TestEscapedText(t *testing.T) {
 		}
 	}
 	checkFiles(t, []fileCase{
-		{"any line ending.csv", "id,note,n\n1,a\\, b,5\n2,two\\\nlines,6\n3,x,7\n", 3, ""},
+		{"any line ending.csv", "id,note,n\n1,a\\, b,5\n2,two\\\nlines,6\n3,x,7\n", 3, "ambiguous"},
 		{"with a ragged row.csv", "id,note,n\n1,a\\, b,5\n2,x\n3,y,6\n4,z,7\n", 4, "ragged_rows"},
-		{"any line ending, late.csv", longTable(",", "1,two\\\nlines,6\n"), farRows + 1, ""},
+		{"any line ending, late.csv", longTable(",", "1,two\\\nparts,6\n"), farRows + 1, "ambiguous"},
 	})
 	for size := range int64(len(outfile)) {
 		if got := weighFile(t, "t.txt", fileOf(outfile), dialect.Settings{}, size); got.Records != 7 || got.OtherLines.Continuation != 11 {
@@ -55,6 +57,7 @@ func TestBackslashesThatEscapeNothing(t *testing.T) {
 		{"drives and no header.csv", "1,C:\\\n2,none\n3,D:\\\n4,none\n", 4, "no_header"},
 		{"drives that would pair up.csv", "1,C:\\,C:\\\n2,C:\\,x\n3,,none\n4,none,x\n5,,none\n", 5, "no_header"},
 		{"a folder above a short row.csv", "id,dir\n1,x\n2,C:\\temp\\\n3\n4,y\n", 4, "ragged_rows"},
+		{"drives between gaps.csv", "drive;n\n;1\n;5\n\nD:\\;2\n\nC:\\;4\n", 4, ""},
 		{"a drive on the last line.csv", "id,drive\n1,none\n2,none\n3,E:\\\n", 3, ""},
 		{"drives and a ragged row.tsv", "id\tn\tdrive\n1\t5\tC:\\\n2\t5\tD:\\\n3\t5\n4\t5\tx\n", 4, "ragged_rows"},
 		{"late folders and a ragged row.tsv", longTable("\t", "1\t5\tC:\\dir\\\n2\t5\tx\n3\t5\n4\t5\tx\n"), farRows + 4, "ragged_rows"},
@@ -62,6 +65,27 @@ func TestBackslashesThatEscapeNothing(t *testing.T) {
 		{"COPY text", "1\tC:\\\\dir\\\\\t\\N\n2\ta\\nb\tC:\\\\\n3\tx\ty\n\\.\n", 3, ""},
 		{"script.sh", "cc -o a \\\n  a.c \\\n  b.c -lm -lz -O2\n", 3, ""},
 	})
+}
+
+func TestAShortRowThatCompletesTheLineAboveIsAmbiguous(t *testing.T) {
+	for _, c := range []struct {
+		name, text     string
+		records, other int64
+	}{
+		{"a drive", "name,drive\nAnn,none\nBob,C:\\\nCy\nDi,none\n", 4, 3},
+		{"a folder above an id", "id,dir,n\n1,x,5\n2,data\\\n3,y\n4,z,6\n", 4, 3},
+		{"the same in a long file", "id,dir,n\n2,data\\\n3,y\n" + numbered(farRows, "%,z,6\n"), farRows + 2, farRows + 1},
+		{"a value that goes on", "id,note,n\n1,x,5\n2,dear\\\nAnn,7\n4,z,6\n", 3, 4},
+		{"the same above many rows", "id,note,n\n2,dear\\\nAnn,7\n" + numbered(farRows, "%,z,6\n"), farRows + 1, farRows + 2},
+		{"the same below them", longTable(",", "2,dear\\\nAnn,7\n4,z,6\n"), farRows + 2, farRows + 3},
+	} {
+		both := fmt.Sprintf("is %d as read, but %d if", c.records, c.other)
+		for _, got := range []FileCount{weighText(t, "t.csv", c.text, dialect.Settings{}), weighPipe(t, c.text, dialect.Settings{})} {
+			if doubt := findingOf(t, got, dialect.Ambiguous); got.Records != c.records || !strings.Contains(doubt.Message, both) {
+				t.Errorf("%s: got %s and %q, want %q", c.name, describeCount(got), doubt.Message, both)
+			}
+		}
+	}
 }
 
 func TestEscapedTextBySetting(t *testing.T) {

@@ -2,6 +2,7 @@ package dialect
 
 import (
 	"bytes"
+	"iter"
 	"strings"
 
 	"github.com/weighbridge/weighbridge/measure/scan"
@@ -10,8 +11,12 @@ import (
 // This file is about text that has no quoting, and a backslash before each delimiter and line break
 // in a value, as MySQL's INTO OUTFILE and Redshift's UNLOAD ESCAPE write it.
 
-// studiedBackslashes is enough to tell escapes from Windows paths.
-const studiedBackslashes = 256
+const (
+	// studiedBackslashes is enough to tell escapes from Windows paths.
+	studiedBackslashes = 256
+	// chanceRows is how many short rows may complete a line that ends in a backslash by chance.
+	chanceRows = 4
+)
 
 func escaped(x scan.Syntax, onlyLF bool) scan.Syntax {
 	return scan.Syntax{Delimiter: x.Delimiter, Columns: x.Columns, CopyText: x.CopyText, Escaped: true, OnlyLF: onlyLF}
@@ -30,18 +35,29 @@ func (d *detector) mayEscape(delimiter string) bool {
 	if d.reading.Format.Kind == CopyText {
 		letters = "N0"
 	}
-	rest := d.data
-	for range studiedBackslashes {
-		at := bytes.IndexByte(rest, '\\')
-		if at < 0 || at+1 == len(rest) {
-			break
-		}
-		if b := rest[at+1]; isLetter(b) && endsInDrive(rest[:at]) || (isLetter(b) || isDigit(b) || b == '.' || b >= 0x80) && strings.IndexByte(letters, b) < 0 {
+	studied := 0
+	for before, after := range escapesIn(d.data) {
+		b := after[0]
+		if isLetter(b) && endsInDrive(before) || (isLetter(b) || isDigit(b) || b == '.' || b >= 0x80) && strings.IndexByte(letters, b) < 0 {
 			return false
 		}
-		rest = rest[at+2:]
+		if studied++; studied == studiedBackslashes {
+			break
+		}
 	}
 	return true
+}
+
+// escapesIn yields the text on either side of each backslash that would escape a byte.
+func escapesIn(text []byte) iter.Seq2[[]byte, []byte] {
+	return func(yield func(before, after []byte) bool) {
+		for at := 0; ; at += 2 {
+			found := bytes.IndexByte(text[at:], '\\')
+			if at += found; found < 0 || at+1 == len(text) || !yield(text[:at], text[at+1:]) {
+				return
+			}
+		}
+	}
 }
 
 func endsInDrive(text []byte) bool {
@@ -51,16 +67,67 @@ func endsInDrive(text []byte) bool {
 
 // hasEscapedSeparator also takes a bare CR before an escape, which is how MySQL writes a CRLF.
 func hasEscapedSeparator(text []byte, delimiter string) bool {
-	for {
-		at := bytes.IndexByte(text, '\\')
-		if at < 0 || at+1 == len(text) {
-			return false
-		}
-		if endsLine(text[:at+2]) || at > 0 && text[at-1] == '\r' && text[at+1] == 'n' || delimiter != "" && hasPrefix(text[at+1:], delimiter) {
+	for before, after := range escapesIn(text) {
+		if endsLine(after[:1]) || after[0] == 'n' && bytes.HasSuffix(before, []byte("\r")) || delimiter != "" && hasPrefix(after, delimiter) {
 			return true
 		}
-		text = text[at+2:]
 	}
+	return false
+}
+
+// backslashEvidence is what the sample's backslashes show, the table's shape apart.
+type backslashEvidence uint8
+
+const (
+	noEvidence backslashEvidence = iota
+	// nullsSeen is a field that is just \N.
+	nullsSeen
+	// foldersSeen is that each backslash before a separator ends a drive, or stands above what starts like a row.
+	foldersSeen
+)
+
+func (d *detector) weighBackslashes(delimiter string) backslashEvidence {
+	if hasNull(d.data, delimiter) {
+		return nullsSeen
+	}
+	evidence := noEvidence
+	for before, after := range escapesIn(d.data) {
+		switch atLineEnd := endsLine(after[:1]); {
+		case !atLineEnd && !hasPrefix(after, delimiter):
+		case endsInDrive(before) && startsField(before[:len(before)-len("C:")], delimiter),
+			atLineEnd && startAlike(before, after, delimiter):
+			evidence = foldersSeen
+		default:
+			return noEvidence
+		}
+	}
+	return evidence
+}
+
+func startsField(before []byte, delimiter string) bool {
+	return len(before) == 0 || endsLine(before) || bytes.HasSuffix(before, []byte(delimiter))
+}
+
+// startAlike says whether the last line of before and the next line in after start with values of one type.
+func startAlike(before, after []byte, delimiter string) bool {
+	firstType := func(text []byte) cellType {
+		if end := bytes.IndexAny(text, "\r\n"+delimiter); end >= 0 {
+			text = text[:end]
+		}
+		return typeOf(bare(text))
+	}
+	above := firstType(before[bytes.LastIndexAny(before, "\r\n")+1:])
+	return above.isValue() && above == firstType(after[scan.NextLine(after):])
+}
+
+// mayBeChance says whether the faults of reading backslashes as text are few enough to be the file's own.
+func (e backslashEvidence) mayBeChance(asText *scan.Tally) bool {
+	return e != nullsSeen && asText.Ragged.Total <= chanceRows && asText.UnclosedLine == 0
+}
+
+// favoursText is mayBeChance with evidence.
+func (e backslashEvidence) favoursText(asText *scan.Tally) bool {
+	return e == foldersSeen && e.mayBeChance(asText)
 }
 
 // endsRowsWithLF goes by the first LF of the sample.
@@ -90,7 +157,9 @@ func (c *climb) tryEscaped(x scan.Syntax) {
 	shaped, sameWidth := then.Records-then.Ragged.Total, next.syntax.Columns == c.best.syntax.Columns
 	switch isFaulty := now.Ragged.Total+now.AfterQuote.Total+now.UnclosedLine > 0; {
 	case c.want.backslash.value:
-	case !isFaulty && sameWidth && then.Records == now.Records && then.UnclosedLine == 0 && c.best.quoted == 0 && !c.best.syntax.Escaped:
+	case !c.best.syntax.Escaped && c.weighBackslashes(x.Delimiter).favoursText(&now):
+		return
+	case !isFaulty && sameWidth && shaped == now.Records && then.UnclosedLine == 0 && c.best.quoted == 0 && !c.best.syntax.Escaped:
 		// A tie shows values that end in a line break.
 		handicap = favoured
 	case !isFaulty, shaped < 2 && (!sameWidth || then.Ragged.Total > 0), then.UnclosedLine != 0 && (shaped <= fewRows || then.Ragged.Total > 0):
@@ -109,8 +178,13 @@ func (d *detector) findEscapesRival() {
 	case x.Escaped && d.want.backslash.set:
 	case x.Escaped, x.Columns > 1 && x.Comment == "" && (!r.usesQuotes || x.Delimiter == "\t") && d.mayEscape(x.Delimiter):
 		r.open |= otherEscaping
+		r.backslashes = d.weighBackslashes(x.Delimiter)
 	}
 }
+
+// MayBeChance says whether a reading that takes backslashes for text stays plausible beside one that
+// takes them for escapes, though only that gives every row the table's shape.
+func (r *Reading) MayBeChance(t *scan.Tally) bool { return r.backslashes.mayBeChance(t) }
 
 // Escaping is the syntax to read the file by, should it prove to be escaped text after its sample.
 func (r *Reading) Escaping() (x scan.Syntax, possible bool) {

@@ -87,13 +87,21 @@ func (d *detector) isCopyText(t *table) bool {
 	if t.first.isNames() || t.first.labels > 0 || t.syntax.Comment != "" || t.quoted > 0 && (t.folded > 0 || 2*t.quoted > len(d.rows)) {
 		return false
 	}
-	if hasNull(d.data) {
-		return t.first.fits > 0 || !d.hasTableExtension() || hasNull(d.text(d.rows[t.start]))
+	if hasNull(d.data, copyDelimiter(delimiter)) {
+		return t.first.fits > 0 || !d.hasTableExtension() || hasNull(d.text(d.rows[t.start]), copyDelimiter(delimiter))
 	}
 	// With no mark of its own, a dump is told by having nothing that other tables have.
 	sample := d.tally(scan.Syntax{})
 	return isOftenUnquoted(delimiter) && t.start == 0 && sample.Blank.Total == 0 && (!d.piped || delimiter == hiveDelimiter) &&
 		(d.extension == "" || d.extension == ".copy" || d.extension == ".pgtext")
+}
+
+// copyDelimiter is that of COPY text which was read with the one found.
+func copyDelimiter(found string) string {
+	if found == hiveDelimiter {
+		return found
+	}
+	return "\t"
 }
 
 func (d *detector) hasEndMarker() bool {
@@ -102,27 +110,18 @@ func (d *detector) hasEndMarker() bool {
 }
 
 // hasNull looks for a field that is just \N.
-func hasNull(text []byte) bool {
-	isEdge := func(i int) bool {
-		return i < 0 || i >= len(text) || text[i] == '\t' || text[i] == hiveDelimiter[0] || endsLine(text[:i+1])
-	}
-	for at := 0; ; at++ {
-		found := bytes.Index(text[at:], []byte(`\N`))
-		if found < 0 {
-			return false
-		}
-		if at += found; isEdge(at-1) && isEdge(at+2) {
+func hasNull(text []byte, delimiter string) bool {
+	for before, after := range escapesIn(text) {
+		if after[0] == 'N' && startsField(before, delimiter) && (len(after) == 1 || endsLine(after[:2]) || hasPrefix(after[1:], delimiter)) {
 			return true
 		}
 	}
+	return false
 }
 
 func (d *detector) settleCopy(t *table) error {
 	r := &d.reading
-	x := scan.Syntax{Delimiter: d.want.delimiter.or("\t"), CopyText: true}
-	if t.syntax.Delimiter == hiveDelimiter {
-		x.Delimiter = hiveDelimiter
-	}
+	x := scan.Syntax{Delimiter: d.want.delimiter.or(copyDelimiter(t.syntax.Delimiter)), CopyText: true}
 	// One column has no shape to show its escapes, but COPY text has no other use for those backslashes.
 	switch {
 	case t.syntax.Escaped && t.syntax.Delimiter == x.Delimiter:
@@ -130,7 +129,7 @@ func (d *detector) settleCopy(t *table) error {
 	case d.want.backslash.value, t.syntax.Columns < 2 && hasEscapedSeparator(d.data, x.Delimiter) && d.mayEscape(x.Delimiter):
 		x = escaped(x, d.endsRowsWithLF())
 	}
-	isGuess := !d.want.kind.set && !hasNull(d.data) && !d.hasEndMarker()
+	isGuess := !d.want.kind.set && !hasNull(d.data, x.Delimiter) && !d.hasEndMarker()
 	if isGuess && !d.want.quote.set {
 		r.open = otherQuoting
 	}

@@ -51,7 +51,10 @@ type Reading struct {
 	// usesQuotes is set if the sample has well-formed quoted fields.
 	usesQuotes bool
 	// onlyLF is the Syntax.OnlyLF for a rival.
-	onlyLF bool
+	onlyLF      bool
+	backslashes backslashEvidence
+	// toleratesRagged is set for the rival of escaped text, which a few ragged rows leave plausible.
+	toleratesRagged bool
 	// firstColumn is the type of the table's first column.
 	firstColumn cellType
 	skipFooter  override[int]

@@ -43,7 +43,7 @@ func (r *Reading) rival(change changes) Rival {
 		x.Comment = "#"
 		describe("the lines that start with # are comments", "comment to #", "comment to none")
 	case change == otherEscaping && x.Escaped:
-		x.Escaped, x.OnlyLF = false, false
+		x.Escaped, x.OnlyLF, v.toleratesRagged = false, false, true
 		describe("backslashes are just text", "escape to none", "escape to backslash")
 	case change == otherEscaping:
 		x = escaped(x, r.onlyLF)
@@ -100,13 +100,19 @@ func (d *detector) ruleOutRivals() {
 		if r.open&change == 0 || own.Ragged.Total == 0 && (change < otherQuoting || !contains(d.data, `"`)) {
 			continue
 		}
-		switch t := d.tally(r.rival(change).Syntax); {
-		case t.Ragged.Total > 0:
+		rival := r.rival(change)
+		switch t := d.tally(rival.Syntax); {
+		case rival.IsRuledOut(&t):
 			r.open &^= change
 		case change == otherQuoting && t.Records != own.Records && t.AfterQuote.Total == 0:
 			r.tied |= change
 		}
 	}
+}
+
+// IsRuledOut says whether a rival has met too many ragged rows to be worth reading on.
+func (r *Reading) IsRuledOut(t *scan.Tally) bool {
+	return t.Ragged.Total > 0 && (!r.toleratesRagged || !r.MayBeChance(t))
 }
 
 // symptoms is what a tally says about the reading that gave it.
@@ -139,13 +145,14 @@ func (r *Reading) Contenders() (readings []Reading) {
 func (r *Reading) Rivals(t *scan.Tally) []Rival {
 	s := symptomsOf(t)
 	var rivals []Rival
-	add := func(change changes, wins bool) {
-		if r.open&change != 0 && (wins || r.tied&change != 0) {
+	consider := func(change changes, wins, plausible bool) {
+		if r.open&change != 0 && (wins || plausible) {
 			v := r.rival(change)
 			v.Wins = wins
 			rivals = append(rivals, v)
 		}
 	}
+	add := func(change changes, wins bool) { consider(change, wins, r.tied&change != 0) }
 	misplaced := s.runaway() || s.ragged && (s.strays || s.afterQuote)
 	add(otherEscape, misplaced)
 	add(withPadding, misplaced)
@@ -157,7 +164,12 @@ func (r *Reading) Rivals(t *scan.Tally) []Rival {
 		swallowed := s.folded && (s.ragged || isOftenUnquoted(r.Syntax.Delimiter) && !r.usesQuotes)
 		add(otherQuoting, misplaced || swallowed)
 	}
-	add(otherEscaping, s.runaway() || s.ragged)
+	faulty := s.runaway() || s.ragged
+	if r.Syntax.Escaped {
+		consider(otherEscaping, faulty, s.folded && t.Continuations() <= chanceRows && r.backslashes != nullsSeen)
+	} else {
+		consider(otherEscaping, faulty && !r.backslashes.favoursText(t), faulty)
+	}
 	return rivals
 }
 
