@@ -72,9 +72,8 @@ func (p *pass) appendEndFindings(findings []dialect.Finding) []dialect.Finding {
 	note := func(code string, line int64, message string) {
 		findings = append(findings, dialect.Finding{Code: code, Message: message, Total: 1, Lines: []int64{line}})
 	}
-	if tail.Summary > 0 {
-		note("totals_row", p.lines()-tail.Summary+1, fmt.Sprintf("The last row looks like totals or a note, "+
-			"and is counted as a record. To leave it out, set skip-footer to %d.", tail.Summary))
+	if len(tail.Notes) > 0 {
+		findings = append(findings, p.notesFinding())
 	}
 	switch {
 	case tail.States && !p.agreesWith(tail.Stated):
@@ -101,6 +100,20 @@ func (p *pass) appendEndFindings(findings []dialect.Finding) []dialect.Finding {
 		findings = append(findings, dialect.Finding{Code: "no_records", Total: 1, Message: "The file has no records. If it should, check the export."})
 	}
 	return findings
+}
+
+func (p *pass) notesFinding() dialect.Finding {
+	notes := p.tail.Notes
+	f := dialect.Finding{Code: "totals_row", Total: int64(len(notes)),
+		Message: "The last row looks like totals or a note, and is counted as a record. To leave it out"}
+	if len(notes) > 1 {
+		f.Message = fmt.Sprintf("The last %d rows look like totals or notes, and are counted as records. To leave them out", len(notes))
+	}
+	f.Message += fmt.Sprintf(", set skip-footer to %d.", notes[0])
+	for _, place := range notes[:min(len(notes), scan.SpotLines)] {
+		f.Lines = append(f.Lines, p.lines()-place+1)
+	}
+	return f
 }
 
 // agreesWith allows for a trailer record that counts all the lines, itself included.

@@ -1,8 +1,11 @@
 package measure
 
 import (
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/weighbridge/weighbridge/measure/dialect"
 )
 
 func TestDelimitersAndQuotes(t *testing.T) {
@@ -18,6 +21,9 @@ func TestDelimitersAndQuotes(t *testing.T) {
 		{"Hive with quotes", numbered(5, "%\x01\"Ann\x01\\N\n%\x01Bob\"\x016\n"), 10, ""},
 		{"carets.dat", "id^name\n1^Ann\n2^Bob\n", 2, ""},
 		{"R write_table.txt", "\"x\" \"y\"\n\"1\" 1.5 \"a b\"\n\"2\" 2.5 \"c\"\n\"3\" 3.5 \"d\"\n", 3, ""},
+		{"R, one record.txt", "\"x\" \"y\"\n\"1\" 1.5 \"a b\"\n", 1, ""},
+		{"R, one column.txt", "\"x\"\n\"1\" 1.5\n", 1, ""},
+		{"R, only text.txt", "\"x\" \"y\"\n\"Ann\" \"u\" \"v\"\n\"Bob\" \"w\" \"z\"\n", 2, "header_assumed"},
 		{"R row names.tsv", "mpg\tcyl\nMazda\t21\t6\nDatsun\t22.8\t4\nHornet\t21.4\t6\n", 3, ""},
 		{"spaces.dat", "t x y\n0.1 2 3\n0.2 4 5\n", 2, ""},
 		{"single quotes.csv", "id,note\n1,'a, b'\n2,'two\nlines'\n3,'it''s'\n", 3, ""},
@@ -25,6 +31,7 @@ func TestDelimitersAndQuotes(t *testing.T) {
 		{"apostrophes in titles.csv", "id,song\n1,'Tis the season\n2,Plain\n3,Rockin'\n4,Other\n", 4, ""},
 		{"backslashes.csv", "id,note\n1,\"4\\\", dry\"\n2,\"say \\\"hi\\\"\nagain\"\n3,x\n", 3, ""},
 		{"Windows paths.csv", "id,dir,n\n1,\"C:\\a\\\",5\n2,\"C:\\b\\\",6\n3,\"D:\\\",7\n", 3, ""},
+		{"a folder in a short last row.csv", "\"dir\",\"n\"\n\"x\",\"5\"\n\"data\\\"\n", 2, "ragged_rows"},
 		{"padded.csv", "id, note, n\n1, \"a, b\", 5\n2, \"two\nlines\", 6\n", 2, ""},
 		{"inch marks.csv", "id,item,n\n1,12\" pipe,5\n2,nail,6\n3,6\" pipe,7\n", 3, "stray_quotes"},
 		{"leading quotes.tsv", "id\tnote\n1\t\"dry\n2\tok\n3\t\"Best\" sand\n4\t\"wet\n5\tok\n", 5, ""},
@@ -170,6 +177,26 @@ func TestAboveAndBelowTheTable(t *testing.T) {
 		{"a cut in the last row.csv", table + "4,2024-0", 4, "ragged_rows last_row_unfinished"},
 		{"a footer inside quotes.csv", "id,note\n1,a\n2,\"pasted:\n\n(7 rows)\nSource: x\"\n", 2, ""},
 	})
+}
+
+func TestTitlesAndNotesThatStayRecordsAreNamed(t *testing.T) {
+	const typed, text = "id,name,n\n1,Ann,5\n2,Bob,6\n3,Cy,7\n", "name,city,kind\nAnn,Oslo,a\nBob,Rome,b\nCy,Bern,a\n"
+	for _, c := range []struct {
+		text, code, setting string
+		lines               []int64
+	}{
+		{"Sales,,\nNorth,,\n,,\n" + typed, "ambiguous", "skip to 3", []int64{1, 2}},
+		{typed + ",,\nProvisional,,\nAll figures in EUR,,\n\n", "totals_row", "skip-footer to 3", []int64{6, 7}},
+		{typed + "Total,,18\n,,\n1) Annex,,\n", "totals_row", "skip-footer to 3", []int64{5, 7}},
+		{text + ",,\nIn EUR,,\nAcme Ltd,,\n", "totals_row", "skip-footer to 2", []int64{6, 7}},
+		{text + "Source: us,,\nAcme Ltd,,\n", "totals_row", "skip-footer to 2", []int64{5, 6}},
+	} {
+		f := findingOf(t, weighText(t, "t.csv", c.text, dialect.Settings{}), c.code)
+		if !slices.Equal(f.Lines, c.lines) || !strings.Contains(f.Message, c.setting) {
+			t.Errorf("%q: got %+v, want lines %v and %q", c.text, f, c.lines, c.setting)
+		}
+	}
+	checkFiles(t, []fileCase{{"sparse last records.csv", text + "Di,,\nEd,,\n", 5, "header_assumed"}})
 }
 
 func TestKindsWithoutQuoting(t *testing.T) {

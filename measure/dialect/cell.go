@@ -31,6 +31,8 @@ func bare(field []byte) []byte {
 	return field
 }
 
+func isFilled(field []byte) bool { return len(bare(field)) > 0 }
+
 func typeOf(cell []byte) cellType {
 	switch string(cell) {
 	case "", "-", "--", ".", "?", `\N`, "NA", "N/A", "n/a", "#N/A", "NULL", "null", "None", "NaN", "nan", "NaT",

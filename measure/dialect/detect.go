@@ -239,11 +239,17 @@ func (d *detector) notePreamble(rows int) {
 	if rows == 0 {
 		return
 	}
-	f := Finding{Code: "preamble", Total: int64(rows), Message: fmt.Sprintf(
-		"The table was taken to start at line %d, and the text above it is not counted. If it starts elsewhere, "+
-			"set skip to the number of lines above it.", d.lineAt(d.rows[rows].Start))}
-	for _, row := range d.rows[:min(rows, scan.SpotLines)] {
-		f.Lines = append(f.Lines, d.lineAt(row.Start))
+	d.reading.Findings = append(d.reading.Findings, Finding{
+		Code: "preamble", Total: int64(rows), Lines: d.firstLines(d.rows[:rows]),
+		Message: fmt.Sprintf("The table was taken to start at line %d, and the text above it is not counted. If it starts elsewhere, "+
+			"set skip to the number of lines above it.", d.lineAt(d.rows[rows].Start)),
+	})
+}
+
+// firstLines numbers as many of some rows as a finding shows.
+func (d *detector) firstLines(rows []scan.Row) (lines []int64) {
+	for _, row := range rows[:min(len(rows), scan.SpotLines)] {
+		lines = append(lines, d.lineAt(row.Start))
 	}
-	d.reading.Findings = append(d.reading.Findings, f)
+	return lines
 }

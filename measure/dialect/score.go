@@ -35,12 +35,18 @@ func (d *detector) score(x scan.Syntax) candidate {
 	if len(d.rows) == 0 || c.syntax.Columns == 0 {
 		return c
 	}
-	for !d.want.skip.set && !d.isWide(c.start, c.syntax.Columns) {
-		c.start++
+	rated := 0
+	if d.hasRowNames() {
+		c.syntax.Columns, rated = d.rows[1].Fields, 1
+	} else {
+		for !d.want.skip.set && !d.isWide(c.start, c.syntax.Columns) {
+			c.start++
+		}
+		rated = c.start
 	}
 
 	var credit, cost float64
-	for _, row := range d.rows[c.start:d.tableEnd(&c)] {
+	for _, row := range d.rows[rated:d.tableEnd(&c)] {
 		if row.Fields == 1 && c.syntax.Columns > 1 && isRule(d.text(row), "") {
 			continue
 		}
@@ -53,8 +59,24 @@ func (d *detector) score(x scan.Syntax) candidate {
 		c.swallowing++
 		cost++
 	}
+	// A last field that ends in a backslash would otherwise rid that reading of a ragged row.
+	if d.whole && d.unfinished.Unclosed && x.Backslash && d.unfinished.Lines <= 1 && endsLine(d.data) {
+		cost++
+	}
 	c.score = d.prior(&c) * credit / (cost + d.preambleCost(&c) + d.commentCost(&c))
 	return c
+}
+
+// hasRowNames knows R's write.table by its quoted names, and a quoted column on the left that has none.
+func (d *detector) hasRowNames() bool {
+	if d.syntax.Delimiter != " " || len(d.rows) < 2 {
+		return false
+	}
+	names, first, last := d.rows[0], d.rows[1], d.rows[len(d.rows)-1]
+	isQuoted := func(row scan.Row) bool {
+		return hasPrefix(d.text(row), `"`) && row.Quoted && row.Strays+row.AfterQuote == 0
+	}
+	return first.Fields == names.Fields+1 && last.Fields == first.Fields && isQuoted(names) && isQuoted(first) && isQuoted(last)
 }
 
 // tableEnd leaves out the notes that follow a gap at the end of a short file.

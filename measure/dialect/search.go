@@ -140,7 +140,8 @@ func (d *detector) convinces(c *candidate) bool {
 	header := d.weigh(d.rows[c.start])
 	if isCommonInText(c.syntax.Delimiter) {
 		// A sentence above lines that hold numbers has the look of a header, but not their exact shape.
-		return c.start == 0 && header.isNames() && header.firm > 0 && (d.rows[0].Fields == c.syntax.Columns || d.rows[0].Quoted)
+		return d.hasRowNames() ||
+			c.start == 0 && header.isNames() && header.firm > 0 && (d.rows[0].Fields == c.syntax.Columns || d.rows[0].Quoted)
 	}
 	return len(d.rows) > 2 || header.isNames()
 }

@@ -245,7 +245,7 @@ func (d *detector) judgeNextRows(t *table, hasHeader bool) (lastNames int) {
 		}
 		r.doubt(Doubt{
 			If:      fmt.Sprintf("line %d is the header, and the rows above it are titles that only have the table's shape", line),
-			Setting: fmt.Sprintf("skip to %d", line-1), Difference: difference, Lines: []int64{line},
+			Setting: fmt.Sprintf("skip to %d", line-1), Difference: difference, Lines: d.firstLines(d.rows[t.start:t.laterHeader]),
 		})
 	case hasHeader && next+1 < len(d.rows) && !isRule(d.text(d.rows[next]), t.syntax.Delimiter):
 		if v := d.weigh(d.rows[next]); v.fits == 0 && v.misfits > 0 {

@@ -26,9 +26,9 @@ type Tail struct {
 	States bool
 	// IsTrailer is set if the claim is a trailer record's, which may count other lines too.
 	IsTrailer bool
-	// Summary, unless 0, is the place from the file's end, 1 being the last line, of the first of the last
-	// records that look like totals or notes.
-	Summary int64
+	// Notes has the last records if they look like totals or notes. Each is a place from the file's end,
+	// 1 being the last line, and the highest comes first.
+	Notes []int64
 	// EndsEmpty is set if the last line has only delimiters and spaces.
 	EndsEmpty bool
 }
@@ -137,27 +137,50 @@ func (r *Reading) detectFooter(s *scan.Scanner, text []byte, atBodyStart bool, t
 			return sure
 		}
 		filled, unproven = filled+1, -1
-		verdict := r.judgeLine(s, &line)
-		if tail.Summary > 0 && verdict != paddedNote && verdict != summaryRow {
-			return end
-		}
-		switch verdict {
+		switch r.judgeLine(s, &line) {
 		case closingLine:
 			end, sure = len(text), len(text)
 		case footerLine:
 			end = len(text)
 		case narrowText:
 			unproven = len(text)
-		case paddedNote:
-			tail.Summary = place
-		case summaryRow:
-			tail.Summary = place
+		case noteRow, loneCell:
+			tail.Notes = r.findNotes(s, text[:len(text)+len(line.text)], atBodyStart, place)
 			return end
 		case dataRow:
 			return end
 		}
 	}
 	return end
+}
+
+// findNotes walks up from the last record, which ends text and has the place given. A lone cell is a note
+// only below another note, or below a gap that follows a fuller row.
+func (r *Reading) findNotes(s *scan.Scanner, text []byte, atBodyStart bool, place int64) []int64 {
+	var places []int64
+	proven, belowGap := 0, false
+	for ; len(text) > 0 && len(places) < maxFooterLines; place++ {
+		var line lastLine
+		if text, line.text = cutLastLine(text); len(text) == 0 && !atBodyStart || r.Syntax.Continues(text) {
+			break
+		}
+		if line.Row = r.readLine(s, line.text); line.Class != scan.Record {
+			belowGap = true
+			continue
+		}
+		verdict := r.judgeLine(s, &line)
+		if verdict != noteRow && verdict != loneCell {
+			if belowGap {
+				proven = len(places)
+			}
+			break
+		}
+		if places, belowGap = append(places, place), false; verdict == noteRow {
+			proven = len(places)
+		}
+	}
+	slices.Reverse(places[:proven])
+	return places[:proven]
 }
 
 // readLine reads a line as if a row started with it.
@@ -171,102 +194,4 @@ func (r *Reading) readLine(s *scan.Scanner, line []byte) scan.Row {
 		}
 	}
 	return scan.Row{Class: scan.Blank}
-}
-
-type lineVerdict uint8
-
-const (
-	dataRow lineVerdict = iota
-	summaryRow
-	narrowText
-	// paddedNote is a summaryRow that may have more above it.
-	paddedNote
-	footerLine
-	closingLine
-)
-
-func (r *Reading) judgeLine(s *scan.Scanner, line *lastLine) lineVerdict {
-	columns, text := r.Syntax.Columns, line.text
-	switch {
-	case line.Strays+line.AfterQuote > 0:
-		// This may be the end of a quoted field.
-		return dataRow
-	case r.Format.Kind == CopyText, r.Format.Kind == JSONLines:
-		if string(text) == codeFence {
-			return closingLine
-		}
-		return dataRow
-	case columns < 2:
-		return r.judgeUndividedLine(text)
-	case line.Fields < columns && (isClosingLine(text) || isRule(text, "")):
-		return closingLine
-	}
-
-	var room [16][]byte
-	cells := s.AppendFields(room[:0], r.Syntax, text)
-	first := bare(cells[0])
-	switch isNarrow := line.Fields == 1 || 2*line.Fields <= columns || isSpaced(text, r.Syntax.Delimiter) && line.Fields < columns; {
-	case line.Fields >= columns && r.isPaddedNote(cells):
-		return paddedNote
-	case line.Fields >= columns:
-		if isSummary(cells, r.firstColumn) {
-			return summaryRow
-		}
-		return dataRow
-	case isRemark(text), isTrailer(text, first):
-		return footerLine
-	case !isNarrow:
-		return dataRow
-	case isTotal(first):
-		return footerLine
-	case typeOf(first).isValue(), hasPrefix(text, "#"):
-		return dataRow
-	case r.firstColumn.isValue() && (bytes.Count(first, []byte(" ")) >= 2 || isTrailerWord(string(bytes.ToLower(first)))):
-		return footerLine
-	}
-	return narrowText
-}
-
-// isTrailer says whether a short row states a count, and does not merely hold a number and a word.
-func isTrailer(line, firstCell []byte) bool {
-	if len(firstCell) > 2 && isTrailerWord(string(bytes.ToLower(firstCell))) {
-		return true
-	}
-	_, states := statedCount(line)
-	return states && !typeOf(firstCell).isValue()
-}
-
-// judgeUndividedLine is for one column and fixed widths, where every line has the table's shape.
-func (r *Reading) judgeUndividedLine(line []byte) lineVerdict {
-	if isClosingLine(line) {
-		return closingLine
-	}
-	_, states := statedCount(line)
-	switch line = bare(line); {
-	case r.firstColumn.isValue() && (states || isRemark(line)), r.Format.Kind == FixedWidth && isRule(line, ""):
-		return footerLine
-	case states, isTotal(line), hasPrefixFold(line, "trailer"):
-		return summaryRow
-	}
-	return dataRow
-}
-
-// isPaddedNote says whether a row has only a first cell, with a remark or more words than its column has room for.
-func (r *Reading) isPaddedNote(cells [][]byte) bool {
-	first := bare(cells[0])
-	if slices.ContainsFunc(cells[1:], func(cell []byte) bool { return len(bare(cell)) > 0 }) || typeOf(first).isValue() {
-		return false
-	}
-	spaces := bytes.Count(first, []byte(" "))
-	return isRemark(first) || r.firstColumn.isValue() && spaces >= 2 && isLetter(first[0]) || len(cells) > 2 && spaces >= 7
-}
-
-// isSummary says whether a row of the table's shape looks like totals or a note.
-func isSummary(cells [][]byte, firstColumn cellType) bool {
-	for i, cell := range cells {
-		if cell = bare(cell); len(cell) > 0 {
-			return isTotal(cell) || isRemark(cell) || i == 0 && firstColumn.isValue() && typeOf(cell) == words
-		}
-	}
-	return false
 }

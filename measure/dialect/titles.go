@@ -86,7 +86,7 @@ type titles struct {
 
 func (a *titles) add(d *detector, i int, v votes) {
 	if a.rows++; a.rows == 1 {
-		a.isProse, a.startsLate = d.isProse(d.rows[i]), len(bare(d.split(d.rows[i])[0])) == 0
+		a.isProse, a.startsLate = d.isProse(d.rows[i]), !isFilled(d.split(d.rows[i])[0])
 	}
 	a.mostFilled = max(a.mostFilled, v.filled)
 }
@@ -153,7 +153,7 @@ func (d *detector) recurs(i int) bool {
 			continue
 		}
 		for j, cell := range d.split(row) {
-			if j < len(names) && len(bare(cell)) > 0 && bytes.Equal(cell, names[j]) {
+			if j < len(names) && isFilled(cell) && bytes.Equal(cell, names[j]) {
 				return true
 			}
 		}
@@ -164,7 +164,7 @@ func (d *detector) recurs(i int) bool {
 // lastNameRow finds the end of a header of several levels. Its rows are names above typed columns, and
 // either leave the index's corner empty or are followed by a row with only the index's names.
 func (d *detector) lastNameRow(t *table) int {
-	hasCorner := func(i int) bool { return len(bare(d.split(d.rows[i])[0])) == 0 }
+	hasCorner := func(i int) bool { return !isFilled(d.split(d.rows[i])[0]) }
 	last := t.start
 	for i := t.start + 1; i < min(len(d.rows)-1, t.start+maxNameLevels); i++ {
 		if d.rows[i].Fields != t.syntax.Columns || d.gapBefore(i) || !t.first.isNames() {
@@ -192,6 +192,5 @@ func (d *detector) namesOnlyIndex(i int) bool {
 	for end < len(d.columns) && !d.columns[end].usual().isValue() {
 		end++
 	}
-	isFilled := func(cell []byte) bool { return len(bare(cell)) > 0 }
 	return end < len(cells) && isFilled(cells[0]) && !slices.ContainsFunc(cells[end:], isFilled)
 }
