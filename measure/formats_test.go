@@ -151,4 +151,9 @@ func TestLookShowsHowTheStartIsRead(t *testing.T) {
 	if names := mustCount(t, measure.Options{Density: true}, path).Files[0].Format.Names; !slices.Equal(names, want[1].Fields) {
 		t.Errorf("the columns are %q", names)
 	}
+
+	got, err = measure.Look(t.Context(), "-", measure.Options{Stdin: strings.NewReader("id,n\n--,-\n1,5\n2,6\n")})
+	if must(t, err); got.Rows[0].Class != "header" || got.Rows[1].Class != "header" {
+		t.Errorf("names and their dashes are shown as %+v", got.Rows[:2])
+	}
 }

@@ -97,10 +97,9 @@ func firstRows(head []byte, reading *dialect.Reading) (rows []PreviewRow) {
 	syntax := reading.Syntax
 	syntax.Headings = [2]string{}
 	rows = rowsOf(above, syntax, 1, "preamble", len(above))
-	for i := len(rows) - 1; i >= 0 && reading.Head.Header > 0; i-- {
+	for i, left := len(rows)-1, reading.Head.Header; i >= 0 && left > 0; i-- {
 		if rows[i].Class == "preamble" {
-			rows[i].Class = "header"
-			break
+			rows[i].Class, left = "header", left-1
 		}
 	}
 	class := "record"
