@@ -161,6 +161,7 @@ func TestAboveAndBelowTheTable(t *testing.T) {
 		{"more borders than rows.txt", "+---+----+\n| id|name|\n+---+----+\n|  1| Ann|\n+---+----+\n", 1, "preamble footer"},
 		{"a spool.lst", "SQL> select * from t;\n" + page + "\n11 rows selected.\n\nSQL> spool off\n", 11, "preamble"},
 		{"a spool of pages.lst", strings.Repeat(page, 2000) + "\n22000 rows selected.\n", 22000, "page_headings"},
+		{"values that start with their name.lst", strings.Repeat("\nSKU\n----------\nSKU-1\nSKU-2\nA\n", 3), 9, "page_headings"},
 		{"Markdown.md", "| id | name |\n|---|---|\n| 1 | Ann |\n| 2 | Bob |\n", 2, ""},
 		{"sqlplus.csv", "\n" + table + "\n3 rows selected.\n\n", 3, ""},
 		{"a wrong count.csv", table + "(1,204 rows affected)\n", 3, "footer_mismatch"},

@@ -44,9 +44,12 @@ func (s *Scanner) findCommentLines() bool {
 
 // findHeadings goes line by line from a position, since a heading may well start with a space.
 func (s *Scanner) findHeadings(at int, add func(start int) (end int)) {
-	starts := func(prefix string) bool { return string(s.data[at:min(len(s.data), at+len(prefix))]) == prefix }
+	isLine := func(text string) bool {
+		end := at + len(text)
+		return end < len(s.data) && isBreak(s.data[end]) && string(s.data[at:end]) == text
+	}
 	for atStart := at == 0 && s.rows.brk != 0; at < s.size; atStart = true {
-		if atStart && (starts(s.syntax.Headings[0]) || starts(s.syntax.Headings[1])) {
+		if atStart && (isLine(s.syntax.Headings[0]) || isLine(s.syntax.Headings[1])) {
 			add(at)
 		}
 		end := indexBreak(s.data[at:s.size])

@@ -31,7 +31,7 @@ type Syntax struct {
 	Padded bool
 	// Comment starts a comment line. It begins with a printable ASCII character.
 	Comment string
-	// Headings, if set, start the lines that head each page, which are tallied as comments. They go with
+	// Headings, if set, are the lines that head each page, which are tallied as comments. They go with
 	// no Delimiter, Quote or Comment.
 	Headings [2]string
 	// Columns is the number of fields that a record should have; 0 checks nothing.
@@ -57,7 +57,7 @@ func (x *Syntax) HasEndMarker() bool { return x.CopyText && !x.Escaped }
 
 // lookahead is how many bytes past its own it can take to tell what a byte is.
 func (x *Syntax) lookahead() int {
-	n := max(len(x.Delimiter), len(x.Comment), len(x.Headings[0]), len(x.Headings[1]), 1) - 1
+	n := max(len(x.Delimiter), len(x.Comment), len(x.Headings[0])+1, len(x.Headings[1])+1) - 1
 	if x.HasEndMarker() {
 		n = max(n, len(endMarker))
 	}

@@ -11,7 +11,7 @@ import (
 var Syntaxes = []scan.Syntax{
 	{},
 	{Braces: "{}"},
-	{Headings: [2]string{"xxxxxxx", " a"}},
+	{Headings: [2]string{"xxxxxxx", " x"}},
 	{Delimiter: ",", Quote: '"', Columns: 2},
 	{Delimiter: "\t", Columns: 2, CopyText: true},
 	{Delimiter: "\t", Columns: 1, CopyText: true},

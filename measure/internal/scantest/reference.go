@@ -40,6 +40,11 @@ func (r *Reference) sees(text string) bool {
 	return text != "" && strings.HasPrefix(r.data[r.at:], text)
 }
 
+func (r *Reference) seesLine(text string) bool {
+	end := r.at + len(text)
+	return r.sees(text) && (end == len(r.data) || isBreak(r.data[end]))
+}
+
 func (r *Reference) atLineEnd() bool {
 	return r.at == len(r.data) || r.sees("\n") || r.sees("\r") && !r.syntax.OnlyLF
 }
@@ -65,7 +70,7 @@ func (r *Reference) readRow() {
 	line := r.Tally.Lines + 1
 	var fields []string
 	switch {
-	case r.sees(r.syntax.Comment), r.sees(r.syntax.Headings[0]), r.sees(r.syntax.Headings[1]):
+	case r.sees(r.syntax.Comment), r.seesLine(r.syntax.Headings[0]), r.seesLine(r.syntax.Headings[1]):
 		for !r.atLineEnd() {
 			r.at++
 		}
