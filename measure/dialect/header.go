@@ -79,6 +79,10 @@ func (d *detector) profile(after, columns, limit int) {
 	}
 }
 
+func (d *detector) hasValueColumn() bool {
+	return slices.ContainsFunc(d.columns, func(c column) bool { return c.usual().isValue() })
+}
+
 // votes is how the cells of a row compare with the profile.
 type votes struct {
 	// fits have their column's type, and misfits lack it; firm is the misfits whose column holds

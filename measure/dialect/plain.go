@@ -2,7 +2,6 @@ package dialect
 
 import (
 	"bytes"
-	"slices"
 
 	"github.com/weighbridge/weighbridge/measure/scan"
 )
@@ -40,7 +39,7 @@ func (d *detector) kindOfColumns(t *table) Kind {
 	if t.first.isNames() && t.first.firm > 0 || d.hasTableExtension() || t.syntax.Delimiter != "," && d.extension != ".log" {
 		return Delimited
 	}
-	isTyped := slices.ContainsFunc(d.columns, func(c column) bool { return c.usual().isValue() })
+	isTyped := d.hasValueColumn()
 	isProse := isSpaced(d.text(d.rows[t.start]), ",") && t.quoted == 0 && !isTyped
 	switch {
 	case len(d.rows) > 2 && !isTyped && d.isAligned():

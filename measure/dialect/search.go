@@ -10,6 +10,7 @@ import (
 const (
 	usualDelimiters = ",\t;|"
 	hiveDelimiter   = "\x01"
+	boxDelimiter    = "│"
 
 	// A glance settles an ordinary file; any other gets a study.
 	glanceRows, studyRows = 12, 2000
@@ -17,11 +18,12 @@ const (
 )
 
 var (
-	// firmDelimiters are hardly ever part of a value, so they win if they start with the first row.
-	firmDelimiters = []string{hiveDelimiter, "\x1f", "│"}
+	// firmDelimiters are hardly ever part of a value, so they win if they start with the first row,
+	// unless only another delimiter gives a column of values.
+	firmDelimiters = []string{hiveDelimiter, "\x1f", boxDelimiter}
 	// rareDelimiters are tried when no usual one explains the sample. The last two are so common
 	// in plain text that they need a header as well.
-	rareDelimiters = []string{hiveDelimiter, "\x1f", "│", "^", "~", ":", " "}
+	rareDelimiters = []string{hiveDelimiter, "\x1f", boxDelimiter, "^", "~", ":", " "}
 )
 
 func isOftenUnquoted(delimiter string) bool { return delimiter == "\t" || delimiter == hiveDelimiter }
@@ -68,12 +70,28 @@ func (d *detector) bestDelimiter(seen []byte) candidate {
 		return d.bestWith(d.want.delimiter.value, seen)
 	}
 	for _, delimiter := range firmDelimiters {
-		if d.mayDelimit(delimiter) {
-			if c := d.bestWith(delimiter, seen); c.score > 0.75 && c.start == 0 && d.convinces(&c) {
-				return c
+		if !d.mayDelimit(delimiter) {
+			continue
+		}
+		if firm := d.bestWith(delimiter, seen); firm.score > 0.75 && firm.start == 0 && d.convinces(&firm) {
+			if usual := d.bestUsual(seen); usual.score > firm.score && d.isTyped(&usual) && !d.isTyped(&firm) {
+				return usual
 			}
+			return firm
 		}
 	}
+	return d.bestUsual(seen)
+}
+
+// isTyped says whether a candidate has a column of values.
+func (d *detector) isTyped(c *candidate) bool {
+	d.reread(c.syntax)
+	d.profile(c.start, c.syntax.Columns, 2*fewRows)
+	return d.hasValueColumn()
+}
+
+// bestUsual tries the usual delimiters, and the rare ones if none of those explains the sample.
+func (d *detector) bestUsual(seen []byte) candidate {
 	var room [len(usualDelimiters)]candidate
 	plausible := room[:0]
 	for i := range usualDelimiters {
@@ -125,8 +143,10 @@ func (d *detector) leastMixed(candidates []candidate) (best candidate) {
 func isCommonInText(delimiter string) bool { return delimiter == " " || delimiter == ":" }
 
 // mayDelimit spares a log, whose first line cannot be a header, the scoring of its spaces and colons.
+// The bars in a drawing of a tree part nothing.
 func (d *detector) mayDelimit(delimiter string) bool {
-	return contains(d.data[:min(len(d.data), glanceBytes)], delimiter) &&
+	glance := d.data[:min(len(d.data), glanceBytes)]
+	return contains(glance, delimiter) && (delimiter != boxDelimiter || !contains(glance, "── ")) &&
 		(!isCommonInText(delimiter) || !isDigit(d.data[0]) && d.data[0] != '[')
 }
 
