@@ -71,9 +71,9 @@ func TestHeaders(t *testing.T) {
 		{"pandas index.csv", ",a,b\n0,x,y\n1,z,w\n", 2, "header_assumed"},
 		{"pandas numbered columns.csv", ",0,1,2\n0,0.5,0.25,0.1\n1,0.7,0.35,0.2\n", 2, "ambiguous"},
 		{"a pandas series.csv", ",0\n0,1.5\n1,2.5\n", 2, "ambiguous"},
-		{"pandas levels.csv", ",a,a,b\n,x,y,x\n0,1.5,2.5,3\n1,1.5,2.5,4\n", 2, ""},
-		{"pandas levels and an index.csv", ",price,qty\n,mean,sum\ncity,,\nOslo,1.5,2\nRome,2.5,3\n", 2, ""},
-		{"pandas named levels.csv", "Price,Close,High\nTicker,ABC,ABC\nDate,,\n2024-01-05,1.5,2.5\n2024-01-06,1.5,2.5\n", 2, ""},
+		{"pandas levels.csv", ",a,a,b\n,x,y,x\n0,1.5,2.5,3\n1,1.5,2.5,4\n", 2, "header_levels"},
+		{"pandas levels and an index.csv", ",price,qty\n,mean,sum\ncity,,\nOslo,1.5,2\nRome,2.5,3\n", 2, "header_levels"},
+		{"pandas named levels.csv", "Price,Close,High\nTicker,ABC,ABC\nDate,,\n2024-01-05,1.5,2.5\n2024-01-06,1.5,2.5\n", 2, "header_levels"},
 		{"pandas with an index of two.csv", ",,v\na,x,red\nb,y,blue\nc,z,green\n", 3, "header_assumed"},
 		{"pandas with a missing first value.csv", ",price,qty\nBern,,\nOslo,1.5,2\nRome,2.5,3\n", 3, ""},
 		{"counting rows.csv", "1,2,3\n4,5,6\n7,8,9\n", 3, "no_header"},
@@ -90,6 +90,12 @@ func TestHeaders(t *testing.T) {
 		{"variants.vcf", "##fileformat=VCFv4.2\n##source=x\n#CHROM\tPOS\tREF\nchr1\t100\tA\nchr1\t200\tG\n", 2, "preamble"},
 		{"wide.csv", numbered(20000, "name %,") + "z\n" + strings.Repeat(numbered(20000, "%,")+"0\n", 3), 3, ""},
 	})
+}
+
+func TestAHeaderThatIsSetHasOneLevel(t *testing.T) {
+	if got := weighText(t, "t.csv", ",a,b\n,none,none\n1,2.5,3\n2,2.5,4\n", dialect.Settings{Header: "yes"}); got.Records != 3 {
+		t.Errorf("got %s, want 3 records", describeCount(got))
+	}
 }
 
 func TestOneColumn(t *testing.T) {

@@ -249,7 +249,8 @@ func (d *detector) judgeNextRows(t *table, hasHeader bool) (lastNames int) {
 		})
 	case hasHeader && next+1 < len(d.rows) && !isRule(d.text(d.rows[next]), t.syntax.Delimiter):
 		if v := d.weigh(d.rows[next]); v.fits == 0 && v.misfits > 0 {
-			if lastNames = d.lastNameRow(t); lastNames > t.start {
+			if lastNames = d.lastNameRow(t); lastNames > t.start && !d.want.header.set {
+				d.noteLevels(d.rows[next : lastNames+1])
 				return lastNames
 			}
 			line := d.lineAt(d.rows[next].Start)

@@ -3,6 +3,8 @@ package dialect
 import (
 	"bytes"
 	"slices"
+
+	"github.com/weighbridge/weighbridge/measure/scan"
 )
 
 // This file is about the rows around the header that have the table's shape: titles that a spreadsheet
@@ -183,6 +185,13 @@ func (d *detector) lastNameRow(t *table) int {
 		}
 	}
 	return last
+}
+
+func (d *detector) noteLevels(rows []scan.Row) {
+	d.reading.Findings = append(d.reading.Findings, Finding{
+		Code: "header_levels", Total: int64(len(rows)), Lines: d.firstLines(rows),
+		Message: "Rows below the first were taken as further levels of names, and are not counted. If they are records, set header to yes.",
+	})
 }
 
 // namesOnlyIndex says whether a row starts with a name, and is empty from the first typed column after that.
