@@ -12,8 +12,6 @@
 // in the tests.
 package scan
 
-import "strings"
-
 // Syntax is what the scanner needs to know of a format. The zero value reads plain lines.
 type Syntax struct {
 	// Delimiter separates fields. It holds no line break and no Quote.
@@ -70,10 +68,10 @@ func (x *Syntax) lookahead() int {
 // settledBytes leaves out an end of p that could still turn out to start a longer mark.
 func (x *Syntax) settledBytes(p []byte) int {
 	for at := max(0, len(p)-x.lookahead()); at < len(p); at++ {
-		end := string(p[at:])
-		if strings.HasPrefix(x.Delimiter, end) || strings.HasPrefix(x.Comment, end) ||
-			strings.HasPrefix(x.Headings[0], end) || strings.HasPrefix(x.Headings[1], end) ||
-			x.HasEndMarker() && strings.HasPrefix(endMarker, end) || x.OnlyLF && end == "\r" {
+		end := p[at:]
+		begins := func(mark string) bool { return len(end) <= len(mark) && mark[:len(end)] == string(end) }
+		if begins(x.Delimiter) || begins(x.Comment) || begins(x.Headings[0]) || begins(x.Headings[1]) ||
+			x.HasEndMarker() && begins(endMarker) || x.OnlyLF && begins("\r") {
 			return at
 		}
 	}
