@@ -43,9 +43,6 @@ func (u *unpacking) countStream(ctx context.Context, w *worker, c *content) (Fil
 	})
 }
 
-// errPrefixRead ends the reading of a stream that is to be extrapolated.
-var errPrefixRead = errors.New("the prefix has been read")
-
 // stream is a content and the part of it that has been read but not yet scanned.
 type stream struct {
 	*unpacking
@@ -109,13 +106,6 @@ func (s *stream) feed(ctx context.Context, keep int, consume func([]byte) (recor
 			return err
 		}
 	}
-}
-
-// extrapolated scales up the count of what was fed.
-func (s *stream) extrapolated(count FileCount) FileCount {
-	count.Bytes = s.offset
-	count.extrapolate(s.content.size() / float64(s.offset))
-	return count
 }
 
 // scan makes all its passes side by side, since a stream may not be there to read again. It drops

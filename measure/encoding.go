@@ -11,6 +11,8 @@ import (
 	"github.com/weighbridge/weighbridge/measure/input"
 )
 
+const byteOrderMark = "\xef\xbb\xbf"
+
 // textEncoding is how a file's bytes stand for characters. The zero value is UTF-8 or any other
 // encoding that agrees with ASCII.
 type textEncoding struct {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
@@ -16,8 +15,6 @@ const (
 	previewRows    = 8
 	previewColumns = 50
 	previewBytes   = 200
-
-	byteOrderMark = "\xef\xbb\xbf"
 )
 
 // Preview is the start of a file, as a count would read it.
@@ -66,21 +63,6 @@ func Look(ctx context.Context, location string, opts Options) (Preview, error) {
 	})
 }
 
-func (j *job) unpackTarget(ctx context.Context, t *target, progress *fileProgress) ([]FileCount, error) {
-	switch {
-	case t.Err != nil:
-		return nil, t.Err
-	case t.stdin:
-		return j.unpackPipe(ctx, t, progress)
-	}
-	file, err := j.FS.Open(ctx, t.Path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return j.unpackFile(ctx, t, file, progress)
-}
-
 func firstRows(head []byte, reading *dialect.Reading) (rows []PreviewRow) {
 	if length := reading.Format.RecordLength; length > 0 {
 		for ; int64(len(head)) >= length && len(rows) < previewRows; head = head[length:] {
@@ -127,34 +109,6 @@ func rowsOf(data []byte, syntax scan.Syntax, line int64, class string, most int)
 		rows = append(rows, shownRow)
 	}
 	return rows
-}
-
-// maxNames is more columns than PostgreSQL allows a table.
-const maxNames = 2000
-
-// headerOf finds the header, which is the last so many rows of what stands above the body.
-func headerOf(s *scan.Scanner, above []byte, syntax scan.Syntax, headerRows int64) (start int, names []string) {
-	start = len(above)
-	above = bytes.TrimPrefix(above, []byte(byteOrderMark))
-	syntax.Comment, syntax.Headings = "", [2]string{}
-	var rows []scan.Row
-	s.Reset(syntax)
-	for row := range s.Rows(above) {
-		rows = append(rows, row)
-	}
-	if headerRows == 0 || int64(len(rows)) < headerRows {
-		return start, nil
-	}
-	header := rows[int64(len(rows))-headerRows]
-	for _, field := range s.AppendFields(nil, syntax, above[header.Start:header.TextEnd]) {
-		names = append(names, shown(bytes.TrimSpace(syntax.Value(field))))
-	}
-	return start - len(above) + header.Start, names
-}
-
-func columnNames(s *scan.Scanner, head []byte, reading *dialect.Reading) []string {
-	_, names := headerOf(s, head[:reading.BodyStart], reading.Syntax, reading.Head.Header)
-	return slices.Clone(names[:min(len(names), maxNames)])
 }
 
 func shown(value []byte) string {

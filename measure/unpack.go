@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"io"
-	"slices"
 	"sync/atomic"
 
-	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/measure/input"
 	"github.com/weighbridge/weighbridge/measure/input/unpack"
 )
@@ -32,6 +30,21 @@ type unpacking struct {
 	// oneAtATime keeps the members of a zip in order, where a jump costs a request.
 	oneAtATime              bool
 	read, expanded, records atomic.Int64
+}
+
+func (j *job) unpackTarget(ctx context.Context, t *target, progress *fileProgress) ([]FileCount, error) {
+	switch {
+	case t.Err != nil:
+		return nil, t.Err
+	case t.stdin:
+		return j.unpackPipe(ctx, t, progress)
+	}
+	file, err := j.FS.Open(ctx, t.Path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return j.unpackFile(ctx, t, file, progress)
 }
 
 func (j *job) unpackPipe(ctx context.Context, of *target, progress *fileProgress) ([]FileCount, error) {
@@ -207,22 +220,4 @@ func (c *FileCount) storedBytes() int64 {
 		return c.failedBytes
 	}
 	return c.Bytes
-}
-
-func extrapolated(counts []FileCount) bool {
-	return slices.ContainsFunc(counts, func(c FileCount) bool { return c.extrapolated })
-}
-
-// extrapolate scales the count of a prefix up to the whole.
-func (c *FileCount) extrapolate(times float64) {
-	scale := func(n int64) int64 { return nearest(float64(n) * max(times, 1)) }
-	c.Bytes, c.ExpandedBytes, c.Records = scale(c.Bytes), scale(c.ExpandedBytes), scale(c.Records)
-	if c.LineCount != nil {
-		c.LineCount = &LineCount{Lines: scale(c.Lines)}
-	}
-	if !c.extrapolated {
-		c.Findings = append(slices.Clip(c.Findings), dialect.Finding{Code: "from_prefix", Total: 1, Message: "This can be " +
-			"read only from its start, so the estimate is scaled up from the first rows and has no interval. Count it to be sure."})
-	}
-	c.extrapolated = true
 }

@@ -50,17 +50,6 @@ func (u *unpacking) weighTar(ctx context.Context, w *worker, c *content) (counts
 	return counts, nil
 }
 
-// extrapolateTar makes one result of the first members, since the names of the others are unknown.
-func (c *content) extrapolateTar(counts []FileCount, covered int64) []FileCount {
-	first := slices.IndexFunc(counts, func(c FileCount) bool { return c.Weight != nil })
-	if first < 0 {
-		return counts
-	}
-	whole := FileCount{Outcome: Outcome{Member: c.member, Format: counts[first].Format}, Weight: SumCounts(counts).Weight}
-	whole.extrapolate(c.size() / float64(covered))
-	return append(slices.DeleteFunc(counts, func(c FileCount) bool { return c.Weight != nil }), whole)
-}
-
 func (u *unpacking) weighZip(ctx context.Context, w *worker, c *content) ([]FileCount, error) {
 	file := c.file
 	if file == nil {

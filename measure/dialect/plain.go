@@ -108,16 +108,6 @@ func (d *detector) hasEndMarker() bool {
 		d.whole && bytes.HasSuffix(d.data, []byte("\n\\.")))
 }
 
-// hasNull looks for a field that is just \N.
-func hasNull(text []byte, delimiter string) bool {
-	for before, after := range escapesIn(text) {
-		if after[0] == 'N' && startsField(before, delimiter) && (len(after) == 1 || endsLine(after[:2]) || hasPrefix(after[1:], delimiter)) {
-			return true
-		}
-	}
-	return false
-}
-
 func (d *detector) settleCopy(t *table) error {
 	r := &d.reading
 	x := scan.Syntax{Delimiter: d.want.delimiter.or(copyDelimiter(t.syntax.Delimiter)), CopyText: true}

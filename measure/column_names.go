@@ -1,0 +1,37 @@
+package measure
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/scan"
+)
+
+// maxNames is more columns than PostgreSQL allows a table.
+const maxNames = 2000
+
+// headerOf finds the header, which is the last so many rows of what stands above the body.
+func headerOf(s *scan.Scanner, above []byte, syntax scan.Syntax, headerRows int64) (start int, names []string) {
+	start = len(above)
+	above = bytes.TrimPrefix(above, []byte(byteOrderMark))
+	syntax.Comment, syntax.Headings = "", [2]string{}
+	var rows []scan.Row
+	s.Reset(syntax)
+	for row := range s.Rows(above) {
+		rows = append(rows, row)
+	}
+	if headerRows == 0 || int64(len(rows)) < headerRows {
+		return start, nil
+	}
+	header := rows[int64(len(rows))-headerRows]
+	for _, field := range s.AppendFields(nil, syntax, above[header.Start:header.TextEnd]) {
+		names = append(names, shown(bytes.TrimSpace(syntax.Value(field))))
+	}
+	return start - len(above) + header.Start, names
+}
+
+func columnNames(s *scan.Scanner, head []byte, reading *dialect.Reading) []string {
+	_, names := headerOf(s, head[:reading.BodyStart], reading.Syntax, reading.Head.Header)
+	return slices.Clone(names[:min(len(names), maxNames)])
+}

@@ -1,0 +1,49 @@
+package measure
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/weighbridge/weighbridge/measure/dialect"
+)
+
+// This file scales up the start of what can be read only from there.
+
+// errPrefixRead ends the reading of a stream that is to be extrapolated.
+var errPrefixRead = errors.New("the prefix has been read")
+
+// extrapolated scales up the count of what was fed.
+func (s *stream) extrapolated(count FileCount) FileCount {
+	count.Bytes = s.offset
+	count.extrapolate(s.content.size() / float64(s.offset))
+	return count
+}
+
+// extrapolateTar makes one result of the first members, since the names of the others are unknown.
+func (c *content) extrapolateTar(counts []FileCount, covered int64) []FileCount {
+	first := slices.IndexFunc(counts, func(c FileCount) bool { return c.Weight != nil })
+	if first < 0 {
+		return counts
+	}
+	whole := FileCount{Outcome: Outcome{Member: c.member, Format: counts[first].Format}, Weight: SumCounts(counts).Weight}
+	whole.extrapolate(c.size() / float64(covered))
+	return append(slices.DeleteFunc(counts, func(c FileCount) bool { return c.Weight != nil }), whole)
+}
+
+func extrapolated(counts []FileCount) bool {
+	return slices.ContainsFunc(counts, func(c FileCount) bool { return c.extrapolated })
+}
+
+// extrapolate scales the count of a prefix up to the whole.
+func (c *FileCount) extrapolate(times float64) {
+	scale := func(n int64) int64 { return nearest(float64(n) * max(times, 1)) }
+	c.Bytes, c.ExpandedBytes, c.Records = scale(c.Bytes), scale(c.ExpandedBytes), scale(c.Records)
+	if c.LineCount != nil {
+		c.LineCount = &LineCount{Lines: scale(c.Lines)}
+	}
+	if !c.extrapolated {
+		c.Findings = append(slices.Clip(c.Findings), dialect.Finding{Code: "from_prefix", Total: 1, Message: "This can be " +
+			"read only from its start, so the estimate is scaled up from the first rows and has no interval. Count it to be sure."})
+	}
+	c.extrapolated = true
+}
