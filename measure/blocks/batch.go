@@ -70,7 +70,7 @@ func (b *Batcher) Run(ctx context.Context, body *measure.Body) error {
 				value := fieldAt(&body.Syntax, fields, column)
 				key = append(binary.AppendUvarint(key, uint64(len(value))), value...)
 			}
-			t.fail(func() error { return t.Add(now, string(key), bytes.Clone(raw), len(raw)+len(key)) })
+			t.try(func() error { return t.Add(now, string(key), bytes.Clone(raw), len(raw)+len(key)) })
 			return t.err
 		})
 		if !now.IsZero() {
@@ -83,8 +83,8 @@ func (b *Batcher) Run(ctx context.Context, body *measure.Body) error {
 	}
 
 	t.lock()
-	t.fail(t.Flush)
-	t.fail(t.rest)
+	t.try(t.Flush)
+	t.try(t.rest)
 	defer t.mu.Unlock()
 	if t.rest = nil; errors.Is(err, io.EOF) {
 		err = nil
@@ -102,7 +102,8 @@ type timedBuffer struct {
 	err error
 }
 
-func (t *timedBuffer) fail(step func() error) {
+// try takes a step, unless it is nil or an earlier one has failed.
+func (t *timedBuffer) try(step func() error) {
 	if t.err == nil && step != nil {
 		t.err = step()
 	}
@@ -111,13 +112,13 @@ func (t *timedBuffer) fail(step func() error) {
 func (t *timedBuffer) lock() (now time.Time) {
 	t.mu.Lock()
 	now = time.Now()
-	t.fail(func() error { return t.Expire(now) })
+	t.try(func() error { return t.Expire(now) })
 	return now
 }
 
 func (t *timedBuffer) unlock() {
 	defer t.mu.Unlock()
-	if t.fail(t.rest); t.err == nil && !t.Deadline().IsZero() {
+	if t.try(t.rest); t.err == nil && !t.Deadline().IsZero() {
 		t.timer.Reset(time.Until(t.Deadline()))
 	}
 }

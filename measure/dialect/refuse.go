@@ -8,26 +8,21 @@ import (
 	"github.com/weighbridge/weighbridge/measure/scan"
 )
 
-const (
-	// probeBytes is how much is searched for the control bytes of a binary file.
-	probeBytes = 512
-)
+// probeBytes is how much is searched for the control bytes of a binary file.
+const probeBytes = 512
 
 // signatures tell the formats whose bytes are not lines of text.
-var signatures = []struct {
-	offset              int
-	magic, what, remedy string
-}{
-	{0, "\x04\x22\x4d\x18", "compressed with lz4", unpack},
-	{0, "\x1f\x9d", "compressed with compress", unpack},
-	{0, "7z\xbc\xaf\x27\x1c", "a 7z archive", unpack},
-	{0, "Rar!\x1a\x07", "a RAR archive", unpack},
-	{0, "\xff\xfe\x00\x00", "UTF-32 text", "set encoding to utf-32"},
-	{0, "\x00\x00\xfe\xff", "UTF-32 text", "set encoding to utf-32"},
-	{0, "\xd0\xcf\x11\xe0", "an old or password-protected Excel or Office document", "save it as XLSX without a password, or as CSV"},
-	{0, "PAR1\x15", "a Parquet file", export},
-	{0, "SQLite format 3\x00", "a SQLite database", export},
-	{0, "%PDF-", "a PDF document", export},
+var signatures = []struct{ magic, what, remedy string }{
+	{"\x04\x22\x4d\x18", "compressed with lz4", unpack},
+	{"\x1f\x9d", "compressed with compress", unpack},
+	{"7z\xbc\xaf\x27\x1c", "a 7z archive", unpack},
+	{"Rar!\x1a\x07", "a RAR archive", unpack},
+	{"\xff\xfe\x00\x00", "UTF-32 text", "set encoding to utf-32"},
+	{"\x00\x00\xfe\xff", "UTF-32 text", "set encoding to utf-32"},
+	{"\xd0\xcf\x11\xe0", "an old or password-protected Excel or Office document", "save it as XLSX without a password, or as CSV"},
+	{"PAR1\x15", "a Parquet file", export},
+	{"SQLite format 3\x00", "a SQLite database", export},
+	{"%PDF-", "a PDF document", export},
 }
 
 const (
@@ -46,9 +41,8 @@ func preallocated() error {
 
 // refuse names the cause if head is not text. Only a signature counts against a kind that was set.
 func refuse(head []byte, kindSet bool) error {
-	for i := range signatures {
-		s := &signatures[i]
-		if end := s.offset + len(s.magic); end <= len(head) && string(head[s.offset:end]) == s.magic {
+	for _, s := range signatures {
+		if hasPrefix(head, s.magic) {
 			return unsupported(s.what, s.remedy)
 		}
 	}

@@ -2,6 +2,7 @@ package dialect
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/weighbridge/weighbridge/measure/scan"
@@ -23,7 +24,7 @@ var (
 	firmDelimiters = []string{hiveDelimiter, "\x1f", boxDelimiter}
 	// rareDelimiters are tried when no usual one explains the sample. The last two are so common
 	// in plain text that they need a header as well.
-	rareDelimiters = []string{hiveDelimiter, "\x1f", boxDelimiter, "^", "~", ":", " "}
+	rareDelimiters = slices.Concat(firmDelimiters, []string{"^", "~", ":", " "})
 )
 
 func isOftenUnquoted(delimiter string) bool { return delimiter == "\t" || delimiter == hiveDelimiter }
