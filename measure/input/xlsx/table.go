@@ -18,8 +18,8 @@ const (
 // Table reads a sheet as CSV.
 //
 // A sheet's rows have no width of their own, so those of the table are padded to its columns. The
-// sparse rows before it, and lone values after a gap where the table has no such rows, are left short, as titles and notes are in a
-// text file.
+// sparse rows before it, and lone values after a gap where the table has no such rows, are left short,
+// as titles and notes are in a text file.
 type Table struct {
 	// Columns is the width of the table, or 0 if the sheet has no value.
 	Columns int
