@@ -69,6 +69,7 @@ func TestHeaders(t *testing.T) {
 		{"years as values.csv", "Ann,1990,2012\nBob,1985,2007\nCy,1971,1993\n", 3, "no_header"},
 		{"dates as names.csv", "region,2024-01-01,2024-02-01\nNorth,5,6\nSouth,7,8\n", 2, ""},
 		{"pandas index.csv", ",a,b\n0,x,y\n1,z,w\n", 2, "header_assumed"},
+		{"pandas with blank lines.csv", ",city,kind\n\nAnn,Oslo,a\n\nBob,Rome,b\n\nCy,Bern,c\n\n", 3, "header_assumed"},
 		{"pandas numbered columns.csv", ",0,1,2\n0,0.5,0.25,0.1\n1,0.7,0.35,0.2\n", 2, "ambiguous"},
 		{"a pandas series.csv", ",0\n0,1.5\n1,2.5\n", 2, "ambiguous"},
 		{"pandas levels.csv", ",a,a,b\n,x,y,x\n0,1.5,2.5,3\n1,1.5,2.5,4\n", 2, "header_levels"},

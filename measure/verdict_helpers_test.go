@@ -47,9 +47,9 @@ func weighFile(t testing.TB, name string, file *virtualFile, settings dialect.Se
 	return j.countAll(t.Context(), []string{name}).Files[0]
 }
 
-func weighPipe(t *testing.T, text string, settings dialect.Settings) FileCount {
+func weighPipe(t *testing.T, text string) FileCount {
 	t.Helper()
-	counts, err := Count(t.Context(), []string{StdinPath}, Options{Stdin: strings.NewReader(text), Format: settings})
+	counts, err := Count(t.Context(), []string{StdinPath}, Options{Stdin: strings.NewReader(text)})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -44,12 +44,12 @@ func TestAPipeOverrulesItsSampleAsAFileDoes(t *testing.T) {
 		longTable(",", "1,5, \"dry,\nclean\"\n2,5,x\n"),
 		longTable(",", "# paused\n1,5,x\n2,5,x\n"),
 	} {
-		if got := weighPipe(t, text, dialect.Settings{}); got.Weight == nil || got.Records != farRows+2 {
+		if got := weighPipe(t, text); got.Weight == nil || got.Records != farRows+2 {
 			t.Errorf("ending in %q: %s", text[len(text)-30:], describeCount(got))
 		}
 	}
 	for _, end := range []string{"1,5,\"a\nb\"\n", "1,5\n", "1,5,12\" pipe\n", "1,5,x\n(40001 rows)\n"} {
-		if got := weighPipe(t, longTable(",", end), dialect.Settings{}); got.Weight == nil || got.Records != farRows+1 {
+		if got := weighPipe(t, longTable(",", end)); got.Weight == nil || got.Records != farRows+1 {
 			t.Errorf("ending in %q: %s", end, describeCount(got))
 		}
 	}

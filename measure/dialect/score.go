@@ -35,7 +35,7 @@ func (d *detector) score(x scan.Syntax) candidate {
 	if len(d.rows) == 0 || c.syntax.Columns == 0 {
 		return c
 	}
-	rated := 0
+	var rated int // the first row to rate
 	if d.hasRowNames() {
 		c.syntax.Columns, rated = d.rows[1].Fields, 1
 	} else {

@@ -99,7 +99,8 @@ func (d *detector) mayNameText(above *titles, i int, v votes) bool {
 		return false
 	}
 	if d.gapBefore(i) {
-		return above.mostFilled < d.usedColumns() || above.first.filled == 1
+		lacksOnlyCorner := above.startsLate && above.first.filled == d.usedColumns()-1 && above.first.filled > 1
+		return above.mostFilled < d.usedColumns() && !lacksOnlyCorner || above.first.filled == 1
 	}
 	return above.mostFilled == 1 && !above.startsLate && d.isDense()
 }
