@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"slices"
 	"strings"
 
@@ -21,14 +19,6 @@ type planFlags struct {
 	workers                         wholeNumber
 	estimate, csv, ignoreKeys       bool
 	rate, transfer, history, loaded string
-}
-
-// planInputs are what the flags name, read before any file is weighed so that a slip costs no time.
-type planInputs struct {
-	schema plan.Schema
-	speed  *plan.Speed
-	link   *plan.Rate
-	loaded []plan.Loaded
 }
 
 // planResult is what --json prints.
@@ -52,7 +42,7 @@ func newPlanCommand(global *globalFlags) *cobra.Command {
 		RunE: f.run,
 	}
 	flags := cmd.Flags()
-	flags.StringArrayVar(&f.schemas, "schema", nil, "read tables and foreign keys from this `FILE` of SQL or child,parent rows; may be repeated")
+	flags.StringArrayVar(&f.schemas, "schema", nil, "read tables and foreign keys from this `FILE` of SQL or child,parent rows, or folder of migrations; may be repeated")
 	flags.Var(&f.workers, "workers", "schedule the load on `N` workers")
 	flags.BoolVar(&f.ignoreKeys, "ignore-keys", false, "draw or export the schedule for adding the keys afterwards")
 	flags.BoolVar(&f.estimate, "estimate", false, "estimate the records instead of counting them")
@@ -127,84 +117,6 @@ func (f *planFlags) check(paths []string) error {
 		return usageErrorf("standard input (-) can be read only once")
 	}
 	return nil
-}
-
-func (f *planFlags) readInputs(cmd *cobra.Command) (in planInputs, err error) {
-	for _, name := range f.schemas {
-		notes, err := readInput(cmd, name, in.schema.Read)
-		if err != nil {
-			return in, err
-		}
-		for _, note := range notes {
-			fmt.Fprintln(cmd.ErrOrStderr(), printable(name+": note: "+note))
-		}
-	}
-	if len(f.schemas) > 0 && len(in.schema.Tables)+len(in.schema.Keys)+len(in.schema.Mentioned) == 0 {
-		return in, errors.New("--schema gave no tables and no foreign keys")
-	}
-	if in.speed, err = f.readSpeed(cmd); err != nil {
-		return in, err
-	}
-	if f.transfer != "" {
-		link, err := plan.ParseRate(f.transfer)
-		if err != nil {
-			return in, fmt.Errorf("--transfer: %w", err)
-		} else if link.Unit != plan.Bytes {
-			return in, errors.New("--transfer is in bytes or bits, such as '120 MB/s' or '1 Gbit/s'")
-		}
-		in.link = &link
-	}
-	if f.loaded != "" {
-		in.loaded, err = readInput(cmd, f.loaded, plan.ParseCounts)
-	}
-	return in, err
-}
-
-func (f *planFlags) readSpeed(cmd *cobra.Command) (speed *plan.Speed, err error) {
-	if f.rate != "" {
-		rate, err := plan.ParseRate(f.rate)
-		if err != nil {
-			return nil, fmt.Errorf("--rate: %w", err)
-		}
-		speed = new(rate.Speed())
-	} else if f.history != "" {
-		speed, err = readInput(cmd, f.history, func(r io.Reader) (*plan.Speed, error) {
-			loads, err := plan.ParseLoads(r)
-			fitted, fitErr := plan.Fit(loads)
-			return &fitted, cmp.Or(err, fitErr)
-		})
-	}
-	return speed, err
-}
-
-// readInput parses a file, or standard input for "-". It gives up at Ctrl-C, which no read of a
-// terminal or a silent pipe does.
-func readInput[T any](cmd *cobra.Command, name string, parse func(io.Reader) (T, error)) (T, error) {
-	var none, value T
-	done := make(chan error, 1)
-	go func() {
-		r := cmd.InOrStdin()
-		if name != measure.StdinPath {
-			file, err := os.Open(name)
-			if err != nil {
-				done <- err
-				return
-			}
-			defer func() { _ = file.Close() }()
-			r = file
-		}
-		var err error
-		if value, err = parse(r); err != nil {
-			err = fmt.Errorf("%s: %w", name, err)
-		}
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return value, err
-	case <-cmd.Context().Done():
-		return none, cmd.Context().Err()
-	}
 }
 
 func (f *planFlags) weighFiles(cmd *cobra.Command, paths []string) ([]plan.File, []measure.Outcome, error) {

@@ -10,7 +10,7 @@ import (
 // leaves out: a REFERENCES belongs to the CREATE TABLE or ALTER TABLE before it.
 type ddlReader struct {
 	lexer
-	found *Schema
+	found *draft
 	token token
 	// namespace is the schema that SET search_path or USE gives to bare names.
 	namespace string
@@ -18,9 +18,14 @@ type ddlReader struct {
 	subject    Name
 	constraint string
 	// depth counts the open brackets of the statement about a table that began at subjectAt.
-	depth, subjectAt      int
-	isSQL, renames, drops bool
-	inDoBlock             bool
+	depth, subjectAt int
+	// columns are those of the definition that is being read, and listDepth that of the commas between definitions.
+	columns   []string
+	listDepth int
+	// atAction is set where an action of ALTER TABLE may begin.
+	atAction         bool
+	isSQL, inDoBlock bool
+	notes            []string
 }
 
 func (d *ddlReader) advance() { d.token = d.next() }
@@ -33,13 +38,22 @@ func (d *ddlReader) accept(keywords string) bool {
 	return found
 }
 
+func (d *ddlReader) acceptMark(mark string) bool {
+	found := d.token.isMark(mark)
+	if found {
+		d.advance()
+	}
+	return found
+}
+
 func (d *ddlReader) atStatementEnd() bool {
 	return d.token.kind == endOfText || d.token.kind == endOfBatch || d.token.isMark(";")
 }
 
 func (d *ddlReader) read() error {
 	for d.advance(); d.token.kind != endOfText; {
-		switch {
+		atAction := d.atAction
+		switch d.atAction = false; {
 		case d.accept("create"):
 			d.create()
 		case d.accept("alter"):
@@ -47,12 +61,20 @@ func (d *ddlReader) read() error {
 		case d.atStatementEnd(), d.token.is("grant revoke deny") && d.depth == 0:
 			d.subject, d.depth = Name{}, 0
 			d.advance()
+		case atAction && d.subject.Table != "":
+			d.change()
+		case d.depth == 0 && d.accept("drop"):
+			if d.accept("table") {
+				d.dropTables()
+			}
+		case d.accept("sp_rename"):
+			d.renameByProcedure()
 		case d.subject.Table != "":
 			d.clause()
 		default:
 			d.otherStatement()
 		}
-		if err := d.found.checkSize(); err != nil {
+		if err := d.found.check(); err != nil {
 			return err
 		}
 	}
@@ -86,7 +108,7 @@ func (d *ddlReader) beginTable() {
 	}
 	d.accept("only")
 	d.subjectAt = d.at
-	d.subject, d.constraint, d.depth = d.name(), "", 0
+	d.subject, d.constraint, d.columns, d.depth = d.name(), "", nil, 0
 }
 
 const routines = "procedure proc function trigger event"
@@ -99,6 +121,7 @@ func (d *ddlReader) create() {
 	}
 	switch {
 	case d.accept("table"):
+		d.listDepth = 1
 		if d.beginTable(); d.subject.Table != "" {
 			d.found.Tables = append(d.found.Tables, d.subject)
 		}
@@ -110,8 +133,13 @@ func (d *ddlReader) create() {
 func (d *ddlReader) alter() {
 	switch {
 	case d.accept("table"):
-		d.isSQL = true
+		d.isSQL, d.atAction, d.listDepth = true, true, 0
 		d.beginTable()
+	case d.token.is("publication extension") && d.subject.Table == "":
+		// Their DROP TABLE leaves the table be.
+		for !d.atStatementEnd() {
+			d.advance()
+		}
 	case d.token.is(routines) && d.subject.Table == "":
 		d.skipRoutine()
 	}
@@ -138,11 +166,10 @@ func (d *ddlReader) clause() {
 			d.constraint = strings.Clone(d.token.text)
 			d.advance()
 		}
+	case d.accept("foreign"):
+		d.keyColumns()
 	case d.accept("references"):
-		if parent := d.name(); parent.Table != "" {
-			d.found.Keys = append(d.found.Keys, Key{Child: d.subject, Parent: parent, Constraint: d.constraint})
-		}
-		d.constraint = ""
+		d.addKey(d.name())
 	case d.accept("partition"):
 		if d.accept("of") {
 			d.addPartition(d.subject, d.name())
@@ -151,11 +178,6 @@ func (d *ddlReader) clause() {
 		if d.accept("partition") {
 			d.addPartition(d.name(), d.subject)
 		}
-	case d.accept("drop"):
-		// Dumps drop what they are about to make, before any key.
-		d.drops = d.drops || len(d.found.Keys) > 0 && (d.token.is("constraint") || d.token.is("foreign"))
-	case d.accept("rename"):
-		d.renames = d.renames || d.token.is("to")
 	default:
 		switch {
 		case d.token.isMark("("):
@@ -163,9 +185,36 @@ func (d *ddlReader) clause() {
 		case d.token.isMark(")"):
 			d.depth--
 		case d.token.isMark(","):
-			d.constraint = ""
+			if d.constraint = ""; d.depth <= d.listDepth {
+				d.columns, d.atAction = nil, d.listDepth == 0
+			}
+		case d.columns == nil && d.token.kind != punctuation && !d.token.is("add column if not exists"):
+			d.columns = []string{strings.Clone(d.token.text)}
 		}
 		d.advance()
+	}
+}
+
+// keyColumns reads what follows FOREIGN. Beside a column, SQL Server gives no list.
+func (d *ddlReader) keyColumns() {
+	if d.accept("key"); !d.token.is("references") {
+		d.part() // MySQL's name for the index
+	}
+	if d.acceptMark("(") {
+		d.columns = []string{d.part()}
+		for d.depth++; d.acceptMark(","); {
+			d.columns = append(d.columns, d.part())
+		}
+	}
+}
+
+func (d *ddlReader) addKey(parent Name) {
+	key := Key{Child: d.subject, Parent: parent, Constraint: d.constraint, columns: d.columns}
+	if key.Constraint == "" {
+		key.postgresName = postgresName(key.Child.Table, key.columns)
+	}
+	if d.constraint, d.columns = "", nil; parent.Table != "" {
+		d.found.Keys = append(d.found.Keys, key)
 	}
 }
 
@@ -179,15 +228,16 @@ func (d *ddlReader) otherStatement() {
 	switch {
 	case d.accept("copy"):
 		d.skipCopy()
+	case d.accept("rename"):
+		if d.accept("table tables") {
+			d.renameTables()
+		}
 	case d.accept("use"):
 		if !d.token.is("index key") {
 			d.namespace = d.name().Table
 		}
 	case d.accept("search_path"):
-		if d.accept("to") || d.token.isMark("=") {
-			if d.token.isMark("=") {
-				d.advance()
-			}
+		if d.accept("to") || d.acceptMark("=") {
 			first, _, _ := strings.Cut(d.name().Table, ",")
 			d.namespace = strings.TrimPrefix(first, "$user")
 		}
@@ -197,10 +247,11 @@ func (d *ddlReader) otherStatement() {
 	case d.accept("do"):
 		// Unlike a function, a DO block runs at once. Migration tools add their keys in one.
 		if d.token.kind == dollarBody && !d.inDoBlock {
-			block := ddlReader{lexer: lexer{text: d.token.text}, found: d.found, namespace: d.namespace, inDoBlock: true}
+			block := ddlReader{lexer: lexer{text: d.token.text}, found: d.found, namespace: d.namespace, inDoBlock: true, notes: d.notes}
 			if err := block.read(); err != nil {
 				d.err = cmp.Or(d.err, fmt.Errorf("in a DO block: %w", err))
 			}
+			d.notes = block.notes
 		}
 	default:
 		d.advance()

@@ -124,10 +124,33 @@ func (l *lexer) skipSpace() {
 			_, size := utf8.DecodeRuneInString(rest)
 			l.at += size
 		case strings.HasPrefix(rest, "--"), rest[0] == '#' && l.hashIsComment():
-			l.restOfLine()
+			if isSection(l.restOfLine(), "down") {
+				l.skipDownSection()
+			}
 		case strings.HasPrefix(rest, "/*"):
 			l.skipComment()
 		default:
+			return
+		}
+	}
+}
+
+// isSection knows the comments with which goose, sql-migrate and dbmate part a migration from its undoing.
+func isSection(comment, direction string) bool {
+	comment = strings.TrimLeft(comment, "- \t")
+	for _, tool := range []string{"+goose ", "+migrate ", "migrate:"} {
+		if rest, found := strings.CutPrefix(comment, tool); found {
+			word, _, _ := strings.Cut(strings.TrimSpace(rest), " ")
+			return strings.EqualFold(word, direction)
+		}
+	}
+	return false
+}
+
+// skipDownSection stops at the next migration, since several may have been joined.
+func (l *lexer) skipDownSection() {
+	for l.at < len(l.text) {
+		if l.at++; isSection(l.restOfLine(), "up") {
 			return
 		}
 	}

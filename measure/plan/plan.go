@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dustin/go-humanize"
+	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
 // DefaultWorkers is the number of workers when [Options] gives none.
@@ -265,4 +265,4 @@ func withoutKeys(groups []group) []group {
 	return free
 }
 
-func number(n int64) string { return humanize.Comma(n) }
+func number(n int64) string { return wording.Number(n) }

@@ -140,6 +140,9 @@ func FuzzReaders(f *testing.F) {
 	for _, c := range schemaCases {
 		f.Add(c.text)
 	}
+	for text := range migrationCases {
+		f.Add(shop + text)
+	}
 	f.Add("records,seconds\n1,200,1m\n")
 	f.Add("40-60k rows/s")
 	f.Fuzz(func(t *testing.T, text string) {
