@@ -41,9 +41,10 @@ func RoleOf(path string) Role {
 	return roleOf(path[strings.LastIndexByte(path, '/')+1:])
 }
 
+const rsyncSuffix = ".XXXXXX"
+
 // roleOf also gives Data for the hidden files that have no bearing on a delivery.
 func roleOf(name string) Role {
-	const rsyncSuffix = ".XXXXXX"
 	switch name = strings.ToLower(name); {
 	case isTemporary(name), isHidden(name) && len(filepath.Ext(name[1:])) == len(rsyncSuffix):
 		return Temporary
@@ -63,6 +64,33 @@ func isTemporary(name string) bool {
 		return true
 	}
 	return strings.HasPrefix(name, "~$") || strings.HasSuffix(name, "~") || name == "_temporary" || name == "thumbs.db" || name == "desktop.ini"
+}
+
+// FinalName is the name that the temporary file of a transfer takes once it is whole. It is "" for
+// any other, such as an editor's.
+func FinalName(name string) string {
+	const rcloneSuffix = ".01234567"
+	suffix := filepath.Ext(name)
+	final := strings.TrimPrefix(strings.TrimSuffix(name, suffix), ".")
+	switch inner := filepath.Ext(final); strings.ToLower(suffix) {
+	case ".partial":
+		if len(inner) == len(rcloneSuffix) && strings.Trim(inner, ".0123456789abcdef") == "" {
+			return strings.TrimSuffix(final, inner)
+		}
+		return final
+	case ".part", ".filepart", ".crdownload", ".inprogress", "._copying_":
+		return final
+	case ".tmp", ".temp":
+		if inner != "" {
+			return final
+		}
+	default:
+		// Unlike the end of .env.sample, rsync's is random.
+		if isHidden(name) && len(suffix) == len(rsyncSuffix) && strings.Trim(suffix, ".abcdefghijklmnopqrstuvwxyz") != "" {
+			return final
+		}
+	}
+	return ""
 }
 
 func isMarker(name string) bool {

@@ -11,9 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
-	"github.com/bmatcuk/doublestar/v4"
 	"github.com/dustin/go-humanize/english"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -141,8 +139,7 @@ func (p *place) wouldTake(path string) bool {
 	if _, there := p.named[path]; there || err != nil || !filepath.IsLocal(below) || p.isSingle || !input.IsData(filepath.ToSlash(below)) {
 		return false
 	}
-	pattern := strings.TrimPrefix(filepath.ToSlash(filepath.Clean(p.location)), "/")
-	return p.isFolder || doublestar.MatchUnvalidated("**/"+pattern, strings.TrimPrefix(filepath.ToSlash(path), "/"))
+	return p.matches(path)
 }
 
 func (j *judgement) readSums(ctx context.Context, list input.Entry) ([]sum, error) {
@@ -195,33 +192,4 @@ func (j *judgement) verify(ctx context.Context, c claim, buffer []byte) error {
 		return fmt.Errorf("its %s checksum is not the one in %s", name, c.list)
 	}
 	return nil
-}
-
-// known spares a server from hashing the same delivery at every run.
-var known digests
-
-type digestKey struct {
-	path, algorithm string
-	identity        input.Identity
-}
-
-type digests struct {
-	mu  sync.Mutex
-	all map[digestKey]string
-}
-
-func (d *digests) get(key digestKey) string {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return d.all[key]
-}
-
-func (d *digests) put(key digestKey, digest string) {
-	const most = 20_000
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.all == nil || len(d.all) == most {
-		d.all = map[digestKey]string{}
-	}
-	d.all[key] = digest
 }

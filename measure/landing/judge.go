@@ -65,6 +65,10 @@ func (j *judgement) judge(ctx context.Context, status *Status) error {
 		return nil
 	}
 
+	if status.Reason = j.stalledTransfer(temporary); status.Reason != "" {
+		return nil
+	}
+
 	of := status.Delivery + digest(j.companions)
 	// Evidence that is still lacking may come in a folder that is not listed.
 	if j.proof == nil || j.proof.of != of || j.proof.lack != "" {

@@ -118,7 +118,14 @@ func TestEvidence(t *testing.T) {
 		"the sender's folders":      {[]string{"d/a/0.csv", table, "d/b/0.csv", table, "d/MD5SUMS", md5Sum + "  /out/a/0.csv\n" + md5Sum + "  /out/b/0.csv\n"}, "d", quiet, "landed", "2 of 2"},
 		"a marker, and more coming": {[]string{"d/a.csv", table, "d/_SUCCESS", "", "d/.b.csv.G6JsZt", ""}, "d", Policy{Marker: "_SUCCESS"}, "waiting", "unchanged"},
 		"a job still writing":       {[]string{"d/a.csv", table, "d/_temporary/0/b.csv", ""}, "d", quiet, "waiting", "still writing"},
-		"a stalled transfer":        {[]string{"d/a.csv", table, "d/b.csv.part", ""}, "d", quiet, "landed", "b.csv.part"},
+		"a stalled transfer":        {[]string{"d/a.csv", table, "d/b.csv.part", ""}, "d", quiet, "waiting", "d/b.csv.part shows that a transfer has stalled"},
+		"stalled under rsync":       {[]string{"d/a.csv", table, "d/x/.b.csv.G6JsZt", ""}, "d/**/*.csv", quiet, "waiting", "stalled"},
+		"stalled under rclone":      {[]string{"d/a.csv", table, "d/b.csv.1f2e3d4c.partial", ""}, "d/*.csv", quiet, "waiting", "stalled"},
+		"stalled, but not ours":     {[]string{"d/a.csv", table, "d/b.json.part", ""}, "d/*.csv", quiet, "landed", "b.json.part"},
+		"stalled beside a file":     {[]string{"d/a.csv", table, "d/b.csv.tmp", ""}, "d/a.csv", quiet, "landed", ""},
+		"stalled, then sent again":  {[]string{"d/a.csv.part", "", "d/a.csv", table}, "d", quiet, "landed", "a.csv.part"},
+		"stalled, but all are here": {[]string{"d/a.csv", table, "d/b.csv.part", ""}, "d", Policy{QuietFor: brief, ExpectFiles: 1}, "landed", "b.csv.part"},
+		"litter":                    {[]string{"d/a.csv", table, "d/Thumbs.db", "", "d/.a.csv.swp", "", "d/x1.tmp", "", "d/.env.sample", ""}, "d", quiet, "landed", ""},
 		"short, then gzipped":       {[]string{"d/a.gz", gzipped(short)}, "d", quiet, "stuck", "short"},
 		"a hole":                    {[]string{"d/a.csv", table + strings.Repeat(table[12:], 9000) + strings.Repeat("\x00", 9000) + strings.Repeat(table[12:], 9000)}, "d", quiet, "stuck", "NUL"},
 
@@ -187,13 +194,13 @@ func TestFilesThatChangedLongAgoNeedNoWait(t *testing.T) {
 	if !input.MountOf(".").KeepsChangeTimes() {
 		t.Skip("this filesystem's change times are not believed")
 	}
-	put(t, "d/a.csv", table, "d/b.csv.part", "left over")
+	put(t, "d/a.csv", table, "d/b.csv~", "left over")
 	time.Sleep(60 * time.Millisecond)
 	expect(t, check(t, NewWatcher([]string{"d"}, Policy{QuietFor: 50 * time.Millisecond}, measure.Options{})), "landed", "50ms")
 }
 
 func TestAnyChangeStartsTheQuietPeriodAgain(t *testing.T) {
-	for _, path := range []string{"d/a.csv", "d/new/b.csv", "d/b.csv.part", "d/new/.b.csv.Xy12Zq"} {
+	for _, path := range []string{"d/a.csv", "d/new/b.csv", "d/b.csv.part", "d/new/.b.csv.Xy12Zq", "d/b.tmp"} {
 		t.Chdir(t.TempDir())
 		put(t, "d/a.csv", table)
 		w := NewWatcher([]string{"d"}, Policy{QuietFor: time.Nanosecond}, measure.Options{})
@@ -205,10 +212,26 @@ func TestAnyChangeStartsTheQuietPeriodAgain(t *testing.T) {
 		during := check(t, w)
 		expect(t, during, "waiting", "still changing")
 		after := check(t, w)
-		if isData := strings.HasSuffix(path, ".csv"); during.BytesPerSecond <= 0 || !after.Landed || (after.Delivery != before.Delivery) != isData {
+		if isData, stalls := strings.HasSuffix(path, ".csv"), strings.Contains(path, ".csv."); during.BytesPerSecond <= 0 || after.Landed == stalls || (after.Delivery != before.Delivery) != isData {
 			t.Errorf("%s: got %+v and then %+v", path, during, after)
 		}
 	}
+}
+
+func TestYesterdaysFileDoesNotStandInForOneThatStalled(t *testing.T) {
+	t.Chdir(t.TempDir())
+	look := func(location string, newest bool) Status {
+		w := NewWatcher([]string{location}, Policy{QuietFor: 1}, measure.Options{Newest: newest})
+		check(t, w)
+		return check(t, w)
+	}
+	put(t, "d/1.csv", table)
+	time.Sleep(30 * time.Millisecond)
+	put(t, "d/1.csv.part", "", "d/2.csv.part", "")
+	expect(t, look("d/1.csv", false), "waiting", "1.csv.part")
+	expect(t, look("d", true), "waiting", "stalled")
+	put(t, "d/3.csv", table)
+	expect(t, look("d", true), "landed", "")
 }
 
 func TestWaitSeesADeliveryArrive(t *testing.T) {

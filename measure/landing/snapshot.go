@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/input"
 )
@@ -110,6 +112,13 @@ func (p *place) holds(path string) bool {
 	}
 	below, err := filepath.Rel(p.base, path)
 	return err == nil && filepath.IsLocal(below)
+}
+
+// matches says whether the location names a path in one of the folders that were listed for it.
+func (p *place) matches(path string) bool {
+	location := filepath.Clean(p.location)
+	pattern := "**/" + strings.TrimPrefix(filepath.ToSlash(location), "/") + "/**"
+	return p.isFolder || ends(path, location) || doublestar.MatchUnvalidated(pattern, strings.TrimPrefix(filepath.ToSlash(path), "/"))
 }
 
 // setEvidenceAside takes out of the data a marker or a list of checksums whose name does not show
