@@ -154,6 +154,23 @@ func TestEvidence(t *testing.T) {
 	}
 }
 
+func TestOneBadFileAmongManyStopsTheDelivery(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for i := range manyFiles {
+		put(t, fmt.Sprint("d/", i, ".csv"), table)
+	}
+	for text, want := range map[string][2]string{
+		table: {"landed", "101 files read to the end"}, table + "3,gra": {"stuck", "d/last: its last row is short"},
+		gzipped(table)[:40]: {"stuck", "cut off"}, "PAR1\x15" + strings.Repeat("\x00", 9000): {"stuck", "NUL"},
+	} {
+		put(t, "d/last", text)
+		w := NewWatcher([]string{"d"}, Policy{QuietFor: 1}, measure.Options{})
+		w.Unpack = true
+		check(t, w)
+		expect(t, check(t, w), want[0], want[1])
+	}
+}
+
 func backdate(t *testing.T, path string) {
 	t.Helper()
 	if err := os.Chtimes(path, time.Time{}, time.Now().Add(-48*time.Hour)); err != nil {

@@ -1,6 +1,7 @@
 package landing
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -18,20 +19,17 @@ const (
 )
 
 func (j *judgement) postpones(e input.Entry) bool {
-	return j.Postpone && !j.Unpack && j.policy.ExpectRecords == nil && len(j.data) >= manyFiles && e.Identity.SizeBytes <= smallFileBytes
+	willBeCounted := j.Postpone
+	if j.Unpack {
+		willBeCounted = j.rereads(e.Path)
+	}
+	return willBeCounted && j.policy.ExpectRecords == nil && len(j.data) >= manyFiles && e.Identity.SizeBytes <= smallFileBytes
 }
 
 // Confirm reports whether a delivery that has landed, and been weighed since, is still there as it
 // was, and whether the files that were postponed end well. If one does not, Check will say so.
 func (w *Watcher) Confirm(ctx context.Context, delivery string, counted []measure.FileCount) bool {
-	var doubted []string
-	for _, file := range counted {
-		if mayEndBadly(file) && w.proof.postponed[filepath.Clean(file.File())] {
-			doubted = append(doubted, file.File())
-		}
-	}
-	endings, err := measure.Endings(ctx, slices.Compact(doubted), w.options)
-	if err != nil || slices.ContainsFunc(endings, func(e measure.Ending) bool { return e.Err != nil || e.ShortRow }) {
+	if flaw, err := w.flawAmongPostponed(ctx, w.proof, counted, false); err != nil || flaw != "" {
 		w.Postpone, w.proof = false, nil
 		return false
 	}
@@ -43,6 +41,22 @@ func (w *Watcher) Confirm(ctx context.Context, delivery string, counted []measur
 		w.follow(&now)
 	}
 	return now.delivery == delivery
+}
+
+// flawAmongPostponed looks at the ends of the postponed files that their counts do not vouch for.
+func (w *Watcher) flawAmongPostponed(ctx context.Context, p *proof, counted []measure.FileCount, marked bool) (flaw string, err error) {
+	var doubted []string
+	for _, file := range counted {
+		if mayEndBadly(file) && p.postponed[filepath.Clean(file.File())] {
+			doubted = append(doubted, file.File())
+		}
+	}
+	doubted = slices.Compact(doubted)
+	endings, err := measure.Endings(ctx, doubted, w.options)
+	for i, ending := range endings {
+		flaw = cmp.Or(flaw, flawAtEnd(doubted[i], ending, marked))
+	}
+	return flaw, err
 }
 
 // mayEndBadly is false only for a count that shows the file's last line to be a whole record.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/weighbridge/weighbridge/measure"
@@ -13,6 +14,14 @@ import (
 
 func TestACountCastsDoubtOnEveryFileThatEndsBadly(t *testing.T) {
 	texts := map[string][]byte{"fixed.txt": bytes.Repeat([]byte("0001  Ada      London   \n0002  Grace    New York \n"), 20)}
+	for name, text := range map[string]string{
+		"crlf.csv":     "id,note,kg\r\n" + strings.Repeat("1,\"a\r\nb\",2\r\n,x,\r\n", 9),
+		"padded.txt":   "Export\n\nid | note | kg\n" + strings.Repeat(" 1 | a    | 2\n", 12) + "(12 rows)\n",
+		"copy":         strings.Repeat("1\t\\N\ta\\tb\n", 20) + "\\.\n",
+		"trailing.csv": "a;b;c;\n# note\n" + strings.Repeat("1;x;;\n", 25),
+	} {
+		texts[name] = []byte(text)
+	}
 	for _, shape := range sample.Shapes {
 		var text bytes.Buffer
 		if _, err := sample.Write(&text, shape, 4<<10, 1); err != nil {
@@ -23,7 +32,7 @@ func TestACountCastsDoubtOnEveryFileThatEndsBadly(t *testing.T) {
 	var paths []string
 	folder := t.TempDir()
 	for name, text := range texts {
-		for cut := 0; cut < 150; cut += 2 {
+		for cut := 0; cut < 150; cut++ {
 			paths = append(paths, filepath.Join(folder, fmt.Sprint(cut, "-", name)))
 			if err := os.WriteFile(paths[len(paths)-1], text[:len(text)-cut], 0o600); err != nil {
 				t.Fatal(err)
