@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"runtime/debug"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -64,13 +65,28 @@ func fieldFault(err error) (string, error) {
 	return "", err
 }
 
+// recoverPanic takes the place of the server's own, which would log the panic with any secret in it.
+func recoverPanic(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) (err error) {
+		defer func() {
+			value := recover()
+			if abort, ok := value.(error); ok && errors.Is(abort, http.ErrAbortHandler) {
+				panic(value)
+			} else if value != nil {
+				err = fmt.Errorf("panic: %v\n%s", value, debug.Stack())
+			}
+		}()
+		return next(c)
+	}
+}
+
 // showError turns every error into HTTP.
 func (s *Server) showError(err error, c echo.Context) {
 	r := c.Request()
 	status, body := explain(err)
 	if (status == http.StatusInternalServerError || status == http.StatusInsufficientStorage) && r.Context().Err() == nil {
 		// The route stands for the URL, which may hold a sign-in code.
-		s.config.Log.Error("request failed", "method", r.Method, "route", c.Path(), "error", err)
+		s.config.Log.Error("request failed", "method", r.Method, "route", c.Path(), "error", s.withoutSecrets(c, err))
 	}
 	// A failure to send the error means that the client has gone.
 	switch {

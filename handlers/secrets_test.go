@@ -70,3 +70,12 @@ func TestNoSecretReachesTheLog(t *testing.T) {
 		}
 	}
 }
+
+func TestARefusalIsNotBlottedOutByAWordThatIsAlsoASecret(t *testing.T) {
+	a := newApp(t, func(a *app) { a.token = "name" })
+	a.add(`{"name": "a", "path": "a.csv"}`)
+	got := a.send("POST", "/api/v1/sources", `{"name": "a", "path": "b.csv"}`, "Cookie", "mood=different")
+	if decode[errorBody](got.body).Error != runs.ErrNameTaken.Error() {
+		t.Errorf("got %s", got.body)
+	}
+}

@@ -62,7 +62,7 @@ func New(config Config) *Server {
 	// A proxy on a public address is believed too: a client that lies misleads only itself.
 	e.SchemeExtractor = echo.LegacySchemeExtractor()
 	e.HTTPErrorHandler = s.showError
-	e.Use(s.keepSecrets, secureHeaders, s.checkHost, refuseCrossSite(), s.requireToken, s.limitBody)
+	e.Use(recoverPanic, secureHeaders, s.checkHost, refuseCrossSite(), s.requireToken, s.limitBody)
 
 	e.GET(healthPath, func(c echo.Context) error { return c.String(http.StatusOK, "ok\n") })
 	e.GET(assetsPath, serveAsset)
