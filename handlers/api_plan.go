@@ -3,7 +3,6 @@ package handlers
 import (
 	"bytes"
 	"cmp"
-	"io"
 	"net/http"
 
 	"github.com/labstack/echo/v4"
@@ -94,9 +93,9 @@ func apiSchema(c echo.Context, scope planScope) error {
 }
 
 func (s *Server) apiPutSchema(c echo.Context, scope planScope) error {
-	text, err := io.ReadAll(c.Request().Body)
+	text, err := readBody(c)
 	if err != nil {
-		return unreadableBody("body", err)
+		return err
 	}
 	var schema runs.Schema
 	if err := schema.Add("the schema", bytes.NewReader(text)); err != nil {
@@ -113,9 +112,9 @@ func (s *Server) apiDeleteSchema(c echo.Context, scope planScope) error {
 }
 
 func (s *Server) apiReconcile(c echo.Context, scope planScope) error {
-	counts, err := io.ReadAll(c.Request().Body)
+	counts, err := readBody(c)
 	if err != nil {
-		return unreadableBody("body", err)
+		return err
 	}
 	made, _, err := s.planLoad(c, scope)
 	if err != nil {

@@ -67,9 +67,9 @@ func (s *Server) importSources(c echo.Context) error {
 }
 
 func (s *Server) apiImport(c echo.Context) error {
-	yaml, err := io.ReadAll(c.Request().Body)
+	yaml, err := readBody(c)
 	if err != nil {
-		return unreadableBody("body", err)
+		return err
 	}
 	plan, err := s.config.Runs.PlanImport(c.Request().Context(), yaml)
 	if err != nil {

@@ -57,14 +57,6 @@ func explain(err error) (status int, body errorBody) {
 	return http.StatusInternalServerError, errorBody{Error: "something went wrong in the server; its log has the details"}
 }
 
-// fieldFault gives the message of an error that is about a field of a form, and any other error back.
-func fieldFault(err error) (string, error) {
-	if invalid, ok := errors.AsType[*runs.InvalidError](err); ok {
-		return invalid.Message, nil
-	}
-	return "", err
-}
-
 // recoverPanic takes the place of the server's own, which would log the panic with any secret in it.
 func recoverPanic(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) (err error) {

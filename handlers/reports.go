@@ -1,7 +1,6 @@
 package handlers
 
 import (
-	"errors"
 	"net/http"
 	"net/netip"
 
@@ -12,23 +11,6 @@ import (
 )
 
 const reportsPerPage = 20
-
-// refusedForm gives the form to show again if the error is about one of its fields, and any other error back.
-func refusedForm(c echo.Context, err error) (web.Form, error) {
-	invalid, ok := errors.AsType[*runs.InvalidError](err)
-	if !ok {
-		return web.Form{}, err
-	}
-	typed, err := readForm(c)
-	return web.Form{Typed: typed, Invalid: *invalid}, err
-}
-
-func statusOfForm(form web.Form) int {
-	if form.Invalid.Message != "" {
-		return http.StatusBadRequest
-	}
-	return http.StatusOK
-}
 
 func (s *Server) showReports(c echo.Context) error { return s.renderReports(c, nil) }
 

@@ -6,22 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"mime/multipart"
 	"net/http"
-	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/labstack/echo/v4"
 
 	"github.com/weighbridge/weighbridge/measure/runs"
-	"github.com/weighbridge/weighbridge/store"
-)
-
-const (
-	defaultPageLimit = 100
-	maxPageLimit     = 1000
 )
 
 // parseID gives 0, which nothing has, for anything but a number.
@@ -35,20 +28,20 @@ func parseID(text string) int64 {
 
 func pathID(c echo.Context) int64 { return parseID(c.Param("id")) }
 
-func readForm(c echo.Context) (url.Values, error) {
-	form, err := c.FormParams()
+func readBody(c echo.Context) ([]byte, error) {
+	body, err := io.ReadAll(c.Request().Body)
 	if err != nil {
-		return nil, unreadableBody("form", err)
+		return nil, unreadableBody("body", err)
 	}
-	return form, nil
+	return body, nil
 }
 
 // readJSON leaves alone what the body does not mention; no body mentions nothing. An unknown field
 // is refused, because a mistyped setting that was ignored would give a wrong count.
 func readJSON(c echo.Context, into any) error {
-	body, err := io.ReadAll(c.Request().Body)
+	body, err := readBody(c)
 	if err != nil {
-		return unreadableBody("body", err)
+		return err
 	}
 	if len(bytes.TrimSpace(body)) == 0 {
 		return nil
@@ -81,14 +74,6 @@ func unreadableBody(what string, err error) error {
 	return refusal(http.StatusBadRequest, "cannot read the %s: %s", what, strings.TrimPrefix(err.Error(), "json: "))
 }
 
-func readPage(c echo.Context) (page store.Page, err error) {
-	if page.Limit, err = queryNumber(c, "limit", defaultPageLimit, 1, maxPageLimit); err != nil {
-		return page, err
-	}
-	page.Offset, err = queryNumber(c, "offset", 0, 0, math.MaxInt32)
-	return page, err
-}
-
 func queryNumber(c echo.Context, name string, fallback, least, most int) (int, error) {
 	text := c.QueryParam(name)
 	if text == "" {
@@ -112,25 +97,11 @@ func queryFlag(c echo.Context, name string) (bool, error) {
 	return set, nil
 }
 
-func slice[T any](list []T, page store.Page) []T {
-	list = list[min(page.Offset, len(list)):]
-	return list[:min(page.Limit, len(list))]
-}
-
-// listing is the part that every page of a JSON list has.
-type listing struct {
-	Total int `json:"total"`
-	// Next is the address of the following page, or null on the last.
-	Next *string `json:"next"`
-}
-
-func newListing(c echo.Context, page store.Page, total int) listing {
-	if page.Limit >= total-page.Offset {
-		return listing{Total: total}
+func oneOf(field, value string, choices []string) error {
+	if value == "" || slices.Contains(choices, value) {
+		return nil
 	}
-	query := c.Request().URL.Query()
-	query.Set("offset", strconv.Itoa(page.Offset+page.Limit))
-	return listing{Total: total, Next: new(c.Request().URL.Path + "?" + query.Encode())}
+	return &runs.InvalidError{Field: field, Message: field + " must be one of " + strings.Join(choices, ", ")}
 }
 
 func onlyParameters(c echo.Context, names ...string) error {

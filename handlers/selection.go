@@ -4,12 +4,10 @@ import (
 	"context"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/weighbridge/weighbridge/measure/runs"
 	"github.com/weighbridge/weighbridge/store"
 	"github.com/weighbridge/weighbridge/web"
 )
@@ -18,13 +16,6 @@ import (
 func readFilter(query url.Values) (store.Filter, error) {
 	filter := store.Filter{Search: strings.TrimSpace(query.Get("q")), Group: query.Get("group"), Status: query.Get("status")}
 	return filter, oneOf("status", filter.Status, store.Statuses())
-}
-
-func oneOf(field, value string, choices []string) error {
-	if value == "" || slices.Contains(choices, value) {
-		return nil
-	}
-	return &runs.InvalidError{Field: field, Message: field + " must be one of " + strings.Join(choices, ", ")}
 }
 
 // matching gives the sources that the filter in the address chooses: with none, all of them.

@@ -1,18 +1,13 @@
 package handlers
 
 import (
-	"bytes"
 	"context"
-	"maps"
 	"net/http"
 	"net/url"
-	"strconv"
 
-	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
 	"github.com/weighbridge/weighbridge/measure/runs"
-	"github.com/weighbridge/weighbridge/store"
 	"github.com/weighbridge/weighbridge/web"
 )
 
@@ -87,33 +82,4 @@ func (s *Server) loadCompare(ctx context.Context, query url.Values) (web.Page, e
 		Comparisons: found, Sort: query.Get("sort"),
 		Pager: newPager("/compare", query, "page", sourcesPerPage, len(found.Sources)),
 	})}, err
-}
-
-// newPager takes a page number that is out of range, as after a deletion, for the nearest one.
-func newPager(path string, query url.Values, param string, size, total int) web.Pager {
-	shown := maps.Clone(query)
-	shown.Del("view")
-	shown.Del("id")
-	pager := web.Pager{Size: size, Total: total, Param: param, Base: url.URL{Path: path, RawQuery: shown.Encode()}}
-	pager.Number = clampedNumber(query.Get(param), 1, pager.Pages())
-	return pager
-}
-
-func clampedNumber(text string, least, most int) int {
-	n, _ := strconv.Atoi(text) // Anything but a number gives 0, and so the least.
-	return max(least, min(n, most))
-}
-
-func pageOf(pager web.Pager) store.Page { return store.Page{Offset: pager.Offset(), Limit: pager.Size} }
-
-func render(c echo.Context, status int, page web.Page) error {
-	return renderPart(c, status, web.Layout(page))
-}
-
-func renderPart(c echo.Context, status int, part templ.Component) error {
-	var html bytes.Buffer
-	if err := part.Render(c.Request().Context(), &html); err != nil {
-		return err
-	}
-	return c.HTMLBlob(status, html.Bytes())
 }
