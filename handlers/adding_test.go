@@ -33,9 +33,9 @@ loader:
       fileName: orders.csv
 `
 
-func (a *app) plan(path, body string) (actions string) {
+func (a *app) propose(path, body string) (actions string) {
 	a.t.Helper()
-	for _, step := range decode[planJSON](a.expect(200, "POST", path, body).body).Sources {
+	for _, step := range decode[proposalJSON](a.expect(200, "POST", path, body).body).Sources {
 		actions += fmt.Sprintf("%s %s; ", step.Action, step.Name)
 	}
 	return actions
@@ -64,14 +64,14 @@ func TestABulkAddIsPreviewedSharesSettingsAndAddsNothingTwice(t *testing.T) {
 	a.addSource("taken.csv")
 	const body, want = `{"path": "dump", "group": "Dump", "format": {"header": "no"}}`, "add artist; add sub/label.csv; add dump/taken.csv; "
 	a.expect(400, "POST", "/api/v1/sources/bulk?previw=true", body)
-	if got := a.plan("/api/v1/sources/bulk?preview=true", body); got != want || a.summary("").Sources != 1 {
+	if got := a.propose("/api/v1/sources/bulk?preview=true", body); got != want || a.summary("").Sources != 1 {
 		t.Fatalf("the preview is %q", got)
 	}
-	if got := a.plan("/api/v1/sources/bulk", body); got != want {
+	if got := a.propose("/api/v1/sources/bulk", body); got != want {
 		t.Fatalf("got %q", got)
 	}
 	a.page(sourcePath(3), `"group":"Dump"`, `"header":"no"`)
-	if got := a.plan("/api/v1/sources/bulk", body); got != strings.ReplaceAll(want, "add", "keep") {
+	if got := a.propose("/api/v1/sources/bulk", body); got != strings.ReplaceAll(want, "add", "keep") {
 		t.Errorf("again, got %q", got)
 	}
 	a.expect(400, "POST", "/sources/bulk", "path=nowhere&group=Typed", "does not exist", `value="Typed"`)
@@ -81,27 +81,27 @@ func TestImportingTwiceChangesNothing(t *testing.T) {
 	a := newApp(t)
 	a.write("in/orders.csv", smallCSV)
 	spring := fmt.Sprintf(springList, a.dir)
-	if got := a.plan("/api/v1/import", spring); got != "add orders; skip elsewhere; " {
+	if got := a.propose("/api/v1/import", spring); got != "add orders; skip elsewhere; " {
 		t.Fatalf("got %q", got)
 	}
 	a.expect(200, "PATCH", sourcePath(1), `{"group": "Mine", "format": {"delimiter": "comma"}}`)
 	a.weigh(1, runs.Both)
-	if got := a.plan("/api/v1/import", spring); got != "keep orders; skip elsewhere; " {
+	if got := a.propose("/api/v1/import", spring); got != "keep orders; skip elsewhere; " {
 		t.Errorf("again, got %q", got)
 	}
 
 	a.add(`{"name": "Nightly: \"x\"", "path": "in/*.csv", "newest": true, "landing":
 		{"quiet_for": "90s", "newer_than": "2026-03-31 06:00", "expect_records": 3, "marker": "{name}.done"}}`)
 	exported := a.page("/api/v1/export")
-	if got := a.plan("/api/v1/import", exported); got != `keep Nightly: "x"; keep orders; ` || a.source(1).Exact == nil {
+	if got := a.propose("/api/v1/import", exported); got != `keep Nightly: "x"; keep orders; ` || a.source(1).Exact == nil {
 		t.Errorf("our own list gave %q", got)
 	}
 	a.expect(200, "POST", "/api/v1/sources/delete", `{"ids": [1, 2]}`)
-	a.plan("/api/v1/import", exported)
+	a.propose("/api/v1/import", exported)
 	if again := a.page("/api/v1/export"); again != exported {
 		t.Errorf("exported\n%s\nand then\n%s", exported, again)
 	}
-	if got := a.plan("/api/v1/import", strings.Replace(spring, "orders.csv", "moved.csv", 1)); got != "update orders; skip elsewhere; " {
+	if got := a.propose("/api/v1/import", strings.Replace(spring, "orders.csv", "moved.csv", 1)); got != "update orders; skip elsewhere; " {
 		t.Errorf("a new path gave %q", got)
 	}
 	a.page("/api/v1/sources?q=moved", `"group":"Mine"`)

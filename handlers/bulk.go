@@ -21,59 +21,59 @@ func (s *Server) showBulk(c echo.Context) error {
 	return s.renderBulk(c, http.StatusOK, form, nil)
 }
 
-// planBulk puts a fault of the form, such as unread, in the plan that is shown.
-func (s *Server) planBulk(c echo.Context, model runs.Source, unread error) (shown web.Plan, err error) {
+// proposeBulk puts a fault of the form, such as unread, in the proposal that is shown.
+func (s *Server) proposeBulk(c echo.Context, model runs.Source, unread error) (shown web.Proposal, err error) {
 	if err = unread; err == nil && model.Path != "" {
-		shown.Plan, err = s.config.Runs.PlanFolder(c.Request().Context(), model)
+		shown.Proposal, err = s.config.Runs.ProposeFolder(c.Request().Context(), model)
 	}
 	shown.Fault, err = fieldFault(err)
 	return shown, err
 }
 
 func (s *Server) renderBulk(c echo.Context, status int, form web.SourceForm, fault error) error {
-	plan, err := s.planBulk(c, form.Source, fault)
+	proposal, err := s.proposeBulk(c, form.Source, fault)
 	if err == nil {
 		err = s.completeForm(c, &form)
 	}
 	if err != nil {
 		return err
 	}
-	return render(c, status, web.Page{Title: "Add a source for each file", Section: web.SourcesSection, Content: web.BulkPage(form, plan)})
+	return render(c, status, web.Page{Title: "Add a source for each file", Section: web.SourcesSection, Content: web.BulkPage(form, proposal)})
 }
 
 func (s *Server) previewBulk(c echo.Context) error {
 	form, err := readSourceForm(c)
-	plan, err := s.planBulk(c, form.Source, err)
+	proposal, err := s.proposeBulk(c, form.Source, err)
 	if err != nil {
 		return err
 	}
-	return renderPart(c, http.StatusOK, web.BulkPart(plan))
+	return renderPart(c, http.StatusOK, web.BulkPart(proposal))
 }
 
 func (s *Server) addBulk(c echo.Context) error {
 	form, err := readSourceForm(c)
-	var plan runs.Plan
+	var proposal runs.Proposal
 	if err == nil {
-		plan, err = s.config.Runs.PlanFolder(c.Request().Context(), form.Source)
+		proposal, err = s.config.Runs.ProposeFolder(c.Request().Context(), form.Source)
 	}
 	if err != nil {
 		return s.renderBulk(c, http.StatusBadRequest, form, err)
 	}
-	if _, err := s.apply(c, plan, c.FormValue("weigh") != ""); err != nil {
+	if _, err := s.apply(c, proposal, c.FormValue("weigh") != ""); err != nil {
 		return err
 	}
-	if group := strings.TrimSpace(form.Source.Group); group != "" && plan.Count(runs.Keep) == 0 {
+	if group := strings.TrimSpace(form.Source.Group); group != "" && proposal.Count(runs.Keep) == 0 {
 		return c.Redirect(http.StatusSeeOther, "/?group="+url.QueryEscape(group))
 	}
 	return c.Redirect(http.StatusSeeOther, "/")
 }
 
-// apply saves a plan and, if asked, weighs all the sources that it covers.
-func (s *Server) apply(c echo.Context, plan runs.Plan, weigh bool) (runIDs []int64, err error) {
-	if err := s.config.Runs.Apply(c.Request().Context(), plan); err != nil || !weigh {
+// apply saves a proposal and, if asked, weighs all the sources that it covers.
+func (s *Server) apply(c echo.Context, proposal runs.Proposal, weigh bool) (runIDs []int64, err error) {
+	if err := s.config.Runs.Apply(c.Request().Context(), proposal); err != nil || !weigh {
 		return nil, err
 	}
-	if runIDs, err = s.config.Runs.StartMany(c.Request().Context(), plan.SourceIDs(), runs.Request{Mode: runs.Both}); err != nil {
+	if runIDs, err = s.config.Runs.StartMany(c.Request().Context(), proposal.SourceIDs(), runs.Request{Mode: runs.Both}); err != nil {
 		return nil, fmt.Errorf("the sources were saved, but %w", err)
 	}
 	return runIDs, nil
@@ -88,11 +88,11 @@ func (s *Server) apiBulk(c echo.Context) error {
 	if model.Name != "" || model.Newest {
 		return refusal(http.StatusBadRequest, "each source is one file and takes its name, so name and newest have no meaning here")
 	}
-	plan, err := s.config.Runs.PlanFolder(c.Request().Context(), model)
+	proposal, err := s.config.Runs.ProposeFolder(c.Request().Context(), model)
 	if err != nil {
 		return err
 	}
-	return s.sendPlan(c, plan)
+	return s.sendProposal(c, proposal)
 }
 
 type stepJSON struct {
@@ -104,16 +104,16 @@ type stepJSON struct {
 	SizeBytes *int64      `json:"size_bytes,omitempty"`
 }
 
-type planJSON struct {
+type proposalJSON struct {
 	Applied bool       `json:"applied"`
 	Sources []stepJSON `json:"sources"`
 	Notes   []string   `json:"notes,omitempty"`
 	RunIDs  []int64    `json:"run_ids,omitempty"`
 }
 
-// sendPlan applies the plan too, unless the address asks only for a preview.
-func (s *Server) sendPlan(c echo.Context, plan runs.Plan) error {
-	if err := onlyParameters(c, "preview", "weigh"); err != nil { // A mistyped "preview" must not apply the plan.
+// sendProposal applies the proposal too, unless the address asks only for a preview.
+func (s *Server) sendProposal(c echo.Context, proposal runs.Proposal) error {
+	if err := onlyParameters(c, "preview", "weigh"); err != nil { // A mistyped "preview" must not apply the proposal.
 		return err
 	}
 	preview, err := queryFlag(c, "preview")
@@ -121,14 +121,14 @@ func (s *Server) sendPlan(c echo.Context, plan runs.Plan) error {
 		return err
 	}
 	weigh, err := queryFlag(c, "weigh")
-	answer := planJSON{Applied: !preview, Sources: []stepJSON{}, Notes: plan.Notes}
+	answer := proposalJSON{Applied: !preview, Sources: []stepJSON{}, Notes: proposal.Notes}
 	if err == nil && !preview {
-		answer.RunIDs, err = s.apply(c, plan, weigh)
+		answer.RunIDs, err = s.apply(c, proposal, weigh)
 	}
 	if err != nil {
 		return err
 	}
-	for _, step := range plan.Steps {
+	for _, step := range proposal.Steps {
 		answer.Sources = append(answer.Sources,
 			stepJSON{step.Source.ID, step.Source.Name, step.Source.Path, step.Action, step.Reason, step.SizeBytes})
 	}

@@ -41,9 +41,9 @@ func readImportForm(c echo.Context) ([]byte, error) {
 
 func (s *Server) previewImport(c echo.Context) error {
 	yaml, err := readImportForm(c)
-	var shown web.Plan
+	var shown web.Proposal
 	if err == nil && len(yaml) > 0 {
-		shown.Plan, err = s.config.Runs.PlanImport(c.Request().Context(), yaml)
+		shown.Proposal, err = s.config.Runs.ProposeImport(c.Request().Context(), yaml)
 	}
 	if shown.Fault, err = fieldFault(err); err != nil {
 		return err
@@ -56,11 +56,11 @@ func (s *Server) importSources(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	plan, err := s.config.Runs.PlanImport(c.Request().Context(), yaml)
+	proposal, err := s.config.Runs.ProposeImport(c.Request().Context(), yaml)
 	if err != nil {
 		return err
 	}
-	if _, err := s.apply(c, plan, c.FormValue("weigh") != ""); err != nil {
+	if _, err := s.apply(c, proposal, c.FormValue("weigh") != ""); err != nil {
 		return err
 	}
 	return c.Redirect(http.StatusSeeOther, "/")
@@ -71,11 +71,11 @@ func (s *Server) apiImport(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	plan, err := s.config.Runs.PlanImport(c.Request().Context(), yaml)
+	proposal, err := s.config.Runs.ProposeImport(c.Request().Context(), yaml)
 	if err != nil {
 		return err
 	}
-	return s.sendPlan(c, plan)
+	return s.sendProposal(c, proposal)
 }
 
 func (s *Server) apiExport(c echo.Context) error {

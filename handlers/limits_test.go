@@ -64,7 +64,7 @@ func TestAFormOfTooManyFilesIsRefused(t *testing.T) {
 func TestListsPastTheirLimitsAreRefused(t *testing.T) {
 	a := newApp(t)
 	var long []byte
-	for i := range runs.MaxPlanned + 1 {
+	for i := range runs.MaxProposed + 1 {
 		long = fmt.Appendf(long, "- t%d\n", i)
 	}
 	a.expect(400, "POST", apiImportPath, "sources:\n"+string(long), "at most 20000")

@@ -64,6 +64,6 @@ func TestBulkAddKnowsASourceByItsRelativePath(t *testing.T) {
 	a.write("drop/b.csv", smallCSV)
 	a.addSource("./drop/a.csv")
 	a.add(`{"path": "elsewhere/b.csv", "name": "other"}`)
-	a.plan("/api/v1/sources/bulk", `{"path": "drop"}`)
+	a.propose("/api/v1/sources/bulk", `{"path": "drop"}`)
 	a.page("/api/v1/sources", `"total":3`, `"name":"b.csv"`)
 }

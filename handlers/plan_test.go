@@ -27,7 +27,7 @@ func (a *app) addShop() {
 	for name, records := range map[string]int{"customers": 100, "orders": 2000, "items": 5000, "stores": 10, "notes": 7} {
 		a.write("shop/"+name+".csv", table("id,name", records))
 	}
-	a.plan("/api/v1/sources/bulk", `{"path": "shop", "group": "shop"}`)
+	a.propose("/api/v1/sources/bulk", `{"path": "shop", "group": "shop"}`)
 	a.weighMany("", "")
 }
 

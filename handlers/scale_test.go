@@ -125,7 +125,7 @@ func BenchmarkManySources(b *testing.B) {
 	for i := range *scale * 2000 {
 		a.write(fmt.Sprintf("many/%05d.csv", i), smallCSV)
 	}
-	a.plan("/api/v1/sources/bulk", `{"path": "many"}`)
+	a.propose("/api/v1/sources/bulk", `{"path": "many"}`)
 	for b.Loop() {
 		a.weighMany("", "")
 	}
@@ -147,7 +147,7 @@ func BenchmarkImport(b *testing.B) {
 
 // BenchmarkPlan times the Plan page of 3,000 weighed tables, with two foreign keys each.
 func BenchmarkPlan(b *testing.B) {
-	a, tables := newApp(b), min(*scale*3000, runs.MaxPlanned)
+	a, tables := newApp(b), min(*scale*3000, runs.MaxProposed)
 	a.addMany(tables)
 	var schema []byte
 	for i := range tables {
@@ -185,7 +185,7 @@ func (a *app) addMany(n int) {
 	for i := range n {
 		a.write(fmt.Sprintf("many/%05d.csv", i), table("id,name", 1+i%500))
 	}
-	a.plan("/api/v1/sources/bulk", `{"path": "many"}`)
+	a.propose("/api/v1/sources/bulk", `{"path": "many"}`)
 	a.weighMany("", "")
 }
 

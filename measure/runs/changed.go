@@ -3,39 +3,10 @@ package runs
 import (
 	"context"
 	"slices"
-	"sync"
-	"sync/atomic"
-	"time"
 
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/input"
 )
-
-const (
-	// Sources that have not been listed after surveyWait get a run, which looks for itself.
-	surveyWait    = 3 * time.Second
-	surveyWorkers = 16
-)
-
-func (s *Service) list(ctx context.Context, source Source) (entries []input.Entry, listing string, err error) {
-	return list(ctx, source.Path, s.options(source))
-}
-
-// list also gives a digest that changes when any of the files does.
-func list(ctx context.Context, location string, options measure.Options) (entries []input.Entry, listing string, err error) {
-	if entries, err = measure.List(ctx, []string{location}, options); err != nil {
-		return nil, "", err
-	}
-	d := newDigest()
-	for _, entry := range entries {
-		id, fault := entry.Identity, "<nil>"
-		if entry.Err != nil {
-			fault = entry.Err.Error()
-		}
-		d.quoted(entry.Path).text(" {").number(id.SizeBytes).text(" ").number(id.ModifiedNS).text(" ", id.Node, " ", id.Version, "} ", fault).endLine()
-	}
-	return entries, d.String(), nil
-}
 
 // withoutUnchanged drops the sources whose files are just those of their last run, a whole count.
 func (s *Service) withoutUnchanged(ctx context.Context, ids []int64) ([]int64, error) {
@@ -57,22 +28,6 @@ func (s *Service) withoutUnchanged(ctx context.Context, ids []int64) ([]int64, e
 		changed[i] = sources[i].ID
 	})
 	return slices.DeleteFunc(changed, func(id int64) bool { return id == 0 }), nil
-}
-
-// listEach calls list for each of n sources, several at a time, with a context that ends after surveyWait.
-func listEach(ctx context.Context, n int, list func(ctx context.Context, i int)) {
-	ctx, cancel := context.WithTimeout(ctx, surveyWait)
-	defer cancel()
-	var next atomic.Int64
-	var group sync.WaitGroup
-	for range surveyWorkers {
-		group.Go(func() {
-			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-				list(ctx, i)
-			}
-		})
-	}
-	group.Wait()
 }
 
 // survey is the files of a run, just before it reads them.

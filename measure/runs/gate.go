@@ -122,10 +122,3 @@ func (s *Service) wait(ctx context.Context, j *job, status landing.Status) error
 	s.board.set(Live{RunID: j.id, SourceID: j.source.ID, Phase: Arriving, Landing: &status})
 	return nil
 }
-
-func sleep(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
-}

@@ -2,6 +2,7 @@ package runs
 
 import (
 	"errors"
+	"reflect"
 	"strconv"
 	"strings"
 	"time"
@@ -138,4 +139,9 @@ func parseCount(text string) (int64, error) {
 		return 0, errors.New("give a whole number")
 	}
 	return n, nil
+}
+
+func samePolicy(a, b landing.Policy) bool {
+	a.NewerThan, b.NewerThan = a.NewerThan.UTC(), b.NewerThan.UTC()
+	return reflect.DeepEqual(a, b)
 }

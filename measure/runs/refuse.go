@@ -8,17 +8,15 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/report"
 )
-
-// statusNotLanded is the status of a source that was not read, because it will not come right by waiting.
-const statusNotLanded input.Status = "not_landed"
 
 // giveUp fails a job whose files are still and will not land. If the reason lies in how some of them
 // end, it counts the others first, so that one broken table does not hide a whole dump.
 func (s *Service) giveUp(ctx context.Context, j *job, reason string, listed func()) {
 	todo, err := s.survey(ctx, j, s.options(j.source))
 	if err != nil || len(todo.entries) < 2 || !s.setBrokenAside(ctx, j, &todo, reason) {
-		s.refuse(ctx, j, statusNotLanded, reason)
+		s.refuse(ctx, j, report.StatusNotLanded, reason)
 		return
 	}
 	s.update(ctx, j, func() error {
@@ -63,11 +61,11 @@ func (s *Service) setBrokenAside(ctx context.Context, j *job, todo *survey, reas
 // earlier figures do not pass for its present ones.
 func (s *Service) refuse(ctx context.Context, j *job, status input.Status, reason string) {
 	var listing string
-	if status == statusNotLanded {
+	if status == report.StatusNotLanded {
 		_, listing, _ = s.list(ctx, j.source) // With none, a watch tries once more.
 	}
 	s.update(ctx, j, func() error {
-		j.run.Listing, j.run.NotLanded = listing, status == statusNotLanded
+		j.run.Listing, j.run.NotLanded = listing, status == report.StatusNotLanded
 		return nil
 	})
 	outcome := measure.Outcome{Path: j.source.Path, Status: status, Error: reason}

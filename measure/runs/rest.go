@@ -18,3 +18,10 @@ func (p *pollers) rest(ctx context.Context, least time.Duration) {
 	defer p.resting.Add(-1)
 	sleep(ctx, max(least, time.Duration(p.resting.Add(1))*restPerPoller))
 }
+
+func sleep(ctx context.Context, d time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
+}

@@ -11,9 +11,8 @@ import (
 	"github.com/weighbridge/weighbridge/measure/input"
 )
 
-// How many runs estimate, count, and take a first look at their files, at a time.
-// They share one pool of threads, so more
-// at once is no faster, but a small source need not wait for a huge one.
+// How many runs estimate, count, and take a first look at their files, at a time. They share one pool
+// of threads, so more at once is no faster, but a small source need not wait for a huge one.
 const (
 	estimateSlots = 4
 	countSlots    = 4

@@ -9,7 +9,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure/input"
 )
 
-// lookWait is as long as someone at a form will wait for a preview.
+// lookWait is as long as someone at a form will wait for a preview or a listing.
 const lookWait = 10 * time.Second
 
 const noAnswer = "gave no answer in time; check its drive"
@@ -28,4 +28,23 @@ func (s *Service) Preview(ctx context.Context, source Source) (measure.Preview, 
 		}}, nil
 	}
 	return preview, err
+}
+
+// Browse lists the subfolders and data files of a served folder.
+func (s *Service) Browse(ctx context.Context, folder string) ([]input.Child, error) {
+	ctx, cancel := context.WithTimeout(ctx, lookWait)
+	defer cancel()
+	children, err := s.config.FS.Browse(ctx, folder)
+	return children, pathFault(folder, err)
+}
+
+func pathFault(path string, err error) error {
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		return invalidf("path", "%s: %s", path, noAnswer)
+	case errors.As(err, new(*input.Error)):
+		return invalidf("path", "%s: %v", path, err)
+	default:
+		return err
+	}
 }

@@ -10,15 +10,15 @@ import (
 // stepsShown is enough for a database's tables.
 const stepsShown = 300
 
-// Plan is what a bulk add or an import would do, or the Fault that prevents it.
-type Plan struct {
-	runs.Plan
+// Proposal is what a bulk add or an import would do, or the Fault that prevents it.
+type Proposal struct {
+	runs.Proposal
 	Fault string
 }
 
-func (p Plan) changes() int { return p.Count(runs.Add) + p.Count(runs.Update) }
+func (p Proposal) changes() int { return p.Count(runs.Add) + p.Count(runs.Update) }
 
-func (p Plan) headline() string {
+func (p Proposal) headline() string {
 	var parts []string
 	for _, kind := range []struct {
 		action runs.Action
@@ -41,7 +41,7 @@ func (p Plan) headline() string {
 }
 
 // shown puts first what the user most needs to see before going on.
-func (p Plan) shown() []runs.Step {
+func (p Proposal) shown() []runs.Step {
 	order := []runs.Action{runs.Skip, runs.Update, runs.Add, runs.Keep}
 	steps := slices.Clone(p.Steps)
 	slices.SortStableFunc(steps, func(a, b runs.Step) int { return slices.Index(order, a.Action) - slices.Index(order, b.Action) })
