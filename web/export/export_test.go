@@ -157,6 +157,19 @@ func TestWorkbook(t *testing.T) {
 	}
 }
 
+func TestAWideSheetIsPrintedAcrossPagesWithItsNames(t *testing.T) {
+	book := must(excelize.OpenReader(strings.NewReader(write(t, "xlsx", report.Build(sample(3, 500))))))
+	for sheet, want := range map[string]int{"Summary": 1, "Sources": 3, "Change": 1, "Attention": 1} {
+		if got := *must(book.GetPageLayout(sheet)).FitToWidth; got != want {
+			t.Errorf("%s is %d pages across, want %d", sheet, got, want)
+		}
+	}
+	want := excelize.DefinedName{Name: "_xlnm.Print_Titles", RefersTo: "Sources!$A:$A,Sources!$1:$1", Scope: "Sources"}
+	if names := book.GetDefinedName(); !slices.Contains(names, want) {
+		t.Errorf("the names are %+v", names)
+	}
+}
+
 // A stored report must go on reading as it did.
 func TestVersion1StillReads(t *testing.T) {
 	r := must(report.Parse(must(os.ReadFile(filepath.Join("testdata", "version1.json")))))

@@ -13,8 +13,7 @@ import (
 	"github.com/rivo/uniseg"
 )
 
-// A workbook's few parts are written here because linking excelize slows the start of every
-// command; docs/reports.md has the figures.
+// A workbook's few parts are written here because linking excelize slows the start of every command.
 
 const (
 	mainSpace    = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
@@ -26,6 +25,8 @@ const (
 	maxCellLetters = 16_000
 	// unixEpochDay is 1 January 1970 as a spreadsheet numbers it.
 	unixEpochDay = 25569
+	// maxPageWidth, in the units of a column's width, keeps printed text to about 8 points or more.
+	maxPageWidth = 190
 )
 
 // The styles of cells, by their place in stylesPart, after the default. Each of the first five is followed by its bold twin.
@@ -63,13 +64,16 @@ func stylesPart() string {
 }
 
 func writeWorkbook(w io.Writer, sheets []sheet) error {
-	var types, links, names strings.Builder
+	var types, links, names, printTitles strings.Builder
 	var sheetParts [][2]string
 	for i, s := range sheets {
 		path := fmt.Sprintf("worksheets/sheet%d.xml", i+1)
 		fmt.Fprintf(&types, `<Override PartName="/xl/%s" ContentType="%s.worksheet+xml"/>`, path, partType)
 		fmt.Fprintf(&links, `<Relationship Id="sheet%d" Type="%s/worksheet" Target="%s"/>`, i+1, linkSpace, path)
 		fmt.Fprintf(&names, `<sheet name="%s" sheetId="%d" r:id="sheet%[2]d"/>`, s.name, i+1)
+		if !s.prose { // Every printed page has the headings and the sources' names.
+			fmt.Fprintf(&printTitles, `<definedName name="_xlnm.Print_Titles" localSheetId="%d">%s!$A:$A,%[2]s!$1:$1</definedName>`, i, s.name)
+		}
 		sheetParts = append(sheetParts, [2]string{"xl/" + path, s.part()})
 	}
 	const linksStart = `<Relationships xmlns="` + packageSpace + `/relationships">`
@@ -82,7 +86,8 @@ func writeWorkbook(w io.Writer, sheets []sheet) error {
 			`<Override PartName="/xl/styles.xml" ContentType="` + partType + `.styles+xml"/>` + types.String() + `</Types>`},
 		{"_rels/.rels", linksStart + `<Relationship Id="book" Type="` + linkSpace + `/officeDocument" Target="xl/workbook.xml"/></Relationships>`},
 		{"xl/workbook.xml", `<workbook xmlns="` + mainSpace + `" xmlns:r="` + linkSpace + `">` +
-			`<bookViews><workbookView/></bookViews><sheets>` + names.String() + `</sheets></workbook>`},
+			`<bookViews><workbookView/></bookViews><sheets>` + names.String() + `</sheets>` +
+			`<definedNames>` + printTitles.String() + `</definedNames></workbook>`},
 		{"xl/_rels/workbook.xml.rels", linksStart + links.String() + `<Relationship Id="styles" Type="` + linkSpace + `/styles" Target="styles.xml"/></Relationships>`},
 		{"xl/styles.xml", stylesPart()},
 	}, sheetParts...) {
@@ -121,8 +126,21 @@ func (s sheet) part() string {
 	if !s.prose {
 		fmt.Fprintf(&out, `<autoFilter ref="A1:%s"/>`, cellName(len(s.columns)-1, len(s.rows)+1))
 	}
-	out.WriteString(`<pageSetup orientation="landscape" fitToHeight="0"/></worksheet>`)
+	fmt.Fprintf(&out, `<pageMargins left="0.4" right="0.4" top="0.5" bottom="0.5" header="0.3" footer="0.3"/>`+
+		`<pageSetup orientation="landscape" pageOrder="overThenDown" fitToWidth="%d" fitToHeight="0"/></worksheet>`, s.pagesAcross())
 	return out.String()
+}
+
+// pagesAcross allows for the first column on each page.
+func (s sheet) pagesAcross() int {
+	first := s.columns[0].width
+	pages, used := 1, first
+	for _, c := range s.columns[1:] {
+		if used += c.width; used > maxPageWidth {
+			pages, used = pages+1, first+c.width
+		}
+	}
+	return pages
 }
 
 // cellName serves the columns A to Z.
