@@ -261,7 +261,7 @@ paths:
             schema: {type: string, format: binary}
       responses:
         "201":
-          description: Created
+          description: Created. It has no last_run_id if a run was asked for and could not start.
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Source"}

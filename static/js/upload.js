@@ -91,11 +91,12 @@ function enqueue(file, tray, refusal) {
   unfinished++;
   turn = turn.then(async () => {
     try {
-      const id = await send(file, cancel.signal, (fraction) => {
+      const source = await send(file, cancel.signal, (fraction) => {
         bar.value = fraction;
         note.textContent = `${Math.floor(fraction * 100)}%`;
       });
-      end("done", make("a", { href: `/sources/${id}`, textContent: "Uploaded. See its weight" }));
+      const textContent = source.last_run_id ? "Uploaded. See its weight" : "Uploaded, but its run could not start. Weigh it";
+      end("done", make("a", { href: `/sources/${source.id}`, textContent }));
       // A page that updates itself has the new source in its list.
       if (document.querySelector("[data-view]")) setTimeout(() => card.remove(), doneShownMs);
     } catch (error) {
@@ -111,7 +112,7 @@ function enqueue(file, tray, refusal) {
  * @param {File} file
  * @param {AbortSignal} signal
  * @param {(fraction: number) => void} onProgress
- * @returns {Promise<number>} The new source's ID.
+ * @returns {Promise<{id: number, last_run_id?: number}>} The new source.
  */
 function send(file, signal, onProgress) {
   return new Promise((resolve, reject) => {
@@ -123,7 +124,7 @@ function send(file, signal, onProgress) {
     request.responseType = "json";
     request.upload.onprogress = ({ loaded, total }) => onProgress(total ? loaded / total : 1);
     request.onloadend = () => {
-      if (request.status === 201) resolve(request.response.id);
+      if (request.status === 201) resolve(request.response);
       else if (request.status === 0) reject(new Error("the connection broke, or the file could not be read"));
       else reject(new Error(request.response?.error ?? `the server answered ${request.status}`));
     };
