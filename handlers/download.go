@@ -1,24 +1,17 @@
 package handlers
 
 import (
-	"cmp"
 	"mime"
-	"strings"
-	"unicode"
 
 	"github.com/labstack/echo/v4"
+
+	"github.com/weighbridge/weighbridge/web/export"
 )
 
-const (
-	csvType         = "text/csv; charset=utf-8"
-	longestFileName = 60
-)
+const csvType = "text/csv; charset=utf-8"
 
-// offerDownload names the answer after a title, of which it keeps only the letters and digits.
 func offerDownload(c echo.Context, title, extension string) {
-	words := strings.FieldsFunc(title, func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) })
-	name := []rune(cmp.Or(strings.Join(words, "-"), "weighbridge"))
-	attach(c, string(name[:min(len(name), longestFileName)])+"."+extension)
+	attach(c, export.FileStem(title)+"."+extension)
 }
 
 func attach(c echo.Context, name string) {

@@ -91,13 +91,13 @@ func (p intervalPlot) description() string {
 // maxBars is as many as can be told apart, and pointed at, on a phone.
 const maxBars = 96
 
-type densityBar struct {
+type chartBar struct {
 	x, y, width, height string
 	label               string
 }
 
 type densityPlot struct {
-	bars        []densityBar
+	bars        []chartBar
 	top         float64
 	bytes       int64
 	description string
@@ -133,7 +133,7 @@ func newDensityPlot(stretches []measure.Stretch) densityPlot {
 	}
 	for _, stretch := range merged {
 		height := perMB(stretch) / plot.top
-		plot.bars = append(plot.bars, densityBar{
+		plot.bars = append(plot.bars, chartBar{
 			x: at(share(stretch.Offset, plot.bytes)), width: at(share(stretch.Bytes, plot.bytes)),
 			y: at(1 - height), height: at(height),
 			label: fmt.Sprintf("%s to %s: %s, %s per MB", size(stretch.Offset), size(stretch.Offset+stretch.Bytes),

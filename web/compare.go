@@ -122,7 +122,7 @@ func newOverview(sources []runs.SourceComparison, axis errorAxis) overview {
 }
 
 // overviewStrips give the values of the overview, for several neighbours at once where there are many.
-func overviewStrips(sources []runs.SourceComparison) (strips []densityBar) {
+func overviewStrips(sources []runs.SourceComparison) (strips []chartBar) {
 	slot, first := 1/float64(len(sources)+1), 0
 	for some := range slices.Chunk(sources, max(1, (len(sources)+maxBars-1)/maxBars)) {
 		worst := slices.MaxFunc(some, func(a, b runs.SourceComparison) int {
@@ -132,7 +132,7 @@ func overviewStrips(sources []runs.SourceComparison) (strips []densityBar) {
 		if len(some) > 1 {
 			label += "; the largest error of these " + number(len(some))
 		}
-		strips = append(strips, densityBar{x: at((float64(first) + 0.5) * slot), width: at(float64(len(some)) * slot), label: label})
+		strips = append(strips, chartBar{x: at((float64(first) + 0.5) * slot), width: at(float64(len(some)) * slot), label: label})
 		first += len(some)
 	}
 	return strips

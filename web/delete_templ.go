@@ -17,7 +17,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure/runs"
 )
 
-// namesListed is how many sources a question about many names.
+// namesListed is how many of the sources to delete are named.
 const namesListed = 10
 
 func idList(sources []runs.Source) string {

@@ -18,7 +18,7 @@ type Deliveries struct {
 const fewestSlots = 12
 
 type deliveryBar struct {
-	densityBar
+	chartBar
 	warned bool
 }
 
@@ -47,7 +47,7 @@ func (d Deliveries) plot(title string, figure func(runs.Delivery) int64, show fu
 		if plot.last = delivery.ModifiedAt.UTC().Format("2 Jan"); i == 0 {
 			plot.first = plot.last
 		}
-		plot.bars = append(plot.bars, deliveryBar{warned: len(delivery.Warnings) > 0, densityBar: densityBar{
+		plot.bars = append(plot.bars, deliveryBar{warned: len(delivery.Warnings) > 0, chartBar: chartBar{
 			x: at(slot * (float64(i) + 0.1)), width: at(slot * 0.8), y: at(1 - height), height: at(height),
 			label: fmt.Sprintf("%s: %s, %s", delivery.ModifiedAt.UTC().Format(momentLayout), plural(delivery.Records, "record"), size(delivery.Bytes)),
 		}})
@@ -71,17 +71,4 @@ func changeText(now, change int64, show func(int64) string) string {
 		text += " (" + signedPercent(share(change, before)) + ")"
 	}
 	return text
-}
-
-// compact keeps an axis's labels short.
-func compact(n int64) string {
-	for _, unit := range []struct {
-		size   float64
-		letter string
-	}{{1e9, "bn"}, {1e6, "M"}, {1e3, "k"}} {
-		if float64(n) >= unit.size {
-			return fmt.Sprintf("%.4g%s", float64(n)/unit.size, unit.letter)
-		}
-	}
-	return number(n)
 }

@@ -100,6 +100,14 @@ func (d Detail) size() string {
 	return absent
 }
 
+// downloadCost is for a source in object storage.
+func (d Detail) downloadCost() string {
+	if bytes, known := d.bytes(); known {
+		return "An exact count downloads all " + size(bytes) + "."
+	}
+	return "An exact count downloads everything. Estimate first to see how much that is."
+}
+
 // deduction is a class of lines that are not records.
 type deduction struct {
 	label, meaning string

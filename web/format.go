@@ -150,3 +150,34 @@ func signed(n int64) string {
 }
 
 func arrows(names []string) string { return strings.Join(names, " → ") }
+
+type tally struct {
+	n    int
+	word string
+}
+
+// tallied leaves out the kinds of which there are none.
+func tallied(kinds ...tally) string {
+	var parts []string
+	for _, kind := range kinds {
+		if kind.n > 0 {
+			parts = append(parts, unbroken(number(kind.n)+" "+kind.word))
+		}
+	}
+	return strings.Join(parts, " · ")
+}
+
+// compact keeps an axis's labels short.
+func compact(n int64) string {
+	for _, unit := range []struct {
+		size   float64
+		letter string
+	}{{1e9, "bn"}, {1e6, "M"}, {1e3, "k"}} {
+		if float64(n) >= unit.size {
+			return fmt.Sprintf("%.4g%s", float64(n)/unit.size, unit.letter)
+		}
+	}
+	return number(n)
+}
+
+func words(code string) string { return sentence(strings.ReplaceAll(code, "_", " ")) }

@@ -42,22 +42,6 @@ func describeTally(t report.Tally) string {
 	return tallied(tally{t.Exact, "exact"}, tally{t.Estimated, "estimated"}, tally{t.NotWeighed, "not weighed"}, tally{t.Stale, "stale"})
 }
 
-type tally struct {
-	n    int
-	word string
-}
-
-// tallied leaves out the kinds of which there are none.
-func tallied(kinds ...tally) string {
-	var parts []string
-	for _, kind := range kinds {
-		if kind.n > 0 {
-			parts = append(parts, unbroken(number(kind.n)+" "+kind.word))
-		}
-	}
-	return strings.Join(parts, " · ")
-}
-
 func formatLabel(name string) string {
 	if name == "text" {
 		return "Text"

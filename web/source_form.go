@@ -1,8 +1,6 @@
 package web
 
-import (
-	"github.com/weighbridge/weighbridge/measure/runs"
-)
+import "github.com/weighbridge/weighbridge/measure/runs"
 
 // SourceForm adds a source, or edits one if Source has an ID.
 type SourceForm struct {
@@ -12,15 +10,7 @@ type SourceForm struct {
 	// Dirs are the served folders.
 	Dirs   []string
 	Groups []runs.Group
-	// Invalid is why the form was refused, if it was.
-	Invalid runs.InvalidError
-}
-
-func (f SourceForm) fault(field string) string {
-	if f.Invalid.Field != field {
-		return ""
-	}
-	return sentence(f.Invalid.Message)
+	Form
 }
 
 // Title says what the form is for.

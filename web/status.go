@@ -1,8 +1,6 @@
 package web
 
 import (
-	"strings"
-
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/runs"
 )
@@ -171,5 +169,3 @@ func verdict(c runs.Comparison) badge {
 		return badge{"interval missed", "warn"}
 	}
 }
-
-func words(code string) string { return sentence(strings.ReplaceAll(code, "_", " ")) }

@@ -37,12 +37,17 @@ func Lookup(name string) (Format, bool) {
 	return Formats[i], true
 }
 
-// FileName is a name for a download. It has only letters, digits and hyphens before its extension.
+// FileName is a name for the download of a report.
 func (f Format) FileName(r report.Report) string {
+	return cmp.Or(FileStem(strings.ToLower(r.Title)), "report") + r.Time.Format("-2006-01-02") + f.Extension
+}
+
+// FileStem makes a title fit to start a file's name: it keeps the first letters and digits, and joins the words with hyphens.
+func FileStem(title string) string {
 	const maxLetters = 50
-	words := strings.FieldsFunc(strings.ToLower(r.Title), func(c rune) bool { return !unicode.In(c, unicode.L, unicode.M, unicode.Nd) })
-	stem := []rune(cmp.Or(strings.Join(words, "-"), "report"))
-	return strings.TrimSuffix(string(stem[:min(len(stem), maxLetters)]), "-") + r.Time.Format("-2006-01-02") + f.Extension
+	words := strings.FieldsFunc(title, func(c rune) bool { return !unicode.In(c, unicode.L, unicode.M, unicode.Nd) })
+	stem := []rune(strings.Join(words, "-"))
+	return strings.TrimSuffix(string(stem[:min(len(stem), maxLetters)]), "-")
 }
 
 // Write writes a report in the format of that name.
