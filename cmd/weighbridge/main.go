@@ -7,11 +7,22 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
+	"runtime/debug"
 	"syscall"
 )
 
 func main() {
+	putOffFirstCollection()
 	os.Exit(run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
+
+// putOffFirstCollection spares a count its only garbage collection, which is due as soon as the
+// libraries have started and takes 2 ms. GOGC holds again from the first one on.
+func putOffFirstCollection() {
+	const firstAt16MB = 400
+	usual := debug.SetGCPercent(firstAt16MB)
+	runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }
 
 // run is the whole program. It returns the exit code.

@@ -41,10 +41,12 @@ func (s *Scanner) noteSpots(quotes *quoteState, rows *rowState) {
 }
 
 func (s *Scanner) note(spots *Spots, added uint64, where mask) {
-	spots.Total += int64(added)
-	if added == 0 || spots.full() {
-		return
+	if spots.Total += int64(added); added != 0 {
+		s.rememberLines(spots, where)
 	}
+}
+
+func (s *Scanner) rememberLines(spots *Spots, where mask) {
 	line := s.tally.Lines + 1
 	for block := 0; block < blocksIn(s.size) && !spots.full(); block++ {
 		g, i := &s.groups[block/groupBlocks], block%groupBlocks
