@@ -74,7 +74,7 @@ func (j *job) scanChunks(ctx context.Context, b *body, merge func(scan.Summary) 
 		}
 		if !c.whole || c.summary.Start != at {
 			c.from = at
-			if err := j.Pool.do(ctx, func(w *worker) error { return b.scan(ctx, w, c, false) }); err != nil {
+			if err := j.Pool.do(ctx, func(w *worker) error { return j.scanChunk(ctx, w, b, c, false) }); err != nil {
 				return err
 			}
 		}
@@ -116,7 +116,7 @@ func (j *job) startChunks(ctx context.Context, b *body, cuts iter.Seq2[int64, in
 			return
 		}
 		running.Go(func() {
-			c.err = b.scan(ctx, w, c, c.from > b.start)
+			c.err = j.scanChunk(ctx, w, b, c, c.from > b.start)
 			j.Pool.release(w)
 			<-j.scanning
 			close(c.done)
@@ -137,10 +137,11 @@ func (j *job) startScanning(ctx context.Context) (*worker, error) {
 	return w, err
 }
 
-// scan fills in a chunk, whose first row starts at c.from unless it is to be guessed.
-func (b *body) scan(ctx context.Context, w *worker, c *chunk, guess bool) error {
+// scanChunk fills in a chunk, whose first row starts at c.from unless it is to be guessed.
+func (j *job) scanChunk(ctx context.Context, w *worker, b *body, c *chunk, guess bool) error {
 	b, done := b.inOrder(ctx, c.from, c.to+overrunBytes)
 	defer done()
+	reads := pacedReader{text: b.text, worker: w, end: c.to, disk: b.disk(), shared: j.pace}
 	c.summary.Start, c.marks = c.from, nil
 	w.scanner.Reset(b.syntax)
 	limit := b.end
@@ -148,7 +149,7 @@ func (b *body) scan(ctx context.Context, w *worker, c *chunk, guess bool) error 
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		p, err := b.read(w.buffer, at, c.to)
+		p, err := reads.next(ctx, at)
 		if err != nil {
 			return err
 		}

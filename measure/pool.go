@@ -34,6 +34,7 @@ type Pool struct {
 
 // worker is the memory that one thread works in.
 type worker struct {
+	pool    *Pool
 	buffer  []byte
 	scanner *scan.Scanner
 	// since is when its turn began.
@@ -61,7 +62,7 @@ func (p *Pool) acquire(ctx context.Context) (*worker, error) {
 	}
 	p.mu.Unlock()
 	if w == nil {
-		w = &worker{buffer: make([]byte, bufferBytes), scanner: scan.New(scan.Syntax{})}
+		w = &worker{pool: p, buffer: make([]byte, bufferBytes), scanner: scan.New(scan.Syntax{})}
 	}
 	p.beginTurn(w)
 	return w, nil
@@ -131,8 +132,12 @@ func (p *Pool) endTurn(w *worker) {
 }
 
 // pause lets waiting work have a turn, while the caller keeps its worker.
-func (p *Pool) pause(ctx context.Context, w *worker) error {
+func (p *Pool) pause(ctx context.Context, w *worker) error { return p.away(ctx, w, func() {}) }
+
+// away is a pause that lasts at least until wait returns.
+func (p *Pool) away(ctx context.Context, w *worker, wait func()) error {
 	p.endTurn(w)
+	wait()
 	if err := p.awaitTurn(ctx); err != nil {
 		return err
 	}

@@ -47,7 +47,7 @@ func anyRemote(targets []target) bool {
 func (j *job) widenFor(targets []target) {
 	if anyRemote(targets) {
 		j.Pool = j.Pool.forRemote()
-		j.scanning = make(chan struct{}, j.Pool.threads())
+		j.scanning = make(chan struct{}, j.Pool.chunksAtOnce())
 	}
 }
 

@@ -96,6 +96,15 @@ func (f *file) ReadAt(p []byte, offset int64) (int, error) {
 	return n, err
 }
 
+// Advised is a File whose system reads ahead, and does so better when told.
+type Advised interface {
+	// Advise says that a range will be read in order. With fetch, all of it is asked for at once,
+	// which takes more CPU time.
+	Advise(from, to int64, fetch bool)
+}
+
+func (f *file) Advise(from, to int64, fetch bool) { f.advise(from, to, fetch) }
+
 // Verify looks at the path and not the descriptor, since that shows a replacement as well as a write.
 func (f *file) Verify() error {
 	const advice = "while it was being read; weigh it again once it is complete"

@@ -84,6 +84,16 @@ func (f *patientFile) ReadAt(p []byte, offset int64) (int, error) {
 	return n, err
 }
 
+func (f *patientFile) Advise(from, to int64, fetch bool) {
+	if advised, ok := f.File.(Advised); ok {
+		// If this hangs, the next read says so.
+		_, _ = await(f.limit, f.path, nil, func() (bool, error) {
+			advised.Advise(from, to, fetch)
+			return true, nil
+		}, nil)
+	}
+}
+
 func (f *patientFile) Verify() error {
 	_, err := await(f.limit, f.path, nil, func() (bool, error) { return true, f.File.Verify() }, nil)
 	return err
