@@ -38,24 +38,26 @@ type planScope struct {
 func (s *Server) readScope(c echo.Context) (scope planScope, err error) {
 	ctx := c.Request().Context()
 	scope.group = c.QueryParam("group")
-	ids, err := s.config.Store.SourceIDs(ctx, store.Filter{Group: scope.group})
-	if err != nil {
-		return scope, err
-	}
-	if len(ids) == 0 && scope.group != "" {
-		return scope, refusal(http.StatusNotFound, "no source is in a group called %q", scope.group)
+	if scope.group != "" {
+		ids, err := s.config.Store.SourceIDs(ctx, store.Filter{Group: scope.group})
+		if err != nil {
+			return scope, err
+		}
+		if len(ids) == 0 {
+			return scope, refusal(http.StatusNotFound, "no source is in a group called %q", scope.group)
+		}
 	}
 	scope.LoadSettings, err = s.config.Store.LoadSettings(ctx, scope.group)
 	return scope, err
 }
 
 func (s *Server) planLoad(c echo.Context, scope planScope) (runs.LoadPlan, []runs.Holding, error) {
-	inventory, err := s.config.Store.Inventory(c.Request().Context(), store.Filter{Group: scope.group})
+	holdings, err := s.config.Store.Holdings(c.Request().Context(), store.Filter{Group: scope.group})
 	if err != nil {
 		return runs.LoadPlan{}, nil, err
 	}
-	made, err := runs.PlanLoad(inventory.Holdings, scope.LoadSettings)
-	return made, inventory.Holdings, err
+	made, err := runs.PlanLoad(holdings, scope.LoadSettings)
+	return made, holdings, err
 }
 
 func (s *Server) loadPlanning(c echo.Context) (web.Planning, error) {

@@ -18,46 +18,54 @@ func (s *Store) Inventory(ctx context.Context, filter Filter) (inventory runs.In
 		return inventory, err
 	}
 	defer func() { _ = tx.Rollback() }() // It wrote nothing.
-	if inventory.Holdings, err = holdings(ctx, tx, filter); err == nil {
-		inventory.Summary, err = s.loadSummary(ctx, tx, filter)
+	where, args := filter.where()        // It may hold the time, which must be the same for both lists.
+	if inventory.Standings, err = standings(ctx, tx, where+` ORDER BY s.name`, args...); err != nil {
+		return inventory, err
 	}
+	if inventory.Holdings, err = holdings(ctx, tx, where, args); err != nil {
+		return inventory, err
+	}
+	inventory.Summary, err = s.loadSummary(ctx, tx, filter)
 	return inventory, err
 }
 
-func holdings(ctx context.Context, tx *sql.Tx, filter Filter) ([]runs.Holding, error) {
+// Holdings returns, by name, the files of the sources that match. It costs far less than an Inventory.
+func (s *Store) Holdings(ctx context.Context, filter Filter) ([]runs.Holding, error) {
 	where, args := filter.where()
-	found, err := standings(ctx, tx, where+orderBy("name"), args...)
-	if err != nil {
-		return nil, err
-	}
-	holdings, byID := make([]runs.Holding, len(found)), make(map[int64]*runs.Holding, len(found))
-	for i, standing := range found {
-		holdings[i].Standing, byID[standing.ID] = standing, &holdings[i]
-	}
-	rows, err := tx.QueryContext(ctx, `
-		SELECT s.id, f.results_json, f.results_zstd FROM sources s
+	return holdings(ctx, s.reader, where, args)
+}
+
+func holdings(ctx context.Context, db querier, where string, args []any) (found []runs.Holding, err error) {
+	rows, err := db.QueryContext(ctx, `
+		SELECT s.id, s.name, s.path, coalesce(r.error, ''), c.run_id IS NOT NULL, coalesce(f.results_json, '[]'), f.results_zstd
+		FROM sources s
+		LEFT JOIN runs r ON r.id = s.last_run_id
 		LEFT JOIN counts c ON c.run_id = s.count_run_id
-		LEFT JOIN estimates e ON e.run_id = s.estimate_run_id
-		JOIN set_files f ON f.set_id = coalesce(c.set_id, e.set_id) `+where+` ORDER BY s.id, f.position`, args...)
+		LEFT JOIN set_files f ON f.set_id = coalesce(c.set_id, (SELECT set_id FROM estimates WHERE run_id = s.estimate_run_id))
+		`+where+` ORDER BY s.name, f.position`, args...)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
 	for rows.Next() {
-		var id int64
+		var h runs.Holding
+		var counted bool
 		var results batch
-		if err := rows.Scan(&id, &results.text, &results.packed); err != nil {
+		if err := rows.Scan(&h.SourceID, &h.Name, &h.Path, &h.Error, &counted, &results.text, &results.packed); err != nil {
 			return nil, err
 		}
-		if err := addFiles(byID[id], results); err != nil {
+		if len(found) == 0 || found[len(found)-1].SourceID != h.SourceID {
+			found = append(found, h)
+		}
+		if err := addFiles(&found[len(found)-1], counted, results); err != nil {
 			return nil, err
 		}
 	}
-	return holdings, rows.Err()
+	return found, rows.Err()
 }
 
-func addFiles(h *runs.Holding, results batch) error {
-	if h.Count == nil {
+func addFiles(h *runs.Holding, counted bool, results batch) error {
+	if !counted {
 		var files []measure.FileEstimate
 		err := results.decode(&files)
 		h.Estimated = append(h.Estimated, files...)

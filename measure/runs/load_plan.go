@@ -88,9 +88,12 @@ type LoadSettings struct {
 	Schema Schema
 }
 
-// Holding is a source with the files behind its present figures: those of its count, or else of its estimate.
+// Holding is the files behind a source's present figures: those of its count, or else of its estimate.
 type Holding struct {
-	Standing
+	SourceID   int64
+	Name, Path string
+	// Error is that of its last run.
+	Error string
 	Files
 }
 
@@ -168,16 +171,13 @@ func LoadFiles(holdings []Holding) []LoadFile {
 
 func (h Holding) loadFiles() (files []LoadFile) {
 	for i, file := range plan.Counted(h.Counted) {
-		files = append(files, LoadFile{file, h.ID, h.Counted[i].Outcome})
+		files = append(files, LoadFile{file, h.SourceID, h.Counted[i].Outcome})
 	}
 	for i, file := range plan.Estimated(h.Estimated) {
-		files = append(files, LoadFile{file, h.ID, h.Estimated[i].Outcome})
+		files = append(files, LoadFile{file, h.SourceID, h.Estimated[i].Outcome})
 	}
 	if len(files) == 0 {
-		files = []LoadFile{{SourceID: h.ID, File: plan.File{Path: h.Path, Error: "not weighed yet"}}}
-		if h.LastRun != nil && h.LastRun.Error != "" {
-			files[0].Error = h.LastRun.Error
-		}
+		files = []LoadFile{{SourceID: h.SourceID, File: plan.File{Path: h.Path, Error: cmp.Or(h.Error, "not weighed yet")}}}
 	}
 	// A name that only repeats the path's would turn a folder of tables into one table.
 	if h.Name != filepath.Base(h.Path) {

@@ -53,8 +53,10 @@ type ReportEntry struct {
 
 // Inventory is some sources and their sum, as they were at one moment.
 type Inventory struct {
-	Holdings []Holding
-	Summary  Summary
+	// Standings and Holdings have the same sources in the same order.
+	Standings []Standing
+	Holdings  []Holding
+	Summary   Summary
 }
 
 // Freeze builds a report. It lists the sources' files, to tell which weights are stale, and reads none.
@@ -64,7 +66,7 @@ func (s *Service) Freeze(ctx context.Context, of Inventory, settings LoadSetting
 		Total: of.Summary.Total, SharedFiles: of.Summary.Shared,
 	}
 	listEach(ctx, len(of.Holdings), func(ctx context.Context, i int) {
-		in.Sources[i] = s.reportSource(ctx, of.Holdings[i], in.Time)
+		in.Sources[i] = s.reportSource(ctx, of.Standings[i], of.Holdings[i], in.Time)
 	})
 	var err error
 	if in.Forecast, err = forecastAll(of.Holdings, settings); err != nil {
@@ -88,34 +90,34 @@ func forecastAll(holdings []Holding, settings LoadSettings) (*plan.Forecast, err
 	return made.Forecast, err
 }
 
-func (s *Service) reportSource(ctx context.Context, h Holding, now time.Time) report.Source {
-	source := report.Source{Name: h.Name, Group: h.Group, Path: h.Path, SameFiles: h.Comparison() != nil}
-	if h.Count != nil {
-		source.Count, source.CountedAt = h.Count.Total, h.Count.TakenAt
+func (s *Service) reportSource(ctx context.Context, standing Standing, held Holding, now time.Time) report.Source {
+	source := report.Source{Name: standing.Name, Group: standing.Group, Path: standing.Path, SameFiles: standing.Comparison() != nil}
+	if standing.Count != nil {
+		source.Count, source.CountedAt = standing.Count.Total, standing.Count.TakenAt
 	}
 	// A count in which every file failed has the last word over the estimate before it.
-	if h.Estimate != nil && (h.Count == nil || h.Weight() != nil) {
-		source.Estimate, source.EstimatedAt = h.Estimate.Total, h.Estimate.TakenAt
+	if standing.Estimate != nil && (standing.Count == nil || standing.Weight() != nil) {
+		source.Estimate, source.EstimatedAt = standing.Estimate.Total, standing.Estimate.TakenAt
 	}
-	source.AddFiles(h.outcomes()...)
+	source.AddFiles(held.outcomes()...)
 	if source.Count.Weight == nil && source.Estimate.Approximation == nil {
-		if len(source.Failures) == 0 && h.LastRun != nil {
-			source.Failures = []report.Failure{{Status: statusOf(*h.LastRun), Message: h.LastRun.Error}}
+		if len(source.Failures) == 0 && standing.LastRun != nil {
+			source.Failures = []report.Failure{{Status: statusOf(*standing.LastRun), Message: standing.LastRun.Error}}
 		}
 		return source
 	}
 	note := func(code, message string) {
 		source.Findings = append(source.Findings, report.Finding{Finding: dialect.Finding{Code: code, Message: message}})
 	}
-	for _, warning := range h.Warnings {
+	for _, warning := range standing.Warnings {
 		note(warning.Code, warning.Message)
 	}
-	switch entries, _, err := s.list(ctx, h.Source); {
-	case h.LastRun != nil && h.LastRun.State == Failed && len(source.Failures) == 0:
+	switch entries, _, err := s.list(ctx, standing.Source); {
+	case standing.LastRun != nil && standing.LastRun.State == Failed && len(source.Failures) == 0:
 		source.Stale = report.LastRunFailed
-	case err == nil && !h.hasJust(entries):
+	case err == nil && !held.hasJust(entries):
 		source.Stale = report.FilesChanged
-	case !h.DueAt.IsZero() && now.After(h.DueAt):
+	case !standing.DueAt.IsZero() && now.After(standing.DueAt):
 		source.Stale = report.Overdue
 	case err != nil:
 		note("not_checked", "its files could not be listed in time, so they may have changed since it was weighed")
