@@ -123,6 +123,7 @@ func (r repeat) takeFrom(total measure.EstimateTotal) measure.EstimateTotal {
 	}
 	left := *total.Approximation
 	left.Bytes, left.Records = left.Bytes-r.bytes, max(0, left.Records-r.records)
+	left.BytesRead = min(left.BytesRead, left.Bytes)
 	if left.Interval != nil {
 		bounds := *left.Interval
 		bounds.Low, bounds.High = max(0, bounds.Low-r.records), max(left.Records, bounds.High-r.records)
