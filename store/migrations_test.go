@@ -2,13 +2,71 @@ package store
 
 import (
 	"database/sql"
+	"os"
 	"path/filepath"
+	"slices"
 	"testing"
+	"time"
 
 	"github.com/pressly/goose/v3"
 
+	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/runs"
 	"github.com/weighbridge/weighbridge/migrations"
 )
+
+func TestADatabaseOfSchema1OpensWhole(t *testing.T) {
+	ctx, path := t.Context(), filepath.Join(t.TempDir(), "test.db")
+	dump, err := os.ReadFile("testdata/schema1.sql")
+	check(t, err)
+	db, err := sql.Open("sqlite", path)
+	check(t, err)
+	_, err = db.ExecContext(ctx, string(dump))
+	check(t, err)
+	check(t, db.Close())
+	s := open(t, path)
+
+	// The figures are those that the program gave at schema 1.
+	const records = 3_000_048
+	inventory, err := s.Inventory(ctx, Filter{})
+	check(t, err)
+	if sum := inventory.Summary; sum.Counted != 3 || sum.Estimated != 1 || sum.Partial != 1 || sum.Shared != 2 || sum.Total.Records != records {
+		t.Errorf("the summary is %+v, with %+v", sum, sum.Total)
+	}
+	settings, err := s.LoadSettings(ctx, "music")
+	check(t, err)
+	holdings, err := s.Holdings(ctx, Filter{Group: "music"})
+	check(t, err)
+	if made, err := runs.PlanLoad(holdings, settings); err != nil || made.ForeignKeys != 1 || made.Total.Records != 3_000_040 || made.Forecast == nil {
+		t.Errorf("the plan is %+v, %v", made, err)
+	}
+	if r, err := s.SharedReport(ctx, "code"); err != nil || r.Title != "Everything" || r.Total.Records != records {
+		t.Errorf("the report is %+v, %v", r, err)
+	}
+
+	files, err := s.CountedFiles(ctx, 3, Page{Limit: 10})
+	check(t, err)
+	var names []string
+	for _, file := range files {
+		names = append(names, filepath.Base(file.Path))
+	}
+	if !slices.Equal(names, []string{"cut.csv.gz", "stray.csv", "001.csv", "002.csv", "003.csv"}) || files[0].Weight != nil || files[4].Records != 3 {
+		t.Errorf("the counted files are %+v", files)
+	}
+	if files, err := s.EstimatedFiles(ctx, 4, Page{Limit: 10}); err != nil || len(files) != 1 || files[0].Interval == nil {
+		t.Errorf("the estimated files are %+v, %v", files, err)
+	}
+
+	// A new count must find that an old source has its file.
+	run := queue(t, s, addSource(t, s, "again"))
+	run.State, run.FinishedAt = runs.Done, time.Now()
+	run.Count = &runs.Count{Reading: runs.Reading{RunID: run.ID, TakenAt: run.FinishedAt}, Total: measure.SumCounts(files[4:])}
+	check(t, s.SaveRun(ctx, run, runs.Files{Counted: files[4:]}))
+	sum, err := s.Summary(ctx, Filter{})
+	if err != nil || sum.Shared != 3 || sum.Total.Records != records || sum.Total.BytesRead != sum.Total.Bytes {
+		t.Errorf("the summary is then %+v, with %+v, %v", sum, sum.Total, err)
+	}
+}
 
 func TestFilesStoredARowEachAreKept(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "test.db")
