@@ -33,24 +33,11 @@ func Find(ctx context.Context, list func(context.Context, string) []Entry, locat
 	return entries, location, ""
 }
 
-// Tidy is Find without the entries.
-func Tidy(ctx context.Context, fs FS, location string) (used, removed string) {
-	if !strings.ContainsFunc(location, isDebris) {
-		return location, ""
-	}
-	_, used, removed = Find(ctx, Patient{fs, DefaultPatience}.List, location)
-	return used, removed
-}
-
 func isAbsent(entries []Entry) bool {
 	return (len(entries) == 1 || entries[1].Role != Data) && hasStatus(entries[0].Err, StatusMissing, StatusNoMatch, StatusNotServed)
 }
 
 const quotes = "\"'`“”‘’„«»"
-
-func isDebris(r rune) bool {
-	return unicode.IsSpace(r) || isInvisible(r) || strings.ContainsRune(quotes, r)
-}
 
 func isInvisible(r rune) bool { return unicode.In(r, unicode.Cf, unicode.Cc) }
 

@@ -34,7 +34,7 @@ func TestPastedPathsAreFound(t *testing.T) {
 		{"'quoted'", "'quoted'", ""},
 		{" drop/cafe.csv", " drop/cafe.csv", ""},
 	} {
-		if used, removed := Tidy(t.Context(), Local{}, c.given); used != c.used || removed != c.removed {
+		if _, used, removed := Find(t.Context(), Local{}.List, c.given); used != c.used || removed != c.removed {
 			t.Errorf("%+q: got %+q without %q", c.given, used, removed)
 		}
 	}
