@@ -5,13 +5,12 @@ package main
 import (
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 )
 
-// TestTranscripts runs the console blocks of README.md and docs/cli.md in a copy of testdata/examples,
+// TestTranscripts runs the console blocks of some pages in a copy of testdata/examples,
 // with shipments.csv added. A line that starts with "$ " is a shell command, and the lines up to the
 // next are its stdout and stderr, where "..." stands for any text.
 func TestTranscripts(t *testing.T) {
@@ -22,12 +21,8 @@ func TestTranscripts(t *testing.T) {
 	if _, err := writeSample(dir, "plain"); err != nil {
 		t.Fatal(err)
 	}
-	readme, err := filepath.Glob("../../README.md")
-	if err != nil {
-		t.Fatal(err)
-	}
 	commands := 0
-	for _, page := range append(readme, "../../docs/cli.md") {
+	for _, page := range []string{"../../README.md", "../../docs/cli.md", "../../docs/landing.md"} {
 		text, err := os.ReadFile(page)
 		if err != nil {
 			t.Fatal(err)
