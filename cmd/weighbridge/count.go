@@ -58,6 +58,10 @@ func count(cmd *cobra.Command, flags *weighFlags, paths []string) (measure.Count
 		defer farm.Wait()
 		opts.Farm = farm
 	}
+	return countWithProgress(cmd, paths, opts)
+}
+
+func countWithProgress(cmd *cobra.Command, paths []string, opts measure.Options) (measure.Counts, error) {
 	// A bar would draw over data that is being typed or pasted.
 	if !slices.Contains(paths, measure.StdinPath) || asTerminal(opts.Stdin) == nil {
 		opts.Progress = &measure.Progress{}

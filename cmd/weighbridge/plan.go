@@ -68,12 +68,8 @@ func (f *planFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	opts := plan.Options{Workers: int(f.workers)}
-	if in.speed != nil {
-		opts.Unit = in.speed.Unit
-	}
 	var result planResult
-	if result.Plan, err = plan.New(files, &in.schema, opts); err != nil {
+	if result.Plan, err = f.newPlan(files, in); err != nil {
 		return usageError{err}
 	}
 	if result.Total != nil && (in.speed != nil || in.link != nil) {
@@ -130,6 +126,14 @@ func (f *planFlags) weighFiles(cmd *cobra.Command, paths []string) ([]plan.File,
 	}
 	estimates, err := weigh(cmd.Context(), paths, opts, measure.Estimate)
 	return plan.Estimated(estimates.Files), estimateWeighing(estimates).outcomes, err
+}
+
+func (f *planFlags) newPlan(files []plan.File, in planInputs) (*plan.Plan, error) {
+	opts := plan.Options{Workers: int(f.workers)}
+	if in.speed != nil {
+		opts.Unit = in.speed.Unit
+	}
+	return plan.New(files, &in.schema, opts)
 }
 
 func (f *planFlags) render(result planResult) (string, error) {

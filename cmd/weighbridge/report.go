@@ -45,7 +45,7 @@ func newReportCommand(global *globalFlags) *cobra.Command {
 	flags.StringVar(&f.formatName, "format", "", "write this `FORMAT`: "+strings.Join(reportFormatNames(), ", ")+" (default: text)")
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(reportFormatNames(), cobra.ShellCompDirectiveNoFileComp)) // The flag exists.
 	flags.BoolVar(&f.json, "json", false, "the same as --format json")
-	flags.StringVar(&f.title, "title", report.DefaultTitle, "the report's title")
+	flags.StringVar(&f.title, "title", report.DefaultTitle, "put this `TEXT` at the head of the report")
 	flags.StringVar(&f.notes, "notes", "", "`TEXT` to show below the summary")
 	flags.StringVar(&f.since, "since", "", "show the change since the report in this JSON `FILE`")
 	flags.BoolVar(&f.redact, "redact", false, "leave out paths, and messages that could quote a file")
@@ -153,11 +153,7 @@ func (f *reportFlags) forecast(files []plan.File, rates planInputs) (*plan.Forec
 	if rates.speed == nil && rates.link == nil {
 		return nil, nil
 	}
-	opts := plan.Options{Workers: int(f.workers)}
-	if rates.speed != nil {
-		opts.Unit = rates.speed.Unit
-	}
-	p, err := plan.New(files, nil, opts)
+	p, err := f.newPlan(files, rates)
 	if err != nil || p.Total == nil {
 		return nil, err
 	}

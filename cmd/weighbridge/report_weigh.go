@@ -85,18 +85,13 @@ func (f *reportFlags) weighForReport(cmd *cobra.Command, paths []string, opts me
 
 // weighBoth estimates and then counts, so that the report can set one against the other.
 func (f *reportFlags) weighBoth(cmd *cobra.Command, paths []string, opts measure.Options) (w weighedFiles, err error) {
-	piped := slices.Contains(paths, measure.StdinPath)
-	if f.estimate || !piped {
+	if f.estimate || !slices.Contains(paths, measure.StdinPath) {
 		estimates, err := weigh(cmd.Context(), paths, opts, measure.Estimate)
 		if w.estimates, w.sampled = estimates.Files, &estimates.Total; err != nil || f.estimate {
 			return w, err
 		}
 	}
-	if !piped || asTerminal(opts.Stdin) == nil {
-		opts.Progress = &measure.Progress{}
-		defer showProgress(cmd.ErrOrStderr(), opts.Progress)()
-	}
-	counts, err := weigh(cmd.Context(), paths, opts, measure.Count)
+	counts, err := countWithProgress(cmd, paths, opts)
 	w.counts = counts.Files
 	return w, err
 }
