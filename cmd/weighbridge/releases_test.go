@@ -25,6 +25,9 @@ func TestEveryReleasesDataOpensWhole(t *testing.T) {
 			data := t.TempDir()
 			mustBe(t, os.CopyFS(data, os.DirFS(release)))
 			query(t, data, `UPDATE sign_ins SET expires_ns = (unixepoch() + 3600) * 1000000000`)
+			if len(query(t, data, `SELECT 1 FROM set_files WHERE results_zstd IS NOT NULL`)) == 0 {
+				t.Error("the folder has no packed results")
+			}
 			s := startApp(t, data, t.TempDir())
 			expectSameAnswers(t, s, filepath.Join(release, "answers.txt"))
 			expectReleasePages(t, s)
@@ -86,6 +89,7 @@ func expectReleasePages(t *testing.T, s app) {
 		"/sources/1":              {"added surname"},
 		"/sources/3":              {"findings.csv", "the gzip data is cut off"},
 		"/sources/4/edit":         {"windows-1252", "SHA256SUMS", "26h"},
+		"/sources/11":             {"29.csv", "390"},
 		"/runs/10":                {"Interrupted"},
 		"/compare":                {"track", "3,000,000"},
 		"/plan?group=M%C3%BAsica": {"artist", "track"},

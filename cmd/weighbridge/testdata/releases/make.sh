@@ -7,7 +7,7 @@ set -euo pipefail
 program=$(realpath "$1") out=$(realpath "$2")
 export WEIGHBRIDGE_TOKEN=a-token-for-these-tests-alone
 mount -t tmpfs tmpfs /mnt
-mkdir -p /mnt/drop/{dump,mixed} && cd /mnt/drop
+mkdir -p /mnt/drop/{dump,mixed,many} && cd /mnt/drop
 
 start() {
 	"$program" serve --data /mnt/data --addr 127.0.0.1:0 >/mnt/log &
@@ -30,6 +30,7 @@ printf "Export\nid;name\n# note\n1; 'it\\\\'s'\n2;b\nEnd\n" >vendor-1.txt
 sha256sum vendor-1.txt >SHA256SUMS && touch _SUCCESS
 printf '{"data": [{"a": 1}, {"a": 2}, {"a": 3}]}' >nested.json
 printf 'AAAA1BBBB2' >fixed.dat
+for n in {10..29}; do rows id,name "$n" >"many/$n.csv"; done # enough for their results to be stored packed
 
 start
 add '"name": "artist", "path": "dump/artist.csv", "group": "Música", "watch": true' && sleep 2
@@ -49,6 +50,7 @@ api /runs/cancel -X POST && weigh 8
 kill -9 "$server" && start
 add '"name": "again", "path": "dump/artist.csv"' && weigh 9
 rows id,name 6 | api '/uploads?name=sent.csv&weigh=true' --data-binary @- && sleep 1
+add '"name": "many", "path": "many"' && weigh 11
 
 group=group=M%C3%BAsica
 api /plan/pace -X PATCH -d '{"workers": 3, "rate": "50k records/s", "transfer": "1 Gbit/s"}'
@@ -62,7 +64,7 @@ cookie=$(curl -sS -o /dev/null -c - -d "token=$WEIGHBRIDGE_TOKEN" "$url/signin" 
 "$program" backup "$out" --data /mnt/data
 echo "$cookie" >"$out/cookie"
 # The upload, source 10, is left out: it changes its path in another data folder.
-for path in /sources/{1..9}{,/runs,/deliveries} /runs/{1..12}{,/files} '/runs/3/files?weight=estimate' /groups "/summary?$group" \
+for path in /sources/{{1..9},11}{,/runs,/deliveries} /runs/{1..13}{,/files} '/runs/3/files?weight=estimate' /groups "/summary?$group" \
 	/plan/pace /plan/{pace,schema}"?$group" /reports /reports/{1,2}/download; do
 	printf '%s %s\n' "/api/v1$path" "$(api "$path" | tr -d '\n' | tr -s ' ' | sed "s|$url||g")"
 done >"$out/answers.txt"
