@@ -13,6 +13,8 @@ type draft struct {
 	// index has the first indexed[role] names of each role. A schema that drops nothing needs none.
 	index   map[mention][]int
 	indexed [roles]int
+	// everMade has the indexed tables in lower case. It spares a dump of many databases a search of their namesakes.
+	everMade map[Name]bool
 	// dropped are the tables that went without CASCADE. The keys that refer to them stay if they come
 	// back, as they do in a MySQL dump and when SQLite rebuilds a table.
 	dropped []Name
@@ -43,7 +45,7 @@ type mention struct {
 const maxSteps = 50_000_000
 
 func newDraft(s *Schema) *draft {
-	d := &draft{index: map[mention][]int{}}
+	d := &draft{index: map[mention][]int{}, everMade: map[Name]bool{}}
 	d.Tables, d.Mentioned = slices.Clone(s.Tables), slices.Clone(s.Mentioned)
 	d.Keys, d.Partitions = slices.Clone(s.Keys), slices.Clone(s.Partitions)
 	return d
@@ -75,12 +77,23 @@ func (d *draft) name(r role, i int) *Name {
 	return nil
 }
 
+func (n Name) folded() Name {
+	return Name{Schema: strings.ToLower(n.Schema), Table: strings.ToLower(n.Table)}
+}
+
+func (d *draft) updateIndex(r role) {
+	for ; d.name(r, d.indexed[r]) != nil; d.indexed[r]++ {
+		name := d.name(r, d.indexed[r]).folded()
+		m := mention{r, name.Table}
+		if d.index[m] = append(d.index[m], d.indexed[r]); r == asTable {
+			d.everMade[name] = true
+		}
+	}
+}
+
 // namesakes are the places in a role of any table of this name, whatever its schema.
 func (d *draft) namesakes(r role, table string) []int {
-	for ; d.name(r, d.indexed[r]) != nil; d.indexed[r]++ {
-		m := mention{r, strings.ToLower(d.name(r, d.indexed[r]).Table)}
-		d.index[m] = append(d.index[m], d.indexed[r])
-	}
+	d.updateIndex(r)
 	m := mention{r, strings.ToLower(table)}
 	if places := d.index[m]; len(places) > 0 && table != "" {
 		d.steps += len(places)
@@ -111,6 +124,9 @@ func sameSchema(a, b Name) bool {
 
 // dropTable does nothing to a table that has yet to be created: dumps drop what they are about to make.
 func (d *draft) dropTable(table Name, cascade bool) (found bool) {
+	if d.updateIndex(asTable); table.Schema != "" && !d.everMade[table.folded()] && !d.everMade[Name{Table: table.folded().Table}] {
+		return false
+	}
 	places := d.find(asTable, table)
 	if len(places) == 0 {
 		return false
@@ -155,7 +171,9 @@ func (d *draft) renameTable(table, to Name) (found bool) {
 			if name.Table = to.Table; to.isQualified() {
 				*name = to
 			}
-			found, d.changed = true, true
+			if found, d.changed = true, true; r == asTable {
+				d.everMade[name.folded()] = true
+			}
 		}
 		d.namesakes(r, table.Table) // It forgets the old name, which may come back.
 	}

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"fmt"
 	"reflect"
 	"strings"
 	"testing"
@@ -42,6 +43,7 @@ var migrationCases = map[string]string{
 	"RENAME TABLE a TO t, c TO a, t TO c; DROP TABLE a":                                           "b>c c",
 	"EXEC sp_rename N'[dbo].[b]', N'd'; EXEC sp_rename 'c.x', 'a', 'COLUMN'":                      "a c>a>d d>a",
 	"ALTER TABLE a SET SCHEMA old; CREATE TABLE a ()":                                             "a b>old.a c>b>old.a old.a",
+	"ALTER TABLE c SET SCHEMA old; DROP TABLE old.c":                                              "a b>a",
 	"ALTER TABLE b ADD rename text; ALTER TABLE b RENAME INDEX i TO j; ALTER INDEX a RENAME TO z": "a b>a c>a>b",
 
 	"-- +goose Up\nCREATE TABLE d ();\n-- +goose Down\nDROP TABLE d;\n-- migrate:up\nDROP TABLE c;\n-- migrate:down\nCREATE TABLE c ();": "a b>a d",
@@ -68,6 +70,16 @@ func TestADumpDropsOnlyWhatItIsAboutToMake(t *testing.T) {
 	dump := table("b", "i int REFERENCES `z`") + table("z", "i int")
 	if got := outline(planOf(t, nil, schemaOf(t, "USE x;"+dump+"USE y;"+dump), Options{})); got != "x.b>x.z x.z y.b>y.z y.z" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestADumpOfManyDatabasesIsWithinTheLimit(t *testing.T) {
+	var dump strings.Builder
+	for i := range 10_000 {
+		fmt.Fprintf(&dump, "USE d%d; DROP TABLE IF EXISTS t; CREATE TABLE t ();", i)
+	}
+	if s := schemaOf(t, dump.String()); len(s.Tables) != 10_000 {
+		t.Errorf("got %d tables", len(s.Tables))
 	}
 }
 
