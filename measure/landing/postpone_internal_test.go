@@ -32,7 +32,7 @@ func TestACountCastsDoubtOnEveryFileThatEndsBadly(t *testing.T) {
 	var paths []string
 	folder := t.TempDir()
 	for name, text := range texts {
-		for cut := 0; cut < 150; cut++ {
+		for cut := range 150 {
 			paths = append(paths, filepath.Join(folder, fmt.Sprint(cut, "-", name)))
 			if err := os.WriteFile(paths[len(paths)-1], text[:len(text)-cut], 0o600); err != nil {
 				t.Fatal(err)
