@@ -166,7 +166,7 @@ func changeSheet(c *report.Change) sheet {
 
 func attentionSheet(r report.Report) sheet {
 	s := sheet{name: "Attention", columns: []column{
-		{heading: "Source", width: 34}, {heading: "Level", width: 11}, {heading: "What", width: 60}, {heading: "Detail", width: 80},
+		{heading: "Source", width: 34}, {heading: "Level", width: 11}, {heading: "What", width: 45}, {heading: "Detail", width: 60},
 	}}
 	if r.IsRedacted {
 		s.columns = s.columns[:len(s.columns)-1]

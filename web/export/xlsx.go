@@ -25,8 +25,8 @@ const (
 	maxCellLetters = 16_000
 	// unixEpochDay is 1 January 1970 as a spreadsheet numbers it.
 	unixEpochDay = 25569
-	// maxPageWidth, in the units of a column's width, keeps printed text to about 8 points or more.
-	maxPageWidth = 190
+	// maxPageWidth, in the units of a column's width, is what a page holds with its text shrunk by about a fifth.
+	maxPageWidth = 170
 )
 
 // The styles of cells, by their place in stylesPart, after the default. Each of the first five is followed by its bold twin.
