@@ -2,6 +2,8 @@ package handlers
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -46,6 +48,34 @@ func TestAFileThatComesAfterTheLandingIsCounted(t *testing.T) {
 	a.gate.open()
 	if run = a.awaitRun(run.ID, ended); run.State != runs.Done || run.Exact.Records != records+3 {
 		t.Errorf("got %+v", run)
+	}
+}
+
+func TestOneOfManyFilesThatChangesAfterItsReadLosesThatCount(t *testing.T) {
+	for name, c := range map[string]struct {
+		content string
+		state   runs.State
+		records int64
+	}{
+		"grown":   {table("id,name,town", 8), runs.Done, 8},
+		"cut off": {table("id,name,town", 2) + "2,Gra", runs.Failed, 0},
+		"deleted": {"", runs.Done, 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			a := newApp(t)
+			id := a.addFolderOfMany()
+			others := a.writeLarge("many/large.csv", 1) + 5*(manyFiles-1)
+			a.gate.holdAt(largeBytes / 2)
+			run := a.awaitRun(a.startRun(id, runs.ExactOnly), func(r runJSON) bool { return partWay(r) && r.Progress.FilesDone > 0 })
+			eventually(t, func() (bool, any) { return slices.Contains(a.gate.takeOpened(), "000.csv"), "000.csv was not read" })
+			if a.write("many/000.csv", c.content); c.content == "" {
+				a.check(os.Remove(filepath.Join(a.dir, "many/000.csv")))
+			}
+			a.gate.open()
+			if run = a.awaitRun(run.ID, ended); run.State != c.state || run.Exact.Records != others+c.records {
+				t.Errorf("got %s (%s) with %d records, want %s with %d", run.State, run.Error, run.Exact.Records, c.state, others+c.records)
+			}
+		})
 	}
 }
 
