@@ -14,6 +14,8 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 	"github.com/dustin/go-humanize"
+
+	"github.com/weighbridge/weighbridge/measure/runs"
 )
 
 // drop drags a file from outside the browser onto the page.
@@ -90,7 +92,7 @@ func TestBrowserUploadsADroppedFileWithProgress(t *testing.T) {
 	b.throttleUploads(largeBytes / 2)
 	b.drop(filepath.Join(a.dir, "large.csv"))
 	b.await(`(bar => bar?.value > 0 && bar.value < 1)(document.querySelector(".upload progress"))`, "true")
-	b.see(".upload", "Uploaded")
+	b.see(".upload", "Uploaded. See its weight")
 	b.see(row, "large.csv", "Counted", humanize.Comma(records))
 
 	limit := a.server.config.MaxUploadBytes
@@ -147,4 +149,15 @@ func TestBrowserWaitsForAGrowingFile(t *testing.T) {
 	b.click(`[name="skip_landing"]`)
 	b.see("#state", "Counted", "without waiting")
 	b.expectQuietConsole()
+}
+
+func TestBrowserSaysThatAnUploadWasKeptButNotWeighed(t *testing.T) {
+	a := newApp(t, func(a *app) { a.maxActive = 1 })
+	a.write("a.csv", smallCSV)
+	a.startRun(a.add(`{"name": "waiting", "path": "a.csv", "landing": {"marker": "_SUCCESS"}}`), runs.Both)
+	b := a.signedInBrowser()
+	b.see(row, "Waiting")
+	b.drop(filepath.Join(a.dir, "a.csv"))
+	b.see(".upload", "Uploaded, but its run could not start")
+	b.see("#source-2", "a.csv", "Not weighed")
 }
