@@ -22,6 +22,7 @@ func TestWording(t *testing.T) {
 		{size(1_500_084_947), "1.50 GB"},
 		{sentence("the file is missing"), "The file is missing"},
 		{sentence("orders.csv is missing"), "orders.csv is missing"},
+		{lineList(dialect.Finding{Code: "stray_quotes", Total: 4, Lines: []int64{7}}), "Line 7; 4 quotes in all"},
 		{lineList(dialect.Finding{Total: 1200, Lines: []int64{7, 1024}}), "Lines 7 · 1,024 and 1,198 more"},
 		{Compare{Comparisons: runs.Comparisons{Tested: 1000, Held: 999}}.heldShare(), "99%"},
 	} {

@@ -32,3 +32,12 @@ func addCompletions(cmd *cobra.Command) {
 		addCompletions(child)
 	}
 }
+
+// addCompletionCommand adds cobra's own, which would take an unknown shell for a call for help and succeed.
+func addCompletionCommand(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	if cmd, _, err := root.Find([]string{"completion"}); err == nil && cmd != root {
+		cmd.Args = cobra.ArbitraryArgs
+		cmd.RunE = func(*cobra.Command, []string) error { return usageErrorf("name a shell: bash, zsh, fish or powershell") }
+	}
+}

@@ -39,6 +39,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
+	addCompletionCommand(root) // after SetOut, whose writer it keeps
 
 	cmd, err := root.ExecuteContextC(ctx)
 	code := exitCode(err)

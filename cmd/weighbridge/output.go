@@ -12,8 +12,6 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/dustin/go-humanize/english"
-
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/measure/input"
@@ -68,15 +66,7 @@ func findingPlaces(finding dialect.Finding) string {
 	if len(finding.Lines) == 0 {
 		return ""
 	}
-	lines := make([]string, len(finding.Lines))
-	for i, line := range finding.Lines {
-		lines[i] = strconv.FormatInt(line, 10)
-	}
-	places := english.PluralWord(len(lines), "line", "") + " " + strings.Join(lines, ", ")
-	if more := finding.Total - int64(len(lines)); more > 0 {
-		places += " and " + number(more) + " more"
-	}
-	return " (" + places + ")"
+	return " (" + wording.Places(finding, func(line int64) string { return strconv.FormatInt(line, 10) }, ", ") + ")"
 }
 
 // totalLabel says what a total covers and what it leaves out.

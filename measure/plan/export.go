@@ -4,7 +4,8 @@ import (
 	"encoding/csv"
 	"io"
 	"strconv"
-	"strings"
+
+	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
 // WriteCSV writes a row for each task, in the order in which they start.
@@ -13,17 +14,9 @@ func (s *Schedule) WriteCSV(w io.Writer) error {
 	figure := func(n int64) string { return strconv.FormatInt(n, 10) }
 	for _, t := range s.Tasks {
 		rows = append(rows, []string{
-			strconv.Itoa(t.Worker), figure(t.Start), figure(t.End), textCell(t.Table), textCell(t.Path),
+			strconv.Itoa(t.Worker), figure(t.Start), figure(t.End), wording.TextCell(t.Table), wording.TextCell(t.Path),
 			strconv.Itoa(t.Block), strconv.Itoa(t.Blocks), figure(t.Records), figure(t.Bytes),
 		})
 	}
 	return csv.NewWriter(w).WriteAll(rows)
-}
-
-// textCell keeps a spreadsheet from running a name as a formula.
-func textCell(text string) string {
-	if trimmed := strings.TrimLeft(text, " \t\r\n"); trimmed != "" && strings.IndexByte("=+-@", trimmed[0]) >= 0 {
-		return "'" + text
-	}
-	return text
 }

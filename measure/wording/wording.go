@@ -107,17 +107,32 @@ func Sentence(message string) string {
 }
 
 // LineList says where a finding was seen.
-func LineList(finding dialect.Finding) string {
+func LineList(finding dialect.Finding) string { return "L" + Places(finding, Number, " · ")[1:] }
+
+// Places is LineList in lower case, with the lines written and separated as given.
+func Places(finding dialect.Finding, write func(line int64) string, separator string) string {
 	lines := make([]string, len(finding.Lines))
 	for i, line := range finding.Lines {
-		lines[i] = Number(line)
+		lines[i] = write(line)
 	}
-	text := strings.Join(lines, " · ")
-	if more := finding.Total - int64(len(lines)); more > 0 {
-		text += " and " + Number(more) + " more"
+	text, more := strings.Join(lines, separator), finding.Total-int64(len(lines))
+	switch {
+	case more <= 0:
+	case finding.Code == "stray_quotes" || finding.Code == "text_after_quote": // a line may have several
+		text += "; " + Number(finding.Total) + " quotes in all"
+	default:
+		return "lines " + text + " and " + Number(more) + " more"
 	}
-	if finding.Total > 1 || len(lines) > 1 {
-		return "Lines " + text
+	if len(lines) > 1 {
+		return "lines " + text
 	}
-	return "Line " + text
+	return "line " + text
+}
+
+// TextCell keeps a spreadsheet from running a CSV field as a formula.
+func TextCell(text string) string {
+	if strings.IndexAny(strings.TrimSpace(text), "=+-@") == 0 {
+		return "'" + text
+	}
+	return text
 }

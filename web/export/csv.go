@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"io"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/weighbridge/weighbridge/measure/report"
+	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
 // writeCSV has no row for the total, which would double the sum of a column.
@@ -29,11 +29,7 @@ func csvField(cell any) string {
 	case nil:
 		return ""
 	case string:
-		// A spreadsheet would take these to start a formula.
-		if strings.IndexAny(strings.TrimSpace(value), "=+-@") == 0 {
-			return "'" + value
-		}
-		return value
+		return wording.TextCell(value)
 	case fraction:
 		return strconv.FormatFloat(float64(value), 'f', 6, 64)
 	case time.Time:
