@@ -34,6 +34,10 @@ type Table struct {
 
 	text   *text
 	cursor recordCursor
+	// FindEnds works in the pool and under the context that the count had, and fills foundEnds.
+	ctx       context.Context
+	pool      *Pool
+	foundEnds map[int64]int64
 }
 
 var errCannotBeCut = input.Errorf(input.StatusUnsupported, "cannot be cut at byte offsets; that takes delimited text, lines or "+
@@ -72,7 +76,7 @@ func (j *job) openTable(ctx context.Context, location string) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Table{File: file, text: &text{name: of.Path, file: file, size: file.Identity().SizeBytes}}
+	t := &Table{File: file, ctx: ctx, pool: j.Pool, text: &text{name: of.Path, file: file, size: file.Identity().SizeBytes}}
 	progress := &j.Progress.start(targets)[0]
 	if of.source.Format.RecordBytes() != 0 {
 		err = t.countFixed(ctx, j, of, progress)

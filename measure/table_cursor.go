@@ -14,8 +14,39 @@ func (t *Table) RecordEnd(n int64) (int64, error) {
 	if t.body == nil || n == 0 {
 		return t.Start + n*t.Format.RecordLength, nil
 	}
+	if end, known := t.foundEnds[n]; known {
+		return t.text.stored(end), nil
+	}
 	end, err := t.cursor.endOf(n)
 	return t.text.stored(end), err
+}
+
+// FindEnds does the work of RecordEnd on all threads, for so many records that are step apart and
+// come after the given one. It forgets those that it found before.
+func (t *Table) FindEnds(after, step int64, records int) {
+	const perTurn = 32
+	t.foundEnds = nil
+	// Where ends are closer than marks, one cursor that reads straight on finds them as quickly.
+	if t.body == nil || t.pool.threads() == 1 || step <= t.Records/int64(len(t.body.marks)+1) {
+		return
+	}
+	ends := make([]int64, min(int64(records), (t.Records-after)/step))
+	inParallel(t.ctx, (len(ends)+perTurn-1)/perTurn, t.pool.threads(), func(turn int) {
+		// RecordEnd meets any error again, and reports it.
+		_ = t.pool.do(t.ctx, func(w *worker) (err error) {
+			c := recordCursor{Table: t, scanner: w.scanner, buffer: w.buffer[:len(t.cursor.buffer)]}
+			for i := turn * perTurn; i < min((turn+1)*perTurn, len(ends)) && err == nil; i++ {
+				ends[i], err = c.endOf(after + int64(i+1)*step)
+			}
+			return err
+		})
+	})
+	t.foundEnds = make(map[int64]int64, len(ends))
+	for i, end := range ends {
+		if end != 0 {
+			t.foundEnds[after+int64(i+1)*step] = end
+		}
+	}
 }
 
 // RecordsWithin is how many records end at or before an offset.
@@ -32,11 +63,9 @@ func (t *Table) RecordsWithin(offset int64) (int64, error) {
 	limit := (offset - t.text.stored(0)) / (t.text.stored(1) - t.text.stored(0))
 	// A mark's line ending may take two bytes.
 	i := sort.Search(len(t.body.marks), func(i int) bool { return t.body.marks[i].Offset+2 > limit })
-	if err := c.seek(i, c.passedEnd > limit); err != nil {
-		return 0, err
-	}
+	c.seek(i, c.passedEnd > limit)
 	for c.at < t.body.end && (len(c.ends) == 0 || c.ends[len(c.ends)-1] <= limit) {
-		if err := c.advance(); err != nil {
+		if err := c.advance(c.buffer); err != nil {
 			return 0, err
 		}
 	}
@@ -50,6 +79,8 @@ type recordCursor struct {
 	scanner *scan.Scanner
 	buffer  []byte
 	ready   bool
+	// atEnding is set while at is still that of a mark's line ending.
+	atEnding bool
 	// The scan began at origin, and has come to at.
 	origin, at int64
 	// ends are those of the records after the first passed, which all end by passedEnd.
@@ -59,14 +90,18 @@ type recordCursor struct {
 
 func (c *recordCursor) endOf(n int64) (int64, error) {
 	marks := c.body.marks
-	if err := c.seek(sort.Search(len(marks), func(i int) bool { return marks[i].Records >= n }), c.passed >= n); err != nil {
-		return 0, err
-	}
+	c.seek(sort.Search(len(marks), func(i int) bool { return marks[i].Records >= n }), c.passed >= n)
 	for c.passed+int64(len(c.ends)) < n {
 		if c.at == c.body.end {
 			return 0, input.Errorf(input.StatusChanged, "has lost records since it was counted")
 		}
-		if err := c.advance(); err != nil {
+		buffer := c.buffer
+		if c.atEnding {
+			// After a jump, what lies past the record is likely to be jumped over too.
+			const spareBytes = 1 << 10
+			buffer = buffer[:min(int64(len(buffer)), (n-c.passed)*(c.body.end/c.Records)+spareBytes)]
+		}
+		if err := c.advance(buffer); err != nil {
 			return 0, err
 		}
 	}
@@ -74,34 +109,31 @@ func (c *recordCursor) endOf(n int64) (int64, error) {
 }
 
 // seek starts again from the last of the first so many marks, if that is ahead or the cursor is too far.
-func (c *recordCursor) seek(marks int, tooFar bool) error {
+func (c *recordCursor) seek(marks int, tooFar bool) {
 	from := Mark{Offset: c.body.start}
 	if marks > 0 {
 		from = c.body.marks[marks-1]
 	}
 	if c.ready && !tooFar && c.at >= from.Offset {
-		return nil
-	}
-	if marks > 0 {
-		ending, err := c.text.read(c.buffer[:2], from.Offset, c.body.end)
-		if err != nil {
-			return err
-		}
-		from.Offset += int64(scan.NextLine(ending))
+		return
 	}
 	c.scanner.Reset(c.body.syntax)
-	c.ready, c.origin, c.at = true, from.Offset, from.Offset
+	c.ready, c.atEnding, c.origin, c.at = true, marks > 0, from.Offset, from.Offset
 	c.ends, c.passed, c.passedEnd = c.ends[:0], from.Records, from.Offset
-	return nil
 }
 
-func (c *recordCursor) advance() error {
+func (c *recordCursor) advance(buffer []byte) error {
 	if n := len(c.ends); n > 0 {
 		c.passed, c.passedEnd = c.passed+int64(n), c.ends[n-1]
 	}
-	p, err := c.text.read(c.buffer, c.at, c.body.end)
+	p, err := c.text.read(buffer, c.at, c.body.end)
 	if err != nil {
 		return err
+	}
+	if c.atEnding {
+		ending := scan.NextLine(p)
+		p, c.at = p[ending:], c.at+int64(ending)
+		c.atEnding, c.origin, c.passedEnd = false, c.at, c.at
 	}
 	// The last byte is kept back to see whether it is the LF of a CRLF.
 	start, fed := c.at, p

@@ -24,7 +24,11 @@ type Rule func(t *measure.Table, number int64, from measure.Mark) (records int64
 
 // ByRecords puts n records in each block but the last.
 func ByRecords(n int64) Rule {
-	return func(t *measure.Table, _ int64, from measure.Mark) (int64, error) {
+	const cutsAtOnce = 2048
+	return func(t *measure.Table, number int64, from measure.Mark) (int64, error) {
+		if number%cutsAtOnce == 1 {
+			t.FindEnds(from.Records, n, cutsAtOnce)
+		}
 		return from.Records + min(n, t.Records), nil
 	}
 }

@@ -107,6 +107,25 @@ func (f *madeFile) check(t *testing.T, all []blocks.Block) {
 	}
 }
 
+func TestCutsThatAreFoundOnManyThreads(t *testing.T) {
+	const blockRecords = 70
+	r := rand.New(rand.NewPCG(9, 0))
+	text := []byte("id,note\r\n")
+	f := madeFile{start: int64(len(text))}
+	for i := range 2100 * blockRecords {
+		text = fmt.Appendf(text, "%d,\"%*s\r\n\"\r\n", i, r.IntN(500), "")
+		f.ends = append(f.ends, int64(len(text)))
+	}
+	f.end = int64(len(text))
+	table, err := measure.OpenTable(t.Context(), save(t, "notes.csv", string(text)), measure.Options{Pool: measure.NewPool(3)})
+	must(t, err)
+	defer table.File.Close()
+	all := cut(t, table, blocks.ByRecords(blockRecords))
+	if f.check(t, all); len(all) != 2100 {
+		t.Errorf("%d blocks", len(all))
+	}
+}
+
 func TestBlocksHoldWholeRecords(t *testing.T) {
 	for seed := range uint64(60) {
 		r := rand.New(rand.NewPCG(seed, 0))
