@@ -49,6 +49,7 @@ func (j *job) unpackTarget(ctx context.Context, t *target, progress *fileProgres
 
 func (j *job) unpackPipe(ctx context.Context, of *target, progress *fileProgress) ([]FileCount, error) {
 	u := &unpacking{job: j, progress: progress}
+	input.WidenPipe(j.Stdin)
 	piped := &meter{reader: j.Stdin, check: func(n int, err error) error { return u.noteRead(ctx, n, err) }}
 	counts, err := u.weigh(ctx, nil, &content{
 		name: StdinPath, settings: of.source.Format, reader: peekable(piped), size: func() float64 { return 0 },
