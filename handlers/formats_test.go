@@ -34,7 +34,7 @@ func TestAnArchiveShowsItsMembersAndBothSizes(t *testing.T) {
 		t.Errorf("got %s", a.page(runPath(run.ID)))
 	}
 	a.page(runPath(run.ID)+"/files", `"member":"events.json"`, `"packing":"zip"`)
-	a.page("/sources/1", "events.json", "54 B expanded", "member of")
+	a.page("/sources/1", "events.json", "54 B unpacked", "member of")
 }
 
 func TestAnEstimateSaysWhyItHasNoInterval(t *testing.T) {

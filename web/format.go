@@ -43,9 +43,9 @@ func expanded(bytes int64, exact bool) string {
 	case bytes == 0:
 		return ""
 	case exact:
-		return size(bytes) + " expanded"
+		return size(bytes) + " unpacked"
 	default:
-		return "≈ " + size(bytes) + " expanded"
+		return "≈ " + size(bytes) + " unpacked"
 	}
 }
 

@@ -38,6 +38,8 @@ func addCompletionCommand(root *cobra.Command) {
 	root.InitDefaultCompletionCmd()
 	if cmd, _, err := root.Find([]string{"completion"}); err == nil && cmd != root {
 		cmd.Args = cobra.ArbitraryArgs
-		cmd.RunE = func(*cobra.Command, []string) error { return usageErrorf("name a shell: bash, zsh, fish or powershell") }
+		cmd.RunE = func(*cobra.Command, []string) error {
+			return usageErrorf("name a shell: bash, zsh, fish or powershell")
+		}
 	}
 }
