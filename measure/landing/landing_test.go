@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/weighbridge/weighbridge/measure"
@@ -304,5 +305,36 @@ func FuzzParseSums(f *testing.F) {
 				t.Fatalf("got %+v", s)
 			}
 		}
+	})
+}
+
+// timeless is a filesystem that keeps no change times, like S3 or Windows.
+type timeless struct{ input.Local }
+
+func (fs timeless) Survey(ctx context.Context, location string) []input.Entry {
+	entries := fs.Local.Survey(ctx, location)
+	for i := range entries {
+		entries[i].ChangedNS = 0
+	}
+	return entries
+}
+
+func TestFilesThatWereSeenBeforeNeedNoSecondWait(t *testing.T) {
+	t.Chdir(t.TempDir())
+	put(t, "drop/a.csv", table)
+	synctest.Test(t, func(t *testing.T) {
+		after := func(earlier Sighting) *Watcher {
+			w := NewWatcher([]string{"drop"}, Policy{}, measure.Options{FS: timeless{}})
+			w.Earlier = earlier
+			return w
+		}
+		first := after(Sighting{})
+		expect(t, check(t, first), "waiting", "another 10s")
+		time.Sleep(4 * time.Second)
+		expect(t, check(t, after(first.Sighting())), "waiting", "another 6s")
+		time.Sleep(6 * time.Second)
+		expect(t, check(t, after(first.Sighting())), "landed", "unchanged for 10s")
+		put(t, "drop/b.csv", table)
+		expect(t, check(t, after(first.Sighting())), "waiting", "another 10s")
 	})
 }

@@ -48,6 +48,8 @@ type Watcher struct {
 	// Postpone has it pass over the ends of many small files, which take as long to look at as to count.
 	// The caller counts them, and then asks [Watcher.Confirm].
 	Postpone bool
+	// Earlier is what another Watcher saw. If the files are still those, they have been quiet since.
+	Earlier Sighting
 
 	locations []string
 	policy    Policy
@@ -61,6 +63,15 @@ type Watcher struct {
 	// proof is what reading the files showed, and holds while they and their checksums stay the same.
 	proof *proof
 }
+
+// Sighting says since when some versions of some files have been there.
+type Sighting struct {
+	state string
+	since time.Time
+}
+
+// Sighting is that of the last poll.
+func (w *Watcher) Sighting() Sighting { return Sighting{w.state, w.stillSince} }
 
 // NewWatcher uses the FS, Pool, Format, Newest and Mount of opts.
 func NewWatcher(locations []string, policy Policy, opts measure.Options) *Watcher {
@@ -161,6 +172,8 @@ func (w *Watcher) follow(s *snapshot) (moved bool) {
 	w.state, w.stillSince, w.disk = state, now, diskOf(moving)
 	if changed := w.disk.lastChange; first && !changed.IsZero() && changed.Before(now) {
 		w.stillSince = changed
+	} else if first && state == w.Earlier.state {
+		w.stillSince = w.Earlier.since
 	}
 	return !first
 }

@@ -31,6 +31,8 @@ func (s *Service) newGate(j *job, delayed func()) *gate {
 		options.FS = g.files
 		g.watcher = landing.NewWatcher([]string{j.source.Path}, policy, options)
 		g.watcher.Postpone = j.request.Mode != EstimateOnly
+		earlier, _ := s.sightings.Load(j.source.ID)
+		g.watcher.Earlier, _ = earlier.(landing.Sighting)
 	}
 	return g
 }
@@ -48,6 +50,7 @@ func (g *gate) pass(ctx context.Context) bool {
 		case err != nil:
 			return s.update(ctx, j, func() error { return err })
 		case status.Landed:
+			s.sightings.Store(j.source.ID, g.watcher.Sighting())
 			return g.open(ctx, status)
 		case status.Stuck:
 			s.giveUp(ctx, j, status.Reason, g.delayed)

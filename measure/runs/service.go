@@ -69,6 +69,8 @@ type Service struct {
 	jobs map[int64]*job
 	// watches stops the watch of each source that has one.
 	watches map[int64]context.CancelFunc
+	// sightings has the files of each source as they last landed, which spares a second wait for the same ones.
+	sightings sync.Map
 	// unsaved are the runs whose ends the Store has yet to record.
 	unsaved []Run
 }

@@ -99,6 +99,7 @@ func (s *Service) DeleteSources(ctx context.Context, ids []int64) (int, error) {
 	}
 	for _, source := range sources {
 		s.setWatch(Source{ID: source.ID})
+		s.sightings.Delete(source.ID)
 		if j := s.jobs[source.ID]; j != nil {
 			s.drop(j, Cancelled)
 		}
