@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/weighbridge/weighbridge/measure/input"
 	"github.com/weighbridge/weighbridge/measure/scan"
 )
 
@@ -93,6 +94,9 @@ func (j *job) scanChunks(ctx context.Context, b *body, merge func(scan.Summary) 
 func (b *body) cuts(size int64) iter.Seq2[int64, int64] {
 	if size == 0 {
 		size = min(max(b.size/minChunks/bufferBytes, 1)*bufferBytes, maxChunkBytes)
+		if input.IsRemote(b.name) {
+			size = max(size, minRemoteChunkBytes)
+		}
 	}
 	return func(yield func(from, to int64) bool) {
 		for from := b.start; from < b.end && yield(from, min((from/size+1)*size, b.end)); {

@@ -83,7 +83,7 @@ func (s *survey) run(ctx context.Context, locations []string) Estimates {
 		s.files[i] = &sampledFile{target: &targets[i], progress: &progress[i], spent: &s.spent}
 	}
 
-	small, large := splitBySize(s.files)
+	small, large := splitBySize(s.files, s.remote)
 	s.countFiles(ctx, small)
 	// A long pipe is no reason to cut the sample of the files beside it.
 	for _, f := range small {
@@ -103,14 +103,17 @@ func (s *survey) run(ctx context.Context, locations []string) Estimates {
 }
 
 // splitBySize picks the files to count, among them those that failed already. Both keep their order.
-func splitBySize(files []*sampledFile) (small, large []*sampledFile) {
+func splitBySize(files []*sampledFile, remote bool) (small, large []*sampledFile) {
 	bySize := slices.Clone(files)
 	slices.SortStableFunc(bySize, func(a, b *sampledFile) int { return cmp.Compare(a.size(), b.size()) })
 	counted := make(map[*sampledFile]bool)
-	var cost int64
+	cost, scale := int64(0), int64(1)
+	if remote {
+		scale = remoteCountedTimes
+	}
 	for _, f := range bySize {
 		if f.Err == nil && !f.stdin && f.size() > 0 {
-			if cost += max(f.size(), openingBytes); cost > countedBytes {
+			if cost += max(f.size(), scale*openingBytes); cost > scale*countedBytes {
 				continue
 			}
 		}

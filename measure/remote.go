@@ -15,6 +15,8 @@ const (
 	// Threads that wait for the network need not be as few as the cores.
 	remoteReadsPerThread = 8
 	maxRemoteReads       = 64
+	// minRemoteChunkBytes takes about as long to arrive as a request takes to be answered.
+	minRemoteChunkBytes = 2 << 20
 	// overrunBytes is asked for with a chunk, since its last row most likely ends within them.
 	overrunBytes = 4 * seamReadBytes
 
@@ -23,6 +25,8 @@ const (
 	remoteMarginBytes  = 16 << 10
 	firstRemoteWindows = 96
 	maxRemoteWindows   = 160
+	// So many times as much is counted outright, since it takes fewer requests than its sample would.
+	remoteCountedTimes = 6
 )
 
 // forRemote is the pool for work on objects. A pool of one thread means one thing at a time.

@@ -123,7 +123,7 @@ func TestCluster(t *testing.T) {
 			meanwhile()
 		}
 		if got := <-got; got != want {
-			t.Errorf(" got %.900v\nwant %.900v", got, want)
+			t.Errorf(" got %.900s\nwant %.900s", fmt.Sprint(got), fmt.Sprint(want))
 		}
 	}
 
@@ -195,7 +195,7 @@ func TestWorkersWithDifferentFolders(t *testing.T) {
 	}
 	// No one worker can do the bundle of the small files.
 	if got, want := runCommand(t, "count", "--json", root, "--temporal", temporal.address), runCommand(t, "count", "--json", root); got != want {
-		t.Errorf(" got %.900v\nwant %.900v", got, want)
+		t.Errorf(" got %.900s\nwant %.900s", fmt.Sprint(got), fmt.Sprint(want))
 	}
 
 	for _, worker := range workers {

@@ -38,6 +38,7 @@ func TestS3(t *testing.T) {
 	b.data, b.records = b.putSample("big/notes.csv", 40_000_000, 1)
 	t.Run("an object weighs and cuts as its file does", b.testLikeAFile)
 	t.Run("an estimate makes few requests", b.testEstimate)
+	t.Run("a small object is counted, in fewer still", b.testSmallObject)
 	t.Run("prefixes and globs list every page", b.testListing)
 	t.Run("causes are named", b.testCauses)
 	t.Run("throttling and broken bodies are retried", b.testRetries)
@@ -62,6 +63,15 @@ func (b lake) testLikeAFile(t *testing.T) {
 	before := b.requests.Load()
 	if runCommand(t, "count", "-q", "s3://lake/packed").expect(t, 0, fmt.Sprintln(b.records)); b.requests.Load()-before > 10 {
 		t.Errorf("a compressed object took %d requests", b.requests.Load()-before)
+	}
+}
+
+func (b lake) testSmallObject(t *testing.T) {
+	_, records := b.putSample("small/notes.csv", 20_000_000, 1)
+	before := b.requests.Load()
+	e := runCommand(t, "estimate", "--json", "s3://lake/small/notes.csv").estimates(t).Total
+	if requests := b.requests.Load() - before; !e.Exact || e.Records != records || requests > 20 {
+		t.Errorf("got %+v in %d requests, want exactly %d", e.Approximation, requests, records)
 	}
 }
 
@@ -147,6 +157,11 @@ func (b lake) testReplacement(t *testing.T) {
 func (b lake) testLanding(t *testing.T) {
 	b.put("drop/a.csv", strings.NewReader(threeRows))
 	runCommand(t, "wait", "--marker", "_SUCCESS", "--timeout", "0", "s3://lake/drop").expect(t, 3, "s3://lake/drop/_SUCCESS has not come")
+	runCommand(t, "wait", "--timeout", "0", "s3://lake/drop/a.csv").expect(t, 0, "an object appears whole")
+	for _, location := range []string{"s3://lake/drop", "s3://lake/drop/*.csv"} {
+		runCommand(t, "wait", "--timeout", "0", location).expect(t, 3, "must stay unchanged")
+	}
+	runCommand(t, "wait", "--quiet-for", "1h", "--timeout", "0", "s3://lake/drop/a.csv").expect(t, 3, "must stay unchanged")
 	b.put("drop/a.csv.md5", strings.NewReader(fmt.Sprintf("%x", md5.Sum([]byte(threeRows)))))
 	b.put("drop/_SUCCESS", strings.NewReader(""))
 	for _, location := range []string{"s3://lake/drop", "s3://lake/drop/*.csv", "s3://lake/drop/a.csv"} {

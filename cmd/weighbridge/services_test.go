@@ -88,14 +88,14 @@ func runCommand(t testing.TB, args ...string) result {
 func (r result) expect(t testing.TB, code int, part string) {
 	t.Helper()
 	if r.code != code || !strings.Contains(r.stdout+r.stderr, part) {
-		t.Errorf("got %.600v, want exit code %d and %q", r, code, part)
+		t.Errorf("got %.600s, want exit code %d and %q", fmt.Sprint(r), code, part)
 	}
 }
 
 func (r result) estimates(t testing.TB) (e measure.Estimates) {
 	t.Helper()
 	if json.Unmarshal([]byte(r.stdout), &e) != nil || e.Total.Approximation == nil {
-		t.Fatalf("got %.600v", r)
+		t.Fatalf("got %.600s", fmt.Sprint(r))
 	}
 	return e
 }
