@@ -157,9 +157,11 @@ func (b lake) testReplacement(t *testing.T) {
 func (b lake) testLanding(t *testing.T) {
 	b.put("drop/a.csv", strings.NewReader(threeRows))
 	runCommand(t, "wait", "--marker", "_SUCCESS", "--timeout", "0", "s3://lake/drop").expect(t, 3, "s3://lake/drop/_SUCCESS has not come")
-	runCommand(t, "wait", "--timeout", "0", "s3://lake/drop/a.csv").expect(t, 0, "an object appears whole")
-	for _, location := range []string{"s3://lake/drop", "s3://lake/drop/*.csv"} {
-		runCommand(t, "wait", "--timeout", "0", location).expect(t, 3, "must stay unchanged")
+	for _, newest := range []string{"--newest=false", "--newest"} {
+		runCommand(t, "wait", newest, "--timeout", "0", "s3://lake/drop/a.csv").expect(t, 0, "an object appears whole")
+		for _, location := range []string{"s3://lake/drop", "s3://lake/drop/*.csv"} {
+			runCommand(t, "wait", newest, "--timeout", "0", location).expect(t, 3, "must stay unchanged")
+		}
 	}
 	runCommand(t, "wait", "--quiet-for", "1h", "--timeout", "0", "s3://lake/drop/a.csv").expect(t, 3, "must stay unchanged")
 	b.put("drop/a.csv.md5", strings.NewReader(fmt.Sprintf("%x", md5.Sum([]byte(threeRows)))))

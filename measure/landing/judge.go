@@ -37,12 +37,13 @@ func (j *judgement) judge(ctx context.Context, status *Status) error {
 	evidence = append(evidence, marker.evidence...)
 
 	isQuiet := j.quietLeft <= 0
-	if isQuiet {
+	switch {
+	case isQuiet:
 		evidence = append(evidence, fmt.Sprintf("unchanged for %v", j.quietPeriod()))
-	} else if j.moved || marker.copied || len(temporary) > 0 || !j.mayWaiveQuiet() {
+	case j.moved || marker.copied || len(temporary) > 0 || !j.mayWaiveQuiet():
 		status.Reason = j.whyNotQuiet()
 		return nil
-	} else if len(evidence) == 0 && j.namesObjects() {
+	case len(evidence) == 0 && j.namesObjects():
 		evidence = append(evidence, "an object appears whole or not at all")
 	}
 
@@ -86,19 +87,16 @@ func (j *judgement) whyNotQuiet() string {
 // mayWaiveQuiet is true if the evidence that was asked for speaks for the whole delivery. One marker
 // or checksum for each file does not, as more files may follow; nor does a marker where sizes are cached.
 func (j *judgement) mayWaiveQuiet() bool {
-	whole := j.namesFiles() || j.policy.ExpectFiles > 0
+	singles := !slices.ContainsFunc(j.places, func(p *place) bool { return !p.isSingle })
+	whole := singles || j.policy.ExpectFiles > 0
 	byMarker := j.policy.Marker != "" && !j.disk.remote && (whole || !isPerFile(j.policy.Marker))
 	byChecksums := j.policy.needsChecksums() && (whole || j.policy.checksumFile() != "")
 	return j.policy.QuietFor == 0 && (byMarker || byChecksums || j.namesObjects())
 }
 
-// namesFiles is true if no location is a folder or a glob, to which more files could come.
-func (j *judgement) namesFiles() bool {
-	return !slices.ContainsFunc(j.places, func(p *place) bool { return !p.isSingle })
-}
-
+// namesObjects is false for the newest under a prefix or a glob, since a newer one may be on its way.
 func (j *judgement) namesObjects() bool {
-	return j.namesFiles() && !slices.ContainsFunc(j.locations, func(location string) bool { return !input.IsRemote(location) })
+	return !slices.ContainsFunc(j.places, func(p *place) bool { return !p.isFile || !input.IsRemote(p.location) })
 }
 
 func (j *judgement) countAndAge() (evidence []string, lack string) {

@@ -33,8 +33,9 @@ type place struct {
 	data     []input.Entry
 	// base is the deepest folder that holds all that the location can match.
 	base string
-	// isFolder says that all of base belongs to it, and isSingle that it can only ever be one file.
-	isFolder, isSingle bool
+	// isFolder says that all of base belongs to it, and isSingle that it can only ever be one file: the
+	// newest, or the one that it names if isFile.
+	isFolder, isSingle, isFile bool
 	// named has everything found, by its clean path; sums are the lists of checksums.
 	named map[string]input.Entry
 	sums  []input.Entry
@@ -87,7 +88,7 @@ func (w *Watcher) look(ctx context.Context) (s snapshot, obstacle input.Entry, e
 func (p *place) describe(newest bool) {
 	location, first := filepath.Clean(p.location), p.data[0].Path
 	if len(p.data) == 1 && location != "." && ends(first, location) {
-		p.base, p.isSingle = filepath.Dir(first), true
+		p.base, p.isSingle, p.isFile = filepath.Dir(first), true, true
 		return
 	}
 	literal := location
