@@ -75,7 +75,7 @@ func (j *job) scanChunks(ctx context.Context, b *body, merge func(scan.Summary) 
 		}
 		if !c.whole || c.summary.Start != at {
 			c.from = at
-			if err := j.Pool.do(ctx, func(w *worker) error { return j.scanChunk(ctx, w, b, c, false) }); err != nil {
+			if err := j.Pool.do(ctx, func(w *worker) error { return j.scanChunk(ctx, w, b, c, false, func() {}) }); err != nil {
 				return err
 			}
 		}
@@ -120,32 +120,37 @@ func (j *job) startChunks(ctx context.Context, b *body, cuts iter.Seq2[int64, in
 			return
 		}
 		running.Go(func() {
-			c.err = j.scanChunk(ctx, w, b, c, c.from > b.start)
+			stopKeeping := sync.OnceFunc(func() { j.scanning.keeping.Release(1) })
+			c.err = j.scanChunk(ctx, w, b, c, c.from > b.start, stopKeeping)
 			j.Pool.release(w)
-			<-j.scanning
+			stopKeeping()
+			j.scanning.underWay.Release(1)
 			close(c.done)
 		})
 	}
 }
 
 func (j *job) startScanning(ctx context.Context) (*worker, error) {
-	select {
-	case j.scanning <- struct{}{}:
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	if err := j.scanning.underWay.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	if err := j.scanning.keeping.Acquire(ctx, 1); err != nil {
+		j.scanning.underWay.Release(1)
+		return nil, err
 	}
 	w, err := j.Pool.acquire(ctx)
 	if err != nil {
-		<-j.scanning
+		j.scanning.keeping.Release(1)
+		j.scanning.underWay.Release(1)
 	}
 	return w, err
 }
 
 // scanChunk fills in a chunk, whose first row starts at c.from unless it is to be guessed.
-func (j *job) scanChunk(ctx context.Context, w *worker, b *body, c *chunk, guess bool) error {
+func (j *job) scanChunk(ctx context.Context, w *worker, b *body, c *chunk, guess bool, lending func()) error {
 	b, done := b.inOrder(ctx, c.from, c.to+overrunBytes)
 	defer done()
-	reads := pacedReader{text: b.text, worker: w, end: c.to, disk: b.disk(), shared: j.pace}
+	reads := pacedReader{text: b.text, worker: w, end: c.to, disk: b.disk(), lending: lending, shared: j.pace}
 	c.summary.Start, c.marks = c.from, nil
 	w.scanner.Reset(b.syntax)
 	limit := b.end

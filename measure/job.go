@@ -15,8 +15,7 @@ import (
 // job is one call of Count or Estimate, with the defaults filled in.
 type job struct {
 	Options
-	// scanning bounds the job's chunks under way, even when their reads stall and they lose their turns.
-	scanning chan struct{}
+	scanning chunkSlots
 	// pace holds a pace.
 	pace *atomic.Int32
 	// chunkBytes, unless 0, replaces the usual size of a chunk. Tests set it.
@@ -53,7 +52,7 @@ func newJob(opts Options) (*job, error) {
 			return nil, fmt.Errorf("source %q: %w", source.Name, err)
 		}
 	}
-	return &job{Options: opts, scanning: make(chan struct{}, opts.Pool.chunksAtOnce()), pace: new(atomic.Int32), workingFolder: sync.OnceValues(workingFolder)}, opts.Format.Validate()
+	return &job{Options: opts, scanning: opts.Pool.newChunkSlots(), pace: new(atomic.Int32), workingFolder: sync.OnceValues(workingFolder)}, opts.Format.Validate()
 }
 
 // inParallel calls work for each number below n, from at most limit goroutines, until ctx is done.

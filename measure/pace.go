@@ -5,6 +5,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/weighbridge/weighbridge/measure/input"
 )
 
@@ -34,13 +36,23 @@ const (
 	maxDiskReads       = 16
 )
 
-// chunksAtOnce is how many a job may have under way. A pool of one thread means one thing at a time.
-func (p *Pool) chunksAtOnce() int {
-	if p.threads() == 1 || p.isRemote {
-		return p.threads()
-	}
-	return max(p.threads(), min(p.threads()*diskReadsPerThread, maxDiskReads))
+// chunkSlots bound a job's chunks, even when their reads stall and they lose their turns.
+type chunkSlots struct {
+	// A chunk is keeping until it first lends out its turn. There is one such slot for each thread, so
+	// that a job on a mount that hangs stalls each only once.
+	underWay, keeping *semaphore.Weighted
 }
+
+func (p *Pool) newChunkSlots() chunkSlots {
+	chunks := p.threads()
+	if p.lendsTurns() && !p.isRemote {
+		chunks = max(chunks, min(chunks*diskReadsPerThread, maxDiskReads))
+	}
+	return chunkSlots{semaphore.NewWeighted(int64(chunks)), semaphore.NewWeighted(int64(p.threads()))}
+}
+
+// lendsTurns is false for a pool of one thread, which means one thing at a time.
+func (p *Pool) lendsTurns() bool { return p.threads() > 1 }
 
 // pacedReader reads one chunk in order, at the pace that the chunk before it found.
 type pacedReader struct {
@@ -49,6 +61,8 @@ type pacedReader struct {
 	end    int64
 	// disk is nil if the file takes no advice.
 	disk input.Advised
+	// lending is called before each read for which the turn is lent out.
+	lending func()
 	// shared holds the job's pace. The reads so far would make it found.
 	shared      *atomic.Int32
 	pace, found pace
@@ -70,10 +84,13 @@ func (r *pacedReader) next(ctx context.Context, at int64) (p []byte, err error) 
 		p, err = r.read(r.worker.buffer, at, r.end)
 		r.note(time.Since(start))
 	}
-	if pace(r.shared.Load()) == fromMemory {
+	if pace(r.shared.Load()) == fromMemory || !r.worker.pool.lendsTurns() {
 		timedRead()
-	} else if stopped := r.worker.pool.away(ctx, r.worker, timedRead); stopped != nil {
-		return nil, stopped
+	} else {
+		r.lending()
+		if stopped := r.worker.pool.away(ctx, r.worker, timedRead); stopped != nil {
+			return nil, stopped
+		}
 	}
 	if at+int64(len(p)) == r.end || r.found > pace(r.shared.Load()) {
 		r.shared.Store(int32(r.found))

@@ -57,12 +57,27 @@ func (f fileOnDisk) Advise(from, to int64, fetch bool) {
 	}
 }
 
-func TestReadsSuitTheDisk(t *testing.T) {
-	const row, rows = "1001,\"front\ntyre\",12.50\n", 1_500_000
-	path := filepath.Join(t.TempDir(), "orders.csv")
-	if err := os.WriteFile(path, []byte("id,part,price\n"+strings.Repeat(row, rows)), 0o600); err != nil {
+const orderRow, orderRows = "1001,\"front\ntyre\",12.50\n", 1_500_000
+
+// saveOrders makes a file large enough for each chunk to take two reads.
+func saveOrders(t *testing.T) (path string) {
+	t.Helper()
+	path = filepath.Join(t.TempDir(), "orders.csv")
+	if err := os.WriteFile(path, []byte("id,part,price\n"+strings.Repeat(orderRow, orderRows)), 0o600); err != nil {
 		t.Fatal(err)
 	}
+	return path
+}
+
+func countOrders(t *testing.T, path string, opts measure.Options) {
+	t.Helper()
+	if counts, err := measure.Count(t.Context(), []string{path}, opts); err != nil || counts.Total.Failed != 0 || counts.Total.Records != orderRows {
+		t.Errorf("%+v, %v", counts.Files, err)
+	}
+}
+
+func TestReadsSuitTheDisk(t *testing.T) {
+	path := saveOrders(t)
 	for _, c := range []struct {
 		name             string
 		delay            time.Duration
@@ -77,14 +92,66 @@ func TestReadsSuitTheDisk(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				d := &disk{delay: c.delay}
-				counts, err := measure.Count(t.Context(), []string{path}, measure.Options{FS: d, Pool: measure.NewPool(c.threads)})
-				if err != nil || counts.Total.Failed != 0 || counts.Total.Records != rows {
-					t.Fatalf("%+v, %v", counts.Files, err)
-				}
-				if fetched := d.fetchedBytes > rows*int64(len(row))*9/10; d.mostReads != c.reads || d.advised != c.advised || fetched != c.fetched {
+				countOrders(t, path, measure.Options{FS: d, Pool: measure.NewPool(c.threads)})
+				if fetched := d.fetchedBytes > orderRows*int64(len(orderRow))*9/10; d.mostReads != c.reads || d.advised != c.advised || fetched != c.fetched {
 					t.Errorf("%d reads at once, advised %v, %d bytes fetched", d.mostReads, d.advised, d.fetchedBytes)
 				}
 			})
 		})
 	}
+}
+
+func TestCountsThatShareOneThreadReadOneAtATime(t *testing.T) {
+	path := saveOrders(t)
+	synctest.Test(t, func(t *testing.T) {
+		d := &disk{delay: 30 * time.Millisecond}
+		opts := measure.Options{FS: d, Pool: measure.NewPool(1)}
+		var counts sync.WaitGroup
+		for range 3 {
+			counts.Go(func() { countOrders(t, path, opts) })
+		}
+		if counts.Wait(); d.mostReads != 1 {
+			t.Errorf("%d reads at once", d.mostReads)
+		}
+	})
+}
+
+// hangsMidway gives no answer for the middle of a file until it is woken.
+type hangsMidway struct {
+	input.Local
+	woken chan struct{}
+}
+
+type fileThatHangs struct {
+	input.File
+	woken chan struct{}
+}
+
+func (h hangsMidway) Open(ctx context.Context, path string) (input.File, error) {
+	file, err := h.Local.Open(ctx, path)
+	return fileThatHangs{file, h.woken}, err
+}
+
+func (f fileThatHangs) ReadAt(p []byte, offset int64) (int, error) {
+	if size := f.Identity().SizeBytes; offset > size/4 && offset < size*3/4 {
+		<-f.woken
+	}
+	return f.File.ReadAt(p, offset)
+}
+
+func TestACountThatHangsTakesEachTurnOnlyOnce(t *testing.T) {
+	path := saveOrders(t)
+	synctest.Test(t, func(t *testing.T) {
+		pool, mount := measure.NewPool(2), hangsMidway{woken: make(chan struct{})}
+		var hung sync.WaitGroup
+		hung.Go(func() { countOrders(t, path, measure.Options{FS: mount, Pool: pool}) })
+		synctest.Wait()
+		start := time.Now()
+		countOrders(t, path, measure.Options{Pool: pool})
+		if took := time.Since(start); took > 1500*time.Millisecond {
+			t.Errorf("another count was held up for %v", took)
+		}
+		close(mount.woken)
+		hung.Wait()
+	})
 }

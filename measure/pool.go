@@ -21,8 +21,8 @@ const (
 	stalledTurn = time.Second
 )
 
-// Pool bounds the threads, and so the memory, of all the work that shares it. Work takes turns a
-// chunk at a time, so a small job does not wait for a large one to end, nor any for a mount that hangs.
+// Pool bounds the threads of all the work that shares it, and so the memory of each job. Work takes turns
+// a chunk at a time, so a small job does not wait for a large one to end, nor any for a mount that hangs.
 type Pool struct {
 	turns      chan struct{}
 	mu         sync.Mutex

@@ -51,7 +51,7 @@ func anyRemote(targets []target) bool {
 func (j *job) widenFor(targets []target) {
 	if anyRemote(targets) {
 		j.Pool = j.Pool.forRemote()
-		j.scanning = make(chan struct{}, j.Pool.chunksAtOnce())
+		j.scanning = j.Pool.newChunkSlots()
 	}
 }
 
