@@ -27,6 +27,7 @@ var (
 	halfWidth     = wording.HalfWidth
 	margin        = wording.Margin
 	sentence      = wording.Sentence
+	expanded      = wording.Unpacked
 	lineList      = wording.LineList
 )
 
@@ -36,18 +37,6 @@ func plural[N int | int64](n N, noun string) string { return wording.Plural(n, n
 
 // unbroken keeps a phrase on one line.
 func unbroken(phrase string) string { return strings.ReplaceAll(phrase, " ", "\u00a0") }
-
-// expanded is "" for what is not packed.
-func expanded(bytes int64, exact bool) string {
-	switch {
-	case bytes == 0:
-		return ""
-	case exact:
-		return size(bytes) + " unpacked"
-	default:
-		return "≈ " + size(bytes) + " unpacked"
-	}
-}
 
 func speed(bytesPerSecond float64) string { return size(int64(bytesPerSecond)) + "/s" }
 

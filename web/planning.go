@@ -11,6 +11,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure/blocks"
 	"github.com/weighbridge/weighbridge/measure/plan"
 	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
 const (
@@ -75,11 +76,7 @@ func roughly(n int64, estimated bool) string {
 	if !estimated {
 		return number(n)
 	}
-	step := int64(1)
-	for n/step >= 1000 {
-		step *= 10
-	}
-	return "≈ " + number((n+step/2)/step*step)
+	return "≈ " + wording.ThreeDigits(n)
 }
 
 func (p Planning) movement(t plan.Table) string {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/weighbridge/weighbridge/measure/plan"
+	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
 // paragraphs joins texts that each end in a line feed, or are empty.
@@ -84,11 +85,7 @@ func planTable(p *plan.Plan) *table {
 
 // roughly keeps an estimate from looking like a count.
 func roughly(n int64) string {
-	step := int64(1)
-	for n/step >= 1000 {
-		step *= 10
-	}
-	return "about " + number((n+step/2)/step*step)
+	return "about " + wording.ThreeDigits(n)
 }
 
 func describeSchedule(title string, s plan.Schedule) string {

@@ -51,7 +51,8 @@ func (f *reportFlags) weighForReport(cmd *cobra.Command, paths []string, opts me
 	}
 	slices.Sort(loose)
 	loose = slices.Compact(loose)
-	folder := commonFolder(loose)
+	// Names without it stay the same when each delivery comes in a folder of its own.
+	folder := input.CommonFolder(loose)
 	for _, path := range loose {
 		name := strings.TrimPrefix(path, folder)
 		if path == measure.StdinPath {
@@ -187,19 +188,4 @@ func (w weighedFiles) verdict(stderr io.Writer) error {
 	}
 	writeNotes(stderr, failed)
 	return fmt.Errorf("the report leaves out %s of %s, which could not be weighed", number(int64(len(failed))), plural(int64(files), "file"))
-}
-
-// commonFolder is the start that all the sorted paths share, up to a separator. Names without it stay the
-// same when each delivery comes in a folder of its own.
-func commonFolder(paths []string) string {
-	if len(paths) == 0 {
-		return ""
-	}
-	first, last := paths[0], paths[len(paths)-1]
-	n := 0
-	for n < min(len(first), len(last))-1 && first[n] == last[n] {
-		n++
-	}
-	folder, _ := filepath.Split(first[:n])
-	return folder
 }

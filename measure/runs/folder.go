@@ -32,7 +32,11 @@ func (s *Service) ProposeFolder(ctx context.Context, model Source) (proposal Pro
 	for _, source := range existing {
 		byName[nameKey(source.Name)] = true
 	}
-	base := commonFolder(entries)
+	paths := make([]string, len(entries))
+	for i, entry := range entries {
+		paths[i] = entry.Path
+	}
+	base := input.CommonFolder(paths)
 	for _, entry := range entries {
 		step := Step{Source: model, Action: Add, SizeBytes: &entry.Identity.SizeBytes}
 		below := strings.TrimPrefix(entry.Path, base)
@@ -69,15 +73,4 @@ func (s *Service) sourcesByPath(ctx context.Context, sources []Source) map[strin
 		found[source.Path], found[paths[i]] = source, source
 	}
 	return found
-}
-
-// commonFolder ends with a separator.
-func commonFolder(entries []input.Entry) string {
-	folder, _ := filepath.Split(entries[0].Path)
-	for _, entry := range entries {
-		for !strings.HasPrefix(entry.Path, folder) {
-			folder, _ = filepath.Split(folder[:len(folder)-1])
-		}
-	}
-	return folder
 }

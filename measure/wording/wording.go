@@ -96,6 +96,27 @@ func Margin(a measure.Approximation) string {
 	}
 }
 
+// ThreeDigits is a [Number] rounded to three significant digits.
+func ThreeDigits(n int64) string {
+	step := int64(1)
+	for n/step >= 1000 {
+		step *= 10
+	}
+	return Number((n + step/2) / step * step)
+}
+
+// Unpacked is "" for what is not packed.
+func Unpacked(bytes int64, exact bool) string {
+	switch {
+	case bytes == 0:
+		return ""
+	case exact:
+		return Size(bytes) + " unpacked"
+	default:
+		return "≈ " + Size(bytes) + " unpacked"
+	}
+}
+
 // Sentence starts one of the engine's messages with a capital, unless it starts with a path.
 func Sentence(message string) string {
 	word, _, _ := strings.Cut(message, " ")
@@ -107,7 +128,7 @@ func Sentence(message string) string {
 }
 
 // LineList says where a finding was seen.
-func LineList(finding dialect.Finding) string { return "L" + Places(finding, Number, " · ")[1:] }
+func LineList(finding dialect.Finding) string { return Sentence(Places(finding, Number, " · ")) }
 
 // Places is LineList in lower case, with the lines written and separated as given.
 func Places(finding dialect.Finding, write func(line int64) string, separator string) string {

@@ -37,14 +37,10 @@ func exactBytes(w *report.Weight) string {
 
 // unpacked is "" for what is not packed.
 func unpacked(w *report.Weight) string {
-	switch {
-	case w == nil || w.ExpandedBytes == 0:
+	if w == nil {
 		return ""
-	case w.Exact:
-		return wording.Size(w.ExpandedBytes) + " unpacked"
-	default:
-		return "≈ " + wording.Size(w.ExpandedBytes) + " unpacked"
 	}
+	return wording.Unpacked(w.ExpandedBytes, w.Exact)
 }
 
 func certainty(w *report.Weight) string {
