@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/weighbridge/weighbridge/measure/durable"
 	"github.com/weighbridge/weighbridge/measure/input"
 )
 
@@ -19,14 +20,18 @@ type Folder struct {
 
 // NewFolder makes the folder if it is missing. The Folder must be closed.
 func NewFolder(path string) (*Folder, error) {
-	if input.IsRemote(path) {
-		return nil, fmt.Errorf("%s: S3 is only read; write to a local folder, and upload that", path)
-	}
-	if err := os.MkdirAll(path, 0o777); err != nil {
+	if err := makeFolder(path); err != nil {
 		return nil, err
 	}
 	staging, err := os.MkdirTemp(path, ".weighbridge-*.part")
 	return &Folder{path, staging}, err
+}
+
+func makeFolder(path string) error {
+	if input.IsRemote(path) {
+		return fmt.Errorf("%s: S3 is only read; write to a local folder, and upload that", path)
+	}
+	return durable.MakeFolder(path)
 }
 
 // Path is where a file will be once it is published.
@@ -40,14 +45,20 @@ func (f *Folder) Taken(name string) bool {
 
 func (f *Folder) checkFree(name string) error {
 	if f.Taken(name) {
-		return fmt.Errorf("%s is in the way, and is never overwritten; remove it or choose another folder", f.Path(name))
+		return f.inTheWay(name)
 	}
 	return nil
 }
 
+func (f *Folder) inTheWay(name string) error {
+	return fmt.Errorf("%s is in the way, and is never overwritten; remove it or choose another folder", f.Path(name))
+}
+
+func (f *Folder) stagedPath(name string) string { return filepath.Join(f.staging, name) }
+
 // Stage writes a file where nobody looks for it. It may be called from many goroutines.
 func (f *Folder) Stage(name string, write func(io.Writer) error) error {
-	staged := filepath.Join(f.staging, name)
+	staged := f.stagedPath(name)
 	file, err := os.Create(staged)
 	if err == nil {
 		err = cmp.Or(write(file), file.Close())
@@ -60,7 +71,7 @@ func (f *Folder) Stage(name string, write func(io.Writer) error) error {
 
 // Publish gives a staged file its real name.
 func (f *Folder) Publish(name string) error {
-	staged := filepath.Join(f.staging, name)
+	staged := f.stagedPath(name)
 	// A link fails if the name is taken, where a rename would not; but not every filesystem has links.
 	if os.Link(staged, f.Path(name)) == nil {
 		return os.Remove(staged)

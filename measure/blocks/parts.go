@@ -1,19 +1,15 @@
 package blocks
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
-
-	"github.com/klauspost/compress/gzip"
 
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/dialect"
@@ -34,7 +30,8 @@ type Manifest struct {
 }
 
 // WriteParts writes each block after the table's header, as orders-0001.csv and so on, and then
-// _orders.csv.manifest.json. If it fails it leaves none of them.
+// _orders.csv.manifest.json. When it succeeds they are on the disk, and if it fails it leaves none of
+// them. It first removes what a killed split of the same name left.
 func WriteParts(ctx context.Context, t *measure.Table, rule Rule, dir string, gzipped bool, pool *measure.Pool) (parts []Block, err error) {
 	for block, err := range Cut(t, rule) {
 		if err = cmp.Or(err, ctx.Err()); err != nil {
@@ -44,13 +41,14 @@ func WriteParts(ctx context.Context, t *measure.Table, rule Rule, dir string, gz
 			return nil, errors.New("that would make more than 100,000 parts; make them larger")
 		}
 	}
-	folder, err := NewFolder(dir)
+	source := filepath.Base(t.Path)
+	set, err := beginSet(dir, source)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { err = cmp.Or(err, folder.Close()) }()
+	defer func() { err = cmp.Or(err, set.close()) }()
 
-	source := filepath.Base(t.Path)
+	folder := set.folder
 	names := append(partNames(source, len(parts), gzipped), "_"+source+".manifest.json")
 	for _, name := range names {
 		if err := folder.checkFree(name); err != nil {
@@ -68,13 +66,8 @@ func WriteParts(ctx context.Context, t *measure.Table, rule Rule, dir string, gz
 	); err != nil {
 		return nil, err
 	}
-	for i, name := range names {
-		if err := folder.Publish(name); err != nil {
-			for _, published := range names[:i] {
-				_ = os.Remove(folder.Path(published)) // the first error says enough
-			}
-			return nil, err
-		}
+	if err := set.commit(ctx, names); err != nil {
+		return nil, err
 	}
 	for i := range parts {
 		parts[i].Path = folder.Path(names[i])
@@ -93,67 +86,4 @@ func partNames(source string, n int, gzipped bool) []string {
 		names[i] = fmt.Sprintf("%s-%0*d%s", stem, max(4, len(strconv.Itoa(n))), i+1, suffix)
 	}
 	return names
-}
-
-func stageParts(ctx context.Context, t *measure.Table, parts []Block, gzipped bool, folder *Folder, pool *measure.Pool) error {
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	_ = pool.Each(ctx, len(parts), func(i int, buffer []byte) { // the cause below is the error
-		write := func(w io.Writer) error {
-			_, err := w.Write(t.Header)
-			return cmp.Or(err, copyRange(ctx, w, t, parts[i].Offset, parts[i].Bytes, buffer))
-		}
-		err := folder.Stage(parts[i].Path, func(w io.Writer) error {
-			if !gzipped {
-				return write(w)
-			}
-			buffered := bufio.NewWriterSize(w, 64<<10)
-			packed := gzip.NewWriter(buffered)
-			return cmp.Or(write(packed), packed.Close(), buffered.Flush())
-		})
-		if err != nil {
-			stop(err)
-		}
-	})
-	return context.Cause(ctx)
-}
-
-func copyRange(ctx context.Context, w io.Writer, t *measure.Table, offset, bytes int64, buffer []byte) error {
-	file, done := measure.InOrder(ctx, t.File, offset, offset+bytes)
-	defer done()
-	for end := offset + bytes; offset < end; {
-		piece := buffer[:min(int64(len(buffer)), end-offset)]
-		if n, err := file.ReadAt(piece, offset); n < len(piece) {
-			return cmp.Or(t.File.Verify(), err)
-		}
-		if _, err := w.Write(piece); cmp.Or(err, ctx.Err()) != nil {
-			return cmp.Or(err, ctx.Err())
-		}
-		offset += int64(len(piece))
-	}
-	return nil
-}
-
-// WriteSeparated copies the whole file, with a line of text before each block.
-func WriteSeparated(ctx context.Context, w io.Writer, t *measure.Table, rule Rule, text string) error {
-	separator, err := t.Line(text)
-	if err != nil {
-		return err
-	}
-	buffer := make([]byte, 256<<10)
-	out := bufio.NewWriterSize(w, 64<<10)
-	if err := copyRange(ctx, out, t, 0, t.Start, buffer); err != nil {
-		return err
-	}
-	at := t.Start
-	for block, err := range Cut(t, rule) {
-		if err == nil {
-			_, _ = out.Write(separator) // the next write repeats the error
-			err = copyRange(ctx, out, t, block.Offset, block.Bytes, buffer)
-		}
-		if at += block.Bytes; err != nil {
-			return err
-		}
-	}
-	return cmp.Or(copyRange(ctx, out, t, at, t.Bytes-at, buffer), t.File.Verify(), out.Flush())
 }

@@ -5,7 +5,9 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"runtime"
 	"syscall"
 )
@@ -23,6 +25,30 @@ func WriteFile(path string, write func(io.Writer) error) error {
 	return cmp.Or(err, file.Close())
 }
 
+// SyncFile waits until the content of a file that was written earlier is on the disk.
+func SyncFile(path string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(file.Sync(), file.Close())
+}
+
+// MakeFolder is [os.MkdirAll], and waits until the name of each new folder is on the disk.
+func MakeFolder(path string) error {
+	var parents []string
+	for at := filepath.Clean(path); at != filepath.Dir(at); at = filepath.Dir(at) {
+		if _, err := os.Stat(at); !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+		parents = append(parents, filepath.Dir(at))
+	}
+	if err := os.MkdirAll(path, 0o777); err != nil {
+		return err
+	}
+	return SyncFolders(parents...)
+}
+
 // SyncFolders waits until the names in these folders are on the disk, where the system has a way to.
 func SyncFolders(paths ...string) error {
 	if runtime.GOOS == "windows" {
@@ -30,7 +56,9 @@ func SyncFolders(paths ...string) error {
 	}
 	for _, path := range paths {
 		folder, err := os.Open(path)
-		if err != nil {
+		if errors.Is(err, fs.ErrPermission) { // A drop folder may be written but not read.
+			continue
+		} else if err != nil {
 			return err
 		}
 		if err := cmp.Or(folder.Sync(), folder.Close()); err != nil && !errors.Is(err, syscall.EINVAL) && !errors.Is(err, errors.ErrUnsupported) {

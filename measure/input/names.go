@@ -63,7 +63,21 @@ func isTemporary(name string) bool {
 	case ".part", ".partial", ".filepart", ".crdownload", ".tmp", ".temp", ".swp", ".inprogress", "._copying_":
 		return true
 	}
-	return strings.HasPrefix(name, "~$") || strings.HasSuffix(name, "~") || name == "_temporary" || name == "thumbs.db" || name == "desktop.ini"
+	return isSplitJournal(name) || strings.HasPrefix(name, "~$") || strings.HasSuffix(name, "~") || name == "_temporary" || name == "thumbs.db" || name == "desktop.ini"
+}
+
+const splitJournalSuffix = ".splitting"
+
+// SplitJournal names the file that lies beside the parts of source until all of them are there.
+func SplitJournal(source string) string { return "_" + source + splitJournalSuffix }
+
+func isSplitJournal(name string) bool {
+	return strings.HasPrefix(name, "_") && strings.HasSuffix(name, splitJournalSuffix)
+}
+
+// IsUnfinishedJob reports whether a path is one that a job keeps only until its output is complete.
+func IsUnfinishedJob(path string) bool {
+	return strings.Contains("/"+filepath.ToSlash(path)+"/", "/_temporary/") || isSplitJournal(filepath.Base(path))
 }
 
 // FinalName is the name that the temporary file of a transfer takes once it is whole. It is "" for

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize/english"
@@ -27,7 +25,7 @@ func (j *judgement) judge(ctx context.Context, status *Status) error {
 	evidence, lack := j.countAndAge()
 	marker, temporary := j.findMarkers(ctx), j.temporary()
 	for _, e := range temporary {
-		if strings.Contains(filepath.ToSlash(e.Path)+"/", "/_temporary/") || e.Path == "_temporary" {
+		if input.IsUnfinishedJob(e.Path) {
 			lack = cmp.Or(lack, e.Path+" shows that a job is still writing, or has failed")
 		}
 	}

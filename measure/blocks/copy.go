@@ -1,0 +1,75 @@
+package blocks
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"io"
+
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/weighbridge/weighbridge/measure"
+)
+
+func stageParts(ctx context.Context, t *measure.Table, parts []Block, gzipped bool, folder *Folder, pool *measure.Pool) error {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	_ = pool.Each(ctx, len(parts), func(i int, buffer []byte) { // the cause below is the error
+		write := func(w io.Writer) error {
+			_, err := w.Write(t.Header)
+			return cmp.Or(err, copyRange(ctx, w, t, parts[i].Offset, parts[i].Bytes, buffer))
+		}
+		err := folder.Stage(parts[i].Path, func(w io.Writer) error {
+			if !gzipped {
+				return write(w)
+			}
+			buffered := bufio.NewWriterSize(w, 64<<10)
+			packed := gzip.NewWriter(buffered)
+			return cmp.Or(write(packed), packed.Close(), buffered.Flush())
+		})
+		if err != nil {
+			stop(err)
+		}
+	})
+	return context.Cause(ctx)
+}
+
+func copyRange(ctx context.Context, w io.Writer, t *measure.Table, offset, bytes int64, buffer []byte) error {
+	file, done := measure.InOrder(ctx, t.File, offset, offset+bytes)
+	defer done()
+	for end := offset + bytes; offset < end; {
+		piece := buffer[:min(int64(len(buffer)), end-offset)]
+		if n, err := file.ReadAt(piece, offset); n < len(piece) {
+			return cmp.Or(t.File.Verify(), err)
+		}
+		if _, err := w.Write(piece); cmp.Or(err, ctx.Err()) != nil {
+			return cmp.Or(err, ctx.Err())
+		}
+		offset += int64(len(piece))
+	}
+	return nil
+}
+
+// WriteSeparated copies the whole file, with a line of text before each block.
+func WriteSeparated(ctx context.Context, w io.Writer, t *measure.Table, rule Rule, text string) error {
+	separator, err := t.Line(text)
+	if err != nil {
+		return err
+	}
+	buffer := make([]byte, 256<<10)
+	out := bufio.NewWriterSize(w, 64<<10)
+	if err := copyRange(ctx, out, t, 0, t.Start, buffer); err != nil {
+		return err
+	}
+	at := t.Start
+	for block, err := range Cut(t, rule) {
+		if err == nil {
+			_, _ = out.Write(separator) // the next write repeats the error
+			err = copyRange(ctx, out, t, block.Offset, block.Bytes, buffer)
+		}
+		if at += block.Bytes; err != nil {
+			return err
+		}
+	}
+	return cmp.Or(copyRange(ctx, out, t, at, t.Bytes-at, buffer), t.File.Verify(), out.Flush())
+}
