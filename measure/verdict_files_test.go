@@ -219,7 +219,6 @@ func TestKindsWithoutQuoting(t *testing.T) {
 		{"named columns", "id\tname\n1\tAnn\n2\tBob\n", 2, ""},
 		{"marker.dat", "a\tb\n\t\nc\td\n\\.\n\n", 3, ""},
 		{"one column", "a\n\n\\N\nb\n", 4, ""},
-		{"dump.sql", "--\n-- Data\n--\n\nSET x = 0;\nCOPY t (id, name) FROM stdin;\n1\tAnn\n2\t\\N\n\\.\n\n", 2, "preamble"},
 		{"a header and nulls.tsv", "id\ttitle\tyear\ntt0001\t\"Giliap\t\\N\ntt0002\tSo\t1975\ntt0003\tLo\t1976\n", 3, ""},
 		{"events.jsonl", "{\"a\":\"x,\\\"y\"}\n\n{\"a\":2}\n{\"a\":3}", 3, ""},
 		{"events.json", "{\"a\":1}\n{\"a\":2}\n", 2, ""},

@@ -47,7 +47,7 @@ func Detect(s *scan.Scanner, sample Sample, settings Settings) (Reading, error) 
 		return Reading{}, err
 	}
 	extension := strings.ToLower(filepath.Ext(sample.Name))
-	if err := cmp.Or(refuseStub(sample, extension), refuse(sample.Head, want.kind.set)); err != nil {
+	if err := cmp.Or(refuseStub(sample, extension), refuse(sample.Head, want.kind.set), refuseText(sample, &want)); err != nil {
 		return Reading{}, err
 	}
 	d := detectors.Get().(*detector)
@@ -59,6 +59,7 @@ func Detect(s *scan.Scanner, sample Sample, settings Settings) (Reading, error) 
 	if err := d.detect(); err != nil {
 		return Reading{}, err
 	}
+	d.doubtLoneName(sample)
 	if len(sample.Head) == 0 {
 		d.reading.Findings = []Finding{{Code: "empty_file", Total: 1, Message: "The file has no bytes. If it should have data, check the export."}}
 	}

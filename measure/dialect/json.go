@@ -53,9 +53,6 @@ func (d *detector) jsonKind(text []byte) (Kind, error) {
 		return "", nil
 	}
 	if len(text) == 0 || text[0] != '{' && text[0] != '[' {
-		if err := refuseMarkup(text); err != nil {
-			return "", err
-		}
 		return linesIf(named)
 	}
 	end := scan.NextLine(text)

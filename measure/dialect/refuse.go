@@ -1,28 +1,21 @@
 package dialect
 
 import (
+	"bytes"
+	"cmp"
 	"slices"
 
 	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/scan"
 )
 
-// signatures tell the formats whose bytes are not lines of text.
-var signatures = []struct{ magic, what, remedy string }{
-	{"\x04\x22\x4d\x18", "compressed with lz4", unpack},
-	{"\x1f\x9d", "compressed with compress", unpack},
-	{"7z\xbc\xaf\x27\x1c", "a 7z archive", unpack},
-	{"Rar!\x1a\x07", "a RAR archive", unpack},
-	{"\xff\xfe\x00\x00", "UTF-32 text", "set encoding to utf-32"},
-	{"\x00\x00\xfe\xff", "UTF-32 text", "set encoding to utf-32"},
-	{"\xd0\xcf\x11\xe0", "an old or password-protected Excel or Office document", "save it as XLSX without a password, or as CSV"},
-	{"PAR1\x15", "a Parquet file", export},
-	{"SQLite format 3\x00", "a SQLite database", export},
-	{"%PDF-", "a PDF document", export},
-}
-
 const (
-	unpack = "unpack it first"
-	export = "export its data as CSV"
+	unpack     = "unpack it first"
+	decrypt    = "decrypt it first"
+	export     = "export its data as CSV"
+	restore    = "restore it, and export its tables as CSV"
+	countLines = "to count its lines, set kind to text"
+	whiteSpace = " \t\r\n"
 )
 
 func unsupported(what, remedy string) error {
@@ -31,13 +24,8 @@ func unsupported(what, remedy string) error {
 
 // refuse names the cause if head is not text. Only a signature counts against a kind that was set.
 func refuse(head []byte, kindSet bool) error {
-	for _, s := range signatures {
-		if hasPrefix(head, s.magic) {
-			return unsupported(s.what, s.remedy)
-		}
-	}
-	if kindSet {
-		return nil
+	if err := refuseSignature(head); err != nil || kindSet {
+		return err
 	}
 	return refuseBinary(head)
 }
@@ -52,10 +40,72 @@ func refuseStub(sample Sample, extension string) error {
 	return nil
 }
 
-// refuseMarkup catches XML, and the error page that a failed download leaves under a table's name.
-func refuseMarkup(text []byte) error {
-	if hasPrefixFold(text, "<?xml") || hasPrefixFold(text, "<!doctype") || hasPrefixFold(text, "<html") {
-		return unsupported("an XML or HTML document", "to count its lines, set kind to text")
+// refuseText names text that is not a table. A source keeps its settings on the day that an error
+// page arrives in place of its data, so only the kind text turns off every check.
+func refuseText(sample Sample, want *overrides) error {
+	isSheet := sample.Name == ""
+	if want.kind.value == Text || isSheet {
+		return nil
+	}
+	text := bytes.TrimPrefix(sample.Head, []byte(byteOrderMark))
+	name := promiseOf(sample.Name)
+	if sample.Whole && len(text) <= maxMessageBytes {
+		short := bytes.Trim(withoutEndMarks(text), whiteSpace)
+		if err := cmp.Or(refusePointer(short), refuseJSONMessage(short, name, want)); err != nil {
+			return err
+		}
+	}
+	body := text
+	for i := 0; i < want.skip.value && len(body) > 0; i++ {
+		_, body = cutLine(body)
+	}
+	body = bytes.TrimLeft(body, whiteSpace)
+	if err := cmp.Or(refuseMarkup(body, sample.Whole, want), refuseMIME(body), refuseSQL(body, name)); err != nil {
+		return err
+	}
+	if sample.Whole && len(text) <= maxMessageBytes {
+		return refuseMessage(withoutEndMarks(text), name, want)
 	}
 	return nil
+}
+
+// cutLine splits off the first line of text, and drops that line's ending.
+func cutLine(text []byte) (line, rest []byte) {
+	end := scan.NextLine(text)
+	if end < 0 {
+		end = len(text)
+	}
+	return bytes.TrimRight(text[:end], "\r\n"), text[end:]
+}
+
+// filledLines gives up to n lines that hold anything, without the spaces round them.
+func filledLines(text []byte, n int) (lines [][]byte) {
+	for len(text) > 0 && len(lines) < n {
+		var line []byte
+		line, text = cutLine(text)
+		line = bytes.Trim(line, whiteSpace)
+		if len(line) > 0 {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+// shareDelimiter says whether one delimiter separates cells in every line. A comma or a semicolon
+// before a space or at the end is punctuation.
+func shareDelimiter(lines [][]byte) bool {
+	for _, delimiter := range []byte(",;\t|^~\x01\x14\x1f") {
+		lacks := func(line []byte) bool {
+			for i := 0; i+1 < len(line); i++ {
+				if line[i] == delimiter && (line[i+1] != ' ' || delimiter != ',' && delimiter != ';') {
+					return false
+				}
+			}
+			return true
+		}
+		if !slices.ContainsFunc(lines, lacks) {
+			return true
+		}
+	}
+	return false
 }
