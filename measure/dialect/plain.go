@@ -126,19 +126,10 @@ func (d *detector) settleCopy(t *table) error {
 		r.doubt(Doubt{If: "the first row is a header, and the file not COPY text", Setting: "header to yes",
 			Difference: -1, Lines: []int64{d.lineAt(0)}})
 	}
-	if d.rowLimit = glanceRows; contains(d.data, "FROM stdin") {
-		d.rowLimit = studyRows
-	}
+	d.rowLimit = glanceRows
 	d.read(scan.Syntax{Delimiter: x.Delimiter, Escaped: x.Escaped, OnlyLF: x.OnlyLF})
 	start, first := 0, 0
-	for i, row := range d.rows {
-		// pg_dump writes statements above the data.
-		if line := d.text(row); !d.want.skip.set && hasPrefix(line, "COPY ") && contains(line, "FROM stdin") && i+1 < len(d.rows) {
-			start, first = row.End, i+1
-			break
-		}
-	}
-	if first == 0 && len(d.rows) > 1 && !d.want.skip.set && hasPrefix(d.data, codeFence) {
+	if len(d.rows) > 1 && !d.want.skip.set && hasPrefix(d.data, codeFence) {
 		start, first = d.rows[0].End, 1
 	}
 	d.notePreamble(first)
