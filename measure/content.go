@@ -21,6 +21,9 @@ type content struct {
 	packing  []unpack.Packing
 	encoding string
 	settings dialect.Settings
+	// position tells apart the members of a tar that have one name.
+	position  string
+	resources unpack.Resources
 
 	reader *bufio.Reader
 	// reopen starts it afresh, and is nil if it can be read only once.
@@ -110,9 +113,15 @@ func (c content) inner(p unpack.Packing, m unpack.Member, r io.Reader) *content 
 	c.reader, c.reopen, c.file = peekable(r), nil, nil
 	c.size = func() float64 { return float64(m.SizeBytes) }
 	if p == unpack.Zip {
-		c.reopen = m.Open
+		c.reopen = func() (io.Reader, error) { return m.Open(c.resources) }
 	}
 	return &c
+}
+
+// isMember reports whether c comes straight out of an archive, which states its size.
+func (c *content) isMember() bool {
+	last := len(c.packing) - 1
+	return last >= 0 && (c.packing[last] == unpack.Tar || c.packing[last] == unpack.Zip)
 }
 
 func joinMembers(outer, inner string) string {
@@ -124,7 +133,7 @@ func joinMembers(outer, inner string) string {
 
 // describe completes the count of c itself, whose Bytes are those of its text.
 func (c *content) describe(count FileCount) FileCount {
-	count.Member, count.Format.Encoding = c.member, c.encoding
+	count.Member, count.position, count.Format.Encoding = c.member, c.position, c.encoding
 	if c.sheet {
 		count.Format = dialect.Format{Kind: dialect.Workbook, Header: count.Format.Header, Columns: count.Format.Columns, Names: count.Format.Names}
 	}

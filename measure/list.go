@@ -101,6 +101,7 @@ func (j *job) list(ctx context.Context, locations []string) []target {
 			removed = "" // said once is enough
 		}
 	}
+	targets = j.withoutZipParts(ctx, targets)
 	j.widenFor(targets)
 	return targets
 }
@@ -153,12 +154,16 @@ func (t *target) outcome(o Outcome, err error) Outcome {
 		})
 	}
 	if len(t.aliases) > 0 {
-		o.Findings = append(o.Findings, dialect.Finding{
-			Code: "same_file", Total: int64(len(t.aliases)),
-			Message: fmt.Sprintf("The same file is also reached as %s; it is weighed once.", t.aliases[0]),
-		})
+		o.Findings = append(o.Findings, sameFile(t.aliases))
 	}
 	return o
+}
+
+func sameFile(aliases []string) dialect.Finding {
+	return dialect.Finding{
+		Code: "same_file", Total: int64(len(aliases)),
+		Message: fmt.Sprintf("The same file is also reached as %s; it is weighed once.", aliases[0]),
+	}
 }
 
 func failure(member string, err error) Outcome {

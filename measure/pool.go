@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/weighbridge/weighbridge/measure/input/unpack"
 	"github.com/weighbridge/weighbridge/measure/scan"
 )
 
@@ -30,6 +31,8 @@ type Pool struct {
 	// remote is the wider pool for objects, which isRemote.
 	remote   *Pool
 	isRemote bool
+	// windows bounds the memory of decompressors, which does not follow from the number of threads.
+	windows *unpack.Budget
 }
 
 // worker is the memory that one thread works in.
@@ -46,7 +49,7 @@ func NewPool(threads int) *Pool {
 	if threads <= 0 {
 		threads = min(runtime.GOMAXPROCS(0), maxDefaultThreads)
 	}
-	return &Pool{turns: make(chan struct{}, threads)}
+	return &Pool{turns: make(chan struct{}, threads), windows: new(unpack.Budget)}
 }
 
 func (p *Pool) threads() int { return cap(p.turns) }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/measure/input"
@@ -64,6 +65,8 @@ func (j *job) readTargets(ctx context.Context, targets []target, counted map[str
 			body := newBody(outcome.Path, head, c.reader, reading)
 			body.Format = outcome.Format
 			switch count := counted[outcome.Path]; {
+			case count != nil && count.position != c.position:
+				return errPassedOver // a later member replaces it
 			case count != nil && count.body != nil:
 				body.Format, body.Syntax, body.Records, body.Findings = count.Format, count.body.syntax, count.Records, count.Findings
 			case count != nil:
@@ -76,12 +79,15 @@ func (j *job) readTargets(ctx context.Context, targets []target, counted map[str
 			}
 			return errPassedOver
 		}
-		_, err := j.unpackTarget(ctx, t, &progress[i])
+		results, err := j.unpackTarget(ctx, t, &progress[i])
+		unread := slices.IndexFunc(results, func(c FileCount) bool { return c.Weight == nil && !c.passedOver })
 		switch {
 		case failed != nil:
 			return failed
 		case err != nil && !errors.Is(err, errPassedOver):
 			return err
+		case err == nil && counted == nil && unread >= 0:
+			return input.Errorf(results[unread].Status, "%s: %s", results[unread].Member, results[unread].Error)
 		}
 		now := j.FS.List(ctx, t.Path)[0]
 		if identity, known := identities[now.Path]; !t.stdin && (!known || identity != now.Identity) {

@@ -28,7 +28,9 @@ func (j *job) readPipe(ctx context.Context, r io.Reader, layers int, read func(*
 			j.Stdin = pipe
 			return j.readTargets(ctx, j.list(ctx, []string{StdinPath}), nil, read)
 		case packing != unpack.None:
-			return j.readPipe(ctx, unpack.NewDecoder(packing, pipe, j.Pool.spare), layers+1, read)
+			// Another goroutine reads the decoder and may outlive this call, so it cannot share the pool's budget.
+			resources := unpack.Resources{Spare: j.Pool.spare, Memory: new(unpack.Budget).NewAccount(ctx, nil)}
+			return j.readPipe(ctx, unpack.NewDecoder(packing, pipe, resources), layers+1, read)
 		case encoding.Encoding != nil:
 			j.Format.Encoding = ""
 			return j.readPipe(ctx, encoding.NewDecoder().Reader(pipe), layers+1, read)

@@ -38,7 +38,7 @@ func (p *Pool) forRemote() *Pool {
 	defer p.mu.Unlock()
 	if p.remote == nil {
 		p.remote = NewPool(min(p.threads()*remoteReadsPerThread, maxRemoteReads))
-		p.remote.isRemote = true
+		p.remote.isRemote, p.remote.windows = true, p.windows
 	}
 	return p.remote
 }

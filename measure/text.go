@@ -61,7 +61,7 @@ func (t *text) recognise(w *worker, settings dialect.Settings, headBytes int64) 
 	if err := t.extendHead(w, headBytes); err != nil {
 		return dialect.Reading{}, err
 	}
-	if unpack.Sniff(t.head) != unpack.None || settings.RecordBytes() != 0 {
+	if unpack.Sniff(t.head) != unpack.None || unpack.MayBeZipPart(t.name) || settings.RecordBytes() != 0 {
 		return dialect.Reading{}, errSequential
 	}
 	encoding := findEncoding(t.head, settings)

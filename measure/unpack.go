@@ -1,6 +1,7 @@
 package measure
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -52,24 +53,50 @@ func (j *job) unpackPipe(ctx context.Context, of *target, progress *fileProgress
 	input.WidenPipe(j.Stdin)
 	piped := &meter{reader: j.Stdin, check: func(n int, err error) error { return u.noteRead(ctx, n, err) }}
 	counts, err := u.weigh(ctx, nil, &content{
-		name: StdinPath, settings: of.source.Format, reader: peekable(piped), size: func() float64 { return 0 },
+		name: StdinPath, settings: of.source.Format, resources: u.resources(ctx, nil),
+		reader: peekable(piped), size: func() float64 { return 0 },
 	})
 	progress.read.Add(piped.count)
 	return shareOut(counts, piped.count), err
 }
 
 func (j *job) unpackFile(ctx context.Context, of *target, file input.File, progress *fileProgress) ([]FileCount, error) {
-	u := &unpacking{job: j, progress: progress, size: file.Identity().SizeBytes}
-	view, done := InOrder(ctx, file, 0, u.size)
-	defer done()
+	split, err := unpack.OpenSplitZip(ctx, j.FS, of.Path, file)
+	if err != nil {
+		return nil, err
+	}
+	var ends []func()
+	inOrder := func(data io.ReaderAt, size int64) io.ReaderAt {
+		view, end := InOrder(ctx, data, 0, size)
+		ends = append(ends, end)
+		return view
+	}
+	defer func() {
+		for _, end := range ends {
+			end()
+		}
+	}()
+	if split == nil {
+		size := file.Identity().SizeBytes
+		return j.unpackBytes(ctx, of, file, inOrder(file, size), size, progress)
+	}
+	defer split.Close()
+	split.ReadThrough(inOrder)
+	counts, err := j.unpackBytes(ctx, of, file, split, split.Size(), progress)
+	return shareOut(counts, split.StoredBytes), cmp.Or(split.Verify(), err)
+}
+
+// unpackBytes weighs data, which is either the file or the split zip that it stands for.
+func (j *job) unpackBytes(ctx context.Context, of *target, file input.File, data io.ReaderAt, size int64, progress *fileProgress) ([]FileCount, error) {
+	u := &unpacking{job: j, progress: progress, size: size}
 	_, u.oneAtATime = file.(input.Ranged)
 	watched := readerAtFunc(func(p []byte, offset int64) (int, error) {
-		n, err := view.ReadAt(p, offset)
+		n, err := data.ReadAt(p, offset)
 		return n, u.noteRead(ctx, n, err)
 	})
 	open := func() *io.SectionReader { return io.NewSectionReader(watched, 0, u.size) }
 	counts, err := u.weigh(ctx, nil, &content{
-		name: of.Path, settings: of.source.Format, prefixBytes: j.prefixBytes,
+		name: of.Path, settings: of.source.Format, prefixBytes: j.prefixBytes, resources: u.resources(ctx, nil),
 		reader: peekable(open()), reopen: func() (io.Reader, error) { return open(), nil }, file: open(),
 		size: func() float64 { return float64(u.size) },
 	})
@@ -113,14 +140,38 @@ func (u *unpacking) noteRead(ctx context.Context, n int, err error) error {
 }
 
 func (u *unpacking) noteExpanded(n int, err error) error {
-	if u.expanded.Add(int64(n)); u.overExpanded() {
-		return errExpansion
-	}
-	return err
+	u.expanded.Add(int64(n))
+	return cmp.Or(u.checkExpansion(0), err)
 }
 
-func (u *unpacking) overExpanded() bool {
-	return u.expanded.Load() > max(freeExpansionBytes, maxExpansion*max(u.size, u.read.Load()))
+// checkExpansion fails if the output so far and so many more bytes are past the limit.
+func (u *unpacking) checkExpansion(more int64) error {
+	if u.expanded.Load()+more > max(freeExpansionBytes, maxExpansion*max(u.size, u.read.Load())) {
+		return errExpansion
+	}
+	return nil
+}
+
+// resources opens an account of memory. If w is not nil, it releases its CPU slot while it waits for any.
+func (u *unpacking) resources(ctx context.Context, w *worker) unpack.Resources {
+	var pause func(wait func()) error
+	if w != nil {
+		pause = func(wait func()) error { return u.Pool.away(ctx, w, wait) }
+	}
+	return unpack.Resources{Spare: u.Pool.spare, Memory: u.Pool.windows.NewAccount(ctx, pause), CheckExpansion: u.checkExpansion}
+}
+
+// onWorker runs work on w, or if that is nil on a worker of the pool, with an account of its own. What
+// work opens is closed when it returns.
+func (u *unpacking) onWorker(ctx context.Context, w *worker, c content, work func(*worker, *content) error) error {
+	if w == nil {
+		return u.Pool.do(ctx, func(w *worker) error {
+			c.resources = u.resources(ctx, w)
+			return u.onWorker(ctx, w, c, work)
+		})
+	}
+	defer c.resources.Memory.Scope()()
+	return work(w, &c)
 }
 
 // weigh takes off one layer after another. It uses w, or takes turns in the pool if that is nil. In
@@ -137,7 +188,7 @@ func (u *unpacking) weigh(ctx context.Context, w *worker, c *content) (counts []
 	case packing == unpack.Zip:
 		return u.weighZip(ctx, w, c)
 	case w == nil:
-		err = u.Pool.do(ctx, func(w *worker) (err error) {
+		err = u.onWorker(ctx, nil, *c, func(w *worker, c *content) (err error) {
 			counts, err = u.weigh(ctx, w, c)
 			return err
 		})
@@ -151,8 +202,10 @@ func (u *unpacking) weigh(ctx context.Context, w *worker, c *content) (counts []
 		}
 		return []FileCount{count}, err
 	}
+	resources := c.resources
 	inner, err := c.unpacked(packing).through(func(r io.Reader) (io.Reader, func() int64, error) {
-		d := unpack.NewDecoder(packing, r, u.Pool.spare)
+		d := unpack.NewDecoder(packing, r, resources)
+		resources.CheckExpansion = nil // a second reading gives nothing new
 		return d, d.Consumed, nil
 	}, u.noteExpanded)
 	if err != nil {

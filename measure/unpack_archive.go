@@ -3,9 +3,13 @@ package measure
 import (
 	"bytes"
 	"context"
+	"errors"
+	"fmt"
 	"io"
+	"math"
 	"slices"
 
+	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/measure/input"
 	"github.com/weighbridge/weighbridge/measure/input/unpack"
 	"github.com/weighbridge/weighbridge/measure/input/xlsx"
@@ -21,72 +25,122 @@ const (
 var errNoMembers = input.Errorf(input.StatusNoMatch,
 	"holds no data files; hidden, temporary, marker and checksum files do not count")
 
-// weighTar gives no result at all unless the archive is whole.
-func (u *unpacking) weighTar(ctx context.Context, w *worker, c *content) (counts []FileCount, err error) {
-	archive := &meter{reader: c.reader}
-	for m, err := range unpack.TarMembers(archive) {
-		if err != nil {
-			return nil, err
-		}
-		start := archive.count
-		rest := *c
-		if c.prefixBytes > 0 {
-			rest.prefixBytes = max(c.prefixBytes-start, minPrefixBytes)
-		}
-		results, err := u.weighMember(ctx, w, &rest, unpack.Tar, m)
-		if counts = append(counts, results...); err != nil {
-			return nil, err
-		}
-		if len(counts) > unpack.MaxMembers {
-			return nil, unpack.ErrTooManyMembers
-		}
-		if covered := start + m.SizeBytes; c.prefixBytes > 0 && (covered > c.prefixBytes || extrapolated(results)) {
-			return c.extrapolateTar(counts, covered), nil
-		}
-	}
-	if len(counts) == 0 {
-		return nil, errNoMembers
-	}
-	return counts, nil
-}
-
 func (u *unpacking) weighZip(ctx context.Context, w *worker, c *content) ([]FileCount, error) {
-	file := c.file
-	if file == nil {
-		// Memory that is never written to is never taken from the system.
-		held := bytes.NewBuffer(make([]byte, 0, maxHeldZipBytes+1+bytes.MinRead))
-		if n, err := held.ReadFrom(io.LimitReader(c.reader, maxHeldZipBytes+1)); err != nil {
-			return nil, err
-		} else if n > maxHeldZipBytes {
-			return nil, input.Errorf(input.StatusTooLarge, "is a zip or workbook of more than %d MiB, which cannot be "+
-				"read from a pipe or from inside another file; save it as a file of its own", maxHeldZipBytes>>20)
-		}
-		file = io.NewSectionReader(bytes.NewReader(held.Bytes()), 0, int64(held.Len()))
-	}
-	members, err := unpack.ZipMembers(file, file.Size(), u.Pool.spare)
+	defer c.resources.Memory.Scope()()
+	file, err := c.randomAccess(w != nil)
 	if err != nil {
 		return nil, err
 	}
+	members, err := unpack.ZipMembers(file, file.Size(), c.resources)
+	if err != nil {
+		return nil, err
+	}
+	var tree unpack.Tree
 	for i, m := range members {
-		members[i].Open = func() (io.Reader, error) {
-			r, err := m.Open()
-			return &meter{reader: r, check: u.noteExpanded}, err
+		members[i] = u.metered(m)
+		if err := tree.Add(m); err != nil {
+			return nil, err
 		}
 	}
-	switch book, err := xlsx.Open(members); {
+	switch book, err := xlsx.Open(members, c.resources); {
 	case err != nil:
 		return nil, err
 	case book != nil:
 		return u.weighWorkbook(ctx, w, c, book)
 	}
 
-	members = slices.DeleteFunc(members, func(m unpack.Member) bool { return !input.IsData(m.Name) })
-	if len(members) == 0 {
+	files := tree.Files()
+	if len(files) == 0 {
 		return nil, errNoMembers
 	}
-	return u.weighEach(ctx, w, c, len(members), func(w *worker, c *content, i int) ([]FileCount, error) {
-		return u.weighMember(ctx, w, c, unpack.Zip, members[i])
+	var statedBytes float64
+	for _, file := range files {
+		statedBytes += float64(uint64(file.SizeBytes))
+	}
+	if err := u.checkExpansion(int64(min(statedBytes, math.MaxInt64/2))); err != nil {
+		return nil, err
+	}
+	return u.weighEach(ctx, w, c, len(files), func(w *worker, c *content, i int) (counts []FileCount, err error) {
+		if files[i].Err == nil {
+			m := members[files[i].Index]
+			m.Name = files[i].Name
+			counts, err = u.weighMember(ctx, w, c, unpack.Zip, m)
+		}
+		return c.fileResults(files[i], counts), err
 	})
+}
+
+// randomAccess holds c in memory unless it is a file. A pipe is not charged to the budget, since its
+// members are weighed under accounts of their own, and would wait for the memory that it holds.
+func (c *content) randomAccess(isCharged bool) (*io.SectionReader, error) {
+	if c.file != nil {
+		return c.file, nil
+	}
+	size := int64(maxHeldZipBytes)
+	if c.isMember() {
+		size = min(size, max(1, nearest(c.size())))
+	}
+	if isCharged {
+		if err := c.resources.Memory.Reserve(size); err != nil {
+			return nil, err
+		}
+	}
+	held := bytes.NewBuffer(make([]byte, 0, size+1+bytes.MinRead))
+	if n, err := held.ReadFrom(io.LimitReader(c.reader, maxHeldZipBytes+1)); err != nil {
+		return nil, err
+	} else if n > maxHeldZipBytes {
+		return nil, input.Errorf(input.StatusTooLarge, "is a zip or workbook of more than %d MiB, which cannot be "+
+			"read from a pipe or from inside another file; save it as a file of its own", maxHeldZipBytes>>20)
+	}
+	return io.NewSectionReader(bytes.NewReader(held.Bytes()), 0, int64(held.Len())), nil
+}
+
+// withoutZipParts drops the parts of a split zip whose main part is among the targets and stands for them.
+func (j *job) withoutZipParts(ctx context.Context, targets []target) []target {
+	listed := map[string]bool{}
+	for _, t := range targets {
+		if unpack.MayBeZipPart(t.Path) {
+			listed[t.Path] = true
+		}
+	}
+	return slices.DeleteFunc(targets, func(t target) bool {
+		if t.Err != nil || !listed[t.Path] {
+			return false
+		}
+		main, isPart := unpack.MainZipPart(ctx, j.FS, t.Path)
+		return isPart && listed[main]
+	})
+}
+
+// metered makes a member's content count towards the limit on expansion.
+func (u *unpacking) metered(m unpack.Member) unpack.Member {
+	open := m.Open
+	m.Open = func(resources unpack.Resources) (io.Reader, error) {
+		r, err := open(resources)
+		return &meter{reader: r, check: u.noteExpanded}, err
+	}
+	return m
+}
+
+// fileResults takes the results of a file of the archive c, and notes what else had its name or content.
+func (c *content) fileResults(file unpack.File, counts []FileCount) []FileCount {
+	if file.Err != nil {
+		return []FileCount{{Outcome: failure(joinMembers(c.member, file.Name), file.Err)}}
+	}
+	first := slices.IndexFunc(counts, func(c FileCount) bool { return c.Weight != nil })
+	if first < 0 {
+		return counts
+	}
+	findings := slices.Clip(counts[first].Findings)
+	if file.Replaced > 0 {
+		findings = append(findings, dialect.Finding{Code: "replaced_member", Total: int64(file.Replaced), Message: fmt.Sprintf(
+			"The archive has %d members named %s; only the last is weighed, since it replaces the others when extracted.", file.Replaced+1, file.Name)})
+	}
+	if len(file.Aliases) > 0 {
+		findings = append(findings, sameFile(file.Aliases))
+	}
+	counts[first].Findings = findings
+	return counts
 }
 
 // weighEach weighs the n parts of c: in parallel, unless it is already confined to a worker.
@@ -104,16 +158,10 @@ func (u *unpacking) weighEach(ctx context.Context, w *worker, c *content, n int,
 	defer stop(nil)
 	each := make([][]FileCount, n)
 	inParallel(ctx, n, threads, func(i int) {
-		work := func(w *worker) (err error) {
-			each[i], err = weigh(w, &shared, i)
+		err := u.onWorker(ctx, w, shared, func(w *worker, c *content) (err error) {
+			each[i], err = weigh(w, c, i)
 			return err
-		}
-		var err error
-		if w == nil {
-			err = u.Pool.do(ctx, work)
-		} else {
-			err = work(w)
-		}
+		})
 		if err != nil {
 			stop(err)
 		}
@@ -127,8 +175,9 @@ func (u *unpacking) weighEach(ctx context.Context, w *worker, c *content, n int,
 
 // weighMember returns an error only if the other members cannot be weighed either.
 func (u *unpacking) weighMember(ctx context.Context, w *worker, c *content, p unpack.Packing, m unpack.Member) ([]FileCount, error) {
+	defer c.resources.Memory.Scope()()
 	var counts []FileCount
-	r, err := m.Open()
+	r, err := m.Open(c.resources)
 	if err == nil {
 		counts, err = u.weigh(ctx, w, c.inner(p, m, r))
 	}
@@ -140,11 +189,11 @@ func (u *unpacking) memberResults(ctx context.Context, name string, m unpack.Mem
 	case err == nil:
 		// Even an empty member takes up a header.
 		return shareOut(counts, m.StoredBytes+1), nil
-	case u.overExpanded():
+	case u.checkExpansion(0) != nil, errors.Is(err, errExpansion):
 		return nil, errExpansion
 	case ctx.Err() != nil, err == errSeen: //nolint:errorlint // it is never wrapped
 		return nil, err
 	default:
-		return []FileCount{{Outcome: failure(name, err), failedBytes: m.StoredBytes}}, nil
+		return []FileCount{{Outcome: failure(name, err), failedBytes: m.StoredBytes, passedOver: errors.Is(err, errPassedOver)}}, nil
 	}
 }

@@ -19,14 +19,19 @@ func (u *unpacking) weighWorkbook(ctx context.Context, w *worker, c *content, bo
 	if err != nil {
 		return nil, err
 	}
-	isNotes := make([]bool, len(sheets))
-	counts, err := u.weighEach(ctx, w, c, len(sheets), func(w *worker, c *content, i int) ([]FileCount, error) {
-		sheet := sheets[i]
-		sheet.Part.Name = sheet.Name
-		count, table, err := u.countSheet(ctx, w, c, book, sheet)
-		isNotes[i] = err == nil && table.IsProse && namesNotes(sheet.Name)
-		return u.memberResults(ctx, joinMembers(c.member, sheet.Name), sheet.Part, []FileCount{count}, err)
-	})
+	isNotes, isEmpty := make([]bool, len(sheets)), make([]bool, len(sheets))
+	weighAll := func(tablesOnly bool) ([]FileCount, error) {
+		return u.weighEach(ctx, w, c, len(sheets), func(w *worker, c *content, i int) ([]FileCount, error) {
+			sheet := sheets[i]
+			sheet.Part.Name = sheet.Name
+			count, err := u.countSheet(ctx, w, c, book, sheet, func(table *xlsx.Table) bool {
+				isNotes[i], isEmpty[i] = table.IsProse && namesNotes(sheet.Name), table.Columns == 0
+				return tablesOnly && (isNotes[i] || isEmpty[i])
+			})
+			return u.memberResults(ctx, joinMembers(c.member, sheet.Name), sheet.Part, []FileCount{count}, err)
+		})
+	}
+	counts, err := weighAll(true)
 	if err != nil {
 		return nil, err
 	}
@@ -37,12 +42,12 @@ func (u *unpacking) weighWorkbook(ctx context.Context, w *worker, c *content, bo
 		switch {
 		case isNotes[i]:
 			notes = append(notes, fmt.Sprintf("%q", sheets[i].Name))
-		case count.Weight == nil || count.Format.Columns > 0:
+		case !isEmpty[i]:
 			tables = append(tables, count)
 		}
 	}
 	if len(tables) == 0 {
-		return counts, nil
+		return weighAll(false)
 	}
 	if len(notes) > 0 {
 		tables[0].Findings = append(tables[0].Findings, dialect.Finding{Code: "notes_sheet", Total: int64(len(notes)), Message: fmt.Sprintf(
@@ -75,10 +80,13 @@ func namesNotes(sheet string) bool {
 	}, squeezed)
 }
 
-func (u *unpacking) countSheet(ctx context.Context, w *worker, c *content, book *xlsx.Workbook, sheet xlsx.Sheet) (FileCount, *xlsx.Table, error) {
-	part, err := sheet.Part.Open()
+// countSheet returns errPassedOver if isLeftOut says so of the sheet's first rows.
+func (u *unpacking) countSheet(ctx context.Context, w *worker, c *content, book *xlsx.Workbook, sheet xlsx.Sheet,
+	isLeftOut func(*xlsx.Table) bool,
+) (FileCount, error) {
+	part, err := sheet.Part.Open(c.resources)
 	if err != nil {
-		return FileCount{}, nil, err
+		return FileCount{}, err
 	}
 	var table *xlsx.Table
 	rows, err := c.inner(unpack.Zip, sheet.Part, part).through(counted(func(r io.Reader) (_ io.Reader, err error) {
@@ -86,16 +94,37 @@ func (u *unpacking) countSheet(ctx context.Context, w *worker, c *content, book 
 		return table, err
 	}), u.noteExpanded)
 	if err != nil {
-		return FileCount{}, nil, err
+		return FileCount{}, err
+	}
+	if isLeftOut(table) {
+		return FileCount{}, errPassedOver
 	}
 	rows.name, rows.sheet, rows.packing, rows.settings = "", true, c.packing, c.settings.ForSheet()
 	count, err := u.countStream(ctx, w, rows)
 	if err != nil {
-		return FileCount{}, nil, err
+		return FileCount{}, err
 	}
+	count.Findings = append(count.Findings, formulaFindings(count, table)...)
 	count.LineCount, count.Format.Columns = nil, table.Columns
 	if sheet.Hidden {
 		count.Findings = append(count.Findings, dialect.Finding{Code: "hidden_sheet", Total: 1, Message: "The sheet is hidden, and is counted all the same."})
 	}
-	return rows.describe(count), table, nil
+	return rows.describe(count), nil
+}
+
+// formulaFindings puts a count in doubt if some of its records are only formulas with no stored result.
+func formulaFindings(count FileCount, table *xlsx.Table) []dialect.Finding {
+	other := count.OtherLines
+	rows := min(table.Formulas.Between(other.Preamble+other.Header, other.Footer), count.Records)
+	switch {
+	case rows <= 0:
+		return nil
+	case count.extrapolated:
+		return []dialect.Finding{{Code: dialect.Ambiguous, Total: rows, Message: "Some rows hold only formulas with no stored result, " +
+			"and are taken as records. Save the workbook from a spreadsheet program to store the results."}}
+	default:
+		return []dialect.Finding{{Code: dialect.Ambiguous, Total: rows, Message: fmt.Sprintf(
+			"Rows that hold only formulas with no stored result are counted (%d). A loader that reads stored values finds them "+
+				"empty, which gives %d records. Save the workbook from a spreadsheet program to store the results.", rows, count.Records-rows)}}
+	}
 }

@@ -70,6 +70,9 @@ type FileCount struct {
 	extrapolated bool
 	// failedBytes is the room that a member without a weight takes in its archive.
 	failedBytes int64
+	// position is that of its content. passedOver is set if a member has no weight only because it was looked at.
+	position   string
+	passedOver bool
 	// body is nil for a format that has no lines.
 	body *bodyLayout
 }

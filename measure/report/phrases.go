@@ -113,6 +113,8 @@ func findingPhrase(code string) (Level, string) {
 		return Remark, "A file is one JSON value, and counts as one record."
 	case "json_key":
 		return Remark, "The records are those of an array inside a JSON document."
+	case "replaced_member":
+		return Remark, "An archive has several members of one name, and only the last is weighed."
 	case "same_file":
 		return Remark, "A file that is reached by several paths is weighed once."
 	case "not_checked":

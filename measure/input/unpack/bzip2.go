@@ -10,8 +10,10 @@ import (
 )
 
 const (
-	// blocksAhead bounds memory: each block under way takes about 6 MB.
-	blocksAhead = 4
+	// bzip2BlockBytes is about what a block takes while it is decoded. A stream reserves room for one;
+	// any more are decoded by idle threads, which bounds them.
+	bzip2BlockBytes = 6 << 20
+	blocksAhead     = 4
 	// eagerBytes is how much of a block is decoded ahead. Only long runs make one larger.
 	eagerBytes = 1 << 20
 	// maxJoins is how many false marks one block may hold.

@@ -3,6 +3,7 @@ package unpack
 import (
 	"bytes"
 	"compress/bzip2"
+	"context"
 	"io"
 	"math/rand/v2"
 	"slices"
@@ -24,7 +25,7 @@ func TestBzip2KeepsBlocksInOrder(t *testing.T) {
 	data = slices.Concat(data, make([]byte, 3*eagerBytes), data[:1000])
 	packed := scantest.Pipe(t, data, "bzip2", "-1")
 	for _, spare := range []Spare{always, never, func(work func()) bool { return r.IntN(2) == 0 && always(work) }} {
-		d := NewDecoder(Bzip2, bytes.NewReader(packed), spare)
+		d := NewDecoder(Bzip2, bytes.NewReader(packed), ownResources(spare))
 		if got, err := io.ReadAll(d); err != nil || !bytes.Equal(got, data) {
 			t.Fatalf("got %d bytes and %v, want %d", len(got), err, len(data))
 		}
@@ -45,9 +46,13 @@ func FuzzBzip2(f *testing.F) {
 		}
 		const limit = 4 << 20
 		want, wantErr := io.ReadAll(io.LimitReader(bzip2.NewReader(bytes.NewReader(packed)), limit))
-		got, err := io.ReadAll(io.LimitReader(NewDecoder(Bzip2, bytes.NewReader(packed), never), limit))
+		got, err := io.ReadAll(io.LimitReader(NewDecoder(Bzip2, bytes.NewReader(packed), ownResources(never)), limit))
 		if (err == nil) != (wantErr == nil) || err == nil && !bytes.Equal(got, want) {
 			t.Fatalf("got %d bytes and %v, want %d and %v", len(got), err, len(want), wantErr)
 		}
 	})
+}
+
+func ownResources(spare Spare) Resources {
+	return Resources{Spare: spare, Memory: new(Budget).NewAccount(context.Background(), nil)}
 }

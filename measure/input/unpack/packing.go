@@ -80,21 +80,30 @@ type source struct {
 	reader io.Reader
 	count  int64
 	failed error
-	// last has the last two bytes, not counting NULs at the end.
-	last [2]byte
+	// exhausted is set once more was asked for than there is.
+	exhausted bool
 }
 
 func (s *source) Read(p []byte) (int, error) {
+	if s.failed != nil {
+		return 0, s.failed
+	}
 	n, err := s.reader.Read(p)
 	s.count += int64(n)
-	read := bytes.TrimRight(p[:n], "\x00")
-	for _, b := range read[max(0, len(read)-2):] {
-		s.last = [2]byte{s.last[1], b}
-	}
-	if err != nil && !errors.Is(err, io.EOF) {
+	if errors.Is(err, io.EOF) {
+		s.exhausted = n < len(p)
+	} else if err != nil {
 		s.failed = err
 	}
 	return n, err
+}
+
+// Seek lets a tar skip what nobody reads, if the reader can. What is skipped is not counted.
+func (s *source) Seek(offset int64, whence int) (int64, error) {
+	if seeker, ok := s.reader.(io.Seeker); ok {
+		return seeker.Seek(offset, whence)
+	}
+	return 0, errors.ErrUnsupported
 }
 
 func (s *source) explain(p Packing, err error) error {

@@ -18,6 +18,8 @@ type row struct {
 	// text has the values as CSV fields, from the column first to the column last, counted from 1.
 	text                []byte
 	first, last, values int
+	// isFormulas is set if it has no value, and holds its formulas that have no stored result instead.
+	isFormulas bool
 }
 
 func (r *row) add(column int, value []byte) {
@@ -56,11 +58,14 @@ type rowReader struct {
 	strings *sharedStrings
 	number  int
 	closed  bool
+	// formulas gathers those of the present row that have no stored result.
+	formulas row
 }
 
-// next reads the next row that has a value into r, or returns io.EOF.
+// next reads the next row that has a value or a formula with no stored result into r, or returns io.EOF.
 func (s *rowReader) next(r *row) error {
 	*r = row{text: r.text[:0]}
+	s.formulas = row{text: s.formulas.text[:0], isFormulas: true}
 	t := s.tags
 	for column := 0; ; {
 		if err := t.next(); err != nil {
@@ -75,7 +80,10 @@ func (s *rowReader) next(r *row) error {
 		case name == "row" && !t.closing:
 			// Some writers go past the last row; their rows are counted all the same.
 			s.number, column = max(s.number+1, min(number(t.attribute("r")), maxRows)), 0
-		case name == "row" && r.values > 0:
+		case name == "row" && r.values+s.formulas.values > 0:
+			if r.values == 0 {
+				*r, s.formulas = s.formulas, *r
+			}
 			r.number = s.number
 			return nil
 		case name == "c" && !t.closing:
@@ -90,8 +98,13 @@ func (s *rowReader) next(r *row) error {
 }
 
 func (s *rowReader) readCell(r *row, column int) error {
-	shared := string(s.tags.attribute("t")) == "s"
+	kind := s.tags.attribute("t")
+	shared, isText := string(kind) == "s", string(kind) == "str"
 	value, err := s.tags.readValue("c")
+	// An empty result is a stored one only where it is said to be text, as that of =IF(A1, B1, "") may be.
+	if len(value) == 0 && len(s.tags.formula) > 0 && (!isText || !s.tags.hasResult) && r.values == 0 {
+		s.formulas.add(column, s.tags.formula)
+	}
 	if err == nil && shared && len(value) > 0 {
 		value, err = s.strings.get(number(value))
 	}

@@ -25,8 +25,8 @@ type sharedStrings struct {
 	blank []uint64
 }
 
-func (s *sharedStrings) read(part unpack.Member) error {
-	r, err := part.Open()
+func (s *sharedStrings) read(part unpack.Member, resources unpack.Resources) error {
+	r, err := part.Open(resources)
 	if err != nil {
 		return err
 	}

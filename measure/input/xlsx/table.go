@@ -25,6 +25,8 @@ type Table struct {
 	Columns int
 	// IsProse is set if the whole sheet is a few phrases, one to a row.
 	IsProse bool
+	// Formulas is complete once the table has been read.
+	Formulas FormulaRows
 
 	rows  rowReader
 	ahead []row
@@ -65,7 +67,7 @@ func (w *Workbook) Read(content io.Reader) (*Table, error) {
 		t.write(&t.ahead[i])
 		phrases += min(bytes.Count(t.ahead[i].text, []byte(" ")), 1)
 	}
-	t.IsProse = t.mostValues == 1 && len(t.ahead) <= maxProseRows && 2*phrases > len(t.ahead)
+	t.IsProse = t.mostValues == 1 && t.Formulas.total == 0 && len(t.ahead) <= maxProseRows && 2*phrases > len(t.ahead)
 	return t, nil
 }
 
@@ -82,6 +84,7 @@ func (t *Table) Read(p []byte) (int, error) {
 }
 
 func (t *Table) write(r *row) {
+	t.Formulas.note(r)
 	gap := r.number - t.line - 1
 	t.started = t.started || 2*r.values > t.mostValues
 	t.inNotes = r.values == 1 && t.mostValues > 1 && !t.hasLoneRows && (gap > 0 && t.line > 0 || t.inNotes)

@@ -21,9 +21,13 @@ type tags struct {
 	// text gathers the start of what lies between tags, from its first non-space, while keeping is set.
 	text    []byte
 	keeping bool
+	// formula, with its equals sign, is that of the last cell that was read, and hasResult is set if
+	// that cell has an element for a value, even an empty one.
+	formula   []byte
+	hasResult bool
 }
 
-func newTags(r io.Reader) *tags { return &tags{reader: bufio.NewReaderSize(r, 64<<10)} }
+func newTags(r io.Reader) *tags { return &tags{reader: bufio.NewReaderSize(asUTF8(r), 64<<10)} }
 
 // next returns io.EOF only between tags.
 func (t *tags) next() error {
@@ -129,7 +133,7 @@ func (t *tags) attribute(name string) []byte {
 
 // readValue reads to the end of the open cell or shared string, and returns the text of its values.
 func (t *tags) readValue(element string) ([]byte, error) {
-	t.text = t.text[:0]
+	t.text, t.formula, t.hasResult = t.text[:0], t.formula[:0], false
 	for inReading := false; !t.selfClosed || string(t.name) != element; {
 		if err := t.next(); err != nil {
 			return nil, unexpected(err)
@@ -138,17 +142,28 @@ func (t *tags) readValue(element string) ([]byte, error) {
 		t.keeping = false
 		switch string(t.name) {
 		case "v", "t":
-			t.keeping = opens && !inReading
+			t.keeping, t.hasResult = opens && !inReading, true
+		case "f":
+			t.keeping = opens && !t.hasResult
+			if !opens && !t.hasResult {
+				t.formula = append(append(t.formula[:0], '='), t.text...)
+				t.text = t.text[:0]
+			}
 		case "rPh": // how to pronounce it
 			inReading = opens
 		case element:
 			t.selfClosed = true
 		}
 	}
-	if bytes.IndexByte(t.text, '&') >= 0 {
-		return bytes.TrimSpace([]byte(html.UnescapeString(string(t.text)))), nil
+	t.formula = unescape(t.formula)
+	return bytes.TrimSpace(unescape(t.text)), nil
+}
+
+func unescape(text []byte) []byte {
+	if bytes.IndexByte(text, '&') < 0 {
+		return text
 	}
-	return bytes.TrimSpace(t.text), nil
+	return []byte(html.UnescapeString(string(text)))
 }
 
 func unexpected(err error) error {

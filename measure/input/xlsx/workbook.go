@@ -7,6 +7,7 @@ import (
 	"encoding/xml"
 	"errors"
 	"io"
+	"net/url"
 	"path"
 	"strings"
 
@@ -33,15 +34,26 @@ type Sheet struct {
 	Part   unpack.Member
 }
 
-// parts finds a zip's members by name, whose case does not matter.
-type parts map[string]unpack.Member
+// parts finds a zip's members by their partName.
+type parts struct {
+	members   map[string]unpack.Member
+	resources unpack.Resources
+}
+
+// partName is one spelling of a name in which case, percent escapes and the kind of slash do not matter.
+func partName(name string) string {
+	if unescaped, err := url.PathUnescape(name); err == nil {
+		name = unescaped
+	}
+	return strings.ToLower(strings.ReplaceAll(name, `\`, "/"))
+}
 
 // Open reads the list of sheets and the shared strings. It returns nil if the zip is no office
 // document, and an error if it is one of another kind.
-func Open(members []unpack.Member) (*Workbook, error) {
-	p := parts{}
+func Open(members []unpack.Member, resources unpack.Resources) (*Workbook, error) {
+	p := parts{members: map[string]unpack.Member{}, resources: resources}
 	for _, m := range members {
-		p[strings.ToLower(strings.TrimPrefix(m.Name, "/"))] = m
+		p.members[partName(m.Name)] = m
 	}
 	if p.has("mimetype") && p.has("content.xml") {
 		return nil, notXLSX("an OpenDocument file")
@@ -54,11 +66,13 @@ func Open(members []unpack.Member) (*Workbook, error) {
 		return nil, err
 	}
 	main := top.first("officeDocument")
-	if !strings.Contains(main, "workbook") || path.Ext(main) != ".xml" {
-		return nil, notXLSX("an Office document, but no XLSX workbook")
+	if main == "" || path.Ext(main) == ".bin" {
+		return nil, errOtherDocument
 	}
 	return p.workbook(main)
 }
+
+var errOtherDocument = notXLSX("an Office document, but no XLSX workbook")
 
 func notXLSX(what string) error {
 	return input.Errorf(input.StatusUnsupported, "is %s; save it as XLSX or CSV", what)
@@ -69,13 +83,14 @@ func damaged(format string, args ...any) error {
 }
 
 func (p parts) has(name string) bool {
-	_, ok := p[name]
+	_, ok := p.members[name]
 	return ok
 }
 
 func (p parts) workbook(name string) (*Workbook, error) {
 	var listed struct {
-		Sheets []struct {
+		XMLName xml.Name
+		Sheets  []struct {
 			Name  string `xml:"name,attr"`
 			State string `xml:"state,attr"`
 			ID    string `xml:"id,attr"`
@@ -83,6 +98,10 @@ func (p parts) workbook(name string) (*Workbook, error) {
 	}
 	if err := p.decode(name, &listed); err != nil {
 		return nil, err
+	}
+	// The main part may have any name.
+	if listed.XMLName.Local != "workbook" {
+		return nil, errOtherDocument
 	}
 	if len(listed.Sheets) > maxSheets {
 		return nil, input.Errorf(input.StatusTooLarge, "has more than 10,000 sheets")
@@ -101,10 +120,10 @@ func (p parts) workbook(name string) (*Workbook, error) {
 		if !p.has(r.target) {
 			return nil, damaged("the sheet %q is missing", sheet.Name)
 		}
-		w.Sheets = append(w.Sheets, Sheet{sheet.Name, sheet.State != "" && sheet.State != "visible", p[r.target]})
+		w.Sheets = append(w.Sheets, Sheet{sheet.Name, sheet.State != "" && sheet.State != "visible", p.members[r.target]})
 	}
-	if table, ok := p[related.first("sharedStrings")]; ok {
-		err = w.strings.read(table)
+	if table, ok := p.members[related.first("sharedStrings")]; ok {
+		err = w.strings.read(table, p.resources)
 	}
 	return w, err
 }
@@ -137,7 +156,7 @@ func (p parts) relationships(of string) (relationships, error) {
 	}
 	all := relationships{}
 	for _, r := range listed.All {
-		target, absolute := strings.CutPrefix(strings.ToLower(r.Target), "/")
+		target, absolute := strings.CutPrefix(partName(r.Target), "/")
 		if !absolute {
 			target = path.Join(folder, target)
 		}
@@ -147,18 +166,20 @@ func (p parts) relationships(of string) (relationships, error) {
 }
 
 func (p parts) decode(name string, into any) error {
-	part, ok := p[name]
+	part, ok := p.members[name]
 	if !ok {
 		return damaged("%s is missing", name)
 	}
 	if part.SizeBytes > maxIndexBytes {
 		return input.Errorf(input.StatusTooLarge, "the workbook's %s is larger than %d MiB", name, maxIndexBytes>>20)
 	}
-	r, err := part.Open()
+	r, err := part.Open(p.resources)
 	if err != nil {
 		return err
 	}
-	if err = xml.NewDecoder(r).Decode(into); err == nil {
+	decoder := xml.NewDecoder(asUTF8(r))
+	decoder.CharsetReader = declaredCharset
+	if err = decoder.Decode(into); err == nil {
 		_, err = io.Copy(io.Discard, r) // to reach the checksum
 	}
 	if _, named := errors.AsType[*input.Error](err); err != nil && !named {

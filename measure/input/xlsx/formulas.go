@@ -1,0 +1,27 @@
+package xlsx
+
+import "math/bits"
+
+// FormulaRows tallies the rows that hold only formulas with no stored result, as libraries such as
+// openpyxl write them. Only a spreadsheet program could tell whether they give any values.
+type FormulaRows struct {
+	total, rows int64
+	// first and last have a bit for each of the 64 rows at that end, with the outermost lowest.
+	first, last uint64
+}
+
+func (f *FormulaRows) note(r *row) {
+	f.last <<= 1
+	if r.isFormulas {
+		f.total++
+		f.first |= 1 << f.rows
+		f.last |= 1
+	}
+	f.rows++
+}
+
+// Between counts them, but for those among so many rows at the top and the bottom.
+func (f *FormulaRows) Between(top, bottom int64) int64 {
+	among := func(end uint64, rows int64) int64 { return int64(bits.OnesCount64(end & (1<<rows - 1))) }
+	return f.total - among(f.first, top) - among(f.last, bottom)
+}
