@@ -24,7 +24,7 @@ func (u *unpacking) countStream(ctx context.Context, w *worker, c *content) (Fil
 	case err != nil:
 		return FileCount{}, err
 	case likeliest.Format.Kind == dialect.JSON:
-		return s.countJSON(ctx, likeliest, c.settings.JSONKey)
+		return s.countJSON(ctx, likeliest, c.settings)
 	case s.ended:
 		// All of it is at hand, so it can be read again like a file.
 		return countSmall(w, &text{size: int64(len(s.window)), whole: s.window}, likeliest)

@@ -79,7 +79,7 @@ func TestJSON(t *testing.T) {
 		"[" + many + "{} {}]":                            "malformed",
 		`{"count":2,"data":[{"a":1},{"a":2}]}`:           "2+json_key",
 		`{"data":[],"links":[{"rel":"self"}]}`:           "0+ambiguous",
-		`{"columns":["a","b","c"],"data":[[1,2,3]]}`:     "1+ambiguous",
+		`{"columns":["a","b","c"],"data":[[1,2,3]]}`:     "1+json_key",
 		"{\n\"a\": 1\n}\n{\n\"a\": [1]\n}\n":             "2",
 		"{\n\"a\": 1\n}\n":                               "1+single_value",
 		"{\n" + keyed.String()[1:] + "}":                 "50+ambiguous",

@@ -13,8 +13,7 @@ import (
 
 // structuredKind recognises JSON Lines and JSON documents. It returns "" for any other text.
 func (d *detector) structuredKind() (Kind, error) {
-	const space = " \t\r\n"
-	text := bytes.TrimLeft(d.data, space)
+	text := bytes.TrimLeft(d.data, whiteSpace)
 	var comment string
 	for !d.want.skip.set && (hasPrefix(text, "#") || hasPrefix(text, "//") || hasPrefix(text, codeFence)) {
 		next := scan.NextLine(text)
@@ -27,7 +26,7 @@ func (d *detector) structuredKind() (Kind, error) {
 		case '/':
 			comment = "//"
 		}
-		text = bytes.TrimLeft(text[next:], space)
+		text = bytes.TrimLeft(text[next:], whiteSpace)
 	}
 	kind, err := d.jsonKind(text)
 	if kind == JSON {
@@ -35,6 +34,10 @@ func (d *detector) structuredKind() (Kind, error) {
 	}
 	if kind != JSONLines {
 		return kind, err
+	}
+	if !d.want.header.set && startsWithNames(text) {
+		d.reading.doubt(Doubt{If: "the first array names the columns", Setting: "header to yes", Difference: -1,
+			Lines: []int64{d.lineAt(len(d.data) - len(text))}})
 	}
 	d.want.comment.value = d.want.comment.or(comment)
 	d.want.comment.set = true
@@ -68,6 +71,8 @@ func (d *detector) jsonKind(text []byte) (Kind, error) {
 		return JSON, nil
 	case lineIsValue && text[0] == '[' && !named && hasPrefix(bytes.TrimSpace(line[1:]), "{"):
 		return JSON, nil // pages of an API, appended to one file
+	case lineIsValue && !named && len(rest) > 0 && isPage(line):
+		return JSON, nil
 	case lineIsValue && (len(rest) > 0 || !d.whole && end < len(text)):
 		return JSONLines, nil
 	case !lineIsValue && !startsDocument(text):
@@ -87,10 +92,41 @@ func (d *detector) jsonKind(text []byte) (Kind, error) {
 	return JSONLines, nil
 }
 
-// holdsTable says whether a value has an array of objects or of arrays.
-func holdsTable(value []byte) bool {
+// outline describes a value that is known to be valid.
+func outline(value []byte) scan.Document {
 	counter := scan.NewJSONCounter("")
-	return counter.Feed(value) == nil && slices.ContainsFunc(counter.Document().Arrays, func(a scan.Array) bool { return a.Nested > 0 })
+	_ = counter.Feed(value) // what came before too deep a value is enough
+	return counter.Document()
+}
+
+// holdsTable says whether an object has an array of rows, rows by their ids, or only columns.
+func holdsTable(object []byte) bool {
+	document := outline(object)
+	return document.Top.HoldsRows() && document.Top.Elements > 1 || document.Widest.HoldsRows() && document.Widest.Elements > 2 ||
+		slices.ContainsFunc(document.Arrays, func(a scan.Array) bool { return a.Nested > 0 || a.HasUsualKey() })
+}
+
+// isPage tells one of a service's answers from a record that has a list of items: it has nothing
+// but its rows, or says how to get more.
+func isPage(line []byte) bool {
+	if !contains(line, "[") {
+		return false
+	}
+	document := outline(line)
+	_, found := document.Page()
+	lower := bytes.ToLower(line)
+	isPaging := func(mark string) bool { return contains(lower, mark) }
+	return found && (document.Top.Elements == 1 ||
+		slices.ContainsFunc([]string{`"next`, `.nextlink"`, `"page"`, `"pagination"`, `"paging"`, `"offset"`, `cursor"`, `more"`}, isPaging))
+}
+
+// startsWithNames says whether lines of arrays start with one of only strings, above one that has other values.
+func startsWithNames(text []byte) bool {
+	if !hasPrefix(text, `["`) {
+		return false
+	}
+	lines := filledLines(text, 2)
+	return len(lines) == 2 && json.Unmarshal(lines[0], new([]string)) == nil && json.Unmarshal(lines[1], new([]string)) != nil && json.Valid(lines[1])
 }
 
 // bracesOf gives what encloses each value of JSON Lines, or "" if they are strings or numbers.

@@ -113,11 +113,7 @@ func isErrorBody(members map[string]json.RawMessage, mayBeRecord bool) bool {
 // holdsRows says whether an object has more objects in one collection than an error would list.
 func holdsRows(object []byte) bool {
 	const fewestRows = 3
-	counter := scan.NewJSONCounter("")
-	if counter.Feed(object) != nil {
-		return false
-	}
-	document := counter.Document()
+	document := outline(object)
 	return slices.ContainsFunc(append(document.Arrays, document.Widest), func(a scan.Array) bool { return a.Nested >= fewestRows })
 }
 

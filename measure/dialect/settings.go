@@ -90,7 +90,7 @@ var AllSettings = []Setting{
 		Value: func(s *Settings) *string { return &s.RecordLength },
 	},
 	{
-		Name: "json-key", Label: "JSON key", Help: "the key of the array that holds the records, such as data or result.items",
+		Name: "json-key", Label: "JSON key", Help: "the key of the array that holds the records, such as data, result.items or *.rows",
 		Open:  true,
 		Value: func(s *Settings) *string { return &s.JSONKey },
 	},
@@ -117,6 +117,12 @@ func (s Settings) RecordBytes() int64 {
 func (s Settings) HasHeader() bool {
 	yes, _ := parseYesNo(s.Header)
 	return yes
+}
+
+// IsHeaderSet says whether the question of a header is settled, either way.
+func (s Settings) IsHeaderSet() bool {
+	_, set := parseYesNo(s.Header)
+	return set
 }
 
 // ForSheet keeps what applies to a sheet that has been written out as CSV, and settles the rest.

@@ -11,8 +11,8 @@ type JSONCounter struct {
 	inString, inScalar uint64
 }
 
-// NewJSONCounter counts only the array under key if that is not empty, and otherwise every array
-// that can be reached through objects alone. Keys within keys are joined by dots.
+// NewJSONCounter counts only the collection with that [Array.Key] if key is not empty, and otherwise
+// every one that could hold the records.
 func NewJSONCounter(key string) *JSONCounter {
 	s := New(Syntax{})
 	s.tables.common.set("\r\n", "[]", `"`, " \t\r\n")
@@ -27,7 +27,7 @@ func (c *JSONCounter) Feed(p []byte) error {
 		s.classifyInto(&s.tables.common, func(g *group) *classes { return &g.classes })
 		s.classifyInto(&s.tables.rare, func(g *group) *classes { return &g.rare })
 		s.markEscaped()
-		c.batch = p[:s.size]
+		c.startBatch(p[:s.size])
 		for block := 0; block < blocksIn(s.size) && c.err == nil; block++ {
 			c.scanBlock(&s.groups[block/groupBlocks], block%groupBlocks, block*blockBytes)
 		}

@@ -1,43 +1,13 @@
 package scan
 
 import (
-	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 )
 
-const (
-	// MaxJSONDepth is how deeply values may nest.
-	MaxJSONDepth = 10_000
-	// Arrays are looked for under at most maxKeyDepth keys of at most maxKeyBytes each.
-	maxKeyDepth = 8
-	maxKeyBytes = 1 << 10
-	// maxArrays is how many of the largest arrays are remembered.
-	maxArrays = 32
-)
-
-// Document is what a stream of JSON holds.
-type Document struct {
-	// Values is the number of complete values at the top.
-	Values int64
-	// Arrays lists the largest first. Those under the same key in several values are taken together.
-	Arrays []Array
-	// Widest is the object with the most members, and Top the first one at the top.
-	Widest, Top Array
-	// Unclosed is set if the stream stops inside a value.
-	Unclosed bool
-}
-
-// Array is an array of a Document, or an object taken as a collection. Its Key is empty if it is at the top.
-type Array struct {
-	Key      string
-	Elements int64
-	// Nested is how many of the elements are objects or arrays.
-	Nested int64
-	Bytes  int64
-}
+// MaxJSONDepth is how deeply values may nest.
+const MaxJSONDepth = 10_000
 
 // JSONError is a fault at a byte offset.
 type JSONError struct {
@@ -61,15 +31,6 @@ const (
 	endOfString
 )
 
-// frame is an open object or array whose content is followed token by token.
-type frame struct {
-	closer byte
-	// key is an object's current key, as written, and array what an array holds so far.
-	key   []byte
-	array Array
-	start int64
-}
-
 // grammar takes the tokens of a batch by their positions.
 type grammar struct {
 	wanted string
@@ -83,9 +44,10 @@ type grammar struct {
 	skipping []byte
 	keyFrom  int
 
-	values            int64
-	arrays            []Array
-	widest, topObject Array
+	// atString is set if the last batch ended with the quote that opens a value.
+	atString bool
+
+	found Document
 }
 
 func (g *grammar) skip(at int) {
@@ -113,6 +75,9 @@ func (g *grammar) token(at int) {
 		g.endValue()
 	case e == endOfKey && b == '"':
 		g.keepKey(at + 1)
+		if f := g.top(); hasDigit(f.key) {
+			f.array.Numbered++
+		}
 		g.expects = aColon
 	case (e == aKey || e == aKeyOrEnd) && b == '"':
 		g.top().key, g.keyFrom, g.expects = g.top().key[:0], at, endOfKey
@@ -137,76 +102,17 @@ func (g *grammar) startValue(at int) {
 	switch b := g.batch[at]; {
 	case b == '"':
 		g.expects = endOfString
+		g.noteString(at + 1)
 	case b == '[' || b == '{':
 		g.open(b, at)
 	case strings.IndexByte("0123456789-tfnNI", b) >= 0: // Python writes NaN and Infinity
+		if g.inArray() && b != 'n' {
+			g.top().figures++
+		}
 		g.endValue()
 	default:
 		g.fail(at)
 	}
-}
-
-func (g *grammar) open(opener byte, at int) {
-	// Once objects follow one another at the top they are the records, unless a key says otherwise.
-	oneOfMany := opener == '{' && len(g.frames) == 0 && g.values > 0 && g.wanted == ""
-	if len(g.frames) > 0 {
-		g.top().array.Nested++
-	}
-	if g.inArray() || oneOfMany || len(g.frames) > maxKeyDepth {
-		g.skipping = append(g.skipping, closerOf(opener))
-		return
-	}
-	f := frame{closer: closerOf(opener), start: g.offset + int64(at)}
-	g.expects = aKeyOrEnd
-	if opener == '[' {
-		f.array.Key, g.expects = g.path(), aValueOrEnd
-	}
-	g.frames = append(g.frames, f)
-}
-
-func (g *grammar) path() string {
-	keys := make([]string, len(g.frames))
-	for i, f := range g.frames {
-		if json.Unmarshal(f.key, &keys[i]) != nil {
-			keys[i] = string(f.key)
-		}
-		keys[i] = cmp.Or(keys[i], `""`)
-	}
-	return strings.Join(keys, ".")
-}
-
-func (g *grammar) closeFrame(at int) {
-	if g.inArray() {
-		g.arrays = g.withTopArray(g.arrays, at+1)
-	}
-	closed := *g.top()
-	g.frames = g.frames[:len(g.frames)-1]
-	if closed.closer == '}' && len(g.frames) == 0 && g.values == 0 {
-		g.topObject = closed.array
-	}
-	if closed.closer == '}' && closed.array.Elements > g.widest.Elements {
-		g.widest = closed.array
-		g.widest.Bytes = g.offset + int64(at) - closed.start
-	}
-	g.endValue()
-}
-
-func (g *grammar) withTopArray(arrays []Array, end int) []Array {
-	a := g.top().array
-	if g.wanted != "" && a.Key != g.wanted {
-		return arrays
-	}
-	a.Bytes = g.offset + int64(end) - g.top().start
-	if i := slices.IndexFunc(arrays, func(b Array) bool { return b.Key == a.Key }); i >= 0 {
-		a = Array{a.Key, a.Elements + arrays[i].Elements, a.Nested + arrays[i].Nested, a.Bytes + arrays[i].Bytes}
-		arrays = slices.Delete(arrays, i, i+1)
-	}
-	place := len(arrays)
-	for place > 0 && arrays[place-1].Bytes < a.Bytes {
-		place--
-	}
-	arrays = slices.Insert(arrays, place, a)
-	return arrays[:min(len(arrays), maxArrays)]
 }
 
 func (g *grammar) endValue() {
@@ -214,7 +120,7 @@ func (g *grammar) endValue() {
 	if len(g.frames) > 0 {
 		g.top().array.Elements++
 	} else {
-		g.values++
+		g.found.Values++
 		g.expects = aValue
 	}
 }
@@ -222,6 +128,29 @@ func (g *grammar) endValue() {
 func (g *grammar) keepKey(end int) {
 	f := g.top()
 	f.key = append(f.key, g.batch[g.keyFrom:min(end, g.keyFrom+maxKeyBytes-len(f.key))]...)
+}
+
+// noteString takes the position of a string's first byte.
+func (g *grammar) noteString(at int) {
+	g.atString = at == len(g.batch)
+	switch {
+	case g.atString, !g.inArray():
+	case hasDigit(g.batch[at : at+1]):
+		g.top().figures++
+	default:
+		g.top().words++
+	}
+}
+
+func hasDigit(text []byte) bool {
+	return slices.ContainsFunc(text, func(b byte) bool { return '0' <= b && b <= '9' })
+}
+
+func (g *grammar) startBatch(batch []byte) {
+	g.batch = batch
+	if g.atString {
+		g.noteString(0)
+	}
 }
 
 func (g *grammar) endBatch() {
@@ -239,19 +168,4 @@ func (g *grammar) fail(at int) {
 		problem = "a line ends inside a string"
 	}
 	g.err = &JSONError{Offset: g.offset + int64(at), Problem: problem}
-}
-
-func (g *grammar) document() Document {
-	d := Document{Values: g.values, Arrays: slices.Clone(g.arrays), Widest: g.widest, Top: g.topObject}
-	d.Unclosed = len(g.frames) > 0 || len(g.skipping) > 0 || g.expects == endOfString
-	if g.inArray() {
-		d.Arrays = g.withTopArray(d.Arrays, 0)
-	}
-	for _, f := range g.frames {
-		if f.closer == '}' && f.array.Elements > d.Widest.Elements {
-			d.Widest = f.array
-			d.Widest.Bytes = g.offset - f.start
-		}
-	}
-	return d
 }
