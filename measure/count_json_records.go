@@ -255,6 +255,8 @@ func chooseKeyed(d *scan.Document, rows, groups scan.Array) (likeliest, other js
 		other = readingOf(d.Top)
 	case rows.Key == d.Top.Key && d.Inner.Elements > 0 && (!isNumbered(rows) && rows.Elements < d.Inner.Elements || isNumbered(d.Inner)):
 		other = readingOf(d.Inner)
+	case isNumbered(rows) && rows.Objects == rows.Elements && rows.Elements >= pageRows:
+		other = jsonReading{}
 	}
 	return likeliest, other
 }

@@ -82,7 +82,7 @@ func TestJSON(t *testing.T) {
 		`{"columns":["a","b","c"],"data":[[1,2,3]]}`:     "1+json_key",
 		"{\n\"a\": 1\n}\n{\n\"a\": [1]\n}\n":             "2",
 		"{\n\"a\": 1\n}\n":                               "1+single_value",
-		"{\n" + keyed.String()[1:] + "}":                 "50+ambiguous",
+		"{\n" + keyed.String()[1:] + "}":                 "50+json_key",
 		"{\n\"kg\":{\"0\":1,\"1\":2,\"2\":3,\"3\":4}}":   "4+ambiguous",
 		"[{\"a\":1},{\"a\":2}]\n[{\"a\":3},{\"a\":4}]\n": "4+ambiguous",
 		strings.Repeat("[", 20_000):                      "too_large",

@@ -17,8 +17,12 @@ const (
 	maxKeyBytes = 1 << 10
 	// maxArrays is how many of the largest arrays are remembered.
 	maxArrays = 64
-	// The first openedElements of an array are looked into, and the others only if those held tables.
+	// The first openedElements of an array are looked into, and the others only while they look like
+	// pages of at least fewestPageRows rows.
 	openedElements = 8
+	fewestPageRows = 5
+	// Under a name that is not usual, it takes longListRows to make a list look like a page.
+	longListRows = 50
 )
 
 // The steps of a key that are not names or positions.
@@ -152,8 +156,8 @@ func (g *grammar) looksInto(opener byte, offset int64) bool {
 	case f.array.Skimmed:
 	case g.wanted != "" && g.wanted != f.array.Key:
 		return true
-	case f.array.Elements == openedElements, f.array.Elements > openedElements && f.rows == 0:
-		f.array.Skimmed = g.wanted != "" || 2*f.rowBytes < offset-f.start || f.rows < 2*openedElements
+	case f.array.Elements >= openedElements:
+		f.array.Skimmed = g.wanted != "" || 2*f.rowBytes < offset-f.start || f.rows < fewestPageRows*f.array.Elements
 	}
 	return !f.array.Skimmed
 }
@@ -202,7 +206,7 @@ func (g *grammar) popFrame(end int64, isOpen bool) {
 		return
 	}
 	parent := g.top()
-	if f.closer == ']' && a.HoldsRows() {
+	if f.closer == ']' && a.HoldsRows() && (g.inArray() || a.HasUsualKey() || a.Elements >= longListRows) {
 		f.rowBytes, f.rows = a.Bytes, a.Elements
 	}
 	parent.rowBytes += f.rowBytes
