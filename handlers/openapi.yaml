@@ -779,6 +779,7 @@ components:
       properties:
         files: {type: integer}
         failed: {type: integer, description: "Files that the figures leave out."}
+        in_doubt: {type: integer, description: "Files in the figures that have an ambiguous finding. Absent if there are none."}
     File:
       allOf: [{$ref: "#/components/schemas/Figures"}]
       type: object

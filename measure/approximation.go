@@ -41,6 +41,8 @@ type FileEstimate struct {
 type EstimateTotal struct {
 	Files  int `json:"files"`
 	Failed int `json:"failed"`
+	// InDoubt is how many of the estimated files have an ambiguous finding.
+	InDoubt int `json:"in_doubt,omitempty"`
 	// Unopened is the number of files that are in the total without having been opened.
 	Unopened int `json:"unopened,omitempty"`
 	*Approximation
@@ -82,6 +84,7 @@ func SumEstimates(totals ...EstimateTotal) EstimateTotal {
 	for _, t := range totals {
 		total.Files += t.Files
 		total.Failed += t.Failed
+		total.InDoubt += t.InDoubt
 		total.Unopened += t.Unopened
 		if t.Approximation == nil {
 			continue

@@ -74,6 +74,9 @@ func SumCounts(files []FileCount) CountTotal {
 			total.Failed++
 			continue
 		}
+		if file.InDoubt() {
+			total.InDoubt++
+		}
 		sum.Bytes += file.Bytes
 		sum.ExpandedBytes += file.UnpackedBytes()
 		anyPacked = anyPacked || file.ExpandedBytes != 0

@@ -2,6 +2,7 @@ package measure
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
@@ -26,6 +27,12 @@ func (c *content) extrapolateTar(counts []FileCount, covered int64) []FileCount 
 		return counts
 	}
 	whole := FileCount{Outcome: Outcome{Member: c.member, Format: counts[first].Format}, Weight: SumCounts(counts).Weight}
+	// The member's own finding has figures that mean nothing for the whole.
+	doubted := slices.IndexFunc(counts, func(c FileCount) bool { return c.InDoubt() })
+	if doubted >= 0 {
+		whole.Findings = []dialect.Finding{{Code: dialect.Ambiguous, Total: 1, Message: fmt.Sprintf(
+			"The member %s can be read in two ways. Count the archive to get both figures.", counts[doubted].Member)}}
+	}
 	whole.extrapolate(c.size() / float64(covered))
 	return append(slices.DeleteFunc(counts, func(c FileCount) bool { return c.Weight != nil }), whole)
 }

@@ -78,6 +78,9 @@ func (s *survey) result() Estimates {
 		sum.Bytes += file.Bytes
 		sum.ExpandedBytes += cmp.Or(file.ExpandedBytes, file.Bytes)
 		exact, anyPacked = exact && file.Exact, anyPacked || file.ExpandedBytes != 0
+		if file.InDoubt() {
+			e.Total.InDoubt++
+		}
 		if file.Unopened {
 			e.Total.Unopened++
 		}

@@ -2,6 +2,7 @@ package measure
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
@@ -30,6 +31,11 @@ func (o Outcome) File() string {
 	}
 	return strings.TrimSuffix(o.Path, "/"+o.Member)
 }
+
+// InDoubt says whether another reading is plausible, and would give another count.
+func (o Outcome) InDoubt() bool { return slices.ContainsFunc(o.Findings, isDoubt) }
+
+func isDoubt(f dialect.Finding) bool { return f.Code == dialect.Ambiguous }
 
 // Weight is an exact weight.
 type Weight struct {
@@ -80,9 +86,11 @@ type FileCount struct {
 // CountTotal sums the files that were counted, and leaves out the Failed ones. Files includes
 // both. Weight is nil when no file was counted.
 type CountTotal struct {
-	Files  int  `json:"files"`
-	Failed int  `json:"failed"`
-	Exact  bool `json:"exact,omitempty"`
+	Files  int `json:"files"`
+	Failed int `json:"failed"`
+	// InDoubt is how many of the counted files have an ambiguous finding.
+	InDoubt int  `json:"in_doubt,omitempty"`
+	Exact   bool `json:"exact,omitempty"`
 	*Weight
 }
 

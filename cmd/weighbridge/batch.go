@@ -89,6 +89,11 @@ func (f *batchFlags) run(cmd *cobra.Command, paths []string) (err error) {
 
 	ctx := cmd.Context()
 	err = measure.Read(ctx, paths[0], opts, func(body *measure.Body) error {
+		outcome := measure.Outcome{Path: body.Path, Status: input.StatusOK, Findings: body.Findings}
+		writeNotes(cmd.ErrOrStderr(), []measure.Outcome{outcome})
+		if err := f.strict.check(outcome); err != nil {
+			return err
+		}
 		if body.Records == 0 || body.Format.Columns == 0 && body.Records < 0 && isDrained(body) {
 			return nil
 		}
@@ -96,7 +101,6 @@ func (f *batchFlags) run(cmd *cobra.Command, paths []string) (err error) {
 			body.Reader = interruptible{body.Reader, ctx}
 		}
 		out.body = body
-		writeNotes(cmd.ErrOrStderr(), []measure.Outcome{{Path: body.Path, Status: input.StatusOK, Findings: body.Findings}})
 		return batcher.Run(ctx, body)
 	})
 	// After a failure too, each batch that was released has its whole line.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"crypto/rand"
 	"fmt"
 	"slices"
@@ -32,9 +33,9 @@ func newCountCommand(global *globalFlags) *cobra.Command {
 				return err
 			}
 			if cmd.Flags().Changed("expect") {
-				return checkRecords(result.records, int64(expect))
+				err = checkRecords(result.records, int64(expect))
 			}
-			return nil
+			return cmp.Or(err, flags.strict.check(result.outcomes...))
 		},
 	}
 	cmd.Flags().Var(&expect, "expect", "exit with 3 unless the total is exactly `N` records")
@@ -107,11 +108,11 @@ func countTable(counts measure.Counts) *table {
 		if file.Weight == nil {
 			t.add(noFigure, noFigure, noFigure, "", noFigure, failedName(file.Outcome))
 		} else {
-			addRow(file.Weight, formatName(file.Format), file.Path)
+			addRow(file.Weight, formatName(file.Format), weighedName(file.Outcome))
 		}
 	}
 	if total := counts.Total; total.Files > 1 && total.Weight != nil {
-		addRow(total.Weight, "", totalLabel(total.Files, total.Failed))
+		addRow(total.Weight, "", totalLabel(total.Files, total.Failed, total.InDoubt))
 	}
 	return t
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -32,12 +33,13 @@ func newEstimateCommand(global *globalFlags) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			err = flags.print(cmd, estimateWeighing(estimates))
+			result := estimateWeighing(estimates)
+			err = flags.print(cmd, result)
 			if total := estimates.Total; total.Unopened > 0 {
 				fmt.Fprintf(cmd.ErrOrStderr(), "note: %s of the %s files were not opened, and are taken to be like the others; only a count finds one that is broken\n",
 					number(int64(total.Unopened)), number(int64(total.Files)))
 			}
-			return err
+			return cmp.Or(err, flags.strict.check(result.outcomes...))
 		},
 	}
 	cmd.Flags().Var(&within, "within", "sample until the interval is within this `PERCENT` of the estimate")
@@ -68,11 +70,11 @@ func estimateTable(estimates measure.Estimates) *table {
 		if file.Approximation == nil {
 			t.add(noFigure, noFigure, noFigure, noFigure, noFigure, failedName(file.Outcome))
 		} else {
-			addRow(file.Approximation, formatName(file.Format), file.Path)
+			addRow(file.Approximation, formatName(file.Format), weighedName(file.Outcome))
 		}
 	}
 	if total := estimates.Total; total.Files > 1 && total.Approximation != nil {
-		addRow(total.Approximation, "", totalLabel(total.Files, total.Failed))
+		addRow(total.Approximation, "", totalLabel(total.Files, total.Failed, total.InDoubt))
 	}
 	return t
 }

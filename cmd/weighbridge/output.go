@@ -69,9 +69,12 @@ func findingPlaces(finding dialect.Finding) string {
 	return " (" + wording.Places(finding, func(line int64) string { return strconv.FormatInt(line, 10) }, ", ") + ")"
 }
 
-// totalLabel says what a total covers and what it leaves out.
-func totalLabel(files, failed int) string {
+// totalLabel says what a total covers, how much of that is in doubt, and what it leaves out.
+func totalLabel(files, failed, inDoubt int) string {
 	label := "total of " + plural(int64(files-failed), "file")
+	if inDoubt > 0 {
+		label += ", " + number(int64(inDoubt)) + " in doubt"
+	}
 	if failed > 0 {
 		label += ", without " + number(int64(failed)) + " that failed"
 	}
@@ -107,6 +110,13 @@ func kindName(format dialect.Format) string {
 func number(n int64) string { return wording.Number(n) }
 
 func plural(n int64, noun string) string { return wording.Plural(n, noun) }
+
+func weighedName(outcome measure.Outcome) string {
+	if outcome.InDoubt() {
+		return outcome.Path + " (in doubt)"
+	}
+	return outcome.Path
+}
 
 // failedName carries the status into the table, for those who keep stdout and lose stderr.
 func failedName(outcome measure.Outcome) string {

@@ -91,7 +91,7 @@ func (f *planFlags) run(cmd *cobra.Command, paths []string) error {
 		fmt.Fprint(cmd.ErrOrStderr(), describeLeftOut(result.Plan))
 	}
 	writeNotes(cmd.ErrOrStderr(), outcomes)
-	return cmp.Or(err, planVerdict(result, len(files)))
+	return cmp.Or(err, planVerdict(result, len(files)), f.strict.check(outcomes...))
 }
 
 func (f *planFlags) check(paths []string) error {

@@ -103,7 +103,7 @@ func (f *reportFlags) run(cmd *cobra.Command, paths []string) error {
 	} else {
 		err = saveReport(f.output, content.Bytes(), weighed.outcomes())
 	}
-	return cmp.Or(err, weighed.verdict(cmd.ErrOrStderr()))
+	return cmp.Or(err, weighed.verdict(cmd.ErrOrStderr()), f.strict.check(weighed.outcomes()...))
 }
 
 func (f *reportFlags) toStdout() bool { return f.output == "" || f.output == "-" }

@@ -25,6 +25,7 @@ type sourceFlags struct {
 	newest bool
 	mount  string
 	format dialect.Settings
+	strict strictFlag
 	// listed is the content of the list, once options has read it.
 	listed []catalog.Source
 }
@@ -39,6 +40,7 @@ func (f *sourceFlags) addTo(cmd *cobra.Command) {
 }
 
 func (f *sourceFlags) addFormatTo(cmd *cobra.Command) {
+	f.strict.addTo(cmd)
 	for _, setting := range dialect.AllSettings {
 		cmd.Flags().StringVar(setting.Value(&f.format), setting.Name, "", settingUsage(setting))
 		// This fails only for a flag that does not exist.

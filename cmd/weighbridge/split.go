@@ -92,6 +92,9 @@ func (f *splitFlags) run(cmd *cobra.Command, paths []string) error {
 	}
 	defer t.File.Close()
 	writeNotes(cmd.ErrOrStderr(), []measure.Outcome{t.Outcome})
+	if err := f.strict.check(t.Outcome); err != nil {
+		return err
+	}
 	if err = f.cut(cmd, t, opts.Pool); isClosedPipe(err) {
 		return nil
 	}

@@ -43,7 +43,10 @@ func newWaitCommand(global *globalFlags) *cobra.Command {
 			if err := f.wait(cmd, deliveries); err != nil {
 				return err
 			}
-			return f.print(cmd.OutOrStdout(), deliveries)
+			if err := f.print(cmd.OutOrStdout(), deliveries); err != nil {
+				return err
+			}
+			return f.checkDoubts(cmd, paths)
 		},
 	}
 	flags, p := cmd.Flags(), &f.policy

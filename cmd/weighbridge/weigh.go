@@ -84,8 +84,12 @@ func (f *weighFlags) print(cmd *cobra.Command, w weighing) error {
 		err = writeResult(cmd.OutOrStdout(), text)
 	}
 	writeNotes(cmd.ErrOrStderr(), w.outcomes)
-	if err == nil && w.failed > 0 {
-		err = fmt.Errorf("%s of %s could not be weighed", number(int64(w.failed)), plural(int64(len(w.outcomes)), "file"))
+	return cmp.Or(err, w.failure())
+}
+
+func (w weighing) failure() error {
+	if w.failed == 0 {
+		return nil
 	}
-	return err
+	return fmt.Errorf("%s of %s could not be weighed", number(int64(w.failed)), plural(int64(len(w.outcomes)), "file"))
 }
