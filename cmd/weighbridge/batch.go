@@ -86,6 +86,12 @@ func (f *batchFlags) run(cmd *cobra.Command, paths []string) (err error) {
 		defer func() { err = cmp.Or(err, out.folder.Close()) }()
 	}
 	batcher := blocks.Batcher{Columns: f.by, Limits: f.limits(), AsJSON: f.out == "", Release: out.release, Rest: out.Flush}
+	if batcher.AsJSON && f.format.Escape == "" {
+		batcher.Doubled = func(record int64) {
+			fmt.Fprintln(cmd.ErrOrStderr(), printable(fmt.Sprintf("%s: note: Record %d has backslashes only in pairs, which are kept as they are. "+
+				"If the writer doubled them, as Python's escapechar does, set escape to backslash.", out.body.Path, record)))
+		}
+	}
 
 	ctx := cmd.Context()
 	err = measure.Read(ctx, paths[0], opts, func(body *measure.Body) error {

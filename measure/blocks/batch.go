@@ -34,6 +34,9 @@ type Batcher struct {
 	// Release takes each batch, one at a time. Rest, if set, is called whenever no more are due for now.
 	Release func(Batch) error
 	Rest    func() error
+	// Doubled, if set, is given the number of the first record with backslashes, if they come only in
+	// pairs and are read as text. Nothing in such a file tells whether its writer doubled them.
+	Doubled func(record int64)
 }
 
 // Run batches a body to its end, and releases groups on time even while it is silent. However it ends,
@@ -51,12 +54,19 @@ func (b *Batcher) Run(ctx context.Context, body *measure.Body) error {
 
 	reader := newRecordReader(body)
 	var key, record []byte
+	watchesBackslashes := b.Doubled != nil && !body.Syntax.Backslash && !body.Syntax.Escaped && !body.Syntax.CopyText
 	for err == nil {
 		// The lock is taken at the first record, so as not to hold it while the input is silent.
 		var now time.Time
 		err = reader.next(func(raw []byte, fields [][]byte) error {
 			if now.IsZero() {
 				now = t.lock()
+			}
+			if watchesBackslashes && bytes.IndexByte(raw, '\\') >= 0 {
+				watchesBackslashes = false
+				if bytes.Count(raw, []byte(`\`)) == 2*bytes.Count(raw, []byte(`\\`)) {
+					b.Doubled(reader.records)
+				}
 			}
 			if b.AsJSON && !utf8.Valid(raw) {
 				return input.Errorf(input.StatusMalformed,

@@ -76,7 +76,9 @@ type recordReader struct {
 	scanner *scan.Scanner
 	// data starts with what is left of the last read.
 	data    []byte
-	records int64
+	// followed is how much of a long record the scanner has been fed.
+	followed int
+	records  int64
 }
 
 func newRecordReader(body *measure.Body) *recordReader {
@@ -87,13 +89,15 @@ func newRecordReader(body *measure.Body) *recordReader {
 // call. It returns io.EOF after the last.
 func (r *recordReader) next(visit func(raw []byte, fields [][]byte) error) error {
 	const readBytes = 128 << 10
-	r.data = slices.Grow(r.data, max(readBytes, len(r.data)))
+	room := max(readBytes, min(len(r.data), MaxRecordBytes-len(r.data)))
+	r.data = slices.Grow(r.data, room)
 	n, readErr := r.body.Read(r.data[len(r.data):cap(r.data)])
 	fresh := r.data[max(len(r.data)-1, 0) : len(r.data)+n]
 	r.data = r.data[:len(r.data)+n]
 	ended, used := errors.Is(readErr, io.EOF), 0
 
-	if ended || scan.NextLine(fresh) >= 0 {
+	if ended || scan.NextLine(fresh) >= 0 && (len(r.data)-n <= readBytes || r.longRecordEnds()) {
+		r.followed = 0
 		r.scanner.Reset(r.body.Syntax)
 		for row, fields := range r.scanner.SplitRows(r.data) {
 			text := r.data[row.Start:row.TextEnd]
@@ -104,6 +108,8 @@ func (r *recordReader) next(visit func(raw []byte, fields [][]byte) error) error
 				return input.Errorf(input.StatusCutOff, "record %d ends in an escaped line break; set escape to none if backslashes are just text", r.records+1)
 			case row.Unclosed && ended:
 				return input.Errorf(input.StatusCutOff, "a quote after record %d is never closed; set quote to none if quotes are just text", r.records)
+			case row.TextEnd-row.Start > MaxRecordBytes:
+				return r.tooLong()
 			case mayGoOn && !ended:
 				continue
 			case row.Class == scan.Record:
@@ -115,8 +121,25 @@ func (r *recordReader) next(visit func(raw []byte, fields [][]byte) error) error
 			used = row.End
 		}
 	}
-	if r.data = r.data[:copy(r.data, r.data[used:])]; len(r.data) > MaxRecordBytes {
-		return input.Errorf(input.StatusTooLarge, "record %d is longer than %d MiB", r.records+1, MaxRecordBytes>>20)
+	if used > 0 {
+		r.data = r.data[:copy(r.data, r.data[used:])]
+	}
+	if len(r.data) > MaxRecordBytes+len("\r") {
+		return r.tooLong()
 	}
 	return readErr
+}
+
+// longRecordEnds scans only what is new, so that a record of many lines is not split again at each read.
+func (r *recordReader) longRecordEnds() bool {
+	if r.followed == 0 {
+		r.scanner.Reset(r.body.Syntax)
+	}
+	r.scanner.Feed(r.data[r.followed:])
+	r.followed = len(r.data)
+	return r.scanner.Tally().Records > 0
+}
+
+func (r *recordReader) tooLong() error {
+	return input.Errorf(input.StatusTooLarge, "record %d is longer than %d MiB", r.records+1, MaxRecordBytes>>20)
 }

@@ -15,6 +15,9 @@ func (x *Syntax) Value(field []byte) []byte {
 		field = bytes.Trim(field, " \t")
 	}
 	if x.Quote == 0 || len(field) == 0 || field[0] != x.Quote {
+		if x.Backslash && x.hasOnlyEscapes(field) {
+			return unescaped(field)
+		}
 		return field
 	}
 	field = field[1:]
@@ -34,6 +37,21 @@ func (x *Syntax) Value(field []byte) []byte {
 		value = append(value, field[i])
 	}
 	return value
+}
+
+// hasOnlyEscapes says whether each backslash in an unquoted field escapes a backslash or a quote.
+// Python writes such fields; other writers escape only inside quotes, and leave C:\dir as it is.
+func (x *Syntax) hasOnlyEscapes(field []byte) bool {
+	for {
+		_, rest, found := bytes.Cut(field, []byte(`\`))
+		if !found {
+			return true
+		}
+		if len(rest) == 0 || rest[0] != '\\' && rest[0] != x.Quote {
+			return false
+		}
+		field = rest[1:]
+	}
 }
 
 // unescaped leaves a backslash before a letter or a digit, as in \N, whose meaning is the loader's business.
