@@ -13,10 +13,12 @@ import (
 
 // Ending is what the two ends of a file tell of whether it is whole.
 type Ending struct {
-	// Err is why it could not be read, or the cause that [Count] would give for its being cut off.
+	// Err is why it could not be read, or the cause for which [Count] would refuse it.
 	Err error
 	// ShortRow is set if it ends, with no line ending, in a row that lacks some of the table's fields.
 	ShortRow bool
+	// StatesCount is set if a trailer gives the number of records.
+	StatesCount bool
 	// Sealed is set if only reading all of it can tell, as with compressed files and JSON.
 	Sealed bool
 }
@@ -46,27 +48,29 @@ func (j *job) ending(ctx context.Context, path string) (e Ending) {
 	t := &text{name: path, file: file, size: file.Identity().SizeBytes}
 	err = j.Pool.do(ctx, func(w *worker) error {
 		reading, err := t.recognise(w, j.Format, dialect.HeadBytes)
-		if err == nil {
-			e.ShortRow, err = t.endsInShortRow(w, &reading)
+		if err != nil {
+			return err
 		}
+		tail, err := t.tail(w, &reading)
+		e.StatesCount = tail.States
+		if err != nil || tail.Lines.Footer > 0 && !tail.Guessed || tail.States {
+			return err
+		}
+		e.ShortRow, err = t.endsInShortRow(w, &reading)
 		return err
 	})
 	switch cause, _ := errors.AsType[*input.Error](err); {
 	case errors.Is(err, errSequential):
 		e.Sealed = true
-	case cause == nil || cause.Status != input.StatusUnsupported:
-		e.Err = err
-	case endsInNULs(file, unwrittenBytes):
+	case cause != nil && cause.Status == input.StatusUnsupported && endsInNULs(file, unwrittenBytes):
 		e.Err = unpack.ErrPreallocated
+	default:
+		e.Err = err
 	}
 	return e
 }
 
 func (t *text) endsInShortRow(w *worker, reading *dialect.Reading) (bool, error) {
-	tail, err := t.tail(w, reading)
-	if err != nil || tail.Lines.Footer > 0 && !tail.Guessed || tail.States {
-		return false, err
-	}
 	// A line that was taken for a footer may be the start of a row.
 	start := max(reading.BodyStart, t.size-dialect.HeadBytes)
 	data, err := t.read(w.buffer, start, t.size)

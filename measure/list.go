@@ -40,7 +40,7 @@ func Survey(ctx context.Context, location string, opts Options) (entries []input
 		used    string
 	}
 	found, err := untilCancelled(ctx, func() (s survey) {
-		s.entries, s.used, _ = j.source(location).find(ctx, j.FS.Survey)
+		s.entries, s.used, _ = j.find(ctx, j.source(location), j.FS.Survey)
 		return s
 	})
 	return found.entries, found.used, err
@@ -82,7 +82,9 @@ func (j *job) list(ctx context.Context, locations []string) []target {
 		stdin := source.Location == StdinPath && j.Stdin != nil
 		entries, removed := []input.Entry{{Path: source.Location}}, ""
 		if !stdin {
-			entries, _, removed = source.find(ctx, j.FS.List)
+			var used string
+			entries, used, removed = j.find(ctx, source, j.FS.List)
+			entries = j.checkParts(ctx, entries, used, source.Newest)
 		}
 		if targets = slices.Grow(targets, len(entries)); seen == nil {
 			seen = make(map[key]int, len(entries))
@@ -106,13 +108,14 @@ func (j *job) list(ctx context.Context, locations []string) []target {
 	return targets
 }
 
-func (s *Source) find(ctx context.Context, list func(context.Context, string) []input.Entry) (entries []input.Entry, used, removed string) {
+func (j *job) find(ctx context.Context, s *Source, list func(context.Context, string) []input.Entry) (entries []input.Entry, used, removed string) {
 	if s.Mount != "" {
 		if err := input.CheckMounted(s.Mount); err != nil {
 			return []input.Entry{{Path: s.Location, Err: err}}, s.Location, ""
 		}
 	}
 	entries, used, removed = input.Find(ctx, list, s.Location)
+	entries = j.identifyCompanions(ctx, entries, used)
 	if s.Newest {
 		entries = keepNewest(entries)
 	}

@@ -19,9 +19,10 @@ import (
 
 type waitFlags struct {
 	sourceFlags
-	policy  landing.Policy
-	timeout time.Duration
-	json    bool
+	policy   landing.Policy
+	timeout  time.Duration
+	json     bool
+	endsOnly bool
 }
 
 func newWaitCommand(global *globalFlags) *cobra.Command {
@@ -29,8 +30,8 @@ func newWaitCommand(global *globalFlags) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "wait PATH...",
 		Short: "Wait until a delivery has landed whole",
-		Long: "Wait until the files have stopped changing and none is visibly cut off, and until any other evidence\n" +
-			"that is asked for has come. Checksums that lie beside the files must match.\n\n" +
+		Long: "Wait until the files have stopped changing and each can be counted, and until any other evidence\n" +
+			"that is asked for has come. Checksums, manifests and trailers must agree with the files.\n\n" +
 			"A PATH is a file, a folder (with its subfolders) or a quoted glob, and need not exist yet.",
 		Example: `  weighbridge wait --newer-than today --newest 'drop/orders-*.csv'
   weighbridge wait --marker _SUCCESS --timeout 2h export/
@@ -63,6 +64,7 @@ func newWaitCommand(global *globalFlags) *cobra.Command {
 		p.ExpectRecords = new(int64)
 		return (*wholeNumber)(p.ExpectRecords).Set(text)
 	})
+	flags.BoolVar(&f.endsOnly, "ends-only", false, "do not count the files, but read just their ends; damage in between is not found")
 	flags.Var((*period)(&f.timeout), "timeout", "give up with exit code 3 after this `PERIOD`; 0 looks once")
 	flags.BoolVar(&f.json, "json", false, "print the result as JSON")
 	f.addTo(cmd)
@@ -100,7 +102,7 @@ func (f *waitFlags) deliveries(cmd *cobra.Command, paths []string) (all []*deliv
 	}
 	add := func(name string, locations []string, policy landing.Policy) {
 		d := &delivery{Name: name, watcher: landing.NewWatcher(locations, policy, opts)}
-		d.watcher.Unpack, d.Reason = true, "the files were still being checked"
+		d.watcher.Unpack, d.Reason = !f.endsOnly, "the files were still being checked"
 		all = append(all, d)
 	}
 	if len(paths) > 0 {

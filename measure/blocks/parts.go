@@ -13,6 +13,7 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/input"
 )
 
 // MaxParts is more files than a folder is pleasant with.
@@ -27,6 +28,8 @@ type Manifest struct {
 	HeaderBytes int     `json:"header_bytes"`
 	Gzip        bool    `json:"gzip"`
 	Blocks      []Block `json:"blocks"`
+	// FileBytes has the size of each block's file.
+	FileBytes []int64 `json:"file_bytes"`
 }
 
 // WriteParts writes each block after the table's header, as orders-0001.csv and so on, and then
@@ -49,7 +52,7 @@ func WriteParts(ctx context.Context, t *measure.Table, rule Rule, dir string, gz
 	defer func() { err = cmp.Or(err, set.close()) }()
 
 	folder := set.folder
-	names := append(partNames(source, len(parts), gzipped), "_"+source+".manifest.json")
+	names := append(partNames(source, len(parts), gzipped), input.SplitManifest(source))
 	for _, name := range names {
 		if err := folder.checkFree(name); err != nil {
 			return nil, err
@@ -58,12 +61,11 @@ func WriteParts(ctx context.Context, t *measure.Table, rule Rule, dir string, gz
 	for i := range parts {
 		parts[i].Path = names[i]
 	}
-	manifest := Manifest{source, t.Format, t.Records, len(t.Header), gzipped, append([]Block{}, parts...)}
-	if err := cmp.Or(
-		stageParts(ctx, t, parts, gzipped, folder, pool),
-		t.File.Verify(),
-		folder.Stage(names[len(parts)], func(w io.Writer) error { return json.NewEncoder(w).Encode(manifest) }),
-	); err != nil {
+	if err := cmp.Or(stageParts(ctx, t, parts, gzipped, folder, pool), t.File.Verify()); err != nil {
+		return nil, err
+	}
+	manifest := Manifest{source, t.Format, t.Records, len(t.Header), gzipped, append([]Block{}, parts...), make([]int64, len(parts))}
+	if err := stageManifest(folder, manifest); err != nil {
 		return nil, err
 	}
 	if err := set.commit(ctx, names); err != nil {
@@ -73,6 +75,18 @@ func WriteParts(ctx context.Context, t *measure.Table, rule Rule, dir string, gz
 		parts[i].Path = folder.Path(names[i])
 	}
 	return parts, nil
+}
+
+// stageManifest fills in the sizes of the parts, which have been staged.
+func stageManifest(folder *Folder, m Manifest) error {
+	for i, block := range m.Blocks {
+		staged, err := entryOf(folder.stagedPath(block.Path))
+		if err != nil {
+			return err
+		}
+		m.FileBytes[i] = staged.SizeBytes
+	}
+	return folder.Stage(input.SplitManifest(m.Source), func(w io.Writer) error { return json.NewEncoder(w).Encode(m) })
 }
 
 func partNames(source string, n int, gzipped bool) []string {

@@ -9,8 +9,8 @@ import (
 )
 
 func (l *lister) addCompanion(h *handle, folder, name string) {
-	// The only folder that has a role is the one where Hadoop and Spark write.
-	if meta, err := h.lstat(name); err == nil && (!meta.kind.IsDir() || name == "_temporary") {
+	// The only folders that have a role are those where Hadoop and Spark write.
+	if meta, err := h.lstat(name); err == nil && (!meta.kind.IsDir() || isJobFolder(name)) {
 		l.companions = append(l.companions, meta.entry(filepath.Join(folder, name), roleOf(name)))
 	}
 }
@@ -30,11 +30,19 @@ func (l *lister) surveyBeside(path string) {
 	stem, _, _ := strings.Cut(own, ".")
 	for _, name := range names {
 		isOthers := len(names) > fewNames && filepath.Ext(name) != "" && !strings.HasPrefix(name, stem+".") &&
-			roleOf(name) != Temporary && !strings.Contains(strings.ToLower(name), "sums")
+			roleOf(name) != Temporary && !isSharedList(name)
+		if MayBeManifest(name) {
+			isOthers = !AnyIsPartOf([]string{own}, name)
+		}
 		if name != own && !isOthers {
 			l.addCompanion(h, folder, name)
 		}
 	}
+}
+
+func isSharedList(name string) bool {
+	name = strings.ToLower(name)
+	return strings.Contains(name, "sums") || strings.HasPrefix(name, "checksum") || strings.HasPrefix(name, "hashes")
 }
 
 // knownCompanions saves each of thousands of sources in one folder from listing it again.

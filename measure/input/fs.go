@@ -9,10 +9,10 @@ import (
 // FS finds and opens files. Every error it returns is an *Error or the context's.
 type FS interface {
 	// List expands a file, a folder or a glob into files, in a stable order. It never returns
-	// nothing: a location that yields no file comes back as one Entry with Err set.
+	// nothing: a location that yields no file comes back as one Entry with Err set. The files are
+	// followed by any manifests, and journals of a split, that the search came across. Those have a Role.
 	List(ctx context.Context, location string) []Entry
-	// Survey is List followed by the temporary, marker and checksum files in the folders that List
-	// looks in. Those have a Role.
+	// Survey is List with the temporary, marker and checksum files in the folders that List looks in.
 	Survey(ctx context.Context, location string) []Entry
 	// Open opens the Path of an Entry.
 	Open(ctx context.Context, path string) (File, error)
@@ -37,6 +37,11 @@ const (
 	Temporary
 	Marker
 	Checksums
+	Manifest
+	Signature
+	// Undecided is for a file that the location does not take, and whose name is one that a manifest or
+	// a list of checksums may have.
+	Undecided
 )
 
 // File is an open regular file. ReadAt may be called from many goroutines.

@@ -22,7 +22,7 @@ type lister struct {
 	pattern glob
 	entries []Entry
 	fstab   fstab
-	// companions are gathered only if surveys is set.
+	// surveys asks for all companions, and not just those that list parts.
 	surveys    bool
 	companions []Entry
 	// ancestors are the nodes of the folders being listed, outermost first.
@@ -150,7 +150,7 @@ func (l *lister) read(ctx context.Context, folder string, at places) ([]child, e
 			c.meta, c.err = h.lstat(name)
 			children = append(children, c)
 		}
-		if l.surveys && !c.asFile && roleOf(name) != Data {
+		if !c.asFile && (l.surveys || ListsParts(name)) && roleOf(name) != Data {
 			l.addCompanion(h, folder, name)
 		}
 	}

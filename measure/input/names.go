@@ -21,37 +21,48 @@ func IsData(path string) bool {
 // isDataFolder reports whether a listing should enter a folder of this name.
 func isDataFolder(name string) bool {
 	switch name {
-	case "_temporary", "__MACOSX", "lost+found", "$RECYCLE.BIN", "System Volume Information":
+	case "_spark_metadata", "__MACOSX", "lost+found", "$RECYCLE.BIN", "System Volume Information":
 		return false
 	}
-	return !isHidden(name)
+	return !isHidden(name) && !isJobFolder(name)
 }
 
 // isDataFile is false for the files that accompany a delivery without being part of it.
 func isDataFile(name string) bool {
 	name = strings.ToLower(name)
-	return !isHidden(name) && !isTemporary(name) && !isMarker(name) && !isChecksum(name)
+	return !isHidden(name) && !isTemporary(name) && !isMarker(name) && !IsSplitManifest(name) && !isChecksum(name) && !isSignature(name)
 }
 
-// RoleOf is the role of the file at this relative, slash-separated path.
+// RoleOf is the role of the file at this relative, slash-separated path, if a listing does not take it.
 func RoleOf(path string) Role {
-	if strings.Contains("/"+path, "/_temporary/") {
+	start := strings.LastIndexByte(path, '/') + 1
+	role := roleOf(path[start:])
+	switch {
+	case IsUnfinishedJob(path):
 		return Temporary
+	case role != Temporary && !IsData(path[:start]+"a"):
+		return Data
 	}
-	return roleOf(path[strings.LastIndexByte(path, '/')+1:])
+	return role
 }
 
 const rsyncSuffix = ".XXXXXX"
 
-// roleOf also gives Data for the hidden files that have no bearing on a delivery.
+// roleOf is for a file that a listing does not take. It gives Data if that has no bearing on a delivery.
 func roleOf(name string) Role {
 	switch name = strings.ToLower(name); {
 	case isTemporary(name), isHidden(name) && len(filepath.Ext(name[1:])) == len(rsyncSuffix):
 		return Temporary
 	case isMarker(name):
 		return Marker
-	case isChecksum(name) && !isHidden(name) && filepath.Ext(name) != ".crc":
+	case isHidden(name), filepath.Ext(name) == ".crc":
+		return Data
+	case IsSplitManifest(name):
+		return Manifest
+	case isChecksum(name):
 		return Checksums
+	case MayBeManifest(name), MayBeChecksums(name):
+		return Undecided
 	default:
 		return Data
 	}
@@ -63,21 +74,7 @@ func isTemporary(name string) bool {
 	case ".part", ".partial", ".filepart", ".crdownload", ".tmp", ".temp", ".swp", ".inprogress", "._copying_":
 		return true
 	}
-	return isSplitJournal(name) || strings.HasPrefix(name, "~$") || strings.HasSuffix(name, "~") || name == "_temporary" || name == "thumbs.db" || name == "desktop.ini"
-}
-
-const splitJournalSuffix = ".splitting"
-
-// SplitJournal names the file that lies beside the parts of source until all of them are there.
-func SplitJournal(source string) string { return "_" + source + splitJournalSuffix }
-
-func isSplitJournal(name string) bool {
-	return strings.HasPrefix(name, "_") && strings.HasSuffix(name, splitJournalSuffix)
-}
-
-// IsUnfinishedJob reports whether a path is one that a job keeps only until its output is complete.
-func IsUnfinishedJob(path string) bool {
-	return strings.Contains("/"+filepath.ToSlash(path)+"/", "/_temporary/") || isSplitJournal(filepath.Base(path))
+	return IsSplitJournal(name) || strings.HasPrefix(name, "~$") || strings.HasSuffix(name, "~") || isJobFolder(name) || name == "thumbs.db" || name == "desktop.ini"
 }
 
 // FinalName is the name that the temporary file of a transfer takes once it is whole. It is "" for
@@ -113,20 +110,7 @@ func isMarker(name string) bool {
 		return true
 	}
 	return name == "_success" || name == "_done" || name == "_ready" ||
-		strings.HasPrefix(name, "_") && strings.HasSuffix(name, ".manifest.json") ||
 		strings.HasPrefix(name, "_started_") || strings.HasPrefix(name, "_committed_")
-}
-
-func isChecksum(name string) bool {
-	switch filepath.Ext(name) {
-	case ".md5", ".sha1", ".sha256", ".sha512", ".md5sum", ".sha1sum", ".sha256sum", ".sha512sum", ".crc":
-		return true
-	}
-	switch strings.TrimSuffix(strings.TrimSuffix(name, ".txt"), "s") {
-	case "md5sum", "sha1sum", "sha256sum", "sha512sum":
-		return true
-	}
-	return false
 }
 
 // CommonFolder is the deepest folder that holds all of some files. It ends with a separator, or is "".

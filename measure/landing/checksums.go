@@ -1,195 +1,173 @@
 package landing
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/hex"
-	"errors"
 	"fmt"
-	"io"
-	"path/filepath"
+	"maps"
 	"slices"
-	"strings"
 
 	"github.com/dustin/go-humanize/english"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/input/checksum"
 )
 
-// maxListBytes is room for half a million checksums.
-const maxListBytes = 64 << 20
-
-// claim is what a list says of a data file.
-type claim struct {
-	sum
-	file input.Entry
-	list string
+// hashed is a file and an algorithm.
+type hashed struct {
+	file      input.Entry
+	algorithm *checksum.Algorithm
 }
 
-// verifyChecksums believes any checksum that the sender gave, and returns the files that match one.
-func (j *judgement) verifyChecksums(ctx context.Context, p *proof) (matched map[string]bool, err error) {
+// verifyChecksums believes any checksum that the sender gave, and notes in p the files that match one.
+func (j *judgement) verifyChecksums(ctx context.Context, p *proof) error {
 	if j.policy.ignoresChecksums() {
-		return nil, nil
+		return nil
 	}
-	byPath := map[string][]claim{}
+	var lists []sumList
 	for _, place := range j.places {
-		j.gatherClaims(ctx, place, byPath, p)
+		lists = append(lists, j.readLists(ctx, place, p)...)
 	}
-	var claims []claim
-	for _, e := range j.data {
-		if all, ok := byPath[e.Path]; ok {
-			claims = append(claims, all...)
-		} else if j.policy.needsChecksums() {
-			p.lack = cmp.Or(p.lack, "no checksum has come for "+e.Path)
-		}
+	wanted := toHash(lists)
+	covered := map[string]bool{}
+	for _, h := range wanted {
+		covered[h.file.Path] = true
 	}
-	if len(claims) == 0 || p.lack != "" || p.flaw != "" {
-		return nil, ctx.Err()
+	if j.requireChecksums(covered, p); len(wanted) == 0 && len(lists) == 0 || p.lack != "" || p.flaw != "" {
+		return ctx.Err()
+	}
+	digests, err := j.hashAll(ctx, wanted, p)
+	if err != nil || p.flaw != "" {
+		return err
 	}
 
-	flaws := make([]error, len(claims))
-	if err := j.options.Pool.Each(ctx, len(claims), func(i int, buffer []byte) { flaws[i] = j.verify(ctx, claims[i], buffer) }); err != nil {
-		return nil, err
-	}
-	matched = map[string]bool{}
-	var algorithms []string
-	for i, c := range claims {
-		if flaws[i] != nil {
-			p.flaw = fmt.Sprintf("%s: %v", c.file.Path, flaws[i])
-			return nil, nil
+	matched, algorithms := map[string]bool{}, map[string]bool{}
+	for _, list := range lists {
+		p.flaw = cmp.Or(p.flaw, list.assignNameless(digests))
+		for _, c := range list.claims {
+			if !c.Matches(digests[hashed{c.file, c.Algorithm}]) {
+				p.flaw = cmp.Or(p.flaw, fmt.Sprintf("%s: its %s checksum is not the one in %s", c.file.Path, c.Algorithm.Name, c.list))
+			}
+			matched[c.file.Path], algorithms[c.Algorithm.Name] = true, true
 		}
-		if name, _ := c.algorithm(); !slices.Contains(algorithms, name) {
-			algorithms = append(algorithms, name)
-		}
-		matched[c.file.Path] = true
 	}
-	p.evidence = append(p.evidence, fmt.Sprintf("%s checksums of %d of %s",
-		english.WordSeries(algorithms, "and"), len(matched), english.Plural(len(j.data), "file", "")))
-	return matched, nil
+	if j.requireChecksums(matched, p); len(matched) > 0 {
+		maps.Copy(p.vouched, matched)
+		p.evidence = append(p.evidence, fmt.Sprintf("%s checksums of %d of %s",
+			english.WordSeries(slices.Sorted(maps.Keys(algorithms)), "and"), len(matched), english.Plural(len(j.data), "file", "")))
+	}
+	return nil
 }
 
-func (j *judgement) gatherClaims(ctx context.Context, place *place, claims map[string][]claim, p *proof) {
-	lists := place.sums
-	if name := j.policy.checksumFile(); name != "" {
-		list, ok := j.find(ctx, place, filepath.Join(place.base, name))
-		if !ok || filepath.IsAbs(name) {
-			list, ok = j.find(ctx, place, filepath.Clean(name))
-		}
-		if lists = []input.Entry{list}; !ok {
-			p.lack = "the checksums " + name + " have not come"
-			return
-		}
+func (j *judgement) requireChecksums(have map[string]bool, p *proof) {
+	if i := slices.IndexFunc(j.data, func(e input.Entry) bool { return !have[e.Path] }); i >= 0 && j.policy.needsChecksums() {
+		p.lack = cmp.Or(p.lack, "no checksum has come for "+j.data[i].Path)
 	}
-	data := make(map[string]input.Entry, len(place.data))
-	for _, e := range place.data {
-		data[e.Path] = e
+}
+
+// toHash lists each digest that the lists call for, once.
+func toHash(lists []sumList) (wanted []hashed) {
+	seen := map[hashed]bool{}
+	add := func(h hashed) {
+		if !seen[h] {
+			seen[h] = true
+			wanted = append(wanted, h)
+		}
 	}
 	for _, list := range lists {
-		sums, err := j.readSums(ctx, list)
-		// One that was not asked for matters if it is the sidecar of a file, or has begun as a list.
-		if own := strings.TrimSuffix(list.Path, filepath.Ext(list.Path)); err != nil && (j.policy.needsChecksums() || data[own].Path != "" || len(sums) > 0) {
-			p.flaw = cmp.Or(p.flaw, fmt.Sprintf("%s: %v", list.Path, err))
+		for _, c := range list.claims {
+			add(hashed{c.file, c.Algorithm})
 		}
-		for _, s := range sums {
-			paths := place.pathsMeant(list.Path, s.name, len(sums) == 1)
-			i := slices.IndexFunc(paths, func(path string) bool { return data[path].Path != "" })
-			switch {
-			case i >= 0 && !slices.ContainsFunc(claims[paths[i]], func(c claim) bool { return c.digest == s.digest }):
-				claims[paths[i]] = append(claims[paths[i]], claim{s, data[paths[i]], list.Path})
-			case i < 0 && place.wouldTake(paths[0]):
-				p.flaw = cmp.Or(p.flaw, fmt.Sprintf("%s lists %s, which has not come", list.Path, paths[0]))
+		for _, algorithm := range list.namelessAlgorithms() {
+			for _, file := range list.others {
+				add(hashed{file, algorithm})
 			}
 		}
 	}
+	return wanted
 }
 
-// pathsMeant lists the files that a name in a list may stand for, the likeliest first. A name is often
-// the path on the sender's machine.
-func (p *place) pathsMeant(list, name string, alone bool) (paths []string) {
-	folder, own := filepath.Dir(list), strings.TrimSuffix(list, filepath.Ext(list))
-	switch {
-	case name == "" || name == "-":
-		paths = []string{own}
-		if len(p.data) == 1 && alone && strings.HasPrefix(p.data[0].Path, own+".") {
-			paths = append(paths, p.data[0].Path)
+func (l *sumList) namelessAlgorithms() (all []*checksum.Algorithm) {
+	for _, s := range l.nameless {
+		if !slices.Contains(all, s.Algorithm) {
+			all = append(all, s.Algorithm)
 		}
-		return paths
-	case filepath.IsLocal(name):
-		paths = []string{filepath.Join(folder, name), filepath.Join(p.base, name), filepath.Clean(name)}
 	}
-	// The folders of a name that is local are its own, but for the one that holds the list.
-	for rest, more, cuts := name, true, 0; more && (cuts < 2 || !filepath.IsLocal(name) || alone); cuts++ {
-		if filepath.IsLocal(rest) {
-			paths = append(paths, filepath.Join(folder, rest))
+	return all
+}
+
+// assignNameless gives each nameless sum a file of its own that has its digest. One that is left over
+// is a flaw, unless it may be for a file that the place does not take.
+func (l *sumList) assignNameless(digests map[hashed]string) (flaw string) {
+	byDigest := map[string][]input.Entry{}
+	for _, algorithm := range l.namelessAlgorithms() {
+		for _, file := range l.others {
+			start := digests[hashed{file, algorithm}][:checksum.LeastDigits]
+			byDigest[start] = append(byDigest[start], file)
 		}
-		_, rest, more = strings.Cut(rest, "/")
 	}
-	if alone || len(paths) == 0 {
-		paths = append(paths, own)
+	var leftOver []checksum.Sum
+	assigned := map[string]bool{}
+	for _, s := range l.nameless {
+		start := s.Digest[:checksum.LeastDigits]
+		if files := byDigest[start]; len(files) > 0 {
+			l.claims = append(l.claims, claim{s, files[0], l.path})
+			byDigest[start], assigned[files[0].Path] = files[1:], true
+		} else if !s.Matches(hex.EncodeToString(s.Algorithm.New().Sum(nil))) { // That is a marker, or the list itself.
+			leftOver = append(leftOver, s)
+		}
 	}
-	return paths
+	if len(leftOver) == 0 {
+		return ""
+	}
+	if i := slices.IndexFunc(l.others, func(e input.Entry) bool { return !assigned[e.Path] }); i >= 0 {
+		return fmt.Sprintf("%s: its checksum is not in %s, whose line %d matches no file", l.others[i].Path, l.path, leftOver[0].Line)
+	}
+	if l.place.isFolder {
+		return fmt.Sprintf("%s lists a file on line %d which has not come", l.path, leftOver[0].Line)
+	}
+	return ""
 }
 
-// wouldTake says whether a file that is not there would be part of the delivery if it were.
-func (p *place) wouldTake(path string) bool {
-	below, err := filepath.Rel(p.base, path)
-	if _, there := p.named[path]; there || err != nil || !filepath.IsLocal(below) || p.isSingle || !input.IsData(filepath.ToSlash(below)) {
-		return false
-	}
-	return p.matches(path)
-}
-
-func (j *judgement) readSums(ctx context.Context, list input.Entry) ([]sum, error) {
-	if list.Identity.SizeBytes > maxListBytes {
-		return nil, fmt.Errorf("is larger than %d MiB, which no list of checksums is", maxListBytes>>20)
-	}
-	file, err := j.patientFS().Open(ctx, list.Path)
+func (j *judgement) hashAll(ctx context.Context, wanted []hashed, p *proof) (map[hashed]string, error) {
+	found, failures := make([]string, len(wanted)), make([]error, len(wanted))
+	err := j.options.Pool.Each(ctx, len(wanted), func(i int, buffer []byte) { found[i], failures[i] = j.hash(ctx, wanted[i], buffer) })
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
-	text, err := io.ReadAll(transform.NewReader(io.NewSectionReader(file, 0, list.Identity.SizeBytes), unicode.BOMOverride(transform.Nop)))
-	sums := parseSums(string(text))
-	if err == nil && len(sums) == 0 {
-		err = errors.New("holds no MD5, SHA-1, SHA-256 or SHA-512 checksum")
-	}
-	// A digest with no name after it, or part of one, is where a list was cut.
-	if last := text[bytes.LastIndexAny(text, "\r\n")+1:]; err == nil && len(last) > 0 && len(last) < len(text) {
-		if whole := parseSums(string(last)); len(whole) == 1 && whole[0].name == "" || len(whole) == 0 && len(bytes.Trim(last, "0123456789abcdefABCDEF")) == 0 {
-			err = errors.New("is cut off in its last line")
+	digests := make(map[hashed]string, len(wanted))
+	for i, h := range wanted {
+		if failures[i] != nil {
+			p.flaw = cmp.Or(p.flaw, fmt.Sprintf("%s: %v", h.file.Path, failures[i]))
 		}
+		digests[h] = found[i]
 	}
-	return sums, err
+	return digests, nil
 }
 
-func (j *judgement) verify(ctx context.Context, c claim, buffer []byte) error {
-	name, start := c.algorithm()
-	key := digestKey{c.file.Path, name, c.file.Identity}
-	got := known.get(key)
-	if got == "" {
-		file, err := j.patientFS().Open(ctx, c.file.Path)
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		hash := start()
-		for offset := int64(0); offset < c.file.Identity.SizeBytes; {
-			n, err := file.ReadAt(buffer[:min(int64(len(buffer)), c.file.Identity.SizeBytes-offset)], offset)
-			if err = cmp.Or(ctx.Err(), err); err != nil {
-				return err
-			}
-			hash.Write(buffer[:n])
-			offset += int64(n)
-		}
-		if got = hex.EncodeToString(hash.Sum(nil)); file.Identity() == c.file.Identity && file.Verify() == nil {
-			known.put(key, got)
-		}
+func (j *judgement) hash(ctx context.Context, h hashed, buffer []byte) (digest string, err error) {
+	key, size := digestKey{h.file.Path, h.algorithm.Name, h.file.Identity}, h.file.Identity.SizeBytes
+	if digest = known.get(key); digest != "" {
+		return digest, nil
 	}
-	if got != c.digest {
-		return fmt.Errorf("its %s checksum is not the one in %s", name, c.list)
+	file, err := j.patientFS().Open(ctx, h.file.Path)
+	if err != nil {
+		return "", err
 	}
-	return nil
+	defer file.Close()
+	hash := h.algorithm.New()
+	for offset := int64(0); offset < size; {
+		n, err := file.ReadAt(buffer[:min(int64(len(buffer)), size-offset)], offset)
+		if err = cmp.Or(ctx.Err(), err); err != nil {
+			return "", err
+		}
+		hash.Write(buffer[:n])
+		offset += int64(n)
+	}
+	digest = hex.EncodeToString(hash.Sum(nil))
+	if file.Identity() == h.file.Identity && file.Verify() == nil {
+		known.put(key, digest)
+	}
+	return digest, nil
 }

@@ -86,7 +86,7 @@ func TestEvidence(t *testing.T) {
 		"nothing":               {[]string{"d/_SUCCESS", ""}, "d", quiet, "waiting", "no data files"},
 		"preallocated":          {[]string{"d/a.csv", table + strings.Repeat("\x00", 99)}, "d", quiet, "stuck", "NUL"},
 		"preallocated binary":   {[]string{"d/a", "PAR1\x15" + strings.Repeat("\x00", 9000)}, "d", quiet, "stuck", "NUL"},
-		"binary":                {[]string{"d/a", "PAR1\x15\x00\x00PAR1"}, "d", quiet, "landed", ""},
+		"binary":                {[]string{"d/a", "PAR1\x15\x00\x00PAR1"}, "d", quiet, "stuck", "Parquet"},
 		"a short last row":      {[]string{"d/sub/a.csv", short}, "d", quiet, "stuck", "d/sub/a.csv: its last row is short"},
 		"short in a large file": {[]string{"d/a.csv", table + strings.Repeat("1,\"a\nb\",2\n", 40_000) + "3"}, "d", quiet, "stuck", "short"},
 		"inside quotes":         {[]string{"d/a.csv", table + "3,4,\"a\n"}, "d", quiet, "stuck", "short"},
@@ -295,17 +295,6 @@ func TestPeriodsAndTimesAsPeopleTypeThem(t *testing.T) {
 			t.Errorf("%q is accepted", text)
 		}
 	}
-}
-
-func FuzzParseSums(f *testing.F) {
-	f.Add("\\d41d8cd98f00b204e9800998ecf8427e *a\\nb\nSHA1 (c) = da39a3ee5e6b4b0d3255bfef95601890afd80709\n")
-	f.Fuzz(func(t *testing.T, text string) {
-		for _, s := range parseSums(text) {
-			if !strings.Contains(strings.ToLower(text), s.digest) || !s.valid() {
-				t.Fatalf("got %+v", s)
-			}
-		}
-	})
 }
 
 // timeless is a filesystem that keeps no change times, like S3 or Windows.

@@ -19,17 +19,13 @@ const (
 )
 
 func (j *judgement) postpones(e input.Entry) bool {
-	willBeCounted := j.Postpone
-	if j.Unpack {
-		willBeCounted = j.rereads(e.Path)
-	}
-	return willBeCounted && j.policy.ExpectRecords == nil && len(j.data) >= manyFiles && e.Identity.SizeBytes <= smallFileBytes
+	return (j.Postpone || j.Unpack) && j.policy.ExpectRecords == nil && len(j.data) >= manyFiles && e.Identity.SizeBytes <= smallFileBytes
 }
 
 // Confirm reports whether a delivery that has landed, and been weighed since, is still there as it
 // was, and whether the files that were postponed end well. If one does not, Check will say so.
 func (w *Watcher) Confirm(ctx context.Context, delivery string, counted []measure.FileCount) bool {
-	if flaw, err := w.flawAmongPostponed(ctx, w.proof, counted, false); err != nil || flaw != "" {
+	if flaw, err := w.flawAmongPostponed(ctx, w.proof, counted); err != nil || flaw != "" {
 		w.Postpone, w.proof = false, nil
 		return false
 	}
@@ -43,8 +39,12 @@ func (w *Watcher) Confirm(ctx context.Context, delivery string, counted []measur
 	return now.delivery == delivery
 }
 
+// Flaw says why a file has not landed after all, going by its count. It is "" for a whole one, and may
+// be asked once Check has let the delivery through.
+func (w *Watcher) Flaw(file measure.FileCount) string { return w.proof.flawOf(file) }
+
 // flawAmongPostponed looks at the ends of the postponed files that their counts do not vouch for.
-func (w *Watcher) flawAmongPostponed(ctx context.Context, p *proof, counted []measure.FileCount, marked bool) (flaw string, err error) {
+func (w *Watcher) flawAmongPostponed(ctx context.Context, p *proof, counted []measure.FileCount) (flaw string, err error) {
 	var doubted []string
 	for _, file := range counted {
 		if mayEndBadly(file) && p.postponed[filepath.Clean(file.File())] {
@@ -54,7 +54,7 @@ func (w *Watcher) flawAmongPostponed(ctx context.Context, p *proof, counted []me
 	doubted = slices.Compact(doubted)
 	endings, err := measure.Endings(ctx, doubted, w.options)
 	for i, ending := range endings {
-		flaw = cmp.Or(flaw, flawAtEnd(doubted[i], ending, marked))
+		flaw = cmp.Or(flaw, p.flawAtEnd(doubted[i], ending))
 	}
 	return flaw, err
 }

@@ -3,22 +3,19 @@ package landing
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"slices"
+	"path/filepath"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/weighbridge/weighbridge/measure"
-	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/input/manifest"
 )
 
-// maxRereadBytes is the largest delivery whose plain files are read through, for holes, by a Watcher
-// that unpacks. Past it, that could take longer than the wait.
-const maxRereadBytes = 10_000_000_000
-
-const shortRow = ": its last row is short with no line ending, or stops inside quotes"
+const shortRow = "its last row is short with no line ending, or stops inside quotes"
 
 // proof is the outcome of reading a delivery.
 type proof struct {
@@ -30,58 +27,94 @@ type proof struct {
 	// read is set if any file was. The ends of those that are postponed were not.
 	read      bool
 	postponed map[string]bool
+	// marked says that a marker vouches for the last row of every file, and vouched has the files for which a
+	// checksum or a stated size does.
+	marked  bool
+	vouched map[string]bool
+	// stated has the parts whose records a manifest gives.
+	stated map[string]manifest.Match
 }
 
-// prove reads what has to be read: the files against their checksums, their ends, and their records.
+// prove reads what has to be read: the manifests, the files against their checksums, their ends, and
+// their records.
 func (j *judgement) prove(ctx context.Context, marked bool) (p proof, err error) {
-	summed, err := j.verifyChecksums(ctx, &p)
-	if p.read = true; err != nil || p.flaw != "" || p.lack != "" {
+	p = proof{read: true, marked: marked, postponed: map[string]bool{}, vouched: map[string]bool{}, stated: map[string]manifest.Match{}}
+	j.verifyManifests(ctx, &p)
+	if err := j.verifyChecksums(ctx, &p); err != nil || p.flaw != "" || p.lack != "" {
 		return p, err
 	}
-	var paths, toRead []string
-	p.postponed = map[string]bool{}
+	var all, toLookAt []string
 	for _, e := range j.data {
-		switch {
-		case summed[e.Path]:
-		case j.postpones(e):
-			if p.postponed[e.Path] = true; j.Unpack {
-				toRead = append(toRead, e.Path)
-			}
-		default:
-			paths = append(paths, e.Path)
+		all = append(all, e.Path)
+		if j.postpones(e) {
+			p.postponed[e.Path] = true
+		} else {
+			toLookAt = append(toLookAt, e.Path)
 		}
 	}
-	if p.read = j.Unpack || len(p.postponed) < len(j.data); !p.read {
+	if p.read = j.Unpack || len(toLookAt) > 0; !p.read {
 		return p, nil
 	}
-	endings, err := measure.Endings(ctx, paths, j.options)
+	endings, err := measure.Endings(ctx, toLookAt, j.options)
+	var withTrailers []string
 	for i, ending := range endings {
-		if p.flaw = cmp.Or(p.flaw, flawAtEnd(paths[i], ending, marked)); j.Unpack && (ending.Sealed || j.rereads(paths[i])) {
-			toRead = append(toRead, paths[i])
+		p.flaw = cmp.Or(p.flaw, p.flawAtEnd(toLookAt[i], ending))
+		if ending.StatesCount {
+			withTrailers = append(withTrailers, toLookAt[i])
 		}
 	}
 	switch {
 	case err != nil, p.flaw != "":
-	case j.policy.ExpectRecords != nil:
-		err = j.verifyRecords(ctx, &p)
-	case len(toRead) > 0:
-		err = j.verifyWhole(ctx, toRead, marked, &p)
+		return p, err
+	case j.Unpack, j.policy.ExpectRecords != nil:
+		return p, j.verifyWhole(ctx, all, &p)
+	case j.Postpone:
+		return p, nil
+	case len(withTrailers) > 0:
+		err = j.verifyWhole(ctx, withTrailers, &p)
+	}
+	if rest := len(all) - len(withTrailers); rest > 0 {
+		p.evidence = append(p.evidence, "only the ends of "+english.Plural(rest, "file", "")+" were read")
 	}
 	return p, err
 }
 
-func flawAtEnd(path string, ending measure.Ending, marked bool) string {
+func (p *proof) flawAtEnd(path string, ending measure.Ending) string {
+	cause, named := errors.AsType[*input.Error](ending.Err)
 	switch {
+	case named:
+		return path + ": " + refusal(cause.Status, cause.Message)
 	case ending.Err != nil:
 		return fmt.Sprintf("%s: %v", path, ending.Err)
-	case ending.ShortRow && !marked:
-		return path + shortRow
+	case ending.ShortRow && !p.marked && !p.vouched[path]:
+		return path + ": " + shortRow
 	}
 	return ""
 }
 
-func (j *judgement) rereads(path string) bool {
-	return j.bytes <= maxRereadBytes && !input.IsRemote(path)
+// refusal explains why a file that may be valid, such as one in Parquet, has not landed.
+func refusal(status input.Status, message string) string {
+	if status == input.StatusUnsupported || status == input.StatusTooLarge {
+		return message + " (only what can be counted lands)"
+	}
+	return message
+}
+
+// flawOf says why a file that was read to its end has not landed, if it has not.
+func (p *proof) flawOf(file measure.FileCount) string {
+	if file.Status != input.StatusOK {
+		return refusal(file.Status, file.Error)
+	}
+	path := filepath.Clean(file.File())
+	for _, f := range file.Findings {
+		switch {
+		case f.Code == "footer_mismatch":
+			return f.Message
+		case f.Code == "last_row_unfinished" && !p.marked && !p.vouched[path]:
+			return shortRow
+		}
+	}
+	return flawInRecords(file, p.stated[path])
 }
 
 // listedFS spares a count from looking up each file of a snapshot again.
@@ -105,39 +138,28 @@ func (j *judgement) count(ctx context.Context, paths []string) (measure.Counts, 
 	return measure.Count(ctx, paths, options)
 }
 
-func (j *judgement) verifyRecords(ctx context.Context, p *proof) error {
-	paths := make([]string, len(j.data))
-	for i, e := range j.data {
-		paths[i] = e.Path
-	}
+func (j *judgement) verifyWhole(ctx context.Context, paths []string, p *proof) error {
 	counts, err := j.count(ctx, paths)
 	if err != nil {
 		return err
 	}
-	want := *j.policy.ExpectRecords
-	if i := slices.IndexFunc(counts.Files, func(f measure.FileCount) bool { return f.Weight == nil }); i >= 0 {
-		p.flaw = counts.Files[i].Path + ": " + counts.Files[i].Error
-	} else if got := counts.Total.Records; got != want {
-		p.flaw = fmt.Sprintf("found %s records, and expected %s", humanize.Comma(got), humanize.Comma(want))
-	}
-	p.evidence = append(p.evidence, humanize.Comma(want)+" records, as expected")
-	return nil
-}
-
-func (j *judgement) verifyWhole(ctx context.Context, paths []string, marked bool, p *proof) error {
-	counts, err := j.count(ctx, paths)
-	if err == nil {
-		p.flaw, err = j.flawAmongPostponed(ctx, p, counts.Files, marked)
+	if p.flaw, err = j.flawAmongPostponed(ctx, p, counts.Files); err != nil {
+		return err
 	}
 	for _, file := range counts.Files {
-		// What cannot be counted may well be whole.
-		if !slices.Contains([]input.Status{input.StatusOK, input.StatusUnsupported, input.StatusNoMatch, input.StatusTooLarge}, file.Status) {
-			p.flaw = cmp.Or(p.flaw, file.Path+": "+file.Error)
-		}
-		if !marked && slices.ContainsFunc(file.Findings, func(f dialect.Finding) bool { return f.Code == "last_row_unfinished" }) {
-			p.flaw = cmp.Or(p.flaw, file.Path+shortRow)
+		if flaw := p.flawOf(file); flaw != "" {
+			p.flaw = cmp.Or(p.flaw, file.Path+": "+flaw)
 		}
 	}
-	p.evidence = append(p.evidence, english.Plural(len(paths), "file", "")+" read to the end")
-	return err
+	want := j.policy.ExpectRecords
+	switch {
+	case p.flaw != "":
+	case want == nil:
+		p.evidence = append(p.evidence, english.Plural(len(paths), "file", "")+" read to the end")
+	case counts.Total.Records != *want:
+		p.flaw = fmt.Sprintf("found %s records, and expected %s", humanize.Comma(counts.Total.Records), humanize.Comma(*want))
+	default:
+		p.evidence = append(p.evidence, humanize.Comma(*want)+" records, as expected")
+	}
+	return nil
 }

@@ -11,8 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/input"
 )
@@ -20,7 +18,7 @@ import (
 // snapshot is what one poll found.
 type snapshot struct {
 	places []*place
-	// data has each file once; the rest are the temporary, marker and checksum files beside them.
+	// data has each file once; the rest are the temporary files and the evidence beside them.
 	data, companions []input.Entry
 	bytes            int64
 	// delivery is a digest of data.
@@ -37,8 +35,8 @@ type place struct {
 	// newest, or the one that it names if isFile.
 	isFolder, isSingle, isFile bool
 	// named has everything found, by its clean path; sums are the lists of checksums.
-	named map[string]input.Entry
-	sums  []input.Entry
+	named           map[string]input.Entry
+	sums, manifests []input.Entry
 }
 
 // look takes a snapshot. An entry with Err set is the first thing in the way, if there is any.
@@ -117,9 +115,7 @@ func (p *place) holds(path string) bool {
 
 // matches says whether the location names a path in one of the folders that were listed for it.
 func (p *place) matches(path string) bool {
-	location := filepath.Clean(p.location)
-	pattern := "**/" + strings.TrimPrefix(filepath.ToSlash(location), "/") + "/**"
-	return p.isFolder || ends(path, location) || doublestar.MatchUnvalidated(pattern, strings.TrimPrefix(filepath.ToSlash(path), "/"))
+	return p.isFolder || input.Takes(p.location, path)
 }
 
 // setEvidenceAside takes out of the data a marker or a list of checksums whose name does not show
@@ -145,9 +141,13 @@ func (p *place) setEvidenceAside(policy Policy) (evidence []input.Entry) {
 	for _, e := range p.named {
 		if e.Role == input.Checksums {
 			p.sums = append(p.sums, e)
+		} else if e.Role == input.Manifest {
+			p.manifests = append(p.manifests, e)
 		}
 	}
-	slices.SortFunc(p.sums, func(a, b input.Entry) int { return strings.Compare(a.Path, b.Path) })
+	byPath := func(a, b input.Entry) int { return strings.Compare(a.Path, b.Path) }
+	slices.SortFunc(p.sums, byPath)
+	slices.SortFunc(p.manifests, byPath)
 	return evidence
 }
 

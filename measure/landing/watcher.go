@@ -42,11 +42,11 @@ type Status struct {
 
 // Watcher follows some locations from one poll to the next. It is for one goroutine at a time.
 type Watcher struct {
-	// Unpack has it read files to their ends, which alone shows compressed files, archives and JSON to
-	// be whole. That is not needed if a count follows.
+	// Unpack has it count every file, which alone shows that none is refused. That is not needed if a
+	// count follows.
 	Unpack bool
-	// Postpone has it pass over the ends of many small files, which take as long to look at as to count.
-	// The caller counts them, and then asks [Watcher.Confirm].
+	// Postpone says that the caller counts the files, and then asks [Watcher.Confirm] and [Watcher.Flaw].
+	// The ends of many small files, which take as long to look at as to count, are then passed over.
 	Postpone bool
 	// Earlier is what another Watcher saw. If the files are still those, they have been quiet since.
 	Earlier Sighting

@@ -68,7 +68,10 @@ func (v survey) count(ctx context.Context, location string, options measure.Opti
 	}
 	var paths []string
 	for _, entry := range v.entries {
-		if v.kept[entry.Path] == nil {
+		// Named on its own, a part would not be compared with its manifest.
+		if entry.Err != nil {
+			v.kept[entry.Path] = failedCount(entry, entry.Err)
+		} else if v.kept[entry.Path] == nil {
 			paths = append(paths, entry.Path)
 		}
 	}

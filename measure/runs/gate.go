@@ -3,10 +3,13 @@ package runs
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/input"
 	"github.com/weighbridge/weighbridge/measure/landing"
+	"github.com/weighbridge/weighbridge/measure/report"
 )
 
 // gate holds a job back until its files have landed. It takes no place in a lane, and no thread.
@@ -112,6 +115,41 @@ func (g *gate) options() measure.Options {
 // stillLanded also looks at the ends of files that the watcher left until they were counted.
 func (g *gate) stillLanded(ctx context.Context, counted []measure.FileCount) bool {
 	return g.delivery == "" || g.watcher.Confirm(ctx, g.delivery, counted)
+}
+
+// withoutFlawed takes the weight from each file whose reading shows that it has not landed, as when its
+// trailer states another count.
+func (g *gate) withoutFlawed(found *result) *result {
+	if g.delivery == "" {
+		return found
+	}
+	var flawed bool
+	outcomes := slices.Clone(found.outcomes)
+	for i, o := range outcomes {
+		file := measure.FileCount{Outcome: o}
+		if found.Count != nil {
+			file = found.files.Counted[i]
+		}
+		flaw := g.watcher.Flaw(file)
+		if flaw != "" && o.Status == input.StatusOK {
+			outcomes[i].Status, outcomes[i].Error, outcomes[i].Findings = report.StatusNotLanded, flaw, nil
+		}
+		flawed = flawed || flaw != ""
+	}
+	if !flawed {
+		return found
+	}
+	if found.Count != nil {
+		files := slices.Clone(found.files.Counted)
+		for i, o := range outcomes {
+			if o.Status == report.StatusNotLanded {
+				files[i] = measure.FileCount{Outcome: o}
+			}
+		}
+		found = countResult(g.job, files, found.Count.TakenAt.Add(-found.Count.Elapsed))
+	}
+	found.notLanded, found.cause = true, failure(outcomes)
+	return found
 }
 
 // wait needs s.mu. It drops any estimate, which was of files that have changed since.

@@ -85,10 +85,10 @@ func inspectTable[T any](ctx context.Context, s *Service, sourceID int64, file s
 		location := source.Path
 		if file != "" {
 			listed := s.config.FS.List(ctx, source.Path)
-			if len(listed) == 1 && listed[0].Err != nil {
+			if listed[0].Err != nil && listed[0].Path == source.Path {
 				return answer, fmt.Errorf("%s: %w", source.Path, listed[0].Err)
 			}
-			if !slices.ContainsFunc(listed, func(e input.Entry) bool { return e.Path == file }) {
+			if !slices.ContainsFunc(listed, func(e input.Entry) bool { return e.Path == file && e.Role == input.Data }) {
 				return answer, invalidf("file", "%s is not one of the files of %s; weigh the source again", file, source.Name)
 			}
 			location = file

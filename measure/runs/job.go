@@ -72,8 +72,10 @@ func (s *Service) work(ctx context.Context, j *job, place stage) {
 		if found == nil {
 			return
 		}
+		counted := found.files.Counted
+		found = gate.withoutFlawed(found)
 		found.files = s.config.Store.Prepare(found.files)
-		if gate.stillLanded(ctx, found.files.Counted) {
+		if gate.stillLanded(ctx, counted) {
 			s.conclude(ctx, j, *found)
 			return
 		}
@@ -139,6 +141,9 @@ func (s *Service) conclude(ctx context.Context, j *job, found result) {
 	s.update(ctx, j, func() error {
 		j.run.Estimate, j.run.Count = cmp.Or(found.Estimate, j.run.Estimate), found.Count
 		j.run.Error, j.run.Mount = cause, mount
+		if found.notLanded {
+			j.run.NotLanded, j.run.Evidence = true, nil
+		}
 		return s.end(ctx, j, state, found.files)
 	})
 }

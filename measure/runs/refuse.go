@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -41,20 +42,19 @@ func (s *Service) setBrokenAside(ctx context.Context, j *job, todo *survey, reas
 		if ending.Err == nil && !ending.ShortRow {
 			continue
 		}
-		failed := measure.Outcome{
-			Path: paths[i], Identity: todo.entries[i].Identity,
-			Status: input.StatusCutOff, Error: "its last row is short and has no line ending; check whether the export finished",
-		}
-		if ending.Err != nil {
-			failed.Status, failed.Error = input.StatusUnreadable, ending.Err.Error()
-		}
-		if cause, ok := errors.AsType[*input.Error](ending.Err); ok {
-			failed.Status = cause.Status
-		}
-		todo.kept[failed.Path] = []measure.FileCount{{Outcome: failed}}
-		named = named || strings.HasPrefix(reason, failed.Path+": ")
+		shortRow := input.Errorf(input.StatusCutOff, "its last row is short and has no line ending; check whether the export finished")
+		todo.kept[paths[i]] = failedCount(todo.entries[i], cmp.Or(ending.Err, shortRow))
+		named = named || strings.HasPrefix(reason, paths[i]+": ")
 	}
 	return named
+}
+
+func failedCount(entry input.Entry, err error) []measure.FileCount {
+	failed := measure.Outcome{Path: entry.Path, Identity: entry.Identity, Status: input.StatusUnreadable, Error: err.Error()}
+	if cause, ok := errors.AsType[*input.Error](err); ok {
+		failed.Status = cause.Status
+	}
+	return []measure.FileCount{{Outcome: failed}}
 }
 
 // refuse fails a job without reading. It stores a weight with no figures, so that the source's

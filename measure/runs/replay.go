@@ -2,6 +2,7 @@ package runs
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
 	"sync/atomic"
 
@@ -34,5 +35,7 @@ func (f *replayFS) List(ctx context.Context, location string) []input.Entry {
 	if location != f.location {
 		return f.FS.List(ctx, location)
 	}
-	return slices.DeleteFunc(slices.Clone(f.surveyed), func(e input.Entry) bool { return e.Role != input.Data })
+	return slices.DeleteFunc(slices.Clone(f.surveyed), func(e input.Entry) bool {
+		return e.Role != input.Data && !input.ListsParts(filepath.Base(e.Path))
+	})
 }

@@ -17,6 +17,8 @@ type result struct {
 	files    Files
 	// cause is why the run fails, where its outcomes do not say.
 	cause string
+	// notLanded says that reading the files showed that they are not whole.
+	notLanded bool
 }
 
 func estimateResult(j *job, estimates measure.Estimates, started time.Time) *result {

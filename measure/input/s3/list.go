@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -50,7 +51,7 @@ func (fs *FS) list(ctx context.Context, location string, companions bool) []inpu
 		l.data = []input.Entry{{Path: location, Err: err}}
 	}
 	if !companions {
-		return l.data
+		l.companions = slices.DeleteFunc(l.companions, func(e input.Entry) bool { return !input.ListsParts(path.Base(e.Path)) })
 	}
 	return append(l.data, l.companions...)
 }
@@ -98,10 +99,10 @@ func (l *listing) collect(ctx context.Context, folder, prefix, pattern string) e
 	return l.pages(ctx, prefix, "", func(entry input.Entry, key string) {
 		below := key[len(folder):]
 		matches := pattern == "" || doublestar.MatchUnvalidated(pattern, below) || doublestar.MatchUnvalidated(pattern+"/**", below)
-		if entry.Role = input.RoleOf(below); entry.Role != input.Data {
-			l.companions = append(l.companions, entry)
-		} else if matches && input.IsData(below) {
+		if matches && input.IsData(below) {
 			l.data = append(l.data, entry)
+		} else if entry.Role = input.RoleOf(below); entry.Role != input.Data {
+			l.companions = append(l.companions, entry)
 		}
 	})
 }
@@ -110,7 +111,7 @@ func (l *listing) collect(ctx context.Context, folder, prefix, pattern string) e
 func (l *listing) listBeside(ctx context.Context, o object) error {
 	folder, name := path.Split(o.key)
 	stem, _, _ := strings.Cut(name, ".")
-	for _, start := range []string{stem + ".", "_", "MD5SUMS", "SHA"} {
+	for _, start := range []string{stem + ".", "_", "MD5SUMS", "SHA", "CHECKSUM", "checksum"} {
 		err := l.pages(ctx, folder+start, "/", func(entry input.Entry, key string) {
 			if entry.Role = input.RoleOf(path.Base(key)); entry.Role != input.Data && key != o.key {
 				l.companions = append(l.companions, entry)
