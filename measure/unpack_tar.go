@@ -2,9 +2,9 @@ package measure
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"slices"
+	"strconv"
 
 	"github.com/weighbridge/weighbridge/measure/input"
 	"github.com/weighbridge/weighbridge/measure/input/unpack"
@@ -122,7 +122,7 @@ func (t *tarWeighing) pass(ctx context.Context, r io.Reader,
 		}
 		m.Name = name
 		rest := *c
-		rest.position = fmt.Sprint(c.position, "/", m.Index)
+		rest.position = c.position + "/" + strconv.Itoa(m.Index)
 		if c.prefixBytes > 0 {
 			rest.prefixBytes = max(c.prefixBytes-m.ReadBytes, minPrefixBytes)
 		}

@@ -106,6 +106,10 @@ func (u *unpacking) countSheet(ctx context.Context, w *worker, c *content, book 
 	}
 	count.Findings = append(count.Findings, formulaFindings(count, table)...)
 	count.LineCount, count.Format.Columns = nil, table.Columns
+	if rows := table.TotalsRows(); rows > 0 {
+		count.Findings = append(count.Findings, dialect.Finding{Code: "footer", Total: rows, Message: "A row whose formulas " +
+			"only sum up the columns above it is left out."})
+	}
 	if sheet.Hidden {
 		count.Findings = append(count.Findings, dialect.Finding{Code: "hidden_sheet", Total: 1, Message: "The sheet is hidden, and is counted all the same."})
 	}

@@ -1,17 +1,26 @@
 package xlsx
 
 import (
+	"bufio"
 	"io"
 	"strings"
 
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
-// asUTF8 reads a part, which is in UTF-8 or, after a byte order mark, in UTF-16.
+// asUTF8 reads a part. XML tells UTF-16 by its first character, which is a byte order mark or "<".
 func asUTF8(part io.Reader) io.Reader {
-	return transform.NewReader(part, unicode.BOMOverride(transform.Nop))
+	r := bufio.NewReaderSize(part, 16)
+	first, _ := r.Peek(2) // the next read meets any error again
+	switch string(first) {
+	case "\xff\xfe", "<\x00":
+		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder().Reader(r)
+	case "\xfe\xff", "\x00<":
+		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewDecoder().Reader(r)
+	default:
+		return r
+	}
 }
 
 // declaredCharset decodes a part that declares another encoding than UTF-8.

@@ -1,6 +1,9 @@
 package xlsx
 
-import "math/bits"
+import (
+	"bytes"
+	"math/bits"
+)
 
 // FormulaRows tallies the rows that hold only formulas with no stored result, as libraries such as
 // openpyxl write them. Only a spreadsheet program could tell whether they give any values.
@@ -24,4 +27,19 @@ func (f *FormulaRows) note(r *row) {
 func (f *FormulaRows) Between(top, bottom int64) int64 {
 	among := func(end uint64, rows int64) int64 { return int64(bits.OnesCount64(end & (1<<rows - 1))) }
 	return f.total - among(f.first, top) - among(f.last, bottom)
+}
+
+// TotalsRows is how many rows were left out because their formulas only sum up the columns above them.
+func (t *Table) TotalsRows() int64 { return t.rows.totalsRows }
+
+// isColumnTotal is true of a formula such as =SUM(C2:C31) in a later row of column C.
+func isColumnTotal(formula []byte, column, row int) bool {
+	formula, endsInCall := bytes.CutSuffix(bytes.ReplaceAll(formula, []byte("$"), nil), []byte(")"))
+	lastArgument := formula[bytes.LastIndexAny(formula, "(,")+1:]
+	from, to, isRange := bytes.Cut(lastArgument, []byte(":"))
+	isAbove := func(cell []byte) bool {
+		cellRow := number(bytes.TrimLeft(cell, "ABCDEFGHIJKLMNOPQRSTUVWXYZ"))
+		return columnOf(cell) == column && cellRow > 0 && cellRow < row
+	}
+	return endsInCall && isRange && !bytes.Contains(from, []byte("!")) && isAbove(from) && isAbove(to)
 }

@@ -60,12 +60,14 @@ type rowReader struct {
 	closed  bool
 	// formulas gathers those of the present row that have no stored result.
 	formulas row
+	// totals is how many of them sum up their column, and totalsRows how many rows held only such.
+	totals     int
+	totalsRows int64
 }
 
 // next reads the next row that has a value or a formula with no stored result into r, or returns io.EOF.
 func (s *rowReader) next(r *row) error {
 	*r = row{text: r.text[:0]}
-	s.formulas = row{text: s.formulas.text[:0], isFormulas: true}
 	t := s.tags
 	for column := 0; ; {
 		if err := t.next(); err != nil {
@@ -80,11 +82,14 @@ func (s *rowReader) next(r *row) error {
 		case name == "row" && !t.closing:
 			// Some writers go past the last row; their rows are counted all the same.
 			s.number, column = max(s.number+1, min(number(t.attribute("r")), maxRows)), 0
+			s.formulas, s.totals = row{text: s.formulas.text[:0], isFormulas: true}, 0
+		case name == "row" && r.values == 0 && s.totals > 0 && s.totals == s.formulas.values:
+			s.totalsRows++
 		case name == "row" && r.values+s.formulas.values > 0:
 			if r.values == 0 {
 				*r, s.formulas = s.formulas, *r
 			}
-			r.number = s.number
+			r.number, s.formulas.values = s.number, 0
 			return nil
 		case name == "c" && !t.closing:
 			if column = max(column+1, columnOf(t.attribute("r"))); column > maxColumns {
@@ -104,6 +109,9 @@ func (s *rowReader) readCell(r *row, column int) error {
 	// An empty result is a stored one only where it is said to be text, as that of =IF(A1, B1, "") may be.
 	if len(value) == 0 && len(s.tags.formula) > 0 && (!isText || !s.tags.hasResult) && r.values == 0 {
 		s.formulas.add(column, s.tags.formula)
+		if isColumnTotal(s.tags.formula, column, s.number) {
+			s.totals++
+		}
 	}
 	if err == nil && shared && len(value) > 0 {
 		value, err = s.strings.get(number(value))
