@@ -177,7 +177,8 @@ func (t *tarWeighing) weighMissing(ctx context.Context, files []unpack.File) (co
 }
 
 // collect gives the results of the files that extraction would leave.
-func (t *tarWeighing) collect(files []unpack.File) (counts []FileCount) {
+func (t *tarWeighing) collect(files []unpack.File) []FileCount {
+	counts := make([]FileCount, 0, len(files))
 	for _, file := range files {
 		results := t.weighed[keyOf(file)]
 		delete(t.weighed, keyOf(file))

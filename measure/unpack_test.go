@@ -1,7 +1,9 @@
 package measure_test
 
 import (
+	"archive/zip"
 	"bytes"
+	"fmt"
 	"math"
 	"reflect"
 	"slices"
@@ -182,4 +184,44 @@ func FuzzPackedFiles(f *testing.F) {
 			t.Fatal(err)
 		}
 	})
+}
+
+func TestXzFilters(t *testing.T) {
+	table := append(rowsOfTable(5000), "5000,\xe8\xe9\xeb sand,1\n"...)
+	for _, filter := range []string{"--delta=dist=4", "--x86", "--arm", "--armthumb", "--powerpc", "--sparc", "--ia64"} {
+		expectOutline(t, filter, scantest.Pipe(t, table, "xz", filter, "--lzma2=preset=0", "--block-size=20k"), dialect.Settings{}, "5001")
+	}
+}
+
+func TestAZipThatStatesTooMuchIsRefusedUnread(t *testing.T) {
+	var out bytes.Buffer
+	w := zip.NewWriter(&out)
+	for _, name := range []string{"a.csv", "b.csv"} {
+		_, err := w.CreateRaw(&zip.FileHeader{Name: name, Method: zip.Deflate, UncompressedSize64: 3 << 30})
+		must(t, err)
+	}
+	must(t, w.Close())
+	expectOutline(t, "bomb", out.Bytes(), dialect.Settings{}, "too_large")
+}
+
+// Two of these windows fill the budget, and each file needs three at once.
+func TestNestedWindowsDoNotDeadlock(t *testing.T) {
+	long := func(data []byte) []byte { return scantest.Pipe(t, data, "zstd", "--long=27", "-1") }
+	padding := member{".padding", make([]byte, 1<<20)}
+	inner := long(tarOf(t, member{"a.zst", long(rowsOfTable(30_000))}, padding))
+	files := map[string][]byte{
+		"t.tar.zst": long(tarOf(t, member{"in.tar.zst", inner}, padding)),
+		"t.zip":     zipOf(t, member{"1.tar.zst", inner}, member{"2.tar.zst", inner}),
+	}
+	dir := t.TempDir()
+	for i := range 4 {
+		for name, data := range files {
+			saveFile(t, dir, fmt.Sprint(i, name), data)
+		}
+	}
+	for _, threads := range []int{1, 2, 8} {
+		if got := mustCount(t, measure.Options{Pool: measure.NewPool(threads)}, dir); got.Total.Failed > 0 || got.Total.Records != 12*30_000 {
+			t.Errorf("%d threads: got %s", threads, outline(got))
+		}
+	}
 }

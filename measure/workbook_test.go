@@ -1,13 +1,18 @@
 package measure_test
 
 import (
+	"archive/zip"
+	"bytes"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/xuri/excelize/v2"
+	"golang.org/x/text/encoding/unicode"
 
+	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/dialect"
 )
 
@@ -105,4 +110,69 @@ func FuzzSheet(f *testing.F) {
 			t.Fatalf("got %+v %+v", got.Outcome, got.Weight)
 		}
 	})
+}
+
+// rewritten changes the name and the text of each part of a workbook.
+func rewritten(t *testing.T, book []byte, change func(name, text string) member) []byte {
+	t.Helper()
+	archive, err := zip.NewReader(bytes.NewReader(book), int64(len(book)))
+	must(t, err)
+	var members []member
+	for _, file := range archive.File {
+		text, err := fs.ReadFile(archive, file.Name)
+		must(t, err)
+		members = append(members, change(file.Name, string(text)))
+	}
+	return zipOf(t, members...)
+}
+
+func TestWorkbooksInOtherForms(t *testing.T) {
+	book := workbookOf(t, sheet{"Größe", [][]any{{"id", "cargo"}, {1, "砂"}, {2, "ц<"}}})
+	for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
+		for _, mark := range []unicode.BOMPolicy{unicode.UseBOM, unicode.IgnoreBOM} {
+			expectOutline(t, "UTF-16", rewritten(t, book, func(name, text string) member {
+				data, err := unicode.UTF16(order, mark).NewEncoder().Bytes([]byte(strings.Replace(text, `"UTF-8"`, `"UTF-16"`, 1)))
+				must(t, err)
+				return member{name, data}
+			}), dialect.Settings{}, "Größe:2")
+		}
+	}
+	expectOutline(t, "another main part", rewritten(t, book, func(name, text string) member {
+		return member{strings.Replace(name, "workbook.xml", "Mappe 1.xml", 1), []byte(strings.ReplaceAll(text, "workbook.xml", "Mappe%201.xml"))}
+	}), dialect.Settings{}, "Größe:2")
+	expectOutline(t, "another kind of document", rewritten(t, book, func(name, text string) member {
+		return member{name, []byte(strings.NewReplacer("<workbook ", "<document ", "</workbook>", "</document>").Replace(text))}
+	}), dialect.Settings{}, "unsupported")
+}
+
+func TestFormulasWithNoStoredResult(t *testing.T) {
+	const (
+		header = `<row><c t="inlineStr"><is><t>id</t></is></c><c t="s"><v>0</v></c></row>`
+		values = `<row><c><v>1</v></c><c><v>2</v></c></row>`
+	)
+	for name, c := range map[string]struct {
+		rows           string
+		records, other int64
+	}{
+		"as openpyxl writes them": {strings.Repeat(`<row><c><f>1+1</f><v></v></c><c><f>A2*2</f><v/></c></row>`, 100), 100, 0},
+		"shared, among values":    {values + `<row><c t="str"><f t="shared" si="0"/></c><c><f t="shared" si="1"/></c></row>` + strings.Repeat(values, 5), 7, 6},
+		"beside a value":          {strings.Repeat(`<row><c><f>B2*2</f></c><c><v>1</v></c></row>`, 3), 3, 3},
+		"with an empty result":    {values + values + `<row><c t="str"><f>""</f><v></v></c></row>`, 2, 2},
+		"totals of the columns":   {values + values + `<row><c/><c><f>SUBTOTAL(9,$B$2:B3)</f><v/></c></row>`, 2, 2},
+	} {
+		got := weighData(t, "t", bareWorkbook(t, "<worksheet>"+header+c.rows+"</worksheet>"), dialect.Settings{}).Files[0]
+		inDoubt := slices.ContainsFunc(got.Findings, func(f dialect.Finding) bool {
+			return f.Code == dialect.Ambiguous && strings.Contains(f.Message, fmt.Sprintf("gives %d records", c.other))
+		})
+		if got.Weight == nil || got.Records != c.records || inDoubt != (c.other != c.records) {
+			t.Errorf("%s: got %+v %+v", name, got.Outcome, got.Weight)
+		}
+	}
+}
+
+func TestThePreviewOfAWorkbookIsOfItsFirstTable(t *testing.T) {
+	book := workbookOf(t, sheet{"Notes", [][]any{{"From the yard"}}}, sheet{"In", [][]any{{"id", "kg"}, {1, 2}}})
+	if p, err := measure.Look(t.Context(), saveFile(t, t.TempDir(), "t.xlsx", book), measure.Options{}); err != nil || p.Member != "In" {
+		t.Errorf("got %+v, %v", p, err)
+	}
 }

@@ -44,6 +44,9 @@ type Decoder struct {
 	reader io.Reader
 	window *reservation
 	err    error
+
+	outputBytes  int64
+	stretchStart decoded
 }
 
 // NewDecoder takes Gzip, Zstd, Bzip2 or Xz. It and Read may wait for memory.

@@ -27,8 +27,6 @@ const (
 type readAhead struct {
 	reader  io.Reader
 	pending []byte
-	// producedBytes is the output since the start of the stretch, when consumedBytes had been decoded.
-	producedBytes, consumedBytes int64
 	// checkedBytes is the offset up to which the input has been looked at.
 	checkedBytes int64
 }
@@ -50,25 +48,37 @@ func (r *readAhead) fill(size int) {
 	r.pending = pending.Bytes()
 }
 
+// decoded is how far a decoder has come, or how far it came in a stretch.
+type decoded struct{ outputBytes, inputBytes, sections int64 }
+
 // watchExpansion is told of each n bytes of output.
 func (d *Decoder) watchExpansion(n int) error {
-	a := &d.ahead
-	a.producedBytes += int64(n)
-	if a.producedBytes < stretchBytes {
+	d.outputBytes += int64(n)
+	start := d.stretchStart
+	if d.outputBytes < start.outputBytes+stretchBytes {
 		return nil
 	}
-	consumed := d.Consumed()
-	isSuspect := a.producedBytes > suspectRatio*(consumed-a.consumedBytes)
-	a.producedBytes, a.consumedBytes = 0, consumed
+	now := decoded{outputBytes: d.outputBytes, inputBytes: d.Consumed()}
+	if d.framed != nil {
+		now.sections = d.framed.sections
+	}
+	d.stretchStart = now
+	stretch := decoded{now.outputBytes - start.outputBytes, now.inputBytes - start.inputBytes, now.sections - start.sections}
+	isSuspect := stretch.outputBytes > suspectRatio*stretch.inputBytes
 	// Deflate tells no sizes, but is quick and cannot expand much more than 1,000 times.
-	if !isSuspect || consumed < a.checkedBytes || d.packing == Gzip || d.resources.CheckExpansion == nil {
+	if !isSuspect || now.inputBytes < d.ahead.checkedBytes || d.packing == Gzip || d.resources.CheckExpansion == nil {
 		return nil
 	}
+	return d.checkAhead(stretch)
+}
+
+func (d *Decoder) checkAhead(stretch decoded) error {
+	a := &d.ahead
 	for size := minAheadBytes; size <= maxAheadBytes; size *= 4 {
 		a.fill(size)
 		a.checkedBytes = d.source.count
 		buffered, _ := d.buffered.Peek(d.buffered.Buffered()) // they are there
-		expanded := d.sizeAhead(slices.Concat(buffered, a.pending))
+		expanded := d.sizeAhead(slices.Concat(buffered, a.pending), stretch)
 		if err := d.resources.CheckExpansion(expanded); err != nil {
 			return err
 		}
@@ -79,13 +89,19 @@ func (d *Decoder) watchExpansion(n int) error {
 	return nil
 }
 
-// sizeAhead is the least that the next compressed bytes expand to.
-func (d *Decoder) sizeAhead(data []byte) (size int64) {
+// maxRepeatBytes is the room that a zstd block takes if it only repeats what came before.
+const maxRepeatBytes = 16
+
+// sizeAhead is what the next compressed bytes expand to, erring low.
+func (d *Decoder) sizeAhead(data []byte, last decoded) (size int64) {
 	if d.packing == Bzip2 {
 		return bzip2Size(data, func(size int64) bool { return d.resources.CheckExpansion(size) != nil })
 	}
 	for s := range d.framed.sectionsAhead(data) {
 		size += s.expandedBytes
+		if s.isUnsized && s.storedBytes <= maxRepeatBytes {
+			size += last.outputBytes / (last.sections + 1)
+		}
 	}
 	return size
 }
@@ -125,7 +141,7 @@ func bzip2Size(data []byte, isTooLarge func(int64) bool) (size int64) {
 	blocks := slices.SortedFunc(maps.Values(byChecksum), func(a, b repeatedBlock) int {
 		return cmp.Or(cmp.Compare(b.times, a.times), cmp.Compare(a.checksum(), b.checksum()))
 	})
-	var decoded int64
+	var sampled int64
 	smallest := int64(maxBzip2BlockOutput)
 	for _, block := range blocks[:min(len(blocks), sampleBlocks)] {
 		// Damage makes the size smaller, and is reported when the decoder reaches it.
@@ -133,8 +149,8 @@ func bzip2Size(data []byte, isTooLarge func(int64) bool) (size int64) {
 		size += n * block.times
 		left -= block.times
 		smallest = min(smallest, n)
-		decoded += n
-		if decoded >= sampleBytes || isTooLarge(size) {
+		sampled += n
+		if sampled >= sampleBytes || isTooLarge(size) {
 			break
 		}
 	}

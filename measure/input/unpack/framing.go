@@ -17,6 +17,8 @@ type section struct {
 	storedBytes int64
 	// expandedBytes is the least that it adds to the output.
 	expandedBytes int64
+	// isUnsized is set if only decoding could tell how much it adds.
+	isUnsized bool
 	// windowBytes is 0 unless it starts a frame or block with a window of its own.
 	windowBytes int64
 	next        headerParser
@@ -37,6 +39,8 @@ type framedReader struct {
 	// leftBytes of the present section come before the header that next parses.
 	leftBytes int64
 	next      headerParser
+	// sections is how many it has begun.
+	sections int64
 }
 
 func (r *framedReader) Read(p []byte) (int, error) {
@@ -46,6 +50,7 @@ func (r *framedReader) Read(p []byte) (int, error) {
 			return 0, err
 		}
 		r.leftBytes, r.next = s.storedBytes, s.next
+		r.sections++
 	}
 	n, err := r.reader.Read(p[:min(int64(len(p)), r.leftBytes, r.maxReadBytes)])
 	r.leftBytes -= int64(n)
@@ -111,7 +116,7 @@ func zstdBlock(hasChecksum bool, statedBytes int64) headerParser {
 		case repeated:
 			s.storedBytes = headerBytes + 1
 		case compressed:
-			s.expandedBytes = 0
+			s.expandedBytes, s.isUnsized = 0, statedBytes <= 0 && !isLast
 		}
 		if !isLast {
 			s.next = zstdBlock(hasChecksum, statedBytes-s.expandedBytes)

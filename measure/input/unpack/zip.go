@@ -55,6 +55,7 @@ func ZipMembers(r io.ReaderAt, size int64, resources Resources) ([]Member, error
 
 // readLink returns "" if it fails. The member is then taken for a file, and fails again by its name.
 func readLink(m Member, resources Resources) string {
+	defer resources.Memory.Scope()()
 	r, err := m.Open(resources)
 	if err != nil {
 		return ""
