@@ -156,8 +156,9 @@ func (t *Tree) Files() []File {
 	w := treeWalk{found: map[*treeFile]*File{}, entered: map[*node]bool{}}
 	w.walk(&t.root, "")
 	// Links come last, so that a file or folder which can be reached by its own name is known by that.
-	for i := 0; i < len(w.links); i++ {
-		link := w.links[i]
+	for len(w.links) > 0 {
+		link := w.links[0]
+		w.links = w.links[1:]
 		target, err := link.node.follow(new(maxLinkDepth))
 		if err != nil {
 			target = &node{file: &treeFile{index: link.node.file.index, err: err}}

@@ -64,8 +64,8 @@ func (idle *idleDecoders) put(d *windowDecoder) {
 func (idle *idleDecoders) take(p Packing, windowBytes int64) (*windowDecoder, error) {
 	idle.mu.Lock()
 	defer idle.mu.Unlock()
-	for i := len(idle.decoders) - 1; i >= 0; i-- {
-		d := idle.decoders[i].Value()
+	for i, pointer := range slices.Backward(idle.decoders) {
+		d := pointer.Value()
 		fits := d != nil && d.packing == p && d.windowBytes == windowBytes
 		if d == nil || fits {
 			idle.decoders = slices.Delete(idle.decoders, i, i+1)
