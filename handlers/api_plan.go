@@ -116,16 +116,13 @@ func (s *Server) apiReconcile(c echo.Context, scope planScope) error {
 	if err != nil {
 		return err
 	}
-	made, _, err := s.planLoad(c, scope)
+	made, holdings, err := s.planLoad(c, scope)
 	if err != nil {
 		return err
 	}
-	r, err := reconcile(made, bytes.NewReader(counts))
+	r, err := s.config.Runs.Reconcile(c.Request().Context(), made, holdings, bytes.NewReader(counts))
 	if err != nil {
 		return err
 	}
-	return c.JSON(http.StatusOK, struct {
-		OK bool `json:"ok"`
-		*plan.Reconciliation
-	}{r.OK() && len(made.Failed) == 0 && len(r.Matched) > 0, r})
+	return c.JSON(http.StatusOK, r)
 }

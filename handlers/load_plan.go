@@ -2,9 +2,7 @@ package handlers
 
 import (
 	"cmp"
-	"io"
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -56,7 +54,7 @@ func (s *Server) planLoad(c echo.Context, scope planScope) (runs.LoadPlan, []run
 	if err != nil {
 		return runs.LoadPlan{}, nil, err
 	}
-	made, err := runs.PlanLoad(holdings, scope.LoadSettings)
+	made, err := s.config.Runs.PlanLoad(c.Request().Context(), holdings, scope.LoadSettings)
 	return made, holdings, err
 }
 
@@ -178,18 +176,6 @@ func (s *Server) removeSchema(c echo.Context, scope planScope) error {
 	return s.config.Store.SaveSchema(c.Request().Context(), scope.group, runs.Schema{})
 }
 
-func reconcile(made runs.LoadPlan, counts io.Reader) (*plan.Reconciliation, error) {
-	loaded, err := plan.ParseCounts(counts)
-	if err != nil {
-		return nil, &runs.InvalidError{Field: "counts", Message: err.Error()}
-	}
-	r := made.Reconcile(loaded)
-	slices.SortStableFunc(r.Mismatches, func(a, b plan.Mismatch) int {
-		return cmp.Compare(max(b.Loaded-b.Expected, b.Expected-b.Loaded), max(a.Loaded-a.Expected, a.Expected-a.Loaded))
-	})
-	return r, nil
-}
-
 func (s *Server) showReconciliation(c echo.Context) error {
 	typed, err := readForm(c)
 	if err != nil {
@@ -200,6 +186,6 @@ func (s *Server) showReconciliation(c echo.Context) error {
 		return err
 	}
 	p.Typed = typed
-	p.Reconciliation, err = reconcile(p.LoadPlan, strings.NewReader(typed.Get("counts")))
+	p.Reconciliation, err = s.config.Runs.Reconcile(c.Request().Context(), p.LoadPlan, p.Holdings, strings.NewReader(typed.Get("counts")))
 	return renderPlanning(c, p, web.ReconcileTab, err)
 }

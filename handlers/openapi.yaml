@@ -942,6 +942,7 @@ components:
         path: {type: string}
         source: {type: string}
         error: {type: string}
+        doubt: {type: string}
     Table:
       allOf: [{$ref: "#/components/schemas/Size"}]
       type: object
@@ -955,6 +956,7 @@ components:
         parents: {type: array, items: {type: string}}
         self_reference: {type: boolean}
         cycle: {type: string}
+        doubt: {type: string}
         files: {type: array, items: {type: string}}
     Task:
       type: object
@@ -1020,14 +1022,15 @@ components:
         records: {type: integer}
     Reconciliation:
       type: object
-      required: [ok, matched, mismatches, missing, extra, unchecked]
+      required: [ok, matched, mismatches, missing, extra, unchecked, left_out]
       properties:
         ok: {type: boolean}
         matched: {type: array, items: {$ref: "#/components/schemas/TableCount"}}
-        mismatches: {type: array, items: {type: object, required: [table, expected, loaded], properties: {table: {type: string}, expected: {type: integer}, loaded: {type: integer}}}}
+        mismatches: {type: array, items: {type: object, required: [table, expected, loaded], properties: {table: {type: string}, expected: {type: integer}, loaded: {type: integer}, note: {type: string}}}}
         missing: {type: array, items: {$ref: "#/components/schemas/TableCount"}}
         extra: {type: array, items: {$ref: "#/components/schemas/TableCount"}}
         unchecked: {type: array, items: {type: object, required: [table, reason], properties: {table: {type: string}, reason: {type: string}}}}
+        left_out: {type: array, items: {type: object, required: [path, reason], properties: {path: {type: string}, reason: {type: string}}}}
     Weight:
       type: object
       required: [exact, bytes, records]

@@ -1,6 +1,7 @@
 package handlers
 
 import (
+	"compress/gzip"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -96,6 +97,47 @@ func TestReconciliationNamesEachMismatch(t *testing.T) {
 	a.expect(200, "POST", apiReconcilePath, counts+"orders,1990", `"ok":false`, `{"table":"orders","expected":2000,"loaded":1990}`)
 	a.expect(200, "POST", reconcilePath, url.Values{"counts": {counts}}.Encode(), "Missing from the counts", "1 table to look at")
 	a.expect(400, "POST", reconcilePath, "counts=nonsense", ">nonsense</textarea>")
+}
+
+func TestNothingThatIsLeftOutIsReconciled(t *testing.T) {
+	a := newApp(t)
+	a.addShop()
+	const counts = "customers,100\norders,2000\nitems,5000\nstores,10\n"
+	expect := func(counts, ok, badge, reason string) {
+		t.Helper()
+		a.expect(200, "POST", apiReconcilePath, counts, `"ok":`+ok, reason)
+		a.expect(200, "POST", reconcilePath, url.Values{"counts": {counts}}.Encode(), badge, reason)
+	}
+	a.expect(200, "PUT", apiSchemaPath, shopSchema)
+	expect(counts, "false", "1 file to look at", "no table has its name")
+	a.expect(200, "PUT", apiSchemaPath, shopSchema+"CREATE TABLE notes ();")
+	expect(counts+"notes,7", "true", "No mismatch", "")
+	expect(counts+"notes,7\nstaff,3", "false", "1 table to look at", "staff")
+
+	a.write("shop/notes.csv", table("id,name", 8))
+	expect(counts+"notes,7", "false", "1 file to look at", "have changed since it was weighed")
+	if err := os.Remove(filepath.Join(a.dir, "shop/notes.csv")); err != nil {
+		t.Fatal(err)
+	}
+	a.weighMany("", "")
+	a.expect(200, "POST", apiReconcilePath, counts+"notes,7", `"ok":false`)
+}
+
+func TestTheServerComparesWhatMayBeACopy(t *testing.T) {
+	for content, records := range map[string]int64{"id,kg\n1,5\n2,6\n": 2, "id,kg\n3,5\n4,6\n": 4} {
+		a := newApp(t)
+		var packed strings.Builder
+		w := gzip.NewWriter(&packed)
+		must(w.Write([]byte(content)))
+		if err := w.Close(); err != nil {
+			t.Fatal(err)
+		}
+		a.write("in/a.csv", "id,kg\n1,5\n2,6\n")
+		a.write("in/a.csv.gz", packed.String())
+		a.propose("/api/v1/sources/bulk", `{"path": "in"}`)
+		a.weighMany("", "")
+		a.expect(200, "POST", apiReconcilePath, fmt.Sprint("a,", records), `"ok":true`)
+	}
 }
 
 func TestWeightByKey(t *testing.T) {

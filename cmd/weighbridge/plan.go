@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -49,7 +50,7 @@ func newPlanCommand(global *globalFlags) *cobra.Command {
 	flags.StringVar(&f.rate, "rate", "", "forecast from the `RATE` of one worker, such as '50k records/s' or '80-120 MB/s'")
 	flags.StringVar(&f.history, "history", "", "forecast from real loads in this `FILE` of records,seconds rows")
 	flags.StringVar(&f.transfer, "transfer", "", "forecast the transfer at this `RATE`, such as '1 Gbit/s'")
-	flags.StringVar(&f.loaded, "loaded", "", "compare with the table,count rows in this `FILE`, and exit with 3 on a mismatch")
+	flags.StringVar(&f.loaded, "loaded", "", "compare with the table,count rows in this `FILE`, and exit with 3 on a mismatch or if anything is left out")
 	flags.BoolVar(&f.json, "json", false, "print the plan as JSON")
 	flags.BoolVar(&f.csv, "csv", false, "print the schedule as CSV")
 	f.sourceFlags.addTo(cmd)
@@ -64,13 +65,17 @@ func (f *planFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return cmp.Or(cmd.Context().Err(), error(usageError{err}))
 	}
-	files, outcomes, err := f.weighFiles(cmd, paths)
+	opts, err := f.options(cmd, paths)
+	if err != nil {
+		return err
+	}
+	files, outcomes, err := f.weighFiles(cmd, paths, opts)
 	if err != nil {
 		return err
 	}
 	var result planResult
-	if result.Plan, err = f.newPlan(files, in); err != nil {
-		return usageError{err}
+	if result.Plan, err = f.newPlan(cmd.Context(), files, in, opts); err != nil {
+		return err
 	}
 	if result.Total != nil && (in.speed != nil || in.link != nil) {
 		if result.Forecast, err = result.Plan.Forecast(in.speed, in.link); err != nil {
@@ -115,25 +120,32 @@ func (f *planFlags) check(paths []string) error {
 	return nil
 }
 
-func (f *planFlags) weighFiles(cmd *cobra.Command, paths []string) ([]plan.File, []measure.Outcome, error) {
+func (f *planFlags) weighFiles(cmd *cobra.Command, paths []string, opts measure.Options) ([]plan.File, []measure.Outcome, error) {
 	if !f.estimate {
-		counts, err := count(cmd, &f.weighFlags, paths)
+		counts, err := countWithProgress(cmd, paths, opts)
 		return plan.Counted(counts.Files), countWeighing(counts).outcomes, err
-	}
-	opts, err := f.options(cmd, paths)
-	if err != nil {
-		return nil, nil, err
 	}
 	estimates, err := weigh(cmd.Context(), paths, opts, measure.Estimate)
 	return plan.Estimated(estimates.Files), estimateWeighing(estimates).outcomes, err
 }
 
-func (f *planFlags) newPlan(files []plan.File, in planInputs) (*plan.Plan, error) {
-	opts := plan.Options{Workers: int(f.workers)}
+// newPlan takes the options with which the files were weighed, to compare those that may be copies.
+func (f *planFlags) newPlan(ctx context.Context, files []plan.File, in planInputs, weighedBy measure.Options) (*plan.Plan, error) {
+	opts := plan.Options{Workers: int(f.workers), Digest: func(file measure.Outcome) (string, error) {
+		own := weighedBy
+		if i := slices.IndexFunc(own.Sources, func(s measure.Source) bool { return s.Name == file.Source }); i >= 0 {
+			own.Format = own.Sources[i].Format
+		}
+		return measure.Digest(ctx, file, own)
+	}}
 	if in.speed != nil {
 		opts.Unit = in.speed.Unit
 	}
-	return plan.New(files, &in.schema, opts)
+	p, err := plan.New(files, &in.schema, opts)
+	if err != nil {
+		return nil, usageError{err}
+	}
+	return p, ctx.Err()
 }
 
 func (f *planFlags) render(result planResult) (string, error) {
@@ -154,7 +166,7 @@ func (f *planFlags) render(result planResult) (string, error) {
 		err := schedule.WriteCSV(&out)
 		return out.String(), err
 	case result.Reconciliation != nil:
-		return paragraphs(describeReconciliation(result.Reconciliation), describeLeftOut(result.Plan)), nil
+		return paragraphs(describeReconciliation(result.Reconciliation), describeNotes(result.Plan)), nil
 	default:
 		return describePlan(result, f.ignoreKeys), nil
 	}
@@ -168,7 +180,7 @@ func planVerdict(result planResult, files int) error {
 	case result.Total == nil:
 		return errors.New("no file matches a table of the schema; name each file, its folder or its source after its table")
 	case r != nil && !r.OK():
-		return checkError{fmt.Errorf("the target does not match the files in %s", plural(int64(len(r.Mismatches)+len(r.Missing)+len(r.Unchecked)), "table"))}
+		return checkError{fmt.Errorf("the target and the files are not reconciled: look at %s", r.Problems())}
 	}
 	return nil
 }

@@ -133,6 +133,11 @@ func describeLeftOut(p *plan.Plan) string {
 	for _, ambiguity := range p.Ambiguous {
 		out.WriteString(sentence("Left out, fits several tables: %s (%s)", ambiguity.Path, someOf(ambiguity.Tables)))
 	}
+	return out.String() + describeNotes(p)
+}
+
+func describeNotes(p *plan.Plan) string {
+	var out strings.Builder
 	if len(p.UnmatchedTables) > 0 {
 		out.WriteString(sentence("Tables with no file: %s", someOf(p.UnmatchedTables)))
 	}
@@ -149,7 +154,7 @@ func describeReconciliation(r *plan.Reconciliation) string {
 		if m.Loaded > m.Expected {
 			difference = "+" + difference
 		}
-		t.add(number(m.Expected), number(m.Loaded), difference, m.Table, "mismatch")
+		t.add(number(m.Expected), number(m.Loaded), difference, m.Table, strings.TrimSuffix("mismatch: "+m.Note, ": "))
 	}
 	for _, missing := range r.Missing {
 		t.add(number(missing.Records), noFigure, noFigure, missing.Table, "missing from the counts")
@@ -159,6 +164,9 @@ func describeReconciliation(r *plan.Reconciliation) string {
 	}
 	for _, extra := range r.Extra {
 		t.add(noFigure, number(extra.Records), noFigure, extra.Table, "extra: it has no file")
+	}
+	for _, file := range r.LeftOut {
+		t.add(noFigure, noFigure, noFigure, noFigure, "left out: "+file.Path+": "+file.Reason)
 	}
 	summary := sentence("The counts match in %s.", plural(int64(len(r.Matched)), "table"))
 	if len(t.rows) == 1 {

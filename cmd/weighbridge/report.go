@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/plan"
 	"github.com/weighbridge/weighbridge/measure/report"
 	"github.com/weighbridge/weighbridge/web/export"
@@ -86,8 +88,8 @@ func (f *reportFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	if in.Forecast, err = f.forecast(weighed.planFiles(), rates); err != nil {
-		return usageError{err}
+	if in.Forecast, err = f.forecast(cmd.Context(), weighed.planFiles(), rates, opts); err != nil {
+		return cmp.Or(cmd.Context().Err(), error(usageError{err}))
 	}
 	in.Time = time.Now()
 	frozen := report.Build(in)
@@ -149,11 +151,11 @@ func readEarlierReport(r io.Reader) (*report.Report, error) {
 }
 
 // forecast is nil without a rate, or without a weight.
-func (f *reportFlags) forecast(files []plan.File, rates planInputs) (*plan.Forecast, error) {
+func (f *reportFlags) forecast(ctx context.Context, files []plan.File, rates planInputs, opts measure.Options) (*plan.Forecast, error) {
 	if rates.speed == nil && rates.link == nil {
 		return nil, nil
 	}
-	p, err := f.newPlan(files, rates)
+	p, err := f.newPlan(ctx, files, rates, opts)
 	if err != nil || p.Total == nil {
 		return nil, err
 	}

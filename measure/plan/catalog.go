@@ -13,12 +13,14 @@ type catalog struct {
 	byTable, byFullName map[string][]int
 	// whole is the table that each is a partition of, or else itself.
 	whole []int
+	// partOf has the table or partition that is directly above each partition.
+	partOf map[int]int
 	// edges are child and parent, one for each foreign key.
 	edges [][2]int
 }
 
 func newCatalog(s *Schema) (*catalog, error) {
-	c := &catalog{byTable: map[string][]int{}, byFullName: map[string][]int{}}
+	c := &catalog{byTable: map[string][]int{}, byFullName: map[string][]int{}, partOf: map[int]int{}}
 	for _, name := range s.Tables {
 		if !slices.ContainsFunc(c.byFullName[strings.ToLower(name.String())], func(i int) bool { return c.names[i].Table == name.Table }) {
 			c.add(name)
@@ -34,7 +36,9 @@ func newCatalog(s *Schema) (*catalog, error) {
 		if err != nil {
 			return nil, err
 		}
-		c.whole[c.root(edge[0])] = c.root(edge[1])
+		if part := edge[0]; c.root(part) == part && c.root(edge[1]) != part {
+			c.whole[part], c.partOf[part] = c.root(edge[1]), edge[1]
+		}
 	}
 	type identity struct {
 		edge       [2]int

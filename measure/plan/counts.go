@@ -15,8 +15,10 @@ type Loaded struct {
 	Records int64  `json:"records"`
 }
 
-var countPatterns = sync.OnceValue(func() (p struct{ chatter, gap, spaced, pair *regexp.Regexp }) {
+var countPatterns = sync.OnceValue(func() (p struct{ chatter, failure, gap, spaced, pair *regexp.Regexp }) {
 	p.chatter = regexp.MustCompile(`(?i)^(?:[^\s,;|]*[=\-(*][#>](?:\s|$)|\w*>(?:\s|$)|MariaDB \[|(?:select|union|order by) |Time: |Completion time: |Changed database context|#|--)`)
+	// As psql, mysql, sqlite3, sqlcmd and SQL*Plus word them. A table may be called error, too.
+	p.failure = regexp.MustCompile(`^(?:psql:.*: *)?(?:(?:ERROR|FATAL|[Ee]rror|(?:Parse|Runtime) error)(?: \d+ \(\w+\).*| near line \d+)?: +.*\pL|Msg \d+, Level |ORA-\d+: )`)
 	p.gap = regexp.MustCompile(`\s{2,}`)
 	const name, figure = `^(.*?[^\s,:=])`, `"?(\d[\d,.'_ ’\x{a0}\x{202f}]*)"?,*$`
 	p.spaced = regexp.MustCompile(name + `(?:\s*[,:=]\s*|\s+)` + figure)
@@ -36,6 +38,9 @@ func ParseCounts(r io.Reader) ([]Loaded, error) {
 	for i, line := range lines {
 		if line = strings.TrimSpace(line); isRule(line) || isFooter(line) || countPatterns().chatter.MatchString(line) {
 			continue
+		}
+		if countPatterns().failure.MatchString(line) {
+			return nil, lineError(i+1, "a count failed: %.200s", line)
 		}
 		count, ok := parseCountRow(line)
 		earlier, repeated := seen[count.Table]

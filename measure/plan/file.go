@@ -17,6 +17,12 @@ type File struct {
 	*Size
 	// CanCut is set when a loader can start in the middle of it.
 	CanCut bool `json:"can_cut,omitempty"`
+	// Doubt says why its records may not be those that a load should give.
+	Doubt string `json:"doubt,omitempty"`
+
+	// outcome is nil unless the file comes from [Counted] or [Estimated].
+	outcome *measure.Outcome
+	skipped dialect.OtherLines
 }
 
 // Size is a physical weight.
@@ -65,6 +71,9 @@ func Counted(counts []measure.FileCount) []File {
 			size = &Size{Records: c.Records, Bytes: c.UnpackedBytes(), StoredBytes: c.Bytes}
 		}
 		files[i] = newFile(c.Outcome, size)
+		if c.Weight != nil && c.LineCount != nil {
+			files[i].skipped = c.OtherLines
+		}
 	}
 	return files
 }
@@ -87,10 +96,19 @@ func Estimated(estimates []measure.FileEstimate) []File {
 }
 
 func newFile(o measure.Outcome, size *Size) File {
-	file := File{Path: o.Path, Source: o.Source, Size: size}
+	file := File{Path: o.Path, Source: o.Source, Size: size, outcome: &o}
 	if size == nil {
 		file.Error = cmp.Or(o.Error, string(o.Status))
 		return file
+	}
+	for _, finding := range o.Findings {
+		switch finding.Code {
+		case dialect.Ambiguous, "footer_mismatch":
+			file.Doubt = cmp.Or(file.Doubt, "the count of "+o.Path+" is in doubt. "+finding.Message)
+		case "empty_rows":
+			// A sheet has no lines, so only this tells of its empty rows.
+			file.skipped.Empty = finding.Total
+		}
 	}
 	switch o.Format.Kind {
 	case dialect.Delimited, dialect.CopyText, dialect.JSONLines, dialect.Text, dialect.FixedWidth, dialect.FixedLength:

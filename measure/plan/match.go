@@ -151,6 +151,10 @@ func (c *catalog) match(files []File) [][]int {
 		}
 	}
 	for i, found := range matches {
+		if len(found) < 2 {
+			continue
+		}
+		// Partitions of one table leave no doubt about the table.
 		roots := make([]int, len(found))
 		for j, table := range found {
 			roots[j] = c.root(table)

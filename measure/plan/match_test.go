@@ -74,10 +74,3 @@ func TestWithoutSchemaFilesNameTheTables(t *testing.T) {
 		t.Errorf("tables: %s", got)
 	}
 }
-
-func TestACopyIsNotLoadedTwice(t *testing.T) {
-	files := []File{csvFile("area.csv", 5), csvFile("area.csv.gz", 5), csvFile("release.csv.001", 7), csvFile("release.csv.002", 7)}
-	if p := planOf(t, files, schemaOf(t, manyNames), Options{}); p.Total.Records != 19 || len(p.Notes) != 1 {
-		t.Errorf("%d records, with the notes %q", p.Total.Records, p.Notes)
-	}
-}

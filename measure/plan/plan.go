@@ -5,10 +5,11 @@ package plan
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
@@ -20,6 +21,9 @@ type Options struct {
 	Workers int
 	// Unit is what a task's length is measured in; the default is records. A forecast needs that of its [Speed].
 	Unit Unit
+	// Digest is as [measure.Digest]. It is asked only about files that may be copies of one another;
+	// without it, none is taken for a copy.
+	Digest func(measure.Outcome) (string, error)
 }
 
 // Plan is how to load some files.
@@ -65,6 +69,12 @@ type Table struct {
 	Cycle         string   `json:"cycle,omitempty"`
 	Files         []string `json:"files,omitempty"`
 	Partitions    []Name   `json:"partitions,omitempty"`
+	// Doubt is that of the first of its files that has one.
+	Doubt string `json:"doubt,omitempty"`
+
+	// partOf has, for each of Partitions, the place there of the one above it, or -1.
+	partOf  []int
+	skipped dialect.OtherLines
 }
 
 // Cycle is a set of tables that depend on one another, to be loaded as one unit.
@@ -91,11 +101,11 @@ func New(files []File, schema *Schema, opts Options) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	var matches [][]int
+	var candidates [][]int
 	if len(c.names) == 0 {
-		matches = c.inferTables(files)
+		candidates = c.inferTables(files)
 	} else {
-		matches = c.match(files)
+		candidates = c.match(files)
 	}
 	p := &Plan{
 		ForeignKeys: len(c.edges), Waves: [][]string{}, Cycles: []Cycle{}, Failed: []File{}, UnmatchedFiles: []File{},
@@ -103,17 +113,22 @@ func New(files []File, schema *Schema, opts Options) (*Plan, error) {
 	}
 	place, parents := p.listTables(c)
 	groups, groupOf := groupTables(parents)
-	earlier := map[string]File{}
+	matches := make([]match, len(files))
 	for i, file := range files {
-		if len(matches[i]) == 1 && p.isCopy(file, earlier) {
+		matches[i] = match{File: file, tables: candidates[i]}
+	}
+	p.markCopies(matches, opts.Digest)
+	p.markPartitionCopies(matches, c)
+	for _, m := range matches {
+		if m.repeats {
 			continue
 		}
-		if table, ok := p.assign(file, matches[i], place); ok {
+		if table, ok := p.assign(m.File, m.tables, place); ok {
 			g := &groups[groupOf[table]]
-			if file.Size == nil {
+			if m.Size == nil {
 				g.incomplete = true
 			} else {
-				g.files, g.owners, g.records = append(g.files, file), append(g.owners, p.Tables[table].Name), g.records+file.Records
+				g.files, g.owners, g.records = append(g.files, m.File), append(g.owners, p.Tables[table].Name), g.records+m.Records
 			}
 		}
 	}
@@ -140,11 +155,7 @@ func (p *Plan) listTables(c *catalog) (place []int, parents [][]int) {
 			p.Tables = append(p.Tables, Table{Name: c.label(i), Schema: name.Schema})
 		}
 	}
-	for i, name := range c.names {
-		if whole := &p.Tables[place[c.root(i)]]; c.root(i) != i {
-			whole.Partitions = append(whole.Partitions, name)
-		}
-	}
+	p.listPartitions(c, place)
 	parents = make([][]int, len(p.Tables))
 	for _, edge := range c.edges {
 		parents[place[edge[0]]] = append(parents[place[edge[0]]], place[edge[1]])
@@ -161,6 +172,24 @@ func (p *Plan) listTables(c *catalog) (place []int, parents [][]int) {
 		}
 	}
 	return place, parents
+}
+
+// listPartitions gives each partition the place of its table.
+func (p *Plan) listPartitions(c *catalog, place []int) {
+	among := make([]int, len(c.names))
+	for i, name := range c.names {
+		place[i], among[i] = place[c.root(i)], -1
+		if whole := &p.Tables[place[i]]; c.root(i) != i {
+			among[i] = len(whole.Partitions)
+			whole.Partitions = append(whole.Partitions, name)
+		}
+	}
+	for i := range c.names {
+		if above, isPart := c.partOf[i]; isPart {
+			whole := &p.Tables[place[i]]
+			whole.partOf = append(whole.partOf, among[above])
+		}
+	}
 }
 
 // assign gives a file to its table, or lists it as left out.
@@ -185,6 +214,7 @@ func (p *Plan) assign(file File, candidates, place []int) (table int, ok bool) {
 		t.Failed, t.Size = true, nil
 		return place[candidates[0]], true
 	}
+	t.Doubt, t.skipped = cmp.Or(t.Doubt, file.Doubt), t.skipped.Plus(file.skipped)
 	p.Total = cmp.Or(p.Total, &Size{})
 	if p.Total.add(*file.Size); !t.Failed {
 		t.Size = cmp.Or(t.Size, &Size{})
@@ -232,29 +262,6 @@ func cycleName(tables []string) string {
 		return fmt.Sprintf("cycle(%s and %d more)", strings.Join(tables[:shown-1], ", "), len(tables)-shown+1)
 	}
 	return "cycle(" + strings.Join(tables, ", ") + ")"
-}
-
-// isCopy is true of orders.csv.gz after an orders.csv with as many records. If the records differ,
-// nothing tells a stale copy from a part, so both stay, with a note.
-func (p *Plan) isCopy(file File, earlier map[string]File) bool {
-	if file.Size == nil {
-		return false
-	}
-	name := file.Path
-	for oneOf(strings.TrimPrefix(filepath.Ext(name), "."), extensions) {
-		name = strings.TrimSuffix(name, filepath.Ext(name))
-	}
-	other, found := earlier[name]
-	switch {
-	case !found:
-		earlier[name] = file
-	case other.Records == file.Records:
-		p.Notes = append(p.Notes, fmt.Sprintf("%s is left out as a copy of %s, which has as many records", file.Path, other.Path))
-		return true
-	default:
-		p.Notes = append(p.Notes, fmt.Sprintf("%s and %s are both in the plan; if one is a copy, leave it out", other.Path, file.Path))
-	}
-	return false
 }
 
 func withoutKeys(groups []group) []group {

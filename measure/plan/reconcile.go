@@ -1,19 +1,26 @@
 package plan
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
+
+	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
 // Reconciliation compares the files with what is in the target.
 type Reconciliation struct {
-	Matched    []Loaded   `json:"matched"`
+	Matched []Loaded `json:"matched"`
+	// Mismatches have the largest difference first.
 	Mismatches []Mismatch `json:"mismatches"`
 	// Missing tables have files but no count from the target. Their Records are those of the files.
 	Missing []Loaded `json:"missing"`
 	// Extra tables have a count but no file.
 	Extra     []Loaded    `json:"extra"`
 	Unchecked []Unchecked `json:"unchecked"`
+	LeftOut   []LeftOut   `json:"left_out"`
 }
 
 // Mismatch is a table whose count is not that of its files.
@@ -21,7 +28,11 @@ type Mismatch struct {
 	Table    string `json:"table"`
 	Expected int64  `json:"expected"`
 	Loaded   int64  `json:"loaded"`
+	// Note is what may explain the difference.
+	Note string `json:"note,omitempty"`
 }
+
+func (m Mismatch) distance() int64 { return max(m.Loaded-m.Expected, m.Expected-m.Loaded) }
 
 // Unchecked is a table on which there is no verdict.
 type Unchecked struct {
@@ -29,59 +40,143 @@ type Unchecked struct {
 	Reason string `json:"reason"`
 }
 
-// OK reports whether every table that has files arrived whole. Extra tables do not count against it.
-func (r *Reconciliation) OK() bool { return len(r.Mismatches)+len(r.Missing)+len(r.Unchecked) == 0 }
+// LeftOut is a file that has no part in the comparison.
+type LeftOut struct {
+	Path   string `json:"path"`
+	Reason string `json:"reason"`
+}
+
+// OK reports whether every record on either side is accounted for.
+func (r *Reconciliation) OK() bool { return r.Problems() == "" }
+
+// Problems says what keeps it from being OK, as in "2 tables and 1 file".
+func (r *Reconciliation) Problems() string {
+	tables := len(r.Mismatches) + len(r.Missing) + len(r.Unchecked)
+	for _, extra := range r.Extra {
+		if extra.Records > 0 { // An empty table with no file lacks nothing.
+			tables++
+		}
+	}
+	var problems []string
+	if tables > 0 {
+		problems = append(problems, wording.Plural(tables, "table"))
+	}
+	if len(r.LeftOut) > 0 {
+		problems = append(problems, wording.Plural(len(r.LeftOut), "file"))
+	}
+	if len(problems) == 0 && len(r.Matched) == 0 {
+		return "every table"
+	}
+	return strings.Join(problems, " and ")
+}
+
+// MarshalJSON adds ok to the fields.
+func (r *Reconciliation) MarshalJSON() ([]byte, error) {
+	type fields Reconciliation
+	return json.Marshal(struct {
+		OK bool `json:"ok"`
+		*fields
+	}{r.OK(), (*fields)(r)})
+}
 
 // Reconcile compares each table's records with its count in the target.
 func (p *Plan) Reconcile(counts []Loaded) *Reconciliation {
-	r := &Reconciliation{Matched: []Loaded{}, Mismatches: []Mismatch{}, Missing: []Loaded{}, Extra: []Loaded{}, Unchecked: []Unchecked{}}
+	r := &Reconciliation{
+		Matched: []Loaded{}, Mismatches: []Mismatch{}, Missing: []Loaded{}, Extra: []Loaded{}, Unchecked: []Unchecked{}, LeftOut: []LeftOut{},
+	}
 	own, ofPartitions := p.sortCounts(counts, r)
 	for i, t := range p.Tables {
-		// A partitioned table's own count already has those of its partitions.
+		// A partitioned table's own count has those of its partitions, except in a catalog's statistics, where it is 0.
 		found := own[i]
-		if len(found) == 0 && len(ofPartitions[i]) > 0 {
-			found = []Loaded{{Table: t.Name}}
-			for _, partition := range ofPartitions[i] {
-				found[0].Records += partition.Records
-			}
+		if len(ofPartitions[i]) > 0 && (len(found) == 0 || len(found) == 1 && found[0].Records == 0) {
+			found = []Loaded{{t.Name, t.sumPartitions(ofPartitions[i])}}
 		}
-		switch {
-		case len(t.Files) == 0:
-			r.Extra = append(r.Extra, found...)
-		case t.Failed:
-			r.Unchecked = append(r.Unchecked, Unchecked{t.Name, "one of its files could not be weighed"})
-		case len(found) == 0:
-			r.Missing = append(r.Missing, Loaded{t.Name, t.Records})
-		case len(found) > 1:
-			r.Unchecked = append(r.Unchecked, Unchecked{t.Name, fmt.Sprintf("both %s and %s could be its count", found[0].Table, found[1].Table)})
-		case t.Estimated:
-			r.Unchecked = append(r.Unchecked, Unchecked{t.Name, "its records are estimated; count them"})
-		case found[0].Records == t.Records:
-			r.Matched = append(r.Matched, Loaded{t.Name, t.Records})
-		default:
-			r.Mismatches = append(r.Mismatches, Mismatch{t.Name, t.Records, found[0].Records})
-		}
+		r.compare(t, found)
 	}
+	slices.SortStableFunc(r.Mismatches, func(a, b Mismatch) int { return cmp.Compare(b.distance(), a.distance()) })
 	for _, ambiguity := range p.Ambiguous {
 		r.Unchecked = append(r.Unchecked, Unchecked{strings.Join(ambiguity.Tables, " or "), ambiguity.Path + " could belong to either"})
+	}
+	for _, file := range p.Failed {
+		r.LeftOut = append(r.LeftOut, LeftOut{file.Path, "it could not be weighed"})
+	}
+	for _, file := range p.UnmatchedFiles {
+		r.LeftOut = append(r.LeftOut, LeftOut{file.Path, "no table has its name"})
 	}
 	return r
 }
 
+// compare gives the verdict on a table, whose count may be any of those found.
+func (r *Reconciliation) compare(t Table, found []Loaded) {
+	switch {
+	case len(t.Files) == 0:
+		r.Extra = append(r.Extra, found...)
+	case t.Failed:
+		r.Unchecked = append(r.Unchecked, Unchecked{t.Name, "one of its files could not be weighed"})
+	case len(found) == 0:
+		r.Missing = append(r.Missing, Loaded{t.Name, t.Records})
+	case len(found) > 1:
+		r.Unchecked = append(r.Unchecked, Unchecked{t.Name, fmt.Sprintf("both %s and %s could be its count", found[0].Table, found[1].Table)})
+	case t.Estimated:
+		r.Unchecked = append(r.Unchecked, Unchecked{t.Name, "its records are estimated; count them"})
+	case found[0].Records != t.Records:
+		r.Mismatches = append(r.Mismatches, Mismatch{t.Name, t.Records, found[0].Records, t.explain(found[0].Records - t.Records)})
+	case t.Doubt != "":
+		// A loader that misreads the file in the same way agrees with the count.
+		r.Unchecked = append(r.Unchecked, Unchecked{t.Name, t.Doubt})
+	default:
+		r.Matched = append(r.Matched, Loaded{t.Name, t.Records})
+	}
+}
+
+// explain looks for the rows that the target has too many among the lines that are not records.
+func (t Table) explain(surplus int64) string {
+	const equals, asNulls = "the difference equals the ", " in its files, which a loader may take as rows of NULLs; to count them, set empty-rows to count"
+	var causes []string
+	switch s := t.skipped; surplus {
+	case s.Empty:
+		causes = append(causes, equals+wording.Plural(surplus, "empty row")+asNulls)
+	case s.Blank, s.Empty + s.Blank:
+		causes = append(causes, equals+wording.Plural(surplus, "blank or empty row")+asNulls)
+	}
+	if surplus == t.skipped.Header {
+		causes = append(causes, equals+wording.Plural(surplus, "header line")+" in its files, which a loader may take as data")
+	}
+	return cmp.Or(strings.Join(causes, ". Also, "), t.Doubt)
+}
+
+// sumPartitions takes counts by their places in t.Partitions. That of a partition has those of its own.
+func (t Table) sumPartitions(counts map[int]int64) (sum int64) {
+	covered := map[int]bool{-1: false}
+	var isCovered func(i int) bool
+	isCovered = func(i int) bool {
+		if _, known := covered[i]; !known {
+			covered[i] = counts[i] > 0 || isCovered(t.partOf[i])
+		}
+		return covered[i]
+	}
+	for i, records := range counts {
+		if !isCovered(t.partOf[i]) {
+			sum += records
+		}
+	}
+	return sum
+}
+
 // sortCounts gives each table its counts and those of its partitions, and lists the others in r.
-func (p *Plan) sortCounts(counts []Loaded, r *Reconciliation) (own, ofPartitions [][]Loaded) {
+func (p *Plan) sortCounts(counts []Loaded, r *Reconciliation) (own [][]Loaded, ofPartitions []map[int]int64) {
 	var names []Name
-	var tableOf []int
+	var tableOf, partitionOf []int
 	for i, t := range p.Tables {
 		name := parseName(t.Name)
 		if t.Schema != "" {
 			name = Name{Schema: t.Schema, Table: strings.TrimPrefix(t.Name, t.Schema+".")}
 		}
-		names, tableOf = append(names, name), append(tableOf, i)
+		names, tableOf, partitionOf = append(names, name), append(tableOf, i), append(partitionOf, -1)
 	}
 	for i, t := range p.Tables {
-		for _, partition := range t.Partitions {
-			names, tableOf = append(names, partition), append(tableOf, i)
+		for j, partition := range t.Partitions {
+			names, tableOf, partitionOf = append(names, partition), append(tableOf, i), append(partitionOf, j)
 		}
 	}
 	// A count that spells a table's name takes it from one that only resembles it.
@@ -95,7 +190,7 @@ func (p *Plan) sortCounts(counts []Loaded, r *Reconciliation) (own, ofPartitions
 			spelled[candidates[c][0]] = true
 		}
 	}
-	own, ofPartitions = make([][]Loaded, len(p.Tables)), make([][]Loaded, len(p.Tables))
+	own, ofPartitions = make([][]Loaded, len(p.Tables)), make([]map[int]int64, len(p.Tables))
 	for c, count := range counts {
 		switch found := candidates[c]; {
 		case len(found) > 1:
@@ -105,7 +200,14 @@ func (p *Plan) sortCounts(counts []Loaded, r *Reconciliation) (own, ofPartitions
 		case found[0] < len(p.Tables):
 			own[found[0]] = append(own[found[0]], count)
 		default:
-			ofPartitions[tableOf[found[0]]] = append(ofPartitions[tableOf[found[0]]], count)
+			table, partition := tableOf[found[0]], partitionOf[found[0]]
+			if ofPartitions[table] == nil {
+				ofPartitions[table] = map[int]int64{}
+			}
+			if earlier, repeated := ofPartitions[table][partition]; repeated && earlier != count.Records {
+				r.Unchecked = append(r.Unchecked, Unchecked{count.Table, "it has two different counts"})
+			}
+			ofPartitions[table][partition] = count.Records
 		}
 	}
 	return own, ofPartitions

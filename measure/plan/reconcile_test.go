@@ -38,8 +38,88 @@ func TestReconcile(t *testing.T) {
 		t.Fatal(err)
 	}
 	r := planOf(t, files, schema, Options{}).Reconcile(counts)
-	want := "{[{pay 5} {same 5}] [{short 9 8}] [{absent 1}] [{backup.same 4} {short_2026 9} {bare 7}] [{broken one of its files could not be weighed}]}"
+	want := "{[{pay 5} {same 5}] [{short 9 8 }] [{absent 1}] [{backup.same 4} {short_2026 9} {bare 7}] " +
+		"[{broken one of its files could not be weighed}] [{broken it could not be weighed}]}"
 	if got := fmt.Sprint(*r); got != want || r.OK() {
 		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+func TestAFailedCountIsRefused(t *testing.T) {
+	for _, line := range []string{
+		`ERROR:  relation "b" does not exist`, `psql:counts.sql:2: ERROR:  permission denied for table b_2`,
+		"ERROR 1146 (42S02) at line 1: Table 'shop.b' doesn't exist", "Msg 208, Level 16, State 1, Line 1",
+		"Parse error near line 1: no such table: b", "ORA-00942: table or view does not exist",
+	} {
+		if got, err := ParseCounts(strings.NewReader(line + "\na,1\n")); err == nil || !strings.Contains(err.Error(), "a count failed") {
+			t.Errorf("%s: got %v, %v", line, got, err)
+		}
+	}
+	if got, err := ParseCounts(strings.NewReader("error: 5\nERROR | 6\n")); len(got) != 2 {
+		t.Errorf("tables called error: got %v, %v", got, err)
+	}
+}
+
+func TestOnlyAWholeComparisonIsOK(t *testing.T) {
+	schema := schemaOf(t, "CREATE TABLE a (); CREATE TABLE b (); CREATE TABLE x.c (); CREATE TABLE y.c ();")
+	doubtful := csvFile("b.csv", 2)
+	doubtful.Doubt = "it may have no header"
+	for name, c := range map[string]struct {
+		more           []File
+		counts, faults string
+	}{
+		"a table with nothing on either side": {nil, "", ""},
+		"an empty table with no file":         {nil, "b,0", ""},
+		"rows with no file":                   {nil, "b,3", "1 table"},
+		"rows outside the schema":             {nil, "other,3", "1 table"},
+		"a file with no table":                {[]File{csvFile("bees.csv", 2)}, "b,0", "1 file"},
+		"a failed file with no table":         {[]File{{Path: "bees.csv", Error: "cut off"}}, "", "1 file"},
+		"a file with two tables":              {[]File{csvFile("c.csv", 2)}, "", "1 table"},
+		"a count in doubt":                    {[]File{doubtful}, "b,2", "1 table"},
+	} {
+		counts, err := ParseCounts(strings.NewReader("a,5\n" + c.counts))
+		r := planOf(t, append(c.more, csvFile("a.csv", 5)), schema, Options{}).Reconcile(counts)
+		if err != nil || r.Problems() != c.faults || r.OK() != (c.faults == "") {
+			t.Errorf("%s: got %q, %v", name, r.Problems(), err)
+		}
+	}
+}
+
+const partitioned = `CREATE TABLE pay (); CREATE TABLE pay_2025 PARTITION OF pay; CREATE TABLE pay_2026 PARTITION OF pay;
+	CREATE TABLE pay_2026_01 PARTITION OF pay_2026; CREATE TABLE pay_2026_02 PARTITION OF pay_2026;`
+
+func TestAParentIsNotAddedToItsPartitions(t *testing.T) {
+	for _, c := range []struct {
+		files   map[string]int64
+		records int64
+		inDoubt bool
+	}{
+		{map[string]int64{"pay.csv": 5, "pay_2025.csv": 2, "pay_2026.csv": 3}, 5, false},
+		{map[string]int64{"pay.csv": 0, "pay_2025.csv": 2, "pay_2026.csv": 3}, 5, false},
+		{map[string]int64{"pay.csv": 9, "pay_2025.csv": 2, "pay_2026.csv": 7, "pay_2026_01.csv": 3, "pay_2026_02.csv": 4}, 9, false},
+		{map[string]int64{"pay_20270101.csv": 5, "pay_2025_20270101.csv": 5}, 5, false},
+		{map[string]int64{"pay/part-0.csv": 2, "pay/part-1.csv": 3, "pay_2025.csv": 5}, 5, false},
+		{map[string]int64{"pay_2024.csv": 2, "pay_2025.csv": 2}, 4, false},
+		{map[string]int64{"pay.csv": 9, "pay_2025.csv": 2}, 9, true},
+		{map[string]int64{"pay.csv": 1, "pay_2025.csv": 2}, 2, true},
+	} {
+		var files []File
+		for path, records := range c.files {
+			files = append(files, csvFile(path, records))
+		}
+		p := planOf(t, files, schemaOf(t, partitioned), Options{})
+		if r := p.Reconcile([]Loaded{{"pay", c.records}}); p.Total.Records != c.records || r.OK() == c.inDoubt {
+			t.Errorf("%v: got %d records and %+v", c.files, p.Total.Records, r)
+		}
+	}
+}
+
+func TestTheCountsOfPartitionsAddUpOnce(t *testing.T) {
+	p := planOf(t, []File{csvFile("pay.csv", 9)}, schemaOf(t, partitioned), Options{})
+	const leaves = "pay_2025,2\npay_2026_01,3\npay_2026_02,4\n"
+	for _, text := range []string{leaves, leaves + "pay_2026,7", leaves + "pay_2026,7\npay,9", leaves + "pay_2026,0\npay,0"} {
+		if counts, err := ParseCounts(strings.NewReader(text)); err != nil || !p.Reconcile(counts).OK() {
+			t.Errorf("%q: got %+v, %v", text, p.Reconcile(counts), err)
+		}
 	}
 }

@@ -103,13 +103,17 @@ type LoadPlan struct {
 	Forecast *plan.Forecast `json:"forecast,omitempty"`
 }
 
-// PlanLoad plans from the present figures, and reads no file.
-func PlanLoad(holdings []Holding, settings LoadSettings) (made LoadPlan, err error) {
+// PlanLoad plans from the present figures, and reads no file, so it takes none for a copy.
+func PlanLoad(holdings []Holding, settings LoadSettings) (LoadPlan, error) {
+	return planLoad(holdings, settings, nil)
+}
+
+func planLoad(holdings []Holding, settings LoadSettings, digest func(measure.Outcome) (string, error)) (made LoadPlan, err error) {
 	speed, link, err := settings.Pace.Speeds()
 	if err != nil {
 		return made, err
 	}
-	opts := plan.Options{Workers: settings.Pace.Workers}
+	opts := plan.Options{Workers: settings.Pace.Workers, Digest: digest}
 	if speed != nil {
 		opts.Unit = speed.Unit
 	}

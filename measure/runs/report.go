@@ -59,7 +59,7 @@ type Inventory struct {
 	Summary   Summary
 }
 
-// Freeze builds a report. It lists the sources' files, to tell which weights are stale, and reads none.
+// Freeze builds a report. It lists the sources' files, to tell which weights are stale.
 func (s *Service) Freeze(ctx context.Context, of Inventory, settings LoadSettings, earlier *report.Report) (report.Report, error) {
 	in := report.Input{
 		Time: time.Now(), Sources: make([]report.Source, len(of.Holdings)), Earlier: earlier,
@@ -69,22 +69,22 @@ func (s *Service) Freeze(ctx context.Context, of Inventory, settings LoadSetting
 		in.Sources[i] = s.reportSource(ctx, of.Standings[i], of.Holdings[i], in.Time)
 	})
 	var err error
-	if in.Forecast, err = forecastAll(of.Holdings, settings); err != nil {
+	if in.Forecast, err = s.forecastAll(ctx, of.Holdings, settings); err != nil {
 		return report.Report{}, err
 	}
 	return report.Build(in), ctx.Err()
 }
 
 // forecastAll covers every weighed file, as a report's total does. It is nil while there is no rate.
-func forecastAll(holdings []Holding, settings LoadSettings) (*plan.Forecast, error) {
+func (s *Service) forecastAll(ctx context.Context, holdings []Holding, settings LoadSettings) (*plan.Forecast, error) {
 	if speed, link, err := settings.Pace.Speeds(); speed == nil && link == nil {
 		return nil, err
 	}
-	made, err := PlanLoad(holdings, settings)
+	made, err := s.PlanLoad(ctx, holdings, settings)
 	if err != nil || len(made.UnmatchedFiles)+len(made.Ambiguous) == 0 {
 		return made.Forecast, err
 	}
-	if made, err = PlanLoad(holdings, LoadSettings{Pace: settings.Pace}); made.Forecast != nil {
+	if made, err = s.PlanLoad(ctx, holdings, LoadSettings{Pace: settings.Pace}); made.Forecast != nil {
 		made.Forecast.Assumptions = append(made.Forecast.Assumptions, "It follows no foreign keys, since the schema has no single table for some of the files.")
 	}
 	return made.Forecast, err

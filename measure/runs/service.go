@@ -71,6 +71,8 @@ type Service struct {
 	watches map[int64]context.CancelFunc
 	// sightings has the files of each source as they last landed, which spares a second wait for the same ones.
 	sightings sync.Map
+	// digests has a knownDigest by the path of each file that a plan has compared with another.
+	digests sync.Map
 	// unsaved are the runs whose ends the Store has yet to record.
 	unsaved []Run
 }
