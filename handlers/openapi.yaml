@@ -924,7 +924,17 @@ components:
         tables: {type: array, nullable: true, items: {$ref: "#/components/schemas/TableName"}}
         keys: {type: array, nullable: true, items: {type: object, required: [child, parent], properties: {child: {$ref: "#/components/schemas/TableName"}, parent: {$ref: "#/components/schemas/TableName"}, constraint: {type: string}}}}
         notes: {type: array, items: {type: string}}
+        files: {type: array, items: {type: string}}
+        unread: {type: array, items: {$ref: "#/components/schemas/Unread"}}
         saved_at: {type: string, format: date-time}
+    Unread:
+      type: object
+      required: [text]
+      properties:
+        file: {type: string}
+        line: {type: integer}
+        text: {type: string}
+        includes: {type: string}
     Size:
       type: object
       properties:
@@ -1012,6 +1022,7 @@ components:
         ambiguous: {type: array, items: {type: object, required: [path, tables], properties: {path: {type: string}, tables: {type: array, items: {type: string}}}}}
         unmatched_tables: {type: array, items: {type: string}}
         notes: {type: array, items: {type: string}}
+        unread: {type: array, items: {$ref: "#/components/schemas/Unread"}}
         forecast: {$ref: "#/components/schemas/Forecast"}
         no_forecast: {type: string, description: "Why there is no time to load."}
     TableCount:

@@ -114,6 +114,11 @@ func TestNothingThatIsLeftOutIsReconciled(t *testing.T) {
 	expect(counts+"notes,7", "true", "No mismatch", "")
 	expect(counts+"notes,7\nstaff,3", "false", "1 table to look at", "staff")
 
+	a.expect(200, "PUT", apiSchemaPath, shopSchema+"CREATE TABLE notes ();\nCREATE NOVEL TABLE lost ();", `"line":7`)
+	a.page("/plan", "1 statement of the schema not read", "the schema:7")
+	expect(counts+"notes,7", "false", "1 file to look at", "did not reach the plan")
+	a.expect(200, "PUT", apiSchemaPath, shopSchema+"CREATE TABLE notes ();")
+
 	a.write("shop/notes.csv", table("id,name", 8))
 	expect(counts+"notes,7", "false", "1 file to look at", "have changed since it was weighed")
 	if err := os.Remove(filepath.Join(a.dir, "shop/notes.csv")); err != nil {

@@ -153,7 +153,7 @@ type omission struct {
 }
 
 func (p Planning) omissions() []omission {
-	var failed, unmatched, ambiguous []string
+	var failed, unmatched, ambiguous, unread []string
 	for _, file := range p.Failed {
 		if !strings.Contains(file.Error, file.Path) {
 			file.Error = file.Path + ": " + file.Error
@@ -166,7 +166,11 @@ func (p Planning) omissions() []omission {
 	for _, a := range p.Ambiguous {
 		ambiguous = append(ambiguous, a.Path+": "+someOf(a.Tables, 5))
 	}
+	for _, u := range p.Unread {
+		unread = append(unread, u.String())
+	}
 	return slices.DeleteFunc([]omission{
+		{plural(len(unread), "statement") + " of the schema not read", "The order may be wrong. Give a dump of the schema as it is now.", unread},
 		{plural(len(failed), "file") + " with no weight", "Left out of every figure. Weigh their sources.", failed},
 		{plural(len(unmatched), "file") + " with no table", "Left out of every figure. Name the file, its folder or its source after its table.", unmatched},
 		{plural(len(ambiguous), "file") + " with several tables", "Left out of every figure. Name the source after one, as schema.table.", ambiguous},

@@ -96,6 +96,7 @@ func (f *planFlags) run(cmd *cobra.Command, paths []string) error {
 		fmt.Fprint(cmd.ErrOrStderr(), describeLeftOut(result.Plan))
 	}
 	writeNotes(cmd.ErrOrStderr(), outcomes)
+	fmt.Fprint(cmd.ErrOrStderr(), describeUnread(result.Unread))
 	return cmp.Or(err, planVerdict(result, len(files)), f.strict.check(outcomes...))
 }
 
@@ -177,6 +178,8 @@ func planVerdict(result planResult, files int) error {
 	switch {
 	case len(result.Failed) > 0:
 		return fmt.Errorf("the plan leaves out %s of %s, which could not be weighed", number(int64(len(result.Failed))), plural(int64(files), "file"))
+	case len(result.Unread) > 0:
+		return fmt.Errorf("the order may be wrong, since the plan lacks %s of the schema; give a dump of the schema as it is now", plural(int64(len(result.Unread)), "statement"))
 	case result.Total == nil:
 		return errors.New("no file matches a table of the schema; name each file, its folder or its source after its table")
 	case r != nil && !r.OK():

@@ -22,12 +22,14 @@ type planInputs struct {
 }
 
 func (f *planFlags) readInputs(cmd *cobra.Command) (in planInputs, err error) {
+	in.schema.Open = openIncluded
 	for _, name := range f.schemas {
 		if err := readSchema(cmd, name, &in.schema); err != nil {
 			return in, err
 		}
 	}
 	if len(f.schemas) > 0 && len(in.schema.Tables)+len(in.schema.Keys)+len(in.schema.Mentioned) == 0 {
+		fmt.Fprint(cmd.ErrOrStderr(), describeUnread(in.schema.Unread))
 		return in, errors.New("--schema gave no tables and no foreign keys")
 	}
 	if in.speed, err = f.readSpeed(cmd); err != nil {
@@ -46,27 +48,6 @@ func (f *planFlags) readInputs(cmd *cobra.Command) (in planInputs, err error) {
 		in.loaded, err = readInput(cmd, f.loaded, plan.ParseCounts)
 	}
 	return in, err
-}
-
-// readSchema takes a file, or a folder of migrations.
-func readSchema(cmd *cobra.Command, path string, schema *plan.Schema) error {
-	names, read := []string{path}, schema.Read
-	if info, err := os.Stat(path); err == nil && info.IsDir() && path != measure.StdinPath {
-		if names, err = listMigrations(path); err != nil {
-			return err
-		}
-		read = schema.ReadMigration
-	}
-	for _, name := range names {
-		notes, err := readInput(cmd, name, read)
-		if err != nil {
-			return err
-		}
-		for _, note := range notes {
-			fmt.Fprintln(cmd.ErrOrStderr(), printable(name+": note: "+note))
-		}
-	}
-	return nil
 }
 
 func (f *planFlags) readSpeed(cmd *cobra.Command) (speed *plan.Speed, err error) {

@@ -147,6 +147,14 @@ func describeNotes(p *plan.Plan) string {
 	return out.String()
 }
 
+func describeUnread(places []plan.Unread) string {
+	var out strings.Builder
+	for _, unread := range places {
+		out.WriteString(sentence("%s: error: %s", unread.Place(), unread.Text))
+	}
+	return out.String()
+}
+
 func describeReconciliation(r *plan.Reconciliation) string {
 	t := newTable(3, "In files", "In target", "Difference", "Table", "Result")
 	for _, m := range r.Mismatches {

@@ -3,7 +3,9 @@ package plan
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
+	"sync"
 )
 
 // ddlReader picks tables and keys out of SQL. It needs no grammar, nor the semicolons that SQL Server
@@ -11,7 +13,11 @@ import (
 type ddlReader struct {
 	lexer
 	found *draft
-	token token
+	file  string
+	lines lineCounter
+	// taken has the offset of each CREATE, REFERENCES and string that has reached the schema.
+	taken           map[int]bool
+	previous, token token
 	// namespace is the schema that SET search_path or USE gives to bare names.
 	namespace string
 	// subject is the table that the statement is about, and constraint the name last given in it.
@@ -23,12 +29,20 @@ type ddlReader struct {
 	columns   []string
 	listDepth int
 	// atAction is set where an action of ALTER TABLE may begin.
-	atAction         bool
-	isSQL, inDoBlock bool
-	notes            []string
+	atAction bool
+	// isLastBatch is set once it is known that no GO follows.
+	isSQL, isLastBatch bool
+	nesting            int
 }
 
-func (d *ddlReader) advance() { d.token = d.next() }
+func newDDLReader(found *draft, file, text string, backslash backslashReading) *ddlReader {
+	return &ddlReader{
+		lexer: lexer{text: text, backslash: backslash}, found: found, file: file,
+		lines: lineCounter{text: text, line: 1}, taken: map[int]bool{},
+	}
+}
+
+func (d *ddlReader) advance() { d.previous, d.token = d.token, d.next() }
 
 func (d *ddlReader) accept(keywords string) bool {
 	found := d.token.is(keywords)
@@ -54,19 +68,23 @@ func (d *ddlReader) read() error {
 	for d.advance(); d.token.kind != endOfText; {
 		atAction := d.atAction
 		switch d.atAction = false; {
-		case d.accept("create"):
+		case d.token.kind == include:
+			d.includeFile()
+		case d.token.is("create") && !d.previous.is("show"):
 			d.create()
-		case d.accept("alter"):
+		case d.token.is("alter"):
 			d.alter()
-		case d.atStatementEnd(), d.token.is("grant revoke deny") && d.depth == 0:
+		case d.atStatementEnd():
 			d.subject, d.depth = Name{}, 0
 			d.advance()
+		case d.depth == 0 && d.token.is("grant revoke deny audit noaudit") && d.privilegeFollows():
+			d.skipPrivileges()
 		case atAction && d.subject.Table != "":
 			d.change()
 		case d.depth == 0 && d.accept("drop"):
-			if d.accept("table") {
-				d.dropTables()
-			}
+			d.drop()
+		case d.depth == 0 && d.accept("exec execute"):
+			d.executeString()
 		case d.accept("sp_rename"):
 			d.renameByProcedure()
 		case d.subject.Table != "":
@@ -81,11 +99,58 @@ func (d *ddlReader) read() error {
 	if d.depth > 0 {
 		d.fail(d.subjectAt, "the definition of "+d.subject.Table)
 	}
-	return d.err
+	if d.err == nil && (d.isSQL || d.nesting > 0 || len(d.taken) > 0) {
+		d.reportLost()
+	}
+	return cmp.Or(d.err, d.found.check())
 }
+
+func (d *ddlReader) reportLost() {
+	for _, offset := range findLost(d.text, d.backslash, d.taken) {
+		at := lexer{text: d.text, at: offset}
+		text := fmt.Sprintf("%.60q did not reach the plan", strings.TrimSpace(at.peekLine()))
+		d.found.Unread = append(d.found.Unread, Unread{File: d.file, Line: d.lines.at(offset), Text: text})
+	}
+}
+
+// privilegeFollows tells GRANT and DENY from a column of that name.
+func (d *ddlReader) privilegeFollows() bool {
+	ahead := d.lexer
+	return ahead.next().is("create alter drop select insert update delete references execute exec all usage grant connect resource unlimited")
+}
+
+// skipPrivileges passes over a list such as CREATE TABLE, CREATE PROCEDURE, which creates nothing.
+func (d *ddlReader) skipPrivileges() {
+	d.subject = Name{}
+	for !d.atStatementEnd() && !d.token.is("on to from") {
+		d.advance()
+	}
+}
+
+// skipVariable passes over a schema that a client or a migration tool fills in, as in ${schema}.orders
+// and &owner..orders. It returns false if the table's own name has such a part.
+func (d *ddlReader) skipVariable() (ok bool) {
+	start := d.token.at
+	rest := d.text[start:min(len(d.text), start+maxNameBytes)]
+	if d.token.kind != punctuation && !strings.HasPrefix(d.text[d.token.end:], "{") {
+		return true
+	}
+	schema := variableSchema().FindString(rest)
+	for d.token.kind != endOfText && d.token.at < start+len(schema) {
+		d.advance()
+	}
+	return schema != "" && !strings.HasPrefix(d.text[d.token.end:], "{")
+}
+
+var variableSchema = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:\w*\$?\{+[^{}]*\}+\w*|\$\(\w+\)|&&?\w+|:"?\w+"?|@\w+@)\.+`)
+})
 
 func (d *ddlReader) name() Name {
 	name := Name{}
+	if !d.skipVariable() {
+		return name
+	}
 	for d.token.kind == word || d.token.kind == quotedName || d.token.kind == literal {
 		name = Name{Schema: name.Table, Table: strings.Clone(d.token.text)}
 		if d.advance(); !d.token.isMark(".") {
@@ -111,50 +176,59 @@ func (d *ddlReader) beginTable() {
 	d.subject, d.constraint, d.columns, d.depth = d.name(), "", nil, 0
 }
 
-const routines = "procedure proc function trigger event"
+func (d *ddlReader) atBatchStart() bool {
+	return d.previous.kind == endOfText || d.previous.kind == endOfBatch
+}
+
+const tableModifiers = "or replace alter unlogged foreign virtual set multiset transient external cached memory column row " +
+	"dynamic hybrid iceberg blockchain immutable sharded duplicated"
 
 func (d *ddlReader) create() {
+	at, opensBatch := d.token.at, d.atBatchStart()
+	d.advance()
 	d.subject, d.depth = Name{}, 0
 	d.isSQL = d.isSQL || d.token.kind == word
-	for d.token.is("or replace alter unlogged foreign virtual set multiset transient external") {
+	for d.token.is(tableModifiers) {
 		d.advance()
 	}
-	switch {
-	case d.accept("table"):
+	if d.accept("table") {
 		d.listDepth = 1
 		if d.beginTable(); d.subject.Table != "" {
-			d.found.Tables = append(d.found.Tables, d.subject)
+			d.found.Tables, d.taken[at] = append(d.found.Tables, d.subject), true
 		}
-	case d.token.is(routines), d.token.is("definer") && d.delimiter != "":
-		d.skipRoutine()
+		return
+	}
+	hasDefiner := d.token.is("definer")
+	for d.token.is(routineModifiers) || hasDefiner && !d.atStatementEnd() && !d.token.is(routines+" view") {
+		d.advance()
+	}
+	if d.token.is(routines) {
+		d.skipRoutine(opensBatch)
 	}
 }
 
 func (d *ddlReader) alter() {
+	opensBatch := d.atBatchStart()
+	d.advance()
+	for d.subject.Table == "" && d.token.is("foreign ignore online") {
+		d.advance()
+	}
 	switch {
 	case d.accept("table"):
 		d.isSQL, d.atAction, d.listDepth = true, true, 0
 		d.beginTable()
-	case d.token.is("publication extension") && d.subject.Table == "":
+	case d.subject.Table != "":
+	case d.token.is("publication extension"):
 		// Their DROP TABLE leaves the table be.
 		for !d.atStatementEnd() {
 			d.advance()
 		}
-	case d.token.is(routines) && d.subject.Table == "":
-		d.skipRoutine()
-	}
-}
-
-// skipRoutine passes over a body, whose tables exist only while it runs.
-func (d *ddlReader) skipRoutine() {
-	for d.token.kind != endOfText && d.token.kind != endOfBatch {
-		if d.token.isMark(";") && d.delimiter == "" && !d.sqlServer {
-			return
+	case d.accept("schema"):
+		if from := d.part(); d.accept("rename") && d.accept("to") {
+			d.renameSchema(from, d.part())
 		}
-		afterAs := d.token.is("as")
-		if d.advance(); afterAs && d.token.is("begin") && !d.mysql {
-			d.sqlServer = true
-		}
+	case d.token.is(routines):
+		d.skipRoutine(opensBatch)
 	}
 }
 
@@ -168,8 +242,10 @@ func (d *ddlReader) clause() {
 		}
 	case d.accept("foreign"):
 		d.keyColumns()
-	case d.accept("references"):
-		d.addKey(d.name())
+	case d.token.is("references"):
+		at := d.token.at
+		d.advance()
+		d.taken[at] = d.addKey(d.name())
 	case d.accept("partition"):
 		if d.accept("of") {
 			d.addPartition(d.subject, d.name())
@@ -208,7 +284,7 @@ func (d *ddlReader) keyColumns() {
 	}
 }
 
-func (d *ddlReader) addKey(parent Name) {
+func (d *ddlReader) addKey(parent Name) (added bool) {
 	key := Key{Child: d.subject, Parent: parent, Constraint: d.constraint, columns: d.columns}
 	if key.Constraint == "" {
 		key.postgresName = postgresName(key.Child.Table, key.columns)
@@ -216,6 +292,7 @@ func (d *ddlReader) addKey(parent Name) {
 	if d.constraint, d.columns = "", nil; parent.Table != "" {
 		d.found.Keys = append(d.found.Keys, key)
 	}
+	return parent.Table != ""
 }
 
 func (d *ddlReader) addPartition(part, whole Name) {
@@ -226,8 +303,6 @@ func (d *ddlReader) addPartition(part, whole Name) {
 
 func (d *ddlReader) otherStatement() {
 	switch {
-	case d.accept("copy"):
-		d.skipCopy()
 	case d.accept("rename"):
 		if d.accept("table tables") {
 			d.renameTables()
@@ -241,31 +316,9 @@ func (d *ddlReader) otherStatement() {
 			first, _, _ := strings.Cut(d.name().Table, ",")
 			d.namespace = strings.TrimPrefix(first, "$user")
 		}
-	case d.accept("standard_conforming_strings"):
-		d.advance()
-		d.backslashEscapes = strings.EqualFold(d.token.text, "off")
 	case d.accept("do"):
-		// Unlike a function, a DO block runs at once. Migration tools add their keys in one.
-		if d.token.kind == dollarBody && !d.inDoBlock {
-			block := ddlReader{lexer: lexer{text: d.token.text}, found: d.found, namespace: d.namespace, inDoBlock: true, notes: d.notes}
-			if err := block.read(); err != nil {
-				d.err = cmp.Or(d.err, fmt.Errorf("in a DO block: %w", err))
-			}
-			d.notes = block.notes
-		}
+		d.doBlock()
 	default:
 		d.advance()
-	}
-}
-
-func (d *ddlReader) skipCopy() {
-	hasData := false
-	for !d.atStatementEnd() && !d.token.is("create alter") {
-		afterFrom := d.token.is("from")
-		d.advance()
-		hasData = hasData || afterFrom && d.token.is("stdin")
-	}
-	if hasData {
-		d.skipCopyData()
 	}
 }

@@ -13,6 +13,26 @@ func (d *ddlReader) part() string { return d.name().Table }
 
 func (d *ddlReader) ifExists() bool { return d.accept("if") && d.accept("exists") }
 
+func (d *ddlReader) drop() {
+	switch {
+	case d.accept("table tables"), d.accept("foreign") && d.accept("table"):
+		d.dropTables()
+	case d.accept("schema database"):
+		d.ifExists()
+		for more := true; more; more = d.acceptMark(",") {
+			for _, table := range d.found.tablesIn(d.part()) {
+				d.found.dropTable(table, true)
+			}
+		}
+	}
+}
+
+func (d *ddlReader) renameSchema(from, to string) {
+	for _, table := range d.found.tablesIn(from) {
+		d.found.renameTable(table, Name{Schema: to, Table: table.Table})
+	}
+}
+
 func (d *ddlReader) dropTables() {
 	d.isSQL, d.subject = true, Name{}
 	optional := d.ifExists()
@@ -128,7 +148,7 @@ func (d *ddlReader) renameInTable() {
 
 func (d *ddlReader) cannotFollow(what string) {
 	const shown = 5
-	if note := what + " is not followed, since nothing before it has just that name; give a dump of the schema as it is now"; len(d.notes) < shown && !slices.Contains(d.notes, note) {
-		d.notes = append(d.notes, note)
+	if note := what + " is not followed, since nothing before it has just that name; give a dump of the schema as it is now"; len(d.found.notes) < shown && !slices.Contains(d.found.notes, note) {
+		d.found.notes = append(d.found.notes, note)
 	}
 }

@@ -20,6 +20,7 @@ type draft struct {
 	dropped []Name
 	changed bool
 	steps   int
+	notes   []string
 }
 
 // role is the place of a name in a schema.
@@ -48,6 +49,7 @@ func newDraft(s *Schema) *draft {
 	d := &draft{index: map[mention][]int{}, everMade: map[Name]bool{}}
 	d.Tables, d.Mentioned = slices.Clone(s.Tables), slices.Clone(s.Mentioned)
 	d.Keys, d.Partitions = slices.Clone(s.Keys), slices.Clone(s.Partitions)
+	d.Files, d.Unread, d.Open = slices.Clone(s.Files), slices.Clone(s.Unread), s.Open
 	return d
 }
 
@@ -86,9 +88,30 @@ func (d *draft) updateIndex(r role) {
 		name := d.name(r, d.indexed[r]).folded()
 		m := mention{r, name.Table}
 		if d.index[m] = append(d.index[m], d.indexed[r]); r == asTable {
-			d.everMade[name] = true
+			d.noteMade(name)
 		}
 	}
+}
+
+// noteMade takes a folded name. A name with no table stands for its schema.
+func (d *draft) noteMade(name Name) {
+	d.everMade[name], d.everMade[Name{Schema: name.Schema}] = true, true
+}
+
+// tablesIn lists the tables of a schema or a database.
+func (d *draft) tablesIn(schema string) (tables []Name) {
+	d.updateIndex(asTable)
+	holdsBare := oneOf(schema, defaultSchemas)
+	if schema == "" || d.steps > maxSteps || !holdsBare && !d.everMade[Name{Schema: strings.ToLower(schema)}] {
+		return nil
+	}
+	d.steps += len(d.Tables)
+	for _, table := range d.Tables {
+		if table.Table != "" && (strings.EqualFold(table.Schema, schema) || holdsBare && table.Schema == "") {
+			tables = append(tables, table)
+		}
+	}
+	return tables
 }
 
 // namesakes are the places in a role of any table of this name, whatever its schema.
@@ -172,7 +195,7 @@ func (d *draft) renameTable(table, to Name) (found bool) {
 				*name = to
 			}
 			if found, d.changed = true, true; r == asTable {
-				d.everMade[name.folded()] = true
+				d.noteMade(name.folded())
 			}
 		}
 		d.namesakes(r, table.Table) // It forgets the old name, which may come back.
@@ -201,5 +224,6 @@ func (d *draft) finish() Schema {
 	return Schema{
 		Tables: slices.DeleteFunc(d.Tables, isGone), Mentioned: slices.DeleteFunc(d.Mentioned, isGone),
 		Keys: slices.DeleteFunc(d.Keys, lacksAnEnd), Partitions: slices.DeleteFunc(d.Partitions, lacksAnEnd),
+		Files: d.Files, Unread: d.Unread, Open: d.Open,
 	}
 }

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"strings"
 	"unicode/utf8"
 )
@@ -14,13 +15,19 @@ const (
 	literal
 	dollarBody
 	punctuation
-	// endOfBatch is GO, or the text that DELIMITER has set.
+	// endOfBatch is GO, a / on a line of its own, or the text that DELIMITER has set.
 	endOfBatch
+	// include is a command that reads another file, whose name is its text.
+	include
+	// remark is a line such as SQL*Plus's REM, which next passes over.
+	remark
 )
 
 type token struct {
 	kind tokenKind
 	text string
+	// at and end are its offsets, with any quotes.
+	at, end int
 }
 
 func (t token) is(keywords string) bool { return t.kind == word && oneOf(t.text, keywords) }
@@ -39,16 +46,63 @@ type lexer struct {
 
 	mysql, sqlServer bool
 	// backslashEscapes is PostgreSQL's standard_conforming_strings = off.
-	backslashEscapes bool
-	delimiter        string
-	arrayDepth       int
-	// includes is set by a command that reads another file.
-	includes bool
+	backslashEscapes       bool
+	backslash              backslashReading
+	delimiter              string
+	arrayDepth, parenDepth int
+	// inStatement is set from the verb of a statement to its end, where no command of a client can stand.
+	inStatement, isCopy, copyDataFollows, hasUpSection bool
+}
+
+// backslashReading is whether a backslash escapes a quote in a string.
+type backslashReading int
+
+const (
+	asMarked backslashReading = iota
+	neverEscapes
+	alwaysEscapes
+)
+
+func (l *lexer) escapesIf(isMarked bool) bool {
+	return l.backslash == alwaysEscapes || l.backslash == asMarked && isMarked
 }
 
 func (l *lexer) next() token {
-	l.last = l.scan()
-	return l.last
+	t := token{kind: remark}
+	for t.kind == remark {
+		l.skipSpace()
+		start := l.at
+		t = l.scan()
+		t.at, t.end = start, l.at
+	}
+	l.follow(t)
+	l.last = t
+	return t
+}
+
+// follow keeps the little that must be known of a statement to cut the text after it.
+func (l *lexer) follow(t token) {
+	switch {
+	case t.kind == endOfBatch, t.isMark(";"):
+		if l.copyDataFollows {
+			l.skipCopyData()
+		}
+		l.inStatement, l.copyDataFollows, l.arrayDepth, l.parenDepth = false, false, 0, 0
+	case t.isMark("("):
+		l.parenDepth++
+	case t.isMark(")"):
+		l.parenDepth = max(0, l.parenDepth-1)
+	case t.kind != word || t.text[0] <= '9':
+	case !l.inStatement && t.is("create alter drop select insert update delete merge with comment grant revoke declare exec execute call copy"):
+		l.inStatement, l.isCopy = true, t.is("copy")
+	case t.is("stdin"):
+		l.copyDataFollows = l.inStatement && l.isCopy && l.last.is("from")
+	case t.is("auto_increment innodb myisam"):
+		l.mysql = true
+	case t.is("standard_conforming_strings"):
+		value, _, _ := strings.Cut(l.peekLine(), ";")
+		l.backslashEscapes = strings.Contains(strings.ToLower(value), "off")
+	}
 }
 
 func (l *lexer) fail(at int, what string) token {
@@ -60,7 +114,6 @@ func (l *lexer) fail(at int, what string) token {
 }
 
 func (l *lexer) scan() token {
-	l.skipSpace()
 	rest := l.text[l.at:]
 	switch {
 	case rest == "":
@@ -68,12 +121,19 @@ func (l *lexer) scan() token {
 	case l.delimiter != "" && strings.HasPrefix(rest, l.delimiter):
 		l.at += len(l.delimiter)
 		return token{kind: endOfBatch}
-	case rest[0] == '\\', rest[0] == ':' && len(rest) > 1 && isWordByte(rest[1]) && l.atLineStart():
-		return l.clientCommand()
+	case isWordByte(rest[0]):
+		return l.word()
+	}
+	if t, found := l.clientLine(); found {
+		return t
+	}
+	switch {
+	case rest[0] == '\'' && len(rest) > 1 && l.last.end == l.at && l.last.is("q nq"):
+		return l.oracleQuoted()
 	case rest[0] == '\'':
-		return l.quoted(literal, '\'', l.mysql || l.backslashEscapes || l.last.is("e"))
+		return l.quoted(literal, '\'', l.escapesIf(l.mysql || l.backslashEscapes) || l.last.is("e"))
 	case rest[0] == '"':
-		return l.quoted(quotedName, '"', l.mysql)
+		return l.quoted(quotedName, '"', l.mysql && l.escapesIf(true))
 	case rest[0] == '`':
 		l.mysql = true
 		return l.quoted(quotedName, '`', false)
@@ -82,17 +142,13 @@ func (l *lexer) scan() token {
 		return l.quoted(quotedName, ']', false)
 	case rest[0] == '$' && !l.mysql && dollarTag(rest) != "":
 		return l.dollarQuoted(dollarTag(rest))
-	case isWordByte(rest[0]):
-		return l.word()
 	case rest[0] == '[':
 		l.arrayDepth++
 	case rest[0] == ']':
 		l.arrayDepth = max(0, l.arrayDepth-1)
-	case rest[0] == ';':
-		l.arrayDepth = 0
 	}
 	l.at++
-	return token{punctuation, rest[:1]}
+	return token{kind: punctuation, text: rest[:1]}
 }
 
 func isWordByte(c byte) bool {
@@ -101,7 +157,14 @@ func isWordByte(c byte) bool {
 
 func (l *lexer) atLineStart() bool {
 	before := strings.TrimRight(l.text[:l.at], " \t")
-	return before == "" || before[len(before)-1] == '\n' || before[len(before)-1] == '\r'
+	return before == "" || before[len(before)-1] == '\n' || before[len(before)-1] == '\r' || strings.HasSuffix(before, "\ufeff")
+}
+
+// peekLine is the start of the rest of the line: enough for any command, and quick on a line of megabytes.
+func (l *lexer) peekLine() string {
+	const longest = 4096
+	ahead := lexer{text: l.text[l.at:min(len(l.text), l.at+longest)]}
+	return ahead.restOfLine()
 }
 
 // restOfLine consumes the line up to its ending.
@@ -124,7 +187,7 @@ func (l *lexer) skipSpace() {
 			_, size := utf8.DecodeRuneInString(rest)
 			l.at += size
 		case strings.HasPrefix(rest, "--"), rest[0] == '#' && l.hashIsComment():
-			if isSection(l.restOfLine(), "down") {
+			if l.sectionOf(l.restOfLine()) == downSection {
 				l.skipDownSection()
 			}
 		case strings.HasPrefix(rest, "/*"):
@@ -135,31 +198,10 @@ func (l *lexer) skipSpace() {
 	}
 }
 
-// isSection knows the comments with which goose, sql-migrate and dbmate part a migration from its undoing.
-func isSection(comment, direction string) bool {
-	comment = strings.TrimLeft(comment, "- \t")
-	for _, tool := range []string{"+goose ", "+migrate ", "migrate:"} {
-		if rest, found := strings.CutPrefix(comment, tool); found {
-			word, _, _ := strings.Cut(strings.TrimSpace(rest), " ")
-			return strings.EqualFold(word, direction)
-		}
-	}
-	return false
-}
-
-// skipDownSection stops at the next migration, since several may have been joined.
-func (l *lexer) skipDownSection() {
-	for l.at < len(l.text) {
-		if l.at++; isSection(l.restOfLine(), "up") {
-			return
-		}
-	}
-}
-
 // hashIsComment tells MySQL's comment from PostgreSQL's operators and SQL Server's #temporary.
 func (l *lexer) hashIsComment() bool {
 	if l.mysql || l.sqlServer {
-		return l.mysql
+		return l.mysql || strings.HasPrefix(l.text[l.at:], "# ") && l.atLineStart()
 	}
 	isOperator := strings.HasPrefix(l.text[l.at:], "#>") || strings.HasPrefix(l.text[l.at:], "#-") && !strings.HasPrefix(l.text[l.at:], "#--")
 	return !isOperator && (l.atLineStart() || l.last.isMark(",") || l.last.isMark(";"))
@@ -188,33 +230,6 @@ func (l *lexer) skipComment() {
 	l.fail(start, "a comment")
 }
 
-// clientCommand skips a line for psql or sqlcmd. It ends a statement, as \gexec does.
-func (l *lexer) clientCommand() token {
-	line := l.restOfLine()
-	words := strings.Fields(strings.ToLower(strings.TrimRight(line, "; ")))
-	if len(words) > 0 && oneOf(words[0], `\i \ir \include \include_relative :r`) {
-		l.includes = true
-	}
-	if joined := strings.Join(words, " "); strings.HasPrefix(joined, `\copy `) && strings.Contains(joined, " from stdin") {
-		l.skipCopyData()
-	}
-	if strings.HasPrefix(line, `\g`) {
-		return token{punctuation, ";"}
-	}
-	return token{punctuation, line[:1]}
-}
-
-func (l *lexer) skipCopyData() {
-	start := l.at
-	for l.restOfLine(); l.at < len(l.text); {
-		l.at++
-		if l.restOfLine() == `\.` {
-			return
-		}
-	}
-	l.fail(start, "the data of a COPY")
-}
-
 func (l *lexer) quoted(kind tokenKind, closer byte, escapes bool) token {
 	start := l.at
 	for i := start + 1; i < len(l.text); i++ {
@@ -230,10 +245,24 @@ func (l *lexer) quoted(kind tokenKind, closer byte, escapes bool) token {
 			if kind == quotedName {
 				text = strings.ReplaceAll(text, string([]byte{closer, closer}), string(closer))
 			}
-			return token{kind, text}
+			return token{kind: kind, text: text}
 		}
 	}
 	return l.fail(start, "a quote")
+}
+
+// oracleQuoted reads q'[it's]', where any mark may stand for the brackets.
+func (l *lexer) oracleQuoted() token {
+	closer := l.text[l.at+1]
+	if i := strings.IndexByte("[({<", closer); i >= 0 {
+		closer = "])}>"[i]
+	}
+	body, _, closed := strings.Cut(l.text[l.at+2:], string([]byte{closer, '\''}))
+	if !closed {
+		return l.fail(l.at, "a quote")
+	}
+	l.at += len(body) + len("'[]'")
+	return token{kind: literal, text: body}
 }
 
 // opensName tells SQL Server's [name] from PostgreSQL's arrays.
@@ -265,7 +294,7 @@ func (l *lexer) dollarQuoted(tag string) token {
 		return l.fail(l.at, "a dollar quote")
 	}
 	l.at += len(body) + 2*len(tag)
-	return token{dollarBody, body}
+	return token{kind: dollarBody, text: body}
 }
 
 func (l *lexer) word() token {
@@ -273,24 +302,19 @@ func (l *lexer) word() token {
 	for l.at < len(l.text) && (isWordByte(l.text[l.at]) || l.text[l.at] == '$' && !l.mysql) {
 		l.at++
 	}
-	t, end := token{word, l.text[start:l.at]}, l.at
-	switch {
-	case startsLine && t.is("go"):
-		if after, _, _ := strings.Cut(l.restOfLine(), "--"); strings.Trim(after, "0123456789; \t") == "" {
-			l.sqlServer = true
-			return token{kind: endOfBatch}
+	t := token{kind: word, text: l.text[start:l.at]}
+	if startsLine {
+		if command, found := l.clientWord(t); found {
+			return command
 		}
-	case startsLine && t.is("delimiter"):
-		// A column, and an option of COPY, can have this name too.
-		if after := strings.Fields(l.restOfLine()); len(after) == 1 && !isWordByte(after[0][0]) && after[0][0] != '\'' {
-			if l.mysql, l.delimiter = true, after[0]; l.delimiter == ";" {
-				l.delimiter = ""
-			}
-			return token{kind: endOfBatch}
-		}
-	case t.is("auto_increment innodb myisam"):
-		l.mysql = true
 	}
-	l.at = end
+	// Firebird's SET TERM ^ ; is MySQL's DELIMITER.
+	if l.last.is("set") && t.is("term") && !l.inStatement {
+		if marks := strings.Join(strings.Fields(l.peekLine()), ""); len(marks) > 1 && !isWordByte(marks[0]) {
+			l.restOfLine()
+			l.setDelimiter(cmp.Or(strings.TrimSuffix(marks, cmp.Or(l.delimiter, ";")), ";"))
+			return token{kind: endOfBatch}
+		}
+	}
 	return t
 }

@@ -49,6 +49,8 @@ type Plan struct {
 	// UnmatchedTables have no file. They keep their place in the order.
 	UnmatchedTables []string `json:"unmatched_tables"`
 	Notes           []string `json:"notes"`
+	// Unread is what the schema files may say of tables and keys besides, so the order may be wrong.
+	Unread []Unread `json:"unread"`
 }
 
 // Table is a table's place in a plan.
@@ -97,7 +99,8 @@ func New(files []File, schema *Schema, opts Options) (*Plan, error) {
 	} else if opts.Unit != Records && opts.Unit != Bytes {
 		return nil, fmt.Errorf("work is measured in records or bytes, not in %q", opts.Unit)
 	}
-	c, err := newCatalog(cmp.Or(schema, &Schema{}))
+	schema = cmp.Or(schema, &Schema{})
+	c, err := newCatalog(schema)
 	if err != nil {
 		return nil, err
 	}
@@ -109,7 +112,7 @@ func New(files []File, schema *Schema, opts Options) (*Plan, error) {
 	}
 	p := &Plan{
 		ForeignKeys: len(c.edges), Waves: [][]string{}, Cycles: []Cycle{}, Failed: []File{}, UnmatchedFiles: []File{},
-		Ambiguous: []Ambiguity{}, UnmatchedTables: []string{}, Notes: []string{},
+		Ambiguous: []Ambiguity{}, UnmatchedTables: []string{}, Notes: []string{}, Unread: schema.stillUnread(),
 	}
 	place, parents := p.listTables(c)
 	groups, groupOf := groupTables(parents)

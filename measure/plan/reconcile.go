@@ -103,6 +103,9 @@ func (p *Plan) Reconcile(counts []Loaded) *Reconciliation {
 	for _, file := range p.UnmatchedFiles {
 		r.LeftOut = append(r.LeftOut, LeftOut{file.Path, "no table has its name"})
 	}
+	for _, unread := range p.Unread {
+		r.LeftOut = append(r.LeftOut, LeftOut{unread.Place(), unread.Text})
+	}
 	return r
 }
 

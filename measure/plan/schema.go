@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"strings"
 )
 
@@ -57,7 +58,21 @@ type Schema struct {
 	Mentioned []Name `json:"mentioned,omitempty"`
 	// Partitions pairs each partition, as Child, with the table that it is a part of.
 	Partitions []Key `json:"partitions,omitempty"`
+	// Files are the names of those that were read, and Unread what in them did not reach the lists above.
+	Files  []string `json:"files,omitempty"`
+	Unread []Unread `json:"unread,omitempty"`
+	// Open, if set, opens the files that SQL includes.
+	Open func(path string) (io.ReadCloser, error) `json:"-"`
 }
+
+// NamedReader tells [Schema.Read] the name of what it reads, as an [os.File] does.
+type NamedReader struct {
+	io.Reader
+	File string
+}
+
+// Name returns File.
+func (r NamedReader) Name() string { return r.File }
 
 // Read adds the tables and keys of SQL DDL, or of a child,parent list, and follows what the SQL drops
 // and renames. The notes are sentences on what it passed over. After an error the schema is as it was.
@@ -78,9 +93,13 @@ func (s *Schema) read(r io.Reader, isMigration bool) (notes []string, err error)
 	case strings.Contains(text[:min(len(text), 512)], "\x00"):
 		return nil, errors.New("is not text; give SQL or CSV, unpacked, as UTF-8 or as UTF-16 with a byte order mark")
 	}
-	d := newDraft(s)
-	ddl := ddlReader{lexer: lexer{text: text}, found: d}
-	if err = ddl.read(); !ddl.isSQL && !ddl.includes && !isMigration {
+	file := "schema"
+	if named, ok := r.(interface{ Name() string }); ok {
+		file = filepath.Clean(named.Name())
+	}
+	ddl, err := s.readSQL(file, text)
+	d := ddl.found
+	if !ddl.isSQL && !isMigration {
 		err = d.readKeyList(text)
 	}
 	sum := d.finish()
@@ -90,14 +109,36 @@ func (s *Schema) read(r io.Reader, isMigration bool) (notes []string, err error)
 	if !isMigration && !d.changed && len(sum.Tables) == len(s.Tables) && len(sum.Keys) == len(s.Keys) && len(sum.Mentioned) == len(s.Mentioned) {
 		notes = append(notes, "has no tables and no foreign keys")
 	}
-	if ddl.includes {
-		notes = append(notes, "includes other files, which are not read; give each as a schema file")
-	}
 	*s = sum
-	return append(notes, ddl.notes...), nil
+	return append(notes, d.notes...), nil
+}
+
+// readSQL reads into a draft. Nothing in a file need say whether a backslash escapes a quote, so if the
+// likelier reading leaves a string open or loses something, and another does not, it takes that.
+func (s *Schema) readSQL(file, text string) (*ddlReader, error) {
+	attempt := func(backslash backslashReading) (ddl *ddlReader, isWhole bool, err error) {
+		d := newDraft(s)
+		d.Files = append(d.Files, file)
+		ddl = newDDLReader(d, file, text, backslash)
+		err = ddl.read()
+		return ddl, err == nil && len(d.Unread) == len(s.Unread), err
+	}
+	ddl, isWhole, err := attempt(asMarked)
+	if isWhole || !strings.Contains(text, `\'`) {
+		return ddl, err
+	}
+	for _, backslash := range []backslashReading{neverEscapes, alwaysEscapes} {
+		if other, isWhole, _ := attempt(backslash); isWhole && (err != nil || len(other.taken) > len(ddl.taken)) {
+			return other, nil
+		}
+	}
+	return ddl, err
 }
 
 func (s *Schema) checkSize() error {
+	if len(s.Unread) > maxUnread {
+		return fmt.Errorf("more than %s statements cannot be read, the first at %s", number(maxUnread), s.Unread[0])
+	}
 	if max(len(s.Tables), len(s.Mentioned), len(s.Partitions)) > MaxTables || len(s.Keys) > MaxKeys {
 		return fmt.Errorf("the schema is past the limit of %s tables and %s foreign keys", number(MaxTables), number(MaxKeys))
 	}

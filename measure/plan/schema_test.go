@@ -93,8 +93,8 @@ func TestSchemaSpellings(t *testing.T) {
 		}
 		t.Run(c.name, func(t *testing.T) {
 			for _, text := range []string{c.text, utf16} {
-				if p := planOf(t, nil, schemaOf(t, text), Options{}); outline(p) != c.want || p.ForeignKeys != c.keys {
-					t.Errorf("got %q with %d keys, want %q with %d", outline(p), p.ForeignKeys, c.want, c.keys)
+				if p := planOf(t, nil, schemaOf(t, text), Options{}); outline(p) != c.want || p.ForeignKeys != c.keys || len(p.Unread) > 0 {
+					t.Errorf("got %q with %d keys, without %v; want %q with %d", outline(p), p.ForeignKeys, p.Unread, c.want, c.keys)
 				}
 			}
 		})
@@ -139,6 +139,9 @@ func TestBadSchemasAreRefused(t *testing.T) {
 func FuzzReaders(f *testing.F) {
 	for _, c := range schemaCases {
 		f.Add(c.text)
+	}
+	for _, text := range betweenTables {
+		f.Add(firstTable + text + "\n" + lastTable)
 	}
 	for text := range migrationCases {
 		f.Add(shop + text)

@@ -23,6 +23,7 @@ const (
 	// MaxTables and MaxKeys hold for all schema files together.
 	MaxTables = 100_000
 	MaxKeys   = 500_000
+	maxUnread = 10_000
 	// MaxWorkers is the most that a schedule may have.
 	MaxWorkers = 1024
 )
@@ -71,9 +72,12 @@ func squash(name string) string {
 	}, name)
 }
 
+// oneOf takes choices in ASCII, with one space between them. It runs several times for each word of a dump.
 func oneOf(word, choices string) bool {
-	for choice := range strings.FieldsSeq(choices) {
-		if strings.EqualFold(word, choice) {
+	for start := 0; word != "" && start+len(word) <= len(choices); start++ {
+		end := start + len(word)
+		isWhole := (start == 0 || choices[start-1] == ' ') && (end == len(choices) || choices[end] == ' ')
+		if isWhole && strings.EqualFold(word, choices[start:end]) && !strings.Contains(word, " ") {
 			return true
 		}
 	}

@@ -69,7 +69,7 @@ type Schema struct {
 
 // Add reads one more file, or pasted text, of SQL or of child,parent rows.
 func (s *Schema) Add(name string, r io.Reader) error {
-	notes, err := s.Read(r)
+	notes, err := s.Read(plan.NamedReader{Reader: r, File: name})
 	if err != nil {
 		return invalidf("schema", "%s: %v", name, err)
 	}
