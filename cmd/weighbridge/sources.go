@@ -26,6 +26,8 @@ type sourceFlags struct {
 	mount  string
 	format dialect.Settings
 	strict strictFlag
+	// profiles are those of a Spring list.
+	profiles []string
 	// listed is the content of the list, once options has read it.
 	listed []catalog.Source
 }
@@ -34,6 +36,7 @@ func (f *sourceFlags) addTo(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&f.list, "sources", "", "also take the sources in this YAML `FILE`: our own, or a Spring application.yml")
+	flags.StringSliceVar(&f.profiles, "spring-profile", nil, "read a Spring list under the profiles of these `NAMES`, in place of its spring.profiles.active")
 	flags.BoolVar(&f.newest, "newest", false, "take only the most recently modified file of each folder or glob")
 	flags.StringVar(&f.mount, "mount", "", "take nothing unless a drive is mounted at this `FOLDER`")
 	f.addFormatTo(cmd)
@@ -69,6 +72,8 @@ func (f *sourceFlags) options(cmd *cobra.Command, paths []string) (measure.Optio
 	switch {
 	case len(paths) == 0 && f.list == "":
 		return opts, usageErrorf("name a file, a folder or a glob, or - for standard input")
+	case len(f.profiles) > 0 && f.list == "":
+		return opts, usageErrorf("--spring-profile is for the list that --sources names")
 	case stdinAt >= 0 && slices.Contains(paths[stdinAt+1:], measure.StdinPath):
 		return opts, usageErrorf("standard input (-) can be read only once")
 	}
@@ -94,13 +99,11 @@ func (f *sourceFlags) readList(stderr io.Writer) error {
 	if f.list == "" {
 		return nil
 	}
-	data, err := readUpTo(f.list, catalog.MaxBytes+1)
-	if err != nil {
-		return err
-	}
 	var notes []string
-	if f.listed, notes, err = catalog.Parse(data); err != nil {
-		return fmt.Errorf("%s: %w", f.list, err)
+	var err error
+	read := func(path string) ([]byte, error) { return readUpTo(path, catalog.MaxBytes+1) }
+	if f.listed, notes, err = catalog.Load(catalog.Options{Path: f.list, ReadFile: read, Profiles: f.profiles}); err != nil {
+		return err
 	} else if len(f.listed) == 0 {
 		return fmt.Errorf("%s lists no sources", f.list)
 	}

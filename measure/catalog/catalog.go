@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -25,28 +26,61 @@ type Source struct {
 	Landing           landing.Policy
 }
 
-// Parse reads either kind of list. The notes say what it passed over, and why.
-func Parse(data []byte) (sources []Source, notes []string, err error) {
-	if len(data) > MaxBytes {
-		return nil, nil, fmt.Errorf("the list is larger than %d MiB", MaxBytes>>20)
-	}
-	documents, err := decode(data)
+// Options say where [Load] finds a list.
+type Options struct {
+	Path string
+	// ReadFile reads the list, and for one of Spring's also its profiles' files and its imports.
+	ReadFile func(path string) ([]byte, error)
+	// Profiles take the place of spring.profiles.active.
+	Profiles []string
+}
+
+// Load is [Parse] for a list in a file.
+func Load(opts Options) (sources []Source, notes []string, err error) {
+	data, err := opts.ReadFile(opts.Path)
 	if err != nil {
 		return nil, nil, err
 	}
-	if len(documents) > 0 && isOwn(documents[0]) {
-		sources, err = parseOwn(documents)
-		return sources, nil, err
+	if sources, notes, err = parse(data, opts); err != nil {
+		err = fmt.Errorf("%s: %w", opts.Path, err)
 	}
-	if sources, notes = parseSpring(documents); len(sources) == 0 {
-		return nil, nil, errors.New(strings.Join(append([]string{
-			"found no sources: expected a sources list, or csv-configs entries with fileLocation and fileName"}, notes...), "; "))
+	return sources, notes, err
+}
+
+// Parse reads either kind of list. The notes say what it passed over, and why.
+func Parse(data []byte) (sources []Source, notes []string, err error) { return parse(data, Options{}) }
+
+func parse(data []byte, opts Options) (sources []Source, notes []string, err error) {
+	var own []*document
+	if filepath.Ext(opts.Path) == ".properties" {
+		own, err = parseProperties("", data)
+	} else {
+		var nodes []*yaml.Node
+		if nodes, err = decode(data); err != nil {
+			return nil, nil, err
+		}
+		if len(nodes) > 0 && isOwn(nodes[0]) {
+			sources, err = parseOwn(nodes)
+			return sources, nil, err
+		}
+		own, err = flattenEach("", nodes)
 	}
-	return sources, notes, nil
+	if err != nil {
+		return nil, nil, err
+	}
+	return parseSpring(own, opts)
+}
+
+func decodeText(data []byte) ([]byte, error) {
+	if len(data) > MaxBytes {
+		return nil, fmt.Errorf("the list is larger than %d MiB", MaxBytes>>20)
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	return text, err
 }
 
 func decode(data []byte) (documents []*yaml.Node, err error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	text, err := decodeText(data)
 	if err != nil {
 		return nil, err
 	}
@@ -65,6 +99,8 @@ func decode(data []byte) (documents []*yaml.Node, err error) {
 type pair struct {
 	key   string
 	value *yaml.Node
+	// isMerged is set if it comes from a << key.
+	isMerged bool
 }
 
 // pairsOf lists a mapping's own pairs, and then those that it merges in. Anything else has none.
@@ -80,7 +116,7 @@ func pairsOf(node *yaml.Node) []pair {
 		for i := 0; i+1 < len(mapping.Content); i += 2 {
 			switch key, value := mapping.Content[i].Value, resolved(mapping.Content[i+1]); {
 			case key != "<<":
-				pairs = append(pairs, pair{key, value})
+				pairs = append(pairs, pair{key, value, mapping != resolved(node)})
 			case value.Kind == yaml.SequenceNode:
 				pending = append(pending, value.Content...)
 			default:

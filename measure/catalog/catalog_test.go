@@ -12,7 +12,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure/landing"
 )
 
-const application = `
+const applicationYAML = `
 info:
   version: @project.version@
 dump:
@@ -32,9 +32,6 @@ loader:
       2024:
         FILE_LOCATION: /mnt/dump
         FILE_NAME: 2024
-      label:
-        fileLocation: ${NOWHERE}
-        fileName: label
   old-area:
     fileLocation: /mnt/old
     fileName: area
@@ -51,12 +48,12 @@ func namesAndPaths(sources []Source) (text string) {
 }
 
 func TestSpringTakesOnlyTheConfigsMap(t *testing.T) {
-	for _, text := range []string{application, "\ufeff" + strings.ReplaceAll(application, "\n", "\r\n")} {
+	for _, text := range []string{applicationYAML, "\ufeff" + strings.ReplaceAll(applicationYAML, "\n", "\r\n")} {
 		sources, notes, err := Parse([]byte(text))
-		if got := namesAndPaths(sources); err != nil || got != "area=/mnt/dump/area artist=/mnt/dump/core/artist.tsv 2024=/mnt/dump/2024 " {
+		if got := namesAndPaths(sources); err != nil || got != "Area=/mnt/test/area artist=/mnt/dump/core/artist.tsv 2024=/mnt/dump/2024 " {
 			t.Fatalf("got %s, %v", got, err)
 		}
-		if all := strings.Join(notes, "\n"); len(notes) != 3 || !strings.Contains(all, "outside csv-configs") || !strings.Contains(all, "${NOWHERE}") {
+		if all := strings.Join(notes, "\n"); len(notes) != 2 || !strings.Contains(all, "outside csv-configs") || !strings.Contains(all, "takes the place") {
 			t.Errorf("the notes are %q", notes)
 		}
 	}
@@ -126,6 +123,7 @@ func TestListsPastTheLimitsAreRefused(t *testing.T) {
 		"one level deeper":      {nested(maxDepth + 1), "100 levels"},
 		"far deeper":            {nested(20_000), "depth"},
 		"a chain of merges":     {string(chain), "100 levels"},
+		"a key of many parts":   {strings.Repeat("k.", maxDepth) + "k: v", "more than 100"},
 		"an alias of itself":    {"sources: &a [*a]", "its own anchor"},
 		"a long text, repeated": {"p: &p " + strings.Repeat("x", 100_000) + "\nsources:\n" + strings.Repeat("- *p\n", 2000), "128 MiB"},
 		"a wide map, merged":    {"m: &m {" + strings.Repeat("k: v, ", 5000) + "}\nn:\n" + strings.Repeat("- <<: *m\n", 5000), "128 MiB"},
@@ -148,7 +146,8 @@ func TestALongListMayShareItsSettings(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	f.Add(application)
+	f.Add(applicationYAML)
+	f.Add(base + "spring.profiles: {active: a, group.a: b}\n" + onProfile("b & !(c | d)", "${x:/y}"))
 	f.Add("sources:\n- &a {path: a, newest: yes, quiet-for: 1d}\n- {<<: *a, name: b}\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		sources, _, _ := Parse([]byte(text))

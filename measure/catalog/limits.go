@@ -13,11 +13,20 @@ const (
 	// could take hours, or all the memory, to read.
 	maxDepth         = 100
 	maxExpandedBytes = 16 * MaxBytes
+	// maxKeyParts bounds the parts of all of a file's Spring keys, each spelled out from the top.
+	maxKeyParts = 4_000_000
 	// nodeBytes is what a value costs besides its text and the keys above it.
 	nodeBytes = 32
 )
 
 var errTooDeep = fmt.Errorf("the list is nested more than %d levels deep", maxDepth)
+
+func checkKeyParts(parts int) error {
+	if parts > maxKeyParts {
+		return fmt.Errorf("spelled out, the keys have more than %d parts, or one has more than %d; split the list", maxKeyParts, maxDepth)
+	}
+	return nil
+}
 
 // extent is the size of a node with its aliases written out.
 type extent struct{ nodes, bytes, depth int64 }
