@@ -121,6 +121,9 @@ func describeTable(t plan.Table) string {
 	case len(t.Files) > 1:
 		parts = append(parts, plural(len(t.Files), "file"))
 	}
+	if t.Doubt != "" {
+		parts = append(parts, "in doubt")
+	}
 	if t.SelfReference {
 		parts = append(parts, "refers to itself")
 	}

@@ -52,7 +52,7 @@ func SchemaTab(p Planning) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "\" enctype=\"multipart/form-data\"><div class=\"field\"><label for=\"file\">Schema files</label> <input id=\"file\" name=\"file\" type=\"file\" multiple aria-describedby=\"file-help\"><p id=\"file-help\" class=\"note\">SQL from PostgreSQL, MySQL or SQL Server, or a CSV of <code>child,parent</code>. Up to 32 MiB in all. Only the names of tables and keys are kept.</p></div>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "\" enctype=\"multipart/form-data\"><div class=\"field\"><label for=\"file\">Schema files</label> <input id=\"file\" name=\"file\" type=\"file\" multiple aria-describedby=\"file-help\"><p id=\"file-help\" class=\"note\">SQL from PostgreSQL, MySQL, SQLite, SQL Server or Oracle, or a CSV of <code>child,parent</code>. Up to 32 MiB in all. Only the names of tables and keys are kept, and the start of any statement that was not read.</p></div>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
