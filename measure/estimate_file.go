@@ -30,11 +30,12 @@ type sampledFile struct {
 	layout  layout
 	// regular says that the first rows have one shape, so that another shape is evidence.
 	regular bool
-	// headDensity is the records per byte at the start, and seen is how many records lie at the ends.
-	headDensity float64
-	seen        int64
-	evidence    evidence
-	windows     []*window
+	// headDensity and endDensity are the records per byte at the ends, and seen is how many lie there.
+	headDensity, endDensity float64
+	runs                    [2]endRun
+	seen                    int64
+	evidence                evidence
+	windows                 []*window
 }
 
 func (f *sampledFile) size() int64 { return f.Identity.SizeBytes }
@@ -178,6 +179,7 @@ func (s *survey) checkEnd(ctx context.Context, reader *worker, f *sampledFile) e
 		return input.Errorf(input.StatusCutOff, "a quote near the end is never closed; check whether the export finished")
 	}
 	f.evidence.add(last.evidence)
+	f.endDensity = last.outside.records / float64(last.to-last.from)
 	f.seen = max(f.seen, min(last.outside.ended, 1))
 	return nil
 }

@@ -137,6 +137,12 @@ func (w *window) perByte(others *[foreign + 1]answers) (density figures) {
 	if f.evidence.swallows {
 		cell = figures{records: cell.lines, lines: cell.lines}
 	}
+	for i := range f.runs {
+		if f.runs[i].holds(w) {
+			cell = figures{}
+			cell.add(f.runs[i].usual, float64(w.to-w.from))
+		}
+	}
 	density.add(cell, float64(f.cells())/float64(f.size()))
 	density.lines += float64(f.reading.Head.Sum()+f.tail.Lines.Sum()) / float64(f.size())
 	return density
@@ -172,6 +178,13 @@ type partSum struct {
 	variances []float64
 }
 
+// addRun books a run's excess to the stratum at its end of the part.
+func (sum *partSum) addRun(run *endRun, stratum int, partBytes float64) {
+	sum.add(run.excess, 1)
+	sum.densities[stratum].add(run.excess, 1/(sum.strata[stratum].Width*partBytes))
+	sum.spread.Add(run.spread)
+}
+
 func (p *part) sum() partSum {
 	sum := partSum{strata: p.points.Strata(len(p.windows))}
 	answered := map[*sampledFile]*[foreign + 1]answers{}
@@ -198,5 +211,9 @@ func (p *part) sum() partSum {
 	}
 	unseen := max(max(sum.records, p.bytes()/float64(reach))/float64(max(len(p.windows), 1)), 1)
 	sum.spread.Allow(unseen * unseen)
+	if len(p.files) == 1 && p.files[0].sampled() && len(sum.strata) > 0 {
+		sum.addRun(&p.files[0].runs[0], 0, p.bytes())
+		sum.addRun(&p.files[0].runs[1], len(sum.strata)-1, p.bytes())
+	}
 	return sum
 }

@@ -36,7 +36,11 @@ func (s *survey) sample(ctx context.Context) {
 	if s.remote {
 		first, most = firstRemoteWindows, maxRemoteWindows
 	}
-	for windows := first; ctx.Err() == nil && s.extend(ctx, windows); {
+	reached := s.extend(ctx, first)
+	sampled := s.spent.Load()
+	s.weighEnds(ctx)
+	opening += s.spent.Load() - sampled
+	for windows := first; reached && ctx.Err() == nil; reached = s.extend(ctx, windows) {
 		var read int
 		for _, p := range s.parts {
 			read += len(p.windows)

@@ -88,6 +88,16 @@ func (m maker) mixed(rare func() string) virtualFS {
 	return virtualFS{"t.csv": v}
 }
 
+// withIDs has long rows with quoted line breaks between two runs of rows that have only an id, whose
+// numbers are given as shares of the long ones.
+func (m maker) withIDs(before, after float64) virtualFS {
+	long := m.pool(20, 100, func() string { return m.row(quoted(m.words(40, 90) + "\n" + m.words(40, 90))) })
+	rows := float64(m.size) * 100 / float64(len(long().text))
+	id := newPiece("1234567,,,\n", 1)
+	v := m.fill(newTable().add(id, int(before*rows)), 1, long)
+	return virtualFS{"t.csv": v.add(id, int(after*rows))}
+}
+
 // graded returns pools of ever longer rows.
 func (m maker) graded() (pools []func() *piece) {
 	for n := range 40 {
@@ -176,6 +186,9 @@ var estimateShapes = []estimateShape{
 		v := m.fill(newTable(), 0.37, long).add(newPiece("1,,,\n", 1), int(m.size*3/5000))
 		return virtualFS{"t.csv": m.fill(v, 1, long)}
 	}},
+	{name: "id-only rows at the start", halfWidth: 0.01, make: func(m maker) virtualFS { return m.withIDs(0.04, 0) }},
+	{name: "id-only rows at the end", halfWidth: 0.01, make: func(m maker) virtualFS { return m.withIDs(0, 0.04) }},
+	{name: "most rows id-only, at both ends", halfWidth: 0.01, slow: true, make: func(m maker) virtualFS { return m.withIDs(0.7, 0.5) }},
 	{name: "bursts", halfWidth: 0.01, slow: true, make: func(m maker) virtualFS {
 		v, pools := newTable(), m.graded()
 		for v.size < m.size {
