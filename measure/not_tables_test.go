@@ -49,6 +49,8 @@ func TestWhatIsNoTableIsRefusedHoweverItArrives(t *testing.T) {
 		"HTTP/2 503 \r\ndate: Sat, 02 Jan 2027 10:00:00 GMT\r\ncontent-type: text/plain\r\n\r\nno\n": "HTTP response",
 
 		plainDump: "SQL dump",
+		strings.Repeat("pg_dump: reading tables\n", 50) + plainDump:                                     "SQL dump",
+		"PRAGMA foreign_keys=OFF;\nBEGIN TRANSACTION;\nCOMMIT;\n":                                       "SQL dump",
 		"COPY a (id) FROM stdin;\n" + strings.Repeat("1\n", 200_000) + "\\.\n":                          "SQL dump",
 		"/*M!999999\\- enable the sandbox mode */ \n-- MariaDB dump\n/*!40101 SET NAMES utf8mb4 */;\n":  "SQL dump",
 		"mysqldump: [Warning] Using a password\n-- MySQL dump\nDROP TABLE IF EXISTS `a`;\n":             "SQL dump",
@@ -121,6 +123,7 @@ func TestTablesThatResembleOtherThingsAreCounted(t *testing.T) {
 	}{
 		{"t.csv", "id,name\n", 0},
 		{"t.csv", "email\n", 0},
+		{"t.csv", "1 2 3 4 5 6 7\n", 1},
 		{"t.csv", "First Name, Last Name, Purchase Order No.\n", 0},
 		{"t.csv", "How did you first hear about our shop?\n", 0},
 		{"t.csv.gz", "id;name\n", 0},

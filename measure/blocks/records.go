@@ -75,7 +75,7 @@ type recordReader struct {
 	body    *measure.Body
 	scanner *scan.Scanner
 	// data starts with what is left of the last read.
-	data    []byte
+	data []byte
 	// followed is how much of a long record the scanner has been fed.
 	followed int
 	records  int64

@@ -201,7 +201,8 @@ func countWords(text string) int {
 			unspaced++
 		}
 	}
-	return max(len(strings.Fields(text)), unspaced/2)
+	isFigure := func(word string) bool { return !strings.ContainsFunc(word, unicode.IsLetter) }
+	return max(len(slices.DeleteFunc(strings.Fields(text), isFigure)), unspaced/2)
 }
 
 // doubtLoneName puts in doubt a table that is only the name of one column, if that could be a message.

@@ -44,7 +44,8 @@ func startsStatements(text, comments []byte, name promise) bool {
 		return false
 	}
 	// In a table whose first column holds SQL, further cells follow each statement.
-	lines := filledLines(text, 8)
+	const mostLines = 8
+	lines := filledLines(text, mostLines)
 	ends := make([][]byte, len(lines))
 	for i, line := range lines {
 		ends[i] = afterLast(line, ')')
@@ -56,26 +57,25 @@ func startsStatements(text, comments []byte, name promise) bool {
 		return true
 	}
 	isDump := contains(bytes.ToLower(comments), "dump") && bytes.HasSuffix(lines[0], []byte(";"))
-	return sqlOpening().Match(lines[0][:min(len(lines[0]), 1<<10)]) && (isDump || sqlContent().Match(text))
+	isEmptyDump := len(lines) < mostLines && bytes.EqualFold(lines[len(lines)-1], []byte("commit;"))
+	return sqlOpening().Match(lines[0][:min(len(lines[0]), 1<<10)]) && (isDump || isEmptyDump || sqlContent().Match(text))
 }
 
 func startsWord(text []byte, word string) bool {
 	return len(text) > len(word) && bytes.IndexByte([]byte(whiteSpace+";"), text[len(word)]) >= 0 && hasPrefixFold(text, word)
 }
 
-// afterSQLComments also passes over the commands of psql and SQL*Plus, and the warnings that a tool
-// printed above its output.
+// afterSQLComments also passes over the commands of psql and SQL*Plus, and the warnings that a
+// dump tool printed above its output.
 func afterSQLComments(text []byte) []byte {
-	for warnings := 0; ; text = bytes.TrimLeft(text, whiteSpace) {
+	for ; ; text = bytes.TrimLeft(text, whiteSpace) {
 		switch {
 		case hasPrefix(text, "/*"):
 			_, text, _ = bytes.Cut(text, []byte("*/"))
-			text = bytes.TrimPrefix(text, []byte(";"))
+		case hasPrefix(text, ";"):
+			text = text[1:]
 		case hasPrefix(text, "--"), hasPrefix(text, "#"), len(text) > 1 && text[0] == '\\' && 'a' <= text[1] && text[1] <= 'z',
-			startsWord(text, "rem"), startsWord(text, "prompt"):
-			_, text = cutLine(text)
-		case warnings < glanceRows && headerName(text) != nil:
-			warnings++
+			startsWord(text, "rem"), startsWord(text, "prompt"), bytes.HasSuffix(headerName(text), []byte("dump")):
 			_, text = cutLine(text)
 		default:
 			return text
