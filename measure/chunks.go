@@ -218,7 +218,7 @@ func (b *body) finishRow(ctx context.Context, w *worker, at, limit int64) (end i
 		}
 		n, found := w.scanner.FinishRow(fed)
 		if found {
-			return at + int64(n-1+scan.NextLine(p[n-1:])), true, nil
+			return at + int64(b.syntax.AfterEnding(p, n-1)), true, nil
 		}
 		at += int64(n)
 	}

@@ -15,7 +15,8 @@ const maxNames = 2000
 func headerOf(s *scan.Scanner, above []byte, syntax scan.Syntax, headerRows int64) (start int, names []string) {
 	start = len(above)
 	above = bytes.TrimPrefix(above, []byte(byteOrderMark))
-	syntax.Comment, syntax.Headings = "", [2]string{}
+	syntax = syntax.WithoutHeadings()
+	syntax.Comment, syntax.EveryRow = "", false
 	var rows []scan.Row
 	s.Reset(syntax)
 	for row := range s.Rows(above) {

@@ -16,11 +16,14 @@ func (j *job) countFile(ctx context.Context, of *target, progress *fileProgress)
 	defer file.Close()
 
 	size := file.Identity().SizeBytes
-	t := &text{name: of.Path, file: file, size: size}
+	t := &text{name: of.Path, file: file, size: size, seeksBlurredHeader: true}
 	if j.Farm != nil {
 		t.of = new(j.newFileTask(of, file.Identity()))
 	}
 	count, err := j.countText(ctx, t, of.source.Format, progress)
+	if err == nil && t.mayMistakeHeader(&count) {
+		err = errSequential
+	}
 	counts := []FileCount{count}
 	switch {
 	case errors.Is(err, errSequential) && j.Farm != nil:
@@ -39,6 +42,11 @@ func (j *job) countFile(ctx context.Context, of *target, progress *fileProgress)
 		counts[i].Identity = file.Identity()
 	}
 	return counts, err
+}
+
+// mayMistakeHeader says whether only decoding can tell what was taken for copies of the header.
+func (t *text) mayMistakeHeader(count *FileCount) bool {
+	return t.blursHeader && count.body != nil && count.body.headings > 0
 }
 
 func (j *job) countText(ctx context.Context, t *text, settings dialect.Settings, progress *fileProgress) (count FileCount, err error) {

@@ -120,7 +120,7 @@ func (s *stream) scan(ctx context.Context, readings []dialect.Reading) ([]pass, 
 	inRunning := func(i int) bool { return i == 0 || !readings[i].IsRuledOut(new(rivals[i].Tally())) }
 
 	// Any bytes may turn out to be the last, and so a footer.
-	err := s.feed(ctx, dialect.TailBytes, func(data []byte) (int64, error) {
+	err := s.feed(ctx, dialect.MaxTailBytes, func(data []byte) (int64, error) {
 		for i := 1; i < len(rivals); i++ {
 			if inRunning(i) {
 				rivals[i].Feed(data)

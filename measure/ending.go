@@ -93,7 +93,7 @@ func (t *text) endsInShortRow(w *worker, reading *dialect.Reading) (bool, error)
 	switch {
 	case last.Unclosed:
 		return true, nil
-	case last.End > last.TextEnd || last.Class == scan.Comment:
+	case last.End > last.TextEnd || last.Class != scan.Record && (last.Class != scan.Empty || reading.Syntax.RowEnd != ""):
 		return false, nil
 	case reading.Format.Kind == dialect.FixedWidth:
 		return last.TextEnd-last.Start < previous.TextEnd-previous.Start, nil

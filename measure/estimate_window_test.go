@@ -36,7 +36,7 @@ func sumCells(t *testing.T, syntax scan.Syntax, data string, l layout) (sum figu
 func TestCellsAddUpWithoutQuotes(t *testing.T) {
 	scantest.ForRandomFiles(3, 20, func(r *rand.Rand, syntax scan.Syntax, data string) {
 		// A window cannot know that it starts in a comment, or past an end marker.
-		if syntax.Quote = 0; syntax.Comment != "" || syntax.HasHeadings() || syntax.CopyText {
+		if syntax.Quote = 0; syntax.Comment != "" || syntax.Headings[0] != "" || syntax.RowEnd != "" || syntax.CopyText {
 			return
 		}
 		l := layout{cell: 1 + r.Int64N(300), margin: 1 + r.Int64N(50), reach: 1 << 20}

@@ -15,6 +15,7 @@ func (p *pass) findings(doubts []dialect.Finding) []dialect.Finding {
 	for _, doubt := range p.Doubts {
 		findings = append(findings, doubt.Finding(p.records()))
 	}
+	findings = append(findings, p.wholeFileDoubts()...)
 	for _, finding := range p.Findings {
 		if finding.Code != dialect.Ambiguous {
 			findings = append(findings, finding)
@@ -39,17 +40,16 @@ func (p *pass) appendRowFindings(findings []dialect.Finding) []dialect.Finding {
 			"take them to open a field and merge rows; quote those fields, or load with another quote character.")
 	}
 	if t.AfterQuote.Total > 0 {
-		message := "Text follows a closing quote, so a quote in that field is probably not escaped. A loader may reject the row."
-		if joined := t.Continuations(); joined > 0 {
-			message += fmt.Sprintf(" If quotes are just text, there are up to %d records and not %d; for that reading, set quote to none.",
-				p.records()+joined, p.records())
-		}
-		note("text_after_quote", t.AfterQuote, message)
+		note("text_after_quote", t.AfterQuote, "Text follows a closing quote, so a quote in that field is probably not escaped. A loader may reject the row.")
 	}
-	if t.Comments > 0 && p.Syntax.HasHeadings() {
-		note("page_headings", scan.Spots{Total: t.Comments},
-			"The header and its dashes come again above each page, and are not counted. If those lines are records, set comment to none.")
-	} else if t.Comments > 0 {
+	if t.Headings.Total > 0 && p.Format.Kind == dialect.FixedWidth {
+		note("page_headings", t.Headings,
+			"The header comes again above each page, and is not counted. If those lines are records, set repeated-headers to count.")
+	} else if t.Headings.Total > 0 {
+		note("repeated_header", t.Headings, "The header comes again, as in files that were joined, and is not counted. "+
+			"A loader may take those rows for records; to count them, set repeated-headers to count.")
+	}
+	if t.Comments > 0 {
 		note("comment_lines", scan.Spots{Total: t.Comments}, fmt.Sprintf(
 			"Lines that start with %q are comments, and not counted. If they are records, set comment to none.", p.Syntax.Comment))
 	}
@@ -57,7 +57,8 @@ func (p *pass) appendRowFindings(findings []dialect.Finding) []dialect.Finding {
 		return findings
 	}
 	if t.Empty.Total > 0 {
-		note("empty_rows", t.Empty, "Rows with only delimiters and spaces are not counted, but a loader may take them as rows of NULLs.")
+		note("empty_rows", t.Empty, "Rows with only delimiters and spaces are not counted, but a loader may take them as rows of NULLs. "+
+			"To count them, set empty-rows to count.")
 	}
 	// Blank lines at the very end are not inside the column.
 	if p.Syntax.Columns == 1 && t.Blank.Total > 0 && t.Blank.First[0]+t.Blank.Total <= t.Lines {
@@ -72,14 +73,15 @@ func (p *pass) appendEndFindings(findings []dialect.Finding) []dialect.Finding {
 	note := func(code string, line int64, message string) {
 		findings = append(findings, dialect.Finding{Code: code, Message: message, Total: 1, Lines: []int64{line}})
 	}
-	if len(tail.Notes) > 0 {
-		findings = append(findings, p.notesFinding())
+	if tail.Totals {
+		note("totals_row", bodyEnd+1, "The row below the table looks like totals or a balance, and is not counted. "+
+			"If it is a record, set skip-footer to 0.")
 	}
-	switch {
-	case tail.States && !p.agreesWith(tail.Stated):
-		note("footer_mismatch", bodyEnd+1, fmt.Sprintf(
-			"The footer gives a count of %d, but the file has %d. Check whether rows were lost or split.", tail.Stated, p.records()))
-	case tail.Guessed && tail.Lines.Footer > 0 && !tail.States:
+	switch stated, agrees := p.claim(); {
+	case !agrees:
+		note("footer_mismatch", bodyEnd+tail.ClaimLine, fmt.Sprintf(
+			"The footer gives a count of %d, but the file has %d. Check whether rows were lost or split.", stated, p.records()))
+	case tail.Guessed && tail.Lines.Footer > 0 && !tail.States && !tail.Totals:
 		note("footer", bodyEnd+1, "The text below the table was taken as a footer, and is not counted. "+
 			"If it holds records, set skip-footer to 0.")
 	}
@@ -102,21 +104,16 @@ func (p *pass) appendEndFindings(findings []dialect.Finding) []dialect.Finding {
 	return findings
 }
 
-func (p *pass) notesFinding() dialect.Finding {
-	notes := p.tail.Notes
-	f := dialect.Finding{Code: "totals_row", Total: int64(len(notes)),
-		Message: "The last row looks like totals or a note, and is counted as a record. To leave it out"}
-	if len(notes) > 1 {
-		f.Message = fmt.Sprintf("The last %d rows look like totals or notes, and are counted as records. To leave them out", len(notes))
-	}
-	f.Message += fmt.Sprintf(", set skip-footer to %d.", notes[0])
-	for _, place := range notes[:min(len(notes), scan.SpotLines)] {
-		f.Lines = append(f.Lines, p.lines()-place+1)
-	}
-	return f
+// claim is the count that the footer states, and whether it agrees. The sender may have counted empty rows,
+// and the footer of joined parts is only that of the last.
+func (p *pass) claim() (stated int64, agrees bool) {
+	t := &p.tally
+	stated, agrees = p.tail.Claim(p.records(), p.lines())
+	withEmpty := p.records() + t.Empty.Total
+	isNULLs := stated == withEmpty || p.Syntax.Columns == 1 && stated > p.records() && stated <= withEmpty+t.Blank.Total
+	return stated, agrees || isNULLs || p.isJoined() && stated < p.records()
 }
 
-// agreesWith allows for a trailer record that counts all the lines, itself included.
-func (p *pass) agreesWith(stated int64) bool {
-	return stated == p.records() || p.tail.IsTrailer && stated == p.lines()
+func (p *pass) isJoined() bool {
+	return p.tally.Headings.Total > 0 && p.Format.Kind == dialect.Delimited
 }

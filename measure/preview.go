@@ -76,8 +76,8 @@ func firstRows(head []byte, reading *dialect.Reading) (rows []PreviewRow) {
 
 	body := head[reading.BodyStart:]
 	above := bytes.TrimPrefix(head[:reading.BodyStart], []byte(byteOrderMark))
-	syntax := reading.Syntax
-	syntax.Headings = [2]string{}
+	syntax := reading.Syntax.WithoutHeadings()
+	syntax.EveryRow = false
 	rows = rowsOf(above, syntax, 1, "preamble", len(above))
 	for i, left := len(rows)-1, reading.Head.Header; i >= 0 && left > 0; i-- {
 		if rows[i].Class == "preamble" {
@@ -97,7 +97,7 @@ func rowsOf(data []byte, syntax scan.Syntax, line int64, class string, most int)
 		if len(rows) == most {
 			break
 		}
-		shownRow := PreviewRow{Line: line, Class: [...]string{scan.Record: class, scan.Empty: "empty", scan.Comment: "comment"}[row.Class]}
+		shownRow := PreviewRow{Line: line, Class: [...]string{scan.Record: class, scan.Empty: "empty", scan.Comment: "comment", scan.Heading: "header"}[row.Class]}
 		line += int64(row.Lines)
 		if row.Class == scan.Blank {
 			continue

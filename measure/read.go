@@ -62,13 +62,22 @@ func (j *job) readTargets(ctx context.Context, targets []target, counted map[str
 		var failed error
 		j.look = func(c *content, head []byte, reading *dialect.Reading) error {
 			outcome := t.outcome(c.describe(FileCount{Outcome: Outcome{Format: reading.Format}}).Outcome, nil)
+			count := counted[outcome.Path]
+			if count != nil && count.Format.Kind == dialect.CopyText && reading.Format.Kind != dialect.CopyText {
+				reading = new(reading.AsCopyText())
+			}
 			body := newBody(outcome.Path, head, c.reader, reading)
 			body.Format = outcome.Format
-			switch count := counted[outcome.Path]; {
+			switch {
 			case count != nil && count.position != c.position:
 				return errPassedOver // a later member replaces it
 			case count != nil && count.body != nil:
 				body.Format, body.Syntax, body.Records, body.Findings = count.Format, count.body.syntax, count.Records, count.Findings
+				if count.Format.Encoding != "" {
+					// The count saw these as they are stored, and the body is decoded.
+					x := &reading.Syntax
+					body.Syntax.Delimiter, body.Syntax.Headings, body.Syntax.ByteOrderMark = x.Delimiter, x.Headings, x.ByteOrderMark
+				}
 			case count != nil:
 				body.Format = count.Format
 			case counted != nil:

@@ -37,8 +37,8 @@ func (j *job) readPipe(ctx context.Context, r io.Reader, layers int, read func(*
 		}
 
 		head := pipe.pending
-		if !errors.Is(pipe.err, io.EOF) {
-			head = head[:bytes.LastIndexAny(head, "\r\n")+1]
+		if end := bytes.LastIndexAny(head, "\r\n"); end >= 0 && !errors.Is(pipe.err, io.EOF) {
+			head = head[:end+1]
 		}
 		reading, err := dialect.Detect(scan.New(scan.Syntax{}), dialect.Sample{Name: StdinPath, Head: head, Whole: true}, j.Format)
 		if err != nil {

@@ -1,6 +1,7 @@
 package measure
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -27,7 +28,7 @@ type Table struct {
 	FileCount
 	// File must be closed, and its Verify says whether the count still holds.
 	File input.File
-	// The records lie from Start to End, with any blank and comment lines among them.
+	// The records lie from Start to End, with any blank and comment lines and copies of the header among them.
 	Start, End int64
 	// Header is what makes a file of any run of records: the byte order mark and the header's lines.
 	Header []byte
@@ -76,7 +77,7 @@ func (j *job) openTable(ctx context.Context, location string) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Table{File: file, ctx: ctx, pool: j.Pool, text: &text{name: of.Path, file: file, size: file.Identity().SizeBytes}}
+	t := &Table{File: file, ctx: ctx, pool: j.Pool, text: &text{name: of.Path, file: file, size: file.Identity().SizeBytes, seeksBlurredHeader: true}}
 	progress := &j.Progress.start(targets)[0]
 	if of.source.Format.RecordBytes() != 0 {
 		err = t.countFixed(ctx, j, of, progress)
@@ -113,6 +114,9 @@ func (t *Table) countFixed(ctx context.Context, j *job, of *target, progress *fi
 
 func (t *Table) countLines(ctx context.Context, j *job, of *target, progress *fileProgress) (err error) {
 	t.FileCount, err = j.countText(ctx, t.text, of.source.Format, progress)
+	if err == nil && t.text.mayMistakeHeader(&t.FileCount) {
+		err = t.confirmHeadings(ctx, j, of, progress)
+	}
 	if errors.Is(err, errSequential) || err == nil && (t.body == nil || t.body.headerInBody) {
 		return errCannotBeCut
 	} else if err != nil {
@@ -145,6 +149,20 @@ func (t *Table) countLines(ctx context.Context, j *job, of *target, progress *fi
 	return err
 }
 
+// confirmHeadings decodes the file to see whether all that looked like copies of its header are, or none.
+func (t *Table) confirmHeadings(ctx context.Context, j *job, of *target, progress *fileProgress) error {
+	decoded, err := j.unpackFile(ctx, of, t.File, progress)
+	if err != nil || decoded[0].body.headings == t.body.headings {
+		return err
+	}
+	if decoded[0].body.headings > 0 {
+		return input.Errorf(input.StatusUnsupported, "is UTF-16 in which the header comes again among rows much like it; convert it to UTF-8")
+	}
+	t.text = &text{name: of.Path, file: t.File, size: t.File.Identity().SizeBytes}
+	t.FileCount, err = j.countText(ctx, t.text, of.source.Format, progress)
+	return err
+}
+
 func (t *Table) storedBytes(from, to int64) ([]byte, error) {
 	return io.ReadAll(io.NewSectionReader(t.File, from, to-from))
 }
@@ -167,8 +185,8 @@ func (t *Table) Line(line string) ([]byte, error) {
 	if t.body == nil {
 		return []byte(line), nil
 	}
-	ending := "\n"
-	if t.Records > 0 {
+	ending := cmp.Or(t.body.syntax.RowEnd, "\n")
+	if t.Records > 0 && t.body.syntax.RowEnd == "" {
 		end, err := t.cursor.endOf(1)
 		if err != nil {
 			return nil, err

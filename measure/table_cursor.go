@@ -60,7 +60,7 @@ func (t *Table) RecordsWithin(offset int64) (int64, error) {
 		return (offset - t.Start) / t.Format.RecordLength, nil
 	}
 	c := &t.cursor
-	limit := (offset - t.text.stored(0)) / (t.text.stored(1) - t.text.stored(0))
+	limit := t.text.unstored(offset)
 	// A mark's line ending may take two bytes.
 	i := sort.Search(len(t.body.marks), func(i int) bool { return t.body.marks[i].Offset+2 > limit })
 	c.seek(i, c.passedEnd > limit)
@@ -131,7 +131,7 @@ func (c *recordCursor) advance(buffer []byte) error {
 		return err
 	}
 	if c.atEnding {
-		ending := scan.NextLine(p)
+		ending := c.body.syntax.AfterEnding(p, 0)
 		p, c.at = p[ending:], c.at+int64(ending)
 		c.atEnding, c.origin, c.passedEnd = false, c.at, c.at
 	}
@@ -143,10 +143,7 @@ func (c *recordCursor) advance(buffer []byte) error {
 	c.at += int64(len(fed))
 	c.ends = c.scanner.AppendRecordEnds(c.ends[:0], fed)
 	for i, end := range c.ends {
-		end += c.origin
-		if c.ends[i] = end + 1; p[end-start] == '\r' && end-start+1 < int64(len(p)) && p[end-start+1] == '\n' {
-			c.ends[i]++
-		}
+		c.ends[i] = start + int64(c.body.syntax.AfterEnding(p, int(c.origin+end-start)))
 	}
 	if c.at == c.body.end && c.scanner.Tally().Records < c.scanner.Finish().Records {
 		c.ends = append(c.ends, c.at)

@@ -8,6 +8,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/measure/input"
 	"github.com/weighbridge/weighbridge/measure/input/unpack"
+	"github.com/weighbridge/weighbridge/measure/scan"
 )
 
 // text is a file that can be read at any offset.
@@ -23,6 +24,9 @@ type text struct {
 	of *FileTask
 	// units is set for UTF-16; file and size then describe a view with a byte for each code unit.
 	units *codeUnits
+	// blursHeader is set if that view cannot tell a copy of the header from rows that differ only outside
+	// ASCII. Copies are then not looked for, unless seeksBlurredHeader is set.
+	blursHeader, seeksBlurredHeader bool
 }
 
 // errSequential says that a file has to be read from its start: it is packed, in an encoding that
@@ -35,6 +39,11 @@ func (t *text) stored(offset int64) int64 {
 		return t.units.stored(offset)
 	}
 	return offset
+}
+
+// unstored converts an offset in the file as it is stored to one in the text.
+func (t *text) unstored(offset int64) int64 {
+	return (offset - t.stored(0)) / (t.stored(1) - t.stored(0))
 }
 
 // read returns the bytes from offset to end, or at least as many as fit the buffer.
@@ -78,7 +87,12 @@ func (t *text) recognise(w *worker, settings dialect.Settings, headBytes int64) 
 	if err == nil && reading.Format.Kind == dialect.JSON {
 		err = errSequential
 	}
-	reading.Format.Encoding = encoding.name
+	if reading.Format.Encoding = encoding.name; t.units != nil && reading.Syntax.ByteOrderMark != "" {
+		reading.Syntax.ByteOrderMark = scan.NotASCII
+		if t.blursHeader = !reading.HasOnlyASCIIHeadings(); t.blursHeader && !t.seeksBlurredHeader {
+			reading.Syntax = reading.Syntax.WithoutHeadings()
+		}
+	}
 	return reading, err
 }
 
@@ -116,10 +130,15 @@ func detect(w *worker, name string, settings dialect.Settings,
 
 // tail finds where the body of a reading ends.
 func (t *text) tail(w *worker, reading *dialect.Reading) (dialect.Tail, error) {
-	start := max(reading.BodyStart, t.size-dialect.TailBytes)
-	data, err := t.read(w.buffer, start, t.size)
-	if err != nil {
-		return dialect.Tail{}, err
+	for size := int64(dialect.TailBytes); ; size = dialect.MaxTailBytes {
+		start := max(reading.BodyStart, t.size-size)
+		data, err := t.read(w.buffer, start, t.size)
+		if err != nil {
+			return dialect.Tail{}, err
+		}
+		tail, err := reading.Tail(w.scanner, data, start == reading.BodyStart)
+		if !errors.Is(err, dialect.ErrShortTail) {
+			return tail, err
+		}
 	}
-	return reading.Tail(w.scanner, data, start == reading.BodyStart)
 }

@@ -33,6 +33,8 @@ func decide(likeliest dialect.Reading, read reader) (FileCount, error) {
 	case p.tally.HoleLine != 0:
 		return FileCount{}, input.Errorf(input.StatusCutOff, "line %d runs into thousands of NUL bytes, as a copy in several parts "+
 			"leaves them until it is complete; check whether the transfer finished", p.Head.Sum()+p.tally.HoleLine)
+	case p.tail.EndMarker && p.mayBeCopyText():
+		return p.asCopyText().count(), nil
 	case p.Syntax.Braces != "" && p.tally.Ragged.Total > 0:
 		return p.countValues()
 	}
@@ -61,6 +63,20 @@ func decide(likeliest dialect.Reading, read reader) (FileCount, error) {
 	return p.count(doubts...), nil
 }
 
+// mayBeCopyText says whether only the lack of a mark in the sample kept a file from being read as COPY text.
+func (p *pass) mayBeCopyText() bool {
+	isTabbed := p.Syntax.Delimiter == "\t" || p.Syntax.Columns <= 1
+	return isTabbed && p.Syntax.RowEnd == "" && p.KindIsGuessed && (!p.Format.Header || p.HeaderIsAssumed)
+}
+
+// asCopyText needs no second scan, since every line above the end marker is a record.
+func (p *pass) asCopyText() *pass {
+	q := &pass{Reading: p.AsCopyText(), size: p.size, tail: p.tail, density: p.density}
+	lines := p.Head.Sum() + p.tally.Lines - q.Head.Sum()
+	q.tally, q.tail.Guessed = scan.Tally{Lines: lines, Records: lines}, false
+	return q
+}
+
 func isIrregular(t *scan.Tally) bool { return t.Ragged.Total > 0 || t.UnclosedLine != 0 }
 
 // escapesNothing rules out escaped text that only bare CRs speak for, unless it has tabs, as MySQL's has.
@@ -72,10 +88,11 @@ func (p *pass) escapesNothing() bool {
 // merely hide them.
 func (p *pass) explains(first *pass) bool {
 	t, before := &p.tally, &first.tally
-	if p.tail.Lines.Footer > first.tail.Lines.Footer {
+	// What follows a quote that never closes looks like notes.
+	if p.tail.Lines.Footer > first.tail.Lines.Footer || before.UnclosedLine != 0 && p.tail.Guessed && p.tail.Lines.Footer > 0 && !p.tail.States {
 		return false
 	}
-	if p.Syntax.Escaped {
+	if p.Syntax.Escaped || p.Syntax.RowEnd != first.Syntax.RowEnd {
 		return true
 	}
 	if p.Syntax.Comment != first.Syntax.Comment && t.Continuations() == before.Continuations() && before.UnclosedLine == 0 {
@@ -95,6 +112,8 @@ func (p *pass) asRivalOf(winner *pass, rival *dialect.Rival) []dialect.Finding {
 			If: "backslashes are just text", Setting: rival.Instead, Difference: difference, Lines: t.Ragged.Lines(p.Head.Sum()),
 		}.Finding(winner.records())}
 	case p.Syntax.Escaped || winner.Syntax.Escaped:
+	case winner.Syntax.RowEnd != p.Syntax.RowEnd:
+		return []dialect.Finding{dialect.RowEndFinding(winner.Syntax.RowEnd)}
 	case t.UnclosedLine != 0 && winner.Syntax.Quote == 0:
 		return []dialect.Finding{{
 			Code: "unclosed_quote", Total: 1, Lines: []int64{p.Head.Sum() + t.UnclosedLine},
@@ -106,7 +125,7 @@ func (p *pass) asRivalOf(winner *pass, rival *dialect.Rival) []dialect.Finding {
 		return []dialect.Finding{dialect.Doubt{
 			If: "the lines that start with # are records", Setting: rival.Instead, Difference: difference,
 		}.Finding(winner.records())}
-	case !isIrregular(t) && t.AfterQuote.Total == 0:
+	case t.UnclosedLine+t.AfterQuote.Total == 0 && (t.Ragged.Total == 0 || t.Strays.Total == 0 && winner.Syntax.Quote == 0):
 		return []dialect.Finding{dialect.Doubt{
 			If: "quotes enclose fields", Setting: rival.Instead, Difference: difference,
 		}.Finding(winner.records())}
@@ -141,12 +160,9 @@ func (p *pass) lines() int64 { return p.Head.Sum() + p.tally.Lines + p.tail.Line
 func (p *pass) count(doubts ...dialect.Finding) FileCount {
 	t := &p.tally
 	other := p.Head.Plus(p.tail.Lines).Plus(dialect.OtherLines{
-		Header: p.headersInBody(), Footer: t.Trailing, Comment: t.Comments, Blank: t.Blank.Total, Empty: t.Empty.Total,
+		Header: p.headersInBody() + t.Headings.Total, Footer: t.Trailing, Comment: t.Comments, Blank: t.Blank.Total, Empty: t.Empty.Total,
 		Continuation: t.Continuations(),
 	})
-	if p.Syntax.HasHeadings() {
-		other.Header, other.Comment = other.Header+other.Comment, 0
-	}
 	return FileCount{
 		Outcome: Outcome{Format: p.Format, Findings: p.findings(doubts)},
 		Weight:  &Weight{Bytes: p.size, Records: p.records(), LineCount: &LineCount{Lines: p.lines(), OtherLines: other}},
@@ -161,11 +177,13 @@ type bodyLayout struct {
 	start, end int64
 	// headerRows is how many of the rows before start are the header.
 	headerRows int64
+	// headings is how many copies of those lie in the body.
+	headings int64
 	// stopsEarly is set if the body goes on past an end marker.
 	stopsEarly, headerInBody bool
 	marks                    []Mark
 }
 
 func (p *pass) body() *bodyLayout {
-	return &bodyLayout{p.Syntax, p.BodyStart, p.size - p.tail.Bytes, p.Head.Header, p.tally.Trailing > 0, p.HeaderInBody, p.marks}
+	return &bodyLayout{p.Syntax, p.BodyStart, p.size - p.tail.Bytes, p.Head.Header, p.tally.Headings.Total, p.tally.Trailing > 0, p.HeaderInBody, p.marks}
 }

@@ -22,7 +22,7 @@ func TestEscapedText(t *testing.T) {
 		{"late, in a dump.txt", "0\tx\t\\N\ty\n" + plain + outfile + plain, 2*farRows + 8, ""},
 		{"late, with a header.csv", longTable(",", "1,5,a\\, b\n2,5,c\\\nd\n"), farRows + 2, "ambiguous"},
 		{"bare CRs in a dump.txt", "0\tx\t\\N\ty\n" + plain + "1\ta\rb\t5\tx\n", farRows + 2, ""},
-		{"a bare CR and no escape.csv", longTable(",", "1,a\rb,5\n"), farRows + 2, "ragged_rows"},
+		{"a bare CR and no escape.csv", longTable(",", "1,a\rb,5\n"), farRows + 1, "row_end"},
 		{"mysql --batch.tsv", "id\tnote\tn\n" + numbered(5, "%\tweb\r\\nform\r\\n\r\\nend\tNULL\n"), 5, ""},
 		{"Redshift_0000_part_00", "1|a\\|b|5\n2|web\\\r\\\nform|6\n3|x|7\n", 3, "ambiguous no_header"},
 		{"mostly continuations.txt", numbered(50, "%\t"+strings.Repeat("Dear all, hello\\\n", 9)+"Ann\t\\N\n"), 50, ""},

@@ -1,7 +1,6 @@
 package measure
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
@@ -84,7 +83,7 @@ func TestHeaders(t *testing.T) {
 		{"codes.csv", "SKU-1001,red\nSKU-1002,blue\nSKU-1003,green\n", 3, "no_header"},
 		{"month names.csv", "5 Jan 2024,rent\n12 Feb 2024,food\n3 Mar 2024,fuel\n", 3, "no_header"},
 		{"money.csv", "rent,\"$1,200.00\"\nfood,($35.10)\nfuel,€40\n", 3, "no_header"},
-		{"units.csv", "time,temp,rain\ns,C,mm\n1,20.5,0\n2,20.7,1\n", 3, "units_row"},
+		{"units.csv", "time,temp,rain\ns,C,mm\n1,20.5,0\n2,20.7,1\n", 2, "header_levels"},
 		{"a name over two lines.csv", "id,\"net\nweight\"\n1,5\n2,6\n", 2, ""},
 		{"hash as a name.csv", "#,name\n1,Ann\n2,Bob\n", 2, ""},
 		{"NumPy.csv", "# x,y\n1.0e+00,2.0e+00\n3.0e+00,4.0e+00\n", 2, ""},
@@ -109,8 +108,8 @@ func TestOneColumn(t *testing.T) {
 		{"late semicolons.csv", "id\n" + numbered(9, "10%\n") + "7;8\n9;10\n", 11, ""},
 		{"an early semicolon.csv", "id\n6\n7;8\n" + numbered(9, "10%\n"), 11, ""},
 		{"late commas.csv", "name\nAnn\nLee,Bob\nOrr,Cy\n", 3, "header_assumed"},
-		{"blanks.csv", "id\n1\n\n2\n", 2, "blank_values"},
-		{"a blank at the end.csv", "id\n1\n2\n\n", 2, ""},
+		{"blanks.csv", "id\n1\n\n2\n", 2, "ambiguous blank_values"},
+		{"a blank at the end.csv", "id\n1\n2\n\n", 2, "ambiguous"},
 		{"quoted lines.csv", "note\n\"a\nb\"\n\"c\"\nd\n", 3, "header_assumed"},
 		{"a title.csv", "Open orders\n\nid\n1\n2\n3\n", 3, "preamble"},
 		{"psql.csv", "id\n1\n2\n(2 rows)\n", 2, ""},
@@ -128,7 +127,7 @@ func TestAboveAndBelowTheTable(t *testing.T) {
 		{"titles.csv", "Sales\nNorth, all shops\n\n" + table, 3, "preamble"},
 		{"a title of the table's shape.csv", "Run on Friday, 5 January, 2024, by Ann\n\n" + table, 3, "preamble"},
 		{"a title of the table's shape among others.csv", "Sales\nNorth, all shops\nRun today\nname,city\nAnn,Oslo\n", 1, "preamble header_assumed"},
-		{"metadata of the table's shape.csv", "Account,12\nFrom,2024-01-01\nTo,2024-02-01\n\nname,n\nAnn,5\n", 5, "ambiguous no_header"},
+		{"metadata of the table's shape.csv", "Account,12\nFrom,2024-01-01\nTo,2024-02-01\n\nname,n\nAnn,5\n", 1, "preamble"},
 		{"a title and no header.csv", "Sales for January\n" + rows, 3, "preamble no_header"},
 		{"a title above text.csv", "Staff list\nname,city,team\nAnn,Oslo,red\nBob,Rome,blue\n", 2, "preamble header_assumed"},
 		{"a padded title.csv", "Sales,,,\n,,,\n" + table, 3, "preamble"},
@@ -140,18 +139,18 @@ func TestAboveAndBelowTheTable(t *testing.T) {
 		{"a padded title above years.csv", "Sales,,\ncountry,2019,2020\nPeru,1.5,2.5\n", 1, "ambiguous preamble"},
 		{"a title padded past the table.csv", "Staff,,,,,\n,,,,,\nname,age,,,,\nAnn,31,,,,\nBob,32,,,,\n", 2, "preamble"},
 		{"a padded label and value.csv", "Account,12,\n,,\nid,name,n\n1,Ann,5\n2,Bob,6\n", 2, "preamble"},
-		{"padded metadata.csv", "Account,12,\nFrom,2024-01-01,\n,,\nid,name,n\n1,Ann,5\n2,Bob,6\n", 4, "ambiguous empty_rows"},
+		{"padded metadata.csv", "Account,12,\nFrom,2024-01-01,\n,,\nid,name,n\n1,Ann,5\n2,Bob,6\n", 2, "preamble"},
 		{"a header with one name.csv", "name,,\nAnn,Oslo,red\nBob,Rome,red\nCy,Oslo,blue\n", 3, "header_assumed"},
 		{"one name above a full row.csv", "name,,,\nAnn,left,in,May\nBob,,,\nCy,,,\n", 3, "header_assumed"},
 		{"a first record with one cell.csv", "7,,,\n" + rows, 4, "no_header"},
 		{"group names.csv", "Order,,Buyer,\n" + table, 3, "preamble"},
-		{"padded titles.csv", "Sales,,,\nNorth,,,\n,,,\n" + table, 5, "ambiguous empty_rows"},
+		{"padded titles.csv", "Sales,,,\nNorth,,,\n,,,\n" + table, 3, "preamble"},
 		{"a bank.csv", "Konto:;DE12 3456;\nVon:;01.01.2024;\nBis:;31.01.2024;\nSaldo:;1.234,56;\nInhaber:;Ann;\nArt:;Giro;\n\n" +
 			"Tag;Wert;Text;Name;Betrag;Währung;Ref\n02.01.2024;02.01.2024;Miete;Bob;-800,00;EUR;a\n", 1, "preamble"},
 		{"a logger.csv", numbered(40, "Setting %,on\n") + "time,a,b,c\n" + numbered(30, "%,1.5,2.5,3.5\n"), 30, "preamble"},
 		{"a station.csv", "Source,Site,Lat,Lon,Zone,Height\nNSRDB,7,59.9,10.7,1,23\n" + table, 3, "preamble"},
 		{"ragged first records.csv", "1,2\n2,2\n" + numbered(6, "%,2,3,4,5,6\n"), 8, "no_header ragged_rows"},
-		{"two tables.csv", table + "\n" + "a,b,c,d,e,f,g,h,i\n" + numbered(5, "%,2,3,4,5,6,7,8,9\n"), 9, "ragged_rows"},
+		{"two tables.csv", table + "\n" + "a,b,c,d,e,f,g,h,i\n" + numbered(5, "%,2,3,4,5,6,7,8,9\n"), 9, "ambiguous ragged_rows"},
 		{"comments.csv", "# made by,\"hand\n" + table + "# one more\n4,2024-01-08,Di,6\n# end\n", 4, "comment_lines"},
 		{"slashes.csv", "// v2\n" + table + "// paused\n4,2024-01-08,Di,6\n", 4, "comment_lines"},
 		{"colours.csv", "hex,n\n#ff0000,1\n#00ff00,2\nnone,3\n", 3, ""},
@@ -180,34 +179,14 @@ func TestAboveAndBelowTheTable(t *testing.T) {
 		{"a trailer that counts lines.dat", "H|20240105\n" + numbered(4, "D|%|Ann|3.5|x\n") + "T|6\n", 4, "preamble no_header"},
 		{"notes.csv", table + "\nFigures are provisional\n\"Source: our books, 2024\"\n", 3, "footer"},
 		{"more notes than rows.csv", "name,n\nAnn,5\nBob,6\n\n\nPipeline\n\"Copyright Acme, Inc.\"\nConfidential\nBy Ann\nAcme\n", 2, "footer"},
-		{"padded notes.csv", table + ",,,\nSource: our books,,,\nNote: provisional,,,\n", 5, "empty_rows totals_row"},
-		{"totals.csv", table + "Total,,,13.5\n", 4, "totals_row"},
+		{"padded notes.csv", table + ",,,\nSource: our books,,,\nNote: provisional,,,\n", 3, "empty_rows footer"},
+		{"totals.csv", table + "Total,,,13.5\n", 3, "totals_row"},
 		{"a short last row.csv", table + "4\n", 4, "ragged_rows"},
 		{"a short last row after a blank.csv", table + "\n4,2024-01-08\n", 4, "ragged_rows"},
 		{"a short last row of text.csv", "name,city,n\nAnn,Oslo,1\nBob,Rome,2\nCy van Orr\n", 3, "ragged_rows"},
 		{"a cut in the last row.csv", table + "4,2024-0", 4, "ragged_rows last_row_unfinished"},
 		{"a footer inside quotes.csv", "id,note\n1,a\n2,\"pasted:\n\n(7 rows)\nSource: x\"\n", 2, ""},
 	})
-}
-
-func TestTitlesAndNotesThatStayRecordsAreNamed(t *testing.T) {
-	const typed, text = "id,name,n\n1,Ann,5\n2,Bob,6\n3,Cy,7\n", "name,city,kind\nAnn,Oslo,a\nBob,Rome,b\nCy,Bern,a\n"
-	for _, c := range []struct {
-		text, code, setting string
-		lines               []int64
-	}{
-		{"Sales,,\nNorth,,\n,,\n" + typed, "ambiguous", "skip to 3", []int64{1, 2}},
-		{typed + ",,\nProvisional,,\nAll figures in EUR,,\n\n", "totals_row", "skip-footer to 3", []int64{6, 7}},
-		{typed + "Total,,18\n,,\n1) Annex,,\n", "totals_row", "skip-footer to 3", []int64{5, 7}},
-		{text + ",,\nIn EUR,,\nAcme Ltd,,\n", "totals_row", "skip-footer to 2", []int64{6, 7}},
-		{text + "Source: us,,\nAcme Ltd,,\n", "totals_row", "skip-footer to 2", []int64{5, 6}},
-	} {
-		f := findingOf(t, weighText(t, "t.csv", c.text, dialect.Settings{}), c.code)
-		if !slices.Equal(f.Lines, c.lines) || !strings.Contains(f.Message, c.setting) {
-			t.Errorf("%q: got %+v, want lines %v and %q", c.text, f, c.lines, c.setting)
-		}
-	}
-	checkFiles(t, []fileCase{{"sparse last records.csv", text + "Di,,\nEd,,\n", 5, "header_assumed"}})
 }
 
 func TestKindsWithoutQuoting(t *testing.T) {

@@ -102,3 +102,10 @@ func numbered(n int, row string) string {
 	}
 	return b.String()
 }
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}

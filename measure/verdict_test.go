@@ -32,7 +32,7 @@ func TestEvidenceAfterTheSample(t *testing.T) {
 		{"a row that starts with a hash.csv", longTable(",", "#1,5,x\n2,5,x\n"), farRows + 2, ""},
 		{"a ragged row.csv", longTable(",", "1,5\n2,5,x\n"), farRows + 2, "ragged_rows"},
 		{"a footer.csv", longTable(",", "\n(40,000 rows affected)\n"), farRows, ""},
-		{"no reading fits.csv", longTable(",", "1,5,\"dry\n2,5\n3,5,\"wet\n"), farRows + 1, "text_after_quote"},
+		{"no reading fits.csv", longTable(",", "1,5,\"dry\n2,5\n3,5,\"wet\n"), farRows + 1, "ambiguous text_after_quote"},
 	})
 }
 
@@ -155,7 +155,7 @@ func TestFindingsGiveLinesOfTheFile(t *testing.T) {
 			t.Errorf("%s is at %v, want line %d", code, lines, line)
 		}
 	}
-	if want := (dialect.OtherLines{Header: 1, Preamble: 1, Footer: 1, Blank: 2, Empty: 1, Continuation: 1}); got.OtherLines != want {
+	if want := (dialect.OtherLines{Header: 1, Preamble: 1, Footer: 2, Blank: 2, Empty: 1, Continuation: 1}); got.OtherLines != want {
 		t.Errorf("got %+v, want %+v", got.OtherLines, want)
 	}
 }
@@ -167,7 +167,7 @@ func TestAmbiguityGivesBothCountsAndTheSetting(t *testing.T) {
 		other                 int64
 	}{
 		{"id,note\n1,\"see:\n7,x\n8,y\"\n", "is 1 as read, but 3", "quote to none", dialect.Settings{Quote: "none"}, 3},
-		{"A,,\nB,,\n,,\nid,a,b\n1,2,3\n4,5,6\n", "is 4 as read, but 2", "skip to 3", dialect.Settings{Skip: "3"}, 2},
+		{"A,,\nB,,\nid,a,b\nu,v,w\nx,y,z\n", "is 4 as read, but 2", "skip to 2 and header to yes", dialect.Settings{Skip: "2", Header: "yes"}, 2},
 		{"x,2019,2020\na,1,2\nb,3,4\n", "is 2 as read, but 3", "header to no", dialect.Settings{Header: "no"}, 3},
 		{"id,n\n1,5\n# 2,6\n3,7\n", "is 3 as read, but 2", "comment to #", dialect.Settings{Comment: "#"}, 2},
 	} {
@@ -188,7 +188,7 @@ func TestFilesWithNoBytesOrHugeRows(t *testing.T) {
 		settings dialect.Settings
 	}{
 		{fileCase: fileCase{"nothing.csv", "", 0, "empty_file"}},
-		{fileCase: fileCase{"first row.csv", "1,\"" + huge + "\n\"\n2,y\n", 2, "no_header"}},
+		{fileCase: fileCase{"first row.csv", "1,\"" + huge + "\n\"\n2,y\n", 2, "ambiguous"}},
 		{fileCase{"header.csv", "id," + huge + "\n2,y\n", 1, ""}, dialect.Settings{Header: "yes"}},
 		{fileCase: fileCase{"second row.csv", "id,note\n1,\"" + huge + "\n\"\n2,y\n", 2, "header_assumed"}},
 		{fileCase: fileCase{"first line.jsonl", "{\"a\":\"" + huge + "\"}\n{}\n", 2, ""}},

@@ -125,7 +125,7 @@ func (f *splitFlags) cut(cmd *cobra.Command, t *measure.Table, pool *measure.Poo
 	case separates:
 		return blocks.WriteSeparated(cmd.Context(), stdout, t, rule, f.separator)
 	case f.out == "":
-		return f.printBlocks(cmd, t, blocks.Cut(t, rule))
+		return f.printBlocks(cmd, t, blocks.Ranges(t, rule))
 	}
 	parts, err := blocks.WriteParts(cmd.Context(), t, rule, f.out, f.gzip, pool)
 	if err != nil {

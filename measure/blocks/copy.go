@@ -17,7 +17,7 @@ func stageParts(ctx context.Context, t *measure.Table, parts []Block, gzipped bo
 	_ = pool.Each(ctx, len(parts), func(i int, buffer []byte) { // the cause below is the error
 		write := func(w io.Writer) error {
 			_, err := w.Write(t.Header)
-			return cmp.Or(err, copyRange(ctx, w, t, parts[i].Offset, parts[i].Bytes, buffer))
+			return cmp.Or(err, copyBlock(ctx, w, t, parts[i], buffer))
 		}
 		err := folder.Stage(parts[i].Path, func(w io.Writer) error {
 			if !gzipped {
@@ -32,6 +32,19 @@ func stageParts(ctx context.Context, t *measure.Table, parts []Block, gzipped bo
 		}
 	})
 	return context.Cause(ctx)
+}
+
+// copyBlock leaves out any copies of the header.
+func copyBlock(ctx context.Context, w io.Writer, t *measure.Table, block Block, buffer []byte) error {
+	for run, err := range t.Runs(block.stretch()) {
+		if err != nil {
+			return err
+		}
+		if err := copyRange(ctx, w, t, run.Offset, run.Bytes, buffer); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func copyRange(ctx context.Context, w io.Writer, t *measure.Table, offset, bytes int64, buffer []byte) error {
@@ -50,7 +63,7 @@ func copyRange(ctx context.Context, w io.Writer, t *measure.Table, offset, bytes
 	return nil
 }
 
-// WriteSeparated copies the whole file, with a line of text before each block.
+// WriteSeparated copies the whole file, with a line of text before each block and the header only once.
 func WriteSeparated(ctx context.Context, w io.Writer, t *measure.Table, rule Rule, text string) error {
 	separator, err := t.Line(text)
 	if err != nil {
@@ -65,7 +78,7 @@ func WriteSeparated(ctx context.Context, w io.Writer, t *measure.Table, rule Rul
 	for block, err := range Cut(t, rule) {
 		if err == nil {
 			_, _ = out.Write(separator) // the next write repeats the error
-			err = copyRange(ctx, out, t, block.Offset, block.Bytes, buffer)
+			err = copyBlock(ctx, out, t, block, buffer)
 		}
 		if at += block.Bytes; err != nil {
 			return err

@@ -18,6 +18,10 @@ type Block struct {
 	Path string `json:"path,omitempty"`
 }
 
+func (b Block) stretch() measure.Stretch {
+	return measure.Stretch{Offset: b.Offset, Bytes: b.Bytes, Records: b.Records}
+}
+
 // Rule says how many records the blocks so far are to hold once the next is added. It is told of the
 // next block's number, from 1, and of where that starts.
 type Rule func(t *measure.Table, number int64, from measure.Mark) (records int64, err error)
@@ -62,7 +66,25 @@ func IntoParts(n int64) Rule {
 	}
 }
 
-// Cut yields a table's blocks. An error comes last, and voids them.
+// Ranges yields blocks for loaders that seek. It is Cut, but a block also ends at each copy of the header,
+// which then lies in none.
+func Ranges(t *measure.Table, rule Rule) iter.Seq2[Block, error] {
+	return func(yield func(Block, error) bool) {
+		for block, err := range Cut(t, rule) {
+			if err != nil {
+				yield(block, err)
+				return
+			}
+			for run, err := range t.Runs(block.stretch()) {
+				if (run.Records > 0 || err != nil) && !yield(Block{Offset: run.Offset, Bytes: run.Bytes, Records: run.Records}, err) || err != nil {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Cut yields a table's blocks, which may span copies of the header. An error comes last, and voids them.
 func Cut(t *measure.Table, rule Rule) iter.Seq2[Block, error] {
 	return func(yield func(Block, error) bool) {
 		from := measure.Mark{Offset: t.Start}

@@ -92,11 +92,11 @@ func (r *recordReader) next(visit func(raw []byte, fields [][]byte) error) error
 	room := max(readBytes, min(len(r.data), MaxRecordBytes-len(r.data)))
 	r.data = slices.Grow(r.data, room)
 	n, readErr := r.body.Read(r.data[len(r.data):cap(r.data)])
-	fresh := r.data[max(len(r.data)-1, 0) : len(r.data)+n]
+	fresh := r.data[max(len(r.data)-max(len(r.body.Syntax.RowEnd), 1), 0) : len(r.data)+n]
 	r.data = r.data[:len(r.data)+n]
 	ended, used := errors.Is(readErr, io.EOF), 0
 
-	if ended || scan.NextLine(fresh) >= 0 && (len(r.data)-n <= readBytes || r.longRecordEnds()) {
+	if ended || r.body.Syntax.NextLine(fresh) >= 0 && (len(r.data)-n <= readBytes || r.longRecordEnds()) {
 		r.followed = 0
 		r.scanner.Reset(r.body.Syntax)
 		for row, fields := range r.scanner.SplitRows(r.data) {

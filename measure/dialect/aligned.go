@@ -73,18 +73,3 @@ func (d *detector) underlinedName(rows []scan.Row) (first int, found bool) {
 	}
 	return 0, false
 }
-
-// findPageHeadings sets aside the names and their dashes if the sample has them again, as SQL*Plus
-// prints them above each page.
-func (d *detector) findPageHeadings(first int) {
-	names := d.rows[first]
-	end := d.headerEnd(names, first)
-	if end == names.End || names.TextEnd-names.Start > maxHeadingBytes || !bytes.Contains(d.data[end:], d.data[names.Start:end]) {
-		return
-	}
-	x := &d.reading.Syntax
-	x.Headings = [2]string{string(d.text(names)), string(d.text(d.rows[first+1]))}
-}
-
-// maxHeadingBytes bounds what the scanner has to hold back at the end of a read.
-const maxHeadingBytes = 4 << 10

@@ -2,6 +2,7 @@ package dialect
 
 import (
 	"bytes"
+	"math/bits"
 
 	"github.com/weighbridge/weighbridge/measure/input"
 	"github.com/weighbridge/weighbridge/measure/scan"
@@ -36,17 +37,20 @@ func refuseBinary(head []byte) error {
 // countControls leaves out the control bytes that text uses, and counts NULs at even and odd offsets apart.
 func countControls(probe []byte) (controls int, nuls [2]int) {
 	var usedInText uint32 = 1<<0x01 | 0x1f<<'\t' | 0x3f<<ctrlZ
-	if contains(probe, hiveDelimiter) && bytes.IndexByte(probe, 0) < 0 {
-		usedInText |= 1<<0x02 | 1<<0x03 // Hive's separators inside arrays and maps
-	}
+	var seen uint32
 	for i, b := range probe {
 		switch {
 		case b >= ' ':
 		case b == 0:
 			nuls[i%2]++
 		case usedInText>>b&1 == 0:
-			controls++
+			controls, seen = controls+1, seen|1<<b
 		}
+	}
+	// A few kinds, among printable bytes, are delimiters and row ends; binary data has many.
+	const mostMarks = 3
+	if nuls == [2]int{} && bits.OnesCount32(seen) <= mostMarks && 2*controls <= len(probe) {
+		controls = 0
 	}
 	return controls, nuls
 }

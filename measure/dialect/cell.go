@@ -3,6 +3,8 @@ package dialect
 import (
 	"bytes"
 	"strings"
+
+	"github.com/weighbridge/weighbridge/measure/scan"
 )
 
 // cellType is as much of a value's type as it takes to tell it from a column's name.
@@ -29,6 +31,11 @@ func bare(field []byte) []byte {
 		return bytes.TrimSpace(field[1 : n-1])
 	}
 	return field
+}
+
+// isSameValue says no where a sample of UTF-16 cannot tell.
+func isSameValue(a, b []byte) bool {
+	return bytes.Equal(bare(a), bare(b)) && !contains(a, scan.NotASCII)
 }
 
 func isFilled(field []byte) bool { return len(bare(field)) > 0 }

@@ -24,6 +24,8 @@ type detector struct {
 	data         []byte
 	whole, final bool
 	reading      Reading
+	// separatorLine is the first line, if that names the delimiter.
+	separatorLine []byte
 
 	// rows and comments are those of the syntax read last, and unfinished is the row that the
 	// sample cuts short. Blank and empty rows leave gaps.
@@ -50,11 +52,20 @@ func Detect(s *scan.Scanner, sample Sample, settings Settings) (Reading, error) 
 	if err := cmp.Or(refuseStub(sample, extension), refuse(sample.Head, want.kind.set), refuseText(sample, &want)); err != nil {
 		return Reading{}, err
 	}
+	r, err := detectRows(s, sample, want)
+	if kind := r.Format.Kind; kind != JSONLines && kind != JSON {
+		r.Syntax.EveryRow = want.everyRow.value
+	}
+	return r, err
+}
+
+// detectLines finds the likeliest reading in which any line ending ends a row.
+func detectLines(s *scan.Scanner, sample Sample, want overrides) (Reading, error) {
 	d := detectors.Get().(*detector)
 	defer d.release()
 	d.scanner, d.want, d.data = s, want, sample.Head
 	d.whole, d.final = sample.Whole, sample.Whole || len(sample.Head) >= MaxHeadBytes
-	d.extension, d.piped = extension, sample.Name == "-" || sample.Name == ""
+	d.extension, d.piped = strings.ToLower(filepath.Ext(sample.Name)), sample.Name == "-" || sample.Name == ""
 	d.reading.skipFooter = want.skipFooter
 	if err := d.detect(); err != nil {
 		return Reading{}, err
@@ -82,9 +93,13 @@ func (d *detector) detect() error {
 	if err := d.skipLines(); err != nil {
 		return err
 	}
+	d.dropLaterParts()
 	if d.whole {
 		d.data = d.data[:len(d.data)-d.closingBytes()]
 	}
+	r := &d.reading
+	r.textStart, r.skipped = r.BodyStart, r.Head
+	r.KindIsGuessed = !d.want.kind.set && !d.want.wantsQuotes() && !d.want.header.value && d.want.comment.value == ""
 	d.readSeparatorLine()
 
 	kind := d.want.kind.value
@@ -192,6 +207,7 @@ func (d *detector) readSeparatorLine() {
 	if !d.want.delimiter.set {
 		d.want.delimiter = override[string]{named[:1], true}
 	}
+	d.separatorLine, _ = cutLine(d.data)
 	d.setAside(scan.Syntax{}, end, &d.reading.Head.Preamble)
 }
 

@@ -44,8 +44,8 @@ func (s Settings) TextEncoding() (name string, e encoding.Encoding) {
 	return o.encoding.value.name, o.encoding.value.Encoding
 }
 
-// ASCII says whether the delimiter and the comment prefix can be found without decoding.
+// ASCII says whether the delimiter, the row end and the comment prefix can be found without decoding.
 func (s Settings) ASCII() bool {
 	o, _ := s.parse()
-	return !strings.ContainsFunc(o.delimiter.value+o.comment.value, func(r rune) bool { return r >= utf8.RuneSelf })
+	return !strings.ContainsFunc(o.delimiter.value+o.comment.value+o.rowEnd.value, func(r rune) bool { return r >= utf8.RuneSelf })
 }

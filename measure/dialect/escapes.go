@@ -14,12 +14,14 @@ import (
 const studiedBackslashes = 256
 
 func escaped(x scan.Syntax, onlyLF bool) scan.Syntax {
-	return scan.Syntax{Delimiter: x.Delimiter, Columns: x.Columns, CopyText: x.CopyText, Escaped: true, OnlyLF: onlyLF}
+	x.Quote, x.Backslash, x.Padded, x.Comment = 0, false, false, ""
+	x.Escaped, x.OnlyLF = true, onlyLF
+	return x
 }
 
 // mayEscape says whether the settings and the sample's backslashes allow escaped text.
 func (d *detector) mayEscape(delimiter string) bool {
-	if d.want.quote.value != 0 || d.want.comment.value != "" || strings.Contains(delimiter, `\`) {
+	if d.want.quote.value != 0 || d.want.comment.value != "" || d.want.rowEnd.value != "" || strings.Contains(delimiter, `\`) {
 		return false
 	}
 	if d.want.backslash.set {

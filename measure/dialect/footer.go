@@ -6,6 +6,8 @@ import (
 	"strings"
 )
 
+// This file reads the count that a footer states.
+
 // maxFooterBytes is the length of line beyond which its words are not read.
 const maxFooterBytes = 200
 
@@ -30,20 +32,8 @@ func startsThousands(text []byte) bool {
 	return len(text)-len(bytes.TrimLeft(text, "0123456789")) == 3
 }
 
-func isRowWord(word string) bool {
-	switch word {
-	case "row", "rows", "record", "records", "lines", "rowcount", "recordcount", "count", "entries",
-		"zeile", "zeilen", "datensätze", "ligne", "lignes", "fila", "filas", "registros", "linhas", "righe", "rijen":
-		return true
-	}
-	return false
-}
-
-func isTrailerWord(word string) bool {
-	return slices.Contains([]string{"trailer", "trl", "tlr", "t", "footer", "eof", "end"}, word)
-}
-
-// statedCount reads the number in a line such as "(27 rows affected)", "Records: 27" or "TRAILER|27".
+// statedCount reads the number in a line such as "(27 rows affected)" or "Records: 27". A sentence that
+// mentions some rows states none.
 func statedCount(line []byte) (count int64, ok bool) {
 	if len(line) > maxFooterBytes || !hasDigit(line) {
 		return 0, false
@@ -54,11 +44,45 @@ func statedCount(line []byte) (count int64, ok bool) {
 		if !isNumber {
 			continue
 		}
-		before := slices.ContainsFunc(words[max(0, i-2):i], isRowWord) && i+1 == len(words)
-		after := i+1 < len(words) && isRowWord(words[i+1])
-		return n, before || after || len(words) == 2 && isTrailerWord(words[0])
+		before := slices.ContainsFunc(words[max(0, i-3):i], isRowWord) && i+1 == len(words)
+		after := i+1 < len(words) && isRowWord(words[i+1]) && i <= 2 && (len(words) <= i+3 || contains(line, " in set") || contains(line, " columns") ||
+			contains(line, "(s)"))
+		return n, before || after
 	}
 	return 0, false
+}
+
+// trailerNumbers lists the whole numbers of a trailer record that could be its count: not its record type,
+// nor a date. A long run of digits holds several fields, so each start of it could be.
+func trailerNumbers(line []byte, delimiter string) (numbers []int64, isSure bool) {
+	const longestCount = 12
+	line = bytes.TrimLeft(line[:min(len(line), maxFooterBytes)], `" `)
+	if _, rest, found := bytes.Cut(line, []byte(delimiter)); found && delimiter != "" {
+		line = rest
+	} else if len(line) > 0 {
+		line = bytes.TrimLeft(line, string(line[:1]))
+	}
+	isSure = true
+	isPart := func(r rune) bool {
+		return '0' <= r && r <= '9' || strings.ContainsRune(".,-/:", r) && !strings.ContainsRune(delimiter, r)
+	}
+	for run := range bytes.FieldsFuncSeq(line, func(r rune) bool { return !isPart(r) }) {
+		run = bytes.Trim(run, ":-")
+		n, isWhole := wholeNumber(run[:min(len(run), longestCount)])
+		switch isDate := len(run) >= len("yyyymmdd") && (hasPrefix(run, "19") || hasPrefix(run, "20")); {
+		case !isWhole, isDate && (len(run) == len("yyyymmdd") || len(run) == len("yyyymmddhhmmss")):
+		case len(run) <= longestCount:
+			numbers = append(numbers, n)
+		default:
+			if isDate {
+				n, _ = wholeNumber(run[len("yyyymmdd"):min(len(run), len("yyyymmdd")+longestCount)])
+			}
+			for isSure = false; n > 0; n /= 10 {
+				numbers = append(numbers, n)
+			}
+		}
+	}
+	return numbers, isSure && len(numbers) > 0
 }
 
 // isClosingLine says whether a line is one that programs print after a table, and no one stores as a value.
@@ -73,29 +97,4 @@ func isClosingLine(line []byte) bool {
 	}
 	_, ok := statedCount(line)
 	return ok
-}
-
-// isTotal says whether a cell is the label of a totals row.
-func isTotal(cell []byte) bool {
-	for _, label := range [...]string{"total", "grand total", "subtotal", "sum", "summe", "gesamt", "totaal", "totale", "totals", "итого", "合計", "合计"} {
-		if len(cell) >= len(label) && (cell[0]|0x20 == label[0] || cell[0] >= 0x80) && hasPrefixFold(cell, label) &&
-			(len(cell) == len(label) || !isLetter(cell[len(label)])) {
-			return true
-		}
-	}
-	return false
-}
-
-// isRemark says whether a line starts as the notes below a table do.
-func isRemark(line []byte) bool {
-	line = bytes.TrimLeft(line, `"*-=[(< `)
-	for _, start := range [...]string{
-		"source:", "sources:", "note:", "notes:", "quelle:", "end of ", "generated ", "generated:", "exported ", "exported:",
-		"printed ", "report generated", "copyright", "©", "elapsed:", "time:", "confidential",
-	} {
-		if len(line) > 0 && (line[0]|0x20 == start[0] || line[0] >= 0x80) && hasPrefixFold(line, start) {
-			return true
-		}
-	}
-	return false
 }

@@ -29,6 +29,8 @@ type Format struct {
 	Padded    bool   `json:"padded,omitempty"`
 	Header    bool   `json:"header"`
 	Columns   int    `json:"columns,omitempty"`
+	// RowEnd is empty if any line ending ends a row.
+	RowEnd string `json:"row_end,omitempty"`
 	// Names are those in the header, where a count was asked for them.
 	Names []string `json:"names,omitempty"`
 	// Encoding is empty for text that was counted as bytes, such as UTF-8.

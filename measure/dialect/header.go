@@ -1,6 +1,7 @@
 package dialect
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/weighbridge/weighbridge/measure/scan"
@@ -9,78 +10,39 @@ import (
 const (
 	// fewRows are typed at first, and manyRows if those leave the header in doubt.
 	fewRows, manyRows = 3, 40
-	maxTypedColumns   = 256
 )
-
-// column is what some rows hold in one column.
-type column struct {
-	types [cellTypes]int
-	// years and fractions count among the numbers.
-	years, fractions int
-	// pattern is that of the first code, and alike counts the codes that share it.
-	pattern uint64
-	alike   int
-}
-
-func (c *column) filled() (n int) {
-	for _, count := range c.types[words:] {
-		n += count
-	}
-	return n
-}
-
-// usual is the type of at least half of the values, or else words.
-func (c *column) usual() cellType {
-	filled := c.filled()
-	if filled == 0 {
-		return missing
-	}
-	for t := cellTypes - 1; t > words; t-- {
-		if 2*c.types[t] >= filled {
-			return t
-		}
-	}
-	return words
-}
-
-func (c *column) add(cell []byte) {
-	t := typeOf(cell)
-	c.types[t]++
-	switch {
-	case t == number && isYear(cell):
-		c.years++
-	case t == number && (contains(cell, ".") || contains(cell, ",")):
-		c.fractions++
-	case t == code:
-		pattern := patternOf(cell)
-		if c.types[code] == 1 {
-			c.pattern = pattern
-		}
-		if pattern == c.pattern {
-			c.alike++
-		}
-	}
-}
 
 // profile types up to limit rows of the table's shape that come after a row. It takes the last
 // ones in reach, which are the least likely to be titles or units.
 func (d *detector) profile(after, columns, limit int) {
-	n := min(columns, maxTypedColumns)
-	d.columns = slices.Grow(d.columns[:0], n)[:n]
-	clear(d.columns)
+	d.columns = newColumns(d.columns, columns)
 	for i, left := min(len(d.rows)-1, after+2*manyRows), limit; i > after && left > 0; i-- {
-		if row := d.rows[i]; row.Fields == columns && !isRule(d.text(row), d.syntax.Delimiter) {
+		if row := d.rows[i]; d.hasColumns(row, columns) && !isRule(d.text(row), d.syntax.Delimiter) && !d.repeatsHead(row, after) {
 			left--
-			cells := d.split(row)
-			for j, cell := range cells[:min(n, len(cells))] {
-				d.columns[j].add(bare(cell))
-			}
+			addRow(d.columns, d.split(row))
 		}
 	}
 }
 
-func (d *detector) hasValueColumn() bool {
-	return slices.ContainsFunc(d.columns, func(c column) bool { return c.usual().isValue() })
+// hasColumns says whether a row is one of a table with so many columns.
+func (d *detector) hasColumns(row scan.Row, columns int) bool {
+	return row.Fields == columns || d.reading.isRagged && row.Fields < columns
+}
+
+// repeatsHead says whether a row is a copy of one of the few up to another, as in parts that were joined.
+func (d *detector) repeatsHead(row scan.Row, last int) bool {
+	for i := max(0, last-maxNameLevels); i <= last; i++ {
+		if d.isCopyOf(row, i) && !d.isCopyOf(d.rows[i+1], i) {
+			return true
+		}
+	}
+	return false
+}
+
+// isCopyOf says whether a row repeats a header, which has no digits to speak of.
+func (d *detector) isCopyOf(row scan.Row, header int) bool {
+	names := d.text(d.rows[header])
+	return bytes.Equal(bytes.TrimPrefix(d.text(row), []byte(byteOrderMark)), names) && !isDigit(names[0])
 }
 
 // votes is how the cells of a row compare with the profile.
@@ -175,12 +137,21 @@ func (d *detector) areLabels(cells [][]byte) bool {
 }
 
 // judgeHeader decides whether a row names the columns, and reports a decision that is a guess.
-func (d *detector) judgeHeader(row scan.Row, v votes) bool {
-	if d.want.header.set || v.isNames() {
-		return d.want.header.or(true)
+func (d *detector) judgeHeader(i int, v votes) bool {
+	r := &d.reading
+	if d.want.header.set {
+		return d.want.header.value
 	}
-	r, line := &d.reading, d.lineAt(row.Start)
+	isLikeRecords := v.fits == 0 && v.labels == 0 && v.misfits+v.hints <= 1 && d.isLikeRecords(i)
+	if v.isNames() && !isLikeRecords {
+		return true
+	}
+	line := d.lineAt(d.rows[i].Start)
 	switch {
+	case isLikeRecords:
+		r.doubt(Doubt{If: "the first row, whose cells are like those below it, is the header and not a record",
+			Setting: "header to yes", Difference: -1, Lines: []int64{line}})
+		return false
 	case v.labels > 0, v.firm > 0 && 2*v.firm >= v.fits:
 		r.doubt(Doubt{If: "the first row, some of whose cells look like values, is a record and not the header",
 			Setting: "header to no", Difference: 1, Lines: []int64{line}})
@@ -193,8 +164,59 @@ func (d *detector) judgeHeader(row scan.Row, v votes) bool {
 			"The first row looks like data, so it is counted as a record. If it names the columns, set header to yes."))
 		return false
 	default:
+		r.HeaderIsAssumed = true
 		r.Findings = append(r.Findings, finding("header_assumed", line,
 			"The first row was taken as the header, though no column's type confirms it. If it is a record, set header to no."))
 	}
 	return true
+}
+
+// isLikeRecords says whether most words of a row come again in their columns, as values do and names do
+// not, or whether its only word among values stands for a missing one.
+func (d *detector) isLikeRecords(i int) bool {
+	d.widen()
+	cells := slices.Clone(d.split(d.rows[i]))
+	cells = cells[:min(len(cells), len(d.columns))]
+	recurs := d.recurringCells(i, cells)
+	texts, recurring, varied := 0, 0, false
+	for j, cell := range cells {
+		switch c := &d.columns[j]; {
+		case !isFilled(cell):
+		case c.usual().isValue():
+			if recurs[j] || isPlaceholder(bare(cell)) && !isAmong(bare(cell), "error", "missing", "pending", "na", "nd") {
+				return true
+			}
+		case recurs[j] && !isTickBox(c, cell):
+			texts, recurring, varied = texts+1, recurring+1, varied || c.same < c.filled()
+		default:
+			texts++
+		}
+	}
+	// One column may well hold nothing but its name.
+	return 2*recurring >= texts && (recurring > 1 || varied && hasValueColumn(d.columns))
+}
+
+// recurringCells says for each of a row's cells whether it comes again in its column. A copy of the whole
+// row is a header that repeats, and does not count.
+func (d *detector) recurringCells(i int, cells [][]byte) []bool {
+	recurs := make([]bool, len(cells))
+	for _, row := range d.rows[i+1 : min(len(d.rows), i+2*manyRows)] {
+		text := d.text(row)
+		if d.isCopyOf(row, i) || !slices.ContainsFunc(cells, func(cell []byte) bool { return len(cell) > 0 && bytes.Contains(text, cell) }) {
+			continue
+		}
+		other := d.split(row)
+		if slices.EqualFunc(cells, other, isSameValue) {
+			continue
+		}
+		for j := range min(len(cells), len(other)) {
+			recurs[j] = recurs[j] || isFilled(cells[j]) && isSameValue(cells[j], other[j])
+		}
+	}
+	return recurs
+}
+
+// isTickBox says whether a column holds only its own name or nothing, as a survey's boxes do.
+func isTickBox(c *column, name []byte) bool {
+	return c.empty > 0 && (c.filled() == 0 || c.same == c.filled() && c.firstHash == hashOf(bare(name)))
 }

@@ -10,6 +10,7 @@ const (
 	ctrlZ         = 0x1a
 	byteOrderMark = "\xef\xbb\xbf"
 	codeFence     = "```"
+	endMarker     = `\.`
 )
 
 // cutLastLine splits off the last line of data, and drops that line's ending.

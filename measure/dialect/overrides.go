@@ -2,6 +2,7 @@ package dialect
 
 import (
 	"cmp"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"strconv"
@@ -28,13 +29,14 @@ func (o override[T]) or(guess T) T {
 
 // overrides is Settings with their meanings worked out.
 type overrides struct {
-	kind                      override[Kind]
-	delimiter, comment        override[string]
-	quote                     override[byte]
-	backslash, padded, header override[bool]
-	skip, skipFooter          override[int]
-	encoding                  override[namedEncoding]
-	recordLength              override[int64]
+	kind                       override[Kind]
+	delimiter, comment, rowEnd override[string]
+	everyRow, countsHeadings   override[bool]
+	quote                      override[byte]
+	backslash, padded, header  override[bool]
+	skip, skipFooter           override[int]
+	encoding                   override[namedEncoding]
+	recordLength               override[int64]
 	// keyed is set if an array was named.
 	keyed bool
 }
@@ -54,6 +56,11 @@ func (o *overrides) wantsQuotes() bool {
 	return o.quote.value != 0 || o.backslash.value && !o.quote.set && o.kind.value != CopyText
 }
 
+func (o *overrides) allowsRowEnd() bool {
+	kind, isEscaped := o.kind.or(Delimited), o.backslash.value && o.quote == override[byte]{0, true}
+	return (kind == Delimited || o.rowEnd.set && (kind == Text || kind == FixedWidth)) && !isEscaped && !o.recordLength.set
+}
+
 func (s Settings) parse() (o overrides, err error) {
 	const lines = "a number of lines, 0 or more"
 	err = cmp.Or(
@@ -65,6 +72,9 @@ func (s Settings) parse() (o overrides, err error) {
 		parseInto(&o.header, "header", s.Header, parseYesNo, "yes or no"),
 		parseInto(&o.padded, "padding", s.Padding, parseYesNo, "yes or no"),
 		parseInto(&o.comment, "comment", s.Comment, parseComment, "none, or up to 16 bytes that start with a visible ASCII character"),
+		parseInto(&o.rowEnd, "row-end", s.RowEnd, parseRowEnd, `newline, crlf, lf, cr, or the characters themselves (up to 16 bytes, such as \x02 or |\n)`),
+		parseInto(&o.everyRow, "empty-rows", s.EmptyRows, parseCountOrSkip, "count or skip"),
+		parseInto(&o.countsHeadings, "repeated-headers", s.RepeatedHeaders, parseCountOrSkip, "count or skip"),
 		parseInto(&o.skip, "skip", s.Skip, parseLines, lines),
 		parseInto(&o.skipFooter, "skip-footer", s.SkipFooter, parseLines, lines),
 		parseInto(&o.encoding, "encoding", s.Encoding, parseEncoding, "a name such as utf-16le, windows-1252, shift_jis or ibm037"),
@@ -87,6 +97,10 @@ func (o *overrides) conflict() error {
 		return errors.New("records of one length have no lines or delimiters; leave kind, delimiter, skip and skip-footer unset")
 	case o.backslash.value && o.quote == override[byte]{0, true} && o.comment.value != "":
 		return errors.New("text with backslash escapes and no quoting has no comment lines; leave comment unset")
+	case o.rowEnd.value != "" && !o.allowsRowEnd():
+		return errors.New("row-end goes with delimited, fixed-width or plain text that has no escaped line breaks and no record-length")
+	case o.rowEnd.value != "" && (o.rowEnd.value == o.delimiter.value || strings.ContainsAny(o.rowEnd.value, `"'`)):
+		return errors.New("row-end cannot be the delimiter, nor hold a quote")
 	case kind == CopyText && o.comment.value != "":
 		return errors.New("the kind pgtext has no comment lines; leave comment unset")
 	}
@@ -140,12 +154,52 @@ func parseDelimiter(typed string) (string, bool) {
 	case "none":
 		return "", true
 	}
-	if unescaped, err := strconv.Unquote(`"` + typed + `"`); err == nil && strings.Contains(typed, `\`) {
-		typed = unescaped
+	mark := unescape(typed)
+	return mark, !isWord(mark) && isMark(mark)
+}
+
+// parseRowEnd gives "" for any line ending.
+func parseRowEnd(typed string) (string, bool) {
+	switch word(typed) {
+	case "newline", "line", "none":
+		return "", true
+	case "crlf":
+		return "\r\n", true
+	case "lf":
+		return "\n", true
+	case "cr":
+		return "\r", true
 	}
-	// A word is a misspelt name far more often than it is a delimiter.
-	isWord := len(typed) > 1 && strings.Trim(strings.ToLower(typed), "abcdefghijklmnopqrstuvwxyz") == ""
-	return typed, !isWord && isMark(typed)
+	mark := unescape(typed)
+	return mark, !isWord(mark) && len(mark) <= maxMarkBytes
+}
+
+// unescape reads \t, \x01 and the like, and 0x01 as bcp takes it.
+func unescape(typed string) string {
+	if digits, found := strings.CutPrefix(word(typed), "0x"); found {
+		if decoded, err := hex.DecodeString(digits); err == nil && len(decoded) > 0 {
+			return string(decoded)
+		}
+	}
+	if unescaped, err := strconv.Unquote(`"` + typed + `"`); err == nil && strings.Contains(typed, `\`) {
+		return unescaped
+	}
+	return typed
+}
+
+// isWord tells a misspelt name, which a word is far more often than it is a mark.
+func isWord(typed string) bool {
+	return len(typed) > 1 && strings.Trim(strings.ToLower(typed), "abcdefghijklmnopqrstuvwxyz") == ""
+}
+
+func parseCountOrSkip(typed string) (counts, ok bool) {
+	switch word(typed) {
+	case "count", "keep":
+		return true, true
+	case "skip", "ignore":
+		return false, true
+	}
+	return false, false
 }
 
 func isMark(text string) bool {

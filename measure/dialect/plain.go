@@ -39,7 +39,7 @@ func (d *detector) kindOfColumns(t *table) Kind {
 	if t.first.isNames() && t.first.firm > 0 || d.hasTableExtension() || t.syntax.Delimiter != "," && d.extension != ".log" {
 		return Delimited
 	}
-	isTyped := d.hasValueColumn()
+	isTyped := hasValueColumn(d.columns)
 	isProse := isSpaced(d.text(d.rows[t.start]), ",") && t.quoted == 0 && !isTyped
 	switch {
 	case len(d.rows) > 2 && !isTyped && d.isAligned():
@@ -55,19 +55,23 @@ func (d *detector) endsSentences() bool {
 	return bytes.ContainsAny(line[len(line)-1:], ".!?,")
 }
 
-// isCommentedData says whether lines of figures follow lines that start with #, as in the output of
-// instruments and of some web servers. In prose, such a line is a heading.
+// isCommentedData says whether lines that start with # stand among lines of figures, as in logs and the
+// output of instruments. In prose, such a line is a heading.
 func (d *detector) isCommentedData() bool {
-	if !hasPrefix(d.data, "#") {
+	if d.extension == ".log" {
+		return startsLine(d.data, "#")
+	}
+	if !hasPrefix(d.data, "#") || d.extension == ".md" {
 		return false
 	}
 	figures := 0
 	for _, row := range d.rows {
-		switch line := bytes.TrimLeft(d.text(row), " \t+-"); {
-		case len(line) > 0 && isDigit(line[0]):
-			figures++
-		case !hasPrefix(line, "#"):
+		switch line := d.text(row); {
+		case hasPrefix(line, "#"):
+		case !hasDigit(line):
 			return false
+		default:
+			figures++
 		}
 	}
 	return figures > 0
@@ -155,7 +159,7 @@ func (d *detector) settleLines(kind Kind) error {
 	if kind == JSONLines && r.Syntax.Comment == "" {
 		r.Syntax.Braces = bracesOf(d.data)
 	}
-	if d.rowLimit = glanceRows; kind == FixedWidth {
+	if d.rowLimit = glanceRows; kind != JSONLines {
 		d.rowLimit = manyRows
 	}
 	d.read(r.Syntax)
@@ -165,12 +169,15 @@ func (d *detector) settleLines(kind Kind) error {
 	first, named := 0, false
 	if kind == FixedWidth && len(d.rows) > 0 {
 		first, named = d.alignedHeader()
-		d.notePreamble(first)
-		if named && d.want.header.or(true) && !d.want.comment.set {
-			d.findPageHeadings(first)
-		}
 	}
-	if kind == Text && !d.want.kind.set && !d.want.header.set && d.isList() {
+	if kind == FixedWidth || kind == Text && !d.want.kind.set {
+		first = d.passHeaderRecord(first, named)
+	}
+	d.notePreamble(first)
+	if kind == Text && !d.want.kind.set && !d.want.comment.set && r.Syntax.Comment == "" && d.extension != ".md" && hasPrefix(d.data, "#") {
+		r.open, r.tied = withComments, withComments
+	}
+	if kind == Text && !d.want.kind.set && !d.want.header.set && len(r.Doubts) == 0 && first == 0 && d.isList() {
 		r.doubt(Doubt{If: "the first line names a column", Setting: "header to yes", Difference: -1,
 			Lines: []int64{d.lineAt(d.rows[0].Start)}})
 	}

@@ -14,8 +14,9 @@ const (
 	HeadBytes = 64 << 10
 	// MaxHeadBytes is the length of head from which Detect asks for no more.
 	MaxHeadBytes = 4 << 20
-	// TailBytes is how much of its end Reading.Tail is given.
-	TailBytes = 8 << 10
+	// TailBytes is how much of its end Reading.Tail is given at first, and MaxTailBytes all that it asks for.
+	TailBytes    = 8 << 10
+	MaxTailBytes = 64 << 10
 )
 
 // Ambiguous is the code of a finding that gives the count of another plausible reading.
@@ -41,9 +42,17 @@ type Reading struct {
 	Head      OtherLines
 	// HeaderInBody is set for a header too long to find the end of: a scan takes it for a record.
 	HeaderInBody bool
+	// HeaderIsAssumed is set if no column's type confirms the header.
+	HeaderIsAssumed bool
+	// KindIsGuessed is set if no setting rules out COPY text.
+	KindIsGuessed bool
 	// Findings has an Ambiguous one for each of Doubts, which a count can word more exactly.
 	Findings []Finding
 	Doubts   []Doubt
+
+	// textStart and skipped are BodyStart and Head before anything was set aside on a guess.
+	textStart int64
+	skipped   OtherLines
 
 	// open is the changes of syntax that neither a setting nor the sample has ruled out, and tied
 	// those that the sample supports about as well.
@@ -51,13 +60,27 @@ type Reading struct {
 	// usesQuotes is set if the sample has well-formed quoted fields.
 	usesQuotes bool
 	// onlyLF is the Syntax.OnlyLF for a rival.
-	onlyLF      bool
-	backslashes backslashEvidence
+	onlyLF       bool
+	backslashes  backslashEvidence
+	commentIsSet bool
+	// lineEnding is that of the first record.
+	lineEnding string
 	// toleratesRagged is set for the rival of escaped text, which a few ragged rows leave plausible.
 	toleratesRagged bool
-	// firstColumn is the type of the table's first column.
-	firstColumn cellType
-	skipFooter  override[int]
+
+	// The rest is what the last rows are compared with.
+	firstRecords [][]byte
+	template     *template
+	// isRagged is set if the records differ in their number of fields, and hasRecordTypes if they start with one code.
+	isRagged, hasRecordTypes, hasValueColumn bool
+	skipFooter                               override[int]
+}
+
+// AsCopyText is the reading of a file that proves by its last line to be COPY text.
+func (r *Reading) AsCopyText() Reading {
+	c := Reading{BodyStart: r.textStart, Head: r.skipped, Format: Format{Kind: CopyText, Encoding: r.Format.Encoding}}
+	c.setSyntax(scan.Syntax{Delimiter: "\t", Columns: max(r.Syntax.Columns, 1), CopyText: true})
+	return c
 }
 
 // Doubt is another plausible reading, whose count differs by a known number of records.
@@ -87,7 +110,7 @@ func (r *Reading) doubt(d Doubt) {
 func (r *Reading) setSyntax(x scan.Syntax) {
 	r.Syntax = x
 	f := &r.Format
-	f.Delimiter, f.Comment, f.Padded, f.Columns = x.Delimiter, x.Comment, x.Padded, x.Columns
+	f.Delimiter, f.Comment, f.Padded, f.Columns, f.RowEnd = x.Delimiter, x.Comment, x.Padded, x.Columns, x.RowEnd
 	switch f.Quote, f.Escape = "", ""; x.Quote {
 	case 0:
 	case '"':

@@ -1,6 +1,10 @@
 package dialect
 
 import (
+	"bytes"
+	"fmt"
+	"strings"
+
 	"github.com/weighbridge/weighbridge/measure/scan"
 )
 
@@ -14,6 +18,9 @@ const (
 	withComments
 	otherQuoting
 	otherEscaping
+	oneLineEnding
+	singleQuotes
+	afterLastChange
 )
 
 // Rival is a reading that differs from the likeliest in one setting.
@@ -48,6 +55,12 @@ func (r *Reading) rival(change changes) Rival {
 	case change == otherEscaping:
 		x = escaped(x, r.onlyLF)
 		describe("a backslash escapes a delimiter or a line break", "quote to none and escape to backslash", "escape to none")
+	case change == oneLineEnding:
+		x.RowEnd = r.lineEnding
+		describe(fmt.Sprintf("only %q ends a row", x.RowEnd), "row-end to "+typedForm(x.RowEnd), "row-end to newline")
+	case change == singleQuotes:
+		x.Quote = '\''
+		describe("single quotes enclose fields", "quote to single", "quote to double")
 	case x.Quote == 0:
 		x.Quote, x.CopyText, v.Format.Kind = '"', false, Delimited
 		x.Backslash, x.Escaped, x.OnlyLF = x.Escaped, false, false
@@ -74,6 +87,12 @@ func (d *detector) findRivals() {
 	allow(withComments, x.Comment == "" && !d.want.comment.set && x.Columns > 1 && !x.Escaped)
 	allow(otherQuoting, !d.want.quote.set && !d.want.wantsQuotes() && x.Delimiter != `"`)
 	d.findEscapesRival()
+	r.commentIsSet = d.want.comment.set
+	// A writer that quotes would have quoted a line break, and with the same quote.
+	isUnquoted := !r.usesQuotes && x.Columns > 1 && !x.Escaped && !r.isRagged
+	r.lineEnding = leadingEnding(d.data[max(0, bytes.IndexAny(d.data, "\r\n")):])
+	allow(oneLineEnding, isUnquoted && !d.want.rowEnd.set && (r.lineEnding == "\n" || r.lineEnding == "\r\n"))
+	allow(singleQuotes, isUnquoted && x.Quote == '"' && !d.want.quote.set && !d.whole && !strings.Contains(x.Delimiter, "'"))
 	if x.Comment == "" && x.Columns > 1 && contains(d.data, "#") && startsLine(d.data, "# ") {
 		r.tied |= withComments
 	}
@@ -92,12 +111,13 @@ func (d *detector) findRivals() {
 func (d *detector) ruleOutRivals() {
 	r := &d.reading
 	// The last lines of the sample may turn out to be a footer.
-	for range maxFooterLines {
+	const footerLines = 20
+	for range footerLines {
 		d.data, _ = cutLastLine(d.data)
 	}
 	own := d.tally(r.Syntax)
-	for change := otherEscape; change <= otherEscaping; change <<= 1 {
-		if r.open&change == 0 || own.Ragged.Total == 0 && (change < otherQuoting || !contains(d.data, `"`)) {
+	for change := otherEscape; change < afterLastChange; change <<= 1 {
+		if r.open&change == 0 || own.Ragged.Total == 0 && (change < otherQuoting || change > otherEscaping || !contains(d.data, `"`)) {
 			continue
 		}
 		rival := r.rival(change)
@@ -133,7 +153,7 @@ func (s symptoms) runaway() bool { return s.unclosed || s.afterQuote && s.folded
 
 // Contenders lists every reading that Rivals could, for a scan that cannot be made again.
 func (r *Reading) Contenders() (readings []Reading) {
-	for change := otherEscape; change <= otherEscaping; change <<= 1 {
+	for change := otherEscape; change < afterLastChange; change <<= 1 {
 		if r.open&change != 0 {
 			readings = append(readings, r.rival(change).Reading)
 		}
@@ -156,20 +176,23 @@ func (r *Reading) Rivals(t *scan.Tally) []Rival {
 	misplaced := s.runaway() || s.ragged && (s.strays || s.afterQuote)
 	add(otherEscape, misplaced)
 	add(withPadding, misplaced)
-	add(withComments, s.runaway() || s.ragged)
+	add(withComments, s.runaway() || s.ragged && !r.isRagged && !isDigit(t.RaggedStart[1]))
 	switch {
 	case r.Syntax.Quote == 0:
 		add(otherQuoting, s.ragged)
 	case r.quotesMayBeText(t, s):
-		swallowed := s.folded && (s.ragged || isOftenUnquoted(r.Syntax.Delimiter) && !r.usesQuotes)
-		add(otherQuoting, misplaced || swallowed)
+		// Quotes that are well formed throughout win, however ragged the rows, unless tabs leave them in doubt.
+		swallowed := s.folded && isOftenUnquoted(r.Syntax.Delimiter) && !r.usesQuotes
+		consider(otherQuoting, misplaced || swallowed, r.tied&otherQuoting != 0 || s.folded && s.ragged)
 	}
+	add(singleQuotes, s.ragged && !s.folded)
 	faulty := s.runaway() || s.ragged
 	if r.Syntax.Escaped {
 		consider(otherEscaping, faulty, s.folded && t.Continuations() <= chanceRows && r.backslashes != nullsSeen)
 	} else {
 		consider(otherEscaping, faulty && !r.backslashes.favoursText(t), faulty)
 	}
+	add(oneLineEnding, s.ragged && !s.folded)
 	return rivals
 }
 
@@ -183,4 +206,17 @@ func (r *Reading) quotesMayBeText(t *scan.Tally, s symptoms) bool {
 		return s.runaway()
 	}
 	return s.unclosed || s.folded || s.ragged && s.afterQuote
+}
+
+// LateComment gives the comment prefix that the first ragged row starts with, where the sample showed none.
+func (r *Reading) LateComment(t *scan.Tally) string {
+	if t.Ragged.Total == 0 || r.Syntax.Comment != "" || r.isRagged || r.commentIsSet || r.Format.Kind != Delimited {
+		return ""
+	}
+	for _, prefix := range commentPrefixes {
+		if hasPrefix(t.RaggedStart[:], prefix[:min(len(prefix), len(t.RaggedStart))]) && !strings.HasPrefix(prefix, r.Syntax.Delimiter) {
+			return strings.TrimSpace(prefix)
+		}
+	}
+	return ""
 }

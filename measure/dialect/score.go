@@ -20,6 +20,12 @@ type candidate struct {
 	// These count rows: well-formed ones with quoted fields, and those with line breaks, with stray
 	// quotes, with text after a closing quote, and with line breaks as well as a fault.
 	quoted, folded, strays, afterQuote, swallowing int
+	// enclosed counts the well-formed rows with quoted fields, whatever their shape. isWellQuoted is set if
+	// there are some, and no quote is out of place.
+	enclosed     int
+	isWellQuoted bool
+	// isRagged is set if short rows are the table's own, and no sign of a wrong reading.
+	isRagged bool
 }
 
 // width is the rows that have one number of fields.
@@ -35,9 +41,12 @@ func (d *detector) score(x scan.Syntax) candidate {
 	if len(d.rows) == 0 || c.syntax.Columns == 0 {
 		return c
 	}
+	d.weighQuotes(&c)
 	var rated int // the first row to rate
 	if d.hasRowNames() {
 		c.syntax.Columns, rated = d.rows[1].Fields, 1
+	} else if columns, isRagged := d.raggedColumns(&c); isRagged {
+		c.syntax.Columns, c.isRagged = columns, true
 	} else {
 		for !d.want.skip.set && !d.isWide(c.start, c.syntax.Columns) {
 			c.start++
@@ -85,8 +94,9 @@ func (d *detector) tableEnd(c *candidate) int {
 	if !d.whole || c.syntax.Columns < 2 || end == d.rowLimit {
 		return end
 	}
-	for i := end - 1; i > max(c.start+1, len(d.rows)-maxFooterLines) && d.rows[i].Fields == 1 && d.rows[i].Lines == 1; i-- {
-		if d.gapBefore(i) {
+	for i := end - 1; i > c.start+1 && d.rows[i].Fields == 1 && d.rows[i].Lines == 1; i-- {
+		// So many lines are notes even with no gap above them.
+		if d.gapBefore(i) || len(d.rows)-i > fewRows && !c.isRagged && d.rows[i-1].Fields == c.syntax.Columns && i > c.start+fewRows {
 			end = i
 		}
 	}
@@ -146,6 +156,10 @@ func (d *detector) rate(c *candidate, row scan.Row) (credit, cost float64) {
 	switch credit, cost = 0, 1; {
 	case shaped:
 		credit = 1
+	case c.isRagged && row.Fields > 1:
+		credit = 0.8
+	case c.isRagged:
+		credit = 0.6
 	case row.Fields > 1 && !isSpaced(d.text(row), c.syntax.Delimiter):
 		credit = 0.5
 	}
@@ -159,7 +173,7 @@ func (d *detector) rate(c *candidate, row scan.Row) (credit, cost float64) {
 	}
 	if row.Lines > 1 {
 		c.folded++
-		if !shaped || row.AfterQuote > 0 {
+		if !shaped && !c.isRagged && (!c.isWellQuoted || isOftenUnquoted(c.syntax.Delimiter)) || row.AfterQuote > 0 {
 			c.swallowing++
 			cost = float64(min(row.Lines, 8))
 		}
@@ -199,7 +213,9 @@ func (d *detector) commentCost(c *candidate) (cost float64) {
 		line := d.text(comment)
 		after := line[len(c.syntax.Comment):]
 		switch {
-		case !hasShape(line, &c.syntax) && (c.syntax.Quote == 0 || bytes.Count(line, []byte{c.syntax.Quote}) < 2):
+		case len(after) > 0 && isDigit(after[0]) && comment.Start > d.rows[c.start].Start:
+			cost += 2 // a number, as in #7
+		case !c.isRagged && !hasShape(line, &c.syntax) && (c.syntax.Quote == 0 || bytes.Count(line, []byte{c.syntax.Quote}) < 2):
 		case len(after) > 0 && after[0] != ' ' && after[0] != line[0]:
 			cost++
 		case comment.Start > d.rows[c.start].Start:

@@ -19,6 +19,7 @@ const (
 )
 
 var (
+	commentPrefixes = [...]string{"#", "//", "-- ", "% ", "; "}
 	// firmDelimiters are hardly ever part of a value, so they win if they start with the first row,
 	// unless only another delimiter gives a column of values.
 	firmDelimiters = []string{hiveDelimiter, "\x1f", boxDelimiter}
@@ -33,7 +34,7 @@ func isOftenUnquoted(delimiter string) bool { return delimiter == "\t" || delimi
 func (d *detector) search() candidate {
 	d.rowLimit = glanceRows
 	best := d.bestDelimiter(d.data[:min(len(d.data), glanceBytes)])
-	if best.score < 0.7 || best.start > 0 || !d.holds(best.syntax) {
+	if best.score < 0.7 || best.start > 0 || best.syntax.Comment != "" && !d.want.comment.set || !d.holds(best.syntax) {
 		d.rowLimit = studyRows
 		best = d.bestDelimiter(d.data)
 	}
@@ -81,14 +82,18 @@ func (d *detector) bestDelimiter(seen []byte) candidate {
 			return firm
 		}
 	}
-	return d.bestUsual(seen)
+	usual := d.bestUsual(seen)
+	if marked := d.bestMarked(seen); marked.score > 0 && d.prefersMarked(&marked, &usual) {
+		return marked
+	}
+	return usual
 }
 
 // isTyped says whether a candidate has a column of values.
 func (d *detector) isTyped(c *candidate) bool {
 	d.reread(c.syntax)
 	d.profile(c.start, c.syntax.Columns, 2*fewRows)
-	return d.hasValueColumn()
+	return hasValueColumn(d.columns)
 }
 
 // bestUsual tries the usual delimiters, and the rare ones if none of those explains the sample.
@@ -132,9 +137,14 @@ func (d *detector) leastMixed(candidates []candidate) (best candidate) {
 		return candidates[0]
 	}
 	most := 0.0
+	anyWellQuoted := slices.ContainsFunc(candidates, func(c candidate) bool { return c.isWellQuoted && c.isRagged })
 	for i := range candidates {
 		c := &candidates[i]
-		if merit := c.score * (1 - d.mixedness(c)/2); merit > most {
+		merit := c.score * (1 - d.mixedness(c)/2)
+		if anyWellQuoted && c.strays+c.afterQuote > 0 {
+			merit /= 2
+		}
+		if merit > most {
 			best, most = *c, merit
 		}
 	}
@@ -197,12 +207,16 @@ const favoured, doubted = 1.00001, 0.99999
 // bestWith starts from the usual syntax for a delimiter, and tries the changes whose bytes occur in seen.
 func (d *detector) bestWith(delimiter string, seen []byte) candidate {
 	c := climb{d, d.score(d.impose(scan.Syntax{Delimiter: delimiter, Quote: '"'}))}
-	for _, prefix := range [...]string{"#", "//", "-- ", "% ", "; "} {
+	for _, prefix := range commentPrefixes {
 		if (delimiter == "" || !strings.HasPrefix(prefix, delimiter)) && startsLine(seen, prefix) {
 			x := c.best.syntax
 			x.Comment = prefix
 			c.try(favoured, x)
 		}
+	}
+	if c.best.isWellQuoted && c.best.isRagged {
+		c.tryUnquoted()
+		return c.best
 	}
 	c.tryQuote(c.best.syntax.Quote, seen)
 	if contains(seen, "'") && !d.want.quote.set && 2*c.best.quoted < max(len(d.rows), 1) &&
@@ -213,6 +227,8 @@ func (d *detector) bestWith(delimiter string, seen []byte) candidate {
 	x, tabs := c.best.syntax, isOftenUnquoted(delimiter)
 	x.Quote, x.Backslash = 0, false
 	switch b := &c.best; {
+	case b.isWellQuoted && b.folded > 0:
+		c.tryUnquoted()
 	case tabs && b.quoted == 0 && b.folded+b.strays+b.afterQuote+b.swallowing > 0:
 		c.try(favoured, x)
 	case b.swallowing > 0, tabs && b.afterQuote > 0, b.score == 0 && d.unfinished.Lines > 2 && (d.whole && endsLine(d.data) || tabs):
@@ -220,6 +236,15 @@ func (d *detector) bestWith(delimiter string, seen []byte) candidate {
 	}
 	c.tryEscapes(seen)
 	return c.best
+}
+
+// tryUnquoted overrules quotes that are well formed throughout only if they stand between tabs, where they
+// can pair by chance, and every line has the table's shape without them.
+func (c *climb) tryUnquoted() {
+	x := c.best.syntax
+	if x.Quote = 0; isOftenUnquoted(x.Delimiter) && c.holds(c.impose(x)) && !c.want.quote.set {
+		c.try(favoured, x)
+	}
 }
 
 // tryQuote tries a quote with and without escapes and padding, since a file may need both to make sense.
@@ -234,7 +259,11 @@ func (c *climb) tryQuote(quote byte, seen []byte) {
 	for _, x.Backslash = range []bool{false, true} {
 		for _, x.Padded = range []bool{false, true} {
 			if (escapes || !x.Backslash) && (pads || !x.Padded) {
-				c.try(doubted, x)
+				before := c.best
+				// An apostrophe is no quote unless it encloses some field.
+				if c.try(doubted, x); quote == '\'' && !c.want.quote.set && c.best.enclosed == 0 {
+					c.best = before
+				}
 			}
 		}
 	}

@@ -9,6 +9,10 @@ type Settings struct {
 	Header    string `json:"header,omitempty"`
 	Padding   string `json:"padding,omitempty"`
 	Comment   string `json:"comment,omitempty"`
+	RowEnd    string `json:"row_end,omitempty"`
+	// EmptyRows and RepeatedHeaders are count or skip.
+	EmptyRows       string `json:"empty_rows,omitempty"`
+	RepeatedHeaders string `json:"repeated_headers,omitempty"`
 	// Skip and SkipFooter are numbers of lines.
 	Skip       string `json:"skip,omitempty"`
 	SkipFooter string `json:"skip_footer,omitempty"`
@@ -68,6 +72,21 @@ var AllSettings = []Setting{
 		Name: "comment", Label: "Comment", Help: "what starts a comment line",
 		Choices: []string{"#", "//", "none"}, Open: true,
 		Value: func(s *Settings) *string { return &s.Comment },
+	},
+	{
+		Name: "row-end", Label: "Row end", Help: "what ends each row, if not just any line ending",
+		Choices: []string{"newline", "crlf", "lf"}, Open: true,
+		Value: func(s *Settings) *string { return &s.RowEnd },
+	},
+	{
+		Name: "empty-rows", Label: "Empty rows", Help: "whether blank lines and rows of only delimiters are records",
+		Choices: []string{"skip", "count"},
+		Value:   func(s *Settings) *string { return &s.EmptyRows },
+	},
+	{
+		Name: "repeated-headers", Label: "Repeated headers", Help: "whether later copies of the header are records",
+		Choices: []string{"skip", "count"},
+		Value:   func(s *Settings) *string { return &s.RepeatedHeaders },
 	},
 	{
 		Name: "skip", Label: "Skip at the top", Help: "how many lines stand above the table and its header",
@@ -130,5 +149,6 @@ func (s Settings) ForSheet() Settings {
 	return Settings{
 		Kind: "delimited", Delimiter: "comma", Quote: "double", Escape: "doubled", Padding: "no", Comment: "none",
 		Header: s.Header, Skip: s.Skip, SkipFooter: s.SkipFooter,
+		RowEnd: "newline", EmptyRows: s.EmptyRows, RepeatedHeaders: s.RepeatedHeaders,
 	}
 }

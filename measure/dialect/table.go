@@ -1,6 +1,7 @@
 package dialect
 
 import (
+	"bytes"
 	"fmt"
 
 	"github.com/weighbridge/weighbridge/measure/scan"
@@ -11,8 +12,10 @@ type table struct {
 	candidate
 	// first is the votes of the row at start.
 	first votes
-	// laterHeader, unless 0, is a row that looks more like the header than that one.
+	// laterHeader, unless 0, is a row that could be the header instead of that one.
 	laterHeader int
+	// belowTable is set if the rows above start are a table too.
+	belowTable bool
 }
 
 // settleTable completes the reading of anything but a file whose kind is known to be plain lines.
@@ -39,28 +42,58 @@ func (d *detector) settleTable() error {
 		return d.settleCopy(&t)
 	}
 
+	d.settleDelimited(&t)
+	return nil
+}
+
+func (d *detector) settleDelimited(t *table) {
 	r := &d.reading
 	r.Format.Kind = Delimited
 	r.setSyntax(t.syntax)
-	r.firstColumn, r.usesQuotes = d.columns[0].usual(), t.quoted > 0
+	r.usesQuotes, r.hasValueColumn = t.quoted > 0 || t.isWellQuoted && t.isRagged, hasValueColumn(d.columns)
+	r.hasRecordTypes = d.startWithOneCode(t.start + 1)
+	d.passPaddedHeaderRecord(t)
 	d.notePreamble(t.start)
-	header, hasHeader := d.commentedHeader(&t)
-	lastNames := t.start
-	if !hasHeader {
-		header = d.rows[t.start]
-		hasHeader = d.judgeHeader(header, t.first)
-		lastNames = d.judgeNextRows(&t, hasHeader)
+
+	// The body starts with the row first.
+	first := t.start
+	start, end := d.rows[first].Start, d.rows[first].Start
+	if comment, found := d.commentedHeader(t); found {
+		start, end = comment.Start, comment.End
+	} else if d.judgeHeader(t.start, t.first) {
+		last := t.start
+		if t.laterHeader == 0 {
+			last = d.judgeLevels(t)
+		}
+		first, end = last+1, d.rows[last].End
+	} else if first == 0 && d.want.everyRow.value {
+		start, end = 0, 0
 	}
-	end := header.Start
-	if hasHeader {
-		end = d.headerEnd(header, t.start)
-	}
-	if lastNames > t.start {
-		end = d.rows[lastNames].End
-	}
-	d.setHead(t.syntax, header.Start, end)
+	d.doubtTitles(t, first)
+	d.keepFirstRecords(d.rows[first:])
+	d.setHead(t.syntax, start, end)
 	d.findRivals()
-	return nil
+}
+
+// startWithOneCode says whether a few rows start with one short code, as the detail records of a feed do.
+func (d *detector) startWithOneCode(from int) bool {
+	if from+1 >= len(d.rows) || d.syntax.Delimiter == "" {
+		return false
+	}
+	first := d.text(d.rows[from])
+	length := bytes.Index(first, []byte(d.syntax.Delimiter))
+	return 0 < length && length <= len(`"DETAIL"`) && bytes.HasPrefix(d.text(d.rows[from+1]), first[:length+1])
+}
+
+// passPaddedHeaderRecord sets aside a header record that has the shape of the detail records.
+func (d *detector) passPaddedHeaderRecord(t *table) {
+	if t.start+1 < len(d.rows) && !d.want.skip.set && !d.want.header.set && d.reading.hasRecordTypes {
+		cells := d.split(d.rows[t.start])
+		if isHeaderWord(bare(cells[0])) && !bytes.HasPrefix(d.text(d.rows[t.start+1]), cells[0]) && (t.first.fits > 0 || 2*t.first.filled <= len(cells)) {
+			t.start++
+			t.first = d.examine(t.start, t.syntax.Columns)
+		}
+	}
 }
 
 // onlyComments says whether the sample may have ended before the comments above the table did.
@@ -73,9 +106,10 @@ func (d *detector) onlyComments() bool {
 // setHead sets aside the preamble, up to headerStart, and the header, up to end.
 func (d *detector) setHead(x scan.Syntax, headerStart, end int) {
 	r := &d.reading
+	d.findHeadings(headerStart, end)
 	x.CopyText = false
 	d.setAside(x, headerStart, &r.Head.Preamble)
-	x.Comment, x.Headings = "", [2]string{}
+	x.Comment = ""
 	d.setAside(x, end-headerStart, &r.Head.Header)
 	r.Format.Header = end > headerStart
 }
@@ -123,9 +157,10 @@ func (d *detector) noteLongFirstRow() {
 	r := &d.reading
 	r.HeaderInBody, r.Format.Header = d.want.header.value, d.want.header.value
 	if !d.want.header.set {
-		r.Findings = append(r.Findings, finding("no_header", r.Head.Sum()+1, fmt.Sprintf(
-			"The first row does not end within %d MiB, so it is counted as a record. If it names the columns, set header to yes.",
-			MaxHeadBytes>>20)))
+		r.doubt(Doubt{
+			If:      fmt.Sprintf("the first row, which does not end within %d MiB, names the columns", MaxHeadBytes>>20),
+			Setting: "header to yes", Difference: -1, Lines: []int64{r.Head.Sum() + 1},
+		})
 	}
 }
 
@@ -135,10 +170,11 @@ func (d *detector) locate(c candidate) table {
 	if t.start == 0 && len(d.rows) > 1 && !d.want.skip.set && hasPrefix(d.data, codeFence) {
 		t.start = 1
 	}
+	d.reading.isRagged = c.isRagged
 	t.first = d.examine(t.start, t.syntax.Columns)
 	// Two cells may yet be a list of metadata, and a sparse row a title.
 	isPlain := t.start == 0 && d.rows[0].Fields == t.syntax.Columns && t.first.filled > metadataCells && !d.isSparse(0, t.first)
-	if isPlain || d.want.skip.set {
+	if d.want.skip.set || isPlain && (len(d.rows) < 2 || d.isPlainRecord(1)) || c.isRagged && t.start == 0 {
 		return t
 	}
 	d.widen()
@@ -146,9 +182,17 @@ func (d *detector) locate(c candidate) table {
 		d.placeStart(&t)
 		t.first = d.examine(t.start, t.syntax.Columns)
 	}
-	if h, isSure := d.findLaterHeader(&t); isSure {
+	var h int
+	var isSure bool
+	if !isPlain {
+		h, isSure = d.findLaterHeader(&t)
+	}
+	if h == 0 && t.laterHeader == 0 {
+		h, isSure = d.findHeaderBelowTable(&t)
+	}
+	if isSure {
 		t.start = h
-	} else {
+	} else if h > 0 {
 		t.laterHeader = h
 	}
 	t.first = d.examine(t.start, t.syntax.Columns)
@@ -182,6 +226,14 @@ func (d *detector) widen() {
 	}
 }
 
+// study reads all that the sample has.
+func (d *detector) study() {
+	if d.rowLimit < studyRows {
+		d.rowLimit = studyRows
+		d.read(d.syntax)
+	}
+}
+
 // placeStart settles whether the rows above the first of the table's shape are metadata or ragged rows.
 func (d *detector) placeStart(t *table) {
 	columns, shaped := t.syntax.Columns, t.start
@@ -193,8 +245,7 @@ func (d *detector) placeStart(t *table) {
 	}
 	if top := d.rows[0].Fields; shaped >= 3 && top > 2 && d.rows[1].Fields == top && d.rows[2].Fields == top {
 		if v := d.examine(0, top); v.isNames() && v.filled > 2 && !hasDigit(bare(d.split(d.rows[0])[1])) {
-			// What comes first is a table in its own right.
-			t.start, t.syntax.Columns = 0, top
+			d.chooseTable(t, shaped)
 			return
 		}
 	}
@@ -218,6 +269,18 @@ func (d *detector) placeStart(t *table) {
 	}
 }
 
+// chooseTable takes the first of two tables for the start, unless it is far the smaller.
+func (d *detector) chooseTable(t *table, second int) {
+	hasHeader := d.examine(second, t.syntax.Columns).isNames()
+	if hasHeader && len(d.rows)-second > 3*second {
+		t.start, t.belowTable = second, true
+		return
+	}
+	if t.start, t.syntax.Columns = 0, d.rows[0].Fields; hasHeader {
+		t.laterHeader = second
+	}
+}
+
 // commentedHeader finds names in a comment just above a first row that is not itself names.
 func (d *detector) commentedHeader(t *table) (scan.Row, bool) {
 	if d.want.header.set || d.want.comment.set || t.first.isNames() || t.syntax.Columns < 2 {
@@ -233,31 +296,20 @@ func (d *detector) commentedHeader(t *table) (scan.Row, bool) {
 	return scan.Row{}, false
 }
 
-// judgeNextRows finds the header's last row, or reports rows at the top that are counted for their shape
-// but do not look like data.
-func (d *detector) judgeNextRows(t *table, hasHeader bool) (lastNames int) {
-	r, next := &d.reading, t.start+1
+// doubtTitles reports the other row that the table could start at; the body starts with the row first.
+func (d *detector) doubtTitles(t *table, first int) {
+	r := &d.reading
 	switch {
-	case t.laterHeader > 0 && !d.want.header.set:
-		line, difference := d.lineAt(d.rows[t.laterHeader].Start), int64(t.start-t.laterHeader)
-		if !hasHeader {
-			difference--
-		}
+	case t.belowTable:
 		r.doubt(Doubt{
-			If:      fmt.Sprintf("line %d is the header, and the rows above it are titles that only have the table's shape", line),
-			Setting: fmt.Sprintf("skip to %d", line-1), Difference: difference, Lines: d.firstLines(d.rows[t.start:t.laterHeader]),
+			If: "the small table at the top holds records too", Setting: "skip to 0", Difference: int64(first - 1), Lines: d.firstLines(d.rows[:t.start]),
 		})
-	case hasHeader && next+1 < len(d.rows) && !isRule(d.text(d.rows[next]), t.syntax.Delimiter):
-		if v := d.weigh(d.rows[next]); v.fits == 0 && v.misfits > 0 {
-			if lastNames = d.lastNameRow(t); lastNames > t.start && !d.want.header.set {
-				d.noteLevels(d.rows[next : lastNames+1])
-				return lastNames
-			}
-			line := d.lineAt(d.rows[next].Start)
-			r.Findings = append(r.Findings, finding("units_row", line, fmt.Sprintf(
-				"The row below the header looks like units or further names, and is counted as a record. To leave it out, set skip to %d.",
-				line-1)))
-		}
+	case t.laterHeader > 0 && !d.want.header.set:
+		line := d.lineAt(d.rows[t.laterHeader].Start)
+		r.doubt(Doubt{
+			If:      fmt.Sprintf("line %d is the header, and the rows above it are titles or another table", line),
+			Setting: fmt.Sprintf("skip to %d and header to yes", line-1), Difference: int64(first - t.laterHeader - 1),
+			Lines: d.firstLines(d.rows[t.start:t.laterHeader]),
+		})
 	}
-	return t.start
 }

@@ -2,18 +2,19 @@ package dialect
 
 import (
 	"bytes"
+	"errors"
 	"slices"
+	"unicode"
 
 	"github.com/weighbridge/weighbridge/measure/input"
 	"github.com/weighbridge/weighbridge/measure/scan"
 )
 
-const (
-	// maxFooterLines is how many lines that hold something can make a footer, without a setting.
-	maxFooterLines = 20
-	// A run of this many NULs at the end is taken for space that was never written.
-	unwrittenBytes = 8
-)
+// A run of this many NULs at the end is taken for space that was never written.
+const unwrittenBytes = 8
+
+// ErrShortTail asks for Tail to be called again with MaxTailBytes.
+var ErrShortTail = errors.New("the footer may start further up")
 
 // Tail is what follows the body.
 type Tail struct {
@@ -21,55 +22,107 @@ type Tail struct {
 	Lines OtherLines
 	// Guessed is set if the footer was detected, and not given by a setting.
 	Guessed bool
-	// Stated is the number of records that the footer claims, if States is set.
-	Stated int64
+	// States is set if the footer claims a number of records; see Claim.
 	States bool
-	// IsTrailer is set if the claim is a trailer record's, which may count other lines too.
-	IsTrailer bool
-	// Notes has the last records if they look like totals or notes. Each is a place from the file's end,
-	// 1 being the last line, and the highest comes first.
-	Notes []int64
+	// ClaimLine is the footer's line with that claim, from 1.
+	ClaimLine int64
+	// Totals is set if the footer has a row of totals.
+	Totals bool
+	// Doubts are about the last rows. Their lines are places from the file's end, 1 being the last line.
+	Doubts []Doubt
+	// Overflows is set if the footer may have begun before MaxTailBytes.
+	Overflows bool
 	// EndsEmpty is set if the last line has only delimiters and spaces.
 	EndsEmpty bool
+	// BelowBlank is set if a blank line sets the footer off.
+	BelowBlank bool
+	// EndMarker is set if the footer starts with the line that ends COPY text.
+	EndMarker bool
+
+	// stated are the numbers that could be the claim. A trailer record's may count other lines too.
+	stated    []int64
+	isTrailer bool
 }
 
-// lastLine is one of the last lines of a file.
-type lastLine struct {
-	scan.Row
-	text []byte
+// Claim is the count that the footer states, and whether that agrees with the file's records or lines.
+func (t *Tail) Claim(records, lines int64) (stated int64, agrees bool) {
+	if slices.Contains(t.stated, records) || t.isTrailer && slices.Contains(t.stated, lines) {
+		return records, true
+	}
+	// Among several numbers, one that is far too small is a version or a serial number.
+	for _, n := range t.stated {
+		if (len(t.stated) == 1 || 2*n > records) && (stated == 0 || n < stated) {
+			stated = n
+		}
+	}
+	return stated, !t.States || stated == 0 && len(t.stated) > 1
 }
 
 // Tail finds the end of the body in the file's last bytes; atBodyStart says that they are all of
-// the body.
-func (r *Reading) Tail(s *scan.Scanner, data []byte, atBodyStart bool) (Tail, error) {
-	// However much is at hand, the answer is that for TailBytes.
-	if len(data) > TailBytes {
-		data, atBodyStart = data[len(data)-TailBytes:], false
+// the body. Given TailBytes it may return ErrShortTail, and otherwise answers as it would for more.
+func (r *Reading) Tail(s *scan.Scanner, data []byte, atBodyStart bool) (tail Tail, err error) {
+	for _, size := range [...]int{TailBytes, MaxTailBytes} {
+		if len(data) < size && !atBodyStart {
+			break
+		}
+		last := data[max(0, len(data)-size):]
+		tail, err = r.tailOfRows(s, tailText{last, atBodyStart && len(last) == len(data), size == MaxTailBytes})
+		if !errors.Is(err, ErrShortTail) {
+			return tail, err
+		}
 	}
-	text, err := trimEndMarks(data, atBodyStart)
-	if err != nil {
+	return Tail{}, ErrShortTail
+}
+
+// tailText is the end of a body: all of it if isWhole is set, and all that can be had if isFinal is.
+type tailText struct {
+	data             []byte
+	isWhole, isFinal bool
+}
+
+func (t tailText) mayGrow() bool { return !t.isWhole && !t.isFinal }
+
+func (r *Reading) tailOfRows(s *scan.Scanner, t tailText) (Tail, error) {
+	size := len(t.data)
+	var err error
+	if t.data, err = trimEndMarks(t.data, t.isWhole); err != nil {
 		return Tail{}, err
 	}
-	var tail Tail
-	end := len(text)
-	switch {
-	case r.skipFooter.set:
-		end, err = r.skippedFooter(text, atBodyStart)
-	case r.Format.Kind != Text:
-		end = r.detectFooter(s, text, atBodyStart, &tail)
+	rowEnd, text := r.Syntax.RowEnd, t.data
+	if rowEnd == "" {
+		tail, end, err := r.tailOfLines(s, t)
+		tail.Bytes = int64(size - end)
+		return tail, err
 	}
-	if err == nil && r.Format.Kind == JSONLines && !endsLine(text[:end]) {
-		before, line := cutLastLine(text[:end])
-		err = checkLastValue(line, atBodyStart || len(before) > 0)
+	// An editor adds a line ending to a file that has none.
+	if !r.Syntax.EndsLine(text) {
+		text = bytes.TrimRight(text, "\r\n")
+	}
+	lines := newAsLines(text, rowEnd)
+	t.data = lines.text
+	tail, end, err := r.tailOfLines(s, t)
+	end = lines.original(end)
+	tail.Bytes = int64(size - end)
+	tail.Lines.Continuation += folds(s, text[end:], rowEnd)
+	return tail, err
+}
+
+func (r *Reading) tailOfLines(s *scan.Scanner, t tailText) (tail Tail, end int, err error) {
+	if r.skipFooter.set {
+		end, err = r.skippedFooter(t)
+	} else {
+		tail.Guessed = true
+		end, err = r.detectFooter(s, t, &tail)
+	}
+	if err == nil && r.Format.Kind == JSONLines && !endsLine(t.data[:end]) {
+		before, line := cutLastLine(t.data[:end])
+		err = checkLastValue(line, t.isWhole || len(before) > 0)
 	}
 	if err != nil {
-		return Tail{}, err
+		return Tail{}, 0, err
 	}
-	tail.Bytes = int64(len(data) - end)
-	if end < len(text) {
-		r.classFooter(s, text[end:], &tail)
-	}
-	return tail, nil
+	r.classFooter(s, t.data[end:], &tail)
+	return tail, end, nil
 }
 
 // trimEndMarks is withoutEndMarks, but fails on NULs that stand for missing data.
@@ -87,111 +140,53 @@ func trimEndMarks(data []byte, atBodyStart bool) ([]byte, error) {
 	return withoutEndMarks(text), nil
 }
 
-func (r *Reading) skippedFooter(text []byte, atBodyStart bool) (end int, err error) {
+func (r *Reading) skippedFooter(t tailText) (end int, err error) {
+	text := t.data
 	for range r.skipFooter.value {
-		if text, _ = cutLastLine(text); len(text) > 0 {
-			continue
-		}
-		if !atBodyStart {
+		text, _ = cutLastLine(text)
+		switch {
+		case len(text) > 0:
+		case t.isWhole:
+			return 0, nil
+		case t.isFinal:
 			return 0, input.Errorf(input.StatusUnsupported,
-				"the lines to skip at the bottom take more than %d KiB; set skip-footer lower", TailBytes>>10)
+				"the lines to skip at the bottom take more than %d KiB; set skip-footer lower", MaxTailBytes>>10)
+		default:
+			return 0, ErrShortTail
 		}
-		break
 	}
 	return len(text), nil
 }
 
 func (r *Reading) classFooter(s *scan.Scanner, footer []byte, tail *Tail) {
+	if len(footer) == 0 {
+		return
+	}
+	tail.EndMarker = hasPrefix(footer, endMarker) && tail.Guessed
 	s.Reset(scan.Syntax{Delimiter: r.Syntax.Delimiter, Comment: r.Syntax.Comment})
 	for row := range s.Rows(footer) {
 		tail.Lines.add(row, &tail.Lines.Footer)
+		if !tail.States {
+			tail.ClaimLine = tail.Lines.Sum()
+		}
 		line := footer[row.Start:row.TextEnd]
-		if count, ok := statedCount(line); ok && !tail.States {
-			tail.Stated, tail.States, tail.IsTrailer = count, true, isTrailerWord(wordsOf(line)[0])
+		if count, ok := statedCount(line); ok {
+			tail.stated, tail.States = append(tail.stated, count), true
+			tail.isTrailer = tail.isTrailer || r.isTrailer(line)
+		} else if row.Class == scan.Record && r.isTrailer(line) {
+			numbers, isSure := trailerNumbers(line, r.Syntax.Delimiter)
+			tail.stated, tail.States, tail.isTrailer = append(tail.stated, numbers...), tail.States || isSure, true
 		}
 	}
 }
 
-// detectFooter walks up from the end to the last row of the table. The footer starts at the
-// highest line on the way that gives evidence of being one.
-func (r *Reading) detectFooter(s *scan.Scanner, text []byte, atBodyStart bool, tail *Tail) (end int) {
-	tail.Guessed = true
-	// sure is the end if the lines passed turn out to be the rest of a field, or too many.
-	end, sure := len(text), len(text)
-	// unproven is the start of a narrow line of text, which a gap above it would show to be a footer.
-	unproven := -1
-	for place, filled := int64(1), 0; len(text) > 0; place++ {
-		var line lastLine
-		if text, line.text = cutLastLine(text); len(text) == 0 && !atBodyStart || filled > maxFooterLines || r.Syntax.Continues(text) {
-			return sure
-		}
-		line.Row = r.readLine(s, line.text)
-		if line.Class != scan.Record {
-			tail.EndsEmpty = tail.EndsEmpty || place == 1 && line.Class == scan.Empty
-			if unproven >= 0 && line.Class != scan.Comment {
-				end = unproven
-			}
-			continue
-		}
-		if line.Unclosed {
-			return sure
-		}
-		filled, unproven = filled+1, -1
-		switch r.judgeLine(s, &line) {
-		case closingLine:
-			end, sure = len(text), len(text)
-		case footerLine:
-			end = len(text)
-		case narrowText:
-			unproven = len(text)
-		case noteRow, loneCell:
-			tail.Notes = r.findNotes(s, text[:len(text)+len(line.text)], atBodyStart, place)
-			return end
-		case dataRow:
-			return end
-		}
+// isTrailer says whether a line of the footer is a trailer record: by its first word, or by a record
+// type of nines.
+func (r *Reading) isTrailer(line []byte) bool {
+	line = bytes.TrimLeft(line, `" `)
+	word := line[:len(line)-len(bytes.TrimLeftFunc(line, unicode.IsLetter))]
+	if len(word) > 0 {
+		return isTrailerWord(word) && !hasPrefixFold(line, "end of") || r.hasRecordTypes && isAmong(word, "z", "zz", "f")
 	}
-	return end
-}
-
-// findNotes walks up from the last record, which ends text and has the place given. A lone cell is a note
-// only below another note, or below a gap that follows a fuller row.
-func (r *Reading) findNotes(s *scan.Scanner, text []byte, atBodyStart bool, place int64) []int64 {
-	var places []int64
-	proven, belowGap := 0, false
-	for ; len(text) > 0 && len(places) < maxFooterLines; place++ {
-		var line lastLine
-		if text, line.text = cutLastLine(text); len(text) == 0 && !atBodyStart || r.Syntax.Continues(text) {
-			break
-		}
-		if line.Row = r.readLine(s, line.text); line.Class != scan.Record {
-			belowGap = true
-			continue
-		}
-		verdict := r.judgeLine(s, &line)
-		if verdict != noteRow && verdict != loneCell {
-			if belowGap {
-				proven = len(places)
-			}
-			break
-		}
-		if places, belowGap = append(places, place), false; verdict == noteRow {
-			proven = len(places)
-		}
-	}
-	slices.Reverse(places[:proven])
-	return places[:proven]
-}
-
-// readLine reads a line as if a row started with it.
-func (r *Reading) readLine(s *scan.Scanner, line []byte) scan.Row {
-	if len(line) > 0 {
-		x := r.Syntax
-		x.CopyText = false
-		s.Reset(x)
-		for row := range s.Rows(line) {
-			return row
-		}
-	}
-	return scan.Row{Class: scan.Blank}
+	return r.hasRecordTypes && hasPrefix(line, "9")
 }

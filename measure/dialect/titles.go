@@ -1,18 +1,17 @@
 package dialect
 
 import (
-	"bytes"
 	"slices"
-
-	"github.com/weighbridge/weighbridge/measure/scan"
 )
 
-// This file is about the rows around the header that have the table's shape: titles that a spreadsheet
-// has padded with delimiters, and the further levels of names that pandas writes.
+// This file is about the rows above the header that have the table's shape: titles that a spreadsheet
+// has padded with delimiters, and a small table above the real one.
 
 const (
 	// maxTitleRows is how far down a header is looked for among rows of the table's shape.
 	maxTitleRows = 30
+	// Rows that are all sparse may be metadata for much longer.
+	maxSparseRows = 500
 	// A line of metadata has a label and a value.
 	metadataCells = 2
 	maxNameLevels = 8
@@ -42,7 +41,13 @@ func (d *detector) findLaterHeader(t *table) (header int, isSure bool) {
 	}
 	above := titles{first: t.first}
 	above.add(d, t.start, t.first)
-	for i := t.start + 1; i < min(len(d.rows)-1, t.start+maxTitleRows); i++ {
+	for i := t.start + 1; i < min(len(d.rows)-1, t.start+maxSparseRows); i++ {
+		if i >= t.start+maxTitleRows {
+			if above.mostFilled > metadataCells || columns <= metadataCells {
+				break
+			}
+			d.study()
+		}
 		if d.rows[i].Fields != columns {
 			continue
 		}
@@ -55,7 +60,7 @@ func (d *detector) findLaterHeader(t *table) (header int, isSure bool) {
 		case !isFull, !sparse && !d.gapBefore(i):
 		case v.filled <= metadataCells && d.gapBefore(i+1) && hasDigit(d.text(d.rows[i])):
 		case v.isNames(), v.labels > 0, v.fits == 0 && d.mayNameText(&above, i, v):
-			return i, d.isLoneTitle(&above, i, v)
+			return i, d.areTitles(&above, i, v)
 		case sparse && v.fits > 0 && v.filled > metadataCells:
 			return 0, false
 		}
@@ -105,13 +110,14 @@ func (d *detector) mayNameText(above *titles, i int, v votes) bool {
 	return above.mostFilled == 1 && !above.startsLate && d.isDense()
 }
 
-// isLoneTitle weighs the evidence for setting aside the row above a header. Several rows of the table's
-// shape are records, whatever they look like.
-func (d *detector) isLoneTitle(above *titles, header int, v votes) bool {
+// areTitles weighs the evidence for setting aside the rows above a header.
+func (d *detector) areTitles(above *titles, header int, v votes) bool {
 	isTyped, afterGap := v.isNames() || v.labels > 0, d.gapBefore(header)
 	switch {
 	case above.rows > 1:
-		return false
+		isSparse := above.mostFilled < v.filled
+		return len(d.columns) > 1 && (isTyped && (isSparse && (v.firm > 1 || afterGap) || afterGap && !above.first.isNames()) ||
+			afterGap && above.mostFilled == 1 && v.filled > 2)
 	case len(d.columns) == 1:
 		return above.first.fits == 0
 	case above.mostFilled >= v.filled && !above.isProse:
@@ -149,58 +155,29 @@ func (d *detector) isDense() bool {
 
 // recurs says whether a row's cells come again further down their columns, as values do and names do not.
 func (d *detector) recurs(i int) bool {
-	names := slices.Clone(d.split(d.rows[i]))
-	for _, row := range d.rows[i+1 : min(len(d.rows), i+manyRows)] {
-		// A copy of the whole row is a header that repeats, unless it comes at once.
-		if row.Start > d.rows[i].End && bytes.Equal(d.text(row), d.text(d.rows[i])) {
+	return slices.Contains(d.recurringCells(i, slices.Clone(d.split(d.rows[i]))), true) || d.isCopyOf(d.rows[i+1], i)
+}
+
+// findHeaderBelowTable looks for names below a small table that has as many fields as the real one, and says
+// whether none of its rows could be a record of that.
+func (d *detector) findHeaderBelowTable(t *table) (header int, isSure bool) {
+	columns := t.syntax.Columns
+	var above, unlike int
+	for i := t.start + 1; i < min(len(d.rows)-2, t.start+maxTitleRows) && above-unlike <= fewRows; i++ {
+		if d.rows[i].Fields != columns {
 			continue
 		}
-		for j, cell := range d.split(row) {
-			if j < len(names) && isFilled(cell) && bytes.Equal(cell, names[j]) {
-				return true
+		d.profile(i, columns, glanceRows)
+		v := d.weigh(d.rows[i])
+		if v.fits == 0 && v.firm > 1 && 2*v.filled > d.usedColumns() && above > 0 && !d.isCopyOf(d.rows[i], t.start) {
+			if 2*unlike < above {
+				break
 			}
+			return i, unlike == above
+		}
+		if slices.ContainsFunc(d.split(d.rows[i]), func(cell []byte) bool { return typeOf(bare(cell)).isValue() }) {
+			above, unlike = above+1, unlike+min(v.misfits, 1)
 		}
 	}
-	return false
-}
-
-// lastNameRow finds the end of a header of several levels. Its rows are names above typed columns, and
-// either leave the index's corner empty or are followed by a row with only the index's names.
-func (d *detector) lastNameRow(t *table) int {
-	hasCorner := func(i int) bool { return !isFilled(d.split(d.rows[i])[0]) }
-	last := t.start
-	for i := t.start + 1; i < min(len(d.rows)-1, t.start+maxNameLevels); i++ {
-		if d.rows[i].Fields != t.syntax.Columns || d.gapBefore(i) || !t.first.isNames() {
-			break
-		}
-		d.profile(i, t.syntax.Columns, fewRows)
-		switch v := d.weigh(d.rows[i]); {
-		case v.fits > 0:
-			return last
-		case i > t.start+1 && d.namesOnlyIndex(i) && (last == i-1 || v.firm > 0):
-			return i
-		case v.firm == 0 || d.namesOnlyIndex(i):
-			return last
-		case last == i-1 && hasCorner(t.start) && hasCorner(i):
-			last = i
-		}
-	}
-	return last
-}
-
-func (d *detector) noteLevels(rows []scan.Row) {
-	d.reading.Findings = append(d.reading.Findings, Finding{
-		Code: "header_levels", Total: int64(len(rows)), Lines: d.firstLines(rows),
-		Message: "Rows below the first were taken as further levels of names, and are not counted. If they are records, set header to yes.",
-	})
-}
-
-// namesOnlyIndex says whether a row starts with a name, and is empty from the first typed column after that.
-func (d *detector) namesOnlyIndex(i int) bool {
-	cells := d.split(d.rows[i])
-	end := 1
-	for end < len(d.columns) && !d.columns[end].usual().isValue() {
-		end++
-	}
-	return end < len(cells) && isFilled(cells[0]) && !slices.ContainsFunc(cells[end:], isFilled)
+	return 0, false
 }

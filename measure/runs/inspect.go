@@ -70,7 +70,7 @@ func (s *Service) CutBlocks(ctx context.Context, sourceID int64, file string, re
 			return nil, invalidf("records", "a block needs %d records or more, to keep the list within a million blocks", max(1, least))
 		}
 		cut := []blocks.Block{}
-		for block, err := range blocks.Cut(t, blocks.ByRecords(records)) {
+		for block, err := range blocks.Ranges(t, blocks.ByRecords(records)) {
 			if err = errors.Join(err, ctx.Err()); err != nil {
 				return nil, err
 			}

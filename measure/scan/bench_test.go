@@ -30,7 +30,9 @@ func forShapes(b *testing.B, run func(b *testing.B, syntax scan.Syntax, data []b
 			syntax = scan.Syntax{Delimiter: "\t", CopyText: true}
 		}
 		for row := range scan.New(syntax).Rows(data) {
-			syntax.Columns = row.Fields
+			if syntax.Columns = row.Fields; syntax.Quote != 0 {
+				syntax.Headings[0], syntax.ByteOrderMark = string(data[:row.TextEnd]), "\ufeff"
+			}
 			break
 		}
 		b.Run(shape.Name, func(b *testing.B) {

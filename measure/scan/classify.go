@@ -83,8 +83,11 @@ func (t *classTable) four(b *[blockBytes]byte, at int) uint64 {
 func (s *Scanner) classifyPass() (anyQuote bool) {
 	anyQuote = s.classifyInto(&s.tables.common, func(g *group) *classes { return &g.classes })
 	s.escapesPass()
-	if s.syntax.longDelimiter() {
-		s.markLongDelimiters()
+	if s.syntax.RowEnd != "" {
+		s.foldLines()
+	}
+	if s.syntax.RowEnd != "" || s.syntax.longDelimiter() {
+		s.classifyMarks()
 	}
 	return anyQuote
 }

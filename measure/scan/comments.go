@@ -1,63 +1,101 @@
 package scan
 
-import "bytes"
+import (
+	"bytes"
+	"cmp"
+	"math/bits"
+	"slices"
+)
 
-// commentLine is a line of the batch that starts as a comment does. It is one unless it is in quotes.
+// commentLine is a line of the batch that starts as a comment does, or is a copy of a heading. It is
+// set aside unless it is in quotes.
 type commentLine struct {
-	// end is the position of its line break, or the size of the batch.
-	start, end int
-	isComment  bool
+	// Its ending is the first from textEnd on, since a heading may have quoted line breaks. end is the
+	// position of that, or the size of the batch.
+	start, textEnd, end  int
+	isHeading, isOutside bool
+	// offset is that of its first byte in the stream.
+	offset int
 }
 
 // findCommentLines says whether the batch has any.
 func (s *Scanner) findCommentLines() bool {
 	s.commentLines = s.commentLines[:0]
-	prefix, batch := []byte(s.syntax.Comment), s.data[:s.size]
-	add := func(start int) (end int) {
-		if end = start + indexBreak(batch[start:]); end < start {
-			end = s.size
-		}
-		s.commentLines = append(s.commentLines, commentLine{start, end, true})
-		return end
-	}
-	at := 0
 	if s.inComment {
-		at = add(0)
+		s.addCommentLine(0, s.openLine.textEnd, s.openLine.isHeading)
+		s.commentLines[0].offset = s.openLine.offset
 	}
-	if s.syntax.HasHeadings() {
-		s.findHeadings(at, add)
-		return len(s.commentLines) > 0
-	}
-	for {
-		found := bytes.IndexByte(batch[at:], prefix[0])
+	prefix := []byte(s.syntax.Comment)
+	for at := 0; len(prefix) > 0 && at < s.size; at++ {
+		found := bytes.IndexByte(s.data[at:s.size], prefix[0])
 		if found < 0 {
-			return len(s.commentLines) > 0
+			break
 		}
-		at += found
-		if (at == 0 && s.rows.brk != 0 || at > 0 && isBreak(batch[at-1])) && bytes.HasPrefix(s.data[at:], prefix) {
-			at = add(at)
-		} else {
-			at++
+		if at += found; s.startsLine(at) && bytes.HasPrefix(s.data[at:], prefix) {
+			at = s.addCommentLine(at, at, false)
+		}
+	}
+	if s.syntax.Headings[0] != "" {
+		s.findHeadings()
+		s.orderCommentLines()
+	}
+	return len(s.commentLines) > 0
+}
+
+func (s *Scanner) addCommentLine(start, textEnd int, isHeading bool) (end int) {
+	end = s.nextBreak(textEnd)
+	s.commentLines = append(s.commentLines, commentLine{start, textEnd, end, isHeading, true, s.offset + start})
+	return end
+}
+
+// orderCommentLines also drops those that start within another.
+func (s *Scanner) orderCommentLines() {
+	slices.SortStableFunc(s.commentLines, func(a, b commentLine) int { return cmp.Compare(a.start, b.start) })
+	lastEnd := -1
+	s.commentLines = slices.DeleteFunc(s.commentLines, func(line commentLine) bool {
+		isWithin := line.start <= lastEnd
+		if !isWithin {
+			lastEnd = line.end
+		}
+		return isWithin
+	})
+}
+
+func (s *Scanner) startsLine(at int) bool {
+	if at == 0 {
+		return s.rows.brk != 0
+	}
+	g, i, bit := s.locate(at - 1)
+	return g.brk[i]&bit != 0
+}
+
+// nextBreak finds the first line break from a position on, or else the size of the batch.
+func (s *Scanner) nextBreak(at int) int {
+	for ; at < s.size; at += blockBytes - at%blockBytes {
+		g, i, bit := s.locate(at)
+		if breaks := g.brk[i] & -bit; breaks != 0 {
+			return at - at%blockBytes + bits.TrailingZeros64(breaks)
+		}
+	}
+	return s.size
+}
+
+// noteHeadings follows the rows pass.
+func (s *Scanner) noteHeadings() {
+	for _, line := range s.commentLines {
+		if !line.isHeading || !line.isOutside || line.end == s.size {
+			continue
+		}
+		if s.tally.Headings.Total++; !s.tally.Headings.full() {
+			s.tally.Headings.remember(s.lineAt(line.end))
 		}
 	}
 }
 
-// findHeadings goes line by line from a position, since a heading may well start with a space.
-func (s *Scanner) findHeadings(at int, add func(start int) (end int)) {
-	isLine := func(text string) bool {
-		end := at + len(text)
-		return end < len(s.data) && isBreak(s.data[end]) && string(s.data[at:end]) == text
-	}
-	for atStart := at == 0 && s.rows.brk != 0; at < s.size; atStart = true {
-		if atStart && (isLine(s.syntax.Headings[0]) || isLine(s.syntax.Headings[1])) {
-			add(at)
-		}
-		end := indexBreak(s.data[at:s.size])
-		if end < 0 {
-			return
-		}
-		at += end + 1
-	}
+// endsHeading tells the ending of a heading from that of a comment.
+func (s *Scanner) endsHeading(at int) bool {
+	i, _ := slices.BinarySearchFunc(s.commentLines, at, func(line commentLine, at int) int { return cmp.Compare(line.end, at) })
+	return s.commentLines[i].isHeading
 }
 
 // hideComments runs the quotes pass with the comments' quotes taken out. Which lines are comments
@@ -71,7 +109,7 @@ func (s *Scanner) hideComments() {
 	for agreed := false; !agreed; {
 		for _, line := range s.commentLines {
 			s.eachBlock(line.start, line.end, func(g *group, i int, part uint64) {
-				if g.quote[i] |= g.rare.quote[i] & part; line.isComment {
+				if g.quote[i] |= g.rare.quote[i] & part; line.isOutside {
 					g.quote[i] &^= part
 				}
 			})
@@ -81,22 +119,24 @@ func (s *Scanner) hideComments() {
 		for n := range s.commentLines {
 			line := &s.commentLines[n]
 			g, i, bit := s.locate(line.start)
-			if outside := g.hidden[i]&bit == 0; outside != line.isComment {
-				line.isComment, agreed = outside, false
+			if outside := g.hidden[i]&bit == 0; outside != line.isOutside {
+				line.isOutside, agreed = outside, false
 			}
 		}
 	}
 
 	// To the rows pass, a comment is quoted spaces and a quoted line break.
 	for _, line := range s.commentLines {
-		if s.inComment = line.isComment && line.end == s.size; !line.isComment {
+		if s.inComment = line.isOutside && line.end == s.size; !line.isOutside {
 			continue
 		}
 		s.eachBlock(line.start, line.end, func(g *group, i int, part uint64) {
 			g.hidden[i] |= part
 			g.aux[i] |= part
 		})
-		if !s.inComment {
+		if s.inComment {
+			s.openLine = commentLine{textEnd: max(0, line.textEnd-s.size), isHeading: line.isHeading, offset: line.offset}
+		} else {
 			g, i, bit := s.locate(line.end)
 			g.hidden[i] |= bit
 			g.commentEnds[i] |= bit

@@ -94,7 +94,7 @@ func (s *Scanner) isEscaped(at int) bool {
 
 // countFolds follows the rows pass.
 func (s *Scanner) countFolds() {
-	if !s.hasEscapes || !s.syntax.Escaped {
+	if (!s.hasEscapes || !s.syntax.Escaped) && s.syntax.RowEnd == "" {
 		return
 	}
 	for block := range blocksIn(s.size) {

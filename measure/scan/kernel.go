@@ -13,6 +13,7 @@ type kernel struct {
 	quotes        func(first *group, groups int, state *quoteState) (unsettled bool)
 	rows          func(first *group, groups int, state *rowState) (setAside bool)
 	braces        func(first *group, groups int, state *braceState) (faulty bool)
+	outline       func(first *group, groups int, of *outline) (found bool)
 	shape         func(first *group, groups int, state *shapeState) (done int)
 	// shapeColumns is the most that shape takes. Wider rows are so long that the Go loop is as quick.
 	shapeColumns int

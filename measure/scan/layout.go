@@ -29,7 +29,7 @@ type group struct {
 	lineEnds, rowEnds, filledEnds, recordEnds, separators masks
 
 	commentEnds masks
-	// rare is a second classification: backslashes in brk. hideComments keeps the quotes in it too.
+	// rare is a second classification: backslashes in brk. Later passes borrow its masks.
 	rare classes
 }
 
@@ -68,6 +68,12 @@ type rowState struct {
 	everyRow uint64
 
 	lines, rows, filled, records uint64
+}
+
+// outline is where a line has separators: so many bytes before its ending as up has, in every lane.
+// One of the first two will do. down is what each lacks of a block.
+type outline struct {
+	up, down [4]masks
 }
 
 // braceState carries the braces pass.

@@ -6,35 +6,89 @@ import "bytes"
 
 const endMarker = `\.`
 
-// markLongDelimiters classes the bytes of each delimiter, leftmost first.
-func (s *Scanner) markLongDelimiters() {
-	delimiter := []byte(s.syntax.Delimiter)
-	data := s.data[:min(len(s.data), s.size+len(delimiter)-1)]
-	start, end := -1, s.delimiterRest
+// markState carries a long delimiter or a RowEnd that a batch cuts in two, and a CR that may start a CRLF.
+type markState struct {
+	rest     int
+	inRowEnd bool
+	cr       uint64
+}
+
+// foldLines makes spaces of the line breaks, and folds of their endings.
+func (s *Scanner) foldLines() {
+	for block := range blocksIn(s.size) {
+		g, i := &s.groups[block/groupBlocks], block%groupBlocks
+		brk, cr := g.brk[i], g.brk[i]&g.aux[i]
+		g.folds()[i], g.aux[i], g.brk[i] = cr|brk&^(cr<<1|s.marks.cr), g.aux[i]|brk, 0
+		s.marks.cr = cr >> lastBit(s.size, block) & 1
+	}
+}
+
+// classifyMarks classes the bytes of each long delimiter and RowEnd, leftmost first.
+func (s *Scanner) classifyMarks() {
+	var delimiters, rowEnds markSearch
+	if s.syntax.longDelimiter() {
+		delimiters.mark = []byte(s.syntax.Delimiter)
+	}
+	rowEnds.mark = []byte(s.syntax.RowEnd)
+	start, end, isRowEnd := -1, s.marks.rest, s.marks.inRowEnd
 	for {
-		for at := max(start, 0); at < min(end, s.size); at++ {
-			g, i, bit := s.locate(at)
-			g.delim[i] |= bit
-			g.aux[i] |= bit
-			if at == start {
-				g.aux[i] &^= bit
-			}
-		}
+		s.classifyMark(start, end, isRowEnd)
 		if end >= s.size {
-			s.delimiterRest = end - s.size
+			s.marks.rest, s.marks.inRowEnd = end-s.size, isRowEnd
 			return
 		}
-		found := bytes.Index(data[end:], delimiter)
-		if found < 0 {
-			s.delimiterRest = 0
+		delimiter, rowEnd := delimiters.next(s, end), rowEnds.next(s, end)
+		start, isRowEnd = min(delimiter, rowEnd), rowEnd <= delimiter
+		switch {
+		case start == s.size:
+			s.marks.rest = 0
 			return
-		}
-		start = end + found
-		if end = start + len(delimiter); s.isEscaped(start) {
+		case isRowEnd:
+			end = start + len(rowEnds.mark)
+		case s.isEscaped(start):
 			s.tally.Escapes++
 			start, end = start+1, start+1
+		default:
+			end = start + len(delimiters.mark)
 		}
 	}
+}
+
+// classifyMark makes a delimiter of a delimiter's first byte, and a line break of a RowEnd's last.
+func (s *Scanner) classifyMark(start, end int, isRowEnd bool) {
+	for at := max(start, 0); at < min(end, s.size); at++ {
+		g, i, bit := s.locate(at)
+		g.delim[i] |= bit
+		g.aux[i] |= bit
+		g.folds()[i] &^= bit
+		switch {
+		case isRowEnd && at == end-1:
+			g.brk[i], g.delim[i], g.aux[i] = g.brk[i]|bit, g.delim[i]&^bit, g.aux[i]&^bit
+		case !isRowEnd && at == start:
+			g.aux[i] &^= bit
+		}
+	}
+}
+
+// markSearch remembers where a mark comes next, so that no byte is searched twice.
+type markSearch struct {
+	mark []byte
+	// after is one more than that position.
+	after int
+}
+
+// next returns the first position from the one given at which the mark starts, or the size of the batch.
+func (m *markSearch) next(s *Scanner, from int) int {
+	if len(m.mark) == 0 {
+		return s.size
+	}
+	if m.after <= from {
+		found := bytes.Index(s.data[from:min(len(s.data), s.size+len(m.mark)-1)], m.mark)
+		if m.after = from + found + 1; found < 0 {
+			m.after = s.size + 1
+		}
+	}
+	return m.after - 1
 }
 
 // findEndMarker returns the position in the batch of COPY text's closing line, or -1.
@@ -56,5 +110,3 @@ func (s *Scanner) findEndMarker(atLineStart bool) int {
 		}
 	}
 }
-
-func isBreak(b byte) bool { return b == '\n' || b == '\r' }

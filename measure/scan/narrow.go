@@ -2,7 +2,10 @@ package scan
 
 import "encoding/binary"
 
-// Narrow writes a byte for each code unit of UTF-16: the character if it is ASCII, and otherwise 0xFF.
+// NotASCII is what Narrow writes for any other character.
+const NotASCII = "\xff"
+
+// Narrow writes a byte for each code unit of UTF-16: the character if it is ASCII, and otherwise NotASCII.
 // stored is twice as long as into.
 func Narrow(into, stored []byte, bigEndian bool) { chosenKernel().narrowAll(into, stored, bigEndian) }
 

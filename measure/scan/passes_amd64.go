@@ -29,6 +29,11 @@ func rowsAVX512(first *group, groups int, state *rowState) (setAside bool)
 //go:noescape
 func bracesAVX512(first *group, groups int, state *braceState) (faulty bool)
 
+// outlineAVX512 takes at least 1 group.
+//
+//go:noescape
+func outlineAVX512(first *group, groups int, of *outline) (found bool)
+
 // classifyAVX2 reads exactly groups*groupBytes bytes; groups is at least 1.
 //
 //go:noescape
@@ -53,6 +58,11 @@ func rowsAVX2(first *group, groups int, state *rowState) (setAside bool)
 //
 //go:noescape
 func bracesAVX2(first *group, groups int, state *braceState) (faulty bool)
+
+// outlineAVX2 takes at least 1 group.
+//
+//go:noescape
+func outlineAVX2(first *group, groups int, of *outline) (found bool)
 
 // shapeBMI2 needs fewer delimiters in state than there are columns.
 //

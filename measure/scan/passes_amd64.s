@@ -657,6 +657,47 @@ loop:
 	VZEROUPPER
 	RET
 
+// func outlineAVX512(first *group, groups int, of *outline) (found bool)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VBMI2
+TEXT ·outlineAVX512(SB), NOSPLIT, $0-25
+	MOVQ   first+0(FP), AX
+	MOVQ   of+16(FP), CX
+	VPSUBQ Z0, Z0, Z0
+	VPSUBQ Z1, Z1, Z1
+	MOVQ   groups+8(FP), DX
+
+loop:
+	VMOVDQU64  (AX), Z2
+	VMOVDQU64  64(AX), Z3
+	VPORQ      Z3, Z2, Z3
+	VALIGNQ    $0x07, Z1, Z3, Z4
+	VMOVDQU64  Z3, Z1
+	VMOVDQA64  Z3, Z5
+	VPSHLDVQ   (CX), Z4, Z5
+	VMOVDQA64  Z3, Z6
+	VPSHLDVQ   64(CX), Z4, Z6
+	VMOVDQA64  Z2, Z2
+	VPTERNLOGQ $0xe0, Z6, Z5, Z2
+	VMOVDQA64  Z3, Z5
+	VPSHLDVQ   128(CX), Z4, Z5
+	VMOVDQA64  Z3, Z3
+	VPSHLDVQ   192(CX), Z4, Z3
+	VMOVDQA64  Z2, Z2
+	VPTERNLOGQ $0x80, Z3, Z5, Z2
+	VMOVDQU64  Z2, 832(AX)
+	VPORQ      Z2, Z0, Z0
+	VMOVDQU64  Z0, Z0
+	ADDQ       $0x00000440, AX
+	DECQ       DX
+	JNZ        loop
+	VPTESTMQ   Z0, Z0, K1
+	KMOVB      K1, AX
+	TESTQ      AX, AX
+	SETNE      AL
+	MOVB       AL, found+24(FP)
+	VZEROUPPER
+	RET
+
 // func classifyAVX2(first *classes, data *byte, groups int, table *classTable) (anyQuote bool)
 // Requires: AVX, AVX2
 TEXT ·classifyAVX2(SB), NOSPLIT, $0-33
@@ -1699,6 +1740,78 @@ loop:
 	TESTQ      AX, AX
 	SETNE      AL
 	MOVB       AL, faulty+24(FP)
+	VZEROUPPER
+	RET
+
+// func outlineAVX2(first *group, groups int, of *outline) (found bool)
+// Requires: AVX, AVX2
+TEXT ·outlineAVX2(SB), NOSPLIT, $0-25
+	MOVQ   first+0(FP), AX
+	MOVQ   of+16(FP), CX
+	VPSUBQ Y0, Y0, Y0
+	VPSUBQ Y1, Y1, Y1
+	MOVQ   groups+8(FP), DX
+
+loop:
+	VMOVDQU    (AX), Y2
+	VMOVDQU    64(AX), Y3
+	VPOR       Y3, Y2, Y3
+	VPERM2I128 $0x21, Y3, Y1, Y4
+	VPALIGNR   $0x08, Y4, Y3, Y4
+	VMOVDQU    Y3, Y1
+	VPSLLVQ    (CX), Y3, Y5
+	VPSRLVQ    256(CX), Y4, Y6
+	VPOR       Y6, Y5, Y5
+	VPSLLVQ    64(CX), Y3, Y6
+	VPSRLVQ    320(CX), Y4, Y7
+	VPOR       Y7, Y6, Y6
+	VPOR       Y6, Y5, Y5
+	VPAND      Y5, Y2, Y2
+	VPSLLVQ    128(CX), Y3, Y5
+	VPSRLVQ    384(CX), Y4, Y6
+	VPOR       Y6, Y5, Y5
+	VPSLLVQ    192(CX), Y3, Y3
+	VPSRLVQ    448(CX), Y4, Y4
+	VPOR       Y4, Y3, Y3
+	VPAND      Y3, Y5, Y3
+	VPAND      Y3, Y2, Y2
+	VMOVDQU    Y2, 832(AX)
+	VPOR       Y2, Y0, Y0
+	VMOVDQU    Y0, Y0
+	VMOVDQU    32(AX), Y2
+	VMOVDQU    96(AX), Y3
+	VPOR       Y3, Y2, Y3
+	VPERM2I128 $0x21, Y3, Y1, Y4
+	VPALIGNR   $0x08, Y4, Y3, Y4
+	VMOVDQU    Y3, Y1
+	VPSLLVQ    (CX), Y3, Y5
+	VPSRLVQ    256(CX), Y4, Y6
+	VPOR       Y6, Y5, Y5
+	VPSLLVQ    64(CX), Y3, Y6
+	VPSRLVQ    320(CX), Y4, Y7
+	VPOR       Y7, Y6, Y6
+	VPOR       Y6, Y5, Y5
+	VPAND      Y5, Y2, Y2
+	VPSLLVQ    128(CX), Y3, Y5
+	VPSRLVQ    384(CX), Y4, Y6
+	VPOR       Y6, Y5, Y5
+	VPSLLVQ    192(CX), Y3, Y3
+	VPSRLVQ    448(CX), Y4, Y4
+	VPOR       Y4, Y3, Y3
+	VPAND      Y3, Y5, Y3
+	VPAND      Y3, Y2, Y2
+	VMOVDQU    Y2, 864(AX)
+	VPOR       Y2, Y0, Y0
+	VMOVDQU    Y0, Y0
+	ADDQ       $0x00000440, AX
+	DECQ       DX
+	JNZ        loop
+	VPCMPEQQ   zeros<>+0(SB), Y0, Y0
+	VMOVMSKPD  Y0, AX
+	XORQ       $0x0f, AX
+	TESTQ      AX, AX
+	SETNE      AL
+	MOVB       AL, found+24(FP)
 	VZEROUPPER
 	RET
 

@@ -29,6 +29,11 @@ func rowsNEON(first *group, groups int, state *rowState) (setAside bool)
 //go:noescape
 func bracesNEON(first *group, groups int, state *braceState) (faulty bool)
 
+// outlineNEON takes at least 1 group.
+//
+//go:noescape
+func outlineNEON(first *group, groups int, of *outline) (found bool)
+
 // shapeNEON needs fewer delimiters in state than there are columns.
 //
 //go:noescape

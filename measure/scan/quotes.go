@@ -9,7 +9,7 @@ import "math/bits"
 // parity of the quotes since the last reset, which needs no loop over the quotes. The exception is
 // a quote right after a stray, which is a stray too; the vector kernels hand such a batch back.
 func (s *Scanner) quotesPass(anyQuote bool) {
-	switch s.hasComments = (s.syntax.Comment != "" || s.syntax.HasHeadings()) && s.findCommentLines(); {
+	switch s.hasComments = (s.syntax.Comment != "" || s.syntax.Headings[0] != "") && s.findCommentLines(); {
 	case s.hasComments:
 		s.hideComments()
 	case anyQuote || s.quotes.inside|s.quotes.quote != 0 || s.padsOn():
@@ -46,7 +46,8 @@ func (s *Scanner) findQuoted() {
 }
 
 func (s *Scanner) endsInPadding(size int) bool {
-	return s.data[size-1] == ' ' || s.data[size-1] == '\t'
+	g, i, bit := s.locate(size - 1)
+	return g.aux[i]&^(g.brk[i]|g.delim[i])&bit != 0
 }
 
 // skipQuotes stands in for the pass on a batch that has nothing to hide.

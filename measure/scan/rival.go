@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Rival scans the same stream as another Scanner by a syntax that differs in its quoting, escapes or comments.
+// Rival scans the same stream as another Scanner by a syntax that differs in its quoting, escapes, comments or row end.
 // It does no work until a byte comes that the two could read differently.
 type Rival struct {
 	base    *Scanner
@@ -27,7 +27,7 @@ func NewRival(base *Scanner, syntax Syntax) *Rival {
 // Feed must be given p just before the base is.
 func (r *Rival) Feed(p []byte) {
 	if r.scanner == nil && len(p) > 0 && r.mayDiffer(p) {
-		r.fork()
+		p = r.fork(p)
 	}
 	if r.scanner != nil {
 		r.scanner.Feed(p)
@@ -44,6 +44,10 @@ func (r *Rival) mayDiffer(p []byte) bool {
 	switch {
 	case theirs.Escaped:
 		return true
+	case ours.RowEnd != theirs.RowEnd:
+		return r.meetsOtherEnding(p)
+	case ours.Quote != 0 && theirs.Quote != 0 && ours.Quote != theirs.Quote:
+		return theirs.Padded || has(theirs.Quote) || r.meetsOpeningQuote(p)
 	case ours.Escaped:
 		return theirs.Padded || theirs.Comment != "" || ours.longDelimiter() || r.meetsEscape(p)
 	case ours.Comment != theirs.Comment:
@@ -51,9 +55,34 @@ func (r *Rival) mayDiffer(p []byte) bool {
 	case ours.Quote != theirs.Quote:
 		return theirs.Padded || ours.Quote != 0 && has(ours.Quote) || theirs.Quote != 0 && has(theirs.Quote)
 	case ours.Padded != theirs.Padded:
-		return theirs.Padded || ours.longDelimiter() || ours.Backslash != theirs.Backslash || has(ours.Quote)
+		return theirs.Padded || ours.longDelimiter() || ours.RowEnd != "" || ours.Backslash != theirs.Backslash || has(ours.Quote)
 	default:
 		return has('\\')
+	}
+}
+
+// meetsOtherEnding looks for a line ending other than the RowEnd, which is LF or CRLF.
+func (r *Rival) meetsOtherEnding(p []byte) bool {
+	if r.syntax.RowEnd == "\n" {
+		return bytes.IndexByte(p, '\r') >= 0
+	}
+	if r.base.rows.cr != 0 {
+		p = bytes.TrimPrefix(p, []byte("\n"))
+	}
+	p = bytes.TrimSuffix(p, []byte("\r"))
+	return bytes.Count(p, []byte("\r")) != bytes.Count(p, []byte("\n"))
+}
+
+// meetsOpeningQuote looks for a quote at the start of a field. An apostrophe within one makes no difference to the rows.
+func (r *Rival) meetsOpeningQuote(p []byte) bool {
+	for at := 0; ; at++ {
+		found := bytes.IndexByte(p[at:], r.syntax.Quote)
+		if found < 0 {
+			return false
+		}
+		if at += found; at < len(r.syntax.Delimiter) || isBreak(p[at-1]) || bytes.HasSuffix(p[:at], []byte(r.syntax.Delimiter)) {
+			return true
+		}
 	}
 }
 
@@ -97,7 +126,8 @@ func (r *Rival) meetsEscape(p []byte) bool {
 	return false
 }
 
-func (r *Rival) fork() {
+// fork returns what the rival has yet to see of the next bytes: an LF is not if the base has ended a row at its CR.
+func (r *Rival) fork(next []byte) []byte {
 	r.scanner = New(r.syntax)
 	r.scanner.kernel, r.scanner.progress = r.base.kernel, r.base.progress
 	r.scanner.held = append(r.scanner.held, r.base.held...)
@@ -107,6 +137,11 @@ func (r *Rival) fork() {
 	if r.syntax.Padded && !r.base.syntax.Padded && r.atFieldStart {
 		r.scanner.quotes.fieldStart = 1
 	}
+	if r.syntax.RowEnd != r.base.syntax.RowEnd && r.base.rows.cr != 0 {
+		r.scanner.rows.cr = 0
+		return bytes.TrimPrefix(next, []byte("\n"))
+	}
+	return next
 }
 
 // Tally is the Scanner's.
@@ -120,7 +155,7 @@ func (r *Rival) Tally() Tally {
 // Finish feeds the last bytes and ends the stream. It leaves the base as it is.
 func (r *Rival) Finish(p []byte) Tally {
 	if r.scanner == nil {
-		r.fork()
+		p = r.fork(p)
 	}
 	r.scanner.Feed(p)
 	return r.scanner.Finish()

@@ -1,5 +1,7 @@
 package scan
 
+import "cmp"
+
 // batchGroups keeps a batch's masks in the first-level cache; BenchmarkScan chose it.
 const (
 	batchGroups = 32
@@ -24,6 +26,9 @@ type Scanner struct {
 	hasComments  bool
 	hasEscapes   bool
 	commentLines []commentLine
+	// outlines are those of the headings, if hasOutlines is set.
+	outlines    []outline
+	hasOutlines bool
 	// hiddenGroups is how many groups may still have hidden bits from an earlier batch.
 	hiddenGroups int
 	// hasStrayMasks is unset if the batch has no strays or text after a quote, and their masks are stale.
@@ -44,12 +49,15 @@ type progress struct {
 	// irregularQuotes is the number of strays and texts after a quote before the last batch with quotes.
 	irregularQuotes uint64
 	// nuls is the length of the run of NULs that the last batch ended in.
-	nuls          int
-	inComment     bool
-	escapes       escapeState
-	delimiterRest int
+	nuls int
+	// openLine is the comment or heading that the last batch ended in, if inComment is set.
+	inComment bool
+	openLine  commentLine
+	escapes   escapeState
+	marks     markState
 	// rowLine is the first line of the current row, and endLine that of COPY text's end marker.
 	rowLine, endLine int64
+	rowHead          rowHead
 	tally            Tally
 }
 
@@ -70,10 +78,10 @@ func (s *Scanner) Reset(syntax Syntax) {
 	if (syntax.Backslash || syntax.Escaped) && !s.syntax.Backslash && !s.syntax.Escaped {
 		s.tables.rare.set(`\`, "", "", "")
 	}
-	s.syntax = syntax
+	s.syntax, s.hasOutlines = syntax, s.hasOutlines && syntax == s.syntax
 	s.held = s.held[:0]
 	s.progress = progress{rowLine: 1, quotes: quoteState{fieldStart: 1}, rows: rowState{brk: 1}, braces: braceState{brk: 1}}
-	if syntax.CopyText {
+	if syntax.CopyText || syntax.EveryRow {
 		s.rows.everyRow = ^uint64(0)
 	}
 }
@@ -91,16 +99,26 @@ func (s *Scanner) Feed(p []byte) {
 	if kept := len(s.held); kept > 0 {
 		s.held = append(s.held, p[:min(len(p), lookahead)]...)
 		if len(p) <= lookahead {
-			settled := s.syntax.settledBytes(s.held)
-			s.scan(s.held, settled)
+			settled := s.scanSettled(s.held)
 			s.held = s.held[:copy(s.held, s.held[settled:])]
 			return
 		}
 		s.scan(s.held, kept)
 	}
-	settled := s.syntax.settledBytes(p)
-	s.scan(p, settled)
+	settled := s.scanSettled(p)
 	s.held = append(s.held[:0], p[settled:]...)
+}
+
+// scanSettled scans as much of p as needs no bytes after it, and says how much that is.
+func (s *Scanner) scanSettled(p []byte) (n int) {
+	n = s.syntax.settledBytes(p)
+	s.scan(p, n)
+	// The last bytes of a row's ending may look like the start of a mark, but are not.
+	if rest := s.marks.rest; s.marks.inRowEnd && rest > 0 && n+rest <= len(p) {
+		s.scan(p[n:], rest)
+		n += rest
+	}
+	return n
 }
 
 func (s *Scanner) scan(data []byte, n int) {
@@ -133,7 +151,7 @@ func (s *Scanner) scan(data []byte, n int) {
 // Tally covers the rows that have ended so far.
 func (s *Scanner) Tally() Tally {
 	t := s.tally
-	t.Records, t.Comments = int64(s.rows.records), int64(s.quotes.comments)
+	t.Records, t.Comments = int64(s.rows.records), int64(s.quotes.comments)-t.Headings.Total
 	if s.endLine != 0 {
 		t.Records = s.endLine - 1
 		t.Trailing = t.Lines - t.Records
@@ -148,7 +166,7 @@ func (s *Scanner) Finish() Tally {
 		if len(s.held) == 0 {
 			s.escapes.escaping = 0 // a last backslash escapes nothing
 		}
-		s.Feed([]byte{'\n'})
+		s.Feed([]byte(cmp.Or(s.syntax.RowEnd, "\n")))
 	}
 	if s.quotes.inside|s.escapes.folded != 0 {
 		s.tally.UnclosedLine = s.rowLine

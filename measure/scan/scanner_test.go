@@ -54,7 +54,7 @@ func TestNamedCases(t *testing.T) {
 		{"quoted line breaks", commas, "a,\"b\n\n\"\"c\"\"\r\n\"\n", scan.Tally{Lines: 4, Records: 1}},
 		{"inch marks", commas, "12\" pipe,a\nb,3\"\"\n", scan.Tally{Lines: 2, Records: 2, Strays: spots(3, 1, 2)}},
 		{"text after a quote", commas, "\"a\"b,c\n", scan.Tally{Lines: 1, Records: 1, AfterQuote: spots(1, 1)}},
-		{"ragged by first line", commas, "a,b\n\"c\nd\"\ne,f,g\n", scan.Tally{Lines: 4, Records: 3, Ragged: spots(2, 2, 4)}},
+		{"ragged by first line", commas, "a,b\n\"c\nd\"\ne,f,g\n", scan.Tally{Lines: 4, Records: 3, Ragged: spots(2, 2, 4), RaggedStart: [2]byte{'"', 'c'}}},
 		{"unclosed", commas, "a,b\nc,\"d\ne\n", scan.Tally{Lines: 3, Records: 1, UnclosedLine: 2}},
 		{"only five lines kept", commas, "\n\n\n\n\n\n\n", scan.Tally{Lines: 7, Blank: spots(7, 1, 2, 3, 4, 5)}},
 		{"backslashes", with(func(x *scan.Syntax) { x.Backslash = true }), `"a\"` + "\n" + `\\",b` + "\n", scan.Tally{Lines: 2, Records: 1}},
@@ -65,6 +65,13 @@ func TestNamedCases(t *testing.T) {
 		{"bare CRs", onlyLF, "a\r\\\nb,c\rd\r\n", scan.Tally{Lines: 4, Records: 1, Escapes: 1}},
 		{"a last backslash", escapedText, "a,b\\", scan.Tally{Lines: 1, Records: 1, Unterminated: true}},
 		{"a last escaped line break", onlyLF, "a,b\nc,d\\\n", scan.Tally{Lines: 2, Records: 1, Escapes: 1, UnclosedLine: 2}},
+		{
+			"copies of the header", with(func(x *scan.Syntax) { x.Headings[0], x.ByteOrderMark = `"id",n`, "\ufeff" }),
+			"1,2\n\"id\",n\r\n\ufeff\"id\",n\n\"id\",no\n", scan.Tally{Lines: 4, Records: 2, Headings: spots(2, 2, 3)},
+		},
+		{"a header in quotes", with(func(x *scan.Syntax) { x.Headings[0] = "id,n" }), "1,\"\nid,n\n\"\n", scan.Tally{Lines: 3, Records: 1}},
+		{"every row", with(func(x *scan.Syntax) { x.EveryRow = true }), ",\n\n", scan.Tally{Lines: 2, Records: 2, Ragged: spots(1, 2)}},
+		{"a row end", with(func(x *scan.Syntax) { x.RowEnd = "&|" }), "a,b\r\nc&|d,\"&|\"&|", scan.Tally{Lines: 4, Records: 2}},
 		{"COPY text", copyText, "\"a\tb\n\t\n\n\\.\nx\n", scan.Tally{Lines: 5, Records: 3, Trailing: 2, Ragged: spots(1, 3)}},
 	}
 	for _, c := range cases {
@@ -130,7 +137,7 @@ func TestFieldsAgreeWithReference(t *testing.T) {
 		s.Reset(syntax)
 		n := 0
 		for row, got := range s.SplitRows([]byte(data)) {
-			if row.Class != scan.Comment && !sameFields(got, want.Fields[n]) {
+			if row.Class < scan.Comment && !sameFields(got, want.Fields[n]) {
 				t.Fatalf("%+v, row %d of %.500q: got %q, want %q", syntax, n, data, got, want.Fields[n])
 			}
 			n++
@@ -138,7 +145,7 @@ func TestFieldsAgreeWithReference(t *testing.T) {
 		for i, row := range want.Rows {
 			text := data[row.Start:row.TextEnd]
 			got := s.AppendFields(nil, syntax, []byte(text))
-			if row.Class != scan.Comment && !sameFields(got, want.Fields[i]) {
+			if row.Class < scan.Comment && !sameFields(got, want.Fields[i]) {
 				t.Fatalf("%+v, %q: got %q, want %q", syntax, text, got, want.Fields[i])
 			}
 		}
@@ -193,7 +200,9 @@ func TestARivalTalliesAsItsOwnScannerWould(t *testing.T) {
 		func(x *scan.Syntax) { x.Comment = "/" },
 		func(x *scan.Syntax) { x.Quote, x.Backslash, x.Padded = 0, false, false },
 		func(x *scan.Syntax) {
-			*x = scan.Syntax{Delimiter: x.Delimiter, Columns: x.Columns, Escaped: true, OnlyLF: true}
+			if x.RowEnd == "" && x.Headings[0] == "" {
+				*x = scan.Syntax{Delimiter: x.Delimiter, Columns: x.Columns, EveryRow: x.EveryRow, Escaped: true, OnlyLF: true}
+			}
 		},
 	}
 	scantest.ForRandomFiles(8, 20, func(r *rand.Rand, syntax scan.Syntax, data string) {

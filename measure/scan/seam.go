@@ -25,13 +25,14 @@ func (s *Scanner) FinishRow(p []byte) (n int, found bool) {
 			s.progress, s.held = before, append(s.held[:0], held...)
 		}
 		for len(piece) > 0 {
-			end := indexBreak(piece) + 1
-			if end == 0 {
+			end := s.syntax.indexEnding(piece) + 1
+			isLine := end > 0
+			if !isLine {
 				end = len(piece)
 			}
 			s.Feed(piece[:end])
 			n += end
-			if isBreak(piece[end-1]) && s.quotes.inside == 0 && s.rows.brk != 0 && len(s.held) == 0 {
+			if isLine && s.quotes.inside == 0 && s.rows.brk != 0 && len(s.held) == 0 {
 				return n, true
 			}
 			piece = piece[end:]
@@ -44,9 +45,9 @@ func (s *Scanner) FinishRow(p []byte) (n int, found bool) {
 // returns -1. It reads them both as outside and as inside quotes, and prefers the reading with
 // fewer faults. It leaves s to be Reset.
 func (s *Scanner) GuessRowStart(syntax Syntax, p []byte) int {
-	outside := NextLine(p)
+	outside := syntax.NextLine(p)
 	for outside >= 0 && syntax.Continues(p[:outside]) {
-		next := NextLine(p[outside:])
+		next := syntax.NextLine(p[outside:])
 		if outside += next; next < 0 {
 			return -1
 		}
@@ -64,7 +65,7 @@ func (s *Scanner) GuessRowStart(syntax Syntax, p []byte) int {
 	end := min(len(p), outside+firstQuote+seamBytes)
 	inside := outside + n
 	if found {
-		inside += NextLine(p[inside-1:]) - 1
+		inside = syntax.AfterEnding(p, inside-1)
 		end = min(len(p), inside+seamBytes)
 		s.Feed(p[outside+n : end])
 	}
@@ -87,37 +88,4 @@ func (s *Scanner) GuessRowStart(syntax Syntax, p []byte) int {
 
 func (s *Scanner) faults() int64 {
 	return s.tally.Ragged.Total + s.tally.Strays.Total + s.tally.AfterQuote.Total
-}
-
-// NextLine returns the offset just past the first line ending in p, or -1.
-func NextLine(p []byte) int {
-	at := indexBreak(p)
-	switch {
-	case at < 0:
-		return -1
-	case bytes.HasPrefix(p[at:], []byte("\r\n")):
-		return at + 2
-	default:
-		return at + 1
-	}
-}
-
-// indexBreak searches a piece at a time, so that its cost is that of the line, whichever ending
-// the file lacks.
-func indexBreak(p []byte) int {
-	const piece = 512
-	for from := 0; from < len(p); from += piece {
-		window := p[from:min(len(p), from+piece)]
-		lf := bytes.IndexByte(window, '\n')
-		if lf >= 0 {
-			window = window[:lf]
-		}
-		if cr := bytes.IndexByte(window, '\r'); cr >= 0 {
-			return from + cr
-		}
-		if lf >= 0 {
-			return from + lf
-		}
-	}
-	return -1
 }

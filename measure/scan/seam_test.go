@@ -15,7 +15,8 @@ func checkSeam(t *testing.T, syntax scan.Syntax, data string, cut int) {
 	want := scantest.Read(syntax, data)
 	wantSeam := len(data)
 	for _, row := range want.Rows {
-		if row.End > cut {
+		// An ending that is cut in two cannot be seen from the second part.
+		if row.End > cut && (syntax.RowEnd == "" || row.TextEnd >= cut) {
 			wantSeam = row.End
 			break
 		}
@@ -25,8 +26,8 @@ func checkSeam(t *testing.T, syntax scan.Syntax, data string, cut int) {
 	s.Feed([]byte(data[:cut]))
 	n, found := s.FinishRow([]byte(data[cut:]))
 	seam := cut + n
-	if found && strings.HasPrefix(data[seam-1:], "\r\n") {
-		seam++
+	if found {
+		seam = syntax.AfterEnding([]byte(data), seam-1)
 	}
 	if seam != wantSeam {
 		t.Fatalf("%+v, %.2000q cut at %d: seam at %d, want %d", syntax, data, cut, seam, wantSeam)

@@ -18,6 +18,9 @@ func (s *Scanner) noteSpots(quotes *quoteState, rows *rowState) {
 	s.note(&t.Empty, r.filled-r.records-(rows.filled-rows.records),
 		func(g *group, i int) uint64 { return g.filledEnds[i] &^ g.recordEnds[i] })
 
+	if s.hasComments {
+		s.noteHeadings()
+	}
 	if s.syntax.HasEndMarker() && s.endLine == 0 {
 		if at := s.findEndMarker(rows.brk != 0); at >= 0 {
 			s.endLine = s.lineAt(at)
@@ -26,7 +29,12 @@ func (s *Scanner) noteSpots(quotes *quoteState, rows *rowState) {
 			}
 		}
 	}
-	t.Ragged.Total += int64(len(s.ragged))
+	if t.Ragged.Total == 0 && len(s.ragged) > 0 {
+		t.RaggedStart = s.headOfRowAt(s.ragged[0]).bytes
+	}
+	if t.Ragged.Total += int64(len(s.ragged)); t.Ragged.Total == 0 {
+		s.rowHead = s.headOfRowAt(s.size)
+	}
 	for i := 0; i < len(s.ragged) && !t.Ragged.full(); i++ {
 		t.Ragged.remember(s.rowLineAt(s.ragged[i]))
 	}
@@ -70,13 +78,41 @@ func (s *Scanner) lineAt(at int) int64 {
 
 // rowLineAt is the first line of the row that holds the byte at a position.
 func (s *Scanner) rowLineAt(at int) int64 {
+	if start := s.rowStartAt(at); start > 0 {
+		return s.lineAt(start)
+	}
+	return s.rowLine
+}
+
+// rowStartAt is the position after the last row end before a position, or 0 if the batch has none.
+func (s *Scanner) rowStartAt(at int) int {
 	for block := blocksIn(at) - 1; block >= 0; block-- {
 		ends := s.boundaries(&s.groups[block/groupBlocks], block%groupBlocks) & through(lastBit(at, block))
 		if ends != 0 {
-			return s.lineAt(block*blockBytes + bits.Len64(ends))
+			return block*blockBytes + bits.Len64(ends)
 		}
 	}
-	return s.rowLine
+	return 0
+}
+
+// rowHead is the first bytes of a row, other than line breaks.
+type rowHead struct {
+	bytes [2]byte
+	size  int
+}
+
+// headOfRowAt goes by the bytes before a position.
+func (s *Scanner) headOfRowAt(at int) (head rowHead) {
+	start := s.rowStartAt(at)
+	if start == 0 {
+		head = s.rowHead
+	}
+	for ; start < at && head.size < len(head.bytes); start++ {
+		if b := s.data[start]; !isBreak(b) {
+			head.bytes[head.size], head.size = b, head.size+1
+		}
+	}
+	return head
 }
 
 // boundaries marks the ends of rows and of comment lines.

@@ -12,6 +12,8 @@
 // in the tests.
 package scan
 
+import "bytes"
+
 // Syntax is what the scanner needs to know of a format. The zero value reads plain lines.
 type Syntax struct {
 	// Delimiter separates fields. It holds no line break and no Quote.
@@ -29,9 +31,16 @@ type Syntax struct {
 	Padded bool
 	// Comment starts a comment line. It begins with a printable ASCII character.
 	Comment string
-	// Headings, if set, are the lines that head each page, which are tallied as comments. They go with
-	// no Delimiter, Quote or Comment.
-	Headings [2]string
+	// Headings are the header's rows, whose copies are no records. Those that are set come first, and
+	// none ends in a backslash. They do not go with CopyText.
+	Headings [MaxHeadings]string
+	// ByteOrderMark may stand before a copy of a heading.
+	ByteOrderMark string
+	// RowEnd, if set, ends each row, and line breaks are then spaces that start a further line of the row.
+	// It holds no Quote, and does not go with Escaped, CopyText or Braces.
+	RowEnd string
+	// EveryRow makes records of blank and empty rows.
+	EveryRow bool
 	// Columns is the number of fields that a record should have; 0 checks nothing.
 	Columns int
 	// CopyText makes a record of every line before the line `\.`, which Escaped text does not have.
@@ -47,15 +56,28 @@ func (x *Syntax) longDelimiter() bool {
 	return len(x.Delimiter) > 1 || len(x.Delimiter) == 1 && (x.Delimiter[0] == 0 || x.Delimiter[0] > lastClassedByte)
 }
 
-// HasHeadings says whether the lines tallied as comments are page headings.
-func (x *Syntax) HasHeadings() bool { return x.Headings[0] != "" }
+func (x *Syntax) headings() []string {
+	n := 0
+	for n < MaxHeadings && x.Headings[n] != "" {
+		n++
+	}
+	return x.Headings[:n]
+}
+
+// WithoutHeadings reads the header itself.
+func (x Syntax) WithoutHeadings() Syntax {
+	x.Headings, x.ByteOrderMark = [MaxHeadings]string{}, ""
+	return x
+}
 
 // HasEndMarker says whether the line `\.` ends the data.
 func (x *Syntax) HasEndMarker() bool { return x.CopyText && !x.Escaped }
 
 // lookahead is how many bytes past its own it can take to tell what a byte is.
-func (x *Syntax) lookahead() int {
-	n := max(len(x.Delimiter), len(x.Comment), len(x.Headings[0])+1, len(x.Headings[1])+1) - 1
+func (x *Syntax) lookahead() int { return max(x.markLookahead(), x.headingLookahead()) }
+
+func (x *Syntax) markLookahead() int {
+	n := max(len(x.Delimiter), len(x.Comment), len(x.RowEnd), 1) - 1
 	if x.HasEndMarker() {
 		n = max(n, len(endMarker))
 	}
@@ -65,15 +87,57 @@ func (x *Syntax) lookahead() int {
 	return n
 }
 
-// settledBytes leaves out an end of p that could still turn out to start a longer mark.
+func (x *Syntax) headingLookahead() (n int) {
+	for _, heading := range x.headings() {
+		n = max(n, len(x.ByteOrderMark)+len(heading)+len(x.RowEnd))
+	}
+	return n
+}
+
+// settledBytes leaves out an end of p that could still turn out to start a longer mark or a heading.
 func (x *Syntax) settledBytes(p []byte) int {
-	for at := max(0, len(p)-x.lookahead()); at < len(p); at++ {
+	settled := x.unfinishedHeading(p)
+	for at := max(0, len(p)-x.markLookahead()); at < settled; at++ {
 		end := p[at:]
-		begins := func(mark string) bool { return len(end) <= len(mark) && mark[:len(end)] == string(end) }
-		if begins(x.Delimiter) || begins(x.Comment) || begins(x.Headings[0]) || begins(x.Headings[1]) ||
-			x.HasEndMarker() && begins(endMarker) || x.OnlyLF && begins("\r") {
+		if begins(end, x.Delimiter) || begins(end, x.Comment) || begins(end, x.RowEnd) ||
+			x.HasEndMarker() && begins(end, endMarker) || x.OnlyLF && begins(end, "\r") {
 			return at
+		}
+	}
+	return settled
+}
+
+// unfinishedHeading finds the first line that could be a heading if p went on, or else the end of p.
+func (x *Syntax) unfinishedHeading(p []byte) int {
+	at := max(0, len(p)-x.headingLookahead())
+	for at < len(p) {
+		if (at == 0 || x.EndsLine(p[:at]) || at < len(x.RowEnd)) && x.beginsHeading(p[at:]) {
+			return at
+		}
+		if x.RowEnd != "" {
+			at++
+		} else if found := indexBreak(p[at:]); found >= 0 {
+			at += found + 1
+		} else {
+			break
 		}
 	}
 	return len(p)
 }
+
+func (x *Syntax) beginsHeading(p []byte) bool {
+	if begins(p, x.ByteOrderMark) {
+		return true
+	}
+	p = bytes.TrimPrefix(p, []byte(x.ByteOrderMark))
+	for _, heading := range x.headings() {
+		rest, isWhole := bytes.CutPrefix(p, []byte(heading))
+		if begins(p, heading) || isWhole && len(rest) < len(x.RowEnd) && begins(rest, x.RowEnd) {
+			return true
+		}
+	}
+	return false
+}
+
+// begins says whether p is the start of a mark, or all of it.
+func begins(p []byte, mark string) bool { return len(p) <= len(mark) && mark[:len(p)] == string(p) }

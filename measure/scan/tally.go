@@ -47,8 +47,12 @@ type Tally struct {
 	// Trailing is the number of lines from COPY text's end marker on.
 	Trailing     int64
 	Blank, Empty Spots
+	// Headings spots the copies of Syntax.Headings, by their last line.
+	Headings Spots
 	// Ragged spots the records that do not have Syntax.Columns fields, by their first line.
 	Ragged Spots
+	// RaggedStart is how the first of those starts; the rest is 0 if it is shorter.
+	RaggedStart [2]byte
 	// Strays spots the quotes that open nothing, and AfterQuote the text after a closing quote.
 	Strays, AfterQuote Spots
 	// Escapes is the number of delimiters and line endings that Escaped text escapes.
@@ -63,7 +67,7 @@ type Tally struct {
 
 // Continuations is the number of further lines in rows that have quoted or escaped line breaks.
 func (t Tally) Continuations() int64 {
-	return t.Lines - t.Records - t.Comments - t.Trailing - t.Blank.Total - t.Empty.Total
+	return t.Lines - t.Records - t.Comments - t.Trailing - t.Blank.Total - t.Empty.Total - t.Headings.Total
 }
 
 // Extend adds the tally of the bytes that come next, from the start of a row.
@@ -87,6 +91,10 @@ func (t *Tally) Extend(next Tally) {
 	t.Trailing = next.Trailing
 	t.Blank.extend(next.Blank, offset)
 	t.Empty.extend(next.Empty, offset)
+	t.Headings.extend(next.Headings, offset)
+	if t.Ragged.Total == 0 {
+		t.RaggedStart = next.RaggedStart
+	}
 	t.Ragged.extend(next.Ragged, offset)
 	t.Strays.extend(next.Strays, offset)
 	t.AfterQuote.extend(next.AfterQuote, offset)

@@ -14,6 +14,8 @@ const (
 	Blank
 	Empty
 	Comment
+	// Heading is a copy of one of Syntax.Headings.
+	Heading
 )
 
 // Row is one row, or one comment line, of a slice of bytes.
@@ -22,7 +24,7 @@ type Row struct {
 	// lack one.
 	Start, TextEnd, End int
 	Class               Class
-	// Fields is 0 for a blank row or a comment.
+	// Fields is 0 for a blank row, a comment or a heading.
 	Fields, Lines int
 	// Quoted is set if a quote opens a field, and Unclosed if the data ends before it is closed, or
 	// in an escaped line break.
@@ -122,13 +124,13 @@ func (w *walker) end(g *group, i int, bit uint64, at int) {
 		row.Class = Empty
 	case g.rowEnds[i]&bit != 0:
 		row.Class = Blank
+	case w.s.endsHeading(at - w.s.offset):
+		row.Class, row.Quoted = Heading, false
 	default:
 		row.Class, row.Quoted = Comment, false
 	}
-	row.TextEnd, row.End = at, min(at+1, len(w.data))
-	if row.End < len(w.data) && w.data[at] == '\r' && w.data[row.End] == '\n' {
-		row.End++
-	}
+	x := &w.s.syntax
+	row.TextEnd, row.End = at+1-max(len(x.RowEnd), 1), x.AfterEnding(w.data, min(at, len(w.data)))
 	w.row = Row{Start: row.End}
 	w.stopped = !w.yield(row)
 }
@@ -136,6 +138,7 @@ func (w *walker) end(g *group, i int, bit uint64, at int) {
 // AppendFields appends the fields of one row's text, as they stand with their quotes and padding.
 // It leaves s to be Reset.
 func (s *Scanner) AppendFields(fields [][]byte, syntax Syntax, text []byte) [][]byte {
+	syntax = syntax.WithoutHeadings()
 	syntax.Columns = 0
 	s.Reset(syntax)
 	start := 0

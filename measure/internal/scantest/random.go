@@ -11,7 +11,15 @@ import (
 var Syntaxes = []scan.Syntax{
 	{},
 	{Braces: "{}"},
-	{Headings: [2]string{"xxxxxxx", " x"}},
+	{Headings: headings("xxxxxxx", " x")},
+	{Delimiter: ",", Quote: '"', Columns: 2, Headings: headings("x,x", `"x","a`+"\n"+`b"`), ByteOrderMark: "\ufeff", Comment: "#"},
+	{Delimiter: "||", Quote: '"', Columns: 9, Headings: headings(strings.Repeat("xxxxxxx||", 8) + "x"), ByteOrderMark: "\xff"},
+	{Delimiter: ",", Columns: 3, Escaped: true, OnlyLF: true, Headings: headings("x,,x")},
+	{Delimiter: ",", Quote: '"', Columns: 2, EveryRow: true},
+	{Delimiter: "\x01", Quote: '"', Columns: 3, RowEnd: "\x02"},
+	{Delimiter: ",", Quote: '"', Columns: 3, RowEnd: "\r\n", Padded: true},
+	{Delimiter: "|+", Quote: '"', Columns: 2, RowEnd: "&|", Comment: "#", Headings: headings("x|+x"), ByteOrderMark: "\ufeff"},
+	{Delimiter: "|", Columns: 3, RowEnd: "|&\n", EveryRow: true},
 	{Delimiter: ",", Quote: '"', Columns: 2},
 	{Delimiter: "\t", Columns: 2, CopyText: true},
 	{Delimiter: "\t", Columns: 1, CopyText: true},
@@ -34,6 +42,11 @@ var Syntaxes = []scan.Syntax{
 	{Delimiter: " | ", Quote: '"', Columns: 3, Backslash: true, Padded: true, Comment: "//"},
 }
 
+func headings(lines ...string) (all [scan.MaxHeadings]string) {
+	copy(all[:], lines)
+	return all
+}
+
 // RandomFile is a well-formed table into which noise is mixed, from none at all to nothing else.
 func RandomFile(r *rand.Rand, syntax scan.Syntax, size int) string {
 	quote := string(syntax.Quote)
@@ -42,11 +55,15 @@ func RandomFile(r *rand.Rand, syntax scan.Syntax, size int) string {
 	quoted := []float64{0, 0.01, 0.5}[r.IntN(3)]
 	ending, longest := pick("\n", "\r\n", "\r"), []int{2, 12, 200}[r.IntN(3)]
 
+	if syntax.RowEnd != "" {
+		ending = syntax.RowEnd
+	}
+
 	var b strings.Builder
 	for field := 1; b.Len() < size; field++ {
 		for r.Float64() < noise && b.Len() < size {
 			token := pick("\n", "\r", " ", "\t", "a", `\`, "\n\\.\n", "\xa2\x8a\x7f", "|", "/", "{", "}", `}{"`, `"`,
-				quote, quote, syntax.Delimiter, "\n"+syntax.Comment)
+				quote, quote, syntax.Delimiter, ending+syntax.Comment, ending[:1], ending+syntax.Headings[0])
 			b.WriteString(strings.Repeat(token, []int{1, 1, 1, 1, 1, 1, 2, 3, 70}[r.IntN(9)]))
 		}
 		text := strings.Repeat("x", r.IntN(longest))
@@ -65,6 +82,9 @@ func RandomFile(r *rand.Rand, syntax scan.Syntax, size int) string {
 		b.WriteString(text)
 		if field%max(syntax.Columns, 1) == 0 {
 			b.WriteString(ending)
+			if heading := syntax.Headings[r.IntN(2)]; heading != "" && r.IntN(20) == 0 {
+				b.WriteString(pick("", syntax.ByteOrderMark) + heading + ending)
+			}
 		} else {
 			b.WriteString(syntax.Delimiter)
 		}

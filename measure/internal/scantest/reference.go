@@ -15,6 +15,8 @@ type Reference struct {
 	syntax scan.Syntax
 	data   string
 	at     int
+	// lastRowEnd is the offset after the last Syntax.RowEnd.
+	lastRowEnd int
 
 	Tally  scan.Tally
 	Rows   []scan.Row
@@ -28,8 +30,11 @@ func Read(syntax scan.Syntax, data string) *Reference {
 		r.readRow()
 	}
 	r.Tally.Unterminated = data != "" && (!isBreak(data[len(data)-1]) || syntax.OnlyLF && data[len(data)-1] == '\r')
+	if syntax.RowEnd != "" {
+		r.Tally.Unterminated = r.lastRowEnd != len(data)
+	}
 	if hole := strings.Index(data, strings.Repeat("\x00", scan.HoleBytes)); hole >= 0 {
-		r.Tally.HoleLine = Read(scan.Syntax{}, data[:hole]+"x").Tally.Lines
+		r.Tally.HoleLine = Read(scan.Syntax{RowEnd: syntax.RowEnd}, data[:hole]+"x").Tally.Lines
 	}
 	return r
 }
@@ -40,22 +45,55 @@ func (r *Reference) sees(text string) bool {
 	return text != "" && strings.HasPrefix(r.data[r.at:], text)
 }
 
-func (r *Reference) seesLine(text string) bool {
-	end := r.at + len(text)
-	return r.sees(text) && (end == len(r.data) || isBreak(r.data[end]))
-}
-
 func (r *Reference) atLineEnd() bool {
+	if r.syntax.RowEnd != "" {
+		return r.at == len(r.data) || r.sees(r.syntax.RowEnd)
+	}
 	return r.at == len(r.data) || r.sees("\n") || r.sees("\r") && !r.syntax.OnlyLF
 }
 
+// atFold is for a line that ends within a row.
+func (r *Reference) atFold() bool { return isBreak(r.data[r.at]) || r.sees(r.syntax.RowEnd) }
+
 func (r *Reference) endLine(row *scan.Row) {
-	if r.sees("\r\n") {
-		r.at++
+	switch {
+	case r.sees(r.syntax.RowEnd):
+		r.at += len(r.syntax.RowEnd)
+		r.lastRowEnd = r.at
+	case r.sees("\r\n") && r.syntax.RowEnd != "\n":
+		r.at += 2
+	default:
+		r.at = min(r.at+1, len(r.data))
 	}
-	r.at = min(r.at+1, len(r.data))
 	r.Tally.Lines++
 	row.Lines++
+}
+
+// headingEnd is where the copy of a heading that starts here ends, or 0.
+func (r *Reference) headingEnd() int {
+	for _, heading := range r.syntax.Headings {
+		ahead := Reference{syntax: r.syntax, data: r.data, at: r.at}
+		if ahead.sees(r.syntax.ByteOrderMark) {
+			ahead.at += len(r.syntax.ByteOrderMark)
+		}
+		if ahead.sees(heading) {
+			if ahead.at += len(heading); ahead.atLineEnd() {
+				return ahead.at
+			}
+		}
+	}
+	return 0
+}
+
+// pass moves on to the first line end from an offset on.
+func (r *Reference) pass(row *scan.Row, offset int) {
+	for r.at < offset || !r.atLineEnd() {
+		if r.atFold() && !r.syntax.Escaped {
+			r.endLine(row)
+		} else {
+			r.at++
+		}
+	}
 }
 
 func (r *Reference) spot(s *scan.Spots, line int64) {
@@ -70,17 +108,19 @@ func (r *Reference) readRow() {
 	line := r.Tally.Lines + 1
 	var fields []string
 	switch {
-	case r.sees(r.syntax.Comment), r.seesLine(r.syntax.Headings[0]), r.seesLine(r.syntax.Headings[1]):
-		for !r.atLineEnd() {
-			r.at++
-		}
+	case r.sees(r.syntax.Comment):
+		r.pass(&row, r.at)
+	case r.headingEnd() > 0:
+		row.Class = scan.Heading
+		r.pass(&row, r.headingEnd())
 	case r.syntax.Escaped:
 		fields = r.readEscapedFields(&row)
 	default:
 		fields = r.readFields(&row)
 	}
 	row.TextEnd = r.at
-	if !row.Unclosed || !isBreak(r.data[r.at-1]) {
+	endsInFold := r.at > 0 && (r.syntax.RowEnd == "" && isBreak(r.data[r.at-1]) || r.lastRowEnd == r.at)
+	if !row.Unclosed || !endsInFold {
 		r.endLine(&row)
 	}
 	row.End = r.at
@@ -94,14 +134,19 @@ func (r *Reference) readRow() {
 		t.UnclosedLine = line
 	case row.Class == scan.Comment:
 		t.Comments++
+	case row.Class == scan.Heading:
+		r.spot(&t.Headings, t.Lines)
 	case row.Class == scan.Blank:
 		r.spot(&t.Blank, line)
 	case row.Class == scan.Empty:
-		r.spot(&t.Empty, line)
+		r.spot(&t.Empty, t.Lines)
 	default:
 		t.Records++
 		if r.syntax.Columns != 0 && r.syntax.Delimiter != "" && row.Fields != r.syntax.Columns || r.breaksBraces(r.data[row.Start:row.TextEnd]) {
-			r.spot(&t.Ragged, line)
+			if r.spot(&t.Ragged, line); t.Ragged.Total == 1 {
+				text := r.data[row.Start:row.TextEnd] + r.syntax.RowEnd[:max(0, len(r.syntax.RowEnd)-1)]
+				copy(t.RaggedStart[:], strings.NewReplacer("\r", "", "\n", "").Replace(text))
+			}
 		}
 	}
 }
@@ -123,14 +168,14 @@ const (
 
 func (r *Reference) readFields(row *scan.Row) (fields []string) {
 	state, start := atStart, r.at
-	content, escaped := r.syntax.CopyText, false
+	content, escaped := r.syntax.CopyText || r.syntax.EveryRow, false
 	for state == inQuotes && r.at < len(r.data) || !r.atLineEnd() {
 		b := r.data[r.at]
 		quote := r.syntax.Quote != 0 && b == r.syntax.Quote && !escaped
 		escaped = r.syntax.Backslash && b == '\\' && !escaped
-		space := b == ' ' || b == '\t'
+		space := b == ' ' || b == '\t' || isBreak(b)
 		switch {
-		case state == inQuotes && isBreak(b):
+		case state == inQuotes && r.atFold():
 			r.endLine(row)
 			continue
 		case state == inQuotes:
@@ -160,7 +205,11 @@ func (r *Reference) readFields(row *scan.Row) (fields []string) {
 			state = inText
 		}
 		content = content || !space
-		r.at++
+		if isBreak(b) {
+			r.endLine(row)
+		} else {
+			r.at++
+		}
 	}
 	fields = append(fields, r.data[start:r.at])
 	row.Unclosed = state == inQuotes
@@ -169,7 +218,7 @@ func (r *Reference) readFields(row *scan.Row) (fields []string) {
 }
 
 func (r *Reference) readEscapedFields(row *scan.Row) (fields []string) {
-	start, content, escaping := r.at, r.syntax.CopyText, false
+	start, content, escaping := r.at, r.syntax.CopyText || r.syntax.EveryRow, false
 	for escaping && r.at < len(r.data) || !r.atLineEnd() {
 		b, escaped := r.data[r.at], escaping
 		escaping, row.Unclosed = b == '\\' && !escaped, false
@@ -200,7 +249,7 @@ func (r *Reference) classRow(row *scan.Row, fields int, content bool) {
 	switch row.Fields = fields; {
 	case content:
 		row.Class = scan.Record
-	case r.at > row.Start:
+	case r.at > row.Start || len(r.syntax.RowEnd) > 1:
 		row.Class = scan.Empty
 	default:
 		row.Class, row.Fields = scan.Blank, 0

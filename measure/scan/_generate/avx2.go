@@ -64,15 +64,26 @@ func (x *avx2) eval(e expr) vector {
 	return out
 }
 
+func (x *avx2) lanesBelow(v, prior vector) vector {
+	return x.result(func(out reg.VecVirtual) {
+		VPERM2I128(U8(0x21), v.VecVirtual, prior.VecVirtual, out)
+		VPALIGNR(U8(8), out, v.VecVirtual, out)
+	})
+}
+
 func (x *avx2) previous(v, prior vector) vector {
 	return x.result(func(out reg.VecVirtual) {
-		tops := YMM()
-		VPERM2I128(U8(0x21), v.VecVirtual, prior.VecVirtual, tops)
-		VPALIGNR(U8(8), tops, v.VecVirtual, tops)
+		tops := x.lanesBelow(v, prior).VecVirtual
 		VPSRLQ(U8(63), tops, tops)
 		VPADDQ(v.VecVirtual, v.VecVirtual, out)
 		VPOR(tops, out, out)
 	})
+}
+
+func (x *avx2) shiftUp(v, below vector, up, down Mem) vector {
+	high := x.result(func(out reg.VecVirtual) { VPSLLVQ(up, v.VecVirtual, out) })
+	low := x.result(func(out reg.VecVirtual) { VPSRLVQ(down, below.VecVirtual, out) })
+	return x.eval(or(high, low))
 }
 
 func (x *avx2) prefixXor(v vector) vector {

@@ -104,10 +104,20 @@ func (x *avx512) eval(e expr) vector {
 	return out
 }
 
+func (x *avx512) lanesBelow(v, prior vector) vector {
+	return x.result(func(out reg.VecVirtual) { VALIGNQ(U8(7), prior.VecVirtual, v.VecVirtual, out) })
+}
+
 func (x *avx512) previous(v, prior vector) vector {
+	out := x.lanesBelow(v, prior)
+	VPSHLDQ(U8(1), out.VecVirtual, v.VecVirtual, out.VecVirtual)
+	return out
+}
+
+func (x *avx512) shiftUp(v, below vector, up, _ Mem) vector {
 	return x.result(func(out reg.VecVirtual) {
-		VALIGNQ(U8(7), prior.VecVirtual, v.VecVirtual, out)
-		VPSHLDQ(U8(1), out, v.VecVirtual, out)
+		VMOVDQA64(v.VecVirtual, out)
+		VPSHLDVQ(up, below.VecVirtual, out)
 	})
 }
 

@@ -45,6 +45,10 @@ type instructionSet interface {
 	toTop(v vector) vector
 	// previous moves every bit up by one, across lanes, taking the lowest from the top of prior.
 	previous(v, prior vector) vector
+	// lanesBelow moves every lane up by one, taking the lowest from the top of prior.
+	lanesBelow(v, prior vector) vector
+	// shiftUp moves the bits of each lane up, and fills in from the top of below; up and down add up to 64.
+	shiftUp(v, below vector, up, down Mem) vector
 	prefixXor(v vector) vector
 	// countBits adds the number of bits in v to total, which only sum can read.
 	countBits(v, total vector)

@@ -76,8 +76,19 @@ func (x *neon) eval(e expr) vector {
 func (x *neon) add(a, b vector) vector { return x.each(x.lanewise, "VADD", b, a) }
 func (x *neon) toTop(v vector) vector  { return x.each(x.lanewise, "VSHL $63,", v) }
 
+func (x *neon) lanesBelow(v, prior vector) vector {
+	return x.each(x.bytewise, "VEXT $8,", v, x.pair(x.halves[prior][1], x.halves[v][0]))
+}
+
+// shiftUp shifts below down by a negative count.
+func (x *neon) shiftUp(v, below vector, up, down Mem) vector {
+	back := x.each(x.lanewise, "VSUB", x.load(down), x.zero())
+	const shift = "USHL(%d, %d, %d)"
+	return x.eval(or(x.each(x.compute, shift, x.load(up), v), x.each(x.compute, shift, back, below)))
+}
+
 func (x *neon) previous(v, prior vector) vector {
-	below := x.each(x.bytewise, "VEXT $8,", v, x.pair(x.halves[prior][1], x.halves[v][0]))
+	below := x.lanesBelow(v, prior)
 	out := x.add(v, v)
 	for i, half := range x.halves[out] {
 		x.update(onVectors("VSRI $63,", "D2", 2), x.halves[below][i], half)

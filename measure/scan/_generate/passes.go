@@ -14,6 +14,7 @@ func (e emitter) passes() {
 	e.quotesPass()
 	e.rowsPass()
 	e.bracesPass()
+	e.outlinePass()
 }
 
 func (e emitter) classifyPass() {
@@ -181,6 +182,28 @@ func (e emitter) bracesPass() {
 
 	save(breaks, closings, joinings)
 	e.finish(e.nonzero(anyFault))
+}
+
+func (e emitter) outlinePass() {
+	e.function("outline"+e.name(), "func(first *group, groups int, of *outline) (found bool)", "takes at least 1 group.")
+	g, of := e.pointer("first", "group"), e.pointer("of", "outline")
+	found, prior := e.zero(), e.zero()
+
+	e.forEachVector(g, func(field func(string) Mem) {
+		brk := e.load(field("brk"))
+		separators := e.eval(or(brk, e.load(field("delim"))))
+		below := e.lanesBelow(separators, prior)
+		e.assign(prior, separators)
+		after := func(k int) vector {
+			const masksBytes = 8 * groupBlocks
+			return e.shiftUp(separators, below, of.field("up").Offset(k*masksBytes), of.field("down").Offset(k*masksBytes))
+		}
+		ends := e.eval(and(brk, or(after(0), after(1))))
+		ends = e.eval(and(ends, and(after(2), after(3))))
+		e.store(ends, field("rare")) // its first mask
+		e.assign(found, or(found, ends))
+	})
+	e.finish(e.nonzero(found))
 }
 
 // beginShape opens a shape pass. These have no method in common, since only amd64 has PDEP.

@@ -1,0 +1,90 @@
+package dialect
+
+import (
+	"bytes"
+	"math"
+	"strconv"
+)
+
+// This file tells a row of totals by its arithmetic, which holds in any language.
+
+// amountOf reads a number in either convention: with a decimal point, and with a decimal comma.
+func amountOf(cell []byte) (amounts [2]float64, ok bool) {
+	if cell = bare(cell); typeOf(cell) != number {
+		return amounts, false
+	}
+	for i, point := range []byte(".,") {
+		var room [32]byte
+		digits := room[:0]
+		for _, b := range cell[:min(len(cell), len(room))] {
+			if isDigit(b) {
+				digits = append(digits, b)
+			} else if b == point {
+				digits = append(digits, '.')
+			}
+		}
+		amounts[i], _ = strconv.ParseFloat(string(digits), 64) // 0 where the convention does not fit
+		if bytes.ContainsAny(cell, "-−(") {
+			amounts[i] = -amounts[i]
+		}
+	}
+	return amounts, true
+}
+
+// compareAbove calls test with each of a row's numbers, but for an id in the first column, and the sum and
+// the number of those above it from another row on. It stops adding once enough says so.
+func (t *tailRows) compareAbove(i, from int, enough func(value, sum [2]float64) bool, test func(value, sum [2]float64, terms int)) {
+	ranOut := t.ranOut
+	cells := t.at(i).cells
+	for j, cell := range cells[:min(len(cells), maxTypedColumns)] {
+		value, isNumber := amountOf(cell)
+		if !isNumber || j == 0 && len(cells) > 1 {
+			continue
+		}
+		var sum [2]float64
+		terms := 0
+		for k := from; !enough(value, sum) && t.at(k) != nil; k++ {
+			if above := t.at(k).cells; j < len(above) {
+				if amounts, ok := amountOf(above[j]); ok && amounts != [2]float64{} {
+					sum[0], sum[1], terms = sum[0]+amounts[0], sum[1]+amounts[1], terms+1
+				}
+			}
+		}
+		test(value, sum, terms)
+	}
+	t.ranOut = ranOut
+}
+
+func isNear(a, b float64) bool { return a != 0 && math.Abs(a-b) <= 1e-4*math.Abs(a) }
+
+// addsUp says whether most of a row's numbers are the sums of their columns, if those are all in sight.
+func (t *tailRows) addsUp(i, from int) bool {
+	if !t.rest.isWhole {
+		return false
+	}
+	if from > i+1 && t.addsUp(i, i+1) {
+		return true
+	}
+	numbers, sums, terms := 0, 0, 0
+	t.compareAbove(i, from, func(_, _ [2]float64) bool { return false }, func(value, sum [2]float64, n int) {
+		if numbers++; n > 1 && (isNear(value[0], sum[0]) || isNear(value[1], sum[1])) {
+			sums, terms = sums+1, terms+n
+		}
+	})
+	return 2*sums >= numbers && terms >= fewRows
+}
+
+// exceedsAbove says whether most of a row's numbers are at least the sums of those in sight above them.
+func (t *tailRows) exceedsAbove(i, from int) bool {
+	isPast := func(value, sum [2]float64) bool {
+		fallsShort := func(k int) bool { return math.Abs(value[k])*(1+1e-4) < math.Abs(sum[k]) || value[k] == 0 }
+		return fallsShort(0) && fallsShort(1)
+	}
+	numbers, large := 0, 0
+	t.compareAbove(i, from, isPast, func(value, sum [2]float64, terms int) {
+		if numbers++; terms > 1 && !isPast(value, sum) {
+			large++
+		}
+	})
+	return large > 0 && 2*large >= numbers
+}

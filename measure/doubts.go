@@ -1,0 +1,78 @@
+package measure
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/scan"
+)
+
+// wholeFileDoubts gives the other counts that only the end of a file, or all of it, can show.
+func (p *pass) wholeFileDoubts() (findings []dialect.Finding) {
+	t, records, above := &p.tally, p.records(), p.Head.Sum()
+	doubt := func(spots scan.Spots, difference int64, condition, setting string) {
+		findings = append(findings, dialect.Doubt{If: condition, Setting: setting, Difference: difference, Lines: spots.Lines(above)}.Finding(records))
+	}
+	// These have no setting that gives the other count.
+	warn := func(spots scan.Spots, format string, args ...any) {
+		findings = append(findings, dialect.Finding{
+			Code: dialect.Ambiguous, Total: max(spots.Total, 1), Lines: spots.Lines(above),
+			Message: fmt.Sprintf("The count is %d as read, but ", records) + fmt.Sprintf(format, args...),
+		})
+	}
+	for _, d := range p.tail.Doubts {
+		d.Lines = slices.Clone(d.Lines)
+		for i, place := range d.Lines {
+			d.Lines[i] = p.lines() - place + 1
+		}
+		findings = append(findings, d.Finding(records))
+	}
+	stated, agrees := p.claim()
+	isConfirmed := p.tail.States && stated == records
+	if p.Format.Kind == dialect.Delimited && p.Syntax.Columns == 1 && t.Blank.Total > 0 && !isConfirmed {
+		doubt(t.Blank, t.Blank.Total+t.Empty.Total-p.blanksAboveFooter(), "the blank lines in its one column are NULLs", "empty-rows to count")
+	}
+	if prefix := p.LateComment(t); prefix != "" {
+		doubt(t.Ragged, -t.Ragged.Total, fmt.Sprintf("the ragged rows, the first of which starts with %q, are comments", prefix), "comment to "+prefix)
+	}
+	if t.Headings.Total > 0 && p.HeaderIsAssumed {
+		doubt(t.Headings, t.Headings.Total, "the rows that equal the first are records", "repeated-headers to count")
+	}
+	if around := p.linesAroundPart(); p.isJoined() && around > 0 {
+		warn(t.Headings, "%d if each of the joined parts brought titles or a footer like the first and the last. Weigh the parts before they are joined.",
+			max(0, records-around*(t.Headings.Total/p.headingsOfPart())))
+	}
+	if t.AfterQuote.Total > 0 && t.Continuations() > 0 {
+		warn(t.AfterQuote, "up to %d if quotes are just text. For that reading, set quote to none.", records+t.Continuations())
+	}
+	if p.tail.Overflows {
+		warn(t.Ragged, "as few as %d if the notes below the table start more than %d KiB from the end. Remove them, or weigh the table alone.",
+			records-t.Ragged.Total, dialect.MaxTailBytes>>10)
+	}
+	if !agrees && stated < records {
+		warn(scan.Spots{}, "%d if the footer is right and some rows take several lines. Export the table with quoting.", stated)
+	}
+	return findings
+}
+
+// blanksAboveFooter is 1 if the footer would take a blank line with it when blank lines are counted.
+func (p *pass) blanksAboveFooter() int64 {
+	if p.tail.BelowBlank {
+		return 1
+	}
+	return 0
+}
+
+// linesAroundPart counts the titles and footer lines, which pass for records between joined parts.
+func (p *pass) linesAroundPart() int64 {
+	return p.Head.Preamble - (p.headingsOfPart() - min(p.Head.Header, p.headingsOfPart())) + p.tail.Lines.Footer
+}
+
+func (p *pass) headingsOfPart() int64 {
+	headings := p.Syntax.Headings[:]
+	if end := slices.Index(headings, ""); end >= 0 {
+		headings = headings[:end]
+	}
+	return int64(len(headings))
+}
