@@ -130,6 +130,14 @@ func TestMarksThatComeAfterTheSample(t *testing.T) {
 	}
 }
 
+func TestEscapesInOneColumnAreInDoubt(t *testing.T) {
+	const text = "note\nleft at the\\\ngate by the driver\nsigned for at the desk\nhanded over\n"
+	got := weighText(t, "t.csv", text, dialect.Settings{})
+	if offered := checkDoubts(t, "t.csv", text, got); len(offered) != 1 || offered[0] != 3 {
+		t.Errorf("offers %v: %s", offered, describeCount(got))
+	}
+}
+
 func TestCommentsInLogs(t *testing.T) {
 	const request = "\"2024-01-05\" \"08:00:00\" \"Reader 1.0\" \"/p/%\" \"200\"\n"
 	checkFiles(t, []fileCase{
@@ -137,6 +145,8 @@ func TestCommentsInLogs(t *testing.T) {
 		{"relay", "#Version: 1\n" + numbered(9, "GET /p/% 200\n") + "#Version: 1\n" + numbered(9, "GET /p/% 200\n"), 18, "comment_lines"},
 		{"rotated.log", numbered(9, "GET /p/% 200\n") + "#Date: today\n" + numbered(9, "GET /p/% 200\n"), 18, "comment_lines"},
 		{"conn.log", "#separator \\x09\n#fields\tts\tuid\tport\n" + numbered(9, "1700000000.%\tCx%\t443\n") + "#close\t2024-01-05\n", 9, "comment_lines"},
+		{"events.jsonl", "# from the yard\n{\"a\":1}\n# paused\n{\"a\":2}\n", 2, "comment_lines"},
+		{"broken.jsonl", "# from the yard\n{\"a\":1}\n{\"a\":\n2}\n", 3, "not_json_lines"},
 		{"hosts", "# known hosts\nalder and its friends\nbirchby and its friends\n", 3, "ambiguous"},
 	})
 }

@@ -95,6 +95,9 @@ func describeFormat(f dialect.Format) string {
 	default:
 		parts = append(parts, sentence(string(f.Kind)))
 	}
+	if f.RowEnd != "" {
+		parts = append(parts, "rows end in "+strconv.Quote(f.RowEnd))
+	}
 	if f.Columns > 0 {
 		parts = append(parts, plural(f.Columns, "column"))
 	}

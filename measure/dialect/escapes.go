@@ -94,6 +94,16 @@ func (d *detector) findEscapesRival() {
 	case x.Escaped, x.Columns > 1 && x.Comment == "" && (!r.usesQuotes || x.Delimiter == "\t") && d.mayEscape(x.Delimiter):
 		r.open |= otherEscaping
 		r.backslashes = d.weighBackslashes(x.Delimiter)
+	case x.Columns == 1 && !r.usesQuotes:
+		d.doubtEscapes()
+	}
+}
+
+// doubtEscapes is for one column, which has no shape to show whether a backslash at a line's end escapes it.
+func (d *detector) doubtEscapes() {
+	r := &d.reading
+	if r.Syntax.Comment == "" && !d.want.backslash.set && hasEscapedSeparator(d.data, "") && d.mayEscape("") {
+		r.onlyLF, r.open, r.tied = d.endsRowsWithLF(), r.open|otherEscaping, r.tied|otherEscaping
 	}
 }
 

@@ -156,7 +156,7 @@ func (d *detector) settleLines(kind Kind) error {
 	r := &d.reading
 	r.Format.Kind = kind
 	r.setSyntax(scan.Syntax{Comment: d.want.comment.value})
-	if kind == JSONLines && r.Syntax.Comment == "" {
+	if kind == JSONLines {
 		r.Syntax.Braces = bracesOf(d.data)
 	}
 	if d.rowLimit = glanceRows; kind != JSONLines {

@@ -190,7 +190,7 @@ func (r *Reading) Rivals(t *scan.Tally) []Rival {
 	if r.Syntax.Escaped {
 		consider(otherEscaping, faulty, s.folded && t.Continuations() <= chanceRows && r.backslashes != nullsSeen)
 	} else {
-		consider(otherEscaping, faulty && !r.backslashes.favoursText(t), faulty)
+		consider(otherEscaping, faulty && !r.backslashes.favoursText(t), faulty || r.tied&otherEscaping != 0)
 	}
 	add(oneLineEnding, s.ragged && !s.folded)
 	return rivals

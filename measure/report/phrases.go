@@ -87,8 +87,16 @@ func findingPhrase(code string) (Level, string) {
 		return Warning, "A file has no records. If it should have, check its export."
 	case "after_end_marker":
 		return Warning, "Lines follow the end of a file's data, and are not counted."
-	case "totals_row", "units_row":
-		return Warning, "A row that looks like totals or units is counted as a record."
+	case "units_row":
+		return Warning, "A row that looks like units is counted as a record."
+	case "totals_row":
+		return Remark, "A row below a table looks like totals."
+	case "header_levels":
+		return Remark, "Units or labels below a header are left out of the count."
+	case "repeated_header", "page_headings":
+		return Remark, "A header that comes again is left out of the count. A loader may take it for a record."
+	case "row_end":
+		return Remark, "Rows end in a mark of their own, and other line breaks are part of values."
 	case "from_prefix", "sample_contradicts":
 		return Warning, "An estimate has no interval, so its error is not known. Count it to be sure."
 	case "smaller", "larger":

@@ -8,7 +8,6 @@ import "math/bits"
 // bracesPass stands in for the quotes pass. It marks in strays each byte that shows its line not to
 // be one value in braces, clears delim, and says whether it may have marked any.
 func (s *Scanner) bracesPass() (faulty bool) {
-	s.hasComments = false
 	s.skipQuotes()
 	n := 0
 	if whole := s.size / groupBytes; whole > 0 && s.kernel.braces != nil {
@@ -26,6 +25,9 @@ func (s *Scanner) bracesPass() (faulty bool) {
 			faulty = faulty || g.strays[i] != 0
 			b.brk, b.closes, b.joins = brk>>last&1, closes>>last&1, joins>>last&1
 		}
+	}
+	if s.hasComments = s.syntax.Comment != "" && s.findCommentLines(); s.hasComments {
+		s.hideCommentLines()
 	}
 	return faulty
 }

@@ -104,7 +104,7 @@ func (s *Scanner) endsHeading(at int) bool {
 func (s *Scanner) hideComments() {
 	groups, before := s.groups[:groupsIn(s.size)], s.quotes
 	for n := range groups {
-		groups[n].rare.quote, groups[n].commentEnds = groups[n].quote, masks{}
+		groups[n].rare.quote = groups[n].quote
 	}
 	for agreed := false; !agreed; {
 		for _, line := range s.commentLines {
@@ -124,8 +124,15 @@ func (s *Scanner) hideComments() {
 			}
 		}
 	}
+	s.hideCommentLines()
+}
 
-	// To the rows pass, a comment is quoted spaces and a quoted line break.
+// hideCommentLines makes each comment quoted spaces and a quoted line break, which the rows pass passes over.
+func (s *Scanner) hideCommentLines() {
+	s.hiddenGroups = max(s.hiddenGroups, groupsIn(s.size))
+	for n := range groupsIn(s.size) {
+		s.groups[n].commentEnds = masks{}
+	}
 	for _, line := range s.commentLines {
 		if s.inComment = line.isOutside && line.end == s.size; !line.isOutside {
 			continue

@@ -47,7 +47,7 @@ type Syntax struct {
 	CopyText bool
 	// Braces, if set, is "{}" or "[]", for JSON Lines. A record is then ragged unless it starts and ends
 	// with those, or if it holds the place where two values meet, as in }{". It goes with no Delimiter,
-	// Quote or Comment.
+	// Quote or Headings.
 	Braces string
 }
 

@@ -11,6 +11,7 @@ import (
 var Syntaxes = []scan.Syntax{
 	{},
 	{Braces: "{}"},
+	{Braces: "{}", Comment: "//"},
 	{Headings: headings("xxxxxxx", " x")},
 	{Delimiter: ",", Quote: '"', Columns: 2, Headings: headings("x,x", `"x","a`+"\n"+`b"`), ByteOrderMark: "\ufeff", Comment: "#"},
 	{Delimiter: "||", Quote: '"', Columns: 9, Headings: headings(strings.Repeat("xxxxxxx||", 8) + "x"), ByteOrderMark: "\xff"},
