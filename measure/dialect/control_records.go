@@ -126,12 +126,6 @@ func (r *Reading) judgeLastLines(rows *tailRows) (verdicts []certainty) {
 func (r *Reading) judgeLine(rows *tailRows, i int) certainty {
 	row := rows.at(i)
 	line := bytes.TrimSpace(row.text)
-	if kind := r.Format.Kind; kind == CopyText || kind == JSONLines {
-		if string(line) == codeFence {
-			return certain
-		}
-		return isRecord
-	}
 	_, states := statedCount(line)
 	saysWhatItIs := states || isTotal(line) || isRemark(line) || hasPrefixFold(line, "trailer")
 	verdict := r.template.judge(row.text, "TtZF89")

@@ -80,7 +80,7 @@ func (l *lastRows) findSuspects() {
 		isSparse := p.holes > 0 && (2*p.holes >= p.filled() || isBalance(p.first)) || row.Fields < l.Syntax.Columns
 		isOtherCode := len(first) > 0 && typeOf(bare(first[0])) == code && typeOf(bare(row.cells[0])) == words
 		if !saysWhatItIs && !isOtherType && !isSparse && !isOtherCode && !p.brokenKey && p.misfits == 0 && !l.statesCount(row) &&
-			(odd > 0 || p.first == nil || !l.rows.exceedsAbove(l.suspects, l.suspects+1)) {
+			(odd > 0 || p.first == nil || p.hasID || p.hasDate || !p.hasOnlyFigures() || !l.rows.exceedsAbove(l.suspects, l.suspects+1)) {
 			return
 		}
 		if !saysWhatItIs && (p.fits > 0 && !p.hasProse || p.filled() > metadataCells) {

@@ -20,6 +20,9 @@ func (r *Reading) detectFooter(s *scan.Scanner, t tailText, tail *Tail) (end int
 	if r.Format.Kind == Text && r.template == nil {
 		return len(t.data), nil
 	}
+	if kind := r.Format.Kind; kind == CopyText || kind == JSONLines {
+		return r.findClosingFence(t, tail), nil
+	}
 	rows := newTailRows(s, r.Syntax, t)
 	var verdicts []certainty
 	if r.Format.Kind == Delimited {
@@ -27,7 +30,6 @@ func (r *Reading) detectFooter(s *scan.Scanner, t tailText, tail *Tail) (end int
 	} else {
 		verdicts = r.judgeLastLines(rows)
 	}
-	tail.EndsEmpty = rows.endsEmpty
 	if rows.ranOut && t.mayGrow() {
 		return 0, ErrShortTail
 	}
@@ -70,21 +72,37 @@ func (t *Tail) noteDoubts(rows *tailRows, verdicts []certainty) (footer int) {
 	return reach[likely]
 }
 
+// findClosingFence is for the kinds in which every other line is a record.
+func (r *Reading) findClosingFence(t tailText, tail *Tail) (end int) {
+	_, last := cutLastLine(t.data)
+	tail.EndsEmpty = len(last) > 0 && len(bytes.Trim(last, " \t"+r.Syntax.Delimiter)) == 0
+	before, line := cutLastLine(bytes.TrimRight(t.data, "\r\n"))
+	if string(line) == codeFence && !r.Syntax.Continues(before) {
+		return len(before)
+	}
+	return len(t.data)
+}
+
 // findEndMarker finds the line that ends COPY text, above the blank lines that pg_dump adds.
 func (r *Reading) findEndMarker(t tailText) (end int, found bool) {
 	before, line := cutLastLine(bytes.TrimRight(t.data, "\r\n"))
 	return len(before), string(line) == endMarker && (len(before) > 0 || t.isWhole) && !r.Syntax.CopyText && r.Format.Kind != JSONLines
 }
 
-// keepFirstRecords copies what the last rows are compared with; data holds the body.
+// keepFirstRecords copies what the last rows are compared with.
 func (d *detector) keepFirstRecords(rows []scan.Row) {
 	const mostBytes = TailBytes / 2
 	r := &d.reading
-	for i, row := range rows[:min(len(rows), glanceRows)] {
-		if i > 0 && row.TextEnd-rows[0].Start > mostBytes {
-			break
-		}
-		text := d.text(row)
-		r.firstRecords = append(r.firstRecords, bytes.Clone(text[:min(len(text), HeadBytes)]))
+	if len(rows) == 0 {
+		return
+	}
+	start, n := rows[0].Start, 1
+	for n < min(len(rows), glanceRows) && rows[n].TextEnd-start <= mostBytes {
+		n++
+	}
+	kept := bytes.Clone(d.data[start:min(rows[n-1].TextEnd, start+HeadBytes)])
+	r.firstRecords = make([][]byte, n)
+	for i, row := range rows[:n] {
+		r.firstRecords[i] = kept[row.Start-start : min(row.TextEnd-start, len(kept))]
 	}
 }

@@ -85,7 +85,10 @@ func isDistinctive(mark string) bool {
 
 // hasDistinctiveBytes spares an ordinary file the search for marks.
 func hasDistinctiveBytes(line []byte) bool {
-	for i := range line {
+	for i, b := range line {
+		if isDigit(b) || isLetter(b) || b == ' ' {
+			continue
+		}
 		width := markWidth(line[i:])
 		if width > 0 && (line[i] >= utf8.RuneSelf || isControlMark(line[i]) ||
 			i > 0 && markWidth(line[i-1:]) > 0 && !bytes.ContainsAny(line[i-1:i+1], ",;\t")) {

@@ -16,7 +16,7 @@ func refusePointer(text []byte) error {
 		return unsupported("a Git LFS pointer", "fetch the data with git lfs pull")
 	case len(rest) == 0 && hasPrefix(bytes.TrimPrefix(bytes.TrimLeft(line, "./"), []byte("git/")), "annex/objects/"):
 		return unsupported("a git-annex pointer", "fetch the data with git annex get")
-	case len(rest) > 0 && contains(text, " path: ") && (startsLine(text, "outs:\n") || startsLine(text, "outs:\r")):
+	case len(rest) > 0 && contains(text[:min(len(text), glanceBytes)], " path: ") && (startsLine(text, "outs:\n") || startsLine(text, "outs:\r")):
 		return unsupported("a DVC pointer", "fetch the data with dvc pull")
 	case hasPrefix(line, "#$# git-fat "), hasPrefix(line, "# xet version "):
 		return unsupported("a pointer to data that is kept outside Git", "fetch the data")

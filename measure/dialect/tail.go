@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"slices"
-	"unicode"
 
 	"github.com/weighbridge/weighbridge/measure/input"
 	"github.com/weighbridge/weighbridge/measure/scan"
@@ -184,8 +183,7 @@ func (r *Reading) classFooter(s *scan.Scanner, footer []byte, tail *Tail) {
 // type of nines.
 func (r *Reading) isTrailer(line []byte) bool {
 	line = bytes.TrimLeft(line, `" `)
-	word := line[:len(line)-len(bytes.TrimLeftFunc(line, unicode.IsLetter))]
-	if len(word) > 0 {
+	if word, _ := cutWord(line); len(word) > 0 && bytes.HasPrefix(line, word) {
 		return isTrailerWord(word) && !hasPrefixFold(line, "end of") || r.hasRecordTypes && isAmong(word, "z", "zz", "f")
 	}
 	return r.hasRecordTypes && hasPrefix(line, "9")

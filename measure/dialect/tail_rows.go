@@ -29,7 +29,7 @@ type tailRows struct {
 	lines int64
 	rows  []*tailRow
 	// ranOut is set once a row was asked for that starts before the text.
-	ranOut, endsEmpty bool
+	ranOut bool
 }
 
 func newTailRows(s *scan.Scanner, x scan.Syntax, t tailText) *tailRows {
@@ -66,9 +66,7 @@ func (t *tailRows) readRow() {
 	case row.Class == scan.Record:
 		row.place, row.cells = t.lines, t.scanner.AppendFields(make([][]byte, 0, row.Fields), t.syntax, row.text)
 		t.rows = append(t.rows, row)
-	case n == 0:
-		t.endsEmpty = t.endsEmpty || t.lines == 1 && row.Class == scan.Empty
-	case row.Class == scan.Blank, row.Class == scan.Empty:
+	case n > 0 && (row.Class == scan.Blank || row.Class == scan.Empty):
 		t.rows[n-1].belowGap = true
 	}
 }

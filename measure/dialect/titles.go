@@ -162,12 +162,15 @@ func (d *detector) recurs(i int) bool {
 // whether none of its rows could be a record of that.
 func (d *detector) findHeaderBelowTable(t *table) (header int, isSure bool) {
 	columns := t.syntax.Columns
+	if columns < 2 {
+		return 0, false
+	}
+	d.profile(t.start, columns, min(glanceRows, max(2, len(d.rows)/2)))
 	var above, unlike int
-	for i := t.start + 1; i < min(len(d.rows)-2, t.start+maxTitleRows) && above-unlike <= fewRows; i++ {
+	for i := t.start + 1; i < min(len(d.rows)-2, t.start+maxTitleRows) && above-unlike <= fewRows && hasValueColumn(d.columns); i++ {
 		if d.rows[i].Fields != columns {
 			continue
 		}
-		d.profile(i, columns, glanceRows)
 		v := d.weigh(d.rows[i])
 		if v.fits == 0 && v.firm > 1 && 2*v.filled > d.usedColumns() && above > 0 && !d.isCopyOf(d.rows[i], t.start) {
 			if 2*unlike < above {

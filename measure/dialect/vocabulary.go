@@ -24,11 +24,18 @@ func letterWords(cell []byte) []string {
 
 // isTotal says whether a cell starts as the label of a totals row does.
 func isTotal(cell []byte) bool {
-	words := letterWords(cell)
-	if len(words) > 1 && (words[0] == "grand" || words[0] == "sub") {
-		words = words[1:]
+	word, rest := cutWord(cell)
+	if isAmong(word, "grand", "sub") {
+		word, _ = cutWord(rest)
 	}
-	return len(words) > 0 && slices.Contains(totalWords, words[0])
+	return isAmong(word, totalWords...)
+}
+
+// cutWord splits off the first run of letters.
+func cutWord(text []byte) (word, rest []byte) {
+	text = bytes.TrimLeftFunc(text, func(r rune) bool { return !unicode.IsLetter(r) })
+	rest = bytes.TrimLeftFunc(text, unicode.IsLetter)
+	return text[:len(text)-len(rest)], rest
 }
 
 // isPlainTotal leaves out names that only start that way, such as Total Recall.
