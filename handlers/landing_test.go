@@ -1,6 +1,8 @@
 package handlers
 
 import (
+	"bytes"
+	"compress/gzip"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -89,6 +91,43 @@ func TestAFileThatWillNotLandFailsUntilWeighedNow(t *testing.T) {
 	a.expect(303, "POST", "/sources/1/runs", "seen=2&mode=both&skip_landing=true")
 	a.awaitRecords(id, 31)
 	a.page("/sources/1", "without waiting")
+}
+
+func TestARunDoesNotLandWhatItsCountShowsToBeShort(t *testing.T) {
+	trailed := "HDR|ORDERS\n" + strings.Repeat("DTL|7|sand|20\n", 9) + "TRL|12\n"
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	must(w.Write([]byte(trailed)))
+	a := newApp(t)
+	a.check(w.Close())
+	for name, c := range map[string]struct{ file, text, reason string }{
+		"trailer":    {"b.txt", trailed, "count of 12"},
+		"gz trailer": {"b.txt.gz", packed.String(), "count of 12"},
+		"cut gz":     {"b.txt.gz", packed.String()[:packed.Len()-9], "cut off"},
+		"parquet":    {"b.parquet", "PAR1\x15\x00\x00PAR1", "Parquet"},
+		"manifest":   {"manifest", `{"entries": [{"url": "s3://x/a.csv"}, {"url": "s3://x/b.csv"}]}`, "b.csv: is listed"},
+		"records":    {"manifest", `{"entries": [{"url": "s3://x/a.csv", "meta": {"record_count": 9}}]}`, "has 3 records"},
+	} {
+		a.write(name+"/a.csv", smallCSV)
+		a.write(name+"/"+c.file, c.text)
+		id := a.addSource(name)
+		for _, mode := range []runs.Mode{runs.Both, runs.ExactOnly, runs.EstimateOnly} {
+			if name == "records" && mode == runs.EstimateOnly {
+				continue
+			}
+			if run := a.weigh(id, mode); run.State != runs.Failed || !run.NotLanded || !strings.Contains(run.Error, c.reason) {
+				t.Errorf("%s, %s: got %s", name, mode, a.page(runPath(run.ID)))
+			}
+		}
+	}
+	a.write("watched.txt", trailed)
+	id := a.add(`{"path": "watched.txt", "watch": true}`)
+	eventually(t, func() (bool, any) {
+		source := a.source(id)
+		return source.State == runs.Failed && a.run(source.LastRunID).NotLanded, source
+	})
+	a.write("watched.txt", strings.Replace(trailed, "TRL|12", "TRL|9", 1))
+	a.awaitRecords(id, 9)
 }
 
 func TestFilesThatArriveDuringARunSendItBackToWait(t *testing.T) {

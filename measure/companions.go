@@ -5,6 +5,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -30,14 +31,11 @@ func mayAccompany(name string, sizeBytes int64) bool {
 // identifyCompanions gives their roles to the manifests, lists of checksums and signatures whose names
 // a table could have too. One that the location spells out stays data.
 func (j *job) identifyCompanions(ctx context.Context, entries []input.Entry, location string) []input.Entry {
-	last := filepath.Base(location)
+	isSpeltOut := spellsOut(location, entries)
 	var undecided []int
 	for i, e := range entries {
-		name := filepath.Base(e.Path)
-		if e.Err != nil || e.Role != input.Data && e.Role != input.Undecided || !mayAccompany(name, e.Identity.SizeBytes) {
-			continue
-		}
-		if name != last && (!mayAccompany(last, 0) || !doublestar.MatchUnvalidated(last, name)) {
+		isOpen := e.Role == input.Undecided || e.Role == input.Data && !isSpeltOut
+		if isOpen && e.Err == nil && mayAccompany(filepath.Base(e.Path), e.Identity.SizeBytes) {
 			undecided = append(undecided, i)
 		}
 	}
@@ -45,9 +43,7 @@ func (j *job) identifyCompanions(ctx context.Context, entries []input.Entry, loc
 		files := manifest.Index(entries)
 		inParallel(ctx, len(undecided), companionReads, func(i int) {
 			e := &entries[undecided[i]]
-			if beside, anyBelow := files.Beside(e.Path); anyBelow {
-				e.Role = j.roleByContent(ctx, *e, beside)
-			}
+			e.Role = j.roleByContent(ctx, *e, files)
 		})
 	}
 	entries = slices.DeleteFunc(entries, func(e input.Entry) bool { return e.Role == input.Undecided })
@@ -57,47 +53,57 @@ func (j *job) identifyCompanions(ctx context.Context, entries []input.Entry, loc
 	return entries
 }
 
+// spellsOut reports whether a location asks for such names themselves, as "manifest" and "*.asc" do.
+func spellsOut(location string, entries []input.Entry) bool {
+	last := filepath.Base(location)
+	return mayAccompany(last, 0) && !slices.ContainsFunc(entries, func(e input.Entry) bool {
+		name := filepath.Base(e.Path)
+		return e.Role == input.Data && name != last && !doublestar.MatchUnvalidated(last, name)
+	})
+}
+
 // roleByContent leaves the role as it is if the file cannot be read, which its count will then say.
-func (j *job) roleByContent(ctx context.Context, e input.Entry, beside []string) input.Role {
+func (j *job) roleByContent(ctx context.Context, e input.Entry, files manifest.Files) input.Role {
 	name := filepath.Base(e.Path)
+	beside, anyBelow := files.Beside(e.Path)
+	if !anyBelow {
+		return e.Role
+	}
 	if input.MayBeManifest(name) {
-		if isManifest(manifest.Read(ctx, j.FS, e), beside) {
+		// Beside UNLOAD's parts it is their manifest, whatever has become of its content.
+		isPart := func(other string) bool { return manifest.IsUnloadPart(other, name) }
+		if !manifest.Read(ctx, j.FS, e).IsTable() || slices.ContainsFunc(beside, isPart) {
 			return input.Manifest
 		}
 		return e.Role
 	}
 	text, err := input.ReadText(ctx, j.FS, e.Path, maxUndecidedListBytes)
-	switch {
-	case err != nil:
-	case checksum.IsSignature(string(text)):
+	if err != nil {
+		return e.Role
+	}
+	if checksum.IsSignature(string(text)) {
 		return input.Signature
-	case listsChecksumsOf(name, text, beside):
+	}
+	if sums, err := checksum.Parse(name, string(text)); err == nil && listsAny(sums, files, e.Path) {
 		return input.Checksums
 	}
 	return e.Role
 }
 
-// isManifest also takes a file of any content for one, if UNLOAD's parts lie beside it.
-func isManifest(m manifest.Manifest, beside []string) bool {
-	return !m.IsTable() || slices.ContainsFunc(beside, func(name string) bool { return manifest.IsUnloadPart(name, filepath.Base(m.Path)) })
-}
-
-// listsChecksumsOf tells a list for the files beside it from a table that holds digests of other things.
-func listsChecksumsOf(name string, text []byte, beside []string) bool {
-	sums, err := checksum.Parse(name, string(text))
-	if err != nil {
+// listsAny tells a list for the files around it from a table that holds digests of other things.
+func listsAny(sums []checksum.Sum, files manifest.Files, list string) bool {
+	folder := path.Dir(filepath.ToSlash(list))
+	isHere := func(name string) bool {
+		for rest, more := name, true; more; _, rest, more = strings.Cut(rest, "/") {
+			if files.Has(path.Join(folder, rest)) {
+				return true
+			}
+		}
 		return false
 	}
-	listed := map[string]bool{}
-	for _, s := range sums {
-		if s.Garbled || len(sums) == 1 && len(s.Names) == 0 {
-			return true
-		}
-		for _, name := range s.Names {
-			listed[path.Base(name)] = true
-		}
-	}
-	return slices.ContainsFunc(beside, func(name string) bool { return listed[name] })
+	isBare := len(sums) == 1 && len(sums[0].Names) == 0
+	allGarbled := !slices.ContainsFunc(sums, func(s checksum.Sum) bool { return !s.Garbled })
+	return isBare || allGarbled || slices.ContainsFunc(sums, func(s checksum.Sum) bool { return slices.ContainsFunc(s.Names, isHere) })
 }
 
 // checkParts leaves the data of a listing, with a failure for each part that a manifest lists and that

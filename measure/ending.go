@@ -40,6 +40,9 @@ func Endings(ctx context.Context, paths []string, opts Options) ([]Ending, error
 }
 
 func (j *job) ending(ctx context.Context, path string) (e Ending) {
+	if _, isPart := unpack.MainZipPart(ctx, j.FS, path); isPart {
+		return Ending{Sealed: true}
+	}
 	file, err := j.FS.Open(ctx, path)
 	if err != nil {
 		return Ending{Err: err}

@@ -60,7 +60,7 @@ func (u *unpacking) weighZip(ctx context.Context, w *worker, c *content) ([]File
 	if err := u.checkExpansion(int64(min(statedBytes, math.MaxInt64/2))); err != nil {
 		return nil, err
 	}
-	return u.weighEach(ctx, w, c, len(files), func(w *worker, c *content, i int) (counts []FileCount, err error) {
+	counts, err := u.weighEach(ctx, w, c, len(files), func(w *worker, c *content, i int) (counts []FileCount, err error) {
 		if files[i].Err == nil {
 			m := members[files[i].Index]
 			m.Name = files[i].Name
@@ -68,6 +68,10 @@ func (u *unpacking) weighZip(ctx context.Context, w *worker, c *content) ([]File
 		}
 		return c.fileResults(files[i], counts), err
 	})
+	if err != nil {
+		return nil, err
+	}
+	return c.settleCompanions(files, counts)
 }
 
 // randomAccess holds c in memory unless it is a file. A pipe is not charged to the budget, since its
@@ -177,11 +181,21 @@ func (u *unpacking) weighEach(ctx context.Context, w *worker, c *content, n int,
 func (u *unpacking) weighMember(ctx context.Context, w *worker, c *content, p unpack.Packing, m unpack.Member) ([]FileCount, error) {
 	defer c.resources.Memory.Scope()()
 	var counts []FileCount
+	var companion *companionMember
 	r, err := m.Open(c.resources)
 	if err == nil {
+		companion, r, err = identifyMember(m, r)
+	}
+	if err == nil && r == nil {
+		return []FileCount{{companion: companion}}, nil
+	} else if err == nil {
 		counts, err = u.weigh(ctx, w, c.inner(p, m, r))
 	}
-	return u.memberResults(ctx, joinMembers(c.member, m.Name), m, counts, err)
+	counts, err = u.memberResults(ctx, joinMembers(c.member, m.Name), m, counts, err)
+	if len(counts) == 1 {
+		counts[0].companion = companion
+	}
+	return counts, err
 }
 
 func (u *unpacking) memberResults(ctx context.Context, name string, m unpack.Member, counts []FileCount, err error) ([]FileCount, error) {

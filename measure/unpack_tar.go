@@ -63,14 +63,14 @@ func (u *unpacking) weighTar(ctx context.Context, w *worker, c *content) ([]File
 	}
 	if coveredBytes > 0 {
 		files = slices.DeleteFunc(files, func(file unpack.File) bool { return t.weighed[keyOf(file)] == nil })
-		if counts := t.collect(files); len(counts) > 0 {
+		if counts, err := c.settleCompanions(nil, t.collect(files)); err == nil && len(counts) > 0 {
 			return c.extrapolateTar(counts, coveredBytes), nil
 		}
 	}
 	if len(files) == 0 {
 		return nil, errNoMembers
 	}
-	return t.collect(files), nil
+	return c.settleCompanions(files, t.collect(files))
 }
 
 // listAhead lists the members before any is weighed, for an estimate or a preview, which stop early.

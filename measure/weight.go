@@ -79,6 +79,8 @@ type FileCount struct {
 	// position is that of its content. passedOver is set if a member has no weight only because it was looked at.
 	position   string
 	passedOver bool
+	// companion is set, until its archive has been read, for a member that may not be data.
+	companion *companionMember
 	// body is nil for a format that has no lines.
 	body *bodyLayout
 }

@@ -44,6 +44,7 @@ func TestS3(t *testing.T) {
 	t.Run("throttling and broken bodies are retried", b.testRetries)
 	t.Run("an object that is replaced has no count", b.testReplacement)
 	t.Run("a delivery lands", b.testLanding)
+	t.Run("a manifest is not data, and its parts must be there", b.testManifest)
 	t.Run("the server reads only its prefixes", b.testServedPrefixes)
 }
 
@@ -169,6 +170,21 @@ func (b lake) testLanding(t *testing.T) {
 	for _, location := range []string{"s3://lake/drop", "s3://lake/drop/*.csv", "s3://lake/drop/a.csv"} {
 		runCommand(t, "wait", "--marker", "_SUCCESS", "--timeout", "0", location).expect(t, 0, "the marker _SUCCESS; MD5 checksums of 1 of 1")
 	}
+}
+
+func (b lake) testManifest(t *testing.T) {
+	b.put("unload/v_0000_part_00", strings.NewReader(threeRows))
+	b.put("unload/v_manifest", strings.NewReader(`{"entries": [{"url": "s3://lake/unload/v_0000_part_00"}, {"url": "s3://lake/unload/v_0001_part_00"}]}`))
+	b.put("unload/_spark_metadata/0", strings.NewReader(threeRows))
+	for _, location := range []string{"s3://lake/unload", "s3://lake/unload/v_*"} {
+		runCommand(t, "count", location).expect(t, 1, "s3://lake/unload/v_0001_part_00: error: is listed in")
+	}
+	runCommand(t, "wait", "--marker", "v_manifest", "--timeout", "0", "s3://lake/unload").expect(t, 3, "s3://lake/unload/v_0001_part_00: is listed in")
+	b.put("unload/v_0001_part_00", strings.NewReader(threeRows))
+	runCommand(t, "wait", "--quiet-for", "10ms", "s3://lake/unload").expect(t, 0, "a manifest lists 2 of 2 files; 2 files read to the end")
+	b.put("unload/__magic_job-7/tasks/1/__base/v_0002.pending", strings.NewReader(threeRows))
+	runCommand(t, "count", "-q", "s3://lake/unload").expect(t, 0, "6\n")
+	runCommand(t, "wait", "--timeout", "0", "s3://lake/unload").expect(t, 3, "a job is still writing")
 }
 
 func (b lake) testServedPrefixes(t *testing.T) {

@@ -89,6 +89,7 @@ func TestAKilledSplitDoesNotLandAndCanBeRunAgain(t *testing.T) {
 			expect(exitFailed, "another split", args...)
 			kill(first)
 			expect(exitCheckFailed, "_t.csv.splitting", wait...)
+			expect(exitFailed, "_t.csv.splitting", "count", "-q", out)
 
 			kept, files := "mine.csv", killedParts+1
 			if c.editsPart {

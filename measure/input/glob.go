@@ -90,5 +90,8 @@ func (g glob) including(at places, i int) places {
 func Takes(location, path string) bool {
 	slashed := func(p string) string { return "/" + strings.TrimPrefix(filepath.ToSlash(filepath.Clean(p)), "/") }
 	location, path = slashed(location), slashed(path)
-	return location == "/." || location == "/" || strings.Contains(path+"/", location+"/") || doublestar.MatchUnvalidated("**"+location+"/**", path[1:])
+	if location == "/." || location == "/" || strings.Contains(path+"/", location+"/") {
+		return true
+	}
+	return doublestar.MatchUnvalidated("**"+location, path[1:]) || doublestar.MatchUnvalidated("**"+location+"/**", path[1:])
 }

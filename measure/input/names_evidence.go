@@ -83,9 +83,13 @@ func ListStem(name string) string {
 
 // isChecksum takes a name in lower case.
 func isChecksum(name string) bool {
+	switch filepath.Ext(name) {
+	case ".crc", ".crc32", ".sfv":
+		return true
+	}
 	name = ListStem(name)
 	suffix := strings.TrimPrefix(filepath.Ext(name), ".")
-	if isAlgorithm(suffix) || isListWord(suffix) || filepath.Ext(name) == ".crc" {
+	if isAlgorithm(suffix) || isListWord(suffix) {
 		return true
 	}
 	last := name[strings.LastIndexByte(name, '.')+1:]

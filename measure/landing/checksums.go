@@ -122,7 +122,8 @@ func (l *sumList) assignNameless(digests map[hashed]string) (flaw string) {
 		return ""
 	}
 	if i := slices.IndexFunc(l.others, func(e input.Entry) bool { return !assigned[e.Path] }); i >= 0 {
-		return fmt.Sprintf("%s: its checksum is not in %s, whose line %d matches no file", l.others[i].Path, l.path, leftOver[0].Line)
+		return fmt.Sprintf("no file has the checksum on line %d of %s, so %s is not whole or another file has not come",
+			leftOver[0].Line, l.path, l.others[i].Path)
 	}
 	if l.place.isFolder {
 		return fmt.Sprintf("%s lists a file on line %d which has not come", l.path, leftOver[0].Line)

@@ -52,14 +52,14 @@ func (j *judgement) readLists(ctx context.Context, place *place, p *proof) (list
 	files := indexData(place.data)
 	for _, e := range entries {
 		sums, err := j.readSums(ctx, e)
-		if err != nil && (j.policy.checksumFile() != "" || j.concerns(ctx, place, e.Path, files)) {
+		if err != nil && j.concerns(ctx, place, e.Path, files) {
 			p.flaw = cmp.Or(p.flaw, fmt.Sprintf("%s: %v; have it sent again, or set checksums to none", e.Path, err))
 		}
 		list := sumList{path: e.Path, place: place}
 		if absent := list.assign(sums, files); absent != "" {
 			p.flaw = cmp.Or(p.flaw, fmt.Sprintf("%s lists %s, which has not come", e.Path, absent))
 		}
-		if len(list.nameless) > 0 && (j.policy.checksumFile() != "" || j.concerns(ctx, place, e.Path, files)) {
+		if len(list.nameless) > 0 && j.concerns(ctx, place, e.Path, files) {
 			list.findOthers()
 		} else {
 			list.nameless = nil
@@ -80,23 +80,28 @@ func (j *judgement) readSums(ctx context.Context, list input.Entry) ([]checksum.
 	return checksum.Parse(filepath.Base(list.Path), string(text))
 }
 
-// ownerOf is the file that a list would be the sidecar of: d/a.csv for d/a.csv.md5.
+// ownerOf is the file or the stem that a list would be the sidecar of: d/a.csv for d/a.csv.md5. It is ""
+// for a name such as MD5SUMS or checksums.md5.
 func ownerOf(list string) string {
 	stem := input.ListStem(list)
-	return strings.TrimSuffix(stem, filepath.Ext(stem))
+	owner := strings.TrimSuffix(stem, filepath.Ext(stem))
+	if owner == stem || input.MayBeChecksums(filepath.Base(owner)) && filepath.Ext(owner) == "" {
+		return ""
+	}
+	return owner
 }
 
 // concerns is false for a list that is plainly about files which the place does not take: the sidecar
 // of one, or a list in a folder that holds none of its data.
 func (j *judgement) concerns(ctx context.Context, p *place, list string, files dataIndex) bool {
 	owner := ownerOf(list)
-	if _, isData := files.find(owner); p.isFolder || isData {
+	if _, isData := files.find(owner); p.isFolder || isData || files.stems[owner] || j.policy.checksumFile() != "" {
 		return true
 	}
 	if !files.folders[filepath.Dir(list)] {
 		return false
 	}
-	if owner == input.ListStem(list) {
+	if owner == "" {
 		return true
 	}
 	if filepath.Ext(owner) != "" {
@@ -107,7 +112,7 @@ func (j *judgement) concerns(ctx context.Context, p *place, list string, files d
 	if !isOthers {
 		_, isOthers = j.find(ctx, p, owner)
 	}
-	return !isOthers || files.stems[owner]
+	return !isOthers
 }
 
 // dataIndex finds the data files of a place by their paths.
@@ -123,7 +128,10 @@ func indexData(data []input.Entry) dataIndex {
 	x := dataIndex{map[string]input.Entry{}, map[string]input.Entry{}, map[string]bool{}, map[string]bool{}}
 	for _, e := range data {
 		x.exact[e.Path], x.folded[fold(e.Path)] = e, e
-		x.stems[strings.TrimSuffix(e.Path, filepath.Ext(e.Path))] = true
+		for stem := e.Path; filepath.Ext(stem) != ""; {
+			stem = strings.TrimSuffix(stem, filepath.Ext(stem))
+			x.stems[stem] = true
+		}
 		for folder := filepath.Dir(e.Path); !x.folders[folder]; folder = filepath.Dir(folder) {
 			x.folders[folder] = true
 		}
@@ -150,13 +158,15 @@ func (l *sumList) assign(sums []checksum.Sum, files dataIndex) (absent string) {
 	var unmatched []string
 	// root is the sender's folder that stands for that of the list.
 	var root string
+	owner := ownerOf(l.path)
+	isSidecar := len(sums) == 1 && owner != ""
 	for _, s := range sums {
 		var paths []string
 		for _, name := range s.Names {
 			paths = append(paths, l.pathsMeant(name, len(sums) == 1)...)
 		}
-		if len(sums) == 1 || len(s.Names) == 0 {
-			paths = append(paths, ownerOf(l.path))
+		if isSidecar {
+			paths = append(paths, owner)
 		}
 		file, found := files.find(paths...)
 		switch {
@@ -167,10 +177,14 @@ func (l *sumList) assign(sums []checksum.Sum, files dataIndex) (absent string) {
 					root = above
 				}
 			}
-		case s.Garbled || len(s.Names) == 0:
-			l.nameless = append(l.nameless, s)
-		case !slices.ContainsFunc(paths, l.place.has):
+		case slices.ContainsFunc(paths, l.place.has):
+			// It is for a marker, a manifest or another list.
+		case len(s.Names) > 0 && !s.Garbled:
 			unmatched = append(unmatched, likeliestName(s))
+		case isSidecar && !files.stems[owner] && (filepath.Ext(owner) != "" || !l.place.isFolder):
+			unmatched = append(unmatched, filepath.Base(owner))
+		default:
+			l.nameless = append(l.nameless, s)
 		}
 	}
 	for _, name := range unmatched {
@@ -225,12 +239,12 @@ func (l *sumList) findOthers() {
 		named[c.file.Path] = true
 	}
 	var namesakes []input.Entry
-	stem := ownerOf(l.path) + "."
+	owner := ownerOf(l.path)
 	for _, e := range l.place.data {
 		if !named[e.Path] {
 			l.others = append(l.others, e)
 		}
-		if strings.HasPrefix(e.Path, stem) {
+		if owner != "" && strings.HasPrefix(e.Path, owner+".") {
 			namesakes = append(namesakes, e)
 		}
 	}

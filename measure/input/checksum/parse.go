@@ -21,7 +21,7 @@ const (
 type Sum struct {
 	// Names are the slash-separated paths that it may be for, the likeliest first. A bare digest has none.
 	Names []string
-	// Garbled says that the name was cut short, wrapped or written in an unknown code page.
+	// Garbled says that the name was cut short, left out, wrapped or written in an unknown code page.
 	Garbled   bool
 	Algorithm *Algorithm
 	// Digest is in lower-case hexadecimal. It is only the start of one that a table cut short.
@@ -193,7 +193,8 @@ func (p *parser) add(r record) bool {
 		name = strings.NewReplacer(`\\`, `\`, `\n`, "\n", `\r`, "\r").Replace(r.name)
 	}
 	_, cut := cutEllipsis(name)
-	s.Garbled = cut || r.wrapped || !utf8.ValidString(name) || strings.ContainsAny(name, "?\ufffd")
+	isDropped := name == "" && r.algorithm != "" // A narrow table has no room for the last column.
+	s.Garbled = cut || isDropped || r.wrapped || !utf8.ValidString(name) || strings.ContainsAny(name, "?\ufffd")
 	switch {
 	case r.inSentence:
 		s.Names = namesInSentence(name)

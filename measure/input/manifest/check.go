@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
 
@@ -43,7 +44,13 @@ type Files struct {
 	byFolder map[string][]string
 }
 
-func clean(p string) string { return path.Clean(filepath.ToSlash(p)) }
+// clean also replaces each byte that is not UTF-8, as writing a name in JSON does.
+func clean(p string) string {
+	if !utf8.ValidString(p) {
+		p = string([]rune(p))
+	}
+	return path.Clean(filepath.ToSlash(p))
+}
 
 // Index takes the data files among some entries.
 func Index(entries []input.Entry) Files {
@@ -61,6 +68,12 @@ func Index(entries []input.Entry) Files {
 		f.byFolder[folder] = append(f.byFolder[folder], path.Base(p))
 	}
 	return f
+}
+
+// Has reports whether a file is at a path.
+func (f Files) Has(p string) bool {
+	_, found := f.byPath[clean(p)]
+	return found
 }
 
 func (f Files) holdsAny(folder string) bool {
