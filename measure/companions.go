@@ -15,17 +15,17 @@ import (
 )
 
 const (
-	// A larger file that only may be a list of checksums, or a signature, is taken for data unread.
-	maxUndecidedListBytes = 1 << 20
-	maxSignatureBytes     = 16 << 10
+	// undecidedBytes is how much is read of a file that may be a list of checksums.
+	undecidedBytes = 1 << 20
+	// maxSignatureBytes is room for the signatures of a dozen keys.
+	maxSignatureBytes = 16 << 10
 	// companionReads is how many of these small files are read at once.
 	companionReads = 8
 )
 
 // mayAccompany reports whether it takes a file's content to tell if it is data.
 func mayAccompany(name string, sizeBytes int64) bool {
-	return input.MayBeManifest(name) || sizeBytes <= maxSignatureBytes && input.MayBeSignature(name) ||
-		sizeBytes <= maxUndecidedListBytes && input.MayBeChecksums(name)
+	return input.MayBeManifest(name) || sizeBytes <= maxSignatureBytes && input.MayBeSignature(name) || input.MayBeChecksums(name)
 }
 
 // identifyCompanions gives their roles to the manifests, lists of checksums and signatures whose names
@@ -77,17 +77,27 @@ func (j *job) roleByContent(ctx context.Context, e input.Entry, files manifest.F
 		}
 		return e.Role
 	}
-	text, err := input.ReadText(ctx, j.FS, e.Path, maxUndecidedListBytes)
+	text, err := input.ReadText(ctx, j.FS, e.Path, undecidedBytes)
 	if err != nil {
 		return e.Role
 	}
 	if checksum.IsSignature(string(text)) {
 		return input.Signature
 	}
-	if sums, err := checksum.Parse(name, string(text)); err == nil && listsAny(sums, files, e.Path) {
+	if listsAny(possibleSums(name, text), files, e.Path) {
 		return input.Checksums
 	}
 	return e.Role
+}
+
+// possibleSums also gives those of a list that goes wrong further down, which is a list all the same.
+// One bare digest is too little to show that.
+func possibleSums(name string, text []byte) []checksum.Sum {
+	sums, err := checksum.Parse(name, string(text))
+	if err != nil && len(sums) == 1 && len(sums[0].Names) == 0 {
+		return nil
+	}
+	return sums
 }
 
 // listsAny tells a list for the files around it from a table that holds digests of other things.
@@ -102,7 +112,7 @@ func listsAny(sums []checksum.Sum, files manifest.Files, list string) bool {
 		return false
 	}
 	isBare := len(sums) == 1 && len(sums[0].Names) == 0
-	allGarbled := !slices.ContainsFunc(sums, func(s checksum.Sum) bool { return !s.Garbled })
+	allGarbled := len(sums) > 0 && !slices.ContainsFunc(sums, func(s checksum.Sum) bool { return !s.Garbled })
 	return isBare || allGarbled || slices.ContainsFunc(sums, func(s checksum.Sum) bool { return slices.ContainsFunc(s.Names, isHere) })
 }
 

@@ -35,7 +35,7 @@ func identifyMember(m unpack.Member, r io.Reader) (found *companionMember, conte
 		}
 		return input.DecodeText(start.Bytes())
 	}
-	text, err := readUpTo(maxUndecidedListBytes)
+	text, err := readUpTo(undecidedBytes)
 	if err == nil && input.MayBeManifest(name) && manifest.MayBe(name, text) {
 		text, err = readUpTo(manifest.MaxBytes)
 	}
@@ -49,7 +49,7 @@ func identifyMember(m unpack.Member, r io.Reader) (found *companionMember, conte
 	case checksum.IsSignature(string(text)):
 		return &companionMember{name: m.Name}, nil, nil
 	default:
-		if sums, err := checksum.Parse(name, string(text)); err == nil {
+		if sums := possibleSums(name, text); sums != nil {
 			found = &companionMember{name: m.Name, sums: sums}
 		}
 	}

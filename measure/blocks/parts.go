@@ -54,7 +54,9 @@ func WriteParts(ctx context.Context, t *measure.Table, rule Rule, dir string, gz
 	folder := set.folder
 	names := append(partNames(source, len(parts), gzipped), input.SplitManifest(source))
 	for _, name := range names {
-		if err := folder.checkFree(name); err != nil {
+		if err := folder.checkFree(name); err != nil && folder.Taken(input.SplitManifest(source)) {
+			return nil, fmt.Errorf("%w (an earlier split of %s finished there)", err, source)
+		} else if err != nil {
 			return nil, err
 		}
 	}

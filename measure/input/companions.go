@@ -23,26 +23,50 @@ func (l *lister) surveyBeside(path string) {
 		return
 	}
 	defer func() { _ = h.close() }()
-	names := knownCompanions.of(h)
+	companions := knownCompanions.of(h)
 
 	// Among many, a marker or a sidecar that is named for another file is that file's alone.
 	const fewNames = 16
-	stem, _, _ := strings.Cut(own, ".")
-	for _, name := range names {
-		isOthers := len(names) > fewNames && filepath.Ext(name) != "" && !strings.HasPrefix(name, stem+".") &&
-			roleOf(name) != Temporary && !isSharedList(name)
-		if MayBeManifest(name) {
-			isOthers = !AnyIsPartOf([]string{own}, name)
+	for _, c := range companions {
+		isOthers := len(companions) > fewNames && !c.isShared && !strings.HasPrefix(c.name, stemOf(own)+".")
+		if MayBeManifest(c.name) {
+			isOthers = !AnyIsPartOf([]string{own}, c.name)
 		}
-		if name != own && !isOthers {
-			l.addCompanion(h, folder, name)
+		if c.name != own && !isOthers {
+			l.addCompanion(h, folder, c.name)
 		}
 	}
 }
 
-func isSharedList(name string) bool {
-	name = strings.ToLower(name)
-	return strings.Contains(name, "sums") || strings.HasPrefix(name, "checksum") || strings.HasPrefix(name, "hashes")
+func stemOf(name string) string {
+	stem, _, _ := strings.Cut(name, ".")
+	return stem
+}
+
+// companion is a name in a folder. isShared says that it may bear on any file there.
+type companion struct {
+	name     string
+	isShared bool
+}
+
+func companionsAmong(names []string) (companions []companion) {
+	slices.Sort(names)
+	dataStems := map[string]bool{}
+	for _, name := range names {
+		if roleOf(name) == Data {
+			dataStems[stemOf(name)] = true
+		} else {
+			companions = append(companions, companion{name: name})
+		}
+	}
+	for i, c := range companions {
+		role := roleOf(c.name)
+		isList := role == Checksums || role == Undecided
+		isSidecar := dataStems[stemOf(c.name)] || strings.Count(ListStem(c.name), ".") > 1
+		companions[i].isShared = role == Temporary || filepath.Ext(c.name) == "" ||
+			isList && (!isSidecar || strings.Contains(strings.ToLower(c.name), "sums"))
+	}
+	return companions
 }
 
 // knownCompanions saves each of thousands of sources in one folder from listing it again.
@@ -51,10 +75,10 @@ var knownCompanions companionCache
 // companionCache goes by a folder's identity, which changes when any name in it does.
 type companionCache struct {
 	mu    sync.Mutex
-	names map[Identity][]string
+	names map[Identity][]companion
 }
 
-func (c *companionCache) of(folder *handle) []string {
+func (c *companionCache) of(folder *handle) []companion {
 	const maxFolders = 64
 	meta, _ := folder.stat()
 	c.mu.Lock()
@@ -70,12 +94,12 @@ func (c *companionCache) of(folder *handle) []string {
 	}
 	settled := meta.changedNS != 0 && time.Since(time.Unix(0, meta.changedNS)) > tick
 	all, err := folder.names(allNames)
-	names = slices.Clone(slices.DeleteFunc(all, func(name string) bool { return roleOf(name) == Data }))
-	if slices.Sort(names); err == nil && settled && folder.onLocalDisk() {
+	names = companionsAmong(all)
+	if err == nil && settled && folder.onLocalDisk() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		if c.names == nil || len(c.names) == maxFolders {
-			c.names = map[Identity][]string{}
+			c.names = map[Identity][]companion{}
 		}
 		c.names[meta.identity] = names
 	}

@@ -98,21 +98,22 @@ func TestSidecarsAndListsThatCannotBeRead(t *testing.T) {
 	raw := md5.Sum([]byte(table))
 	sum, in64 := fmt.Sprintf("%x", raw), base64.StdEncoding.EncodeToString(raw[:])
 	for name, c := range map[string]struct{ list, text, location, state, part string }{
-		"base64":                {"a.csv.md5", in64 + "\n", "d", "landed", "MD5 checksums of 1"},
-		"base64 that differs":   {"b.csv.md5", "Content-MD5: " + in64, "d", "stuck", "d/b.csv: its MD5"},
-		"named after the stem":  {"a.md5", sum, "d", "landed", "MD5 checksums of 1"},
-		"the stem's differs":    {"b.md5", sum, "d/b.csv", "stuck", "d/b.csv is not whole"},
-		"another's stem":        {"b.md5", sum, "d/a.csv", "landed", "1ns; 1 file read"},
-		"a sidecar alone":       {"c.csv.md5", sum, "d", "stuck", "lists d/c.csv"},
-		"a list of one":         {"MD5SUMS", sum + "  c.csv\n", "d", "stuck", "lists d/c.csv"},
-		"missing from a glob":   {"MD5SUMS", sum + "  C:\\o\\a.csv\n" + sum + "  C:\\o\\c.csv\n", "d/*.csv", "stuck", "lists d/c.csv"},
-		"prose":                 {"SHA256SUMS", "see the portal\n", "d/a.csv", "stuck", `d/SHA256SUMS: line 1 is not a checksum in any known form: "see the portal"`},
-		"one bad line":          {"MD5SUMS", sum + "  a.csv\n" + sum[1:] + "  b.csv\n", "d", "stuck", "line 2"},
-		"certutil failed":       {"a.csv.md5", "CertUtil: -hashfile command FAILED: 0x80070002\nCertUtil: No such file.\n", "d", "stuck", "line 1"},
-		"an unknown algorithm":  {"all.sfv", "a.csv 1A2B3C4D\n", "d/*.csv", "stuck", "all.sfv: line 1"},
-		"cut in its signature":  {"MD5SUMS", "-----BEGIN PGP SIGNED MESSAGE-----\n\n" + sum + "  a.csv\n", "d", "stuck", "cut off"},
-		"another's, unreadable": {"b.csv.md5", "?", "d/a.csv", "landed", ""},
-		"a detached signature":  {"MD5SUMS.asc", "-----BEGIN PGP SIGNATURE-----\n", "d", "landed", "2 files read"},
+		"base64":                 {"a.csv.md5", in64 + "\n", "d", "landed", "MD5 checksums of 1"},
+		"base64 that differs":    {"b.csv.md5", "Content-MD5: " + in64, "d", "stuck", "d/b.csv: its MD5"},
+		"named after the stem":   {"a.md5", sum, "d", "landed", "MD5 checksums of 1"},
+		"the stem's differs":     {"b.md5", sum, "d/b.csv", "stuck", "d/b.csv is not whole"},
+		"another's stem":         {"b.md5", sum, "d/a.csv", "landed", "1ns; 1 file read"},
+		"a sidecar alone":        {"c.csv.md5", sum, "d", "stuck", "lists d/c.csv"},
+		"a list of one":          {"MD5SUMS", sum + "  c.csv\n", "d", "stuck", "lists d/c.csv"},
+		"missing from a glob":    {"MD5SUMS", sum + "  C:\\o\\a.csv\n" + sum + "  C:\\o\\c.csv\n", "d/*.csv", "stuck", "lists d/c.csv"},
+		"prose":                  {"SHA256SUMS", "see the portal\n", "d/a.csv", "stuck", `d/SHA256SUMS: line 1 is not a checksum in any known form: "see the portal"`},
+		"one bad line":           {"MD5SUMS", sum + "  a.csv\n" + sum[1:] + "  b.csv\n", "d", "stuck", "line 2"},
+		"cut, with a plain name": {"hashes.txt", sum + "  a.csv\n" + sum[:9], "d", "stuck", "d/hashes.txt: is cut off"},
+		"certutil failed":        {"a.csv.md5", "CertUtil: -hashfile command FAILED: 0x80070002\nCertUtil: No such file.\n", "d", "stuck", "line 1"},
+		"an unknown algorithm":   {"all.sfv", "a.csv 1A2B3C4D\n", "d/*.csv", "stuck", "all.sfv: line 1"},
+		"cut in its signature":   {"MD5SUMS", "-----BEGIN PGP SIGNED MESSAGE-----\n\n" + sum + "  a.csv\n", "d", "stuck", "cut off"},
+		"another's, unreadable":  {"b.csv.md5", "?", "d/a.csv", "landed", ""},
+		"a detached signature":   {"MD5SUMS.asc", "-----BEGIN PGP SIGNATURE-----\n", "d", "landed", "2 files read"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Chdir(t.TempDir())
@@ -120,6 +121,15 @@ func TestSidecarsAndListsThatCannotBeRead(t *testing.T) {
 			expect(t, look(t, c.location, Policy{}), c.state, c.part)
 		})
 	}
+}
+
+func TestOneFileAmongManySidecarsIsCheckedAgainstASharedList(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for i := range 20 {
+		put(t, fmt.Sprint("d/", i, ".csv"), table, fmt.Sprint("d/", i, ".md5"), "not read")
+	}
+	put(t, "d/a.csv", otherTable, "d/all.md5", fmt.Sprintf("%x  a.csv\n", md5.Sum([]byte(table))))
+	expect(t, look(t, "d/a.csv", Policy{}), "stuck", "not the one in d/all.md5")
 }
 
 func FuzzParseSums(f *testing.F) {

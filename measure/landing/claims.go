@@ -54,6 +54,7 @@ func (j *judgement) readLists(ctx context.Context, place *place, p *proof) (list
 		sums, err := j.readSums(ctx, e)
 		if err != nil && j.concerns(ctx, place, e.Path, files) {
 			p.flaw = cmp.Or(p.flaw, fmt.Sprintf("%s: %v; have it sent again, or set checksums to none", e.Path, err))
+			continue
 		}
 		list := sumList{path: e.Path, place: place}
 		if absent := list.assign(sums, files); absent != "" {

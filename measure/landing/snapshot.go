@@ -139,10 +139,12 @@ func (p *place) setEvidenceAside(policy Policy) (evidence []input.Entry) {
 		return isEvidence[e.Path]
 	})
 	for _, e := range p.named {
-		if e.Role == input.Checksums {
+		switch e.Role {
+		case input.Checksums:
 			p.sums = append(p.sums, e)
-		} else if e.Role == input.Manifest {
+		case input.Manifest:
 			p.manifests = append(p.manifests, e)
+		default:
 		}
 	}
 	byPath := func(a, b input.Entry) int { return strings.Compare(a.Path, b.Path) }

@@ -87,11 +87,12 @@ func isHex(text string) bool { return text != "" && strings.Trim(text, hexDigits
 func decodeDigest(text string) []byte {
 	var digest []byte
 	var err error
-	if isHex(text) {
+	switch {
+	case isHex(text):
 		digest, err = hex.DecodeString(text)
-	} else if strings.ContainsAny(text, "-_") {
+	case strings.ContainsAny(text, "-_"):
 		digest, err = base64.RawURLEncoding.Strict().DecodeString(strings.TrimRight(text, "="))
-	} else {
+	default:
 		digest, err = base64.RawStdEncoding.Strict().DecodeString(strings.TrimRight(text, "="))
 	}
 	if err != nil {

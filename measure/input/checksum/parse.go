@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -45,7 +46,7 @@ func (l line) unreadable() error {
 }
 
 // Parse reads the list in the file of this name. It fails at the first line that it does not
-// understand. A detached signature gives neither sums nor an error.
+// understand, and then gives the sums before it. A detached signature gives neither sums nor an error.
 func Parse(name, text string) ([]Sum, error) {
 	if IsSignature(text) {
 		return nil, nil
@@ -56,14 +57,14 @@ func Parse(name, text string) ([]Sum, error) {
 	}
 	p := parser{listName: name}
 	if err := p.parse(lines); err != nil {
-		return nil, err
+		return p.sums, err
 	}
 	if len(p.sums) == 0 {
 		return nil, errors.New("holds no checksum")
 	}
 	// A digest that lacks the name which those before it have is where a list was cut.
 	if last := p.sums[len(p.sums)-1]; len(p.sums[0].Names) > 0 && len(last.Names) == 0 {
-		return nil, errCutOff
+		return p.sums, errCutOff
 	}
 	return p.sums, nil
 }
@@ -91,7 +92,7 @@ func (p *parser) parse(lines []line) error {
 		return nil
 	}
 	if records, isExport, err := exportedRecords(lines); isExport {
-		return cmp.Or(err, p.addRecords(records))
+		return cmp.Or(p.addRecords(records), err)
 	}
 	lines = unwrapTables(lines)
 	for len(lines) > 0 {
@@ -113,10 +114,8 @@ func (p *parser) addAny(lines []line) (used int) {
 	if r, used := listedRecord(lines); used > 0 && p.add(r) {
 		return used
 	}
-	for _, r := range readings(lines[0]) {
-		if p.add(r) {
-			return 1 + certutilFooter(lines[1:])
-		}
+	if slices.ContainsFunc(readings(lines[0]), p.add) { // It stops at the first that is added.
+		return 1 + certutilFooter(lines[1:])
 	}
 	if r, found := certutilRecord(lines); found && p.add(r) {
 		return 2 + certutilFooter(lines[2:])

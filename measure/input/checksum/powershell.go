@@ -126,7 +126,7 @@ func exportedRecords(lines []line) (records []record, isExport bool, err error) 
 		for _, l := range lines[1:] {
 			r, fields := record{line: l}, csvFields(l.text, delimiter)
 			if len(fields) != len(header) {
-				return nil, true, l.unreadable()
+				return records, true, l.unreadable()
 			}
 			for i, value := range fields {
 				r.set(header[i], value)
