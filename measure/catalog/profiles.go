@@ -88,7 +88,8 @@ func (a *application) chooseProfiles(common []*document) ([]string, error) {
 			err = nil // Whichever it is, it changes nothing.
 		}
 	}
-	if profiles = append(profiles, active...); len(profiles) == 0 && err == nil {
+	profiles = append(profiles, active...)
+	if len(profiles) == 0 && err == nil {
 		profiles, err = values.list("spring.profiles.default", values)
 	}
 	if err != nil {

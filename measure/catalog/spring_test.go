@@ -59,7 +59,7 @@ func TestAnEntryThatCannotBeResolvedFailsTheList(t *testing.T) {
 	for more, want := range map[string]string{
 		"    label: {file-location: '${NOWHERE}', file-name: l}":     `"label" on line 5: the file gives no value for ${NOWHERE}`,
 		"    label: {file-location: 'classpath:data', file-name: l}": "inside the loader's own jar",
-		"    label: {file-location: /l, file-nmae: l}":               "it has no fileName",
+		"    label: {file-location: /l, filepath: l}":                "it has no fileName",
 		"    label:": "it has no fileName",
 		"    label:\n      file-name: @data.dir@/l":                   "@data.dir@ is filled in only",
 		"    label: {file-name: '${dir'}":                             "never closed",

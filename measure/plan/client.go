@@ -75,7 +75,9 @@ func (l *lexer) clientWord(t token) (command token, found bool) {
 			l.setDelimiter(after[0])
 		}
 	case t.is("source"):
-		command, found = includeOf(line), standsAlone && !l.inStatement && len(after) > 0
+		// It is also a heading or a table in a list of keys.
+		isPath := len(after) > 0 && line[0] == ' ' && strings.ContainsAny(after[0], `./\`) && after[0][0] != ','
+		command, found = includeOf(line), isPath && !l.inStatement
 	default:
 		// Columns are called prompt and remark, too.
 		command, found = token{kind: remark}, standsAlone && (!l.inStatement || l.last.isMark(")") && t.is("rem prompt"))

@@ -61,7 +61,7 @@ func (d *ddlReader) acceptMark(mark string) bool {
 }
 
 func (d *ddlReader) atStatementEnd() bool {
-	return d.token.kind == endOfText || d.token.kind == endOfBatch || d.token.isMark(";")
+	return d.token.endsBatch() || d.token.isMark(";")
 }
 
 func (d *ddlReader) read() error {
@@ -77,7 +77,7 @@ func (d *ddlReader) read() error {
 		case d.atStatementEnd():
 			d.subject, d.depth = Name{}, 0
 			d.advance()
-		case d.depth == 0 && d.token.is("grant revoke deny audit noaudit") && d.privilegeFollows():
+		case d.depth == 0 && d.privilegeFollows():
 			d.skipPrivileges()
 		case atAction && d.subject.Table != "":
 			d.change()
@@ -113,8 +113,11 @@ func (d *ddlReader) reportLost() {
 	}
 }
 
-// privilegeFollows tells GRANT and DENY from a column of that name.
+// privilegeFollows tells GRANT, DENY and AUDIT from a column or a table of that name.
 func (d *ddlReader) privilegeFollows() bool {
+	if !d.token.is("grant revoke deny") && (d.inStatement || !d.token.is("audit noaudit")) {
+		return false
+	}
 	ahead := d.lexer
 	return ahead.next().is("create alter drop select insert update delete references execute exec all usage grant connect resource unlimited")
 }
@@ -176,15 +179,11 @@ func (d *ddlReader) beginTable() {
 	d.subject, d.constraint, d.columns, d.depth = d.name(), "", nil, 0
 }
 
-func (d *ddlReader) atBatchStart() bool {
-	return d.previous.kind == endOfText || d.previous.kind == endOfBatch
-}
-
 const tableModifiers = "or replace alter unlogged foreign virtual set multiset transient external cached memory column row " +
 	"dynamic hybrid iceberg blockchain immutable sharded duplicated"
 
 func (d *ddlReader) create() {
-	at, opensBatch := d.token.at, d.atBatchStart()
+	at, opensBatch := d.token.at, d.previous.endsBatch()
 	d.advance()
 	d.subject, d.depth = Name{}, 0
 	d.isSQL = d.isSQL || d.token.kind == word
@@ -208,7 +207,7 @@ func (d *ddlReader) create() {
 }
 
 func (d *ddlReader) alter() {
-	opensBatch := d.atBatchStart()
+	opensBatch := d.previous.endsBatch()
 	d.advance()
 	for d.subject.Table == "" && d.token.is("foreign ignore online") {
 		d.advance()

@@ -17,12 +17,26 @@ func (d *ddlReader) drop() {
 	switch {
 	case d.accept("table tables"), d.accept("foreign") && d.accept("table"):
 		d.dropTables()
-	case d.accept("schema database"):
-		d.ifExists()
-		for more := true; more; more = d.acceptMark(",") {
-			for _, table := range d.found.tablesIn(d.part()) {
-				d.found.dropTable(table, true)
-			}
+	case d.accept("database"):
+		d.dropSchemas(true)
+	case d.accept("schema"):
+		d.dropSchemas(false)
+	}
+}
+
+// dropSchemas leaves the tables where the database would: outside MySQL, they go only with CASCADE.
+func (d *ddlReader) dropSchemas(isDatabase bool) {
+	d.ifExists()
+	schemas := []string{d.part()}
+	for d.acceptMark(",") {
+		schemas = append(schemas, d.part())
+	}
+	if !isDatabase && !d.mysql && !d.accept("cascade") {
+		return
+	}
+	for _, schema := range schemas {
+		for _, table := range d.found.tablesIn(schema) {
+			d.found.dropTable(table, true)
 		}
 	}
 }

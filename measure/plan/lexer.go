@@ -32,6 +32,7 @@ type token struct {
 
 func (t token) is(keywords string) bool { return t.kind == word && oneOf(t.text, keywords) }
 func (t token) isMark(mark string) bool { return t.kind == punctuation && t.text == mark }
+func (t token) endsBatch() bool         { return t.kind == endOfText || t.kind == endOfBatch }
 
 // maxNameBytes holds SQL Server's 128 characters, the longest name of the dialects.
 const maxNameBytes = 512
@@ -50,6 +51,8 @@ type lexer struct {
 	backslash              backslashReading
 	delimiter              string
 	arrayDepth, parenDepth int
+	// flatComments is set once nesting has left a comment open, as it does in SQLite and Oracle.
+	flatComments bool
 	// inStatement is set from the verb of a statement to its end, where no command of a client can stand.
 	inStatement, isCopy, copyDataFollows, hasUpSection bool
 }
@@ -186,7 +189,7 @@ func (l *lexer) skipSpace() {
 		case strings.HasPrefix(rest, "\u00a0"), strings.HasPrefix(rest, "\ufeff"):
 			_, size := utf8.DecodeRuneInString(rest)
 			l.at += size
-		case strings.HasPrefix(rest, "--"), rest[0] == '#' && l.hashIsComment():
+		case strings.HasPrefix(rest, "--"), rest[0] == '#' && l.hashIsComment(), strings.HasPrefix(rest, "//") && l.delimiter == "" && l.atLineStart():
 			if l.sectionOf(l.restOfLine()) == downSection {
 				l.skipDownSection()
 			}
@@ -216,7 +219,7 @@ func (l *lexer) skipComment() {
 	}
 	depth := 1
 	for i := 2; i+1 < len(rest); i++ {
-		if rest[i:i+2] == "/*" && !l.mysql {
+		if rest[i:i+2] == "/*" && !l.mysql && !l.flatComments {
 			depth++
 			i++
 		} else if rest[i:i+2] == "*/" {
@@ -226,6 +229,10 @@ func (l *lexer) skipComment() {
 				return
 			}
 		}
+	}
+	if !l.flatComments && strings.Contains(rest[2:], "*/") {
+		l.flatComments = true // The caller comes back to it.
+		return
 	}
 	l.fail(start, "a comment")
 }

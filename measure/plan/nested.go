@@ -27,7 +27,7 @@ func (d *ddlReader) doBlock() {
 
 // executeString reads what follows EXEC or EXECUTE, if that is a whole statement in one string.
 func (d *ddlReader) executeString() {
-	for d.token.is("immediate sys dbo sp_executesql statement stmt n") || d.token.kind == punctuation && strings.Contains("(.@=", d.token.text) {
+	for d.token.is("immediate sys dbo sp_executesql statement stmt n") || d.token.kind == punctuation && strings.ContainsAny(d.token.text, "(.@=") {
 		d.advance()
 	}
 	ahead := d.lexer

@@ -182,7 +182,8 @@ func (p *Plan) listPartitions(c *catalog, place []int) {
 	among := make([]int, len(c.names))
 	for i, name := range c.names {
 		place[i], among[i] = place[c.root(i)], -1
-		if whole := &p.Tables[place[i]]; c.root(i) != i {
+		if c.root(i) != i {
+			whole := &p.Tables[place[i]]
 			among[i] = len(whole.Partitions)
 			whole.Partitions = append(whole.Partitions, name)
 		}

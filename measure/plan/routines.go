@@ -14,7 +14,7 @@ const (
 // nothing comes before it in its batch.
 func (d *ddlReader) skipRoutine(opensBatch bool) {
 	blocks, hasBegun := 0, false
-	for d.token.kind != endOfText && d.token.kind != endOfBatch {
+	for !d.token.endsBatch() {
 		t, before := d.token, d.previous
 		inBrackets := d.parenDepth > 0
 		d.advance()
@@ -51,7 +51,7 @@ func (d *ddlReader) skipBatch(orToEnd bool) (skipped bool) {
 		return false
 	}
 	ahead := d.lexer
-	for ahead.last.kind != endOfText && ahead.last.kind != endOfBatch {
+	for !ahead.last.endsBatch() {
 		ahead.next()
 	}
 	if ahead.last.kind == endOfText && !orToEnd {

@@ -81,6 +81,7 @@ ALTER TABLE ONLY public."B ""x"""
 	{"list from a spreadsheet", "\ufeffKeys of the shop\r\nParent;Child\r\n\r\n\"a\"; b\r\n;\r\n;c\r\n", "a b>a c", 1},
 	{"list with lone CRs", "child\tparent\rpublic.b\tpublic.a\r", "a b>a", 1},
 	{"list from a catalog", "constraint_name,table_name,column_name,referenced_table_name\nk,b,x,a\nk,b,y,a\nPRIMARY,c,id,NULL\n", "a b>a c", 1},
+	{"list with a heading that is a command", "source\ttarget\nsource\ts.a\n", "a source>a", 1},
 	{"list from SQL Server", "parent_table,referenced_table\nb,a\n", "a b>a", 1},
 	{"list from psql", " child | parent\n-------+-------\n b     | a\n(1 row)\n", "a b>a", 1},
 }

@@ -31,6 +31,8 @@ var betweenTables = map[string]string{
 	"ended by a slash":        "CREATE TRIGGER t BEFORE INSERT ON a BEGIN NULL; END;\n/\nCREATE VIEW v AS SELECT 1 FROM a\n/\nPROMPT it's",
 	"MySQL with no DELIMITER": "CREATE DEFINER=me PROCEDURE p() BEGIN IF 1 THEN DROP TABLE a; END IF; CASE WHEN 1 THEN SELECT 1; END CASE; CREATE TABLE no1 (x int); END;",
 	"a view with a definer":   "CREATE DEFINER = 'me'@'here' SQL SECURITY INVOKER VIEW v AS SELECT 1;",
+	"other comments":          "/* from db/*.sql */\n// it's not CREATE TABLE no1 (x int)",
+	"auditing":                "AUDIT CREATE TABLE BY me;\nDROP SCHEMA public;\nSELECT 1 FROM audit",
 	"a rule":                  "CREATE RULE r AS ON DELETE TO a DO ALSO (SELECT 'CREATE TABLE no1 (x int)'; SELECT 2);",
 	"messages":                "DECLARE @m char(30) = 'Create table b'\nEXEC note 'Create table b'\nPRINT 'Create table b (step 2)'\nEXEC('SELECT 1 /*')",
 	"BEGIN ATOMIC":            "CREATE FUNCTION f(begin int) RETURNS TABLE (x int) BEGIN ATOMIC SELECT 1; END;",
