@@ -213,6 +213,10 @@ const notableDoubt = 0.001
 
 func (f *sampledFile) findings(r *reckoning) []dialect.Finding {
 	findings := slices.Clone(f.reading.Findings)
+	for _, doubt := range f.tail.Doubts {
+		doubt.Lines = nil // only a count can number the last lines
+		findings = append(findings, doubt.RelativeFinding())
+	}
 	note := func(code, message string) {
 		findings = append(findings, dialect.Finding{Code: code, Message: message, Total: 1})
 	}

@@ -315,3 +315,13 @@ func BenchmarkEstimate(b *testing.B) {
 		})
 	}
 }
+
+func TestAnEstimateSharesTheCountsDoubtAboutTheLastRow(t *testing.T) {
+	file := newTable().add(newPiece(numbered(50, "%,2024-03-05,ash,7\n"), 50), 20_000).add(newPiece("x,y,z,7\n", 1), 1)
+	if count := weighFile(t, "t.csv", file, dialect.Settings{}, 0); !count.InDoubt() {
+		t.Fatalf("the count is not in doubt: %s", describeCount(count))
+	}
+	if total := mustEstimate(t, Options{FS: virtualFS{"t.csv": file}, Seed: 1}, ".").Total; total.Exact || total.InDoubt != 1 {
+		t.Errorf("got %+v, want an estimate in doubt", total)
+	}
+}

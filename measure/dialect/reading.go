@@ -97,14 +97,19 @@ func (d Doubt) Finding(records int64) Finding {
 		"The count is %d as read, but %d if %s. For that reading, set %s.", records, records+d.Difference, d.If, d.Setting)}
 }
 
-func (r *Reading) doubt(d Doubt) {
+// RelativeFinding gives only the difference, for where the count is not known.
+func (d Doubt) RelativeFinding() Finding {
 	direction, by := "more", d.Difference
 	if by < 0 {
 		direction, by = "fewer", -by
 	}
+	return Finding{Code: Ambiguous, Total: 1, Lines: d.Lines[:min(len(d.Lines), 1)], Message: fmt.Sprintf(
+		"The file has %s %s if %s. For that reading, set %s.", english.Plural(int(by), "record", ""), direction, d.If, d.Setting)}
+}
+
+func (r *Reading) doubt(d Doubt) {
 	r.Doubts = append(r.Doubts, d)
-	r.Findings = append(r.Findings, finding(Ambiguous, d.Lines[0], fmt.Sprintf(
-		"The file has %s %s if %s. For that reading, set %s.", english.Plural(int(by), "record", ""), direction, d.If, d.Setting)))
+	r.Findings = append(r.Findings, d.RelativeFinding())
 }
 
 func (r *Reading) setSyntax(x scan.Syntax) {
