@@ -46,17 +46,12 @@ type LeftOut struct {
 	Reason string `json:"reason"`
 }
 
-// OK reports whether every record on either side is accounted for.
+// OK reports whether every record in the files is accounted for. A target may hold other tables too.
 func (r *Reconciliation) OK() bool { return r.Problems() == "" }
 
 // Problems says what keeps it from being OK, as in "2 tables and 1 file".
 func (r *Reconciliation) Problems() string {
 	tables := len(r.Mismatches) + len(r.Missing) + len(r.Unchecked)
-	for _, extra := range r.Extra {
-		if extra.Records > 0 { // An empty table with no file lacks nothing.
-			tables++
-		}
-	}
 	var problems []string
 	if tables > 0 {
 		problems = append(problems, wording.Plural(tables, "table"))
