@@ -32,11 +32,12 @@ func forShapes(b *testing.B, run func(b *testing.B, syntax scan.Syntax, data []b
 		for row := range scan.New(syntax).Rows(data) {
 			if syntax.Columns = row.Fields; syntax.Quote != 0 {
 				syntax.Headings[0], syntax.ByteOrderMark = string(data[:row.TextEnd]), "\ufeff"
+				data = data[row.End:]
 			}
 			break
 		}
 		b.Run(shape.Name, func(b *testing.B) {
-			b.SetBytes(benchmarkBytes)
+			b.SetBytes(int64(len(data)))
 			run(b, syntax, data)
 		})
 	}

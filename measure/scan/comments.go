@@ -50,6 +50,9 @@ func (s *Scanner) addCommentLine(start, textEnd int, isHeading bool) (end int) {
 
 // orderCommentLines also drops those that start within another.
 func (s *Scanner) orderCommentLines() {
+	if len(s.commentLines) < 2 {
+		return
+	}
 	slices.SortStableFunc(s.commentLines, func(a, b commentLine) int { return cmp.Compare(a.start, b.start) })
 	lastEnd := -1
 	s.commentLines = slices.DeleteFunc(s.commentLines, func(line commentLine) bool {
@@ -71,10 +74,14 @@ func (s *Scanner) startsLine(at int) bool {
 
 // nextBreak finds the first line break from a position on, or else the size of the batch.
 func (s *Scanner) nextBreak(at int) int {
-	for ; at < s.size; at += blockBytes - at%blockBytes {
-		g, i, bit := s.locate(at)
-		if breaks := g.brk[i] & -bit; breaks != 0 {
-			return at - at%blockBytes + bits.TrailingZeros64(breaks)
+	from := -(uint64(1) << (uint(at) % blockBytes))
+	for block, blocks := uint(at)/blockBytes, uint(blocksIn(s.size)); block < blocks; block++ {
+		if breaks := s.groups[block/groupBlocks].brk[block%groupBlocks] & from; breaks != 0 {
+			return int(block)*blockBytes + bits.TrailingZeros64(breaks)
+		}
+		from = ^uint64(0)
+		for next := block + 1; next%groupBlocks == 0 && next < blocks && s.groups[next/groupBlocks].brk.isEmpty(); next += groupBlocks {
+			block += groupBlocks
 		}
 	}
 	return s.size

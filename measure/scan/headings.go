@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math/bits"
 	"strings"
+	"unicode/utf8"
 )
 
 // A copy of a heading has its separators where the heading has them. Looking for that outline in the
@@ -12,104 +13,122 @@ import (
 // MaxHeadings is how many lines of a header can be looked for.
 const MaxHeadings = 8
 
-// outlineEnds borrows a mask that only the escapes pass uses.
-func (g *group) outlineEnds() *masks { return &g.rare.brk }
-
-// setOutlines describes each heading by the distances from its ending back to the separators in it.
-func (s *Scanner) setOutlines() {
-	x := &s.syntax
-	s.outlines = s.outlines[:0]
-	for _, heading := range x.headings() {
-		length := len(heading) + max(len(x.RowEnd), 1) - 1
-		var distances []int
-		for at := 0; x.Delimiter != ""; at += len(x.Delimiter) {
-			found := strings.Index(heading[at:], x.Delimiter)
-			if found < 0 {
-				break
-			}
-			at += found
-			if length-at < blockBytes && !strings.HasSuffix(heading[:at], `\`) {
-				distances = append(distances, length-at)
-			}
-		}
-		// A distance of 0 is the ending itself, which rules nothing out.
-		distances = append(distances, 0, 0, 0)
-		if marked := length + len(x.ByteOrderMark); marked+1 < blockBytes {
-			s.outlines = append(s.outlines, newOutline(length+1, marked+1, distances[0], distances[1]))
-		} else {
-			s.outlines = append(s.outlines, newOutline(distances[2], distances[2], distances[0], distances[1]))
-		}
-	}
+// headingSearch is what the scanner keeps for one heading.
+type headingSearch struct {
+	outline
+	text string
+	// length runs up to where its ending is marked, and delimiters are the distances back from there.
+	length     int
+	delimiters []int
+	// turn picks some of those. It moves on whenever they let a wrong line through.
+	turn int
 }
 
-func newOutline(distances ...int) (o outline) {
+func newHeadingSearch(x *Syntax, text string) *headingSearch {
+	h := &headingSearch{text: text, length: len(text) + max(len(x.RowEnd), 1) - 1}
+	for at := 0; x.Delimiter != ""; at += len(x.Delimiter) {
+		found := strings.Index(text[at:], x.Delimiter)
+		if found < 0 {
+			break
+		}
+		at += found
+		if h.length-at < blockBytes && !strings.HasSuffix(text[:at], `\`) {
+			h.delimiters = append(h.delimiters, h.length-at)
+		}
+	}
+	h.setOutline(x)
+	return h
+}
+
+func (h *headingSearch) setOutline(x *Syntax) {
+	// A distance of 0 is the ending itself, which rules nothing out.
+	var distances [outlinePoints]int
+	for i := 1; i < len(distances) && len(h.delimiters) > 0; i++ {
+		distances[i] = h.delimiters[(h.turn+i)%len(h.delimiters)]
+	}
+	distances[0] = distances[1]
+	if marked := h.length + len(x.ByteOrderMark); marked+1 < blockBytes {
+		distances[0], distances[1] = h.length+1, marked+1
+	}
 	for i, distance := range distances {
 		for lane := range groupBlocks {
-			o.up[i][lane], o.down[i][lane] = uint64(distance), uint64(blockBytes-distance)
+			h.up[i][lane], h.down[i][lane] = uint64(distance), uint64(blockBytes-distance)
 		}
 	}
-	return o
 }
 
-// outlinePass fills outlineEnds with the line breaks that end an outline, and says whether there are any.
-func (s *Scanner) outlinePass(o *outline) (found bool) {
-	n, below := 0, uint64(0)
-	if whole := s.size / groupBytes; whole > 0 && s.kernel.outline != nil {
-		found, n = s.kernel.outline(&s.groups[0], whole, o), whole
-		last := &s.groups[n-1]
-		below = last.brk[groupBlocks-1] | last.delim[groupBlocks-1]
+// outlineEnds marks the line breaks in a block that end an outline.
+func (s *Scanner) outlineEnds(o *outline, block uint) uint64 {
+	g, i := &s.groups[block/groupBlocks], block%groupBlocks
+	if g.brk[i] == 0 {
+		return 0
 	}
-	for ; n*groupBytes < s.size; n++ {
-		g := &s.groups[n]
-		for i := range min(blocksIn(s.groupSize(n)), groupBlocks) {
-			separators := g.brk[i] | g.delim[i]
-			after := func(k int) uint64 { return separators<<o.up[k][0] | below>>o.down[k][0] }
-			ends := g.brk[i] & (after(0) | after(1)) & after(2) & after(3)
-			g.outlineEnds()[i], below, found = ends, separators, found || ends != 0
-		}
+	separators, below := g.brk[i]|g.delim[i], uint64(0)
+	if block > 0 {
+		g, i := &s.groups[(block-1)/groupBlocks], (block-1)%groupBlocks
+		below = g.brk[i] | g.delim[i]
 	}
-	return found
+	after := func(k int) uint64 { return separators<<(o.up[k][0]%blockBytes) | below>>o.down[k][0] }
+	return g.brk[i] & (after(0) | after(1)) & after(2) & after(3) & after(4)
 }
 
 // findHeadings adds the lines that are headings unless they are in quotes.
 func (s *Scanner) findHeadings() {
 	x := &s.syntax
-	if !s.hasOutlines {
-		s.setOutlines()
-		s.hasOutlines = true
-	}
-	for i, heading := range x.headings() {
-		length := len(heading) + max(len(x.RowEnd), 1) - 1
-		// The masks have neither what came before the batch nor what follows it.
-		s.addHeadingAt(0, heading)
-		for at := max(0, s.size-length-len(x.ByteOrderMark)-1); ; {
-			if at = s.nextBreak(at) + 1; at >= s.size {
-				break
-			}
-			s.addHeadingAt(at, heading)
+	if len(s.headings) == 0 {
+		for _, text := range x.headings() {
+			s.headings = append(s.headings, newHeadingSearch(x, text))
 		}
-		if s.outlinePass(&s.outlines[i]) {
-			s.checkOutlines(heading, length)
+	}
+	for _, h := range s.headings {
+		// The masks have neither what came before the batch nor what follows it.
+		s.addHeadingAt(0, h.text)
+		for at := max(0, s.size-h.length-len(x.ByteOrderMark)-1); at < s.size; {
+			at = s.nextBreak(at) + 1
+			s.addHeadingAt(at, h.text)
+		}
+		before := len(s.commentLines)
+		if s.outlinePass(h) && len(s.commentLines) == before && len(h.delimiters) > outlinePoints-2 {
+			h.turn++
+			h.setOutline(x)
 		}
 	}
 }
 
-func (s *Scanner) checkOutlines(heading string, length int) {
-	for n := range groupsIn(s.size) {
-		for i, ends := range s.groups[n].outlineEnds()[:min(blocksIn(s.groupSize(n)), groupBlocks)] {
-			for ; ends != 0; ends &= ends - 1 {
-				start := n*groupBytes + i*blockBytes + bits.TrailingZeros64(ends) - length
-				if start > 0 && s.data[start] == heading[0] {
-					s.addHeadingAt(start, heading)
-					s.addHeadingAt(start-len(s.syntax.ByteOrderMark), heading)
+// outlinePass compares the lines that have a heading's outline with it, and says whether there were any.
+// The vector kernel only tells in which lanes to look.
+func (s *Scanner) outlinePass(h *headingSearch) (found bool) {
+	var screened int
+	if whole := s.size / groupBytes; whole > 0 && s.kernel.outline != nil {
+		screened = whole * groupBlocks
+		if s.kernel.outline(&s.groups[0], whole, &h.outline) {
+			for lane, ends := range h.found {
+				for block := lane; block < screened && ends != 0; block += groupBlocks {
+					found = s.compareOutlines(h, block) || found
 				}
 			}
 		}
 	}
+	for block := screened; block < blocksIn(s.size); block++ {
+		found = s.compareOutlines(h, block) || found
+	}
+	return found
+}
+
+func (s *Scanner) compareOutlines(h *headingSearch, block int) (found bool) {
+	all := s.outlineEnds(&h.outline, uint(block))
+	for ends := all; ends != 0; ends &= ends - 1 {
+		start := block*blockBytes + bits.TrailingZeros64(ends) - h.length
+		if start > 0 && s.data[start] == h.text[0] {
+			s.addHeadingAt(start, h.text)
+			s.addHeadingAt(start-len(s.syntax.ByteOrderMark), h.text)
+		}
+	}
+	return all != 0
 }
 
 func (s *Scanner) addHeadingAt(start int, heading string) {
-	if start < 0 || !s.startsLine(start) {
+	if start < 0 || start >= s.size || s.data[start] != heading[0] && s.data[start] < utf8.RuneSelf || !s.startsLine(start) {
 		return
 	}
 	rest, isHeading := bytes.CutPrefix(bytes.TrimPrefix(s.data[start:], []byte(s.syntax.ByteOrderMark)), []byte(heading))

@@ -73,8 +73,12 @@ type rowState struct {
 // outline is where a line has separators: so many bytes before its ending as up has, in every lane.
 // One of the first two will do. down is what each lacks of a block.
 type outline struct {
-	up, down [4]masks
+	up, down [outlinePoints]masks
+	// found is left with some bit in each lane that has a line of that outline, in any group.
+	found masks
 }
+
+const outlinePoints = 5
 
 // braceState carries the braces pass.
 type braceState struct {

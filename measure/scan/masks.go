@@ -37,4 +37,6 @@ func (m *masks) count(blocks int) (n uint64) {
 	return n
 }
 
+func (m *masks) isEmpty() bool { return m[0]|m[1]|m[2]|m[3]|m[4]|m[5]|m[6]|m[7] == 0 }
+
 func groupsIn(size int) int { return (size + groupBytes - 1) / groupBytes }

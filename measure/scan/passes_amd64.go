@@ -29,7 +29,7 @@ func rowsAVX512(first *group, groups int, state *rowState) (setAside bool)
 //go:noescape
 func bracesAVX512(first *group, groups int, state *braceState) (faulty bool)
 
-// outlineAVX512 takes at least 1 group.
+// outlineAVX512 fills of.found, and takes at least 1 group.
 //
 //go:noescape
 func outlineAVX512(first *group, groups int, of *outline) (found bool)
@@ -59,7 +59,7 @@ func rowsAVX2(first *group, groups int, state *rowState) (setAside bool)
 //go:noescape
 func bracesAVX2(first *group, groups int, state *braceState) (faulty bool)
 
-// outlineAVX2 takes at least 1 group.
+// outlineAVX2 fills of.found, and takes at least 1 group.
 //
 //go:noescape
 func outlineAVX2(first *group, groups int, of *outline) (found bool)

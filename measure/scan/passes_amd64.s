@@ -236,7 +236,6 @@ loop:
 	VMOVDQU64    Z6, 256(AX)
 	VMOVDQU64    (AX), Z5
 	VMOVDQU64    64(AX), Z7
-	VMOVDQA64    Z5, Z5
 	VPTERNLOGQ   $0xfe, Z4, Z7, Z5
 	VALIGNQ      $0x07, Z0, Z5, Z7
 	VPSHLDQ      $0x01, Z7, Z5, Z7
@@ -244,14 +243,11 @@ loop:
 	VMOVDQA64    Z4, Z8
 	VPTERNLOGQ   $0x10, Z7, Z6, Z8
 	VPORQ        Z8, Z2, Z2
-	VMOVDQU64    Z2, Z2
 	VPANDQ       Z6, Z4, Z4
 	VALIGNQ      $0x07, Z1, Z4, Z6
 	VPSHLDQ      $0x01, Z6, Z4, Z6
 	VMOVDQU64    Z4, Z1
-	VMOVDQA64    Z2, Z2
 	VPTERNLOGQ   $0xf4, Z5, Z6, Z2
-	VMOVDQU64    Z2, Z2
 	ADDQ         $0x00000440, AX
 	DECQ         SI
 	JNZ          loop
@@ -376,7 +372,6 @@ loop:
 	VMOVDQU64     Z8, Z0
 	VMOVDQA64     Z7, Z11
 	VPTERNLOGQ    $0x10, Z9, Z10, Z11
-	VMOVDQA64     Z9, Z9
 	VPTERNLOGQ    $0x10, Z7, Z8, Z9
 	VPBROADCASTQ  ones<>+0(SB), Z10
 	VPCLMULQDQ    $0x00, Z10, Z7, Z8
@@ -386,7 +381,6 @@ loop:
 	VMOVDQA64     Z11, Z12
 	VPTERNLOGQ    $0xcf, Z11, Z8, Z12
 	VPADDQ        Z10, Z12, Z10
-	VMOVDQA64     Z10, Z10
 	VPTERNLOGQ    $0x69, Z8, Z11, Z10
 	VPXORQ        Z7, Z10, Z8
 	VMOVDQA64     Z8, Z10
@@ -416,11 +410,8 @@ loop:
 	VALIGNQ       $0x07, Z2, Z10, Z11
 	VPSHLDQ       $0x01, Z11, Z10, Z11
 	VMOVDQU64     Z10, Z2
-	VMOVDQA64     Z9, Z9
 	VPTERNLOGQ    $0x10, Z11, Z8, Z9
-	VMOVDQA64     Z5, Z5
 	VPTERNLOGQ    $0xf8, Z11, Z7, Z5
-	VMOVDQU64     Z5, Z5
 	VMOVDQU64     Z8, 256(AX)
 	VMOVDQU64     Z10, 320(AX)
 	VPOPCNTQ      Z10, Z7
@@ -522,12 +513,10 @@ loop:
 	VPTERNLOGQ    $0x10, Z9, Z7, Z12
 	VPORQ         Z11, Z12, Z9
 	VMOVDQU64     Z9, 704(AX)
-	VMOVDQA64     Z6, Z6
 	VPTERNLOGQ    $0x01, Z7, Z10, Z6
 	VMOVDQA64     Z8, Z7
 	VPTERNLOGQ    $0x0f, Z8, Z8, Z7
 	VPADDQ        Z7, Z6, Z7
-	VMOVDQA64     Z6, Z6
 	VPTERNLOGQ    $0xf1, Z8, Z7, Z6
 	VPMOVQ2M      Z6, K1
 	KMOVB         K1, SI
@@ -548,9 +537,7 @@ loop:
 	VMOVDQA64     Z7, Z6
 	VPTERNLOGQ    $0xa8, Z8, Z5, Z6
 	VMOVDQU64     Z6, 640(AX)
-	VMOVDQA64     Z4, Z4
 	VPTERNLOGQ    $0xf6, Z6, Z8, Z4
-	VMOVDQU64     Z4, Z4
 	ADDQ          $0x00000440, AX
 	DECQ          BX
 	JNZ           loop
@@ -620,7 +607,6 @@ loop:
 	VMOVDQU64  Z10, Z1
 	VMOVDQA64  Z9, Z10
 	VPTERNLOGQ $0x10, Z8, Z5, Z10
-	VMOVDQA64  Z5, Z5
 	VPTERNLOGQ $0x10, Z11, Z9, Z5
 	VPANDQ     Z11, Z8, Z8
 	VALIGNQ    $0x07, Z2, Z8, Z9
@@ -633,7 +619,6 @@ loop:
 	VMOVDQU64  Z6, 320(AX)
 	VMOVDQU64  Z4, 64(AX)
 	VPORQ      Z6, Z3, Z3
-	VMOVDQU64  Z3, Z3
 	ADDQ       $0x00000440, AX
 	DECQ       DX
 	JNZ        loop
@@ -660,36 +645,39 @@ loop:
 // func outlineAVX512(first *group, groups int, of *outline) (found bool)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VBMI2
 TEXT ·outlineAVX512(SB), NOSPLIT, $0-25
-	MOVQ   first+0(FP), AX
-	MOVQ   of+16(FP), CX
-	VPSUBQ Z0, Z0, Z0
-	VPSUBQ Z1, Z1, Z1
-	MOVQ   groups+8(FP), DX
+	MOVQ      first+0(FP), AX
+	MOVQ      of+16(FP), CX
+	VPSUBQ    Z0, Z0, Z0
+	VPSUBQ    Z1, Z1, Z1
+	VMOVDQU64 (CX), Z2
+	VMOVDQU64 64(CX), Z3
+	VMOVDQU64 128(CX), Z4
+	VMOVDQU64 192(CX), Z5
+	VMOVDQU64 256(CX), Z6
+	MOVQ      groups+8(FP), DX
 
 loop:
-	VMOVDQU64  (AX), Z2
-	VMOVDQU64  64(AX), Z3
-	VPORQ      Z3, Z2, Z3
-	VALIGNQ    $0x07, Z1, Z3, Z4
-	VMOVDQU64  Z3, Z1
-	VMOVDQA64  Z3, Z5
-	VPSHLDVQ   (CX), Z4, Z5
-	VMOVDQA64  Z3, Z6
-	VPSHLDVQ   64(CX), Z4, Z6
-	VMOVDQA64  Z2, Z2
-	VPTERNLOGQ $0xe0, Z6, Z5, Z2
-	VMOVDQA64  Z3, Z5
-	VPSHLDVQ   128(CX), Z4, Z5
-	VMOVDQA64  Z3, Z3
-	VPSHLDVQ   192(CX), Z4, Z3
-	VMOVDQA64  Z2, Z2
-	VPTERNLOGQ $0x80, Z3, Z5, Z2
-	VMOVDQU64  Z2, 832(AX)
-	VPORQ      Z2, Z0, Z0
-	VMOVDQU64  Z0, Z0
+	VMOVDQU64  (AX), Z7
+	VMOVDQU64  64(AX), Z8
+	VPORQ      Z8, Z7, Z8
+	VALIGNQ    $0x07, Z1, Z8, Z9
+	VMOVDQU64  Z8, Z1
+	VMOVDQA64  Z8, Z10
+	VPSHLDVQ   Z2, Z9, Z10
+	VMOVDQA64  Z8, Z11
+	VPSHLDVQ   Z3, Z9, Z11
+	VPTERNLOGQ $0xe0, Z11, Z10, Z7
+	VMOVDQA64  Z8, Z10
+	VPSHLDVQ   Z4, Z9, Z10
+	VMOVDQA64  Z8, Z11
+	VPSHLDVQ   Z5, Z9, Z11
+	VPTERNLOGQ $0x80, Z11, Z10, Z7
+	VPSHLDVQ   Z6, Z9, Z8
+	VPTERNLOGQ $0xf8, Z8, Z7, Z0
 	ADDQ       $0x00000440, AX
 	DECQ       DX
 	JNZ        loop
+	VMOVDQU64  Z0, 640(CX)
 	VPTESTMQ   Z0, Z0, K1
 	KMOVB      K1, AX
 	TESTQ      AX, AX
@@ -1072,7 +1060,6 @@ loop:
 	VPOR       Y7, Y6, Y7
 	VPANDN     Y4, Y7, Y7
 	VPOR       Y7, Y2, Y2
-	VMOVDQU    Y2, Y2
 	VPAND      Y6, Y4, Y4
 	VPERM2I128 $0x21, Y4, Y1, Y1
 	VPALIGNR   $0x08, Y1, Y4, Y1
@@ -1082,7 +1069,6 @@ loop:
 	VMOVDQU    Y4, Y1
 	VPANDN     Y6, Y5, Y4
 	VPOR       Y4, Y2, Y2
-	VMOVDQU    Y2, Y2
 	VMOVDQU    160(AX), Y4
 	VPSLLQ     $0x01, Y4, Y5
 	VPXOR      Y5, Y4, Y5
@@ -1126,7 +1112,6 @@ loop:
 	VPOR       Y7, Y6, Y7
 	VPANDN     Y4, Y7, Y7
 	VPOR       Y7, Y2, Y2
-	VMOVDQU    Y2, Y2
 	VPAND      Y6, Y4, Y4
 	VPERM2I128 $0x21, Y4, Y1, Y1
 	VPALIGNR   $0x08, Y1, Y4, Y1
@@ -1136,7 +1121,6 @@ loop:
 	VMOVDQU    Y4, Y1
 	VPANDN     Y6, Y5, Y4
 	VPOR       Y4, Y2, Y2
-	VMOVDQU    Y2, Y2
 	ADDQ       $0x00000440, AX
 	DECQ       SI
 	JNZ        loop
@@ -1255,7 +1239,6 @@ loop:
 	VPANDN       Y8, Y12, Y8
 	VPAND        Y11, Y7, Y7
 	VPOR         Y7, Y5, Y5
-	VMOVDQU      Y5, Y5
 	VMOVDQU      Y9, 256(AX)
 	VMOVDQU      Y10, 320(AX)
 	VMOVDQU      nibbleCounts<>+0(SB), Y9
@@ -1356,7 +1339,6 @@ loop:
 	VPANDN       Y8, Y12, Y8
 	VPAND        Y11, Y7, Y7
 	VPOR         Y7, Y5, Y5
-	VMOVDQU      Y5, Y5
 	VMOVDQU      Y9, 288(AX)
 	VMOVDQU      Y10, 352(AX)
 	VMOVDQU      nibbleCounts<>+0(SB), Y9
@@ -1518,7 +1500,6 @@ loop:
 	VMOVDQU      Y6, 640(AX)
 	VPXOR        Y6, Y8, Y6
 	VPOR         Y6, Y4, Y4
-	VMOVDQU      Y4, Y4
 	VMOVDQU      32(AX), Y6
 	VMOVDQU      224(AX), Y7
 	VPAND        Y7, Y6, Y8
@@ -1598,7 +1579,6 @@ loop:
 	VMOVDQU      Y6, 672(AX)
 	VPXOR        Y6, Y8, Y6
 	VPOR         Y6, Y4, Y4
-	VMOVDQU      Y4, Y4
 	ADDQ         $0x00000440, AX
 	DECQ         BX
 	JNZ          loop
@@ -1685,7 +1665,6 @@ loop:
 	VMOVDQU    Y5, 320(AX)
 	VMOVDQU    Y4, 64(AX)
 	VPOR       Y5, Y3, Y3
-	VMOVDQU    Y3, Y3
 	VMOVDQU    32(AX), Y5
 	VMOVDQU    96(AX), Y6
 	VMOVDQU    160(AX), Y7
@@ -1721,7 +1700,6 @@ loop:
 	VMOVDQU    Y5, 352(AX)
 	VMOVDQU    Y4, 96(AX)
 	VPOR       Y5, Y3, Y3
-	VMOVDQU    Y3, Y3
 	ADDQ       $0x00000440, AX
 	DECQ       DX
 	JNZ        loop
@@ -1760,24 +1738,26 @@ loop:
 	VPALIGNR   $0x08, Y4, Y3, Y4
 	VMOVDQU    Y3, Y1
 	VPSLLVQ    (CX), Y3, Y5
-	VPSRLVQ    256(CX), Y4, Y6
+	VPSRLVQ    320(CX), Y4, Y6
 	VPOR       Y6, Y5, Y5
 	VPSLLVQ    64(CX), Y3, Y6
-	VPSRLVQ    320(CX), Y4, Y7
+	VPSRLVQ    384(CX), Y4, Y7
 	VPOR       Y7, Y6, Y6
 	VPOR       Y6, Y5, Y5
 	VPAND      Y5, Y2, Y2
 	VPSLLVQ    128(CX), Y3, Y5
-	VPSRLVQ    384(CX), Y4, Y6
+	VPSRLVQ    448(CX), Y4, Y6
 	VPOR       Y6, Y5, Y5
-	VPSLLVQ    192(CX), Y3, Y3
-	VPSRLVQ    448(CX), Y4, Y4
+	VPSLLVQ    192(CX), Y3, Y6
+	VPSRLVQ    512(CX), Y4, Y7
+	VPOR       Y7, Y6, Y6
+	VPAND      Y6, Y5, Y5
+	VPAND      Y5, Y2, Y2
+	VPSLLVQ    256(CX), Y3, Y3
+	VPSRLVQ    576(CX), Y4, Y4
 	VPOR       Y4, Y3, Y3
-	VPAND      Y3, Y5, Y3
 	VPAND      Y3, Y2, Y2
-	VMOVDQU    Y2, 832(AX)
 	VPOR       Y2, Y0, Y0
-	VMOVDQU    Y0, Y0
 	VMOVDQU    32(AX), Y2
 	VMOVDQU    96(AX), Y3
 	VPOR       Y3, Y2, Y3
@@ -1785,27 +1765,31 @@ loop:
 	VPALIGNR   $0x08, Y4, Y3, Y4
 	VMOVDQU    Y3, Y1
 	VPSLLVQ    (CX), Y3, Y5
-	VPSRLVQ    256(CX), Y4, Y6
+	VPSRLVQ    320(CX), Y4, Y6
 	VPOR       Y6, Y5, Y5
 	VPSLLVQ    64(CX), Y3, Y6
-	VPSRLVQ    320(CX), Y4, Y7
+	VPSRLVQ    384(CX), Y4, Y7
 	VPOR       Y7, Y6, Y6
 	VPOR       Y6, Y5, Y5
 	VPAND      Y5, Y2, Y2
 	VPSLLVQ    128(CX), Y3, Y5
-	VPSRLVQ    384(CX), Y4, Y6
+	VPSRLVQ    448(CX), Y4, Y6
 	VPOR       Y6, Y5, Y5
-	VPSLLVQ    192(CX), Y3, Y3
-	VPSRLVQ    448(CX), Y4, Y4
+	VPSLLVQ    192(CX), Y3, Y6
+	VPSRLVQ    512(CX), Y4, Y7
+	VPOR       Y7, Y6, Y6
+	VPAND      Y6, Y5, Y5
+	VPAND      Y5, Y2, Y2
+	VPSLLVQ    256(CX), Y3, Y3
+	VPSRLVQ    576(CX), Y4, Y4
 	VPOR       Y4, Y3, Y3
-	VPAND      Y3, Y5, Y3
 	VPAND      Y3, Y2, Y2
-	VMOVDQU    Y2, 864(AX)
 	VPOR       Y2, Y0, Y0
-	VMOVDQU    Y0, Y0
 	ADDQ       $0x00000440, AX
 	DECQ       DX
 	JNZ        loop
+	VMOVDQU    Y0, 640(CX)
+	VMOVDQU    Y0, 672(CX)
 	VPCMPEQQ   zeros<>+0(SB), Y0, Y0
 	VMOVMSKPD  Y0, AX
 	XORQ       $0x0f, AX

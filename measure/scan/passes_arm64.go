@@ -29,7 +29,7 @@ func rowsNEON(first *group, groups int, state *rowState) (setAside bool)
 //go:noescape
 func bracesNEON(first *group, groups int, state *braceState) (faulty bool)
 
-// outlineNEON takes at least 1 group.
+// outlineNEON fills of.found, and takes at least 1 group.
 //
 //go:noescape
 func outlineNEON(first *group, groups int, of *outline) (found bool)

@@ -26,9 +26,8 @@ type Scanner struct {
 	hasComments  bool
 	hasEscapes   bool
 	commentLines []commentLine
-	// outlines are those of the headings, if hasOutlines is set.
-	outlines    []outline
-	hasOutlines bool
+	// headings is filled at the first batch that needs it.
+	headings []*headingSearch
 	// hiddenGroups is how many groups may still have hidden bits from an earlier batch.
 	hiddenGroups int
 	// hasStrayMasks is unset if the batch has no strays or text after a quote, and their masks are stale.
@@ -78,7 +77,10 @@ func (s *Scanner) Reset(syntax Syntax) {
 	if (syntax.Backslash || syntax.Escaped) && !s.syntax.Backslash && !s.syntax.Escaped {
 		s.tables.rare.set(`\`, "", "", "")
 	}
-	s.syntax, s.hasOutlines = syntax, s.hasOutlines && syntax == s.syntax
+	if len(s.headings) > 0 && syntax != s.syntax {
+		s.headings = s.headings[:0]
+	}
+	s.syntax = syntax
 	s.held = s.held[:0]
 	s.progress = progress{rowLine: 1, quotes: quoteState{fieldStart: 1}, rows: rowState{brk: 1}, braces: braceState{brk: 1}}
 	if syntax.CopyText || syntax.EveryRow {
@@ -178,5 +180,6 @@ func (s *Scanner) groupSize(n int) int { return min(s.size-n*groupBytes, groupBy
 
 // locate finds the bit for a position in the batch.
 func (s *Scanner) locate(at int) (g *group, block int, bit uint64) {
-	return &s.groups[at/groupBytes], at / blockBytes % groupBlocks, 1 << (at % blockBytes)
+	u := uint(at)
+	return &s.groups[u/groupBytes], int(u / blockBytes % groupBlocks), 1 << (u % blockBytes)
 }

@@ -86,10 +86,15 @@ func (s *Scanner) rowLineAt(at int) int64 {
 
 // rowStartAt is the position after the last row end before a position, or 0 if the batch has none.
 func (s *Scanner) rowStartAt(at int) int {
-	for block := blocksIn(at) - 1; block >= 0; block-- {
-		ends := s.boundaries(&s.groups[block/groupBlocks], block%groupBlocks) & through(lastBit(at, block))
-		if ends != 0 {
-			return block*blockBytes + bits.Len64(ends)
+	before := through(uint(at-1) % blockBytes)
+	for block := uint(blocksIn(at)); block > 0; before = ^uint64(0) {
+		if block%groupBlocks == 0 && !s.hasComments && s.groups[block/groupBlocks-1].rowEnds.isEmpty() {
+			block -= groupBlocks
+			continue
+		}
+		block--
+		if ends := s.boundaries(&s.groups[block/groupBlocks], int(block%groupBlocks)) & before; ends != 0 {
+			return int(block)*blockBytes + bits.Len64(ends)
 		}
 	}
 	return 0

@@ -1,7 +1,11 @@
 package main
 
 import (
+	"slices"
+	"strings"
+
 	. "github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/ir"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
@@ -117,4 +121,13 @@ func (op operator) emit(instructions [4]instruction, a, b, result vector) {
 		a, b = b, a
 	}
 	instructions[op](b.VecVirtual, a.VecVirtual, result.VecVirtual)
+}
+
+// pruneVectorSelfMoves drops the copies that got one register for both ends; avo does that only for general ones.
+func pruneVectorSelfMoves(f *ir.Function) error {
+	f.Nodes = slices.DeleteFunc(f.Nodes, func(node ir.Node) bool {
+		i, ok := node.(*ir.Instruction)
+		return ok && strings.HasPrefix(i.Opcode, "VMOVDQ") && i.Operands[0].Asm() == i.Operands[1].Asm()
+	})
+	return nil
 }

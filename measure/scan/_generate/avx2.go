@@ -80,10 +80,12 @@ func (x *avx2) previous(v, prior vector) vector {
 	})
 }
 
-func (x *avx2) shiftUp(v, below vector, up, down Mem) vector {
-	high := x.result(func(out reg.VecVirtual) { VPSLLVQ(up, v.VecVirtual, out) })
-	low := x.result(func(out reg.VecVirtual) { VPSRLVQ(down, below.VecVirtual, out) })
-	return x.eval(or(high, low))
+func (x *avx2) shiftUp(up, down Mem) func(v, below vector) vector {
+	return func(v, below vector) vector {
+		high := x.result(func(out reg.VecVirtual) { VPSLLVQ(up, v.VecVirtual, out) })
+		low := x.result(func(out reg.VecVirtual) { VPSRLVQ(down, below.VecVirtual, out) })
+		return x.eval(or(high, low))
+	}
 }
 
 func (x *avx2) prefixXor(v vector) vector {

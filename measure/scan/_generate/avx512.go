@@ -114,11 +114,14 @@ func (x *avx512) previous(v, prior vector) vector {
 	return out
 }
 
-func (x *avx512) shiftUp(v, below vector, up, _ Mem) vector {
-	return x.result(func(out reg.VecVirtual) {
-		VMOVDQA64(v.VecVirtual, out)
-		VPSHLDVQ(up, below.VecVirtual, out)
-	})
+func (x *avx512) shiftUp(up, _ Mem) func(v, below vector) vector {
+	by := x.load(up)
+	return func(v, below vector) vector {
+		return x.result(func(out reg.VecVirtual) {
+			VMOVDQA64(v.VecVirtual, out)
+			VPSHLDVQ(by.VecVirtual, below.VecVirtual, out)
+		})
+	}
 }
 
 func (x *avx512) prefixXor(v vector) vector {

@@ -47,8 +47,8 @@ type instructionSet interface {
 	previous(v, prior vector) vector
 	// lanesBelow moves every lane up by one, taking the lowest from the top of prior.
 	lanesBelow(v, prior vector) vector
-	// shiftUp moves the bits of each lane up, and fills in from the top of below; up and down add up to 64.
-	shiftUp(v, below vector, up, down Mem) vector
+	// shiftUp returns what moves the bits of each lane up, and fills in from the top of below; up and down add up to 64.
+	shiftUp(up, down Mem) func(v, below vector) vector
 	prefixXor(v vector) vector
 	// countBits adds the number of bits in v to total, which only sum can read.
 	countBits(v, total vector)

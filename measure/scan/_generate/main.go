@@ -7,6 +7,7 @@ import (
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/pass"
 )
 
 const layoutFile = "../layout.go"
@@ -30,5 +31,6 @@ func main() {
 	emitter{avx2}.passes()
 	shapeBMI2(emitter{avx2})
 	emitter{avx2}.narrowPass(avx2.narrower)
+	pass.Compile = pass.Concat(pass.Compile, pass.FunctionPass(pruneVectorSelfMoves))
 	Generate()
 }

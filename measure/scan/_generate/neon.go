@@ -81,10 +81,12 @@ func (x *neon) lanesBelow(v, prior vector) vector {
 }
 
 // shiftUp shifts below down by a negative count.
-func (x *neon) shiftUp(v, below vector, up, down Mem) vector {
-	back := x.each(x.lanewise, "VSUB", x.load(down), x.zero())
+func (x *neon) shiftUp(up, down Mem) func(v, below vector) vector {
 	const shift = "USHL(%d, %d, %d)"
-	return x.eval(or(x.each(x.compute, shift, x.load(up), v), x.each(x.compute, shift, back, below)))
+	return func(v, below vector) vector {
+		back := x.each(x.lanewise, "VSUB", x.load(down), x.zero())
+		return x.eval(or(x.each(x.compute, shift, x.load(up), v), x.each(x.compute, shift, back, below)))
+	}
 }
 
 func (x *neon) previous(v, prior vector) vector {

@@ -185,24 +185,28 @@ func (e emitter) bracesPass() {
 }
 
 func (e emitter) outlinePass() {
-	e.function("outline"+e.name(), "func(first *group, groups int, of *outline) (found bool)", "takes at least 1 group.")
+	e.function("outline"+e.name(), "func(first *group, groups int, of *outline) (found bool)", "fills of.found, and takes at least 1 group.")
 	g, of := e.pointer("first", "group"), e.pointer("of", "outline")
 	found, prior := e.zero(), e.zero()
+	var shifts [5]func(v, below vector) vector
+	for k := range shifts {
+		const masksBytes = 8 * groupBlocks
+		shifts[k] = e.shiftUp(of.field("up").Offset(k*masksBytes), of.field("down").Offset(k*masksBytes))
+	}
 
 	e.forEachVector(g, func(field func(string) Mem) {
 		brk := e.load(field("brk"))
 		separators := e.eval(or(brk, e.load(field("delim"))))
 		below := e.lanesBelow(separators, prior)
 		e.assign(prior, separators)
-		after := func(k int) vector {
-			const masksBytes = 8 * groupBlocks
-			return e.shiftUp(separators, below, of.field("up").Offset(k*masksBytes), of.field("down").Offset(k*masksBytes))
-		}
+		after := func(k int) vector { return shifts[k](separators, below) }
 		ends := e.eval(and(brk, or(after(0), after(1))))
 		ends = e.eval(and(ends, and(after(2), after(3))))
-		e.store(ends, field("rare")) // its first mask
-		e.assign(found, or(found, ends))
+		e.assign(found, or(found, and(ends, after(4))))
 	})
+	for block := 0; block < groupBlocks; block += e.lanes() {
+		e.store(found, of.field("found").Offset(8*block))
+	}
 	e.finish(e.nonzero(found))
 }
 
