@@ -33,7 +33,8 @@ func (a *application) documents(own []*document) ([]*document, error) {
 	if err != nil {
 		return nil, err
 	}
-	profiles, err := a.chooseProfiles(common)
+	commonValues := merge(common)
+	profiles, err := a.chooseProfiles(common, commonValues)
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +49,7 @@ func (a *application) documents(own []*document) ([]*document, error) {
 			return nil, err
 		}
 		included, err := listInEach(documents, "spring.profiles.include")
-		more := withGroups(slices.Concat(profiles, included), merge(common))
+		more := withGroups(slices.Concat(profiles, included), commonValues)
 		if err != nil || len(more) == len(profiles) {
 			a.noteProfiles(profiles)
 			return documents, err
@@ -69,9 +70,12 @@ func (a *application) noteProfiles(profiles []string) {
 }
 
 func listInEach(documents []*document, key string) (all []string, err error) {
-	values := merge(documents)
+	var values *environment
 	for _, d := range documents {
-		list, err := merge([]*document{d}).list(key, values)
+		if values == nil && d.alone().items(key) != nil {
+			values = merge(documents)
+		}
+		list, err := d.alone().list(key, values)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", key, err)
 		}
@@ -80,8 +84,8 @@ func listInEach(documents []*document, key string) (all []string, err error) {
 	return all, nil
 }
 
-func (a *application) chooseProfiles(common []*document) ([]string, error) {
-	values, active := merge(common), a.Profiles
+func (a *application) chooseProfiles(common []*document, values *environment) ([]string, error) {
+	active := a.Profiles
 	profiles, err := listInEach(common, "spring.profiles.include")
 	if len(active) == 0 && err == nil {
 		if active, err = values.list("spring.profiles.active", values); err != nil && !a.hasProfiles() {
@@ -183,7 +187,7 @@ func (a *application) apply(documents []*document, path string, isOptional bool,
 		return nil, err
 	}
 	for _, d := range read {
-		own := merge([]*document{d})
+		own := d.alone()
 		if active, err := a.activates(own); err != nil {
 			return nil, err
 		} else if !active {

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -39,6 +40,16 @@ type document struct {
 	properties []property
 	// parts counts those of the keys in all the documents of the file.
 	parts *int
+	// merged is the result of alone, once that was asked for.
+	merged *environment
+}
+
+// alone is what the document says by itself.
+func (d *document) alone() *environment {
+	if d.merged == nil {
+		d.merged = overlay([]*document{d})
+	}
+	return d.merged
 }
 
 func keyOf(path []string) string { return relaxed(strings.Join(path, ".")) }
@@ -162,22 +173,34 @@ type environment struct {
 	placeOf    map[string]int
 }
 
-// merge lets a later document override an earlier one: key by key in a map, but as a whole in a list.
+// merge spares a list of one document from being indexed again for each question about its profiles.
 func merge(documents []*document) *environment {
+	if len(documents) == 1 {
+		return documents[0].alone()
+	}
+	return overlay(documents)
+}
+
+// overlay lets a later document override an earlier one: key by key in a map, but as a whole in a list.
+func overlay(documents []*document) *environment {
 	listOf := func(p property) string {
 		if i := slices.IndexFunc(p.path, isIndex); i >= 0 {
 			return keyOf(p.path[:i])
 		}
 		return p.key
 	}
-	setBy, isList := map[string]*document{}, map[string]bool{}
+	var size int
+	for _, d := range documents {
+		size += len(d.properties)
+	}
+	setBy, isList := make(map[string]*document, size), make(map[string]bool, size)
 	for _, d := range documents {
 		for _, p := range d.properties {
 			list := listOf(p)
 			setBy[list], isList[list] = d, list != p.key
 		}
 	}
-	e := &environment{placeOf: map[string]int{}}
+	e := &environment{make([]property, 0, size), make(map[string]int, size)}
 	for _, d := range documents {
 		for _, p := range d.properties {
 			if setBy[listOf(p)] != d && (listOf(p) != p.key || isList[p.key]) {
@@ -290,5 +313,8 @@ var unfilledToken = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCom
 
 // quoteBuildTokens mends values such as @project.version@, which are no YAML until Maven replaces them.
 func quoteBuildTokens(text []byte) []byte {
+	if !bytes.Contains(text, []byte("@")) {
+		return text
+	}
 	return regexp.MustCompile(`(?m)((?::|^[ \t]*-)[ \t]+)(@[\w.-]+@[^\s"\\]*)([ \t]*(?:#.*|\r?))$`).ReplaceAll(text, []byte(`$1"$2"$3`))
 }
