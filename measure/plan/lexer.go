@@ -21,6 +21,8 @@ const (
 	include
 	// remark is a line such as SQL*Plus's REM, which next passes over.
 	remark
+	// dataRow is a whole row of plain values in an INSERT, with its brackets.
+	dataRow
 )
 
 type token struct {
@@ -54,7 +56,9 @@ type lexer struct {
 	// flatComments is set once nesting has left a comment open, as it does in SQLite and Oracle.
 	flatComments bool
 	// inStatement is set from the verb of a statement to its end, where no command of a client can stand.
-	inStatement, isCopy, copyDataFollows, hasUpSection bool
+	inStatement, isCopy, isInsert, copyDataFollows, hasUpSection bool
+	// inValues is set from the VALUES of an INSERT for as long as only rows and commas follow.
+	inValues bool
 }
 
 // backslashReading is whether a backslash escapes a quote in a string.
@@ -85,6 +89,7 @@ func (l *lexer) next() token {
 
 // follow keeps the little that must be known of a statement to cut the text after it.
 func (l *lexer) follow(t token) {
+	l.inValues = l.inValues && (t.kind == dataRow || t.isMark(","))
 	switch {
 	case t.kind == endOfBatch, t.isMark(";"):
 		if l.copyDataFollows {
@@ -97,7 +102,9 @@ func (l *lexer) follow(t token) {
 		l.parenDepth = max(0, l.parenDepth-1)
 	case t.kind != word || t.text[0] <= '9':
 	case !l.inStatement && t.is("create alter drop select insert update delete merge with comment grant revoke declare exec execute call copy"):
-		l.inStatement, l.isCopy = true, t.is("copy")
+		l.inStatement, l.isCopy, l.isInsert = true, t.is("copy"), t.is("insert")
+	case t.is("values"):
+		l.inValues = l.inStatement && l.isInsert
 	case t.is("stdin"):
 		l.copyDataFollows = l.inStatement && l.isCopy && l.last.is("from")
 	case t.is("auto_increment innodb myisam"):
@@ -126,6 +133,8 @@ func (l *lexer) scan() token {
 		return token{kind: endOfBatch}
 	case isWordByte(rest[0]):
 		return l.word()
+	case l.inValues && l.skipPlainRow():
+		return token{kind: dataRow}
 	}
 	if t, found := l.clientLine(); found {
 		return t
@@ -152,6 +161,31 @@ func (l *lexer) scan() token {
 	}
 	l.at++
 	return token{kind: punctuation, text: rest[:1]}
+}
+
+// skipPlainRow saves cutting up most of a dump. It leaves any row that the dialects could read in
+// different ways, or that takes several lines.
+func (l *lexer) skipPlainRow() (skipped bool) {
+	rest := l.text[l.at:]
+	if rest[0] != '(' {
+		return false
+	}
+	inString := false
+	for i := 1; i < len(rest); i++ {
+		switch c := rest[i]; {
+		case c == '\\' || c == '\n' || c == '\r':
+			return false
+		case c == '\'' && (inString || rest[i-1]|0x20 != 'q'):
+			inString = !inString
+		case inString, isWordByte(c), c == ',', c == ' ', c == '.', c == '-' && rest[i-1] != '-':
+		case c == ')':
+			l.at += i + 1
+			return true
+		default:
+			return false
+		}
+	}
+	return false
 }
 
 func isWordByte(c byte) bool {

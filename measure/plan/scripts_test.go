@@ -163,3 +163,20 @@ func TestMigrationsAreListedAsTheyRun(t *testing.T) {
 		}
 	}
 }
+
+func TestRowsOfADumpHideNoTableAndAddNone(t *testing.T) {
+	for _, rows := range []string{
+		"(1, 'plain', NULL), (-2.5, 'it''s )', N'x');",
+		"(1, 'CREATE TABLE no (id int REFERENCES a)'),\n(2, ');');",
+		"(1, 'two\nlines'), (2, now()), (3, q'[it's]');",
+		"(1, -- it's )\n2), (3, /* ') */ 4);",
+		`(1, E'it\'s)');`,
+		"(1, 2)",
+	} {
+		var s Schema
+		_, err := s.Read(strings.NewReader("CREATE TABLE a (id int);\nINSERT INTO a VALUES " + rows + "\nCREATE TABLE b (id int REFERENCES a);\n"))
+		if err != nil || len(s.Tables) != 2 || len(s.Keys) != 1 || len(s.Unread) > 0 {
+			t.Errorf("%q: got %+v, %v", rows, s, err)
+		}
+	}
+}

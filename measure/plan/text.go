@@ -75,6 +75,9 @@ func squash(name string) string {
 // oneOf takes choices in ASCII, with one space between them. It runs several times for each word of a dump.
 func oneOf(word, choices string) bool {
 	for start := 0; word != "" && start+len(word) <= len(choices); start++ {
+		if choices[start]|0x20 != word[0]|0x20 { // This rules out most, in either letter case.
+			continue
+		}
 		end := start + len(word)
 		isWhole := (start == 0 || choices[start-1] == ' ') && (end == len(choices) || choices[end] == ' ')
 		if isWhole && strings.EqualFold(word, choices[start:end]) && !strings.Contains(word, " ") {
