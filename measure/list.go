@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
@@ -103,9 +104,31 @@ func (j *job) list(ctx context.Context, locations []string) []target {
 			removed = "" // said once is enough
 		}
 	}
+	targets = j.withoutExcluded(targets)
 	targets = j.withoutZipParts(ctx, targets)
 	j.widenFor(targets)
 	return targets
+}
+
+// withoutExcluded keeps the targets if none else would be left, since a list is never empty.
+func (j *job) withoutExcluded(targets []target) []target {
+	if len(j.Exclude) == 0 {
+		return targets
+	}
+	isExcluded := map[string]bool{}
+	for _, path := range j.Exclude {
+		isExcluded[absolute(path)] = true
+	}
+	kept := slices.DeleteFunc(slices.Clone(targets), func(t target) bool { return !t.stdin && isExcluded[absolute(t.Path)] })
+	if len(kept) == 0 {
+		return targets
+	}
+	return kept
+}
+
+func absolute(path string) string {
+	full, _ := filepath.Abs(path) // It fails only without a working directory.
+	return cmp.Or(full, path)
 }
 
 func (j *job) find(ctx context.Context, s *Source, list func(context.Context, string) []input.Entry) (entries []input.Entry, used, removed string) {

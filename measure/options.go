@@ -29,6 +29,8 @@ type Options struct {
 	Mount string
 	// Sources are weighed after the locations, each by its own settings.
 	Sources []Source
+	// Exclude has the paths of local files that are no data, such as the schema of a plan.
+	Exclude []string
 
 	// FS finds and opens files; nil means the whole local filesystem.
 	FS input.FS

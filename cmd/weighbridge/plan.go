@@ -69,6 +69,7 @@ func (f *planFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
+	opts.Exclude = slices.Concat(in.schema.Files, []string{f.history, f.loaded})
 	files, outcomes, err := f.weighFiles(cmd, paths, opts)
 	if err != nil {
 		return err
