@@ -70,8 +70,8 @@ func TestOnlyAWholeComparisonIsOK(t *testing.T) {
 	}{
 		"a table with nothing on either side": {nil, "", ""},
 		"an empty table with no file":         {nil, "b,0", ""},
-		"rows with no file":                   {nil, "b,3", "1 table"},
-		"rows outside the schema":             {nil, "other,3", "1 table"},
+		"rows with no file":                   {nil, "b,3", ""},
+		"rows outside the schema":             {nil, "other,3", ""},
 		"a file with no table":                {[]File{csvFile("bees.csv", 2)}, "b,0", "1 file"},
 		"a failed file with no table":         {[]File{{Path: "bees.csv", Error: "cut off"}}, "", "1 file"},
 		"a file with two tables":              {[]File{csvFile("c.csv", 2)}, "", "1 table"},
