@@ -46,6 +46,9 @@ func (p *pass) wholeFileDoubts() (findings []dialect.Finding) {
 	if t.AfterQuote.Total > 0 && t.Continuations() > 0 {
 		warn(t.AfterQuote, "up to %d if quotes are just text. For that reading, set quote to none.", records+t.Continuations())
 	}
+	if t.Trailing > closingLines {
+		warn(scan.Spots{}, `up to %d if the lines after \. are records too, as in files that were joined. Weigh each part alone.`, records+t.Trailing-1)
+	}
 	if p.tail.Overflows {
 		warn(t.Ragged, "as few as %d if the notes below the table start more than %d KiB from the end. Remove them, or weigh the table alone.",
 			records-t.Ragged.Total, dialect.MaxTailBytes>>10)

@@ -9,6 +9,9 @@ import (
 
 const raggedRows = "ragged_rows"
 
+// closingLines is the end marker of COPY text, and the two blank lines that pg_dump writes after it.
+const closingLines = 3
+
 // findings lists what is worth knowing about a pass, doubts about the count first.
 func (p *pass) findings(doubts []dialect.Finding) []dialect.Finding {
 	findings := doubts
@@ -89,8 +92,7 @@ func (p *pass) appendEndFindings(findings []dialect.Finding) []dialect.Finding {
 		note("empty_rows", bodyEnd, "The file ends in a row with no values, which is a record in COPY text. "+
 			"To leave such rows out, set kind to delimited.")
 	}
-	// pg_dump leaves a few blank lines and comments after the data.
-	if t.Trailing > 8 {
+	if t.Trailing > closingLines {
 		note("after_end_marker", bodyEnd-t.Trailing+1, fmt.Sprintf(
 			`The line \. ends the data, and the %d lines after it are not counted. If they hold other tables, dump each to its own file.`,
 			t.Trailing-1))

@@ -99,6 +99,8 @@ func TestRowsBelowTheNames(t *testing.T) {
 		{name: "dashes for values.csv", above: h + ",--,--,--\n", findings: "ambiguous", more: 1, other: -1},
 		{name: "dashes in every cell.csv", above: h + "--,--,--,--\n", findings: "ambiguous", more: 1, other: -1},
 		{name: "an odd id.csv", above: h + "new,2024-01-01,Alder,5.5\n", findings: "ambiguous", more: 1, other: -1},
+		{name: "a list of properties.csv", above: h + numbered(11, "Property %,2024-01-01,Trend,%\n"), findings: "header_levels"},
+		{name: "a dated balance.csv", above: h + "7,2024-01-01,Beginning balance,\n", findings: "header_levels"},
 		{name: "a missing amount.csv", above: h + "7,2024-01-01,Alder,unknown\n", more: 1},
 		{name: "a sparse record.csv", above: h + "7,,,\n", more: 1},
 	})
@@ -122,6 +124,14 @@ func TestRowsAboveTheNames(t *testing.T) {
 		{name: "a placeholder.csv", above: "Di,Firth,unknown\n", findings: "ambiguous", more: 1, other: -1},
 		{name: "names.csv", above: "who,town,age\n"},
 	})
+	checkEdges(t, func(n int) string { return numbered(n, "%,2024-01-05,2024-01-06,Web,,\n") }, []edgeCase{
+		{name: "answers below questions.csv", above: "id,start,end,How?,,Why?\n,,,Web,Friend,Open\n", findings: "header_levels"},
+	})
+	checkEdges(t, func(n int) string { return numbered(n, "Lima,%,48,2.5\n") }, []edgeCase{
+		{name: "withheld values.csv", above: "county,a,b,c\nAlpine,Suppressed,Suppressed,Unreliable\n", findings: "ambiguous", more: 1, other: -1},
+		{name: "values with units.csv", above: "county,a,b,c\nAlpine,5kg,30cm,POA\n", findings: "ambiguous", more: 1, other: -1},
+		{name: "a narrower table below a gap.csv", above: "a,b,c,d,e,f,g\n1,2,3,4,5,6,7\n\ncounty,a,b,c\n", findings: "preamble"},
+	})
 	checkEdges(t, func(n int) string { return numbered(n/2, "%,Tea,\n%,,Coffee\n") }, []edgeCase{{name: "tick boxes.csv", above: "id,Tea,Coffee\n"}})
 }
 
@@ -144,6 +154,9 @@ func TestRowsBelowTheTable(t *testing.T) {
 		{name: "a padded count.csv", above: h, below: "Records: {n},,,\n"},
 		{name: "a padded trailer.csv", above: h, below: "TRAILER,{n+3},,\n", findings: "footer_mismatch"},
 		{name: "an odd id.csv", above: h, below: "late,2024-01-01,Alder,5.5\n", findings: "ambiguous", more: 1, other: -1},
+		{name: "an id of one word.csv", above: h, below: "DRAFT,,,\n", findings: "ambiguous", more: 1, other: -1},
+		{name: "only a number.csv", above: h, below: "{n}\n", findings: "ambiguous ragged_rows", more: 1, other: -1},
+		{name: "balances below a gap.csv", above: h, below: "\n7,2024-01-01,Anfangssaldo,\n8,2024-01-31,Endsaldo,\n", findings: "totals_row"},
 		{name: "a sparse record.csv", above: h, below: "9,,,\n", more: 1},
 		{name: "a large amount.csv", above: h, below: "9,2024-01-01,Alder,999999999\n", more: 1},
 		{name: "a depot named so.csv", above: h, below: "9,2024-01-01,Total Energies,5.5\n", more: 1},
@@ -154,6 +167,7 @@ func TestRowsBelowTheTable(t *testing.T) {
 	checkEdges(t, towns, []edgeCase{
 		{name: "sums.csv", above: "town,a,b\n", below: "Summe,{sum},{sum}\n", findings: "totals_row"},
 		{name: "a total that does not add up.csv", above: "town,a,b\n", below: "Total,1,1\n", findings: "ambiguous totals_row", other: 1},
+		{name: "totals of several kinds.csv", above: "town,a,b\n", below: "Total: Search, --,5\nAccount Total,--,7\n", findings: "totals_row"},
 		{name: "a name that starts so.csv", above: "town,a,b\n", below: "Total Recall,1,1\n", more: 1},
 	})
 	checkEdges(t, func(n int) string { return numbered(n/2, "Men,%\nTotal,%\n") }, []edgeCase{{name: "a category.csv", above: "sex,n\n"}})
@@ -164,6 +178,7 @@ func TestRowsBelowTheTable(t *testing.T) {
 	checkFiles(t, []fileCase{
 		{"a sum with no word for it.csv", "land,n\nA,1.5\nB,2.5\nC,4\nWorld,8\n", 4, "ambiguous"},
 		{"sums with decimal commas.csv", "id;a;b\n1;1,5;x\n2;1.002,5;y\n3;4,0;z\n;1.008,0;\n", 3, "totals_row"},
+		{"a sum by chance.csv", "who,age,pet\nAnn,10,cat\nBob,12,dog\nCy,8,cat\nDad,30,\n", 4, "ambiguous"},
 		{"notes below text.csv", text + ",,\nIn EUR,,\nAcme Ltd,,\n", 3, "ambiguous header_assumed empty_rows footer"},
 		{"a source below text.csv", text + "Source: us,,\nAcme Ltd,,\n", 3, "header_assumed footer"},
 		{"sparse last records.csv", text + "Di,,\nEd,,\n", 5, "header_assumed"},
@@ -189,10 +204,11 @@ func TestHeaderAndTrailerRecords(t *testing.T) {
 		{name: "a wrong count.txt", below: pad("T{n+3}", 4), findings: "footer_mismatch"},
 		{name: "a count and a sum.txt", below: pad("T{000n}0000000012345", 3), findings: "footer"},
 		{name: "nines.txt", above: pad("0ORDERS", 0), below: pad("9{000n}", 3), findings: "preamble"},
-		{name: "an unknown type.txt", below: pad("Q{000n}", 3), findings: "ambiguous", more: 1, other: -1},
+		{name: "an unknown type.txt", below: pad("Q{000n}", 3), findings: "ambiguous footer", other: 1},
 	})
 	checkEdges(t, func(n int) string { return numbered(n, "D|%|2024-01-05|Ann|3.5\n") }, []edgeCase{
 		{name: "padded.txt", above: "H|ORDERS|2024-03-01||\n", below: "T|{n}|||\n", findings: "preamble no_header"},
+		{name: "other record types.txt", below: "SF|USD|1|2|3|4|5\nSC|7\n", findings: "no_header footer"},
 		{name: "a date and a sum.txt", below: "T|20240301|{n}|84.50\n", findings: "no_header"},
 		{name: "a wrong count.txt", below: "T|20240301|{n+3}|84.50\n", findings: "no_header footer_mismatch"},
 		{name: "no count.txt", below: "TRL|20240301\n", findings: "no_header footer"},

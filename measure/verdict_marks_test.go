@@ -21,6 +21,7 @@ func TestAHeaderThatComesAgain(t *testing.T) {
 			{"joined.csv", parts(ordersHeader), records, "repeated_header"},
 			{"with marks.csv", ordersHeader + orders(n) + strings.Repeat("\ufeff"+ordersHeader+orders(n), 3), records, "repeated_header"},
 			{"quoted, with marks.csv", quoted + orders(n) + strings.Repeat("\ufeff"+quoted+orders(n), 3), records, "repeated_header"},
+			{"in capitals.csv", ordersHeader + orders(n) + strings.ToUpper(ordersHeader) + orders(3*n), records, "repeated_header"},
 			{"with units.csv", parts(ordersHeader + ",,,EUR\n"), records, "header_levels repeated_header"},
 			{"with a sep line.csv", parts("sep=,\n" + ordersHeader), records, "repeated_header"},
 			{"an empty last part.csv", parts(ordersHeader) + strings.TrimSpace(ordersHeader), records, "repeated_header"},
@@ -80,6 +81,8 @@ func TestRowEnds(t *testing.T) {
 		{"\x1f", "\x1e", "0x1e", "\n"},
 		{"\x01", "\x02\n", `\x02`, "\n"},
 		{"+|", "&|\r\n", `&|\n`, "\r\n"},
+		{"|~|", "|#|", "|#|", "\r\n"},
+		{"\t", "<EOR>\r\n", "<EOR>", "\r\n"},
 		{",", "@@", "@@", ""},
 		{",", "|", "|", ""},
 		{"|", "~\n", "~", "\n"},
@@ -100,6 +103,9 @@ func TestRowEnds(t *testing.T) {
 				}
 			}
 		}
+	}
+	if got := weighText(t, "t.txt", numbered(12, "%\x1fAnn\x1ftwo\nlines\x1e"), dialect.Settings{}); got.Records != 12 || got.Format.RowEnd != "\x1e" {
+		t.Errorf("a line break in every row: %s", describeCount(got))
 	}
 	text := "Ann,Oslo|Bob,Rome|Cy,Bern|Di,Riga|"
 	if offered := checkDoubts(t, "t.txt", text, weighText(t, "t.txt", text, dialect.Settings{})); len(offered) != 1 || offered[0] != 3 {

@@ -100,6 +100,12 @@ func (c *column) holdsValues() bool { return c.filled() > 0 && c.types[words]+c.
 
 func (c *column) holdsLikeCodes() bool { return c.pattern != 0 && c.alike > 1 && c.alike == c.filled() }
 
+// refuses says whether a cell that is no value of the column's type is out of place in it. Ids in the first
+// column need not be built alike.
+func (c *column) refuses(t cellType, i int) bool {
+	return c.holdsValues() || t == words && (c.holdsLikeCodes() || i == 0 && c.types[words] == 0 && c.filled() > fewRows)
+}
+
 // isRecordType says whether every row has the same short code, as the detail records of a feed do.
 func (c *column) isRecordType() bool {
 	return c.same > 1 && c.firstLength <= len("DETAIL") && c.years == 0 && c.same == c.filled()+c.types[missing]

@@ -14,21 +14,27 @@ import (
 // template is what nearly all lines of fixed width have in common.
 type template struct {
 	length int
-	// digits are the positions that hold a digit.
-	digits []int
-	// recordTypes are the bytes that the lines start with, unless there are too many to be codes.
-	recordTypes []byte
+	// digits and letters are the positions that hold one.
+	digits, letters []int
+	// recordTypes are the codes that the lines start with, unless there are too many to be codes.
+	recordTypes []string
+	// isNumbered is set if those are numbers that start with 0.
+	isNumbered bool
 }
 
-// newTemplate goes by rows that leave out the file's first and last. It returns nil if they have too
-// little in common.
-func (d *detector) newTemplate(rows []scan.Row) *template {
-	const fewestDigits, mostTypes, mostPositions = 2, 4, 512
-	if len(rows) < 2 {
-		return nil
+// recordTypeOf is the first byte of a line, or the first two if the codes are numbered.
+func (t *template) recordTypeOf(line []byte) string {
+	if len(line) > 1 && isDigit(line[0]) && t.isNumbered {
+		return string(line[:2])
 	}
+	return string(line[:1])
+}
+
+// newTemplate returns nil if the rows have too little in common.
+func (d *detector) newTemplate(rows []scan.Row) *template {
+	const fewestDigits, mostPositions = 2, 512
 	t := &template{length: len(d.text(rows[len(rows)/2]))}
-	digits := make([]int, min(t.length, mostPositions))
+	digits, letters := make([]int, min(t.length, mostPositions)), make([]int, min(t.length, mostPositions))
 	equal := 0
 	for _, row := range rows {
 		line := d.text(row)
@@ -38,68 +44,95 @@ func (d *detector) newTemplate(rows []scan.Row) *template {
 		for i, b := range line[:min(len(line), len(digits))] {
 			if isDigit(b) {
 				digits[i]++
+			} else if isLetter(b) {
+				letters[i]++
 			}
 		}
-		if !slices.Contains(t.recordTypes, line[0]) {
-			t.recordTypes = append(t.recordTypes, line[0])
-		}
 	}
-	for i, n := range digits {
-		if 10*n >= 8*len(rows) {
+	for i := range digits {
+		if 10*digits[i] >= 8*len(rows) && letters[i] == 0 {
 			t.digits = append(t.digits, i)
+		} else if 10*letters[i] >= 8*len(rows) && digits[i] == 0 && i > 0 {
+			t.letters = append(t.letters, i)
 		}
-	}
-	if len(t.recordTypes) > min(mostTypes, len(rows)/2) {
-		t.recordTypes = nil
 	}
 	if len(t.digits) < fewestDigits || d.reading.Format.Kind == Text && (10*equal < 8*len(rows) || d.extension == ".log") {
 		return nil
 	}
+	t.isNumbered = hasPrefix(d.text(rows[0]), "0")
+	for _, row := range rows {
+		if code := t.recordTypeOf(d.text(row)); !slices.Contains(t.recordTypes, code) {
+			t.recordTypes = append(t.recordTypes, code)
+		}
+	}
+	if len(t.recordTypes) > min(maxRecordTypes, 1+len(rows)/8) {
+		t.recordTypes = nil
+	}
 	return t
 }
 
+const maxRecordTypes = 4
+
 // judge says how sure it is that a line is no record. A control record says what it is if it starts with
-// one of the codes given.
+// one of the codes given, and has no name where the records have one.
 func (t *template) judge(line []byte, codes string) certainty {
 	if t == nil {
 		return isRecord
 	}
-	lacking := 0
-	for _, i := range t.digits {
-		if i >= len(line) || !isDigit(line[i]) {
-			lacking++
+	lacking := func(positions []int, is func(byte) bool) (n int) {
+		for _, i := range positions {
+			if i >= len(line) || !is(line[i]) {
+				n++
+			}
 		}
+		return n
 	}
-	isOtherType := t.recordTypes != nil && !slices.Contains(t.recordTypes, line[0])
-	breaks := 5*lacking >= len(t.digits)
-	hasCode := bytes.ContainsAny(line[:1], codes)
+	digits, letters := lacking(t.digits, isDigit), lacking(t.letters, isLetter)
+	isOtherType := t.recordTypes != nil && !slices.Contains(t.recordTypes, t.recordTypeOf(line))
+	lacksName := len(t.letters) > 0 && 2*letters > len(t.letters)
+	breaks := 5*digits >= len(t.digits) || lacksName
+	hasCode := isOtherType && bytes.ContainsAny(line[:1], codes)
 	switch {
-	case isOtherType && hasCode && (breaks || len(t.recordTypes) == 1 && isLetter(line[0]) && isLetter(t.recordTypes[0])):
+	case hasCode && isLetter(line[0]) && isLetter(t.recordTypes[0][0]) && (breaks || len(t.recordTypes) == 1):
 		return certain
-	case isOtherType && breaks, 4*lacking >= 3*len(t.digits):
+	case hasCode && breaks && (lacksName || len(t.letters) == 0):
+		return certain
+	case isOtherType && breaks && len(t.recordTypes) == 1 && !t.isNumbered:
+		return likely
+	case isOtherType && breaks, 4*digits >= 3*len(t.digits) && len(t.digits) > fewRows:
 		return possible
 	}
 	return isRecord
 }
 
-// passHeaderRecord returns 1 if the first row is a header record, and leaves the template for the last lines.
+// passHeaderRecord returns the first row below any header records or titles, and leaves the template for
+// the last lines.
 func (d *detector) passHeaderRecord(first int, named bool) int {
 	r := &d.reading
 	if len(d.rows) < first+fewRows+1 {
 		return first
 	}
-	r.template = d.newTemplate(d.rows[first+1 : len(d.rows)-1])
+	// The template leaves out the last row, and as many of the first as it can spare.
+	from := first + max(1, min((len(d.rows)-first)/3, glanceRows))
+	r.template = d.newTemplate(d.rows[from : len(d.rows)-1])
 	r.hasRecordTypes = r.template != nil && r.template.recordTypes != nil
 	if named || first > 0 || d.want.skip.set || d.want.header.set {
 		return first
 	}
-	switch r.template.judge(d.text(d.rows[0]), "HhA01") {
-	case certain:
-		return 1
-	case possible:
-		line := d.lineAt(d.rows[0].Start)
+	unlike := 0
+	for ; unlike < len(d.rows)/2; unlike++ {
+		verdict := r.template.judge(d.text(d.rows[unlike]), "Hh01")
+		if verdict == isRecord {
+			break
+		}
+		if verdict == certain || verdict == likely && isDigit(d.text(d.rows[unlike])[0]) || unlike > 0 && !hasDigit(d.text(d.rows[unlike])) {
+			first = unlike + 1
+		}
+	}
+	if unlike > first {
 		r.doubt(Doubt{
-			If: "the first line, which is unlike the others, is a header", Setting: fmt.Sprintf("skip to %d", line), Difference: -1, Lines: []int64{line},
+			If: "the first lines, which are unlike the others, are a header", Setting: fmt.Sprintf("skip to %d", d.lineAt(d.rows[unlike-1].Start)),
+			Difference: int64(first - unlike), Lines: d.firstLines(d.rows[first:unlike]),
 		})
 	}
 	return first
@@ -129,11 +162,12 @@ func (r *Reading) judgeLine(rows *tailRows, i int) certainty {
 	_, states := statedCount(line)
 	saysWhatItIs := states || isTotal(line) || isRemark(line) || hasPrefixFold(line, "trailer")
 	verdict := r.template.judge(row.text, "TtZF89")
-	if verdict == possible {
+	isUnlike := verdict >= possible
+	if isUnlike {
 		rows.at(i + 1) // for its gap
 	}
 	switch {
-	case isClosingLine(line), r.Format.Kind == FixedWidth && isRule(line, ""), verdict == possible && (saysWhatItIs || row.belowGap && !hasGap(line)):
+	case isClosingLine(line), r.Format.Kind == FixedWidth && isRule(line, ""), isUnlike && (saysWhatItIs || row.belowGap && !hasGap(line)):
 		return certain
 	case verdict == isRecord && saysWhatItIs && r.Format.Kind == FixedWidth:
 		return possible

@@ -11,6 +11,8 @@ type departure struct {
 	// fits are values of their column's type, misfits are anything else in a column of one type, and
 	// holes are empty where every record has something. texts are the other cells that hold anything.
 	fits, misfits, holes, texts int
+	// lacksValue is set for a hole in a column of values.
+	lacksValue bool
 	// brokenKey is a misfit or a hole in the first column or the first of dates, which identify a record.
 	brokenKey bool
 	// hasID and hasDate are set if the first cell, and the first date, fit.
@@ -19,7 +21,7 @@ type departure struct {
 	hasLabel, hasProse bool
 	// otherRecordType is set if the first cell differs from the one code that starts every record.
 	otherRecordType bool
-	// first is the first cell that holds words, and its column.
+	// first is the first cell that names a total or a balance, or else the first that holds words, and its column.
 	first       []byte
 	firstColumn int
 }
@@ -58,8 +60,8 @@ func departureOf(cells [][]byte, columns []column) (d departure) {
 func (d *departure) add(cell []byte, c *column, i int) {
 	t := typeOf(cell)
 	if t == missing {
-		if len(cell) == 0 && c.empty == 0 && c.types[missing]+c.filled() > 0 {
-			d.holes++
+		if len(cell) == 0 && c.empty == 0 && c.types[missing]+c.filled() > 0 || hasPrefix(cell, "--") && c.types[missing] == 0 && c.filled() > 0 {
+			d.holes, d.lacksValue = d.holes+1, d.lacksValue || c.holdsValues()
 		}
 		return
 	}
@@ -67,10 +69,10 @@ func (d *departure) add(cell []byte, c *column, i int) {
 		d.fits++
 		return
 	}
-	if d.first == nil && !t.isValue() {
+	if !t.isValue() && (d.first == nil || d.texts+d.misfits < 3 && !namesFigures(d.first) && namesFigures(cell)) {
 		d.first, d.firstColumn = cell, i
 	}
-	if c.holdsValues() || c.holdsLikeCodes() && t == words {
+	if c.refuses(t, i) {
 		d.misfits++
 		d.hasLabel = d.hasLabel || isLabel(cell, t)
 	} else {
@@ -78,6 +80,8 @@ func (d *departure) add(cell []byte, c *column, i int) {
 	}
 	d.hasProse = d.hasProse || wordCount(cell) >= max(4, c.mostWords+2+c.mostWords/2)
 }
+
+func namesFigures(cell []byte) bool { return isTotal(cell) || isBalance(cell) }
 
 // isLabel tells words from an id of another form, such as A17.
 func isLabel(cell []byte, t cellType) bool {

@@ -60,7 +60,7 @@ func trailerNumbers(line []byte, delimiter string) (numbers []int64, isSure bool
 	if _, rest, found := bytes.Cut(line, []byte(delimiter)); found && delimiter != "" {
 		line = rest
 	} else if len(line) > 0 {
-		line = bytes.TrimLeft(line, string(line[:1]))
+		line = bytes.TrimLeft(line, string(line[:1])) // its record type
 	}
 	isSure = true
 	isPart := func(r rune) bool {

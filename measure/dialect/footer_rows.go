@@ -33,7 +33,7 @@ func (r *Reading) judgeLastRows(rows *tailRows, tail *Tail) []certainty {
 		if verdict == isRecord && !goesOn {
 			break
 		}
-		if p.hasLabel && p.fits > 0 && !isTotal(p.first) && !isBalance(p.first) {
+		if p.hasLabel && p.fits > 0 && !namesFigures(p.first) && !isStatistic(p.first) {
 			labelled++
 		}
 		if p.hasProse && p.filled() == 1 && p.holes > 0 {
@@ -50,9 +50,14 @@ func (r *Reading) judgeLastRows(rows *tailRows, tail *Tail) []certainty {
 			verdict = certain
 		}
 		verdicts = append(verdicts, verdict)
-		tail.Totals = tail.Totals || verdict >= likely && p.fits > 0 && !l.isNarrow(row) && !r.isTrailer(row.text) && !l.statesCount(row) && !isClosingLine(row.text)
+		tail.Totals = tail.Totals || verdict >= likely && p.fits > 0 && (!p.otherRecordType || isTotal(p.first)) && !l.isNarrow(row) && !l.isClosing(row)
 	}
 	return verdicts
+}
+
+// isClosing says whether a row is a trailer or a count, whose figures are no totals.
+func (l *lastRows) isClosing(row *tailRow) bool {
+	return l.isTrailer(row.text) || l.statesCount(row) || isClosingLine(row.text)
 }
 
 // findSuspects compares rows with the first record alone, which settles an ordinary file at its last row.
@@ -72,18 +77,18 @@ func (l *lastRows) findSuspects() {
 			return
 		}
 		p := departureOf(row.cells, l.columns)
-		if row.Fields > l.Syntax.Columns && p.fits > metadataCells && !isTotal(p.first) {
+		saysWhatItIs := namesFigures(p.first) || isRemark(p.first) || isClosingLine(row.text)
+		isOtherType := l.hasRecordTypes && !bytes.Equal(bare(row.cells[0]), bare(first[0]))
+		if row.Fields > l.Syntax.Columns && p.fits > metadataCells && !saysWhatItIs && !isOtherType {
 			return
 		}
-		saysWhatItIs := isTotal(p.first) || isRemark(p.first) || isClosingLine(row.text)
-		isOtherType := l.hasRecordTypes && !bytes.Equal(bare(row.cells[0]), bare(first[0]))
-		isSparse := p.holes > 0 && (2*p.holes >= p.filled() || isBalance(p.first)) || row.Fields < l.Syntax.Columns
+		isSparse := p.holes > 0 && 2*p.holes >= p.filled() || row.Fields < l.Syntax.Columns
 		isOtherCode := len(first) > 0 && typeOf(bare(first[0])) == code && typeOf(bare(row.cells[0])) == words
 		if !saysWhatItIs && !isOtherType && !isSparse && !isOtherCode && !p.brokenKey && p.misfits == 0 && !l.statesCount(row) &&
 			(odd > 0 || p.first == nil || p.hasID || p.hasDate || !p.hasOnlyFigures() || !l.rows.exceedsAbove(l.suspects, l.suspects+1)) {
 			return
 		}
-		if !saysWhatItIs && (p.fits > 0 && !p.hasProse || p.filled() > metadataCells) {
+		if p.fits > 0 && !p.hasProse || p.filled() > metadataCells {
 			odd++
 		}
 	}
@@ -119,7 +124,7 @@ func (l *lastRows) profile() {
 
 // isNarrow says whether a row has far fewer fields than any record.
 func (l *lastRows) isNarrow(row *tailRow) bool {
-	return row.Fields < l.fewestFields && !(l.isRagged && row.Fields > 1) &&
+	return row.Fields < l.fewestFields && (!l.isRagged || row.Fields == 1) &&
 		(row.Fields == 1 || 2*row.Fields <= l.Syntax.Columns || isSpaced(row.text, l.Syntax.Delimiter))
 }
 
@@ -130,11 +135,18 @@ func (l *lastRows) judge(i int, p *departure) (verdict certainty, goesOn bool) {
 	switch first := bare(row.cells[0]); {
 	case (isShort || l.Syntax.Columns == 1) && isClosingLine(row.text), isShort && !l.isRagged && isRule(first, "") && p.filled() <= 1:
 		return certain, true
-	case p.otherRecordType && l.isTrailer(row.text) && (p.misfits+p.holes > 0 || isTrailerWord(first) && len(first) > 2):
+	case len(first) > len("--") && isRule(row.text, l.Syntax.Delimiter) && l.Syntax.Columns > 1, isShort && len(bytes.TrimSpace(row.text)) == 0:
+		return certain, true
+	case p.otherRecordType && row.Fields != l.Syntax.Columns && l.records >= fewRows && l.fewestFields == l.Syntax.Columns:
+		return certain, true
+	case row.Fields == 1 && i == 0 && l.fewestFields > metadataCells && !l.isRagged && typeOf(first) == number && l.rows.endsLine:
+		// A sender may close the file with its count alone.
+		return possible, true
+	case p.otherRecordType && l.isTrailer(row.text) && (p.misfits+p.holes > 0 || isTrailerWord(first) && len(first) > 2 && !isAmong(first, "end")):
 		return certain, true
 	case isShort && len(first) > 2 && isTrailerWord(first):
 		return certain, true
-	case isTrailerWord(first) && (p.misfits > 0 || len(first) > 2 && p.holes > 0):
+	case isTrailerWord(first) && (p.misfits+p.holes > 1 || p.misfits+p.holes > 0 && len(first) > 2 && !isAmong(first, "end")):
 		return certain, true
 	case l.statesCount(row) && (row.Fields < l.fewestFields && !l.isRagged || p.brokenKey || p.holes >= p.filled() && !l.isRagged):
 		return certain, true
@@ -143,73 +155,69 @@ func (l *lastRows) judge(i int, p *departure) (verdict certainty, goesOn bool) {
 	default:
 		verdict = l.judgeWords(row, p)
 	}
-	return verdict, isShort || p.filled() <= metadataCells && p.holes > 0
+	return verdict, isShort || p.brokenKey || p.filled() <= metadataCells && p.holes > 0
 }
 
-// judgeFigures is for a row with values, which may be totals or a balance.
-func (l *lastRows) judgeFigures(i int, p *departure) certainty {
-	if p.first != nil && l.comesAgain(p) {
+// isSetOff says whether a gap parts a row from the records, with only other suspects between.
+func (l *lastRows) isSetOff(i int) bool {
+	return slices.ContainsFunc(l.rows.rows[i:l.suspects], func(row *tailRow) bool { return row.belowGap })
+}
+
+// judgeWords is for a narrow row, or one without values, which may be a note.
+func (l *lastRows) judgeWords(row *tailRow, p *departure) certainty {
+	switch first := bare(row.cells[0]); {
+	case p.filled() == 0, typeOf(first).isValue(), hasPrefix(row.text, "#") && row.Fields < l.Syntax.Columns:
 		return isRecord
+	case l.isNarrow(row):
+		return l.judgeNarrowWords(row, p)
+	case l.isRagged && row.Fields < l.Syntax.Columns:
+		return isRecord
+	case p.filled() <= metadataCells && p.holes > 0 && l.records > 0:
+		if verdict := l.judgeLoneWords(row, p); verdict != isRecord {
+			return verdict
+		}
 	}
-	breaks := p.misfits+p.holes > 0 && l.records > 0
-	addsUp := p.hasOnlyFigures() && l.rows.addsUp(i, l.suspects)
-	exceeds := addsUp || l.records > 1 && l.rows.exceedsAbove(i, l.suspects)
-	onlyLabel := p.misfits+p.texts <= 1
+	return l.judgeFullWords(row, p)
+}
+
+func (l *lastRows) judgeNarrowWords(row *tailRow, p *departure) certainty {
+	first, isMisplaced := bare(row.cells[0]), p.hasLabel && p.brokenKey
 	switch {
-	case isPlainTotal(p.first) && (breaks || exceeds), isTotal(p.first) && (p.brokenKey || addsUp || exceeds && breaks), addsUp && breaks && !p.hasID && !p.hasDate:
+	case row.belowGap, isRemark(p.first), isPlainTotal(p.first), isTotal(first):
 		return certain
-	case isBalance(p.first) && p.brokenKey, isRemark(p.first) && breaks:
+	case p.hasProse && p.misfits+p.holes > 1 && (p.brokenKey || l.columns[0].filled() == 0):
 		return certain
-	case p.hasLabel && p.brokenKey && onlyLabel && l.records > 1 && (p.holes > 0 && l.rows.at(i).Fields >= l.Syntax.Columns || exceeds):
+	case isMisplaced && wordCount(first) > 2, hasValueColumn(l.columns) && p.filled() == 1 && contains(first, ": "):
 		return certain
-	case p.brokenKey && p.first == nil && exceeds && l.records > fewRows:
-		return certain
-	case isPlainTotal(p.first) && l.records > 0:
-		return likely
-	case addsUp && !p.hasDate && p.first != nil, breaks && p.hasOnlyFigures() && (isTotal(p.first) || isBalance(p.first)):
-		return possible
-	case l.records < 2:
-		return isRecord
-	case p.hasLabel && p.brokenKey && p.misfits == 1 && !p.hasID:
-		return possible
-	case !p.hasOnlyFigures(), p.hasDate && !p.brokenKey:
-		return isRecord
-	case p.brokenKey, p.hasLabel && p.texts == 0 && p.misfits >= p.fits, p.otherRecordType && p.misfits+p.holes > 1, exceeds && p.holes > 0 && l.records > fewRows:
+	case p.hasProse, isMisplaced:
 		return possible
 	}
 	return isRecord
 }
 
-// judgeWords is for a narrow row, or one without values, which may be a note.
-func (l *lastRows) judgeWords(row *tailRow, p *departure) certainty {
-	first, isNarrow := bare(row.cells[0]), l.isNarrow(row)
-	isLone := p.filled() <= metadataCells && p.holes > 0 && l.records > 0
-	l.rows.at(slices.Index(l.rows.rows, row) + 1) // for its gap
-	switch isTyped := hasValueColumn(l.columns); {
-	case p.filled() == 0, typeOf(first).isValue(), hasPrefix(row.text, "#") && row.Fields < l.Syntax.Columns:
-		return isRecord
-	case (isRemark(p.first) || isPlainTotal(p.first) || isTotal(p.first) && isNarrow) && (isNarrow || isLone || p.misfits > 0):
+// judgeLoneWords is for a cell or two that are padded to the table's shape.
+func (l *lastRows) judgeLoneWords(row *tailRow, p *departure) certainty {
+	isTyped := hasValueColumn(l.columns)
+	isPhrase := p.hasLabel && p.brokenKey && wordCount(bare(row.cells[0])) > 1
+	switch {
+	case isRemark(p.first), isPlainTotal(p.first), isTyped && (row.belowGap || p.hasProse || isPhrase || hasCaption(p.first)):
 		return certain
-	case isNarrow && (row.belowGap || p.hasProse && p.misfits+p.holes > 1 && (p.brokenKey || l.columns[0].filled() == 0)):
-		return certain
-	case isNarrow && p.hasLabel && p.brokenKey && wordCount(first) > 2:
-		return certain
-	case isNarrow && (p.hasProse || p.hasLabel && p.brokenKey):
-		return possible
-	case isNarrow, l.isRagged && row.Fields < l.Syntax.Columns:
-		return isRecord
-	case isLone && isTyped && (row.belowGap || p.hasProse || p.hasLabel && p.brokenKey || hasCaption(p.first)):
-		return certain
-	case isLone && row.belowGap && p.filled() == 1 && p.holes > 1:
+	case row.belowGap && p.filled() == 1 && p.holes > 1:
 		return likely
-	case isLone && (p.hasProse || row.belowGap || isTyped && p.holes > 1 && l.records > fewRows):
+	case p.hasProse, row.belowGap, isTyped && p.holes > 1 && l.records > fewRows:
 		return possible
-	case p.misfits > 0 && l.records > 1 && p.hasLabel && (p.brokenKey || p.texts == 0 || p.misfits > 1):
-		if p.hasProse && (row.belowGap || hasCaption(first)) {
-			return certain
-		}
-		return possible
-	case l.statesCount(row), isPlainTotal(p.first), isRemark(p.first), hasPrefixFold(first, "trailer"):
+	}
+	return isRecord
+}
+
+func (l *lastRows) judgeFullWords(row *tailRow, p *departure) certainty {
+	first := bare(row.cells[0])
+	saysWhatItIs := isRemark(p.first) || isPlainTotal(p.first)
+	breaks := l.records > 1 && p.hasLabel && (p.brokenKey || p.texts == 0 || p.misfits > 1)
+	switch {
+	case saysWhatItIs && p.misfits > 0, breaks && p.hasProse && (row.belowGap || hasCaption(first)):
+		return certain
+	case breaks, saysWhatItIs, l.statesCount(row), hasPrefixFold(first, "trailer"):
 		return possible
 	}
 	return isRecord

@@ -63,7 +63,7 @@ func (t *Tail) noteDoubts(rows *tailRows, verdicts []certainty) (footer int) {
 		for i := to - 1; i >= max(from, to-scan.SpotLines); i-- {
 			d.Lines = append(d.Lines, rows.at(i).place)
 		}
-		if to > from {
+		if to > from && d.Difference != 0 {
 			t.Doubts = append(t.Doubts, d)
 		}
 	}

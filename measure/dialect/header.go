@@ -139,11 +139,14 @@ func (d *detector) areLabels(cells [][]byte) bool {
 // judgeHeader decides whether a row names the columns, and reports a decision that is a guess.
 func (d *detector) judgeHeader(i int, v votes) bool {
 	r := &d.reading
+	isLikeRecords := v.fits == 0 && v.labels == 0 && v.misfits+v.hints <= 1 && d.isLikeRecords(i)
 	if d.want.header.set {
+		// Copies of a row that looks like a record are records, even if the first is made the header.
+		d.want.countsHeadings.value = d.want.countsHeadings.or(isLikeRecords || v.fits > 0 && v.misfits == 0)
+		r.HeaderIsAssumed = d.want.header.value && !v.isNames()
 		return d.want.header.value
 	}
-	isLikeRecords := v.fits == 0 && v.labels == 0 && v.misfits+v.hints <= 1 && d.isLikeRecords(i)
-	if v.isNames() && !isLikeRecords {
+	if v.isNames() && !isLikeRecords || v.labels > fewRows && v.filled > v.labels {
 		return true
 	}
 	line := d.lineAt(d.rows[i].Start)
@@ -163,6 +166,10 @@ func (d *detector) judgeHeader(i int, v votes) bool {
 		r.Findings = append(r.Findings, finding("no_header", line,
 			"The first row looks like data, so it is counted as a record. If it names the columns, set header to yes."))
 		return false
+	case hasValueColumn(d.columns) && 2*v.filled <= len(d.columns):
+		r.HeaderIsAssumed = true
+		r.doubt(Doubt{If: "the first row, which names few columns, is a record and not the header",
+			Setting: "header to no", Difference: 1, Lines: []int64{line}})
 	default:
 		r.HeaderIsAssumed = true
 		r.Findings = append(r.Findings, finding("header_assumed", line,

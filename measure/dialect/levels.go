@@ -37,10 +37,17 @@ func (d *detector) judgeLevels(t *table) (last int) {
 		sure = d.lastNameRow(t)
 	}
 	last, doubted := sure, sure
-	for i := sure + 1; i < min(len(d.rows)-1, t.start+maxNameLevels); i++ {
-		level := d.judgeLevel(t, i)
+	labelled := 0
+	for i := sure + 1; i < min(len(d.rows)-1, t.start+maxTitleRows); i++ {
+		level, isLabelled := d.judgeLevel(t, i)
 		if level == isRecord {
 			break
+		}
+		// A list of properties has its labels where the records have their ids or dates.
+		if isLabelled {
+			if labelled++; labelled >= fewRows && labelled == i-t.start {
+				level = certain
+			}
 		}
 		if doubted = i; level >= likely {
 			last = i
@@ -99,19 +106,40 @@ func (d *detector) noteLevels(t *table, sure, last, doubted int) {
 func (d *detector) isPlainRecord(i int) bool {
 	cells := d.split(d.rows[i])
 	p := departureOf(cells, d.columns)
-	return p.misfits == 0 && !p.brokenKey && !isTotal(p.first) && (p.fits > 0 || !hasValueColumn(d.columns) && p.holes == 0 && !isDescription(p.first))
+	first := bare(cells[0])
+	t := typeOf(first)
+	hasValues := slices.ContainsFunc(d.columns, func(c column) bool { return c.filled() > c.types[words]+c.types[code] })
+	switch {
+	case p.misfits > 0, p.brokenKey, namesFigures(p.first):
+		return false
+	case t != missing && isLabel(first, t) && (d.columns[0].filled() > d.columns[0].types[t] || d.endsWithFigures()):
+		return false
+	case hasValues:
+		return p.fits > 0
+	}
+	return p.holes == 0 && !isDescription(p.first)
 }
 
-func (d *detector) judgeLevel(t *table, i int) certainty {
+// endsWithFigures says whether a line near the end of the sample starts with a digit, as those at the top
+// would not if they were a long list of properties.
+func (d *detector) endsWithFigures() bool {
+	before, _ := cutLastLine(d.data)
+	_, line := cutLastLine(before)
+	line = bytes.TrimPrefix(line, []byte(`"`))
+	return len(line) > 0 && isDigit(line[0])
+}
+
+// judgeLevel also says whether the row has a label where the records have their ids.
+func (d *detector) judgeLevel(t *table, i int) (verdict certainty, isLabelled bool) {
 	row := d.rows[i]
 	if d.isUnderline(t, i) {
-		return certain
+		return certain, false
 	}
 	if row.Fields == 1 && t.syntax.Columns > 1 {
-		return isRecord
+		return isRecord, false
 	}
 	// The last rows in reach are profiled, and few enough of them to leave out further levels.
-	d.profile(i, t.syntax.Columns, min(manyRows, max(fewRows, len(d.rows)-i-maxNameLevels)))
+	d.profile(i, t.syntax.Columns, min(manyRows, (len(d.rows)-i)/2))
 	d.dropOutliers()
 	names := slices.Clone(d.split(d.rows[t.start]))
 	cells := slices.Clone(d.split(row))
@@ -119,17 +147,31 @@ func (d *detector) judgeLevel(t *table, i int) certainty {
 		cells[j] = bare(cells[j])
 	}
 	p, l := departureOf(cells, d.columns), d.readLevel(names, cells)
+	if p.filled() == 0 {
+		return d.judgeEmptyLevel(i, cells), false
+	}
+	return d.judgeFilledLevel(i, &p, &l), len(l.misfits) > 0 && l.misfits[0] == 0 && t.syntax.Columns > 1 && !t.isRagged
+}
+
+func (d *detector) judgeFilledLevel(i int, p *departure, l *level) certainty {
+	isFigures := p.fits > 0 && (isPlainTotal(p.first) || isBalance(p.first)) && !d.comesAgain(i, []int{p.firstColumn})
 	switch {
-	case p.filled() == 0:
-		return d.judgeEmptyLevel(i, cells)
 	case p.fits == 0 && 2*l.names > p.filled(), l.descriptions == p.filled() && l.descriptions > 1 && !d.comesAgain(i, l.all):
 		return certain
-	case p.fits > 0 && (isPlainTotal(p.first) || isBalance(p.first)) && p.misfits+p.holes > 0 && !d.comesAgain(i, []int{p.firstColumn}):
+	case isFigures && (p.brokenKey || p.lacksValue && p.hasOnlyFigures()):
 		return certain
-	case p.misfits == 0 && p.brokenKey && p.fits > 0 && p.hasOnlyFigures():
+	case isFigures, p.misfits == 0 && p.brokenKey && p.fits > 0 && p.hasOnlyFigures():
+		return possible
+	case p.misfits+p.fits == 0 && p.brokenKey && l.all[0] > 0 && hasValueColumn(d.columns) && !d.reading.isRagged:
+		// The answers that a survey offers stand below its questions, with no id or date beside them.
+		if p.holes >= fewRows && p.texts > 1 {
+			return certain
+		}
 		return possible
 	case len(l.misfits) == 0, d.comesAgain(i, l.misfits):
 		return isRecord
+	case l.saysUnits:
+		return certain
 	case p.fits > 0 && l.units > 2*p.fits:
 		return likely
 	case p.fits > 0 && (p.brokenKey && p.hasOnlyFigures() || p.misfits > p.fits+p.texts):
@@ -137,7 +179,7 @@ func (d *detector) judgeLevel(t *table, i int) certainty {
 	case p.fits > 0:
 		return isRecord
 	}
-	return l.judge(&p)
+	return l.judge(p)
 }
 
 // dropOutliers forgets a stray word in a column of values, which may be a total's label.
@@ -176,7 +218,7 @@ func (d *detector) judgeEmptyLevel(i int, cells [][]byte) certainty {
 type level struct {
 	// all lists the columns that hold anything, and misfits those with words among values.
 	all, misfits []int
-	// units and distinct count among the misfits.
+	// units and distinct count among the misfits, the latter only words.
 	units, distinct int
 	// names are cells that repeat the name above them, and descriptions are types, tags and the like.
 	names, descriptions int
@@ -199,10 +241,10 @@ func (d *detector) readLevel(names, cells [][]byte) (l level) {
 			l.descriptions++
 		}
 		c := &d.columns[j]
-		if t.isValue() || isPlaceholder(cell) || !c.holdsValues() && (t != words || !c.holdsLikeCodes()) {
+		if t.isValue() || isPlaceholder(cell) || !c.refuses(t, j) {
 			continue
 		}
-		if !slices.ContainsFunc(l.misfits, func(k int) bool { return bytes.Equal(cells[k], cell) }) {
+		if !isDigit(cell[0]) && !slices.ContainsFunc(l.misfits, func(k int) bool { return bytes.Equal(cells[k], cell) }) {
 			l.distinct++
 		}
 		if l.misfits = append(l.misfits, j); isUnit(cell) || isDescription(cell) {
@@ -217,13 +259,16 @@ func (d *detector) readLevel(names, cells [][]byte) (l level) {
 func (l *level) judge(p *departure) certainty {
 	startsAsRecord := len(l.all) > 0 && l.all[0] == 0 && !p.brokenKey
 	switch {
-	case l.saysUnits, !startsAsRecord && (l.units > 0 || l.distinct > 1 || p.texts == 0 && p.holes > 0):
+	case p.misfits > len(l.misfits) && l.units == 0:
+		// Some of its words stand for missing values.
+		return possible
+	case !startsAsRecord && (l.units > 0 || l.distinct > 1 || p.texts == 0 && p.holes > 0):
 		return certain
 	case p.texts > 2*len(l.misfits):
 		return possible
-	case l.distinct > 2, l.distinct > 1 && l.units == len(l.misfits):
+	case l.distinct > 1 && l.units == len(l.misfits):
 		return certain
-	case l.distinct > 1 && p.texts <= 1, l.units == len(l.misfits) && p.holes > 0:
+	case l.distinct > 1 && l.distinct == len(l.misfits) && p.texts <= 1, l.units == len(l.misfits) && p.holes > 0:
 		return likely
 	}
 	return possible

@@ -41,6 +41,10 @@ func hasPrefixFold(text []byte, prefix string) bool {
 	return len(text) >= len(prefix) && bytes.EqualFold(text[:len(prefix)], []byte(prefix))
 }
 
+func hasSuffixFold(text []byte, suffix string) bool {
+	return hasPrefixFold(text[max(0, len(text)-len(suffix)):], suffix)
+}
+
 func contains(text []byte, part string) bool { return bytes.Contains(text, []byte(part)) }
 
 // startsLine says whether any line of text starts with prefix.
@@ -60,12 +64,12 @@ func startsLine(text []byte, prefix string) bool {
 func isRule(line []byte, delimiter string) bool {
 	for rest := line; len(rest) > 0; {
 		r, size := utf8.DecodeRune(rest)
-		if drawsBox := '─' <= r && r <= '╿'; !drawsBox && strings.IndexByte("-=+|: \t", rest[0]) < 0 && strings.IndexByte(delimiter, rest[0]) < 0 {
+		if drawsBox := '─' <= r && r <= '╿'; !drawsBox && strings.IndexByte("-=+|*_: \t", rest[0]) < 0 && strings.IndexByte(delimiter, rest[0]) < 0 {
 			return false
 		}
 		rest = rest[size:]
 	}
-	return contains(line, "--") || contains(line, "==") || contains(line, "──")
+	return contains(line, "--") || contains(line, "==") || contains(line, "──") || contains(line, "****") || contains(line, "____")
 }
 
 // isSpaced says whether the first delimiter in a line has a space after it, as it would in prose.

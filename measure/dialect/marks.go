@@ -21,6 +21,9 @@ func isControlMark(b byte) bool { return b < ' ' && strings.IndexByte("\x00\t\n\
 // markWidth is the length of the character that text starts with, if it can be part of a mark.
 func markWidth(text []byte) int {
 	if b := text[0]; b < utf8.RuneSelf {
+		if width := tagWidth(text); width > 0 {
+			return width
+		}
 		if isControlMark(b) || strings.IndexByte(markPunctuation, b) >= 0 {
 			return 1
 		}
@@ -35,6 +38,21 @@ func markWidth(text []byte) int {
 		return size
 	}
 	return 0
+}
+
+// tagWidth is the length of a name in brackets that text starts with, such as <EOR> or {CR}.
+func tagWidth(text []byte) int {
+	const longest = len("<ENDOFROW>")
+	kind := strings.IndexByte("<{", text[0])
+	if kind < 0 {
+		return 0
+	}
+	name := text[1:min(len(text), longest)]
+	end := bytes.IndexFunc(name, func(r rune) bool { return r < 'A' || r > 'Z' })
+	if end < 2 || name[end] != ">}"[kind] {
+		return 0
+	}
+	return end + 2
 }
 
 var controlPictures = &unicode.RangeTable{R16: []unicode.Range16{{Lo: '␀', Hi: '␦', Stride: 1}}}
@@ -90,7 +108,7 @@ func hasDistinctiveBytes(line []byte) bool {
 			continue
 		}
 		width := markWidth(line[i:])
-		if width > 0 && (line[i] >= utf8.RuneSelf || isControlMark(line[i]) ||
+		if width > 0 && (width > 1 || line[i] >= utf8.RuneSelf || isControlMark(line[i]) ||
 			i > 0 && markWidth(line[i-1:]) > 0 && !bytes.ContainsAny(line[i-1:i+1], ",;\t")) {
 			return true
 		}

@@ -15,7 +15,7 @@ func (d *detector) weighQuotes(c *candidate) {
 			c.enclosed++
 		}
 	}
-	c.isWellQuoted = c.enclosed > 0 && faults == 0 && c.syntax.Quote == '"' && !(d.whole && d.unfinished.Unclosed)
+	c.isWellQuoted = c.enclosed > 0 && faults == 0 && c.syntax.Quote == '"' && (!d.whole || !d.unfinished.Unclosed)
 }
 
 // raggedColumns says whether the rows read are one table of many widths, and gives the widest. The evidence
@@ -25,7 +25,7 @@ func (d *detector) raggedColumns(c *candidate) (columns int, isRagged bool) {
 		return 0, false
 	}
 	widest := slices.MaxFunc(d.widths, func(a, b width) int { return a.fields - b.fields })
-	hasHeader := widest.first == 0 && d.mayBeNames(0)
+	hasHeader := widest.first == 0 && d.mayBeNames(0) && !hasPrefix(d.text(d.rows[0]), "#")
 	divided := len(d.rows)
 	if i := slices.IndexFunc(d.widths, func(w width) bool { return w.fields == 1 }); i >= 0 {
 		divided -= d.widths[i].rows
@@ -59,7 +59,7 @@ func (d *detector) hasRegularCore(columns int, hasHeader bool) bool {
 		v := d.weigh(d.rows[first])
 		return v.isNames() && v.firm > 0 && (first > 1 || v.firm > 1) && (rows > fewRows || d.gapBefore(first) || v.firm > 1)
 	}
-	return !hasHeader || last == len(d.rows)-1 || d.startsNotes(last+1)
+	return !hasHeader || last >= len(d.rows)-2 && rows > fewRows || last == len(d.rows)-1 || d.startsNotes(last+1)
 }
 
 // startsNotes says whether the row below the last of the table's width is unlike a record that stops short.

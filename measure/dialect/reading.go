@@ -14,8 +14,9 @@ const (
 	HeadBytes = 64 << 10
 	// MaxHeadBytes is the length of head from which Detect asks for no more.
 	MaxHeadBytes = 4 << 20
-	// TailBytes is how much of its end Reading.Tail is given at first, and MaxTailBytes all that it asks for.
-	TailBytes    = 8 << 10
+	// TailBytes is how much of its end Reading.Tail is given at first.
+	TailBytes = 8 << 10
+	// MaxTailBytes is all that it ever asks for.
 	MaxTailBytes = 64 << 10
 )
 
@@ -108,6 +109,9 @@ func (d Doubt) RelativeFinding() Finding {
 }
 
 func (r *Reading) doubt(d Doubt) {
+	if d.Difference == 0 {
+		return
+	}
 	r.Doubts = append(r.Doubts, d)
 	r.Findings = append(r.Findings, d.RelativeFinding())
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"slices"
 	"sort"
 	"strconv"
 	"strings"
@@ -68,6 +67,7 @@ func detectRows(s *scan.Scanner, sample Sample, want overrides) (Reading, error)
 		err != nil && !errors.Is(err, ErrShortHead) {
 		return usual, err
 	}
+	firstLine, _ := cutLine(sample.Head)
 	for _, c := range rowEndCandidates(sample.Head) {
 		var usualRows int64
 		if err == nil {
@@ -81,8 +81,10 @@ func detectRows(s *scan.Scanner, sample Sample, want overrides) (Reading, error)
 			continue
 		}
 		switch records := other.regularRows(s, sample); {
+		case records == 0 && err == nil && c.isDistinctive && !c.isInline && other.isMoreRegular(&usual, s, sample):
+			return other.withRowEndFinding(), nil
 		case records < 2, c.isInline && !other.startsWithFullRow(s, sample):
-		case c.isInline && usualRows > 1 && (records <= usualRows+1 || other.Syntax.Delimiter != usual.Syntax.Delimiter):
+		case c.isInline && usualRows > 1 && contains(firstLine, c.rowEnd) && (records <= usualRows+1 || !strings.Contains(other.Syntax.Delimiter, usual.Syntax.Delimiter)):
 		case c.isInline && !c.isDistinctive && sample.Whole && err == nil && !other.hasValueColumn:
 			usual.doubt(Doubt{
 				If: fmt.Sprintf("%q ends each row", c.rowEnd), Setting: "row-end to " + typedForm(c.rowEnd),
@@ -90,11 +92,15 @@ func detectRows(s *scan.Scanner, sample Sample, want overrides) (Reading, error)
 			})
 			return usual, nil
 		default:
-			other.Findings = append(other.Findings, RowEndFinding(c.rowEnd))
-			return other, nil
+			return other.withRowEndFinding(), nil
 		}
 	}
 	return usual, err
+}
+
+func (r Reading) withRowEndFinding() Reading {
+	r.Findings = append(r.Findings, RowEndFinding(r.Syntax.RowEnd))
+	return r
 }
 
 // RowEndFinding reports a row end that was detected.
@@ -156,7 +162,7 @@ func detectWithRowEnd(s *scan.Scanner, sample Sample, want overrides, rowEnd str
 
 type rowEndCandidate struct {
 	rowEnd string
-	// isInline is set for a mark within the first line, and not at its end.
+	// isInline is set for a mark that no line ending follows.
 	isInline, isDistinctive bool
 }
 
@@ -169,14 +175,14 @@ func rowEndCandidates(head []byte) (all []rowEndCandidate) {
 		all = append(all, rowEndCandidate{rowEnd: mark + ending, isDistinctive: true})
 	}
 	isOneLine := len(bytes.TrimSpace(rest)) == 0 && !hasPrefix(line, "{") && !hasPrefix(line, "[")
-	if isOneLine || slices.ContainsFunc(line[:min(len(line), glanceBytes)], isControlMark) {
+	if isOneLine || hasDistinctiveBytes(line[:min(len(line), glanceBytes/4)]) {
 		for _, mark := range commonMarks(glance) {
-			if isControl := isControlMark(mark[0]); isControl || isOneLine && !strings.Contains(",:=+\t", mark) {
+			if isDistinctive(mark) || isOneLine && !strings.ContainsAny(mark, ",:=+\t") {
 				all = append(all, rowEndCandidate{rowEnd: mark, isInline: true, isDistinctive: isDistinctive(mark)})
 			}
 		}
 	}
-	if len(mark) == 1 && ending != "" && !isDistinctive(mark) && !strings.Contains(",+\t", mark) {
+	if len(mark) == 1 && ending != "" && !isDistinctive(mark) && !strings.ContainsAny(mark, ",+\t") {
 		all = append(all, rowEndCandidate{rowEnd: mark + ending})
 	}
 	returns := bytes.Count(bytes.TrimSuffix(head, []byte("\r")), []byte("\r"))
@@ -189,6 +195,9 @@ func rowEndCandidates(head []byte) (all []rowEndCandidate) {
 // closingMark is the mark that a line ends in, without the delimiters of empty fields before it.
 func closingMark(line []byte) string {
 	start := len(line)
+	if tag := bytes.LastIndexAny(line, "<{"); tag >= 0 && tag+tagWidth(line[tag:]) == len(line) {
+		return string(line[tag:])
+	}
 	for start > 0 && line[start-1] < 0x80 && markWidth(line[start-1:]) > 0 && len(line)-start < maxMarkBytes {
 		if start--; isControlMark(line[start]) {
 			return string(line[start:])
@@ -222,6 +231,12 @@ func (r *Reading) sampleTally(s *scan.Scanner, sample Sample) scan.Tally {
 	s.Reset(r.Syntax)
 	s.Feed(body[:int64(len(body))-tail.Bytes])
 	return s.Finish()
+}
+
+// isMoreRegular says whether a reading has as many rows of the table's shape as another, and fewer ragged ones.
+func (r *Reading) isMoreRegular(other *Reading, s *scan.Scanner, sample Sample) bool {
+	ours, theirs := r.sampleTally(s, sample), other.sampleTally(s, sample)
+	return ours.Ragged.Total < theirs.Ragged.Total && ours.Records-ours.Ragged.Total >= max(2, theirs.Records-theirs.Ragged.Total)
 }
 
 // regularRows is the number of records in the sample if they make a table without a fault, or else 0.

@@ -2,6 +2,7 @@ package dialect
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/weighbridge/weighbridge/measure/scan"
@@ -94,7 +95,13 @@ func (d *detector) tableEnd(c *candidate) int {
 	if !d.whole || c.syntax.Columns < 2 || end == d.rowLimit {
 		return end
 	}
-	for i := end - 1; i > c.start+1 && d.rows[i].Fields == 1 && d.rows[i].Lines == 1; i-- {
+	for i, tabular := end-1, 0; i > c.start+1 && d.rows[i].Fields == 1 && d.rows[i].Lines == 1; i-- {
+		// Rows that another delimiter divides are no notes.
+		if line := d.text(d.rows[i]); isMixed(line, c.syntax.Quote) && !contains(line, " ") {
+			if tabular++; tabular > fewRows {
+				return len(d.rows)
+			}
+		}
 		// So many lines are notes even with no gap above them.
 		if d.gapBefore(i) || len(d.rows)-i > fewRows && !c.isRagged && d.rows[i-1].Fields == c.syntax.Columns && i > c.start+fewRows {
 			end = i
@@ -125,7 +132,7 @@ func (d *detector) commonestWidth() int {
 		switch {
 		case w.first == 0:
 			weight *= 1.5
-		case d.gapBefore(w.first) && w.fields > columns && w.rows > 1:
+		case d.gapBefore(w.first) && w.rows > 1 && (w.fields > columns || w.rows > d.widths[0].rows && d.startsTypedTable(w.first)):
 			weight *= 6
 		}
 		if w.fields > 1 && weight > most {
@@ -133,6 +140,11 @@ func (d *detector) commonestWidth() int {
 		}
 	}
 	return columns
+}
+
+// startsTypedTable says whether a row has only names, and the next some value after its first cell.
+func (d *detector) startsTypedTable(i int) bool {
+	return d.mayBeNames(i) && slices.ContainsFunc(d.split(d.rows[i+1])[1:], func(cell []byte) bool { return typeOf(bare(cell)).isValue() })
 }
 
 // isWide tells a ragged row of the table from a title, which may have a comma or two.
@@ -197,7 +209,8 @@ func (d *detector) preambleCost(c *candidate) float64 {
 	}
 	first := d.text(d.rows[c.start])
 	underName := c.start == 1 && !d.gapBefore(1) && c.syntax.Delimiter == ","
-	if underName && (isSpaced(first, ",") || c.syntax.Columns == 2 && typeOf(first) == number) {
+	isPunctuated := c.syntax.Columns == 2 && bytes.HasSuffix(first, []byte(c.syntax.Delimiter))
+	if isPunctuated || underName && (isSpaced(first, ",") || c.syntax.Columns == 2 && typeOf(first) == number) {
 		return 2 * float64(len(d.rows))
 	}
 	if !contains(d.data[:d.rows[c.start].Start], " ") {

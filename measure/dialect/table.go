@@ -69,6 +69,7 @@ func (d *detector) settleDelimited(t *table) {
 	} else if first == 0 && d.want.everyRow.value {
 		start, end = 0, 0
 	}
+	r.hasRecordTypes = r.hasRecordTypes || d.startWithOneCode(first+1)
 	d.doubtTitles(t, first)
 	d.keepFirstRecords(d.rows[first:])
 	d.setHead(t.syntax, start, end)
@@ -85,11 +86,13 @@ func (d *detector) startWithOneCode(from int) bool {
 	return 0 < length && length <= len(`"DETAIL"`) && bytes.HasPrefix(d.text(d.rows[from+1]), first[:length+1])
 }
 
-// passPaddedHeaderRecord sets aside a header record that has the shape of the detail records.
+// passPaddedHeaderRecord sets aside a header record that is about as wide as the detail records.
 func (d *detector) passPaddedHeaderRecord(t *table) {
 	if t.start+1 < len(d.rows) && !d.want.skip.set && !d.want.header.set && d.reading.hasRecordTypes {
 		cells := d.split(d.rows[t.start])
-		if isHeaderWord(bare(cells[0])) && !bytes.HasPrefix(d.text(d.rows[t.start+1]), cells[0]) && (t.first.fits > 0 || 2*t.first.filled <= len(cells)) {
+		isOtherType := len(cells[0]) <= len(`"HEADER"`) && !bytes.HasPrefix(d.text(d.rows[t.start+1]), cells[0])
+		isRagged := len(cells) != t.syntax.Columns && !t.isRagged && t.first.fits > 0 && (t.first.misfits == 0 || len(cells[0]) == 1)
+		if isOtherType && (isRagged || isHeaderWord(bare(cells[0])) && (t.first.fits > 0 || 2*t.first.filled <= len(cells))) {
 			t.start++
 			t.first = d.examine(t.start, t.syntax.Columns)
 		}
@@ -261,12 +264,26 @@ func (d *detector) placeStart(t *table) {
 		t.start = shaped
 		return
 	}
+	if shaped > 1 && v.fits > 0 && d.columns[0].holdsValues() && d.areLabelled(shaped) {
+		t.start = shaped
+		return
+	}
 	for usual := d.columns[0].usual(); t.start > 0 && usual.isValue() && typeOf(bare(d.split(d.rows[t.start-1])[0])) == usual; {
 		t.start--
 	}
 	if t.start < shaped-1 {
 		d.passTitles(t, shaped-1)
 	}
+}
+
+// areLabelled says whether each row above another starts with a label, and the last is no header.
+func (d *detector) areLabelled(end int) bool {
+	for _, row := range d.rows[:end] {
+		if first := bare(d.split(row)[0]); !isLabel(first, typeOf(first)) {
+			return false
+		}
+	}
+	return !d.mayBeNames(end - 1)
 }
 
 // chooseTable takes the first of two tables for the start, unless it is far the smaller.

@@ -30,11 +30,13 @@ type tailRows struct {
 	rows  []*tailRow
 	// ranOut is set once a row was asked for that starts before the text.
 	ranOut bool
+	// endsLine is unset if the last line has no ending.
+	endsLine bool
 }
 
 func newTailRows(s *scan.Scanner, x scan.Syntax, t tailText) *tailRows {
 	x.CopyText, x.EveryRow, x.RowEnd = false, false, ""
-	return &tailRows{scanner: s, syntax: x, rest: t}
+	return &tailRows{scanner: s, syntax: x, rest: t, endsLine: endsLine(t.data)}
 }
 
 // at gives the row that has so many below it, or nil.
@@ -66,6 +68,9 @@ func (t *tailRows) readRow() {
 	case row.Class == scan.Record:
 		row.place, row.cells = t.lines, t.scanner.AppendFields(make([][]byte, 0, row.Fields), t.syntax, row.text)
 		t.rows = append(t.rows, row)
+	case n > 0 && row.Class == scan.Heading:
+		// The last of some joined parts is judged by itself.
+		t.rest = tailText{isWhole: true}
 	case n > 0 && (row.Class == scan.Blank || row.Class == scan.Empty):
 		t.rows[n-1].belowGap = true
 	}

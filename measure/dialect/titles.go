@@ -168,19 +168,15 @@ func (d *detector) findHeaderBelowTable(t *table) (header int, isSure bool) {
 	d.profile(t.start, columns, min(glanceRows, max(2, len(d.rows)/2)))
 	var above, unlike int
 	for i := t.start + 1; i < min(len(d.rows)-2, t.start+maxTitleRows) && above-unlike <= fewRows && hasValueColumn(d.columns); i++ {
-		if d.rows[i].Fields != columns {
-			continue
-		}
 		v := d.weigh(d.rows[i])
-		if v.fits == 0 && v.firm > 1 && 2*v.filled > d.usedColumns() && above > 0 && !d.isCopyOf(d.rows[i], t.start) {
-			if 2*unlike < above {
-				break
-			}
-			return i, unlike == above
+		isNames := v.fits == 0 && v.firm > 1 && 2*v.filled > d.usedColumns() && !d.isCopyOf(d.rows[i], t.start)
+		// Names right below those are a further level of the same header.
+		if isNames && d.rows[i].Fields >= columns && above > 0 && 2*unlike >= above && (header == 0 || d.gapBefore(i)) {
+			header, isSure = i, unlike == above
 		}
 		if slices.ContainsFunc(d.split(d.rows[i]), func(cell []byte) bool { return typeOf(bare(cell)).isValue() }) {
 			above, unlike = above+1, unlike+min(v.misfits, 1)
 		}
 	}
-	return 0, false
+	return header, isSure
 }

@@ -6,7 +6,73 @@ import (
 	"strconv"
 )
 
-// This file tells a row of totals by its arithmetic, which holds in any language.
+// This file tells a row of totals or a balance from a record. Its arithmetic holds in any language.
+
+// figures is the evidence about one of the last rows that has values.
+type figures struct {
+	*departure
+	// records is how many it was compared with.
+	records int
+	// addsUp is set if its numbers are the sums of their columns, and exceeds if they are at least those of the rows in sight.
+	breaks, addsUp, exceeds bool
+	isFull, isSetOff        bool
+}
+
+func (l *lastRows) judgeFigures(i int, p *departure) certainty {
+	if p.first != nil && l.comesAgain(p) {
+		return isRecord
+	}
+	f := figures{
+		departure: p, records: l.records, breaks: p.misfits+p.holes > 0 && l.records > 0, addsUp: p.hasOnlyFigures() && l.rows.addsUp(i, l.suspects),
+		isFull: l.rows.at(i).Fields >= l.Syntax.Columns, isSetOff: l.isSetOff(i),
+	}
+	f.exceeds = f.addsUp || l.records > 1 && l.rows.exceedsAbove(i, l.suspects)
+	switch {
+	case f.areNamed(), f.areUnlikeAnyRecord():
+		return certain
+	case isPlainTotal(p.first) && l.records > 0 && !p.hasDate && !p.hasID:
+		return likely
+	case f.mayBeTotals():
+		return possible
+	}
+	return isRecord
+}
+
+// areNamed says whether the row says what it is, and its cells bear that out.
+func (f *figures) areNamed() bool {
+	switch {
+	case isPlainTotal(f.first) && (f.breaks || f.exceeds && !f.hasDate):
+		return true
+	case isTotal(f.first):
+		isLarge := f.exceeds && (f.breaks || f.records >= glanceRows) && !f.hasID && !f.hasDate
+		return f.brokenKey || f.holes > 1 && f.hasOnlyFigures() || f.addsUp || isLarge
+	case isBalance(f.first):
+		return f.brokenKey || f.breaks && f.isSetOff
+	}
+	return isStatistic(f.first) && f.brokenKey || isRemark(f.first) && f.breaks
+}
+
+// areUnlikeAnyRecord needs no known word: the row has no id or date, and sums or a label with only figures.
+func (f *figures) areUnlikeAnyRecord() bool {
+	isOnlyLabelled := f.hasLabel && f.misfits+f.texts == 1 && f.records > 1
+	return f.brokenKey && (f.addsUp || isOnlyLabelled && (f.holes > 0 && f.isFull || f.exceeds) || f.first == nil && f.exceeds && f.records > fewRows)
+}
+
+func (f *figures) mayBeTotals() bool {
+	switch {
+	case f.addsUp && !f.hasDate && f.first != nil, f.breaks && f.hasOnlyFigures() && isTotal(f.first), isPlainTotal(f.first), isBalance(f.first):
+		return true
+	case f.records < 2:
+		return false
+	case f.hasLabel && f.brokenKey && f.misfits == 1 && !f.hasID, f.holes > 1 && f.isSetOff:
+		return true
+	case !f.hasOnlyFigures(), f.hasDate && !f.brokenKey:
+		return false
+	case f.brokenKey, f.hasLabel && f.texts == 0 && f.misfits >= f.fits, f.otherRecordType && f.misfits+f.holes > 1:
+		return true
+	}
+	return f.exceeds && (f.holes > 0 && f.records > fewRows || f.first != nil && !f.hasID && f.records >= manyRows)
+}
 
 // amountOf reads a number in either convention: with a decimal point, and with a decimal comma.
 func amountOf(cell []byte) (amounts [2]float64, ok bool) {

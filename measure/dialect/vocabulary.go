@@ -2,8 +2,6 @@ package dialect
 
 import (
 	"bytes"
-	"slices"
-	"strings"
 	"unicode"
 )
 
@@ -12,23 +10,25 @@ import (
 
 var totalWords = []string{
 	"total", "totals", "subtotal", "sum", "summe", "summen", "gesamt", "gesamtsumme", "insgesamt", "gesamtergebnis", "totaal", "totale", "totales",
-	"totaux", "totalt", "summa", "suma", "soma", "somme", "razem", "ogółem", "celkem", "spolu", "összesen", "yhteensä", "toplam", "jumlah", "σύνολο",
+	"totaux", "totalt", "summa", "suma", "soma", "somme", "razem", "ogółem", "celkem", "spolu", "összesen", "yhteensä", "toplam", "jumlah", "tổng", "σύνολο",
 	"итого", "всего", "всього", "合計", "合计", "总计", "総計", "總計", "計", "합계", "총계", "المجموع", "الإجمالي", "รวม",
 }
 
-// letterWords gives the first few words of a cell in lower case.
-func letterWords(cell []byte) []string {
-	text := strings.ToLower(string(cell[:min(len(cell), 48)]))
-	return strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) })
-}
+// labelWords is how many words of a cell are read as its label.
+const labelWords = 6
 
-// isTotal says whether a cell starts as the label of a totals row does.
-func isTotal(cell []byte) bool {
-	word, rest := cutWord(cell)
-	if isAmong(word, "grand", "sub") {
-		word, _ = cutWord(rest)
+// hasWord says whether one of a cell's first words passes a test.
+func hasWord(cell []byte, test func(word []byte) bool) bool {
+	for range labelWords {
+		var word []byte
+		if word, cell = cutWord(cell); len(word) == 0 {
+			break
+		}
+		if test(word) {
+			return true
+		}
 	}
-	return isAmong(word, totalWords...)
+	return false
 }
 
 // cutWord splits off the first run of letters.
@@ -38,21 +38,30 @@ func cutWord(text []byte) (word, rest []byte) {
 	return text[:len(text)-len(rest)], rest
 }
 
-// isPlainTotal leaves out names that only start that way, such as Total Recall.
-func isPlainTotal(cell []byte) bool {
-	words := slices.DeleteFunc(letterWords(cell), func(word string) bool {
-		return slices.Contains([]string{"grand", "sub", "general", "général", "geral", "generale", "all", "overall", "report", "account"}, word)
-	})
-	return len(words) == 1 && slices.Contains(totalWords, words[0])
+func isTotalWord(word []byte) bool { return isAmong(word, totalWords...) }
+
+// isTotal says whether a short label has a word for a total.
+func isTotal(cell []byte) bool {
+	return bytes.Count(cell, []byte(" ")) < labelWords && hasWord(cell, isTotalWord)
 }
 
-// isBalance says whether a cell labels a balance, or a statistic of the column.
+// isPlainTotal leaves out names that only have such a word, as Total Recall does.
+func isPlainTotal(cell []byte) bool {
+	caption, _, _ := bytes.Cut(cell, []byte(":"))
+	return isTotal(caption) && !hasWord(caption, func(word []byte) bool {
+		return !isTotalWord(word) && !isAmong(word, "grand", "sub", "general", "général", "geral", "generale", "genel", "all", "overall", "report", "account")
+	})
+}
+
+// isBalance says whether a cell labels a balance.
 func isBalance(cell []byte) bool {
-	words := letterWords(cell)
-	return len(words) == 1 && slices.Contains([]string{"mean", "average", "avg", "median", "min", "max", "minimum", "maximum", "std"}, words[0]) ||
-		slices.ContainsFunc(words, func(word string) bool {
-			return word == "balance" || word == "solde" || word == "остаток" || strings.HasSuffix(word, "saldo") || strings.HasSuffix(word, "kontostand")
-		})
+	return hasWord(cell, func(word []byte) bool {
+		return isAmong(word, "balance", "solde", "остаток") || hasSuffixFold(word, "saldo") || hasSuffixFold(word, "kontostand")
+	})
+}
+
+func isStatistic(cell []byte) bool {
+	return isAmong(bytes.TrimRight(cell, ":."), "mean", "average", "avg", "median", "min", "max", "minimum", "maximum", "std")
 }
 
 func isRowWord(word string) bool {

@@ -119,7 +119,7 @@ func (s *Scanner) compareOutlines(h *headingSearch, block int) (found bool) {
 	all := s.outlineEnds(&h.outline, uint(block))
 	for ends := all; ends != 0; ends &= ends - 1 {
 		start := block*blockBytes + bits.TrailingZeros64(ends) - h.length
-		if start > 0 && s.data[start] == h.text[0] {
+		if start > 0 && s.data[start]|caseBit == h.text[0]|caseBit {
 			s.addHeadingAt(start, h.text)
 			s.addHeadingAt(start-len(s.syntax.ByteOrderMark), h.text)
 		}
@@ -128,11 +128,34 @@ func (s *Scanner) compareOutlines(h *headingSearch, block int) (found bool) {
 }
 
 func (s *Scanner) addHeadingAt(start int, heading string) {
-	if start < 0 || start >= s.size || s.data[start] != heading[0] && s.data[start] < utf8.RuneSelf || !s.startsLine(start) {
+	if start < 0 || start >= s.size || s.data[start]|caseBit != heading[0]|caseBit && s.data[start] < utf8.RuneSelf || !s.startsLine(start) {
 		return
 	}
-	rest, isHeading := bytes.CutPrefix(bytes.TrimPrefix(s.data[start:], []byte(s.syntax.ByteOrderMark)), []byte(heading))
+	rest, isHeading := cutHeading(bytes.TrimPrefix(s.data[start:], []byte(s.syntax.ByteOrderMark)), heading)
 	if isHeading && s.syntax.startsWithEnding(rest) {
 		s.addCommentLine(start, len(s.data)-len(rest), true)
 	}
+}
+
+// caseBit is all that tells the two cases of an ASCII letter apart.
+const caseBit = 0x20
+
+func cutHeading(p []byte, heading string) (rest []byte, found bool) {
+	if len(p) < len(heading) || !beginsFold(p[:len(heading)], heading) {
+		return nil, false
+	}
+	return p[len(heading):], true
+}
+
+// beginsFold is begins with either case for ASCII letters. Unlike bytes.EqualFold it takes any encoding.
+func beginsFold(p []byte, heading string) bool {
+	if len(p) > len(heading) {
+		return false
+	}
+	for i, b := range p {
+		if lower := b | caseBit; b != heading[i] && (b^caseBit != heading[i] || lower < 'a' || lower > 'z') {
+			return false
+		}
+	}
+	return true
 }

@@ -163,17 +163,29 @@ func (s *Scanner) Tally() Tally {
 
 // Finish ends the stream, and with it a last line that has no ending.
 func (s *Scanner) Finish() Tally {
+	if s.syntax.EndsLine(s.held) && !s.syntax.OnlyLF {
+		s.scanHeld()
+	}
 	if len(s.held) > 0 || s.rows.brk|s.escapes.folded == 0 {
 		s.tally.Unterminated = true
 		if len(s.held) == 0 {
 			s.escapes.escaping = 0 // a last backslash escapes nothing
 		}
 		s.Feed([]byte(cmp.Or(s.syntax.RowEnd, "\n")))
+		s.scanHeld()
 	}
 	if s.quotes.inside|s.escapes.folded != 0 {
 		s.tally.UnclosedLine = s.rowLine
 	}
 	return s.Tally()
+}
+
+// scanHeld is for the start of a heading of several lines, when no more will come.
+func (s *Scanner) scanHeld() {
+	if len(s.held) > 0 {
+		s.scan(s.held, len(s.held))
+		s.held = s.held[:0]
+	}
 }
 
 func (s *Scanner) groupSize(n int) int { return min(s.size-n*groupBytes, groupBytes) }

@@ -31,7 +31,7 @@ type Syntax struct {
 	Padded bool
 	// Comment starts a comment line. It begins with a printable ASCII character.
 	Comment string
-	// Headings are the header's rows, whose copies are no records. Those that are set come first, and
+	// Headings are the header's rows, whose copies in any letter case are no records. Those that are set come first, and
 	// none ends in a backslash. They do not go with CopyText.
 	Headings [MaxHeadings]string
 	// ByteOrderMark may stand before a copy of a heading.
@@ -131,8 +131,8 @@ func (x *Syntax) beginsHeading(p []byte) bool {
 	}
 	p = bytes.TrimPrefix(p, []byte(x.ByteOrderMark))
 	for _, heading := range x.headings() {
-		rest, isWhole := bytes.CutPrefix(p, []byte(heading))
-		if begins(p, heading) || isWhole && len(rest) < len(x.RowEnd) && begins(rest, x.RowEnd) {
+		rest, isWhole := cutHeading(p, heading)
+		if beginsFold(p, heading) || isWhole && len(rest) < len(x.RowEnd) && begins(rest, x.RowEnd) {
 			return true
 		}
 	}

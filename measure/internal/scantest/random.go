@@ -84,7 +84,7 @@ func RandomFile(r *rand.Rand, syntax scan.Syntax, size int) string {
 		if field%max(syntax.Columns, 1) == 0 {
 			b.WriteString(ending)
 			if heading := syntax.Headings[r.IntN(2)]; heading != "" && r.IntN(20) == 0 {
-				b.WriteString(pick("", syntax.ByteOrderMark) + heading + ending)
+				b.WriteString(pick("", syntax.ByteOrderMark) + pick(heading, strings.ToUpper(heading)) + ending)
 			}
 		} else {
 			b.WriteString(syntax.Delimiter)

@@ -76,7 +76,8 @@ func (r *Reference) headingEnd() int {
 		if ahead.sees(r.syntax.ByteOrderMark) {
 			ahead.at += len(r.syntax.ByteOrderMark)
 		}
-		if ahead.sees(heading) {
+		text := r.data[ahead.at:min(ahead.at+len(heading), len(r.data))]
+		if heading != "" && strings.EqualFold(text, heading) {
 			if ahead.at += len(heading); ahead.atLineEnd() {
 				return ahead.at
 			}
