@@ -32,7 +32,10 @@ type sourceFlags struct {
 	listed []catalog.Source
 }
 
+// addTo is for a command whose RunE is set.
 func (f *sourceFlags) addTo(cmd *cobra.Command) {
+	run := cmd.RunE
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error { return run(cmd, f.restoreGlobs(cmd, paths)) }
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&f.list, "sources", "", "also take the sources in this YAML `FILE`: our own, or a Spring application.yml")

@@ -47,6 +47,12 @@ func AnyIsPartOf(names []string, list string) bool {
 // ListsParts reports whether a file of this name may show that the files beside it are incomplete.
 func ListsParts(name string) bool { return MayBeManifest(name) || IsSplitJournal(name) }
 
+// MayBeCompanion reports whether a file of this name may be evidence about the data beside it.
+func MayBeCompanion(name string) bool {
+	name = strings.ToLower(name)
+	return ListsParts(name) || isMarker(name) || isChecksum(name) || MayBeChecksums(name) || isSignature(name) || MayBeSignature(name)
+}
+
 // isJobFolder knows where Hadoop's file committer and S3A's magic committer keep uncommitted output.
 func isJobFolder(name string) bool { return name == "_temporary" || strings.HasPrefix(name, "__magic") }
 

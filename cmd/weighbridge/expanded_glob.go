@@ -1,0 +1,73 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/weighbridge/weighbridge/measure/input"
+)
+
+// restoreGlobs undoes a shell's expansion of dir/* or dir/prefix* where that took in a manifest or
+// the like, which would count as data if it were named outright.
+func (f *sourceFlags) restoreGlobs(cmd *cobra.Command, paths []string) []string {
+	if f.newest { // It would then choose among the files.
+		return paths
+	}
+	namesIn := map[string][]string{}
+	for _, path := range paths {
+		folder, name := filepath.Split(path)
+		namesIn[folder] = append(namesIn[folder], name)
+	}
+	globs := map[string]string{}
+	for folder, names := range namesIn {
+		globs[folder] = expandedGlob(folder, names)
+	}
+	var restored []string
+	isRestored := map[string]bool{}
+	for _, path := range paths {
+		folder, _ := filepath.Split(path)
+		glob := globs[folder]
+		if glob == "" {
+			restored = append(restored, path)
+		} else if !isRestored[folder] {
+			isRestored[folder] = true
+			restored = append(restored, glob)
+			fmt.Fprintln(cmd.ErrOrStderr(), printable("note: the paths were taken as the glob '"+glob+"', in which manifests, checksums and the like are not data"))
+		}
+	}
+	return restored
+}
+
+// expandedGlob is the pattern that gives just these names, or "" unless they are data and its companions.
+func expandedGlob(folder string, names []string) string {
+	isData := func(name string) bool { return name != "" && !input.MayBeCompanion(name) && input.IsData(name) }
+	if !slices.ContainsFunc(names, input.MayBeCompanion) || !slices.ContainsFunc(names, isData) {
+		return ""
+	}
+	prefix := names[0]
+	for _, name := range names {
+		for !strings.HasPrefix(name, prefix) {
+			prefix = prefix[:len(prefix)-1]
+		}
+	}
+	prefix = strings.ToValidUTF8(prefix, "")
+	entries, err := os.ReadDir(filepath.Clean(folder))
+	if err != nil || strings.ContainsAny(prefix, `*?[{\`) {
+		return ""
+	}
+	var matches []string
+	for _, entry := range entries {
+		if name := entry.Name(); strings.HasPrefix(name, prefix) && name[0] != '.' {
+			matches = append(matches, name)
+		}
+	}
+	if !slices.Equal(matches, slices.Sorted(slices.Values(names))) {
+		return ""
+	}
+	return folder + prefix + "*"
+}
