@@ -38,10 +38,14 @@ func TestWhatIsNoTableIsRefusedHoweverItArrives(t *testing.T) {
 		"<table>\n" + strings.Repeat("<tr><td>1,5</td><td>Ann</td></tr>\n", 20_000) + "</table>\n": "XML or HTML",
 		strings.Repeat("<tr><td>1</td><td>Ann</td></tr>\n", 9):                                     "XML or HTML",
 
-		"{\n  \"message\": \"Too many calls; try later\"\n}\n":               "error message in JSON",
-		`{"error":{"code":403,"errors":[{"reason":"a"},{"reason":"b"},{}]}}`: "error message in JSON",
-		`[{"errorCode":"INVALID_SESSION_ID","message":"Session expired"}]`:   "error message in JSON",
-		"404: Not Found": "only a short text",
+		"{\n  \"message\": \"Too many calls; try later\"\n}\n":                           "error message in JSON",
+		`{"error":{"code":403,"errors":[{"reason":"a"},{"reason":"b"},{}]}}`:             "error message in JSON",
+		`[{"errorCode":"INVALID_SESSION_ID","message":"Session expired"}]`:               "error message in JSON",
+		`{"type":"about:blank","title":"Not Found","status":404}`:                        "error message in JSON",
+		`{"cod":401,"message":"Invalid API key"}`:                                        "error message in JSON",
+		`{"help":"https://example.org","success":false,"error":{"message":"Not found"}}`: "error message in JSON",
+		`{"data":[],"message":"Unauthorized"}`:                                           "error message in JSON",
+		"404: Not Found":                                                                 "only a short text",
 
 		"MIME-Version: 1.0\r\nContent-Type: multipart/related;\r\n boundary=x\r\n\r\n--x\r\n":        "MIME",
 		"Received: from a\n\tby b\nSubject: Orders\nMessage-ID: <1@a>\n\nid,n\n1,2\n":                "MIME",
@@ -96,6 +100,10 @@ func TestAMessageIsRefusedUnderANameThatPromisesMore(t *testing.T) {
 		{"t.csv", "Demasiadas solicitudes, inténtelo más tarde.\n", "promises a table"},
 		{"t.tsv", "アクセスが拒否されました。\n", "promises a table"},
 		{"t.csv", "404 Not Found\n\nThe resource could not be found.\n\n", "promises a table"},
+		{"t.csv", "psql: error: connection to server at \"db\", port 5432 failed\n\tIs the server running on that host?\n", "a program's error"},
+		{"t.csv", "ERROR:\nORA-01017: invalid username/password; logon denied\n", "a program's error"},
+		{"t.csv", "Msg 208, Level 16, State 1, Line 1\nInvalid object name 'a'.\n", "a program's error"},
+		{"t.tsv", "Traceback (most recent call last):\n" + strings.Repeat("  File \"x.py\", line 1, in f\n    f()\n", 9) + "KeyError: 'a'\n", "a program's error"},
 		{"t.csv", `{"erfolg":false,"meldung":"Kein Zugriff"}`, "one JSON object"},
 		{"t.xlsx", "{\n \"fehler\": [{\"nr\": 1}, {\"nr\": 2}]\n}\n", "one JSON object"},
 	} {
@@ -151,6 +159,12 @@ func TestTablesThatResembleOtherThingsAreCounted(t *testing.T) {
 		{"t.csv", `{"data":[{"a":1},{"a":2},{"a":3}]}`, 3},
 		{"t.jsonl", "{\"timestamp\":5,\"message\":\"started\"}\n", 1},
 		{"t.json", `{"error":null,"message":"ok","data":[{"a":1},{"a":2}]}`, 2},
+		{"t.json", `{"data":[],"message":"No orders today","status":200}`, 0},
+		{"t.json", `{"code":0,"msg":"success","data":[]}`, 0},
+		{"t.json", `{"success":false,"error":"one shard failed","data":[{"a":1},{"a":2}]}`, 2},
+		{"t.jsonl", `{"status":404,"message":"no such page","ip":"a"}`, 1},
+		{"t.csv", "error\ndisk full\nno route\n", 2},
+		{"t.csv", "Error: 2 rows were skipped\nid,kg,n\n1,20,3\n2,30,4\n", 2},
 		{"t.json", `{"id":7,"error":"disk full"}`, 1},
 	} {
 		if got := weighData(t, c.name, []byte(c.text), dialect.Settings{}); got.Total.Weight == nil || got.Total.Records != c.records {

@@ -80,7 +80,7 @@ func refuseJSONMessage(text []byte, name promise, want *overrides) error {
 	isOtherFormat := name.what != "" && !name.isJSON() && want.kind.value != JSON
 	mayBeRecord := inArray || name.isJSONLines() && !name.binary || want.kind.value == JSON
 	switch {
-	case isErrorBody(members, mayBeRecord):
+	case isErrorBody(members, mayBeRecord) && !holdsData(members):
 		return notData("an error message in JSON", text, promise{})
 	case isOtherFormat && !inArray && !holdsRows(text):
 		return notData("one JSON object", text, name)
@@ -89,25 +89,50 @@ func refuseJSONMessage(text []byte, name promise, want *overrides) error {
 }
 
 // isErrorBody says whether an object has an error or a message, and otherwise only what describes a
-// response. Services name these members in English, whatever language they answer in.
+// response, or a status that says it failed. Services name these members in English, whatever language
+// they answer in.
 func isErrorBody(members map[string]json.RawMessage, mayBeRecord bool) bool {
-	hasError, hasMessage := false, false
-	for key, value := range members {
+	var hasError, hasMessage, hasTitle, hasOthers, hasEmptyList, saysFailed, saysOK bool
+	for key, raw := range members {
 		key = strings.ToLower(strings.NewReplacer("_", "", "-", "", "odata.", "").Replace(key))
+		value := strings.ToLower(strings.Trim(string(raw), `"`))
+		isStatusKey := strings.HasPrefix(key, "status") || strings.HasPrefix(key, "cod")
+		saysFailed = saysFailed || isStatusKey && isErrorCode(value) || (key == "success" || key == "ok") && value == "false"
+		saysOK = saysOK || isStatusKey && value == "200" || value == "ok" || value == "success"
+		hasEmptyList = hasEmptyList || value == "[]"
 		switch {
-		case slices.Contains([]string{"null", "false", "0", `""`, "[]", "{}"}, string(value)):
+		case slices.Contains([]string{"null", "false", "0", "", "[]", "{}"}, value):
 		case strings.HasPrefix(key, "error"), key == "errmsg", key == "fault", key == "exception":
 			hasError = true
 		case key == "message", key == "msg", key == "detail":
 			hasMessage = true
+		case key == "title":
+			hasTitle = true
 		case !slices.Contains([]string{
-			"code", "status", "statuscode", "errcode", "title", "type", "instance", "reason", "details", "description",
+			"code", "status", "statuscode", "errcode", "type", "instance", "reason", "details", "description",
 			"timestamp", "path", "requestid", "traceid", "trace", "documentationurl",
 		}, key):
-			return false
+			hasOthers = true
 		}
 	}
-	return hasError || hasMessage && !mayBeRecord
+	switch {
+	case mayBeRecord:
+		return hasError && !hasOthers
+	case saysFailed:
+		return hasError || hasMessage || hasTitle && !hasOthers
+	}
+	isEmptyAnswer := saysOK && hasEmptyList
+	return !hasOthers && (hasError || hasMessage && !isEmptyAnswer)
+}
+
+// holdsData is true of an answer that failed in part, and has rows beside its error.
+func holdsData(members map[string]json.RawMessage) bool {
+	for key, value := range members {
+		if (scan.Array{Key: key}).HasUsualKey() && holdsTable(value) {
+			return true
+		}
+	}
+	return false
 }
 
 // holdsRows says whether an object has more objects in one collection than an error would list.
@@ -122,6 +147,10 @@ func holdsRows(object []byte) bool {
 func refuseMessage(text []byte, name promise, want *overrides) error {
 	const mostLines = 8
 	lines := filledLines(text, mostLines+1)
+	promisesRows := name.what != "" && name.extension != ".txt" && name.extension != ".log"
+	if len(lines) > 1 && promisesRows && isProgramError(string(lines[0])) && !isProgramError(string(lines[1])) && !shareDelimiter(lines[len(lines)-1:]) {
+		return notData("a program's error message", text, name)
+	}
 	if len(lines) == 0 || len(lines) > mostLines || shareDelimiter(lines[:1]) || isStructured(lines[0], name) ||
 		want.delimiter.value != "" && contains(lines[0], want.delimiter.value) {
 		return nil
@@ -132,7 +161,7 @@ func refuseMessage(text []byte, name promise, want *overrides) error {
 	case len(lines) > 1:
 		refused = isStatus(first) && !shareDelimiter(lines[1:]) && (name.binary || name.what != "" && slices.ContainsFunc(lines[1:], isSentence)) &&
 			!slices.ContainsFunc(lines[1:], func(line []byte) bool { return isDigit(line[0]) })
-		refused = refused || name.binary && name.extension != ".txt" && name.extension != ".log" && isSentence(lines[0]) && !shareDelimiter(lines[len(lines)-1:])
+		refused = refused || name.binary && promisesRows && isSentence(lines[0]) && !shareDelimiter(lines[len(lines)-1:])
 	case want.kind.set:
 		refused = name.what != "" && !name.binary && isStatus(first)
 	case name.binary, name.isJSON():
@@ -159,12 +188,26 @@ func isStructured(line []byte, name promise) bool {
 // isStatus says whether a line gives one of HTTP's errors, by its phrase or by its code and some words.
 func isStatus(line string) bool {
 	words := strings.FieldsFunc(line, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(":()", r) })
-	isCode := func(word string) bool {
-		code, _ := strconv.Atoi(word)
-		return len(word) == 3 && (400 <= code && code <= 431 || 500 <= code && code <= 530)
-	}
 	return hasReasonPhrase(line) ||
-		len(words) > 1 && !strings.Contains(line, ",") && slices.ContainsFunc(words[:2], isCode) && strings.ContainsFunc(line, unicode.IsLetter)
+		len(words) > 1 && !strings.Contains(line, ",") && slices.ContainsFunc(words[:2], isErrorCode) && strings.ContainsFunc(line, unicode.IsLetter)
+}
+
+func isErrorCode(word string) bool {
+	code, _ := strconv.Atoi(word)
+	return len(word) == 3 && (400 <= code && code <= 431 || 500 <= code && code <= 530)
+}
+
+// isProgramError knows how a client or a script starts to complain, as in "psql: error: ...", when its
+// errors go where its rows should.
+func isProgramError(line string) bool {
+	line = strings.ToLower(line)
+	labels := strings.SplitN(line, ":", 3)
+	isError := func(label string) bool {
+		return slices.Contains([]string{"error", "fatal", "fatal error", "panic"}, strings.TrimSpace(label))
+	}
+	return slices.ContainsFunc(labels[:len(labels)-1], isError) ||
+		strings.HasPrefix(line, "traceback (") || strings.HasPrefix(line, "exception in thread ") ||
+		strings.HasPrefix(line, "msg ") && strings.Contains(line, ", level ")
 }
 
 // hasReasonPhrase says whether a line is one of the phrases that servers send, with or without a code.
