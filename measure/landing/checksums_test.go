@@ -7,6 +7,7 @@ import (
 	"crypto/sha512"
 	"encoding/base64"
 	"fmt"
+	"hash/crc32"
 	"os"
 	"strings"
 	"testing"
@@ -56,6 +57,8 @@ func listsOfTwo() map[string][2]string {
 		"PowerShell's list":   {"SHA512SUMS", both("Algorithm : SHA512\nHash      : DIGEST\nPath      : C:\\out\\NAME\n\n", func(b []byte) string { return long(b)[:68] + "\n            " + long(b)[68:] })},
 		"PowerShell's CSV":    {"file_hashes.csv", "#TYPE FileHash\n\"Algorithm\";\"Hash\";\"Path\"\n" + both("\"SHA256\";\"DIGEST\";\"\\\\srv\\out\\NAME\"\n", sum)},
 		"PowerShell's JSON":   {"hashes.json", "[" + strings.TrimSuffix(both(`{"Hash": "DIGEST", "Path": "C:\\NAME"},`, sum), ",") + "]"},
+		"a sender's table":    {"checksums.csv", "File Name,rows,md5\n" + both("NAME,2,DIGEST\n", func(b []byte) string { return fmt.Sprintf("%x", md5.Sum(b)) })},
+		"SFV":                 {"day.sfv", "; made tonight\n" + both("NAME DIGEST\r\n", func(b []byte) string { return fmt.Sprintf("%08X", crc32.ChecksumIEEE(b)) })},
 		"certutil":            {"SHA256SUMS", certutil("SHA256 hash of NAME:")},
 		"certutil in French":  {"SHA256SUMS", certutil("Hachage SHA256 de C:\\mes exports\\NAME\u00a0:")},
 		"in Japanese":         {"SHA256SUMS", certutil("SHA256 ハッシュ (対象 .\\NAME):")},
@@ -110,7 +113,7 @@ func TestSidecarsAndListsThatCannotBeRead(t *testing.T) {
 		"one bad line":           {"MD5SUMS", sum + "  a.csv\n" + sum[1:] + "  b.csv\n", "d", "stuck", "line 2"},
 		"cut, with a plain name": {"hashes.txt", sum + "  a.csv\n" + sum[:9], "d", "stuck", "d/hashes.txt: is cut off"},
 		"certutil failed":        {"a.csv.md5", "CertUtil: -hashfile command FAILED: 0x80070002\nCertUtil: No such file.\n", "d", "stuck", "line 1"},
-		"an unknown algorithm":   {"all.sfv", "a.csv 1A2B3C4D\n", "d/*.csv", "stuck", "all.sfv: line 1"},
+		"an unknown algorithm":   {"CHECKSUMS", "3589614507 32 a.csv\n", "d/*.csv", "stuck", "CHECKSUMS: line 1"},
 		"cut in its signature":   {"MD5SUMS", "-----BEGIN PGP SIGNED MESSAGE-----\n\n" + sum + "  a.csv\n", "d", "stuck", "cut off"},
 		"another's, unreadable":  {"b.csv.md5", "?", "d/a.csv", "landed", ""},
 		"a detached signature":   {"MD5SUMS.asc", "-----BEGIN PGP SIGNATURE-----\n", "d", "landed", "2 files read"},

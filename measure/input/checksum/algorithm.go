@@ -9,6 +9,7 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"hash"
+	"hash/crc32"
 	"slices"
 	"strings"
 
@@ -40,6 +41,8 @@ var algorithms = []Algorithm{
 	{"SHA3-512", func() hash.Hash { return sha3.New512() }, []string{"sha3512"}, 64},
 	{"BLAKE2b", newBLAKE2b, []string{"blake2b", "blake2b512", "b2sum"}, 64},
 }
+
+var sfvCRC = Algorithm{"CRC-32", func() hash.Hash { return crc32.NewIEEE() }, nil, crc32.Size}
 
 func newBLAKE2b() hash.Hash {
 	h, _ := blake2b.New512(nil) // Only a key can be wrong.

@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -14,7 +15,7 @@ import (
 const (
 	// MaxListBytes is room for half a million checksums.
 	MaxListBytes = 64 << 20
-	// LeastDigits is the length of the shortest Digest.
+	// LeastDigits is the length of the shortest Digest of a sum that is Garbled or has no name.
 	LeastDigits = 32
 )
 
@@ -111,6 +112,9 @@ func (p *parser) parse(lines []line) error {
 
 // addAny takes the sum that the lines start with, and says how many of them it used.
 func (p *parser) addAny(lines []line) (used int) {
+	if p.addCRC(lines[0]) {
+		return 1
+	}
 	if r, used := listedRecord(lines); used > 0 && p.add(r) {
 		return used
 	}
@@ -121,6 +125,19 @@ func (p *parser) addAny(lines []line) (used int) {
 		return 2 + certutilFooter(lines[2:])
 	}
 	return 0
+}
+
+// addCRC reads a line of SFV. In a list of any other name, eight digits are too few to be a digest.
+func (p *parser) addCRC(l line) bool {
+	text := strings.TrimSpace(l.text)
+	at := strings.LastIndexAny(text, " \t")
+	digest := text[at+1:]
+	if !strings.EqualFold(path.Ext(p.listName), ".sfv") || at < 0 || len(digest) != 2*sfvCRC.sizeBytes || !isHex(digest) {
+		return false
+	}
+	name := strings.ReplaceAll(strings.TrimSpace(text[:at]), `\`, "/")
+	p.sums = append(p.sums, Sum{Names: []string{name}, Algorithm: &sfvCRC, Digest: strings.ToLower(digest), Line: l.number})
+	return true
 }
 
 // record is the fields of a sum, as they were written.

@@ -13,12 +13,15 @@ import (
 
 // set fills the field that a property stands for, and reports whether there is one.
 func (r *record) set(property, value string) bool {
-	switch strings.ToLower(property) {
-	case "algorithm":
+	switch {
+	case strings.EqualFold(property, "algorithm"):
 		r.algorithm = value
-	case "hash":
+	case isDigestColumn(property):
 		r.digest = value
-	case "path", "name", "file", "filename":
+		if labelled(property) != nil {
+			r.algorithm = property
+		}
+	case isNameColumn(property):
 		r.name = value
 	default:
 		return false
@@ -27,6 +30,21 @@ func (r *record) set(property, value string) bool {
 }
 
 func isHashProperty(name string) bool { return strings.EqualFold(name, "hash") }
+
+// isDigestColumn also knows what the scripts of senders call it: md5, sha256sum, checksum.
+func isDigestColumn(name string) bool {
+	name = strings.TrimPrefix(simplify(name), "file")
+	for _, suffix := range []string{"hash", "checksum", "digest", "sum", ""} {
+		if algorithm, found := strings.CutSuffix(name, suffix); found && labelled(algorithm) != nil {
+			return true
+		}
+	}
+	return name == "hash" || name == "checksum" || name == "digest"
+}
+
+func isNameColumn(name string) bool {
+	return slices.Contains([]string{"path", "name", "file", "filename", "filepath"}, simplify(name))
+}
 
 // cutEllipsis takes off the mark of a cell that was too long for its column.
 func cutEllipsis(cell string) (start string, cut bool) {
@@ -112,7 +130,7 @@ func listedRecord(lines []line) (r record, used int) {
 	return r, used
 }
 
-// exportedRecords reads what Export-Csv and ConvertTo-Json write, if the lines are that.
+// exportedRecords reads what Export-Csv and ConvertTo-Json write, or any table of files and digests, if the lines are that.
 func exportedRecords(lines []line) (records []record, isExport bool, err error) {
 	if first := strings.TrimSpace(lines[0].text); first[0] == '[' || first[0] == '{' {
 		records, err = jsonRecords(lines)
@@ -120,7 +138,8 @@ func exportedRecords(lines []line) (records []record, isExport bool, err error) 
 	}
 	for _, delimiter := range ",;\t|" {
 		header := csvFields(lines[0].text, delimiter)
-		if len(header) < 2 || !slices.ContainsFunc(header, isHashProperty) {
+		isList := slices.ContainsFunc(header, isHashProperty) || slices.ContainsFunc(header, isDigestColumn) && slices.ContainsFunc(header, isNameColumn)
+		if len(header) < 2 || !isList {
 			continue
 		}
 		for _, l := range lines[1:] {
