@@ -56,11 +56,16 @@ func (j *judgement) prove(ctx context.Context, marked bool) (p proof, err error)
 		return p, nil
 	}
 	endings, err := measure.Endings(ctx, toLookAt, j.options)
-	var withTrailers []string
+	// withCounts are the files whose records a trailer gives, or a manifest that has no size to vouch for them.
+	var withCounts []string
+	var sealed int
 	for i, ending := range endings {
 		p.flaw = cmp.Or(p.flaw, p.flawAtEnd(toLookAt[i], ending))
-		if ending.StatesCount {
-			withTrailers = append(withTrailers, toLookAt[i])
+		_, isStated := p.stated[toLookAt[i]]
+		if ending.StatesCount || isStated && !p.vouched[toLookAt[i]] {
+			withCounts = append(withCounts, toLookAt[i])
+		} else if ending.Sealed {
+			sealed++
 		}
 	}
 	switch {
@@ -70,11 +75,14 @@ func (j *judgement) prove(ctx context.Context, marked bool) (p proof, err error)
 		return p, j.verifyWhole(ctx, all, &p)
 	case j.Postpone:
 		return p, nil
-	case len(withTrailers) > 0:
-		err = j.verifyWhole(ctx, withTrailers, &p)
+	case len(withCounts) > 0:
+		err = j.verifyWhole(ctx, withCounts, &p)
 	}
-	if rest := len(all) - len(withTrailers); rest > 0 {
+	if rest := len(all) - len(withCounts) - sealed; rest > 0 {
 		p.evidence = append(p.evidence, "only the ends of "+english.Plural(rest, "file", "")+" were read")
+	}
+	if sealed > 0 {
+		p.evidence = append(p.evidence, "only the start of "+english.Plural(sealed, "packed or JSON file", "")+" was read, so a cut or a trailer would go unseen")
 	}
 	return p, err
 }

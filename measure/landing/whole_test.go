@@ -42,10 +42,16 @@ func TestWhatCountRefusesOrATrailerContradictsHasNotLanded(t *testing.T) {
 
 func TestReadingOnlyTheEndsSaysSo(t *testing.T) {
 	t.Chdir(t.TempDir())
-	put(t, "d/a.csv", table)
-	w := NewWatcher([]string{"d"}, Policy{QuietFor: 1}, measure.Options{})
-	check(t, w)
-	expect(t, check(t, w), "landed", "only the ends of 1 file were read")
+	glance := func() Status {
+		w := NewWatcher([]string{"d"}, Policy{QuietFor: 1}, measure.Options{})
+		check(t, w)
+		return check(t, w)
+	}
+	put(t, "d/a.csv", table, "d/b.csv.gz", gzipped(table))
+	expect(t, glance(), "landed", "only the ends of 1 file were read")
+	expect(t, glance(), "landed", "only the start of 1 packed or JSON file was read")
+	put(t, "d/manifest", `{"entries": [{"url": "s3://lake/b.csv.gz", "meta": {"record_count": 9}}]}`)
+	expect(t, glance(), "stuck", "has 2 records, but d/manifest gives 9")
 }
 
 func TestAManifestMustAgreeWithItsParts(t *testing.T) {
