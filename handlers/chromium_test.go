@@ -126,8 +126,13 @@ func (b *tab) do(steps ...chromedp.Action[chromedp.Void]) {
 	ctx, cancel := context.WithTimeout(b.ctx, patience)
 	defer cancel()
 	_, err := chromedp.Call(ctx, page.BringToFront, struct{}{})
-	if err == nil {
-		err = chromedp.Do(ctx, steps...)
+	for err == nil && len(steps) > 0 {
+		err = chromedp.Do(ctx, steps[0])
+		if err == nil {
+			steps = steps[1:]
+		} else if strings.Contains(err.Error(), "Could not find node with given id") {
+			err = nil // Chromium numbers a page's nodes anew when it has loaded, so the step must look again.
+		}
 	}
 	if err != nil {
 		b.t.Fatal(err)

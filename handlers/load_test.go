@@ -56,11 +56,12 @@ func TestACrowdGetsNoErrorsAndLeavesNothingBehind(t *testing.T) {
 	visit() // It fills what is filled once: the database's connections, and the runtime's records of goroutines.
 	before := takeFootprint()
 	visit()
-	// The slack is a further connection to the database, and 2 kB a tab.
-	const heapSlack = 1 << 20
+	// The slack is 2 kB a tab, and the two files of each of the database's four readers, since a busy machine may
+	// not have needed them all the first time.
+	const heapSlack, descriptorSlack = 1 << 20, 2 * 4
 	eventually(t, func() (bool, any) {
 		after := takeFootprint()
-		return after.goroutines <= idle && after.descriptors <= before.descriptors+2 && after.heapBytes <= before.heapBytes+heapSlack, []footprint{before, after}
+		return after.goroutines <= idle && after.descriptors <= before.descriptors+descriptorSlack && after.heapBytes <= before.heapBytes+heapSlack, []footprint{before, after}
 	})
 	t.Logf("before %+v, after %+v", before, takeFootprint())
 	if log.String() != "" {
