@@ -147,7 +147,7 @@ func unwrap(outer scan.Array, arrays []scan.Array) (rows, rival scan.Array) {
 		return outer, rival
 	case isNamedOtherwise && outer.Elements > 1:
 		return outer, rows
-	case outer.Elements == 1, each >= max(pageRows, outer.Elements):
+	case !outer.HasIDs && (outer.Elements == 1 || each >= max(pageRows, outer.Elements)):
 		return rows, outer
 	case isElement(inner, outer), each >= pageRows, outer.Elements < fewestJSONRows:
 		return outer, rows

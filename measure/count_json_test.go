@@ -50,6 +50,8 @@ func TestJSONRecordsAndTheSettingThatGivesTheOtherCount(t *testing.T) {
 		{"rows of values", `[` + joined(40, `[%,"a"]`) + `]`, 40, settled},
 		{"one row of values", `[[1,"a",3]]`, 1, settled},
 		{"orders with items", `[` + joined(40, `{"id":%,"items":`+rowsInJSON(3)+`}`) + `]`, 40, settled},
+		{"a few long orders", `[` + joined(3, `{"id":%,"items":`+rowsInJSON(12)+`}`) + `]`, 3, 36},
+		{"one order", `{"data":[{"ID":7,"items":` + rowsInJSON(4) + `}]}`, 1, 4},
 		{"orders on lines", strings.Repeat(`{"id":1,"items":`+rowsInJSON(12)+"}\n", 5), 5, settled},
 		{"a map", `{"bbox":[1,2,3,4],"features":[` + joined(2, `{"geometry":{"coordinates":[[`+joined(50, "[%,1]")+`]]}}`) + `]}`, 2, settled},
 		{"a header", `[["town","people"],` + joined(24, `["Alder","%"]`) + `]`, 24, 25},

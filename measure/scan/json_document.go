@@ -67,6 +67,8 @@ type Array struct {
 	// StartsWithArray is set if the first element is an array, and StartsWithNames if that has only
 	// words while the next ones have figures.
 	StartsWithArray, StartsWithNames bool
+	// HasIDs is set if an element is an object with an id, as a record is and a page of records is not.
+	HasIDs bool
 }
 
 func (a *Array) add(b *Array) {
@@ -77,6 +79,7 @@ func (a *Array) add(b *Array) {
 	a.Parts += b.Parts
 	a.Skimmed = a.Skimmed || b.Skimmed
 	a.Open = a.Open || b.Open
+	a.HasIDs = a.HasIDs || b.HasIDs
 }
 
 // HoldsRows says whether it has elements, and all of them are objects or arrays.
@@ -110,6 +113,8 @@ type frame struct {
 	// rowBytes is the size of the arrays of rows at any depth inside it, and rows their elements.
 	rowBytes, rows int64
 	withinArray    bool
+	// hasID is set for an object with a member called id.
+	hasID bool
 }
 
 func (g *grammar) open(opener byte, at int) {
@@ -223,6 +228,7 @@ func (g *grammar) popFrame(end int64, isOpen bool) {
 func (g *grammar) noteElement(f *frame) {
 	parent := &g.top().array
 	position := parent.Elements
+	parent.HasIDs = parent.HasIDs || f.hasID
 	switch {
 	case position == 0:
 		parent.StartsWithNames = f.words > 1 && f.words == f.array.Elements

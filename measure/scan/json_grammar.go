@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -75,9 +76,11 @@ func (g *grammar) token(at int) {
 		g.endValue()
 	case e == endOfKey && b == '"':
 		g.keepKey(at + 1)
-		if f := g.top(); hasDigit(f.key) {
+		f := g.top()
+		if hasDigit(f.key) {
 			f.array.Numbered++
 		}
+		f.hasID = f.hasID || bytes.EqualFold(f.key, []byte(`"id"`)) || string(f.key) == `"_id"`
 		g.expects = aColon
 	case (e == aKey || e == aKeyOrEnd) && b == '"':
 		g.top().key, g.keyFrom, g.expects = g.top().key[:0], at, endOfKey
