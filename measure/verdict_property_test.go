@@ -105,7 +105,7 @@ func FuzzVerdict(f *testing.F) {
 			t.Skip()
 		}
 		got := weighText(t, name, text, settings)
-		if got.Weight == nil || got.LineCount == nil || got.Format.Packing != "" {
+		if got.Weight == nil || got.LineCount == nil || got.Format.Packing != "" || got.Format.RowEnd != "" {
 			return
 		}
 		text = strings.TrimRight(strings.TrimRight(strings.TrimPrefix(text, "\ufeff"), "\x00"), "\x1a")

@@ -21,7 +21,8 @@ type departure struct {
 	hasLabel, hasProse bool
 	// otherRecordType is set if the first cell differs from the one code that starts every record.
 	otherRecordType bool
-	// first is the first cell that names a total or a balance, or else the first that holds words, and its column.
+	// first is the first cell that holds words, and its column. In a row that breaks the types, a later one
+	// takes its place if that names a total or a balance.
 	first       []byte
 	firstColumn int
 }
@@ -50,6 +51,9 @@ func departureOf(cells [][]byte, columns []column) (d departure) {
 			d.brokenKey = true
 		}
 	}
+	if d.holes+d.misfits > 0 {
+		d.findLabel(cells)
+	}
 	if len(columns) > 1 && len(cells) > 0 && columns[0].isRecordType() {
 		first := bare(cells[0])
 		d.otherRecordType = len(first) > 0 && len(first) <= len("TRAILER") && hashOf(first) != columns[0].firstHash
@@ -69,7 +73,7 @@ func (d *departure) add(cell []byte, c *column, i int) {
 		d.fits++
 		return
 	}
-	if !t.isValue() && (d.first == nil || d.texts+d.misfits < 3 && !namesFigures(d.first) && namesFigures(cell)) {
+	if !t.isValue() && d.first == nil {
 		d.first, d.firstColumn = cell, i
 	}
 	if c.refuses(t, i) {
@@ -79,6 +83,20 @@ func (d *departure) add(cell []byte, c *column, i int) {
 		d.texts++
 	}
 	d.hasProse = d.hasProse || wordCount(cell) >= max(4, c.mostWords+2+c.mostWords/2)
+}
+
+// findLabel looks for the name of a total or a balance among the first few cells that hold words.
+func (d *departure) findLabel(cells [][]byte) {
+	for i, tried := d.firstColumn, 0; i < len(cells) && tried < fewRows; i++ {
+		cell := bare(cells[i])
+		if t := typeOf(cell); t == missing || t.isValue() {
+			continue
+		}
+		if tried++; namesFigures(cell) {
+			d.first, d.firstColumn = cell, i
+			return
+		}
+	}
 }
 
 func namesFigures(cell []byte) bool { return isTotal(cell) || isBalance(cell) }
@@ -106,7 +124,7 @@ func isPlaceholder(cell []byte) bool {
 // isAmong compares in any letter case.
 func isAmong(cell []byte, all ...string) bool {
 	for _, one := range all {
-		if len(cell) == len(one) && hasPrefixFold(cell, one) {
+		if len(cell) == len(one) && (cell[0]|0x20 == one[0] || !isLetter(one[0])) && hasPrefixFold(cell, one) {
 			return true
 		}
 	}

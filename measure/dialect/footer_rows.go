@@ -65,7 +65,7 @@ func (l *lastRows) findSuspects() {
 	l.columns = newColumns(nil, l.Syntax.Columns)
 	var first [][]byte
 	if len(l.firstRecords) > 0 {
-		first = l.rows.scanner.AppendFields(nil, l.rows.syntax, l.firstRecords[0])
+		first = l.rows.scanner.AppendFields(make([][]byte, 0, l.Syntax.Columns), l.rows.syntax, l.firstRecords[0])
 		addRow(l.columns, first)
 	}
 	for i := 1; i < len(l.firstRecords) && !hasValueColumn(l.columns) && l.hasValueColumn; i++ {

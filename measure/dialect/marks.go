@@ -103,16 +103,19 @@ func isDistinctive(mark string) bool {
 
 // hasDistinctiveBytes spares an ordinary file the search for marks.
 func hasDistinctiveBytes(line []byte) bool {
-	for i, b := range line {
+	for i := 0; i < len(line); i++ {
+		b := line[i]
 		if isDigit(b) || isLetter(b) || b == ' ' {
 			continue
 		}
 		width := markWidth(line[i:])
-		if width > 0 && (width > 1 || line[i] >= utf8.RuneSelf || isControlMark(line[i]) ||
-			i > 0 && markWidth(line[i-1:]) > 0 && !bytes.ContainsAny(line[i-1:i+1], ",;\t")) {
+		switch followsMark := i > 0 && line[i-1] < utf8.RuneSelf && !isLetter(line[i-1]) && !isDigit(line[i-1]) && markWidth(line[i-1:]) > 0; {
+		case width == 0:
+			_, size := utf8.DecodeRune(line[i:])
+			i += size - 1
+		case width > 1, b >= utf8.RuneSelf, isControlMark(b):
 			return true
-		}
-		if width > 0 && i > 1 && line[i-2] == line[i] && line[i-1] != line[i] && markWidth(line[i-1:]) > 0 {
+		case followsMark && (!bytes.ContainsAny(line[i-1:i+1], ",;\t") || i > 1 && line[i-2] == b && line[i-1] != b):
 			return true
 		}
 	}

@@ -146,6 +146,9 @@ func holdsRows(object []byte) bool {
 // be the header of an empty table, and so must read as a message.
 func refuseMessage(text []byte, name promise, want *overrides) error {
 	const mostLines = 8
+	if first, _ := cutLine(text); shareDelimiter([][]byte{bytes.Trim(first, whiteSpace)}) {
+		return nil
+	}
 	lines := filledLines(text, mostLines+1)
 	promisesRows := name.what != "" && name.extension != ".txt" && name.extension != ".log"
 	if len(lines) > 1 && promisesRows && isProgramError(string(lines[0])) && !isProgramError(string(lines[1])) && !shareDelimiter(lines[len(lines)-1:]) {

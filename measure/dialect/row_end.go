@@ -67,8 +67,16 @@ func detectRows(s *scan.Scanner, sample Sample, want overrides) (Reading, error)
 		err != nil && !errors.Is(err, ErrShortHead) {
 		return usual, err
 	}
+	if candidates := rowEndCandidates(sample.Head); len(candidates) > 0 {
+		return chooseRowEnd(s, sample, want, candidates, usual, err)
+	}
+	return usual, err
+}
+
+// chooseRowEnd keeps the usual reading, or its request for a longer head, unless a candidate explains the sample better.
+func chooseRowEnd(s *scan.Scanner, sample Sample, want overrides, candidates []rowEndCandidate, usual Reading, err error) (Reading, error) {
 	firstLine, _ := cutLine(sample.Head)
-	for _, c := range rowEndCandidates(sample.Head) {
+	for _, c := range candidates {
 		var usualRows int64
 		if err == nil {
 			usualRows = usual.regularRows(s, sample)

@@ -16,6 +16,8 @@ type table struct {
 	laterHeader int
 	// belowTable is set if the rows above start are a table too.
 	belowTable bool
+	// hasOneLevel is set if the second row is plainly a record.
+	hasOneLevel bool
 }
 
 // settleTable completes the reading of anything but a file whose kind is known to be plain lines.
@@ -62,7 +64,7 @@ func (d *detector) settleDelimited(t *table) {
 		start, end = comment.Start, comment.End
 	} else if d.judgeHeader(t.start, t.first) {
 		last := t.start
-		if t.laterHeader == 0 {
+		if t.laterHeader == 0 && !t.hasOneLevel {
 			last = d.judgeLevels(t)
 		}
 		first, end = last+1, d.rows[last].End
@@ -177,7 +179,8 @@ func (d *detector) locate(c candidate) table {
 	t.first = d.examine(t.start, t.syntax.Columns)
 	// Two cells may yet be a list of metadata, and a sparse row a title.
 	isPlain := t.start == 0 && d.rows[0].Fields == t.syntax.Columns && t.first.filled > metadataCells && !d.isSparse(0, t.first)
-	if d.want.skip.set || isPlain && (len(d.rows) < 2 || d.isPlainRecord(1)) || c.isRagged && t.start == 0 {
+	t.hasOneLevel = isPlain && (len(d.rows) < 2 || d.isPlainRecord(1))
+	if d.want.skip.set || t.hasOneLevel || c.isRagged && t.start == 0 {
 		return t
 	}
 	d.widen()

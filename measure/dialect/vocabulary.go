@@ -3,6 +3,7 @@ package dialect
 import (
 	"bytes"
 	"unicode"
+	"unicode/utf8"
 )
 
 // This file has the words by which a row says what it is. They only add to the evidence of the column
@@ -33,9 +34,25 @@ func hasWord(cell []byte, test func(word []byte) bool) bool {
 
 // cutWord splits off the first run of letters.
 func cutWord(text []byte) (word, rest []byte) {
-	text = bytes.TrimLeftFunc(text, func(r rune) bool { return !unicode.IsLetter(r) })
-	rest = bytes.TrimLeftFunc(text, unicode.IsLetter)
-	return text[:len(text)-len(rest)], rest
+	start := -1
+	for i := 0; i < len(text); {
+		size, inWord := 1, isLetter(text[i])
+		if text[i] >= utf8.RuneSelf {
+			var r rune
+			r, size = utf8.DecodeRune(text[i:])
+			inWord = unicode.IsLetter(r)
+		}
+		if inWord && start < 0 {
+			start = i
+		} else if !inWord && start >= 0 {
+			return text[start:i], text[i:]
+		}
+		i += size
+	}
+	if start < 0 {
+		return nil, nil
+	}
+	return text[start:], nil
 }
 
 func isTotalWord(word []byte) bool { return isAmong(word, totalWords...) }

@@ -3,6 +3,7 @@ package scan
 import (
 	"bytes"
 	"math/bits"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -24,8 +25,8 @@ type headingSearch struct {
 	turn int
 }
 
-func newHeadingSearch(x *Syntax, text string) *headingSearch {
-	h := &headingSearch{text: text, length: len(text) + max(len(x.RowEnd), 1) - 1}
+func (h *headingSearch) reset(x *Syntax, text string) {
+	h.text, h.length, h.delimiters, h.turn = text, len(text)+max(len(x.RowEnd), 1)-1, h.delimiters[:0], 0
 	for at := 0; x.Delimiter != ""; at += len(x.Delimiter) {
 		found := strings.Index(text[at:], x.Delimiter)
 		if found < 0 {
@@ -37,7 +38,6 @@ func newHeadingSearch(x *Syntax, text string) *headingSearch {
 		}
 	}
 	h.setOutline(x)
-	return h
 }
 
 func (h *headingSearch) setOutline(x *Syntax) {
@@ -76,11 +76,14 @@ func (s *Scanner) outlineEnds(o *outline, block uint) uint64 {
 func (s *Scanner) findHeadings() {
 	x := &s.syntax
 	if len(s.headings) == 0 {
-		for _, text := range x.headings() {
-			s.headings = append(s.headings, newHeadingSearch(x, text))
+		texts := x.headings()
+		s.headings = slices.Grow(s.headings, len(texts))[:len(texts)]
+		for i, text := range texts {
+			s.headings[i].reset(x, text)
 		}
 	}
-	for _, h := range s.headings {
+	for i := range s.headings {
+		h := &s.headings[i]
 		// The masks have neither what came before the batch nor what follows it.
 		s.addHeadingAt(0, h.text)
 		for at := max(0, s.size-h.length-len(x.ByteOrderMark)-1); at < s.size; {

@@ -27,7 +27,7 @@ type Scanner struct {
 	hasEscapes   bool
 	commentLines []commentLine
 	// headings is filled at the first batch that needs it.
-	headings []*headingSearch
+	headings []headingSearch
 	// hiddenGroups is how many groups may still have hidden bits from an earlier batch.
 	hiddenGroups int
 	// hasStrayMasks is unset if the batch has no strays or text after a quote, and their masks are stale.

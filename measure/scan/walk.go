@@ -142,17 +142,16 @@ func (s *Scanner) AppendFields(fields [][]byte, syntax Syntax, text []byte) [][]
 	syntax.Columns = 0
 	s.Reset(syntax)
 	start := 0
-	s.visit = func() {
+	for done := 0; done < len(text); done += s.size {
+		s.scan(text[done:], min(len(text)-done, batchBytes))
 		for block := range blocksIn(s.size) {
 			g, i := &s.groups[block/groupBlocks], block%groupBlocks
 			for m := g.separators[i] &^ g.filledEnds[i]; m != 0; m &= m - 1 {
-				at := s.offset + block*blockBytes + bits.TrailingZeros64(m)
+				at := done + block*blockBytes + bits.TrailingZeros64(m)
 				fields = append(fields, text[start:at])
 				start = at + len(syntax.Delimiter)
 			}
 		}
 	}
-	s.scan(text, len(text))
-	s.visit = nil
 	return append(fields, text[start:])
 }
