@@ -23,10 +23,14 @@ type headingSearch struct {
 	delimiters []int
 	// turn picks some of those. It moves on whenever they let a wrong line through.
 	turn int
+	// screen takes the place of the outline for so many more batches as crowded says.
+	screen  *letterScreen
+	crowded int
 }
 
 func (h *headingSearch) reset(x *Syntax, text string) {
 	h.text, h.length, h.delimiters, h.turn = text, len(text)+max(len(x.RowEnd), 1)-1, h.delimiters[:0], 0
+	h.screen, h.crowded = nil, 0
 	for at := 0; x.Delimiter != ""; at += len(x.Delimiter) {
 		found := strings.Index(text[at:], x.Delimiter)
 		if found < 0 {
@@ -90,44 +94,70 @@ func (s *Scanner) findHeadings() {
 			at = s.nextBreak(at) + 1
 			s.addHeadingAt(at, h.text)
 		}
+		if h.crowded > 0 {
+			h.crowded--
+			s.lettersPass(h)
+			continue
+		}
 		before := len(s.commentLines)
-		if s.outlinePass(h) && len(s.commentLines) == before && len(h.delimiters) > outlinePoints-2 {
-			h.turn++
-			h.setOutline(x)
+		if compared := s.outlinePass(h); compared > len(s.commentLines)-before {
+			h.adapt(x, compared)
 		}
 	}
 }
 
-// outlinePass compares the lines that have a heading's outline with it, and says whether there were any.
+// adapt follows a batch in which the outline let wrong lines through.
+func (h *headingSearch) adapt(x *Syntax, compared int) {
+	if len(h.delimiters) > outlinePoints-2 {
+		h.turn++
+		h.setOutline(x)
+	}
+	// Escapes and a RowEnd keep their folds in the masks that the letters need.
+	if compared < crowdedLines || x.Escaped || x.RowEnd != "" {
+		return
+	}
+	if h.screen == nil {
+		h.screen = newLetterScreen(h)
+	}
+	if h.screen != nil {
+		h.crowded = crowdedBatches
+	}
+}
+
+// outlinePass compares the lines that have a heading's outline with it, and says how many there were.
 // The vector kernel only tells in which lanes to look.
-func (s *Scanner) outlinePass(h *headingSearch) (found bool) {
+func (s *Scanner) outlinePass(h *headingSearch) (compared int) {
+	compare := func(block int) {
+		ends := s.outlineEnds(&h.outline, uint(block))
+		compared += bits.OnesCount64(ends)
+		s.compareLines(h, block, ends)
+	}
 	var screened int
 	if whole := s.size / groupBytes; whole > 0 && s.kernel.outline != nil {
 		screened = whole * groupBlocks
 		if s.kernel.outline(&s.groups[0], whole, &h.outline) {
 			for lane, ends := range h.found {
 				for block := lane; block < screened && ends != 0; block += groupBlocks {
-					found = s.compareOutlines(h, block) || found
+					compare(block)
 				}
 			}
 		}
 	}
 	for block := screened; block < blocksIn(s.size); block++ {
-		found = s.compareOutlines(h, block) || found
+		compare(block)
 	}
-	return found
+	return compared
 }
 
-func (s *Scanner) compareOutlines(h *headingSearch, block int) (found bool) {
-	all := s.outlineEnds(&h.outline, uint(block))
-	for ends := all; ends != 0; ends &= ends - 1 {
+// compareLines takes some line breaks of a block.
+func (s *Scanner) compareLines(h *headingSearch, block int, ends uint64) {
+	for ; ends != 0; ends &= ends - 1 {
 		start := block*blockBytes + bits.TrailingZeros64(ends) - h.length
 		if start > 0 && s.data[start]|caseBit == h.text[0]|caseBit {
 			s.addHeadingAt(start, h.text)
 			s.addHeadingAt(start-len(s.syntax.ByteOrderMark), h.text)
 		}
 	}
-	return all != 0
 }
 
 func (s *Scanner) addHeadingAt(start int, heading string) {

@@ -56,16 +56,20 @@ func (s *Scanner) classifyMarks() {
 
 // classifyMark makes a delimiter of a delimiter's first byte, and a line break of a RowEnd's last.
 func (s *Scanner) classifyMark(start, end int, isRowEnd bool) {
-	for at := max(start, 0); at < min(end, s.size); at++ {
-		g, i, bit := s.locate(at)
-		g.delim[i] |= bit
-		g.aux[i] |= bit
-		g.folds()[i] &^= bit
+	for from, to := max(start, 0), min(end, s.size); from < to; from += blockBytes - from%blockBytes {
+		g, i, first := s.locate(from)
+		last := uint64(1) << lastBit(to, from/blockBytes)
+		part := -first & (last<<1 - 1)
+		g.delim[i] |= part
+		g.aux[i] |= part
 		switch {
-		case isRowEnd && at == end-1:
-			g.brk[i], g.delim[i], g.aux[i] = g.brk[i]|bit, g.delim[i]&^bit, g.aux[i]&^bit
-		case !isRowEnd && at == start:
-			g.aux[i] &^= bit
+		case isRowEnd:
+			g.folds()[i] &^= part
+			if (end-1)/blockBytes == from/blockBytes && end <= s.size {
+				g.brk[i], g.delim[i], g.aux[i] = g.brk[i]|last, g.delim[i]&^last, g.aux[i]&^last
+			}
+		case from == start:
+			g.aux[i] &^= first
 		}
 	}
 }

@@ -16,6 +16,7 @@ var Syntaxes = []scan.Syntax{
 	{Delimiter: ",", Quote: '"', Columns: 2, Headings: headings("x,x", `"x","a`+"\n"+`b"`), ByteOrderMark: "\ufeff", Comment: "#"},
 	{Delimiter: "||", Quote: '"', Columns: 9, Headings: headings(strings.Repeat("xxxxxxx||", 8) + "x"), ByteOrderMark: "\xff"},
 	{Delimiter: ",", Columns: 3, Escaped: true, OnlyLF: true, Headings: headings("x,,x")},
+	{Quote: '"', Columns: 1, Backslash: true, Headings: headings("a", "xax"), ByteOrderMark: "\ufeff"},
 	{Delimiter: ",", Quote: '"', Columns: 2, EveryRow: true},
 	{Delimiter: "\x01", Quote: '"', Columns: 3, RowEnd: "\x02"},
 	{Delimiter: ",", Quote: '"', Columns: 3, RowEnd: "\r\n", Padded: true},
