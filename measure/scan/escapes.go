@@ -99,10 +99,8 @@ func (s *Scanner) countFolds() {
 	}
 	for block := range blocksIn(s.size) {
 		g, i := &s.groups[block/groupBlocks], block%groupBlocks
-		if folds := g.folds()[i]; folds != 0 {
-			g.lineEnds[i] |= folds
-			s.rows.lines += uint64(bits.OnesCount64(folds))
-		}
+		g.lineEnds[i] |= g.folds()[i]
+		s.rows.lines += uint64(bits.OnesCount64(g.folds()[i]))
 	}
 }
 

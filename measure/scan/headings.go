@@ -26,11 +26,13 @@ type headingSearch struct {
 	// screen takes the place of the outline for so many more batches as crowded says.
 	screen  *letterScreen
 	crowded int
+	// wrong is how many more wrong lines the outline has lately let through than it may.
+	wrong int
 }
 
 func (h *headingSearch) reset(x *Syntax, text string) {
 	h.text, h.length, h.delimiters, h.turn = text, len(text)+max(len(x.RowEnd), 1)-1, h.delimiters[:0], 0
-	h.screen, h.crowded = nil, 0
+	h.screen, h.crowded, h.wrong = nil, 0, 0
 	for at := 0; x.Delimiter != ""; at += len(x.Delimiter) {
 		found := strings.Index(text[at:], x.Delimiter)
 		if found < 0 {
@@ -72,8 +74,12 @@ func (s *Scanner) outlineEnds(o *outline, block uint) uint64 {
 		g, i := &s.groups[(block-1)/groupBlocks], (block-1)%groupBlocks
 		below = g.brk[i] | g.delim[i]
 	}
-	after := func(k int) uint64 { return separators<<(o.up[k][0]%blockBytes) | below>>o.down[k][0] }
-	return g.brk[i] & (after(0) | after(1)) & after(2) & after(3) & after(4)
+	return g.brk[i] & (o.shift(0, separators, below) | o.shift(1, separators, below)) &
+		o.shift(2, separators, below) & o.shift(3, separators, below) & o.shift(4, separators, below)
+}
+
+func (o *outline) shift(point int, separators, below uint64) uint64 {
+	return separators<<(o.up[point][0]%blockBytes) | below>>1>>((o.down[point][0]-1)%blockBytes)
 }
 
 // findHeadings adds the lines that are headings unless they are in quotes.
@@ -100,27 +106,28 @@ func (s *Scanner) findHeadings() {
 			continue
 		}
 		before := len(s.commentLines)
-		if compared := s.outlinePass(h); compared > len(s.commentLines)-before {
-			h.adapt(x, compared)
+		wrong := max(0, s.outlinePass(h)-(len(s.commentLines)-before))
+		if h.wrong = max(0, h.wrong+wrong-toleratedLines); wrong > 0 {
+			h.adapt(x)
 		}
 	}
 }
 
 // adapt follows a batch in which the outline let wrong lines through.
-func (h *headingSearch) adapt(x *Syntax, compared int) {
+func (h *headingSearch) adapt(x *Syntax) {
 	if len(h.delimiters) > outlinePoints-2 {
 		h.turn++
 		h.setOutline(x)
 	}
 	// Escapes and a RowEnd keep their folds in the masks that the letters need.
-	if compared < crowdedLines || x.Escaped || x.RowEnd != "" {
+	if h.wrong < crowdedLines || x.Escaped || x.RowEnd != "" {
 		return
 	}
 	if h.screen == nil {
 		h.screen = newLetterScreen(h)
 	}
 	if h.screen != nil {
-		h.crowded = crowdedBatches
+		h.crowded, h.wrong = crowdedBatches, 0
 	}
 }
 

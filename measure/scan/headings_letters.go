@@ -1,7 +1,6 @@
 package scan
 
 import (
-	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -11,8 +10,9 @@ import (
 // the lines instead.
 
 const (
-	// crowdedLines is how many lines of a batch cost more to compare than the letters do to find.
-	crowdedLines = 24
+	// More than toleratedLines in each batch cost more to compare than the letters do to find, and
+	// crowdedLines beyond those show it. BenchmarkScan's narrow shape chose them.
+	toleratedLines, crowdedLines = 1, 16
 	// crowdedBatches is how long the letters are then used, before the outline gets another try.
 	crowdedBatches = 256
 
@@ -21,7 +21,6 @@ const (
 
 // letterScreen is two of a heading's letters, and their distances back from its ending.
 type letterScreen struct {
-	letters   [2]byte
 	distances [2]uint
 	// table has a class for each case of each.
 	table classTable
@@ -41,21 +40,23 @@ func newLetterScreen(h *headingSearch) *letterScreen {
 	}
 	slices.SortStableFunc(places, func(a, b int) int { return cmp.Compare(rarity(a), rarity(b)) })
 	l := new(letterScreen)
-	for i := range l.letters {
+	var letters [2]rune
+	for i := range letters {
 		at := places[min(i, len(places)-1)]
-		l.letters[i], l.distances[i] = h.text[at]|caseBit, uint(h.length-at)
+		letters[i], l.distances[i] = rune(h.text[at]|caseBit), uint(h.length-at)
 	}
-	a, b := rune(l.letters[0]), rune(l.letters[1])
+	a, b := letters[0], letters[1]
 	l.table.set(string(a), string(a^caseBit), string(b), string(b^caseBit))
 	return l
 }
 
 // lettersPass stands in for the outline pass. It overwrites the rare masks.
 func (s *Scanner) lettersPass(h *headingSearch) {
-	l, batch := h.screen, s.data[:s.size]
-	if bytes.IndexByte(batch, l.letters[0]) < 0 && bytes.IndexByte(batch, l.letters[0]^caseBit) < 0 {
+	// A batch of only figures needs no more than a glance.
+	if s.size == batchBytes && s.kernel.mayHaveLetter != nil && !s.kernel.mayHaveLetter(&s.data[0], batchGroups) {
 		return
 	}
+	l := h.screen
 	s.classifyInto(&l.table, func(g *group) *classes { return &g.rare })
 	firstBy, secondBy := l.distances[0]%blockBytes, l.distances[1]%blockBytes
 	var firstBelow, secondBelow uint64

@@ -14,6 +14,7 @@ type kernel struct {
 	rows          func(first *group, groups int, state *rowState) (setAside bool)
 	braces        func(first *group, groups int, state *braceState) (faulty bool)
 	outline       func(first *group, groups int, of *outline) (found bool)
+	mayHaveLetter func(data *byte, groups int) (found bool)
 	shape         func(first *group, groups int, state *shapeState) (done int)
 	// shapeColumns is the most that shape takes. Wider rows are so long that the Go loop is as quick.
 	shapeColumns int

@@ -14,7 +14,7 @@ func vectorKernels() []*kernel {
 	}
 	neon := &kernel{
 		name: "neon", classify: classifyNEON, rows: rowsNEON, braces: bracesNEON, narrow: narrowNEON,
-		outline: outlineNEON, shape: shapeNEON, shapeColumns: math.MaxUint8,
+		outline: outlineNEON, mayHaveLetter: mayHaveLetterNEON, shape: shapeNEON, shapeColumns: math.MaxUint8,
 	}
 	if cpu.ARM64.HasPMULL {
 		neon.regularQuotes, neon.quotes = regularQuotesNEON, quotesNEON

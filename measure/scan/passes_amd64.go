@@ -34,6 +34,11 @@ func bracesAVX512(first *group, groups int, state *braceState) (faulty bool)
 //go:noescape
 func outlineAVX512(first *group, groups int, of *outline) (found bool)
 
+// mayHaveLetterAVX512 looks for the bit that every ASCII letter has and no digit does; groups is at least 1.
+//
+//go:noescape
+func mayHaveLetterAVX512(data *byte, groups int) (found bool)
+
 // classifyAVX2 reads exactly groups*groupBytes bytes; groups is at least 1.
 //
 //go:noescape
@@ -63,6 +68,11 @@ func bracesAVX2(first *group, groups int, state *braceState) (faulty bool)
 //
 //go:noescape
 func outlineAVX2(first *group, groups int, of *outline) (found bool)
+
+// mayHaveLetterAVX2 looks for the bit that every ASCII letter has and no digit does; groups is at least 1.
+//
+//go:noescape
+func mayHaveLetterAVX2(data *byte, groups int) (found bool)
 
 // shapeBMI2 needs fewer delimiters in state than there are columns.
 //

@@ -686,6 +686,43 @@ loop:
 	VZEROUPPER
 	RET
 
+// func mayHaveLetterAVX512(data *byte, groups int) (found bool)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·mayHaveLetterAVX512(SB), NOSPLIT, $0-17
+	MOVQ   data+0(FP), AX
+	VPSUBQ Z0, Z0, Z0
+	MOVQ   groups+8(FP), CX
+
+loop:
+	VMOVDQU64    (AX), Z1
+	VMOVDQU64    64(AX), Z2
+	VPTERNLOGQ   $0xfe, Z2, Z1, Z0
+	VMOVDQU64    128(AX), Z1
+	VMOVDQU64    192(AX), Z2
+	VPTERNLOGQ   $0xfe, Z2, Z1, Z0
+	VMOVDQU64    256(AX), Z1
+	VMOVDQU64    320(AX), Z2
+	VPTERNLOGQ   $0xfe, Z2, Z1, Z0
+	VMOVDQU64    384(AX), Z1
+	VMOVDQU64    448(AX), Z2
+	VPTERNLOGQ   $0xfe, Z2, Z1, Z0
+	ADDQ         $0x00000200, AX
+	DECQ         CX
+	JNZ          loop
+	LEAQ         letterBits<>+0(SB), AX
+	VPBROADCASTQ (AX), Z1
+	VPANDQ       Z1, Z0, Z0
+	VPTESTMQ     Z0, Z0, K1
+	KMOVB        K1, AX
+	TESTQ        AX, AX
+	SETNE        AL
+	MOVB         AL, found+16(FP)
+	VZEROUPPER
+	RET
+
+DATA letterBits<>+0(SB)/8, $0x4040404040404040
+GLOBL letterBits<>(SB), RODATA|NOPTR, $8
+
 // func classifyAVX2(first *classes, data *byte, groups int, table *classTable) (anyQuote bool)
 // Requires: AVX, AVX2
 TEXT ·classifyAVX2(SB), NOSPLIT, $0-33
@@ -1796,6 +1833,61 @@ loop:
 	TESTQ      AX, AX
 	SETNE      AL
 	MOVB       AL, found+24(FP)
+	VZEROUPPER
+	RET
+
+// func mayHaveLetterAVX2(data *byte, groups int) (found bool)
+// Requires: AVX, AVX2
+TEXT ·mayHaveLetterAVX2(SB), NOSPLIT, $0-17
+	MOVQ   data+0(FP), AX
+	VPSUBQ Y0, Y0, Y0
+	MOVQ   groups+8(FP), CX
+
+loop:
+	VMOVDQU      (AX), Y1
+	VMOVDQU      32(AX), Y2
+	VPOR         Y2, Y1, Y1
+	VPOR         Y1, Y0, Y0
+	VMOVDQU      64(AX), Y1
+	VMOVDQU      96(AX), Y2
+	VPOR         Y2, Y1, Y1
+	VPOR         Y1, Y0, Y0
+	VMOVDQU      128(AX), Y1
+	VMOVDQU      160(AX), Y2
+	VPOR         Y2, Y1, Y1
+	VPOR         Y1, Y0, Y0
+	VMOVDQU      192(AX), Y1
+	VMOVDQU      224(AX), Y2
+	VPOR         Y2, Y1, Y1
+	VPOR         Y1, Y0, Y0
+	VMOVDQU      256(AX), Y1
+	VMOVDQU      288(AX), Y2
+	VPOR         Y2, Y1, Y1
+	VPOR         Y1, Y0, Y0
+	VMOVDQU      320(AX), Y1
+	VMOVDQU      352(AX), Y2
+	VPOR         Y2, Y1, Y1
+	VPOR         Y1, Y0, Y0
+	VMOVDQU      384(AX), Y1
+	VMOVDQU      416(AX), Y2
+	VPOR         Y2, Y1, Y1
+	VPOR         Y1, Y0, Y0
+	VMOVDQU      448(AX), Y1
+	VMOVDQU      480(AX), Y2
+	VPOR         Y2, Y1, Y1
+	VPOR         Y1, Y0, Y0
+	ADDQ         $0x00000200, AX
+	DECQ         CX
+	JNZ          loop
+	LEAQ         letterBits<>+0(SB), AX
+	VPBROADCASTQ (AX), Y1
+	VPAND        Y1, Y0, Y0
+	VPCMPEQQ     zeros<>+0(SB), Y0, Y0
+	VMOVMSKPD    Y0, AX
+	XORQ         $0x0f, AX
+	TESTQ        AX, AX
+	SETNE        AL
+	MOVB         AL, found+16(FP)
 	VZEROUPPER
 	RET
 

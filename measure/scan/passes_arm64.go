@@ -34,6 +34,11 @@ func bracesNEON(first *group, groups int, state *braceState) (faulty bool)
 //go:noescape
 func outlineNEON(first *group, groups int, of *outline) (found bool)
 
+// mayHaveLetterNEON looks for the bit that every ASCII letter has and no digit does; groups is at least 1.
+//
+//go:noescape
+func mayHaveLetterNEON(data *byte, groups int) (found bool)
+
 // shapeNEON needs fewer delimiters in state than there are columns.
 //
 //go:noescape

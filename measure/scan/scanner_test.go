@@ -225,3 +225,15 @@ func TestARivalTalliesAsItsOwnScannerWould(t *testing.T) {
 		}
 	})
 }
+
+func TestHeadingsAmongRowsOfTheirOutline(t *testing.T) {
+	syntax := commas
+	syntax.Headings[0], syntax.ByteOrderMark = "id,kg", "\ufeff"
+	for _, row := range []string{"12,34\n", "ad,kg\r\n"} {
+		data := strings.Repeat(row, 9001) + "ID,Kg\n" + strings.Repeat(row, 9001) + "\ufeffid,kg\r\n" + strings.Repeat(row, 9001)
+		if got := scantest.Read(syntax, data).Tally.Headings.Total; got != 2 {
+			t.Fatalf("the reference finds %d", got)
+		}
+		checkAgainstReference(t, syntax, data, 5000, len(data))
+	}
+}

@@ -15,6 +15,7 @@ func (e emitter) passes() {
 	e.rowsPass()
 	e.bracesPass()
 	e.outlinePass()
+	e.lettersProbe()
 }
 
 func (e emitter) classifyPass() {
@@ -208,6 +209,21 @@ func (e emitter) outlinePass() {
 		e.store(found, of.field("found").Offset(8*block))
 	}
 	e.finish(e.nonzero(found))
+}
+
+func (e emitter) lettersProbe() {
+	e.function("mayHaveLetter"+e.name(), "func(data *byte, groups int) (found bool)",
+		"looks for the bit that every ASCII letter has and no digit does; groups is at least 1.")
+	data, seen := e.param("data"), e.zero()
+	e.loop(e.param("groups"), func() {
+		step := 8 * e.lanes()
+		for at := 0; at < groupBlocks*blockBytes; at += 2 * step {
+			e.assign(seen, or(seen, or(e.load(Mem{Base: data, Disp: at}), e.load(Mem{Base: data, Disp: at + step}))))
+		}
+		e.scalar(opAdd, U32(groupBlocks*blockBytes), data)
+	})
+	letterBits := e.broadcast(Mem{Base: e.addressOf(table{"letterBits", 8, func(int) int { return 0x40 }})})
+	e.finish(e.nonzero(e.eval(and(seen, letterBits))))
 }
 
 // beginShape opens a shape pass. These have no method in common, since only amd64 has PDEP.
