@@ -18,7 +18,7 @@ import (
 
 const (
 	// The number in these names changes with the meaning of a task, so that versions never mix.
-	taskQueue    = "weighbridge-2"
+	taskQueue    = "weighbridge-3"
 	workflowName = "weighbridge.FanOut"
 	activityName = "weighbridge.Perform"
 
