@@ -125,7 +125,7 @@ func deductions(count measure.LineCount) []deduction {
 		{"Comment", "set aside by its mark", other.Comment},
 		{"Blank", "no bytes", other.Blank},
 		{"Empty", "only delimiters and spaces", other.Empty},
-		{"Continuation", "after a quoted line break", other.Continuation},
+		{"Continuation", "after a line break in a value", other.Continuation},
 	} {
 		if class.lines > 0 {
 			found = append(found, class)
