@@ -25,6 +25,8 @@ type Body struct {
 	Findings []dialect.Finding
 	// Records is how many there are before any footer, or -1 in a pipe, where nobody knows.
 	Records int64
+
+	end *bodyEnd
 }
 
 // Read hands each table of a location to read, in order, and stops at the first error. Files are
@@ -73,6 +75,7 @@ func (j *job) readTargets(ctx context.Context, targets []target, counted map[str
 				return errPassedOver // a later member replaces it
 			case count != nil && count.body != nil:
 				body.Format, body.Syntax, body.Records, body.Findings = count.Format, count.body.syntax, count.Records, count.Findings
+				body.Reader = body.end.Reader // the count has found any footer
 				if count.Format.Encoding != "" {
 					// The count saw these as they are stored, and the body is decoded.
 					x := &reading.Syntax
@@ -112,8 +115,9 @@ var errPassedOver = errors.New("it has been read")
 func newBody(path string, head []byte, rest io.Reader, reading *dialect.Reading) *Body {
 	above := head[:reading.BodyStart]
 	start, names := headerOf(scan.New(reading.Syntax), above, reading.Syntax, reading.Head.Header)
+	end := &bodyEnd{Reader: io.MultiReader(bytes.NewReader(head[reading.BodyStart:]), rest), reading: reading}
 	return &Body{
-		Reader: io.MultiReader(bytes.NewReader(head[reading.BodyStart:]), rest), Path: path,
+		Reader: end, end: end, Path: path,
 		Format: reading.Format, Syntax: reading.Syntax, Header: bytes.Clone(above[start:]), Names: names, Records: -1,
 		Findings: reading.Findings,
 	}

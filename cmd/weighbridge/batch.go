@@ -107,7 +107,12 @@ func (f *batchFlags) run(cmd *cobra.Command, paths []string) (err error) {
 			body.Reader = interruptible{body.Reader, ctx}
 		}
 		out.body = body
-		return batcher.Run(ctx, body)
+		if err := batcher.Run(ctx, body); err != nil {
+			return err
+		}
+		outcome.Findings = body.FindingsAtEnd()
+		writeNotes(cmd.ErrOrStderr(), []measure.Outcome{outcome})
+		return f.strict.check(outcome)
 	})
 	// After a failure too, each batch that was released has its whole line.
 	if err = cmp.Or(err, out.Flush()); errors.As(err, new(blocks.ColumnError)) {
