@@ -116,6 +116,26 @@ func TestRowEnds(t *testing.T) {
 	}
 }
 
+func TestBytesOfCharactersAreNoMarks(t *testing.T) {
+	// In Shift-JIS, 0xA7 and ^ can each be the second byte of a character.
+	const plain, marked = "2024-01-05,\x90\x55,500\r\n", "2024-01-05,\x89\xa7,500\r\n"
+	rows := func(n int) string { return strings.Repeat(plain, n) }
+	for text, want := range map[string]int64{
+		"day,note,amount\r\n" + rows(3) + marked + rows(3) + marked + rows(3) + marked + rows(1): 13,
+		"day,note,amount\r\n" + rows(3) + marked + rows(3) + marked + rows(1):                    9,
+		"\x93\x45\x97\x76\r\n" + strings.Repeat("\x89\xa7\x90\x55\r\n", 30):                      30,
+		"\x93\x45\x97\x76\r\n" + strings.Repeat("\x83^\x90\x55\r\n", 30):                         30,
+	} {
+		if got := weighText(t, "t.csv", text, dialect.Settings{}); got.Weight == nil || got.Records != want {
+			t.Errorf("%.30q: got %s, want %d records", text, describeCount(got), want)
+		}
+	}
+}
+
+func TestAMarkInOneValueEndsNoRow(t *testing.T) {
+	checkFiles(t, []fileCase{{"a pilcrow.csv", "name§;n;kind\nAnn;2475;x\nAnn;1348;x\n¶;3655;x\n", 3, ""}})
+}
+
 func TestMarksThatComeAfterTheSample(t *testing.T) {
 	crlf := strings.ReplaceAll(longTable(",", ""), "\n", "\r\n")
 	for _, c := range []fileCase{

@@ -141,6 +141,10 @@ func (d *detector) bestMarked(seen []byte) (best candidate) {
 
 // markConvinces asks more of punctuation that also occurs in code and logs, as :: does.
 func (d *detector) markConvinces(c *candidate) bool {
+	// A byte above ASCII may be half of a character, and the same value in each row then looks like columns.
+	if !utf8.ValidString(c.syntax.Delimiter) {
+		return c.start == 0 && d.isTyped(c)
+	}
 	return d.convinces(c) && (c.syntax.Delimiter[0] < ' ' || d.isTyped(c) || d.hasTableExtension() || c.syntax.Columns > 2 && d.extension != ".log")
 }
 
@@ -150,6 +154,8 @@ func (d *detector) prefersMarked(marked, usual *candidate) bool {
 	switch {
 	case usual.score <= 0.7 || delimiter == "":
 		return true
+	case !utf8.ValidString(mark):
+		return false // it may be half of a character
 	case strings.Contains(mark, delimiter):
 		// A usual delimiter that also stands alone is the true one, and the mark only its empty fields.
 		d.reread(marked.syntax)

@@ -7,6 +7,7 @@ import (
 	"sort"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/weighbridge/weighbridge/measure/input"
 	"github.com/weighbridge/weighbridge/measure/scan"
@@ -92,6 +93,8 @@ func chooseRowEnd(s *scan.Scanner, sample Sample, want overrides, candidates []r
 		case records == 0 && err == nil && c.isDistinctive && !c.isInline && other.isMoreRegular(&usual, s, sample):
 			return other.withRowEndFinding(), nil
 		case records < 2, c.isInline && !other.startsWithFullRow(s, sample):
+		case c.isInline && (records < usualRows-1 || records <= fewRows && !bytes.HasSuffix(bytes.TrimSpace(sample.Head), []byte(c.rowEnd))):
+			// A mark in a value or two divides any file into a few rows.
 		case c.isInline && usualRows > 1 && contains(firstLine, c.rowEnd) && (records <= usualRows+1 || !strings.Contains(other.Syntax.Delimiter, usual.Syntax.Delimiter)):
 		case c.isInline && !c.isDistinctive && sample.Whole && err == nil && !other.hasValueColumn:
 			usual.doubt(Doubt{
@@ -185,7 +188,8 @@ func rowEndCandidates(head []byte) (all []rowEndCandidate) {
 	isOneLine := len(bytes.TrimSpace(rest)) == 0 && !hasPrefix(line, "{") && !hasPrefix(line, "[")
 	if isOneLine || hasDistinctiveBytes(line[:min(len(line), glanceBytes/4)]) {
 		for _, mark := range commonMarks(glance) {
-			if isDistinctive(mark) || isOneLine && !strings.ContainsAny(mark, ",:=+\t") {
+			// A byte above ASCII may be half of a character in Shift-JIS and the like.
+			if isDistinctive(mark) && utf8.ValidString(mark) || isOneLine && !strings.ContainsAny(mark, ",:=+\t") {
 				all = append(all, rowEndCandidate{rowEnd: mark, isInline: true, isDistinctive: isDistinctive(mark)})
 			}
 		}

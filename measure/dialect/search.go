@@ -174,7 +174,8 @@ func (d *detector) convinces(c *candidate) bool {
 		return d.hasRowNames() ||
 			c.start == 0 && header.isNames() && header.firm > 0 && (d.rows[0].Fields == c.syntax.Columns || d.rows[0].Quoted)
 	}
-	return len(d.rows) > 2 || header.isNames()
+	// Rows above untyped ones that lack the delimiter are as likely to be values of one column.
+	return header.isNames() || len(d.rows) > 2 && (c.start == 0 || hasValueColumn(d.columns))
 }
 
 // impose also makes escaped text of a syntax with no quoting, if backslashes are set to escape.
