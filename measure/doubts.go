@@ -14,7 +14,7 @@ func (p *pass) wholeFileDoubts() (findings []dialect.Finding) {
 	doubt := func(spots scan.Spots, difference int64, condition, setting string) {
 		findings = append(findings, dialect.Doubt{If: condition, Setting: setting, Difference: difference, Lines: spots.Lines(above)}.Finding(records))
 	}
-	// These have no setting that gives the other count.
+	// These know only a bound for the other count, or no setting that gives it.
 	warn := func(spots scan.Spots, format string, args ...any) {
 		findings = append(findings, dialect.Finding{
 			Code: dialect.Ambiguous, Total: max(spots.Total, 1), Lines: spots.Lines(above),
@@ -69,13 +69,9 @@ func (p *pass) blanksAboveFooter() int64 {
 
 // linesAroundPart counts the titles and footer lines, which pass for records between joined parts.
 func (p *pass) linesAroundPart() int64 {
-	return p.Head.Preamble - (p.headingsOfPart() - min(p.Head.Header, p.headingsOfPart())) + p.tail.Lines.Footer
+	// A sep= line is preamble, but its copies are found as the header's are.
+	separatorLines := max(0, p.headingsOfPart()-p.Head.Header)
+	return p.Head.Preamble - separatorLines + p.tail.Lines.Footer
 }
 
-func (p *pass) headingsOfPart() int64 {
-	headings := p.Syntax.Headings[:]
-	if end := slices.Index(headings, ""); end >= 0 {
-		headings = headings[:end]
-	}
-	return int64(len(headings))
-}
+func (p *pass) headingsOfPart() int64 { return int64(len(p.Syntax.UsedHeadings())) }

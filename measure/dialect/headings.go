@@ -77,7 +77,7 @@ func (d *detector) isCommonValue(header []byte, bodyStart int) bool {
 
 // HasOnlyASCIIHeadings says whether copies of the header can be told without decoding.
 func (r *Reading) HasOnlyASCIIHeadings() bool {
-	return !slices.ContainsFunc(r.Syntax.Headings[:], func(heading string) bool {
+	return !slices.ContainsFunc(r.Syntax.UsedHeadings(), func(heading string) bool {
 		return strings.ContainsFunc(heading, func(r rune) bool { return r >= utf8.RuneSelf })
 	})
 }

@@ -77,11 +77,11 @@ func detectRows(s *scan.Scanner, sample Sample, want overrides) (Reading, error)
 // chooseRowEnd keeps the usual reading, or its request for a longer head, unless a candidate explains the sample better.
 func chooseRowEnd(s *scan.Scanner, sample Sample, want overrides, candidates []rowEndCandidate, usual Reading, err error) (Reading, error) {
 	firstLine, _ := cutLine(sample.Head)
+	var usualRows int64
+	if err == nil {
+		usualRows = usual.regularRows(s, sample)
+	}
 	for _, c := range candidates {
-		var usualRows int64
-		if err == nil {
-			usualRows = usual.regularRows(s, sample)
-		}
 		if usualRows > 0 && !c.isInline && !c.isDistinctive {
 			break
 		}

@@ -86,7 +86,7 @@ func (o *outline) shift(point int, separators, below uint64) uint64 {
 func (s *Scanner) findHeadings() {
 	x := &s.syntax
 	if len(s.headings) == 0 {
-		texts := x.headings()
+		texts := x.UsedHeadings()
 		s.headings = slices.Grow(s.headings, len(texts))[:len(texts)]
 		for i, text := range texts {
 			s.headings[i].reset(x, text)

@@ -56,7 +56,8 @@ func (x *Syntax) longDelimiter() bool {
 	return len(x.Delimiter) > 1 || len(x.Delimiter) == 1 && (x.Delimiter[0] == 0 || x.Delimiter[0] > lastClassedByte)
 }
 
-func (x *Syntax) headings() []string {
+// UsedHeadings is those of Headings that are set.
+func (x *Syntax) UsedHeadings() []string {
 	n := 0
 	for n < MaxHeadings && x.Headings[n] != "" {
 		n++
@@ -88,7 +89,7 @@ func (x *Syntax) markLookahead() int {
 }
 
 func (x *Syntax) headingLookahead() (n int) {
-	for _, heading := range x.headings() {
+	for _, heading := range x.UsedHeadings() {
 		n = max(n, len(x.ByteOrderMark)+len(heading)+len(x.RowEnd))
 	}
 	return n
@@ -130,7 +131,7 @@ func (x *Syntax) beginsHeading(p []byte) bool {
 		return true
 	}
 	p = bytes.TrimPrefix(p, []byte(x.ByteOrderMark))
-	for _, heading := range x.headings() {
+	for _, heading := range x.UsedHeadings() {
 		rest, isWhole := cutHeading(p, heading)
 		if beginsFold(p, heading) || isWhole && len(rest) < len(x.RowEnd) && begins(rest, x.RowEnd) {
 			return true
