@@ -38,7 +38,7 @@ linters:
         - (io.Closer).Close
         - (io.ReadCloser).Close
         - (*database/sql.Rows).Close
-        - (github.com/weighbridge/weighbridge/measure/input.File).Close
+        - (github.com/weighbridge/weighbridge/measure/storage.File).Close
     gocognit:
       min-complexity: 30
     nolintlint:

@@ -13,7 +13,7 @@ import (
 	"testing"
 	"testing/iotest"
 
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
 )
 
 const springList = `
@@ -33,7 +33,7 @@ loader:
       fileName: orders.csv
 `
 
-func (a *app) propose(path, body string) (actions string) {
+func (a *testServer) propose(path, body string) (actions string) {
 	a.t.Helper()
 	for _, step := range decode[proposalJSON](a.expect(200, "POST", path, body).body).Sources {
 		actions += fmt.Sprintf("%s %s; ", step.Action, step.Name)
@@ -85,7 +85,7 @@ func TestImportingTwiceChangesNothing(t *testing.T) {
 		t.Fatalf("got %q", got)
 	}
 	a.expect(200, "PATCH", sourcePath(1), `{"group": "Mine", "format": {"delimiter": "comma"}}`)
-	a.weigh(1, runs.Both)
+	a.weigh(1, app.Both)
 	if got := a.propose("/api/v1/import", spring); got != "keep orders; skip elsewhere; " {
 		t.Errorf("again, got %q", got)
 	}
@@ -108,13 +108,15 @@ func TestImportingTwiceChangesNothing(t *testing.T) {
 	a.expect(400, "POST", "/api/v1/import", "sources: [", "YAML")
 }
 
-func (a *app) uploads() []string { return must(filepath.Glob(filepath.Join(a.data, "uploads", "*"))) }
+func (a *testServer) uploads() []string {
+	return must(filepath.Glob(filepath.Join(a.data, "uploads", "*")))
+}
 
 func TestAnUploadNeverWaitsAndGoesWithItsSource(t *testing.T) {
 	a := newApp(t)
 	a.expect(201, "POST", uploadPath+"?name="+url.QueryEscape(`../..\.a [1].csv`), table("id,name,city", 30)+"30,Gra", `"name":"a [1].csv"`)
 	a.expect(200, "PATCH", sourcePath(1), `{"landing": {"quiet_for": "1h"}}`)
-	if run := a.weigh(1, runs.Both); run.State != runs.Done || run.Exact.Records != 31 {
+	if run := a.weigh(1, app.Both); run.State != app.Done || run.Exact.Records != 31 {
 		t.Errorf("got %+v", run)
 	}
 	a.expect(201, "POST", uploadPath+"?weigh=true&name=a+%5B1%5D.csv", smallCSV, `"name":"a [1].csv (2)"`)
@@ -125,7 +127,7 @@ func TestAnUploadNeverWaitsAndGoesWithItsSource(t *testing.T) {
 	a.stop()
 	a.check(os.Mkdir(a.uploads()[0]+"0", 0o700)) // as a crash would leave
 	a.start()
-	if run := a.weigh(2, runs.Both); len(a.uploads()) != 1 || run.State != runs.Done {
+	if run := a.weigh(2, app.Both); len(a.uploads()) != 1 || run.State != app.Done {
 		t.Errorf("left %q; the run is %+v", a.uploads(), run)
 	}
 }

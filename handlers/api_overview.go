@@ -6,19 +6,19 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/weighbridge/weighbridge/measure"
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 type summaryJSON struct {
-	Sources     int                    `json:"sources"`
-	Counted     int                    `json:"counted"`
-	Estimated   int                    `json:"estimated"`
-	Failed      int                    `json:"failed"`
-	Partial     int                    `json:"partial"`
-	SharedFiles int                    `json:"shared_files"`
-	Total       *measure.Approximation `json:"total,omitempty"`
-	Attention   runs.Attention         `json:"attention"`
+	Sources     int                   `json:"sources"`
+	Counted     int                   `json:"counted"`
+	Estimated   int                   `json:"estimated"`
+	Failed      int                   `json:"failed"`
+	Partial     int                   `json:"partial"`
+	SharedFiles int                   `json:"shared_files"`
+	Total       *weight.Approximation `json:"total,omitempty"`
+	Attention   app.Attention         `json:"attention"`
 }
 
 func (s *Server) apiSummary(c echo.Context) error {
@@ -38,7 +38,7 @@ func (s *Server) apiGroups(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return c.JSON(http.StatusOK, map[string][]runs.Group{"groups": slices.DeleteFunc(groups, func(g runs.Group) bool { return g.Name == "" })})
+	return c.JSON(http.StatusOK, map[string][]app.Group{"groups": slices.DeleteFunc(groups, func(g app.Group) bool { return g.Name == "" })})
 }
 
 func (s *Server) apiListDeliveries(c echo.Context) error {
@@ -63,16 +63,16 @@ func (s *Server) apiListDeliveries(c echo.Context) error {
 		deliveries[i].ModifiedAt, deliveries[i].SeenAt = d.ModifiedAt.UTC(), d.SeenAt.UTC()
 	}
 	return c.JSON(http.StatusOK, struct {
-		Deliveries []runs.Delivery `json:"deliveries"`
+		Deliveries []app.Delivery `json:"deliveries"`
 		listing
 	}{deliveries, newListing(c, page, total)})
 }
 
 type sourceComparisonJSON struct {
-	SourceID int64                 `json:"source_id"`
-	Name     string                `json:"name"`
-	Records  int64                 `json:"records"`
-	Estimate measure.Approximation `json:"estimate"`
+	SourceID int64                `json:"source_id"`
+	Name     string               `json:"name"`
+	Records  int64                `json:"records"`
+	Estimate weight.Approximation `json:"estimate"`
 	comparisonJSON
 }
 

@@ -7,8 +7,8 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/plan"
-	"github.com/weighbridge/weighbridge/measure/runs"
 )
 
 // scoped makes the handler of a call about the plan of a group, or of all sources.
@@ -22,7 +22,7 @@ func (s *Server) scoped(handle func(echo.Context, planScope) error) echo.Handler
 	}
 }
 
-func (s *Server) askedPlan(c echo.Context, scope planScope) (made runs.LoadPlan, err error) {
+func (s *Server) askedPlan(c echo.Context, scope planScope) (made app.LoadPlan, err error) {
 	if scope.Pace.Workers, err = queryNumber(c, "workers", scope.Pace.Workers, 1, plan.MaxWorkers); err == nil {
 		made, _, err = s.planLoad(c, scope)
 	}
@@ -35,7 +35,7 @@ func (s *Server) apiPlan(c echo.Context, scope planScope) error {
 		return err
 	}
 	answer := struct {
-		runs.LoadPlan
+		app.LoadPlan
 		NoForecast string `json:"no_forecast,omitempty"`
 	}{LoadPlan: made}
 	if made.Total == nil {
@@ -97,7 +97,7 @@ func (s *Server) apiPutSchema(c echo.Context, scope planScope) error {
 	if err != nil {
 		return err
 	}
-	var schema runs.Schema
+	var schema app.Schema
 	if err := schema.Add("the schema", bytes.NewReader(text)); err != nil {
 		return err
 	}

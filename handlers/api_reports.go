@@ -9,8 +9,8 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/report"
-	"github.com/weighbridge/weighbridge/measure/runs"
 	"github.com/weighbridge/weighbridge/web"
 	"github.com/weighbridge/weighbridge/web/export"
 )
@@ -25,7 +25,7 @@ type reportJSON struct {
 	ShareURL  string         `json:"share_url,omitempty"`
 }
 
-func newReportJSON(c echo.Context, e runs.ReportEntry) reportJSON {
+func newReportJSON(c echo.Context, e app.ReportEntry) reportJSON {
 	return reportJSON{e.ID, e.Title, e.Scope, e.CreatedAt.UTC(), e.Tally, e.Total, shareURL(c, e)}
 }
 
@@ -85,7 +85,7 @@ func (s *Server) apiEditReport(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	caption := runs.Caption{Title: r.Title, Notes: r.Notes}
+	caption := app.Caption{Title: r.Title, Notes: r.Notes}
 	if err := readJSON(c, &caption); err != nil {
 		return err
 	}
@@ -129,7 +129,7 @@ func downloadReport(c echo.Context, r report.Report) error {
 		for _, f := range export.Formats {
 			names = append(names, f.Name)
 		}
-		return &runs.InvalidError{Field: "format", Message: "format must be one of " + strings.Join(names, ", ")}
+		return &app.InvalidError{Field: "format", Message: "format must be one of " + strings.Join(names, ", ")}
 	}
 	var file bytes.Buffer
 	if err := export.Write(&file, format.Name, r); err != nil {

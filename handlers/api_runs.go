@@ -6,7 +6,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
 )
 
 type runFields struct {
@@ -15,9 +15,9 @@ type runFields struct {
 	Changed     bool   `json:"changed"`
 }
 
-func (f runFields) request() (runs.Request, error) {
-	mode, err := runs.ParseMode(f.Mode)
-	return runs.Request{Mode: mode, SkipLanding: f.SkipLanding, Changed: f.Changed}, err
+func (f runFields) request() (app.Request, error) {
+	mode, err := app.ParseMode(f.Mode)
+	return app.Request{Mode: mode, SkipLanding: f.SkipLanding, Changed: f.Changed}, err
 }
 
 func (s *Server) apiWeighSource(c echo.Context) error {
@@ -117,13 +117,13 @@ func (s *Server) apiListFiles(c echo.Context) error {
 	}
 	var files any = []struct{}{}
 	var total int
-	switch weight := runs.Mode(c.QueryParam("weight")); {
-	case weight != "" && weight != runs.ExactOnly && weight != runs.EstimateOnly:
-		return &runs.InvalidError{Field: "weight", Message: "weight must be exact or estimate"}
-	case run.Count != nil && weight != runs.EstimateOnly:
+	switch weight := app.Mode(c.QueryParam("weight")); {
+	case weight != "" && weight != app.ExactOnly && weight != app.EstimateOnly:
+		return &app.InvalidError{Field: "weight", Message: "weight must be exact or estimate"}
+	case run.Count != nil && weight != app.EstimateOnly:
 		total = run.Count.Total.Files
 		files, err = s.config.Store.CountedFiles(ctx, run.ID, page)
-	case run.Estimate != nil && weight != runs.ExactOnly:
+	case run.Estimate != nil && weight != app.ExactOnly:
 		total = run.Estimate.Total.Files
 		files, err = s.config.Store.EstimatedFiles(ctx, run.ID, page)
 	}

@@ -3,21 +3,21 @@ package handlers
 import (
 	"time"
 
-	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/measure/landing"
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 func milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
 
 type weighingJSON struct {
-	Estimate          *measure.EstimateTotal `json:"estimate,omitempty"`
-	EstimateElapsedMS float64                `json:"estimate_elapsed_ms,omitempty"`
-	NoInterval        string                 `json:"no_interval,omitempty"`
-	Exact             *measure.CountTotal    `json:"exact,omitempty"`
-	ExactElapsedMS    float64                `json:"exact_elapsed_ms,omitempty"`
-	Comparison        *comparisonJSON        `json:"comparison,omitempty"`
+	Estimate          *weight.EstimateTotal `json:"estimate,omitempty"`
+	EstimateElapsedMS float64               `json:"estimate_elapsed_ms,omitempty"`
+	NoInterval        string                `json:"no_interval,omitempty"`
+	Exact             *weight.CountTotal    `json:"exact,omitempty"`
+	ExactElapsedMS    float64               `json:"exact_elapsed_ms,omitempty"`
+	Comparison        *comparisonJSON       `json:"comparison,omitempty"`
 }
 
 type comparisonJSON struct {
@@ -25,7 +25,7 @@ type comparisonJSON struct {
 	Held          *bool   `json:"held,omitempty"`
 }
 
-func newComparisonJSON(c runs.Comparison) comparisonJSON {
+func newComparisonJSON(c app.Comparison) comparisonJSON {
 	out := comparisonJSON{RelativeError: c.RelativeError()}
 	if c.Tested() {
 		out.Held = new(c.Held())
@@ -33,7 +33,7 @@ func newComparisonJSON(c runs.Comparison) comparisonJSON {
 	return out
 }
 
-func newWeighingJSON(w runs.Weighing) (out weighingJSON) {
+func newWeighingJSON(w app.Weighing) (out weighingJSON) {
 	if w.Estimate != nil {
 		out.Estimate, out.EstimateElapsedMS = &w.Estimate.Total, milliseconds(w.Estimate.Elapsed)
 		out.NoInterval = w.Estimate.NoInterval
@@ -50,8 +50,8 @@ func newWeighingJSON(w runs.Weighing) (out weighingJSON) {
 type runJSON struct {
 	ID         int64            `json:"id"`
 	SourceID   int64            `json:"source_id"`
-	Mode       runs.Mode        `json:"mode"`
-	State      runs.State       `json:"state"`
+	Mode       app.Mode         `json:"mode"`
+	State      app.State        `json:"state"`
 	Error      string           `json:"error,omitempty"`
 	Path       string           `json:"path"`
 	Newest     bool             `json:"newest,omitempty"`
@@ -60,15 +60,15 @@ type runJSON struct {
 	StartedAt  time.Time        `json:"started_at,omitzero"`
 	FinishedAt time.Time        `json:"finished_at,omitzero"`
 	ElapsedMS  float64          `json:"elapsed_ms,omitempty"`
-	runs.Course
+	app.RunDetails
 	weighingJSON
 	liveJSON
 }
 
-func newRunJSON(run runs.Run, live runs.Live) runJSON {
+func newRunJSON(run app.Run, live app.Live) runJSON {
 	out := runJSON{
 		ID: run.ID, SourceID: run.SourceID, Mode: run.Mode, State: run.State, Error: run.Error,
-		Path: run.Path, Newest: run.Newest, Course: run.Course, Format: run.Format, weighingJSON: newWeighingJSON(run.Weighing),
+		Path: run.Path, Newest: run.Newest, RunDetails: run.RunDetails, Format: run.Format, weighingJSON: newWeighingJSON(run.Weighing),
 		QueuedAt: run.QueuedAt.UTC(), StartedAt: run.StartedAt.UTC(), FinishedAt: run.FinishedAt.UTC(),
 	}
 	if run.Active() {
@@ -80,23 +80,23 @@ func newRunJSON(run runs.Run, live runs.Live) runJSON {
 }
 
 type liveJSON struct {
-	Phase    runs.Phase      `json:"phase,omitempty"`
+	Phase    app.Phase       `json:"phase,omitempty"`
 	Progress *progressJSON   `json:"progress,omitempty"`
 	Waiting  *landing.Status `json:"waiting,omitempty"`
 }
 
 type progressJSON struct {
-	Files          int64                  `json:"files"`
-	FilesDone      int64                  `json:"files_done"`
-	Bytes          int64                  `json:"bytes"`
-	BytesDone      int64                  `json:"bytes_done"`
-	RecordsSoFar   int64                  `json:"records_so_far"`
-	BytesPerSecond int64                  `json:"bytes_per_second"`
-	LeftMS         *int64                 `json:"left_ms,omitempty"`
-	Estimate       *measure.Approximation `json:"estimate,omitempty"`
+	Files          int64                 `json:"files"`
+	FilesDone      int64                 `json:"files_done"`
+	Bytes          int64                 `json:"bytes"`
+	BytesDone      int64                 `json:"bytes_done"`
+	RecordsSoFar   int64                 `json:"records_so_far"`
+	BytesPerSecond int64                 `json:"bytes_per_second"`
+	LeftMS         *int64                `json:"left_ms,omitempty"`
+	Estimate       *weight.Approximation `json:"estimate,omitempty"`
 }
 
-func newLiveJSON(live runs.Live) liveJSON {
+func newLiveJSON(live app.Live) liveJSON {
 	out := liveJSON{Phase: live.Phase, Waiting: live.Landing}
 	if p := live.Progress; p != nil {
 		out.Progress = &progressJSON{

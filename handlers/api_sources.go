@@ -11,8 +11,8 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/runs"
 	"github.com/weighbridge/weighbridge/store"
 )
 
@@ -27,7 +27,7 @@ type sourceFields struct {
 	Landing landingJSON      `json:"landing"`
 }
 
-// landingJSON is [runs.LandingText]. A request may also give a number, or null for "".
+// landingJSON is [app.LandingText]. A request may also give a number, or null for "".
 type landingJSON map[string]string
 
 func (l *landingJSON) UnmarshalJSON(data []byte) error {
@@ -52,17 +52,17 @@ func (l *landingJSON) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-func fieldsOf(s runs.Source) sourceFields {
-	return sourceFields{s.Name, s.Path, s.Newest, s.Group, s.Watch, s.Format, runs.LandingText(s.Landing)}
+func fieldsOf(s app.Source) sourceFields {
+	return sourceFields{s.Name, s.Path, s.Newest, s.Group, s.Watch, s.Format, app.LandingText(s.Landing)}
 }
 
 // read lays the request's body over the fields.
-func (f *sourceFields) read(c echo.Context, id int64) (runs.Source, error) {
+func (f *sourceFields) read(c echo.Context, id int64) (app.Source, error) {
 	if err := readJSON(c, f); err != nil {
-		return runs.Source{}, err
+		return app.Source{}, err
 	}
-	policy, err := runs.ParseLanding(f.Landing)
-	return runs.Source{
+	policy, err := app.ParseLanding(f.Landing)
+	return app.Source{
 		ID: id, Name: f.Name, Path: f.Path, Newest: f.Newest, Group: f.Group, Watch: f.Watch, Format: f.Format, Landing: policy,
 	}, err
 }
@@ -70,16 +70,16 @@ func (f *sourceFields) read(c echo.Context, id int64) (runs.Source, error) {
 type sourceJSON struct {
 	ID int64 `json:"id"`
 	sourceFields
-	CreatedAt  time.Time      `json:"created_at"`
-	LastRunID  int64          `json:"last_run_id,omitempty"`
-	State      runs.State     `json:"state,omitempty"`
-	Warnings   []runs.Warning `json:"warnings,omitempty"`
-	DueAt      time.Time      `json:"due_at,omitzero"`
-	WatchError string         `json:"watch_error,omitempty"`
+	CreatedAt  time.Time     `json:"created_at"`
+	LastRunID  int64         `json:"last_run_id,omitempty"`
+	State      app.State     `json:"state,omitempty"`
+	Warnings   []app.Warning `json:"warnings,omitempty"`
+	DueAt      time.Time     `json:"due_at,omitzero"`
+	WatchError string        `json:"watch_error,omitempty"`
 	weighingJSON
 }
 
-func newSourceJSON(standing runs.Standing, now runs.Snapshot) sourceJSON {
+func newSourceJSON(standing app.SourceStatus, now app.Snapshot) sourceJSON {
 	source := sourceJSON{
 		ID: standing.ID, sourceFields: fieldsOf(standing.Source), CreatedAt: standing.CreatedAt.UTC(),
 		LastRunID: standing.LastRunID, weighingJSON: newWeighingJSON(standing.Weighing),
@@ -162,7 +162,7 @@ func (s *Server) apiDeleteSources(c echo.Context) error {
 		return err
 	}
 	if body.IDs == nil {
-		return &runs.InvalidError{Field: "ids", Message: "give the ids of the sources to delete"}
+		return &app.InvalidError{Field: "ids", Message: "give the ids of the sources to delete"}
 	}
 	deleted, err := s.config.Runs.DeleteSources(c.Request().Context(), body.IDs)
 	if err != nil {

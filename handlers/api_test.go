@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weighbridge/weighbridge/measure"
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 func TestWeighingThroughTheAPI(t *testing.T) {
@@ -17,21 +17,21 @@ func TestWeighingThroughTheAPI(t *testing.T) {
 	a.expect(201, "POST", "/api/v1/sources", `{"name": "People", "path": "people.csv"}`, `"id":1`)
 	for _, body := range []string{``, `{}`, `{"mode": "both", "skip_landing": true}`} {
 		run := a.awaitRun(decode[runJSON](a.expect(202, "POST", "/api/v1/sources/1/runs", body).body).ID, ended)
-		if run.State != runs.Done || run.Exact.Records != 3 || run.Exact.Lines != 6 || run.Estimate.Records != 3 ||
+		if run.State != app.Done || run.Exact.Records != 3 || run.Exact.Lines != 6 || run.Estimate.Records != 3 ||
 			run.EstimateElapsedMS <= 0 || run.ExactElapsedMS <= 0 || run.ElapsedMS < run.ExactElapsedMS {
 			t.Errorf("%q gave %s", body, a.page(runPath(run.ID)))
 		}
 	}
-	if run := a.weigh(1, runs.ExactOnly); run.Estimate != nil || run.Exact == nil {
+	if run := a.weigh(1, app.ExactOnly); run.Estimate != nil || run.Exact == nil {
 		t.Errorf("exact only gave %+v", run)
 	}
-	if run := a.weigh(1, runs.EstimateOnly); run.Estimate == nil || run.Exact != nil {
+	if run := a.weigh(1, app.EstimateOnly); run.Estimate == nil || run.Exact != nil {
 		t.Errorf("estimate only gave %+v", run)
 	}
 	a.page("/api/v1/sources/1/runs?limit=2", `"runs":[{"id":5`, `"total":5`, "offset=2")
 
 	a.expect(200, "PATCH", "/api/v1/sources/1", `{"format": {"header": "no"}}`, `"name":"People"`)
-	if run := a.weigh(1, runs.ExactOnly); run.Exact.Records != 4 || run.Format.Header != "no" {
+	if run := a.weigh(1, app.ExactOnly); run.Exact.Records != 4 || run.Format.Header != "no" {
 		t.Errorf("the setting was not used: %+v", run)
 	}
 	a.expect(204, "DELETE", "/api/v1/sources/1", "")
@@ -44,7 +44,7 @@ func TestWeighingThroughTheAPI(t *testing.T) {
 func TestEveryErrorHasOneShape(t *testing.T) {
 	a := newApp(t)
 	a.write("a.csv", smallCSV)
-	a.weigh(a.addSource("a.csv"), runs.ExactOnly)
+	a.weigh(a.addSource("a.csv"), app.ExactOnly)
 	for _, c := range []struct {
 		request, body string
 		status        int
@@ -108,17 +108,17 @@ func TestAFailureIsNeverAZero(t *testing.T) {
 		a.write(fmt.Sprintf("drop/%02d.csv", i), smallCSV)
 	}
 	a.write("drop/zz.csv", "id,name\n1,\"Ada\"\n2,\"Bo\"\n3,\"cut of")
-	run := a.weigh(a.addSource("drop"), runs.Both)
-	if run.State != runs.Failed || run.Exact.Failed != 1 || run.Exact.Records != 90 || !strings.Contains(run.Error, "zz.csv") {
+	run := a.weigh(a.addSource("drop"), app.Both)
+	if run.State != app.Failed || run.Exact.Failed != 1 || run.Exact.Records != 90 || !strings.Contains(run.Error, "zz.csv") {
 		t.Errorf("a folder with one bad file gave %+v", run)
 	}
-	files := decode[struct{ Files []measure.FileCount }](a.page(runPath(run.ID)+"/files?limit=2", `"total":31`)).Files
+	files := decode[struct{ Files []weight.FileCount }](a.page(runPath(run.ID)+"/files?limit=2", `"total":31`)).Files
 	if files[0].Status != "cut_off" || files[0].Weight != nil || files[1].Records != 3 || files[1].Identity.SizeBytes != int64(len(smallCSV)) {
 		t.Errorf("the first files are %+v", files)
 	}
 	a.page("/sources/1?files=2&file=10", "21 to 31 of 31 files", "Leaves out 1 failed file")
 
-	missing := a.weigh(a.addSource("missing.csv"), runs.Both)
+	missing := a.weigh(a.addSource("missing.csv"), app.Both)
 	if body := a.page(runPath(missing.ID), `"state":"failed"`); strings.Contains(body, `"records"`) {
 		t.Errorf("a missing file has records: %s", body)
 	}

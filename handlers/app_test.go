@@ -17,9 +17,9 @@ import (
 	"time"
 
 	"github.com/weighbridge/weighbridge/measure"
-	"github.com/weighbridge/weighbridge/measure/input"
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/sample"
+	"github.com/weighbridge/weighbridge/measure/storage"
 	"github.com/weighbridge/weighbridge/store"
 )
 
@@ -31,8 +31,8 @@ const (
 	smallCSV   = "id,name\n1,Ada\n2,\"Two\nlines\"\n\n3,Cy\n"
 )
 
-// app is the whole server on real files and a real database, with a gate in front of its reads.
-type app struct {
+// testServer is the whole server on real files and a real database, with a gate in front of its reads.
+type testServer struct {
 	t         testing.TB
 	dir, data string
 	token     string
@@ -44,9 +44,9 @@ type app struct {
 	http      *httptest.Server
 }
 
-func newApp(t testing.TB, adjust ...func(*app)) *app {
+func newApp(t testing.TB, adjust ...func(*testServer)) *testServer {
 	t.Helper()
-	a := &app{t: t, dir: t.TempDir(), data: t.TempDir(), token: testToken, log: t.Output()}
+	a := &testServer{t: t, dir: t.TempDir(), data: t.TempDir(), token: testToken, log: t.Output()}
 	for _, change := range adjust {
 		change(a)
 	}
@@ -62,7 +62,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func (a *app) check(err error) {
+func (a *testServer) check(err error) {
 	a.t.Helper()
 	if err != nil {
 		a.t.Fatal(err)
@@ -70,16 +70,16 @@ func (a *app) check(err error) {
 }
 
 // start listens, after a stop, on the same port as before.
-func (a *app) start() {
+func (a *testServer) start() {
 	ctx, log := a.t.Context(), slog.New(slog.NewTextHandler(a.log, nil))
-	served := must(input.NewServed([]string{a.dir}, input.DataFolder{Path: a.data, Open: runs.OwnFolders()}))
+	served := must(storage.NewServed([]string{a.dir}, storage.DataFolder{Path: a.data, Open: app.OwnFolders()}))
 	database := must(store.Open(ctx, filepath.Join(a.data, "test.db")))
 	a.gate = &gate{Served: served}
-	var files runs.FS = a.gate
+	var files app.FS = a.gate
 	if _, timed := a.t.(*testing.B); timed {
 		files = served
 	}
-	a.gate.runs = must(runs.Open(ctx, runs.Config{
+	a.gate.runs = must(app.Open(ctx, app.Config{
 		Store: database, FS: files, Pool: measure.NewPool(2), Log: log,
 		DataDir: a.data, MaxActive: a.maxActive, SampleBytes: 2 << 20, QuietFor: time.Nanosecond, WatchEvery: 10 * time.Millisecond,
 	}))
@@ -98,7 +98,7 @@ func (a *app) start() {
 	a.http.Client().CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 }
 
-func (a *app) stop() {
+func (a *testServer) stop() {
 	a.http.CloseClientConnections()
 	a.http.Close()
 	a.server.Close()
@@ -107,14 +107,14 @@ func (a *app) stop() {
 	a.check(a.server.config.Store.Close())
 }
 
-func (a *app) write(name, content string) {
+func (a *testServer) write(name, content string) {
 	path := filepath.Join(a.dir, name)
 	a.check(os.MkdirAll(filepath.Dir(path), 0o700))
 	a.check(os.WriteFile(path, []byte(content), 0o600))
 }
 
 // writeLarge returns the number of records.
-func (a *app) writeLarge(name string, seed uint64) int64 {
+func (a *testServer) writeLarge(name string, seed uint64) int64 {
 	shape := sample.Shapes[slices.IndexFunc(sample.Shapes, func(s sample.Shape) bool { return s.Name == "multiline" })]
 	file := must(os.Create(filepath.Join(a.dir, name)))
 	records := must(sample.Write(file, shape, largeBytes, seed))
@@ -129,7 +129,7 @@ type reply struct {
 }
 
 // anonymous sends a request with only the headers given, as names and values in turn.
-func (a *app) anonymous(method, path, body string, headers ...string) reply {
+func (a *testServer) anonymous(method, path, body string, headers ...string) reply {
 	a.t.Helper()
 	request := must(http.NewRequestWithContext(a.t.Context(), method, a.http.URL+path, strings.NewReader(body)))
 	if !strings.HasPrefix(path, "/api/") {
@@ -151,13 +151,13 @@ func (a *app) anonymous(method, path, body string, headers ...string) reply {
 	return got
 }
 
-func (a *app) send(method, path, body string, headers ...string) reply {
+func (a *testServer) send(method, path, body string, headers ...string) reply {
 	a.t.Helper()
 	return a.anonymous(method, path, body, append(headers, "Authorization", "Bearer "+a.token)...)
 }
 
 // expect sends a request, and fails unless the answer has that status and holds those texts.
-func (a *app) expect(status int, method, path, body string, texts ...string) reply {
+func (a *testServer) expect(status int, method, path, body string, texts ...string) reply {
 	a.t.Helper()
 	got := a.send(method, path, body)
 	if got.status != status {
@@ -171,7 +171,7 @@ func (a *app) expect(status int, method, path, body string, texts ...string) rep
 	return got
 }
 
-func (a *app) page(path string, texts ...string) string {
+func (a *testServer) page(path string, texts ...string) string {
 	a.t.Helper()
 	return a.expect(http.StatusOK, "GET", path, "", texts...).body
 }
@@ -184,25 +184,25 @@ func decode[T any](body string) (value T) {
 func sourcePath(id int64) string { return fmt.Sprintf("/api/v1/sources/%d", id) }
 func runPath(id int64) string    { return fmt.Sprintf("/api/v1/runs/%d", id) }
 
-func (a *app) addSource(path string) int64 {
+func (a *testServer) addSource(path string) int64 {
 	a.t.Helper()
 	return a.add(fmt.Sprintf(`{"path": %q}`, path))
 }
 
-func (a *app) add(body string) int64 {
+func (a *testServer) add(body string) int64 {
 	a.t.Helper()
 	return decode[sourceJSON](a.expect(http.StatusCreated, "POST", "/api/v1/sources", body).body).ID
 }
 
-func (a *app) source(id int64) sourceJSON { return decode[sourceJSON](a.page(sourcePath(id))) }
-func (a *app) run(id int64) runJSON       { return decode[runJSON](a.page(runPath(id))) }
+func (a *testServer) source(id int64) sourceJSON { return decode[sourceJSON](a.page(sourcePath(id))) }
+func (a *testServer) run(id int64) runJSON       { return decode[runJSON](a.page(runPath(id))) }
 
-func (a *app) startRun(sourceID int64, mode runs.Mode) int64 {
+func (a *testServer) startRun(sourceID int64, mode app.Mode) int64 {
 	a.t.Helper()
 	return decode[runJSON](a.expect(http.StatusAccepted, "POST", sourcePath(sourceID)+"/runs", fmt.Sprintf(`{"mode": %q}`, mode)).body).ID
 }
 
-func (a *app) awaitRun(id int64, reached func(runJSON) bool) (run runJSON) {
+func (a *testServer) awaitRun(id int64, reached func(runJSON) bool) (run runJSON) {
 	a.t.Helper()
 	eventually(a.t, func() (bool, any) {
 		run = a.run(id)
@@ -214,17 +214,17 @@ func (a *app) awaitRun(id int64, reached func(runJSON) bool) (run runJSON) {
 func ended(run runJSON) bool   { return !run.FinishedAt.IsZero() }
 func partWay(run runJSON) bool { return run.Progress != nil && run.Progress.BytesDone > 0 }
 
-func (a *app) weigh(sourceID int64, mode runs.Mode) runJSON {
+func (a *testServer) weigh(sourceID int64, mode app.Mode) runJSON {
 	a.t.Helper()
 	return a.awaitRun(a.startRun(sourceID, mode), ended)
 }
 
 // startHeld starts a run of a large file, and returns once its count is held part of the way through.
-func (a *app) startHeld() (run runJSON, records int64) {
+func (a *testServer) startHeld() (run runJSON, records int64) {
 	a.t.Helper()
 	records = a.writeLarge("large.csv", 1)
 	a.gate.holdAt(largeBytes / 2)
-	return a.awaitRun(a.startRun(a.addSource("large.csv"), runs.Both), partWay), records
+	return a.awaitRun(a.startRun(a.addSource("large.csv"), app.Both), partWay), records
 }
 
 func eventually(t testing.TB, probe func() (reached bool, state any)) {

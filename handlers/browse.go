@@ -6,29 +6,29 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/storage"
 	"github.com/weighbridge/weighbridge/web"
 )
 
 const childrenPerPage = 100
 
 // children lists a folder, subfolders first. No folder means the served folders themselves.
-func (s *Server) children(c echo.Context, folder string) (children []input.Child, err error) {
+func (s *Server) children(c echo.Context, folder string) (children []storage.Child, err error) {
 	if folder == "" {
 		for _, dir := range s.config.Dirs {
-			children = append(children, input.Child{Name: dir, Path: dir, Folder: true})
+			children = append(children, storage.Child{Name: dir, Path: dir, Folder: true})
 		}
 		return children, nil
 	}
 	children, err = s.config.Runs.Browse(c.Request().Context(), folder)
-	folders := slices.DeleteFunc(slices.Clone(children), func(c input.Child) bool { return !c.Folder })
-	return append(folders, slices.DeleteFunc(children, func(c input.Child) bool { return c.Folder })...), err
+	folders := slices.DeleteFunc(slices.Clone(children), func(c storage.Child) bool { return !c.Folder })
+	return append(folders, slices.DeleteFunc(children, func(c storage.Child) bool { return c.Folder })...), err
 }
 
 func (s *Server) showBrowse(c echo.Context) error {
 	shown := web.Browse{Dirs: s.config.Dirs}
 	if folder := c.QueryParam("path"); folder != "" {
-		shown.Folder = input.Clean(folder)
+		shown.Folder = storage.Clean(folder)
 	} else if len(s.config.Dirs) == 1 {
 		shown.Folder = s.config.Dirs[0]
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
 )
 
 const (
@@ -76,15 +76,15 @@ func (b *auditor) check(paths ...string) {
 }
 
 // addEveryState gives sources that are counted, delivered twice, failed, unweighed and running.
-func (a *app) addEveryState() {
+func (a *testServer) addEveryState() {
 	a.writeLarge("orders.csv", 2)
-	a.weigh(a.addSource("orders.csv"), runs.Both)
+	a.weigh(a.addSource("orders.csv"), app.Both)
 	a.writeLarge("orders.csv", 3)
 	a.addShop()
 	a.write("drop/ragged.csv", "id,name\n1,Ada\n2\n3,Cy\n4,Di\n")
 	a.write("drop/cut.csv", "id,name\n1,\"Ada\"\n2,\"Bo\"\n3,\"cut of")
-	a.weigh(a.addSource("drop"), runs.Both)
-	a.weigh(a.addSource("gone.csv"), runs.Both)
+	a.weigh(a.addSource("drop"), app.Both)
+	a.weigh(a.addSource("gone.csv"), app.Both)
 	a.addSource("later.csv")
 	a.expect(200, "PUT", apiSchemaPath, shopSchema)
 	a.expect(200, "PATCH", apiRoot+"/plan/pace", `{"rate": "5k records/s", "transfer": "1 Gbit/s"}`)
@@ -127,7 +127,7 @@ func TestEveryPageIsAccessibleQuietAndSelfContained(t *testing.T) {
 	a.expectEveryPageAmong(b.visited)
 }
 
-func (a *app) expectEveryPageAmong(paths []string) {
+func (a *testServer) expectEveryPageAmong(paths []string) {
 	seen := []string{healthPath, assetsPath, socketPath, sharedDownloadPath}
 	for _, path := range paths {
 		c := a.server.echo.NewContext(nil, nil)

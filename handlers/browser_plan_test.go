@@ -10,7 +10,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
 )
 
 // download clicks a link, and returns the name and the content of the file that it saves.
@@ -70,7 +70,7 @@ func TestBrowserPlansALoad(t *testing.T) {
 func TestBrowserCancelsWeightByKeyAndKeepsTheNextThroughUpdates(t *testing.T) {
 	a := newApp(t)
 	a.write("a.csv", "truck,id\nnorth,1\nnorth,2\nsouth,3\n")
-	a.weigh(a.addSource("a.csv"), runs.Both)
+	a.weigh(a.addSource("a.csv"), app.Both)
 	b := a.signedInBrowser()
 	b.click(row + " .name a")
 	b.see(".keys", "Weight by key")

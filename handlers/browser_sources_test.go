@@ -15,7 +15,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 	"github.com/dustin/go-humanize"
 
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
 )
 
 // drop drags a file from outside the browser onto the page.
@@ -61,7 +61,7 @@ func TestBrowserAddsAndWeighsTwoHundredFilesInTwoClicks(t *testing.T) {
 	b.expectQuietConsole()
 }
 
-func (a *app) awaitNewestRun(id int64) int64 {
+func (a *testServer) awaitNewestRun(id int64) int64 {
 	a.t.Helper()
 	eventually(a.t, func() (bool, any) { got := a.send("GET", runPath(id), ""); return got.status == 200, got })
 	return id
@@ -113,7 +113,7 @@ func (b *tab) throttleUploads(bytesPerSecond float64) {
 }
 
 // grow adds rows to a file until stop is called, which returns how many.
-func (a *app) grow(name string) (stop func() int) {
+func (a *testServer) grow(name string) (stop func() int) {
 	ctx, cancel := context.WithCancel(a.t.Context())
 	added := make(chan int, 1)
 	go func() {
@@ -152,9 +152,9 @@ func TestBrowserWaitsForAGrowingFile(t *testing.T) {
 }
 
 func TestBrowserSaysThatAnUploadWasKeptButNotWeighed(t *testing.T) {
-	a := newApp(t, func(a *app) { a.maxActive = 1 })
+	a := newApp(t, func(a *testServer) { a.maxActive = 1 })
 	a.write("a.csv", smallCSV)
-	a.startRun(a.add(`{"name": "waiting", "path": "a.csv", "landing": {"marker": "_SUCCESS"}}`), runs.Both)
+	a.startRun(a.add(`{"name": "waiting", "path": "a.csv", "landing": {"marker": "_SUCCESS"}}`), app.Both)
 	b := a.signedInBrowser()
 	b.see(row, "Waiting")
 	b.drop(filepath.Join(a.dir, "a.csv"))

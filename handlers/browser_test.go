@@ -10,7 +10,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 	"github.com/dustin/go-humanize"
 
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
 )
 
 const (
@@ -19,7 +19,7 @@ const (
 	offlineShown = `document.getElementById("offline").checkVisibility()`
 )
 
-func (a *app) signedInBrowser() *tab {
+func (a *testServer) signedInBrowser() *tab {
 	b := a.browser()
 	b.do(chromedp.Navigate(a.http.URL + a.server.NewSignInLink()))
 	return b
@@ -69,7 +69,7 @@ func TestBrowserDoubleClickStartsOneRunAndTheKeyboardCancelsIt(t *testing.T) {
 	b.see(row, "Counting", "Cancel")
 	b.do(chromedp.QueryAfter(chromedp.CSS(leadButton), secondClick))
 	b.awaitFrame("so far")
-	if run := a.run(1); run.State != runs.Running {
+	if run := a.run(1); run.State != app.Running {
 		t.Fatalf("the second click left the run %s", run.State)
 	}
 

@@ -9,12 +9,12 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/web"
 )
 
 func (s *Server) showBulk(c echo.Context) error {
-	form := web.SourceForm{Source: runs.Source{Path: c.QueryParam("path")}}
+	form := web.SourceForm{Source: app.Source{Path: c.QueryParam("path")}}
 	if form.Source.Path != "" && !strings.ContainsAny(form.Source.Path, "*?[{") {
 		form.Source.Group = filepath.Base(form.Source.Path)
 	}
@@ -22,7 +22,7 @@ func (s *Server) showBulk(c echo.Context) error {
 }
 
 // proposeBulk puts a fault of the form, such as unread, in the proposal that is shown.
-func (s *Server) proposeBulk(c echo.Context, model runs.Source, unread error) (shown web.Proposal, err error) {
+func (s *Server) proposeBulk(c echo.Context, model app.Source, unread error) (shown web.Proposal, err error) {
 	if err = unread; err == nil && model.Path != "" {
 		shown.Proposal, err = s.config.Runs.ProposeFolder(c.Request().Context(), model)
 	}
@@ -52,7 +52,7 @@ func (s *Server) previewBulk(c echo.Context) error {
 
 func (s *Server) addBulk(c echo.Context) error {
 	form, err := readSourceForm(c)
-	var proposal runs.Proposal
+	var proposal app.Proposal
 	if err == nil {
 		proposal, err = s.config.Runs.ProposeFolder(c.Request().Context(), form.Source)
 	}
@@ -62,18 +62,18 @@ func (s *Server) addBulk(c echo.Context) error {
 	if _, err := s.apply(c, proposal, c.FormValue("weigh") != ""); err != nil {
 		return err
 	}
-	if group := strings.TrimSpace(form.Source.Group); group != "" && proposal.Count(runs.Keep) == 0 {
+	if group := strings.TrimSpace(form.Source.Group); group != "" && proposal.Count(app.Keep) == 0 {
 		return c.Redirect(http.StatusSeeOther, "/?group="+url.QueryEscape(group))
 	}
 	return c.Redirect(http.StatusSeeOther, "/")
 }
 
 // apply saves a proposal and, if asked, weighs all the sources that it covers.
-func (s *Server) apply(c echo.Context, proposal runs.Proposal, weigh bool) (runIDs []int64, err error) {
+func (s *Server) apply(c echo.Context, proposal app.Proposal, weigh bool) (runIDs []int64, err error) {
 	if err := s.config.Runs.Apply(c.Request().Context(), proposal); err != nil || !weigh {
 		return nil, err
 	}
-	if runIDs, err = s.config.Runs.StartMany(c.Request().Context(), proposal.SourceIDs(), runs.Request{Mode: runs.Both}); err != nil {
+	if runIDs, err = s.config.Runs.StartMany(c.Request().Context(), proposal.SourceIDs(), app.Request{Mode: app.Both}); err != nil {
 		return nil, fmt.Errorf("the sources were saved, but %w", err)
 	}
 	return runIDs, nil
@@ -96,12 +96,12 @@ func (s *Server) apiBulk(c echo.Context) error {
 }
 
 type stepJSON struct {
-	ID        int64       `json:"id,omitempty"`
-	Name      string      `json:"name"`
-	Path      string      `json:"path"`
-	Action    runs.Action `json:"action"`
-	Reason    string      `json:"reason,omitempty"`
-	SizeBytes *int64      `json:"size_bytes,omitempty"`
+	ID        int64      `json:"id,omitempty"`
+	Name      string     `json:"name"`
+	Path      string     `json:"path"`
+	Action    app.Action `json:"action"`
+	Reason    string     `json:"reason,omitempty"`
+	SizeBytes *int64     `json:"size_bytes,omitempty"`
 }
 
 type proposalJSON struct {
@@ -112,7 +112,7 @@ type proposalJSON struct {
 }
 
 // sendProposal applies the proposal too, unless the address asks only for a preview.
-func (s *Server) sendProposal(c echo.Context, proposal runs.Proposal) error {
+func (s *Server) sendProposal(c echo.Context, proposal app.Proposal) error {
 	if err := onlyParameters(c, "preview", "weigh"); err != nil { // A mistyped "preview" must not apply the proposal.
 		return err
 	}

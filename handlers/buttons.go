@@ -7,7 +7,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/web"
 )
 
@@ -40,7 +40,7 @@ func (s *Server) repeatRun(c echo.Context) error {
 
 func (s *Server) cancelRun(c echo.Context) error {
 	err := s.config.Runs.Cancel(c.Request().Context(), pathID(c))
-	if errors.Is(err, runs.ErrEnded) { // The page is about to show how.
+	if errors.Is(err, app.ErrEnded) { // The page is about to show how.
 		err = nil
 	}
 	return pressed(c, err)
@@ -54,7 +54,7 @@ func (s *Server) addSamples(c echo.Context) error {
 	return pressed(c, s.config.Runs.AddSamples(c.Request().Context()))
 }
 
-func readRunForm(c echo.Context) (request runs.Request, err error) {
+func readRunForm(c echo.Context) (request app.Request, err error) {
 	form, err := readForm(c)
 	if err != nil {
 		return request, err
@@ -63,7 +63,7 @@ func readRunForm(c echo.Context) (request runs.Request, err error) {
 		request.Seen = new(parseID(form.Get("seen")))
 	}
 	request.SkipLanding, request.Changed = form.Has("skip_landing"), form.Has("changed")
-	request.Mode, err = runs.ParseMode(form.Get("mode"))
+	request.Mode, err = app.ParseMode(form.Get("mode"))
 	return request, err
 }
 

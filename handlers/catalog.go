@@ -7,8 +7,8 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/catalog"
-	"github.com/weighbridge/weighbridge/measure/runs"
 	"github.com/weighbridge/weighbridge/web"
 )
 
@@ -88,7 +88,7 @@ func (s *Server) apiExport(c echo.Context) error {
 		return err
 	}
 	var yaml bytes.Buffer
-	if err := catalog.Write(&yaml, runs.Catalog(sources)); err != nil {
+	if err := catalog.Write(&yaml, app.Catalog(sources)); err != nil {
 		return err
 	}
 	c.Response().Header().Set("Content-Disposition", `attachment; filename="sources.yml"`)

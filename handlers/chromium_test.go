@@ -41,7 +41,7 @@ func findChromium(t testing.TB) string {
 }
 
 // browser starts Chromium with one tab.
-func (a *app) browser(further ...chromedp.ExecAllocatorOption) *tab {
+func (a *testServer) browser(further ...chromedp.ExecAllocatorOption) *tab {
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(findChromium(a.t)), chromedp.DisableGPU, chromedp.WindowSize(1280, 900),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))

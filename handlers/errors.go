@@ -10,7 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/labstack/echo/v4"
 
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/store"
 	"github.com/weighbridge/weighbridge/web"
 )
@@ -29,7 +29,7 @@ func refusal(status int, format string, args ...any) error {
 }
 
 func explain(err error) (status int, body errorBody) {
-	if invalid, ok := errors.AsType[*runs.InvalidError](err); ok {
+	if invalid, ok := errors.AsType[*app.InvalidError](err); ok {
 		return http.StatusBadRequest, errorBody{Error: invalid.Message, Field: invalid.Field}
 	}
 	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
@@ -38,17 +38,17 @@ func explain(err error) (status int, body errorBody) {
 	switch {
 	case errors.Is(err, store.ErrNotFound), errors.Is(err, echo.ErrNotFound):
 		return http.StatusNotFound, errorBody{Error: notFoundMessage}
-	case errors.Is(err, runs.ErrNameTaken):
+	case errors.Is(err, app.ErrNameTaken):
 		return http.StatusConflict, errorBody{Error: err.Error(), Field: "name"}
-	case errors.Is(err, runs.ErrBusy), errors.Is(err, runs.ErrEnded):
+	case errors.Is(err, app.ErrBusy), errors.Is(err, app.ErrEnded):
 		return http.StatusConflict, errorBody{Error: err.Error()}
-	case errors.As(err, new(runs.UnreadableError)):
+	case errors.As(err, new(app.UnreadableError)):
 		return http.StatusUnprocessableEntity, errorBody{Error: err.Error()}
-	case errors.Is(err, runs.ErrDiskFull):
-		return http.StatusInsufficientStorage, errorBody{Error: runs.ErrDiskFull.Error()}
-	case errors.Is(err, runs.ErrQueueFull):
+	case errors.Is(err, app.ErrDiskFull):
+		return http.StatusInsufficientStorage, errorBody{Error: app.ErrDiskFull.Error()}
+	case errors.Is(err, app.ErrQueueFull):
 		return http.StatusTooManyRequests, errorBody{Error: err.Error()}
-	case errors.Is(err, runs.ErrStopping):
+	case errors.Is(err, app.ErrStopping):
 		return http.StatusServiceUnavailable, errorBody{Error: err.Error()}
 	}
 	if refused, ok := errors.AsType[*echo.HTTPError](err); ok {

@@ -12,11 +12,11 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/weighbridge/weighbridge/measure"
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
 )
 
 // writeZip takes names and contents in turn.
-func (a *app) writeZip(name string, members ...string) {
+func (a *testServer) writeZip(name string, members ...string) {
 	var packed bytes.Buffer
 	archive := zip.NewWriter(&packed)
 	for i := 0; i < len(members); i += 2 {
@@ -29,7 +29,7 @@ func (a *app) writeZip(name string, members ...string) {
 func TestAnArchiveShowsItsMembersAndBothSizes(t *testing.T) {
 	a := newApp(t)
 	a.writeZip("dump.zip", "people.csv", smallCSV, "events.json", `[{"a": 1}, {"a": 2}]`)
-	run := a.weigh(a.addSource("dump.zip"), runs.Both)
+	run := a.weigh(a.addSource("dump.zip"), app.Both)
 	if run.Exact.Records != 5 || run.Exact.ExpandedBytes != int64(len(smallCSV))+20 || run.Exact.LineCount != nil {
 		t.Errorf("got %s", a.page(runPath(run.ID)))
 	}
@@ -45,7 +45,7 @@ func TestAnEstimateSaysWhyItHasNoInterval(t *testing.T) {
 	must(compressor.Write(must(os.ReadFile(filepath.Join(a.dir, "large.csv")))))
 	a.check(compressor.Close())
 	a.write("large.csv.gz", packed.String())
-	if run := a.weigh(a.addSource("large.csv.gz"), runs.Both); !strings.Contains(run.NoInterval, "only from its start") {
+	if run := a.weigh(a.addSource("large.csv.gz"), app.Both); !strings.Contains(run.NoInterval, "only from its start") {
 		t.Errorf("got %s", a.page(runPath(run.ID)))
 	}
 	a.page("/sources/1", "only from its start", "gzip")
@@ -54,7 +54,7 @@ func TestAnEstimateSaysWhyItHasNoInterval(t *testing.T) {
 func TestPreviewThroughTheAPI(t *testing.T) {
 	a := newApp(t)
 	a.write("a.csv", smallCSV)
-	preview := decode[measure.Preview](a.expect(200, "POST", "/api/v1/preview", `{"path": "a.csv"}`).body)
+	preview := decode[measure.FilePreview](a.expect(200, "POST", "/api/v1/preview", `{"path": "a.csv"}`).body)
 	if len(preview.Rows) != 4 || preview.Rows[0].Class != "header" || preview.Rows[2].Fields[1] != "Two\nlines" {
 		t.Errorf("got %+v", preview)
 	}

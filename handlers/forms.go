@@ -7,7 +7,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/web"
 )
 
@@ -21,7 +21,7 @@ func readForm(c echo.Context) (url.Values, error) {
 
 // fieldFault gives the message of an error that is about a field of a form, and any other error back.
 func fieldFault(err error) (string, error) {
-	if invalid, ok := errors.AsType[*runs.InvalidError](err); ok {
+	if invalid, ok := errors.AsType[*app.InvalidError](err); ok {
 		return invalid.Message, nil
 	}
 	return "", err
@@ -29,7 +29,7 @@ func fieldFault(err error) (string, error) {
 
 // refusedForm gives the form to show again if the error is about one of its fields, and any other error back.
 func refusedForm(c echo.Context, err error) (web.Form, error) {
-	invalid, ok := errors.AsType[*runs.InvalidError](err)
+	invalid, ok := errors.AsType[*app.InvalidError](err)
 	if !ok {
 		return web.Form{}, err
 	}

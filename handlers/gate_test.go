@@ -5,14 +5,14 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/weighbridge/weighbridge/measure/input"
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
+	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
 // gate holds a count's reads, as a hung mount would, when they reach a stretch of the file.
 type gate struct {
-	*input.Served
-	runs *runs.Service
+	*storage.Served
+	runs *app.Service
 
 	mu     sync.Mutex
 	from   int64
@@ -64,7 +64,7 @@ func (g *gate) pass(offset int64) {
 
 func (g *gate) counting() bool {
 	for _, live := range g.runs.Snapshot().Active {
-		if live.Phase == runs.Counting {
+		if live.Phase == app.Counting {
 			return true
 		}
 	}
@@ -72,7 +72,7 @@ func (g *gate) counting() bool {
 }
 
 // Survey hangs, until the gate opens, on a location called hung.
-func (g *gate) Survey(ctx context.Context, location string) []input.Entry {
+func (g *gate) Survey(ctx context.Context, location string) []storage.Entry {
 	g.mu.Lock()
 	opened := g.opened
 	g.mu.Unlock()
@@ -82,7 +82,7 @@ func (g *gate) Survey(ctx context.Context, location string) []input.Entry {
 	return g.Served.Survey(ctx, location)
 }
 
-func (g *gate) Open(ctx context.Context, path string) (input.File, error) {
+func (g *gate) Open(ctx context.Context, path string) (storage.File, error) {
 	g.mu.Lock()
 	held := g.held
 	g.held = nil
@@ -102,7 +102,7 @@ func (g *gate) Open(ctx context.Context, path string) (input.File, error) {
 }
 
 type gatedFile struct {
-	input.File
+	storage.File
 	gate *gate
 }
 

@@ -16,9 +16,9 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/labstack/echo/v4"
 
+	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/blocks"
 	"github.com/weighbridge/weighbridge/measure/plan"
-	"github.com/weighbridge/weighbridge/measure/runs"
 	"github.com/weighbridge/weighbridge/web"
 )
 
@@ -78,11 +78,11 @@ func readBudget(c echo.Context) (budget blocks.Budget, err error) {
 	text := strings.TrimSpace(c.QueryParam("memory"))
 	memory, err := humanize.ParseBytes(text)
 	if err != nil || memory < 1 || memory > math.MaxInt64 || decimalComma.MatchString(text) {
-		return budget, &runs.InvalidError{Field: "memory", Message: "give the memory as a size, such as 512 MB or 1.5 GiB"}
+		return budget, &app.InvalidError{Field: "memory", Message: "give the memory as a size, such as 512 MB or 1.5 GiB"}
 	}
 	overhead, err := strconv.ParseFloat(cmp.Or(c.QueryParam("overhead"), "1"), 64)
 	if inRange := overhead >= 1 && overhead <= maxOverhead; err != nil || !inRange {
-		return budget, &runs.InvalidError{Field: "overhead", Message: fmt.Sprintf("overhead must be a number from 1 to %d", maxOverhead)}
+		return budget, &app.InvalidError{Field: "overhead", Message: fmt.Sprintf("overhead must be a number from 1 to %d", maxOverhead)}
 	}
 	workers, err := queryNumber(c, "workers", 1, 1, plan.MaxWorkers)
 	return blocks.Budget{MemoryBytes: int64(memory), Workers: int64(workers), Overhead: overhead}, err

@@ -10,19 +10,19 @@ import (
 	"testing"
 	"time"
 
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
 )
 
-func waiting(run runJSON) bool { return run.State == runs.Waiting && run.Waiting != nil }
+func waiting(run runJSON) bool { return run.State == app.Waiting && run.Waiting != nil }
 
-func (a *app) appendTo(name, text string) {
+func (a *testServer) appendTo(name, text string) {
 	file := must(os.OpenFile(filepath.Join(a.dir, name), os.O_APPEND|os.O_WRONLY, 0))
 	must(file.WriteString(text))
 	a.check(file.Close())
 }
 
 // deliver puts a whole file in place, dated some days ago.
-func (a *app) deliver(name, content string, daysAgo int) {
+func (a *testServer) deliver(name, content string, daysAgo int) {
 	a.write(".staged", content)
 	staged, at := filepath.Join(a.dir, ".staged"), time.Now().AddDate(0, 0, -daysAgo)
 	a.check(os.Chtimes(staged, at, at))
@@ -30,11 +30,11 @@ func (a *app) deliver(name, content string, daysAgo int) {
 	a.check(os.Rename(staged, filepath.Join(a.dir, name)))
 }
 
-func (a *app) awaitRecords(sourceID, records int64) (source sourceJSON) {
+func (a *testServer) awaitRecords(sourceID, records int64) (source sourceJSON) {
 	a.t.Helper()
 	eventually(a.t, func() (bool, any) {
 		source = a.source(sourceID)
-		return source.State == runs.Done && source.Exact != nil && source.Exact.Records == records, source
+		return source.State == app.Done && source.Exact != nil && source.Exact.Records == records, source
 	})
 	return source
 }
@@ -44,18 +44,18 @@ func TestWaitingRunsTakeNoWorker(t *testing.T) {
 	a.write("in/a.csv", smallCSV)
 	for i := range 12 {
 		id := a.add(fmt.Sprintf(`{"name": "%d", "path": "in", "landing": {"marker": "_SUCCESS"}}`, i))
-		if run := a.awaitRun(a.startRun(id, runs.Both), waiting); !strings.Contains(run.Waiting.Reason, "_SUCCESS") || run.Estimate != nil {
+		if run := a.awaitRun(a.startRun(id, app.Both), waiting); !strings.Contains(run.Waiting.Reason, "_SUCCESS") || run.Estimate != nil {
 			t.Fatalf("got %s", a.page(runPath(run.ID)))
 		}
 	}
-	if run := a.weigh(a.addSource("in/a.csv"), runs.Both); run.State != runs.Done {
+	if run := a.weigh(a.addSource("in/a.csv"), app.Both); run.State != app.Done {
 		t.Errorf("got %+v", run)
 	}
 	a.page("/api/v1/state", `"running":[]`, `"waiting":[{"id":1,"source_id":1,"phase":"waiting","waiting":{`)
 	a.page("/api/v1/sources?status=waiting", `"total":12`)
 
 	a.expect(202, "POST", sourcePath(1)+"/runs", `{"skip_landing": true}`, `"id":1`)
-	if run := a.awaitRun(1, ended); run.State != runs.Done || !run.SkippedLanding {
+	if run := a.awaitRun(1, ended); run.State != app.Done || !run.SkippedLanding {
 		t.Errorf("got %+v", run)
 	}
 	a.expect(200, "POST", "/api/v1/runs/2/cancel", "", `"cancelled"`)
@@ -70,9 +70,9 @@ func TestAHungMountHoldsUpOnlyItsOwnSources(t *testing.T) {
 	a.write("a.csv", smallCSV)
 	a.gate.holdAt(largeBytes)
 	for i := range 12 {
-		a.startRun(a.add(fmt.Sprintf(`{"name": "%d", "path": "hung"}`, i)), runs.Both)
+		a.startRun(a.add(fmt.Sprintf(`{"name": "%d", "path": "hung"}`, i)), app.Both)
 	}
-	if run := a.weigh(a.addSource("a.csv"), runs.Both); run.State != runs.Done || ended(a.run(1)) {
+	if run := a.weigh(a.addSource("a.csv"), app.Both); run.State != app.Done || ended(a.run(1)) {
 		t.Errorf("got %+v beside %+v", run, a.run(1))
 	}
 	a.expect(200, "POST", "/api/v1/runs/1/cancel", "", `"cancelled"`)
@@ -82,9 +82,9 @@ func TestAFileThatWillNotLandFailsUntilWeighedNow(t *testing.T) {
 	a := newApp(t)
 	a.write("a.csv", table("id,name,city", 30))
 	id := a.addSource("a.csv")
-	a.weigh(id, runs.Both)
+	a.weigh(id, app.Both)
 	a.appendTo("a.csv", "30,Gra")
-	if run := a.weigh(id, runs.Both); run.State != runs.Failed || !run.NotLanded || a.summary("").Total != nil {
+	if run := a.weigh(id, app.Both); run.State != app.Failed || !run.NotLanded || a.summary("").Total != nil {
 		t.Fatalf("got %s", a.page(runPath(run.ID)))
 	}
 	a.page("/", "Not landed", "Weigh now")
@@ -111,11 +111,11 @@ func TestARunDoesNotLandWhatItsCountShowsToBeShort(t *testing.T) {
 		a.write(name+"/a.csv", smallCSV)
 		a.write(name+"/"+c.file, c.text)
 		id := a.addSource(name)
-		for _, mode := range []runs.Mode{runs.Both, runs.ExactOnly, runs.EstimateOnly} {
-			if name == "records" && mode == runs.EstimateOnly {
+		for _, mode := range []app.Mode{app.Both, app.ExactOnly, app.EstimateOnly} {
+			if name == "records" && mode == app.EstimateOnly {
 				continue
 			}
-			if run := a.weigh(id, mode); run.State != runs.Failed || !run.NotLanded || !strings.Contains(run.Error, c.reason) {
+			if run := a.weigh(id, mode); run.State != app.Failed || !run.NotLanded || !strings.Contains(run.Error, c.reason) {
 				t.Errorf("%s, %s: got %s", name, mode, a.page(runPath(run.ID)))
 			}
 		}
@@ -124,7 +124,7 @@ func TestARunDoesNotLandWhatItsCountShowsToBeShort(t *testing.T) {
 	id := a.add(`{"path": "watched.txt", "watch": true}`)
 	eventually(t, func() (bool, any) {
 		source := a.source(id)
-		return source.State == runs.Failed && a.run(source.LastRunID).NotLanded, source
+		return source.State == app.Failed && a.run(source.LastRunID).NotLanded, source
 	})
 	a.write("watched.txt", strings.Replace(trailed, "TRL|12", "TRL|9", 1))
 	a.awaitRecords(id, 9)
@@ -134,10 +134,10 @@ func TestFilesThatArriveDuringARunSendItBackToWait(t *testing.T) {
 	a := newApp(t)
 	records := a.writeLarge("a.csv", 1)
 	a.gate.holdAt(largeBytes / 2)
-	run := a.awaitRun(a.startRun(a.addSource("*.csv"), runs.Both), partWay)
+	run := a.awaitRun(a.startRun(a.addSource("*.csv"), app.Both), partWay)
 	a.write("b.csv", smallCSV)
 	a.gate.open()
-	if run = a.awaitRun(run.ID, ended); run.State != runs.Done || run.Exact.Records != records+3 || run.Estimate.Files != 2 {
+	if run = a.awaitRun(run.ID, ended); run.State != app.Done || run.Exact.Records != records+3 || run.Estimate.Files != 2 {
 		t.Errorf("got %s", a.page(runPath(run.ID)))
 	}
 }
@@ -180,8 +180,8 @@ func TestHistoryHasOneEntryADeliveryAndWarns(t *testing.T) {
 	warningsAfter := func(content string) (codes string) {
 		day++
 		a.deliver(fmt.Sprintf("drop/%d.csv", day), content, 10-day)
-		a.weigh(id, runs.Both)
-		a.weigh(id, runs.ExactOnly)
+		a.weigh(id, app.Both)
+		a.weigh(id, app.ExactOnly)
 		for _, warning := range a.source(id).Warnings {
 			codes += warning.Code
 		}

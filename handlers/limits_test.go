@@ -11,10 +11,10 @@ import (
 	"testing"
 	"testing/iotest"
 
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
 )
 
-func (a *app) record(method, path string, body io.Reader, length int64) *httptest.ResponseRecorder {
+func (a *testServer) record(method, path string, body io.Reader, length int64) *httptest.ResponseRecorder {
 	request := httptest.NewRequestWithContext(a.t.Context(), method, "http://localhost"+path, body)
 	request.ContentLength = length
 	request.Header.Set("Authorization", "Bearer "+testToken)
@@ -64,7 +64,7 @@ func TestAFormOfTooManyFilesIsRefused(t *testing.T) {
 func TestListsPastTheirLimitsAreRefused(t *testing.T) {
 	a := newApp(t)
 	var long []byte
-	for i := range runs.MaxProposed + 1 {
+	for i := range app.MaxProposed + 1 {
 		long = fmt.Appendf(long, "- t%d\n", i)
 	}
 	a.expect(400, "POST", apiImportPath, "sources:\n"+string(long), "at most 20000")
@@ -74,7 +74,7 @@ func TestListsPastTheirLimitsAreRefused(t *testing.T) {
 }
 
 func TestAFullQueueRefusesRunsAndStartsNone(t *testing.T) {
-	a := newApp(t, func(a *app) { a.maxActive = 2 })
+	a := newApp(t, func(a *testServer) { a.maxActive = 2 })
 	held, _ := a.startHeld()
 	a.write("a.csv", smallCSV)
 	waiting := a.add(`{"name": "waiting", "path": "a.csv", "landing": {"marker": "_SUCCESS"}}`)
@@ -83,14 +83,14 @@ func TestAFullQueueRefusesRunsAndStartsNone(t *testing.T) {
 	if a.source(waiting).LastRunID+a.source(third).LastRunID != 0 {
 		t.Error("a refused request started a run")
 	}
-	a.startRun(waiting, runs.Both)
+	a.startRun(waiting, app.Both)
 	a.expect(429, "POST", "/sources/3/runs", "", "queue is full")
 	a.expect(429, "POST", apiImportPath+"?weigh=true", "sources: [b.csv]", "sources were saved")
-	if a.startRun(held.SourceID, runs.Both) != held.ID {
+	if a.startRun(held.SourceID, app.Both) != held.ID {
 		t.Error("asking again for an active run gave another")
 	}
 
 	a.expect(200, "PATCH", sourcePath(third), `{"watch": true}`)
 	a.gate.open()
-	eventually(t, func() (bool, any) { return a.source(third).State == runs.Done, "the watch has not asked again" })
+	eventually(t, func() (bool, any) { return a.source(third).State == app.Done, "the watch has not asked again" })
 }

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
 )
 
 func table(header string, records int) string {
@@ -22,7 +22,7 @@ func table(header string, records int) string {
 }
 
 // weighMany returns the runs that it started, once they have ended.
-func (a *app) weighMany(query, body string) (done []runJSON) {
+func (a *testServer) weighMany(query, body string) (done []runJSON) {
 	a.t.Helper()
 	for _, id := range decode[struct{ IDs []int64 }](a.expect(202, "POST", "/api/v1/runs"+query, body).body).IDs {
 		done = append(done, a.awaitRun(id, ended))
@@ -30,7 +30,7 @@ func (a *app) weighMany(query, body string) (done []runJSON) {
 	return done
 }
 
-func (a *app) names(query string) string {
+func (a *testServer) names(query string) string {
 	var names []string
 	for _, source := range decode[struct{ Sources []sourceJSON }](a.page("/api/v1/sources?" + query)).Sources {
 		names = append(names, source.Name)
@@ -38,7 +38,7 @@ func (a *app) names(query string) string {
 	return strings.Join(names, " ")
 }
 
-func (a *app) summary(query string) summaryJSON {
+func (a *testServer) summary(query string) summaryJSON {
 	return decode[summaryJSON](a.page("/api/v1/summary?" + query))
 }
 
@@ -126,7 +126,7 @@ func TestATotalTakesEachFileOnce(t *testing.T) {
 	// Of two versions at one path, the later weighing stands.
 	a.writeZip("new.zip", "one.csv", table("id,name", 200), "two.csv", table("id,name", 2000))
 	a.check(os.Rename(filepath.Join(a.dir, "new.zip"), filepath.Join(a.dir, "in/dump.zip")))
-	a.weigh(2, runs.ExactOnly)
+	a.weigh(2, app.ExactOnly)
 	expect("", 2215, 2)
 	a.expect(204, "DELETE", sourcePath(2), "")
 	expect("", 1115, 1)
@@ -135,13 +135,13 @@ func TestATotalTakesEachFileOnce(t *testing.T) {
 func TestASampledEstimateGivesWayToACountOfItsFile(t *testing.T) {
 	a := newApp(t)
 	records := a.writeLarge("a.csv", 1)
-	a.weigh(a.addSource("a.csv"), runs.ExactOnly)
-	a.weigh(a.addSource("*.csv"), runs.EstimateOnly)
+	a.weigh(a.addSource("a.csv"), app.ExactOnly)
+	a.weigh(a.addSource("*.csv"), app.EstimateOnly)
 	if total := a.summary("").Total; !total.Exact || total.Records != records {
 		t.Errorf("got %+v, want exactly %d", total, records)
 	}
 	records += a.writeLarge("b.csv", 2)
-	a.weigh(2, runs.EstimateOnly)
+	a.weigh(2, app.EstimateOnly)
 	if total := a.summary("").Total; total.Exact || total.Records < records*9/10 || total.Records > records*11/10 ||
 		total.Low >= total.Records || total.High <= total.Records {
 		t.Errorf("got %+v %+v, want about %d", total, total.Interval, records)
@@ -171,7 +171,7 @@ func TestWeighChangedReadsOnlyWhatChanged(t *testing.T) {
 		!slices.Equal(opened, []string{"a.csv", "d.csv"}) {
 		t.Fatalf("got %+v after opening %q", done, opened)
 	}
-	if run := a.weigh(1, runs.ExactOnly); run.ReusedFiles != 0 || !slices.Contains(a.gate.takeOpened(), "b.zip") {
+	if run := a.weigh(1, app.ExactOnly); run.ReusedFiles != 0 || !slices.Contains(a.gate.takeOpened(), "b.zip") {
 		t.Errorf("a plain run did not read everything: %+v", run)
 	}
 	a.page("/api/v1/sources/1/deliveries", `"total":2`)

@@ -10,8 +10,8 @@ import (
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
+	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/plan"
-	"github.com/weighbridge/weighbridge/measure/runs"
 	"github.com/weighbridge/weighbridge/store"
 	"github.com/weighbridge/weighbridge/web"
 )
@@ -30,7 +30,7 @@ const (
 // planScope is the sources that the address names: a group, or all.
 type planScope struct {
 	group string
-	runs.LoadSettings
+	app.LoadSettings
 }
 
 func (s *Server) readScope(c echo.Context) (scope planScope, err error) {
@@ -49,10 +49,10 @@ func (s *Server) readScope(c echo.Context) (scope planScope, err error) {
 	return scope, err
 }
 
-func (s *Server) planLoad(c echo.Context, scope planScope) (runs.LoadPlan, []runs.Holding, error) {
+func (s *Server) planLoad(c echo.Context, scope planScope) (app.LoadPlan, []app.SourceFiles, error) {
 	holdings, err := s.config.Store.Holdings(c.Request().Context(), store.Filter{Group: scope.group})
 	if err != nil {
-		return runs.LoadPlan{}, nil, err
+		return app.LoadPlan{}, nil, err
 	}
 	made, err := s.config.Runs.PlanLoad(c.Request().Context(), holdings, scope.LoadSettings)
 	return made, holdings, err
@@ -130,17 +130,17 @@ func (s *Server) changeWorkers(c echo.Context, scope planScope) error {
 }
 
 func (s *Server) changePace(c echo.Context, scope planScope) (err error) {
-	scope.Pace = runs.Pace{Rate: c.FormValue("rate"), Transfer: c.FormValue("transfer")}
+	scope.Pace = app.Pace{Rate: c.FormValue("rate"), Transfer: c.FormValue("transfer")}
 	if loads := c.FormValue("loads"); strings.TrimSpace(loads) != "" {
 		if scope.Pace.Loads, err = plan.ParseLoads(strings.NewReader(loads)); err != nil {
-			return &runs.InvalidError{Field: "loads", Message: err.Error()}
+			return &app.InvalidError{Field: "loads", Message: err.Error()}
 		}
 	}
 	return s.changeWorkers(c, scope)
 }
 
 func (s *Server) changeSchema(c echo.Context, scope planScope) error {
-	var schema runs.Schema
+	var schema app.Schema
 	if parts := c.Request().MultipartForm; parts != nil {
 		for _, part := range parts.File["file"] {
 			file, err := part.Open()
@@ -160,20 +160,20 @@ func (s *Server) changeSchema(c echo.Context, scope planScope) error {
 	return s.saveSchema(c, scope, schema)
 }
 
-func (s *Server) saveSchema(c echo.Context, scope planScope, schema runs.Schema) error {
+func (s *Server) saveSchema(c echo.Context, scope planScope, schema app.Schema) error {
 	if schema.Empty() {
-		return &runs.InvalidError{Field: "schema", Message: "no table or foreign key was found; give CREATE TABLE statements, or child,parent rows"}
+		return &app.InvalidError{Field: "schema", Message: "no table or foreign key was found; give CREATE TABLE statements, or child,parent rows"}
 	}
 	// One that cannot be planned would leave no page on which to replace it.
 	if _, err := plan.New(nil, &schema.Schema, plan.Options{}); err != nil {
-		return &runs.InvalidError{Field: "schema", Message: err.Error()}
+		return &app.InvalidError{Field: "schema", Message: err.Error()}
 	}
 	schema.SavedAt = time.Now().UTC()
 	return s.config.Store.SaveSchema(c.Request().Context(), scope.group, schema)
 }
 
 func (s *Server) removeSchema(c echo.Context, scope planScope) error {
-	return s.config.Store.SaveSchema(c.Request().Context(), scope.group, runs.Schema{})
+	return s.config.Store.SaveSchema(c.Request().Context(), scope.group, app.Schema{})
 }
 
 func (s *Server) showReconciliation(c echo.Context) error {

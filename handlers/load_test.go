@@ -29,7 +29,7 @@ func takeFootprint() footprint {
 
 func TestACrowdGetsNoErrorsAndLeavesNothingBehind(t *testing.T) {
 	var log lockedText
-	a := newApp(t, func(a *app) { a.log = &log })
+	a := newApp(t, func(a *testServer) { a.log = &log })
 	a.writeLarge("large.csv", 1)
 	c := newCrowd(t, a.http.URL)
 	c.leave()

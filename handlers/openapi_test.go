@@ -43,7 +43,7 @@ func TestTheOpenAPIFileHasJustTheRoutes(t *testing.T) {
 }
 
 // contradiction holds an answer to the OpenAPI file. Every call that a test makes goes through it.
-func (a *app) contradiction(request *http.Request, got reply) error {
+func (a *testServer) contradiction(request *http.Request, got reply) error {
 	if !strings.HasPrefix(request.URL.Path, apiRoot) {
 		return nil
 	}

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/runs"
 )
 
 func TestARefusedFormKeepsWhatWasTyped(t *testing.T) {
@@ -28,7 +28,7 @@ func TestTheFormHasEverySetting(t *testing.T) {
 func TestASourcePageAccountsForEveryLine(t *testing.T) {
 	a := newApp(t)
 	a.write("a.csv", "id,name,age\n1,Ada,36\n2,\"Two\nlines\",40\n\n3,Cy,41\n4,Di\n5,Ed,29\n6,Flo,30\n")
-	a.weigh(a.addSource("a.csv"), runs.Both)
+	a.weigh(a.addSource("a.csv"), app.Both)
 	a.page("/sources/1", `Lines</th><td class="figure">9<`, "Header", "Blank", "Continuation", `Records</th><td class="figure">6<`, "Line 7")
 }
 

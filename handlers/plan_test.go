@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/blocks"
-	"github.com/weighbridge/weighbridge/measure/runs"
 )
 
 const shopSchema = `
@@ -24,7 +24,7 @@ CREATE TABLE stores (id int, manager int REFERENCES staff);
 CREATE TABLE staff (id int, store int REFERENCES stores);`
 
 // addShop weighs a group of sources: one for each table of shopSchema but staff, and one for none.
-func (a *app) addShop() {
+func (a *testServer) addShop() {
 	for name, records := range map[string]int{"customers": 100, "orders": 2000, "items": 5000, "stores": 10, "notes": 7} {
 		a.write("shop/"+name+".csv", table("id,name", records))
 	}
@@ -42,7 +42,7 @@ func TestAPlanFollowsItsGroupsSchemaAcrossARestart(t *testing.T) {
 	a.stop()
 	a.start()
 
-	got := decode[runs.LoadPlan](a.page("/api/v1/plan?group=Shop&workers=2", `"no_forecast":"a forecast needs`))
+	got := decode[app.LoadPlan](a.page("/api/v1/plan?group=Shop&workers=2", `"no_forecast":"a forecast needs`))
 	if want := [][]string{{"customers", "staff", "stores"}, {"orders"}, {"items"}}; !reflect.DeepEqual(sortedEach(got.Waves), want) {
 		t.Errorf("waves %v, want %v", got.Waves, want)
 	}
@@ -70,7 +70,7 @@ func TestAForecastComesFromARateOrFromRealLoads(t *testing.T) {
 	const pace = "/api/v1/plan/pace"
 	expectLoadOf := func(seconds float64) {
 		t.Helper()
-		load := decode[runs.LoadPlan](a.page("/api/v1/plan")).Forecast.Load
+		load := decode[app.LoadPlan](a.page("/api/v1/plan")).Forecast.Load
 		if load.LowSeconds > seconds || load.HighSeconds < seconds || load.HighSeconds > 4*seconds {
 			t.Errorf("got %+v, want a range round %g s", load, seconds)
 		}
@@ -149,7 +149,7 @@ func TestWeightByKey(t *testing.T) {
 	a := newApp(t)
 	a.write("a.csv", "id,Truck\n1,<b>\n2,<b>\n3,north\n")
 	a.write("a.jsonl", `{"a": 1}`+"\n"+`{"a": 2}`+"\n")
-	a.weigh(a.addSource("a.csv"), runs.Both)
+	a.weigh(a.addSource("a.csv"), app.Both)
 	a.page("/sources/1", `<option value="Truck">`)
 	a.page("/api/v1/sources/1/keys?column=truck", `[{"value":"\u003cb\u003e","records":2,"bytes":12},{"value":"north","records":1,"bytes":8}]`)
 	a.page("/sources/1/keys?column=2", "&lt;b&gt;", "60% of the bytes, 1.2 times an even share among 2 values")

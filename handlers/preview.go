@@ -13,7 +13,7 @@ func (s *Server) showPreview(c echo.Context) error {
 	form, err := readSourceForm(c)
 	var shown web.Preview
 	if form.Source.Name = ""; err == nil && form.Source.Path != "" {
-		shown.Preview, err = s.config.Runs.Preview(c.Request().Context(), form.Source)
+		shown.FilePreview, err = s.config.Runs.Preview(c.Request().Context(), form.Source)
 	}
 	if shown.Fault, err = fieldFault(err); err != nil {
 		return err

@@ -10,14 +10,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/report"
-	"github.com/weighbridge/weighbridge/measure/runs"
 	"github.com/weighbridge/weighbridge/store"
 )
 
 // reportOrder asks for a report of the sources with those IDs or, if there are none, of those that match.
 type reportOrder struct {
-	runs.Caption
+	app.Caption
 	IDs []int64 `json:"ids"`
 	// Earlier is the report to compare with: 0 for none, and nil for the last of the same scope.
 	Earlier *int64 `json:"earlier"`
@@ -54,12 +54,12 @@ func (s *Server) earlierReport(ctx context.Context, order reportOrder) (*report.
 	}
 	chosen, err := s.config.Store.Report(ctx, *order.Earlier)
 	if errors.Is(err, store.ErrNotFound) {
-		err = &runs.InvalidError{Field: "earlier", Message: "the report to compare with does not exist; choose another"}
+		err = &app.InvalidError{Field: "earlier", Message: "the report to compare with does not exist; choose another"}
 	}
 	return &chosen, err
 }
 
-func (s *Server) inventory(ctx context.Context, order reportOrder) (inventory runs.Inventory, err error) {
+func (s *Server) inventory(ctx context.Context, order reportOrder) (inventory app.Inventory, err error) {
 	filter := order.filter
 	if order.IDs != nil {
 		filter = store.Only(order.IDs)
@@ -70,7 +70,7 @@ func (s *Server) inventory(ctx context.Context, order reportOrder) (inventory ru
 	case found == 0:
 		err = refusal(http.StatusBadRequest, "there is no source to report on; add some, or choose others")
 	case found < len(slices.Compact(slices.Sorted(slices.Values(order.IDs)))):
-		err = &runs.InvalidError{Field: "ids", Message: "some of the chosen sources do not exist; choose again"}
+		err = &app.InvalidError{Field: "ids", Message: "some of the chosen sources do not exist; choose again"}
 	}
 	return inventory, err
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/web"
 )
 
@@ -40,7 +40,7 @@ func (s *Server) addReport(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	order := reportOrder{Caption: runs.Caption{Title: form.Get("title"), Notes: form.Get("notes")}}
+	order := reportOrder{Caption: app.Caption{Title: form.Get("title"), Notes: form.Get("notes")}}
 	if order.filter, err = readFilter(form); err != nil {
 		return err
 	}
@@ -79,7 +79,7 @@ func (s *Server) renderReport(c echo.Context, fault error) (err error) {
 	return render(c, statusOfForm(shown.Form), web.Page{Title: shown.Title, Section: web.ReportsSection, Content: web.ReportPage(shown), ShowsReport: true})
 }
 
-func (s *Server) saveCaption(c echo.Context, caption runs.Caption) error {
+func (s *Server) saveCaption(c echo.Context, caption app.Caption) error {
 	if err := caption.Validate(); err != nil {
 		return err
 	}
@@ -91,7 +91,7 @@ func (s *Server) editCaption(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := s.saveCaption(c, runs.Caption{Title: form.Get("title"), Notes: form.Get("notes")}); err != nil {
+	if err := s.saveCaption(c, app.Caption{Title: form.Get("title"), Notes: form.Get("notes")}); err != nil {
 		return s.renderReport(c, err)
 	}
 	return backToReport(c, nil)

@@ -11,18 +11,18 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/report"
-	"github.com/weighbridge/weighbridge/measure/runs"
 	"github.com/weighbridge/weighbridge/web/export"
 )
 
 // freeze returns the report's address in the API.
-func (a *app) freeze(query, body string) string {
+func (a *testServer) freeze(query, body string) string {
 	a.t.Helper()
 	return a.expect(http.StatusCreated, "POST", apiRoot+"/reports"+query, body).header.Get("Location")
 }
 
-func (a *app) report(address string) report.Report {
+func (a *testServer) report(address string) report.Report {
 	return decode[report.Report](a.page(address + "/download"))
 }
 
@@ -65,7 +65,7 @@ func TestAReportSaysWhatIsStaleAndCountsAFileOnce(t *testing.T) {
 	a.addSource("folder")
 	a.weighMany("", "")
 	a.writeLarge("large.csv", 1)
-	a.weigh(a.add(`{"path": "large.csv", "group": "large"}`), runs.EstimateOnly)
+	a.weigh(a.add(`{"path": "large.csv", "group": "large"}`), app.EstimateOnly)
 	a.addSource("later.csv")
 	if tally := a.report(a.freeze("", "")).Tally; tally != (report.Tally{Sources: 10, Exact: 7, Estimated: 1, NotWeighed: 2, SharedFiles: 1}) {
 		t.Errorf("got %+v", tally)
@@ -87,7 +87,7 @@ func TestAReportSaysWhatIsStaleAndCountsAFileOnce(t *testing.T) {
 	} {
 		a.expect(400, "POST", apiRoot+"/reports"+query, body)
 	}
-	long := strings.Repeat("x", runs.MaxNameLength+1)
+	long := strings.Repeat("x", app.MaxNameLength+1)
 	a.expect(400, "POST", "/reports", "group=shop&notes=Kept&title="+long, long, ">Kept</textarea>", `value="shop" selected`)
 }
 

@@ -14,7 +14,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
 )
 
 // parseID gives 0, which nothing has, for anything but a number.
@@ -53,7 +53,7 @@ func readJSON(c echo.Context, into any) error {
 		if mismatch.Field == "" {
 			return refusal(http.StatusBadRequest, "the body must be a JSON object")
 		}
-		return &runs.InvalidError{Field: mismatch.Field, Message: fmt.Sprintf("%s cannot be a JSON %s", mismatch.Field, mismatch.Value)}
+		return &app.InvalidError{Field: mismatch.Field, Message: fmt.Sprintf("%s cannot be a JSON %s", mismatch.Field, mismatch.Value)}
 	}
 	if err == nil && len(bytes.TrimSpace(body[decoder.InputOffset():])) > 0 {
 		err = errors.New("more follows its first value")
@@ -81,7 +81,7 @@ func queryNumber(c echo.Context, name string, fallback, least, most int) (int, e
 	}
 	n, err := strconv.Atoi(text)
 	if err != nil || n < least || n > most {
-		return 0, &runs.InvalidError{Field: name, Message: fmt.Sprintf("%s must be a number from %d to %d", name, least, most)}
+		return 0, &app.InvalidError{Field: name, Message: fmt.Sprintf("%s must be a number from %d to %d", name, least, most)}
 	}
 	return n, nil
 }
@@ -92,7 +92,7 @@ func queryFlag(c echo.Context, name string) (bool, error) {
 	}
 	set, err := strconv.ParseBool(c.QueryParam(name))
 	if err != nil {
-		return false, &runs.InvalidError{Field: name, Message: name + " must be true or false"}
+		return false, &app.InvalidError{Field: name, Message: name + " must be true or false"}
 	}
 	return set, nil
 }
@@ -101,7 +101,7 @@ func oneOf(field, value string, choices []string) error {
 	if value == "" || slices.Contains(choices, value) {
 		return nil
 	}
-	return &runs.InvalidError{Field: field, Message: field + " must be one of " + strings.Join(choices, ", ")}
+	return &app.InvalidError{Field: field, Message: field + " must be one of " + strings.Join(choices, ", ")}
 }
 
 func onlyParameters(c echo.Context, names ...string) error {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/static"
 )
 
@@ -18,9 +18,9 @@ var openRoutes = []string{"GET /healthz", "GET /static/:version/*", "GET /signin
 type call struct{ name, method, path string }
 
 // everyCall gives each route of the router an address at which there is something to find.
-func (a *app) everyCall() (calls []call) {
+func (a *testServer) everyCall() (calls []call) {
 	a.write("a.csv", smallCSV)
-	a.weigh(a.addSource("a.csv"), runs.Both)
+	a.weigh(a.addSource("a.csv"), app.Both)
 	a.freeze("", "")
 	a.check(a.server.config.Store.ShareReport(a.t.Context(), 1, "code"))
 	example := strings.NewReplacer(":id", "1", ":code", "code", ":version", static.Version(), "*", "js/app.js")
@@ -37,7 +37,7 @@ func (a *app) everyCall() (calls []call) {
 }
 
 // watchDatabase gives a function that reports whether anything was written since its last call.
-func (a *app) watchDatabase() (written func() bool) {
+func (a *testServer) watchDatabase() (written func() bool) {
 	db := must(sql.Open("sqlite", filepath.Join(a.data, "test.db")))
 	db.SetMaxOpenConns(1)
 	a.t.Cleanup(func() { a.check(db.Close()) })

@@ -10,13 +10,13 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
 )
 
 func TestTheEstimateComesFirstAndTightens(t *testing.T) {
 	a := newApp(t)
 	held, records := a.startHeld()
-	if held.State != runs.Running || held.Exact != nil || held.Estimate.Exact {
+	if held.State != app.Running || held.Exact != nil || held.Estimate.Exact {
 		t.Fatalf("part of the way through, the run is %+v", held)
 	}
 	first := *held.Estimate.Interval
@@ -38,7 +38,7 @@ func TestTheEstimateComesFirstAndTightens(t *testing.T) {
 func TestAskingTwiceStartsOneRun(t *testing.T) {
 	a := newApp(t)
 	held, _ := a.startHeld()
-	if again := a.startRun(held.SourceID, runs.ExactOnly); again != held.ID {
+	if again := a.startRun(held.SourceID, app.ExactOnly); again != held.ID {
 		t.Errorf("run %d started beside run %d", again, held.ID)
 	}
 	a.expect(202, "POST", "/api/v1/runs", "", `"ids":[1]`)
@@ -58,26 +58,26 @@ func TestARunOfAnotherModeIsNotPassedOff(t *testing.T) {
 	a := newApp(t)
 	a.write("a.csv", smallCSV)
 	a.gate.holdAt(0)
-	a.startRun(a.addSource("a.csv"), runs.ExactOnly)
+	a.startRun(a.addSource("a.csv"), app.ExactOnly)
 	a.expect(http.StatusConflict, "POST", "/api/v1/sources/1/runs", `{"mode": "estimate"}`, "another mode")
 }
 
 func TestEndingARunDoesNotWaitForItsReads(t *testing.T) {
 	for name, c := range map[string]struct {
-		end  func(a *app)
-		want runs.State
+		end  func(a *testServer)
+		want app.State
 	}{
-		"cancel":     {func(a *app) { a.expect(200, "POST", "/api/v1/runs/1/cancel", "") }, runs.Cancelled},
-		"cancel all": {func(a *app) { a.expect(303, "POST", "/runs/cancel", "") }, runs.Cancelled},
-		"edit":       {func(a *app) { a.expect(200, "PATCH", "/api/v1/sources/1", `{"format": {"header": "yes"}}`) }, runs.Cancelled},
-		"restart":    {func(a *app) { a.stop(); a.start() }, runs.Interrupted},
+		"cancel":     {func(a *testServer) { a.expect(200, "POST", "/api/v1/runs/1/cancel", "") }, app.Cancelled},
+		"cancel all": {func(a *testServer) { a.expect(303, "POST", "/runs/cancel", "") }, app.Cancelled},
+		"edit":       {func(a *testServer) { a.expect(200, "PATCH", "/api/v1/sources/1", `{"format": {"header": "yes"}}`) }, app.Cancelled},
+		"restart":    {func(a *testServer) { a.stop(); a.start() }, app.Interrupted},
 	} {
 		t.Run(name, func(t *testing.T) {
 			a := newApp(t)
 			held, records := a.startHeld()
 			c.end(a)
 			a.gate.open()
-			if next := a.weigh(held.SourceID, runs.Both); next.ID == held.ID || next.Exact.Records != records {
+			if next := a.weigh(held.SourceID, app.Both); next.ID == held.ID || next.Exact.Records != records {
 				t.Errorf("the next run is %+v", next)
 			}
 			if run := a.run(held.ID); run.State != c.want || run.Exact != nil || run.Estimate == nil {
@@ -100,30 +100,30 @@ func TestOnlyWeightsOfTheSameThingAreCompared(t *testing.T) {
 	id := a.addSource("large.csv")
 	tested := func() int { return must(a.server.config.Store.Comparisons(t.Context())).Tested }
 
-	a.weigh(id, runs.EstimateOnly)
-	a.weigh(id, runs.ExactOnly)
+	a.weigh(id, app.EstimateOnly)
+	a.weigh(id, app.ExactOnly)
 	if source := a.source(id); source.Comparison == nil || tested() != 1 {
 		t.Fatalf("an estimate and a later count were not compared: %+v", source)
 	}
 	a.page("/compare", humanize.Comma(records), "of 1, over all your runs")
-	a.weigh(id, runs.EstimateOnly)
+	a.weigh(id, app.EstimateOnly)
 	if source := a.source(id); source.Comparison == nil || tested() != 2 {
 		t.Fatalf("a count and a later estimate were not compared: %+v", source)
 	}
 
 	a.writeLarge("large.csv", 2)
-	a.weigh(id, runs.EstimateOnly)
+	a.weigh(id, app.EstimateOnly)
 	if source := a.source(id); source.Exact != nil || tested() != 2 {
 		t.Errorf("the count of the old file is still shown: %+v", source)
 	}
 	a.expect(200, "PATCH", sourcePath(id), `{"format": {"header": "no"}}`)
-	a.weigh(id, runs.ExactOnly)
+	a.weigh(id, app.ExactOnly)
 	if source := a.source(id); source.Estimate != nil || tested() != 2 {
 		t.Errorf("an estimate with other settings is still shown: %+v", source)
 	}
-	a.weigh(id, runs.EstimateOnly)
+	a.weigh(id, app.EstimateOnly)
 	a.write("large.csv", smallCSV)
-	a.weigh(id, runs.ExactOnly)
+	a.weigh(id, app.ExactOnly)
 	if source := a.source(id); source.Estimate != nil {
 		t.Errorf("the estimate of the old file is still shown: %+v", source)
 	}
@@ -133,16 +133,16 @@ func TestOldFiguresNeverLookCurrent(t *testing.T) {
 	a := newApp(t)
 	a.write("a.csv", smallCSV)
 	id := a.addSource("a.csv")
-	a.weigh(id, runs.Both)
+	a.weigh(id, app.Both)
 	a.expect(200, "PATCH", sourcePath(id), `{"name": "Renamed"}`, `"records":3`)
 
 	a.check(os.Rename(filepath.Join(a.dir, "a.csv"), filepath.Join(a.dir, "b.csv")))
-	a.weigh(id, runs.EstimateOnly)
+	a.weigh(id, app.EstimateOnly)
 	if body := a.page(sourcePath(id), `"state":"failed"`); strings.Contains(body, `"records"`) {
 		t.Errorf("a file that has gone still has records: %s", body)
 	}
 	a.expect(200, "PATCH", sourcePath(id), `{"path": "b.csv"}`)
-	a.weigh(id, runs.Both)
+	a.weigh(id, app.Both)
 	a.expect(303, "POST", "/sources/1", "path=c.csv")
 	if source := a.source(id); source.Exact != nil || source.Estimate != nil || source.State != "" {
 		t.Errorf("after an edit the source is %+v", source)
@@ -169,14 +169,14 @@ func TestSampleDataComesOnceAndGoesWithItsSources(t *testing.T) {
 	for range 2 {
 		a.expect(303, "POST", "/samples", "")
 		a.expect(303, "POST", "/samples", "")
-		eventually(t, func() (bool, any) { now := a.gate.runs.Snapshot().Samples; return now == runs.SampleProgress{}, now })
+		eventually(t, func() (bool, any) { now := a.gate.runs.Snapshot().Samples; return now == app.SampleProgress{}, now })
 	}
 	sources := must(a.server.config.Store.AllSources(t.Context()))
 	if files := must(os.ReadDir(samples)); len(sources) != 6 || len(files) != 6 {
 		t.Fatalf("%d sources and %d files", len(sources), len(files))
 	}
 	for _, source := range sources {
-		if run := a.weigh(source.ID, runs.Both); run.State != runs.Done {
+		if run := a.weigh(source.ID, app.Both); run.State != app.Done {
 			t.Errorf("%s: %+v", source.Name, run)
 		}
 		a.expect(303, "POST", fmt.Sprintf("/sources/%d/delete", source.ID), "")

@@ -13,7 +13,8 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/weighbridge/weighbridge/measure"
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
+	"github.com/weighbridge/weighbridge/measure/weight"
 	"github.com/weighbridge/weighbridge/static"
 	"github.com/weighbridge/weighbridge/web"
 	"github.com/weighbridge/weighbridge/web/export"
@@ -23,20 +24,20 @@ var scale = flag.Int("scale", 1, "make the benchmarks' inputs this many times la
 
 // fill stores copies of a real run, each of a file of its own: rounds of one for each source. A
 // further source holds all those files, so that the totals have the most to leave out.
-func (a *app) fill(count, rounds int) {
+func (a *testServer) fill(count, rounds int) {
 	ctx, database := a.t.Context(), a.server.config.Store
 	a.writeLarge("large.csv", 1)
-	model := must(database.Run(ctx, a.weigh(a.addSource("large.csv"), runs.Both).ID))
+	model := must(database.Run(ctx, a.weigh(a.addSource("large.csv"), app.Both).ID))
 	file := must(database.PresentFiles(ctx, model.SourceID))[0]
 	file.Density = nil
-	sources, batch, files := make([]runs.Source, count+1), make([]runs.Run, count+1), make([]measure.FileCount, count)
+	sources, batch, files := make([]app.Source, count+1), make([]app.Run, count+1), make([]weight.FileCount, count)
 	for i := range sources {
-		sources[i] = runs.Source{Name: fmt.Sprintf("table %04d", i), Path: fmt.Sprintf("/dump/table_%04d.csv", i), Group: fmt.Sprint("dump ", i%25)}
+		sources[i] = app.Source{Name: fmt.Sprintf("table %04d", i), Path: fmt.Sprintf("/dump/table_%04d.csv", i), Group: fmt.Sprint("dump ", i%25)}
 	}
 	a.check(database.SaveSources(ctx, sources))
 	for round := range rounds {
 		for i, source := range sources {
-			batch[i] = runs.Run{SourceID: source.ID, Mode: runs.Both, State: runs.Queued, Path: source.Path, QueuedAt: time.Now()}
+			batch[i] = app.Run{SourceID: source.ID, Mode: app.Both, State: app.Queued, Path: source.Path, QueuedAt: time.Now()}
 		}
 		a.check(database.CreateRuns(ctx, batch))
 		for i, run := range batch {
@@ -47,22 +48,22 @@ func (a *app) fill(count, rounds int) {
 			}
 			estimate, exact := *model.Estimate, *model.Count
 			estimate.RunID, estimate.Fingerprint = run.ID, fmt.Sprint(run.SourceID, round)
-			exact.Reading, exact.Total = estimate.Reading, measure.SumCounts(counted)
-			run.State, run.FinishedAt, run.Estimate, run.Count = runs.Done, time.Now(), &estimate, &exact
-			a.check(database.SaveRun(ctx, run, runs.Files{Estimated: []measure.FileEstimate{}, Counted: counted}))
+			exact.Provenance, exact.Total = estimate.Provenance, weight.SumCounts(counted)
+			run.State, run.FinishedAt, run.Estimate, run.Count = app.Done, time.Now(), &estimate, &exact
+			a.check(database.SaveRun(ctx, run, app.Files{Estimated: []weight.FileEstimate{}, Counted: counted}))
 		}
 	}
 }
 
 // recount stores a source's present count again, as a new run.
-func (a *app) recount(sourceID int64) {
+func (a *testServer) recount(sourceID int64) {
 	ctx, database := a.t.Context(), a.server.config.Store
 	count := *must(database.Standing(ctx, sourceID)).Count
-	created := []runs.Run{{SourceID: sourceID, Mode: runs.ExactOnly, State: runs.Queued, QueuedAt: time.Now()}}
+	created := []app.Run{{SourceID: sourceID, Mode: app.ExactOnly, State: app.Queued, QueuedAt: time.Now()}}
 	a.check(database.CreateRuns(ctx, created))
 	run := created[0]
-	count.RunID, run.State, run.FinishedAt, run.Count = run.ID, runs.Done, time.Now(), &count
-	a.check(database.SaveRun(ctx, run, runs.Files{Counted: must(database.PresentFiles(ctx, sourceID))}))
+	count.RunID, run.State, run.FinishedAt, run.Count = run.ID, app.Done, time.Now(), &count
+	a.check(database.SaveRun(ctx, run, app.Files{Counted: must(database.PresentFiles(ctx, sourceID))}))
 }
 
 // BenchmarkManyFiles times a run of one source of small files, until its page has the count: the
@@ -73,7 +74,7 @@ func BenchmarkManyFiles(b *testing.B) {
 		a.write(fmt.Sprintf("many/%05d.csv", i), content)
 	}
 	weigh := func(id int64) {
-		a.weigh(id, runs.Both)
+		a.weigh(id, app.Both)
 		a.page(web.SourceURL(id), humanize.Comma(int64(files)*1000))
 	}
 	b.Run("first", func(b *testing.B) {
@@ -147,7 +148,7 @@ func BenchmarkImport(b *testing.B) {
 
 // BenchmarkPlan times the Plan page of 3,000 weighed tables, with two foreign keys each.
 func BenchmarkPlan(b *testing.B) {
-	a, tables := newApp(b), min(*scale*3000, runs.MaxProposed)
+	a, tables := newApp(b), min(*scale*3000, app.MaxProposed)
 	a.addMany(tables)
 	var schema []byte
 	for i := range tables {
@@ -181,7 +182,7 @@ func BenchmarkReport(b *testing.B) {
 	}
 }
 
-func (a *app) addMany(n int) {
+func (a *testServer) addMany(n int) {
 	for i := range n {
 		a.write(fmt.Sprintf("many/%05d.csv", i), table("id,name", 1+i%500))
 	}

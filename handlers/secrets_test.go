@@ -10,7 +10,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
 )
 
 type lockedText struct {
@@ -32,7 +32,7 @@ func (l *lockedText) String() string {
 
 func TestNoSecretReachesTheLog(t *testing.T) {
 	var log lockedText
-	a := newApp(t, func(a *app) { a.log = &log })
+	a := newApp(t, func(a *testServer) { a.log = &log })
 	// These fail as a careless handler might, with all of the request in their words.
 	blab := func(c echo.Context) string { return fmt.Sprint(c.Request().URL, c.Request().Header) }
 	a.server.echo.GET("/fails/:code", func(c echo.Context) error { return errors.New(blab(c)) })
@@ -42,7 +42,7 @@ func TestNoSecretReachesTheLog(t *testing.T) {
 	_, shareCode, _ := strings.Cut(shareURL, "/shared/")
 	_, linkCode, _ := strings.Cut(a.server.NewSignInLink(), "code=")
 	_, cookieValue, _ := strings.Cut(cookie, "=")
-	a.weigh(a.addSource(testToken), runs.Both)
+	a.weigh(a.addSource(testToken), app.Both)
 	if got := a.send("GET", "/panics/code", ""); got.status != http.StatusInternalServerError || strings.Contains(got.body, testToken) {
 		t.Errorf("a panic gave %d %s", got.status, got.body)
 	}
@@ -72,10 +72,10 @@ func TestNoSecretReachesTheLog(t *testing.T) {
 }
 
 func TestARefusalIsNotBlottedOutByAWordThatIsAlsoASecret(t *testing.T) {
-	a := newApp(t, func(a *app) { a.token = "name" })
+	a := newApp(t, func(a *testServer) { a.token = "name" })
 	a.add(`{"name": "a", "path": "a.csv"}`)
 	got := a.send("POST", "/api/v1/sources", `{"name": "a", "path": "b.csv"}`, "Cookie", "mood=different")
-	if decode[errorBody](got.body).Error != runs.ErrNameTaken.Error() {
+	if decode[errorBody](got.body).Error != app.ErrNameTaken.Error() {
 		t.Errorf("got %s", got.body)
 	}
 }

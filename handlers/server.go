@@ -11,7 +11,7 @@ import (
 	"github.com/klauspost/compress/gzhttp"
 	"github.com/labstack/echo/v4"
 
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/store"
 	"github.com/weighbridge/weighbridge/web"
 )
@@ -21,7 +21,7 @@ var openAPI []byte
 
 // Config is what a Server works with.
 type Config struct {
-	Runs  *runs.Service
+	Runs  *app.Service
 	Store *store.Store
 	Log   *slog.Logger
 	// Dirs are the served folders, for showing to the user.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/report"
-	"github.com/weighbridge/weighbridge/measure/runs"
 	"github.com/weighbridge/weighbridge/store"
 	"github.com/weighbridge/weighbridge/web"
 )
@@ -20,7 +20,7 @@ const (
 )
 
 // shareURL is "" for a report that is not shared.
-func shareURL(c echo.Context, entry runs.ReportEntry) string {
+func shareURL(c echo.Context, entry app.ReportEntry) string {
 	if entry.ShareCode == "" {
 		return ""
 	}

@@ -9,12 +9,12 @@ import (
 )
 
 // signIn returns the value for a Cookie header.
-func (a *app) signIn() string {
+func (a *testServer) signIn() string {
 	cookie, _, _ := strings.Cut(a.anonymous("GET", a.server.NewSignInLink(), "").header.Get("Set-Cookie"), ";")
 	return cookie
 }
 
-func (a *app) admits(cookie string) bool {
+func (a *testServer) admits(cookie string) bool {
 	return a.anonymous("GET", "/", "", "Cookie", cookie).status == http.StatusOK
 }
 

@@ -11,11 +11,11 @@ import (
 
 	"github.com/gorilla/websocket"
 
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
 )
 
 // dial returns no connection if the server refuses.
-func (a *app) dial(query string, header http.Header) (conn *websocket.Conn, status int) {
+func (a *testServer) dial(query string, header http.Header) (conn *websocket.Conn, status int) {
 	conn, response, err := websocket.DefaultDialer.DialContext(a.t.Context(), "ws"+strings.TrimPrefix(a.http.URL, "http")+socketPath+query, header)
 	if response == nil {
 		a.t.Fatal(err)
@@ -41,7 +41,7 @@ func TestASocketGetsThePresentStateAndThenTheEnd(t *testing.T) {
 		t.Fatalf("the first message is %+v", state)
 	}
 	a.gate.open()
-	for !slices.Contains(state.Ended, endedJSON{held.ID, held.SourceID, runs.Done}) {
+	for !slices.Contains(state.Ended, endedJSON{held.ID, held.SourceID, app.Done}) {
 		a.check(conn.ReadJSON(&state))
 	}
 	a.server.Close()
@@ -58,7 +58,7 @@ func lastError(conn *websocket.Conn) (err error) {
 }
 
 func TestAClientThatBlocksAWriteIsDroppedWhileOthersGoOn(t *testing.T) {
-	a := newApp(t, func(a *app) {
+	a := newApp(t, func(a *testServer) {
 		a.connState = func(conn net.Conn, _ http.ConnState) {
 			_ = conn.(*net.TCPConn).SetWriteBuffer(64 << 10) // A few messages fill it. It fails once closed.
 		}

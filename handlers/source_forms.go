@@ -5,14 +5,14 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/runs"
 	"github.com/weighbridge/weighbridge/store"
 	"github.com/weighbridge/weighbridge/web"
 )
 
 func (s *Server) showNewSource(c echo.Context) error {
-	return s.renderSourceForm(c, http.StatusOK, web.SourceForm{Source: runs.Source{Path: c.QueryParam("path")}})
+	return s.renderSourceForm(c, http.StatusOK, web.SourceForm{Source: app.Source{Path: c.QueryParam("path")}})
 }
 
 func (s *Server) showEditSource(c echo.Context) error {
@@ -20,7 +20,7 @@ func (s *Server) showEditSource(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return s.renderSourceForm(c, http.StatusOK, web.SourceForm{Source: source, Landing: runs.LandingText(source.Landing)})
+	return s.renderSourceForm(c, http.StatusOK, web.SourceForm{Source: source, Landing: app.LandingText(source.Landing)})
 }
 
 func (s *Server) addSource(c echo.Context) error {
@@ -68,20 +68,20 @@ func (s *Server) deleteSource(c echo.Context) error {
 // readSourceForm returns what was typed even with an error.
 func readSourceForm(c echo.Context) (web.SourceForm, error) {
 	values, err := readForm(c)
-	form := web.SourceForm{Landing: map[string]string{}, Source: runs.Source{
+	form := web.SourceForm{Landing: map[string]string{}, Source: app.Source{
 		Name: values.Get("name"), Path: values.Get("path"), Group: values.Get("group"),
 		Newest: values.Get("take") == "newest", Watch: values.Has("watch"),
 	}}
 	for _, setting := range dialect.AllSettings {
 		*setting.Value(&form.Source.Format) = values.Get(setting.Name)
 	}
-	for _, field := range runs.LandingFields {
+	for _, field := range app.LandingFields {
 		if text := values.Get(field.Name); text != "" {
 			form.Landing[field.Name] = text
 		}
 	}
 	if err == nil {
-		form.Source.Landing, err = runs.ParseLanding(form.Landing)
+		form.Source.Landing, err = app.ParseLanding(form.Landing)
 	}
 	return form, err
 }
@@ -92,7 +92,7 @@ func (s *Server) refuseSourceForm(c echo.Context, form web.SourceForm, err error
 	if body.Field == "" {
 		return err
 	}
-	form.Invalid = runs.InvalidError{Field: body.Field, Message: body.Error}
+	form.Invalid = app.InvalidError{Field: body.Field, Message: body.Error}
 	return s.renderSourceForm(c, status, form)
 }
 

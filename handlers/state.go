@@ -13,7 +13,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/static"
 	"github.com/weighbridge/weighbridge/store"
 )
@@ -42,9 +42,9 @@ type activeJSON struct {
 }
 
 type endedJSON struct {
-	ID       int64      `json:"id"`
-	SourceID int64      `json:"source_id"`
-	State    runs.State `json:"state"`
+	ID       int64     `json:"id"`
+	SourceID int64     `json:"source_id"`
+	State    app.State `json:"state"`
 }
 
 func (s *Server) apiState(c echo.Context) error {
@@ -67,13 +67,13 @@ func (s *Server) sharedState(r *http.Request) (view string, draw func() ([]byte,
 	return query.Encode(), func() ([]byte, error) { return s.drawView(context.WithoutCancel(r.Context()), query) }
 }
 
-func newStateJSON(now runs.Snapshot) stateJSON {
+func newStateJSON(now app.Snapshot) stateJSON {
 	state := stateJSON{Type: "state", Running: []activeJSON{}, Waiting: []activeJSON{}, Ended: []endedJSON{}}
 	for id, live := range now.Active {
 		switch live.Phase {
-		case runs.InLine:
+		case app.InLine:
 			state.Queued++
-		case runs.Arriving:
+		case app.Arriving:
 			state.Waiting = append(state.Waiting, activeJSON{id, live.SourceID, newLiveJSON(live)})
 		default:
 			state.Running = append(state.Running, activeJSON{id, live.SourceID, newLiveJSON(live)})

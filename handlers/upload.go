@@ -10,7 +10,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/web"
 )
 
@@ -44,7 +44,7 @@ func (s *Server) apiUpload(c echo.Context) error {
 	}
 	if weigh {
 		// The file is kept whatever comes of this, and an error would have it sent again.
-		if _, err := s.config.Runs.Start(r.Context(), id, runs.Request{Mode: runs.Both}); err != nil {
+		if _, err := s.config.Runs.Start(r.Context(), id, app.Request{Mode: app.Both}); err != nil {
 			s.config.Log.Warn("an upload was kept, but not weighed", "source", id, "error", err)
 		}
 	}

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"net/url"
 
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/store"
 	"github.com/weighbridge/weighbridge/web"
 )
 
-func (s *Server) loadSource(ctx context.Context, query url.Values, now runs.Snapshot) (web.Page, error) {
+func (s *Server) loadSource(ctx context.Context, query url.Values, now app.Snapshot) (web.Page, error) {
 	standing, err := s.config.Store.Standing(ctx, parseID(query.Get("id")))
 	if err != nil {
 		return web.Page{}, err
@@ -32,9 +32,9 @@ func (s *Server) loadSource(ctx context.Context, query url.Values, now runs.Snap
 	return web.Page{Title: standing.Name, Section: web.SourcesSection, Content: web.SourcePage(detail, history)}, err
 }
 
-func (s *Server) loadDeliveries(ctx context.Context, standing runs.Standing, query url.Values) (web.Deliveries, error) {
+func (s *Server) loadDeliveries(ctx context.Context, standing app.SourceStatus, query url.Values) (web.Deliveries, error) {
 	total, err := s.config.Store.DeliveryCount(ctx, standing.ID)
-	d := web.Deliveries{Outlook: standing.Outlook, Pager: newPager(web.SourceURL(standing.ID), query, "deliveries", deliveriesPerPage, total)}
+	d := web.Deliveries{DeliveryHealth: standing.DeliveryHealth, Pager: newPager(web.SourceURL(standing.ID), query, "deliveries", deliveriesPerPage, total)}
 	if err == nil {
 		d.Charted, err = s.config.Store.Deliveries(ctx, standing.ID, store.Page{Limit: deliveriesCharted})
 	}
@@ -44,7 +44,7 @@ func (s *Server) loadDeliveries(ctx context.Context, standing runs.Standing, que
 	return d, err
 }
 
-func (s *Server) loadRun(ctx context.Context, query url.Values, now runs.Snapshot) (web.Page, error) {
+func (s *Server) loadRun(ctx context.Context, query url.Values, now app.Snapshot) (web.Page, error) {
 	run, err := s.config.Store.Run(ctx, parseID(query.Get("id")))
 	if err != nil {
 		return web.Page{}, err

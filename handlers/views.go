@@ -7,7 +7,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/web"
 )
 
@@ -44,7 +44,7 @@ func (s *Server) showView(name string) echo.HandlerFunc {
 	}
 }
 
-func (s *Server) loadView(ctx context.Context, query url.Values, now runs.Snapshot) (web.Page, error) {
+func (s *Server) loadView(ctx context.Context, query url.Values, now app.Snapshot) (web.Page, error) {
 	switch name := query.Get("view"); name {
 	case dashboardView:
 		return s.loadDashboard(ctx, query, now)
@@ -59,7 +59,7 @@ func (s *Server) loadView(ctx context.Context, query url.Values, now runs.Snapsh
 	}
 }
 
-func (s *Server) loadDashboard(ctx context.Context, query url.Values, now runs.Snapshot) (web.Page, error) {
+func (s *Server) loadDashboard(ctx context.Context, query url.Values, now app.Snapshot) (web.Page, error) {
 	filter, err := readFilter(query)
 	if err != nil {
 		return web.Page{}, err

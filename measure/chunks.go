@@ -6,8 +6,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/weighbridge/weighbridge/measure/input"
-	"github.com/weighbridge/weighbridge/measure/scan"
+	"github.com/weighbridge/weighbridge/measure/format/text/scan"
+	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
 const (
@@ -57,7 +57,7 @@ func (j *job) scanChunks(ctx context.Context, b *body, merge func(scan.Summary) 
 	chunks := make(chan *chunk, chunksAhead*j.Pool.threads())
 	running.Go(func() {
 		defer close(chunks)
-		if j.Farm != nil && b.of != nil {
+		if j.Executor != nil && b.of != nil {
 			j.farmChunks(ctx, b, chunks, &running)
 		} else {
 			j.startChunks(ctx, b, b.cuts(j.chunkBytes), chunks, &running)
@@ -94,7 +94,7 @@ func (j *job) scanChunks(ctx context.Context, b *body, merge func(scan.Summary) 
 func (b *body) cuts(size int64) iter.Seq2[int64, int64] {
 	if size == 0 {
 		size = min(max(b.size/minChunks/bufferBytes, 1)*bufferBytes, maxChunkBytes)
-		if input.IsRemote(b.name) {
+		if storage.IsRemote(b.name) {
 			size = max(size, minRemoteChunkBytes)
 		}
 	}

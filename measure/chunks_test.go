@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weighbridge/weighbridge/measure/format/text/scan"
 	"github.com/weighbridge/weighbridge/measure/internal/scantest"
-	"github.com/weighbridge/weighbridge/measure/scan"
 )
 
 func checkChunks(t *testing.T, pool *Pool, syntax scan.Syntax, data string, chunkBytes int) {

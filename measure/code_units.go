@@ -5,7 +5,7 @@ import (
 	"sync"
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/scan"
+	"github.com/weighbridge/weighbridge/measure/format/text/scan"
 )
 
 // codeUnits shows UTF-16 with one byte for each code unit, so that it can be cut and sampled at any

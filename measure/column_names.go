@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/scan"
+	"github.com/weighbridge/weighbridge/measure/format/text/detect"
+	"github.com/weighbridge/weighbridge/measure/format/text/scan"
 )
 
 // maxNames is more columns than PostgreSQL allows a table.
@@ -32,7 +32,7 @@ func headerOf(s *scan.Scanner, above []byte, syntax scan.Syntax, headerRows int6
 	return start - len(above) + header.Start, names
 }
 
-func columnNames(s *scan.Scanner, head []byte, reading *dialect.Reading) []string {
+func columnNames(s *scan.Scanner, head []byte, reading *detect.Reading) []string {
 	_, names := headerOf(s, head[:reading.BodyStart], reading.Syntax, reading.Head.Header)
 	return slices.Clone(names[:min(len(names), maxNames)])
 }

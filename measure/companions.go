@@ -9,9 +9,9 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/weighbridge/weighbridge/measure/input"
-	"github.com/weighbridge/weighbridge/measure/input/checksum"
-	"github.com/weighbridge/weighbridge/measure/input/manifest"
+	"github.com/weighbridge/weighbridge/measure/internal/checksum"
+	"github.com/weighbridge/weighbridge/measure/internal/manifest"
+	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
 const (
@@ -25,16 +25,16 @@ const (
 
 // mayAccompany reports whether it takes a file's content to tell if it is data.
 func mayAccompany(name string, sizeBytes int64) bool {
-	return input.MayBeManifest(name) || sizeBytes <= maxSignatureBytes && input.MayBeSignature(name) || input.MayBeChecksums(name)
+	return storage.MayBeManifest(name) || sizeBytes <= maxSignatureBytes && storage.MayBeSignature(name) || storage.MayBeChecksums(name)
 }
 
 // identifyCompanions gives their roles to the manifests, lists of checksums and signatures whose names
 // a table could have too. One that the location spells out stays data.
-func (j *job) identifyCompanions(ctx context.Context, entries []input.Entry, location string) []input.Entry {
+func (j *job) identifyCompanions(ctx context.Context, entries []storage.Entry, location string) []storage.Entry {
 	isSpeltOut := spellsOut(location, entries)
 	var undecided []int
 	for i, e := range entries {
-		isOpen := e.Role == input.Undecided || e.Role == input.Data && !isSpeltOut
+		isOpen := e.Role == storage.Undecided || e.Role == storage.Data && !isSpeltOut
 		if isOpen && e.Err == nil && mayAccompany(filepath.Base(e.Path), e.Identity.SizeBytes) {
 			undecided = append(undecided, i)
 		}
@@ -46,46 +46,46 @@ func (j *job) identifyCompanions(ctx context.Context, entries []input.Entry, loc
 			e.Role = j.roleByContent(ctx, *e, files)
 		})
 	}
-	entries = slices.DeleteFunc(entries, func(e input.Entry) bool { return e.Role == input.Undecided })
-	if !slices.ContainsFunc(entries, func(e input.Entry) bool { return e.Role == input.Data }) {
-		entries = slices.Insert(entries, 0, input.Entry{Path: location, Err: errNoMembers})
+	entries = slices.DeleteFunc(entries, func(e storage.Entry) bool { return e.Role == storage.Undecided })
+	if !slices.ContainsFunc(entries, func(e storage.Entry) bool { return e.Role == storage.Data }) {
+		entries = slices.Insert(entries, 0, storage.Entry{Path: location, Err: errNoMembers})
 	}
 	return entries
 }
 
 // spellsOut reports whether a location asks for such names themselves, as "manifest" and "*.asc" do.
-func spellsOut(location string, entries []input.Entry) bool {
+func spellsOut(location string, entries []storage.Entry) bool {
 	last := filepath.Base(location)
-	return mayAccompany(last, 0) && !slices.ContainsFunc(entries, func(e input.Entry) bool {
+	return mayAccompany(last, 0) && !slices.ContainsFunc(entries, func(e storage.Entry) bool {
 		name := filepath.Base(e.Path)
-		return e.Role == input.Data && name != last && !doublestar.MatchUnvalidated(last, name)
+		return e.Role == storage.Data && name != last && !doublestar.MatchUnvalidated(last, name)
 	})
 }
 
 // roleByContent leaves the role as it is if the file cannot be read, which its count will then say.
-func (j *job) roleByContent(ctx context.Context, e input.Entry, files manifest.Files) input.Role {
+func (j *job) roleByContent(ctx context.Context, e storage.Entry, files manifest.Files) storage.Role {
 	name := filepath.Base(e.Path)
 	beside, anyBelow := files.Beside(e.Path)
 	if !anyBelow {
 		return e.Role
 	}
-	if input.MayBeManifest(name) {
+	if storage.MayBeManifest(name) {
 		// Beside UNLOAD's parts it is their manifest, whatever has become of its content.
 		isPart := func(other string) bool { return manifest.IsUnloadPart(other, name) }
 		if !manifest.Read(ctx, j.FS, e).IsTable() || slices.ContainsFunc(beside, isPart) {
-			return input.Manifest
+			return storage.Manifest
 		}
 		return e.Role
 	}
-	text, err := input.ReadText(ctx, j.FS, e.Path, undecidedBytes)
+	text, err := storage.ReadText(ctx, j.FS, e.Path, undecidedBytes)
 	if err != nil {
 		return e.Role
 	}
 	if checksum.IsSignature(string(text)) {
-		return input.Signature
+		return storage.Signature
 	}
 	if listsAny(possibleSums(name, text), files, e.Path) {
-		return input.Checksums
+		return storage.Checksums
 	}
 	return e.Role
 }
@@ -118,15 +118,15 @@ func listsAny(sums []checksum.Sum, files manifest.Files, list string) bool {
 
 // checkParts leaves the data of a listing, with a failure for each part that a manifest lists and that
 // is missing or has another size, and for a split that has not finished.
-func (j *job) checkParts(ctx context.Context, entries []input.Entry, location string, newest bool) []input.Entry {
-	isCompanion := func(e input.Entry) bool { return e.Role != input.Data }
+func (j *job) checkParts(ctx context.Context, entries []storage.Entry, location string, newest bool) []storage.Entry {
+	isCompanion := func(e storage.Entry) bool { return e.Role != storage.Data }
 	if !slices.ContainsFunc(entries, isCompanion) {
 		return entries
 	}
 	missing, faults := unfinishedSplits(entries, location), map[string]error{}
 	for _, match := range manifest.Check(ctx, j.FS, entries, location, newest) {
 		if match.Missing {
-			missing = append(missing, input.Entry{Path: match.Path, Err: match.Err})
+			missing = append(missing, storage.Entry{Path: match.Path, Err: match.Err})
 		} else if match.Err != nil {
 			faults[match.Path] = match.Err
 		}
@@ -141,14 +141,14 @@ func (j *job) checkParts(ctx context.Context, entries []input.Entry, location st
 }
 
 // unfinishedSplits gives a failure for each journal of a split whose parts the location takes.
-func unfinishedSplits(entries []input.Entry, location string) (failures []input.Entry) {
+func unfinishedSplits(entries []storage.Entry, location string) (failures []storage.Entry) {
 	for _, e := range entries {
 		name := filepath.Base(e.Path)
-		if e.Role != input.Temporary || !input.IsSplitJournal(name) {
+		if e.Role != storage.Temporary || !storage.IsSplitJournal(name) {
 			continue
 		}
-		if beside, _ := manifest.Index(entries).Beside(e.Path); input.Takes(location, e.Path) || input.AnyIsPartOf(beside, name) {
-			failures = append(failures, input.Entry{Path: e.Path, Err: input.Errorf(input.StatusCutOff,
+		if beside, _ := manifest.Index(entries).Beside(e.Path); storage.Takes(location, e.Path) || storage.AnyIsPartOf(beside, name) {
+			failures = append(failures, storage.Entry{Path: e.Path, Err: storage.Errorf(storage.StatusCutOff,
 				"shows that a split is still writing here, or was killed; let it finish, or run it again")})
 		}
 	}

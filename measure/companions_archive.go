@@ -6,10 +6,11 @@ import (
 	"path"
 	"slices"
 
-	"github.com/weighbridge/weighbridge/measure/input"
-	"github.com/weighbridge/weighbridge/measure/input/checksum"
-	"github.com/weighbridge/weighbridge/measure/input/manifest"
-	"github.com/weighbridge/weighbridge/measure/input/unpack"
+	"github.com/weighbridge/weighbridge/measure/archive"
+	"github.com/weighbridge/weighbridge/measure/internal/checksum"
+	"github.com/weighbridge/weighbridge/measure/internal/manifest"
+	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 // companionMember is a member of an archive that is not data by its content, or may not be.
@@ -23,7 +24,7 @@ type companionMember struct {
 
 // identifyMember reads the start of a member whose name leaves its role open. It returns all of the
 // content again, or nil if there is nothing to weigh.
-func identifyMember(m unpack.Member, r io.Reader) (found *companionMember, content io.Reader, err error) {
+func identifyMember(m archive.Member, r io.Reader) (found *companionMember, content io.Reader, err error) {
 	name := path.Base(m.Name)
 	if !mayAccompany(name, m.SizeBytes) {
 		return nil, r, nil
@@ -33,16 +34,16 @@ func identifyMember(m unpack.Member, r io.Reader) (found *companionMember, conte
 		if _, err := start.ReadFrom(io.LimitReader(r, int64(n-start.Len()))); err != nil {
 			return nil, err
 		}
-		return input.DecodeText(start.Bytes())
+		return storage.DecodeText(start.Bytes())
 	}
 	text, err := readUpTo(undecidedBytes)
-	if err == nil && input.MayBeManifest(name) && manifest.MayBe(name, text) {
+	if err == nil && storage.MayBeManifest(name) && manifest.MayBe(name, text) {
 		text, err = readUpTo(manifest.MaxBytes)
 	}
 	switch {
 	case err != nil:
 		return nil, nil, err
-	case input.MayBeManifest(name):
+	case storage.MayBeManifest(name):
 		if read := manifest.Of(m.Name, m.SizeBytes, text); !read.IsTable() {
 			return &companionMember{name: m.Name, manifest: &read}, nil, nil
 		}
@@ -58,27 +59,27 @@ func identifyMember(m unpack.Member, r io.Reader) (found *companionMember, conte
 
 // settleCompanions takes the companions out of the results of the archive c, and compares its files
 // with its manifests. files is nil if they have not all been seen.
-func (c *content) settleCompanions(files []unpack.File, counts []FileCount) ([]FileCount, error) {
-	if !slices.ContainsFunc(counts, func(count FileCount) bool { return count.companion != nil }) {
+func (c *content) settleCompanions(files []archive.File, counts []weight.FileCount) ([]weight.FileCount, error) {
+	if !slices.ContainsFunc(counts, func(count weight.FileCount) bool { return companionOf(count) != nil }) {
 		return counts, nil
 	}
-	entries := make([]input.Entry, len(files))
+	entries := make([]storage.Entry, len(files))
 	for i, file := range files {
-		entries[i] = input.Entry{Path: file.Name, Identity: input.Identity{SizeBytes: file.SizeBytes}}
+		entries[i] = storage.Entry{Path: file.Name, Identity: storage.Identity{SizeBytes: file.SizeBytes}}
 	}
 	index := manifest.Index(entries)
-	var kept, missing []FileCount
+	var kept, missing []weight.FileCount
 	faults := map[string]error{}
 	for _, count := range counts {
-		companion := count.companion
-		count.companion = nil
+		companion := companionOf(count)
+		count.Companion = nil
 		switch {
 		case companion == nil, companion.sums != nil && !listsAny(companion.sums, index, companion.name):
 			kept = append(kept, count)
 		case companion.manifest != nil && files != nil:
 			for _, match := range companion.manifest.Check(index, func(string) bool { return true }) {
 				if member := joinMembers(c.member, match.Path); match.Missing {
-					missing = append(missing, FileCount{Outcome: failure(member, match.Err)})
+					missing = append(missing, weight.FileCount{Outcome: failure(member, match.Err)})
 				} else {
 					faults[member] = match.Err
 				}
@@ -87,11 +88,16 @@ func (c *content) settleCompanions(files []unpack.File, counts []FileCount) ([]F
 	}
 	for i, count := range kept {
 		if err := faults[count.Member]; err != nil {
-			kept[i] = FileCount{Outcome: failure(count.Member, err), failedBytes: count.storedBytes()}
+			kept[i] = weight.FileCount{Outcome: failure(count.Member, err), FailedBytes: storedBytesOf(&count)}
 		}
 	}
 	if len(kept)+len(missing) == 0 {
 		return nil, errNoMembers
 	}
 	return append(kept, missing...), nil
+}
+
+func companionOf(c weight.FileCount) *companionMember {
+	m, _ := c.Companion.(*companionMember)
+	return m
 }

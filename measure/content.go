@@ -8,8 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weighbridge/weighbridge/measure/archive"
 	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/input/unpack"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 // content is something that is read from its start: a file, a pipe, a member of an archive, or what
@@ -18,12 +19,12 @@ type content struct {
 	// name is what the content would be called if it were unpacked.
 	name     string
 	member   string
-	packing  []unpack.Packing
+	packing  []archive.Packing
 	encoding string
 	settings dialect.Settings
 	// position tells apart the members of a tar that have one name.
 	position  string
-	resources unpack.Resources
+	resources archive.Resources
 
 	reader *bufio.Reader
 	// reopen starts it afresh, and is nil if it can be read only once.
@@ -65,10 +66,10 @@ func (m *meter) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func peekable(r io.Reader) *bufio.Reader { return bufio.NewReaderSize(r, unpack.SniffBytes) }
+func peekable(r io.Reader) *bufio.Reader { return bufio.NewReaderSize(r, archive.SniffBytes) }
 
 func (c *content) head() ([]byte, error) {
-	head, err := c.reader.Peek(unpack.SniffBytes)
+	head, err := c.reader.Peek(archive.SniffBytes)
 	if errors.Is(err, io.EOF) {
 		err = nil
 	}
@@ -97,7 +98,7 @@ func (c content) through(decode decoder, check func(n int, err error) error) (*c
 }
 
 // unpacked notes one more layer of packing, and drops the suffix that it put on the name.
-func (c content) unpacked(p unpack.Packing) content {
+func (c content) unpacked(p archive.Packing) content {
 	c.packing = append(slices.Clip(c.packing), p)
 	switch suffix := path.Ext(c.name); strings.ToLower(suffix) {
 	case ".gz", ".gzip", ".zst", ".zstd", ".bz2", ".xz":
@@ -107,12 +108,12 @@ func (c content) unpacked(p unpack.Packing) content {
 }
 
 // inner describes a member of c that has been opened.
-func (c content) inner(p unpack.Packing, m unpack.Member, r io.Reader) *content {
+func (c content) inner(p archive.Packing, m archive.Member, r io.Reader) *content {
 	c = c.unpacked(p)
 	c.name, c.member = m.Name, joinMembers(c.member, m.Name)
 	c.reader, c.reopen, c.file = peekable(r), nil, nil
 	c.size = func() float64 { return float64(m.SizeBytes) }
-	if p == unpack.Zip {
+	if p == archive.Zip {
 		c.reopen = func() (io.Reader, error) { return m.Open(c.resources) }
 	}
 	return &c
@@ -121,7 +122,7 @@ func (c content) inner(p unpack.Packing, m unpack.Member, r io.Reader) *content 
 // isMember reports whether c comes straight out of an archive, which states its size.
 func (c *content) isMember() bool {
 	last := len(c.packing) - 1
-	return last >= 0 && (c.packing[last] == unpack.Tar || c.packing[last] == unpack.Zip)
+	return last >= 0 && (c.packing[last] == archive.Tar || c.packing[last] == archive.Zip)
 }
 
 func joinMembers(outer, inner string) string {
@@ -132,8 +133,8 @@ func joinMembers(outer, inner string) string {
 }
 
 // describe completes the count of c itself, whose Bytes are those of its text.
-func (c *content) describe(count FileCount) FileCount {
-	count.Member, count.position, count.Format.Encoding = c.member, c.position, c.encoding
+func (c *content) describe(count weight.FileCount) weight.FileCount {
+	count.Member, count.Position, count.Format.Encoding = c.member, c.position, c.encoding
 	if c.sheet {
 		count.Format = dialect.Format{Kind: dialect.Workbook, Header: count.Format.Header, Columns: count.Format.Columns, Names: count.Format.Names}
 	}

@@ -3,6 +3,8 @@ package measure
 import (
 	"context"
 	"slices"
+
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 // Count weighs every file that the locations name, exactly. A file that fails does not stop the
@@ -21,20 +23,20 @@ func Count(ctx context.Context, locations []string, opts Options) (Counts, error
 func (j *job) countAll(ctx context.Context, locations []string) Counts {
 	targets := j.list(ctx, locations)
 	progress := j.Progress.start(targets)
-	each := make([][]FileCount, len(targets))
+	each := make([][]weight.FileCount, len(targets))
 	j.announce(targets)
-	if j.Farm != nil {
+	if j.Executor != nil {
 		j.farmAll(ctx, targets, progress, each)
 	} else {
 		inParallel(ctx, len(targets), j.Pool.threads(), func(i int) { each[i] = j.countTarget(ctx, &targets[i], &progress[i]) })
 	}
 	files := slices.Concat(each...)
-	return Counts{Files: files, Total: SumCounts(files)}
+	return Counts{Files: files, Total: weight.SumCounts(files)}
 }
 
 // countTarget gives one result, or one for each member of an archive or sheet of a workbook.
-func (j *job) countTarget(ctx context.Context, t *target, progress *fileProgress) []FileCount {
-	var counts []FileCount
+func (j *job) countTarget(ctx context.Context, t *target, progress *fileProgress) []weight.FileCount {
+	var counts []weight.FileCount
 	err := t.Err
 	switch {
 	case t.stdin:
@@ -46,15 +48,15 @@ func (j *job) countTarget(ctx context.Context, t *target, progress *fileProgress
 }
 
 // complete labels what came of a target.
-func (t *target) complete(counts []FileCount, err error, progress *fileProgress) []FileCount {
+func (t *target) complete(counts []weight.FileCount, err error, progress *fileProgress) []weight.FileCount {
 	if err != nil {
 		progress.fail()
-		return []FileCount{{Outcome: t.outcome(Outcome{}, err)}}
+		return []weight.FileCount{{Outcome: t.outcome(weight.Outcome{}, err)}}
 	}
 	var bytes, records int64
 	for i := range counts {
 		c := &counts[i]
-		c.Outcome, c.Exact = t.outcome(c.Outcome, nil), c.Weight != nil && !c.extrapolated
+		c.Outcome, c.Exact = t.outcome(c.Outcome, nil), c.Weight != nil && !c.Extrapolated
 		if c.Weight != nil {
 			bytes, records = bytes+c.Bytes, records+c.Records
 		}
@@ -63,36 +65,8 @@ func (t *target) complete(counts []FileCount, err error, progress *fileProgress)
 	return counts
 }
 
-// SumCounts totals the files that have a weight, and says how many have none.
-func SumCounts(files []FileCount) CountTotal {
-	total := CountTotal{Files: len(files)}
-	var sum Weight
-	var lines LineCount
-	allHaveLines, anyPacked := true, false
-	for _, file := range files {
-		if file.Weight == nil {
-			total.Failed++
-			continue
-		}
-		if file.InDoubt() {
-			total.InDoubt++
-		}
-		sum.Bytes += file.Bytes
-		sum.ExpandedBytes += file.UnpackedBytes()
-		anyPacked = anyPacked || file.ExpandedBytes != 0
-		sum.Records += file.Records
-		if allHaveLines = allHaveLines && file.LineCount != nil; allHaveLines {
-			lines = LineCount{lines.Lines + file.Lines, lines.OtherLines.Plus(file.OtherLines)}
-		}
-	}
-	if !anyPacked {
-		sum.ExpandedBytes = 0
-	}
-	if allHaveLines {
-		sum.LineCount = &lines
-	}
-	if total.Failed < total.Files {
-		total.Weight, total.Exact = &sum, true
-	}
-	return total
+// Counts is the result of [Count].
+type Counts struct {
+	Files []weight.FileCount `json:"files"`
+	Total weight.CountTotal  `json:"total"`
 }

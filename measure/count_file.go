@@ -5,10 +5,12 @@ import (
 	"errors"
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/scan"
+	"github.com/weighbridge/weighbridge/measure/format/text/detect"
+	"github.com/weighbridge/weighbridge/measure/format/text/scan"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
-func (j *job) countFile(ctx context.Context, of *target, progress *fileProgress) ([]FileCount, error) {
+func (j *job) countFile(ctx context.Context, of *target, progress *fileProgress) ([]weight.FileCount, error) {
 	file, err := j.FS.Open(ctx, of.Path)
 	if err != nil {
 		return nil, err
@@ -17,16 +19,16 @@ func (j *job) countFile(ctx context.Context, of *target, progress *fileProgress)
 
 	size := file.Identity().SizeBytes
 	t := &text{name: of.Path, file: file, size: size, seeksBlurredHeader: true}
-	if j.Farm != nil {
+	if j.Executor != nil {
 		t.of = new(j.newFileTask(of, file.Identity()))
 	}
 	count, err := j.countText(ctx, t, of.source.Format, progress)
 	if err == nil && t.mayMistakeHeader(&count) {
 		err = errSequential
 	}
-	counts := []FileCount{count}
+	counts := []weight.FileCount{count}
 	switch {
-	case errors.Is(err, errSequential) && j.Farm != nil:
+	case errors.Is(err, errSequential) && j.Executor != nil:
 		counts, err = j.farmWhole(ctx, of, file, progress)
 	case errors.Is(err, errSequential):
 		counts, err = j.unpackFile(ctx, of, file, progress)
@@ -45,20 +47,20 @@ func (j *job) countFile(ctx context.Context, of *target, progress *fileProgress)
 }
 
 // mayMistakeHeader says whether only decoding can tell what was taken for copies of the header.
-func (t *text) mayMistakeHeader(count *FileCount) bool {
-	return t.blursHeader && count.body != nil && count.body.headings > 0
+func (t *text) mayMistakeHeader(count *weight.FileCount) bool {
+	return t.blursHeader && bodyOf(count) != nil && bodyOf(count).headings > 0
 }
 
-func (j *job) countText(ctx context.Context, t *text, settings dialect.Settings, progress *fileProgress) (count FileCount, err error) {
+func (j *job) countText(ctx context.Context, t *text, settings dialect.Settings, progress *fileProgress) (count weight.FileCount, err error) {
 	small := t.size <= bufferBytes && j.chunkBytes == 0 && !j.marking
-	var likeliest dialect.Reading
+	var likeliest detect.Reading
 	err = j.Pool.do(ctx, func(w *worker) (err error) {
 		if small {
 			if t.whole, err = t.read(w.buffer, 0, t.size); err != nil {
 				return err
 			}
 		}
-		if likeliest, err = t.recognise(w, settings, dialect.HeadBytes); err == nil && j.Density {
+		if likeliest, err = t.recognise(w, settings, detect.HeadBytes); err == nil && j.Density {
 			likeliest.Format.Names = columnNames(w.scanner, t.head, &likeliest)
 		}
 		if err == nil && small {
@@ -70,7 +72,7 @@ func (j *job) countText(ctx context.Context, t *text, settings dialect.Settings,
 	if err != nil || small {
 		return count, err
 	}
-	return decide(likeliest, func(reading dialect.Reading, giveUp func(*scan.Tally) bool) (pass, error) {
+	return decide(likeliest, func(reading detect.Reading, giveUp func(*scan.Tally) bool) (pass, error) {
 		p := pass{Reading: reading, size: t.size, reread: t.section(ctx.Err)}
 		if err := j.Pool.do(ctx, func(w *worker) (err error) {
 			p.tail, err = t.tail(w, &reading)
@@ -96,8 +98,8 @@ func (j *job) countText(ctx context.Context, t *text, settings dialect.Settings,
 }
 
 // countSmall counts a text that is in memory.
-func countSmall(w *worker, t *text, likeliest dialect.Reading) (FileCount, error) {
-	return decide(likeliest, func(reading dialect.Reading, _ func(*scan.Tally) bool) (pass, error) {
+func countSmall(w *worker, t *text, likeliest detect.Reading) (weight.FileCount, error) {
+	return decide(likeliest, func(reading detect.Reading, _ func(*scan.Tally) bool) (pass, error) {
 		tail, err := t.tail(w, &reading)
 		if err != nil {
 			return pass{}, err
@@ -112,9 +114,9 @@ func countSmall(w *worker, t *text, likeliest dialect.Reading) (FileCount, error
 const maxStretches = 128
 
 // addStretch lets the last stretch grow until it has its share of the file.
-func addStretch(density []Stretch, chunk scan.Summary, size int64) []Stretch {
+func addStretch(density []weight.Stretch, chunk scan.Summary, size int64) []weight.Stretch {
 	if n := len(density); n == 0 || density[n-1].Bytes > size/maxStretches {
-		density = append(density, Stretch{Offset: chunk.Start})
+		density = append(density, weight.Stretch{Offset: chunk.Start})
 	}
 	last := &density[len(density)-1]
 	last.Bytes += chunk.End - chunk.Start

@@ -7,35 +7,37 @@ import (
 	"io"
 	"slices"
 
+	"github.com/weighbridge/weighbridge/measure/archive"
 	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/input"
-	"github.com/weighbridge/weighbridge/measure/input/unpack"
+	"github.com/weighbridge/weighbridge/measure/format/text/detect"
+	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 // fileEndings are what editors and transfers add after the last record.
 var fileEndings = []string{"", "\n", "\r\n", "\x1a", "\r\n\x1a"}
 
 // countFixed counts records of one length. Of a file it needs only the size and the end.
-func (u *unpacking) countFixed(ctx context.Context, w *worker, c *content) (FileCount, error) {
+func (u *unpacking) countFixed(ctx context.Context, w *worker, c *content) (weight.FileCount, error) {
 	length := c.settings.RecordBytes()
-	reading := dialect.Reading{Format: dialect.Format{Kind: dialect.FixedLength, RecordLength: length, Header: c.settings.HasHeader()}}
+	reading := detect.Reading{Format: dialect.Format{Kind: dialect.FixedLength, RecordLength: length, Header: c.settings.HasHeader()}}
 	s := u.newStream(w, c)
 	if u.look != nil {
 		if err := s.fill(bufferBytes); err != nil {
-			return FileCount{}, err
+			return weight.FileCount{}, err
 		}
-		return FileCount{}, u.look(c, s.window, &reading)
+		return weight.FileCount{}, u.look(c, s.window, &reading)
 	}
 	if c.file != nil {
-		s.offset = max(0, c.file.Size()-dialect.TailBytes)
-		s.reader = io.NewSectionReader(c.file, s.offset, dialect.TailBytes)
+		s.offset = max(0, c.file.Size()-detect.TailBytes)
+		s.reader = io.NewSectionReader(c.file, s.offset, detect.TailBytes)
 	}
-	err := s.feed(ctx, dialect.TailBytes, func(data []byte) (int64, error) { return (s.offset + int64(len(data))) / length, nil })
-	count := FileCount{Outcome: Outcome{Format: reading.Format}, Weight: &Weight{Records: s.offset / length}}
+	err := s.feed(ctx, detect.TailBytes, func(data []byte) (int64, error) { return (s.offset + int64(len(data))) / length, nil })
+	count := weight.FileCount{Outcome: weight.Outcome{Format: reading.Format}, Weight: &weight.Weight{Records: s.offset / length}}
 	if errors.Is(err, errPrefixRead) {
 		return s.extrapolated(count), nil
 	} else if err != nil {
-		return FileCount{}, err
+		return weight.FileCount{}, err
 	}
 
 	tail := s.window
@@ -43,11 +45,11 @@ func (u *unpacking) countFixed(ctx context.Context, w *worker, c *content) (File
 	count.Records = count.Bytes / length
 	over := count.Bytes % length
 	// A binary record may end in NULs, or be all NULs if it is short, but not for this long.
-	if nuls := len(tail) - len(bytes.TrimRight(tail, "\x00")); int64(nuls) >= min(max(length, 64), dialect.TailBytes) {
-		return FileCount{}, unpack.ErrPreallocated
+	if nuls := len(tail) - len(bytes.TrimRight(tail, "\x00")); int64(nuls) >= min(max(length, 64), detect.TailBytes) {
+		return weight.FileCount{}, archive.ErrPreallocated
 	}
 	if over > int64(len(tail)) || !slices.Contains(fileEndings, string(tail[int64(len(tail))-over:])) {
-		return FileCount{}, input.Errorf(input.StatusCutOff,
+		return weight.FileCount{}, storage.Errorf(storage.StatusCutOff,
 			"has %d bytes left over after %d records of %d; check record-length, and whether the transfer finished", over, count.Records, length)
 	}
 	if reading.Format.Header {

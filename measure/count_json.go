@@ -5,13 +5,15 @@ import (
 	"context"
 	"errors"
 
+	"github.com/weighbridge/weighbridge/measure/archive"
 	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/input"
-	"github.com/weighbridge/weighbridge/measure/input/unpack"
-	"github.com/weighbridge/weighbridge/measure/scan"
+	"github.com/weighbridge/weighbridge/measure/format/text/detect"
+	"github.com/weighbridge/weighbridge/measure/format/text/scan"
+	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
-func (s *stream) countJSON(ctx context.Context, reading dialect.Reading, settings dialect.Settings) (FileCount, error) {
+func (s *stream) countJSON(ctx context.Context, reading detect.Reading, settings dialect.Settings) (weight.FileCount, error) {
 	counter := scan.NewJSONCounter(settings.JSONKey)
 	s.drop(int(reading.BodyStart))
 	prefixBytes := s.content.prefixBytes
@@ -36,11 +38,11 @@ func (s *stream) countJSON(ctx context.Context, reading dialect.Reading, setting
 	case errors.Is(err, errPrefixRead):
 		return s.extrapolated(choice.count(s.content.size() / float64(s.offset))), nil
 	case err != nil:
-		return FileCount{}, err
+		return weight.FileCount{}, err
 	case document.Unclosed:
-		return FileCount{}, input.Errorf(input.StatusCutOff, "the JSON is never closed; check whether the transfer finished")
+		return weight.FileCount{}, storage.Errorf(storage.StatusCutOff, "the JSON is never closed; check whether the transfer finished")
 	case choice.missing:
-		return FileCount{}, input.Errorf(input.StatusNoMatch, "has no array under the key %q; leave json-key out to see which it has", settings.JSONKey)
+		return weight.FileCount{}, storage.Errorf(storage.StatusNoMatch, "has no array under the key %q; leave json-key out to see which it has", settings.JSONKey)
 	}
 	count := choice.count(1)
 	count.Bytes = s.offset + int64(len(s.window))
@@ -56,10 +58,10 @@ func jsonFault(err error, data []byte, offset, start int64) error {
 	at := fault.Offset + start
 	switch {
 	case fault.TooDeep:
-		return input.Errorf(input.StatusTooLarge, "%s at byte %d", fault.Problem, at)
+		return storage.Errorf(storage.StatusTooLarge, "%s at byte %d", fault.Problem, at)
 	case data[at-offset] == 0:
-		return unpack.ErrPreallocated
+		return archive.ErrPreallocated
 	default:
-		return input.Errorf(input.StatusMalformed, "is not valid JSON: %s at byte %d", fault.Problem, at)
+		return storage.Errorf(storage.StatusMalformed, "is not valid JSON: %s at byte %d", fault.Problem, at)
 	}
 }

@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/scan"
+	"github.com/weighbridge/weighbridge/measure/format/text/detect"
+	"github.com/weighbridge/weighbridge/measure/format/text/scan"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 // This file chooses what the records of a JSON document are.
@@ -262,9 +264,9 @@ func chooseKeyed(d *scan.Document, rows, groups scan.Array) (likeliest, other js
 }
 
 // count gives the result. The figures in its findings are scaled, for a prefix, by times.
-func (c jsonChoice) count(times float64) FileCount {
+func (c jsonChoice) count(times float64) weight.FileCount {
 	r := c.likeliest
-	count := FileCount{Outcome: Outcome{Format: dialect.Format{Kind: dialect.JSON, Header: r.header}}, Weight: &Weight{Records: r.records}}
+	count := weight.FileCount{Outcome: weight.Outcome{Format: dialect.Format{Kind: dialect.JSON, Header: r.header}}, Weight: &weight.Weight{Records: r.records}}
 	if r.key != scan.TopArray && r.key != wholeValues {
 		count.Format.JSONKey = r.key
 	}
@@ -274,22 +276,22 @@ func (c jsonChoice) count(times float64) FileCount {
 		}
 		return r.records
 	}
-	add := func(finding dialect.Finding) { count.Findings = append(count.Findings, finding) }
+	add := func(finding weight.Finding) { count.Findings = append(count.Findings, finding) }
 	if c.guessedHeader && r.header {
-		add(dialect.Doubt{If: "the first array is a record, and no header", Setting: "header to no", Difference: 1}.Finding(scaled(r)))
+		add(detect.Doubt{If: "the first array is a record, and no header", Setting: "header to no", Difference: 1}.Finding(scaled(r)))
 	}
 	switch {
 	case c.other.key != "":
-		add(dialect.Doubt{
+		add(detect.Doubt{
 			If:      fmt.Sprintf("the records are %s, and not %s", c.other.describe(), r.describe()),
 			Setting: fmt.Sprintf("json-key to %q", c.other.key), Difference: scaled(c.other) - scaled(r),
 		}.Finding(scaled(r)))
 	case c.isSet:
 	case count.Format.JSONKey != "":
-		add(dialect.Finding{Code: "json_key", Total: 1, Message: fmt.Sprintf(
+		add(weight.Finding{Code: "json_key", Total: 1, Message: fmt.Sprintf(
 			"The records are %s; set json-key to none if the whole value is one record.", r.describe())})
 	case r.key == wholeValues && r.records == 1:
-		add(dialect.Finding{Code: "single_value", Total: 1, Message: "The file is one JSON value with no array in it, and counts as one record."})
+		add(weight.Finding{Code: "single_value", Total: 1, Message: "The file is one JSON value with no array in it, and counts as one record."})
 	}
 	return count
 }

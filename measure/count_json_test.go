@@ -10,6 +10,7 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 // joined repeats a value with commas between, putting its number in place of each %.
@@ -69,7 +70,7 @@ func TestJSONRecordsAndTheSettingThatGivesTheOtherCount(t *testing.T) {
 	} {
 		for _, name := range []string{"t.json", "t"} {
 			got := weighData(t, name, []byte(c.text), dialect.Settings{})
-			if got.Total.Weight == nil || got.Total.Records != c.records || strings.Contains(outline(got), dialect.Ambiguous) != (c.other != settled) {
+			if got.Total.Weight == nil || got.Total.Records != c.records || strings.Contains(outline(got), weight.Ambiguous) != (c.other != settled) {
 				t.Errorf("%s as %s: got %s, want %d, or else %d; %+v", c.name, name, outline(got), c.records, c.other, got.Files[0].Outcome)
 				continue
 			}

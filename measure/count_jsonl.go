@@ -7,18 +7,19 @@ import (
 	"io"
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/scan"
+	"github.com/weighbridge/weighbridge/measure/format/text/scan"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 // countValues settles JSON Lines of which some are not one value each. If the body can be read again
 // and is valid JSON, its values are the records, however they are laid out.
-func (p *pass) countValues() (FileCount, error) {
+func (p *pass) countValues() (weight.FileCount, error) {
 	if p.reread == nil || p.Syntax.Comment != "" {
 		return p.count(), nil
 	}
 	body, err := p.reread(p.BodyStart, p.size-p.tail.Bytes)
 	if err != nil {
-		return FileCount{}, err
+		return weight.FileCount{}, err
 	}
 	counter := scan.NewJSONCounter("")
 	_, err = io.Copy(feeder(counter.Feed), body)
@@ -28,18 +29,18 @@ func (p *pass) countValues() (FileCount, error) {
 	case invalid, err == nil && document.Unclosed:
 		return p.count(), nil
 	case err != nil:
-		return FileCount{}, err
+		return weight.FileCount{}, err
 	case document.Values == p.tally.Records:
 		p.tally.Ragged = scan.Spots{} // only spaces stood round the braces
 		return p.count(), nil
 	}
-	return FileCount{
-		Outcome: Outcome{Format: dialect.Format{Kind: dialect.JSON, Encoding: p.Format.Encoding}, Findings: []dialect.Finding{{
+	return weight.FileCount{
+		Outcome: weight.Outcome{Format: dialect.Format{Kind: dialect.JSON, Encoding: p.Format.Encoding}, Findings: []weight.Finding{{
 			Code: "not_json_lines", Total: p.tally.Ragged.Total, Lines: p.tally.Ragged.Lines(p.Head.Sum()),
 			Message: fmt.Sprintf("Some values share a line or take several, so values are counted, and not the %d lines. "+
 				"A loader of JSON Lines will reject those.", p.tally.Records),
 		}}},
-		Weight: &Weight{Bytes: p.size, Records: document.Values},
+		Weight: &weight.Weight{Bytes: p.size, Records: document.Values},
 	}, nil
 }
 

@@ -7,13 +7,15 @@ import (
 	"slices"
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/scan"
+	"github.com/weighbridge/weighbridge/measure/format/text/detect"
+	"github.com/weighbridge/weighbridge/measure/format/text/scan"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 // countStream counts text from its start to its end, or to the end of its prefix.
-func (u *unpacking) countStream(ctx context.Context, w *worker, c *content) (FileCount, error) {
+func (u *unpacking) countStream(ctx context.Context, w *worker, c *content) (weight.FileCount, error) {
 	s := u.newStream(w, c)
-	likeliest, err := detect(w, c.name, c.settings, s.head)
+	likeliest, err := detectReading(w, c.name, c.settings, s.head)
 	if err == nil && u.Density {
 		likeliest.Format.Names = columnNames(w.scanner, s.window, &likeliest)
 	}
@@ -22,7 +24,7 @@ func (u *unpacking) countStream(ctx context.Context, w *worker, c *content) (Fil
 	}
 	switch {
 	case err != nil:
-		return FileCount{}, err
+		return weight.FileCount{}, err
 	case likeliest.Format.Kind == dialect.JSON:
 		return s.countJSON(ctx, likeliest, c.settings)
 	case s.ended:
@@ -30,15 +32,15 @@ func (u *unpacking) countStream(ctx context.Context, w *worker, c *content) (Fil
 		return countSmall(w, &text{size: int64(len(s.window)), whole: s.window}, likeliest)
 	}
 
-	passes, err := s.scan(ctx, append([]dialect.Reading{likeliest}, likeliest.Contenders()...))
+	passes, err := s.scan(ctx, append([]detect.Reading{likeliest}, likeliest.Contenders()...))
 	if errors.Is(err, errPrefixRead) {
 		prefix := passes[0].count()
 		prefix.Findings = likeliest.Findings
 		return s.extrapolated(prefix), nil
 	} else if err != nil {
-		return FileCount{}, err
+		return weight.FileCount{}, err
 	}
-	return decide(likeliest, func(reading dialect.Reading, _ func(*scan.Tally) bool) (pass, error) {
+	return decide(likeliest, func(reading detect.Reading, _ func(*scan.Tally) bool) (pass, error) {
 		return passes[slices.IndexFunc(passes, func(p pass) bool { return p.Syntax == reading.Syntax })], nil
 	})
 }
@@ -110,7 +112,7 @@ func (s *stream) feed(ctx context.Context, keep int, consume func([]byte) (recor
 
 // scan makes all its passes side by side, since a stream may not be there to read again. It drops
 // each but the first once it is ruled out.
-func (s *stream) scan(ctx context.Context, readings []dialect.Reading) ([]pass, error) {
+func (s *stream) scan(ctx context.Context, readings []detect.Reading) ([]pass, error) {
 	s.drop(int(readings[0].BodyStart))
 	base := scan.New(readings[0].Syntax)
 	passes, rivals := make([]pass, len(readings)), make([]*scan.Rival, len(readings))
@@ -120,7 +122,7 @@ func (s *stream) scan(ctx context.Context, readings []dialect.Reading) ([]pass, 
 	inRunning := func(i int) bool { return i == 0 || !readings[i].IsRuledOut(new(rivals[i].Tally())) }
 
 	// Any bytes may turn out to be the last, and so a footer.
-	err := s.feed(ctx, dialect.MaxTailBytes, func(data []byte) (int64, error) {
+	err := s.feed(ctx, detect.MaxTailBytes, func(data []byte) (int64, error) {
 		for i := 1; i < len(rivals); i++ {
 			if inRunning(i) {
 				rivals[i].Feed(data)

@@ -17,8 +17,8 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/input"
 	"github.com/weighbridge/weighbridge/measure/sample"
+	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
 func saveFile(t *testing.T, dir, name string, data []byte) string {
@@ -51,17 +51,17 @@ func mustCount(t *testing.T, opts measure.Options, locations ...string) measure.
 
 // watchedFS calls back around each read of a real file.
 type watchedFS struct {
-	input.Local
+	storage.Local
 	before, after func(offset int64)
 }
 
-func (fs watchedFS) Open(ctx context.Context, path string) (input.File, error) {
+func (fs watchedFS) Open(ctx context.Context, path string) (storage.File, error) {
 	file, err := fs.Local.Open(ctx, path)
 	return watchedFile{file, fs}, err
 }
 
 type watchedFile struct {
-	input.File
+	storage.File
 	fs watchedFS
 }
 
@@ -103,7 +103,7 @@ func TestAFailureIsNeverAZero(t *testing.T) {
 	broken := io.MultiReader(strings.NewReader(strings.Repeat("1,a\n", 100_000)), iotest.ErrReader(errors.New("cable cut")))
 
 	counts := mustCount(t, measure.Options{Stdin: broken}, missing, cut, "-", good)
-	for i, want := range []input.Status{input.StatusMissing, input.StatusCutOff, input.StatusUnreadable} {
+	for i, want := range []storage.Status{storage.StatusMissing, storage.StatusCutOff, storage.StatusUnreadable} {
 		if file := counts.Files[i]; file.Status != want || file.Error == "" || file.Weight != nil {
 			t.Errorf("got %+v, want %s with a cause and no weight", file, want)
 		}
@@ -136,7 +136,7 @@ func TestAFileThatChangesUnderTheReadHasNoCount(t *testing.T) {
 					changeOnce()
 				}
 			}}
-			if file := mustCount(t, measure.Options{FS: fs}, path).Files[0]; file.Status != input.StatusChanged || file.Weight != nil {
+			if file := mustCount(t, measure.Options{FS: fs}, path).Files[0]; file.Status != storage.StatusChanged || file.Weight != nil {
 				t.Errorf("got %+v, want changed and no weight", file)
 			}
 		})
@@ -241,7 +241,7 @@ func TestAHungReadHoldsUpOnlyItsOwnCount(t *testing.T) {
 	if got := mustCount(t, measure.Options{Pool: pool}, healthy).Total; got.Weight == nil || got.Records != records {
 		t.Errorf("the other count gave %+v", got)
 	}
-	if got := mustCount(t, measure.Options{FS: fs, Patience: 20 * time.Millisecond}, stuck).Files[0]; got.Status != input.StatusTimedOut {
+	if got := mustCount(t, measure.Options{FS: fs, Patience: 20 * time.Millisecond}, stuck).Files[0]; got.Status != storage.StatusTimedOut {
 		t.Errorf("with little patience: %+v", got)
 	}
 }

@@ -5,19 +5,21 @@ import (
 	"slices"
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/scan"
+	"github.com/weighbridge/weighbridge/measure/format/text/detect"
+	"github.com/weighbridge/weighbridge/measure/format/text/scan"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 // wholeFileDoubts gives the other counts that only the end of a file, or all of it, can show.
-func (p *pass) wholeFileDoubts() (findings []dialect.Finding) {
+func (p *pass) wholeFileDoubts() (findings []weight.Finding) {
 	t, records, above := &p.tally, p.records(), p.Head.Sum()
 	doubt := func(spots scan.Spots, difference int64, condition, setting string) {
-		findings = append(findings, dialect.Doubt{If: condition, Setting: setting, Difference: difference, Lines: spots.Lines(above)}.Finding(records))
+		findings = append(findings, detect.Doubt{If: condition, Setting: setting, Difference: difference, Lines: spots.Lines(above)}.Finding(records))
 	}
 	// These know only a bound for the other count, or no setting that gives it.
 	warn := func(spots scan.Spots, format string, args ...any) {
-		findings = append(findings, dialect.Finding{
-			Code: dialect.Ambiguous, Total: max(spots.Total, 1), Lines: spots.Lines(above),
+		findings = append(findings, weight.Finding{
+			Code: weight.Ambiguous, Total: max(spots.Total, 1), Lines: spots.Lines(above),
 			Message: fmt.Sprintf("The count is %d as read, but ", records) + fmt.Sprintf(format, args...),
 		})
 	}
@@ -51,7 +53,7 @@ func (p *pass) wholeFileDoubts() (findings []dialect.Finding) {
 	}
 	if p.tail.Overflows {
 		warn(t.Ragged, "as few as %d if the notes below the table start more than %d KiB from the end. Remove them, or weigh the table alone.",
-			records-t.Ragged.Total, dialect.MaxTailBytes>>10)
+			records-t.Ragged.Total, detect.MaxTailBytes>>10)
 	}
 	if !agrees && stated < records {
 		warn(scan.Spots{}, "%d if the footer is right and some rows take several lines. Export the table with quoting.", stated)

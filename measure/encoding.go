@@ -8,7 +8,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
 const byteOrderMark = "\xef\xbb\xbf"
@@ -49,5 +49,5 @@ func (e textEncoding) countsAsBytes(settings dialect.Settings) bool {
 	return e.Encoding == nil || e.Encoding == unicode.UTF8 || ok && eightBit.DecodeByte('A') == 'A' && settings.ASCII()
 }
 
-var errHalfCharacter = input.Errorf(input.StatusCutOff,
+var errHalfCharacter = storage.Errorf(storage.StatusCutOff,
 	"ends in the middle of a UTF-16 character; check whether the transfer finished")

@@ -5,10 +5,11 @@ import (
 	"context"
 	"errors"
 
+	"github.com/weighbridge/weighbridge/measure/archive"
 	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/input"
-	"github.com/weighbridge/weighbridge/measure/input/unpack"
-	"github.com/weighbridge/weighbridge/measure/scan"
+	"github.com/weighbridge/weighbridge/measure/format/text/detect"
+	"github.com/weighbridge/weighbridge/measure/format/text/scan"
+	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
 // Ending is what the two ends of a file tell of whether it is whole.
@@ -40,7 +41,7 @@ func Endings(ctx context.Context, paths []string, opts Options) ([]Ending, error
 }
 
 func (j *job) ending(ctx context.Context, path string) (e Ending) {
-	if _, isPart := unpack.MainZipPart(ctx, j.FS, path); isPart {
+	if _, isPart := archive.MainZipPart(ctx, j.FS, path); isPart {
 		return Ending{Sealed: true}
 	}
 	file, err := j.FS.Open(ctx, path)
@@ -50,7 +51,7 @@ func (j *job) ending(ctx context.Context, path string) (e Ending) {
 	defer file.Close()
 	t := &text{name: path, file: file, size: file.Identity().SizeBytes}
 	err = j.Pool.do(ctx, func(w *worker) error {
-		reading, err := t.recognise(w, j.Format, dialect.HeadBytes)
+		reading, err := t.recognise(w, j.Format, detect.HeadBytes)
 		if err != nil {
 			return err
 		}
@@ -62,20 +63,20 @@ func (j *job) ending(ctx context.Context, path string) (e Ending) {
 		e.ShortRow, err = t.endsInShortRow(w, &reading)
 		return err
 	})
-	switch cause, _ := errors.AsType[*input.Error](err); {
+	switch cause, _ := errors.AsType[*storage.Error](err); {
 	case errors.Is(err, errSequential):
 		e.Sealed = true
-	case cause != nil && cause.Status == input.StatusUnsupported && endsInNULs(file, unwrittenBytes):
-		e.Err = unpack.ErrPreallocated
+	case cause != nil && cause.Status == storage.StatusUnsupported && endsInNULs(file, unwrittenBytes):
+		e.Err = archive.ErrPreallocated
 	default:
 		e.Err = err
 	}
 	return e
 }
 
-func (t *text) endsInShortRow(w *worker, reading *dialect.Reading) (bool, error) {
+func (t *text) endsInShortRow(w *worker, reading *detect.Reading) (bool, error) {
 	// A line that was taken for a footer may be the start of a row.
-	start := max(reading.BodyStart, t.size-dialect.HeadBytes)
+	start := max(reading.BodyStart, t.size-detect.HeadBytes)
 	data, err := t.read(w.buffer, start, t.size)
 	if data = bytes.TrimRight(data, "\x1a"); err != nil || len(data) == 0 || reading.Syntax.Quote == 0 && !reading.Syntax.Escaped && scan.NextLine(data[len(data)-1:]) > 0 {
 		return false, err

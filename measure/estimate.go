@@ -9,6 +9,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 const (
@@ -33,7 +35,7 @@ const (
 // Estimate weighs the same files as [Count] from a sample of their bytes. A file that fails does not
 // stop the others; the error is only for settings that have no meaning and for a cancelled context.
 func Estimate(ctx context.Context, locations []string, opts Options) (Estimates, error) {
-	opts.Farm = nil
+	opts.Executor = nil
 	j, err := newJob(opts)
 	if err != nil {
 		return Estimates{}, err
@@ -153,3 +155,12 @@ func (s *survey) forEach(ctx context.Context, files []*sampledFile, work func(*s
 func (s *survey) bytesLeft() int64 { return maxSampleBytes - 1<<20 - s.spent.Load() }
 
 func (s *survey) outOfTime() bool { return !s.deadline.IsZero() && !time.Now().Before(s.deadline) }
+
+// Estimates is the result of [Estimate].
+type Estimates struct {
+	Files []weight.FileEstimate `json:"files"`
+	Total weight.EstimateTotal  `json:"total"`
+
+	// forecasts are for Tighten, by path.
+	forecasts map[string]*forecast
+}

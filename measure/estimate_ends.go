@@ -7,8 +7,8 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/weighbridge/weighbridge/measure/scan"
-	"github.com/weighbridge/weighbridge/measure/strata"
+	"github.com/weighbridge/weighbridge/measure/format/text/scan"
+	"github.com/weighbridge/weighbridge/measure/internal/strata"
 )
 
 // A run of short rows can hold many records and yet lie between two windows. At the start or the end

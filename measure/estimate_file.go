@@ -5,9 +5,10 @@ import (
 	"errors"
 	"sync/atomic"
 
-	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/input"
-	"github.com/weighbridge/weighbridge/measure/scan"
+	"github.com/weighbridge/weighbridge/measure/format/text/detect"
+	"github.com/weighbridge/weighbridge/measure/format/text/scan"
+	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 // sampledFile is what an estimate knows of one file.
@@ -15,18 +16,18 @@ type sampledFile struct {
 	*target
 	progress *fileProgress
 	// results are set once the file has been counted, extrapolated or has failed; final is their sum.
-	results []FileCount
-	final   *FileCount
+	results []weight.FileCount
+	final   *weight.FileCount
 	// read is the bytes read from this file, and spent those from all.
 	read  atomic.Int64
 	spent *atomic.Int64
 
 	// handle is open only while windows are being read.
-	handle input.File
+	handle storage.File
 	// The rest is known once body is set.
 	body    *body
-	reading dialect.Reading
-	tail    dialect.Tail
+	reading detect.Reading
+	tail    detect.Tail
 	layout  layout
 	// regular says that the first rows have one shape, so that another shape is evidence.
 	regular bool
@@ -47,13 +48,13 @@ func (f *sampledFile) failed() bool { return f.final != nil && f.final.Weight ==
 
 func (f *sampledFile) fail(err error) {
 	if err != nil {
-		f.settle(FileCount{Outcome: f.outcome(Outcome{}, err)})
+		f.settle(weight.FileCount{Outcome: f.outcome(weight.Outcome{}, err)})
 	}
 }
 
-func (f *sampledFile) settle(results ...FileCount) {
+func (f *sampledFile) settle(results ...weight.FileCount) {
 	f.results = results
-	f.final = &FileCount{Outcome: results[0].Outcome, Weight: SumCounts(results).Weight, extrapolated: extrapolated(results)}
+	f.final = &weight.FileCount{Outcome: results[0].Outcome, Weight: weight.SumCounts(results).Weight, Extrapolated: extrapolated(results)}
 }
 
 func (f *sampledFile) charge(bytes int64) {
@@ -83,7 +84,7 @@ func (s *survey) open(ctx context.Context, f *sampledFile, allowed allowance) {
 	}
 	f.handle = handle
 	if handle.Identity() != f.Identity {
-		f.fail(input.Errorf(input.StatusChanged, "changed while it was being sampled; weigh it again once it is complete"))
+		f.fail(storage.Errorf(storage.StatusChanged, "changed while it was being sampled; weigh it again once it is complete"))
 	} else if f.body == nil {
 		f.fail(s.readers.do(ctx, func(w *worker) error { return s.readEnds(ctx, w, f, allowed) }))
 	}
@@ -172,11 +173,11 @@ func (s *survey) checkEnd(ctx context.Context, reader *worker, f *sampledFile) e
 		unclosed = last.searched == 0 && (last.answer == insideQuotes && last.inside.unclosed || last.answer == outsideQuotes && unclosed)
 	}
 	if unclosed && f.reading.Syntax.Escaped {
-		return input.Errorf(input.StatusCutOff, "the last row ends in an escaped line break; check whether the export finished")
+		return storage.Errorf(storage.StatusCutOff, "the last row ends in an escaped line break; check whether the export finished")
 	}
 	// A quote before whole rows of the table may be just text, which only a count can decide.
 	if unclosed && (last.unterminated || last.evidence.runaway == 0) {
-		return input.Errorf(input.StatusCutOff, "a quote near the end is never closed; check whether the export finished")
+		return storage.Errorf(storage.StatusCutOff, "a quote near the end is never closed; check whether the export finished")
 	}
 	f.evidence.add(last.evidence)
 	f.endDensity = last.outside.records / float64(last.to-last.from)

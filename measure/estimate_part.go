@@ -4,7 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/weighbridge/weighbridge/measure/strata"
+	"github.com/weighbridge/weighbridge/measure/internal/strata"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 // maxOwnParts is how many files can have a sample of their own.
@@ -123,7 +124,7 @@ func (w *window) perByte(others *[foreign + 1]answers) (density figures) {
 	case f.failed():
 		return figures{}
 	case !f.sampled():
-		density.add(f.final.figures(), 1/float64(f.size()))
+		density.add(figuresOf(f.final), 1/float64(f.size()))
 		return density
 	}
 	odds, in, out := w.odds(others[w.standing]), w.inside, w.outside
@@ -152,17 +153,17 @@ func (w *window) perByte(others *[foreign + 1]answers) (density figures) {
 func (p *part) counted() (sum figures) {
 	for _, f := range p.files {
 		if !f.sampled() && !f.failed() {
-			sum.add(f.final.figures(), 1)
+			sum.add(figuresOf(f.final), 1)
 		}
 	}
 	return sum
 }
 
-func (c *FileCount) figures() figures {
-	return figures{records: float64(c.Records), lines: float64(c.lines())}
+func figuresOf(c *weight.FileCount) figures {
+	return figures{records: float64(c.Records), lines: float64(linesOf(c))}
 }
 
-func (c *FileCount) lines() int64 {
+func linesOf(c *weight.FileCount) int64 {
 	if c.LineCount == nil {
 		return 0
 	}

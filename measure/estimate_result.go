@@ -3,11 +3,12 @@ package measure
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
-	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/input"
-	"github.com/weighbridge/weighbridge/measure/strata"
+	"github.com/weighbridge/weighbridge/measure/internal/strata"
+	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 // minIntervalWindows is the fewest windows from which one file's own interval is given.
@@ -30,18 +31,18 @@ func (r *reckoning) add(other *reckoning) {
 	r.unbounded = r.unbounded || other.unbounded
 }
 
-func (r *reckoning) approximation(bytes, read int64) *Approximation {
-	a := &Approximation{Bytes: bytes, BytesRead: read, Records: max(nearest(r.records), r.seen)}
+func (r *reckoning) approximation(bytes, read int64) *weight.Approximation {
+	a := &weight.Approximation{Bytes: bytes, BytesRead: read, Records: max(nearest(r.records), r.seen)}
 	a.Lines = max(nearest(r.lines), a.Records)
 	if !r.unbounded {
 		chance := r.spread.HalfWidth()
-		a.Interval = margin{chance, chance, r.doubtBelow, r.doubtAbove}.around(a.Records, r.seen)
+		a.Interval = weight.Margin{ChanceBelow: chance, ChanceAbove: chance, DoubtBelow: r.doubtBelow, DoubtAbove: r.doubtAbove}.Around(a.Records, r.seen)
 	}
 	return a
 }
 
 func (s *survey) result() Estimates {
-	e := Estimates{Files: make([]FileEstimate, 0, len(s.files)), forecasts: make(map[string]*forecast, len(s.files))}
+	e := Estimates{Files: make([]weight.FileEstimate, 0, len(s.files)), forecasts: make(map[string]*forecast, len(s.files))}
 	var total reckoning
 	own := map[*sampledFile]*reckoning{}
 	for _, p := range s.parts {
@@ -51,7 +52,7 @@ func (s *survey) result() Estimates {
 		}
 	}
 
-	var sum Weight
+	var sum weight.Weight
 	var read int64
 	exact, allHaveLines, anyPacked := true, true, false
 	for _, f := range s.files {
@@ -60,7 +61,7 @@ func (s *survey) result() Estimates {
 		if f.sampled() || f.failed() {
 			continue
 		}
-		counted := reckoning{figures: f.final.figures(), unbounded: f.final.extrapolated}
+		counted := reckoning{figures: figuresOf(f.final), unbounded: f.final.Extrapolated}
 		if !counted.unbounded {
 			counted.seen = f.final.Records
 		}
@@ -105,7 +106,7 @@ func (p *part) failUnopened() {
 	first := p.windows[0].file.final
 	for _, f := range p.files {
 		if f.sampled() {
-			f.fail(input.Errorf(first.Status, "was not opened, and every file sampled in its place failed; %s: %s", first.Path, first.Error))
+			f.fail(storage.Errorf(first.Status, "was not opened, and every file sampled in its place failed; %s: %s", first.Path, first.Error))
 		}
 	}
 }
@@ -184,24 +185,24 @@ func (f *sampledFile) contradicted() bool {
 }
 
 // appendEstimates takes nil for a file that does not rest on the sample.
-func (f *sampledFile) appendEstimates(files []FileEstimate, r *reckoning) []FileEstimate {
+func (f *sampledFile) appendEstimates(files []weight.FileEstimate, r *reckoning) []weight.FileEstimate {
 	if f.sampled() {
-		return append(files, FileEstimate{
-			Outcome:       f.outcome(Outcome{Identity: f.Identity, Format: f.reading.Format, Findings: f.findings(r)}, nil),
+		return append(files, weight.FileEstimate{
+			Outcome:       f.outcome(weight.Outcome{Identity: f.Identity, Format: f.reading.Format, Findings: f.findings(r)}, nil),
 			Approximation: r.approximation(f.size(), f.read.Load()),
 			Unopened:      f.body == nil,
 		})
 	}
 	for _, c := range f.results {
-		file := FileEstimate{Outcome: c.Outcome}
+		file := weight.FileEstimate{Outcome: c.Outcome}
 		if c.Weight != nil {
-			file.Approximation = &Approximation{
-				Exact: c.Exact, Bytes: c.Bytes, ExpandedBytes: c.ExpandedBytes, Lines: c.lines(), Records: c.Records,
+			file.Approximation = &weight.Approximation{
+				Exact: c.Exact, Bytes: c.Bytes, ExpandedBytes: c.ExpandedBytes, Lines: linesOf(&c), Records: c.Records,
 				BytesRead: nearest(float64(f.read.Load()) * float64(c.Bytes) / float64(max(f.final.Bytes, 1))),
 			}
 		}
 		if c.Exact {
-			file.Interval = &Interval{Low: c.Records, High: c.Records}
+			file.Interval = &weight.Interval{Low: c.Records, High: c.Records}
 		}
 		files = append(files, file)
 	}
@@ -211,14 +212,14 @@ func (f *sampledFile) appendEstimates(files []FileEstimate, r *reckoning) []File
 // notableDoubt is the fraction of an estimate from which doubt gets a finding.
 const notableDoubt = 0.001
 
-func (f *sampledFile) findings(r *reckoning) []dialect.Finding {
+func (f *sampledFile) findings(r *reckoning) []weight.Finding {
 	findings := slices.Clone(f.reading.Findings)
 	for _, doubt := range f.tail.Doubts {
 		doubt.Lines = nil // only a count can number the last lines
 		findings = append(findings, doubt.RelativeFinding())
 	}
 	note := func(code, message string) {
-		findings = append(findings, dialect.Finding{Code: code, Message: message, Total: 1})
+		findings = append(findings, weight.Finding{Code: code, Message: message, Total: 1})
 	}
 	switch doubt := max(r.doubtBelow, r.doubtAbove); {
 	case f.evidence.earlyEnd:
@@ -228,7 +229,9 @@ func (f *sampledFile) findings(r *reckoning) []dialect.Finding {
 			"no interval. Count the file, or set quote to none if its quotes are just text.")
 	case doubt >= max(1, notableDoubt*r.records):
 		note("sample_unsure", fmt.Sprintf("About %d lines may or may not be records, depending on quotes or comments "+
-			"that the sample cannot settle, so the interval is wider. Count the file to be sure.", roundTo(nearest(doubt), powerOfTen(doubt/10))))
+			"that the sample cannot settle, so the interval is wider. Count the file to be sure.", weight.Roughly(doubt)))
 	}
 	return findings
 }
+
+func nearest(x float64) int64 { return int64(math.Round(x)) }

@@ -3,7 +3,7 @@ package measure
 import (
 	"bytes"
 
-	"github.com/weighbridge/weighbridge/measure/scan"
+	"github.com/weighbridge/weighbridge/measure/format/text/scan"
 )
 
 // side is where a window needs more bytes.

@@ -14,7 +14,8 @@ import (
 	"time"
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 func newMaker(size int64) maker { return maker{rand.New(rand.NewPCG(1, 0)), size} }
@@ -26,11 +27,11 @@ func makeShape(name string, size int64) virtualFS {
 
 func plainFile(size int64) *virtualFile { return makeShape("plain", size)["t.csv"] }
 
-func hasFindingCode(findings []dialect.Finding, code string) bool {
-	return slices.ContainsFunc(findings, func(f dialect.Finding) bool { return f.Code == code })
+func hasFindingCode(findings []weight.Finding, code string) bool {
+	return slices.ContainsFunc(findings, func(f weight.Finding) bool { return f.Code == code })
 }
 
-func wantHolds(t *testing.T, a *Approximation, records int64) {
+func wantHolds(t *testing.T, a *weight.Approximation, records int64) {
 	t.Helper()
 	if a == nil || a.Interval == nil {
 		t.Fatalf("%+v has no interval", a)
@@ -46,9 +47,9 @@ func TestEstimateCountsSmallFilesAndPipes(t *testing.T) {
 	e := mustEstimate(t, Options{FS: fs, Stdin: strings.NewReader(pipe)}, ".", StdinPath)
 	records, lines := fs.truth()
 	records, bytes := records+500_000, fs["small.csv"].size+int64(len(pipe))
-	want := &Approximation{
+	want := &weight.Approximation{
 		Exact: true, Bytes: bytes, BytesRead: bytes, Lines: lines + 500_001, Records: records,
-		Interval: &Interval{Low: records, High: records},
+		Interval: &weight.Interval{Low: records, High: records},
 	}
 	if !reflect.DeepEqual(e.Total.Approximation, want) {
 		t.Errorf("got %+v, want %+v", e.Total.Approximation, want)
@@ -117,9 +118,9 @@ func TestEstimateNamesFailures(t *testing.T) {
 	for _, name := range []string{"ok", "denied", "unreadable", "changed", "cut_off"} {
 		fs[name] = plainFile(30e6)
 	}
-	fs["denied"].openErr = input.Errorf(input.StatusDenied, "permission denied")
+	fs["denied"].openErr = storage.Errorf(storage.StatusDenied, "permission denied")
 	fs["unreadable"].readErr = errors.New("bad sector")
-	fs["changed"].verifyErr = input.Errorf(input.StatusChanged, "was modified")
+	fs["changed"].verifyErr = storage.Errorf(storage.StatusChanged, "was modified")
 	fs["cut_off"].add(newPiece(`7,2024-03-01,"and then`, 0), 1)
 
 	e := mustEstimate(t, Options{FS: fs, Seed: 1}, ".", "missing")
@@ -156,7 +157,7 @@ func TestEstimateTellsACutFromAnEnding(t *testing.T) {
 		"after a stray":                   {m.row(`12" pipe`), false},
 	} {
 		got := mustEstimate(t, Options{FS: virtualFS{"t.csv": plainFile(m.size).add(newPiece(c.end, 1), 1)}, Seed: 1}, ".").Files[0]
-		if want := map[bool]input.Status{true: input.StatusCutOff, false: input.StatusOK}[c.cut]; got.Status != want {
+		if want := map[bool]storage.Status{true: storage.StatusCutOff, false: storage.StatusOK}[c.cut]; got.Status != want {
 			t.Errorf("%s: got %s with %v", name, got.Status, got.Findings)
 		}
 	}
@@ -180,7 +181,7 @@ func TestEstimateOpensFewOfManyFiles(t *testing.T) {
 	}
 
 	for _, v := range fs {
-		v.openErr = input.Errorf(input.StatusDenied, "permission denied")
+		v.openErr = storage.Errorf(storage.StatusDenied, "permission denied")
 	}
 	if total := mustEstimate(t, Options{FS: fs, Seed: 1}, ".").Total; total.Failed != len(fs) || total.Approximation != nil {
 		t.Errorf("no file opens, yet the total is %+v", total)
@@ -234,11 +235,11 @@ type slowFS struct {
 }
 
 type slowFile struct {
-	input.File
+	storage.File
 	fs *slowFS
 }
 
-func (fs *slowFS) Open(ctx context.Context, path string) (input.File, error) {
+func (fs *slowFS) Open(ctx context.Context, path string) (storage.File, error) {
 	file, err := fs.virtualFS.Open(ctx, path)
 	return slowFile{file, fs}, err
 }

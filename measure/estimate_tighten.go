@@ -4,7 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 // outlook is what the sample expects of some bytes.
@@ -58,7 +59,7 @@ func (c *curve) between(from, to float64) (o outlook) {
 
 // forecast is what the sample expects of the rest of one file.
 type forecast struct {
-	identity input.Identity
+	identity storage.Identity
 	// steps[i] is the outlook from i/len(steps) of the way through to the end.
 	steps []outlook
 	// counted says that steps[0] is the file's count.
@@ -104,13 +105,13 @@ func (f *forecast) rest(at filePosition) (o outlook) {
 //
 // A file that is new, has changed or had failed is taken to be as dense as the others, and until it
 // is counted the total has no interval.
-func (e Estimates) Tighten(p *Progress) EstimateTotal {
+func (e Estimates) Tighten(p *Progress) weight.EstimateTotal {
 	each := p.each.Load()
 	if each == nil {
 		return e.Total
 	}
-	total := EstimateTotal{Files: len(*each)}
-	a := Approximation{Exact: true}
+	total := weight.EstimateTotal{Files: len(*each)}
+	a := weight.Approximation{Exact: true}
 	var rest outlook
 	var scanned, unforeseen int64
 	bounded := true
@@ -149,7 +150,7 @@ func (e Estimates) Tighten(p *Progress) EstimateTotal {
 	}
 	if bounded {
 		chance := math.Sqrt(max(rest.chance, 0))
-		a.Interval = margin{chance, chance, rest.doubtBelow, rest.doubtAbove}.around(a.Records, seen)
+		a.Interval = weight.Margin{ChanceBelow: chance, ChanceAbove: chance, DoubtBelow: rest.doubtBelow, DoubtAbove: rest.doubtAbove}.Around(a.Records, seen)
 	}
 	total.Approximation = &a
 	return total

@@ -4,7 +4,7 @@ import (
 	"reflect"
 	"testing"
 
-	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
 func startProgress(t testing.TB, fs virtualFS) (*Progress, []fileProgress) {
@@ -93,7 +93,7 @@ func TestTightenWhenTheFilesDiffer(t *testing.T) {
 	e := mustEstimate(t, Options{FS: fs, Seed: 1}, ".")
 	delete(fs, "gone.csv")
 	fs["grown.csv"], fs["new.csv"] = plainFile(60e6), plainFile(10e6)
-	fs["fails.csv"].openErr = input.Errorf(input.StatusDenied, "permission denied")
+	fs["fails.csv"].openErr = storage.Errorf(storage.StatusDenied, "permission denied")
 	records, _ := fs.truth()
 
 	p, _ := startProgress(t, fs)

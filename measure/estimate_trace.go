@@ -4,7 +4,7 @@ import (
 	"context"
 	"math"
 
-	"github.com/weighbridge/weighbridge/measure/scan"
+	"github.com/weighbridge/weighbridge/measure/format/text/scan"
 )
 
 // A window that lies wholly inside one field has no quote to show it. It is traced: the file is read

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/scan"
+	"github.com/weighbridge/weighbridge/measure/format/text/detect"
+	"github.com/weighbridge/weighbridge/measure/format/text/scan"
 )
 
 // stretch is bytes from a body, with a cell at data[from:to].
@@ -117,7 +117,7 @@ func (f *sampledFile) viewBy(syntax *scan.Syntax, scanner *scan.Scanner, t *stre
 // way: with other quoting if it has odd quotes, or with comments if it has any.
 func (f *sampledFile) hasRival(t *stretch, tally *scan.Tally) bool {
 	now := f.reading.Syntax
-	return slices.ContainsFunc(f.reading.Rivals(tally), func(rival dialect.Rival) bool {
+	return slices.ContainsFunc(f.reading.Rivals(tally), func(rival detect.Rival) bool {
 		switch other := rival.Syntax; {
 		case other.Escaped != now.Escaped:
 			return false // escapedView settles that

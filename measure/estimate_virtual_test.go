@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
 // piece is text whose weight is known from how it was made.
@@ -58,8 +58,8 @@ func (v *virtualFile) ReadAt(p []byte, offset int64) (n int, err error) {
 	return n, nil
 }
 
-func (v *virtualFile) Identity() input.Identity { return input.Identity{SizeBytes: v.size} }
-func (v *virtualFile) Verify() error            { return v.verifyErr }
+func (v *virtualFile) Identity() storage.Identity { return storage.Identity{SizeBytes: v.size} }
+func (v *virtualFile) Verify() error              { return v.verifyErr }
 
 func (v *virtualFile) Close() error {
 	v.closes.Add(1)
@@ -69,20 +69,20 @@ func (v *virtualFile) Close() error {
 // virtualFS has one folder, ".".
 type virtualFS map[string]*virtualFile
 
-func (fs virtualFS) List(_ context.Context, location string) (entries []input.Entry) {
+func (fs virtualFS) List(_ context.Context, location string) (entries []storage.Entry) {
 	names := []string{location}
 	if location == "." {
 		names = slices.Sorted(maps.Keys(fs))
 	} else if fs[location] == nil {
-		return []input.Entry{{Path: location, Err: input.Errorf(input.StatusMissing, "does not exist")}}
+		return []storage.Entry{{Path: location, Err: storage.Errorf(storage.StatusMissing, "does not exist")}}
 	}
 	for _, name := range names {
-		entries = append(entries, input.Entry{Path: name, Identity: fs[name].Identity()})
+		entries = append(entries, storage.Entry{Path: name, Identity: fs[name].Identity()})
 	}
 	return entries
 }
 
-func (fs virtualFS) Open(_ context.Context, path string) (input.File, error) {
+func (fs virtualFS) Open(_ context.Context, path string) (storage.File, error) {
 	v := fs[path]
 	if v.openErr != nil {
 		return nil, v.openErr
@@ -98,6 +98,6 @@ func (fs virtualFS) truth() (records, lines int64) {
 	return records, lines
 }
 
-func (fs virtualFS) Survey(ctx context.Context, location string) []input.Entry {
+func (fs virtualFS) Survey(ctx context.Context, location string) []storage.Entry {
 	return fs.List(ctx, location)
 }

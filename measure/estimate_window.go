@@ -4,8 +4,8 @@ import (
 	"context"
 	"sync"
 
-	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/scan"
+	"github.com/weighbridge/weighbridge/measure/format/text/detect"
+	"github.com/weighbridge/weighbridge/measure/format/text/scan"
 )
 
 // This file alone decides how large a window is and how its bytes are fetched.
@@ -66,7 +66,7 @@ type allowance struct {
 
 func (s *survey) newAllowance(files int) allowance {
 	a := allowance{
-		headBytes: dialect.HeadBytes,
+		headBytes: detect.HeadBytes,
 		reach:     min(max(maxSampleBytes/32/int64(files), minReachBytes), maxReachBytes),
 		windows:   min(max(2*thoroughWindows/files, minPartWindows), firstWindows),
 	}
@@ -80,7 +80,7 @@ func (s *survey) newAllowance(files int) allowance {
 }
 
 // openingBytes is what reading both ends of a file usually takes.
-func (a allowance) openingBytes() int64 { return a.headBytes + dialect.TailBytes + maxCellBytes }
+func (a allowance) openingBytes() int64 { return a.headBytes + detect.TailBytes + maxCellBytes }
 
 // worthCounting says that a file is hardly larger than its smallest sample.
 func (a allowance) worthCounting(size int64) bool {

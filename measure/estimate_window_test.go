@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/format/text/scan"
 	"github.com/weighbridge/weighbridge/measure/internal/scantest"
-	"github.com/weighbridge/weighbridge/measure/scan"
+	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
 // sumCells reads every cell of a body as a window. If the sum is the count, a sample has no bias.
@@ -19,7 +19,7 @@ func sumCells(t *testing.T, syntax scan.Syntax, data string, l layout) (sum figu
 		t.Fatal(err)
 	}
 	s, size := newSurvey(j), int64(len(data))
-	f := &sampledFile{target: &target{Entry: input.Entry{Identity: input.Identity{SizeBytes: size}}}, layout: l, regular: syntax.Columns > 1}
+	f := &sampledFile{target: &target{Entry: storage.Entry{Identity: storage.Identity{SizeBytes: size}}}, layout: l, regular: syntax.Columns > 1}
 	f.reading.Syntax = syntax
 	f.body = &body{text: &text{file: strings.NewReader(data), size: size}, syntax: syntax, end: size}
 	for n := range f.cells() {

@@ -5,19 +5,20 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
-// Farm has other machines do tasks, each with [Perform].
-type Farm interface {
+// Executor has other machines do tasks, each with [Perform].
+type Executor interface {
 	// Run returns a result for each of at most MaxFarmTasks tasks, and tells done how many have
 	// finished meanwhile. It is called from many goroutines. If it fails, the whole count does.
 	Run(ctx context.Context, tasks []Task, done func(tasks int)) ([]TaskResult, error)
 }
 
 const (
-	// MaxFarmTasks and the sizes below keep what one Run carries small; see docs/cluster.md.
-	MaxFarmTasks  = 32
+	// MaxTasks and the sizes below keep what one Run carries small; see docs/cluster.md.
+	MaxTasks      = 32
 	maxTaskChunks = 128
 	// A file has minFileTasks, so that every worker gets a share, unless they would cost more to queue than to do.
 	minFileTasks = 64
@@ -36,7 +37,7 @@ const (
 type farmError struct{ error }
 
 // farmAll fills in each target's counts. Listing, detection and the merge stay on this machine.
-func (j *job) farmAll(ctx context.Context, targets []target, progress []fileProgress, each [][]FileCount) {
+func (j *job) farmAll(ctx context.Context, targets []target, progress []fileProgress, each [][]weight.FileCount) {
 	var alone []int
 	var bundles [][]int
 	var bytes, pathBytes int64
@@ -52,7 +53,7 @@ func (j *job) farmAll(ctx context.Context, targets []target, progress []fileProg
 		}
 		bundles[len(bundles)-1] = append(bundles[len(bundles)-1], i)
 	}
-	runs := slices.Collect(slices.Chunk(bundles, MaxFarmTasks))
+	runs := slices.Collect(slices.Chunk(bundles, MaxTasks))
 	countHere := func(i int) { each[i] = j.countTarget(ctx, &targets[i], &progress[i]) }
 
 	inParallel(ctx, len(alone)+len(runs), filesAtOnce, func(n int) {
@@ -72,7 +73,7 @@ func (j *job) farmAll(ctx context.Context, targets []target, progress []fileProg
 			for place, i := range run[k] {
 				if result.TooLarge {
 					home := *j
-					home.Farm = nil
+					home.Executor = nil
 					each[i] = home.countTarget(ctx, &targets[i], &progress[i])
 					continue
 				}
@@ -83,7 +84,7 @@ func (j *job) farmAll(ctx context.Context, targets []target, progress []fileProg
 	})
 }
 
-func (r *FileResult) unpack(identity input.Identity) ([]FileCount, error) {
+func (r *FileResult) unpack(identity storage.Identity) ([]weight.FileCount, error) {
 	if r.Failure != nil {
 		return nil, r.Failure
 	}
@@ -112,7 +113,7 @@ func (j *job) runTasks(ctx context.Context, tasks []Task) []TaskResult {
 		shown = now
 	}
 	defer show(0)
-	results, err := j.Farm.Run(ctx, tasks, show)
+	results, err := j.Executor.Run(ctx, tasks, show)
 	if err != nil {
 		if ctx.Err() == nil {
 			j.abort(farmError{err})
@@ -123,7 +124,7 @@ func (j *job) runTasks(ctx context.Context, tasks []Task) []TaskResult {
 }
 
 // farmWhole has one worker count a large file that cannot be cut.
-func (j *job) farmWhole(ctx context.Context, of *target, file input.File, progress *fileProgress) ([]FileCount, error) {
+func (j *job) farmWhole(ctx context.Context, of *target, file storage.File, progress *fileProgress) ([]weight.FileCount, error) {
 	switch results := j.runTasks(ctx, []Task{{Files: []FileTask{j.newFileTask(of, file.Identity())}, Density: j.Density}}); {
 	case results == nil:
 		return nil, ctx.Err()
@@ -170,7 +171,7 @@ func (b *body) tasks(chunkBytes int64) func(yield func([]Task) bool) {
 				perTask = int(min(max(max((b.end-b.start)/minFileTasks, minTaskBytes)/to, 1), maxTaskChunks))
 			}
 			if len(run) == 0 || len(run[len(run)-1].Chunks.Cuts) > perTask {
-				if len(run) == MaxFarmTasks {
+				if len(run) == MaxTasks {
 					if !yield(run) {
 						return
 					}

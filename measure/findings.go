@@ -4,7 +4,8 @@ import (
 	"fmt"
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/scan"
+	"github.com/weighbridge/weighbridge/measure/format/text/scan"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 const raggedRows = "ragged_rows"
@@ -13,24 +14,24 @@ const raggedRows = "ragged_rows"
 const closingLines = 3
 
 // findings lists what is worth knowing about a pass, doubts about the count first.
-func (p *pass) findings(doubts []dialect.Finding) []dialect.Finding {
+func (p *pass) findings(doubts []weight.Finding) []weight.Finding {
 	findings := doubts
 	for _, doubt := range p.Doubts {
 		findings = append(findings, doubt.Finding(p.records()))
 	}
 	findings = append(findings, p.wholeFileDoubts()...)
 	for _, finding := range p.Findings {
-		if finding.Code != dialect.Ambiguous {
+		if finding.Code != weight.Ambiguous {
 			findings = append(findings, finding)
 		}
 	}
 	return p.appendEndFindings(p.appendRowFindings(findings))
 }
 
-func (p *pass) appendRowFindings(findings []dialect.Finding) []dialect.Finding {
+func (p *pass) appendRowFindings(findings []weight.Finding) []weight.Finding {
 	t := &p.tally
 	note := func(code string, spots scan.Spots, message string) {
-		findings = append(findings, dialect.Finding{Code: code, Message: message, Total: spots.Total, Lines: spots.Lines(p.Head.Sum())})
+		findings = append(findings, weight.Finding{Code: code, Message: message, Total: spots.Total, Lines: spots.Lines(p.Head.Sum())})
 	}
 	if t.Ragged.Total > 0 && p.Syntax.Braces != "" {
 		note("not_json_lines", t.Ragged, "Some lines are not one JSON value from end to end. Each is counted as one record, but a loader may reject them.")
@@ -70,11 +71,11 @@ func (p *pass) appendRowFindings(findings []dialect.Finding) []dialect.Finding {
 	return findings
 }
 
-func (p *pass) appendEndFindings(findings []dialect.Finding) []dialect.Finding {
+func (p *pass) appendEndFindings(findings []weight.Finding) []weight.Finding {
 	t, tail := &p.tally, &p.tail
 	bodyEnd := p.Head.Sum() + t.Lines
 	note := func(code string, line int64, message string) {
-		findings = append(findings, dialect.Finding{Code: code, Message: message, Total: 1, Lines: []int64{line}})
+		findings = append(findings, weight.Finding{Code: code, Message: message, Total: 1, Lines: []int64{line}})
 	}
 	if tail.Totals {
 		note("totals_row", bodyEnd+1, "The row below the table looks like totals or a balance, and is not counted. "+
@@ -101,7 +102,7 @@ func (p *pass) appendEndFindings(findings []dialect.Finding) []dialect.Finding {
 		note("last_row_unfinished", bodyEnd, "The only ragged row is the last, and it has no line ending. Check whether the export finished.")
 	}
 	if p.records() == 0 && p.size > 0 {
-		findings = append(findings, dialect.Finding{Code: "no_records", Total: 1, Message: "The file has no records. If it should, check the export."})
+		findings = append(findings, weight.Finding{Code: "no_records", Total: 1, Message: "The file has no records. If it should, check the export."})
 	}
 	return findings
 }

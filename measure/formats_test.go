@@ -137,7 +137,7 @@ func TestFixedLengthRecords(t *testing.T) {
 func TestLookShowsHowTheStartIsRead(t *testing.T) {
 	text := "Gate report\n\nid;note\n1;\"é; \"\"wet\"\"\n\"\n2;dry\n"
 	path := saveFile(t, t.TempDir(), "t.zip", zipOf(t, member{"gate.csv", encode(t, utf16LE, text)}))
-	got, err := measure.Look(t.Context(), path, measure.Options{})
+	got, err := measure.Preview(t.Context(), path, measure.Options{})
 	must(t, err)
 	want := []measure.PreviewRow{
 		{Line: 1, Class: "preamble", Fields: []string{"Gate report"}},
@@ -152,7 +152,7 @@ func TestLookShowsHowTheStartIsRead(t *testing.T) {
 		t.Errorf("the columns are %q", names)
 	}
 
-	got, err = measure.Look(t.Context(), "-", measure.Options{Stdin: strings.NewReader("id,n\n--,-\n1,5\n2,6\n")})
+	got, err = measure.Preview(t.Context(), "-", measure.Options{Stdin: strings.NewReader("id,n\n--,-\n1,5\n2,6\n")})
 	if must(t, err); got.Rows[0].Class != "header" || got.Rows[1].Class != "header" {
 		t.Errorf("names and their dashes are shown as %+v", got.Rows[:2])
 	}

@@ -8,8 +8,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/format/text/detect"
+	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
 // job is one call of Count or Estimate, with the defaults filled in.
@@ -29,16 +29,16 @@ type job struct {
 	// marking has a count note where rows end along the file.
 	marking bool
 	// look, if set, sees the start of each stream, and may end the weighing with an error.
-	look func(c *content, head []byte, reading *dialect.Reading) error
+	look func(c *content, head []byte, reading *detect.Reading) error
 }
 
 func newJob(opts Options) (*job, error) {
 	if opts.FS == nil {
-		opts.FS = input.Local{}
+		opts.FS = storage.Local{}
 	}
 	// Workers elsewhere could not open it.
-	if file := input.FileBehind(opts.Stdin); file != nil && opts.Farm == nil {
-		opts.FS, opts.Stdin = input.WithFile(opts.FS, StdinPath, file), nil
+	if file := storage.FileBehind(opts.Stdin); file != nil && opts.Executor == nil {
+		opts.FS, opts.Stdin = storage.WithFile(opts.FS, StdinPath, file), nil
 	}
 	if opts.Pool == nil {
 		opts.Pool = NewPool(0)
@@ -46,7 +46,7 @@ func newJob(opts Options) (*job, error) {
 	if opts.Progress == nil {
 		opts.Progress = new(Progress)
 	}
-	opts.FS = input.Patient{FS: opts.FS, Limit: cmp.Or(opts.Patience, input.DefaultPatience)}
+	opts.FS = storage.Patient{FS: opts.FS, Limit: cmp.Or(opts.Patience, storage.DefaultPatience)}
 	for _, source := range opts.Sources {
 		if err := source.Format.Validate(); err != nil {
 			return nil, fmt.Errorf("source %q: %w", source.Name, err)

@@ -8,20 +8,20 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 // List gives the files that [Count] would weigh, and the causes that it would report in place of
 // files. Its errors are those of Count.
-func List(ctx context.Context, locations []string, opts Options) ([]input.Entry, error) {
+func List(ctx context.Context, locations []string, opts Options) ([]storage.Entry, error) {
 	j, err := newJob(opts)
 	if err != nil {
 		return nil, err
 	}
-	return untilCancelled(ctx, func() (entries []input.Entry) {
+	return untilCancelled(ctx, func() (entries []storage.Entry) {
 		targets := j.list(ctx, locations)
-		entries = make([]input.Entry, len(targets))
+		entries = make([]storage.Entry, len(targets))
 		for i := range targets {
 			entries[i] = targets[i].Entry
 		}
@@ -29,15 +29,15 @@ func List(ctx context.Context, locations []string, opts Options) ([]input.Entry,
 	})
 }
 
-// Survey is [List] for one location, followed by the files that accompany its data; see
-// [input.FS]. It also returns the location as it was understood.
-func Survey(ctx context.Context, location string, opts Options) (entries []input.Entry, used string, err error) {
+// ListWithCompanions is [List] for one location, followed by the files that accompany its data; see
+// [storage.FS]. It also returns the location as it was understood.
+func ListWithCompanions(ctx context.Context, location string, opts Options) (entries []storage.Entry, used string, err error) {
 	j, err := newJob(opts)
 	if err != nil {
 		return nil, "", err
 	}
 	type survey struct {
-		entries []input.Entry
+		entries []storage.Entry
 		used    string
 	}
 	found, err := untilCancelled(ctx, func() (s survey) {
@@ -49,7 +49,7 @@ func Survey(ctx context.Context, location string, opts Options) (entries []input
 
 // target is a file to weigh.
 type target struct {
-	input.Entry
+	storage.Entry
 	source *Source
 	stdin  bool
 	// aliases are the other paths by which the locations reach it.
@@ -74,14 +74,14 @@ func (j *job) list(ctx context.Context, locations []string) []target {
 
 	// Two sheets of a workbook, or two arrays of a document, are not the same thing twice.
 	type key struct {
-		identity         input.Identity
+		identity         storage.Identity
 		path, sheet, key string
 	}
 	var targets []target
 	var seen map[key]int
 	for _, source := range sources {
 		stdin := source.Location == StdinPath && j.Stdin != nil
-		entries, removed := []input.Entry{{Path: source.Location}}, ""
+		entries, removed := []storage.Entry{{Path: source.Location}}, ""
 		if !stdin {
 			var used string
 			entries, used, removed = j.find(ctx, source, j.FS.List)
@@ -131,13 +131,13 @@ func absolute(path string) string {
 	return cmp.Or(full, path)
 }
 
-func (j *job) find(ctx context.Context, s *Source, list func(context.Context, string) []input.Entry) (entries []input.Entry, used, removed string) {
+func (j *job) find(ctx context.Context, s *Source, list func(context.Context, string) []storage.Entry) (entries []storage.Entry, used, removed string) {
 	if s.Mount != "" {
-		if err := input.CheckMounted(s.Mount); err != nil {
-			return []input.Entry{{Path: s.Location, Err: err}}, s.Location, ""
+		if err := storage.CheckMounted(s.Mount); err != nil {
+			return []storage.Entry{{Path: s.Location, Err: err}}, s.Location, ""
 		}
 	}
-	entries, used, removed = input.Find(ctx, list, s.Location)
+	entries, used, removed = storage.Find(ctx, list, s.Location)
 	entries = j.identifyCompanions(ctx, entries, used)
 	if s.Newest {
 		entries = keepNewest(entries)
@@ -146,19 +146,19 @@ func (j *job) find(ctx context.Context, s *Source, list func(context.Context, st
 }
 
 // keepNewest keeps the failures too, since any of them may hide a newer file.
-func keepNewest(entries []input.Entry) []input.Entry {
-	isData := func(e input.Entry) bool { return e.Err == nil && e.Role == input.Data }
-	var newest input.Entry
+func keepNewest(entries []storage.Entry) []storage.Entry {
+	isData := func(e storage.Entry) bool { return e.Err == nil && e.Role == storage.Data }
+	var newest storage.Entry
 	for _, e := range entries {
 		if isData(e) && (newest.Path == "" || cmp.Or(cmp.Compare(e.Identity.ModifiedNS, newest.Identity.ModifiedNS), cmp.Compare(e.Path, newest.Path)) > 0) {
 			newest = e
 		}
 	}
-	return slices.DeleteFunc(entries, func(e input.Entry) bool { return isData(e) && e.Path != newest.Path })
+	return slices.DeleteFunc(entries, func(e storage.Entry) bool { return isData(e) && e.Path != newest.Path })
 }
 
 // outcome completes the outcome of a target that was weighed, or that failed with err.
-func (t *target) outcome(o Outcome, err error) Outcome {
+func (t *target) outcome(o weight.Outcome, err error) weight.Outcome {
 	if err != nil {
 		o = failure(o.Member, err)
 		o.Identity = t.Identity
@@ -169,12 +169,12 @@ func (t *target) outcome(o Outcome, err error) Outcome {
 	if o.Error != "" {
 		return o
 	}
-	o.Status = input.StatusOK
+	o.Status = storage.StatusOK
 	if o.Findings == nil {
-		o.Findings = []dialect.Finding{}
+		o.Findings = []weight.Finding{}
 	}
 	if t.removed != "" {
-		o.Findings = append(o.Findings, dialect.Finding{
+		o.Findings = append(o.Findings, weight.Finding{
 			Code: "path_tidied", Total: 1,
 			Message: fmt.Sprintf("The path %+q does not exist as given, and was found without its %s.", t.source.Location, t.removed),
 		})
@@ -185,16 +185,16 @@ func (t *target) outcome(o Outcome, err error) Outcome {
 	return o
 }
 
-func sameFile(aliases []string) dialect.Finding {
-	return dialect.Finding{
+func sameFile(aliases []string) weight.Finding {
+	return weight.Finding{
 		Code: "same_file", Total: int64(len(aliases)),
 		Message: fmt.Sprintf("The same file is also reached as %s; it is weighed once.", aliases[0]),
 	}
 }
 
-func failure(member string, err error) Outcome {
-	failed := Outcome{Member: member, Status: input.StatusUnreadable, Error: err.Error()}
-	if cause, named := errors.AsType[*input.Error](err); named {
+func failure(member string, err error) weight.Outcome {
+	failed := weight.Outcome{Member: member, Status: storage.StatusUnreadable, Error: err.Error()}
+	if cause, named := errors.AsType[*storage.Error](err); named {
 		failed.Status = cause.Status
 	}
 	return failed

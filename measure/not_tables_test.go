@@ -8,7 +8,8 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 const (
@@ -17,9 +18,9 @@ const (
 		"COPY public.a (id, name) FROM stdin;\n1\tAnn\n2\t\\N\n\\.\n\nCOPY public.b (id) FROM stdin;\n1\n\\.\n"
 )
 
-func expectRefusal(t *testing.T, label string, got measure.Outcome, what string) {
+func expectRefusal(t *testing.T, label string, got weight.Outcome, what string) {
 	t.Helper()
-	if got.Status != input.StatusUnsupported || !strings.Contains(got.Error, what) {
+	if got.Status != storage.StatusUnsupported || !strings.Contains(got.Error, what) {
 		t.Errorf("%s: got %s (%s), want it refused as %s", label, got.Status, got.Error, what)
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
 // StdinPath is the location that stands for [Options.Stdin].
@@ -33,8 +33,8 @@ type Options struct {
 	Exclude []string
 
 	// FS finds and opens files; nil means the whole local filesystem.
-	FS input.FS
-	// Patience is how long FS may give no answer; 0 means [input.DefaultPatience].
+	FS storage.FS
+	// Patience is how long FS may give no answer; 0 means [storage.DefaultPatience].
 	Patience time.Duration
 	// Stdin, if set, is read for the location "-".
 	Stdin io.Reader
@@ -44,8 +44,8 @@ type Options struct {
 	Progress *Progress
 	// Downloading, if set, is told how much Count will fetch from object storage, before it begins.
 	Downloading func(objects int, bytes int64)
-	// Farm, if set, does the scanning of a Count.
-	Farm Farm
+	// Executor, if set, does the scanning of a Count.
+	Executor Executor
 	// Density asks Count for [FileCount.Density], and for the names of the columns.
 	Density bool
 

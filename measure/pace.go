@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
 // This file has what differs when a file is not in the page cache. How long reads take is the one
@@ -60,7 +60,7 @@ type pacedReader struct {
 	worker *worker
 	end    int64
 	// disk is nil if the file takes no advice.
-	disk input.Advised
+	disk storage.Advised
 	// lending is called before each read for which the turn is lent out.
 	lending func()
 	// shared holds the job's pace. The reads so far would make it found.
@@ -110,11 +110,11 @@ func (r *pacedReader) note(took time.Duration) {
 }
 
 // disk is the file as stored, if it takes advice.
-func (t *text) disk() input.Advised {
+func (t *text) disk() storage.Advised {
 	file := t.file
 	if t.units != nil {
 		file = t.units.file
 	}
-	advised, _ := file.(input.Advised)
+	advised, _ := file.(storage.Advised)
 	return advised
 }

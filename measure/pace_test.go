@@ -11,12 +11,12 @@ import (
 	"time"
 
 	"github.com/weighbridge/weighbridge/measure"
-	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
 // disk holds up each read of a real file, and notes how it is used.
 type disk struct {
-	input.Local
+	storage.Local
 	delay time.Duration
 
 	mu                 sync.Mutex
@@ -26,11 +26,11 @@ type disk struct {
 }
 
 type fileOnDisk struct {
-	input.File
+	storage.File
 	*disk
 }
 
-func (d *disk) Open(ctx context.Context, path string) (input.File, error) {
+func (d *disk) Open(ctx context.Context, path string) (storage.File, error) {
 	file, err := d.Local.Open(ctx, path)
 	return fileOnDisk{file, d}, err
 }
@@ -118,16 +118,16 @@ func TestCountsThatShareOneThreadReadOneAtATime(t *testing.T) {
 
 // hangsMidway gives no answer for the middle of a file until it is woken.
 type hangsMidway struct {
-	input.Local
+	storage.Local
 	woken chan struct{}
 }
 
 type fileThatHangs struct {
-	input.File
+	storage.File
 	woken chan struct{}
 }
 
-func (h hangsMidway) Open(ctx context.Context, path string) (input.File, error) {
+func (h hangsMidway) Open(ctx context.Context, path string) (storage.File, error) {
 	file, err := h.Local.Open(ctx, path)
 	return fileThatHangs{file, h.woken}, err
 }

@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/weighbridge/weighbridge/measure/input/unpack"
-	"github.com/weighbridge/weighbridge/measure/scan"
+	"github.com/weighbridge/weighbridge/measure/archive"
+	"github.com/weighbridge/weighbridge/measure/format/text/scan"
 )
 
 const (
@@ -32,7 +32,7 @@ type Pool struct {
 	remote   *Pool
 	isRemote bool
 	// windows bounds the memory of decompressors, which does not follow from the number of threads.
-	windows *unpack.Budget
+	windows *archive.Budget
 }
 
 // worker is the memory that one thread works in.
@@ -49,7 +49,7 @@ func NewPool(threads int) *Pool {
 	if threads <= 0 {
 		threads = min(runtime.GOMAXPROCS(0), maxDefaultThreads)
 	}
-	return &Pool{turns: make(chan struct{}, threads), windows: new(unpack.Budget)}
+	return &Pool{turns: make(chan struct{}, threads), windows: new(archive.Budget)}
 }
 
 func (p *Pool) threads() int { return cap(p.turns) }

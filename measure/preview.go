@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/scan"
+	"github.com/weighbridge/weighbridge/measure/format/text/detect"
+	"github.com/weighbridge/weighbridge/measure/format/text/scan"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 const (
@@ -17,9 +19,9 @@ const (
 	previewBytes   = 200
 )
 
-// Preview is the start of a file, as a count would read it.
-type Preview struct {
-	Outcome
+// FilePreview is the start of a file, as a count would read it.
+type FilePreview struct {
+	weight.Outcome
 	// Files is how many files the location names. The preview is of the first.
 	Files int          `json:"files"`
 	Rows  []PreviewRow `json:"rows,omitempty"`
@@ -37,17 +39,17 @@ type PreviewRow struct {
 // errSeen ends a weighing that was only for a look.
 var errSeen = errors.New("the start has been seen")
 
-// Look reads only the start of the first file that a location names, or of its first member or
+// Preview reads only the start of the first file that a location names, or of its first member or
 // sheet. Its errors are those of [Count].
-func Look(ctx context.Context, location string, opts Options) (Preview, error) {
+func Preview(ctx context.Context, location string, opts Options) (FilePreview, error) {
 	j, err := newJob(opts)
 	if err != nil {
-		return Preview{}, err
+		return FilePreview{}, err
 	}
-	return untilCancelled(ctx, func() (p Preview) {
+	return untilCancelled(ctx, func() (p FilePreview) {
 		targets := j.list(ctx, []string{location})
-		j.look = func(c *content, head []byte, reading *dialect.Reading) error {
-			p.Outcome = c.describe(FileCount{Outcome: Outcome{Format: reading.Format, Findings: reading.Findings}}).Outcome
+		j.look = func(c *content, head []byte, reading *detect.Reading) error {
+			p.Outcome = c.describe(weight.FileCount{Outcome: weight.Outcome{Format: reading.Format, Findings: reading.Findings}}).Outcome
 			p.Rows = firstRows(head, reading)
 			return errSeen
 		}
@@ -63,7 +65,7 @@ func Look(ctx context.Context, location string, opts Options) (Preview, error) {
 	})
 }
 
-func firstRows(head []byte, reading *dialect.Reading) (rows []PreviewRow) {
+func firstRows(head []byte, reading *detect.Reading) (rows []PreviewRow) {
 	if length := reading.Format.RecordLength; length > 0 {
 		for ; int64(len(head)) >= length && len(rows) < previewRows; head = head[length:] {
 			rows = append(rows, PreviewRow{Class: "record", Fields: []string{shown(head[:length])}})

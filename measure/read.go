@@ -8,8 +8,10 @@ import (
 	"slices"
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/input"
-	"github.com/weighbridge/weighbridge/measure/scan"
+	"github.com/weighbridge/weighbridge/measure/format/text/detect"
+	"github.com/weighbridge/weighbridge/measure/format/text/scan"
+	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 // Body is the rows of one table, unpacked, and decoded if an encoding is known.
@@ -22,7 +24,7 @@ type Body struct {
 	Header []byte
 	Names  []string
 	// Findings are those of the count, or in a pipe those of its first rows.
-	Findings []dialect.Finding
+	Findings []weight.Finding
 	// Records is how many there are before any footer, or -1 in a pipe, where nobody knows.
 	Records int64
 
@@ -44,26 +46,26 @@ func Read(ctx context.Context, location string, opts Options, read func(*Body) e
 	if err != nil {
 		return err
 	}
-	counted := map[string]*FileCount{}
+	counted := map[string]*weight.FileCount{}
 	for i, file := range counts.Files {
 		if counted[file.Path] = &counts.Files[i]; file.Weight == nil {
-			return input.Errorf(file.Status, "%s: %s", file.Path, file.Error)
+			return storage.Errorf(file.Status, "%s: %s", file.Path, file.Error)
 		}
 	}
 	return j.readTargets(ctx, j.list(ctx, []string{location}), counted, read)
 }
 
 // readTargets takes nil for counted if there was no count.
-func (j *job) readTargets(ctx context.Context, targets []target, counted map[string]*FileCount, read func(*Body) error) error {
-	progress, identities := new(Progress).start(targets), map[string]input.Identity{}
+func (j *job) readTargets(ctx context.Context, targets []target, counted map[string]*weight.FileCount, read func(*Body) error) error {
+	progress, identities := new(Progress).start(targets), map[string]storage.Identity{}
 	for _, count := range counted {
 		identities[count.File()] = count.Identity
 	}
 	for i := range targets {
 		t := &targets[i]
 		var failed error
-		j.look = func(c *content, head []byte, reading *dialect.Reading) error {
-			outcome := t.outcome(c.describe(FileCount{Outcome: Outcome{Format: reading.Format}}).Outcome, nil)
+		j.look = func(c *content, head []byte, reading *detect.Reading) error {
+			outcome := t.outcome(c.describe(weight.FileCount{Outcome: weight.Outcome{Format: reading.Format}}).Outcome, nil)
 			count := counted[outcome.Path]
 			if count != nil && count.Format.Kind == dialect.CopyText && reading.Format.Kind != dialect.CopyText {
 				reading = new(reading.AsCopyText())
@@ -71,10 +73,10 @@ func (j *job) readTargets(ctx context.Context, targets []target, counted map[str
 			body := newBody(outcome.Path, head, c.reader, reading)
 			body.Format = outcome.Format
 			switch {
-			case count != nil && count.position != c.position:
+			case count != nil && count.Position != c.position:
 				return errPassedOver // a later member replaces it
-			case count != nil && count.body != nil:
-				body.Format, body.Syntax, body.Records, body.Findings = count.Format, count.body.syntax, count.Records, count.Findings
+			case count != nil && bodyOf(count) != nil:
+				body.Format, body.Syntax, body.Records, body.Findings = count.Format, bodyOf(count).syntax, count.Records, count.Findings
 				body.Reader = body.end.Reader // the count has found any footer
 				if count.Format.Encoding != "" {
 					// The count saw these as they are stored, and the body is decoded.
@@ -92,18 +94,18 @@ func (j *job) readTargets(ctx context.Context, targets []target, counted map[str
 			return errPassedOver
 		}
 		results, err := j.unpackTarget(ctx, t, &progress[i])
-		unread := slices.IndexFunc(results, func(c FileCount) bool { return c.Weight == nil && !c.passedOver })
+		unread := slices.IndexFunc(results, func(c weight.FileCount) bool { return c.Weight == nil && !c.PassedOver })
 		switch {
 		case failed != nil:
 			return failed
 		case err != nil && !errors.Is(err, errPassedOver):
 			return err
 		case err == nil && counted == nil && unread >= 0:
-			return input.Errorf(results[unread].Status, "%s: %s", results[unread].Member, results[unread].Error)
+			return storage.Errorf(results[unread].Status, "%s: %s", results[unread].Member, results[unread].Error)
 		}
 		now := j.FS.List(ctx, t.Path)[0]
 		if identity, known := identities[now.Path]; !t.stdin && (!known || identity != now.Identity) {
-			return input.Errorf(input.StatusChanged, "%s changed while it was being read", t.Path)
+			return storage.Errorf(storage.StatusChanged, "%s changed while it was being read", t.Path)
 		}
 	}
 	return nil
@@ -112,7 +114,7 @@ func (j *job) readTargets(ctx context.Context, targets []target, counted map[str
 // errPassedOver ends the weighing of one member, and lets the next begin.
 var errPassedOver = errors.New("it has been read")
 
-func newBody(path string, head []byte, rest io.Reader, reading *dialect.Reading) *Body {
+func newBody(path string, head []byte, rest io.Reader, reading *detect.Reading) *Body {
 	above := head[:reading.BodyStart]
 	start, names := headerOf(scan.New(reading.Syntax), above, reading.Syntax, reading.Head.Header)
 	end := &bodyEnd{Reader: io.MultiReader(bytes.NewReader(head[reading.BodyStart:]), rest), reading: reading}

@@ -4,14 +4,15 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/scan"
+	"github.com/weighbridge/weighbridge/measure/format/text/detect"
+	"github.com/weighbridge/weighbridge/measure/format/text/scan"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 // bodyEnd keeps the last bytes of a body as it is read, for a footer that nobody could know of before.
 type bodyEnd struct {
 	io.Reader
-	reading *dialect.Reading
+	reading *detect.Reading
 	last    []byte
 	dropped bool
 }
@@ -20,14 +21,14 @@ func (e *bodyEnd) Read(p []byte) (int, error) {
 	n, err := e.Reader.Read(p)
 	e.last = append(e.last, p[:n]...)
 	// Dropping seldom spares each read a second copy.
-	if len(e.last) > 8*dialect.MaxTailBytes {
-		e.last, e.dropped = e.last[:copy(e.last, e.last[len(e.last)-dialect.MaxTailBytes:])], true
+	if len(e.last) > 8*detect.MaxTailBytes {
+		e.last, e.dropped = e.last[:copy(e.last, e.last[len(e.last)-detect.MaxTailBytes:])], true
 	}
 	return n, err
 }
 
 // FindingsAtEnd says, once a pipe has been read, whether its last rows prove to be totals or notes.
-func (b *Body) FindingsAtEnd() []dialect.Finding {
+func (b *Body) FindingsAtEnd() []weight.Finding {
 	if b.Records >= 0 {
 		return nil
 	}
@@ -35,7 +36,7 @@ func (b *Body) FindingsAtEnd() []dialect.Finding {
 	if err != nil || tail.Lines.Footer == 0 || tail.EndMarker {
 		return nil
 	}
-	return []dialect.Finding{{Code: dialect.Ambiguous, Total: tail.Lines.Footer, Message: fmt.Sprintf(
+	return []weight.Finding{{Code: weight.Ambiguous, Total: tail.Lines.Footer, Message: fmt.Sprintf(
 		"The pipe ended in what looks like totals or notes, and %d of the last records would not be in a count. "+
 			"To leave them out, give the table as a file.", tail.Lines.Footer)}}
 }

@@ -7,9 +7,9 @@ import (
 	"io"
 	"time"
 
-	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/input/unpack"
-	"github.com/weighbridge/weighbridge/measure/scan"
+	"github.com/weighbridge/weighbridge/measure/archive"
+	"github.com/weighbridge/weighbridge/measure/format/text/detect"
+	"github.com/weighbridge/weighbridge/measure/format/text/scan"
 )
 
 // sampleTime is how long a pipe has to fill the sample, once it has given two lines.
@@ -23,14 +23,14 @@ func (j *job) readPipe(ctx context.Context, r io.Reader, layers int, read func(*
 			return err
 		}
 		encoding := findEncoding(pipe.pending, j.Format)
-		switch packing := unpack.Sniff(pipe.pending); {
-		case packing == unpack.Zip, packing == unpack.Tar, layers == maxLayers, len(pipe.pending) >= dialect.HeadBytes && packing == unpack.None:
+		switch packing := archive.Sniff(pipe.pending); {
+		case packing == archive.Zip, packing == archive.Tar, layers == maxLayers, len(pipe.pending) >= detect.HeadBytes && packing == archive.None:
 			j.Stdin = pipe
 			return j.readTargets(ctx, j.list(ctx, []string{StdinPath}), nil, read)
-		case packing != unpack.None:
+		case packing != archive.None:
 			// Another goroutine reads the decoder and may outlive this call, so it cannot share the pool's budget.
-			resources := unpack.Resources{Spare: j.Pool.spare, Memory: new(unpack.Budget).NewAccount(ctx, nil)}
-			return j.readPipe(ctx, unpack.NewDecoder(packing, pipe, resources), layers+1, read)
+			resources := archive.Resources{Spare: j.Pool.spare, Memory: new(archive.Budget).NewAccount(ctx, nil)}
+			return j.readPipe(ctx, archive.NewDecoder(packing, pipe, resources), layers+1, read)
 		case encoding.Encoding != nil:
 			j.Format.Encoding = ""
 			return j.readPipe(ctx, encoding.NewDecoder().Reader(pipe), layers+1, read)
@@ -40,7 +40,7 @@ func (j *job) readPipe(ctx context.Context, r io.Reader, layers int, read func(*
 		if end := bytes.LastIndexAny(head, "\r\n"); end >= 0 && !errors.Is(pipe.err, io.EOF) {
 			head = head[:end+1]
 		}
-		reading, err := dialect.Detect(scan.New(scan.Syntax{}), dialect.Sample{Name: StdinPath, Head: head, Whole: true}, j.Format)
+		reading, err := detect.Detect(scan.New(scan.Syntax{}), detect.Sample{Name: StdinPath, Head: head, Whole: true}, j.Format)
 		if err != nil {
 			return err
 		}
@@ -71,7 +71,7 @@ type pipeRead struct {
 func newLivePipe(ctx context.Context, r io.Reader) *livePipe {
 	p := &livePipe{done: ctx.Done(), reads: make(chan pipeRead, 1)}
 	go func() {
-		buffer := make([]byte, dialect.HeadBytes)
+		buffer := make([]byte, detect.HeadBytes)
 		for err := error(nil); err == nil && ctx.Err() == nil; {
 			var n int
 			n, err = r.Read(buffer)
@@ -115,8 +115,8 @@ func (p *livePipe) receive(timeout <-chan time.Time) bool {
 // gather waits for so many lines, and then briefly for more.
 func (p *livePipe) gather(lines int) error {
 	var timeout <-chan time.Time
-	for p.err == nil && len(p.pending) < dialect.HeadBytes {
-		if timeout == nil && (unpack.Sniff(p.pending) != unpack.None ||
+	for p.err == nil && len(p.pending) < detect.HeadBytes {
+		if timeout == nil && (archive.Sniff(p.pending) != archive.None ||
 			max(bytes.Count(p.pending, []byte("\n")), bytes.Count(p.pending, []byte("\r"))) >= lines) {
 			timeout = time.After(sampleTime)
 		}

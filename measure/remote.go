@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
 // This file has what differs when each read is a slow request.
@@ -44,7 +44,7 @@ func (p *Pool) forRemote() *Pool {
 }
 
 func anyRemote(targets []target) bool {
-	return slices.ContainsFunc(targets, func(t target) bool { return t.Err == nil && input.IsRemote(t.Path) })
+	return slices.ContainsFunc(targets, func(t target) bool { return t.Err == nil && storage.IsRemote(t.Path) })
 }
 
 // widenFor lets the job have more reads under way if any of its files is an object.
@@ -60,7 +60,7 @@ func (j *job) announce(targets []target) {
 	var objects int
 	var bytes int64
 	for _, t := range targets {
-		if t.Err == nil && input.IsRemote(t.Path) {
+		if t.Err == nil && storage.IsRemote(t.Path) {
 			objects, bytes = objects+1, bytes+t.Identity.SizeBytes
 		}
 	}
@@ -72,7 +72,7 @@ func (j *job) announce(targets []target) {
 // InOrder gives a view of a file for reading from one offset to another, and what ends it. Other reads
 // work too. It may be used from many goroutines, but is of use only to one.
 func InOrder(ctx context.Context, file io.ReaderAt, from, to int64) (view io.ReaderAt, done func()) {
-	ranged, ok := file.(input.Ranged)
+	ranged, ok := file.(storage.Ranged)
 	if !ok {
 		return file, func() {}
 	}
@@ -87,11 +87,11 @@ func InOrder(ctx context.Context, file io.ReaderAt, from, to int64) (view io.Rea
 // orderedView moves its one request to wherever reads have begun to follow one another, as they do in
 // each member of a zip.
 type orderedView struct {
-	file input.Ranged
+	file storage.Ranged
 	ctx  context.Context
 	mu   sync.Mutex
 	// next is where reader stands, and strayEnd where the last read from elsewhere ended.
-	reader              input.RangeReader
+	reader              storage.RangeReader
 	next, end, strayEnd int64
 }
 

@@ -7,8 +7,9 @@ import (
 	"io"
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/input"
-	"github.com/weighbridge/weighbridge/measure/scan"
+	"github.com/weighbridge/weighbridge/measure/format/text/scan"
+	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 const (
@@ -22,17 +23,18 @@ type Mark struct {
 	Offset, Records int64
 }
 
-// Table is a counted file, open so that it can be cut between records. Its offsets are those of the
+// IndexedFile is a counted file, open so that it can be cut between records. Its offsets are those of the
 // file as stored. It is for one goroutine at a time, but for File.
-type Table struct {
-	FileCount
+type IndexedFile struct {
+	weight.FileCount
 	// File must be closed, and its Verify says whether the count still holds.
-	File input.File
+	File storage.File
 	// The records lie from Start to End, with any blank and comment lines and copies of the header among them.
 	Start, End int64
 	// Header is what makes a file of any run of records: the byte order mark and the header's lines.
 	Header []byte
 
+	body   *bodyLayout
 	text   *text
 	cursor recordCursor
 	// FindEnds works in the pool and under the context that the count had, and fills foundEnds.
@@ -41,19 +43,19 @@ type Table struct {
 	foundEnds map[int64]int64
 }
 
-var errCannotBeCut = input.Errorf(input.StatusUnsupported, "cannot be cut at byte offsets; that takes delimited text, lines or "+
+var errCannotBeCut = storage.Errorf(storage.StatusUnsupported, "cannot be cut at byte offsets; that takes delimited text, lines or "+
 	"fixed-length records that are not compressed, archived or in an encoding other than UTF-8, UTF-16 or one of 8 bits")
 
-// OpenTable counts the one file that a location names. A file that cannot be weighed or cut gives
-// an *input.Error.
-func OpenTable(ctx context.Context, location string, opts Options) (*Table, error) {
+// OpenIndexed counts the one file that a location names. A file that cannot be weighed or cut gives
+// an *storage.Error.
+func OpenIndexed(ctx context.Context, location string, opts Options) (*IndexedFile, error) {
 	j, err := newJob(opts)
 	if err != nil {
 		return nil, err
 	}
-	j.marking, j.Stdin, j.Farm = true, nil, nil
+	j.marking, j.Stdin, j.Executor = true, nil, nil
 	var failed error
-	t, err := untilCancelled(ctx, func() (t *Table) {
+	t, err := untilCancelled(ctx, func() (t *IndexedFile) {
 		if t, failed = j.openTable(ctx, location); failed == nil && ctx.Err() != nil {
 			t.File.Close()
 		}
@@ -65,11 +67,11 @@ func OpenTable(ctx context.Context, location string, opts Options) (*Table, erro
 	return t, failed
 }
 
-func (j *job) openTable(ctx context.Context, location string) (*Table, error) {
+func (j *job) openTable(ctx context.Context, location string) (*IndexedFile, error) {
 	targets := j.list(ctx, []string{location})
 	of := &targets[0]
 	if len(targets) > 1 {
-		return nil, input.Errorf(input.StatusUnsupported, "names %d files; name one", len(targets))
+		return nil, storage.Errorf(storage.StatusUnsupported, "names %d files; name one", len(targets))
 	} else if of.Err != nil {
 		return nil, of.Err
 	}
@@ -77,7 +79,7 @@ func (j *job) openTable(ctx context.Context, location string) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Table{File: file, ctx: ctx, pool: j.Pool, text: &text{name: of.Path, file: file, size: file.Identity().SizeBytes, seeksBlurredHeader: true}}
+	t := &IndexedFile{File: file, ctx: ctx, pool: j.Pool, text: &text{name: of.Path, file: file, size: file.Identity().SizeBytes, seeksBlurredHeader: true}}
 	progress := &j.Progress.start(targets)[0]
 	if of.source.Format.RecordBytes() != 0 {
 		err = t.countFixed(ctx, j, of, progress)
@@ -96,7 +98,7 @@ func (j *job) openTable(ctx context.Context, location string) (*Table, error) {
 	return t, nil
 }
 
-func (t *Table) countFixed(ctx context.Context, j *job, of *target, progress *fileProgress) (err error) {
+func (t *IndexedFile) countFixed(ctx context.Context, j *job, of *target, progress *fileProgress) (err error) {
 	counts, err := j.unpackFile(ctx, of, t.File, progress)
 	if err != nil {
 		return err
@@ -112,8 +114,9 @@ func (t *Table) countFixed(ctx context.Context, j *job, of *target, progress *fi
 	return err
 }
 
-func (t *Table) countLines(ctx context.Context, j *job, of *target, progress *fileProgress) (err error) {
+func (t *IndexedFile) countLines(ctx context.Context, j *job, of *target, progress *fileProgress) (err error) {
 	t.FileCount, err = j.countText(ctx, t.text, of.source.Format, progress)
+	t.body = bodyOf(&t.FileCount)
 	if err == nil && t.text.mayMistakeHeader(&t.FileCount) {
 		err = t.confirmHeadings(ctx, j, of, progress)
 	}
@@ -122,7 +125,7 @@ func (t *Table) countLines(ctx context.Context, j *job, of *target, progress *fi
 	} else if err != nil {
 		return err
 	}
-	t.cursor = recordCursor{Table: t, scanner: scan.New(t.body.syntax), buffer: make([]byte, minMarkBytes+1)}
+	t.cursor = recordCursor{IndexedFile: t, scanner: scan.New(t.body.syntax), buffer: make([]byte, minMarkBytes+1)}
 	t.Start, t.End = t.text.stored(t.body.start), t.text.stored(t.body.end)
 	if t.body.stopsEarly {
 		if t.End, err = t.RecordEnd(t.Records); err != nil {
@@ -150,25 +153,26 @@ func (t *Table) countLines(ctx context.Context, j *job, of *target, progress *fi
 }
 
 // confirmHeadings decodes the file to see whether all that looked like copies of its header are, or none.
-func (t *Table) confirmHeadings(ctx context.Context, j *job, of *target, progress *fileProgress) error {
+func (t *IndexedFile) confirmHeadings(ctx context.Context, j *job, of *target, progress *fileProgress) error {
 	decoded, err := j.unpackFile(ctx, of, t.File, progress)
-	if err != nil || decoded[0].body.headings == t.body.headings {
+	if err != nil || bodyOf(&decoded[0]).headings == t.body.headings {
 		return err
 	}
-	if decoded[0].body.headings > 0 {
-		return input.Errorf(input.StatusUnsupported, "is UTF-16 in which the header comes again among rows much like it; convert it to UTF-8")
+	if bodyOf(&decoded[0]).headings > 0 {
+		return storage.Errorf(storage.StatusUnsupported, "is UTF-16 in which the header comes again among rows much like it; convert it to UTF-8")
 	}
 	t.text = &text{name: of.Path, file: t.File, size: t.File.Identity().SizeBytes}
 	t.FileCount, err = j.countText(ctx, t.text, of.source.Format, progress)
+	t.body = bodyOf(&t.FileCount)
 	return err
 }
 
-func (t *Table) storedBytes(from, to int64) ([]byte, error) {
+func (t *IndexedFile) storedBytes(from, to int64) ([]byte, error) {
 	return io.ReadAll(io.NewSectionReader(t.File, from, to-from))
 }
 
 // Marks lists row ends along the body, a few pages apart, from its start to its end.
-func (t *Table) Marks() []Mark {
+func (t *IndexedFile) Marks() []Mark {
 	marks := []Mark{{Offset: t.Start}}
 	if t.body != nil {
 		for _, m := range t.body.marks {
@@ -181,7 +185,7 @@ func (t *Table) Marks() []Mark {
 }
 
 // Line encodes a line of text as the file's own are. It has no ending if they have none.
-func (t *Table) Line(line string) ([]byte, error) {
+func (t *IndexedFile) Line(line string) ([]byte, error) {
 	if t.body == nil {
 		return []byte(line), nil
 	}

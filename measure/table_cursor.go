@@ -4,13 +4,13 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/weighbridge/weighbridge/measure/input"
-	"github.com/weighbridge/weighbridge/measure/scan"
+	"github.com/weighbridge/weighbridge/measure/format/text/scan"
+	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
 // RecordEnd is the offset just past the nth record, from 1, and its line ending; that of none is Start.
 // It is quickest when asked in order.
-func (t *Table) RecordEnd(n int64) (int64, error) {
+func (t *IndexedFile) RecordEnd(n int64) (int64, error) {
 	if t.body == nil || n == 0 {
 		return t.Start + n*t.Format.RecordLength, nil
 	}
@@ -23,7 +23,7 @@ func (t *Table) RecordEnd(n int64) (int64, error) {
 
 // FindEnds does the work of RecordEnd on all threads, for so many records that are step apart and
 // come after the given one. It forgets those that it found before.
-func (t *Table) FindEnds(after, step int64, records int) {
+func (t *IndexedFile) FindEnds(after, step int64, records int) {
 	const perTurn = 32
 	t.foundEnds = nil
 	// Where ends are closer than marks, one cursor that reads straight on finds them as quickly.
@@ -34,7 +34,7 @@ func (t *Table) FindEnds(after, step int64, records int) {
 	inParallel(t.ctx, (len(ends)+perTurn-1)/perTurn, t.pool.threads(), func(turn int) {
 		// RecordEnd meets any error again, and reports it.
 		_ = t.pool.do(t.ctx, func(w *worker) (err error) {
-			c := recordCursor{Table: t, scanner: w.scanner, buffer: w.buffer[:len(t.cursor.buffer)]}
+			c := recordCursor{IndexedFile: t, scanner: w.scanner, buffer: w.buffer[:len(t.cursor.buffer)]}
 			for i := turn * perTurn; i < min((turn+1)*perTurn, len(ends)) && err == nil; i++ {
 				ends[i], err = c.endOf(after + int64(i+1)*step)
 			}
@@ -50,7 +50,7 @@ func (t *Table) FindEnds(after, step int64, records int) {
 }
 
 // RecordsWithin is how many records end at or before an offset.
-func (t *Table) RecordsWithin(offset int64) (int64, error) {
+func (t *IndexedFile) RecordsWithin(offset int64) (int64, error) {
 	switch {
 	case offset >= t.End:
 		return t.Records, nil
@@ -75,7 +75,7 @@ func (t *Table) RecordsWithin(offset int64) (int64, error) {
 
 // recordCursor scans on from a mark, a few pages at a time. Its offsets are those of the text.
 type recordCursor struct {
-	*Table
+	*IndexedFile
 	scanner *scan.Scanner
 	buffer  []byte
 	ready   bool
@@ -93,7 +93,7 @@ func (c *recordCursor) endOf(n int64) (int64, error) {
 	c.seek(sort.Search(len(marks), func(i int) bool { return marks[i].Records >= n }), c.passed >= n)
 	for c.passed+int64(len(c.ends)) < n {
 		if c.at == c.body.end {
-			return 0, input.Errorf(input.StatusChanged, "has lost records since it was counted")
+			return 0, storage.Errorf(storage.StatusChanged, "has lost records since it was counted")
 		}
 		buffer := c.buffer
 		if c.atEnding {

@@ -4,21 +4,22 @@ import (
 	"cmp"
 	"iter"
 
-	"github.com/weighbridge/weighbridge/measure/scan"
+	"github.com/weighbridge/weighbridge/measure/format/text/scan"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 // Runs divides the rows between two offsets at the copies of the header, and yields what lies between those.
 // It may be called from many goroutines.
-func (t *Table) Runs(whole Stretch) iter.Seq2[Stretch, error] {
-	return func(yield func(Stretch, error) bool) {
+func (t *IndexedFile) Runs(whole weight.Stretch) iter.Seq2[weight.Stretch, error] {
+	return func(yield func(weight.Stretch, error) bool) {
 		rest, passed := whole, int64(0)
 		for heading, err := range t.headings(whole.Offset, whole.Offset+whole.Bytes) {
-			run := Stretch{Offset: rest.Offset, Bytes: heading.Start - rest.Offset, Records: heading.Records - passed}
+			run := weight.Stretch{Offset: rest.Offset, Bytes: heading.Start - rest.Offset, Records: heading.Records - passed}
 			if (err != nil || run.Bytes > 0) && !yield(run, err) || err != nil {
 				return
 			}
 			passed = heading.Records
-			rest = Stretch{Offset: heading.End, Bytes: whole.Offset + whole.Bytes - heading.End, Records: whole.Records - passed}
+			rest = weight.Stretch{Offset: heading.End, Bytes: whole.Offset + whole.Bytes - heading.End, Records: whole.Records - passed}
 		}
 		if rest.Bytes > 0 {
 			yield(rest, nil)
@@ -27,7 +28,7 @@ func (t *Table) Runs(whole Stretch) iter.Seq2[Stretch, error] {
 }
 
 // headings yields the copies of the header between two offsets, each with its line ending.
-func (t *Table) headings(from, to int64) iter.Seq2[scan.HeadingCopy, error] {
+func (t *IndexedFile) headings(from, to int64) iter.Seq2[scan.HeadingCopy, error] {
 	return func(yield func(scan.HeadingCopy, error) bool) {
 		if t.body == nil || t.body.headings == 0 {
 			return

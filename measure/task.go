@@ -8,8 +8,9 @@ import (
 	"sync"
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/input"
-	"github.com/weighbridge/weighbridge/measure/scan"
+	"github.com/weighbridge/weighbridge/measure/format/text/scan"
+	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 // Task is part of a count, for any machine that sees the same files: some whole files, or some chunks
@@ -24,7 +25,7 @@ type Task struct {
 // FileTask is a file in the version that the count listed.
 type FileTask struct {
 	Path     string
-	Identity input.Identity
+	Identity storage.Identity
 	Format   dialect.Settings
 }
 
@@ -45,8 +46,8 @@ type TaskResult struct {
 
 // FileResult has the file's counts, or its Failure. That of chunks has only a Failure, if any.
 type FileResult struct {
-	Counts  []FileCount
-	Failure *input.Error
+	Counts  []weight.FileCount
+	Failure *storage.Error
 }
 
 // ChunkResult is the scan of one chunk, from a guess that the merge will check.
@@ -55,13 +56,13 @@ type ChunkResult struct {
 	Whole   bool
 }
 
-func (j *job) newFileTask(t *target, identity input.Identity) FileTask {
+func (j *job) newFileTask(t *target, identity storage.Identity) FileTask {
 	return FileTask{j.pathForWorkers(t.Path), identity, t.source.Format}
 }
 
 // pathForWorkers is absolute. A leading ".." leaves the real working folder, not a link that led to it.
 func (j *job) pathForWorkers(path string) string {
-	if input.IsRemote(path) || filepath.IsAbs(path) {
+	if storage.IsRemote(path) || filepath.IsAbs(path) {
 		return path
 	}
 	folder, resolved := j.workingFolder()
@@ -79,12 +80,12 @@ func workingFolder() (folder, resolved string) {
 }
 
 // matches leaves out what differs between two machines that mount the same filesystem.
-func (f *FileTask) matches(seen input.Identity) bool {
+func (f *FileTask) matches(seen storage.Identity) bool {
 	want := f.Identity
-	return seen.SizeBytes == want.SizeBytes && seen.ModifiedNS == want.ModifiedNS && (seen.Version == want.Version || !input.IsRemote(f.Path))
+	return seen.SizeBytes == want.SizeBytes && seen.ModifiedNS == want.ModifiedNS && (seen.Version == want.Version || !storage.IsRemote(f.Path))
 }
 
-var errOtherVersion = input.Errorf(input.StatusChanged,
+var errOtherVersion = storage.Errorf(storage.StatusChanged,
 	"a worker sees another version of it; weigh it again when nothing is writing to it, and check that all mount the same storage")
 
 // Perform does a Task with the FS and Pool of opts. The error is only for a context that ends.
@@ -95,7 +96,7 @@ func Perform(ctx context.Context, task Task, opts Options) (TaskResult, error) {
 	}
 	targets := make([]target, len(task.Files))
 	for i, f := range task.Files {
-		targets[i] = target{Entry: input.Entry{Path: f.Path, Identity: f.Identity}, source: &Source{Format: f.Format}}
+		targets[i] = target{Entry: storage.Entry{Path: f.Path, Identity: f.Identity}, source: &Source{Format: f.Format}}
 	}
 	j.widenFor(targets)
 	return untilCancelled(ctx, func() TaskResult {
@@ -116,12 +117,12 @@ func Perform(ctx context.Context, task Task, opts Options) (TaskResult, error) {
 	})
 }
 
-func workerFailure(err error) *input.Error {
+func workerFailure(err error) *storage.Error {
 	outcome := failure("", err)
-	if outcome.Status == input.StatusNotServed {
+	if outcome.Status == storage.StatusNotServed {
 		outcome.Error = "is hidden, or outside the DIRs of the workers; start one with its folder"
 	}
-	return &input.Error{Status: outcome.Status, Message: outcome.Error}
+	return &storage.Error{Status: outcome.Status, Message: outcome.Error}
 }
 
 func (j *job) performChunks(ctx context.Context, of *FileTask, task *ChunksTask) (results []ChunkResult, err error) {
@@ -153,7 +154,7 @@ func (j *job) performChunks(ctx context.Context, of *FileTask, task *ChunksTask)
 	if changed := file.Verify(); changed != nil {
 		return nil, changed
 	}
-	if cause, named := errors.AsType[*input.Error](err); named {
+	if cause, named := errors.AsType[*storage.Error](err); named {
 		return nil, cause
 	}
 	return results, err

@@ -5,10 +5,11 @@ import (
 	"io"
 	"slices"
 
+	"github.com/weighbridge/weighbridge/measure/archive"
 	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/input"
-	"github.com/weighbridge/weighbridge/measure/input/unpack"
-	"github.com/weighbridge/weighbridge/measure/scan"
+	"github.com/weighbridge/weighbridge/measure/format/text/detect"
+	"github.com/weighbridge/weighbridge/measure/format/text/scan"
+	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
 // text is a file that can be read at any offset.
@@ -57,7 +58,7 @@ func (t *text) read(buffer []byte, offset, end int64) ([]byte, error) {
 	case n == len(p):
 		return p, nil
 	case errors.Is(err, io.EOF):
-		return nil, input.Errorf(input.StatusChanged,
+		return nil, storage.Errorf(storage.StatusChanged,
 			"the file shrank from %d bytes while it was being read; weigh it again when nothing is writing to it", t.size)
 	default:
 		return nil, err
@@ -66,22 +67,22 @@ func (t *text) read(buffer []byte, offset, end int64) ([]byte, error) {
 
 // recognise finds the likeliest reading, from a first head of so many bytes. What it read is then
 // in t.head, until w's buffer is used again.
-func (t *text) recognise(w *worker, settings dialect.Settings, headBytes int64) (dialect.Reading, error) {
+func (t *text) recognise(w *worker, settings dialect.Settings, headBytes int64) (detect.Reading, error) {
 	if err := t.extendHead(w, headBytes); err != nil {
-		return dialect.Reading{}, err
+		return detect.Reading{}, err
 	}
-	if unpack.Sniff(t.head) != unpack.None || unpack.MayBeZipPart(t.name) || settings.RecordBytes() != 0 {
-		return dialect.Reading{}, errSequential
+	if archive.Sniff(t.head) != archive.None || archive.MayBeZipPart(t.name) || settings.RecordBytes() != 0 {
+		return detect.Reading{}, errSequential
 	}
 	encoding := findEncoding(t.head, settings)
 	if !encoding.countsAsBytes(settings) {
 		if t.units = encoding.codeUnits(t.file, t.size, settings); t.units == nil || t.whole != nil {
-			return dialect.Reading{}, errSequential
+			return detect.Reading{}, errSequential
 		}
 		t.file, t.size, t.head = t.units, t.units.count, nil
 	}
-	reading, err := detect(w, t.name, settings, func(n int) ([]byte, bool, error) {
-		err := t.extendHead(w, min(int64(n)*headBytes/dialect.HeadBytes, dialect.MaxHeadBytes))
+	reading, err := detectReading(w, t.name, settings, func(n int) ([]byte, bool, error) {
+		err := t.extendHead(w, min(int64(n)*headBytes/detect.HeadBytes, detect.MaxHeadBytes))
 		return t.head, int64(len(t.head)) == t.size, err
 	})
 	if err == nil && reading.Format.Kind == dialect.JSON {
@@ -113,31 +114,31 @@ func (t *text) extendHead(w *worker, n int64) error {
 }
 
 // detect offers detection longer and longer heads; head(n) gives the first n bytes.
-func detect(w *worker, name string, settings dialect.Settings,
+func detectReading(w *worker, name string, settings dialect.Settings,
 	head func(n int) (data []byte, whole bool, err error),
-) (dialect.Reading, error) {
-	for n := dialect.HeadBytes; ; n *= 4 {
+) (detect.Reading, error) {
+	for n := detect.HeadBytes; ; n *= 4 {
 		data, whole, err := head(n)
 		if err != nil {
-			return dialect.Reading{}, err
+			return detect.Reading{}, err
 		}
-		reading, err := dialect.Detect(w.scanner, dialect.Sample{Name: name, Head: data, Whole: whole}, settings)
-		if !errors.Is(err, dialect.ErrShortHead) {
+		reading, err := detect.Detect(w.scanner, detect.Sample{Name: name, Head: data, Whole: whole}, settings)
+		if !errors.Is(err, detect.ErrShortHead) {
 			return reading, err
 		}
 	}
 }
 
 // tail finds where the body of a reading ends.
-func (t *text) tail(w *worker, reading *dialect.Reading) (dialect.Tail, error) {
-	for size := int64(dialect.TailBytes); ; size = dialect.MaxTailBytes {
+func (t *text) tail(w *worker, reading *detect.Reading) (detect.Tail, error) {
+	for size := int64(detect.TailBytes); ; size = detect.MaxTailBytes {
 		start := max(reading.BodyStart, t.size-size)
 		data, err := t.read(w.buffer, start, t.size)
 		if err != nil {
-			return dialect.Tail{}, err
+			return detect.Tail{}, err
 		}
 		tail, err := reading.Tail(w.scanner, data, start == reading.BodyStart)
-		if !errors.Is(err, dialect.ErrShortTail) {
+		if !errors.Is(err, detect.ErrShortTail) {
 			return tail, err
 		}
 	}

@@ -7,8 +7,9 @@ import (
 	"io"
 	"sync/atomic"
 
-	"github.com/weighbridge/weighbridge/measure/input"
-	"github.com/weighbridge/weighbridge/measure/input/unpack"
+	"github.com/weighbridge/weighbridge/measure/archive"
+	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 const (
@@ -19,7 +20,7 @@ const (
 	freeExpansionBytes = 4 << 30
 )
 
-var errExpansion = input.Errorf(input.StatusTooLarge,
+var errExpansion = storage.Errorf(storage.StatusTooLarge,
 	"expands to more than 4 GiB and 10,000 times its size; if that is as it should be, decompress it into a pipe")
 
 // unpacking is the weighing of one file or pipe that has to be read from its start.
@@ -33,7 +34,7 @@ type unpacking struct {
 	read, expanded, records atomic.Int64
 }
 
-func (j *job) unpackTarget(ctx context.Context, t *target, progress *fileProgress) ([]FileCount, error) {
+func (j *job) unpackTarget(ctx context.Context, t *target, progress *fileProgress) ([]weight.FileCount, error) {
 	switch {
 	case t.Err != nil:
 		return nil, t.Err
@@ -48,9 +49,9 @@ func (j *job) unpackTarget(ctx context.Context, t *target, progress *fileProgres
 	return j.unpackFile(ctx, t, file, progress)
 }
 
-func (j *job) unpackPipe(ctx context.Context, of *target, progress *fileProgress) ([]FileCount, error) {
+func (j *job) unpackPipe(ctx context.Context, of *target, progress *fileProgress) ([]weight.FileCount, error) {
 	u := &unpacking{job: j, progress: progress}
-	input.WidenPipe(j.Stdin)
+	storage.WidenPipe(j.Stdin)
 	piped := &meter{reader: j.Stdin, check: func(n int, err error) error { return u.noteRead(ctx, n, err) }}
 	counts, err := u.weigh(ctx, nil, &content{
 		name: StdinPath, settings: of.source.Format, resources: u.resources(ctx, nil),
@@ -60,8 +61,8 @@ func (j *job) unpackPipe(ctx context.Context, of *target, progress *fileProgress
 	return shareOut(counts, piped.count), err
 }
 
-func (j *job) unpackFile(ctx context.Context, of *target, file input.File, progress *fileProgress) ([]FileCount, error) {
-	split, err := unpack.OpenSplitZip(ctx, j.FS, of.Path, file)
+func (j *job) unpackFile(ctx context.Context, of *target, file storage.File, progress *fileProgress) ([]weight.FileCount, error) {
+	split, err := archive.OpenSplitZip(ctx, j.FS, of.Path, file)
 	if err != nil {
 		return nil, err
 	}
@@ -87,9 +88,9 @@ func (j *job) unpackFile(ctx context.Context, of *target, file input.File, progr
 }
 
 // unpackBytes weighs data, which is either the file or the split zip that it stands for.
-func (j *job) unpackBytes(ctx context.Context, of *target, file input.File, data io.ReaderAt, size int64, progress *fileProgress) ([]FileCount, error) {
+func (j *job) unpackBytes(ctx context.Context, of *target, file storage.File, data io.ReaderAt, size int64, progress *fileProgress) ([]weight.FileCount, error) {
 	u := &unpacking{job: j, progress: progress, size: size}
-	_, u.oneAtATime = file.(input.Ranged)
+	_, u.oneAtATime = file.(storage.Ranged)
 	watched := readerAtFunc(func(p []byte, offset int64) (int, error) {
 		n, err := data.ReadAt(p, offset)
 		return n, u.noteRead(ctx, n, err)
@@ -103,10 +104,10 @@ func (j *job) unpackBytes(ctx context.Context, of *target, file input.File, data
 	progress.read.Add(min(u.read.Load(), u.size))
 
 	// NULs explain damage, and are all that a prefix can know of it.
-	cause, _ := errors.AsType[*input.Error](err)
-	damaged := cause != nil && (cause.Status == input.StatusMalformed || cause.Status == input.StatusCutOff)
-	if damaged && endsInNULs(file, 64) || extrapolated(counts) && endsInNULs(file, unpack.MaxTarPadding) {
-		return nil, unpack.ErrPreallocated
+	cause, _ := errors.AsType[*storage.Error](err)
+	damaged := cause != nil && (cause.Status == storage.StatusMalformed || cause.Status == storage.StatusCutOff)
+	if damaged && endsInNULs(file, 64) || extrapolated(counts) && endsInNULs(file, archive.MaxTarPadding) {
+		return nil, archive.ErrPreallocated
 	}
 	return shareOut(counts, u.size), err
 }
@@ -116,7 +117,7 @@ type readerAtFunc func(p []byte, offset int64) (int, error)
 func (f readerAtFunc) ReadAt(p []byte, offset int64) (int, error) { return f(p, offset) }
 
 // endsInNULs looks at both ends of a file's last n bytes.
-func endsInNULs(file input.File, n int64) bool {
+func endsInNULs(file storage.File, n int64) bool {
 	var found [64]byte
 	size := file.Identity().SizeBytes
 	for _, offset := range []int64{size - n, size - int64(len(found))} {
@@ -153,12 +154,12 @@ func (u *unpacking) checkExpansion(more int64) error {
 }
 
 // resources opens an account of memory. If w is not nil, it releases its CPU slot while it waits for any.
-func (u *unpacking) resources(ctx context.Context, w *worker) unpack.Resources {
+func (u *unpacking) resources(ctx context.Context, w *worker) archive.Resources {
 	var pause func(wait func()) error
 	if w != nil {
 		pause = func(wait func()) error { return u.Pool.away(ctx, w, wait) }
 	}
-	return unpack.Resources{Spare: u.Pool.spare, Memory: u.Pool.windows.NewAccount(ctx, pause), CheckExpansion: u.checkExpansion}
+	return archive.Resources{Spare: u.Pool.spare, Memory: u.Pool.windows.NewAccount(ctx, pause), CheckExpansion: u.checkExpansion}
 }
 
 // onWorker runs work on w, or if that is nil on a worker of the pool, with an account of its own. What
@@ -176,16 +177,16 @@ func (u *unpacking) onWorker(ctx context.Context, w *worker, c content, work fun
 
 // weigh takes off one layer after another. It uses w, or takes turns in the pool if that is nil. In
 // its results, Bytes is what each takes of c as it is, and ExpandedBytes what it takes unpacked.
-func (u *unpacking) weigh(ctx context.Context, w *worker, c *content) (counts []FileCount, err error) {
+func (u *unpacking) weigh(ctx context.Context, w *worker, c *content) (counts []weight.FileCount, err error) {
 	head, err := c.head()
 	if err != nil {
 		return nil, err
 	}
-	packing := unpack.Sniff(head)
+	packing := archive.Sniff(head)
 	switch {
-	case packing != unpack.None && len(c.packing) == maxLayers:
-		return nil, input.Errorf(input.StatusTooLarge, "has more than %d layers of compression and archives", maxLayers)
-	case packing == unpack.Zip:
+	case packing != archive.None && len(c.packing) == maxLayers:
+		return nil, storage.Errorf(storage.StatusTooLarge, "has more than %d layers of compression and archives", maxLayers)
+	case packing == archive.Zip:
 		return u.weighZip(ctx, w, c)
 	case w == nil:
 		err = u.onWorker(ctx, nil, *c, func(w *worker, c *content) (err error) {
@@ -193,18 +194,18 @@ func (u *unpacking) weigh(ctx context.Context, w *worker, c *content) (counts []
 			return err
 		})
 		return counts, err
-	case packing == unpack.Tar:
+	case packing == archive.Tar:
 		return u.weighTar(ctx, w, c)
-	case packing == unpack.None:
+	case packing == archive.None:
 		count, err := u.weighPlain(ctx, w, c, head)
 		if err == nil && len(c.packing) > 0 {
 			count.ExpandedBytes = count.Bytes
 		}
-		return []FileCount{count}, err
+		return []weight.FileCount{count}, err
 	}
 	resources := c.resources
 	inner, err := c.unpacked(packing).through(func(r io.Reader) (io.Reader, func() int64, error) {
-		d := unpack.NewDecoder(packing, r, resources)
+		d := archive.NewDecoder(packing, r, resources)
 		resources.CheckExpansion = nil // a second reading gives nothing new
 		return d, d.Consumed, nil
 	}, u.noteExpanded)
@@ -215,7 +216,7 @@ func (u *unpacking) weigh(ctx context.Context, w *worker, c *content) (counts []
 }
 
 // weighPlain weighs what has no packing left.
-func (u *unpacking) weighPlain(ctx context.Context, w *worker, c *content, head []byte) (FileCount, error) {
+func (u *unpacking) weighPlain(ctx context.Context, w *worker, c *content, head []byte) (weight.FileCount, error) {
 	if c.settings.RecordBytes() != 0 {
 		count, err := u.countFixed(ctx, w, c)
 		return c.describe(count), err
@@ -237,26 +238,26 @@ func (u *unpacking) weighPlain(ctx context.Context, w *worker, c *content, head 
 	c.reader = peekable(encoded)
 	decoded, err := c.through(counted(func(r io.Reader) (io.Reader, error) { return encoding.NewDecoder().Reader(r), nil }), nil)
 	if err != nil {
-		return FileCount{}, err
+		return weight.FileCount{}, err
 	}
 	count, err := u.countStream(ctx, w, decoded)
 	if err != nil {
-		return FileCount{}, err
+		return weight.FileCount{}, err
 	}
-	if count.Bytes = encoded.count; count.extrapolated {
+	if count.Bytes = encoded.count; count.Extrapolated {
 		count.Bytes = nearest(c.size())
 	}
 	return c.describe(count), nil
 }
 
 // shareOut scales the results' Bytes so that they add up to the size of what holds them.
-func shareOut(counts []FileCount, size int64) []FileCount {
+func shareOut(counts []weight.FileCount, size int64) []weight.FileCount {
 	var sum, before, given int64
 	for _, c := range counts {
-		sum += c.storedBytes()
+		sum += storedBytesOf(&c)
 	}
 	for _, c := range counts {
-		before += c.storedBytes()
+		before += storedBytesOf(&c)
 		upTo := size
 		if before < sum {
 			upTo = nearest(float64(size) * float64(before) / float64(sum))
@@ -269,9 +270,9 @@ func shareOut(counts []FileCount, size int64) []FileCount {
 	return counts
 }
 
-func (c *FileCount) storedBytes() int64 {
+func storedBytesOf(c *weight.FileCount) int64 {
 	if c.Weight == nil {
-		return c.failedBytes
+		return c.FailedBytes
 	}
 	return c.Bytes
 }

@@ -9,10 +9,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/input"
-	"github.com/weighbridge/weighbridge/measure/input/unpack"
-	"github.com/weighbridge/weighbridge/measure/input/xlsx"
+	"github.com/weighbridge/weighbridge/measure/archive"
+	"github.com/weighbridge/weighbridge/measure/format/xlsx"
+	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 const (
@@ -22,20 +22,20 @@ const (
 	minPrefixBytes = 256 << 10
 )
 
-var errNoMembers = input.Errorf(input.StatusNoMatch,
+var errNoMembers = storage.Errorf(storage.StatusNoMatch,
 	"holds no data files; hidden, temporary, marker and checksum files do not count")
 
-func (u *unpacking) weighZip(ctx context.Context, w *worker, c *content) ([]FileCount, error) {
+func (u *unpacking) weighZip(ctx context.Context, w *worker, c *content) ([]weight.FileCount, error) {
 	defer c.resources.Memory.Scope()()
 	file, err := c.randomAccess(w != nil)
 	if err != nil {
 		return nil, err
 	}
-	members, err := unpack.ZipMembers(file, file.Size(), c.resources)
+	members, err := archive.ZipMembers(file, file.Size(), c.resources)
 	if err != nil {
 		return nil, err
 	}
-	var tree unpack.Tree
+	var tree archive.Tree
 	for i, m := range members {
 		members[i] = u.metered(m)
 		if err := tree.Add(m); err != nil {
@@ -60,11 +60,11 @@ func (u *unpacking) weighZip(ctx context.Context, w *worker, c *content) ([]File
 	if err := u.checkExpansion(int64(min(statedBytes, math.MaxInt64/2))); err != nil {
 		return nil, err
 	}
-	counts, err := u.weighEach(ctx, w, c, len(files), func(w *worker, c *content, i int) (counts []FileCount, err error) {
+	counts, err := u.weighEach(ctx, w, c, len(files), func(w *worker, c *content, i int) (counts []weight.FileCount, err error) {
 		if files[i].Err == nil {
 			m := members[files[i].Index]
 			m.Name = files[i].Name
-			counts, err = u.weighMember(ctx, w, c, unpack.Zip, m)
+			counts, err = u.weighMember(ctx, w, c, archive.Zip, m)
 		}
 		return c.fileResults(files[i], counts), err
 	})
@@ -93,7 +93,7 @@ func (c *content) randomAccess(isCharged bool) (*io.SectionReader, error) {
 	if n, err := held.ReadFrom(io.LimitReader(c.reader, maxHeldZipBytes+1)); err != nil {
 		return nil, err
 	} else if n > maxHeldZipBytes {
-		return nil, input.Errorf(input.StatusTooLarge, "is a zip or workbook of more than %d MiB, which cannot be "+
+		return nil, storage.Errorf(storage.StatusTooLarge, "is a zip or workbook of more than %d MiB, which cannot be "+
 			"read from a pipe or from inside another file; save it as a file of its own", maxHeldZipBytes>>20)
 	}
 	return io.NewSectionReader(bytes.NewReader(held.Bytes()), 0, int64(held.Len())), nil
@@ -103,7 +103,7 @@ func (c *content) randomAccess(isCharged bool) (*io.SectionReader, error) {
 func (j *job) withoutZipParts(ctx context.Context, targets []target) []target {
 	listed := map[string]bool{}
 	for _, t := range targets {
-		if unpack.MayBeZipPart(t.Path) {
+		if archive.MayBeZipPart(t.Path) {
 			listed[t.Path] = true
 		}
 	}
@@ -111,15 +111,15 @@ func (j *job) withoutZipParts(ctx context.Context, targets []target) []target {
 		if t.Err != nil || !listed[t.Path] {
 			return false
 		}
-		main, isPart := unpack.MainZipPart(ctx, j.FS, t.Path)
+		main, isPart := archive.MainZipPart(ctx, j.FS, t.Path)
 		return isPart && listed[main]
 	})
 }
 
 // metered makes a member's content count towards the limit on expansion.
-func (u *unpacking) metered(m unpack.Member) unpack.Member {
+func (u *unpacking) metered(m archive.Member) archive.Member {
 	open := m.Open
-	m.Open = func(resources unpack.Resources) (io.Reader, error) {
+	m.Open = func(resources archive.Resources) (io.Reader, error) {
 		r, err := open(resources)
 		return &meter{reader: r, check: u.noteExpanded}, err
 	}
@@ -127,17 +127,17 @@ func (u *unpacking) metered(m unpack.Member) unpack.Member {
 }
 
 // fileResults takes the results of a file of the archive c, and notes what else had its name or content.
-func (c *content) fileResults(file unpack.File, counts []FileCount) []FileCount {
+func (c *content) fileResults(file archive.File, counts []weight.FileCount) []weight.FileCount {
 	if file.Err != nil {
-		return []FileCount{{Outcome: failure(joinMembers(c.member, file.Name), file.Err)}}
+		return []weight.FileCount{{Outcome: failure(joinMembers(c.member, file.Name), file.Err)}}
 	}
-	first := slices.IndexFunc(counts, func(c FileCount) bool { return c.Weight != nil })
+	first := slices.IndexFunc(counts, func(c weight.FileCount) bool { return c.Weight != nil })
 	if first < 0 {
 		return counts
 	}
 	findings := slices.Clip(counts[first].Findings)
 	if file.Replaced > 0 {
-		findings = append(findings, dialect.Finding{Code: "replaced_member", Total: int64(file.Replaced), Message: fmt.Sprintf(
+		findings = append(findings, weight.Finding{Code: "replaced_member", Total: int64(file.Replaced), Message: fmt.Sprintf(
 			"The archive has %d members named %s; only the last is weighed, since it replaces the others when extracted.", file.Replaced+1, file.Name)})
 	}
 	if len(file.Aliases) > 0 {
@@ -149,8 +149,8 @@ func (c *content) fileResults(file unpack.File, counts []FileCount) []FileCount 
 
 // weighEach weighs the n parts of c: in parallel, unless it is already confined to a worker.
 func (u *unpacking) weighEach(ctx context.Context, w *worker, c *content, n int,
-	weigh func(w *worker, c *content, i int) ([]FileCount, error),
-) ([]FileCount, error) {
+	weigh func(w *worker, c *content, i int) ([]weight.FileCount, error),
+) ([]weight.FileCount, error) {
 	shared, threads := *c, 1
 	if c.prefixBytes > 0 {
 		shared.prefixBytes = max(c.prefixBytes/int64(max(n, 1)), minPrefixBytes)
@@ -160,7 +160,7 @@ func (u *unpacking) weighEach(ctx context.Context, w *worker, c *content, n int,
 	}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	each := make([][]FileCount, n)
+	each := make([][]weight.FileCount, n)
 	inParallel(ctx, n, threads, func(i int) {
 		err := u.onWorker(ctx, w, shared, func(w *worker, c *content) (err error) {
 			each[i], err = weigh(w, c, i)
@@ -171,34 +171,34 @@ func (u *unpacking) weighEach(ctx context.Context, w *worker, c *content, n int,
 		}
 	})
 	counts := slices.Concat(each...)
-	if len(counts) > unpack.MaxMembers {
-		stop(unpack.ErrTooManyMembers)
+	if len(counts) > archive.MaxMembers {
+		stop(archive.ErrTooManyMembers)
 	}
 	return counts, context.Cause(ctx)
 }
 
 // weighMember returns an error only if the other members cannot be weighed either.
-func (u *unpacking) weighMember(ctx context.Context, w *worker, c *content, p unpack.Packing, m unpack.Member) ([]FileCount, error) {
+func (u *unpacking) weighMember(ctx context.Context, w *worker, c *content, p archive.Packing, m archive.Member) ([]weight.FileCount, error) {
 	defer c.resources.Memory.Scope()()
-	var counts []FileCount
+	var counts []weight.FileCount
 	var companion *companionMember
 	r, err := m.Open(c.resources)
 	if err == nil {
 		companion, r, err = identifyMember(m, r)
 	}
 	if err == nil && r == nil {
-		return []FileCount{{companion: companion}}, nil
+		return []weight.FileCount{{Companion: companion}}, nil
 	} else if err == nil {
 		counts, err = u.weigh(ctx, w, c.inner(p, m, r))
 	}
 	counts, err = u.memberResults(ctx, joinMembers(c.member, m.Name), m, counts, err)
 	if len(counts) == 1 {
-		counts[0].companion = companion
+		counts[0].Companion = companion
 	}
 	return counts, err
 }
 
-func (u *unpacking) memberResults(ctx context.Context, name string, m unpack.Member, counts []FileCount, err error) ([]FileCount, error) {
+func (u *unpacking) memberResults(ctx context.Context, name string, m archive.Member, counts []weight.FileCount, err error) ([]weight.FileCount, error) {
 	switch {
 	case err == nil:
 		// Even an empty member takes up a header.
@@ -208,6 +208,6 @@ func (u *unpacking) memberResults(ctx context.Context, name string, m unpack.Mem
 	case ctx.Err() != nil, err == errSeen: //nolint:errorlint // it is never wrapped
 		return nil, err
 	default:
-		return []FileCount{{Outcome: failure(name, err), failedBytes: m.StoredBytes, passedOver: errors.Is(err, errPassedOver)}}, nil
+		return []weight.FileCount{{Outcome: failure(name, err), FailedBytes: m.StoredBytes, PassedOver: errors.Is(err, errPassedOver)}}, nil
 	}
 }

@@ -20,8 +20,8 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/input"
 	"github.com/weighbridge/weighbridge/measure/internal/scantest"
+	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
 // inShell runs a script in a new folder, where "table N" prints a table of N records, and returns the folder.
@@ -96,7 +96,7 @@ func TestArchivesCountAsTheirExtractionDoes(t *testing.T) {
 			if err != nil || estimate.Total.Records != extracted.Records || len(estimate.Files) != len(got.Files) {
 				t.Errorf("the estimate is %+v, %v", estimate.Total.Approximation, err)
 			}
-			preview, err := measure.Look(t.Context(), path, measure.Options{})
+			preview, err := measure.Preview(t.Context(), path, measure.Options{})
 			if err != nil || preview.Path != got.Files[0].Path || int64(len(preview.Rows)) != got.Files[0].Records+1 {
 				t.Errorf("the preview is %+v, %v", preview, err)
 			}
@@ -196,7 +196,7 @@ func TestSplitZips(t *testing.T) {
 					t.Errorf("%s gives %s (%s) and %+v", location, outline(got), got.Files[0].Error, got.Total.Weight)
 				}
 			}
-			if got := mustCount(t, measure.Options{}, other).Files[0]; got.Status != input.StatusUnsupported || !strings.Contains(got.Error, c.main) {
+			if got := mustCount(t, measure.Options{}, other).Files[0]; got.Status != storage.StatusUnsupported || !strings.Contains(got.Error, c.main) {
 				t.Errorf("one part gives %+v", got.Outcome)
 			}
 			must(t, os.Remove(other))

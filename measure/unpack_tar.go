@@ -6,8 +6,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/weighbridge/weighbridge/measure/input"
-	"github.com/weighbridge/weighbridge/measure/input/unpack"
+	"github.com/weighbridge/weighbridge/measure/archive"
+	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 // A tar has no directory, so which of its members extraction would keep is known only at its end. A
@@ -15,9 +16,9 @@ import (
 // again only for a link that gives a data name to a member that it passed over.
 
 var (
-	errLinkReadOnce = input.Errorf(input.StatusUnsupported, "is a link to a member that is not data by its own name, "+
+	errLinkReadOnce = storage.Errorf(storage.StatusUnsupported, "is a link to a member that is not data by its own name, "+
 		"and a tar in a pipe or in another tar cannot be read again for it; save the tar as a file of its own")
-	errReplacedReadOnce = input.Errorf(input.StatusUnsupported, "was read, but a later member of the tar replaces it; "+
+	errReplacedReadOnce = storage.Errorf(storage.StatusUnsupported, "was read, but a later member of the tar replaces it; "+
 		"name the tar as a file, so that only the later one is read")
 )
 
@@ -26,7 +27,7 @@ type tarWeighing struct {
 	*unpacking
 	worker  *worker
 	content *content
-	weighed map[tarKey][]FileCount
+	weighed map[tarKey][]weight.FileCount
 	results int
 }
 
@@ -36,20 +37,20 @@ type tarKey struct {
 	name  string
 }
 
-func keyOf(file unpack.File) tarKey { return tarKey{file.Index, file.Name} }
+func keyOf(file archive.File) tarKey { return tarKey{file.Index, file.Name} }
 
 // weighTar gives no result at all unless the archive is whole.
-func (u *unpacking) weighTar(ctx context.Context, w *worker, c *content) ([]FileCount, error) {
-	t := &tarWeighing{unpacking: u, worker: w, content: c, weighed: map[tarKey][]FileCount{}}
+func (u *unpacking) weighTar(ctx context.Context, w *worker, c *content) ([]weight.FileCount, error) {
+	t := &tarWeighing{unpacking: u, worker: w, content: c, weighed: map[tarKey][]weight.FileCount{}}
 	tree, err := t.listAhead()
 	if err != nil {
 		return nil, err
 	}
 	var coveredBytes int64
 	if tree == nil {
-		tree = new(unpack.Tree)
-		coveredBytes, err = t.pass(ctx, c.reader, func(m unpack.Member) (string, bool, error) {
-			return m.Name, m.Open != nil && input.IsData(m.Name), tree.Add(m)
+		tree = new(archive.Tree)
+		coveredBytes, err = t.pass(ctx, c.reader, func(m archive.Member) (string, bool, error) {
+			return m.Name, m.Open != nil && storage.IsData(m.Name), tree.Add(m)
 		})
 		if err != nil {
 			return nil, err
@@ -62,7 +63,7 @@ func (u *unpacking) weighTar(ctx context.Context, w *worker, c *content) ([]File
 		}
 	}
 	if coveredBytes > 0 {
-		files = slices.DeleteFunc(files, func(file unpack.File) bool { return t.weighed[keyOf(file)] == nil })
+		files = slices.DeleteFunc(files, func(file archive.File) bool { return t.weighed[keyOf(file)] == nil })
 		if counts, err := c.settleCompanions(nil, t.collect(files)); err == nil && len(counts) > 0 {
 			return c.extrapolateTar(counts, coveredBytes), nil
 		}
@@ -75,7 +76,7 @@ func (u *unpacking) weighTar(ctx context.Context, w *worker, c *content) ([]File
 
 // listAhead lists the members before any is weighed, for an estimate or a preview, which stop early.
 // It returns nil if that would take much reading.
-func (t *tarWeighing) listAhead() (*unpack.Tree, error) {
+func (t *tarWeighing) listAhead() (*archive.Tree, error) {
 	c, limit := t.content, t.content.prefixBytes
 	canSeek := c.file != nil && !t.oneAtATime
 	switch {
@@ -89,8 +90,8 @@ func (t *tarWeighing) listAhead() (*unpack.Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	tree := new(unpack.Tree)
-	for m, err := range unpack.TarMembers(r) {
+	tree := new(archive.Tree)
+	for m, err := range archive.TarMembers(r) {
 		if err == nil {
 			err = tree.Add(m)
 		}
@@ -104,10 +105,10 @@ func (t *tarWeighing) listAhead() (*unpack.Tree, error) {
 // pass reads the tar from its start and weighs the members that choose picks, under the names it gives.
 // If it stops at the end of a prefix, it returns how many of the tar's bytes that covers.
 func (t *tarWeighing) pass(ctx context.Context, r io.Reader,
-	choose func(unpack.Member) (name string, isChosen bool, err error),
+	choose func(archive.Member) (name string, isChosen bool, err error),
 ) (coveredBytes int64, err error) {
 	c := t.content
-	for m, err := range unpack.TarMembers(r) {
+	for m, err := range archive.TarMembers(r) {
 		if err != nil {
 			return 0, err
 		}
@@ -126,14 +127,14 @@ func (t *tarWeighing) pass(ctx context.Context, r io.Reader,
 		if c.prefixBytes > 0 {
 			rest.prefixBytes = max(c.prefixBytes-m.ReadBytes, minPrefixBytes)
 		}
-		results, err := t.weighMember(ctx, t.worker, &rest, unpack.Tar, m)
+		results, err := t.weighMember(ctx, t.worker, &rest, archive.Tar, m)
 		if err != nil {
 			return 0, err
 		}
 		t.weighed[tarKey{m.Index, name}] = results
 		t.results += len(results)
-		if t.results > unpack.MaxMembers {
-			return 0, unpack.ErrTooManyMembers
+		if t.results > archive.MaxMembers {
+			return 0, archive.ErrTooManyMembers
 		}
 		covered := m.ReadBytes + m.SizeBytes
 		if c.prefixBytes > 0 && (covered > c.prefixBytes || extrapolated(results)) {
@@ -145,7 +146,7 @@ func (t *tarWeighing) pass(ctx context.Context, r io.Reader,
 
 // weighMissing makes a pass for the files that have not been weighed yet. If it stops at the end of a
 // prefix, it returns the share of the tar's bytes that the weighed files stand for.
-func (t *tarWeighing) weighMissing(ctx context.Context, files []unpack.File) (coveredBytes int64, err error) {
+func (t *tarWeighing) weighMissing(ctx context.Context, files []archive.File) (coveredBytes int64, err error) {
 	missing := map[int]string{}
 	for _, file := range files {
 		if file.Err == nil && t.weighed[keyOf(file)] == nil {
@@ -159,7 +160,7 @@ func (t *tarWeighing) weighMissing(ctx context.Context, files []unpack.File) (co
 	if err != nil {
 		return 0, err
 	}
-	coveredBytes, err = t.pass(ctx, r, func(m unpack.Member) (string, bool, error) {
+	coveredBytes, err = t.pass(ctx, r, func(m archive.Member) (string, bool, error) {
 		name, isMissing := missing[m.Index]
 		return name, isMissing, nil
 	})
@@ -177,8 +178,8 @@ func (t *tarWeighing) weighMissing(ctx context.Context, files []unpack.File) (co
 }
 
 // collect gives the results of the files that extraction would leave.
-func (t *tarWeighing) collect(files []unpack.File) []FileCount {
-	counts := make([]FileCount, 0, len(files))
+func (t *tarWeighing) collect(files []archive.File) []weight.FileCount {
+	counts := make([]weight.FileCount, 0, len(files))
 	for _, file := range files {
 		results := t.weighed[keyOf(file)]
 		delete(t.weighed, keyOf(file))
@@ -190,7 +191,7 @@ func (t *tarWeighing) collect(files []unpack.File) []FileCount {
 	// Rows that have been handed to a reader cannot be taken back.
 	if t.look != nil {
 		for key := range t.weighed {
-			counts = append(counts, FileCount{Outcome: failure(joinMembers(t.content.member, key.name), errReplacedReadOnce)})
+			counts = append(counts, weight.FileCount{Outcome: failure(joinMembers(t.content.member, key.name), errReplacedReadOnce)})
 		}
 	}
 	return counts

@@ -12,9 +12,9 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/input"
 	"github.com/weighbridge/weighbridge/measure/internal/scantest"
 	"github.com/weighbridge/weighbridge/measure/sample"
+	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
 func TestCompressionChangesOnlyTheStoredSize(t *testing.T) {
@@ -129,7 +129,7 @@ func TestBzip2BlocksThatHoldAFalseMark(t *testing.T) {
 func TestABombIsRefused(t *testing.T) {
 	frame := scantest.Pipe(t, bytes.Repeat([]byte("a\n"), 32<<20), "zstd", "-c")
 	bomb := compress(t, "zstd", bytes.Repeat(frame, 1000))
-	if got := weighData(t, "bomb", bomb, dialect.Settings{Kind: "text"}).Files[0]; got.Status != input.StatusTooLarge {
+	if got := weighData(t, "bomb", bomb, dialect.Settings{Kind: "text"}).Files[0]; got.Status != storage.StatusTooLarge {
 		t.Errorf("got %+v %+v", got.Outcome, got.Weight)
 	}
 }
@@ -176,11 +176,11 @@ func FuzzPackedFiles(f *testing.F) {
 	pool := measure.NewPool(2)
 	f.Fuzz(func(t *testing.T, data []byte) {
 		for _, file := range mustCount(t, measure.Options{Stdin: bytes.NewReader(data), Pool: pool}, "-").Files {
-			if ok := file.Status == input.StatusOK; ok != (file.Weight != nil) || ok == (file.Error != "") {
+			if ok := file.Status == storage.StatusOK; ok != (file.Weight != nil) || ok == (file.Error != "") {
 				t.Fatalf("%+v has the weight %+v", file.Outcome, file.Weight)
 			}
 		}
-		if _, err := measure.Look(t.Context(), "-", measure.Options{Stdin: bytes.NewReader(data), Pool: pool}); err != nil {
+		if _, err := measure.Preview(t.Context(), "-", measure.Options{Stdin: bytes.NewReader(data), Pool: pool}); err != nil {
 			t.Fatal(err)
 		}
 	})

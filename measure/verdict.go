@@ -3,35 +3,36 @@ package measure
 import (
 	"io"
 
-	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/input"
-	"github.com/weighbridge/weighbridge/measure/scan"
+	"github.com/weighbridge/weighbridge/measure/format/text/detect"
+	"github.com/weighbridge/weighbridge/measure/format/text/scan"
+	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 // pass is one reading of a whole file.
 type pass struct {
-	dialect.Reading
+	detect.Reading
 	size    int64
-	tail    dialect.Tail
+	tail    detect.Tail
 	tally   scan.Tally
-	density []Stretch
+	density []weight.Stretch
 	marks   []Mark
 	// reread, unless nil, gives the bytes between two offsets.
 	reread func(from, to int64) (io.Reader, error)
 }
 
 // reader makes a pass. It may stop early, with a partial tally, once giveUp returns true.
-type reader func(reading dialect.Reading, giveUp func(*scan.Tally) bool) (pass, error)
+type reader func(reading detect.Reading, giveUp func(*scan.Tally) bool) (pass, error)
 
 // decide lets the whole file have the last word on how to read it.
-func decide(likeliest dialect.Reading, read reader) (FileCount, error) {
+func decide(likeliest detect.Reading, read reader) (weight.FileCount, error) {
 	p, err := read(likeliest, func(*scan.Tally) bool { return false })
 	if err != nil {
-		return FileCount{}, err
+		return weight.FileCount{}, err
 	}
 	switch {
 	case p.tally.HoleLine != 0:
-		return FileCount{}, input.Errorf(input.StatusCutOff, "line %d runs into thousands of NUL bytes, as a copy in several parts "+
+		return weight.FileCount{}, storage.Errorf(storage.StatusCutOff, "line %d runs into thousands of NUL bytes, as a copy in several parts "+
 			"leaves them until it is complete; check whether the transfer finished", p.Head.Sum()+p.tally.HoleLine)
 	case p.tail.EndMarker && p.mayBeCopyText():
 		return p.asCopyText().count(), nil
@@ -39,11 +40,11 @@ func decide(likeliest dialect.Reading, read reader) (FileCount, error) {
 		return p.countValues()
 	}
 
-	var doubts []dialect.Finding
+	var doubts []weight.Finding
 	for _, rival := range p.Rivals(&p.tally) {
 		q, err := read(rival.Reading, rival.IsRuledOut)
 		if err != nil {
-			return FileCount{}, err
+			return weight.FileCount{}, err
 		}
 		if rival.IsRuledOut(&q.tally) || q.tally.UnclosedLine != 0 || q.escapesNothing() {
 			continue
@@ -52,13 +53,13 @@ func decide(likeliest dialect.Reading, read reader) (FileCount, error) {
 			return q.count(p.asRivalOf(&q, &rival)...), nil
 		}
 		if difference := q.records() - p.records(); difference != 0 && q.tally.AfterQuote.Total == 0 {
-			doubts = append(doubts, dialect.Doubt{
+			doubts = append(doubts, detect.Doubt{
 				If: rival.If, Setting: rival.Setting, Difference: difference, Lines: q.tally.Ragged.Lines(q.Head.Sum()),
 			}.Finding(p.records()))
 		}
 	}
 	if p.tally.UnclosedLine != 0 {
-		return FileCount{}, p.unclosed()
+		return weight.FileCount{}, p.unclosed()
 	}
 	return p.count(doubts...), nil
 }
@@ -103,30 +104,30 @@ func (p *pass) explains(first *pass) bool {
 }
 
 // asRivalOf reports the first pass if it lost to another and yet is plausible.
-func (p *pass) asRivalOf(winner *pass, rival *dialect.Rival) []dialect.Finding {
+func (p *pass) asRivalOf(winner *pass, rival *detect.Rival) []weight.Finding {
 	t := &p.tally
 	difference := p.records() - winner.records()
 	switch {
 	case winner.Syntax.Escaped && difference != 0 && p.MayBeChance(t):
-		return []dialect.Finding{dialect.Doubt{
+		return []weight.Finding{detect.Doubt{
 			If: "backslashes are just text", Setting: rival.Instead, Difference: difference, Lines: t.Ragged.Lines(p.Head.Sum()),
 		}.Finding(winner.records())}
 	case p.Syntax.Escaped || winner.Syntax.Escaped:
 	case winner.Syntax.RowEnd != p.Syntax.RowEnd:
-		return []dialect.Finding{dialect.RowEndFinding(winner.Syntax.RowEnd)}
+		return []weight.Finding{detect.RowEndFinding(winner.Syntax.RowEnd)}
 	case t.UnclosedLine != 0 && winner.Syntax.Quote == 0:
-		return []dialect.Finding{{
+		return []weight.Finding{{
 			Code: "unclosed_quote", Total: 1, Lines: []int64{p.Head.Sum() + t.UnclosedLine},
 			Message: "A quote is never closed, but every line has the table's shape, so quotes were read as text. " +
 				"If they should enclose fields, the file is cut off.",
 		}}
 	case difference == 0:
 	case winner.tally.Comments > t.Comments+t.Ragged.Total && t.Continuations() == winner.tally.Continuations():
-		return []dialect.Finding{dialect.Doubt{
+		return []weight.Finding{detect.Doubt{
 			If: "the lines that start with # are records", Setting: rival.Instead, Difference: difference,
 		}.Finding(winner.records())}
 	case t.UnclosedLine+t.AfterQuote.Total == 0 && (t.Ragged.Total == 0 || t.Strays.Total == 0 && winner.Syntax.Quote == 0):
-		return []dialect.Finding{dialect.Doubt{
+		return []weight.Finding{detect.Doubt{
 			If: "quotes enclose fields", Setting: rival.Instead, Difference: difference,
 		}.Finding(winner.records())}
 	}
@@ -136,13 +137,13 @@ func (p *pass) asRivalOf(winner *pass, rival *dialect.Rival) []dialect.Finding {
 func (p *pass) unclosed() error {
 	advice := "check whether the export finished"
 	if p.Syntax.Escaped {
-		return input.Errorf(input.StatusCutOff, "the row at line %d ends in an escaped line break; %s, or set escape to none "+
+		return storage.Errorf(storage.StatusCutOff, "the row at line %d ends in an escaped line break; %s, or set escape to none "+
 			"if backslashes are just text", p.Head.Sum()+p.tally.UnclosedLine, advice)
 	}
 	if !p.tally.Unterminated {
 		advice += ", or set quote to none if quotes are just text"
 	}
-	return input.Errorf(input.StatusCutOff, "the quote in the row at line %d is never closed; %s", p.Head.Sum()+p.tally.UnclosedLine, advice)
+	return storage.Errorf(storage.StatusCutOff, "the quote in the row at line %d is never closed; %s", p.Head.Sum()+p.tally.UnclosedLine, advice)
 }
 
 // headersInBody is how many of the scanner's records are the header.
@@ -157,17 +158,17 @@ func (p *pass) records() int64 { return p.tally.Records - p.headersInBody() }
 
 func (p *pass) lines() int64 { return p.Head.Sum() + p.tally.Lines + p.tail.Lines.Sum() }
 
-func (p *pass) count(doubts ...dialect.Finding) FileCount {
+func (p *pass) count(doubts ...weight.Finding) weight.FileCount {
 	t := &p.tally
-	other := p.Head.Plus(p.tail.Lines).Plus(dialect.OtherLines{
+	other := p.Head.Plus(p.tail.Lines).Plus(weight.OtherLines{
 		Header: p.headersInBody() + t.Headings.Total, Footer: t.Trailing, Comment: t.Comments, Blank: t.Blank.Total, Empty: t.Empty.Total,
 		Continuation: t.Continuations(),
 	})
-	return FileCount{
-		Outcome: Outcome{Format: p.Format, Findings: p.findings(doubts)},
-		Weight:  &Weight{Bytes: p.size, Records: p.records(), LineCount: &LineCount{Lines: p.lines(), OtherLines: other}},
+	return weight.FileCount{
+		Outcome: weight.Outcome{Format: p.Format, Findings: p.findings(doubts)},
+		Weight:  &weight.Weight{Bytes: p.size, Records: p.records(), LineCount: &weight.LineCount{Lines: p.lines(), OtherLines: other}},
 		Density: p.density,
-		body:    p.body(),
+		Body:    p.body(),
 	}
 }
 
@@ -186,4 +187,9 @@ type bodyLayout struct {
 
 func (p *pass) body() *bodyLayout {
 	return &bodyLayout{p.Syntax, p.BodyStart, p.size - p.tail.Bytes, p.Head.Header, p.tally.Headings.Total, p.tally.Trailing > 0, p.HeaderInBody, p.marks}
+}
+
+func bodyOf(c *weight.FileCount) *bodyLayout {
+	body, _ := c.Body.(*bodyLayout)
+	return body
 }

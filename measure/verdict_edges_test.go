@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 const ordersHeader = "order_id,placed,depot,amount\n"
@@ -28,12 +29,12 @@ var (
 )
 
 // checkDoubts follows the advice of each ambiguous finding, and expects the count that it offers.
-func checkDoubts(t *testing.T, name, text string, got FileCount) (offered []int64) {
+func checkDoubts(t *testing.T, name, text string, got weight.FileCount) (offered []int64) {
 	t.Helper()
 	for _, f := range got.Findings {
 		match := otherCount.FindStringSubmatch(f.Message)
 		_, advice, advises := strings.Cut(f.Message, "For that reading,")
-		if f.Code != dialect.Ambiguous || match == nil {
+		if f.Code != weight.Ambiguous || match == nil {
 			continue
 		}
 		want, _ := strconv.ParseInt(match[1], 10, 64)
@@ -184,7 +185,7 @@ func TestRowsBelowTheTable(t *testing.T) {
 		{"sparse last records.csv", text + "Di,,\nEd,,\n", 5, "header_assumed"},
 	})
 	overflow := weighText(t, "t.csv", ordersHeader+orders(9000)+notes(3000, "Remark % on how these figures were gathered."), dialect.Settings{})
-	if message := findingOf(t, overflow, dialect.Ambiguous).Message; !strings.Contains(message, "as few as 9000") {
+	if message := findingOf(t, overflow, weight.Ambiguous).Message; !strings.Contains(message, "as few as 9000") {
 		t.Errorf("notes past the limit: %s", message)
 	}
 }
@@ -231,7 +232,7 @@ func TestEmptyRowsCanBeCounted(t *testing.T) {
 		ordersHeader + orders(12000) + ",,,\n":         12001,
 	} {
 		got := weighText(t, "t.csv", text, dialect.Settings{EmptyRows: "count"})
-		if got.Weight == nil || got.Records != want || hasFindingCode(got.Findings, "empty_rows") || hasFindingCode(got.Findings, dialect.Ambiguous) {
+		if got.Weight == nil || got.Records != want || hasFindingCode(got.Findings, "empty_rows") || hasFindingCode(got.Findings, weight.Ambiguous) {
 			t.Errorf("%.40q: got %s, want %d", text, describeCount(got), want)
 		}
 	}

@@ -7,7 +7,8 @@ import (
 	"testing"
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 // outfile is seven rows as MariaDB 10.11 writes them with SELECT ... INTO OUTFILE.
@@ -31,7 +32,7 @@ func TestEscapedText(t *testing.T) {
 		{"escaped, then a ragged row.tsv", "id\tnote\tn\n1\ta\\\nb\t5\n2\tx\t6\n3\ty\n4\tz\t7\n", 4, "ambiguous ragged_rows"},
 		{"too many to be chance.csv", "id,note,n\n" + numbered(5, "%,x,5\n%,y,6\n%,Flat\\\n7,5\n"), 15, ""},
 	} {
-		for i, got := range []FileCount{weighText(t, c.name, c.text, dialect.Settings{}), weighPipe(t, c.text)} {
+		for i, got := range []weight.FileCount{weighText(t, c.name, c.text, dialect.Settings{}), weighPipe(t, c.text)} {
 			if got.Weight == nil || got.Records != c.records || i == 0 && findingCodes(got) != c.findings {
 				t.Errorf("%s: got %s, want %d records [%s]", c.name, describeCount(got), c.records, c.findings)
 			}
@@ -80,8 +81,8 @@ func TestAShortRowThatCompletesTheLineAboveIsAmbiguous(t *testing.T) {
 		{"the same below them", longTable(",", "2,dear\\\nAnn,7\n4,z,6\n"), farRows + 2, farRows + 3},
 	} {
 		both := fmt.Sprintf("is %d as read, but %d if", c.records, c.other)
-		for _, got := range []FileCount{weighText(t, "t.csv", c.text, dialect.Settings{}), weighPipe(t, c.text)} {
-			if doubt := findingOf(t, got, dialect.Ambiguous); got.Records != c.records || !strings.Contains(doubt.Message, both) {
+		for _, got := range []weight.FileCount{weighText(t, "t.csv", c.text, dialect.Settings{}), weighPipe(t, c.text)} {
+			if doubt := findingOf(t, got, weight.Ambiguous); got.Records != c.records || !strings.Contains(doubt.Message, both) {
 				t.Errorf("%s: got %s and %q, want %q", c.name, describeCount(got), doubt.Message, both)
 			}
 		}
@@ -105,7 +106,7 @@ func TestEscapedTextBySetting(t *testing.T) {
 			t.Errorf("%+v on %q: got %s, want %d", c.settings, c.text, describeCount(got), c.records)
 		}
 	}
-	if got := weighText(t, "t.txt", outfile[:len(outfile)-1], settings{}); got.Status != input.StatusCutOff || !strings.Contains(got.Error, "escaped line break") {
+	if got := weighText(t, "t.txt", outfile[:len(outfile)-1], settings{}); got.Status != storage.StatusCutOff || !strings.Contains(got.Error, "escaped line break") {
 		t.Errorf("cut after an escape: %s", describeCount(got))
 	}
 }

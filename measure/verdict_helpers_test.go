@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 // fileCase is a file and what counting it should give.
@@ -20,9 +21,9 @@ type fileCase struct {
 }
 
 // weighText counts text as a file, whole and in small chunks, which must agree.
-func weighText(t testing.TB, name, text string, settings dialect.Settings) FileCount {
+func weighText(t testing.TB, name, text string, settings dialect.Settings) weight.FileCount {
 	t.Helper()
-	var counts [2]FileCount
+	var counts [2]weight.FileCount
 	for i, chunkBytes := range []int64{0, int64(len(text)/7 + 1)} {
 		counts[i] = weighFile(t, name, fileOf(text), settings, chunkBytes)
 	}
@@ -37,7 +38,7 @@ func weighText(t testing.TB, name, text string, settings dialect.Settings) FileC
 
 func fileOf(text string) *virtualFile { return new(virtualFile).add(newPiece(text, 0), 1) }
 
-func weighFile(t testing.TB, name string, file *virtualFile, settings dialect.Settings, chunkBytes int64) FileCount {
+func weighFile(t testing.TB, name string, file *virtualFile, settings dialect.Settings, chunkBytes int64) weight.FileCount {
 	t.Helper()
 	j, err := newJob(Options{FS: virtualFS{name: file}, Format: settings})
 	if err != nil {
@@ -47,7 +48,7 @@ func weighFile(t testing.TB, name string, file *virtualFile, settings dialect.Se
 	return j.countAll(t.Context(), []string{name}).Files[0]
 }
 
-func weighPipe(t *testing.T, text string) FileCount {
+func weighPipe(t *testing.T, text string) weight.FileCount {
 	t.Helper()
 	counts, err := Count(t.Context(), []string{StdinPath}, Options{Stdin: strings.NewReader(text)})
 	if err != nil {
@@ -56,7 +57,7 @@ func weighPipe(t *testing.T, text string) FileCount {
 	return counts.Files[0]
 }
 
-func findingCodes(count FileCount) string {
+func findingCodes(count weight.FileCount) string {
 	var codes []string
 	for _, finding := range count.Findings {
 		codes = append(codes, finding.Code)
@@ -64,16 +65,16 @@ func findingCodes(count FileCount) string {
 	return strings.Join(codes, " ")
 }
 
-func findingOf(t *testing.T, count FileCount, code string) dialect.Finding {
+func findingOf(t *testing.T, count weight.FileCount, code string) weight.Finding {
 	t.Helper()
-	i := slices.IndexFunc(count.Findings, func(f dialect.Finding) bool { return f.Code == code })
+	i := slices.IndexFunc(count.Findings, func(f weight.Finding) bool { return f.Code == code })
 	if i < 0 {
 		t.Fatalf("no %s in %s", code, describeCount(count))
 	}
 	return count.Findings[i]
 }
 
-func describeCount(count FileCount) string {
+func describeCount(count weight.FileCount) string {
 	if count.Weight == nil {
 		return fmt.Sprintf("%s: %s", count.Status, count.Error)
 	}

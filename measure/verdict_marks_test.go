@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 func TestAHeaderThatComesAgain(t *testing.T) {
@@ -94,7 +95,7 @@ func TestRowEnds(t *testing.T) {
 			for _, header := range []string{"", ordersHeader} {
 				text := rows.Replace(header + orders(n-1) + "9,2024-01-05,Elm Sea,1.5\n")
 				lines := int64(strings.Count(header, "\n") + n + min(len(c.inValue), 1)*(n/3+1))
-				for _, got := range []FileCount{
+				for _, got := range []weight.FileCount{
 					weighText(t, "t.txt", text, dialect.Settings{}), weighPipe(t, text), weighText(t, "t.txt", text, dialect.Settings{RowEnd: c.typed}),
 				} {
 					if got.Weight == nil || got.Records != int64(n) || got.Lines != lines || got.Format.Columns != 4 {
@@ -147,7 +148,7 @@ func TestMarksThatComeAfterTheSample(t *testing.T) {
 		{"one column.dat", numbered(2*farRows, "word\n") + "\n\\.\n", 2*farRows + 1, ""},
 		{"a header.dat", "id\tn\n" + numbered(farRows, "%\t1\n") + "\\.\n", farRows, "footer"},
 	} {
-		for _, got := range []FileCount{weighText(t, c.name, c.text, dialect.Settings{}), weighPipe(t, c.text)} {
+		for _, got := range []weight.FileCount{weighText(t, c.name, c.text, dialect.Settings{}), weighPipe(t, c.text)} {
 			if got.Weight == nil || got.Records != c.records || findingCodes(got) != c.findings {
 				t.Errorf("%s: got %s, want %d records [%s]", c.name, describeCount(got), c.records, c.findings)
 			}

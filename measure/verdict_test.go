@@ -6,7 +6,9 @@ import (
 	"testing"
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/format/text/detect"
+	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 // farRows is enough rows to outrun both the sample and a worker's buffer.
@@ -70,7 +72,7 @@ func TestAnOrdinaryFileIsScannedOnce(t *testing.T) {
 		file := fileOf(numbered(3*farRows, rows))
 		// In one chunk, no seam is read twice.
 		got := weighFile(t, name, file, dialect.Settings{}, file.size)
-		if read := file.read.Load(); got.Weight == nil || read > file.size+2*dialect.HeadBytes {
+		if read := file.read.Load(); got.Weight == nil || read > file.size+2*detect.HeadBytes {
 			t.Errorf("%s: read %d bytes of %d: %s", name, read, file.size, describeCount(got))
 		}
 	}
@@ -80,24 +82,24 @@ func TestRefusals(t *testing.T) {
 	nuls := strings.Repeat("\x00", 20000)
 	for _, c := range []struct {
 		name, text string
-		status     input.Status
+		status     storage.Status
 		cause      string
 	}{
-		{"cut.csv", "id,note\n1,a\n2,\"gra", input.StatusCutOff, "line 3"},
-		{"cut in the header.csv", "id,\"no", input.StatusCutOff, "line 1"},
-		{"cut.tsv", "id\tnote\n1\t\"a\"\n2\t\"b\n3\tc", input.StatusCutOff, "line 3"},
-		{"cut in prose.csv", "id,note\n1,a\n2,\"first of all\nand then some more\nand more of it\n", input.StatusCutOff, "line 3"},
-		{"cut far down.csv", "Title\n" + longTable(",", "1,5,\"gra"), input.StatusCutOff, "line 40003"},
-		{"cut.jsonl", "{\"a\":1}\n{\"a\":{\"b\":2}", input.StatusCutOff, "JSON"},
-		{"preallocated.csv", "id,n\n1,5\n2," + nuls[:100], input.StatusCutOff, "NUL"},
-		{"preallocated far down.csv", longTable(",", nuls), input.StatusCutOff, "NUL"},
-		{"a hole.csv", "id,n\n1,5\n" + nuls + "2,6\n", input.StatusCutOff, "NUL"},
-		{"never written.csv", nuls, input.StatusCutOff, "NUL"},
-		{"table.parquet", "PAR1\x15\x04abc\n", input.StatusUnsupported, "Parquet"},
-		{"program", "\x7fELF\x02\x01\x01\x00\x00\x00\x03\x00>\x00\x04\x05\x06\n", input.StatusUnsupported, "binary"},
-		{"little-endian.csv", "i\x00d\x00\n\x001\x00\n\x00", input.StatusUnsupported, "UTF-16"},
-		{"big-endian.csv", "\x00i\x00d\x00\n\x001\x00\n", input.StatusUnsupported, "UTF-16"},
-		{"error page.csv", "<!DOCTYPE html>\n<html>Not found</html>\n", input.StatusUnsupported, "HTML"},
+		{"cut.csv", "id,note\n1,a\n2,\"gra", storage.StatusCutOff, "line 3"},
+		{"cut in the header.csv", "id,\"no", storage.StatusCutOff, "line 1"},
+		{"cut.tsv", "id\tnote\n1\t\"a\"\n2\t\"b\n3\tc", storage.StatusCutOff, "line 3"},
+		{"cut in prose.csv", "id,note\n1,a\n2,\"first of all\nand then some more\nand more of it\n", storage.StatusCutOff, "line 3"},
+		{"cut far down.csv", "Title\n" + longTable(",", "1,5,\"gra"), storage.StatusCutOff, "line 40003"},
+		{"cut.jsonl", "{\"a\":1}\n{\"a\":{\"b\":2}", storage.StatusCutOff, "JSON"},
+		{"preallocated.csv", "id,n\n1,5\n2," + nuls[:100], storage.StatusCutOff, "NUL"},
+		{"preallocated far down.csv", longTable(",", nuls), storage.StatusCutOff, "NUL"},
+		{"a hole.csv", "id,n\n1,5\n" + nuls + "2,6\n", storage.StatusCutOff, "NUL"},
+		{"never written.csv", nuls, storage.StatusCutOff, "NUL"},
+		{"table.parquet", "PAR1\x15\x04abc\n", storage.StatusUnsupported, "Parquet"},
+		{"program", "\x7fELF\x02\x01\x01\x00\x00\x00\x03\x00>\x00\x04\x05\x06\n", storage.StatusUnsupported, "binary"},
+		{"little-endian.csv", "i\x00d\x00\n\x001\x00\n\x00", storage.StatusUnsupported, "UTF-16"},
+		{"big-endian.csv", "\x00i\x00d\x00\n\x001\x00\n", storage.StatusUnsupported, "UTF-16"},
+		{"error page.csv", "<!DOCTYPE html>\n<html>Not found</html>\n", storage.StatusUnsupported, "HTML"},
 	} {
 		if got := weighText(t, c.name, c.text, dialect.Settings{}); got.Status != c.status || !strings.Contains(got.Error, c.cause) {
 			t.Errorf("%s: got %s, want %s naming %s", c.name, describeCount(got), c.status, c.cause)
@@ -155,7 +157,7 @@ func TestFindingsGiveLinesOfTheFile(t *testing.T) {
 			t.Errorf("%s is at %v, want line %d", code, lines, line)
 		}
 	}
-	if want := (dialect.OtherLines{Header: 1, Preamble: 1, Footer: 2, Blank: 2, Empty: 1, Continuation: 1}); got.OtherLines != want {
+	if want := (weight.OtherLines{Header: 1, Preamble: 1, Footer: 2, Blank: 2, Empty: 1, Continuation: 1}); got.OtherLines != want {
 		t.Errorf("got %+v, want %+v", got.OtherLines, want)
 	}
 }
@@ -171,18 +173,18 @@ func TestAmbiguityGivesBothCountsAndTheSetting(t *testing.T) {
 		{"x,2019,2020\na,1,2\nb,3,4\n", "is 2 as read, but 3", "header to no", dialect.Settings{Header: "no"}, 3},
 		{"id,n\n1,5\n# 2,6\n3,7\n", "is 3 as read, but 2", "comment to #", dialect.Settings{Comment: "#"}, 2},
 	} {
-		message := findingOf(t, weighText(t, "t.csv", c.text, dialect.Settings{}), dialect.Ambiguous).Message
+		message := findingOf(t, weighText(t, "t.csv", c.text, dialect.Settings{}), weight.Ambiguous).Message
 		if !strings.Contains(message, c.counts) || !strings.Contains(message, c.setting) {
 			t.Errorf("%q: %s", c.text, message)
 		}
-		if got := weighText(t, "t.csv", c.text, c.settings); got.Records != c.other || hasFindingCode(got.Findings, dialect.Ambiguous) {
+		if got := weighText(t, "t.csv", c.text, c.settings); got.Records != c.other || hasFindingCode(got.Findings, weight.Ambiguous) {
 			t.Errorf("%q with %s: %s", c.text, c.setting, describeCount(got))
 		}
 	}
 }
 
 func TestFilesWithNoBytesOrHugeRows(t *testing.T) {
-	huge := strings.Repeat("x", dialect.MaxHeadBytes+1000)
+	huge := strings.Repeat("x", detect.MaxHeadBytes+1000)
 	for _, c := range []struct {
 		fileCase
 		settings dialect.Settings

@@ -14,6 +14,7 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 type sheet struct {
@@ -161,8 +162,8 @@ func TestFormulasWithNoStoredResult(t *testing.T) {
 		"totals of the columns":   {values + values + `<row><c/><c><f>SUBTOTAL(9,$B$2:B3)</f><v/></c></row>`, 2, 2},
 	} {
 		got := weighData(t, "t", bareWorkbook(t, "<worksheet>"+header+c.rows+"</worksheet>"), dialect.Settings{}).Files[0]
-		inDoubt := slices.ContainsFunc(got.Findings, func(f dialect.Finding) bool {
-			return f.Code == dialect.Ambiguous && strings.Contains(f.Message, fmt.Sprintf("gives %d records", c.other))
+		inDoubt := slices.ContainsFunc(got.Findings, func(f weight.Finding) bool {
+			return f.Code == weight.Ambiguous && strings.Contains(f.Message, fmt.Sprintf("gives %d records", c.other))
 		})
 		if got.Weight == nil || got.Records != c.records || inDoubt != (c.other != c.records) {
 			t.Errorf("%s: got %+v %+v", name, got.Outcome, got.Weight)
@@ -172,7 +173,7 @@ func TestFormulasWithNoStoredResult(t *testing.T) {
 
 func TestThePreviewOfAWorkbookIsOfItsFirstTable(t *testing.T) {
 	book := workbookOf(t, sheet{"Notes", [][]any{{"From the yard"}}}, sheet{"In", [][]any{{"id", "kg"}, {1, 2}}})
-	if p, err := measure.Look(t.Context(), saveFile(t, t.TempDir(), "t.xlsx", book), measure.Options{}); err != nil || p.Member != "In" {
+	if p, err := measure.Preview(t.Context(), saveFile(t, t.TempDir(), "t.xlsx", book), measure.Options{}); err != nil || p.Member != "In" {
 		t.Errorf("got %+v, %v", p, err)
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
 )
 
 const startAfresh = "restore a backup, or move it away with its -wal and -shm files to start afresh"
@@ -35,7 +35,7 @@ func extendedCode(err error) int {
 // nameCause tells a full disk from other faults. Growing the WAL's index has a code of its own for it.
 func nameCause(err error) error {
 	if code := extendedCode(err); code == sqlite3.SQLITE_FULL || code == sqlite3.SQLITE_IOERR_SHMSIZE {
-		return runs.ErrDiskFull
+		return app.ErrDiskFull
 	}
 	return err
 }

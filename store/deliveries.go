@@ -6,17 +6,17 @@ import (
 	"math"
 	"slices"
 
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
 )
 
 const deliveryColumns = `id, run_id, modified_ns, seen_ns, files, bytes, records, warnings_json`
 
-func deliveryFields(d *runs.Delivery) []any {
+func deliveryFields(d *app.Delivery) []any {
 	return []any{&d.ID, &d.RunID, asNanos{&d.ModifiedAt}, asNanos{&d.SeenAt}, &d.Files, &d.Bytes, &d.Records, asJSON{&d.Warnings}}
 }
 
 // saveDelivery gives a delivery that is known already its new figures, and leaves it in its place.
-func saveDelivery(ctx context.Context, tx *sql.Tx, sourceID int64, d runs.Delivery) error {
+func saveDelivery(ctx context.Context, tx *sql.Tx, sourceID int64, d app.Delivery) error {
 	err := tx.QueryRowContext(ctx, `
 		INSERT INTO deliveries (source_id, version, run_id, modified_ns, seen_ns, files, bytes, records, warnings_json, layouts_json)
 		VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, 'null', ?9)
@@ -27,7 +27,7 @@ func saveDelivery(ctx context.Context, tx *sql.Tx, sourceID int64, d runs.Delive
 	if err != nil {
 		return err
 	}
-	earlier, err := deliveries(ctx, tx, sourceID, d.ID, Page{Limit: runs.UsualDeliveries})
+	earlier, err := deliveries(ctx, tx, sourceID, d.ID, Page{Limit: app.UsualDeliveries})
 	if err == nil && len(earlier) > 0 {
 		err = tx.QueryRowContext(ctx, `SELECT layouts_json FROM deliveries WHERE id = ?`, earlier[0].ID).Scan(asJSON{&earlier[0].Layouts})
 	}
@@ -45,11 +45,11 @@ func saveDelivery(ctx context.Context, tx *sql.Tx, sourceID int64, d runs.Delive
 }
 
 // Deliveries returns a page of a source's deliveries, newest first, without their layouts.
-func (s *Store) Deliveries(ctx context.Context, sourceID int64, page Page) ([]runs.Delivery, error) {
+func (s *Store) Deliveries(ctx context.Context, sourceID int64, page Page) ([]app.Delivery, error) {
 	page.Limit++ // The one before the last gives the last its change.
 	found, err := deliveries(ctx, s.reader, sourceID, math.MaxInt64, page)
 	for i := 1; i < len(found); i++ {
-		found[i-1].Change = &runs.Change{Bytes: found[i-1].Bytes - found[i].Bytes, Records: found[i-1].Records - found[i].Records}
+		found[i-1].Change = &app.Change{Bytes: found[i-1].Bytes - found[i].Bytes, Records: found[i-1].Records - found[i].Records}
 	}
 	return found[:min(len(found), page.Limit-1)], err
 }
@@ -59,7 +59,7 @@ func (s *Store) DeliveryCount(ctx context.Context, sourceID int64) (int, error) 
 	return first(all(ctx, s.reader, oneColumn[int], `SELECT count(*) FROM deliveries WHERE source_id = ?`, sourceID))
 }
 
-func deliveries(ctx context.Context, db querier, sourceID, beforeID int64, page Page) ([]runs.Delivery, error) {
+func deliveries(ctx context.Context, db querier, sourceID, beforeID int64, page Page) ([]app.Delivery, error) {
 	return all(ctx, db, deliveryFields, `
 		SELECT `+deliveryColumns+` FROM deliveries WHERE source_id = ? AND id < ? ORDER BY id DESC LIMIT ? OFFSET ?`,
 		sourceID, beforeID, page.Limit, page.Offset)

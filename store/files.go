@@ -10,13 +10,13 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/weighbridge/weighbridge/measure"
-	"github.com/weighbridge/weighbridge/measure/input"
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
+	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 type fileRow struct {
-	outcome *measure.Outcome
+	outcome *weight.Outcome
 	figures figures
 	result  any
 }
@@ -24,7 +24,7 @@ type fileRow struct {
 // urgency puts what needs attention on the first page of a run of many files.
 func (r fileRow) urgency() int {
 	switch {
-	case r.outcome.Status != input.StatusOK:
+	case r.outcome.Status != storage.StatusOK:
 		return 2
 	case len(r.outcome.Findings) > 0:
 		return 1
@@ -40,11 +40,11 @@ type fileSet struct {
 	present func() presentSet
 }
 
-// fileSets is [runs.Files] in the form in which it is stored.
+// fileSets is [app.Files] in the form in which it is stored.
 type fileSets struct{ estimated, counted *fileSet }
 
 // Prepare starts, on other threads, to encode files for SaveRun.
-func (s *Store) Prepare(files runs.Files) runs.Files {
+func (s *Store) Prepare(files app.Files) app.Files {
 	if files.Prepared != nil {
 		return files
 	}
@@ -82,11 +82,11 @@ func newFileSet(rows []fileRow) *fileSet {
 }
 
 // save replaces the rows of an earlier run that had the same fingerprint and the same failures.
-func (f *fileSet) save(ctx context.Context, tx *sql.Tx, sourceID int64, weight runs.Mode, fingerprint string) (id int64, err error) {
+func (f *fileSet) save(ctx context.Context, tx *sql.Tx, sourceID int64, weight app.Mode, fingerprint string) (id int64, err error) {
 	version := sha256.New()
 	fmt.Fprintln(version, fingerprint, len(f.rows))
 	for _, row := range f.rows {
-		if row.outcome.Status != input.StatusOK {
+		if row.outcome.Status != storage.StatusOK {
 			fmt.Fprintf(version, "%q %q\n", row.outcome.Path, row.outcome.Error)
 		}
 	}
@@ -110,18 +110,18 @@ func (f *fileSet) save(ctx context.Context, tx *sql.Tx, sourceID int64, weight r
 
 // CountedFiles returns a page of a run's count: failures, then files with findings, then the rest.
 // They come from the source's last count of the same version of the files.
-func (s *Store) CountedFiles(ctx context.Context, runID int64, page Page) ([]measure.FileCount, error) {
-	return files[measure.FileCount](ctx, s.reader, `SELECT set_id FROM counts WHERE run_id = ?`, runID, page)
+func (s *Store) CountedFiles(ctx context.Context, runID int64, page Page) ([]weight.FileCount, error) {
+	return files[weight.FileCount](ctx, s.reader, `SELECT set_id FROM counts WHERE run_id = ?`, runID, page)
 }
 
 // EstimatedFiles is CountedFiles for a run's estimate.
-func (s *Store) EstimatedFiles(ctx context.Context, runID int64, page Page) ([]measure.FileEstimate, error) {
-	return files[measure.FileEstimate](ctx, s.reader, `SELECT set_id FROM estimates WHERE run_id = ?`, runID, page)
+func (s *Store) EstimatedFiles(ctx context.Context, runID int64, page Page) ([]weight.FileEstimate, error) {
+	return files[weight.FileEstimate](ctx, s.reader, `SELECT set_id FROM estimates WHERE run_id = ?`, runID, page)
 }
 
 // PresentFiles returns all the files of a source's present count, if it has one.
-func (s *Store) PresentFiles(ctx context.Context, sourceID int64) ([]measure.FileCount, error) {
-	return files[measure.FileCount](ctx, s.reader,
+func (s *Store) PresentFiles(ctx context.Context, sourceID int64) ([]weight.FileCount, error) {
+	return files[weight.FileCount](ctx, s.reader,
 		`SELECT c.set_id FROM sources s JOIN counts c ON c.run_id = s.count_run_id WHERE s.id = ?`, sourceID, everything)
 }
 

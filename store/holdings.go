@@ -4,12 +4,12 @@ import (
 	"context"
 	"database/sql"
 
-	"github.com/weighbridge/weighbridge/measure"
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 // Inventory returns the sources that match, by name, with their files and their sum.
-func (s *Store) Inventory(ctx context.Context, filter Filter) (inventory runs.Inventory, err error) {
+func (s *Store) Inventory(ctx context.Context, filter Filter) (inventory app.Inventory, err error) {
 	// One at a time, since each holds a connection while it may wait for a memo whose owner needs one.
 	s.inventory.Lock()
 	defer s.inventory.Unlock()
@@ -30,12 +30,12 @@ func (s *Store) Inventory(ctx context.Context, filter Filter) (inventory runs.In
 }
 
 // Holdings returns, by name, the files of the sources that match. It costs far less than an Inventory.
-func (s *Store) Holdings(ctx context.Context, filter Filter) ([]runs.Holding, error) {
+func (s *Store) Holdings(ctx context.Context, filter Filter) ([]app.SourceFiles, error) {
 	where, args := filter.where()
 	return holdings(ctx, s.reader, where, args)
 }
 
-func holdings(ctx context.Context, db querier, where string, args []any) (found []runs.Holding, err error) {
+func holdings(ctx context.Context, db querier, where string, args []any) (found []app.SourceFiles, err error) {
 	rows, err := db.QueryContext(ctx, `
 		SELECT s.id, s.name, s.path, coalesce(r.error, ''), c.run_id IS NOT NULL, coalesce(f.results_json, '[]'), f.results_zstd
 		FROM sources s
@@ -48,7 +48,7 @@ func holdings(ctx context.Context, db querier, where string, args []any) (found 
 	}
 	defer rows.Close()
 	for rows.Next() {
-		var h runs.Holding
+		var h app.SourceFiles
 		var counted bool
 		var results batch
 		if err := rows.Scan(&h.SourceID, &h.Name, &h.Path, &h.Error, &counted, &results.text, &results.packed); err != nil {
@@ -64,15 +64,15 @@ func holdings(ctx context.Context, db querier, where string, args []any) (found 
 	return found, rows.Err()
 }
 
-func addFiles(h *runs.Holding, counted bool, results batch) error {
+func addFiles(h *app.SourceFiles, counted bool, results batch) error {
 	if !counted {
-		var files []measure.FileEstimate
+		var files []weight.FileEstimate
 		err := results.decode(&files)
 		h.Estimated = append(h.Estimated, files...)
 		return err
 	}
 	var files []struct {
-		measure.FileCount
+		weight.FileCount
 		// Density is most of the text, and only the page of one file needs it.
 		Density ignored `json:"density"`
 	}

@@ -10,8 +10,8 @@ import (
 
 	"github.com/pressly/goose/v3"
 
-	"github.com/weighbridge/weighbridge/measure"
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
+	"github.com/weighbridge/weighbridge/measure/weight"
 	"github.com/weighbridge/weighbridge/migrations"
 )
 
@@ -37,7 +37,7 @@ func TestADatabaseOfSchema1OpensWhole(t *testing.T) {
 	check(t, err)
 	holdings, err := s.Holdings(ctx, Filter{Group: "music"})
 	check(t, err)
-	if made, err := runs.PlanLoad(holdings, settings); err != nil || made.ForeignKeys != 1 || made.Total.Records != 3_000_040 || made.Forecast == nil {
+	if made, err := app.PlanLoad(holdings, settings); err != nil || made.ForeignKeys != 1 || made.Total.Records != 3_000_040 || made.Forecast == nil {
 		t.Errorf("the plan is %+v, %v", made, err)
 	}
 	if r, err := s.SharedReport(ctx, "code"); err != nil || r.Title != "Everything" || r.Total.Records != records {
@@ -59,9 +59,9 @@ func TestADatabaseOfSchema1OpensWhole(t *testing.T) {
 
 	// A new count must find that an old source has its file.
 	run := queue(t, s, addSource(t, s, "again"))
-	run.State, run.FinishedAt = runs.Done, time.Now()
-	run.Count = &runs.Count{Reading: runs.Reading{RunID: run.ID, TakenAt: run.FinishedAt}, Total: measure.SumCounts(files[4:])}
-	check(t, s.SaveRun(ctx, run, runs.Files{Counted: files[4:]}))
+	run.State, run.FinishedAt = app.Done, time.Now()
+	run.Count = &app.Count{Provenance: app.Provenance{RunID: run.ID, TakenAt: run.FinishedAt}, Total: weight.SumCounts(files[4:])}
+	check(t, s.SaveRun(ctx, run, app.Files{Counted: files[4:]}))
 	sum, err := s.Summary(ctx, Filter{})
 	if err != nil || sum.Shared != 3 || sum.Total.Records != records || sum.Total.BytesRead != sum.Total.Bytes {
 		t.Errorf("the summary is then %+v, with %+v, %v", sum, sum.Total, err)

@@ -6,7 +6,7 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 // repeats is what a sum of sources would hold more than once.
@@ -117,7 +117,7 @@ func (c *claim) covers(file presentFile) bool {
 }
 
 // takeFrom keeps the width of an interval, since what is left of a sample varies no more than all of it.
-func (r repeat) takeFrom(total measure.EstimateTotal) measure.EstimateTotal {
+func (r repeat) takeFrom(total weight.EstimateTotal) weight.EstimateTotal {
 	if r.some && !r.fresh {
 		return certain(0, 0)
 	}

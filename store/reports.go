@@ -4,13 +4,13 @@ import (
 	"context"
 	"database/sql"
 
+	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/report"
-	"github.com/weighbridge/weighbridge/measure/runs"
 )
 
 const entryColumns = `id, title, scope, scope_key, created_ns, tally_json, total_json, coalesce(share_code, '')`
 
-func entryFields(e *runs.ReportEntry) []any {
+func entryFields(e *app.ReportEntry) []any {
 	return []any{&e.ID, &e.Title, &e.Scope, &e.ScopeKey, asNanos{&e.CreatedAt}, asJSON{&e.Tally}, asJSON{&e.Total}, &e.ShareCode}
 }
 
@@ -28,7 +28,7 @@ func (s *Store) AddReport(ctx context.Context, r report.Report, scope, scopeKey 
 }
 
 // SaveCaption stores a report's title and notes. Nothing changes its figures.
-func (s *Store) SaveCaption(ctx context.Context, id int64, caption runs.Caption) error {
+func (s *Store) SaveCaption(ctx context.Context, id int64, caption app.Caption) error {
 	written := caption.On(report.Report{})
 	return s.exec(ctx, `UPDATE reports SET title = ?1, report_json = json_set(report_json, '$.title', ?1, '$.notes', ?2) WHERE id = ?3`,
 		written.Title, written.Notes, id)
@@ -40,12 +40,12 @@ func (s *Store) ReportCount(ctx context.Context) (int, error) {
 }
 
 // ReportEntries returns a page of the reports, newest first.
-func (s *Store) ReportEntries(ctx context.Context, page Page) ([]runs.ReportEntry, error) {
+func (s *Store) ReportEntries(ctx context.Context, page Page) ([]app.ReportEntry, error) {
 	return all(ctx, s.reader, entryFields, `SELECT `+entryColumns+` FROM reports ORDER BY id DESC LIMIT ? OFFSET ?`, page.Limit, page.Offset)
 }
 
 // ReportEntry returns one report's entry.
-func (s *Store) ReportEntry(ctx context.Context, id int64) (runs.ReportEntry, error) {
+func (s *Store) ReportEntry(ctx context.Context, id int64) (app.ReportEntry, error) {
 	return first(all(ctx, s.reader, entryFields, `SELECT `+entryColumns+` FROM reports WHERE id = ?`, id))
 }
 

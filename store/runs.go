@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
 )
 
 // runColumns can be read from an outer join that found no run.
@@ -14,15 +14,15 @@ const runColumns = `coalesce(r.id, 0), coalesce(r.source_id, 0), coalesce(r.mode
 	coalesce(r.path, ''), coalesce(r.newest, 0), r.settings_json, r.course_json, coalesce(r.error, ''),
 	r.queued_ns, r.started_ns, r.finished_ns`
 
-func runFields(r *runs.Run) []any {
+func runFields(r *app.Run) []any {
 	return []any{
-		&r.ID, &r.SourceID, &r.Mode, &r.State, &r.Path, &r.Newest, asJSON{&r.Format}, asJSON{&r.Course}, &r.Error,
+		&r.ID, &r.SourceID, &r.Mode, &r.State, &r.Path, &r.Newest, asJSON{&r.Format}, asJSON{&r.RunDetails}, &r.Error,
 		asNanos{&r.QueuedAt}, asNanos{&r.StartedAt}, asNanos{&r.FinishedAt},
 	}
 }
 
 // CreateRuns stores new runs, sets their IDs, and makes each the last run of its source.
-func (s *Store) CreateRuns(ctx context.Context, created []runs.Run) error {
+func (s *Store) CreateRuns(ctx context.Context, created []app.Run) error {
 	return s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
 		for i := range created {
 			if err := createRun(ctx, tx, &created[i]); err != nil {
@@ -33,7 +33,7 @@ func (s *Store) CreateRuns(ctx context.Context, created []runs.Run) error {
 	})
 }
 
-func createRun(ctx context.Context, tx *sql.Tx, run *runs.Run) error {
+func createRun(ctx context.Context, tx *sql.Tx, run *app.Run) error {
 	// A run whose end could not be written, on a full disk say, must not bar its source for ever.
 	_, err := tx.ExecContext(ctx, `
 		UPDATE runs SET state = 'interrupted', finished_ns = ? WHERE source_id = ? AND finished_ns IS NULL`,
@@ -44,7 +44,7 @@ func createRun(ctx context.Context, tx *sql.Tx, run *runs.Run) error {
 	err = tx.QueryRowContext(ctx, `
 		INSERT INTO runs (source_id, mode, state, path, newest, settings_json, course_json, queued_ns)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
-		run.SourceID, run.Mode, run.State, run.Path, run.Newest, asJSON{run.Format}, asJSON{run.Course},
+		run.SourceID, run.Mode, run.State, run.Path, run.Newest, asJSON{run.Format}, asJSON{run.RunDetails},
 		asNanos{&run.QueuedAt}).Scan(&run.ID)
 	if err != nil {
 		return err
@@ -53,14 +53,14 @@ func createRun(ctx context.Context, tx *sql.Tx, run *runs.Run) error {
 }
 
 // SaveRun stores a run's state and times, and the weights for which files are given.
-func (s *Store) SaveRun(ctx context.Context, run runs.Run, files runs.Files) error {
+func (s *Store) SaveRun(ctx context.Context, run app.Run, files app.Files) error {
 	sets, _ := s.Prepare(files).Prepared.(fileSets)
 	// A restart ends a run that is under way, so its steps need not outlast a power cut.
 	return s.transact(ctx, !run.Active(), func(ctx context.Context, tx *sql.Tx) error {
 		err := touched(tx.ExecContext(ctx, `
 			UPDATE runs SET state = ?, error = ?, course_json = ?, started_ns = ?, finished_ns = ? WHERE id = ?`,
-			run.State, run.Error, asJSON{run.Course}, asNanos{&run.StartedAt}, asNanos{&run.FinishedAt}, run.ID))
-		if err == nil && run.State == runs.Waiting {
+			run.State, run.Error, asJSON{run.RunDetails}, asNanos{&run.StartedAt}, asNanos{&run.FinishedAt}, run.ID))
+		if err == nil && run.State == app.Waiting {
 			_, err = tx.ExecContext(ctx, `DELETE FROM estimates WHERE run_id = ?`, run.ID)
 		}
 		if err == nil && files.Estimated != nil {
@@ -69,8 +69,8 @@ func (s *Store) SaveRun(ctx context.Context, run runs.Run, files runs.Files) err
 		if err == nil && files.Counted != nil {
 			err = saveCount(ctx, tx, run.SourceID, *run.Count, sets.counted)
 		}
-		if err == nil && files.Counted != nil && run.State == runs.Done {
-			err = saveDelivery(ctx, tx, run.SourceID, runs.NewDelivery(*run.Count, files.Counted))
+		if err == nil && files.Counted != nil && run.State == app.Done {
+			err = saveDelivery(ctx, tx, run.SourceID, app.NewDelivery(*run.Count, files.Counted))
 		}
 		if err == nil && !run.Active() {
 			_, err = tx.ExecContext(ctx, `
@@ -82,7 +82,7 @@ func (s *Store) SaveRun(ctx context.Context, run runs.Run, files runs.Files) err
 }
 
 // EndActiveRuns gives every unfinished run that final state.
-func (s *Store) EndActiveRuns(ctx context.Context, state runs.State, at time.Time) error {
+func (s *Store) EndActiveRuns(ctx context.Context, state app.State, at time.Time) error {
 	return s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
 		_, err := tx.ExecContext(ctx, `UPDATE runs SET state = ?, finished_ns = ? WHERE finished_ns IS NULL`, state, asNanos{&at})
 		return err
@@ -90,12 +90,12 @@ func (s *Store) EndActiveRuns(ctx context.Context, state runs.State, at time.Tim
 }
 
 // Run returns one run with its own estimate and count.
-func (s *Store) Run(ctx context.Context, id int64) (runs.Run, error) {
+func (s *Store) Run(ctx context.Context, id int64) (app.Run, error) {
 	return first(s.runs(ctx, `WHERE r.id = ?`, id))
 }
 
 // ActiveRuns returns the unfinished runs, the oldest first.
-func (s *Store) ActiveRuns(ctx context.Context) ([]runs.Run, error) {
+func (s *Store) ActiveRuns(ctx context.Context) ([]app.Run, error) {
 	return s.runs(ctx, `WHERE r.finished_ns IS NULL ORDER BY r.id`)
 }
 
@@ -106,14 +106,14 @@ func (s *Store) RunCount(ctx context.Context, sourceID int64) (count int, err er
 }
 
 // History returns a page of a source's runs, newest first.
-func (s *Store) History(ctx context.Context, sourceID int64, page Page) ([]runs.Run, error) {
+func (s *Store) History(ctx context.Context, sourceID int64, page Page) ([]app.Run, error) {
 	return s.runs(ctx, `
 		WHERE r.id IN (SELECT id FROM runs WHERE source_id = ? ORDER BY id DESC LIMIT ? OFFSET ?) ORDER BY r.id DESC`,
 		sourceID, page.Limit, page.Offset)
 }
 
-func (s *Store) runs(ctx context.Context, filter string, args ...any) ([]runs.Run, error) {
-	found, err := all(ctx, s.reader, func(r *runs.Run) []any {
+func (s *Store) runs(ctx context.Context, filter string, args ...any) ([]app.Run, error) {
+	found, err := all(ctx, s.reader, func(r *app.Run) []any {
 		return slices.Concat(runFields(r), weighingFields(&r.Weighing))
 	}, `
 		SELECT `+runColumns+`, `+weighingColumns+`

@@ -10,13 +10,13 @@ import (
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
 )
 
 const sourceColumns = `s.id, s.name, s.path, s.newest, s.settings_json, s.group_name, s.watch, s.landing_json,
 	s.mount, s.own_file, s.created_ns, coalesce(s.last_run_id, 0), s.listing`
 
-func sourceFields(s *runs.Source) []any {
+func sourceFields(s *app.Source) []any {
 	return []any{
 		&s.ID, &s.Name, &s.Path, &s.Newest, asJSON{&s.Format}, &s.Group, &s.Watch, asJSON{&s.Landing},
 		&s.Mount, &s.OwnFile, asNanos{&s.CreatedAt}, &s.LastRunID, &s.Listing,
@@ -25,7 +25,7 @@ func sourceFields(s *runs.Source) []any {
 
 // SaveSources updates each source that has an ID, and creates the others and sets theirs. A new path
 // or setting leaves a source unweighed; its runs stay in its history.
-func (s *Store) SaveSources(ctx context.Context, sources []runs.Source) error {
+func (s *Store) SaveSources(ctx context.Context, sources []app.Source) error {
 	err := s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
 		for i := range sources {
 			if err := saveSource(ctx, tx, &sources[i]); err != nil {
@@ -35,12 +35,12 @@ func (s *Store) SaveSources(ctx context.Context, sources []runs.Source) error {
 		return nil
 	})
 	if cause, ok := errors.AsType[*sqlite.Error](err); ok && cause.Code() == sqlite3.SQLITE_CONSTRAINT_UNIQUE {
-		return runs.ErrNameTaken
+		return app.ErrNameTaken
 	}
 	return err
 }
 
-func saveSource(ctx context.Context, tx *sql.Tx, s *runs.Source) error {
+func saveSource(ctx context.Context, tx *sql.Tx, s *app.Source) error {
 	values := []any{
 		s.Name, s.Path, s.Newest, asJSON{s.Format}, s.Group, s.Watch, asJSON{s.Landing}, &s.Mount,
 		strings.ToLower(s.Name + "\n" + s.Path + "\n" + s.Group),
@@ -76,24 +76,24 @@ func (s *Store) DeleteSources(ctx context.Context, ids []int64) error {
 }
 
 // Source returns one source.
-func (s *Store) Source(ctx context.Context, id int64) (runs.Source, error) {
+func (s *Store) Source(ctx context.Context, id int64) (app.Source, error) {
 	return first(s.Sources(ctx, []int64{id}))
 }
 
 // Sources returns, by name, those of the sources that exist.
-func (s *Store) Sources(ctx context.Context, ids []int64) ([]runs.Source, error) {
+func (s *Store) Sources(ctx context.Context, ids []int64) ([]app.Source, error) {
 	return all(ctx, s.reader, sourceFields, `
 		SELECT `+sourceColumns+` FROM sources s WHERE s.id IN (SELECT value FROM json_each(?)) ORDER BY s.name`, asJSON{ids})
 }
 
 // AllSources returns every source, by name.
-func (s *Store) AllSources(ctx context.Context) ([]runs.Source, error) {
+func (s *Store) AllSources(ctx context.Context) ([]app.Source, error) {
 	return all(ctx, s.reader, sourceFields, `SELECT `+sourceColumns+` FROM sources s ORDER BY s.name`)
 }
 
 // CountedListings gives, by ID, the listing of each source whose last run counted all of it.
 func (s *Store) CountedListings(ctx context.Context) (map[int64]string, error) {
-	sources, err := all(ctx, s.reader, func(s *runs.Source) []any { return []any{&s.ID, &s.Listing} }, `
+	sources, err := all(ctx, s.reader, func(s *app.Source) []any { return []any{&s.ID, &s.Listing} }, `
 		SELECT s.id, s.listing FROM sources s JOIN runs r ON r.id = s.last_run_id
 		WHERE r.state = 'done' AND r.mode <> 'estimate' AND s.listing <> ''`)
 	listings := make(map[int64]string, len(sources))

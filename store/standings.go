@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
 )
 
 // Filter chooses sources. The zero value takes them all.
@@ -103,27 +103,27 @@ func (s *Store) SourceIDs(ctx context.Context, filter Filter) ([]int64, error) {
 }
 
 // Groups lists the groups by name. The sources with none are under "".
-func (s *Store) Groups(ctx context.Context) ([]runs.Group, error) {
-	return all(ctx, s.reader, func(g *runs.Group) []any { return []any{&g.Name, &g.Sources} },
+func (s *Store) Groups(ctx context.Context) ([]app.Group, error) {
+	return all(ctx, s.reader, func(g *app.Group) []any { return []any{&g.Name, &g.Sources} },
 		`SELECT group_name, count(*) FROM sources GROUP BY group_name ORDER BY group_name`)
 }
 
 // Standing returns one source with its present figures.
-func (s *Store) Standing(ctx context.Context, id int64) (runs.Standing, error) {
+func (s *Store) Standing(ctx context.Context, id int64) (app.SourceStatus, error) {
 	return first(standings(ctx, s.reader, `WHERE s.id = ?`, id))
 }
 
 // Standings returns a page of the sources that match, with their present figures. The sort is one of
 // [SortKeys], after "-" to descend; sources that lack the figure come last.
-func (s *Store) Standings(ctx context.Context, filter Filter, sort string, page Page) ([]runs.Standing, error) {
+func (s *Store) Standings(ctx context.Context, filter Filter, sort string, page Page) ([]app.SourceStatus, error) {
 	where, args := filter.where()
 	return standings(ctx, s.reader, `WHERE s.id IN (SELECT s.id FROM sources s `+where+orderBy(sort)+` LIMIT ? OFFSET ?)`+orderBy(sort),
 		append(args, page.Limit, page.Offset)...)
 }
 
-func standings(ctx context.Context, db querier, filter string, args ...any) ([]runs.Standing, error) {
-	standings, err := all(ctx, db, func(s *runs.Standing) []any {
-		s.LastRun = &runs.Run{}
+func standings(ctx context.Context, db querier, filter string, args ...any) ([]app.SourceStatus, error) {
+	standings, err := all(ctx, db, func(s *app.SourceStatus) []any {
+		s.LastRun = &app.Run{}
 		return slices.Concat(sourceFields(&s.Source), runFields(s.LastRun), weighingFields(&s.Weighing),
 			[]any{asJSON{&s.Warnings}, asNanos{&s.DueAt}})
 	}, `

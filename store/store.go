@@ -14,12 +14,12 @@ import (
 	"github.com/pressly/goose/v3"
 	"modernc.org/sqlite"
 
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/migrations"
 )
 
 // ErrNotFound is the error for a row that does not exist.
-var ErrNotFound = runs.ErrNotFound
+var ErrNotFound = app.ErrNotFound
 
 const (
 	readConnections = 4
@@ -35,9 +35,9 @@ type Store struct {
 	inventory sync.Mutex
 
 	commits atomic.Uint64
-	summary memo[summaryKey, runs.Summary]
+	summary memo[summaryKey, app.Summary]
 	repeats memo[string, repeats]
-	compare memo[struct{}, runs.Comparisons]
+	compare memo[struct{}, app.Comparisons]
 }
 
 // Open opens or creates the database in that file, and brings its schema up to date. It refuses, and

@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/weighbridge/weighbridge/measure"
-	"github.com/weighbridge/weighbridge/measure/input"
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
+	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 func check(t *testing.T, err error) {
@@ -29,14 +29,14 @@ func open(t *testing.T, path string) *Store {
 
 func addSource(t *testing.T, s *Store, name string) int64 {
 	t.Helper()
-	sources := []runs.Source{{Name: name, Path: name}}
+	sources := []app.Source{{Name: name, Path: name}}
 	check(t, s.SaveSources(t.Context(), sources))
 	return sources[0].ID
 }
 
-func queue(t *testing.T, s *Store, sourceID int64) runs.Run {
+func queue(t *testing.T, s *Store, sourceID int64) app.Run {
 	t.Helper()
-	created := []runs.Run{{SourceID: sourceID, Mode: runs.Both, State: runs.Queued, QueuedAt: time.Now()}}
+	created := []app.Run{{SourceID: sourceID, Mode: app.Both, State: app.Queued, QueuedAt: time.Now()}}
 	check(t, s.CreateRuns(t.Context(), created))
 	return created[0]
 }
@@ -62,10 +62,10 @@ func TestRefusesADatabaseFromANewerVersion(t *testing.T) {
 func TestRunsLeftByACrashAreInterrupted(t *testing.T) {
 	s := open(t, filepath.Join(t.TempDir(), "test.db"))
 	left := queue(t, s, addSource(t, s, "a"))
-	service, err := runs.Open(t.Context(), runs.Config{Store: s, DataDir: t.TempDir()})
+	service, err := app.Open(t.Context(), app.Config{Store: s, DataDir: t.TempDir()})
 	check(t, err)
 	run, err := s.Run(t.Context(), left.ID)
-	if err != nil || run.State != runs.Interrupted || run.Active() {
+	if err != nil || run.State != app.Interrupted || run.Active() {
 		t.Errorf("got %+v, %v", run, err)
 	}
 	check(t, service.Close(t.Context()))
@@ -74,19 +74,19 @@ func TestRunsLeftByACrashAreInterrupted(t *testing.T) {
 func TestCountsTheIntervalsThatHeld(t *testing.T) {
 	s := open(t, filepath.Join(t.TempDir(), "test.db"))
 	const counted = 100
-	for name, estimate := range map[string]measure.Approximation{
-		"held":        {Records: 101, Interval: &measure.Interval{Low: 98, High: 104}},
-		"on the edge": {Records: 98, Interval: &measure.Interval{Low: 96, High: counted}},
-		"missed":      {Records: 105, Interval: &measure.Interval{Low: 101, High: 109}},
+	for name, estimate := range map[string]weight.Approximation{
+		"held":        {Records: 101, Interval: &weight.Interval{Low: 98, High: 104}},
+		"on the edge": {Records: 98, Interval: &weight.Interval{Low: 96, High: counted}},
+		"missed":      {Records: 105, Interval: &weight.Interval{Low: 101, High: 109}},
 		"no interval": {Records: 120},
-		"not sampled": {Records: counted, Exact: true, Interval: &measure.Interval{Low: counted, High: counted}},
+		"not sampled": {Records: counted, Exact: true, Interval: &weight.Interval{Low: counted, High: counted}},
 	} {
 		run := queue(t, s, addSource(t, s, name))
-		reading := runs.Reading{RunID: run.ID, Fingerprint: name, TakenAt: time.Now()}
-		run.State, run.FinishedAt = runs.Done, time.Now()
-		run.Estimate = &runs.Estimate{Reading: reading, Total: measure.EstimateTotal{Approximation: &estimate}}
-		run.Count = &runs.Count{Reading: reading, Total: measure.CountTotal{Weight: &measure.Weight{Records: counted}}}
-		check(t, s.SaveRun(t.Context(), run, runs.Files{Estimated: []measure.FileEstimate{}, Counted: []measure.FileCount{}}))
+		reading := app.Provenance{RunID: run.ID, Fingerprint: name, TakenAt: time.Now()}
+		run.State, run.FinishedAt = app.Done, time.Now()
+		run.Estimate = &app.Estimate{Provenance: reading, Total: weight.EstimateTotal{Approximation: &estimate}}
+		run.Count = &app.Count{Provenance: reading, Total: weight.CountTotal{Weight: &weight.Weight{Records: counted}}}
+		check(t, s.SaveRun(t.Context(), run, app.Files{Estimated: []weight.FileEstimate{}, Counted: []weight.FileCount{}}))
 	}
 	found, err := s.Comparisons(t.Context())
 	if err != nil || found.Tested != 3 || found.Held != 2 || len(found.Sources) != 5 {
@@ -100,13 +100,13 @@ func TestCountsTheIntervalsThatHeld(t *testing.T) {
 func TestWeighingADeliveryAgainAddsNoFileRows(t *testing.T) {
 	s := open(t, filepath.Join(t.TempDir(), "test.db"))
 	id := addSource(t, s, "a")
-	file := measure.FileCount{Outcome: measure.Outcome{Path: "a", Status: input.StatusOK}, Weight: &measure.Weight{Records: 7}}
-	files := []measure.FileCount{file, file, file}
+	file := weight.FileCount{Outcome: weight.Outcome{Path: "a", Status: storage.StatusOK}, Weight: &weight.Weight{Records: 7}}
+	files := []weight.FileCount{file, file, file}
 	for _, fingerprint := range []string{"monday", "monday", "monday", "tuesday", "tuesday"} {
 		run := queue(t, s, id)
-		run.State, run.FinishedAt = runs.Done, time.Now()
-		run.Count = &runs.Count{Reading: runs.Reading{RunID: run.ID, Fingerprint: fingerprint, TakenAt: time.Now()}, Total: measure.SumCounts(files)}
-		check(t, s.SaveRun(t.Context(), run, runs.Files{Counted: files}))
+		run.State, run.FinishedAt = app.Done, time.Now()
+		run.Count = &app.Count{Provenance: app.Provenance{RunID: run.ID, Fingerprint: fingerprint, TakenAt: time.Now()}, Total: weight.SumCounts(files)}
+		check(t, s.SaveRun(t.Context(), run, app.Files{Counted: files}))
 	}
 	var rows int
 	check(t, s.reader.QueryRowContext(t.Context(), `SELECT sum(json_array_length(results_json)) FROM set_files`).Scan(&rows))

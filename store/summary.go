@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/weighbridge/weighbridge/measure"
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 type summaryKey struct {
@@ -16,8 +16,8 @@ type summaryKey struct {
 
 // Summary adds up the sources that match: the count of each that has one, and else its estimate. A
 // file that several of them have is taken once.
-func (s *Store) Summary(ctx context.Context, filter Filter) (runs.Summary, error) {
-	return s.summary.get(s.commits.Load(), summaryKey{filter, time.Now().Unix() / 60}, func() (runs.Summary, error) {
+func (s *Store) Summary(ctx context.Context, filter Filter) (app.Summary, error) {
+	return s.summary.get(s.commits.Load(), summaryKey{filter, time.Now().Unix() / 60}, func() (app.Summary, error) {
 		return s.loadSummary(context.WithoutCancel(ctx), s.reader, filter)
 	})
 }
@@ -30,12 +30,12 @@ type summaryRow struct {
 	runID            int64
 	failed, overlaps bool
 	bytes, records   *int64
-	estimate         measure.EstimateTotal
-	state            runs.State
+	estimate         weight.EstimateTotal
+	state            app.State
 	warned           bool
 }
 
-func (s *Store) loadSummary(ctx context.Context, db querier, filter Filter) (runs.Summary, error) {
+func (s *Store) loadSummary(ctx context.Context, db querier, filter Filter) (app.Summary, error) {
 	where, args := filter.where()
 	rows, err := all(ctx, db, func(r *summaryRow) []any {
 		return []any{&r.sources, &r.id, &r.lastRunID, &r.runID, &r.failed, &r.overlaps, &r.bytes, &r.records, asJSON{&r.estimate}, &r.state, &r.warned}
@@ -48,14 +48,14 @@ func (s *Store) loadSummary(ctx context.Context, db querier, filter Filter) (run
 		GROUP BY iif(s.overlaps OR c.run_id IS NULL AND s.estimate_run_id IS NOT NULL, s.id, 0), c.records IS NULL, any_failed, last_state, warned`,
 		append([]any{time.Now().UnixNano()}, args...)...)
 	if err != nil {
-		return runs.Summary{}, err
+		return app.Summary{}, err
 	}
 	repeated, err := s.findRepeats(ctx, db, rows)
 	if err != nil {
-		return runs.Summary{}, err
+		return app.Summary{}, err
 	}
-	summary := runs.Summary{Shared: repeated.files}
-	var totals []measure.EstimateTotal
+	summary := app.Summary{Shared: repeated.files}
+	var totals []weight.EstimateTotal
 	for _, row := range rows {
 		summary.Sources, summary.NewestRunID = summary.Sources+row.sources, max(summary.NewestRunID, row.lastRunID)
 		for range row.sources {
@@ -77,28 +77,28 @@ func (s *Store) loadSummary(ctx context.Context, db querier, filter Filter) (run
 			summary.Partial += row.sources
 		}
 	}
-	summary.Total = measure.SumEstimates(totals...).Approximation
+	summary.Total = weight.SumEstimates(totals...).Approximation
 	return summary, nil
 }
 
 // certain is a count in the form in which it can be added to estimates.
-func certain(bytes, records int64) measure.EstimateTotal {
-	return measure.EstimateTotal{Files: 1, Approximation: &measure.Approximation{
+func certain(bytes, records int64) weight.EstimateTotal {
+	return weight.EstimateTotal{Files: 1, Approximation: &weight.Approximation{
 		Exact: true, Bytes: bytes, BytesRead: bytes, Records: records,
-		Interval: &measure.Interval{Low: records, High: records},
+		Interval: &weight.Interval{Low: records, High: records},
 	}}
 }
 
 // Comparisons lists, by name, the sources that have both weights. Callers share the list.
-func (s *Store) Comparisons(ctx context.Context) (runs.Comparisons, error) {
-	return s.compare.get(s.commits.Load(), struct{}{}, func() (runs.Comparisons, error) { return s.loadComparisons(context.WithoutCancel(ctx)) })
+func (s *Store) Comparisons(ctx context.Context) (app.Comparisons, error) {
+	return s.compare.get(s.commits.Load(), struct{}{}, func() (app.Comparisons, error) { return s.loadComparisons(context.WithoutCancel(ctx)) })
 }
 
-func (s *Store) loadComparisons(ctx context.Context) (found runs.Comparisons, err error) {
+func (s *Store) loadComparisons(ctx context.Context) (found app.Comparisons, err error) {
 	const noBound = -1
-	found.Sources, err = all(ctx, s.reader, func(c *runs.SourceComparison) []any {
+	found.Sources, err = all(ctx, s.reader, func(c *app.SourceComparison) []any {
 		e := &c.Estimate
-		e.Interval = &measure.Interval{}
+		e.Interval = &weight.Interval{}
 		return []any{
 			&c.SourceID, &c.Name, &c.Records, &c.CountElapsed, &c.EstimateElapsed,
 			&e.Exact, &e.Bytes, &e.BytesRead, &e.Records, &e.Low, &e.High,

@@ -4,8 +4,8 @@ import (
 	"context"
 	"database/sql"
 
-	"github.com/weighbridge/weighbridge/measure"
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 // weighingColumns are read from outer joins with estimates e and counts c.
@@ -14,8 +14,8 @@ const weighingColumns = `
 	coalesce(c.run_id, 0), coalesce(c.fingerprint, ''), c.taken_ns, coalesce(c.elapsed_ns, 0), c.total_json`
 
 // weighingFields must be followed, after the scan, by dropAbsent.
-func weighingFields(w *runs.Weighing) []any {
-	e, c := &runs.Estimate{}, &runs.Count{}
+func weighingFields(w *app.Weighing) []any {
+	e, c := &app.Estimate{}, &app.Count{}
 	w.Estimate, w.Count = e, c
 	return []any{
 		&e.RunID, &e.Fingerprint, asNanos{&e.TakenAt}, &e.Elapsed, asJSON{&e.Total}, &e.NoInterval,
@@ -23,7 +23,7 @@ func weighingFields(w *runs.Weighing) []any {
 	}
 }
 
-func dropAbsent(w *runs.Weighing) {
+func dropAbsent(w *app.Weighing) {
 	if w.Estimate.RunID == 0 {
 		w.Estimate = nil
 	}
@@ -38,14 +38,14 @@ type figures struct {
 	exact                                bool
 }
 
-func countFigures(w *measure.Weight) figures {
+func countFigures(w *weight.Weight) figures {
 	if w == nil {
 		return figures{}
 	}
 	return figures{bytes: &w.Bytes, records: &w.Records}
 }
 
-func estimateFigures(a *measure.Approximation) figures {
+func estimateFigures(a *weight.Approximation) figures {
 	if a == nil {
 		return figures{}
 	}
@@ -57,7 +57,7 @@ func estimateFigures(a *measure.Approximation) figures {
 }
 
 // saveEstimate also makes it the source's estimate, and retires a count of anything else.
-func saveEstimate(ctx context.Context, tx *sql.Tx, sourceID int64, e runs.Estimate, set *fileSet) error {
+func saveEstimate(ctx context.Context, tx *sql.Tx, sourceID int64, e app.Estimate, set *fileSet) error {
 	uncounted, err := first(all(ctx, tx, oneColumn[bool], `
 		SELECT NOT EXISTS (SELECT 1 FROM counts WHERE run_id = count_run_id AND fingerprint = ?) FROM sources WHERE id = ?`, e.Fingerprint, sourceID))
 	if err == nil && uncounted {
@@ -66,7 +66,7 @@ func saveEstimate(ctx context.Context, tx *sql.Tx, sourceID int64, e runs.Estima
 	if err != nil {
 		return err
 	}
-	setID, err := set.save(ctx, tx, sourceID, runs.EstimateOnly, e.Fingerprint)
+	setID, err := set.save(ctx, tx, sourceID, app.EstimateOnly, e.Fingerprint)
 	if err != nil {
 		return err
 	}
@@ -89,11 +89,11 @@ func saveEstimate(ctx context.Context, tx *sql.Tx, sourceID int64, e runs.Estima
 }
 
 // saveCount also makes it the source's count, and retires an estimate of anything else.
-func saveCount(ctx context.Context, tx *sql.Tx, sourceID int64, c runs.Count, set *fileSet) error {
+func saveCount(ctx context.Context, tx *sql.Tx, sourceID int64, c app.Count, set *fileSet) error {
 	if err := set.present().save(ctx, tx, sourceID); err != nil {
 		return err
 	}
-	setID, err := set.save(ctx, tx, sourceID, runs.ExactOnly, c.Fingerprint)
+	setID, err := set.save(ctx, tx, sourceID, app.ExactOnly, c.Fingerprint)
 	if err != nil {
 		return err
 	}

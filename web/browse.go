@@ -5,14 +5,14 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
 // Browse is a page of one folder, or of the served folders if Folder is "".
 type Browse struct {
 	Dirs     []string
 	Folder   string
-	Children []input.Child
+	Children []storage.Child
 	Pager    Pager
 	// Fault is why the folder cannot be listed.
 	Fault string

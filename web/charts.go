@@ -6,7 +6,7 @@ import (
 
 	"github.com/a-h/templ"
 
-	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 // Charts place their marks in percent, so that they fill any width while their text keeps its size.
@@ -49,9 +49,9 @@ func roundUp(value float64) float64 {
 // intervalPlot is an estimate's interval, with the exact count on it once that is known.
 type intervalPlot struct {
 	scale    scale
-	estimate measure.Approximation
+	estimate weight.Approximation
 	// first is the stored estimate, drawn faintly behind one that is tightening.
-	first *measure.Approximation
+	first *weight.Approximation
 	exact *int64
 }
 
@@ -76,7 +76,7 @@ func newIntervalPlot(s Subject) (plot intervalPlot, drawn bool) {
 
 func (p intervalPlot) x(records int64) string { return at(p.scale.place(float64(records))) }
 
-func (p intervalPlot) width(i measure.Interval) string {
+func (p intervalPlot) width(i weight.Interval) string {
 	return at(float64(i.High-i.Low) / (p.scale.high - p.scale.low))
 }
 
@@ -103,7 +103,7 @@ type densityPlot struct {
 	description string
 }
 
-func perMB(s measure.Stretch) float64 { return share(s.Records, s.Bytes) * 1e6 }
+func perMB(s weight.Stretch) float64 { return share(s.Records, s.Bytes) * 1e6 }
 
 func rate(recordsPerMB float64) string {
 	if recordsPerMB < 10 {
@@ -112,11 +112,11 @@ func rate(recordsPerMB float64) string {
 	return number(int64(math.Round(recordsPerMB)))
 }
 
-func newDensityPlot(stretches []measure.Stretch) densityPlot {
-	var merged []measure.Stretch
+func newDensityPlot(stretches []weight.Stretch) densityPlot {
+	var merged []weight.Stretch
 	for i, stretch := range stretches {
 		if bar := i * maxBars / len(stretches); bar >= len(merged) {
-			merged = append(merged, measure.Stretch{Offset: stretch.Offset})
+			merged = append(merged, weight.Stretch{Offset: stretch.Offset})
 		}
 		last := &merged[len(merged)-1]
 		last.Bytes += stretch.Bytes

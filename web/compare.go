@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
 )
 
 // Compare sets every source's estimate beside its count.
 type Compare struct {
-	runs.Comparisons
+	app.Comparisons
 	Pager Pager
 	// Sort is the key of a column, after "-" to descend. Anything else sorts by name.
 	Sort string
@@ -20,30 +20,30 @@ type Compare struct {
 
 type compareColumn struct {
 	key, label string
-	value      func(runs.SourceComparison) float64
+	value      func(app.SourceComparison) float64
 }
 
 func compareColumns() []compareColumn {
 	return []compareColumn{
-		{"error", "Error", func(c runs.SourceComparison) float64 { return math.Abs(c.RelativeError()) }},
-		{"interval", "Interval", func(c runs.SourceComparison) float64 {
+		{"error", "Error", func(c app.SourceComparison) float64 { return math.Abs(c.RelativeError()) }},
+		{"interval", "Interval", func(c app.SourceComparison) float64 {
 			if c.Estimate.Interval == nil {
 				return math.Inf(1)
 			}
 			return halfWidth(c.Estimate)
 		}},
-		{"records", "Exact records", func(c runs.SourceComparison) float64 { return float64(c.Records) }},
-		{"read", "Share read", func(c runs.SourceComparison) float64 { return share(c.Estimate.BytesRead, c.Estimate.Bytes) }},
-		{"time", "Estimate took", func(c runs.SourceComparison) float64 { return c.EstimateElapsed.Seconds() }},
+		{"records", "Exact records", func(c app.SourceComparison) float64 { return float64(c.Records) }},
+		{"read", "Share read", func(c app.SourceComparison) float64 { return share(c.Estimate.BytesRead, c.Estimate.Bytes) }},
+		{"time", "Estimate took", func(c app.SourceComparison) float64 { return c.EstimateElapsed.Seconds() }},
 	}
 }
 
-func (c Compare) sorted() []runs.SourceComparison {
+func (c Compare) sorted() []app.SourceComparison {
 	key, descending := strings.CutPrefix(c.Sort, "-")
 	sources := slices.Clone(c.Sources)
 	for _, column := range compareColumns() {
 		if column.key == key {
-			slices.SortStableFunc(sources, func(a, b runs.SourceComparison) int {
+			slices.SortStableFunc(sources, func(a, b app.SourceComparison) int {
 				return cmp.Compare(column.value(a), column.value(b))
 			})
 		}
@@ -81,7 +81,7 @@ func (c Compare) errorAt(quantile float64) string {
 // errorAxis is the largest deviation from the exact count that a plot shows, either way.
 type errorAxis float64
 
-func newErrorAxis(sources []runs.SourceComparison) errorAxis {
+func newErrorAxis(sources []app.SourceComparison) errorAxis {
 	reach := 0.001
 	for _, source := range sources {
 		low, high := span(source.Comparison)
@@ -95,7 +95,7 @@ func (a errorAxis) place(deviation float64) float64 {
 }
 
 // span is the interval, as deviations from the exact count.
-func span(c runs.Comparison) (low, high float64) {
+func span(c app.Comparison) (low, high float64) {
 	if c.Estimate.Interval == nil {
 		return c.RelativeError(), c.RelativeError()
 	}
@@ -105,7 +105,7 @@ func span(c runs.Comparison) (low, high float64) {
 // overview draws any number of sources as three paths, in a box 1000 high and one wide a source.
 type overview struct{ intervals, held, missed string }
 
-func newOverview(sources []runs.SourceComparison, axis errorAxis) overview {
+func newOverview(sources []app.SourceComparison, axis errorAxis) overview {
 	y := func(deviation float64) int { return int(math.Round(1000 * (1 - axis.place(deviation)))) }
 	var intervals, held, missed strings.Builder
 	for i, source := range sources {
@@ -122,10 +122,10 @@ func newOverview(sources []runs.SourceComparison, axis errorAxis) overview {
 }
 
 // overviewStrips give the values of the overview, for several neighbours at once where there are many.
-func overviewStrips(sources []runs.SourceComparison) (strips []chartBar) {
+func overviewStrips(sources []app.SourceComparison) (strips []chartBar) {
 	slot, first := 1/float64(len(sources)+1), 0
 	for some := range slices.Chunk(sources, max(1, (len(sources)+maxBars-1)/maxBars)) {
-		worst := slices.MaxFunc(some, func(a, b runs.SourceComparison) int {
+		worst := slices.MaxFunc(some, func(a, b app.SourceComparison) int {
 			return cmp.Compare(math.Abs(a.RelativeError()), math.Abs(b.RelativeError()))
 		})
 		label := worst.Name + ": " + signedPercent(worst.RelativeError()) + ", " + margin(worst.Estimate)
@@ -138,6 +138,6 @@ func overviewStrips(sources []runs.SourceComparison) (strips []chartBar) {
 	return strips
 }
 
-func onlySampled(sources []runs.SourceComparison) []runs.SourceComparison {
-	return slices.DeleteFunc(slices.Clone(sources), func(c runs.SourceComparison) bool { return c.Estimate.Exact })
+func onlySampled(sources []app.SourceComparison) []app.SourceComparison {
+	return slices.DeleteFunc(slices.Clone(sources), func(c app.SourceComparison) bool { return c.Estimate.Exact })
 }

@@ -12,7 +12,7 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"fmt"
 
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
 )
 
 // ComparePage plots each source's error and interval, on one axis.
@@ -228,7 +228,7 @@ func ComparePage(c Compare) templ.Component {
 	})
 }
 
-func comparisonRow(c runs.SourceComparison, axis errorAxis) templ.Component {
+func comparisonRow(c app.SourceComparison, axis errorAxis) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -605,7 +605,7 @@ func comparisonRow(c runs.SourceComparison, axis errorAxis) templ.Component {
 	})
 }
 
-func overviewChart(sources []runs.SourceComparison, axis errorAxis) templ.Component {
+func overviewChart(sources []app.SourceComparison, axis errorAxis) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

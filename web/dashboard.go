@@ -4,17 +4,17 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
 )
 
 // Dashboard is the first page.
 type Dashboard struct {
 	// Summary and Sources follow the filter in the address of Pager; Groups do not.
-	Summary runs.Summary
-	Groups  []runs.Group
-	Sources []runs.Standing
+	Summary app.Summary
+	Groups  []app.Group
+	Sources []app.SourceStatus
 	Pager   Pager
-	Now     runs.Snapshot
+	Now     app.Snapshot
 	// SampleBytes is the disk space that the sample data would take.
 	SampleBytes    int64
 	MaxUploadBytes int64

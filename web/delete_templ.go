@@ -14,13 +14,13 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
 )
 
 // namesListed is how many of the sources to delete are named.
 const namesListed = 10
 
-func idList(sources []runs.Source) string {
+func idList(sources []app.Source) string {
 	ids := make([]string, len(sources))
 	for i, source := range sources {
 		ids[i] = strconv.FormatInt(source.ID, 10)
@@ -28,7 +28,7 @@ func idList(sources []runs.Source) string {
 	return strings.Join(ids, " ")
 }
 
-func DeletePage(source runs.Source) templ.Component {
+func DeletePage(source app.Source) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -125,7 +125,7 @@ func DeletePage(source runs.Source) templ.Component {
 	})
 }
 
-func DeleteManyPage(sources []runs.Source) templ.Component {
+func DeleteManyPage(sources []app.Source) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -214,7 +214,7 @@ func DeleteManyPage(sources []runs.Source) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if slices.ContainsFunc(sources, func(s runs.Source) bool { return s.OwnFile != "" }) {
+		if slices.ContainsFunc(sources, func(s app.Source) bool { return s.OwnFile != "" }) {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 18, "Uploaded copies and sample files are deleted.")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
 )
 
 // Deliveries is the history of a source's files. Both lists are newest first.
 type Deliveries struct {
-	runs.Outlook
-	Charted, Listed []runs.Delivery
+	app.DeliveryHealth
+	Charted, Listed []app.Delivery
 	Pager           Pager
 }
 
@@ -31,7 +31,7 @@ type deliveryPlot struct {
 	first, last, end string
 }
 
-func (d Deliveries) plot(title string, figure func(runs.Delivery) int64, show func(int64) string) deliveryPlot {
+func (d Deliveries) plot(title string, figure func(app.Delivery) int64, show func(int64) string) deliveryPlot {
 	oldestFirst := slices.Clone(d.Charted)
 	slices.Reverse(oldestFirst)
 	most := int64(2)

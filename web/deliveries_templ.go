@@ -9,7 +9,7 @@ package web
 import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
-import "github.com/weighbridge/weighbridge/measure/runs"
+import "github.com/weighbridge/weighbridge/measure/app"
 
 func deliveriesPanel(d Deliveries) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
@@ -64,11 +64,11 @@ func deliveriesPanel(d Deliveries) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = deliveryChart(d.plot("Records", func(d runs.Delivery) int64 { return d.Records }, compact)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = deliveryChart(d.plot("Records", func(d app.Delivery) int64 { return d.Records }, compact)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = deliveryChart(d.plot("Size", func(d runs.Delivery) int64 { return d.Bytes }, size)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = deliveryChart(d.plot("Size", func(d app.Delivery) int64 { return d.Bytes }, size)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -98,7 +98,7 @@ func deliveriesPanel(d Deliveries) templ.Component {
 	})
 }
 
-func deliveryRow(d runs.Delivery) templ.Component {
+func deliveryRow(d app.Delivery) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -7,16 +7,16 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/input"
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 // Detail is all that is known of a Subject.
 type Detail struct {
 	Subject
-	Source runs.Source
+	Source app.Source
 	// Files is a page of the files that were counted, or else of those that were estimated.
 	Files     []File
 	FilePager Pager
@@ -26,19 +26,19 @@ type Detail struct {
 
 // File is one file of a count or of an estimate. It has at most one of Weight and Estimate.
 type File struct {
-	measure.Outcome
-	Weight   *measure.Weight
-	Density  []measure.Stretch
-	Estimate *measure.Approximation
+	weight.Outcome
+	Weight   *weight.Weight
+	Density  []weight.Stretch
+	Estimate *weight.Approximation
 	// Unopened is [measure.FileEstimate.Unopened].
 	Unopened bool
 }
 
 // History is a page of a source's runs.
 type History struct {
-	Runs       []runs.Run
+	Runs       []app.Run
 	Pager      Pager
-	Now        runs.Snapshot
+	Now        app.Snapshot
 	Deliveries Deliveries
 }
 
@@ -49,7 +49,7 @@ func (d *Detail) Choose(index int) {
 	}
 }
 
-func (f File) weighed() bool { return f.Status == input.StatusOK }
+func (f File) weighed() bool { return f.Status == storage.StatusOK }
 
 // label leaves the archive or workbook to whatItIs.
 func (f File) label() string { return cmp.Or(f.Member, f.Path) }
@@ -115,7 +115,7 @@ type deduction struct {
 }
 
 // deductions leaves out the classes that have no lines.
-func deductions(count measure.LineCount) []deduction {
+func deductions(count weight.LineCount) []deduction {
 	other := count.OtherLines
 	var found []deduction
 	for _, class := range []deduction{
@@ -134,15 +134,15 @@ func deductions(count measure.LineCount) []deduction {
 	return found
 }
 
-func modeName(run runs.Run) string {
+func modeName(run app.Run) string {
 	switch {
 	case run.Watched:
 		return "Started by the watch"
 	case run.ReusedFiles > 0:
 		return "Changed files only"
-	case run.Mode == runs.EstimateOnly:
+	case run.Mode == app.EstimateOnly:
 		return "Estimate only"
-	case run.Mode == runs.ExactOnly:
+	case run.Mode == app.ExactOnly:
 		return "Count only"
 	default:
 		return "Estimate and count"

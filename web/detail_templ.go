@@ -12,8 +12,8 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"time"
 
-	"github.com/weighbridge/weighbridge/measure"
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 // detail shows its children below the headline figures.
@@ -129,7 +129,7 @@ func runState(s Subject) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		case s.Live.Phase == runs.Counting:
+		case s.Live.Phase == app.Counting:
 			templ_7745c5c3_Err = progressBar("Counting "+s.Name, s.progress().Fraction()).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -182,7 +182,7 @@ func runState(s Subject) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if s.Run.State == runs.Interrupted {
+			if s.Run.State == app.Interrupted {
 				var templ_7745c5c3_Var6 string
 				templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(" · The server stopped before this run ended. Run it again.")
 				if templ_7745c5c3_Err != nil {
@@ -708,7 +708,7 @@ func costRow(label string, elapsed time.Duration, read, bytes int64) templ.Compo
 	})
 }
 
-func ledger(weight measure.Weight) templ.Component {
+func ledger(weight weight.Weight) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -5,7 +5,7 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
 )
 
 type choice struct{ value, label string }
@@ -27,7 +27,7 @@ func sortChoices() []choice {
 	}
 }
 
-func groupChoices(groups []runs.Group, chosen, all string) []choice {
+func groupChoices(groups []app.Group, chosen, all string) []choice {
 	choices := []choice{{"", all}}
 	for _, group := range groups {
 		if group.Name != "" {
@@ -81,7 +81,7 @@ func ChangedNotice(started, sources int) string {
 // hexOf makes any text fit for an element's id, by which a live update keeps the chosen option.
 func hexOf(text string) string { return hex.EncodeToString([]byte(text)) }
 
-func shownPath(source runs.Source) string {
+func shownPath(source app.Source) string {
 	if source.Uploaded() && strings.Contains(source.Path, source.OwnFile) {
 		return "uploaded"
 	}

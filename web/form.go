@@ -3,13 +3,13 @@ package web
 import (
 	"net/url"
 
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
 )
 
 // Form is what was Typed into a form that is shown again, and what is Invalid in it.
 type Form struct {
 	Typed   url.Values
-	Invalid runs.InvalidError
+	Invalid app.InvalidError
 }
 
 func (f Form) value(field, stored string) string {

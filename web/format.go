@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/weight"
 	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
@@ -57,7 +57,7 @@ func duration(d time.Duration) string {
 	}
 }
 
-func bounds(a measure.Approximation) string {
+func bounds(a weight.Approximation) string {
 	switch {
 	case a.Exact:
 		return "Small enough to count whole"

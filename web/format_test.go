@@ -5,9 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/weighbridge/weighbridge/measure"
-	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 func TestWording(t *testing.T) {
@@ -22,9 +21,9 @@ func TestWording(t *testing.T) {
 		{size(1_500_084_947), "1.50 GB"},
 		{sentence("the file is missing"), "The file is missing"},
 		{sentence("orders.csv is missing"), "orders.csv is missing"},
-		{lineList(dialect.Finding{Code: "stray_quotes", Total: 4, Lines: []int64{7}}), "Line 7; 4 quotes in all"},
-		{lineList(dialect.Finding{Total: 1200, Lines: []int64{7, 1024}}), "Lines 7 · 1,024 and 1,198 more"},
-		{Compare{Comparisons: runs.Comparisons{Tested: 1000, Held: 999}}.heldShare(), "99%"},
+		{lineList(weight.Finding{Code: "stray_quotes", Total: 4, Lines: []int64{7}}), "Line 7; 4 quotes in all"},
+		{lineList(weight.Finding{Total: 1200, Lines: []int64{7, 1024}}), "Lines 7 · 1,024 and 1,198 more"},
+		{Compare{Comparisons: app.Comparisons{Tested: 1000, Held: 999}}.heldShare(), "99%"},
 	} {
 		if c[0] != c[1] {
 			t.Errorf("got %q, want %q", c[0], c[1])
@@ -33,10 +32,10 @@ func TestWording(t *testing.T) {
 }
 
 func TestCompareSortsByTheSizeOfTheError(t *testing.T) {
-	source := func(name string, estimated int64) runs.SourceComparison {
-		return runs.SourceComparison{Name: name, Comparison: runs.Comparison{Records: 100, Estimate: measure.Approximation{Records: estimated}}}
+	source := func(name string, estimated int64) app.SourceComparison {
+		return app.SourceComparison{Name: name, Comparison: app.Comparison{Records: 100, Estimate: weight.Approximation{Records: estimated}}}
 	}
-	c := Compare{Comparisons: runs.Comparisons{Sources: []runs.SourceComparison{source("a", 102), source("b", 95), source("c", 101)}}}
+	c := Compare{Comparisons: app.Comparisons{Sources: []app.SourceComparison{source("a", 102), source("b", 95), source("c", 101)}}}
 	for sort, want := range map[string][]string{"": {"a", "b", "c"}, "-name": {"c", "b", "a"}, "error": {"c", "a", "b"}, "-error": {"b", "a", "c"}} {
 		c.Sort = sort
 		var names []string
@@ -53,9 +52,9 @@ func TestCompareSortsByTheSizeOfTheError(t *testing.T) {
 }
 
 func TestDensityBarsCoverTheFile(t *testing.T) {
-	var stretches []measure.Stretch
+	var stretches []weight.Stretch
 	for i := range int64(10 * maxBars) {
-		stretches = append(stretches, measure.Stretch{Offset: i * 1000, Bytes: 1000, Records: 10 + 10*(i/(5*maxBars))})
+		stretches = append(stretches, weight.Stretch{Offset: i * 1000, Bytes: 1000, Records: 10 + 10*(i/(5*maxBars))})
 	}
 	plot := newDensityPlot(stretches)
 	if len(plot.bars) != maxBars || plot.bytes != 10*maxBars*1000 || plot.bars[0].height != "50.00%" || plot.bars[maxBars-1].height != "100.00%" {

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/landing"
-	"github.com/weighbridge/weighbridge/measure/runs"
 )
 
 // growth is what has arrived so far, and how fast.
@@ -39,8 +39,8 @@ func (s Subject) basis() string {
 // describeLanding is "" for the default policy.
 func describeLanding(policy landing.Policy) string {
 	var parts []string
-	texts := runs.LandingText(policy)
-	for _, field := range runs.LandingFields {
+	texts := app.LandingText(policy)
+	for _, field := range app.LandingFields {
 		if text := texts[field.Name]; text != "" {
 			parts = append(parts, field.Label+": "+text)
 		}
@@ -48,7 +48,7 @@ func describeLanding(policy landing.Policy) string {
 	return strings.Join(parts, " · ")
 }
 
-func sourceWarnings(source runs.Source, outlook runs.Outlook, now runs.Snapshot) (messages []string) {
+func sourceWarnings(source app.Source, outlook app.DeliveryHealth, now app.Snapshot) (messages []string) {
 	if why := now.Unseen[source.ID]; why != "" {
 		messages = append(messages, "Watching, but there is nothing to weigh. "+why)
 	}

@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/blocks"
 	"github.com/weighbridge/weighbridge/measure/plan"
-	"github.com/weighbridge/weighbridge/measure/runs"
 	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
@@ -25,10 +25,10 @@ const (
 type Planning struct {
 	// Group is "" for all sources.
 	Group    string
-	Groups   []runs.Group
-	Holdings []runs.Holding
-	Settings runs.LoadSettings
-	runs.LoadPlan
+	Groups   []app.Group
+	Holdings []app.SourceFiles
+	Settings app.LoadSettings
+	app.LoadPlan
 	IgnoreKeys bool
 	// Pager is that of the tables.
 	Pager Pager
@@ -205,8 +205,8 @@ func loadsText(loads []plan.Load) string {
 }
 
 func (p Planning) cuttableFiles() (files []choice) {
-	all := slices.DeleteFunc(runs.LoadFiles(p.Holdings), func(f runs.LoadFile) bool { return !f.CanCut })
-	slices.SortStableFunc(all, func(a, b runs.LoadFile) int { return cmp.Compare(b.Bytes, a.Bytes) })
+	all := slices.DeleteFunc(app.LoadFiles(p.Holdings), func(f app.LoadFile) bool { return !f.CanCut })
+	slices.SortStableFunc(all, func(a, b app.LoadFile) int { return cmp.Compare(b.Bytes, a.Bytes) })
 	for _, file := range all[:min(len(all), filesOffered)] {
 		files = append(files, choice{fmt.Sprintf("%d:%s", file.SourceID, file.Path), lastParts(file.Path) + " (" + size(file.Bytes) + ")"})
 	}

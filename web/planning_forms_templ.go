@@ -13,8 +13,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/plan"
-	"github.com/weighbridge/weighbridge/measure/runs"
 )
 
 // SchemaTab takes the tables and keys that the order follows.
@@ -752,7 +752,7 @@ func BlockAdvice(a Advice) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if c.Blocks > runs.MaxBlocks {
+				if c.Blocks > app.MaxBlocks {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 61, "<span class=\"faint\">too many</span>")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err

@@ -13,7 +13,7 @@ import "github.com/weighbridge/weighbridge/measure"
 
 // Preview is the start of a source's first file, or the Fault in the form that prevents a look.
 type Preview struct {
-	measure.Preview
+	measure.FilePreview
 	Fault string
 }
 

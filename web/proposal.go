@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
 )
 
 // stepsShown is enough for a database's tables.
@@ -12,18 +12,18 @@ const stepsShown = 300
 
 // Proposal is what a bulk add or an import would do, or the Fault that prevents it.
 type Proposal struct {
-	runs.Proposal
+	app.Proposal
 	Fault string
 }
 
-func (p Proposal) changes() int { return p.Count(runs.Add) + p.Count(runs.Update) }
+func (p Proposal) changes() int { return p.Count(app.Add) + p.Count(app.Update) }
 
 func (p Proposal) headline() string {
 	var parts []string
 	for _, kind := range []struct {
-		action runs.Action
+		action app.Action
 		words  string
-	}{{runs.Add, "new"}, {runs.Update, "to update"}, {runs.Keep, "already there"}, {runs.Skip, "skipped"}} {
+	}{{app.Add, "new"}, {app.Update, "to update"}, {app.Keep, "already there"}, {app.Skip, "skipped"}} {
 		if n := p.Count(kind.action); n > 0 {
 			parts = append(parts, number(n)+" "+kind.words)
 		}
@@ -41,20 +41,20 @@ func (p Proposal) headline() string {
 }
 
 // shown puts first what the user most needs to see before going on.
-func (p Proposal) shown() []runs.Step {
-	order := []runs.Action{runs.Skip, runs.Update, runs.Add, runs.Keep}
+func (p Proposal) shown() []app.Step {
+	order := []app.Action{app.Skip, app.Update, app.Add, app.Keep}
 	steps := slices.Clone(p.Steps)
-	slices.SortStableFunc(steps, func(a, b runs.Step) int { return slices.Index(order, a.Action) - slices.Index(order, b.Action) })
+	slices.SortStableFunc(steps, func(a, b app.Step) int { return slices.Index(order, a.Action) - slices.Index(order, b.Action) })
 	return steps[:min(len(steps), stepsShown)]
 }
 
-func actionBadge(action runs.Action) badge {
+func actionBadge(action app.Action) badge {
 	switch action {
-	case runs.Add:
+	case app.Add:
 		return badge{"New", "good"}
-	case runs.Update:
+	case app.Update:
 		return badge{"Update", "warn"}
-	case runs.Keep:
+	case app.Keep:
 		return badge{"Already there", "idle"}
 	default:
 		return badge{"Skipped", "bad"}

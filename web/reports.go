@@ -5,23 +5,23 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/report"
-	"github.com/weighbridge/weighbridge/measure/runs"
 )
 
 // Reports is a page of the reports, and the form for a new one.
 type Reports struct {
 	Form
-	Entries []runs.ReportEntry
+	Entries []app.ReportEntry
 	Pager   Pager
-	Groups  []runs.Group
+	Groups  []app.Group
 }
 
 // Report is one report as its owner sees it.
 type Report struct {
 	Form
 	report.Report
-	Entry runs.ReportEntry
+	Entry app.ReportEntry
 	// ShareURL is "" unless it is shared. LocalOnly is set if no other machine could open it.
 	ShareURL  string
 	LocalOnly bool

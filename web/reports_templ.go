@@ -10,8 +10,8 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
+	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/report"
-	"github.com/weighbridge/weighbridge/measure/runs"
 	"github.com/weighbridge/weighbridge/web/export"
 )
 
@@ -83,7 +83,7 @@ func reportForm(r Reports) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = captionFields(r.Form, runs.Caption{}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = captionFields(r.Form, app.Caption{}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -109,7 +109,7 @@ func reportForm(r Reports) templ.Component {
 	})
 }
 
-func captionFields(form Form, stored runs.Caption) templ.Component {
+func captionFields(form Form, stored app.Caption) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -210,7 +210,7 @@ func reportList(r Reports) templ.Component {
 	})
 }
 
-func reportRow(e runs.ReportEntry) templ.Component {
+func reportRow(e app.ReportEntry) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -477,7 +477,7 @@ func ReportPage(r Report) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = captionFields(r.Form, runs.Caption{Title: r.Title, Notes: r.Notes}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = captionFields(r.Form, app.Caption{Title: r.Title, Notes: r.Notes}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -715,7 +715,7 @@ func NotSharedPage() templ.Component {
 	})
 }
 
-func DeleteReportPage(e runs.ReportEntry) templ.Component {
+func DeleteReportPage(e app.ReportEntry) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

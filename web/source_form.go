@@ -1,15 +1,15 @@
 package web
 
-import "github.com/weighbridge/weighbridge/measure/runs"
+import "github.com/weighbridge/weighbridge/measure/app"
 
 // SourceForm adds a source, or edits one if Source has an ID.
 type SourceForm struct {
-	Source runs.Source
+	Source app.Source
 	// Landing is the source's policy as it was typed.
 	Landing map[string]string
 	// Dirs are the served folders.
 	Dirs   []string
-	Groups []runs.Group
+	Groups []app.Group
 	Form
 }
 

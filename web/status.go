@@ -1,8 +1,8 @@
 package web
 
 import (
-	"github.com/weighbridge/weighbridge/measure"
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 // Subject is a source, or one of its runs, with the figures to show for it.
@@ -10,16 +10,16 @@ type Subject struct {
 	SourceID int64
 	Name     string
 	// Run is nil for a source that has not been weighed.
-	Run *runs.Run
+	Run *app.Run
 	// Latest is set if Run is the source's last.
 	Latest bool
 	// Live is the zero value unless Run is active.
-	Live runs.Live
-	runs.Weighing
+	Live app.Live
+	app.Weighing
 }
 
 // NewSubject shows a run beside the given figures.
-func NewSubject(source runs.Source, run *runs.Run, figures runs.Weighing, now runs.Snapshot) Subject {
+func NewSubject(source app.Source, run *app.Run, figures app.Weighing, now app.Snapshot) Subject {
 	subject := Subject{SourceID: source.ID, Name: source.Name, Run: run, Latest: run != nil && run.ID == source.LastRunID, Weighing: figures}
 	if subject.active() {
 		subject.Live = now.Active[run.ID]
@@ -43,23 +43,23 @@ func (s Subject) badge() badge {
 	switch {
 	case s.Run == nil:
 		return badge{"Not weighed", "idle"}
-	case s.Live.Phase == runs.Estimating:
+	case s.Live.Phase == app.Estimating:
 		return badge{"Estimating", "busy"}
-	case s.Live.Phase == runs.Counting:
+	case s.Live.Phase == app.Counting:
 		return badge{"Counting", "busy"}
-	case s.Live.Phase == runs.Arriving:
+	case s.Live.Phase == app.Arriving:
 		return badge{"Waiting", "warn busy"}
-	case s.Live.Phase == runs.InLine:
+	case s.Live.Phase == app.InLine:
 		return badge{"Queued", "idle"}
 	case s.active():
 		return badge{sentence(string(s.Run.State)), "busy"}
-	case s.Run.State == runs.Done && s.Count == nil:
+	case s.Run.State == app.Done && s.Count == nil:
 		return badge{"Estimated", "sampled"}
-	case s.Run.State == runs.Done:
+	case s.Run.State == app.Done:
 		return badge{"Counted", "good"}
 	case s.Run.NotLanded:
 		return badge{"Not landed", "bad"}
-	case s.Run.State == runs.Failed:
+	case s.Run.State == app.Failed:
 		return badge{"Failed", "bad"}
 	default:
 		return badge{sentence(string(s.Run.State)), "warn"}
@@ -72,15 +72,15 @@ func (s Subject) announcement() string {
 		return ""
 	}
 	text := s.Name + ": " + s.badge().word
-	if weight := s.Weight(); weight != nil && s.Run.State == runs.Done {
+	if weight := s.Weight(); weight != nil && s.Run.State == app.Done {
 		text += ", " + plural(weight.Records, "record")
 	}
 	return text
 }
 
-func (s Subject) progress() runs.Progress {
+func (s Subject) progress() app.Progress {
 	if s.Live.Progress == nil {
-		return runs.Progress{}
+		return app.Progress{}
 	}
 	return *s.Live.Progress
 }
@@ -99,7 +99,7 @@ func (s Subject) pace() string {
 }
 
 // estimate tightens while the count runs.
-func (s Subject) estimate() *measure.Approximation {
+func (s Subject) estimate() *weight.Approximation {
 	if tightened := s.progress().Estimate; tightened != nil {
 		return tightened
 	}
@@ -107,7 +107,7 @@ func (s Subject) estimate() *measure.Approximation {
 }
 
 // comparison waits for the end of the run, since the figures that it compares are about to change.
-func (s Subject) comparison() *runs.Comparison {
+func (s Subject) comparison() *app.Comparison {
 	if s.active() {
 		return nil
 	}
@@ -157,7 +157,7 @@ func (s Subject) files() string {
 	}
 }
 
-func verdict(c runs.Comparison) badge {
+func verdict(c app.Comparison) badge {
 	switch {
 	case c.Estimate.Exact:
 		return badge{"not sampled", "idle"}

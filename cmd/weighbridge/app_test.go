@@ -32,10 +32,10 @@ type answer struct {
 	text   string
 }
 
-func (s app) origin() string { return strings.TrimSuffix(s.api, "/api/v1") }
+func (s runningApp) origin() string { return strings.TrimSuffix(s.api, "/api/v1") }
 
 // try takes a path from the server's root, and may be called from any goroutine.
-func (s app) try(method, path string, body io.Reader) (a answer, err error) {
+func (s runningApp) try(method, path string, body io.Reader) (a answer, err error) {
 	request, err := http.NewRequestWithContext(s.t.Context(), method, s.origin()+path, body)
 	if err != nil {
 		return a, err
@@ -55,7 +55,7 @@ func (s app) try(method, path string, body io.Reader) (a answer, err error) {
 	return a, err
 }
 
-func (s app) must(status int, method, path, body string) answer {
+func (s runningApp) must(status int, method, path, body string) answer {
 	s.t.Helper()
 	a, err := s.try(method, path, strings.NewReader(body))
 	if err != nil || a.status != status {
@@ -64,12 +64,12 @@ func (s app) must(status int, method, path, body string) answer {
 	return a
 }
 
-func (s app) get(format string, args ...any) answer {
+func (s runningApp) get(format string, args ...any) answer {
 	s.t.Helper()
 	return s.must(http.StatusOK, http.MethodGet, fmt.Sprintf(format, args...), "")
 }
 
-func (s app) allSources() (sources []answer) {
+func (s runningApp) allSources() (sources []answer) {
 	s.t.Helper()
 	for next := "/api/v1/sources?limit=1000"; next != ""; {
 		page := s.get("%s", next)
@@ -78,17 +78,17 @@ func (s app) allSources() (sources []answer) {
 	return sources
 }
 
-func (s app) addSource(fields string) int64 {
+func (s runningApp) addSource(fields string) int64 {
 	s.t.Helper()
 	return s.must(http.StatusCreated, http.MethodPost, "/api/v1/sources", "{"+fields+"}").ID
 }
 
-func (s app) startRun(sourceID int64) int64 {
+func (s runningApp) startRun(sourceID int64) int64 {
 	s.t.Helper()
 	return s.must(http.StatusAccepted, http.MethodPost, fmt.Sprintf("/api/v1/sources/%d/runs", sourceID), "").ID
 }
 
-func (s app) expectCount(runID int64, records int) {
+func (s runningApp) expectCount(runID int64, records int) {
 	s.t.Helper()
 	s.awaitRun(int(runID))
 	if run := s.get("/api/v1/runs/%d", runID); run.State != "done" || run.Exact.Records != int64(records) {

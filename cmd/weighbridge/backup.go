@@ -14,9 +14,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/durable"
-	"github.com/weighbridge/weighbridge/measure/input"
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/storage"
 	"github.com/weighbridge/weighbridge/store"
 )
 
@@ -32,7 +32,7 @@ func newBackupCommand() *cobra.Command {
 			"The token is left out. To restore, copy DIR and give the copy to 'weighbridge serve --data'.",
 		Example: `  weighbridge backup /mnt/backups/weighbridge-$(date +%F)`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) != 1 || args[0] == "" || input.IsRemote(args[0]) {
+			if len(args) != 1 || args[0] == "" || storage.IsRemote(args[0]) {
 				return usageErrorf("name one new, local folder for the backup")
 			}
 			dataDir, err := findDataDir(data)
@@ -86,7 +86,7 @@ func copyData(ctx context.Context, from, to string) error {
 	if err := store.Backup(ctx, filepath.Join(from, databaseFile), database); err != nil {
 		return err
 	}
-	for _, folder := range runs.OwnFolders() {
+	for _, folder := range app.OwnFolders() {
 		if err := copyTree(ctx, filepath.Join(from, folder), filepath.Join(to, folder)); err != nil {
 			return err
 		}

@@ -12,18 +12,18 @@ import (
 	"testing"
 
 	"github.com/weighbridge/weighbridge/measure"
-	"github.com/weighbridge/weighbridge/measure/input"
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/app"
+	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
 // addSmallSamples does what the button does, with less than its 800 MB.
 func addSmallSamples(t *testing.T, data string, bytes int64) {
 	t.Helper()
-	served, err := input.NewServedData(input.DataFolder{Path: data, Open: runs.OwnFolders()})
+	served, err := storage.NewServedData(storage.DataFolder{Path: data, Open: app.OwnFolders()})
 	mustBe(t, err)
 	database, err := openDatabase(t.Context(), data)
 	mustBe(t, err)
-	service, err := runs.Open(t.Context(), runs.Config{
+	service, err := app.Open(t.Context(), app.Config{
 		Store: database, FS: served, Pool: measure.NewPool(1), Log: slog.Default(), DataDir: data, SampleBytes: bytes,
 	})
 	mustBe(t, err)

@@ -13,7 +13,8 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/blocks"
-	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 // Unless --max-buffered is given, either of these fills the buffer.
@@ -95,8 +96,8 @@ func (f *batchFlags) run(cmd *cobra.Command, paths []string) (err error) {
 
 	ctx := cmd.Context()
 	err = measure.Read(ctx, paths[0], opts, func(body *measure.Body) error {
-		outcome := measure.Outcome{Path: body.Path, Status: input.StatusOK, Findings: body.Findings}
-		writeNotes(cmd.ErrOrStderr(), []measure.Outcome{outcome})
+		outcome := weight.Outcome{Path: body.Path, Status: storage.StatusOK, Findings: body.Findings}
+		writeNotes(cmd.ErrOrStderr(), []weight.Outcome{outcome})
 		if err := f.strict.check(outcome); err != nil {
 			return err
 		}
@@ -111,7 +112,7 @@ func (f *batchFlags) run(cmd *cobra.Command, paths []string) (err error) {
 			return err
 		}
 		outcome.Findings = body.FindingsAtEnd()
-		writeNotes(cmd.ErrOrStderr(), []measure.Outcome{outcome})
+		writeNotes(cmd.ErrOrStderr(), []weight.Outcome{outcome})
 		return f.strict.check(outcome)
 	})
 	// After a failure too, each batch that was released has its whole line.

@@ -18,8 +18,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/weighbridge/weighbridge/measure"
-	"github.com/weighbridge/weighbridge/measure/input"
 	"github.com/weighbridge/weighbridge/measure/sample"
+	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
 // temporalServer is Temporal's development server, with a database that outlasts a restart.
@@ -83,7 +83,7 @@ func countOn(ctx context.Context, address, location string) error {
 	}
 	defer c.Close()
 	c.Patience = 500 * time.Millisecond
-	_, err = measure.Count(ctx, []string{location}, measure.Options{FS: input.Local{}, Farm: c.Farm("test")})
+	_, err = measure.Count(ctx, []string{location}, measure.Options{FS: storage.Local{}, Executor: c.Farm("test")})
 	return err
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weighbridge/weighbridge/measure"
-	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 func newCountCommand(global *globalFlags) *cobra.Command {
@@ -57,7 +57,7 @@ func count(cmd *cobra.Command, flags *weighFlags, paths []string) (measure.Count
 		defer c.Close()
 		farm := c.Farm(rand.Text())
 		defer farm.Wait()
-		opts.Farm = farm
+		opts.Executor = farm
 	}
 	return countWithProgress(cmd, paths, opts)
 }
@@ -85,7 +85,7 @@ func checkRecords(counted, expected int64) error {
 
 func countWeighing(counts measure.Counts) weighing {
 	w := weighing{result: counts, failed: counts.Total.Failed, table: func() *table { return countTable(counts) }}
-	w.outcomes = make([]measure.Outcome, len(counts.Files))
+	w.outcomes = make([]weight.Outcome, len(counts.Files))
 	for i, file := range counts.Files {
 		w.outcomes[i] = file.Outcome
 	}
@@ -97,7 +97,7 @@ func countWeighing(counts measure.Counts) weighing {
 
 func countTable(counts measure.Counts) *table {
 	t := newTable(4, "Records", "Lines", "Bytes", "Unpacked", "Format", "File", "Other lines")
-	addRow := func(weight *measure.Weight, format, name string) {
+	addRow := func(weight *weight.Weight, format, name string) {
 		lines, other := noFigure, ""
 		if weight.LineCount != nil {
 			lines, other = number(weight.Lines), describeOtherLines(weight.OtherLines)
@@ -125,7 +125,7 @@ func unpacked(bytes int64) string {
 }
 
 // describeOtherLines explains the difference between lines and records.
-func describeOtherLines(other dialect.OtherLines) string {
+func describeOtherLines(other weight.OtherLines) string {
 	var classes []string
 	add := func(lines int64, class string) {
 		if lines > 0 {

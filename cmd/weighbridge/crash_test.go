@@ -42,7 +42,7 @@ func stopAgainAndAgain(t *testing.T, signal syscall.Signal, random *rand.Rand, f
 	dir, data, book := t.TempDir(), t.TempDir(), newLedger()
 	mustBe(t, writeBelow(filepath.Join(dir, "big.csv"), csvOf(bigRecords)))
 	upTo := func(d time.Duration) { time.Sleep(time.Duration(random.Int64N(int64(d)))) }
-	restart := func() app {
+	restart := func() runningApp {
 		// One that is killed as it starts may be making the database, or tidying after the last.
 		starting := startProcess(t, "weighbridge", "serve", "--addr", "127.0.0.1:0", "--data", data, dir)
 		upTo(60 * time.Millisecond)
@@ -59,7 +59,7 @@ func stopAgainAndAgain(t *testing.T, signal syscall.Signal, random *rand.Rand, f
 		if round%2 == 0 {
 			s.must(http.StatusAccepted, http.MethodPost, "/api/v1/samples", "")
 		}
-		c, users := &traffic{app: s, ledger: book, dir: dir, round: round}, new(sync.WaitGroup)
+		c, users := &traffic{runningApp: s, ledger: book, dir: dir, round: round}, new(sync.WaitGroup)
 		// A stalled upload takes all the time that a polite stop allows, so most of those go without.
 		var stalled io.Closer = io.NopCloser(nil)
 		if signal == syscall.SIGKILL || round%roundsAFolder == 0 {
@@ -98,7 +98,7 @@ func stallUpload(c *traffic, data string, users *sync.WaitGroup) io.Closer {
 	return sender
 }
 
-func expectCleanStop(t *testing.T, s app, exit error, data string) {
+func expectCleanStop(t *testing.T, s runningApp, exit error, data string) {
 	t.Helper()
 	log, err := os.ReadFile(s.Stderr.(*os.File).Name())
 	if mustBe(t, err); exit != nil || strings.Contains(string(log), "level=ERROR") || strings.Contains(string(log), "level=WARN") {
@@ -129,7 +129,7 @@ func expectNoLeftovers(t *testing.T, data string) {
 	}
 }
 
-func (l *ledger) expectAllThere(t *testing.T, s app, data string) {
+func (l *ledger) expectAllThere(t *testing.T, s runningApp, data string) {
 	t.Helper()
 	sources := map[int64]answer{}
 	for _, source := range s.allSources() {
@@ -164,7 +164,7 @@ func (l *ledger) expectAllThere(t *testing.T, s app, data string) {
 }
 
 // expectRepeatable presses the button on the page of an interrupted run.
-func expectRepeatable(t *testing.T, s app, dir string, runID, sourceID int64) {
+func expectRepeatable(t *testing.T, s runningApp, dir string, runID, sourceID int64) {
 	t.Helper()
 	button := fmt.Sprintf("/runs/%d/repeat", runID)
 	if run := s.get("/api/v1/runs/%d", runID); run.State != "interrupted" || !strings.Contains(s.get("/runs/%d", runID).text, button) {

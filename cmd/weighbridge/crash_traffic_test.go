@@ -43,7 +43,7 @@ func (l *ledger) note(change func()) {
 
 // traffic is several users, who each repeat one kind of change until the server goes.
 type traffic struct {
-	app
+	runningApp
 	*ledger
 	dir      string
 	round    int

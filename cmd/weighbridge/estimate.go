@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 func newEstimateCommand(global *globalFlags) *cobra.Command {
@@ -50,7 +51,7 @@ func newEstimateCommand(global *globalFlags) *cobra.Command {
 
 func estimateWeighing(estimates measure.Estimates) weighing {
 	w := weighing{result: estimates, failed: estimates.Total.Failed, table: func() *table { return estimateTable(estimates) }}
-	w.outcomes = make([]measure.Outcome, len(estimates.Files))
+	w.outcomes = make([]weight.Outcome, len(estimates.Files))
 	for i, file := range estimates.Files {
 		w.outcomes[i] = file.Outcome
 	}
@@ -62,7 +63,7 @@ func estimateWeighing(estimates measure.Estimates) weighing {
 
 func estimateTable(estimates measure.Estimates) *table {
 	t := newTable(4, "Records", "95% interval", "Bytes", "Read", "Format", "File")
-	addRow := func(a *measure.Approximation, format, name string) {
+	addRow := func(a *weight.Approximation, format, name string) {
 		records, interval := describeRecords(a)
 		t.add(records, interval, number(a.Bytes), describeShare(a.BytesRead, a.Bytes), format, name)
 	}
@@ -80,7 +81,7 @@ func estimateTable(estimates measure.Estimates) *table {
 }
 
 // describeRecords keeps an estimate from looking like a count.
-func describeRecords(a *measure.Approximation) (records, interval string) {
+func describeRecords(a *weight.Approximation) (records, interval string) {
 	if a.Exact {
 		return number(a.Records), "exact"
 	}

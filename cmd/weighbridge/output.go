@@ -12,9 +12,9 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/weight"
 	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
@@ -47,7 +47,7 @@ func jsonLine(value any) (string, error) {
 }
 
 // writeNotes puts the failures last, where a long list of findings cannot push them off the screen.
-func writeNotes(stderr io.Writer, outcomes []measure.Outcome) {
+func writeNotes(stderr io.Writer, outcomes []weight.Outcome) {
 	out := bufio.NewWriter(stderr)
 	for _, outcome := range outcomes {
 		for _, finding := range outcome.Findings {
@@ -55,14 +55,14 @@ func writeNotes(stderr io.Writer, outcomes []measure.Outcome) {
 		}
 	}
 	for _, outcome := range outcomes {
-		if outcome.Status != input.StatusOK {
+		if outcome.Status != storage.StatusOK {
 			fmt.Fprintln(out, printable(outcome.Path+": error: "+outcome.Error))
 		}
 	}
 	_ = out.Flush() // there is nowhere left to report this
 }
 
-func findingPlaces(finding dialect.Finding) string {
+func findingPlaces(finding weight.Finding) string {
 	if len(finding.Lines) == 0 {
 		return ""
 	}
@@ -111,7 +111,7 @@ func number(n int64) string { return wording.Number(n) }
 
 func plural(n int64, noun string) string { return wording.Plural(n, noun) }
 
-func weighedName(outcome measure.Outcome) string {
+func weighedName(outcome weight.Outcome) string {
 	if outcome.InDoubt() {
 		return outcome.Path + " (in doubt)"
 	}
@@ -119,6 +119,6 @@ func weighedName(outcome measure.Outcome) string {
 }
 
 // failedName carries the status into the table, for those who keep stdout and lose stderr.
-func failedName(outcome measure.Outcome) string {
+func failedName(outcome weight.Outcome) string {
 	return outcome.Path + " (" + strings.ReplaceAll(string(outcome.Status), "_", " ") + ")"
 }

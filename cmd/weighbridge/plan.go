@@ -12,6 +12,7 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/plan"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 type planFlags struct {
@@ -122,7 +123,7 @@ func (f *planFlags) check(paths []string) error {
 	return nil
 }
 
-func (f *planFlags) weighFiles(cmd *cobra.Command, paths []string, opts measure.Options) ([]plan.File, []measure.Outcome, error) {
+func (f *planFlags) weighFiles(cmd *cobra.Command, paths []string, opts measure.Options) ([]plan.File, []weight.Outcome, error) {
 	if !f.estimate {
 		counts, err := countWithProgress(cmd, paths, opts)
 		return plan.Counted(counts.Files), countWeighing(counts).outcomes, err
@@ -133,7 +134,7 @@ func (f *planFlags) weighFiles(cmd *cobra.Command, paths []string, opts measure.
 
 // newPlan takes the options with which the files were weighed, to compare those that may be copies.
 func (f *planFlags) newPlan(ctx context.Context, files []plan.File, in planInputs, weighedBy measure.Options) (*plan.Plan, error) {
-	opts := plan.Options{Workers: int(f.workers), Digest: func(file measure.Outcome) (string, error) {
+	opts := plan.Options{Workers: int(f.workers), Digest: func(file weight.Outcome) (string, error) {
 		own := weighedBy
 		if i := slices.IndexFunc(own.Sources, func(s measure.Source) bool { return s.Name == file.Source }); i >= 0 {
 			own.Format = own.Sources[i].Format

@@ -39,7 +39,7 @@ func TestEveryReleasesDataOpensWhole(t *testing.T) {
 	}
 }
 
-func expectSameAnswers(t *testing.T, s app, file string) {
+func expectSameAnswers(t *testing.T, s runningApp, file string) {
 	t.Helper()
 	answers, err := os.ReadFile(file)
 	mustBe(t, err)
@@ -77,7 +77,7 @@ func expectKept(t *testing.T, where string, then, now any) {
 	}
 }
 
-func expectReleasePages(t *testing.T, s app) {
+func expectReleasePages(t *testing.T, s runningApp) {
 	t.Helper()
 	var report struct {
 		ShareURL string `json:"share_url"`
@@ -106,7 +106,7 @@ func expectReleasePages(t *testing.T, s app) {
 }
 
 // expectSignedIn signs in once to learn the name that this data folder gives its cookie.
-func expectSignedIn(t *testing.T, s app, file string) {
+func expectSignedIn(t *testing.T, s runningApp, file string) {
 	t.Helper()
 	value, err := os.ReadFile(file)
 	mustBe(t, err)

@@ -7,8 +7,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/weighbridge/weighbridge/measure"
-	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 // checkReportFile finds a slip in -o before any file is weighed.
@@ -16,7 +16,7 @@ func checkReportFile(path string) error {
 	if path == "" || path == "-" {
 		return nil
 	}
-	if input.IsRemote(path) {
+	if storage.IsRemote(path) {
 		return usageErrorf("%s: S3 is only read; write to a local file, and upload that", path)
 	}
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
@@ -29,7 +29,7 @@ func checkReportFile(path string) error {
 }
 
 // saveReport replaces the file whole or not at all, and never replaces one that was weighed.
-func saveReport(path string, content []byte, weighed []measure.Outcome) error {
+func saveReport(path string, content []byte, weighed []weight.Outcome) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}

@@ -14,17 +14,18 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weighbridge/weighbridge/measure"
-	"github.com/weighbridge/weighbridge/measure/input"
 	"github.com/weighbridge/weighbridge/measure/plan"
 	"github.com/weighbridge/weighbridge/measure/report"
+	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 // weighedFiles are some files' estimates and counts. With no counts, the estimates are their weights.
 type weighedFiles struct {
-	estimates []measure.FileEstimate
-	counts    []measure.FileCount
+	estimates []weight.FileEstimate
+	counts    []weight.FileCount
 	// sampled is the total of the estimates, if they were taken together.
-	sampled *measure.EstimateTotal
+	sampled *weight.EstimateTotal
 }
 
 // weighForReport fills in the sources and their total.
@@ -39,8 +40,8 @@ func (f *reportFlags) weighForReport(cmd *cobra.Command, paths []string, opts me
 	}
 	if f.estimate {
 		in.Total = all.sampled.Approximation
-	} else if w := measure.SumCounts(all.counts).Weight; w != nil {
-		in.Total = &measure.Approximation{Exact: true, Bytes: w.Bytes, ExpandedBytes: w.ExpandedBytes, Records: w.Records}
+	} else if w := weight.SumCounts(all.counts).Weight; w != nil {
+		in.Total = &weight.Approximation{Exact: true, Bytes: w.Bytes, ExpandedBytes: w.ExpandedBytes, Records: w.Records}
 	}
 	rows := all.byRow()
 	var loose []string
@@ -52,7 +53,7 @@ func (f *reportFlags) weighForReport(cmd *cobra.Command, paths []string, opts me
 	slices.Sort(loose)
 	loose = slices.Compact(loose)
 	// Names without it stay the same when each delivery comes in a folder of its own.
-	folder := input.CommonFolder(loose)
+	folder := storage.CommonFolder(loose)
 	for _, path := range loose {
 		name := strings.TrimPrefix(path, folder)
 		if path == measure.StdinPath {
@@ -60,7 +61,7 @@ func (f *reportFlags) weighForReport(cmd *cobra.Command, paths []string, opts me
 		}
 		in.Sources = append(in.Sources, rows[rowKey{path: path}].source(name, "", path))
 	}
-	shared := map[input.Identity]bool{}
+	shared := map[storage.Identity]bool{}
 	for i, listed := range f.listed {
 		alone := opts
 		alone.Sources = opts.Sources[i : i+1]
@@ -100,7 +101,7 @@ func (f *reportFlags) weighBoth(cmd *cobra.Command, paths []string, opts measure
 // rowKey has the name given to a listed source, or else the path of a file.
 type rowKey struct{ source, path string }
 
-func keyOf(file measure.Outcome) rowKey {
+func keyOf(file weight.Outcome) rowKey {
 	if file.Source != "" {
 		return rowKey{source: file.Source}
 	}
@@ -128,16 +129,16 @@ func (w weighedFiles) byRow() map[rowKey]weighedFiles {
 }
 
 // lacks lists the files of a source that are not among these.
-func (w weighedFiles) lacks(ctx context.Context, source measure.Options) ([]input.Entry, error) {
+func (w weighedFiles) lacks(ctx context.Context, source measure.Options) ([]storage.Entry, error) {
 	has := map[string]bool{}
 	for _, file := range w.outcomes() {
 		has[file.File()] = true
 	}
 	entries, err := measure.List(ctx, nil, source)
-	return slices.DeleteFunc(entries, func(entry input.Entry) bool { return has[entry.Path] }), err
+	return slices.DeleteFunc(entries, func(entry storage.Entry) bool { return has[entry.Path] }), err
 }
 
-func (w weighedFiles) outcomes() []measure.Outcome {
+func (w weighedFiles) outcomes() []weight.Outcome {
 	if len(w.counts) > 0 {
 		return countWeighing(measure.Counts{Files: w.counts}).outcomes
 	}
@@ -153,26 +154,26 @@ func (w weighedFiles) planFiles() []plan.File {
 
 func (w weighedFiles) source(name, group, path string) report.Source {
 	now := time.Now()
-	s := report.Source{Name: name, Group: group, Path: path, Count: measure.SumCounts(w.counts), CountedAt: now, EstimatedAt: now}
+	s := report.Source{Name: name, Group: group, Path: path, Count: weight.SumCounts(w.counts), CountedAt: now, EstimatedAt: now}
 	s.AddFiles(w.outcomes()...)
 	// An estimate must not stand in for a count that found the file broken.
 	if len(w.counts) > 0 && s.Count.Failed > 0 {
 		return s
 	}
-	totals := make([]measure.EstimateTotal, len(w.estimates))
+	totals := make([]weight.EstimateTotal, len(w.estimates))
 	for i, file := range w.estimates {
-		if totals[i] = (measure.EstimateTotal{Files: 1, Approximation: file.Approximation}); file.Approximation == nil {
+		if totals[i] = (weight.EstimateTotal{Files: 1, Approximation: file.Approximation}); file.Approximation == nil {
 			totals[i].Failed = 1
 		} else if file.Unopened {
 			totals[i].Unopened = 1
 		}
 	}
-	if s.Estimate = measure.SumEstimates(totals...); w.sampled != nil {
+	if s.Estimate = weight.SumEstimates(totals...); w.sampled != nil {
 		s.Estimate = *w.sampled
 	} else if len(totals) == 1 {
 		s.Estimate = totals[0]
 	}
-	s.SameFiles = s.Estimate.Failed == 0 && slices.EqualFunc(w.estimates, w.counts, func(e measure.FileEstimate, c measure.FileCount) bool {
+	s.SameFiles = s.Estimate.Failed == 0 && slices.EqualFunc(w.estimates, w.counts, func(e weight.FileEstimate, c weight.FileCount) bool {
 		return e.Path == c.Path && e.Identity == c.Identity
 	})
 	return s
@@ -182,7 +183,7 @@ func (w weighedFiles) source(name, group, path string) report.Source {
 func (w weighedFiles) verdict(stderr io.Writer) error {
 	outcomes := w.outcomes()
 	files := len(outcomes)
-	failed := slices.DeleteFunc(outcomes, func(o measure.Outcome) bool { return o.Status == input.StatusOK })
+	failed := slices.DeleteFunc(outcomes, func(o weight.Outcome) bool { return o.Status == storage.StatusOK })
 	if len(failed) == 0 {
 		return nil
 	}

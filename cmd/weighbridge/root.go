@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weighbridge/weighbridge/measure"
-	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
 // maxThreads keeps a slip of the keyboard from reserving a buffer for each of a million threads.
@@ -64,7 +64,7 @@ func newRootCommand() *cobra.Command {
 
 // foldersToServe catches a first argument that was meant for another command than serve.
 func foldersToServe(root *cobra.Command, args []string) error {
-	if len(args) == 0 || input.IsRemote(args[0]) {
+	if len(args) == 0 || storage.IsRemote(args[0]) {
 		return nil
 	}
 	first := args[0]

@@ -17,9 +17,9 @@ import (
 
 	"github.com/weighbridge/weighbridge/handlers"
 	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/cluster"
-	"github.com/weighbridge/weighbridge/measure/input"
-	"github.com/weighbridge/weighbridge/measure/runs"
+	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
 const (
@@ -75,7 +75,7 @@ func serve(ctx context.Context, options serveOptions, stdout, stderr io.Writer) 
 	if err != nil {
 		return err
 	}
-	served, err := newServedStorage(options.dirs, input.DataFolder{Path: dataDir, Open: runs.OwnFolders()})
+	served, err := newServedStorage(options.dirs, storage.DataFolder{Path: dataDir, Open: app.OwnFolders()})
 	if err != nil {
 		return err
 	}
@@ -103,16 +103,16 @@ func serve(ctx context.Context, options serveOptions, stdout, stderr io.Writer) 
 		return err
 	}
 
-	var workers *runs.Cluster
+	var workers *app.Cluster
 	if options.temporal != "" {
 		c, err := connect(options.temporal, stderr)
 		if err != nil {
 			return err
 		}
 		defer c.Close()
-		workers = &runs.Cluster{Farm: func(name string) measure.Farm { return c.Farm(name) }, Detach: cluster.ErrDetach}
+		workers = &app.Cluster{Farm: func(name string) measure.Executor { return c.Farm(name) }, Detach: cluster.ErrDetach}
 	}
-	config.Runs, err = runs.Open(ctx, runs.Config{
+	config.Runs, err = app.Open(ctx, app.Config{
 		Store: config.Store, FS: served, Pool: options.pool, Log: log, Cluster: workers,
 		DataDir: dataDir, SampleBytes: sampleBytes,
 	})

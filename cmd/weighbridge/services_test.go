@@ -100,8 +100,8 @@ func (r result) estimates(t testing.TB) (e measure.Estimates) {
 	return e
 }
 
-// app is a running 'weighbridge serve'.
-type app struct {
+// runningApp is a running 'weighbridge serve'.
+type runningApp struct {
 	process
 	t   testing.TB
 	api string
@@ -109,11 +109,11 @@ type app struct {
 
 const testToken = "a-token-for-these-tests-alone"
 
-func startApp(t testing.TB, data string, args ...string) app {
+func startApp(t testing.TB, data string, args ...string) runningApp {
 	t.Helper()
 	t.Setenv(tokenVariable, testToken)
 	address := "127.0.0.1:" + loopbackPorts(t, 1)[0]
-	s := app{startProcess(t, "weighbridge", append([]string{"serve", "--addr", address, "--data", data}, args...)...), t, "http://" + address + "/api/v1"}
+	s := runningApp{startProcess(t, "weighbridge", append([]string{"serve", "--addr", address, "--data", data}, args...)...), t, "http://" + address + "/api/v1"}
 	eventuallyTrue(t, "the server answers", func() bool { return isListening(address) })
 	return s
 }
@@ -124,7 +124,7 @@ func isListening(address string) bool {
 }
 
 // call sends a POST if there is a body, and returns the answer.
-func (s app) call(path, body string) string {
+func (s runningApp) call(path, body string) string {
 	s.t.Helper()
 	method := http.MethodGet
 	if body != "" {
@@ -141,7 +141,7 @@ func (s app) call(path, body string) string {
 	return string(answer)
 }
 
-func (s app) awaitRun(id int) (run string) {
+func (s runningApp) awaitRun(id int) (run string) {
 	s.t.Helper()
 	eventuallyTrue(s.t, "the run ends", func() bool {
 		run = s.call(fmt.Sprint("/runs/", id), "")

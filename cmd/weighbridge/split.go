@@ -13,6 +13,7 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/blocks"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 type splitFlags struct {
@@ -86,12 +87,12 @@ func (f *splitFlags) run(cmd *cobra.Command, paths []string) error {
 	}
 	opts.Progress = new(measure.Progress)
 	stop := showProgress(cmd.ErrOrStderr(), opts.Progress)
-	t, err := measure.OpenTable(cmd.Context(), paths[0], opts)
+	t, err := measure.OpenIndexed(cmd.Context(), paths[0], opts)
 	if stop(); err != nil {
 		return fmt.Errorf("%s: %w", paths[0], err)
 	}
 	defer t.File.Close()
-	writeNotes(cmd.ErrOrStderr(), []measure.Outcome{t.Outcome})
+	writeNotes(cmd.ErrOrStderr(), []weight.Outcome{t.Outcome})
 	if err := f.strict.check(t.Outcome); err != nil {
 		return err
 	}
@@ -101,7 +102,7 @@ func (f *splitFlags) run(cmd *cobra.Command, paths []string) error {
 	return err
 }
 
-func (f *splitFlags) cut(cmd *cobra.Command, t *measure.Table, pool *measure.Pool) error {
+func (f *splitFlags) cut(cmd *cobra.Command, t *measure.IndexedFile, pool *measure.Pool) error {
 	separates, stdout := cmd.Flags().Changed("separator"), cmd.OutOrStdout()
 	rule := blocks.ByRecords(int64(f.records))
 	switch {
@@ -142,7 +143,7 @@ func (f *splitFlags) cut(cmd *cobra.Command, t *measure.Table, pool *measure.Poo
 
 // printBlocks prints as it goes, since there may be as many blocks as records. After an error the
 // JSON is left unclosed, so that it cannot pass for the whole.
-func (f *splitFlags) printBlocks(cmd *cobra.Command, t *measure.Table, all iter.Seq2[blocks.Block, error]) error {
+func (f *splitFlags) printBlocks(cmd *cobra.Command, t *measure.IndexedFile, all iter.Seq2[blocks.Block, error]) error {
 	out := bufio.NewWriterSize(cmd.OutOrStdout(), 64<<10)
 	width := max(len(number(t.Bytes)), len("Records"))
 	row := func(offset, bytes, records, path string) (int, error) {

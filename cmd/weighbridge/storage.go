@@ -5,24 +5,24 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/weighbridge/weighbridge/measure/input"
-	"github.com/weighbridge/weighbridge/measure/input/s3"
+	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/storage/s3"
 )
 
 // servedStorage is what a server or a worker may read: some folders, and some prefixes in object storage.
 type servedStorage struct {
 	*s3.FS
-	folders  *input.Served
+	folders  *storage.Served
 	prefixes []string
 }
 
-func newServedStorage(places []string, data input.DataFolder) (*servedStorage, error) {
-	dirs := slices.DeleteFunc(slices.Clone(places), input.IsRemote)
-	s := &servedStorage{prefixes: slices.DeleteFunc(slices.Clone(places), func(place string) bool { return !input.IsRemote(place) })}
+func newServedStorage(places []string, data storage.DataFolder) (*servedStorage, error) {
+	dirs := slices.DeleteFunc(slices.Clone(places), storage.IsRemote)
+	s := &servedStorage{prefixes: slices.DeleteFunc(slices.Clone(places), func(place string) bool { return !storage.IsRemote(place) })}
 	// Prefixes alone do not bring the working directory with them.
-	newServed := input.NewServed
+	newServed := storage.NewServed
 	if len(dirs) == 0 && len(s.prefixes) > 0 {
-		newServed = func(_ []string, data input.DataFolder) (*input.Served, error) { return input.NewServedData(data) }
+		newServed = func(_ []string, data storage.DataFolder) (*storage.Served, error) { return storage.NewServedData(data) }
 	}
 	var err error
 	if s.folders, err = newServed(dirs, data); err != nil {
@@ -38,21 +38,21 @@ func newServedStorage(places []string, data input.DataFolder) (*servedStorage, e
 func (s *servedStorage) places() []string { return slices.Concat(s.folders.Dirs(), s.prefixes) }
 
 func (s *servedStorage) Check(location string) error {
-	if input.IsRemote(location) {
+	if storage.IsRemote(location) {
 		return s.FS.Check(location)
 	}
 	return s.folders.Check(location)
 }
 
-func (s *servedStorage) Mount(location string) input.Mount {
-	if input.IsRemote(location) {
-		return input.MountOf(location)
+func (s *servedStorage) Mount(location string) storage.Mount {
+	if storage.IsRemote(location) {
+		return storage.MountOf(location)
 	}
 	return s.folders.Mount(location)
 }
 
-func (s *servedStorage) Browse(ctx context.Context, folder string) ([]input.Child, error) {
-	if input.IsRemote(folder) {
+func (s *servedStorage) Browse(ctx context.Context, folder string) ([]storage.Child, error) {
+	if storage.IsRemote(folder) {
 		return s.FS.Browse(ctx, folder)
 	}
 	return s.folders.Browse(ctx, folder)

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 // strictFlag turns a count that is in doubt into a failed check.
@@ -30,7 +30,7 @@ func (f *sourceFlags) checkDoubts(cmd *cobra.Command, paths []string) error {
 	return cmp.Or(result.failure(), f.strict.check(result.outcomes...))
 }
 
-func (s strictFlag) check(outcomes ...measure.Outcome) error {
+func (s strictFlag) check(outcomes ...weight.Outcome) error {
 	var doubted []string
 	for _, outcome := range outcomes {
 		if outcome.InDoubt() {

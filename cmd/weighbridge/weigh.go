@@ -10,7 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weighbridge/weighbridge/measure"
-	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 const pathsHelp = `A PATH is a file, a folder (with its subfolders), a quoted glob such as 'drop/**/*.csv',
@@ -49,7 +50,7 @@ func weigh[T any](ctx context.Context, paths []string, opts measure.Options,
 	result, err := engine(ctx, paths, opts)
 	// Ctrl-C also ends the program that feeds a pipe, which looks like the end of the data. Give the
 	// signal time to arrive, so that a part is not reported as the whole. Quick jobs wait less.
-	if slices.Contains(paths, measure.StdinPath) && input.FileBehind(opts.Stdin) == nil {
+	if slices.Contains(paths, measure.StdinPath) && storage.FileBehind(opts.Stdin) == nil {
 		select {
 		case <-ctx.Done():
 		case <-time.After(min(time.Since(start)/4, maxInterruptLag)):
@@ -62,7 +63,7 @@ func weigh[T any](ctx context.Context, paths []string, opts measure.Options,
 type weighing struct {
 	// result is what --json prints.
 	result   any
-	outcomes []measure.Outcome
+	outcomes []weight.Outcome
 	failed   int
 	records  int64
 	table    func() *table

@@ -12,7 +12,7 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/cluster"
-	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
 const temporalUsage = "have the workers of the Temporal server at `HOST:PORT` do the counting"
@@ -29,7 +29,7 @@ func newWorkerCommand(global *globalFlags) *cobra.Command {
 			if len(places) == 0 || address == "" {
 				return usageErrorf("name the folders to read, and the Temporal server with --temporal")
 			}
-			storage, err := newServedStorage(places, input.DataFolder{})
+			storage, err := newServedStorage(places, storage.DataFolder{})
 			if err != nil {
 				return err
 			}

@@ -34,7 +34,7 @@ type Advice struct {
 }
 
 // Advise goes by where the table's records are largest, not by their mean size.
-func Advise(t *measure.Table, b Budget) Advice {
+func Advise(t *measure.IndexedFile, b Budget) Advice {
 	b.Workers, b.Overhead = max(b.Workers, 1), max(b.Overhead, 1)
 	advice := Advice{Budget: b, Choices: []Choice{}}
 	marks := t.Marks()

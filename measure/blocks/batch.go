@@ -12,8 +12,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/weighbridge/weighbridge/measure"
-	"github.com/weighbridge/weighbridge/measure/input"
-	"github.com/weighbridge/weighbridge/measure/scan"
+	"github.com/weighbridge/weighbridge/measure/format/text/scan"
+	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
 // Batch is records of one key, in the order that they came.
@@ -69,7 +69,7 @@ func (b *Batcher) Run(ctx context.Context, body *measure.Body) error {
 				}
 			}
 			if b.AsJSON && !utf8.Valid(raw) {
-				return input.Errorf(input.StatusMalformed,
+				return storage.Errorf(storage.StatusMalformed,
 					"record %d is not valid UTF-8, which JSON needs; name its encoding with --encoding, or write files with --out", reader.records)
 			} else if b.AsJSON {
 				record = appendJSONArray(record[:0], &body.Syntax, fields)

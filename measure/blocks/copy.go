@@ -11,7 +11,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure"
 )
 
-func stageParts(ctx context.Context, t *measure.Table, parts []Block, gzipped bool, folder *Folder, pool *measure.Pool) error {
+func stageParts(ctx context.Context, t *measure.IndexedFile, parts []Block, gzipped bool, folder *Folder, pool *measure.Pool) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	_ = pool.Each(ctx, len(parts), func(i int, buffer []byte) { // the cause below is the error
@@ -35,7 +35,7 @@ func stageParts(ctx context.Context, t *measure.Table, parts []Block, gzipped bo
 }
 
 // copyBlock leaves out any copies of the header.
-func copyBlock(ctx context.Context, w io.Writer, t *measure.Table, block Block, buffer []byte) error {
+func copyBlock(ctx context.Context, w io.Writer, t *measure.IndexedFile, block Block, buffer []byte) error {
 	for run, err := range t.Runs(block.stretch()) {
 		if err != nil {
 			return err
@@ -47,7 +47,7 @@ func copyBlock(ctx context.Context, w io.Writer, t *measure.Table, block Block, 
 	return nil
 }
 
-func copyRange(ctx context.Context, w io.Writer, t *measure.Table, offset, bytes int64, buffer []byte) error {
+func copyRange(ctx context.Context, w io.Writer, t *measure.IndexedFile, offset, bytes int64, buffer []byte) error {
 	file, done := measure.InOrder(ctx, t.File, offset, offset+bytes)
 	defer done()
 	for end := offset + bytes; offset < end; {
@@ -64,7 +64,7 @@ func copyRange(ctx context.Context, w io.Writer, t *measure.Table, offset, bytes
 }
 
 // WriteSeparated copies the whole file, with a line of text before each block and the header only once.
-func WriteSeparated(ctx context.Context, w io.Writer, t *measure.Table, rule Rule, text string) error {
+func WriteSeparated(ctx context.Context, w io.Writer, t *measure.IndexedFile, rule Rule, text string) error {
 	separator, err := t.Line(text)
 	if err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"iter"
 
 	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 // Block is a byte range that holds whole records. A file's blocks follow one another from the end of
@@ -18,18 +19,18 @@ type Block struct {
 	Path string `json:"path,omitempty"`
 }
 
-func (b Block) stretch() measure.Stretch {
-	return measure.Stretch{Offset: b.Offset, Bytes: b.Bytes, Records: b.Records}
+func (b Block) stretch() weight.Stretch {
+	return weight.Stretch{Offset: b.Offset, Bytes: b.Bytes, Records: b.Records}
 }
 
 // Rule says how many records the blocks so far are to hold once the next is added. It is told of the
 // next block's number, from 1, and of where that starts.
-type Rule func(t *measure.Table, number int64, from measure.Mark) (records int64, err error)
+type Rule func(t *measure.IndexedFile, number int64, from measure.Mark) (records int64, err error)
 
 // ByRecords puts n records in each block but the last.
 func ByRecords(n int64) Rule {
 	const cutsAtOnce = 2048
-	return func(t *measure.Table, number int64, from measure.Mark) (int64, error) {
+	return func(t *measure.IndexedFile, number int64, from measure.Mark) (int64, error) {
 		if number%cutsAtOnce == 1 {
 			t.FindEnds(from.Records, n, cutsAtOnce)
 		}
@@ -39,14 +40,14 @@ func ByRecords(n int64) Rule {
 
 // ByBytes fills each block up to n bytes. A longer record has a block to itself.
 func ByBytes(n int64) Rule {
-	return func(t *measure.Table, _ int64, from measure.Mark) (int64, error) {
+	return func(t *measure.IndexedFile, _ int64, from measure.Mark) (int64, error) {
 		return t.RecordsWithin(from.Offset + min(n, t.End))
 	}
 }
 
 // IntoParts makes n blocks of about the same size, or one for each record if there are fewer.
 func IntoParts(n int64) Rule {
-	return func(t *measure.Table, number int64, from measure.Mark) (int64, error) {
+	return func(t *measure.IndexedFile, number int64, from measure.Mark) (int64, error) {
 		left := n - number + 1
 		if left <= 1 {
 			return t.Records, nil
@@ -68,7 +69,7 @@ func IntoParts(n int64) Rule {
 
 // Ranges yields blocks for loaders that seek. It is Cut, but a block also ends at each copy of the header,
 // which then lies in none.
-func Ranges(t *measure.Table, rule Rule) iter.Seq2[Block, error] {
+func Ranges(t *measure.IndexedFile, rule Rule) iter.Seq2[Block, error] {
 	return func(yield func(Block, error) bool) {
 		for block, err := range Cut(t, rule) {
 			if err != nil {
@@ -85,7 +86,7 @@ func Ranges(t *measure.Table, rule Rule) iter.Seq2[Block, error] {
 }
 
 // Cut yields a table's blocks, which may span copies of the header. An error comes last, and voids them.
-func Cut(t *measure.Table, rule Rule) iter.Seq2[Block, error] {
+func Cut(t *measure.IndexedFile, rule Rule) iter.Seq2[Block, error] {
 	return func(yield func(Block, error) bool) {
 		from := measure.Mark{Offset: t.Start}
 		for number := int64(1); from.Records < t.Records; number++ {

@@ -34,15 +34,15 @@ func save(t *testing.T, name, text string) string {
 	return path
 }
 
-func open(t *testing.T, name, text string, settings dialect.Settings) *measure.Table {
+func open(t *testing.T, name, text string, settings dialect.Settings) *measure.IndexedFile {
 	t.Helper()
-	table, err := measure.OpenTable(t.Context(), save(t, name, text), measure.Options{Format: settings})
+	table, err := measure.OpenIndexed(t.Context(), save(t, name, text), measure.Options{Format: settings})
 	must(t, err)
 	t.Cleanup(func() { table.File.Close() })
 	return table
 }
 
-func cut(t *testing.T, table *measure.Table, rule blocks.Rule) (all []blocks.Block) {
+func cut(t *testing.T, table *measure.IndexedFile, rule blocks.Rule) (all []blocks.Block) {
 	t.Helper()
 	for block, err := range blocks.Cut(table, rule) {
 		must(t, err)
@@ -117,7 +117,7 @@ func TestCutsThatAreFoundOnManyThreads(t *testing.T) {
 		f.ends = append(f.ends, int64(len(text)))
 	}
 	f.end = int64(len(text))
-	table, err := measure.OpenTable(t.Context(), save(t, "notes.csv", string(text)), measure.Options{Pool: measure.NewPool(3)})
+	table, err := measure.OpenIndexed(t.Context(), save(t, "notes.csv", string(text)), measure.Options{Pool: measure.NewPool(3)})
 	must(t, err)
 	defer table.File.Close()
 	all := cut(t, table, blocks.ByRecords(blockRecords))

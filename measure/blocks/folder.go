@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/weighbridge/weighbridge/measure/durable"
-	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
 // Folder takes files that are written under a hidden folder and then published by their real names,
@@ -28,7 +28,7 @@ func NewFolder(path string) (*Folder, error) {
 }
 
 func makeFolder(path string) error {
-	if input.IsRemote(path) {
+	if storage.IsRemote(path) {
 		return fmt.Errorf("%s: S3 is only read; write to a local folder, and upload that", path)
 	}
 	return durable.MakeFolder(path)

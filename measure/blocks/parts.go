@@ -13,7 +13,7 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
 // MaxParts is more files than a folder is pleasant with.
@@ -35,7 +35,7 @@ type Manifest struct {
 // WriteParts writes each block after the table's header, as orders-0001.csv and so on, and then
 // _orders.csv.manifest.json. When it succeeds they are on the disk, and if it fails it leaves none of
 // them. It first removes what a killed split of the same name left.
-func WriteParts(ctx context.Context, t *measure.Table, rule Rule, dir string, gzipped bool, pool *measure.Pool) (parts []Block, err error) {
+func WriteParts(ctx context.Context, t *measure.IndexedFile, rule Rule, dir string, gzipped bool, pool *measure.Pool) (parts []Block, err error) {
 	for block, err := range Cut(t, rule) {
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
@@ -52,9 +52,9 @@ func WriteParts(ctx context.Context, t *measure.Table, rule Rule, dir string, gz
 	defer func() { err = cmp.Or(err, set.close()) }()
 
 	folder := set.folder
-	names := append(partNames(source, len(parts), gzipped), input.SplitManifest(source))
+	names := append(partNames(source, len(parts), gzipped), storage.SplitManifest(source))
 	for _, name := range names {
-		if err := folder.checkFree(name); err != nil && folder.Taken(input.SplitManifest(source)) {
+		if err := folder.checkFree(name); err != nil && folder.Taken(storage.SplitManifest(source)) {
 			return nil, fmt.Errorf("%w (an earlier split of %s finished there)", err, source)
 		} else if err != nil {
 			return nil, err
@@ -88,7 +88,7 @@ func stageManifest(folder *Folder, m Manifest) error {
 		}
 		m.FileBytes[i] = staged.SizeBytes
 	}
-	return folder.Stage(input.SplitManifest(m.Source), func(w io.Writer) error { return json.NewEncoder(w).Encode(m) })
+	return folder.Stage(storage.SplitManifest(m.Source), func(w io.Writer) error { return json.NewEncoder(w).Encode(m) })
 }
 
 func partNames(source string, n int, gzipped bool) []string {

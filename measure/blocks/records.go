@@ -11,8 +11,8 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/input"
-	"github.com/weighbridge/weighbridge/measure/scan"
+	"github.com/weighbridge/weighbridge/measure/format/text/scan"
+	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
 // MaxRecordBytes bounds a record that has to be held whole.
@@ -26,9 +26,9 @@ func findColumns(body *measure.Body, wanted []string) (columns []int, err error)
 	switch kind := body.Format.Kind; kind {
 	case dialect.Delimited, dialect.CopyText:
 	case dialect.Workbook:
-		return nil, input.Errorf(input.StatusUnsupported, "%s is a sheet, whose rows are counted but whose values are not read; save it as CSV", body.Path)
+		return nil, storage.Errorf(storage.StatusUnsupported, "%s is a sheet, whose rows are counted but whose values are not read; save it as CSV", body.Path)
 	default:
-		return nil, input.Errorf(input.StatusUnsupported, "%s was read as %s, which has no columns; set delimiter if it has", body.Path, kind)
+		return nil, storage.Errorf(storage.StatusUnsupported, "%s was read as %s, which has no columns; set delimiter if it has", body.Path, kind)
 	}
 	for _, name := range wanted {
 		i := slices.Index(body.Names, name)
@@ -105,9 +105,9 @@ func (r *recordReader) next(visit func(raw []byte, fields [][]byte) error) error
 			case r.records == r.body.Records, r.body.Syntax.HasEndMarker() && bytes.Equal(text, []byte(`\.`)):
 				return io.EOF
 			case row.Unclosed && ended && r.body.Syntax.Escaped:
-				return input.Errorf(input.StatusCutOff, "record %d ends in an escaped line break; set escape to none if backslashes are just text", r.records+1)
+				return storage.Errorf(storage.StatusCutOff, "record %d ends in an escaped line break; set escape to none if backslashes are just text", r.records+1)
 			case row.Unclosed && ended:
-				return input.Errorf(input.StatusCutOff, "a quote after record %d is never closed; set quote to none if quotes are just text", r.records)
+				return storage.Errorf(storage.StatusCutOff, "a quote after record %d is never closed; set quote to none if quotes are just text", r.records)
 			case row.TextEnd-row.Start > MaxRecordBytes:
 				return r.tooLong()
 			case mayGoOn && !ended:
@@ -141,5 +141,5 @@ func (r *recordReader) longRecordEnds() bool {
 }
 
 func (r *recordReader) tooLong() error {
-	return input.Errorf(input.StatusTooLarge, "record %d is longer than %d MiB", r.records+1, MaxRecordBytes>>20)
+	return storage.Errorf(storage.StatusTooLarge, "record %d is longer than %d MiB", r.records+1, MaxRecordBytes>>20)
 }

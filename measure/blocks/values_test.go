@@ -11,7 +11,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/blocks"
 	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
 // secondColumn batches a table whose rows all have the key k, and gives the record at which Doubled was called.
@@ -70,8 +70,8 @@ func TestARecordMayReachItsLimitAndNoMore(t *testing.T) {
 			strings.NewReader(text[around-over:]), strings.NewReader("\"\n5,d\n"))
 		settings := dialect.Settings{Delimiter: ",", Quote: "double", Header: "yes"}
 		all, err := batch(t.Context(), "-", measure.Options{Stdin: table, Format: settings}, blocks.Batcher{Columns: []string{"id"}})
-		cause, _ := errors.AsType[*input.Error](err)
-		if tooLarge := cause != nil && cause.Status == input.StatusTooLarge; len(all) != wantRecords || tooLarge != (over > 0) {
+		cause, _ := errors.AsType[*storage.Error](err)
+		if tooLarge := cause != nil && cause.Status == storage.StatusTooLarge; len(all) != wantRecords || tooLarge != (over > 0) {
 			t.Errorf("%d bytes over: got %d records, %v", over, len(all), err)
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/weighbridge/weighbridge/measure"
-	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
 // handOver offers the files that a worker does not serve to each worker in turn, until one does. The
@@ -48,7 +48,7 @@ func (f *Farm) handOver(ctx context.Context, tasks []measure.Task, results []mea
 }
 
 func isNotServed(r measure.FileResult) bool {
-	return r.Failure != nil && r.Failure.Status == input.StatusNotServed
+	return r.Failure != nil && r.Failure.Status == storage.StatusNotServed
 }
 
 func notServed(files []measure.FileTask, results []measure.FileResult) (left []measure.FileTask) {

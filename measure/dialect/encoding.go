@@ -40,12 +40,12 @@ func (s Settings) TextEncoding() (name string, e encoding.Encoding) {
 	if s.Encoding == "" {
 		return "", nil
 	}
-	o, _ := s.parse()
-	return o.encoding.value.name, o.encoding.value.Encoding
+	o, _ := s.Parse()
+	return o.encoding.Value.name, o.encoding.Value.Encoding
 }
 
 // ASCII says whether the delimiter, the row end and the comment prefix can be found without decoding.
 func (s Settings) ASCII() bool {
-	o, _ := s.parse()
-	return !strings.ContainsFunc(o.delimiter.value+o.comment.value+o.rowEnd.value, func(r rune) bool { return r >= utf8.RuneSelf })
+	o, _ := s.Parse()
+	return !strings.ContainsFunc(o.Delimiter.Value+o.Comment.Value+o.RowEnd.Value, func(r rune) bool { return r >= utf8.RuneSelf })
 }

@@ -7,111 +7,99 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-
-	"github.com/weighbridge/weighbridge/measure/scan"
 )
 
-// maxMarkBytes bounds a delimiter or a comment prefix.
-const maxMarkBytes = 16
+// MaxMarkBytes bounds a delimiter or a comment prefix.
+const MaxMarkBytes = 16
 
-// override is a value that the user may have set.
-type override[T any] struct {
-	value T
-	set   bool
+// Override is a value that the user may have set.
+type Override[T any] struct {
+	Value T
+	IsSet bool
 }
 
-func (o override[T]) or(guess T) T {
-	if o.set {
-		return o.value
+func (o Override[T]) Or(guess T) T {
+	if o.IsSet {
+		return o.Value
 	}
 	return guess
 }
 
-// overrides is Settings with their meanings worked out.
-type overrides struct {
-	kind                       override[Kind]
-	delimiter, comment, rowEnd override[string]
-	everyRow, countsHeadings   override[bool]
-	quote                      override[byte]
-	backslash, padded, header  override[bool]
-	skip, skipFooter           override[int]
-	encoding                   override[namedEncoding]
-	recordLength               override[int64]
-	// keyed is set if an array was named.
-	keyed bool
+// Overrides is Settings with their meanings worked out.
+type Overrides struct {
+	Kind                                   Override[Kind]
+	Delimiter, Comment, RowEnd             Override[string]
+	CountsEmptyRows, CountsRepeatedHeaders Override[bool]
+	Quote                                  Override[byte]
+	Backslash, Padded, Header              Override[bool]
+	Skip, SkipFooter                       Override[int]
+	encoding                               Override[namedEncoding]
+	RecordLength                           Override[int64]
+	// HasJSONKey is set if an array was named.
+	HasJSONKey bool
 }
 
-// impose puts what the user set in place of what was guessed.
-func (o *overrides) impose(x scan.Syntax) scan.Syntax {
-	x.Delimiter, x.Comment, x.Quote = o.delimiter.or(x.Delimiter), o.comment.or(x.Comment), o.quote.or(x.Quote)
-	x.Backslash, x.Padded = o.backslash.or(x.Backslash), o.padded.or(x.Padded)
-	if x.Quote == 0 || strings.IndexByte(x.Delimiter, x.Quote) >= 0 {
-		x.Quote, x.Backslash, x.Padded = 0, false, false
-	}
-	return x
+// WantsQuotes says whether a setting makes sense only for a table with quoting.
+func (o *Overrides) WantsQuotes() bool {
+	return o.Quote.Value != 0 || o.Backslash.Value && !o.Quote.IsSet && o.Kind.Value != CopyText
 }
 
-// wantsQuotes says whether a setting makes sense only for a table with quoting.
-func (o *overrides) wantsQuotes() bool {
-	return o.quote.value != 0 || o.backslash.value && !o.quote.set && o.kind.value != CopyText
+func (o *Overrides) AllowsRowEnd() bool {
+	kind, isEscaped := o.Kind.Or(Delimited), o.Backslash.Value && o.Quote == Override[byte]{0, true}
+	return (kind == Delimited || o.RowEnd.IsSet && (kind == Text || kind == FixedWidth)) && !isEscaped && !o.RecordLength.IsSet
 }
 
-func (o *overrides) allowsRowEnd() bool {
-	kind, isEscaped := o.kind.or(Delimited), o.backslash.value && o.quote == override[byte]{0, true}
-	return (kind == Delimited || o.rowEnd.set && (kind == Text || kind == FixedWidth)) && !isEscaped && !o.recordLength.set
-}
-
-func (s Settings) parse() (o overrides, err error) {
+func (s Settings) Parse() (o Overrides, err error) {
 	const lines = "a number of lines, 0 or more"
 	err = cmp.Or(
-		parseInto(&o.kind, "kind", s.Kind, parseKind, "delimited, pgtext, jsonl, json, fixed or text"),
-		parseInto(&o.delimiter, "delimiter", s.Delimiter, parseDelimiter,
+		parseInto(&o.Kind, "kind", s.Kind, parseKind, "delimited, pgtext, jsonl, json, fixed or text"),
+		parseInto(&o.Delimiter, "delimiter", s.Delimiter, parseDelimiter,
 			"comma, semicolon, tab, pipe, space, none, or the characters themselves (up to 16 bytes, and no line break)"),
-		parseInto(&o.quote, "quote", s.Quote, parseQuote, "double, single or none"),
-		parseInto(&o.backslash, "escape", s.Escape, parseEscape, "doubled, backslash or none"),
-		parseInto(&o.header, "header", s.Header, parseYesNo, "yes or no"),
-		parseInto(&o.padded, "padding", s.Padding, parseYesNo, "yes or no"),
-		parseInto(&o.comment, "comment", s.Comment, parseComment, "none, or up to 16 bytes that start with a visible ASCII character"),
-		parseInto(&o.rowEnd, "row-end", s.RowEnd, parseRowEnd, `newline, crlf, lf, cr, or the characters themselves (up to 16 bytes, such as \x02 or |\n)`),
-		parseInto(&o.everyRow, "empty-rows", s.EmptyRows, parseCountOrSkip, "count or skip"),
-		parseInto(&o.countsHeadings, "repeated-headers", s.RepeatedHeaders, parseCountOrSkip, "count or skip"),
-		parseInto(&o.skip, "skip", s.Skip, parseLines, lines),
-		parseInto(&o.skipFooter, "skip-footer", s.SkipFooter, parseLines, lines),
+		parseInto(&o.Quote, "quote", s.Quote, parseQuote, "double, single or none"),
+		parseInto(&o.Backslash, "escape", s.Escape, parseEscape, "doubled, backslash or none"),
+		parseInto(&o.Header, "header", s.Header, parseYesNo, "yes or no"),
+		parseInto(&o.Padded, "padding", s.Padding, parseYesNo, "yes or no"),
+		parseInto(&o.Comment, "comment", s.Comment, parseComment, "none, or up to 16 bytes that start with a visible ASCII character"),
+		parseInto(&o.RowEnd, "row-end", s.RowEnd, parseRowEnd, `newline, crlf, lf, cr, or the characters themselves (up to 16 bytes, such as \x02 or |\n)`),
+		parseInto(&o.CountsEmptyRows, "empty-rows", s.EmptyRows, parseCountOrSkip, "count or skip"),
+		parseInto(&o.CountsRepeatedHeaders, "repeated-headers", s.RepeatedHeaders, parseCountOrSkip, "count or skip"),
+		parseInto(&o.Skip, "skip", s.Skip, parseLines, lines),
+		parseInto(&o.SkipFooter, "skip-footer", s.SkipFooter, parseLines, lines),
 		parseInto(&o.encoding, "encoding", s.Encoding, parseEncoding, "a name such as utf-16le, windows-1252, shift_jis or ibm037"),
-		parseInto(&o.recordLength, "record-length", s.RecordLength, parseLength, "a number of bytes, 1 or more"),
+		parseInto(&o.RecordLength, "record-length", s.RecordLength, parseLength, "a number of bytes, 1 or more"),
 	)
-	o.keyed = s.JSONKey != ""
+	o.HasJSONKey = s.JSONKey != ""
 	return o, cmp.Or(err, o.conflict())
 }
 
-func (o *overrides) conflict() error {
-	kind := o.kind.or(Delimited)
+func (o *Overrides) conflict() error {
+	kind := o.Kind.Or(Delimited)
 	switch {
-	case o.quote.value != 0 && strings.IndexByte(o.delimiter.value, o.quote.value) >= 0:
+	case o.Quote.Value != 0 && strings.IndexByte(o.Delimiter.Value, o.Quote.Value) >= 0:
 		return errors.New("the delimiter cannot hold the quote; set quote to none")
-	case kind != Delimited && o.wantsQuotes():
+	case kind != Delimited && o.WantsQuotes():
 		return fmt.Errorf("the kind %s has no quoting; leave quote and escape unset", kind)
-	case kind != Delimited && kind != CopyText && o.delimiter.value != "":
+	case kind != Delimited && kind != CopyText && o.Delimiter.Value != "":
 		return fmt.Errorf("the kind %s has no delimiter; leave delimiter unset", kind)
-	case o.recordLength.set && (o.kind.or(FixedWidth) != FixedWidth || o.delimiter.value != "" || o.skip.value+o.skipFooter.value > 0):
+	case o.RecordLength.IsSet && (o.Kind.Or(FixedWidth) != FixedWidth || o.Delimiter.Value != "" || o.Skip.Value+o.SkipFooter.Value > 0):
 		return errors.New("records of one length have no lines or delimiters; leave kind, delimiter, skip and skip-footer unset")
-	case o.backslash.value && o.quote == override[byte]{0, true} && o.comment.value != "":
+	case o.Backslash.Value && o.Quote == Override[byte]{0, true} && o.Comment.Value != "":
 		return errors.New("text with backslash escapes and no quoting has no comment lines; leave comment unset")
-	case o.rowEnd.value != "" && !o.allowsRowEnd():
+	case o.RowEnd.Value != "" && !o.AllowsRowEnd():
 		return errors.New("row-end goes with delimited, fixed-width or plain text that has no escaped line breaks and no record-length")
-	case o.rowEnd.value != "" && (o.rowEnd.value == o.delimiter.value || strings.ContainsAny(o.rowEnd.value, `"'`)):
+	case o.RowEnd.Value != "" && (o.RowEnd.Value == o.Delimiter.Value || strings.ContainsAny(o.RowEnd.Value, `"'`)):
 		return errors.New("row-end cannot be the delimiter, nor hold a quote")
-	case kind == CopyText && o.comment.value != "":
+	case kind == CopyText && o.Comment.Value != "":
 		return errors.New("the kind pgtext has no comment lines; leave comment unset")
 	}
 	return nil
 }
 
-func parseInto[T any](o *override[T], name, typed string, parse func(string) (T, bool), hint string) error {
+func parseInto[T any](o *Override[T], name, typed string, parse func(string) (T, bool), hint string) error {
 	if typed == "" || word(typed) == "auto" {
 		return nil
 	}
-	if o.value, o.set = parse(typed); !o.set {
+	if o.Value, o.IsSet = parse(typed); !o.IsSet {
 		return fmt.Errorf("%s cannot be %q; use %s", name, typed, hint)
 	}
 	return nil
@@ -171,7 +159,7 @@ func parseRowEnd(typed string) (string, bool) {
 		return "\r", true
 	}
 	mark := unescape(typed)
-	return mark, !isWord(mark) && len(mark) <= maxMarkBytes
+	return mark, !isWord(mark) && len(mark) <= MaxMarkBytes
 }
 
 // unescape reads \t, \x01 and the like, and 0x01 as bcp takes it.
@@ -203,7 +191,7 @@ func parseCountOrSkip(typed string) (counts, ok bool) {
 }
 
 func isMark(text string) bool {
-	return len(text) <= maxMarkBytes && !strings.ContainsAny(text, "\r\n")
+	return len(text) <= MaxMarkBytes && !strings.ContainsAny(text, "\r\n")
 }
 
 func parseQuote(typed string) (byte, bool) {

@@ -122,7 +122,7 @@ var AllSettings = []Setting{
 
 // Validate reports the first setting that has no meaning.
 func (s Settings) Validate() error {
-	_, err := s.parse()
+	_, err := s.Parse()
 	return err
 }
 

@@ -10,13 +10,13 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/weighbridge/weighbridge/measure/input"
-	"github.com/weighbridge/weighbridge/measure/input/checksum"
+	"github.com/weighbridge/weighbridge/measure/internal/checksum"
+	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
 // hashed is a file and an algorithm.
 type hashed struct {
-	file      input.Entry
+	file      storage.Entry
 	algorithm *checksum.Algorithm
 }
 
@@ -61,7 +61,7 @@ func (j *judgement) verifyChecksums(ctx context.Context, p *proof) error {
 }
 
 func (j *judgement) requireChecksums(have map[string]bool, p *proof) {
-	if i := slices.IndexFunc(j.data, func(e input.Entry) bool { return !have[e.Path] }); i >= 0 && j.policy.needsChecksums() {
+	if i := slices.IndexFunc(j.data, func(e storage.Entry) bool { return !have[e.Path] }); i >= 0 && j.policy.needsChecksums() {
 		p.lack = cmp.Or(p.lack, "no checksum has come for "+j.data[i].Path)
 	}
 }
@@ -100,7 +100,7 @@ func (l *sumList) namelessAlgorithms() (all []*checksum.Algorithm) {
 // assignNameless gives each nameless sum a file of its own that has its digest. One that is left over
 // is a flaw, unless it may be for a file that the place does not take.
 func (l *sumList) assignNameless(digests map[hashed]string) (flaw string) {
-	byDigest := map[string][]input.Entry{}
+	byDigest := map[string][]storage.Entry{}
 	for _, algorithm := range l.namelessAlgorithms() {
 		for _, file := range l.others {
 			start := digests[hashed{file, algorithm}][:checksum.LeastDigits]
@@ -121,7 +121,7 @@ func (l *sumList) assignNameless(digests map[hashed]string) (flaw string) {
 	if len(leftOver) == 0 {
 		return ""
 	}
-	if i := slices.IndexFunc(l.others, func(e input.Entry) bool { return !assigned[e.Path] }); i >= 0 {
+	if i := slices.IndexFunc(l.others, func(e storage.Entry) bool { return !assigned[e.Path] }); i >= 0 {
 		return fmt.Sprintf("no file has the checksum on line %d of %s, so %s is not whole or another file has not come",
 			leftOver[0].Line, l.path, l.others[i].Path)
 	}

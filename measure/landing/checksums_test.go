@@ -16,7 +16,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/weighbridge/weighbridge/measure"
-	"github.com/weighbridge/weighbridge/measure/input/checksum"
+	"github.com/weighbridge/weighbridge/measure/internal/checksum"
 )
 
 // look gives the verdict of a wait on files that have been quiet.

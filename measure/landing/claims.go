@@ -11,14 +11,14 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/weighbridge/weighbridge/measure/input"
-	"github.com/weighbridge/weighbridge/measure/input/checksum"
+	"github.com/weighbridge/weighbridge/measure/internal/checksum"
+	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
 // claim is what a list says of a data file.
 type claim struct {
 	checksum.Sum
-	file input.Entry
+	file storage.Entry
 	list string
 }
 
@@ -29,7 +29,7 @@ type sumList struct {
 	claims []claim
 	// nameless are the sums whose file only its digest can tell, and others the files that they may be for.
 	nameless []checksum.Sum
-	others   []input.Entry
+	others   []storage.Entry
 }
 
 // readLists notes in p any list that cannot be read, and any listed file that has not come.
@@ -44,7 +44,7 @@ func (j *judgement) readLists(ctx context.Context, place *place, p *proof) (list
 			p.lack = "the checksums " + name + " have not come"
 			return nil
 		}
-		entries = []input.Entry{list}
+		entries = []storage.Entry{list}
 	}
 	if len(entries) == 0 {
 		return nil
@@ -70,11 +70,11 @@ func (j *judgement) readLists(ctx context.Context, place *place, p *proof) (list
 	return lists
 }
 
-func (j *judgement) readSums(ctx context.Context, list input.Entry) ([]checksum.Sum, error) {
+func (j *judgement) readSums(ctx context.Context, list storage.Entry) ([]checksum.Sum, error) {
 	if list.Identity.SizeBytes > checksum.MaxListBytes {
 		return nil, fmt.Errorf("is larger than %d MiB, which no list of checksums is", checksum.MaxListBytes>>20)
 	}
-	text, err := input.ReadText(ctx, j.patientFS(), list.Path, checksum.MaxListBytes)
+	text, err := storage.ReadText(ctx, j.patientFS(), list.Path, checksum.MaxListBytes)
 	if err != nil {
 		return nil, err
 	}
@@ -84,9 +84,9 @@ func (j *judgement) readSums(ctx context.Context, list input.Entry) ([]checksum.
 // ownerOf is the file or the stem that a list would be the sidecar of: d/a.csv for d/a.csv.md5. It is ""
 // for a name such as MD5SUMS or checksums.md5.
 func ownerOf(list string) string {
-	stem := input.ListStem(list)
+	stem := storage.ListStem(list)
 	owner := strings.TrimSuffix(stem, filepath.Ext(stem))
-	if owner == stem || input.MayBeChecksums(filepath.Base(owner)) && filepath.Ext(owner) == "" {
+	if owner == stem || storage.MayBeChecksums(filepath.Base(owner)) && filepath.Ext(owner) == "" {
 		return ""
 	}
 	return owner
@@ -118,15 +118,15 @@ func (j *judgement) concerns(ctx context.Context, p *place, list string, files d
 
 // dataIndex finds the data files of a place by their paths.
 type dataIndex struct {
-	exact, folded  map[string]input.Entry
+	exact, folded  map[string]storage.Entry
 	folders, stems map[string]bool
 }
 
 // fold evens out what differs between the systems that a file passes: letter case, and how accents are coded.
 func fold(path string) string { return norm.NFC.String(strings.ToLower(path)) }
 
-func indexData(data []input.Entry) dataIndex {
-	x := dataIndex{map[string]input.Entry{}, map[string]input.Entry{}, map[string]bool{}, map[string]bool{}}
+func indexData(data []storage.Entry) dataIndex {
+	x := dataIndex{map[string]storage.Entry{}, map[string]storage.Entry{}, map[string]bool{}, map[string]bool{}}
 	for _, e := range data {
 		x.exact[e.Path], x.folded[fold(e.Path)] = e, e
 		for stem := e.Path; filepath.Ext(stem) != ""; {
@@ -140,7 +140,7 @@ func indexData(data []input.Entry) dataIndex {
 	return x
 }
 
-func (x dataIndex) find(paths ...string) (input.Entry, bool) {
+func (x dataIndex) find(paths ...string) (storage.Entry, bool) {
 	for _, path := range paths {
 		if e, found := x.exact[path]; found {
 			return e, true
@@ -151,7 +151,7 @@ func (x dataIndex) find(paths ...string) (input.Entry, bool) {
 			return e, true
 		}
 	}
-	return input.Entry{}, false
+	return storage.Entry{}, false
 }
 
 // assign finds the file of each sum by its name. It returns the first listed file that has not come.
@@ -239,7 +239,7 @@ func (l *sumList) findOthers() {
 	for _, c := range l.claims {
 		named[c.file.Path] = true
 	}
-	var namesakes []input.Entry
+	var namesakes []storage.Entry
 	owner := ownerOf(l.path)
 	for _, e := range l.place.data {
 		if !named[e.Path] {
@@ -263,7 +263,7 @@ func (p *place) has(path string) bool {
 // wouldTake says whether a file that is not there would be part of the delivery if it were.
 func (p *place) wouldTake(path string) bool {
 	below, err := filepath.Rel(p.base, path)
-	if p.has(path) || err != nil || !filepath.IsLocal(below) || p.isSingle || !input.IsData(filepath.ToSlash(below)) {
+	if p.has(path) || err != nil || !filepath.IsLocal(below) || p.isSingle || !storage.IsData(filepath.ToSlash(below)) {
 		return false
 	}
 	return p.matches(path)

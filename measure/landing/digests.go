@@ -3,7 +3,7 @@ package landing
 import (
 	"sync"
 
-	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
 // known spares a server from hashing the same delivery at every run.
@@ -11,7 +11,7 @@ var known digests
 
 type digestKey struct {
 	path, algorithm string
-	identity        input.Identity
+	identity        storage.Identity
 }
 
 type digests struct {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
 // judgement weighs the evidence of one snapshot, the cheapest first.
@@ -25,7 +25,7 @@ func (j *judgement) judge(ctx context.Context, status *Status) error {
 	evidence, lack := j.countAndAge()
 	marker, temporary := j.findMarkers(ctx), j.temporary()
 	for _, e := range temporary {
-		if input.IsUnfinishedJob(e.Path) {
+		if storage.IsUnfinishedJob(e.Path) {
 			lack = cmp.Or(lack, e.Path+" shows that a job is still writing, or has failed")
 		}
 	}
@@ -94,7 +94,7 @@ func (j *judgement) mayWaiveQuiet() bool {
 
 // namesObjects is false for the newest under a prefix or a glob, since a newer one may be on its way.
 func (j *judgement) namesObjects() bool {
-	return !slices.ContainsFunc(j.places, func(p *place) bool { return !p.isFile || !input.IsRemote(p.location) })
+	return !slices.ContainsFunc(j.places, func(p *place) bool { return !p.isFile || !storage.IsRemote(p.location) })
 }
 
 func (j *judgement) countAndAge() (evidence []string, lack string) {

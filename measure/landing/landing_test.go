@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"github.com/weighbridge/weighbridge/measure"
-	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
 const table = "id,cargo,kg\n1,sand,20\n2,salt,30\n"
@@ -139,11 +139,11 @@ func TestEvidence(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Chdir(t.TempDir())
 			put(t, c.files...)
-			served, err := input.NewServed(nil, input.DataFolder{})
+			served, err := storage.NewServed(nil, storage.DataFolder{})
 			if err != nil {
 				t.Fatal(err)
 			}
-			for _, fs := range []input.FS{input.Local{}, served} {
+			for _, fs := range []storage.FS{storage.Local{}, served} {
 				w := NewWatcher([]string{c.location}, c.policy, measure.Options{FS: fs})
 				w.Unpack = true
 				check(t, w) // where change times are unknown, quiet starts here
@@ -209,7 +209,7 @@ func TestAMarkerThatWasCopiedFirstNeedsQuietToo(t *testing.T) {
 
 func TestFilesThatChangedLongAgoNeedNoWait(t *testing.T) {
 	t.Chdir(t.TempDir())
-	if !input.MountOf(".").KeepsChangeTimes() {
+	if !storage.MountOf(".").KeepsChangeTimes() {
 		t.Skip("this filesystem's change times are not believed")
 	}
 	put(t, "d/a.csv", table, "d/b.csv~", "left over")
@@ -255,7 +255,7 @@ func TestYesterdaysFileDoesNotStandInForOneThatStalled(t *testing.T) {
 func TestWaitSeesADeliveryArrive(t *testing.T) {
 	t.Chdir(t.TempDir())
 	w := NewWatcher([]string{"a.csv"}, Policy{Marker: "{name}.done"}, measure.Options{})
-	if got := check(t, w); got.Cause != input.StatusMissing {
+	if got := check(t, w); got.Cause != storage.StatusMissing {
 		t.Errorf("with nothing there: %+v", got)
 	}
 	put(t, "a.csv.part", table)
@@ -298,9 +298,9 @@ func TestPeriodsAndTimesAsPeopleTypeThem(t *testing.T) {
 }
 
 // timeless is a filesystem that keeps no change times, like S3 or Windows.
-type timeless struct{ input.Local }
+type timeless struct{ storage.Local }
 
-func (fs timeless) Survey(ctx context.Context, location string) []input.Entry {
+func (fs timeless) Survey(ctx context.Context, location string) []storage.Entry {
 	entries := fs.Local.Survey(ctx, location)
 	for i := range entries {
 		entries[i].ChangedNS = 0

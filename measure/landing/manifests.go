@@ -9,8 +9,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/weighbridge/weighbridge/measure"
-	"github.com/weighbridge/weighbridge/measure/input/manifest"
+	"github.com/weighbridge/weighbridge/measure/internal/manifest"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 // verifyManifests requires each listed part at its stated size, and notes in p what a count must show.
@@ -37,7 +37,7 @@ func (j *judgement) verifyManifests(ctx context.Context, p *proof) {
 }
 
 // flawInRecords allows for the rows that a sender counts and we do not, such as a header or a row of NULLs.
-func flawInRecords(file measure.FileCount, stated manifest.Match) string {
+func flawInRecords(file weight.FileCount, stated manifest.Match) string {
 	if stated.Records == nil || file.Weight == nil || file.Member != "" {
 		return ""
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
 // copyLag is more than lies between the two times of a file that was written where it is.
@@ -92,11 +92,11 @@ func (j *judgement) checkMarkers(ctx context.Context, p *place, marker string, m
 }
 
 // find looks for a file that the listing may have passed over, once for each poll.
-func (j *judgement) find(ctx context.Context, p *place, path string) (input.Entry, bool) {
+func (j *judgement) find(ctx context.Context, p *place, path string) (storage.Entry, bool) {
 	entry, known := p.named[path]
 	if !known {
-		entry = input.Entry{Path: path, Err: input.Errorf(input.StatusMissing, "is no file")}
-		if found := j.patientFS().List(input.WithoutHints(ctx), path); len(found) == 1 && strings.HasSuffix(found[0].Path, filepath.Base(path)) {
+		entry = storage.Entry{Path: path, Err: storage.Errorf(storage.StatusMissing, "is no file")}
+		if found := j.patientFS().List(storage.WithoutHints(ctx), path); len(found) == 1 && strings.HasSuffix(found[0].Path, filepath.Base(path)) {
 			entry = found[0]
 		}
 		p.named[path] = entry
@@ -104,6 +104,6 @@ func (j *judgement) find(ctx context.Context, p *place, path string) (input.Entr
 	return entry, entry.Err == nil
 }
 
-func (w *Watcher) patientFS() input.FS {
-	return input.Patient{FS: w.options.FS, Limit: cmp.Or(w.options.Patience, input.DefaultPatience)}
+func (w *Watcher) patientFS() storage.FS {
+	return storage.Patient{FS: w.options.FS, Limit: cmp.Or(w.options.Patience, storage.DefaultPatience)}
 }

@@ -11,8 +11,9 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/weighbridge/weighbridge/measure"
-	"github.com/weighbridge/weighbridge/measure/input"
-	"github.com/weighbridge/weighbridge/measure/input/manifest"
+	"github.com/weighbridge/weighbridge/measure/internal/manifest"
+	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 const shortRow = "its last row is short with no line ending, or stops inside quotes"
@@ -88,7 +89,7 @@ func (j *judgement) prove(ctx context.Context, marked bool) (p proof, err error)
 }
 
 func (p *proof) flawAtEnd(path string, ending measure.Ending) string {
-	cause, named := errors.AsType[*input.Error](ending.Err)
+	cause, named := errors.AsType[*storage.Error](ending.Err)
 	switch {
 	case named:
 		return path + ": " + refusal(cause.Status, cause.Message)
@@ -101,16 +102,16 @@ func (p *proof) flawAtEnd(path string, ending measure.Ending) string {
 }
 
 // refusal explains why a file that may be valid, such as one in Parquet, has not landed.
-func refusal(status input.Status, message string) string {
-	if status == input.StatusUnsupported || status == input.StatusTooLarge {
+func refusal(status storage.Status, message string) string {
+	if status == storage.StatusUnsupported || status == storage.StatusTooLarge {
 		return message + " (only what can be counted lands)"
 	}
 	return message
 }
 
 // flawOf says why a file that was read to its end has not landed, if it has not.
-func (p *proof) flawOf(file measure.FileCount) string {
-	if file.Status != input.StatusOK {
+func (p *proof) flawOf(file weight.FileCount) string {
+	if file.Status != storage.StatusOK {
 		return refusal(file.Status, file.Error)
 	}
 	path := filepath.Clean(file.File())
@@ -127,14 +128,14 @@ func (p *proof) flawOf(file measure.FileCount) string {
 
 // listedFS spares a count from looking up each file of a snapshot again.
 type listedFS struct {
-	input.FS
+	storage.FS
 	places []*place
 }
 
-func (l listedFS) List(ctx context.Context, path string) []input.Entry {
+func (l listedFS) List(ctx context.Context, path string) []storage.Entry {
 	for _, p := range l.places {
-		if e, found := p.named[path]; found && e.Err == nil && !input.IsRemote(path) {
-			return []input.Entry{e}
+		if e, found := p.named[path]; found && e.Err == nil && !storage.IsRemote(path) {
+			return []storage.Entry{e}
 		}
 	}
 	return l.FS.List(ctx, path)

@@ -12,14 +12,14 @@ import (
 	"time"
 
 	"github.com/weighbridge/weighbridge/measure"
-	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
 // snapshot is what one poll found.
 type snapshot struct {
 	places []*place
 	// data has each file once; the rest are the temporary files and the evidence beside them.
-	data, companions []input.Entry
+	data, companions []storage.Entry
 	bytes            int64
 	// delivery is a digest of data.
 	delivery string
@@ -28,28 +28,28 @@ type snapshot struct {
 // place is what one location holds.
 type place struct {
 	location string
-	data     []input.Entry
+	data     []storage.Entry
 	// base is the deepest folder that holds all that the location can match.
 	base string
 	// isFolder says that all of base belongs to it, and isSingle that it can only ever be one file: the
 	// newest, or the one that it names if isFile.
 	isFolder, isSingle, isFile bool
 	// named has everything found, by its clean path; sums are the lists of checksums.
-	named           map[string]input.Entry
-	sums, manifests []input.Entry
+	named           map[string]storage.Entry
+	sums, manifests []storage.Entry
 }
 
 // look takes a snapshot. An entry with Err set is the first thing in the way, if there is any.
-func (w *Watcher) look(ctx context.Context) (s snapshot, obstacle input.Entry, err error) {
-	var seen map[input.Identity]bool
+func (w *Watcher) look(ctx context.Context) (s snapshot, obstacle storage.Entry, err error) {
+	var seen map[storage.Identity]bool
 	for _, location := range w.locations {
-		entries, used, err := measure.Survey(ctx, location, w.options)
+		entries, used, err := measure.ListWithCompanions(ctx, location, w.options)
 		if err != nil {
 			return s, obstacle, err
 		}
-		p := &place{location: used, named: make(map[string]input.Entry, len(entries)), data: make([]input.Entry, 0, len(entries))}
+		p := &place{location: used, named: make(map[string]storage.Entry, len(entries)), data: make([]storage.Entry, 0, len(entries))}
 		if s.data = slices.Grow(s.data, len(entries)); seen == nil {
-			seen = make(map[input.Identity]bool, len(entries))
+			seen = make(map[storage.Identity]bool, len(entries))
 		}
 		for _, e := range entries {
 			e.Path = filepath.Clean(e.Path)
@@ -57,7 +57,7 @@ func (w *Watcher) look(ctx context.Context) (s snapshot, obstacle input.Entry, e
 			case e.Err != nil && obstacle.Err == nil:
 				obstacle = e
 			case e.Err != nil:
-			case e.Role == input.Data:
+			case e.Role == storage.Data:
 				p.data = append(p.data, e)
 			default:
 				s.companions = append(s.companions, e)
@@ -74,7 +74,7 @@ func (w *Watcher) look(ctx context.Context) (s snapshot, obstacle input.Entry, e
 			}
 		}
 		if len(p.data) == 0 && obstacle.Err == nil {
-			obstacle = input.Entry{Path: location, Err: input.Errorf(input.StatusNoMatch, "holds no data files")}
+			obstacle = storage.Entry{Path: location, Err: storage.Errorf(storage.StatusNoMatch, "holds no data files")}
 		}
 		s.places = append(s.places, p)
 	}
@@ -94,7 +94,9 @@ func (p *place) describe(newest bool) {
 		literal = filepath.Dir(literal)
 	}
 	p.base, p.isFolder, p.isSingle = filepath.Dir(first), literal == location && !newest, newest
-	holdsAll := func() bool { return !slices.ContainsFunc(p.data, func(e input.Entry) bool { return !p.holds(e.Path) }) }
+	holdsAll := func() bool {
+		return !slices.ContainsFunc(p.data, func(e storage.Entry) bool { return !p.holds(e.Path) })
+	}
 	for p.base != filepath.Dir(p.base) && (!ends(p.base, literal) || !holdsAll()) {
 		p.base = filepath.Dir(p.base)
 	}
@@ -115,12 +117,12 @@ func (p *place) holds(path string) bool {
 
 // matches says whether the location names a path in one of the folders that were listed for it.
 func (p *place) matches(path string) bool {
-	return p.isFolder || input.Takes(p.location, path)
+	return p.isFolder || storage.Takes(p.location, path)
 }
 
 // setEvidenceAside takes out of the data a marker or a list of checksums whose name does not show
 // what it is.
-func (p *place) setEvidenceAside(policy Policy) (evidence []input.Entry) {
+func (p *place) setEvidenceAside(policy Policy) (evidence []storage.Entry) {
 	isEvidence := map[string]bool{}
 	for _, e := range p.data {
 		for _, path := range p.markerPaths(policy.Marker, e.Path) {
@@ -132,7 +134,7 @@ func (p *place) setEvidenceAside(policy Policy) (evidence []input.Entry) {
 			isEvidence[e.Path] = isEvidence[e.Path] || ends(e.Path, filepath.Clean(list))
 		}
 	}
-	p.data = slices.DeleteFunc(p.data, func(e input.Entry) bool {
+	p.data = slices.DeleteFunc(p.data, func(e storage.Entry) bool {
 		if isEvidence[e.Path] {
 			evidence = append(evidence, e)
 		}
@@ -140,43 +142,43 @@ func (p *place) setEvidenceAside(policy Policy) (evidence []input.Entry) {
 	})
 	for _, e := range p.named {
 		switch e.Role {
-		case input.Checksums:
+		case storage.Checksums:
 			p.sums = append(p.sums, e)
-		case input.Manifest:
+		case storage.Manifest:
 			p.manifests = append(p.manifests, e)
 		default:
 		}
 	}
-	byPath := func(a, b input.Entry) int { return strings.Compare(a.Path, b.Path) }
+	byPath := func(a, b storage.Entry) int { return strings.Compare(a.Path, b.Path) }
 	slices.SortFunc(p.sums, byPath)
 	slices.SortFunc(p.manifests, byPath)
 	return evidence
 }
 
 // moving is everything whose change means that the delivery is still under way.
-func (s *snapshot) moving() []input.Entry {
+func (s *snapshot) moving() []storage.Entry {
 	return append(s.temporary(), s.data...)
 }
 
 // state is a digest of what is moving.
 func (s *snapshot) state() string { return digest(s.temporary()) + s.delivery }
 
-func (s *snapshot) temporary() []input.Entry {
-	return slices.DeleteFunc(slices.Clone(s.companions), func(e input.Entry) bool { return e.Role != input.Temporary })
+func (s *snapshot) temporary() []storage.Entry {
+	return slices.DeleteFunc(slices.Clone(s.companions), func(e storage.Entry) bool { return e.Role != storage.Temporary })
 }
 
 // forerunner finds a temporary file that may become what an obstacle lacks.
-func (s *snapshot) forerunner(obstacle input.Entry, cause input.Status) (path string, found bool) {
+func (s *snapshot) forerunner(obstacle storage.Entry, cause storage.Status) (path string, found bool) {
 	for _, e := range s.companions {
 		namesake := strings.Contains(filepath.Base(e.Path), filepath.Base(obstacle.Path))
-		if e.Role == input.Temporary && (cause == input.StatusNoMatch || cause == input.StatusMissing && namesake) {
+		if e.Role == storage.Temporary && (cause == storage.StatusNoMatch || cause == storage.StatusMissing && namesake) {
 			return e.Path, true
 		}
 	}
 	return "", false
 }
 
-func digest(entries []input.Entry) string {
+func digest(entries []storage.Entry) string {
 	hash := sha256.New()
 	var line []byte
 	for _, e := range entries {
@@ -196,14 +198,14 @@ type disk struct {
 	lastChange time.Time
 }
 
-func diskOf(entries []input.Entry) (d disk) {
+func diskOf(entries []storage.Entry) (d disk) {
 	var latest int64
 	believed, devices := true, map[string]bool{}
 	for _, e := range entries {
 		latest, believed = max(latest, e.ChangedNS), believed && e.ChangedNS != 0
 		if device, _, _ := strings.Cut(e.Identity.Node, ":"); !devices[device] {
 			devices[device] = true
-			m := input.MountOf(e.Path)
+			m := storage.MountOf(e.Path)
 			d.network, d.remote, believed = d.network || m.Network, d.remote || m.Remote, believed && m.KeepsChangeTimes()
 		}
 	}

@@ -5,19 +5,19 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
 // stalledTransfer names a temporary file that stands for data which has not come, if there is one.
-func (j *judgement) stalledTransfer(temporary []input.Entry) (lack string) {
+func (j *judgement) stalledTransfer(temporary []storage.Entry) (lack string) {
 	// These tell by themselves whether a file is missing.
 	if j.policy.ExpectFiles > 0 || j.policy.ExpectRecords != nil || j.policy.checksumFile() != "" {
 		return ""
 	}
 	oldest := j.policy.oldestAllowed(time.Now())
 	for _, e := range temporary {
-		name := input.FinalName(filepath.Base(e.Path))
-		if name == "" || !input.IsData(name) || time.Unix(0, arrival(e)).Before(oldest) {
+		name := storage.FinalName(filepath.Base(e.Path))
+		if name == "" || !storage.IsData(name) || time.Unix(0, arrival(e)).Before(oldest) {
 			continue
 		}
 		final := filepath.Join(filepath.Dir(e.Path), name)
@@ -38,4 +38,4 @@ func (j *judgement) stalledTransfer(temporary []input.Entry) (lack string) {
 }
 
 // arrival is when a file was last written here, as far as that is known.
-func arrival(e input.Entry) int64 { return cmp.Or(e.ChangedNS, e.Identity.ModifiedNS) }
+func arrival(e storage.Entry) int64 { return cmp.Or(e.ChangedNS, e.Identity.ModifiedNS) }

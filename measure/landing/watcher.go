@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/weighbridge/weighbridge/measure"
-	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
 // Polls come often enough to show growth, and seldom enough to leave a slow listing mostly idle.
@@ -26,7 +26,7 @@ type Status struct {
 	Evidence []string `json:"evidence,omitempty"`
 	Reason   string   `json:"reason,omitempty"`
 	// Cause is set if the location itself is missing, unmounted or unreadable.
-	Cause input.Status `json:"cause,omitempty"`
+	Cause storage.Status `json:"cause,omitempty"`
 	// Stuck is set if the files have stopped changing, and one of them is not whole.
 	Stuck bool `json:"stuck,omitempty"`
 
@@ -79,7 +79,7 @@ func NewWatcher(locations []string, policy Policy, opts measure.Options) *Watche
 		FS: opts.FS, Patience: opts.Patience, Pool: opts.Pool, Format: opts.Format, Newest: opts.Newest, Mount: opts.Mount,
 	}
 	if opts.FS == nil {
-		opts.FS = input.Local{}
+		opts.FS = storage.Local{}
 	}
 	if opts.Pool == nil {
 		opts.Pool = measure.NewPool(0)
@@ -133,8 +133,8 @@ func (w *Watcher) check(ctx context.Context) (Status, error) {
 		Next: max(min(max(w.quietPeriod()/10, minPoll), maxPoll), restPerPoll*time.Since(began)),
 	}
 	if obstacle.Err != nil {
-		status.Reason, status.Cause = fmt.Sprintf("%s: %v", obstacle.Path, obstacle.Err), input.StatusUnreadable
-		if cause, ok := errors.AsType[*input.Error](obstacle.Err); ok {
+		status.Reason, status.Cause = fmt.Sprintf("%s: %v", obstacle.Path, obstacle.Err), storage.StatusUnreadable
+		if cause, ok := errors.AsType[*storage.Error](obstacle.Err); ok {
 			status.Cause = cause.Status
 		}
 		// With only a temporary file so far, the data is on its way and not missing.
@@ -185,7 +185,7 @@ type growth struct {
 	rate  float64
 }
 
-func (g *growth) note(now time.Time, entries []input.Entry) {
+func (g *growth) note(now time.Time, entries []storage.Entry) {
 	const memory = 2 * time.Second
 	var bytes int64
 	for _, e := range entries {

@@ -96,7 +96,7 @@ func TestThePartsOfASplitLandOnlyTogether(t *testing.T) {
 	for _, isGzipped := range []bool{false, true} {
 		t.Chdir(t.TempDir())
 		put(t, "t.csv", otherTable)
-		source, err := measure.OpenTable(t.Context(), "t.csv", measure.Options{})
+		source, err := measure.OpenIndexed(t.Context(), "t.csv", measure.Options{})
 		if err != nil {
 			t.Fatal(err)
 		}

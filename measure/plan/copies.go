@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 // match is a file and the tables or partitions that its name fits.
@@ -37,7 +37,7 @@ func (f File) unpackedName() string {
 
 // markCopies finds each orders.csv.gz that holds just what an orders.csv does. If they differ,
 // nothing tells a stale copy from a part, so both stay, with a note.
-func (p *Plan) markCopies(matches []match, digest func(measure.Outcome) (string, error)) {
+func (p *Plan) markCopies(matches []match, digest func(weight.Outcome) (string, error)) {
 	earlier := map[string][]File{}
 	for i := range matches {
 		m := &matches[i]
@@ -65,7 +65,7 @@ func (p *Plan) markCopies(matches []match, digest func(measure.Outcome) (string,
 	}
 }
 
-func sameContent(a, b File, digest func(measure.Outcome) (string, error)) (bool, error) {
+func sameContent(a, b File, digest func(weight.Outcome) (string, error)) (bool, error) {
 	if a.Records != b.Records || a.Estimated || b.Estimated || digest == nil || a.outcome == nil || b.outcome == nil {
 		return false, nil
 	}

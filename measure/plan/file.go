@@ -5,6 +5,7 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 // File is what a plan needs to know of a file, an archive member or a sheet.
@@ -21,8 +22,8 @@ type File struct {
 	Doubt string `json:"doubt,omitempty"`
 
 	// outcome is nil unless the file comes from [Counted] or [Estimated].
-	outcome *measure.Outcome
-	skipped dialect.OtherLines
+	outcome *weight.Outcome
+	skipped weight.OtherLines
 }
 
 // Size is a physical weight.
@@ -63,7 +64,7 @@ func (s *Size) in(unit Unit) int64 {
 }
 
 // Counted turns the results of [measure.Count] into files to plan.
-func Counted(counts []measure.FileCount) []File {
+func Counted(counts []weight.FileCount) []File {
 	files := make([]File, len(counts))
 	for i, c := range counts {
 		var size *Size
@@ -79,7 +80,7 @@ func Counted(counts []measure.FileCount) []File {
 }
 
 // Estimated turns the results of [measure.Estimate] into files to plan.
-func Estimated(estimates []measure.FileEstimate) []File {
+func Estimated(estimates []weight.FileEstimate) []File {
 	files := make([]File, len(estimates))
 	for i, e := range estimates {
 		var size *Size
@@ -95,7 +96,7 @@ func Estimated(estimates []measure.FileEstimate) []File {
 	return files
 }
 
-func newFile(o measure.Outcome, size *Size) File {
+func newFile(o weight.Outcome, size *Size) File {
 	file := File{Path: o.Path, Source: o.Source, Size: size, outcome: &o}
 	if size == nil {
 		file.Error = cmp.Or(o.Error, string(o.Status))
@@ -103,7 +104,7 @@ func newFile(o measure.Outcome, size *Size) File {
 	}
 	for _, finding := range o.Findings {
 		switch finding.Code {
-		case dialect.Ambiguous, "footer_mismatch":
+		case weight.Ambiguous, "footer_mismatch":
 			file.Doubt = cmp.Or(file.Doubt, "the count of "+o.Path+" is in doubt. "+finding.Message)
 		case "empty_rows":
 			// A sheet has no lines, so only this tells of its empty rows.

@@ -8,8 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weighbridge/weighbridge/measure"
-	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/weight"
 	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
@@ -23,7 +22,7 @@ type Options struct {
 	Unit Unit
 	// Digest is as [measure.Digest]. It is asked only about files that may be copies of one another;
 	// without it, none is taken for a copy.
-	Digest func(measure.Outcome) (string, error)
+	Digest func(weight.Outcome) (string, error)
 }
 
 // Plan is how to load some files.
@@ -76,7 +75,7 @@ type Table struct {
 
 	// partOf has, for each of Partitions, the place there of the one above it, or -1.
 	partOf  []int
-	skipped dialect.OtherLines
+	skipped weight.OtherLines
 }
 
 // Cycle is a set of tables that depend on one another, to be loaded as one unit.

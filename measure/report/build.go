@@ -9,7 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 // Build freezes a report.
@@ -19,7 +19,7 @@ func Build(in Input) Report {
 		Time: moment(in.Time), Sources: make([]Row, len(in.Sources)), Forecast: in.Forecast,
 		Tally: Tally{Sources: len(in.Sources), SharedFiles: in.SharedFiles},
 	}
-	totals := make([]measure.EstimateTotal, len(in.Sources))
+	totals := make([]weight.EstimateTotal, len(in.Sources))
 	for i, source := range in.Sources {
 		r.Sources[i], totals[i] = newRow(source)
 		r.Tally.add(r.Sources[i])
@@ -27,7 +27,7 @@ func Build(in Input) Report {
 	slices.SortStableFunc(r.Sources, func(a, b Row) int {
 		return cmp.Or(cmp.Compare(heft(b.Weight), heft(a.Weight)), strings.Compare(a.Name, b.Name))
 	})
-	r.Total = weightOf(cmp.Or(in.Total, measure.SumEstimates(totals...).Approximation))
+	r.Total = weightOf(cmp.Or(in.Total, weight.SumEstimates(totals...).Approximation))
 	if r.Total != nil && in.SharedFiles == 0 {
 		r.Total.ExpandedBytes = cmp.Or(r.Total.ExpandedBytes, expandedBytes(r.Sources))
 	}
@@ -39,18 +39,18 @@ func Build(in Input) Report {
 }
 
 // newRow also gives the source's weight in the form in which it can be summed.
-func newRow(s Source) (Row, measure.EstimateTotal) {
+func newRow(s Source) (Row, weight.EstimateTotal) {
 	row := Row{Name: legible(cmp.Or(s.Name, s.Path)), Group: legible(s.Group), Path: legible(s.Path)}
 	total, at := s.Estimate, s.EstimatedAt
 	switch count := s.Count; {
 	case count.Weight != nil:
-		exact := &measure.Approximation{Exact: true, Bytes: count.Bytes, ExpandedBytes: count.ExpandedBytes, Records: count.Records}
-		total, at = measure.EstimateTotal{Files: count.Files, Failed: count.Failed, Approximation: exact}, s.CountedAt
+		exact := &weight.Approximation{Exact: true, Bytes: count.Bytes, ExpandedBytes: count.ExpandedBytes, Records: count.Records}
+		total, at = weight.EstimateTotal{Files: count.Files, Failed: count.Failed, Approximation: exact}, s.CountedAt
 		if estimate := s.Estimate.Approximation; s.SameFiles && estimate != nil && !estimate.Exact {
 			row.Estimate = weightOf(estimate)
 		}
 	case total.Approximation == nil && count.Files > 0:
-		total = measure.EstimateTotal{Files: count.Files, Failed: count.Failed}
+		total = weight.EstimateTotal{Files: count.Files, Failed: count.Failed}
 	}
 	row.Weight, row.Files, row.FailedFiles = weightOf(total.Approximation), total.Files, total.Failed
 	if row.Weight != nil {

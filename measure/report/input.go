@@ -3,10 +3,9 @@ package report
 import (
 	"time"
 
-	"github.com/weighbridge/weighbridge/measure"
-	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/input"
 	"github.com/weighbridge/weighbridge/measure/plan"
+	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 // Input is what [Build] makes a report of.
@@ -17,7 +16,7 @@ type Input struct {
 	Sources      []Source
 	// Total, if set, stands in place of the sum of the sources. It takes each of the SharedFiles
 	// once, though several sources have them.
-	Total       *measure.Approximation
+	Total       *weight.Approximation
 	SharedFiles int
 	// Earlier, if set, is a report to compare with.
 	Earlier *Report
@@ -29,9 +28,9 @@ type Input struct {
 type Source struct {
 	Name, Group, Path string
 
-	Count       measure.CountTotal
+	Count       weight.CountTotal
 	CountedAt   time.Time
-	Estimate    measure.EstimateTotal
+	Estimate    weight.EstimateTotal
 	EstimatedAt time.Time
 	// SameFiles is set if Count and Estimate read the same versions of the same files, so that one
 	// tests the other.
@@ -46,9 +45,9 @@ type Source struct {
 }
 
 // AddFiles takes the failures and the findings of some files.
-func (s *Source) AddFiles(files ...measure.Outcome) {
+func (s *Source) AddFiles(files ...weight.Outcome) {
 	for _, file := range files {
-		if file.Status != input.StatusOK {
+		if file.Status != storage.StatusOK {
 			s.Failures = append(s.Failures, Failure{Path: file.Path, Status: file.Status, Message: file.Error})
 		}
 		for _, finding := range file.Findings {
@@ -70,20 +69,20 @@ const (
 // Failure is a cause for having no weight. Path and Message may be empty.
 type Failure struct {
 	Path    string
-	Status  input.Status
+	Status  storage.Status
 	Message string
 }
 
 // The statuses of a [Failure] that is a run's and not a file's.
 const (
-	StatusNotLanded   input.Status = "not_landed"
-	StatusUnfinished  input.Status = "unfinished"
-	StatusCancelled   input.Status = "cancelled"
-	StatusInterrupted input.Status = "interrupted"
+	StatusNotLanded   storage.Status = "not_landed"
+	StatusUnfinished  storage.Status = "unfinished"
+	StatusCancelled   storage.Status = "cancelled"
+	StatusInterrupted storage.Status = "interrupted"
 )
 
 // Finding is a finding in the file at Path, which may be empty.
 type Finding struct {
 	Path string
-	dialect.Finding
+	weight.Finding
 }

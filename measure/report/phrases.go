@@ -1,8 +1,8 @@
 package report
 
 import (
-	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/input"
+	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 // These phrases are all that a redacted report says of a failure or a finding, so none takes a value.
@@ -10,37 +10,37 @@ import (
 const notWeighedYet = "not_weighed"
 
 // causePhrase gives a few words for a status, and a sentence that says what to do.
-func causePhrase(status input.Status) (cause, text string) {
+func causePhrase(status storage.Status) (cause, text string) {
 	switch status {
 	case notWeighedYet:
 		return "not weighed yet", "Not weighed yet. Weigh it, and make a new report."
-	case input.StatusMissing:
+	case storage.StatusMissing:
 		return "missing", "A file or folder is missing. Check that it was delivered."
-	case input.StatusUnmounted:
+	case storage.StatusUnmounted:
 		return "drive not mounted", "The drive is not mounted. Mount it, and weigh again."
-	case input.StatusTimedOut:
+	case storage.StatusTimedOut:
 		return "storage not answering", "The storage gave no answer in time. Check it, and weigh again."
-	case input.StatusNoMatch:
+	case storage.StatusNoMatch:
 		return "no files found", "No files were found. Check that they were delivered."
-	case input.StatusArchived:
+	case storage.StatusArchived:
 		return "archived", "A file is in archive storage. Restore it, and weigh again."
-	case input.StatusDenied:
+	case storage.StatusDenied:
 		return "no permission", "There is no permission to read a file. Grant it, and weigh again."
-	case input.StatusNotServed:
+	case storage.StatusNotServed:
 		return "outside the served folders", "A file is outside the folders that the server may read."
-	case input.StatusNotRegular:
+	case storage.StatusNotRegular:
 		return "not a file", "Something that is not an ordinary file stands where one was expected."
-	case input.StatusUnreadable:
+	case storage.StatusUnreadable:
 		return "unreadable", "A file could not be read. Check the storage, and weigh again."
-	case input.StatusChanged:
+	case storage.StatusChanged:
 		return "changed while being read", "A file changed while it was being read. Weigh it again once it has arrived whole."
-	case input.StatusCutOff:
+	case storage.StatusCutOff:
 		return "cut off", "A file is cut off. Check that its export and its transfer finished."
-	case input.StatusMalformed:
+	case storage.StatusMalformed:
 		return "malformed", "A file is damaged, or is not in the format that was set for it."
-	case input.StatusTooLarge:
+	case storage.StatusTooLarge:
 		return "too large", "A file is past a limit on what can be read."
-	case input.StatusUnsupported:
+	case storage.StatusUnsupported:
 		return "format not supported", "A file is in a format that cannot be weighed."
 	case StatusNotLanded:
 		return "not arrived whole", "The delivery has not arrived whole."
@@ -71,7 +71,7 @@ func stalePhrase(stale Staleness) string {
 // findingPhrase rates a finding as a Warning if it may stop a load or change its count much.
 func findingPhrase(code string) (Level, string) {
 	switch code {
-	case dialect.Ambiguous:
+	case weight.Ambiguous:
 		return Warning, "A file can be read in two ways that give different counts. The likelier is reported."
 	case "ragged_rows":
 		return Warning, "Some rows have too many or too few fields. They are counted, but a loader may reject them."

@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/plan"
+	"github.com/weighbridge/weighbridge/measure/weight"
 	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
@@ -106,7 +106,7 @@ type Interval struct {
 	High int64 `json:"high"`
 }
 
-func weightOf(a *measure.Approximation) *Weight {
+func weightOf(a *weight.Approximation) *Weight {
 	if a == nil {
 		return nil
 	}
@@ -118,10 +118,10 @@ func weightOf(a *measure.Approximation) *Weight {
 }
 
 // Approximation is the weight in the form that the engine rounds and words.
-func (w Weight) Approximation() measure.Approximation {
-	a := measure.Approximation{Exact: w.Exact, Bytes: w.Bytes, ExpandedBytes: w.ExpandedBytes, Records: w.Records}
+func (w Weight) Approximation() weight.Approximation {
+	a := weight.Approximation{Exact: w.Exact, Bytes: w.Bytes, ExpandedBytes: w.ExpandedBytes, Records: w.Records}
 	if w.Interval != nil {
-		a.Interval = &measure.Interval{Low: w.Interval.Low, High: w.Interval.High}
+		a.Interval = &weight.Interval{Low: w.Interval.Low, High: w.Interval.High}
 	}
 	return a
 }

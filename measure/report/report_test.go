@@ -8,11 +8,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/weighbridge/weighbridge/measure"
-	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/input"
 	"github.com/weighbridge/weighbridge/measure/plan"
 	"github.com/weighbridge/weighbridge/measure/report"
+	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 var noon = time.Date(2026, 3, 4, 13, 0, 0, 0, time.FixedZone("CET", 3600))
@@ -20,17 +19,17 @@ var noon = time.Date(2026, 3, 4, 13, 0, 0, 0, time.FixedZone("CET", 3600))
 func counted(name string, bytes, records int64) report.Source {
 	return report.Source{
 		Name: name, Path: "/srv/drop/" + name, CountedAt: noon,
-		Count: measure.CountTotal{Files: 1, Exact: true, Weight: &measure.Weight{Bytes: bytes, Records: records}},
+		Count: weight.CountTotal{Files: 1, Exact: true, Weight: &weight.Weight{Bytes: bytes, Records: records}},
 	}
 }
 
 func estimated(name string, bytes, records, margin int64) report.Source {
-	return report.Source{Name: name, Path: "/srv/drop/" + name, EstimatedAt: noon, Estimate: measure.EstimateTotal{
-		Files: 1, Approximation: &measure.Approximation{Bytes: bytes, Records: records, Interval: &measure.Interval{Low: records - margin, High: records + margin}},
+	return report.Source{Name: name, Path: "/srv/drop/" + name, EstimatedAt: noon, Estimate: weight.EstimateTotal{
+		Files: 1, Approximation: &weight.Approximation{Bytes: bytes, Records: records, Interval: &weight.Interval{Low: records - margin, High: records + margin}},
 	}}
 }
 
-func failed(name string, status input.Status) report.Source {
+func failed(name string, status storage.Status) report.Source {
 	return report.Source{Name: name, Path: "/srv/drop/" + name, Failures: []report.Failure{{Status: status}}}
 }
 
@@ -50,7 +49,7 @@ func TestSummary(t *testing.T) {
 		"one, empty": {report.Input{Sources: []report.Source{counted("a", 0, 0)}}, []string{
 			"The source holds 0 B and 0 records.", "The records were counted exactly.",
 		}},
-		"no weight": {report.Input{Sources: []report.Source{failed("a", input.StatusUnmounted), {Name: "b"}}}, []string{
+		"no weight": {report.Input{Sources: []report.Source{failed("a", storage.StatusUnmounted), {Name: "b"}}}, []string{
 			"The size of this load is not known, since no source has a weight.",
 			"2 sources were not weighed (a: drive not mounted; b: not weighed yet).",
 		}},
@@ -59,7 +58,7 @@ func TestSummary(t *testing.T) {
 			"The records were estimated from samples, not counted.",
 		}},
 		"mixed": {report.Input{
-			Sources:  []report.Source{partial, failed("gone", input.StatusMissing), estimated("events", 2e9, 1_000_123, 10_000), counted("orders", 3e9, 2_000_000)},
+			Sources:  []report.Source{partial, failed("gone", storage.StatusMissing), estimated("events", 2e9, 1_000_123, 10_000), counted("orders", 3e9, 2_000_000)},
 			Forecast: &plan.Forecast{Load: &plan.Span{LowSeconds: 600, HighSeconds: 1200}},
 		}, []string{
 			"Of 4 sources, the 3 that were weighed hold 6.00 GB and an estimated 3,001,000 records (95% interval 2,990,000 to 3,011,000).",
@@ -71,7 +70,7 @@ func TestSummary(t *testing.T) {
 		}},
 		"a shared file": {report.Input{
 			Sources: []report.Source{counted("a", 9999, 10), counted("b", 1, 1)},
-			Total:   &measure.Approximation{Exact: true, Bytes: 9999, Records: 10}, SharedFiles: 1,
+			Total:   &weight.Approximation{Exact: true, Bytes: 9999, Records: 10}, SharedFiles: 1,
 		}, []string{
 			"The 2 sources hold 10.0 kB and 10 records. 1 file that several sources share is counted once.",
 			"The records were counted exactly.", "The largest source, a, makes up >99% of the size.",
@@ -99,7 +98,7 @@ func TestChangeTakesNeitherAFailureNorLuckForAFall(t *testing.T) {
 	renamed, partial := counted("old name", 30, 3), counted("shrank in part", 100, 10)
 	renamed.Name, partial.Count.Files, partial.Count.Failed = "new name", 2, 1
 	r := report.Build(report.Input{Earlier: &earlier, Sources: []report.Source{
-		counted("grew", 150, 15), failed("broke", input.StatusCutOff), partial, counted("came", 8, 1), renamed, counted("resampled", 5000, 1020),
+		counted("grew", 150, 15), failed("broke", storage.StatusCutOff), partial, counted("came", 8, 1), renamed, counted("resampled", 5000, 1020),
 	}})
 	var got []string
 	for _, shift := range r.Change.Shifts {
@@ -119,7 +118,7 @@ func TestChangeOfASharedFile(t *testing.T) {
 	twice := func(records int64, earlier *report.Report, more ...report.Source) report.Report {
 		return report.Build(report.Input{
 			Sources: append(more, counted("a", records, records), counted("b", records, records)), Earlier: earlier,
-			Total: &measure.Approximation{Exact: true, Bytes: records, Records: records}, SharedFiles: 1,
+			Total: &weight.Approximation{Exact: true, Bytes: records, Records: records}, SharedFiles: 1,
 		})
 	}
 	earlier := twice(10, nil)
@@ -150,8 +149,8 @@ func TestRedactedHasNoPathsAndNoContents(t *testing.T) {
 	} {
 		s := counted("", int64(100-len(sources)), 1)
 		s.Name, s.Path = namePath[0], namePath[1]
-		s.AddFiles(measure.Outcome{Path: "/srv/secret/x", Status: input.StatusMalformed, Error: `has "secret" in line 3`},
-			measure.Outcome{Path: "/srv/secret/y", Status: input.StatusOK, Findings: []dialect.Finding{
+		s.AddFiles(weight.Outcome{Path: "/srv/secret/x", Status: storage.StatusMalformed, Error: `has "secret" in line 3`},
+			weight.Outcome{Path: "/srv/secret/y", Status: storage.StatusOK, Findings: []weight.Finding{
 				{Code: "columns_changed", Message: "The column secret is new."}, {Code: "of_the_future", Message: "secret"},
 			}})
 		sources = append(sources, s)
@@ -187,7 +186,7 @@ func TestTextCannotDriveATerminal(t *testing.T) {
 
 func TestParse(t *testing.T) {
 	earlier := build(counted("a", 1, 1))
-	r := report.Build(report.Input{Time: noon, Earlier: &earlier, Sources: []report.Source{estimated("a", 9, 5, 1), failed("b", input.StatusDenied)}})
+	r := report.Build(report.Input{Time: noon, Earlier: &earlier, Sources: []report.Source{estimated("a", 9, 5, 1), failed("b", storage.StatusDenied)}})
 	if read, err := report.Parse([]byte(asJSON(t, r))); err != nil || !reflect.DeepEqual(read, r) {
 		t.Errorf("read %+v, %v; wrote %+v", read, err, r)
 	}

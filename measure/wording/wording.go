@@ -10,8 +10,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/weighbridge/weighbridge/measure"
-	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 // Absent stands where there is no figure. It is never written as 0.
@@ -74,7 +73,7 @@ func SignedPercent(fraction float64) string {
 func Share(part, whole int64) float64 { return float64(part) / float64(max(whole, 1)) }
 
 // Approximately marks a sampled figure, and gives it only the digits that its interval supports.
-func Approximately(a measure.Approximation) string {
+func Approximately(a weight.Approximation) string {
 	if a.Exact {
 		return Number(a.Records)
 	}
@@ -82,10 +81,10 @@ func Approximately(a measure.Approximation) string {
 }
 
 // HalfWidth is half of the interval, as a fraction of the estimate.
-func HalfWidth(a measure.Approximation) float64 { return Share(a.High-a.Low, 2*a.Records) }
+func HalfWidth(a weight.Approximation) float64 { return Share(a.High-a.Low, 2*a.Records) }
 
 // Margin says how far off an estimate may be.
-func Margin(a measure.Approximation) string {
+func Margin(a weight.Approximation) string {
 	switch {
 	case a.Exact:
 		return "counted whole"
@@ -128,10 +127,10 @@ func Sentence(message string) string {
 }
 
 // LineList says where a finding was seen.
-func LineList(finding dialect.Finding) string { return Sentence(Places(finding, Number, " · ")) }
+func LineList(finding weight.Finding) string { return Sentence(Places(finding, Number, " · ")) }
 
 // Places is LineList in lower case, with the lines written and separated as given.
-func Places(finding dialect.Finding, write func(line int64) string, separator string) string {
+func Places(finding weight.Finding, write func(line int64) string, separator string) string {
 	lines := make([]string, len(finding.Lines))
 	for i, line := range finding.Lines {
 		lines[i] = write(line)

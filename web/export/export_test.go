@@ -14,10 +14,9 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
-	"github.com/weighbridge/weighbridge/measure"
-	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/input"
 	"github.com/weighbridge/weighbridge/measure/report"
+	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/weight"
 	"github.com/weighbridge/weighbridge/web/export"
 )
 
@@ -31,15 +30,15 @@ func sample(sources int, growth int64) report.Input {
 	for i := range sources {
 		bytes, records := int64(sources-i)*5e9+growth, 1_000_000+growth
 		s := report.Source{Name: fmt.Sprint(awkward, i), Group: "@group", Path: fmt.Sprint("/srv/secret/", i), CountedAt: noon, EstimatedAt: noon, SameFiles: true}
-		s.Estimate = measure.EstimateTotal{Files: 1, Approximation: &measure.Approximation{
-			Bytes: bytes, Records: 1_010_123, Interval: &measure.Interval{Low: 990_000, High: 1_030_000},
+		s.Estimate = weight.EstimateTotal{Files: 1, Approximation: &weight.Approximation{
+			Bytes: bytes, Records: 1_010_123, Interval: &weight.Interval{Low: 990_000, High: 1_030_000},
 		}}
 		switch i % 3 {
 		case 0:
-			s.Count = measure.CountTotal{Files: 1, Weight: &measure.Weight{Bytes: bytes, Records: records}}
-			s.Findings = []report.Finding{{Finding: dialect.Finding{Code: "ragged_rows", Message: "A secret " + awkward}}}
+			s.Count = weight.CountTotal{Files: 1, Weight: &weight.Weight{Bytes: bytes, Records: records}}
+			s.Findings = []report.Finding{{Finding: weight.Finding{Code: "ragged_rows", Message: "A secret " + awkward}}}
 		case 2:
-			s.Estimate, s.Failures = measure.EstimateTotal{}, []report.Failure{{Status: input.StatusMissing, Message: "no /srv/secret"}}
+			s.Estimate, s.Failures = weight.EstimateTotal{}, []report.Failure{{Status: storage.StatusMissing, Message: "no /srv/secret"}}
 		}
 		in.Sources = append(in.Sources, s)
 	}

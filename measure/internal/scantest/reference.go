@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weighbridge/weighbridge/measure/scan"
+	"github.com/weighbridge/weighbridge/measure/format/text/scan"
 )
 
 // Reference is a file read a byte at a time, by the rules as they are written. It shares no logic

@@ -1,0 +1,74 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"strings"
+
+	"github.com/weighbridge/weighbridge/measure/catalog"
+	"github.com/weighbridge/weighbridge/measure/landing"
+)
+
+// ProposeImport proposes the sources of a YAML list. An entry updates the source of its name, if there is one.
+func (s *Service) ProposeImport(ctx context.Context, yaml []byte) (proposal Proposal, err error) {
+	entries, notes, err := catalog.Parse(yaml)
+	if err != nil {
+		return proposal, invalidf("yaml", "%v", err)
+	}
+	if len(entries) > MaxProposed {
+		return proposal, invalidf("yaml", "the list has %d sources, and one step adds at most %d; split it", len(entries), MaxProposed)
+	}
+	existing, err := s.config.Store.AllSources(ctx)
+	byName, listed := map[string]Source{}, map[string]bool{}
+	for _, source := range existing {
+		byName[nameKey(source.Name)] = source
+	}
+	proposal.Notes = notes
+	for _, entry := range entries {
+		entry.Name = fitName(cmp.Or(strings.TrimSpace(entry.Name), filepath.Base(entry.Path)))
+		key := nameKey(entry.Name)
+		step := importStep(byName[key], entry)
+		if listed[key] {
+			step.Action, step.Reason = Skip, "an earlier entry has this name"
+		} else if fault := s.check(step.Source); fault != nil && step.Action != Keep {
+			step.Action, step.Reason = Skip, strings.TrimPrefix(fault.Error(), entry.Path+": ")
+		}
+		listed[key] = true
+		proposal.Steps = append(proposal.Steps, step)
+	}
+	return proposal, err
+}
+
+// importStep keeps what the entry does not set, since a Spring list knows only names and paths.
+func importStep(old Source, entry catalog.Source) Step {
+	source := old
+	source.Name, source.Path = cmp.Or(old.Name, entry.Name), entry.Path
+	source.Group, source.Format = cmp.Or(strings.TrimSpace(entry.Group), old.Group), cmp.Or(entry.Format, old.Format)
+	source.Newest, source.Watch = entry.Newest || old.Newest, entry.Watch || old.Watch
+	if !samePolicy(entry.Landing, landing.Policy{}) {
+		source.Landing = entry.Landing
+	}
+	switch {
+	case old.ID == 0:
+		return Step{Source: source, Action: Add}
+	case source.Path != old.Path:
+		return Step{Source: source, Action: Update, Reason: "its path was " + old.Path}
+	case source.Group != old.Group || source.Format != old.Format || source.Newest != old.Newest ||
+		source.Watch != old.Watch || !samePolicy(source.Landing, old.Landing):
+		return Step{Source: source, Action: Update, Reason: "its settings differ"}
+	default:
+		return Step{Source: old, Action: Keep}
+	}
+}
+
+// Catalog gives sources in the form in which they are exported.
+func Catalog(sources []Source) []catalog.Source {
+	entries := make([]catalog.Source, len(sources))
+	for i, s := range sources {
+		entries[i] = catalog.Source{
+			Name: s.Name, Path: s.Path, Group: s.Group, Newest: s.Newest, Watch: s.Watch, Format: s.Format, Landing: s.Landing,
+		}
+	}
+	return entries
+}

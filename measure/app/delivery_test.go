@@ -1,0 +1,66 @@
+package app
+
+import (
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestAWeekendIsNotOverdueButAMissedDayIs(t *testing.T) {
+	monday := time.Date(2026, 3, 2, 6, 0, 0, 0, time.UTC)
+	outlookAfter := func(days ...int) DeliveryHealth {
+		var all []Delivery
+		for _, day := range days {
+			at := monday.AddDate(0, 0, day)
+			all = append(all, Delivery{ModifiedAt: at, SeenAt: at, Records: 10})
+		}
+		return all[len(all)-1].Judge(all[:len(all)-1])
+	}
+	for name, c := range map[string]struct {
+		days    []int
+		day     int
+		overdue bool
+	}{
+		"nightly, on the next day":  {[]int{0, 1, 2, 3}, 4, false},
+		"nightly, a day missed":     {[]int{0, 1, 2, 3}, 5, true},
+		"weekdays, on Monday":       {[]int{3, 4, 7, 8, 9, 10, 11}, 14, false},
+		"weekdays, Monday missed":   {[]int{3, 4, 7, 8, 9, 10, 11}, 15, true},
+		"too few to show a rhythm":  {[]int{0, 1, 2}, 100, false},
+		"all saved within a minute": {[]int{0, 0, 0, 0, 0}, 100, false},
+	} {
+		warnings := outlookAfter(c.days...).WarningsAt(monday.AddDate(0, 0, c.day))
+		if overdue := len(warnings) == 1 && warnings[0].Code == "overdue"; overdue != c.overdue {
+			t.Errorf("%s: %+v", name, warnings)
+		}
+	}
+}
+
+func TestAFolderThatKeepsItsDeliveriesIsNotFarLarger(t *testing.T) {
+	var earlier []Delivery
+	for _, records := range []int64{100, 195, 320, 430, 550, 660} {
+		d := Delivery{Records: records}
+		if warnings := d.Judge(earlier).Warnings; warnings != nil {
+			t.Errorf("%d: %+v", records, warnings)
+		}
+		earlier = append(earlier, d)
+	}
+}
+
+func TestAChangeOfColumnsIsNamed(t *testing.T) {
+	layout := func(file, names string) Layout {
+		return Layout{File: file, Columns: len(strings.Fields(names)), Names: strings.Fields(names)}
+	}
+	before := []Layout{layout("orders_1.csv", "order total"), layout("people_1.csv", "id name"), {File: "artist", Columns: 4}}
+	for want, after := range map[string]Layout{
+		"":                                   layout("people_2.csv", "id name"),
+		"added city.":                        layout("people_2.csv", "id name city"),
+		"removed total.":                     layout("orders_2.csv", "order"),
+		"in another order":                   layout("people_2.csv", "name id"),
+		"there are 5, and were 4":            {File: "artist", Columns: 5},
+		"no file of the delivery before had": layout("new.csv", "x y"),
+	} {
+		if got := changeOfColumns(before, []Layout{after}); !strings.Contains(got, want) || (got == "") != (want == "") {
+			t.Errorf("%+v gave %q, want %q", after, got, want)
+		}
+	}
+}

@@ -1,0 +1,103 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/blocks"
+	"github.com/weighbridge/weighbridge/measure/storage"
+)
+
+// MaxBlocks is the most offsets that one answer holds.
+const MaxBlocks = 1_000_000
+
+// UnreadableError says why a source's files could not answer a question.
+type UnreadableError struct{ error }
+
+// inspect reads a source's files for a caller that waits, and that stops the read by ending ctx.
+func inspect[T any](ctx context.Context, s *Service, sourceID int64, read func(context.Context, Source) (T, error)) (answer T, err error) {
+	source, err := s.config.Store.Source(ctx, sourceID)
+	if err != nil {
+		return answer, err
+	}
+	ctx, leave := context.WithCancel(ctx)
+	defer leave()
+	defer context.AfterFunc(s.background, leave)()
+	select {
+	case <-s.inspections.join(ctx):
+		answer, err = read(ctx, source)
+	case <-ctx.Done():
+		err = ctx.Err()
+	}
+	switch {
+	case err == nil, errors.As(err, new(*InvalidError)):
+		return answer, err
+	case s.background.Err() != nil:
+		return answer, ErrStopping
+	case ctx.Err() != nil:
+		return answer, ctx.Err()
+	case errors.As(err, new(blocks.ColumnError)):
+		return answer, invalidf("column", "%v", err)
+	default:
+		return answer, UnreadableError{err}
+	}
+}
+
+// WeighKeys reads all of a source, and gives the n heaviest values of a column.
+func (s *Service) WeighKeys(ctx context.Context, sourceID int64, column string, n int) (blocks.KeyWeights, error) {
+	return inspect(ctx, s, sourceID, func(ctx context.Context, source Source) (blocks.KeyWeights, error) {
+		if column == "" {
+			return blocks.KeyWeights{}, invalidf("column", "give the name or the number of a column")
+		}
+		return blocks.WeighKeys(ctx, source.Path, column, n, s.options(source))
+	})
+}
+
+// AdviseBlocks recommends a size of block for one of a source's files; "" stands for its only one.
+func (s *Service) AdviseBlocks(ctx context.Context, sourceID int64, file string, budget blocks.Budget) (blocks.Advice, error) {
+	return inspectTable(ctx, s, sourceID, file, func(_ context.Context, t *measure.IndexedFile) (blocks.Advice, error) {
+		return blocks.Advise(t, budget), nil
+	})
+}
+
+// CutBlocks lists the blocks of so many records in one of a source's files.
+func (s *Service) CutBlocks(ctx context.Context, sourceID int64, file string, records int64) ([]blocks.Block, error) {
+	return inspectTable(ctx, s, sourceID, file, func(ctx context.Context, t *measure.IndexedFile) ([]blocks.Block, error) {
+		if least := (t.Records + MaxBlocks - 1) / MaxBlocks; records < max(1, least) {
+			return nil, invalidf("records", "a block needs %d records or more, to keep the list within a million blocks", max(1, least))
+		}
+		cut := []blocks.Block{}
+		for block, err := range blocks.Ranges(t, blocks.ByRecords(records)) {
+			if err = errors.Join(err, ctx.Err()); err != nil {
+				return nil, err
+			}
+			cut = append(cut, block)
+		}
+		return cut, nil
+	})
+}
+
+func inspectTable[T any](ctx context.Context, s *Service, sourceID int64, file string, use func(context.Context, *measure.IndexedFile) (T, error)) (T, error) {
+	return inspect(ctx, s, sourceID, func(ctx context.Context, source Source) (answer T, err error) {
+		location := source.Path
+		if file != "" {
+			listed := s.config.FS.List(ctx, source.Path)
+			if listed[0].Err != nil && listed[0].Path == source.Path {
+				return answer, fmt.Errorf("%s: %w", source.Path, listed[0].Err)
+			}
+			if !slices.ContainsFunc(listed, func(e storage.Entry) bool { return e.Path == file && e.Role == storage.Data }) {
+				return answer, invalidf("file", "%s is not one of the files of %s; weigh the source again", file, source.Name)
+			}
+			location = file
+		}
+		t, err := measure.OpenIndexed(ctx, location, s.options(source))
+		if err != nil {
+			return answer, fmt.Errorf("%s: %w", location, err)
+		}
+		defer t.File.Close()
+		return use(ctx, t)
+	})
+}

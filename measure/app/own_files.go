@@ -1,0 +1,105 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+const (
+	samplesFolder = "samples"
+	uploadsFolder = "uploads"
+	// letGoWait is ample for a cancelled run to close its file.
+	letGoWait = 2 * time.Second
+)
+
+// OwnFolders are the folders below [Config.DataDir] in which a Service keeps files to weigh.
+func OwnFolders() []string { return []string{samplesFolder, uploadsFolder} }
+
+// Uploaded reports whether the source has a file that was uploaded.
+func (s Source) Uploaded() bool { return filepath.Dir(s.OwnFile) == uploadsFolder }
+
+func (s *Service) ownPath(name string) string { return filepath.Join(s.config.DataDir, name) }
+
+// owns reports whether a source still names the sample or upload that it was made for.
+func (s *Service) owns(source Source) bool {
+	return source.OwnFile != "" && strings.HasPrefix(filepath.Clean(source.Path)+string(filepath.Separator),
+		s.ownPath(source.OwnFile)+string(filepath.Separator))
+}
+
+func ownFiles(sources []Source) map[string]bool {
+	names := map[string]bool{}
+	for _, source := range sources {
+		names[source.OwnFile] = true
+	}
+	return names
+}
+
+// recoverOwnFiles makes the sources and our folders agree, after a crash, a move or a restore.
+func (s *Service) recoverOwnFiles(ctx context.Context, sources []Source) error {
+	s.sweepSamples(sources)
+	s.recoverUploads(ctx, sources)
+	return s.followMove(ctx, sources)
+}
+
+// followMove points uploads and samples at the data folder's present place. A new path leaves a source
+// unweighed, so those that had been weighed are weighed again.
+func (s *Service) followMove(ctx context.Context, sources []Source) error {
+	var moved []Source
+	var weighed []int64
+	for _, source := range sources {
+		at := strings.LastIndex(source.Path, string(filepath.Separator)+source.OwnFile)
+		if source.OwnFile == "" || at < 0 {
+			continue
+		}
+		// A path that can still be read may be one that the user gave it.
+		if path := s.ownPath(source.Path[at:]); path != source.Path && (source.Uploaded() || s.config.FS.Check(source.Path) != nil) {
+			source.Path, source.Mount = path, ""
+			moved = append(moved, source)
+			if source.LastRunID != 0 {
+				weighed = append(weighed, source.ID)
+			}
+		}
+	}
+	if len(moved) == 0 {
+		return nil
+	}
+	s.mu.Lock()
+	err := s.save(ctx, moved)
+	s.mu.Unlock()
+	if err != nil {
+		return err
+	}
+	s.config.Log.Info("the data folder has moved; its uploads and samples were given their new paths", "sources", len(moved))
+	if _, err := s.StartMany(ctx, weighed, Request{Mode: Both}); err != nil {
+		s.config.Log.Warn("could not weigh them again", "error", err)
+	}
+	return nil
+}
+
+func (s *Service) listOwn(folder string) []fs.DirEntry {
+	children, err := os.ReadDir(s.ownPath(folder))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		s.config.Log.Warn("could not tidy the data folder", "error", err)
+	}
+	return children
+}
+
+func (s *Service) removeOwn(name string) {
+	remove := func() {
+		if err := os.RemoveAll(s.ownPath(name)); err != nil {
+			s.config.Log.Warn("could not remove a file from the data folder", "error", err)
+		}
+	}
+	// Windows keeps a file that is open, as an upload is until its cancelled run has let go. A sample
+	// gets no second try, since its name may be used again.
+	if filepath.Dir(name) != uploadsFolder {
+		remove()
+	} else if os.RemoveAll(s.ownPath(name)) != nil {
+		time.AfterFunc(letGoWait, remove)
+	}
+}

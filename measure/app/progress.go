@@ -1,0 +1,54 @@
+package app
+
+import (
+	"time"
+
+	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/weight"
+)
+
+// Progress is how far a count has come.
+type Progress struct {
+	measure.Position
+	BytesPerSecond float64
+	// Estimate is the run's estimate, tightened by what is counted so far. It is never stored.
+	Estimate *weight.Approximation
+}
+
+// Fraction is the share of the bytes that is done, from 0 to 1.
+func (p Progress) Fraction() float64 {
+	if p.Bytes == 0 {
+		return 0
+	}
+	return min(1, float64(p.BytesDone)/float64(p.Bytes))
+}
+
+// TimeLeft is unknown while the size is, and while nothing is being read.
+func (p Progress) TimeLeft() (left time.Duration, known bool) {
+	if p.Bytes == 0 || p.BytesPerSecond <= 0 {
+		return 0, false
+	}
+	return time.Duration(float64(max(0, p.Bytes-p.BytesDone)) / p.BytesPerSecond * float64(time.Second)), true
+}
+
+// speedWindow is short enough that the cached start of a file soon stops flattering the time left.
+const speedWindow = 5 * time.Second
+
+type mark struct {
+	at    time.Time
+	bytes int64
+}
+
+// speedometer gives the mean speed over the last speedWindow.
+type speedometer struct{ marks []mark }
+
+func newSpeedometer(start time.Time) *speedometer { return &speedometer{marks: []mark{{at: start}}} }
+
+func (s *speedometer) read(now time.Time, bytesDone int64) (bytesPerSecond float64) {
+	for len(s.marks) > 1 && now.Sub(s.marks[0].at) > speedWindow {
+		s.marks = s.marks[1:]
+	}
+	oldest := s.marks[0]
+	s.marks = append(s.marks, mark{at: now, bytes: bytesDone})
+	return float64(max(0, bytesDone-oldest.bytes)) / max(now.Sub(oldest.at), time.Millisecond).Seconds()
+}

@@ -1,0 +1,41 @@
+package app
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"sync/atomic"
+
+	"github.com/weighbridge/weighbridge/measure/storage"
+)
+
+// surveyedFS remembers its last survey, so that a run need not list its files at each step.
+type surveyedFS struct {
+	storage.FS
+	// last is atomic since a survey that was given up on may still return.
+	last atomic.Pointer[replayFS]
+}
+
+func (f *surveyedFS) Survey(ctx context.Context, location string) []storage.Entry {
+	entries := f.FS.Survey(ctx, location)
+	f.last.Store(&replayFS{f.FS, location, slices.Clone(entries)})
+	return entries
+}
+
+// replay gives an FS that lists the location as the last survey found it.
+func (f *surveyedFS) replay() storage.FS { return f.last.Load() }
+
+type replayFS struct {
+	storage.FS
+	location string
+	surveyed []storage.Entry
+}
+
+func (f *replayFS) List(ctx context.Context, location string) []storage.Entry {
+	if location != f.location {
+		return f.FS.List(ctx, location)
+	}
+	return slices.DeleteFunc(slices.Clone(f.surveyed), func(e storage.Entry) bool {
+		return e.Role != storage.Data && !storage.ListsParts(filepath.Base(e.Path))
+	})
+}

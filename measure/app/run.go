@@ -1,0 +1,87 @@
+package app
+
+import (
+	"time"
+
+	"github.com/weighbridge/weighbridge/measure/dialect"
+)
+
+// Mode says which weights a run takes.
+type Mode string
+
+// The modes, as they appear in JSON.
+const (
+	Both         Mode = "both"
+	ExactOnly    Mode = "exact"
+	EstimateOnly Mode = "estimate"
+)
+
+// ParseMode reads the name of a mode; no name means Both.
+func ParseMode(name string) (Mode, error) {
+	switch mode := Mode(name); mode {
+	case "":
+		return Both, nil
+	case Both, ExactOnly, EstimateOnly:
+		return mode, nil
+	default:
+		return "", invalidf("mode", "mode %q is not one of both, exact and estimate", name)
+	}
+}
+
+// State is where a run is in its life.
+type State string
+
+// The states, as they appear in JSON.
+const (
+	Queued      State = "queued"
+	Waiting     State = "waiting"
+	Running     State = "running"
+	Done        State = "done"
+	Failed      State = "failed"
+	Cancelled   State = "cancelled"
+	Interrupted State = "interrupted"
+)
+
+// Run is one weighing of one source, with the path and settings that the source had at the time.
+type Run struct {
+	ID       int64
+	SourceID int64
+	Mode     Mode
+	State    State
+	Path     string
+	Newest   bool
+	Format   dialect.Settings
+	// Error is the cause of a Failed run.
+	Error string
+
+	QueuedAt, StartedAt, FinishedAt time.Time
+	RunDetails
+	Weighing
+
+	// Listing is equal for runs that set out to read the same versions of the same files, and Mount is
+	// where a run that went well found them. Both are stored with the source, when the run ends.
+	Listing, Mount string
+}
+
+// RunDetails is how a run came to read what it read.
+type RunDetails struct {
+	// Watched is set if the source's watch started the run.
+	Watched bool `json:"watched,omitempty"`
+	// Evidence is what showed that the files had landed.
+	Evidence []string `json:"evidence,omitempty"`
+	// SkippedLanding is set if the files were read as they were, and NotLanded if they were not read
+	// because waiting would not have helped.
+	SkippedLanding bool `json:"skipped_landing,omitempty"`
+	NotLanded      bool `json:"not_landed,omitempty"`
+	// ReusedFiles and ReusedBytes were unchanged, and took their figures from the count before.
+	ReusedFiles int   `json:"reused_files,omitempty"`
+	ReusedBytes int64 `json:"reused_bytes,omitempty"`
+}
+
+// Reads reports whether the run has the source's present path and settings.
+func (r Run) Reads(source Source) bool {
+	return r.Path == source.Path && r.Newest == source.Newest && r.Format == source.Format
+}
+
+// Active reports whether the run has yet to end.
+func (r Run) Active() bool { return r.FinishedAt.IsZero() }

@@ -1,0 +1,140 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/weighbridge/weighbridge/measure/durable"
+	"github.com/weighbridge/weighbridge/measure/sample"
+)
+
+const sampleSeed = 1
+
+// SampleProgress is the state of the sample data. It is the zero value when there is nothing to tell.
+type SampleProgress struct {
+	Writing          bool
+	Bytes, BytesDone int64
+	// Error is why the last attempt stopped.
+	Error string
+}
+
+type sampleFile struct {
+	shape sample.Shape
+	bytes int64
+}
+
+func (f sampleFile) ownFile() string { return filepath.Join(samplesFolder, f.shape.FileName) }
+
+// sampleFiles shares the bytes among shapes that show something: one large enough to watch, line
+// breaks inside quotes, a finding, rows that drift or come in bursts, and another format.
+func sampleFiles(totalBytes int64) []sampleFile {
+	sixteenths := map[string]int64{"plain": 7, "multiline": 2, "stray": 1, "drift": 2, "bursty": 3, "jsonl": 1}
+	var files []sampleFile
+	for _, shape := range sample.Shapes {
+		if share := sixteenths[shape.Name]; share > 0 {
+			files = append(files, sampleFile{shape: shape, bytes: totalBytes / 16 * share})
+		}
+	}
+	return files
+}
+
+// SampleBytes is roughly the disk space that the sample data takes.
+func (s *Service) SampleBytes() int64 { return s.config.SampleBytes }
+
+// AddSamples starts to write the sample files that are not there yet, adding a source for each.
+// While it is at work, a further call does nothing.
+func (s *Service) AddSamples(ctx context.Context) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.background.Err() != nil {
+		return ErrStopping
+	}
+	if s.Snapshot().Samples.Writing {
+		return nil
+	}
+	sources, err := s.config.Store.AllSources(ctx)
+	if err != nil {
+		return err
+	}
+	present := ownFiles(sources)
+	files := slices.DeleteFunc(sampleFiles(s.config.SampleBytes), func(f sampleFile) bool { return present[f.ownFile()] })
+	progress := SampleProgress{Writing: true}
+	for _, file := range files {
+		progress.Bytes += file.bytes
+	}
+	s.board.change(func(state *Snapshot) { state.Samples = progress })
+
+	s.backgroundTasks.Go(func() {
+		var outcome SampleProgress
+		if err := s.writeSamples(s.background, files); err != nil {
+			outcome.Error = nameFullDisk(err).Error()
+		}
+		s.board.change(func(state *Snapshot) { state.Samples = outcome })
+	})
+	return nil
+}
+
+// writeSamples adds the sources only once all the files are whole.
+func (s *Service) writeSamples(ctx context.Context, files []sampleFile) error {
+	err := os.MkdirAll(s.ownPath(samplesFolder), 0o700)
+	for i := 0; err == nil && i < len(files); i++ {
+		err = s.writeSample(ctx, files[i])
+	}
+	if err == nil {
+		err = durable.SyncFolders(s.ownPath(samplesFolder), s.config.DataDir)
+	}
+	for i := 0; err == nil && i < len(files); i++ {
+		name := files[i].ownFile()
+		_, err = s.AddSource(ctx, Source{Path: s.ownPath(name), OwnFile: name})
+	}
+	if err == nil {
+		return nil
+	}
+	sources, listErr := s.config.Store.AllSources(context.WithoutCancel(ctx))
+	if listErr == nil {
+		s.sweepSamples(sources)
+	}
+	return errors.Join(err, listErr)
+}
+
+// sweepSamples removes those that a failure or a crash left without a source. It spares the user's
+// files, should the data folder be one that had such a subfolder already.
+func (s *Service) sweepSamples(sources []Source) {
+	inUse := ownFiles(sources)
+	for _, file := range sampleFiles(0) {
+		if !inUse[file.ownFile()] {
+			s.removeOwn(file.ownFile())
+		}
+	}
+}
+
+func (s *Service) writeSample(ctx context.Context, f sampleFile) error {
+	var unreported int64
+	reported := time.Now()
+	report := func() {
+		s.board.change(func(state *Snapshot) { state.Samples.BytesDone += unreported })
+		unreported, reported = 0, time.Now()
+	}
+	defer report()
+	return durable.WriteFile(s.ownPath(f.ownFile()), func(file io.Writer) error {
+		_, err := sample.Write(writerFunc(func(p []byte) (int, error) {
+			if err := ctx.Err(); err != nil {
+				return 0, err
+			}
+			if unreported += int64(len(p)); time.Since(reported) >= progressEvery {
+				report()
+			}
+			return file.Write(p)
+		}), f.shape, f.bytes, sampleSeed)
+		return err
+	})
+}
+
+type writerFunc func(p []byte) (int, error)
+
+func (f writerFunc) Write(p []byte) (int, error) { return f(p) }

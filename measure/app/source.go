@@ -1,0 +1,100 @@
+// Package app keeps sources and weighs them in the background: it queues their runs, stores what
+// the runs find, and tells watchers when anything changes.
+package app
+
+import (
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/landing"
+)
+
+// The longest name and path that a source may have, in characters.
+const (
+	MaxNameLength = 200
+	MaxPathLength = 4096
+)
+
+// Source is a name for a file, a folder or a glob, with optional format settings.
+type Source struct {
+	ID   int64
+	Name string
+	Path string
+	// Newest weighs only the newest of the files that Path names.
+	Newest bool
+	Format dialect.Settings
+	Group  string
+	// Watch starts a run at each new delivery.
+	Watch   bool
+	Landing landing.Policy
+	// Mount is the mount point that held Path when that was set, or last weighed well.
+	Mount string
+	// OwnFile is the sample or upload, below the data folder, that goes when the source does.
+	OwnFile   string
+	CreatedAt time.Time
+	// LastRunID is 0 until the source is weighed with its present path and settings.
+	LastRunID int64
+	// Listing is the [Run.Listing] of the last run that set out to count it.
+	Listing string
+}
+
+// SourceStatus is a source with what is known of it under its present path and settings.
+type SourceStatus struct {
+	Source
+	// LastRun has no Weighing of its own here, as the source's may come from two runs.
+	LastRun *Run
+	Weighing
+	DeliveryHealth
+}
+
+// InvalidError is input that its sender can correct. Field names the part that is wrong.
+type InvalidError struct {
+	Field   string
+	Message string
+}
+
+func (e *InvalidError) Error() string { return e.Message }
+
+func invalidf(field, format string, args ...any) error {
+	return &InvalidError{Field: field, Message: fmt.Sprintf(format, args...)}
+}
+
+func (s Source) validate() error {
+	if strings.TrimSpace(s.Path) == "" {
+		return invalidf("path", "give the path of a file, a folder or a glob")
+	}
+	if err := checkText("path", s.Path, MaxPathLength); err != nil {
+		return err
+	}
+	if err := checkText("name", s.Name, MaxNameLength); err != nil {
+		return err
+	}
+	return s.validateSettings()
+}
+
+func (s Source) validateSettings() error {
+	if err := checkText("group", s.Group, MaxNameLength); err != nil {
+		return err
+	}
+	if err := s.Landing.Validate(); err != nil {
+		return invalidf("landing", "%v", err)
+	}
+	if err := s.Format.Validate(); err != nil {
+		return invalidf("format", "%v", err)
+	}
+	return nil
+}
+
+func checkText(field, text string, maxLength int) error {
+	switch {
+	case !utf8.ValidString(text) || strings.ContainsFunc(text, unicode.IsControl):
+		return invalidf(field, "the %s must be one line of UTF-8 text", field)
+	case utf8.RuneCountInString(text) > maxLength:
+		return invalidf(field, "the %s is longer than %d characters", field, maxLength)
+	}
+	return nil
+}

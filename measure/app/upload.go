@@ -1,0 +1,128 @@
+package app
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/weighbridge/weighbridge/measure/durable"
+)
+
+const (
+	// Each upload has a folder, so that two can have one name. Its name is hidden until the file is whole.
+	uploadPrefix        = "weighbridge-upload-"
+	partialUploadPrefix = "." + uploadPrefix
+	// maxFileNameBytes is the limit of most filesystems.
+	maxFileNameBytes = 255
+)
+
+// Upload keeps a file in the data folder, and returns the ID of its new source. The source is added
+// only once the file is whole and on the disk; after an error, nothing is left.
+func (s *Service) Upload(ctx context.Context, fileName string, content io.Reader) (id int64, err error) {
+	// A hidden name could not be read.
+	fileName = strings.TrimSpace(strings.TrimLeft(fileName[strings.LastIndexAny(fileName, `/\`)+1:], ". "))
+	if err := checkText("name", fileName, MaxNameLength-len(" (1000)")); err != nil {
+		return 0, err
+	}
+	if runtime.GOOS == "windows" && fileName != "" {
+		fileName = windowsName(fileName)
+	}
+	if !filepath.IsLocal(fileName) || len(fileName) > maxFileNameBytes {
+		return 0, invalidf("name", "give the file a name of 1 to %d bytes", maxFileNameBytes)
+	}
+	if err := s.joinTasks(); err != nil {
+		return 0, err
+	}
+	defer s.backgroundTasks.Done()
+
+	code := strings.ToLower(rand.Text()[:12])
+	partial, whole := filepath.Join(uploadsFolder, partialUploadPrefix+code), filepath.Join(uploadsFolder, uploadPrefix+code)
+	if err := s.receive(partial, whole, fileName, content); err != nil {
+		s.removeOwn(partial)
+		s.removeOwn(whole)
+		return 0, nameFullDisk(err)
+	}
+	if id, err = s.addUpload(ctx, whole, fileName); err != nil {
+		s.removeOwn(whole)
+	}
+	return id, err
+}
+
+// windowsName changes what a name from another system may have, and Windows refuses.
+func windowsName(name string) string {
+	name = strings.NewReplacer("<", "_", ">", "_", ":", "_", `"`, "_", "|", "_", "?", "_", "*", "_").Replace(strings.TrimRight(name, ". "))
+	if !filepath.IsLocal(name) { // a device, such as CON
+		return "_" + name
+	}
+	return name
+}
+
+// joinTasks makes Close wait for the caller, who must call s.backgroundTasks.Done.
+func (s *Service) joinTasks() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.background.Err() != nil {
+		return ErrStopping
+	}
+	s.backgroundTasks.Add(1)
+	return nil
+}
+
+func (s *Service) receive(partial, whole, fileName string, content io.Reader) error {
+	if err := os.MkdirAll(s.ownPath(partial), 0o700); err != nil {
+		return err
+	}
+	err := durable.WriteFile(filepath.Join(s.ownPath(partial), fileName), func(file io.Writer) error {
+		_, err := io.Copy(file, content)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if err := os.Rename(s.ownPath(partial), s.ownPath(whole)); err != nil {
+		return err
+	}
+	return durable.SyncFolders(s.ownPath(whole), s.ownPath(uploadsFolder), s.config.DataDir)
+}
+
+func (s *Service) addUpload(ctx context.Context, folder, fileName string) (int64, error) {
+	source := Source{Name: fileName, Path: filepath.Join(s.ownPath(folder), fileName), OwnFile: folder}
+	for n := 2; ; n++ {
+		if id, err := s.AddSource(ctx, source); !errors.Is(err, ErrNameTaken) {
+			return id, err
+		}
+		source.Name = fmt.Sprintf("%s (%d)", fileName, n)
+	}
+}
+
+// recoverUploads removes the uploads that were cut short. A whole one that has no source gets one: it
+// may be the only copy, and the Store may be a new or an older one.
+func (s *Service) recoverUploads(ctx context.Context, sources []Source) {
+	inUse := ownFiles(sources)
+	for _, child := range s.listOwn(uploadsFolder) {
+		folder := filepath.Join(uploadsFolder, child.Name())
+		if strings.HasPrefix(child.Name(), partialUploadPrefix) {
+			s.removeOwn(folder)
+		}
+		if !strings.HasPrefix(child.Name(), uploadPrefix) || inUse[folder] || os.Remove(s.ownPath(folder)) == nil { // That removes only an empty one.
+			continue
+		}
+		for _, file := range s.listOwn(folder) {
+			if strings.HasPrefix(file.Name(), ".") {
+				continue
+			}
+			if id, err := s.addUpload(ctx, folder, file.Name()); err != nil {
+				s.config.Log.Warn("an upload has no source", "folder", folder, "error", err)
+			} else {
+				s.config.Log.Info("an upload had no source, and was given one", "folder", folder, "source", id)
+			}
+			break // Deleting a source deletes the folder, so that can have only one.
+		}
+	}
+}

@@ -1,0 +1,122 @@
+package archive
+
+import (
+	"archive/zip"
+	"errors"
+	"hash"
+	"hash/crc32"
+	"io"
+	"io/fs"
+
+	"github.com/klauspost/compress/flate"
+
+	"github.com/weighbridge/weighbridge/measure/storage"
+)
+
+const (
+	zipEncrypted     = 1
+	zipHasDescriptor = 8
+	// maxLinkBytes is the longest target of a symbolic link, as on Linux.
+	maxLinkBytes = 4096
+)
+
+// ZipMembers lists the members of a zip, data or not. They may be read at the same time. The resources
+// are for reading the targets of symbolic links.
+func ZipMembers(r io.ReaderAt, size int64, resources Resources) ([]Member, error) {
+	if err := checkZipLayout(r, size); err != nil {
+		return nil, err
+	}
+	archive, err := zip.NewReader(r, size)
+	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
+		return nil, named(Zip, err)
+	}
+
+	var members []Member
+	for _, file := range archive.File {
+		name, size := zipName(file), int64(file.UncompressedSize64)
+		if isFolderName(name, size) || size == 0 && file.Mode().IsDir() {
+			continue
+		}
+		if len(members) == MaxMembers {
+			return nil, ErrTooManyMembers
+		}
+		// Any other mode is that of what the content was read from, such as a pipe; unzip makes a file of it.
+		m := Member{
+			Name: cleanName(name), Index: len(members), SizeBytes: size, StoredBytes: int64(file.CompressedSize64),
+			Open: func(resources Resources) (io.Reader, error) { return openZipped(file, resources) },
+		}
+		if file.Mode()&fs.ModeSymlink != 0 && size <= maxLinkBytes {
+			m.symbolicTarget = readLink(m, resources)
+		}
+		members = append(members, m)
+	}
+	return members, nil
+}
+
+// readLink returns "" if it fails. The member is then taken for a file, and fails again by its name.
+func readLink(m Member, resources Resources) string {
+	defer resources.Memory.Scope()()
+	r, err := m.Open(resources)
+	if err != nil {
+		return ""
+	}
+	target, err := io.ReadAll(r)
+	if err != nil {
+		return ""
+	}
+	return string(target)
+}
+
+// openZipped does not use the library's Open, whose decompressors could not be given resources.
+func openZipped(file *zip.File, resources Resources) (io.Reader, error) {
+	const advice = "pipe it in through unzip -p"
+	if file.Flags&zipEncrypted != 0 {
+		return nil, storage.Errorf(storage.StatusUnsupported, "is encrypted; %s", advice)
+	}
+	r, err := file.OpenRaw()
+	if err != nil {
+		return nil, named(Zip, err)
+	}
+	switch file.Method {
+	case zip.Store:
+	case zip.Deflate:
+		r = flate.NewReader(r)
+	case 12:
+		r = NewDecoder(Bzip2, r, resources)
+	case 93:
+		r = NewDecoder(Zstd, r, resources)
+	case 95:
+		r = NewDecoder(Xz, r, resources)
+	default:
+		return nil, storage.Errorf(storage.StatusUnsupported, "is compressed by zip method %d, such as Deflate64 (9) or LZMA (14); %s", file.Method, advice)
+	}
+	checked := &checkedZipped{reader: r, file: file, checksum: crc32.NewIEEE()}
+	return explaining{checked, func(err error) error { return named(Zip, err) }}, nil
+}
+
+// checkedZipped holds a member's content to the size and checksum that the directory states.
+type checkedZipped struct {
+	reader   io.Reader
+	file     *zip.File
+	checksum hash.Hash32
+	count    uint64
+}
+
+func (r *checkedZipped) Read(p []byte) (int, error) {
+	n, err := r.reader.Read(p)
+	r.checksum.Write(p[:n])
+	r.count += uint64(n)
+	switch {
+	case r.count > r.file.UncompressedSize64:
+		return 0, zip.ErrFormat
+	case !errors.Is(err, io.EOF):
+		return n, err
+	case r.count < r.file.UncompressedSize64:
+		return n, io.ErrUnexpectedEOF
+	// Some writers leave it 0, though none that add a data descriptor.
+	case r.checksum.Sum32() != r.file.CRC32 && (r.file.CRC32 != 0 || r.file.Flags&zipHasDescriptor != 0):
+		return n, zip.ErrChecksum
+	default:
+		return n, io.EOF
+	}
+}

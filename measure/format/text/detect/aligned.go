@@ -1,0 +1,75 @@
+package detect
+
+import (
+	"bytes"
+
+	"github.com/weighbridge/weighbridge/measure/format/text/scan"
+)
+
+// This file is about columns that spaces align, as SQL clients print them.
+
+// isAligned says whether spaces line up the columns: the lines are equally long, or have a header.
+func (d *detector) isAligned() bool {
+	rows := d.rows[:min(len(d.rows), manyRows)]
+	length := len(d.text(rows[len(rows)/2]))
+	padded, equal := 0, 0
+	for _, row := range rows {
+		line := d.text(row)
+		if hasGap(line) {
+			padded++
+		}
+		if len(line) == length {
+			equal++
+		}
+	}
+	if _, named := d.alignedHeader(); named {
+		return true
+	}
+	return len(rows) > 1 && 2*padded > len(rows) && 10*equal >= 8*len(rows)
+}
+
+func hasGap(line []byte) bool { return contains(bytes.TrimSpace(line), "  ") }
+
+// alignedHeader finds the first row of aligned columns, and says whether it holds their names:
+// it is underlined column by column, or alone in having no digits.
+func (d *detector) alignedHeader() (first int, named bool) {
+	rows := d.rows[:min(len(d.rows), manyRows)]
+	for i := 1; i < min(len(rows), 10) && (i == 1 || !d.want.Skip.IsSet); i++ {
+		if line := bytes.TrimSpace(d.text(rows[i])); isRule(line, "") && contains(line, "- -") && !d.gapBefore(i) {
+			return i - 1, true
+		}
+	}
+	if first, found := d.underlinedName(rows); found {
+		return first, true
+	}
+	if line := d.text(rows[0]); len(rows) < 2 || hasDigit(line) || !contains(line, "  ") {
+		return 0, false
+	}
+	for i, row := range rows[1:] {
+		if line := d.text(row); (!hasDigit(line) || !contains(line, "  ")) && (i > 0 || !isRule(line, "")) {
+			return 0, false
+		}
+	}
+	return 0, true
+}
+
+// underlinedName finds the name of a single column. Unlike a heading in prose, it is padded to its
+// dashes or much shorter, and no blank line parts its values.
+func (d *detector) underlinedName(rows []scan.Row) (first int, found bool) {
+	for i := 1; i < min(len(rows), 4) && (i == 1 || !d.want.Skip.IsSet) && !d.hasTableExtension(); i++ {
+		name, rule := d.text(rows[i-1]), d.text(rows[i])
+		if len(rule) < 2 || len(bytes.Trim(rule, "-")) > 0 || d.gapBefore(i) || !isName(bytes.TrimSpace(name)) {
+			continue
+		}
+		if len(name) > len(rule) || len(bytes.TrimSpace(name))+1 >= len(rule) {
+			return 0, false
+		}
+		for j := i + 1; j < len(rows); j++ {
+			if d.gapBefore(j) && !isClosingLine(d.text(rows[j])) && !bytes.Equal(d.text(rows[j]), name) {
+				return 0, false
+			}
+		}
+		return i - 1, true
+	}
+	return 0, false
+}

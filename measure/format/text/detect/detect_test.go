@@ -1,0 +1,106 @@
+package detect
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/format/text/scan"
+)
+
+// Counts are tested in the package measure, where the whole file has its say.
+
+func TestDetectReportsTheFormat(t *testing.T) {
+	for text, want := range map[string]dialect.Format{
+		"id;n\n1;2,5\n":                   {Kind: dialect.Delimited, Delimiter: ";", Quote: `"`, Escape: `"`, Header: true, Columns: 2},
+		"1|'a|b'\n2|'c'\n":                {Kind: dialect.Delimited, Delimiter: "|", Quote: "'", Escape: "'", Columns: 2},
+		"# c\nid, n\n1, \"4\\\", dry\"\n": {Kind: dialect.Delimited, Delimiter: ",", Quote: `"`, Escape: `\`, Comment: "#", Padded: true, Header: true, Columns: 2},
+		"id\tn\n1\t6\" pipe\n":            {Kind: dialect.Delimited, Delimiter: "\t", Header: true, Columns: 2},
+		"id\n1\n2\n":                      {Kind: dialect.Delimited, Quote: `"`, Escape: `"`, Header: true, Columns: 1},
+		"1\t\\N\n2\tx\n":                  {Kind: dialect.CopyText, Delimiter: "\t", Columns: 2},
+		"{}\n{}\n":                        {Kind: dialect.JSONLines},
+		"1  Ann\n2  Bob\n":                {Kind: dialect.FixedWidth},
+		"It was late.\nWe went home.\n":   {Kind: dialect.Text},
+	} {
+		got, err := Detect(scan.New(scan.Syntax{}), Sample{Name: "t.txt", Head: []byte(text), Whole: true}, dialect.Settings{})
+		if err != nil || !reflect.DeepEqual(got.Format, want) {
+			t.Errorf("%q: got %+v, %v; want %+v", text, got.Format, err, want)
+		}
+	}
+}
+
+func TestDetectAsksForMoreUpToALimit(t *testing.T) {
+	for size, short := range map[int]bool{HeadBytes: true, MaxHeadBytes: false} {
+		_, err := Detect(scan.New(scan.Syntax{}), Sample{Head: []byte(strings.Repeat("name,", size/5+1))}, dialect.Settings{})
+		if errors.Is(err, ErrShortHead) != short || !short && err != nil {
+			t.Errorf("%d bytes: %v", size, err)
+		}
+	}
+}
+
+func TestSettingsAsPeopleTypeThem(t *testing.T) {
+	for typed, want := range map[string]string{
+		"tab": "\t", "TAB": "\t", `\t`: "\t", "\t": "\t", ";": ";", "Semicolon": ";", " ": " ", "none": "",
+		"||": "||", `\x01`: "\x01", `\u0001`: "\x01", `\`: `\`, "¦": "¦", "s": "s",
+	} {
+		if got, err := (dialect.Settings{Delimiter: typed}).Parse(); err != nil || got.Delimiter != (dialect.Override[string]{Value: want, IsSet: true}) {
+			t.Errorf("%q: got %+v, %v", typed, got.Delimiter, err)
+		}
+	}
+	for _, setting := range dialect.AllSettings {
+		for _, choice := range append([]string{"auto"}, setting.Choices...) {
+			var s dialect.Settings
+			*setting.Value(&s) = choice
+			if err := s.Validate(); err != nil {
+				t.Errorf("%s %s: %v", setting.Name, choice, err)
+			}
+		}
+	}
+}
+
+func TestSettingsWithNoMeaningAreNamed(t *testing.T) {
+	for s, name := range map[dialect.Settings]string{
+		{Kind: "parquet"}: "kind", {Delimiter: "coma"}: "delimiter", {Delimiter: `\n`}: "delimiter", {Quote: "`"}: "quote",
+		{Escape: "x"}: "escape", {Header: "maybe"}: "header", {Padding: "2"}: "padding", {Comment: "§"}: "comment",
+		{Skip: "-1"}: "skip", {SkipFooter: "two"}: "skip-footer", {Delimiter: "'", Quote: "single"}: "quote",
+		{Kind: "jsonl", Delimiter: ","}: "delimiter", {Kind: "pgtext", Quote: "double"}: "quote",
+	} {
+		if err := s.Validate(); err == nil || !strings.Contains(err.Error(), name) {
+			t.Errorf("%+v: %v", s, err)
+		}
+	}
+}
+
+// BenchmarkDetect measures Detect and Tail on files of 10 KB.
+func BenchmarkDetect(b *testing.B) {
+	for _, c := range []struct{ name, header, row string }{
+		{"plain.csv", "id,day,customer,item,units,price,status,note\n", "%d,2024-01-05,lagoon ochre,timber,124,9358.68,returned,cedar marble indigo\n"},
+		{"quoted.csv", "id,day,item,price,note\r\n", "%d,2024-01-05,\"amber, harbour\",93.5,\"fjord delta\nkelp\"\r\n"},
+		{"decimal.csv", "id;day;item;price\n", "%d;05.01.2024;timber and cedar;93,5\n"},
+		{"text.csv", "name,city,team\n", "Ann Lee,Oslo,red\n"},
+		{"pgtext", "", "%d\t2024-01-05\tharbour\t86\t5601.52\t\\N\n"},
+		{"events.jsonl", "", "{\"id\": %d, \"item\": \"indigo\", \"tags\": [\"delta\", \"amber\"]}\n"},
+		{"app.log", "", "2024-01-05 10:00:00 INFO job %d has started\n"},
+	} {
+		data := []byte(c.header)
+		for i := 0; len(data) < 10000; i++ {
+			data = append(data, strings.ReplaceAll(c.row, "%d", fmt.Sprint(i*7919))...)
+		}
+		b.Run(c.name, func(b *testing.B) {
+			b.ReportAllocs()
+			s := scan.New(scan.Syntax{})
+			for b.Loop() {
+				r, err := Detect(s, Sample{Name: c.name, Head: data, Whole: true}, dialect.Settings{})
+				if err == nil {
+					_, err = r.Tail(s, data[r.BodyStart:], true)
+				}
+				if err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}

@@ -1,0 +1,192 @@
+package detect
+
+import (
+	"bytes"
+	"errors"
+	"slices"
+
+	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/format/text/scan"
+	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/weight"
+)
+
+// A run of this many NULs at the end is taken for space that was never written.
+const unwrittenBytes = 8
+
+// ErrShortTail asks for Tail to be called again with MaxTailBytes.
+var ErrShortTail = errors.New("the footer may start further up")
+
+// Tail is what follows the body.
+type Tail struct {
+	Bytes int64
+	Lines weight.OtherLines
+	// Guessed is set if the footer was detected, and not given by a setting.
+	Guessed bool
+	// States is set if the footer claims a number of records; see Claim.
+	States bool
+	// ClaimLine is the footer's line with that claim, from 1.
+	ClaimLine int64
+	// Totals is set if the footer has a row of totals.
+	Totals bool
+	// Doubts are about the last rows. Their lines are places from the file's end, 1 being the last line.
+	Doubts []Doubt
+	// Overflows is set if the footer may have begun before MaxTailBytes.
+	Overflows bool
+	// EndsEmpty is set if the last line has only delimiters and spaces.
+	EndsEmpty bool
+	// BelowBlank is set if a blank line sets the footer off.
+	BelowBlank bool
+	// EndMarker is set if the footer starts with the line that ends COPY text.
+	EndMarker bool
+
+	// stated are the numbers that could be the claim. A trailer record's may count other lines too.
+	stated    []int64
+	isTrailer bool
+}
+
+// Claim is the count that the footer states, and whether that agrees with the file's records or lines.
+func (t *Tail) Claim(records, lines int64) (stated int64, agrees bool) {
+	if slices.Contains(t.stated, records) || t.isTrailer && slices.Contains(t.stated, lines) {
+		return records, true
+	}
+	// Among several numbers, one that is far too small is a version or a serial number.
+	for _, n := range t.stated {
+		if (len(t.stated) == 1 || 2*n > records) && (stated == 0 || n < stated) {
+			stated = n
+		}
+	}
+	return stated, !t.States || stated == 0 && len(t.stated) > 1
+}
+
+// Tail finds the end of the body in the file's last bytes; atBodyStart says that they are all of
+// the body. Given TailBytes it may return ErrShortTail, and otherwise answers as it would for more.
+func (r *Reading) Tail(s *scan.Scanner, data []byte, atBodyStart bool) (tail Tail, err error) {
+	for _, size := range [...]int{TailBytes, MaxTailBytes} {
+		if len(data) < size && !atBodyStart {
+			break
+		}
+		last := data[max(0, len(data)-size):]
+		tail, err = r.tailOfRows(s, tailText{last, atBodyStart && len(last) == len(data), size == MaxTailBytes})
+		if !errors.Is(err, ErrShortTail) {
+			return tail, err
+		}
+	}
+	return Tail{}, ErrShortTail
+}
+
+// tailText is the end of a body: all of it if isWhole is set, and all that can be had if isFinal is.
+type tailText struct {
+	data             []byte
+	isWhole, isFinal bool
+}
+
+func (t tailText) mayGrow() bool { return !t.isWhole && !t.isFinal }
+
+func (r *Reading) tailOfRows(s *scan.Scanner, t tailText) (Tail, error) {
+	size := len(t.data)
+	var err error
+	if t.data, err = trimEndMarks(t.data, t.isWhole); err != nil {
+		return Tail{}, err
+	}
+	rowEnd, text := r.Syntax.RowEnd, t.data
+	if rowEnd == "" {
+		tail, end, err := r.tailOfLines(s, t)
+		tail.Bytes = int64(size - end)
+		return tail, err
+	}
+	// An editor adds a line ending to a file that has none.
+	if !r.Syntax.EndsLine(text) {
+		text = bytes.TrimRight(text, "\r\n")
+	}
+	lines := newAsLines(text, rowEnd)
+	t.data = lines.text
+	tail, end, err := r.tailOfLines(s, t)
+	end = lines.original(end)
+	tail.Bytes = int64(size - end)
+	tail.Lines.Continuation += folds(s, text[end:], rowEnd)
+	return tail, err
+}
+
+func (r *Reading) tailOfLines(s *scan.Scanner, t tailText) (tail Tail, end int, err error) {
+	if r.skipFooter.IsSet {
+		end, err = r.skippedFooter(t)
+	} else {
+		tail.Guessed = true
+		end, err = r.detectFooter(s, t, &tail)
+	}
+	if err == nil && r.Format.Kind == dialect.JSONLines && !endsLine(t.data[:end]) {
+		before, line := cutLastLine(t.data[:end])
+		err = checkLastValue(line, t.isWhole || len(before) > 0)
+	}
+	if err != nil {
+		return Tail{}, 0, err
+	}
+	r.classFooter(s, t.data[end:], &tail)
+	return tail, end, nil
+}
+
+// trimEndMarks is withoutEndMarks, but fails on NULs that stand for missing data.
+func trimEndMarks(data []byte, atBodyStart bool) ([]byte, error) {
+	text := bytes.TrimRight(data, "\x00")
+	nuls := len(data) - len(text)
+	switch {
+	case nuls == 0, bytes.HasSuffix(text, []byte{ctrlZ}):
+	case nuls < unwrittenBytes && (endsLine(text) || len(text) == 0 && atBodyStart):
+	case !endsLine(text) && nuls < maxFooterBytes && (contains(text, "\x00\n") || contains(text, "\x00\r")):
+		// NULs pad the other lines too.
+	default:
+		return nil, preallocated()
+	}
+	return withoutEndMarks(text), nil
+}
+
+func (r *Reading) skippedFooter(t tailText) (end int, err error) {
+	text := t.data
+	for range r.skipFooter.Value {
+		text, _ = cutLastLine(text)
+		switch {
+		case len(text) > 0:
+		case t.isWhole:
+			return 0, nil
+		case t.isFinal:
+			return 0, storage.Errorf(storage.StatusUnsupported,
+				"the lines to skip at the bottom take more than %d KiB; set skip-footer lower", MaxTailBytes>>10)
+		default:
+			return 0, ErrShortTail
+		}
+	}
+	return len(text), nil
+}
+
+func (r *Reading) classFooter(s *scan.Scanner, footer []byte, tail *Tail) {
+	if len(footer) == 0 {
+		return
+	}
+	tail.EndMarker = hasPrefix(footer, endMarker) && tail.Guessed
+	s.Reset(scan.Syntax{Delimiter: r.Syntax.Delimiter, Comment: r.Syntax.Comment})
+	for row := range s.Rows(footer) {
+		setAside(&tail.Lines, row, &tail.Lines.Footer)
+		if !tail.States {
+			tail.ClaimLine = tail.Lines.Sum()
+		}
+		line := footer[row.Start:row.TextEnd]
+		if count, ok := statedCount(line); ok {
+			tail.stated, tail.States = append(tail.stated, count), true
+			tail.isTrailer = tail.isTrailer || r.isTrailer(line)
+		} else if row.Class == scan.Record && r.isTrailer(line) {
+			numbers, isSure := trailerNumbers(line, r.Syntax.Delimiter)
+			tail.stated, tail.States, tail.isTrailer = append(tail.stated, numbers...), tail.States || isSure, true
+		}
+	}
+}
+
+// isTrailer says whether a line of the footer is a trailer record: by its first word, or by a record
+// type of nines.
+func (r *Reading) isTrailer(line []byte) bool {
+	line = bytes.TrimLeft(line, `" `)
+	if word, _ := cutWord(line); len(word) > 0 && bytes.HasPrefix(line, word) {
+		return isTrailerWord(word) && !hasPrefixFold(line, "end of") || r.hasRecordTypes && isAmong(word, "z", "zz", "f")
+	}
+	return r.hasRecordTypes && hasPrefix(line, "9")
+}

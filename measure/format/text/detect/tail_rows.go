@@ -1,0 +1,116 @@
+package detect
+
+import (
+	"bytes"
+
+	"github.com/weighbridge/weighbridge/measure/format/text/scan"
+)
+
+// tailRow is one of the last rows of a file that hold something.
+type tailRow struct {
+	scan.Row
+	text  []byte
+	cells [][]byte
+	// start is its offset, and place that of its first line from the file's end, 1 being the last.
+	start int
+	place int64
+	// isBroken is set if its quotes do not pair, so that it may be the end of a longer row.
+	isBroken bool
+	// belowGap is set if a blank or empty row stands above it. It is known once the row above has been read.
+	belowGap bool
+}
+
+// tailRows reads rows from the end of a file upwards, as far as they are asked for.
+type tailRows struct {
+	scanner *scan.Scanner
+	syntax  scan.Syntax
+	// rest is what has not been read, and lines counts the lines that have.
+	rest  tailText
+	lines int64
+	rows  []*tailRow
+	// ranOut is set once a row was asked for that starts before the text.
+	ranOut bool
+	// endsLine is unset if the last line has no ending.
+	endsLine bool
+}
+
+func newTailRows(s *scan.Scanner, x scan.Syntax, t tailText) *tailRows {
+	x.CopyText, x.EveryRow, x.RowEnd = false, false, ""
+	return &tailRows{scanner: s, syntax: x, rest: t, endsLine: endsLine(t.data)}
+}
+
+// at gives the row that has so many below it, or nil.
+func (t *tailRows) at(i int) *tailRow {
+	for len(t.rows) <= i && len(t.rest.data) > 0 {
+		t.readRow()
+	}
+	if i < len(t.rows) {
+		return t.rows[i]
+	}
+	t.ranOut = !t.rest.isWhole
+	return nil
+}
+
+func (t *tailRows) readRow() {
+	all := t.rest.data
+	before, line := cutLastLine(all)
+	row := &tailRow{text: line, start: len(before)}
+	row.Row = t.read(line)
+	if row.Class == scan.Record && (t.countQuotes(line)%2 == 1 || t.syntax.Continues(before)) {
+		t.joinLines(row, all[:len(before)+len(line)])
+	}
+	t.rest.data = all[:row.start]
+	if row.start == 0 && !t.rest.isWhole {
+		return
+	}
+	t.lines += int64(max(row.Lines, 1))
+	switch n := len(t.rows); {
+	case row.Class == scan.Record:
+		row.place, row.cells = t.lines, t.scanner.AppendFields(make([][]byte, 0, row.Fields), t.syntax, row.text)
+		t.rows = append(t.rows, row)
+	case n > 0 && row.Class == scan.Heading:
+		// The last of some joined parts is judged by itself.
+		t.rest = tailText{isWhole: true}
+	case n > 0 && (row.Class == scan.Blank || row.Class == scan.Empty):
+		t.rows[n-1].belowGap = true
+	}
+}
+
+// joinLines takes in the lines above a row's last, up to the one that pairs its quotes.
+func (t *tailRows) joinLines(row *tailRow, text []byte) {
+	before, quotes := text[:row.start], t.countQuotes(row.text)
+	for len(before) > 0 && (quotes%2 == 1 || t.syntax.Continues(before)) {
+		var line []byte
+		before, line = cutLastLine(before)
+		quotes += t.countQuotes(line)
+	}
+	joined := text[len(before):]
+	whole := t.read(joined)
+	if row.isBroken = whole.TextEnd < len(joined) || whole.Unclosed || whole.Strays+whole.AfterQuote > 0; !row.isBroken {
+		row.Row, row.text, row.start = whole, joined, len(before)
+	}
+}
+
+func (t *tailRows) countQuotes(line []byte) int {
+	if t.syntax.Quote == 0 {
+		return 0
+	}
+	n := bytes.Count(line, []byte{t.syntax.Quote})
+	if t.syntax.Backslash {
+		for _, after := range escapesIn(line) {
+			if after[0] == t.syntax.Quote {
+				n--
+			}
+		}
+	}
+	return n
+}
+
+// read reads text as if a row started with it.
+func (t *tailRows) read(text []byte) scan.Row {
+	t.scanner.Reset(t.syntax)
+	for row := range t.scanner.Rows(text) {
+		return row
+	}
+	return scan.Row{Class: scan.Blank}
+}

@@ -1,0 +1,78 @@
+package scan_test
+
+import (
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"io"
+	"testing"
+
+	"github.com/weighbridge/weighbridge/measure/format/text/scan"
+	"github.com/weighbridge/weighbridge/measure/sample"
+)
+
+// benchmarkBytes is what the engine reads at a time, so the data is in cache as it is there.
+const benchmarkBytes = 256 << 10
+
+func forShapes(b *testing.B, run func(b *testing.B, syntax scan.Syntax, data []byte)) {
+	b.Helper()
+	for _, shape := range sample.Shapes {
+		var file bytes.Buffer
+		if _, err := sample.Write(&file, shape, benchmarkBytes, 1); err != nil {
+			b.Fatal(err)
+		}
+		data := file.Bytes()[:benchmarkBytes]
+		syntax := scan.Syntax{Delimiter: ",", Quote: '"'}
+		switch firstLine := data[:scan.NextLine(data)]; {
+		case firstLine[0] == '{':
+			syntax = scan.Syntax{}
+		case bytes.ContainsRune(firstLine, '\t'):
+			syntax = scan.Syntax{Delimiter: "\t", CopyText: true}
+		}
+		for row := range scan.New(syntax).Rows(data) {
+			if syntax.Columns = row.Fields; syntax.Quote != 0 {
+				syntax.Headings[0], syntax.ByteOrderMark = string(data[:row.TextEnd]), "\ufeff"
+				data = data[row.End:]
+			}
+			break
+		}
+		b.Run(shape.Name, func(b *testing.B) {
+			b.SetBytes(int64(len(data)))
+			run(b, syntax, data)
+		})
+	}
+}
+
+func BenchmarkScan(b *testing.B) {
+	for _, k := range scan.Kernels() {
+		b.Run(k, func(b *testing.B) {
+			forShapes(b, func(b *testing.B, syntax scan.Syntax, data []byte) {
+				s := scan.NewOn(k, syntax)
+				for b.Loop() {
+					s.Reset(syntax)
+					s.Feed(data)
+				}
+			})
+		})
+	}
+}
+
+// BenchmarkEncodingCSV is the yardstick for the portable kernel, at its fastest settings.
+func BenchmarkEncodingCSV(b *testing.B) {
+	forShapes(b, func(b *testing.B, syntax scan.Syntax, data []byte) {
+		if syntax.Quote == 0 {
+			b.Skip("not CSV")
+		}
+		for b.Loop() {
+			r := csv.NewReader(bytes.NewReader(data))
+			r.ReuseRecord, r.LazyQuotes, r.FieldsPerRecord = true, true, -1
+			var err error
+			for err == nil {
+				_, err = r.Read()
+			}
+			if !errors.Is(err, io.EOF) {
+				b.Fatal(err)
+			}
+		}
+	})
+}

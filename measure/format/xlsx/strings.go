@@ -1,0 +1,81 @@
+package xlsx
+
+import (
+	"errors"
+	"io"
+
+	"github.com/weighbridge/weighbridge/measure/archive"
+	"github.com/weighbridge/weighbridge/measure/storage"
+)
+
+const (
+	// Of the shared strings past keptBytes or keptStrings, only whether each is blank is remembered.
+	// Writers number them as they first occur, so those of the first rows are among the kept.
+	keptBytes   = 4 << 20
+	keptStrings = 1 << 18
+	// maxStrings is a hundred full columns of distinct text.
+	maxStrings = 100 << 20
+)
+
+// sharedStrings is the table that most cells of text point into.
+type sharedStrings struct {
+	count int
+	text  []byte
+	ends  []int32
+	blank []uint64
+}
+
+func (s *sharedStrings) read(part archive.Member, resources archive.Resources) error {
+	r, err := part.Open(resources)
+	if err != nil {
+		return err
+	}
+	for t := newTags(r); ; {
+		if err := t.next(); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if string(t.name) != "si" || t.closing {
+			continue
+		}
+		if s.count == maxStrings {
+			return storage.Errorf(storage.StatusTooLarge, "has more than 100 million distinct texts")
+		}
+		value, err := t.readValue("si")
+		if err != nil {
+			return err
+		}
+		s.add(value)
+	}
+}
+
+func (s *sharedStrings) add(value []byte) {
+	if s.count%64 == 0 {
+		s.blank = append(s.blank, 0)
+	}
+	if len(value) == 0 {
+		s.blank[s.count/64] |= 1 << (s.count % 64)
+	}
+	if s.count++; s.count <= keptStrings && len(s.text) < keptBytes {
+		s.text = append(s.text, value...)
+		s.ends = append(s.ends, int32(len(s.text)))
+	}
+}
+
+var forgottenText = []byte("text")
+
+func (s *sharedStrings) get(i int) ([]byte, error) {
+	switch {
+	case i >= s.count:
+		return nil, damaged("a cell refers to a text that it lacks")
+	case s.blank[i/64]>>(i%64)&1 != 0:
+		return nil, nil
+	case i >= len(s.ends):
+		return forgottenText, nil
+	case i == 0:
+		return s.text[:s.ends[0]], nil
+	default:
+		return s.text[s.ends[i-1]:s.ends[i]], nil
+	}
+}

@@ -1,0 +1,196 @@
+package manifest
+
+import (
+	"context"
+	"errors"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/weighbridge/weighbridge/measure/storage"
+)
+
+// Manifest is a manifest that was found among some files.
+type Manifest struct {
+	Path  string
+	Parts []Part
+	// Err is why it could not be read.
+	Err error
+}
+
+// IsTable reports whether the file only has the name of a manifest.
+func (m Manifest) IsTable() bool { return errors.Is(m.Err, errTable) }
+
+// Match is what became of a part.
+type Match struct {
+	Part
+	Manifest string
+	// Path is that of its file, or where the file should be.
+	Path string
+	// Err says that the file is missing, or is not the size that was stated.
+	Err error
+	// Missing says that Path is not among the files.
+	Missing bool
+}
+
+// Files indexes the data files that manifests are compared with.
+type Files struct {
+	byPath map[string]storage.Entry
+	// byFolder has the names of the files in each folder, and also has each folder above those.
+	byFolder map[string][]string
+}
+
+// clean also replaces each byte that is not UTF-8, as writing a name in JSON does.
+func clean(p string) string {
+	if !utf8.ValidString(p) {
+		p = string([]rune(p))
+	}
+	return path.Clean(filepath.ToSlash(p))
+}
+
+// Index takes the data files among some entries.
+func Index(entries []storage.Entry) Files {
+	f := Files{make(map[string]storage.Entry, len(entries)), map[string][]string{}}
+	for _, e := range entries {
+		if e.Role != storage.Data {
+			continue
+		}
+		p := clean(e.Path)
+		f.byPath[p] = e
+		folder := path.Dir(p)
+		for above := folder; !f.holdsAny(above); above = path.Dir(above) {
+			f.byFolder[above] = nil
+		}
+		f.byFolder[folder] = append(f.byFolder[folder], path.Base(p))
+	}
+	return f
+}
+
+// Has reports whether a file is at a path.
+func (f Files) Has(p string) bool {
+	_, found := f.byPath[clean(p)]
+	return found
+}
+
+func (f Files) holdsAny(folder string) bool {
+	_, found := f.byFolder[folder]
+	return found
+}
+
+// Beside lists the names of the files in the same folder as a path, and says whether any file lies
+// there or further down.
+func (f Files) Beside(p string) (names []string, anyBelow bool) {
+	names, anyBelow = f.byFolder[path.Dir(clean(p))]
+	return names, anyBelow
+}
+
+// Check reads the manifests among the entries of a location, and says what became of each part that
+// the location takes. With onlyThese, it stands for just the files that are there.
+func Check(ctx context.Context, fs storage.FS, entries []storage.Entry, location string, onlyThese bool) (matches []Match) {
+	files := Index(entries)
+	takes := func(p string) bool { return !onlyThese && storage.Takes(location, p) }
+	for _, e := range entries {
+		if e.Role == storage.Manifest && (files.holdsAny(path.Dir(clean(e.Path))) || takes(e.Path)) {
+			matches = append(matches, Read(ctx, fs, e).Check(files, takes)...)
+		}
+	}
+	return matches
+}
+
+// Check leaves out the missing parts that are not taken. A manifest that cannot be read gives one
+// failure of its own, if it may be about the files.
+func (m Manifest) Check(files Files, takes func(path string) bool) []Match {
+	if m.Err == nil {
+		return slices.DeleteFunc(m.compare(files), func(match Match) bool { return match.Missing && !takes(match.Path) })
+	}
+	beside, _ := files.Beside(m.Path)
+	if takes(m.Path) || storage.AnyIsPartOf(beside, filepath.Base(m.Path)) {
+		err := storage.Errorf(storage.StatusMalformed, "is a manifest that cannot be read (%v); have it sent again, or remove it", m.Err)
+		return []Match{{Path: m.Path, Err: err, Missing: true}}
+	}
+	return nil
+}
+
+// compare finds each part. The files are often a copy, so a URL is taken relative to the manifest.
+func (m Manifest) compare(files Files) (matches []Match) {
+	folder, root := path.Dir(clean(m.Path)), m.root()
+	namesakes := map[string]int{}
+	for _, part := range m.Parts {
+		namesakes[path.Base(part.URL)]++
+	}
+	for _, part := range m.Parts {
+		below := strings.TrimPrefix(part.URL, root)
+		var places []string
+		for rest, more := part.URL, true; more && len(rest) >= len(below); _, rest, more = strings.Cut(rest, "/") {
+			places = append(places, path.Join(folder, rest))
+			// Manifests may have a folder of their own.
+			if !files.holdsAny(folder) && len(rest) > len(below) {
+				places = append(places, clean(rest), path.Join(folder, "..", rest))
+			}
+		}
+		if name := path.Base(part.URL); namesakes[name] == 1 {
+			places = append(places, path.Join(folder, name))
+		}
+
+		match, found := m.find(part, places, files)
+		if !found {
+			match = Match{Part: part, Path: storage.Clean(path.Join(folder, below)), Missing: true}
+			match.Err = storage.Errorf(storage.StatusMissing, "is listed in %s, but has not come; if it was taken away on purpose, remove that manifest", m.Path)
+		}
+		if found || !part.Optional {
+			match.Manifest = m.Path
+			matches = append(matches, match)
+		}
+	}
+	return matches
+}
+
+// root is the folder that the parts were written to. Folders such as day=1 are partitions below it.
+func (m Manifest) root() string {
+	urls := make([]string, len(m.Parts))
+	for i, part := range m.Parts {
+		urls[i] = part.URL
+	}
+	root := storage.CommonFolder(urls)
+	for strings.Contains(path.Base(root), "=") {
+		root, _ = path.Split(strings.TrimRight(root, "/"))
+	}
+	return root
+}
+
+func (m Manifest) find(part Part, places []string, files Files) (match Match, found bool) {
+	for _, place := range places {
+		e, found := files.byPath[place]
+		if !found {
+			continue
+		}
+		match = Match{Part: part, Path: e.Path}
+		if size := e.Identity.SizeBytes; e.Err == nil && part.SizeBytes != nil && size != *part.SizeBytes {
+			status := storage.StatusCutOff
+			if size > *part.SizeBytes {
+				status = storage.StatusChanged
+			}
+			match.Err = storage.Errorf(status, "has %s bytes, but %s gives %s; if it was changed on purpose, remove that manifest",
+				humanize.Comma(size), m.Path, humanize.Comma(*part.SizeBytes))
+		}
+		return match, true
+	}
+	// A part that was compressed or unpacked since has another size, and the same records.
+	for _, place := range places {
+		for _, suffix := range []string{".gz", ".zst", ".bz2", ".xz"} {
+			other, wasPacked := strings.CutSuffix(place, suffix)
+			if !wasPacked {
+				other += suffix
+			}
+			if e, found := files.byPath[other]; found {
+				part.SizeBytes = nil
+				return Match{Part: part, Path: e.Path}, true
+			}
+		}
+	}
+	return match, false
+}

@@ -1,0 +1,72 @@
+package storage
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+)
+
+// Child is a data file or a subfolder.
+type Child struct {
+	Name, Path            string
+	Folder                bool
+	SizeBytes, ModifiedNS int64
+}
+
+// Browse lists one folder in the order of its names, leaving out whatever cannot be weighed.
+func (s *Served) Browse(ctx context.Context, folder string) ([]Child, error) {
+	return await(DefaultPatience, folder, nil, func() ([]Child, error) {
+		path, err := s.locate(folder)
+		if err == nil {
+			err = readFstab().check(path)
+		}
+		if err != nil {
+			return nil, err
+		}
+		l := lister{volume: s}
+		found, err := l.read(ctx, path, l.pattern.start())
+		if err != nil {
+			return nil, err
+		}
+		children := make([]Child, 0, len(found))
+		for _, c := range found {
+			below := filepath.Join(path, c.name)
+			if c.meta.isLink() {
+				c.meta, c.err = s.stat(below)
+			}
+			isFolder := c.meta.kind.IsDir() && c.asFolder != nil && !s.hides(c.meta)
+			if c.err == nil && (isFolder || c.meta.kind.IsRegular() && c.asFile) {
+				children = append(children, Child{c.name, below, isFolder, c.meta.identity.SizeBytes, c.meta.identity.ModifiedNS})
+			}
+		}
+		return children, nil
+	}, nil)
+}
+
+// Mount finds the filesystem that holds a location. It is the zero value if that cannot be told.
+func (s *Served) Mount(location string) Mount {
+	m, _ := await(DefaultPatience, location, nil, func() (Mount, error) {
+		path, err := s.locate(location)
+		if err != nil {
+			return Mount{}, err
+		}
+		return MountOf(path), nil
+	}, nil)
+	return m
+}
+
+// locate picks the served folder in which a relative path, or the folder of a glob, exists.
+func (s *Served) locate(location string) (string, error) {
+	paths, err := s.candidates(location)
+	if err != nil {
+		return "", err
+	}
+	return paths[max(0, slices.IndexFunc(paths, func(path string) bool {
+		_, err := s.stat(path)
+		if err != nil && hasGlob(path) {
+			base, _ := splitGlob(s, path)
+			_, err = s.stat(base)
+		}
+		return err == nil
+	}))], nil
+}

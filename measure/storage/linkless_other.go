@@ -1,0 +1,5 @@
+//go:build !linux
+
+package storage
+
+func openLinkless(root, below string) (*handle, error) { return openDirect(root, below) }

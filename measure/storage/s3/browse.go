@@ -1,0 +1,34 @@
+package s3
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/weighbridge/weighbridge/measure/storage"
+)
+
+// Browse lists the data objects and the folders just below a prefix, in the order of their names.
+func (fs *FS) Browse(ctx context.Context, folder string) (children []storage.Child, err error) {
+	o, err := fs.locate(folder)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, storage.DefaultPatience, errStalled)
+	defer cancel()
+	l := listing{FS: fs, bucket: o.bucket}
+	err = l.pages(ctx, o.asFolder().key, "/", func(entry storage.Entry, key string) {
+		if name := path.Base(key); storage.IsData(name) {
+			children = append(children, storage.Child{Name: name, Path: entry.Path, SizeBytes: entry.Identity.SizeBytes, ModifiedNS: entry.Identity.ModifiedNS})
+		}
+	})
+	for _, prefix := range l.folders {
+		if name := path.Base(prefix); storage.IsData(name + "/a") {
+			children = append(children, storage.Child{Name: name, Path: object{o.bucket, strings.TrimSuffix(prefix, "/")}.String(), Folder: true})
+		}
+	}
+	slices.SortFunc(children, func(a, b storage.Child) int { return cmp.Compare(a.Name, b.Name) })
+	return children, err
+}

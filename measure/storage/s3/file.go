@@ -1,0 +1,157 @@
+package s3
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	sdk "github.com/aws/aws-sdk-go-v2/service/s3"
+
+	"github.com/weighbridge/weighbridge/measure/storage"
+)
+
+// maxBreaks is how many bodies in a row may break before giving a byte. The SDK retries a request,
+// but not the reading of its body.
+const maxBreaks = 5
+
+var errStalled = storage.Errorf(storage.StatusTimedOut, "the store gave no answer in %v", storage.DefaultPatience)
+
+// Open implements [storage.FS]. The file's reads end with ctx.
+func (fs *FS) Open(ctx context.Context, path string) (storage.File, error) {
+	if !storage.IsRemote(path) {
+		return fs.FS.Open(ctx, path)
+	}
+	o, err := fs.locate(path)
+	if err != nil {
+		return nil, err
+	}
+	entry, err := fs.head(ctx, o)
+	if err != nil {
+		return nil, err
+	}
+	return &file{fs, o, entry.Identity, ctx}, nil
+}
+
+type file struct {
+	fs       *FS
+	object   object
+	identity storage.Identity
+	ctx      context.Context
+}
+
+func (f *file) Identity() storage.Identity { return f.identity }
+
+// Verify has nothing to check: every read is of the one version, or has failed.
+func (*file) Verify() error { return nil }
+func (*file) Close() error  { return nil }
+
+func (f *file) ReadAt(p []byte, offset int64) (int, error) {
+	r := f.Range(f.ctx, offset, offset+int64(len(p)))
+	defer r.Close()
+	return r.ReadAt(p, offset)
+}
+
+func (f *file) Range(ctx context.Context, from, to int64) storage.RangeReader {
+	return &rangeReader{file: f, ctx: ctx, at: from, end: min(to, f.identity.SizeBytes)}
+}
+
+type rangeReader struct {
+	file    *file
+	ctx     context.Context
+	at, end int64
+	// body is nil until a request is under way. The watchdog ends one that has fallen silent.
+	body     io.ReadCloser
+	request  context.Context
+	cancel   context.CancelCauseFunc
+	watchdog *time.Timer
+}
+
+func (r *rangeReader) ReadAt(p []byte, offset int64) (n int, err error) {
+	size := r.file.identity.SizeBytes
+	wanted := int(max(0, min(int64(len(p)), size-offset)))
+	if wanted > 0 && (offset != r.at || offset+int64(wanted) > r.end) {
+		return r.file.ReadAt(p, offset)
+	}
+	for breaks := 0; n < wanted; {
+		if r.body == nil {
+			if err := r.get(); err != nil {
+				return n, err
+			}
+		}
+		r.watchdog.Reset(storage.DefaultPatience)
+		got, err := r.body.Read(p[n:wanted])
+		r.watchdog.Stop()
+		if n, r.at = n+got, r.at+int64(got); got > 0 {
+			breaks = 0
+		}
+		if err != nil && n < wanted {
+			cause := explain(r.request, err)
+			r.drop()
+			if breaks++; breaks == maxBreaks || r.ctx.Err() != nil {
+				return n, cause
+			}
+		}
+	}
+	if n < len(p) {
+		return n, io.EOF
+	}
+	return n, nil
+}
+
+// get asks for the rest of the range, of the version that was opened.
+func (r *rangeReader) get() error {
+	f := r.file
+	client, err := f.fs.client()
+	if err != nil {
+		return err
+	}
+	request, cancel := context.WithCancelCause(r.ctx)
+	r.request, r.cancel, r.watchdog = request, cancel, time.AfterFunc(storage.DefaultPatience, func() { cancel(errStalled) })
+	answer, err := client.GetObject(request, &sdk.GetObjectInput{
+		Bucket: &f.object.bucket, Key: &f.object.key,
+		Range: aws.String(fmt.Sprintf("bytes=%d-%d", r.at, r.end-1)), IfMatch: aws.String(`"` + f.identity.Version + `"`),
+	})
+	if err == nil {
+		r.body = answer.Body
+	} else if err = explain(request, err); errors.Is(err, errMissing) {
+		err = errReplaced
+	}
+	// A store may ignore either header.
+	switch {
+	case err != nil:
+	case strings.Trim(aws.ToString(answer.ETag), `"`) != f.identity.Version:
+		err = errReplaced
+	case r.at > 0 && !strings.HasPrefix(aws.ToString(answer.ContentRange), fmt.Sprintf("bytes %d-", r.at)):
+		err = storage.Errorf(storage.StatusUnsupported, "is in a store that does not serve byte ranges")
+	}
+	if err != nil {
+		r.drop()
+	}
+	return err
+}
+
+func (r *rangeReader) Close() error {
+	r.drop()
+	return nil
+}
+
+// drop ends the request. It reads a short remainder first, so that the connection can be used again.
+func (r *rangeReader) drop() {
+	const maxRemainder = 64 << 10
+	if r.body != nil {
+		if r.end-r.at <= maxRemainder {
+			r.watchdog.Reset(time.Second)
+			_, _ = io.CopyN(io.Discard, r.body, maxRemainder+1)
+		}
+		r.body.Close()
+		r.body = nil
+	}
+	if r.cancel != nil {
+		r.watchdog.Stop()
+		r.cancel(nil)
+	}
+}

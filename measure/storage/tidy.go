@@ -1,0 +1,91 @@
+package storage
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/dustin/go-humanize/english"
+)
+
+// Find lists a location as given. If that names nothing but does once the debris of copying and
+// pasting is taken off, it lists that instead, and says in removed what was taken off.
+func Find(ctx context.Context, list func(context.Context, string) []Entry, location string) (entries []Entry, used, removed string) {
+	entries = list(ctx, location)
+	if !isAbsent(entries) {
+		return entries, location, ""
+	}
+	t := tidier{text: location}
+	for _, step := range []func(){t.trimEnds, t.dropInvisible, t.trimEachName} {
+		before := t.text
+		if step(); t.text == before || t.text == "" {
+			continue
+		}
+		tidied := list(ctx, t.text)
+		if !isAbsent(tidied) {
+			return tidied, t.text, english.WordSeries(t.removed, "and")
+		}
+		// Its cause, and any near match, are the more useful.
+		entries[0].Err = tidied[0].Err
+	}
+	return entries, location, ""
+}
+
+func isAbsent(entries []Entry) bool {
+	return (len(entries) == 1 || entries[1].Role != Data) && hasStatus(entries[0].Err, StatusMissing, StatusNoMatch, StatusNotServed)
+}
+
+const quotes = "\"'`“”‘’„«»"
+
+func isInvisible(r rune) bool { return unicode.In(r, unicode.Cf, unicode.Cc) }
+
+type tidier struct {
+	text    string
+	removed []string
+}
+
+func (t *tidier) change(to, what string) {
+	if to != t.text && !slices.Contains(t.removed, what) {
+		t.removed = append(t.removed, what)
+	}
+	t.text = to
+}
+
+func (t *tidier) trimEnds() {
+	for before := ""; before != t.text; {
+		before = t.text
+		t.change(strings.TrimSpace(t.text), "surrounding spaces")
+		t.change(strings.TrimFunc(t.text, isInvisible), "invisible characters")
+		first, opening := utf8.DecodeRuneInString(t.text)
+		last, closing := utf8.DecodeLastRuneInString(t.text[opening:])
+		if strings.ContainsRune(quotes, first) && strings.ContainsRune(quotes, last) {
+			t.change(t.text[opening:len(t.text)-closing], "wrapping quotes")
+		}
+	}
+}
+
+// dropInvisible keeps the joiners that Persian, the Indic scripts and emoji are spelt with.
+func (t *tidier) dropInvisible() {
+	var kept strings.Builder
+	var previous rune
+	for rest := t.text; rest != ""; {
+		r, size := utf8.DecodeRuneInString(rest)
+		if !isInvisible(r) || unicode.Is(unicode.Join_Control, r) && previous > unicode.MaxLatin1 {
+			kept.WriteString(rest[:size])
+		}
+		previous, rest = r, rest[size:]
+	}
+	t.change(kept.String(), "invisible characters")
+}
+
+func (t *tidier) trimEachName() {
+	names := strings.Split(t.text, "/")
+	for i, name := range names {
+		part := tidier{name, t.removed}
+		part.trimEnds()
+		names[i], t.removed = part.text, part.removed
+	}
+	t.text = strings.Join(names, "/")
+}

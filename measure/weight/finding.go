@@ -1,0 +1,13 @@
+package weight
+
+// Ambiguous is the code of a finding that gives the count of another plausible reading.
+const Ambiguous = "ambiguous"
+
+// Finding is something worth knowing that does not stop the count.
+type Finding struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+	Total   int64  `json:"total"`
+	// Lines holds the first few line numbers, from 1.
+	Lines []int64 `json:"lines,omitempty"`
+}
