@@ -94,7 +94,7 @@ func (j *job) scanChunks(ctx context.Context, b *body, merge func(scan.Summary) 
 func (b *body) cuts(size int64) iter.Seq2[int64, int64] {
 	if size == 0 {
 		size = min(max(b.size/minChunks/bufferBytes, 1)*bufferBytes, maxChunkBytes)
-		if storage.IsRemote(b.name) {
+		if storage.TraitsOf(b.name).Slow {
 			size = max(size, minRemoteChunkBytes)
 		}
 	}

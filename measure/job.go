@@ -34,7 +34,7 @@ type job struct {
 
 func newJob(opts Options) (*job, error) {
 	if opts.FS == nil {
-		opts.FS = storage.Local{}
+		opts.FS = storage.NewRouter()
 	}
 	// Workers elsewhere could not open it.
 	if file := storage.FileBehind(opts.Stdin); file != nil && opts.Executor == nil {

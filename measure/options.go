@@ -32,7 +32,7 @@ type Options struct {
 	// Exclude has the paths of local files that are no data, such as the schema of a plan.
 	Exclude []string
 
-	// FS finds and opens files; nil means the whole local filesystem.
+	// FS finds and opens files; nil means local files and every registered storage.
 	FS storage.FS
 	// Patience is how long FS may give no answer; 0 means [storage.DefaultPatience].
 	Patience time.Duration

@@ -44,7 +44,7 @@ func (p *Pool) forRemote() *Pool {
 }
 
 func anyRemote(targets []target) bool {
-	return slices.ContainsFunc(targets, func(t target) bool { return t.Err == nil && storage.IsRemote(t.Path) })
+	return slices.ContainsFunc(targets, func(t target) bool { return t.Err == nil && storage.TraitsOf(t.Path).Slow })
 }
 
 // widenFor lets the job have more reads under way if any of its files is an object.
@@ -60,7 +60,7 @@ func (j *job) announce(targets []target) {
 	var objects int
 	var bytes int64
 	for _, t := range targets {
-		if t.Err == nil && storage.IsRemote(t.Path) {
+		if t.Err == nil && storage.TraitsOf(t.Path).Slow {
 			objects, bytes = objects+1, bytes+t.Identity.SizeBytes
 		}
 	}

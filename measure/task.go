@@ -62,7 +62,7 @@ func (j *job) newFileTask(t *target, identity storage.Identity) FileTask {
 
 // pathForWorkers is absolute. A leading ".." leaves the real working folder, not a link that led to it.
 func (j *job) pathForWorkers(path string) string {
-	if storage.IsRemote(path) || filepath.IsAbs(path) {
+	if storage.IsURL(path) || filepath.IsAbs(path) {
 		return path
 	}
 	folder, resolved := j.workingFolder()
@@ -82,7 +82,7 @@ func workingFolder() (folder, resolved string) {
 // matches leaves out what differs between two machines that mount the same filesystem.
 func (f *FileTask) matches(seen storage.Identity) bool {
 	want := f.Identity
-	return seen.SizeBytes == want.SizeBytes && seen.ModifiedNS == want.ModifiedNS && (seen.Version == want.Version || !storage.IsRemote(f.Path))
+	return seen.SizeBytes == want.SizeBytes && seen.ModifiedNS == want.ModifiedNS && (seen.Version == want.Version || !storage.TraitsOf(f.Path).StableVersion)
 }
 
 var errOtherVersion = storage.Errorf(storage.StatusChanged,

@@ -62,7 +62,7 @@ func SourcePage(d Detail, history History) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if storage.IsRemote(d.Source.Path) {
+		if storage.TraitsOf(d.Source.Path).Slow {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "<p class=\"note\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -32,7 +32,7 @@ func newBackupCommand() *cobra.Command {
 			"The token is left out. To restore, copy DIR and give the copy to 'weighbridge serve --data'.",
 		Example: `  weighbridge backup /mnt/backups/weighbridge-$(date +%F)`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) != 1 || args[0] == "" || storage.IsRemote(args[0]) {
+			if len(args) != 1 || args[0] == "" || storage.IsURL(args[0]) {
 				return usageErrorf("name one new, local folder for the backup")
 			}
 			dataDir, err := findDataDir(data)

@@ -16,8 +16,8 @@ func checkReportFile(path string) error {
 	if path == "" || path == "-" {
 		return nil
 	}
-	if storage.IsRemote(path) {
-		return usageErrorf("%s: S3 is only read; write to a local file, and upload that", path)
+	if driver, found := storage.DriverOf(path); found {
+		return usageErrorf("%s: %s is only read; write to a local file, and upload that", path, driver.Name)
 	}
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return usageErrorf("%s is not a file; give -o the name of one, or leave it out to write to standard output", path)

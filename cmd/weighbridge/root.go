@@ -64,10 +64,13 @@ func newRootCommand() *cobra.Command {
 
 // foldersToServe catches a first argument that was meant for another command than serve.
 func foldersToServe(root *cobra.Command, args []string) error {
-	if len(args) == 0 || storage.IsRemote(args[0]) {
+	if len(args) == 0 {
 		return nil
 	}
 	first := args[0]
+	if _, isPrefix := storage.DriverOf(first); isPrefix {
+		return nil
+	}
 	info, err := os.Stat(first)
 	if err == nil && info.IsDir() {
 		return nil

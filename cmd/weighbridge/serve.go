@@ -75,7 +75,7 @@ func serve(ctx context.Context, options serveOptions, stdout, stderr io.Writer) 
 	if err != nil {
 		return err
 	}
-	served, err := newServedStorage(options.dirs, storage.DataFolder{Path: dataDir, Open: app.OwnFolders()})
+	served, err := storage.NewServed(options.dirs, storage.DataFolder{Path: dataDir, Open: app.OwnFolders()})
 	if err != nil {
 		return err
 	}
@@ -93,7 +93,7 @@ func serve(ctx context.Context, options serveOptions, stdout, stderr io.Writer) 
 
 	log := slog.New(slog.NewTextHandler(stderr, nil))
 	config := handlers.Config{
-		Log: log, Dirs: served.places(), Hosts: hostNames(host, options.hosts), Instance: dataDir, MaxUploadBytes: int64(maxUpload),
+		Log: log, Dirs: served.Roots(), Hosts: hostNames(host, options.hosts), Instance: dataDir, MaxUploadBytes: int64(maxUpload),
 	}
 	if config.Store, err = openDatabase(ctx, dataDir); err != nil {
 		return err

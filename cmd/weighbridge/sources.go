@@ -14,7 +14,6 @@ import (
 	"github.com/weighbridge/weighbridge/measure/catalog"
 	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/measure/storage"
-	"github.com/weighbridge/weighbridge/measure/storage/s3"
 	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
@@ -68,7 +67,7 @@ func settingUsage(setting dialect.Setting) string {
 // options checks the command line and turns it into the engine's options.
 func (f *sourceFlags) options(cmd *cobra.Command, paths []string) (measure.Options, error) {
 	opts := measure.Options{Format: f.format, Newest: f.newest, Mount: f.mount, Stdin: cmd.InOrStdin(), Pool: f.global.pool()}
-	opts.FS, opts.Downloading = s3.New(storage.Local{}), func(objects int, bytes int64) {
+	opts.FS, opts.Downloading = storage.NewRouter(), func(objects int, bytes int64) {
 		fmt.Fprintf(cmd.ErrOrStderr(), "note: an exact count downloads %s from %s\n", wording.Size(bytes), plural(int64(objects), "object"))
 	}
 	stdinAt := slices.Index(paths, measure.StdinPath)

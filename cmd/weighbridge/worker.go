@@ -29,7 +29,7 @@ func newWorkerCommand(global *globalFlags) *cobra.Command {
 			if len(places) == 0 || address == "" {
 				return usageErrorf("name the folders to read, and the Temporal server with --temporal")
 			}
-			storage, err := newServedStorage(places, storage.DataFolder{})
+			served, err := storage.NewServed(places, storage.DataFolder{})
 			if err != nil {
 				return err
 			}
@@ -38,10 +38,10 @@ func newWorkerCommand(global *globalFlags) *cobra.Command {
 				return err
 			}
 			defer c.Close()
-			for _, place := range storage.places() {
+			for _, place := range served.Roots() {
 				fmt.Fprintln(cmd.OutOrStdout(), "reading", printable(place))
 			}
-			return c.Work(cmd.Context(), measure.Options{FS: storage, Pool: global.pool()}, cmp.Or(global.threads, runtime.GOMAXPROCS(0)))
+			return c.Work(cmd.Context(), measure.Options{FS: served, Pool: global.pool()}, cmp.Or(global.threads, runtime.GOMAXPROCS(0)))
 		},
 	}
 	cmd.Flags().StringVar(&address, "temporal", "", "join the Temporal server at `HOST:PORT`")

@@ -28,8 +28,8 @@ func NewFolder(path string) (*Folder, error) {
 }
 
 func makeFolder(path string) error {
-	if storage.IsRemote(path) {
-		return fmt.Errorf("%s: S3 is only read; write to a local folder, and upload that", path)
+	if driver, found := storage.DriverOf(path); found {
+		return fmt.Errorf("%s: %s is only read; write to a local folder, and upload that", path, driver.Name)
 	}
 	return durable.MakeFolder(path)
 }

@@ -94,7 +94,7 @@ func (j *judgement) mayWaiveQuiet() bool {
 
 // namesObjects is false for the newest under a prefix or a glob, since a newer one may be on its way.
 func (j *judgement) namesObjects() bool {
-	return !slices.ContainsFunc(j.places, func(p *place) bool { return !p.isFile || !storage.IsRemote(p.location) })
+	return !slices.ContainsFunc(j.places, func(p *place) bool { return !p.isFile || !storage.TraitsOf(p.location).AtomicWrites })
 }
 
 func (j *judgement) countAndAge() (evidence []string, lack string) {

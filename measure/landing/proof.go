@@ -134,7 +134,7 @@ type listedFS struct {
 
 func (l listedFS) List(ctx context.Context, path string) []storage.Entry {
 	for _, p := range l.places {
-		if e, found := p.named[path]; found && e.Err == nil && !storage.IsRemote(path) {
+		if e, found := p.named[path]; found && e.Err == nil && !storage.IsURL(path) {
 			return []storage.Entry{e}
 		}
 	}

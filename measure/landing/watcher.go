@@ -79,7 +79,7 @@ func NewWatcher(locations []string, policy Policy, opts measure.Options) *Watche
 		FS: opts.FS, Patience: opts.Patience, Pool: opts.Pool, Format: opts.Format, Newest: opts.Newest, Mount: opts.Mount,
 	}
 	if opts.FS == nil {
-		opts.FS = storage.Local{}
+		opts.FS = storage.NewRouter()
 	}
 	if opts.Pool == nil {
 		opts.Pool = measure.NewPool(0)

@@ -65,7 +65,7 @@ func splitPath(path string) []string { return strings.Split(filepath.ToSlash(pat
 
 // resolve follows the links in an absolute path, and says under which served folder it ends up.
 // Whatever goes wrong out of bounds gets the same refusal, which so tells nothing of what is there.
-func (s *Served) resolve(path string) (root, below string, err error) {
+func (s *servedFolders) resolve(path string) (root, below string, err error) {
 	path = filepath.Clean(path)
 	_, _, named := s.named.rootOf(path)
 	if _, _, direct := s.real.rootOf(path); !named && !direct {
@@ -81,7 +81,7 @@ func (s *Served) resolve(path string) (root, below string, err error) {
 }
 
 // followLinks is filepath.EvalSymlinks, except that on failure it tells how far it came.
-func (s *Served) followLinks(path string) (reached string, err error) {
+func (s *servedFolders) followLinks(path string) (reached string, err error) {
 	reached, pending := fromTop(path)
 	for links := 0; len(pending) > 0; {
 		name := pending[0]
@@ -126,7 +126,7 @@ func fromTop(absolute string) (top string, names []string) {
 }
 
 // refusal explains, without a look at the disk, why a path is not served.
-func (s *Served) refusal(path string) error {
+func (s *servedFolders) refusal(path string) error {
 	if s.named.inData(path) || s.real.inData(path) {
 		return Errorf(StatusNotServed, "is in Weighbridge's own data folder, which is never served")
 	}
@@ -149,7 +149,7 @@ func (s *Served) refusal(path string) error {
 		reason, s.dirArguments(), shellWord(folder))
 }
 
-func (s *Served) dirArguments() string {
+func (s *servedFolders) dirArguments() string {
 	words := make([]string, len(s.named.dirs))
 	for i, dir := range s.named.dirs {
 		words[i] = shellWord(dir)

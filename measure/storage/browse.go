@@ -14,7 +14,7 @@ type Child struct {
 }
 
 // Browse lists one folder in the order of its names, leaving out whatever cannot be weighed.
-func (s *Served) Browse(ctx context.Context, folder string) ([]Child, error) {
+func (s *servedFolders) Browse(ctx context.Context, folder string) ([]Child, error) {
 	return await(DefaultPatience, folder, nil, func() ([]Child, error) {
 		path, err := s.locate(folder)
 		if err == nil {
@@ -44,7 +44,7 @@ func (s *Served) Browse(ctx context.Context, folder string) ([]Child, error) {
 }
 
 // Mount finds the filesystem that holds a location. It is the zero value if that cannot be told.
-func (s *Served) Mount(location string) Mount {
+func (s *servedFolders) Mount(location string) Mount {
 	m, _ := await(DefaultPatience, location, nil, func() (Mount, error) {
 		path, err := s.locate(location)
 		if err != nil {
@@ -56,7 +56,7 @@ func (s *Served) Mount(location string) Mount {
 }
 
 // locate picks the served folder in which a relative path, or the folder of a glob, exists.
-func (s *Served) locate(location string) (string, error) {
+func (s *servedFolders) locate(location string) (string, error) {
 	paths, err := s.candidates(location)
 	if err != nil {
 		return "", err

@@ -19,8 +19,8 @@ type Mount struct {
 // MountOf finds the filesystem that holds a location, or would hold it. It follows links, and so
 // hangs if a mount on the way does.
 func MountOf(location string) Mount {
-	if IsRemote(location) {
-		return Mount{Type: "s3"}
+	if _, found := DriverOf(location); found {
+		return Mount{Type: schemeOf(location)}
 	}
 	return mountAt(realPath(location))
 }

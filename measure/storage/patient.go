@@ -145,7 +145,7 @@ func await[T any](limit time.Duration, path string, pulse *atomic.Int64, call fu
 
 func timedOut(path string, limit time.Duration) error {
 	what := "its filesystem"
-	if IsRemote(path) {
+	if IsURL(path) {
 		what = "the store"
 	} else if m := mountAt(absolute(path)); m.Point != "" {
 		what = "the " + m.Type + " mount " + m.Point
@@ -163,7 +163,7 @@ type hungPlaces struct {
 }
 
 func placeOf(path string) string {
-	if m := mountAt(absolute(path)); m.Remote && !IsRemote(path) {
+	if m := mountAt(absolute(path)); m.Remote && !IsURL(path) {
 		return m.Point
 	}
 	return path

@@ -1,211 +1,88 @@
 package storage
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 )
 
-// DataFolder is where a server keeps its own files.
-type DataFolder struct {
-	// Path is made if it is missing. Empty means that there is no such folder.
-	Path string
-	// Open names the subfolders that may be read. They need not exist yet.
-	Open []string
-}
-
-// Served is the part of the local filesystem that a server may read: what lies below its folders,
-// other than hidden names and its data folder, and the open subfolders of that data folder.
-// Relative paths are looked for in each served folder; the paths of entries are absolute.
+// Served is the FS of a server or a worker. It reads only below its roots, which are local folders
+// and URL prefixes, and in the open subfolders of its data folder. It never opens a hidden name.
 type Served struct {
-	// named holds the rules under the names that the user gave, real under those with no links.
-	named, real rules
-	dataNode    string
-	plain       plainFolders
+	router
+	folders *servedFolders
+	// urls are the served prefixes as the user wrote them.
+	urls []string
 }
 
-// NewServed fails unless each of dirs is a folder. No dirs means the working directory.
-func NewServed(dirs []string, data DataFolder) (*Served, error) {
+// NewServed fails unless each of roots is a folder or a URL prefix. No roots means the working directory.
+func NewServed(roots []string, data DataFolder) (*Served, error) {
 	s, err := NewServedData(data)
 	if err != nil {
 		return nil, err
 	}
-	if len(dirs) == 0 {
-		dirs = []string{"."}
+	if len(roots) == 0 {
+		roots = []string{"."}
 	}
-	for _, dir := range dirs {
-		if err := s.addDir(dir); err != nil {
-			return nil, fmt.Errorf("cannot serve %s: %w", dir, cause(err))
+	for _, root := range roots {
+		if _, isPrefix := DriverOf(root); isPrefix {
+			s.urls = append(s.urls, root)
+		} else if err := s.folders.addDir(root); err != nil {
+			return nil, fmt.Errorf("cannot serve %s: %w", root, cause(err))
 		}
+	}
+	for _, url := range s.urls {
+		prefix, err := s.asFolder(url)
+		if err != nil {
+			return nil, fmt.Errorf("a prefix to serve %w", err)
+		}
+		s.prefixes = append(s.prefixes, prefix)
 	}
 	return s, nil
 }
 
 // NewServedData serves nothing but the open subfolders of the data folder.
 func NewServedData(data DataFolder) (*Served, error) {
-	s := &Served{}
+	folders := &servedFolders{}
 	if data.Path != "" {
-		if err := s.setDataFolder(data); err != nil {
+		if err := folders.setDataFolder(data); err != nil {
 			return nil, fmt.Errorf("data folder %s: %w", data.Path, systemError(err))
 		}
 	}
-	return s, nil
+	return &Served{router: router{local: folders, restricted: true}, folders: folders}, nil
 }
 
-func (s *Served) setDataFolder(data DataFolder) (err error) {
-	if err := os.MkdirAll(data.Path, 0o700); err != nil {
-		return err
-	}
-	var meta metadata
-	if s.named.data, s.real.data, meta, err = locateFolder(data.Path); err != nil {
-		return err
-	}
-	s.dataNode = meta.identity.Node
-	for _, name := range data.Open {
-		if below, ok := relative(s.named.data, name); ok {
-			name = below
-		}
-		if !filepath.IsLocal(name) || filepath.Clean(name) == "." {
-			return fmt.Errorf("%s is not one of its subfolders", name)
-		}
-		s.named.open = append(s.named.open, filepath.Join(s.named.data, name))
-		s.real.open = append(s.real.open, filepath.Join(s.real.data, name))
-	}
-	return nil
-}
+// Dirs lists the served local folders, as absolute paths.
+func (s *Served) Dirs() []string { return slices.Clone(s.folders.named.dirs) }
 
-func (s *Served) addDir(dir string) error {
-	named, resolved, _, err := locateFolder(dir)
-	if err != nil || slices.Contains(s.real.dirs, resolved) {
-		return err
-	}
-	s.named.dirs = append(s.named.dirs, named)
-	s.real.dirs = append(s.real.dirs, resolved)
-	if _, _, ok := s.real.rootOf(resolved); !ok {
-		return Errorf(StatusNotServed, "it is in the data folder, which is private; choose another folder with --data")
-	}
-	return nil
-}
+// Roots lists the served folders, and then the served prefixes.
+func (s *Served) Roots() []string { return slices.Concat(s.Dirs(), s.urls) }
 
-func locateFolder(path string) (absolute, resolved string, meta metadata, err error) {
-	if absolute, err = filepath.Abs(path); err != nil {
-		return "", "", meta, err
-	}
-	if resolved, err = filepath.EvalSymlinks(absolute); err != nil {
-		return "", "", meta, err
-	}
-	if meta, err = stat(resolved); err == nil && !meta.kind.IsDir() {
-		err = Errorf(StatusNotRegular, "it is not a folder")
-	}
-	return absolute, resolved, meta, err
-}
-
-// Dirs returns the served folders as absolute paths.
-func (s *Served) Dirs() []string { return slices.Clone(s.named.dirs) }
-
-// Check fails with StatusNotServed if the location is out of bounds. It need not exist.
+// Check fails with StatusNotServed if a location may not be read. The location need not exist.
 func (s *Served) Check(location string) error {
-	_, err := s.candidates(location)
+	if s.backendOf(location) != nil {
+		return s.allow(location)
+	}
+	_, err := s.folders.candidates(location)
 	return err
 }
 
-// List implements [FS].
-func (s *Served) List(ctx context.Context, location string) []Entry {
-	return s.list(ctx, location, false)
-}
-
-// Survey implements [FS]. It gives the names and sizes of hidden temporary files, which Open refuses.
-func (s *Served) Survey(ctx context.Context, location string) []Entry {
-	return s.list(ctx, location, true)
-}
-
-func (s *Served) list(ctx context.Context, location string, companions bool) []Entry {
-	paths, err := s.candidates(location)
-	if err != nil {
-		return []Entry{{Path: location, Err: err}}
+// Browse lists the data files and subfolders of one folder, in the order of their names.
+func (s *Served) Browse(ctx context.Context, folder string) ([]Child, error) {
+	backend := s.backendOf(folder)
+	if backend == nil {
+		return s.folders.Browse(ctx, folder)
 	}
-	var entries []Entry
-	var foundAt string
-	for _, path := range paths {
-		here := list(ctx, s, path, companions)
-		switch absent := here[0].Path == path && hasStatus(here[0].Err, StatusMissing, StatusNoMatch); {
-		case ctx.Err() != nil:
-			return []Entry{{Path: location, Err: ctx.Err()}}
-		case !absent && foundAt != "":
-			return []Entry{{Path: location, Err: Errorf(StatusUnsupported, "could be %s or %s; give the full path", foundAt, path)}}
-		case !absent:
-			entries, foundAt = here, path
-		case entries == nil:
-			entries = here
-		}
-	}
-	return entries
-}
-
-// Open implements [FS].
-func (s *Served) Open(ctx context.Context, path string) (File, error) {
-	if !filepath.IsAbs(path) {
-		var err error
-		if path, err = s.locate(path); err != nil {
-			return nil, err
-		}
-	}
-	if short, found := s.shortcutTo(filepath.Clean(path)); found {
-		// A link fails here, and the long way then follows it or names the cause.
-		if file, err := openFile(ctx, short, filepath.Clean(path)); err == nil {
-			return file, nil
-		}
-	}
-	return openFile(ctx, s, path)
-}
-
-// candidates are the absolute paths in bounds that a location may stand for.
-func (s *Served) candidates(location string) (paths []string, refusal error) {
-	if location == "" {
-		return nil, Errorf(StatusNotServed, "the path is empty; name a file, a folder or a glob")
-	}
-	bases := s.named.dirs
-	if filepath.IsAbs(location) {
-		bases = []string{""}
-	}
-	if len(bases) == 0 {
-		return nil, Errorf(StatusNotServed, "is no s3:// location, and no folder is served")
-	}
-	mayExist := false
-	for _, base := range bases {
-		path := filepath.Join(base, location)
-		if _, _, err := s.resolve(path); hasStatus(err, StatusNotServed) {
-			refusal = cmp.Or(refusal, err)
-		} else if !slices.Contains(paths, path) {
-			paths = append(paths, path)
-			mayExist = mayExist || !isMissing(err) || hasGlob(location)
-		}
-	}
-	if refusal != nil && !mayExist {
-		return nil, refusal
-	}
-	return paths, nil
-}
-
-// stat and open first work out where the links lead, and then go there by a way that follows
-// none. A link that is swapped in between makes them fail.
-func (s *Served) stat(path string) (metadata, error) {
-	root, below, err := s.resolve(path)
-	if err != nil {
-		return metadata{}, err
-	}
-	return statDirect(root, below)
-}
-
-func (s *Served) open(path string) (*handle, error) {
-	root, below, err := s.resolve(path)
-	if err != nil {
+	if err := s.allow(folder); err != nil {
 		return nil, err
 	}
-	return openDirect(root, below)
+	return backend.Browse(ctx, folder)
 }
 
-func (s *Served) hides(folder metadata) bool { return folder.identity.Node == s.dataNode }
+// Mount finds the filesystem that holds a location. It is the zero value if that cannot be told.
+func (s *Served) Mount(location string) Mount {
+	if s.backendOf(location) != nil {
+		return MountOf(location)
+	}
+	return s.folders.Mount(location)
+}

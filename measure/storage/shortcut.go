@@ -20,7 +20,7 @@ type plainFolders struct {
 
 // shortcut is the volume of the files in one plain folder. It is of no use for opening folders.
 type shortcut struct {
-	*Served
+	*servedFolders
 	root, below string
 }
 
@@ -29,7 +29,7 @@ func (s shortcut) open(path string) (*handle, error) {
 }
 
 // shortcutTo takes a clean absolute path.
-func (s *Served) shortcutTo(path string) (_ shortcut, found bool) {
+func (s *servedFolders) shortcutTo(path string) (_ shortcut, found bool) {
 	if isHidden(filepath.Base(path)) {
 		return shortcut{}, false
 	}

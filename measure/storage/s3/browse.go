@@ -11,14 +11,14 @@ import (
 )
 
 // Browse lists the data objects and the folders just below a prefix, in the order of their names.
-func (fs *FS) Browse(ctx context.Context, folder string) (children []storage.Child, err error) {
-	o, err := fs.locate(folder)
+func (b *backend) Browse(ctx context.Context, folder string) (children []storage.Child, err error) {
+	o, err := parse(folder)
 	if err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, storage.DefaultPatience, errStalled)
 	defer cancel()
-	l := listing{FS: fs, bucket: o.bucket}
+	l := listing{backend: b, bucket: o.bucket}
 	err = l.pages(ctx, o.asFolder().key, "/", func(entry storage.Entry, key string) {
 		if name := path.Base(key); storage.IsData(name) {
 			children = append(children, storage.Child{Name: name, Path: entry.Path, SizeBytes: entry.Identity.SizeBytes, ModifiedNS: entry.Identity.ModifiedNS})

@@ -21,23 +21,20 @@ const maxBreaks = 5
 var errStalled = storage.Errorf(storage.StatusTimedOut, "the store gave no answer in %v", storage.DefaultPatience)
 
 // Open implements [storage.FS]. The file's reads end with ctx.
-func (fs *FS) Open(ctx context.Context, path string) (storage.File, error) {
-	if !storage.IsRemote(path) {
-		return fs.FS.Open(ctx, path)
-	}
-	o, err := fs.locate(path)
+func (b *backend) Open(ctx context.Context, path string) (storage.File, error) {
+	o, err := parse(path)
 	if err != nil {
 		return nil, err
 	}
-	entry, err := fs.head(ctx, o)
+	entry, err := b.head(ctx, o)
 	if err != nil {
 		return nil, err
 	}
-	return &file{fs, o, entry.Identity, ctx}, nil
+	return &file{b, o, entry.Identity, ctx}, nil
 }
 
 type file struct {
-	fs       *FS
+	backend  *backend
 	object   object
 	identity storage.Identity
 	ctx      context.Context
@@ -105,7 +102,7 @@ func (r *rangeReader) ReadAt(p []byte, offset int64) (n int, err error) {
 // get asks for the rest of the range, of the version that was opened.
 func (r *rangeReader) get() error {
 	f := r.file
-	client, err := f.fs.client()
+	client, err := f.backend.client()
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,6 @@ import (
 	"context"
 	"net/http"
 	"os"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -33,30 +32,17 @@ const (
 	defaultRegion = "us-east-1"
 )
 
-// FS is an [storage.FS] for objects, and leaves every other location to the one that it embeds.
-type FS struct {
-	storage.FS
-	// restricted says that only what lies below prefixes may be read.
-	restricted bool
-	prefixes   []object
-	client     func() (*sdk.Client, error)
+func init() {
+	storage.Register("s3", storage.Driver{
+		Name:   "S3",
+		Traits: storage.Traits{Slow: true, AtomicWrites: true, StableVersion: true},
+		// S3 has no links, so a key that was allowed leads nowhere else.
+		New: func(func(string) error) storage.Backend { return &backend{client: sync.OnceValues(newClient)} },
+	})
 }
 
-// New reads whatever the credentials allow.
-func New(others storage.FS) *FS { return &FS{FS: others, client: sync.OnceValues(newClient)} }
-
-// NewServed reads only below the given prefixes, each of which is taken for a folder.
-func NewServed(others storage.FS, prefixes []string) (*FS, error) {
-	fs := New(others)
-	fs.restricted = true
-	for _, prefix := range prefixes {
-		o, err := parse(prefix)
-		if err != nil {
-			return nil, err
-		}
-		fs.prefixes = append(fs.prefixes, o.asFolder())
-	}
-	return fs, nil
+type backend struct {
+	client func() (*sdk.Client, error)
 }
 
 func newClient() (*sdk.Client, error) {
@@ -105,25 +91,8 @@ func (o object) asFolder() object {
 	return o
 }
 
-// Check fails with StatusNotServed if a location in object storage is out of bounds.
-func (fs *FS) Check(location string) error {
-	_, err := fs.locate(location)
-	return err
-}
-
-func (fs *FS) locate(location string) (object, error) {
+// Normalize implements [storage.Backend].
+func (*backend) Normalize(location string) (string, error) {
 	o, err := parse(location)
-	if err != nil || !fs.restricted {
-		return o, err
-	}
-	served := slices.ContainsFunc(fs.prefixes, func(p object) bool {
-		// Some gateways resolve .. in a key, which is a hidden name to this rule.
-		below, inside := strings.CutPrefix(o.asFolder().key, p.key)
-		return p.bucket == o.bucket && inside && !strings.Contains("/"+strings.ReplaceAll(below, `\`, "/"), "/.")
-	})
-	if !served {
-		return o, storage.Errorf(storage.StatusNotServed,
-			"is not below a served prefix, or has a name that starts with a dot; to serve it, name its s3:// prefix among the folders at start")
-	}
-	return o, nil
+	return o.String(), err
 }

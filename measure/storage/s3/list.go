@@ -16,23 +16,17 @@ import (
 )
 
 // List implements [storage.FS].
-func (fs *FS) List(ctx context.Context, location string) []storage.Entry {
-	if !storage.IsRemote(location) {
-		return fs.FS.List(ctx, location)
-	}
-	return fs.list(ctx, location, false)
+func (b *backend) List(ctx context.Context, location string) []storage.Entry {
+	return b.list(ctx, location, false)
 }
 
 // Survey implements [storage.FS].
-func (fs *FS) Survey(ctx context.Context, location string) []storage.Entry {
-	if !storage.IsRemote(location) {
-		return fs.FS.Survey(ctx, location)
-	}
-	return fs.list(ctx, location, true)
+func (b *backend) Survey(ctx context.Context, location string) []storage.Entry {
+	return b.list(ctx, location, true)
 }
 
 type listing struct {
-	*FS
+	*backend
 	bucket           string
 	data, companions []storage.Entry
 	// folders are the prefixes that a listing by level found.
@@ -41,9 +35,9 @@ type listing struct {
 	keys int
 }
 
-func (fs *FS) list(ctx context.Context, location string, companions bool) []storage.Entry {
-	o, err := fs.locate(location)
-	l := listing{FS: fs, bucket: o.bucket}
+func (b *backend) list(ctx context.Context, location string, companions bool) []storage.Entry {
+	o, err := parse(location)
+	l := listing{backend: b, bucket: o.bucket}
 	if err == nil {
 		err = l.expand(ctx, o, companions)
 	}
@@ -159,8 +153,8 @@ func standsForFolder(key string) bool {
 	return strings.HasSuffix(key, "/") || strings.HasSuffix(key, "_$folder$")
 }
 
-func (fs *FS) head(ctx context.Context, o object) (storage.Entry, error) {
-	client, err := fs.client()
+func (b *backend) head(ctx context.Context, o object) (storage.Entry, error) {
+	client, err := b.client()
 	if err != nil {
 		return storage.Entry{}, err
 	}
