@@ -71,15 +71,15 @@ func (g *gate) counting() bool {
 	return false
 }
 
-// Survey hangs, until the gate opens, on a location called hung.
-func (g *gate) Survey(ctx context.Context, location string) []storage.Entry {
+// ListAll hangs, until the gate opens, on a location called hung.
+func (g *gate) ListAll(ctx context.Context, location string) []storage.Entry {
 	g.mu.Lock()
 	opened := g.opened
 	g.mu.Unlock()
 	if opened != nil && location == "hung" {
 		<-opened
 	}
-	return g.Served.Survey(ctx, location)
+	return g.Served.ListAll(ctx, location)
 }
 
 func (g *gate) Open(ctx context.Context, path string) (storage.File, error) {

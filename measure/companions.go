@@ -12,6 +12,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure/internal/checksum"
 	"github.com/weighbridge/weighbridge/measure/internal/manifest"
 	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/storage/filename"
 )
 
 const (
@@ -25,7 +26,7 @@ const (
 
 // mayAccompany reports whether it takes a file's content to tell if it is data.
 func mayAccompany(name string, sizeBytes int64) bool {
-	return storage.MayBeManifest(name) || sizeBytes <= maxSignatureBytes && storage.MayBeSignature(name) || storage.MayBeChecksums(name)
+	return filename.MayBeManifest(name) || sizeBytes <= maxSignatureBytes && filename.MayBeSignature(name) || filename.MayBeChecksums(name)
 }
 
 // identifyCompanions gives their roles to the manifests, lists of checksums and signatures whose names
@@ -69,7 +70,7 @@ func (j *job) roleByContent(ctx context.Context, e storage.Entry, files manifest
 	if !anyBelow {
 		return e.Role
 	}
-	if storage.MayBeManifest(name) {
+	if filename.MayBeManifest(name) {
 		// Beside UNLOAD's parts it is their manifest, whatever has become of its content.
 		isPart := func(other string) bool { return manifest.IsUnloadPart(other, name) }
 		if !manifest.Read(ctx, j.FS, e).IsTable() || slices.ContainsFunc(beside, isPart) {
@@ -144,10 +145,10 @@ func (j *job) checkParts(ctx context.Context, entries []storage.Entry, location 
 func unfinishedSplits(entries []storage.Entry, location string) (failures []storage.Entry) {
 	for _, e := range entries {
 		name := filepath.Base(e.Path)
-		if e.Role != storage.Temporary || !storage.IsSplitJournal(name) {
+		if e.Role != storage.Temporary || !filename.IsSplitJournal(name) {
 			continue
 		}
-		if beside, _ := manifest.Index(entries).Beside(e.Path); storage.Takes(location, e.Path) || storage.AnyIsPartOf(beside, name) {
+		if beside, _ := manifest.Index(entries).Beside(e.Path); storage.Matches(location, e.Path) || filename.AnyIsPartOf(beside, name) {
 			failures = append(failures, storage.Entry{Path: e.Path, Err: storage.Errorf(storage.StatusCutOff,
 				"shows that a split is still writing here, or was killed; let it finish, or run it again")})
 		}

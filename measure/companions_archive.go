@@ -10,6 +10,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure/internal/checksum"
 	"github.com/weighbridge/weighbridge/measure/internal/manifest"
 	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/storage/filename"
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
@@ -37,13 +38,13 @@ func identifyMember(m archive.Member, r io.Reader) (found *companionMember, cont
 		return storage.DecodeText(start.Bytes())
 	}
 	text, err := readUpTo(undecidedBytes)
-	if err == nil && storage.MayBeManifest(name) && manifest.MayBe(name, text) {
+	if err == nil && filename.MayBeManifest(name) && manifest.MayBe(name, text) {
 		text, err = readUpTo(manifest.MaxBytes)
 	}
 	switch {
 	case err != nil:
 		return nil, nil, err
-	case storage.MayBeManifest(name):
+	case filename.MayBeManifest(name):
 		if read := manifest.Of(m.Name, m.SizeBytes, text); !read.IsTable() {
 			return &companionMember{name: m.Name, manifest: &read}, nil, nil
 		}

@@ -98,6 +98,6 @@ func (fs virtualFS) truth() (records, lines int64) {
 	return records, lines
 }
 
-func (fs virtualFS) Survey(ctx context.Context, location string) []storage.Entry {
+func (fs virtualFS) ListAll(ctx context.Context, location string) []storage.Entry {
 	return fs.List(ctx, location)
 }

@@ -37,7 +37,7 @@ func newJob(opts Options) (*job, error) {
 		opts.FS = storage.NewRouter()
 	}
 	// Workers elsewhere could not open it.
-	if file := storage.FileBehind(opts.Stdin); file != nil && opts.Executor == nil {
+	if file := storage.RedirectedFile(opts.Stdin); file != nil && opts.Executor == nil {
 		opts.FS, opts.Stdin = storage.WithFile(opts.FS, StdinPath, file), nil
 	}
 	if opts.Pool == nil {
@@ -46,7 +46,7 @@ func newJob(opts Options) (*job, error) {
 	if opts.Progress == nil {
 		opts.Progress = new(Progress)
 	}
-	opts.FS = storage.Patient{FS: opts.FS, Limit: cmp.Or(opts.Patience, storage.DefaultPatience)}
+	opts.FS = storage.TimeoutFS{FS: opts.FS, Limit: cmp.Or(opts.Patience, storage.DefaultTimeout)}
 	for _, source := range opts.Sources {
 		if err := source.Format.Validate(); err != nil {
 			return nil, fmt.Errorf("source %q: %w", source.Name, err)

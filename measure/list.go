@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/storage/tidy"
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
@@ -41,7 +42,7 @@ func ListWithCompanions(ctx context.Context, location string, opts Options) (ent
 		used    string
 	}
 	found, err := untilCancelled(ctx, func() (s survey) {
-		s.entries, s.used, _ = j.find(ctx, j.source(location), j.FS.Survey)
+		s.entries, s.used, _ = j.find(ctx, j.source(location), j.FS.ListAll)
 		return s
 	})
 	return found.entries, found.used, err
@@ -137,7 +138,7 @@ func (j *job) find(ctx context.Context, s *Source, list func(context.Context, st
 			return []storage.Entry{{Path: s.Location, Err: err}}, s.Location, ""
 		}
 	}
-	entries, used, removed = storage.Find(ctx, list, s.Location)
+	entries, used, removed = tidy.List(ctx, list, s.Location)
 	entries = j.identifyCompanions(ctx, entries, used)
 	if s.Newest {
 		entries = keepNewest(entries)

@@ -34,7 +34,7 @@ type Options struct {
 
 	// FS finds and opens files; nil means local files and every registered storage.
 	FS storage.FS
-	// Patience is how long FS may give no answer; 0 means [storage.DefaultPatience].
+	// Patience is how long FS may give no answer; 0 means [storage.DefaultTimeout].
 	Patience time.Duration
 	// Stdin, if set, is read for the location "-".
 	Stdin io.Reader

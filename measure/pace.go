@@ -60,7 +60,7 @@ type pacedReader struct {
 	worker *worker
 	end    int64
 	// disk is nil if the file takes no advice.
-	disk storage.Advised
+	disk storage.ReadAheadFile
 	// lending is called before each read for which the turn is lent out.
 	lending func()
 	// shared holds the job's pace. The reads so far would make it found.
@@ -110,11 +110,11 @@ func (r *pacedReader) note(took time.Duration) {
 }
 
 // disk is the file as stored, if it takes advice.
-func (t *text) disk() storage.Advised {
+func (t *text) disk() storage.ReadAheadFile {
 	file := t.file
 	if t.units != nil {
 		file = t.units.file
 	}
-	advised, _ := file.(storage.Advised)
+	advised, _ := file.(storage.ReadAheadFile)
 	return advised
 }

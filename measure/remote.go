@@ -72,7 +72,7 @@ func (j *job) announce(targets []target) {
 // InOrder gives a view of a file for reading from one offset to another, and what ends it. Other reads
 // work too. It may be used from many goroutines, but is of use only to one.
 func InOrder(ctx context.Context, file io.ReaderAt, from, to int64) (view io.ReaderAt, done func()) {
-	ranged, ok := file.(storage.Ranged)
+	ranged, ok := file.(storage.RangeFile)
 	if !ok {
 		return file, func() {}
 	}
@@ -87,7 +87,7 @@ func InOrder(ctx context.Context, file io.ReaderAt, from, to int64) (view io.Rea
 // orderedView moves its one request to wherever reads have begun to follow one another, as they do in
 // each member of a zip.
 type orderedView struct {
-	file storage.Ranged
+	file storage.RangeFile
 	ctx  context.Context
 	mu   sync.Mutex
 	// next is where reader stands, and strayEnd where the last read from elsewhere ended.

@@ -51,7 +51,7 @@ func (j *job) unpackTarget(ctx context.Context, t *target, progress *fileProgres
 
 func (j *job) unpackPipe(ctx context.Context, of *target, progress *fileProgress) ([]weight.FileCount, error) {
 	u := &unpacking{job: j, progress: progress}
-	storage.WidenPipe(j.Stdin)
+	storage.GrowPipeBuffer(j.Stdin)
 	piped := &meter{reader: j.Stdin, check: func(n int, err error) error { return u.noteRead(ctx, n, err) }}
 	counts, err := u.weigh(ctx, nil, &content{
 		name: StdinPath, settings: of.source.Format, resources: u.resources(ctx, nil),
@@ -90,7 +90,7 @@ func (j *job) unpackFile(ctx context.Context, of *target, file storage.File, pro
 // unpackBytes weighs data, which is either the file or the split zip that it stands for.
 func (j *job) unpackBytes(ctx context.Context, of *target, file storage.File, data io.ReaderAt, size int64, progress *fileProgress) ([]weight.FileCount, error) {
 	u := &unpacking{job: j, progress: progress, size: size}
-	_, u.oneAtATime = file.(storage.Ranged)
+	_, u.oneAtATime = file.(storage.RangeFile)
 	watched := readerAtFunc(func(p []byte, offset int64) (int, error) {
 		n, err := data.ReadAt(p, offset)
 		return n, u.noteRead(ctx, n, err)

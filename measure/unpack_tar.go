@@ -8,6 +8,7 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure/archive"
 	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/storage/filename"
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
@@ -50,7 +51,7 @@ func (u *unpacking) weighTar(ctx context.Context, w *worker, c *content) ([]weig
 	if tree == nil {
 		tree = new(archive.Tree)
 		coveredBytes, err = t.pass(ctx, c.reader, func(m archive.Member) (string, bool, error) {
-			return m.Name, m.Open != nil && storage.IsData(m.Name), tree.Add(m)
+			return m.Name, m.Open != nil && filename.IsData(m.Name), tree.Add(m)
 		})
 		if err != nil {
 			return nil, err

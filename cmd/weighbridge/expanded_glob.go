@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/storage/filename"
 )
 
 // restoreGlobs undoes a shell's expansion of dir/* or dir/prefix* where that took in a manifest or
@@ -45,8 +45,8 @@ func (f *sourceFlags) restoreGlobs(cmd *cobra.Command, paths []string) []string 
 
 // expandedGlob is the pattern that gives just these names, or "" unless they are data and its companions.
 func expandedGlob(folder string, names []string) string {
-	isData := func(name string) bool { return name != "" && !storage.MayBeCompanion(name) && storage.IsData(name) }
-	if !slices.ContainsFunc(names, storage.MayBeCompanion) || !slices.ContainsFunc(names, isData) {
+	isData := func(name string) bool { return name != "" && !filename.MayBeCompanion(name) && filename.IsData(name) }
+	if !slices.ContainsFunc(names, filename.MayBeCompanion) || !slices.ContainsFunc(names, isData) {
 		return ""
 	}
 	prefix := names[0]

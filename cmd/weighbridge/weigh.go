@@ -50,7 +50,7 @@ func weigh[T any](ctx context.Context, paths []string, opts measure.Options,
 	result, err := engine(ctx, paths, opts)
 	// Ctrl-C also ends the program that feeds a pipe, which looks like the end of the data. Give the
 	// signal time to arrive, so that a part is not reported as the whole. Quick jobs wait less.
-	if slices.Contains(paths, measure.StdinPath) && storage.FileBehind(opts.Stdin) == nil {
+	if slices.Contains(paths, measure.StdinPath) && storage.RedirectedFile(opts.Stdin) == nil {
 		select {
 		case <-ctx.Done():
 		case <-time.After(min(time.Since(start)/4, maxInterruptLag)):

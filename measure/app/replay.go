@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/storage/filename"
 )
 
 // surveyedFS remembers its last survey, so that a run need not list its files at each step.
@@ -16,8 +17,8 @@ type surveyedFS struct {
 	last atomic.Pointer[replayFS]
 }
 
-func (f *surveyedFS) Survey(ctx context.Context, location string) []storage.Entry {
-	entries := f.FS.Survey(ctx, location)
+func (f *surveyedFS) ListAll(ctx context.Context, location string) []storage.Entry {
+	entries := f.FS.ListAll(ctx, location)
 	f.last.Store(&replayFS{f.FS, location, slices.Clone(entries)})
 	return entries
 }
@@ -36,6 +37,6 @@ func (f *replayFS) List(ctx context.Context, location string) []storage.Entry {
 		return f.FS.List(ctx, location)
 	}
 	return slices.DeleteFunc(slices.Clone(f.surveyed), func(e storage.Entry) bool {
-		return e.Role != storage.Data && !storage.ListsParts(filepath.Base(e.Path))
+		return e.Role != storage.Data && !filename.ListsParts(filepath.Base(e.Path))
 	})
 }

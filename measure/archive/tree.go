@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/storage/filename"
 )
 
 const (
@@ -195,14 +196,14 @@ func (w *treeWalk) walk(folder *node, prefix string) {
 
 // visit takes both a file and a folder of one name, which extraction could not, so that neither is lost.
 func (w *treeWalk) visit(n *node, name string, replaced int) {
-	if n.children != nil && !w.entered[n] && storage.IsData(name+"/file") {
+	if n.children != nil && !w.entered[n] && filename.IsData(name+"/file") {
 		w.walk(n, name+"/")
 	}
 	switch known := w.found[n.file]; {
 	case n.file == nil:
 	case n.file.symbolicTarget != "":
 		w.links = append(w.links, namedLink{name, n})
-	case !storage.IsData(name):
+	case !filename.IsData(name):
 	case known == nil:
 		w.found[n.file] = &File{Name: name, Index: n.file.index, SizeBytes: n.file.sizeBytes, Err: n.file.err, Replaced: replaced}
 	default:

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/text/encoding/charmap"
 
-	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/storage/filename"
 )
 
 const (
@@ -28,7 +28,7 @@ func zipName(file *zip.File) string {
 	}
 	// Some Windows tools write their own separator. On Unix it may be part of a name, and must not hide a file.
 	slashed := strings.ReplaceAll(name, `\`, "/")
-	if file.CreatorVersion>>8 == zipMadeOnUnix && file.UncompressedSize64 > 0 && !storage.IsData(cleanName(slashed)) {
+	if file.CreatorVersion>>8 == zipMadeOnUnix && file.UncompressedSize64 > 0 && !filename.IsData(cleanName(slashed)) {
 		return name
 	}
 	return slashed

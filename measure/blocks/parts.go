@@ -13,7 +13,7 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/storage/filename"
 )
 
 // MaxParts is more files than a folder is pleasant with.
@@ -52,9 +52,9 @@ func WriteParts(ctx context.Context, t *measure.IndexedFile, rule Rule, dir stri
 	defer func() { err = cmp.Or(err, set.close()) }()
 
 	folder := set.folder
-	names := append(partNames(source, len(parts), gzipped), storage.SplitManifest(source))
+	names := append(partNames(source, len(parts), gzipped), filename.SplitManifest(source))
 	for _, name := range names {
-		if err := folder.checkFree(name); err != nil && folder.Taken(storage.SplitManifest(source)) {
+		if err := folder.checkFree(name); err != nil && folder.Taken(filename.SplitManifest(source)) {
 			return nil, fmt.Errorf("%w (an earlier split of %s finished there)", err, source)
 		} else if err != nil {
 			return nil, err
@@ -88,7 +88,7 @@ func stageManifest(folder *Folder, m Manifest) error {
 		}
 		m.FileBytes[i] = staged.SizeBytes
 	}
-	return folder.Stage(storage.SplitManifest(m.Source), func(w io.Writer) error { return json.NewEncoder(w).Encode(m) })
+	return folder.Stage(filename.SplitManifest(m.Source), func(w io.Writer) error { return json.NewEncoder(w).Encode(m) })
 }
 
 func partNames(source string, n int, gzipped bool) []string {

@@ -17,7 +17,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/weighbridge/weighbridge/measure/durable"
-	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/storage/filename"
 )
 
 // syncsAtOnce lets the filesystem commit many small files together.
@@ -59,7 +59,7 @@ func beginSet(dir, source string) (*fileSet, error) {
 		folder:  &Folder{dir, filepath.Join(hidden, "files")},
 		hidden:  hidden,
 		lock:    flock.New(filepath.Join(hidden, "lock")),
-		journal: storage.SplitJournal(source),
+		journal: filename.SplitJournal(source),
 	}
 	if err := s.acquire(source); err != nil {
 		return nil, err

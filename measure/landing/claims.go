@@ -13,6 +13,7 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure/internal/checksum"
 	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/storage/filename"
 )
 
 // claim is what a list says of a data file.
@@ -84,9 +85,9 @@ func (j *judgement) readSums(ctx context.Context, list storage.Entry) ([]checksu
 // ownerOf is the file or the stem that a list would be the sidecar of: d/a.csv for d/a.csv.md5. It is ""
 // for a name such as MD5SUMS or checksums.md5.
 func ownerOf(list string) string {
-	stem := storage.ListStem(list)
+	stem := filename.ChecksumStem(list)
 	owner := strings.TrimSuffix(stem, filepath.Ext(stem))
-	if owner == stem || storage.MayBeChecksums(filepath.Base(owner)) && filepath.Ext(owner) == "" {
+	if owner == stem || filename.MayBeChecksums(filepath.Base(owner)) && filepath.Ext(owner) == "" {
 		return ""
 	}
 	return owner
@@ -263,7 +264,7 @@ func (p *place) has(path string) bool {
 // wouldTake says whether a file that is not there would be part of the delivery if it were.
 func (p *place) wouldTake(path string) bool {
 	below, err := filepath.Rel(p.base, path)
-	if p.has(path) || err != nil || !filepath.IsLocal(below) || p.isSingle || !storage.IsData(filepath.ToSlash(below)) {
+	if p.has(path) || err != nil || !filepath.IsLocal(below) || p.isSingle || !filename.IsData(filepath.ToSlash(below)) {
 		return false
 	}
 	return p.matches(path)

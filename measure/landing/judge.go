@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/storage/filename"
 )
 
 // judgement weighs the evidence of one snapshot, the cheapest first.
@@ -25,7 +26,7 @@ func (j *judgement) judge(ctx context.Context, status *Status) error {
 	evidence, lack := j.countAndAge()
 	marker, temporary := j.findMarkers(ctx), j.temporary()
 	for _, e := range temporary {
-		if storage.IsUnfinishedJob(e.Path) {
+		if filename.IsUnfinishedJob(e.Path) {
 			lack = cmp.Or(lack, e.Path+" shows that a job is still writing, or has failed")
 		}
 	}

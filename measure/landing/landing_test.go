@@ -300,8 +300,8 @@ func TestPeriodsAndTimesAsPeopleTypeThem(t *testing.T) {
 // timeless is a filesystem that keeps no change times, like S3 or Windows.
 type timeless struct{ storage.Local }
 
-func (fs timeless) Survey(ctx context.Context, location string) []storage.Entry {
-	entries := fs.Local.Survey(ctx, location)
+func (fs timeless) ListAll(ctx context.Context, location string) []storage.Entry {
+	entries := fs.Local.ListAll(ctx, location)
 	for i := range entries {
 		entries[i].ChangedNS = 0
 	}

@@ -105,5 +105,5 @@ func (j *judgement) find(ctx context.Context, p *place, path string) (storage.En
 }
 
 func (w *Watcher) patientFS() storage.FS {
-	return storage.Patient{FS: w.options.FS, Limit: cmp.Or(w.options.Patience, storage.DefaultPatience)}
+	return storage.TimeoutFS{FS: w.options.FS, Limit: cmp.Or(w.options.Patience, storage.DefaultTimeout)}
 }

@@ -117,7 +117,7 @@ func (p *place) holds(path string) bool {
 
 // matches says whether the location names a path in one of the folders that were listed for it.
 func (p *place) matches(path string) bool {
-	return p.isFolder || storage.Takes(p.location, path)
+	return p.isFolder || storage.Matches(p.location, path)
 }
 
 // setEvidenceAside takes out of the data a marker or a list of checksums whose name does not show

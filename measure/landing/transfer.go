@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/storage/filename"
 )
 
 // stalledTransfer names a temporary file that stands for data which has not come, if there is one.
@@ -16,8 +17,8 @@ func (j *judgement) stalledTransfer(temporary []storage.Entry) (lack string) {
 	}
 	oldest := j.policy.oldestAllowed(time.Now())
 	for _, e := range temporary {
-		name := storage.FinalName(filepath.Base(e.Path))
-		if name == "" || !storage.IsData(name) || time.Unix(0, arrival(e)).Before(oldest) {
+		name := filename.FinalName(filepath.Base(e.Path))
+		if name == "" || !filename.IsData(name) || time.Unix(0, arrival(e)).Before(oldest) {
 			continue
 		}
 		final := filepath.Join(filepath.Dir(e.Path), name)

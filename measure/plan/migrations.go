@@ -13,7 +13,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/storage/filename"
 )
 
 // SqitchPlan is the file that orders the scripts in the deploy folder beside it.
@@ -46,7 +46,7 @@ func ListMigrations(folder fs.FS) ([]Migration, error) {
 		exists[strings.ToLower(name)] = true
 	}
 	names := slices.DeleteFunc(slices.Clone(all), func(name string) bool {
-		return !oneOf(path.Ext(name), ".sql .ddl .psql .pgsql") || !storage.IsData(name) || undoesAnother(name, exists)
+		return !oneOf(path.Ext(name), ".sql .ddl .psql .pgsql") || !filename.IsData(name) || undoesAnother(name, exists)
 	})
 	if len(names) == 0 {
 		return nil, errors.New("holds no .sql files")

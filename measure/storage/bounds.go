@@ -7,6 +7,8 @@ import (
 	"strings"
 	"syscall"
 	"unicode"
+
+	"github.com/weighbridge/weighbridge/measure/storage/filename"
 )
 
 // maxLinks is the number of symbolic links that Linux follows in one path.
@@ -58,7 +60,7 @@ func relative(folder, path string) (below string, inside bool) {
 }
 
 func hasHiddenName(below string) bool {
-	return below != "." && slices.ContainsFunc(splitPath(below), isHidden)
+	return below != "." && slices.ContainsFunc(splitPath(below), filename.IsHidden)
 }
 
 func splitPath(path string) []string { return strings.Split(filepath.ToSlash(path), "/") }
@@ -132,7 +134,7 @@ func (s *servedFolders) refusal(path string) error {
 	}
 	reason := "is outside the served folders"
 	if s.named.inDirs(path) || s.real.inDirs(path) {
-		if isHidden(filepath.Base(path)) && filepath.Ext(path) != filepath.Base(path) {
+		if filename.IsHidden(filepath.Base(path)) && filepath.Ext(path) != filepath.Base(path) {
 			return Errorf(StatusNotServed, "is a hidden file, and those are never served; rename it to weigh it")
 		}
 		reason = "is hidden, and names that start with a dot are not served"

@@ -15,7 +15,7 @@ type Child struct {
 
 // Browse lists one folder in the order of its names, leaving out whatever cannot be weighed.
 func (s *servedFolders) Browse(ctx context.Context, folder string) ([]Child, error) {
-	return await(DefaultPatience, folder, nil, func() ([]Child, error) {
+	return await(DefaultTimeout, folder, nil, func() ([]Child, error) {
 		path, err := s.locate(folder)
 		if err == nil {
 			err = readFstab().check(path)
@@ -45,7 +45,7 @@ func (s *servedFolders) Browse(ctx context.Context, folder string) ([]Child, err
 
 // Mount finds the filesystem that holds a location. It is the zero value if that cannot be told.
 func (s *servedFolders) Mount(location string) Mount {
-	m, _ := await(DefaultPatience, location, nil, func() (Mount, error) {
+	m, _ := await(DefaultTimeout, location, nil, func() (Mount, error) {
 		path, err := s.locate(location)
 		if err != nil {
 			return Mount{}, err

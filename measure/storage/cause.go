@@ -50,8 +50,8 @@ func notRegular(kind fs.FileMode) error {
 	}
 }
 
-// hasStatus reports whether err is an *Error with one of these statuses.
-func hasStatus(err error, statuses ...Status) bool {
+// HasStatus reports whether err is an *Error with one of these statuses.
+func HasStatus(err error, statuses ...Status) bool {
 	named, ok := errors.AsType[*Error](err)
 	return ok && slices.Contains(statuses, named.Status)
 }

@@ -6,11 +6,13 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/weighbridge/weighbridge/measure/storage/filename"
 )
 
 func (l *lister) addCompanion(h *handle, folder, name string) {
 	// The only folders that have a role are those where Hadoop and Spark write.
-	if meta, err := h.lstat(name); err == nil && (!meta.kind.IsDir() || isJobFolder(name)) {
+	if meta, err := h.lstat(name); err == nil && (!meta.kind.IsDir() || filename.IsJobFolder(name)) {
 		l.companions = append(l.companions, meta.entry(filepath.Join(folder, name), roleOf(name)))
 	}
 }
@@ -29,8 +31,8 @@ func (l *lister) surveyBeside(path string) {
 	const fewNames = 16
 	for _, c := range companions {
 		isOthers := len(companions) > fewNames && !c.isShared && !strings.HasPrefix(c.name, stemOf(own)+".")
-		if MayBeManifest(c.name) {
-			isOthers = !AnyIsPartOf([]string{own}, c.name)
+		if filename.MayBeManifest(c.name) {
+			isOthers = !filename.AnyIsPartOf([]string{own}, c.name)
 		}
 		if c.name != own && !isOthers {
 			l.addCompanion(h, folder, c.name)
@@ -62,7 +64,7 @@ func companionsAmong(names []string) (companions []companion) {
 	for i, c := range companions {
 		role := roleOf(c.name)
 		isList := role == Checksums || role == Undecided
-		isSidecar := dataStems[stemOf(c.name)] || strings.Count(ListStem(c.name), ".") > 1
+		isSidecar := dataStems[stemOf(c.name)] || strings.Count(filename.ChecksumStem(c.name), ".") > 1
 		companions[i].isShared = role == Temporary || filepath.Ext(c.name) == "" ||
 			isList && (!isSidecar || strings.Contains(strings.ToLower(c.name), "sums"))
 	}

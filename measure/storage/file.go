@@ -96,8 +96,8 @@ func (f *file) ReadAt(p []byte, offset int64) (int, error) {
 	return n, err
 }
 
-// Advised is a File whose system reads ahead, and does so better when told.
-type Advised interface {
+// ReadAheadFile is a File whose system reads ahead, and does so better when told.
+type ReadAheadFile interface {
 	// Advise says that a range will be read in order. With fetch, all of it is asked for at once,
 	// which takes more CPU time.
 	Advise(from, to int64, fetch bool)

@@ -12,8 +12,8 @@ type FS interface {
 	// nothing: a location that yields no file comes back as one Entry with Err set. The files are
 	// followed by any manifests, and journals of a split, that the search came across. Those have a Role.
 	List(ctx context.Context, location string) []Entry
-	// Survey is List with the temporary, marker and checksum files in the folders that List looks in.
-	Survey(ctx context.Context, location string) []Entry
+	// ListAll is List with the temporary, marker and checksum files in the folders that List looks in.
+	ListAll(ctx context.Context, location string) []Entry
 	// Open opens the Path of an Entry.
 	Open(ctx context.Context, path string) (File, error)
 }

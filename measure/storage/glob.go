@@ -85,9 +85,9 @@ func (g glob) including(at places, i int) places {
 	return at
 }
 
-// Takes reports whether a location would take a file at a path in one of the folders that were listed
+// Matches reports whether a location would take a file at a path in one of the folders that were listed
 // for it. The path may be absolute where the location is not.
-func Takes(location, path string) bool {
+func Matches(location, path string) bool {
 	slashed := func(p string) string { return "/" + strings.TrimPrefix(filepath.ToSlash(filepath.Clean(p)), "/") }
 	location, path = slashed(location), slashed(path)
 	if location == "/." || location == "/" || strings.Contains(path+"/", location+"/") {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"slices"
+
+	"github.com/weighbridge/weighbridge/measure/storage/filename"
 )
 
 func list(ctx context.Context, v volume, location string, companions bool) []Entry {
@@ -138,19 +140,19 @@ func (l *lister) read(ctx context.Context, folder string, at places) ([]child, e
 	slices.Sort(names)
 	children := make([]child, 0, len(names))
 	for _, name := range names {
-		if err := Alive(ctx); err != nil {
+		if err := Heartbeat(ctx); err != nil {
 			return nil, err
 		}
 		c := child{
 			name:     name,
-			asFile:   l.pattern.matched(l.pattern.advance(at, name, isDataFile)),
-			asFolder: l.pattern.advance(at, name, isDataFolder),
+			asFile:   l.pattern.matched(l.pattern.advance(at, name, filename.IsDataFile)),
+			asFolder: l.pattern.advance(at, name, filename.IsDataFolder),
 		}
 		if c.asFile || c.asFolder != nil {
 			c.meta, c.err = h.lstat(name)
 			children = append(children, c)
 		}
-		if !c.asFile && (l.surveys || ListsParts(name)) && roleOf(name) != Data {
+		if !c.asFile && (l.surveys || filename.ListsParts(name)) && roleOf(name) != Data {
 			l.addCompanion(h, folder, name)
 		}
 	}
@@ -163,7 +165,7 @@ func (l *lister) add(ctx context.Context, path string, c child) {
 		c.meta, c.err = l.volume.stat(path)
 	}
 	switch {
-	case c.err != nil && !isDataFile(c.name) && !c.asFile:
+	case c.err != nil && !filename.IsDataFile(c.name) && !c.asFile:
 		// A temporary file that was renamed a moment ago, or a lock that is a dangling link.
 	case isLink && isMissing(c.err):
 		l.fail(path, Errorf(StatusMissing, "is a symbolic link to something that does not exist"))

@@ -10,8 +10,8 @@ func (l Local) List(ctx context.Context, location string) []Entry {
 	return list(ctx, l, location, false)
 }
 
-// Survey implements [FS].
-func (l Local) Survey(ctx context.Context, location string) []Entry {
+// ListAll implements [FS].
+func (l Local) ListAll(ctx context.Context, location string) []Entry {
 	return list(ctx, l, location, true)
 }
 

@@ -61,11 +61,11 @@ func TestADriveThatIsNotMountedIsNamed(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, location := range append(locations, filepath.Join(point, "no", "such")) {
-		if got := (Local{}).List(t.Context(), location); len(got) != 1 || !hasStatus(got[0].Err, StatusUnmounted) {
+		if got := (Local{}).List(t.Context(), location); len(got) != 1 || !HasStatus(got[0].Err, StatusUnmounted) {
 			t.Errorf("%s, unmounted: got %+v", location, got)
 		}
 	}
-	if err := CheckMounted(point); !hasStatus(err, StatusUnmounted) {
+	if err := CheckMounted(point); !HasStatus(err, StatusUnmounted) {
 		t.Errorf("the remembered mount gives %v", err)
 	}
 }
@@ -82,13 +82,13 @@ func TestAMountThatHangsTimesOut(t *testing.T) {
 	touch(t, healthy, "id\n")
 	mount(t, point, "fuse", fmt.Sprintf("fd=%d,rootmode=40000,user_id=0,group_id=0", device))
 
-	got := Patient{Local{}, 50 * time.Millisecond}.List(t.Context(), filepath.Join(point, "a.csv"))
-	if !hasStatus(got[0].Err, StatusTimedOut) || !strings.Contains(got[0].Err.Error(), point) {
+	got := TimeoutFS{Local{}, 50 * time.Millisecond}.List(t.Context(), filepath.Join(point, "a.csv"))
+	if !HasStatus(got[0].Err, StatusTimedOut) || !strings.Contains(got[0].Err.Error(), point) {
 		t.Fatalf("got %+v", got)
 	}
 	// With a call already left behind there, the next does not wait.
-	fs := Patient{Local{}, time.Hour}
-	if _, err := fs.Open(t.Context(), filepath.Join(point, "b.csv")); !hasStatus(err, StatusTimedOut) {
+	fs := TimeoutFS{Local{}, time.Hour}
+	if _, err := fs.Open(t.Context(), filepath.Join(point, "b.csv")); !HasStatus(err, StatusTimedOut) {
 		t.Errorf("another file there gives %v", err)
 	}
 	if got := fs.List(t.Context(), healthy); got[0].Err != nil {

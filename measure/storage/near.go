@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/weighbridge/weighbridge/measure/storage/filename"
 )
 
 // maxNearNames is the largest folder that is searched for a near match. Each of thousands of missing
@@ -56,7 +58,7 @@ func nearMatch(v volume, path string) string {
 	for _, name := range names {
 		// Beside its own name stands a file's compressed or unfinished form.
 		edits := min(editDistance(wanted, loosely(name), fewest), 1+editDistance(wanted, loosely(strings.TrimSuffix(name, filepath.Ext(name))), fewest))
-		if !isHidden(name) && (edits < fewest || edits == fewest && name < best) {
+		if !filename.IsHidden(name) && (edits < fewest || edits == fewest && name < best) {
 			best, fewest = name, edits
 		}
 	}

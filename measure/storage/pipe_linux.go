@@ -7,9 +7,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// WidenPipe lets the writer of a pipe run further ahead, so that the two sides take fewer turns. It
+// GrowPipeBuffer lets the writer of a pipe run further ahead, so that the two sides take fewer turns. It
 // does nothing to another stream.
-func WidenPipe(stream io.Reader) {
+func GrowPipeBuffer(stream io.Reader) {
 	const mostForAnyUser = 1 << 20
 	if file, ok := stream.(syscall.Conn); ok {
 		if raw, err := file.SyscallConn(); err == nil {

@@ -4,5 +4,5 @@ package storage
 
 import "io"
 
-// WidenPipe does nothing: only Linux lets a reader size a pipe.
-func WidenPipe(io.Reader) {}
+// GrowPipeBuffer does nothing: only Linux lets a reader size a pipe.
+func GrowPipeBuffer(io.Reader) {}

@@ -5,8 +5,8 @@ import (
 	"io"
 )
 
-// Ranged is a File for which each read is a slow request, and which times out by itself.
-type Ranged interface {
+// RangeFile is a File for which each read is a slow request, and which times out by itself.
+type RangeFile interface {
 	File
 	// Range serves reads that follow one another between two offsets from one request, and any other
 	// as the File would. It is for one goroutine, and lasts until ctx ends or it is closed.

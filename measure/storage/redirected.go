@@ -6,9 +6,9 @@ import (
 	"os"
 )
 
-// FileBehind is the file that a stream reads, as after `< orders.csv`. It is nil for a pipe, and for a
+// RedirectedFile is the file that a stream reads, as after `< orders.csv`. It is nil for a pipe, and for a
 // file of which a part has been read.
-func FileBehind(stream io.Reader) *os.File {
+func RedirectedFile(stream io.Reader) *os.File {
 	f, ok := stream.(*os.File)
 	if !ok {
 		return nil

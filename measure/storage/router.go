@@ -31,13 +31,13 @@ func (r *router) List(ctx context.Context, location string) []Entry {
 	return fs.List(ctx, location)
 }
 
-// Survey implements [FS].
-func (r *router) Survey(ctx context.Context, location string) []Entry {
+// ListAll implements [FS].
+func (r *router) ListAll(ctx context.Context, location string) []Entry {
 	fs, err := r.route(location)
 	if err != nil {
 		return []Entry{{Path: location, Err: err}}
 	}
-	return fs.Survey(ctx, location)
+	return fs.ListAll(ctx, location)
 }
 
 // Open implements [FS].

@@ -81,8 +81,8 @@ func (s *servedFolders) List(ctx context.Context, location string) []Entry {
 	return s.list(ctx, location, false)
 }
 
-// Survey implements [FS]. It gives the names and sizes of hidden temporary files, which Open refuses.
-func (s *servedFolders) Survey(ctx context.Context, location string) []Entry {
+// ListAll implements [FS]. It gives the names and sizes of hidden temporary files, which Open refuses.
+func (s *servedFolders) ListAll(ctx context.Context, location string) []Entry {
 	return s.list(ctx, location, true)
 }
 
@@ -95,7 +95,7 @@ func (s *servedFolders) list(ctx context.Context, location string, companions bo
 	var foundAt string
 	for _, path := range paths {
 		here := list(ctx, s, path, companions)
-		switch absent := here[0].Path == path && hasStatus(here[0].Err, StatusMissing, StatusNoMatch); {
+		switch absent := here[0].Path == path && HasStatus(here[0].Err, StatusMissing, StatusNoMatch); {
 		case ctx.Err() != nil:
 			return []Entry{{Path: location, Err: ctx.Err()}}
 		case !absent && foundAt != "":
@@ -141,7 +141,7 @@ func (s *servedFolders) candidates(location string) (paths []string, refusal err
 	mayExist := false
 	for _, base := range bases {
 		path := filepath.Join(base, location)
-		if _, _, err := s.resolve(path); hasStatus(err, StatusNotServed) {
+		if _, _, err := s.resolve(path); HasStatus(err, StatusNotServed) {
 			refusal = cmp.Or(refusal, err)
 		} else if !slices.Contains(paths, path) {
 			paths = append(paths, path)

@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"sync"
 	"time"
+
+	"github.com/weighbridge/weighbridge/measure/storage/filename"
 )
 
 // plainFolderLife is how long a folder is taken not to have become the data folder, by a mount or a
@@ -30,7 +32,7 @@ func (s shortcut) open(path string) (*handle, error) {
 
 // shortcutTo takes a clean absolute path.
 func (s *servedFolders) shortcutTo(path string) (_ shortcut, found bool) {
-	if isHidden(filepath.Base(path)) {
+	if filename.IsHidden(filepath.Base(path)) {
 		return shortcut{}, false
 	}
 	folder := filepath.Dir(path)

@@ -12,6 +12,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/storage/filename"
 )
 
 // Manifest is a manifest that was found among some files.
@@ -92,7 +93,7 @@ func (f Files) Beside(p string) (names []string, anyBelow bool) {
 // the location takes. With onlyThese, it stands for just the files that are there.
 func Check(ctx context.Context, fs storage.FS, entries []storage.Entry, location string, onlyThese bool) (matches []Match) {
 	files := Index(entries)
-	takes := func(p string) bool { return !onlyThese && storage.Takes(location, p) }
+	takes := func(p string) bool { return !onlyThese && storage.Matches(location, p) }
 	for _, e := range entries {
 		if e.Role == storage.Manifest && (files.holdsAny(path.Dir(clean(e.Path))) || takes(e.Path)) {
 			matches = append(matches, Read(ctx, fs, e).Check(files, takes)...)
@@ -108,7 +109,7 @@ func (m Manifest) Check(files Files, takes func(path string) bool) []Match {
 		return slices.DeleteFunc(m.compare(files), func(match Match) bool { return match.Missing && !takes(match.Path) })
 	}
 	beside, _ := files.Beside(m.Path)
-	if takes(m.Path) || storage.AnyIsPartOf(beside, filepath.Base(m.Path)) {
+	if takes(m.Path) || filename.AnyIsPartOf(beside, filepath.Base(m.Path)) {
 		err := storage.Errorf(storage.StatusMalformed, "is a manifest that cannot be read (%v); have it sent again, or remove it", m.Err)
 		return []Match{{Path: m.Path, Err: err, Missing: true}}
 	}

@@ -10,7 +10,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/storage/filename"
 )
 
 const (
@@ -37,12 +37,12 @@ func MayBe(name string, head []byte) bool {
 	const start = `{"entries"`
 	head = bytes.Join(bytes.Fields(head[:min(len(head), HeadBytes)]), nil)
 	isCutShort := len(head) > 0 && strings.HasPrefix(start, string(head))
-	return storage.IsSplitManifest(name) || isCutShort || bytes.HasPrefix(head, []byte("{")) && bytes.Contains(head, []byte(start[1:]))
+	return filename.IsSplitManifest(name) || isCutShort || bytes.HasPrefix(head, []byte("{")) && bytes.Contains(head, []byte(start[1:]))
 }
 
 func parse(name string, text []byte) ([]Part, error) {
 	switch {
-	case storage.IsSplitManifest(name):
+	case filename.IsSplitManifest(name):
 		return parseSplit(text)
 	case !MayBe(name, text):
 		return nil, errTable

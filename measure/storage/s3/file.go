@@ -18,7 +18,7 @@ import (
 // but not the reading of its body.
 const maxBreaks = 5
 
-var errStalled = storage.Errorf(storage.StatusTimedOut, "the store gave no answer in %v", storage.DefaultPatience)
+var errStalled = storage.Errorf(storage.StatusTimedOut, "the store gave no answer in %v", storage.DefaultTimeout)
 
 // Open implements [storage.FS]. The file's reads end with ctx.
 func (b *backend) Open(ctx context.Context, path string) (storage.File, error) {
@@ -79,7 +79,7 @@ func (r *rangeReader) ReadAt(p []byte, offset int64) (n int, err error) {
 				return n, err
 			}
 		}
-		r.watchdog.Reset(storage.DefaultPatience)
+		r.watchdog.Reset(storage.DefaultTimeout)
 		got, err := r.body.Read(p[n:wanted])
 		r.watchdog.Stop()
 		if n, r.at = n+got, r.at+int64(got); got > 0 {
@@ -107,7 +107,7 @@ func (r *rangeReader) get() error {
 		return err
 	}
 	request, cancel := context.WithCancelCause(r.ctx)
-	r.request, r.cancel, r.watchdog = request, cancel, time.AfterFunc(storage.DefaultPatience, func() { cancel(errStalled) })
+	r.request, r.cancel, r.watchdog = request, cancel, time.AfterFunc(storage.DefaultTimeout, func() { cancel(errStalled) })
 	answer, err := client.GetObject(request, &sdk.GetObjectInput{
 		Bucket: &f.object.bucket, Key: &f.object.key,
 		Range: aws.String(fmt.Sprintf("bytes=%d-%d", r.at, r.end-1)), IfMatch: aws.String(`"` + f.identity.Version + `"`),

@@ -13,6 +13,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/storage/filename"
 )
 
 // List implements [storage.FS].
@@ -20,8 +21,8 @@ func (b *backend) List(ctx context.Context, location string) []storage.Entry {
 	return b.list(ctx, location, false)
 }
 
-// Survey implements [storage.FS].
-func (b *backend) Survey(ctx context.Context, location string) []storage.Entry {
+// ListAll implements [storage.FS].
+func (b *backend) ListAll(ctx context.Context, location string) []storage.Entry {
 	return b.list(ctx, location, true)
 }
 
@@ -45,7 +46,7 @@ func (b *backend) list(ctx context.Context, location string, companions bool) []
 		l.data = []storage.Entry{{Path: location, Err: err}}
 	}
 	if !companions {
-		l.companions = slices.DeleteFunc(l.companions, func(e storage.Entry) bool { return !storage.ListsParts(path.Base(e.Path)) })
+		l.companions = slices.DeleteFunc(l.companions, func(e storage.Entry) bool { return !filename.ListsParts(path.Base(e.Path)) })
 	}
 	return append(l.data, l.companions...)
 }
@@ -93,7 +94,7 @@ func (l *listing) collect(ctx context.Context, folder, prefix, pattern string) e
 	return l.pages(ctx, prefix, "", func(entry storage.Entry, key string) {
 		below := key[len(folder):]
 		matches := pattern == "" || doublestar.MatchUnvalidated(pattern, below) || doublestar.MatchUnvalidated(pattern+"/**", below)
-		if matches && storage.IsData(below) {
+		if matches && filename.IsData(below) {
 			l.data = append(l.data, entry)
 		} else if entry.Role = storage.RoleOf(below); entry.Role != storage.Data {
 			l.companions = append(l.companions, entry)
@@ -141,7 +142,7 @@ func (l *listing) pages(ctx context.Context, prefix, delimiter string, visit fun
 		for _, folder := range page.CommonPrefixes {
 			l.folders = append(l.folders, aws.ToString(folder.Prefix))
 		}
-		if l.keys += len(page.Contents); storage.Alive(ctx) != nil {
+		if l.keys += len(page.Contents); storage.Heartbeat(ctx) != nil {
 			return ctx.Err()
 		}
 	}

@@ -7,27 +7,27 @@ import (
 	"time"
 )
 
-// DefaultPatience is longer than a disk takes to spin up, or a file server to fail over.
-const DefaultPatience = 30 * time.Second
+// DefaultTimeout is longer than a disk takes to spin up, or a file server to fail over.
+const DefaultTimeout = 30 * time.Second
 
-// Patient gives up on any call to FS that has shown no sign of life for Limit, with StatusTimedOut.
+// TimeoutFS gives up on any call to FS that has shown no sign of life for Limit, with StatusTimedOut.
 // No system call can be called off, so the call is left behind to end when it will.
-type Patient struct {
+type TimeoutFS struct {
 	FS
 	Limit time.Duration
 }
 
 // List implements [FS].
-func (p Patient) List(ctx context.Context, location string) []Entry {
+func (p TimeoutFS) List(ctx context.Context, location string) []Entry {
 	return p.list(ctx, location, p.FS.List)
 }
 
-// Survey implements [FS].
-func (p Patient) Survey(ctx context.Context, location string) []Entry {
-	return p.list(ctx, location, p.FS.Survey)
+// ListAll implements [FS].
+func (p TimeoutFS) ListAll(ctx context.Context, location string) []Entry {
+	return p.list(ctx, location, p.FS.ListAll)
 }
 
-func (p Patient) list(ctx context.Context, location string, list func(context.Context, string) []Entry) []Entry {
+func (p TimeoutFS) list(ctx context.Context, location string, list func(context.Context, string) []Entry) []Entry {
 	pulse := new(atomic.Int64)
 	ctx = context.WithValue(ctx, pulseKey{}, pulse)
 	entries, err := await(p.Limit, location, pulse, func() ([]Entry, error) { return list(ctx, location), nil }, nil)
@@ -38,13 +38,13 @@ func (p Patient) list(ctx context.Context, location string, list func(context.Co
 }
 
 // Open implements [FS].
-func (p Patient) Open(ctx context.Context, path string) (File, error) {
+func (p TimeoutFS) Open(ctx context.Context, path string) (File, error) {
 	f, err := await(p.Limit, path, nil, func() (File, error) { return p.FS.Open(ctx, path) }, func(late File) { late.Close() })
 	if err != nil {
 		return nil, err
 	}
 	// Watching over a read costs a copy, which a local disk is spared.
-	_, timesOut := f.(Ranged)
+	_, timesOut := f.(RangeFile)
 	if direct, ok := f.(*file); timesOut || ok && direct.local {
 		return f, nil
 	}
@@ -53,9 +53,9 @@ func (p Patient) Open(ctx context.Context, path string) (File, error) {
 
 type pulseKey struct{}
 
-// Alive is for an FS to call at each step of a listing, so that a long one is not taken to hang. It
+// Heartbeat is for an FS to call at each step of a listing, so that a long one is not taken to hang. It
 // returns the context's error.
-func Alive(ctx context.Context) error {
+func Heartbeat(ctx context.Context) error {
 	if pulse, ok := ctx.Value(pulseKey{}).(*atomic.Int64); ok {
 		pulse.Add(1)
 	}
@@ -77,7 +77,7 @@ func (f *patientFile) ReadAt(p []byte, offset int64) (int, error) {
 		*buffer = make([]byte, len(p))
 	}
 	n, err := await(f.limit, f.path, nil, func() (int, error) { return f.File.ReadAt((*buffer)[:len(p)], offset) }, nil)
-	if !hasStatus(err, StatusTimedOut) {
+	if !HasStatus(err, StatusTimedOut) {
 		copy(p, (*buffer)[:n])
 		spareBuffers.Put(buffer)
 	}
@@ -85,7 +85,7 @@ func (f *patientFile) ReadAt(p []byte, offset int64) (int, error) {
 }
 
 func (f *patientFile) Advise(from, to int64, fetch bool) {
-	if advised, ok := f.File.(Advised); ok {
+	if advised, ok := f.File.(ReadAheadFile); ok {
 		// If this hangs, the next read says so.
 		_, _ = await(f.limit, f.path, nil, func() (bool, error) {
 			advised.Advise(from, to, fetch)
@@ -102,7 +102,7 @@ func (f *patientFile) Verify() error {
 func (f *patientFile) Close() error {
 	closeOnce := sync.OnceValue(f.File.Close)
 	_, err := await(f.limit, f.path, nil, func() (bool, error) { return true, closeOnce() }, nil)
-	if hasStatus(err, StatusTimedOut) {
+	if HasStatus(err, StatusTimedOut) {
 		go func() { _ = closeOnce() }()
 	}
 	return err

@@ -1,4 +1,5 @@
-package storage
+// Package tidy mends a location that was pasted with quotes, spaces or invisible characters.
+package tidy
 
 import (
 	"context"
@@ -8,11 +9,13 @@ import (
 	"unicode/utf8"
 
 	"github.com/dustin/go-humanize/english"
+
+	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
-// Find lists a location as given. If that names nothing but does once the debris of copying and
+// List lists a location as given. If that names nothing but does once the debris of copying and
 // pasting is taken off, it lists that instead, and says in removed what was taken off.
-func Find(ctx context.Context, list func(context.Context, string) []Entry, location string) (entries []Entry, used, removed string) {
+func List(ctx context.Context, list func(context.Context, string) []storage.Entry, location string) (entries []storage.Entry, used, removed string) {
 	entries = list(ctx, location)
 	if !isAbsent(entries) {
 		return entries, location, ""
@@ -33,8 +36,8 @@ func Find(ctx context.Context, list func(context.Context, string) []Entry, locat
 	return entries, location, ""
 }
 
-func isAbsent(entries []Entry) bool {
-	return (len(entries) == 1 || entries[1].Role != Data) && hasStatus(entries[0].Err, StatusMissing, StatusNoMatch, StatusNotServed)
+func isAbsent(entries []storage.Entry) bool {
+	return (len(entries) == 1 || entries[1].Role != storage.Data) && storage.HasStatus(entries[0].Err, storage.StatusMissing, storage.StatusNoMatch, storage.StatusNotServed)
 }
 
 const quotes = "\"'`“”‘’„«»"

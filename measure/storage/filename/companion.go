@@ -1,4 +1,4 @@
-package storage
+package filename
 
 import (
 	"path/filepath"
@@ -50,15 +50,15 @@ func ListsParts(name string) bool { return MayBeManifest(name) || IsSplitJournal
 // MayBeCompanion reports whether a file of this name may be evidence about the data beside it.
 func MayBeCompanion(name string) bool {
 	name = strings.ToLower(name)
-	return ListsParts(name) || isMarker(name) || isChecksum(name) || MayBeChecksums(name) || isSignature(name) || MayBeSignature(name)
+	return ListsParts(name) || IsMarker(name) || IsChecksum(name) || MayBeChecksums(name) || isSignature(name) || MayBeSignature(name)
 }
 
-// isJobFolder knows where Hadoop's file committer and S3A's magic committer keep uncommitted output.
-func isJobFolder(name string) bool { return name == "_temporary" || strings.HasPrefix(name, "__magic") }
+// IsJobFolder knows where Hadoop's file committer and S3A's magic committer keep uncommitted output.
+func IsJobFolder(name string) bool { return name == "_temporary" || strings.HasPrefix(name, "__magic") }
 
 // IsUnfinishedJob reports whether a path is one that a job keeps only until its output is complete.
 func IsUnfinishedJob(path string) bool {
-	return slices.ContainsFunc(strings.Split(filepath.ToSlash(path), "/"), isJobFolder) || IsSplitJournal(filepath.Base(path))
+	return slices.ContainsFunc(strings.Split(filepath.ToSlash(path), "/"), IsJobFolder) || IsSplitJournal(filepath.Base(path))
 }
 
 func isAlgorithm(word string) bool {
@@ -75,8 +75,8 @@ func isListWord(word string) bool {
 	return found && (isAlgorithm(algorithm) || algorithm == "sha" || algorithm == "b2") && strings.Trim(rest, "s0123456789") == ""
 }
 
-// ListStem is the name of a list of checksums without the suffixes that say how it is encoded or signed.
-func ListStem(name string) string {
+// ChecksumStem is the name of a list of checksums without the suffixes that say how it is encoded or signed.
+func ChecksumStem(name string) string {
 	for {
 		switch suffix := filepath.Ext(name); strings.ToLower(suffix) {
 		case ".txt", ".asc", ".b64", ".base64":
@@ -87,13 +87,13 @@ func ListStem(name string) string {
 	}
 }
 
-// isChecksum takes a name in lower case.
-func isChecksum(name string) bool {
+// IsChecksum takes a name in lower case.
+func IsChecksum(name string) bool {
 	switch filepath.Ext(name) {
 	case ".crc", ".crc32", ".sfv":
 		return true
 	}
-	name = ListStem(name)
+	name = ChecksumStem(name)
 	suffix := strings.TrimPrefix(filepath.Ext(name), ".")
 	if isAlgorithm(suffix) || isListWord(suffix) {
 		return true
@@ -126,9 +126,9 @@ func isSignature(name string) bool {
 	case ".minisig", ".p7s", ".sigstore":
 		return true
 	case ".sig", ".sign":
-		return isChecksum(signed) || strings.Trim(filepath.Ext(signed), ".0123456789") != ""
+		return IsChecksum(signed) || strings.Trim(filepath.Ext(signed), ".0123456789") != ""
 	case ".gpg", ".pem":
-		return isChecksum(signed)
+		return IsChecksum(signed)
 	}
 	return false
 }

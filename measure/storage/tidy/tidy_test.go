@@ -1,10 +1,12 @@
-package storage
+package tidy
 
 import (
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
 func enterFolderOf(t *testing.T, paths ...string) {
@@ -34,7 +36,7 @@ func TestPastedPathsAreFound(t *testing.T) {
 		{"'quoted'", "'quoted'", ""},
 		{" drop/cafe.csv", " drop/cafe.csv", ""},
 	} {
-		if _, used, removed := Find(t.Context(), Local{}.List, c.given); used != c.used || removed != c.removed {
+		if _, used, removed := List(t.Context(), storage.Local{}.List, c.given); used != c.used || removed != c.removed {
 			t.Errorf("%+q: got %+q without %q", c.given, used, removed)
 		}
 	}
@@ -51,8 +53,8 @@ func TestAMissingPathSuggestsANearMatch(t *testing.T) {
 		"exports/secret.csv":     "check the path",
 		"exports/returns.csv":    "check the path",
 	} {
-		entries, _, _ := Find(t.Context(), Local{}.List, given)
-		if err := entries[0].Err; !hasStatus(err, StatusMissing) || !strings.Contains(filepath.ToSlash(err.Error()), want) {
+		entries, _, _ := List(t.Context(), storage.Local{}.List, given)
+		if err := entries[0].Err; !storage.HasStatus(err, storage.StatusMissing) || !strings.Contains(filepath.ToSlash(err.Error()), want) {
 			t.Errorf("%q: got %v, want %q", given, err, want)
 		}
 	}
