@@ -8,6 +8,7 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure/storage"
 	"github.com/weighbridge/weighbridge/web"
+	"github.com/weighbridge/weighbridge/web/sourceform"
 )
 
 const childrenPerPage = 100
@@ -26,19 +27,19 @@ func (s *Server) children(c echo.Context, folder string) (children []storage.Chi
 }
 
 func (s *Server) showBrowse(c echo.Context) error {
-	shown := web.Browse{Dirs: s.config.Dirs}
+	shown := sourceform.FolderListing{Dirs: s.config.Dirs}
 	if folder := c.QueryParam("path"); folder != "" {
 		shown.Folder = storage.Clean(folder)
 	} else if len(s.config.Dirs) == 1 {
 		shown.Folder = s.config.Dirs[0]
 	}
 	children, err := s.children(c, shown.Folder)
-	if shown.Fault, err = fieldFault(err); err != nil {
+	if shown.Error, err = fieldFault(err); err != nil {
 		return err
 	}
 	shown.Pager = newPager("/browse", c.QueryParams(), "page", childrenPerPage, len(children))
 	shown.Children = slice(children, pageOf(shown.Pager))
-	return render(c, http.StatusOK, web.Page{Title: "Browse", Section: web.SourcesSection, Content: web.BrowsePage(shown)})
+	return render(c, http.StatusOK, web.Page{Title: "Browse", Section: web.SourcesSection, Content: sourceform.BrowsePage(shown)})
 }
 
 func (s *Server) apiBrowse(c echo.Context) error {

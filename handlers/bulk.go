@@ -11,10 +11,11 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/web"
+	"github.com/weighbridge/weighbridge/web/sourceform"
 )
 
 func (s *Server) showBulk(c echo.Context) error {
-	form := web.SourceForm{Source: app.Source{Path: c.QueryParam("path")}}
+	form := sourceform.SourceForm{Source: app.Source{Path: c.QueryParam("path")}}
 	if form.Source.Path != "" && !strings.ContainsAny(form.Source.Path, "*?[{") {
 		form.Source.Group = filepath.Base(form.Source.Path)
 	}
@@ -22,15 +23,15 @@ func (s *Server) showBulk(c echo.Context) error {
 }
 
 // proposeBulk puts a fault of the form, such as unread, in the proposal that is shown.
-func (s *Server) proposeBulk(c echo.Context, model app.Source, unread error) (shown web.Proposal, err error) {
+func (s *Server) proposeBulk(c echo.Context, model app.Source, unread error) (shown sourceform.BulkPreview, err error) {
 	if err = unread; err == nil && model.Path != "" {
 		shown.Proposal, err = s.config.Runs.ProposeFolder(c.Request().Context(), model)
 	}
-	shown.Fault, err = fieldFault(err)
+	shown.Error, err = fieldFault(err)
 	return shown, err
 }
 
-func (s *Server) renderBulk(c echo.Context, status int, form web.SourceForm, fault error) error {
+func (s *Server) renderBulk(c echo.Context, status int, form sourceform.SourceForm, fault error) error {
 	proposal, err := s.proposeBulk(c, form.Source, fault)
 	if err == nil {
 		err = s.completeForm(c, &form)
@@ -38,7 +39,7 @@ func (s *Server) renderBulk(c echo.Context, status int, form web.SourceForm, fau
 	if err != nil {
 		return err
 	}
-	return render(c, status, web.Page{Title: "Add a source for each file", Section: web.SourcesSection, Content: web.BulkPage(form, proposal)})
+	return render(c, status, web.Page{Title: "Add a source for each file", Section: web.SourcesSection, Content: sourceform.BulkPage(form, proposal)})
 }
 
 func (s *Server) previewBulk(c echo.Context) error {
@@ -47,7 +48,7 @@ func (s *Server) previewBulk(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return renderPart(c, http.StatusOK, web.BulkPart(proposal))
+	return renderPart(c, http.StatusOK, sourceform.BulkFragment(proposal))
 }
 
 func (s *Server) addBulk(c echo.Context) error {

@@ -10,6 +10,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/catalog"
 	"github.com/weighbridge/weighbridge/web"
+	"github.com/weighbridge/weighbridge/web/sourceform"
 )
 
 const (
@@ -19,7 +20,7 @@ const (
 )
 
 func (s *Server) showImport(c echo.Context) error {
-	return render(c, http.StatusOK, web.Page{Title: "Import sources", Section: web.SourcesSection, Content: web.ImportPage()})
+	return render(c, http.StatusOK, web.Page{Title: "Import sources", Section: web.SourcesSection, Content: sourceform.ImportPage()})
 }
 
 // readImportForm takes the chosen file, or else what was pasted.
@@ -41,14 +42,14 @@ func readImportForm(c echo.Context) ([]byte, error) {
 
 func (s *Server) previewImport(c echo.Context) error {
 	yaml, err := readImportForm(c)
-	var shown web.Proposal
+	var shown sourceform.BulkPreview
 	if err == nil && len(yaml) > 0 {
 		shown.Proposal, err = s.config.Runs.ProposeImport(c.Request().Context(), yaml)
 	}
-	if shown.Fault, err = fieldFault(err); err != nil {
+	if shown.Error, err = fieldFault(err); err != nil {
 		return err
 	}
-	return renderPart(c, http.StatusOK, web.ImportPart(shown))
+	return renderPart(c, http.StatusOK, sourceform.ImportFragment(shown))
 }
 
 func (s *Server) importSources(c echo.Context) error {

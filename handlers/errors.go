@@ -92,7 +92,7 @@ func (s *Server) showError(err error, c echo.Context) {
 
 func problemPage(status int, message string) web.Page {
 	title := http.StatusText(status)
-	return web.Page{Title: title, Content: web.Problem(title, message)}
+	return web.Page{Title: title, Content: web.ErrorPage(title, message)}
 }
 
 func wantsJSON(r *http.Request) bool {

@@ -34,7 +34,7 @@ func refusedForm(c echo.Context, err error) (web.Form, error) {
 		return web.Form{}, err
 	}
 	typed, err := readForm(c)
-	return web.Form{Typed: typed, Invalid: *invalid}, err
+	return web.Form{Values: typed, Invalid: *invalid}, err
 }
 
 func statusOfForm(form web.Form) int {

@@ -20,6 +20,8 @@ import (
 	"github.com/weighbridge/weighbridge/measure/blocks"
 	"github.com/weighbridge/weighbridge/measure/plan"
 	"github.com/weighbridge/weighbridge/web"
+	"github.com/weighbridge/weighbridge/web/planpage"
+	"github.com/weighbridge/weighbridge/web/sourcepage"
 )
 
 const (
@@ -45,17 +47,17 @@ func answerInquiry(c echo.Context, title string, section web.Section, answer tem
 		if status != http.StatusBadRequest && status != http.StatusUnprocessableEntity {
 			return err
 		}
-		answer = web.Refusal(body.Error)
+		answer = web.ErrorMessage(body.Error)
 	}
 	if wantsJSON(c.Request()) {
 		return renderPart(c, http.StatusOK, answer)
 	}
-	return render(c, http.StatusOK, web.Page{Title: title, Section: section, Content: web.AnswerPage(title, answer)})
+	return render(c, http.StatusOK, web.Page{Title: title, Section: section, Content: web.ResultPage(title, answer)})
 }
 
 func (s *Server) showKeys(c echo.Context) error {
 	weights, err := s.config.Runs.WeighKeys(c.Request().Context(), pathID(c), c.QueryParam("column"), keysShown)
-	return answerInquiry(c, "Weight by key", web.SourcesSection, web.KeyChart(weights), err)
+	return answerInquiry(c, "Weight by key", web.SourcesSection, sourcepage.KeyChart(weights), err)
 }
 
 func (s *Server) apiKeys(c echo.Context) error {
@@ -99,7 +101,7 @@ func (s *Server) advise(c echo.Context, sourceID int64, file string) (blocks.Adv
 func (s *Server) showAdvice(c echo.Context) error {
 	id, file, _ := strings.Cut(c.QueryParam("of"), ":")
 	advice, err := s.advise(c, parseID(id), file)
-	return answerInquiry(c, "Blocks", web.PlanSection, web.BlockAdvice(web.Advice{Advice: advice, SourceID: parseID(id), File: file}), err)
+	return answerInquiry(c, "Blocks", web.PlanSection, planpage.BlockAdviceTable(planpage.BlockAdvice{Advice: advice, SourceID: parseID(id), File: file}), err)
 }
 
 func (s *Server) apiAdvice(c echo.Context) error {

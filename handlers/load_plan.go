@@ -14,6 +14,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure/plan"
 	"github.com/weighbridge/weighbridge/store"
 	"github.com/weighbridge/weighbridge/web"
+	"github.com/weighbridge/weighbridge/web/planpage"
 )
 
 const (
@@ -58,13 +59,13 @@ func (s *Server) planLoad(c echo.Context, scope planScope) (app.LoadPlan, []app.
 	return made, holdings, err
 }
 
-func (s *Server) loadPlanning(c echo.Context) (web.Planning, error) {
+func (s *Server) loadPlanning(c echo.Context) (planpage.View, error) {
 	scope, err := s.readScope(c)
 	if err != nil {
-		return web.Planning{}, err
+		return planpage.View{}, err
 	}
-	p := web.Planning{Group: scope.group, Settings: scope.LoadSettings, IgnoreKeys: c.QueryParam("keys") == "ignore"}
-	if p.LoadPlan, p.Holdings, err = s.planLoad(c, scope); err != nil {
+	p := planpage.View{Group: scope.group, Settings: scope.LoadSettings, IgnoreKeys: c.QueryParam("keys") == "ignore"}
+	if p.LoadPlan, p.Sources, err = s.planLoad(c, scope); err != nil {
 		return p, err
 	}
 	p.Pager = newPager("/plan", c.QueryParams(), "page", tablesPerPage, len(p.Tables))
@@ -73,19 +74,19 @@ func (s *Server) loadPlanning(c echo.Context) (web.Planning, error) {
 }
 
 // renderPlanning puts an error that is about a field beside that field.
-func renderPlanning(c echo.Context, p web.Planning, tab func(web.Planning) templ.Component, fault error) (err error) {
+func renderPlanning(c echo.Context, p planpage.View, tab func(planpage.View) templ.Component, fault error) (err error) {
 	if fault != nil {
 		if p.Form, err = refusedForm(c, fault); err != nil {
 			return err
 		}
 	}
-	if len(p.Holdings) == 0 {
-		tab = web.NothingToPlan
+	if len(p.Sources) == 0 {
+		tab = planpage.EmptyPage
 	}
 	return render(c, statusOfForm(p.Form), web.Page{Title: "Plan", Section: web.PlanSection, Content: tab(p)})
 }
 
-func (s *Server) showPlanning(tab func(web.Planning) templ.Component) echo.HandlerFunc {
+func (s *Server) showPlanning(tab func(planpage.View) templ.Component) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		p, err := s.loadPlanning(c)
 		if err != nil {
@@ -96,7 +97,7 @@ func (s *Server) showPlanning(tab func(web.Planning) templ.Component) echo.Handl
 }
 
 // changePlanning makes the handler of a form, which leads on to next or is shown again as it was typed.
-func (s *Server) changePlanning(tab func(web.Planning) templ.Component, next string, change func(echo.Context, planScope) error) echo.HandlerFunc {
+func (s *Server) changePlanning(tab func(planpage.View) templ.Component, next string, change func(echo.Context, planScope) error) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		if _, err := readForm(c); err != nil {
 			return err
@@ -185,7 +186,7 @@ func (s *Server) showReconciliation(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	p.Typed = typed
-	p.Reconciliation, err = s.config.Runs.Reconcile(c.Request().Context(), p.LoadPlan, p.Holdings, strings.NewReader(typed.Get("counts")))
-	return renderPlanning(c, p, web.ReconcileTab, err)
+	p.Values = typed
+	p.Reconciliation, err = s.config.Runs.Reconcile(c.Request().Context(), p.LoadPlan, p.Sources, strings.NewReader(typed.Get("counts")))
+	return renderPlanning(c, p, planpage.ReconcileTab, err)
 }

@@ -5,20 +5,20 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/weighbridge/weighbridge/web"
+	"github.com/weighbridge/weighbridge/web/sourceform"
 )
 
 // showPreview answers the source form's script with the inside of its preview.
 func (s *Server) showPreview(c echo.Context) error {
 	form, err := readSourceForm(c)
-	var shown web.Preview
+	var shown sourceform.Preview
 	if form.Source.Name = ""; err == nil && form.Source.Path != "" {
 		shown.FilePreview, err = s.config.Runs.Preview(c.Request().Context(), form.Source)
 	}
-	if shown.Fault, err = fieldFault(err); err != nil {
+	if shown.FormError, err = fieldFault(err); err != nil {
 		return err
 	}
-	return renderPart(c, http.StatusOK, web.PreviewPart(shown))
+	return renderPart(c, http.StatusOK, sourceform.PreviewFragment(shown))
 }
 
 func (s *Server) apiPreview(c echo.Context) error {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/web"
+	"github.com/weighbridge/weighbridge/web/reportpage"
 )
 
 const reportsPerPage = 20
@@ -16,7 +17,7 @@ func (s *Server) showReports(c echo.Context) error { return s.renderReports(c, n
 
 func (s *Server) renderReports(c echo.Context, fault error) (err error) {
 	ctx := c.Request().Context()
-	var list web.Reports
+	var list reportpage.List
 	if list.Form, err = refusedForm(c, fault); err != nil {
 		return err
 	}
@@ -31,7 +32,7 @@ func (s *Server) renderReports(c echo.Context, fault error) (err error) {
 	if list.Groups, err = s.config.Store.Groups(ctx); err != nil {
 		return err
 	}
-	return render(c, statusOfForm(list.Form), web.Page{Title: "Reports", Section: web.ReportsSection, Content: web.ReportsPage(list)})
+	return render(c, statusOfForm(list.Form), web.Page{Title: "Reports", Section: web.ReportsSection, Content: reportpage.ListPage(list)})
 }
 
 // addReport takes its filter from the address or from the form.
@@ -63,7 +64,7 @@ func (s *Server) showReport(c echo.Context) error { return s.renderReport(c, nil
 
 func (s *Server) renderReport(c echo.Context, fault error) (err error) {
 	ctx := c.Request().Context()
-	var shown web.Report
+	var shown reportpage.Detail
 	if shown.Form, err = refusedForm(c, fault); err != nil {
 		return err
 	}
@@ -76,7 +77,7 @@ func (s *Server) renderReport(c echo.Context, fault error) (err error) {
 	host := hostName(c.Request().Host)
 	address, _ := netip.ParseAddr(host) // A name gives the zero address, which is not loopback.
 	shown.ShareURL, shown.LocalOnly = shareURL(c, shown.Entry), host == "localhost" || address.IsLoopback()
-	return render(c, statusOfForm(shown.Form), web.Page{Title: shown.Title, Section: web.ReportsSection, Content: web.ReportPage(shown), ShowsReport: true})
+	return render(c, statusOfForm(shown.Form), web.Page{Title: shown.Title, Section: web.ReportsSection, Content: reportpage.DetailPage(shown), ShowsReport: true})
 }
 
 func (s *Server) saveCaption(c echo.Context, caption app.Caption) error {
@@ -109,7 +110,7 @@ func (s *Server) showDeleteReport(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return render(c, http.StatusOK, web.Page{Title: "Delete " + entry.Title, Section: web.ReportsSection, Content: web.DeleteReportPage(entry)})
+	return render(c, http.StatusOK, web.Page{Title: "Delete " + entry.Title, Section: web.ReportsSection, Content: reportpage.DeletePage(entry)})
 }
 
 func (s *Server) deleteReport(c echo.Context) error {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/weighbridge/weighbridge/store"
 	"github.com/weighbridge/weighbridge/web"
+	"github.com/weighbridge/weighbridge/web/sourcepage"
 )
 
 // readFilter refuses an unknown status, which must not quietly choose every source.
@@ -58,7 +59,7 @@ func (s *Server) weighMany(choose func(echo.Context) ([]int64, error)) echo.Hand
 		}
 		started, err := s.config.Runs.StartMany(c.Request().Context(), ids, request)
 		if err == nil && request.Changed && wantsJSON(c.Request()) {
-			return c.JSON(http.StatusOK, map[string]string{"notice": web.ChangedNotice(len(started), len(ids))})
+			return c.JSON(http.StatusOK, map[string]string{"notice": sourcepage.WeighChangedNotice(len(started), len(ids))})
 		}
 		return pressed(c, err)
 	}
@@ -89,7 +90,7 @@ func (s *Server) deleteSelection(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return render(c, http.StatusOK, web.Page{Title: "Delete sources", Section: web.SourcesSection, Content: web.DeleteManyPage(sources)})
+	return render(c, http.StatusOK, web.Page{Title: "Delete sources", Section: web.SourcesSection, Content: sourcepage.DeleteManyPage(sources)})
 }
 
 func (s *Server) deleteOne(ctx context.Context, id int64) error {

@@ -13,7 +13,7 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/store"
-	"github.com/weighbridge/weighbridge/web"
+	"github.com/weighbridge/weighbridge/web/planpage"
 )
 
 //go:embed openapi.yaml
@@ -107,16 +107,16 @@ func (s *Server) routePages(e *echo.Echo) {
 	e.POST(importPreviewPath, s.previewImport)
 	e.GET("/sources/:id/keys", s.showKeys, patient)
 
-	e.GET("/plan", s.showPlanning(web.OrderTab))
-	e.POST("/plan", s.changePlanning(web.OrderTab, "/plan", s.changeWorkers))
-	e.GET(schemaPath, s.showPlanning(web.SchemaTab))
-	e.POST(schemaPath, s.changePlanning(web.SchemaTab, "/plan", s.changeSchema))
-	e.POST("/plan/schema/delete", s.changePlanning(web.SchemaTab, schemaPath, s.removeSchema))
-	e.GET("/plan/forecast", s.showPlanning(web.ForecastTab))
-	e.POST("/plan/forecast", s.changePlanning(web.ForecastTab, "/plan/forecast", s.changePace))
-	e.GET("/plan/blocks", s.showPlanning(web.BlocksTab))
+	e.GET("/plan", s.showPlanning(planpage.OrderTab))
+	e.POST("/plan", s.changePlanning(planpage.OrderTab, "/plan", s.changeWorkers))
+	e.GET(schemaPath, s.showPlanning(planpage.SchemaTab))
+	e.POST(schemaPath, s.changePlanning(planpage.SchemaTab, "/plan", s.changeSchema))
+	e.POST("/plan/schema/delete", s.changePlanning(planpage.SchemaTab, schemaPath, s.removeSchema))
+	e.GET("/plan/forecast", s.showPlanning(planpage.ForecastTab))
+	e.POST("/plan/forecast", s.changePlanning(planpage.ForecastTab, "/plan/forecast", s.changePace))
+	e.GET("/plan/blocks", s.showPlanning(planpage.BlocksTab))
 	e.GET("/plan/advice", s.showAdvice, patient)
-	e.GET(reconcilePath, s.showPlanning(web.ReconcileTab))
+	e.GET(reconcilePath, s.showPlanning(planpage.ReconcileTab))
 	e.POST(reconcilePath, s.showReconciliation)
 
 	e.GET("/reports", s.showReports)

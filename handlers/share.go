@@ -11,6 +11,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure/report"
 	"github.com/weighbridge/weighbridge/store"
 	"github.com/weighbridge/weighbridge/web"
+	"github.com/weighbridge/weighbridge/web/reportpage"
 )
 
 // These routes need no token. Their only way to a report is [store.Store.SharedReport], which redacts it.
@@ -41,7 +42,7 @@ func (s *Server) shared(send func(echo.Context, report.Report) error) echo.Handl
 		c.Response().Header().Set("X-Robots-Tag", "noindex")
 		r, err := s.config.Store.SharedReport(c.Request().Context(), c.Param("code"))
 		if errors.Is(err, store.ErrNotFound) {
-			return render(c, http.StatusNotFound, web.Page{Title: "No report here", Content: web.NotSharedPage()})
+			return render(c, http.StatusNotFound, web.Page{Title: "No report here", Content: reportpage.NotSharedPage()})
 		} else if err != nil {
 			return err
 		}
@@ -50,5 +51,5 @@ func (s *Server) shared(send func(echo.Context, report.Report) error) echo.Handl
 }
 
 func showShared(c echo.Context, r report.Report) error {
-	return render(c, http.StatusOK, web.Page{Title: r.Title, Content: web.SharedPage(r, "/shared/"+c.Param("code")+"/download"), ShowsReport: true})
+	return render(c, http.StatusOK, web.Page{Title: r.Title, Content: reportpage.SharedPage(r, "/shared/"+c.Param("code")+"/download"), ShowsReport: true})
 }

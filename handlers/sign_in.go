@@ -79,7 +79,7 @@ func (s *Server) signIn(c echo.Context) error {
 }
 
 func (s *Server) renderSignIn(c echo.Context, status int, next, fault string) error {
-	form := web.SignIn{TokenFile: s.config.TokenFile, Next: localPath(next), Fault: fault}
+	form := web.SignIn{TokenFile: s.config.TokenFile, Next: localPath(next), Error: fault}
 	return render(c, status, web.Page{Title: "Sign in", Content: web.SignInPage(form)})
 }
 

@@ -9,10 +9,12 @@ import (
 	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/store"
 	"github.com/weighbridge/weighbridge/web"
+	"github.com/weighbridge/weighbridge/web/sourceform"
+	"github.com/weighbridge/weighbridge/web/sourcepage"
 )
 
 func (s *Server) showNewSource(c echo.Context) error {
-	return s.renderSourceForm(c, http.StatusOK, web.SourceForm{Source: app.Source{Path: c.QueryParam("path")}})
+	return s.renderSourceForm(c, http.StatusOK, sourceform.SourceForm{Source: app.Source{Path: c.QueryParam("path")}})
 }
 
 func (s *Server) showEditSource(c echo.Context) error {
@@ -20,7 +22,7 @@ func (s *Server) showEditSource(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return s.renderSourceForm(c, http.StatusOK, web.SourceForm{Source: source, Landing: app.LandingText(source.Landing)})
+	return s.renderSourceForm(c, http.StatusOK, sourceform.SourceForm{Source: source, Landing: app.LandingText(source.Landing)})
 }
 
 func (s *Server) addSource(c echo.Context) error {
@@ -55,7 +57,7 @@ func (s *Server) showDeleteSource(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return render(c, http.StatusOK, web.Page{Title: "Delete " + source.Name, Section: web.SourcesSection, Content: web.DeletePage(source)})
+	return render(c, http.StatusOK, web.Page{Title: "Delete " + source.Name, Section: web.SourcesSection, Content: sourcepage.DeletePage(source)})
 }
 
 func (s *Server) deleteSource(c echo.Context) error {
@@ -66,9 +68,9 @@ func (s *Server) deleteSource(c echo.Context) error {
 }
 
 // readSourceForm returns what was typed even with an error.
-func readSourceForm(c echo.Context) (web.SourceForm, error) {
+func readSourceForm(c echo.Context) (sourceform.SourceForm, error) {
 	values, err := readForm(c)
-	form := web.SourceForm{Landing: map[string]string{}, Source: app.Source{
+	form := sourceform.SourceForm{Landing: map[string]string{}, Source: app.Source{
 		Name: values.Get("name"), Path: values.Get("path"), Group: values.Get("group"),
 		Newest: values.Get("take") == "newest", Watch: values.Has("watch"),
 	}}
@@ -87,7 +89,7 @@ func readSourceForm(c echo.Context) (web.SourceForm, error) {
 }
 
 // refuseSourceForm shows the form again, as it was typed, if the error is about one of its fields.
-func (s *Server) refuseSourceForm(c echo.Context, form web.SourceForm, err error) error {
+func (s *Server) refuseSourceForm(c echo.Context, form sourceform.SourceForm, err error) error {
 	status, body := explain(err)
 	if body.Field == "" {
 		return err
@@ -96,14 +98,14 @@ func (s *Server) refuseSourceForm(c echo.Context, form web.SourceForm, err error
 	return s.renderSourceForm(c, status, form)
 }
 
-func (s *Server) renderSourceForm(c echo.Context, status int, form web.SourceForm) error {
+func (s *Server) renderSourceForm(c echo.Context, status int, form sourceform.SourceForm) error {
 	if err := s.completeForm(c, &form); err != nil {
 		return err
 	}
-	return render(c, status, web.Page{Title: form.Title(), Section: web.SourcesSection, Content: web.SourceFormPage(form)})
+	return render(c, status, web.Page{Title: form.Title(), Section: web.SourcesSection, Content: sourceform.Page(form)})
 }
 
-func (s *Server) completeForm(c echo.Context, form *web.SourceForm) (err error) {
+func (s *Server) completeForm(c echo.Context, form *sourceform.SourceForm) (err error) {
 	form.Dirs = s.config.Dirs
 	form.Groups, err = s.config.Store.Groups(c.Request().Context())
 	return err

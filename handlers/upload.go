@@ -12,6 +12,7 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/web"
+	"github.com/weighbridge/weighbridge/web/sourceform"
 )
 
 const (
@@ -21,7 +22,7 @@ const (
 )
 
 func (s *Server) showUpload(c echo.Context) error {
-	return render(c, http.StatusOK, web.Page{Title: "Upload", Section: web.SourcesSection, Content: web.UploadPage(s.config.MaxUploadBytes)})
+	return render(c, http.StatusOK, web.Page{Title: "Upload", Section: web.SourcesSection, Content: sourceform.UploadPage(s.config.MaxUploadBytes)})
 }
 
 // apiUpload streams the body, which is the file itself, to disk.

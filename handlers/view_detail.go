@@ -8,6 +8,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/store"
 	"github.com/weighbridge/weighbridge/web"
+	"github.com/weighbridge/weighbridge/web/sourcepage"
 )
 
 func (s *Server) loadSource(ctx context.Context, query url.Values, now app.Snapshot) (web.Page, error) {
@@ -16,7 +17,7 @@ func (s *Server) loadSource(ctx context.Context, query url.Values, now app.Snaps
 		return web.Page{}, err
 	}
 	path := web.SourceURL(standing.ID)
-	detail := web.Detail{Source: standing.Source, Subject: web.NewSubject(standing.Source, standing.LastRun, standing.Weighing, now)}
+	detail := sourcepage.Detail{Source: standing.Source, Status: sourcepage.NewStatus(standing.Source, standing.LastRun, standing.Weighing, now)}
 	if err := s.loadFiles(ctx, &detail, path, query); err != nil {
 		return web.Page{}, err
 	}
@@ -24,17 +25,17 @@ func (s *Server) loadSource(ctx context.Context, query url.Values, now app.Snaps
 	if err != nil {
 		return web.Page{}, err
 	}
-	history := web.History{Now: now, Pager: newPager(path, query, "runs", runsPerPage, total)}
+	history := sourcepage.History{Snapshot: now, Pager: newPager(path, query, "runs", runsPerPage, total)}
 	if history.Deliveries, err = s.loadDeliveries(ctx, standing, query); err != nil {
 		return web.Page{}, err
 	}
 	history.Runs, err = s.config.Store.History(ctx, standing.ID, pageOf(history.Pager))
-	return web.Page{Title: standing.Name, Section: web.SourcesSection, Content: web.SourcePage(detail, history)}, err
+	return web.Page{Title: standing.Name, Section: web.SourcesSection, Content: sourcepage.SourcePage(detail, history)}, err
 }
 
-func (s *Server) loadDeliveries(ctx context.Context, standing app.SourceStatus, query url.Values) (web.Deliveries, error) {
+func (s *Server) loadDeliveries(ctx context.Context, standing app.SourceStatus, query url.Values) (sourcepage.Deliveries, error) {
 	total, err := s.config.Store.DeliveryCount(ctx, standing.ID)
-	d := web.Deliveries{DeliveryHealth: standing.DeliveryHealth, Pager: newPager(web.SourceURL(standing.ID), query, "deliveries", deliveriesPerPage, total)}
+	d := sourcepage.Deliveries{DeliveryHealth: standing.DeliveryHealth, Pager: newPager(web.SourceURL(standing.ID), query, "deliveries", deliveriesPerPage, total)}
 	if err == nil {
 		d.Charted, err = s.config.Store.Deliveries(ctx, standing.ID, store.Page{Limit: deliveriesCharted})
 	}
@@ -53,13 +54,13 @@ func (s *Server) loadRun(ctx context.Context, query url.Values, now app.Snapshot
 	if err != nil {
 		return web.Page{}, err
 	}
-	detail := web.Detail{Source: source, Subject: web.NewSubject(source, &run, run.Weighing, now)}
+	detail := sourcepage.Detail{Source: source, Status: sourcepage.NewStatus(source, &run, run.Weighing, now)}
 	err = s.loadFiles(ctx, &detail, web.RunURL(run.ID), query)
 	title := fmt.Sprintf("%s, run %d", source.Name, run.ID)
-	return web.Page{Title: title, Section: web.SourcesSection, Content: web.RunPage(detail)}, err
+	return web.Page{Title: title, Section: web.SourcesSection, Content: sourcepage.RunPage(detail)}, err
 }
 
-func (s *Server) loadFiles(ctx context.Context, d *web.Detail, path string, query url.Values) error {
+func (s *Server) loadFiles(ctx context.Context, d *sourcepage.Detail, path string, query url.Values) error {
 	switch {
 	case d.Count != nil:
 		d.FilePager = newPager(path, query, "files", filesPerPage, d.Count.Total.Files)
@@ -68,7 +69,7 @@ func (s *Server) loadFiles(ctx context.Context, d *web.Detail, path string, quer
 			return err
 		}
 		for _, file := range files {
-			d.Files = append(d.Files, web.File{Outcome: file.Outcome, Weight: file.Weight, Density: file.Density})
+			d.Files = append(d.Files, sourcepage.File{Outcome: file.Outcome, Weight: file.Weight, Density: file.Density})
 		}
 	case d.Estimate != nil:
 		d.FilePager = newPager(path, query, "files", filesPerPage, d.Estimate.Total.Files)
@@ -77,9 +78,9 @@ func (s *Server) loadFiles(ctx context.Context, d *web.Detail, path string, quer
 			return err
 		}
 		for _, file := range files {
-			d.Files = append(d.Files, web.File{Outcome: file.Outcome, Estimate: file.Approximation, Unopened: file.Unopened})
+			d.Files = append(d.Files, sourcepage.File{Outcome: file.Outcome, Estimate: file.Approximation, Unopened: file.Unopened})
 		}
 	}
-	d.Choose(clampedNumber(query.Get("file"), 0, filesPerPage))
+	d.Select(clampedNumber(query.Get("file"), 0, filesPerPage))
 	return nil
 }

@@ -9,6 +9,8 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/web"
+	"github.com/weighbridge/weighbridge/web/comparepage"
+	"github.com/weighbridge/weighbridge/web/sourcepage"
 )
 
 // A view is a page that updates itself. One query describes it, whether it is asked for as a whole
@@ -39,7 +41,7 @@ func (s *Server) showView(name string) echo.HandlerFunc {
 		if err != nil {
 			return err
 		}
-		page.View = query.Encode()
+		page.LiveQuery = query.Encode()
 		return render(c, http.StatusOK, page)
 	}
 }
@@ -64,7 +66,7 @@ func (s *Server) loadDashboard(ctx context.Context, query url.Values, now app.Sn
 	if err != nil {
 		return web.Page{}, err
 	}
-	d := web.Dashboard{Now: now, SampleBytes: s.config.Runs.SampleBytes(), MaxUploadBytes: s.config.MaxUploadBytes}
+	d := sourcepage.List{Snapshot: now, SampleBytes: s.config.Runs.SampleBytes(), MaxUploadBytes: s.config.MaxUploadBytes}
 	if d.Summary, err = s.config.Store.Summary(ctx, filter); err != nil {
 		return web.Page{}, err
 	}
@@ -73,12 +75,12 @@ func (s *Server) loadDashboard(ctx context.Context, query url.Values, now app.Sn
 	}
 	d.Pager = newPager("/", query, "page", sourcesPerPage, d.Summary.Sources)
 	d.Sources, err = s.config.Store.Standings(ctx, filter, query.Get("sort"), pageOf(d.Pager))
-	return web.Page{Title: "Sources", Section: web.SourcesSection, Content: web.DashboardPage(d)}, err
+	return web.Page{Title: "Sources", Section: web.SourcesSection, Content: sourcepage.ListPage(d)}, err
 }
 
 func (s *Server) loadCompare(ctx context.Context, query url.Values) (web.Page, error) {
 	found, err := s.config.Store.Comparisons(ctx)
-	return web.Page{Title: "Compare", Section: web.CompareSection, Content: web.ComparePage(web.Compare{
+	return web.Page{Title: "Compare", Section: web.CompareSection, Content: comparepage.Page(comparepage.View{
 		Comparisons: found, Sort: query.Get("sort"),
 		Pager: newPager("/compare", query, "page", sourcesPerPage, len(found.Sources)),
 	})}, err

@@ -15,7 +15,7 @@ type SignIn struct {
 	TokenFile string
 	// Next is the page to go on to.
 	Next  string
-	Fault string
+	Error string
 }
 
 func SignInPage(s SignIn) templ.Component {
@@ -90,7 +90,7 @@ func SignInPage(s SignIn) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = textField("token", "Token", "", s.Fault, templ.Attributes{"type": "password", "required": true, "autofocus": true}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = TextField("token", "Token", "", s.Error, templ.Attributes{"type": "password", "required": true, "autofocus": true}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

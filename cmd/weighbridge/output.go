@@ -66,7 +66,7 @@ func findingPlaces(finding weight.Finding) string {
 	if len(finding.Lines) == 0 {
 		return ""
 	}
-	return " (" + wording.Places(finding, func(line int64) string { return strconv.FormatInt(line, 10) }, ", ") + ")"
+	return " (" + wording.FindingLines(finding, func(line int64) string { return strconv.FormatInt(line, 10) }, ", ") + ")"
 }
 
 // totalLabel says what a total covers, how much of that is in doubt, and what it leaves out.

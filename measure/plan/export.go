@@ -14,7 +14,7 @@ func (s *Schedule) WriteCSV(w io.Writer) error {
 	figure := func(n int64) string { return strconv.FormatInt(n, 10) }
 	for _, t := range s.Tasks {
 		rows = append(rows, []string{
-			strconv.Itoa(t.Worker), figure(t.Start), figure(t.End), wording.TextCell(t.Table), wording.TextCell(t.Path),
+			strconv.Itoa(t.Worker), figure(t.Start), figure(t.End), wording.EscapeFormula(t.Table), wording.EscapeFormula(t.Path),
 			strconv.Itoa(t.Block), strconv.Itoa(t.Blocks), figure(t.Records), figure(t.Bytes),
 		})
 	}

@@ -146,7 +146,7 @@ func (r Report) SumOfBytes() (sum int64) {
 
 // SharePercent is a share that is never rounded up to the whole.
 func SharePercent(part, whole int64) string {
-	if text := wording.Percent(wording.Share(part, whole)); text != "100%" || part == whole {
+	if text := wording.Percent(wording.Ratio(part, whole)); text != "100%" || part == whole {
 		return text
 	}
 	return ">99%"
@@ -216,7 +216,7 @@ func (c *Change) sentence() string {
 			parts = append(parts, fmt.Sprintf("%s %s %s", sources(n), agree(n, "is", "are"), kind))
 		}
 	}
-	return fmt.Sprintf("Since the report of %s, %s.", c.Time.Format(wording.MomentLayout), strings.Join(parts, "; "))
+	return fmt.Sprintf("Since the report of %s, %s.", c.Time.Format(wording.TimeLayout), strings.Join(parts, "; "))
 }
 
 func bytesChange(before, after Weight) string {

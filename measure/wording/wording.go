@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -16,8 +17,8 @@ import (
 // Absent stands where there is no figure. It is never written as 0.
 const Absent = "–"
 
-// MomentLayout is for a time in UTC.
-const MomentLayout = "2 Jan 2006, 15:04 UTC"
+// TimeLayout is for a time in UTC.
+const TimeLayout = "2 Jan 2006, 15:04 UTC"
 
 // Number groups thousands with commas.
 func Number[N int | int64](n N) string { return humanize.Comma(int64(n)) }
@@ -69,8 +70,8 @@ func SignedPercent(fraction float64) string {
 	}
 }
 
-// Share is part as a fraction of whole, or of 1 if that is 0.
-func Share(part, whole int64) float64 { return float64(part) / float64(max(whole, 1)) }
+// Ratio is part as a fraction of whole, or of 1 if that is 0.
+func Ratio(part, whole int64) float64 { return float64(part) / float64(max(whole, 1)) }
 
 // Approximately marks a sampled figure, and gives it only the digits that its interval supports.
 func Approximately(a weight.Approximation) string {
@@ -81,7 +82,7 @@ func Approximately(a weight.Approximation) string {
 }
 
 // HalfWidth is half of the interval, as a fraction of the estimate.
-func HalfWidth(a weight.Approximation) float64 { return Share(a.High-a.Low, 2*a.Records) }
+func HalfWidth(a weight.Approximation) float64 { return Ratio(a.High-a.Low, 2*a.Records) }
 
 // Margin says how far off an estimate may be.
 func Margin(a weight.Approximation) string {
@@ -127,10 +128,10 @@ func Sentence(message string) string {
 }
 
 // LineList says where a finding was seen.
-func LineList(finding weight.Finding) string { return Sentence(Places(finding, Number, " · ")) }
+func LineList(finding weight.Finding) string { return Sentence(FindingLines(finding, Number, " · ")) }
 
-// Places is LineList in lower case, with the lines written and separated as given.
-func Places(finding weight.Finding, write func(line int64) string, separator string) string {
+// FindingLines is LineList in lower case, with the lines written and separated as given.
+func FindingLines(finding weight.Finding, write func(line int64) string, separator string) string {
 	lines := make([]string, len(finding.Lines))
 	for i, line := range finding.Lines {
 		lines[i] = write(line)
@@ -149,10 +150,82 @@ func Places(finding weight.Finding, write func(line int64) string, separator str
 	return "line " + text
 }
 
-// TextCell keeps a spreadsheet from running a CSV field as a formula.
-func TextCell(text string) string {
+// EscapeFormula keeps a spreadsheet from running a CSV field as a formula.
+func EscapeFormula(text string) string {
 	if strings.IndexAny(strings.TrimSpace(text), "=+-@") == 0 {
 		return "'" + text
 	}
 	return text
+}
+
+// NonBreaking keeps a phrase on one line.
+func NonBreaking(phrase string) string { return strings.ReplaceAll(phrase, " ", "\u00a0") }
+
+func Speed(bytesPerSecond float64) string { return Size(int64(bytesPerSecond)) + "/s" }
+
+func Duration(d time.Duration) string {
+	switch {
+	case d < 10*time.Millisecond:
+		return fmt.Sprintf("%.1f ms", max(0.1, d.Seconds()*1000))
+	case d < time.Second:
+		return fmt.Sprintf("%d ms", d.Milliseconds())
+	case d < 10*time.Second:
+		return fmt.Sprintf("%.1f s", d.Seconds())
+	case d < time.Minute:
+		return fmt.Sprintf("%d s", d/time.Second)
+	case d < time.Hour:
+		return fmt.Sprintf("%d min %d s", d/time.Minute, d%time.Minute/time.Second)
+	default:
+		return fmt.Sprintf("%d h %d min", d/time.Hour, d%time.Hour/time.Minute)
+	}
+}
+
+func Interval(a weight.Approximation) string {
+	switch {
+	case a.Exact:
+		return "Small enough to count whole"
+	case a.Interval == nil:
+		return "No interval can be given"
+	default:
+		rounded := a.Rounded()
+		return "95% interval " + NonBreaking(Number(rounded.Low)+" to "+Number(rounded.High))
+	}
+}
+
+func SignedNumber(n int64) string {
+	if n < 0 {
+		return "−" + Number(-n)
+	}
+	return "+" + Number(n)
+}
+
+// Compact keeps an axis's labels short.
+func Compact(n int64) string {
+	for _, unit := range []struct {
+		size   float64
+		letter string
+	}{{1e9, "bn"}, {1e6, "M"}, {1e3, "k"}} {
+		if float64(n) >= unit.size {
+			return fmt.Sprintf("%.4g%s", float64(n)/unit.size, unit.letter)
+		}
+	}
+	return Number(n)
+}
+
+func CodeLabel(code string) string { return Sentence(strings.ReplaceAll(code, "_", " ")) }
+
+type Category struct {
+	N     int
+	Label string
+}
+
+// Breakdown leaves out the kinds of which there are none.
+func Breakdown(kinds ...Category) string {
+	var parts []string
+	for _, kind := range kinds {
+		if kind.N > 0 {
+			parts = append(parts, NonBreaking(Number(kind.N)+" "+kind.Label))
+		}
+	}
+	return strings.Join(parts, " · ")
 }

@@ -29,7 +29,7 @@ func csvField(cell any) string {
 	case nil:
 		return ""
 	case string:
-		return wording.TextCell(value)
+		return wording.EscapeFormula(value)
 	case fraction:
 		return strconv.FormatFloat(float64(value), 'f', 6, 64)
 	case time.Time:

@@ -28,7 +28,7 @@ type table struct {
 	rows        [][]string
 }
 
-func moment(r report.Report) string { return r.Time.Format(wording.MomentLayout) }
+func moment(r report.Report) string { return r.Time.Format(wording.TimeLayout) }
 
 func sizeOf(w *report.Weight) string {
 	if w == nil {
@@ -101,7 +101,7 @@ func barsOf(r report.Report) []bar {
 		shown, rest = weighed[:maxBars], report.Report{Sources: weighed[maxBars:]}.SumOfBytes()
 	}
 	newBar := func(name string, bytes int64, isRest bool) bar {
-		return bar{name, wording.Size(bytes), report.SharePercent(bytes, sum), wording.Share(bytes, max(rest, shown[0].Weight.Bytes)), isRest}
+		return bar{name, wording.Size(bytes), report.SharePercent(bytes, sum), wording.Ratio(bytes, max(rest, shown[0].Weight.Bytes)), isRest}
 	}
 	var bars []bar
 	for _, row := range shown {
@@ -115,7 +115,7 @@ func barsOf(r report.Report) []bar {
 
 // estimateError is positive when the estimate was too high.
 func estimateError(row report.Row) float64 {
-	return wording.Share(row.Estimate.Records-row.Weight.Records, row.Weight.Records)
+	return wording.Ratio(row.Estimate.Records-row.Weight.Records, row.Weight.Records)
 }
 
 // held says whether the count lies in the estimate's interval, and is "" if it has none.
@@ -159,7 +159,7 @@ func comparisonTable(r report.Report) *table {
 }
 
 func changeTitle(c *report.Change) string {
-	return "Change since " + c.Time.Format(wording.MomentLayout)
+	return "Change since " + c.Time.Format(wording.TimeLayout)
 }
 
 // changeTable is nil if there is no earlier report.
@@ -184,7 +184,7 @@ func changeTable(c *report.Change) *table {
 		if s.Kind == report.Changed {
 			change = report.RecordsChange(*s.Before, *s.After)
 			if s.Before.Exact && s.After.Exact && s.Before.Records > 0 {
-				change += " (" + wording.SignedPercent(wording.Share(s.After.Records-s.Before.Records, s.Before.Records)) + ")"
+				change += " (" + wording.SignedPercent(wording.Ratio(s.After.Records-s.Before.Records, s.Before.Records)) + ")"
 			}
 		}
 		t.rows = append(t.rows, []string{s.Name, sizeOf(s.Before), sizeOf(s.After), recordsOf(s.Before), recordsOf(s.After), change})

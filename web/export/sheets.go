@@ -110,7 +110,7 @@ func sourcesSheet(r report.Report) sheet {
 	for _, row := range r.Sources {
 		var share, files, failed, at, deviation, verdict any
 		if row.Weight != nil && sum > 0 {
-			share = fraction(wording.Share(row.Weight.Bytes, sum))
+			share = fraction(wording.Ratio(row.Weight.Bytes, sum))
 		}
 		if row.Files > 0 {
 			files, failed = int64(row.Files), int64(row.FailedFiles)

@@ -1,0 +1,103 @@
+package sourcepage
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/weighbridge/weighbridge/measure/weight"
+	"github.com/weighbridge/weighbridge/measure/wording"
+	"github.com/weighbridge/weighbridge/web"
+)
+
+// Charts place their marks in percent, so that they fill any width while their text keeps its size.
+
+// intervalPlot is an estimate's interval, with the exact count on it once that is known.
+type intervalPlot struct {
+	scale    web.Scale
+	estimate weight.Approximation
+	// first is the stored estimate, drawn faintly behind one that is tightening.
+	first *weight.Approximation
+	exact *int64
+}
+
+func newIntervalPlot(s Status) (plot intervalPlot, drawn bool) {
+	stored, shown := s.Approximation(), s.estimate()
+	if stored == nil || stored.Exact || stored.Interval == nil || shown.Interval == nil {
+		return plot, false
+	}
+	plot.estimate = *shown
+	low, high := min(stored.Low, shown.Low), max(stored.High, shown.High)
+	if shown != stored {
+		plot.first = stored
+	}
+	if c := s.comparison(); c != nil {
+		plot.exact = &c.Records
+		low, high = min(low, c.Records), max(high, c.Records)
+	}
+	room := max(1, float64(high-low)/2)
+	plot.scale = web.Scale{Low: float64(low) - room, High: float64(high) + room}
+	return plot, true
+}
+
+func (p intervalPlot) x(records int64) string {
+	return web.SVGPercent(p.scale.Fraction(float64(records)))
+}
+
+func (p intervalPlot) width(i weight.Interval) string {
+	return web.SVGPercent(float64(i.High-i.Low) / (p.scale.High - p.scale.Low))
+}
+
+func (p intervalPlot) description() string {
+	text := "Estimate " + wording.Approximately(p.estimate) + " records. " + wording.Interval(p.estimate) + "."
+	if p.exact != nil {
+		text += " Exact count " + wording.Number(*p.exact) + "."
+	}
+	return text
+}
+
+type densityPlot struct {
+	bars        []web.Bar
+	top         float64
+	bytes       int64
+	description string
+}
+
+func perMB(s weight.Stretch) float64 { return wording.Ratio(s.Records, s.Bytes) * 1e6 }
+
+func rate(recordsPerMB float64) string {
+	if recordsPerMB < 10 {
+		return fmt.Sprintf("%.2g", recordsPerMB)
+	}
+	return wording.Number(int64(math.Round(recordsPerMB)))
+}
+
+func newDensityPlot(stretches []weight.Stretch) densityPlot {
+	var merged []weight.Stretch
+	for i, stretch := range stretches {
+		if bar := i * web.MaxBars / len(stretches); bar >= len(merged) {
+			merged = append(merged, weight.Stretch{Offset: stretch.Offset})
+		}
+		last := &merged[len(merged)-1]
+		last.Bytes += stretch.Bytes
+		last.Records += stretch.Records
+	}
+	least, most := math.Inf(1), 0.0
+	for _, stretch := range merged {
+		least, most = min(least, perMB(stretch)), max(most, perMB(stretch))
+	}
+	end := merged[len(merged)-1]
+	plot := densityPlot{
+		top: web.RoundUp(max(most, 1e-6)), bytes: end.Offset + end.Bytes,
+		description: fmt.Sprintf("From %s to %s records per MB", rate(least), rate(most)),
+	}
+	for _, stretch := range merged {
+		height := perMB(stretch) / plot.top
+		plot.bars = append(plot.bars, web.Bar{
+			X: web.SVGPercent(wording.Ratio(stretch.Offset, plot.bytes)), Width: web.SVGPercent(wording.Ratio(stretch.Bytes, plot.bytes)),
+			Y: web.SVGPercent(1 - height), Height: web.SVGPercent(height),
+			Label: fmt.Sprintf("%s to %s: %s, %s per MB", wording.Size(stretch.Offset), wording.Size(stretch.Offset+stretch.Bytes),
+				wording.Plural(stretch.Records, "record"), rate(perMB(stretch))),
+		})
+	}
+	return plot
+}

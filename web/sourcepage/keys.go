@@ -1,0 +1,75 @@
+package sourcepage
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/weighbridge/weighbridge/measure/blocks"
+	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/wording"
+	"github.com/weighbridge/weighbridge/web"
+)
+
+// mostColumnsOffered is more than PostgreSQL allows a table.
+const mostColumnsOffered = 2000
+
+// keyColumns are those of the file that is shown. It gives none for a format whose values are not read.
+func (d Detail) keyColumns() (columns []web.Option) {
+	if d.Selected < 0 {
+		return nil
+	}
+	format := d.Files[d.Selected].Format
+	if format.Kind != dialect.Delimited && format.Kind != dialect.CopyText {
+		return nil
+	}
+	for i := range min(format.Columns, mostColumnsOffered) {
+		column := web.Option{Value: strconv.Itoa(i + 1), Label: fmt.Sprintf("Column %d", i+1)}
+		if i < len(format.Names) && format.Names[i] != "" {
+			column.Label = format.Names[i]
+			// A name holds even where the source's files differ in order, unless it stands twice.
+			if slices.Index(format.Names, column.Label) == i {
+				column.Value = column.Label
+			}
+		}
+		columns = append(columns, column)
+	}
+	return columns
+}
+
+func keyName(key blocks.KeyWeight) string { return cmp.Or(key.Value, "(empty)") }
+
+func atLeast(key blocks.KeyWeight) string {
+	if key.Missed > 0 {
+		return "≥ "
+	}
+	return ""
+}
+
+func keyTip(key blocks.KeyWeight) string {
+	return keyName(key) + ": " + atLeast(key) + wording.Plural(key.Records, "record") + ", " + atLeast(key) + wording.Plural(key.Bytes, "byte")
+}
+
+// keyScale is the share at the end of the axis.
+func keyScale(w blocks.KeyWeights) float64 {
+	return min(1, web.RoundUp(max(wording.Ratio(w.Heaviest[0].Bytes, w.Bytes), 1e-9)))
+}
+
+func describeSkew(w blocks.KeyWeights) string {
+	top := w.Heaviest[0]
+	text := fmt.Sprintf("The heaviest value holds %s%s of the bytes", atLeast(top), wording.Percent(wording.Ratio(top.Bytes, w.Bytes)))
+	if w.Distinct == 0 {
+		return text + ". The column has too many values to keep them all, so a figure marked ≥ may be short."
+	}
+	return fmt.Sprintf("%s, %.1f times an even share among %s.", text, wording.Ratio(top.Bytes, w.Bytes)*float64(w.Distinct), wording.Plural(w.Distinct, "value"))
+}
+
+// otherKeys is what the values that are not listed weigh together.
+func otherKeys(w blocks.KeyWeights) blocks.KeyWeight {
+	rest := blocks.KeyWeight{Records: w.Records, Bytes: w.Bytes}
+	for _, key := range w.Heaviest {
+		rest.Records, rest.Bytes = rest.Records-key.Records, rest.Bytes-key.Bytes
+	}
+	return rest
+}

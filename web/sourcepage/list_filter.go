@@ -1,0 +1,69 @@
+package sourcepage
+
+import (
+	"net/url"
+	"strings"
+
+	"github.com/weighbridge/weighbridge/measure/app"
+	"github.com/weighbridge/weighbridge/measure/wording"
+	"github.com/weighbridge/weighbridge/web"
+)
+
+func statusChoices() []web.Option {
+	return []web.Option{
+		{Value: "", Label: "Any status"}, {Value: "unweighed", Label: "Not weighed"}, {Value: "waiting", Label: "Waiting"}, {Value: "running", Label: "Queued or running"},
+		{Value: "counted", Label: "Counted"}, {Value: "estimated", Label: "Estimated"}, {Value: "failed", Label: "Failed"}, {Value: "stopped", Label: "Cancelled or interrupted"},
+		{Value: "warned", Label: "With warnings"}, {Value: "watched", Label: "Watched"},
+	}
+}
+
+func sortChoices() []web.Option {
+	return []web.Option{
+		{Value: "", Label: "By name"}, {Value: "-name", Label: "By name, backwards"}, {Value: "group", Label: "By group"},
+		{Value: "-records", Label: "Most records first"}, {Value: "records", Label: "Fewest records first"},
+		{Value: "-size", Label: "Largest first"}, {Value: "size", Label: "Smallest first"},
+		{Value: "-weighed", Label: "Last weighed first"}, {Value: "weighed", Label: "First weighed first"},
+	}
+}
+
+// filtered is an address that acts on the sources which the page's filter chooses.
+func (d List) filtered(path string) string {
+	return web.WithQuery(url.URL{Path: path}, "q", d.Pager.Query("q"), "group", d.Pager.Query("group"), "status", d.Pager.Query("status"))
+}
+
+func (d List) isFiltered() bool { return d.filtered("/") != "/" }
+
+func (d List) scope() string {
+	if d.isFiltered() {
+		return "these"
+	}
+	return "all"
+}
+
+func (d List) sourceCount() string {
+	if !d.isFiltered() {
+		return wording.Number(d.Summary.Sources)
+	}
+	var all int
+	for _, group := range d.Groups {
+		all += group.Sources
+	}
+	return wording.Number(d.Summary.Sources) + " of " + wording.Number(all)
+}
+
+func groupURL(name string) string { return web.WithQuery(url.URL{Path: "/"}, "group", name) }
+
+// WeighChangedNotice says what came of Weigh changed.
+func WeighChangedNotice(started, sources int) string {
+	if started == 0 {
+		return "Nothing has changed since the last count."
+	}
+	return "Weighing " + wording.Number(started) + " of " + wording.Plural(sources, "source") + "."
+}
+
+func shownPath(source app.Source) string {
+	if source.Uploaded() && strings.Contains(source.Path, source.OwnFile) {
+		return "uploaded"
+	}
+	return source.Path
+}

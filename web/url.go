@@ -1,0 +1,28 @@
+package web
+
+import (
+	"fmt"
+	"net/url"
+)
+
+// SourceURL is the address of a source's page.
+func SourceURL(id int64) string { return fmt.Sprintf("/sources/%d", id) }
+
+// RunURL is the address of a run's page.
+func RunURL(id int64) string { return fmt.Sprintf("/runs/%d", id) }
+
+// ReportURL is the address of a report's page.
+func ReportURL(id int64) string { return fmt.Sprintf("/reports/%d", id) }
+
+// WithQuery sets parameters, given as names and values in turn; an empty value removes one.
+func WithQuery(base url.URL, pairs ...string) string {
+	query := base.Query()
+	for i := 0; i < len(pairs); i += 2 {
+		query.Del(pairs[i])
+		if pairs[i+1] != "" {
+			query.Set(pairs[i], pairs[i+1])
+		}
+	}
+	base.RawQuery = query.Encode()
+	return base.String()
+}
