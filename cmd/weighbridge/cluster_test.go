@@ -82,8 +82,8 @@ func countOn(ctx context.Context, address, location string) error {
 		return err
 	}
 	defer c.Close()
-	c.Patience = 500 * time.Millisecond
-	_, err = measure.Count(ctx, []string{location}, measure.Options{FS: storage.Local{}, Executor: c.Farm("test")})
+	c.StartTimeout = 500 * time.Millisecond
+	_, err = measure.Count(ctx, []string{location}, measure.Options{FS: storage.Local{}, Executor: c.NewExecutor("test")})
 	return err
 }
 

@@ -55,7 +55,7 @@ func count(cmd *cobra.Command, flags *weighFlags, paths []string) (measure.Count
 			return measure.Counts{}, err
 		}
 		defer c.Close()
-		farm := c.Farm(rand.Text())
+		farm := c.NewExecutor(rand.Text())
 		defer farm.Wait()
 		opts.Executor = farm
 	}

@@ -13,13 +13,13 @@ import (
 )
 
 func main() {
-	putOffFirstCollection()
+	delayFirstGC()
 	os.Exit(run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
-// putOffFirstCollection spares a count its only garbage collection, which is due as soon as the
-// libraries have started and takes 2 ms. GOGC holds again from the first one on.
-func putOffFirstCollection() {
+// delayFirstGC spares a count its only garbage collection, which is due as soon as the libraries have
+// started and takes 2 ms. GOGC applies again after the first collection.
+func delayFirstGC() {
 	const firstAt16MB = 400
 	usual := debug.SetGCPercent(firstAt16MB)
 	runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)

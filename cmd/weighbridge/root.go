@@ -12,7 +12,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
-// maxThreads keeps a slip of the keyboard from reserving a buffer for each of a million threads.
+// maxThreads keeps a mistyped --threads from reserving a buffer for each of a million threads.
 const maxThreads = 1024
 
 // globalFlags are the flags that every command takes. They are set once a command runs.
@@ -32,7 +32,7 @@ func newRootCommand() *cobra.Command {
 		Long: "Weighbridge tells how heavy a load is before you run it: bytes, lines and records for every file.\n" +
 			"Without a command it starts the web app, like 'weighbridge serve'.",
 		Version:                    version(),
-		Args:                       foldersToServe,
+		Args:                       checkFirstArgument,
 		RunE:                       serve.RunE,
 		SilenceErrors:              true,
 		SilenceUsage:               true,
@@ -50,8 +50,8 @@ func newRootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		// In 'weighbridge cuont x --json' the fault is the command, not its flag.
 		if cmd == root {
-			if mistyped := foldersToServe(root, root.Flags().Args()); mistyped != nil {
-				return mistyped
+			if err := checkFirstArgument(root, root.Flags().Args()); err != nil {
+				return err
 			}
 		}
 		return usageError{err}
@@ -62,8 +62,9 @@ func newRootCommand() *cobra.Command {
 	return root
 }
 
-// foldersToServe catches a first argument that was meant for another command than serve.
-func foldersToServe(root *cobra.Command, args []string) error {
+// checkFirstArgument refuses a first argument that is no folder or prefix to serve, such as a mistyped
+// command.
+func checkFirstArgument(root *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return nil
 	}
@@ -75,7 +76,8 @@ func foldersToServe(root *cobra.Command, args []string) error {
 	if err == nil && info.IsDir() {
 		return nil
 	}
-	if similar := root.SuggestionsFor(first); len(similar) > 0 {
+	similar := root.SuggestionsFor(first)
+	if len(similar) > 0 {
 		return usageErrorf("%q is neither a command nor a folder; did you mean 'weighbridge %s'?", first, similar[0])
 	}
 	switch {

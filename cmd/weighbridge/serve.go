@@ -110,7 +110,7 @@ func serve(ctx context.Context, options serveOptions, stdout, stderr io.Writer) 
 			return err
 		}
 		defer c.Close()
-		workers = &app.Cluster{Farm: func(name string) measure.Executor { return c.Farm(name) }, Detach: cluster.ErrDetach}
+		workers = &app.Cluster{Farm: func(name string) measure.Executor { return c.NewExecutor(name) }, Detach: cluster.ErrDetach}
 	}
 	config.Runs, err = app.Open(ctx, app.Config{
 		Store: config.Store, FS: served, Pool: options.pool, Log: log, Cluster: workers,

@@ -25,11 +25,11 @@ func newWorkerCommand(global *globalFlags) *cobra.Command {
 		Long: "Take parts of counts from a Temporal server until stopped. A worker reads only below its DIRs, which may be\n" +
 			"s3:// prefixes, and must see each file at the same path as the machine that asks.\n" +
 			"The namespace, TLS and API key come from Temporal's own settings, such as TEMPORAL_NAMESPACE.",
-		RunE: func(cmd *cobra.Command, places []string) error {
-			if len(places) == 0 || address == "" {
+		RunE: func(cmd *cobra.Command, roots []string) error {
+			if len(roots) == 0 || address == "" {
 				return usageErrorf("name the folders to read, and the Temporal server with --temporal")
 			}
-			served, err := storage.NewServed(places, storage.DataFolder{})
+			served, err := storage.NewServed(roots, storage.DataFolder{})
 			if err != nil {
 				return err
 			}
@@ -38,10 +38,11 @@ func newWorkerCommand(global *globalFlags) *cobra.Command {
 				return err
 			}
 			defer c.Close()
-			for _, place := range served.Roots() {
-				fmt.Fprintln(cmd.OutOrStdout(), "reading", printable(place))
+			for _, root := range served.Roots() {
+				fmt.Fprintln(cmd.OutOrStdout(), "reading", printable(root))
 			}
-			return c.Work(cmd.Context(), measure.Options{FS: served, Pool: global.pool()}, cmp.Or(global.threads, runtime.GOMAXPROCS(0)))
+			tasksAtOnce := cmp.Or(global.threads, runtime.GOMAXPROCS(0))
+			return c.Work(cmd.Context(), measure.Options{FS: served, Pool: global.pool()}, tasksAtOnce)
 		},
 	}
 	cmd.Flags().StringVar(&address, "temporal", "", "join the Temporal server at `HOST:PORT`")

@@ -23,9 +23,9 @@ import (
 type Cluster struct {
 	client             client.Client
 	address, namespace string
-	// Patience is how long a count waits for Temporal to answer, or for a worker, before it starts.
-	// Once under way it waits twelve times as long, which outlasts a restart of either.
-	Patience time.Duration
+	// StartTimeout is how long a new count waits for Temporal to answer, or for a worker to join. A count
+	// that is under way waits twelve times as long, which outlasts a restart of either.
+	StartTimeout time.Duration
 }
 
 // Connect does not wait for Temporal to answer. The namespace, TLS and the API key come from
@@ -35,39 +35,39 @@ func Connect(address string, logger *slog.Logger) (*Cluster, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the Temporal settings cannot be read: %w", err)
 	}
-	options.HostPort, options.Logger = address, log.NewStructuredLogger(logger)
+	options.HostPort = address
+	options.Logger = log.NewStructuredLogger(logger)
 	connection, err := client.NewLazyClient(options)
 	if err != nil {
 		return nil, fmt.Errorf("the Temporal settings cannot be used: %w", err)
 	}
-	return &Cluster{client: connection, address: address, namespace: cmp.Or(options.Namespace, client.DefaultNamespace), Patience: 10 * time.Second}, nil
+	return &Cluster{
+		client:       connection,
+		address:      address,
+		namespace:    cmp.Or(options.Namespace, client.DefaultNamespace),
+		StartTimeout: 10 * time.Second,
+	}, nil
 }
 
 // Close ends the connection.
 func (c *Cluster) Close() { c.client.Close() }
 
-func (c *Cluster) explain(err error) error {
+func (c *Cluster) describeError(err error) error {
 	_, unavailable := errors.AsType[*serviceerror.Unavailable](err)
 	_, late := errors.AsType[*serviceerror.DeadlineExceeded](err)
+	silent := unavailable || late || errors.Is(err, context.DeadlineExceeded)
 	// gRPC has no code of its own for a failed handshake, and gives the cause only in words.
-	if (unavailable || late || errors.Is(err, context.DeadlineExceeded)) && !strings.Contains(err.Error(), "handshake failed") {
+	if silent && !strings.Contains(err.Error(), "handshake failed") {
 		return fmt.Errorf("no Temporal server answers at %s; start it, or leave out --temporal to count on this machine", c.address)
 	}
 	return fmt.Errorf("the Temporal server at %s: %w", c.address, err)
 }
 
-func (c *Cluster) checkReachable(ctx context.Context) error {
-	if _, err := c.workers(ctx); err != nil {
-		return c.explain(err)
-	}
-	return nil
-}
-
-// workers goes by the queue of workflows, which a worker polls at least once a minute however busy. So it
-// also names those that have only just stopped.
+// workers names the workers that have polled the workflow queue lately. Even a busy worker polls once a
+// minute, so the list also has workers that have only just stopped.
 func (c *Cluster) workers(ctx context.Context) (names []string, err error) {
 	const longestPoll = 75 * time.Second
-	ctx, cancel := context.WithTimeout(ctx, c.Patience)
+	ctx, cancel := context.WithTimeout(ctx, c.StartTimeout)
 	defer cancel()
 	queue, err := c.client.DescribeTaskQueue(ctx, taskQueue, enums.TASK_QUEUE_TYPE_WORKFLOW)
 	for _, poller := range queue.GetPollers() {
@@ -79,6 +79,6 @@ func (c *Cluster) workers(ctx context.Context) (names []string, err error) {
 	return names, err
 }
 
-func (c *Cluster) noWorker() error {
+func (c *Cluster) noWorkerError() error {
 	return fmt.Errorf("no worker has joined; start one with: weighbridge worker DIR --temporal %s", c.address)
 }

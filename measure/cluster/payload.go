@@ -12,30 +12,31 @@ import (
 )
 
 // maxPayloadBytes bounds a task and its result. A workflow's input and result each hold
-// measure.MaxFarmTasks of them in base64, which must stay under Temporal's 2 MB.
+// measure.MaxTasks of them in base64, which must stay under Temporal's 2 MB.
 const maxPayloadBytes = 40 << 10
 
-// pack uses gob because paths and delimiters need not be UTF-8, which JSON would make them.
-func pack(value any) ([]byte, error) {
+// encode uses gob because paths and delimiters need not be UTF-8, which JSON would make them.
+func encode(value any) ([]byte, error) {
 	var out bytes.Buffer
 	w := gzip.NewWriter(&out)
 	err := errors.Join(gob.NewEncoder(w).Encode(value), w.Close())
 	return out.Bytes(), err
 }
 
-func unpack[T any](data []byte) (value T, err error) {
-	const maxUnpackedBytes = 64 << 20
+func decode[T any](data []byte) (value T, err error) {
+	const maxDecodedBytes = 64 << 20
 	r, err := gzip.NewReader(bytes.NewReader(data))
 	if err == nil {
-		err = gob.NewDecoder(io.LimitReader(r, maxUnpackedBytes)).Decode(&value)
+		err = gob.NewDecoder(io.LimitReader(r, maxDecodedBytes)).Decode(&value)
 	}
 	return value, err
 }
 
-func packResult(result measure.TaskResult) ([]byte, error) {
-	data, err := pack(result)
+// encodeResult replaces a result above maxPayloadBytes with one that says TooLarge.
+func encodeResult(result measure.TaskResult) ([]byte, error) {
+	data, err := encode(result)
 	if len(data) > maxPayloadBytes {
-		return pack(measure.TaskResult{TooLarge: true})
+		return encode(measure.TaskResult{TooLarge: true})
 	}
 	return data, err
 }

@@ -17,35 +17,42 @@ import (
 )
 
 const (
-	// The number in these names changes with the meaning of a task, so that versions never mix.
-	taskQueue    = "weighbridge-3"
+	// The number in taskQueue changes whenever the encoding or meaning of a task does, so that a worker
+	// never gets a task from another version.
+	taskQueue    = "weighbridge-4"
 	workflowName = "weighbridge.FanOut"
 	activityName = "weighbridge.Perform"
 
 	// A worker that has died loses its task after heartbeatTimeout.
-	heartbeatEvery   = time.Second
-	heartbeatTimeout = 5 * time.Second
+	heartbeatInterval = time.Second
+	heartbeatTimeout  = 5 * time.Second
 	// maxTaskTime is enough to decompress a terabyte.
 	maxTaskTime = 24 * time.Hour
 	maxAttempts = 10
 
-	// A worker takes what is handed to it by name at once, however busy, so one that does not is gone.
-	maxHandedTasks = 1 << 12
-	takingTimeout  = 10 * time.Second
+	// A worker accepts tasks from its own queue at once, however busy it is. A worker that has not
+	// accepted one within pickupTimeout has stopped.
+	maxAssignedTasks = 1 << 12
+	pickupTimeout    = 10 * time.Second
 )
 
+// ownQueue names the task queue that only one worker polls.
 func ownQueue(worker string) string { return taskQueue + "@" + worker }
 
-// Work does tasks, so many at a time, with the FS and Pool of opts, until ctx ends.
+// Work runs a worker until ctx ends. It does up to tasksAtOnce tasks at a time, with the FS and Pool of
+// opts.
 func (c *Cluster) Work(ctx context.Context, opts measure.Options, tasksAtOnce int) error {
-	if err := c.checkReachable(ctx); err != nil {
-		return err
+	if _, err := c.workers(ctx); err != nil {
+		return c.describeError(err)
 	}
 	host, _ := os.Hostname()
-	name, slots, failed := host+"-"+rand.Text(), make(chan struct{}, tasksAtOnce), make(chan error, 2)
-	for queue, taken := range map[string]int{taskQueue: tasksAtOnce, ownQueue(name): maxHandedTasks} {
+	name := host + "-" + rand.Text()
+	slots := make(chan struct{}, tasksAtOnce)
+	failed := make(chan error, 2)
+	doTask := func(ctx context.Context, task []byte) ([]byte, error) { return perform(ctx, task, opts, slots) }
+	for queue, capacity := range map[string]int{taskQueue: tasksAtOnce, ownQueue(name): maxAssignedTasks} {
 		w := worker.New(c.client, queue, worker.Options{
-			Identity: name, MaxConcurrentActivityExecutionSize: taken, DisableWorkflowWorker: queue != taskQueue,
+			Identity: name, MaxConcurrentActivityExecutionSize: capacity, DisableWorkflowWorker: queue != taskQueue,
 			// Every task is long, so none should go to a worker merely because it ran the workflow.
 			DisableEagerActivities: true,
 			OnFatalError:           func(err error) { failed <- err },
@@ -53,10 +60,9 @@ func (c *Cluster) Work(ctx context.Context, opts measure.Options, tasksAtOnce in
 		if queue == taskQueue {
 			w.RegisterWorkflowWithOptions(fanOut, workflow.RegisterOptions{Name: workflowName})
 		}
-		w.RegisterActivityWithOptions(func(ctx context.Context, task []byte) ([]byte, error) { return perform(ctx, task, opts, slots) },
-			activity.RegisterOptions{Name: activityName})
+		w.RegisterActivityWithOptions(doTask, activity.RegisterOptions{Name: activityName})
 		if err := w.Start(); err != nil {
-			return c.explain(err)
+			return c.describeError(err)
 		}
 		defer w.Stop()
 	}
@@ -64,11 +70,11 @@ func (c *Cluster) Work(ctx context.Context, opts measure.Options, tasksAtOnce in
 	case <-ctx.Done():
 		return nil
 	case err := <-failed:
-		return c.explain(err)
+		return c.describeError(err)
 	}
 }
 
-// fanOut gives each task to the worker named for it, if any are named.
+// fanOut is the workflow. It runs each task as an activity, on workers[i] if workers are named.
 func fanOut(ctx workflow.Context, tasks [][]byte, workers []string) ([][]byte, error) {
 	options := workflow.ActivityOptions{
 		StartToCloseTimeout: maxTaskTime, HeartbeatTimeout: heartbeatTimeout,
@@ -77,38 +83,40 @@ func fanOut(ctx workflow.Context, tasks [][]byte, workers []string) ([][]byte, e
 	futures := make([]workflow.Future, len(tasks))
 	for i, task := range tasks {
 		if len(workers) > 0 {
-			options.TaskQueue, options.ScheduleToStartTimeout = ownQueue(workers[i]), takingTimeout
+			options.TaskQueue, options.ScheduleToStartTimeout = ownQueue(workers[i]), pickupTimeout
 		}
 		futures[i] = workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, options), activityName, task)
 	}
 	results := make([][]byte, len(tasks))
 	for i, future := range futures {
-		if err := future.Get(ctx, &results[i]); err != nil && !wasNotTaken(err) {
+		if err := future.Get(ctx, &results[i]); err != nil && !wasNotPickedUp(err) {
 			return nil, err
 		}
 	}
 	return results, nil
 }
 
-func wasNotTaken(err error) bool {
+func wasNotPickedUp(err error) bool {
 	timeout, ok := errors.AsType[*temporal.TimeoutError](err)
 	return ok && timeout.TimeoutType() == enums.TIMEOUT_TYPE_SCHEDULE_TO_START
 }
 
-// perform waits for one of the slots, which a worker's two queues share.
+// perform is the activity. It sends heartbeats while it waits for a slot and does the task. A worker's two
+// queues share the slots.
 func perform(ctx context.Context, data []byte, opts measure.Options, slots chan struct{}) ([]byte, error) {
-	task, err := unpack[measure.Task](data)
+	task, err := decode[measure.Task](data)
 	if err != nil {
 		return nil, temporal.NewNonRetryableApplicationError("the task cannot be read", "", err)
 	}
-	beating, stop := context.WithCancel(ctx)
+	heartbeatCtx, stop := context.WithCancel(ctx)
 	defer stop()
 	go func() {
-		for tick := time.Tick(heartbeatEvery); ; {
+		tick := time.Tick(heartbeatInterval)
+		for {
 			select {
 			case <-tick:
 				activity.RecordHeartbeat(ctx)
-			case <-beating.Done():
+			case <-heartbeatCtx.Done():
 				return
 			}
 		}
@@ -123,5 +131,5 @@ func perform(ctx context.Context, data []byte, opts measure.Options, slots chan 
 	if err != nil {
 		return nil, err
 	}
-	return packResult(result)
+	return encodeResult(result)
 }
