@@ -13,7 +13,6 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/store"
 )
 
 // sourceFields is what a request may set.
@@ -98,7 +97,7 @@ func (s *Server) apiListSources(c echo.Context) error {
 	}
 	sort, now := c.QueryParam("sort"), s.config.Runs.Snapshot()
 	filter, err := readFilter(c.QueryParams())
-	if err := cmp.Or(err, oneOf("sort", strings.TrimPrefix(sort, "-"), store.SortKeys())); err != nil {
+	if err := cmp.Or(err, oneOf("sort", strings.TrimPrefix(sort, "-"), app.SortKeys)); err != nil {
 		return err
 	}
 	summary, err := s.config.Store.Summary(c.Request().Context(), filter)

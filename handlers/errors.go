@@ -11,7 +11,6 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/weighbridge/weighbridge/measure/app"
-	"github.com/weighbridge/weighbridge/store"
 	"github.com/weighbridge/weighbridge/web"
 )
 
@@ -36,7 +35,7 @@ func explain(err error) (status int, body errorBody) {
 		return http.StatusRequestEntityTooLarge, errorBody{Error: "the request is larger than " + humanize.IBytes(uint64(tooLarge.Limit))}
 	}
 	switch {
-	case errors.Is(err, store.ErrNotFound), errors.Is(err, echo.ErrNotFound):
+	case errors.Is(err, app.ErrNotFound), errors.Is(err, echo.ErrNotFound):
 		return http.StatusNotFound, errorBody{Error: notFoundMessage}
 	case errors.Is(err, app.ErrNameTaken):
 		return http.StatusConflict, errorBody{Error: err.Error(), Field: "name"}

@@ -12,7 +12,6 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/plan"
-	"github.com/weighbridge/weighbridge/store"
 	"github.com/weighbridge/weighbridge/web"
 	"github.com/weighbridge/weighbridge/web/planpage"
 )
@@ -38,7 +37,7 @@ func (s *Server) readScope(c echo.Context) (scope planScope, err error) {
 	ctx := c.Request().Context()
 	scope.group = c.QueryParam("group")
 	if scope.group != "" {
-		ids, err := s.config.Store.SourceIDs(ctx, store.Filter{Group: scope.group})
+		ids, err := s.config.Store.SourceIDs(ctx, app.Filter{Group: scope.group})
 		if err != nil {
 			return scope, err
 		}
@@ -51,7 +50,7 @@ func (s *Server) readScope(c echo.Context) (scope planScope, err error) {
 }
 
 func (s *Server) planLoad(c echo.Context, scope planScope) (app.LoadPlan, []app.SourceFiles, error) {
-	holdings, err := s.config.Store.Holdings(c.Request().Context(), store.Filter{Group: scope.group})
+	holdings, err := s.config.Store.Holdings(c.Request().Context(), app.Filter{Group: scope.group})
 	if err != nil {
 		return app.LoadPlan{}, nil, err
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/weighbridge/weighbridge/store"
+	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/web"
 )
 
@@ -17,7 +17,7 @@ const (
 	maxPageLimit     = 1000
 )
 
-func readPage(c echo.Context) (page store.Page, err error) {
+func readPage(c echo.Context) (page app.Page, err error) {
 	if page.Limit, err = queryNumber(c, "limit", defaultPageLimit, 1, maxPageLimit); err != nil {
 		return page, err
 	}
@@ -25,7 +25,7 @@ func readPage(c echo.Context) (page store.Page, err error) {
 	return page, err
 }
 
-func slice[T any](list []T, page store.Page) []T {
+func slice[T any](list []T, page app.Page) []T {
 	list = list[min(page.Offset, len(list)):]
 	return list[:min(page.Limit, len(list))]
 }
@@ -37,7 +37,7 @@ type listing struct {
 	Next *string `json:"next"`
 }
 
-func newListing(c echo.Context, page store.Page, total int) listing {
+func newListing(c echo.Context, page app.Page, total int) listing {
 	if page.Limit >= total-page.Offset {
 		return listing{Total: total}
 	}
@@ -61,4 +61,4 @@ func clampedNumber(text string, least, most int) int {
 	return max(least, min(n, most))
 }
 
-func pageOf(pager web.Pager) store.Page { return store.Page{Offset: pager.Offset(), Limit: pager.Size} }
+func pageOf(pager web.Pager) app.Page { return app.Page{Offset: pager.Offset(), Limit: pager.Size} }

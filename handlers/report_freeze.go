@@ -12,7 +12,6 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/report"
-	"github.com/weighbridge/weighbridge/store"
 )
 
 // reportOrder asks for a report of the sources with those IDs or, if there are none, of those that match.
@@ -21,7 +20,7 @@ type reportOrder struct {
 	IDs []int64 `json:"ids"`
 	// Earlier is the report to compare with: 0 for none, and nil for the last of the same scope.
 	Earlier *int64 `json:"earlier"`
-	filter  store.Filter
+	filter  app.Filter
 }
 
 func (o reportOrder) scope() string {
@@ -44,7 +43,7 @@ func (o reportOrder) scopeKey() string {
 func (s *Server) earlierReport(ctx context.Context, order reportOrder) (*report.Report, error) {
 	if order.Earlier == nil {
 		last, err := s.config.Store.LastReport(ctx, order.scopeKey())
-		if errors.Is(err, store.ErrNotFound) {
+		if errors.Is(err, app.ErrNotFound) {
 			return nil, nil
 		}
 		return &last, err
@@ -53,7 +52,7 @@ func (s *Server) earlierReport(ctx context.Context, order reportOrder) (*report.
 		return nil, nil
 	}
 	chosen, err := s.config.Store.Report(ctx, *order.Earlier)
-	if errors.Is(err, store.ErrNotFound) {
+	if errors.Is(err, app.ErrNotFound) {
 		err = &app.InvalidError{Field: "earlier", Message: "the report to compare with does not exist; choose another"}
 	}
 	return &chosen, err
@@ -62,7 +61,7 @@ func (s *Server) earlierReport(ctx context.Context, order reportOrder) (*report.
 func (s *Server) inventory(ctx context.Context, order reportOrder) (inventory app.Inventory, err error) {
 	filter := order.filter
 	if order.IDs != nil {
-		filter = store.Only(order.IDs)
+		filter = app.Filter{IDs: order.IDs}
 	}
 	inventory, err = s.config.Store.Inventory(ctx, filter)
 	switch found := len(inventory.Holdings); {

@@ -8,15 +8,15 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/weighbridge/weighbridge/store"
+	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/web"
 	"github.com/weighbridge/weighbridge/web/sourcepage"
 )
 
 // readFilter refuses an unknown status, which must not quietly choose every source.
-func readFilter(query url.Values) (store.Filter, error) {
-	filter := store.Filter{Search: strings.TrimSpace(query.Get("q")), Group: query.Get("group"), Status: query.Get("status")}
-	return filter, oneOf("status", filter.Status, store.Statuses())
+func readFilter(query url.Values) (app.Filter, error) {
+	filter := app.Filter{Search: strings.TrimSpace(query.Get("q")), Group: query.Get("group"), Status: query.Get("status")}
+	return filter, oneOf("status", filter.Status, app.Statuses)
 }
 
 // matching gives the sources that the filter in the address chooses: with none, all of them.
@@ -96,7 +96,7 @@ func (s *Server) deleteSelection(c echo.Context) error {
 func (s *Server) deleteOne(ctx context.Context, id int64) error {
 	deleted, err := s.config.Runs.DeleteSources(ctx, []int64{id})
 	if err == nil && deleted == 0 {
-		return store.ErrNotFound
+		return app.ErrNotFound
 	}
 	return err
 }

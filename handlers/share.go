@@ -9,7 +9,6 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/report"
-	"github.com/weighbridge/weighbridge/store"
 	"github.com/weighbridge/weighbridge/web"
 	"github.com/weighbridge/weighbridge/web/reportpage"
 )
@@ -41,7 +40,7 @@ func (s *Server) shared(send func(echo.Context, report.Report) error) echo.Handl
 	return func(c echo.Context) error {
 		c.Response().Header().Set("X-Robots-Tag", "noindex")
 		r, err := s.config.Store.SharedReport(c.Request().Context(), c.Param("code"))
-		if errors.Is(err, store.ErrNotFound) {
+		if errors.Is(err, app.ErrNotFound) {
 			return render(c, http.StatusNotFound, web.Page{Title: "No report here", Content: reportpage.NotSharedPage()})
 		} else if err != nil {
 			return err

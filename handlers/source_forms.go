@@ -7,7 +7,6 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/store"
 	"github.com/weighbridge/weighbridge/web"
 	"github.com/weighbridge/weighbridge/web/sourceform"
 	"github.com/weighbridge/weighbridge/web/sourcepage"
@@ -35,7 +34,7 @@ func (s *Server) addSource(c echo.Context) error {
 		return s.refuseSourceForm(c, form, err)
 	}
 	// The first page shows the new source beside the others, if it has room for them all.
-	if summary, err := s.config.Store.Summary(c.Request().Context(), store.Filter{}); err == nil && summary.Sources <= sourcesPerPage {
+	if summary, err := s.config.Store.Summary(c.Request().Context(), app.Filter{}); err == nil && summary.Sources <= sourcesPerPage {
 		return c.Redirect(http.StatusSeeOther, "/")
 	}
 	return c.Redirect(http.StatusSeeOther, web.SourceURL(id))

@@ -15,7 +15,6 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/static"
-	"github.com/weighbridge/weighbridge/store"
 )
 
 // stateJSON is the one message of the websocket: the whole state, so any may be skipped.
@@ -90,7 +89,7 @@ func newStateJSON(now app.Snapshot) stateJSON {
 
 func (s *Server) drawView(ctx context.Context, query url.Values) ([]byte, error) {
 	page, err := s.loadView(ctx, query, s.config.Runs.Snapshot())
-	if errors.Is(err, store.ErrNotFound) {
+	if errors.Is(err, app.ErrNotFound) {
 		page = problemPage(http.StatusNotFound, notFoundMessage)
 	} else if err != nil {
 		return nil, err

@@ -6,7 +6,6 @@ import (
 	"net/url"
 
 	"github.com/weighbridge/weighbridge/measure/app"
-	"github.com/weighbridge/weighbridge/store"
 	"github.com/weighbridge/weighbridge/web"
 	"github.com/weighbridge/weighbridge/web/sourcepage"
 )
@@ -37,7 +36,7 @@ func (s *Server) loadDeliveries(ctx context.Context, standing app.SourceStatus, 
 	total, err := s.config.Store.DeliveryCount(ctx, standing.ID)
 	d := sourcepage.Deliveries{DeliveryHealth: standing.DeliveryHealth, Pager: newPager(web.SourceURL(standing.ID), query, "deliveries", deliveriesPerPage, total)}
 	if err == nil {
-		d.Charted, err = s.config.Store.Deliveries(ctx, standing.ID, store.Page{Limit: deliveriesCharted})
+		d.Charted, err = s.config.Store.Deliveries(ctx, standing.ID, app.Page{Limit: deliveriesCharted})
 	}
 	if err == nil {
 		d.Listed, err = s.config.Store.Deliveries(ctx, standing.ID, pageOf(d.Pager))

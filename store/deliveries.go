@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"math"
 	"slices"
 
@@ -16,7 +15,7 @@ func deliveryFields(d *app.Delivery) []any {
 }
 
 // saveDelivery gives a delivery that is known already its new figures, and leaves it in its place.
-func saveDelivery(ctx context.Context, tx *sql.Tx, sourceID int64, d app.Delivery) error {
+func saveDelivery(ctx context.Context, tx *database, sourceID int64, d app.Delivery) error {
 	err := tx.QueryRowContext(ctx, `
 		INSERT INTO deliveries (source_id, version, run_id, modified_ns, seen_ns, files, bytes, records, warnings_json, layouts_json)
 		VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, 'null', ?9)
@@ -27,7 +26,7 @@ func saveDelivery(ctx context.Context, tx *sql.Tx, sourceID int64, d app.Deliver
 	if err != nil {
 		return err
 	}
-	earlier, err := deliveries(ctx, tx, sourceID, d.ID, Page{Limit: app.UsualDeliveries})
+	earlier, err := deliveries(ctx, tx, sourceID, d.ID, app.Page{Limit: app.UsualDeliveries})
 	if err == nil && len(earlier) > 0 {
 		err = tx.QueryRowContext(ctx, `SELECT layouts_json FROM deliveries WHERE id = ?`, earlier[0].ID).Scan(asJSON{&earlier[0].Layouts})
 	}
@@ -45,7 +44,7 @@ func saveDelivery(ctx context.Context, tx *sql.Tx, sourceID int64, d app.Deliver
 }
 
 // Deliveries returns a page of a source's deliveries, newest first, without their layouts.
-func (s *Store) Deliveries(ctx context.Context, sourceID int64, page Page) ([]app.Delivery, error) {
+func (s *Store) Deliveries(ctx context.Context, sourceID int64, page app.Page) ([]app.Delivery, error) {
 	page.Limit++ // The one before the last gives the last its change.
 	found, err := deliveries(ctx, s.reader, sourceID, math.MaxInt64, page)
 	for i := 1; i < len(found); i++ {
@@ -59,7 +58,7 @@ func (s *Store) DeliveryCount(ctx context.Context, sourceID int64) (int, error) 
 	return first(all(ctx, s.reader, oneColumn[int], `SELECT count(*) FROM deliveries WHERE source_id = ?`, sourceID))
 }
 
-func deliveries(ctx context.Context, db querier, sourceID, beforeID int64, page Page) ([]app.Delivery, error) {
+func deliveries(ctx context.Context, db querier, sourceID, beforeID int64, page app.Page) ([]app.Delivery, error) {
 	return all(ctx, db, deliveryFields, `
 		SELECT `+deliveryColumns+` FROM deliveries WHERE source_id = ? AND id < ? ORDER BY id DESC LIMIT ? OFFSET ?`,
 		sourceID, beforeID, page.Limit, page.Offset)

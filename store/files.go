@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"crypto/sha256"
-	"database/sql"
 	"encoding/hex"
 	"fmt"
 	"math"
@@ -82,7 +81,7 @@ func newFileSet(rows []fileRow) *fileSet {
 }
 
 // save replaces the rows of an earlier run that had the same fingerprint and the same failures.
-func (f *fileSet) save(ctx context.Context, tx *sql.Tx, sourceID int64, weight app.Mode, fingerprint string) (id int64, err error) {
+func (f *fileSet) save(ctx context.Context, tx *database, sourceID int64, weight app.Mode, fingerprint string) (id int64, err error) {
 	version := sha256.New()
 	fmt.Fprintln(version, fingerprint, len(f.rows))
 	for _, row := range f.rows {
@@ -110,12 +109,12 @@ func (f *fileSet) save(ctx context.Context, tx *sql.Tx, sourceID int64, weight a
 
 // CountedFiles returns a page of a run's count: failures, then files with findings, then the rest.
 // They come from the source's last count of the same version of the files.
-func (s *Store) CountedFiles(ctx context.Context, runID int64, page Page) ([]weight.FileCount, error) {
+func (s *Store) CountedFiles(ctx context.Context, runID int64, page app.Page) ([]weight.FileCount, error) {
 	return files[weight.FileCount](ctx, s.reader, `SELECT set_id FROM counts WHERE run_id = ?`, runID, page)
 }
 
 // EstimatedFiles is CountedFiles for a run's estimate.
-func (s *Store) EstimatedFiles(ctx context.Context, runID int64, page Page) ([]weight.FileEstimate, error) {
+func (s *Store) EstimatedFiles(ctx context.Context, runID int64, page app.Page) ([]weight.FileEstimate, error) {
 	return files[weight.FileEstimate](ctx, s.reader, `SELECT set_id FROM estimates WHERE run_id = ?`, runID, page)
 }
 
@@ -125,7 +124,7 @@ func (s *Store) PresentFiles(ctx context.Context, sourceID int64) ([]weight.File
 		`SELECT c.set_id FROM sources s JOIN counts c ON c.run_id = s.count_run_id WHERE s.id = ?`, sourceID, everything)
 }
 
-func files[F any](ctx context.Context, db querier, setQuery string, id int64, page Page) ([]F, error) {
+func files[F any](ctx context.Context, db querier, setQuery string, id int64, page app.Page) ([]F, error) {
 	type row struct {
 		position int
 		batch

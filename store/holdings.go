@@ -9,16 +9,16 @@ import (
 )
 
 // Inventory returns the sources that match, by name, with their files and their sum.
-func (s *Store) Inventory(ctx context.Context, filter Filter) (inventory app.Inventory, err error) {
+func (s *Store) Inventory(ctx context.Context, filter app.Filter) (inventory app.Inventory, err error) {
 	// One at a time, since each holds a connection while it may wait for a memo whose owner needs one.
 	s.inventory.Lock()
 	defer s.inventory.Unlock()
-	tx, err := s.reader.BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
+	tx, err := s.readPool.BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
 	if err != nil {
 		return inventory, err
 	}
 	defer func() { _ = tx.Rollback() }() // It wrote nothing.
-	where, args := filter.where()        // It may hold the time, which must be the same for both lists.
+	where, args := whereClause(filter)   // It may hold the time, which must be the same for both lists.
 	if inventory.Standings, err = standings(ctx, tx, where+` ORDER BY s.name`, args...); err != nil {
 		return inventory, err
 	}
@@ -30,8 +30,8 @@ func (s *Store) Inventory(ctx context.Context, filter Filter) (inventory app.Inv
 }
 
 // Holdings returns, by name, the files of the sources that match. It costs far less than an Inventory.
-func (s *Store) Holdings(ctx context.Context, filter Filter) ([]app.SourceFiles, error) {
-	where, args := filter.where()
+func (s *Store) Holdings(ctx context.Context, filter app.Filter) ([]app.SourceFiles, error) {
+	where, args := whereClause(filter)
 	return holdings(ctx, s.reader, where, args)
 }
 

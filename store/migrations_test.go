@@ -28,14 +28,14 @@ func TestADatabaseOfSchema1OpensWhole(t *testing.T) {
 
 	// The figures are those that the program gave at schema 1.
 	const records = 3_000_048
-	inventory, err := s.Inventory(ctx, Filter{})
+	inventory, err := s.Inventory(ctx, app.Filter{})
 	check(t, err)
 	if sum := inventory.Summary; sum.Counted != 3 || sum.Estimated != 1 || sum.Partial != 1 || sum.Shared != 2 || sum.Total.Records != records {
 		t.Errorf("the summary is %+v, with %+v", sum, sum.Total)
 	}
 	settings, err := s.LoadSettings(ctx, "music")
 	check(t, err)
-	holdings, err := s.Holdings(ctx, Filter{Group: "music"})
+	holdings, err := s.Holdings(ctx, app.Filter{Group: "music"})
 	check(t, err)
 	if made, err := app.PlanLoad(holdings, settings); err != nil || made.ForeignKeys != 1 || made.Total.Records != 3_000_040 || made.Forecast == nil {
 		t.Errorf("the plan is %+v, %v", made, err)
@@ -44,7 +44,7 @@ func TestADatabaseOfSchema1OpensWhole(t *testing.T) {
 		t.Errorf("the report is %+v, %v", r, err)
 	}
 
-	files, err := s.CountedFiles(ctx, 3, Page{Limit: 10})
+	files, err := s.CountedFiles(ctx, 3, app.Page{Limit: 10})
 	check(t, err)
 	var names []string
 	for _, file := range files {
@@ -53,7 +53,7 @@ func TestADatabaseOfSchema1OpensWhole(t *testing.T) {
 	if !slices.Equal(names, []string{"cut.csv.gz", "stray.csv", "001.csv", "002.csv", "003.csv"}) || files[0].Weight != nil || files[4].Records != 3 {
 		t.Errorf("the counted files are %+v", files)
 	}
-	if files, err := s.EstimatedFiles(ctx, 4, Page{Limit: 10}); err != nil || len(files) != 1 || files[0].Interval == nil {
+	if files, err := s.EstimatedFiles(ctx, 4, app.Page{Limit: 10}); err != nil || len(files) != 1 || files[0].Interval == nil {
 		t.Errorf("the estimated files are %+v, %v", files, err)
 	}
 
@@ -62,7 +62,7 @@ func TestADatabaseOfSchema1OpensWhole(t *testing.T) {
 	run.State, run.FinishedAt = app.Done, time.Now()
 	run.Count = &app.Count{Provenance: app.Provenance{RunID: run.ID, TakenAt: run.FinishedAt}, Total: weight.SumCounts(files[4:])}
 	check(t, s.SaveRun(ctx, run, app.Files{Counted: files[4:]}))
-	sum, err := s.Summary(ctx, Filter{})
+	sum, err := s.Summary(ctx, app.Filter{})
 	if err != nil || sum.Shared != 3 || sum.Total.Records != records || sum.Total.BytesRead != sum.Total.Bytes {
 		t.Errorf("the summary is then %+v, with %+v, %v", sum, sum.Total, err)
 	}
@@ -90,11 +90,11 @@ func TestFilesStoredARowEachAreKept(t *testing.T) {
 	check(t, db.Close())
 
 	s := open(t, path)
-	summary, err := s.Summary(t.Context(), Filter{})
+	summary, err := s.Summary(t.Context(), app.Filter{})
 	if err != nil || summary.Shared != 1 || summary.Total.Records != 9 || summary.Total.Bytes != 40 {
 		t.Errorf("the summary is %+v, %v", summary, err)
 	}
-	if files, err := s.CountedFiles(t.Context(), 2, Page{Offset: 1, Limit: 5}); err != nil || len(files) != 1 || files[0].Path != "shared" {
+	if files, err := s.CountedFiles(t.Context(), 2, app.Page{Offset: 1, Limit: 5}); err != nil || len(files) != 1 || files[0].Path != "shared" {
 		t.Errorf("the files are %+v, %v", files, err)
 	}
 	check(t, s.DeleteSources(t.Context(), []int64{1}))

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"database/sql"
 	"encoding/binary"
 	"encoding/json"
 	"slices"
@@ -56,7 +55,7 @@ func newPresentSet(rows []fileRow) presentSet {
 
 // save also marks the sources that share a file with this one, so that a total need look at the files
 // of no others.
-func (p presentSet) save(ctx context.Context, tx *sql.Tx, sourceID int64) error {
+func (p presentSet) save(ctx context.Context, tx *database, sourceID int64) error {
 	sameFiles, err := all(ctx, tx, oneColumn[int], `
 		UPDATE present_sets SET files_json = ? WHERE source_id = ? AND keys_json = ? RETURNING 1`, p.filesJSON, sourceID, p.keysJSON)
 	if err != nil || len(sameFiles) > 0 {

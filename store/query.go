@@ -7,12 +7,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"time"
+
+	"github.com/weighbridge/weighbridge/measure/app"
 )
 
-// Page is a stretch of a list.
-type Page struct{ Offset, Limit int }
-
-var everything = Page{Limit: -1}
+var everything = app.Page{Limit: -1}
 
 // querier is a database or a transaction.
 type querier interface {
@@ -45,7 +44,7 @@ func first[T any](values []T, err error) (value T, _ error) {
 		return value, err
 	}
 	if len(values) == 0 {
-		return value, ErrNotFound
+		return value, app.ErrNotFound
 	}
 	return values[0], nil
 }
@@ -57,7 +56,7 @@ func touched(result sql.Result, err error) error {
 	}
 	changed, err := result.RowsAffected()
 	if err == nil && changed == 0 {
-		return ErrNotFound
+		return app.ErrNotFound
 	}
 	return err
 }

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 
 	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/report"
@@ -18,7 +17,7 @@ func wholeReport(r *report.Report) []any { return []any{asJSON{r}} }
 
 // AddReport stores a report under the words and the key of its scope, and returns its ID.
 func (s *Store) AddReport(ctx context.Context, r report.Report, scope, scopeKey string) (id int64, err error) {
-	err = s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
+	err = s.write(ctx, func(ctx context.Context, tx *database) error {
 		return tx.QueryRowContext(ctx, `
 			INSERT INTO reports (title, scope, scope_key, created_ns, tally_json, total_json, report_json)
 			VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id`,
@@ -40,7 +39,7 @@ func (s *Store) ReportCount(ctx context.Context) (int, error) {
 }
 
 // ReportEntries returns a page of the reports, newest first.
-func (s *Store) ReportEntries(ctx context.Context, page Page) ([]app.ReportEntry, error) {
+func (s *Store) ReportEntries(ctx context.Context, page app.Page) ([]app.ReportEntry, error) {
 	return all(ctx, s.reader, entryFields, `SELECT `+entryColumns+` FROM reports ORDER BY id DESC LIMIT ? OFFSET ?`, page.Limit, page.Offset)
 }
 

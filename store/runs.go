@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"slices"
 	"time"
 
@@ -23,7 +22,7 @@ func runFields(r *app.Run) []any {
 
 // CreateRuns stores new runs, sets their IDs, and makes each the last run of its source.
 func (s *Store) CreateRuns(ctx context.Context, created []app.Run) error {
-	return s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
+	return s.write(ctx, func(ctx context.Context, tx *database) error {
 		for i := range created {
 			if err := createRun(ctx, tx, &created[i]); err != nil {
 				return err
@@ -33,7 +32,7 @@ func (s *Store) CreateRuns(ctx context.Context, created []app.Run) error {
 	})
 }
 
-func createRun(ctx context.Context, tx *sql.Tx, run *app.Run) error {
+func createRun(ctx context.Context, tx *database, run *app.Run) error {
 	// A run whose end could not be written, on a full disk say, must not bar its source for ever.
 	_, err := tx.ExecContext(ctx, `
 		UPDATE runs SET state = 'interrupted', finished_ns = ? WHERE source_id = ? AND finished_ns IS NULL`,
@@ -56,7 +55,7 @@ func createRun(ctx context.Context, tx *sql.Tx, run *app.Run) error {
 func (s *Store) SaveRun(ctx context.Context, run app.Run, files app.Files) error {
 	sets, _ := s.Prepare(files).Prepared.(fileSets)
 	// A restart ends a run that is under way, so its steps need not outlast a power cut.
-	return s.transact(ctx, !run.Active(), func(ctx context.Context, tx *sql.Tx) error {
+	return s.transact(ctx, !run.Active(), func(ctx context.Context, tx *database) error {
 		err := touched(tx.ExecContext(ctx, `
 			UPDATE runs SET state = ?, error = ?, course_json = ?, started_ns = ?, finished_ns = ? WHERE id = ?`,
 			run.State, run.Error, asJSON{run.RunDetails}, asNanos{&run.StartedAt}, asNanos{&run.FinishedAt}, run.ID))
@@ -83,7 +82,7 @@ func (s *Store) SaveRun(ctx context.Context, run app.Run, files app.Files) error
 
 // EndActiveRuns gives every unfinished run that final state.
 func (s *Store) EndActiveRuns(ctx context.Context, state app.State, at time.Time) error {
-	return s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
+	return s.write(ctx, func(ctx context.Context, tx *database) error {
 		_, err := tx.ExecContext(ctx, `UPDATE runs SET state = ?, finished_ns = ? WHERE finished_ns IS NULL`, state, asNanos{&at})
 		return err
 	})
@@ -106,7 +105,7 @@ func (s *Store) RunCount(ctx context.Context, sourceID int64) (count int, err er
 }
 
 // History returns a page of a source's runs, newest first.
-func (s *Store) History(ctx context.Context, sourceID int64, page Page) ([]app.Run, error) {
+func (s *Store) History(ctx context.Context, sourceID int64, page app.Page) ([]app.Run, error) {
 	return s.runs(ctx, `
 		WHERE r.id IN (SELECT id FROM runs WHERE source_id = ? ORDER BY id DESC LIMIT ? OFFSET ?) ORDER BY r.id DESC`,
 		sourceID, page.Limit, page.Offset)

@@ -2,13 +2,12 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"time"
 )
 
 // AddSignIn remembers a signed-in browser until it expires, and forgets those that have.
 func (s *Store) AddSignIn(ctx context.Context, digest []byte, expires time.Time) error {
-	return s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
+	return s.write(ctx, func(ctx context.Context, tx *database) error {
 		if _, err := tx.ExecContext(ctx, `DELETE FROM sign_ins WHERE expires_ns <= ?`, time.Now().UnixNano()); err != nil {
 			return err
 		}
@@ -26,7 +25,7 @@ func (s *Store) SignedIn(ctx context.Context, digest []byte) (known bool, err er
 
 // DeleteSignIn forgets a browser.
 func (s *Store) DeleteSignIn(ctx context.Context, digest []byte) error {
-	return s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
+	return s.write(ctx, func(ctx context.Context, tx *database) error {
 		_, err := tx.ExecContext(ctx, `DELETE FROM sign_ins WHERE digest = ?`, digest)
 		return err
 	})

@@ -26,7 +26,7 @@ func sourceFields(s *app.Source) []any {
 // SaveSources updates each source that has an ID, and creates the others and sets theirs. A new path
 // or setting leaves a source unweighed; its runs stay in its history.
 func (s *Store) SaveSources(ctx context.Context, sources []app.Source) error {
-	err := s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
+	err := s.write(ctx, func(ctx context.Context, tx *database) error {
 		for i := range sources {
 			if err := saveSource(ctx, tx, &sources[i]); err != nil {
 				return err
@@ -40,7 +40,7 @@ func (s *Store) SaveSources(ctx context.Context, sources []app.Source) error {
 	return err
 }
 
-func saveSource(ctx context.Context, tx *sql.Tx, s *app.Source) error {
+func saveSource(ctx context.Context, tx *database, s *app.Source) error {
 	values := []any{
 		s.Name, s.Path, s.Newest, asJSON{s.Format}, s.Group, s.Watch, asJSON{s.Landing}, &s.Mount,
 		strings.ToLower(s.Name + "\n" + s.Path + "\n" + s.Group),
@@ -69,7 +69,7 @@ func saveSource(ctx context.Context, tx *sql.Tx, s *app.Source) error {
 
 // DeleteSources deletes sources and their runs.
 func (s *Store) DeleteSources(ctx context.Context, ids []int64) error {
-	return s.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
+	return s.write(ctx, func(ctx context.Context, tx *database) error {
 		_, err := tx.ExecContext(ctx, `DELETE FROM sources WHERE id IN (SELECT value FROM json_each(?))`, asJSON{ids})
 		return err
 	})

@@ -2,31 +2,12 @@ package store
 
 import (
 	"context"
-	"encoding/json"
-	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/weighbridge/weighbridge/measure/app"
 )
-
-// Filter chooses sources. The zero value takes them all.
-type Filter struct {
-	// Search is words that must each be in the name, the path or the group.
-	Search string
-	Group  string
-	// Status is one of [Statuses].
-	Status string
-	// ids is a JSON array, so that a Filter can be compared.
-	ids string
-}
-
-// Only chooses the sources that have those IDs.
-func Only(ids []int64) Filter {
-	text, _ := json.Marshal(ids) // Numbers cannot fail.
-	return Filter{ids: string(text)}
-}
 
 // maxSearchWords keeps a pasted paragraph within SQLite's limit on the depth of an expression.
 const maxSearchWords = 20
@@ -58,20 +39,14 @@ var sortKeys = map[string]string{
 	"records": figure("records"),
 }
 
-// Statuses are the values of [Filter.Status].
-func Statuses() []string { return slices.Sorted(maps.Keys(statusTests)) }
-
-// SortKeys are the orders of [Store.Standings].
-func SortKeys() []string { return slices.Sorted(maps.Keys(sortKeys)) }
-
-func (f Filter) where() (clause string, args []any) {
+func whereClause(f app.Filter) (clause string, args []any) {
 	clause = `WHERE TRUE`
 	words := strings.Fields(strings.ToLower(f.Search))
 	for _, word := range words[:min(len(words), maxSearchWords)] {
 		clause, args = clause+` AND instr(s.search_text, ?)`, append(args, word)
 	}
-	if f.ids != "" {
-		clause, args = clause+` AND s.id IN (SELECT value FROM json_each(?))`, append(args, f.ids)
+	if f.IDs != nil {
+		clause, args = clause+` AND s.id IN (SELECT value FROM json_each(?))`, append(args, asJSON{f.IDs})
 	}
 	if f.Group != "" {
 		clause, args = clause+` AND s.group_name = ?`, append(args, f.Group)
@@ -97,8 +72,8 @@ func orderBy(sort string) string {
 }
 
 // SourceIDs returns the IDs of all the sources that match.
-func (s *Store) SourceIDs(ctx context.Context, filter Filter) ([]int64, error) {
-	where, args := filter.where()
+func (s *Store) SourceIDs(ctx context.Context, filter app.Filter) ([]int64, error) {
+	where, args := whereClause(filter)
 	return all(ctx, s.reader, oneColumn[int64], `SELECT s.id FROM sources s `+where, args...)
 }
 
@@ -114,9 +89,9 @@ func (s *Store) Standing(ctx context.Context, id int64) (app.SourceStatus, error
 }
 
 // Standings returns a page of the sources that match, with their present figures. The sort is one of
-// [SortKeys], after "-" to descend; sources that lack the figure come last.
-func (s *Store) Standings(ctx context.Context, filter Filter, sort string, page Page) ([]app.SourceStatus, error) {
-	where, args := filter.where()
+// [app.SortKeys], after "-" to descend; sources that lack the figure come last.
+func (s *Store) Standings(ctx context.Context, filter app.Filter, sort string, page app.Page) ([]app.SourceStatus, error) {
+	where, args := whereClause(filter)
 	return standings(ctx, s.reader, `WHERE s.id IN (SELECT s.id FROM sources s `+where+orderBy(sort)+` LIMIT ? OFFSET ?)`+orderBy(sort),
 		append(args, page.Limit, page.Offset)...)
 }

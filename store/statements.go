@@ -2,85 +2,70 @@ package store
 
 import (
 	"context"
-	"database/sql/driver"
+	"database/sql"
 	"errors"
-	"strings"
+	"sync"
 )
 
-// maxKeptStatements is more than the program has, leaving aside the filters of the list of sources.
-const maxKeptStatements = 200
+// maxPrepared is more statements than the program has, apart from the many filters of the list of sources.
+const maxPrepared = 200
 
-// keepingConnector makes connections that keep their statements. Preparing one takes as long as
-// running it, and package sql would do so at every call.
-type keepingConnector struct{ driver.Connector }
-
-type sqliteConn interface {
-	driver.Conn
-	driver.ConnBeginTx
-	driver.ExecerContext
-	driver.QueryerContext
-	driver.SessionResetter
-	driver.Validator
-}
-
-type sqliteStatement interface {
-	driver.Stmt
-	driver.StmtExecContext
-	driver.StmtQueryContext
-}
-
-// keepingConn needs the rows of a query to be closed before the same text is run on it again.
-type keepingConn struct {
-	sqliteConn
-	kept map[string]sqliteStatement
-}
-
-func (c keepingConnector) Connect(ctx context.Context) (driver.Conn, error) {
-	conn, err := c.Connector.Connect(ctx)
-	if err != nil {
-		return nil, err
+// database runs SQL on a pool or on one connection, and keeps the statements that it prepares.
+// Preparing them at every call doubles the CPU time of BenchmarkManySources in handlers.
+type database struct {
+	direct interface {
+		querier
+		ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
+		QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
+		PrepareContext(ctx context.Context, query string) (*sql.Stmt, error)
 	}
-	return &keepingConn{conn.(sqliteConn), map[string]sqliteStatement{}}, nil
+
+	mu       sync.Mutex
+	prepared map[string]*sql.Stmt
 }
 
-// statement is nil for one that is not to be kept. A pragma may take effect as it is prepared.
-func (c *keepingConn) statement(query string) (sqliteStatement, error) {
-	if kept := c.kept[query]; kept != nil || len(c.kept) == maxKeptStatements || strings.HasPrefix(query, "PRAGMA") {
-		return kept, nil
+// statement is nil if there is no room for the query, or if it cannot be prepared. The caller then
+// runs the query directly, which reports any error.
+func (d *database) statement(ctx context.Context, query string) *sql.Stmt {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.prepared[query] == nil && len(d.prepared) < maxPrepared {
+		d.prepared[query], _ = d.direct.PrepareContext(ctx, query) //nolint:sqlclosecheck // See closeStatements.
 	}
-	prepared, err := c.Prepare(query)
-	if err != nil {
-		return nil, err
-	}
-	c.kept[query] = prepared.(sqliteStatement)
-	return c.kept[query], nil
+	return d.prepared[query]
 }
 
-func (c *keepingConn) ExecContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Result, error) {
-	switch statement, err := c.statement(query); {
-	case err != nil:
-		return nil, err
-	case statement == nil:
-		return c.sqliteConn.ExecContext(ctx, query, args)
-	default:
-		return statement.ExecContext(ctx, args)
+func (d *database) ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error) {
+	statement := d.statement(ctx, query) //nolint:sqlclosecheck // See closeStatements.
+	if statement == nil {
+		return d.direct.ExecContext(ctx, query, args...)
 	}
+	return statement.ExecContext(ctx, args...)
 }
 
-func (c *keepingConn) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {
-	switch statement, err := c.statement(query); {
-	case err != nil:
-		return nil, err
-	case statement == nil:
-		return c.sqliteConn.QueryContext(ctx, query, args)
-	default:
-		return statement.QueryContext(ctx, args)
+func (d *database) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+	statement := d.statement(ctx, query) //nolint:sqlclosecheck // See closeStatements.
+	if statement == nil {
+		return d.direct.QueryContext(ctx, query, args...)
 	}
+	return statement.QueryContext(ctx, args...)
 }
 
-func (c *keepingConn) Close() (err error) {
-	for _, statement := range c.kept {
-		err = errors.Join(err, statement.Close())
+func (d *database) QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row {
+	statement := d.statement(ctx, query) //nolint:sqlclosecheck // See closeStatements.
+	if statement == nil {
+		return d.direct.QueryRowContext(ctx, query, args...)
 	}
-	return errors.Join(err, c.sqliteConn.Close())
+	return statement.QueryRowContext(ctx, args...)
+}
+
+func (d *database) closeStatements() (err error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, statement := range d.prepared {
+		if statement != nil {
+			err = errors.Join(err, statement.Close())
+		}
+	}
+	return err
 }

@@ -12,14 +12,10 @@ import (
 	"sync/atomic"
 
 	"github.com/pressly/goose/v3"
-	"modernc.org/sqlite"
 
 	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/migrations"
 )
-
-// ErrNotFound is the error for a row that does not exist.
-var ErrNotFound = app.ErrNotFound
 
 const (
 	readConnections = 4
@@ -28,9 +24,16 @@ const (
 
 // Store is a database. Its methods may be called from many goroutines.
 type Store struct {
-	// Writers queue for the one connection here, and so never meet "database is locked".
-	writer *sql.DB
-	reader *sql.DB
+	readPool, writePool *sql.DB
+	reader              *database
+
+	// writing is held for each transaction on writer, the one connection that writes. No writer
+	// therefore meets "database is locked".
+	writing   sync.Mutex
+	writer    *database
+	writeConn *sql.Conn
+	// unsynced is set while writeConn commits without waiting for the disk.
+	unsynced bool
 
 	inventory sync.Mutex
 
@@ -54,29 +57,35 @@ func openChecked(ctx context.Context, path string) (*Store, error) {
 	if err := checkFile(ctx, path); err != nil {
 		return nil, err
 	}
-	writer, err := connect(path, pragmas+"&_txlock=immediate")
+	s := &Store{}
+	var err error
+	s.writePool, err = connect(path, pragmas+"&_pragma=synchronous(FULL)&_txlock=immediate")
 	if err != nil {
 		return nil, err
 	}
-	writer.SetMaxOpenConns(1)
-	if err := migrate(ctx, writer); err != nil {
-		return nil, errors.Join(err, writer.Close())
-	}
-	reader, err := connect(path, pragmas+"&_pragma=query_only(1)")
+	s.writePool.SetMaxOpenConns(1)
+	s.readPool, err = connect(path, pragmas+"&_pragma=query_only(1)")
 	if err != nil {
-		return nil, errors.Join(err, writer.Close())
+		return nil, errors.Join(err, s.writePool.Close())
 	}
-	reader.SetMaxOpenConns(readConnections)
-	reader.SetMaxIdleConns(readConnections)
-	return &Store{writer: writer, reader: reader}, nil
+	s.readPool.SetMaxOpenConns(readConnections)
+	s.readPool.SetMaxIdleConns(readConnections)
+
+	err = migrate(ctx, s.writePool)
+	if err == nil {
+		s.writeConn, err = s.writePool.Conn(ctx)
+	}
+	if err != nil {
+		return nil, errors.Join(err, s.readPool.Close(), s.writePool.Close())
+	}
+	s.reader = &database{direct: s.readPool, prepared: map[string]*sql.Stmt{}}
+	s.writer = &database{direct: s.writeConn, prepared: map[string]*sql.Stmt{}}
+	return s, nil
 }
 
 func connect(path, parameters string) (*sql.DB, error) {
-	connector, err := sqlite.NewConnector("file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?_pragma=busy_timeout(5000)" + parameters)
-	if err != nil {
-		return nil, err
-	}
-	return sql.OpenDB(keepingConnector{connector}), nil
+	file := url.URL{Path: filepath.ToSlash(path)}
+	return sql.Open("sqlite", "file:"+file.EscapedPath()+"?_pragma=busy_timeout(5000)"+parameters)
 }
 
 func migrator(db *sql.DB) (*goose.Provider, error) {
@@ -92,43 +101,63 @@ func migrate(ctx context.Context, db *sql.DB) error {
 }
 
 // Close closes the database.
-func (s *Store) Close() error { return errors.Join(s.reader.Close(), s.writer.Close()) }
+func (s *Store) Close() error {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	return errors.Join(s.readPool.Close(), s.writer.closeStatements(), s.writeConn.Close(), s.writePool.Close())
+}
 
 // write runs change in a transaction, and returns once that is on the disk.
-func (s *Store) write(ctx context.Context, change func(ctx context.Context, tx *sql.Tx) error) error {
+func (s *Store) write(ctx context.Context, change func(ctx context.Context, tx *database) error) error {
 	return s.transact(ctx, true, change)
 }
 
 // transact ignores cancellation, so that an error means that nothing was committed. A commit that is
 // not synced outlasts a crash of the program, but a power cut before the next synced one can undo it.
-func (s *Store) transact(ctx context.Context, synced bool, change func(ctx context.Context, tx *sql.Tx) error) (err error) {
+func (s *Store) transact(ctx context.Context, synced bool, change func(ctx context.Context, tx *database) error) (err error) {
 	defer func() { err = nameCause(err) }()
 	ctx = context.WithoutCancel(ctx)
-	conn, err := s.writer.Conn(ctx)
-	if err != nil {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	if err := s.setSynced(ctx, synced); err != nil {
 		return err
 	}
-	defer func() { _ = conn.Close() }() // That only hands it back.
+	// A sql.Tx cannot use the statements that were prepared on its connection before it began.
+	if _, err := s.writer.ExecContext(ctx, `BEGIN IMMEDIATE`); err != nil {
+		return err
+	}
+	var committed bool
+	defer func() {
+		if !committed {
+			_, _ = s.writer.ExecContext(ctx, `ROLLBACK`) // This fails if SQLite has rolled back already.
+		}
+	}()
+	if err := change(ctx, s.writer); err != nil {
+		return err
+	}
+	defer s.commits.Add(1)
+	_, err = s.writer.ExecContext(ctx, `COMMIT`)
+	committed = err == nil
+	return err
+}
+
+func (s *Store) setSynced(ctx context.Context, synced bool) error {
+	if s.unsynced != synced {
+		return nil
+	}
 	pragma := `PRAGMA synchronous = NORMAL`
 	if synced {
 		pragma = `PRAGMA synchronous = FULL`
 	}
-	if _, err := conn.ExecContext(ctx, pragma); err != nil {
+	// A pragma takes effect as it is prepared, so it cannot be a kept statement.
+	if _, err := s.writeConn.ExecContext(ctx, pragma); err != nil {
 		return err
 	}
-	tx, err := conn.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = tx.Rollback() }() // It fails, harmlessly, after a commit.
-	if err := change(ctx, tx); err != nil {
-		return err
-	}
-	defer s.commits.Add(1)
-	return tx.Commit()
+	s.unsynced = !synced
+	return nil
 }
 
 // exec runs one statement, which must change a row.
 func (s *Store) exec(ctx context.Context, statement string, args ...any) error {
-	return s.write(ctx, func(ctx context.Context, tx *sql.Tx) error { return touched(tx.ExecContext(ctx, statement, args...)) })
+	return s.write(ctx, func(ctx context.Context, tx *database) error { return touched(tx.ExecContext(ctx, statement, args...)) })
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/weighbridge/weighbridge/measure/app"
@@ -9,15 +10,15 @@ import (
 )
 
 type summaryKey struct {
-	filter Filter
+	filter string
 	// minute lets a source become overdue with no commit.
 	minute int64
 }
 
 // Summary adds up the sources that match: the count of each that has one, and else its estimate. A
 // file that several of them have is taken once.
-func (s *Store) Summary(ctx context.Context, filter Filter) (app.Summary, error) {
-	return s.summary.get(s.commits.Load(), summaryKey{filter, time.Now().Unix() / 60}, func() (app.Summary, error) {
+func (s *Store) Summary(ctx context.Context, filter app.Filter) (app.Summary, error) {
+	return s.summary.get(s.commits.Load(), summaryKey{fmt.Sprintf("%#v", filter), time.Now().Unix() / 60}, func() (app.Summary, error) {
 		return s.loadSummary(context.WithoutCancel(ctx), s.reader, filter)
 	})
 }
@@ -35,8 +36,8 @@ type summaryRow struct {
 	warned           bool
 }
 
-func (s *Store) loadSummary(ctx context.Context, db querier, filter Filter) (app.Summary, error) {
-	where, args := filter.where()
+func (s *Store) loadSummary(ctx context.Context, db querier, filter app.Filter) (app.Summary, error) {
+	where, args := whereClause(filter)
 	rows, err := all(ctx, db, func(r *summaryRow) []any {
 		return []any{&r.sources, &r.id, &r.lastRunID, &r.runID, &r.failed, &r.overlaps, &r.bytes, &r.records, asJSON{&r.estimate}, &r.state, &r.warned}
 	}, `

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"fmt"
 	"path/filepath"
 	"testing"
@@ -11,8 +10,8 @@ import (
 func TestAWriteIsSyncedEvenAfterOneThatWasNot(t *testing.T) {
 	s := open(t, filepath.Join(t.TempDir(), "test.db"))
 	var level int
-	readLevel := func(ctx context.Context, tx *sql.Tx) error {
-		return tx.QueryRowContext(ctx, `PRAGMA synchronous`).Scan(&level)
+	readLevel := func(ctx context.Context, tx *database) error {
+		return tx.direct.QueryRowContext(ctx, `PRAGMA synchronous`).Scan(&level)
 	}
 	const normal, full = 1, 2
 	for range 3 {
@@ -35,7 +34,7 @@ func BenchmarkCommit(b *testing.B) {
 	for _, synced := range []bool{false, true} {
 		b.Run(fmt.Sprint("synced=", synced), func(b *testing.B) {
 			for b.Loop() {
-				err := s.transact(b.Context(), synced, func(ctx context.Context, tx *sql.Tx) error {
+				err := s.transact(b.Context(), synced, func(ctx context.Context, tx *database) error {
 					return touched(tx.ExecContext(ctx, `INSERT INTO sign_ins VALUES (randomblob(32), 0)`))
 				})
 				if err != nil {

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 
 	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/weight"
@@ -57,7 +56,7 @@ func estimateFigures(a *weight.Approximation) figures {
 }
 
 // saveEstimate also makes it the source's estimate, and retires a count of anything else.
-func saveEstimate(ctx context.Context, tx *sql.Tx, sourceID int64, e app.Estimate, set *fileSet) error {
+func saveEstimate(ctx context.Context, tx *database, sourceID int64, e app.Estimate, set *fileSet) error {
 	uncounted, err := first(all(ctx, tx, oneColumn[bool], `
 		SELECT NOT EXISTS (SELECT 1 FROM counts WHERE run_id = count_run_id AND fingerprint = ?) FROM sources WHERE id = ?`, e.Fingerprint, sourceID))
 	if err == nil && uncounted {
@@ -89,7 +88,7 @@ func saveEstimate(ctx context.Context, tx *sql.Tx, sourceID int64, e app.Estimat
 }
 
 // saveCount also makes it the source's count, and retires an estimate of anything else.
-func saveCount(ctx context.Context, tx *sql.Tx, sourceID int64, c app.Count, set *fileSet) error {
+func saveCount(ctx context.Context, tx *database, sourceID int64, c app.Count, set *fileSet) error {
 	if err := set.present().save(ctx, tx, sourceID); err != nil {
 		return err
 	}
@@ -116,7 +115,7 @@ func saveCount(ctx context.Context, tx *sql.Tx, sourceID int64, c app.Count, set
 }
 
 // testIntervals judges the sampled estimates of these files, whichever of estimate and count came first.
-func testIntervals(ctx context.Context, tx *sql.Tx, fingerprint string) error {
+func testIntervals(ctx context.Context, tx *database, fingerprint string) error {
 	_, err := tx.ExecContext(ctx, `
 		UPDATE estimates SET held = c.records BETWEEN records_low AND records_high
 		FROM (SELECT records FROM counts WHERE fingerprint = ?1 ORDER BY run_id DESC LIMIT 1) c
