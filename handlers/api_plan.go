@@ -120,7 +120,7 @@ func (s *Server) apiReconcile(c echo.Context, scope planScope) error {
 	if err != nil {
 		return err
 	}
-	r, err := s.config.Runs.Reconcile(c.Request().Context(), made, holdings, bytes.NewReader(counts))
+	r, err := s.config.App.Reconcile(c.Request().Context(), made, holdings, bytes.NewReader(counts))
 	if err != nil {
 		return err
 	}

@@ -15,9 +15,9 @@ type runFields struct {
 	Changed     bool   `json:"changed"`
 }
 
-func (f runFields) request() (app.Request, error) {
+func (f runFields) request() (app.RunRequest, error) {
 	mode, err := app.ParseMode(f.Mode)
-	return app.Request{Mode: mode, SkipLanding: f.SkipLanding, Changed: f.Changed}, err
+	return app.RunRequest{Mode: mode, SkipLanding: f.SkipLanding, Changed: f.Changed}, err
 }
 
 func (s *Server) apiWeighSource(c echo.Context) error {
@@ -29,7 +29,7 @@ func (s *Server) apiWeighSource(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	id, err := s.config.Runs.Start(c.Request().Context(), pathID(c), request)
+	id, err := s.config.App.StartRun(c.Request().Context(), pathID(c), request)
 	if err != nil {
 		return err
 	}
@@ -52,7 +52,7 @@ func (s *Server) apiWeighMany(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	ids, err := s.config.Runs.StartMany(c.Request().Context(), body.IDs, request)
+	ids, err := s.config.App.StartRuns(c.Request().Context(), body.IDs, request)
 	if err != nil {
 		return err
 	}
@@ -62,14 +62,14 @@ func (s *Server) apiWeighMany(c echo.Context) error {
 func (s *Server) apiRun(c echo.Context) error { return s.sendRun(c, http.StatusOK, pathID(c)) }
 
 func (s *Server) apiCancelRun(c echo.Context) error {
-	if err := s.config.Runs.Cancel(c.Request().Context(), pathID(c)); err != nil {
+	if err := s.config.App.CancelRun(c.Request().Context(), pathID(c)); err != nil {
 		return err
 	}
 	return s.apiRun(c)
 }
 
 func (s *Server) sendRun(c echo.Context, status int, id int64) error {
-	live := s.config.Runs.Live(id)
+	live := s.config.App.ActiveRun(id)
 	run, err := s.config.Store.Run(c.Request().Context(), id)
 	if err != nil {
 		return err
@@ -78,7 +78,7 @@ func (s *Server) sendRun(c echo.Context, status int, id int64) error {
 }
 
 func (s *Server) apiListRuns(c echo.Context) error {
-	ctx, now := c.Request().Context(), s.config.Runs.Snapshot()
+	ctx, now := c.Request().Context(), s.config.App.Snapshot()
 	page, err := readPage(c)
 	if err != nil {
 		return err
@@ -137,5 +137,5 @@ func (s *Server) apiListFiles(c echo.Context) error {
 }
 
 func (s *Server) apiCancelAll(c echo.Context) error {
-	return noContent(c, s.config.Runs.CancelAll(c.Request().Context()))
+	return noContent(c, s.config.App.CancelAllRuns(c.Request().Context()))
 }

@@ -65,7 +65,7 @@ type runJSON struct {
 	liveJSON
 }
 
-func newRunJSON(run app.Run, live app.Live) runJSON {
+func newRunJSON(run app.Run, live app.ActiveRun) runJSON {
 	out := runJSON{
 		ID: run.ID, SourceID: run.SourceID, Mode: run.Mode, State: run.State, Error: run.Error,
 		Path: run.Path, Newest: run.Newest, RunDetails: run.RunDetails, Format: run.Format, weighingJSON: newWeighingJSON(run.Weighing),
@@ -96,7 +96,7 @@ type progressJSON struct {
 	Estimate       *weight.Approximation `json:"estimate,omitempty"`
 }
 
-func newLiveJSON(live app.Live) liveJSON {
+func newLiveJSON(live app.ActiveRun) liveJSON {
 	out := liveJSON{Phase: live.Phase, Waiting: live.Landing}
 	if p := live.Progress; p != nil {
 		out.Progress = &progressJSON{

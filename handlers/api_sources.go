@@ -82,7 +82,7 @@ func newSourceJSON(standing app.SourceStatus, now app.Snapshot) sourceJSON {
 	source := sourceJSON{
 		ID: standing.ID, sourceFields: fieldsOf(standing.Source), CreatedAt: standing.CreatedAt.UTC(),
 		LastRunID: standing.LastRunID, weighingJSON: newWeighingJSON(standing.Weighing),
-		Warnings: standing.WarningsAt(time.Now()), DueAt: standing.DueAt.UTC(), WatchError: now.Unseen[standing.ID],
+		Warnings: standing.WarningsAt(time.Now()), DueAt: standing.DueAt.UTC(), WatchError: now.WatchErrors[standing.ID],
 	}
 	if standing.LastRun != nil {
 		source.State = standing.LastRun.State
@@ -95,7 +95,7 @@ func (s *Server) apiListSources(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	sort, now := c.QueryParam("sort"), s.config.Runs.Snapshot()
+	sort, now := c.QueryParam("sort"), s.config.App.Snapshot()
 	filter, err := readFilter(c.QueryParams())
 	if err := cmp.Or(err, oneOf("sort", strings.TrimPrefix(sort, "-"), app.SortKeys)); err != nil {
 		return err
@@ -124,7 +124,7 @@ func (s *Server) apiAddSource(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	id, err := s.config.Runs.AddSource(c.Request().Context(), source)
+	id, err := s.config.App.AddSource(c.Request().Context(), source)
 	if err != nil {
 		return err
 	}
@@ -143,7 +143,7 @@ func (s *Server) apiEditSource(c echo.Context) error {
 	if source, err = fields.read(c, source.ID); err != nil {
 		return err
 	}
-	if err := s.config.Runs.EditSource(c.Request().Context(), source); err != nil {
+	if err := s.config.App.EditSource(c.Request().Context(), source); err != nil {
 		return err
 	}
 	return s.sendSource(c, http.StatusOK, source.ID)
@@ -163,7 +163,7 @@ func (s *Server) apiDeleteSources(c echo.Context) error {
 	if body.IDs == nil {
 		return &app.InvalidError{Field: "ids", Message: "give the ids of the sources to delete"}
 	}
-	deleted, err := s.config.Runs.DeleteSources(c.Request().Context(), body.IDs)
+	deleted, err := s.config.App.DeleteSources(c.Request().Context(), body.IDs)
 	if err != nil {
 		return err
 	}
@@ -175,7 +175,7 @@ func (s *Server) sendSource(c echo.Context, status int, id int64) error {
 	if err != nil {
 		return err
 	}
-	return c.JSON(status, newSourceJSON(standing, s.config.Runs.Snapshot()))
+	return c.JSON(status, newSourceJSON(standing, s.config.App.Snapshot()))
 }
 
 func (s *Server) apiGroupSources(c echo.Context) error {
@@ -189,11 +189,11 @@ func (s *Server) apiGroupSources(c echo.Context) error {
 	if body.IDs == nil || body.Group == nil {
 		return refusal(http.StatusBadRequest, `give the ids of the sources, and their group or ""`)
 	}
-	return noContent(c, s.config.Runs.SetGroup(c.Request().Context(), body.IDs, *body.Group))
+	return noContent(c, s.config.App.SetGroup(c.Request().Context(), body.IDs, *body.Group))
 }
 
 func (s *Server) apiAddSamples(c echo.Context) error {
-	if err := s.config.Runs.AddSamples(c.Request().Context()); err != nil {
+	if err := s.config.App.AddSamples(c.Request().Context()); err != nil {
 		return err
 	}
 	return c.NoContent(http.StatusAccepted)

@@ -72,7 +72,7 @@ func (a *testServer) check(err error) {
 // start listens, after a stop, on the same port as before.
 func (a *testServer) start() {
 	ctx, log := a.t.Context(), slog.New(slog.NewTextHandler(a.log, nil))
-	served := must(storage.NewServed([]string{a.dir}, storage.DataFolder{Path: a.data, Open: app.OwnFolders()}))
+	served := must(storage.NewServed([]string{a.dir}, storage.DataFolder{Path: a.data, Open: app.ManagedFolders()}))
 	database := must(store.Open(ctx, filepath.Join(a.data, "test.db")))
 	a.gate = &gate{Served: served}
 	var files app.FS = a.gate
@@ -84,7 +84,7 @@ func (a *testServer) start() {
 		DataDir: a.data, MaxActive: a.maxActive, SampleBytes: 2 << 20, QuietFor: time.Nanosecond, WatchEvery: 10 * time.Millisecond,
 	}))
 	a.server = New(Config{
-		Runs: a.gate.runs, Store: database, Log: log, Dirs: served.Dirs(), Hosts: []string{"Scales.Example"},
+		App: a.gate.runs, Store: database, Log: log, Dirs: served.Dirs(), Hosts: []string{"Scales.Example"},
 		Token: a.token, TokenFile: filepath.Join(a.data, "token"), Instance: a.data, MaxUploadBytes: largeBytes * 2,
 	})
 	previous := a.http
@@ -102,7 +102,7 @@ func (a *testServer) stop() {
 	a.http.CloseClientConnections()
 	a.http.Close()
 	a.server.Close()
-	a.check(a.server.config.Runs.Close(context.Background()))
+	a.check(a.server.config.App.Close(context.Background()))
 	a.gate.open()
 	a.check(a.server.config.Store.Close())
 }

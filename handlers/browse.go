@@ -21,7 +21,7 @@ func (s *Server) children(c echo.Context, folder string) (children []storage.Chi
 		}
 		return children, nil
 	}
-	children, err = s.config.Runs.Browse(c.Request().Context(), folder)
+	children, err = s.config.App.Browse(c.Request().Context(), folder)
 	folders := slices.DeleteFunc(slices.Clone(children), func(c storage.Child) bool { return !c.Folder })
 	return append(folders, slices.DeleteFunc(children, func(c storage.Child) bool { return c.Folder })...), err
 }

@@ -25,7 +25,7 @@ func (s *Server) showBulk(c echo.Context) error {
 // proposeBulk puts a fault of the form, such as unread, in the proposal that is shown.
 func (s *Server) proposeBulk(c echo.Context, model app.Source, unread error) (shown sourceform.BulkPreview, err error) {
 	if err = unread; err == nil && model.Path != "" {
-		shown.Proposal, err = s.config.Runs.ProposeFolder(c.Request().Context(), model)
+		shown.Proposal, err = s.config.App.ProposeFolder(c.Request().Context(), model)
 	}
 	shown.Error, err = fieldFault(err)
 	return shown, err
@@ -55,7 +55,7 @@ func (s *Server) addBulk(c echo.Context) error {
 	form, err := readSourceForm(c)
 	var proposal app.Proposal
 	if err == nil {
-		proposal, err = s.config.Runs.ProposeFolder(c.Request().Context(), form.Source)
+		proposal, err = s.config.App.ProposeFolder(c.Request().Context(), form.Source)
 	}
 	if err != nil {
 		return s.renderBulk(c, http.StatusBadRequest, form, err)
@@ -63,7 +63,7 @@ func (s *Server) addBulk(c echo.Context) error {
 	if _, err := s.apply(c, proposal, c.FormValue("weigh") != ""); err != nil {
 		return err
 	}
-	if group := strings.TrimSpace(form.Source.Group); group != "" && proposal.Count(app.Keep) == 0 {
+	if group := strings.TrimSpace(form.Source.Group); group != "" && proposal.Count(app.StepKeep) == 0 {
 		return c.Redirect(http.StatusSeeOther, "/?group="+url.QueryEscape(group))
 	}
 	return c.Redirect(http.StatusSeeOther, "/")
@@ -71,10 +71,10 @@ func (s *Server) addBulk(c echo.Context) error {
 
 // apply saves a proposal and, if asked, weighs all the sources that it covers.
 func (s *Server) apply(c echo.Context, proposal app.Proposal, weigh bool) (runIDs []int64, err error) {
-	if err := s.config.Runs.Apply(c.Request().Context(), proposal); err != nil || !weigh {
+	if err := s.config.App.ApplyProposal(c.Request().Context(), proposal); err != nil || !weigh {
 		return nil, err
 	}
-	if runIDs, err = s.config.Runs.StartMany(c.Request().Context(), proposal.SourceIDs(), app.Request{Mode: app.Both}); err != nil {
+	if runIDs, err = s.config.App.StartRuns(c.Request().Context(), proposal.SourceIDs(), app.RunRequest{Mode: app.Both}); err != nil {
 		return nil, fmt.Errorf("the sources were saved, but %w", err)
 	}
 	return runIDs, nil
@@ -89,7 +89,7 @@ func (s *Server) apiBulk(c echo.Context) error {
 	if model.Name != "" || model.Newest {
 		return refusal(http.StatusBadRequest, "each source is one file and takes its name, so name and newest have no meaning here")
 	}
-	proposal, err := s.config.Runs.ProposeFolder(c.Request().Context(), model)
+	proposal, err := s.config.App.ProposeFolder(c.Request().Context(), model)
 	if err != nil {
 		return err
 	}
@@ -97,12 +97,12 @@ func (s *Server) apiBulk(c echo.Context) error {
 }
 
 type stepJSON struct {
-	ID        int64      `json:"id,omitempty"`
-	Name      string     `json:"name"`
-	Path      string     `json:"path"`
-	Action    app.Action `json:"action"`
-	Reason    string     `json:"reason,omitempty"`
-	SizeBytes *int64     `json:"size_bytes,omitempty"`
+	ID        int64          `json:"id,omitempty"`
+	Name      string         `json:"name"`
+	Path      string         `json:"path"`
+	Action    app.StepAction `json:"action"`
+	Reason    string         `json:"reason,omitempty"`
+	SizeBytes *int64         `json:"size_bytes,omitempty"`
 }
 
 type proposalJSON struct {

@@ -16,7 +16,7 @@ func (s *Server) weighSource(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	_, err = s.config.Runs.Start(c.Request().Context(), pathID(c), request)
+	_, err = s.config.App.StartRun(c.Request().Context(), pathID(c), request)
 	return pressed(c, err)
 }
 
@@ -31,7 +31,7 @@ func (s *Server) repeatRun(c echo.Context) error {
 		return err
 	}
 	request.Mode = run.Mode
-	id, err := s.config.Runs.Start(c.Request().Context(), run.SourceID, request)
+	id, err := s.config.App.StartRun(c.Request().Context(), run.SourceID, request)
 	if err != nil {
 		return err
 	}
@@ -39,7 +39,7 @@ func (s *Server) repeatRun(c echo.Context) error {
 }
 
 func (s *Server) cancelRun(c echo.Context) error {
-	err := s.config.Runs.Cancel(c.Request().Context(), pathID(c))
+	err := s.config.App.CancelRun(c.Request().Context(), pathID(c))
 	if errors.Is(err, app.ErrEnded) { // The page is about to show how.
 		err = nil
 	}
@@ -47,14 +47,14 @@ func (s *Server) cancelRun(c echo.Context) error {
 }
 
 func (s *Server) cancelAll(c echo.Context) error {
-	return pressed(c, s.config.Runs.CancelAll(c.Request().Context()))
+	return pressed(c, s.config.App.CancelAllRuns(c.Request().Context()))
 }
 
 func (s *Server) addSamples(c echo.Context) error {
-	return pressed(c, s.config.Runs.AddSamples(c.Request().Context()))
+	return pressed(c, s.config.App.AddSamples(c.Request().Context()))
 }
 
-func readRunForm(c echo.Context) (request app.Request, err error) {
+func readRunForm(c echo.Context) (request app.RunRequest, err error) {
 	form, err := readForm(c)
 	if err != nil {
 		return request, err

@@ -44,7 +44,7 @@ func (s *Server) previewImport(c echo.Context) error {
 	yaml, err := readImportForm(c)
 	var shown sourceform.BulkPreview
 	if err == nil && len(yaml) > 0 {
-		shown.Proposal, err = s.config.Runs.ProposeImport(c.Request().Context(), yaml)
+		shown.Proposal, err = s.config.App.ProposeImport(c.Request().Context(), yaml)
 	}
 	if shown.Error, err = fieldFault(err); err != nil {
 		return err
@@ -57,7 +57,7 @@ func (s *Server) importSources(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	proposal, err := s.config.Runs.ProposeImport(c.Request().Context(), yaml)
+	proposal, err := s.config.App.ProposeImport(c.Request().Context(), yaml)
 	if err != nil {
 		return err
 	}
@@ -72,7 +72,7 @@ func (s *Server) apiImport(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	proposal, err := s.config.Runs.ProposeImport(c.Request().Context(), yaml)
+	proposal, err := s.config.App.ProposeImport(c.Request().Context(), yaml)
 	if err != nil {
 		return err
 	}

@@ -64,7 +64,7 @@ func (g *gate) pass(offset int64) {
 
 func (g *gate) counting() bool {
 	for _, live := range g.runs.Snapshot().Active {
-		if live.Phase == app.Counting {
+		if live.Phase == app.PhaseCounting {
 			return true
 		}
 	}

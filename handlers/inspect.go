@@ -56,7 +56,7 @@ func answerInquiry(c echo.Context, title string, section web.Section, answer tem
 }
 
 func (s *Server) showKeys(c echo.Context) error {
-	weights, err := s.config.Runs.WeighKeys(c.Request().Context(), pathID(c), c.QueryParam("column"), keysShown)
+	weights, err := s.config.App.WeighKeys(c.Request().Context(), pathID(c), c.QueryParam("column"), keysShown)
 	return answerInquiry(c, "Weight by key", web.SourcesSection, sourcepage.KeyChart(weights), err)
 }
 
@@ -65,7 +65,7 @@ func (s *Server) apiKeys(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	weights, err := s.config.Runs.WeighKeys(c.Request().Context(), pathID(c), c.QueryParam("column"), n)
+	weights, err := s.config.App.WeighKeys(c.Request().Context(), pathID(c), c.QueryParam("column"), n)
 	if err != nil {
 		return err
 	}
@@ -95,7 +95,7 @@ func (s *Server) advise(c echo.Context, sourceID int64, file string) (blocks.Adv
 	if err != nil {
 		return blocks.Advice{}, err
 	}
-	return s.config.Runs.AdviseBlocks(c.Request().Context(), sourceID, file, budget)
+	return s.config.App.AdviseBlocks(c.Request().Context(), sourceID, file, budget)
 }
 
 func (s *Server) showAdvice(c echo.Context) error {
@@ -119,7 +119,7 @@ func (s *Server) apiBlocks(c echo.Context) error {
 	if err := cmp.Or(err, oneOf("format", format, []string{"json", "csv"})); err != nil {
 		return err
 	}
-	cut, err := s.config.Runs.CutBlocks(c.Request().Context(), pathID(c), file, int64(records))
+	cut, err := s.config.App.CutBlocks(c.Request().Context(), pathID(c), file, int64(records))
 	if err != nil {
 		return err
 	}

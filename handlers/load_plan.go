@@ -54,7 +54,7 @@ func (s *Server) planLoad(c echo.Context, scope planScope) (app.LoadPlan, []app.
 	if err != nil {
 		return app.LoadPlan{}, nil, err
 	}
-	made, err := s.config.Runs.PlanLoad(c.Request().Context(), holdings, scope.LoadSettings)
+	made, err := s.config.App.PlanLoad(c.Request().Context(), holdings, scope.LoadSettings)
 	return made, holdings, err
 }
 
@@ -186,6 +186,6 @@ func (s *Server) showReconciliation(c echo.Context) error {
 		return err
 	}
 	p.Values = typed
-	p.Reconciliation, err = s.config.Runs.Reconcile(c.Request().Context(), p.LoadPlan, p.Sources, strings.NewReader(typed.Get("counts")))
+	p.Reconciliation, err = s.config.App.Reconcile(c.Request().Context(), p.LoadPlan, p.Sources, strings.NewReader(typed.Get("counts")))
 	return renderPlanning(c, p, planpage.ReconcileTab, err)
 }

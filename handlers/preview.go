@@ -13,7 +13,7 @@ func (s *Server) showPreview(c echo.Context) error {
 	form, err := readSourceForm(c)
 	var shown sourceform.Preview
 	if form.Source.Name = ""; err == nil && form.Source.Path != "" {
-		shown.FilePreview, err = s.config.Runs.Preview(c.Request().Context(), form.Source)
+		shown.FilePreview, err = s.config.App.Preview(c.Request().Context(), form.Source)
 	}
 	if shown.FormError, err = fieldFault(err); err != nil {
 		return err
@@ -27,7 +27,7 @@ func (s *Server) apiPreview(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	preview, err := s.config.Runs.Preview(c.Request().Context(), source)
+	preview, err := s.config.App.Preview(c.Request().Context(), source)
 	if err != nil {
 		return err
 	}

@@ -94,7 +94,7 @@ func (s *Server) freeze(ctx context.Context, order reportOrder) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	frozen, err := s.config.Runs.Freeze(ctx, inventory, settings, earlier)
+	frozen, err := s.config.App.Freeze(ctx, inventory, settings, earlier)
 	if err != nil {
 		return 0, err
 	}

@@ -186,7 +186,7 @@ func TestSampleDataComesOnceAndGoesWithItsSources(t *testing.T) {
 	}
 
 	a.stop()
-	a.check(os.WriteFile(filepath.Join(a.data, sources[0].OwnFile), []byte("half a fi"), 0o600))
+	a.check(os.WriteFile(filepath.Join(a.data, sources[0].ManagedFile), []byte("half a fi"), 0o600))
 	a.start()
 	if left := must(os.ReadDir(samples)); len(left) > 0 {
 		t.Errorf("a file from a crash is left: %v", left)

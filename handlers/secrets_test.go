@@ -48,7 +48,7 @@ func TestNoSecretReachesTheLog(t *testing.T) {
 	}
 
 	// With the database gone, nearly every route fails and is logged.
-	a.check(a.server.config.Runs.Close(t.Context()))
+	a.check(a.server.config.App.Close(t.Context()))
 	a.check(a.server.config.Store.Close())
 	defer a.start()
 	defer a.http.Close()

@@ -57,7 +57,7 @@ func (s *Server) weighMany(choose func(echo.Context) ([]int64, error)) echo.Hand
 		if err != nil {
 			return err
 		}
-		started, err := s.config.Runs.StartMany(c.Request().Context(), ids, request)
+		started, err := s.config.App.StartRuns(c.Request().Context(), ids, request)
 		if err == nil && request.Changed && wantsJSON(c.Request()) {
 			return c.JSON(http.StatusOK, map[string]string{"notice": sourcepage.WeighChangedNotice(len(started), len(ids))})
 		}
@@ -70,7 +70,7 @@ func (s *Server) groupSelection(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return pressed(c, s.config.Runs.SetGroup(c.Request().Context(), ids, c.FormValue("to")))
+	return pressed(c, s.config.App.SetGroup(c.Request().Context(), ids, c.FormValue("to")))
 }
 
 // deleteSelection asks first. The question names each source by its ID, so that the answer cannot
@@ -81,7 +81,7 @@ func (s *Server) deleteSelection(c echo.Context) error {
 		return err
 	}
 	if c.FormValue("sure") != "" {
-		if _, err := s.config.Runs.DeleteSources(c.Request().Context(), ids); err != nil {
+		if _, err := s.config.App.DeleteSources(c.Request().Context(), ids); err != nil {
 			return err
 		}
 		return c.Redirect(http.StatusSeeOther, "/")
@@ -94,7 +94,7 @@ func (s *Server) deleteSelection(c echo.Context) error {
 }
 
 func (s *Server) deleteOne(ctx context.Context, id int64) error {
-	deleted, err := s.config.Runs.DeleteSources(ctx, []int64{id})
+	deleted, err := s.config.App.DeleteSources(ctx, []int64{id})
 	if err == nil && deleted == 0 {
 		return app.ErrNotFound
 	}

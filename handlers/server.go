@@ -21,7 +21,7 @@ var openAPI []byte
 
 // Config is what a Server works with.
 type Config struct {
-	Runs  *app.Service
+	App   *app.Service
 	Store *store.Store
 	Log   *slog.Logger
 	// Dirs are the served folders, for showing to the user.
@@ -56,7 +56,7 @@ type Server struct {
 // New makes a Server.
 func New(config Config) *Server {
 	s := &Server{config: config, echo: echo.New(), sockets: make(chan struct{}, maxSockets), closing: make(chan struct{})}
-	s.feed, s.times = newFeed(func() int { return len(s.sockets) }, config.Runs.Changed), usualSocketTimes()
+	s.feed, s.times = newFeed(func() int { return len(s.sockets) }, config.App.Changed), usualSocketTimes()
 	e := s.echo
 	s.compressed = gzhttp.GzipHandler(e)
 	// A proxy on a public address is believed too: a client that lies misleads only itself.

@@ -28,7 +28,7 @@ func (s *Server) addSource(c echo.Context) error {
 	form, err := readSourceForm(c)
 	var id int64
 	if err == nil {
-		id, err = s.config.Runs.AddSource(c.Request().Context(), form.Source)
+		id, err = s.config.App.AddSource(c.Request().Context(), form.Source)
 	}
 	if err != nil {
 		return s.refuseSourceForm(c, form, err)
@@ -43,7 +43,7 @@ func (s *Server) addSource(c echo.Context) error {
 func (s *Server) editSource(c echo.Context) error {
 	form, err := readSourceForm(c)
 	if form.Source.ID = pathID(c); err == nil {
-		err = s.config.Runs.EditSource(c.Request().Context(), form.Source)
+		err = s.config.App.EditSource(c.Request().Context(), form.Source)
 	}
 	if err != nil {
 		return s.refuseSourceForm(c, form, err)

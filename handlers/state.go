@@ -48,7 +48,7 @@ type endedJSON struct {
 
 func (s *Server) apiState(c echo.Context) error {
 	if !c.QueryParams().Has("view") {
-		return c.JSON(http.StatusOK, newStateJSON(s.config.Runs.Snapshot()))
+		return c.JSON(http.StatusOK, newStateJSON(s.config.App.Snapshot()))
 	}
 	m, err := s.feed.fresh(s.sharedState(c.Request())).message()
 	if err != nil {
@@ -61,7 +61,7 @@ func (s *Server) apiState(c echo.Context) error {
 func (s *Server) sharedState(r *http.Request) (view string, draw func() ([]byte, error)) {
 	query := r.URL.Query()
 	if !query.Has("view") {
-		return "", func() ([]byte, error) { return json.Marshal(newStateJSON(s.config.Runs.Snapshot())) }
+		return "", func() ([]byte, error) { return json.Marshal(newStateJSON(s.config.App.Snapshot())) }
 	}
 	return query.Encode(), func() ([]byte, error) { return s.drawView(context.WithoutCancel(r.Context()), query) }
 }
@@ -70,9 +70,9 @@ func newStateJSON(now app.Snapshot) stateJSON {
 	state := stateJSON{Type: "state", Running: []activeJSON{}, Waiting: []activeJSON{}, Ended: []endedJSON{}}
 	for id, live := range now.Active {
 		switch live.Phase {
-		case app.InLine:
+		case app.PhaseQueued:
 			state.Queued++
-		case app.Arriving:
+		case app.PhaseWaiting:
 			state.Waiting = append(state.Waiting, activeJSON{id, live.SourceID, newLiveJSON(live)})
 		default:
 			state.Running = append(state.Running, activeJSON{id, live.SourceID, newLiveJSON(live)})
@@ -88,7 +88,7 @@ func newStateJSON(now app.Snapshot) stateJSON {
 }
 
 func (s *Server) drawView(ctx context.Context, query url.Values) ([]byte, error) {
-	page, err := s.loadView(ctx, query, s.config.Runs.Snapshot())
+	page, err := s.loadView(ctx, query, s.config.App.Snapshot())
 	if errors.Is(err, app.ErrNotFound) {
 		page = problemPage(http.StatusNotFound, notFoundMessage)
 	} else if err != nil {

@@ -38,14 +38,14 @@ func (s *Server) apiUpload(c echo.Context) error {
 	connection := http.NewResponseController(c.Response().Writer)
 	// Without deadlines, as behind a test's recorder, there are none to put off.
 	_ = connection.SetWriteDeadline(time.Time{})
-	id, err := s.config.Runs.Upload(r.Context(), c.QueryParam("name"), patientBody{r.Body, connection})
+	id, err := s.config.App.Upload(r.Context(), c.QueryParam("name"), patientBody{r.Body, connection})
 	_ = connection.SetReadDeadline(time.Time{})
 	if err != nil {
 		return err
 	}
 	if weigh {
 		// The file is kept whatever comes of this, and an error would have it sent again.
-		if _, err := s.config.Runs.Start(r.Context(), id, app.Request{Mode: app.Both}); err != nil {
+		if _, err := s.config.App.StartRun(r.Context(), id, app.RunRequest{Mode: app.Both}); err != nil {
 			s.config.Log.Warn("an upload was kept, but not weighed", "source", id, "error", err)
 		}
 	}

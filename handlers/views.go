@@ -37,7 +37,7 @@ func (s *Server) showView(name string) echo.HandlerFunc {
 		if id := c.Param("id"); id != "" {
 			query.Set("id", id)
 		}
-		page, err := s.loadView(c.Request().Context(), query, s.config.Runs.Snapshot())
+		page, err := s.loadView(c.Request().Context(), query, s.config.App.Snapshot())
 		if err != nil {
 			return err
 		}
@@ -66,7 +66,7 @@ func (s *Server) loadDashboard(ctx context.Context, query url.Values, now app.Sn
 	if err != nil {
 		return web.Page{}, err
 	}
-	d := sourcepage.List{Snapshot: now, SampleBytes: s.config.Runs.SampleBytes(), MaxUploadBytes: s.config.MaxUploadBytes}
+	d := sourcepage.List{Snapshot: now, SampleBytes: s.config.App.SampleBytes(), MaxUploadBytes: s.config.MaxUploadBytes}
 	if d.Summary, err = s.config.Store.Summary(ctx, filter); err != nil {
 		return web.Page{}, err
 	}

@@ -21,20 +21,20 @@ func saveDelivery(ctx context.Context, tx *database, sourceID int64, d app.Deliv
 		VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, 'null', ?9)
 		ON CONFLICT DO UPDATE SET run_id = ?3, files = ?6, bytes = ?7, records = ?8, layouts_json = ?9
 		RETURNING id, seen_ns`,
-		sourceID, d.Version, d.RunID, asNanos{&d.ModifiedAt}, asNanos{&d.SeenAt}, d.Files, d.Bytes, d.Records, asJSON{d.Layouts},
+		sourceID, d.Version, d.RunID, asNanos{&d.ModifiedAt}, asNanos{&d.SeenAt}, d.Files, d.Bytes, d.Records, asJSON{d.ColumnSets},
 	).Scan(&d.ID, asNanos{&d.SeenAt})
 	if err != nil {
 		return err
 	}
 	earlier, err := deliveries(ctx, tx, sourceID, d.ID, app.Page{Limit: app.UsualDeliveries})
 	if err == nil && len(earlier) > 0 {
-		err = tx.QueryRowContext(ctx, `SELECT layouts_json FROM deliveries WHERE id = ?`, earlier[0].ID).Scan(asJSON{&earlier[0].Layouts})
+		err = tx.QueryRowContext(ctx, `SELECT layouts_json FROM deliveries WHERE id = ?`, earlier[0].ID).Scan(asJSON{&earlier[0].ColumnSets})
 	}
 	if err != nil {
 		return err
 	}
 	slices.Reverse(earlier)
-	outlook := d.Judge(earlier)
+	outlook := d.Assess(earlier)
 	if _, err := tx.ExecContext(ctx, `UPDATE deliveries SET warnings_json = ? WHERE id = ?`, asJSON{outlook.Warnings}, d.ID); err != nil {
 		return err
 	}

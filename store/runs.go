@@ -74,7 +74,7 @@ func (s *Store) SaveRun(ctx context.Context, run app.Run, files app.Files) error
 		if err == nil && !run.Active() {
 			_, err = tx.ExecContext(ctx, `
 				UPDATE sources SET listing = iif(?1 = 'estimate', listing, ?2), mount = iif(?3 = '', mount, ?3)
-				WHERE last_run_id = ?4`, run.Mode, run.Listing, run.Mount, run.ID)
+				WHERE last_run_id = ?4`, run.Mode, run.ListingDigest, run.Mount, run.ID)
 		}
 		return err
 	})

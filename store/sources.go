@@ -19,7 +19,7 @@ const sourceColumns = `s.id, s.name, s.path, s.newest, s.settings_json, s.group_
 func sourceFields(s *app.Source) []any {
 	return []any{
 		&s.ID, &s.Name, &s.Path, &s.Newest, asJSON{&s.Format}, &s.Group, &s.Watch, asJSON{&s.Landing},
-		&s.Mount, &s.OwnFile, asNanos{&s.CreatedAt}, &s.LastRunID, &s.Listing,
+		&s.Mount, &s.ManagedFile, asNanos{&s.CreatedAt}, &s.LastRunID, &s.ListingDigest,
 	}
 }
 
@@ -49,7 +49,7 @@ func saveSource(ctx context.Context, tx *database, s *app.Source) error {
 	if s.ID == 0 {
 		return tx.QueryRowContext(ctx, `
 			INSERT INTO sources (`+columns+`, own_file, created_ns) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
-			append(values, s.OwnFile, time.Now().UnixNano())...).Scan(&s.ID)
+			append(values, s.ManagedFile, time.Now().UnixNano())...).Scan(&s.ID)
 	}
 	// While the path stays, so does its drive: an edit made when that is unmounted must not bless what lies under it.
 	err := tx.QueryRowContext(ctx, `SELECT mount FROM sources WHERE id = ? AND path = ? AND mount <> ''`, s.ID, s.Path).Scan(&s.Mount)
@@ -93,12 +93,12 @@ func (s *Store) AllSources(ctx context.Context) ([]app.Source, error) {
 
 // CountedListings gives, by ID, the listing of each source whose last run counted all of it.
 func (s *Store) CountedListings(ctx context.Context) (map[int64]string, error) {
-	sources, err := all(ctx, s.reader, func(s *app.Source) []any { return []any{&s.ID, &s.Listing} }, `
+	sources, err := all(ctx, s.reader, func(s *app.Source) []any { return []any{&s.ID, &s.ListingDigest} }, `
 		SELECT s.id, s.listing FROM sources s JOIN runs r ON r.id = s.last_run_id
 		WHERE r.state = 'done' AND r.mode <> 'estimate' AND s.listing <> ''`)
 	listings := make(map[int64]string, len(sources))
 	for _, source := range sources {
-		listings[source.ID] = source.Listing
+		listings[source.ID] = source.ListingDigest
 	}
 	return listings, err
 }

@@ -86,7 +86,7 @@ func copyData(ctx context.Context, from, to string) error {
 	if err := store.Backup(ctx, filepath.Join(from, databaseFile), database); err != nil {
 		return err
 	}
-	for _, folder := range app.OwnFolders() {
+	for _, folder := range app.ManagedFolders() {
 		if err := copyTree(ctx, filepath.Join(from, folder), filepath.Join(to, folder)); err != nil {
 			return err
 		}

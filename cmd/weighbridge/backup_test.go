@@ -19,7 +19,7 @@ import (
 // addSmallSamples does what the button does, with less than its 800 MB.
 func addSmallSamples(t *testing.T, data string, bytes int64) {
 	t.Helper()
-	served, err := storage.NewServedData(storage.DataFolder{Path: data, Open: app.OwnFolders()})
+	served, err := storage.NewServedData(storage.DataFolder{Path: data, Open: app.ManagedFolders()})
 	mustBe(t, err)
 	database, err := openDatabase(t.Context(), data)
 	mustBe(t, err)

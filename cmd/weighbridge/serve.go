@@ -75,7 +75,7 @@ func serve(ctx context.Context, options serveOptions, stdout, stderr io.Writer) 
 	if err != nil {
 		return err
 	}
-	served, err := storage.NewServed(options.dirs, storage.DataFolder{Path: dataDir, Open: app.OwnFolders()})
+	served, err := storage.NewServed(options.dirs, storage.DataFolder{Path: dataDir, Open: app.ManagedFolders()})
 	if err != nil {
 		return err
 	}
@@ -110,16 +110,16 @@ func serve(ctx context.Context, options serveOptions, stdout, stderr io.Writer) 
 			return err
 		}
 		defer c.Close()
-		workers = &app.Cluster{Farm: func(name string) measure.Executor { return c.NewExecutor(name) }, Detach: cluster.ErrDetach}
+		workers = &app.Cluster{NewExecutor: func(name string) measure.Executor { return c.NewExecutor(name) }, Detach: cluster.ErrDetach}
 	}
-	config.Runs, err = app.Open(ctx, app.Config{
+	config.App, err = app.Open(ctx, app.Config{
 		Store: config.Store, FS: served, Pool: options.pool, Log: log, Cluster: workers,
 		DataDir: dataDir, SampleBytes: sampleBytes,
 	})
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, stopWithin(ctx, config.Runs.Close)) }()
+	defer func() { err = errors.Join(err, stopWithin(ctx, config.App.Close)) }()
 
 	app := handlers.New(config)
 	defer app.Close()

@@ -30,9 +30,9 @@ func (s *Service) ProposeImport(ctx context.Context, yaml []byte) (proposal Prop
 		key := nameKey(entry.Name)
 		step := importStep(byName[key], entry)
 		if listed[key] {
-			step.Action, step.Reason = Skip, "an earlier entry has this name"
-		} else if fault := s.check(step.Source); fault != nil && step.Action != Keep {
-			step.Action, step.Reason = Skip, strings.TrimPrefix(fault.Error(), entry.Path+": ")
+			step.Action, step.Reason = StepSkip, "an earlier entry has this name"
+		} else if fault := s.check(step.Source); fault != nil && step.Action != StepKeep {
+			step.Action, step.Reason = StepSkip, strings.TrimPrefix(fault.Error(), entry.Path+": ")
 		}
 		listed[key] = true
 		proposal.Steps = append(proposal.Steps, step)
@@ -51,14 +51,14 @@ func importStep(old Source, entry catalog.Source) Step {
 	}
 	switch {
 	case old.ID == 0:
-		return Step{Source: source, Action: Add}
+		return Step{Source: source, Action: StepAdd}
 	case source.Path != old.Path:
-		return Step{Source: source, Action: Update, Reason: "its path was " + old.Path}
+		return Step{Source: source, Action: StepUpdate, Reason: "its path was " + old.Path}
 	case source.Group != old.Group || source.Format != old.Format || source.Newest != old.Newest ||
 		source.Watch != old.Watch || !samePolicy(source.Landing, old.Landing):
-		return Step{Source: source, Action: Update, Reason: "its settings differ"}
+		return Step{Source: source, Action: StepUpdate, Reason: "its settings differ"}
 	default:
-		return Step{Source: old, Action: Keep}
+		return Step{Source: old, Action: StepKeep}
 	}
 }
 

@@ -35,9 +35,9 @@ type Delivery struct {
 	Bytes      int64     `json:"bytes"`
 	Records    int64     `json:"records"`
 	// Change is nil for the first delivery.
-	Change   *Change   `json:"change,omitempty"`
-	Warnings []Warning `json:"warnings,omitempty"`
-	Layouts  []Layout  `json:"-"`
+	Change     *Change     `json:"change,omitempty"`
+	Warnings   []Warning   `json:"warnings,omitempty"`
+	ColumnSets []ColumnSet `json:"-"`
 }
 
 // Change is the difference from the delivery before.
@@ -72,7 +72,7 @@ func (o DeliveryHealth) WarningsAt(now time.Time) []Warning {
 
 // NewDelivery describes a count in which no file failed.
 func NewDelivery(count Count, files []weight.FileCount) Delivery {
-	d := Delivery{RunID: count.RunID, SeenAt: count.TakenAt, Files: len(files), Layouts: layoutsOf(files)}
+	d := Delivery{RunID: count.RunID, SeenAt: count.TakenAt, Files: len(files), ColumnSets: layoutsOf(files)}
 	if weight := count.Total.Weight; weight != nil {
 		d.Bytes, d.Records = weight.Bytes, weight.Records
 	}
@@ -89,8 +89,8 @@ func NewDelivery(count Count, files []weight.FileCount) Delivery {
 	return d
 }
 
-// Judge sets a delivery against those before it, oldest first. Only the last of them needs its Layouts.
-func (d Delivery) Judge(earlier []Delivery) (outlook DeliveryHealth) {
+// Assess sets a delivery against those before it, oldest first. Only the last of them needs its Layouts.
+func (d Delivery) Assess(earlier []Delivery) (outlook DeliveryHealth) {
 	if len(earlier) == 0 {
 		return outlook
 	}
@@ -103,7 +103,7 @@ func (d Delivery) Judge(earlier []Delivery) (outlook DeliveryHealth) {
 	if warning != nil {
 		outlook.Warnings = append(outlook.Warnings, *warning)
 	}
-	if change := changeOfColumns(earlier[len(earlier)-1].Layouts, d.Layouts); change != "" {
+	if change := changeOfColumns(earlier[len(earlier)-1].ColumnSets, d.ColumnSets); change != "" {
 		outlook.Warnings = append(outlook.Warnings, Warning{"columns_changed", change})
 	}
 	outlook.DueAt = d.nextDue(earlier)

@@ -14,7 +14,7 @@ func TestAWeekendIsNotOverdueButAMissedDayIs(t *testing.T) {
 			at := monday.AddDate(0, 0, day)
 			all = append(all, Delivery{ModifiedAt: at, SeenAt: at, Records: 10})
 		}
-		return all[len(all)-1].Judge(all[:len(all)-1])
+		return all[len(all)-1].Assess(all[:len(all)-1])
 	}
 	for name, c := range map[string]struct {
 		days    []int
@@ -39,7 +39,7 @@ func TestAFolderThatKeepsItsDeliveriesIsNotFarLarger(t *testing.T) {
 	var earlier []Delivery
 	for _, records := range []int64{100, 195, 320, 430, 550, 660} {
 		d := Delivery{Records: records}
-		if warnings := d.Judge(earlier).Warnings; warnings != nil {
+		if warnings := d.Assess(earlier).Warnings; warnings != nil {
 			t.Errorf("%d: %+v", records, warnings)
 		}
 		earlier = append(earlier, d)
@@ -47,11 +47,11 @@ func TestAFolderThatKeepsItsDeliveriesIsNotFarLarger(t *testing.T) {
 }
 
 func TestAChangeOfColumnsIsNamed(t *testing.T) {
-	layout := func(file, names string) Layout {
-		return Layout{File: file, Columns: len(strings.Fields(names)), Names: strings.Fields(names)}
+	layout := func(file, names string) ColumnSet {
+		return ColumnSet{File: file, Columns: len(strings.Fields(names)), Names: strings.Fields(names)}
 	}
-	before := []Layout{layout("orders_1.csv", "order total"), layout("people_1.csv", "id name"), {File: "artist", Columns: 4}}
-	for want, after := range map[string]Layout{
+	before := []ColumnSet{layout("orders_1.csv", "order total"), layout("people_1.csv", "id name"), {File: "artist", Columns: 4}}
+	for want, after := range map[string]ColumnSet{
 		"":                                   layout("people_2.csv", "id name"),
 		"added city.":                        layout("people_2.csv", "id name city"),
 		"removed total.":                     layout("orders_2.csv", "order"),
@@ -59,7 +59,7 @@ func TestAChangeOfColumnsIsNamed(t *testing.T) {
 		"there are 5, and were 4":            {File: "artist", Columns: 5},
 		"no file of the delivery before had": layout("new.csv", "x y"),
 	} {
-		if got := changeOfColumns(before, []Layout{after}); !strings.Contains(got, want) || (got == "") != (want == "") {
+		if got := changeOfColumns(before, []ColumnSet{after}); !strings.Contains(got, want) || (got == "") != (want == "") {
 			t.Errorf("%+v gave %q, want %q", after, got, want)
 		}
 	}

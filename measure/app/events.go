@@ -19,14 +19,14 @@ type Phase string
 // The phases, as they appear in JSON. A run is InLine before its estimate, and may be again before
 // its count.
 const (
-	InLine     Phase = "queued"
-	Arriving   Phase = "waiting"
-	Estimating Phase = "estimating"
-	Counting   Phase = "counting"
+	PhaseQueued     Phase = "queued"
+	PhaseWaiting    Phase = "waiting"
+	PhaseEstimating Phase = "estimating"
+	PhaseCounting   Phase = "counting"
 )
 
-// Live is an active run. Progress is nil until its count has run for a moment.
-type Live struct {
+// ActiveRun is an active run. Progress is nil until its count has run for a moment.
+type ActiveRun struct {
 	RunID, SourceID int64
 	Phase           Phase
 	Progress        *Progress
@@ -43,12 +43,12 @@ type Ending struct {
 // Snapshot is all that is known only in memory.
 type Snapshot struct {
 	// Active is keyed by the run's ID.
-	Active map[int64]Live
+	Active map[int64]ActiveRun
 	// Ended is oldest first.
 	Ended   []Ending
 	Samples SampleProgress
-	// Unseen says, by the source's ID, why a watch finds no files.
-	Unseen map[int64]string
+	// WatchErrors says, by the source's ID, why a watch finds no files.
+	WatchErrors map[int64]string
 }
 
 // Changed returns a channel that closes at the next change to a source, a run or its progress.
@@ -64,11 +64,11 @@ func (s *Service) Snapshot() Snapshot {
 	s.board.mu.Lock()
 	defer s.board.mu.Unlock()
 	state := s.board.state
-	return Snapshot{Active: maps.Clone(state.Active), Ended: slices.Clone(state.Ended), Samples: state.Samples, Unseen: maps.Clone(state.Unseen)}
+	return Snapshot{Active: maps.Clone(state.Active), Ended: slices.Clone(state.Ended), Samples: state.Samples, WatchErrors: maps.Clone(state.WatchErrors)}
 }
 
-// Live is the zero value for a run that is not active. Unlike a Snapshot, it costs no more when many are.
-func (s *Service) Live(runID int64) Live {
+// ActiveRun is the zero value for a run that is not active. Unlike a Snapshot, it costs no more when many are.
+func (s *Service) ActiveRun(runID int64) ActiveRun {
 	s.board.mu.Lock()
 	defer s.board.mu.Unlock()
 	return s.board.state.Active[runID]
@@ -89,7 +89,7 @@ type step struct {
 }
 
 func newBoard() *board {
-	b := &board{state: Snapshot{Active: map[int64]Live{}, Unseen: map[int64]string{}}, changed: make(chan struct{})}
+	b := &board{state: Snapshot{Active: map[int64]ActiveRun{}, WatchErrors: map[int64]string{}}, changed: make(chan struct{})}
 	b.steps = blocks.NewBuffer(blocks.Limits{Records: countSlots, Age: progressEvery / 2}, b.takeSteps)
 	return b
 }
@@ -109,7 +109,7 @@ func (b *board) wake() {
 // publish announces a change that was made in the Store.
 func (b *board) publish() { b.change(func(*Snapshot) {}) }
 
-func (b *board) set(live Live) {
+func (b *board) set(live ActiveRun) {
 	b.change(func(state *Snapshot) { state.Active[live.RunID] = live })
 }
 
@@ -129,7 +129,7 @@ func (b *board) advance(runID int64, progress Progress) {
 // takeSteps is called with the lock held.
 func (b *board) takeSteps(_ struct{}, steps []step, _ blocks.Reason) error {
 	for _, s := range steps {
-		if live := b.state.Active[s.runID]; live.Phase == Counting {
+		if live := b.state.Active[s.runID]; live.Phase == PhaseCounting {
 			live.Progress = &s.progress
 			b.state.Active[s.runID] = live
 		}
@@ -140,8 +140,8 @@ func (b *board) takeSteps(_ struct{}, steps []step, _ blocks.Reason) error {
 
 func (b *board) setUnseen(sourceID int64, why string) {
 	b.change(func(state *Snapshot) {
-		if state.Unseen[sourceID] = why; why == "" {
-			delete(state.Unseen, sourceID)
+		if state.WatchErrors[sourceID] = why; why == "" {
+			delete(state.WatchErrors, sourceID)
 		}
 	})
 }

@@ -38,17 +38,17 @@ func (s *Service) ProposeFolder(ctx context.Context, model Source) (proposal Pro
 	}
 	base := storage.CommonFolder(paths)
 	for _, entry := range entries {
-		step := Step{Source: model, Action: Add, SizeBytes: &entry.Identity.SizeBytes}
+		step := Step{Source: model, Action: StepAdd, SizeBytes: &entry.Identity.SizeBytes}
 		below := strings.TrimPrefix(entry.Path, base)
 		names := []string{fitName(below), fitName(filepath.Join(filepath.Base(base), below)), fitName(entry.Path)}
 		free := slices.IndexFunc(names, func(name string) bool { return !byName[nameKey(name)] })
 		step.Source.Name, step.Source.Path = names[max(free, 0)], entry.Path
 		if source, known := byPath[entry.Path]; known {
-			step.Source, step.Action = source, Keep
+			step.Source, step.Action = source, StepKeep
 		} else if fault := cmp.Or(entry.Err, step.Source.validate()); fault != nil {
-			step.Action, step.Reason, step.SizeBytes = Skip, fault.Error(), nil
+			step.Action, step.Reason, step.SizeBytes = StepSkip, fault.Error(), nil
 		} else if free < 0 {
-			step.Action, step.Reason = Skip, "other sources have its name"
+			step.Action, step.Reason = StepSkip, "other sources have its name"
 		}
 		byName[nameKey(step.Source.Name)] = true
 		proposal.Steps = append(proposal.Steps, step)

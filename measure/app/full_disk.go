@@ -34,7 +34,7 @@ func (s *Service) saveLater(run Run, cause error) {
 		return // The next start marks it as interrupted.
 	}
 	why := landing.Status{Reason: "this run has stopped, and that cannot be recorded yet: " + cause.Error()}
-	s.board.set(Live{RunID: run.ID, SourceID: run.SourceID, Phase: Arriving, Landing: &why})
+	s.board.set(ActiveRun{RunID: run.ID, SourceID: run.SourceID, Phase: PhaseWaiting, Landing: &why})
 	if s.unsaved = append(s.unsaved, run); len(s.unsaved) > 1 {
 		return
 	}
@@ -74,8 +74,8 @@ func (s *Service) deleteFromStore(ctx context.Context, ids []int64, sources []So
 		return err
 	}
 	for _, source := range sources {
-		if source.OwnFile != "" {
-			s.removeOwn(source.OwnFile)
+		if source.ManagedFile != "" {
+			s.removeOwn(source.ManagedFile)
 		}
 	}
 	return s.config.Store.DeleteSources(ctx, ids)

@@ -99,7 +99,7 @@ func (g *gate) open(ctx context.Context, status landing.Status) bool {
 			return nil
 		}
 		j.run.State = Queued
-		return s.enter(ctx, j, InLine, Files{})
+		return s.enter(ctx, j, PhaseQueued, Files{})
 	})
 }
 
@@ -161,6 +161,6 @@ func (s *Service) wait(ctx context.Context, j *job, status landing.Status) error
 			return err
 		}
 	}
-	s.board.set(Live{RunID: j.id, SourceID: j.source.ID, Phase: Arriving, Landing: &status})
+	s.board.set(ActiveRun{RunID: j.id, SourceID: j.source.ID, Phase: PhaseWaiting, Landing: &status})
 	return nil
 }

@@ -24,7 +24,7 @@ type job struct {
 	id       int64
 	queuedAt time.Time
 	source   Source
-	request  Request
+	request  RunRequest
 	cancel   context.CancelFunc
 	// waiting ends with the job, or when the job is to wait no longer for its files.
 	waiting     context.Context
@@ -43,7 +43,7 @@ func joinLane(ctx context.Context, l *lane) stage {
 }
 
 // launch needs s.mu.
-func (s *Service) launch(run Run, source Source, request Request) {
+func (s *Service) launch(run Run, source Source, request RunRequest) {
 	ctx, cancel := context.WithCancel(s.background)
 	j := &job{run: run, id: run.ID, queuedAt: run.QueuedAt, source: source, request: request, cancel: cancel}
 	j.waiting, j.stopWaiting = context.WithCancel(ctx)
@@ -51,7 +51,7 @@ func (s *Service) launch(run Run, source Source, request Request) {
 		j.stopWaiting()
 	}
 	s.jobs[run.SourceID] = j
-	s.board.set(Live{RunID: run.ID, SourceID: run.SourceID, Phase: InLine})
+	s.board.set(ActiveRun{RunID: run.ID, SourceID: run.SourceID, Phase: PhaseQueued})
 	place := joinLane(ctx, s.looks)
 	s.backgroundTasks.Go(func() { s.work(ctx, j, place) })
 }
@@ -128,7 +128,7 @@ func (s *Service) enter(ctx context.Context, j *job, phase Phase, files Files) e
 	if err := s.config.Store.SaveRun(ctx, j.run, files); err != nil {
 		return err
 	}
-	s.board.set(Live{RunID: j.run.ID, SourceID: j.run.SourceID, Phase: phase})
+	s.board.set(ActiveRun{RunID: j.run.ID, SourceID: j.run.SourceID, Phase: phase})
 	return nil
 }
 

@@ -15,22 +15,22 @@ const (
 	namesShown = 5
 )
 
-// Layout is a set of columns that a delivery has, and the first File that has it.
-type Layout struct {
+// ColumnSet is a set of columns that a delivery has, and the first File that has it.
+type ColumnSet struct {
 	File    string   `json:"file"`
 	Columns int      `json:"columns"`
 	Names   []string `json:"names,omitempty"`
 }
 
-func (l Layout) key() string { return fmt.Sprintf("%d %q", l.Columns, l.Names) }
+func (l ColumnSet) key() string { return fmt.Sprintf("%d %q", l.Columns, l.Names) }
 
-func layoutsOf(files []weight.FileCount) (layouts []Layout) {
+func layoutsOf(files []weight.FileCount) (layouts []ColumnSet) {
 	seen := map[string]bool{}
 	for i, file := range files {
 		if i > 0 && file.Format.Columns == files[i-1].Format.Columns && slices.Equal(file.Format.Names, files[i-1].Format.Names) {
 			continue
 		}
-		layout := Layout{File: filepath.Base(file.Path), Columns: file.Format.Columns, Names: file.Format.Names}
+		layout := ColumnSet{File: filepath.Base(file.Path), Columns: file.Format.Columns, Names: file.Format.Names}
 		if key := layout.key(); layout.Columns > 0 && !seen[key] && len(layouts) < maxLayouts {
 			seen[key], layouts = true, append(layouts, layout)
 		}
@@ -39,23 +39,23 @@ func layoutsOf(files []weight.FileCount) (layouts []Layout) {
 }
 
 // changeOfColumns describes the first layout that the delivery before did not have, or is "".
-func changeOfColumns(before, after []Layout) string {
+func changeOfColumns(before, after []ColumnSet) string {
 	known := map[string]bool{}
 	for _, layout := range before {
 		known[layout.key()] = true
 	}
-	changed := slices.DeleteFunc(slices.Clone(after), func(l Layout) bool { return known[l.key()] })
+	changed := slices.DeleteFunc(slices.Clone(after), func(l ColumnSet) bool { return known[l.key()] })
 	if len(changed) == 0 || len(before) == 0 {
 		return ""
 	}
 	now := changed[0]
-	likeness := func(l Layout) int {
+	likeness := func(l ColumnSet) int {
 		if l.File == now.File {
 			return len(now.Names) + 1
 		}
 		return len(now.Names) - len(without(now.Names, l.Names))
 	}
-	was := slices.MaxFunc(before, func(a, b Layout) int { return likeness(a) - likeness(b) })
+	was := slices.MaxFunc(before, func(a, b ColumnSet) int { return likeness(a) - likeness(b) })
 	text := fmt.Sprintf("The columns of %s have changed: %s.", now.File, now.differenceFrom(was))
 	if len(before) > 1 && likeness(was) == 0 {
 		text = fmt.Sprintf("%s has columns that no file of the delivery before had.", now.File)
@@ -66,7 +66,7 @@ func changeOfColumns(before, after []Layout) string {
 	return text
 }
 
-func (l Layout) differenceFrom(was Layout) string {
+func (l ColumnSet) differenceFrom(was ColumnSet) string {
 	var parts []string
 	if added := without(l.Names, was.Names); len(added) > 0 && len(was.Names) > 0 {
 		parts = append(parts, "added "+someNames(added))

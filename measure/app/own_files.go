@@ -17,24 +17,24 @@ const (
 	letGoWait = 2 * time.Second
 )
 
-// OwnFolders are the folders below [Config.DataDir] in which a Service keeps files to weigh.
-func OwnFolders() []string { return []string{samplesFolder, uploadsFolder} }
+// ManagedFolders are the folders below [Config.DataDir] in which a Service keeps files to weigh.
+func ManagedFolders() []string { return []string{samplesFolder, uploadsFolder} }
 
 // Uploaded reports whether the source has a file that was uploaded.
-func (s Source) Uploaded() bool { return filepath.Dir(s.OwnFile) == uploadsFolder }
+func (s Source) Uploaded() bool { return filepath.Dir(s.ManagedFile) == uploadsFolder }
 
 func (s *Service) ownPath(name string) string { return filepath.Join(s.config.DataDir, name) }
 
 // owns reports whether a source still names the sample or upload that it was made for.
 func (s *Service) owns(source Source) bool {
-	return source.OwnFile != "" && strings.HasPrefix(filepath.Clean(source.Path)+string(filepath.Separator),
-		s.ownPath(source.OwnFile)+string(filepath.Separator))
+	return source.ManagedFile != "" && strings.HasPrefix(filepath.Clean(source.Path)+string(filepath.Separator),
+		s.ownPath(source.ManagedFile)+string(filepath.Separator))
 }
 
 func ownFiles(sources []Source) map[string]bool {
 	names := map[string]bool{}
 	for _, source := range sources {
-		names[source.OwnFile] = true
+		names[source.ManagedFile] = true
 	}
 	return names
 }
@@ -52,8 +52,8 @@ func (s *Service) followMove(ctx context.Context, sources []Source) error {
 	var moved []Source
 	var weighed []int64
 	for _, source := range sources {
-		at := strings.LastIndex(source.Path, string(filepath.Separator)+source.OwnFile)
-		if source.OwnFile == "" || at < 0 {
+		at := strings.LastIndex(source.Path, string(filepath.Separator)+source.ManagedFile)
+		if source.ManagedFile == "" || at < 0 {
 			continue
 		}
 		// A path that can still be read may be one that the user gave it.
@@ -75,7 +75,7 @@ func (s *Service) followMove(ctx context.Context, sources []Source) error {
 		return err
 	}
 	s.config.Log.Info("the data folder has moved; its uploads and samples were given their new paths", "sources", len(moved))
-	if _, err := s.StartMany(ctx, weighed, Request{Mode: Both}); err != nil {
+	if _, err := s.StartRuns(ctx, weighed, RunRequest{Mode: Both}); err != nil {
 		s.config.Log.Warn("could not weigh them again", "error", err)
 	}
 	return nil

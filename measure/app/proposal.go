@@ -9,21 +9,21 @@ import (
 // MaxProposed is the most sources that one step may add.
 const MaxProposed = 20_000
 
-// Action is what a proposal does with one source.
-type Action string
+// StepAction is what a proposal does with one source.
+type StepAction string
 
 // The actions, as they appear in JSON.
 const (
-	Add    Action = "add"
-	Update Action = "update"
-	Keep   Action = "keep"
-	Skip   Action = "skip"
+	StepAdd    StepAction = "add"
+	StepUpdate StepAction = "update"
+	StepKeep   StepAction = "keep"
+	StepSkip   StepAction = "skip"
 )
 
 // Step is one source of a Proposal.
 type Step struct {
 	Source Source
-	Action Action
+	Action StepAction
 	// Reason is why it is skipped, or what an update changes.
 	Reason string
 	// SizeBytes is known only in the proposal of a folder.
@@ -37,7 +37,7 @@ type Proposal struct {
 }
 
 // Count is the number of steps with that action.
-func (p Proposal) Count(action Action) (n int) {
+func (p Proposal) Count(action StepAction) (n int) {
 	for _, step := range p.Steps {
 		if step.Action == action {
 			n++
@@ -49,7 +49,7 @@ func (p Proposal) Count(action Action) (n int) {
 // SourceIDs names the sources that the proposal covers, once it has been applied.
 func (p Proposal) SourceIDs() (ids []int64) {
 	for _, step := range p.Steps {
-		if step.Action != Skip {
+		if step.Action != StepSkip {
 			ids = append(ids, step.Source.ID)
 		}
 	}
@@ -66,14 +66,14 @@ func nameKey(name string) string {
 	}, name)
 }
 
-// Apply saves all that a proposal adds or updates, or nothing, and gives the new sources their IDs.
-func (s *Service) Apply(ctx context.Context, proposal Proposal) error {
+// ApplyProposal saves all that a proposal adds or updates, or nothing, and gives the new sources their IDs.
+func (s *Service) ApplyProposal(ctx context.Context, proposal Proposal) error {
 	var sources []Source
 	var steps []*Step
 	mounts := map[string]string{}
 	for i := range proposal.Steps {
 		step := &proposal.Steps[i]
-		if step.Action != Add && step.Action != Update {
+		if step.Action != StepAdd && step.Action != StepUpdate {
 			continue
 		}
 		folder := filepath.Dir(step.Source.Path)

@@ -21,8 +21,8 @@ var (
 // DefaultMaxActive is the most runs that may be queued, waiting or running. Each takes up to 20 kB.
 const DefaultMaxActive = 50_000
 
-// Request asks for runs.
-type Request struct {
+// RunRequest asks for runs.
+type RunRequest struct {
 	Mode Mode
 	// Seen, if set, is the newest run that the asker knew of. A source that has a newer one is not
 	// weighed again, so that a double click starts one run however quickly that ends.
@@ -36,9 +36,9 @@ type Request struct {
 	listing string
 }
 
-// Start queues a run of a source and returns its ID. If an active run will give the weights that
+// StartRun queues a run of a source and returns its ID. If an active run will give the weights that
 // are asked for, it returns that run's ID instead.
-func (s *Service) Start(ctx context.Context, sourceID int64, request Request) (int64, error) {
+func (s *Service) StartRun(ctx context.Context, sourceID int64, request RunRequest) (int64, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	source, err := s.config.Store.Source(ctx, sourceID)
@@ -55,9 +55,9 @@ func (s *Service) Start(ctx context.Context, sourceID int64, request Request) (i
 	return ids[0], nil
 }
 
-// StartMany queues a run of each of these sources that has no active one, and returns each source's
+// StartRuns queues a run of each of these sources that has no active one, and returns each source's
 // run. With [Request.Changed], a source in which nothing has changed gets none.
-func (s *Service) StartMany(ctx context.Context, sourceIDs []int64, request Request) ([]int64, error) {
+func (s *Service) StartRuns(ctx context.Context, sourceIDs []int64, request RunRequest) ([]int64, error) {
 	if request.Changed {
 		var err error
 		if sourceIDs, err = s.withoutUnchanged(ctx, sourceIDs); err != nil {
@@ -73,7 +73,7 @@ func (s *Service) StartMany(ctx context.Context, sourceIDs []int64, request Requ
 	return s.enqueue(ctx, sources, request)
 }
 
-func (s *Service) enqueue(ctx context.Context, sources []Source, request Request) ([]int64, error) {
+func (s *Service) enqueue(ctx context.Context, sources []Source, request RunRequest) ([]int64, error) {
 	if s.background.Err() != nil {
 		return nil, ErrStopping
 	}
@@ -93,7 +93,7 @@ func (s *Service) enqueue(ctx context.Context, sources []Source, request Request
 		created = append(created, Run{
 			SourceID: source.ID, Mode: request.Mode, State: Queued, QueuedAt: time.Now(),
 			Path: source.Path, Newest: source.Newest, Format: source.Format,
-			Listing: request.listing, RunDetails: RunDetails{Watched: request.listing != ""},
+			ListingDigest: request.listing, RunDetails: RunDetails{Watched: request.listing != ""},
 		})
 	}
 	if limit := cmp.Or(s.config.MaxActive, DefaultMaxActive); len(created) > 0 && len(s.jobs)+len(created) > limit {
@@ -110,8 +110,8 @@ func (s *Service) enqueue(ctx context.Context, sources []Source, request Request
 	return ids, nil
 }
 
-// Cancel ends a run at once, even one whose read hangs. An estimate that it made is kept.
-func (s *Service) Cancel(ctx context.Context, runID int64) error {
+// CancelRun ends a run at once, even one whose read hangs. An estimate that it made is kept.
+func (s *Service) CancelRun(ctx context.Context, runID int64) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	run, err := s.config.Store.Run(ctx, runID)
@@ -128,8 +128,8 @@ func (s *Service) Cancel(ctx context.Context, runID int64) error {
 	return s.end(ctx, j, Cancelled, Files{})
 }
 
-// CancelAll ends every active run.
-func (s *Service) CancelAll(ctx context.Context) error {
+// CancelAllRuns ends every active run.
+func (s *Service) CancelAllRuns(ctx context.Context) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.endAll(ctx, Cancelled)

@@ -22,8 +22,8 @@ func (s *Service) giveUp(ctx context.Context, j *job, reason string, listed func
 		return
 	}
 	s.update(ctx, j, func() error {
-		j.run.State, j.run.Listing, j.run.NotLanded = Queued, todo.listing, true
-		return s.enter(ctx, j, InLine, Files{})
+		j.run.State, j.run.ListingDigest, j.run.NotLanded = Queued, todo.listing, true
+		return s.enter(ctx, j, PhaseQueued, Files{})
 	})
 	place := joinLane(ctx, s.counts)
 	listed()
@@ -66,7 +66,7 @@ func (s *Service) refuse(ctx context.Context, j *job, status storage.Status, rea
 		_, listing, _ = s.list(ctx, j.source) // With none, a watch tries once more.
 	}
 	s.update(ctx, j, func() error {
-		j.run.Listing, j.run.NotLanded = listing, status == report.StatusNotLanded
+		j.run.ListingDigest, j.run.NotLanded = listing, status == report.StatusNotLanded
 		return nil
 	})
 	outcome := weight.Outcome{Path: j.source.Path, Status: status, Error: reason}

@@ -9,8 +9,8 @@ import (
 
 // Cluster does the counting on other machines, where it goes on while this one restarts.
 type Cluster struct {
-	// Farm gives the farm for a count. One of the same name takes over that one's work.
-	Farm func(name string) measure.Executor
+	// NewExecutor gives the farm for a count. One of the same name takes over that one's work.
+	NewExecutor func(name string) measure.Executor
 	// Detach, as the cause of a count's context, leaves its work running.
 	Detach error
 }
@@ -20,7 +20,7 @@ func (s *Service) farm(j *job) measure.Executor {
 	if s.config.Cluster == nil {
 		return nil
 	}
-	return s.config.Cluster.Farm(fmt.Sprintf("run%d-%d", j.id, j.queuedAt.UnixNano()))
+	return s.config.Cluster.NewExecutor(fmt.Sprintf("run%d-%d", j.id, j.queuedAt.UnixNano()))
 }
 
 // resume takes up what an earlier process left: its unfinished runs, its watches and its files.
@@ -48,7 +48,7 @@ func (s *Service) resumeRuns(ctx context.Context, sources []Source) error {
 		if err := s.config.Store.SaveRun(ctx, run, Files{}); err != nil {
 			return err
 		}
-		s.launch(run, byID[run.SourceID], Request{Mode: run.Mode, SkipLanding: run.SkippedLanding})
+		s.launch(run, byID[run.SourceID], RunRequest{Mode: run.Mode, SkipLanding: run.SkippedLanding})
 	}
 	for _, source := range sources {
 		s.setWatch(source)

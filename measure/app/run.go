@@ -58,9 +58,9 @@ type Run struct {
 	RunDetails
 	Weighing
 
-	// Listing is equal for runs that set out to read the same versions of the same files, and Mount is
+	// ListingDigest is equal for runs that set out to read the same versions of the same files, and Mount is
 	// where a run that went well found them. Both are stored with the source, when the run ends.
-	Listing, Mount string
+	ListingDigest, Mount string
 }
 
 // RunDetails is how a run came to read what it read.
@@ -78,8 +78,8 @@ type RunDetails struct {
 	ReusedBytes int64 `json:"reused_bytes,omitempty"`
 }
 
-// Reads reports whether the run has the source's present path and settings.
-func (r Run) Reads(source Source) bool {
+// MatchesSource reports whether the run has the source's present path and settings.
+func (r Run) MatchesSource(source Source) bool {
 	return r.Path == source.Path && r.Newest == source.Newest && r.Format == source.Format
 }
 

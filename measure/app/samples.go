@@ -90,7 +90,7 @@ func (s *Service) writeSamples(ctx context.Context, files []sampleFile) error {
 	}
 	for i := 0; err == nil && i < len(files); i++ {
 		name := files[i].ownFile()
-		_, err = s.AddSource(ctx, Source{Path: s.ownPath(name), OwnFile: name})
+		_, err = s.AddSource(ctx, Source{Path: s.ownPath(name), ManagedFile: name})
 	}
 	if err == nil {
 		return nil

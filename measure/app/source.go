@@ -33,13 +33,13 @@ type Source struct {
 	Landing landing.Policy
 	// Mount is the mount point that held Path when that was set, or last weighed well.
 	Mount string
-	// OwnFile is the sample or upload, below the data folder, that goes when the source does.
-	OwnFile   string
-	CreatedAt time.Time
+	// ManagedFile is the sample or upload, below the data folder, that goes when the source does.
+	ManagedFile string
+	CreatedAt   time.Time
 	// LastRunID is 0 until the source is weighed with its present path and settings.
 	LastRunID int64
-	// Listing is the [Run.Listing] of the last run that set out to count it.
-	Listing string
+	// ListingDigest is the [Run.Listing] of the last run that set out to count it.
+	ListingDigest string
 }
 
 // SourceStatus is a source with what is known of it under its present path and settings.

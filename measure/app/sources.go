@@ -59,8 +59,8 @@ func (s *Service) save(ctx context.Context, sources []Source) (err error) {
 	defer s.board.publish()
 	for _, source := range sources {
 		j := s.jobs[source.ID]
-		if j != nil && (!j.run.Reads(source) || !samePolicy(j.source.Landing, source.Landing)) {
-			j.run.Listing = "" // A watch starts again under the new settings.
+		if j != nil && (!j.run.MatchesSource(source) || !samePolicy(j.source.Landing, source.Landing)) {
+			j.run.ListingDigest = "" // A watch starts again under the new settings.
 			err = errors.Join(err, s.end(ctx, j, Cancelled, Files{}))
 		}
 		s.setWatch(source)
@@ -103,8 +103,8 @@ func (s *Service) DeleteSources(ctx context.Context, ids []int64) (int, error) {
 		if j := s.jobs[source.ID]; j != nil {
 			s.drop(j, Cancelled)
 		}
-		if source.OwnFile != "" {
-			s.removeOwn(source.OwnFile)
+		if source.ManagedFile != "" {
+			s.removeOwn(source.ManagedFile)
 		}
 	}
 	s.board.publish()

@@ -92,7 +92,7 @@ func (s *Service) receive(partial, whole, fileName string, content io.Reader) er
 }
 
 func (s *Service) addUpload(ctx context.Context, folder, fileName string) (int64, error) {
-	source := Source{Name: fileName, Path: filepath.Join(s.ownPath(folder), fileName), OwnFile: folder}
+	source := Source{Name: fileName, Path: filepath.Join(s.ownPath(folder), fileName), ManagedFile: folder}
 	for n := 2; ; n++ {
 		if id, err := s.AddSource(ctx, source); !errors.Is(err, ErrNameTaken) {
 			return id, err

@@ -62,7 +62,7 @@ func (s *Service) poll(ctx context.Context, sourceID int64, seen *watchState) er
 	if len(entries) == 1 && entries[0].Err != nil {
 		unseen, seen.tried = entries[0].Path+": "+entries[0].Err.Error(), ""
 	}
-	if unseen == seen.unseen && (unseen != "" || listing == seen.tried || listing == source.Listing) {
+	if unseen == seen.unseen && (unseen != "" || listing == seen.tried || listing == source.ListingDigest) {
 		return nil
 	}
 
@@ -79,10 +79,10 @@ func (s *Service) poll(ctx context.Context, sourceID int64, seen *watchState) er
 	if source, err = s.config.Store.Source(ctx, sourceID); err != nil {
 		return err
 	}
-	if unseen != "" || listing == source.Listing || s.jobs[sourceID] != nil {
+	if unseen != "" || listing == source.ListingDigest || s.jobs[sourceID] != nil {
 		return nil
 	}
-	if _, err = s.enqueue(ctx, []Source{source}, Request{Mode: Both, Changed: true, listing: listing}); err == nil {
+	if _, err = s.enqueue(ctx, []Source{source}, RunRequest{Mode: Both, Changed: true, listing: listing}); err == nil {
 		seen.tried = listing
 	} else if errors.Is(err, ErrQueueFull) {
 		return nil // The next poll asks again.

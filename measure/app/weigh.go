@@ -50,7 +50,7 @@ func (r *result) reading(j *job, started time.Time) Provenance {
 func (s *Service) weigh(ctx context.Context, j *job, options measure.Options, listed func()) *result {
 	todo, err := s.survey(ctx, j, options)
 	if !s.update(ctx, j, func() error {
-		j.run.Listing, j.run.ReusedFiles, j.run.ReusedBytes = todo.listing, len(todo.kept), todo.keptBytes
+		j.run.ListingDigest, j.run.ReusedFiles, j.run.ReusedBytes = todo.listing, len(todo.kept), todo.keptBytes
 		return err
 	}) {
 		return nil
@@ -69,7 +69,7 @@ func (s *Service) weigh(ctx context.Context, j *job, options measure.Options, li
 	}
 	if !s.update(ctx, j, func() error {
 		j.run.Estimate = estimated.Estimate
-		return s.enter(ctx, j, InLine, estimated.files)
+		return s.enter(ctx, j, PhaseQueued, estimated.files)
 	}) {
 		return nil
 	}
@@ -78,7 +78,7 @@ func (s *Service) weigh(ctx context.Context, j *job, options measure.Options, li
 
 func (s *Service) estimate(ctx context.Context, j *job, place stage, options measure.Options) (*result, *measure.Estimates) {
 	defer place.leave()
-	if !s.begin(ctx, j, place, Estimating) {
+	if !s.begin(ctx, j, place, PhaseEstimating) {
 		return nil, nil
 	}
 	started := time.Now()
@@ -92,7 +92,7 @@ func (s *Service) estimate(ctx context.Context, j *job, place stage, options mea
 
 func (s *Service) count(ctx context.Context, j *job, place stage, todo survey, estimates *measure.Estimates) *result {
 	defer place.leave()
-	if !s.begin(ctx, j, place, Counting) {
+	if !s.begin(ctx, j, place, PhaseCounting) {
 		return nil
 	}
 	options := todo.options

@@ -18,14 +18,14 @@ type BulkPreview struct {
 	Error string
 }
 
-func (p BulkPreview) changes() int { return p.Count(app.Add) + p.Count(app.Update) }
+func (p BulkPreview) changes() int { return p.Count(app.StepAdd) + p.Count(app.StepUpdate) }
 
 func (p BulkPreview) headline() string {
 	var parts []string
 	for _, kind := range []struct {
-		action app.Action
+		action app.StepAction
 		words  string
-	}{{app.Add, "new"}, {app.Update, "to update"}, {app.Keep, "already there"}, {app.Skip, "skipped"}} {
+	}{{app.StepAdd, "new"}, {app.StepUpdate, "to update"}, {app.StepKeep, "already there"}, {app.StepSkip, "skipped"}} {
 		if n := p.Count(kind.action); n > 0 {
 			parts = append(parts, wording.Number(n)+" "+kind.words)
 		}
@@ -44,19 +44,19 @@ func (p BulkPreview) headline() string {
 
 // shown puts first what the user most needs to see before going on.
 func (p BulkPreview) shown() []app.Step {
-	order := []app.Action{app.Skip, app.Update, app.Add, app.Keep}
+	order := []app.StepAction{app.StepSkip, app.StepUpdate, app.StepAdd, app.StepKeep}
 	steps := slices.Clone(p.Steps)
 	slices.SortStableFunc(steps, func(a, b app.Step) int { return slices.Index(order, a.Action) - slices.Index(order, b.Action) })
 	return steps[:min(len(steps), stepsShown)]
 }
 
-func actionBadge(action app.Action) web.Badge {
+func actionBadge(action app.StepAction) web.Badge {
 	switch action {
-	case app.Add:
+	case app.StepAdd:
 		return web.Badge{Label: "New", Tone: "good"}
-	case app.Update:
+	case app.StepUpdate:
 		return web.Badge{Label: "Update", Tone: "warn"}
-	case app.Keep:
+	case app.StepKeep:
 		return web.Badge{Label: "Already there", Tone: "idle"}
 	default:
 		return web.Badge{Label: "Skipped", Tone: "bad"}

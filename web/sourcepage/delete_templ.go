@@ -82,7 +82,7 @@ func DeletePage(source app.Source) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		} else if source.OwnFile != "" {
+		} else if source.ManagedFile != "" {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "<p>This deletes the source, all its runs and its generated sample file. It cannot be undone.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -216,7 +216,7 @@ func DeleteManyPage(sources []app.Source) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if slices.ContainsFunc(sources, func(s app.Source) bool { return s.OwnFile != "" }) {
+		if slices.ContainsFunc(sources, func(s app.Source) bool { return s.ManagedFile != "" }) {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 18, "Uploaded copies and sample files are deleted.")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -131,7 +131,7 @@ func runState(s Status) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		case s.Live.Phase == app.Counting:
+		case s.Live.Phase == app.PhaseCounting:
 			templ_7745c5c3_Err = progressBar("Counting "+s.Name, s.progress().Fraction()).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

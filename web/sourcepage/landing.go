@@ -50,7 +50,7 @@ func describeLanding(policy landing.Policy) string {
 }
 
 func sourceWarnings(source app.Source, outlook app.DeliveryHealth, now app.Snapshot) (messages []string) {
-	if why := now.Unseen[source.ID]; why != "" {
+	if why := now.WatchErrors[source.ID]; why != "" {
 		messages = append(messages, "Watching, but there is nothing to weigh. "+why)
 	}
 	for _, warning := range outlook.WarningsAt(time.Now()) {

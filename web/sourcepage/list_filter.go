@@ -62,7 +62,7 @@ func WeighChangedNotice(started, sources int) string {
 }
 
 func shownPath(source app.Source) string {
-	if source.Uploaded() && strings.Contains(source.Path, source.OwnFile) {
+	if source.Uploaded() && strings.Contains(source.Path, source.ManagedFile) {
 		return "uploaded"
 	}
 	return source.Path

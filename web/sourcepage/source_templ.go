@@ -329,7 +329,7 @@ func RunPage(d Detail) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if !d.Run.Reads(d.Source) {
+		if !d.Run.MatchesSource(d.Source) {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 27, "<p id=\"outdated\" class=\"callout warn\">The source's path or settings have changed since this run, so these are not its present figures.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -497,7 +497,7 @@ func historyTable(source app.Source, history History) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if !run.Reads(source) {
+			if !run.MatchesSource(source) {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 41, "· <span class=\"warn\">earlier path or settings</span>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

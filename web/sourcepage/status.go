@@ -19,7 +19,7 @@ type Status struct {
 	// Latest is set if Run is the source's last.
 	Latest bool
 	// Live is the zero value unless Run is active.
-	Live app.Live
+	Live app.ActiveRun
 	app.Weighing
 }
 
@@ -45,13 +45,13 @@ func (s Status) badge() web.Badge {
 	switch {
 	case s.Run == nil:
 		return web.Badge{Label: "Not weighed", Tone: "idle"}
-	case s.Live.Phase == app.Estimating:
+	case s.Live.Phase == app.PhaseEstimating:
 		return web.Badge{Label: "Estimating", Tone: "busy"}
-	case s.Live.Phase == app.Counting:
+	case s.Live.Phase == app.PhaseCounting:
 		return web.Badge{Label: "Counting", Tone: "busy"}
-	case s.Live.Phase == app.Arriving:
+	case s.Live.Phase == app.PhaseWaiting:
 		return web.Badge{Label: "Waiting", Tone: "warn busy"}
-	case s.Live.Phase == app.InLine:
+	case s.Live.Phase == app.PhaseQueued:
 		return web.Badge{Label: "Queued", Tone: "idle"}
 	case s.active():
 		return web.Badge{Label: wording.Sentence(string(s.Run.State)), Tone: "busy"}

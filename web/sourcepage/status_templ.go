@@ -542,7 +542,7 @@ func statusCell(s Status) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if s.Live.Phase == app.Counting {
+		if s.Live.Phase == app.PhaseCounting {
 			templ_7745c5c3_Err = progressBar("Counting "+s.Name, s.progress().Fraction()).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -556,7 +556,7 @@ func statusCell(s Status) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if s.Live.Phase == app.Counting {
+		if s.Live.Phase == app.PhaseCounting {
 			var templ_7745c5c3_Var32 string
 			templ_7745c5c3_Var32, templ_7745c5c3_Err = templ.JoinStringErrs(s.pace())
 			if templ_7745c5c3_Err != nil {
