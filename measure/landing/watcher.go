@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/weighbridge/weighbridge/measure"
@@ -112,8 +111,8 @@ func (w *Watcher) Wait(ctx context.Context, seen func(Status)) (last Status, err
 // Check polls once. The error is only for settings that have no meaning and for a context that ends.
 func (w *Watcher) Check(ctx context.Context) (Status, error) {
 	status, err := w.check(ctx)
-	// The paths here have been cleaned, which leaves a URL with one slash.
-	status.Reason = strings.NewReplacer("s3://", "s3://", "s3:/", "s3://").Replace(status.Reason)
+	// The paths of a snapshot have been through filepath.Clean.
+	status.Reason = storage.RestoreURLs(status.Reason)
 	return status, err
 }
 

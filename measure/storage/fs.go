@@ -1,4 +1,6 @@
-// Package storage turns the locations that users name into files to read.
+// Package storage turns the locations that users name into files to read. A location is a local path, or a
+// URL whose scheme a [Driver] was registered for. [NewRouter] reads them all, and [NewServed] reads only
+// below some folders and prefixes.
 package storage
 
 import (
@@ -8,11 +10,11 @@ import (
 
 // FS finds and opens files. Every error it returns is an *Error or the context's.
 type FS interface {
-	// List expands a file, a folder or a glob into files, in a stable order. It never returns
-	// nothing: a location that yields no file comes back as one Entry with Err set. The files are
-	// followed by any manifests, and journals of a split, that the search came across. Those have a Role.
+	// List expands a file, a folder or a glob into files, in a stable order. A location that yields no
+	// file comes back as one Entry with Err set. After the data files come any manifests and split
+	// journals that lie among them, each with its Role.
 	List(ctx context.Context, location string) []Entry
-	// ListAll is List with the temporary, marker and checksum files in the folders that List looks in.
+	// ListAll is List, and also gives the temporary and companion files in the folders that List searches.
 	ListAll(ctx context.Context, location string) []Entry
 	// Open opens the Path of an Entry.
 	Open(ctx context.Context, path string) (File, error)
@@ -22,13 +24,14 @@ type FS interface {
 type Entry struct {
 	Path     string
 	Identity Identity
-	// ChangedNS is when the file or its name last changed, which no copy can carry over; 0 if unknown.
+	// ChangedNS is when the file or its name last changed, or 0 if unknown. Unlike the modification time,
+	// a copy cannot preserve it.
 	ChangedNS int64
 	Role      Role
 	Err       error
 }
 
-// Role is what a file is to a delivery.
+// Role is the part that a file plays in a delivery: data, a transfer in progress, or a kind of companion.
 type Role uint8
 
 // The roles.
@@ -39,8 +42,8 @@ const (
 	Checksums
 	Manifest
 	Signature
-	// Undecided is for a file that the location does not take, and whose name is one that a manifest or
-	// a list of checksums may have.
+	// Undecided is a file outside the location whose name may be that of a manifest or a checksum list.
+	// Only its content can tell.
 	Undecided
 )
 
@@ -52,6 +55,34 @@ type File interface {
 	Identity() Identity
 	// Verify fails with StatusChanged if the file was written, replaced or removed since.
 	Verify() error
+}
+
+// RangeFile is a File whose reads are requests to a server, each with its own timeout.
+type RangeFile interface {
+	File
+	// Range starts one request that serves consecutive reads between two offsets. Any other read is
+	// served as the File would. The reader is for one goroutine, and lasts until ctx ends or it is closed.
+	Range(ctx context.Context, from, to int64) RangeReader
+}
+
+// RangeReader reads part of a [RangeFile] in order.
+type RangeReader interface {
+	io.ReaderAt
+	io.Closer
+}
+
+// ReadAheadFile is a File that can tell the operating system what will be read next.
+type ReadAheadFile interface {
+	// Advise says that a range will be read in order. With prefetch, all of it is asked for at once,
+	// which takes more CPU time.
+	Advise(from, to int64, prefetch bool)
+}
+
+// Child is a data file or a subfolder, as the file browser shows it.
+type Child struct {
+	Name, Path            string
+	Folder                bool
+	SizeBytes, ModifiedNS int64
 }
 
 // Identity tells one version of a file from another. Equal values mean the same content.

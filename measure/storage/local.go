@@ -1,6 +1,10 @@
 package storage
 
-import "context"
+import (
+	"context"
+
+	"github.com/weighbridge/weighbridge/measure/storage/internal/osfile"
+)
 
 // Local is the whole local filesystem, as far as the user's permissions reach.
 type Local struct{}
@@ -20,6 +24,6 @@ func (l Local) Open(ctx context.Context, path string) (File, error) {
 	return openFile(ctx, l, path)
 }
 
-func (Local) stat(path string) (metadata, error) { return stat(path) }
-func (Local) open(path string) (*handle, error)  { return open(path) }
-func (Local) hides(metadata) bool                { return false }
+func (Local) stat(path string) (osfile.Metadata, error) { return osfile.Stat(path) }
+func (Local) open(path string) (*osfile.Handle, error)  { return osfile.Open(path) }
+func (Local) hides(osfile.Metadata) bool                { return false }

@@ -12,7 +12,7 @@ type Mount struct {
 	Point, Type string
 	// Network is set for NFS and SMB, which cache a file's size for up to a minute.
 	Network bool
-	// Remote is set for those and for any other whose files another machine or program keeps.
+	// Remote is set for any filesystem whose files another machine or program keeps, such as NFS or FUSE.
 	Remote bool
 }
 
@@ -25,21 +25,22 @@ func MountOf(location string) Mount {
 	return mountAt(realPath(location))
 }
 
-// mountAt goes by the table of mounts alone, and touches none of them.
+// mountAt looks an absolute path up in the mount table. It touches no filesystem, and so cannot hang.
 func mountAt(path string) (m Mount) {
 	for _, info := range mountTable() {
-		// Of two at one point, the later covers the earlier.
-		if _, inside := relative(info.Mountpoint, path); inside && len(info.Mountpoint) >= len(m.Point) {
+		// Of two mounts at one point, the later covers the earlier.
+		if contains(info.Mountpoint, path) && len(info.Mountpoint) >= len(m.Point) {
 			m = Mount{Point: info.Mountpoint, Type: info.FSType}
 		}
 	}
 	m.Network = strings.HasPrefix(m.Type, "nfs") || strings.HasPrefix(m.Type, "smb") || m.Type == "cifs"
-	m.Remote = m.Network || strings.Contains(m.Type, "fuse") ||
-		slices.Contains([]string{"9p", "afpfs", "afs", "beegfs", "ceph", "gpfs", "lustre", "vboxsf", "virtiofs", "webdav"}, m.Type)
+	otherRemote := []string{"9p", "afpfs", "afs", "beegfs", "ceph", "gpfs", "lustre", "vboxsf", "virtiofs", "webdav"}
+	m.Remote = m.Network || strings.Contains(m.Type, "fuse") || slices.Contains(otherRemote, m.Type)
 	return m
 }
 
-// KeepsChangeTimes says whether the inode change times there can be set beside this machine's clock.
+// KeepsChangeTimes reports whether the mount's inode change times can be compared with this machine's
+// clock.
 func (m Mount) KeepsChangeTimes() bool {
 	return m.Point != "" && !m.Remote && !slices.Contains([]string{"vfat", "exfat", "msdos"}, m.Type)
 }
@@ -47,7 +48,8 @@ func (m Mount) KeepsChangeTimes() bool {
 // CheckMounted fails with StatusUnmounted unless something is mounted at a Mount's Point.
 func CheckMounted(point string) error {
 	point = absolute(point)
-	if m := mountAt(point); m.Point != "" && m.Point != point {
+	m := mountAt(point)
+	if m.Point != "" && m.Point != point {
 		return Errorf(StatusUnmounted, "%s is not mounted, and whatever lies there now is not the data; mount it", point)
 	}
 	return nil
@@ -60,21 +62,25 @@ func absolute(path string) string {
 	return path
 }
 
-// realPath resolves the links in as much of a path as exists, and in a last one that leads nowhere.
+// realPath resolves the symbolic links in as much of a path as exists, including a link whose target is
+// missing.
 func realPath(path string) string {
-	path, rest := absolute(path), ""
+	path = absolute(path)
+	var rest string
 	for links := 0; path != filepath.Dir(path); {
 		if resolved, err := filepath.EvalSymlinks(path); err == nil {
 			return filepath.Join(resolved, rest)
 		}
 		if target, err := os.Readlink(path); err == nil && links < maxLinks {
-			if links++; !filepath.IsAbs(target) {
+			links++
+			if !filepath.IsAbs(target) {
 				target = filepath.Join(filepath.Dir(path), target)
 			}
 			path = target
 			continue
 		}
-		path, rest = filepath.Dir(path), filepath.Join(filepath.Base(path), rest)
+		rest = filepath.Join(filepath.Base(path), rest)
+		path = filepath.Dir(path)
 	}
 	return filepath.Join(path, rest)
 }

@@ -8,8 +8,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// mountTableLife is for sandboxes whose /proc tells of no change.
-const mountTableLife = time.Second
+// mountTableTTL bounds the age of the cached table, for sandboxes whose /proc never signals a change.
+const mountTableTTL = time.Second
 
 // knownMounts saves each listing from parsing the table, which takes longer than a small file's count.
 var knownMounts struct {
@@ -19,7 +19,9 @@ var knownMounts struct {
 }
 
 // mountChanges is a descriptor that poll reports once after any mount or unmount.
-var mountChanges = sync.OnceValues(func() (int, error) { return unix.Open("/proc/self/mounts", unix.O_RDONLY|unix.O_CLOEXEC, 0) })
+var mountChanges = sync.OnceValues(func() (int, error) {
+	return unix.Open("/proc/self/mounts", unix.O_RDONLY|unix.O_CLOEXEC, 0)
+})
 
 func mountTable() []*mountinfo.Info {
 	knownMounts.Lock()
@@ -29,8 +31,8 @@ func mountTable() []*mountinfo.Info {
 	if err == nil {
 		changes, err = unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLPRI}}, 0)
 	}
-	if err != nil || changes > 0 || knownMounts.mounts == nil || time.Since(knownMounts.readAt) > mountTableLife {
-		knownMounts.mounts, _ = mountinfo.GetMounts(nil) // With an error there are none.
+	if err != nil || changes > 0 || knownMounts.mounts == nil || time.Since(knownMounts.readAt) > mountTableTTL {
+		knownMounts.mounts, _ = mountinfo.GetMounts(nil) // An unreadable table counts as empty.
 		knownMounts.readAt = time.Now()
 	}
 	return knownMounts.mounts

@@ -5,6 +5,6 @@ package storage
 import "github.com/moby/sys/mountinfo"
 
 func mountTable() []*mountinfo.Info {
-	mounts, _ := mountinfo.GetMounts(nil) // With an error there are none.
+	mounts, _ := mountinfo.GetMounts(nil) // An unreadable table counts as empty.
 	return mounts
 }

@@ -4,10 +4,12 @@ import (
 	"context"
 	"io"
 	"os"
+
+	"github.com/weighbridge/weighbridge/measure/storage/internal/osfile"
 )
 
 // RedirectedFile is the file that a stream reads, as after `< orders.csv`. It is nil for a pipe, and for a
-// file of which a part has been read.
+// file that has been partly read.
 func RedirectedFile(stream io.Reader) *os.File {
 	f, ok := stream.(*os.File)
 	if !ok {
@@ -38,9 +40,9 @@ func (r redirected) List(ctx context.Context, location string) []Entry {
 	}
 	meta, err := r.stat(location)
 	if err != nil {
-		return []Entry{{Path: location, Err: cause(err)}}
+		return []Entry{{Path: location, Err: classify(err)}}
 	}
-	return []Entry{{Path: location, Identity: meta.identity}}
+	return []Entry{{Path: location, Identity: Identity(meta.Identity)}}
 }
 
 func (r redirected) Open(ctx context.Context, path string) (File, error) {
@@ -50,6 +52,6 @@ func (r redirected) Open(ctx context.Context, path string) (File, error) {
 	return openFile(ctx, r, path)
 }
 
-func (r redirected) stat(string) (metadata, error) { return borrow(r.file).stat() }
-func (r redirected) open(string) (*handle, error)  { return borrow(r.file), nil }
-func (redirected) hides(metadata) bool             { return false }
+func (r redirected) stat(string) (osfile.Metadata, error) { return osfile.Borrow(r.file).Stat() }
+func (r redirected) open(string) (*osfile.Handle, error)  { return osfile.Borrow(r.file), nil }
+func (redirected) hides(osfile.Metadata) bool             { return false }

@@ -3,8 +3,6 @@ package storage
 import (
 	"context"
 	"maps"
-	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -13,8 +11,10 @@ import (
 // [Register] from an init function, so a program adds the storage by importing that package.
 type Driver struct {
 	// Name is what messages call the storage, such as "S3".
-	Name   string
-	Traits Traits
+	Name string
+	// HostName is what a redacted report calls the host part of a URL, such as "S3 bucket".
+	HostName string
+	Traits   Traits
 	// New makes a Backend when the first of its locations is used. A Backend that follows a redirect or
 	// a link must pass the target to allow, and fail with any error that allow returns.
 	New func(allow func(location string) error) Backend
@@ -30,14 +30,14 @@ type Traits struct {
 	StableVersion bool
 }
 
-// Backend reads one kind of storage. Its methods get only locations of its own scheme, and may be
-// called from many goroutines.
+// Backend reads one kind of storage, and may be called from many goroutines. Every location that it gets
+// has its scheme, has been through Normalize, and may be read.
 type Backend interface {
 	FS
-	// Normalize spells a location as scheme://host/path, the form in which it is compared with served
-	// prefixes. It fails for a malformed location, and makes no request.
+	// Normalize takes a location that starts with scheme://, and gives the one spelling under which it is
+	// listed and compared with served prefixes. It fails for a malformed location, and makes no request.
 	Normalize(location string) (string, error)
-	// Browse lists the data files and subfolders of one folder, in the order of their names.
+	// Browse lists the data files and subfolders of one folder, in any order.
 	Browse(ctx context.Context, folder string) ([]Child, error)
 }
 
@@ -86,13 +86,4 @@ func schemeOf(location string) string {
 		}
 	}
 	return ""
-}
-
-// Clean is filepath.Clean, except that a URL keeps its two slashes.
-func Clean(location string) string {
-	if !IsURL(location) {
-		return filepath.Clean(location)
-	}
-	scheme := schemeOf(location)
-	return scheme + ":/" + path.Clean(filepath.ToSlash(location[len(scheme+":"):]))
 }

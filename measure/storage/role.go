@@ -7,7 +7,8 @@ import (
 	"github.com/weighbridge/weighbridge/measure/storage/filename"
 )
 
-// RoleOf is the role of the file at this relative, slash-separated path, if a listing does not take it.
+// RoleOf gives the role of a file that a listing leaves out of the data. The path is relative and
+// slash-separated. Data here means that the file has no bearing on a delivery.
 func RoleOf(path string) Role {
 	start := strings.LastIndexByte(path, '/') + 1
 	role := roleOf(path[start:])
@@ -20,9 +21,10 @@ func RoleOf(path string) Role {
 	return role
 }
 
-// roleOf is for a file that a listing does not take. It gives Data if that has no bearing on a delivery.
+// roleOf is RoleOf for a name with no folder.
 func roleOf(name string) Role {
-	switch name = strings.ToLower(name); {
+	name = strings.ToLower(name)
+	switch {
 	case filename.IsTemporary(name), filename.MayBeRsyncTemporary(name):
 		return Temporary
 	case filename.IsMarker(name):

@@ -24,36 +24,43 @@ type router struct {
 
 // List implements [FS].
 func (r *router) List(ctx context.Context, location string) []Entry {
-	fs, err := r.route(location)
-	if err != nil {
-		return []Entry{{Path: location, Err: err}}
-	}
-	return fs.List(ctx, location)
+	return r.list(ctx, location, FS.List)
 }
 
 // ListAll implements [FS].
 func (r *router) ListAll(ctx context.Context, location string) []Entry {
-	fs, err := r.route(location)
+	return r.list(ctx, location, FS.ListAll)
+}
+
+func (r *router) list(ctx context.Context, location string, list func(FS, context.Context, string) []Entry) []Entry {
+	fs, normal, err := r.route(location)
 	if err != nil {
 		return []Entry{{Path: location, Err: err}}
 	}
-	return fs.ListAll(ctx, location)
+	entries := list(fs, ctx, normal)
+	if len(entries) > 0 && entries[0].Err != nil && entries[0].Path == normal {
+		entries[0].Path = location // A failure names the location as the user wrote it.
+	}
+	return entries
 }
 
 // Open implements [FS].
 func (r *router) Open(ctx context.Context, path string) (File, error) {
-	fs, err := r.route(path)
+	fs, normal, err := r.route(path)
 	if err != nil {
 		return nil, err
 	}
-	return fs.Open(ctx, path)
+	return fs.Open(ctx, normal)
 }
 
-func (r *router) route(location string) (FS, error) {
-	if backend := r.backendOf(location); backend != nil {
-		return backend, r.allow(location)
+// route finds the FS for a location, and the spelling of the location to give it.
+func (r *router) route(location string) (fs FS, normal string, err error) {
+	backend := r.backendOf(location)
+	if backend == nil {
+		return r.local, location, nil
 	}
-	return r.local, nil
+	normal, err = r.admit(location)
+	return backend, normal, err
 }
 
 // backendOf is nil for a local path.
@@ -69,34 +76,38 @@ func (r *router) backendOf(location string) Backend {
 		r.backends = map[string]Backend{}
 	}
 	if r.backends[scheme] == nil {
-		r.backends[scheme] = driver.New(r.allow)
+		r.backends[scheme] = driver.New(func(target string) error {
+			_, err := r.admit(target)
+			return err
+		})
 	}
 	return r.backends[scheme]
 }
 
-// allow fails for a URL that is malformed, or is not below a served prefix.
-func (r *router) allow(url string) error {
-	folder, err := r.asFolder(url)
+// admit normalizes a URL, and fails if it is malformed or is not below a served prefix.
+func (r *router) admit(url string) (string, error) {
+	normal, err := r.normalize(url)
 	if err != nil || !r.restricted {
-		return err
+		return normal, err
 	}
 	for _, prefix := range r.prefixes {
 		// Some servers resolve "..", which counts here as a name that starts with a dot.
-		below, inside := strings.CutPrefix(folder, prefix)
+		below, inside := strings.CutPrefix(asFolder(normal), prefix)
 		if inside && !strings.Contains("/"+strings.ReplaceAll(below, `\`, "/"), "/.") {
-			return nil
+			return normal, nil
 		}
 	}
-	return Errorf(StatusNotServed, "is not below a served prefix, or has a name that starts with a dot; "+
+	return "", Errorf(StatusNotServed, "is not below a served prefix, or has a name that starts with a dot; "+
 		"to serve it, name its %s:// prefix among the folders at start", schemeOf(url))
 }
 
-// asFolder normalizes a URL and ends it with a slash.
-func (r *router) asFolder(url string) (string, error) {
+func (r *router) normalize(url string) (string, error) {
 	backend := r.backendOf(url)
 	if backend == nil {
 		return "", Errorf(StatusUnsupported, "is not in a storage that Weighbridge can read")
 	}
-	normal, err := backend.Normalize(url)
-	return strings.TrimSuffix(normal, "/") + "/", err
+	scheme := schemeOf(url)
+	return backend.Normalize(scheme + "://" + strings.TrimLeft(url[len(scheme+":"):], "/"))
 }
+
+func asFolder(url string) string { return strings.TrimSuffix(url, "/") + "/" }

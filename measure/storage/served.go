@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // Served is the FS of a server or a worker. It reads only below its roots, which are local folders
@@ -28,15 +29,15 @@ func NewServed(roots []string, data DataFolder) (*Served, error) {
 		if _, isPrefix := DriverOf(root); isPrefix {
 			s.urls = append(s.urls, root)
 		} else if err := s.folders.addDir(root); err != nil {
-			return nil, fmt.Errorf("cannot serve %s: %w", root, cause(err))
+			return nil, fmt.Errorf("cannot serve %s: %w", root, classify(err))
 		}
 	}
 	for _, url := range s.urls {
-		prefix, err := s.asFolder(url)
+		prefix, err := s.normalize(url)
 		if err != nil {
 			return nil, fmt.Errorf("a prefix to serve %w", err)
 		}
-		s.prefixes = append(s.prefixes, prefix)
+		s.prefixes = append(s.prefixes, asFolder(prefix))
 	}
 	return s, nil
 }
@@ -46,7 +47,7 @@ func NewServedData(data DataFolder) (*Served, error) {
 	folders := &servedFolders{}
 	if data.Path != "" {
 		if err := folders.setDataFolder(data); err != nil {
-			return nil, fmt.Errorf("data folder %s: %w", data.Path, systemError(err))
+			return nil, fmt.Errorf("data folder %s: %w", data.Path, withoutPath(err))
 		}
 	}
 	return &Served{router: router{local: folders, restricted: true}, folders: folders}, nil
@@ -61,7 +62,8 @@ func (s *Served) Roots() []string { return slices.Concat(s.Dirs(), s.urls) }
 // Check fails with StatusNotServed if a location may not be read. The location need not exist.
 func (s *Served) Check(location string) error {
 	if s.backendOf(location) != nil {
-		return s.allow(location)
+		_, err := s.admit(location)
+		return err
 	}
 	_, err := s.folders.candidates(location)
 	return err
@@ -73,10 +75,15 @@ func (s *Served) Browse(ctx context.Context, folder string) ([]Child, error) {
 	if backend == nil {
 		return s.folders.Browse(ctx, folder)
 	}
-	if err := s.allow(folder); err != nil {
+	normal, err := s.admit(folder)
+	if err != nil {
 		return nil, err
 	}
-	return backend.Browse(ctx, folder)
+	ctx, cancel := context.WithTimeoutCause(ctx, DefaultTimeout, ErrStalled)
+	defer cancel()
+	children, err := backend.Browse(ctx, normal)
+	slices.SortFunc(children, func(a, b Child) int { return strings.Compare(a.Name, b.Name) })
+	return children, err
 }
 
 // Mount finds the filesystem that holds a location. It is the zero value if that cannot be told.

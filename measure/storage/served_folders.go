@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/weighbridge/weighbridge/measure/storage/internal/osfile"
 )
 
 // DataFolder is where a server keeps its own files.
@@ -22,21 +24,22 @@ type DataFolder struct {
 // folders, other than hidden names and its data folder, and the open subfolders of that data folder.
 // Relative paths are looked for in each served folder; the paths of entries are absolute.
 type servedFolders struct {
-	// named holds the rules under the names that the user gave, real under those with no links.
+	// named has the rules with paths as the user gave them, and real with their links resolved.
 	named, real rules
-	dataNode    string
-	plain       plainFolders
+	// dataNode is the Identity.Node of the data folder.
+	dataNode  string
+	shortcuts shortcutCache
 }
 
 func (s *servedFolders) setDataFolder(data DataFolder) (err error) {
 	if err := os.MkdirAll(data.Path, 0o700); err != nil {
 		return err
 	}
-	var meta metadata
+	var meta osfile.Metadata
 	if s.named.data, s.real.data, meta, err = locateFolder(data.Path); err != nil {
 		return err
 	}
-	s.dataNode = meta.identity.Node
+	s.dataNode = meta.Identity.Node
 	for _, name := range data.Open {
 		if below, ok := relative(s.named.data, name); ok {
 			name = below
@@ -63,14 +66,15 @@ func (s *servedFolders) addDir(dir string) error {
 	return nil
 }
 
-func locateFolder(path string) (absolute, resolved string, meta metadata, err error) {
+func locateFolder(path string) (absolute, resolved string, meta osfile.Metadata, err error) {
 	if absolute, err = filepath.Abs(path); err != nil {
 		return "", "", meta, err
 	}
 	if resolved, err = filepath.EvalSymlinks(absolute); err != nil {
 		return "", "", meta, err
 	}
-	if meta, err = stat(resolved); err == nil && !meta.kind.IsDir() {
+	meta, err = osfile.Stat(resolved)
+	if err == nil && !meta.Kind.IsDir() {
 		err = Errorf(StatusNotRegular, "it is not a folder")
 	}
 	return absolute, resolved, meta, err
@@ -86,7 +90,7 @@ func (s *servedFolders) ListAll(ctx context.Context, location string) []Entry {
 	return s.list(ctx, location, true)
 }
 
-func (s *servedFolders) list(ctx context.Context, location string, companions bool) []Entry {
+func (s *servedFolders) list(ctx context.Context, location string, allCompanions bool) []Entry {
 	paths, err := s.candidates(location)
 	if err != nil {
 		return []Entry{{Path: location, Err: err}}
@@ -94,12 +98,14 @@ func (s *servedFolders) list(ctx context.Context, location string, companions bo
 	var entries []Entry
 	var foundAt string
 	for _, path := range paths {
-		here := list(ctx, s, path, companions)
-		switch absent := here[0].Path == path && HasStatus(here[0].Err, StatusMissing, StatusNoMatch); {
+		here := list(ctx, s, path, allCompanions)
+		absent := here[0].Path == path && HasStatus(here[0].Err, StatusMissing, StatusNoMatch)
+		switch {
 		case ctx.Err() != nil:
 			return []Entry{{Path: location, Err: ctx.Err()}}
 		case !absent && foundAt != "":
-			return []Entry{{Path: location, Err: Errorf(StatusUnsupported, "could be %s or %s; give the full path", foundAt, path)}}
+			err := Errorf(StatusUnsupported, "could be %s or %s; give the full path", foundAt, path)
+			return []Entry{{Path: location, Err: err}}
 		case !absent:
 			entries, foundAt = here, path
 		case entries == nil:
@@ -118,7 +124,7 @@ func (s *servedFolders) Open(ctx context.Context, path string) (File, error) {
 		}
 	}
 	if short, found := s.shortcutTo(filepath.Clean(path)); found {
-		// A link fails here, and the long way then follows it or names the cause.
+		// The shortcut fails for a link, which the full check below then follows or refuses.
 		if file, err := openFile(ctx, short, filepath.Clean(path)); err == nil {
 			return file, nil
 		}
@@ -126,7 +132,8 @@ func (s *servedFolders) Open(ctx context.Context, path string) (File, error) {
 	return openFile(ctx, s, path)
 }
 
-// candidates are the absolute paths in bounds that a location may stand for.
+// candidates lists the served absolute paths that a location may stand for: one for each served folder, if
+// the location is relative.
 func (s *servedFolders) candidates(location string) (paths []string, refusal error) {
 	if location == "" {
 		return nil, Errorf(StatusNotServed, "the path is empty; name a file, a folder or a glob")
@@ -141,7 +148,8 @@ func (s *servedFolders) candidates(location string) (paths []string, refusal err
 	mayExist := false
 	for _, base := range bases {
 		path := filepath.Join(base, location)
-		if _, _, err := s.resolve(path); HasStatus(err, StatusNotServed) {
+		_, _, err := s.resolve(path)
+		if HasStatus(err, StatusNotServed) {
 			refusal = cmp.Or(refusal, err)
 		} else if !slices.Contains(paths, path) {
 			paths = append(paths, path)
@@ -154,22 +162,22 @@ func (s *servedFolders) candidates(location string) (paths []string, refusal err
 	return paths, nil
 }
 
-// stat and open first work out where the links lead, and then go there by a way that follows
-// none. A link that is swapped in between makes them fail.
-func (s *servedFolders) stat(path string) (metadata, error) {
+// stat resolves the links in a path, and then reaches the result without following any, so that a link
+// swapped in meanwhile makes it fail. open does the same.
+func (s *servedFolders) stat(path string) (osfile.Metadata, error) {
 	root, below, err := s.resolve(path)
 	if err != nil {
-		return metadata{}, err
+		return osfile.Metadata{}, err
 	}
-	return statDirect(root, below)
+	return osfile.StatDirect(root, below)
 }
 
-func (s *servedFolders) open(path string) (*handle, error) {
+func (s *servedFolders) open(path string) (*osfile.Handle, error) {
 	root, below, err := s.resolve(path)
 	if err != nil {
 		return nil, err
 	}
-	return openDirect(root, below)
+	return osfile.OpenDirect(root, below)
 }
 
-func (s *servedFolders) hides(folder metadata) bool { return folder.identity.Node == s.dataNode }
+func (s *servedFolders) hides(folder osfile.Metadata) bool { return folder.Identity.Node == s.dataNode }

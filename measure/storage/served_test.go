@@ -85,7 +85,8 @@ func TestServedRefuses(t *testing.T) {
 func TestRefusalsTellHowToServeAndNothingElse(t *testing.T) {
 	top, served := servedTree(t)
 	for present, absent := range map[string]string{"out/secret.csv": "out/gone.csv", "a/bad/file.csv": "a/bad/gone.csv"} {
-		if a, b := served.Check(top+"/"+present), served.Check(top+"/"+absent); a.Error() != b.Error() {
+		a, b := served.Check(top+"/"+present), served.Check(top+"/"+absent)
+		if a.Error() != b.Error() {
 			t.Errorf("%s: %q, but %s: %q", present, a, absent, b)
 		}
 	}

@@ -1,8 +1,12 @@
 package storage
 
-import "fmt"
+import (
+	"errors"
+	"fmt"
+	"slices"
+)
 
-// Status names what became of a file. Anything but StatusOK means that it has no weight.
+// Status says whether a file could be weighed, and if not, why.
 type Status string
 
 // The statuses, as they appear in JSON.
@@ -24,8 +28,8 @@ const (
 	StatusUnsupported Status = "unsupported"
 )
 
-// Error is a named cause for having no weight. Message says what is wrong and what to try; it
-// leaves the path to whoever shows it.
+// Error says why a file could not be weighed. Message says what is wrong and what to try. It leaves out
+// the path, which the caller puts in front.
 type Error struct {
 	Status  Status
 	Message string
@@ -36,4 +40,10 @@ func (e *Error) Error() string { return e.Message }
 // Errorf makes an *Error.
 func Errorf(status Status, format string, args ...any) error {
 	return &Error{Status: status, Message: fmt.Sprintf(format, args...)}
+}
+
+// HasStatus reports whether err is an *Error with one of the statuses.
+func HasStatus(err error, statuses ...Status) bool {
+	named, ok := errors.AsType[*Error](err)
+	return ok && slices.Contains(statuses, named.Status)
 }

@@ -15,7 +15,7 @@ func ReadText(ctx context.Context, fs FS, path string, limit int64) ([]byte, err
 		return nil, err
 	}
 	defer file.Close()
-	// One read is one request to object storage.
+	// A single read, since each one is a request in slow storage.
 	stored := make([]byte, min(limit, file.Identity().SizeBytes))
 	if _, err := io.ReadFull(io.NewSectionReader(file, 0, int64(len(stored))), stored); err != nil {
 		return nil, err

@@ -10,27 +10,30 @@ import (
 // DefaultTimeout is longer than a disk takes to spin up, or a file server to fail over.
 const DefaultTimeout = 30 * time.Second
 
-// TimeoutFS gives up on any call to FS that has shown no sign of life for Limit, with StatusTimedOut.
-// No system call can be called off, so the call is left behind to end when it will.
+// ErrStalled is the failure of a request that a server has left unanswered for DefaultTimeout.
+var ErrStalled = Errorf(StatusTimedOut, "the store gave no answer in %v", DefaultTimeout)
+
+// TimeoutFS fails a call to FS with StatusTimedOut once it has made no progress for Limit. A system call
+// cannot be cancelled, so it is abandoned and left to end by itself.
 type TimeoutFS struct {
 	FS
 	Limit time.Duration
 }
 
 // List implements [FS].
-func (p TimeoutFS) List(ctx context.Context, location string) []Entry {
-	return p.list(ctx, location, p.FS.List)
+func (t TimeoutFS) List(ctx context.Context, location string) []Entry {
+	return t.list(ctx, location, t.FS.List)
 }
 
 // ListAll implements [FS].
-func (p TimeoutFS) ListAll(ctx context.Context, location string) []Entry {
-	return p.list(ctx, location, p.FS.ListAll)
+func (t TimeoutFS) ListAll(ctx context.Context, location string) []Entry {
+	return t.list(ctx, location, t.FS.ListAll)
 }
 
-func (p TimeoutFS) list(ctx context.Context, location string, list func(context.Context, string) []Entry) []Entry {
-	pulse := new(atomic.Int64)
-	ctx = context.WithValue(ctx, pulseKey{}, pulse)
-	entries, err := await(p.Limit, location, pulse, func() ([]Entry, error) { return list(ctx, location), nil }, nil)
+func (t TimeoutFS) list(ctx context.Context, location string, list func(context.Context, string) []Entry) []Entry {
+	heartbeats := new(atomic.Int64)
+	ctx = context.WithValue(ctx, heartbeatKey{}, heartbeats)
+	entries, err := withTimeout(t.Limit, location, heartbeats, func() ([]Entry, error) { return list(ctx, location), nil }, nil)
 	if err != nil {
 		return []Entry{{Path: location, Err: err}}
 	}
@@ -38,81 +41,87 @@ func (p TimeoutFS) list(ctx context.Context, location string, list func(context.
 }
 
 // Open implements [FS].
-func (p TimeoutFS) Open(ctx context.Context, path string) (File, error) {
-	f, err := await(p.Limit, path, nil, func() (File, error) { return p.FS.Open(ctx, path) }, func(late File) { late.Close() })
+func (t TimeoutFS) Open(ctx context.Context, path string) (File, error) {
+	closeLate := func(f File) { f.Close() }
+	f, err := withTimeout(t.Limit, path, nil, func() (File, error) { return t.FS.Open(ctx, path) }, closeLate)
 	if err != nil {
 		return nil, err
 	}
-	// Watching over a read costs a copy, which a local disk is spared.
+	// A timeout on reads costs a copy of each, so files on a local disk go without.
 	_, timesOut := f.(RangeFile)
-	if direct, ok := f.(*file); timesOut || ok && direct.local {
+	local, isLocal := f.(*localFile)
+	if timesOut || isLocal && local.onLocalDisk {
 		return f, nil
 	}
-	return &patientFile{f, p.Limit, path}, nil
+	return &timeoutFile{f, t.Limit, path}, nil
 }
 
-type pulseKey struct{}
+type heartbeatKey struct{}
 
-// Heartbeat is for an FS to call at each step of a listing, so that a long one is not taken to hang. It
+// Heartbeat tells [TimeoutFS] that a long listing is making progress. An FS calls it at each step. It
 // returns the context's error.
 func Heartbeat(ctx context.Context) error {
-	if pulse, ok := ctx.Value(pulseKey{}).(*atomic.Int64); ok {
-		pulse.Add(1)
+	if heartbeats, ok := ctx.Value(heartbeatKey{}).(*atomic.Int64); ok {
+		heartbeats.Add(1)
 	}
 	return ctx.Err()
 }
 
-type patientFile struct {
+// timeoutFile puts a timeout on every call to a File.
+type timeoutFile struct {
 	File
 	limit time.Duration
 	path  string
 }
 
-// spareBuffers take the reads, since one that is left behind may still write to its buffer.
-var spareBuffers = sync.Pool{New: func() any { return new([]byte) }}
+// readBuffers receive the reads in place of the caller's buffer, since an abandoned read may still write.
+var readBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
-func (f *patientFile) ReadAt(p []byte, offset int64) (int, error) {
-	buffer, _ := spareBuffers.Get().(*[]byte)
+func (f *timeoutFile) ReadAt(p []byte, offset int64) (int, error) {
+	buffer, _ := readBuffers.Get().(*[]byte)
 	if cap(*buffer) < len(p) {
 		*buffer = make([]byte, len(p))
 	}
-	n, err := await(f.limit, f.path, nil, func() (int, error) { return f.File.ReadAt((*buffer)[:len(p)], offset) }, nil)
+	n, err := withTimeout(f.limit, f.path, nil, func() (int, error) { return f.File.ReadAt((*buffer)[:len(p)], offset) }, nil)
 	if !HasStatus(err, StatusTimedOut) {
 		copy(p, (*buffer)[:n])
-		spareBuffers.Put(buffer)
+		readBuffers.Put(buffer)
 	}
 	return n, err
 }
 
-func (f *patientFile) Advise(from, to int64, fetch bool) {
+func (f *timeoutFile) Advise(from, to int64, prefetch bool) {
 	if advised, ok := f.File.(ReadAheadFile); ok {
 		// If this hangs, the next read says so.
-		_, _ = await(f.limit, f.path, nil, func() (bool, error) {
-			advised.Advise(from, to, fetch)
+		_, _ = withTimeout(f.limit, f.path, nil, func() (bool, error) {
+			advised.Advise(from, to, prefetch)
 			return true, nil
 		}, nil)
 	}
 }
 
-func (f *patientFile) Verify() error {
-	_, err := await(f.limit, f.path, nil, func() (bool, error) { return true, f.File.Verify() }, nil)
+func (f *timeoutFile) Verify() error {
+	_, err := withTimeout(f.limit, f.path, nil, func() (bool, error) { return true, f.File.Verify() }, nil)
 	return err
 }
 
-func (f *patientFile) Close() error {
+func (f *timeoutFile) Close() error {
 	closeOnce := sync.OnceValue(f.File.Close)
-	_, err := await(f.limit, f.path, nil, func() (bool, error) { return true, closeOnce() }, nil)
+	_, err := withTimeout(f.limit, f.path, nil, func() (bool, error) { return true, closeOnce() }, nil)
 	if HasStatus(err, StatusTimedOut) {
 		go func() { _ = closeOnce() }()
 	}
 	return err
 }
 
-// await runs call. If it gives up, a result that comes after all goes to late.
-func await[T any](limit time.Duration, path string, pulse *atomic.Int64, call func() (T, error), late func(T)) (T, error) {
+// withTimeout runs call, and abandons it once limit passes with no new heartbeat. If an abandoned call
+// succeeds later, its result goes to onLate. heartbeats and onLate may be nil.
+func withTimeout[T any](
+	limit time.Duration, path string, heartbeats *atomic.Int64, call func() (T, error), onLate func(T),
+) (T, error) {
 	var result, none T
 	var err error
-	if hung.holds(path) {
+	if hung.blocks(path) {
 		return none, timedOut(path, limit)
 	}
 	done := make(chan struct{})
@@ -122,22 +131,23 @@ func await[T any](limit time.Duration, path string, pulse *atomic.Int64, call fu
 	}()
 	timer := time.NewTimer(limit)
 	defer timer.Stop()
-	for beats := int64(0); ; timer.Reset(limit) {
+	for seen := int64(0); ; timer.Reset(limit) {
 		select {
 		case <-done:
 			return result, err
 		case <-timer.C:
 		}
-		if pulse == nil || pulse.Load() == beats {
+		if heartbeats == nil || heartbeats.Load() == seen {
 			break
 		}
-		beats = pulse.Load()
+		seen = heartbeats.Load()
 	}
 	forget := hung.add(path)
 	go func() {
 		<-done
-		if forget(); err == nil && late != nil {
-			late(result)
+		forget()
+		if err == nil && onLate != nil {
+			onLate(result)
 		}
 	}()
 	return none, timedOut(path, limit)
@@ -145,49 +155,53 @@ func await[T any](limit time.Duration, path string, pulse *atomic.Int64, call fu
 
 func timedOut(path string, limit time.Duration) error {
 	what := "its filesystem"
+	m := mountAt(absolute(path))
 	if IsURL(path) {
 		what = "the store"
-	} else if m := mountAt(absolute(path)); m.Point != "" {
+	} else if m.Point != "" {
 		what = "the " + m.Type + " mount " + m.Point
 	}
 	return Errorf(StatusTimedOut, "%s gave no answer in %v; check the drive or the file server", what, limit)
 }
 
-// hung has the places where a call has been left behind. Others there fail at once until it ends,
-// since each would only take up another thread.
-var hung hungPlaces
+// hung counts the abandoned calls that have not ended, by hangScope. New calls in the same scope fail at
+// once, since each would only tie up another thread.
+var hung hungCalls
 
-type hungPlaces struct {
+type hungCalls struct {
 	mu    sync.Mutex
 	calls map[string]int
 }
 
-func placeOf(path string) string {
-	if m := mountAt(absolute(path)); m.Remote && !IsURL(path) {
+// hangScope is what a hung call on a path shows to be stuck: its whole mount if that is remote, or else the path.
+func hangScope(path string) string {
+	m := mountAt(absolute(path))
+	if m.Remote && !IsURL(path) {
 		return m.Point
 	}
 	return path
 }
 
-func (h *hungPlaces) holds(path string) bool {
+func (h *hungCalls) blocks(path string) bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return len(h.calls) > 0 && h.calls[placeOf(path)] > 0
+	return len(h.calls) > 0 && h.calls[hangScope(path)] > 0
 }
 
-func (h *hungPlaces) add(path string) (forget func()) {
-	place := placeOf(path)
+func (h *hungCalls) add(path string) (forget func()) {
+	scope := hangScope(path)
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.calls == nil {
 		h.calls = map[string]int{}
 	}
-	h.calls[place]++
+	h.calls[scope]++
 	return func() {
 		h.mu.Lock()
 		defer h.mu.Unlock()
-		if h.calls[place]--; h.calls[place] == 0 {
-			delete(h.calls, place)
+		h.calls[scope]--
+		if h.calls[scope] == 0 {
+			delete(h.calls, scope)
 		}
 	}
 }

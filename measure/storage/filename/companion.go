@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// This file has the names of what a sender leaves beside its data as evidence. Where a table could have
-// the same name, the function is called MayBe, and the content has to decide.
+// This file recognises the names of companions. A MayBe function matches names that a data file could have
+// too, so the content has to decide.
 
 const (
 	splitJournalSuffix  = ".splitting"
@@ -30,12 +30,14 @@ func IsSplitManifest(name string) bool {
 	return strings.HasPrefix(name, "_") && strings.HasSuffix(name, splitManifestSuffix)
 }
 
-// MayBeManifest allows for any prefix, as Redshift's UNLOAD does.
+// MayBeManifest matches a name that ends in manifest or manifest.json. Redshift's UNLOAD allows any
+// prefix.
 func MayBeManifest(name string) bool {
 	return strings.HasSuffix(strings.TrimSuffix(strings.ToLower(name), ".json"), "manifest")
 }
 
-// AnyIsPartOf reports whether any of the names starts as those of the parts of a manifest or a journal do.
+// AnyIsPartOf reports whether any of names has the prefix of the parts that a manifest or a split journal
+// called list is about.
 func AnyIsPartOf(names []string, list string) bool {
 	prefix := strings.TrimRight(list[:max(0, strings.LastIndex(list, "manifest"))], "._-")
 	if IsSplitManifest(list) || IsSplitJournal(list) {
@@ -50,10 +52,12 @@ func ListsParts(name string) bool { return MayBeManifest(name) || IsSplitJournal
 // MayBeCompanion reports whether a file of this name may be evidence about the data beside it.
 func MayBeCompanion(name string) bool {
 	name = strings.ToLower(name)
-	return ListsParts(name) || IsMarker(name) || IsChecksum(name) || MayBeChecksums(name) || isSignature(name) || MayBeSignature(name)
+	return ListsParts(name) || IsMarker(name) || IsChecksum(name) || MayBeChecksums(name) ||
+		isSignature(name) || MayBeSignature(name)
 }
 
-// IsJobFolder knows where Hadoop's file committer and S3A's magic committer keep uncommitted output.
+// IsJobFolder matches the folders where Hadoop's file committer and S3A's magic committer keep uncommitted
+// output.
 func IsJobFolder(name string) bool { return name == "_temporary" || strings.HasPrefix(name, "__magic") }
 
 // IsUnfinishedJob reports whether a path is one that a job keeps only until its output is complete.
@@ -69,7 +73,7 @@ func isAlgorithm(word string) bool {
 	return false
 }
 
-// isListWord knows SHA256SUMS, md5sum, B2SUMS and SHASUMS256.
+// isListWord matches words such as sha256sums, md5sum, b2sums and shasums256.
 func isListWord(word string) bool {
 	algorithm, rest, found := strings.Cut(word, "sum")
 	return found && (isAlgorithm(algorithm) || algorithm == "sha" || algorithm == "b2") && strings.Trim(rest, "s0123456789") == ""
@@ -78,7 +82,8 @@ func isListWord(word string) bool {
 // ChecksumStem is the name of a list of checksums without the suffixes that say how it is encoded or signed.
 func ChecksumStem(name string) string {
 	for {
-		switch suffix := filepath.Ext(name); strings.ToLower(suffix) {
+		suffix := filepath.Ext(name)
+		switch strings.ToLower(suffix) {
 		case ".txt", ".asc", ".b64", ".base64":
 			name = strings.TrimSuffix(name, suffix)
 		default:
@@ -87,7 +92,7 @@ func ChecksumStem(name string) string {
 	}
 }
 
-// IsChecksum takes a name in lower case.
+// IsChecksum reports whether a lower-case name can only be that of a checksum list.
 func IsChecksum(name string) bool {
 	switch filepath.Ext(name) {
 	case ".crc", ".crc32", ".sfv":
@@ -102,7 +107,7 @@ func IsChecksum(name string) bool {
 	return last == "checksum" || last == "checksums" || isListWord(name[strings.LastIndexAny(name, "_- ")+1:])
 }
 
-// MayBeChecksums knows names such as hashes.csv and orders_md5.txt.
+// MayBeChecksums matches names such as hashes.csv and orders_md5.txt.
 func MayBeChecksums(name string) bool {
 	name = strings.ToLower(name)
 	for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return r == '.' || r == '_' || r == '-' || r == ' ' }) {
@@ -117,8 +122,8 @@ func MayBeChecksums(name string) bool {
 	return false
 }
 
-// isSignature takes a name in lower case. Only after another suffix does .sig rule out a table, and
-// .gpg is more often encrypted data.
+// isSignature reports whether a lower-case name can only be that of a signature. A bare .sig may be a
+// table, and .gpg is more often encrypted data, so both need another suffix before them.
 func isSignature(name string) bool {
 	suffix := filepath.Ext(name)
 	signed := strings.TrimSuffix(name, suffix)
@@ -133,7 +138,7 @@ func isSignature(name string) bool {
 	return false
 }
 
-// MayBeSignature knows the suffixes that signatures share with tables and with encrypted data.
+// MayBeSignature matches the suffixes that signatures share with tables and with encrypted data.
 func MayBeSignature(name string) bool {
 	switch strings.ToLower(filepath.Ext(name)) {
 	case ".asc", ".gpg", ".pgp", ".sig", ".sign":

@@ -6,9 +6,10 @@ import (
 	"strings"
 )
 
+// IsHidden reports whether a name starts with a dot.
 func IsHidden(name string) bool { return strings.HasPrefix(name, ".") }
 
-// IsData reports whether a listing would take the file at this relative, slash-separated path.
+// IsData reports whether a listing includes the file at this relative, slash-separated path.
 func IsData(path string) bool {
 	names := strings.Split(path, "/")
 	for _, folder := range names[:len(names)-1] {
@@ -28,28 +29,32 @@ func IsDataFolder(name string) bool {
 	return !IsHidden(name) && !IsJobFolder(name)
 }
 
-// IsDataFile is false for the files that accompany a delivery without being part of it.
+// IsDataFile is false for the name of a hidden, temporary or companion file.
 func IsDataFile(name string) bool {
 	name = strings.ToLower(name)
-	return !IsHidden(name) && !IsTemporary(name) && !IsMarker(name) && !IsSplitManifest(name) && !IsChecksum(name) && !isSignature(name)
+	return !IsHidden(name) && !IsTemporary(name) && !IsMarker(name) &&
+		!IsSplitManifest(name) && !IsChecksum(name) && !isSignature(name)
 }
 
-// IsTemporary leaves rsync's files to IsHidden: their names start with a dot.
+// IsTemporary reports whether a lower-case name is that of an unfinished transfer, an editor's backup or a
+// system's own file. For rsync's names, see [MayBeRsyncTemporary].
 func IsTemporary(name string) bool {
 	switch filepath.Ext(name) {
 	case ".part", ".partial", ".filepart", ".crdownload", ".tmp", ".temp", ".swp", ".inprogress", "._copying_":
 		return true
 	}
-	return IsSplitJournal(name) || strings.HasPrefix(name, "~$") || strings.HasSuffix(name, "~") || IsJobFolder(name) || name == "thumbs.db" || name == "desktop.ini"
+	return IsSplitJournal(name) || strings.HasPrefix(name, "~$") || strings.HasSuffix(name, "~") ||
+		IsJobFolder(name) || name == "thumbs.db" || name == "desktop.ini"
 }
 
-// FinalName is the name that the temporary file of a transfer takes once it is whole. It is "" for
-// any other, such as an editor's.
+// FinalName is the name that the temporary file of a transfer gets once it is complete. It is "" for any
+// other temporary file, such as an editor's.
 func FinalName(name string) string {
 	const rcloneSuffix = ".01234567"
 	suffix := filepath.Ext(name)
 	final := strings.TrimPrefix(strings.TrimSuffix(name, suffix), ".")
-	switch inner := filepath.Ext(final); strings.ToLower(suffix) {
+	inner := filepath.Ext(final)
+	switch strings.ToLower(suffix) {
 	case ".partial":
 		if len(inner) == len(rcloneSuffix) && strings.Trim(inner, ".0123456789abcdef") == "" {
 			return strings.TrimSuffix(final, inner)
@@ -62,7 +67,8 @@ func FinalName(name string) string {
 			return final
 		}
 	default:
-		// Unlike the end of .env.sample, rsync's is random.
+		// rsync's suffix is random, so one of only lower-case letters, as in .env.sample, is taken for a
+		// word.
 		if IsHidden(name) && len(suffix) == len(rsyncSuffix) && strings.Trim(suffix, ".abcdefghijklmnopqrstuvwxyz") != "" {
 			return final
 		}
@@ -70,6 +76,7 @@ func FinalName(name string) string {
 	return ""
 }
 
+// IsMarker reports whether a lower-case name is that of a file which signals the state of a delivery.
 func IsMarker(name string) bool {
 	switch filepath.Ext(name) {
 	case ".done", ".ready", ".lock":

@@ -18,9 +18,9 @@ var (
 	errReplaced = storage.Errorf(storage.StatusChanged, "was replaced or removed while it was being read; weigh it again")
 )
 
-// explain names a cause from the status and the code alone, since the store's own message may repeat
-// the access key.
-func explain(ctx context.Context, err error) error {
+// classify turns an error of the SDK into a *storage.Error. It uses only the HTTP status and the error
+// code, since the store's own message may repeat the access key.
+func classify(ctx context.Context, err error) error {
 	var code string
 	var status int
 	if api, ok := errors.AsType[smithy.APIError](err); ok {

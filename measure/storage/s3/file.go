@@ -14,11 +14,9 @@ import (
 	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
-// maxBreaks is how many bodies in a row may break before giving a byte. The SDK retries a request,
-// but not the reading of its body.
-const maxBreaks = 5
-
-var errStalled = storage.Errorf(storage.StatusTimedOut, "the store gave no answer in %v", storage.DefaultTimeout)
+// maxBodyFailures is how many response bodies in a row may break off before giving a byte. The SDK retries
+// a request, but not the reading of its body.
+const maxBodyFailures = 5
 
 // Open implements [storage.FS]. The file's reads end with ctx.
 func (b *backend) Open(ctx context.Context, path string) (storage.File, error) {
@@ -30,7 +28,7 @@ func (b *backend) Open(ctx context.Context, path string) (storage.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &file{b, o, entry.Identity, ctx}, nil
+	return &file{backend: b, object: o, identity: entry.Identity, ctx: ctx}, nil
 }
 
 type file struct {
@@ -42,7 +40,7 @@ type file struct {
 
 func (f *file) Identity() storage.Identity { return f.identity }
 
-// Verify has nothing to check: every read is of the one version, or has failed.
+// Verify has nothing to check, since a read of any other version than the opened one fails.
 func (*file) Verify() error { return nil }
 func (*file) Close() error  { return nil }
 
@@ -56,11 +54,12 @@ func (f *file) Range(ctx context.Context, from, to int64) storage.RangeReader {
 	return &rangeReader{file: f, ctx: ctx, at: from, end: min(to, f.identity.SizeBytes)}
 }
 
+// rangeReader reads from at to end with one GET request, and makes another if the response breaks off.
 type rangeReader struct {
 	file    *file
 	ctx     context.Context
 	at, end int64
-	// body is nil until a request is under way. The watchdog ends one that has fallen silent.
+	// body is nil until a request is under way. The watchdog cancels a request that has stalled.
 	body     io.ReadCloser
 	request  context.Context
 	cancel   context.CancelCauseFunc
@@ -73,7 +72,7 @@ func (r *rangeReader) ReadAt(p []byte, offset int64) (n int, err error) {
 	if wanted > 0 && (offset != r.at || offset+int64(wanted) > r.end) {
 		return r.file.ReadAt(p, offset)
 	}
-	for breaks := 0; n < wanted; {
+	for failures := 0; n < wanted; {
 		if r.body == nil {
 			if err := r.get(); err != nil {
 				return n, err
@@ -82,13 +81,16 @@ func (r *rangeReader) ReadAt(p []byte, offset int64) (n int, err error) {
 		r.watchdog.Reset(storage.DefaultTimeout)
 		got, err := r.body.Read(p[n:wanted])
 		r.watchdog.Stop()
-		if n, r.at = n+got, r.at+int64(got); got > 0 {
-			breaks = 0
+		n += got
+		r.at += int64(got)
+		if got > 0 {
+			failures = 0
 		}
 		if err != nil && n < wanted {
-			cause := explain(r.request, err)
-			r.drop()
-			if breaks++; breaks == maxBreaks || r.ctx.Err() != nil {
+			cause := classify(r.request, err)
+			r.endRequest()
+			failures++
+			if failures == maxBodyFailures || r.ctx.Err() != nil {
 				return n, cause
 			}
 		}
@@ -107,37 +109,41 @@ func (r *rangeReader) get() error {
 		return err
 	}
 	request, cancel := context.WithCancelCause(r.ctx)
-	r.request, r.cancel, r.watchdog = request, cancel, time.AfterFunc(storage.DefaultTimeout, func() { cancel(errStalled) })
-	answer, err := client.GetObject(request, &sdk.GetObjectInput{
+	r.request, r.cancel = request, cancel
+	r.watchdog = time.AfterFunc(storage.DefaultTimeout, func() { cancel(storage.ErrStalled) })
+	response, err := client.GetObject(request, &sdk.GetObjectInput{
 		Bucket: &f.object.bucket, Key: &f.object.key,
-		Range: aws.String(fmt.Sprintf("bytes=%d-%d", r.at, r.end-1)), IfMatch: aws.String(`"` + f.identity.Version + `"`),
+		Range:   aws.String(fmt.Sprintf("bytes=%d-%d", r.at, r.end-1)),
+		IfMatch: aws.String(`"` + f.identity.Version + `"`),
 	})
 	if err == nil {
-		r.body = answer.Body
-	} else if err = explain(request, err); errors.Is(err, errMissing) {
-		err = errReplaced
+		r.body = response.Body
+	} else {
+		err = classify(request, err)
 	}
-	// A store may ignore either header.
+	// The response is checked too, since a store may ignore If-Match or Range.
 	switch {
-	case err != nil:
-	case strings.Trim(aws.ToString(answer.ETag), `"`) != f.identity.Version:
+	case errors.Is(err, errMissing):
 		err = errReplaced
-	case r.at > 0 && !strings.HasPrefix(aws.ToString(answer.ContentRange), fmt.Sprintf("bytes %d-", r.at)):
+	case err != nil:
+	case strings.Trim(aws.ToString(response.ETag), `"`) != f.identity.Version:
+		err = errReplaced
+	case r.at > 0 && !strings.HasPrefix(aws.ToString(response.ContentRange), fmt.Sprintf("bytes %d-", r.at)):
 		err = storage.Errorf(storage.StatusUnsupported, "is in a store that does not serve byte ranges")
 	}
 	if err != nil {
-		r.drop()
+		r.endRequest()
 	}
 	return err
 }
 
 func (r *rangeReader) Close() error {
-	r.drop()
+	r.endRequest()
 	return nil
 }
 
-// drop ends the request. It reads a short remainder first, so that the connection can be used again.
-func (r *rangeReader) drop() {
+// endRequest reads any short remainder of the response first, so that the connection can be used again.
+func (r *rangeReader) endRequest() {
 	const maxRemainder = 64 << 10
 	if r.body != nil {
 		if r.end-r.at <= maxRemainder {

@@ -1,5 +1,5 @@
-// Package s3 lets s3://bucket/key stand wherever a path does. Credentials, region and endpoint come
-// from the AWS SDK's usual settings, which are read when the first such location is.
+// Package s3 registers the storage for s3://bucket/key. Credentials, region and endpoint come from the AWS
+// SDK's usual settings, which are read when the first such location is used.
 package s3
 
 import (
@@ -26,7 +26,7 @@ const (
 	// The SDK's three attempts are too few for a store that throttles a parallel read.
 	maxAttempts = 8
 	maxBackoff  = 3 * time.Second
-	// idleConnections is above the reads that one weighing has under way.
+	// idleConnections exceeds the number of reads that one count has under way.
 	idleConnections = 128
 	// defaultRegion is the one that stores other than AWS expect.
 	defaultRegion = "us-east-1"
@@ -34,8 +34,9 @@ const (
 
 func init() {
 	storage.Register("s3", storage.Driver{
-		Name:   "S3",
-		Traits: storage.Traits{Slow: true, AtomicWrites: true, StableVersion: true},
+		Name:     "S3",
+		HostName: "S3 bucket",
+		Traits:   storage.Traits{Slow: true, AtomicWrites: true, StableVersion: true},
 		// S3 has no links, so a key that was allowed leads nowhere else.
 		New: func(func(string) error) storage.Backend { return &backend{client: sync.OnceValues(newClient)} },
 	})
@@ -49,7 +50,8 @@ func newClient() (*sdk.Client, error) {
 	transport := awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) {
 		t.MaxIdleConns, t.MaxIdleConnsPerHost = idleConnections, idleConnections
 	})
-	settings, err := config.LoadDefaultConfig(context.Background(), config.WithHTTPClient(transport), config.WithLogger(logging.Nop{}))
+	settings, err := config.LoadDefaultConfig(context.Background(),
+		config.WithHTTPClient(transport), config.WithLogger(logging.Nop{}))
 	if err != nil {
 		return nil, storage.Errorf(storage.StatusDenied, "the AWS settings cannot be read; check AWS_PROFILE and the files in ~/.aws")
 	}
@@ -57,7 +59,7 @@ func newClient() (*sdk.Client, error) {
 		o.Region = cmp.Or(o.Region, defaultRegion)
 		// Stores at an endpoint of their own seldom have a host name for each bucket.
 		o.UsePathStyle = o.BaseEndpoint != nil
-		// Only whole objects have checksums.
+		// A ranged read has no checksum to validate.
 		o.ResponseChecksumValidation = aws.ResponseChecksumValidationWhenRequired
 		if settings.RetryMaxAttempts == 0 && os.Getenv("AWS_RETRY_MODE") == "" {
 			o.Retryer = retry.NewStandard(func(r *retry.StandardOptions) {
@@ -71,12 +73,11 @@ func newClient() (*sdk.Client, error) {
 type object struct{ bucket, key string }
 
 func parse(location string) (object, error) {
-	_, rest, _ := strings.Cut(location, ":")
-	bucket, key, _ := strings.Cut(strings.TrimLeft(rest, "/"), "/")
+	bucket, key, _ := strings.Cut(strings.TrimPrefix(location, "s3://"), "/")
 	isName := func(r rune) bool {
 		return r < 0x80 && (r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || strings.ContainsRune("0123456789-._", r))
 	}
-	if bucket == "" || strings.Trim(bucket, ".") == "" || strings.TrimFunc(bucket, isName) != "" || strings.ContainsAny(bucket, ":@*? ") {
+	if strings.Trim(bucket, ".") == "" || strings.TrimFunc(bucket, isName) != "" || strings.ContainsAny(bucket, ":@*? ") {
 		return object{}, storage.Errorf(storage.StatusMissing, "names no bucket; write s3://BUCKET/KEY")
 	}
 	return object{bucket, key}, nil

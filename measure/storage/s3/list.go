@@ -2,7 +2,6 @@ package s3
 
 import (
 	"context"
-	"errors"
 	"path"
 	"slices"
 	"strings"
@@ -26,55 +25,60 @@ func (b *backend) ListAll(ctx context.Context, location string) []storage.Entry 
 	return b.list(ctx, location, true)
 }
 
+// listing gathers the entries of one location.
 type listing struct {
 	*backend
 	bucket           string
 	data, companions []storage.Entry
-	// folders are the prefixes that a listing by level found.
+	// folders are the common prefixes that requests with a delimiter returned.
 	folders []string
-	// keys is how many were seen, data or not.
+	// keys counts the keys that were listed, data or not.
 	keys int
 }
 
-func (b *backend) list(ctx context.Context, location string, companions bool) []storage.Entry {
+func (b *backend) list(ctx context.Context, location string, allCompanions bool) []storage.Entry {
 	o, err := parse(location)
 	l := listing{backend: b, bucket: o.bucket}
 	if err == nil {
-		err = l.expand(ctx, o, companions)
+		err = l.expand(ctx, o, allCompanions)
 	}
 	if err != nil {
 		l.data = []storage.Entry{{Path: location, Err: err}}
 	}
-	if !companions {
-		l.companions = slices.DeleteFunc(l.companions, func(e storage.Entry) bool { return !filename.ListsParts(path.Base(e.Path)) })
+	if !allCompanions {
+		l.companions = slices.DeleteFunc(l.companions, func(e storage.Entry) bool {
+			return !filename.ListsParts(path.Base(e.Path))
+		})
 	}
 	return append(l.data, l.companions...)
 }
 
-// expand takes a key for an object if there is one, then for a folder, and then for a glob.
-func (l *listing) expand(ctx context.Context, o object, companions bool) error {
-	var refused error
+// expand tries a key as an object, then as a folder, and then as a glob.
+func (l *listing) expand(ctx context.Context, o object, allCompanions bool) error {
+	var headErr error
 	if o.key != "" && !strings.HasSuffix(o.key, "/") {
 		entry, err := l.head(ctx, o)
-		switch cause, _ := errors.AsType[*storage.Error](err); {
-		case err == nil && companions:
+		switch {
+		case err == nil && allCompanions:
 			l.data = []storage.Entry{entry}
 			return l.listBeside(ctx, o)
 		case err == nil:
 			l.data = []storage.Entry{entry}
 			return nil
-		case cause == nil || cause.Status != storage.StatusMissing && cause.Status != storage.StatusDenied:
+		case !storage.HasStatus(err, storage.StatusMissing, storage.StatusDenied):
 			return err
 		}
-		refused = err
+		headErr = err
 	}
 
 	folder := o.asFolder().key
 	err := l.collect(ctx, folder, folder, "")
-	if wild := strings.IndexAny(o.key, "*?[{"); wild >= 0 && l.keys == 0 {
-		folder, refused = o.key[:strings.LastIndexByte(o.key[:wild], '/')+1], nil
-		prefix := o.key[:wild]
-		if companions {
+	wildcard := strings.IndexAny(o.key, "*?[{")
+	if wildcard >= 0 && l.keys == 0 {
+		headErr = nil
+		folder = o.key[:strings.LastIndexByte(o.key[:wildcard], '/')+1]
+		prefix := o.key[:wildcard]
+		if allCompanions {
 			prefix = folder
 		}
 		err = l.collect(ctx, folder, prefix, strings.TrimSuffix(o.key[len(folder):], "/"))
@@ -82,21 +86,26 @@ func (l *listing) expand(ctx context.Context, o object, companions bool) error {
 	switch {
 	case err != nil, len(l.data) > 0:
 		return err
-	case l.keys == 0 && refused != nil:
-		return refused
+	case l.keys == 0 && headErr != nil:
+		return headErr
 	default:
 		return storage.Errorf(storage.StatusNoMatch, "matches no data objects; hidden, temporary, marker and checksum files do not count")
 	}
 }
 
-// collect takes the objects with a prefix whose keys below a folder match the pattern, if there is one.
+// collect adds the objects that start with prefix. If there is a pattern, it must match the part of a data
+// object's key below folder.
 func (l *listing) collect(ctx context.Context, folder, prefix, pattern string) error {
-	return l.pages(ctx, prefix, "", func(entry storage.Entry, key string) {
+	return l.eachObject(ctx, prefix, "", func(entry storage.Entry, key string) {
 		below := key[len(folder):]
-		matches := pattern == "" || doublestar.MatchUnvalidated(pattern, below) || doublestar.MatchUnvalidated(pattern+"/**", below)
+		matches := pattern == "" || doublestar.MatchUnvalidated(pattern, below) ||
+			doublestar.MatchUnvalidated(pattern+"/**", below)
 		if matches && filename.IsData(below) {
 			l.data = append(l.data, entry)
-		} else if entry.Role = storage.RoleOf(below); entry.Role != storage.Data {
+			return
+		}
+		entry.Role = storage.RoleOf(below)
+		if entry.Role != storage.Data {
 			l.companions = append(l.companions, entry)
 		}
 	})
@@ -107,20 +116,21 @@ func (l *listing) listBeside(ctx context.Context, o object) error {
 	folder, name := path.Split(o.key)
 	stem, _, _ := strings.Cut(name, ".")
 	for _, start := range []string{stem + ".", "_", "MD5SUMS", "SHA", "CHECKSUM", "checksum"} {
-		err := l.pages(ctx, folder+start, "/", func(entry storage.Entry, key string) {
-			if entry.Role = storage.RoleOf(path.Base(key)); entry.Role != storage.Data && key != o.key {
+		err := l.eachObject(ctx, folder+start, "/", func(entry storage.Entry, key string) {
+			entry.Role = storage.RoleOf(path.Base(key))
+			if entry.Role != storage.Data && key != o.key {
 				l.companions = append(l.companions, entry)
 			}
 		})
-		// Leave to read an object does not imply leave to list.
-		if cause, _ := errors.AsType[*storage.Error](err); err != nil && (cause == nil || cause.Status != storage.StatusDenied) {
+		// Permission to read an object does not imply permission to list its folder.
+		if err != nil && !storage.HasStatus(err, storage.StatusDenied) {
 			return err
 		}
 	}
 	return nil
 }
 
-func (l *listing) pages(ctx context.Context, prefix, delimiter string, visit func(entry storage.Entry, key string)) error {
+func (l *listing) eachObject(ctx context.Context, prefix, delimiter string, visit func(entry storage.Entry, key string)) error {
 	client, err := l.client()
 	if err != nil {
 		return err
@@ -129,28 +139,31 @@ func (l *listing) pages(ctx context.Context, prefix, delimiter string, visit fun
 	if delimiter != "" {
 		request.Delimiter = &delimiter
 	}
-	for pages := sdk.NewListObjectsV2Paginator(client, request); pages.HasMorePages(); {
+	pages := sdk.NewListObjectsV2Paginator(client, request)
+	for pages.HasMorePages() {
 		page, err := pages.NextPage(ctx)
 		if err != nil {
-			return explain(ctx, err)
+			return classify(ctx, err)
 		}
 		for _, found := range page.Contents {
-			if key := aws.ToString(found.Key); strings.HasPrefix(key, prefix) && !standsForFolder(key) {
+			key := aws.ToString(found.Key)
+			if strings.HasPrefix(key, prefix) && !isFolderMarker(key) {
 				visit(newEntry(object{l.bucket, key}, found.Size, found.LastModified, found.ETag), key)
 			}
 		}
 		for _, folder := range page.CommonPrefixes {
 			l.folders = append(l.folders, aws.ToString(folder.Prefix))
 		}
-		if l.keys += len(page.Contents); storage.Heartbeat(ctx) != nil {
-			return ctx.Err()
+		l.keys += len(page.Contents)
+		if err := storage.Heartbeat(ctx); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// standsForFolder knows the empty objects that consoles and Hadoop make.
-func standsForFolder(key string) bool {
+// isFolderMarker matches the empty objects that consoles and Hadoop make to stand for folders.
+func isFolderMarker(key string) bool {
 	return strings.HasSuffix(key, "/") || strings.HasSuffix(key, "_$folder$")
 }
 
@@ -161,17 +174,17 @@ func (b *backend) head(ctx context.Context, o object) (storage.Entry, error) {
 	}
 	found, err := client.HeadObject(ctx, &sdk.HeadObjectInput{Bucket: &o.bucket, Key: &o.key})
 	if err != nil {
-		return storage.Entry{}, explain(ctx, err)
+		return storage.Entry{}, classify(ctx, err)
 	}
 	// Gateways over a filesystem answer for their folders too.
-	if kind := aws.ToString(found.ContentType); strings.HasSuffix(kind, "directory") || aws.ToString(found.ETag) == "" {
+	if strings.HasSuffix(aws.ToString(found.ContentType), "directory") || aws.ToString(found.ETag) == "" {
 		return storage.Entry{}, errMissing
 	}
 	return newEntry(o, found.ContentLength, found.LastModified, found.ETag), nil
 }
 
-// newEntry keeps whole seconds, which is all that a HEAD request gives. It has no change time: that of
-// an upload in parts is when the upload began.
+// newEntry truncates the time to seconds, which is all that a HEAD request gives. It sets no change time,
+// since a multipart upload is dated by its start.
 func newEntry(o object, size *int64, modified *time.Time, etag *string) storage.Entry {
 	return storage.Entry{Path: o.String(), Identity: storage.Identity{
 		SizeBytes: aws.ToInt64(size), ModifiedNS: aws.ToTime(modified).Truncate(time.Second).UnixNano(),

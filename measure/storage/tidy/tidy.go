@@ -13,9 +13,12 @@ import (
 	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
-// List lists a location as given. If that names nothing but does once the debris of copying and
-// pasting is taken off, it lists that instead, and says in removed what was taken off.
-func List(ctx context.Context, list func(context.Context, string) []storage.Entry, location string) (entries []storage.Entry, used, removed string) {
+// List lists a location as given. If that finds nothing, it tries again without stray quotes, spaces and
+// invisible characters. used is the location that was listed, and removed says in words what was taken
+// off.
+func List(
+	ctx context.Context, list func(context.Context, string) []storage.Entry, location string,
+) (entries []storage.Entry, used, removed string) {
 	entries = list(ctx, location)
 	if !isAbsent(entries) {
 		return entries, location, ""
@@ -23,21 +26,23 @@ func List(ctx context.Context, list func(context.Context, string) []storage.Entr
 	t := tidier{text: location}
 	for _, step := range []func(){t.trimEnds, t.dropInvisible, t.trimEachName} {
 		before := t.text
-		if step(); t.text == before || t.text == "" {
+		step()
+		if t.text == before || t.text == "" {
 			continue
 		}
 		tidied := list(ctx, t.text)
 		if !isAbsent(tidied) {
 			return tidied, t.text, english.WordSeries(t.removed, "and")
 		}
-		// Its cause, and any near match, are the more useful.
+		// The error for the tidied location is the more useful, as it may suggest a similar name.
 		entries[0].Err = tidied[0].Err
 	}
 	return entries, location, ""
 }
 
 func isAbsent(entries []storage.Entry) bool {
-	return (len(entries) == 1 || entries[1].Role != storage.Data) && storage.HasStatus(entries[0].Err, storage.StatusMissing, storage.StatusNoMatch, storage.StatusNotServed)
+	return (len(entries) == 1 || entries[1].Role != storage.Data) &&
+		storage.HasStatus(entries[0].Err, storage.StatusMissing, storage.StatusNoMatch, storage.StatusNotServed)
 }
 
 const quotes = "\"'`“”‘’„«»"

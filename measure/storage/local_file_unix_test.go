@@ -18,8 +18,8 @@ import (
 	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
-// bothKinds runs a test in a new tree for Local and for Served.
-func bothKinds(t *testing.T, items []string, test func(t *testing.T, fsys storage.FS, top string)) {
+// onLocalAndServed runs a test in a new tree for Local and for Served.
+func onLocalAndServed(t *testing.T, items []string, test func(t *testing.T, fsys storage.FS, top string)) {
 	t.Helper()
 	t.Run("local", func(t *testing.T) { test(t, storage.Local{}, makeTree(t, items...)) })
 	t.Run("served", func(t *testing.T) {
@@ -31,7 +31,7 @@ func bothKinds(t *testing.T, items []string, test func(t *testing.T, fsys storag
 }
 
 func TestReadAt(t *testing.T) {
-	bothKinds(t, []string{"abcdef"}, func(t *testing.T, fsys storage.FS, _ string) {
+	onLocalAndServed(t, []string{"abcdef"}, func(t *testing.T, fsys storage.FS, _ string) {
 		entry := fsys.List(t.Context(), "abcdef")[0]
 		f, err := fsys.Open(t.Context(), entry.Path)
 		must(t, err)
@@ -69,7 +69,7 @@ func TestVerifyCatches(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			bothKinds(t, []string{"a", "b"}, func(t *testing.T, fsys storage.FS, _ string) {
+			onLocalAndServed(t, []string{"a", "b"}, func(t *testing.T, fsys storage.FS, _ string) {
 				f, err := fsys.Open(t.Context(), "a")
 				must(t, err)
 				defer f.Close()
@@ -83,12 +83,13 @@ func TestVerifyCatches(t *testing.T) {
 }
 
 func TestSpecialFilesAreRefusedWithoutHanging(t *testing.T) {
-	bothKinds(t, []string{"d/"}, func(t *testing.T, fsys storage.FS, top string) {
+	onLocalAndServed(t, []string{"d/"}, func(t *testing.T, fsys storage.FS, top string) {
 		must(t, unix.Mkfifo("d/fifo", 0o644))
 		socket, err := net.Listen("unix", "d/socket")
 		must(t, err)
 		defer func() { must(t, socket.Close()) }()
-		if got, want := listed(t, fsys, top, "d"), "d/fifo:not_regular d/socket:not_regular"; got != want {
+		const want = "d/fifo:not_regular d/socket:not_regular"
+		if got := listed(t, fsys, top, "d"); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 		for path, want := range map[string]string{"d/fifo": "name - as the path", "d/socket": "socket", "d": "folder"} {
@@ -116,7 +117,7 @@ func TestOnlyATrulyEmptyFileOpensWithSizeZero(t *testing.T) {
 }
 
 func TestUnreadableFoldersAndFilesAreReported(t *testing.T) {
-	bothKinds(t, []string{"d/a.csv", "d/locked/b.csv"}, func(t *testing.T, fsys storage.FS, top string) {
+	onLocalAndServed(t, []string{"d/a.csv", "d/locked/b.csv"}, func(t *testing.T, fsys storage.FS, top string) {
 		must(t, os.Chmod("d/locked", 0))
 		must(t, os.Chmod("d/a.csv", 0))
 		defer func() { must(t, os.Chmod("d/locked", 0o755)) }()

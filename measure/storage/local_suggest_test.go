@@ -21,7 +21,8 @@ func TestANearMatchIsSoughtOnlyWhereThatIsCheap(t *testing.T) {
 	if !hints(t.Context()) || hints(storage.WithoutHints(t.Context())) {
 		t.Error("among 2,000 names there must be a hint, unless none is wanted")
 	}
-	if must(t, os.Link("orders.csv", "one more")); hints(t.Context()) {
+	must(t, os.Link("orders.csv", "one more"))
+	if hints(t.Context()) {
 		t.Error("a larger folder was searched")
 	}
 }

@@ -8,10 +8,11 @@ import (
 	"slices"
 
 	"github.com/weighbridge/weighbridge/measure/storage/filename"
+	"github.com/weighbridge/weighbridge/measure/storage/internal/osfile"
 )
 
-func list(ctx context.Context, v volume, location string, companions bool) []Entry {
-	l := lister{volume: v, entered: map[string]bool{}, fstab: readFstab(), surveys: companions}
+func list(ctx context.Context, v volume, location string, allCompanions bool) []Entry {
+	l := lister{volume: v, visited: map[string]bool{}, fstab: readFstab(), allCompanions: allCompanions}
 	if err := l.expand(ctx, location); err != nil {
 		l.entries = []Entry{{Path: location, Err: err}}
 	}
@@ -24,13 +25,14 @@ type lister struct {
 	pattern glob
 	entries []Entry
 	fstab   fstab
-	// surveys asks for all companions, and not just those that list parts.
-	surveys    bool
-	companions []Entry
+	// allCompanions asks for every temporary and companion file, and not only manifests and split
+	// journals.
+	allCompanions bool
+	companions    []Entry
 	// ancestors are the nodes of the folders being listed, outermost first.
 	ancestors []string
-	// entered keeps a folder that several links lead to from being listed once for each.
-	entered map[string]bool
+	// visited keeps a folder that several links lead to from being listed once for each.
+	visited map[string]bool
 }
 
 // expand fails when the location as a whole yields nothing.
@@ -39,38 +41,41 @@ func (l *lister) expand(ctx context.Context, location string) error {
 		return err
 	}
 	meta, err := l.volume.stat(location)
-	if l.surveys && (err == nil && !meta.kind.IsDir() || err != nil && !hasGlob(location)) {
-		l.surveyBeside(location)
+	namesOneFile := err == nil && !meta.Kind.IsDir() || err != nil && !hasGlob(location)
+	if l.allCompanions && namesOneFile {
+		l.addCompanionsOf(location)
 	}
 	switch {
-	case err == nil && meta.kind.IsDir():
+	case err == nil && meta.Kind.IsDir():
 		return l.search(ctx, location, meta, "holds no data files; hidden, temporary, marker and checksum files do not count")
 	case err == nil:
 		l.addFile(location, meta)
 		return nil
 	case !hasGlob(location) && isMissing(err):
-		return missing(ctx, l.volume, location)
+		return missingError(ctx, l.volume, location)
 	case !hasGlob(location):
-		return cause(err)
+		return classify(err)
 	}
 
 	base, pattern := splitGlob(l.volume, location)
 	if !slices.ContainsFunc(pattern, hasGlob) {
-		return cause(err)
+		return classify(err)
 	}
 	if !pattern.valid() {
 		return Errorf(StatusMissing, "does not exist, and is no glob either: each [ or { must close before the next /")
 	}
-	if meta, err = l.volume.stat(orWorkingDir(base)); isMissing(err) {
-		return Errorf(StatusMissing, "matches nothing, because the folder %s %v", base, missing(ctx, l.volume, base))
-	} else if err != nil {
-		return cause(err)
+	meta, err = l.volume.stat(orWorkingDir(base))
+	if isMissing(err) {
+		return Errorf(StatusMissing, "matches nothing, because the folder %s %v", base, missingError(ctx, l.volume, base))
+	}
+	if err != nil {
+		return classify(err)
 	}
 	l.pattern = pattern
 	return l.search(ctx, base, meta, "matches no data files; check the pattern")
 }
 
-func (l *lister) search(ctx context.Context, folder string, meta metadata, ifNone string) error {
+func (l *lister) search(ctx context.Context, folder string, meta osfile.Metadata, noMatchMessage string) error {
 	if err := l.walk(ctx, folder, meta, l.pattern.start()); err != nil {
 		return err
 	}
@@ -78,31 +83,33 @@ func (l *lister) search(ctx context.Context, folder string, meta metadata, ifNon
 		return err
 	}
 	if len(l.entries) == 0 {
-		return Errorf(StatusNoMatch, "%s", ifNone)
+		return Errorf(StatusNoMatch, "%s", noMatchMessage)
 	}
 	return nil
 }
 
-// child is a name in a folder that the pattern has a use for.
-type child struct {
-	name     string
-	meta     metadata
-	err      error
-	asFile   bool
-	asFolder places
+// dirEntry is a name in a folder that the pattern matches as a file, or may lead through as a folder.
+type dirEntry struct {
+	name   string
+	meta   osfile.Metadata
+	err    error
+	asFile bool
+	// asFolder is where in the pattern a search of this subfolder starts; nil means that none is needed.
+	asFolder positions
 }
 
-// walk lists a folder in the order of its names. The error is the folder's own.
-func (l *lister) walk(ctx context.Context, folder string, meta metadata, at places) error {
-	node := meta.identity.Node
+// walk lists a folder and its subfolders, in the order of their names. It returns an error only for the
+// folder itself; a failure below it becomes an entry.
+func (l *lister) walk(ctx context.Context, folder string, meta osfile.Metadata, at positions) error {
+	node := meta.Identity.Node
 	if slices.Contains(l.ancestors, node) {
 		return Errorf(StatusUnreadable, "is a link back to a folder that holds it; remove the link or name the files with a glob")
 	}
 	visit := fmt.Sprint(node, at)
-	if l.entered[visit] || l.volume.hides(meta) {
+	if l.visited[visit] || l.volume.hides(meta) {
 		return nil
 	}
-	l.entered[visit] = true
+	l.visited[visit] = true
 	if err := l.fstab.check(orWorkingDir(folder)); err != nil {
 		return err
 	}
@@ -127,40 +134,40 @@ func (l *lister) walk(ctx context.Context, folder string, meta metadata, at plac
 	return nil
 }
 
-func (l *lister) read(ctx context.Context, folder string, at places) ([]child, error) {
+func (l *lister) read(ctx context.Context, folder string, at positions) ([]dirEntry, error) {
 	h, err := l.volume.open(folder)
 	if err != nil {
-		return nil, cause(err)
+		return nil, classify(err)
 	}
-	defer func() { _ = h.close() }()
-	names, err := h.names(allNames)
+	defer func() { _ = h.Close() }()
+	names, err := h.Names(osfile.AllNames)
 	if err != nil {
-		return nil, cause(err)
+		return nil, classify(err)
 	}
 	slices.Sort(names)
-	children := make([]child, 0, len(names))
+	children := make([]dirEntry, 0, len(names))
 	for _, name := range names {
 		if err := Heartbeat(ctx); err != nil {
 			return nil, err
 		}
-		c := child{
+		c := dirEntry{
 			name:     name,
 			asFile:   l.pattern.matched(l.pattern.advance(at, name, filename.IsDataFile)),
 			asFolder: l.pattern.advance(at, name, filename.IsDataFolder),
 		}
 		if c.asFile || c.asFolder != nil {
-			c.meta, c.err = h.lstat(name)
+			c.meta, c.err = h.Lstat(name)
 			children = append(children, c)
 		}
-		if !c.asFile && (l.surveys || filename.ListsParts(name)) && roleOf(name) != Data {
+		if !c.asFile && (l.allCompanions || filename.ListsParts(name)) && roleOf(name) != Data {
 			l.addCompanion(h, folder, name)
 		}
 	}
 	return children, nil
 }
 
-func (l *lister) add(ctx context.Context, path string, c child) {
-	isLink := c.meta.isLink()
+func (l *lister) add(ctx context.Context, path string, c dirEntry) {
+	isLink := c.meta.IsLink()
 	if isLink {
 		c.meta, c.err = l.volume.stat(path)
 	}
@@ -170,26 +177,26 @@ func (l *lister) add(ctx context.Context, path string, c child) {
 	case isLink && isMissing(c.err):
 		l.fail(path, Errorf(StatusMissing, "is a symbolic link to something that does not exist"))
 	case c.err != nil:
-		l.fail(path, cause(c.err))
-	case c.meta.kind.IsDir() && c.asFolder != nil:
+		l.fail(path, classify(c.err))
+	case c.meta.Kind.IsDir() && c.asFolder != nil:
 		if err := l.walk(ctx, path, c.meta, c.asFolder); err != nil {
 			l.fail(path, err)
 		}
-	case !c.meta.kind.IsDir() && c.asFile:
+	case !c.meta.Kind.IsDir() && c.asFile:
 		l.addFile(path, c.meta)
 	}
 }
 
-func (l *lister) addFile(path string, meta metadata) {
-	if !meta.kind.IsRegular() {
-		l.fail(path, notRegular(meta.kind))
+func (l *lister) addFile(path string, meta osfile.Metadata) {
+	if !meta.Kind.IsRegular() {
+		l.fail(path, notRegular(meta.Kind))
 		return
 	}
-	l.entries = append(l.entries, meta.entry(path, Data))
+	l.entries = append(l.entries, newEntry(meta, path, Data))
 }
 
-func (m metadata) entry(path string, role Role) Entry {
-	return Entry{Path: path, Identity: m.identity, ChangedNS: m.changedNS, Role: role}
+func newEntry(meta osfile.Metadata, path string, role Role) Entry {
+	return Entry{Path: path, Identity: Identity(meta.Identity), ChangedNS: meta.ChangedNS, Role: role}
 }
 
 func (l *lister) fail(path string, err error) {

@@ -9,12 +9,14 @@ import (
 	"unicode"
 
 	"github.com/weighbridge/weighbridge/measure/storage/filename"
+	"github.com/weighbridge/weighbridge/measure/storage/internal/osfile"
 )
 
 // maxLinks is the number of symbolic links that Linux follows in one path.
 const maxLinks = 40
 
-// rules say, from its text alone, whether a clean absolute path is served.
+// rules decide from its text alone whether a clean absolute path is served. dirs are the served folders,
+// data is the private data folder, and open are its subfolders that may be read.
 type rules struct {
 	dirs []string
 	data string
@@ -38,25 +40,27 @@ func (r rules) rootOf(path string) (root, below string, ok bool) {
 }
 
 func (r rules) inData(path string) bool {
-	_, inside := relative(r.data, path)
-	return r.data != "" && inside
+	return r.data != "" && contains(r.data, path)
 }
 
 func (r rules) inDirs(path string) bool {
-	return slices.ContainsFunc(r.dirs, func(dir string) bool { _, inside := relative(dir, path); return inside })
+	return slices.ContainsFunc(r.dirs, func(dir string) bool { return contains(dir, path) })
 }
 
 // leadsToRoot reports whether a path is a served folder or one of its ancestors.
 func (r rules) leadsToRoot(path string) bool {
-	return slices.ContainsFunc(slices.Concat(r.dirs, r.open), func(root string) bool {
-		_, inside := relative(path, root)
-		return inside
-	})
+	return slices.ContainsFunc(slices.Concat(r.dirs, r.open), func(root string) bool { return contains(path, root) })
 }
 
 func relative(folder, path string) (below string, inside bool) {
 	below, err := filepath.Rel(folder, path)
 	return below, err == nil && filepath.IsLocal(below)
+}
+
+// contains reports whether path is folder, or lies below it.
+func contains(folder, path string) bool {
+	_, inside := relative(folder, path)
+	return inside
 }
 
 func hasHiddenName(below string) bool {
@@ -65,12 +69,13 @@ func hasHiddenName(below string) bool {
 
 func splitPath(path string) []string { return strings.Split(filepath.ToSlash(path), "/") }
 
-// resolve follows the links in an absolute path, and says under which served folder it ends up.
-// Whatever goes wrong out of bounds gets the same refusal, which so tells nothing of what is there.
+// resolve follows the links in an absolute path, and says which served folder it ends up in. Every failure
+// outside the served folders gets the same refusal, so that it reveals nothing of what is there.
 func (s *servedFolders) resolve(path string) (root, below string, err error) {
 	path = filepath.Clean(path)
 	_, _, named := s.named.rootOf(path)
-	if _, _, direct := s.real.rootOf(path); !named && !direct {
+	_, _, direct := s.real.rootOf(path)
+	if !named && !direct {
 		return "", "", s.refusal(path)
 	}
 	reached, err := s.followLinks(path)
@@ -82,27 +87,28 @@ func (s *servedFolders) resolve(path string) (root, below string, err error) {
 	return root, below, err
 }
 
-// followLinks is filepath.EvalSymlinks, except that on failure it tells how far it came.
+// followLinks is filepath.EvalSymlinks, except that a failure also returns the path reached so far.
 func (s *servedFolders) followLinks(path string) (reached string, err error) {
-	reached, pending := fromTop(path)
+	reached, pending := splitAbsolute(path)
 	for links := 0; len(pending) > 0; {
 		name := pending[0]
 		pending = pending[1:]
 		if name == ".." {
-			// Coming back from a folder out of bounds would show that it exists.
-			if _, _, ok := s.real.rootOf(reached); !ok && !s.real.leadsToRoot(reached) {
+			// Returning from a folder that is not served would reveal that it exists.
+			_, _, served := s.real.rootOf(reached)
+			if !served && !s.real.leadsToRoot(reached) {
 				return reached, os.ErrPermission
 			}
 		}
 		next := filepath.Join(reached, name)
-		meta, err := lstat(next)
+		meta, err := osfile.Lstat(next)
 		switch {
 		case err != nil:
 			return next, err
 		case s.hides(meta):
 			// The data folder under another name: in other letter case, or through a bind mount.
 			reached = s.real.data
-		case !meta.isLink():
+		case !meta.IsLink():
 			reached = next
 		case links == maxLinks:
 			return next, syscall.ELOOP
@@ -114,7 +120,7 @@ func (s *servedFolders) followLinks(path string) (reached string, err error) {
 			}
 			names := splitPath(target)
 			if filepath.IsAbs(target) {
-				reached, names = fromTop(target)
+				reached, names = splitAbsolute(target)
 			}
 			pending = append(names, pending...)
 		}
@@ -122,12 +128,12 @@ func (s *servedFolders) followLinks(path string) (reached string, err error) {
 	return reached, nil
 }
 
-func fromTop(absolute string) (top string, names []string) {
+func splitAbsolute(absolute string) (top string, names []string) {
 	top = filepath.VolumeName(absolute)
 	return top + string(filepath.Separator), splitPath(absolute[len(top):])[1:]
 }
 
-// refusal explains, without a look at the disk, why a path is not served.
+// refusal explains why a path is not served, without touching the disk.
 func (s *servedFolders) refusal(path string) error {
 	if s.named.inData(path) || s.real.inData(path) {
 		return Errorf(StatusNotServed, "is in Weighbridge's own data folder, which is never served")
@@ -141,7 +147,8 @@ func (s *servedFolders) refusal(path string) error {
 	}
 	// A last name with an extension is taken for a file, and any other for the folder to serve.
 	folder := path
-	if ext := filepath.Ext(path); ext != "" && ext != filepath.Base(path) {
+	ext := filepath.Ext(path)
+	if ext != "" && ext != filepath.Base(path) {
 		folder = filepath.Dir(path)
 	}
 	for hasGlob(folder) && folder != filepath.Dir(folder) {

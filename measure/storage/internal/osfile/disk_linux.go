@@ -1,9 +1,10 @@
-package storage
+package osfile
 
 import "golang.org/x/sys/unix"
 
-// onLocalDisk is true of the usual filesystems that cannot be left waiting for another machine.
-func (h *handle) onLocalDisk() bool {
+// OnLocalDisk reports whether the file is on one of the usual filesystems that never wait for another
+// machine.
+func (h *Handle) OnLocalDisk() bool {
 	const zfsMagic = 0x2FC12FC1
 	var st unix.Statfs_t
 	if unix.Fstatfs(h.fd, &st) != nil {

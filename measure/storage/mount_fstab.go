@@ -8,10 +8,10 @@ import (
 	"github.com/moby/sys/mountinfo"
 )
 
-// fstabPath is a variable for the tests' sake.
+// fstabPath is a variable so that tests can replace the file.
 var fstabPath = "/etc/fstab"
 
-// fstab has the mount points that the system means to have, other than the root.
+// fstab is the mount points that /etc/fstab lists, other than the root.
 type fstab []string
 
 func readFstab() (points fstab) {
@@ -21,7 +21,8 @@ func readFstab() (points fstab) {
 		if len(fields) < 3 || fields[0][0] == '#' || !filepath.IsAbs(fields[1]) || fields[2] == "swap" || fields[2] == "ignore" {
 			continue
 		}
-		if point := filepath.Clean(strings.ReplaceAll(fields[1], `\040`, " ")); point != "/" {
+		point := filepath.Clean(strings.ReplaceAll(fields[1], `\040`, " "))
+		if point != "/" {
 			points = append(points, point)
 		}
 	}
@@ -35,11 +36,11 @@ func (points fstab) check(path string) error {
 	}
 	named, resolved := absolute(path), realPath(path)
 	for _, point := range points {
-		_, inside := relative(point, named)
-		if _, leadsInside := relative(point, resolved); !inside && !leadsInside {
+		if !contains(point, named) && !contains(point, resolved) {
 			continue
 		}
-		if mounted, err := mountinfo.Mounted(point); !mounted && (err == nil || isMissing(err)) {
+		mounted, err := mountinfo.Mounted(point)
+		if !mounted && (err == nil || isMissing(err)) {
 			return Errorf(StatusUnmounted, "%s is not mounted, though %s lists it; mount it", point, fstabPath)
 		}
 	}

@@ -6,16 +6,9 @@ import (
 	"slices"
 )
 
-// Child is a data file or a subfolder.
-type Child struct {
-	Name, Path            string
-	Folder                bool
-	SizeBytes, ModifiedNS int64
-}
-
 // Browse lists one folder in the order of its names, leaving out whatever cannot be weighed.
 func (s *servedFolders) Browse(ctx context.Context, folder string) ([]Child, error) {
-	return await(DefaultTimeout, folder, nil, func() ([]Child, error) {
+	return withTimeout(DefaultTimeout, folder, nil, func() ([]Child, error) {
 		path, err := s.locate(folder)
 		if err == nil {
 			err = readFstab().check(path)
@@ -31,12 +24,15 @@ func (s *servedFolders) Browse(ctx context.Context, folder string) ([]Child, err
 		children := make([]Child, 0, len(found))
 		for _, c := range found {
 			below := filepath.Join(path, c.name)
-			if c.meta.isLink() {
+			if c.meta.IsLink() {
 				c.meta, c.err = s.stat(below)
 			}
-			isFolder := c.meta.kind.IsDir() && c.asFolder != nil && !s.hides(c.meta)
-			if c.err == nil && (isFolder || c.meta.kind.IsRegular() && c.asFile) {
-				children = append(children, Child{c.name, below, isFolder, c.meta.identity.SizeBytes, c.meta.identity.ModifiedNS})
+			isFolder := c.meta.Kind.IsDir() && c.asFolder != nil && !s.hides(c.meta)
+			if c.err == nil && (isFolder || c.meta.Kind.IsRegular() && c.asFile) {
+				children = append(children, Child{
+					Name: c.name, Path: below, Folder: isFolder,
+					SizeBytes: c.meta.Identity.SizeBytes, ModifiedNS: c.meta.Identity.ModifiedNS,
+				})
 			}
 		}
 		return children, nil
@@ -45,7 +41,7 @@ func (s *servedFolders) Browse(ctx context.Context, folder string) ([]Child, err
 
 // Mount finds the filesystem that holds a location. It is the zero value if that cannot be told.
 func (s *servedFolders) Mount(location string) Mount {
-	m, _ := await(DefaultTimeout, location, nil, func() (Mount, error) {
+	m, _ := withTimeout(DefaultTimeout, location, nil, func() (Mount, error) {
 		path, err := s.locate(location)
 		if err != nil {
 			return Mount{}, err
@@ -61,12 +57,13 @@ func (s *servedFolders) locate(location string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return paths[max(0, slices.IndexFunc(paths, func(path string) bool {
+	existing := slices.IndexFunc(paths, func(path string) bool {
 		_, err := s.stat(path)
 		if err != nil && hasGlob(path) {
 			base, _ := splitGlob(s, path)
 			_, err = s.stat(base)
 		}
 		return err == nil
-	}))], nil
+	})
+	return paths[max(0, existing)], nil
 }

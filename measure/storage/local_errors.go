@@ -3,12 +3,11 @@ package storage
 import (
 	"errors"
 	"io/fs"
-	"slices"
 	"syscall"
 )
 
-// cause turns an error of the operating system into an *Error.
-func cause(err error) error {
+// classify turns an error of the operating system into an *Error.
+func classify(err error) error {
 	switch {
 	case errors.As(err, new(*Error)):
 		return err
@@ -19,7 +18,7 @@ func cause(err error) error {
 	case errors.Is(err, syscall.ELOOP):
 		return Errorf(StatusUnreadable, "is a loop of symbolic links")
 	default:
-		return Errorf(StatusUnreadable, "could not be read: %v", systemError(err))
+		return Errorf(StatusUnreadable, "could not be read: %v", withoutPath(err))
 	}
 }
 
@@ -27,8 +26,8 @@ func isMissing(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
 
-// systemError drops the path from an error, as messages leave it to whoever shows them.
-func systemError(err error) error {
+// withoutPath drops the path from an error of the operating system, since the caller puts it in front.
+func withoutPath(err error) error {
 	if inPath, ok := errors.AsType[*fs.PathError](err); ok {
 		return inPath.Err
 	}
@@ -48,10 +47,4 @@ func notRegular(kind fs.FileMode) error {
 	default:
 		return Errorf(StatusNotRegular, "is not a regular file")
 	}
-}
-
-// HasStatus reports whether err is an *Error with one of these statuses.
-func HasStatus(err error, statuses ...Status) bool {
-	named, ok := errors.AsType[*Error](err)
-	return ok && slices.Contains(statuses, named.Status)
 }

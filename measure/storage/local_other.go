@@ -1,5 +1,0 @@
-//go:build !linux && !darwin
-
-package storage
-
-func (*handle) onLocalDisk() bool { return false }
