@@ -26,11 +26,11 @@ func (s *Server) apiSummary(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	sum, err := s.config.Store.Summary(c.Request().Context(), filter)
+	sum, err := s.config.App.Summary(c.Request().Context(), filter)
 	if err != nil {
 		return err
 	}
-	return c.JSON(http.StatusOK, summaryJSON{sum.Sources, sum.Counted, sum.Estimated, sum.Failed, sum.Partial, sum.Shared, sum.Total, sum.Attention})
+	return c.JSON(http.StatusOK, summaryJSON{sum.Sources, sum.Counted, sum.Estimated, sum.Failed, sum.Partial, sum.SharedFiles, sum.Total.Approximation(), sum.Attention})
 }
 
 func (s *Server) apiGroups(c echo.Context) error {
@@ -81,7 +81,7 @@ func (s *Server) apiComparisons(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	found, err := s.config.Store.Comparisons(c.Request().Context())
+	found, err := s.config.App.Comparisons(c.Request().Context())
 	if err != nil {
 		return err
 	}

@@ -11,18 +11,19 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/report"
+	"github.com/weighbridge/weighbridge/measure/weight"
 	"github.com/weighbridge/weighbridge/web"
 	"github.com/weighbridge/weighbridge/web/export"
 )
 
 type reportJSON struct {
-	ID        int64          `json:"id"`
-	Title     string         `json:"title"`
-	Scope     string         `json:"scope"`
-	CreatedAt time.Time      `json:"created_at"`
-	Tally     report.Tally   `json:"tally"`
-	Total     *report.Weight `json:"total,omitempty"`
-	ShareURL  string         `json:"share_url,omitempty"`
+	ID        int64           `json:"id"`
+	Title     string          `json:"title"`
+	Scope     string          `json:"scope"`
+	CreatedAt time.Time       `json:"created_at"`
+	Tally     report.Tally    `json:"tally"`
+	Total     *weight.Figures `json:"total,omitempty"`
+	ShareURL  string          `json:"share_url,omitempty"`
 }
 
 func newReportJSON(c echo.Context, e app.ReportEntry) reportJSON {

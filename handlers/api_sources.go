@@ -100,7 +100,7 @@ func (s *Server) apiListSources(c echo.Context) error {
 	if err := cmp.Or(err, oneOf("sort", strings.TrimPrefix(sort, "-"), app.SortKeys)); err != nil {
 		return err
 	}
-	summary, err := s.config.Store.Summary(c.Request().Context(), filter)
+	summary, err := s.config.App.Summary(c.Request().Context(), filter)
 	if err != nil {
 		return err
 	}

@@ -34,7 +34,7 @@ func (s *Server) addSource(c echo.Context) error {
 		return s.refuseSourceForm(c, form, err)
 	}
 	// The first page shows the new source beside the others, if it has room for them all.
-	if summary, err := s.config.Store.Summary(c.Request().Context(), app.Filter{}); err == nil && summary.Sources <= sourcesPerPage {
+	if summary, err := s.config.App.Summary(c.Request().Context(), app.Filter{}); err == nil && summary.Sources <= sourcesPerPage {
 		return c.Redirect(http.StatusSeeOther, "/")
 	}
 	return c.Redirect(http.StatusSeeOther, web.SourceURL(id))

@@ -68,7 +68,7 @@ func (s *Server) loadFiles(ctx context.Context, d *sourcepage.Detail, path strin
 			return err
 		}
 		for _, file := range files {
-			d.Files = append(d.Files, sourcepage.File{Outcome: file.Outcome, Weight: file.Weight, Density: file.Density})
+			d.Files = append(d.Files, sourcepage.File{Outcome: file.Outcome, Figures: file.Figures(), Counted: true, Density: file.Density})
 		}
 	case d.Estimate != nil:
 		d.FilePager = newPager(path, query, "files", filesPerPage, d.Estimate.Total.Files)
@@ -77,7 +77,7 @@ func (s *Server) loadFiles(ctx context.Context, d *sourcepage.Detail, path strin
 			return err
 		}
 		for _, file := range files {
-			d.Files = append(d.Files, sourcepage.File{Outcome: file.Outcome, Estimate: file.Approximation, Unopened: file.Unopened})
+			d.Files = append(d.Files, sourcepage.File{Outcome: file.Outcome, Figures: file.Figures(), Unopened: file.Unopened})
 		}
 	}
 	d.Select(clampedNumber(query.Get("file"), 0, filesPerPage))

@@ -67,7 +67,7 @@ func (s *Server) loadDashboard(ctx context.Context, query url.Values, now app.Sn
 		return web.Page{}, err
 	}
 	d := sourcepage.List{Snapshot: now, SampleBytes: s.config.App.SampleBytes(), MaxUploadBytes: s.config.MaxUploadBytes}
-	if d.Summary, err = s.config.Store.Summary(ctx, filter); err != nil {
+	if d.Summary, err = s.config.App.Summary(ctx, filter); err != nil {
 		return web.Page{}, err
 	}
 	if d.Groups, err = s.config.Store.Groups(ctx); err != nil {
@@ -79,7 +79,7 @@ func (s *Server) loadDashboard(ctx context.Context, query url.Values, now app.Sn
 }
 
 func (s *Server) loadCompare(ctx context.Context, query url.Values) (web.Page, error) {
-	found, err := s.config.Store.Comparisons(ctx)
+	found, err := s.config.App.Comparisons(ctx)
 	return web.Page{Title: "Compare", Section: web.CompareSection, Content: comparepage.Page(comparepage.View{
 		Comparisons: found, Sort: query.Get("sort"),
 		Pager: newPager("/compare", query, "page", sourcesPerPage, len(found.Sources)),

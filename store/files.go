@@ -16,7 +16,7 @@ import (
 
 type fileRow struct {
 	outcome *weight.Outcome
-	figures figures
+	figures *weight.Figures
 	result  any
 }
 
@@ -36,7 +36,7 @@ func (r fileRow) urgency() int {
 type fileSet struct {
 	rows    []fileRow
 	batches func() ([]batch, error)
-	present func() presentSet
+	tables  func() tableSet
 }
 
 // fileSets is [app.Files] in the form in which it is stored.
@@ -52,7 +52,7 @@ func (s *Store) Prepare(files app.Files) app.Files {
 		rows := make([]fileRow, len(files.Estimated))
 		for i := range rows {
 			file := &files.Estimated[i]
-			rows[i] = fileRow{&file.Outcome, estimateFigures(file.Approximation), file}
+			rows[i] = fileRow{&file.Outcome, file.Figures(), file}
 		}
 		sets.estimated = newFileSet(rows)
 	}
@@ -60,10 +60,10 @@ func (s *Store) Prepare(files app.Files) app.Files {
 		rows := make([]fileRow, len(files.Counted))
 		for i := range rows {
 			file := &files.Counted[i]
-			rows[i] = fileRow{&file.Outcome, countFigures(file.Weight), file}
+			rows[i] = fileRow{&file.Outcome, file.Figures(), file}
 		}
 		sets.counted = newFileSet(rows)
-		go sets.counted.present()
+		go sets.counted.tables()
 	}
 	files.Prepared = sets
 	return files
@@ -74,7 +74,7 @@ func newFileSet(rows []fileRow) *fileSet {
 	set := &fileSet{
 		rows:    rows,
 		batches: sync.OnceValues(func() ([]batch, error) { return encodeBatches(rows) }),
-		present: sync.OnceValue(func() presentSet { return newPresentSet(rows) }),
+		tables:  sync.OnceValue(func() tableSet { return newTableSet(rows) }),
 	}
 	go func() { _, _ = set.batches() }() // save gets the error.
 	return set

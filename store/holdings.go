@@ -8,11 +8,8 @@ import (
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
-// Inventory returns the sources that match, by name, with their files and their sum.
+// Inventory returns the sources that match, by name, with their files.
 func (s *Store) Inventory(ctx context.Context, filter app.Filter) (inventory app.Inventory, err error) {
-	// One at a time, since each holds a connection while it may wait for a memo whose owner needs one.
-	s.inventory.Lock()
-	defer s.inventory.Unlock()
 	tx, err := s.readPool.BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
 	if err != nil {
 		return inventory, err
@@ -22,10 +19,7 @@ func (s *Store) Inventory(ctx context.Context, filter app.Filter) (inventory app
 	if inventory.Standings, err = standings(ctx, tx, where+` ORDER BY s.name`, args...); err != nil {
 		return inventory, err
 	}
-	if inventory.Holdings, err = holdings(ctx, tx, where, args); err != nil {
-		return inventory, err
-	}
-	inventory.Summary, err = s.loadSummary(ctx, tx, filter)
+	inventory.Holdings, err = holdings(ctx, tx, where, args)
 	return inventory, err
 }
 
@@ -37,7 +31,8 @@ func (s *Store) Holdings(ctx context.Context, filter app.Filter) ([]app.SourceFi
 
 func holdings(ctx context.Context, db querier, where string, args []any) (found []app.SourceFiles, err error) {
 	rows, err := db.QueryContext(ctx, `
-		SELECT s.id, s.name, s.path, coalesce(r.error, ''), c.run_id IS NOT NULL, coalesce(f.results_json, '[]'), f.results_zstd
+		SELECT s.id, s.name, s.path, coalesce(r.state, ''), coalesce(r.error, ''),
+			coalesce(s.count_run_id, s.estimate_run_id, 0), c.run_id IS NOT NULL, coalesce(f.results_json, '[]'), f.results_zstd
 		FROM sources s
 		LEFT JOIN runs r ON r.id = s.last_run_id
 		LEFT JOIN counts c ON c.run_id = s.count_run_id
@@ -51,7 +46,8 @@ func holdings(ctx context.Context, db querier, where string, args []any) (found 
 		var h app.SourceFiles
 		var counted bool
 		var results batch
-		if err := rows.Scan(&h.SourceID, &h.Name, &h.Path, &h.Error, &counted, &results.text, &results.packed); err != nil {
+		err := rows.Scan(&h.SourceID, &h.Name, &h.Path, &h.LastState, &h.LastError, &h.RunID, &counted, &results.text, &results.packed)
+		if err != nil {
 			return nil, err
 		}
 		if len(found) == 0 || found[len(found)-1].SourceID != h.SourceID {

@@ -28,9 +28,10 @@ func TestADatabaseOfSchema1OpensWhole(t *testing.T) {
 
 	// The figures are those that the program gave at schema 1.
 	const records = 3_000_048
-	inventory, err := s.Inventory(ctx, app.Filter{})
+	service := serve(t, s)
+	sum, err := service.Summary(ctx, app.Filter{})
 	check(t, err)
-	if sum := inventory.Summary; sum.Counted != 3 || sum.Estimated != 1 || sum.Partial != 1 || sum.Shared != 2 || sum.Total.Records != records {
+	if sum.Counted != 3 || sum.Estimated != 1 || sum.Partial != 1 || sum.SharedFiles != 2 || sum.Total.Records != records {
 		t.Errorf("the summary is %+v, with %+v", sum, sum.Total)
 	}
 	settings, err := s.LoadSettings(ctx, "music")
@@ -62,8 +63,8 @@ func TestADatabaseOfSchema1OpensWhole(t *testing.T) {
 	run.State, run.FinishedAt = app.Done, time.Now()
 	run.Count = &app.Count{Provenance: app.Provenance{RunID: run.ID, TakenAt: run.FinishedAt}, Total: weight.SumCounts(files[4:])}
 	check(t, s.SaveRun(ctx, run, app.Files{Counted: files[4:]}))
-	sum, err := s.Summary(ctx, app.Filter{})
-	if err != nil || sum.Shared != 3 || sum.Total.Records != records || sum.Total.BytesRead != sum.Total.Bytes {
+	sum, err = service.Summary(ctx, app.Filter{})
+	if err != nil || sum.SharedFiles != 3 || sum.Total.Records != records || sum.Total.BytesRead != sum.Total.Bytes {
 		t.Errorf("the summary is then %+v, with %+v, %v", sum, sum.Total, err)
 	}
 }
@@ -90,8 +91,8 @@ func TestFilesStoredARowEachAreKept(t *testing.T) {
 	check(t, db.Close())
 
 	s := open(t, path)
-	summary, err := s.Summary(t.Context(), app.Filter{})
-	if err != nil || summary.Shared != 1 || summary.Total.Records != 9 || summary.Total.Bytes != 40 {
+	summary, err := serve(t, s).Summary(t.Context(), app.Filter{})
+	if err != nil || summary.SharedFiles != 1 || summary.Total.Records != 9 || summary.Total.Bytes != 40 {
 		t.Errorf("the summary is %+v, %v", summary, err)
 	}
 	if files, err := s.CountedFiles(t.Context(), 2, app.Page{Offset: 1, Limit: 5}); err != nil || len(files) != 1 || files[0].Path != "shared" {
@@ -102,11 +103,5 @@ func TestFilesStoredARowEachAreKept(t *testing.T) {
 	check(t, s.reader.QueryRowContext(t.Context(), `SELECT group_concat(key, ' ' ORDER BY key) FROM present_keys`).Scan(&keys))
 	if keys != "-9 -2 2 9007199254740993" {
 		t.Errorf("the keys left are %s", keys)
-	}
-}
-
-func TestFileKeysAreThoseThatWereStored(t *testing.T) {
-	if got := fileKey("8:12", 100, -5); got != -4333169657964997812 {
-		t.Errorf("got %d", got)
 	}
 }

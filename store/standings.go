@@ -12,22 +12,29 @@ import (
 // maxSearchWords keeps a pasted paragraph within SQLite's limit on the depth of an expression.
 const maxSearchWords = 20
 
-const lastState = `(SELECT state FROM runs WHERE id = s.last_run_id)`
+const lastState = `coalesce((SELECT state FROM runs WHERE id = s.last_run_id), '')`
 
-var statusTests = map[string]string{
-	"unweighed": `s.last_run_id IS NULL`,
-	"waiting":   lastState + ` = 'waiting'`,
-	"running":   lastState + ` IN ('queued', 'running')`,
-	"estimated": lastState + ` = 'done' AND s.count_run_id IS NULL`,
-	"counted":   lastState + ` = 'done' AND s.count_run_id IS NOT NULL`,
-	"failed":    lastState + ` = 'failed'`,
-	"stopped":   lastState + ` IN ('cancelled', 'interrupted')`,
-	"warned":    `(s.warnings_json IS NOT NULL OR s.due_ns < ?)`,
-	"watched":   `s.watch`,
+// isWarned takes the time now as its argument. It is [app.DeliveryHealth.WarningsAt] in SQL.
+const isWarned = `(s.warnings_json IS NOT NULL OR s.due_ns < ?)`
+
+// hasStatus writes [app.StatusOf] as a condition, by asking it about every state.
+func hasStatus(status app.Status) string {
+	states := func(hasCount bool) string {
+		var quoted []string
+		for _, state := range app.States {
+			if app.StatusOf(state, hasCount) == status {
+				quoted = append(quoted, `'`+string(state)+`'`)
+			}
+		}
+		return lastState + ` IN (` + strings.Join(quoted, ", ") + `)`
+	}
+	return `iif(s.count_run_id IS NULL, ` + states(false) + `, ` + states(true) + `)`
 }
 
-func figure(column string) string {
-	return `coalesce((SELECT ` + column + ` FROM counts WHERE run_id = s.count_run_id),
+// currentFigure is a column of the weight that [weight.Decide] chooses.
+func currentFigure(column string) string {
+	return `iif(s.count_run_id IS NOT NULL,
+		(SELECT ` + column + ` FROM counts WHERE run_id = s.count_run_id),
 		(SELECT ` + column + ` FROM estimates WHERE run_id = s.estimate_run_id))`
 }
 
@@ -35,26 +42,34 @@ var sortKeys = map[string]string{
 	"name":    `s.name`,
 	"group":   `nullif(s.group_name, '') COLLATE NOCASE`,
 	"weighed": `s.last_run_id`,
-	"size":    figure("bytes"),
-	"records": figure("records"),
+	"size":    currentFigure("bytes"),
+	"records": currentFigure("records"),
 }
 
 func whereClause(f app.Filter) (clause string, args []any) {
 	clause = `WHERE TRUE`
+	and := func(condition string, conditionArgs ...any) {
+		clause += ` AND ` + condition
+		args = append(args, conditionArgs...)
+	}
 	words := strings.Fields(strings.ToLower(f.Search))
 	for _, word := range words[:min(len(words), maxSearchWords)] {
-		clause, args = clause+` AND instr(s.search_text, ?)`, append(args, word)
+		and(`instr(s.search_text, ?)`, word)
 	}
 	if f.IDs != nil {
-		clause, args = clause+` AND s.id IN (SELECT value FROM json_each(?))`, append(args, asJSON{f.IDs})
+		and(`s.id IN (SELECT value FROM json_each(?))`, asJSON{f.IDs})
 	}
 	if f.Group != "" {
-		clause, args = clause+` AND s.group_name = ?`, append(args, f.Group)
+		and(`s.group_name = ?`, f.Group)
 	}
-	if test, known := statusTests[f.Status]; known {
-		if clause += ` AND ` + test; strings.Contains(test, "?") {
-			args = append(args, time.Now().UnixNano())
-		}
+	switch f.Status {
+	case "":
+	case "warned":
+		and(isWarned, time.Now().UnixNano())
+	case "watched":
+		and(`s.watch`)
+	default:
+		and(hasStatus(app.Status(f.Status)))
 	}
 	return clause, args
 }

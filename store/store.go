@@ -13,7 +13,6 @@ import (
 
 	"github.com/pressly/goose/v3"
 
-	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/migrations"
 )
 
@@ -35,12 +34,7 @@ type Store struct {
 	// unsynced is set while writeConn commits without waiting for the disk.
 	unsynced bool
 
-	inventory sync.Mutex
-
 	commits atomic.Uint64
-	summary memo[summaryKey, app.Summary]
-	repeats memo[string, repeats]
-	compare memo[struct{}, app.Comparisons]
 }
 
 // Open opens or creates the database in that file, and brings its schema up to date. It refuses, and

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"strings"
@@ -25,6 +26,14 @@ func open(t *testing.T, path string) *Store {
 	check(t, err)
 	t.Cleanup(func() { check(t, s.Close()) })
 	return s
+}
+
+func serve(t *testing.T, s *Store) *app.Service {
+	t.Helper()
+	service, err := app.Open(t.Context(), app.Config{Store: s, DataDir: t.TempDir()})
+	check(t, err)
+	t.Cleanup(func() { check(t, service.Close(context.Background())) })
+	return service
 }
 
 func addSource(t *testing.T, s *Store, name string) int64 {

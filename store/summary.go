@@ -1,101 +1,63 @@
 package store
 
 import (
+	"cmp"
 	"context"
-	"fmt"
+	"slices"
 	"time"
 
 	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
-type summaryKey struct {
-	filter string
-	// minute lets a source become overdue with no commit.
-	minute int64
-}
+// Version rises with each commit.
+func (s *Store) Version() uint64 { return s.commits.Load() }
 
-// Summary adds up the sources that match: the count of each that has one, and else its estimate. A
-// file that several of them have is taken once.
-func (s *Store) Summary(ctx context.Context, filter app.Filter) (app.Summary, error) {
-	return s.summary.get(s.commits.Load(), summaryKey{fmt.Sprintf("%#v", filter), time.Now().Unix() / 60}, func() (app.Summary, error) {
-		return s.loadSummary(context.WithoutCancel(ctx), s.reader, filter)
-	})
-}
-
-// summaryRow is one source or, if it has no estimate to add and shares no file, all that are like it.
-type summaryRow struct {
-	sources       int
-	id, lastRunID int64
-	// runID is that of the figures.
-	runID            int64
-	failed, overlaps bool
-	bytes, records   *int64
-	estimate         weight.EstimateTotal
-	state            app.State
-	warned           bool
-}
-
-func (s *Store) loadSummary(ctx context.Context, db querier, filter app.Filter) (app.Summary, error) {
+// SummaryRows covers the sources that match. The rows that may overlap come first, in order of ID.
+func (s *Store) SummaryRows(ctx context.Context, filter app.Filter) ([]app.SummaryRow, error) {
+	type row struct {
+		app.SummaryRow
+		hasCount       bool
+		failedFiles    int
+		bytes, records *int64
+	}
 	where, args := whereClause(filter)
-	rows, err := all(ctx, db, func(r *summaryRow) []any {
-		return []any{&r.sources, &r.id, &r.lastRunID, &r.runID, &r.failed, &r.overlaps, &r.bytes, &r.records, asJSON{&r.estimate}, &r.state, &r.warned}
+	rows, err := all(ctx, s.reader, func(r *row) []any {
+		return []any{
+			&r.Sources, &r.LastRunID, &r.LastState, &r.Warned, &r.MayOverlap, &r.SourceID, &r.RunID,
+			&r.hasCount, &r.failedFiles, &r.bytes, &r.records, asJSON{&r.Estimate},
+		}
 	}, `
-		SELECT count(*), s.id, max(coalesce(s.last_run_id, 0)), coalesce(s.count_run_id, s.estimate_run_id, 0),
-			coalesce(c.failed, 0) > 0 AS any_failed, s.overlaps, sum(c.bytes), sum(c.records),
-			CASE WHEN c.run_id IS NULL THEN (SELECT total_json FROM estimates WHERE run_id = s.estimate_run_id) END,
-			coalesce(`+lastState+`, '') AS last_state, coalesce(`+statusTests["warned"]+`, FALSE) AS warned
+		SELECT count(*), max(coalesce(s.last_run_id, 0)), `+lastState+` AS last_state, coalesce(`+isWarned+`, FALSE) AS warned,
+			s.overlaps, s.id, coalesce(s.count_run_id, s.estimate_run_id, 0),
+			c.run_id IS NOT NULL, coalesce(c.failed, 0), sum(c.bytes), sum(c.records),
+			CASE WHEN c.run_id IS NULL THEN (SELECT total_json FROM estimates WHERE run_id = s.estimate_run_id) END
 		FROM sources s LEFT JOIN counts c ON c.run_id = s.count_run_id `+where+`
-		GROUP BY iif(s.overlaps OR c.run_id IS NULL AND s.estimate_run_id IS NOT NULL, s.id, 0), c.records IS NULL, any_failed, last_state, warned`,
+		GROUP BY iif(s.overlaps OR c.run_id IS NULL AND s.estimate_run_id IS NOT NULL, s.id, 0),
+			c.records IS NULL, coalesce(c.failed, 0) > 0, last_state, warned`,
 		append([]any{time.Now().UnixNano()}, args...)...)
-	if err != nil {
-		return app.Summary{}, err
-	}
-	repeated, err := s.findRepeats(ctx, db, rows)
-	if err != nil {
-		return app.Summary{}, err
-	}
-	summary := app.Summary{Shared: repeated.files}
-	var totals []weight.EstimateTotal
-	for _, row := range rows {
-		summary.Sources, summary.NewestRunID = summary.Sources+row.sources, max(summary.NewestRunID, row.lastRunID)
-		for range row.sources {
-			summary.Attention.Add(row.state, row.warned)
+	var mayOverlap, others []app.SummaryRow
+	for _, r := range rows {
+		if r.hasCount {
+			r.Count = &weight.CountTotal{Failed: r.failedFiles}
 		}
-		failed := row.failed || row.estimate.Failed > 0
-		switch {
-		case row.records != nil:
-			summary.Counted += row.sources
-			totals = append(totals, repeated.bySource[row.id].takeFrom(certain(*row.bytes, *row.records)))
-		case row.estimate.Approximation != nil:
-			summary.Estimated += row.sources
-			totals = append(totals, repeated.bySource[row.id].takeFrom(row.estimate))
-		case failed:
-			summary.Failed += row.sources
-			continue
+		if r.records != nil {
+			r.Count.Weight = &weight.Weight{Bytes: *r.bytes, Records: *r.records}
 		}
-		if failed {
-			summary.Partial += row.sources
+		// The tables of a source that has lost its weight stay stored, but are in no total.
+		r.MayOverlap = r.MayOverlap && r.RunID != 0
+		if r.MayOverlap {
+			mayOverlap = append(mayOverlap, r.SummaryRow)
+		} else {
+			others = append(others, r.SummaryRow)
 		}
 	}
-	summary.Total = weight.SumEstimates(totals...).Approximation
-	return summary, nil
+	slices.SortFunc(mayOverlap, func(a, b app.SummaryRow) int { return cmp.Compare(a.SourceID, b.SourceID) })
+	return append(mayOverlap, others...), err
 }
 
-// certain is a count in the form in which it can be added to estimates.
-func certain(bytes, records int64) weight.EstimateTotal {
-	return weight.EstimateTotal{Files: 1, Approximation: &weight.Approximation{
-		Exact: true, Bytes: bytes, BytesRead: bytes, Records: records,
-		Interval: &weight.Interval{Low: records, High: records},
-	}}
-}
-
-// Comparisons lists, by name, the sources that have both weights. Callers share the list.
-func (s *Store) Comparisons(ctx context.Context) (app.Comparisons, error) {
-	return s.compare.get(s.commits.Load(), struct{}{}, func() (app.Comparisons, error) { return s.loadComparisons(context.WithoutCancel(ctx)) })
-}
-
-func (s *Store) loadComparisons(ctx context.Context) (found app.Comparisons, err error) {
+// Comparisons lists, by name, the sources that have an estimate and a count of the same files.
+func (s *Store) Comparisons(ctx context.Context) (found app.Comparisons, err error) {
 	const noBound = -1
 	found.Sources, err = all(ctx, s.reader, func(c *app.SourceComparison) []any {
 		e := &c.Estimate
@@ -116,7 +78,8 @@ func (s *Store) loadComparisons(ctx context.Context) (found app.Comparisons, err
 		return found, err
 	}
 	for i := range found.Sources {
-		if estimate := &found.Sources[i].Estimate; estimate.High == noBound {
+		estimate := &found.Sources[i].Estimate
+		if estimate.High == noBound {
 			estimate.Interval = nil
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/weighbridge/weighbridge/measure/app"
-	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 // weighingColumns are read from outer joins with estimates e and counts c.
@@ -12,7 +11,7 @@ const weighingColumns = `
 	coalesce(e.run_id, 0), coalesce(e.fingerprint, ''), e.taken_ns, coalesce(e.elapsed_ns, 0), e.total_json, coalesce(e.no_interval, ''),
 	coalesce(c.run_id, 0), coalesce(c.fingerprint, ''), c.taken_ns, coalesce(c.elapsed_ns, 0), c.total_json`
 
-// weighingFields must be followed, after the scan, by dropAbsent.
+// weighingFields gives the targets for weighingColumns. Call dropAbsent after the scan.
 func weighingFields(w *app.Weighing) []any {
 	e, c := &app.Estimate{}, &app.Count{}
 	w.Estimate, w.Count = e, c
@@ -31,36 +30,12 @@ func dropAbsent(w *app.Weighing) {
 	}
 }
 
-// figures are the columns repeated from a weight's JSON. What a weight lacks stays nil, for NULL.
-type figures struct {
-	bytes, records, bytesRead, low, high *int64
-	exact                                bool
-}
-
-func countFigures(w *weight.Weight) figures {
-	if w == nil {
-		return figures{}
-	}
-	return figures{bytes: &w.Bytes, records: &w.Records}
-}
-
-func estimateFigures(a *weight.Approximation) figures {
-	if a == nil {
-		return figures{}
-	}
-	f := figures{bytes: &a.Bytes, records: &a.Records, bytesRead: &a.BytesRead, exact: a.Exact}
-	if a.Interval != nil {
-		f.low, f.high = &a.Low, &a.High
-	}
-	return f
-}
-
-// saveEstimate also makes it the source's estimate, and retires a count of anything else.
+// saveEstimate stores a run's estimate as the source's own. The source loses a count of other files.
 func saveEstimate(ctx context.Context, tx *database, sourceID int64, e app.Estimate, set *fileSet) error {
 	uncounted, err := first(all(ctx, tx, oneColumn[bool], `
 		SELECT NOT EXISTS (SELECT 1 FROM counts WHERE run_id = count_run_id AND fingerprint = ?) FROM sources WHERE id = ?`, e.Fingerprint, sourceID))
 	if err == nil && uncounted {
-		err = set.present().save(ctx, tx, sourceID)
+		err = set.tables().save(ctx, tx, sourceID)
 	}
 	if err != nil {
 		return err
@@ -69,13 +44,13 @@ func saveEstimate(ctx context.Context, tx *database, sourceID int64, e app.Estim
 	if err != nil {
 		return err
 	}
-	f := estimateFigures(e.Total.Approximation)
+	// The figures that queries need are repeated beside the JSON, and are NULL where it has none.
 	_, err = tx.ExecContext(ctx, `
-		INSERT INTO estimates (run_id, fingerprint, taken_ns, elapsed_ns, exact, bytes, bytes_read,
-			records, records_low, records_high, total_json, no_interval, set_id)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-		e.RunID, e.Fingerprint, asNanos{&e.TakenAt}, e.Elapsed, f.exact, f.bytes, f.bytesRead,
-		f.records, f.low, f.high, asJSON{e.Total}, e.NoInterval, setID)
+		INSERT INTO estimates (total_json, run_id, fingerprint, taken_ns, elapsed_ns, no_interval, set_id,
+			exact, bytes, bytes_read, records, records_low, records_high)
+		VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, coalesce(?1 ->> 'exact', FALSE),
+			?1 ->> 'bytes', ?1 ->> 'bytes_read', ?1 ->> 'records', ?1 ->> 'records_low', ?1 ->> 'records_high')`,
+		asJSON{e.Total}, e.RunID, e.Fingerprint, asNanos{&e.TakenAt}, e.Elapsed, e.NoInterval, setID)
 	if err != nil {
 		return err
 	}
@@ -87,20 +62,19 @@ func saveEstimate(ctx context.Context, tx *database, sourceID int64, e app.Estim
 	return testIntervals(ctx, tx, e.Fingerprint)
 }
 
-// saveCount also makes it the source's count, and retires an estimate of anything else.
+// saveCount stores a run's count as the source's own. The source loses an estimate of other files.
 func saveCount(ctx context.Context, tx *database, sourceID int64, c app.Count, set *fileSet) error {
-	if err := set.present().save(ctx, tx, sourceID); err != nil {
+	if err := set.tables().save(ctx, tx, sourceID); err != nil {
 		return err
 	}
 	setID, err := set.save(ctx, tx, sourceID, app.ExactOnly, c.Fingerprint)
 	if err != nil {
 		return err
 	}
-	f := countFigures(c.Total.Weight)
 	_, err = tx.ExecContext(ctx, `
-		INSERT INTO counts (run_id, fingerprint, taken_ns, elapsed_ns, failed, bytes, records, total_json, set_id)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-		c.RunID, c.Fingerprint, asNanos{&c.TakenAt}, c.Elapsed, c.Total.Failed, f.bytes, f.records, asJSON{c.Total}, setID)
+		INSERT INTO counts (total_json, run_id, fingerprint, taken_ns, elapsed_ns, set_id, failed, bytes, records)
+		VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?1 ->> 'failed', ?1 ->> 'bytes', ?1 ->> 'records')`,
+		asJSON{c.Total}, c.RunID, c.Fingerprint, asNanos{&c.TakenAt}, c.Elapsed, setID)
 	if err != nil {
 		return err
 	}
@@ -114,7 +88,8 @@ func saveCount(ctx context.Context, tx *database, sourceID int64, c app.Count, s
 	return testIntervals(ctx, tx, c.Fingerprint)
 }
 
-// testIntervals judges the sampled estimates of these files, whichever of estimate and count came first.
+// testIntervals records whether each sampled estimate with this fingerprint held the count, whichever
+// of the two came first.
 func testIntervals(ctx context.Context, tx *database, fingerprint string) error {
 	_, err := tx.ExecContext(ctx, `
 		UPDATE estimates SET held = c.records BETWEEN records_low AND records_high

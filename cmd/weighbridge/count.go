@@ -85,10 +85,7 @@ func checkRecords(counted, expected int64) error {
 
 func countWeighing(counts measure.Counts) weighing {
 	w := weighing{result: counts, failed: counts.Total.Failed, table: func() *table { return countTable(counts) }}
-	w.outcomes = make([]weight.Outcome, len(counts.Files))
-	for i, file := range counts.Files {
-		w.outcomes[i] = file.Outcome
-	}
+	w.outcomes = weight.Results{Counted: counts.Files}.Outcomes()
 	if counts.Total.Weight != nil {
 		w.records = counts.Total.Records
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/weight"
+	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
 func newEstimateCommand(global *globalFlags) *cobra.Command {
@@ -51,10 +52,7 @@ func newEstimateCommand(global *globalFlags) *cobra.Command {
 
 func estimateWeighing(estimates measure.Estimates) weighing {
 	w := weighing{result: estimates, failed: estimates.Total.Failed, table: func() *table { return estimateTable(estimates) }}
-	w.outcomes = make([]weight.Outcome, len(estimates.Files))
-	for i, file := range estimates.Files {
-		w.outcomes[i] = file.Outcome
-	}
+	w.outcomes = weight.Results{Estimated: estimates.Files}.Outcomes()
 	if estimates.Total.Approximation != nil {
 		w.records = estimates.Total.Records
 	}
@@ -64,7 +62,7 @@ func estimateWeighing(estimates measure.Estimates) weighing {
 func estimateTable(estimates measure.Estimates) *table {
 	t := newTable(4, "Records", "95% interval", "Bytes", "Read", "Format", "File")
 	addRow := func(a *weight.Approximation, format, name string) {
-		records, interval := describeRecords(a)
+		records, interval := describeRecords(a.Figures())
 		t.add(records, interval, number(a.Bytes), describeShare(a.BytesRead, a.Bytes), format, name)
 	}
 	for _, file := range estimates.Files {
@@ -81,16 +79,11 @@ func estimateTable(estimates measure.Estimates) *table {
 }
 
 // describeRecords keeps an estimate from looking like a count.
-func describeRecords(a *weight.Approximation) (records, interval string) {
-	if a.Exact {
-		return number(a.Records), "exact"
+func describeRecords(f *weight.Figures) (records, interval string) {
+	if f.Exact {
+		return number(f.Records), "exact"
 	}
-	shown := a.Rounded()
-	records, interval = "about "+number(shown.Records), "none"
-	if shown.Interval != nil {
-		interval = number(shown.Low) + " to " + number(shown.High)
-	}
-	return records, interval
+	return "about " + number(f.Rounded().Records), cmp.Or(wording.Bounds(f), "none")
 }
 
 func describeShare(part, whole int64) string {

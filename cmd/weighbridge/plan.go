@@ -71,12 +71,12 @@ func (f *planFlags) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	opts.Exclude = slices.Concat(in.schema.Files, []string{f.history, f.loaded})
-	files, outcomes, err := f.weighFiles(cmd, paths, opts)
+	weighed, err := f.weighFiles(cmd, paths, opts)
 	if err != nil {
 		return err
 	}
 	var result planResult
-	if result.Plan, err = f.newPlan(cmd.Context(), files, in, opts); err != nil {
+	if result.Plan, err = f.newPlan(cmd.Context(), plan.Files(weighed), in, opts); err != nil {
 		return err
 	}
 	if result.Total != nil && (in.speed != nil || in.link != nil) {
@@ -97,9 +97,10 @@ func (f *planFlags) run(cmd *cobra.Command, paths []string) error {
 		}
 		fmt.Fprint(cmd.ErrOrStderr(), describeLeftOut(result.Plan))
 	}
+	outcomes := weighed.Outcomes()
 	writeNotes(cmd.ErrOrStderr(), outcomes)
 	fmt.Fprint(cmd.ErrOrStderr(), describeUnread(result.Unread))
-	return cmp.Or(err, planVerdict(result, len(files)), f.strict.check(outcomes...))
+	return cmp.Or(err, planVerdict(result, len(outcomes)), f.strict.check(outcomes...))
 }
 
 func (f *planFlags) check(paths []string) error {
@@ -123,13 +124,13 @@ func (f *planFlags) check(paths []string) error {
 	return nil
 }
 
-func (f *planFlags) weighFiles(cmd *cobra.Command, paths []string, opts measure.Options) ([]plan.File, []weight.Outcome, error) {
-	if !f.estimate {
-		counts, err := countWithProgress(cmd, paths, opts)
-		return plan.Counted(counts.Files), countWeighing(counts).outcomes, err
+func (f *planFlags) weighFiles(cmd *cobra.Command, paths []string, opts measure.Options) (weight.Results, error) {
+	if f.estimate {
+		estimates, err := weigh(cmd.Context(), paths, opts, measure.Estimate)
+		return weight.Results{Estimated: estimates.Files}, err
 	}
-	estimates, err := weigh(cmd.Context(), paths, opts, measure.Estimate)
-	return plan.Estimated(estimates.Files), estimateWeighing(estimates).outcomes, err
+	counts, err := countWithProgress(cmd, paths, opts)
+	return weight.Results{Counted: counts.Files}, err
 }
 
 // newPlan takes the options with which the files were weighed, to compare those that may be copies.

@@ -88,7 +88,7 @@ func (f *reportFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	if in.Forecast, err = f.forecast(cmd.Context(), weighed.planFiles(), rates, opts); err != nil {
+	if in.Forecast, err = f.forecast(cmd.Context(), plan.Files(weighed.results()), rates, opts); err != nil {
 		return cmp.Or(cmd.Context().Err(), error(usageError{err}))
 	}
 	in.Time = time.Now()
@@ -100,12 +100,13 @@ func (f *reportFlags) run(cmd *cobra.Command, paths []string) error {
 	if err := export.Write(&content, format.Name, frozen); err != nil {
 		return err
 	}
+	outcomes := weighed.results().Outcomes()
 	if f.toStdout() {
 		err = writeResult(cmd.OutOrStdout(), content.String())
 	} else {
-		err = saveReport(f.output, content.Bytes(), weighed.outcomes())
+		err = saveReport(f.output, content.Bytes(), outcomes)
 	}
-	return cmp.Or(err, weighed.verdict(cmd.ErrOrStderr()), f.strict.check(weighed.outcomes()...))
+	return cmp.Or(err, reportFailures(cmd.ErrOrStderr(), outcomes), f.strict.check(outcomes...))
 }
 
 func (f *reportFlags) toStdout() bool { return f.output == "" || f.output == "-" }

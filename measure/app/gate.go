@@ -8,7 +8,6 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/landing"
-	"github.com/weighbridge/weighbridge/measure/report"
 	"github.com/weighbridge/weighbridge/measure/storage"
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
@@ -133,7 +132,7 @@ func (g *gate) withoutFlawed(found *result) *result {
 		}
 		flaw := g.watcher.Flaw(file)
 		if flaw != "" && o.Status == storage.StatusOK {
-			outcomes[i].Status, outcomes[i].Error, outcomes[i].Findings = report.StatusNotLanded, flaw, nil
+			outcomes[i].Status, outcomes[i].Error, outcomes[i].Findings = weight.StatusNotLanded, flaw, nil
 		}
 		flawed = flawed || flaw != ""
 	}
@@ -143,7 +142,7 @@ func (g *gate) withoutFlawed(found *result) *result {
 	if found.Count != nil {
 		files := slices.Clone(found.files.Counted)
 		for i, o := range outcomes {
-			if o.Status == report.StatusNotLanded {
+			if o.Status == weight.StatusNotLanded {
 				files[i] = weight.FileCount{Outcome: o}
 			}
 		}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/landing"
-	"github.com/weighbridge/weighbridge/measure/report"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 // slowLook is how long a run's first look at its files may keep others from theirs. It keeps runs
@@ -83,7 +83,7 @@ func (s *Service) work(ctx context.Context, j *job, place stage) {
 			return
 		}
 	}
-	s.refuse(ctx, j, report.StatusNotLanded, "the files kept changing while they were being weighed; try again when the sender has finished")
+	s.refuse(ctx, j, weight.StatusNotLanded, "the files kept changing while they were being weighed; try again when the sender has finished")
 }
 
 func (p stage) await(ctx context.Context) (admitted bool) {

@@ -1,11 +1,8 @@
 package app
 
 import (
-	"cmp"
 	"fmt"
 	"io"
-	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -88,15 +85,6 @@ type LoadSettings struct {
 	Schema Schema
 }
 
-// SourceFiles is the files behind a source's present figures: those of its count, or else of its estimate.
-type SourceFiles struct {
-	SourceID   int64
-	Name, Path string
-	// Error is that of its last run.
-	Error string
-	Files
-}
-
 // LoadPlan is a plan with its forecast, which is nil while there is no rate.
 type LoadPlan struct {
 	*plan.Plan
@@ -128,66 +116,4 @@ func planLoad(holdings []SourceFiles, settings LoadSettings, digest func(weight.
 		made.Forecast, err = made.Plan.Forecast(speed, link)
 	}
 	return made, err
-}
-
-// LoadFile is a file to load, and the source that led to it.
-type LoadFile struct {
-	plan.File
-	SourceID int64
-	outcome  weight.Outcome
-}
-
-// LoadFiles lists each file once, however many sources have it: from a count before an estimate, and
-// then from the source with the fewest files, whose name says most about it. A source that has not
-// been weighed stands there as one file with no size.
-func LoadFiles(holdings []SourceFiles) []LoadFile {
-	holdings = slices.Clone(holdings)
-	slices.SortStableFunc(holdings, func(a, b SourceFiles) int {
-		return cmp.Or(len(a.Estimated)-len(b.Estimated), len(a.Counted)-len(b.Counted))
-	})
-	var files []LoadFile
-	for _, h := range holdings {
-		files = append(files, h.loadFiles()...)
-	}
-	// A failure must not hide the weight that another source found.
-	slices.SortStableFunc(files, func(a, b LoadFile) int { return min(len(a.Error), 1) - min(len(b.Error), 1) })
-
-	type part struct {
-		file, member, jsonKey string
-		bytes, modifiedNS     int64
-	}
-	owners, weighed := map[part]int64{}, map[string]bool{}
-	return slices.DeleteFunc(files, func(f LoadFile) bool {
-		if f.Size == nil {
-			return weighed[f.Path]
-		}
-		o, repeated := f.outcome, false
-		byPath := part{file: o.Path, jsonKey: o.Format.JSONKey}
-		byNode := part{cmp.Or(o.Identity.Node, o.File()), o.Member, o.Format.JSONKey, o.Identity.SizeBytes, o.Identity.ModifiedNS}
-		for _, key := range []part{byPath, byNode} {
-			owners[key] = cmp.Or(owners[key], f.SourceID)
-			repeated = repeated || owners[key] != f.SourceID
-		}
-		weighed[o.Path], weighed[o.File()] = true, true
-		return repeated
-	})
-}
-
-func (h SourceFiles) loadFiles() (files []LoadFile) {
-	for i, file := range plan.Counted(h.Counted) {
-		files = append(files, LoadFile{file, h.SourceID, h.Counted[i].Outcome})
-	}
-	for i, file := range plan.Estimated(h.Estimated) {
-		files = append(files, LoadFile{file, h.SourceID, h.Estimated[i].Outcome})
-	}
-	if len(files) == 0 {
-		files = []LoadFile{{SourceID: h.SourceID, File: plan.File{Path: h.Path, Error: cmp.Or(h.Error, "not weighed yet")}}}
-	}
-	// A name that only repeats the path's would turn a folder of tables into one table.
-	if h.Name != filepath.Base(h.Path) {
-		for i := range files {
-			files[i].Source = h.Name
-		}
-	}
-	return files
 }

@@ -3,7 +3,6 @@ package app
 import (
 	"context"
 	"io"
-	"slices"
 
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/plan"
@@ -44,8 +43,12 @@ func (s *Service) PlanLoad(ctx context.Context, holdings []SourceFiles, settings
 
 func sourcesByPath(holdings []SourceFiles) map[string]int64 {
 	ids := map[string]int64{}
-	for _, file := range LoadFiles(holdings) {
-		ids[file.Path] = file.SourceID
+	for _, source := range holdings {
+		for file, figures := range source.All() {
+			if figures != nil {
+				ids[file.Path] = source.SourceID
+			}
+		}
 	}
 	return ids
 }
@@ -78,19 +81,20 @@ func (s *Service) Reconcile(ctx context.Context, made LoadPlan, holdings []Sourc
 	return r, ctx.Err()
 }
 
-// whyStale is "" if the figures are of the files as they are now, or if the plan itself lists what failed.
-func (s *Service) whyStale(ctx context.Context, source Source, held SourceFiles) string {
-	outcomes := held.outcomes()
-	if len(outcomes) == 0 || slices.ContainsFunc(outcomes, func(o weight.Outcome) bool { return o.Status != storage.StatusOK }) {
+// whyStale says why a source's figures cannot be reconciled, or "" if they are up to date. It is also ""
+// for a source with a failed file, which the plan already lists as left out.
+func (s *Service) whyStale(ctx context.Context, source Source, files SourceFiles) string {
+	current := s.checkedWeight(ctx, source, files.facts(), files.Results)
+	switch {
+	case len(current.Failures) > 0:
+		return ""
+	case current.Stale == weight.LastRunFailed:
+		return "its last run failed, so its figures may be out of date: " + files.LastError
+	case current.Unchecked:
+		return weight.UncheckedReason
+	case current.Stale != "":
+		return "its files have changed since it was weighed; weigh it again"
+	default:
 		return ""
 	}
-	switch entries, _, err := s.list(ctx, source); {
-	case held.Error != "":
-		return "its last run failed, so its figures may be out of date: " + held.Error
-	case err != nil:
-		return "its files could not be listed in time, so they may have changed since it was weighed"
-	case !held.hasJust(entries):
-		return "its files have changed since it was weighed; weigh it again"
-	}
-	return ""
 }

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/weighbridge/weighbridge/measure"
-	"github.com/weighbridge/weighbridge/measure/report"
 	"github.com/weighbridge/weighbridge/measure/storage"
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
@@ -18,7 +17,7 @@ import (
 func (s *Service) giveUp(ctx context.Context, j *job, reason string, listed func()) {
 	todo, err := s.survey(ctx, j, s.options(j.source))
 	if err != nil || len(todo.entries) < 2 || !s.setBrokenAside(ctx, j, &todo, reason) {
-		s.refuse(ctx, j, report.StatusNotLanded, reason)
+		s.refuse(ctx, j, weight.StatusNotLanded, reason)
 		return
 	}
 	s.update(ctx, j, func() error {
@@ -62,11 +61,11 @@ func failedCount(entry storage.Entry, err error) []weight.FileCount {
 // earlier figures do not pass for its present ones.
 func (s *Service) refuse(ctx context.Context, j *job, status storage.Status, reason string) {
 	var listing string
-	if status == report.StatusNotLanded {
+	if status == weight.StatusNotLanded {
 		_, listing, _ = s.list(ctx, j.source) // With none, a watch tries once more.
 	}
 	s.update(ctx, j, func() error {
-		j.run.ListingDigest, j.run.NotLanded = listing, status == report.StatusNotLanded
+		j.run.ListingDigest, j.run.NotLanded = listing, status == weight.StatusNotLanded
 		return nil
 	})
 	outcome := weight.Outcome{Path: j.source.Path, Status: status, Error: reason}

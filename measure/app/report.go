@@ -2,14 +2,11 @@ package app
 
 import (
 	"context"
-	"maps"
-	"slices"
 	"time"
 	"unicode/utf8"
 
 	"github.com/weighbridge/weighbridge/measure/plan"
 	"github.com/weighbridge/weighbridge/measure/report"
-	"github.com/weighbridge/weighbridge/measure/storage"
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
@@ -45,24 +42,22 @@ type ReportEntry struct {
 	Scope, ScopeKey string
 	CreatedAt       time.Time
 	Tally           report.Tally
-	Total           *report.Weight
+	Total           *weight.Figures
 	// ShareCode is "" unless the report has a share link.
 	ShareCode string
 }
 
-// Inventory is some sources and their sum, as they were at one moment.
+// Inventory is some sources and their files, as they were at one moment.
 type Inventory struct {
 	// Standings and Holdings have the same sources in the same order.
 	Standings []SourceStatus
 	Holdings  []SourceFiles
-	Summary   Summary
 }
 
 // Freeze builds a report. It lists the sources' files, to tell which weights are stale.
 func (s *Service) Freeze(ctx context.Context, of Inventory, settings LoadSettings, earlier *report.Report) (report.Report, error) {
 	in := report.Input{
 		Time: time.Now(), Sources: make([]report.Source, len(of.Holdings)), Earlier: earlier,
-		Total: of.Summary.Total, SharedFiles: of.Summary.Shared,
 	}
 	listEach(ctx, len(of.Holdings), func(ctx context.Context, i int) {
 		in.Sources[i] = s.reportSource(ctx, of.Standings[i], of.Holdings[i], in.Time)
@@ -89,75 +84,15 @@ func (s *Service) forecastAll(ctx context.Context, holdings []SourceFiles, setti
 	return made.Forecast, err
 }
 
-func (s *Service) reportSource(ctx context.Context, standing SourceStatus, held SourceFiles, now time.Time) report.Source {
-	source := report.Source{Name: standing.Name, Group: standing.Group, Path: standing.Path, SameFiles: standing.Comparison() != nil}
-	if standing.Count != nil {
-		source.Count, source.CountedAt = standing.Count.Total, standing.Count.TakenAt
+func (s *Service) reportSource(ctx context.Context, status SourceStatus, files SourceFiles, now time.Time) report.Source {
+	facts := status.facts(status.LastRun)
+	facts.Overdue = !status.DueAt.IsZero() && now.After(status.DueAt)
+	source := report.Source{
+		Name: status.Name, Group: status.Group, Path: status.Path,
+		Current: s.checkedWeight(ctx, status.Source, facts, files.Results), Files: files.Results, RunID: files.RunID,
 	}
-	// A count in which every file failed has the last word over the estimate before it.
-	if standing.Estimate != nil && (standing.Count == nil || standing.Weight() != nil) {
-		source.Estimate, source.EstimatedAt = standing.Estimate.Total, standing.Estimate.TakenAt
-	}
-	source.AddFiles(held.outcomes()...)
-	if source.Count.Weight == nil && source.Estimate.Approximation == nil {
-		if len(source.Failures) == 0 && standing.LastRun != nil {
-			source.Failures = []report.Failure{{Status: statusOf(*standing.LastRun), Message: standing.LastRun.Error}}
-		}
-		return source
-	}
-	note := func(code, message string) {
-		source.Findings = append(source.Findings, report.Finding{Finding: weight.Finding{Code: code, Message: message}})
-	}
-	for _, warning := range standing.Warnings {
-		note(warning.Code, warning.Message)
-	}
-	switch entries, _, err := s.list(ctx, standing.Source); {
-	case standing.LastRun != nil && standing.LastRun.State == Failed && len(source.Failures) == 0:
-		source.Stale = report.LastRunFailed
-	case err == nil && !held.hasJust(entries):
-		source.Stale = report.FilesChanged
-	case !standing.DueAt.IsZero() && now.After(standing.DueAt):
-		source.Stale = report.Overdue
-	case err != nil:
-		note("not_checked", "its files could not be listed in time, so they may have changed since it was weighed")
+	for _, warning := range status.Warnings {
+		source.Warnings = append(source.Warnings, weight.Finding{Code: warning.Code, Message: warning.Message})
 	}
 	return source
-}
-
-func statusOf(run Run) storage.Status {
-	switch {
-	case run.NotLanded || run.State == Waiting:
-		return report.StatusNotLanded
-	case run.Active():
-		return report.StatusUnfinished
-	default:
-		return storage.Status(run.State)
-	}
-}
-
-func (h SourceFiles) outcomes() (outcomes []weight.Outcome) {
-	for _, file := range h.Counted {
-		outcomes = append(outcomes, file.Outcome)
-	}
-	for _, file := range h.Estimated {
-		outcomes = append(outcomes, file.Outcome)
-	}
-	return outcomes
-}
-
-// hasJust reports whether a listing has the versions of the files that were weighed, and no new ones.
-func (h SourceFiles) hasJust(entries []storage.Entry) bool {
-	weighed, tried := map[string]storage.Identity{}, map[string]bool{}
-	for _, file := range h.outcomes() {
-		if tried[file.File()] = true; file.Status == storage.StatusOK {
-			weighed[file.File()] = file.Identity
-		}
-	}
-	present := map[string]storage.Identity{}
-	for _, entry := range entries {
-		if _, known := weighed[entry.Path]; known && entry.Err == nil {
-			present[entry.Path] = entry.Identity
-		}
-	}
-	return maps.Equal(weighed, present) && !slices.ContainsFunc(entries, func(e storage.Entry) bool { return !tried[e.Path] })
 }

@@ -62,6 +62,7 @@ type Service struct {
 	background        context.Context // Runs outlive the requests that start them.
 	stopBackground    context.CancelCauseFunc
 	backgroundTasks   sync.WaitGroup
+	cache             summaryCache
 
 	// mu is held across each write to the Store, so that jobs always agrees with it.
 	mu sync.Mutex

@@ -16,6 +16,8 @@ var (
 
 // Store is the storage that a [Service] needs. Each call is atomic.
 type Store interface {
+	SummaryStore
+
 	// SaveSources updates each source that has an ID, and creates the others and sets theirs. It forgets
 	// the Standing of a source whose path or settings change.
 	SaveSources(ctx context.Context, sources []Source) error

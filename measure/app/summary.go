@@ -1,24 +1,32 @@
 package app
 
-import "github.com/weighbridge/weighbridge/measure/weight"
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"time"
 
-// Summary is the weight of all sources together, and what that leaves out.
+	"github.com/weighbridge/weighbridge/measure/weight"
+)
+
+// Summary is the weight of some sources together, and what that total leaves out.
 type Summary struct {
 	// Each of the Sources is Counted, Estimated (and not counted), or has no weight.
 	Sources, Counted, Estimated int
-	// Failed sources have no weight because all their files failed; Partial ones have a weight that
-	// leaves some files out.
+	// Failed sources have no weight because all their files failed. Partial sources have a weight that
+	// leaves out some files.
 	Failed, Partial int
-	// Shared is the number of files that are in Total once, though several sources have them.
-	Shared int
-	// Total is nil when no source has a weight, and Exact when nothing in it was sampled.
-	Total     *weight.Approximation
+	// SharedFiles belong to several sources, and are in Total once.
+	SharedFiles int
+	// Total is nil when no source has a weight. It has no unpacked size.
+	Total     *weight.Figures
 	Attention Attention
-	// NewestRunID is for [Request.Seen].
+	// NewestRunID is the highest ID among the sources' last runs.
 	NewestRunID int64
 }
 
-// Attention counts the sources that someone should look at. Each of its Sources is of one or two kinds.
+// Attention counts the sources that someone should look at. A source with a warning can also be
+// failed, stopped or waiting, so the kinds may add up to more than Sources.
 type Attention struct {
 	Sources int `json:"sources"`
 	Failed  int `json:"failed"`
@@ -27,26 +35,134 @@ type Attention struct {
 	Warned  int `json:"warned"`
 }
 
-// Add takes a source by the state of its last run, and by whether it has warnings.
-func (a *Attention) Add(state State, warned bool) {
-	before := *a
-	switch state {
-	case Failed:
-		a.Failed++
-	case Cancelled, Interrupted:
-		a.Stopped++
-	case Waiting:
-		a.Waiting++
+// SummaryRow is one source, or the sum of several that differ only in the size of their counts. The
+// store adds those up itself, which keeps a summary of thousands of sources quick.
+type SummaryRow struct {
+	Sources int
+	// LastRunID is the highest among the Sources.
+	LastRunID int64
+	LastState State
+	Warned    bool
+	// Count has only the failed files, the bytes and the records. Estimate is nil if there is a Count.
+	Count    *weight.CountTotal
+	Estimate *weight.EstimateTotal
+	// MayOverlap marks a single source that may share a file with another. SourceID and RunID, the run
+	// that took its weight, have a meaning only then.
+	MayOverlap      bool
+	SourceID, RunID int64
+}
+
+// SummaryStore is the part of the [Store] that summaries and comparisons read.
+type SummaryStore interface {
+	// Version rises with each change to the stored data.
+	Version() uint64
+	// SummaryRows covers the sources that match. The rows that may overlap come first, in order of ID.
+	SummaryRows(ctx context.Context, filter Filter) ([]SummaryRow, error)
+	// CurrentTables returns, for each of the sources in turn, the tables of its current weight.
+	CurrentTables(ctx context.Context, sourceIDs []int64) ([][]weight.Table, error)
+	// Comparisons lists, by name, the sources that have an estimate and a count of the same files.
+	Comparisons(ctx context.Context) (Comparisons, error)
+}
+
+type summaryCache struct {
+	summaries   memo[string, Summary]
+	overlaps    memo[string, weight.Overlap]
+	comparisons memo[struct{}, Comparisons]
+}
+
+// Summary adds up the current weights of the sources that match.
+func (s *Service) Summary(ctx context.Context, filter Filter) (Summary, error) {
+	// The minute is in the key because a source becomes overdue without any change to the store.
+	key := fmt.Sprintf("%d %#v", time.Now().Unix()/60, filter)
+	return s.cache.summaries.get(s.config.Store.Version(), key, func() (Summary, error) {
+		return s.loadSummary(context.WithoutCancel(ctx), filter)
+	})
+}
+
+func (s *Service) loadSummary(ctx context.Context, filter Filter) (Summary, error) {
+	rows, err := s.config.Store.SummaryRows(ctx, filter)
+	if err != nil {
+		return Summary{}, err
 	}
-	if warned {
-		a.Warned++
+	var summary Summary
+	var sourceIDs []int64
+	var mayOverlap []weight.SourceTables
+	figures := make([]*weight.Figures, len(rows))
+	for i, row := range rows {
+		current := weight.Decide(weight.Facts{Count: row.Count, Estimate: row.Estimate, LastRun: runResult(row.LastState, "")})
+		summary.add(row, current)
+		figures[i] = current.Figures
+		if row.MayOverlap {
+			sourceIDs = append(sourceIDs, row.SourceID)
+			mayOverlap = append(mayOverlap, weight.SourceTables{Counted: current.Counted, RunID: row.RunID})
+		}
+	}
+	overlap, err := s.findOverlap(ctx, sourceIDs, mayOverlap)
+	summary.SharedFiles = overlap.SharedFiles
+	summary.Total = weight.Sum(figures, overlap)
+	if summary.Total != nil {
+		summary.Total.ExpandedBytes = 0 // The rows have it only for estimates.
+	}
+	return summary, err
+}
+
+// findOverlap loads the sources' tables only if one of these sources has a new weight.
+func (s *Service) findOverlap(ctx context.Context, sourceIDs []int64, sources []weight.SourceTables) (weight.Overlap, error) {
+	var key []byte
+	for _, source := range sources {
+		key = strconv.AppendInt(key, source.RunID, 10)
+		key = strconv.AppendBool(key, source.Counted)
+	}
+	return s.cache.overlaps.get(0, string(key), func() (weight.Overlap, error) {
+		tables, err := s.config.Store.CurrentTables(ctx, sourceIDs)
+		if err != nil {
+			return weight.Overlap{}, err
+		}
+		for i := range sources {
+			sources[i].Tables = tables[i]
+		}
+		overlap := weight.FindOverlap(sources)
+		overlap.Duplicates = nil // A sum does not need them, and they are too large to cache.
+		return overlap, nil
+	})
+}
+
+func (s *Summary) add(row SummaryRow, current weight.Current) {
+	s.Sources += row.Sources
+	s.NewestRunID = max(s.NewestRunID, row.LastRunID)
+	switch {
+	case current.Counted:
+		s.Counted += row.Sources
+	case current.Figures != nil:
+		s.Estimated += row.Sources
+	case current.FailedFiles > 0:
+		s.Failed += row.Sources
+	}
+	if current.Partial() {
+		s.Partial += row.Sources
+	}
+	s.Attention.add(row)
+}
+
+func (a *Attention) add(row SummaryRow) {
+	before := *a
+	switch StatusOf(row.LastState, row.Count != nil) {
+	case StatusFailed:
+		a.Failed += row.Sources
+	case StatusStopped:
+		a.Stopped += row.Sources
+	case StatusWaiting:
+		a.Waiting += row.Sources
+	}
+	if row.Warned {
+		a.Warned += row.Sources
 	}
 	if *a != before {
-		a.Sources++
+		a.Sources += row.Sources
 	}
 }
 
-// SourceComparison is the present estimate of a source beside its count.
+// SourceComparison is the current estimate of a source beside its count.
 type SourceComparison struct {
 	SourceID int64
 	Name     string
@@ -56,9 +172,16 @@ type SourceComparison struct {
 // Comparisons says how good the estimates have been.
 type Comparisons struct {
 	Sources []SourceComparison
-	// Tested is the number of intervals, in all runs, that a count could check, and Held of those
-	// contained it.
+	// Tested is the number of intervals, in all runs, that a count could check. Held is how many of
+	// them contained the count.
 	Tested, Held int
+}
+
+// Comparisons sets each source's estimate beside its count. Callers share the list, and must not change it.
+func (s *Service) Comparisons(ctx context.Context) (Comparisons, error) {
+	return s.cache.comparisons.get(s.config.Store.Version(), struct{}{}, func() (Comparisons, error) {
+		return s.config.Store.Comparisons(context.WithoutCancel(ctx))
+	})
 }
 
 // Group is a name that sources share.

@@ -57,10 +57,14 @@ func (w Weighing) Weight() *weight.Weight {
 	return w.Count.Total.Weight
 }
 
-// Comparison is nil unless the estimate and the count are of the same thing.
+func (w Weighing) sameFiles() bool {
+	return w.Estimate != nil && w.Count != nil && w.Estimate.Fingerprint == w.Count.Fingerprint
+}
+
+// Comparison is nil unless the estimate and the count are of the same files, and both have a weight.
 func (w Weighing) Comparison() *Comparison {
 	estimated, counted := w.Approximation(), w.Weight()
-	if estimated == nil || counted == nil || w.Estimate.Fingerprint != w.Count.Fingerprint {
+	if estimated == nil || counted == nil || !w.sameFiles() {
 		return nil
 	}
 	return &Comparison{
@@ -102,13 +106,10 @@ func fingerprint(settings dialect.Settings, files []weight.Outcome) string {
 			d.text(setting.Name, "=").quoted(value).endLine()
 		}
 	}
-	// An estimate may give one result for an archive where a count gives one for each member.
-	var last string
-	for _, file := range files {
-		if id := file.Identity; file.Status == storage.StatusOK && file.File() != last {
-			last = file.File()
-			d.quoted(last).text(" ").number(id.SizeBytes).text(" ").number(id.ModifiedNS).text(" ").quoted(id.Node).text(" ").quoted(id.Version).endLine()
-		}
+	for _, file := range weight.WeighedFiles(files) {
+		id := file.Identity
+		d.quoted(file.Path).text(" ").number(id.SizeBytes).text(" ").number(id.ModifiedNS)
+		d.text(" ").quoted(id.Node).text(" ").quoted(id.Version).endLine()
 	}
 	return d.String()
 }

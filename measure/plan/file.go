@@ -21,7 +21,7 @@ type File struct {
 	// Doubt says why its records may not be those that a load should give.
 	Doubt string `json:"doubt,omitempty"`
 
-	// outcome is nil unless the file comes from [Counted] or [Estimated].
+	// outcome is nil unless the file comes from [Files].
 	outcome *weight.Outcome
 	skipped weight.OtherLines
 }
@@ -63,45 +63,38 @@ func (s *Size) in(unit Unit) int64 {
 	return s.Records
 }
 
-// Counted turns the results of [measure.Count] into files to plan.
-func Counted(counts []weight.FileCount) []File {
-	files := make([]File, len(counts))
-	for i, c := range counts {
-		var size *Size
-		if c.Weight != nil {
-			size = &Size{Records: c.Records, Bytes: c.UnpackedBytes(), StoredBytes: c.Bytes}
-		}
-		files[i] = newFile(c.Outcome, size)
-		if c.Weight != nil && c.LineCount != nil {
-			files[i].skipped = c.OtherLines
+// Files turns the results of a count or an estimate into files to plan.
+func Files(results weight.Results) []File {
+	files := make([]File, 0, results.Len())
+	for outcome, figures := range results.All() {
+		files = append(files, newFile(outcome, figures))
+	}
+	for i, count := range results.Counted {
+		if count.Weight != nil && count.LineCount != nil {
+			files[i].skipped = count.OtherLines
 		}
 	}
 	return files
 }
 
-// Estimated turns the results of [measure.Estimate] into files to plan.
-func Estimated(estimates []weight.FileEstimate) []File {
-	files := make([]File, len(estimates))
-	for i, e := range estimates {
-		var size *Size
-		if e.Approximation != nil {
-			size = &Size{Records: e.Records, Bytes: cmp.Or(e.ExpandedBytes, e.Bytes), StoredBytes: e.Bytes, Estimated: !e.Exact}
-			if e.Interval != nil {
-				size.MarginRecords = max(e.Records-e.Low, e.High-e.Records)
-			}
-			size.Unbounded = !e.Exact && e.Interval == nil
-		}
-		files[i] = newFile(e.Outcome, size)
+func newSize(f *weight.Figures) *Size {
+	size := &Size{
+		Records: f.Records, Bytes: f.UnpackedBytes(), StoredBytes: f.Bytes,
+		Estimated: !f.Exact, Unbounded: !f.Exact && f.Bounds == nil,
 	}
-	return files
+	if f.Bounds != nil {
+		size.MarginRecords = max(f.Records-f.Bounds.Low, f.Bounds.High-f.Records)
+	}
+	return size
 }
 
-func newFile(o weight.Outcome, size *Size) File {
-	file := File{Path: o.Path, Source: o.Source, Size: size, outcome: &o}
-	if size == nil {
+func newFile(o *weight.Outcome, figures *weight.Figures) File {
+	file := File{Path: o.Path, Source: o.Source, outcome: o}
+	if figures == nil {
 		file.Error = cmp.Or(o.Error, string(o.Status))
 		return file
 	}
+	file.Size = newSize(figures)
 	for _, finding := range o.Findings {
 		switch finding.Code {
 		case weight.Ambiguous, "footer_mismatch":

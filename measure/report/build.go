@@ -12,25 +12,25 @@ import (
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
-// Build freezes a report.
+// Build makes a report that no longer depends on its input.
 func Build(in Input) Report {
 	r := Report{
-		Version: Version, Title: legible(cmp.Or(strings.TrimSpace(in.Title), DefaultTitle)), Notes: legibleLines(in.Notes),
-		Time: moment(in.Time), Sources: make([]Row, len(in.Sources)), Forecast: in.Forecast,
-		Tally: Tally{Sources: len(in.Sources), SharedFiles: in.SharedFiles},
+		Version:  Version,
+		Title:    printable(cmp.Or(strings.TrimSpace(in.Title), DefaultTitle)),
+		Notes:    printableLines(in.Notes),
+		Time:     utcSeconds(in.Time),
+		Tally:    Tally{Sources: len(in.Sources)},
+		Sources:  make([]Row, len(in.Sources)),
+		Forecast: in.Forecast,
 	}
-	totals := make([]weight.EstimateTotal, len(in.Sources))
-	for i, source := range in.Sources {
-		r.Sources[i], totals[i] = newRow(source)
+	for i := range in.Sources {
+		r.Sources[i] = newRow(&in.Sources[i])
 		r.Tally.add(r.Sources[i])
 	}
 	slices.SortStableFunc(r.Sources, func(a, b Row) int {
-		return cmp.Or(cmp.Compare(heft(b.Weight), heft(a.Weight)), strings.Compare(a.Name, b.Name))
+		return cmp.Or(cmp.Compare(sortKey(b.Weight), sortKey(a.Weight)), strings.Compare(a.Name, b.Name))
 	})
-	r.Total = weightOf(cmp.Or(in.Total, weight.SumEstimates(totals...).Approximation))
-	if r.Total != nil && in.SharedFiles == 0 {
-		r.Total.ExpandedBytes = cmp.Or(r.Total.ExpandedBytes, expandedBytes(r.Sources))
-	}
+	r.Total, r.Tally.SharedFiles = total(in)
 	if in.Earlier != nil {
 		r.Change = compare(*in.Earlier, r)
 	}
@@ -38,28 +38,36 @@ func Build(in Input) Report {
 	return r
 }
 
-// newRow also gives the source's weight in the form in which it can be summed.
-func newRow(s Source) (Row, weight.EstimateTotal) {
-	row := Row{Name: legible(cmp.Or(s.Name, s.Path)), Group: legible(s.Group), Path: legible(s.Path)}
-	total, at := s.Estimate, s.EstimatedAt
-	switch count := s.Count; {
-	case count.Weight != nil:
-		exact := &weight.Approximation{Exact: true, Bytes: count.Bytes, ExpandedBytes: count.ExpandedBytes, Records: count.Records}
-		total, at = weight.EstimateTotal{Files: count.Files, Failed: count.Failed, Approximation: exact}, s.CountedAt
-		if estimate := s.Estimate.Approximation; s.SameFiles && estimate != nil && !estimate.Exact {
-			row.Estimate = weightOf(estimate)
-		}
-	case total.Approximation == nil && count.Files > 0:
-		total = weight.EstimateTotal{Files: count.Files, Failed: count.Failed}
+func newRow(s *Source) Row {
+	current := s.Current
+	row := Row{
+		Name: printable(cmp.Or(s.Name, s.Path)), Group: printable(s.Group), Path: printable(s.Path),
+		Weight: frozen(current.Figures), Estimate: frozen(current.Estimate), Stale: current.Stale,
+		Files: current.Files, FailedFiles: current.FailedFiles,
+		Notices: noticesOf(s),
 	}
-	row.Weight, row.Files, row.FailedFiles = weightOf(total.Approximation), total.Files, total.Failed
-	if row.Weight != nil {
-		row.WeighedAt, row.Stale = moment(at), s.Stale
+	if current.Figures != nil {
+		row.WeighedAt = utcSeconds(current.TakenAt)
 	} else {
-		row.Cause = causeOf(s, row)
+		row.Cause, _ = causePhrase(current.Cause().Status)
 	}
-	row.Notices = noticesOf(s, row)
-	return row, total
+	return row
+}
+
+func total(in Input) (sum *weight.Figures, sharedFiles int) {
+	figures := make([]*weight.Figures, len(in.Sources))
+	tables := make([]weight.SourceTables, len(in.Sources))
+	for i := range in.Sources {
+		s := &in.Sources[i]
+		figures[i] = s.Current.Figures
+		tables[i] = weight.SourceTables{Counted: s.Current.Counted, RunID: s.RunID, Tables: s.Files.Tables()}
+	}
+	overlap := weight.FindOverlap(tables)
+	sum = weight.Sum(figures, overlap)
+	if joint := in.JointEstimate; joint != nil && sum != nil {
+		sum.Exact, sum.Records, sum.Bounds = joint.Exact, joint.Records, joint.Bounds
+	}
+	return frozen(sum), overlap.SharedFiles
 }
 
 func (t *Tally) add(row Row) {
@@ -79,33 +87,34 @@ func (t *Tally) add(row Row) {
 	}
 }
 
-// heft puts no weight below a weight of nothing.
-func heft(w *Weight) int64 {
+// frozen copies the part of the figures that a report's JSON has, so that a parsed report equals a built one.
+func frozen(f *weight.Figures) *weight.Figures {
+	if f == nil {
+		return nil
+	}
+	copied := &weight.Figures{Exact: f.Exact, Bytes: f.Bytes, ExpandedBytes: f.ExpandedBytes, Records: f.Records}
+	if f.Bounds != nil {
+		copied.Bounds = &weight.Bounds{Low: f.Bounds.Low, High: f.Bounds.High}
+	}
+	return copied
+}
+
+// sortKey orders unweighed sources after empty ones.
+func sortKey(w *weight.Figures) int64 {
 	if w == nil {
 		return -1
 	}
 	return w.Bytes
 }
 
-// expandedBytes is 0 if nothing is packed.
-func expandedBytes(rows []Row) (sum int64) {
-	packed := false
-	for _, row := range rows {
-		if w := row.Weight; w != nil {
-			sum, packed = sum+cmp.Or(w.ExpandedBytes, w.Bytes), packed || w.ExpandedBytes != 0
-		}
-	}
-	if !packed {
-		return 0
-	}
-	return sum
-}
+// bytesOf is 0 for a source with no weight.
+func bytesOf(w *weight.Figures) int64 { return max(0, sortKey(w)) }
 
-func moment(t time.Time) time.Time { return t.UTC().Truncate(time.Second) }
+func utcSeconds(t time.Time) time.Time { return t.UTC().Truncate(time.Second) }
 
-// legible spells out what a terminal would obey, what would turn the text beside it round, and what
-// XML cannot hold. All outside text passes through it, so no format has to.
-func legible(text string) string {
+// printable escapes control characters, text direction overrides and characters that XML cannot hold.
+// All outside text in a report passes through it, so the writers of each format need not escape them.
+func printable(text string) string {
 	unsafe := func(r rune) bool {
 		return unicode.IsControl(r) || r > unicode.MaxLatin1 &&
 			(r >= utf8.RuneError && r <= 0xFFFF || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp))
@@ -119,10 +128,10 @@ func legible(text string) string {
 	return out.String() + text
 }
 
-func legibleLines(text string) string {
+func printableLines(text string) string {
 	var lines []string
 	for line := range strings.Lines(strings.TrimSpace(text)) {
-		lines = append(lines, legible(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    ")))
+		lines = append(lines, printable(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    ")))
 	}
 	return strings.Join(lines, "\n")
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 // Change is how a report differs from an earlier one.
@@ -13,9 +15,9 @@ type Change struct {
 	Time  time.Time `json:"time"`
 	// Before and After sum only the Compared sources, which have a whole weight in both reports, so
 	// that a failure never looks like a fall. They are nil if there are none.
-	Compared int     `json:"compared"`
-	Before   *Weight `json:"before,omitempty"`
-	After    *Weight `json:"after,omitempty"`
+	Compared int             `json:"compared"`
+	Before   *weight.Figures `json:"before,omitempty"`
+	After    *weight.Figures `json:"after,omitempty"`
 	// Repeats is set if those sums may take a shared file once for each source that has it.
 	Repeats bool `json:"repeats,omitempty"`
 	// Shifts leaves out the sources that are unchanged.
@@ -36,11 +38,11 @@ const (
 
 // Shift is one source in two reports. Either weight may be nil.
 type Shift struct {
-	Name   string    `json:"name"`
-	Path   string    `json:"path,omitempty"`
-	Kind   ShiftKind `json:"kind"`
-	Before *Weight   `json:"before,omitempty"`
-	After  *Weight   `json:"after,omitempty"`
+	Name   string          `json:"name"`
+	Path   string          `json:"path,omitempty"`
+	Kind   ShiftKind       `json:"kind"`
+	Before *weight.Figures `json:"before,omitempty"`
+	After  *weight.Figures `json:"after,omitempty"`
 }
 
 // Count is the number of shifts of one kind.
@@ -55,25 +57,31 @@ func (c *Change) Count(kind ShiftKind) (n int) {
 
 func compare(earlier, now Report) *Change {
 	rows := now.Sources
-	c := &Change{Title: legible(earlier.Title), Time: moment(earlier.Time), Shifts: []Shift{}}
+	c := &Change{Title: printable(earlier.Title), Time: utcSeconds(earlier.Time), Shifts: []Shift{}}
 	matches, taken := match(earlier.Sources, rows)
+	var before, after []*weight.Figures
 	for i, row := range rows {
-		shift := Shift{Name: row.Name, Path: row.Path, Kind: Added, After: row.Weight}
-		if old := matches[i]; old != nil {
+		old := matches[i]
+		shift := Shift{Name: row.Name, Path: row.Path, After: row.Weight}
+		switch {
+		case old == nil:
+			shift.Kind = Added
+		case !old.isWhole() || !row.isWhole():
 			shift.Kind, shift.Before = Unknown, old.Weight
-			if old.Weight != nil && row.Weight != nil && !old.Partial() && !row.Partial() {
-				c.Compared++
-				c.Before, c.After = plus(c.Before, old.Weight), plus(c.After, row.Weight)
-				if shift.Kind = Changed; !differ(*old.Weight, *row.Weight) {
-					continue
-				}
-			}
+		default:
+			shift.Kind, shift.Before = Changed, old.Weight
+			before = append(before, old.Weight)
+			after = append(after, row.Weight)
 		}
-		c.Shifts = append(c.Shifts, shift)
+		if shift.Kind != Changed || differ(old.Weight, row.Weight) {
+			c.Shifts = append(c.Shifts, shift)
+		}
 	}
+	c.Compared = len(after)
+	c.Before, c.After = sumForChange(before), sumForChange(after)
 	for i, old := range earlier.Sources {
 		if !taken[i] {
-			c.Shifts = append(c.Shifts, Shift{Name: legible(old.Name), Path: legible(old.Path), Kind: Removed, Before: old.Weight})
+			c.Shifts = append(c.Shifts, Shift{Name: printable(old.Name), Path: printable(old.Path), Kind: Removed, Before: old.Weight})
 		}
 	}
 	c.Repeats = earlier.Tally.SharedFiles+now.Tally.SharedFiles > 0
@@ -88,7 +96,7 @@ func (s Shift) bytesMoved() int64 {
 	if s.Kind == Unknown {
 		return -1
 	}
-	before, after := max(0, heft(s.Before)), max(0, heft(s.After))
+	before, after := bytesOf(s.Before), bytesOf(s.After)
 	return max(before-after, after-before)
 }
 
@@ -111,27 +119,20 @@ func match(earlier, rows []Row) (matches []*Row, taken []bool) {
 	return matches, taken
 }
 
-// differ does not take the luck of a sample for a change.
-func differ(a, b Weight) bool {
-	switch {
-	case a.Bytes != b.Bytes:
+// differ reports whether two weights differ by more than sampling error.
+func differ(a, b *weight.Figures) bool {
+	if a.Bytes != b.Bytes {
 		return true
-	case !a.Exact && a.Interval == nil, !b.Exact && b.Interval == nil:
-		return false
 	}
-	x, y := a.bounds(), b.bounds()
-	return x.High < y.Low || y.High < x.Low
+	x, y := a.Approximation().Interval, b.Approximation().Interval
+	return x != nil && y != nil && (x.High < y.Low || y.High < x.Low)
 }
 
-func (w Weight) bounds() Interval {
-	if w.Interval == nil {
-		return Interval{w.Records, w.Records}
+// sumForChange keeps only the bytes and the records, which are all that a [Change] compares.
+func sumForChange(sources []*weight.Figures) *weight.Figures {
+	sum := weight.Sum(sources, weight.Overlap{})
+	if sum == nil {
+		return nil
 	}
-	return *w.Interval
-}
-
-// plus gives a sum with no interval.
-func plus(sum, w *Weight) *Weight {
-	sum = cmp.Or(sum, &Weight{Exact: true})
-	return &Weight{Exact: sum.Exact && w.Exact, Bytes: sum.Bytes + w.Bytes, Records: sum.Records + w.Records}
+	return &weight.Figures{Exact: sum.Exact, Bytes: sum.Bytes, Records: sum.Records}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weighbridge/weighbridge/measure/weight"
 	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
@@ -32,60 +33,67 @@ type Notice struct {
 	Detail string `json:"detail,omitempty"`
 }
 
-func failuresOf(s Source, row Row) []Failure {
-	switch {
-	case len(s.Failures) > 0:
-		return s.Failures
-	case row.FailedFiles > 0:
-		return []Failure{{Status: "failed"}}
-	case row.Weight == nil:
-		return []Failure{{Status: notWeighedYet}}
-	}
-	return nil
+// noticeList gathers a source's notices, one for each code.
+type noticeList struct {
+	sourcePath string
+	notices    []Notice
+	// repeats counts, for each notice, the further files that had its code.
+	repeats []int
 }
 
-func causeOf(s Source, row Row) string {
-	cause, _ := causePhrase(failuresOf(s, row)[0].Status)
-	return cause
+func (l *noticeList) add(notice Notice, path string) {
+	i := slices.IndexFunc(l.notices, func(n Notice) bool { return n.Code == notice.Code })
+	if i >= 0 {
+		l.repeats[i]++
+		return
+	}
+	if path != "" && path != l.sourcePath && notice.Detail != "" {
+		notice.Detail = path + ": " + notice.Detail
+	}
+	notice.Detail = printable(wording.Sentence(notice.Detail))
+	l.notices = append(l.notices, notice)
+	l.repeats = append(l.repeats, 0)
 }
 
-func noticesOf(s Source, row Row) []Notice {
-	var notices []Notice
-	var others []int
-	add := func(level Level, code, text, path, detail string) {
-		if i := slices.IndexFunc(notices, func(n Notice) bool { return n.Code == code }); i >= 0 {
-			others[i]++
-			return
-		}
-		if path != "" && path != s.Path && detail != "" {
-			detail = path + ": " + detail
-		}
-		notices, others = append(notices, Notice{level, code, text, legible(wording.Sentence(detail))}), append(others, 0)
-	}
-	for _, failure := range failuresOf(s, row) {
-		_, text := causePhrase(failure.Status)
-		add(Problem, string(failure.Status), text, failure.Path, failure.Message)
-	}
-	for _, finding := range s.Findings {
+func (l *noticeList) addFindings(findings []weight.Finding, path string) {
+	for _, finding := range findings {
 		level, text := findingPhrase(finding.Code)
 		detail := finding.Message
 		if len(finding.Lines) > 0 {
-			detail += " " + wording.LineList(finding.Finding) + "."
+			detail += " " + wording.LineList(finding) + "."
 		}
-		add(level, finding.Code, text, finding.Path, detail)
+		l.add(Notice{level, finding.Code, text, detail}, path)
 	}
-	for i, more := range others {
-		if more > 0 && notices[i].Detail != "" {
-			notices[i].Detail += fmt.Sprintf(" (and %s more like it)", wording.Number(more))
+}
+
+func noticesOf(s *Source) []Notice {
+	current := s.Current
+	list := noticeList{sourcePath: s.Path}
+	for _, failure := range current.Failures {
+		_, text := causePhrase(failure.Status)
+		list.add(Notice{Problem, string(failure.Status), text, failure.Message}, failure.Path)
+	}
+	for file := range s.Files.All() {
+		list.addFindings(file.Findings, file.Path)
+	}
+	if current.Figures != nil {
+		list.addFindings(s.Warnings, "")
+	}
+	if current.Unchecked && current.Stale == "" {
+		list.add(Notice{Remark, "not_checked", uncheckedText, weight.UncheckedReason}, "")
+	}
+	if current.UnopenedFiles > 0 {
+		list.add(Notice{Level: Remark, Code: "unopened", Text: unopenedText}, "")
+	}
+	if current.Stale != "" {
+		list.add(Notice{Level: Warning, Code: string(current.Stale), Text: stalePhrase(current.Stale)}, "")
+	}
+	for i, more := range list.repeats {
+		if more > 0 && list.notices[i].Detail != "" {
+			list.notices[i].Detail += fmt.Sprintf(" (and %s more like it)", wording.Number(more))
 		}
 	}
-	if s.Count.Weight == nil && s.Estimate.Unopened > 0 {
-		add(Remark, "unopened", "Some files were not opened, and are taken to be like the others. Only a count finds one that is broken.", "", "")
-	}
-	if row.Stale != "" {
-		add(Warning, string(row.Stale), stalePhrase(row.Stale), "", "")
-	}
-	return notices
+	return list.notices
 }
 
 // Concern is one thing that needs attention, with all the sources that it is true of.

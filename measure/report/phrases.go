@@ -7,12 +7,15 @@ import (
 
 // These phrases are all that a redacted report says of a failure or a finding, so none takes a value.
 
-const notWeighedYet = "not_weighed"
+const (
+	uncheckedText = "The files could not be listed in time to tell whether they have changed since."
+	unopenedText  = "Some files were not opened, and are taken to be like the others. Only a count finds one that is broken."
+)
 
 // causePhrase gives a few words for a status, and a sentence that says what to do.
 func causePhrase(status storage.Status) (cause, text string) {
 	switch status {
-	case notWeighedYet:
+	case weight.StatusNotWeighed:
 		return "not weighed yet", "Not weighed yet. Weigh it, and make a new report."
 	case storage.StatusMissing:
 		return "missing", "A file or folder is missing. Check that it was delivered."
@@ -42,26 +45,26 @@ func causePhrase(status storage.Status) (cause, text string) {
 		return "too large", "A file is past a limit on what can be read."
 	case storage.StatusUnsupported:
 		return "format not supported", "A file is in a format that cannot be weighed."
-	case StatusNotLanded:
+	case weight.StatusNotLanded:
 		return "not arrived whole", "The delivery has not arrived whole."
-	case StatusUnfinished:
+	case weight.StatusUnfinished:
 		return "still being weighed", "The weighing had not finished when the report was made."
-	case StatusCancelled:
+	case weight.StatusCancelled:
 		return "cancelled", "The weighing was cancelled. Weigh it again."
-	case StatusInterrupted:
+	case weight.StatusInterrupted:
 		return "interrupted", "The weighing was interrupted. Weigh it again."
 	default:
 		return "failed", "The weighing failed."
 	}
 }
 
-func stalePhrase(stale Staleness) string {
+func stalePhrase(stale weight.Staleness) string {
 	switch stale {
-	case FilesChanged:
+	case weight.FilesChanged:
 		return "The files have changed since they were weighed. Weigh them again."
-	case Overdue:
+	case weight.Overdue:
 		return "A new delivery is overdue, so the figures are those of an older one."
-	case LastRunFailed:
+	case weight.LastRunFailed:
 		return "The latest weighing failed, so the figures are those of an earlier one."
 	default:
 		return "The figures may be out of date. Weigh it again."
@@ -103,8 +106,8 @@ func findingPhrase(code string) (Level, string) {
 		return Warning, "The last delivery is far " + code + " than usual."
 	case "columns_changed":
 		return Warning, "The columns changed with the last delivery."
-	case string(Overdue):
-		return Warning, stalePhrase(Overdue)
+	case string(weight.Overdue):
+		return Warning, stalePhrase(weight.Overdue)
 	case "sample_unsure":
 		return Remark, "The sample left some lines in doubt, so the interval is wider."
 	case "empty_rows", "blank_values":
@@ -125,8 +128,6 @@ func findingPhrase(code string) (Level, string) {
 		return Remark, "An archive has several members of one name, and only the last is weighed."
 	case "same_file":
 		return Remark, "A file that is reached by several paths is weighed once."
-	case "not_checked":
-		return Remark, "The files could not be listed in time to tell whether they have changed since."
 	case "path_tidied":
 		return Remark, "The path was found only after stray characters were taken off it."
 	default:

@@ -16,21 +16,41 @@ import (
 
 var noon = time.Date(2026, 3, 4, 13, 0, 0, 0, time.FixedZone("CET", 3600))
 
-func counted(name string, bytes, records int64) report.Source {
-	return report.Source{
-		Name: name, Path: "/srv/drop/" + name, CountedAt: noon,
-		Count: weight.CountTotal{Files: 1, Exact: true, Weight: &weight.Weight{Bytes: bytes, Records: records}},
+func source(name string, facts weight.Facts) report.Source {
+	facts.CountedAt, facts.EstimatedAt = noon, noon
+	return report.Source{Name: name, Path: "/srv/drop/" + name, Current: weight.Decide(facts)}
+}
+
+func file(path string, bytes, records int64) weight.FileCount {
+	return weight.FileCount{
+		Outcome: weight.Outcome{Path: path, Status: storage.StatusOK, Identity: storage.Identity{SizeBytes: bytes}},
+		Weight:  &weight.Weight{Bytes: bytes, Records: records},
 	}
 }
 
+func withFiles(name string, files ...weight.FileCount) report.Source {
+	results := weight.Results{Counted: files}
+	s := source(name, weight.Facts{Count: new(weight.SumCounts(files)), Outcomes: results.Outcomes()})
+	s.Files = results
+	return s
+}
+
+func counted(name string, bytes, records int64) report.Source {
+	return withFiles(name, file("/srv/drop/"+name, bytes, records))
+}
+
 func estimated(name string, bytes, records, margin int64) report.Source {
-	return report.Source{Name: name, Path: "/srv/drop/" + name, EstimatedAt: noon, Estimate: weight.EstimateTotal{
-		Files: 1, Approximation: &weight.Approximation{Bytes: bytes, Records: records, Interval: &weight.Interval{Low: records - margin, High: records + margin}},
-	}}
+	return source(name, weight.Facts{Estimate: &weight.EstimateTotal{Files: 1, Approximation: &weight.Approximation{
+		Bytes: bytes, Records: records, Interval: &weight.Interval{Low: records - margin, High: records + margin},
+	}}})
 }
 
 func failed(name string, status storage.Status) report.Source {
-	return report.Source{Name: name, Path: "/srv/drop/" + name, Failures: []report.Failure{{Status: status}}}
+	return withFiles(name, weight.FileCount{Outcome: weight.Outcome{Status: status}})
+}
+
+func unweighed(name, path string) report.Source {
+	return report.Source{Name: name, Path: path, Current: weight.Decide(weight.Facts{})}
 }
 
 func build(sources ...report.Source) report.Report {
@@ -39,8 +59,8 @@ func build(sources ...report.Source) report.Report {
 
 func TestSummary(t *testing.T) {
 	partial, unbounded := counted("logs", 1e9, 500), estimated("packed", 1e6, 123_456, 0)
-	partial.Count.Files, partial.Count.Failed, partial.Stale = 5, 2, report.FilesChanged
-	unbounded.Estimate.Interval, unbounded.Estimate.ExpandedBytes = nil, 9e6
+	partial.Current.Files, partial.Current.FailedFiles, partial.Current.Stale = 5, 2, weight.FilesChanged
+	unbounded.Current.Bounds, unbounded.Current.ExpandedBytes = nil, 9e6
 	for name, c := range map[string]struct {
 		in   report.Input
 		want []string
@@ -49,7 +69,7 @@ func TestSummary(t *testing.T) {
 		"one, empty": {report.Input{Sources: []report.Source{counted("a", 0, 0)}}, []string{
 			"The source holds 0 B and 0 records.", "The records were counted exactly.",
 		}},
-		"no weight": {report.Input{Sources: []report.Source{failed("a", storage.StatusUnmounted), {Name: "b"}}}, []string{
+		"no weight": {report.Input{Sources: []report.Source{failed("a", storage.StatusUnmounted), unweighed("b", "")}}, []string{
 			"The size of this load is not known, since no source has a weight.",
 			"2 sources were not weighed (a: drive not mounted; b: not weighed yet).",
 		}},
@@ -69,8 +89,7 @@ func TestSummary(t *testing.T) {
 			"Loading what was weighed is forecast to take 10 min to 20 min.",
 		}},
 		"a shared file": {report.Input{
-			Sources: []report.Source{counted("a", 9999, 10), counted("b", 1, 1)},
-			Total:   &weight.Approximation{Exact: true, Bytes: 9999, Records: 10}, SharedFiles: 1,
+			Sources: []report.Source{withFiles("a", file("own", 9998, 9), file("shared", 1, 1)), withFiles("b", file("shared", 1, 1))},
 		}, []string{
 			"The 2 sources hold 10.0 kB and 10 records. 1 file that several sources share is counted once.",
 			"The records were counted exactly.", "The largest source, a, makes up >99% of the size.",
@@ -82,21 +101,11 @@ func TestSummary(t *testing.T) {
 	}
 }
 
-func TestOnlyAnEstimateOfTheSameFilesIsSetAgainstACount(t *testing.T) {
-	source := counted("a", 100, 10)
-	source.Estimate = estimated("a", 100, 11, 2).Estimate
-	for _, source.SameFiles = range []bool{false, true} {
-		if row := build(source).Sources[0]; (row.Estimate != nil) != source.SameFiles || row.Weight.Records != 10 {
-			t.Errorf("with SameFiles %v the row is %+v", source.SameFiles, row)
-		}
-	}
-}
-
 func TestChangeTakesNeitherAFailureNorLuckForAFall(t *testing.T) {
 	earlier := build(counted("grew", 100, 10), counted("broke", 900, 90), counted("shrank in part", 500, 50), counted("left", 7, 1),
 		counted("old name", 30, 3), estimated("resampled", 5000, 1000, 50))
 	renamed, partial := counted("old name", 30, 3), counted("shrank in part", 100, 10)
-	renamed.Name, partial.Count.Files, partial.Count.Failed = "new name", 2, 1
+	renamed.Name, partial.Current.Files, partial.Current.FailedFiles = "new name", 2, 1
 	r := report.Build(report.Input{Earlier: &earlier, Sources: []report.Source{
 		counted("grew", 150, 15), failed("broke", storage.StatusCutOff), partial, counted("came", 8, 1), renamed, counted("resampled", 5000, 1020),
 	}})
@@ -116,15 +125,13 @@ func TestChangeTakesNeitherAFailureNorLuckForAFall(t *testing.T) {
 
 func TestChangeOfASharedFile(t *testing.T) {
 	twice := func(records int64, earlier *report.Report, more ...report.Source) report.Report {
-		return report.Build(report.Input{
-			Sources: append(more, counted("a", records, records), counted("b", records, records)), Earlier: earlier,
-			Total: &weight.Approximation{Exact: true, Bytes: records, Records: records}, SharedFiles: 1,
-		})
+		shared := file("shared", records, records)
+		return report.Build(report.Input{Sources: append(more, withFiles("a", shared), withFiles("b", shared)), Earlier: earlier})
 	}
 	earlier := twice(10, nil)
 	for want, r := range map[string]report.Report{
 		"+5 records.":                         twice(15, &earlier),
-		"+10 records (counting a shared file": twice(15, &earlier, report.Source{Name: "c"}),
+		"+10 records (counting a shared file": twice(15, &earlier, unweighed("c", "")),
 	} {
 		if !strings.Contains(strings.Join(r.Summary, " "), want) {
 			t.Errorf("no %q in %q", want, r.Summary)
@@ -147,16 +154,17 @@ func TestRedactedHasNoPathsAndNoContents(t *testing.T) {
 		{"secret-bucket", "s3://secret-bucket/"},
 		{"s3://secret-lake", "s3://secret-lake"},
 	} {
-		s := counted("", int64(100-len(sources)), 1)
-		s.Name, s.Path = namePath[0], namePath[1]
-		s.AddFiles(weight.Outcome{Path: "/srv/secret/x", Status: storage.StatusMalformed, Error: `has "secret" in line 3`},
-			weight.Outcome{Path: "/srv/secret/y", Status: storage.StatusOK, Findings: []weight.Finding{
-				{Code: "columns_changed", Message: "The column secret is new."}, {Code: "of_the_future", Message: "secret"},
-			}})
+		malformed := weight.Outcome{Path: "/srv/secret/x", Status: storage.StatusMalformed, Error: `has "secret" in line 3`}
+		noted := file("/srv/secret/y", int64(100-len(sources)), 1)
+		noted.Findings = []weight.Finding{
+			{Code: "columns_changed", Message: "The column secret is new."}, {Code: "of_the_future", Message: "secret"},
+		}
+		s := withFiles(namePath[0], weight.FileCount{Outcome: malformed}, noted)
+		s.Path = namePath[1]
 		sources = append(sources, s)
 	}
-	earlier := report.Build(report.Input{Title: "secret", Sources: []report.Source{{Path: "/srv/secret/left.csv"}}})
-	r := report.Build(report.Input{Earlier: &earlier, Sources: append(sources, report.Source{Path: "/srv/secret/unweighed"})})
+	earlier := report.Build(report.Input{Title: "secret", Sources: []report.Source{unweighed("", "/srv/secret/left.csv")}})
+	r := report.Build(report.Input{Earlier: &earlier, Sources: append(sources, unweighed("", "/srv/secret/unweighed"))})
 	before, shared := asJSON(t, r), r.Redacted()
 	if text := asJSON(t, shared); strings.Contains(text, "secret") || strings.Contains(text, "/srv") || strings.Contains(text, "elsewhere") {
 		t.Errorf("leak in %s", text)
@@ -178,7 +186,7 @@ func TestRedactedHasNoPathsAndNoContents(t *testing.T) {
 }
 
 func TestTextCannotDriveATerminal(t *testing.T) {
-	r := report.Build(report.Input{Title: "a\x1b[2J", Notes: "one\r\ntwo\x07\n", Sources: []report.Source{{Name: "x\u202ey\xff\u009b\té売"}}})
+	r := report.Build(report.Input{Title: "a\x1b[2J", Notes: "one\r\ntwo\x07\n", Sources: []report.Source{unweighed("x\u202ey\xff\u009b\té売", "")}})
 	if got, want := []string{r.Title, r.Notes, r.Sources[0].Name}, []string{`a\x1b[2J`, "one\ntwo\\a", `x\u202ey\xff\u009b\té売`}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/weighbridge/weighbridge/measure/weight"
 	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
@@ -43,9 +44,9 @@ func (r Report) totalSentence() string {
 	size, records := wording.Size(r.Total.Bytes), wording.Plural(r.Total.Records, "record")
 	about := ""
 	if !r.Total.Exact {
-		about, records = "about ", "an estimated "+wording.Plural(r.Total.Approximation().Rounded().Records, "record")
-		if interval := r.Total.Range(); interval != "" {
-			records += " (95% interval " + interval + ")"
+		about, records = "about ", "an estimated "+wording.Plural(r.Total.Rounded().Records, "record")
+		if r.Total.Bounds != nil {
+			records += " (95% interval " + wording.Bounds(r.Total) + ")"
 		} else {
 			records += " (with no known margin of error)"
 		}
@@ -139,7 +140,7 @@ func (r Report) doubtSentence() string {
 // SumOfBytes is what the sources' shares are shares of. Unlike Total, it takes a shared file each time.
 func (r Report) SumOfBytes() (sum int64) {
 	for _, row := range r.Sources {
-		sum += max(0, heft(row.Weight))
+		sum += bytesOf(row.Weight)
 	}
 	return sum
 }
@@ -219,17 +220,17 @@ func (c *Change) sentence() string {
 	return fmt.Sprintf("Since the report of %s, %s.", c.Time.Format(wording.TimeLayout), strings.Join(parts, "; "))
 }
 
-func bytesChange(before, after Weight) string {
+func bytesChange(before, after weight.Figures) string {
 	difference := after.Bytes - before.Bytes
 	return sign(difference) + wording.Size(max(difference, -difference))
 }
 
 // RecordsChange is a difference in records, with its sign. If it rests on an estimate it is marked,
 // and has two digits.
-func RecordsChange(before, after Weight) string {
+func RecordsChange(before, after weight.Figures) string {
 	difference := after.Records - before.Records
-	amount := Weight{Exact: before.Exact && after.Exact, Records: max(difference, -difference)}
-	text := sign(difference) + wording.Number(amount.Approximation().Rounded().Records)
+	amount := weight.Figures{Exact: before.Exact && after.Exact, Records: max(difference, -difference)}
+	text := sign(difference) + wording.Number(amount.Rounded().Records)
 	if !amount.Exact {
 		return "≈ " + text
 	}

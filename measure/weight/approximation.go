@@ -13,7 +13,7 @@ type Approximation struct {
 	Records       int64 `json:"records"`
 	// BytesRead is all that detection and sampling read, plus the size of each file that was counted.
 	BytesRead int64 `json:"bytes_read"`
-	// Interval is nil when no honest bound can be given.
+	// Interval is nil when the sample supports no bounds.
 	*Interval
 }
 
@@ -22,7 +22,7 @@ type Interval struct {
 	Low  int64 `json:"records_low"`
 	High int64 `json:"records_high"`
 	// DoubtBelow and DoubtAbove are the parts of the interval that come from text which could be read
-	// in two ways. Unlike the luck of the draw, they do not cancel out in a sum.
+	// in two ways. Unlike sampling error, they do not cancel out in a sum.
 	DoubtBelow int64 `json:"doubt_below,omitempty"`
 	DoubtAbove int64 `json:"doubt_above,omitempty"`
 }
@@ -31,8 +31,8 @@ type Interval struct {
 type FileEstimate struct {
 	Outcome
 	*Approximation
-	// Unopened marks one of very many files that no window fell in. Its figures are its share of
-	// theirs, and nothing is known of its format or its health.
+	// Unopened marks a file that the sample of very many files skipped. Its figures are scaled from
+	// the sampled files by size; its format is unknown, and it may be broken.
 	Unopened bool `json:"unopened,omitempty"`
 }
 
@@ -48,7 +48,8 @@ type EstimateTotal struct {
 	*Approximation
 }
 
-// Margin is how far the truth may lie on each side of an estimate.
+// Margin is how far the true count may lie on each side of an estimate: by chance, which is sampling
+// error, and by doubt about how the text should be read.
 type Margin struct {
 	ChanceBelow, ChanceAbove float64
 	DoubtBelow, DoubtAbove   float64
@@ -58,90 +59,30 @@ type Margin struct {
 func (m Margin) Around(records, seen int64) *Interval {
 	low := max(seen, records-int64(math.Ceil(m.ChanceBelow+m.DoubtBelow)))
 	return &Interval{
-		Low: low, High: records + int64(math.Ceil(m.ChanceAbove+m.DoubtAbove)),
-		DoubtBelow: min(nearest(m.DoubtBelow), records-low), DoubtAbove: nearest(m.DoubtAbove),
+		Low:        low,
+		High:       records + int64(math.Ceil(m.ChanceAbove+m.DoubtAbove)),
+		DoubtBelow: min(nearest(m.DoubtBelow), records-low),
+		DoubtAbove: nearest(m.DoubtAbove),
 	}
 }
 
-func nearest(x float64) int64 { return int64(math.Round(x)) }
-
-// SumEstimates totals independent estimates. Their variances add, so the interval is narrower than
-// the sum of their bounds. It has none if any of them has none.
-func SumEstimates(totals ...EstimateTotal) EstimateTotal {
-	var total EstimateTotal
-	var m Margin
-	sum, bounded := Approximation{Exact: true}, true
-	allHaveLines := true
-	for _, t := range totals {
-		total.Files += t.Files
-		total.Failed += t.Failed
-		total.InDoubt += t.InDoubt
-		total.Unopened += t.Unopened
-		if t.Approximation == nil {
+// SumEstimates totals the estimates of some files as [Sum] does, and says how many files have none.
+func SumEstimates(files []FileEstimate) EstimateTotal {
+	total := EstimateTotal{Files: len(files)}
+	figures := make([]*Figures, len(files))
+	for i, file := range files {
+		figures[i] = file.Figures()
+		if file.Approximation == nil {
+			total.Failed++
 			continue
 		}
-		total.Approximation = &sum
-		sum.Exact = sum.Exact && t.Exact
-		sum.Bytes += t.Bytes
-		sum.Lines += t.Lines
-		sum.Records += t.Records
-		sum.BytesRead += t.BytesRead
-		allHaveLines = allHaveLines && (t.Lines > 0 || t.Records == 0)
-		if t.Interval == nil {
-			bounded = bounded && t.Exact
-			continue
+		if file.InDoubt() {
+			total.InDoubt++
 		}
-		m.ChanceBelow = math.Hypot(m.ChanceBelow, float64(t.Records-t.Low-t.DoubtBelow))
-		m.ChanceAbove = math.Hypot(m.ChanceAbove, float64(t.High-t.Records-t.DoubtAbove))
-		m.DoubtBelow += float64(t.DoubtBelow)
-		m.DoubtAbove += float64(t.DoubtAbove)
+		if file.Unopened {
+			total.Unopened++
+		}
 	}
-	if !allHaveLines {
-		sum.Lines = 0
-	}
-	if bounded {
-		sum.Interval = m.Around(sum.Records, 0)
-	}
+	total.Approximation = Sum(figures, Overlap{}).Approximation()
 	return total
 }
-
-// Rounded keeps only the digits that the interval supports, for people to read. The bounds move
-// outward. Without an interval it keeps two digits, and an exact figure stays as it is.
-func (a Approximation) Rounded() Approximation {
-	if a.Exact {
-		return a
-	}
-	// The unit is 3% to 30% of the half-width, so rounding adds little to the error.
-	unit := float64(a.Records) / 10
-	if a.Interval != nil {
-		unit = min(unit, 0.3*float64(a.High-a.Low)/2)
-	}
-	if a.Records > 0 {
-		a.Lines = roundTo(a.Lines, powerOfTen(unit*float64(a.Lines)/float64(a.Records)))
-	}
-	step := powerOfTen(unit)
-	a.Records = roundTo(a.Records, step)
-	if a.Lines > 0 {
-		a.Lines = max(a.Lines, a.Records)
-	}
-	if a.Interval != nil {
-		bounds := *a.Interval
-		bounds.Low, bounds.High = bounds.Low/step*step, (bounds.High+step-1)/step*step
-		a.Interval = &bounds
-	}
-	return a
-}
-
-// powerOfTen is the greatest that is no more than limit, and at least 1.
-func powerOfTen(limit float64) int64 {
-	power := int64(1)
-	for float64(power)*10 <= limit {
-		power *= 10
-	}
-	return power
-}
-
-func roundTo(n, step int64) int64 { return (n + step/2) / step * step }
-
-// Roughly keeps two digits of a figure.
-func Roughly(x float64) int64 { return roundTo(nearest(x), powerOfTen(x/10)) }

@@ -55,6 +55,24 @@ func (a *Approximation) Figures() *Figures {
 	return f
 }
 
+// Approximation returns the figures in the JSON form of an estimate, or nil for nil figures.
+func (f *Figures) Approximation() *Approximation {
+	if f == nil {
+		return nil
+	}
+	a := &Approximation{
+		Exact: f.Exact, Bytes: f.Bytes, ExpandedBytes: f.ExpandedBytes, Records: f.Records,
+		Lines: f.Lines, BytesRead: f.BytesRead,
+	}
+	switch {
+	case f.Exact:
+		a.Interval = &Interval{Low: f.Records, High: f.Records}
+	case f.Bounds != nil:
+		a.Interval = new(Interval(*f.Bounds))
+	}
+	return a
+}
+
 // UnpackedBytes is the size of what a loader reads.
 func (f Figures) UnpackedBytes() int64 { return cmp.Or(f.ExpandedBytes, f.Bytes) }
 

@@ -74,25 +74,30 @@ func SignedPercent(fraction float64) string {
 func Ratio(part, whole int64) float64 { return float64(part) / float64(max(whole, 1)) }
 
 // Approximately marks a sampled figure, and gives it only the digits that its interval supports.
-func Approximately(a weight.Approximation) string {
-	if a.Exact {
-		return Number(a.Records)
+func Approximately(f *weight.Figures) string {
+	if f.Exact {
+		return Number(f.Records)
 	}
-	return "≈ " + Number(a.Rounded().Records)
+	return "≈ " + Number(f.Rounded().Records)
 }
 
 // HalfWidth is half of the interval, as a fraction of the estimate.
-func HalfWidth(a weight.Approximation) float64 { return Ratio(a.High-a.Low, 2*a.Records) }
+func HalfWidth(f *weight.Figures) float64 {
+	if f.Bounds == nil {
+		return 0
+	}
+	return Ratio(f.Bounds.High-f.Bounds.Low, 2*f.Records)
+}
 
 // Margin says how far off an estimate may be.
-func Margin(a weight.Approximation) string {
+func Margin(f *weight.Figures) string {
 	switch {
-	case a.Exact:
+	case f.Exact:
 		return "counted whole"
-	case a.Interval == nil:
+	case f.Bounds == nil:
 		return "no interval"
 	default:
-		return "± " + Percent(HalfWidth(a))
+		return "± " + Percent(HalfWidth(f))
 	}
 }
 
@@ -180,16 +185,32 @@ func Duration(d time.Duration) string {
 	}
 }
 
-func Interval(a weight.Approximation) string {
+func Interval(f *weight.Figures) string {
 	switch {
-	case a.Exact:
+	case f.Exact:
 		return "Small enough to count whole"
-	case a.Interval == nil:
+	case f.Bounds == nil:
 		return "No interval can be given"
 	default:
-		rounded := a.Rounded()
-		return "95% interval " + NonBreaking(Number(rounded.Low)+" to "+Number(rounded.High))
+		return "95% interval " + NonBreaking(Bounds(f))
 	}
+}
+
+// Bounds writes the rounded ends of an estimate's interval, or "" if the estimate has none.
+func Bounds(f *weight.Figures) string {
+	rounded := f.Rounded().Bounds
+	if rounded == nil {
+		return ""
+	}
+	return Number(rounded.Low) + " to " + Number(rounded.High)
+}
+
+// Kind is "exact" or "estimated".
+func Kind(f *weight.Figures) string {
+	if f.Exact {
+		return "exact"
+	}
+	return "estimated"
 }
 
 func SignedNumber(n int64) string {

@@ -32,7 +32,7 @@ func compareColumns() []compareColumn {
 			if c.Estimate.Interval == nil {
 				return math.Inf(1)
 			}
-			return wording.HalfWidth(c.Estimate)
+			return wording.HalfWidth(c.Estimate.Figures())
 		}},
 		{"records", "Exact records", func(c app.SourceComparison) float64 { return float64(c.Records) }},
 		{"read", "Share read", func(c app.SourceComparison) float64 { return wording.Ratio(c.Estimate.BytesRead, c.Estimate.Bytes) }},
@@ -130,7 +130,7 @@ func overviewStrips(sources []app.SourceComparison) (strips []web.Bar) {
 		worst := slices.MaxFunc(some, func(a, b app.SourceComparison) int {
 			return cmp.Compare(math.Abs(a.RelativeError()), math.Abs(b.RelativeError()))
 		})
-		label := worst.Name + ": " + wording.SignedPercent(worst.RelativeError()) + ", " + wording.Margin(worst.Estimate)
+		label := worst.Name + ": " + wording.SignedPercent(worst.RelativeError()) + ", " + wording.Margin(worst.Estimate.Figures())
 		if len(some) > 1 {
 			label += "; the largest error of these " + wording.Number(len(some))
 		}

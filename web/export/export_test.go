@@ -29,17 +29,19 @@ func sample(sources int, growth int64) report.Input {
 	in := report.Input{Title: awkward, Notes: awkward, Time: noon}
 	for i := range sources {
 		bytes, records := int64(sources-i)*5e9+growth, 1_000_000+growth
-		s := report.Source{Name: fmt.Sprint(awkward, i), Group: "@group", Path: fmt.Sprint("/srv/secret/", i), CountedAt: noon, EstimatedAt: noon, SameFiles: true}
-		s.Estimate = weight.EstimateTotal{Files: 1, Approximation: &weight.Approximation{
+		s := report.Source{Name: fmt.Sprint(awkward, i), Group: "@group", Path: fmt.Sprint("/srv/secret/", i)}
+		facts := weight.Facts{CountedAt: noon, EstimatedAt: noon, SameFiles: true}
+		facts.Estimate = &weight.EstimateTotal{Files: 1, Approximation: &weight.Approximation{
 			Bytes: bytes, Records: 1_010_123, Interval: &weight.Interval{Low: 990_000, High: 1_030_000},
 		}}
 		switch i % 3 {
 		case 0:
-			s.Count = weight.CountTotal{Files: 1, Weight: &weight.Weight{Bytes: bytes, Records: records}}
-			s.Findings = []report.Finding{{Finding: weight.Finding{Code: "ragged_rows", Message: "A secret " + awkward}}}
+			facts.Count = &weight.CountTotal{Files: 1, Weight: &weight.Weight{Bytes: bytes, Records: records}}
+			s.Warnings = []weight.Finding{{Code: "ragged_rows", Message: "A secret " + awkward}}
 		case 2:
-			s.Estimate, s.Failures = weight.EstimateTotal{}, []report.Failure{{Status: storage.StatusMissing, Message: "no /srv/secret"}}
+			facts = weight.Facts{Outcomes: []weight.Outcome{{Status: storage.StatusMissing, Error: "no /srv/secret"}}}
 		}
+		s.Current = weight.Decide(facts)
 		in.Sources = append(in.Sources, s)
 	}
 	if growth > 0 {

@@ -9,6 +9,7 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/weighbridge/weighbridge/measure/report"
+	"github.com/weighbridge/weighbridge/measure/weight"
 	"github.com/weighbridge/weighbridge/measure/wording"
 	"github.com/weighbridge/weighbridge/static"
 )
@@ -28,7 +29,7 @@ func writeHTML(w io.Writer, r report.Report) error {
 // width keeps the shortest bar in sight.
 func (b bar) width() string { return fmt.Sprintf("%.2f%%", max(b.length*100, 0.4)) }
 
-func exactBytes(w *report.Weight) string {
+func exactBytes(w *weight.Figures) string {
 	if w == nil {
 		return "Not weighed"
 	}
@@ -36,20 +37,20 @@ func exactBytes(w *report.Weight) string {
 }
 
 // unpacked is "" for what is not packed.
-func unpacked(w *report.Weight) string {
+func unpacked(w *weight.Figures) string {
 	if w == nil {
 		return ""
 	}
 	return wording.Unpacked(w.ExpandedBytes, w.Exact)
 }
 
-func certainty(w *report.Weight) string {
+func certainty(w *weight.Figures) string {
 	switch {
 	case w == nil:
 		return "Not weighed"
 	case w.Exact:
 		return "Counted exactly"
-	case w.Interval == nil:
+	case w.Bounds == nil:
 		return "Estimated, with no interval"
 	default:
 		return "Estimated, " + marginOf(w)

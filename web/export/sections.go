@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/weighbridge/weighbridge/measure/report"
+	"github.com/weighbridge/weighbridge/measure/weight"
 	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
@@ -30,29 +31,29 @@ type table struct {
 
 func moment(r report.Report) string { return r.Time.Format(wording.TimeLayout) }
 
-func sizeOf(w *report.Weight) string {
+func sizeOf(w *weight.Figures) string {
 	if w == nil {
 		return wording.Absent
 	}
 	return wording.Size(w.Bytes)
 }
 
-func recordsOf(w *report.Weight) string {
+func recordsOf(w *weight.Figures) string {
 	if w == nil {
 		return wording.Absent
 	}
-	return wording.Approximately(w.Approximation())
+	return wording.Approximately(w)
 }
 
 // marginOf is "" unless the weight is an estimate.
-func marginOf(w *report.Weight) string {
+func marginOf(w *weight.Figures) string {
 	if w == nil || w.Exact {
 		return ""
 	}
-	return wording.Margin(w.Approximation())
+	return wording.Margin(w)
 }
 
-func shareOf(w *report.Weight, sum int64) string {
+func shareOf(w *weight.Figures, sum int64) string {
 	if w == nil || sum == 0 {
 		return wording.Absent
 	}
@@ -121,7 +122,7 @@ func estimateError(row report.Row) float64 {
 // held says whether the count lies in the estimate's interval, and is "" if it has none.
 func held(row report.Row) string {
 	switch {
-	case row.Estimate.Interval == nil:
+	case row.Estimate.Bounds == nil:
 		return ""
 	case row.Estimate.Holds(row.Weight.Records):
 		return "yes"
@@ -142,7 +143,7 @@ func comparisonTable(r report.Report) *table {
 	for i, row := range rows {
 		if verdicts[held(row)]++; i < maxComparisons {
 			t.rows = append(t.rows, []string{
-				row.Name, recordsOf(row.Weight), recordsOf(row.Estimate), cmp.Or(row.Estimate.Range(), "none"),
+				row.Name, recordsOf(row.Weight), recordsOf(row.Estimate), cmp.Or(wording.Bounds(row.Estimate), "none"),
 				wording.SignedPercent(estimateError(row)), cmp.Or(held(row), wording.Absent),
 			})
 		}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/weighbridge/weighbridge/measure/report"
+	"github.com/weighbridge/weighbridge/measure/weight"
 	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
@@ -61,14 +62,14 @@ func summarySheet(r report.Report) sheet {
 	return s
 }
 
-func bytesCell(w *report.Weight) any {
+func bytesCell(w *weight.Figures) any {
 	if w == nil {
 		return nil
 	}
 	return w.Bytes
 }
 
-func recordsCell(w *report.Weight) any {
+func recordsCell(w *weight.Figures) any {
 	switch {
 	case w == nil:
 		return nil
@@ -79,14 +80,14 @@ func recordsCell(w *report.Weight) any {
 	}
 }
 
-func intervalCells(w *report.Weight) (low, high any) {
-	if w == nil || w.Interval == nil {
+func intervalCells(w *weight.Figures) (low, high any) {
+	if w == nil || w.Bounds == nil {
 		return nil, nil
 	}
-	return w.Interval.Low, w.Interval.High
+	return w.Bounds.Low, w.Bounds.High
 }
 
-func unpackedCell(w *report.Weight) any {
+func unpackedCell(w *weight.Figures) any {
 	switch {
 	case w == nil || w.ExpandedBytes == 0:
 		return nil
@@ -133,7 +134,7 @@ func sourcesSheet(r report.Report) sheet {
 	}
 	if t := r.Total; t != nil {
 		low, high := intervalCells(t)
-		s.total = []any{totalScope(r.Tally), nil, t.Kind(), t.Bytes, nil, recordsCell(t), low, high, unpackedCell(t)}
+		s.total = []any{totalScope(r.Tally), nil, wording.Kind(t), t.Bytes, nil, recordsCell(t), low, high, unpackedCell(t)}
 	}
 	return s
 }
@@ -144,10 +145,10 @@ func changeSheet(c *report.Change) sheet {
 		{heading: "Bytes before", width: 20}, {heading: "Bytes now", width: 20}, {heading: "Change in bytes", width: 20},
 		{heading: "Records before", width: 19}, {heading: "Records now", width: 19}, {heading: "Change in records", width: 19},
 	}}
-	cells := func(name string, kind report.ShiftKind, before, after *report.Weight, subtract bool) []any {
-		var moved *report.Weight
+	cells := func(name string, kind report.ShiftKind, before, after *weight.Figures, subtract bool) []any {
+		var moved *weight.Figures
 		if subtract {
-			moved = &report.Weight{Exact: before.Exact && after.Exact, Bytes: after.Bytes - before.Bytes, Records: after.Records - before.Records}
+			moved = &weight.Figures{Exact: before.Exact && after.Exact, Bytes: after.Bytes - before.Bytes, Records: after.Records - before.Records}
 		}
 		return []any{name, string(kind), bytesCell(before), bytesCell(after), bytesCell(moved), recordsCell(before), recordsCell(after), recordsCell(moved)}
 	}

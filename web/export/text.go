@@ -8,6 +8,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/weighbridge/weighbridge/measure/report"
+	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
 const textBarWidth = 30
@@ -62,7 +63,7 @@ func sourcesTable(r report.Report) *table {
 		t.rows = append(t.rows, []string{name, sizeOf(row.Weight), shareOf(row.Weight, sum), recordsOf(row.Weight), status})
 	}
 	if r.Total != nil {
-		t.rows = append(t.rows, []string{totalScope(r.Tally), sizeOf(r.Total), "", recordsOf(r.Total), strings.TrimSpace(r.Total.Kind() + " " + marginOf(r.Total))})
+		t.rows = append(t.rows, []string{totalScope(r.Tally), sizeOf(r.Total), "", recordsOf(r.Total), strings.TrimSpace(wording.Kind(r.Total) + " " + marginOf(r.Total))})
 	}
 	return t
 }

@@ -348,7 +348,7 @@ func reportRow(e app.ReportEntry) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		} else {
-			templ_7745c5c3_Err = web.SizeAndRecordsCells(wording.Size(e.Total.Bytes), "", wording.Approximately(e.Total.Approximation())).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = web.SizeAndRecordsCells(wording.Size(e.Total.Bytes), "", wording.Approximately(e.Total)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -14,21 +14,24 @@ import (
 // intervalPlot is an estimate's interval, with the exact count on it once that is known.
 type intervalPlot struct {
 	scale    web.Scale
-	estimate weight.Approximation
-	// first is the stored estimate, drawn faintly behind one that is tightening.
-	first *weight.Approximation
+	estimate *weight.Figures
+	interval weight.Interval
+	// first is the stored interval, drawn faintly behind one that is tightening.
+	first *weight.Interval
 	exact *int64
 }
 
 func newIntervalPlot(s Status) (plot intervalPlot, drawn bool) {
-	stored, shown := s.Approximation(), s.estimate()
-	if stored == nil || stored.Exact || stored.Interval == nil || shown.Interval == nil {
+	stored, shown := s.Approximation().Figures(), s.estimate()
+	if stored == nil || stored.Bounds == nil || shown.Bounds == nil && !shown.Exact {
 		return plot, false
 	}
-	plot.estimate = *shown
-	low, high := min(stored.Low, shown.Low), max(stored.High, shown.High)
-	if shown != stored {
-		plot.first = stored
+	plot.estimate = shown
+	plot.interval = *shown.Approximation().Interval
+	low := min(stored.Bounds.Low, plot.interval.Low)
+	high := max(stored.Bounds.High, plot.interval.High)
+	if s.progress().Estimate != nil {
+		plot.first = s.Approximation().Interval
 	}
 	if c := s.comparison(); c != nil {
 		plot.exact = &c.Records

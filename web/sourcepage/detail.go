@@ -26,13 +26,14 @@ type Detail struct {
 	Selected int
 }
 
-// File is one file of a count or of an estimate. It has at most one of Weight and Estimate.
+// File is one file of a count or of an estimate.
 type File struct {
 	weight.Outcome
-	Weight   *weight.Weight
-	Density  []weight.Stretch
-	Estimate *weight.Approximation
-	// Unopened is [measure.FileEstimate.Unopened].
+	// Figures is nil for a file that failed.
+	Figures *weight.Figures
+	Counted bool
+	Density []weight.Stretch
+	// Unopened is [weight.FileEstimate.Unopened].
 	Unopened bool
 }
 
@@ -75,17 +76,17 @@ func (d Detail) fileLink(index int) string {
 }
 
 func (d Detail) exactRecords() string {
-	if d.Weight() == nil {
+	if !d.Current.Counted {
 		return wording.Absent
 	}
-	return wording.Number(d.Weight().Records)
+	return wording.Number(d.Current.Records)
 }
 
 func (d Detail) estimatedRecords() string {
 	if d.estimate() == nil {
 		return wording.Absent
 	}
-	return wording.Approximately(*d.estimate())
+	return wording.Approximately(d.estimate())
 }
 
 func (d Detail) relativeError() string {

@@ -26,7 +26,7 @@ func (d List) totalRecords() string {
 	if d.Summary.Total == nil {
 		return wording.Absent
 	}
-	return wording.Approximately(*d.Summary.Total)
+	return wording.Approximately(d.Summary.Total)
 }
 
 func (d List) totalSize() string {

@@ -1,6 +1,7 @@
 package sourcepage
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -20,16 +21,22 @@ type Status struct {
 	Latest bool
 	// Live is the zero value unless Run is active.
 	Live app.ActiveRun
+	// Weighing has the estimate and the count, which pages show side by side.
 	app.Weighing
+	Current weight.Current
 }
 
 // NewStatus shows a run beside the given figures.
 func NewStatus(source app.Source, run *app.Run, figures app.Weighing, now app.Snapshot) Status {
-	subject := Status{SourceID: source.ID, Name: source.Name, Run: run, Latest: run != nil && run.ID == source.LastRunID, Weighing: figures}
-	if subject.active() {
-		subject.Live = now.Active[run.ID]
+	s := Status{
+		SourceID: source.ID, Name: source.Name,
+		Run: run, Latest: run != nil && run.ID == source.LastRunID,
+		Weighing: figures, Current: figures.Current(run),
 	}
-	return subject
+	if s.active() {
+		s.Live = now.Active[run.ID]
+	}
+	return s
 }
 
 func (s Status) active() bool { return s.Run != nil && s.Run.Active() }
@@ -55,13 +62,15 @@ func (s Status) badge() web.Badge {
 		return web.Badge{Label: "Queued", Tone: "idle"}
 	case s.active():
 		return web.Badge{Label: wording.Sentence(string(s.Run.State)), Tone: "busy"}
-	case s.Run.State == app.Done && s.Count == nil:
-		return web.Badge{Label: "Estimated", Tone: "sampled"}
-	case s.Run.State == app.Done:
-		return web.Badge{Label: "Counted", Tone: "good"}
 	case s.Run.NotLanded:
 		return web.Badge{Label: "Not landed", Tone: "bad"}
-	case s.Run.State == app.Failed:
+	}
+	switch app.StatusOf(s.Run.State, s.Count != nil) {
+	case app.StatusEstimated:
+		return web.Badge{Label: "Estimated", Tone: "sampled"}
+	case app.StatusCounted:
+		return web.Badge{Label: "Counted", Tone: "good"}
+	case app.StatusFailed:
 		return web.Badge{Label: "Failed", Tone: "bad"}
 	default:
 		return web.Badge{Label: wording.Sentence(string(s.Run.State)), Tone: "warn"}
@@ -74,8 +83,8 @@ func (s Status) announcement() string {
 		return ""
 	}
 	text := s.Name + ": " + s.badge().Label
-	if weight := s.Weight(); weight != nil && s.Run.State == app.Done {
-		text += ", " + wording.Plural(weight.Records, "record")
+	if s.Current.Counted && s.Run.State == app.Done {
+		text += ", " + wording.Plural(s.Current.Records, "record")
 	}
 	return text
 }
@@ -87,8 +96,8 @@ func (s Status) progress() app.Progress {
 	return *s.Live.Progress
 }
 
-// pace is the speed and the time left.
-func (s Status) pace() string {
+// speedAndTimeLeft describes a count that is under way.
+func (s Status) speedAndTimeLeft() string {
 	p := s.Live.Progress
 	if p == nil {
 		return "Starting…"
@@ -100,15 +109,12 @@ func (s Status) pace() string {
 	return wording.Speed(p.BytesPerSecond) + " · " + timeLeft(left)
 }
 
-// estimate tightens while the count runs.
-func (s Status) estimate() *weight.Approximation {
-	if tightened := s.progress().Estimate; tightened != nil {
-		return tightened
-	}
-	return s.Approximation()
+// estimate is the stored estimate or, while a count runs, that estimate narrowed by the count so far.
+func (s Status) estimate() *weight.Figures {
+	return cmp.Or(s.progress().Estimate, s.Approximation()).Figures()
 }
 
-// comparison waits for the end of the run, since the figures that it compares are about to change.
+// comparison is nil during a run, since the estimate and the count are about to change.
 func (s Status) comparison() *app.Comparison {
 	if s.active() {
 		return nil
@@ -116,46 +122,43 @@ func (s Status) comparison() *app.Comparison {
 	return s.Comparison()
 }
 
+// sizeFigures falls back on the estimate for a run whose count failed, since its page shows that estimate.
+func (s Status) sizeFigures() *weight.Figures {
+	if s.Current.Figures != nil {
+		return s.Current.Figures
+	}
+	return s.Approximation().Figures()
+}
+
 func (s Status) bytes() (bytes int64, known bool) {
-	switch {
-	case s.progress().Bytes > 0:
+	if s.progress().Bytes > 0 {
 		return s.progress().Bytes, true
-	case s.Weight() != nil:
-		return s.Weight().Bytes, true
-	case s.Approximation() != nil:
-		return s.Approximation().Bytes, true
-	default:
+	}
+	figures := s.sizeFigures()
+	if figures == nil {
 		return 0, false
 	}
+	return figures.Bytes, true
 }
 
 func (s Status) expanded() string {
-	switch {
-	case s.Weight() != nil:
-		return wording.Unpacked(s.Weight().ExpandedBytes, true)
-	case s.Approximation() != nil:
-		return wording.Unpacked(s.Approximation().ExpandedBytes, s.Approximation().Exact)
-	default:
+	figures := s.sizeFigures()
+	if figures == nil {
 		return ""
 	}
+	return wording.Unpacked(figures.ExpandedBytes, figures.Exact)
 }
 
 // files says how many files the figures cover, and so what they leave out.
 func (s Status) files() string {
-	var files, failed int
+	c := s.Current
 	switch {
-	case s.Count != nil:
-		files, failed = s.Count.Total.Files, s.Count.Total.Failed
-	case s.Estimate != nil:
-		files, failed = s.Estimate.Total.Files, s.Estimate.Total.Failed
-	}
-	switch {
-	case files == failed:
+	case c.Figures == nil:
 		return ""
-	case failed > 0:
-		return wording.Number(files-failed) + " of " + wording.Plural(files, "file")
+	case c.Partial():
+		return wording.Number(c.Files-c.FailedFiles) + " of " + wording.Plural(c.Files, "file")
 	default:
-		return wording.Plural(files, "file")
+		return wording.Plural(c.Files, "file")
 	}
 }
 
