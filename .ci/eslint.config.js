@@ -3,6 +3,7 @@ import globals from "globals";
 
 // Run from the top of the repository, to which these patterns are relative.
 export default [
+  { ignores: ["static/js/lib/"] },
   js.configs.recommended,
   {
     files: ["static/**/*.js"],

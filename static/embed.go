@@ -1,4 +1,5 @@
 // Package static holds the style sheets, scripts and icon. They are served as they are written.
+// The folder js/lib holds unchanged copies of libraries, each with its licence and its types.
 package static
 
 import (
