@@ -102,25 +102,30 @@ func (f *waitFlags) deliveries(cmd *cobra.Command, paths []string) (all []*deliv
 	}
 	add := func(name string, locations []string, policy landing.Policy) {
 		d := &delivery{Name: name, watcher: landing.NewWatcher(locations, policy, opts)}
-		d.watcher.Unpack, d.Reason = !f.endsOnly, "the files were still being checked"
+		d.watcher.CountFiles = !f.endsOnly
+		d.Reason = "the files were still being checked"
 		all = append(all, d)
 	}
 	if len(paths) > 0 {
 		add(strings.Join(paths, " "), paths, f.policy)
 	}
 	for i, source := range opts.Sources {
-		flags, own := f.policy, f.listed[i].Landing
+		flags, own := f.policy, f.listed[i].Landing // A flag overrides the source's own setting.
 		opts.Format, opts.Newest = source.Format, source.Newest
 		add(source.Name, []string{source.Location}, landing.Policy{
-			QuietFor: cmp.Or(flags.QuietFor, own.QuietFor), Marker: cmp.Or(flags.Marker, own.Marker),
-			Checksums: cmp.Or(flags.Checksums, own.Checksums), NewerThan: cmp.Or(flags.NewerThan, own.NewerThan), MaxAge: own.MaxAge,
-			ExpectFiles: cmp.Or(flags.ExpectFiles, own.ExpectFiles), ExpectRecords: cmp.Or(flags.ExpectRecords, own.ExpectRecords),
+			QuietFor:      cmp.Or(flags.QuietFor, own.QuietFor),
+			Marker:        cmp.Or(flags.Marker, own.Marker),
+			Checksums:     cmp.Or(flags.Checksums, own.Checksums),
+			NewerThan:     cmp.Or(flags.NewerThan, own.NewerThan),
+			MaxAge:        own.MaxAge,
+			ExpectFiles:   cmp.Or(flags.ExpectFiles, own.ExpectFiles),
+			ExpectRecords: cmp.Or(flags.ExpectRecords, own.ExpectRecords),
 		})
 	}
 	return all, nil
 }
 
-// wait polls until all have landed in the same round, or the time is up.
+// wait polls until every delivery has landed in the same round, or the timeout passes.
 func (f *waitFlags) wait(cmd *cobra.Command, deliveries []*delivery) error {
 	ctx := cmd.Context()
 	if f.timeout > 0 {
@@ -136,17 +141,19 @@ func (f *waitFlags) wait(cmd *cobra.Command, deliveries []*delivery) error {
 			if errors.Is(err, context.DeadlineExceeded) {
 				d.Landed = false
 				return nil
-			} else if err != nil {
+			}
+			if err != nil {
 				return err
 			}
-			if d.Status = status; !d.Landed && waiting == nil {
+			d.Status = status
+			if !d.Landed && waiting == nil {
 				waiting = d
 			}
 		}
 		if waiting == nil || f.timeout == 0 {
 			return nil
 		}
-		log.note(waiting)
+		log.print(waiting)
 		select {
 		case <-ctx.Done():
 			return cmd.Context().Err()
@@ -155,19 +162,20 @@ func (f *waitFlags) wait(cmd *cobra.Command, deliveries []*delivery) error {
 	}
 }
 
-// waitLog says what is being waited for, seldom enough for a scheduler's log.
+// waitLog prints why a delivery has not landed, seldom enough for a scheduler's log.
 type waitLog struct {
 	stderr io.Writer
-	said   string
+	reason string
 	at     time.Time
 }
 
-func (l *waitLog) note(d *delivery) {
-	const leastGap = 5 * time.Second
-	if d.Reason == l.said || time.Since(l.at) < leastGap {
+func (l *waitLog) print(d *delivery) {
+	const minInterval = 5 * time.Second
+	if d.Reason == l.reason || time.Since(l.at) < minInterval {
 		return
 	}
-	l.said, l.at = d.Reason, time.Now()
+	l.reason = d.Reason
+	l.at = time.Now()
 	fmt.Fprintln(l.stderr, printable("waiting: "+d.Reason))
 }
 
@@ -186,7 +194,8 @@ func (f *waitFlags) print(stdout io.Writer, deliveries []*delivery) (err error) 
 	if f.json {
 		result, err = jsonLine(map[string]any{"landed": len(late) == 0, "deliveries": deliveries})
 	}
-	if err = cmp.Or(err, writeResult(stdout, result)); err == nil && len(late) > 0 {
+	err = cmp.Or(err, writeResult(stdout, result))
+	if err == nil && len(late) > 0 {
 		err = checkError{errors.New(strings.Join(late, "; "))}
 	}
 	return err

@@ -33,9 +33,9 @@ func (s *Service) newGate(j *job, delayed func()) *gate {
 		options := s.options(j.source)
 		options.FS = g.files
 		g.watcher = landing.NewWatcher([]string{j.source.Path}, policy, options)
-		g.watcher.Postpone = j.request.Mode != EstimateOnly
+		g.watcher.CallerCounts = j.request.Mode != EstimateOnly
 		earlier, _ := s.sightings.Load(j.source.ID)
-		g.watcher.Earlier, _ = earlier.(landing.Sighting)
+		g.watcher.Earlier, _ = earlier.(landing.Observation)
 	}
 	return g
 }
@@ -53,7 +53,7 @@ func (g *gate) pass(ctx context.Context) bool {
 		case err != nil:
 			return s.update(ctx, j, func() error { return err })
 		case status.Landed:
-			s.sightings.Store(j.source.ID, g.watcher.Sighting())
+			s.sightings.Store(j.source.ID, g.watcher.Observation())
 			return g.open(ctx, status)
 		case status.Stuck:
 			s.giveUp(ctx, j, status.Reason, g.delayed)
@@ -130,7 +130,7 @@ func (g *gate) withoutFlawed(found *result) *result {
 		if found.Count != nil {
 			file = found.files.Counted[i]
 		}
-		flaw := g.watcher.Flaw(file)
+		flaw := g.watcher.Defect(file)
 		if flaw != "" && o.Status == storage.StatusOK {
 			outcomes[i].Status, outcomes[i].Error, outcomes[i].Findings = weight.StatusNotLanded, flaw, nil
 		}

@@ -14,81 +14,86 @@ import (
 	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
-// hashed is a file and an algorithm.
-type hashed struct {
+// hashRequest is a file and the algorithm to hash it with.
+type hashRequest struct {
 	file      storage.Entry
 	algorithm *checksum.Algorithm
 }
 
-// verifyChecksums believes any checksum that the sender gave, and notes in p the files that match one.
-func (j *judgement) verifyChecksums(ctx context.Context, p *proof) error {
-	if j.policy.ignoresChecksums() {
+// verifyChecksums checks every checksum that the sender gave, required or not, and records in v the files
+// that match one.
+func (ev *evaluation) verifyChecksums(ctx context.Context, v *verification) error {
+	if ev.policy.ignoresChecksums() {
 		return nil
 	}
-	var lists []sumList
-	for _, place := range j.places {
-		lists = append(lists, j.readLists(ctx, place, p)...)
+	var lists []checksumList
+	for _, listing := range ev.listings {
+		lists = append(lists, ev.readLists(ctx, listing, v)...)
 	}
 	wanted := toHash(lists)
 	covered := map[string]bool{}
 	for _, h := range wanted {
 		covered[h.file.Path] = true
 	}
-	if j.requireChecksums(covered, p); len(wanted) == 0 && len(lists) == 0 || p.lack != "" || p.flaw != "" {
+	ev.requireChecksums(covered, v)
+	if len(wanted) == 0 && len(lists) == 0 || v.pending != "" || v.defect != "" {
 		return ctx.Err()
 	}
-	digests, err := j.hashAll(ctx, wanted, p)
-	if err != nil || p.flaw != "" {
+	digests, err := ev.hashAll(ctx, wanted, v)
+	if err != nil || v.defect != "" {
 		return err
 	}
 
 	matched, algorithms := map[string]bool{}, map[string]bool{}
 	for _, list := range lists {
-		p.flaw = cmp.Or(p.flaw, list.assignNameless(digests))
-		for _, c := range list.claims {
-			if !c.Matches(digests[hashed{c.file, c.Algorithm}]) {
-				p.flaw = cmp.Or(p.flaw, fmt.Sprintf("%s: its %s checksum is not the one in %s", c.file.Path, c.Algorithm.Name, c.list))
+		v.defect = cmp.Or(v.defect, list.assignNameless(digests))
+		for _, c := range list.assigned {
+			if !c.Matches(digests[hashRequest{c.file, c.Algorithm}]) {
+				v.defect = cmp.Or(v.defect, fmt.Sprintf("%s: its %s checksum is not the one in %s", c.file.Path, c.Algorithm.Name, c.list))
 			}
-			matched[c.file.Path], algorithms[c.Algorithm.Name] = true, true
+			matched[c.file.Path] = true
+			algorithms[c.Algorithm.Name] = true
 		}
 	}
-	if j.requireChecksums(matched, p); len(matched) > 0 {
-		maps.Copy(p.vouched, matched)
-		p.evidence = append(p.evidence, fmt.Sprintf("%s checksums of %d of %s",
-			english.WordSeries(slices.Sorted(maps.Keys(algorithms)), "and"), len(matched), english.Plural(len(j.data), "file", "")))
+	ev.requireChecksums(matched, v)
+	if len(matched) > 0 {
+		maps.Copy(v.confirmed, matched)
+		v.evidence = append(v.evidence, fmt.Sprintf("%s checksums of %d of %s",
+			english.WordSeries(slices.Sorted(maps.Keys(algorithms)), "and"), len(matched), english.Plural(len(ev.data), "file", "")))
 	}
 	return nil
 }
 
-func (j *judgement) requireChecksums(have map[string]bool, p *proof) {
-	if i := slices.IndexFunc(j.data, func(e storage.Entry) bool { return !have[e.Path] }); i >= 0 && j.policy.needsChecksums() {
-		p.lack = cmp.Or(p.lack, "no checksum has come for "+j.data[i].Path)
+func (ev *evaluation) requireChecksums(have map[string]bool, v *verification) {
+	i := slices.IndexFunc(ev.data, func(e storage.Entry) bool { return !have[e.Path] })
+	if i >= 0 && ev.policy.needsChecksums() {
+		v.pending = cmp.Or(v.pending, "no checksum has come for "+ev.data[i].Path)
 	}
 }
 
 // toHash lists each digest that the lists call for, once.
-func toHash(lists []sumList) (wanted []hashed) {
-	seen := map[hashed]bool{}
-	add := func(h hashed) {
+func toHash(lists []checksumList) (wanted []hashRequest) {
+	seen := map[hashRequest]bool{}
+	add := func(h hashRequest) {
 		if !seen[h] {
 			seen[h] = true
 			wanted = append(wanted, h)
 		}
 	}
 	for _, list := range lists {
-		for _, c := range list.claims {
-			add(hashed{c.file, c.Algorithm})
+		for _, c := range list.assigned {
+			add(hashRequest{c.file, c.Algorithm})
 		}
 		for _, algorithm := range list.namelessAlgorithms() {
 			for _, file := range list.others {
-				add(hashed{file, algorithm})
+				add(hashRequest{file, algorithm})
 			}
 		}
 	}
 	return wanted
 }
 
-func (l *sumList) namelessAlgorithms() (all []*checksum.Algorithm) {
+func (l *checksumList) namelessAlgorithms() (all []*checksum.Algorithm) {
 	for _, s := range l.nameless {
 		if !slices.Contains(all, s.Algorithm) {
 			all = append(all, s.Algorithm)
@@ -97,67 +102,77 @@ func (l *sumList) namelessAlgorithms() (all []*checksum.Algorithm) {
 	return all
 }
 
-// assignNameless gives each nameless sum a file of its own that has its digest. One that is left over
-// is a flaw, unless it may be for a file that the place does not take.
-func (l *sumList) assignNameless(digests map[hashed]string) (flaw string) {
+// assignNameless pairs each nameless sum with a different file that has its digest. A sum that is left
+// over is a defect, unless it may be for a file outside the location.
+func (l *checksumList) assignNameless(digests map[hashRequest]string) (defect string) {
 	byDigest := map[string][]storage.Entry{}
 	for _, algorithm := range l.namelessAlgorithms() {
 		for _, file := range l.others {
-			start := digests[hashed{file, algorithm}][:checksum.LeastDigits]
+			start := digests[hashRequest{file, algorithm}][:checksum.LeastDigits]
 			byDigest[start] = append(byDigest[start], file)
 		}
 	}
 	var leftOver []checksum.Sum
-	assigned := map[string]bool{}
+	hasSum := map[string]bool{}
 	for _, s := range l.nameless {
 		start := s.Digest[:checksum.LeastDigits]
-		if files := byDigest[start]; len(files) > 0 {
-			l.claims = append(l.claims, claim{s, files[0], l.path})
-			byDigest[start], assigned[files[0].Path] = files[1:], true
-		} else if !s.Matches(hex.EncodeToString(s.Algorithm.New().Sum(nil))) { // That is a marker, or the list itself.
+		files := byDigest[start]
+		// The digest of no bytes is that of a marker, or of the list itself while it was being written.
+		isOfEmptyFile := s.Matches(hex.EncodeToString(s.Algorithm.New().Sum(nil)))
+		if len(files) > 0 {
+			l.assigned = append(l.assigned, assignedSum{s, files[0], l.path})
+			byDigest[start] = files[1:]
+			hasSum[files[0].Path] = true
+		} else if !isOfEmptyFile {
 			leftOver = append(leftOver, s)
 		}
 	}
 	if len(leftOver) == 0 {
 		return ""
 	}
-	if i := slices.IndexFunc(l.others, func(e storage.Entry) bool { return !assigned[e.Path] }); i >= 0 {
+	i := slices.IndexFunc(l.others, func(e storage.Entry) bool { return !hasSum[e.Path] })
+	if i >= 0 {
 		return fmt.Sprintf("no file has the checksum on line %d of %s, so %s is not whole or another file has not come",
 			leftOver[0].Line, l.path, l.others[i].Path)
 	}
-	if l.place.isFolder {
+	if l.listing.isFolder {
 		return fmt.Sprintf("%s lists a file on line %d which has not come", l.path, leftOver[0].Line)
 	}
 	return ""
 }
 
-func (j *judgement) hashAll(ctx context.Context, wanted []hashed, p *proof) (map[hashed]string, error) {
-	found, failures := make([]string, len(wanted)), make([]error, len(wanted))
-	err := j.options.Pool.Each(ctx, len(wanted), func(i int, buffer []byte) { found[i], failures[i] = j.hash(ctx, wanted[i], buffer) })
+func (ev *evaluation) hashAll(ctx context.Context, wanted []hashRequest, v *verification) (map[hashRequest]string, error) {
+	found := make([]string, len(wanted))
+	failures := make([]error, len(wanted))
+	err := ev.options.Pool.Each(ctx, len(wanted), func(i int, buffer []byte) {
+		found[i], failures[i] = ev.hash(ctx, wanted[i], buffer)
+	})
 	if err != nil {
 		return nil, err
 	}
-	digests := make(map[hashed]string, len(wanted))
+	digests := make(map[hashRequest]string, len(wanted))
 	for i, h := range wanted {
 		if failures[i] != nil {
-			p.flaw = cmp.Or(p.flaw, fmt.Sprintf("%s: %v", h.file.Path, failures[i]))
+			v.defect = cmp.Or(v.defect, fmt.Sprintf("%s: %v", h.file.Path, failures[i]))
 		}
 		digests[h] = found[i]
 	}
 	return digests, nil
 }
 
-func (j *judgement) hash(ctx context.Context, h hashed, buffer []byte) (digest string, err error) {
-	key, size := digestKey{h.file.Path, h.algorithm.Name, h.file.Identity}, h.file.Identity.SizeBytes
-	if digest = known.get(key); digest != "" {
+func (ev *evaluation) hash(ctx context.Context, h hashRequest, buffer []byte) (digest string, err error) {
+	key := digestKey{h.file.Path, h.algorithm.Name, h.file.Identity}
+	digest = knownDigests.get(key)
+	if digest != "" {
 		return digest, nil
 	}
-	file, err := j.patientFS().Open(ctx, h.file.Path)
+	file, err := ev.timeoutFS().Open(ctx, h.file.Path)
 	if err != nil {
 		return "", err
 	}
 	defer file.Close()
 	hash := h.algorithm.New()
+	size := h.file.Identity.SizeBytes
 	for offset := int64(0); offset < size; {
 		n, err := file.ReadAt(buffer[:min(int64(len(buffer)), size-offset)], offset)
 		if err = cmp.Or(ctx.Err(), err); err != nil {
@@ -168,7 +183,7 @@ func (j *judgement) hash(ctx context.Context, h hashed, buffer []byte) (digest s
 	}
 	digest = hex.EncodeToString(hash.Sum(nil))
 	if file.Identity() == h.file.Identity && file.Verify() == nil {
-		known.put(key, digest)
+		knownDigests.put(key, digest)
 	}
 	return digest, nil
 }

@@ -19,12 +19,12 @@ import (
 	"github.com/weighbridge/weighbridge/measure/internal/checksum"
 )
 
-// look gives the verdict of a wait on files that have been quiet.
-func look(t *testing.T, location string, policy Policy) Status {
+// checkWhenQuiet gives the status that wait reports once the quiet period has passed.
+func checkWhenQuiet(t *testing.T, location string, policy Policy) Status {
 	t.Helper()
 	policy.QuietFor = 1
 	w := NewWatcher([]string{location}, policy, measure.Options{})
-	w.Unpack = true
+	w.CountFiles = true
 	check(t, w)
 	return check(t, w)
 }
@@ -83,16 +83,16 @@ func TestEachFormOfListCatchesALostRowAndALostFile(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Chdir(t.TempDir())
 			put(t, "d/a.csv", table, "d/ü b.csv", otherTable, "d/"+list[0], list[1])
-			expect(t, look(t, "d", Policy{Checksums: AnyChecksums}), "landed", "checksums of 2 of 2 files")
+			expect(t, checkWhenQuiet(t, "d", Policy{Checksums: AnyChecksums}), "landed", "checksums of 2 of 2 files")
 			put(t, "d/ü b.csv", table[:22])
 			for _, location := range []string{"d", "d/*b.csv", "d/ü b.csv"} {
-				expect(t, look(t, location, Policy{}), "stuck", "ü b.csv")
+				expect(t, checkWhenQuiet(t, location, Policy{}), "stuck", "ü b.csv")
 			}
-			expect(t, look(t, "d/a.csv", Policy{}), "landed", "checksums of 1 of 1 file")
+			expect(t, checkWhenQuiet(t, "d/a.csv", Policy{}), "landed", "checksums of 1 of 1 file")
 			if err := os.Remove("d/ü b.csv"); err != nil {
 				t.Fatal(err)
 			}
-			expect(t, look(t, "d", Policy{}), "stuck", "has not come")
+			expect(t, checkWhenQuiet(t, "d", Policy{}), "stuck", "has not come")
 		})
 	}
 }
@@ -121,7 +121,7 @@ func TestSidecarsAndListsThatCannotBeRead(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Chdir(t.TempDir())
 			put(t, "d/a.csv", table, "d/b.csv", otherTable, "d/"+c.list, c.text)
-			expect(t, look(t, c.location, Policy{}), c.state, c.part)
+			expect(t, checkWhenQuiet(t, c.location, Policy{}), c.state, c.part)
 		})
 	}
 }
@@ -132,7 +132,7 @@ func TestOneFileAmongManySidecarsIsCheckedAgainstASharedList(t *testing.T) {
 		put(t, fmt.Sprint("d/", i, ".csv"), table, fmt.Sprint("d/", i, ".md5"), "not read")
 	}
 	put(t, "d/a.csv", otherTable, "d/all.md5", fmt.Sprintf("%x  a.csv\n", md5.Sum([]byte(table))))
-	expect(t, look(t, "d/a.csv", Policy{}), "stuck", "not the one in d/all.md5")
+	expect(t, checkWhenQuiet(t, "d/a.csv", Policy{}), "stuck", "not the one in d/all.md5")
 }
 
 func FuzzParseSums(f *testing.F) {
@@ -150,7 +150,7 @@ func FuzzParseSums(f *testing.F) {
 				t.Fatalf("got %+v", s)
 			}
 		}
-		list := sumList{path: "d/SUMS", place: &place{base: "d"}}
+		list := checksumList{path: "d/SUMS", listing: &listing{base: "d"}}
 		list.assign(sums, indexData(nil))
 	})
 }

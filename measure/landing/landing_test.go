@@ -145,7 +145,7 @@ func TestEvidence(t *testing.T) {
 			}
 			for _, fs := range []storage.FS{storage.Local{}, served} {
 				w := NewWatcher([]string{c.location}, c.policy, measure.Options{FS: fs})
-				w.Unpack = true
+				w.CountFiles = true
 				check(t, w) // where change times are unknown, quiet starts here
 				got := check(t, w)
 				got.Reason = strings.ReplaceAll(got.Reason, served.Dirs()[0]+string(filepath.Separator), "")
@@ -166,7 +166,7 @@ func TestOneBadFileAmongManyStopsTheDelivery(t *testing.T) {
 	} {
 		put(t, "d/last", text)
 		w := NewWatcher([]string{"d"}, Policy{QuietFor: 1}, measure.Options{})
-		w.Unpack = true
+		w.CountFiles = true
 		check(t, w)
 		expect(t, check(t, w), want[0], want[1])
 	}
@@ -186,12 +186,12 @@ func TestAnOldModificationTimeProvesNothing(t *testing.T) {
 	put(t, "d/a.csv", table)
 	backdate(t, "d/a.csv")
 	expect(t, check(t, NewWatcher([]string{"d"}, Policy{}, measure.Options{})), "waiting", "unchanged")
-	marked := NewWatcher([]string{"d"}, Policy{Marker: "_SUCCESS"}, measure.Options{})
-	expect(t, check(t, marked), "waiting", "older than d/a.csv")
+	hasMarker := NewWatcher([]string{"d"}, Policy{Marker: "_SUCCESS"}, measure.Options{})
+	expect(t, check(t, hasMarker), "waiting", "older than d/a.csv")
 
 	put(t, "d/a.csv", table)
 	backdate(t, "d/_SUCCESS")
-	expect(t, check(t, marked), "waiting", "older than d/a.csv")
+	expect(t, check(t, hasMarker), "waiting", "older than d/a.csv")
 }
 
 func TestAMarkerThatWasCopiedFirstNeedsQuietToo(t *testing.T) {
@@ -238,7 +238,7 @@ func TestAnyChangeStartsTheQuietPeriodAgain(t *testing.T) {
 
 func TestYesterdaysFileDoesNotStandInForOneThatStalled(t *testing.T) {
 	t.Chdir(t.TempDir())
-	look := func(location string, newest bool) Status {
+	checkWhenQuiet := func(location string, newest bool) Status {
 		w := NewWatcher([]string{location}, Policy{QuietFor: 1}, measure.Options{Newest: newest})
 		check(t, w)
 		return check(t, w)
@@ -246,10 +246,10 @@ func TestYesterdaysFileDoesNotStandInForOneThatStalled(t *testing.T) {
 	put(t, "d/1.csv", table)
 	time.Sleep(30 * time.Millisecond)
 	put(t, "d/1.csv.part", "", "d/2.csv.part", "")
-	expect(t, look("d/1.csv", false), "waiting", "1.csv.part")
-	expect(t, look("d", true), "waiting", "stalled")
+	expect(t, checkWhenQuiet("d/1.csv", false), "waiting", "1.csv.part")
+	expect(t, checkWhenQuiet("d", true), "waiting", "stalled")
 	put(t, "d/3.csv", table)
-	expect(t, look("d", true), "landed", "")
+	expect(t, checkWhenQuiet("d", true), "landed", "")
 }
 
 func TestWaitSeesADeliveryArrive(t *testing.T) {
@@ -297,10 +297,10 @@ func TestPeriodsAndTimesAsPeopleTypeThem(t *testing.T) {
 	}
 }
 
-// timeless is a filesystem that keeps no change times, like S3 or Windows.
-type timeless struct{ storage.Local }
+// noChangeTimes is a filesystem that keeps no change times, like S3 or Windows.
+type noChangeTimes struct{ storage.Local }
 
-func (fs timeless) ListAll(ctx context.Context, location string) []storage.Entry {
+func (fs noChangeTimes) ListAll(ctx context.Context, location string) []storage.Entry {
 	entries := fs.Local.ListAll(ctx, location)
 	for i := range entries {
 		entries[i].ChangedNS = 0
@@ -312,18 +312,18 @@ func TestFilesThatWereSeenBeforeNeedNoSecondWait(t *testing.T) {
 	t.Chdir(t.TempDir())
 	put(t, "drop/a.csv", table)
 	synctest.Test(t, func(t *testing.T) {
-		after := func(earlier Sighting) *Watcher {
-			w := NewWatcher([]string{"drop"}, Policy{}, measure.Options{FS: timeless{}})
+		after := func(earlier Observation) *Watcher {
+			w := NewWatcher([]string{"drop"}, Policy{}, measure.Options{FS: noChangeTimes{}})
 			w.Earlier = earlier
 			return w
 		}
-		first := after(Sighting{})
+		first := after(Observation{})
 		expect(t, check(t, first), "waiting", "another 10s")
 		time.Sleep(4 * time.Second)
-		expect(t, check(t, after(first.Sighting())), "waiting", "another 6s")
+		expect(t, check(t, after(first.Observation())), "waiting", "another 6s")
 		time.Sleep(6 * time.Second)
-		expect(t, check(t, after(first.Sighting())), "landed", "unchanged for 10s")
+		expect(t, check(t, after(first.Observation())), "landed", "unchanged for 10s")
 		put(t, "drop/b.csv", table)
-		expect(t, check(t, after(first.Sighting())), "waiting", "another 10s")
+		expect(t, check(t, after(first.Observation())), "waiting", "another 10s")
 	})
 }

@@ -13,31 +13,35 @@ import (
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
-// verifyManifests requires each listed part at its stated size, and notes in p what a count must show.
-func (j *judgement) verifyManifests(ctx context.Context, p *proof) {
+// verifyManifests requires each listed part at its stated size, and records in v how many records a count
+// must find.
+func (ev *evaluation) verifyManifests(ctx context.Context, v *verification) {
 	listed := map[string]bool{}
-	for _, place := range j.places {
-		if len(place.manifests) == 0 {
+	for _, listing := range ev.listings {
+		if len(listing.manifests) == 0 {
 			continue
 		}
-		for _, match := range manifest.Check(ctx, j.patientFS(), slices.Concat(place.data, place.manifests), place.location, place.isSingle) {
+		entries := slices.Concat(listing.data, listing.manifests)
+		for _, match := range manifest.Check(ctx, ev.timeoutFS(), entries, listing.location, listing.isSingle) {
 			if match.Err != nil {
-				p.flaw = cmp.Or(p.flaw, fmt.Sprintf("%s: %v", match.Path, match.Err))
+				v.defect = cmp.Or(v.defect, fmt.Sprintf("%s: %v", match.Path, match.Err))
 			}
 			if match.Records != nil {
-				p.stated[match.Path] = match
+				v.stated[match.Path] = match
 			}
 			listed[match.Path] = true
-			p.vouched[match.Path] = p.vouched[match.Path] || match.SizeBytes != nil
+			v.confirmed[match.Path] = v.confirmed[match.Path] || match.SizeBytes != nil
 		}
 	}
 	if len(listed) > 0 {
-		p.evidence = append(p.evidence, fmt.Sprintf("a manifest lists %d of %s", len(listed), english.Plural(len(j.data), "file", "")))
+		v.evidence = append(v.evidence,
+			fmt.Sprintf("a manifest lists %d of %s", len(listed), english.Plural(len(ev.data), "file", "")))
 	}
 }
 
-// flawInRecords allows for the rows that a sender counts and we do not, such as a header or a row of NULLs.
-func flawInRecords(file weight.FileCount, stated manifest.Match) string {
+// defectInRecords compares a count with a manifest's. It allows for rows that a sender counts and
+// Weighbridge does not, such as a header or a row of NULLs.
+func defectInRecords(file weight.FileCount, stated manifest.Match) string {
 	if stated.Records == nil || file.Weight == nil || file.Member != "" {
 		return ""
 	}

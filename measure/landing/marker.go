@@ -10,7 +10,8 @@ import (
 	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
-// copyLag is more than lies between the two times of a file that was written where it is.
+// copyLag is the most by which the change time of a file written in place follows its modification time. A
+// larger gap shows a copy that preserved the modification time.
 const copyLag = 100 * time.Millisecond
 
 func isPerFile(marker string) bool { return markerFor(marker, "a") != marker }
@@ -21,8 +22,8 @@ func markerFor(marker, path string) string {
 	return strings.ReplaceAll(marker, "{stem}", strings.TrimSuffix(name, filepath.Ext(name)))
 }
 
-// markerPaths are the places for the marker of a data file: beside it, or in a folder above it.
-func (p *place) markerPaths(marker, dataPath string) (paths []string) {
+// markerPaths lists where the marker of a data file may be: beside it, or in a folder above it.
+func (l *listing) markerPaths(marker, dataPath string) (paths []string) {
 	name := markerFor(marker, dataPath)
 	switch {
 	case name == "":
@@ -32,78 +33,88 @@ func (p *place) markerPaths(marker, dataPath string) (paths []string) {
 	}
 	for folder := filepath.Dir(dataPath); ; folder = filepath.Dir(folder) {
 		paths = append(paths, filepath.Join(folder, name))
-		if isPerFile(marker) || folder == p.base || folder == filepath.Dir(folder) {
+		if isPerFile(marker) || folder == l.base || folder == filepath.Dir(folder) {
 			return paths
 		}
 	}
 }
 
-type markers struct {
-	// found says that every data file has one.
+// markerCheck is the result of looking for the markers of a delivery.
+type markerCheck struct {
+	// found says that every data file has a marker.
 	found bool
-	// copied says that one came before its data, but is dated after it: a copy brought both over.
+	// copied says that a marker arrived before its data but is dated after it, as when a copy preserves
+	// times.
 	copied   bool
 	evidence []string
-	lack     string
+	// pending says which marker is absent or too old.
+	pending string
 }
 
-// findMarkers requires the marker that was asked for. If none was, it notes one of the usual ones.
-func (j *judgement) findMarkers(ctx context.Context) markers {
-	for _, marker := range []string{j.policy.Marker, "_SUCCESS", "{name}.done"} {
+// findMarkers looks for the policy's marker. If the policy has none, a common marker still counts as
+// evidence.
+func (ev *evaluation) findMarkers(ctx context.Context) markerCheck {
+	for _, marker := range []string{ev.policy.Marker, "_SUCCESS", "{name}.done"} {
 		if marker == "" {
 			continue
 		}
-		var m markers
-		for _, p := range j.places {
-			j.checkMarkers(ctx, p, marker, &m)
+		var m markerCheck
+		for _, l := range ev.listings {
+			ev.checkMarkers(ctx, l, marker, &m)
 		}
-		if m.lack == "" {
-			m.found, m.evidence = true, []string{"the marker " + marker}
+		if m.pending == "" {
+			m.found = true
+			m.evidence = []string{"the marker " + marker}
 		}
-		if m.found || j.policy.Marker != "" {
+		if m.found || ev.policy.Marker != "" {
 			return m
 		}
 	}
-	return markers{}
+	return markerCheck{}
 }
 
-func (j *judgement) checkMarkers(ctx context.Context, p *place, marker string, m *markers) {
-	for _, data := range p.data {
-		paths := p.markerPaths(marker, data.Path)
-		lack := "the marker " + paths[len(paths)-1] + " has not come"
+func (ev *evaluation) checkMarkers(ctx context.Context, l *listing, marker string, m *markerCheck) {
+	for _, data := range l.data {
+		paths := l.markerPaths(marker, data.Path)
+		pending := "the marker " + paths[len(paths)-1] + " has not come"
 		for _, path := range paths {
-			found, ok := p.named[path]
-			if marker == j.policy.Marker {
-				found, ok = j.find(ctx, p, path)
+			found, ok := l.named[path]
+			if marker == ev.policy.Marker {
+				found, ok = ev.find(ctx, l, path)
 			}
 			// A copy may carry either file's modification time over, but not its change time.
-			cameLast, wasCopied := found.ChangedNS >= data.ChangedNS, found.ChangedNS > found.Identity.ModifiedNS+int64(copyLag)
+			cameLast := found.ChangedNS >= data.ChangedNS
+			wasCopied := found.ChangedNS > found.Identity.ModifiedNS+int64(copyLag)
 			if ok && found.Identity.ModifiedNS >= data.Identity.ModifiedNS && (cameLast || wasCopied) {
-				lack, m.copied = "", m.copied || !cameLast
+				pending = ""
+				m.copied = m.copied || !cameLast
 				break
-			} else if ok {
-				lack = "the marker " + path + " is older than " + data.Path
+			}
+			if ok {
+				pending = "the marker " + path + " is older than " + data.Path
 			}
 		}
-		if m.lack = cmp.Or(m.lack, lack); lack != "" {
+		if pending != "" {
+			m.pending = cmp.Or(m.pending, pending)
 			return
 		}
 	}
 }
 
-// find looks for a file that the listing may have passed over, once for each poll.
-func (j *judgement) find(ctx context.Context, p *place, path string) (storage.Entry, bool) {
-	entry, known := p.named[path]
+// find looks up a file that the listing may have left out. It asks the storage at most once a poll.
+func (ev *evaluation) find(ctx context.Context, l *listing, path string) (storage.Entry, bool) {
+	entry, known := l.named[path]
 	if !known {
 		entry = storage.Entry{Path: path, Err: storage.Errorf(storage.StatusMissing, "is no file")}
-		if found := j.patientFS().List(storage.WithoutHints(ctx), path); len(found) == 1 && strings.HasSuffix(found[0].Path, filepath.Base(path)) {
+		found := ev.timeoutFS().List(storage.WithoutHints(ctx), path)
+		if len(found) == 1 && strings.HasSuffix(found[0].Path, filepath.Base(path)) {
 			entry = found[0]
 		}
-		p.named[path] = entry
+		l.named[path] = entry
 	}
 	return entry, entry.Err == nil
 }
 
-func (w *Watcher) patientFS() storage.FS {
+func (w *Watcher) timeoutFS() storage.FS {
 	return storage.TimeoutFS{FS: w.options.FS, Limit: cmp.Or(w.options.Patience, storage.DefaultTimeout)}
 }

@@ -21,7 +21,8 @@ func ParsePeriod(text string) (time.Duration, error) {
 		text = "0s" + after
 	}
 	period, err := time.ParseDuration(text)
-	if period += 24 * days; err != nil || daysErr != nil || period < 0 {
+	period += 24 * days
+	if err != nil || daysErr != nil || period < 0 {
 		return 0, errors.New("give a period such as 90s, 10m, 2h or 1d")
 	}
 	return period, nil
@@ -33,7 +34,9 @@ func ParseTime(text string) (time.Time, error) {
 	if text == "TODAY" {
 		text = time.Now().Format(time.DateOnly)
 	}
-	for _, layout := range []string{"2006-1-2", "2006-1-2T15:04", "2006-1-2T15:04:05", "2006-1-2T15:04Z07:00", "2006-1-2T15:04:05Z07:00", "20060102"} {
+	for _, layout := range []string{
+		"2006-1-2", "2006-1-2T15:04", "2006-1-2T15:04:05", "2006-1-2T15:04Z07:00", "2006-1-2T15:04:05Z07:00", "20060102",
+	} {
 		if t, err := time.ParseInLocation(layout, text, time.Local); err == nil {
 			return t, nil
 		}

@@ -18,15 +18,15 @@ const (
 const (
 	// AnyChecksums requires checksums for every file, wherever the sender puts them.
 	AnyChecksums = "auto"
-	// NoChecksums ignores them even when they are there.
+	// NoChecksums ignores checksums even when the sender gave some.
 	NoChecksums = "none"
 )
 
-// Policy says what evidence a delivery needs. The zero value needs only quiet, but still believes a
-// checksum that does not match.
+// Policy says what evidence a delivery needs. The zero value needs only a quiet period, but a checksum
+// that does not match still stops the delivery.
 type Policy struct {
-	// QuietFor is how long the files must stay the same. If it is 0 the filesystem decides, and a
-	// marker or checksums that were asked for can stand in for it.
+	// QuietFor is how long the files must stay unchanged. If it is 0, the period depends on the
+	// filesystem, and a required marker or required checksums can replace it.
 	QuietFor time.Duration `json:"quiet_for_ns,omitempty"`
 	// Marker names a file that the sender writes last. {name} stands for each data file's name, and
 	// {stem} for that without its extension.
@@ -41,7 +41,7 @@ type Policy struct {
 	ExpectRecords *int64 `json:"expect_records,omitempty"`
 }
 
-// Validate reports the first field that has no meaning.
+// Validate reports the first field with an invalid value.
 func (p Policy) Validate() error {
 	switch {
 	case p.QuietFor < 0 || p.MaxAge < 0:
@@ -67,7 +67,8 @@ func (p Policy) checksumFile() string {
 }
 
 func (p Policy) oldestAllowed(now time.Time) time.Time {
-	if limit := now.Add(-p.MaxAge); p.MaxAge > 0 && limit.After(p.NewerThan) {
+	limit := now.Add(-p.MaxAge)
+	if p.MaxAge > 0 && limit.After(p.NewerThan) {
 		return limit
 	}
 	return p.NewerThan

@@ -9,28 +9,29 @@ import (
 	"github.com/weighbridge/weighbridge/measure/storage/filename"
 )
 
-// stalledTransfer names a temporary file that stands for data which has not come, if there is one.
-func (j *judgement) stalledTransfer(temporary []storage.Entry) (lack string) {
-	// These tell by themselves whether a file is missing.
-	if j.policy.ExpectFiles > 0 || j.policy.ExpectRecords != nil || j.policy.checksumFile() != "" {
+// stalledTransfer names a temporary file whose data has not arrived, if there is one.
+func (ev *evaluation) stalledTransfer(temporary []storage.Entry) (pending string) {
+	// Each of these settings shows by itself whether a file is missing.
+	if ev.policy.ExpectFiles > 0 || ev.policy.ExpectRecords != nil || ev.policy.checksumFile() != "" {
 		return ""
 	}
-	oldest := j.policy.oldestAllowed(time.Now())
+	oldest := ev.policy.oldestAllowed(time.Now())
 	for _, e := range temporary {
 		name := filename.FinalName(filepath.Base(e.Path))
 		if name == "" || !filename.IsData(name) || time.Unix(0, arrival(e)).Before(oldest) {
 			continue
 		}
 		final := filepath.Join(filepath.Dir(e.Path), name)
-		for _, p := range j.places {
-			if _, found := p.named[e.Path]; !found || !p.matches(final) {
+		for _, l := range ev.listings {
+			_, found := l.named[e.Path]
+			if !found || !l.matches(final) {
 				continue
 			}
-			successor, came := p.named[final]
-			if j.options.Newest {
-				successor, came = p.data[0], true
+			successor, arrived := l.named[final]
+			if ev.options.Newest {
+				successor, arrived = l.data[0], true
 			}
-			if !came || arrival(successor) < arrival(e) {
+			if !arrived || arrival(successor) < arrival(e) {
 				return e.Path + " shows that a transfer has stalled; finish it, or remove that file"
 			}
 		}
@@ -38,5 +39,5 @@ func (j *judgement) stalledTransfer(temporary []storage.Entry) (lack string) {
 	return ""
 }
 
-// arrival is when a file was last written here, as far as that is known.
+// arrival is when a file was last written in its present folder, as far as the storage can tell.
 func arrival(e storage.Entry) int64 { return cmp.Or(e.ChangedNS, e.Identity.ModifiedNS) }

@@ -11,17 +11,18 @@ import (
 	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
-// Polls come often enough to show growth, and seldom enough to leave a slow listing mostly idle.
+// Polls come often enough to show growth. After each one a Watcher idles idlePerPoll times as long as the
+// poll took, so that slow listings do not run back to back.
 const (
 	minPoll     = 20 * time.Millisecond
 	maxPoll     = time.Second
-	restPerPoll = 4
+	idlePerPoll = 4
 )
 
 // Status is what a Watcher knows of a delivery.
 type Status struct {
 	Landed bool `json:"landed"`
-	// Evidence says what Landed rests on, and Reason what stands in its way.
+	// Evidence says why the delivery counts as landed, and Reason why it does not.
 	Evidence []string `json:"evidence,omitempty"`
 	Reason   string   `json:"reason,omitempty"`
 	// Cause is set if the location itself is missing, unmounted or unreadable.
@@ -33,44 +34,47 @@ type Status struct {
 	Bytes int64 `json:"bytes"`
 	// BytesPerSecond is the recent growth, temporary files included.
 	BytesPerSecond float64 `json:"bytes_per_second,omitempty"`
-	// Delivery is the same for the same versions of the same files.
+	// Delivery is a digest of the data files' paths and versions.
 	Delivery string `json:"delivery,omitempty"`
-	// Next is how long to leave before the next Check.
+	// Next is how long to wait before the next Check.
 	Next time.Duration `json:"-"`
 }
 
-// Watcher follows some locations from one poll to the next. It is for one goroutine at a time.
+// Watcher polls some locations until their delivery has landed. It is for one goroutine at a time.
 type Watcher struct {
-	// Unpack has it count every file, which alone shows that none is refused. That is not needed if a
-	// count follows.
-	Unpack bool
-	// Postpone says that the caller counts the files, and then asks [Watcher.Confirm] and [Watcher.Flaw].
-	// The ends of many small files, which take as long to look at as to count, are then passed over.
-	Postpone bool
-	// Earlier is what another Watcher saw. If the files are still those, they have been quiet since.
-	Earlier Sighting
+	// CountFiles makes Check count every file, which is the only way to show that each is readable to its
+	// end. A caller that counts the files itself sets CallerCounts instead.
+	CountFiles bool
+	// CallerCounts says that the caller will count the files, and then call [Watcher.Confirm] and
+	// [Watcher.Defect]. Check then skips the ends of many small files, which take as long to check as to
+	// count.
+	CallerCounts bool
+	// Earlier is what a previous Watcher saw. If the files are still the same, their quiet period began
+	// then.
+	Earlier Observation
 
 	locations []string
 	policy    Policy
 	options   measure.Options
 
-	// state is a digest of what was moving at the last poll, and stillSince when it was first so.
-	state      string
-	stillSince time.Time
-	disk       disk
-	growth     growth
-	// proof is what reading the files showed, and holds while they and their checksums stay the same.
-	proof *proof
+	// state is a digest of the data and temporary files at the last poll, and unchangedSince is when they
+	// were first seen in that state.
+	state          string
+	unchangedSince time.Time
+	mounts         mounts
+	growth         growth
+	// verification is the result of reading the files. It holds until they or their companions change.
+	verification *verification
 }
 
-// Sighting says since when some versions of some files have been there.
-type Sighting struct {
+// Observation records since when a set of files has been unchanged.
+type Observation struct {
 	state string
 	since time.Time
 }
 
-// Sighting is that of the last poll.
-func (w *Watcher) Sighting() Sighting { return Sighting{w.state, w.stillSince} }
+// Observation gives what the last poll saw, for [Watcher.Earlier] of a later Watcher.
+func (w *Watcher) Observation() Observation { return Observation{w.state, w.unchangedSince} }
 
 // NewWatcher uses the FS, Pool, Format, Newest and Mount of opts.
 func NewWatcher(locations []string, policy Policy, opts measure.Options) *Watcher {
@@ -86,7 +90,7 @@ func NewWatcher(locations []string, policy Policy, opts measure.Options) *Watche
 	return &Watcher{locations: locations, policy: policy, options: opts}
 }
 
-// Wait polls until the delivery has landed, telling seen of each poll if it is not nil. If ctx ends
+// Wait polls until the delivery has landed, and passes each status to seen unless that is nil. If ctx ends
 // first, it returns the last status with the context's error.
 func (w *Watcher) Wait(ctx context.Context, seen func(Status)) (last Status, err error) {
 	for {
@@ -94,7 +98,8 @@ func (w *Watcher) Wait(ctx context.Context, seen func(Status)) (last Status, err
 		if err != nil {
 			return last, err
 		}
-		if last = status; seen != nil {
+		last = status
+		if seen != nil {
 			seen(status)
 		}
 		if status.Landed {
@@ -108,7 +113,7 @@ func (w *Watcher) Wait(ctx context.Context, seen func(Status)) (last Status, err
 	}
 }
 
-// Check polls once. The error is only for settings that have no meaning and for a context that ends.
+// Check polls once. It returns an error only for invalid settings or a context that has ended.
 func (w *Watcher) Check(ctx context.Context) (Status, error) {
 	status, err := w.check(ctx)
 	// The paths of a snapshot have been through filepath.Clean.
@@ -120,82 +125,94 @@ func (w *Watcher) check(ctx context.Context) (Status, error) {
 	if err := w.policy.Validate(); err != nil {
 		return Status{}, err
 	}
-	// Quiet is reckoned up to the start of a listing and from the end of one, so never overstated.
+	// Quiet time runs from the end of one listing to the start of a later one, so it is never overstated.
 	began := time.Now()
-	s, obstacle, err := w.look(ctx)
+	s, failure, err := w.takeSnapshot(ctx)
 	if err != nil {
 		return Status{}, err
 	}
-	moved := w.follow(&s)
+	changed := w.observe(&s)
 	status := Status{
 		Files: len(s.data), Bytes: s.bytes, BytesPerSecond: w.growth.rate, Delivery: s.delivery,
-		Next: max(min(max(w.quietPeriod()/10, minPoll), maxPoll), restPerPoll*time.Since(began)),
+		Next: max(min(max(w.quietPeriod()/10, minPoll), maxPoll), idlePerPoll*time.Since(began)),
 	}
-	if obstacle.Err != nil {
-		status.Reason, status.Cause = fmt.Sprintf("%s: %v", obstacle.Path, obstacle.Err), storage.StatusUnreadable
-		if cause, ok := errors.AsType[*storage.Error](obstacle.Err); ok {
+	if failure.Err != nil {
+		status.Reason = fmt.Sprintf("%s: %v", failure.Path, failure.Err)
+		status.Cause = storage.StatusUnreadable
+		if cause, ok := errors.AsType[*storage.Error](failure.Err); ok {
 			status.Cause = cause.Status
 		}
 		// With only a temporary file so far, the data is on its way and not missing.
-		if path, found := s.forerunner(obstacle, status.Cause); found && began.Sub(w.stillSince) < w.quietPeriod() {
-			status.Reason, status.Cause = path+" is still arriving", ""
+		path, found := s.temporaryFileFor(failure, status.Cause)
+		if found && began.Sub(w.unchangedSince) < w.quietPeriod() {
+			status.Reason = path + " is still arriving"
+			status.Cause = ""
 		}
 		return status, nil
 	}
 
-	j := judgement{Watcher: w, snapshot: &s, moved: moved, quietLeft: w.quietPeriod() - began.Sub(w.stillSince)}
-	if err := j.judge(ctx, &status); err != nil {
+	ev := evaluation{Watcher: w, snapshot: &s, changed: changed, quietLeft: w.quietPeriod() - began.Sub(w.unchangedSince)}
+	if err := ev.evaluate(ctx, &status); err != nil {
 		return Status{}, err
 	}
-	if j.quietLeft > 0 {
-		status.Next = min(status.Next, max(j.quietLeft, minPoll))
+	if ev.quietLeft > 0 {
+		status.Next = min(status.Next, max(ev.quietLeft, minPoll))
 	}
 	return status, nil
 }
 
 func (w *Watcher) quietPeriod() time.Duration {
-	if w.disk.network {
+	if w.mounts.network {
 		return cmp.Or(w.policy.QuietFor, NetworkQuiet)
 	}
 	return cmp.Or(w.policy.QuietFor, DefaultQuiet)
 }
 
-// follow notes a snapshot, and says whether it differs from an earlier one.
-func (w *Watcher) follow(s *snapshot) (moved bool) {
-	now, moving := time.Now(), s.moving()
-	w.growth.note(now, moving)
-	state, first := s.state(), w.state == ""
+// observe records a snapshot, and reports whether it differs from that of an earlier poll.
+func (w *Watcher) observe(s *snapshot) (changed bool) {
+	now := time.Now()
+	files := s.dataAndTemporary()
+	w.growth.update(now, files)
+	state := s.state()
 	if state == w.state {
 		return false
 	}
-	w.state, w.stillSince, w.disk = state, now, diskOf(moving)
-	if changed := w.disk.lastChange; first && !changed.IsZero() && changed.Before(now) {
-		w.stillSince = changed
-	} else if first && state == w.Earlier.state {
-		w.stillSince = w.Earlier.since
+	isFirst := w.state == ""
+	w.state = state
+	w.mounts = describeMounts(files)
+	switch {
+	case isFirst && !w.mounts.lastChange.IsZero() && w.mounts.lastChange.Before(now):
+		w.unchangedSince = w.mounts.lastChange
+	case isFirst && state == w.Earlier.state:
+		w.unchangedSince = w.Earlier.since
+	default:
+		w.unchangedSince = now
 	}
-	return !first
+	return !isFirst
 }
 
-// growth smooths the rate at which files grow over the last few seconds.
+// growth is a moving average of the rate at which files grow, in bytes a second.
 type growth struct {
 	at    time.Time
 	bytes int64
 	rate  float64
 }
 
-func (g *growth) note(now time.Time, entries []storage.Entry) {
-	const memory = 2 * time.Second
+func (g *growth) update(now time.Time, entries []storage.Entry) {
+	const window = 2 * time.Second
 	var bytes int64
 	for _, e := range entries {
 		bytes += e.Identity.SizeBytes
 	}
-	if elapsed := now.Sub(g.at); !g.at.IsZero() && elapsed > 0 {
-		latest, weight := float64(max(bytes-g.bytes, 0))/elapsed.Seconds(), min(1, float64(elapsed)/float64(memory))
+	elapsed := now.Sub(g.at)
+	if !g.at.IsZero() && elapsed > 0 {
+		latest := float64(max(bytes-g.bytes, 0)) / elapsed.Seconds()
+		weight := min(1, float64(elapsed)/float64(window))
 		if g.rate == 0 {
 			weight = 1
 		}
-		if g.rate += weight * (latest - g.rate); g.rate < 1 {
+		g.rate += weight * (latest - g.rate)
+		if g.rate < 1 {
 			g.rate = 0
 		}
 	}

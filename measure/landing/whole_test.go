@@ -29,29 +29,29 @@ func TestWhatCountRefusesOrATrailerContradictsHasNotLanded(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Chdir(t.TempDir())
 			put(t, "d/"+name, c.text)
-			expect(t, look(t, "d", Policy{}), c.state, c.part)
+			expect(t, checkWhenQuiet(t, "d", Policy{}), c.state, c.part)
 			put(t, "d/"+name+".md5", fmt.Sprintf("%x", md5.Sum([]byte(c.text))), "d/_SUCCESS", "")
-			expect(t, look(t, "d", Policy{Marker: "_SUCCESS", Checksums: AnyChecksums}), c.state, c.part)
+			expect(t, checkWhenQuiet(t, "d", Policy{Marker: "_SUCCESS", Checksums: AnyChecksums}), c.state, c.part)
 			for i := range manyFiles {
 				put(t, fmt.Sprint("d/", i, ".csv"), table)
 			}
-			expect(t, look(t, "d", Policy{}), c.state, c.part)
+			expect(t, checkWhenQuiet(t, "d", Policy{}), c.state, c.part)
 		})
 	}
 }
 
 func TestReadingOnlyTheEndsSaysSo(t *testing.T) {
 	t.Chdir(t.TempDir())
-	glance := func() Status {
+	checkEnds := func() Status {
 		w := NewWatcher([]string{"d"}, Policy{QuietFor: 1}, measure.Options{})
 		check(t, w)
 		return check(t, w)
 	}
 	put(t, "d/a.csv", table, "d/b.csv.gz", gzipped(table))
-	expect(t, glance(), "landed", "only the ends of 1 file were read")
-	expect(t, glance(), "landed", "only the start of 1 packed or JSON file was read")
+	expect(t, checkEnds(), "landed", "only the ends of 1 file were read")
+	expect(t, checkEnds(), "landed", "only the start of 1 packed or JSON file was read")
 	put(t, "d/manifest", `{"entries": [{"url": "s3://lake/b.csv.gz", "meta": {"record_count": 9}}]}`)
-	expect(t, glance(), "stuck", "has 2 records, but d/manifest gives 9")
+	expect(t, checkEnds(), "stuck", "has 2 records, but d/manifest gives 9")
 }
 
 func TestAManifestMustAgreeWithItsParts(t *testing.T) {
@@ -81,7 +81,7 @@ func TestAManifestMustAgreeWithItsParts(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Chdir(t.TempDir())
 			put(t, "d/v0000_part_00", table, "d/day=1/v0000_part_00", table, "d/vmanifest", c.manifest)
-			expect(t, look(t, c.location, Policy{}), c.state, c.part)
+			expect(t, checkWhenQuiet(t, c.location, Policy{}), c.state, c.part)
 		})
 	}
 }
@@ -89,7 +89,7 @@ func TestAManifestMustAgreeWithItsParts(t *testing.T) {
 func TestAnUncommittedMagicJobHasNotLanded(t *testing.T) {
 	t.Chdir(t.TempDir())
 	put(t, "d/a.csv", table, "d/_SUCCESS", "", "d/__magic_job-7/tasks/1/__base/b.csv.pending", "{}")
-	expect(t, look(t, "d", Policy{}), "waiting", "d/__magic_job-7 shows that a job is still writing")
+	expect(t, checkWhenQuiet(t, "d", Policy{}), "waiting", "d/__magic_job-7 shows that a job is still writing")
 }
 
 func TestThePartsOfASplitLandOnlyTogether(t *testing.T) {
@@ -105,12 +105,12 @@ func TestThePartsOfASplitLandOnlyTogether(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		expect(t, look(t, "d", Policy{}), "landed", "a manifest lists 2 of 2 files")
+		expect(t, checkWhenQuiet(t, "d", Policy{}), "landed", "a manifest lists 2 of 2 files")
 		put(t, parts[0].Path, table[:22])
-		expect(t, look(t, "d", Policy{}), "stuck", "has 22 bytes")
+		expect(t, checkWhenQuiet(t, "d", Policy{}), "stuck", "has 22 bytes")
 		if err := os.Remove(parts[0].Path); err != nil {
 			t.Fatal(err)
 		}
-		expect(t, look(t, "d/*.csv*", Policy{}), "stuck", "has not come")
+		expect(t, checkWhenQuiet(t, "d/*.csv*", Policy{}), "stuck", "has not come")
 	}
 }

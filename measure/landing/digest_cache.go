@@ -6,30 +6,30 @@ import (
 	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
-// known spares a server from hashing the same delivery at every run.
-var known digests
+// knownDigests saves a server from hashing the same delivery at every run.
+var knownDigests digestCache
 
 type digestKey struct {
 	path, algorithm string
 	identity        storage.Identity
 }
 
-type digests struct {
+type digestCache struct {
 	mu  sync.Mutex
 	all map[digestKey]string
 }
 
-func (d *digests) get(key digestKey) string {
+func (d *digestCache) get(key digestKey) string {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	return d.all[key]
 }
 
-func (d *digests) put(key digestKey, digest string) {
-	const most = 20_000
+func (d *digestCache) put(key digestKey, digest string) {
+	const maxDigests = 20_000
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.all == nil || len(d.all) == most {
+	if d.all == nil || len(d.all) == maxDigests {
 		d.all = map[digestKey]string{}
 	}
 	d.all[key] = digest
