@@ -49,7 +49,8 @@ func TestACountCastsDoubtOnEveryFileThatEndsBadly(t *testing.T) {
 		if ending.Err == nil && !ending.ShortRow {
 			continue
 		}
-		if bad++; !mayEndBadly(counts.Files[i]) {
+		bad++
+		if !mayEndBadly(counts.Files[i]) {
 			t.Errorf("%s ends badly, but its count is %+v", paths[i], counts.Files[i])
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -179,10 +180,29 @@ func backdate(t *testing.T, path string) {
 	}
 }
 
+// awaitFileClockTick returns once a new file gets a later time than every existing one. The kernel
+// stamps files from a coarse clock, which synctest cannot move.
+func awaitFileClockTick(t *testing.T) {
+	t.Helper()
+	probe := filepath.Join(t.TempDir(), "probe")
+	stamp := func() time.Time {
+		put(t, probe, "x")
+		info, err := os.Stat(probe)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return info.ModTime()
+	}
+	first := stamp()
+	for !stamp().After(first) {
+		runtime.Gosched()
+	}
+}
+
 func TestAnOldModificationTimeProvesNothing(t *testing.T) {
 	t.Chdir(t.TempDir())
 	put(t, "d/_SUCCESS", "")
-	time.Sleep(30 * time.Millisecond) // for the coarse clock of file times to move on
+	awaitFileClockTick(t)
 	put(t, "d/a.csv", table)
 	backdate(t, "d/a.csv")
 	expect(t, check(t, NewWatcher([]string{"d"}, Policy{}, measure.Options{})), "waiting", "unchanged")
@@ -200,7 +220,7 @@ func TestAMarkerThatWasCopiedFirstNeedsQuietToo(t *testing.T) {
 	if err := os.Chtimes("d/_SUCCESS", time.Time{}, time.Now().Add(-time.Hour)); err != nil {
 		t.Fatal(err)
 	}
-	time.Sleep(30 * time.Millisecond)
+	awaitFileClockTick(t)
 	put(t, "d/a.csv", table)
 	backdate(t, "d/a.csv")
 	expect(t, check(t, NewWatcher([]string{"d"}, Policy{Marker: "_SUCCESS"}, measure.Options{})), "waiting", "unchanged")
@@ -212,9 +232,17 @@ func TestFilesThatChangedLongAgoNeedNoWait(t *testing.T) {
 	if !storage.MountOf(".").KeepsChangeTimes() {
 		t.Skip("this filesystem's change times are not believed")
 	}
-	put(t, "d/a.csv", table, "d/b.csv~", "left over")
-	time.Sleep(60 * time.Millisecond)
-	expect(t, check(t, NewWatcher([]string{"d"}, Policy{QuietFor: 50 * time.Millisecond}, measure.Options{})), "landed", "50ms")
+	put(t, "d/b.csv~", "left over", "d/a.csv", table)
+	written := time.Unix(0, storage.Local{}.List(t.Context(), "d/a.csv")[0].ChangedNS)
+	synctest.Test(t, func(t *testing.T) {
+		firstCheck := func() Status {
+			return check(t, NewWatcher([]string{"d"}, Policy{QuietFor: time.Hour}, measure.Options{}))
+		}
+		time.Sleep(time.Until(written.Add(20 * time.Minute)))
+		expect(t, firstCheck(), "waiting", "another 40m0s")
+		time.Sleep(40 * time.Minute)
+		expect(t, firstCheck(), "landed", "unchanged for 1h0m0s")
+	})
 }
 
 func TestAnyChangeStartsTheQuietPeriodAgain(t *testing.T) {
@@ -230,7 +258,9 @@ func TestAnyChangeStartsTheQuietPeriodAgain(t *testing.T) {
 		during := check(t, w)
 		expect(t, during, "waiting", "still changing")
 		after := check(t, w)
-		if isData, stalls := strings.HasSuffix(path, ".csv"), strings.Contains(path, ".csv."); during.BytesPerSecond <= 0 || after.Landed == stalls || (after.Delivery != before.Delivery) != isData {
+		isData := strings.HasSuffix(path, ".csv")
+		stalls := strings.Contains(path, ".csv.")
+		if during.BytesPerSecond <= 0 || after.Landed == stalls || (after.Delivery != before.Delivery) != isData {
 			t.Errorf("%s: got %+v and then %+v", path, during, after)
 		}
 	}
@@ -244,7 +274,7 @@ func TestYesterdaysFileDoesNotStandInForOneThatStalled(t *testing.T) {
 		return check(t, w)
 	}
 	put(t, "d/1.csv", table)
-	time.Sleep(30 * time.Millisecond)
+	awaitFileClockTick(t)
 	put(t, "d/1.csv.part", "", "d/2.csv.part", "")
 	expect(t, checkWhenQuiet("d/1.csv", false), "waiting", "1.csv.part")
 	expect(t, checkWhenQuiet("d", true), "waiting", "stalled")
@@ -267,7 +297,8 @@ func TestWaitSeesADeliveryArrive(t *testing.T) {
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	last, err := w.Wait(ctx, func(Status) { cancel() })
-	if expect(t, last, "waiting", "marker"); err == nil {
+	expect(t, last, "waiting", "marker")
+	if err == nil {
 		t.Error("a cancelled wait gave no error")
 	}
 	put(t, "a.csv.done", "")

@@ -64,7 +64,16 @@ func TestVerifyCatches(t *testing.T) {
 			if err != nil {
 				return err
 			}
-			time.Sleep(20 * time.Millisecond) // file times advance by clock ticks
+			// File times come from a coarse clock, so b is written until that clock has moved on.
+			for now := before; !now.ModTime().After(before.ModTime()); {
+				err = os.WriteFile("b", []byte("b"), 0o644)
+				if err == nil {
+					now, err = os.Stat("b")
+				}
+				if err != nil {
+					return err
+				}
+			}
 			return errors.Join(os.WriteFile("a", []byte("z"), 0o644), os.Chtimes("a", time.Time{}, before.ModTime()))
 		},
 	} {
