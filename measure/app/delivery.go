@@ -17,8 +17,8 @@ const (
 	// farFactor is how many times smaller or larger than usual a delivery must be to get a warning.
 	farFactor = 2
 	// A rhythm takes so many gaps between deliveries, and gaps this long; quicker ones are someone's edits.
-	rhythmGaps     = 3
-	shortestRhythm = 5 * time.Minute
+	minGaps     = 3
+	shortestGap = 5 * time.Minute
 )
 
 // Delivery is one version of a source's files, counted whole.
@@ -72,7 +72,7 @@ func (o DeliveryHealth) WarningsAt(now time.Time) []Warning {
 
 // NewDelivery describes a count in which no file failed.
 func NewDelivery(count Count, files []weight.FileCount) Delivery {
-	d := Delivery{RunID: count.RunID, SeenAt: count.TakenAt, Files: len(files), ColumnSets: layoutsOf(files)}
+	d := Delivery{RunID: count.RunID, SeenAt: count.TakenAt, Files: len(files), ColumnSets: columnSetsOf(files)}
 	if weight := count.Total.Weight; weight != nil {
 		d.Bytes, d.Records = weight.Bytes, weight.Records
 	}
@@ -103,7 +103,7 @@ func (d Delivery) Assess(earlier []Delivery) (outlook DeliveryHealth) {
 	if warning != nil {
 		outlook.Warnings = append(outlook.Warnings, *warning)
 	}
-	if change := changeOfColumns(earlier[len(earlier)-1].ColumnSets, d.ColumnSets); change != "" {
+	if change := describeColumnChange(earlier[len(earlier)-1].ColumnSets, d.ColumnSets); change != "" {
 		outlook.Warnings = append(outlook.Warnings, Warning{"columns_changed", change})
 	}
 	outlook.DueAt = d.nextDue(earlier)
@@ -135,12 +135,12 @@ func (d Delivery) nextDue(earlier []Delivery) time.Time {
 	var gaps []time.Duration
 	later := d
 	for _, delivery := range slices.Backward(earlier) {
-		if gap := later.ModifiedAt.Sub(delivery.ModifiedAt); gap >= shortestRhythm && gap < math.MaxInt64/4 {
+		if gap := later.ModifiedAt.Sub(delivery.ModifiedAt); gap >= shortestGap && gap < math.MaxInt64/4 {
 			gaps = append(gaps, gap)
 		}
 		later = delivery
 	}
-	if len(gaps) < rhythmGaps {
+	if len(gaps) < minGaps {
 		return time.Time{}
 	}
 	// From when it was seen, since a copy can arrive long after the time that it bears.

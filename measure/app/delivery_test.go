@@ -59,7 +59,7 @@ func TestAChangeOfColumnsIsNamed(t *testing.T) {
 		"there are 5, and were 4":            {File: "artist", Columns: 5},
 		"no file of the delivery before had": layout("new.csv", "x y"),
 	} {
-		if got := changeOfColumns(before, []ColumnSet{after}); !strings.Contains(got, want) || (got == "") != (want == "") {
+		if got := describeColumnChange(before, []ColumnSet{after}); !strings.Contains(got, want) || (got == "") != (want == "") {
 			t.Errorf("%+v gave %q, want %q", after, got, want)
 		}
 	}

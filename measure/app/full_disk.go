@@ -19,8 +19,8 @@ const saveAgainEvery = time.Second
 // errWindowsDiskFull is ERROR_DISK_FULL, which Go does not map to ENOSPC.
 const errWindowsDiskFull = syscall.Errno(112)
 
-// nameFullDisk gives ErrDiskFull for the system's ways of saying so, and any other error back.
-func nameFullDisk(err error) error {
+// translateDiskFull gives ErrDiskFull for the system's ways of saying so, and any other error back.
+func translateDiskFull(err error) error {
 	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || runtime.GOOS == "windows" && errors.Is(err, errWindowsDiskFull) {
 		return ErrDiskFull
 	}
@@ -34,7 +34,7 @@ func (s *Service) saveLater(run Run, cause error) {
 		return // The next start marks it as interrupted.
 	}
 	why := landing.Status{Reason: "this run has stopped, and that cannot be recorded yet: " + cause.Error()}
-	s.board.set(ActiveRun{RunID: run.ID, SourceID: run.SourceID, Phase: PhaseWaiting, Landing: &why})
+	s.progress.set(ActiveRun{RunID: run.ID, SourceID: run.SourceID, Phase: PhaseWaiting, Landing: &why})
 	if s.unsaved = append(s.unsaved, run); len(s.unsaved) > 1 {
 		return
 	}
@@ -63,7 +63,7 @@ func (s *Service) saveOldest(ctx context.Context) (more bool, err error) {
 		return true, err
 	}
 	s.unsaved = s.unsaved[1:]
-	s.board.change(func(state *Snapshot) { delete(state.Active, run.ID) })
+	s.progress.change(func(state *Snapshot) { delete(state.Active, run.ID) })
 	return len(s.unsaved) > 0, nil
 }
 
@@ -75,7 +75,7 @@ func (s *Service) deleteFromStore(ctx context.Context, ids []int64, sources []So
 	}
 	for _, source := range sources {
 		if source.ManagedFile != "" {
-			s.removeOwn(source.ManagedFile)
+			s.removeManaged(source.ManagedFile)
 		}
 	}
 	return s.config.Store.DeleteSources(ctx, ids)

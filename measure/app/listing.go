@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// listWait keeps a hung mount from holding up a request about many sources.
-	listWait    = 3 * time.Second
+	// listTimeout keeps a hung mount from holding up a request about many sources.
+	listTimeout = 3 * time.Second
 	listWorkers = 16
 )
 
@@ -38,7 +38,7 @@ func list(ctx context.Context, location string, options measure.Options) (entrie
 
 // listEach calls list for each of n sources, several at a time, with a context that ends after listWait.
 func listEach(ctx context.Context, n int, list func(ctx context.Context, i int)) {
-	ctx, cancel := context.WithTimeout(ctx, listWait)
+	ctx, cancel := context.WithTimeout(ctx, listTimeout)
 	defer cancel()
 	var next atomic.Int64
 	var group sync.WaitGroup

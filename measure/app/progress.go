@@ -34,21 +34,23 @@ func (p Progress) TimeLeft() (left time.Duration, known bool) {
 // speedWindow is short enough that the cached start of a file soon stops flattering the time left.
 const speedWindow = 5 * time.Second
 
-type mark struct {
+type speedSample struct {
 	at    time.Time
 	bytes int64
 }
 
 // speedometer gives the mean speed over the last speedWindow.
-type speedometer struct{ marks []mark }
+type speedometer struct{ samples []speedSample }
 
-func newSpeedometer(start time.Time) *speedometer { return &speedometer{marks: []mark{{at: start}}} }
+func newSpeedometer(start time.Time) *speedometer {
+	return &speedometer{samples: []speedSample{{at: start}}}
+}
 
-func (s *speedometer) read(now time.Time, bytesDone int64) (bytesPerSecond float64) {
-	for len(s.marks) > 1 && now.Sub(s.marks[0].at) > speedWindow {
-		s.marks = s.marks[1:]
+func (s *speedometer) update(now time.Time, bytesDone int64) (bytesPerSecond float64) {
+	for len(s.samples) > 1 && now.Sub(s.samples[0].at) > speedWindow {
+		s.samples = s.samples[1:]
 	}
-	oldest := s.marks[0]
-	s.marks = append(s.marks, mark{at: now, bytes: bytesDone})
+	oldest := s.samples[0]
+	s.samples = append(s.samples, speedSample{at: now, bytes: bytesDone})
 	return float64(max(0, bytesDone-oldest.bytes)) / max(now.Sub(oldest.at), time.Millisecond).Seconds()
 }

@@ -15,7 +15,7 @@ func TestTimeLeftFollowsTheRecentSpeed(t *testing.T) {
 		for range seconds {
 			now = now.Add(time.Second)
 			progress.BytesDone += bytesPerSecond
-			progress.BytesPerSecond = meter.read(now, progress.BytesDone)
+			progress.BytesPerSecond = meter.update(now, progress.BytesDone)
 		}
 	}
 	advance(1, 900) // from the page cache

@@ -14,11 +14,11 @@ import (
 // How many runs estimate, count, and take a first look at their files, at a time. They share one pool
 // of threads, so more at once is no faster, but a small source need not wait for a huge one.
 const (
-	estimateSlots = 4
-	countSlots    = 4
-	lookSlots     = 4
+	maxEstimates   = 4
+	maxCounts      = 4
+	maxFirstChecks = 4
 	// An inspection reads on a thread of its own, outside the pool.
-	inspectionSlots = 2
+	maxInspections = 2
 )
 
 // FS is the part of the filesystem that sources may name.
@@ -52,17 +52,17 @@ type Config struct {
 
 // Service changes sources and runs them. Only one may use a Store at a time.
 type Service struct {
-	config            Config
-	looks             *lane
-	estimates         *lane
-	counts            *lane
-	inspections       *lane
-	board             *board
-	waiters, watchers pollers
-	background        context.Context // Runs outlive the requests that start them.
-	stopBackground    context.CancelCauseFunc
-	backgroundTasks   sync.WaitGroup
-	cache             summaryCache
+	config                   Config
+	checkSlots               *slotQueue
+	estimateSlots            *slotQueue
+	countSlots               *slotQueue
+	inspectionSlots          *slotQueue
+	progress                 *progressTracker
+	landingPolls, watchPolls pollLimiter
+	background               context.Context // Runs outlive the requests that start them.
+	stopBackground           context.CancelCauseFunc
+	backgroundTasks          sync.WaitGroup
+	cache                    summaryCache
 
 	// mu is held across each write to the Store, so that jobs always agrees with it.
 	mu sync.Mutex
@@ -70,8 +70,8 @@ type Service struct {
 	jobs map[int64]*job
 	// watches stops the watch of each source that has one.
 	watches map[int64]context.CancelFunc
-	// sightings has the files of each source as they last landed, which spares a second wait for the same ones.
-	sightings sync.Map
+	// lastLanded has the files of each source as they last landed, which spares a second wait for the same ones.
+	lastLanded sync.Map
 	// digests has a knownDigest by the path of each file that a plan has compared with another.
 	digests sync.Map
 	// unsaved are the runs whose ends the Store has yet to record.
@@ -87,8 +87,8 @@ func Open(ctx context.Context, config Config) (*Service, error) {
 		}
 	}
 	s := &Service{
-		config: config, looks: newLane(lookSlots), estimates: newLane(estimateSlots), counts: newLane(countSlots),
-		inspections: newLane(inspectionSlots), board: newBoard(), jobs: map[int64]*job{}, watches: map[int64]context.CancelFunc{},
+		config: config, checkSlots: newSlotQueue(maxFirstChecks), estimateSlots: newSlotQueue(maxEstimates), countSlots: newSlotQueue(maxCounts),
+		inspectionSlots: newSlotQueue(maxInspections), progress: newProgressTracker(), jobs: map[int64]*job{}, watches: map[int64]context.CancelFunc{},
 	}
 	sources, err := config.Store.AllSources(ctx)
 	if err != nil {

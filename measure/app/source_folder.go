@@ -14,15 +14,15 @@ import (
 // A file that is a source already is left as it is.
 func (s *Service) ProposeFolder(ctx context.Context, model Source) (proposal Proposal, err error) {
 	model = Source{Path: model.Path, Format: model.Format, Group: strings.TrimSpace(model.Group), Watch: model.Watch, Landing: model.Landing}
-	if err := s.check(model); err != nil {
+	if err := s.validateSource(model); err != nil {
 		return proposal, err
 	}
 	entries, _, err := s.list(ctx, model)
 	switch {
 	case err != nil:
-		return proposal, pathFault(model.Path, err)
+		return proposal, pathError(model.Path, err)
 	case len(entries) == 1 && entries[0].Err != nil:
-		return proposal, pathFault(entries[0].Path, entries[0].Err)
+		return proposal, pathError(entries[0].Path, entries[0].Err)
 	case len(entries) > MaxProposed:
 		return proposal, invalidf("path", "%s has %d files, and one step adds at most %d; add it as one source, or narrow it with a glob",
 			model.Path, len(entries), MaxProposed)

@@ -28,7 +28,7 @@ type sampleFile struct {
 	bytes int64
 }
 
-func (f sampleFile) ownFile() string { return filepath.Join(samplesFolder, f.shape.FileName) }
+func (f sampleFile) managedFile() string { return filepath.Join(samplesFolder, f.shape.FileName) }
 
 // sampleFiles shares the bytes among shapes that show something: one large enough to watch, line
 // breaks inside quotes, a finding, rows that drift or come in bursts, and another format.
@@ -61,36 +61,36 @@ func (s *Service) AddSamples(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	present := ownFiles(sources)
-	files := slices.DeleteFunc(sampleFiles(s.config.SampleBytes), func(f sampleFile) bool { return present[f.ownFile()] })
+	present := managedFiles(sources)
+	files := slices.DeleteFunc(sampleFiles(s.config.SampleBytes), func(f sampleFile) bool { return present[f.managedFile()] })
 	progress := SampleProgress{Writing: true}
 	for _, file := range files {
 		progress.Bytes += file.bytes
 	}
-	s.board.change(func(state *Snapshot) { state.Samples = progress })
+	s.progress.change(func(state *Snapshot) { state.Samples = progress })
 
 	s.backgroundTasks.Go(func() {
 		var outcome SampleProgress
 		if err := s.writeSamples(s.background, files); err != nil {
-			outcome.Error = nameFullDisk(err).Error()
+			outcome.Error = translateDiskFull(err).Error()
 		}
-		s.board.change(func(state *Snapshot) { state.Samples = outcome })
+		s.progress.change(func(state *Snapshot) { state.Samples = outcome })
 	})
 	return nil
 }
 
 // writeSamples adds the sources only once all the files are whole.
 func (s *Service) writeSamples(ctx context.Context, files []sampleFile) error {
-	err := os.MkdirAll(s.ownPath(samplesFolder), 0o700)
+	err := os.MkdirAll(s.dataPath(samplesFolder), 0o700)
 	for i := 0; err == nil && i < len(files); i++ {
 		err = s.writeSample(ctx, files[i])
 	}
 	if err == nil {
-		err = durable.SyncFolders(s.ownPath(samplesFolder), s.config.DataDir)
+		err = durable.SyncFolders(s.dataPath(samplesFolder), s.config.DataDir)
 	}
 	for i := 0; err == nil && i < len(files); i++ {
-		name := files[i].ownFile()
-		_, err = s.AddSource(ctx, Source{Path: s.ownPath(name), ManagedFile: name})
+		name := files[i].managedFile()
+		_, err = s.AddSource(ctx, Source{Path: s.dataPath(name), ManagedFile: name})
 	}
 	if err == nil {
 		return nil
@@ -105,10 +105,10 @@ func (s *Service) writeSamples(ctx context.Context, files []sampleFile) error {
 // sweepSamples removes those that a failure or a crash left without a source. It spares the user's
 // files, should the data folder be one that had such a subfolder already.
 func (s *Service) sweepSamples(sources []Source) {
-	inUse := ownFiles(sources)
+	inUse := managedFiles(sources)
 	for _, file := range sampleFiles(0) {
-		if !inUse[file.ownFile()] {
-			s.removeOwn(file.ownFile())
+		if !inUse[file.managedFile()] {
+			s.removeManaged(file.managedFile())
 		}
 	}
 }
@@ -117,11 +117,11 @@ func (s *Service) writeSample(ctx context.Context, f sampleFile) error {
 	var unreported int64
 	reported := time.Now()
 	report := func() {
-		s.board.change(func(state *Snapshot) { state.Samples.BytesDone += unreported })
+		s.progress.change(func(state *Snapshot) { state.Samples.BytesDone += unreported })
 		unreported, reported = 0, time.Now()
 	}
 	defer report()
-	return durable.WriteFile(s.ownPath(f.ownFile()), func(file io.Writer) error {
+	return durable.WriteFile(s.dataPath(f.managedFile()), func(file io.Writer) error {
 		_, err := sample.Write(writerFunc(func(p []byte) (int, error) {
 			if err := ctx.Err(); err != nil {
 				return 0, err

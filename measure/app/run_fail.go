@@ -15,16 +15,16 @@ import (
 // giveUp fails a job whose files are still and will not land. If the reason lies in how some of them
 // end, it counts the others first, so that one broken table does not hide a whole dump.
 func (s *Service) giveUp(ctx context.Context, j *job, reason string, listed func()) {
-	todo, err := s.survey(ctx, j, s.options(j.source))
+	todo, err := s.prepareCount(ctx, j, s.options(j.source))
 	if err != nil || len(todo.entries) < 2 || !s.setBrokenAside(ctx, j, &todo, reason) {
 		s.refuse(ctx, j, weight.StatusNotLanded, reason)
 		return
 	}
-	s.update(ctx, j, func() error {
-		j.run.State, j.run.ListingDigest, j.run.NotLanded = Queued, todo.listing, true
+	s.updateJob(ctx, j, func() error {
+		j.run.State, j.run.ListingDigest, j.run.NotLanded = Queued, todo.listingDigest, true
 		return s.enter(ctx, j, PhaseQueued, Files{})
 	})
-	place := joinLane(ctx, s.counts)
+	place := joinLane(ctx, s.countSlots)
 	listed()
 	if found := s.count(ctx, j, place, todo, nil); found != nil {
 		s.conclude(ctx, j, *found)
@@ -32,7 +32,7 @@ func (s *Service) giveUp(ctx context.Context, j *job, reason string, listed func
 }
 
 // setBrokenAside gives a failure to each file that ends badly, and reports whether the reason names one.
-func (s *Service) setBrokenAside(ctx context.Context, j *job, todo *survey, reason string) (named bool) {
+func (s *Service) setBrokenAside(ctx context.Context, j *job, todo *countInput, reason string) (named bool) {
 	paths := make([]string, len(todo.entries))
 	for i, entry := range todo.entries {
 		paths[i] = entry.Path
@@ -43,7 +43,7 @@ func (s *Service) setBrokenAside(ctx context.Context, j *job, todo *survey, reas
 			continue
 		}
 		shortRow := storage.Errorf(storage.StatusCutOff, "its last row is short and has no line ending; check whether the export finished")
-		todo.kept[paths[i]] = failedCount(todo.entries[i], cmp.Or(ending.Err, shortRow))
+		todo.reused[paths[i]] = failedCount(todo.entries[i], cmp.Or(ending.Err, shortRow))
 		named = named || strings.HasPrefix(reason, paths[i]+": ")
 	}
 	return named
@@ -64,7 +64,7 @@ func (s *Service) refuse(ctx context.Context, j *job, status storage.Status, rea
 	if status == weight.StatusNotLanded {
 		_, listing, _ = s.list(ctx, j.source) // With none, a watch tries once more.
 	}
-	s.update(ctx, j, func() error {
+	s.updateJob(ctx, j, func() error {
 		j.run.ListingDigest, j.run.NotLanded = listing, status == weight.StatusNotLanded
 		return nil
 	})

@@ -27,7 +27,7 @@ func inspect[T any](ctx context.Context, s *Service, sourceID int64, read func(c
 	defer leave()
 	defer context.AfterFunc(s.background, leave)()
 	select {
-	case <-s.inspections.join(ctx):
+	case <-s.inspectionSlots.join(ctx):
 		answer, err = read(ctx, source)
 	case <-ctx.Done():
 		err = ctx.Err()

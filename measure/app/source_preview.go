@@ -10,17 +10,17 @@ import (
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
-// lookWait is as long as someone at a form will wait for a preview or a listing.
-const lookWait = 10 * time.Second
+// previewTimeout is as long as someone at a form will wait for a preview or a listing.
+const previewTimeout = 10 * time.Second
 
 const noAnswer = "gave no answer in time; check its drive"
 
 // Preview reads the start of the first file of a source, which need not be stored.
 func (s *Service) Preview(ctx context.Context, source Source) (measure.FilePreview, error) {
-	if err := s.check(source); err != nil {
+	if err := s.validateSource(source); err != nil {
 		return measure.FilePreview{}, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, lookWait)
+	ctx, cancel := context.WithTimeout(ctx, previewTimeout)
 	defer cancel()
 	preview, err := measure.Preview(ctx, source.Path, s.options(source))
 	if errors.Is(err, context.DeadlineExceeded) {
@@ -33,13 +33,13 @@ func (s *Service) Preview(ctx context.Context, source Source) (measure.FilePrevi
 
 // Browse lists the subfolders and data files of a served folder.
 func (s *Service) Browse(ctx context.Context, folder string) ([]storage.Child, error) {
-	ctx, cancel := context.WithTimeout(ctx, lookWait)
+	ctx, cancel := context.WithTimeout(ctx, previewTimeout)
 	defer cancel()
 	children, err := s.config.FS.Browse(ctx, folder)
-	return children, pathFault(folder, err)
+	return children, pathError(folder, err)
 }
 
-func pathFault(path string, err error) error {
+func pathError(path string, err error) error {
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		return invalidf("path", "%s: %s", path, noAnswer)

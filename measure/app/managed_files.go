@@ -13,8 +13,8 @@ import (
 const (
 	samplesFolder = "samples"
 	uploadsFolder = "uploads"
-	// letGoWait is ample for a cancelled run to close its file.
-	letGoWait = 2 * time.Second
+	// closeWait is ample for a cancelled run to close its file.
+	closeWait = 2 * time.Second
 )
 
 // ManagedFolders are the folders below [Config.DataDir] in which a Service keeps files to weigh.
@@ -23,15 +23,15 @@ func ManagedFolders() []string { return []string{samplesFolder, uploadsFolder} }
 // Uploaded reports whether the source has a file that was uploaded.
 func (s Source) Uploaded() bool { return filepath.Dir(s.ManagedFile) == uploadsFolder }
 
-func (s *Service) ownPath(name string) string { return filepath.Join(s.config.DataDir, name) }
+func (s *Service) dataPath(name string) string { return filepath.Join(s.config.DataDir, name) }
 
-// owns reports whether a source still names the sample or upload that it was made for.
-func (s *Service) owns(source Source) bool {
+// isManaged reports whether a source still names the sample or upload that it was made for.
+func (s *Service) isManaged(source Source) bool {
 	return source.ManagedFile != "" && strings.HasPrefix(filepath.Clean(source.Path)+string(filepath.Separator),
-		s.ownPath(source.ManagedFile)+string(filepath.Separator))
+		s.dataPath(source.ManagedFile)+string(filepath.Separator))
 }
 
-func ownFiles(sources []Source) map[string]bool {
+func managedFiles(sources []Source) map[string]bool {
 	names := map[string]bool{}
 	for _, source := range sources {
 		names[source.ManagedFile] = true
@@ -39,16 +39,16 @@ func ownFiles(sources []Source) map[string]bool {
 	return names
 }
 
-// recoverOwnFiles makes the sources and our folders agree, after a crash, a move or a restore.
-func (s *Service) recoverOwnFiles(ctx context.Context, sources []Source) error {
+// recoverManagedFiles makes the sources and our folders agree, after a crash, a move or a restore.
+func (s *Service) recoverManagedFiles(ctx context.Context, sources []Source) error {
 	s.sweepSamples(sources)
 	s.recoverUploads(ctx, sources)
-	return s.followMove(ctx, sources)
+	return s.updateMovedPaths(ctx, sources)
 }
 
-// followMove points uploads and samples at the data folder's present place. A new path leaves a source
+// updateMovedPaths points uploads and samples at the data folder's present place. A new path leaves a source
 // unweighed, so those that had been weighed are weighed again.
-func (s *Service) followMove(ctx context.Context, sources []Source) error {
+func (s *Service) updateMovedPaths(ctx context.Context, sources []Source) error {
 	var moved []Source
 	var weighed []int64
 	for _, source := range sources {
@@ -57,7 +57,7 @@ func (s *Service) followMove(ctx context.Context, sources []Source) error {
 			continue
 		}
 		// A path that can still be read may be one that the user gave it.
-		if path := s.ownPath(source.Path[at:]); path != source.Path && (source.Uploaded() || s.config.FS.Check(source.Path) != nil) {
+		if path := s.dataPath(source.Path[at:]); path != source.Path && (source.Uploaded() || s.config.FS.Check(source.Path) != nil) {
 			source.Path, source.Mount = path, ""
 			moved = append(moved, source)
 			if source.LastRunID != 0 {
@@ -81,17 +81,17 @@ func (s *Service) followMove(ctx context.Context, sources []Source) error {
 	return nil
 }
 
-func (s *Service) listOwn(folder string) []fs.DirEntry {
-	children, err := os.ReadDir(s.ownPath(folder))
+func (s *Service) listDataFolder(folder string) []fs.DirEntry {
+	children, err := os.ReadDir(s.dataPath(folder))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		s.config.Log.Warn("could not tidy the data folder", "error", err)
 	}
 	return children
 }
 
-func (s *Service) removeOwn(name string) {
+func (s *Service) removeManaged(name string) {
 	remove := func() {
-		if err := os.RemoveAll(s.ownPath(name)); err != nil {
+		if err := os.RemoveAll(s.dataPath(name)); err != nil {
 			s.config.Log.Warn("could not remove a file from the data folder", "error", err)
 		}
 	}
@@ -99,7 +99,7 @@ func (s *Service) removeOwn(name string) {
 	// gets no second try, since its name may be used again.
 	if filepath.Dir(name) != uploadsFolder {
 		remove()
-	} else if os.RemoveAll(s.ownPath(name)) != nil {
-		time.AfterFunc(letGoWait, remove)
+	} else if os.RemoveAll(s.dataPath(name)) != nil {
+		time.AfterFunc(closeWait, remove)
 	}
 }

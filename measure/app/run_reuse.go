@@ -31,22 +31,22 @@ func (s *Service) withoutUnchanged(ctx context.Context, ids []int64) ([]int64, e
 	return slices.DeleteFunc(changed, func(id int64) bool { return id == 0 }), nil
 }
 
-// survey is the files of a run, just before it reads them.
-type survey struct {
-	options measure.Options
-	entries []storage.Entry
-	listing string
-	// kept holds, by path, the results of each file that need not be read.
-	kept      map[string][]weight.FileCount
-	keptBytes int64
+// countInput is the files of a run, just before it reads them.
+type countInput struct {
+	options       measure.Options
+	entries       []storage.Entry
+	listingDigest string
+	// reused holds, by path, the results of each file that need not be read.
+	reused      map[string][]weight.FileCount
+	reusedBytes int64
 }
 
-func (s *Service) survey(ctx context.Context, j *job, options measure.Options) (found survey, err error) {
-	found.options, found.kept = options, map[string][]weight.FileCount{}
+func (s *Service) prepareCount(ctx context.Context, j *job, options measure.Options) (found countInput, err error) {
+	found.options, found.reused = options, map[string][]weight.FileCount{}
 	if j.request.Mode == EstimateOnly {
 		return found, nil
 	}
-	if found.entries, found.listing, err = list(ctx, j.source.Path, options); err != nil || !j.request.Changed {
+	if found.entries, found.listingDigest, err = list(ctx, j.source.Path, options); err != nil || !j.request.Changed {
 		return found, err
 	}
 	counted, err := s.config.Store.PresentFiles(ctx, j.source.ID)
@@ -54,16 +54,16 @@ func (s *Service) survey(ctx context.Context, j *job, options measure.Options) (
 	for _, entry := range found.entries {
 		stale := func(f weight.FileCount) bool { return f.Weight == nil || f.Identity != entry.Identity }
 		if results := earlier[entry.Path]; entry.Err == nil && len(results) > 0 && !slices.ContainsFunc(results, stale) {
-			found.kept[entry.Path] = results
-			found.keptBytes += weight.SumCounts(results).Bytes
+			found.reused[entry.Path] = results
+			found.reusedBytes += weight.SumCounts(results).Bytes
 		}
 	}
 	return found, err
 }
 
 // count reads the files that are not kept, and gives all the results in the order of the listing.
-func (v survey) count(ctx context.Context, location string, options measure.Options) ([]weight.FileCount, error) {
-	if len(v.kept) == 0 {
+func (v countInput) count(ctx context.Context, location string, options measure.Options) ([]weight.FileCount, error) {
+	if len(v.reused) == 0 {
 		counts, err := measure.Count(ctx, []string{location}, options)
 		return counts.Files, err
 	}
@@ -71,8 +71,8 @@ func (v survey) count(ctx context.Context, location string, options measure.Opti
 	for _, entry := range v.entries {
 		// Named on its own, a part would not be compared with its manifest.
 		if entry.Err != nil {
-			v.kept[entry.Path] = failedCount(entry, entry.Err)
-		} else if v.kept[entry.Path] == nil {
+			v.reused[entry.Path] = failedCount(entry, entry.Err)
+		} else if v.reused[entry.Path] == nil {
 			paths = append(paths, entry.Path)
 		}
 	}
@@ -82,7 +82,7 @@ func (v survey) count(ctx context.Context, location string, options measure.Opti
 	read := byFile(counts.Files)
 	var files []weight.FileCount
 	for _, entry := range v.entries {
-		files = append(append(files, v.kept[entry.Path]...), read[entry.Path]...)
+		files = append(append(files, v.reused[entry.Path]...), read[entry.Path]...)
 		delete(read, entry.Path)
 	}
 	// A result under another path, as of a file that has just become a folder, must not be lost.

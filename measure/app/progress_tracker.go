@@ -54,28 +54,28 @@ type Snapshot struct {
 // Changed returns a channel that closes at the next change to a source, a run or its progress.
 // Take it before reading the state. Nothing is queued for a watcher, so a slow one holds up nobody.
 func (s *Service) Changed() <-chan struct{} {
-	s.board.mu.Lock()
-	defer s.board.mu.Unlock()
-	return s.board.changed
+	s.progress.mu.Lock()
+	defer s.progress.mu.Unlock()
+	return s.progress.changed
 }
 
 // Snapshot returns a copy of the present state.
 func (s *Service) Snapshot() Snapshot {
-	s.board.mu.Lock()
-	defer s.board.mu.Unlock()
-	state := s.board.state
+	s.progress.mu.Lock()
+	defer s.progress.mu.Unlock()
+	state := s.progress.state
 	return Snapshot{Active: maps.Clone(state.Active), Ended: slices.Clone(state.Ended), Samples: state.Samples, WatchErrors: maps.Clone(state.WatchErrors)}
 }
 
 // ActiveRun is the zero value for a run that is not active. Unlike a Snapshot, it costs no more when many are.
 func (s *Service) ActiveRun(runID int64) ActiveRun {
-	s.board.mu.Lock()
-	defer s.board.mu.Unlock()
-	return s.board.state.Active[runID]
+	s.progress.mu.Lock()
+	defer s.progress.mu.Unlock()
+	return s.progress.state.Active[runID]
 }
 
-// board has a lock of its own, so that watchers never wait for the Store.
-type board struct {
+// progressTracker has a lock of its own, so that watchers never wait for the Store.
+type progressTracker struct {
 	mu      sync.Mutex
 	state   Snapshot
 	changed chan struct{}
@@ -88,32 +88,32 @@ type step struct {
 	progress Progress
 }
 
-func newBoard() *board {
-	b := &board{state: Snapshot{Active: map[int64]ActiveRun{}, WatchErrors: map[int64]string{}}, changed: make(chan struct{})}
-	b.steps = blocks.NewBuffer(blocks.Limits{Records: countSlots, Age: progressEvery / 2}, b.takeSteps)
+func newProgressTracker() *progressTracker {
+	b := &progressTracker{state: Snapshot{Active: map[int64]ActiveRun{}, WatchErrors: map[int64]string{}}, changed: make(chan struct{})}
+	b.steps = blocks.NewBuffer(blocks.Limits{Records: maxCounts, Age: progressEvery / 2}, b.takeSteps)
 	return b
 }
 
-func (b *board) change(apply func(*Snapshot)) {
+func (b *progressTracker) change(apply func(*Snapshot)) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	apply(&b.state)
 	b.wake()
 }
 
-func (b *board) wake() {
+func (b *progressTracker) wake() {
 	close(b.changed)
 	b.changed = make(chan struct{})
 }
 
 // publish announces a change that was made in the Store.
-func (b *board) publish() { b.change(func(*Snapshot) {}) }
+func (b *progressTracker) publish() { b.change(func(*Snapshot) {}) }
 
-func (b *board) set(live ActiveRun) {
+func (b *progressTracker) set(live ActiveRun) {
 	b.change(func(state *Snapshot) { state.Active[live.RunID] = live })
 }
 
-func (b *board) advance(runID int64, progress Progress) {
+func (b *progressTracker) advance(runID int64, progress Progress) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	_ = b.steps.Add(time.Now(), struct{}{}, step{runID, progress}, 0) // takeSteps cannot fail.
@@ -127,7 +127,7 @@ func (b *board) advance(runID int64, progress Progress) {
 }
 
 // takeSteps is called with the lock held.
-func (b *board) takeSteps(_ struct{}, steps []step, _ blocks.Reason) error {
+func (b *progressTracker) takeSteps(_ struct{}, steps []step, _ blocks.Reason) error {
 	for _, s := range steps {
 		if live := b.state.Active[s.runID]; live.Phase == PhaseCounting {
 			live.Progress = &s.progress
@@ -138,7 +138,7 @@ func (b *board) takeSteps(_ struct{}, steps []step, _ blocks.Reason) error {
 	return nil
 }
 
-func (b *board) setUnseen(sourceID int64, why string) {
+func (b *progressTracker) setUnseen(sourceID int64, why string) {
 	b.change(func(state *Snapshot) {
 		if state.WatchErrors[sourceID] = why; why == "" {
 			delete(state.WatchErrors, sourceID)
@@ -146,7 +146,7 @@ func (b *board) setUnseen(sourceID int64, why string) {
 	})
 }
 
-func (b *board) finish(ending Ending) {
+func (b *progressTracker) finish(ending Ending) {
 	b.change(func(state *Snapshot) {
 		delete(state.Active, ending.RunID)
 		state.Ended = append(state.Ended[max(0, len(state.Ended)+1-endingsKept):], ending)

@@ -36,7 +36,7 @@ func (s *Service) Upload(ctx context.Context, fileName string, content io.Reader
 	if !filepath.IsLocal(fileName) || len(fileName) > maxFileNameBytes {
 		return 0, invalidf("name", "give the file a name of 1 to %d bytes", maxFileNameBytes)
 	}
-	if err := s.joinTasks(); err != nil {
+	if err := s.addBackgroundTask(); err != nil {
 		return 0, err
 	}
 	defer s.backgroundTasks.Done()
@@ -44,12 +44,12 @@ func (s *Service) Upload(ctx context.Context, fileName string, content io.Reader
 	code := strings.ToLower(rand.Text()[:12])
 	partial, whole := filepath.Join(uploadsFolder, partialUploadPrefix+code), filepath.Join(uploadsFolder, uploadPrefix+code)
 	if err := s.receive(partial, whole, fileName, content); err != nil {
-		s.removeOwn(partial)
-		s.removeOwn(whole)
-		return 0, nameFullDisk(err)
+		s.removeManaged(partial)
+		s.removeManaged(whole)
+		return 0, translateDiskFull(err)
 	}
 	if id, err = s.addUpload(ctx, whole, fileName); err != nil {
-		s.removeOwn(whole)
+		s.removeManaged(whole)
 	}
 	return id, err
 }
@@ -63,8 +63,8 @@ func windowsName(name string) string {
 	return name
 }
 
-// joinTasks makes Close wait for the caller, who must call s.backgroundTasks.Done.
-func (s *Service) joinTasks() error {
+// addBackgroundTask makes Close wait for the caller, who must call s.backgroundTasks.Done.
+func (s *Service) addBackgroundTask() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.background.Err() != nil {
@@ -75,24 +75,24 @@ func (s *Service) joinTasks() error {
 }
 
 func (s *Service) receive(partial, whole, fileName string, content io.Reader) error {
-	if err := os.MkdirAll(s.ownPath(partial), 0o700); err != nil {
+	if err := os.MkdirAll(s.dataPath(partial), 0o700); err != nil {
 		return err
 	}
-	err := durable.WriteFile(filepath.Join(s.ownPath(partial), fileName), func(file io.Writer) error {
+	err := durable.WriteFile(filepath.Join(s.dataPath(partial), fileName), func(file io.Writer) error {
 		_, err := io.Copy(file, content)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	if err := os.Rename(s.ownPath(partial), s.ownPath(whole)); err != nil {
+	if err := os.Rename(s.dataPath(partial), s.dataPath(whole)); err != nil {
 		return err
 	}
-	return durable.SyncFolders(s.ownPath(whole), s.ownPath(uploadsFolder), s.config.DataDir)
+	return durable.SyncFolders(s.dataPath(whole), s.dataPath(uploadsFolder), s.config.DataDir)
 }
 
 func (s *Service) addUpload(ctx context.Context, folder, fileName string) (int64, error) {
-	source := Source{Name: fileName, Path: filepath.Join(s.ownPath(folder), fileName), ManagedFile: folder}
+	source := Source{Name: fileName, Path: filepath.Join(s.dataPath(folder), fileName), ManagedFile: folder}
 	for n := 2; ; n++ {
 		if id, err := s.AddSource(ctx, source); !errors.Is(err, ErrNameTaken) {
 			return id, err
@@ -104,16 +104,16 @@ func (s *Service) addUpload(ctx context.Context, folder, fileName string) (int64
 // recoverUploads removes the uploads that were cut short. A whole one that has no source gets one: it
 // may be the only copy, and the Store may be a new or an older one.
 func (s *Service) recoverUploads(ctx context.Context, sources []Source) {
-	inUse := ownFiles(sources)
-	for _, child := range s.listOwn(uploadsFolder) {
+	inUse := managedFiles(sources)
+	for _, child := range s.listDataFolder(uploadsFolder) {
 		folder := filepath.Join(uploadsFolder, child.Name())
 		if strings.HasPrefix(child.Name(), partialUploadPrefix) {
-			s.removeOwn(folder)
+			s.removeManaged(folder)
 		}
-		if !strings.HasPrefix(child.Name(), uploadPrefix) || inUse[folder] || os.Remove(s.ownPath(folder)) == nil { // That removes only an empty one.
+		if !strings.HasPrefix(child.Name(), uploadPrefix) || inUse[folder] || os.Remove(s.dataPath(folder)) == nil { // That removes only an empty one.
 			continue
 		}
-		for _, file := range s.listOwn(folder) {
+		for _, file := range s.listDataFolder(folder) {
 			if strings.HasPrefix(file.Name(), ".") {
 				continue
 			}

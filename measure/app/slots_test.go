@@ -8,7 +8,7 @@ import (
 
 func TestALaneAdmitsInOrderAndSkipsThoseWhoLeft(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		l := newLane(2)
+		l := newSlotQueue(2)
 		var places []stage
 		for range 5 {
 			places = append(places, joinLane(t.Context(), l))

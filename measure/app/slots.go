@@ -5,9 +5,9 @@ import (
 	"sync"
 )
 
-// lane admits a few runs at a time, in the order in which they joined it. A semaphore would admit
+// slotQueue admits a few runs at a time, in the order in which they joined it. A semaphore would admit
 // them in the order in which their goroutines happened to start.
-type lane struct {
+type slotQueue struct {
 	mu      sync.Mutex
 	free    int
 	waiting []*ticket
@@ -18,11 +18,11 @@ type ticket struct {
 	left     bool
 }
 
-func newLane(slots int) *lane { return &lane{free: slots} }
+func newSlotQueue(slots int) *slotQueue { return &slotQueue{free: slots} }
 
 // join takes a place in the lane. The channel closes on admission; the place, or the slot, is given
 // up when ctx ends, so a cancelled run frees its slot even if its read never returns.
-func (l *lane) join(ctx context.Context) <-chan struct{} {
+func (l *slotQueue) join(ctx context.Context) <-chan struct{} {
 	t := &ticket{admitted: make(chan struct{})}
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -32,7 +32,7 @@ func (l *lane) join(ctx context.Context) <-chan struct{} {
 	return t.admitted
 }
 
-func (l *lane) leave(t *ticket) {
+func (l *slotQueue) leave(t *ticket) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	t.left = true
@@ -44,7 +44,7 @@ func (l *lane) leave(t *ticket) {
 	}
 }
 
-func (l *lane) admit() {
+func (l *slotQueue) admit() {
 	for l.free > 0 && len(l.waiting) > 0 {
 		next := l.waiting[0]
 		l.waiting = l.waiting[1:]

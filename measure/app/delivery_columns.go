@@ -10,9 +10,9 @@ import (
 )
 
 const (
-	// maxLayouts is well above the number of tables in a database.
-	maxLayouts = 2000
-	namesShown = 5
+	// maxColumnSets is well above the number of tables in a database.
+	maxColumnSets = 2000
+	namesShown    = 5
 )
 
 // ColumnSet is a set of columns that a delivery has, and the first File that has it.
@@ -24,22 +24,22 @@ type ColumnSet struct {
 
 func (l ColumnSet) key() string { return fmt.Sprintf("%d %q", l.Columns, l.Names) }
 
-func layoutsOf(files []weight.FileCount) (layouts []ColumnSet) {
+func columnSetsOf(files []weight.FileCount) (layouts []ColumnSet) {
 	seen := map[string]bool{}
 	for i, file := range files {
 		if i > 0 && file.Format.Columns == files[i-1].Format.Columns && slices.Equal(file.Format.Names, files[i-1].Format.Names) {
 			continue
 		}
 		layout := ColumnSet{File: filepath.Base(file.Path), Columns: file.Format.Columns, Names: file.Format.Names}
-		if key := layout.key(); layout.Columns > 0 && !seen[key] && len(layouts) < maxLayouts {
+		if key := layout.key(); layout.Columns > 0 && !seen[key] && len(layouts) < maxColumnSets {
 			seen[key], layouts = true, append(layouts, layout)
 		}
 	}
 	return layouts
 }
 
-// changeOfColumns describes the first layout that the delivery before did not have, or is "".
-func changeOfColumns(before, after []ColumnSet) string {
+// describeColumnChange describes the first layout that the delivery before did not have, or is "".
+func describeColumnChange(before, after []ColumnSet) string {
 	known := map[string]bool{}
 	for _, layout := range before {
 		known[layout.key()] = true
@@ -69,10 +69,10 @@ func changeOfColumns(before, after []ColumnSet) string {
 func (l ColumnSet) differenceFrom(was ColumnSet) string {
 	var parts []string
 	if added := without(l.Names, was.Names); len(added) > 0 && len(was.Names) > 0 {
-		parts = append(parts, "added "+someNames(added))
+		parts = append(parts, "added "+shortList(added))
 	}
 	if removed := without(was.Names, l.Names); len(removed) > 0 && len(l.Names) > 0 {
-		parts = append(parts, "removed "+someNames(removed))
+		parts = append(parts, "removed "+shortList(removed))
 	}
 	switch {
 	case len(parts) > 0:
@@ -92,7 +92,7 @@ func without(names, others []string) []string {
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(others, name) })
 }
 
-func someNames(names []string) string {
+func shortList(names []string) string {
 	if len(names) > namesShown {
 		return fmt.Sprintf("%s and %d more", strings.Join(names[:namesShown], ", "), len(names)-namesShown)
 	}

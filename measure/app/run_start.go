@@ -32,8 +32,8 @@ type RunRequest struct {
 	// Changed reads only the files that have changed since the source was last counted.
 	Changed bool
 
-	// listing is set by a watch, to what it saw.
-	listing string
+	// watchedDigest is set by a watch, to what it saw.
+	watchedDigest string
 }
 
 // StartRun queues a run of a source and returns its ID. If an active run will give the weights that
@@ -93,7 +93,7 @@ func (s *Service) enqueue(ctx context.Context, sources []Source, request RunRequ
 		created = append(created, Run{
 			SourceID: source.ID, Mode: request.Mode, State: Queued, QueuedAt: time.Now(),
 			Path: source.Path, Newest: source.Newest, Format: source.Format,
-			ListingDigest: request.listing, RunDetails: RunDetails{Watched: request.listing != ""},
+			ListingDigest: request.watchedDigest, RunDetails: RunDetails{Watched: request.watchedDigest != ""},
 		})
 	}
 	if limit := cmp.Or(s.config.MaxActive, DefaultMaxActive); len(created) > 0 && len(s.jobs)+len(created) > limit {
@@ -146,7 +146,7 @@ func (s *Service) endAll(ctx context.Context, state State) error {
 			s.saveLater(j.run, err)
 		}
 	}
-	s.board.publish()
+	s.progress.publish()
 	return err
 }
 
@@ -168,5 +168,5 @@ func (s *Service) end(ctx context.Context, j *job, state State, files Files) err
 func (s *Service) drop(j *job, state State) {
 	j.cancel()
 	delete(s.jobs, j.run.SourceID)
-	s.board.finish(Ending{RunID: j.run.ID, SourceID: j.run.SourceID, State: state})
+	s.progress.finish(Ending{RunID: j.run.ID, SourceID: j.run.SourceID, State: state})
 }

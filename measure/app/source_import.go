@@ -31,7 +31,7 @@ func (s *Service) ProposeImport(ctx context.Context, yaml []byte) (proposal Prop
 		step := importStep(byName[key], entry)
 		if listed[key] {
 			step.Action, step.Reason = StepSkip, "an earlier entry has this name"
-		} else if fault := s.check(step.Source); fault != nil && step.Action != StepKeep {
+		} else if fault := s.validateSource(step.Source); fault != nil && step.Action != StepKeep {
 			step.Action, step.Reason = StepSkip, strings.TrimPrefix(fault.Error(), entry.Path+": ")
 		}
 		listed[key] = true

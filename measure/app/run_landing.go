@@ -22,19 +22,19 @@ type gate struct {
 	delayed func()
 	// delivery is what landed, or "" if the job did not wait for that.
 	delivery string
-	files    *surveyedFS
+	files    *recordingFS
 }
 
 func (s *Service) newGate(j *job, delayed func()) *gate {
-	g := &gate{service: s, job: j, delayed: delayed, files: &surveyedFS{FS: s.config.FS}}
-	if !s.owns(j.source) {
+	g := &gate{service: s, job: j, delayed: delayed, files: &recordingFS{FS: s.config.FS}}
+	if !s.isManaged(j.source) {
 		policy := j.source.Landing
 		policy.QuietFor = cmp.Or(policy.QuietFor, s.config.QuietFor)
 		options := s.options(j.source)
 		options.FS = g.files
 		g.watcher = landing.NewWatcher([]string{j.source.Path}, policy, options)
 		g.watcher.CallerCounts = j.request.Mode != EstimateOnly
-		earlier, _ := s.sightings.Load(j.source.ID)
+		earlier, _ := s.lastLanded.Load(j.source.ID)
 		g.watcher.Earlier, _ = earlier.(landing.Observation)
 	}
 	return g
@@ -51,20 +51,20 @@ func (g *gate) pass(ctx context.Context) bool {
 		switch {
 		case j.waiting.Err() != nil:
 		case err != nil:
-			return s.update(ctx, j, func() error { return err })
+			return s.updateJob(ctx, j, func() error { return err })
 		case status.Landed:
-			s.sightings.Store(j.source.ID, g.watcher.Observation())
+			s.lastLanded.Store(j.source.ID, g.watcher.Observation())
 			return g.open(ctx, status)
 		case status.Stuck:
 			s.giveUp(ctx, j, status.Reason, g.delayed)
 			return false
-		case status.Cause != "" && j.request.listing == "":
+		case status.Cause != "" && j.request.watchedDigest == "":
 			s.refuse(ctx, j, status.Cause, status.Reason)
 			return false
 		default:
 			g.delayed()
-			s.update(ctx, j, func() error { return s.wait(ctx, j, status) })
-			s.waiters.rest(j.waiting, status.Next)
+			s.updateJob(ctx, j, func() error { return s.wait(ctx, j, status) })
+			s.landingPolls.sleep(j.waiting, status.Next)
 		}
 	}
 	return g.open(ctx, landing.Status{})
@@ -79,7 +79,7 @@ func (g *gate) check(ctx context.Context) (landing.Status, error) {
 	checking, done := context.WithCancel(ctx)
 	defer done()
 	defer time.AfterFunc(slowCheck, func() {
-		s.update(checking, j, func() error {
+		s.updateJob(checking, j, func() error {
 			if j.run.State == Waiting {
 				return nil
 			}
@@ -92,7 +92,7 @@ func (g *gate) check(ctx context.Context) (landing.Status, error) {
 func (g *gate) open(ctx context.Context, status landing.Status) bool {
 	s, j := g.service, g.job
 	g.delivery = status.Delivery
-	return s.update(ctx, j, func() error {
+	return s.updateJob(ctx, j, func() error {
 		j.run.Evidence, j.run.SkippedLanding = status.Evidence, !status.Landed
 		if j.run.State != Waiting {
 			return nil
@@ -160,6 +160,6 @@ func (s *Service) wait(ctx context.Context, j *job, status landing.Status) error
 			return err
 		}
 	}
-	s.board.set(ActiveRun{RunID: j.id, SourceID: j.source.ID, Phase: PhaseWaiting, Landing: &status})
+	s.progress.set(ActiveRun{RunID: j.id, SourceID: j.source.ID, Phase: PhaseWaiting, Landing: &status})
 	return nil
 }

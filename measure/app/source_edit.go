@@ -25,7 +25,7 @@ func (s *Service) EditSource(ctx context.Context, source Source) error {
 
 // saveNamed gives a source with no name the last part of its path or, if that is taken, all of it.
 func (s *Service) saveNamed(ctx context.Context, source Source) (id int64, err error) {
-	if err := s.check(source); err != nil {
+	if err := s.validateSource(source); err != nil {
 		return 0, err
 	}
 	source.Group, source.Mount = strings.TrimSpace(source.Group), s.config.FS.Mount(source.Path).Point
@@ -56,7 +56,7 @@ func (s *Service) save(ctx context.Context, sources []Source) (err error) {
 	if err := s.config.Store.SaveSources(ctx, sources); err != nil {
 		return err
 	}
-	defer s.board.publish()
+	defer s.progress.publish()
 	for _, source := range sources {
 		j := s.jobs[source.ID]
 		if j != nil && (!j.run.MatchesSource(source) || !samePolicy(j.source.Landing, source.Landing)) {
@@ -82,7 +82,7 @@ func (s *Service) SetGroup(ctx context.Context, ids []int64, group string) error
 	for i := range sources {
 		sources[i].Group = strings.TrimSpace(group)
 	}
-	defer s.board.publish()
+	defer s.progress.publish()
 	return s.config.Store.SaveSources(ctx, sources)
 }
 
@@ -99,19 +99,19 @@ func (s *Service) DeleteSources(ctx context.Context, ids []int64) (int, error) {
 	}
 	for _, source := range sources {
 		s.setWatch(Source{ID: source.ID})
-		s.sightings.Delete(source.ID)
+		s.lastLanded.Delete(source.ID)
 		if j := s.jobs[source.ID]; j != nil {
 			s.drop(j, Cancelled)
 		}
 		if source.ManagedFile != "" {
-			s.removeOwn(source.ManagedFile)
+			s.removeManaged(source.ManagedFile)
 		}
 	}
-	s.board.publish()
+	s.progress.publish()
 	return len(sources), nil
 }
 
-func (s *Service) check(source Source) error {
+func (s *Service) validateSource(source Source) error {
 	if err := source.validate(); err != nil {
 		return err
 	}

@@ -27,7 +27,7 @@ func estimateResult(j *job, estimates measure.Estimates, started time.Time) *res
 	for _, file := range estimates.Files {
 		r.outcomes = append(r.outcomes, file.Outcome)
 	}
-	r.Estimate = &Estimate{Provenance: r.reading(j, started), Total: estimates.Total, NoInterval: whyNoInterval(estimates)}
+	r.Estimate = &Estimate{Provenance: r.provenance(j, started), Total: estimates.Total, NoInterval: whyNoInterval(estimates)}
 	return r
 }
 
@@ -36,11 +36,11 @@ func countResult(j *job, files []weight.FileCount, started time.Time) *result {
 	for _, file := range files {
 		r.outcomes = append(r.outcomes, file.Outcome)
 	}
-	r.Count = &Count{Provenance: r.reading(j, started), Total: weight.SumCounts(files)}
+	r.Count = &Count{Provenance: r.provenance(j, started), Total: weight.SumCounts(files)}
 	return r
 }
 
-func (r *result) reading(j *job, started time.Time) Provenance {
+func (r *result) provenance(j *job, started time.Time) Provenance {
 	now := time.Now()
 	return Provenance{RunID: j.id, Fingerprint: fingerprint(j.source.Format, r.outcomes), TakenAt: now, Elapsed: now.Sub(started)}
 }
@@ -48,32 +48,32 @@ func (r *result) reading(j *job, started time.Time) Provenance {
 // weigh returns nil if the run is over. It calls listed once it has its turn to read in hand.
 // Estimates have a lane of their own, so that they never wait for counts.
 func (s *Service) weigh(ctx context.Context, j *job, options measure.Options, listed func()) *result {
-	todo, err := s.survey(ctx, j, options)
-	if !s.update(ctx, j, func() error {
-		j.run.ListingDigest, j.run.ReusedFiles, j.run.ReusedBytes = todo.listing, len(todo.kept), todo.keptBytes
+	todo, err := s.prepareCount(ctx, j, options)
+	if !s.updateJob(ctx, j, func() error {
+		j.run.ListingDigest, j.run.ReusedFiles, j.run.ReusedBytes = todo.listingDigest, len(todo.reused), todo.reusedBytes
 		return err
 	}) {
 		return nil
 	}
-	join := func(l *lane) stage {
+	join := func(l *slotQueue) stage {
 		defer listed()
 		return joinLane(ctx, l)
 	}
 	// An estimate would read the unchanged files too.
-	if j.request.Mode == ExactOnly || len(todo.kept) > 0 {
-		return s.count(ctx, j, join(s.counts), todo, nil)
+	if j.request.Mode == ExactOnly || len(todo.reused) > 0 {
+		return s.count(ctx, j, join(s.countSlots), todo, nil)
 	}
-	estimated, estimates := s.estimate(ctx, j, join(s.estimates), options)
+	estimated, estimates := s.estimate(ctx, j, join(s.estimateSlots), options)
 	if estimated == nil || j.request.Mode == EstimateOnly {
 		return estimated
 	}
-	if !s.update(ctx, j, func() error {
+	if !s.updateJob(ctx, j, func() error {
 		j.run.Estimate = estimated.Estimate
 		return s.enter(ctx, j, PhaseQueued, estimated.files)
 	}) {
 		return nil
 	}
-	return s.count(ctx, j, joinLane(ctx, s.counts), todo, estimates)
+	return s.count(ctx, j, joinLane(ctx, s.countSlots), todo, estimates)
 }
 
 func (s *Service) estimate(ctx context.Context, j *job, place stage, options measure.Options) (*result, *measure.Estimates) {
@@ -84,33 +84,33 @@ func (s *Service) estimate(ctx context.Context, j *job, place stage, options mea
 	started := time.Now()
 	estimates, err := measure.Estimate(ctx, []string{j.source.Path}, options)
 	if err != nil {
-		s.update(ctx, j, func() error { return err })
+		s.updateJob(ctx, j, func() error { return err })
 		return nil, nil
 	}
 	return estimateResult(j, estimates, started), &estimates
 }
 
-func (s *Service) count(ctx context.Context, j *job, place stage, todo survey, estimates *measure.Estimates) *result {
+func (s *Service) count(ctx context.Context, j *job, place stage, todo countInput, estimates *measure.Estimates) *result {
 	defer place.leave()
 	if !s.begin(ctx, j, place, PhaseCounting) {
 		return nil
 	}
 	options := todo.options
-	options.Progress, options.Density, options.Executor = &measure.Progress{}, true, s.farm(j)
+	options.Progress, options.Density, options.Executor = &measure.Progress{}, true, s.executor(j)
 	started := time.Now()
 	counting, stop := context.WithCancel(ctx)
 	defer stop()
-	s.backgroundTasks.Go(func() { s.follow(counting, j.id, options.Progress, estimates) })
+	s.backgroundTasks.Go(func() { s.trackCount(counting, j.id, options.Progress, estimates) })
 	files, err := todo.count(ctx, j.source.Path, options)
 	if err != nil {
-		s.update(ctx, j, func() error { return err })
+		s.updateJob(ctx, j, func() error { return err })
 		return nil
 	}
 	return countResult(j, files, started)
 }
 
-// follow publishes a count's progress until ctx ends.
-func (s *Service) follow(ctx context.Context, runID int64, progress *measure.Progress, estimates *measure.Estimates) {
+// trackCount publishes a count's progress until ctx ends.
+func (s *Service) trackCount(ctx context.Context, runID int64, progress *measure.Progress, estimates *measure.Estimates) {
 	ticker := time.NewTicker(progressEvery)
 	defer ticker.Stop()
 	speed := newSpeedometer(time.Now())
@@ -120,11 +120,11 @@ func (s *Service) follow(ctx context.Context, runID int64, progress *measure.Pro
 			return
 		case now := <-ticker.C:
 			latest := Progress{Position: progress.Position()}
-			latest.BytesPerSecond = speed.read(now, latest.BytesDone)
+			latest.BytesPerSecond = speed.update(now, latest.BytesDone)
 			if estimates != nil {
 				latest.Estimate = estimates.Tighten(progress).Approximation
 			}
-			s.board.advance(runID, latest)
+			s.progress.advance(runID, latest)
 		}
 	}
 }

@@ -10,21 +10,21 @@ import (
 	"github.com/weighbridge/weighbridge/measure/storage/filename"
 )
 
-// surveyedFS remembers its last survey, so that a run need not list its files at each step.
-type surveyedFS struct {
+// recordingFS remembers its last survey, so that a run need not list its files at each step.
+type recordingFS struct {
 	storage.FS
 	// last is atomic since a survey that was given up on may still return.
 	last atomic.Pointer[replayFS]
 }
 
-func (f *surveyedFS) ListAll(ctx context.Context, location string) []storage.Entry {
+func (f *recordingFS) ListAll(ctx context.Context, location string) []storage.Entry {
 	entries := f.FS.ListAll(ctx, location)
 	f.last.Store(&replayFS{f.FS, location, slices.Clone(entries)})
 	return entries
 }
 
 // replay gives an FS that lists the location as the last survey found it.
-func (f *surveyedFS) replay() storage.FS { return f.last.Load() }
+func (f *recordingFS) replay() storage.FS { return f.last.Load() }
 
 type replayFS struct {
 	storage.FS

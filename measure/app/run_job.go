@@ -37,7 +37,7 @@ type stage struct {
 	leave    context.CancelFunc
 }
 
-func joinLane(ctx context.Context, l *lane) stage {
+func joinLane(ctx context.Context, l *slotQueue) stage {
 	ctx, leave := context.WithCancel(ctx)
 	return stage{admitted: l.join(ctx), leave: leave}
 }
@@ -51,8 +51,8 @@ func (s *Service) launch(run Run, source Source, request RunRequest) {
 		j.stopWaiting()
 	}
 	s.jobs[run.SourceID] = j
-	s.board.set(ActiveRun{RunID: run.ID, SourceID: run.SourceID, Phase: PhaseQueued})
-	place := joinLane(ctx, s.looks)
+	s.progress.set(ActiveRun{RunID: run.ID, SourceID: run.SourceID, Phase: PhaseQueued})
+	place := joinLane(ctx, s.checkSlots)
 	s.backgroundTasks.Go(func() { s.work(ctx, j, place) })
 }
 
@@ -79,7 +79,7 @@ func (s *Service) work(ctx context.Context, j *job, place stage) {
 			s.conclude(ctx, j, *found)
 			return
 		}
-		if !s.update(ctx, j, func() error { return s.wait(ctx, j, landing.Status{Reason: "the files changed while they were read"}) }) {
+		if !s.updateJob(ctx, j, func() error { return s.wait(ctx, j, landing.Status{Reason: "the files changed while they were read"}) }) {
 			return
 		}
 	}
@@ -97,7 +97,7 @@ func (p stage) await(ctx context.Context) (admitted bool) {
 
 // begin waits for the job's turn, and reports whether the job goes on.
 func (s *Service) begin(ctx context.Context, j *job, place stage, phase Phase) bool {
-	return place.await(ctx) && s.update(ctx, j, func() error {
+	return place.await(ctx) && s.updateJob(ctx, j, func() error {
 		if j.run.State == Queued {
 			j.run.State, j.run.StartedAt = Running, time.Now()
 		}
@@ -105,9 +105,9 @@ func (s *Service) begin(ctx context.Context, j *job, place stage, phase Phase) b
 	})
 }
 
-// update makes a change under s.mu unless the job has ended, fails the job if the change fails,
+// updateJob makes a change under s.mu unless the job has ended, fails the job if the change fails,
 // and reports whether the job goes on.
-func (s *Service) update(ctx context.Context, j *job, change func() error) bool {
+func (s *Service) updateJob(ctx context.Context, j *job, change func() error) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if ctx.Err() != nil {
@@ -128,7 +128,7 @@ func (s *Service) enter(ctx context.Context, j *job, phase Phase, files Files) e
 	if err := s.config.Store.SaveRun(ctx, j.run, files); err != nil {
 		return err
 	}
-	s.board.set(ActiveRun{RunID: j.run.ID, SourceID: j.run.SourceID, Phase: phase})
+	s.progress.set(ActiveRun{RunID: j.run.ID, SourceID: j.run.SourceID, Phase: phase})
 	return nil
 }
 
@@ -138,7 +138,7 @@ func (s *Service) conclude(ctx context.Context, j *job, found result) {
 	if cause == "" {
 		state, mount = Done, s.config.FS.Mount(j.source.Path).Point
 	}
-	s.update(ctx, j, func() error {
+	s.updateJob(ctx, j, func() error {
 		j.run.Estimate, j.run.Count = cmp.Or(found.Estimate, j.run.Estimate), found.Count
 		j.run.Error, j.run.Mount = cause, mount
 		if found.notLanded {
@@ -149,7 +149,7 @@ func (s *Service) conclude(ctx context.Context, j *job, found result) {
 }
 
 func (s *Service) options(source Source) measure.Options {
-	if s.owns(source) {
+	if s.isManaged(source) {
 		source.Mount = "" // It is wherever the data folder is, which may have been restored to another drive.
 	}
 	return measure.Options{

@@ -15,12 +15,12 @@ func TestPollersSlowDownOnlyWhenThereAreThousands(t *testing.T) {
 			const seconds = 30
 			ctx, cancel := context.WithTimeout(t.Context(), seconds*time.Second)
 			defer cancel()
-			var p pollers
+			var p pollLimiter
 			var polls atomic.Int64
 			var group sync.WaitGroup
 			for range count {
 				group.Go(func() {
-					for p.rest(ctx, time.Second); ctx.Err() == nil; p.rest(ctx, time.Second) {
+					for p.sleep(ctx, time.Second); ctx.Err() == nil; p.sleep(ctx, time.Second) {
 						polls.Add(1)
 					}
 				})

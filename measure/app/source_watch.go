@@ -9,9 +9,9 @@ import (
 
 const (
 	defaultWatchEvery = 5 * time.Second
-	// watchRest is how many times longer a watch rests than its listing took, up to longestWatchRest.
-	watchRest        = 20
-	longestWatchRest = time.Minute
+	// watchSleepFactor is how many times longer a watch rests than its listing took, up to longestWatchRest.
+	watchSleepFactor = 20
+	maxWatchSleep    = time.Minute
 )
 
 // setWatch makes the watch of a source agree with its settings. It needs s.mu.
@@ -19,7 +19,7 @@ func (s *Service) setWatch(source Source) {
 	if stop := s.watches[source.ID]; stop != nil {
 		stop()
 		delete(s.watches, source.ID)
-		s.board.setUnseen(source.ID, "")
+		s.progress.setUnseen(source.ID, "")
 	}
 	if source.Watch && s.background.Err() == nil {
 		ctx, stop := context.WithCancel(s.background)
@@ -32,13 +32,13 @@ func (s *Service) setWatch(source Source) {
 // weighed; the run that it starts waits for them to land, where the user can see it.
 func (s *Service) watch(ctx context.Context, sourceID int64) {
 	var seen watchState
-	s.watchers.rest(ctx, 0) // Thousands may start at once.
+	s.watchPolls.sleep(ctx, 0) // Thousands may start at once.
 	for ctx.Err() == nil {
 		started := time.Now()
 		if err := s.poll(ctx, sourceID, &seen); err != nil && ctx.Err() == nil {
 			s.config.Log.Error("watch failed", "source", sourceID, "error", err)
 		}
-		s.watchers.rest(ctx, max(cmp.Or(s.config.WatchEvery, defaultWatchEvery), min(watchRest*time.Since(started), longestWatchRest)))
+		s.watchPolls.sleep(ctx, max(cmp.Or(s.config.WatchEvery, defaultWatchEvery), min(watchSleepFactor*time.Since(started), maxWatchSleep)))
 	}
 }
 
@@ -73,7 +73,7 @@ func (s *Service) poll(ctx context.Context, sourceID int64, seen *watchState) er
 	}
 	if unseen != seen.unseen {
 		seen.unseen = unseen
-		s.board.setUnseen(sourceID, unseen)
+		s.progress.setUnseen(sourceID, unseen)
 	}
 	// A run may have ended during the listing.
 	if source, err = s.config.Store.Source(ctx, sourceID); err != nil {
@@ -82,7 +82,7 @@ func (s *Service) poll(ctx context.Context, sourceID int64, seen *watchState) er
 	if unseen != "" || listing == source.ListingDigest || s.jobs[sourceID] != nil {
 		return nil
 	}
-	if _, err = s.enqueue(ctx, []Source{source}, RunRequest{Mode: Both, Changed: true, listing: listing}); err == nil {
+	if _, err = s.enqueue(ctx, []Source{source}, RunRequest{Mode: Both, Changed: true, watchedDigest: listing}); err == nil {
 		seen.tried = listing
 	} else if errors.Is(err, ErrQueueFull) {
 		return nil // The next poll asks again.

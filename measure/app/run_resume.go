@@ -15,8 +15,8 @@ type Cluster struct {
 	Detach error
 }
 
-// farm is nil unless there is a cluster. The name is not one that another server's run could have.
-func (s *Service) farm(j *job) measure.Executor {
+// executor is nil unless there is a cluster. The name is not one that another server's run could have.
+func (s *Service) executor(j *job) measure.Executor {
 	if s.config.Cluster == nil {
 		return nil
 	}
@@ -28,7 +28,7 @@ func (s *Service) resume(ctx context.Context, sources []Source) error {
 	if err := s.resumeRuns(ctx, sources); err != nil {
 		return err
 	}
-	return s.recoverOwnFiles(ctx, sources)
+	return s.recoverManagedFiles(ctx, sources)
 }
 
 func (s *Service) resumeRuns(ctx context.Context, sources []Source) error {
