@@ -26,7 +26,6 @@ type planFlags struct {
 // planResult is what --json prints.
 type planResult struct {
 	*plan.Plan
-	Forecast       *plan.Forecast       `json:"forecast,omitempty"`
 	Reconciliation *plan.Reconciliation `json:"reconciliation,omitempty"`
 }
 
@@ -76,13 +75,9 @@ func (f *planFlags) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	var result planResult
-	if result.Plan, err = f.newPlan(cmd.Context(), plan.Files(weighed), in, opts); err != nil {
+	result.Plan, err = f.newPlan(cmd.Context(), weighed, in, opts)
+	if err != nil {
 		return err
-	}
-	if result.Total != nil && (in.speed != nil || in.link != nil) {
-		if result.Forecast, err = result.Plan.Forecast(in.speed, in.link); err != nil {
-			return usageError{err}
-		}
 	}
 	if f.loaded != "" {
 		result.Reconciliation = result.Reconcile(in.loaded)
@@ -100,13 +95,14 @@ func (f *planFlags) run(cmd *cobra.Command, paths []string) error {
 	outcomes := weighed.Outcomes()
 	writeNotes(cmd.ErrOrStderr(), outcomes)
 	fmt.Fprint(cmd.ErrOrStderr(), describeUnread(result.Unread))
-	return cmp.Or(err, planVerdict(result, len(outcomes)), f.strict.check(outcomes...))
+	return cmp.Or(err, planError(result, len(outcomes)), f.strict.check(outcomes...))
 }
 
 func (f *planFlags) check(paths []string) error {
-	stdinReaders := slices.DeleteFunc(slices.Concat(paths, f.schemas, []string{f.history, f.loaded}), func(name string) bool { return name != measure.StdinPath })
+	inputs := slices.Concat(paths, f.schemas, []string{f.history, f.loaded})
+	stdinReaders := slices.DeleteFunc(inputs, func(name string) bool { return name != measure.StdinPath })
 	switch {
-	case f.workers < 1 || f.workers > plan.MaxWorkers:
+	case plan.CheckWorkers(int(f.workers)) != nil:
 		return usageErrorf("--workers must be from 1 to %d", plan.MaxWorkers)
 	case f.json && f.csv:
 		return usageErrorf("choose either --json or --csv")
@@ -133,19 +129,17 @@ func (f *planFlags) weighFiles(cmd *cobra.Command, paths []string, opts measure.
 	return weight.Results{Counted: counts.Files}, err
 }
 
-// newPlan takes the options with which the files were weighed, to compare those that may be copies.
-func (f *planFlags) newPlan(ctx context.Context, files []plan.File, in planInputs, weighedBy measure.Options) (*plan.Plan, error) {
-	opts := plan.Options{Workers: int(f.workers), Digest: func(file weight.Outcome) (string, error) {
-		own := weighedBy
-		if i := slices.IndexFunc(own.Sources, func(s measure.Source) bool { return s.Name == file.Source }); i >= 0 {
+// newPlan takes the options that the files were weighed with, to read again any that may be copies.
+func (f *planFlags) newPlan(ctx context.Context, weighed weight.Results, in planInputs, opts measure.Options) (*plan.Plan, error) {
+	digest := func(file weight.Outcome) (string, error) {
+		own := opts
+		i := slices.IndexFunc(own.Sources, func(s measure.Source) bool { return s.Name == file.Source })
+		if i >= 0 {
 			own.Format = own.Sources[i].Format
 		}
 		return measure.Digest(ctx, file, own)
-	}}
-	if in.speed != nil {
-		opts.Unit = in.speed.Unit
 	}
-	p, err := plan.New(files, &in.schema, opts)
+	p, err := plan.New(plan.Files(weighed), &in.schema, plan.Options{Workers: int(f.workers), Rates: in.rates, Digest: digest})
 	if err != nil {
 		return nil, usageError{err}
 	}
@@ -161,10 +155,11 @@ func (f *planFlags) render(result planResult) (string, error) {
 	case f.json:
 		return jsonLine(result)
 	case f.csv:
-		// The CSV may be going to a terminal.
+		// The CSV may be going to a terminal, so control characters in names are escaped.
 		schedule.Tasks = slices.Clone(schedule.Tasks)
 		for i, task := range schedule.Tasks {
-			schedule.Tasks[i].Table, schedule.Tasks[i].Path = printable(task.Table), printable(task.Path)
+			schedule.Tasks[i].Table = printable(task.Table)
+			schedule.Tasks[i].Path = printable(task.Path)
 		}
 		var out strings.Builder
 		err := schedule.WriteCSV(&out)
@@ -172,17 +167,20 @@ func (f *planFlags) render(result planResult) (string, error) {
 	case result.Reconciliation != nil:
 		return paragraphs(describeReconciliation(result.Reconciliation), describeNotes(result.Plan)), nil
 	default:
-		return describePlan(result, f.ignoreKeys), nil
+		return describePlan(result.Plan, f.ignoreKeys), nil
 	}
 }
 
-func planVerdict(result planResult, files int) error {
+// planError says why the command must fail although it printed a plan, or is nil.
+func planError(result planResult, files int) error {
 	r := result.Reconciliation
 	switch {
 	case len(result.Failed) > 0:
-		return fmt.Errorf("the plan leaves out %s of %s, which could not be weighed", number(int64(len(result.Failed))), plural(int64(files), "file"))
+		return fmt.Errorf("the plan leaves out %s of %s, which could not be weighed",
+			number(int64(len(result.Failed))), plural(int64(files), "file"))
 	case len(result.Unread) > 0:
-		return fmt.Errorf("the order may be wrong, since the plan lacks %s of the schema; give a dump of the schema as it is now", plural(int64(len(result.Unread)), "statement"))
+		return fmt.Errorf("the order may be wrong, since the plan lacks %s of the schema; give a dump of the schema as it is now",
+			plural(int64(len(result.Unread)), "statement"))
 	case result.Total == nil:
 		return errors.New("no file matches a table of the schema; name each file, its folder or its source after its table")
 	case r != nil && !r.OK():

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -13,12 +12,12 @@ import (
 	"github.com/weighbridge/weighbridge/measure/plan"
 )
 
-// planInputs are what the flags name, read before any file is weighed so that a slip costs no time.
+// planInputs are the files and rates that the flags give. They are read before any data is weighed, so
+// that a mistake in one shows at once.
 type planInputs struct {
 	schema plan.Schema
-	speed  *plan.Speed
-	link   *plan.Rate
-	loaded []plan.Loaded
+	rates  plan.Rates
+	loaded []plan.TableCount
 }
 
 func (f *planFlags) readInputs(cmd *cobra.Command) (in planInputs, err error) {
@@ -28,47 +27,41 @@ func (f *planFlags) readInputs(cmd *cobra.Command) (in planInputs, err error) {
 			return in, err
 		}
 	}
-	if len(f.schemas) > 0 && len(in.schema.Tables)+len(in.schema.Keys)+len(in.schema.Mentioned) == 0 {
+	if len(f.schemas) > 0 && in.schema.Empty() {
 		fmt.Fprint(cmd.ErrOrStderr(), describeUnread(in.schema.Unread))
 		return in, errors.New("--schema gave no tables and no foreign keys")
 	}
-	if in.speed, err = f.readSpeed(cmd); err != nil {
-		return in, err
-	}
-	if f.transfer != "" {
-		link, err := plan.ParseRate(f.transfer)
-		if err != nil {
-			return in, fmt.Errorf("--transfer: %w", err)
-		} else if link.Unit != plan.Bytes {
-			return in, errors.New("--transfer is in bytes or bits, such as '120 MB/s' or '1 Gbit/s'")
-		}
-		in.link = &link
-	}
-	if f.loaded != "" {
+	in.rates, err = f.readRates(cmd)
+	if err == nil && f.loaded != "" {
 		in.loaded, err = readInput(cmd, f.loaded, plan.ParseCounts)
 	}
 	return in, err
 }
 
-func (f *planFlags) readSpeed(cmd *cobra.Command) (speed *plan.Speed, err error) {
-	if f.rate != "" {
-		rate, err := plan.ParseRate(f.rate)
+func (f *planFlags) readRates(cmd *cobra.Command) (rates plan.Rates, err error) {
+	var loads []plan.Load
+	if f.history != "" {
+		loads, err = readInput(cmd, f.history, plan.ParseLoads)
 		if err != nil {
-			return nil, fmt.Errorf("--rate: %w", err)
+			return rates, err
 		}
-		speed = new(rate.Speed())
-	} else if f.history != "" {
-		speed, err = readInput(cmd, f.history, func(r io.Reader) (*plan.Speed, error) {
-			loads, err := plan.ParseLoads(r)
-			fitted, fitErr := plan.Fit(loads)
-			return &fitted, cmp.Or(err, fitErr)
-		})
 	}
-	return speed, err
+	rates, err = plan.ParseRates(f.rate, loads, f.transfer)
+	mistake, isMistake := errors.AsType[*plan.RatesError](err)
+	switch {
+	case !isMistake:
+		return rates, err
+	case errors.Is(err, plan.ErrTransferUnit):
+		return rates, errors.New("--transfer is in bytes or bits, such as '120 MB/s' or '1 Gbit/s'")
+	case mistake.Field == "loads":
+		return rates, fmt.Errorf("%s: %w", f.history, err)
+	default:
+		return rates, fmt.Errorf("--%s: %w", mistake.Field, err)
+	}
 }
 
-// readInput parses a file, or standard input for "-". It gives up at Ctrl-C, which no read of a
-// terminal or a silent pipe does.
+// readInput parses a file, or standard input for "-". It reads on a goroutine, because Ctrl-C does not
+// interrupt a read of a terminal or of a silent pipe.
 func readInput[T any](cmd *cobra.Command, name string, parse func(io.Reader) (T, error)) (T, error) {
 	var none, value T
 	done := make(chan error, 1)
@@ -84,7 +77,8 @@ func readInput[T any](cmd *cobra.Command, name string, parse func(io.Reader) (T,
 			r = file
 		}
 		var err error
-		if value, err = parse(r); err != nil {
+		value, err = parse(r)
+		if err != nil {
 			err = fmt.Errorf("%s: %w", name, err)
 		}
 		done <- err

@@ -27,8 +27,7 @@ func someOf(names []string) string {
 	return fmt.Sprintf("%s and %s more (--json lists them)", strings.Join(names[:shown], ", "), number(int64(len(names)-shown)))
 }
 
-func describePlan(result planResult, ignoreKeys bool) string {
-	p := result.Plan
+func describePlan(p *plan.Plan, ignoreKeys bool) string {
 	if p.Total == nil {
 		return describeLeftOut(p)
 	}
@@ -48,7 +47,7 @@ func describePlan(result planResult, ignoreKeys bool) string {
 	default:
 		schedule = describeSchedule("Schedule", p.Schedule) + timeline(p.Schedule) + describeSchedule("Without keys", p.WithoutKeys)
 	}
-	return paragraphs(planTable(p).String(), strings.Join(order, ""), schedule, describeForecast(result.Forecast), describeLeftOut(p))
+	return paragraphs(planTable(p).String(), strings.Join(order, ""), schedule, describeForecast(p.Forecast), describeLeftOut(p))
 }
 
 func planTable(p *plan.Plan) *table {
@@ -63,7 +62,7 @@ func planTable(p *plan.Plan) *table {
 		}
 		records, bytes, movement, files := noFigure, noFigure, weight(row.MovementWeight), row.Files[0]
 		if row.Size != nil {
-			if records, bytes = number(row.Records), number(row.Bytes); row.Estimated {
+			if records, bytes = number(row.Records), number(row.UnpackedBytes); row.Estimated {
 				records = roughly(row.Records)
 			}
 		}

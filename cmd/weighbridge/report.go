@@ -3,7 +3,6 @@ package main
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -13,7 +12,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/plan"
 	"github.com/weighbridge/weighbridge/measure/report"
 	"github.com/weighbridge/weighbridge/web/export"
@@ -22,7 +20,7 @@ import (
 // maxEarlierBytes is room for a report of several hundred thousand sources.
 const maxEarlierBytes = 512 << 20
 
-// reportFlags take from the plan's flags those that weigh and those that forecast.
+// reportFlags embed the plan's flags for the ones that weigh files and give rates.
 type reportFlags struct {
 	planFlags
 	formatName, output, title, notes, since string
@@ -31,7 +29,8 @@ type reportFlags struct {
 
 func newReportCommand(global *globalFlags) *cobra.Command {
 	var f reportFlags
-	f.global, f.workers = global, plan.DefaultWorkers
+	f.global = global
+	f.workers = plan.DefaultWorkers
 	cmd := &cobra.Command{
 		Use:   "report PATH...",
 		Short: "Weigh files and write a report that can be forwarded",
@@ -45,7 +44,8 @@ func newReportCommand(global *globalFlags) *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVarP(&f.output, "output", "o", "", "write to this `FILE`, in the format of its extension")
 	flags.StringVar(&f.formatName, "format", "", "write this `FORMAT`: "+strings.Join(reportFormatNames(), ", ")+" (default: text)")
-	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(reportFormatNames(), cobra.ShellCompDirectiveNoFileComp)) // The flag exists.
+	completeFormat := cobra.FixedCompletions(reportFormatNames(), cobra.ShellCompDirectiveNoFileComp)
+	_ = cmd.RegisterFlagCompletionFunc("format", completeFormat) // It fails only for an unknown flag.
 	flags.BoolVar(&f.json, "json", false, "the same as --format json")
 	flags.StringVar(&f.title, "title", report.DefaultTitle, "put this `TEXT` at the head of the report")
 	flags.StringVar(&f.notes, "notes", "", "`TEXT` to show below the summary")
@@ -69,11 +69,12 @@ func reportFormatNames() (names []string) {
 
 func (f *reportFlags) run(cmd *cobra.Command, paths []string) error {
 	format, err := f.chooseFormat(cmd.OutOrStdout())
-	if err = cmp.Or(err, f.check(paths), checkReportFile(f.output)); err != nil {
+	err = cmp.Or(err, f.check(paths), checkReportFile(f.output))
+	if err != nil {
 		return err
 	}
 	in := report.Input{Title: f.title, Notes: f.notes}
-	rates, err := f.readInputs(cmd)
+	inputs, err := f.readInputs(cmd)
 	if err == nil && f.since != "" {
 		in.Earlier, err = readInput(cmd, f.since, readEarlierReport)
 	}
@@ -88,8 +89,12 @@ func (f *reportFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	if in.Forecast, err = f.forecast(cmd.Context(), plan.Files(weighed.results()), rates, opts); err != nil {
-		return cmp.Or(cmd.Context().Err(), error(usageError{err}))
+	if !inputs.rates.IsZero() {
+		p, err := f.newPlan(cmd.Context(), weighed.results(), inputs, opts)
+		if err != nil {
+			return cmp.Or(cmd.Context().Err(), err)
+		}
+		in.Forecast = p.Forecast
 	}
 	in.Time = time.Now()
 	frozen := report.Build(in)
@@ -119,7 +124,8 @@ func (f *reportFlags) chooseFormat(stdout io.Writer) (export.Format, error) {
 		}
 		name = "json"
 	}
-	extension, choices := filepath.Ext(f.output), strings.Join(reportFormatNames(), ", ")
+	extension := filepath.Ext(f.output)
+	choices := strings.Join(reportFormatNames(), ", ")
 	implied, isImplied := export.Lookup(extension)
 	format, known := export.Lookup(cmp.Or(name, implied.Name, "text"))
 	switch {
@@ -149,16 +155,4 @@ func readEarlierReport(r io.Reader) (*report.Report, error) {
 		err = errors.New("is a redacted report, whose sources cannot be told apart; compare with one that is not")
 	}
 	return &earlier, err
-}
-
-// forecast is nil without a rate, or without a weight.
-func (f *reportFlags) forecast(ctx context.Context, files []plan.File, rates planInputs, opts measure.Options) (*plan.Forecast, error) {
-	if rates.speed == nil && rates.link == nil {
-		return nil, nil
-	}
-	p, err := f.newPlan(ctx, files, rates, opts)
-	if err != nil || p.Total == nil {
-		return nil, err
-	}
-	return p.Forecast(rates.speed, rates.link)
 }

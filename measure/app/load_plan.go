@@ -1,6 +1,7 @@
 package app
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -22,39 +23,22 @@ type Pace struct {
 
 // Validate names the field that is wrong.
 func (p Pace) Validate() error {
-	_, _, err := p.Speeds()
+	_, err := p.parse()
 	return err
 }
 
-// Speeds gives nil for each that is unknown.
-func (p Pace) Speeds() (speed *plan.Speed, link *plan.Rate, err error) {
-	if p.Workers < 1 || p.Workers > plan.MaxWorkers {
-		return nil, nil, invalidf("workers", "the number of workers must be from 1 to %d", plan.MaxWorkers)
+func (p Pace) parse() (plan.Rates, error) {
+	if err := plan.CheckWorkers(p.Workers); err != nil {
+		return plan.Rates{}, invalidf("workers", "%v", err)
 	}
-	if strings.TrimSpace(p.Rate) != "" {
-		rate, err := plan.ParseRate(p.Rate)
-		if err != nil {
-			return nil, nil, invalidf("rate", "%v", err)
-		}
-		speed = new(rate.Speed())
+	if len(p.Loads) == 0 {
+		p.Loads = nil
 	}
-	if len(p.Loads) > 0 {
-		fitted, err := plan.Fit(p.Loads)
-		if err != nil {
-			return nil, nil, invalidf("loads", "%v", err)
-		}
-		speed = &fitted
+	rates, err := plan.ParseRates(strings.TrimSpace(p.Rate), p.Loads, strings.TrimSpace(p.Transfer))
+	if mistake, ok := errors.AsType[*plan.RatesError](err); ok {
+		err = invalidf(mistake.Field, "%v", err)
 	}
-	if strings.TrimSpace(p.Transfer) != "" {
-		rate, err := plan.ParseRate(p.Transfer)
-		if err != nil {
-			return nil, nil, invalidf("transfer", "%v", err)
-		} else if rate.Unit != plan.Bytes {
-			return nil, nil, invalidf("transfer", "a transfer rate is in bytes or bits, such as 120 MB/s or 1 Gbit/s")
-		}
-		link = &rate
-	}
-	return speed, link, nil
+	return rates, err
 }
 
 // Schema is what some schema files said.
@@ -76,9 +60,6 @@ func (s *Schema) Add(name string, r io.Reader) error {
 	return nil
 }
 
-// Empty reports whether it names no table.
-func (s *Schema) Empty() bool { return len(s.Tables)+len(s.Keys)+len(s.Mentioned) == 0 }
-
 // LoadSettings are kept for each group, and for all sources together.
 type LoadSettings struct {
 	Pace   Pace
@@ -88,7 +69,6 @@ type LoadSettings struct {
 // LoadPlan is a plan with its forecast, which is nil while there is no rate.
 type LoadPlan struct {
 	*plan.Plan
-	Forecast *plan.Forecast `json:"forecast,omitempty"`
 }
 
 // PlanLoad plans from the present figures, and reads no file, so it takes none for a copy.
@@ -97,23 +77,17 @@ func PlanLoad(holdings []SourceFiles, settings LoadSettings) (LoadPlan, error) {
 }
 
 func planLoad(holdings []SourceFiles, settings LoadSettings, digest func(weight.Outcome) (string, error)) (made LoadPlan, err error) {
-	speed, link, err := settings.Pace.Speeds()
+	rates, err := settings.Pace.parse()
 	if err != nil {
 		return made, err
 	}
-	opts := plan.Options{Workers: settings.Pace.Workers, Digest: digest}
-	if speed != nil {
-		opts.Unit = speed.Unit
-	}
+	opts := plan.Options{Workers: settings.Pace.Workers, Rates: rates, Digest: digest}
 	var files []plan.File
 	for _, file := range LoadFiles(holdings) {
 		files = append(files, file.File)
 	}
 	if made.Plan, err = plan.New(files, &settings.Schema.Schema, opts); err != nil {
 		return made, invalidf("schema", "%v", err)
-	}
-	if made.Total != nil && (speed != nil || link != nil) {
-		made.Forecast, err = made.Plan.Forecast(speed, link)
 	}
 	return made, err
 }

@@ -71,17 +71,24 @@ func (s *Service) Freeze(ctx context.Context, of Inventory, settings LoadSetting
 
 // forecastAll covers every weighed file, as a report's total does. It is nil while there is no rate.
 func (s *Service) forecastAll(ctx context.Context, holdings []SourceFiles, settings LoadSettings) (*plan.Forecast, error) {
-	if speed, link, err := settings.Pace.Speeds(); speed == nil && link == nil {
+	rates, err := settings.Pace.parse()
+	if err != nil || rates.IsZero() {
 		return nil, err
 	}
 	made, err := s.PlanLoad(ctx, holdings, settings)
-	if err != nil || len(made.UnmatchedFiles)+len(made.Ambiguous) == 0 {
-		return made.Forecast, err
+	if err != nil {
+		return nil, err
 	}
-	if made, err = s.PlanLoad(ctx, holdings, LoadSettings{Pace: settings.Pace}); made.Forecast != nil {
-		made.Forecast.Assumptions = append(made.Forecast.Assumptions, "It follows no foreign keys, since the schema has no single table for some of the files.")
+	if len(made.UnmatchedFiles)+len(made.Ambiguous) == 0 {
+		return made.Forecast, nil
 	}
-	return made.Forecast, err
+	made, err = s.PlanLoad(ctx, holdings, LoadSettings{Pace: settings.Pace})
+	if err != nil || made.Forecast == nil {
+		return nil, err
+	}
+	made.Forecast.Assumptions = append(made.Forecast.Assumptions,
+		"It follows no foreign keys, since the schema has no single table for some of the files.")
+	return made.Forecast, nil
 }
 
 func (s *Service) reportSource(ctx context.Context, status SourceStatus, files SourceFiles, now time.Time) report.Source {

@@ -9,8 +9,8 @@ import (
 	"sync"
 )
 
-// Loaded is a table's count in the target.
-type Loaded struct {
+// TableCount is a table's count in the target.
+type TableCount struct {
 	Table   string `json:"table"`
 	Records int64  `json:"records"`
 }
@@ -27,12 +27,12 @@ var countPatterns = sync.OnceValue(func() (p struct{ chatter, failure, gap, spac
 })
 
 // ParseCounts reads table,count rows, or what psql, mysql or sqlcmd print for a query that gives them.
-func ParseCounts(r io.Reader) ([]Loaded, error) {
+func ParseCounts(r io.Reader) ([]TableCount, error) {
 	text, err := readText(r, MaxListBytes)
 	if err != nil {
 		return nil, err
 	}
-	var counts []Loaded
+	var counts []TableCount
 	seen, headings := map[string]int64{}, map[string]bool{}
 	lines := strings.Split(withLineFeeds(text), "\n")
 	for i, line := range lines {
@@ -63,7 +63,7 @@ func ParseCounts(r io.Reader) ([]Loaded, error) {
 }
 
 // countOf takes a row with one number, in any column, and a table with or without its schema.
-func countOf(cells []string) (count Loaded, ok bool) {
+func countOf(cells []string) (count TableCount, ok bool) {
 	var names []string
 	numbers := 0
 	for _, cell := range cells {
@@ -79,7 +79,7 @@ func countOf(cells []string) (count Loaded, ok bool) {
 	return count, numbers == 1 && count.Table != ""
 }
 
-func parseCountRow(line string) (Loaded, bool) {
+func parseCountRow(line string) (TableCount, bool) {
 	for _, separator := range []string{"|", "│", "\t", ";"} {
 		if strings.Contains(line, separator) {
 			return countOf(strings.Split(line, separator))

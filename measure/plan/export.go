@@ -15,7 +15,7 @@ func (s *Schedule) WriteCSV(w io.Writer) error {
 	for _, t := range s.Tasks {
 		rows = append(rows, []string{
 			strconv.Itoa(t.Worker), figure(t.Start), figure(t.End), wording.EscapeFormula(t.Table), wording.EscapeFormula(t.Path),
-			strconv.Itoa(t.Block), strconv.Itoa(t.Blocks), figure(t.Records), figure(t.Bytes),
+			strconv.Itoa(t.Block), strconv.Itoa(t.Blocks), figure(t.Records), figure(t.UnpackedBytes),
 		})
 	}
 	return csv.NewWriter(w).WriteAll(rows)

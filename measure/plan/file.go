@@ -29,9 +29,9 @@ type File struct {
 // Size is a physical weight.
 type Size struct {
 	Records int64 `json:"records"`
-	// Bytes is what a loader reads, and StoredBytes what a transfer moves.
-	Bytes       int64 `json:"bytes"`
-	StoredBytes int64 `json:"stored_bytes"`
+	// UnpackedBytes is what a loader reads, and StoredBytes what a transfer moves.
+	UnpackedBytes int64 `json:"bytes"`
+	Bytes         int64 `json:"stored_bytes"`
 	// Estimated is set unless Records is a count. The truth may lie up to MarginRecords to either
 	// side, or anywhere if Unbounded.
 	Estimated     bool  `json:"estimated,omitempty"`
@@ -41,8 +41,8 @@ type Size struct {
 
 func (s *Size) add(other Size) {
 	s.Records += other.Records
+	s.UnpackedBytes += other.UnpackedBytes
 	s.Bytes += other.Bytes
-	s.StoredBytes += other.StoredBytes
 	s.MarginRecords += other.MarginRecords
 	s.Estimated, s.Unbounded = s.Estimated || other.Estimated, s.Unbounded || other.Unbounded
 }
@@ -58,7 +58,7 @@ const (
 
 func (s *Size) in(unit Unit) int64 {
 	if unit == Bytes {
-		return s.Bytes
+		return s.UnpackedBytes
 	}
 	return s.Records
 }
@@ -79,7 +79,7 @@ func Files(results weight.Results) []File {
 
 func newSize(f *weight.Figures) *Size {
 	size := &Size{
-		Records: f.Records, Bytes: f.UnpackedBytes(), StoredBytes: f.Bytes,
+		Records: f.Records, UnpackedBytes: f.UnpackedBytes(), Bytes: f.Bytes,
 		Estimated: !f.Exact, Unbounded: !f.Exact && f.Bounds == nil,
 	}
 	if f.Bounds != nil {

@@ -14,13 +14,13 @@ import (
 
 // Load is a real load by one worker, and how long it took. It needs Records or Bytes.
 type Load struct {
-	Records int64   `json:"records,omitempty"`
-	Bytes   int64   `json:"bytes,omitempty"`
-	Seconds float64 `json:"seconds"`
+	Records       int64   `json:"records,omitempty"`
+	UnpackedBytes int64   `json:"bytes,omitempty"`
+	Seconds       float64 `json:"seconds"`
 }
 
-// Speed is how fast one worker loads, from [Rate.Speed] or [Fit].
-type Speed struct {
+// LoadRate is how fast one worker loads, from [Rate.Speed] or [Fit].
+type LoadRate struct {
 	Unit      Unit    `json:"unit"`
 	PerSecond float64 `json:"per_second"`
 	// StartSeconds is spent on each task, whatever its size.
@@ -34,27 +34,27 @@ type Speed struct {
 	Basis string `json:"basis"`
 }
 
-// allowance is how far a rate is taken to stray when nothing shows how far it does.
-const allowance = 0.25
+// rateTolerance is how far a rate is taken to stray when nothing shows how far it does.
+const rateTolerance = 0.25
 
-// Speed takes the rate as that of one worker.
-func (r Rate) Speed() Speed {
+// LoadRate takes the rate as that of one worker.
+func (r Rate) LoadRate() LoadRate {
 	if r.Low == r.High {
-		return Speed{
-			Unit: r.Unit, PerSecond: r.Low, LowFactor: 1 / (1 + allowance), HighFactor: 1 / (1 - allowance),
+		return LoadRate{
+			Unit: r.Unit, PerSecond: r.Low, LowFactor: 1 / (1 + rateTolerance), HighFactor: 1 / (1 - rateTolerance),
 			Basis: fmt.Sprintf("One worker loads %s, as entered, give or take a quarter.", r),
 		}
 	}
-	return Speed{Unit: r.Unit, PerSecond: r.High, LowFactor: 1, HighFactor: r.High / r.Low, Basis: fmt.Sprintf("One worker loads %s, as entered.", r)}
+	return LoadRate{Unit: r.Unit, PerSecond: r.High, LowFactor: 1, HighFactor: r.High / r.Low, Basis: fmt.Sprintf("One worker loads %s, as entered.", r)}
 }
 
 // Fit finds the speed of recorded loads, by records or by bytes, whichever explains their times better.
-func Fit(loads []Load) (Speed, error) {
-	var fits []Speed
+func Fit(loads []Load) (LoadRate, error) {
+	var fits []LoadRate
 	for _, unit := range []Unit{Records, Bytes} {
 		var sizes, seconds []float64
 		for _, load := range loads {
-			if size := (&Size{Records: load.Records, Bytes: load.Bytes}).in(unit); size > 0 && load.Seconds >= 1e-6 && load.Seconds < 1e12 {
+			if size := (&Size{Records: load.Records, UnpackedBytes: load.UnpackedBytes}).in(unit); size > 0 && load.Seconds >= 1e-6 && load.Seconds < 1e12 {
 				sizes, seconds = append(sizes, float64(size)), append(seconds, load.Seconds)
 			}
 		}
@@ -64,7 +64,7 @@ func Fit(loads []Load) (Speed, error) {
 	}
 	switch {
 	case len(fits) == 0:
-		return Speed{}, errors.New("a fit needs at least one load, each with its time, and all with records or all with bytes above zero")
+		return LoadRate{}, errors.New("a fit needs at least one load, each with its time, and all with records or all with bytes above zero")
 	case len(fits) == 2 && fits[1].HighFactor/fits[1].LowFactor < 0.99*fits[0].HighFactor/fits[0].LowFactor:
 		return fits[1], nil
 	default:
@@ -72,7 +72,7 @@ func Fit(loads []Load) (Speed, error) {
 	}
 }
 
-func fit(unit Unit, sizes, seconds []float64) Speed {
+func fit(unit Unit, sizes, seconds []float64) LoadRate {
 	n := float64(len(sizes))
 	start, perUnit := fitLine(sizes, seconds)
 	freedom := len(sizes) - 1
@@ -89,13 +89,13 @@ func fit(unit Unit, sizes, seconds []float64) Speed {
 	for _, e := range errs {
 		squares += (e - mean) * (e - mean)
 	}
-	s := Speed{Unit: unit, PerSecond: 1 / (perUnit * math.Exp(mean)), StartSeconds: start * math.Exp(mean), LargestLoad: int64(slices.Max(sizes))}
+	s := LoadRate{Unit: unit, PerSecond: 1 / (perUnit * math.Exp(mean)), StartSeconds: start * math.Exp(mean), LargestLoad: int64(slices.Max(sizes))}
 	s.Basis = fmt.Sprintf("One worker loads %s/s", unit.Format(s.PerSecond))
 	if start > 0 {
 		s.Basis += fmt.Sprintf(" after %s to start each task", FormatSeconds(s.StartSeconds))
 	}
 	if freedom < 2 {
-		s.LowFactor, s.HighFactor = math.Exp(slices.Min(errs)-mean)/(1+allowance), math.Exp(slices.Max(errs)-mean)/(1-allowance)
+		s.LowFactor, s.HighFactor = math.Exp(slices.Min(errs)-mean)/(1+rateTolerance), math.Exp(slices.Max(errs)-mean)/(1-rateTolerance)
 		s.Basis += ", as recorded. Fewer than three loads cannot show the spread, so their rates are taken give or take a quarter."
 		return s
 	}
@@ -157,11 +157,11 @@ func ParseLoads(r io.Reader) ([]Load, error) {
 		}
 		load := &loads[i]
 		load.Records, _ = parseCount(r.cell(records))
-		if load.Bytes, _ = parseCount(r.cell(size)); load.Bytes == 0 {
+		if load.UnpackedBytes, _ = parseCount(r.cell(size)); load.UnpackedBytes == 0 {
 			bytes, _ := humanize.ParseBytes(r.cell(size)) // the check below covers it
-			load.Bytes = int64(bytes)
+			load.UnpackedBytes = int64(bytes)
 		}
-		if load.Seconds = parseSeconds(r.cell(duration), secondsEach); load.Seconds <= 0 || load.Records <= 0 && load.Bytes <= 0 {
+		if load.Seconds = parseSeconds(r.cell(duration), secondsEach); load.Seconds <= 0 || load.Records <= 0 && load.UnpackedBytes <= 0 {
 			return nil, lineError(r.line, "a load needs a size and a time above zero, under a header such as records,seconds")
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 )
 
-// ErrNoRate is the answer to a forecast with nothing to go on.
+// ErrNoRate explains why a plan has no forecast of its load.
 var ErrNoRate = errors.New("a forecast needs your load rate or the times of real loads; how fast the files were weighed says nothing about your database")
 
 // Forecast is how long a plan takes. A span is nil when its rate was not given.
@@ -51,37 +51,35 @@ func FormatSeconds(seconds float64) string {
 	}
 }
 
-// Forecast gives the time to load at one worker's speed, and to transfer over a link. Either may be nil.
-func (p *Plan) Forecast(speed *Speed, link *Rate) (*Forecast, error) {
-	switch {
-	case speed == nil && link == nil:
-		return nil, ErrNoRate
-	case p.Total == nil:
-		return nil, errors.New("there is nothing to forecast, since no file is in the plan")
-	case speed != nil && speed.Unit != p.Schedule.Unit:
-		return nil, fmt.Errorf("the rate is in %s, but the plan is in %s", speed.Unit, p.Schedule.Unit)
-	case link != nil && link.Unit != Bytes:
-		return nil, errors.New("a transfer rate is in bytes or bits, such as 120 MB/s or 1 Gbit/s")
-	case speed != nil && !(speed.PerSecond > 0), link != nil && !(link.Low > 0):
-		return nil, errors.New("a rate must be above zero")
+// forecast is nil if there is no rate, or no file to load.
+func (p *Plan) forecast(rates Rates) *Forecast {
+	if rates.IsZero() || p.Total == nil {
+		return nil
 	}
 	f := &Forecast{}
-	if speed != nil {
-		p.forecastLoad(f, *speed)
+	if rates.Load != nil {
+		p.forecastLoad(f, *rates.Load)
 	}
-	if link != nil {
-		slowest, pace := link.Low, ""
-		if link.Low == link.High {
-			slowest, pace = link.Low*(1-allowance), " at best, and at three quarters of that at worst"
-		}
-		stored := float64(p.Total.StoredBytes)
-		f.Transfer = &Span{stored / link.High, stored / slowest}
-		f.assume("The transfer moves %s, as stored, at %s%s. It is not part of the load's time.", Bytes.Format(stored), link, pace)
+	if rates.Transfer != nil {
+		p.forecastTransfer(f, *rates.Transfer)
 	}
-	if left := p.leftOut(); left > 0 {
-		f.assume("It leaves out %s that failed or had no single table, so the whole takes longer.", english.Plural(left, "file", ""))
+	leftOut := p.leftOut()
+	if leftOut > 0 {
+		f.assume("It leaves out %s that failed or had no single table, so the whole takes longer.",
+			english.Plural(leftOut, "file", ""))
 	}
-	return f, nil
+	return f
+}
+
+func (p *Plan) forecastTransfer(f *Forecast, rate Rate) {
+	slowest, caveat := rate.Low, ""
+	if rate.Low == rate.High {
+		slowest = rate.Low * (1 - rateTolerance)
+		caveat = " at best, and at three quarters of that at worst"
+	}
+	stored := float64(p.Total.Bytes)
+	f.Transfer = &Span{stored / rate.High, stored / slowest}
+	f.assume("The transfer moves %s, as stored, at %s%s. It is not part of the load's time.", Bytes.Format(stored), rate, caveat)
 }
 
 func (p *Plan) leftOut() int {
@@ -99,10 +97,10 @@ func (f *Forecast) assume(format string, args ...any) {
 	f.Assumptions = append(f.Assumptions, fmt.Sprintf(format, args...))
 }
 
-func (p *Plan) forecastLoad(f *Forecast, speed Speed) {
-	f.assume("%s", speed.Basis)
+func (p *Plan) forecastLoad(f *Forecast, rate LoadRate) {
+	f.assume("%s", rate.Basis)
 	margin := 0.0
-	if speed.Unit == Records && p.Total.MarginRecords > 0 {
+	if rate.Unit == Records && p.Total.MarginRecords > 0 {
 		margin = float64(p.Total.MarginRecords) / float64(max(1, p.Total.Records))
 		f.assume("The records are estimated, so the range is %.1f%% wider on each side.", 100*margin)
 	}
@@ -110,19 +108,19 @@ func (p *Plan) forecastLoad(f *Forecast, speed Speed) {
 		f.assume("Some files have an estimate with no interval, and the range does not cover its error; count them to be sure.")
 	}
 	span := func(s Schedule) *Span {
-		starts := float64(len(s.Tasks)) * speed.StartSeconds
+		starts := float64(len(s.Tasks)) * rate.StartSeconds
 		return &Span{
-			LowSeconds:  (float64(s.Length)/speed.PerSecond + starts/float64(s.Workers)) * speed.LowFactor * max(0, 1-margin),
-			HighSeconds: (float64(s.Work)/speed.PerSecond + starts) * speed.HighFactor * (1 + margin),
+			LowSeconds:  (float64(s.Length)/rate.PerSecond + starts/float64(s.Workers)) * rate.LowFactor * max(0, 1-margin),
+			HighSeconds: (float64(s.Work)/rate.PerSecond + starts) * rate.HighFactor * (1 + margin),
 		}
 	}
 	f.Load = span(p.Schedule)
 	if p.Schedule.Workers > 1 {
 		f.assume("At the low end each of the %d workers keeps that speed. At the high end the target is the limit, and together they are no faster than one.", p.Schedule.Workers)
 	}
-	f.assume("Every table loads at the same number of %s a second.", speed.Unit)
-	if speed.LargestLoad > 0 && p.Schedule.Work > 10*speed.LargestLoad {
-		f.assume("The speed holds for a load %s times the largest recorded, although indexes slow as they grow.", number(p.Schedule.Work/speed.LargestLoad))
+	f.assume("Every table loads at the same number of %s a second.", rate.Unit)
+	if rate.LargestLoad > 0 && p.Schedule.Work > 10*rate.LargestLoad {
+		f.assume("The speed holds for a load %s times the largest recorded, although indexes slow as they grow.", number(p.Schedule.Work/rate.LargestLoad))
 	}
 	if p.ForeignKeys > 0 {
 		f.WithoutKeys = span(p.WithoutKeys)

@@ -29,16 +29,45 @@ func TestRates(t *testing.T) {
 }
 
 func TestForecastFromRates(t *testing.T) {
-	p := planOf(t, []File{csvFile("a", 6_000_000)}, nil, Options{Workers: 4})
-	f, err := p.Forecast(new(Rate{Records, 10_000, 50_000}.Speed()), &Rate{Bytes, 1e7, 1e7})
+	rates, err := ParseRates("10-50k records/s", nil, "10 MB/s")
 	if err != nil {
 		t.Fatal(err)
 	}
+	files := []File{csvFile("a", 6_000_000)}
+	f := planOf(t, files, nil, Options{Workers: 4, Rates: rates}).Forecast
 	if got := fmt.Sprint(f.Load, "; ", f.Transfer); got != "30 s to 10 min; 60 s to 80 s" {
 		t.Error(got)
 	}
-	if _, err := p.Forecast(nil, nil); !errors.Is(err, ErrNoRate) {
-		t.Errorf("with no rate: %v", err)
+	if p := planOf(t, files, nil, Options{}); p.Forecast != nil {
+		t.Errorf("with no rate: %+v", p.Forecast)
+	}
+}
+
+func TestRecordedLoadsReplaceTheRateAndSetTheUnit(t *testing.T) {
+	rates, err := ParseRates("5 records/s", []Load{{UnpackedBytes: 1000, Seconds: 10}}, "")
+	if err != nil || math.Abs(rates.Load.PerSecond-100) > 1e-9 || rates.Transfer != nil {
+		t.Fatalf("got %+v, %v", rates, err)
+	}
+	if s := planOf(t, []File{csvFile("a", 7)}, nil, Options{Rates: rates}).Schedule; s.Unit != Bytes || s.Work != 700 {
+		t.Errorf("the schedule is %+v", s)
+	}
+}
+
+func TestAMistakeInTheRatesNamesItsField(t *testing.T) {
+	for _, c := range []struct {
+		rate, transfer string
+		loads          []Load
+		field          string
+	}{
+		{rate: "fast", field: "rate"},
+		{loads: []Load{}, field: "loads"},
+		{transfer: "fast", field: "transfer"},
+		{transfer: "5 records/s", field: "transfer"},
+	} {
+		_, err := ParseRates(c.rate, c.loads, c.transfer)
+		if mistake, ok := errors.AsType[*RatesError](err); !ok || mistake.Field != c.field {
+			t.Errorf("%+v gave %#v", c, err)
+		}
 	}
 }
 

@@ -7,7 +7,7 @@ import (
 )
 
 func csvFile(path string, records int64) File {
-	return File{Path: path, Size: &Size{Records: records, Bytes: 100 * records, StoredBytes: 100 * records}, CanCut: true}
+	return File{Path: path, Size: &Size{Records: records, UnpackedBytes: 100 * records, Bytes: 100 * records}, CanCut: true}
 }
 
 func tableOf(p *Plan, path string) string {

@@ -18,10 +18,10 @@ const DefaultWorkers = 4
 // Options adjust [New]. The zero value is ready to use.
 type Options struct {
 	Workers int
-	// Unit is what a task's length is measured in; the default is records. A forecast needs that of its [Speed].
-	Unit Unit
-	// Digest is as [measure.Digest]. It is asked only about files that may be copies of one another;
-	// without it, none is taken for a copy.
+	// Rates give the plan a forecast. A load rate in bytes also makes the schedule balance bytes, not records.
+	Rates Rates
+	// Digest hashes a file's rows, as [measure.Digest] does. It is called only for files that may be
+	// copies of one another. If it is nil, no file is taken for a copy.
 	Digest func(weight.Outcome) (string, error)
 }
 
@@ -48,8 +48,10 @@ type Plan struct {
 	// UnmatchedTables have no file. They keep their place in the order.
 	UnmatchedTables []string `json:"unmatched_tables"`
 	Notes           []string `json:"notes"`
-	// Unread is what the schema files may say of tables and keys besides, so the order may be wrong.
+	// Unread lists schema statements that were not understood, and so may make the order wrong.
 	Unread []Unread `json:"unread"`
+	// Forecast is nil if there is no rate, or no file to load.
+	Forecast *Forecast `json:"forecast,omitempty"`
 }
 
 // Table is a table's place in a plan.
@@ -90,13 +92,19 @@ type Ambiguity struct {
 	Tables []string `json:"tables"`
 }
 
+// CheckWorkers refuses a number of workers that a schedule cannot have.
+func CheckWorkers(workers int) error {
+	if workers < 1 || workers > MaxWorkers {
+		return fmt.Errorf("the number of workers must be from 1 to %d", MaxWorkers)
+	}
+	return nil
+}
+
 // New plans the load of the files. With a nil or empty schema, the files' names are the tables.
 func New(files []File, schema *Schema, opts Options) (*Plan, error) {
-	opts.Workers, opts.Unit = cmp.Or(opts.Workers, DefaultWorkers), cmp.Or(opts.Unit, Records)
-	if opts.Workers < 1 || opts.Workers > MaxWorkers {
-		return nil, fmt.Errorf("the number of workers must be from 1 to %d", MaxWorkers)
-	} else if opts.Unit != Records && opts.Unit != Bytes {
-		return nil, fmt.Errorf("work is measured in records or bytes, not in %q", opts.Unit)
+	workers := cmp.Or(opts.Workers, DefaultWorkers)
+	if err := cmp.Or(CheckWorkers(workers), opts.Rates.validate()); err != nil {
+		return nil, err
 	}
 	schema = cmp.Or(schema, &Schema{})
 	c, err := newCatalog(schema)
@@ -125,27 +133,40 @@ func New(files []File, schema *Schema, opts Options) (*Plan, error) {
 		if m.repeats {
 			continue
 		}
-		if table, ok := p.assign(m.File, m.tables, place); ok {
-			g := &groups[groupOf[table]]
-			if m.Size == nil {
-				g.incomplete = true
-			} else {
-				g.files, g.owners, g.records = append(g.files, m.File), append(g.owners, p.Tables[table].Name), g.records+m.Records
-			}
+		table, ok := p.assign(m.File, m.tables, place)
+		if !ok {
+			continue
 		}
+		g := &groups[groupOf[table]]
+		if m.Size == nil {
+			g.incomplete = true
+			continue
+		}
+		g.files = append(g.files, m.File)
+		g.owners = append(g.owners, p.Tables[table].Name)
+		g.records += m.Records
 	}
 	weighMovement(groups)
 	p.order(groups)
-	keyed := newScheduler(groups, opts)
-	p.Schedule, p.CriticalPath = keyed.best(), keyed.criticalPath()
-	if p.WithoutKeys = p.Schedule; p.ForeignKeys > 0 {
-		// Whatever respects the keys is also a schedule without them.
-		free := newScheduler(withoutKeys(groups), opts).best()
-		if p.WithoutKeys.LowerBound = free.LowerBound; free.Length <= p.Schedule.Length {
-			p.WithoutKeys = free
-		}
-	}
+	p.schedule(groups, workers, opts.Rates.unit())
+	p.Forecast = p.forecast(opts.Rates)
 	return p, nil
+}
+
+func (p *Plan) schedule(groups []group, workers int, unit Unit) {
+	withKeys := newScheduler(groups, workers, unit)
+	p.Schedule = withKeys.best()
+	p.CriticalPath = withKeys.criticalPath()
+	// A schedule that respects the keys is also valid without them, so it stands unless another is as short.
+	p.WithoutKeys = p.Schedule
+	if p.ForeignKeys == 0 {
+		return
+	}
+	free := newScheduler(withoutKeys(groups), workers, unit).best()
+	p.WithoutKeys.LowerBound = free.LowerBound
+	if free.Length <= p.Schedule.Length {
+		p.WithoutKeys = free
+	}
 }
 
 // listTables fills p.Tables. It gives the place there of each table of the catalog, and each one's parents.

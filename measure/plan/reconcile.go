@@ -12,15 +12,15 @@ import (
 
 // Reconciliation compares the files with what is in the target.
 type Reconciliation struct {
-	Matched []Loaded `json:"matched"`
+	Matched []TableCount `json:"matched"`
 	// Mismatches have the largest difference first.
 	Mismatches []Mismatch `json:"mismatches"`
 	// Missing tables have files but no count from the target. Their Records are those of the files.
-	Missing []Loaded `json:"missing"`
+	Missing []TableCount `json:"missing"`
 	// Extra tables have a count but no file.
-	Extra     []Loaded    `json:"extra"`
-	Unchecked []Unchecked `json:"unchecked"`
-	LeftOut   []LeftOut   `json:"left_out"`
+	Extra     []TableCount `json:"extra"`
+	Unchecked []Unchecked  `json:"unchecked"`
+	LeftOut   []LeftOut    `json:"left_out"`
 }
 
 // Mismatch is a table whose count is not that of its files.
@@ -75,16 +75,16 @@ func (r *Reconciliation) MarshalJSON() ([]byte, error) {
 }
 
 // Reconcile compares each table's records with its count in the target.
-func (p *Plan) Reconcile(counts []Loaded) *Reconciliation {
+func (p *Plan) Reconcile(counts []TableCount) *Reconciliation {
 	r := &Reconciliation{
-		Matched: []Loaded{}, Mismatches: []Mismatch{}, Missing: []Loaded{}, Extra: []Loaded{}, Unchecked: []Unchecked{}, LeftOut: []LeftOut{},
+		Matched: []TableCount{}, Mismatches: []Mismatch{}, Missing: []TableCount{}, Extra: []TableCount{}, Unchecked: []Unchecked{}, LeftOut: []LeftOut{},
 	}
 	own, ofPartitions := p.sortCounts(counts, r)
 	for i, t := range p.Tables {
 		// A partitioned table's own count has those of its partitions, except in a catalog's statistics, where it is 0.
 		found := own[i]
 		if len(ofPartitions[i]) > 0 && (len(found) == 0 || len(found) == 1 && found[0].Records == 0) {
-			found = []Loaded{{t.Name, t.sumPartitions(ofPartitions[i])}}
+			found = []TableCount{{t.Name, t.sumPartitions(ofPartitions[i])}}
 		}
 		r.compare(t, found)
 	}
@@ -105,14 +105,14 @@ func (p *Plan) Reconcile(counts []Loaded) *Reconciliation {
 }
 
 // compare gives the verdict on a table, whose count may be any of those found.
-func (r *Reconciliation) compare(t Table, found []Loaded) {
+func (r *Reconciliation) compare(t Table, found []TableCount) {
 	switch {
 	case len(t.Files) == 0:
 		r.Extra = append(r.Extra, found...)
 	case t.Failed:
 		r.Unchecked = append(r.Unchecked, Unchecked{t.Name, "one of its files could not be weighed"})
 	case len(found) == 0:
-		r.Missing = append(r.Missing, Loaded{t.Name, t.Records})
+		r.Missing = append(r.Missing, TableCount{t.Name, t.Records})
 	case len(found) > 1:
 		r.Unchecked = append(r.Unchecked, Unchecked{t.Name, fmt.Sprintf("both %s and %s could be its count", found[0].Table, found[1].Table)})
 	case t.Estimated:
@@ -123,7 +123,7 @@ func (r *Reconciliation) compare(t Table, found []Loaded) {
 		// A loader that misreads the file in the same way agrees with the count.
 		r.Unchecked = append(r.Unchecked, Unchecked{t.Name, t.Doubt})
 	default:
-		r.Matched = append(r.Matched, Loaded{t.Name, t.Records})
+		r.Matched = append(r.Matched, TableCount{t.Name, t.Records})
 	}
 }
 
@@ -162,7 +162,7 @@ func (t Table) sumPartitions(counts map[int]int64) (sum int64) {
 }
 
 // sortCounts gives each table its counts and those of its partitions, and lists the others in r.
-func (p *Plan) sortCounts(counts []Loaded, r *Reconciliation) (own [][]Loaded, ofPartitions []map[int]int64) {
+func (p *Plan) sortCounts(counts []TableCount, r *Reconciliation) (own [][]TableCount, ofPartitions []map[int]int64) {
 	var names []Name
 	var tableOf, partitionOf []int
 	for i, t := range p.Tables {
@@ -179,7 +179,7 @@ func (p *Plan) sortCounts(counts []Loaded, r *Reconciliation) (own [][]Loaded, o
 	}
 	// A count that spells a table's name takes it from one that only resembles it.
 	x, spelled := newIndex(names), map[int]bool{}
-	spells := func(count Loaded, i int) bool {
+	spells := func(count TableCount, i int) bool {
 		return strings.EqualFold(count.Table, names[i].String()) || strings.EqualFold(count.Table, names[i].Table)
 	}
 	candidates := make([][]int, len(counts))
@@ -188,7 +188,7 @@ func (p *Plan) sortCounts(counts []Loaded, r *Reconciliation) (own [][]Loaded, o
 			spelled[candidates[c][0]] = true
 		}
 	}
-	own, ofPartitions = make([][]Loaded, len(p.Tables)), make([]map[int]int64, len(p.Tables))
+	own, ofPartitions = make([][]TableCount, len(p.Tables)), make([]map[int]int64, len(p.Tables))
 	for c, count := range counts {
 		switch found := candidates[c]; {
 		case len(found) > 1:

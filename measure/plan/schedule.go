@@ -22,15 +22,15 @@ type Schedule struct {
 // Task is the load of a file, or of one of its blocks.
 type Task struct {
 	// Worker and Block count from 1. A file is cut into Blocks even parts.
-	Worker  int    `json:"worker"`
-	Start   int64  `json:"start"`
-	End     int64  `json:"end"`
-	Table   string `json:"table"`
-	Path    string `json:"path"`
-	Block   int    `json:"block"`
-	Blocks  int    `json:"blocks"`
-	Records int64  `json:"records"`
-	Bytes   int64  `json:"bytes"`
+	Worker        int    `json:"worker"`
+	Start         int64  `json:"start"`
+	End           int64  `json:"end"`
+	Table         string `json:"table"`
+	Path          string `json:"path"`
+	Block         int    `json:"block"`
+	Blocks        int    `json:"blocks"`
+	Records       int64  `json:"records"`
+	UnpackedBytes int64  `json:"bytes"`
 }
 
 const (
@@ -45,9 +45,10 @@ const (
 )
 
 type scheduler struct {
-	Options
-	groups []group
-	work   int64
+	workers int
+	unit    Unit
+	groups  []group
+	work    int64
 	// least is the shortest time for each group with all workers on it, and chain the longest sum of
 	// those from the group down through its dependents.
 	least, chain []int64
@@ -63,22 +64,22 @@ func mostBlocks(g *group, file File) int64 {
 	return max(1, file.Records/MinBlockRecords)
 }
 
-func newScheduler(groups []group, opts Options) *scheduler {
-	s := &scheduler{Options: opts, groups: groups, least: make([]int64, len(groups))}
+func newScheduler(groups []group, workers int, unit Unit) *scheduler {
+	s := &scheduler{workers: workers, unit: unit, groups: groups, least: make([]int64, len(groups))}
 	for i := range groups {
 		g := &groups[i]
 		var work int64
 		for _, file := range g.files {
-			work += file.in(s.Unit)
-			s.least[i] = max(s.least[i], ceilDiv(file.in(s.Unit), mostBlocks(g, file)))
+			work += file.in(s.unit)
+			s.least[i] = max(s.least[i], ceilDiv(file.in(s.unit), mostBlocks(g, file)))
 		}
-		if s.least[i] = max(s.least[i], ceilDiv(work, int64(s.Workers))); g.serial {
+		if s.least[i] = max(s.least[i], ceilDiv(work, int64(s.workers))); g.serial {
 			s.least[i] = work
 		}
 		s.work += work
 	}
 	s.chain = s.chains(s.least)
-	s.lowerBound = ceilDiv(s.work, int64(s.Workers))
+	s.lowerBound = ceilDiv(s.work, int64(s.workers))
 	for _, length := range s.chain {
 		s.lowerBound = max(s.lowerBound, length)
 	}
@@ -126,9 +127,9 @@ func (s *scheduler) cut(blockSize int64) []job {
 		g := &s.groups[i]
 		var tasks []Task
 		for f, file := range g.files {
-			blocks := max(1, ceilDiv(file.in(s.Unit), blockSize))
-			if workers := int64(s.Workers); blocks > workers {
-				blocks = min(blocks, ceilDiv(file.in(s.Unit), max(1, s.work/workers/finestShare)))
+			blocks := max(1, ceilDiv(file.in(s.unit), blockSize))
+			if workers := int64(s.workers); blocks > workers {
+				blocks = min(blocks, ceilDiv(file.in(s.unit), max(1, s.work/workers/finestShare)))
 				blocks = ceilDiv(blocks, workers) * workers
 			}
 			blocks = min(blocks, mostBlocks(g, file))
@@ -136,7 +137,7 @@ func (s *scheduler) cut(blockSize int64) []job {
 				share := func(total int64) int64 { return (total + blocks - 1 - b) / blocks }
 				tasks = append(tasks, Task{
 					Table: g.owners[f], Path: file.Path, Block: int(b) + 1, Blocks: int(blocks),
-					Records: share(file.Records), Bytes: share(file.Bytes), End: share(file.in(s.Unit)),
+					Records: share(file.Records), UnpackedBytes: share(file.UnpackedBytes), End: share(file.in(s.unit)),
 				})
 			}
 		}
@@ -184,7 +185,7 @@ func (s *scheduler) urgencies(jobs []job) [2][]float64 {
 		records += g.records
 	}
 	chain := s.chains(lengths)
-	perRecord := float64(s.work) / float64(max(1, records)) / float64(s.Workers)
+	perRecord := float64(s.work) / float64(max(1, records)) / float64(s.workers)
 	ranks := [2][]float64{make([]float64, len(jobs)), make([]float64, len(jobs))}
 	for i, j := range jobs {
 		g := &s.groups[j.group]

@@ -65,6 +65,9 @@ type Schema struct {
 	Open func(path string) (io.ReadCloser, error) `json:"-"`
 }
 
+// Empty reports whether the schema names no table.
+func (s *Schema) Empty() bool { return len(s.Tables)+len(s.Keys)+len(s.Mentioned) == 0 }
+
 // NamedReader tells [Schema.Read] the name of what it reads, as an [os.File] does.
 type NamedReader struct {
 	io.Reader

@@ -101,7 +101,7 @@ func TestWhatIsLostIsReportedWithItsLine(t *testing.T) {
 		for _, unread := range p.Unread {
 			lines = append(lines, unread.Line)
 		}
-		if fmt.Sprint(lines) != want || p.Reconcile([]Loaded{{"a", 1}}).OK() {
+		if fmt.Sprint(lines) != want || p.Reconcile([]TableCount{{"a", 1}}).OK() {
 			t.Errorf("%s: got %v, want the lines %s", text, p.Unread, want)
 		}
 	}

@@ -28,16 +28,16 @@ func (q *queue) Pop() any {
 
 // run plays the load through: whenever a worker is free, it takes the most urgent job whose parents are all loaded.
 func (s *scheduler) run(jobs []job, urgency []float64) Schedule {
-	schedule := Schedule{Workers: s.Workers, Unit: s.Unit, Work: s.work, LowerBound: s.lowerBound, Tasks: make([]Task, 0, len(jobs))}
+	schedule := Schedule{Workers: s.workers, Unit: s.unit, Work: s.work, LowerBound: s.lowerBound, Tasks: make([]Task, 0, len(jobs))}
 	jobsOf := make([][]int, len(s.groups))
 	for i, j := range jobs {
 		jobsOf[j.group] = append(jobsOf[j.group], i)
 	}
-	freeAt, groupOn := make([]int64, s.Workers), make([]int, s.Workers)
+	freeAt, groupOn := make([]int64, s.workers), make([]int, s.workers)
 	ready := &queue{compare: func(a, b int) int { return cmp.Compare(urgency[b], urgency[a]) }}
 	busy := &queue{compare: func(a, b int) int { return cmp.Compare(freeAt[a], freeAt[b]) }}
 	idle := &queue{compare: cmp.Compare[int]}
-	for worker := range s.Workers {
+	for worker := range s.workers {
 		heap.Push(idle, worker)
 	}
 

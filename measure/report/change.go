@@ -18,36 +18,36 @@ type Change struct {
 	Compared int             `json:"compared"`
 	Before   *weight.Figures `json:"before,omitempty"`
 	After    *weight.Figures `json:"after,omitempty"`
-	// Repeats is set if those sums may take a shared file once for each source that has it.
-	Repeats bool `json:"repeats,omitempty"`
-	// Shifts leaves out the sources that are unchanged.
-	Shifts []Shift `json:"shifts"`
+	// RepeatsSharedFiles is set if those sums may take a shared file once for each source that has it.
+	RepeatsSharedFiles bool `json:"repeats,omitempty"`
+	// Sources leaves out the sources that are unchanged.
+	Sources []SourceChange `json:"shifts"`
 }
 
-// ShiftKind is what became of a source between two reports.
-type ShiftKind string
+// ChangeKind is what became of a source between two reports.
+type ChangeKind string
 
 // The kinds of shift, as they appear in JSON.
 const (
-	Changed ShiftKind = "changed"
-	Added   ShiftKind = "new"
-	Removed ShiftKind = "gone"
-	// Unknown is for a source that lacks all or some of its weight in either report.
-	Unknown ShiftKind = "not comparable"
+	Changed ChangeKind = "changed"
+	Added   ChangeKind = "new"
+	Removed ChangeKind = "gone"
+	// NotComparable is for a source that lacks all or some of its weight in either report.
+	NotComparable ChangeKind = "not comparable"
 )
 
-// Shift is one source in two reports. Either weight may be nil.
-type Shift struct {
+// SourceChange is one source in two reports. Either weight may be nil.
+type SourceChange struct {
 	Name   string          `json:"name"`
 	Path   string          `json:"path,omitempty"`
-	Kind   ShiftKind       `json:"kind"`
+	Kind   ChangeKind      `json:"kind"`
 	Before *weight.Figures `json:"before,omitempty"`
 	After  *weight.Figures `json:"after,omitempty"`
 }
 
 // Count is the number of shifts of one kind.
-func (c *Change) Count(kind ShiftKind) (n int) {
-	for _, shift := range c.Shifts {
+func (c *Change) Count(kind ChangeKind) (n int) {
+	for _, shift := range c.Sources {
 		if shift.Kind == kind {
 			n++
 		}
@@ -57,43 +57,43 @@ func (c *Change) Count(kind ShiftKind) (n int) {
 
 func compare(earlier, now Report) *Change {
 	rows := now.Sources
-	c := &Change{Title: printable(earlier.Title), Time: utcSeconds(earlier.Time), Shifts: []Shift{}}
+	c := &Change{Title: printable(earlier.Title), Time: utcSeconds(earlier.Time), Sources: []SourceChange{}}
 	matches, taken := match(earlier.Sources, rows)
 	var before, after []*weight.Figures
 	for i, row := range rows {
 		old := matches[i]
-		shift := Shift{Name: row.Name, Path: row.Path, After: row.Weight}
+		shift := SourceChange{Name: row.Name, Path: row.Path, After: row.Weight}
 		switch {
 		case old == nil:
 			shift.Kind = Added
 		case !old.isWhole() || !row.isWhole():
-			shift.Kind, shift.Before = Unknown, old.Weight
+			shift.Kind, shift.Before = NotComparable, old.Weight
 		default:
 			shift.Kind, shift.Before = Changed, old.Weight
 			before = append(before, old.Weight)
 			after = append(after, row.Weight)
 		}
 		if shift.Kind != Changed || differ(old.Weight, row.Weight) {
-			c.Shifts = append(c.Shifts, shift)
+			c.Sources = append(c.Sources, shift)
 		}
 	}
 	c.Compared = len(after)
 	c.Before, c.After = sumForChange(before), sumForChange(after)
 	for i, old := range earlier.Sources {
 		if !taken[i] {
-			c.Shifts = append(c.Shifts, Shift{Name: printable(old.Name), Path: printable(old.Path), Kind: Removed, Before: old.Weight})
+			c.Sources = append(c.Sources, SourceChange{Name: printable(old.Name), Path: printable(old.Path), Kind: Removed, Before: old.Weight})
 		}
 	}
-	c.Repeats = earlier.Tally.SharedFiles+now.Tally.SharedFiles > 0
-	if c.Repeats && c.Compared == len(rows) && c.Compared == len(earlier.Sources) && earlier.Total != nil {
-		c.Before, c.After, c.Repeats = earlier.Total, now.Total, false
+	c.RepeatsSharedFiles = earlier.Tally.SharedFiles+now.Tally.SharedFiles > 0
+	if c.RepeatsSharedFiles && c.Compared == len(rows) && c.Compared == len(earlier.Sources) && earlier.Total != nil {
+		c.Before, c.After, c.RepeatsSharedFiles = earlier.Total, now.Total, false
 	}
-	slices.SortStableFunc(c.Shifts, func(a, b Shift) int { return cmp.Compare(b.bytesMoved(), a.bytesMoved()) })
+	slices.SortStableFunc(c.Sources, func(a, b SourceChange) int { return cmp.Compare(b.bytesMoved(), a.bytesMoved()) })
 	return c
 }
 
-func (s Shift) bytesMoved() int64 {
-	if s.Kind == Unknown {
+func (s SourceChange) bytesMoved() int64 {
+	if s.Kind == NotComparable {
 		return -1
 	}
 	before, after := bytesOf(s.Before), bytesOf(s.After)

@@ -98,13 +98,13 @@ func noticesOf(s *Source) []Notice {
 
 // Concern is one thing that needs attention, with all the sources that it is true of.
 type Concern struct {
-	Level Level
-	Text  string
-	Cases []Case
+	Level   Level
+	Text    string
+	Sources []AffectedSource
 }
 
-// Case is a source that a concern is true of. Detail may be empty.
-type Case struct{ Source, Detail string }
+// AffectedSource is a source that a concern is true of. Detail may be empty.
+type AffectedSource struct{ Name, Detail string }
 
 // Attention gathers the sources' notices by what they say: the gravest first, then the commonest.
 func (r Report) Attention() []Concern {
@@ -115,17 +115,17 @@ func (r Report) Attention() []Concern {
 			if i < 0 {
 				i, concerns = len(concerns), append(concerns, Concern{Level: notice.Level, Text: notice.Text})
 			}
-			if cases := concerns[i].Cases; len(cases) > 0 && cases[len(cases)-1].Source == row.Name {
+			if cases := concerns[i].Sources; len(cases) > 0 && cases[len(cases)-1].Name == row.Name {
 				last := &cases[len(cases)-1]
 				last.Detail = strings.TrimSpace(last.Detail + " " + notice.Detail)
 			} else {
-				concerns[i].Cases = append(concerns[i].Cases, Case{row.Name, notice.Detail})
+				concerns[i].Sources = append(concerns[i].Sources, AffectedSource{row.Name, notice.Detail})
 			}
 		}
 	}
 	order := []Level{Problem, Warning, Remark}
 	slices.SortStableFunc(concerns, func(a, b Concern) int {
-		return cmp.Or(slices.Index(order, a.Level)-slices.Index(order, b.Level), len(b.Cases)-len(a.Cases))
+		return cmp.Or(slices.Index(order, a.Level)-slices.Index(order, b.Level), len(b.Sources)-len(a.Sources))
 	})
 	return concerns
 }

@@ -26,10 +26,10 @@ func (r Report) Redacted() Report {
 	}
 	if c := r.Change; c != nil {
 		// The earlier report was not shared, so its title is not.
-		out.Change = &Change{Time: c.Time, Compared: c.Compared, Before: c.Before, After: c.After, Repeats: c.Repeats}
-		out.Change.Shifts = make([]Shift, len(c.Shifts))
-		for i, s := range c.Shifts {
-			out.Change.Shifts[i] = Shift{Name: names.of(s.Name, s.Path), Kind: s.Kind, Before: s.Before, After: s.After}
+		out.Change = &Change{Time: c.Time, Compared: c.Compared, Before: c.Before, After: c.After, RepeatsSharedFiles: c.RepeatsSharedFiles}
+		out.Change.Sources = make([]SourceChange, len(c.Sources))
+		for i, s := range c.Sources {
+			out.Change.Sources[i] = SourceChange{Name: names.of(s.Name, s.Path), Kind: s.Kind, Before: s.Before, After: s.After}
 		}
 	}
 	out.Summary = out.summarize()

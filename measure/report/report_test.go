@@ -110,7 +110,7 @@ func TestChangeTakesNeitherAFailureNorLuckForAFall(t *testing.T) {
 		counted("grew", 150, 15), failed("broke", storage.StatusCutOff), partial, counted("came", 8, 1), renamed, counted("resampled", 5000, 1020),
 	}})
 	var got []string
-	for _, shift := range r.Change.Shifts {
+	for _, shift := range r.Change.Sources {
 		got = append(got, shift.Name+": "+string(shift.Kind))
 	}
 	if want := []string{"grew: changed", "came: new", "left: gone", "shrank in part: not comparable", "broke: not comparable"}; !slices.Equal(got, want) {

@@ -197,7 +197,7 @@ func (r Report) forecastSentence() string {
 }
 
 func (c *Change) sentence() string {
-	if c == nil || c.Compared+len(c.Shifts) == 0 {
+	if c == nil || c.Compared+len(c.Sources) == 0 {
 		return ""
 	}
 	var parts []string
@@ -206,13 +206,13 @@ func (c *Change) sentence() string {
 		difference := c.After.Records - c.Before.Records
 		parts = append(parts, fmt.Sprintf("%s changed by %s and %s %s", both, bytesChange(*c.Before, *c.After),
 			RecordsChange(*c.Before, *c.After), agree(int(max(difference, -difference)), "record", "records")))
-		if c.Repeats {
+		if c.RepeatsSharedFiles {
 			parts[0] += " (counting a shared file for each source that has it)"
 		}
 	} else if c.Compared > 0 {
 		parts = append(parts, both+agree(c.Compared, " shows", " show")+" no change")
 	}
-	for _, kind := range []ShiftKind{Added, Removed, Unknown} {
+	for _, kind := range []ChangeKind{Added, Removed, NotComparable} {
 		if n := c.Count(kind); n > 0 {
 			parts = append(parts, fmt.Sprintf("%s %s %s", sources(n), agree(n, "is", "are"), kind))
 		}

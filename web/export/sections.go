@@ -176,11 +176,11 @@ func changeTable(c *report.Change) *table {
 	if same := c.Compared - c.Count(report.Changed); same > 0 {
 		notes = append(notes, "Not listed: "+wording.Plural(same, "source")+" with no change.")
 	}
-	if c.Count(report.Unknown) > 0 {
+	if c.Count(report.NotComparable) > 0 {
 		notes = append(notes, "A source is not comparable if either report lacks all or part of its weight.")
 	}
 	t.note = strings.Join(notes, " ")
-	for _, s := range c.Shifts {
+	for _, s := range c.Sources {
 		change := string(s.Kind)
 		if s.Kind == report.Changed {
 			change = report.RecordsChange(*s.Before, *s.After)
@@ -199,13 +199,13 @@ func furtherTables(r report.Report) []*table {
 }
 
 // splitCases gives the first cases that have details, and a list of the other sources' names.
-func splitCases(c report.Concern) (detailed []report.Case, others string) {
+func splitCases(c report.Concern) (detailed []report.AffectedSource, others string) {
 	var names []string
-	for _, one := range c.Cases {
+	for _, one := range c.Sources {
 		if one.Detail != "" && len(detailed) < maxDetails && c.Level != report.Remark {
 			detailed = append(detailed, one)
 		} else {
-			names = append(names, one.Source)
+			names = append(names, one.Name)
 		}
 	}
 	if others = strings.Join(names, ", "); others != "" && len(detailed) > 0 {

@@ -145,19 +145,19 @@ func changeSheet(c *report.Change) sheet {
 		{heading: "Bytes before", width: 20}, {heading: "Bytes now", width: 20}, {heading: "Change in bytes", width: 20},
 		{heading: "Records before", width: 19}, {heading: "Records now", width: 19}, {heading: "Change in records", width: 19},
 	}}
-	cells := func(name string, kind report.ShiftKind, before, after *weight.Figures, subtract bool) []any {
+	cells := func(name string, kind report.ChangeKind, before, after *weight.Figures, subtract bool) []any {
 		var moved *weight.Figures
 		if subtract {
 			moved = &weight.Figures{Exact: before.Exact && after.Exact, Bytes: after.Bytes - before.Bytes, Records: after.Records - before.Records}
 		}
 		return []any{name, string(kind), bytesCell(before), bytesCell(after), bytesCell(moved), recordsCell(before), recordsCell(after), recordsCell(moved)}
 	}
-	for _, shift := range c.Shifts {
+	for _, shift := range c.Sources {
 		s.rows = append(s.rows, cells(shift.Name, shift.Kind, shift.Before, shift.After, shift.Kind == report.Changed))
 	}
 	if c.Compared > 0 {
 		label := "Total of the " + wording.Plural(c.Compared, "source") + " weighed both times, changed or not"
-		if c.Repeats {
+		if c.RepeatsSharedFiles {
 			label += ", with a shared file counted for each"
 		}
 		s.total = cells(label, "", c.Before, c.After, true)
@@ -173,8 +173,8 @@ func attentionSheet(r report.Report) sheet {
 		s.columns = s.columns[:len(s.columns)-1]
 	}
 	for _, concern := range r.Attention() {
-		for _, c := range concern.Cases {
-			s.rows = append(s.rows, []any{c.Source, levelName(concern.Level), concern.Text, c.Detail})
+		for _, c := range concern.Sources {
+			s.rows = append(s.rows, []any{c.Name, levelName(concern.Level), concern.Text, c.Detail})
 		}
 	}
 	return s

@@ -35,7 +35,7 @@ func writeText(w io.Writer, r report.Report) {
 			fmt.Fprintf(w, "  %s: %s\n", levelName(concern.Level), concern.Text)
 			detailed, others := splitCases(concern)
 			for _, c := range detailed {
-				fmt.Fprintf(w, "    %s: %s\n", c.Source, c.Detail)
+				fmt.Fprintf(w, "    %s: %s\n", c.Name, c.Detail)
 			}
 			if others != "" {
 				fmt.Fprintf(w, "    %s\n", others)

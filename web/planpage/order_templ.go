@@ -261,7 +261,7 @@ func planTotals(p View) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = web.Size(p.Total.Bytes).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = web.Size(p.Total.UnpackedBytes).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -1443,7 +1443,7 @@ func wavesPanel(p View) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = web.Size(t.Bytes).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = web.Size(t.UnpackedBytes).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -200,16 +200,16 @@ func loadsText(loads []plan.Load) string {
 		}
 	}
 	column("records", func(l plan.Load) float64 { return float64(l.Records) })
-	column("bytes", func(l plan.Load) float64 { return float64(l.Bytes) })
+	column("bytes", func(l plan.Load) float64 { return float64(l.UnpackedBytes) })
 	column("seconds", func(l plan.Load) float64 { return l.Seconds })
 	return strings.ReplaceAll(strings.Join(rows, "\n")+"\n", ",\n", "\n")
 }
 
 func (p View) cuttableFiles() (files []web.Option) {
 	all := slices.DeleteFunc(app.LoadFiles(p.Sources), func(f app.LoadFile) bool { return !f.CanCut })
-	slices.SortStableFunc(all, func(a, b app.LoadFile) int { return cmp.Compare(b.Bytes, a.Bytes) })
+	slices.SortStableFunc(all, func(a, b app.LoadFile) int { return cmp.Compare(b.UnpackedBytes, a.UnpackedBytes) })
 	for _, file := range all[:min(len(all), filesOffered)] {
-		files = append(files, web.Option{Value: fmt.Sprintf("%d:%s", file.SourceID, file.Path), Label: lastParts(file.Path) + " (" + wording.Size(file.Bytes) + ")"})
+		files = append(files, web.Option{Value: fmt.Sprintf("%d:%s", file.SourceID, file.Path), Label: lastParts(file.Path) + " (" + wording.Size(file.UnpackedBytes) + ")"})
 	}
 	return files
 }

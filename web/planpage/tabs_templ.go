@@ -361,7 +361,7 @@ func ForecastTab(p View) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			templ_7745c5c3_Err = spanStat("Transfer", f.Transfer, wording.Size(p.Total.StoredBytes)+" as stored").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = spanStat("Transfer", f.Transfer, wording.Size(p.Total.Bytes)+" as stored").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

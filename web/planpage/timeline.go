@@ -58,7 +58,7 @@ func newTimeline(s plan.Schedule, critical map[string]bool) timelinePlot {
 		lane := lanes[task.Worker-1]
 		if n := len(lane) - 1; n >= 0 && wording.Ratio(task.End-lane[n].Start, plot.top) < narrowestTask {
 			last := &lane[n]
-			last.End, last.Records, last.Bytes, last.tasks = task.End, last.Records+task.Records, last.Bytes+task.Bytes, last.tasks+1
+			last.End, last.Records, last.UnpackedBytes, last.tasks = task.End, last.Records+task.Records, last.UnpackedBytes+task.UnpackedBytes, last.tasks+1
 		} else {
 			lanes[task.Worker-1] = append(lane, stretch{task, 1})
 		}
@@ -98,7 +98,7 @@ func (s stretch) describe() string {
 	} else if s.Blocks > 1 {
 		name += fmt.Sprintf(", block %d of %d", s.Block, s.Blocks)
 	}
-	return fmt.Sprintf("Worker %d: %s: %s, %s", s.Worker, name, wording.Plural(s.Records, "record"), wording.Size(s.Bytes))
+	return fmt.Sprintf("Worker %d: %s: %s, %s", s.Worker, name, wording.Plural(s.Records, "record"), wording.Size(s.UnpackedBytes))
 }
 
 // anchor keeps the labels at the ends of an axis inside it.
