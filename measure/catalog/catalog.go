@@ -1,5 +1,5 @@
-// Package catalog reads and writes lists of sources in YAML: our own, and those in the
-// application.yml of a Spring loader.
+// Package catalog reads and writes lists of sources in YAML. It knows Weighbridge's native format, and the
+// csv-configs in the application.yml of a Spring Boot loader.
 package catalog
 
 import (
@@ -18,7 +18,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure/landing"
 )
 
-// Source is an entry of a list.
+// Source is one source as a YAML list describes it.
 type Source struct {
 	Name, Path, Group string
 	Newest, Watch     bool
@@ -29,9 +29,9 @@ type Source struct {
 // Options say where [Load] finds a list.
 type Options struct {
 	Path string
-	// ReadFile reads the list, and for one of Spring's also its profiles' files and its imports.
+	// ReadFile reads the list and, for a Spring list, the files of its profiles and imports.
 	ReadFile func(path string) ([]byte, error)
-	// Profiles take the place of spring.profiles.active.
+	// Profiles, if set, override spring.profiles.active.
 	Profiles []string
 }
 
@@ -47,28 +47,28 @@ func Load(opts Options) (sources []Source, notes []string, err error) {
 	return sources, notes, err
 }
 
-// Parse reads either kind of list. The notes say what it passed over, and why.
+// Parse reads a native or a Spring list. The notes tell the user which parts were skipped, and why.
 func Parse(data []byte) (sources []Source, notes []string, err error) { return parse(data, Options{}) }
 
 func parse(data []byte, opts Options) (sources []Source, notes []string, err error) {
-	var own []*document
+	var documents []*document
 	if filepath.Ext(opts.Path) == ".properties" {
-		own, err = parseProperties("", data)
+		documents, err = parseProperties("", data)
 	} else {
 		var nodes []*yaml.Node
-		if nodes, err = decode(data); err != nil {
+		if nodes, err = decodeYAML(data); err != nil {
 			return nil, nil, err
 		}
-		if len(nodes) > 0 && isOwn(nodes[0]) {
-			sources, err = parseOwn(nodes)
+		if len(nodes) > 0 && isNative(nodes[0]) {
+			sources, err = parseNative(nodes)
 			return sources, nil, err
 		}
-		own, err = flattenEach("", nodes)
+		documents, err = flattenEach("", nodes)
 	}
 	if err != nil {
 		return nil, nil, err
 	}
-	return parseSpring(own, opts)
+	return parseSpring(documents, opts)
 }
 
 func decodeText(data []byte) ([]byte, error) {
@@ -79,7 +79,7 @@ func decodeText(data []byte) ([]byte, error) {
 	return text, err
 }
 
-func decode(data []byte) (documents []*yaml.Node, err error) {
+func decodeYAML(data []byte) (documents []*yaml.Node, err error) {
 	text, err := decodeText(data)
 	if err != nil {
 		return nil, err
@@ -87,7 +87,7 @@ func decode(data []byte) (documents []*yaml.Node, err error) {
 	for decoder := yaml.NewDecoder(bytes.NewReader(quoteBuildTokens(text))); ; {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-			return documents, checkExtent(documents)
+			return documents, checkExpandedSize(documents)
 		} else if err != nil {
 			return nil, fmt.Errorf("not valid YAML: %s", strings.TrimPrefix(err.Error(), "yaml: "))
 		}
@@ -95,28 +95,29 @@ func decode(data []byte) (documents []*yaml.Node, err error) {
 	}
 }
 
-// pair is a key and its value.
-type pair struct {
+// mapEntry is a key of a YAML mapping, with its value.
+type mapEntry struct {
 	key   string
 	value *yaml.Node
-	// isMerged is set if it comes from a << key.
+	// isMerged is set if the entry comes from a << merge key.
 	isMerged bool
 }
 
-// pairsOf lists a mapping's own pairs, and then those that it merges in. Anything else has none.
-func pairsOf(node *yaml.Node) []pair {
-	var pairs []pair
+// mapEntries lists a mapping's direct entries, then those merged in with <<. Other kinds of node have no entries.
+func mapEntries(node *yaml.Node) []mapEntry {
+	var entries []mapEntry
 	seen := map[*yaml.Node]bool{}
 	for pending := []*yaml.Node{node}; len(pending) > 0; pending = pending[1:] {
-		mapping := resolved(pending[0])
+		mapping := resolveAlias(pending[0])
 		if mapping.Kind != yaml.MappingNode || seen[mapping] {
 			continue
 		}
 		seen[mapping] = true
 		for i := 0; i+1 < len(mapping.Content); i += 2 {
-			switch key, value := mapping.Content[i].Value, resolved(mapping.Content[i+1]); {
+			key, value := mapping.Content[i].Value, resolveAlias(mapping.Content[i+1])
+			switch {
 			case key != "<<":
-				pairs = append(pairs, pair{key, value, mapping != resolved(node)})
+				entries = append(entries, mapEntry{key, value, mapping != resolveAlias(node)})
 			case value.Kind == yaml.SequenceNode:
 				pending = append(pending, value.Content...)
 			default:
@@ -124,18 +125,18 @@ func pairsOf(node *yaml.Node) []pair {
 			}
 		}
 	}
-	return pairs
+	return entries
 }
 
-func resolved(node *yaml.Node) *yaml.Node {
+func resolveAlias(node *yaml.Node) *yaml.Node {
 	if node.Kind == yaml.AliasNode {
 		return node.Alias
 	}
 	return node
 }
 
-// relaxed makes one word of fileName, file-name and FILE_NAME.
-func relaxed(key string) string {
+// relaxedKey normalises a key as Spring's relaxed binding does, so that fileName, file-name and FILE_NAME are equal.
+func relaxedKey(key string) string {
 	return strings.Map(func(r rune) rune {
 		if r == '-' || r == '_' {
 			return -1
@@ -144,18 +145,18 @@ func relaxed(key string) string {
 	}, strings.ToLower(key))
 }
 
-// textOf is a scalar's text, and "" for null or anything else.
-func textOf(node *yaml.Node) string {
+// scalarText is the text of a YAML scalar. It is "" for null, a mapping or a sequence.
+func scalarText(node *yaml.Node) string {
 	if node == nil || node.Kind != yaml.ScalarNode || node.Tag == "!!null" {
 		return ""
 	}
 	return node.Value
 }
 
-// valueOf is nil if no pair has the relaxed key.
-func valueOf(pairs []pair, key string) *yaml.Node {
-	for _, p := range pairs {
-		if relaxed(p.key) == key {
+// findValue returns the value of the first entry whose relaxed key is key, or nil.
+func findValue(entries []mapEntry, key string) *yaml.Node {
+	for _, p := range entries {
+		if relaxedKey(p.key) == key {
 			return p.value
 		}
 	}

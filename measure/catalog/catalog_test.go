@@ -89,14 +89,14 @@ func TestWhatIsWrittenReadsBack(t *testing.T) {
 	}
 }
 
-func TestFaultsAreNamed(t *testing.T) {
-	laughs := []byte("a0: &a0 [x, x]\n")
+func TestErrorsNameTheirCause(t *testing.T) {
+	aliasBomb := []byte("a0: &a0 [x, x]\n")
 	for i := 1; i < 60; i++ {
-		laughs = fmt.Appendf(laughs, "a%d: &a%d [*a%d, *a%d]\n", i, i, i-1, i-1)
+		aliasBomb = fmt.Appendf(aliasBomb, "a%d: &a%d [*a%d, *a%d]\n", i, i, i-1, i-1)
 	}
 	for text, want := range map[string]string{
 		"":                                       "found no sources",
-		string(laughs):                           "aliases written out",
+		string(aliasBomb):                        "aliases written out",
 		"a: b: c":                                "not valid YAML",
 		"sources:\n- name: a":                    "line 2: the source has no path",
 		"sources:\n- path: a\n  delimeter: tab":  "line 3: delimeter",

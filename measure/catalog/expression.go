@@ -6,36 +6,37 @@ import (
 	"sync"
 )
 
-// profileWords matches the names and the operators of a profile expression.
-var profileWords = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[!&|()]|[^!&|(),\s]+`) })
+// profileTokens matches the names and the operators of a profile expression.
+var profileTokens = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[!&|()]|[^!&|(),\s]+`) })
 
-// expression is what is left to read of one such as "prod & (eu | !cloud)".
-type expression struct {
-	words    []string
-	isActive map[string]bool
-	isBad    bool
+// expressionParser evaluates a Spring profile expression, such as "prod & (eu | !cloud)", as it consumes the tokens.
+type expressionParser struct {
+	tokens    []string
+	isActive  map[string]bool
+	isInvalid bool
 }
 
-func evaluate(text string, isActive map[string]bool) (bool, error) {
+func matchesProfiles(text string, isActive map[string]bool) (bool, error) {
 	if len(text) <= maxPathBytes {
-		e := expression{words: profileWords().FindAllString(text, -1), isActive: isActive}
-		if holds := e.chain(); !e.isBad && len(e.words) == 0 {
+		e := expressionParser{tokens: profileTokens().FindAllString(text, -1), isActive: isActive}
+		holds := e.expression()
+		if !e.isInvalid && len(e.tokens) == 0 {
 			return holds, nil
 		}
 	}
 	return false, fmt.Errorf("%.80q is no profile expression", text)
 }
 
-func (e *expression) accept(word string) bool {
-	found := len(e.words) > 0 && e.words[0] == word
+func (e *expressionParser) accept(token string) bool {
+	found := len(e.tokens) > 0 && e.tokens[0] == token
 	if found {
-		e.words = e.words[1:]
+		e.tokens = e.tokens[1:]
 	}
 	return found
 }
 
-// chain reads operands with one kind of operator: Spring needs brackets to mix & and |.
-func (e *expression) chain() bool {
+// expression reads operands joined by one kind of operator, as Spring needs brackets to mix & and |.
+func (e *expressionParser) expression() bool {
 	holds, isAnd := e.operand(), false
 	for e.accept("&") {
 		holds, isAnd = e.operand() && holds, true
@@ -46,19 +47,19 @@ func (e *expression) chain() bool {
 	return holds
 }
 
-func (e *expression) operand() bool {
+func (e *expressionParser) operand() bool {
 	switch {
 	case e.accept("!"):
 		return !e.operand()
 	case e.accept("("):
-		holds := e.chain()
-		e.isBad = e.isBad || !e.accept(")")
+		holds := e.expression()
+		e.isInvalid = e.isInvalid || !e.accept(")")
 		return holds
-	case len(e.words) == 0 || e.accept("&") || e.accept("|") || e.accept(")"):
-		e.isBad = true
+	case len(e.tokens) == 0 || e.accept("&") || e.accept("|") || e.accept(")"):
+		e.isInvalid = true
 		return false
 	}
-	name := e.words[0]
-	e.words = e.words[1:]
+	name := e.tokens[0]
+	e.tokens = e.tokens[1:]
 	return e.isActive[name]
 }

@@ -7,15 +7,15 @@ import (
 )
 
 const (
-	// MaxBytes is room for tens of thousands of sources.
+	// MaxBytes limits the size of a list's file. It leaves room for tens of thousands of sources.
 	MaxBytes = 8 << 20
-	// maxDepth and maxExpandedBytes hold with every alias written out. Without them a small list
+	// maxDepth and maxExpandedBytes limit a list with its YAML aliases expanded. Without them a small list
 	// could take hours, or all the memory, to read.
 	maxDepth         = 100
 	maxExpandedBytes = 16 * MaxBytes
-	// maxKeyParts bounds the parts of all of a file's Spring keys, each spelled out from the top.
+	// maxKeyParts limits the sum of the dotted parts in all of a file's Spring keys: a.b.c counts as three.
 	maxKeyParts = 4_000_000
-	// nodeBytes is what a value costs besides its text and the keys above it.
+	// nodeBytes is the memory charged for each YAML node, besides its text and its parents' keys.
 	nodeBytes = 32
 )
 
@@ -28,35 +28,35 @@ func checkKeyParts(parts int) error {
 	return nil
 }
 
-// extent is the size of a node with its aliases written out.
-type extent struct{ nodes, bytes, depth int64 }
+// expandedSize is the size of a YAML node with its aliases expanded.
+type expandedSize struct{ nodes, bytes, depth int64 }
 
-// extents holds those of the anchors seen so far. In YAML an anchor comes before its aliases.
-type extents map[*yaml.Node]extent
+// anchorSizes holds the expanded size of each YAML anchor seen so far. An anchor always comes before its aliases.
+type anchorSizes map[*yaml.Node]expandedSize
 
-func checkExtent(documents []*yaml.Node) error {
-	_, err := extents{}.of(&yaml.Node{Kind: yaml.SequenceNode, Content: documents})
+func checkExpandedSize(documents []*yaml.Node) error {
+	_, err := anchorSizes{}.sizeOf(&yaml.Node{Kind: yaml.SequenceNode, Content: documents})
 	return err
 }
 
-func (known extents) of(node *yaml.Node) (extent, error) {
+func (known anchorSizes) sizeOf(node *yaml.Node) (expandedSize, error) {
 	if node.Kind == yaml.AliasNode {
-		e, ended := known[node.Alias]
-		if !ended {
+		e, found := known[node.Alias]
+		if !found {
 			return e, fmt.Errorf("line %d: an alias stands inside its own anchor", node.Line)
 		}
 		return e, nil
 	}
-	sum := extent{nodes: 1, bytes: nodeBytes + int64(len(node.Value))}
+	sum := expandedSize{nodes: 1, bytes: nodeBytes + int64(len(node.Value))}
 	for i, child := range node.Content {
-		e, err := known.of(child)
+		e, err := known.sizeOf(child)
 		if err != nil {
 			return e, err
 		}
 		if node.Kind == yaml.MappingNode && i%2 == 1 {
 			e.bytes += e.nodes * int64(len(node.Content[i-1].Value)) // A Spring property spells out every key above it.
 		}
-		sum = extent{sum.nodes + e.nodes, sum.bytes + e.bytes, max(sum.depth, e.depth+1)}
+		sum = expandedSize{sum.nodes + e.nodes, sum.bytes + e.bytes, max(sum.depth, e.depth+1)}
 		if sum.depth > maxDepth+1 {
 			return sum, errTooDeep
 		} else if sum.bytes > maxExpandedBytes {

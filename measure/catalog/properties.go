@@ -20,41 +20,41 @@ const (
 	maxPathBytes    = 4 << 10
 )
 
-// property is a value as Spring sees it: under one dotted key, however the file nests it.
+// property is a Spring configuration value under its full dotted key, however the file nests it.
 type property struct {
 	// path has the parts of the key as they are spelled, and key is their relaxed form.
 	path       []string
 	key, value string
-	in         *document
+	document   *document
 	line       int
 }
 
-func (p property) place() string {
-	return strings.TrimSpace(fmt.Sprintf("%s line %d", p.in.file, p.line))
+func (p property) location() string {
+	return strings.TrimSpace(fmt.Sprintf("%s line %d", p.document.file, p.line))
 }
 
-// document is a part of a file, between two lines of dashes.
+// document is one section of a Spring configuration file. Lines of dashes separate the sections.
 type document struct {
-	// file is "" for the list itself.
+	// file is the path of a profile's file or an import, and "" for the file that the user named.
 	file       string
 	properties []property
-	// parts counts those of the keys in all the documents of the file.
-	parts *int
-	// merged is the result of alone, once that was asked for.
-	merged *environment
+	// keyParts is shared by a file's documents, and counts the parts of their keys towards maxKeyParts.
+	keyParts *int
+	// cachedValues is the result of alone, once that was asked for.
+	cachedValues *environment
 }
 
-// alone is what the document says by itself.
-func (d *document) alone() *environment {
-	if d.merged == nil {
-		d.merged = overlay([]*document{d})
+// values is what the document says by itself.
+func (d *document) values() *environment {
+	if d.cachedValues == nil {
+		d.cachedValues = overlay([]*document{d})
 	}
-	return d.merged
+	return d.cachedValues
 }
 
-func keyOf(path []string) string { return relaxed(strings.Join(path, ".")) }
+func keyOf(path []string) string { return relaxedKey(strings.Join(path, ".")) }
 
-// splitKey parts a key at its dots, other than those in brackets, which make a part of their own.
+// splitKey splits a Spring key at its dots. Text in brackets is one part, even if it has dots.
 func splitKey(key string) (path []string) {
 	for key != "" {
 		end := strings.IndexAny(key[1:], ".[") + 1
@@ -66,33 +66,34 @@ func splitKey(key string) (path []string) {
 		if !isIndex(part) {
 			part = strings.Trim(part, "[]")
 		}
-		path, key = append(path, part), strings.TrimPrefix(key[end:], ".")
+		path = append(path, part)
+		key = strings.TrimPrefix(key[end:], ".")
 	}
 	return path
 }
 
-// isIndex is true of the [0] in list[0].
+// isIndex reports whether a part of a key is a list index, such as [0].
 func isIndex(part string) bool {
 	number, opens := strings.CutPrefix(part, "[")
 	return opens && number != "]" && strings.TrimLeft(number, "0123456789") == "]"
 }
 
 func (d *document) add(path []string, value string, line int) {
-	*d.parts += len(path)
+	*d.keyParts += len(path)
 	if len(path) > maxDepth {
-		*d.parts += maxKeyParts
+		*d.keyParts += maxKeyParts
 	}
-	if *d.parts > maxKeyParts {
+	if *d.keyParts > maxKeyParts {
 		return
 	}
 	d.properties = append(d.properties, property{slices.Clone(path), keyOf(path), value, d, line})
 }
 
-// flatten adds the values in a node that stands at path.
+// flatten adds a property for each scalar below a YAML node, whose key is path.
 func (d *document) flatten(path []string, node *yaml.Node) {
-	node = resolved(node)
+	node = resolveAlias(node)
 	if len(node.Content) == 0 {
-		d.add(path, textOf(node), node.Line)
+		d.add(path, scalarText(node), node.Line)
 	}
 	if node.Kind == yaml.SequenceNode {
 		for i, item := range node.Content {
@@ -101,43 +102,43 @@ func (d *document) flatten(path []string, node *yaml.Node) {
 	}
 	// A mapping's own key hides one that it merges in.
 	seen := map[string]bool{}
-	for _, p := range pairsOf(node) {
-		if !p.isMerged || !seen[relaxed(p.key)] {
+	for _, p := range mapEntries(node) {
+		if !p.isMerged || !seen[relaxedKey(p.key)] {
 			d.flatten(append(path, splitKey(p.key)...), p.value)
 		}
-		seen[relaxed(p.key)] = true
+		seen[relaxedKey(p.key)] = true
 	}
 }
 
 func flattenEach(file string, nodes []*yaml.Node) ([]*document, error) {
 	documents, parts := make([]*document, len(nodes)), 0
 	for i, node := range nodes {
-		documents[i] = &document{file: file, parts: &parts}
+		documents[i] = &document{file: file, keyParts: &parts}
 		documents[i].flatten(nil, node)
 	}
 	return documents, checkKeyParts(parts)
 }
 
-// readDocuments goes by the file's extension.
+// readDocuments parses a .properties file or a YAML file, by its extension.
 func readDocuments(file string, data []byte) ([]*document, error) {
 	if filepath.Ext(file) == ".properties" {
 		return parseProperties(file, data)
 	}
-	nodes, err := decode(data)
+	nodes, err := decodeYAML(data)
 	if err != nil {
 		return nil, err
 	}
 	return flattenEach(file, nodes)
 }
 
-// parseProperties reads Java's key=value format, in which #--- parts the documents.
+// parseProperties reads Java's key=value format, in which #--- separates the documents.
 func parseProperties(file string, data []byte) ([]*document, error) {
 	text, err := decodeText(data)
 	if err != nil {
 		return nil, err
 	}
 	parts := 0
-	documents := []*document{{file: file, parts: &parts}}
+	documents := []*document{{file: file, keyParts: &parts}}
 	pair := regexp.MustCompile(`^((?:\\.|[^\\=:\s])+)\s*[=:]?\s*(.*)$`)
 	escape := regexp.MustCompile(`\\u[0-9a-fA-F]{4}|\\.`)
 	unescape := func(text string) string {
@@ -150,9 +151,10 @@ func parseProperties(file string, data []byte) ([]*document, error) {
 	for i, line := range strings.Split(string(text)+"\n", "\n") {
 		line = strings.TrimSpace(line)
 		backslashes := len(line) - len(strings.TrimRight(line, `\`))
-		switch isComment := joined.Len() == 0 && strings.IndexAny(line, "#!") == 0; {
+		isComment := joined.Len() == 0 && strings.IndexAny(line, "#!") == 0
+		switch {
 		case isComment && line[1:] == "---":
-			documents = append(documents, &document{file: file, parts: &parts})
+			documents = append(documents, &document{file: file, keyParts: &parts})
 		case isComment:
 		case backslashes%2 == 1:
 			joined.WriteString(line[:len(line)-1])
@@ -166,17 +168,17 @@ func parseProperties(file string, data []byte) ([]*document, error) {
 	return documents, checkKeyParts(parts)
 }
 
-// environment is what some documents say together.
+// environment holds the merged properties of one or more Spring documents, indexed by relaxed key.
 type environment struct {
 	// properties are in the order of their first mention, each with its last value.
 	properties []property
-	placeOf    map[string]int
+	indexOf    map[string]int
 }
 
-// merge spares a list of one document from being indexed again for each question about its profiles.
+// merge is overlay with a shortcut: a single document reuses its cached index.
 func merge(documents []*document) *environment {
 	if len(documents) == 1 {
-		return documents[0].alone()
+		return documents[0].values()
 	}
 	return overlay(documents)
 }
@@ -206,11 +208,12 @@ func overlay(documents []*document) *environment {
 			if setBy[listOf(p)] != d && (listOf(p) != p.key || isList[p.key]) {
 				continue
 			}
-			if i, known := e.placeOf[p.key]; known {
+			if i, known := e.indexOf[p.key]; known {
 				p.path = e.properties[i].path
 				e.properties[i] = p
 			} else {
-				e.placeOf[p.key], e.properties = len(e.properties), append(e.properties, p)
+				e.indexOf[p.key] = len(e.properties)
+				e.properties = append(e.properties, p)
 			}
 		}
 	}
@@ -218,35 +221,37 @@ func overlay(documents []*document) *environment {
 }
 
 func (e *environment) lookUp(key string) (value string, found bool) {
-	i, found := e.placeOf[key]
+	i, found := e.indexOf[key]
 	if !found {
 		return "", false
 	}
 	return e.properties[i].value, true
 }
 
-// items lists a value with commas or a list, with their placeholders as they are.
-func (e *environment) items(key string) (items []string) {
-	if value, _ := e.lookUp(key); value != "" {
-		items = append(items, value)
+// rawList returns the value of key and of key[0], key[1] and so on, with placeholders unexpanded.
+func (e *environment) rawList(key string) (rawList []string) {
+	value, _ := e.lookUp(key)
+	if value != "" {
+		rawList = append(rawList, value)
 	}
 	for i := 0; ; i++ {
 		value, found := e.lookUp(key + ".[" + strconv.Itoa(i) + "]")
 		if !found {
-			return items
+			return rawList
 		}
-		items = append(items, value)
+		rawList = append(rawList, value)
 	}
 }
 
-// list is items, with the placeholders filled in from values.
+// list returns the items of a list or of a comma-separated value, with placeholders filled in from values.
 func (e *environment) list(key string, values *environment) (list []string, err error) {
-	for _, item := range e.items(key) {
+	for _, item := range e.rawList(key) {
 		if item, err = values.expand(item); err != nil {
 			return nil, err
 		}
 		for part := range strings.SplitSeq(item, ",") {
-			if part = strings.TrimSpace(part); part != "" {
+			part = strings.TrimSpace(part)
+			if part != "" {
 				list = append(list, part)
 			}
 		}
@@ -254,11 +259,13 @@ func (e *environment) list(key string, values *environment) (list []string, err 
 	return list, nil
 }
 
-// expand fills in ${key} and ${key:default} from the files. The loader's own environment is not ours.
+// expand fills in ${key} and ${key:default} from the properties. It ignores environment variables, since the
+// Spring loader runs with different ones.
 func (e *environment) expand(text string) (string, error) {
 	budget := maxPlaceholders
 	text, err := e.expandWithin(text, &budget)
-	if token := unfilledToken().FindString(text); err == nil && token != "" {
+	token := unfilledToken().FindString(text)
+	if err == nil && token != "" {
 		err = fmt.Errorf("%s is filled in only when the loader is built or run", token)
 	}
 	return text, err
@@ -311,7 +318,7 @@ func cutOutsideBraces(text string, mark byte) (before, after string, found bool)
 // unfilledToken matches Maven's @property@ and Spring's #{expression}.
 var unfilledToken = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`@[\w.-]+@|#\{.*\}`) })
 
-// quoteBuildTokens mends values such as @project.version@, which are no YAML until Maven replaces them.
+// quoteBuildTokens quotes values such as @project.version@, which are invalid YAML until Maven replaces them.
 func quoteBuildTokens(text []byte) []byte {
 	if !bytes.Contains(text, []byte("@")) {
 		return text

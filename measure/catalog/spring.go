@@ -9,57 +9,57 @@ import (
 	"strings"
 )
 
-// The keys that matter, in their relaxed form.
+// The Spring keys that describe a source, in their relaxed form.
 const (
 	listKey     = "csvconfigs"
 	locationKey = "filelocation"
 	nameKey     = "filename"
 )
 
-// entry is the properties that name one file.
-type entry struct {
-	// first is one of them, and key what stands before theirs.
+// springEntry is a group of Spring properties that names one data file, such as csv-configs.artist.
+type springEntry struct {
+	// first is the group's first property, and key the prefix that its properties share.
 	first     property
 	key, name string
 }
 
-func parseSpring(own []*document, opts Options) (sources []Source, notes []string, err error) {
-	a := application{Options: opts}
-	documents, err := a.documents(own)
+func parseSpring(root []*document, opts Options) (sources []Source, notes []string, err error) {
+	loader := configLoader{Options: opts}
+	documents, err := loader.activeDocuments(root)
 	if err != nil {
 		return nil, nil, err
 	}
-	values, notes := merge(documents), a.notes
-	if err := findClash(documents); err != nil {
+	values, notes := merge(documents), loader.notes
+	if err := checkKeyCollisions(documents); err != nil {
 		return nil, nil, err
 	}
-	entries, loose := values.listedEntries(), values.looseEntries()
+	entries, unlisted := values.listedEntries(), values.unlistedEntries()
 	if len(entries) == 0 {
-		entries = loose
-	} else if len(loose) > 0 {
-		notes = append(notes, fmt.Sprintf("left out what stands outside csv-configs: %d of the entries, the first on %s", len(loose), loose[0].first.place()))
+		entries = unlisted
+	} else if len(unlisted) > 0 {
+		notes = append(notes, fmt.Sprintf("left out what stands outside csv-configs: %d of the entries, the first on %s", len(unlisted), unlisted[0].first.location()))
 	}
-	var faults []string
-	firstOf, placeOf := map[string]property{}, map[string]int{}
+	var problems []string
+	firstOf, indexOf := map[string]property{}, map[string]int{}
 	for _, e := range entries {
 		source, err := values.source(e)
 		name := strings.ToLower(source.Name)
 		earlier, isTaken := firstOf[name]
 		switch {
 		case err != nil:
-			faults = append(faults, fmt.Sprintf("%q on %s: %v", source.Name, e.first.place(), err))
+			problems = append(problems, fmt.Sprintf("%q on %s: %v", source.Name, e.first.location(), err))
 		case !isTaken:
-			firstOf[name], placeOf[name] = e.first, len(sources)
+			firstOf[name], indexOf[name] = e.first, len(sources)
 			sources = append(sources, source)
-		case earlier.in != e.first.in:
-			notes = append(notes, fmt.Sprintf("%q on %s takes the place of the one on %s", source.Name, e.first.place(), earlier.place()))
-			sources[placeOf[name]] = source
-		case sources[placeOf[name]].Path != source.Path:
-			faults = append(faults, fmt.Sprintf("%q on %s: another file has that name on %s", source.Name, e.first.place(), earlier.place()))
+		case earlier.document != e.first.document:
+			notes = append(notes, fmt.Sprintf("%q on %s takes the place of the one on %s", source.Name, e.first.location(), earlier.location()))
+			sources[indexOf[name]] = source
+		case sources[indexOf[name]].Path != source.Path:
+			problems = append(problems, fmt.Sprintf("%q on %s: another file has that name on %s", source.Name, e.first.location(), earlier.location()))
 		}
 	}
-	if len(faults) > 0 {
-		return nil, nil, unresolved(faults)
+	if len(problems) > 0 {
+		return nil, nil, unresolvedError(problems)
 	} else if len(sources) == 0 {
 		return nil, nil, errors.New(strings.Join(append([]string{
 			"found no sources: expected a sources list, or csv-configs entries with fileLocation and fileName"}, notes...), "; "))
@@ -67,17 +67,17 @@ func parseSpring(own []*document, opts Options) (sources []Source, notes []strin
 	return sources, notes, nil
 }
 
-// findClash looks for two entries of one document, such as iso_3166_1 and iso_31661, that Spring takes for one.
-func findClash(documents []*document) error {
+// checkKeyCollisions refuses two entries of one document whose relaxed keys are equal, such as iso_3166_1 and iso_31661.
+func checkKeyCollisions(documents []*document) error {
 	for _, d := range documents {
 		seen := map[string]property{}
 		for _, p := range d.properties {
-			start, last := p.below(), len(p.path)-1
-			if start == 0 || start >= last || relaxed(p.path[last]) != nameKey {
+			start, last := p.entryStart(), len(p.path)-1
+			if start == 0 || start >= last || relaxedKey(p.path[last]) != nameKey {
 				continue
 			}
-			if other, found := seen[p.key]; found && other.path[other.below()] != p.path[start] && other.value != p.value {
-				return fmt.Errorf("%s: %s and %s are one key to Spring; rename one", p.place(), other.path[other.below()], p.path[start])
+			if other, found := seen[p.key]; found && other.path[other.entryStart()] != p.path[start] && other.value != p.value {
+				return fmt.Errorf("%s: %s and %s are one key to Spring; rename one", p.location(), other.path[other.entryStart()], p.path[start])
 			}
 			seen[p.key] = p
 		}
@@ -85,17 +85,18 @@ func findClash(documents []*document) error {
 	return nil
 }
 
-func unresolved(faults []string) error {
+func unresolvedError(problems []string) error {
 	const shown = 5
-	if more := len(faults) - shown; more > 0 {
-		faults = append(faults[:shown], fmt.Sprintf("and %d more", more))
+	more := len(problems) - shown
+	if more > 0 {
+		problems = append(problems[:shown], fmt.Sprintf("and %d more", more))
 	}
-	return errors.New("cannot resolve " + strings.Join(faults, "; "))
+	return errors.New("cannot resolve " + strings.Join(problems, "; "))
 }
 
-// below gives the place in a property's path that follows csv-configs, or 0.
-func (p property) below() int {
-	return 1 + slices.IndexFunc(p.path, func(part string) bool { return relaxed(part) == listKey })
+// entryStart is the index in a property's path of the part after csv-configs, or 0 if there is no such part.
+func (p property) entryStart() int {
+	return 1 + slices.IndexFunc(p.path, func(part string) bool { return relaxedKey(part) == listKey })
 }
 
 func (e *environment) has(path []string, key string) bool {
@@ -104,10 +105,10 @@ func (e *environment) has(path []string, key string) bool {
 }
 
 // listedEntries are all the children of csv-configs, whether or not they name a file.
-func (e *environment) listedEntries() (entries []entry) {
+func (e *environment) listedEntries() (entries []springEntry) {
 	seen := map[string]bool{}
 	for _, p := range e.properties {
-		start := p.below()
+		start := p.entryStart()
 		if start == 0 || start == len(p.path) {
 			continue
 		}
@@ -119,33 +120,35 @@ func (e *environment) listedEntries() (entries []entry) {
 				break
 			}
 		}
-		if key := keyOf(p.path[:end]); !seen[key] {
-			seen[key], entries = true, append(entries, entry{p, key, strings.Join(p.path[start:end], ".")})
+		key := keyOf(p.path[:end])
+		if !seen[key] {
+			seen[key] = true
+			entries = append(entries, springEntry{p, key, strings.Join(p.path[start:end], ".")})
 		}
 	}
 	return entries
 }
 
-// looseEntries have both keys, and stand anywhere else.
-func (e *environment) looseEntries() (entries []entry) {
+// unlistedEntries are the groups outside csv-configs that have both fileLocation and fileName.
+func (e *environment) unlistedEntries() (entries []springEntry) {
 	for _, p := range e.properties {
 		last := len(p.path) - 1
-		if last >= 0 && relaxed(p.path[last]) == nameKey && p.below() == 0 && e.has(p.path[:last], locationKey) {
-			entries = append(entries, entry{p, keyOf(p.path[:last]), strings.Join(p.path[max(0, last-1):last], "")})
+		if last >= 0 && relaxedKey(p.path[last]) == nameKey && p.entryStart() == 0 && e.has(p.path[:last], locationKey) {
+			entries = append(entries, springEntry{p, keyOf(p.path[:last]), strings.Join(p.path[max(0, last-1):last], "")})
 		}
 	}
 	return entries
 }
 
-func (e *environment) source(of entry) (Source, error) {
+func (e *environment) source(entry springEntry) (Source, error) {
 	field := func(key string) (string, error) {
-		value, _ := e.lookUp(strings.TrimPrefix(of.key+"."+key, "."))
+		value, _ := e.lookUp(strings.TrimPrefix(entry.key+"."+key, "."))
 		return e.expand(value)
 	}
 	folder, folderErr := field(locationKey)
 	name, nameErr := field(nameKey)
-	source := Source{Name: of.name}
-	if of.name == "" || isIndex(of.name) {
+	source := Source{Name: entry.name}
+	if entry.name == "" || isIndex(entry.name) {
 		given, _ := field("name")
 		source.Name = cmp.Or(given, path.Base(name))
 	}
@@ -160,7 +163,7 @@ func (e *environment) source(of entry) (Source, error) {
 	if onDisk, isURL := strings.CutPrefix(folder, "file:"); isURL {
 		folder = strings.TrimPrefix(onDisk, "//")
 	}
-	// What was pasted in with the path stays, so that it is reported when it has to be removed.
+	// The path is not trimmed, so that a stray space or invisible character is reported when the source is weighed.
 	if folder != "" && !strings.HasSuffix(folder, "/") && !strings.HasSuffix(folder, `\`) && !strings.HasPrefix(name, "/") {
 		folder += "/"
 	}

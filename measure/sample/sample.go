@@ -1,5 +1,5 @@
 // Package sample writes seeded data files whose record counts are known, for tests, benchmarks and
-// a first look at Weighbridge.
+// the web app's sample data.
 package sample
 
 import (
@@ -10,16 +10,16 @@ import (
 	"slices"
 )
 
-// Shape is a kind of file. Take one from [Shapes].
+// Shape is a kind of sample file, such as quoted CSV or JSON Lines. Take one from [Shapes].
 type Shape struct {
 	Name        string
 	FileName    string
 	Description string
 
 	header func() string
-	// row appends one record. Shapes whose rows vary along the file make them longer with level.
+	// row appends one record. In a shape whose rows vary in length, a higher level makes a longer record.
 	row func(b []byte, r *rand.Rand, level int) []byte
-	// level, if set, chooses the level of the next rows from the fraction of the file written.
+	// level, if set, chooses how long the next rows are, from the fraction of the file written.
 	level func(r *rand.Rand, done float64, previous int) int
 }
 
@@ -35,7 +35,7 @@ func Write(w io.Writer, shape Shape, size int64, seed uint64) (records int64, er
 		n, _ := out.WriteString(shape.header()) // a later write or Flush repeats the error
 		written = int64(n)
 	}
-	rows := newPool(shape, size, seed)
+	rows := newGroupCache(shape, size, seed)
 	for level := 0; written < size; {
 		if shape.level != nil {
 			level = shape.level(rows.random, float64(written)/float64(size), level)
@@ -58,45 +58,45 @@ func Write(w io.Writer, shape Shape, size int64, seed uint64) (records int64, er
 
 const (
 	levels = 12
-	// pieceBytes is enough for copying a piece to cost more than choosing it.
-	pieceBytes = 256
+	// groupBytes is the least size of a recordGroup, chosen so that copying one costs more than drawing it.
+	groupBytes = 256
 )
 
-// piece is a few consecutive records.
-type piece struct {
+// recordGroup is the text of a few generated records.
+type recordGroup struct {
 	text    []byte
 	records int64
 }
 
-// pool reuses pieces in random order, since copying is much quicker than formatting. A piece is
-// made when it is first drawn, so small files stay cheap.
-type pool struct {
+// groupCache hands out generated records again in random order, since copying is much quicker than formatting.
+// A group is generated when it is first drawn, so small files stay cheap.
+type groupCache struct {
 	shape   Shape
 	random  *rand.Rand
 	slots   int
-	pieces  [levels][]piece
+	groups  [levels][]recordGroup
 	scratch []byte
 }
 
-func newPool(shape Shape, size int64, seed uint64) *pool {
-	return &pool{shape: shape, random: rand.New(rand.NewPCG(seed, 0)), slots: int(min(max(size>>16, 512), 4096))}
+func newGroupCache(shape Shape, size int64, seed uint64) *groupCache {
+	return &groupCache{shape: shape, random: rand.New(rand.NewPCG(seed, 0)), slots: int(min(max(size>>16, 512), 4096))}
 }
 
-func (p *pool) draw(level int) piece {
-	if p.pieces[level] == nil {
-		p.pieces[level] = make([]piece, p.slots)
+func (p *groupCache) draw(level int) recordGroup {
+	if p.groups[level] == nil {
+		p.groups[level] = make([]recordGroup, p.slots)
 	}
-	slot := &p.pieces[level][p.random.IntN(p.slots)]
+	slot := &p.groups[level][p.random.IntN(p.slots)]
 	if slot.text == nil {
-		*slot = p.generate(level, pieceBytes)
+		*slot = p.generate(level, groupBytes)
 	}
 	return *slot
 }
 
-func (p *pool) generate(level, leastBytes int) piece {
+func (p *groupCache) generate(level, leastBytes int) recordGroup {
 	var records int64
 	for p.scratch = p.scratch[:0]; len(p.scratch) < leastBytes; records++ {
 		p.scratch = p.shape.row(p.scratch, p.random, level)
 	}
-	return piece{text: slices.Clone(p.scratch), records: records}
+	return recordGroup{text: slices.Clone(p.scratch), records: records}
 }

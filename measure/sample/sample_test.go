@@ -42,7 +42,7 @@ func parse(t *testing.T, shape sample.Shape, data []byte) (records int64) {
 	return int64(len(rows) - 1)
 }
 
-func TestWriteTellsTheTruth(t *testing.T) {
+func TestWriteReportsTheRecordsThatItWrote(t *testing.T) {
 	for _, shape := range sample.Shapes {
 		t.Run(shape.Name, func(t *testing.T) {
 			for _, size := range []int64{0, 1, 5000, 1 << 20} {

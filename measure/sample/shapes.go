@@ -101,7 +101,7 @@ func appendNote(b []byte, r *rand.Rand, note string) []byte {
 
 func drifting(_ *rand.Rand, done float64, _ int) int { return int(done * levels) }
 
-// bursting spends a tenth of its pieces in bursts, which last 200 pieces on average.
+// bursting puts a tenth of the record groups in bursts of long rows, which last 200 groups on average.
 func bursting(r *rand.Rand, _ float64, previous int) int {
 	switch {
 	case previous == 0 && r.IntN(1800) == 0:

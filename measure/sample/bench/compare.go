@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// comparison holds medians over the runs, and the highest memory use of any.
+// comparison holds the median time and speed ratio of the timed runs, and their highest memory use.
 type comparison struct {
 	seconds, ratio float64
 	peakBytes      int64
@@ -25,7 +25,7 @@ func compare(c config, path string, records int64) (comparison, error) {
 			return comparison{}, err
 		}
 		count := exec.Command(c.binary, "count", "-q", path)
-		forgetOwnPeak()
+		resetPeakRSS()
 		output, ourSeconds, err := timed(count)
 		if err != nil {
 			return comparison{}, err

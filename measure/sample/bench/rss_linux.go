@@ -6,9 +6,9 @@ import (
 	"syscall"
 )
 
-// forgetOwnPeak is needed because Linux starts a child's peak at its parent's, and the generator
+// resetPeakRSS is needed because Linux starts a child's peak memory at its parent's, and the generator
 // can take more memory than the program under test. See clear_refs in proc(5).
-func forgetOwnPeak() {
+func resetPeakRSS() {
 	debug.FreeOSMemory()
 	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0) // on failure the figure is only too high
 }

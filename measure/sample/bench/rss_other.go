@@ -4,7 +4,7 @@ package main
 
 import "os"
 
-func forgetOwnPeak() {}
+func resetPeakRSS() {}
 
 // peakRSS is measured only on Linux.
 func peakRSS(*os.ProcessState) (bytes int64) { return 0 }

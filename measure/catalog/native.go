@@ -18,13 +18,13 @@ import (
 	"github.com/weighbridge/weighbridge/measure/landing"
 )
 
-// field is a key of a source. Its text is "" when it has its default.
+// field reads and writes one key of a source in a native list. Its text is "" when the value is the default.
 type field struct {
 	key   string
 	text  string
 	parse func(text string) error
-	// plain is set if it is no string, and so needs no quotes to stay what it is.
-	plain bool
+	// unquoted is set for numbers, booleans and times, which are written without YAML's quotes.
+	unquoted bool
 }
 
 func textField(key string, value *string) field {
@@ -32,14 +32,14 @@ func textField(key string, value *string) field {
 }
 
 func typedField[T comparable](key string, value *T, format func(T) string, parse func(string) (T, error)) field {
-	f := field{key: key, plain: true, parse: func(text string) (err error) { *value, err = parse(text); return err }}
+	f := field{key: key, unquoted: true, parse: func(text string) (err error) { *value, err = parse(text); return err }}
 	if *value != *new(T) {
 		f.text = format(*value)
 	}
 	return f
 }
 
-// fields has the same keys as the commands have flags.
+// fields lists the keys of a source in a native list. They are spelled like the command line's flags.
 func (s *Source) fields() []field {
 	l := &s.Landing
 	fields := []field{
@@ -61,10 +61,10 @@ func (s *Source) fields() []field {
 	)
 }
 
-// relaxedKeys are those of fields, in the same order.
-var relaxedKeys = sync.OnceValue(func() (keys []string) {
+// relaxedFieldKeys holds the relaxed key of each of [Source.fields], in the same order.
+var relaxedFieldKeys = sync.OnceValue(func() (keys []string) {
 	for _, f := range new(Source).fields() {
-		keys = append(keys, relaxed(f.key))
+		keys = append(keys, relaxedKey(f.key))
 	}
 	return keys
 })
@@ -85,16 +85,16 @@ func parseNumber[T int | int64](text string) (T, error) {
 	return T(n), nil
 }
 
-func isOwn(document *yaml.Node) bool {
-	list := valueOf(pairsOf(document), "sources")
+func isNative(document *yaml.Node) bool {
+	list := findValue(mapEntries(document), "sources")
 	return list != nil && list.Kind == yaml.SequenceNode &&
-		(len(list.Content) == 0 || valueOf(pairsOf(list.Content[0]), "filename") == nil)
+		(len(list.Content) == 0 || findValue(mapEntries(list.Content[0]), "filename") == nil)
 }
 
-func parseOwn(documents []*yaml.Node) (sources []Source, err error) {
+func parseNative(documents []*yaml.Node) (sources []Source, err error) {
 	lineOf := map[string]int{}
 	for _, document := range documents {
-		for _, entry := range cmp.Or(valueOf(pairsOf(document), "sources"), new(yaml.Node)).Content {
+		for _, entry := range cmp.Or(findValue(mapEntries(document), "sources"), new(yaml.Node)).Content {
 			s, err := parseEntry(entry)
 			if err != nil {
 				return nil, err
@@ -102,20 +102,22 @@ func parseOwn(documents []*yaml.Node) (sources []Source, err error) {
 			if line, taken := lineOf[strings.ToLower(s.Name)]; taken {
 				return nil, fmt.Errorf("line %d: the name %q is already used on line %d", entry.Line, s.Name, line)
 			}
-			lineOf[strings.ToLower(s.Name)], sources = entry.Line, append(sources, s)
+			lineOf[strings.ToLower(s.Name)] = entry.Line
+			sources = append(sources, s)
 		}
 	}
 	return sources, nil
 }
 
 func parseEntry(entry *yaml.Node) (Source, error) {
-	s := Source{Path: textOf(resolved(entry))}
+	s := Source{Path: scalarText(resolveAlias(entry))}
 	fields := s.fields()
 	// Backwards, so that an entry's own keys override those that it merges in.
-	for _, p := range slices.Backward(pairsOf(entry)) {
-		i := slices.Index(relaxedKeys(), relaxed(p.key))
+	for _, p := range slices.Backward(mapEntries(entry)) {
+		i := slices.Index(relaxedFieldKeys(), relaxedKey(p.key))
 		var err error
-		switch text := textOf(p.value); {
+		text := scalarText(p.value)
+		switch {
 		case i < 0:
 			err = errors.New("a source has no such key")
 		case p.value.Kind != yaml.ScalarNode:
@@ -137,7 +139,7 @@ func parseEntry(entry *yaml.Node) (Source, error) {
 	return s, nil
 }
 
-// Write writes our own kind of list, leaving out whatever has its default.
+// Write writes sources as a native list, and omits each key that has its default value.
 func Write(w io.Writer, sources []Source) error {
 	list := &yaml.Node{Kind: yaml.SequenceNode}
 	for _, s := range sources {
@@ -147,7 +149,7 @@ func Write(w io.Writer, sources []Source) error {
 				continue
 			}
 			value := &yaml.Node{Kind: yaml.ScalarNode, Value: f.text}
-			if !f.plain {
+			if !f.unquoted {
 				value.SetString(f.text)
 			}
 			entry.Content = append(entry.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: f.key}, value)
