@@ -12,13 +12,13 @@ import (
 	"testing"
 )
 
-// These are fields of a source, whose runs hardly wait or wait for the file READY.
+// Landing settings for a source's JSON: with atOnce a run hardly waits, and with whenReady it waits for the file READY.
 const (
 	atOnce    = `"landing": {"quiet_for": "1ms"}`
 	whenReady = `"landing": {"quiet_for": "1ms", "marker": "READY"}`
 )
 
-// answer has the fields of the API's answers that these tests look at.
+// answer is an HTTP response, with the JSON fields that these tests read.
 type answer struct {
 	ID                       int64
 	Name, Path, State, Error string
@@ -34,7 +34,7 @@ type answer struct {
 
 func (s runningApp) origin() string { return strings.TrimSuffix(s.api, "/api/v1") }
 
-// try takes a path from the server's root, and may be called from any goroutine.
+// try sends a request to a path below the server's root. Any goroutine may call it.
 func (s runningApp) try(method, path string, body io.Reader) (a answer, err error) {
 	request, err := http.NewRequestWithContext(s.t.Context(), method, s.origin()+path, body)
 	if err != nil {
@@ -131,7 +131,7 @@ func expectSoundDatabase(t testing.TB, data string) {
 	}
 }
 
-// below lists what matches a glob in a folder, hidden names included.
+// below lists the paths in a folder that match a glob, hidden names included.
 func below(t testing.TB, dir, pattern string) []string {
 	t.Helper()
 	paths, err := filepath.Glob(filepath.Join(dir, pattern))

@@ -9,7 +9,7 @@ import (
 
 var completeFolders = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
 
-// addCompletions tells the shell what a value is from the word that stands for it in the help:
+// addCompletions chooses each argument's shell completion from its placeholder in the help text:
 // folders for DIR and FOLDER, files for FILE and PATH, and nothing for a number or a text.
 func addCompletions(cmd *cobra.Command) {
 	// At the root, the shell would offer folders in place of the commands.
@@ -17,8 +17,9 @@ func addCompletions(cmd *cobra.Command) {
 		cmd.ValidArgsFunction = completeFolders
 	}
 	complete := func(flag *pflag.Flag) {
-		// Registering fails for a flag that has its own completion, which then stays.
-		switch word, _ := pflag.UnquoteUsage(flag); word {
+		placeholder, _ := pflag.UnquoteUsage(flag)
+		// Registering fails for a flag that already has a completion, which it then keeps.
+		switch placeholder {
 		case "", "FILE":
 		case "DIR", "FOLDER":
 			_ = cmd.RegisterFlagCompletionFunc(flag.Name, completeFolders)

@@ -23,29 +23,29 @@ var (
 	stopSeed   = flag.Uint64("seed", 1, "chooses the moments at which TestNothingIsLost stops the server")
 )
 
-// roundsAFolder keeps a long test from growing slower with each round.
-const roundsAFolder = 10
+// roundsPerFolder starts a new data folder now and then, so that a long test does not slow with each round.
+const roundsPerFolder = 10
 
 func TestNothingIsLost(t *testing.T) {
 	for name, signal := range map[string]syscall.Signal{"SIGKILL": syscall.SIGKILL, "SIGTERM": syscall.SIGTERM} {
 		random := rand.New(rand.NewPCG(*stopSeed, uint64(signal)))
-		for first := 0; first < *stopRounds; first += roundsAFolder {
+		for first := 0; first < *stopRounds; first += roundsPerFolder {
 			t.Run(fmt.Sprint(name, "/from round ", first), func(t *testing.T) {
-				stopAgainAndAgain(t, signal, random, first, min(first+roundsAFolder, *stopRounds))
+				stopRepeatedly(t, signal, random, first, min(first+roundsPerFolder, *stopRounds))
 			})
 		}
 	}
 }
 
-func stopAgainAndAgain(t *testing.T, signal syscall.Signal, random *rand.Rand, first, end int) {
+func stopRepeatedly(t *testing.T, signal syscall.Signal, random *rand.Rand, first, end int) {
 	t.Setenv("GORACE", "atexit_sleep_ms=0")
-	dir, data, book := t.TempDir(), t.TempDir(), newLedger()
+	dir, data, acked := t.TempDir(), t.TempDir(), newAcknowledged()
 	mustBe(t, writeBelow(filepath.Join(dir, "big.csv"), csvOf(bigRecords)))
-	upTo := func(d time.Duration) { time.Sleep(time.Duration(random.Int64N(int64(d)))) }
+	sleepUpTo := func(d time.Duration) { time.Sleep(time.Duration(random.Int64N(int64(d)))) }
 	restart := func() runningApp {
-		// One that is killed as it starts may be making the database, or tidying after the last.
+		// Kill a server during start-up too, when it may be creating the database or cleaning up after the last crash.
 		starting := startProcess(t, "weighbridge", "serve", "--addr", "127.0.0.1:0", "--data", data, dir)
-		upTo(60 * time.Millisecond)
+		sleepUpTo(60 * time.Millisecond)
 		starting.kill()
 		s := startApp(t, data, dir)
 		s.get("/healthz")
@@ -59,30 +59,31 @@ func stopAgainAndAgain(t *testing.T, signal syscall.Signal, random *rand.Rand, f
 		if round%2 == 0 {
 			s.must(http.StatusAccepted, http.MethodPost, "/api/v1/samples", "")
 		}
-		c, users := &traffic{runningApp: s, ledger: book, dir: dir, round: round}, new(sync.WaitGroup)
-		// A stalled upload takes all the time that a polite stop allows, so most of those go without.
+		c, users := &traffic{runningApp: s, acknowledged: acked, dir: dir, round: round}, new(sync.WaitGroup)
+		// A stalled upload uses up SIGTERM's whole grace period, so most SIGTERM rounds have none.
 		var stalled io.Closer = io.NopCloser(nil)
-		if signal == syscall.SIGKILL || round%roundsAFolder == 0 {
+		if signal == syscall.SIGKILL || round%roundsPerFolder == 0 {
 			stalled = stallUpload(c, data, users)
 		}
 		c.start(users)
-		upTo(700 * time.Millisecond)
+		sleepUpTo(700 * time.Millisecond)
 		c.stopping.Store(true)
 		mustBe(t, s.Process.Signal(signal))
 		exit := s.Wait()
 		mustBe(t, stalled.Close())
-		if users.Wait(); signal == syscall.SIGTERM {
+		users.Wait()
+		if signal == syscall.SIGTERM {
 			expectCleanStop(t, s, exit, data)
 		}
 
 		s = restart()
 		expectSoundDatabase(t, data)
 		expectNoLeftovers(t, data)
-		book.expectAllThere(t, s, data)
+		acked.expectAllThere(t, s, data)
 		expectRepeatable(t, s, dir, waiting, marked)
 	}
 	t.Logf("acknowledged: %d sources, %d runs, %d imports and bulk adds, %d reports, %d uploads; runs interrupted: %s",
-		len(book.sources), len(book.runs), len(book.batches), len(book.reports), len(book.uploads),
+		len(acked.sources), len(acked.runs), len(acked.batches), len(acked.reports), len(acked.uploads),
 		query(t, data, `SELECT count(*) FROM runs WHERE state = 'interrupted'`)[0])
 }
 
@@ -101,7 +102,8 @@ func stallUpload(c *traffic, data string, users *sync.WaitGroup) io.Closer {
 func expectCleanStop(t *testing.T, s runningApp, exit error, data string) {
 	t.Helper()
 	log, err := os.ReadFile(s.Stderr.(*os.File).Name())
-	if mustBe(t, err); exit != nil || strings.Contains(string(log), "level=ERROR") || strings.Contains(string(log), "level=WARN") {
+	mustBe(t, err)
+	if exit != nil || strings.Contains(string(log), "level=ERROR") || strings.Contains(string(log), "level=WARN") {
 		t.Errorf("the server ended with %v: %s", exit, log)
 	}
 	if journals := below(t, data, databaseFile+"-*"); len(journals) > 0 {
@@ -119,7 +121,8 @@ func expectNoLeftovers(t *testing.T, data string) {
 	for _, name := range query(t, data, `SELECT own_file FROM sources WHERE own_file <> '' ORDER BY 1`) {
 		owned = append(owned, filepath.Join(data, name))
 	}
-	if found := append(below(t, data, "samples/*"), below(t, data, "uploads/*")...); !slices.Equal(found, owned) {
+	found := append(below(t, data, "samples/*"), below(t, data, "uploads/*")...)
+	if !slices.Equal(found, owned) {
 		t.Errorf("the data folder has %q, and its sources %q", found, owned)
 	}
 	for _, path := range below(t, data, "uploads/*/*") {
@@ -129,7 +132,7 @@ func expectNoLeftovers(t *testing.T, data string) {
 	}
 }
 
-func (l *ledger) expectAllThere(t *testing.T, s runningApp, data string) {
+func (l *acknowledged) expectAllThere(t *testing.T, s runningApp, data string) {
 	t.Helper()
 	sources := map[int64]answer{}
 	for _, source := range s.allSources() {
@@ -142,7 +145,8 @@ func (l *ledger) expectAllThere(t *testing.T, s runningApp, data string) {
 	}
 	for id, wasDone := range l.runs {
 		run := s.get("/api/v1/runs/%d", id)
-		if isDone := run.State == "done" && run.Exact.Records == bigRecords; !isDone && (wasDone || run.State != "interrupted") {
+		isDone := run.State == "done" && run.Exact.Records == bigRecords
+		if !isDone && (wasDone || run.State != "interrupted") {
 			t.Errorf("run %d (seen done: %t) is now %s", id, wasDone, run.text)
 		}
 	}

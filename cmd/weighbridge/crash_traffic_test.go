@@ -18,33 +18,33 @@ const (
 	bigRecords = 500_000
 )
 
-// ledger is what a server has acknowledged.
-type ledger struct {
+// acknowledged records the changes that a server has confirmed, all of which must survive a crash.
+type acknowledged struct {
 	mu sync.Mutex
-	// sources has their names, and reports their JSON.
+	// sources maps an id to the source's name, and reports to the report's JSON.
 	sources, reports map[int64]string
-	// runs says whether each was seen to be done.
+	// runs maps a run's id to whether the run was seen in the state done.
 	runs    map[int64]bool
 	batches map[string]bool
 	uploads map[int64]bool
 }
 
-func newLedger() *ledger {
-	return &ledger{
+func newAcknowledged() *acknowledged {
+	return &acknowledged{
 		sources: map[int64]string{}, reports: map[int64]string{}, runs: map[int64]bool{}, batches: map[string]bool{}, uploads: map[int64]bool{},
 	}
 }
 
-func (l *ledger) note(change func()) {
+func (l *acknowledged) record(change func()) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	change()
 }
 
-// traffic is several users, who each repeat one kind of change until the server goes.
+// traffic is several users, who each repeat one kind of change until the server stops.
 type traffic struct {
 	runningApp
-	*ledger
+	*acknowledged
 	dir      string
 	round    int
 	stopping atomic.Bool
@@ -60,7 +60,7 @@ func (c *traffic) start(users *sync.WaitGroup) {
 	}
 }
 
-// ask reports whether the server acknowledged the call. Only one that is being stopped may fail to.
+// ask calls the API and reports whether the call succeeded. Failing is an error unless the server is being stopped.
 func (c *traffic) ask(method, path string, body io.Reader) (answer, bool) {
 	a, err := c.try(method, "/api/v1"+path, body)
 	if err == nil && a.status < http.StatusMultipleChoices {
@@ -81,10 +81,11 @@ func (c *traffic) addAndWeigh(n int) bool {
 	if !ok {
 		return false
 	}
-	c.note(func() { c.sources[source.ID] = source.Name })
+	c.record(func() { c.sources[source.ID] = source.Name })
 	run, ok := c.post(fmt.Sprintf("/sources/%d/runs", source.ID), "{}")
 	for ok {
-		if c.note(func() { c.runs[run.ID] = run.State == "done" }); run.State == "done" {
+		c.record(func() { c.runs[run.ID] = run.State == "done" })
+		if run.State == "done" {
 			return true
 		}
 		time.Sleep(5 * time.Millisecond)
@@ -99,7 +100,7 @@ func (c *traffic) importList(n int) bool {
 		fmt.Fprintf(&list, "- {name: import %[1]d-%[2]d, path: import/%[1]d-%[2]d.csv, group: batch import %[1]d}\n", n, i)
 	}
 	_, ok := c.post("/import", "sources:\n%s", &list)
-	return c.noteBatch(fmt.Sprint("batch import ", n), ok)
+	return c.recordBatch(fmt.Sprint("batch import ", n), ok)
 }
 
 func (c *traffic) addFolder(n int) bool {
@@ -109,12 +110,12 @@ func (c *traffic) addFolder(n int) bool {
 		}
 	}
 	_, ok := c.post("/sources/bulk?weigh=true", `{"path": "bulk%[1]d", "group": "batch bulk %[1]d", %s}`, n, atOnce)
-	return c.noteBatch(fmt.Sprint("batch bulk ", n), ok)
+	return c.recordBatch(fmt.Sprint("batch bulk ", n), ok)
 }
 
-func (c *traffic) noteBatch(group string, ok bool) bool {
+func (c *traffic) recordBatch(group string, ok bool) bool {
 	if ok {
-		c.note(func() { c.batches[group] = true })
+		c.record(func() { c.batches[group] = true })
 	}
 	return ok
 }
@@ -122,7 +123,7 @@ func (c *traffic) noteBatch(group string, ok bool) bool {
 func (c *traffic) freeze(n int) bool {
 	report, ok := c.post("/reports?group=single", `{"title": "report %d"}`, n)
 	if ok {
-		c.note(func() { c.reports[report.ID] = report.text })
+		c.record(func() { c.reports[report.ID] = report.text })
 	}
 	return ok
 }
@@ -134,7 +135,7 @@ func (c *traffic) upload(n int) bool {
 	name := fmt.Sprintf("upload-%d.csv", n)
 	source, ok := c.ask(http.MethodPost, "/uploads?weigh=true&name="+name, strings.NewReader(uploadContent(name)))
 	if ok {
-		c.note(func() { c.sources[source.ID], c.uploads[source.ID] = name, true })
+		c.record(func() { c.sources[source.ID], c.uploads[source.ID] = name, true })
 	}
 	return ok
 }

@@ -44,7 +44,7 @@ func fillDisk(t *testing.T, disk string) (free func()) {
 	return func() { mustBe(t, os.Remove(filler)) }
 }
 
-func TestAFullDiskIsNamedAndOutlived(t *testing.T) {
+func TestServerReportsAFullDiskAndRecovers(t *testing.T) {
 	disk, dir := smallDisk(t, "8m"), t.TempDir()
 	data := filepath.Join(disk, "data")
 	mustBe(t, writeBelow(filepath.Join(dir, "a.csv"), csvOf(3)))
@@ -75,7 +75,8 @@ func TestAFullDiskIsNamedAndOutlived(t *testing.T) {
 		t.Errorf("the run ended as %s", ended)
 	}
 	s.expectCount(s.startRun(marked), 3)
-	if sources, uploads := s.allSources(), below(t, data, "uploads/*"); len(sources) != 2 || len(uploads) > 0 {
+	sources, uploads := s.allSources(), below(t, data, "uploads/*")
+	if len(sources) != 2 || len(uploads) > 0 {
 		t.Errorf("what was refused left %+v and %q", sources, uploads)
 	}
 	expectSoundDatabase(t, data)
@@ -124,7 +125,8 @@ func TestOutputsOnAFullDiskAreWholeOrAbsent(t *testing.T) {
 	lines := json.NewDecoder(strings.NewReader(batches.stdout))
 	for _, path := range below(t, disk, "*") {
 		var line struct{ Path string }
-		if content, _ := os.ReadFile(path); lines.Decode(&line) != nil || line.Path != path || string(content) != csvOf(50_000) {
+		content, _ := os.ReadFile(path)
+		if lines.Decode(&line) != nil || line.Path != path || string(content) != csvOf(50_000) {
 			t.Errorf("batch left %s, of %d bytes, and printed %q", path, len(content), batches.stdout)
 		}
 	}
@@ -136,7 +138,8 @@ func TestOutputsOnAFullDiskAreWholeOrAbsent(t *testing.T) {
 	before := len(below(t, disk, "*"))
 	runCommand(t, "report", file, "-o", report).expect(t, exitFailed, "no space left")
 	runCommand(t, "backup", filepath.Join(disk, "backup"), "--data", data).expect(t, exitFailed, "disk is full")
-	if kept, _ := os.ReadFile(report); string(kept) != "the last one" || len(below(t, disk, "*")) != before {
+	kept, _ := os.ReadFile(report)
+	if string(kept) != "the last one" || len(below(t, disk, "*")) != before {
 		t.Errorf("the earlier report is now %q, among %q", kept, below(t, disk, "*"))
 	}
 }

@@ -12,10 +12,10 @@ import (
 	"github.com/weighbridge/weighbridge/measure/storage/filename"
 )
 
-// restoreGlobs undoes a shell's expansion of dir/* or dir/prefix* where that took in a manifest or
-// the like, which would count as data if it were named outright.
+// restoreGlobs turns a shell's expansion of dir/* or dir/prefix* back into the glob if it matched a companion
+// file, such as a manifest. A glob skips companions, but a file that is named outright counts as data.
 func (f *sourceFlags) restoreGlobs(cmd *cobra.Command, paths []string) []string {
-	if f.newest { // It would then choose among the files.
+	if f.newest { // With a glob, --newest would keep only one of the named files.
 		return paths
 	}
 	namesIn := map[string][]string{}
@@ -37,13 +37,15 @@ func (f *sourceFlags) restoreGlobs(cmd *cobra.Command, paths []string) []string 
 		} else if !isRestored[folder] {
 			isRestored[folder] = true
 			restored = append(restored, glob)
-			fmt.Fprintln(cmd.ErrOrStderr(), printable("note: the paths were taken as the glob '"+glob+"', in which manifests, checksums and the like are not data"))
+			note := "note: the paths were taken as the glob '" + glob + "', in which manifests, checksums and the like are not data"
+			fmt.Fprintln(cmd.ErrOrStderr(), printable(note))
 		}
 	}
 	return restored
 }
 
-// expandedGlob is the pattern that gives just these names, or "" unless they are data and its companions.
+// expandedGlob returns the glob that matches exactly these names in the folder. It returns "" if there is
+// no such glob, or if the names do not include both a data file and a companion.
 func expandedGlob(folder string, names []string) string {
 	isData := func(name string) bool { return name != "" && !filename.MayBeCompanion(name) && filename.IsData(name) }
 	if !slices.ContainsFunc(names, filename.MayBeCompanion) || !slices.ContainsFunc(names, isData) {
@@ -62,7 +64,8 @@ func expandedGlob(folder string, names []string) string {
 	}
 	var matches []string
 	for _, entry := range entries {
-		if name := entry.Name(); strings.HasPrefix(name, prefix) && name[0] != '.' {
+		name := entry.Name()
+		if strings.HasPrefix(name, prefix) && name[0] != '.' {
 			matches = append(matches, name)
 		}
 	}

@@ -8,14 +8,14 @@ import (
 	"unicode/utf8"
 )
 
-// printable spells out whatever a terminal would obey or hide: control characters, direction
+// printable escapes the characters that a terminal would act on or hide: control characters, direction
 // overrides and bytes that are not UTF-8. File names and file contents pass through it.
 func printable(text string) string {
 	return escapeUnprintable(text, func(character string) string { return strings.Trim(strconv.Quote(character), `"`) })
 }
 
-// printableJSON does the same to compact JSON, whose encoder escapes only ASCII's control
-// characters. The value stays the same.
+// printableJSON writes the unprintable characters of compact JSON as \u escapes, which decode to the same value.
+// The JSON encoder itself escapes only ASCII's control characters.
 func printableJSON(text string) string {
 	return escapeUnprintable(text, func(character string) string {
 		var escaped []byte

@@ -19,7 +19,7 @@ const (
 	progressDelay    = 500 * time.Millisecond
 	progressInterval = 100 * time.Millisecond
 	progressSteps    = 1000
-	// barColumns is what the percentage and the narrowest bar take.
+	// barColumns is the terminal width that the percentage and the narrowest progress bar need.
 	barColumns = 12
 )
 
@@ -49,7 +49,7 @@ func showProgress(stderr io.Writer, progress *measure.Progress) (stop func()) {
 	}
 }
 
-// progressLine is a bar, or a spinner while the size is unknown. Its write errors are of no consequence.
+// progressLine draws a progress bar, or a spinner while the total size is unknown. It ignores write errors.
 type progressLine struct {
 	terminal *os.File
 	start    time.Time
@@ -58,10 +58,12 @@ type progressLine struct {
 }
 
 func (l *progressLine) draw(at measure.Position) {
-	if sized := at.Bytes > 0; l.bar == nil || sized != l.sized {
+	sized := at.Bytes > 0
+	if l.bar == nil || sized != l.sized {
 		l.erase()
-		steps := -1
-		if l.sized = sized; sized {
+		l.sized = sized
+		steps := -1 // a spinner
+		if sized {
 			steps = progressSteps
 		}
 		l.bar = progressbar.NewOptions(steps,
@@ -76,10 +78,10 @@ func (l *progressLine) draw(at measure.Position) {
 	}
 	l.bar.Describe(text)
 	if l.sized {
-		// A full bar would stop drawing.
+		// The library stops redrawing a bar that is full, so stay one step short.
 		_ = l.bar.Set(min(int(float64(at.BytesDone)/float64(at.Bytes)*progressSteps), progressSteps-1))
 	}
-	// The terminal echoes ^C at the cursor, and at the end of the line that would wrap.
+	// Return to the line's start: a ^C echoed at its end would wrap, and leave the bar on the screen.
 	fmt.Fprint(l.terminal, "\r")
 }
 
@@ -89,15 +91,15 @@ func (l *progressLine) erase() {
 	}
 }
 
-// describePosition takes the rate over the whole job, part of which came before the bar did.
+// describePosition gives the bytes read, the average speed since the job began, and the time left.
 func describePosition(at measure.Position, elapsed time.Duration) string {
-	rate := float64(at.BytesDone) / elapsed.Seconds()
-	parts := []string{humanize.Bytes(uint64(at.BytesDone)), humanize.Bytes(uint64(rate)) + "/s"}
+	speed := float64(at.BytesDone) / elapsed.Seconds()
+	parts := []string{humanize.Bytes(uint64(at.BytesDone)), humanize.Bytes(uint64(speed)) + "/s"}
 	if at.Bytes > 0 {
 		parts[0] += " of " + humanize.Bytes(uint64(at.Bytes))
 	}
 	if at.BytesDone > 0 && at.Bytes > at.BytesDone {
-		left := time.Duration(float64(at.Bytes-at.BytesDone)/rate+1) * time.Second
+		left := time.Duration(float64(at.Bytes-at.BytesDone)/speed+1) * time.Second
 		parts = append(parts, left.String()+" left")
 	}
 	if at.Files > 1 {

@@ -52,7 +52,7 @@ func expectSameAnswers(t *testing.T, s runningApp, file string) {
 	}
 }
 
-// expectKept allows an object to have gained fields.
+// expectKept checks that a JSON value still has all that a release recorded. An object may have gained fields.
 func expectKept(t *testing.T, where string, then, now any) {
 	t.Helper()
 	switch then := then.(type) {

@@ -25,7 +25,7 @@ func mustBe(t testing.TB, err error) {
 	}
 }
 
-// loopbackPorts are distinct, and free for now.
+// loopbackPorts returns n different ports that were free a moment ago.
 func loopbackPorts(t testing.TB, n int) (ports []string) {
 	t.Helper()
 	for range n {
@@ -56,7 +56,8 @@ func startProcess(t testing.TB, program string, args ...string) process {
 	p := process{cmd, sync.OnceFunc(func() { _, _ = cmd.Process.Kill(), cmd.Wait() })}
 	t.Cleanup(func() {
 		p.kill()
-		if text, _ := os.ReadFile(log.Name()); log.Close() == nil && t.Failed() {
+		text, _ := os.ReadFile(log.Name())
+		if log.Close() == nil && t.Failed() {
 			t.Logf("%s said: %s", program, text[max(0, len(text)-600):])
 		}
 	})
@@ -72,7 +73,7 @@ func eventuallyTrue(t testing.TB, what string, holds func() bool) {
 	}
 }
 
-// result is what a command did.
+// result is a command's exit code and output.
 type result struct {
 	code           int
 	stdout, stderr string

@@ -25,13 +25,13 @@ type sourceFlags struct {
 	mount  string
 	format dialect.Settings
 	strict strictFlag
-	// profiles are those of a Spring list.
+	// profiles are the Spring profiles under which the --sources file is read.
 	profiles []string
-	// listed is the content of the list, once options has read it.
+	// listed holds the sources of the --sources file, once options has read it.
 	listed []catalog.Source
 }
 
-// addTo is for a command whose RunE is set.
+// addTo registers the flags on a command. It wraps the command's RunE, which must be set already.
 func (f *sourceFlags) addTo(cmd *cobra.Command) {
 	run := cmd.RunE
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error { return run(cmd, f.restoreGlobs(cmd, paths)) }
@@ -64,10 +64,11 @@ func settingUsage(setting dialect.Setting) string {
 	return usage
 }
 
-// options checks the command line and turns it into the engine's options.
+// options checks the command line and turns it into [measure.Options].
 func (f *sourceFlags) options(cmd *cobra.Command, paths []string) (measure.Options, error) {
 	opts := measure.Options{Format: f.format, Newest: f.newest, Mount: f.mount, Stdin: cmd.InOrStdin(), Pool: f.global.pool()}
-	opts.FS, opts.Downloading = storage.NewRouter(), func(objects int, bytes int64) {
+	opts.FS = storage.NewRouter()
+	opts.Downloading = func(objects int, bytes int64) {
 		fmt.Fprintf(cmd.ErrOrStderr(), "note: an exact count downloads %s from %s\n", wording.Size(bytes), plural(int64(objects), "object"))
 	}
 	stdinAt := slices.Index(paths, measure.StdinPath)
@@ -83,7 +84,7 @@ func (f *sourceFlags) options(cmd *cobra.Command, paths []string) (measure.Optio
 		return opts, usageError{err}
 	}
 	for _, s := range f.listed {
-		// A flag overrides the list.
+		// A format flag overrides the same setting in the --sources file.
 		for _, setting := range dialect.AllSettings {
 			*setting.Value(&s.Format) = cmp.Or(*setting.Value(&f.format), *setting.Value(&s.Format))
 		}
@@ -101,14 +102,15 @@ func (f *sourceFlags) readList(stderr io.Writer) error {
 	if f.list == "" {
 		return nil
 	}
-	var notes []string
-	var err error
 	read := func(path string) ([]byte, error) { return readUpTo(path, catalog.MaxBytes+1) }
-	if f.listed, notes, err = catalog.Load(catalog.Options{Path: f.list, ReadFile: read, Profiles: f.profiles}); err != nil {
+	listed, notes, err := catalog.Load(catalog.Options{Path: f.list, ReadFile: read, Profiles: f.profiles})
+	if err != nil {
 		return err
-	} else if len(f.listed) == 0 {
+	}
+	if len(listed) == 0 {
 		return fmt.Errorf("%s lists no sources", f.list)
 	}
+	f.listed = listed
 	for _, note := range notes {
 		fmt.Fprintln(stderr, printable(f.list+": note: "+note))
 	}

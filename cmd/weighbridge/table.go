@@ -11,11 +11,11 @@ import (
 // maxColumnWidth keeps one long path from stretching every row.
 const maxColumnWidth = 48
 
-// noFigure stands where a figure would be, had there been one.
+// noFigure fills a table's cell whose number is unknown.
 const noFigure = "-"
 
-// table aligns cells by their width on a terminal: the first columns, which hold figures, to the
-// right and the others to the left. A column of figures that has none is left out.
+// table lays out text in columns for a terminal. The first figureColumns columns hold numbers, are aligned
+// to the right, and are left out if all their cells are empty. The others are aligned to the left.
 type table struct {
 	figureColumns int
 	rows          [][]string
@@ -60,7 +60,7 @@ func (t *table) String() string {
 	return string(out)
 }
 
-// cellWidth spares ASCII the Unicode tables, which would be felt in a table of thousands of files.
+// cellWidth is a cell's width on a terminal. ASCII skips the Unicode tables, which are slow for thousands of rows.
 func cellWidth(cell string) int {
 	if utf8.RuneCountInString(cell) == len(cell) {
 		return len(cell)

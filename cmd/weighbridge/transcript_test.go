@@ -42,7 +42,7 @@ func TestTranscripts(t *testing.T) {
 	}
 }
 
-// shell leaves it to the transcript to show an exit code, with echo $?.
+// shell returns a command's output and ignores its exit code, which a transcript can show with echo $?.
 func shell(t *testing.T, dir, command string) string {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), "sh", "-c", command)

@@ -14,7 +14,7 @@ import (
 )
 
 // wholeNumber is a flag that takes a count as manifests and our own tables write it: 0001200 or
-// 1,200. The stock integer flags would read the first as octal.
+// 1,200. pflag's integer flags would read 0001200 as octal.
 type wholeNumber int64
 
 func (n *wholeNumber) Set(text string) error {
@@ -76,7 +76,8 @@ func (f *fraction) Set(text string) error {
 	if isPercent {
 		value /= 100
 	}
-	if inRange := value > 0 && value < 1; err != nil || !inRange {
+	inRange := value > 0 && value < 1 // false for NaN
+	if err != nil || !inRange {
 		return errors.New("give a percentage above 0% and below 100%, such as 1% or 0.5%")
 	}
 	*f = fraction(value)

@@ -40,7 +40,6 @@ type document struct {
 	properties []property
 	// keyParts is shared by a file's documents, and counts the parts of their keys towards maxKeyParts.
 	keyParts *int
-	// cachedValues is the result of alone, once that was asked for.
 	cachedValues *environment
 }
 
