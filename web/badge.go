@@ -2,9 +2,10 @@ package web
 
 import "github.com/weighbridge/weighbridge/measure/app"
 
-// Badge is a status: always a word, and a tone for its colour.
+// Badge is a status as a page shows it. Tone is the CSS class of its colour: good, warn, bad, idle, busy or sampled.
 type Badge struct{ Label, Tone string }
 
+// IntervalBadge says whether an estimate's interval contained the exact count.
 func IntervalBadge(c app.Comparison) Badge {
 	switch {
 	case c.Estimate.Exact:

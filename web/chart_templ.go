@@ -44,7 +44,7 @@ func IntervalLegend(withExact bool) templ.Component {
 	})
 }
 
-// BarCell fills that fraction of its cell.
+// BarCell draws a horizontal bar across a fraction of a table cell's width.
 func BarCell(fraction float64, tone, tip string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -132,7 +132,7 @@ func BarCell(fraction float64, tone, tip string) templ.Component {
 	})
 }
 
-// BarHeading heads a column of bars.
+// BarHeading is the heading of a column of [BarCell]s, with an axis from 0 to top.
 func BarHeading(label, top string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

@@ -90,7 +90,7 @@ func StatusBadge(b Badge) templ.Component {
 	})
 }
 
-// Time is in UTC until the script puts it in the reader's own zone.
+// Time shows a time in UTC, which the page's script converts to the browser's zone.
 func Time(t time.Time) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -193,7 +193,7 @@ func Size(bytes int64) templ.Component {
 	})
 }
 
-// Stat is one headline figure, inside a dl. Its children are the note below it.
+// Stat is a card with one headline figure, for use inside a dl. Its children are the note below the figure.
 func Stat(label, value string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -254,7 +254,7 @@ func Stat(label, value string) templ.Component {
 	})
 }
 
-func SizeAndRecordsCells(size, expanded, records string) templ.Component {
+func SizeAndRecordsCells(size, unpacked, records string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -289,7 +289,7 @@ func SizeAndRecordsCells(size, expanded, records string) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var16 string
-		templ_7745c5c3_Var16, templ_7745c5c3_Err = templ.JoinStringErrs(expanded)
+		templ_7745c5c3_Var16, templ_7745c5c3_Err = templ.JoinStringErrs(unpacked)
 		if templ_7745c5c3_Err != nil {
 			return templ.Error{Err: templ_7745c5c3_Err, FileName: `figures.templ`, Line: 35, Col: 79}
 		}

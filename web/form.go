@@ -8,12 +8,14 @@ import (
 	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
-// Form is what was Typed into a form that is shown again, and what is Invalid in it.
+// Form holds the submitted values and the validation error of a form that is shown again.
+// The zero Form is for a form that has not been submitted.
 type Form struct {
 	Values  url.Values
 	Invalid app.InvalidError
 }
 
+// Value is what the user submitted for a field, or else the stored value.
 func (f Form) Value(field, stored string) string {
 	if f.Values.Has(field) {
 		return f.Values.Get(field)
@@ -21,6 +23,7 @@ func (f Form) Value(field, stored string) string {
 	return stored
 }
 
+// ErrorIn is the validation message for a field, or "" if the field is valid.
 func (f Form) ErrorIn(field string) string {
 	if f.Invalid.Field != field {
 		return ""
@@ -28,23 +31,26 @@ func (f Form) ErrorIn(field string) string {
 	return wording.Sentence(f.Invalid.Message)
 }
 
+// Option is one entry of a select list.
 type Option struct{ Value, Label string }
 
+// GroupOptions lists the groups for a select, after an entry labelled all that chooses every source.
+// The chosen group is listed even if it has no sources.
 func GroupOptions(groups []app.Group, chosen, all string) []Option {
-	choices := []Option{{Value: "", Label: all}}
+	options := []Option{{Value: "", Label: all}}
 	for _, group := range groups {
 		if group.Name != "" {
-			choices = append(choices, Option{Value: group.Name, Label: group.Name + " (" + wording.Number(group.Sources) + ")"})
+			options = append(options, Option{Value: group.Name, Label: group.Name + " (" + wording.Number(group.Sources) + ")"})
 		}
 		if group.Name == chosen {
 			chosen = ""
 		}
 	}
 	if chosen != "" {
-		choices = append(choices, Option{Value: chosen, Label: chosen})
+		options = append(options, Option{Value: chosen, Label: chosen})
 	}
-	return choices
+	return options
 }
 
-// hexOf makes any text fit for an element's id, by which a live update keeps the chosen option.
-func hexOf(text string) string { return hex.EncodeToString([]byte(text)) }
+// hexID encodes text for use in an element's id, by which a live update recognises the selected option.
+func hexID(text string) string { return hex.EncodeToString([]byte(text)) }

@@ -11,6 +11,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
+// DescribeFormat summarises a file's format in a line, such as `Delimited by "," · 3 columns · header · UTF-8`.
 func DescribeFormat(f dialect.Format) string {
 	var parts []string
 	switch f.Kind {
@@ -50,4 +51,5 @@ func DescribeFormat(f dialect.Format) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · ")
 }
 
+// UploadLimit writes the largest upload's size in binary units, as --max-upload gives it.
 func UploadLimit(bytes int64) string { return humanize.IBytes(uint64(bytes)) }

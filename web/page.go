@@ -1,5 +1,6 @@
-// Package web draws the pages. Components take typed values and do no I/O; the same component draws
-// a page at first and at each live update.
+// Package web holds what all pages share: the layout, forms, figures and the parts of charts. Each area's pages
+// are in a package below it. Components take typed values and do no I/O, and the same component renders a page
+// when it loads and at each live update.
 package web
 
 import (
@@ -13,7 +14,7 @@ import (
 // Section is an entry of the navigation bar.
 type Section string
 
-// The sections. A page with none is drawn for someone who is not signed in.
+// The sections of the navigation bar. A page with no section has no bar, as for a visitor who is not signed in.
 const (
 	SourcesSection Section = "Sources"
 	CompareSection Section = "Compare"
@@ -21,15 +22,19 @@ const (
 	ReportsSection Section = "Reports"
 )
 
-// Page is a page's content, and what the layout round it needs to know.
+// Page is the content of a page, with the title and options that [Layout] needs.
 type Page struct {
 	Title   string
 	Section Section
 	Content templ.Component
-	// LiveQuery, on a page that updates itself, is the query by which its script asks for new Content.
+	// LiveQuery is the query string with which the page's script asks for live updates. It is "" for a static page.
 	LiveQuery string
-	// ShowsReport adds the style sheet of a report, which also sets the printed page.
+	// ShowsReport links the report style sheet, which also lays the page out for printing.
 	ShowsReport bool
 }
 
+// Link is a labelled address, such as a tab or a breadcrumb.
+type Link struct{ URL, Label string }
+
+// ElementID makes an HTML id such as "source-7", by which a live update recognises a row.
 func ElementID(kind string, id int64) string { return fmt.Sprintf("%s-%d", kind, id) }

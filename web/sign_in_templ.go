@@ -9,11 +9,11 @@ package web
 import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
-// SignIn is the form that takes the token.
+// SignIn is the state of the form in which a user enters the server's token.
 type SignIn struct {
 	// TokenFile is "" when the token comes from the environment.
 	TokenFile string
-	// Next is the page to go on to.
+	// Next is the path to redirect to after signing in.
 	Next  string
 	Error string
 }

@@ -14,7 +14,7 @@ func RunURL(id int64) string { return fmt.Sprintf("/runs/%d", id) }
 // ReportURL is the address of a report's page.
 func ReportURL(id int64) string { return fmt.Sprintf("/reports/%d", id) }
 
-// WithQuery sets parameters, given as names and values in turn; an empty value removes one.
+// WithQuery sets an address's query parameters, given as names and values in turn. An empty value removes one.
 func WithQuery(base url.URL, pairs ...string) string {
 	query := base.Query()
 	for i := 0; i < len(pairs); i += 2 {

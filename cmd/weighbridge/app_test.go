@@ -91,7 +91,8 @@ func (s runningApp) startRun(sourceID int64) int64 {
 func (s runningApp) expectCount(runID int64, records int) {
 	s.t.Helper()
 	s.awaitRun(int(runID))
-	if run := s.get("/api/v1/runs/%d", runID); run.State != "done" || run.Exact.Records != int64(records) {
+	run := s.get("/api/v1/runs/%d", runID)
+	if run.State != "done" || run.Exact.Records != int64(records) {
 		s.t.Fatalf("want %d records, got %.600s", records, run.text)
 	}
 }

@@ -23,7 +23,8 @@ func TestCompletion(t *testing.T) {
 		"backup ":             ":16",
 	} {
 		r := runCommand(t, append([]string{"__completeNoDesc"}, strings.Split(line, " ")...)...)
-		if got := strings.Join(strings.Fields(r.stdout), " "); got != want {
+		got := strings.Join(strings.Fields(r.stdout), " ")
+		if got != want {
 			t.Errorf("%q completes to %q, want %q", line, got, want)
 		}
 	}

@@ -106,7 +106,8 @@ func expectCleanStop(t *testing.T, s runningApp, exit error, data string) {
 	if exit != nil || strings.Contains(string(log), "level=ERROR") || strings.Contains(string(log), "level=WARN") {
 		t.Errorf("the server ended with %v: %s", exit, log)
 	}
-	if journals := below(t, data, databaseFile+"-*"); len(journals) > 0 {
+	journals := below(t, data, databaseFile+"-*")
+	if len(journals) > 0 {
 		t.Errorf("the database was not closed: %q", journals)
 	}
 	expectNoLeftovers(t, data)
@@ -114,7 +115,8 @@ func expectCleanStop(t *testing.T, s runningApp, exit error, data string) {
 
 func expectNoLeftovers(t *testing.T, data string) {
 	t.Helper()
-	if active := query(t, data, `SELECT id FROM runs WHERE finished_ns IS NULL`); len(active) > 0 {
+	active := query(t, data, `SELECT id FROM runs WHERE finished_ns IS NULL`)
+	if len(active) > 0 {
 		t.Errorf("these runs are still active: %q", active)
 	}
 	var owned []string
@@ -151,12 +153,14 @@ func (l *acknowledged) expectAllThere(t *testing.T, s runningApp, data string) {
 		}
 	}
 	for id, frozen := range l.reports {
-		if now := s.get("/api/v1/reports/%d", id).text; now != frozen {
+		now := s.get("/api/v1/reports/%d", id).text
+		if now != frozen {
 			t.Errorf("report %s is now %s", frozen, now)
 		}
 	}
 	const batches = `SELECT group_name FROM sources WHERE group_name LIKE 'batch %%' GROUP BY 1 HAVING count(*) %s %d`
-	if parts := query(t, data, fmt.Sprintf(batches, "<>", batchSize)); len(parts) > 0 {
+	parts := query(t, data, fmt.Sprintf(batches, "<>", batchSize))
+	if len(parts) > 0 {
 		t.Errorf("these were added in part: %q", parts)
 	}
 	whole := query(t, data, fmt.Sprintf(batches, "=", batchSize))
@@ -171,7 +175,8 @@ func (l *acknowledged) expectAllThere(t *testing.T, s runningApp, data string) {
 func expectRepeatable(t *testing.T, s runningApp, dir string, runID, sourceID int64) {
 	t.Helper()
 	button := fmt.Sprintf("/runs/%d/repeat", runID)
-	if run := s.get("/api/v1/runs/%d", runID); run.State != "interrupted" || !strings.Contains(s.get("/runs/%d", runID).text, button) {
+	run := s.get("/api/v1/runs/%d", runID)
+	if run.State != "interrupted" || !strings.Contains(s.get("/runs/%d", runID).text, button) {
 		t.Fatalf("the unfinished run is %s, or its page lacks the button", run.text)
 	}
 	marker := filepath.Join(dir, "READY")

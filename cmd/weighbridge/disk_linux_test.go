@@ -60,18 +60,21 @@ func TestServerReportsAFullDiskAndRecovers(t *testing.T) {
 		"/api/v1/uploads?name=up.csv": csvOf(3), fmt.Sprintf("/api/v1/sources/%d/runs", idle): "",
 		"/sources": "name=new&path=a.csv", "/reports": "", "/signin": "token=" + testToken,
 	} {
-		if a := s.must(http.StatusInsufficientStorage, http.MethodPost, path, body); !strings.Contains(a.text, diskFull) {
+		a := s.must(http.StatusInsufficientStorage, http.MethodPost, path, body)
+		if !strings.Contains(a.text, diskFull) {
 			t.Errorf("%s says %s", path, a.text)
 		}
 	}
 	mustBe(t, writeBelow(filepath.Join(dir, "READY"), ""))
 	eventuallyTrue(t, "the run names the cause", func() bool { return strings.Contains(s.get("/api/v1/runs/%d", run).Waiting.Reason, diskFull) })
-	if page := s.get("/").text; !strings.Contains(page, diskFull) {
+	page := s.get("/").text
+	if !strings.Contains(page, diskFull) {
 		t.Errorf("the list of sources does not name the cause: %s", page)
 	}
 
 	free()
-	if ended := s.awaitRun(int(run)); !strings.Contains(ended, `"state":"failed"`) || !strings.Contains(ended, diskFull) {
+	ended := s.awaitRun(int(run))
+	if !strings.Contains(ended, `"state":"failed"`) || !strings.Contains(ended, diskFull) {
 		t.Errorf("the run ended as %s", ended)
 	}
 	s.expectCount(s.startRun(marked), 3)
@@ -89,7 +92,8 @@ func TestOwnFilesOnAFullDisk(t *testing.T) {
 	s.must(http.StatusAccepted, http.MethodPost, "/api/v1/samples", "")
 	eventuallyTrue(t, "the samples fail", func() bool { return strings.Contains(s.get("/").text, diskFull) })
 	s.must(http.StatusInsufficientStorage, http.MethodPost, "/api/v1/uploads?name=large.csv", csvOf(1<<20))
-	if left := below(t, data, "*/*"); len(left) > 0 {
+	left := below(t, data, "*/*")
+	if len(left) > 0 {
 		t.Errorf("left %q", left)
 	}
 
@@ -116,7 +120,8 @@ func TestOutputsOnAFullDiskAreWholeOrAbsent(t *testing.T) {
 	mustBe(t, writeBelow(file, csvOf(300_000)))
 
 	runCommand(t, "split", file, "--parts", "8", "--out", disk).expect(t, exitFailed, ".csv was not written: no space left")
-	if left := below(t, disk, "*"); len(left) > 0 {
+	left := below(t, disk, "*")
+	if len(left) > 0 {
 		t.Errorf("split left %q", left)
 	}
 

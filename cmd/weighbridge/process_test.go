@@ -36,7 +36,8 @@ func TestInterruptPrintsNoCount(t *testing.T) {
 		if err := cmd.Process.Signal(os.Interrupt); err != nil {
 			t.Fatal(err)
 		}
-		if code := exitCodeOf(cmd.Wait()); code != exitInterrupted || stdout.Len() > 0 {
+		code := exitCodeOf(cmd.Wait())
+		if code != exitInterrupted || stdout.Len() > 0 {
 			t.Errorf("%s: exit code %d, stdout %q, stderr %q", command, code, &stdout, &stderr)
 		}
 	}
@@ -54,7 +55,8 @@ func TestClosedPipeEndsQuietlyAndKeepsTheVerdict(t *testing.T) {
 		cmd := exec.CommandContext(t.Context(), "weighbridge", append(strings.Fields(command), exampleFile)...)
 		var stderr strings.Builder
 		cmd.Stdout, cmd.Stderr = writer, &stderr
-		if code := exitCodeOf(cmd.Run()); code != want || strings.Contains(stderr.String(), "pipe") {
+		code := exitCodeOf(cmd.Run())
+		if code != want || strings.Contains(stderr.String(), "pipe") {
 			t.Errorf("%s: exit code %d, stderr %q", command, code, &stderr)
 		}
 		if err := writer.Close(); err != nil {
@@ -83,7 +85,8 @@ func TestControlCharactersStayText(t *testing.T) {
 	for _, args := range [][]string{{"count", path}, {"estimate", path + ".gone"}, {"count", "--json", path}, {"count", "--" + path}} {
 		var output bytes.Buffer
 		run(t.Context(), args, nil, &output, &output)
-		if text := output.String(); strings.ContainsAny(text, "\x1b\r\u009b\u202e") || !strings.Contains(text, `\u202eé.csv`) {
+		text := output.String()
+		if strings.ContainsAny(text, "\x1b\r\u009b\u202e") || !strings.Contains(text, `\u202eé.csv`) {
 			t.Errorf("%q printed %q", args, text)
 		}
 		if args[1] == "--json" {

@@ -14,7 +14,8 @@ func TestDescribePosition(t *testing.T) {
 		"0 B of 9.0 GB, 0 B/s": {Files: 1, Bytes: 9e9},
 		"3.0 GB of 8.0 GB, 1.5 GB/s, 4s left, 2/5 files": {Files: 5, FilesDone: 2, Bytes: 8e9, BytesDone: 3e9},
 	} {
-		if got := describePosition(at, 2*time.Second); got != want {
+		got := describePosition(at, 2*time.Second)
+		if got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

@@ -69,11 +69,13 @@ func TestTheCronRecipeReportsOnlyAWholeDelivery(t *testing.T) {
 		Replace(recipe(t, `\* \* \* (weighbridge wait .*)`))
 	mustBe(t, writeBelow(filepath.Join(drop, "a.csv"), csvOf(3)))
 	runShell(t, script).expect(t, exitCheckFailed, "_SUCCESS")
-	if written := below(t, reports, "*"); len(written) > 0 {
+	written := below(t, reports, "*")
+	if len(written) > 0 {
 		t.Errorf("wrote %q", written)
 	}
 	mustBe(t, writeBelow(filepath.Join(drop, "_SUCCESS"), ""))
-	if r := runShell(t, script); r.code != exitDone || len(below(t, reports, "*.html")) != 1 {
+	r := runShell(t, script)
+	if r.code != exitDone || len(below(t, reports, "*.html")) != 1 {
 		t.Errorf("got %+v", r)
 	}
 }

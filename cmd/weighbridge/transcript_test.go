@@ -30,7 +30,8 @@ func TestTranscripts(t *testing.T) {
 		for _, block := range regexp.MustCompile("(?ms)^```console(\n.*?)\n```$").FindAllStringSubmatch(string(text), -1) {
 			for _, step := range strings.Split(block[1], "\n$ ")[1:] {
 				command, want, _ := strings.Cut(step, "\n")
-				if got := shell(t, dir, command); !matchesTranscript(got, want) {
+				got := shell(t, dir, command)
+				if !matchesTranscript(got, want) {
 					t.Errorf("%s: $ %s\ngot:\n%s\nwant:\n%s", page, command, got, want)
 				}
 				commands++

@@ -50,10 +50,12 @@ func namesAndPaths(sources []Source) (text string) {
 func TestSpringTakesOnlyTheConfigsMap(t *testing.T) {
 	for _, text := range []string{applicationYAML, "\ufeff" + strings.ReplaceAll(applicationYAML, "\n", "\r\n")} {
 		sources, notes, err := Parse([]byte(text))
-		if got := namesAndPaths(sources); err != nil || got != "Area=/mnt/test/area artist=/mnt/dump/core/artist.tsv 2024=/mnt/dump/2024 " {
+		got := namesAndPaths(sources)
+		if err != nil || got != "Area=/mnt/test/area artist=/mnt/dump/core/artist.tsv 2024=/mnt/dump/2024 " {
 			t.Fatalf("got %s, %v", got, err)
 		}
-		if all := strings.Join(notes, "\n"); len(notes) != 2 || !strings.Contains(all, "outside csv-configs") || !strings.Contains(all, "takes the place") {
+		all := strings.Join(notes, "\n")
+		if len(notes) != 2 || !strings.Contains(all, "outside csv-configs") || !strings.Contains(all, "takes the place") {
 			t.Errorf("the notes are %q", notes)
 		}
 	}
@@ -61,7 +63,8 @@ func TestSpringTakesOnlyTheConfigsMap(t *testing.T) {
 
 func TestSpringWithoutTheMapTakesEveryEntry(t *testing.T) {
 	sources, _, err := Parse([]byte("a:\n  area: {fileLocation: /d, fileName: area}\nb:\n- {fileLocation: /d, fileName: tag.csv}\n"))
-	if got := namesAndPaths(sources); err != nil || got != "area=/d/area tag.csv=/d/tag.csv " {
+	got := namesAndPaths(sources)
+	if err != nil || got != "area=/d/area tag.csv=/d/tag.csv " {
 		t.Errorf("got %s, %v", got, err)
 	}
 }

@@ -39,7 +39,7 @@ type document struct {
 	file       string
 	properties []property
 	// keyParts is shared by a file's documents, and counts the parts of their keys towards maxKeyParts.
-	keyParts *int
+	keyParts     *int
 	cachedValues *environment
 }
 
@@ -158,7 +158,8 @@ func parseProperties(file string, data []byte) ([]*document, error) {
 		case backslashes%2 == 1:
 			joined.WriteString(line[:len(line)-1])
 		default:
-			if m := pair.FindStringSubmatch(joined.String() + line); m != nil {
+			m := pair.FindStringSubmatch(joined.String() + line)
+			if m != nil {
 				documents[len(documents)-1].add(splitKey(unescape(m[1])), unescape(m[2]), i+1)
 			}
 			joined.Reset()
@@ -185,7 +186,8 @@ func merge(documents []*document) *environment {
 // overlay lets a later document override an earlier one: key by key in a map, but as a whole in a list.
 func overlay(documents []*document) *environment {
 	listOf := func(p property) string {
-		if i := slices.IndexFunc(p.path, isIndex); i >= 0 {
+		i := slices.IndexFunc(p.path, isIndex)
+		if i >= 0 {
 			return keyOf(p.path[:i])
 		}
 		return p.key

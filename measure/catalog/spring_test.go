@@ -50,7 +50,8 @@ func TestSpringAppliesWhatTheLoaderWould(t *testing.T) {
 
 func TestALaterListReplacesAnEarlierOne(t *testing.T) {
 	sources, _, err := Parse([]byte("csv-configs: [{fileName: a}, {fileName: b}]\n---\ncsv-configs[0]: {name: C, fileName: c}"))
-	if got := namesAndPaths(sources); err != nil || got != "C=c " {
+	got := namesAndPaths(sources)
+	if err != nil || got != "C=c " {
 		t.Errorf("got %s, %v", got, err)
 	}
 }
@@ -94,7 +95,8 @@ func TestSpringReadsTheFilesBesideTheList(t *testing.T) {
 		"prod test": "artist=/both/a label=l ", "prdo": "",
 	} {
 		sources, _, err := Load(Options{Path: filepath.Join(dir, "application.yml"), Profiles: strings.Fields(profiles), ReadFile: os.ReadFile})
-		if got := namesAndPaths(sources); got != want || (err != nil) != (want == "") {
+		got := namesAndPaths(sources)
+		if got != want || (err != nil) != (want == "") {
 			t.Errorf("%q: got %s, %v", profiles, got, err)
 		}
 	}

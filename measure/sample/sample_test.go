@@ -47,10 +47,12 @@ func TestWriteReportsTheRecordsThatItWrote(t *testing.T) {
 		t.Run(shape.Name, func(t *testing.T) {
 			for _, size := range []int64{0, 1, 5000, 1 << 20} {
 				data, records := generate(t, shape, size, 7)
-				if parsed := parse(t, shape, data); records != parsed {
+				parsed := parse(t, shape, data)
+				if records != parsed {
 					t.Errorf("size %d: reported %d records, wrote %d", size, records, parsed)
 				}
-				if over := int64(len(data)) - size; over < 0 || over > 4000 {
+				over := int64(len(data)) - size
+				if over < 0 || over > 4000 {
 					t.Errorf("size %d: wrote %d bytes", size, len(data))
 				}
 			}

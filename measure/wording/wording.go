@@ -1,4 +1,4 @@
-// Package wording writes figures for people, in the same way in pages and in reports.
+// Package wording formats numbers, sizes and estimates for people, alike in pages, reports and the terminal.
 package wording
 
 import (
@@ -14,16 +14,16 @@ import (
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
-// Absent stands where there is no figure. It is never written as 0.
+// Absent is shown in place of a figure that is unknown, which must never read as 0.
 const Absent = "–"
 
-// TimeLayout is for a time in UTC.
+// TimeLayout is the [time.Time.Format] layout for showing a time that is already in UTC.
 const TimeLayout = "2 Jan 2006, 15:04 UTC"
 
 // Number groups thousands with commas.
 func Number[N int | int64](n N) string { return humanize.Comma(int64(n)) }
 
-// Plural counts a noun whose plural ends in s.
+// Plural writes a count with its noun: "1 file" or "1,200 files". The noun's plural must end in s.
 func Plural[N int | int64](n N, noun string) string {
 	if n != 1 {
 		noun += "s"
@@ -31,7 +31,7 @@ func Plural[N int | int64](n N, noun string) string {
 	return Number(n) + " " + noun
 }
 
-// Size has three digits, and decimal units.
+// Size writes a number of bytes with three digits and a decimal unit: "1.50 GB".
 func Size(bytes int64) string {
 	if bytes < 1000 { // humanize would give tenths of a byte.
 		return Number(max(0, bytes)) + " B"
@@ -39,9 +39,10 @@ func Size(bytes int64) string {
 	return humanize.BytesN(uint64(bytes), 3)
 }
 
-// Percent never rounds something to nothing.
+// Percent writes a fraction's magnitude as a percentage. Only zero reads "0%"; a tiny fraction reads "<0.001%".
 func Percent(fraction float64) string {
-	switch p := math.Abs(fraction) * 100; {
+	p := math.Abs(fraction) * 100
+	switch {
 	case p == 0:
 		return "0%"
 	case p < 0.001:
@@ -57,7 +58,7 @@ func Percent(fraction float64) string {
 	}
 }
 
-// SignedPercent is a [Percent] that shows its direction.
+// SignedPercent is [Percent] with a plus or a minus sign.
 func SignedPercent(fraction float64) string {
 	text := Percent(fraction)
 	switch {
@@ -70,10 +71,10 @@ func SignedPercent(fraction float64) string {
 	}
 }
 
-// Ratio is part as a fraction of whole, or of 1 if that is 0.
+// Ratio divides part by whole. A whole of 0 is taken as 1, so the result is always finite.
 func Ratio(part, whole int64) float64 { return float64(part) / float64(max(whole, 1)) }
 
-// Approximately marks a sampled figure, and gives it only the digits that its interval supports.
+// Approximately writes the records. An estimate gets "≈" and only the digits that its interval supports.
 func Approximately(f *weight.Figures) string {
 	if f.Exact {
 		return Number(f.Records)
@@ -81,7 +82,7 @@ func Approximately(f *weight.Figures) string {
 	return "≈ " + Number(f.Rounded().Records)
 }
 
-// HalfWidth is half of the interval, as a fraction of the estimate.
+// HalfWidth is half the width of an estimate's interval, as a fraction of its records.
 func HalfWidth(f *weight.Figures) float64 {
 	if f.Bounds == nil {
 		return 0
@@ -89,7 +90,7 @@ func HalfWidth(f *weight.Figures) float64 {
 	return Ratio(f.Bounds.High-f.Bounds.Low, 2*f.Records)
 }
 
-// Margin says how far off an estimate may be.
+// Margin writes an estimate's margin of error, such as "± 2.0%", or says why it has none.
 func Margin(f *weight.Figures) string {
 	switch {
 	case f.Exact:
@@ -110,7 +111,7 @@ func ThreeDigits(n int64) string {
 	return Number((n + step/2) / step * step)
 }
 
-// Unpacked is "" for what is not packed.
+// Unpacked writes the size of a compressed file's content. It is "" for 0, which means not compressed.
 func Unpacked(bytes int64, exact bool) string {
 	switch {
 	case bytes == 0:
@@ -122,7 +123,7 @@ func Unpacked(bytes int64, exact bool) string {
 	}
 }
 
-// Sentence starts one of the engine's messages with a capital, unless it starts with a path.
+// Sentence capitalises a message, unless its first word looks like a path or an identifier.
 func Sentence(message string) string {
 	word, _, _ := strings.Cut(message, " ")
 	if word == "" || strings.ContainsAny(word, `./\_:`) {
@@ -132,16 +133,17 @@ func Sentence(message string) string {
 	return string(unicode.ToUpper(initial)) + message[width:]
 }
 
-// LineList says where a finding was seen.
+// LineList names the lines on which a finding was seen: "Lines 7 · 1,024 and 3 more".
 func LineList(finding weight.Finding) string { return Sentence(FindingLines(finding, Number, " · ")) }
 
-// FindingLines is LineList in lower case, with the lines written and separated as given.
+// FindingLines is [LineList] in lower case, with the caller's format and separator for the line numbers.
 func FindingLines(finding weight.Finding, write func(line int64) string, separator string) string {
 	lines := make([]string, len(finding.Lines))
 	for i, line := range finding.Lines {
 		lines[i] = write(line)
 	}
-	text, more := strings.Join(lines, separator), finding.Total-int64(len(lines))
+	text := strings.Join(lines, separator)
+	more := finding.Total - int64(len(lines))
 	switch {
 	case more <= 0:
 	case finding.Code == "stray_quotes" || finding.Code == "text_after_quote": // a line may have several
@@ -163,11 +165,13 @@ func EscapeFormula(text string) string {
 	return text
 }
 
-// NonBreaking keeps a phrase on one line.
+// NonBreaking replaces a phrase's spaces with no-break spaces, so that it stays on one line.
 func NonBreaking(phrase string) string { return strings.ReplaceAll(phrase, " ", "\u00a0") }
 
+// Speed writes bytes a second: "1.50 GB/s".
 func Speed(bytesPerSecond float64) string { return Size(int64(bytesPerSecond)) + "/s" }
 
+// Duration writes an elapsed time, from "0.1 ms" to "2 h 5 min".
 func Duration(d time.Duration) string {
 	switch {
 	case d < 10*time.Millisecond:
@@ -185,6 +189,7 @@ func Duration(d time.Duration) string {
 	}
 }
 
+// Interval describes an estimate's 95% interval in a phrase, or says why it has none.
 func Interval(f *weight.Figures) string {
 	switch {
 	case f.Exact:
@@ -205,7 +210,7 @@ func Bounds(f *weight.Figures) string {
 	return Number(rounded.Low) + " to " + Number(rounded.High)
 }
 
-// Kind is "exact" or "estimated".
+// Kind is "exact" for counted figures and "estimated" for sampled ones.
 func Kind(f *weight.Figures) string {
 	if f.Exact {
 		return "exact"
@@ -213,6 +218,7 @@ func Kind(f *weight.Figures) string {
 	return "estimated"
 }
 
+// SignedNumber is [Number] with a plus or a minus sign.
 func SignedNumber(n int64) string {
 	if n < 0 {
 		return "−" + Number(-n)
@@ -220,7 +226,7 @@ func SignedNumber(n int64) string {
 	return "+" + Number(n)
 }
 
-// Compact keeps an axis's labels short.
+// Compact abbreviates a number for a chart's axis: "1.5M".
 func Compact(n int64) string {
 	for _, unit := range []struct {
 		size   float64
@@ -233,19 +239,21 @@ func Compact(n int64) string {
 	return Number(n)
 }
 
+// CodeLabel turns a code such as "ragged_rows" into a label: "Ragged rows".
 func CodeLabel(code string) string { return Sentence(strings.ReplaceAll(code, "_", " ")) }
 
+// Category is one labelled count in a [Breakdown].
 type Category struct {
 	N     int
 	Label string
 }
 
-// Breakdown leaves out the kinds of which there are none.
-func Breakdown(kinds ...Category) string {
+// Breakdown joins labelled counts, such as "3 counted · 1 failed", and omits those that are 0.
+func Breakdown(categories ...Category) string {
 	var parts []string
-	for _, kind := range kinds {
-		if kind.N > 0 {
-			parts = append(parts, NonBreaking(Number(kind.N)+" "+kind.Label))
+	for _, category := range categories {
+		if category.N > 0 {
+			parts = append(parts, NonBreaking(Number(category.N)+" "+category.Label))
 		}
 	}
 	return strings.Join(parts, " · ")

@@ -1,3 +1,4 @@
+// Package comparepage renders the Compare page, which sets each source's estimate beside its exact count.
 package comparepage
 
 import (
@@ -12,11 +13,11 @@ import (
 	"github.com/weighbridge/weighbridge/web"
 )
 
-// View sets every source's estimate beside its count.
+// View is the data of the Compare page.
 type View struct {
 	app.Comparisons
 	Pager web.Pager
-	// Sort is the key of a column, after "-" to descend. Anything else sorts by name.
+	// Sort is a column's key, with "-" in front for descending order. An unknown key sorts by name.
 	Sort string
 }
 
@@ -56,7 +57,7 @@ func (c View) sorted() []app.SourceComparison {
 	return sources
 }
 
-func (c View) heldShare() string {
+func (c View) heldPercent() string {
 	if c.Tested == 0 {
 		return wording.Absent
 	}
@@ -64,8 +65,8 @@ func (c View) heldShare() string {
 	return fmt.Sprintf("%d%%", c.Held*100/c.Tested)
 }
 
-// errorAt gives a quantile of the size of the errors, among the estimates that were sampled.
-func (c View) errorAt(quantile float64) string {
+// errorQuantile writes a quantile of the absolute errors, leaving out files that were small enough to count whole.
+func (c View) errorQuantile(quantile float64) string {
 	var sizes []float64
 	for _, source := range c.Sources {
 		if !source.Estimate.Exact {
@@ -80,38 +81,40 @@ func (c View) errorAt(quantile float64) string {
 	return wording.Percent((sizes[int(math.Floor(rank))] + sizes[int(math.Ceil(rank))]) / 2)
 }
 
-// errorAxis is the largest deviation from the exact count that a plot shows, either way.
+// errorAxis is the half-width of the error plot's axis, as a fraction of the exact count.
 type errorAxis float64
 
 func newErrorAxis(sources []app.SourceComparison) errorAxis {
-	reach := 0.001
+	largest := 0.001
 	for _, source := range sources {
-		low, high := span(source.Comparison)
-		reach = max(reach, math.Abs(low), math.Abs(high), math.Abs(source.RelativeError()))
+		low, high := relativeInterval(source.Comparison)
+		largest = max(largest, math.Abs(low), math.Abs(high), math.Abs(source.RelativeError()))
 	}
-	return errorAxis(web.RoundUp(reach))
+	return errorAxis(web.RoundUp(largest))
 }
 
-func (a errorAxis) place(deviation float64) float64 {
+func (a errorAxis) position(deviation float64) float64 {
 	return web.Scale{Low: -float64(a), High: float64(a)}.Fraction(deviation)
 }
 
-// span is the interval, as deviations from the exact count.
-func span(c app.Comparison) (low, high float64) {
+// relativeInterval gives the ends of an estimate's interval as fractions above or below the exact count.
+func relativeInterval(c app.Comparison) (low, high float64) {
 	if c.Estimate.Interval == nil {
 		return c.RelativeError(), c.RelativeError()
 	}
 	return c.Deviation(c.Estimate.Low), c.Deviation(c.Estimate.High)
 }
 
-// overview draws any number of sources as three paths, in a box 1000 high and one wide a source.
-type overview struct{ intervals, held, missed string }
+// overviewPaths holds the SVG path data of the overview chart, so that thousands of sources take three elements.
+// The view box is 1000 units high, and one unit wide for each source.
+type overviewPaths struct{ intervals, held, missed string }
 
-func newOverview(sources []app.SourceComparison, axis errorAxis) overview {
-	y := func(deviation float64) int { return int(math.Round(1000 * (1 - axis.place(deviation)))) }
+func newOverviewPaths(sources []app.SourceComparison, axis errorAxis) overviewPaths {
+	y := func(deviation float64) int { return int(math.Round(1000 * (1 - axis.position(deviation)))) }
 	var intervals, held, missed strings.Builder
 	for i, source := range sources {
-		if low, high := span(source.Comparison); low < high {
+		low, high := relativeInterval(source.Comparison)
+		if low < high {
 			fmt.Fprintf(&intervals, "M%d %dV%d", i+1, y(low), y(high))
 		}
 		dots := &held
@@ -120,24 +123,27 @@ func newOverview(sources []app.SourceComparison, axis errorAxis) overview {
 		}
 		fmt.Fprintf(dots, "M%d %dh0", i+1, y(source.RelativeError()))
 	}
-	return overview{intervals.String(), held.String(), missed.String()}
+	return overviewPaths{intervals.String(), held.String(), missed.String()}
 }
 
-// overviewStrips give the values of the overview, for several neighbours at once where there are many.
-func overviewStrips(sources []app.SourceComparison) (strips []web.Bar) {
-	slot, first := 1/float64(len(sources)+1), 0
-	for some := range slices.Chunk(sources, max(1, (len(sources)+web.MaxBars-1)/web.MaxBars)) {
-		worst := slices.MaxFunc(some, func(a, b app.SourceComparison) int {
+// overviewHoverAreas are the overview chart's tooltip targets. In a long list, each covers several sources.
+func overviewHoverAreas(sources []app.SourceComparison) (areas []web.Bar) {
+	slot := 1 / float64(len(sources)+1)
+	first := 0
+	for neighbours := range slices.Chunk(sources, max(1, (len(sources)+web.MaxBars-1)/web.MaxBars)) {
+		worst := slices.MaxFunc(neighbours, func(a, b app.SourceComparison) int {
 			return cmp.Compare(math.Abs(a.RelativeError()), math.Abs(b.RelativeError()))
 		})
 		label := worst.Name + ": " + wording.SignedPercent(worst.RelativeError()) + ", " + wording.Margin(worst.Estimate.Figures())
-		if len(some) > 1 {
-			label += "; the largest error of these " + wording.Number(len(some))
+		if len(neighbours) > 1 {
+			label += "; the largest error of these " + wording.Number(len(neighbours))
 		}
-		strips = append(strips, web.Bar{X: web.SVGPercent((float64(first) + 0.5) * slot), Width: web.SVGPercent(float64(len(some)) * slot), Label: label})
-		first += len(some)
+		x := web.SVGPercent((float64(first) + 0.5) * slot)
+		width := web.SVGPercent(float64(len(neighbours)) * slot)
+		areas = append(areas, web.Bar{X: x, Width: width, Label: label})
+		first += len(neighbours)
 	}
-	return strips
+	return areas
 }
 
 func onlySampled(sources []app.SourceComparison) []app.SourceComparison {

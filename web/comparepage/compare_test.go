@@ -23,14 +23,16 @@ func TestCompareSortsByTheSizeOfTheError(t *testing.T) {
 			t.Errorf("sort=%s gave %v, want %v", sort, names, want)
 		}
 	}
-	if median, largest := c.errorAt(0.5), c.errorAt(1); median != "2.0%" || largest != "5.0%" {
+	median, largest := c.errorQuantile(0.5), c.errorQuantile(1)
+	if median != "2.0%" || largest != "5.0%" {
 		t.Errorf("median %s, largest %s", median, largest)
 	}
 }
 
 func TestOneMissInAThousandDoesNotReadAsNone(t *testing.T) {
 	view := View{Comparisons: app.Comparisons{Tested: 1000, Held: 999}}
-	if got := view.heldShare(); got != "99%" {
+	got := view.heldPercent()
+	if got != "99%" {
 		t.Errorf("got %q, want 99%%", got)
 	}
 }

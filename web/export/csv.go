@@ -11,7 +11,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
-// writeCSV has no row for the total, which would double the sum of a column.
+// writeCSV writes a row for each source. It omits the total, which would double the sum of a column.
 func writeCSV(w io.Writer, r report.Report) error {
 	s := sourcesSheet(r)
 	records := make([][]string, 1+len(s.rows))

@@ -1,5 +1,5 @@
-// Package export writes a report as HTML, XLSX, CSV, JSON or text. It relies on [report.Build] to
-// have spelled out control characters, and itself escapes what each format would obey.
+// Package export writes a report as HTML, XLSX, CSV, JSON or text. [report.Build] has already escaped
+// control characters; this package escapes markup and spreadsheet formulas.
 package export
 
 import (
@@ -15,10 +15,10 @@ import (
 	"github.com/weighbridge/weighbridge/measure/report"
 )
 
-// Format is a kind of file. Its Extension starts with the dot.
+// Format is a file format that a report can be exported in. Its Extension starts with the dot.
 type Format struct{ Name, Extension, MediaType string }
 
-// Formats are all that [Write] knows.
+// Formats lists the formats that [Write] accepts.
 var Formats = []Format{
 	{"html", ".html", "text/html; charset=utf-8"},
 	{"xlsx", ".xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"},
@@ -37,12 +37,12 @@ func Lookup(name string) (Format, bool) {
 	return Formats[i], true
 }
 
-// FileName is a name for the download of a report.
+// FileName names a report's download after its title and date.
 func (f Format) FileName(r report.Report) string {
 	return cmp.Or(FileStem(strings.ToLower(r.Title)), "report") + r.Time.Format("-2006-01-02") + f.Extension
 }
 
-// FileStem makes a title fit to start a file's name: it keeps the first letters and digits, and joins the words with hyphens.
+// FileStem turns a title into the start of a file name: its words joined by hyphens, cut to 50 characters.
 func FileStem(title string) string {
 	const maxLetters = 50
 	words := strings.FieldsFunc(title, func(c rune) bool { return !unicode.In(c, unicode.L, unicode.M, unicode.Nd) })

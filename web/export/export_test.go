@@ -24,7 +24,7 @@ const awkward = `=1+1 <script>"&_x0041_`
 
 var noon = time.Date(2026, 3, 4, 12, 0, 0, 0, time.UTC)
 
-// sample has, in turn, counted sources, estimated ones and failed ones.
+// sample makes a report's input whose sources are counted, estimated and failed in turn.
 func sample(sources int, growth int64) report.Input {
 	in := report.Input{Title: awkward, Notes: awkward, Time: noon}
 	for i := range sources {
@@ -66,7 +66,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// readable is the text of an export, which for a workbook is that of its cells.
+// readable returns an export's text or, for a workbook, the text of its cells.
 func readable(t *testing.T, format string, r report.Report) string {
 	t.Helper()
 	text := write(t, format, r)
@@ -138,22 +138,26 @@ func TestCSV(t *testing.T) {
 
 func TestWorkbook(t *testing.T) {
 	book := must(excelize.OpenReader(strings.NewReader(write(t, "xlsx", report.Build(sample(3, 500))))))
-	if names := book.GetSheetList(); !slices.Equal(names, []string{"Summary", "Sources", "Change", "Attention"}) {
+	names := book.GetSheetList()
+	if !slices.Equal(names, []string{"Summary", "Sources", "Change", "Attention"}) {
 		t.Errorf("sheets %q", names)
 	}
 	for cell, want := range map[string]string{
 		"A2": awkward + "0", "D2": "15,000,000,500", "E2": "60.00%", "F2": "1,000,500", "M2": "2026-03-04 12:00",
 		"F3": "≈ 1,010,123", "D4": "", "F4": "", "L4": "missing", "D6": "25,000,001,000", "F6": "≈ 2,010,623",
 	} {
-		if got := must(book.GetCellValue("Sources", cell)); got != want || must(book.GetCellFormula("Sources", cell)) != "" {
+		got := must(book.GetCellValue("Sources", cell))
+		if got != want || must(book.GetCellFormula("Sources", cell)) != "" {
 			t.Errorf("%s shows %q, want %q and no formula", cell, got, want)
 		}
 	}
-	if raw := must(book.GetCellValue("Sources", "F3", excelize.Options{RawCellValue: true})); raw != "1010123" ||
+	raw := must(book.GetCellValue("Sources", "F3", excelize.Options{RawCellValue: true}))
+	if raw != "1010123" ||
 		must(book.GetCellType("Sources", "F3")) != excelize.CellTypeUnset {
 		t.Errorf("an estimate is stored as %q, which is not a number", raw)
 	}
-	if panes := must(book.GetPanes("Sources")); !panes.Freeze || panes.YSplit != 1 || must(book.GetColWidth("Sources", "A")) < 30 {
+	panes := must(book.GetPanes("Sources"))
+	if !panes.Freeze || panes.YSplit != 1 || must(book.GetColWidth("Sources", "A")) < 30 {
 		t.Errorf("panes %+v, or the first column is narrow", panes)
 	}
 }
@@ -161,20 +165,23 @@ func TestWorkbook(t *testing.T) {
 func TestAWideSheetIsPrintedAcrossPagesWithItsNames(t *testing.T) {
 	book := must(excelize.OpenReader(strings.NewReader(write(t, "xlsx", report.Build(sample(3, 500))))))
 	for sheet, want := range map[string]int{"Summary": 1, "Sources": 3, "Change": 1, "Attention": 1} {
-		if got := *must(book.GetPageLayout(sheet)).FitToWidth; got != want {
+		got := *must(book.GetPageLayout(sheet)).FitToWidth
+		if got != want {
 			t.Errorf("%s is %d pages across, want %d", sheet, got, want)
 		}
 	}
 	want := excelize.DefinedName{Name: "_xlnm.Print_Titles", RefersTo: "Sources!$A:$A,Sources!$1:$1", Scope: "Sources"}
-	if names := book.GetDefinedName(); !slices.Contains(names, want) {
+	names := book.GetDefinedName()
+	if !slices.Contains(names, want) {
 		t.Errorf("the names are %+v", names)
 	}
 }
 
-// A stored report must go on reading as it did.
+// A report that the first release stored must still export as it did then.
 func TestVersion1StillReads(t *testing.T) {
 	r := must(report.Parse(must(os.ReadFile(filepath.Join("testdata", "version1.json")))))
-	if got, want := write(t, "text", r), must(os.ReadFile(filepath.Join("testdata", "version1.txt"))); !bytes.Equal([]byte(got), want) {
+	got, want := write(t, "text", r), must(os.ReadFile(filepath.Join("testdata", "version1.txt")))
+	if !bytes.Equal([]byte(got), want) {
 		t.Errorf("got:\n%s\nwant:\n%s", got, want)
 	}
 }
@@ -192,7 +199,8 @@ func TestWriteReportsAFailedWrite(t *testing.T) {
 func TestFileName(t *testing.T) {
 	format, _ := export.Lookup("TXT")
 	for title, want := range map[string]string{`../März "load"; x`: "märz-load-x-2026-03-04.txt", "!": "report-2026-03-04.txt"} {
-		if got := format.FileName(report.Report{Title: title, Time: noon}); got != want {
+		got := format.FileName(report.Report{Title: title, Time: noon})
+		if got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

@@ -14,19 +14,19 @@ import (
 	"github.com/weighbridge/weighbridge/static"
 )
 
-// Stylesheet is the asset in package static that [View] needs, after css/base.css.
+// Stylesheet is the path in package static of the CSS that [View] needs, after css/base.css.
 const Stylesheet = "css/report.css"
 
 func writeHTML(w io.Writer, r report.Report) error {
 	base, baseErr := static.FS.ReadFile("css/base.css")
-	own, ownErr := static.FS.ReadFile(Stylesheet)
-	if err := errors.Join(baseErr, ownErr); err != nil {
+	reportCSS, reportErr := static.FS.ReadFile(Stylesheet)
+	if err := errors.Join(baseErr, reportErr); err != nil {
 		return err
 	}
-	return document(r, templ.Raw("<style>\n"+string(base)+string(own)+"</style>")).Render(context.Background(), w)
+	return document(r, templ.Raw("<style>\n"+string(base)+string(reportCSS)+"</style>")).Render(context.Background(), w)
 }
 
-// width keeps the shortest bar in sight.
+// width is a bar's SVG width, with a minimum that keeps the shortest bar visible.
 func (b bar) width() string { return fmt.Sprintf("%.2f%%", max(b.length*100, 0.4)) }
 
 func exactBytes(w *weight.Figures) string {
@@ -36,7 +36,7 @@ func exactBytes(w *weight.Figures) string {
 	return wording.Plural(w.Bytes, "byte")
 }
 
-// unpacked is "" for what is not packed.
+// unpacked writes the uncompressed size, and is "" for files that are not compressed.
 func unpacked(w *weight.Figures) string {
 	if w == nil {
 		return ""
@@ -44,7 +44,7 @@ func unpacked(w *weight.Figures) string {
 	return wording.Unpacked(w.ExpandedBytes, w.Exact)
 }
 
-func certainty(w *weight.Figures) string {
+func precisionNote(w *weight.Figures) string {
 	switch {
 	case w == nil:
 		return "Not weighed"
@@ -92,8 +92,8 @@ func levelTone(level report.Level) string {
 	}
 }
 
-// whereabouts is what goes below a source's name.
-func whereabouts(row report.Row) string {
+// groupAndPath is the note below a source's name in the report's table.
+func groupAndPath(row report.Row) string {
 	switch {
 	case row.Path == row.Name || row.Path == "":
 		return row.Group

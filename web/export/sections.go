@@ -12,7 +12,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
-// The parts that HTML and text share, worded for people. Spreadsheets have every row of them.
+// HTML and text reports shorten their lists to these lengths. Spreadsheets list every row.
 const (
 	maxBars        = 10
 	maxComparisons = 15
@@ -22,14 +22,14 @@ const (
 const keyToFigures = "Sizes are as stored, in decimal units: 1 GB is 1,000,000,000 bytes. ≈ marks an estimate; " +
 	"the true count lies in its 95% interval 19 times in 20. A dash means no figure, not zero. Times are in UTC."
 
-// table has a name and some figures in each row.
+// table is a section of an HTML or text report. Each row has a source's name and then its formatted figures.
 type table struct {
 	title, note string
 	headings    []string
 	rows        [][]string
 }
 
-func moment(r report.Report) string { return r.Time.Format(wording.TimeLayout) }
+func reportTime(r report.Report) string { return r.Time.Format(wording.TimeLayout) }
 
 func sizeOf(w *weight.Figures) string {
 	if w == nil {
@@ -45,7 +45,7 @@ func recordsOf(w *weight.Figures) string {
 	return wording.Approximately(w)
 }
 
-// marginOf is "" unless the weight is an estimate.
+// marginOf writes an estimate's margin of error, and is "" for a count or a missing weight.
 func marginOf(w *weight.Figures) string {
 	if w == nil || w.Exact {
 		return ""
@@ -60,8 +60,8 @@ func shareOf(w *weight.Figures, sum int64) string {
 	return report.SharePercent(w.Bytes, sum)
 }
 
-// shortfall says what a row's figures lack, if anything.
-func shortfall(row report.Row) string {
+// missingNote says how many of a source's files its figures omit, or why it has no figures.
+func missingNote(row report.Row) string {
 	if row.Partial() {
 		return fmt.Sprintf("without %s of %s", wording.Number(row.FailedFiles), wording.Plural(row.Files, "file"))
 	}
@@ -83,7 +83,7 @@ func totalScope(t report.Tally) string {
 	return scope
 }
 
-// bar is one source, or the rest of them together.
+// bar is a row of the report's size chart: one source, or all the smaller sources together if rest is set.
 type bar struct {
 	name, size, share string
 	// length is a fraction of the longest bar's.
@@ -91,36 +91,40 @@ type bar struct {
 	rest   bool
 }
 
-// barsOf is empty if there is nothing to compare.
-func barsOf(r report.Report) []bar {
-	weighed, sum := r.Sources[:r.Tally.Sources-r.Tally.NotWeighed], r.SumOfBytes()
+// sizeBars charts the largest sources by size. It is empty if fewer than two were weighed.
+func sizeBars(r report.Report) []bar {
+	weighed := r.Sources[:r.Tally.Sources-r.Tally.NotWeighed]
+	sum := r.SumOfBytes()
 	if len(weighed) < 2 || sum == 0 {
 		return nil
 	}
 	shown, rest := weighed, int64(0)
 	if len(weighed) > maxBars+1 {
-		shown, rest = weighed[:maxBars], report.Report{Sources: weighed[maxBars:]}.SumOfBytes()
+		shown = weighed[:maxBars]
+		rest = report.Report{Sources: weighed[maxBars:]}.SumOfBytes()
 	}
 	newBar := func(name string, bytes int64, isRest bool) bar {
-		return bar{name, wording.Size(bytes), report.SharePercent(bytes, sum), wording.Ratio(bytes, max(rest, shown[0].Weight.Bytes)), isRest}
+		length := wording.Ratio(bytes, max(rest, shown[0].Weight.Bytes))
+		return bar{name, wording.Size(bytes), report.SharePercent(bytes, sum), length, isRest}
 	}
 	var bars []bar
 	for _, row := range shown {
 		bars = append(bars, newBar(row.Name, row.Weight.Bytes, false))
 	}
-	if others := len(weighed) - len(shown); others > 0 {
+	others := len(weighed) - len(shown)
+	if others > 0 {
 		bars = append(bars, newBar(wording.Plural(others, "other source"), rest, true))
 	}
 	return bars
 }
 
-// estimateError is positive when the estimate was too high.
+// estimateError is the estimate's error as a fraction of the count. It is positive if the estimate was too high.
 func estimateError(row report.Row) float64 {
 	return wording.Ratio(row.Estimate.Records-row.Weight.Records, row.Weight.Records)
 }
 
-// held says whether the count lies in the estimate's interval, and is "" if it has none.
-func held(row report.Row) string {
+// heldAnswer is "yes" or "no" for whether the count lies in the estimate's interval, and "" if there is no interval.
+func heldAnswer(row report.Row) string {
 	switch {
 	case row.Estimate.Bounds == nil:
 		return ""
@@ -131,7 +135,7 @@ func held(row report.Row) string {
 	}
 }
 
-// comparisonTable is nil if no estimate was put to the test.
+// comparisonTable lists estimates beside their counts, the largest error first. It is nil if no source has both.
 func comparisonTable(r report.Report) *table {
 	rows := slices.DeleteFunc(slices.Clone(r.Sources), func(row report.Row) bool { return row.Estimate == nil })
 	if len(rows) == 0 {
@@ -139,19 +143,21 @@ func comparisonTable(r report.Report) *table {
 	}
 	slices.SortStableFunc(rows, func(a, b report.Row) int { return cmp.Compare(math.Abs(estimateError(b)), math.Abs(estimateError(a))) })
 	t := &table{title: "Exact against estimated", headings: []string{"Source", "Exact", "Estimate", "95% interval", "Error", "In interval"}}
-	verdicts := map[string]int{}
+	answers := map[string]int{}
 	for i, row := range rows {
-		if verdicts[held(row)]++; i < maxComparisons {
+		answers[heldAnswer(row)]++
+		if i < maxComparisons {
 			t.rows = append(t.rows, []string{
 				row.Name, recordsOf(row.Weight), recordsOf(row.Estimate), cmp.Or(wording.Bounds(row.Estimate), "none"),
-				wording.SignedPercent(estimateError(row)), cmp.Or(held(row), wording.Absent),
+				wording.SignedPercent(estimateError(row)), cmp.Or(heldAnswer(row), wording.Absent),
 			})
 		}
 	}
 	t.note = fmt.Sprintf("The records of %s were estimated and then counted. The largest error was %s.",
 		wording.Plural(len(rows), "source"), wording.Percent(estimateError(rows[0])))
-	if tested := verdicts["yes"] + verdicts["no"]; tested > 0 {
-		t.note += fmt.Sprintf(" %s of %s held the count.", wording.Number(verdicts["yes"]), wording.Plural(tested, "interval"))
+	tested := answers["yes"] + answers["no"]
+	if tested > 0 {
+		t.note += fmt.Sprintf(" %s of %s held the count.", wording.Number(answers["yes"]), wording.Plural(tested, "interval"))
 	}
 	if len(rows) > maxComparisons {
 		t.note += fmt.Sprintf(" These are the %d largest errors; XLSX, CSV and JSON have them all.", maxComparisons)
@@ -163,7 +169,7 @@ func changeTitle(c *report.Change) string {
 	return "Change since " + c.Time.Format(wording.TimeLayout)
 }
 
-// changeTable is nil if there is no earlier report.
+// changeTable lists the sources that differ from the earlier report. It is nil if there is no earlier report.
 func changeTable(c *report.Change) *table {
 	if c == nil {
 		return nil
@@ -173,7 +179,8 @@ func changeTable(c *report.Change) *table {
 	if c.Title != "" {
 		notes = append(notes, "The earlier report is “"+c.Title+"”.")
 	}
-	if same := c.Compared - c.Count(report.Changed); same > 0 {
+	same := c.Compared - c.Count(report.Changed)
+	if same > 0 {
 		notes = append(notes, "Not listed: "+wording.Plural(same, "source")+" with no change.")
 	}
 	if c.Count(report.NotComparable) > 0 {
@@ -193,13 +200,13 @@ func changeTable(c *report.Change) *table {
 	return t
 }
 
-// furtherTables are those that follow the table of sources.
-func furtherTables(r report.Report) []*table {
+// extraTables returns the comparison and change tables, if the report has them.
+func extraTables(r report.Report) []*table {
 	return slices.DeleteFunc([]*table{comparisonTable(r), changeTable(r.Change)}, func(t *table) bool { return t == nil })
 }
 
-// splitCases gives the first cases that have details, and a list of the other sources' names.
-func splitCases(c report.Concern) (detailed []report.AffectedSource, others string) {
+// splitSources divides the sources with one kind of problem into a few that are shown in detail, and the names of the rest.
+func splitSources(c report.Concern) (detailed []report.AffectedSource, others string) {
 	var names []string
 	for _, one := range c.Sources {
 		if one.Detail != "" && len(detailed) < maxDetails && c.Level != report.Remark {
@@ -208,7 +215,8 @@ func splitCases(c report.Concern) (detailed []report.AffectedSource, others stri
 			names = append(names, one.Name)
 		}
 	}
-	if others = strings.Join(names, ", "); others != "" && len(detailed) > 0 {
+	others = strings.Join(names, ", ")
+	if others != "" && len(detailed) > 0 {
 		others = "Also " + others
 	}
 	return detailed, others

@@ -10,15 +10,15 @@ import (
 	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
-// A cell is nil for no figure, or else a string, an int64, a time.Time or one of these.
+// A sheet's cell is nil if it is empty. Otherwise it is a string, an int64, a time.Time, an estimated or a fraction.
 type (
-	// estimated is a number of records that was not counted.
+	// estimated is a cell whose number came from sampling, which a workbook shows with ≈.
 	estimated int64
 	fraction  float64
 )
 
 type column struct {
-	// key heads the column in CSV, and heading in a workbook.
+	// key is the column's header in CSV, and heading its header in a workbook.
 	key, heading string
 	width        int
 }
@@ -27,9 +27,9 @@ type sheet struct {
 	name    string
 	columns []column
 	rows    [][]any
-	// total, if set, follows the rows.
+	// total, if set, is a last row of sums.
 	total []any
-	// prose is for a sheet of sentences, whose one heading is a title.
+	// prose is set for a sheet with one column of sentences, whose heading is styled as a title.
 	prose bool
 }
 
@@ -38,14 +38,15 @@ func sheetsOf(r report.Report) []sheet {
 	if r.Change != nil {
 		sheets = append(sheets, changeSheet(r.Change))
 	}
-	if attention := attentionSheet(r); len(attention.rows) > 0 {
+	attention := attentionSheet(r)
+	if len(attention.rows) > 0 {
 		sheets = append(sheets, attention)
 	}
 	return sheets
 }
 
 func summarySheet(r report.Report) sheet {
-	lines := slices.Concat([]string{moment(r), ""}, r.Summary)
+	lines := slices.Concat([]string{reportTime(r), ""}, r.Summary)
 	if r.Notes != "" {
 		lines = slices.Concat(lines, []string{"", "Notes:"}, strings.Split(r.Notes, "\n"))
 	}
@@ -120,19 +121,20 @@ func sourcesSheet(r report.Report) sheet {
 			at = row.WeighedAt
 		}
 		if row.Estimate != nil {
-			deviation, verdict = fraction(estimateError(row)), held(row)
+			deviation, verdict = fraction(estimateError(row)), heldAnswer(row)
 		}
 		low, high := intervalCells(row.Weight)
 		estimateLow, estimateHigh := intervalCells(row.Estimate)
 		s.rows = append(s.rows, []any{
 			row.Name, row.Group, row.Status(), bytesCell(row.Weight), share, recordsCell(row.Weight), low, high, unpackedCell(row.Weight),
-			files, failed, shortfall(row), at, recordsCell(row.Estimate), estimateLow, estimateHigh, deviation, verdict, row.Path,
+			files, failed, missingNote(row), at, recordsCell(row.Estimate), estimateLow, estimateHigh, deviation, verdict, row.Path,
 		})
 	}
 	if r.IsRedacted {
 		s.columns = s.columns[:len(s.columns)-1]
 	}
-	if t := r.Total; t != nil {
+	t := r.Total
+	if t != nil {
 		low, high := intervalCells(t)
 		s.total = []any{totalScope(r.Tally), nil, wording.Kind(t), t.Bytes, nil, recordsCell(t), low, high, unpackedCell(t)}
 	}
@@ -146,11 +148,11 @@ func changeSheet(c *report.Change) sheet {
 		{heading: "Records before", width: 19}, {heading: "Records now", width: 19}, {heading: "Change in records", width: 19},
 	}}
 	cells := func(name string, kind report.ChangeKind, before, after *weight.Figures, subtract bool) []any {
-		var moved *weight.Figures
+		var difference *weight.Figures
 		if subtract {
-			moved = &weight.Figures{Exact: before.Exact && after.Exact, Bytes: after.Bytes - before.Bytes, Records: after.Records - before.Records}
+			difference = &weight.Figures{Exact: before.Exact && after.Exact, Bytes: after.Bytes - before.Bytes, Records: after.Records - before.Records}
 		}
-		return []any{name, string(kind), bytesCell(before), bytesCell(after), bytesCell(moved), recordsCell(before), recordsCell(after), recordsCell(moved)}
+		return []any{name, string(kind), bytesCell(before), bytesCell(after), bytesCell(difference), recordsCell(before), recordsCell(after), recordsCell(difference)}
 	}
 	for _, shift := range c.Sources {
 		s.rows = append(s.rows, cells(shift.Name, shift.Kind, shift.Before, shift.After, shift.Kind == report.Changed))

@@ -14,26 +14,28 @@ import (
 const textBarWidth = 30
 
 func writeText(w io.Writer, r report.Report) {
-	fmt.Fprintf(w, "%s\n%s\n\n%s\n", r.Title, moment(r), strings.Join(r.Summary, "\n"))
+	fmt.Fprintf(w, "%s\n%s\n\n%s\n", r.Title, reportTime(r), strings.Join(r.Summary, "\n"))
 	if r.Notes != "" {
 		fmt.Fprintf(w, "\nNotes\n  %s\n", strings.ReplaceAll(r.Notes, "\n", "\n  "))
 	}
-	if bars := barsOf(r); len(bars) > 0 {
-		picture := &table{title: "Where the weight is"}
+	bars := sizeBars(r)
+	if len(bars) > 0 {
+		chart := &table{title: "Where the weight is"}
 		for _, b := range bars {
 			filled := int(math.Round(b.length * textBarWidth))
-			picture.rows = append(picture.rows, []string{b.name, strings.Repeat("█", filled) + strings.Repeat(" ", textBarWidth-filled), b.size, b.share})
+			chart.rows = append(chart.rows, []string{b.name, strings.Repeat("█", filled) + strings.Repeat(" ", textBarWidth-filled), b.size, b.share})
 		}
-		picture.writeText(w)
+		chart.writeText(w)
 	}
-	for _, t := range append([]*table{sourcesTable(r)}, furtherTables(r)...) {
+	for _, t := range append([]*table{sourcesTable(r)}, extraTables(r)...) {
 		t.writeText(w)
 	}
-	if concerns := r.Attention(); len(concerns) > 0 {
+	concerns := r.Attention()
+	if len(concerns) > 0 {
 		fmt.Fprint(w, "\nWhat needs attention\n")
 		for _, concern := range concerns {
 			fmt.Fprintf(w, "  %s: %s\n", levelName(concern.Level), concern.Text)
-			detailed, others := splitCases(concern)
+			detailed, others := splitSources(concern)
 			for _, c := range detailed {
 				fmt.Fprintf(w, "    %s: %s\n", c.Name, c.Detail)
 			}
@@ -56,8 +58,9 @@ func sourcesTable(r report.Report) *table {
 		if row.Group != "" {
 			name += " [" + row.Group + "]"
 		}
-		if lack := shortfall(row); lack != "" {
-			name += " (" + lack + ")"
+		missing := missingNote(row)
+		if missing != "" {
+			name += " (" + missing + ")"
 		}
 		status := strings.TrimSpace(row.Status() + " " + marginOf(row.Weight))
 		t.rows = append(t.rows, []string{name, sizeOf(row.Weight), shareOf(row.Weight, sum), recordsOf(row.Weight), status})
@@ -68,7 +71,7 @@ func sourcesTable(r report.Report) *table {
 	return t
 }
 
-// writeText puts the name last, where neither its length nor its script can push a figure out of line.
+// writeText puts each row's name last, so that long names and wide characters cannot misalign the figures.
 func (t *table) writeText(w io.Writer) {
 	fmt.Fprintf(w, "\n%s\n", t.title)
 	if t.note != "" {

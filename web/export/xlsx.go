@@ -16,20 +16,20 @@ import (
 // Not excelize: linking it adds 5 ms (43%) to the start of every command, and it takes 6 times the CPU for 10,000 rows.
 
 const (
-	mainSpace    = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
-	packageSpace = "http://schemas.openxmlformats.org/package/2006"
-	linkSpace    = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
-	partType     = "application/vnd.openxmlformats-officedocument.spreadsheetml"
+	mainNamespace         = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
+	packageNamespace      = "http://schemas.openxmlformats.org/package/2006"
+	relationshipNamespace = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+	mediaTypePrefix       = "application/vnd.openxmlformats-officedocument.spreadsheetml"
 
-	// maxCellLetters stays within Excel's 32,767 UTF-16 units, at two to a letter.
-	maxCellLetters = 16_000
-	// unixEpochDay is 1 January 1970 as a spreadsheet numbers it.
+	// maxCellRunes keeps a cell within Excel's 32,767 UTF-16 units, as a rune takes at most two.
+	maxCellRunes = 16_000
+	// unixEpochDay is the spreadsheet date serial number of 1 January 1970.
 	unixEpochDay = 25569
-	// maxPageWidth, in the units of a column's width, is what a page holds with its text shrunk by about a fifth.
+	// maxPageWidth is the sum of column widths that fits a printed page, with the text shrunk by about a fifth.
 	maxPageWidth = 170
 )
 
-// The styles of cells, by their place in stylesPart, after the default. Each of the first five is followed by its bold twin.
+// Cell styles, as indexes into the cellXfs list of stylesPart. Adding 1 to any of the first five gives its bold variant.
 const (
 	textStyle = 1 + 2*iota
 	countStyle
@@ -51,7 +51,7 @@ func stylesPart() string {
 		fmt.Fprintf(&styles, style+style, format, 0, 0, 0, "", format, 1, 0, 1, "")
 	}
 	fmt.Fprintf(&styles, style+style+style, 0, 1, 2, 0, wrap, 0, 1, 2, 0, right, 0, 2, 0, 0, wrap)
-	return `<styleSheet xmlns="` + mainSpace + `"><numFmts count="2">` +
+	return `<styleSheet xmlns="` + mainNamespace + `"><numFmts count="2">` +
 		`<numFmt numFmtId="164" formatCode="&quot;≈ &quot;#,##0;&quot;≈ &quot;\-#,##0"/><numFmt numFmtId="165" formatCode="yyyy\-mm\-dd\ hh:mm"/></numFmts>` +
 		`<fonts count="3"><font><sz val="11"/><name val="Calibri"/></font><font><b/><sz val="11"/><name val="Calibri"/></font>` +
 		`<font><b/><sz val="16"/><name val="Calibri"/></font></fonts>` +
@@ -64,31 +64,31 @@ func stylesPart() string {
 }
 
 func writeWorkbook(w io.Writer, sheets []sheet) error {
-	var types, links, names, printTitles strings.Builder
+	var types, relationships, names, printTitles strings.Builder
 	var sheetParts [][2]string
 	for i, s := range sheets {
 		path := fmt.Sprintf("worksheets/sheet%d.xml", i+1)
-		fmt.Fprintf(&types, `<Override PartName="/xl/%s" ContentType="%s.worksheet+xml"/>`, path, partType)
-		fmt.Fprintf(&links, `<Relationship Id="sheet%d" Type="%s/worksheet" Target="%s"/>`, i+1, linkSpace, path)
+		fmt.Fprintf(&types, `<Override PartName="/xl/%s" ContentType="%s.worksheet+xml"/>`, path, mediaTypePrefix)
+		fmt.Fprintf(&relationships, `<Relationship Id="sheet%d" Type="%s/worksheet" Target="%s"/>`, i+1, relationshipNamespace, path)
 		fmt.Fprintf(&names, `<sheet name="%s" sheetId="%d" r:id="sheet%[2]d"/>`, s.name, i+1)
 		if !s.prose { // Every printed page has the headings and the sources' names.
 			fmt.Fprintf(&printTitles, `<definedName name="_xlnm.Print_Titles" localSheetId="%d">%s!$A:$A,%[2]s!$1:$1</definedName>`, i, s.name)
 		}
 		sheetParts = append(sheetParts, [2]string{"xl/" + path, s.part()})
 	}
-	const linksStart = `<Relationships xmlns="` + packageSpace + `/relationships">`
+	const relationshipsStart = `<Relationships xmlns="` + packageNamespace + `/relationships">`
 	archive := zip.NewWriter(w)
 	for _, part := range append([][2]string{
-		{"[Content_Types].xml", `<Types xmlns="` + packageSpace + `/content-types">` +
+		{"[Content_Types].xml", `<Types xmlns="` + packageNamespace + `/content-types">` +
 			`<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>` +
 			`<Default Extension="xml" ContentType="application/xml"/>` +
-			`<Override PartName="/xl/workbook.xml" ContentType="` + partType + `.sheet.main+xml"/>` +
-			`<Override PartName="/xl/styles.xml" ContentType="` + partType + `.styles+xml"/>` + types.String() + `</Types>`},
-		{"_rels/.rels", linksStart + `<Relationship Id="book" Type="` + linkSpace + `/officeDocument" Target="xl/workbook.xml"/></Relationships>`},
-		{"xl/workbook.xml", `<workbook xmlns="` + mainSpace + `" xmlns:r="` + linkSpace + `">` +
+			`<Override PartName="/xl/workbook.xml" ContentType="` + mediaTypePrefix + `.sheet.main+xml"/>` +
+			`<Override PartName="/xl/styles.xml" ContentType="` + mediaTypePrefix + `.styles+xml"/>` + types.String() + `</Types>`},
+		{"_rels/.rels", relationshipsStart + `<Relationship Id="book" Type="` + relationshipNamespace + `/officeDocument" Target="xl/workbook.xml"/></Relationships>`},
+		{"xl/workbook.xml", `<workbook xmlns="` + mainNamespace + `" xmlns:r="` + relationshipNamespace + `">` +
 			`<bookViews><workbookView/></bookViews><sheets>` + names.String() + `</sheets>` +
 			`<definedNames>` + printTitles.String() + `</definedNames></workbook>`},
-		{"xl/_rels/workbook.xml.rels", linksStart + links.String() + `<Relationship Id="styles" Type="` + linkSpace + `/styles" Target="styles.xml"/></Relationships>`},
+		{"xl/_rels/workbook.xml.rels", relationshipsStart + relationships.String() + `<Relationship Id="styles" Type="` + relationshipNamespace + `/styles" Target="styles.xml"/></Relationships>`},
 		{"xl/styles.xml", stylesPart()},
 	}, sheetParts...) {
 		entry, err := archive.Create(part[0])
@@ -109,7 +109,7 @@ func (s sheet) part() string {
 		view = ` showGridLines="0">`
 	}
 	fmt.Fprintf(&out, `<worksheet xmlns="%s"><sheetPr><pageSetUpPr fitToPage="1"/></sheetPr>`+
-		`<sheetViews><sheetView workbookViewId="0"%s</sheetView></sheetViews><cols>`, mainSpace, view)
+		`<sheetViews><sheetView workbookViewId="0"%s</sheetView></sheetViews><cols>`, mainNamespace, view)
 	for i, c := range s.columns {
 		fmt.Fprintf(&out, `<col min="%d" max="%[1]d" width="%d" customWidth="1"/>`, i+1, c.width)
 	}
@@ -131,23 +131,25 @@ func (s sheet) part() string {
 	return out.String()
 }
 
-// pagesAcross allows for the first column on each page.
+// pagesAcross is the number of printed pages that a sheet's columns need, with the first column repeated on each.
 func (s sheet) pagesAcross() int {
 	first := s.columns[0].width
 	pages, used := 1, first
 	for _, c := range s.columns[1:] {
-		if used += c.width; used > maxPageWidth {
-			pages, used = pages+1, first+c.width
+		used += c.width
+		if used > maxPageWidth {
+			pages++
+			used = first + c.width
 		}
 	}
 	return pages
 }
 
-// cellName serves the columns A to Z.
+// cellName gives a cell's reference, such as B7. It handles only the columns A to Z.
 func cellName(column, row int) string { return fmt.Sprintf("%c%d", 'A'+column, row) }
 
-// linesOf allows for the room that breaking between words leaves unused.
-func linesOf(text string, width int) int {
+// wrappedLines estimates the lines that text takes in a column, with a fifth added for breaks between words.
+func wrappedLines(text string, width int) int {
 	letters := uniseg.StringWidth(text)
 	if letters <= width-2 { // the indent takes the rest
 		return 1
@@ -155,7 +157,7 @@ func linesOf(text string, width int) int {
 	return letters*6/5/width + 1
 }
 
-// startRow sets the height itself, as not every reader fits a row to its wrapped text.
+// startRow opens a row with an explicit height, as not every spreadsheet program fits a row to its wrapped text.
 func startRow(out *bytes.Buffer, number, lines int) {
 	const linePoints, maxPoints = 15, 409
 	fmt.Fprintf(out, `<row r="%d" ht="%d" customHeight="1">`, number, min(lines*linePoints, maxPoints))
@@ -163,7 +165,7 @@ func startRow(out *bytes.Buffer, number, lines int) {
 
 func (s sheet) writeHeadings(out *bytes.Buffer) {
 	if s.prose {
-		startRow(out, 1, 2*linesOf(s.columns[0].heading, s.columns[0].width/2))
+		startRow(out, 1, 2*wrappedLines(s.columns[0].heading, s.columns[0].width/2))
 	} else {
 		startRow(out, 1, 3) // the last line is for the filter's buttons
 	}
@@ -179,12 +181,12 @@ func (s sheet) writeHeadings(out *bytes.Buffer) {
 	out.WriteString(`</row>`)
 }
 
-// writeRow takes a bold of 1 for the styles' twins, and else 0.
+// writeRow writes a row of cells. bold is added to each cell's style: 1 for bold text, and 0 otherwise.
 func (s sheet) writeRow(out *bytes.Buffer, number int, cells []any, bold int) {
 	lines := 1
 	for i, cell := range cells {
 		if text, ok := cell.(string); ok {
-			lines = max(lines, linesOf(text, s.columns[i].width))
+			lines = max(lines, wrappedLines(text, s.columns[i].width))
 		}
 	}
 	startRow(out, number, lines)
@@ -206,18 +208,19 @@ func (s sheet) writeRow(out *bytes.Buffer, number int, cells []any, bold int) {
 	out.WriteString(`</row>`)
 }
 
-// writeTextCell writes an inline string, which is never evaluated.
+// writeTextCell writes an inline string, which a spreadsheet never evaluates as a formula.
 func writeTextCell(out *bytes.Buffer, name string, style int, text string) {
 	if text == "" {
 		return
 	}
-	if len(text) > maxCellLetters {
-		if letters := []rune(text); len(letters) > maxCellLetters {
-			text = string(letters[:maxCellLetters]) + "…"
+	if len(text) > maxCellRunes {
+		letters := []rune(text)
+		if len(letters) > maxCellRunes {
+			text = string(letters[:maxCellRunes]) + "…"
 		}
 	}
 	fmt.Fprintf(out, `<c r="%s" s="%d" t="inlineStr"><is><t xml:space="preserve">`, name, style)
-	// A reader takes _x0041_ for an A, unless its first underscore is itself written that way.
+	// XLSX decodes _x0041_ as "A", so the underscore of a literal "_x" must itself be escaped.
 	_ = xml.EscapeText(out, []byte(strings.ReplaceAll(text, "_x", "_x005F_x"))) // a buffer cannot fail
 	out.WriteString(`</t></is></c>`)
 }

@@ -1,3 +1,4 @@
+// Package planpage renders the tabs of the Plan page: order, schema, forecast, blocks and reconcile.
 package planpage
 
 import (
@@ -9,20 +10,15 @@ import (
 	"strings"
 
 	"github.com/weighbridge/weighbridge/measure/app"
-	"github.com/weighbridge/weighbridge/measure/blocks"
 	"github.com/weighbridge/weighbridge/measure/plan"
 	"github.com/weighbridge/weighbridge/measure/wording"
 	"github.com/weighbridge/weighbridge/web"
 )
 
-const (
-	// namesShown keeps a list of thousands from burying the plan; the JSON has them all.
-	namesShown = 200
-	// filesOffered for cutting are the heaviest.
-	filesOffered = 300
-)
+// maxNamesShown limits each list of unmatched files or tables on the page. The plan's JSON lists them all.
+const maxNamesShown = 200
 
-// View is what every tab of the Plan page knows.
+// View is the data of the Plan page, the same for all its tabs.
 type View struct {
 	// Group is "" for all sources.
 	Group    string
@@ -31,19 +27,24 @@ type View struct {
 	Settings app.LoadSettings
 	app.LoadPlan
 	IgnoreKeys bool
-	// Pager is that of the tables.
+	// Pager paginates the plan's tables.
 	Pager web.Pager
 	web.Form
 	Reconciliation *plan.Reconciliation
 }
 
-func planTabs() []web.Option {
-	return []web.Option{
-		{Value: "/plan", Label: "Order"}, {Value: "/plan/schema", Label: "Schema"}, {Value: "/plan/forecast", Label: "Forecast"}, {Value: "/plan/blocks", Label: "Blocks"}, {Value: "/plan/reconcile", Label: "Reconcile"},
+func (p View) tabs() []web.Link {
+	return []web.Link{
+		{URL: p.groupURL("/plan"), Label: "Order"},
+		{URL: p.groupURL("/plan/schema"), Label: "Schema"},
+		{URL: p.groupURL("/plan/forecast"), Label: "Forecast"},
+		{URL: p.groupURL("/plan/blocks"), Label: "Blocks"},
+		{URL: p.groupURL("/plan/reconcile"), Label: "Reconcile"},
 	}
 }
 
-func (p View) link(path string, pairs ...string) string {
+// groupURL adds the planned group, and any other query parameters, to a path.
+func (p View) groupURL(path string, pairs ...string) string {
 	return web.WithQuery(url.URL{Path: path}, append(pairs, "group", p.Group)...)
 }
 
@@ -54,8 +55,8 @@ func (p View) schedule() plan.Schedule {
 	return p.Schedule
 }
 
-// ifIgnoring gives the value that carries the choice of schedule into an address.
-func (p View) ifIgnoring(value string) string {
+// ifIgnoringKeys returns value if the page shows the schedule without foreign keys, and "" otherwise.
+func (p View) ifIgnoringKeys(value string) string {
 	if p.IgnoreKeys {
 		return value
 	}
@@ -72,16 +73,17 @@ func (p View) loadTime() string {
 	return p.Forecast.Load.String()
 }
 
-// roughly keeps an estimate from looking like a count.
-func roughly(n int64, estimated bool) string {
+// formatRecords rounds an estimate and marks it with ≈, so that it cannot be taken for a count.
+func formatRecords(n int64, estimated bool) string {
 	if !estimated {
 		return wording.Number(n)
 	}
 	return "≈ " + wording.ThreeDigits(n)
 }
 
-func (p View) movement(t plan.Table) string {
-	switch text := roughly(t.MovementWeight, p.Total != nil && p.Total.Estimated); {
+func (p View) movementText(t plan.Table) string {
+	text := formatRecords(t.MovementWeight, p.Total != nil && p.Total.Estimated)
+	switch {
 	case t.MovementWeight == 0 && (t.Incomplete || t.Size == nil):
 		return wording.Absent
 	case t.Incomplete:
@@ -91,14 +93,14 @@ func (p View) movement(t plan.Table) string {
 	}
 }
 
-func (p View) heaviestMovement() (most int64) {
+func (p View) maxMovement() (most int64) {
 	for _, t := range p.Tables {
 		most = max(most, t.MovementWeight)
 	}
 	return most
 }
 
-func (p View) critical() map[string]bool {
+func (p View) criticalTables() map[string]bool {
 	names := map[string]bool{}
 	if p.ForeignKeys == 0 {
 		return names
@@ -129,12 +131,12 @@ func describeTable(t plan.Table) string {
 		parts = append(parts, "refers to itself")
 	}
 	if len(t.Parents) > 0 {
-		parts = append(parts, "after "+someOf(t.Parents, 5))
+		parts = append(parts, "after "+joinFirst(t.Parents, 5))
 	}
 	return strings.Join(parts, " · ")
 }
 
-func someOf(names []string, most int) string {
+func joinFirst(names []string, most int) string {
 	if len(names) <= most {
 		return strings.Join(names, ", ")
 	}
@@ -150,7 +152,7 @@ func describeSchedule(s plan.Schedule) string {
 		wording.Plural(len(s.Tasks), "task"), wording.Plural(s.Workers, "worker"), s.Unit.Format(float64(s.Length)), bound)
 }
 
-// omission is a kind of thing that the plan leaves out, or cannot match.
+// omission is a warning about files, tables or statements that the plan leaves out, with the remedy.
 type omission struct {
 	title, remedy string
 	items         []string
@@ -168,7 +170,7 @@ func (p View) omissions() []omission {
 		unmatched = append(unmatched, file.Path)
 	}
 	for _, a := range p.Ambiguous {
-		ambiguous = append(ambiguous, a.Path+": "+someOf(a.Tables, 5))
+		ambiguous = append(ambiguous, a.Path+": "+joinFirst(a.Tables, 5))
 	}
 	for _, u := range p.Unread {
 		unread = append(unread, u.String())
@@ -184,7 +186,7 @@ func (p View) omissions() []omission {
 
 func (p View) filesLeftOut() int { return len(p.Failed) + len(p.UnmatchedFiles) + len(p.Ambiguous) }
 
-// loadsText has the columns that every load has.
+// loadsText writes measured loads as CSV for the forecast form, with only the columns that every load has.
 func loadsText(loads []plan.Load) string {
 	if len(loads) == 0 {
 		return ""
@@ -204,47 +206,3 @@ func loadsText(loads []plan.Load) string {
 	column("seconds", func(l plan.Load) float64 { return l.Seconds })
 	return strings.ReplaceAll(strings.Join(rows, "\n")+"\n", ",\n", "\n")
 }
-
-func (p View) cuttableFiles() (files []web.Option) {
-	all := slices.DeleteFunc(app.LoadFiles(p.Sources), func(f app.LoadFile) bool { return !f.CanCut })
-	slices.SortStableFunc(all, func(a, b app.LoadFile) int { return cmp.Compare(b.UnpackedBytes, a.UnpackedBytes) })
-	for _, file := range all[:min(len(all), filesOffered)] {
-		files = append(files, web.Option{Value: fmt.Sprintf("%d:%s", file.SourceID, file.Path), Label: lastParts(file.Path) + " (" + wording.Size(file.UnpackedBytes) + ")"})
-	}
-	return files
-}
-
-// lastParts is a file's name and its folder's.
-func lastParts(path string) string {
-	parts := strings.FieldsFunc(path, func(r rune) bool { return r == '/' || r == '\\' })
-	return strings.Join(parts[max(0, len(parts)-2):], "/")
-}
-
-// BlockAdvice is the sizes of block for one file.
-type BlockAdvice struct {
-	blocks.Advice
-	SourceID int64
-	File     string
-}
-
-func (a BlockAdvice) offsets(c blocks.Choice, format string) string {
-	return web.WithQuery(url.URL{Path: "/api/v1" + web.SourceURL(a.SourceID) + "/blocks"},
-		"file", a.File, "records", strconv.FormatInt(c.Records, 10), "format", format)
-}
-
-func (a BlockAdvice) mostMemory() int64 {
-	return max(a.Budget.MemoryBytes, a.Choices[len(a.Choices)-1].MemoryBytes)
-}
-
-func (a BlockAdvice) verdict(c blocks.Choice) web.Badge {
-	switch {
-	case a.Recommended != nil && c == *a.Recommended:
-		return web.Badge{Label: "Recommended", Tone: "good"}
-	case c.Fits:
-		return web.Badge{Label: "Fits", Tone: "idle"}
-	default:
-		return web.Badge{Label: "Over budget", Tone: "warn"}
-	}
-}
-
-func arrows(names []string) string { return strings.Join(names, " → ") }

@@ -9,14 +9,15 @@ import (
 )
 
 const (
-	// workersDrawn is as many lanes as can be taken in; the exports have them all.
-	workersDrawn = 64
-	laneHeight   = 30
-	// Neighbours that are together narrower than this share of the timeline are drawn as one.
-	narrowestTask = 0.008
-	// A name is written if so many of its letters, each about this share of a wide timeline, would fit.
-	shortestName = 12
-	letterWidth  = 0.0058
+	// maxLanes limits the workers that the timeline draws, one to a lane. The CSV and JSON have all of them.
+	maxLanes   = 64
+	laneHeight = 30
+	// minTaskWidth is a fraction of the timeline's width. Consecutive tasks are merged until they reach it.
+	minTaskWidth = 0.008
+	// A bar shows its table's name if the name, or its first minNameLetters letters, would fit.
+	minNameLetters = 12
+	// letterWidth is roughly the width of a letter, as a fraction of the timeline on a wide screen.
+	letterWidth = 0.0058
 )
 
 type timelineMark struct {
@@ -29,7 +30,7 @@ type timelineMark struct {
 type timelinePlot struct {
 	lanes        int
 	tasks, names []timelineMark
-	// top is the work at the end of the axis.
+	// top is the value at the end of the time axis, in unit.
 	top  int64
 	unit plan.Unit
 }
@@ -42,25 +43,29 @@ func (t timelinePlot) tick(fraction float64) string {
 	return wording.Compact(amount)
 }
 
-// stretch is one task, or several small ones in a row.
-type stretch struct {
+// segment is one bar of the timeline: a task, or several consecutive small tasks of one worker.
+type segment struct {
 	plan.Task
 	tasks int
 }
 
 func newTimeline(s plan.Schedule, critical map[string]bool) timelinePlot {
-	plot := timelinePlot{lanes: min(s.Workers, workersDrawn), top: max(1, s.Length), unit: s.Unit}
-	lanes := make([][]stretch, plot.lanes)
+	plot := timelinePlot{lanes: min(s.Workers, maxLanes), top: max(1, s.Length), unit: s.Unit}
+	lanes := make([][]segment, plot.lanes)
 	for _, task := range s.Tasks {
 		if task.Worker > plot.lanes {
 			continue
 		}
 		lane := lanes[task.Worker-1]
-		if n := len(lane) - 1; n >= 0 && wording.Ratio(task.End-lane[n].Start, plot.top) < narrowestTask {
+		n := len(lane) - 1
+		if n >= 0 && wording.Ratio(task.End-lane[n].Start, plot.top) < minTaskWidth {
 			last := &lane[n]
-			last.End, last.Records, last.UnpackedBytes, last.tasks = task.End, last.Records+task.Records, last.UnpackedBytes+task.UnpackedBytes, last.tasks+1
+			last.End = task.End
+			last.Records += task.Records
+			last.UnpackedBytes += task.UnpackedBytes
+			last.tasks++
 		} else {
-			lanes[task.Worker-1] = append(lane, stretch{task, 1})
+			lanes[task.Worker-1] = append(lane, segment{task, 1})
 		}
 	}
 	for i, lane := range lanes {
@@ -69,10 +74,14 @@ func newTimeline(s plan.Schedule, critical map[string]bool) timelinePlot {
 	return plot
 }
 
-// drawLane writes a table's name once across all its blocks in a row.
-func (t *timelinePlot) drawLane(lane []stretch, y int, critical map[string]bool) {
-	mark := func(first, last stretch, text string) timelineMark {
-		return timelineMark{web.SVGPercent(wording.Ratio(first.Start, t.top)), web.SVGPercent(max(wording.Ratio(last.End-first.Start, t.top), 0.001)), y, text, critical[first.Table]}
+// drawLane adds one worker's bars. Consecutive blocks of a table share one label.
+func (t *timelinePlot) drawLane(lane []segment, y int, critical map[string]bool) {
+	mark := func(first, last segment, text string) timelineMark {
+		return timelineMark{
+			x:     web.SVGPercent(wording.Ratio(first.Start, t.top)),
+			width: web.SVGPercent(max(wording.Ratio(last.End-first.Start, t.top), 0.001)),
+			y:     y, text: text, critical: critical[first.Table],
+		}
 	}
 	from := 0
 	for i, part := range lane {
@@ -81,17 +90,17 @@ func (t *timelinePlot) drawLane(lane []stretch, y int, critical map[string]bool)
 			continue
 		}
 		name := part.Table
-		if wording.Ratio(part.End-lane[from].Start, t.top) < letterWidth*float64(min(len(name), shortestName)+1) {
+		if wording.Ratio(part.End-lane[from].Start, t.top) < letterWidth*float64(min(len(name), minNameLetters)+1) {
 			name = ""
 		}
-		if wording.Ratio(part.End-lane[from].Start, t.top) >= 2*narrowestTask {
+		if wording.Ratio(part.End-lane[from].Start, t.top) >= 2*minTaskWidth {
 			t.names = append(t.names, mark(lane[from], part, name))
 		}
 		from = i + 1
 	}
 }
 
-func (s stretch) describe() string {
+func (s segment) describe() string {
 	name := s.Table
 	if s.tasks > 1 {
 		name += " and " + wording.Plural(s.tasks-1, "more task")
@@ -101,8 +110,8 @@ func (s stretch) describe() string {
 	return fmt.Sprintf("Worker %d: %s: %s, %s", s.Worker, name, wording.Plural(s.Records, "record"), wording.Size(s.UnpackedBytes))
 }
 
-// anchor keeps the labels at the ends of an axis inside it.
-func anchor(fraction float64) string {
+// textAnchor aligns an axis label so that the first and the last stay inside the chart.
+func textAnchor(fraction float64) string {
 	switch fraction {
 	case 0:
 		return "start"

@@ -1,3 +1,4 @@
+// Package reportpage renders the list of reports, a report with its download and share controls, and a shared report.
 package reportpage
 
 import (
@@ -10,7 +11,7 @@ import (
 	"github.com/weighbridge/weighbridge/web"
 )
 
-// List is a page of the reports, and the form for a new one.
+// List is the data of the Reports page: one page of the reports, and the form for a new one.
 type List struct {
 	web.Form
 	Entries []app.ReportEntry
@@ -18,22 +19,23 @@ type List struct {
 	Groups  []app.Group
 }
 
-// Detail is one report as its owner sees it.
+// Detail is the data of one report's page, as a signed-in user sees it.
 type Detail struct {
 	web.Form
 	report.Report
 	Entry app.ReportEntry
-	// ShareURL is "" unless it is shared. LocalOnly is set if no other machine could open it.
-	ShareURL  string
+	// ShareURL is the report's public link, or "" if it is not shared.
+	ShareURL string
+	// LocalOnly is set if ShareURL works only on the server's own machine.
 	LocalOnly bool
 }
 
-func (r List) earlierChoices() []web.Option {
-	choices := []web.Option{{Value: "", Label: "The last report of the same sources"}, {Value: "0", Label: "No report"}}
+func (r List) earlierOptions() []web.Option {
+	options := []web.Option{{Value: "", Label: "The last report of the same sources"}, {Value: "0", Label: "No report"}}
 	for _, e := range r.Entries {
-		choices = append(choices, web.Option{Value: strconv.FormatInt(e.ID, 10), Label: e.Title + ", " + e.CreatedAt.UTC().Format(wording.TimeLayout)})
+		options = append(options, web.Option{Value: strconv.FormatInt(e.ID, 10), Label: e.Title + ", " + e.CreatedAt.UTC().Format(wording.TimeLayout)})
 	}
-	return choices
+	return options
 }
 
 func describeTally(t report.Tally) string {

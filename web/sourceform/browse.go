@@ -9,7 +9,7 @@ import (
 	"github.com/weighbridge/weighbridge/web"
 )
 
-// FolderListing is a page of one folder, or of the served folders if Folder is "".
+// FolderListing is one page of a folder's entries. If Folder is "", it lists Dirs, the served folders.
 type FolderListing struct {
 	Dirs     []string
 	Folder   string
@@ -25,26 +25,27 @@ func withPath(address, path string) string {
 
 func browseURL(folder string) string { return withPath("/browse", folder) }
 
-// trail leads from the served folder down to this one. Each choice has a folder and its name.
-func (b FolderListing) trail() (steps []web.Option) {
+// breadcrumbs links to each folder from the served folder down to the listed one.
+func (b FolderListing) breadcrumbs() (links []web.Link) {
 	if len(b.Dirs) > 1 {
-		steps = append(steps, web.Option{Value: "", Label: "Served folders"})
+		links = append(links, web.Link{URL: browseURL(""), Label: "Served folders"})
 	}
 	if b.Folder == "" {
-		return steps
+		return links
 	}
 	for _, dir := range b.Dirs {
 		below, err := filepath.Rel(dir, b.Folder)
 		if err != nil || !filepath.IsLocal(below) {
 			continue
 		}
-		steps = append(steps, web.Option{Value: dir, Label: dir})
+		links = append(links, web.Link{URL: browseURL(dir), Label: dir})
 		for name := range strings.SplitSeq(below, string(filepath.Separator)) {
-			if dir = filepath.Join(dir, name); name != "." {
-				steps = append(steps, web.Option{Value: dir, Label: name})
+			dir = filepath.Join(dir, name)
+			if name != "." {
+				links = append(links, web.Link{URL: browseURL(dir), Label: name})
 			}
 		}
-		return steps
+		return links
 	}
-	return append(steps, web.Option{Value: b.Folder, Label: b.Folder})
+	return append(links, web.Link{URL: browseURL(b.Folder), Label: b.Folder})
 }

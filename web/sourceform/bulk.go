@@ -9,10 +9,10 @@ import (
 	"github.com/weighbridge/weighbridge/web"
 )
 
-// stepsShown is enough for a database's tables.
-const stepsShown = 300
+// maxStepsShown limits the sources that a bulk preview lists. It is enough for a typical database's tables.
+const maxStepsShown = 300
 
-// BulkPreview is what a bulk add or an import would do, or the Error that prevents it.
+// BulkPreview holds the changes that a bulk add or an import would make, or the Error that prevents it.
 type BulkPreview struct {
 	app.Proposal
 	Error string
@@ -20,13 +20,14 @@ type BulkPreview struct {
 
 func (p BulkPreview) changes() int { return p.Count(app.StepAdd) + p.Count(app.StepUpdate) }
 
-func (p BulkPreview) headline() string {
+func (p BulkPreview) summary() string {
 	var parts []string
 	for _, kind := range []struct {
 		action app.StepAction
 		words  string
 	}{{app.StepAdd, "new"}, {app.StepUpdate, "to update"}, {app.StepKeep, "already there"}, {app.StepSkip, "skipped"}} {
-		if n := p.Count(kind.action); n > 0 {
+		n := p.Count(kind.action)
+		if n > 0 {
 			parts = append(parts, wording.Number(n)+" "+kind.words)
 		}
 	}
@@ -42,12 +43,12 @@ func (p BulkPreview) headline() string {
 	return strings.Join(parts, " · ")
 }
 
-// shown puts first what the user most needs to see before going on.
-func (p BulkPreview) shown() []app.Step {
+// visibleSteps lists skipped and updated sources first, since the user most needs to check those.
+func (p BulkPreview) visibleSteps() []app.Step {
 	order := []app.StepAction{app.StepSkip, app.StepUpdate, app.StepAdd, app.StepKeep}
 	steps := slices.Clone(p.Steps)
 	slices.SortStableFunc(steps, func(a, b app.Step) int { return slices.Index(order, a.Action) - slices.Index(order, b.Action) })
-	return steps[:min(len(steps), stepsShown)]
+	return steps[:min(len(steps), maxStepsShown)]
 }
 
 func actionBadge(action app.StepAction) web.Badge {

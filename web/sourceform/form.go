@@ -1,3 +1,5 @@
+// Package sourceform renders the pages that add and edit sources: the form, the folder browser, bulk add,
+// YAML import and upload, with their previews.
 package sourceform
 
 import (
@@ -8,10 +10,10 @@ import (
 	"github.com/weighbridge/weighbridge/web"
 )
 
-// SourceForm adds a source, or edits one if Source has an ID.
+// SourceForm is the data of the form that adds a source, or edits one if Source has an ID.
 type SourceForm struct {
 	Source app.Source
-	// Landing is the source's policy as it was typed.
+	// Landing holds the text of each landing setting's field, by the field's name.
 	Landing map[string]string
 	// Dirs are the served folders.
 	Dirs   []string
@@ -19,7 +21,7 @@ type SourceForm struct {
 	web.Form
 }
 
-// Title says what the form is for.
+// Title is the page's title, which differs for adding and editing.
 func (f SourceForm) Title() string {
 	if f.Source.ID == 0 {
 		return "Add a source"
@@ -34,8 +36,9 @@ func (f SourceForm) action() string {
 	return web.SourceURL(f.Source.ID)
 }
 
-// choicesWith adds a value that the API accepted in another spelling, so that saving the form keeps it.
-func choicesWith(setting dialect.Setting, value string) []string {
+// choicesIncluding lists a setting's choices plus its stored value, which the API may have accepted in another
+// spelling. Without that option, saving the form would lose the value.
+func choicesIncluding(setting dialect.Setting, value string) []string {
 	if value == "" || slices.Contains(setting.Choices, value) {
 		return setting.Choices
 	}

@@ -15,13 +15,13 @@ import (
 	"github.com/weighbridge/weighbridge/web"
 )
 
-// Preview is the start of a source's first file, or the FormError in the form that prevents a look.
+// Preview holds the first rows of a source's first file, or the FormError that prevents reading them.
 type Preview struct {
 	measure.FilePreview
 	FormError string
 }
 
-// columns is the width of the table, over which rows that are not part of it spread.
+// columns is the number of fields in the widest row. A row of one field, such as a comment, spans them all.
 func (p Preview) columns() int {
 	widest := 1
 	for _, row := range p.Rows {
@@ -30,8 +30,8 @@ func (p Preview) columns() int {
 	return widest
 }
 
-// previewPanel follows its form. Unless its children are current, the script fills it at once, so that a
-// slow drive never holds up the form.
+// previewPanel is refreshed by the script, from address, whenever its form changes. If current is false the
+// script also fetches the first preview, so that a slow drive never delays the page.
 func previewPanel(address string, current bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

@@ -16,7 +16,7 @@ type intervalPlot struct {
 	scale    web.Scale
 	estimate *weight.Figures
 	interval weight.Interval
-	// first is the stored interval, drawn faintly behind one that is tightening.
+	// first is the interval from before the count, drawn faintly behind the one that the running count narrows.
 	first *weight.Interval
 	exact *int64
 }
@@ -33,12 +33,13 @@ func newIntervalPlot(s Status) (plot intervalPlot, drawn bool) {
 	if s.progress().Estimate != nil {
 		plot.first = s.Approximation().Interval
 	}
-	if c := s.comparison(); c != nil {
+	c := s.comparison()
+	if c != nil {
 		plot.exact = &c.Records
 		low, high = min(low, c.Records), max(high, c.Records)
 	}
-	room := max(1, float64(high-low)/2)
-	plot.scale = web.Scale{Low: float64(low) - room, High: float64(high) + room}
+	padding := max(1, float64(high-low)/2)
+	plot.scale = web.Scale{Low: float64(low) - padding, High: float64(high) + padding}
 	return plot, true
 }
 
@@ -65,19 +66,20 @@ type densityPlot struct {
 	description string
 }
 
-func perMB(s weight.Stretch) float64 { return wording.Ratio(s.Records, s.Bytes) * 1e6 }
+func recordsPerMB(s weight.Stretch) float64 { return wording.Ratio(s.Records, s.Bytes) * 1e6 }
 
-func rate(recordsPerMB float64) string {
-	if recordsPerMB < 10 {
-		return fmt.Sprintf("%.2g", recordsPerMB)
+func formatDensity(perMB float64) string {
+	if perMB < 10 {
+		return fmt.Sprintf("%.2g", perMB)
 	}
-	return wording.Number(int64(math.Round(recordsPerMB)))
+	return wording.Number(int64(math.Round(perMB)))
 }
 
 func newDensityPlot(stretches []weight.Stretch) densityPlot {
 	var merged []weight.Stretch
 	for i, stretch := range stretches {
-		if bar := i * web.MaxBars / len(stretches); bar >= len(merged) {
+		bar := i * web.MaxBars / len(stretches)
+		if bar >= len(merged) {
 			merged = append(merged, weight.Stretch{Offset: stretch.Offset})
 		}
 		last := &merged[len(merged)-1]
@@ -86,20 +88,20 @@ func newDensityPlot(stretches []weight.Stretch) densityPlot {
 	}
 	least, most := math.Inf(1), 0.0
 	for _, stretch := range merged {
-		least, most = min(least, perMB(stretch)), max(most, perMB(stretch))
+		least, most = min(least, recordsPerMB(stretch)), max(most, recordsPerMB(stretch))
 	}
 	end := merged[len(merged)-1]
 	plot := densityPlot{
 		top: web.RoundUp(max(most, 1e-6)), bytes: end.Offset + end.Bytes,
-		description: fmt.Sprintf("From %s to %s records per MB", rate(least), rate(most)),
+		description: fmt.Sprintf("From %s to %s records per MB", formatDensity(least), formatDensity(most)),
 	}
 	for _, stretch := range merged {
-		height := perMB(stretch) / plot.top
+		height := recordsPerMB(stretch) / plot.top
 		plot.bars = append(plot.bars, web.Bar{
 			X: web.SVGPercent(wording.Ratio(stretch.Offset, plot.bytes)), Width: web.SVGPercent(wording.Ratio(stretch.Bytes, plot.bytes)),
 			Y: web.SVGPercent(1 - height), Height: web.SVGPercent(height),
 			Label: fmt.Sprintf("%s to %s: %s, %s per MB", wording.Size(stretch.Offset), wording.Size(stretch.Offset+stretch.Bytes),
-				wording.Plural(stretch.Records, "record"), rate(perMB(stretch))),
+				wording.Plural(stretch.Records, "record"), formatDensity(recordsPerMB(stretch))),
 		})
 	}
 	return plot

@@ -9,15 +9,15 @@ import (
 	"github.com/weighbridge/weighbridge/web"
 )
 
-// Deliveries is the history of a source's files. Both lists are newest first.
+// Deliveries is a source's delivery history: those in the charts, and one page for the table, both newest first.
 type Deliveries struct {
 	app.DeliveryHealth
 	Charted, Listed []app.Delivery
 	Pager           web.Pager
 }
 
-// fewestSlots keeps the bars of a short history from growing into slabs.
-const fewestSlots = 12
+// minBarSlots is the least number of bars that a chart leaves room for, so a short history has no very wide bars.
+const minBarSlots = 12
 
 type deliveryBar struct {
 	web.Bar
@@ -27,13 +27,13 @@ type deliveryBar struct {
 type deliveryPlot struct {
 	title string
 	bars  []deliveryBar
-	// levels label the foot, the middle and the top.
+	// levels are the labels at the bottom, middle and top of the vertical axis.
 	levels [3]string
-	// first and last are the days at the ends, the last of them drawn at end.
+	// first and last are the dates below the oldest and the newest bar, and end is the position of last.
 	first, last, end string
 }
 
-func (d Deliveries) plot(title string, figure func(app.Delivery) int64, show func(int64) string) deliveryPlot {
+func (d Deliveries) plot(title string, figure func(app.Delivery) int64, format func(int64) string) deliveryPlot {
 	oldestFirst := slices.Clone(d.Charted)
 	slices.Reverse(oldestFirst)
 	most := int64(2)
@@ -41,12 +41,17 @@ func (d Deliveries) plot(title string, figure func(app.Delivery) int64, show fun
 		most = max(most, figure(delivery))
 	}
 	top := 2 * web.RoundUp(float64((most+1)/2))
-	slot := 1 / float64(max(len(oldestFirst), fewestSlots))
-	plot := deliveryPlot{title: title, levels: [3]string{"0", show(int64(top / 2)), show(int64(top))}, end: web.SVGPercent(slot * float64(len(oldestFirst)))}
+	slot := 1 / float64(max(len(oldestFirst), minBarSlots))
+	plot := deliveryPlot{
+		title:  title,
+		levels: [3]string{"0", format(int64(top / 2)), format(int64(top))},
+		end:    web.SVGPercent(slot * float64(len(oldestFirst))),
+	}
 	for i, delivery := range oldestFirst {
-		// An empty delivery must be seen to be there.
+		// Even an empty delivery gets a visible bar.
 		height := max(float64(figure(delivery))/top, 0.015)
-		if plot.last = delivery.ModifiedAt.UTC().Format("2 Jan"); i == 0 {
+		plot.last = delivery.ModifiedAt.UTC().Format("2 Jan")
+		if i == 0 {
 			plot.first = plot.last
 		}
 		plot.bars = append(plot.bars, deliveryBar{warned: len(delivery.Warnings) > 0, Bar: web.Bar{
@@ -54,22 +59,23 @@ func (d Deliveries) plot(title string, figure func(app.Delivery) int64, show fun
 			Label: fmt.Sprintf("%s: %s, %s", delivery.ModifiedAt.UTC().Format(wording.TimeLayout), wording.Plural(delivery.Records, "record"), wording.Size(delivery.Bytes)),
 		}})
 	}
-	if len(oldestFirst) < fewestSlots/3 { // The two labels would collide.
+	if len(oldestFirst) < minBarSlots/3 { // The two labels would collide.
 		plot.last = ""
 	}
 	return plot
 }
 
-// changeText is a difference from the delivery before, which had now − change.
-func changeText(now, change int64, show func(int64) string) string {
-	text := "+" + show(change)
+// changeText describes the change from the previous delivery to the value now, such as "+500 (+2.0%)".
+func changeText(now, change int64, format func(int64) string) string {
+	text := "+" + format(change)
 	switch {
 	case change == 0:
 		return "no change"
 	case change < 0:
-		text = "−" + show(-change)
+		text = "−" + format(-change)
 	}
-	if before := now - change; before > 0 {
+	before := now - change
+	if before > 0 {
 		text += " (" + wording.SignedPercent(wording.Ratio(change, before)) + ")"
 	}
 	return text

@@ -15,14 +15,14 @@ import (
 	"github.com/weighbridge/weighbridge/web"
 )
 
-// Detail is all that is known of a Status.
+// Detail is the data that a source's page and a run's page share: the status, the figures and the files.
 type Detail struct {
 	Status
 	Source app.Source
-	// Files is a page of the files that were counted, or else of those that were estimated.
+	// Files is one page of the count's files or, if there is no count, of the estimate's.
 	Files     []File
 	FilePager web.Pager
-	// Selected is the index, in Files, of the one whose findings and density are shown, or -1.
+	// Selected indexes the file in Files whose findings and density are shown. It is -1 if there is none.
 	Selected int
 }
 
@@ -37,7 +37,7 @@ type File struct {
 	Unopened bool
 }
 
-// History is a page of a source's runs.
+// History is one page of a source's runs, with its deliveries.
 type History struct {
 	Runs       []app.Run
 	Pager      web.Pager
@@ -45,19 +45,20 @@ type History struct {
 	Deliveries Deliveries
 }
 
-// Select picks the file at that index or, if that has no weight, the first that has.
+// Select shows the file at index in Files. If that file is missing or failed, it shows the first that was weighed.
 func (d *Detail) Select(index int) {
-	if d.Selected = index; index >= len(d.Files) || !d.Files[index].weighed() {
+	d.Selected = index
+	if index >= len(d.Files) || !d.Files[index].weighed() {
 		d.Selected = slices.IndexFunc(d.Files, File.weighed)
 	}
 }
 
 func (f File) weighed() bool { return f.Status == storage.StatusOK }
 
-// label leaves the archive or workbook to whatItIs.
+// label is a file's path, or only its own name if it is a sheet or an archive member.
 func (f File) label() string { return cmp.Or(f.Member, f.Path) }
 
-func (f File) whatItIs() string {
+func (f File) describe() string {
 	var parts []string
 	switch {
 	case f.Member != "" && f.Format.Kind == dialect.Workbook:
@@ -71,7 +72,7 @@ func (f File) whatItIs() string {
 	return strings.Join(parts, " · ")
 }
 
-func (d Detail) fileLink(index int) string {
+func (d Detail) fileURL(index int) string {
 	return web.WithQuery(d.FilePager.Base, "file", strconv.Itoa(index)) + "#file"
 }
 
@@ -103,7 +104,7 @@ func (d Detail) size() string {
 	return wording.Absent
 }
 
-// downloadCost is for a source in object storage.
+// downloadCost warns how much an exact count of a remote source will download.
 func (d Detail) downloadCost() string {
 	if bytes, known := d.bytes(); known {
 		return "An exact count downloads all " + wording.Size(bytes) + "."
@@ -111,17 +112,17 @@ func (d Detail) downloadCost() string {
 	return "An exact count downloads everything. Estimate first to see how much that is."
 }
 
-// deduction is a class of lines that are not records.
-type deduction struct {
+// lineClass is one kind of line that is not a record, such as blank lines, with how many there are.
+type lineClass struct {
 	label, meaning string
 	lines          int64
 }
 
-// deductions leaves out the classes that have no lines.
-func deductions(count weight.LineCount) []deduction {
+// nonRecordLines lists the kinds of line that explain the difference between lines and records.
+func nonRecordLines(count weight.LineCount) []lineClass {
 	other := count.OtherLines
-	var found []deduction
-	for _, class := range []deduction{
+	var found []lineClass
+	for _, class := range []lineClass{
 		{"Header", "names the columns", other.Header},
 		{"Preamble", "above the table", other.Preamble},
 		{"Footer", "below the table", other.Footer},
@@ -137,7 +138,7 @@ func deductions(count weight.LineCount) []deduction {
 	return found
 }
 
-func modeName(run app.Run) string {
+func runKind(run app.Run) string {
 	switch {
 	case run.Watched:
 		return "Started by the watch"
@@ -152,7 +153,7 @@ func modeName(run app.Run) string {
 	}
 }
 
-// reusedBytes is what the count did not have to read.
+// reusedBytes is the size of the unchanged files whose earlier figures the count reused without reading them.
 func (s Status) reusedBytes() int64 {
 	if s.Run == nil || s.Count == nil || s.Count.RunID != s.Run.ID {
 		return 0
@@ -164,7 +165,8 @@ func (s Status) reusedBytes() int64 {
 func describeSettings(settings dialect.Settings) string {
 	var parts []string
 	for _, setting := range dialect.AllSettings {
-		if value := *setting.Value(&settings); value != "" {
+		value := *setting.Value(&settings)
+		if value != "" {
 			parts = append(parts, setting.Label+": "+value)
 		}
 	}

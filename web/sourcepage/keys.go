@@ -12,10 +12,10 @@ import (
 	"github.com/weighbridge/weighbridge/web"
 )
 
-// mostColumnsOffered is more than PostgreSQL allows a table.
-const mostColumnsOffered = 2000
+// maxKeyColumns limits the columns offered for Weight by key. It is more than PostgreSQL allows in a table.
+const maxKeyColumns = 2000
 
-// keyColumns are those of the file that is shown. It gives none for a format whose values are not read.
+// keyColumns lists the selected file's columns for Weight by key, which works only on delimited and COPY text.
 func (d Detail) keyColumns() (columns []web.Option) {
 	if d.Selected < 0 {
 		return nil
@@ -24,11 +24,11 @@ func (d Detail) keyColumns() (columns []web.Option) {
 	if format.Kind != dialect.Delimited && format.Kind != dialect.CopyText {
 		return nil
 	}
-	for i := range min(format.Columns, mostColumnsOffered) {
+	for i := range min(format.Columns, maxKeyColumns) {
 		column := web.Option{Value: strconv.Itoa(i + 1), Label: fmt.Sprintf("Column %d", i+1)}
 		if i < len(format.Names) && format.Names[i] != "" {
 			column.Label = format.Names[i]
-			// A name holds even where the source's files differ in order, unless it stands twice.
+			// Prefer a name to a number, since the source's files may order their columns differently.
 			if slices.Index(format.Names, column.Label) == i {
 				column.Value = column.Label
 			}
@@ -40,7 +40,7 @@ func (d Detail) keyColumns() (columns []web.Option) {
 
 func keyName(key blocks.KeyWeight) string { return cmp.Or(key.Value, "(empty)") }
 
-func atLeast(key blocks.KeyWeight) string {
+func lowerBoundSign(key blocks.KeyWeight) string {
 	if key.Missed > 0 {
 		return "≥ "
 	}
@@ -48,28 +48,29 @@ func atLeast(key blocks.KeyWeight) string {
 }
 
 func keyTip(key blocks.KeyWeight) string {
-	return keyName(key) + ": " + atLeast(key) + wording.Plural(key.Records, "record") + ", " + atLeast(key) + wording.Plural(key.Bytes, "byte")
+	return keyName(key) + ": " + lowerBoundSign(key) + wording.Plural(key.Records, "record") + ", " + lowerBoundSign(key) + wording.Plural(key.Bytes, "byte")
 }
 
-// keyScale is the share at the end of the axis.
-func keyScale(w blocks.KeyWeights) float64 {
+// keyAxisMax is the fraction of all bytes at which the axis of the key chart ends.
+func keyAxisMax(w blocks.KeyWeights) float64 {
 	return min(1, web.RoundUp(max(wording.Ratio(w.Heaviest[0].Bytes, w.Bytes), 1e-9)))
 }
 
 func describeSkew(w blocks.KeyWeights) string {
 	top := w.Heaviest[0]
-	text := fmt.Sprintf("The heaviest value holds %s%s of the bytes", atLeast(top), wording.Percent(wording.Ratio(top.Bytes, w.Bytes)))
+	text := fmt.Sprintf("The heaviest value holds %s%s of the bytes", lowerBoundSign(top), wording.Percent(wording.Ratio(top.Bytes, w.Bytes)))
 	if w.Distinct == 0 {
 		return text + ". The column has too many values to keep them all, so a figure marked ≥ may be short."
 	}
 	return fmt.Sprintf("%s, %.1f times an even share among %s.", text, wording.Ratio(top.Bytes, w.Bytes)*float64(w.Distinct), wording.Plural(w.Distinct, "value"))
 }
 
-// otherKeys is what the values that are not listed weigh together.
-func otherKeys(w blocks.KeyWeights) blocks.KeyWeight {
+// unlistedKeys is the total weight of the values that are not among the heaviest.
+func unlistedKeys(w blocks.KeyWeights) blocks.KeyWeight {
 	rest := blocks.KeyWeight{Records: w.Records, Bytes: w.Bytes}
 	for _, key := range w.Heaviest {
-		rest.Records, rest.Bytes = rest.Records-key.Records, rest.Bytes-key.Bytes
+		rest.Records -= key.Records
+		rest.Bytes -= key.Bytes
 	}
 	return rest
 }

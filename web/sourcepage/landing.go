@@ -9,7 +9,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
-// growth is what has arrived so far, and how fast.
+// growth describes the files that a waiting run has seen so far, and how fast they grow.
 func (s Status) growth() string {
 	status := s.Live.Landing
 	var parts []string
@@ -25,8 +25,8 @@ func (s Status) growth() string {
 	return strings.Join(parts, " · ")
 }
 
-// basis says what showed that the files were whole.
-func (s Status) basis() string {
+// landingEvidence says how the run knew that its files were complete, or that it did not wait for them.
+func (s Status) landingEvidence() string {
 	switch {
 	case s.Run.SkippedLanding:
 		return "Weighed without waiting for the files to land"
@@ -37,23 +37,25 @@ func (s Status) basis() string {
 	}
 }
 
-// describeLanding is "" for the default policy.
+// describeLanding lists the landing settings that are set, and is "" if all have their defaults.
 func describeLanding(policy landing.Policy) string {
 	var parts []string
 	texts := app.LandingText(policy)
 	for _, field := range app.LandingFields {
-		if text := texts[field.Name]; text != "" {
+		text := texts[field.Name]
+		if text != "" {
 			parts = append(parts, field.Label+": "+text)
 		}
 	}
 	return strings.Join(parts, " · ")
 }
 
-func sourceWarnings(source app.Source, outlook app.DeliveryHealth, now app.Snapshot) (messages []string) {
-	if why := now.WatchErrors[source.ID]; why != "" {
+func sourceWarnings(source app.Source, health app.DeliveryHealth, now app.Snapshot) (messages []string) {
+	why := now.WatchErrors[source.ID]
+	if why != "" {
 		messages = append(messages, "Watching, but there is nothing to weigh. "+why)
 	}
-	for _, warning := range outlook.WarningsAt(time.Now()) {
+	for _, warning := range health.WarningsAt(time.Now()) {
 		messages = append(messages, warning.Message)
 	}
 	return messages

@@ -1,3 +1,4 @@
+// Package sourcepage renders the list of sources, and the pages of one source and of one run.
 package sourcepage
 
 import (
@@ -9,9 +10,9 @@ import (
 	"github.com/weighbridge/weighbridge/web"
 )
 
-// List is the first page.
+// List is the data of the home page: the totals and one page of the sources.
 type List struct {
-	// Summary and Sources follow the filter in the address of Pager; Groups do not.
+	// Summary and Sources cover only the sources that match the page's filter. Groups covers all.
 	Summary  app.Summary
 	Groups   []app.Group
 	Sources  []app.SourceStatus
@@ -40,14 +41,14 @@ func (d List) unweighed() int {
 	return d.Summary.Sources - d.Summary.Counted - d.Summary.Estimated
 }
 
-// omissions says what the totals leave out, or is "".
-func (d List) omissions() string {
+// omissionsNote says which sources the totals leave out, and is "" if they are complete.
+func (d List) omissionsNote() string {
 	var parts []string
-	if n := d.unweighed(); n > 0 {
-		parts = append(parts, wording.Plural(n, "source"))
+	if d.unweighed() > 0 {
+		parts = append(parts, wording.Plural(d.unweighed(), "source"))
 	}
-	if n := d.Summary.Partial; n > 0 {
-		parts = append(parts, "part of "+wording.Plural(n, "source"))
+	if d.Summary.Partial > 0 {
+		parts = append(parts, "part of "+wording.Plural(d.Summary.Partial, "source"))
 	}
 	if len(parts) == 0 {
 		return ""
@@ -67,17 +68,17 @@ func (d List) attentionCount() string {
 	return wording.Plural(d.Summary.Attention.Sources, "source")
 }
 
-// concern leads to the sources that need one kind of attention.
-type concern struct {
+// attentionLink is a count such as "3 failed", which links to the list filtered to those sources.
+type attentionLink struct {
 	web.Badge
 	href string
 }
 
-func (d List) concerns() (found []concern) {
+func (d List) attentionLinks() (found []attentionLink) {
 	add := func(n int, words, tone, status string) {
 		if n > 0 {
 			href := web.WithQuery(url.URL{Path: "/"}, "q", d.Pager.Query("q"), "group", d.Pager.Query("group"), "status", status)
-			found = append(found, concern{web.Badge{Label: wording.Number(n) + " " + words, Tone: tone}, href})
+			found = append(found, attentionLink{web.Badge{Label: wording.Number(n) + " " + words, Tone: tone}, href})
 		}
 	}
 	a := d.Summary.Attention

@@ -9,7 +9,7 @@ import (
 	"github.com/weighbridge/weighbridge/web"
 )
 
-func statusChoices() []web.Option {
+func statusOptions() []web.Option {
 	return []web.Option{
 		{Value: "", Label: "Any status"}, {Value: "unweighed", Label: "Not weighed"}, {Value: "waiting", Label: "Waiting"}, {Value: "running", Label: "Queued or running"},
 		{Value: "counted", Label: "Counted"}, {Value: "estimated", Label: "Estimated"}, {Value: "failed", Label: "Failed"}, {Value: "stopped", Label: "Cancelled or interrupted"},
@@ -17,7 +17,7 @@ func statusChoices() []web.Option {
 	}
 }
 
-func sortChoices() []web.Option {
+func sortOptions() []web.Option {
 	return []web.Option{
 		{Value: "", Label: "By name"}, {Value: "-name", Label: "By name, backwards"}, {Value: "group", Label: "By group"},
 		{Value: "-records", Label: "Most records first"}, {Value: "records", Label: "Fewest records first"},
@@ -26,14 +26,14 @@ func sortChoices() []web.Option {
 	}
 }
 
-// filtered is an address that acts on the sources which the page's filter chooses.
-func (d List) filtered(path string) string {
+// filteredURL adds the list's current filter to a path, so that an action applies to the matching sources.
+func (d List) filteredURL(path string) string {
 	return web.WithQuery(url.URL{Path: path}, "q", d.Pager.Query("q"), "group", d.Pager.Query("group"), "status", d.Pager.Query("status"))
 }
 
-func (d List) isFiltered() bool { return d.filtered("/") != "/" }
+func (d List) isFiltered() bool { return d.filteredURL("/") != "/" }
 
-func (d List) scope() string {
+func (d List) theseOrAll() string {
 	if d.isFiltered() {
 		return "these"
 	}
@@ -53,7 +53,7 @@ func (d List) sourceCount() string {
 
 func groupURL(name string) string { return web.WithQuery(url.URL{Path: "/"}, "group", name) }
 
-// WeighChangedNotice says what came of Weigh changed.
+// WeighChangedNotice tells the user how many runs the Weigh changed button started.
 func WeighChangedNotice(started, sources int) string {
 	if started == 0 {
 		return "Nothing has changed since the last count."
@@ -61,7 +61,7 @@ func WeighChangedNotice(started, sources int) string {
 	return "Weighing " + wording.Number(started) + " of " + wording.Plural(sources, "source") + "."
 }
 
-func shownPath(source app.Source) string {
+func displayPath(source app.Source) string {
 	if source.Uploaded() && strings.Contains(source.Path, source.ManagedFile) {
 		return "uploaded"
 	}
