@@ -16,10 +16,10 @@ type namedEncoding struct {
 	encoding.Encoding
 }
 
-// parseEncoding knows the names that browsers do, and those of IANA, which include EBCDIC.
+// parseEncoding accepts the names of encodings that browsers know, and those of IANA, which include EBCDIC.
 func parseEncoding(typed string) (namedEncoding, bool) {
 	name := strings.NewReplacer("utf16", "utf-16", "utf32", "utf-32", "latin-", "latin", "cp932", "shift_jis",
-		"utf-8-sig", "utf-8", "ebcdic", "ibm037").Replace(word(typed))
+		"utf-8-sig", "utf-8", "ebcdic", "ibm037").Replace(normalize(typed))
 	switch name {
 	case "utf-32", "utf-32le":
 		return namedEncoding{name, utf32.UTF32(utf32.LittleEndian, utf32.UseBOM)}, true
@@ -35,7 +35,7 @@ func parseEncoding(typed string) (namedEncoding, bool) {
 	return namedEncoding{name, e}, e != nil
 }
 
-// TextEncoding is the encoding that was set, or nil.
+// TextEncoding returns the encoding that was set and its usual name, or nil if none was.
 func (s Settings) TextEncoding() (name string, e encoding.Encoding) {
 	if s.Encoding == "" {
 		return "", nil
@@ -44,8 +44,11 @@ func (s Settings) TextEncoding() (name string, e encoding.Encoding) {
 	return o.encoding.Value.name, o.encoding.Value.Encoding
 }
 
-// ASCII says whether the delimiter, the row end and the comment prefix can be found without decoding.
+// ASCII says whether the delimiter, row end and comment prefix that were set are all ASCII, and so
+// can be found without decoding.
 func (s Settings) ASCII() bool {
 	o, _ := s.Parse()
-	return !strings.ContainsFunc(o.Delimiter.Value+o.Comment.Value+o.RowEnd.Value, func(r rune) bool { return r >= utf8.RuneSelf })
+	return !strings.ContainsFunc(o.Delimiter.Value+o.Comment.Value+o.RowEnd.Value, func(r rune) bool {
+		return r >= utf8.RuneSelf
+	})
 }

@@ -1,7 +1,7 @@
 // Package dialect describes how a file is written: the [Settings] that a user gives, and the [Format] that was found.
 package dialect
 
-// Kind is a family of formats with one idea of a record.
+// Kind is a family of file formats that share one definition of a record.
 type Kind string
 
 // The kinds, as they appear in JSON.
@@ -13,13 +13,13 @@ const (
 	// FixedWidth is lines whose columns are aligned with spaces.
 	FixedWidth Kind = "fixed"
 
-	// These have no lines.
+	// These kinds are not made of lines.
 	FixedLength Kind = "fixed_length"
 	JSON        Kind = "json"
 	Workbook    Kind = "xlsx"
 )
 
-// Format is how a file was read.
+// Format describes how a file was read, for results to report.
 type Format struct {
 	Kind      Kind   `json:"kind"`
 	Delimiter string `json:"delimiter,omitempty"`
@@ -31,7 +31,7 @@ type Format struct {
 	Columns   int    `json:"columns,omitempty"`
 	// RowEnd is empty if any line ending ends a row.
 	RowEnd string `json:"row_end,omitempty"`
-	// Names are those in the header, where a count was asked for them.
+	// Names are the column names in the header. They are filled only if the caller asked for them.
 	Names []string `json:"names,omitempty"`
 	// Encoding is empty for text that was counted as bytes, such as UTF-8.
 	Encoding string `json:"encoding,omitempty"`

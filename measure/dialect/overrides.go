@@ -9,8 +9,8 @@ import (
 	"strings"
 )
 
-// MaxMarkBytes bounds a delimiter or a comment prefix.
-const MaxMarkBytes = 16
+// MaxSeparatorBytes is the longest that a delimiter, a row end or a comment prefix can be.
+const MaxSeparatorBytes = 16
 
 // Override is a value that the user may have set.
 type Override[T any] struct {
@@ -18,6 +18,7 @@ type Override[T any] struct {
 	IsSet bool
 }
 
+// Or returns the value if the user set it, and otherwise guess.
 func (o Override[T]) Or(guess T) T {
 	if o.IsSet {
 		return o.Value
@@ -25,7 +26,7 @@ func (o Override[T]) Or(guess T) T {
 	return guess
 }
 
-// Overrides is Settings with their meanings worked out.
+// Overrides is the parsed form of [Settings].
 type Overrides struct {
 	Kind                                   Override[Kind]
 	Delimiter, Comment, RowEnd             Override[string]
@@ -35,7 +36,7 @@ type Overrides struct {
 	Skip, SkipFooter                       Override[int]
 	encoding                               Override[namedEncoding]
 	RecordLength                           Override[int64]
-	// HasJSONKey is set if an array was named.
+	// HasJSONKey is set if the json-key setting names the array that holds the records.
 	HasJSONKey bool
 }
 
@@ -44,11 +45,19 @@ func (o *Overrides) WantsQuotes() bool {
 	return o.Quote.Value != 0 || o.Backslash.Value && !o.Quote.IsSet && o.Kind.Value != CopyText
 }
 
-func (o *Overrides) AllowsRowEnd() bool {
-	kind, isEscaped := o.Kind.Or(Delimited), o.Backslash.Value && o.Quote == Override[byte]{0, true}
-	return (kind == Delimited || o.RowEnd.IsSet && (kind == Text || kind == FixedWidth)) && !isEscaped && !o.RecordLength.IsSet
+// wantsEscapedText says whether the settings ask for backslash escapes and no quoting.
+func (o *Overrides) wantsEscapedText() bool {
+	return o.Backslash.Value && o.Quote.IsSet && o.Quote.Value == 0
 }
 
+// AllowsRowEnd says whether the settings allow rows to end in something other than any line ending.
+func (o *Overrides) AllowsRowEnd() bool {
+	kind := o.Kind.Or(Delimited)
+	kindAllows := kind == Delimited || o.RowEnd.IsSet && (kind == Text || kind == FixedWidth)
+	return kindAllows && !o.wantsEscapedText() && !o.RecordLength.IsSet
+}
+
+// Parse interprets the settings. It fails on the first that has no meaning, or on two that contradict each other.
 func (s Settings) Parse() (o Overrides, err error) {
 	const lines = "a number of lines, 0 or more"
 	err = cmp.Or(
@@ -59,13 +68,16 @@ func (s Settings) Parse() (o Overrides, err error) {
 		parseInto(&o.Backslash, "escape", s.Escape, parseEscape, "doubled, backslash or none"),
 		parseInto(&o.Header, "header", s.Header, parseYesNo, "yes or no"),
 		parseInto(&o.Padded, "padding", s.Padding, parseYesNo, "yes or no"),
-		parseInto(&o.Comment, "comment", s.Comment, parseComment, "none, or up to 16 bytes that start with a visible ASCII character"),
-		parseInto(&o.RowEnd, "row-end", s.RowEnd, parseRowEnd, `newline, crlf, lf, cr, or the characters themselves (up to 16 bytes, such as \x02 or |\n)`),
+		parseInto(&o.Comment, "comment", s.Comment, parseComment,
+			"none, or up to 16 bytes that start with a visible ASCII character"),
+		parseInto(&o.RowEnd, "row-end", s.RowEnd, parseRowEnd,
+			`newline, crlf, lf, cr, or the characters themselves (up to 16 bytes, such as \x02 or |\n)`),
 		parseInto(&o.CountsEmptyRows, "empty-rows", s.EmptyRows, parseCountOrSkip, "count or skip"),
 		parseInto(&o.CountsRepeatedHeaders, "repeated-headers", s.RepeatedHeaders, parseCountOrSkip, "count or skip"),
 		parseInto(&o.Skip, "skip", s.Skip, parseLines, lines),
 		parseInto(&o.SkipFooter, "skip-footer", s.SkipFooter, parseLines, lines),
-		parseInto(&o.encoding, "encoding", s.Encoding, parseEncoding, "a name such as utf-16le, windows-1252, shift_jis or ibm037"),
+		parseInto(&o.encoding, "encoding", s.Encoding, parseEncoding,
+			"a name such as utf-16le, windows-1252, shift_jis or ibm037"),
 		parseInto(&o.RecordLength, "record-length", s.RecordLength, parseLength, "a number of bytes, 1 or more"),
 	)
 	o.HasJSONKey = s.JSONKey != ""
@@ -81,9 +93,10 @@ func (o *Overrides) conflict() error {
 		return fmt.Errorf("the kind %s has no quoting; leave quote and escape unset", kind)
 	case kind != Delimited && kind != CopyText && o.Delimiter.Value != "":
 		return fmt.Errorf("the kind %s has no delimiter; leave delimiter unset", kind)
-	case o.RecordLength.IsSet && (o.Kind.Or(FixedWidth) != FixedWidth || o.Delimiter.Value != "" || o.Skip.Value+o.SkipFooter.Value > 0):
+	case o.RecordLength.IsSet && (o.Kind.Or(FixedWidth) != FixedWidth ||
+		o.Delimiter.Value != "" || o.Skip.Value+o.SkipFooter.Value > 0):
 		return errors.New("records of one length have no lines or delimiters; leave kind, delimiter, skip and skip-footer unset")
-	case o.Backslash.Value && o.Quote == Override[byte]{0, true} && o.Comment.Value != "":
+	case o.wantsEscapedText() && o.Comment.Value != "":
 		return errors.New("text with backslash escapes and no quoting has no comment lines; leave comment unset")
 	case o.RowEnd.Value != "" && !o.AllowsRowEnd():
 		return errors.New("row-end goes with delimited, fixed-width or plain text that has no escaped line breaks and no record-length")
@@ -96,19 +109,20 @@ func (o *Overrides) conflict() error {
 }
 
 func parseInto[T any](o *Override[T], name, typed string, parse func(string) (T, bool), hint string) error {
-	if typed == "" || word(typed) == "auto" {
+	if typed == "" || normalize(typed) == "auto" {
 		return nil
 	}
-	if o.Value, o.IsSet = parse(typed); !o.IsSet {
+	o.Value, o.IsSet = parse(typed)
+	if !o.IsSet {
 		return fmt.Errorf("%s cannot be %q; use %s", name, typed, hint)
 	}
 	return nil
 }
 
-func word(typed string) string { return strings.ToLower(strings.TrimSpace(typed)) }
+func normalize(typed string) string { return strings.ToLower(strings.TrimSpace(typed)) }
 
 func parseKind(typed string) (Kind, bool) {
-	switch word(typed) {
+	switch normalize(typed) {
 	case "delimited", "csv", "tsv":
 		return Delimited, true
 	case "pgtext", "copy":
@@ -126,7 +140,7 @@ func parseKind(typed string) (Kind, bool) {
 }
 
 func parseDelimiter(typed string) (string, bool) {
-	switch strings.TrimSuffix(word(typed), "s") {
+	switch strings.TrimSuffix(normalize(typed), "s") {
 	case "comma":
 		return ",", true
 	case "semicolon", "semi-colon":
@@ -143,12 +157,12 @@ func parseDelimiter(typed string) (string, bool) {
 		return "", true
 	}
 	mark := unescape(typed)
-	return mark, !isWord(mark) && isMark(mark)
+	return mark, !isWord(mark) && fitsOneLine(mark)
 }
 
-// parseRowEnd gives "" for any line ending.
+// parseRowEnd returns the bytes that end a row, or "" if any line ending does.
 func parseRowEnd(typed string) (string, bool) {
-	switch word(typed) {
+	switch normalize(typed) {
 	case "newline", "line", "none":
 		return "", true
 	case "crlf":
@@ -159,12 +173,12 @@ func parseRowEnd(typed string) (string, bool) {
 		return "\r", true
 	}
 	mark := unescape(typed)
-	return mark, !isWord(mark) && len(mark) <= MaxMarkBytes
+	return mark, !isWord(mark) && len(mark) <= MaxSeparatorBytes
 }
 
-// unescape reads \t, \x01 and the like, and 0x01 as bcp takes it.
+// unescape decodes escapes such as \t and \x01, and hexadecimal such as 0x01, which is how bcp takes a separator.
 func unescape(typed string) string {
-	if digits, found := strings.CutPrefix(word(typed), "0x"); found {
+	if digits, found := strings.CutPrefix(normalize(typed), "0x"); found {
 		if decoded, err := hex.DecodeString(digits); err == nil && len(decoded) > 0 {
 			return string(decoded)
 		}
@@ -175,13 +189,13 @@ func unescape(typed string) string {
 	return typed
 }
 
-// isWord tells a misspelt name, which a word is far more often than it is a mark.
+// isWord says whether a typed separator is only letters, which is far more often a misspelt name than a real separator.
 func isWord(typed string) bool {
 	return len(typed) > 1 && strings.Trim(strings.ToLower(typed), "abcdefghijklmnopqrstuvwxyz") == ""
 }
 
 func parseCountOrSkip(typed string) (counts, ok bool) {
-	switch word(typed) {
+	switch normalize(typed) {
 	case "count", "keep":
 		return true, true
 	case "skip", "ignore":
@@ -190,12 +204,12 @@ func parseCountOrSkip(typed string) (counts, ok bool) {
 	return false, false
 }
 
-func isMark(text string) bool {
-	return len(text) <= MaxMarkBytes && !strings.ContainsAny(text, "\r\n")
+func fitsOneLine(text string) bool {
+	return len(text) <= MaxSeparatorBytes && !strings.ContainsAny(text, "\r\n")
 }
 
 func parseQuote(typed string) (byte, bool) {
-	switch word(typed) {
+	switch normalize(typed) {
 	case "double", `"`:
 		return '"', true
 	case "single", "'":
@@ -207,7 +221,7 @@ func parseQuote(typed string) (byte, bool) {
 }
 
 func parseEscape(typed string) (backslash, ok bool) {
-	switch word(typed) {
+	switch normalize(typed) {
 	case "doubled", "double", "none", `"`, `""`:
 		return false, true
 	case "backslash", `\`, `\\`, `\"`:
@@ -217,7 +231,7 @@ func parseEscape(typed string) (backslash, ok bool) {
 }
 
 func parseYesNo(typed string) (yes, ok bool) {
-	switch word(typed) {
+	switch normalize(typed) {
 	case "yes", "y", "true", "t", "on", "1":
 		return true, true
 	case "no", "n", "false", "f", "off", "0", "none":
@@ -227,17 +241,18 @@ func parseYesNo(typed string) (yes, ok bool) {
 }
 
 func parseComment(typed string) (string, bool) {
-	if w := word(typed); w == "none" || w == "no" || w == "off" {
+	w := normalize(typed)
+	if w == "none" || w == "no" || w == "off" {
 		return "", true
 	}
-	return typed, typed[0] > ' ' && typed[0] <= '~' && isMark(typed)
+	return typed, typed[0] > ' ' && typed[0] <= '~' && fitsOneLine(typed)
 }
 
 func parseLines(typed string) (int, bool) {
-	if word(typed) == "none" {
+	if normalize(typed) == "none" {
 		return 0, true
 	}
-	n, err := strconv.Atoi(word(typed))
+	n, err := strconv.Atoi(normalize(typed))
 	return n, err == nil && n >= 0
 }
 
@@ -245,6 +260,6 @@ func parseLength(typed string) (int64, bool) {
 	if typed == "" {
 		return 0, false
 	}
-	n, err := strconv.ParseInt(word(typed), 10, 32)
+	n, err := strconv.ParseInt(normalize(typed), 10, 32)
 	return max(n, 0), err == nil && n > 0
 }

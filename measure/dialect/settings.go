@@ -29,10 +29,10 @@ type Setting struct {
 	Name  string
 	Label string
 	Help  string
-	// Choices are the usual values. Unless Open is set they are the only ones.
+	// Choices are the usual values. Unless Open is set, no others are allowed.
 	Choices []string
 	Open    bool
-	// Value points at the setting's field in s.
+	// Value returns a pointer to this setting's field in s.
 	Value func(s *Settings) *string
 }
 
@@ -54,7 +54,8 @@ var AllSettings = []Setting{
 		Value:   func(s *Settings) *string { return &s.Quote },
 	},
 	{
-		Name: "escape", Label: "Escape", Help: "how a quote is written inside quotes or, with no quoting, a delimiter or line break in a value",
+		Name: "escape", Label: "Escape",
+		Help:    "how a quote is written inside quotes or, with no quoting, a delimiter or line break in a value",
 		Choices: []string{"doubled", "backslash"},
 		Value:   func(s *Settings) *string { return &s.Escape },
 	},
@@ -109,7 +110,8 @@ var AllSettings = []Setting{
 		Value: func(s *Settings) *string { return &s.RecordLength },
 	},
 	{
-		Name: "json-key", Label: "JSON key", Help: "the key of the array that holds the records, such as data, result.items or *.rows",
+		Name: "json-key", Label: "JSON key",
+		Help:  "the key of the array that holds the records, such as data, result.items or *.rows",
 		Open:  true,
 		Value: func(s *Settings) *string { return &s.JSONKey },
 	},
@@ -138,13 +140,14 @@ func (s Settings) HasHeader() bool {
 	return yes
 }
 
-// IsHeaderSet says whether the question of a header is settled, either way.
+// IsHeaderSet says whether the header setting is either yes or no.
 func (s Settings) IsHeaderSet() bool {
 	_, set := parseYesNo(s.Header)
 	return set
 }
 
-// ForSheet keeps what applies to a sheet that has been written out as CSV, and settles the rest.
+// ForSheet returns the settings for a workbook's sheet after it was written out as CSV: a fixed
+// syntax, and the user's rules for rows.
 func (s Settings) ForSheet() Settings {
 	return Settings{
 		Kind: "delimited", Delimiter: "comma", Quote: "double", Escape: "doubled", Padding: "no", Comment: "none",

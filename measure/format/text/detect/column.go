@@ -7,25 +7,26 @@ import (
 
 const maxTypedColumns = 256
 
-// column is what some rows hold in one column.
+// column is the profile of one column: the types of its cells in some rows.
 type column struct {
 	types [cellTypes]int
-	// years and fractions count among the numbers, and empty among the missing values.
+	// years and fractions count numbers of those forms, and empty counts the missing values that have no text at all.
 	years, fractions, empty int
-	// pattern is that of the first code, and alike counts the codes that share it.
-	pattern   uint64
-	alike     int
+	// pattern is the patternOf the column's first code, and samePattern counts the codes that share it.
+	pattern     uint64
+	samePattern int
+	// mostWords is the number of words in the column's wordiest cell.
 	mostWords int
-	// same counts the cells that equal the first.
-	firstHash         uint64
-	firstLength, same int
+	// sameAsFirst counts the cells that equal the column's first filled cell, which has firstHash and firstLength.
+	firstHash                uint64
+	firstLength, sameAsFirst int
 }
 
 var cellSeed = maphash.MakeSeed()
 
 func hashOf(cell []byte) uint64 { return maphash.Bytes(cellSeed, cell) }
 
-// newColumns reuses the room of old ones.
+// newColumns returns n empty column profiles, at most maxTypedColumns, in the memory of old.
 func newColumns(old []column, n int) []column {
 	n = min(n, maxTypedColumns)
 	columns := slices.Grow(old[:0], n)[:n]
@@ -33,12 +34,12 @@ func newColumns(old []column, n int) []column {
 	return columns
 }
 
-// addRow takes the cells that a short row lacks as empty.
+// addRow adds a row's cells to the column profiles. The cells that a short row lacks count as empty.
 func addRow(columns []column, cells [][]byte) {
 	for i := range columns {
 		var cell []byte
 		if i < len(cells) {
-			cell = bare(cells[i])
+			cell = trimCell(cells[i])
 		}
 		columns[i].add(cell)
 	}
@@ -51,8 +52,8 @@ func (c *column) filled() (n int) {
 	return n
 }
 
-// usual is the type of at least half of the values, or else words.
-func (c *column) usual() cellType {
+// commonType is the type of at least half of a column's filled cells, or else words.
+func (c *column) commonType() cellType {
 	filled := c.filled()
 	if filled == 0 {
 		return missing
@@ -75,10 +76,11 @@ func (c *column) add(cell []byte) {
 		c.mostWords = max(c.mostWords, wordCount(cell))
 	}
 	if t != missing && c.filled() == 1 {
-		c.firstHash, c.firstLength = hashOf(cell), len(cell)
+		c.firstHash = hashOf(cell)
+		c.firstLength = len(cell)
 	}
 	if t != missing && len(cell) == c.firstLength && hashOf(cell) == c.firstHash {
-		c.same++
+		c.sameAsFirst++
 	}
 	switch {
 	case t == number && isYear(cell):
@@ -91,26 +93,29 @@ func (c *column) add(cell []byte) {
 			c.pattern = pattern
 		}
 		if pattern == c.pattern {
-			c.alike++
+			c.samePattern++
 		}
 	}
 }
 
 func (c *column) holdsValues() bool { return c.filled() > 0 && c.types[words]+c.types[code] == 0 }
 
-func (c *column) holdsLikeCodes() bool { return c.pattern != 0 && c.alike > 1 && c.alike == c.filled() }
-
-// refuses says whether a cell that is no value of the column's type is out of place in it. Ids in the first
-// column need not be built alike.
-func (c *column) refuses(t cellType, i int) bool {
-	return c.holdsValues() || t == words && (c.holdsLikeCodes() || i == 0 && c.types[words] == 0 && c.filled() > fewRows)
+func (c *column) holdsSimilarCodes() bool {
+	return c.pattern != 0 && c.samePattern > 1 && c.samePattern == c.filled()
 }
 
-// isRecordType says whether every row has the same short code, as the detail records of a feed do.
+// rejects says whether a cell of type t, which is not the type of column number i, is out of place there. The first
+// column may hold ids of several patterns, so only words are out of place among its codes.
+func (c *column) rejects(t cellType, i int) bool {
+	return c.holdsValues() || t == words && (c.holdsSimilarCodes() || i == 0 && c.types[words] == 0 && c.filled() > fewRows)
+}
+
+// isRecordType says whether a column holds the same short code in every row, as the detail records of a feed do.
 func (c *column) isRecordType() bool {
-	return c.same > 1 && c.firstLength <= len("DETAIL") && c.years == 0 && c.same == c.filled()+c.types[missing]
+	return c.sameAsFirst > 1 && c.firstLength <= len("DETAIL") && c.years == 0 &&
+		c.sameAsFirst == c.filled()+c.types[missing]
 }
 
 func hasValueColumn(columns []column) bool {
-	return slices.ContainsFunc(columns, func(c column) bool { return c.usual().isValue() })
+	return slices.ContainsFunc(columns, func(c column) bool { return c.commonType().isValue() })
 }

@@ -15,17 +15,20 @@ import (
 
 func TestDetectReportsTheFormat(t *testing.T) {
 	for text, want := range map[string]dialect.Format{
-		"id;n\n1;2,5\n":                   {Kind: dialect.Delimited, Delimiter: ";", Quote: `"`, Escape: `"`, Header: true, Columns: 2},
-		"1|'a|b'\n2|'c'\n":                {Kind: dialect.Delimited, Delimiter: "|", Quote: "'", Escape: "'", Columns: 2},
-		"# c\nid, n\n1, \"4\\\", dry\"\n": {Kind: dialect.Delimited, Delimiter: ",", Quote: `"`, Escape: `\`, Comment: "#", Padded: true, Header: true, Columns: 2},
-		"id\tn\n1\t6\" pipe\n":            {Kind: dialect.Delimited, Delimiter: "\t", Header: true, Columns: 2},
-		"id\n1\n2\n":                      {Kind: dialect.Delimited, Quote: `"`, Escape: `"`, Header: true, Columns: 1},
-		"1\t\\N\n2\tx\n":                  {Kind: dialect.CopyText, Delimiter: "\t", Columns: 2},
-		"{}\n{}\n":                        {Kind: dialect.JSONLines},
-		"1  Ann\n2  Bob\n":                {Kind: dialect.FixedWidth},
-		"It was late.\nWe went home.\n":   {Kind: dialect.Text},
+		"id;n\n1;2,5\n": {Kind: dialect.Delimited, Delimiter: ";",
+			Quote: `"`, Escape: `"`, Header: true, Columns: 2},
+		"1|'a|b'\n2|'c'\n": {Kind: dialect.Delimited, Delimiter: "|", Quote: "'", Escape: "'", Columns: 2},
+		"# c\nid, n\n1, \"4\\\", dry\"\n": {Kind: dialect.Delimited, Delimiter: ",", Quote: `"`,
+			Escape: `\`, Comment: "#", Padded: true, Header: true, Columns: 2},
+		"id\tn\n1\t6\" pipe\n":          {Kind: dialect.Delimited, Delimiter: "\t", Header: true, Columns: 2},
+		"id\n1\n2\n":                    {Kind: dialect.Delimited, Quote: `"`, Escape: `"`, Header: true, Columns: 1},
+		"1\t\\N\n2\tx\n":                {Kind: dialect.CopyText, Delimiter: "\t", Columns: 2},
+		"{}\n{}\n":                      {Kind: dialect.JSONLines},
+		"1  Ann\n2  Bob\n":              {Kind: dialect.FixedWidth},
+		"It was late.\nWe went home.\n": {Kind: dialect.Text},
 	} {
-		got, err := Detect(scan.New(scan.Syntax{}), Sample{Name: "t.txt", Head: []byte(text), Whole: true}, dialect.Settings{})
+		got, err := Detect(scan.New(scan.Syntax{}),
+			Sample{Name: "t.txt", Head: []byte(text), Whole: true}, dialect.Settings{})
 		if err != nil || !reflect.DeepEqual(got.Format, want) {
 			t.Errorf("%q: got %+v, %v; want %+v", text, got.Format, err, want)
 		}
@@ -34,7 +37,8 @@ func TestDetectReportsTheFormat(t *testing.T) {
 
 func TestDetectAsksForMoreUpToALimit(t *testing.T) {
 	for size, short := range map[int]bool{HeadBytes: true, MaxHeadBytes: false} {
-		_, err := Detect(scan.New(scan.Syntax{}), Sample{Head: []byte(strings.Repeat("name,", size/5+1))}, dialect.Settings{})
+		_, err := Detect(scan.New(scan.Syntax{}), Sample{Head: []byte(strings.Repeat("name,", size/5+1))},
+			dialect.Settings{})
 		if errors.Is(err, ErrShortHead) != short || !short && err != nil {
 			t.Errorf("%d bytes: %v", size, err)
 		}
@@ -46,7 +50,8 @@ func TestSettingsAsPeopleTypeThem(t *testing.T) {
 		"tab": "\t", "TAB": "\t", `\t`: "\t", "\t": "\t", ";": ";", "Semicolon": ";", " ": " ", "none": "",
 		"||": "||", `\x01`: "\x01", `\u0001`: "\x01", `\`: `\`, "¦": "¦", "s": "s",
 	} {
-		if got, err := (dialect.Settings{Delimiter: typed}).Parse(); err != nil || got.Delimiter != (dialect.Override[string]{Value: want, IsSet: true}) {
+		if got, err := (dialect.Settings{Delimiter: typed}).Parse(); err != nil ||
+			got.Delimiter != (dialect.Override[string]{Value: want, IsSet: true}) {
 			t.Errorf("%q: got %+v, %v", typed, got.Delimiter, err)
 		}
 	}
@@ -77,7 +82,8 @@ func TestSettingsWithNoMeaningAreNamed(t *testing.T) {
 // BenchmarkDetect measures Detect and Tail on files of 10 KB.
 func BenchmarkDetect(b *testing.B) {
 	for _, c := range []struct{ name, header, row string }{
-		{"plain.csv", "id,day,customer,item,units,price,status,note\n", "%d,2024-01-05,lagoon ochre,timber,124,9358.68,returned,cedar marble indigo\n"},
+		{"plain.csv", "id,day,customer,item,units,price,status,note\n",
+			"%d,2024-01-05,lagoon ochre,timber,124,9358.68,returned,cedar marble indigo\n"},
 		{"quoted.csv", "id,day,item,price,note\r\n", "%d,2024-01-05,\"amber, harbour\",93.5,\"fjord delta\nkelp\"\r\n"},
 		{"decimal.csv", "id;day;item;price\n", "%d;05.01.2024;timber and cedar;93,5\n"},
 		{"text.csv", "name,city,team\n", "Ann Lee,Oslo,red\n"},

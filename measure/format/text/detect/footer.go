@@ -2,99 +2,115 @@ package detect
 
 import (
 	"bytes"
-	"slices"
-	"strings"
+	"fmt"
+
+	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/format/text/scan"
 )
 
-// This file reads the count that a footer states.
+// maxOddRecords is the most rows with values that can be taken for a footer without a label that says so. More are
+// records of another form, such as the NULLs that sort last.
+const maxOddRecords = 8
 
-// maxFooterBytes is the length of line beyond which its words are not read.
-const maxFooterBytes = 200
+// detectFooter returns the offset at which the body ends. It walks up from the end of the file to the last record, and
+// starts the footer at the highest row on the way that is probably not a record.
+func (r *Reading) detectFooter(s *scan.Scanner, t tailText, tail *Tail) (end int, err error) {
+	if end, found := r.findEndMarker(t); found {
+		return end, nil
+	}
+	if r.Format.Kind == dialect.Text && r.pattern == nil {
+		return len(t.data), nil
+	}
+	kind := r.Format.Kind
+	if kind == dialect.CopyText || kind == dialect.JSONLines {
+		return r.findClosingFence(t, tail), nil
+	}
+	rows := newTailRows(s, r.Syntax, t)
+	var verdicts []certainty
+	if r.Format.Kind == dialect.Delimited {
+		verdicts = r.judgeLastRows(rows, tail)
+	} else {
+		verdicts = r.judgeLastLines(rows)
+	}
+	if rows.ranOut && t.mayGrow() {
+		return 0, ErrShortTail
+	}
+	footer := tail.noteDoubts(rows, verdicts)
+	if footer == 0 {
+		return len(t.data), nil
+	}
+	tail.Overflows = rows.ranOut && footer >= len(rows.rows)-maxOddRecords
+	end = rows.at(footer - 1).start
+	// The blank line above a footer belongs to the footer, even where blank lines count as records.
+	before, line := cutLastLine(t.data[:end])
+	tail.BelowBlank = len(line) == 0 && end > 0
+	if tail.BelowBlank && r.Syntax.EveryRow {
+		end = len(before)
+	}
+	return end, nil
+}
 
-// wordsOf splits a line into words in lower case and numbers, whose thousands separators it drops.
-func wordsOf(line []byte) []string {
-	var text []byte
-	for i, b := range line[:min(len(line), maxFooterBytes)] {
-		switch {
-		case isLetter(b):
-			text = append(text, b|0x20)
-		case isDigit(b), b >= 0x80:
-			text = append(text, b)
-		case (b == ',' || b == '.') && i > 0 && isDigit(line[i-1]) && startsThousands(line[i+1:]):
-		default:
-			text = append(text, ' ')
+// noteDoubts adds the doubts that the verdicts on the last rows leave, and returns the number of rows in the footer.
+func (t *Tail) noteDoubts(rows *tailRows, verdicts []certainty) (footer int) {
+	// reach is, for each certainty, how many rows the footer would have if that certainty were enough.
+	var reach [notRecord + 1]int
+	for i, verdict := range verdicts {
+		for level := maybeNotRecord; level <= verdict; level++ {
+			reach[level] = i + 1
 		}
 	}
-	return strings.Fields(string(text))
-}
-
-func startsThousands(text []byte) bool {
-	return len(text)-len(bytes.TrimLeft(text, "0123456789")) == 3
-}
-
-// statedCount reads the number in a line such as "(27 rows affected)" or "Records: 27". A sentence that
-// mentions some rows states none.
-func statedCount(line []byte) (count int64, ok bool) {
-	if len(line) > maxFooterBytes || !hasDigit(line) {
-		return 0, false
-	}
-	words := wordsOf(line)
-	for i, word := range words[:min(len(words), 6)] {
-		n, isNumber := wholeNumber([]byte(word))
-		if !isNumber {
-			continue
+	doubt := func(from, to, other int, condition string) {
+		d := Doubt{If: condition, Difference: int64(reach[likelyNotRecord] - other), Setting: "skip-footer to 0"}
+		if other > 0 {
+			d.Setting = fmt.Sprintf("skip-footer to %d", rows.at(other-1).lineFromEnd)
 		}
-		before := slices.ContainsFunc(words[max(0, i-3):i], isRowWord) && i+1 == len(words)
-		after := i+1 < len(words) && isRowWord(words[i+1]) && i <= 2 && (len(words) <= i+3 || contains(line, " in set") || contains(line, " columns") ||
-			contains(line, "(s)"))
-		return n, before || after
-	}
-	return 0, false
-}
-
-// trailerNumbers lists the whole numbers of a trailer record that could be its count: not its record type,
-// nor a date. A long run of digits holds several fields, so each start of it could be.
-func trailerNumbers(line []byte, delimiter string) (numbers []int64, isSure bool) {
-	const longestCount = 12
-	line = bytes.TrimLeft(line[:min(len(line), maxFooterBytes)], `" `)
-	if _, rest, found := bytes.Cut(line, []byte(delimiter)); found && delimiter != "" {
-		line = rest
-	} else if len(line) > 0 {
-		line = bytes.TrimLeft(line, string(line[:1])) // its record type
-	}
-	isSure = true
-	isPart := func(r rune) bool {
-		return '0' <= r && r <= '9' || strings.ContainsRune(".,-/:", r) && !strings.ContainsRune(delimiter, r)
-	}
-	for run := range bytes.FieldsFuncSeq(line, func(r rune) bool { return !isPart(r) }) {
-		run = bytes.Trim(run, ":-")
-		n, isWhole := wholeNumber(run[:min(len(run), longestCount)])
-		switch isDate := len(run) >= len("yyyymmdd") && (hasPrefix(run, "19") || hasPrefix(run, "20")); {
-		case !isWhole, isDate && (len(run) == len("yyyymmdd") || len(run) == len("yyyymmddhhmmss")):
-		case len(run) <= longestCount:
-			numbers = append(numbers, n)
-		default:
-			if isDate {
-				n, _ = wholeNumber(run[len("yyyymmdd"):min(len(run), len("yyyymmdd")+longestCount)])
-			}
-			for isSure = false; n > 0; n /= 10 {
-				numbers = append(numbers, n)
-			}
+		for i := to - 1; i >= max(from, to-scan.SpotLines); i-- {
+			d.Lines = append(d.Lines, rows.at(i).lineFromEnd)
+		}
+		if to > from && d.Difference != 0 {
+			t.Doubts = append(t.Doubts, d)
 		}
 	}
-	return numbers, isSure && len(numbers) > 0
+	doubt(reach[notRecord], reach[likelyNotRecord], reach[notRecord],
+		"the last rows, which look like totals or notes, are records")
+	doubt(reach[likelyNotRecord], reach[maybeNotRecord], reach[maybeNotRecord],
+		"the last rows, which are unlike the others, are totals or notes")
+	return reach[likelyNotRecord]
 }
 
-// isClosingLine says whether a line is one that programs print after a table, and no one stores as a value.
-func isClosingLine(line []byte) bool {
-	line = bytes.TrimSpace(line)
-	if string(line) == codeFence || string(line) == "\x1a" || hasPrefix(line, "Completion time: ") || hasPrefix(line, "SQL>") {
-		return true
+// findClosingFence returns the offset at which COPY text or JSON Lines end. Their only possible
+// footer is Markdown's closing ```.
+func (r *Reading) findClosingFence(t tailText, tail *Tail) (end int) {
+	_, last := cutLastLine(t.data)
+	tail.EndsEmpty = len(last) > 0 && len(bytes.Trim(last, " \t"+r.Syntax.Delimiter)) == 0
+	before, line := cutLastLine(bytes.TrimRight(t.data, "\r\n"))
+	if string(line) == codeFence && !r.Syntax.Continues(before) {
+		return len(before)
 	}
-	if !hasPrefix(line, "(") && !hasPrefix(line, "[") && !contains(line, " selected") && !contains(line, " in set") &&
-		!contains(line, " affected") {
-		return false
+	return len(t.data)
+}
+
+// findEndMarker finds the line that ends COPY text, above the blank lines that pg_dump adds.
+func (r *Reading) findEndMarker(t tailText) (end int, found bool) {
+	before, line := cutLastLine(bytes.TrimRight(t.data, "\r\n"))
+	return len(before), string(line) == endMarker && (len(before) > 0 || t.isWhole) &&
+		!r.Syntax.CopyText && r.Format.Kind != dialect.JSONLines
+}
+
+// keepFirstRecords copies a table's first records into the reading, for its last rows to be compared with.
+func (d *detector) keepFirstRecords(rows []scan.Row) {
+	const mostBytes = TailBytes / 2
+	r := &d.reading
+	if len(rows) == 0 {
+		return
 	}
-	_, ok := statedCount(line)
-	return ok
+	start, n := rows[0].Start, 1
+	for n < min(len(rows), quickRows) && rows[n].TextEnd-start <= mostBytes {
+		n++
+	}
+	kept := bytes.Clone(d.data[start:min(rows[n-1].TextEnd, start+HeadBytes)])
+	r.firstRecords = make([][]byte, n)
+	for i, row := range rows[:n] {
+		r.firstRecords[i] = kept[row.Start-start : min(row.TextEnd-start, len(kept))]
+	}
 }

@@ -7,218 +7,244 @@ import (
 
 // This file judges the last rows of a delimited table.
 
-// lastRows is the rows at the end that may be no records, and what the records above them are like.
-type lastRows struct {
+// footerJudge decides which of a delimited table's last rows are not records.
+type footerJudge struct {
 	*Reading
-	rows     *tailRows
-	suspects int
-	columns  []column
-	// records is how many were profiled, and fewestFields is the width of the shortest.
+	rows *tailRows
+	// unusualRows is how many rows at the end differ from the first record, and so need judging.
+	unusualRows int
+	// columns is the profile of the records above the unusual rows.
+	columns []column
+	// records is how many records were profiled, and fewestFields is the width of the narrowest.
 	records, fewestFields int
 }
 
-// judgeLastRows gives a verdict for each row from the last up to the last record.
+// judgeLastRows judges the rows of a delimited table from the last one upwards, and stops at the first record.
 func (r *Reading) judgeLastRows(rows *tailRows, tail *Tail) []certainty {
-	l := lastRows{Reading: r, rows: rows}
-	if l.findSuspects(); l.suspects == 0 {
+	j := footerJudge{Reading: r, rows: rows}
+	j.findUnusualRows()
+	if j.unusualRows == 0 {
 		return nil
 	}
-	l.profile()
+	j.profileColumns()
 	var verdicts []certainty
 	labelled, sentences := 0, 0
-	for i := range l.suspects {
+	for i := range j.unusualRows {
 		row := rows.at(i)
-		p := departureOf(row.cells, l.columns)
-		verdict, goesOn := l.judge(i, &p)
+		diff := diffRow(row.cells, j.columns)
+		verdict, goesOn := j.judge(i, &diff)
 		if verdict == isRecord && !goesOn {
 			break
 		}
-		if p.hasLabel && p.fits > 0 && !namesFigures(p.first) && !isStatistic(p.first) {
+		if diff.hasLabel && diff.matches > 0 && !isTotalOrBalance(diff.label) && !isStatistic(diff.label) {
 			labelled++
 		}
-		if p.hasProse && p.filled() == 1 && p.holes > 0 {
+		if diff.hasProse && diff.filled() == 1 && diff.blanks > 0 {
 			sentences++
 		}
 		switch {
-		case labelled > maxOddRecords/2 && p.fits > 0 && !l.isNarrow(row):
-			// So many labels are more likely ids of another form.
-			for j := range verdicts {
-				verdicts[j] = min(verdicts[j], possible)
+		case labelled > maxOddRecords/2 && diff.matches > 0 && !j.isNarrow(row):
+			// Many rows with different labels are more likely records whose ids have another form.
+			for k := range verdicts {
+				verdicts[k] = min(verdicts[k], maybeNotRecord)
 			}
-			verdict = min(verdict, possible)
-		case sentences >= 3 && verdict == possible && p.filled() == 1:
-			verdict = certain
+			verdict = min(verdict, maybeNotRecord)
+		case sentences >= 3 && verdict == maybeNotRecord && diff.filled() == 1:
+			verdict = notRecord
 		}
 		verdicts = append(verdicts, verdict)
-		tail.Totals = tail.Totals || verdict >= likely && p.fits > 0 && (!p.otherRecordType || isTotal(p.first)) && !l.isNarrow(row) && !l.isClosing(row)
+		tail.Totals = tail.Totals || verdict >= likelyNotRecord && diff.matches > 0 &&
+			(!diff.otherRecordType || isTotal(diff.label)) && !j.isNarrow(row) && !j.isClosing(row)
 	}
 	return verdicts
 }
 
-// isClosing says whether a row is a trailer or a count, whose figures are no totals.
-func (l *lastRows) isClosing(row *tailRow) bool {
-	return l.isTrailer(row.text) || l.statesCount(row) || isClosingLine(row.text)
+// isClosing says whether a row is a trailer record or states a count, so that its numbers are not totals.
+func (j *footerJudge) isClosing(row *tailRow) bool {
+	return j.isTrailer(row.text) || j.statesCount(row) || isClosingLine(row.text)
 }
 
-// findSuspects compares rows with the first record alone, which settles an ordinary file at its last row.
-func (l *lastRows) findSuspects() {
-	l.columns = newColumns(nil, l.Syntax.Columns)
+// findUnusualRows counts the last rows that differ from the first record. In an ordinary file it
+// stops at the very last row.
+func (j *footerJudge) findUnusualRows() {
+	j.columns = newColumns(nil, j.Syntax.Columns)
 	var first [][]byte
-	if len(l.firstRecords) > 0 {
-		first = l.rows.scanner.AppendFields(make([][]byte, 0, l.Syntax.Columns), l.rows.syntax, l.firstRecords[0])
-		addRow(l.columns, first)
+	if len(j.firstRecords) > 0 {
+		first = j.rows.scanner.AppendFields(make([][]byte, 0, j.Syntax.Columns), j.rows.syntax, j.firstRecords[0])
+		addRow(j.columns, first)
 	}
-	for i := 1; i < len(l.firstRecords) && !hasValueColumn(l.columns) && l.hasValueColumn; i++ {
-		addRow(l.columns, l.rows.scanner.AppendFields(nil, l.rows.syntax, l.firstRecords[i]))
+	for i := 1; i < len(j.firstRecords) && !hasValueColumn(j.columns) && j.hasValueColumn; i++ {
+		addRow(j.columns, j.rows.scanner.AppendFields(nil, j.rows.syntax, j.firstRecords[i]))
 	}
-	for odd := 0; odd <= maxOddRecords; l.suspects++ {
-		row := l.rows.at(l.suspects)
+	for odd := 0; odd <= maxOddRecords; j.unusualRows++ {
+		row := j.rows.at(j.unusualRows)
 		if row == nil || row.isBroken {
 			return
 		}
-		p := departureOf(row.cells, l.columns)
-		saysWhatItIs := namesFigures(p.first) || isRemark(p.first) || isClosingLine(row.text)
-		isOtherType := l.hasRecordTypes && !bytes.Equal(bare(row.cells[0]), bare(first[0]))
-		if row.Fields > l.Syntax.Columns && p.fits > metadataCells && !saysWhatItIs && !isOtherType {
+		diff := diffRow(row.cells, j.columns)
+		saysWhatItIs := isTotalOrBalance(diff.label) || isRemark(diff.label) || isClosingLine(row.text)
+		isOtherType := j.hasRecordTypes && !bytes.Equal(trimCell(row.cells[0]), trimCell(first[0]))
+		if row.Fields > j.Syntax.Columns && diff.matches > metadataCells && !saysWhatItIs && !isOtherType {
 			return
 		}
-		isSparse := p.holes > 0 && 2*p.holes >= p.filled() || row.Fields < l.Syntax.Columns
-		isOtherCode := len(first) > 0 && typeOf(bare(first[0])) == code && typeOf(bare(row.cells[0])) == words
-		if !saysWhatItIs && !isOtherType && !isSparse && !isOtherCode && !p.brokenKey && p.misfits == 0 && !l.statesCount(row) &&
-			(odd > 0 || p.first == nil || p.hasID || p.hasDate || !p.hasOnlyFigures() || !l.rows.exceedsAbove(l.suspects, l.suspects+1)) {
+		isSparse := diff.blanks > 0 && 2*diff.blanks >= diff.filled() || row.Fields < j.Syntax.Columns
+		isOtherCode := len(first) > 0 && typeOf(trimCell(first[0])) == code && typeOf(trimCell(row.cells[0])) == words
+		isUnusual := saysWhatItIs || isOtherType || isSparse || isOtherCode || diff.badKey || diff.mismatches > 0 ||
+			j.statesCount(row)
+		// Totals under a label in an unknown language fit the types, and stand out only by their size.
+		mayBeTotals := odd == 0 && diff.label != nil && !diff.hasID && !diff.hasDate && diff.hasOnlyNumbers()
+		if !isUnusual && (!mayBeTotals || !j.rows.exceedsAbove(j.unusualRows, j.unusualRows+1)) {
 			return
 		}
-		if p.fits > 0 && !p.hasProse || p.filled() > metadataCells {
+		if diff.matches > 0 && !diff.hasProse || diff.filled() > metadataCells {
 			odd++
 		}
 	}
 }
 
-func (l *lastRows) statesCount(row *tailRow) bool {
-	if row.Lines > 1 || typeOf(bare(row.cells[0])).isValue() {
+func (j *footerJudge) statesCount(row *tailRow) bool {
+	if row.Lines > 1 || typeOf(trimCell(row.cells[0])).isValue() {
 		return false
 	}
 	_, states := statedCount(row.text)
 	return states
 }
 
-// profile types the records above the suspects, and the first of the file.
-func (l *lastRows) profile() {
-	l.columns, l.fewestFields = newColumns(l.columns, l.Syntax.Columns), l.Syntax.Columns
+// profileColumns makes the column profile from the records above the unusual rows, and from the
+// first records of the file.
+func (j *footerJudge) profileColumns() {
+	j.columns = newColumns(j.columns, j.Syntax.Columns)
+	j.fewestFields = j.Syntax.Columns
 	add := func(cells [][]byte) {
-		addRow(l.columns, cells)
-		l.records, l.fewestFields = l.records+1, min(l.fewestFields, len(cells))
+		addRow(j.columns, cells)
+		j.records++
+		j.fewestFields = min(j.fewestFields, len(cells))
 	}
-	ranOut := l.rows.ranOut
-	for i := l.suspects; i < l.suspects+manyRows && l.rows.at(i) != nil; i++ {
-		if row := l.rows.at(i); !row.isBroken {
+	ranOut := j.rows.ranOut
+	for i := j.unusualRows; i < j.unusualRows+manyRows && j.rows.at(i) != nil; i++ {
+		row := j.rows.at(i)
+		if !row.isBroken {
 			add(row.cells)
 		}
 	}
-	if l.rows.ranOut = ranOut; !l.rows.rest.isWhole {
-		for _, record := range l.firstRecords {
-			add(l.rows.scanner.AppendFields(nil, l.rows.syntax, record))
+	j.rows.ranOut = ranOut
+	if !j.rows.rest.isWhole {
+		for _, record := range j.firstRecords {
+			add(j.rows.scanner.AppendFields(nil, j.rows.syntax, record))
 		}
 	}
 }
 
 // isNarrow says whether a row has far fewer fields than any record.
-func (l *lastRows) isNarrow(row *tailRow) bool {
-	return row.Fields < l.fewestFields && (!l.isRagged || row.Fields == 1) &&
-		(row.Fields == 1 || 2*row.Fields <= l.Syntax.Columns || isSpaced(row.text, l.Syntax.Delimiter))
+func (j *footerJudge) isNarrow(row *tailRow) bool {
+	return row.Fields < j.fewestFields && (!j.isRagged || row.Fields == 1) &&
+		(row.Fields == 1 || 2*row.Fields <= j.Syntax.Columns || hasSpaceAfter(row.text, j.Syntax.Delimiter))
 }
 
-// judge also says whether a row that seems a record may yet lie within a footer, as a footnote does.
-func (l *lastRows) judge(i int, p *departure) (verdict certainty, goesOn bool) {
-	row := l.rows.at(i)
-	isShort := row.Fields < l.Syntax.Columns
-	switch first := bare(row.cells[0]); {
-	case (isShort || l.Syntax.Columns == 1) && isClosingLine(row.text), isShort && !l.isRagged && isRule(first, "") && p.filled() <= 1:
-		return certain, true
-	case len(first) > len("--") && isRule(row.text, l.Syntax.Delimiter) && l.Syntax.Columns > 1, isShort && len(bytes.TrimSpace(row.text)) == 0:
-		return certain, true
-	case p.otherRecordType && row.Fields != l.Syntax.Columns && l.records >= fewRows && l.fewestFields == l.Syntax.Columns:
-		return certain, true
-	case row.Fields == 1 && i == 0 && l.fewestFields > metadataCells && !l.isRagged && typeOf(first) == number && l.rows.endsLine:
+// judge decides on the row i rows above the last. goesOn says that the footer may go on above it
+// even if the row seems to be a record.
+func (j *footerJudge) judge(i int, diff *rowDiff) (verdict certainty, goesOn bool) {
+	row := j.rows.at(i)
+	isShort := row.Fields < j.Syntax.Columns
+	first := trimCell(row.cells[0])
+	// "T" and "End" start trailers, but may as well be values.
+	saysTrailer := isTrailerWord(first) && len(first) > 2 && !isAmong(first, "end")
+	switch {
+	case (isShort || j.Syntax.Columns == 1) && isClosingLine(row.text),
+		isShort && !j.isRagged && isBorder(first, "") && diff.filled() <= 1:
+		return notRecord, true
+	case len(first) > len("--") && isBorder(row.text, j.Syntax.Delimiter) && j.Syntax.Columns > 1,
+		isShort && len(bytes.TrimSpace(row.text)) == 0:
+		return notRecord, true
+	case diff.otherRecordType && row.Fields != j.Syntax.Columns && j.records >= fewRows &&
+		j.fewestFields == j.Syntax.Columns:
+		return notRecord, true
+	case row.Fields == 1 && i == 0 && j.fewestFields > metadataCells && !j.isRagged &&
+		typeOf(first) == number && j.rows.endsLine:
 		// A sender may close the file with its count alone.
-		return possible, true
-	case p.otherRecordType && l.isTrailer(row.text) && (p.misfits+p.holes > 0 || isTrailerWord(first) && len(first) > 2 && !isAmong(first, "end")):
-		return certain, true
+		return maybeNotRecord, true
+	case diff.otherRecordType && j.isTrailer(row.text) && (diff.differences() > 0 || saysTrailer):
+		return notRecord, true
 	case isShort && len(first) > 2 && isTrailerWord(first):
-		return certain, true
-	case isTrailerWord(first) && (p.misfits+p.holes > 1 || p.misfits+p.holes > 0 && len(first) > 2 && !isAmong(first, "end")):
-		return certain, true
-	case l.statesCount(row) && (row.Fields < l.fewestFields && !l.isRagged || p.brokenKey || p.holes >= p.filled() && !l.isRagged):
-		return certain, true
-	case p.fits > 0 && !l.isNarrow(row):
-		verdict = l.judgeFigures(i, p)
+		return notRecord, true
+	case isTrailerWord(first) && diff.differences() > 1, saysTrailer && diff.differences() > 0:
+		return notRecord, true
+	case j.statesCount(row) && (row.Fields < j.fewestFields && !j.isRagged || diff.badKey ||
+		diff.blanks >= diff.filled() && !j.isRagged):
+		return notRecord, true
+	case diff.matches > 0 && !j.isNarrow(row):
+		verdict = j.judgeNumbers(i, diff)
 	default:
-		verdict = l.judgeWords(row, p)
+		verdict = j.judgeWords(row, diff)
 	}
-	return verdict, isShort || p.brokenKey || p.filled() <= metadataCells && p.holes > 0
+	return verdict, isShort || diff.badKey || diff.filled() <= metadataCells && diff.blanks > 0
 }
 
-// isSetOff says whether a gap parts a row from the records, with only other suspects between.
-func (l *lastRows) isSetOff(i int) bool {
-	return slices.ContainsFunc(l.rows.rows[i:l.suspects], func(row *tailRow) bool { return row.belowGap })
+// isBelowGap says whether a blank line stands between a row and the records, with only unusual rows in between.
+func (j *footerJudge) isBelowGap(i int) bool {
+	return slices.ContainsFunc(j.rows.rows[i:j.unusualRows], func(row *tailRow) bool { return row.belowGap })
 }
 
-// judgeWords is for a narrow row, or one without values, which may be a note.
-func (l *lastRows) judgeWords(row *tailRow, p *departure) certainty {
-	switch first := bare(row.cells[0]); {
-	case p.filled() == 0, typeOf(first).isValue(), hasPrefix(row.text, "#") && row.Fields < l.Syntax.Columns:
+// judgeWords judges a last row that is narrow or has no values, and so may be a note.
+func (j *footerJudge) judgeWords(row *tailRow, diff *rowDiff) certainty {
+	first := trimCell(row.cells[0])
+	switch {
+	case diff.filled() == 0, typeOf(first).isValue(), hasPrefix(row.text, "#") && row.Fields < j.Syntax.Columns:
 		return isRecord
-	case l.isNarrow(row):
-		return l.judgeNarrowWords(row, p)
-	case l.isRagged && row.Fields < l.Syntax.Columns:
+	case j.isNarrow(row):
+		return j.judgeNarrowWords(row, diff)
+	case j.isRagged && row.Fields < j.Syntax.Columns:
 		return isRecord
-	case p.filled() <= metadataCells && p.holes > 0 && l.records > 0:
-		if verdict := l.judgeLoneWords(row, p); verdict != isRecord {
+	case diff.filled() <= metadataCells && diff.blanks > 0 && j.records > 0:
+		verdict := j.judgeLoneWords(row, diff)
+		if verdict != isRecord {
 			return verdict
 		}
 	}
-	return l.judgeFullWords(row, p)
+	return j.judgeFullWords(row, diff)
 }
 
-func (l *lastRows) judgeNarrowWords(row *tailRow, p *departure) certainty {
-	first, isMisplaced := bare(row.cells[0]), p.hasLabel && p.brokenKey
+func (j *footerJudge) judgeNarrowWords(row *tailRow, diff *rowDiff) certainty {
+	first := trimCell(row.cells[0])
+	isMisplaced := diff.hasLabel && diff.badKey
 	switch {
-	case row.belowGap, isRemark(p.first), isPlainTotal(p.first), isTotal(first):
-		return certain
-	case p.hasProse && p.misfits+p.holes > 1 && (p.brokenKey || l.columns[0].filled() == 0):
-		return certain
-	case isMisplaced && wordCount(first) > 2, hasValueColumn(l.columns) && p.filled() == 1 && contains(first, ": "):
-		return certain
-	case p.hasProse, isMisplaced:
-		return possible
+	case row.belowGap, isRemark(diff.label), isPlainTotal(diff.label), isTotal(first):
+		return notRecord
+	case diff.hasProse && diff.differences() > 1 && (diff.badKey || j.columns[0].filled() == 0):
+		return notRecord
+	case isMisplaced && wordCount(first) > 2, hasValueColumn(j.columns) && diff.filled() == 1 && contains(first, ": "):
+		return notRecord
+	case diff.hasProse, isMisplaced:
+		return maybeNotRecord
 	}
 	return isRecord
 }
 
-// judgeLoneWords is for a cell or two that are padded to the table's shape.
-func (l *lastRows) judgeLoneWords(row *tailRow, p *departure) certainty {
-	isTyped := hasValueColumn(l.columns)
-	isPhrase := p.hasLabel && p.brokenKey && wordCount(bare(row.cells[0])) > 1
+// judgeLoneWords judges a last row that has only a cell or two of text, padded with delimiters to the table's width.
+func (j *footerJudge) judgeLoneWords(row *tailRow, diff *rowDiff) certainty {
+	isTyped := hasValueColumn(j.columns)
+	isPhrase := diff.hasLabel && diff.badKey && wordCount(trimCell(row.cells[0])) > 1
 	switch {
-	case isRemark(p.first), isPlainTotal(p.first), isTyped && (row.belowGap || p.hasProse || isPhrase || hasCaption(p.first)):
-		return certain
-	case row.belowGap && p.filled() == 1 && p.holes > 1:
-		return likely
-	case p.hasProse, row.belowGap, isTyped && p.holes > 1 && l.records > fewRows:
-		return possible
+	case isRemark(diff.label), isPlainTotal(diff.label),
+		isTyped && (row.belowGap || diff.hasProse || isPhrase || hasCaption(diff.label)):
+		return notRecord
+	case row.belowGap && diff.filled() == 1 && diff.blanks > 1:
+		return likelyNotRecord
+	case diff.hasProse, row.belowGap, isTyped && diff.blanks > 1 && j.records > fewRows:
+		return maybeNotRecord
 	}
 	return isRecord
 }
 
-func (l *lastRows) judgeFullWords(row *tailRow, p *departure) certainty {
-	first := bare(row.cells[0])
-	saysWhatItIs := isRemark(p.first) || isPlainTotal(p.first)
-	breaks := l.records > 1 && p.hasLabel && (p.brokenKey || p.texts == 0 || p.misfits > 1)
+func (j *footerJudge) judgeFullWords(row *tailRow, diff *rowDiff) certainty {
+	first := trimCell(row.cells[0])
+	saysWhatItIs := isRemark(diff.label) || isPlainTotal(diff.label)
+	breaks := j.records > 1 && diff.hasLabel && (diff.badKey || diff.texts == 0 || diff.mismatches > 1)
 	switch {
-	case saysWhatItIs && p.misfits > 0, breaks && p.hasProse && (row.belowGap || hasCaption(first)):
-		return certain
-	case breaks, saysWhatItIs, l.statesCount(row), hasPrefixFold(first, "trailer"):
-		return possible
+	case saysWhatItIs && diff.mismatches > 0, breaks && diff.hasProse && (row.belowGap || hasCaption(first)):
+		return notRecord
+	case breaks, saysWhatItIs, j.statesCount(row), hasPrefixFold(first, "trailer"):
+		return maybeNotRecord
 	}
 	return isRecord
 }
@@ -229,12 +255,12 @@ func hasCaption(cell []byte) bool {
 	return found && !hasDigit(caption) && hasDigit(cell) || bytes.HasSuffix(cell, []byte(":"))
 }
 
-// comesAgain says whether a row's label is a value that the records have too, as Total is of a column of age groups.
-func (l *lastRows) comesAgain(p *departure) bool {
-	if p.misfits+p.holes > 0 {
+// labelRecurs says whether a row's label is also a value in the records, as "Total" can be in a column of age groups.
+func (j *footerJudge) labelRecurs(diff *rowDiff) bool {
+	if diff.differences() > 0 {
 		return false
 	}
-	return slices.ContainsFunc(l.rows.rows[l.suspects:], func(row *tailRow) bool {
-		return p.firstColumn < len(row.cells) && isSameValue(row.cells[p.firstColumn], p.first)
+	return slices.ContainsFunc(j.rows.rows[j.unusualRows:], func(row *tailRow) bool {
+		return diff.labelColumn < len(row.cells) && isSameValue(row.cells[diff.labelColumn], diff.label)
 	})
 }

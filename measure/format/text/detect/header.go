@@ -8,30 +8,32 @@ import (
 )
 
 const (
-	// fewRows are typed at first, and manyRows if those leave the header in doubt.
+	// A column profile takes fewRows rows at first, and manyRows if those leave the header in doubt.
 	fewRows, manyRows = 3, 40
 )
 
-// profile types up to limit rows of the table's shape that come after a row. It takes the last
-// ones in reach, which are the least likely to be titles or units.
-func (d *detector) profile(after, columns, limit int) {
+// profileColumns fills d.columns from up to limit rows below the row at index after. It works upwards from the lowest
+// row in reach, since those rows are the least likely to be titles or units.
+func (d *detector) profileColumns(after, columns, limit int) {
 	d.columns = newColumns(d.columns, columns)
 	for i, left := min(len(d.rows)-1, after+2*manyRows), limit; i > after && left > 0; i-- {
-		if row := d.rows[i]; d.hasColumns(row, columns) && !isRule(d.text(row), d.syntax.Delimiter) && !d.repeatsHead(row, after) {
+		row := d.rows[i]
+		if d.hasColumns(row, columns) && !isBorder(d.text(row), d.syntax.Delimiter) && !d.repeatsHeader(row, after) {
 			left--
 			addRow(d.columns, d.split(row))
 		}
 	}
 }
 
-// hasColumns says whether a row is one of a table with so many columns.
+// hasColumns says whether a row has the right number of fields for a table of the given width.
 func (d *detector) hasColumns(row scan.Row, columns int) bool {
 	return row.Fields == columns || d.reading.isRagged && row.Fields < columns
 }
 
-// repeatsHead says whether a row is a copy of one of the few up to another, as in parts that were joined.
-func (d *detector) repeatsHead(row scan.Row, last int) bool {
-	for i := max(0, last-maxNameLevels); i <= last; i++ {
+// repeatsHeader says whether a row is a copy of a header row at or just above index last, as in
+// files that were concatenated.
+func (d *detector) repeatsHeader(row scan.Row, last int) bool {
+	for i := max(0, last-maxHeaderLevels); i <= last; i++ {
 		if d.isCopyOf(row, i) && !d.isCopyOf(d.rows[i+1], i) {
 			return true
 		}
@@ -39,66 +41,72 @@ func (d *detector) repeatsHead(row scan.Row, last int) bool {
 	return false
 }
 
-// isCopyOf says whether a row repeats a header, which has no digits to speak of.
+// isCopyOf says whether a row repeats the row at index header. A row that starts with a digit is
+// not taken for a header.
 func (d *detector) isCopyOf(row scan.Row, header int) bool {
 	names := d.text(d.rows[header])
 	return bytes.Equal(bytes.TrimPrefix(d.text(row), []byte(byteOrderMark)), names) && !isDigit(names[0])
 }
 
-// votes is how the cells of a row compare with the profile.
-type votes struct {
-	// fits have their column's type, and misfits lack it; firm is the misfits whose column holds
-	// nothing like them.
-	fits, misfits, firm int
-	// hints are names above codes, and labels are years or column numbers that happen to fit.
-	hints, labels int
-	filled        int
+// typeMatch is how the cells of one row compare with the column profile. It is the evidence for or against a header.
+type typeMatch struct {
+	// matches counts the cells that have their column's type, and mismatches the others in typed columns.
+	matches, mismatches int
+	// strongMismatches counts the mismatches in columns that hold no text at all.
+	strongMismatches int
+	// wordsAboveCodes counts the cells of plain words in columns of codes, a weaker sign of a header.
+	wordsAboveCodes int
+	// numericNames counts the years or column numbers that match by type, but look like the names of columns.
+	numericNames int
+	filled       int
 }
 
-// isNames says whether the types show the row to be a header.
-func (v votes) isNames() bool { return v.fits == 0 && v.misfits+v.hints > 0 }
+// isHeader says whether the types show a row to be a header: some cell differs from its column, and none matches.
+func (v typeMatch) isHeader() bool { return v.matches == 0 && v.mismatches+v.wordsAboveCodes > 0 }
 
-func (d *detector) weigh(row scan.Row) (v votes) {
+// matchTypes compares a row with the current column profile.
+func (d *detector) matchTypes(row scan.Row) (v typeMatch) {
 	cells := d.split(row)
 	cells = cells[:min(len(cells), len(d.columns))]
 	for i, cell := range cells {
-		cells[i] = bare(cell)
+		cells[i] = trimCell(cell)
 		if len(cells[i]) > 0 {
 			v.filled++
 		}
 		v.add(cells[i], &d.columns[i])
 	}
-	if v.fits > 0 && d.areLabels(cells) {
-		v.fits, v.labels = 0, v.fits
+	if v.matches > 0 && d.areNumericNames(cells) {
+		v.matches, v.numericNames = 0, v.matches
 	}
 	return v
 }
 
-func (v *votes) add(cell []byte, c *column) {
-	t, usual := typeOf(cell), c.usual()
+func (v *typeMatch) add(cell []byte, c *column) {
+	t, usual := typeOf(cell), c.commonType()
 	switch {
 	case t == missing:
 	case t.isValue() && (t == usual || usual == missing || c.types[t] > 0):
-		v.fits++
+		v.matches++
 	case usual.isValue():
-		v.misfits++
+		v.mismatches++
 		if c.types[words]+c.types[code] == 0 {
-			v.firm++
+			v.strongMismatches++
 		}
-	case usual == code && t == code && c.pattern != 0 && 2*c.alike >= c.filled() && patternOf(cell) == c.pattern:
-		v.fits++
+	case usual == code && t == code && c.pattern != 0 && 2*c.samePattern >= c.filled() && patternOf(cell) == c.pattern:
+		v.matches++
 	case usual == code && t == words && c.types[words] == 0 && c.types[code] > 1:
-		v.hints++
+		v.wordsAboveCodes++
 	}
 }
 
-// areLabels says whether a row's numbers are a run of years, or number the columns, unlike the
-// values below them.
-func (d *detector) areLabels(cells [][]byte) bool {
+// areNumericNames says whether a row's numbers look like the names of columns: a run of years, or 0, 1, 2 and so on,
+// unlike the values below them.
+func (d *detector) areNumericNames(cells [][]byte) bool {
 	var first, last int64
 	count, years, steps, rising, fractions := 0, 0, 0, 0, 0
 	for i, cell := range cells {
-		if t := typeOf(cell); !t.isValue() {
+		t := typeOf(cell)
+		if !t.isValue() {
 			continue
 		}
 		n, whole := wholeNumber(cell)
@@ -109,7 +117,7 @@ func (d *detector) areLabels(cells [][]byte) bool {
 		if isYear(cell) && 2*c.years < max(c.filled(), 1) {
 			years++
 		}
-		if c.fractions > 0 || c.usual() == words {
+		if c.fractions > 0 || c.commonType() == words {
 			fractions++
 		}
 		switch {
@@ -121,7 +129,8 @@ func (d *detector) areLabels(cells [][]byte) bool {
 		case n > last:
 			rising++
 		}
-		count, last = count+1, n
+		count++
+		last = n
 	}
 	switch {
 	case count == 0:
@@ -132,84 +141,87 @@ func (d *detector) areLabels(cells [][]byte) bool {
 	case years == count:
 		return fractions == count || count > 1 && (rising == 0 || rising == count-1)
 	default:
-		return count > 1 && steps == count-1 && (first == 0 && count > 2 && count >= len(cells)-1 || first <= 1 && fractions == count)
+		return count > 1 && steps == count-1 &&
+			(first == 0 && count > 2 && count >= len(cells)-1 || first <= 1 && fractions == count)
 	}
 }
 
-// judgeHeader decides whether a row names the columns, and reports a decision that is a guess.
-func (d *detector) judgeHeader(i int, v votes) bool {
+// judgeHeader decides whether the row at index i names the columns, and adds a finding or a doubt if that is a guess.
+func (d *detector) judgeHeader(i int, v typeMatch) bool {
 	r := &d.reading
-	isLikeRecords := v.fits == 0 && v.labels == 0 && v.misfits+v.hints <= 1 && d.isLikeRecords(i)
-	if d.want.Header.IsSet {
-		// Copies of a row that looks like a record are records, even if the first is made the header.
-		d.want.CountsRepeatedHeaders.Value = d.want.CountsRepeatedHeaders.Or(isLikeRecords || v.fits > 0 && v.misfits == 0)
-		r.HeaderIsAssumed = d.want.Header.Value && !v.isNames()
-		return d.want.Header.Value
+	isLikeRecords := v.matches == 0 && v.numericNames == 0 && v.mismatches+v.wordsAboveCodes <= 1 && d.isLikeRecords(i)
+	if d.settings.Header.IsSet {
+		// If the user makes a header of a row that looks like a record, later copies of that row are still records.
+		d.settings.CountsRepeatedHeaders.Value = d.settings.CountsRepeatedHeaders.Or(isLikeRecords ||
+			v.matches > 0 && v.mismatches == 0)
+		r.HeaderIsAssumed = d.settings.Header.Value && !v.isHeader()
+		return d.settings.Header.Value
 	}
-	if v.isNames() && !isLikeRecords || v.labels > fewRows && v.filled > v.labels {
+	if v.isHeader() && !isLikeRecords || v.numericNames > fewRows && v.filled > v.numericNames {
 		return true
 	}
 	line := d.lineAt(d.rows[i].Start)
 	switch {
 	case isLikeRecords:
-		r.doubt(Doubt{If: "the first row, whose cells are like those below it, is the header and not a record",
-			Setting: "header to yes", Difference: -1, Lines: []int64{line}})
+		r.doubtHeader(line, true, "the first row, whose cells are like those below it, is the header and not a record")
 		return false
-	case v.labels > 0, v.firm > 0 && 2*v.firm >= v.fits:
-		r.doubt(Doubt{If: "the first row, some of whose cells look like values, is a record and not the header",
-			Setting: "header to no", Difference: 1, Lines: []int64{line}})
-	case v.firm > 0:
-		r.doubt(Doubt{If: "the first row, some of whose cells look like names, is the header and not a record",
-			Setting: "header to yes", Difference: -1, Lines: []int64{line}})
+	case v.numericNames > 0, v.strongMismatches > 0 && 2*v.strongMismatches >= v.matches:
+		r.doubtHeader(line, false, "the first row, some of whose cells look like values, is a record and not the header")
+	case v.strongMismatches > 0:
+		r.doubtHeader(line, true, "the first row, some of whose cells look like names, is the header and not a record")
 		return false
-	case v.fits > 0:
-		r.Findings = append(r.Findings, finding("no_header", line,
-			"The first row looks like data, so it is counted as a record. If it names the columns, set header to yes."))
+	case v.matches > 0:
+		r.addFinding("no_header", line,
+			"The first row looks like data, so it is counted as a record. If it names the columns, set header to yes.")
 		return false
 	case hasValueColumn(d.columns) && 2*v.filled <= len(d.columns):
 		r.HeaderIsAssumed = true
-		r.doubt(Doubt{If: "the first row, which names few columns, is a record and not the header",
-			Setting: "header to no", Difference: 1, Lines: []int64{line}})
+		r.doubtHeader(line, false, "the first row, which names few columns, is a record and not the header")
 	default:
 		r.HeaderIsAssumed = true
-		r.Findings = append(r.Findings, finding("header_assumed", line,
-			"The first row was taken as the header, though no column's type confirms it. If it is a record, set header to no."))
+		r.addFinding("header_assumed", line,
+			"The first row was taken as the header, though no column's type confirms it. If it is a record, set header to no.")
 	}
 	return true
 }
 
-// isLikeRecords says whether most words of a row come again in their columns, as values do and names do
-// not, or whether its only word among values stands for a missing one.
+// isLikeRecords says whether a row of words is probably data: most of its words recur in their columns, which names
+// do not, or it has a word such as "unknown" in a column of values.
 func (d *detector) isLikeRecords(i int) bool {
-	d.widen()
+	d.readMoreRows()
 	cells := slices.Clone(d.split(d.rows[i]))
 	cells = cells[:min(len(cells), len(d.columns))]
 	recurs := d.recurringCells(i, cells)
 	texts, recurring, varied := 0, 0, false
 	for j, cell := range cells {
-		switch c := &d.columns[j]; {
+		c := &d.columns[j]
+		switch {
 		case !isFilled(cell):
-		case c.usual().isValue():
-			if recurs[j] || isPlaceholder(bare(cell)) && !isAmong(bare(cell), "error", "missing", "pending", "na", "nd") {
+		case c.commonType().isValue():
+			if recurs[j] || isPlaceholder(trimCell(cell)) &&
+				!isAmong(trimCell(cell), "error", "missing", "pending", "na", "nd") {
 				return true
 			}
 		case recurs[j] && !isTickBox(c, cell):
-			texts, recurring, varied = texts+1, recurring+1, varied || c.same < c.filled()
+			texts++
+			recurring++
+			varied = varied || c.sameAsFirst < c.filled()
 		default:
 			texts++
 		}
 	}
-	// One column may well hold nothing but its name.
+	// One recurring cell is weak evidence, since a column may hold nothing but its own name.
 	return 2*recurring >= texts && (recurring > 1 || varied && hasValueColumn(d.columns))
 }
 
-// recurringCells says for each of a row's cells whether it comes again in its column. A copy of the whole
-// row is a header that repeats, and does not count.
+// recurringCells says for each cell of the row at index i whether it appears again further down its column. A copy
+// of the whole row is a repeated header, and is ignored.
 func (d *detector) recurringCells(i int, cells [][]byte) []bool {
 	recurs := make([]bool, len(cells))
 	for _, row := range d.rows[i+1 : min(len(d.rows), i+2*manyRows)] {
 		text := d.text(row)
-		if d.isCopyOf(row, i) || !slices.ContainsFunc(cells, func(cell []byte) bool { return len(cell) > 0 && bytes.Contains(text, cell) }) {
+		if d.isCopyOf(row, i) || !slices.ContainsFunc(cells,
+			func(cell []byte) bool { return len(cell) > 0 && bytes.Contains(text, cell) }) {
 			continue
 		}
 		other := d.split(row)
@@ -223,7 +235,41 @@ func (d *detector) recurringCells(i int, cells [][]byte) []bool {
 	return recurs
 }
 
-// isTickBox says whether a column holds only its own name or nothing, as a survey's boxes do.
+// isTickBox says whether a column holds only its own name or nothing, as the checkboxes in a survey's export do.
 func isTickBox(c *column, name []byte) bool {
-	return c.empty > 0 && (c.filled() == 0 || c.same == c.filled() && c.firstHash == hashOf(bare(name)))
+	return c.empty > 0 && (c.filled() == 0 || c.sameAsFirst == c.filled() && c.firstHash == hashOf(trimCell(name)))
+}
+
+// matchWithRowsBelow profiles the rows below the one at index i and compares that row with them. It
+// profiles more rows if a few leave doubt.
+func (d *detector) matchWithRowsBelow(i, columns int) typeMatch {
+	d.profileColumns(i, columns, fewRows)
+	v := d.matchTypes(d.rows[i])
+	isFull := 2*v.filled > len(d.columns)
+	switch {
+	case isFull && (v.isHeader() && v.strongMismatches > 0 || v.matches >= min(2, len(d.columns)) && v.mismatches == 0):
+		return v
+	case isFull && !hasDigit(d.text(d.rows[i])):
+		// A full row with no digits is almost surely a header, so a short profile is enough.
+		d.profileColumns(i, columns, quickRows)
+	default:
+		d.readMoreRows()
+		d.profileColumns(i, columns, manyRows)
+	}
+	return d.matchTypes(d.rows[i])
+}
+
+// commentedHeader finds a header that is written as a comment, such as "#id,name", just above a first row of data.
+func (d *detector) commentedHeader(t *table) (scan.Row, bool) {
+	if d.settings.Header.IsSet || d.settings.Comment.IsSet || t.firstRow.isHeader() || t.syntax.Columns < 2 {
+		return scan.Row{}, false
+	}
+	for _, comment := range d.comments {
+		line := d.text(comment)
+		if comment.End == d.rows[t.start].Start && hasTableWidth(line, &t.syntax) &&
+			hasSpaceAfter(line, t.syntax.Delimiter) == hasSpaceAfter(d.text(d.rows[t.start]), t.syntax.Delimiter) {
+			return comment, true
+		}
+	}
+	return scan.Row{}, false
 }

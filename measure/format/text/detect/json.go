@@ -12,11 +12,11 @@ import (
 	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
-// structuredKind recognises JSON Lines and JSON documents. It returns "" for any other text.
+// structuredKind recognises JSON Lines and JSON documents, below any comment lines. It returns "" for other text.
 func (d *detector) structuredKind() (dialect.Kind, error) {
 	text := bytes.TrimLeft(d.data, whiteSpace)
 	var comment string
-	for !d.want.Skip.IsSet && (hasPrefix(text, "#") || hasPrefix(text, "//") || hasPrefix(text, codeFence)) {
+	for !d.settings.Skip.IsSet && (hasPrefix(text, "#") || hasPrefix(text, "//") || hasPrefix(text, codeFence)) {
 		next := scan.NextLine(text)
 		if next < 0 {
 			return "", nil
@@ -36,20 +36,22 @@ func (d *detector) structuredKind() (dialect.Kind, error) {
 	if kind != dialect.JSONLines {
 		return kind, err
 	}
-	if !d.want.Header.IsSet && startsWithNames(text) {
-		d.reading.doubt(Doubt{If: "the first array names the columns", Setting: "header to yes", Difference: -1,
-			Lines: []int64{d.lineAt(len(d.data) - len(text))}})
+	if !d.settings.Header.IsSet && startsWithNames(text) {
+		d.reading.doubtHeader(d.lineAt(len(d.data)-len(text)), true, "the first array names the columns")
 	}
-	d.want.Comment.Value = d.want.Comment.Or(comment)
-	d.want.Comment.IsSet = true
-	if start := len(bytes.TrimRight(d.data[:len(d.data)-len(text)], " \t")); !d.want.Header.Value {
-		d.setAside(scan.Syntax{Comment: d.want.Comment.Value}, start, &d.reading.Head.Preamble)
+	d.settings.Comment.Value = d.settings.Comment.Or(comment)
+	d.settings.Comment.IsSet = true
+	start := len(bytes.TrimRight(d.data[:len(d.data)-len(text)], " \t"))
+	if !d.settings.Header.Value {
+		d.excludeHead(scan.Syntax{Comment: d.settings.Comment.Value}, start, &d.reading.Head.Preamble)
 	}
 	return dialect.JSONLines, nil
 }
 
+// jsonKind tells JSON Lines from a JSON document by the first line, what follows it and the file's extension. It
+// returns "" if the text is neither.
 func (d *detector) jsonKind(text []byte) (dialect.Kind, error) {
-	named := d.extension == ".jsonl" || d.extension == ".ndjson"
+	named := isJSONLinesExtension(d.extension)
 	linesIf := func(yes bool) (dialect.Kind, error) {
 		if yes {
 			return dialect.JSONLines, nil
@@ -60,25 +62,26 @@ func (d *detector) jsonKind(text []byte) (dialect.Kind, error) {
 		return linesIf(named)
 	}
 	end := scan.NextLine(text)
-	if end < 0 && !d.final && (text[0] == '{' || named) {
+	if end < 0 && !d.isFinal && (text[0] == '{' || named) {
 		return "", ErrShortHead
-	} else if end < 0 {
+	}
+	if end < 0 {
 		end = len(text)
 	}
 	line, rest := text[:end], bytes.TrimSpace(text[end:])
 	lineIsValue := json.Valid(line)
 	switch {
-	case d.want.HasJSONKey && (lineIsValue || startsDocument(text)):
+	case d.settings.HasJSONKey && (lineIsValue || startsDocument(text)):
 		return dialect.JSON, nil
 	case lineIsValue && text[0] == '[' && !named && hasPrefix(bytes.TrimSpace(line[1:]), "{"):
 		return dialect.JSON, nil // pages of an API, appended to one file
 	case lineIsValue && !named && len(rest) > 0 && isPage(line):
 		return dialect.JSON, nil
-	case lineIsValue && (len(rest) > 0 || !d.whole && end < len(text)):
+	case lineIsValue && (len(rest) > 0 || !d.isWhole && end < len(text)):
 		return dialect.JSONLines, nil
 	case !lineIsValue && !startsDocument(text):
 		if d.extension == ".json" && !startsObjectLine(rest) {
-			return dialect.JSON, nil // for its fault to be named
+			return dialect.JSON, nil // the count will then report the syntax error
 		}
 		return linesIf(named || startsObjectLine(rest))
 	case named && text[0] == '{' && (lineIsValue || startsObjectLine(rest)):
@@ -87,50 +90,54 @@ func (d *detector) jsonKind(text []byte) (dialect.Kind, error) {
 		return dialect.JSON, nil
 	}
 	if !named {
-		d.reading.Findings = append(d.reading.Findings, finding("single_object", d.lineAt(len(d.data)-len(text)),
-			"The JSON object on this line was counted as one record; set json-key to count an array in it."))
+		d.reading.addFinding("single_object", d.lineAt(len(d.data)-len(text)),
+			"The JSON object on this line was counted as one record; set json-key to count an array in it.")
 	}
 	return dialect.JSONLines, nil
 }
 
-// outline describes a value that is known to be valid.
-func outline(value []byte) scan.Document {
+// describeJSON lists the arrays and objects of a JSON value that is known to be valid.
+func describeJSON(value []byte) scan.Document {
 	counter := scan.NewJSONCounter("")
-	_ = counter.Feed(value) // what came before too deep a value is enough
+	_ = counter.Feed(value) // the only error is nesting too deep, and the part before that is enough
 	return counter.Document()
 }
 
-// holdsTable says whether an object has an array of rows, rows by their ids, or only columns.
+// holdsTable says whether a JSON object holds a table: an array of rows, rows keyed by id, or an array for each column.
 func holdsTable(object []byte) bool {
-	document := outline(object)
-	return document.Top.HoldsRows() && document.Top.Elements > 1 || document.Widest.HoldsRows() && document.Widest.Elements > 2 ||
+	document := describeJSON(object)
+	return document.Top.HoldsRows() && document.Top.Elements > 1 ||
+		document.Widest.HoldsRows() && document.Widest.Elements > 2 ||
 		slices.ContainsFunc(document.Arrays, func(a scan.Array) bool { return a.Nested > 0 || a.HasUsualKey() })
 }
 
-// isPage tells one of a service's answers from a record that has a list of items: it has nothing
-// but its rows, or says how to get more.
+// isPage says whether a JSON line is one page of an API's results, and not a record that has a list of items. A page
+// has nothing but its rows, or says how to get the next page.
 func isPage(line []byte) bool {
 	if !contains(line, "[") {
 		return false
 	}
-	document := outline(line)
+	document := describeJSON(line)
 	_, found := document.Page()
 	lower := bytes.ToLower(line)
-	isPaging := func(mark string) bool { return contains(lower, mark) }
+	isPaging := func(key string) bool { return contains(lower, key) }
 	return found && (document.Top.Elements == 1 ||
-		slices.ContainsFunc([]string{`"next`, `.nextlink"`, `"page"`, `"pagination"`, `"paging"`, `"offset"`, `cursor"`, `more"`}, isPaging))
+		slices.ContainsFunc([]string{`"next`, `.nextlink"`, `"page"`, `"pagination"`,
+			`"paging"`, `"offset"`, `cursor"`, `more"`}, isPaging))
 }
 
-// startsWithNames says whether lines of arrays start with one of only strings, above one that has other values.
+// startsWithNames says whether JSON Lines start with an array of only strings, above an array that has other values.
 func startsWithNames(text []byte) bool {
 	if !hasPrefix(text, `["`) {
 		return false
 	}
 	lines := filledLines(text, 2)
-	return len(lines) == 2 && json.Unmarshal(lines[0], new([]string)) == nil && json.Unmarshal(lines[1], new([]string)) != nil && json.Valid(lines[1])
+	return len(lines) == 2 && json.Unmarshal(lines[0], new([]string)) == nil &&
+		json.Unmarshal(lines[1], new([]string)) != nil && json.Valid(lines[1])
 }
 
-// bracesOf gives what encloses each value of JSON Lines, or "" if they are strings or numbers.
+// bracesOf gives the brackets around each value of JSON Lines, "{}" or "[]", or "" if the values
+// are strings or numbers.
 func bracesOf(lines []byte) string {
 	first, _, _ := bytes.Cut(bytes.TrimLeft(lines, " \t\r\n"), []byte("\n"))
 	switch {
@@ -144,7 +151,8 @@ func bracesOf(lines []byte) string {
 }
 
 func startsObjectLine(text []byte) bool {
-	if end := scan.NextLine(text); end >= 0 {
+	end := scan.NextLine(text)
+	if end >= 0 {
 		text = text[:end]
 	}
 	return hasPrefix(text, "{") && json.Valid(text)
@@ -165,8 +173,8 @@ func startsDocument(text []byte) bool {
 		len(bytes.TrimSpace(text[:max(0, scan.NextLine(text))])) == 1
 }
 
-// checkLastValue fails JSON Lines whose last line has no ending and stops within its value.
-// complete says that line is all of that line.
+// checkLastValue fails if the unterminated last line of JSON Lines stops inside its value. If complete is unset, line
+// is only the end of that last line.
 func checkLastValue(line []byte, complete bool) error {
 	line = bytes.TrimSpace(line)
 	if len(line) == 0 {
@@ -177,7 +185,8 @@ func checkLastValue(line []byte, complete bool) error {
 		cut = errors.Is(json.NewDecoder(bytes.NewReader(line)).Decode(new(json.RawMessage)), io.ErrUnexpectedEOF)
 	}
 	if cut {
-		return storage.Errorf(storage.StatusCutOff, "the last line stops in the middle of its JSON value; check whether the export finished")
+		return storage.Errorf(storage.StatusCutOff,
+			"the last line stops in the middle of its JSON value; check whether the export finished")
 	}
 	return nil
 }

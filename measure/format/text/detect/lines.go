@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/weighbridge/weighbridge/measure/format/text/scan"
 )
 
 const (
@@ -24,8 +26,8 @@ func cutLastLine(data []byte) (before, line []byte) {
 	return data[:start], data[start:]
 }
 
-// withoutEndMarks drops the last bytes that belong to no line: Ctrl-Z, and the NUL that ends a C string.
-func withoutEndMarks(data []byte) []byte {
+// trimEOFBytes drops the last bytes that belong to no line: DOS's Ctrl-Z, and the NUL that ends a C string.
+func trimEOFBytes(data []byte) []byte {
 	return bytes.TrimRight(bytes.TrimRight(data, "\x00"), "\x1a")
 }
 
@@ -54,26 +56,29 @@ func startsLine(text []byte, prefix string) bool {
 		if found < 0 {
 			return false
 		}
-		if from += found; from == 0 || endsLine(text[:from]) {
+		from += found
+		if from == 0 || endsLine(text[:from]) {
 			return true
 		}
 	}
 }
 
-// isRule says whether a line only draws a border, as SQL clients and Markdown do.
-func isRule(line []byte, delimiter string) bool {
+// isBorder says whether a line only draws a border, as the dashes of SQL clients and Markdown tables do.
+func isBorder(line []byte, delimiter string) bool {
 	for rest := line; len(rest) > 0; {
 		r, size := utf8.DecodeRune(rest)
-		if drawsBox := '─' <= r && r <= '╿'; !drawsBox && strings.IndexByte("-=+|*_: \t", rest[0]) < 0 && strings.IndexByte(delimiter, rest[0]) < 0 {
+		drawsBox := '─' <= r && r <= '╿'
+		if !drawsBox && strings.IndexByte("-=+|*_: \t", rest[0]) < 0 && strings.IndexByte(delimiter, rest[0]) < 0 {
 			return false
 		}
 		rest = rest[size:]
 	}
-	return contains(line, "--") || contains(line, "==") || contains(line, "──") || contains(line, "****") || contains(line, "____")
+	return contains(line, "--") || contains(line, "==") || contains(line, "──") ||
+		contains(line, "****") || contains(line, "____")
 }
 
-// isSpaced says whether the first delimiter in a line has a space after it, as it would in prose.
-func isSpaced(line []byte, delimiter string) bool {
+// hasSpaceAfter says whether the first delimiter in a line has a space after it, as it would in prose.
+func hasSpaceAfter(line []byte, delimiter string) bool {
 	_, after, _ := bytes.Cut(line, []byte(delimiter))
 	return hasPrefix(after, " ")
 }
@@ -83,3 +88,28 @@ func isDigit(b byte) bool { return '0' <= b && b <= '9' }
 func isLetter(b byte) bool { return 'a' <= b|0x20 && b|0x20 <= 'z' }
 
 func hasDigit(text []byte) bool { return bytes.ContainsAny(text, "0123456789") }
+
+// cutLine splits off the first line of text, and drops that line's ending.
+func cutLine(text []byte) (line, rest []byte) {
+	end := scan.NextLine(text)
+	if end < 0 {
+		end = len(text)
+	}
+	return bytes.TrimRight(text[:end], "\r\n"), text[end:]
+}
+
+// filledLines returns up to n lines of text that are not blank, without the spaces around them.
+func filledLines(text []byte, n int) (lines [][]byte) {
+	for len(text) > 0 && len(lines) < n {
+		var line []byte
+		line, text = cutLine(text)
+		line = bytes.Trim(line, whiteSpace)
+		if len(line) > 0 {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+// afterLast is what follows the last occurrence of a byte in a line, or all of a line that lacks the byte.
+func afterLast(line []byte, b byte) []byte { return line[bytes.LastIndexByte(line, b)+1:] }

@@ -2,24 +2,25 @@ package detect
 
 // This file finds the row that a table starts at, below any titles or smaller tables.
 
-// locate finds the table's first row, and leaves its columns profiled.
-func (d *detector) locate(c candidate) table {
+// locateTable finds the table's first row, and leaves the column profile made from the rows below it.
+func (d *detector) locateTable(c candidate) table {
 	t := table{candidate: c}
-	if t.start == 0 && len(d.rows) > 1 && !d.want.Skip.IsSet && hasPrefix(d.data, codeFence) {
+	if t.start == 0 && len(d.rows) > 1 && !d.settings.Skip.IsSet && hasPrefix(d.data, codeFence) {
 		t.start = 1
 	}
 	d.reading.isRagged = c.isRagged
-	t.first = d.examine(t.start, t.syntax.Columns)
-	// Two cells may yet be a list of metadata, and a sparse row a title.
-	isPlain := t.start == 0 && d.rows[0].Fields == t.syntax.Columns && t.first.filled > metadataCells && !d.isSparse(0, t.first)
+	t.firstRow = d.matchWithRowsBelow(t.start, t.syntax.Columns)
+	// A first row of two cells may start a list of metadata, and a sparse one may be a title.
+	isPlain := t.start == 0 && d.rows[0].Fields == t.syntax.Columns &&
+		t.firstRow.filled > metadataCells && !d.isSparse(0, t.firstRow)
 	t.hasOneLevel = isPlain && (len(d.rows) < 2 || d.isPlainRecord(1))
-	if d.want.Skip.IsSet || t.hasOneLevel || c.isRagged && t.start == 0 {
+	if d.settings.Skip.IsSet || t.hasOneLevel || c.isRagged && t.start == 0 {
 		return t
 	}
-	d.widen()
+	d.readMoreRows()
 	if t.start > 0 || d.rows[0].Fields != t.syntax.Columns {
 		d.placeStart(&t)
-		t.first = d.examine(t.start, t.syntax.Columns)
+		t.firstRow = d.matchWithRowsBelow(t.start, t.syntax.Columns)
 	}
 	var h int
 	var isSure bool
@@ -34,102 +35,76 @@ func (d *detector) locate(c candidate) table {
 	} else if h > 0 {
 		t.laterHeader = h
 	}
-	t.first = d.examine(t.start, t.syntax.Columns)
+	t.firstRow = d.matchWithRowsBelow(t.start, t.syntax.Columns)
 	return t
 }
 
-// examine compares a row with those below it.
-func (d *detector) examine(i, columns int) votes {
-	d.profile(i, columns, fewRows)
-	v := d.weigh(d.rows[i])
-	isFull := 2*v.filled > len(d.columns)
-	switch {
-	case isFull && (v.isNames() && v.firm > 0 || v.fits >= min(2, len(d.columns)) && v.misfits == 0):
-		return v
-	case isFull && !hasDigit(d.text(d.rows[i])):
-		// Further rows could hardly show this one to be data.
-		d.profile(i, columns, glanceRows)
-	default:
-		d.widen()
-		d.profile(i, columns, manyRows)
-	}
-	return d.weigh(d.rows[i])
-}
-
-// widen reads on, if a glance is all that has been read.
-func (d *detector) widen() {
-	if d.rowLimit == glanceRows {
-		if d.rowLimit = 2 * manyRows; len(d.rows) == glanceRows {
-			d.read(d.syntax)
-		}
-	}
-}
-
-// study reads all that the sample has.
-func (d *detector) study() {
-	if d.rowLimit < studyRows {
-		d.rowLimit = studyRows
-		d.read(d.syntax)
-	}
-}
-
-// placeStart settles whether the rows above the first of the table's shape are metadata or ragged rows.
+// placeStart decides whether the rows above the first one of the table's width are metadata,
+// another table or ragged records.
 func (d *detector) placeStart(t *table) {
-	columns, shaped := t.syntax.Columns, t.start
-	for shaped < len(d.rows) && d.rows[shaped].Fields != columns {
-		shaped++
+	columns, firstFull := t.syntax.Columns, t.start
+	for firstFull < len(d.rows) && d.rows[firstFull].Fields != columns {
+		firstFull++
 	}
-	if shaped == 0 || shaped == len(d.rows) {
+	if firstFull == 0 || firstFull == len(d.rows) {
 		return
 	}
-	if top := d.rows[0].Fields; shaped >= 3 && top > 2 && d.rows[1].Fields == top && d.rows[2].Fields == top {
-		if v := d.examine(0, top); v.isNames() && v.filled > 2 && !hasDigit(bare(d.split(d.rows[0])[1])) {
-			d.chooseTable(t, shaped)
+	top := d.rows[0].Fields
+	if firstFull >= 3 && top > 2 && d.rows[1].Fields == top && d.rows[2].Fields == top {
+		v := d.matchWithRowsBelow(0, top)
+		if v.isHeader() && v.filled > 2 && !hasDigit(trimCell(d.split(d.rows[0])[1])) {
+			d.chooseTable(t, firstFull)
 			return
 		}
 	}
-	// Two columns may be metadata, unless they have a header and what follows has none.
-	if shaped > 3 && d.rows[0].Fields == 2 && d.rows[shaped-1].Fields == 2 {
-		if above, below := d.examine(0, 2), d.examine(shaped, columns); above.isNames() && above.firm > 0 && !below.isNames() {
+	// Two columns at the top are usually metadata. They are the table if they have a header and the
+	// wider rows have none.
+	if firstFull > 3 && d.rows[0].Fields == 2 && d.rows[firstFull-1].Fields == 2 {
+		above := d.matchWithRowsBelow(0, 2)
+		below := d.matchWithRowsBelow(firstFull, columns)
+		if above.isHeader() && above.strongMismatches > 0 && !below.isHeader() {
 			t.start, t.syntax.Columns = 0, 2
 			return
 		}
 	}
-	v := d.examine(shaped, columns)
-	if v.isNames() && (v.firm > 0 || v.filled == len(d.columns)) || v.fits == 0 && d.gapBefore(shaped) {
-		t.start = shaped
+	v := d.matchWithRowsBelow(firstFull, columns)
+	if v.isHeader() && (v.strongMismatches > 0 || v.filled == len(d.columns)) || v.matches == 0 && d.gapBefore(firstFull) {
+		t.start = firstFull
 		return
 	}
-	if shaped > 1 && v.fits > 0 && d.columns[0].holdsValues() && d.areLabelled(shaped) {
-		t.start = shaped
+	if firstFull > 1 && v.matches > 0 && d.columns[0].holdsValues() && d.areLabelled(firstFull) {
+		t.start = firstFull
 		return
 	}
-	for usual := d.columns[0].usual(); t.start > 0 && usual.isValue() && typeOf(bare(d.split(d.rows[t.start-1])[0])) == usual; {
+	for usual := d.columns[0].commonType(); t.start > 0 && usual.isValue() &&
+		typeOf(trimCell(d.split(d.rows[t.start-1])[0])) == usual; {
 		t.start--
 	}
-	if t.start < shaped-1 {
-		d.passTitles(t, shaped-1)
+	if t.start < firstFull-1 {
+		d.skipTitles(t, firstFull-1)
 	}
 }
 
-// areLabelled says whether each row above another starts with a label, and the last is no header.
+// areLabelled says whether every row before the index end starts with a label, and the last of them is not a header.
 func (d *detector) areLabelled(end int) bool {
 	for _, row := range d.rows[:end] {
-		if first := bare(d.split(row)[0]); !isLabel(first, typeOf(first)) {
+		first := trimCell(d.split(row)[0])
+		if !isLabel(first, typeOf(first)) {
 			return false
 		}
 	}
-	return !d.mayBeNames(end - 1)
+	return !d.mayBeHeader(end - 1)
 }
 
-// chooseTable takes the first of two tables for the start, unless it is far the smaller.
+// chooseTable starts at the first of two tables in a file, unless the second has a header and is far larger.
 func (d *detector) chooseTable(t *table, second int) {
-	hasHeader := d.examine(second, t.syntax.Columns).isNames()
+	hasHeader := d.matchWithRowsBelow(second, t.syntax.Columns).isHeader()
 	if hasHeader && len(d.rows)-second > 3*second {
 		t.start, t.belowTable = second, true
 		return
 	}
-	if t.start, t.syntax.Columns = 0, d.rows[0].Fields; hasHeader {
+	t.start, t.syntax.Columns = 0, d.rows[0].Fields
+	if hasHeader {
 		t.laterHeader = second
 	}
 }

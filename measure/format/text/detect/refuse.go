@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/format/text/scan"
 	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
@@ -23,73 +22,56 @@ func unsupported(what, remedy string) error {
 	return storage.Errorf(storage.StatusUnsupported, "the file is %s, so its lines are not records; %s", what, remedy)
 }
 
-// refuse names the cause if head is not text. Only a signature counts against a kind that was set.
-func refuse(head []byte, kindSet bool) error {
+// refuseNonText returns an error that names the cause if head is not text. If the kind was set,
+// only a known signature counts.
+func refuseNonText(head []byte, kindSet bool) error {
 	if err := refuseSignature(head); err != nil || kindSet {
 		return err
 	}
 	return refuseBinary(head)
 }
 
-// refuseStub catches a packed file that was cut before its first bytes could show what it is.
-func refuseStub(sample Sample, extension string) error {
-	packed := []string{".gz", ".tgz", ".zst", ".bz2", ".xz", ".zip", ".tar", ".xlsx"}
+// refuseCutOffArchive catches a compressed file or an archive that was cut off before the end of its signature.
+func refuseCutOffArchive(sample Sample) error {
 	size := len(sample.Head)
-	if sample.Whole && size < 10 && (!endsLine(sample.Head) && slices.Contains(packed, extension) || hasPrefix(sample.Head, "BZh9")) {
-		return storage.Errorf(storage.StatusCutOff, "has only %d bytes, too few for a packed file; check whether the transfer finished", size)
+	if !sample.Whole || size >= 10 {
+		return nil
+	}
+	packed := []string{".gz", ".tgz", ".zst", ".bz2", ".xz", ".zip", ".tar", ".xlsx"}
+	if !endsLine(sample.Head) && slices.Contains(packed, extensionOf(sample.Name)) || hasPrefix(sample.Head, "BZh9") {
+		return storage.Errorf(storage.StatusCutOff,
+			"has only %d bytes, too few for a packed file; check whether the transfer finished", size)
 	}
 	return nil
 }
 
-// refuseText names text that is not a table. A source keeps its settings on the day that an error
-// page arrives in place of its data, so only the kind text turns off every check.
-func refuseText(sample Sample, want *dialect.Overrides) error {
+// refuseNonTable returns an error that names text that is not a table. Only the kind "text" turns off every check,
+// because a source still has its other settings on the day that an error page arrives in place of its data.
+func refuseNonTable(sample Sample, settings *dialect.Overrides) error {
 	isSheet := sample.Name == ""
-	if want.Kind.Value == dialect.Text || isSheet {
+	if settings.Kind.Value == dialect.Text || isSheet {
 		return nil
 	}
 	text := bytes.TrimPrefix(sample.Head, []byte(byteOrderMark))
-	name := promiseOf(sample.Name)
+	name := parseFileName(sample.Name)
 	if sample.Whole && len(text) <= maxMessageBytes {
-		short := bytes.Trim(withoutEndMarks(text), whiteSpace)
-		if err := cmp.Or(refusePointer(short), refuseJSONMessage(short, name, want)); err != nil {
+		short := bytes.Trim(trimEOFBytes(text), whiteSpace)
+		if err := cmp.Or(refusePointer(short), refuseJSONMessage(short, name, settings)); err != nil {
 			return err
 		}
 	}
 	body := text
-	for i := 0; i < want.Skip.Value && len(body) > 0; i++ {
+	for i := 0; i < settings.Skip.Value && len(body) > 0; i++ {
 		_, body = cutLine(body)
 	}
 	body = bytes.TrimLeft(body, whiteSpace)
-	if err := cmp.Or(refuseMarkup(body, sample.Whole, want), refuseMIME(body), refuseSQL(body, name)); err != nil {
+	if err := cmp.Or(refuseMarkup(body, sample.Whole, settings), refuseMIME(body), refuseSQL(body, name)); err != nil {
 		return err
 	}
 	if sample.Whole && len(text) <= maxMessageBytes {
-		return refuseMessage(withoutEndMarks(text), name, want)
+		return refuseMessage(trimEOFBytes(text), name, settings)
 	}
 	return nil
-}
-
-// cutLine splits off the first line of text, and drops that line's ending.
-func cutLine(text []byte) (line, rest []byte) {
-	end := scan.NextLine(text)
-	if end < 0 {
-		end = len(text)
-	}
-	return bytes.TrimRight(text[:end], "\r\n"), text[end:]
-}
-
-// filledLines gives up to n lines that hold anything, without the spaces round them.
-func filledLines(text []byte, n int) (lines [][]byte) {
-	for len(text) > 0 && len(lines) < n {
-		var line []byte
-		line, text = cutLine(text)
-		line = bytes.Trim(line, whiteSpace)
-		if len(line) > 0 {
-			lines = append(lines, line)
-		}
-	}
-	return lines
 }
 
 // shareDelimiter says whether one delimiter separates cells in every line. A comma or a semicolon

@@ -8,7 +8,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure/dialect"
 )
 
-// This file tells pointers, markup and MIME from tables, whatever the file is called.
+// This file recognises pointer files, XML, HTML and MIME, whatever the file is called.
 
 // refusePointer catches the stub that a checkout or a synced folder holds in place of a file.
 func refusePointer(text []byte) error {
@@ -18,7 +18,8 @@ func refusePointer(text []byte) error {
 		return unsupported("a Git LFS pointer", "fetch the data with git lfs pull")
 	case len(rest) == 0 && hasPrefix(bytes.TrimPrefix(bytes.TrimLeft(line, "./"), []byte("git/")), "annex/objects/"):
 		return unsupported("a git-annex pointer", "fetch the data with git annex get")
-	case len(rest) > 0 && contains(text[:min(len(text), glanceBytes)], " path: ") && (startsLine(text, "outs:\n") || startsLine(text, "outs:\r")):
+	case len(rest) > 0 && contains(text[:min(len(text), quickBytes)], " path: ") &&
+		(startsLine(text, "outs:\n") || startsLine(text, "outs:\r")):
 		return unsupported("a DVC pointer", "fetch the data with dvc pull")
 	case hasPrefix(line, "#$# git-fat "), hasPrefix(line, "# xet version "):
 		return unsupported("a pointer to data that is kept outside Git", "fetch the data")
@@ -28,21 +29,23 @@ func refusePointer(text []byte) error {
 	return nil
 }
 
-func refuseMarkup(text []byte, whole bool, want *dialect.Overrides) error {
+func refuseMarkup(text []byte, whole bool, settings *dialect.Overrides) error {
 	if !hasPrefix(text, "<") {
 		return nil
 	}
-	lines := filledLines(text, studyRows)
+	lines := filledLines(text, maxSampleRows)
 	declared := hasPrefixFold(text, "<?xml") || hasPrefixFold(text, "<!doctype") || hasPrefixFold(text, "<html")
-	if holdsMarkupCells(lines) || !declared && (want.Kind.IsSet || !isFragment(text, lines, whole)) {
+	if holdsMarkupCells(lines) || !declared && (settings.Kind.IsSet || !isFragment(text, lines, whole)) {
 		return nil
 	}
 	return unsupported("an XML or HTML document", countLines)
 }
 
-// isFragment tells markup with no prolog from names in angle brackets, and from a table below a few tags.
+// isFragment says whether text with no prolog is markup, and not column names in angle brackets or
+// a table below a few tags.
 func isFragment(text []byte, lines [][]byte, whole bool) bool {
-	if tagName(text) == nil && !hasPrefix(text, "<!--") && !hasPrefix(text, "<?") || !contains(text, "</") && !contains(text, "/>") {
+	if tagName(text) == nil && !hasPrefix(text, "<!--") && !hasPrefix(text, "<?") ||
+		!contains(text, "</") && !contains(text, "/>") {
 		return false
 	}
 	tagged := 0
@@ -65,8 +68,8 @@ func tagName(text []byte) []byte {
 	return text[1:end]
 }
 
-// holdsMarkupCells says whether lines are rows that start with markup: they have columns, or each is
-// one whole element of the same name.
+// holdsMarkupCells says whether lines that start with markup are table rows: they share a delimiter, or each is one
+// whole element of the same name.
 func holdsMarkupCells(lines [][]byte) bool {
 	first := lines[:min(len(lines), 5)]
 	if len(first) == 1 {
@@ -84,9 +87,6 @@ func holdsMarkupCells(lines [][]byte) bool {
 	return len(first) > 2 && string(end) != "tr>" && !slices.ContainsFunc(first, differs)
 }
 
-// afterLast is what follows the last mark in a line, or all of a line that has none.
-func afterLast(line []byte, mark byte) []byte { return line[bytes.LastIndexByte(line, mark)+1:] }
-
 // refuseMIME catches mail, web archives, the body of a form's upload, and a response saved with its headers.
 func refuseMIME(text []byte) error {
 	first, rest := cutLine(text)
@@ -103,7 +103,8 @@ func refuseMIME(text []byte) error {
 		line, text = cutLine(text)
 		if name == "mime-version" || name == "message-id" || name == "content-transfer-encoding" ||
 			isPart && name == "content-disposition" || name == "content-type" && (isPart || contains(line, "multipart/")) {
-			return unsupported("a MIME message, such as an email or a web archive", "save the table that it holds as a file")
+			return unsupported("a MIME message, such as an email or a web archive",
+				"save the table that it holds as a file")
 		}
 		for hasPrefix(text, " ") || hasPrefix(text, "\t") {
 			_, text = cutLine(text)

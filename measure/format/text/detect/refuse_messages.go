@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,57 +15,26 @@ import (
 	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
-// This file catches the answer that a failed download leaves under the name of the data.
+// This file recognises the error message that a failed download or export leaves under the name of the data.
 
-// maxMessageBytes has room for an error with its stack trace.
+// maxMessageBytes is the largest file that can be taken for an error message. It has room for a stack trace.
 const maxMessageBytes = 32 << 10
 
-// promise is what a file's name says that it holds.
-type promise struct {
-	// extension is in lower case, and is the one before any that compression adds.
-	extension string
-	// what is empty for a name that allows any text.
-	what string
-	// binary is set if the file should not be text at all.
-	binary bool
-}
-
-func promiseOf(name string) promise {
-	p := promise{extension: strings.ToLower(filepath.Ext(name))}
-	switch p.extension {
-	case ".gz", ".gzip", ".zst", ".zstd", ".bz2", ".xz", ".lz4":
-		inner := strings.ToLower(filepath.Ext(strings.TrimSuffix(name, filepath.Ext(name))))
-		return promise{inner, "compressed data", true}
-	case ".zip", ".tar", ".tgz", ".7z", ".rar":
-		p.what, p.binary = "an archive", true
-	case ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods":
-		p.what, p.binary = "a workbook", true
-	case ".parquet", ".avro", ".orc", ".arrow", ".feather", ".sqlite", ".dbf", ".sav", ".dta", ".sas7bdat":
-		p.what, p.binary = "a binary table", true
-	case ".json", ".geojson", ".jsonl", ".ndjson":
-		p.what = "JSON"
-	case ".csv", ".tsv", ".tab", ".psv", ".ssv":
-		p.what = "a table"
+// notData makes the error for a message in place of data. It quotes the start of the text, which
+// usually tells what went wrong.
+func notData(what string, text []byte, name fileName) error {
+	if name.content != "" {
+		what += ", where its name promises " + name.content
 	}
-	return p
-}
-
-func (p promise) isJSON() bool { return strings.Contains(p.extension, "json") }
-
-func (p promise) isJSONLines() bool { return p.extension == ".jsonl" || p.extension == ".ndjson" }
-
-// notData quotes the start of the text, which usually tells what went wrong.
-func notData(what string, text []byte, name promise) error {
-	if name.what != "" {
-		what += ", where its name promises " + name.what
-	}
-	return storage.Errorf(storage.StatusUnsupported, "the file is %s: %s; check whether the download or export failed, or, %s",
+	return storage.Errorf(storage.StatusUnsupported,
+		"the file is %s: %s; check whether the download or export failed, or, %s",
 		what, fmt.Sprintf("%#.120q", bytes.Join(bytes.Fields(text), []byte(" "))), countLines)
 }
 
-// refuseJSONMessage catches an error in JSON under any name, and one object under the name of another format.
-func refuseJSONMessage(text []byte, name promise, want *dialect.Overrides) error {
-	if !hasPrefix(text, "{") && !hasPrefix(text, "[") || want.HasJSONKey || want.Kind.Value == dialect.JSONLines {
+// refuseJSONMessage catches a JSON error response under any name, and a single JSON object under
+// the name of another format.
+func refuseJSONMessage(text []byte, name fileName, settings *dialect.Overrides) error {
+	if !hasPrefix(text, "{") && !hasPrefix(text, "[") || settings.HasJSONKey || settings.Kind.Value == dialect.JSONLines {
 		return nil
 	}
 	// Some services put their error in an array.
@@ -78,27 +46,27 @@ func refuseJSONMessage(text []byte, name promise, want *dialect.Overrides) error
 	if json.Unmarshal(inner, &members) != nil || members == nil {
 		return nil
 	}
-	isOtherFormat := name.what != "" && !name.isJSON() && want.Kind.Value != dialect.JSON
-	mayBeRecord := inArray || name.isJSONLines() && !name.binary || want.Kind.Value == dialect.JSON
+	isOtherFormat := name.content != "" && !name.isJSON() && settings.Kind.Value != dialect.JSON
+	mayBeRecord := inArray || name.isJSONLines() && !name.binary || settings.Kind.Value == dialect.JSON
 	switch {
 	case isErrorBody(members, mayBeRecord) && !holdsData(members):
-		return notData("an error message in JSON", text, promise{})
+		return notData("an error message in JSON", text, fileName{})
 	case isOtherFormat && !inArray && !holdsRows(text):
 		return notData("one JSON object", text, name)
 	}
 	return nil
 }
 
-// isErrorBody says whether an object has an error or a message, and otherwise only what describes a
-// response, or a status that says it failed. Services name these members in English, whatever language
-// they answer in.
+// isErrorBody says whether a JSON object is an error response. It must have an error or a message, and either a failing
+// status or no members but those that describe a response. Services name these members in English in any locale.
 func isErrorBody(members map[string]json.RawMessage, mayBeRecord bool) bool {
 	var hasError, hasMessage, hasTitle, hasOthers, hasEmptyList, saysFailed, saysOK bool
 	for key, raw := range members {
 		key = strings.ToLower(strings.NewReplacer("_", "", "-", "", "odata.", "").Replace(key))
 		value := strings.ToLower(strings.Trim(string(raw), `"`))
 		isStatusKey := strings.HasPrefix(key, "status") || strings.HasPrefix(key, "cod")
-		saysFailed = saysFailed || isStatusKey && isErrorCode(value) || (key == "success" || key == "ok") && value == "false"
+		saysFailed = saysFailed || isStatusKey && isErrorCode(value) ||
+			(key == "success" || key == "ok") && value == "false"
 		saysOK = saysOK || isStatusKey && value == "200" || value == "ok" || value == "success"
 		hasEmptyList = hasEmptyList || value == "[]"
 		switch {
@@ -126,7 +94,7 @@ func isErrorBody(members map[string]json.RawMessage, mayBeRecord bool) bool {
 	return !hasOthers && (hasError || hasMessage && !isEmptyAnswer)
 }
 
-// holdsData is true of an answer that failed in part, and has rows beside its error.
+// holdsData says whether a response has rows beside its error, as one that failed only in part does.
 func holdsData(members map[string]json.RawMessage) bool {
 	for key, value := range members {
 		if (scan.Array{Key: key}).HasUsualKey() && holdsTable(value) {
@@ -136,41 +104,46 @@ func holdsData(members map[string]json.RawMessage) bool {
 	return false
 }
 
-// holdsRows says whether an object has more objects in one collection than an error would list.
+// holdsRows says whether a JSON object has a collection of more objects than an error response would list.
 func holdsRows(object []byte) bool {
 	const fewestRows = 3
-	document := outline(object)
-	return slices.ContainsFunc(append(document.Arrays, document.Widest), func(a scan.Array) bool { return a.Nested >= fewestRows })
+	document := describeJSON(object)
+	return slices.ContainsFunc(append(document.Arrays, document.Widest), func(a scan.Array) bool {
+		return a.Nested >= fewestRows
+	})
 }
 
-// refuseMessage catches a few words in place of the data. Under a table's name, or none, they could
-// be the header of an empty table, and so must read as a message.
-func refuseMessage(text []byte, name promise, want *dialect.Overrides) error {
+// refuseMessage catches a short plain-text message in place of the data. In a file named as a table, a few words could
+// also be the header of an empty table, so they must read like a status or a sentence.
+func refuseMessage(text []byte, name fileName, settings *dialect.Overrides) error {
 	const mostLines = 8
-	if first, _ := cutLine(text); shareDelimiter([][]byte{bytes.Trim(first, whiteSpace)}) {
+	top, _ := cutLine(text)
+	if shareDelimiter([][]byte{bytes.Trim(top, whiteSpace)}) {
 		return nil
 	}
 	lines := filledLines(text, mostLines+1)
-	promisesRows := name.what != "" && name.extension != ".txt" && name.extension != ".log"
-	if len(lines) > 1 && promisesRows && isProgramError(string(lines[0])) && !isProgramError(string(lines[1])) && !shareDelimiter(lines[len(lines)-1:]) {
+	promisesRows := name.content != "" && name.extension != ".txt" && name.extension != ".log"
+	if len(lines) > 1 && promisesRows && isProgramError(string(lines[0])) && !isProgramError(string(lines[1])) &&
+		!shareDelimiter(lines[len(lines)-1:]) {
 		return notData("a program's error message", text, name)
 	}
 	if len(lines) == 0 || len(lines) > mostLines || shareDelimiter(lines[:1]) || isStructured(lines[0], name) ||
-		want.Delimiter.Value != "" && contains(lines[0], want.Delimiter.Value) {
+		settings.Delimiter.Value != "" && contains(lines[0], settings.Delimiter.Value) {
 		return nil
 	}
 	first := string(lines[0])
 	var refused bool
 	switch {
 	case len(lines) > 1:
-		refused = isStatus(first) && !shareDelimiter(lines[1:]) && (name.binary || name.what != "" && slices.ContainsFunc(lines[1:], isSentence)) &&
+		refused = isStatus(first) && !shareDelimiter(lines[1:]) &&
+			(name.binary || name.content != "" && slices.ContainsFunc(lines[1:], isSentence)) &&
 			!slices.ContainsFunc(lines[1:], func(line []byte) bool { return isDigit(line[0]) })
 		refused = refused || name.binary && promisesRows && isSentence(lines[0]) && !shareDelimiter(lines[len(lines)-1:])
-	case want.Kind.IsSet:
-		refused = name.what != "" && !name.binary && isStatus(first)
+	case settings.Kind.IsSet:
+		refused = name.content != "" && !name.binary && isStatus(first)
 	case name.binary, name.isJSON():
 		refused = !strings.Contains(first, ",") || isSentence(lines[0])
-	case name.what != "":
+	case name.content != "":
 		refused = isStatus(first) || isSentence(lines[0]) || strings.HasPrefix(first, "../")
 	default:
 		refused = name.extension != ".log" && hasReasonPhrase(first)
@@ -181,8 +154,9 @@ func refuseMessage(text []byte, name promise, want *dialect.Overrides) error {
 	return nil
 }
 
-// isStructured leaves JSON and comments to detection. One quoted cell is a table's, and no JSON document.
-func isStructured(line []byte, name promise) bool {
+// isStructured says whether a line is JSON or a comment, and so not a message. In a .json file, a
+// lone quoted string may still be one.
+func isStructured(line []byte, name fileName) bool {
 	if line[0] == '{' || line[0] == '[' || line[0] == '#' {
 		return true
 	}
@@ -193,7 +167,8 @@ func isStructured(line []byte, name promise) bool {
 func isStatus(line string) bool {
 	words := strings.FieldsFunc(line, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(":()", r) })
 	return hasReasonPhrase(line) ||
-		len(words) > 1 && !strings.Contains(line, ",") && slices.ContainsFunc(words[:2], isErrorCode) && strings.ContainsFunc(line, unicode.IsLetter)
+		len(words) > 1 && !strings.Contains(line, ",") && slices.ContainsFunc(words[:2], isErrorCode) &&
+			strings.ContainsFunc(line, unicode.IsLetter)
 }
 
 func isErrorCode(word string) bool {
@@ -201,8 +176,8 @@ func isErrorCode(word string) bool {
 	return len(word) == 3 && (400 <= code && code <= 431 || 500 <= code && code <= 530)
 }
 
-// isProgramError knows how a client or a script starts to complain, as in "psql: error: ...", when its
-// errors go where its rows should.
+// isProgramError says whether a line starts a program's error output, such as "psql: error: ...", that was redirected
+// to the file in place of rows.
 func isProgramError(line string) bool {
 	line = strings.ToLower(line)
 	labels := strings.SplitN(line, ":", 3)
@@ -217,16 +192,19 @@ func isProgramError(line string) bool {
 // hasReasonPhrase says whether a line is one of the phrases that servers send, with or without a code.
 func hasReasonPhrase(line string) bool {
 	return slices.Contains([]string{
-		"bad request", "unauthorized", "forbidden", "access denied", "not found", "page not found", "file not found", "method not allowed",
-		"request timeout", "too many requests", "internal server error", "bad gateway", "service unavailable", "gateway timeout",
+		"bad request", "unauthorized", "forbidden", "access denied", "not found",
+		"page not found", "file not found", "method not allowed",
+		"request timeout", "too many requests", "internal server error", "bad gateway",
+		"service unavailable", "gateway timeout",
 	}, strings.ToLower(strings.Trim(line, "0123456789:.!- ")))
 }
 
-// isSentence goes by punctuation and length, which hold in any language. A question may name a
-// column, and a full stop may end an abbreviation.
+// isSentence says whether a line reads as a sentence, by punctuation and length, which work in any language. A question
+// is not one, since it may name a column; nor does the full stop of an abbreviation make one.
 func isSentence(line []byte) bool {
 	text := string(line)
-	if strings.HasSuffix(text, "?") || strings.HasSuffix(text, "？") || strings.Contains(text, "  ") || strings.Count(text, ",") > 2 || text[0] == '"' {
+	if strings.HasSuffix(text, "?") || strings.HasSuffix(text, "？") || strings.Contains(text, "  ") ||
+		strings.Count(text, ",") > 2 || text[0] == '"' {
 		return false
 	}
 	words := 0
@@ -240,7 +218,7 @@ func isSentence(line []byte) bool {
 	return words >= 6 && !strings.Contains(text, "_") || words >= 2 && (hasStop || hasLabel)
 }
 
-// countWords takes two characters for a word in the scripts that put no spaces between words.
+// countWords counts the words of text, other than numbers. In Chinese and Japanese, two characters count as a word.
 func countWords(text string) int {
 	unspaced := 0
 	for _, r := range text {
@@ -248,19 +226,19 @@ func countWords(text string) int {
 			unspaced++
 		}
 	}
-	isFigure := func(word string) bool { return !strings.ContainsFunc(word, unicode.IsLetter) }
-	return max(len(slices.DeleteFunc(strings.Fields(text), isFigure)), unspaced/2)
+	isNumber := func(word string) bool { return !strings.ContainsFunc(word, unicode.IsLetter) }
+	return max(len(slices.DeleteFunc(strings.Fields(text), isNumber)), unspaced/2)
 }
 
-// doubtLoneName puts in doubt a table that is only the name of one column, if that could be a message.
+// doubtLoneName adds a doubt if a file is only a one-column header of several words, which could
+// also be an error message.
 func (d *detector) doubtLoneName(sample Sample) {
 	r := &d.reading
-	if !sample.Whole || !r.Format.Header || r.Format.Columns != 1 || d.want.Header.IsSet || len(r.Doubts) > 0 {
+	if !sample.Whole || !r.Format.Header || r.Format.Columns != 1 || d.settings.Header.IsSet || len(r.Doubts) > 0 {
 		return
 	}
 	lines := filledLines(sample.Head, 2)
 	if len(lines) == 1 && countWords(string(lines[0])) > 1 {
-		r.doubt(Doubt{If: "its only line is no header; it may also be the message of a failed download", Setting: "header to no",
-			Difference: 1, Lines: []int64{1}})
+		r.doubtHeader(1, false, "its only line is no header; it may also be the message of a failed download")
 	}
 }

@@ -2,7 +2,7 @@ package detect
 
 import "bytes"
 
-// signature tells a format whose bytes are not lines of text.
+// signature is the magic number of a format whose bytes are not lines of text.
 type signature struct {
 	magic, what, remedy string
 	offset              int
@@ -59,7 +59,8 @@ var signatures = []signature{
 	{magic: "TAPE\x00", what: "a SQL Server backup", remedy: restore},
 	{magic: "\x6d\xe2\x99\x81", what: "a mongodump archive", remedy: restore, weak: true},
 
-	{magic: "\xd0\xcf\x11\xe0", what: "an old or password-protected Excel or Office document", remedy: "save it as XLSX without a password, or as CSV"},
+	{magic: "\xd0\xcf\x11\xe0", what: "an old or password-protected Excel or Office document",
+		remedy: "save it as XLSX without a password, or as CSV"},
 	{magic: "%PDF-", what: "a PDF document", remedy: export},
 	{magic: `{\rtf1`, what: "an RTF document", remedy: "save it as plain text"},
 }
@@ -69,8 +70,9 @@ func refuseSignature(head []byte) error {
 	// Hive's delimiter could follow a cell "Obj", so a key of Avro's header must be there too.
 	case hasPrefix(head, "Obj\x01") && (contains(head, "\x16avro.schema") || contains(head, "\x14avro.codec")):
 		return unsupported("an Avro file", export)
-	// A marker, the length of the schema, and the offset of that schema's root.
-	case hasPrefix(head, "\xff\xff\xff\xff") && len(head) > 12 && head[4]%8 == 0 && hasPrefix(head[7:], "\x00\x10\x00\x00\x00"):
+	// An Arrow stream starts with a continuation marker, the length of its schema, and the offset of the schema's root.
+	case hasPrefix(head, "\xff\xff\xff\xff") && len(head) > 12 && head[4]%8 == 0 &&
+		hasPrefix(head[7:], "\x00\x10\x00\x00\x00"):
 		return unsupported("an Arrow stream", export)
 	}
 	for i := range signatures {
@@ -82,7 +84,8 @@ func refuseSignature(head []byte) error {
 	return nil
 }
 
-// startsBinary asks for less than refuseBinary does, but for more than the one NUL that a cell may hold.
+// startsBinary says whether binary data follows a weak signature. A few NULs are enough, though a
+// single one may be in a cell.
 func startsBinary(head []byte) bool {
 	return bytes.Count(head[:min(len(head), probeBytes)], []byte{0}) > 2 || refuseBinary(head) != nil
 }

@@ -7,8 +7,8 @@ import (
 	"sync"
 )
 
-// sqlVerbs are the words that a dump or a script starts with. The patterns below are compiled only
-// for a file that starts with one.
+// sqlVerbs are the words that a SQL dump or script starts with. The SQL patterns are compiled only for a file that
+// starts with one of them.
 var sqlVerbs = []string{
 	"alter", "begin", "connect", "copy", "create", "declare", "delete", "do", "drop", "grant", "if", "insert",
 	"lock", "merge", "pragma", "replace", "select", "set", "start", "truncate", "update", "upsert", "use", "with",
@@ -16,7 +16,7 @@ var sqlVerbs = []string{
 
 const sqlDefinition = `(create|drop|alter)( +\w+){0,3}? +(table|database|schema|keyspace|sequence|view|index|function|procedure|type|extension|role|user)\s+`
 
-// sqlOpening matches a first line that is more than a verb and some words, as the name of a column could be.
+// sqlOpening matches a first line that is clearly a SQL statement, and not a column name that starts with a verb.
 var sqlOpening = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)^(` + sqlDefinition + `\S|(insert|replace|upsert|merge)( +\w+){0,2} +(into\b|all$|\[)|` +
 		`(use|set|pragma|connect|if|do|declare|lock|copy|truncate|delete) +\S|(begin|start) +tran|begin$|[^;]*;$)`)
@@ -29,7 +29,7 @@ var sqlContent = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // refuseSQL catches dumps and scripts by their statements, since every tool words its comments differently.
-func refuseSQL(text []byte, name promise) error {
+func refuseSQL(text []byte, name fileName) error {
 	statements := afterSQLComments(text)
 	comments := text[:len(text)-len(statements)]
 	// MySQL and MariaDB put statements in comments that only they obey.
@@ -39,7 +39,7 @@ func refuseSQL(text []byte, name promise) error {
 	return nil
 }
 
-func startsStatements(text, comments []byte, name promise) bool {
+func startsStatements(text, comments []byte, name fileName) bool {
 	if !slices.ContainsFunc(sqlVerbs, func(verb string) bool { return startsWord(text, verb) }) {
 		return false
 	}
@@ -62,10 +62,11 @@ func startsStatements(text, comments []byte, name promise) bool {
 }
 
 func startsWord(text []byte, word string) bool {
-	return len(text) > len(word) && bytes.IndexByte([]byte(whiteSpace+";"), text[len(word)]) >= 0 && hasPrefixFold(text, word)
+	return len(text) > len(word) && bytes.IndexByte([]byte(whiteSpace+";"), text[len(word)]) >= 0 &&
+		hasPrefixFold(text, word)
 }
 
-// afterSQLComments also passes over the commands of psql and SQL*Plus, and the warnings that a
+// afterSQLComments returns the text after any leading SQL comments, commands of psql and SQL*Plus, and warnings that a
 // dump tool printed above its output.
 func afterSQLComments(text []byte) []byte {
 	for ; ; text = bytes.TrimLeft(text, whiteSpace) {
@@ -74,7 +75,8 @@ func afterSQLComments(text []byte) []byte {
 			_, text, _ = bytes.Cut(text, []byte("*/"))
 		case hasPrefix(text, ";"):
 			text = text[1:]
-		case hasPrefix(text, "--"), hasPrefix(text, "#"), len(text) > 1 && text[0] == '\\' && 'a' <= text[1] && text[1] <= 'z',
+		case hasPrefix(text, "--"), hasPrefix(text, "#"),
+			len(text) > 1 && text[0] == '\\' && 'a' <= text[1] && text[1] <= 'z',
 			startsWord(text, "rem"), startsWord(text, "prompt"), bytes.HasSuffix(headerName(text), []byte("dump")):
 			_, text = cutLine(text)
 		default:

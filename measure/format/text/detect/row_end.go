@@ -15,20 +15,21 @@ import (
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
-// This file is about rows that end in something other than any line ending: a mark, as bcp and Hive can
-// write, or only one of CRLF and LF, the other being part of values.
+// This file detects rows that do not end at every line ending. They end in a custom separator, as bcp and Hive can
+// write, or in only one of CRLF and LF, the other being part of values.
 
-// asLines is text with an LF for each row end and spaces for its own line breaks, which lets all that
-// is known about lines apply to rows.
-type asLines struct {
+// rowsAsLines is a copy of data with an LF for each custom row end and a space for each line break, so that the rules
+// for lines can be applied to its rows.
+type rowsAsLines struct {
 	text []byte
-	// ends are the offsets in text after each row end, which lost so many bytes to its LF.
+	// ends are the offsets in text just after each row end.
 	ends []int
-	lost int
+	// removed is how many bytes shorter each row end became.
+	removed int
 }
 
-func newAsLines(data []byte, rowEnd string) asLines {
-	l := asLines{text: make([]byte, 0, len(data)), lost: len(rowEnd) - 1}
+func newRowsAsLines(data []byte, rowEnd string) rowsAsLines {
+	l := rowsAsLines{text: make([]byte, 0, len(data)), removed: len(rowEnd) - 1}
 	for more := true; more; {
 		var row []byte
 		row, data, more = bytes.Cut(data, []byte(rowEnd))
@@ -46,13 +47,13 @@ func newAsLines(data []byte, rowEnd string) asLines {
 	return l
 }
 
-// original converts an offset in text to one in the data.
-func (l *asLines) original(offset int) int {
-	return offset + l.lost*sort.SearchInts(l.ends, offset+1)
+// original converts an offset in the copy to the offset in the original data.
+func (l *rowsAsLines) original(offset int) int {
+	return offset + l.removed*sort.SearchInts(l.ends, offset+1)
 }
 
-// folds counts the line breaks within the rows of data, which starts and ends with a row.
-func folds(s *scan.Scanner, data []byte, rowEnd string) (n int64) {
+// embeddedBreaks counts the line breaks inside the rows of data, which must hold whole rows.
+func embeddedBreaks(s *scan.Scanner, data []byte, rowEnd string) (n int64) {
 	s.Reset(scan.Syntax{RowEnd: rowEnd})
 	for row := range s.Rows(data) {
 		n += int64(row.Lines - 1)
@@ -60,24 +61,27 @@ func folds(s *scan.Scanner, data []byte, rowEnd string) (n int64) {
 	return n
 }
 
-// detectRows finds the likeliest reading, with whatever ends its rows.
-func detectRows(s *scan.Scanner, sample Sample, want dialect.Overrides) (Reading, error) {
-	if want.RowEnd.Value != "" {
-		return detectWithSetRowEnd(s, sample, want)
+// detectRows finds the likeliest reading, and tries custom row ends as well as line endings.
+func detectRows(s *scan.Scanner, sample Sample, settings dialect.Overrides) (Reading, error) {
+	if settings.RowEnd.Value != "" {
+		return detectWithSetRowEnd(s, sample, settings)
 	}
-	usual, err := detectLines(s, sample, want)
-	if want.RowEnd.IsSet || !want.AllowsRowEnd() || usual.Format.Kind == dialect.JSON || usual.Format.Kind == dialect.JSONLines ||
+	usual, err := detectLines(s, sample, settings)
+	if settings.RowEnd.IsSet || !settings.AllowsRowEnd() || usual.Format.Kind == dialect.JSON ||
+		usual.Format.Kind == dialect.JSONLines ||
 		err != nil && !errors.Is(err, ErrShortHead) {
 		return usual, err
 	}
-	if candidates := rowEndCandidates(sample.Head); len(candidates) > 0 {
-		return chooseRowEnd(s, sample, want, candidates, usual, err)
-	}
-	return usual, err
+	return chooseRowEnd(s, sample, settings, usual, err)
 }
 
-// chooseRowEnd keeps the usual reading, or its request for a longer head, unless a candidate explains the sample better.
-func chooseRowEnd(s *scan.Scanner, sample Sample, want dialect.Overrides, candidates []rowEndCandidate, usual Reading, err error) (Reading, error) {
+// chooseRowEnd returns the reading with the first candidate row end that explains the sample better than line endings
+// do. Otherwise it returns usual and err, which are the result for line endings.
+func chooseRowEnd(s *scan.Scanner, sample Sample, settings dialect.Overrides, usual Reading, err error) (Reading, error) {
+	candidates := rowEndCandidates(sample.Head)
+	if len(candidates) == 0 {
+		return usual, err
+	}
 	firstLine, _ := cutLine(sample.Head)
 	var usualRows int64
 	if err == nil {
@@ -87,17 +91,20 @@ func chooseRowEnd(s *scan.Scanner, sample Sample, want dialect.Overrides, candid
 		if usualRows > 0 && !c.isInline && !c.isDistinctive {
 			break
 		}
-		other, failed := detectWithRowEnd(s, sample, want, c.rowEnd)
+		other, failed := detectWithRowEnd(s, sample, settings, c.rowEnd)
 		if failed != nil {
 			continue
 		}
-		switch records := other.regularRows(s, sample); {
+		records := other.regularRows(s, sample)
+		switch {
 		case records == 0 && err == nil && c.isDistinctive && !c.isInline && other.isMoreRegular(&usual, s, sample):
 			return other.withRowEndFinding(), nil
 		case records < 2, c.isInline && !other.startsWithFullRow(s, sample):
-		case c.isInline && (records < usualRows-1 || records <= fewRows && !bytes.HasSuffix(bytes.TrimSpace(sample.Head), []byte(c.rowEnd))):
-			// A mark in a value or two divides any file into a few rows.
-		case c.isInline && usualRows > 1 && contains(firstLine, c.rowEnd) && (records <= usualRows+1 || !strings.Contains(other.Syntax.Delimiter, usual.Syntax.Delimiter)):
+		case c.isInline && (records < usualRows-1 ||
+			records <= fewRows && !bytes.HasSuffix(bytes.TrimSpace(sample.Head), []byte(c.rowEnd))):
+			// A separator that occurs in a value or two would divide any file into a few rows.
+		case c.isInline && usualRows > 1 && contains(firstLine, c.rowEnd) &&
+			(records <= usualRows+1 || !strings.Contains(other.Syntax.Delimiter, usual.Syntax.Delimiter)):
 		case c.isInline && !c.isDistinctive && sample.Whole && err == nil && !other.hasValueColumn:
 			usual.doubt(Doubt{
 				If: fmt.Sprintf("%q ends each row", c.rowEnd), Setting: "row-end to " + typedForm(c.rowEnd),
@@ -122,19 +129,20 @@ func RowEndFinding(rowEnd string) weight.Finding {
 		"Only %q was taken to end a row, and other line breaks as part of values. If each line is a row, set row-end to newline.", rowEnd)}
 }
 
-func typedForm(mark string) string { return strings.Trim(strconv.Quote(mark), `"`) }
+func typedForm(separator string) string { return strings.Trim(strconv.Quote(separator), `"`) }
 
-// detectWithSetRowEnd takes in the line ending that follows the mark in the file, whichever was typed.
-func detectWithSetRowEnd(s *scan.Scanner, sample Sample, want dialect.Overrides) (Reading, error) {
-	rowEnd := want.RowEnd.Value
-	mark := strings.TrimRight(rowEnd, "\r\n")
-	_, after, found := bytes.Cut(sample.Head, []byte(mark))
-	if mark != "" && found {
-		rowEnd = mark + leadingEnding(after)
+// detectWithSetRowEnd obeys the row-end setting. A line ending that follows the separator in the
+// file becomes part of the row end.
+func detectWithSetRowEnd(s *scan.Scanner, sample Sample, settings dialect.Overrides) (Reading, error) {
+	rowEnd := settings.RowEnd.Value
+	separator := strings.TrimRight(rowEnd, "\r\n")
+	_, after, found := bytes.Cut(sample.Head, []byte(separator))
+	if separator != "" && found {
+		rowEnd = separator + leadingEnding(after)
 	}
 	switch {
 	case contains(sample.Head, rowEnd), sample.Whole && len(filledLines(sample.Head, 2)) < 2:
-		return detectWithRowEnd(s, sample, want, rowEnd)
+		return detectWithRowEnd(s, sample, settings, rowEnd)
 	case !sample.Whole && len(sample.Head) < MaxHeadBytes:
 		return Reading{}, ErrShortHead
 	}
@@ -150,23 +158,24 @@ func leadingEnding(text []byte) string {
 	return ""
 }
 
-func detectWithRowEnd(s *scan.Scanner, sample Sample, want dialect.Overrides, rowEnd string) (Reading, error) {
+func detectWithRowEnd(s *scan.Scanner, sample Sample, settings dialect.Overrides, rowEnd string) (Reading, error) {
 	data := sample.Head
-	lines := newAsLines(data, rowEnd)
+	lines := newRowsAsLines(data, rowEnd)
 	sample.Head = lines.text
-	want.RowEnd = dialect.Override[string]{Value: rowEnd, IsSet: true}
-	if !want.Kind.IsSet {
-		want.Kind = dialect.Override[dialect.Kind]{Value: dialect.Delimited, IsSet: true}
+	settings.RowEnd = dialect.Override[string]{Value: rowEnd, IsSet: true}
+	if !settings.Kind.IsSet {
+		settings.Kind = dialect.Override[dialect.Kind]{Value: dialect.Delimited, IsSet: true}
 	}
-	r, err := detectLines(s, sample, want)
+	r, err := detectLines(s, sample, settings)
 	if errors.Is(err, ErrShortHead) && len(data) >= MaxHeadBytes {
-		err = storage.Errorf(storage.StatusUnsupported, "fewer than three rows end in %q within %d MiB", rowEnd, MaxHeadBytes>>20)
+		err = storage.Errorf(storage.StatusUnsupported, "fewer than three rows end in %q within %d MiB",
+			rowEnd, MaxHeadBytes>>20)
 	}
 	if err != nil {
 		return Reading{}, err
 	}
 	r.BodyStart = int64(lines.original(int(r.BodyStart)))
-	r.Head.Continuation += folds(s, data[:r.BodyStart], rowEnd)
+	r.Head.Continuation += embeddedBreaks(s, data[:r.BodyStart], rowEnd)
 	x := r.Syntax
 	x.RowEnd = rowEnd
 	r.setSyntax(x)
@@ -175,29 +184,32 @@ func detectWithRowEnd(s *scan.Scanner, sample Sample, want dialect.Overrides, ro
 
 type rowEndCandidate struct {
 	rowEnd string
-	// isInline is set for a mark that no line ending follows.
+	// isInline is set for a separator that no line ending follows.
 	isInline, isDistinctive bool
 }
 
-// rowEndCandidates lists the likeliest first. An ordinary file has none.
+// rowEndCandidates lists the custom row ends that a sample may have, likeliest first. An ordinary file has none.
 func rowEndCandidates(head []byte) (all []rowEndCandidate) {
 	line, rest := cutLine(head)
-	ending, glance := leadingEnding(head[len(line):]), head[:min(len(head), 4*glanceBytes)]
-	mark := closingMark(line)
-	if ending != "" && isDistinctive(mark) {
-		all = append(all, rowEndCandidate{rowEnd: mark + ending, isDistinctive: true})
+	ending := leadingEnding(head[len(line):])
+	start := head[:min(len(head), 4*quickBytes)]
+	separator := closingSeparator(line)
+	if ending != "" && isDistinctive(separator) {
+		all = append(all, rowEndCandidate{rowEnd: separator + ending, isDistinctive: true})
 	}
 	isOneLine := len(bytes.TrimSpace(rest)) == 0 && !hasPrefix(line, "{") && !hasPrefix(line, "[")
-	if isOneLine || hasDistinctiveBytes(line[:min(len(line), glanceBytes/4)]) {
-		for _, mark := range commonMarks(glance) {
+	if isOneLine || hasDistinctiveBytes(line[:min(len(line), quickBytes/4)]) {
+		for _, separator := range commonSeparators(start) {
 			// A byte above ASCII may be half of a character in Shift-JIS and the like.
-			if isDistinctive(mark) && utf8.ValidString(mark) || isOneLine && !strings.ContainsAny(mark, ",:=+\t") {
-				all = append(all, rowEndCandidate{rowEnd: mark, isInline: true, isDistinctive: isDistinctive(mark)})
+			if isDistinctive(separator) && utf8.ValidString(separator) ||
+				isOneLine && !strings.ContainsAny(separator, ",:=+\t") {
+				all = append(all, rowEndCandidate{rowEnd: separator, isInline: true,
+					isDistinctive: isDistinctive(separator)})
 			}
 		}
 	}
-	if len(mark) == 1 && ending != "" && !isDistinctive(mark) && !strings.ContainsAny(mark, ",+\t") {
-		all = append(all, rowEndCandidate{rowEnd: mark + ending})
+	if len(separator) == 1 && ending != "" && !isDistinctive(separator) && !strings.ContainsAny(separator, ",+\t") {
+		all = append(all, rowEndCandidate{rowEnd: separator + ending})
 	}
 	returns := bytes.Count(bytes.TrimSuffix(head, []byte("\r")), []byte("\r"))
 	if ending == "\n" && returns > 0 || ending == "\r\n" && returns != bytes.Count(head, []byte("\n")) {
@@ -206,34 +218,38 @@ func rowEndCandidates(head []byte) (all []rowEndCandidate) {
 	return all
 }
 
-// closingMark is the mark that a line ends in, without the delimiters of empty fields before it.
-func closingMark(line []byte) string {
+// closingSeparator is the possible separator that a line ends in, without the delimiters of empty fields before it.
+func closingSeparator(line []byte) string {
 	start := len(line)
-	if tag := bytes.LastIndexAny(line, "<{"); tag >= 0 && tag+tagWidth(line[tag:]) == len(line) {
+	tag := bytes.LastIndexAny(line, "<{")
+	if tag >= 0 && tag+tagWidth(line[tag:]) == len(line) {
 		return string(line[tag:])
 	}
-	for start > 0 && line[start-1] < 0x80 && markWidth(line[start-1:]) > 0 && len(line)-start < dialect.MaxMarkBytes {
-		if start--; isControlMark(line[start]) {
+	for start > 0 && line[start-1] < 0x80 && separatorCharWidth(line[start-1:]) > 0 &&
+		len(line)-start < dialect.MaxSeparatorBytes {
+		start--
+		if isControlSeparator(line[start]) {
 			return string(line[start:])
 		}
 	}
-	mark := bytes.TrimLeft(line[start:], ",\t")
-	if len(mark) > 1 && bytes.Contains(line[:start], mark) {
+	separator := bytes.TrimLeft(line[start:], ",\t")
+	if len(separator) > 1 && bytes.Contains(line[:start], separator) {
 		return "" // a long delimiter after the last field
 	}
-	if len(bytes.Trim(mark, "|")) == 0 || len(bytes.Trim(mark, ";")) == 0 {
-		mark = mark[:min(len(mark), 1)]
+	if len(bytes.Trim(separator, "|")) == 0 || len(bytes.Trim(separator, ";")) == 0 {
+		separator = separator[:min(len(separator), 1)]
 	}
-	return string(mark)
+	return string(separator)
 }
 
-// startsWithFullRow tells a row end from a mark inside each row, which would leave the first one short.
+// startsWithFullRow says whether the first row has all the columns. A false row end from inside the
+// rows would leave it short.
 func (r *Reading) startsWithFullRow(s *scan.Scanner, sample Sample) bool {
 	first, _, _ := bytes.Cut(sample.Head, []byte(r.Syntax.RowEnd))
 	return len(s.AppendFields(nil, r.Syntax, first)) == r.Syntax.Columns
 }
 
-// sampleTally scans the sample's finished rows.
+// sampleTally scans the finished rows of the sample's body with this reading.
 func (r *Reading) sampleTally(s *scan.Scanner, sample Sample) scan.Tally {
 	body := sample.Head[r.BodyStart:]
 	if !sample.Whole {
@@ -247,13 +263,15 @@ func (r *Reading) sampleTally(s *scan.Scanner, sample Sample) scan.Tally {
 	return s.Finish()
 }
 
-// isMoreRegular says whether a reading has as many rows of the table's shape as another, and fewer ragged ones.
+// isMoreRegular says whether a reading gives the sample fewer ragged rows than another does, and no fewer regular ones.
 func (r *Reading) isMoreRegular(other *Reading, s *scan.Scanner, sample Sample) bool {
-	ours, theirs := r.sampleTally(s, sample), other.sampleTally(s, sample)
-	return ours.Ragged.Total < theirs.Ragged.Total && ours.Records-ours.Ragged.Total >= max(2, theirs.Records-theirs.Ragged.Total)
+	ours := r.sampleTally(s, sample)
+	theirs := other.sampleTally(s, sample)
+	return ours.Ragged.Total < theirs.Ragged.Total &&
+		ours.Records-ours.Ragged.Total >= max(2, theirs.Records-theirs.Ragged.Total)
 }
 
-// regularRows is the number of records in the sample if they make a table without a fault, or else 0.
+// regularRows is the number of records in the sample if they form a table with no ragged row or open quote, or else 0.
 func (r *Reading) regularRows(s *scan.Scanner, sample Sample) int64 {
 	t := r.sampleTally(s, sample)
 	ragged := t.Ragged.Total

@@ -8,48 +8,54 @@ import (
 	"github.com/weighbridge/weighbridge/measure/format/text/scan"
 )
 
-// oneColumnScore is what a delimiter has to beat: explaining half of the rows.
+// oneColumnScore is the score of reading a file as a single column. A delimiter must explain more
+// than half of the rows to beat it.
 const oneColumnScore = 0.5
 
 // candidate is a syntax, and how well it explains the sample.
 type candidate struct {
 	syntax scan.Syntax
-	// score is about 1 when every row has the table's shape and every field is well formed.
+	// score is about 1 when every row has the table's number of fields and every field is well formed.
 	score float64
-	// start is the first row wide enough to belong to the table.
+	// start is the index of the first row that is wide enough to belong to the table.
 	start int
-	// These count rows: well-formed ones with quoted fields, and those with line breaks, with stray
-	// quotes, with text after a closing quote, and with line breaks as well as a fault.
-	quoted, folded, strays, afterQuote, swallowing int
-	// enclosed counts the well-formed rows with quoted fields, whatever their shape. isWellQuoted is set if
-	// there are some, and no quote is out of place.
-	enclosed     int
+	// quoted counts the rows that have well-formed quoted fields and the table's number of fields.
+	quoted int
+	// quotedAnyWidth counts the rows that have well-formed quoted fields, however many fields they have.
+	quotedAnyWidth int
+	// multiLine counts the rows that hold a line break, and runaway those where a misplaced quote
+	// seems to be the cause.
+	multiLine, runaway int
+	// strays counts the rows with a quote inside an unquoted field, and afterQuote those with text
+	// after a closing quote.
+	strays, afterQuote int
+	// isWellQuoted is set if some fields are in double quotes, and no quote is out of place.
 	isWellQuoted bool
-	// isRagged is set if short rows are the table's own, and no sign of a wrong reading.
+	// isRagged is set if the table's rows really differ in width, so that short rows do not count against the syntax.
 	isRagged bool
 }
 
-// width is the rows that have one number of fields.
-type width struct{ fields, rows, first int }
+// widthCount counts the rows that have a given number of fields, and holds the index of the first such row.
+type widthCount struct{ fields, rows, first int }
 
 // score reads the sample with a syntax and rates the result.
 func (d *detector) score(x scan.Syntax) candidate {
 	d.read(x)
-	c := candidate{syntax: x}
-	if c.syntax.Columns = 1; x.Delimiter != "" {
+	c := candidate{syntax: withColumns(x, 1)}
+	if x.Delimiter != "" {
 		c.syntax.Columns = d.commonestWidth()
 	}
 	if len(d.rows) == 0 || c.syntax.Columns == 0 {
 		return c
 	}
-	d.weighQuotes(&c)
-	var rated int // the first row to rate
+	d.checkQuotes(&c)
+	var rated int // the index of the first row to score
 	if d.hasRowNames() {
 		c.syntax.Columns, rated = d.rows[1].Fields, 1
-	} else if columns, isRagged := d.raggedColumns(&c); isRagged {
+	} else if columns, ok := d.raggedColumns(&c); ok {
 		c.syntax.Columns, c.isRagged = columns, true
 	} else {
-		for !d.want.Skip.IsSet && !d.isWide(c.start, c.syntax.Columns) {
+		for !d.settings.Skip.IsSet && !d.isWide(c.start, c.syntax.Columns) {
 			c.start++
 		}
 		rated = c.start
@@ -57,27 +63,31 @@ func (d *detector) score(x scan.Syntax) candidate {
 
 	var credit, cost float64
 	for _, row := range d.rows[rated:d.tableEnd(&c)] {
-		if row.Fields == 1 && c.syntax.Columns > 1 && isRule(d.text(row), "") {
+		if row.Fields == 1 && c.syntax.Columns > 1 && isBorder(d.text(row), "") {
 			continue
 		}
-		rowCredit, rowCost := d.rate(&c, row)
-		credit, cost = credit+rowCredit, cost+rowCost
+		rowCredit, rowCost := d.scoreRow(&c, row)
+		credit += rowCredit
+		cost += rowCost
 	}
-	// An open quote may be a long field or a cut-off file, so it counts only against tabs, which
-	// are often unquoted.
-	if open := d.unfinished; open.Unclosed && open.Lines > 2 && isOftenUnquoted(x.Delimiter) && c.quoted == 0 {
-		c.swallowing++
+	// A quote still open at the end of the sample may be a long field or a cut-off file. It counts only against
+	// tab-separated files, which are often unquoted.
+	open := d.unfinished
+	if open.Unclosed && open.Lines > 2 && isOftenUnquoted(x.Delimiter) && c.quoted == 0 {
+		c.runaway++
 		cost++
 	}
-	// A last field that ends in a backslash would otherwise rid that reading of a ragged row.
-	if d.whole && d.unfinished.Unclosed && x.Backslash && d.unfinished.Lines <= 1 && endsLine(d.data) {
+	// If the last field ends in a backslash, taking that as an escape hides a ragged last row.
+	// Charge for the row anyway.
+	if d.isWhole && d.unfinished.Unclosed && x.Backslash && d.unfinished.Lines <= 1 && endsLine(d.data) {
 		cost++
 	}
 	c.score = d.prior(&c) * credit / (cost + d.preambleCost(&c) + d.commentCost(&c))
 	return c
 }
 
-// hasRowNames knows R's write.table by its quoted names, and a quoted column on the left that has none.
+// hasRowNames recognises the output of R's write.table: a quoted header, and a quoted first column
+// that the header does not name.
 func (d *detector) hasRowNames() bool {
 	if d.syntax.Delimiter != " " || len(d.rows) < 2 {
 		return false
@@ -86,24 +96,28 @@ func (d *detector) hasRowNames() bool {
 	isQuoted := func(row scan.Row) bool {
 		return hasPrefix(d.text(row), `"`) && row.Quoted && row.Strays+row.AfterQuote == 0
 	}
-	return first.Fields == names.Fields+1 && last.Fields == first.Fields && isQuoted(names) && isQuoted(first) && isQuoted(last)
+	return first.Fields == names.Fields+1 && last.Fields == first.Fields &&
+		isQuoted(names) && isQuoted(first) && isQuoted(last)
 }
 
-// tableEnd leaves out the notes that follow a gap at the end of a short file.
+// tableEnd returns the index of the row after the table, so that notes at the end of a short file are not scored.
 func (d *detector) tableEnd(c *candidate) int {
 	end := len(d.rows)
-	if !d.whole || c.syntax.Columns < 2 || end == d.rowLimit {
+	if !d.isWhole || c.syntax.Columns < 2 || end == d.rowLimit {
 		return end
 	}
 	for i, tabular := end-1, 0; i > c.start+1 && d.rows[i].Fields == 1 && d.rows[i].Lines == 1; i-- {
-		// Rows that another delimiter divides are no notes.
-		if line := d.text(d.rows[i]); isMixed(line, c.syntax.Quote) && !contains(line, " ") {
-			if tabular++; tabular > fewRows {
+		// Lines that another delimiter divides are table rows and not notes.
+		line := d.text(d.rows[i])
+		if holdsDelimiter(line, c.syntax.Quote) && !contains(line, " ") {
+			tabular++
+			if tabular > fewRows {
 				return len(d.rows)
 			}
 		}
-		// So many lines are notes even with no gap above them.
-		if d.gapBefore(i) || len(d.rows)-i > fewRows && !c.isRagged && d.rows[i-1].Fields == c.syntax.Columns && i > c.start+fewRows {
+		// Notes start below a blank line, or where a run of one-field lines follows a full row.
+		if d.gapBefore(i) || len(d.rows)-i > fewRows && !c.isRagged &&
+			d.rows[i-1].Fields == c.syntax.Columns && i > c.start+fewRows {
 			end = i
 		}
 	}
@@ -121,7 +135,7 @@ func (d *detector) commonestWidth() int {
 				at++
 			}
 			if at == len(d.widths) {
-				d.widths = append(d.widths, width{fields: row.Fields, first: i})
+				d.widths = append(d.widths, widthCount{fields: row.Fields, first: i})
 			}
 		}
 		d.widths[at].rows++
@@ -132,7 +146,8 @@ func (d *detector) commonestWidth() int {
 		switch {
 		case w.first == 0:
 			weight *= 1.5
-		case d.gapBefore(w.first) && w.rows > 1 && (w.fields > columns || w.rows > d.widths[0].rows && d.startsTypedTable(w.first)):
+		case d.gapBefore(w.first) && w.rows > 1 &&
+			(w.fields > columns || w.rows > d.widths[0].rows && d.startsTypedTable(w.first)):
 			weight *= 6
 		}
 		if w.fields > 1 && weight > most {
@@ -142,12 +157,14 @@ func (d *detector) commonestWidth() int {
 	return columns
 }
 
-// startsTypedTable says whether a row has only names, and the next some value after its first cell.
+// startsTypedTable says whether a row could be a header, and the next row has a number or date after its first cell.
 func (d *detector) startsTypedTable(i int) bool {
-	return d.mayBeNames(i) && slices.ContainsFunc(d.split(d.rows[i+1])[1:], func(cell []byte) bool { return typeOf(bare(cell)).isValue() })
+	return d.mayBeHeader(i) && slices.ContainsFunc(d.split(d.rows[i+1])[1:], func(cell []byte) bool {
+		return typeOf(trimCell(cell)).isValue()
+	})
 }
 
-// isWide tells a ragged row of the table from a title, which may have a comma or two.
+// isWide says whether a row has enough fields to belong to the table. A title may have a comma or two.
 func (d *detector) isWide(i, columns int) bool {
 	row, last := d.rows[i], len(d.rows)-1
 	if row.Fields == columns {
@@ -157,22 +174,25 @@ func (d *detector) isWide(i, columns int) bool {
 	return 2*row.Fields > columns && row.Fields > 1 && !d.isProse(row)
 }
 
-// isProse says whether a row has spaces after its delimiters, and the table none.
+// isProse says whether a row has a space after its delimiter, as a sentence would, while the table's last row has none.
 func (d *detector) isProse(row scan.Row) bool {
-	return isSpaced(d.text(row), d.syntax.Delimiter) && !isSpaced(d.text(d.rows[len(d.rows)-1]), d.syntax.Delimiter)
+	return hasSpaceAfter(d.text(row), d.syntax.Delimiter) &&
+		!hasSpaceAfter(d.text(d.rows[len(d.rows)-1]), d.syntax.Delimiter)
 }
 
-// rate gives a row's credit out of its cost. A faulty row costs all the lines that it took in.
-func (d *detector) rate(c *candidate, row scan.Row) (credit, cost float64) {
-	shaped := row.Fields == c.syntax.Columns
-	switch credit, cost = 0, 1; {
-	case shaped:
+// scoreRow gives the credit that a row earns and its cost, which is the credit of a perfect row. A runaway quote costs
+// all the lines that it took in. scoreRow also adds the row to the candidate's counters.
+func (d *detector) scoreRow(c *candidate, row scan.Row) (credit, cost float64) {
+	hasWidth := row.Fields == c.syntax.Columns
+	cost = 1
+	switch {
+	case hasWidth:
 		credit = 1
 	case c.isRagged && row.Fields > 1:
 		credit = 0.8
 	case c.isRagged:
 		credit = 0.6
-	case row.Fields > 1 && !isSpaced(d.text(row), c.syntax.Delimiter):
+	case row.Fields > 1 && !hasSpaceAfter(d.text(row), c.syntax.Delimiter):
 		credit = 0.5
 	}
 	if row.Strays > 0 {
@@ -184,33 +204,34 @@ func (d *detector) rate(c *candidate, row scan.Row) (credit, cost float64) {
 		credit *= 0.6
 	}
 	if row.Lines > 1 {
-		c.folded++
-		if !shaped && !c.isRagged && (!c.isWellQuoted || isOftenUnquoted(c.syntax.Delimiter)) || row.AfterQuote > 0 {
-			c.swallowing++
+		c.multiLine++
+		if !hasWidth && !c.isRagged && (!c.isWellQuoted || isOftenUnquoted(c.syntax.Delimiter)) || row.AfterQuote > 0 {
+			c.runaway++
 			cost = float64(min(row.Lines, 8))
 		}
 	}
 	// Apostrophes, and the quotes of an unquoted TSV, can pair across lines by chance.
-	if row.Quoted && shaped && row.AfterQuote == 0 && (row.Lines == 1 || !isOftenUnquoted(c.syntax.Delimiter) && c.syntax.Quote == '"') {
+	if row.Quoted && hasWidth && row.AfterQuote == 0 &&
+		(row.Lines == 1 || !isOftenUnquoted(c.syntax.Delimiter) && c.syntax.Quote == '"') {
 		c.quoted++
 	}
 	return credit, cost
 }
 
-// preambleCost is small if a header follows the rows set aside. Without one, they are as likely
-// to be the first values of a single column.
+// preambleCost is the penalty for leaving out the rows above the table. It is small if a header follows them.
+// Without a header, those rows are as likely to be the first values of a single column.
 func (d *detector) preambleCost(c *candidate) float64 {
 	if c.start == 0 {
 		return 0
 	}
-	d.profile(c.start, c.syntax.Columns, fewRows)
-	if d.weigh(d.rows[c.start]).isNames() {
+	d.profileColumns(c.start, c.syntax.Columns, fewRows)
+	if d.matchTypes(d.rows[c.start]).isHeader() {
 		return 0.02 * float64(min(c.start, 20))
 	}
 	first := d.text(d.rows[c.start])
 	underName := c.start == 1 && !d.gapBefore(1) && c.syntax.Delimiter == ","
 	isPunctuated := c.syntax.Columns == 2 && bytes.HasSuffix(first, []byte(c.syntax.Delimiter))
-	if isPunctuated || underName && (isSpaced(first, ",") || c.syntax.Columns == 2 && typeOf(first) == number) {
+	if isPunctuated || underName && (hasSpaceAfter(first, ",") || c.syntax.Columns == 2 && typeOf(first) == number) {
 		return 2 * float64(len(d.rows))
 	}
 	if !contains(d.data[:d.rows[c.start].Start], " ") {
@@ -220,7 +241,7 @@ func (d *detector) preambleCost(c *candidate) float64 {
 	return 0.5 * float64(c.start)
 }
 
-// commentCost charges for the comment lines that would have been good rows.
+// commentCost is the penalty for taking lines as comments that would have been good rows.
 func (d *detector) commentCost(c *candidate) (cost float64) {
 	for _, comment := range d.comments {
 		line := d.text(comment)
@@ -228,7 +249,8 @@ func (d *detector) commentCost(c *candidate) (cost float64) {
 		switch {
 		case len(after) > 0 && isDigit(after[0]) && comment.Start > d.rows[c.start].Start:
 			cost += 2 // a number, as in #7
-		case !c.isRagged && !hasShape(line, &c.syntax) && (c.syntax.Quote == 0 || bytes.Count(line, []byte{c.syntax.Quote}) < 2):
+		case !c.isRagged && !hasTableWidth(line, &c.syntax) &&
+			(c.syntax.Quote == 0 || bytes.Count(line, []byte{c.syntax.Quote}) < 2):
 		case len(after) > 0 && after[0] != ' ' && after[0] != line[0]:
 			cost++
 		case comment.Start > d.rows[c.start].Start:
@@ -238,12 +260,12 @@ func (d *detector) commentCost(c *candidate) (cost float64) {
 	return cost
 }
 
-// hasShape counts the delimiters in a line that has no quoting, such as a comment.
-func hasShape(line []byte, x *scan.Syntax) bool {
+// hasTableWidth says whether a line without quoting, such as a comment, has the syntax's number of fields.
+func hasTableWidth(line []byte, x *scan.Syntax) bool {
 	return x.Delimiter == "" || bytes.Count(line, []byte(x.Delimiter))+1 == x.Columns
 }
 
-// prior settles near ties in favour of the more usual reading.
+// prior is a factor near 1 on a candidate's score, which breaks near ties in favour of the more common delimiter.
 func (d *detector) prior(c *candidate) float64 {
 	prior := 0.9
 	switch c.syntax.Delimiter {
@@ -257,7 +279,8 @@ func (d *detector) prior(c *candidate) float64 {
 	case ";":
 		prior = 0.995
 	case "|":
-		if prior = 0.99; d.extension == ".psv" {
+		prior = 0.99
+		if d.extension == ".psv" {
 			prior = 1.05
 		}
 	}
@@ -267,16 +290,16 @@ func (d *detector) prior(c *candidate) float64 {
 	return prior
 }
 
-// mixedness grows from 0 towards 1 with the cells in a row that hold another delimiter, other than
-// as prose or a number does. Of two delimiters that are both regular, the outer leaves fewer.
-func (d *detector) mixedness(c *candidate) float64 {
-	d.reread(c.syntax)
+// mixedCellRatio grows from 0 towards 1 with the number of cells per row that hold another usual delimiter. When two
+// delimiters both give regular rows, the true one leaves fewer such cells.
+func (d *detector) mixedCellRatio(c *candidate) float64 {
+	d.readIfChanged(c.syntax)
 	rows := d.rows[c.start:]
 	mixed, seen := 0, 0
 	for i := 0; i < len(rows); i += len(rows)/fewRows + 1 {
 		seen++
 		for _, cell := range d.split(rows[i]) {
-			if isMixed(bytes.TrimSpace(cell), c.syntax.Quote) {
+			if holdsDelimiter(bytes.TrimSpace(cell), c.syntax.Quote) {
 				mixed++
 			}
 		}
@@ -284,25 +307,33 @@ func (d *detector) mixedness(c *candidate) float64 {
 	return float64(mixed) / float64(mixed+seen)
 }
 
-func isMixed(cell []byte, quote byte) bool {
-	if n := len(cell); n > 1 && cell[0] == quote && cell[n-1] == quote {
+// holdsDelimiter says whether an unquoted cell holds a usual delimiter, other than before a space
+// or as a comma between digits.
+func holdsDelimiter(cell []byte, quote byte) bool {
+	n := len(cell)
+	if n > 1 && cell[0] == quote && cell[n-1] == quote {
 		return false
 	}
 	for i, b := range cell {
 		if strings.IndexByte(usualDelimiters, b) < 0 {
 			continue
 		}
-		if !hasPrefix(cell[i+1:], " ") && (b != ',' || i == 0 || i+1 == len(cell) || !isDigit(cell[i-1]) || !isDigit(cell[i+1])) {
+		if !hasPrefix(cell[i+1:], " ") && (b != ',' || i == 0 || i+1 == len(cell) ||
+			!isDigit(cell[i-1]) || !isDigit(cell[i+1])) {
 			return true
 		}
 	}
 	return false
 }
 
-// split returns the fields of a row, which last until the next call.
-func (d *detector) split(row scan.Row) [][]byte {
-	// No decision needs more of a huge row than its start.
-	text := d.text(row)
-	d.cells = d.scanner.AppendFields(d.cells[:0], d.syntax, text[:min(len(text), HeadBytes)])
-	return d.cells
+// checkQuotes notes in a candidate whether the double quotes of all rows read are well formed.
+func (d *detector) checkQuotes(c *candidate) {
+	faults := 0
+	for _, row := range d.rows {
+		faults += row.Strays + row.AfterQuote
+		if row.Quoted && row.Strays+row.AfterQuote == 0 {
+			c.quotedAnyWidth++
+		}
+	}
+	c.isWellQuoted = c.quotedAnyWidth > 0 && faults == 0 && c.syntax.Quote == '"' && (!d.isWhole || !d.unfinished.Unclosed)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/measure/format/text/scan"
 )
 
@@ -13,32 +14,34 @@ const (
 	hiveDelimiter   = "\x01"
 	boxDelimiter    = "│"
 
-	// A glance settles an ordinary file; any other gets a study.
-	glanceRows, studyRows = 12, 2000
-	glanceBytes           = 1 << 10
+	// Detection first tries a file's first quickRows rows, with the delimiters in its first quickBytes bytes. That
+	// decides an ordinary file; for any other it reads up to maxSampleRows rows.
+	quickRows, maxSampleRows = 12, 2000
+	quickBytes               = 1 << 10
 )
 
 var (
 	commentPrefixes = [...]string{"#", "//", "-- ", "% ", "; "}
-	// firmDelimiters are hardly ever part of a value, so they win if they start with the first row,
-	// unless only another delimiter gives a column of values.
-	firmDelimiters = []string{hiveDelimiter, "\x1f", boxDelimiter}
-	// rareDelimiters are tried when no usual one explains the sample. The last two are so common
-	// in plain text that they need a header as well.
-	rareDelimiters = slices.Concat(firmDelimiters, []string{"^", "~", ":", " "})
+	// reservedDelimiters are hardly ever part of a value. One that divides the rows from the first on therefore wins,
+	// unless only a usual delimiter gives a column of numbers or dates.
+	reservedDelimiters = []string{hiveDelimiter, "\x1f", boxDelimiter}
+	// rareDelimiters are tried when no usual delimiter explains the sample. The colon and the space are so common
+	// in prose that they need a header as well.
+	rareDelimiters = slices.Concat(reservedDelimiters, []string{"^", "~", ":", " "})
 )
 
 func isOftenUnquoted(delimiter string) bool { return delimiter == "\t" || delimiter == hiveDelimiter }
 
-// search finds the candidate with the best score, and leaves its rows read.
-func (d *detector) search() candidate {
-	d.rowLimit = glanceRows
-	best := d.bestDelimiter(d.data[:min(len(d.data), glanceBytes)])
-	if best.score < 0.7 || best.start > 0 || best.syntax.Comment != "" && !d.want.Comment.IsSet || !d.holds(best.syntax) {
-		d.rowLimit = studyRows
+// findSyntax returns the candidate with the best score, and leaves the sample read with its syntax.
+func (d *detector) findSyntax() candidate {
+	d.rowLimit = quickRows
+	best := d.bestDelimiter(d.data[:min(len(d.data), quickBytes)])
+	if best.score < 0.7 || best.start > 0 || best.syntax.Comment != "" && !d.settings.Comment.IsSet ||
+		!d.fitsSample(best.syntax) {
+		d.rowLimit = maxSampleRows
 		best = d.bestDelimiter(d.data)
 	}
-	d.reread(best.syntax)
+	d.readIfChanged(best.syntax)
 	return best
 }
 
@@ -47,18 +50,8 @@ func withColumns(x scan.Syntax, columns int) scan.Syntax {
 	return x
 }
 
-// tally scans all of the sample's finished rows.
-func (d *detector) tally(x scan.Syntax) scan.Tally {
-	d.scanner.Reset(x)
-	d.scanner.Feed(d.data)
-	if d.whole {
-		return d.scanner.Finish()
-	}
-	return d.scanner.Tally()
-}
-
-// holds says whether nothing in the sample speaks against a syntax.
-func (d *detector) holds(x scan.Syntax) bool {
+// fitsSample says whether a syntax reads the whole sample with no ragged row and no misplaced quote.
+func (d *detector) fitsSample(x scan.Syntax) bool {
 	t := d.tally(x)
 	if isOftenUnquoted(x.Delimiter) && x.Quote != 0 && t.Continuations()+t.Strays.Total > 0 {
 		return false
@@ -66,33 +59,36 @@ func (d *detector) holds(x scan.Syntax) bool {
 	return t.Ragged.Total+t.AfterQuote.Total+t.UnclosedLine == 0
 }
 
-// bestDelimiter tries the delimiters that occur in seen.
+// bestDelimiter returns the best candidate among the delimiters that occur in seen, which is a prefix of the sample.
 func (d *detector) bestDelimiter(seen []byte) candidate {
-	if d.want.Delimiter.IsSet {
-		return d.bestWith(d.want.Delimiter.Value, seen)
+	if d.settings.Delimiter.IsSet {
+		return d.bestWith(d.settings.Delimiter.Value, seen)
 	}
-	for _, delimiter := range firmDelimiters {
+	for _, delimiter := range reservedDelimiters {
 		if !d.mayDelimit(delimiter) {
 			continue
 		}
-		if firm := d.bestWith(delimiter, seen); firm.score > 0.75 && firm.start == 0 && d.convinces(&firm) {
-			if usual := d.bestUsual(seen); usual.score > firm.score && d.isTyped(&usual) && !d.isTyped(&firm) {
+		reserved := d.bestWith(delimiter, seen)
+		if reserved.score > 0.75 && reserved.start == 0 && d.isCredible(&reserved) {
+			usual := d.bestUsual(seen)
+			if usual.score > reserved.score && d.isTyped(&usual) && !d.isTyped(&reserved) {
 				return usual
 			}
-			return firm
+			return reserved
 		}
 	}
 	usual := d.bestUsual(seen)
-	if marked := d.bestMarked(seen); marked.score > 0 && d.prefersMarked(&marked, &usual) {
-		return marked
+	custom := d.bestCustomDelimiter(seen)
+	if custom.score > 0 && d.prefersCustom(&custom, &usual) {
+		return custom
 	}
 	return usual
 }
 
-// isTyped says whether a candidate has a column of values.
+// isTyped says whether a candidate gives the table a column of numbers, dates or booleans.
 func (d *detector) isTyped(c *candidate) bool {
-	d.reread(c.syntax)
-	d.profile(c.start, c.syntax.Columns, 2*fewRows)
+	d.readIfChanged(c.syntax)
+	d.profileColumns(c.start, c.syntax.Columns, 2*fewRows)
 	return hasValueColumn(d.columns)
 }
 
@@ -101,17 +97,19 @@ func (d *detector) bestUsual(seen []byte) candidate {
 	var room [len(usualDelimiters)]candidate
 	plausible := room[:0]
 	for i := range usualDelimiters {
-		if delimiter := usualDelimiters[i : i+1]; contains(seen, delimiter) {
+		delimiter := usualDelimiters[i : i+1]
+		if contains(seen, delimiter) {
 			c := d.bestWith(delimiter, seen)
 			if c.score > oneColumnScore {
 				plausible = append(plausible, c)
-			} else if c.score == 0 && len(d.rows) == 0 && d.unfinished.Unclosed && d.unfinished.Fields > 1 && d.hasTableExtension() {
+			} else if c.score == 0 && len(d.rows) == 0 && d.unfinished.Unclosed &&
+				d.unfinished.Fields > 1 && d.hasTableExtension() {
 				return c
 			}
 		}
 	}
-	best := d.leastMixed(plausible)
-	if best.score > 0.7 || d.rowLimit == glanceRows {
+	best := d.bestOf(plausible)
+	if best.score > 0.7 || d.rowLimit == quickRows {
 		return best
 	}
 	if len(plausible) == 0 {
@@ -120,7 +118,8 @@ func (d *detector) bestUsual(seen []byte) candidate {
 	}
 	for _, delimiter := range rareDelimiters {
 		if d.mayDelimit(delimiter) {
-			if c := d.bestWith(delimiter, seen); c.score > max(best.score, 0.75) && d.convinces(&c) {
+			c := d.bestWith(delimiter, seen)
+			if c.score > max(best.score, 0.75) && d.isCredible(&c) {
 				best = c
 			}
 		}
@@ -131,8 +130,9 @@ func (d *detector) bestUsual(seen []byte) candidate {
 	return d.bestWith("", seen)
 }
 
-// leastMixed picks among delimiters that each explain most rows, by their scores and their cells.
-func (d *detector) leastMixed(candidates []candidate) (best candidate) {
+// bestOf picks among candidates that each explain most rows: by score, less a penalty for cells
+// that hold another delimiter.
+func (d *detector) bestOf(candidates []candidate) (best candidate) {
 	if len(candidates) == 1 {
 		return candidates[0]
 	}
@@ -140,7 +140,7 @@ func (d *detector) leastMixed(candidates []candidate) (best candidate) {
 	anyWellQuoted := slices.ContainsFunc(candidates, func(c candidate) bool { return c.isWellQuoted && c.isRagged })
 	for i := range candidates {
 		c := &candidates[i]
-		merit := c.score * (1 - d.mixedness(c)/2)
+		merit := c.score * (1 - d.mixedCellRatio(c)/2)
 		if anyWellQuoted && c.strays+c.afterQuote > 0 {
 			merit /= 2
 		}
@@ -153,61 +153,67 @@ func (d *detector) leastMixed(candidates []candidate) (best candidate) {
 
 func isCommonInText(delimiter string) bool { return delimiter == " " || delimiter == ":" }
 
-// mayDelimit spares a log, whose first line cannot be a header, the scoring of its spaces and colons.
-// The bars in a drawing of a tree part nothing.
+// mayDelimit is a quick check before a rare delimiter is scored. It rejects the spaces and colons of a log, whose
+// first line starts with a timestamp, and the bars in a drawing of a directory tree.
 func (d *detector) mayDelimit(delimiter string) bool {
-	glance := d.data[:min(len(d.data), glanceBytes)]
-	return contains(glance, delimiter) && (delimiter != boxDelimiter || !contains(glance, "── ")) &&
+	start := d.data[:min(len(d.data), quickBytes)]
+	return contains(start, delimiter) && (delimiter != boxDelimiter || !contains(start, "── ")) &&
 		(!isCommonInText(delimiter) || !isDigit(d.data[0]) && d.data[0] != '[')
 }
 
-// convinces asks more of a rare delimiter than a good score.
-func (d *detector) convinces(c *candidate) bool {
+// isCredible says whether more than a good score speaks for a rare delimiter, such as a header above typed columns.
+func (d *detector) isCredible(c *candidate) bool {
 	if c.syntax.Delimiter[0] < ' ' {
 		return true
 	}
-	d.reread(c.syntax)
-	d.profile(c.start, c.syntax.Columns, 2*fewRows)
-	header := d.weigh(d.rows[c.start])
+	d.readIfChanged(c.syntax)
+	d.profileColumns(c.start, c.syntax.Columns, 2*fewRows)
+	header := d.matchTypes(d.rows[c.start])
 	if isCommonInText(c.syntax.Delimiter) {
-		// A sentence above lines that hold numbers has the look of a header, but not their exact shape.
+		// A sentence above lines with numbers can look like a header, but seldom has exactly their number of fields.
 		return d.hasRowNames() ||
-			c.start == 0 && header.isNames() && header.firm > 0 && (d.rows[0].Fields == c.syntax.Columns || d.rows[0].Quoted)
+			c.start == 0 && header.isHeader() && header.strongMismatches > 0 &&
+				(d.rows[0].Fields == c.syntax.Columns || d.rows[0].Quoted)
 	}
-	// Rows above untyped ones that lack the delimiter are as likely to be values of one column.
-	return header.isNames() || len(d.rows) > 2 && (c.start == 0 || hasValueColumn(d.columns))
+	// If the first rows lack the delimiter and no column is typed, the file is as likely to be a single column.
+	return header.isHeader() || len(d.rows) > 2 && (c.start == 0 || hasValueColumn(d.columns))
 }
 
-// impose also makes escaped text of a syntax with no quoting, if backslashes are set to escape.
-func (d *detector) impose(x scan.Syntax) scan.Syntax {
-	if x = impose(&d.want, x); x.Quote == 0 && !x.Escaped && d.want.Backslash.Value && d.mayEscape(x.Delimiter) {
-		return escaped(x, d.endsRowsWithLF())
+// withSettings applies the user's settings to a syntax. With no quoting, the setting "escape
+// backslash" means escaped text.
+func (d *detector) withSettings(x scan.Syntax) scan.Syntax {
+	x = applySettings(&d.settings, x)
+	if x.Quote == 0 && !x.Escaped && d.settings.Backslash.Value && d.mayEscape(x.Delimiter) {
+		return asEscapedText(x, d.endsRowsWithLF())
 	}
 	return x
 }
 
-// climb keeps the best candidate so far for one delimiter.
-type climb struct {
+// syntaxSearch varies the quoting, escapes and comments for one delimiter, and keeps the best candidate so far.
+type syntaxSearch struct {
 	*detector
 	best candidate
 }
 
-// try keeps a change if it raises the score, after a handicap that settles ties.
-func (c *climb) try(handicap float64, x scan.Syntax) {
-	if x = c.impose(x); withColumns(x, 0) == withColumns(c.best.syntax, 0) {
+// try keeps a syntax if its score, times a bias that breaks ties, beats the best so far.
+func (c *syntaxSearch) try(bias float64, x scan.Syntax) {
+	x = c.withSettings(x)
+	if withColumns(x, 0) == withColumns(c.best.syntax, 0) {
 		return
 	}
-	if next := c.score(x); next.score*handicap > c.best.score {
+	next := c.score(x)
+	if next.score*bias > c.best.score {
 		c.best = next
 	}
 }
 
-// The handicaps are too small to outweigh a single row.
-const favoured, doubted = 1.00001, 0.99999
+// favoured and disfavoured break ties between scores. They are too close to 1 to outweigh a single row.
+const favoured, disfavoured = 1.00001, 0.99999
 
-// bestWith starts from the usual syntax for a delimiter, and tries the changes whose bytes occur in seen.
+// bestWith finds the best syntax for one delimiter. It starts from standard CSV quoting, and tries
+// the variants whose bytes occur in seen.
 func (d *detector) bestWith(delimiter string, seen []byte) candidate {
-	c := climb{d, d.score(d.impose(scan.Syntax{Delimiter: delimiter, Quote: '"'}))}
+	c := syntaxSearch{d, d.score(d.withSettings(scan.Syntax{Delimiter: delimiter, Quote: '"'}))}
 	for _, prefix := range commentPrefixes {
 		if (delimiter == "" || !strings.HasPrefix(prefix, delimiter)) && startsLine(seen, prefix) {
 			x := c.best.syntax
@@ -220,36 +226,39 @@ func (d *detector) bestWith(delimiter string, seen []byte) candidate {
 		return c.best
 	}
 	c.tryQuote(c.best.syntax.Quote, seen)
-	if contains(seen, "'") && !d.want.Quote.IsSet && 2*c.best.quoted < max(len(d.rows), 1) &&
+	if contains(seen, "'") && !d.settings.Quote.IsSet && 2*c.best.quoted < max(len(d.rows), 1) &&
 		(startsLine(seen, "'") || delimiter != "" && (contains(seen, delimiter+"'") || contains(seen, delimiter+" '"))) {
 		c.tryQuote('\'', seen)
 	}
 
 	x, tabs := c.best.syntax, isOftenUnquoted(delimiter)
 	x.Quote, x.Backslash = 0, false
-	switch b := &c.best; {
-	case b.isWellQuoted && b.folded > 0:
+	b := &c.best
+	switch {
+	case b.isWellQuoted && b.multiLine > 0:
 		c.tryUnquoted()
-	case tabs && b.quoted == 0 && b.folded+b.strays+b.afterQuote+b.swallowing > 0:
+	case tabs && b.quoted == 0 && b.multiLine+b.strays+b.afterQuote+b.runaway > 0:
 		c.try(favoured, x)
-	case b.swallowing > 0, tabs && b.afterQuote > 0, b.score == 0 && d.unfinished.Lines > 2 && (d.whole && endsLine(d.data) || tabs):
-		c.try(doubted, x)
+	case b.runaway > 0, tabs && b.afterQuote > 0,
+		b.score == 0 && d.unfinished.Lines > 2 && (d.isWhole && endsLine(d.data) || tabs):
+		c.try(disfavoured, x)
 	}
 	c.tryEscapes(seen)
 	return c.best
 }
 
-// tryUnquoted overrules quotes that are well formed throughout only if they stand between tabs, where they
-// can pair by chance, and every line has the table's shape without them.
-func (c *climb) tryUnquoted() {
+// tryUnquoted tries taking well-formed quotes as text. That is plausible only in a tab-separated file, where quotes
+// can pair by chance, and only if every line then has the table's number of fields.
+func (c *syntaxSearch) tryUnquoted() {
 	x := c.best.syntax
-	if x.Quote = 0; isOftenUnquoted(x.Delimiter) && c.holds(c.impose(x)) && !c.want.Quote.IsSet {
+	x.Quote = 0
+	if isOftenUnquoted(x.Delimiter) && c.fitsSample(c.withSettings(x)) && !c.settings.Quote.IsSet {
 		c.try(favoured, x)
 	}
 }
 
 // tryQuote tries a quote with and without escapes and padding, since a file may need both to make sense.
-func (c *climb) tryQuote(quote byte, seen []byte) {
+func (c *syntaxSearch) tryQuote(quote byte, seen []byte) {
 	if quote == 0 || bytes.IndexByte(seen, quote) < 0 {
 		return
 	}
@@ -262,10 +271,24 @@ func (c *climb) tryQuote(quote byte, seen []byte) {
 			if (escapes || !x.Backslash) && (pads || !x.Padded) {
 				before := c.best
 				// An apostrophe is no quote unless it encloses some field.
-				if c.try(doubted, x); quote == '\'' && !c.want.Quote.IsSet && c.best.enclosed == 0 {
+				c.try(disfavoured, x)
+				if quote == '\'' && !c.settings.Quote.IsSet && c.best.quotedAnyWidth == 0 {
 					c.best = before
 				}
 			}
 		}
 	}
+}
+
+// applySettings replaces each part of a guessed syntax that the user has set.
+func applySettings(o *dialect.Overrides, x scan.Syntax) scan.Syntax {
+	x.Delimiter = o.Delimiter.Or(x.Delimiter)
+	x.Comment = o.Comment.Or(x.Comment)
+	x.Quote = o.Quote.Or(x.Quote)
+	x.Backslash = o.Backslash.Or(x.Backslash)
+	x.Padded = o.Padded.Or(x.Padded)
+	if x.Quote == 0 || strings.IndexByte(x.Delimiter, x.Quote) >= 0 {
+		x.Quote, x.Backslash, x.Padded = 0, false, false
+	}
+	return x
 }

@@ -11,37 +11,38 @@ import (
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
-// A run of this many NULs at the end is taken for space that was never written.
+// unwrittenBytes is the shortest run of NULs at the end of a file that is taken for space that was never written.
 const unwrittenBytes = 8
 
 // ErrShortTail asks for Tail to be called again with MaxTailBytes.
 var ErrShortTail = errors.New("the footer may start further up")
 
-// Tail is what follows the body.
+// Tail describes what follows a file's last record: a footer, and bytes such as Ctrl-Z.
 type Tail struct {
 	Bytes int64
 	Lines weight.OtherLines
 	// Guessed is set if the footer was detected, and not given by a setting.
 	Guessed bool
-	// States is set if the footer claims a number of records; see Claim.
+	// States is set if the footer states a number of records, which Claim returns.
 	States bool
-	// ClaimLine is the footer's line with that claim, from 1.
+	// ClaimLine is the line of the footer that states the number of records, counting from 1.
 	ClaimLine int64
 	// Totals is set if the footer has a row of totals.
 	Totals bool
-	// Doubts are about the last rows. Their lines are places from the file's end, 1 being the last line.
+	// Doubts are about the last rows. Their line numbers count back from the file's end, 1 being the last line.
 	Doubts []Doubt
-	// Overflows is set if the footer may have begun before MaxTailBytes.
+	// Overflows is set if the footer may start further from the end than MaxTailBytes.
 	Overflows bool
 	// EndsEmpty is set if the last line has only delimiters and spaces.
 	EndsEmpty bool
-	// BelowBlank is set if a blank line sets the footer off.
+	// BelowBlank is set if a blank line stands between the records and the footer.
 	BelowBlank bool
 	// EndMarker is set if the footer starts with the line that ends COPY text.
 	EndMarker bool
 
-	// stated are the numbers that could be the claim. A trailer record's may count other lines too.
-	stated    []int64
+	// stated are the numbers in the footer that could be its count of records.
+	stated []int64
+	// isTrailer is set if the footer is a trailer record, whose count may include the header and itself.
 	isTrailer bool
 }
 
@@ -75,7 +76,7 @@ func (r *Reading) Tail(s *scan.Scanner, data []byte, atBodyStart bool) (tail Tai
 	return Tail{}, ErrShortTail
 }
 
-// tailText is the end of a body: all of it if isWhole is set, and all that can be had if isFinal is.
+// tailText is the end of a file's body. isWhole is set if it is all of the body, and isFinal if no more can be had.
 type tailText struct {
 	data             []byte
 	isWhole, isFinal bool
@@ -86,7 +87,7 @@ func (t tailText) mayGrow() bool { return !t.isWhole && !t.isFinal }
 func (r *Reading) tailOfRows(s *scan.Scanner, t tailText) (Tail, error) {
 	size := len(t.data)
 	var err error
-	if t.data, err = trimEndMarks(t.data, t.isWhole); err != nil {
+	if t.data, err = trimCheckedEOFBytes(t.data, t.isWhole); err != nil {
 		return Tail{}, err
 	}
 	rowEnd, text := r.Syntax.RowEnd, t.data
@@ -95,16 +96,16 @@ func (r *Reading) tailOfRows(s *scan.Scanner, t tailText) (Tail, error) {
 		tail.Bytes = int64(size - end)
 		return tail, err
 	}
-	// An editor adds a line ending to a file that has none.
+	// A line ending after the last custom row end is one that an editor added, and is not a row.
 	if !r.Syntax.EndsLine(text) {
 		text = bytes.TrimRight(text, "\r\n")
 	}
-	lines := newAsLines(text, rowEnd)
+	lines := newRowsAsLines(text, rowEnd)
 	t.data = lines.text
 	tail, end, err := r.tailOfLines(s, t)
 	end = lines.original(end)
 	tail.Bytes = int64(size - end)
-	tail.Lines.Continuation += folds(s, text[end:], rowEnd)
+	tail.Lines.Continuation += embeddedBreaks(s, text[end:], rowEnd)
 	return tail, err
 }
 
@@ -122,12 +123,13 @@ func (r *Reading) tailOfLines(s *scan.Scanner, t tailText) (tail Tail, end int, 
 	if err != nil {
 		return Tail{}, 0, err
 	}
-	r.classFooter(s, t.data[end:], &tail)
+	r.classifyFooter(s, t.data[end:], &tail)
 	return tail, end, nil
 }
 
-// trimEndMarks is withoutEndMarks, but fails on NULs that stand for missing data.
-func trimEndMarks(data []byte, atBodyStart bool) ([]byte, error) {
+// trimCheckedEOFBytes drops the Ctrl-Z or NULs at the end of a file, and fails if the NULs stand
+// for data that was never written.
+func trimCheckedEOFBytes(data []byte, atBodyStart bool) ([]byte, error) {
 	text := bytes.TrimRight(data, "\x00")
 	nuls := len(data) - len(text)
 	switch {
@@ -136,9 +138,9 @@ func trimEndMarks(data []byte, atBodyStart bool) ([]byte, error) {
 	case !endsLine(text) && nuls < maxFooterBytes && (contains(text, "\x00\n") || contains(text, "\x00\r")):
 		// NULs pad the other lines too.
 	default:
-		return nil, preallocated()
+		return nil, errUnwritten()
 	}
-	return withoutEndMarks(text), nil
+	return trimEOFBytes(text), nil
 }
 
 func (r *Reading) skippedFooter(t tailText) (end int, err error) {
@@ -159,24 +161,27 @@ func (r *Reading) skippedFooter(t tailText) (end int, err error) {
 	return len(text), nil
 }
 
-func (r *Reading) classFooter(s *scan.Scanner, footer []byte, tail *Tail) {
+func (r *Reading) classifyFooter(s *scan.Scanner, footer []byte, tail *Tail) {
 	if len(footer) == 0 {
 		return
 	}
 	tail.EndMarker = hasPrefix(footer, endMarker) && tail.Guessed
 	s.Reset(scan.Syntax{Delimiter: r.Syntax.Delimiter, Comment: r.Syntax.Comment})
 	for row := range s.Rows(footer) {
-		setAside(&tail.Lines, row, &tail.Lines.Footer)
+		countExcluded(&tail.Lines, row, &tail.Lines.Footer)
 		if !tail.States {
 			tail.ClaimLine = tail.Lines.Sum()
 		}
 		line := footer[row.Start:row.TextEnd]
 		if count, ok := statedCount(line); ok {
-			tail.stated, tail.States = append(tail.stated, count), true
+			tail.stated = append(tail.stated, count)
+			tail.States = true
 			tail.isTrailer = tail.isTrailer || r.isTrailer(line)
 		} else if row.Class == scan.Record && r.isTrailer(line) {
 			numbers, isSure := trailerNumbers(line, r.Syntax.Delimiter)
-			tail.stated, tail.States, tail.isTrailer = append(tail.stated, numbers...), tail.States || isSure, true
+			tail.stated = append(tail.stated, numbers...)
+			tail.States = tail.States || isSure
+			tail.isTrailer = true
 		}
 	}
 }
@@ -185,7 +190,8 @@ func (r *Reading) classFooter(s *scan.Scanner, footer []byte, tail *Tail) {
 // type of nines.
 func (r *Reading) isTrailer(line []byte) bool {
 	line = bytes.TrimLeft(line, `" `)
-	if word, _ := cutWord(line); len(word) > 0 && bytes.HasPrefix(line, word) {
+	word, _ := cutWord(line)
+	if len(word) > 0 && bytes.HasPrefix(line, word) {
 		return isTrailerWord(word) && !hasPrefixFold(line, "end of") || r.hasRecordTypes && isAmong(word, "z", "zz", "f")
 	}
 	return r.hasRecordTypes && hasPrefix(line, "9")

@@ -11,12 +11,13 @@ type tailRow struct {
 	scan.Row
 	text  []byte
 	cells [][]byte
-	// start is its offset, and place that of its first line from the file's end, 1 being the last.
+	// start is the row's offset in the tail.
 	start int
-	place int64
-	// isBroken is set if its quotes do not pair, so that it may be the end of a longer row.
+	// lineFromEnd is the number of the row's first line, counting back from 1 for the file's last line.
+	lineFromEnd int64
+	// isBroken is set if the row's quotes do not pair, so that it may be the end of a longer row.
 	isBroken bool
-	// belowGap is set if a blank or empty row stands above it. It is known once the row above has been read.
+	// belowGap is set if a blank or empty row stands above this row. It is known only once the row above has been read.
 	belowGap bool
 }
 
@@ -24,13 +25,13 @@ type tailRow struct {
 type tailRows struct {
 	scanner *scan.Scanner
 	syntax  scan.Syntax
-	// rest is what has not been read, and lines counts the lines that have.
+	// rest is the text above the rows read so far, and lines counts the lines below it.
 	rest  tailText
 	lines int64
 	rows  []*tailRow
-	// ranOut is set once a row was asked for that starts before the text.
+	// ranOut is set once a row was asked for that starts before the available text.
 	ranOut bool
-	// endsLine is unset if the last line has no ending.
+	// endsLine is set if the file's last line has a line ending.
 	endsLine bool
 }
 
@@ -39,7 +40,7 @@ func newTailRows(s *scan.Scanner, x scan.Syntax, t tailText) *tailRows {
 	return &tailRows{scanner: s, syntax: x, rest: t, endsLine: endsLine(t.data)}
 }
 
-// at gives the row that has so many below it, or nil.
+// at returns the row that is i rows above the last one, or nil if the text has no such row.
 func (t *tailRows) at(i int) *tailRow {
 	for len(t.rows) <= i && len(t.rest.data) > 0 {
 		t.readRow()
@@ -64,19 +65,21 @@ func (t *tailRows) readRow() {
 		return
 	}
 	t.lines += int64(max(row.Lines, 1))
-	switch n := len(t.rows); {
+	n := len(t.rows)
+	switch {
 	case row.Class == scan.Record:
-		row.place, row.cells = t.lines, t.scanner.AppendFields(make([][]byte, 0, row.Fields), t.syntax, row.text)
+		row.lineFromEnd = t.lines
+		row.cells = t.scanner.AppendFields(make([][]byte, 0, row.Fields), t.syntax, row.text)
 		t.rows = append(t.rows, row)
 	case n > 0 && row.Class == scan.Heading:
-		// The last of some joined parts is judged by itself.
+		// A repeated header starts the last of some concatenated files, and only that file's rows are compared.
 		t.rest = tailText{isWhole: true}
 	case n > 0 && (row.Class == scan.Blank || row.Class == scan.Empty):
 		t.rows[n-1].belowGap = true
 	}
 }
 
-// joinLines takes in the lines above a row's last, up to the one that pairs its quotes.
+// joinLines extends a row upwards from its last line to the line where its quotes pair.
 func (t *tailRows) joinLines(row *tailRow, text []byte) {
 	before, quotes := text[:row.start], t.countQuotes(row.text)
 	for len(before) > 0 && (quotes%2 == 1 || t.syntax.Continues(before)) {
@@ -86,8 +89,11 @@ func (t *tailRows) joinLines(row *tailRow, text []byte) {
 	}
 	joined := text[len(before):]
 	whole := t.read(joined)
-	if row.isBroken = whole.TextEnd < len(joined) || whole.Unclosed || whole.Strays+whole.AfterQuote > 0; !row.isBroken {
-		row.Row, row.text, row.start = whole, joined, len(before)
+	row.isBroken = whole.TextEnd < len(joined) || whole.Unclosed || whole.Strays+whole.AfterQuote > 0
+	if !row.isBroken {
+		row.Row = whole
+		row.text = joined
+		row.start = len(before)
 	}
 }
 
@@ -106,7 +112,7 @@ func (t *tailRows) countQuotes(line []byte) int {
 	return n
 }
 
-// read reads text as if a row started with it.
+// read scans the first row of text.
 func (t *tailRows) read(text []byte) scan.Row {
 	t.scanner.Reset(t.syntax)
 	for row := range t.scanner.Rows(text) {

@@ -8,33 +8,33 @@ import (
 	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
-// probeBytes is how much is searched for the control bytes of a binary file.
+// probeBytes is how much of a file's start is searched for the control bytes of a binary file.
 const probeBytes = 512
 
-func preallocated() error {
+func errUnwritten() error {
 	return storage.Errorf(storage.StatusCutOff,
 		"the data gives way to NUL bytes, as an unfinished copy leaves them; wait for the copy to end, or copy the file again")
 }
 
-// refuseBinary names the cause if the control bytes of head show that it is not text.
+// refuseBinary returns an error that names the cause if the control bytes of head show that the file is not text.
 func refuseBinary(head []byte) error {
 	probe := bytes.TrimRight(head[:min(len(head), probeBytes)], "\x00")
 	controls, nuls := countControls(probe)
 	switch {
 	case len(probe) == 0 && len(bytes.TrimLeft(head, "\x00")) == 0 && len(head) > 0:
-		return preallocated()
+		return errUnwritten()
 	case isUTF16(probe, controls, nuls):
 		return unsupported("UTF-16 text with no byte-order mark", "set encoding to utf-16le or utf-16be")
 	case controls > 2 && controls*32 > len(probe), len(probe) == 0 && len(head) > 0,
 		(nuls[0]+nuls[1])*4 > len(probe) && (controls > 0 || !bytes.ContainsAny(head, "\r\n")):
 		return unsupported("binary", "if it is text after all, set kind")
 	case bytes.IndexByte(head, 0) >= 0 && bytes.Contains(head, make([]byte, scan.HoleBytes)):
-		return preallocated()
+		return errUnwritten()
 	}
 	return nil
 }
 
-// countControls leaves out the control bytes that text uses, and counts NULs at even and odd offsets apart.
+// countControls counts the control bytes that text does not use, and separately the NULs at even and at odd offsets.
 func countControls(probe []byte) (controls int, nuls [2]int) {
 	var usedInText uint32 = 1<<0x01 | 0x1f<<'\t' | 0x3f<<ctrlZ
 	var seen uint32
@@ -44,12 +44,13 @@ func countControls(probe []byte) (controls int, nuls [2]int) {
 		case b == 0:
 			nuls[i%2]++
 		case usedInText>>b&1 == 0:
-			controls, seen = controls+1, seen|1<<b
+			controls++
+			seen |= 1 << b
 		}
 	}
-	// A few kinds, among printable bytes, are delimiters and row ends; binary data has many.
-	const mostMarks = 3
-	if nuls == [2]int{} && bits.OnesCount32(seen) <= mostMarks && 2*controls <= len(probe) {
+	// Text may use a few different control bytes as delimiters and row ends; binary data has many.
+	const mostSeparators = 3
+	if nuls == [2]int{} && bits.OnesCount32(seen) <= mostSeparators && 2*controls <= len(probe) {
 		controls = 0
 	}
 	return controls, nuls
@@ -62,5 +63,6 @@ func isUTF16(probe []byte, controls int, nuls [2]int) bool {
 		return false
 	}
 	besideLF := max(bytes.Count(probe, []byte("\n\x00")), bytes.Count(probe, []byte("\x00\n")))
-	return most*5 > len(probe) && most > controls || besideLF > 1 && most > besideLF && besideLF >= bytes.Count(probe, []byte("\n"))-1
+	return most*5 > len(probe) && most > controls ||
+		besideLF > 1 && most > besideLF && besideLF >= bytes.Count(probe, []byte("\n"))-1
 }

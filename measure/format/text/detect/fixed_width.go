@@ -6,7 +6,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure/format/text/scan"
 )
 
-// This file is about columns that spaces align, as SQL clients print them.
+// This file recognises fixed-width text, whose columns are aligned with spaces as SQL clients print them.
 
 // isAligned says whether spaces line up the columns: the lines are equally long, or have a header.
 func (d *detector) isAligned() bool {
@@ -15,48 +15,52 @@ func (d *detector) isAligned() bool {
 	padded, equal := 0, 0
 	for _, row := range rows {
 		line := d.text(row)
-		if hasGap(line) {
+		if hasPadding(line) {
 			padded++
 		}
 		if len(line) == length {
 			equal++
 		}
 	}
-	if _, named := d.alignedHeader(); named {
+	_, named := d.alignedHeader()
+	if named {
 		return true
 	}
 	return len(rows) > 1 && 2*padded > len(rows) && 10*equal >= 8*len(rows)
 }
 
-func hasGap(line []byte) bool { return contains(bytes.TrimSpace(line), "  ") }
+func hasPadding(line []byte) bool { return contains(bytes.TrimSpace(line), "  ") }
 
-// alignedHeader finds the first row of aligned columns, and says whether it holds their names:
-// it is underlined column by column, or alone in having no digits.
+// alignedHeader returns the index of the first row of fixed-width text, and whether that row is a header: it is
+// underlined column by column, or is the only row with no digits.
 func (d *detector) alignedHeader() (first int, named bool) {
 	rows := d.rows[:min(len(d.rows), manyRows)]
-	for i := 1; i < min(len(rows), 10) && (i == 1 || !d.want.Skip.IsSet); i++ {
-		if line := bytes.TrimSpace(d.text(rows[i])); isRule(line, "") && contains(line, "- -") && !d.gapBefore(i) {
+	for i := 1; i < min(len(rows), 10) && (i == 1 || !d.settings.Skip.IsSet); i++ {
+		line := bytes.TrimSpace(d.text(rows[i]))
+		if isBorder(line, "") && contains(line, "- -") && !d.gapBefore(i) {
 			return i - 1, true
 		}
 	}
 	if first, found := d.underlinedName(rows); found {
 		return first, true
 	}
-	if line := d.text(rows[0]); len(rows) < 2 || hasDigit(line) || !contains(line, "  ") {
+	top := d.text(rows[0])
+	if len(rows) < 2 || hasDigit(top) || !contains(top, "  ") {
 		return 0, false
 	}
 	for i, row := range rows[1:] {
-		if line := d.text(row); (!hasDigit(line) || !contains(line, "  ")) && (i > 0 || !isRule(line, "")) {
+		line := d.text(row)
+		if (!hasDigit(line) || !contains(line, "  ")) && (i > 0 || !isBorder(line, "")) {
 			return 0, false
 		}
 	}
 	return 0, true
 }
 
-// underlinedName finds the name of a single column. Unlike a heading in prose, it is padded to its
-// dashes or much shorter, and no blank line parts its values.
+// underlinedName finds the underlined header of a single column. Unlike a heading in prose, the name is much shorter
+// than its dashes or padded to them, and the values below have no blank lines between them.
 func (d *detector) underlinedName(rows []scan.Row) (first int, found bool) {
-	for i := 1; i < min(len(rows), 4) && (i == 1 || !d.want.Skip.IsSet) && !d.hasTableExtension(); i++ {
+	for i := 1; i < min(len(rows), 4) && (i == 1 || !d.settings.Skip.IsSet) && !d.hasTableExtension(); i++ {
 		name, rule := d.text(rows[i-1]), d.text(rows[i])
 		if len(rule) < 2 || len(bytes.Trim(rule, "-")) > 0 || d.gapBefore(i) || !isName(bytes.TrimSpace(name)) {
 			continue
