@@ -18,38 +18,26 @@ var ErrTooManyMembers = storage.Errorf(storage.StatusTooLarge,
 // Member is an entry of an archive, other than a folder.
 type Member struct {
 	Name string
-	// Index is its place among the members, from 0.
+	// Index is the member's position in the archive, from 0.
 	Index int
-	// SizeBytes is its size when unpacked, and StoredBytes what it takes in the archive.
+	// SizeBytes is the member's size when unpacked, and StoredBytes its size in the archive.
 	SizeBytes, StoredBytes int64
-	// ReadBytes is how much of a tar had been read when its content began.
+	// ReadBytes is how much of a tar had been read when the member's content began.
 	ReadBytes int64
-	// IsSparse is set if its holes are not stored, so that it expands.
+	// IsSparse is set for a tar member whose runs of zeros are not stored, so that it expands when read.
 	IsSparse bool
-	// Open gives its content, and is nil unless it is a regular file. In a tar, the content lasts
-	// only until the next member is asked for.
+	// Open returns the member's content, and is nil unless the member is a regular file. In a tar, the content can be
+	// read only until the next member is asked for.
 	Open func(Resources) (io.Reader, error)
 
-	// A link has one of these.
+	// A hard link or a symbolic link has the path that it points to in one of these.
 	hardTarget, symbolicTarget string
 }
 
 // cleanName gives the path at which a member is extracted.
 func cleanName(name string) string { return path.Clean(strings.TrimLeft(name, "/")) }
 
-// isFolderName spares an entry that has content, which must not be passed over in silence.
+// isFolderName says whether an entry is a folder by its name. An entry with content never is, so that no data is skipped in silence.
 func isFolderName(name string, size int64) bool { return size == 0 && strings.HasSuffix(name, "/") }
 
-// explaining names the cause of each failure of a reader.
-type explaining struct {
-	reader  io.Reader
-	explain func(error) error
-}
 
-func (r explaining) Read(p []byte) (int, error) {
-	n, err := r.reader.Read(p)
-	if err != nil && err != io.EOF { //nolint:errorlint // only the bare value is a clean end
-		err = r.explain(err)
-	}
-	return n, err
-}

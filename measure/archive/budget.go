@@ -9,26 +9,25 @@ import (
 )
 
 const (
-	// Windows up to ordinaryWindowBytes, which covers the default of every compressor, share one half
-	// of a budget and larger ones the other, so that an ordinary file never waits for a large window.
+	// A budget has one half for windows up to ordinaryWindowBytes, which covers the default of every compressor, and one
+	// for larger windows. An ordinary file thus never waits for a large window.
 	ordinaryWindowBytes = 8 << 20
 	halfBudgetBytes     = 256 << 20
-	// maxAccountBytes bounds the windows of all the layers of one file.
+	// maxAccountBytes bounds the memory for one file's decompression windows, where compressed layers are nested.
 	maxAccountBytes = 1 << 30
 )
 
 var errNestedWindows = storage.Errorf(storage.StatusTooLarge,
 	"needs more than 1 GiB of memory to decompress all its layers at once; unpack the outer ones first")
 
-// Budget bounds the memory of the decompression windows that are in use at once. Its zero value is
-// ready to use.
+// Budget bounds the memory of the decompression windows that are in use at once. A window is the recent output that a
+// decoder keeps to copy from. The zero Budget is ready to use.
 //
-// A file holds the window of an outer layer while it asks for that of an inner one, so all holders
-// could end up waiting for each other. To rule that out, the oldest holder never waits, and may take
-// the budget past its bound by its own windows.
+// A file holds the window of an outer layer while it asks for that of an inner one, so all holders could end up
+// waiting for each other. To prevent that deadlock, the oldest holder never waits, and may exceed the budget.
 type Budget struct {
 	mu sync.Mutex
-	// used has the bytes of ordinary windows, then those of large ones.
+	// used is the bytes reserved for ordinary windows, and for large ones.
 	used [2]int64
 	// holders are the accounts that hold memory, oldest first.
 	holders []*Account
@@ -37,7 +36,7 @@ type Budget struct {
 	idle     idleDecoders
 }
 
-// Account is the share of a Budget that the layers of one file hold. They are read one at a time.
+// Account is the share of a Budget that one file's decoders hold. It is for one goroutine at a time.
 type Account struct {
 	budget *Budget
 	ctx    context.Context
@@ -47,8 +46,8 @@ type Account struct {
 	reservations []*reservation
 }
 
-// NewAccount opens an account, whose waits end with ctx. Each wait is made through pause, unless that
-// is nil, so that the caller can release its thread meanwhile.
+// NewAccount opens an account, whose waits for memory end when ctx does. Unless pause is nil, each wait runs inside
+// it, so that the caller can release its CPU slot meanwhile.
 func (b *Budget) NewAccount(ctx context.Context, pause func(wait func()) error) *Account {
 	if pause == nil {
 		pause = func(wait func()) error {
@@ -59,8 +58,8 @@ func (b *Budget) NewAccount(ctx context.Context, pause func(wait func()) error) 
 	return &Account{budget: b, ctx: ctx, pause: pause}
 }
 
-// Scope returns a function that releases the memory, and closes the decoders, of all that is opened
-// from now until it is called. Scopes nest.
+// Scope returns a function that closes the decoders, and releases the memory, that the account acquires between now
+// and the call of that function. Scopes nest.
 func (a *Account) Scope() (end func()) {
 	start := len(a.reservations)
 	return func() {
@@ -71,14 +70,14 @@ func (a *Account) Scope() (end func()) {
 	}
 }
 
-// Reserve waits for room for a buffer, and holds it until the end of the scope.
+// Reserve waits until the budget has room for a buffer, and holds that room until the end of the current scope.
 func (a *Account) Reserve(bytes int64) error { return a.newReservation(func() {}).grow(bytes) }
 
-// reservation is the room for one window or buffer.
+// reservation is the part of a budget that is held for one window or buffer.
 type reservation struct {
 	account *Account
 	bytes   int64
-	// onClose makes its owner let go of the memory.
+	// onClose tells the reservation's owner to drop the memory.
 	onClose func()
 }
 
@@ -96,12 +95,12 @@ func (r *reservation) close() {
 	r.resize(0)
 }
 
-// grow waits until r has room for so many bytes.
+// grow enlarges the reservation to at least the given size, and waits if the budget has no room.
 func (r *reservation) grow(bytes int64) error {
 	if bytes <= r.bytes {
 		return nil
 	}
-	released, err := r.take(bytes)
+	released, err := r.tryGrow(bytes)
 	if released == nil {
 		return err
 	}
@@ -110,7 +109,7 @@ func (r *reservation) grow(bytes int64) error {
 		for released != nil {
 			select {
 			case <-released:
-				released, err = r.take(bytes)
+				released, err = r.tryGrow(bytes)
 			case <-ctx.Done():
 				released, err = nil, ctx.Err()
 			}
@@ -122,8 +121,8 @@ func (r *reservation) grow(bytes int64) error {
 	return paused
 }
 
-// take returns a channel to wait on if there is no room yet.
-func (r *reservation) take(bytes int64) (released <-chan struct{}, err error) {
+// tryGrow resizes the reservation if the budget has room. Otherwise it returns a channel that closes at the next release.
+func (r *reservation) tryGrow(bytes int64) (released <-chan struct{}, err error) {
 	a, b := r.account, r.account.budget
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -142,7 +141,7 @@ func (r *reservation) take(bytes int64) (released <-chan struct{}, err error) {
 	return b.released, nil
 }
 
-// resize needs the budget's mutex.
+// resize changes the reservation's size and the budget's totals. The caller must hold the budget's mutex.
 func (r *reservation) resize(bytes int64) {
 	a, b := r.account, r.account.budget
 	if r.bytes > 0 && b.released != nil {

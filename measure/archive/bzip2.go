@@ -10,13 +10,13 @@ import (
 )
 
 const (
-	// bzip2BlockBytes is about what a block takes while it is decoded. A stream reserves room for one;
-	// any more are decoded by idle threads, which bounds them.
+	// bzip2BlockBytes is about the memory that decoding one block takes. A stream reserves it once; further blocks are
+	// decoded only by idle threads, whose number bounds their memory.
 	bzip2BlockBytes = 6 << 20
 	blocksAhead     = 4
-	// eagerBytes is how much of a block is decoded ahead. Only long runs make one larger.
+	// eagerBytes is how much of a block's output is decoded in advance. Only a block with long runs of one byte has more.
 	eagerBytes = 1 << 20
-	// maxJoins is how many false marks one block may hold.
+	// maxJoins is how often a block's magic number may occur by chance inside one block.
 	maxJoins = 4
 )
 
@@ -26,19 +26,19 @@ type bzip2Reader struct {
 	cutter bzip2Cutter
 	spare  Spare
 	ahead  []*bzip2Block
-	// cutErr is what comes after the blocks ahead.
+	// cutErr is the error, or io.EOF, that follows the blocks ahead.
 	cutErr error
 
 	current *bzip2Block
-	// checksum combines those of the stream's blocks so far.
+	// checksum combines the checksums of the stream's blocks so far.
 	checksum uint32
-	// passedBits are the compressed bits before the current block.
+	// passedBits counts the compressed bits before the current block.
 	passedBits int64
 }
 
 type bzip2Block struct {
 	bitString
-	// done is nil until someone takes on the decoding.
+	// done is closed once the block is decoded, and is nil until some thread starts to decode it.
 	done  chan struct{}
 	eager *bytes.Reader
 	rest  io.Reader
@@ -55,11 +55,12 @@ func (r *bzip2Reader) Read(p []byte) (int, error) {
 			if b.eager.Len() > 0 {
 				return b.eager.Read(p)
 			}
-			if n, err := b.rest.Read(p); n > 0 || !errors.Is(err, io.EOF) {
-				if errors.Is(err, io.EOF) {
-					err = nil
-				}
+			n, err := b.rest.Read(p)
+			if !errors.Is(err, io.EOF) {
 				return n, err
+			}
+			if n > 0 {
+				return n, nil
 			}
 			r.passedBits += int64(b.bits())
 			r.current = nil
@@ -84,12 +85,12 @@ func (r *bzip2Reader) advance() error {
 	if b == nil {
 		return r.cutErr
 	}
-	if b.mark() == endMark {
+	if b.magic() == endMagic {
 		return r.endStream(b)
 	}
 	r.await(b)
 
-	// A mark can occur by chance inside a block, which then comes in pieces.
+	// A magic number can occur by chance inside a block and cut it in two. Join the pieces until they decode.
 	for joins, cause := 0, b.err; b.err != nil; joins++ {
 		following := r.next()
 		switch {
@@ -106,7 +107,7 @@ func (r *bzip2Reader) advance() error {
 }
 
 func (r *bzip2Reader) endStream(trailer *bzip2Block) error {
-	if trailer.bits() < markBits+checksumBits {
+	if trailer.bits() < magicBits+checksumBits {
 		return io.ErrUnexpectedEOF
 	}
 	if trailer.checksum() != r.checksum {
@@ -115,7 +116,7 @@ func (r *bzip2Reader) endStream(trailer *bzip2Block) error {
 	r.checksum = 0
 	r.passedBits += int64(trailer.bits())
 
-	rest := trailer.bytesAfter(markBits + checksumBits)
+	rest := trailer.bytesAfter(magicBits + checksumBits)
 	last := len(r.ahead) == 0 && r.cutErr != nil
 	switch header := bytes.HasPrefix(rest, []byte("BZh")); {
 	case last && len(rest) == 0, !last && header && len(rest) == len("BZh9"):
@@ -127,7 +128,7 @@ func (r *bzip2Reader) endStream(trailer *bzip2Block) error {
 	}
 }
 
-// next takes the first block ahead, having cut more and offered them to idle threads.
+// next returns the next block, or nil at the end. It also cuts further blocks, and offers them to idle threads.
 func (r *bzip2Reader) next() *bzip2Block {
 	for len(r.ahead) < blocksAhead && r.cutErr == nil {
 		var piece bitString
@@ -152,14 +153,14 @@ func (r *bzip2Reader) next() *bzip2Block {
 
 func (r *bzip2Reader) undecoded() *bzip2Block {
 	for _, b := range r.ahead {
-		if b.done == nil && b.mark() == blockMark {
+		if b.done == nil && b.magic() == blockMagic {
 			return b
 		}
 	}
 	return nil
 }
 
-// await decodes b or, while another thread does, a later block.
+// await returns once b is decoded. While another thread decodes b, this one decodes later blocks.
 func (r *bzip2Reader) await(b *bzip2Block) {
 	for work := b; work != nil; work = r.undecoded() {
 		if work.done == nil {
@@ -177,7 +178,7 @@ func (r *bzip2Reader) await(b *bzip2Block) {
 }
 
 func (b *bzip2Block) decode() {
-	if b.bits() < markBits+checksumBits {
+	if b.bits() < magicBits+checksumBits {
 		b.err = io.ErrUnexpectedEOF
 		return
 	}

@@ -15,28 +15,28 @@ import (
 	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
-// errTrailing is what follows a complete stream that is not another.
+// errTrailing reports bytes after a complete compressed stream that do not start another stream.
 var errTrailing = storage.Errorf(storage.StatusMalformed,
 	"the compressed data is followed by bytes that are not part of it; check whether the transfer finished")
 
-// Spare offers to run work on an idle thread, and returns false if there is none.
+// Spare runs work on an idle thread and returns true, or returns false if no thread is idle.
 type Spare func(work func()) bool
 
-// Resources are what the decoders of one file may use.
+// Resources are the threads, memory and output limit that the decoders of one file may use.
 type Resources struct {
 	Spare  Spare
 	Memory *Account
-	// CheckExpansion, unless nil, returns an error if so many more bytes of output would be too many.
+	// CheckExpansion, unless nil, returns an error if the given number of further output bytes would exceed the limit.
 	CheckExpansion func(bytes int64) error
 }
 
-// Decoder decompresses a stream through all its members or frames, and checks their checksums. It holds
-// its memory until the stream ends or fails, or else until the end of the account's scope.
+// Decoder decompresses a stream, including any that are concatenated to it, and verifies the checksums. It holds its
+// memory until the stream ends or fails, or else until the end of the account's scope.
 type Decoder struct {
 	packing   Packing
 	resources Resources
-	// The compressed bytes pass through these in order. Only zstd and xz have framed.
-	source   source
+	// The compressed bytes pass through these readers in order. Only zstd and xz use framed.
+	source   sourceReader
 	ahead    readAhead
 	buffered *bufio.Reader
 	framed   *framedReader
@@ -46,12 +46,12 @@ type Decoder struct {
 	err    error
 
 	outputBytes  int64
-	stretchStart decoded
+	lastCheck decodeProgress
 }
 
-// NewDecoder takes Gzip, Zstd, Bzip2 or Xz. It and Read may wait for memory.
+// NewDecoder returns a decoder for Gzip, Zstd, Bzip2 or Xz. Both NewDecoder and Read may wait for memory.
 func NewDecoder(p Packing, r io.Reader, resources Resources) *Decoder {
-	d := &Decoder{packing: p, resources: resources, source: source{reader: r}}
+	d := &Decoder{packing: p, resources: resources, source: sourceReader{reader: r}}
 	d.ahead.reader = &d.source
 	d.buffered = bufio.NewReaderSize(&d.ahead, 64<<10)
 	d.window = resources.Memory.newReservation(d.close)
@@ -78,7 +78,7 @@ func NewDecoder(p Packing, r io.Reader, resources Resources) *Decoder {
 	return d
 }
 
-// openFramed looks for the first window's size, so as to take over an idle decoder that has one like it.
+// openFramed starts a zstd or xz decoder. It reads the first window's size from the headers, so as to reuse an idle decoder with a window of that size.
 func (d *Decoder) openFramed(first headerParser, maxReadBytes int64) error {
 	d.framed = &framedReader{reader: d.buffered, reserve: d.reserve, maxReadBytes: maxReadBytes, next: first}
 	d.framed.peek(1)
@@ -130,7 +130,7 @@ func (d *Decoder) stop(err error) {
 	d.window.close()
 }
 
-// close offers the window to the next file.
+// close stops the decoder, and keeps a zstd or xz decoder for another file to reuse.
 func (d *Decoder) close() {
 	if d.err == nil {
 		d.err = fs.ErrClosed
@@ -140,7 +140,7 @@ func (d *Decoder) close() {
 		return
 	}
 	d.reader = nil
-	// A failure to reserve has left the size of its window unknown.
+	// After a failure, the reservation may not match the decoder's real window, so the decoder is not reused.
 	if d.source.failed == nil {
 		decoder.windowBytes = d.window.bytes
 		d.resources.Memory.budget.idle.put(decoder)
@@ -163,9 +163,9 @@ func (d *Decoder) explain(err error) error {
 	case errors.Is(err, zstd.ErrUnknownDictionary):
 		return storage.Errorf(storage.StatusUnsupported, "was compressed with a zstd dictionary; pipe it in through zstd -dc -D DICTIONARY")
 	case errors.Is(err, xz.ErrBuf):
-		return named(d.packing, io.ErrUnexpectedEOF)
+		return withCause(d.packing, io.ErrUnexpectedEOF)
 	default:
-		return named(d.packing, err)
+		return withCause(d.packing, err)
 	}
 }
 
@@ -174,7 +174,7 @@ func (d *Decoder) tooLarge() error {
 		"needs more than %d MiB of memory to decompress; pipe it in through %s -dc", maxWindowBytes>>20, d.packing)
 }
 
-// Consumed is about how many compressed bytes lie behind what has been read.
+// Consumed is about how many compressed bytes were needed for the output that has been read.
 func (d *Decoder) Consumed() int64 {
 	if blocks, ok := d.reader.(*bzip2Reader); ok {
 		return blocks.consumed()

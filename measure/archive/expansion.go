@@ -10,24 +10,24 @@ import (
 	"slices"
 )
 
-// A bomb could be refused once it has expanded past the limit, but bzip2 and xz take many seconds to
-// get that far. Its compressed bytes are few, though. So a decoder whose output has become very
-// repetitive reads them ahead, and works out what they hold without decoding them all.
+// This file detects decompression bombs early. Waiting for the output to pass the limit would take bzip2 and xz many
+// seconds. A bomb has few compressed bytes, so a decoder whose output has become very repetitive reads those ahead,
+// and estimates their expanded size without decoding them all.
 
 const (
-	// Each stretch of so much output is suspect if it expanded suspectRatio times.
-	stretchBytes = 32 << 20
+	// Expansion is checked after each checkEveryBytes of output, and is suspect if its ratio exceeds suspectRatio.
+	checkEveryBytes = 32 << 20
 	suspectRatio = 500
-	// The reading ahead grows from the first of these to the second while all of it is suspect.
+	// The read-ahead grows from minAheadBytes to maxAheadBytes for as long as all of it looks like a bomb.
 	minAheadBytes = 512 << 10
 	maxAheadBytes = 32 << 20
 )
 
-// readAhead gives what is pending before it reads on.
+// readAhead is a reader that can buffer input before it is needed. Read returns the pending bytes first.
 type readAhead struct {
 	reader  io.Reader
 	pending []byte
-	// checkedBytes is the offset up to which the input has been looked at.
+	// checkedBytes is the offset up to which the input has been checked for a bomb.
 	checkedBytes int64
 }
 
@@ -41,44 +41,44 @@ func (r *readAhead) Read(p []byte) (int, error) {
 	return n, nil
 }
 
-// fill leaves any error for the source to give again.
+// fill reads ahead until size bytes are pending. It ignores errors, which the source returns again on the next read.
 func (r *readAhead) fill(size int) {
 	pending := bytes.NewBuffer(r.pending)
 	_, _ = io.CopyN(pending, r.reader, int64(size-len(r.pending)))
 	r.pending = pending.Bytes()
 }
 
-// decoded is how far a decoder has come, or how far it came in a stretch.
-type decoded struct{ outputBytes, inputBytes, sections int64 }
+// decodeProgress counts a decoder's output, input and sections, either from the start or between two checks.
+type decodeProgress struct{ outputBytes, inputBytes, sections int64 }
 
-// watchExpansion is told of each n bytes of output.
+// watchExpansion counts n more bytes of output, and fails if the input ahead would expand past the limit.
 func (d *Decoder) watchExpansion(n int) error {
 	d.outputBytes += int64(n)
-	start := d.stretchStart
-	if d.outputBytes < start.outputBytes+stretchBytes {
+	start := d.lastCheck
+	if d.outputBytes < start.outputBytes+checkEveryBytes {
 		return nil
 	}
-	now := decoded{outputBytes: d.outputBytes, inputBytes: d.Consumed()}
+	now := decodeProgress{outputBytes: d.outputBytes, inputBytes: d.Consumed()}
 	if d.framed != nil {
 		now.sections = d.framed.sections
 	}
-	d.stretchStart = now
-	stretch := decoded{now.outputBytes - start.outputBytes, now.inputBytes - start.inputBytes, now.sections - start.sections}
-	isSuspect := stretch.outputBytes > suspectRatio*stretch.inputBytes
-	// Deflate tells no sizes, but is quick and cannot expand much more than 1,000 times.
+	d.lastCheck = now
+	recent := decodeProgress{now.outputBytes - start.outputBytes, now.inputBytes - start.inputBytes, now.sections - start.sections}
+	isSuspect := recent.outputBytes > suspectRatio*recent.inputBytes
+	// gzip does not state its sizes, but it is quick to decode and cannot expand much more than 1,000 times.
 	if !isSuspect || now.inputBytes < d.ahead.checkedBytes || d.packing == Gzip || d.resources.CheckExpansion == nil {
 		return nil
 	}
-	return d.checkAhead(stretch)
+	return d.checkAhead(recent)
 }
 
-func (d *Decoder) checkAhead(stretch decoded) error {
+func (d *Decoder) checkAhead(recent decodeProgress) error {
 	a := &d.ahead
 	for size := minAheadBytes; size <= maxAheadBytes; size *= 4 {
 		a.fill(size)
 		a.checkedBytes = d.source.count
-		buffered, _ := d.buffered.Peek(d.buffered.Buffered()) // they are there
-		expanded := d.sizeAhead(slices.Concat(buffered, a.pending), stretch)
+		buffered, _ := d.buffered.Peek(d.buffered.Buffered()) // peeking at buffered bytes cannot fail
+		expanded := d.sizeAhead(slices.Concat(buffered, a.pending), recent)
 		if err := d.resources.CheckExpansion(expanded); err != nil {
 			return err
 		}
@@ -89,11 +89,11 @@ func (d *Decoder) checkAhead(stretch decoded) error {
 	return nil
 }
 
-// maxRepeatBytes is the room that a zstd block takes if it only repeats what came before.
+// maxRepeatBytes is the largest stored size of a zstd block that only repeats earlier output.
 const maxRepeatBytes = 16
 
-// sizeAhead is what the next compressed bytes expand to, erring low.
-func (d *Decoder) sizeAhead(data []byte, last decoded) (size int64) {
+// sizeAhead estimates the expanded size of the next compressed bytes, erring on the low side.
+func (d *Decoder) sizeAhead(data []byte, last decodeProgress) (size int64) {
 	if d.packing == Bzip2 {
 		return bzip2Size(data, func(size int64) bool { return d.resources.CheckExpansion(size) != nil })
 	}
@@ -111,14 +111,14 @@ const (
 	maxBzip2BlockOutput = 900_000 / 5 * 259
 	// A block that is stored in more than maxSuspectBlockBytes is ordinary data.
 	maxSuspectBlockBytes = 8 << 10
-	// The sample of blocks ends at either of these.
+	// bzip2Size stops decoding after sampleBlocks blocks or sampleBytes of output.
 	sampleBlocks = 16
 	sampleBytes  = 256 << 20
 )
 
-// bzip2Size has to decode blocks, as they do not tell their sizes. It decodes a sample, the most often
-// repeated first, and takes each of the others to be as small as the smallest of those. It returns 0
-// at once if the size could not be too large.
+// bzip2Size estimates the expanded size of bzip2 data, whose blocks do not state their sizes. It decodes the most often
+// repeated blocks, and assumes that the others are as small as the smallest of those. It returns 0 at once if even the
+// largest possible size is allowed.
 func bzip2Size(data []byte, isTooLarge func(int64) bool) (size int64) {
 	type repeatedBlock struct {
 		bitString
@@ -128,7 +128,7 @@ func bzip2Size(data []byte, isTooLarge func(int64) bool) (size int64) {
 	var left int64
 	cutter := bzip2Cutter{reader: bufio.NewReader(bytes.NewReader(data))}
 	for piece, err := cutter.cut(); err == nil; piece, err = cutter.cut() {
-		if piece.mark() == blockMark && piece.bits() > markBits+checksumBits && len(piece.data) <= maxSuspectBlockBytes {
+		if piece.magic() == blockMagic && piece.bits() > magicBits+checksumBits && len(piece.data) <= maxSuspectBlockBytes {
 			byChecksum[piece.checksum()] = repeatedBlock{piece, byChecksum[piece.checksum()].times + 1}
 			left++
 		}

@@ -50,7 +50,7 @@ func TestABombIsRefusedLongBeforeItsLimit(t *testing.T) {
 		"xz":              {Xz, bytes.Repeat(scantest.Pipe(t, rows, "xz", "-1"), 5000), 5000},
 		"zstd":            {Zstd, bytes.Repeat(scantest.Pipe(t, rows, "zstd", fmt.Sprint("--stream-size=", size)), 1000), 1000},
 	} {
-		if output, err := decodeWithin(c.packing, c.packed, c.streams*size*98/100); !errors.Is(err, errPastLimit) || output > 2*stretchBytes {
+		if output, err := decodeWithin(c.packing, c.packed, c.streams*size*98/100); !errors.Is(err, errPastLimit) || output > 2*checkEveryBytes {
 			t.Errorf("%s: got %v after %d bytes", name, err, output)
 		}
 	}

@@ -9,17 +9,17 @@ import (
 	"github.com/klauspost/compress/zstd"
 )
 
-// This file follows the headers of zstd and xz streams without decoding them, to learn what they will
+// This file follows the headers of zstd and xz streams without decoding them, to learn how much memory a decoder will
 // need before the library allocates it. Finding damage is left to the library.
 
-// section is a header and the bytes up to the next one.
+// section is one header of a zstd or xz stream, with the bytes up to the next header.
 type section struct {
 	storedBytes int64
-	// expandedBytes is the least that it adds to the output.
+	// expandedBytes is the least that the section adds to the output.
 	expandedBytes int64
-	// isUnsized is set if only decoding could tell how much it adds.
+	// isUnsized is set if only decoding could tell how much output the section gives.
 	isUnsized bool
-	// windowBytes is 0 unless it starts a frame or block with a window of its own.
+	// windowBytes is the window size that the section asks for, or 0 if it starts no frame or block with its own window.
 	windowBytes int64
 	next        headerParser
 }
@@ -27,7 +27,7 @@ type section struct {
 // headerParser reads one header. peek gives the next n bytes, or fewer if the input ends.
 type headerParser func(peek func(n int) []byte) section
 
-// unparsed takes the rest of a stream that is cut off or damaged.
+// unparsed is the parser for a stream that is cut off or damaged: it makes one section of all the rest.
 func unparsed(func(int) []byte) section { return section{storedBytes: math.MaxInt64, next: unparsed} }
 
 // framedReader passes a stream on, and calls reserve before each header that asks for a window.
@@ -36,10 +36,10 @@ type framedReader struct {
 	reserve func(windowBytes int64) error
 	// maxReadBytes keeps a library from reading far ahead of its output, which would mislead an estimate.
 	maxReadBytes int64
-	// leftBytes of the present section come before the header that next parses.
+	// leftBytes is what remains of the current section, and next parses the header after it.
 	leftBytes int64
 	next      headerParser
-	// sections is how many it has begun.
+	// sections counts the sections begun so far.
 	sections int64
 }
 
@@ -62,7 +62,7 @@ func (r *framedReader) peek(n int) []byte {
 	return data
 }
 
-// sectionsAhead takes the bytes that r will read next.
+// sectionsAhead yields the sections that start in data, which must be the bytes that r will read next.
 func (r *framedReader) sectionsAhead(data []byte) iter.Seq[section] {
 	return func(yield func(section) bool) {
 		peek := func(n int) []byte { return data[:min(n, len(data))] }
@@ -100,8 +100,8 @@ func zstdFrame(peek func(int) []byte) section {
 // maxStatedBytes keeps a sum of the sizes that headers state from overflowing.
 const maxStatedBytes = 1 << 40
 
-// zstdBlock takes how much of its stated size the frame has yet to give. Only a block that is not
-// compressed tells its own size, so the last one is credited with the rest.
+// zstdBlock returns the parser for a block of a frame that has statedBytes of output still to give. A compressed
+// block does not state its own size, so the frame's last block is credited with the remainder.
 func zstdBlock(hasChecksum bool, statedBytes int64) headerParser {
 	const headerBytes, checksumBytes, repeated, compressed = 3, 4, 1, 2
 	return func(peek func(int) []byte) section {
@@ -173,7 +173,7 @@ func xzBlock(checkBytes int64) headerParser {
 	}
 }
 
-// xzDictionary finds the size in a block's header. It is the property of the last filter, LZMA2.
+// xzDictionary reads the window size from a block's header, where it is the property of the last filter, LZMA2.
 func xzDictionary(header []byte) int64 {
 	flags, rest := header[1], header[2:]
 	number := func() uint64 {
@@ -198,7 +198,7 @@ func xzDictionary(header []byte) int64 {
 	return int64(2+properties[0]&1) << (min(properties[0], 40)/2 + 11)
 }
 
-// xzChunk takes the size of the block's chunks so far.
+// xzChunk returns the parser for an LZMA2 chunk. blockBytes is the stored size of the block's earlier chunks.
 func xzChunk(checkBytes, blockBytes int64) headerParser {
 	const end, firstCompressed, firstWithProperties = 0x00, 0x80, 0xc0
 	return func(peek func(int) []byte) section {
@@ -224,7 +224,7 @@ func xzChunk(checkBytes, blockBytes int64) headerParser {
 	}
 }
 
-// xzIndex is a zero, the number of blocks, and two numbers for each.
+// xzIndex parses the start of an xz index, which is a zero, the number of blocks, and then two numbers for each block.
 func xzIndex(peek func(int) []byte) section {
 	blocks, n := binary.Uvarint(peek(1 + binary.MaxVarintLen64)[1:])
 	if n <= 0 {

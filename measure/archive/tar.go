@@ -12,13 +12,13 @@ import (
 
 const (
 	tarBlockBytes = 512
-	// MaxTarPadding is far above the 10 KiB to which tar pads. More NULs were never written over.
+	// MaxTarPadding is the most NULs that may follow a tar's end. tar pads to 10 KiB; far more means a preallocated file.
 	MaxTarPadding = 4 << 20
 )
 
 // GNU tar's own types of entry.
 const (
-	// tarDumpFolder lists a folder of an incremental backup.
+	// tarDumpFolder is a folder's listing in an incremental backup.
 	tarDumpFolder  = 'D'
 	tarVolumeLabel = 'V'
 	// tarContinued is the rest of a file that began in an earlier volume.
@@ -32,7 +32,7 @@ var errLaterVolume = storage.Errorf(storage.StatusUnsupported,
 // means that the archive is not whole. If r is an io.Seeker, content that is not asked for is not read.
 func TarMembers(r io.Reader) iter.Seq2[Member, error] {
 	return func(yield func(Member, error) bool) {
-		s := &source{reader: r}
+		s := &sourceReader{reader: r}
 		var count int
 		yieldNext := func(m Member) bool {
 			m.Index, m.ReadBytes = count, s.count
@@ -54,12 +54,12 @@ func TarMembers(r io.Reader) iter.Seq2[Member, error] {
 	}
 }
 
-func yieldTar(s *source, archive *tar.Reader, yield func(Member) bool) (more bool, err error) {
-	content := explaining{archive, func(err error) error { return s.explain(Tar, err) }}
+func yieldTar(s *sourceReader, archive *tar.Reader, yield func(Member) bool) (more bool, err error) {
+	content := explainingReader{archive, func(err error) error { return s.explain(Tar, err) }}
 	for {
 		header, err := archive.Next()
 		switch {
-		// The library also takes an archive that just stops between two members for a whole one.
+		// archive/tar also returns io.EOF for an archive that stops between two members, with no end marker.
 		case errors.Is(err, io.EOF) && s.exhausted:
 			return false, io.ErrUnexpectedEOF
 		case errors.Is(err, io.EOF):
@@ -77,7 +77,7 @@ func yieldTar(s *source, archive *tar.Reader, yield func(Member) bool) (more boo
 	}
 }
 
-// tarMember goes by the type flag alone, as tar does: a type that it does not know is a regular file.
+// tarMember converts a header to a member. As in GNU tar, an entry of an unknown type is a regular file.
 func tarMember(header *tar.Header, content io.Reader) (m Member, isMember bool) {
 	m.Name = cleanName(header.Name)
 	switch header.Typeflag {
@@ -97,9 +97,9 @@ func tarMember(header *tar.Header, content io.Reader) (m Member, isMember bool) 
 	return m, !isFolderName(header.Name, header.Size)
 }
 
-// skipPadding reads on after an end marker, which also makes a decompressor check its checksum. It
-// returns the next archive, if one follows.
-func skipPadding(s *source) (io.Reader, error) {
+// skipPadding reads past the NULs after a tar's end marker, which also makes a decompressor verify its checksum. It
+// returns a reader for the next archive if one follows.
+func skipPadding(s *sourceReader) (io.Reader, error) {
 	var zeros, block [tarBlockBytes]byte
 	for skipped := 0; skipped < MaxTarPadding; skipped += tarBlockBytes {
 		n, err := io.ReadFull(s, block[:])

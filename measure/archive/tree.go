@@ -12,8 +12,7 @@ import (
 )
 
 const (
-	// A tree is charged nodeBytes and its path for each file and folder, data or not, which allows
-	// about a million.
+	// Each file and folder of a tree counts as nodeBytes plus its path's length, so maxTreeBytes allows about a million.
 	nodeBytes    = 200
 	maxTreeBytes = 256 << 20
 	// maxLinkDepth is how many symbolic links one path may pass through, as on Linux.
@@ -41,7 +40,7 @@ type Tree struct {
 type node struct {
 	parent   *node
 	children map[string]*node
-	// file is nil in a folder, and is shared by hard links.
+	// file is nil for a folder. Hard links share one treeFile.
 	file *treeFile
 	// replaced is how many earlier members had this name.
 	replaced int
@@ -59,17 +58,17 @@ type treeFile struct {
 // File is a data file of a Tree.
 type File struct {
 	Name string
-	// Index is that of the member which has its content, or else Err says why there is none.
+	// Index is the index of the member that holds the file's content. If no member does, Err says why.
 	Index     int
 	SizeBytes int64
 	Err       error
-	// Aliases are the other names that lead to it.
+	// Aliases are the names of the links that lead to this file.
 	Aliases []string
-	// Replaced is how many earlier members had its name.
+	// Replaced is how many earlier members had the same name, and would be overwritten on extraction.
 	Replaced int
 }
 
-// Add takes the members in their order.
+// Add puts a member into the tree. Members must be added in the order of the archive.
 func (t *Tree) Add(m Member) error {
 	file := &treeFile{name: m.Name, index: m.Index, sizeBytes: m.SizeBytes, symbolicTarget: m.symbolicTarget}
 	switch {
@@ -117,7 +116,7 @@ func (n *node) descend(path string) *node {
 	return n
 }
 
-// follow gives the node at the end of n's symbolic links. linksLeft is shared by all the links on the way.
+// follow resolves n through any symbolic links. Each link on the way uses up one of linksLeft.
 func (n *node) follow(linksLeft *int) (*node, error) {
 	if n.file == nil || n.file.symbolicTarget == "" {
 		return n, nil
@@ -151,12 +150,12 @@ func (n *node) follow(linksLeft *int) (*node, error) {
 	return at, nil
 }
 
-// Files lists what a count of the extracted folder would take, in the order of the archive. A file
-// that several names lead to is listed once.
+// Files lists the data files that the extracted folder would hold, in the order of the archive. A file that several
+// names lead to is listed once.
 func (t *Tree) Files() []File {
 	w := treeWalk{found: map[*treeFile]*File{}, entered: map[*node]bool{}}
 	w.walk(&t.root, "")
-	// Links come last, so that a file or folder which can be reached by its own name is known by that.
+	// Links are visited last, so that a file is listed under its own name where it has one.
 	for len(w.links) > 0 {
 		link := w.links[0]
 		w.links = w.links[1:]
@@ -185,7 +184,7 @@ type namedLink struct {
 	node *node
 }
 
-// walk takes the folder's path with its final slash.
+// walk visits a folder's children. prefix is the folder's path with a final slash.
 func (w *treeWalk) walk(folder *node, prefix string) {
 	w.entered[folder] = true
 	for _, name := range slices.Sorted(maps.Keys(folder.children)) {
@@ -194,7 +193,7 @@ func (w *treeWalk) walk(folder *node, prefix string) {
 	}
 }
 
-// visit takes both a file and a folder of one name, which extraction could not, so that neither is lost.
+// visit lists a node. An archive can have a file and a folder of one name; both are listed, so that neither is lost.
 func (w *treeWalk) visit(n *node, name string, replaced int) {
 	if n.children != nil && !w.entered[n] && filename.IsData(name+"/file") {
 		w.walk(n, name+"/")

@@ -11,7 +11,7 @@ import (
 	"github.com/mikelolasagasti/xz"
 )
 
-// maxWindowBytes is the most memory that a stream may ask for. The strongest presets of zstd and xz
+// maxWindowBytes is the largest decompression window that a stream may ask for. The strongest presets of zstd and xz
 // ask for 128 and 64 MiB.
 const maxWindowBytes = 512 << 20
 
@@ -31,7 +31,7 @@ func newWindowDecoder(p Packing) (*windowDecoder, error) {
 	d := &windowDecoder{packing: p}
 	var err error
 	if p == Zstd {
-		// With a concurrency of 1 it is quicker here, and starts no goroutine that would need closing.
+		// With a concurrency of 1, zstd decodes these streams faster and starts no goroutine that would need closing.
 		d.resettable, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindowBytes))
 	} else {
 		d.resettable, err = xz.NewReader(nil, maxWindowBytes)
@@ -47,9 +47,9 @@ func roundWindow(bytes int64) int64 {
 	return 1 << bits.Len64(uint64(bytes-1))
 }
 
-// idleDecoders passes a window from one file to the next. A new one would have to be cleared, which
-// touches all its pages however little of it the file needs. They are held weakly, so that they last
-// only until the next garbage collection; a sync.Pool would keep one for each thread.
+// idleDecoders keeps finished decoders so that the next file can reuse their windows. A new window has to be cleared,
+// which touches all its pages however small the file. The pointers are weak, so that a decoder lasts only until the
+// next garbage collection; a sync.Pool would keep one for each thread.
 type idleDecoders struct {
 	mu       sync.Mutex
 	decoders []weak.Pointer[windowDecoder]

@@ -28,7 +28,7 @@ func ZipMembers(r io.ReaderAt, size int64, resources Resources) ([]Member, error
 	}
 	archive, err := zip.NewReader(r, size)
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
-		return nil, named(Zip, err)
+		return nil, withCause(Zip, err)
 	}
 
 	var members []Member
@@ -40,7 +40,7 @@ func ZipMembers(r io.ReaderAt, size int64, resources Resources) ([]Member, error
 		if len(members) == MaxMembers {
 			return nil, ErrTooManyMembers
 		}
-		// Any other mode is that of what the content was read from, such as a pipe; unzip makes a file of it.
+		// A mode such as "pipe" only tells what the content was read from. unzip makes a regular file of it.
 		m := Member{
 			Name: cleanName(name), Index: len(members), SizeBytes: size, StoredBytes: int64(file.CompressedSize64),
 			Open: func(resources Resources) (io.Reader, error) { return openZipped(file, resources) },
@@ -53,7 +53,7 @@ func ZipMembers(r io.ReaderAt, size int64, resources Resources) ([]Member, error
 	return members, nil
 }
 
-// readLink returns "" if it fails. The member is then taken for a file, and fails again by its name.
+// readLink returns the target of a symbolic link in a zip, or "" on an error. The member then counts as a file, and reading it reports the error.
 func readLink(m Member, resources Resources) string {
 	defer resources.Memory.Scope()()
 	r, err := m.Open(resources)
@@ -67,7 +67,7 @@ func readLink(m Member, resources Resources) string {
 	return string(target)
 }
 
-// openZipped does not use the library's Open, whose decompressors could not be given resources.
+// openZipped opens a member's content. It avoids zip.File.Open, whose decompressors cannot be given Resources.
 func openZipped(file *zip.File, resources Resources) (io.Reader, error) {
 	const advice = "pipe it in through unzip -p"
 	if file.Flags&zipEncrypted != 0 {
@@ -75,7 +75,7 @@ func openZipped(file *zip.File, resources Resources) (io.Reader, error) {
 	}
 	r, err := file.OpenRaw()
 	if err != nil {
-		return nil, named(Zip, err)
+		return nil, withCause(Zip, err)
 	}
 	switch file.Method {
 	case zip.Store:
@@ -90,19 +90,19 @@ func openZipped(file *zip.File, resources Resources) (io.Reader, error) {
 	default:
 		return nil, storage.Errorf(storage.StatusUnsupported, "is compressed by zip method %d, such as Deflate64 (9) or LZMA (14); %s", file.Method, advice)
 	}
-	checked := &checkedZipped{reader: r, file: file, checksum: crc32.NewIEEE()}
-	return explaining{checked, func(err error) error { return named(Zip, err) }}, nil
+	checked := &checkedZipReader{reader: r, file: file, checksum: crc32.NewIEEE()}
+	return explainingReader{checked, func(err error) error { return withCause(Zip, err) }}, nil
 }
 
-// checkedZipped holds a member's content to the size and checksum that the directory states.
-type checkedZipped struct {
+// checkedZipReader fails if a member's content does not have the size and checksum that the zip's directory states.
+type checkedZipReader struct {
 	reader   io.Reader
 	file     *zip.File
 	checksum hash.Hash32
 	count    uint64
 }
 
-func (r *checkedZipped) Read(p []byte) (int, error) {
+func (r *checkedZipReader) Read(p []byte) (int, error) {
 	n, err := r.reader.Read(p)
 	r.checksum.Write(p[:n])
 	r.count += uint64(n)
@@ -113,7 +113,7 @@ func (r *checkedZipped) Read(p []byte) (int, error) {
 		return n, err
 	case r.count < r.file.UncompressedSize64:
 		return n, io.ErrUnexpectedEOF
-	// Some writers leave it 0, though none that add a data descriptor.
+	// Some writers leave the checksum 0, though none that add a data descriptor.
 	case r.checksum.Sum32() != r.file.CRC32 && (r.file.CRC32 != 0 || r.file.Flags&zipHasDescriptor != 0):
 		return n, zip.ErrChecksum
 	default:

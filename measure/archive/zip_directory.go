@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// maxSplitDirectoryBytes is far above what MaxMembers take.
+	// maxSplitDirectoryBytes bounds the directory of a split zip. It is far more than MaxMembers entries need.
 	maxSplitDirectoryBytes = 64 << 20
 	zip64Field             = 1
 )
@@ -19,8 +19,8 @@ const (
 var errPartsDisagree = storage.Errorf(storage.StatusMalformed,
 	"the parts of the split zip do not fit its directory; check that they are whole and from the same archive")
 
-// absoluteDirectory rewrites the directory of a split zip with offsets from the start of its first
-// part, to stand after its last. The library knows nothing of parts.
+// absoluteDirectory returns a new directory for a split zip, to be appended after its last part. Its offsets count
+// from the start of the first part, because archive/zip does not support parts.
 func (z *SplitZip) absoluteDirectory() ([]byte, error) {
 	end, err := readZipEnd(z, z.Size())
 	switch {
@@ -52,7 +52,7 @@ func (z *SplitZip) absoluteDirectory() ([]byte, error) {
 // offset may need 64 bits, so it goes in a Zip64 field, ahead of any that the entry had.
 func (z *SplitZip) absoluteEntry(old []byte) (entry []byte, oldBytes int) {
 	const storedAt, sizeAt, nameBytesAt, extraBytesAt, commentBytesAt, partAt, offsetAt = 20, 24, 28, 30, 32, 34, 42
-	if len(old) < zipEntryBytes || !bytes.HasPrefix(old, []byte(zipEntryMark)) {
+	if len(old) < zipEntryBytes || !bytes.HasPrefix(old, []byte(zipEntryMagic)) {
 		return nil, 0
 	}
 	le := binary.LittleEndian
@@ -82,18 +82,18 @@ func (z *SplitZip) absoluteEntry(old []byte) (entry []byte, oldBytes int) {
 	return append(entry, old[extraAt:oldBytes]...), oldBytes
 }
 
-// appendZip64End closes a directory that starts at an offset.
+// appendZip64End appends the Zip64 and ordinary end records to a directory that will start at offset.
 func appendZip64End(directory []byte, entries, offset uint64) []byte {
 	le, size := binary.LittleEndian, uint64(len(directory))
-	out := append(directory, zip64EndMark...) //nolint:gocritic // directory is not used again
+	out := append(directory, zip64EndMagic...) //nolint:gocritic // directory is not used again
 	out = le.AppendUint64(out, zip64EndBytes-12)
 	out = append(out, make([]byte, 12)...) // versions and parts
 	for _, number := range []uint64{entries, entries, size, offset} {
 		out = le.AppendUint64(out, number)
 	}
-	out = le.AppendUint32(append(out, zip64LocatorMark...), 0)
+	out = le.AppendUint32(append(out, zip64LocatorMagic...), 0)
 	out = le.AppendUint32(le.AppendUint64(out, offset+size), 1)
 	// Part 0, and all ones for the counts, size and offset that the Zip64 record has.
-	out = le.AppendUint32(append(out, zipEndMark...), 0)
+	out = le.AppendUint32(append(out, zipEndMagic...), 0)
 	return le.AppendUint16(append(out, bytes.Repeat([]byte{0xff}, 12)...), 0)
 }

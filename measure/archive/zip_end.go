@@ -12,14 +12,14 @@ import (
 
 // The signatures and fixed sizes of a zip's records.
 const (
-	zipSplitMark     = "PK\x07\x08"
-	zipEntryMark     = "PK\x01\x02"
+	zipSplitMagic     = "PK\x07\x08"
+	zipEntryMagic     = "PK\x01\x02"
 	zipEntryBytes    = 46
-	zipEndMark       = "PK\x05\x06"
+	zipEndMagic       = "PK\x05\x06"
 	zipEndBytes      = 22
-	zip64EndMark     = "PK\x06\x06"
+	zip64EndMagic     = "PK\x06\x06"
 	zip64EndBytes    = 56
-	zip64LocatorMark = "PK\x06\x07"
+	zip64LocatorMagic = "PK\x06\x07"
 	// zip64Bytes is the end record and its locator, which come before the ordinary end record.
 	zip64Bytes = zip64EndBytes + 20
 )
@@ -32,24 +32,24 @@ var (
 		"is several zip archives joined end to end, of which unzip would extract only the last; weigh them as separate files")
 )
 
-// zipEnd is what the records at the end of a zip say. Parts are numbered from 0.
+// zipEnd holds the fields of a zip's end-of-directory records. Parts are numbered from 0.
 type zipEnd struct {
-	// They lie from start to end.
+	// start and end are the offsets between which the end records lie.
 	start, end                      int64
 	lastPart, directoryPart         int
 	directoryOffset, directoryBytes int64
 }
 
-// readZipEnd returns errNoZipEnd if there is none.
+// readZipEnd finds and parses a zip's end records, or returns errNoZipEnd.
 func readZipEnd(r io.ReaderAt, size int64) (zipEnd, error) {
-	// A comment may follow it, though few zips have one.
+	// A comment may follow the end record. Few zips have a long one, so a short tail is tried first.
 	for _, commentBytes := range []int64{1 << 10, math.MaxUint16} {
 		from := max(0, size-commentBytes-zipEndBytes-zip64Bytes)
 		tail := make([]byte, size-from)
 		if _, err := r.ReadAt(tail, from); err != nil && !errors.Is(err, io.EOF) {
 			return zipEnd{}, err
 		}
-		at := bytes.LastIndex(tail[:max(0, len(tail)-zipEndBytes+len(zipEndMark))], []byte(zipEndMark))
+		at := bytes.LastIndex(tail[:max(0, len(tail)-zipEndBytes+len(zipEndMagic))], []byte(zipEndMagic))
 		if at >= zip64Bytes || at >= 0 && from == 0 {
 			return parseZipEnd(tail, at, from)
 		}
@@ -68,7 +68,7 @@ func parseZipEnd(tail []byte, at int, tailOffset int64) (zipEnd, error) {
 	if e.end > tailOffset+int64(len(tail)) {
 		return zipEnd{}, errNoZipEnd
 	}
-	if at >= zip64Bytes && bytes.HasPrefix(tail[at-zip64Bytes:], []byte(zip64EndMark)) {
+	if at >= zip64Bytes && bytes.HasPrefix(tail[at-zip64Bytes:], []byte(zip64EndMagic)) {
 		record = tail[at-zip64Bytes:]
 		e.start -= zip64Bytes
 		e.lastPart, e.directoryPart = int(le.Uint32(record[16:])), int(le.Uint32(record[20:]))
@@ -77,12 +77,12 @@ func parseZipEnd(tail []byte, at int, tailOffset int64) (zipEnd, error) {
 	return e, nil
 }
 
-// checkZipLayout refuses a file whose directory does not cover it from its start. The library would
-// read the members of that directory, and pass over the rest in silence.
+// checkZipLayout refuses a file whose zip directory does not cover it from its start. archive/zip would read the
+// members of that directory, and silently ignore the rest.
 func checkZipLayout(r io.ReaderAt, size int64) error {
 	end, err := readZipEnd(r, size)
 	switch {
-	case errors.Is(err, errNoZipEnd) && hasMark(r, 0, zipSplitMark):
+	case errors.Is(err, errNoZipEnd) && hasMagic(r, 0, zipSplitMagic):
 		return storage.Errorf(storage.StatusCutOff, "is the start of a split zip, whose last part ends in .zip; that must be beside it")
 	case err != nil:
 		return err
@@ -96,14 +96,14 @@ func checkZipLayout(r io.ReaderAt, size int64) error {
 	if earlier, err := readZipEnd(r, uncovered); err == nil && earlier.end == uncovered {
 		return errJoinedZips
 	}
-	if !hasMark(r, end.directoryOffset, zipEntryMark) {
-		return errNoZipEnd // it is that of a zip which is stored in this one
+	if !hasMagic(r, end.directoryOffset, zipEntryMagic) {
+		return errNoZipEnd // the end record belongs to a zip that is stored inside this one
 	}
 	return nil
 }
 
-func hasMark(r io.ReaderAt, offset int64, mark string) bool {
-	found := make([]byte, len(mark))
-	n, _ := r.ReadAt(found, offset) // the library meets any error again
-	return string(found[:n]) == mark
+func hasMagic(r io.ReaderAt, offset int64, magic string) bool {
+	found := make([]byte, len(magic))
+	n, _ := r.ReadAt(found, offset) // archive/zip will report any read error
+	return string(found[:n]) == magic
 }

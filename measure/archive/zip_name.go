@@ -26,7 +26,7 @@ func zipName(file *zip.File) string {
 	if !utf8.ValidString(name) {
 		name = decodeLegacyName(name)
 	}
-	// Some Windows tools write their own separator. On Unix it may be part of a name, and must not hide a file.
+	// Some Windows tools separate folders with backslashes. A Unix name keeps them if converting would make the file look hidden.
 	slashed := strings.ReplaceAll(name, `\`, "/")
 	if file.CreatorVersion>>8 == zipMadeOnUnix && file.UncompressedSize64 > 0 && !filename.IsData(cleanName(slashed)) {
 		return name
@@ -36,7 +36,7 @@ func zipName(file *zip.File) string {
 
 // unicodePath reads the extra field in which many tools give the UTF-8 form of a name.
 func unicodePath(file *zip.File) (name string, ok bool) {
-	const nameAt = 5 // after a version, and the checksum of the name that it stands for
+	const nameAt = 5 // after a version byte and the checksum of the legacy name
 	field := zipExtraField(file.Extra, zipUnicodePathField)
 	if len(field) <= nameAt || binary.LittleEndian.Uint32(field[1:]) != crc32.ChecksumIEEE([]byte(file.Name)) {
 		return "", false
@@ -55,9 +55,9 @@ func zipExtraField(extra []byte, id uint16) []byte {
 	return nil
 }
 
-// decodeLegacyName reads a name as code page 437, as the format prescribes. In truth it may be in
-// Shift-JIS, GBK or Big5, where the second byte of a character can be that of a backslash or a tilde.
-// Those are escaped, or they would make the member look hidden or temporary.
+// decodeLegacyName reads a name as code page 437, as the zip format prescribes. The name may really be in Shift-JIS,
+// GBK or Big5, where a character's second byte can equal a backslash or a tilde. Such bytes are percent-escaped, so
+// that the member does not look hidden or temporary.
 func decodeLegacyName(name string) string {
 	var decoded strings.Builder
 	for i := range len(name) {

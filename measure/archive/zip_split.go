@@ -22,7 +22,7 @@ const maxZipParts = 4096
 
 // zipPartName is the name of a file that may be part of a split zip.
 type zipPartName struct {
-	// stem and a number of so many digits make the name of a numbered part.
+	// A numbered part is named by stem and its number, padded to digits.
 	stem   string
 	digits int
 	// number is 0 in a name that ends in .zip.
@@ -55,10 +55,10 @@ func parseZipPartName(path string) (name zipPartName, ok bool) {
 
 func (n zipPartName) part(number int) string { return fmt.Sprintf("%s%0*d", n.stem, n.digits, number) }
 
-// isCut is true of 7-Zip's form.
+// isCut says whether the name has 7-Zip's form, x.zip.001, in which an ordinary zip was simply cut into pieces.
 func (n zipPartName) isCut() bool { return n.digits == 3 }
 
-// MayBeZipPart goes by the name, since a part may begin with any bytes.
+// MayBeZipPart says whether a path is named like a part of a split zip. A part's content cannot tell, since it may begin with any bytes.
 func MayBeZipPart(path string) bool {
 	_, ok := parseZipPartName(path)
 	return ok
@@ -86,15 +86,15 @@ func MainZipPart(ctx context.Context, fs storage.FS, path string) (main string, 
 type SplitZip struct {
 	// StoredBytes is the size of all the parts.
 	StoredBytes int64
-	// others are the parts that it has opened.
+	// others are the parts that the SplitZip opened itself, and must close.
 	others []storage.File
 	pieces []io.ReaderAt
 	// offsets has the start of each piece, and then the end of the last.
 	offsets []int64
 }
 
-// OpenSplitZip takes an open file, which it leaves open, and returns nil if that is no part of a
-// split zip. A part other than the main one is an error.
+// OpenSplitZip opens the other parts of the split zip whose main part is file, which stays the caller's to close. It
+// returns nil if file is not part of a split zip, and an error if it is a part other than the main one.
 func OpenSplitZip(ctx context.Context, fs storage.FS, path string, file storage.File) (*SplitZip, error) {
 	if main, isPart := MainZipPart(ctx, fs, path); isPart {
 		return nil, storage.Errorf(storage.StatusUnsupported, "is one part of a split zip; name %s to weigh all of it", filepath.Base(main))
@@ -118,7 +118,7 @@ func OpenSplitZip(ctx context.Context, fs storage.FS, path string, file storage.
 	return z, nil
 }
 
-// joinCut adds parts until they make a whole zip.
+// joinCut joins the parts of 7-Zip's form, adding one after another until they make a whole zip.
 func (z *SplitZip) joinCut(first storage.File, open func(number int) error) error {
 	z.addPart(first)
 	for checkZipLayout(z, z.Size()) != nil {
@@ -127,7 +127,7 @@ func (z *SplitZip) joinCut(first storage.File, open func(number int) error) erro
 		}
 	}
 	if open(len(z.pieces)+1) == nil {
-		return errPartsDisagree // one more is left from another archive
+		return errPartsDisagree // a further part must be left over from another archive
 	}
 	return nil
 }
@@ -135,7 +135,7 @@ func (z *SplitZip) joinCut(first storage.File, open func(number int) error) erro
 func (z *SplitZip) joinSpanned(last storage.File, open func(number int) error) error {
 	end, err := readZipEnd(last, last.Identity().SizeBytes)
 	if err != nil || end.lastPart == 0 {
-		return nil //nolint:nilerr // it is read as any other file, which meets the error again
+		return nil //nolint:nilerr // the file is then read as an ordinary zip, which reports the error
 	}
 	for i := range end.lastPart {
 		if err := open(i + 1); err != nil {
@@ -156,12 +156,14 @@ func (z *SplitZip) openPart(ctx context.Context, fs storage.FS, path string) err
 		return storage.Errorf(storage.StatusTooLarge, "is a zip that is split into more than 4,096 parts; join them first")
 	}
 	part, err := fs.Open(ctx, path)
-	if cause, ok := errors.AsType[*storage.Error](err); ok {
-		if cause.Status == storage.StatusMissing {
-			return storage.Errorf(storage.StatusCutOff, "is a split zip that lacks its part %s; check whether the transfer finished", filepath.Base(path))
-		}
+	cause, hasCause := errors.AsType[*storage.Error](err)
+	switch {
+	case hasCause && cause.Status == storage.StatusMissing:
+		return storage.Errorf(storage.StatusCutOff,
+			"is a split zip that lacks its part %s; check whether the transfer finished", filepath.Base(path))
+	case hasCause:
 		return storage.Errorf(cause.Status, "is a split zip; its part %s: %v", filepath.Base(path), cause)
-	} else if err != nil {
+	case err != nil:
 		return err
 	}
 	z.others = append(z.others, part)
@@ -179,14 +181,14 @@ func (z *SplitZip) add(piece io.ReaderAt, size int64) {
 	z.offsets = append(z.offsets, z.Size()+size)
 }
 
-// ReadThrough makes it read each part through a view of that part.
+// ReadThrough replaces the reader of each part with the wrapper that view returns for it.
 func (z *SplitZip) ReadThrough(view func(part io.ReaderAt, size int64) io.ReaderAt) {
 	for i, piece := range z.pieces {
 		z.pieces[i] = view(piece, z.offsets[i+1]-z.offsets[i])
 	}
 }
 
-// Size is that of the ordinary zip.
+// Size is the size of the ordinary zip that the parts are read as.
 func (z *SplitZip) Size() int64 { return z.offsets[len(z.offsets)-1] }
 
 // ReadAt may be called from many goroutines.
@@ -207,7 +209,7 @@ func (z *SplitZip) ReadAt(p []byte, offset int64) (n int, err error) {
 	return n, nil
 }
 
-// Verify fails if one of the other parts has changed.
+// Verify fails if any part other than the main one has changed since it was opened.
 func (z *SplitZip) Verify() error {
 	for _, part := range z.others {
 		if err := part.Verify(); err != nil {
@@ -217,7 +219,7 @@ func (z *SplitZip) Verify() error {
 	return nil
 }
 
-// Close closes the other parts.
+// Close closes every part but the main one.
 func (z *SplitZip) Close() {
 	for _, part := range z.others {
 		part.Close()

@@ -9,7 +9,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
-// asUTF8 reads a part. XML tells UTF-16 by its first character, which is a byte order mark or "<".
+// asUTF8 decodes an XML part if it is in UTF-16, which its first character shows: a byte order mark or "<".
 func asUTF8(part io.Reader) io.Reader {
 	r := bufio.NewReaderSize(part, 16)
 	first, _ := r.Peek(2) // the next read meets any error again
@@ -26,7 +26,7 @@ func asUTF8(part io.Reader) io.Reader {
 // declaredCharset decodes a part that declares another encoding than UTF-8.
 func declaredCharset(name string, part io.Reader) (io.Reader, error) {
 	if strings.HasPrefix(strings.ToLower(name), "utf-16") {
-		return part, nil // asUTF8 has done it
+		return part, nil // asUTF8 has already decoded the part
 	}
 	encoding, err := htmlindex.Get(name)
 	if err != nil {

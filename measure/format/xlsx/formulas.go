@@ -5,11 +5,11 @@ import (
 	"math/bits"
 )
 
-// FormulaRows tallies the rows that hold only formulas with no stored result, as libraries such as
-// openpyxl write them. Only a spreadsheet program could tell whether they give any values.
+// FormulaRows counts the rows that hold only formulas with no stored result, as libraries such as openpyxl write
+// them. Only a spreadsheet program could tell whether such rows have values.
 type FormulaRows struct {
 	total, rows int64
-	// first and last have a bit for each of the 64 rows at that end, with the outermost lowest.
+	// first and last have a bit for each of the sheet's first and last 64 rows, with the outermost row in the lowest bit.
 	first, last uint64
 }
 
@@ -23,7 +23,7 @@ func (f *FormulaRows) note(r *row) {
 	f.rows++
 }
 
-// Between counts them, but for those among so many rows at the top and the bottom.
+// Between counts the rows of formulas, leaving out the given numbers of rows at the sheet's top and bottom.
 func (f *FormulaRows) Between(top, bottom int64) int64 {
 	among := func(end uint64, rows int64) int64 { return int64(bits.OnesCount64(end & (1<<rows - 1))) }
 	return f.total - among(f.first, top) - among(f.last, bottom)
@@ -38,7 +38,7 @@ func isColumnTotal(formula []byte, column, row int) bool {
 	lastArgument := formula[bytes.LastIndexAny(formula, "(,")+1:]
 	from, to, isRange := bytes.Cut(lastArgument, []byte(":"))
 	isAbove := func(cell []byte) bool {
-		cellRow := number(bytes.TrimLeft(cell, "ABCDEFGHIJKLMNOPQRSTUVWXYZ"))
+		cellRow := leadingNumber(bytes.TrimLeft(cell, "ABCDEFGHIJKLMNOPQRSTUVWXYZ"))
 		return columnOf(cell) == column && cellRow > 0 && cellRow < row
 	}
 	return endsInCall && isRange && !bytes.Contains(from, []byte("!")) && isAbove(from) && isAbove(to)

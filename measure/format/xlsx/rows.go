@@ -18,7 +18,7 @@ type row struct {
 	// text has the values as CSV fields, from the column first to the column last, counted from 1.
 	text                []byte
 	first, last, values int
-	// isFormulas is set if it has no value, and holds its formulas that have no stored result instead.
+	// isFormulas is set if the row has only formulas with no stored result, which text then holds in place of values.
 	isFormulas bool
 }
 
@@ -52,16 +52,17 @@ func appendRepeated(text []byte, b byte, times int) []byte {
 	return text
 }
 
-// rowReader trusts the cells alone, never the dimension that a sheet declares.
+// rowReader reads the rows of a sheet from its cells. It ignores the dimension that the sheet declares, which is often wrong.
 type rowReader struct {
-	tags    *tags
+	tags    *tagReader
 	strings *sharedStrings
 	number  int
 	closed  bool
-	// formulas gathers those of the present row that have no stored result.
+	// formulas gathers the current row's formulas that have no stored result.
 	formulas row
-	// totals is how many of them sum up their column, and totalsRows how many rows held only such.
-	totals     int
+	// totals is how many of the current row's formulas sum up their own column.
+	totals int
+	// totalsRows counts the rows that held only such formulas, and were left out.
 	totalsRows int64
 }
 
@@ -74,14 +75,14 @@ func (s *rowReader) next(r *row) error {
 			if errors.Is(err, io.EOF) && s.closed {
 				return io.EOF
 			}
-			return unexpected(err)
+			return noEOF(err)
 		}
 		switch name := string(t.name); {
 		case name == "worksheet":
 			s.closed = t.closing || t.selfClosed
 		case name == "row" && !t.closing:
-			// Some writers go past the last row; their rows are counted all the same.
-			s.number, column = max(s.number+1, min(number(t.attribute("r")), maxRows)), 0
+			// Some writers go past the format's last row; those rows are counted all the same.
+			s.number, column = max(s.number+1, min(leadingNumber(t.attribute("r")), maxRows)), 0
 			s.formulas, s.totals = row{text: s.formulas.text[:0], isFormulas: true}, 0
 		case name == "row" && r.values == 0 && s.totals > 0 && s.totals == s.formulas.values:
 			s.totalsRows++
@@ -106,7 +107,7 @@ func (s *rowReader) readCell(r *row, column int) error {
 	kind := s.tags.attribute("t")
 	shared, isText := string(kind) == "s", string(kind) == "str"
 	value, err := s.tags.readValue("c")
-	// An empty result is a stored one only where it is said to be text, as that of =IF(A1, B1, "") may be.
+	// An empty result counts as stored only if its type is text, as the result of =IF(A1, B1, "") can be.
 	if len(value) == 0 && len(s.tags.formula) > 0 && (!isText || !s.tags.hasResult) && r.values == 0 {
 		s.formulas.add(column, s.tags.formula)
 		if isColumnTotal(s.tags.formula, column, s.number) {
@@ -114,7 +115,7 @@ func (s *rowReader) readCell(r *row, column int) error {
 		}
 	}
 	if err == nil && shared && len(value) > 0 {
-		value, err = s.strings.get(number(value))
+		value, err = s.strings.get(leadingNumber(value))
 	}
 	if len(value) > 0 {
 		r.add(column, value)

@@ -9,15 +9,15 @@ import (
 )
 
 const (
-	// Of the shared strings past keptBytes or keptStrings, only whether each is blank is remembered.
-	// Writers number them as they first occur, so those of the first rows are among the kept.
+	// Only the first keptStrings shared strings, up to keptBytes, are kept; of the rest, only whether each is blank.
+	// Writers number the strings in order of first use, so those of the first rows are kept.
 	keptBytes   = 4 << 20
 	keptStrings = 1 << 18
 	// maxStrings is a hundred full columns of distinct text.
 	maxStrings = 100 << 20
 )
 
-// sharedStrings is the table that most cells of text point into.
+// sharedStrings is a workbook's table of distinct texts, which most text cells refer to by index.
 type sharedStrings struct {
 	count int
 	text  []byte
@@ -30,10 +30,12 @@ func (s *sharedStrings) read(part archive.Member, resources archive.Resources) e
 	if err != nil {
 		return err
 	}
-	for t := newTags(r); ; {
-		if err := t.next(); errors.Is(err, io.EOF) {
+	for t := newTagReader(r); ; {
+		err := t.next()
+		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		if string(t.name) != "si" || t.closing {
@@ -63,7 +65,7 @@ func (s *sharedStrings) add(value []byte) {
 	}
 }
 
-var forgottenText = []byte("text")
+var placeholderText = []byte("text")
 
 func (s *sharedStrings) get(i int) ([]byte, error) {
 	switch {
@@ -72,7 +74,7 @@ func (s *sharedStrings) get(i int) ([]byte, error) {
 	case s.blank[i/64]>>(i%64)&1 != 0:
 		return nil, nil
 	case i >= len(s.ends):
-		return forgottenText, nil
+		return placeholderText, nil
 	case i == 0:
 		return s.text[:s.ends[0]], nil
 	default:

@@ -7,25 +7,25 @@ import (
 	"slices"
 )
 
-// The table's columns are told from the first rows, up to either of these.
+// A sheet's columns are worked out from its first leadingRows rows, or leadingBytes if that comes first.
 const (
-	previewRows  = 200
-	previewBytes = 1 << 20
+	leadingRows  = 200
+	leadingBytes = 1 << 20
 
 	maxProseRows = 40
 )
 
 // Table reads a sheet as CSV.
 //
-// A sheet's rows have no width of their own, so those of the table are padded to its columns. The
-// sparse rows before it, and lone values after a gap where the table has no such rows, are left short,
-// as titles and notes are in a text file.
+// A sheet's rows have no width of their own, so the table's rows are padded with commas to its number of columns.
+// Sparse rows above the table are left short, and so are single values below a blank row, unless the table has rows
+// of one value too. Detection then sees them as it sees the titles and notes of a text file.
 type Table struct {
 	// Columns is the width of the table, or 0 if the sheet has no value.
 	Columns int
 	// IsProse is set if the whole sheet is a few phrases, one to a row.
 	IsProse bool
-	// Formulas is complete once the table has been read.
+	// Formulas counts the rows of formulas with no result. It is complete once the table has been read to its end.
 	Formulas FormulaRows
 
 	rows  rowReader
@@ -38,20 +38,22 @@ type Table struct {
 	started, inNotes, hasLoneRows bool
 }
 
-// Read takes the content of a sheet's Part.
+// Read returns the table of a sheet, given the content of the sheet's Part.
 func (w *Workbook) Read(content io.Reader) (*Table, error) {
-	t := &Table{rows: rowReader{tags: newTags(content), strings: &w.strings}}
-	for size := 0; len(t.ahead) < previewRows && size < previewBytes; {
+	t := &Table{rows: rowReader{tags: newTagReader(content), strings: &w.strings}}
+	for size := 0; len(t.ahead) < leadingRows && size < leadingBytes; {
 		var r row
-		if t.err = t.rows.next(&r); errors.Is(t.err, io.EOF) {
+		t.err = t.rows.next(&r)
+		if errors.Is(t.err, io.EOF) {
 			break
-		} else if t.err != nil {
+		}
+		if t.err != nil {
 			return nil, t.err
 		}
 		t.ahead, size = append(t.ahead, r), size+len(r.text)
 		t.mostValues = max(t.mostValues, r.values)
 	}
-	// Lone values above the only wide row, and below it too, are a column with a remark beside it.
+	// If only one row is wide and single values follow it, the sheet is one column with a remark beside it.
 	isWide := func(r row) bool { return 2*r.values > t.mostValues }
 	wide := slices.IndexFunc(t.ahead, isWide)
 	t.started = wide >= 0 && wide+1 < len(t.ahead) && !slices.ContainsFunc(t.ahead[wide+1:], isWide)

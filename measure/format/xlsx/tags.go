@@ -8,29 +8,29 @@ import (
 	"io"
 )
 
-// maxValueBytes is how much of a value is kept.
+// maxValueBytes is how much of a cell's value is kept.
 const maxValueBytes = 120
 
-// tags steps through the tags of a sheet or of the shared strings. encoding/xml would take ten
-// times as long as decompressing them does.
-type tags struct {
+// tagReader steps through the XML tags of a sheet or of the shared strings. encoding/xml would take ten times as long
+// as decompressing them does.
+type tagReader struct {
 	reader *bufio.Reader
-	// name has no namespace prefix. It and attributes last until the next call.
+	// name, without its namespace prefix, and attributes are those of the current tag. They are valid until the next read.
 	name, attributes    []byte
 	closing, selfClosed bool
-	// text gathers the start of what lies between tags, from its first non-space, while keeping is set.
+	// While keeping is set, text gathers the first maxValueBytes of the text between tags, without leading spaces.
 	text    []byte
 	keeping bool
-	// formula, with its equals sign, is that of the last cell that was read, and hasResult is set if
-	// that cell has an element for a value, even an empty one.
+	// formula is the formula of the last cell read, with an equals sign. hasResult is set if that cell has a value
+	// element, even an empty one.
 	formula   []byte
 	hasResult bool
 }
 
-func newTags(r io.Reader) *tags { return &tags{reader: bufio.NewReaderSize(asUTF8(r), 64<<10)} }
+func newTagReader(r io.Reader) *tagReader { return &tagReader{reader: bufio.NewReaderSize(asUTF8(r), 64<<10)} }
 
-// next returns io.EOF only between tags.
-func (t *tags) next() error {
+// next advances to the next tag. It returns io.EOF only if the input ends between tags.
+func (t *tagReader) next() error {
 	for {
 		if err := t.readText('<'); err != nil {
 			return err
@@ -44,7 +44,7 @@ func (t *tags) next() error {
 	}
 }
 
-func (t *tags) readText(until byte) error {
+func (t *tagReader) readText(until byte) error {
 	for {
 		text, err := t.reader.ReadSlice(until)
 		if err == nil {
@@ -57,7 +57,7 @@ func (t *tags) readText(until byte) error {
 	}
 }
 
-func (t *tags) keep(text []byte) {
+func (t *tagReader) keep(text []byte) {
 	if t.keeping {
 		if len(t.text) == 0 {
 			text = bytes.TrimLeft(text, " \t\r\n")
@@ -66,15 +66,15 @@ func (t *tags) keep(text []byte) {
 	}
 }
 
-func (t *tags) readTag() error {
+func (t *tagReader) readTag() error {
 	tag, err := t.reader.ReadSlice('>')
 	switch {
 	case errors.Is(err, bufio.ErrBufferFull):
-		// Only lists of ranges, which are of no interest, get so long.
+		// Only tags with long lists of cell ranges overflow the buffer, and those are not needed.
 		t.name = nil
 		return t.readText('>')
 	case err != nil:
-		return unexpected(err)
+		return noEOF(err)
 	}
 	tag = tag[:len(tag)-1]
 	tag, t.closing = bytes.CutPrefix(tag, []byte("/"))
@@ -90,7 +90,7 @@ func (t *tags) readTag() error {
 }
 
 // readSection reads a CDATA section, which is text, or a comment or declaration, which is not.
-func (t *tags) readSection() error {
+func (t *tagReader) readSection() error {
 	opening, closing, isText := "!", ">", false
 	switch ahead, _ := t.reader.Peek(len("![CDATA[")); {
 	case string(ahead) == "![CDATA[":
@@ -99,10 +99,10 @@ func (t *tags) readSection() error {
 		opening, closing = "!--", "-->"
 	}
 	for skip := len(opening); ; skip = 1 {
-		_, _ = t.reader.Discard(skip) // they have been peeked at
+		_, _ = t.reader.Discard(skip) // discarding bytes that were peeked at cannot fail
 		ahead, err := t.reader.Peek(len(closing))
 		if err != nil {
-			return unexpected(err)
+			return noEOF(err)
 		}
 		if string(ahead) == closing {
 			_, err = t.reader.Discard(len(closing))
@@ -114,7 +114,7 @@ func (t *tags) readSection() error {
 	}
 }
 
-func (t *tags) attribute(name string) []byte {
+func (t *tagReader) attribute(name string) []byte {
 	for rest := t.attributes; ; {
 		key, after, found := bytes.Cut(rest, []byte("="))
 		for len(after) > 0 && after[0] <= ' ' {
@@ -131,26 +131,26 @@ func (t *tags) attribute(name string) []byte {
 	}
 }
 
-// readValue reads to the end of the open cell or shared string, and returns the text of its values.
-func (t *tags) readValue(element string) ([]byte, error) {
+// readValue reads to the end of the current cell or shared string, and returns its text.
+func (t *tagReader) readValue(element string) ([]byte, error) {
 	t.text, t.formula, t.hasResult = t.text[:0], t.formula[:0], false
-	for inReading := false; !t.selfClosed || string(t.name) != element; {
+	for inPhonetic := false; !t.selfClosed || string(t.name) != element; {
 		if err := t.next(); err != nil {
-			return nil, unexpected(err)
+			return nil, noEOF(err)
 		}
 		opens := !t.closing && !t.selfClosed
 		t.keeping = false
 		switch string(t.name) {
 		case "v", "t":
-			t.keeping, t.hasResult = opens && !inReading, true
+			t.keeping, t.hasResult = opens && !inPhonetic, true
 		case "f":
 			t.keeping = opens && !t.hasResult
 			if !opens && !t.hasResult {
 				t.formula = append(append(t.formula[:0], '='), t.text...)
 				t.text = t.text[:0]
 			}
-		case "rPh": // how to pronounce it
-			inReading = opens
+		case "rPh": // a phonetic guide, which is not part of the value
+			inPhonetic = opens
 		case element:
 			t.selfClosed = true
 		}
@@ -166,15 +166,15 @@ func unescape(text []byte) []byte {
 	return []byte(html.UnescapeString(string(text)))
 }
 
-func unexpected(err error) error {
+func noEOF(err error) error {
 	if errors.Is(err, io.EOF) {
 		return damaged("one of its parts stops short")
 	}
 	return err
 }
 
-// number reads the digits at the start of text, up to a limit that no valid index reaches.
-func number(text []byte) (n int) {
+// leadingNumber reads the digits at the start of text, up to a limit that no valid index reaches.
+func leadingNumber(text []byte) (n int) {
 	for _, b := range text {
 		if b < '0' || b > '9' || n > 1<<27 {
 			break

@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// maxIndexBytes bounds each of the parts that list the others; real ones take kilobytes.
+	// maxIndexBytes bounds the parts that are decoded whole: the list of sheets and the relationships. Real ones take kilobytes.
 	maxIndexBytes = 64 << 20
 	maxSheets     = 10_000
 )
@@ -34,13 +34,13 @@ type Sheet struct {
 	Part   archive.Member
 }
 
-// parts finds a zip's members by their partName.
+// parts finds the files inside a workbook's zip by their partName.
 type parts struct {
 	members   map[string]archive.Member
 	resources archive.Resources
 }
 
-// partName is one spelling of a name in which case, percent escapes and the kind of slash do not matter.
+// partName normalises the name of a part, since letter case, percent escapes and the kind of slash do not matter.
 func partName(name string) string {
 	if unescaped, err := url.PathUnescape(name); err == nil {
 		name = unescaped
@@ -48,8 +48,8 @@ func partName(name string) string {
 	return strings.ToLower(strings.ReplaceAll(name, `\`, "/"))
 }
 
-// Open reads the list of sheets and the shared strings. It returns nil if the zip is no office
-// document, and an error if it is one of another kind.
+// Open reads a workbook's list of sheets and its shared strings from the members of a zip. It returns nil if the zip
+// is not an office document, and an error if it is a document other than an XLSX workbook.
 func Open(members []archive.Member, resources archive.Resources) (*Workbook, error) {
 	p := parts{members: map[string]archive.Member{}, resources: resources}
 	for _, m := range members {
@@ -99,7 +99,7 @@ func (p parts) workbook(name string) (*Workbook, error) {
 	if err := p.decode(name, &listed); err != nil {
 		return nil, err
 	}
-	// The main part may have any name.
+	// The main part may have any name, so only its root element shows that it is a workbook.
 	if listed.XMLName.Local != "workbook" {
 		return nil, errOtherDocument
 	}
@@ -130,7 +130,7 @@ func (p parts) workbook(name string) (*Workbook, error) {
 
 type relationship struct{ kind, target string }
 
-// relationships are found by their IDs.
+// relationships maps the IDs by which one part refers to others to those parts' kinds and names.
 type relationships map[string]relationship
 
 func (all relationships) first(kind string) string {
@@ -180,7 +180,7 @@ func (p parts) decode(name string, into any) error {
 	decoder := xml.NewDecoder(asUTF8(r))
 	decoder.CharsetReader = declaredCharset
 	if err = decoder.Decode(into); err == nil {
-		_, err = io.Copy(io.Discard, r) // to reach the checksum
+		_, err = io.Copy(io.Discard, r) // reading to the end verifies the zip's checksum
 	}
 	if _, named := errors.AsType[*storage.Error](err); err != nil && !named {
 		return damaged("%s: %v", name, err)

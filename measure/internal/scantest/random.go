@@ -7,20 +7,23 @@ import (
 	"github.com/weighbridge/weighbridge/measure/format/text/scan"
 )
 
-// Syntaxes has every feature, alone and together with the others.
+// Syntaxes covers every feature of the scanner, alone and combined with the others.
 var Syntaxes = []scan.Syntax{
 	{},
 	{Braces: "{}"},
 	{Braces: "{}", Comment: "//"},
-	{Headings: headings("xxxxxxx", " x")},
-	{Delimiter: ",", Quote: '"', Columns: 2, Headings: headings("x,x", `"x","a`+"\n"+`b"`), ByteOrderMark: "\ufeff", Comment: "#"},
-	{Delimiter: "||", Quote: '"', Columns: 9, Headings: headings(strings.Repeat("xxxxxxx||", 8) + "x"), ByteOrderMark: "\xff"},
-	{Delimiter: ",", Columns: 3, Escaped: true, OnlyLF: true, Headings: headings("x,,x")},
-	{Quote: '"', Columns: 1, Backslash: true, Headings: headings("a", "xax"), ByteOrderMark: "\ufeff"},
+	{Headings: headerRows("xxxxxxx", " x")},
+	{Delimiter: ",", Quote: '"', Columns: 2, Headings: headerRows("x,x", `"x","a`+"\n"+`b"`),
+		ByteOrderMark: "\ufeff", Comment: "#"},
+	{Delimiter: "||", Quote: '"', Columns: 9, Headings: headerRows(strings.Repeat("xxxxxxx||", 8) + "x"),
+		ByteOrderMark: "\xff"},
+	{Delimiter: ",", Columns: 3, Escaped: true, OnlyLF: true, Headings: headerRows("x,,x")},
+	{Quote: '"', Columns: 1, Backslash: true, Headings: headerRows("a", "xax"), ByteOrderMark: "\ufeff"},
 	{Delimiter: ",", Quote: '"', Columns: 2, EveryRow: true},
 	{Delimiter: "\x01", Quote: '"', Columns: 3, RowEnd: "\x02"},
 	{Delimiter: ",", Quote: '"', Columns: 3, RowEnd: "\r\n", Padded: true},
-	{Delimiter: "|+", Quote: '"', Columns: 2, RowEnd: "&|", Comment: "#", Headings: headings("x|+x"), ByteOrderMark: "\ufeff"},
+	{Delimiter: "|+", Quote: '"', Columns: 2, RowEnd: "&|", Comment: "#",
+		Headings: headerRows("x|+x"), ByteOrderMark: "\ufeff"},
 	{Delimiter: "|", Columns: 3, RowEnd: "|&\n", EveryRow: true},
 	{Delimiter: ",", Quote: '"', Columns: 2},
 	{Delimiter: "\t", Columns: 2, CopyText: true},
@@ -44,18 +47,19 @@ var Syntaxes = []scan.Syntax{
 	{Delimiter: " | ", Quote: '"', Columns: 3, Backslash: true, Padded: true, Comment: "//"},
 }
 
-func headings(lines ...string) (all [scan.MaxHeadings]string) {
+func headerRows(lines ...string) (all [scan.MaxHeadings]string) {
 	copy(all[:], lines)
 	return all
 }
 
-// RandomFile is a well-formed table into which noise is mixed, from none at all to nothing else.
+// RandomFile returns a well-formed table with a random share of noise mixed in, from none to all noise.
 func RandomFile(r *rand.Rand, syntax scan.Syntax, size int) string {
 	quote := string(syntax.Quote)
 	pick := func(from ...string) string { return from[r.IntN(len(from))] }
 	noise := []float64{0, 0.002, 0.05, 1}[r.IntN(4)]
 	quoted := []float64{0, 0.01, 0.5}[r.IntN(3)]
-	ending, longest := pick("\n", "\r\n", "\r"), []int{2, 12, 200}[r.IntN(3)]
+	ending := pick("\n", "\r\n", "\r")
+	longest := []int{2, 12, 200}[r.IntN(3)]
 
 	if syntax.RowEnd != "" {
 		ending = syntax.RowEnd
@@ -84,8 +88,9 @@ func RandomFile(r *rand.Rand, syntax scan.Syntax, size int) string {
 		b.WriteString(text)
 		if field%max(syntax.Columns, 1) == 0 {
 			b.WriteString(ending)
-			if heading := syntax.Headings[r.IntN(2)]; heading != "" && r.IntN(20) == 0 {
-				b.WriteString(pick("", syntax.ByteOrderMark) + pick(heading, strings.ToUpper(heading)) + ending)
+			header := syntax.Headings[r.IntN(2)]
+			if header != "" && r.IntN(20) == 0 {
+				b.WriteString(pick("", syntax.ByteOrderMark) + pick(header, strings.ToUpper(header)) + ending)
 			}
 		} else {
 			b.WriteString(syntax.Delimiter)
@@ -94,11 +99,11 @@ func RandomFile(r *rand.Rand, syntax scan.Syntax, size int) string {
 	return b.String()[:size]
 }
 
-// ForRandomFiles checks so many files of each syntax, short and long.
-func ForRandomFiles(seed uint64, each int, check func(r *rand.Rand, syntax scan.Syntax, data string)) {
+// ForRandomFiles calls check with some random files, short and long, for every one of Syntaxes.
+func ForRandomFiles(seed uint64, filesPerSyntax int, check func(r *rand.Rand, syntax scan.Syntax, data string)) {
 	r := rand.New(rand.NewPCG(seed, 0))
 	for _, syntax := range Syntaxes {
-		for range each {
+		for range filesPerSyntax {
 			check(r, syntax, RandomFile(r, syntax, 1+r.IntN([]int{100, 2000, 40000}[r.IntN(3)])))
 		}
 	}

@@ -1,5 +1,5 @@
-// Package scantest is for tests only. It has the reference counter that every kernel, chunk size
-// and thread count is held to, and random files to hold them with.
+// Package scantest supports the tests of the scanner and its callers. It has a simple reference counter that every
+// kernel, chunk size and thread count must agree with, and random files to compare them on.
 package scantest
 
 import (
@@ -9,8 +9,8 @@ import (
 	"github.com/weighbridge/weighbridge/measure/format/text/scan"
 )
 
-// Reference is a file read a byte at a time, by the rules as they are written. It shares no logic
-// with the scanner.
+// Reference is the result of reading a file one byte at a time, by the documented rules. It shares no logic with
+// the scanner.
 type Reference struct {
 	syntax scan.Syntax
 	data   string
@@ -23,7 +23,7 @@ type Reference struct {
 	Fields [][]string
 }
 
-// Read reads all of data.
+// Read reads all of data with the reference counter.
 func Read(syntax scan.Syntax, data string) *Reference {
 	r := &Reference{syntax: syntax, data: data}
 	for r.at < len(data) {
@@ -33,7 +33,8 @@ func Read(syntax scan.Syntax, data string) *Reference {
 	if syntax.RowEnd != "" {
 		r.Tally.Unterminated = r.lastRowEnd != len(data)
 	}
-	if hole := strings.Index(data, strings.Repeat("\x00", scan.HoleBytes)); hole >= 0 {
+	hole := strings.Index(data, strings.Repeat("\x00", scan.HoleBytes))
+	if hole >= 0 {
 		r.Tally.HoleLine = Read(scan.Syntax{RowEnd: syntax.RowEnd}, data[:hole]+"x").Tally.Lines
 	}
 	return r
@@ -52,8 +53,8 @@ func (r *Reference) atLineEnd() bool {
 	return r.at == len(r.data) || r.sees("\n") || r.sees("\r") && !r.syntax.OnlyLF
 }
 
-// atFold is for a line that ends within a row.
-func (r *Reference) atFold() bool { return isBreak(r.data[r.at]) || r.sees(r.syntax.RowEnd) }
+// atInnerBreak says whether a line ending starts here. It is asked only within a row.
+func (r *Reference) atInnerBreak() bool { return isBreak(r.data[r.at]) || r.sees(r.syntax.RowEnd) }
 
 func (r *Reference) endLine(row *scan.Row) {
 	switch {
@@ -69,16 +70,17 @@ func (r *Reference) endLine(row *scan.Row) {
 	row.Lines++
 }
 
-// headingEnd is where the copy of a heading that starts here ends, or 0.
-func (r *Reference) headingEnd() int {
-	for _, heading := range r.syntax.Headings {
+// headerEnd is the offset at which a repeated header that starts here ends, or 0 if none does.
+func (r *Reference) headerEnd() int {
+	for _, header := range r.syntax.Headings {
 		ahead := Reference{syntax: r.syntax, data: r.data, at: r.at}
 		if ahead.sees(r.syntax.ByteOrderMark) {
 			ahead.at += len(r.syntax.ByteOrderMark)
 		}
-		text := r.data[ahead.at:min(ahead.at+len(heading), len(r.data))]
-		if heading != "" && strings.EqualFold(text, heading) {
-			if ahead.at += len(heading); ahead.atLineEnd() {
+		text := r.data[ahead.at:min(ahead.at+len(header), len(r.data))]
+		if header != "" && strings.EqualFold(text, header) {
+			ahead.at += len(header)
+			if ahead.atLineEnd() {
 				return ahead.at
 			}
 		}
@@ -86,10 +88,10 @@ func (r *Reference) headingEnd() int {
 	return 0
 }
 
-// pass moves on to the first line end from an offset on.
-func (r *Reference) pass(row *scan.Row, offset int) {
+// skipToLineEnd moves on to the first line end at or after offset, and counts the lines on the way.
+func (r *Reference) skipToLineEnd(row *scan.Row, offset int) {
 	for r.at < offset || !r.atLineEnd() {
-		if r.atFold() && !r.syntax.Escaped {
+		if r.atInnerBreak() && !r.syntax.Escaped {
 			r.endLine(row)
 		} else {
 			r.at++
@@ -97,9 +99,10 @@ func (r *Reference) pass(row *scan.Row, offset int) {
 	}
 }
 
-func (r *Reference) spot(s *scan.Spots, line int64) {
+func (r *Reference) note(s *scan.Spots, line int64) {
 	s.Total++
-	if free := slices.Index(s.First[:], 0); free >= 0 && !slices.Contains(s.First[:], line) {
+	free := slices.Index(s.First[:], 0)
+	if free >= 0 && !slices.Contains(s.First[:], line) {
 		s.First[free] = line
 	}
 }
@@ -110,22 +113,23 @@ func (r *Reference) readRow() {
 	var fields []string
 	switch {
 	case r.sees(r.syntax.Comment):
-		r.pass(&row, r.at)
-	case r.headingEnd() > 0:
+		r.skipToLineEnd(&row, r.at)
+	case r.headerEnd() > 0:
 		row.Class = scan.Heading
-		r.pass(&row, r.headingEnd())
+		r.skipToLineEnd(&row, r.headerEnd())
 	case r.syntax.Escaped:
 		fields = r.readEscapedFields(&row)
 	default:
 		fields = r.readFields(&row)
 	}
 	row.TextEnd = r.at
-	endsInFold := r.at > 0 && (r.syntax.RowEnd == "" && isBreak(r.data[r.at-1]) || r.lastRowEnd == r.at)
-	if !row.Unclosed || !endsInFold {
+	endsInBreak := r.at > 0 && (r.syntax.RowEnd == "" && isBreak(r.data[r.at-1]) || r.lastRowEnd == r.at)
+	if !row.Unclosed || !endsInBreak {
 		r.endLine(&row)
 	}
 	row.End = r.at
-	r.Rows, r.Fields = append(r.Rows, row), append(r.Fields, fields)
+	r.Rows = append(r.Rows, row)
+	r.Fields = append(r.Fields, fields)
 
 	t := &r.Tally
 	switch {
@@ -136,15 +140,17 @@ func (r *Reference) readRow() {
 	case row.Class == scan.Comment:
 		t.Comments++
 	case row.Class == scan.Heading:
-		r.spot(&t.Headings, t.Lines)
+		r.note(&t.Headings, t.Lines)
 	case row.Class == scan.Blank:
-		r.spot(&t.Blank, line)
+		r.note(&t.Blank, line)
 	case row.Class == scan.Empty:
-		r.spot(&t.Empty, t.Lines)
+		r.note(&t.Empty, t.Lines)
 	default:
 		t.Records++
-		if r.syntax.Columns != 0 && r.syntax.Delimiter != "" && row.Fields != r.syntax.Columns || r.breaksBraces(r.data[row.Start:row.TextEnd]) {
-			if r.spot(&t.Ragged, line); t.Ragged.Total == 1 {
+		if r.syntax.Columns != 0 && r.syntax.Delimiter != "" && row.Fields != r.syntax.Columns ||
+			r.breaksBraces(r.data[row.Start:row.TextEnd]) {
+			r.note(&t.Ragged, line)
+			if t.Ragged.Total == 1 {
 				text := r.data[row.Start:row.TextEnd] + r.syntax.RowEnd[:max(0, len(r.syntax.RowEnd)-1)]
 				copy(t.RaggedStart[:], strings.NewReplacer("\r", "", "\n", "").Replace(text))
 			}
@@ -176,7 +182,7 @@ func (r *Reference) readFields(row *scan.Row) (fields []string) {
 		escaped = r.syntax.Backslash && b == '\\' && !escaped
 		space := b == ' ' || b == '\t' || isBreak(b)
 		switch {
-		case state == inQuotes && r.atFold():
+		case state == inQuotes && r.atInnerBreak():
 			r.endLine(row)
 			continue
 		case state == inQuotes:
@@ -196,11 +202,11 @@ func (r *Reference) readFields(row *scan.Row) (fields []string) {
 			}
 		default:
 			if state == justClosed || state == closedAndPadded {
-				r.spot(&r.Tally.AfterQuote, r.Tally.Lines+1)
+				r.note(&r.Tally.AfterQuote, r.Tally.Lines+1)
 				row.AfterQuote++
 			}
 			if quote {
-				r.spot(&r.Tally.Strays, r.Tally.Lines+1)
+				r.note(&r.Tally.Strays, r.Tally.Lines+1)
 				row.Strays++
 			}
 			state = inText
@@ -214,15 +220,18 @@ func (r *Reference) readFields(row *scan.Row) (fields []string) {
 	}
 	fields = append(fields, r.data[start:r.at])
 	row.Unclosed = state == inQuotes
-	r.classRow(row, len(fields), content)
+	r.classifyRow(row, len(fields), content)
 	return fields
 }
 
 func (r *Reference) readEscapedFields(row *scan.Row) (fields []string) {
-	start, content, escaping := r.at, r.syntax.CopyText || r.syntax.EveryRow, false
+	start := r.at
+	content := r.syntax.CopyText || r.syntax.EveryRow
+	escaping := false
 	for escaping && r.at < len(r.data) || !r.atLineEnd() {
 		b, escaped := r.data[r.at], escaping
-		escaping, row.Unclosed = b == '\\' && !escaped, false
+		escaping = b == '\\' && !escaped
+		row.Unclosed = false
 		if escaped && (isBreak(b) || r.sees(r.syntax.Delimiter)) {
 			r.Tally.Escapes++
 		}
@@ -231,7 +240,8 @@ func (r *Reference) readEscapedFields(row *scan.Row) (fields []string) {
 			r.at++ // the LF, or the end of the file, ends the line
 		case isBreak(b):
 			r.endLine(row)
-			content, row.Unclosed = true, r.at == len(r.data)
+			content = true
+			row.Unclosed = r.at == len(r.data)
 		case !escaped && r.sees(r.syntax.Delimiter):
 			fields = append(fields, r.data[start:r.at])
 			r.at += len(r.syntax.Delimiter)
@@ -242,12 +252,13 @@ func (r *Reference) readEscapedFields(row *scan.Row) (fields []string) {
 		}
 	}
 	fields = append(fields, r.data[start:r.at])
-	r.classRow(row, len(fields), content)
+	r.classifyRow(row, len(fields), content)
 	return fields
 }
 
-func (r *Reference) classRow(row *scan.Row, fields int, content bool) {
-	switch row.Fields = fields; {
+func (r *Reference) classifyRow(row *scan.Row, fields int, content bool) {
+	row.Fields = fields
+	switch {
 	case content:
 		row.Class = scan.Record
 	case r.at > row.Start || len(r.syntax.RowEnd) > 1:

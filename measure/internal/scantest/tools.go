@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-// Lack skips a test that needs something which this machine does not have. In CI it fails instead.
+// Lack skips a test that needs something which this machine does not have. In CI it fails the test instead.
 func Lack(t testing.TB, what string) {
 	t.Helper()
 	if os.Getenv("CI") != "" {
@@ -16,7 +16,7 @@ func Lack(t testing.TB, what string) {
 	t.Skipf("this test needs %s", what)
 }
 
-// Pipe returns what an outside program makes of data.
+// Pipe runs an outside program with data as its input, and returns its output.
 func Pipe(t testing.TB, data []byte, program string, args ...string) []byte {
 	t.Helper()
 	if _, err := exec.LookPath(program); err != nil {

@@ -11,7 +11,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure/sample"
 )
 
-// benchmarkBytes is what the engine reads at a time, so the data is in cache as it is there.
+// benchmarkBytes is how much a count reads at a time, so that the data is in the CPU cache as it is in a count.
 const benchmarkBytes = 256 << 10
 
 func forShapes(b *testing.B, run func(b *testing.B, syntax scan.Syntax, data []byte)) {
@@ -23,14 +23,16 @@ func forShapes(b *testing.B, run func(b *testing.B, syntax scan.Syntax, data []b
 		}
 		data := file.Bytes()[:benchmarkBytes]
 		syntax := scan.Syntax{Delimiter: ",", Quote: '"'}
-		switch firstLine := data[:scan.NextLine(data)]; {
+		firstLine := data[:scan.NextLine(data)]
+		switch {
 		case firstLine[0] == '{':
 			syntax = scan.Syntax{}
 		case bytes.ContainsRune(firstLine, '\t'):
 			syntax = scan.Syntax{Delimiter: "\t", CopyText: true}
 		}
 		for row := range scan.New(syntax).Rows(data) {
-			if syntax.Columns = row.Fields; syntax.Quote != 0 {
+			syntax.Columns = row.Fields
+			if syntax.Quote != 0 {
 				syntax.Headings[0], syntax.ByteOrderMark = string(data[:row.TextEnd]), "\ufeff"
 				data = data[row.End:]
 			}
@@ -57,7 +59,7 @@ func BenchmarkScan(b *testing.B) {
 	}
 }
 
-// BenchmarkEncodingCSV is the yardstick for the portable kernel, at its fastest settings.
+// BenchmarkEncodingCSV measures encoding/csv at its fastest settings, for the portable kernel to be compared with.
 func BenchmarkEncodingCSV(b *testing.B) {
 	forShapes(b, func(b *testing.B, syntax scan.Syntax, data []byte) {
 		if syntax.Quote == 0 {

@@ -2,15 +2,16 @@ package scan
 
 import "math/bits"
 
-// For JSON Lines there are no quotes or delimiters, and their classes mark an opening brace (delim), a
-// closing one (quote) and a double quote (both).
+// JSON Lines have no quotes or delimiters to follow, so the masks are reused: delim marks an opening brace, quote a
+// closing brace, and both together a double quote.
 
-// bracesPass stands in for the quotes pass. It marks in strays each byte that shows its line not to
-// be one value in braces, clears delim, and says whether it may have marked any.
+// bracesPass replaces the quotes pass for JSON Lines. It marks in strays each byte which shows that its line is not
+// exactly one value in braces, clears delim, and says whether it may have marked any.
 func (s *Scanner) bracesPass() (faulty bool) {
 	s.skipQuotes()
 	n := 0
-	if whole := s.size / groupBytes; whole > 0 && s.kernel.braces != nil {
+	whole := s.size / groupBytes
+	if whole > 0 && s.kernel.braces != nil {
 		faulty, n = s.kernel.braces(&s.groups[0], whole, &s.braces), whole
 	}
 	for b := &s.braces; n*groupBytes < s.size; n++ {
@@ -26,13 +27,14 @@ func (s *Scanner) bracesPass() (faulty bool) {
 			b.brk, b.closes, b.joins = brk>>last&1, closes>>last&1, joins>>last&1
 		}
 	}
-	if s.hasComments = s.syntax.Comment != "" && s.findCommentLines(); s.hasComments {
+	s.hasComments = s.syntax.Comment != "" && s.findCommentLines()
+	if s.hasComments {
 		s.hideCommentLines()
 	}
 	return faulty
 }
 
-// listFaultyLines stands in for the shape pass, and lists the records with a fault as ragged.
+// listFaultyLines replaces the shape pass for JSON Lines: it lists as ragged the records that bracesPass marked.
 func (s *Scanner) listFaultyLines(faulty bool) {
 	s.ragged = s.ragged[:0]
 	for block := 0; block < blocksIn(s.size) && (faulty || s.braces.faultyLine != 0); block++ {

@@ -1,10 +1,11 @@
 package scan
 
-// lastClassedByte is the highest byte that can have a class: the AVX-512 kernel looks up every
-// higher one as 0x7F. NUL has none either, since it pads a short group.
+// lastClassedByte is the highest byte that a classTable can put in a class, because the AVX-512 kernel looks up every
+// higher one as 0x7F. NUL cannot have a class either, since it pads a short group.
 const lastClassedByte = 0x7E
 
-// set takes the members of each class, which must differ in their low nibbles and have at most two high ones.
+// set fills the table from the bytes of each class. Within a class they must differ in their low nibbles, and have at
+// most two different high nibbles.
 func (t *classTable) set(brk, delim, quote, aux string) {
 	*t = classTable{}
 	for class, members := range [...]string{brk, delim, quote, aux} {
@@ -49,7 +50,7 @@ func (t *classTable) setCommon(x *Syntax) {
 	t.set("\r\n", delimiter, quote, aux)
 }
 
-// classify fills c for up to a group of bytes, and says whether any is a quote.
+// classify fills c for up to one group of bytes, and says whether any of them is a quote.
 func (t *classTable) classify(c *classes, data []byte) bool {
 	blocks := min(blocksIn(len(data)), groupBlocks)
 	if len(data) < groupBytes {
@@ -84,17 +85,18 @@ func (s *Scanner) classifyPass() (anyQuote bool) {
 	anyQuote = s.classifyInto(&s.tables.common, func(g *group) *classes { return &g.classes })
 	s.escapesPass()
 	if s.syntax.RowEnd != "" {
-		s.foldLines()
+		s.demoteLineBreaks()
 	}
 	if s.syntax.RowEnd != "" || s.syntax.longDelimiter() {
-		s.classifyMarks()
+		s.classifySeparators()
 	}
 	return anyQuote
 }
 
 func (s *Scanner) classifyInto(t *classTable, in func(*group) *classes) (anyQuote bool) {
 	done := 0
-	if whole := s.size / groupBytes; whole > 0 && s.kernel.classify != nil {
+	whole := s.size / groupBytes
+	if whole > 0 && s.kernel.classify != nil {
 		anyQuote = s.kernel.classify(in(&s.groups[0]), &s.data[0], whole, t)
 		done = whole
 	}

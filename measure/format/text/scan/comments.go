@@ -7,22 +7,23 @@ import (
 	"slices"
 )
 
-// commentLine is a line of the batch that starts as a comment does, or is a copy of a heading. It is
-// set aside unless it is in quotes.
+// commentLine is a line of the batch that starts with the comment prefix, or is a copy of a header row. Unless it lies
+// inside quotes, it is not a record.
 type commentLine struct {
-	// Its ending is the first from textEnd on, since a heading may have quoted line breaks. end is the
-	// position of that, or the size of the batch.
-	start, textEnd, end  int
-	isHeading, isOutside bool
-	// offset is that of its first byte in the stream.
+	// The line's ending is the first line break from textEnd on, since a header row may have quoted line breaks.
+	// end is the position of that ending, or the size of the batch if the line goes on.
+	start, textEnd, end int
+	// isHeader is set for a copy of a header row, and isUnquoted if the line does not start inside quotes.
+	isHeader, isUnquoted bool
+	// offset is the offset of the line's first byte in the stream.
 	offset int
 }
 
-// findCommentLines says whether the batch has any.
+// findCommentLines lists the batch's possible comments and repeated headers, and says whether there are any.
 func (s *Scanner) findCommentLines() bool {
 	s.commentLines = s.commentLines[:0]
 	if s.inComment {
-		s.addCommentLine(0, s.openLine.textEnd, s.openLine.isHeading)
+		s.addCommentLine(0, s.openLine.textEnd, s.openLine.isHeader)
 		s.commentLines[0].offset = s.openLine.offset
 	}
 	prefix := []byte(s.syntax.Comment)
@@ -31,24 +32,25 @@ func (s *Scanner) findCommentLines() bool {
 		if found < 0 {
 			break
 		}
-		if at += found; s.startsLine(at) && bytes.HasPrefix(s.data[at:], prefix) {
+		at += found
+		if s.startsLine(at) && bytes.HasPrefix(s.data[at:], prefix) {
 			at = s.addCommentLine(at, at, false)
 		}
 	}
 	if s.syntax.Headings[0] != "" {
-		s.findHeadings()
+		s.findRepeatedHeaders()
 		s.orderCommentLines()
 	}
 	return len(s.commentLines) > 0
 }
 
-func (s *Scanner) addCommentLine(start, textEnd int, isHeading bool) (end int) {
+func (s *Scanner) addCommentLine(start, textEnd int, isHeader bool) (end int) {
 	end = s.nextBreak(textEnd)
-	s.commentLines = append(s.commentLines, commentLine{start, textEnd, end, isHeading, true, s.offset + start})
+	s.commentLines = append(s.commentLines, commentLine{start, textEnd, end, isHeader, true, s.offset + start})
 	return end
 }
 
-// orderCommentLines also drops those that start within another.
+// orderCommentLines sorts the comment lines by position, and drops those that start within another.
 func (s *Scanner) orderCommentLines() {
 	if len(s.commentLines) < 2 {
 		return
@@ -72,51 +74,57 @@ func (s *Scanner) startsLine(at int) bool {
 	return g.brk[i]&bit != 0
 }
 
-// nextBreak finds the first line break from a position on, or else the size of the batch.
+// nextBreak returns the position of the first line break at or after at, or else the size of the batch.
 func (s *Scanner) nextBreak(at int) int {
 	from := -(uint64(1) << (uint(at) % blockBytes))
 	for block, blocks := uint(at)/blockBytes, uint(blocksIn(s.size)); block < blocks; block++ {
-		if breaks := s.groups[block/groupBlocks].brk[block%groupBlocks] & from; breaks != 0 {
+		breaks := s.groups[block/groupBlocks].brk[block%groupBlocks] & from
+		if breaks != 0 {
 			return int(block)*blockBytes + bits.TrailingZeros64(breaks)
 		}
 		from = ^uint64(0)
-		for next := block + 1; next%groupBlocks == 0 && next < blocks && s.groups[next/groupBlocks].brk.isEmpty(); next += groupBlocks {
+		for next := block + 1; next%groupBlocks == 0 && next < blocks &&
+			s.groups[next/groupBlocks].brk.isEmpty(); next += groupBlocks {
 			block += groupBlocks
 		}
 	}
 	return s.size
 }
 
-// noteHeadings follows the rows pass.
-func (s *Scanner) noteHeadings() {
+// noteRepeatedHeaders adds the batch's copies of the header to the tally. It must run after the rows pass.
+func (s *Scanner) noteRepeatedHeaders() {
 	for _, line := range s.commentLines {
-		if !line.isHeading || !line.isOutside || line.end == s.size {
+		if !line.isHeader || !line.isUnquoted || line.end == s.size {
 			continue
 		}
-		if s.tally.Headings.Total++; !s.tally.Headings.full() {
+		s.tally.Headings.Total++
+		if !s.tally.Headings.full() {
 			s.tally.Headings.remember(s.lineAt(line.end))
 		}
 	}
 }
 
-// endsHeading tells the ending of a heading from that of a comment.
-func (s *Scanner) endsHeading(at int) bool {
-	i, _ := slices.BinarySearchFunc(s.commentLines, at, func(line commentLine, at int) int { return cmp.Compare(line.end, at) })
-	return s.commentLines[i].isHeading
+// endsRepeatedHeader says whether the comment line that ends at a position is a copy of a header row.
+func (s *Scanner) endsRepeatedHeader(at int) bool {
+	i, _ := slices.BinarySearchFunc(s.commentLines, at, func(line commentLine, at int) int {
+		return cmp.Compare(line.end, at)
+	})
+	return s.commentLines[i].isHeader
 }
 
-// hideComments runs the quotes pass with the comments' quotes taken out. Which lines are comments
-// depends on the quotes in turn, so it goes round until the two agree. Each round settles at least
-// the first line that was wrong, and as a rule the first round is right.
+// hideComments runs the quotes pass while ignoring the quotes inside comments. Whether a line is a comment depends on
+// the quotes in turn, so it repeats until the two agree. Each round corrects at least the first line that was wrong,
+// and usually the first round is right.
 func (s *Scanner) hideComments() {
 	groups, before := s.groups[:groupsIn(s.size)], s.quotes
 	for n := range groups {
-		groups[n].rare.quote = groups[n].quote
+		groups[n].extra.quote = groups[n].quote
 	}
 	for agreed := false; !agreed; {
 		for _, line := range s.commentLines {
 			s.eachBlock(line.start, line.end, func(g *group, i int, part uint64) {
-				if g.quote[i] |= g.rare.quote[i] & part; line.isOutside {
+				g.quote[i] |= g.extra.quote[i] & part
+				if line.isUnquoted {
 					g.quote[i] &^= part
 				}
 			})
@@ -126,22 +134,25 @@ func (s *Scanner) hideComments() {
 		for n := range s.commentLines {
 			line := &s.commentLines[n]
 			g, i, bit := s.locate(line.start)
-			if outside := g.hidden[i]&bit == 0; outside != line.isOutside {
-				line.isOutside, agreed = outside, false
+			outside := g.hidden[i]&bit == 0
+			if outside != line.isUnquoted {
+				line.isUnquoted, agreed = outside, false
 			}
 		}
 	}
 	s.hideCommentLines()
 }
 
-// hideCommentLines makes each comment quoted spaces and a quoted line break, which the rows pass passes over.
+// hideCommentLines marks each comment's bytes as quoted spaces and its ending as quoted, so that
+// the rows pass sees no row there.
 func (s *Scanner) hideCommentLines() {
 	s.hiddenGroups = max(s.hiddenGroups, groupsIn(s.size))
 	for n := range groupsIn(s.size) {
 		s.groups[n].commentEnds = masks{}
 	}
 	for _, line := range s.commentLines {
-		if s.inComment = line.isOutside && line.end == s.size; !line.isOutside {
+		s.inComment = line.isUnquoted && line.end == s.size
+		if !line.isUnquoted {
 			continue
 		}
 		s.eachBlock(line.start, line.end, func(g *group, i int, part uint64) {
@@ -149,7 +160,7 @@ func (s *Scanner) hideCommentLines() {
 			g.aux[i] |= part
 		})
 		if s.inComment {
-			s.openLine = commentLine{textEnd: max(0, line.textEnd-s.size), isHeading: line.isHeading, offset: line.offset}
+			s.openLine = commentLine{textEnd: max(0, line.textEnd-s.size), isHeader: line.isHeader, offset: line.offset}
 		} else {
 			g, i, bit := s.locate(line.end)
 			g.hidden[i] |= bit
@@ -159,7 +170,7 @@ func (s *Scanner) hideCommentLines() {
 	}
 }
 
-// eachBlock visits the bits from one position up to another.
+// eachBlock calls visit for each block that overlaps the positions from up to to, with a mask of the overlap.
 func (s *Scanner) eachBlock(from, to int, visit func(g *group, i int, part uint64)) {
 	for from < to {
 		g, i, bit := s.locate(from)

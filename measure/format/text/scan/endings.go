@@ -2,12 +2,12 @@ package scan
 
 import "bytes"
 
-// This file finds line endings in bytes that have not been classified.
+// This file finds line endings in raw bytes, without the scanner's masks.
 
 // NextLine returns the offset just past the first line ending in p, or -1.
 func NextLine(p []byte) int { return (&Syntax{}).NextLine(p) }
 
-// NextLine takes RowEnd, if there is one, for the only line ending.
+// NextLine returns the offset just past the first line ending in p, or -1. If RowEnd is set, only that ends a line.
 func (x *Syntax) NextLine(p []byte) int {
 	at := x.indexEnding(p)
 	if at < 0 {
@@ -16,8 +16,8 @@ func (x *Syntax) NextLine(p []byte) int {
 	return x.AfterEnding(p, at)
 }
 
-// AfterEnding returns the offset just past the ending that the scanner has marked at a position: at the
-// first byte of a line ending, or the last of a RowEnd.
+// AfterEnding returns the offset just past an ending, given the position at which the scanner marks it: the first
+// byte of a line ending, or the last byte of a RowEnd.
 func (x *Syntax) AfterEnding(p []byte, at int) int {
 	if x.RowEnd == "" && bytes.HasPrefix(p[at:], []byte("\r\n")) {
 		return at + 2
@@ -54,8 +54,8 @@ func (x *Syntax) indexEnding(p []byte) int {
 
 func isBreak(b byte) bool { return b == '\n' || b == '\r' }
 
-// indexBreak searches a piece at a time, so that its cost is that of the line, whichever ending
-// the file lacks.
+// indexBreak returns the position of the first CR or LF in p, or -1. It searches a piece at a time, so that a file
+// with no CRs is not searched to its end for every line.
 func indexBreak(p []byte) int {
 	const piece = 512
 	for from := 0; from < len(p); from += piece {
@@ -64,7 +64,8 @@ func indexBreak(p []byte) int {
 		if lf >= 0 {
 			window = window[:lf]
 		}
-		if cr := bytes.IndexByte(window, '\r'); cr >= 0 {
+		cr := bytes.IndexByte(window, '\r')
+		if cr >= 0 {
 			return from + cr
 		}
 		if lf >= 0 {

@@ -5,28 +5,28 @@ import (
 	"math/bits"
 )
 
-// A backslash takes the meaning from the byte after it, so that byte loses its class. A line ending
-// that thereby ends no row is a fold, which the rows pass takes for text and countFolds adds afterwards.
+// This file handles backslash escapes. An escaped byte is removed from its class, and so becomes text. A line ending
+// that thereby ends no row is an inner break: the rows pass does not see it, and countInnerBreaks counts its line.
 
 // escapeState carries the escapes from one block to the next. Its flags are 0 or 1 and describe the
 // last byte seen.
 type escapeState struct {
 	escaping, escapedCR uint64
-	// folded is set if the byte is an escaped line break.
-	folded uint64
+	// escapedBreak is set if the last byte was an escaped line break.
+	escapedBreak uint64
 }
 
-// escapedBytes and folds borrow masks that the search for backslashes leaves empty.
-func (g *group) escapedBytes() *masks { return &g.rare.aux }
-func (g *group) folds() *masks        { return &g.rare.delim }
+// escapedBytes and innerBreaks are stored in two masks that the search for backslashes leaves empty.
+func (g *group) escapedBytes() *masks { return &g.extra.aux }
+func (g *group) innerBreaks() *masks  { return &g.extra.delim }
 
-// escapesPass does nothing to a batch without backslashes.
+// escapesPass marks the bytes that a backslash escapes. It does nothing to a batch without backslashes.
 func (s *Scanner) escapesPass() {
 	x, batch := &s.syntax, s.data[:s.size]
 	s.hasEscapes = (x.Backslash || x.Escaped) && (s.escapes != escapeState{} ||
 		bytes.IndexByte(batch, '\\') >= 0 || x.OnlyLF && bytes.IndexByte(batch, '\r') >= 0)
 	if s.hasEscapes {
-		s.classifyInto(&s.tables.rare, func(g *group) *classes { return &g.rare })
+		s.classifyInto(&s.tables.extra, func(g *group) *classes { return &g.extra })
 		s.markEscaped()
 	}
 }
@@ -37,12 +37,12 @@ func (s *Scanner) markEscaped() {
 		g, size := &s.groups[n], s.groupSize(n)
 		for i := range min(blocksIn(size), groupBlocks) {
 			last := lastBit(size, i)
-			escapes := escapesAmong(g.rare.brk[i] &^ e.escaping)
+			escapes := escapesAmong(g.extra.brk[i] &^ e.escaping)
 			escaped := escapes<<1 | e.escaping
 			e.escaping = escapes >> last & 1
 			g.quote[i] &^= escaped
 			g.escapedBytes()[i] = escaped
-			if separators && escaped&(g.brk[i]|g.delim[i])|g.brk[i]&g.aux[i]|e.escapedCR|e.folded != 0 {
+			if separators && escaped&(g.brk[i]|g.delim[i])|g.brk[i]&g.aux[i]|e.escapedCR|e.escapedBreak != 0 {
 				s.escapeSeparators(&e, g, i, n*groupBytes+i*blockBytes, last)
 			}
 		}
@@ -50,8 +50,8 @@ func (s *Scanner) markEscaped() {
 	s.escapes = e
 }
 
-// escapesAmong picks every other backslash of each run, from its first. Adding a run's first bit
-// clears the run, which tells those that start on even bits from the others.
+// escapesAmong returns the backslashes that escape the next byte: the first, third and so on of each run. Adding a
+// run's first bit clears the run, which tells the runs that start on even bits from the others.
 func escapesAmong(backslashes uint64) uint64 {
 	const evenBits = 0x5555555555555555
 	evenStarts := backslashes &^ (backslashes << 1) & evenBits
@@ -65,22 +65,23 @@ func (s *Scanner) escapeSeparators(e *escapeState, g *group, i, start int, last 
 	s.tally.Escapes += int64(bits.OnesCount64(escaped & (g.brk[i] | g.delim[i])))
 	g.delim[i] &^= escaped
 
-	folds := escaped & g.brk[i]
-	text := folds
+	inner := escaped & g.brk[i]
+	text := inner
 	if s.syntax.OnlyLF {
 		beforeLF := lf >> 1
-		if next := start + int(last) + 1; next < len(s.data) && s.data[next] == '\n' {
+		next := start + int(last) + 1
+		if next < len(s.data) && s.data[next] == '\n' {
 			beforeLF |= 1 << last
 		}
-		folds, text = escaped&lf|cr&^beforeLF, escaped&lf|cr
-		e.folded = escaped & lf >> last & 1
+		inner, text = escaped&lf|cr&^beforeLF, escaped&lf|cr
+		e.escapedBreak = escaped & lf >> last & 1
 	} else {
 		text |= lf & (escaped&cr<<1 | e.escapedCR)
-		e.escapedCR, e.folded = escaped&cr>>last&1, text>>last&1
+		e.escapedCR, e.escapedBreak = escaped&cr>>last&1, text>>last&1
 	}
 	g.brk[i] &^= text
-	g.aux[i] &^= folds
-	g.folds()[i] = folds
+	g.aux[i] &^= inner
+	g.innerBreaks()[i] = inner
 }
 
 // isEscaped says whether a backslash escapes the byte at a position in the batch.
@@ -92,19 +93,20 @@ func (s *Scanner) isEscaped(at int) bool {
 	return g.escapedBytes()[i]&bit != 0
 }
 
-// countFolds follows the rows pass.
-func (s *Scanner) countFolds() {
+// countInnerBreaks counts the lines that end inside a row at an escaped line break, or at one that is not the RowEnd.
+// It must run after the rows pass.
+func (s *Scanner) countInnerBreaks() {
 	if (!s.hasEscapes || !s.syntax.Escaped) && s.syntax.RowEnd == "" {
 		return
 	}
 	for block := range blocksIn(s.size) {
 		g, i := &s.groups[block/groupBlocks], block%groupBlocks
-		g.lineEnds[i] |= g.folds()[i]
-		s.rows.lines += uint64(bits.OnesCount64(g.folds()[i]))
+		g.lineEnds[i] |= g.innerBreaks()[i]
+		s.rows.lines += uint64(bits.OnesCount64(g.innerBreaks()[i]))
 	}
 }
 
-// Continues says whether the row goes on after the line ending that text ends in, quotes apart.
+// Continues says whether the line ending at the end of text is escaped, so that its row goes on. It ignores quotes.
 func (x *Syntax) Continues(text []byte) bool {
 	if !x.Escaped || len(text) == 0 {
 		return false

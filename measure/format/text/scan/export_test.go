@@ -4,7 +4,7 @@ import "slices"
 
 const GroupBytes = groupBytes
 
-// Kernels names those that this CPU can run.
+// Kernels names the kernels that this CPU can run.
 func Kernels() (names []string) {
 	for _, k := range supportedKernels() {
 		names = append(names, k.name)

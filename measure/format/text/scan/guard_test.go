@@ -35,7 +35,8 @@ func TestKernelsStayInsideTheirInput(t *testing.T) {
 				for _, k := range scan.Kernels() {
 					s := scan.NewOn(k, syntax)
 					s.Feed(data)
-					if got := s.Finish(); got != want {
+					got := s.Finish()
+					if got != want {
 						t.Fatalf("%s, %+v, %d bytes: got %+v, want %+v", k, syntax, size, got, want)
 					}
 				}

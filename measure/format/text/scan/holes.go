@@ -1,9 +1,11 @@
 package scan
 
-// HoleBytes is a longer run of NULs than pads any field. Such a hole is space that was never written.
+// HoleBytes is the shortest run of NULs that is taken for a hole: space in a file that was never
+// written. No field has so much padding.
 const HoleBytes = 4 << 10
 
-// findHole notes the line of the first hole. Any hole covers a probe, or an end of the batch.
+// findHole notes the line of the first hole. It probes only every HoleBytes bytes and the batch's
+// ends, since any hole covers one of those.
 func (s *Scanner) findHole() {
 	data, carried := s.data[:s.size], s.nuls
 	s.nuls = 0

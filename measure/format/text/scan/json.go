@@ -6,26 +6,26 @@ import "math/bits"
 // down to those elements; inside one it checks only that strings close and brackets match.
 type JSONCounter struct {
 	s *Scanner
-	grammar
+	jsonParser
 	// inString, inScalar and the Scanner's escapes describe the last byte seen.
 	inString, inScalar uint64
 }
 
-// NewJSONCounter counts only the collection with that [Array.Key] if key is not empty, and otherwise
-// every one that could hold the records.
+// NewJSONCounter returns a counter for the collection whose [Array.Key] is key. If key is empty, it counts every
+// collection that could hold the records.
 func NewJSONCounter(key string) *JSONCounter {
 	s := New(Syntax{})
 	s.tables.common.set("\r\n", "[]", `"`, " \t\r\n")
-	s.tables.rare.set(`\`, "{}", ",:", "")
-	return &JSONCounter{s: s, grammar: grammar{wanted: key}}
+	s.tables.extra.set(`\`, "{}", ",:", "")
+	return &JSONCounter{s: s, jsonParser: jsonParser{wanted: key}}
 }
 
-// Feed scans the next bytes, and fails with a *JSONError at the first fault.
+// Feed scans the next bytes, and fails with a *JSONError at the first syntax error.
 func (c *JSONCounter) Feed(p []byte) error {
 	for s := c.s; len(p) > 0 && c.err == nil; p = p[s.size:] {
 		s.data, s.size = p, min(len(p), batchBytes)
 		s.classifyInto(&s.tables.common, func(g *group) *classes { return &g.classes })
-		s.classifyInto(&s.tables.rare, func(g *group) *classes { return &g.rare })
+		s.classifyInto(&s.tables.extra, func(g *group) *classes { return &g.extra })
 		s.markEscaped()
 		c.startBatch(p[:s.size])
 		for block := 0; block < blocksIn(s.size) && c.err == nil; block++ {
@@ -39,11 +39,11 @@ func (c *JSONCounter) Feed(p []byte) error {
 func (c *JSONCounter) scanBlock(g *group, i, offset int) {
 	last := lastBit(c.s.size-offset, 0)
 	quotes := g.quote[i]
-	// text has each string's opening quote, and not its closing one.
+	// text marks the bytes of each string, with its opening quote but without its closing one.
 	text := prefixXor(quotes) ^ -c.inString
-	// A line break in a string is a fault, and would otherwise let a lost quote go unnoticed.
-	brackets := (g.delim[i]|g.rare.delim[i])&^text | g.brk[i]&text
-	punctuation := brackets | g.rare.quote[i]&^text | quotes
+	// A line break inside a string is passed on as an error. Otherwise a missing quote would go unnoticed.
+	brackets := (g.delim[i]|g.extra.delim[i])&^text | g.brk[i]&text
+	punctuation := brackets | g.extra.quote[i]&^text | quotes
 	scalars := through(last) &^ (punctuation | text | g.aux[i])
 	tokens := punctuation | scalars&^(scalars<<1|c.inScalar)
 	c.inString, c.inScalar = text>>last&1, scalars>>last&1
@@ -57,7 +57,8 @@ func (c *JSONCounter) scanBlock(g *group, i, offset int) {
 			return
 		}
 		tokens &^= next ^ (next - 1)
-		if at := offset + bits.TrailingZeros64(next); len(c.skipping) > 0 {
+		at := offset + bits.TrailingZeros64(next)
+		if len(c.skipping) > 0 {
 			c.skip(at)
 		} else {
 			c.token(at)

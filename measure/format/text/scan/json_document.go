@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// This file keeps count of the arrays and objects that the grammar passes through.
+// This file counts the elements of the JSON arrays and objects that the parser passes through.
 
 const (
 	// Arrays are looked for under at most maxKeyDepth keys of at most maxKeyBytes each.
@@ -17,15 +17,15 @@ const (
 	maxKeyBytes = 1 << 10
 	// maxArrays is how many of the largest arrays are remembered.
 	maxArrays = 64
-	// The first openedElements of an array are looked into, and the others only while they look like
-	// pages of at least fewestPageRows rows.
+	// The first openedElements elements of an array are searched for inner arrays. Later ones are searched only while
+	// they look like pages of results, with at least fewestPageRows rows each.
 	openedElements = 8
 	fewestPageRows = 5
-	// Under a name that is not usual, it takes longListRows to make a list look like a page.
+	// longListRows is how many rows an array needs to count as a page's results if it has none of the usual keys.
 	longListRows = 50
 )
 
-// The steps of a key that are not names or positions.
+// These are the special steps of an [Array.Key], beside names and positions.
 const (
 	// TopArray is the whole key of an array at the top.
 	TopArray = "[]"
@@ -35,16 +35,16 @@ const (
 	Each = "*"
 )
 
-// Document is what a stream of JSON holds.
+// Document describes the arrays and objects in a stream of JSON.
 type Document struct {
-	// Values is the number of complete values at the top.
+	// Values is the number of complete top-level values.
 	Values int64
-	// Arrays lists the largest first. Those with the same key are taken together.
+	// Arrays lists the document's arrays, largest first. Arrays with the same key are added up into one.
 	Arrays []Array
-	// Of the objects outside arrays, Widest has the most members, Top is the first at the top, and
-	// Inner is the first member of that which is an object.
+	// These describe objects that are not inside an array: Widest has the most members, Top is the first top-level
+	// object, and Inner is the first object within Top.
 	Widest, Top, Inner Array
-	// Skimmed is set if only the first of several values was looked into.
+	// Skimmed is set if only the first of several top-level values was searched for arrays.
 	Skimmed bool
 	// Unclosed is set if the stream stops inside a value.
 	Unclosed bool
@@ -52,20 +52,20 @@ type Document struct {
 
 // Array is an array of a Document, or an object taken as a collection.
 type Array struct {
-	// Key is the steps to it, joined by dots: names, positions from 0, and the marks above.
+	// Key is the path to the array, joined by dots: names, positions from 0, and TopArray, Members or Each.
 	Key      string
 	Elements int64
 	// Of the elements, Nested are objects or arrays, Objects are objects, and Numbered have a digit in their name.
 	Nested, Objects, Numbered int64
 	Bytes                     int64
-	// Parts is how many arrays were taken together.
+	// Parts is how many arrays with this key were added up.
 	Parts int64
-	// Skimmed is set if not all elements were looked into, so that figures for arrays inside them fall short.
+	// Skimmed is set if some elements were not searched, so that the counts of arrays inside them are too low.
 	Skimmed bool
-	// Open is set if the stream stops inside it.
+	// Open is set if the stream stops inside the array.
 	Open bool
-	// StartsWithArray is set if the first element is an array, and StartsWithNames if that has only
-	// words while the next ones have figures.
+	// StartsWithArray is set if the first element is an array. StartsWithNames is set if that array looks like a
+	// header: it has only words, while the next elements have numbers.
 	StartsWithArray, StartsWithNames bool
 	// HasIDs is set if an element is an object with an id, as a record is and a page of records is not.
 	HasIDs bool
@@ -82,16 +82,18 @@ func (a *Array) add(b *Array) {
 	a.HasIDs = a.HasIDs || b.HasIDs
 }
 
-// HoldsRows says whether it has elements, and all of them are objects or arrays.
+// HoldsRows says whether the array has elements, and all of them are objects or arrays.
 func (a Array) HoldsRows() bool { return a.Elements > 0 && a.Nested == a.Elements }
 
-// HasUsualKey says whether it has one of the names that services give to their rows.
+// HasUsualKey says whether the array has a name that APIs commonly give to their results, such as "data" or "items".
 func (a Array) HasUsualKey() bool {
 	last := strings.ToLower(a.Key[strings.LastIndexByte(a.Key, '.')+1:])
-	return slices.Contains([]string{"data", "results", "items", "records", "rows", "features", "value", "values", "hits", "entries"}, last)
+	return slices.Contains([]string{"data", "results", "items", "records", "rows",
+		"features", "value", "values", "hits", "entries"}, last)
 }
 
-// Page finds the rows in a document that is mostly one array of them, under a usual name.
+// Page returns the rows of a document that looks like a page of API results: mostly one array of
+// rows, under a usual key.
 func (d *Document) Page() (rows Array, found bool) {
 	if len(d.Arrays) == 0 {
 		return Array{}, false
@@ -100,78 +102,79 @@ func (d *Document) Page() (rows Array, found bool) {
 	return rows, rows.HoldsRows() && rows.HasUsualKey() && 3*rows.Bytes > d.Top.Bytes
 }
 
-// frame is an open object or array whose content is followed token by token.
+// frame is a JSON object or array that has opened and not yet closed, and whose content is parsed token by token.
 type frame struct {
 	closer byte
 	start  int64
 	// key is an object's current key, as written.
 	key []byte
-	// array is what the frame holds so far, and inner the sum of the arrays directly inside it.
+	// array counts the frame's own elements so far, and inner adds up the arrays directly inside the frame.
 	array, inner Array
-	// words and figures count an array's strings, numbers and booleans; a string of digits is a figure.
+	// words counts an array's strings, and figures its numbers, booleans and strings that start with a digit.
 	words, figures int64
-	// rowBytes is the size of the arrays of rows at any depth inside it, and rows their elements.
+	// rowBytes and rows are the size and the elements of the arrays of rows at any depth inside the frame.
 	rowBytes, rows int64
 	withinArray    bool
 	// hasID is set for an object with a member called id.
 	hasID bool
 }
 
-func (g *grammar) open(opener byte, at int) {
-	f := frame{closer: closerOf(opener), start: g.offset + int64(at)}
-	if len(g.frames) > 0 {
-		parent := g.top()
+func (p *jsonParser) open(opener byte, at int) {
+	f := frame{closer: closerOf(opener), start: p.offset + int64(at)}
+	if len(p.frames) > 0 {
+		parent := p.top()
 		parent.array.Nested++
 		if opener == '{' {
 			parent.array.Objects++
 		}
-		f.withinArray = parent.withinArray || g.inArray()
+		f.withinArray = parent.withinArray || p.inArray()
 	}
-	if !g.looksInto(opener, f.start) {
-		g.skipping = append(g.skipping, f.closer)
+	if !p.looksInto(opener, f.start) {
+		p.skipping = append(p.skipping, f.closer)
 		return
 	}
-	g.expects = aKeyOrEnd
+	p.expects = aKeyOrEnd
 	if opener == '[' {
-		f.array.Key, g.expects = cmp.Or(g.path(), TopArray), aValueOrEnd
+		f.array.Key, p.expects = cmp.Or(p.path(), TopArray), aValueOrEnd
 	}
-	g.frames = append(g.frames, f)
+	p.frames = append(p.frames, f)
 }
 
-// looksInto decides whether a value that opens at an offset is followed, or passed over at full speed.
-func (g *grammar) looksInto(opener byte, offset int64) bool {
+// looksInto decides whether the object or array that opens at an offset is parsed, or skipped by
+// matching brackets only.
+func (p *jsonParser) looksInto(opener byte, offset int64) bool {
 	switch {
-	case len(g.frames) == 0:
-		// Once objects follow one another at the top they are the records, unless they are pages of them.
-		if opener == '{' && g.found.Values == 1 && g.wanted == "" {
-			_, isPage := g.found.Page()
-			g.found.Skimmed = !isPage
+	case len(p.frames) == 0:
+		// Several top-level objects are themselves the records, unless they are pages of results.
+		if opener == '{' && p.found.Values == 1 && p.wanted == "" {
+			_, isPage := p.found.Page()
+			p.found.Skimmed = !isPage
 		}
-		return opener == '[' || !g.found.Skimmed
-	case len(g.frames) > maxKeyDepth:
+		return opener == '[' || !p.found.Skimmed
+	case len(p.frames) > maxKeyDepth:
 		return false
-	case !g.inArray():
+	case !p.inArray():
 		return true
 	}
-	f := g.top()
+	f := p.top()
 	if f.array.Elements == 0 {
 		f.array.StartsWithArray = opener == '['
 	}
 	switch {
 	case f.array.Skimmed:
-	case g.wanted != "" && g.wanted != f.array.Key:
+	case p.wanted != "" && p.wanted != f.array.Key:
 		return true
 	case f.array.Elements >= openedElements:
-		f.array.Skimmed = g.wanted != "" || 2*f.rowBytes < offset-f.start || f.rows < fewestPageRows*f.array.Elements
+		f.array.Skimmed = p.wanted != "" || 2*f.rowBytes < offset-f.start || f.rows < fewestPageRows*f.array.Elements
 	}
 	return !f.array.Skimmed
 }
 
-// path is the key of the value that comes next.
-func (g *grammar) path() string {
+// path returns the [Array.Key] of the value that comes next.
+func (p *jsonParser) path() string {
 	var path []byte
-	for i := range g.frames {
-		f := &g.frames[i]
+	for i := range p.frames {
+		f := &p.frames[i]
 		if i > 0 {
 			path = append(path, '.')
 		}
@@ -190,28 +193,28 @@ func (g *grammar) path() string {
 	return string(path)
 }
 
-func (g *grammar) closeFrame(at int) {
-	g.popFrame(g.offset+int64(at)+1, false)
-	g.endValue()
+func (p *jsonParser) closeFrame(at int) {
+	p.popFrame(p.offset+int64(at)+1, false)
+	p.endValue()
 }
 
-// popFrame adds the innermost frame to what has been found.
-func (g *grammar) popFrame(end int64, isOpen bool) {
-	f := g.top()
-	g.frames = g.frames[:len(g.frames)-1]
+// popFrame removes the innermost frame, and adds its counts to its parent and to the document.
+func (p *jsonParser) popFrame(end int64, isOpen bool) {
+	f := p.top()
+	p.frames = p.frames[:len(p.frames)-1]
 	a := &f.array
 	a.Bytes, a.Parts, a.Open = end-f.start, 1, isOpen
 	if f.closer == '}' {
-		g.noteObject(f)
+		p.noteObject(f)
 	} else {
 		a.StartsWithNames = a.StartsWithNames && a.Elements > 1
-		g.noteArray(a)
+		p.noteArray(a)
 	}
-	if len(g.frames) == 0 {
+	if len(p.frames) == 0 {
 		return
 	}
-	parent := g.top()
-	if f.closer == ']' && a.HoldsRows() && (g.inArray() || a.HasUsualKey() || a.Elements >= longListRows) {
+	parent := p.top()
+	if f.closer == ']' && a.HoldsRows() && (p.inArray() || a.HasUsualKey() || a.Elements >= longListRows) {
 		f.rowBytes, f.rows = a.Bytes, a.Elements
 	}
 	parent.rowBytes += f.rowBytes
@@ -219,14 +222,14 @@ func (g *grammar) popFrame(end int64, isOpen bool) {
 	if f.closer == ']' {
 		parent.inner.add(a)
 	}
-	if g.inArray() {
-		g.noteElement(f)
+	if p.inArray() {
+		p.noteElement(f)
 	}
 }
 
-// noteElement takes an element of the innermost array, which has just been popped.
-func (g *grammar) noteElement(f *frame) {
-	parent := &g.top().array
+// noteElement updates the innermost array for one of its elements, whose frame has just been popped.
+func (p *jsonParser) noteElement(f *frame) {
+	parent := &p.top().array
 	position := parent.Elements
 	parent.HasIDs = parent.HasIDs || f.hasID
 	switch {
@@ -235,32 +238,32 @@ func (g *grammar) noteElement(f *frame) {
 	case position < openedElements && !f.array.Open:
 		parent.StartsWithNames = parent.StartsWithNames && f.figures > 0
 	}
-	if f.closer == ']' && (g.wanted != "" || position < openedElements && f.array.HoldsRows()) {
+	if f.closer == ']' && (p.wanted != "" || position < openedElements && f.array.HoldsRows()) {
 		alone := f.array
 		alone.Key = strings.TrimSuffix(alone.Key, Each) + strconv.FormatInt(position, 10)
-		g.noteArray(&alone)
+		p.noteArray(&alone)
 	}
 }
 
-func (g *grammar) noteObject(f *frame) {
-	d := &g.found
-	isTop := len(g.frames) == 0 && d.Values == 0
-	isInner := len(g.frames) == 1 && d.Inner.Key == ""
+func (p *jsonParser) noteObject(f *frame) {
+	d := &p.found
+	isTop := len(p.frames) == 0 && d.Values == 0
+	isInner := len(p.frames) == 1 && d.Inner.Key == ""
 	isWidest := f.array.Elements > d.Widest.Elements
 	isGroups := f.inner.Parts > 1 && f.inner.HoldsRows()
-	if g.wanted == "" && (f.withinArray || !isTop && !isInner && !isWidest && !isGroups) {
+	if p.wanted == "" && (f.withinArray || !isTop && !isInner && !isWidest && !isGroups) {
 		return
 	}
-	path := g.path()
+	path := p.path()
 	if path != "" {
 		path += "."
 	}
 	f.array.Key, f.inner.Key = path+Members, path+Each
-	if g.wanted != "" {
-		g.noteArray(&f.array)
+	if p.wanted != "" {
+		p.noteArray(&f.array)
 	}
-	if f.inner.Parts > 0 && (isGroups || g.wanted != "") {
-		g.noteArray(&f.inner)
+	if f.inner.Parts > 0 && (isGroups || p.wanted != "") {
+		p.noteArray(&f.inner)
 	}
 	if isTop {
 		d.Top = f.array
@@ -273,11 +276,11 @@ func (g *grammar) noteObject(f *frame) {
 	}
 }
 
-func (g *grammar) noteArray(a *Array) {
-	if g.wanted != "" && a.Key != g.wanted {
+func (p *jsonParser) noteArray(a *Array) {
+	if p.wanted != "" && a.Key != p.wanted {
 		return
 	}
-	arrays := g.found.Arrays
+	arrays := p.found.Arrays
 	i := 0
 	for i < len(arrays) && arrays[i].Key != a.Key {
 		i++
@@ -290,21 +293,21 @@ func (g *grammar) noteArray(a *Array) {
 	for ; i > 0 && arrays[i-1].Bytes < arrays[i].Bytes; i-- {
 		arrays[i-1], arrays[i] = arrays[i], arrays[i-1]
 	}
-	g.found.Arrays = arrays[:min(len(arrays), maxArrays)]
+	p.found.Arrays = arrays[:min(len(arrays), maxArrays)]
 }
 
-// document closes what is open, in a copy. An element that has begun counts as whole.
-func (g *grammar) document() Document {
-	rest := *g
-	rest.frames, rest.found.Arrays = slices.Clone(g.frames), slices.Clone(g.found.Arrays)
-	rest.found.Unclosed = len(g.frames) > 0 || len(g.skipping) > 0 || g.expects == endOfString
-	for hasBegun := len(g.skipping) > 0; len(rest.frames) > 0; hasBegun = true {
+// document describes what has been parsed, as if every open frame closed here. It leaves the parser as it is.
+func (p *jsonParser) document() Document {
+	rest := *p
+	rest.frames, rest.found.Arrays = slices.Clone(p.frames), slices.Clone(p.found.Arrays)
+	rest.found.Unclosed = len(p.frames) > 0 || len(p.skipping) > 0 || p.expects == endOfString
+	for hasBegun := len(p.skipping) > 0; len(rest.frames) > 0; hasBegun = true {
 		a := &rest.top().array
 		if hasBegun {
 			a.Elements++
 		}
 		a.Numbered = min(a.Numbered, a.Elements)
-		rest.popFrame(g.offset, true)
+		rest.popFrame(p.offset, true)
 	}
 	return rest.found
 }

@@ -23,12 +23,13 @@ func countJSON(kernel, key string, data []byte, chunkBytes int) (scan.Document, 
 	return c.Document(), nil
 }
 
-// checkJSON holds every kernel to encoding/json on what that accepts, and to each other on the rest.
+// checkJSON compares every kernel with encoding/json on valid JSON, and with the other kernels on invalid JSON.
 func checkJSON(t *testing.T, data []byte, chunkBytes int) {
 	t.Helper()
 	want, wantErr := countJSON("portable", "", data, len(data)+1)
 	for _, k := range scan.Kernels() {
-		if got, err := countJSON(k, "", data, chunkBytes); !reflect.DeepEqual(got, want) || !reflect.DeepEqual(err, wantErr) {
+		if got, err := countJSON(k, "", data, chunkBytes); !reflect.DeepEqual(got, want) ||
+			!reflect.DeepEqual(err, wantErr) {
 			t.Fatalf("%s, chunks of %d, %.500q: got %+v, %v; want %+v, %v", k, chunkBytes, data, got, err, want, wantErr)
 		}
 	}
@@ -48,7 +49,8 @@ func randomValue(r *rand.Rand, depth int) any {
 		}
 		return s
 	}
-	switch kind := r.IntN(6); {
+	kind := r.IntN(6)
+	switch {
 	case kind == 0 && depth > 0:
 		array := make([]any, r.IntN(5))
 		for i := range array {

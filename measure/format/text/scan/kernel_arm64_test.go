@@ -6,7 +6,8 @@ import "testing"
 
 // Every arm64 CPU has NEON, so the other tests must have run it.
 func TestNEONIsChosen(t *testing.T) {
-	if name := chosenKernel().name; name != "neon" {
+	name := chosenKernel().name
+	if name != "neon" {
 		t.Fatalf("the kernel is %s", name)
 	}
 }

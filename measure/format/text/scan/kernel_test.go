@@ -7,13 +7,14 @@ import (
 
 func rowOf(fields int) string { return strings.Repeat("1234567,", fields-1) + "1234567\n" }
 
-// The Go passes take over whatever a vector pass hands back, so one that always did would still count right.
+// Go redoes any batch that a vector pass gives up on, so the counts alone would not show a pass that always gives up.
 func TestVectorPassesSettleAnOrdinaryBatch(t *testing.T) {
 	for _, k := range vectorKernels() {
 		for _, columns := range []int{1, 2, 7, 64, 255} {
 			s := New(Syntax{Delimiter: ",", Quote: '"', Columns: columns})
 			s.kernel = k
-			s.Feed([]byte(strings.Repeat(strings.Replace(rowOf(columns), "1234567", "\"1,\"\"\n\"", 1), batchBytes)[:batchBytes]))
+			s.Feed([]byte(strings.Repeat(strings.Replace(rowOf(columns), "1234567", "\"1,\"\"\n\"", 1),
+				batchBytes)[:batchBytes]))
 
 			if k.quotes != nil && k.quotes(&s.groups[0], batchGroups, &quoteState{fieldStart: 1}) {
 				t.Errorf("%s hands back the quotes of %d columns", k.name, columns)
@@ -22,7 +23,8 @@ func TestVectorPassesSettleAnOrdinaryBatch(t *testing.T) {
 				t.Errorf("%s finds the quotes of %d columns irregular", k.name, columns)
 			}
 			s.shape.delimiters = 0
-			if done := k.shape(&s.groups[0], batchGroups, &s.shape); done != batchGroups {
+			done := k.shape(&s.groups[0], batchGroups, &s.shape)
+			if done != batchGroups {
 				t.Errorf("%s confirms %d of %d groups of %d columns", k.name, done, batchGroups, columns)
 			}
 		}
@@ -38,7 +40,8 @@ func TestRaggedRowsCannotHideEachOther(t *testing.T) {
 					s := New(Syntax{Delimiter: ",", Columns: columns})
 					s.kernel = k
 					s.Feed([]byte(strings.Repeat(rowOf(columns), before) + ragged + strings.Repeat(rowOf(columns), 40)))
-					if got := s.Finish().Ragged; got.Total != 2 || got.First[0] != int64(before+1) {
+					got := s.Finish().Ragged
+					if got.Total != 2 || got.First[0] != int64(before+1) {
 						t.Fatalf("%s, %d columns, %d more after %d rows: ragged %+v", k.name, columns, extra, before, got)
 					}
 				}

@@ -7,7 +7,7 @@ func lastBit(size, block int) uint {
 	return uint(min(size-block*blockBytes, blockBytes)-1) % blockBytes
 }
 
-// through has the bits from 0 to last.
+// through returns a mask of the bits from 0 to last.
 func through(last uint) uint64 { return 2<<last - 1 }
 
 // prefixXor sets each bit that has an odd number of bits of m at or below it.
@@ -20,8 +20,8 @@ func prefixXor(m uint64) uint64 {
 	return m ^ m<<32
 }
 
-// latch runs a flag along a block: a byte in set raises it, one in keep leaves it as it is, and
-// any other lowers it. It returns the flag as each byte finds it and as each leaves it.
+// latch carries a flag through the bytes of a block: a byte in set turns it on, a byte in keep leaves it unchanged, and
+// any other turns it off. It returns masks of the flag's value before and after each byte.
 func latch(set, keep, initial uint64) (before, after uint64) {
 	either := set | keep
 	before = (either + set + initial) ^ either ^ set

@@ -2,7 +2,7 @@ package scan
 
 import "encoding/binary"
 
-// NotASCII is what Narrow writes for any other character.
+// NotASCII is the byte that Narrow writes for a character outside ASCII.
 const NotASCII = "\xff"
 
 // Narrow writes a byte for each code unit of UTF-16: the character if it is ASCII, and otherwise NotASCII.
@@ -15,7 +15,8 @@ func (k *kernel) narrowAll(into, stored []byte, bigEndian bool) {
 	if bigEndian {
 		notASCII = 0x80FF
 	}
-	if whole := len(into) / blockBytes; whole > 0 && k.narrow != nil {
+	whole := len(into) / blockBytes
+	if whole > 0 && k.narrow != nil {
 		k.narrow(&into[0], &stored[0], whole, uint64(notASCII))
 		done = whole * blockBytes
 	}

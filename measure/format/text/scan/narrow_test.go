@@ -12,13 +12,15 @@ func TestOnlyASCIICodeUnitsNarrowToASCII(t *testing.T) {
 		var stored, want []byte
 		for i := range 3<<16 + 70 {
 			unit := uint16(i % (1<<16 + 1)) // so that each comes in several lanes
-			if stored, want = order.AppendUint16(stored, unit), append(want, 0xFF); unit < utf8.RuneSelf {
+			stored, want = order.AppendUint16(stored, unit), append(want, 0xFF)
+			if unit < utf8.RuneSelf {
 				want[i] = byte(unit)
 			}
 		}
 		for _, k := range supportedKernels() {
 			got := make([]byte, len(want))
-			if k.narrowAll(got, stored, bigEndian); !bytes.Equal(got, want) {
+			k.narrowAll(got, stored, bigEndian)
+			if !bytes.Equal(got, want) {
 				t.Errorf("%s, %v: the bytes differ", k.name, order)
 			}
 		}

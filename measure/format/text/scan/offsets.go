@@ -2,20 +2,22 @@ package scan
 
 import "math/bits"
 
-// Offsets here count from the first byte fed, and are those at which endings are marked; see AfterEnding.
+// The offsets in this file count from the first byte fed. For an ending, they are where the scanner
+// marks it; see AfterEnding.
 
-// LastRowEnd finds the last row end among the bytes that were scanned last, at most 16 KiB of them.
-// Tally covers exactly the rows up to it.
+// LastRowEnd returns the offset of the last row end in the latest batch, which is at most 16 KiB. The tally covers
+// exactly the rows up to that offset.
 func (s *Scanner) LastRowEnd() (offset int64, found bool) {
 	for block := blocksIn(s.size) - 1; block >= 0 && s.offset > 0; block-- {
-		if ends := s.boundaries(&s.groups[block/groupBlocks], block%groupBlocks); ends != 0 {
+		ends := s.boundaries(&s.groups[block/groupBlocks], block%groupBlocks)
+		if ends != 0 {
 			return int64(s.offset - s.size + block*blockBytes + bits.Len64(ends) - 1), true
 		}
 	}
 	return 0, false
 }
 
-// AppendRecordEnds feeds p, and appends where each record ends.
+// AppendRecordEnds feeds p to the scanner, and appends the offset at which each record ends.
 func (s *Scanner) AppendRecordEnds(ends []int64, p []byte) []int64 {
 	s.visit = func() {
 		for block := range blocksIn(s.size) {
@@ -29,22 +31,25 @@ func (s *Scanner) AppendRecordEnds(ends []int64, p []byte) []int64 {
 	return ends
 }
 
-// HeadingCopy is where a copy of a heading starts and ends, and how many records come before it.
+// HeadingCopy is where a repeated header row starts and ends, and how many records come before it.
 type HeadingCopy struct {
 	Start, End, Records int64
 }
 
-// AppendHeadings feeds p, and appends each copy of a heading that ends.
+// AppendHeadings feeds p to the scanner, and appends each repeated header row that ends in it.
 func (s *Scanner) AppendHeadings(copies []HeadingCopy, p []byte) []HeadingCopy {
 	records := int64(s.rows.records)
 	s.visit = func() {
 		counted := 0
 		for _, line := range s.commentLines {
-			if !s.hasComments || !line.isHeading || !line.isOutside || line.end == s.size {
+			if !s.hasComments || !line.isHeader || !line.isUnquoted || line.end == s.size {
 				continue
 			}
-			s.eachBlock(counted, line.end, func(g *group, i int, part uint64) { records += int64(bits.OnesCount64(g.recordEnds[i] & part)) })
-			copies, counted = append(copies, HeadingCopy{int64(line.offset), int64(s.offset + line.end), records}), line.end
+			s.eachBlock(counted, line.end, func(g *group, i int, part uint64) {
+				records += int64(bits.OnesCount64(g.recordEnds[i] & part))
+			})
+			copies = append(copies, HeadingCopy{int64(line.offset), int64(s.offset + line.end), records})
+			counted = line.end
 		}
 		records = int64(s.rows.records)
 	}

@@ -4,17 +4,17 @@
 
 package scan
 
-// classifyAVX512 reads exactly groups*groupBytes bytes; groups is at least 1.
+// classifyAVX512 classifies exactly groups*groupBytes bytes, and says whether any is a quote; groups is at least 1.
 //
 //go:noescape
 func classifyAVX512(first *classes, data *byte, groups int, table *classTable) (anyQuote bool)
 
-// regularQuotesAVX512 fills hidden alone, and that is void if it meets a stray or text after a quote.
+// regularQuotesAVX512 fills only the hidden mask, which is invalid if the pass reports a misplaced quote.
 //
 //go:noescape
 func regularQuotesAVX512(first *group, groups int, state *regularQuoteState) (irregular bool)
 
-// quotesAVX512 knows no padding. If it meets a quote after a stray, its results are void.
+// quotesAVX512 is the quotes pass without padding. Its results are invalid if it reports a quote after a stray.
 //
 //go:noescape
 func quotesAVX512(first *group, groups int, state *quoteState) (unsettled bool)
@@ -24,12 +24,12 @@ func quotesAVX512(first *group, groups int, state *quoteState) (unsettled bool)
 //go:noescape
 func rowsAVX512(first *group, groups int, state *rowState) (setAside bool)
 
-// bracesAVX512 takes at least 1 group.
+// bracesAVX512 marks the bytes that show a line not to be one JSON value; groups is at least 1.
 //
 //go:noescape
 func bracesAVX512(first *group, groups int, state *braceState) (faulty bool)
 
-// outlineAVX512 fills of.found, and takes at least 1 group.
+// outlineAVX512 looks for lines that match an outline, and fills of.found; groups is at least 1.
 //
 //go:noescape
 func outlineAVX512(first *group, groups int, of *outline) (found bool)
@@ -39,17 +39,17 @@ func outlineAVX512(first *group, groups int, of *outline) (found bool)
 //go:noescape
 func mayHaveLetterAVX512(data *byte, groups int) (found bool)
 
-// classifyAVX2 reads exactly groups*groupBytes bytes; groups is at least 1.
+// classifyAVX2 classifies exactly groups*groupBytes bytes, and says whether any is a quote; groups is at least 1.
 //
 //go:noescape
 func classifyAVX2(first *classes, data *byte, groups int, table *classTable) (anyQuote bool)
 
-// regularQuotesAVX2 fills hidden alone, and that is void if it meets a stray or text after a quote.
+// regularQuotesAVX2 fills only the hidden mask, which is invalid if the pass reports a misplaced quote.
 //
 //go:noescape
 func regularQuotesAVX2(first *group, groups int, state *regularQuoteState) (irregular bool)
 
-// quotesAVX2 knows no padding. If it meets a quote after a stray, its results are void.
+// quotesAVX2 is the quotes pass without padding. Its results are invalid if it reports a quote after a stray.
 //
 //go:noescape
 func quotesAVX2(first *group, groups int, state *quoteState) (unsettled bool)
@@ -59,12 +59,12 @@ func quotesAVX2(first *group, groups int, state *quoteState) (unsettled bool)
 //go:noescape
 func rowsAVX2(first *group, groups int, state *rowState) (setAside bool)
 
-// bracesAVX2 takes at least 1 group.
+// bracesAVX2 marks the bytes that show a line not to be one JSON value; groups is at least 1.
 //
 //go:noescape
 func bracesAVX2(first *group, groups int, state *braceState) (faulty bool)
 
-// outlineAVX2 fills of.found, and takes at least 1 group.
+// outlineAVX2 looks for lines that match an outline, and fills of.found; groups is at least 1.
 //
 //go:noescape
 func outlineAVX2(first *group, groups int, of *outline) (found bool)
@@ -74,12 +74,12 @@ func outlineAVX2(first *group, groups int, of *outline) (found bool)
 //go:noescape
 func mayHaveLetterAVX2(data *byte, groups int) (found bool)
 
-// shapeBMI2 needs fewer delimiters in state than there are columns.
+// shapeBMI2 counts the leading groups with no ragged row. state.delimiters must be below the columns.
 //
 //go:noescape
 func shapeBMI2(first *group, groups int, state *shapeState) (done int)
 
-// narrowAVX2 takes at least 1 block.
+// narrowAVX2 writes one byte for each code unit of UTF-16, as Narrow does; blocks is at least 1.
 //
 //go:noescape
 func narrowAVX2(into *byte, stored *byte, blocks int, notASCII uint64)

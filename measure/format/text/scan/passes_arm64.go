@@ -4,17 +4,17 @@
 
 package scan
 
-// classifyNEON reads exactly groups*groupBytes bytes; groups is at least 1.
+// classifyNEON classifies exactly groups*groupBytes bytes, and says whether any is a quote; groups is at least 1.
 //
 //go:noescape
 func classifyNEON(first *classes, data *byte, groups int, table *classTable) (anyQuote bool)
 
-// regularQuotesNEON fills hidden alone, and that is void if it meets a stray or text after a quote.
+// regularQuotesNEON fills only the hidden mask, which is invalid if the pass reports a misplaced quote.
 //
 //go:noescape
 func regularQuotesNEON(first *group, groups int, state *regularQuoteState) (irregular bool)
 
-// quotesNEON knows no padding. If it meets a quote after a stray, its results are void.
+// quotesNEON is the quotes pass without padding. Its results are invalid if it reports a quote after a stray.
 //
 //go:noescape
 func quotesNEON(first *group, groups int, state *quoteState) (unsettled bool)
@@ -24,12 +24,12 @@ func quotesNEON(first *group, groups int, state *quoteState) (unsettled bool)
 //go:noescape
 func rowsNEON(first *group, groups int, state *rowState) (setAside bool)
 
-// bracesNEON takes at least 1 group.
+// bracesNEON marks the bytes that show a line not to be one JSON value; groups is at least 1.
 //
 //go:noescape
 func bracesNEON(first *group, groups int, state *braceState) (faulty bool)
 
-// outlineNEON fills of.found, and takes at least 1 group.
+// outlineNEON looks for lines that match an outline, and fills of.found; groups is at least 1.
 //
 //go:noescape
 func outlineNEON(first *group, groups int, of *outline) (found bool)
@@ -39,12 +39,12 @@ func outlineNEON(first *group, groups int, of *outline) (found bool)
 //go:noescape
 func mayHaveLetterNEON(data *byte, groups int) (found bool)
 
-// shapeNEON needs fewer delimiters in state than there are columns.
+// shapeNEON counts the leading groups with no ragged row. state.delimiters must be below the columns.
 //
 //go:noescape
 func shapeNEON(first *group, groups int, state *shapeState) (done int)
 
-// narrowNEON takes at least 1 block.
+// narrowNEON writes one byte for each code unit of UTF-16, as Narrow does; blocks is at least 1.
 //
 //go:noescape
 func narrowNEON(into, stored *byte, blocks int, notASCII uint64)

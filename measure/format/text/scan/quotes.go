@@ -2,17 +2,18 @@ package scan
 
 import "math/bits"
 
-// quotesPass fills hidden, strays and afterQuote.
+// quotesPass finds the bytes inside quotes, and fills the masks hidden, strays and afterQuote.
 //
-// A quote that follows a separator or another quote toggles the state. Any other either closes a
-// field or is a stray, and both leave the state outside: it resets. So the state at a byte is the
-// parity of the quotes since the last reset, which needs no loop over the quotes. The exception is
-// a quote right after a stray, which is a stray too; the vector kernels hand such a batch back.
+// A quote that follows a separator or another quote toggles between inside and outside. Any other quote either closes
+// a field or is a stray; both leave the state outside, so it is called a reset. The state at a byte is then the parity
+// of the quotes since the last reset, which needs no loop over the quotes. The exception is a quote right after a
+// stray, which is a stray too; the vector kernels leave such a batch to Go.
 func (s *Scanner) quotesPass(anyQuote bool) {
-	switch s.hasComments = (s.syntax.Comment != "" || s.syntax.Headings[0] != "") && s.findCommentLines(); {
+	s.hasComments = (s.syntax.Comment != "" || s.syntax.Headings[0] != "") && s.findCommentLines()
+	switch {
 	case s.hasComments:
 		s.hideComments()
-	case anyQuote || s.quotes.inside|s.quotes.quote != 0 || s.padsOn():
+	case anyQuote || s.quotes.inside|s.quotes.quote != 0 || s.paddingCrossesBatch():
 		if !s.findRegularQuotes() {
 			s.findQuoted()
 		}
@@ -21,9 +22,9 @@ func (s *Scanner) quotesPass(anyQuote bool) {
 	}
 }
 
-// padsOn says that padding runs in from the last batch, or on into the next. Otherwise padding makes a
-// difference only where, without it, there would be a stray or text after a quote.
-func (s *Scanner) padsOn() bool {
+// paddingCrossesBatch says whether spaces around quotes run in from the last batch or on into the next. If they do not,
+// the kernels can ignore padding unless they find a stray or text after a quote.
+func (s *Scanner) paddingCrossesBatch() bool {
 	return s.syntax.Padded && (s.quotes.closed > s.quotes.quote || s.endsInPadding(s.size))
 }
 
@@ -31,10 +32,12 @@ func (s *Scanner) findQuoted() {
 	q := &s.quotes
 	s.hiddenGroups, s.hasStrayMasks = max(s.hiddenGroups, groupsIn(s.size)), true
 	n := 0
-	if whole := s.size / groupBytes; whole > 0 && s.kernel.quotes != nil && !s.padsOn() {
+	whole := s.size / groupBytes
+	if whole > 0 && s.kernel.quotes != nil && !s.paddingCrossesBatch() {
 		before := *q
 		unsettled := s.kernel.quotes(&s.groups[0], whole, q)
-		if unsettled || s.syntax.Padded && (q.strays+q.afterQuotes > before.strays+before.afterQuotes || s.endsInPadding(whole*groupBytes)) {
+		if unsettled || s.syntax.Padded && (q.strays+q.afterQuotes > before.strays+before.afterQuotes ||
+			s.endsInPadding(whole*groupBytes)) {
 			*q = before
 		} else {
 			n = whole
@@ -50,14 +53,15 @@ func (s *Scanner) endsInPadding(size int) bool {
 	return g.aux[i]&^(g.brk[i]|g.delim[i])&bit != 0
 }
 
-// skipQuotes stands in for the pass on a batch that has nothing to hide.
+// skipQuotes replaces the quotes pass for a batch that has no quotes.
 func (s *Scanner) skipQuotes() {
 	for n := range s.hiddenGroups {
 		s.groups[n].hidden = masks{}
 	}
 	s.hiddenGroups = 0
 	s.quotes.fieldStart = 0
-	if g, i, bit := s.locate(s.size - 1); (g.brk[i]|g.delim[i])&bit != 0 {
+	g, i, bit := s.locate(s.size - 1)
+	if (g.brk[i]|g.delim[i])&bit != 0 {
 		s.quotes.fieldStart = 1
 	}
 }
@@ -73,7 +77,7 @@ func (s *Scanner) quotesInGroup(g *group, size int) {
 		}
 		atFieldStart, fieldStarts := latch(separators, padding, q.fieldStart)
 
-		// Each round settles the lowest quote after a stray.
+		// Each round of the loop turns the first quote that follows a stray into a reset.
 		quotes := g.quote[i]
 		afterAQuote, parity := quotes<<1|q.quote, prefixXor(quotes)
 		resets := quotes &^ (atFieldStart | afterAQuote)

@@ -1,12 +1,13 @@
 package scan
 
-// findRegularQuotes is the quotes pass at half the cost, for a batch in which every quote opens a
-// field, closes one or is doubled. It returns false, with the state as it was, for any other.
+// findRegularQuotes does the quotes pass at half the cost, for a batch in which every quote opens a field, closes one
+// or is doubled. For any other batch it returns false, and leaves the state unchanged.
 func (s *Scanner) findRegularQuotes() bool {
 	q := &s.quotes
 	irregular := q.strays + q.afterQuotes
-	// One irregular batch makes the next likely to be so too.
-	if likely := irregular > s.irregularQuotes; likely || s.kernel.regularQuotes == nil || s.size%groupBytes != 0 || q.stray != 0 || s.padsOn() {
+	// After a batch with a misplaced quote the next is likely to have one too, so the fast pass is not tried.
+	likely := irregular > s.irregularQuotes
+	if likely || s.kernel.regularQuotes == nil || s.size%groupBytes != 0 || q.stray != 0 || s.paddingCrossesBatch() {
 		s.irregularQuotes = irregular
 		return false
 	}

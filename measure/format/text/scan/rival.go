@@ -6,33 +6,38 @@ import (
 	"strings"
 )
 
-// Rival scans the same stream as another Scanner by a syntax that differs in its quoting, escapes, comments or row end.
-// It does no work until a byte comes that the two could read differently.
+// Rival scans the same stream as a base Scanner, with a syntax that differs in its quoting, escapes, comments or
+// row end. It shares the base's tally until a byte comes that the two could read differently.
 type Rival struct {
 	base    *Scanner
 	syntax  Syntax
 	scanner *Scanner
-	// atFieldStart says that only padding has come since a field began, which the base may not know.
+	// atFieldStart is set if only spaces have come since a field began. A base without padding does not track that.
 	atFieldStart bool
-	// probe, for escaped text, looks for the first escape, and backslashes is the run that it saw last.
+	// probe searches for the first escape if the syntax is escaped text. backslashes counts those
+	// at the end of the last bytes fed.
 	probe       *Scanner
 	backslashes int
 }
 
-// NewRival takes a base that has just been reset.
+// NewRival returns a scan that follows base, which must have just been reset.
 func NewRival(base *Scanner, syntax Syntax) *Rival {
 	return &Rival{base: base, syntax: syntax, atFieldStart: true}
 }
 
-// Feed must be given p just before the base is.
+// Feed scans the next bytes. It must be called just before the base scanner is fed the same bytes.
 func (r *Rival) Feed(p []byte) {
 	if r.scanner == nil && len(p) > 0 && r.mayDiffer(p) {
 		p = r.fork(p)
 	}
 	if r.scanner != nil {
 		r.scanner.Feed(p)
-	} else if text := bytes.TrimRight(p, r.padding()); len(text) > 0 {
-		r.atFieldStart = isBreak(text[len(text)-1]) || r.syntax.Delimiter != "" && bytes.HasSuffix(text, []byte(r.syntax.Delimiter))
+		return
+	}
+	text := bytes.TrimRight(p, r.padding())
+	if len(text) > 0 {
+		r.atFieldStart = isBreak(text[len(text)-1]) ||
+			r.syntax.Delimiter != "" && bytes.HasSuffix(text, []byte(r.syntax.Delimiter))
 	}
 }
 
@@ -55,13 +60,14 @@ func (r *Rival) mayDiffer(p []byte) bool {
 	case ours.Quote != theirs.Quote:
 		return theirs.Padded || ours.Quote != 0 && has(ours.Quote) || theirs.Quote != 0 && has(theirs.Quote)
 	case ours.Padded != theirs.Padded:
-		return theirs.Padded || ours.longDelimiter() || ours.RowEnd != "" || ours.Backslash != theirs.Backslash || has(ours.Quote)
+		return theirs.Padded || ours.longDelimiter() || ours.RowEnd != "" ||
+			ours.Backslash != theirs.Backslash || has(ours.Quote)
 	default:
 		return has('\\')
 	}
 }
 
-// meetsOtherEnding looks for a line ending other than the RowEnd, which is LF or CRLF.
+// meetsOtherEnding says whether p has a line ending other than the RowEnd, which must be LF or CRLF.
 func (r *Rival) meetsOtherEnding(p []byte) bool {
 	if r.syntax.RowEnd == "\n" {
 		return bytes.IndexByte(p, '\r') >= 0
@@ -73,28 +79,30 @@ func (r *Rival) meetsOtherEnding(p []byte) bool {
 	return bytes.Count(p, []byte("\r")) != bytes.Count(p, []byte("\n"))
 }
 
-// meetsOpeningQuote looks for a quote at the start of a field. An apostrophe within one makes no difference to the rows.
+// meetsOpeningQuote says whether p has a quote at the start of a field. An apostrophe within a field changes no row.
 func (r *Rival) meetsOpeningQuote(p []byte) bool {
 	for at := 0; ; at++ {
 		found := bytes.IndexByte(p[at:], r.syntax.Quote)
 		if found < 0 {
 			return false
 		}
-		if at += found; at < len(r.syntax.Delimiter) || isBreak(p[at-1]) || bytes.HasSuffix(p[:at], []byte(r.syntax.Delimiter)) {
+		at += found
+		if at < len(r.syntax.Delimiter) || isBreak(p[at-1]) || bytes.HasSuffix(p[:at], []byte(r.syntax.Delimiter)) {
 			return true
 		}
 	}
 }
 
-// meetsEscape looks for a backslash before a separator, and for the quotes and CRs that escaped text
-// takes as they come. A dump's many \N are none of these.
+// meetsEscape says whether p has bytes that escaped text reads differently from the base: a backslash before a
+// separator, a quote or a bare CR. The many \N of a database dump are none of these.
 func (r *Rival) meetsEscape(p []byte) bool {
 	if r.probe == nil {
 		var plain []byte
 		if r.syntax.OnlyLF {
 			plain = append(plain, '\r')
 		}
-		if quote := r.base.syntax.Quote; quote != 0 {
+		quote := r.base.syntax.Quote
+		if quote != 0 {
 			plain = append(plain, quote)
 		}
 		r.probe = New(Syntax{})
@@ -103,7 +111,8 @@ func (r *Rival) meetsEscape(p []byte) bool {
 	}
 	s, carry := r.probe, uint64(r.backslashes%2)
 	for batch := range slices.Chunk(p, batchBytes) {
-		if s.data, s.size = batch, len(batch); s.classifyInto(&s.tables.common, func(g *group) *classes { return &g.classes }) {
+		s.data, s.size = batch, len(batch)
+		if s.classifyInto(&s.tables.common, func(g *group) *classes { return &g.classes }) {
 			return true
 		}
 		var found uint64
@@ -126,10 +135,11 @@ func (r *Rival) meetsEscape(p []byte) bool {
 	return false
 }
 
-// fork returns what the rival has yet to see of the next bytes: an LF is not if the base has ended a row at its CR.
+// fork gives the scan its own scanner, in the base's state. It returns next, less a first LF whose
+// CR already ended a row.
 func (r *Rival) fork(next []byte) []byte {
 	r.scanner = New(r.syntax)
-	r.scanner.kernel, r.scanner.progress = r.base.kernel, r.base.progress
+	r.scanner.kernel, r.scanner.scanState = r.base.kernel, r.base.scanState
 	r.scanner.held = append(r.scanner.held, r.base.held...)
 	if r.probe != nil {
 		r.scanner.escapes = escapeState{escaping: uint64(r.backslashes % 2)}
@@ -144,7 +154,7 @@ func (r *Rival) fork(next []byte) []byte {
 	return next
 }
 
-// Tally is the Scanner's.
+// Tally covers the rows that have ended so far.
 func (r *Rival) Tally() Tally {
 	if r.scanner == nil {
 		return r.base.Tally()
@@ -152,7 +162,7 @@ func (r *Rival) Tally() Tally {
 	return r.scanner.Tally()
 }
 
-// Finish feeds the last bytes and ends the stream. It leaves the base as it is.
+// Finish feeds the last bytes and ends the stream. It does not change the base scanner.
 func (r *Rival) Finish(p []byte) Tally {
 	if r.scanner == nil {
 		p = r.fork(p)

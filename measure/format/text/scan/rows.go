@@ -1,9 +1,10 @@
 package scan
 
-// rowsPass fills the masks of ends and separators, and counts the ends.
+// rowsPass fills the masks of line ends, row ends and separators, and counts the lines, rows and records.
 func (s *Scanner) rowsPass() {
 	n, before, setAside := 0, s.rows.rows, false
-	if whole := s.size / groupBytes; whole > 0 && s.kernel.rows != nil {
+	whole := s.size / groupBytes
+	if whole > 0 && s.kernel.rows != nil {
 		setAside, n = s.kernel.rows(&s.groups[0], whole, &s.rows), whole
 	}
 	for ; n*groupBytes < s.size; n++ {

@@ -2,7 +2,8 @@ package scan
 
 import "cmp"
 
-// batchGroups keeps a batch's masks in the first-level cache; BenchmarkScan chose it.
+// The scanner works on one batch of bytes at a time. batchGroups keeps a batch's masks in the L1
+// cache; BenchmarkScan chose it.
 const (
 	batchGroups = 32
 	batchBytes  = batchGroups * groupBytes
@@ -13,10 +14,11 @@ const (
 type Scanner struct {
 	syntax Syntax
 	kernel *kernel
-	tables *struct{ common, rare classTable }
-	progress
+	tables *struct{ common, extra classTable }
+	scanState
 
-	// held is the end of what was fed, kept back until enough follows to tell what it is.
+	// held is the last bytes fed, if they could be the start of a long separator or a header. They
+	// are scanned once more bytes follow.
 	held []byte
 
 	// The current batch is the first size bytes of data; the rest of data is lookahead.
@@ -26,44 +28,44 @@ type Scanner struct {
 	hasComments  bool
 	hasEscapes   bool
 	commentLines []commentLine
-	// headings is filled at the first batch that needs it.
-	headings []headingSearch
+	// headers has one search for each header row. It is filled when the first batch needs it.
+	headers []headerSearch
 	// hiddenGroups is how many groups may still have hidden bits from an earlier batch.
 	hiddenGroups int
-	// hasStrayMasks is unset if the batch has no strays or text after a quote, and their masks are stale.
+	// hasStrayMasks is set if the masks strays and afterQuote were filled for this batch. Otherwise they are stale.
 	hasStrayMasks bool
 	shape         shapeState
 	ragged        []int
-	// visit, if set, sees each batch when its masks are ready.
+	// visit, if set, is called for each batch once its masks are ready.
 	visit func()
 }
 
-// progress is all that one batch hands to the next.
-type progress struct {
+// scanState is all the state that one batch hands to the next.
+type scanState struct {
 	offset     int
 	quotes     quoteState
 	rows       rowState
 	braces     braceState
 	delimiters uint64
-	// irregularQuotes is the number of strays and texts after a quote before the last batch with quotes.
+	// irregularQuotes is how many misplaced quotes had been seen before the last batch that had quotes.
 	irregularQuotes uint64
 	// nuls is the length of the run of NULs that the last batch ended in.
 	nuls int
-	// openLine is the comment or heading that the last batch ended in, if inComment is set.
+	// openLine is the comment or repeated header that the last batch ended in, if inComment is set.
 	inComment bool
 	openLine  commentLine
 	escapes   escapeState
-	marks     markState
-	// rowLine is the first line of the current row, and endLine that of COPY text's end marker.
+	separator separatorState
+	// rowLine is the first line of the current row, and endLine the line of COPY text's end marker, or 0.
 	rowLine, endLine int64
-	rowHead          rowHead
+	rowPrefix        rowPrefix
 	tally            Tally
 }
 
 // New makes a Scanner that runs on the best kernel for this CPU.
 func New(syntax Syntax) *Scanner {
 	s := &Scanner{kernel: chosenKernel(), groups: new([batchGroups]group)}
-	s.tables = new(struct{ common, rare classTable })
+	s.tables = new(struct{ common, extra classTable })
 	s.tables.common.setCommon(&s.syntax)
 	s.Reset(syntax)
 	return s
@@ -75,14 +77,15 @@ func (s *Scanner) Reset(syntax Syntax) {
 		s.tables.common.setCommon(&syntax)
 	}
 	if (syntax.Backslash || syntax.Escaped) && !s.syntax.Backslash && !s.syntax.Escaped {
-		s.tables.rare.set(`\`, "", "", "")
+		s.tables.extra.set(`\`, "", "", "")
 	}
-	if len(s.headings) > 0 && syntax != s.syntax {
-		s.headings = s.headings[:0]
+	if len(s.headers) > 0 && syntax != s.syntax {
+		s.headers = s.headers[:0]
 	}
 	s.syntax = syntax
 	s.held = s.held[:0]
-	s.progress = progress{rowLine: 1, quotes: quoteState{fieldStart: 1}, rows: rowState{brk: 1}, braces: braceState{brk: 1}}
+	s.scanState = scanState{rowLine: 1, quotes: quoteState{fieldStart: 1},
+		rows: rowState{brk: 1}, braces: braceState{brk: 1}}
 	if syntax.CopyText || syntax.EveryRow {
 		s.rows.everyRow = ^uint64(0)
 	}
@@ -98,7 +101,8 @@ func (s *Scanner) ResetInQuotes(syntax Syntax) {
 // Feed scans the next bytes. How the stream is cut into calls makes no difference to the tally.
 func (s *Scanner) Feed(p []byte) {
 	lookahead := s.syntax.lookahead()
-	if kept := len(s.held); kept > 0 {
+	kept := len(s.held)
+	if kept > 0 {
 		s.held = append(s.held, p[:min(len(p), lookahead)]...)
 		if len(p) <= lookahead {
 			settled := s.scanSettled(s.held)
@@ -111,12 +115,13 @@ func (s *Scanner) Feed(p []byte) {
 	s.held = append(s.held[:0], p[settled:]...)
 }
 
-// scanSettled scans as much of p as needs no bytes after it, and says how much that is.
+// scanSettled scans the part of p whose meaning does not depend on later bytes, and returns its length.
 func (s *Scanner) scanSettled(p []byte) (n int) {
 	n = s.syntax.settledBytes(p)
 	s.scan(p, n)
-	// The last bytes of a row's ending may look like the start of a mark, but are not.
-	if rest := s.marks.rest; s.marks.inRowEnd && rest > 0 && n+rest <= len(p) {
+	// The rest of a RowEnd that has begun may look like the start of another separator, but need not be held back.
+	rest := s.separator.rest
+	if s.separator.inRowEnd && rest > 0 && n+rest <= len(p) {
 		s.scan(p[n:], rest)
 		n += rest
 	}
@@ -128,10 +133,11 @@ func (s *Scanner) scan(data []byte, n int) {
 		s.data, s.size = data, min(n, batchBytes)
 		quotes, rows := s.quotes, s.rows
 		s.hasStrayMasks = false
-		if anyQuote := s.classifyPass(); s.syntax.Braces == "" {
+		anyQuote := s.classifyPass()
+		if s.syntax.Braces == "" {
 			s.quotesPass(anyQuote)
 			s.rowsPass()
-			s.countFolds()
+			s.countInnerBreaks()
 			s.shapePass()
 		} else {
 			faulty := s.bracesPass()
@@ -139,7 +145,7 @@ func (s *Scanner) scan(data []byte, n int) {
 			s.listFaultyLines(faulty)
 		}
 		s.findHole()
-		s.noteSpots(&quotes, &rows)
+		s.updateTally(&quotes, &rows)
 		s.tally.Lines = int64(s.rows.lines)
 		if s.visit != nil {
 			s.visit()
@@ -166,7 +172,7 @@ func (s *Scanner) Finish() Tally {
 	if s.syntax.EndsLine(s.held) && !s.syntax.OnlyLF {
 		s.scanHeld()
 	}
-	if len(s.held) > 0 || s.rows.brk|s.escapes.folded == 0 {
+	if len(s.held) > 0 || s.rows.brk|s.escapes.escapedBreak == 0 {
 		s.tally.Unterminated = true
 		if len(s.held) == 0 {
 			s.escapes.escaping = 0 // a last backslash escapes nothing
@@ -174,13 +180,13 @@ func (s *Scanner) Finish() Tally {
 		s.Feed([]byte(cmp.Or(s.syntax.RowEnd, "\n")))
 		s.scanHeld()
 	}
-	if s.quotes.inside|s.escapes.folded != 0 {
+	if s.quotes.inside|s.escapes.escapedBreak != 0 {
 		s.tally.UnclosedLine = s.rowLine
 	}
 	return s.Tally()
 }
 
-// scanHeld is for the start of a heading of several lines, when no more will come.
+// scanHeld scans the bytes that were held back, once it is known that no more will follow.
 func (s *Scanner) scanHeld() {
 	if len(s.held) > 0 {
 		s.scan(s.held, len(s.held))
@@ -190,7 +196,7 @@ func (s *Scanner) scanHeld() {
 
 func (s *Scanner) groupSize(n int) int { return min(s.size-n*groupBytes, groupBytes) }
 
-// locate finds the bit for a position in the batch.
+// locate returns the group, the block within it and the bit for a position in the batch.
 func (s *Scanner) locate(at int) (g *group, block int, bit uint64) {
 	u := uint(at)
 	return &s.groups[u/groupBytes], int(u / blockBytes % groupBlocks), 1 << (u % blockBytes)

@@ -27,7 +27,7 @@ func feedInChunks(s *scan.Scanner, data string, size int) scan.Tally {
 	return s.Finish()
 }
 
-func spots(total int64, lines ...int64) scan.Spots {
+func found(total int64, lines ...int64) scan.Spots {
 	s := scan.Spots{Total: total}
 	copy(s.First[:], lines)
 	return s
@@ -49,34 +49,45 @@ func TestNamedCases(t *testing.T) {
 		{"no final line ending", commas, "a,b\nc,d", scan.Tally{Lines: 2, Records: 2, Unterminated: true}},
 		{"every line ending", commas, "a,b\r\nc,d\re,f\n", scan.Tally{Lines: 3, Records: 3}},
 		{"CRLF across blocks", commas, strings.Repeat("a", 61) + ",b\r\nc,d\r\n", scan.Tally{Lines: 2, Records: 2}},
-		{"CR CR LF", commas, "a,b\r\r\n", scan.Tally{Lines: 2, Records: 1, Blank: spots(1, 2)}},
-		{"blank and empty", commas, "\n,\n \t\n\"\",\"\"\n", scan.Tally{Lines: 4, Records: 1, Blank: spots(1, 1), Empty: spots(2, 2, 3)}},
+		{"CR CR LF", commas, "a,b\r\r\n", scan.Tally{Lines: 2, Records: 1, Blank: found(1, 2)}},
+		{"blank and empty", commas, "\n,\n \t\n\"\",\"\"\n",
+			scan.Tally{Lines: 4, Records: 1, Blank: found(1, 1), Empty: found(2, 2, 3)}},
 		{"quoted line breaks", commas, "a,\"b\n\n\"\"c\"\"\r\n\"\n", scan.Tally{Lines: 4, Records: 1}},
-		{"inch marks", commas, "12\" pipe,a\nb,3\"\"\n", scan.Tally{Lines: 2, Records: 2, Strays: spots(3, 1, 2)}},
-		{"text after a quote", commas, "\"a\"b,c\n", scan.Tally{Lines: 1, Records: 1, AfterQuote: spots(1, 1)}},
-		{"ragged by first line", commas, "a,b\n\"c\nd\"\ne,f,g\n", scan.Tally{Lines: 4, Records: 3, Ragged: spots(2, 2, 4), RaggedStart: [2]byte{'"', 'c'}}},
+		{"inch marks", commas, "12\" pipe,a\nb,3\"\"\n", scan.Tally{Lines: 2, Records: 2, Strays: found(3, 1, 2)}},
+		{"text after a quote", commas, "\"a\"b,c\n", scan.Tally{Lines: 1, Records: 1, AfterQuote: found(1, 1)}},
+		{"ragged by first line", commas, "a,b\n\"c\nd\"\ne,f,g\n",
+			scan.Tally{Lines: 4, Records: 3, Ragged: found(2, 2, 4), RaggedStart: [2]byte{'"', 'c'}}},
 		{"unclosed", commas, "a,b\nc,\"d\ne\n", scan.Tally{Lines: 3, Records: 1, UnclosedLine: 2}},
-		{"only five lines kept", commas, "\n\n\n\n\n\n\n", scan.Tally{Lines: 7, Blank: spots(7, 1, 2, 3, 4, 5)}},
-		{"backslashes", with(func(x *scan.Syntax) { x.Backslash = true }), `"a\"` + "\n" + `\\",b` + "\n", scan.Tally{Lines: 2, Records: 1}},
+		{"only five lines kept", commas, "\n\n\n\n\n\n\n", scan.Tally{Lines: 7, Blank: found(7, 1, 2, 3, 4, 5)}},
+		{"backslashes", with(func(x *scan.Syntax) { x.Backslash = true }),
+			`"a\"` + "\n" + `\\",b` + "\n", scan.Tally{Lines: 2, Records: 1}},
 		{"padding", with(func(x *scan.Syntax) { x.Padded = true }), "a,  \"b,\nc\" \n", scan.Tally{Lines: 2, Records: 1}},
-		{"comments", with(func(x *scan.Syntax) { x.Comment = "#" }), "#a,\"b\nc,\"\n#\"\n", scan.Tally{Lines: 3, Records: 1, Comments: 1}},
-		{"long delimiter", with(func(x *scan.Syntax) { x.Delimiter = "||" }), "a|b||\"c||\"\n||\n", scan.Tally{Lines: 2, Records: 1, Empty: spots(1, 2)}},
+		{"comments", with(func(x *scan.Syntax) { x.Comment = "#" }), "#a,\"b\nc,\"\n#\"\n",
+			scan.Tally{Lines: 3, Records: 1, Comments: 1}},
+		{"long delimiter", with(func(x *scan.Syntax) { x.Delimiter = "||" }), "a|b||\"c||\"\n||\n",
+			scan.Tally{Lines: 2, Records: 1, Empty: found(1, 2)}},
 		{"escaped text", escapedText, "a\\,b,c\\\r\nd\\\\\ne,\\\n\n", scan.Tally{Lines: 4, Records: 2, Escapes: 3}},
 		{"bare CRs", onlyLF, "a\r\\\nb,c\rd\r\n", scan.Tally{Lines: 4, Records: 1, Escapes: 1}},
 		{"a last backslash", escapedText, "a,b\\", scan.Tally{Lines: 1, Records: 1, Unterminated: true}},
-		{"a last escaped line break", onlyLF, "a,b\nc,d\\\n", scan.Tally{Lines: 2, Records: 1, Escapes: 1, UnclosedLine: 2}},
+		{"a last escaped line break", onlyLF, "a,b\nc,d\\\n",
+			scan.Tally{Lines: 2, Records: 1, Escapes: 1, UnclosedLine: 2}},
 		{
 			"copies of the header", with(func(x *scan.Syntax) { x.Headings[0], x.ByteOrderMark = `"id",n`, "\ufeff" }),
-			"1,2\n\"id\",n\r\n\ufeff\"id\",n\n\"id\",no\n", scan.Tally{Lines: 4, Records: 2, Headings: spots(2, 2, 3)},
+			"1,2\n\"id\",n\r\n\ufeff\"id\",n\n\"id\",no\n", scan.Tally{Lines: 4, Records: 2, Headings: found(2, 2, 3)},
 		},
-		{"a header in quotes", with(func(x *scan.Syntax) { x.Headings[0] = "id,n" }), "1,\"\nid,n\n\"\n", scan.Tally{Lines: 3, Records: 1}},
-		{"every row", with(func(x *scan.Syntax) { x.EveryRow = true }), ",\n\n", scan.Tally{Lines: 2, Records: 2, Ragged: spots(1, 2)}},
-		{"a row end", with(func(x *scan.Syntax) { x.RowEnd = "&|" }), "a,b\r\nc&|d,\"&|\"&|", scan.Tally{Lines: 4, Records: 2}},
-		{"COPY text", copyText, "\"a\tb\n\t\n\n\\.\nx\n", scan.Tally{Lines: 5, Records: 3, Trailing: 2, Ragged: spots(1, 3)}},
+		{"a header in quotes", with(func(x *scan.Syntax) { x.Headings[0] = "id,n" }),
+			"1,\"\nid,n\n\"\n", scan.Tally{Lines: 3, Records: 1}},
+		{"every row", with(func(x *scan.Syntax) { x.EveryRow = true }), ",\n\n",
+			scan.Tally{Lines: 2, Records: 2, Ragged: found(1, 2)}},
+		{"a row end", with(func(x *scan.Syntax) { x.RowEnd = "&|" }),
+			"a,b\r\nc&|d,\"&|\"&|", scan.Tally{Lines: 4, Records: 2}},
+		{"COPY text", copyText, "\"a\tb\n\t\n\n\\.\nx\n",
+			scan.Tally{Lines: 5, Records: 3, Trailing: 2, Ragged: found(1, 3)}},
 	}
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
-			if got := scantest.Read(c.syntax, c.data).Tally; got != c.want {
+			got := scantest.Read(c.syntax, c.data).Tally
+			if got != c.want {
 				t.Errorf("reference: got %+v, want %+v", got, c.want)
 			}
 			// Repeated, a case is long enough to reach the vector code at every alignment.
@@ -93,13 +104,16 @@ func checkAgainstReference(t *testing.T, syntax scan.Syntax, data string, chunkS
 		s := scan.NewOn(k, syntax)
 		for _, size := range chunkSizes {
 			s.Reset(syntax)
-			if got := feedInChunks(s, data, size); got != want.Tally {
+			got := feedInChunks(s, data, size)
+			if got != want.Tally {
 				t.Fatalf("%s, %+v, chunks of %d, %.2000q:\n got %+v\nwant %+v", k, syntax, size, data, got, want.Tally)
 			}
 		}
 		s.Reset(syntax)
-		if got := slices.Collect(s.Rows([]byte(data))); !slices.Equal(got, want.Rows) {
-			t.Fatalf("%s, %+v, rows of %.2000q:\n got %.2000s\nwant %.2000s", k, syntax, data, fmt.Sprint(got), fmt.Sprint(want.Rows))
+		got := slices.Collect(s.Rows([]byte(data)))
+		if !slices.Equal(got, want.Rows) {
+			t.Fatalf("%s, %+v, rows of %.2000q:\n got %.2000s\nwant %.2000s", k,
+				syntax, data, fmt.Sprint(got), fmt.Sprint(want.Rows))
 		}
 	}
 }
@@ -173,7 +187,8 @@ func TestWellFormedFilesAgreeWithEncodingCSV(t *testing.T) {
 			t.Fatal(err)
 		}
 		want := scan.Tally{Lines: int64(strings.Count(file.String(), "\n")), Records: int64(len(records))}
-		if got := feedInChunks(scan.New(scan.Syntax{Delimiter: ",", Quote: '"', Columns: 3}), file.String(), 4096); got != want {
+		got := feedInChunks(scan.New(scan.Syntax{Delimiter: ",", Quote: '"', Columns: 3}), file.String(), 4096)
+		if got != want {
 			t.Fatalf("got %+v, want %+v", got, want)
 		}
 	}
@@ -189,7 +204,7 @@ func FuzzScanner(f *testing.F) {
 		// The fuzzer favours short inputs, which alone would never fill a group.
 		data = strings.Repeat(data, 1+2*scan.GroupBytes/(len(data)+1))
 		checkAgainstReference(t, syntax, data, int(size)+1)
-		checkSeam(t, syntax, data, int(size)%(len(data)+1))
+		checkCut(t, syntax, data, int(size)%(len(data)+1))
 	})
 }
 
@@ -201,7 +216,8 @@ func TestARivalTalliesAsItsOwnScannerWould(t *testing.T) {
 		func(x *scan.Syntax) { x.Quote, x.Backslash, x.Padded = 0, false, false },
 		func(x *scan.Syntax) {
 			if x.RowEnd == "" && x.Headings[0] == "" {
-				*x = scan.Syntax{Delimiter: x.Delimiter, Columns: x.Columns, EveryRow: x.EveryRow, Escaped: true, OnlyLF: true}
+				*x = scan.Syntax{Delimiter: x.Delimiter, Columns: x.Columns,
+					EveryRow: x.EveryRow, Escaped: true, OnlyLF: true}
 			}
 		},
 	}
@@ -219,19 +235,22 @@ func TestARivalTalliesAsItsOwnScannerWould(t *testing.T) {
 				rival.Feed(chunk)
 				base.Feed(chunk)
 			}
-			if got, want := rival.Finish(nil), scantest.Read(other, data).Tally; got != want {
+			got, want := rival.Finish(nil), scantest.Read(other, data).Tally
+			if got != want {
 				t.Fatalf("%+v beside %+v, %q:\n got %+v\nwant %+v", other, syntax, data, got, want)
 			}
 		}
 	})
 }
 
-func TestHeadingsAmongRowsOfTheirOutline(t *testing.T) {
+func TestRepeatedHeadersAreFoundAmongRowsOfTheirOutline(t *testing.T) {
 	syntax := commas
 	syntax.Headings[0], syntax.ByteOrderMark = "id,kg", "\ufeff"
 	for _, row := range []string{"12,34\n", "ad,kg\r\n"} {
-		data := strings.Repeat(row, 9001) + "ID,Kg\n" + strings.Repeat(row, 9001) + "\ufeffid,kg\r\n" + strings.Repeat(row, 9001)
-		if got := scantest.Read(syntax, data).Tally.Headings.Total; got != 2 {
+		data := strings.Repeat(row, 9001) + "ID,Kg\n" + strings.Repeat(row,
+			9001) + "\ufeffid,kg\r\n" + strings.Repeat(row, 9001)
+		got := scantest.Read(syntax, data).Tally.Headings.Total
+		if got != 2 {
 			t.Fatalf("the reference finds %d", got)
 		}
 		checkAgainstReference(t, syntax, data, 5000, len(data))

@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// shapePass lists the ends of the ragged records. The vector kernel only confirms that a group has
-// none.
+// shapePass lists the ends of the records that have the wrong number of fields. The vector kernel only skips the
+// groups that have none.
 func (s *Scanner) shapePass() {
 	s.ragged = s.ragged[:0]
 	columns := s.syntax.Columns
@@ -21,7 +21,8 @@ func (s *Scanner) shapePass() {
 	s.shape.delimiters = s.delimiters
 	for n := 0; n*groupBytes < s.size; n++ {
 		if vector && n < whole && s.shape.delimiters < uint64(columns) {
-			if n += s.kernel.shape(&s.groups[n], whole-n, &s.shape); n*groupBytes == s.size {
+			n += s.kernel.shape(&s.groups[n], whole-n, &s.shape)
+			if n*groupBytes == s.size {
 				break
 			}
 		}

@@ -1,16 +1,16 @@
 package scan
 
-// SpotLines is how many line numbers a Spots keeps.
+// SpotLines is how many line numbers are kept for each kind of occurrence.
 const SpotLines = 5
 
-// Spots counts the occurrences of something and remembers where the first few are.
+// Spots counts how often something occurs, and remembers the lines of the first few times.
 type Spots struct {
 	Total int64
 	// First holds distinct line numbers from 1, in order; unused places are 0.
 	First [SpotLines]int64
 }
 
-// Lines returns the remembered line numbers, each moved down by offset lines.
+// Lines returns the remembered line numbers, with offset added to each.
 func (s Spots) Lines(offset int64) []int64 {
 	var lines []int64
 	for _, line := range s.First {
@@ -41,19 +41,19 @@ func (s *Spots) extend(next Spots, offset int64) {
 	}
 }
 
-// Tally is what a scan found. Its line numbers count from the first line scanned.
+// Tally holds the counts and faults that a scan found. Its line numbers count from the first line scanned.
 type Tally struct {
 	Lines, Records, Comments int64
 	// Trailing is the number of lines from COPY text's end marker on.
 	Trailing     int64
 	Blank, Empty Spots
-	// Headings spots the copies of Syntax.Headings, by their last line.
+	// Headings are the copies of the header's rows, each given by its last line.
 	Headings Spots
-	// Ragged spots the records that do not have Syntax.Columns fields, by their first line.
+	// Ragged are the records that do not have Syntax.Columns fields, each given by its first line.
 	Ragged Spots
-	// RaggedStart is how the first of those starts; the rest is 0 if it is shorter.
+	// RaggedStart is the first two bytes of the first ragged record, padded with 0.
 	RaggedStart [2]byte
-	// Strays spots the quotes that open nothing, and AfterQuote the text after a closing quote.
+	// Strays are the quotes inside unquoted fields, and AfterQuote the places where text follows a closing quote.
 	Strays, AfterQuote Spots
 	// Escapes is the number of delimiters and line endings that Escaped text escapes.
 	Escapes int64
@@ -103,8 +103,8 @@ func (t *Tally) Extend(next Tally) {
 	}
 }
 
-// Summary is the tally of the bytes from Start to End, supposing that a row begins at Start. It
-// follows another exactly when its Start is the other's End, which proves the supposition.
+// Summary is the tally of the bytes from Start to End, on the assumption that a row begins at Start. The assumption
+// is proved when Start equals the End of the summary before it.
 type Summary struct {
 	Start, End int64
 	Tally

@@ -5,8 +5,8 @@ import (
 	"unicode"
 )
 
-// Value is the text of a field from AppendFields, without its padding, quotes and escapes. It is
-// part of field unless an escape had to be taken out.
+// Value returns the text of a field from AppendFields, without its padding, quotes and escapes. The result shares
+// the field's memory unless an escape had to be removed.
 func (x *Syntax) Value(field []byte) []byte {
 	if x.Escaped {
 		return unescaped(field)
@@ -21,7 +21,8 @@ func (x *Syntax) Value(field []byte) []byte {
 		return field
 	}
 	field = field[1:]
-	if end := bytes.IndexByte(field, x.Quote); end >= 0 && end == len(field)-1 && (!x.Backslash || bytes.IndexByte(field, '\\') < 0) {
+	end := bytes.IndexByte(field, x.Quote)
+	if end >= 0 && end == len(field)-1 && (!x.Backslash || bytes.IndexByte(field, '\\') < 0) {
 		return field[:end]
 	}
 	value := make([]byte, 0, len(field))
@@ -54,7 +55,8 @@ func (x *Syntax) hasOnlyEscapes(field []byte) bool {
 	}
 }
 
-// unescaped leaves a backslash before a letter or a digit, as in \N, whose meaning is the loader's business.
+// unescaped removes the escaping backslashes of a field. It keeps those before a letter or a digit, as in \N, which
+// only a loader can interpret.
 func unescaped(field []byte) []byte {
 	if bytes.IndexByte(field, '\\') < 0 {
 		return field

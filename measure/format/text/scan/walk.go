@@ -5,7 +5,7 @@ import (
 	"math/bits"
 )
 
-// Class is what a row is to the scanner. Headers, preambles and footers are not its business.
+// Class is the kind of a row as the scanner sees it. The scanner does not recognise headers, preambles or footers.
 type Class uint8
 
 // The classes of row.
@@ -14,17 +14,17 @@ const (
 	Blank
 	Empty
 	Comment
-	// Heading is a copy of one of Syntax.Headings.
+	// Heading is a later copy of one of the header's rows.
 	Heading
 )
 
 // Row is one row, or one comment line, of a slice of bytes.
 type Row struct {
-	// Its text is data[Start:TextEnd], and its line ending data[TextEnd:End]. Only the last row can
-	// lack one.
+	// The row's text is data[Start:TextEnd], and its line ending data[TextEnd:End]. Only the last
+	// row can lack an ending.
 	Start, TextEnd, End int
 	Class               Class
-	// Fields is 0 for a blank row, a comment or a heading.
+	// Fields is 0 for a blank row, a comment or a repeated header.
 	Fields, Lines int
 	// Quoted is set if a quote opens a field, and Unclosed if the data ends before it is closed, or
 	// in an escaped line break.
@@ -77,7 +77,7 @@ type walker struct {
 	row     Row
 	stopped bool
 
-	// fields are those of the current row that have ended; they are kept only if splits is set.
+	// fields are the current row's fields that have ended so far. They are kept only if splits is set.
 	splits     bool
 	fields     [][]byte
 	fieldStart int
@@ -99,7 +99,7 @@ func (w *walker) visit() {
 	}
 }
 
-// add credits the current row with part of the block at start.
+// add counts towards the current row the bytes that part marks, in the block that begins at the offset start.
 func (w *walker) add(g *group, i int, part uint64, start int) {
 	for m := g.separators[i] &^ g.filledEnds[i] & part; w.splits && m != 0; m &= m - 1 {
 		at := start + bits.TrailingZeros64(m)
@@ -124,7 +124,7 @@ func (w *walker) end(g *group, i int, bit uint64, at int) {
 		row.Class = Empty
 	case g.rowEnds[i]&bit != 0:
 		row.Class = Blank
-	case w.s.endsHeading(at - w.s.offset):
+	case w.s.endsRepeatedHeader(at - w.s.offset):
 		row.Class, row.Quoted = Heading, false
 	default:
 		row.Class, row.Quoted = Comment, false

@@ -12,7 +12,7 @@ import (
 
 var onesTable = table{"ones", 32, func(int) int { return 0xFF }}
 
-// amd64 is the machine that avo writes.
+// amd64 implements machine by calling avo, which writes the amd64 assembly.
 type amd64 struct{ constants map[string]Mem }
 
 func (*amd64) function(name, signature, doc string) {
@@ -43,11 +43,14 @@ func (*amd64) loop(left reg.Register, body func()) {
 
 func (*amd64) scalar(op operator, from, into Op) {
 	shiftRight := func(by, into Op) { SHRQ(by, into) }
-	map[operator]func(from, into Op){opMove: MOVQ, opAnd: ANDQ, opOr: ORQ, opXor: XORQ, opAdd: ADDQ, opSubtract: SUBQ, opShiftRight: shiftRight}[op](from, into)
+	map[operator]func(from, into Op){
+		opMove: MOVQ, opAnd: ANDQ, opOr: ORQ, opXor: XORQ, opAdd: ADDQ, opSubtract: SUBQ, opShiftRight: shiftRight,
+	}[op](from, into)
 }
 
 func (m *amd64) constant(t table) Mem {
-	if _, written := m.constants[t.name]; !written {
+	_, written := m.constants[t.name]
+	if !written {
 		m.constants[t.name] = GLOBL(t.name, RODATA|NOPTR)
 		for i, word := range t.words() {
 			DATA(8*i, U64(word))
@@ -68,14 +71,14 @@ func (*amd64) halfword(table, index reg.Register) reg.GPVirtual {
 	return entry
 }
 
-// x86 is what AVX2 and AVX-512 do alike, at their own widths.
+// x86 has the vector operations that are the same in AVX2 and AVX-512, apart from the width of the registers.
 type x86 struct {
 	*amd64
 	newVector func() reg.VecVirtual
 	move      func(from, to Op)
 }
 
-// result emits an instruction into a new register.
+// result allocates a vector register, and has emit write an instruction's result into it.
 func (x x86) result(emit func(into reg.VecVirtual)) vector {
 	v := x.newVector()
 	emit(v)
@@ -110,12 +113,12 @@ func sumOfFour(four reg.VecVirtual) reg.GPVirtual {
 	return sum
 }
 
-// instruction has two sources and a destination, in Go's order.
+// instruction emits an instruction with two sources and a destination, in the operand order of Go's assembler.
 type instruction func(b, a, result Op)
 
 func variadic(f func(...Op)) instruction { return func(b, a, result Op) { f(b, a, result) } }
 
-// emit does one operator with the instructions for and, or, xor and and-not.
+// emit emits a bitwise operator, given an instruction set's instructions for and, or, xor and and-not.
 func (op operator) emit(instructions [4]instruction, a, b, result vector) {
 	if op == opAndNot {
 		a, b = b, a
@@ -123,7 +126,7 @@ func (op operator) emit(instructions [4]instruction, a, b, result vector) {
 	instructions[op](b.VecVirtual, a.VecVirtual, result.VecVirtual)
 }
 
-// pruneVectorSelfMoves drops the copies that got one register for both ends; avo does that only for general ones.
+// pruneVectorSelfMoves drops the moves from a vector register to itself, which avo does only for general registers.
 func pruneVectorSelfMoves(f *ir.Function) error {
 	f.Nodes = slices.DeleteFunc(f.Nodes, func(node ir.Node) bool {
 		i, ok := node.(*ir.Instruction)

@@ -10,7 +10,7 @@ import (
 // register is a virtual arm64 register, until allocate gives it a number.
 type register struct {
 	isVector bool
-	// list is set if it must be numbered in a run with others, as VLD4 needs.
+	// list is set if the register must have a number consecutive with the others in the list, as VLD4 needs.
 	list   []*register
 	number int
 }
@@ -19,7 +19,7 @@ type register struct {
 type line struct {
 	format   string
 	operands []*register
-	// pure says that it does nothing but write its last operand.
+	// pure is set if the instruction's only effect is to write its last operand.
 	pure bool
 }
 
@@ -34,7 +34,8 @@ func (l line) String() string {
 	}
 	text := fmt.Sprintf(l.format, numbers...)
 	mnemonic, _, _ := strings.Cut(text, " ")
-	switch encoding, missing := encodings[mnemonic]; {
+	encoding, missing := encodings[mnemonic]
+	switch {
 	case missing:
 		return fmt.Sprintf("\tWORD $0x%08x // %s", encoding|fields, text)
 	case strings.HasSuffix(text, ":"):
@@ -44,7 +45,7 @@ func (l line) String() string {
 	}
 }
 
-// listing is the body of a function. It has at most one loop, and no other backward branch.
+// listing is the instructions of one arm64 function. It has at most one loop, and no other backward branch.
 type listing []line
 
 const (
@@ -52,7 +53,7 @@ const (
 	loopBranch = "BNE loop"
 )
 
-// prune drops results that nothing reads, such as the half of a vector that is not carried over.
+// prune drops the instructions whose results nothing reads, such as the half of a vector that is not carried over.
 func (l listing) prune() listing {
 	read := map[*register]bool{}
 	for _, line := range l {
@@ -60,14 +61,17 @@ func (l listing) prune() listing {
 			read[r] = read[r] || !line.pure || r != line.operands[len(line.operands)-1]
 		}
 	}
-	kept := slices.DeleteFunc(slices.Clone(l), func(line line) bool { return line.pure && !read[line.operands[len(line.operands)-1]] })
+	kept := slices.DeleteFunc(slices.Clone(l), func(line line) bool {
+		return line.pure && !read[line.operands[len(line.operands)-1]]
+	})
 	if len(kept) < len(l) {
 		return kept.prune()
 	}
 	return kept
 }
 
-// lifetimes gives the last line that needs each register; one set before the loop is needed all through it.
+// lifetimes gives the index of the last instruction that needs each register. A register set before the loop and read
+// in it lives to the loop's end.
 func (l listing) lifetimes() map[*register]int {
 	last := map[*register]int{}
 	for i, at := range l {
@@ -88,7 +92,7 @@ func (l listing) lifetimes() map[*register]int {
 	return last
 }
 
-// allocate numbers the registers. R0 to R15 and every vector register are a leaf function's own.
+// allocate gives each virtual register a real one. A leaf function may use R0 to R15 and every vector register.
 func (l listing) allocate() {
 	last, numbered := l.lifetimes(), map[*register]bool{}
 	neededUntil := map[bool][]int{false: make([]int, 16), true: make([]int, 32)}

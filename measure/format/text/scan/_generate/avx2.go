@@ -8,7 +8,7 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// avx2 has only sixteen registers, so its constants stay in memory.
+// avx2 implements instructionSet for AVX2. That has only sixteen registers, so the constants stay in memory.
 type avx2 struct {
 	x86
 	lowNibbles, nibbleCounts, zeros, laneMasks Mem
@@ -28,7 +28,7 @@ func newAVX2(file *amd64) *avx2 {
 func (*avx2) name() string { return "AVX2" }
 func (*avx2) lanes() int   { return 4 }
 
-// classifier finds a class's members as the bytes that equal their own entry in its table.
+// classifier looks up each byte by its low nibble in a class's table. The byte is in the class if it equals the entry.
 func (x *avx2) classifier(classes pointer) func(reg.Register, pointer, vector) {
 	members := make([]vector, len(classNames))
 	for class := range classNames {
@@ -120,7 +120,7 @@ func (x *avx2) nonzero(v vector) reg.GPVirtual {
 	return lanes
 }
 
-// laneMask finds the vector that is all ones in the given lanes.
+// laneMask returns the address of a constant vector that is all ones in the given lanes.
 func (x *avx2) laneMask(lanes reg.GPVirtual) Mem {
 	table, offset := GP64(), GP64()
 	LEAQ(x.laneMasks, table)

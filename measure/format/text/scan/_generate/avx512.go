@@ -8,7 +8,7 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// avx512 uses the extensions that came with Ice Lake and Zen 4.
+// avx512 implements instructionSet with the AVX-512 extensions that came with Ice Lake and Zen 4.
 type avx512 struct {
 	x86
 	ascii, reverse, diagonal Mem
@@ -80,14 +80,16 @@ func (x *avx512) classifier(classes pointer) func(reg.Register, pointer, vector)
 }
 
 func (x *avx512) eval(e expr) vector {
-	if v, plain := e.(vector); plain {
+	if v, ok := e.(vector); ok {
 		return v
 	}
 	inputs, out := e.inputs(), vector{ZMM()}
 	if b, ok := e.(binary); ok {
 		left, leftPlain := b.a.(vector)
-		if right, rightPlain := b.b.(vector); leftPlain && rightPlain {
-			b.op.emit([4]instruction{variadic(VPANDQ), variadic(VPORQ), variadic(VPXORQ), variadic(VPANDNQ)}, left, right, out)
+		right, rightPlain := b.b.(vector)
+		if leftPlain && rightPlain {
+			b.op.emit([4]instruction{variadic(VPANDQ), variadic(VPORQ), variadic(VPXORQ), variadic(VPANDNQ)},
+				left, right, out)
 			return out
 		}
 	}

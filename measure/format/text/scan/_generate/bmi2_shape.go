@@ -5,8 +5,8 @@ import (
 	. "github.com/mmcloughlin/avo/operand"
 )
 
-// shapeBMI2 is scalar, since only general registers have PDEP. It lays the pattern of a row that
-// has the table's shape over the separators, and expects it to land on the row ends.
+// shapeBMI2 writes the amd64 pass that checks field counts. With PDEP, it picks every n'th separator for a table of n
+// columns, and checks that those are the row ends. It is scalar, since only general registers have PDEP.
 func shapeBMI2(e emitter) {
 	g, state := e.beginShape("BMI2")
 	patterns, wraps, delimiters := GP64(), GP64(), GP64()
@@ -15,7 +15,7 @@ func shapeBMI2(e emitter) {
 	MOVQ(state.field("delimiters"), delimiters)
 
 	left := e.forEachGroup(g, func() {
-		// Counting from 0 in each group keeps the additions out of the chain between groups.
+		// Counting from 0 in each group keeps these additions out of the dependency chain between groups.
 		row, seen := GP64(), GP64()
 		LEAQ(Mem{Base: patterns, Index: delimiters, Scale: 8}, row)
 		XORL(seen.As32(), seen.As32())

@@ -8,7 +8,7 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// emitter adds what is the same in every instruction set.
+// emitter builds the loops and helpers that are the same for every instruction set.
 type emitter struct{ instructionSet }
 
 func (e emitter) pointer(param, typeName string) pointer {
@@ -23,7 +23,7 @@ func (e emitter) copyOf(from Op) reg.GPVirtual {
 
 func (e emitter) assign(v vector, value expr) { e.copyInto(v, e.eval(value)) }
 
-// forEachGroup emits a loop that moves g along; there is at least one group. It returns the
+// forEachGroup emits a loop that runs body and advances g for each group; there must be at least one. It returns the
 // register that counts the groups not yet done.
 func (e emitter) forEachGroup(g pointer, body func()) (left reg.Register) {
 	left = e.param("groups")
@@ -45,8 +45,8 @@ func (e emitter) forEachVector(g pointer, body func(field func(name string) Mem)
 	})
 }
 
-// latch is the Go function of that name, over lanes; it returns the flag as each lane finds it, and
-// above those as the last leaves it. It overwrites keep.
+// latch emits the scanner's latch function with one bit for each lane. The result has the flag's value before each
+// lane, and in the next bit its value after the last. It overwrites keep.
 func (e emitter) latch(set, keep, initial reg.GPVirtual) reg.GPVirtual {
 	e.scalar(opOr, set, keep)
 	before := e.copyOf(keep)
@@ -72,7 +72,7 @@ func save(kept ...interface{ save() }) {
 	}
 }
 
-// shifter moves a mask up by one byte, carrying across vectors and calls.
+// shifter moves each bit of a mask to the next byte's position, and carries the last bit across vectors and calls.
 type shifter struct {
 	emitter
 	prior vector
@@ -95,7 +95,7 @@ func (s shifter) save() {
 	s.scalar(opMove, tops, s.flag)
 }
 
-// counter stores masks, and adds up their bits.
+// counter stores masks to memory, and keeps a total of their set bits.
 type counter struct {
 	emitter
 	lanesTotal vector

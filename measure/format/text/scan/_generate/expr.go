@@ -6,7 +6,7 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// vector is a register, and the simplest expr.
+// vector is a vector register, and the simplest expr.
 type vector struct{ reg.VecVirtual }
 
 // expr is a bitwise function of at most three vectors, which AVX-512 does in one instruction.
@@ -27,7 +27,7 @@ const (
 	opXor
 	opAndNot
 
-	// These are for general registers only.
+	// The operators from here on are for general registers only.
 	opMove
 	opAdd
 	opSubtract

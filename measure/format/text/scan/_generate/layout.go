@@ -31,7 +31,7 @@ func loadLayout(path string) {
 	layout = loaded[0].Types
 }
 
-// pointer is a register that points at one of the shared structs.
+// pointer is a register that points at one of the structs that Go shares with the assembly.
 type pointer struct {
 	base reg.Register
 	to   *types.Struct
@@ -39,10 +39,11 @@ type pointer struct {
 
 func sharedType(name string) types.Type { return layout.Scope().Lookup(name).Type() }
 
-// field finds a field, looking into the struct embedded first if need be.
+// field returns the address of a field of the struct, or of the struct that is embedded at its start.
 func (p pointer) field(name string) Mem {
 	fields := slices.Collect(p.to.Fields())
-	if i := slices.IndexFunc(fields, func(f *types.Var) bool { return f.Name() == name }); i >= 0 {
+	i := slices.IndexFunc(fields, func(f *types.Var) bool { return f.Name() == name })
+	if i >= 0 {
 		return Mem{Base: p.base, Disp: int(sizes.Offsetsof(fields)[i])}
 	}
 	if !fields[0].Embedded() {
@@ -51,7 +52,7 @@ func (p pointer) field(name string) Mem {
 	return pointer{p.base, fields[0].Type().Underlying().(*types.Struct)}.field(name)
 }
 
-// table is constant data.
+// table is constant data for the assembly, defined by a function for each byte.
 type table struct {
 	name   string
 	size   int
@@ -66,5 +67,5 @@ func (t table) words() []uint64 {
 	return words
 }
 
-// fourLaneMasks has, for each choice among four lanes, the vector that is all ones in those.
+// fourLaneMasks has, for each of the 16 subsets of four lanes, the vector that is all ones in those lanes.
 var fourLaneMasks = table{"laneMasks", 16 * 32, func(i int) int { return -(i / 32 >> (i % 32 / 8) & 1) }}

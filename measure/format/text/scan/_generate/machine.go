@@ -5,14 +5,14 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// machine is what the passes need of an architecture besides its vectors. Every architecture uses
-// avo's virtual registers and operands as names, though avo itself writes only amd64.
+// machine is the scalar code and control flow that the passes need from an architecture. Every architecture uses avo's
+// virtual registers and operands as names, though avo itself writes only amd64.
 type machine interface {
 	function(name, signature, doc string)
 	param(name string) reg.Register
 	// finish ends the function. If flag is a register, the result is whether it has any bit set.
 	finish(flag reg.GPVirtual)
-	// loop repeats body until it has counted left down to 0.
+	// loop emits a loop that runs body and decrements left until that is 0.
 	loop(left reg.Register, body func())
 
 	// scalar applies op to into, in place. Only opMove takes memory.
@@ -29,7 +29,8 @@ type instructionSet interface {
 	name() string
 	lanes() int
 
-	// classifier loads its tables, and returns what classifies one group and ORs its quotes into seen.
+	// classifier loads the class tables, and returns a function that emits the classification of
+	// one group and ORs its quotes into seen.
 	classifier(classes pointer) func(data reg.Register, into pointer, seen vector)
 
 	load(from Mem) vector
@@ -47,10 +48,11 @@ type instructionSet interface {
 	previous(v, prior vector) vector
 	// lanesBelow moves every lane up by one, taking the lowest from the top of prior.
 	lanesBelow(v, prior vector) vector
-	// shiftUp returns what moves the bits of each lane up, and fills in from the top of below; up and down add up to 64.
+	// shiftUp returns a function that shifts each lane left by up bits, and fills in from the top
+	// of below. down is 64 minus up.
 	shiftUp(up, down Mem) func(v, below vector) vector
 	prefixXor(v vector) vector
-	// countBits adds the number of bits in v to total, which only sum can read.
+	// countBits adds the number of set bits in v to total, whose layout only sum understands.
 	countBits(v, total vector)
 	sum(total vector) reg.GPVirtual
 

@@ -6,9 +6,10 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// narrowPass mirrors narrowAll. prepare returns what narrows one block.
+// narrowPass writes the assembly version of narrowAll. prepare returns a function that emits the code for one block.
 func (e emitter) narrowPass(prepare func(notASCII reg.Register) func(into, stored Mem)) {
-	e.function("narrow"+e.name(), "func(into, stored *byte, blocks int, notASCII uint64)", "takes at least 1 block.")
+	e.function("narrow"+e.name(), "func(into, stored *byte, blocks int, notASCII uint64)",
+		"writes one byte for each code unit of UTF-16, as Narrow does; blocks is at least 1.")
 	into, stored, block := e.param("into"), e.param("stored"), prepare(e.param("notASCII"))
 	e.loop(e.param("blocks"), func() {
 		block(Mem{Base: into}, Mem{Base: stored})
@@ -22,7 +23,7 @@ func (x *avx2) narrower(notASCII reg.Register) func(into, stored Mem) {
 	mask, ones := YMM(), x.allOnes().VecVirtual
 	VMOVQ(notASCII, mask.AsX())
 	VPBROADCASTW(mask.AsX(), mask)
-	// units gives each as a signed number: the character, or -1.
+	// units loads UTF-16 code units as signed numbers: the character if it is ASCII, and otherwise -1.
 	units := func(from Mem) reg.VecVirtual {
 		v, high, other := x.load(from).VecVirtual, YMM(), YMM()
 		VPAND(mask, v, other)
@@ -54,7 +55,8 @@ func (x *neon) narrower(notASCII reg.Register) func(into, stored Mem) {
 			units := x.halves[x.load(stored.Offset(2*offset))]
 			first, second := x.bytewise("VUZP1", units[1], units[0]), x.bytewise("VUZP2", units[1], units[0])
 			other := x.bytewise("VORR", x.bytewise("VCMTST", firstMask, first), x.bytewise("VCMTST", secondMask, second))
-			x.emit("FMOVQ F%d, "+at(into.Offset(offset)), x.bytewise("VORR", x.bytewise("VORR", second, first), other), x.r(into.Base))
+			x.emit("FMOVQ F%d, "+at(into.Offset(offset)),
+				x.bytewise("VORR", x.bytewise("VORR", second, first), other), x.r(into.Base))
 		}
 	}
 }

@@ -6,7 +6,8 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// neon makes a vector of two registers, so that each trip to the general registers serves four lanes.
+// neon implements instructionSet for NEON. A vector is a pair of registers, so that each slow move to a general
+// register serves four lanes.
 type neon struct {
 	*arm64
 	halves map[vector][2]*register
@@ -23,7 +24,7 @@ func (x *neon) pair(low, high *register) vector {
 	return v
 }
 
-// each makes a vector half by half, from the same halves of the sources.
+// each emits an instruction twice: for the low halves of the source vectors, and for the high halves.
 func (x *neon) each(emit func(mnemonic string, sources ...*register) *register, mnemonic string, sources ...vector) vector {
 	var low, high []*register
 	for _, v := range sources {
@@ -48,7 +49,7 @@ func (x *neon) copyInto(to, from vector) {
 	}
 }
 
-// broadcast and allOnes give one register for both halves, so theirs are not to be changed in place.
+// broadcast and allOnes use one register for both halves, so their results must not be changed in place.
 func (x *neon) broadcast(from Mem) vector {
 	both := x.compute("VDUP R%d, V%d.D2", x.r(emitter{x}.copyOf(from)))
 	return x.pair(both, both)
@@ -80,7 +81,7 @@ func (x *neon) lanesBelow(v, prior vector) vector {
 	return x.each(x.bytewise, "VEXT $8,", v, x.pair(x.halves[prior][1], x.halves[v][0]))
 }
 
-// shiftUp shifts below down by a negative count.
+// shiftUp uses USHL for both directions, since a negative count makes it shift right.
 func (x *neon) shiftUp(up, down Mem) func(v, below vector) vector {
 	const shift = "USHL(%d, %d, %d)"
 	return func(v, below vector) vector {
@@ -105,7 +106,7 @@ func (x *neon) prefixXor(v vector) vector {
 		x.each(x.compute, "VPMULL V%d.D1, V%d.D1, V%d.Q1", ones, v))
 }
 
-// countBits keeps 16-bit totals, which hold the bits of 1,023 groups.
+// countBits keeps 16-bit totals, which are enough for 1,023 groups.
 func (x *neon) countBits(v, total vector) {
 	counts := x.halves[x.each(x.bytewise, "VCNT", v)]
 	x.update("VUADALP V%d.B16, V%d.H8", x.bytewise("VADD", counts[1], counts[0]), x.halves[total][0])
@@ -127,7 +128,7 @@ func (x *neon) topBits(v vector) reg.GPVirtual {
 
 func (x *neon) nonzero(v vector) reg.GPVirtual { return x.topBits(x.each(x.lanewise, "VCMTST", v, v)) }
 
-// laneMask is all ones in the given lanes.
+// laneMask loads a vector that is all ones in the given lanes.
 func (x *neon) laneMask(lanes reg.GPVirtual) vector {
 	entry, index := x.addressOf(fourLaneMasks), new(register)
 	x.emit("AND $15, R%d, R%d", x.r(lanes), index)

@@ -19,7 +19,7 @@ func (x *neon) classifier(classes pointer) func(reg.Register, pointer, vector) {
 		byLow := x.compute(format, x.bytewise("VAND", lowNibbles, bytes), tables[0])
 		return x.bytewise("VAND", x.compute(format, x.bytewise("VUSHR $4,", bytes), tables[1]), byLow)
 	}
-	// pack ORs each one's nibbles, into the low nibble for a and the high one for b.
+	// pack ORs the two nibbles of each byte together, and puts a's result in the low nibble and b's in the high one.
 	pack := func(a, b *register) *register {
 		lows := x.bytewise("VMOV", a)
 		x.bytewiseInto("VSLI $4,", b, lows)
@@ -41,7 +41,8 @@ func (x *neon) classifier(classes pointer) func(reg.Register, pointer, vector) {
 			// Byte i of row k has the classes of bytes 8i+k and 8i+k+4.
 			rows := make([]*register, len(classNames))
 			for k := range rows {
-				rows[k] = pack(lookUp(x.bytewise("VUZP1", second[k], first[k])), lookUp(x.bytewise("VUZP2", second[k], first[k])))
+				rows[k] = pack(lookUp(x.bytewise("VUZP1", second[k], first[k])),
+					lookUp(x.bytewise("VUZP2", second[k], first[k])))
 			}
 			swap(rows, 0, 2)
 			swap(rows, 1, 2)
@@ -49,7 +50,8 @@ func (x *neon) classifier(classes pointer) func(reg.Register, pointer, vector) {
 			swap(rows, 2, 1)
 			for class, name := range classNames {
 				x.emit("FMOVQ F%d, "+at(into.field(name).Offset(8*block)), rows[class], x.r(into.base))
-				if quotes := x.halves[seen][0]; name == "quote" {
+				quotes := x.halves[seen][0]
+				if name == "quote" {
 					x.bytewiseInto("VORR", rows[class], quotes, quotes)
 				}
 			}

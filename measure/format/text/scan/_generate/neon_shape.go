@@ -2,10 +2,10 @@ package main
 
 import "fmt"
 
-// shapeNEON keeps, for each byte of a mask, the separators since the last row end modulo 256, as if
-// every row so far had the table's shape. A row that is right modulo 256 has at least enough
-// separators, and the exact total of the group shows that none has more. It gives up on a group
-// where two rows end within one byte of the mask.
+// shapeNEON writes the arm64 pass that checks field counts. For each byte of a mask it counts, modulo 256, the
+// separators since the last row end, assuming that the earlier rows were not ragged. A row whose count is right modulo
+// 256 has at least enough separators, and the group's exact total shows that none has more. The pass leaves a group to
+// Go if two rows end within one byte of the mask.
 func shapeNEON(x *neon) {
 	e := emitter{x}
 	g, state := e.beginShape("NEON")
@@ -33,7 +33,8 @@ func shapeNEON(x *neon) {
 		total, minusRows := x.r(x.sumOf(fold("VADD", counts), "B16")), fold("VADD", hasEnd)
 		rows := x.r(x.sumOf(x.bytewise("VSUB", minusRows, zero), "B16"))
 
-		// Sum the gains of the earlier bytes. excess starts a row short, so that it is 0 at a right end.
+		// Sum the gains of the earlier bytes. excess starts one row's separators short, so that it
+		// is 0 at a correct row end.
 		moveUp := func(v *register, bytes int) *register {
 			return x.bytewise(fmt.Sprintf("VEXT $%d,", 16-bytes), v, zero)
 		}

@@ -4,9 +4,9 @@ import (
 	. "github.com/mmcloughlin/avo/operand"
 )
 
-// These passes mirror the Go ones of the same names, which explain the logic. The difference is
-// that a flag which runs along the bytes is first worked out within each lane as if it came in
-// lowered; what each lane does to the flag then gives the true values, by one scalar addition.
+// These passes mirror the Go ones of the same names, which explain the logic. They differ in how a flag, such as
+// "inside quotes", carries from byte to byte: each lane is first worked out as if the flag came in off, and one scalar
+// addition over the lanes then finds where it came in on.
 
 func (e emitter) passes() {
 	e.classifyPass()
@@ -20,7 +20,7 @@ func (e emitter) passes() {
 
 func (e emitter) classifyPass() {
 	e.function("classify"+e.name(), "func(first *classes, data *byte, groups int, table *classTable) (anyQuote bool)",
-		"reads exactly groups*groupBytes bytes; groups is at least 1.")
+		"classifies exactly groups*groupBytes bytes, and says whether any is a quote; groups is at least 1.")
 	g, data := e.pointer("first", "classes"), e.param("data")
 	classify, seen := e.classifier(e.pointer("table", "classTable")), e.zero()
 	e.forEachGroup(g, func() {
@@ -30,11 +30,11 @@ func (e emitter) classifyPass() {
 	e.finish(e.nonzero(seen))
 }
 
-// regularQuotesPass lets every quote toggle the state, and checks that each is beside a separator or
+// regularQuotesPass lets every quote toggle between inside and outside, and checks that each has a separator or
 // another quote on its outer side.
 func (e emitter) regularQuotesPass() {
 	e.function("regularQuotes"+e.name(), "func(first *group, groups int, state *regularQuoteState) (irregular bool)",
-		"fills hidden alone, and that is void if it meets a stray or text after a quote.")
+		"fills only the hidden mask, which is invalid if the pass reports a misplaced quote.")
 	g, state := e.pointer("first", "group"), e.pointer("state", "regularQuoteState")
 	afterEdge, afterClosing := e.shifter(state, "edge"), e.shifter(state, "closed")
 	irregular, ones, parities := e.zero(), e.allOnes(), e.addressOf(parityTable)
@@ -45,7 +45,7 @@ func (e emitter) regularQuotesPass() {
 		parity := e.prefixXor(quotes)
 		inside := e.eval(xor(parity, quotes))
 
-		// The flag comes in to every lane alike, as 0 or as all ones.
+		// The incoming flag is the same for every lane, so it is spread to 0 or all ones.
 		entersInside := e.copyOf(U32(0))
 		e.scalar(opSubtract, wasInside, entersInside)
 		e.scalar(opXor, e.halfword(parities, e.topBits(parity)), entersInside)
@@ -66,9 +66,10 @@ func (e emitter) regularQuotesPass() {
 
 func (e emitter) quotesPass() {
 	e.function("quotes"+e.name(), "func(first *group, groups int, state *quoteState) (unsettled bool)",
-		"knows no padding. If it meets a quote after a stray, its results are void.")
+		"is the quotes pass without padding. Its results are invalid if it reports a quote after a stray.")
 	g, state := e.pointer("first", "group"), e.pointer("state", "quoteState")
-	afterSeparator, afterAQuote, afterStray := e.shifter(state, "fieldStart"), e.shifter(state, "quote"), e.shifter(state, "stray")
+	afterSeparator, afterAQuote, afterStray := e.shifter(state, "fieldStart"), e.shifter(state,
+		"quote"), e.shifter(state, "stray")
 	strayCount, afterQuoteCount := e.counter(state, "strays"), e.counter(state, "afterQuotes")
 	unsettled, ones := e.zero(), e.allOnes()
 	wasInside, parities := e.copyOf(state.field("inside")), e.addressOf(parityTable)
@@ -84,7 +85,7 @@ func (e emitter) quotesPass() {
 		carries := e.add(e.eval(and(resets, parity)), e.eval(not(andNot(resets, parity))))
 		inside := e.eval(xor(e.eval(not(xor(xor(carries, resets), parity))), quotes))
 
-		// A lane with a reset decides the flag; any other flips it or not.
+		// A lane with a reset sets the flag regardless of its incoming value; any other lane only flips or keeps it.
 		leavesInside, resetLanes := e.topBits(e.eval(andNot(xor(inside, quotes), resets))), e.nonzero(resets)
 		flips := e.halfword(parities, leavesInside)
 		raises := e.copyOf(flips)
@@ -115,7 +116,7 @@ func (e emitter) quotesPass() {
 	e.finish(e.nonzero(unsettled))
 }
 
-// parityTable gives, for a byte, the parity of the bits below each of nine positions.
+// parityTable gives, for each value of a byte, the parity of its bits below each position from 0 to 8.
 var parityTable = table{"parities", 2 * 256, func(i int) int {
 	parity := i / 2
 	parity ^= parity << 1
@@ -125,7 +126,8 @@ var parityTable = table{"parities", 2 * 256, func(i int) int {
 }}
 
 func (e emitter) rowsPass() {
-	e.function("rows"+e.name(), "func(first *group, groups int, state *rowState) (setAside bool)", "counts lines and rows, and says whether any row is not a record.")
+	e.function("rows"+e.name(), "func(first *group, groups int, state *rowState) (setAside bool)",
+		"counts lines and rows, and says whether any row is not a record.")
 	g, state := e.pointer("first", "group"), e.pointer("state", "rowState")
 	afterBreak, afterCR := e.shifter(state, "brk"), e.shifter(state, "cr")
 	lines, rows := e.counter(state, "lines"), e.counter(state, "rows")
@@ -144,7 +146,7 @@ func (e emitter) rowsPass() {
 		delim := e.load(field("delim"))
 		e.store(e.eval(or(e.eval(andNot(delim, or(aux, hidden))), filledEnds)), field("separators"))
 
-		// Adding a byte of content carries up to the end of its row.
+		// In this addition, a byte of content starts a carry that runs to the end of its row.
 		content := e.eval(not(or(or(brk, delim), aux)))
 		carries := e.add(e.eval(not(rowEnds)), content)
 		leavesContent := e.topBits(e.eval(or(content, not(or(carries, rowEnds)))))
@@ -164,7 +166,8 @@ func (e emitter) rowsPass() {
 }
 
 func (e emitter) bracesPass() {
-	e.function("braces"+e.name(), "func(first *group, groups int, state *braceState) (faulty bool)", "takes at least 1 group.")
+	e.function("braces"+e.name(), "func(first *group, groups int, state *braceState) (faulty bool)",
+		"marks the bytes that show a line not to be one JSON value; groups is at least 1.")
 	g, state := e.pointer("first", "group"), e.pointer("state", "braceState")
 	breaks, closings, joinings := e.shifter(state, "brk"), e.shifter(state, "closes"), e.shifter(state, "joins")
 	anyFault, none := e.zero(), e.zero()
@@ -186,7 +189,8 @@ func (e emitter) bracesPass() {
 }
 
 func (e emitter) outlinePass() {
-	e.function("outline"+e.name(), "func(first *group, groups int, of *outline) (found bool)", "fills of.found, and takes at least 1 group.")
+	e.function("outline"+e.name(), "func(first *group, groups int, of *outline) (found bool)",
+		"looks for lines that match an outline, and fills of.found; groups is at least 1.")
 	g, of := e.pointer("first", "group"), e.pointer("of", "outline")
 	found, prior := e.zero(), e.zero()
 	var shifts [5]func(v, below vector) vector
@@ -226,9 +230,9 @@ func (e emitter) lettersProbe() {
 	e.finish(e.nonzero(e.eval(and(seen, letterBits))))
 }
 
-// beginShape opens a shape pass. These have no method in common, since only amd64 has PDEP.
+// beginShape starts the function of a shape pass. The architectures share no more of it, since only amd64 has PDEP.
 func (e emitter) beginShape(name string) (g, state pointer) {
 	e.function("shape"+name, "func(first *group, groups int, state *shapeState) (done int)",
-		"needs fewer delimiters in state than there are columns.")
+		"counts the leading groups with no ragged row. state.delimiters must be below the columns.")
 	return e.pointer("first", "group"), e.pointer("state", "shapeState")
 }

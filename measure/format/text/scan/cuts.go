@@ -2,27 +2,28 @@ package scan
 
 import "bytes"
 
-// A file is cut at any offset. The scan before the cut goes on to the first line ending there that
-// ends a row (FinishRow), and the scan after it guesses where that is (GuessRowStart).
+// This file joins the scans of a file that was cut at arbitrary offsets. The scan before a cut goes on to the end of
+// its row (FinishRow), and the scan after the cut guesses where that is (GuessRowStart).
 
-// seamBytes is how much is scanned at a time while looking for a seam.
-const seamBytes = 4 << 10
+// boundaryStepBytes is how much is scanned at a time while looking for the first row end after a cut.
+const boundaryStepBytes = 4 << 10
 
 // FinishRow feeds p up to and including the first line break that ends a row. It returns the number
 // of bytes fed and whether it found one. If the last of them is a CR, an LF may still follow.
 func (s *Scanner) FinishRow(p []byte) (n int, found bool) {
 	var held []byte
 	for n < len(p) {
-		piece := p[n:min(len(p), n+seamBytes)]
+		piece := p[n:min(len(p), n+boundaryStepBytes)]
 		if n > 0 {
-			// A long row is fed by the piece, and only the piece where it ends by the line.
-			before := s.progress
+			// Feed a long row a piece at a time, and go back to feed line by line only the piece in which it ends.
+			before := s.scanState
 			held = append(held[:0], s.held...)
-			if s.Feed(piece); s.rowLine == before.rowLine {
+			s.Feed(piece)
+			if s.rowLine == before.rowLine {
 				n += len(piece)
 				continue
 			}
-			s.progress, s.held = before, append(s.held[:0], held...)
+			s.scanState, s.held = before, append(s.held[:0], held...)
 		}
 		for len(piece) > 0 {
 			end := s.syntax.indexEnding(piece) + 1
@@ -41,14 +42,14 @@ func (s *Scanner) FinishRow(p []byte) (n int, found bool) {
 	return n, false
 }
 
-// GuessRowStart guesses where the first row starts in bytes taken from the middle of a file, or
-// returns -1. It reads them both as outside and as inside quotes, and prefers the reading with
-// fewer faults. It leaves s to be Reset.
+// GuessRowStart guesses where the first row starts in bytes from the middle of a file, or returns -1. It scans them
+// as if they began outside quotes and as if inside, and prefers the scan with fewer faults. It leaves s to be Reset.
 func (s *Scanner) GuessRowStart(syntax Syntax, p []byte) int {
 	outside := syntax.NextLine(p)
 	for outside >= 0 && syntax.Continues(p[:outside]) {
 		next := syntax.NextLine(p[outside:])
-		if outside += next; next < 0 {
+		outside += next
+		if next < 0 {
 			return -1
 		}
 	}
@@ -62,16 +63,16 @@ func (s *Scanner) GuessRowStart(syntax Syntax, p []byte) int {
 
 	s.ResetInQuotes(syntax)
 	n, found := s.FinishRow(p[outside:])
-	end := min(len(p), outside+firstQuote+seamBytes)
+	end := min(len(p), outside+firstQuote+boundaryStepBytes)
 	inside := outside + n
 	if found {
 		inside = syntax.AfterEnding(p, inside-1)
-		end = min(len(p), inside+seamBytes)
+		end = min(len(p), inside+boundaryStepBytes)
 		s.Feed(p[outside+n : end])
 	}
 	insideFaults := s.faults()
 	if s.tally.Ragged.First[0] == 1 {
-		insideFaults-- // the first row is only a part of one
+		insideFaults-- // the first row is ragged only because its start is missing
 	}
 
 	s.Reset(syntax)

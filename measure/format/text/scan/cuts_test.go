@@ -9,8 +9,8 @@ import (
 	"github.com/weighbridge/weighbridge/measure/internal/scantest"
 )
 
-// checkSeam cuts data in two where FinishRow says, and expects the parts to add up to the whole.
-func checkSeam(t *testing.T, syntax scan.Syntax, data string, cut int) {
+// checkCut cuts data in two where FinishRow says, and expects the parts to add up to the whole.
+func checkCut(t *testing.T, syntax scan.Syntax, data string, cut int) {
 	t.Helper()
 	want := scantest.Read(syntax, data)
 	wantSeam := len(data)
@@ -42,10 +42,10 @@ func checkSeam(t *testing.T, syntax scan.Syntax, data string, cut int) {
 
 func TestPartsAddUpToTheWhole(t *testing.T) {
 	scantest.ForRandomFiles(5, 40, func(r *rand.Rand, syntax scan.Syntax, data string) {
-		checkSeam(t, syntax, data, r.IntN(len(data)+1))
+		checkCut(t, syntax, data, r.IntN(len(data)+1))
 	})
 	longRow := "a,\"" + strings.Repeat("line \"\"x\"\"\r\n", 3000) + "\"\r\nb,c\r\n"
-	checkSeam(t, commas, longRow, 10)
+	checkCut(t, commas, longRow, 10)
 }
 
 func TestGuessRowStart(t *testing.T) {
@@ -59,7 +59,8 @@ func TestGuessRowStart(t *testing.T) {
 		data := []byte(strings.Repeat(row, 500))
 		s := scan.New(commas)
 		for cut := range len(row) {
-			if got := cut + s.GuessRowStart(commas, data[cut:]); got != len(row) {
+			got := cut + s.GuessRowStart(commas, data[cut:])
+			if got != len(row) {
 				t.Errorf("%s, cut at %d: guessed %d, want %d", name, cut, got, len(row))
 			}
 		}
