@@ -37,7 +37,6 @@ type Member struct {
 // cleanName gives the path at which a member is extracted.
 func cleanName(name string) string { return path.Clean(strings.TrimLeft(name, "/")) }
 
-// isFolderName says whether an entry is a folder by its name. An entry with content never is, so that no data is skipped in silence.
+// isFolderName says whether an entry is a folder by its name. An entry with content never is, so
+// that no data is skipped in silence.
 func isFolderName(name string, size int64) bool { return size == 0 && strings.HasSuffix(name, "/") }
-
-

@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// A budget has one half for windows up to ordinaryWindowBytes, which covers the default of every compressor, and one
-	// for larger windows. An ordinary file thus never waits for a large window.
+	// A budget has one half for windows up to ordinaryWindowBytes, which covers the default of every compressor, and
+	// one for larger windows. An ordinary file thus never waits for a large window.
 	ordinaryWindowBytes = 8 << 20
 	halfBudgetBytes     = 256 << 20
 	// maxAccountBytes bounds the memory for one file's decompression windows, where compressed layers are nested.
@@ -121,7 +121,8 @@ func (r *reservation) grow(bytes int64) error {
 	return paused
 }
 
-// tryGrow resizes the reservation if the budget has room. Otherwise it returns a channel that closes at the next release.
+// tryGrow resizes the reservation if the budget has room. Otherwise it returns a channel that
+// closes at the next release.
 func (r *reservation) tryGrow(bytes int64) (released <-chan struct{}, err error) {
 	a, b := r.account, r.account.budget
 	b.mu.Lock()
@@ -153,7 +154,8 @@ func (r *reservation) resize(bytes int64) {
 	*b.half(bytes) += bytes
 	a.heldBytes += bytes - r.bytes
 	r.bytes = bytes
-	switch isHolder := a.heldBytes > 0; {
+	isHolder := a.heldBytes > 0
+	switch {
 	case isHolder && !wasHolder:
 		b.holders = append(b.holders, a)
 	case wasHolder && !isHolder:

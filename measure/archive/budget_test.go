@@ -30,7 +30,8 @@ func TestLargeWindowsWaitAndOrdinaryOnesDoNot(t *testing.T) {
 		}
 		expect := func(when string, answers int) {
 			t.Helper()
-			if synctest.Wait(); len(results) != answers {
+			synctest.Wait()
+			if len(results) != answers {
 				t.Fatalf("%s: %d requests are answered, want %d", when, len(results), answers)
 			}
 		}
@@ -94,9 +95,11 @@ func TestADecoderReservesTheWindowOfEachFrame(t *testing.T) {
 		between      string
 	}{
 		Zstd: {[]string{"--zstd=wlog=20", "--no-check"}, []string{"--long=25"}, "\x50\x2a\x4d\x18\x02\x00\x00\x00ab"},
-		Xz:   {[]string{"--lzma2=dict=1M", "-T2", "--block-size=70k", "--check=sha256"}, []string{"--delta", "--lzma2=dict=24M"}, "\x00\x00\x00\x00"},
+		Xz: {[]string{"--lzma2=dict=1M", "-T2", "--block-size=70k", "--check=sha256"},
+			[]string{"--delta", "--lzma2=dict=24M"}, "\x00\x00\x00\x00"},
 	} {
-		small, large := scantest.Pipe(t, data, string(packing), c.small...), scantest.Pipe(t, data, string(packing), c.large...)
+		small := scantest.Pipe(t, data, string(packing), c.small...)
+		large := scantest.Pipe(t, data, string(packing), c.large...)
 		resources := ownResources(never)
 		end := resources.Memory.Scope()
 		d := NewDecoder(packing, bytes.NewReader(slices.Concat(small, []byte(c.between), large)), resources)
@@ -110,7 +113,8 @@ func TestADecoderReservesTheWindowOfEachFrame(t *testing.T) {
 			t.Errorf("%s: holds %d bytes after its scope, and reads with %v", packing, resources.Memory.heldBytes, err)
 		}
 		// This takes over the decoder that was stopped halfway.
-		if got, err := io.ReadAll(NewDecoder(packing, bytes.NewReader(large), resources)); err != nil || !bytes.Equal(got, data) {
+		if got, err := io.ReadAll(NewDecoder(packing, bytes.NewReader(large), resources)); err != nil ||
+			!bytes.Equal(got, data) {
 			t.Errorf("%s: the next file gives %d bytes and %v", packing, len(got), err)
 		}
 	}

@@ -14,7 +14,8 @@ const (
 	// decoded only by idle threads, whose number bounds their memory.
 	bzip2BlockBytes = 6 << 20
 	blocksAhead     = 4
-	// eagerBytes is how much of a block's output is decoded in advance. Only a block with long runs of one byte has more.
+	// eagerBytes is how much of a block's output is decoded in advance. Only a block with long runs
+	// of one byte has more.
 	eagerBytes = 1 << 20
 	// maxJoins is how often a block's magic number may occur by chance inside one block.
 	maxJoins = 4
@@ -51,7 +52,8 @@ func newBzip2Reader(r *bufio.Reader, spare Spare) *bzip2Reader {
 
 func (r *bzip2Reader) Read(p []byte) (int, error) {
 	for {
-		if b := r.current; b != nil {
+		b := r.current
+		if b != nil {
 			if b.eager.Len() > 0 {
 				return b.eager.Read(p)
 			}
@@ -73,7 +75,8 @@ func (r *bzip2Reader) Read(p []byte) (int, error) {
 
 func (r *bzip2Reader) consumed() int64 {
 	passed := r.passedBits
-	if b := r.current; b != nil && b.eager.Size() > 0 {
+	b := r.current
+	if b != nil && b.eager.Size() > 0 {
 		passed += int64(b.bits()) * (b.eager.Size() - int64(b.eager.Len())) / b.eager.Size()
 	}
 	return passed / 8
@@ -102,7 +105,8 @@ func (r *bzip2Reader) advance() error {
 		b = &bzip2Block{bitString: b.join(following.bitString)}
 		b.decode()
 	}
-	r.current, r.checksum = b, bits.RotateLeft32(r.checksum, 1)^b.checksum()
+	r.current = b
+	r.checksum = bits.RotateLeft32(r.checksum, 1) ^ b.checksum()
 	return nil
 }
 
@@ -118,7 +122,8 @@ func (r *bzip2Reader) endStream(trailer *bzip2Block) error {
 
 	rest := trailer.bytesAfter(magicBits + checksumBits)
 	last := len(r.ahead) == 0 && r.cutErr != nil
-	switch header := bytes.HasPrefix(rest, []byte("BZh")); {
+	header := bytes.HasPrefix(rest, []byte("BZh"))
+	switch {
 	case last && len(rest) == 0, !last && header && len(rest) == len("BZh9"):
 		return nil
 	case last && header:
@@ -132,7 +137,8 @@ func (r *bzip2Reader) endStream(trailer *bzip2Block) error {
 func (r *bzip2Reader) next() *bzip2Block {
 	for len(r.ahead) < blocksAhead && r.cutErr == nil {
 		var piece bitString
-		if piece, r.cutErr = r.cutter.cut(); piece.bits() > 0 {
+		piece, r.cutErr = r.cutter.cut()
+		if piece.bits() > 0 {
 			r.ahead = append(r.ahead, &bzip2Block{bitString: piece})
 		}
 	}
@@ -185,7 +191,8 @@ func (b *bzip2Block) decode() {
 	b.rest = bzip2.NewReader(bytes.NewReader(b.asStream()))
 	eager := bytes.NewBuffer(make([]byte, 0, eagerBytes+bytes.MinRead))
 	var n int64
-	if n, b.err = eager.ReadFrom(io.LimitReader(b.rest, eagerBytes)); n < eagerBytes {
+	n, b.err = eager.ReadFrom(io.LimitReader(b.rest, eagerBytes))
+	if n < eagerBytes {
 		b.rest = bytes.NewReader(nil)
 	}
 	b.eager = bytes.NewReader(eager.Bytes())

@@ -11,9 +11,9 @@ import (
 // A bzip2 stream is "BZh9", then blocks, then a trailer. Each block and the trailer start with a magic number and a
 // checksum, which need not be aligned to a byte.
 const (
-	blockMagic    = 0x314159265359
-	endMagic      = 0x177245385090
-	magicBits     = 48
+	blockMagic   = 0x314159265359
+	endMagic     = 0x177245385090
+	magicBits    = 48
 	checksumBits = 32
 	// maxPieceBytes bounds a compressed block, which holds at most 900,000 symbols of at most 20 bits.
 	maxPieceBytes = 3 << 20
@@ -35,7 +35,7 @@ func (s bitString) number(offset, n int) (value uint64) {
 	return value
 }
 
-func (s bitString) magic() uint64     { return s.number(0, min(magicBits, s.bits())) }
+func (s bitString) magic() uint64    { return s.number(0, min(magicBits, s.bits())) }
 func (s bitString) checksum() uint32 { return uint32(s.number(magicBits, checksumBits)) }
 
 // bytesAfter returns the whole bytes that follow the given number of bits.
@@ -74,21 +74,24 @@ func (s bitString) asStream() []byte {
 type bzip2Cutter struct {
 	reader *bufio.Reader
 	// piece has the bytes since the last magic number; its end is not yet known.
-	piece  bitString
-	recent uint64
+	piece      bitString
+	recent     uint64
 	hasStarted bool
 }
 
-// cut returns the bits from one magic number to the next. The last piece comes with an error, which is io.EOF at a clean end.
+// cut returns the bits from one magic number to the next. The last piece comes with an error, which
+// is io.EOF at a clean end.
 func (c *bzip2Cutter) cut() (bitString, error) {
 	for len(c.piece.data) < maxPieceBytes {
 		b, err := c.reader.ReadByte()
 		if err != nil {
 			return c.finish(err)
 		}
-		c.piece.data, c.recent = append(c.piece.data, b), c.recent<<8|uint64(b)
+		c.piece.data = append(c.piece.data, b)
+		c.recent = c.recent<<8 | uint64(b)
 		for spare := range 8 {
-			if magic := c.recent >> spare & (1<<magicBits - 1); magic != blockMagic && magic != endMagic {
+			magic := c.recent >> spare & (1<<magicBits - 1)
+			if magic != blockMagic && magic != endMagic {
 				continue
 			}
 			done, at := c.piece, 8*len(c.piece.data)-spare-magicBits

@@ -29,7 +29,8 @@ func TestBzip2KeepsBlocksInOrder(t *testing.T) {
 		if got, err := io.ReadAll(d); err != nil || !bytes.Equal(got, data) {
 			t.Fatalf("got %d bytes and %v, want %d", len(got), err, len(data))
 		}
-		if consumed := d.Consumed(); consumed < int64(len(packed))-4 || consumed > int64(len(packed)) {
+		consumed := d.Consumed()
+		if consumed < int64(len(packed))-4 || consumed > int64(len(packed)) {
 			t.Errorf("consumed %d of %d bytes", consumed, len(packed))
 		}
 	}

@@ -45,8 +45,8 @@ type Decoder struct {
 	window *reservation
 	err    error
 
-	outputBytes  int64
-	lastCheck decodeProgress
+	outputBytes int64
+	lastCheck   decodeProgress
 }
 
 // NewDecoder returns a decoder for Gzip, Zstd, Bzip2 or Xz. Both NewDecoder and Read may wait for memory.
@@ -78,7 +78,8 @@ func NewDecoder(p Packing, r io.Reader, resources Resources) *Decoder {
 	return d
 }
 
-// openFramed starts a zstd or xz decoder. It reads the first window's size from the headers, so as to reuse an idle decoder with a window of that size.
+// openFramed starts a zstd or xz decoder. It reads the first window's size from the headers, so as to reuse an idle
+// decoder with a window of that size.
 func (d *Decoder) openFramed(first headerParser, maxReadBytes int64) error {
 	d.framed = &framedReader{reader: d.buffered, reserve: d.reserve, maxReadBytes: maxReadBytes, next: first}
 	d.framed.peek(1)
@@ -155,13 +156,15 @@ func (d *Decoder) explain(err error) error {
 		return io.EOF
 	case errors.Is(err, gzip.ErrHeader), errors.Is(err, zstd.ErrMagicMismatch), errors.Is(err, xz.ErrFormat):
 		return errTrailing
-	case errors.Is(err, xz.ErrMemlimit), errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
+	case errors.Is(err, xz.ErrMemlimit), errors.Is(err, zstd.ErrWindowSizeExceeded),
+		errors.Is(err, zstd.ErrDecoderSizeExceeded):
 		return d.tooLarge()
 	case errors.Is(err, xz.ErrOptions), errors.Is(err, xz.ErrUnsupportedCheck):
 		return storage.Errorf(storage.StatusUnsupported,
 			"uses an xz filter or checksum that is not supported, such as the filter for ARM64 or RISC-V code; pipe it in through xz -dc")
 	case errors.Is(err, zstd.ErrUnknownDictionary):
-		return storage.Errorf(storage.StatusUnsupported, "was compressed with a zstd dictionary; pipe it in through zstd -dc -D DICTIONARY")
+		return storage.Errorf(storage.StatusUnsupported,
+			"was compressed with a zstd dictionary; pipe it in through zstd -dc -D DICTIONARY")
 	case errors.Is(err, xz.ErrBuf):
 		return withCause(d.packing, io.ErrUnexpectedEOF)
 	default:

@@ -1,9 +1,15 @@
 package archive
 
+import (
+	"errors"
+	"io"
+
+	"github.com/weighbridge/weighbridge/measure/storage"
+)
+
 // ErrPreallocated reports a file that ends in NULs where data should be.
 var ErrPreallocated = storage.Errorf(storage.StatusCutOff,
 	"ends in NUL bytes, as a preallocated copy does until it is complete; check whether the transfer finished")
-
 
 // withCause turns a library's error into a *storage.Error that says whether the data is cut off or damaged.
 func withCause(p Packing, err error) error {

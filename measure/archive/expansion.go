@@ -17,7 +17,7 @@ import (
 const (
 	// Expansion is checked after each checkEveryBytes of output, and is suspect if its ratio exceeds suspectRatio.
 	checkEveryBytes = 32 << 20
-	suspectRatio = 500
+	suspectRatio    = 500
 	// The read-ahead grows from minAheadBytes to maxAheadBytes for as long as all of it looks like a bomb.
 	minAheadBytes = 512 << 10
 	maxAheadBytes = 32 << 20
@@ -63,7 +63,8 @@ func (d *Decoder) watchExpansion(n int) error {
 		now.sections = d.framed.sections
 	}
 	d.lastCheck = now
-	recent := decodeProgress{now.outputBytes - start.outputBytes, now.inputBytes - start.inputBytes, now.sections - start.sections}
+	recent := decodeProgress{now.outputBytes - start.outputBytes,
+		now.inputBytes - start.inputBytes, now.sections - start.sections}
 	isSuspect := recent.outputBytes > suspectRatio*recent.inputBytes
 	// gzip does not state its sizes, but it is quick to decode and cannot expand much more than 1,000 times.
 	if !isSuspect || now.inputBytes < d.ahead.checkedBytes || d.packing == Gzip || d.resources.CheckExpansion == nil {

@@ -23,7 +23,8 @@ func decodeWithin(p Packing, packed []byte, limit int64) (output int64, err erro
 		}
 		return nil
 	}
-	d, buffer := NewDecoder(p, bytes.NewReader(packed), resources), make([]byte, 64<<10)
+	d := NewDecoder(p, bytes.NewReader(packed), resources)
+	buffer := make([]byte, 64<<10)
 	for err == nil {
 		var n int
 		n, err = d.Read(buffer)
@@ -37,7 +38,8 @@ func TestABombIsRefusedLongBeforeItsLimit(t *testing.T) {
 	size := int64(len(rows))
 	var distinct []byte
 	for i := range 40 {
-		distinct = append(distinct, scantest.Pipe(t, fmt.Appendf(bytes.Repeat([]byte("a"), len(rows)-3), "%03d", i), "bzip2")...)
+		distinct = append(distinct, scantest.Pipe(t,
+			fmt.Appendf(bytes.Repeat([]byte("a"), len(rows)-3), "%03d", i), "bzip2")...)
 	}
 	for name, c := range map[string]struct {
 		packing Packing
@@ -48,9 +50,11 @@ func TestABombIsRefusedLongBeforeItsLimit(t *testing.T) {
 		"distinct blocks": {Bzip2, bytes.Repeat(distinct, 25), 1000},
 		"unsized zstd":    {Zstd, bytes.Repeat(scantest.Pipe(t, bytes.Repeat(rows, 50), "zstd"), 20), 950},
 		"xz":              {Xz, bytes.Repeat(scantest.Pipe(t, rows, "xz", "-1"), 5000), 5000},
-		"zstd":            {Zstd, bytes.Repeat(scantest.Pipe(t, rows, "zstd", fmt.Sprint("--stream-size=", size)), 1000), 1000},
+		"zstd": {Zstd, bytes.Repeat(scantest.Pipe(t, rows, "zstd", fmt.Sprint("--stream-size=", size)),
+			1000), 1000},
 	} {
-		if output, err := decodeWithin(c.packing, c.packed, c.streams*size*98/100); !errors.Is(err, errPastLimit) || output > 2*checkEveryBytes {
+		if output, err := decodeWithin(c.packing, c.packed, c.streams*size*98/100); !errors.Is(err, errPastLimit) ||
+			output > 2*checkEveryBytes {
 			t.Errorf("%s: got %v after %d bytes", name, err, output)
 		}
 	}
@@ -63,7 +67,8 @@ func TestARepetitiveStartIsNoBomb(t *testing.T) {
 		ordinary = fmt.Appendf(ordinary, "%d,%d\n", i, i*i*7919%100_003)
 	}
 	for _, p := range []Packing{Gzip, Zstd, Bzip2, Xz} {
-		packed := slices.Concat(bytes.Repeat(scantest.Pipe(t, repetitive, string(p)), 15), bytes.Repeat(scantest.Pipe(t, ordinary, string(p), "-1"), 3))
+		packed := slices.Concat(bytes.Repeat(scantest.Pipe(t, repetitive, string(p)), 15),
+			bytes.Repeat(scantest.Pipe(t, ordinary, string(p), "-1"), 3))
 		size := int64(15*len(repetitive) + 3*len(ordinary))
 		if output, err := decodeWithin(p, packed, size); !errors.Is(err, io.EOF) || output != size {
 			t.Errorf("%s: got %v after %d of %d bytes", p, err, output, size)

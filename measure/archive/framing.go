@@ -19,7 +19,8 @@ type section struct {
 	expandedBytes int64
 	// isUnsized is set if only decoding could tell how much output the section gives.
 	isUnsized bool
-	// windowBytes is the window size that the section asks for, or 0 if it starts no frame or block with its own window.
+	// windowBytes is the window size that the section asks for, or 0 if it starts no frame or block
+	// with its own window.
 	windowBytes int64
 	next        headerParser
 }
@@ -116,7 +117,8 @@ func zstdBlock(hasChecksum bool, statedBytes int64) headerParser {
 		case repeated:
 			s.storedBytes = headerBytes + 1
 		case compressed:
-			s.expandedBytes, s.isUnsized = 0, statedBytes <= 0 && !isLast
+			s.expandedBytes = 0
+			s.isUnsized = statedBytes <= 0 && !isLast
 		}
 		if !isLast {
 			s.next = zstdBlock(hasChecksum, statedBytes-s.expandedBytes)
@@ -125,7 +127,8 @@ func zstdBlock(hasChecksum bool, statedBytes int64) headerParser {
 		if hasChecksum {
 			s.storedBytes += checksumBytes
 		}
-		s.expandedBytes, s.next = max(s.expandedBytes, statedBytes), zstdFrame
+		s.expandedBytes = max(s.expandedBytes, statedBytes)
+		s.next = zstdFrame
 		return s
 	}
 }
@@ -149,7 +152,8 @@ func xzStream(peek func(int) []byte) section {
 		return section{storedBytes: 4, next: xzStream}
 	}
 	var checkBytes int64
-	if check := head[7] & 0x0f; check > 0 {
+	check := head[7] & 0x0f
+	if check > 0 {
 		checkBytes = 4 << ((check - 1) / 3)
 	}
 	return section{storedBytes: xzHeaderBytes, next: xzBlock(checkBytes)}

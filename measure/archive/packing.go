@@ -4,9 +4,6 @@ import (
 	"archive/tar"
 	"bytes"
 	"errors"
-	"io"
-
-	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
 // Packing is a kind of compression or archive.
@@ -57,8 +54,3 @@ func isTar(head []byte) bool {
 	_, err := tar.NewReader(bytes.NewReader(head[:tarBlockBytes])).Next()
 	return !errors.Is(err, tar.ErrHeader)
 }
-
-
-
-
-

@@ -12,7 +12,8 @@ import (
 
 const (
 	tarBlockBytes = 512
-	// MaxTarPadding is the most NULs that may follow a tar's end. tar pads to 10 KiB; far more means a preallocated file.
+	// MaxTarPadding is the most NULs that may follow a tar's end. tar pads to 10 KiB; far more
+	// means a preallocated file.
 	MaxTarPadding = 4 << 20
 )
 

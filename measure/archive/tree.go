@@ -12,7 +12,8 @@ import (
 )
 
 const (
-	// Each file and folder of a tree counts as nodeBytes plus its path's length, so maxTreeBytes allows about a million.
+	// Each file and folder of a tree counts as nodeBytes plus its path's length, so maxTreeBytes
+	// allows about a million.
 	nodeBytes    = 200
 	maxTreeBytes = 256 << 20
 	// maxLinkDepth is how many symbolic links one path may pass through, as on Linux.
@@ -20,13 +21,16 @@ const (
 )
 
 var (
-	errTreeTooLarge = storage.Errorf(storage.StatusTooLarge, "lists too many files and folders; unpack it and weigh the folder")
-	errSpecialFile  = storage.Errorf(storage.StatusNotRegular, "is a pipe or a device, whose content the archive does not hold")
-	errLinkLoop     = storage.Errorf(storage.StatusUnreadable, "is a loop of symbolic links")
+	errTreeTooLarge = storage.Errorf(storage.StatusTooLarge,
+		"lists too many files and folders; unpack it and weigh the folder")
+	errSpecialFile = storage.Errorf(storage.StatusNotRegular,
+		"is a pipe or a device, whose content the archive does not hold")
+	errLinkLoop = storage.Errorf(storage.StatusUnreadable, "is a loop of symbolic links")
 )
 
 func errNoTarget(target string) error {
-	return storage.Errorf(storage.StatusMissing, "is a link to %s, which the archive does not hold; pack it again with tar -h or without zip -y", target)
+	return storage.Errorf(storage.StatusMissing,
+		"is a link to %s, which the archive does not hold; pack it again with tar -h or without zip -y", target)
 }
 
 // Tree is the folder that extracting an archive would give: a later member replaces an earlier one
@@ -109,7 +113,8 @@ func (t *Tree) Add(m Member) error {
 
 func (n *node) descend(path string) *node {
 	for name := range strings.SplitSeq(path, "/") {
-		if n = n.children[name]; n == nil {
+		n = n.children[name]
+		if n == nil {
 			return nil
 		}
 	}
@@ -169,7 +174,9 @@ func (t *Tree) Files() []File {
 	for _, file := range w.found {
 		files = append(files, *file)
 	}
-	slices.SortFunc(files, func(a, b File) int { return cmp.Or(cmp.Compare(a.Index, b.Index), cmp.Compare(a.Name, b.Name)) })
+	slices.SortFunc(files, func(a, b File) int {
+		return cmp.Or(cmp.Compare(a.Index, b.Index), cmp.Compare(a.Name, b.Name))
+	})
 	return files
 }
 
@@ -198,13 +205,15 @@ func (w *treeWalk) visit(n *node, name string, replaced int) {
 	if n.children != nil && !w.entered[n] && filename.IsData(name+"/file") {
 		w.walk(n, name+"/")
 	}
-	switch known := w.found[n.file]; {
+	known := w.found[n.file]
+	switch {
 	case n.file == nil:
 	case n.file.symbolicTarget != "":
 		w.links = append(w.links, namedLink{name, n})
 	case !filename.IsData(name):
 	case known == nil:
-		w.found[n.file] = &File{Name: name, Index: n.file.index, SizeBytes: n.file.sizeBytes, Err: n.file.err, Replaced: replaced}
+		w.found[n.file] = &File{Name: name, Index: n.file.index, SizeBytes: n.file.sizeBytes,
+			Err: n.file.err, Replaced: replaced}
 	default:
 		if name == n.file.name {
 			name, known.Name = known.Name, name

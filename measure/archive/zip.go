@@ -53,7 +53,8 @@ func ZipMembers(r io.ReaderAt, size int64, resources Resources) ([]Member, error
 	return members, nil
 }
 
-// readLink returns the target of a symbolic link in a zip, or "" on an error. The member then counts as a file, and reading it reports the error.
+// readLink returns the target of a symbolic link in a zip, or "" on an error. The member then counts as a file, and
+// reading it reports the error.
 func readLink(m Member, resources Resources) string {
 	defer resources.Memory.Scope()()
 	r, err := m.Open(resources)
@@ -88,7 +89,8 @@ func openZipped(file *zip.File, resources Resources) (io.Reader, error) {
 	case 95:
 		r = NewDecoder(Xz, r, resources)
 	default:
-		return nil, storage.Errorf(storage.StatusUnsupported, "is compressed by zip method %d, such as Deflate64 (9) or LZMA (14); %s", file.Method, advice)
+		return nil, storage.Errorf(storage.StatusUnsupported,
+			"is compressed by zip method %d, such as Deflate64 (9) or LZMA (14); %s", file.Method, advice)
 	}
 	checked := &checkedZipReader{reader: r, file: file, checksum: crc32.NewIEEE()}
 	return explainingReader{checked, func(err error) error { return withCause(Zip, err) }}, nil

@@ -70,7 +70,8 @@ func (z *SplitZip) absoluteEntry(old []byte) (entry []byte, oldBytes int) {
 	for _, at := range []int{sizeAt, storedAt, offsetAt} {
 		value := uint64(le.Uint32(old[at:]))
 		if value == math.MaxUint32 && len(wide) >= 8 {
-			value, wide = le.Uint64(wide), wide[8:]
+			value = le.Uint64(wide)
+			wide = wide[8:]
 		}
 		if at == offsetAt {
 			value += uint64(z.offsets[part])

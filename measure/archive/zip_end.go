@@ -14,19 +14,20 @@ import (
 const (
 	zipSplitMagic     = "PK\x07\x08"
 	zipEntryMagic     = "PK\x01\x02"
-	zipEntryBytes    = 46
+	zipEntryBytes     = 46
 	zipEndMagic       = "PK\x05\x06"
-	zipEndBytes      = 22
+	zipEndBytes       = 22
 	zip64EndMagic     = "PK\x06\x06"
-	zip64EndBytes    = 56
+	zip64EndBytes     = 56
 	zip64LocatorMagic = "PK\x06\x07"
 	// zip64Bytes is the end record and its locator, which come before the ordinary end record.
 	zip64Bytes = zip64EndBytes + 20
 )
 
 var (
-	errNoZipEnd = storage.Errorf(storage.StatusCutOff, "the zip archive lacks its closing directory; check whether the transfer finished")
-	errZipPart  = storage.Errorf(storage.StatusUnsupported,
+	errNoZipEnd = storage.Errorf(storage.StatusCutOff,
+		"the zip archive lacks its closing directory; check whether the transfer finished")
+	errZipPart = storage.Errorf(storage.StatusUnsupported,
 		"is one part of a split zip; save all the parts in one folder, and name the one that ends in .zip")
 	errJoinedZips = storage.Errorf(storage.StatusUnsupported,
 		"is several zip archives joined end to end, of which unzip would extract only the last; weigh them as separate files")
@@ -71,8 +72,10 @@ func parseZipEnd(tail []byte, at int, tailOffset int64) (zipEnd, error) {
 	if at >= zip64Bytes && bytes.HasPrefix(tail[at-zip64Bytes:], []byte(zip64EndMagic)) {
 		record = tail[at-zip64Bytes:]
 		e.start -= zip64Bytes
-		e.lastPart, e.directoryPart = int(le.Uint32(record[16:])), int(le.Uint32(record[20:]))
-		e.directoryBytes, e.directoryOffset = int64(le.Uint64(record[40:])), int64(le.Uint64(record[48:]))
+		e.lastPart = int(le.Uint32(record[16:]))
+		e.directoryPart = int(le.Uint32(record[20:]))
+		e.directoryBytes = int64(le.Uint64(record[40:]))
+		e.directoryOffset = int64(le.Uint64(record[48:]))
 	}
 	return e, nil
 }
@@ -83,7 +86,8 @@ func checkZipLayout(r io.ReaderAt, size int64) error {
 	end, err := readZipEnd(r, size)
 	switch {
 	case errors.Is(err, errNoZipEnd) && hasMagic(r, 0, zipSplitMagic):
-		return storage.Errorf(storage.StatusCutOff, "is the start of a split zip, whose last part ends in .zip; that must be beside it")
+		return storage.Errorf(storage.StatusCutOff,
+			"is the start of a split zip, whose last part ends in .zip; that must be beside it")
 	case err != nil:
 		return err
 	case end.lastPart > 0:

@@ -26,7 +26,8 @@ func zipName(file *zip.File) string {
 	if !utf8.ValidString(name) {
 		name = decodeLegacyName(name)
 	}
-	// Some Windows tools separate folders with backslashes. A Unix name keeps them if converting would make the file look hidden.
+	// Some Windows tools separate folders with backslashes. A Unix name keeps them if converting
+	// would make the file look hidden.
 	slashed := strings.ReplaceAll(name, `\`, "/")
 	if file.CreatorVersion>>8 == zipMadeOnUnix && file.UncompressedSize64 > 0 && !filename.IsData(cleanName(slashed)) {
 		return name

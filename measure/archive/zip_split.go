@@ -45,7 +45,8 @@ func parseZipPartName(path string) (name zipPartName, ok bool) {
 	case letters == ".Z":
 		name.main = base + ".ZIP"
 	case letters == "." && strings.EqualFold(filepath.Ext(base), ".zip"):
-		name.main, name.digits = base+".001", 3
+		name.main = base + ".001"
+		name.digits = 3
 	default:
 		return name, false
 	}
@@ -58,7 +59,8 @@ func (n zipPartName) part(number int) string { return fmt.Sprintf("%s%0*d", n.st
 // isCut says whether the name has 7-Zip's form, x.zip.001, in which an ordinary zip was simply cut into pieces.
 func (n zipPartName) isCut() bool { return n.digits == 3 }
 
-// MayBeZipPart says whether a path is named like a part of a split zip. A part's content cannot tell, since it may begin with any bytes.
+// MayBeZipPart says whether a path is named like a part of a split zip. A part's content cannot
+// tell, since it may begin with any bytes.
 func MayBeZipPart(path string) bool {
 	_, ok := parseZipPartName(path)
 	return ok
@@ -96,8 +98,10 @@ type SplitZip struct {
 // OpenSplitZip opens the other parts of the split zip whose main part is file, which stays the caller's to close. It
 // returns nil if file is not part of a split zip, and an error if it is a part other than the main one.
 func OpenSplitZip(ctx context.Context, fs storage.FS, path string, file storage.File) (*SplitZip, error) {
-	if main, isPart := MainZipPart(ctx, fs, path); isPart {
-		return nil, storage.Errorf(storage.StatusUnsupported, "is one part of a split zip; name %s to weigh all of it", filepath.Base(main))
+	main, isPart := MainZipPart(ctx, fs, path)
+	if isPart {
+		return nil, storage.Errorf(storage.StatusUnsupported,
+			"is one part of a split zip; name %s to weigh all of it", filepath.Base(main))
 	}
 	name, ok := parseZipPartName(path)
 	if !ok || name.main != path {

@@ -9,7 +9,8 @@ import (
 // them. Only a spreadsheet program could tell whether such rows have values.
 type FormulaRows struct {
 	total, rows int64
-	// first and last have a bit for each of the sheet's first and last 64 rows, with the outermost row in the lowest bit.
+	// first and last have a bit for each of the sheet's first and last 64 rows, with the outermost
+	// row in the lowest bit.
 	first, last uint64
 }
 

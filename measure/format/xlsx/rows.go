@@ -23,10 +23,12 @@ type row struct {
 }
 
 func (r *row) add(column int, value []byte) {
-	if r.values++; r.values == 1 {
+	r.values++
+	if r.values == 1 {
 		r.first, r.last = column, column
 	}
-	r.text, r.last = appendRepeated(r.text, ',', column-r.last), column
+	r.text = appendRepeated(r.text, ',', column-r.last)
+	r.last = column
 	if !needsQuotes(value) {
 		r.text = append(r.text, value...)
 		return
@@ -52,7 +54,8 @@ func appendRepeated(text []byte, b byte, times int) []byte {
 	return text
 }
 
-// rowReader reads the rows of a sheet from its cells. It ignores the dimension that the sheet declares, which is often wrong.
+// rowReader reads the rows of a sheet from its cells. It ignores the dimension that the sheet
+// declares, which is often wrong.
 type rowReader struct {
 	tags    *tagReader
 	strings *sharedStrings
@@ -77,12 +80,14 @@ func (s *rowReader) next(r *row) error {
 			}
 			return noEOF(err)
 		}
-		switch name := string(t.name); {
+		name := string(t.name)
+		switch {
 		case name == "worksheet":
 			s.closed = t.closing || t.selfClosed
 		case name == "row" && !t.closing:
 			// Some writers go past the format's last row; those rows are counted all the same.
-			s.number, column = max(s.number+1, min(leadingNumber(t.attribute("r")), maxRows)), 0
+			s.number = max(s.number+1, min(leadingNumber(t.attribute("r")), maxRows))
+			column = 0
 			s.formulas, s.totals = row{text: s.formulas.text[:0], isFormulas: true}, 0
 		case name == "row" && r.values == 0 && s.totals > 0 && s.totals == s.formulas.values:
 			s.totalsRows++
@@ -93,7 +98,8 @@ func (s *rowReader) next(r *row) error {
 			r.number, s.formulas.values = s.number, 0
 			return nil
 		case name == "c" && !t.closing:
-			if column = max(column+1, columnOf(t.attribute("r"))); column > maxColumns {
+			column = max(column+1, columnOf(t.attribute("r")))
+			if column > maxColumns {
 				return damaged("row %d has more columns than a sheet can", s.number)
 			}
 			if err := s.readCell(r, column); err != nil {

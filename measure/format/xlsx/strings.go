@@ -59,7 +59,8 @@ func (s *sharedStrings) add(value []byte) {
 	if len(value) == 0 {
 		s.blank[s.count/64] |= 1 << (s.count % 64)
 	}
-	if s.count++; s.count <= keptStrings && len(s.text) < keptBytes {
+	s.count++
+	if s.count <= keptStrings && len(s.text) < keptBytes {
 		s.text = append(s.text, value...)
 		s.ends = append(s.ends, int32(len(s.text)))
 	}

@@ -33,9 +33,14 @@ type Table struct {
 	err   error
 	out   bytes.Buffer
 
-	firstColumn, mostValues       int
-	line                          int
-	started, inNotes, hasLoneRows bool
+	// firstColumn is the table's leftmost column, and mostValues the most values in any of the leading rows.
+	firstColumn, mostValues int
+	// line is the number of the last row that was written out.
+	line int
+	// started is set once a row wide enough for the table has come, and inNotes while the rows look like notes.
+	started, inNotes bool
+	// hasLoneRows is set once the table itself has had a row of one value.
+	hasLoneRows bool
 }
 
 // Read returns the table of a sheet, given the content of the sheet's Part.
@@ -50,7 +55,8 @@ func (w *Workbook) Read(content io.Reader) (*Table, error) {
 		if t.err != nil {
 			return nil, t.err
 		}
-		t.ahead, size = append(t.ahead, r), size+len(r.text)
+		t.ahead = append(t.ahead, r)
+		size += len(r.text)
 		t.mostValues = max(t.mostValues, r.values)
 	}
 	// If only one row is wide and single values follow it, the sheet is one column with a remark beside it.
@@ -60,10 +66,12 @@ func (w *Workbook) Read(content io.Reader) (*Table, error) {
 	first, last := maxColumns, 0
 	for _, r := range t.ahead {
 		if r.values > 1 || t.mostValues == 1 || t.started {
-			first, last = min(first, r.first), max(last, r.last)
+			first = min(first, r.first)
+			last = max(last, r.last)
 		}
 	}
-	t.firstColumn, t.Columns = first, max(0, last-first+1)
+	t.firstColumn = first
+	t.Columns = max(0, last-first+1)
 	phrases := 0
 	for i := range t.ahead {
 		t.write(&t.ahead[i])
@@ -75,7 +83,8 @@ func (w *Workbook) Read(content io.Reader) (*Table, error) {
 
 func (t *Table) Read(p []byte) (int, error) {
 	for t.out.Len() < len(p) && t.err == nil {
-		if t.err = t.rows.next(&t.ahead[0]); t.err == nil {
+		t.err = t.rows.next(&t.ahead[0])
+		if t.err == nil {
 			t.write(&t.ahead[0])
 		}
 	}
@@ -93,7 +102,8 @@ func (t *Table) write(r *row) {
 	t.hasLoneRows = t.hasLoneRows || r.values == 1 && t.started && !t.inNotes
 	var before, after int
 	if t.started && !t.inNotes {
-		before, after = r.first-t.firstColumn, t.firstColumn+t.Columns-1-r.last
+		before = r.first - t.firstColumn
+		after = t.firstColumn + t.Columns - 1 - r.last
 	}
 	line := appendRepeated(t.out.AvailableBuffer(), '\n', gap)
 	line = append(appendRepeated(line, ',', before), r.text...)

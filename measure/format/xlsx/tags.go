@@ -15,7 +15,8 @@ const maxValueBytes = 120
 // as decompressing them does.
 type tagReader struct {
 	reader *bufio.Reader
-	// name, without its namespace prefix, and attributes are those of the current tag. They are valid until the next read.
+	// name, without its namespace prefix, and attributes are those of the current tag. They are
+	// valid until the next read.
 	name, attributes    []byte
 	closing, selfClosed bool
 	// While keeping is set, text gathers the first maxValueBytes of the text between tags, without leading spaces.
@@ -27,7 +28,9 @@ type tagReader struct {
 	hasResult bool
 }
 
-func newTagReader(r io.Reader) *tagReader { return &tagReader{reader: bufio.NewReaderSize(asUTF8(r), 64<<10)} }
+func newTagReader(r io.Reader) *tagReader {
+	return &tagReader{reader: bufio.NewReaderSize(asUTF8(r), 64<<10)}
+}
 
 // next advances to the next tag. It returns io.EOF only if the input ends between tags.
 func (t *tagReader) next() error {
@@ -35,7 +38,8 @@ func (t *tagReader) next() error {
 		if err := t.readText('<'); err != nil {
 			return err
 		}
-		if ahead, _ := t.reader.Peek(1); len(ahead) == 0 || ahead[0] != '!' {
+		ahead, _ := t.reader.Peek(1)
+		if len(ahead) == 0 || ahead[0] != '!' {
 			return t.readTag()
 		}
 		if err := t.readSection(); err != nil {
@@ -51,7 +55,8 @@ func (t *tagReader) readText(until byte) error {
 			t.keep(text[:len(text)-1])
 			return nil
 		}
-		if t.keep(text); !errors.Is(err, bufio.ErrBufferFull) {
+		t.keep(text)
+		if !errors.Is(err, bufio.ErrBufferFull) {
 			return err
 		}
 	}
@@ -92,10 +97,11 @@ func (t *tagReader) readTag() error {
 // readSection reads a CDATA section, which is text, or a comment or declaration, which is not.
 func (t *tagReader) readSection() error {
 	opening, closing, isText := "!", ">", false
-	switch ahead, _ := t.reader.Peek(len("![CDATA[")); {
-	case string(ahead) == "![CDATA[":
-		opening, closing, isText = string(ahead), "]]>", true
-	case bytes.HasPrefix(ahead, []byte("!--")):
+	start, _ := t.reader.Peek(len("![CDATA["))
+	switch {
+	case string(start) == "![CDATA[":
+		opening, closing, isText = "![CDATA[", "]]>", true
+	case bytes.HasPrefix(start, []byte("!--")):
 		opening, closing = "!--", "-->"
 	}
 	for skip := len(opening); ; skip = 1 {
@@ -142,7 +148,8 @@ func (t *tagReader) readValue(element string) ([]byte, error) {
 		t.keeping = false
 		switch string(t.name) {
 		case "v", "t":
-			t.keeping, t.hasResult = opens && !inPhonetic, true
+			t.keeping = opens && !inPhonetic
+			t.hasResult = true
 		case "f":
 			t.keeping = opens && !t.hasResult
 			if !opens && !t.hasResult {

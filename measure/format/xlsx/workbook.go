@@ -16,7 +16,8 @@ import (
 )
 
 const (
-	// maxIndexBytes bounds the parts that are decoded whole: the list of sheets and the relationships. Real ones take kilobytes.
+	// maxIndexBytes bounds the parts that are decoded whole: the list of sheets and the
+	// relationships. Real ones take kilobytes.
 	maxIndexBytes = 64 << 20
 	maxSheets     = 10_000
 )
@@ -182,7 +183,8 @@ func (p parts) decode(name string, into any) error {
 	if err = decoder.Decode(into); err == nil {
 		_, err = io.Copy(io.Discard, r) // reading to the end verifies the zip's checksum
 	}
-	if _, named := errors.AsType[*storage.Error](err); err != nil && !named {
+	_, named := errors.AsType[*storage.Error](err)
+	if err != nil && !named {
 		return damaged("%s: %v", name, err)
 	}
 	return err
