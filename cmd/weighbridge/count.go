@@ -28,7 +28,7 @@ func newCountCommand(global *globalFlags) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			result := countWeighing(counts)
+			result := countOutput(counts)
 			if err := flags.print(cmd, result); err != nil {
 				return err
 			}
@@ -63,7 +63,7 @@ func count(cmd *cobra.Command, flags *weighFlags, paths []string) (measure.Count
 }
 
 func countWithProgress(cmd *cobra.Command, paths []string, opts measure.Options) (measure.Counts, error) {
-	// A bar would draw over data that is being typed or pasted.
+	// A progress bar would draw over data that is being typed or pasted.
 	if !slices.Contains(paths, measure.StdinPath) || asTerminal(opts.Stdin) == nil {
 		opts.Progress = &measure.Progress{}
 		stop := showProgress(cmd.ErrOrStderr(), opts.Progress)
@@ -83,8 +83,8 @@ func checkRecords(counted, expected int64) error {
 	return checkError{fmt.Errorf("counted %s, %s than the %s expected", plural(counted, "record"), difference, number(expected))}
 }
 
-func countWeighing(counts measure.Counts) weighing {
-	w := weighing{result: counts, failed: counts.Total.Failed, table: func() *table { return countTable(counts) }}
+func countOutput(counts measure.Counts) weighOutput {
+	w := weighOutput{result: counts, failed: counts.Total.Failed, table: func() *table { return countTable(counts) }}
 	w.outcomes = weight.Results{Counted: counts.Files}.Outcomes()
 	if counts.Total.Weight != nil {
 		w.records = counts.Total.Records
@@ -97,7 +97,8 @@ func countTable(counts measure.Counts) *table {
 	addRow := func(weight *weight.Weight, format, name string) {
 		lines, other := noFigure, ""
 		if weight.LineCount != nil {
-			lines, other = number(weight.Lines), describeOtherLines(weight.OtherLines)
+			lines = number(weight.Lines)
+			other = describeOtherLines(weight.OtherLines)
 		}
 		t.add(number(weight.Records), lines, number(weight.Bytes), unpacked(weight.ExpandedBytes), format, name, other)
 	}
@@ -108,7 +109,8 @@ func countTable(counts measure.Counts) *table {
 			addRow(file.Weight, formatName(file.Format), weighedName(file.Outcome))
 		}
 	}
-	if total := counts.Total; total.Files > 1 && total.Weight != nil {
+	total := counts.Total
+	if total.Files > 1 && total.Weight != nil {
 		addRow(total.Weight, "", totalLabel(total.Files, total.Failed, total.InDoubt))
 	}
 	return t

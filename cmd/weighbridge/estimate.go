@@ -30,15 +30,18 @@ func newEstimateCommand(global *globalFlags) *cobra.Command {
 			if cmd.Flags().Changed("seed") && seed == 0 {
 				return usageErrorf("--seed must be 1 or more")
 			}
-			opts.Within, opts.Seed = float64(within), uint64(seed)
+			opts.Within = float64(within)
+			opts.Seed = uint64(seed)
 			estimates, err := weigh(cmd.Context(), paths, opts, measure.Estimate)
 			if err != nil {
 				return err
 			}
-			result := estimateWeighing(estimates)
+			result := estimateOutput(estimates)
 			err = flags.print(cmd, result)
-			if total := estimates.Total; total.Unopened > 0 {
-				fmt.Fprintf(cmd.ErrOrStderr(), "note: %s of the %s files were not opened, and are taken to be like the others; only a count finds one that is broken\n",
+			total := estimates.Total
+			if total.Unopened > 0 {
+				fmt.Fprintf(cmd.ErrOrStderr(), "note: %s of the %s files were not opened, and are taken to be like the others; "+
+					"only a count finds one that is broken\n",
 					number(int64(total.Unopened)), number(int64(total.Files)))
 			}
 			return cmp.Or(err, flags.strict.check(result.outcomes...))
@@ -50,8 +53,8 @@ func newEstimateCommand(global *globalFlags) *cobra.Command {
 	return cmd
 }
 
-func estimateWeighing(estimates measure.Estimates) weighing {
-	w := weighing{result: estimates, failed: estimates.Total.Failed, table: func() *table { return estimateTable(estimates) }}
+func estimateOutput(estimates measure.Estimates) weighOutput {
+	w := weighOutput{result: estimates, failed: estimates.Total.Failed, table: func() *table { return estimateTable(estimates) }}
 	w.outcomes = weight.Results{Estimated: estimates.Files}.Outcomes()
 	if estimates.Total.Approximation != nil {
 		w.records = estimates.Total.Records
@@ -72,13 +75,14 @@ func estimateTable(estimates measure.Estimates) *table {
 			addRow(file.Approximation, formatName(file.Format), weighedName(file.Outcome))
 		}
 	}
-	if total := estimates.Total; total.Files > 1 && total.Approximation != nil {
+	total := estimates.Total
+	if total.Files > 1 && total.Approximation != nil {
 		addRow(total.Approximation, "", totalLabel(total.Files, total.Failed, total.InDoubt))
 	}
 	return t
 }
 
-// describeRecords keeps an estimate from looking like a count.
+// describeRecords rounds an estimate and marks it with "about", so that it cannot be taken for a count.
 func describeRecords(f *weight.Figures) (records, interval string) {
 	if f.Exact {
 		return number(f.Records), "exact"

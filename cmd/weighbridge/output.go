@@ -18,7 +18,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
-// writeResult takes a closed pipe to mean that the reader has seen enough.
+// writeResult writes to stdout. A closed pipe, as after "| head", is not an error.
 func writeResult(stdout io.Writer, text string) error {
 	if text == "" {
 		return nil
@@ -46,7 +46,7 @@ func jsonLine(value any) (string, error) {
 	return printableJSON(string(data)) + "\n", nil
 }
 
-// writeNotes puts the failures last, where a long list of findings cannot push them off the screen.
+// writeNotes prints findings and then failures, so that many findings cannot push a failure off the screen.
 func writeNotes(stderr io.Writer, outcomes []weight.Outcome) {
 	out := bufio.NewWriter(stderr)
 	for _, outcome := range outcomes {
@@ -59,7 +59,7 @@ func writeNotes(stderr io.Writer, outcomes []weight.Outcome) {
 			fmt.Fprintln(out, printable(outcome.Path+": error: "+outcome.Error))
 		}
 	}
-	_ = out.Flush() // there is nowhere left to report this
+	_ = out.Flush() // An error on stderr has nowhere to be reported.
 }
 
 func findingPlaces(finding weight.Finding) string {
@@ -81,7 +81,7 @@ func totalLabel(files, failed, inDoubt int) string {
 	return label
 }
 
-// formatName calls a delimited file by its delimiter, and any other by its kind, after its wrappings.
+// formatName gives a file's compression and encoding, and then its delimiter or its kind of format.
 func formatName(format dialect.Format) string {
 	names := []string{format.Packing, format.Encoding, kindName(format)}
 	return strings.Join(slices.DeleteFunc(names, func(name string) bool { return name == "" }), ", ")
@@ -118,7 +118,7 @@ func weighedName(outcome weight.Outcome) string {
 	return outcome.Path
 }
 
-// failedName carries the status into the table, for those who keep stdout and lose stderr.
+// failedName adds a failed file's status to its path, so that the table shows it even without stderr.
 func failedName(outcome weight.Outcome) string {
 	return outcome.Path + " (" + strings.ReplaceAll(string(outcome.Status), "_", " ") + ")"
 }

@@ -43,14 +43,16 @@ func newPlanCommand(global *globalFlags) *cobra.Command {
 		RunE: f.run,
 	}
 	flags := cmd.Flags()
-	flags.StringArrayVar(&f.schemas, "schema", nil, "read tables and foreign keys from this `FILE` of SQL or child,parent rows, or folder of migrations; may be repeated")
+	flags.StringArrayVar(&f.schemas, "schema", nil,
+		"read tables and foreign keys from this `FILE` of SQL or child,parent rows, or folder of migrations; may be repeated")
 	flags.Var(&f.workers, "workers", "schedule the load on `N` workers")
 	flags.BoolVar(&f.ignoreKeys, "ignore-keys", false, "draw or export the schedule for adding the keys afterwards")
 	flags.BoolVar(&f.estimate, "estimate", false, "estimate the records instead of counting them")
 	flags.StringVar(&f.rate, "rate", "", "forecast from the `RATE` of one worker, such as '50k records/s' or '80-120 MB/s'")
 	flags.StringVar(&f.history, "history", "", "forecast from real loads in this `FILE` of records,seconds rows")
 	flags.StringVar(&f.transfer, "transfer", "", "forecast the transfer at this `RATE`, such as '1 Gbit/s'")
-	flags.StringVar(&f.loaded, "loaded", "", "compare with the table,count rows in this `FILE`, and exit with 3 on a mismatch or if anything is left out")
+	flags.StringVar(&f.loaded, "loaded", "",
+		"compare with the table,count rows in this `FILE`, and exit with 3 on a mismatch or if anything is left out")
 	flags.BoolVar(&f.json, "json", false, "print the plan as JSON")
 	flags.BoolVar(&f.csv, "csv", false, "print the schedule as CSV")
 	f.sourceFlags.addTo(cmd)

@@ -13,13 +13,14 @@ import (
 	"github.com/weighbridge/weighbridge/measure/plan"
 )
 
-// readSchema takes a file, or a folder of migrations.
+// readSchema adds a schema file, or a folder of migrations, to the schema.
 func readSchema(cmd *cobra.Command, path string, schema *plan.Schema) error {
 	if info, err := os.Stat(path); err != nil || !info.IsDir() || path == measure.StdinPath {
 		return readSchemaFile(cmd, path, schema, schema.Read)
 	}
 	// Sqitch keeps its plan beside the folder of its scripts.
-	if parent := filepath.Join(path, ".."); filepath.Base(filepath.Clean(path)) == "deploy" {
+	parent := filepath.Join(path, "..")
+	if filepath.Base(filepath.Clean(path)) == "deploy" {
 		if _, err := os.Stat(filepath.Join(parent, plan.SqitchPlan)); err == nil {
 			path = parent
 		}
@@ -29,7 +30,8 @@ func readSchema(cmd *cobra.Command, path string, schema *plan.Schema) error {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	for _, m := range migrations {
-		name, keys := filepath.Join(path, m.Path), len(schema.Keys)
+		name := filepath.Join(path, m.Path)
+		keys := len(schema.Keys)
 		if err := readSchemaFile(cmd, name, schema, schema.ReadMigration); err != nil {
 			return err
 		}
@@ -43,7 +45,7 @@ func readSchema(cmd *cobra.Command, path string, schema *plan.Schema) error {
 }
 
 func readSchemaFile(cmd *cobra.Command, name string, schema *plan.Schema, read func(io.Reader) ([]string, error)) error {
-	if slices.Contains(schema.Files, filepath.Clean(name)) { // An earlier file included it.
+	if slices.Contains(schema.Files, filepath.Clean(name)) { // An earlier schema file included this one.
 		return nil
 	}
 	notes, err := readInput(cmd, name, read)
@@ -53,7 +55,7 @@ func readSchemaFile(cmd *cobra.Command, name string, schema *plan.Schema, read f
 	return err
 }
 
-// openIncluded opens a file that another names. A folder, a device or a pipe of that name is not it.
+// openIncluded opens a file that a schema file includes. Anything but a regular file counts as missing.
 func openIncluded(path string) (io.ReadCloser, error) {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, os.ErrNotExist

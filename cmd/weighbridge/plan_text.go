@@ -18,7 +18,7 @@ func sentence(format string, args ...any) string {
 	return printable(fmt.Sprintf(format, args...)) + "\n"
 }
 
-// someOf keeps a list of hundreds from burying the plan.
+// someOf lists the first few names and counts the rest, so that a long list does not bury the plan.
 func someOf(names []string) string {
 	const shown = 12
 	if len(names) <= shown {
@@ -31,7 +31,8 @@ func describePlan(p *plan.Plan, ignoreKeys bool) string {
 	if p.Total == nil {
 		return describeLeftOut(p)
 	}
-	order := []string{sentence("%s, %s, %s", plural(int64(len(p.Tables)), "table"), plural(int64(p.ForeignKeys), "foreign key"), plural(int64(len(p.Waves)), "wave"))}
+	order := []string{sentence("%s, %s, %s",
+		plural(int64(len(p.Tables)), "table"), plural(int64(p.ForeignKeys), "foreign key"), plural(int64(len(p.Waves)), "wave"))}
 	for _, cycle := range p.Cycles {
 		order = append(order, sentence("Cycle: %s. Load them in one transaction, with their keys deferred.", someOf(cycle.Tables)))
 	}
@@ -43,31 +44,39 @@ func describePlan(p *plan.Plan, ignoreKeys bool) string {
 	case p.ForeignKeys == 0:
 		schedule = describeSchedule("Schedule", p.Schedule) + timeline(p.Schedule)
 	case ignoreKeys:
-		schedule = describeSchedule("Schedule without keys", p.WithoutKeys) + timeline(p.WithoutKeys) + describeSchedule("With keys", p.Schedule)
+		schedule = describeSchedule("Schedule without keys", p.WithoutKeys) + timeline(p.WithoutKeys) +
+			describeSchedule("With keys", p.Schedule)
 	default:
-		schedule = describeSchedule("Schedule", p.Schedule) + timeline(p.Schedule) + describeSchedule("Without keys", p.WithoutKeys)
+		schedule = describeSchedule("Schedule", p.Schedule) + timeline(p.Schedule) +
+			describeSchedule("Without keys", p.WithoutKeys)
 	}
 	return paragraphs(planTable(p).String(), strings.Join(order, ""), schedule, describeForecast(p.Forecast), describeLeftOut(p))
 }
 
 func planTable(p *plan.Plan) *table {
 	t := newTable(4, "Wave", "Records", "Movement weight", "Bytes", "Table", "Files")
-	weight := number
+	writeMovement := number
 	if p.Total.Estimated {
-		weight = roughly
+		writeMovement = roughly
 	}
 	for _, row := range p.Tables {
 		if len(row.Files) == 0 {
 			continue
 		}
-		records, bytes, movement, files := noFigure, noFigure, weight(row.MovementWeight), row.Files[0]
+		records := noFigure
+		bytes := noFigure
+		movement := writeMovement(row.MovementWeight)
+		files := row.Files[0]
 		if row.Size != nil {
-			if records, bytes = number(row.Records), number(row.UnpackedBytes); row.Estimated {
+			records = number(row.Records)
+			bytes = number(row.UnpackedBytes)
+			if row.Estimated {
 				records = roughly(row.Records)
 			}
 		}
 		if row.Incomplete {
-			if movement = "at least " + movement; row.MovementWeight == 0 {
+			movement = "at least " + movement
+			if row.MovementWeight == 0 {
 				movement = noFigure
 			}
 		}
@@ -82,7 +91,7 @@ func planTable(p *plan.Plan) *table {
 	return t
 }
 
-// roughly keeps an estimate from looking like a count.
+// roughly rounds an estimated figure and marks it with "about".
 func roughly(n int64) string {
 	return "about " + wording.ThreeDigits(n)
 }

@@ -13,20 +13,22 @@ const (
 	timelineWorkers = 32
 )
 
-// timeline draws a line for each worker: [orders===] for a stretch on one table, # for those too
-// short to name, and a dot while it waits.
+// timeline draws a line for each worker: [orders===] for a span of work on one table, # for a span too
+// short to label, and dots for waiting.
 func timeline(s plan.Schedule) string {
 	if s.Length == 0 {
 		return ""
 	}
-	var stretches [timelineWorkers][]plan.Task
+	var spans [timelineWorkers][]plan.Task
 	used := 0
 	for _, task := range s.Tasks {
-		if used = max(used, task.Worker); task.Worker > timelineWorkers {
+		used = max(used, task.Worker)
+		if task.Worker > timelineWorkers {
 			continue
 		}
-		own := &stretches[task.Worker-1]
-		if last := len(*own) - 1; last >= 0 && (*own)[last].Table == task.Table && (*own)[last].End == task.Start {
+		own := &spans[task.Worker-1]
+		last := len(*own) - 1
+		if last >= 0 && (*own)[last].Table == task.Table && (*own)[last].End == task.Start {
 			(*own)[last].End = task.End
 		} else {
 			*own = append(*own, task)
@@ -34,12 +36,13 @@ func timeline(s plan.Schedule) string {
 	}
 	column := func(at int64) int { return int(math.Round(float64(at) / float64(s.Length) * timelineWidth)) }
 	var out strings.Builder
-	for worker, own := range stretches[:min(used, timelineWorkers)] {
+	for worker, own := range spans[:min(used, timelineWorkers)] {
 		fmt.Fprintf(&out, "%3d  ", worker+1)
 		drawn := 0
-		for _, stretch := range own {
-			start, end := column(stretch.Start), column(stretch.End)
-			out.WriteString(strings.Repeat(".", start-drawn) + timelineBar(printable(stretch.Table), end-start))
+		for _, span := range own {
+			start := column(span.Start)
+			end := column(span.End)
+			out.WriteString(strings.Repeat(".", start-drawn) + timelineBar(printable(span.Table), end-start))
 			drawn = end
 		}
 		out.WriteString(strings.Repeat(".", timelineWidth-drawn) + "\n")

@@ -11,7 +11,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
-// checkReportFile finds a slip in -o before any file is weighed.
+// checkReportFile checks the path given to -o, before any file is weighed.
 func checkReportFile(path string) error {
 	if path == "" || path == "-" {
 		return nil
@@ -28,7 +28,7 @@ func checkReportFile(path string) error {
 	return nil
 }
 
-// saveReport replaces the file whole or not at all, and never replaces one that was weighed.
+// saveReport replaces the file atomically, and refuses to replace a file that is in the report.
 func saveReport(path string, content []byte, weighed []weight.Outcome) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
@@ -39,7 +39,7 @@ func saveReport(path string, content []byte, weighed []weight.Outcome) error {
 			return usageErrorf("%s is one of the files in the report, and was not overwritten; write the report elsewhere", path)
 		}
 	}
-	// The dot hides it from whatever weighs or watches the folder.
+	// The leading dot hides the temporary file from a count or a watch of the folder.
 	temporary := filepath.Join(filepath.Dir(path), ".weighbridge-"+rand.Text())
 	file, err := os.OpenFile(temporary, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o666)
 	if err == nil {
@@ -49,12 +49,13 @@ func saveReport(path string, content []byte, weighed []weight.Outcome) error {
 		if err == nil {
 			_, err = file.Write(content)
 		}
-		if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
+		err = errors.Join(err, file.Sync(), file.Close())
+		if err == nil {
 			err = os.Rename(temporary, path)
 		}
 	}
 	if err != nil {
-		_ = os.Remove(temporary) // the first error is the one to tell
+		_ = os.Remove(temporary) // The error from writing matters more than one from cleaning up.
 		if inPath, ok := errors.AsType[*os.PathError](err); ok {
 			err = inPath.Err
 		}

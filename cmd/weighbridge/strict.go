@@ -16,7 +16,7 @@ func (s *strictFlag) addTo(cmd *cobra.Command) {
 	cmd.Flags().BoolVar((*bool)(s), "strict", false, "exit with 3 if any file's count is in doubt, because it can be read in two ways")
 }
 
-// checkDoubts counts the files for a command that has no count of its own, but only if it is strict.
+// checkDoubts applies --strict for a command that does not count its files, by counting them now.
 func (f *sourceFlags) checkDoubts(cmd *cobra.Command, paths []string) error {
 	if !f.strict {
 		return nil
@@ -25,7 +25,7 @@ func (f *sourceFlags) checkDoubts(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	result := countWeighing(counts)
+	result := countOutput(counts)
 	writeNotes(cmd.ErrOrStderr(), result.outcomes)
 	return cmp.Or(result.failure(), f.strict.check(result.outcomes...))
 }

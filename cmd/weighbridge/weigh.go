@@ -18,7 +18,7 @@ const pathsHelp = `A PATH is a file, a folder (with its subfolders), a quoted gl
 s3://bucket/key (or a prefix or glob there), or - for standard input.
 The format of each file is detected; the flags override it.`
 
-// weighFlags are what count and estimate share.
+// weighFlags are the flags that count and estimate share.
 type weighFlags struct {
 	sourceFlags
 	json, quiet bool
@@ -39,7 +39,7 @@ func (f *weighFlags) options(cmd *cobra.Command, paths []string) (measure.Option
 	return f.sourceFlags.options(cmd, paths)
 }
 
-// maxInterruptLag is how long Ctrl-C may take to reach us after it has reached another process.
+// maxInterruptLag is how much later Ctrl-C may reach this process than another one in the same pipeline.
 const maxInterruptLag = 25 * time.Millisecond
 
 // weigh runs Count or Estimate, and fails after Ctrl-C.
@@ -49,7 +49,7 @@ func weigh[T any](ctx context.Context, paths []string, opts measure.Options,
 	start := time.Now()
 	result, err := engine(ctx, paths, opts)
 	// Ctrl-C also ends the program that feeds a pipe, which looks like the end of the data. Give the
-	// signal time to arrive, so that a part is not reported as the whole. Quick jobs wait less.
+	// signal time to arrive, so that a partial count is not printed as complete. Quick jobs wait less.
 	if slices.Contains(paths, measure.StdinPath) && storage.RedirectedFile(opts.Stdin) == nil {
 		select {
 		case <-ctx.Done():
@@ -59,8 +59,8 @@ func weigh[T any](ctx context.Context, paths []string, opts measure.Options,
 	return result, cmp.Or(ctx.Err(), err)
 }
 
-// weighing is a count or an estimate, ready to print.
-type weighing struct {
+// weighOutput is a count or an estimate in the form that count and estimate print.
+type weighOutput struct {
 	// result is what --json prints.
 	result   any
 	outcomes []weight.Outcome
@@ -70,7 +70,7 @@ type weighing struct {
 }
 
 // print writes the result to stdout and its findings and failures to stderr.
-func (f *weighFlags) print(cmd *cobra.Command, w weighing) error {
+func (f *weighFlags) print(cmd *cobra.Command, w weighOutput) error {
 	var text string
 	var err error
 	switch {
@@ -88,7 +88,7 @@ func (f *weighFlags) print(cmd *cobra.Command, w weighing) error {
 	return cmp.Or(err, w.failure())
 }
 
-func (w weighing) failure() error {
+func (w weighOutput) failure() error {
 	if w.failed == 0 {
 		return nil
 	}

@@ -6,23 +6,24 @@ import (
 	"strings"
 )
 
-// catalog is a schema with each name resolved to a table's number.
+// catalog is a schema in which each table is known by its index in names.
 type catalog struct {
 	names []Name
 	// byTable and byFullName have keys in lower case.
 	byTable, byFullName map[string][]int
-	// whole is the table that each is a partition of, or else itself.
-	whole []int
+	// towardsRoot leads from a partition towards its top-level table; for any other table it is the table itself.
+	towardsRoot []int
 	// partOf has the table or partition that is directly above each partition.
 	partOf map[int]int
-	// edges are child and parent, one for each foreign key.
+	// edges has the child and the parent of each foreign key.
 	edges [][2]int
 }
 
 func newCatalog(s *Schema) (*catalog, error) {
 	c := &catalog{byTable: map[string][]int{}, byFullName: map[string][]int{}, partOf: map[int]int{}}
 	for _, name := range s.Tables {
-		if !slices.ContainsFunc(c.byFullName[strings.ToLower(name.String())], func(i int) bool { return c.names[i].Table == name.Table }) {
+		similar := c.byFullName[strings.ToLower(name.String())]
+		if !slices.ContainsFunc(similar, func(i int) bool { return c.names[i].Table == name.Table }) {
 			c.add(name)
 		}
 	}
@@ -36,8 +37,10 @@ func newCatalog(s *Schema) (*catalog, error) {
 		if err != nil {
 			return nil, err
 		}
-		if part := edge[0]; c.root(part) == part && c.root(edge[1]) != part {
-			c.whole[part], c.partOf[part] = c.root(edge[1]), edge[1]
+		part := edge[0]
+		if c.root(part) == part && c.root(edge[1]) != part {
+			c.towardsRoot[part] = c.root(edge[1])
+			c.partOf[part] = edge[1]
 		}
 	}
 	type identity struct {
@@ -61,28 +64,33 @@ func newCatalog(s *Schema) (*catalog, error) {
 
 func (c *catalog) add(name Name) int {
 	i := len(c.names)
-	c.names, c.whole = append(c.names, name), append(c.whole, i)
-	table, full := strings.ToLower(name.Table), strings.ToLower(name.String())
-	c.byTable[table], c.byFullName[full] = append(c.byTable[table], i), append(c.byFullName[full], i)
+	c.names = append(c.names, name)
+	c.towardsRoot = append(c.towardsRoot, i)
+	table := strings.ToLower(name.Table)
+	full := strings.ToLower(name.String())
+	c.byTable[table] = append(c.byTable[table], i)
+	c.byFullName[full] = append(c.byFullName[full], i)
 	return i
 }
 
+// root returns the top-level table of a partition, or the table itself if it is no partition.
 func (c *catalog) root(i int) int {
-	for c.whole[i] != i {
-		c.whole[i] = c.whole[c.whole[i]]
-		i = c.whole[i]
+	for c.towardsRoot[i] != i {
+		c.towardsRoot[i] = c.towardsRoot[c.towardsRoot[i]]
+		i = c.towardsRoot[i]
 	}
 	return i
 }
 
 func (c *catalog) resolveKey(key Key) (edge [2]int, err error) {
-	if edge[0], err = c.resolve(key.Child, ""); err == nil {
+	edge[0], err = c.resolve(key.Child, "")
+	if err == nil {
 		edge[1], err = c.resolve(key.Parent, c.names[edge[0]].Schema)
 	}
 	return edge, err
 }
 
-// resolve finds the table that a key names, and adds one that no file created.
+// resolve finds the table that a key names. A table that no schema file created is added.
 func (c *catalog) resolve(name Name, childSchema string) (int, error) {
 	found := c.byFullName[strings.ToLower(name.String())]
 	if len(found) == 0 {
@@ -92,7 +100,7 @@ func (c *catalog) resolve(name Name, childSchema string) (int, error) {
 		}
 	}
 	found = prefer(found, func(i int) bool { return c.names[i].Table == name.Table })
-	found = prefer(found, func(i int) bool { return strings.EqualFold(c.names[i].Schema, childSchema) })
+	found = c.preferSchema(found, childSchema)
 	found = prefer(found, func(i int) bool { return oneOf(c.names[i].Schema, defaultSchemas) })
 	switch len(found) {
 	case 0:
@@ -104,7 +112,7 @@ func (c *catalog) resolve(name Name, childSchema string) (int, error) {
 	}
 }
 
-// label is the bare name, unless another table has it too.
+// label is a table's name without its schema, unless another table has the same name.
 func (c *catalog) label(i int) string {
 	if len(c.byTable[strings.ToLower(c.names[i].Table)]) > 1 {
 		return c.names[i].String()
@@ -122,12 +130,17 @@ func filter(tables []int, keep func(int) bool) []int {
 	return kept
 }
 
-// prefer narrows a choice, unless that would leave nothing.
+// prefer keeps the better of several candidate tables, or all of them if none is better.
 func prefer(tables []int, better func(int) bool) []int {
 	if len(tables) > 1 {
-		if kept := filter(tables, better); len(kept) > 0 {
+		kept := filter(tables, better)
+		if len(kept) > 0 {
 			return kept
 		}
 	}
 	return tables
+}
+
+func (c *catalog) preferSchema(tables []int, schema string) []int {
+	return prefer(tables, func(i int) bool { return strings.EqualFold(c.names[i].Schema, schema) })
 }

@@ -4,13 +4,14 @@ import (
 	"strings"
 )
 
-// This file has the lines of a script that are for the client or the migration tool, and are no SQL.
-// Their text is free, so an apostrophe in one must not open a string.
+// This file lexes the lines of a script that are commands to the database client or the migration tool.
+// They are not SQL, so an apostrophe in one must not open a string.
 
-// clientLine reads a command of psql, sqlcmd, sqlite3 or SQL*Plus that begins with a mark, if one begins here.
+// clientLine reads a psql, sqlcmd, sqlite3 or SQL*Plus command that starts with punctuation, such as \i.
 func (l *lexer) clientLine() (t token, found bool) {
 	rest := l.text[l.at:]
-	switch mark := rest[0]; {
+	mark := rest[0]
+	switch {
 	case mark == '\\':
 		return l.clientCommand(), true
 	case !strings.ContainsRune(":.@/", rune(mark)) || !l.atLineStart():
@@ -22,7 +23,7 @@ func (l *lexer) clientLine() (t token, found bool) {
 		l.at++
 		return token{kind: endOfBatch}, true
 	case mark == '@':
-		// It could also be a variable of MySQL or SQL Server.
+		// SQL*Plus includes a file with @, but MySQL and SQL Server start a variable with it.
 		words := strings.Fields(strings.TrimLeft(l.peekLine(), "@"))
 		if l.inStatement || l.sqlServer || len(words) == 0 || strings.ContainsAny(l.peekLine(), "=,") {
 			return t, false
@@ -39,11 +40,12 @@ func includeOf(path string) token {
 	return token{kind: include, text: strings.Trim(path, "\"'; \t")}
 }
 
-// clientCommand skips the rest of a line. It ends a statement if it sends one, as \gexec does.
+// clientCommand consumes a client command. One that sends the statement, such as \gexec, yields a semicolon.
 func (l *lexer) clientCommand() token {
 	line := l.restOfLine()
 	command := strings.Fields(line)[0]
-	switch lower := strings.ToLower(line); {
+	lower := strings.ToLower(line)
+	switch {
 	case oneOf(command, `\i \ir \include \include_relative :r .read \.`) && len(strings.Fields(line)) > 1:
 		return includeOf(line[len(command):])
 	case oneOf(command, `\copy`) && strings.Contains(strings.Join(strings.Fields(lower), " "), " from stdin"):
@@ -54,7 +56,7 @@ func (l *lexer) clientCommand() token {
 	return token{kind: punctuation, text: `\`}
 }
 
-// clientWord reads a command that begins with the word t, at the start of a line, if it is one.
+// clientWord reads a client command, such as GO or DELIMITER, that starts with the line's first word t.
 func (l *lexer) clientWord(t token) (command token, found bool) {
 	if !t.is("go delimiter source rem remark prompt pro spool pause accept whenever host ttitle btitle") {
 		return t, false
@@ -65,22 +67,26 @@ func (l *lexer) clientWord(t token) (command token, found bool) {
 	switch {
 	case t.is("go"):
 		beforeComment, _, _ := strings.Cut(line, "--")
-		command, found = token{kind: endOfBatch}, strings.Trim(beforeComment, "0123456789; \t") == ""
+		command = token{kind: endOfBatch}
+		found = strings.Trim(beforeComment, "0123456789; \t") == ""
 		l.sqlServer = l.sqlServer || found
 	case t.is("delimiter"):
-		// A column, and an option of COPY, can have this name too.
-		command, found = token{kind: endOfBatch}, len(after) == 1 && !isWordByte(after[0][0]) && after[0][0] != '\''
+		// A column or an option of COPY can also be called delimiter.
+		command = token{kind: endOfBatch}
+		found = len(after) == 1 && !isWordByte(after[0][0]) && after[0][0] != '\''
 		if found {
 			l.mysql = true
 			l.setDelimiter(after[0])
 		}
 	case t.is("source"):
-		// It is also a heading or a table in a list of keys.
+		// In a child,parent list, "source" can also be a heading or a table.
 		isPath := len(after) > 0 && line[0] == ' ' && strings.ContainsAny(after[0], `./\`) && after[0][0] != ','
-		command, found = includeOf(line), isPath && !l.inStatement
+		command = includeOf(line)
+		found = isPath && !l.inStatement
 	default:
 		// Columns are called prompt and remark, too.
-		command, found = token{kind: remark}, standsAlone && (!l.inStatement || l.last.isMark(")") && t.is("rem prompt"))
+		command = token{kind: remark}
+		found = standsAlone && (!l.inStatement || l.last.isPunct(")") && t.is("rem prompt"))
 	}
 	if found {
 		l.restOfLine()
@@ -88,7 +94,7 @@ func (l *lexer) clientWord(t token) (command token, found bool) {
 	return command, found
 }
 
-// setDelimiter takes ; to mean that there is no other.
+// setDelimiter sets the text that ends a statement. A semicolon restores the default.
 func (l *lexer) setDelimiter(text string) {
 	l.delimiter = text
 	if text == ";" {
@@ -107,7 +113,7 @@ func (l *lexer) skipCopyData() {
 	l.fail(start, "the data of a COPY")
 }
 
-// section is the half of a migration that a comment begins.
+// section is the up or the down half of a migration file, which a comment marks.
 type section int
 
 const (
@@ -116,7 +122,7 @@ const (
 	downSection
 )
 
-// sectionOf knows the comments that part a migration from its undoing, such as "-- +goose Down",
+// sectionOf recognises the comments that start a migration's up or down half, such as "-- +goose Down",
 // "-- migrate:down", "# --- !Downs" and "-- //@UNDO".
 func (l *lexer) sectionOf(comment string) section {
 	const longest = 80
@@ -127,7 +133,8 @@ func (l *lexer) sectionOf(comment string) section {
 	if len(words) > 1 && oneOf(words[0], "+goose +migrate") {
 		words = []string{"migrate:" + words[1]}
 	}
-	switch text := strings.Join(words, " "); {
+	text := strings.Join(words, " ")
+	switch {
 	case text == "":
 		return noSection
 	case oneOf(words[0], "migrate:up !ups"), oneOf(text, "up"), text == "up migration":
@@ -136,13 +143,13 @@ func (l *lexer) sectionOf(comment string) section {
 	case oneOf(words[0], "migrate:down !downs @undo"), text == "create above / drop below":
 		return downSection
 	case l.hasUpSection && !l.inStatement && (text == "down" || text == "down migration"):
-		// With no tool's mark, it could be any comment.
+		// A bare "down" could be any comment, so it counts only after an up section.
 		return downSection
 	}
 	return noSection
 }
 
-// skipDownSection stops at the next migration, since several may have been joined.
+// skipDownSection skips to the next up section, since one file may hold several migrations.
 func (l *lexer) skipDownSection() {
 	for l.at < len(l.text) {
 		l.at++

@@ -14,10 +14,11 @@ func postgresName(table string, columns []string) string {
 	return table[:tableBytes] + "_" + joined[:min(len(joined), room-tableBytes)] + "_fkey"
 }
 
-// keysCalled finds a table's foreign keys by the name that they were given, or else by the one that
-// PostgreSQL or MySQL made up.
+// keysCalled finds a table's foreign keys by their constraint name. An unnamed key matches the name
+// that PostgreSQL or MySQL would generate for it.
 func (d *draft) keysCalled(table Name, constraint string) []*Key {
-	keys, last := d.keysOf(table), 0
+	keys := d.keysOf(table)
+	last := 0
 	for _, key := range keys {
 		if key.Constraint == "" && key.mysqlNumber == 0 {
 			key.mysqlNumber = last + 1
@@ -28,13 +29,16 @@ func (d *draft) keysCalled(table Name, constraint string) []*Key {
 		if key.Constraint != "" {
 			return !strings.EqualFold(constraint, key.Constraint)
 		}
-		return !strings.EqualFold(constraint, key.postgresName) && !strings.EqualFold(constraint, table.Table+"_ibfk_"+strconv.Itoa(key.mysqlNumber))
+		mysqlName := table.Table + "_ibfk_" + strconv.Itoa(key.mysqlNumber)
+		return !strings.EqualFold(constraint, key.postgresName) && !strings.EqualFold(constraint, mysqlName)
 	})
 }
 
 func (d *draft) dropConstraint(table Name, constraint string) (found bool) {
 	for _, key := range d.keysCalled(table, constraint) {
-		*key, found, d.changed = Key{}, true, true
+		*key = Key{}
+		found = true
+		d.changed = true
 	}
 	return found
 }
@@ -45,13 +49,13 @@ func (d *draft) renameConstraint(table Name, constraint, to string) {
 	}
 }
 
-func (k *Key) placeOf(column string) int {
+func (k *Key) columnIndex(column string) int {
 	return slices.IndexFunc(k.columns, func(c string) bool { return strings.EqualFold(c, column) })
 }
 
 func (d *draft) dropColumn(table Name, column string) {
 	for _, key := range d.keysOf(table) {
-		if key.placeOf(column) >= 0 {
+		if key.columnIndex(column) >= 0 {
 			*key, d.changed = Key{}, true
 		}
 	}
@@ -59,9 +63,11 @@ func (d *draft) dropColumn(table Name, column string) {
 
 func (d *draft) renameColumn(table Name, column, to string) {
 	for _, key := range d.keysOf(table) {
-		if i := key.placeOf(column); i >= 0 {
-			key.columns, d.changed = slices.Clone(key.columns), true // The schema before the draft shares them.
+		i := key.columnIndex(column)
+		if i >= 0 {
+			key.columns = slices.Clone(key.columns) // The schema that the draft copied shares this slice.
 			key.columns[i] = to
+			d.changed = true
 		}
 	}
 }

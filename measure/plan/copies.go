@@ -11,21 +11,22 @@ import (
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
-// match is a file and the tables or partitions that its name fits.
-type match struct {
+// fileMatch is a file and the tables or partitions that its name fits.
+type fileMatch struct {
 	File
 	tables []int
-	// repeats is set when the plan has its records from another file.
-	repeats bool
+	// isCopy is set if the file is left out because another file has the same records.
+	isCopy bool
 }
 
-func (m *match) isPlanned() bool { return len(m.tables) == 1 && m.Size != nil && !m.repeats }
+func (m *fileMatch) isPlanned() bool { return len(m.tables) == 1 && m.Size != nil && !m.isCopy }
 
 // unpackedName is the same for orders.csv, orders.csv.gz and orders.zip/orders.csv.
 func (f File) unpackedName() string {
 	name := filepath.ToSlash(f.Path)
 	if f.outcome != nil && f.outcome.Member != "" {
-		if archive := filepath.ToSlash(f.outcome.File()); stem(path.Base(archive)) == stem(path.Base(name)) {
+		archive := filepath.ToSlash(f.outcome.File())
+		if stem(path.Base(archive)) == stem(path.Base(name)) {
 			name = archive
 		}
 	}
@@ -35,20 +36,22 @@ func (f File) unpackedName() string {
 	return name
 }
 
-// markCopies finds each orders.csv.gz that holds just what an orders.csv does. If they differ,
-// nothing tells a stale copy from a part, so both stay, with a note.
-func (p *Plan) markCopies(matches []match, digest func(weight.Outcome) (string, error)) {
+// markCopies leaves out a file such as orders.csv.gz if it has the same content as orders.csv. If the two
+// differ, one may be an old copy or a further part, so both stay and the plan gets a note.
+func (p *Plan) markCopies(matches []fileMatch, digest func(weight.Outcome) (string, error)) {
 	earlier := map[string][]File{}
 	for i := range matches {
 		m := &matches[i]
 		if !m.isPlanned() {
 			continue
 		}
-		name, note := m.unpackedName(), ""
+		name := m.unpackedName()
+		note := ""
 		for _, other := range earlier[name] {
 			same, err := sameContent(other, m.File, digest)
 			if same {
-				m.repeats, note = true, fmt.Sprintf("%s is left out as a copy of %s, which has the same content", m.Path, other.Path)
+				m.isCopy = true
+				note = fmt.Sprintf("%s is left out as a copy of %s, which has the same content", m.Path, other.Path)
 				break
 			}
 			note = fmt.Sprintf("%s and %s are both in the plan; if one is a copy, leave it out", other.Path, m.Path)
@@ -59,7 +62,7 @@ func (p *Plan) markCopies(matches []match, digest func(weight.Outcome) (string, 
 		if note != "" {
 			p.Notes = append(p.Notes, note)
 		}
-		if !m.repeats {
+		if !m.isCopy {
 			earlier[name] = append(earlier[name], m.File)
 		}
 	}
@@ -78,16 +81,19 @@ func sameContent(a, b File, digest func(weight.Outcome) (string, error)) (bool, 
 }
 
 // markPartitionCopies keeps an export of a whole partitioned table from being added to those of its
-// partitions. It works upwards, since a partition may have partitions.
-func (p *Plan) markPartitionCopies(matches []match, c *catalog) {
-	files := make([][]*match, len(c.names))
+// partitions. It works from the leaves upwards, since a partition may have partitions of its own.
+func (p *Plan) markPartitionCopies(matches []fileMatch, c *catalog) {
+	files := make([][]*fileMatch, len(c.names))
 	for i := range matches {
-		if m := &matches[i]; m.isPlanned() {
+		m := &matches[i]
+		if m.isPlanned() {
 			files[m.tables[0]] = append(files[m.tables[0]], m)
 		}
 	}
-	// under has the planned files of each table's partitions, and waiting the partitions yet to give theirs.
-	under, waiting := make([][]*match, len(c.names)), make([]int, len(c.names))
+	// under has the planned files of each table's partitions.
+	under := make([][]*fileMatch, len(c.names))
+	// waiting counts each table's partitions that have not been visited yet.
+	waiting := make([]int, len(c.names))
 	for _, whole := range c.partOf {
 		waiting[whole]++
 	}
@@ -95,7 +101,8 @@ func (p *Plan) markPartitionCopies(matches []match, c *catalog) {
 		for table, isPart := leaf, true; isPart && waiting[table] == 0; {
 			waiting[table] = -1
 			kept := p.chooseExport(c, table, files[table], under[table])
-			if table, isPart = c.partOf[table]; isPart {
+			table, isPart = c.partOf[table]
+			if isPart {
 				if len(kept) > len(under[table]) {
 					kept, under[table] = under[table], kept // Appending the shorter list keeps a deep tree quick.
 				}
@@ -106,12 +113,13 @@ func (p *Plan) markPartitionCopies(matches []match, c *catalog) {
 	}
 }
 
-// chooseExport returns the files that stay, of a table's own and those of its partitions.
-func (p *Plan) chooseExport(c *catalog, table int, own, parts []*match) []*match {
+// chooseExport returns the files to keep, given a table's own files and the files of its partitions.
+func (p *Plan) chooseExport(c *catalog, table int, own, parts []*fileMatch) []*fileMatch {
 	if len(own) == 0 {
 		return parts
 	}
-	ownRecords, partRecords := sumRecords(own), sumRecords(parts)
+	ownRecords := sumRecords(own)
+	partRecords := sumRecords(parts)
 	if ownRecords == 0 || partRecords == 0 || !exportsWhole(c, own, parts) {
 		return append(parts, own...)
 	}
@@ -121,24 +129,26 @@ func (p *Plan) chooseExport(c *catalog, table int, own, parts []*match) []*match
 		if ownRecords > partRecords {
 			kept, dropped = own, parts
 		}
-		note = fmt.Sprintf("%s has %s records and the files of its partitions have %s, so only the larger export is in the plan; leave one out",
+		note = fmt.Sprintf("%s has %s records and the files of its partitions have %s, "+
+			"so only the larger export is in the plan; leave one out",
 			own[0].Path, number(ownRecords), number(partRecords))
 		kept[0].Doubt = cmp.Or(kept[0].Doubt, note)
 	}
 	for _, m := range dropped {
-		m.repeats = true
+		m.isCopy = true
 	}
 	p.Notes = append(p.Notes, note)
 	return kept
 }
 
-// exportsWhole tells payments.csv from payments_2026_03.csv, a partition that the schema lacks: the
-// first has no more round its table's name than the files of the partitions have round theirs.
-func exportsWhole(c *catalog, own, parts []*match) bool {
-	affix := func(m *match) string {
+// exportsWhole tells an export of a whole table, such as payments.csv, from a partition that the schema
+// lacks, such as payments_2026_03.csv. A whole export's name adds nothing to the table's name, or only
+// what the partitions' files add to theirs.
+func exportsWhole(c *catalog, own, parts []*fileMatch) bool {
+	affix := func(m *fileMatch) string {
 		name := c.names[m.tables[0]]
-		before, after, found := strings.Cut(squash(stem(filepath.Base(m.Path))), squash(name.Table))
-		// Without the name, its folder or its source gave it the table. Without a number, it is no part.
+		before, after, found := strings.Cut(normalizeName(stem(filepath.Base(m.Path))), normalizeName(name.Table))
+		// A file that was matched by its folder or source, or whose name adds no number, is no partition.
 		if !found || !strings.ContainsAny(before+after, "0123456789") {
 			return ""
 		}
@@ -148,10 +158,10 @@ func exportsWhole(c *catalog, own, parts []*match) bool {
 	for _, m := range parts {
 		usual[affix(m)] = true
 	}
-	return slices.ContainsFunc(own, func(m *match) bool { return usual[affix(m)] })
+	return slices.ContainsFunc(own, func(m *fileMatch) bool { return usual[affix(m)] })
 }
 
-func sumRecords(files []*match) (records int64) {
+func sumRecords(files []*fileMatch) (records int64) {
 	for _, m := range files {
 		records += m.Records
 	}

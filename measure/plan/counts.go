@@ -9,16 +9,18 @@ import (
 	"sync"
 )
 
-// TableCount is a table's count in the target.
+// TableCount is a table's number of records.
 type TableCount struct {
 	Table   string `json:"table"`
 	Records int64  `json:"records"`
 }
 
-var countPatterns = sync.OnceValue(func() (p struct{ chatter, failure, gap, spaced, pair *regexp.Regexp }) {
-	p.chatter = regexp.MustCompile(`(?i)^(?:[^\s,;|]*[=\-(*][#>](?:\s|$)|\w*>(?:\s|$)|MariaDB \[|(?:select|union|order by) |Time: |Completion time: |Changed database context|#|--)`)
-	// As psql, mysql, sqlite3, sqlcmd and SQL*Plus word them. A table may be called error, too.
-	p.failure = regexp.MustCompile(`^(?:psql:.*: *)?(?:(?:ERROR|FATAL|[Ee]rror|(?:Parse|Runtime) error)(?: \d+ \(\w+\).*| near line \d+)?: +.*\pL|Msg \d+, Level |ORA-\d+: )`)
+var countPatterns = sync.OnceValue(func() (p struct{ clientOutput, failure, gap, spaced, pair *regexp.Regexp }) {
+	p.clientOutput = regexp.MustCompile(`(?i)^(?:[^\s,;|]*[=\-(*][#>](?:\s|$)|\w*>(?:\s|$)|MariaDB \[|` +
+		`(?:select|union|order by) |Time: |Completion time: |Changed database context|#|--)`)
+	// Error messages of psql, mysql, sqlite3, sqlcmd and SQL*Plus. A table called error must not match.
+	p.failure = regexp.MustCompile(`^(?:psql:.*: *)?(?:(?:ERROR|FATAL|[Ee]rror|(?:Parse|Runtime) error)` +
+		`(?: \d+ \(\w+\).*| near line \d+)?: +.*\pL|Msg \d+, Level |ORA-\d+: )`)
 	p.gap = regexp.MustCompile(`\s{2,}`)
 	const name, figure = `^(.*?[^\s,:=])`, `"?(\d[\d,.'_ ’\x{a0}\x{202f}]*)"?,*$`
 	p.spaced = regexp.MustCompile(name + `(?:\s*[,:=]\s*|\s+)` + figure)
@@ -36,7 +38,8 @@ func ParseCounts(r io.Reader) ([]TableCount, error) {
 	seen, headings := map[string]int64{}, map[string]bool{}
 	lines := strings.Split(withLineFeeds(text), "\n")
 	for i, line := range lines {
-		if line = strings.TrimSpace(line); isRule(line) || isFooter(line) || countPatterns().chatter.MatchString(line) {
+		line = strings.TrimSpace(line)
+		if isBorder(line) || isFooter(line) || countPatterns().clientOutput.MatchString(line) {
 			continue
 		}
 		if countPatterns().failure.MatchString(line) {
@@ -53,7 +56,8 @@ func ParseCounts(r io.Reader) ([]TableCount, error) {
 		case repeated && earlier != count.Records:
 			return nil, lineError(i+1, "%.80q has two different counts; if they are two tables, add their schemas", count.Table)
 		case !repeated:
-			seen[count.Table], counts = count.Records, append(counts, count)
+			seen[count.Table] = count.Records
+			counts = append(counts, count)
 		}
 	}
 	if len(counts) == 0 {
@@ -62,7 +66,7 @@ func ParseCounts(r io.Reader) ([]TableCount, error) {
 	return counts, nil
 }
 
-// countOf takes a row with one number, in any column, and a table with or without its schema.
+// countOf reads a row that has exactly one number, in any column. The other cells name the table.
 func countOf(cells []string) (count TableCount, ok bool) {
 	var names []string
 	numbers := 0
@@ -85,12 +89,15 @@ func parseCountRow(line string) (TableCount, bool) {
 			return countOf(strings.Split(line, separator))
 		}
 	}
-	if cells := countPatterns().gap.Split(line, -1); len(cells) > 1 && !slices.ContainsFunc(cells, func(c string) bool { return strings.TrimRight(c, ",:") != c }) {
+	cells := countPatterns().gap.Split(line, -1)
+	endsInSeparator := func(cell string) bool { return strings.TrimRight(cell, ",:") != cell }
+	if len(cells) > 1 && !slices.ContainsFunc(cells, endsInSeparator) {
 		return countOf(cells)
 	}
-	// Commas may part the thousands as well as the cells, so the number is taken from the end.
+	// Commas may separate thousands as well as cells, so the number is taken from the end.
 	for _, pattern := range []*regexp.Regexp{countPatterns().spaced, countPatterns().pair} {
-		if m := pattern.FindStringSubmatch(line); m != nil {
+		m := pattern.FindStringSubmatch(line)
+		if m != nil {
 			if count, ok := countOf(append(strings.Split(m[1], ","), strings.TrimRight(m[2], ", "))); ok {
 				return count, true
 			}

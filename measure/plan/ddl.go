@@ -12,33 +12,38 @@ import (
 // leaves out: a REFERENCES belongs to the CREATE TABLE or ALTER TABLE before it.
 type ddlReader struct {
 	lexer
-	found *draft
+	schema *draft
 	file  string
 	lines lineCounter
-	// taken has the offset of each CREATE, REFERENCES and string that has reached the schema.
-	taken           map[int]bool
+	// used has the offset of each CREATE, REFERENCES and SQL string that was added to the schema.
+	used           map[int]bool
 	previous, token token
 	// namespace is the schema that SET search_path or USE gives to bare names.
 	namespace string
-	// subject is the table that the statement is about, and constraint the name last given in it.
-	subject    Name
+	// table is the table that the current statement creates or alters, and constraint the last
+	// constraint name in that statement.
+	table    Name
 	constraint string
-	// depth counts the open brackets of the statement about a table that began at subjectAt.
-	depth, subjectAt int
-	// columns are those of the definition that is being read, and listDepth that of the commas between definitions.
-	columns   []string
+	// depth counts the open brackets since tableAt, the offset of the table's name.
+	depth, tableAt int
+	// columns are the columns of the column or key definition that is being read.
+	columns []string
+	// listDepth is the bracket depth of the commas between definitions.
 	listDepth int
 	// atAction is set where an action of ALTER TABLE may begin.
 	atAction bool
-	// isLastBatch is set once it is known that no GO follows.
-	isSQL, isLastBatch bool
-	nesting            int
+	// isSQL is set once the text has shown itself to be SQL, and not a child,parent list.
+	isSQL bool
+	// isLastBatch is set once a search has found no further GO.
+	isLastBatch bool
+	// nesting counts the included files and SQL strings that enclose this text.
+	nesting int
 }
 
-func newDDLReader(found *draft, file, text string, backslash backslashReading) *ddlReader {
+func newDDLReader(found *draft, file, text string, backslash backslashMode) *ddlReader {
 	return &ddlReader{
-		lexer: lexer{text: text, backslash: backslash}, found: found, file: file,
-		lines: lineCounter{text: text, line: 1}, taken: map[int]bool{},
+		lexer: lexer{text: text, backslash: backslash}, schema: found, file: file,
+		lines: lineCounter{text: text, line: 1}, used: map[int]bool{},
 	}
 }
 
@@ -52,8 +57,8 @@ func (d *ddlReader) accept(keywords string) bool {
 	return found
 }
 
-func (d *ddlReader) acceptMark(mark string) bool {
-	found := d.token.isMark(mark)
+func (d *ddlReader) acceptPunct(mark string) bool {
+	found := d.token.isPunct(mark)
 	if found {
 		d.advance()
 	}
@@ -61,13 +66,14 @@ func (d *ddlReader) acceptMark(mark string) bool {
 }
 
 func (d *ddlReader) atStatementEnd() bool {
-	return d.token.endsBatch() || d.token.isMark(";")
+	return d.token.endsBatch() || d.token.isPunct(";")
 }
 
 func (d *ddlReader) read() error {
 	for d.advance(); d.token.kind != endOfText; {
 		atAction := d.atAction
-		switch d.atAction = false; {
+		d.atAction = false
+		switch {
 		case d.token.kind == include:
 			d.includeFile()
 		case d.token.is("create") && !d.previous.is("show"):
@@ -75,41 +81,41 @@ func (d *ddlReader) read() error {
 		case d.token.is("alter"):
 			d.alter()
 		case d.atStatementEnd():
-			d.subject, d.depth = Name{}, 0
+			d.table, d.depth = Name{}, 0
 			d.advance()
 		case d.depth == 0 && d.privilegeFollows():
 			d.skipPrivileges()
-		case atAction && d.subject.Table != "":
-			d.change()
+		case atAction && d.table.Table != "":
+			d.alterAction()
 		case d.depth == 0 && d.accept("drop"):
 			d.drop()
 		case d.depth == 0 && d.accept("exec execute"):
 			d.executeString()
 		case d.accept("sp_rename"):
 			d.renameByProcedure()
-		case d.subject.Table != "":
+		case d.table.Table != "":
 			d.clause()
 		default:
 			d.otherStatement()
 		}
-		if err := d.found.check(); err != nil {
+		if err := d.schema.check(); err != nil {
 			return err
 		}
 	}
 	if d.depth > 0 {
-		d.fail(d.subjectAt, "the definition of "+d.subject.Table)
+		d.fail(d.tableAt, "the definition of "+d.table.Table)
 	}
-	if d.err == nil && (d.isSQL || d.nesting > 0 || len(d.taken) > 0) {
-		d.reportLost()
+	if d.err == nil && (d.isSQL || d.nesting > 0 || len(d.used) > 0) {
+		d.reportMissed()
 	}
-	return cmp.Or(d.err, d.found.check())
+	return cmp.Or(d.err, d.schema.check())
 }
 
-func (d *ddlReader) reportLost() {
-	for _, offset := range findLost(d.text, d.backslash, d.taken) {
+func (d *ddlReader) reportMissed() {
+	for _, offset := range findMissedDDL(d.text, d.backslash, d.used) {
 		at := lexer{text: d.text, at: offset}
 		text := fmt.Sprintf("%.60q did not reach the plan", strings.TrimSpace(at.peekLine()))
-		d.found.Unread = append(d.found.Unread, Unread{File: d.file, Line: d.lines.at(offset), Text: text})
+		d.schema.Unread = append(d.schema.Unread, Unread{File: d.file, Line: d.lines.at(offset), Text: text})
 	}
 }
 
@@ -119,19 +125,20 @@ func (d *ddlReader) privilegeFollows() bool {
 		return false
 	}
 	ahead := d.lexer
-	return ahead.next().is("create alter drop select insert update delete references execute exec all usage grant connect resource unlimited")
+	return ahead.next().is("create alter drop select insert update delete references " +
+		"execute exec all usage grant connect resource unlimited")
 }
 
-// skipPrivileges passes over a list such as CREATE TABLE, CREATE PROCEDURE, which creates nothing.
+// skipPrivileges skips the list in GRANT CREATE TABLE, CREATE PROCEDURE, which creates nothing.
 func (d *ddlReader) skipPrivileges() {
-	d.subject = Name{}
+	d.table = Name{}
 	for !d.atStatementEnd() && !d.token.is("on to from") {
 		d.advance()
 	}
 }
 
-// skipVariable passes over a schema that a client or a migration tool fills in, as in ${schema}.orders
-// and &owner..orders. It returns false if the table's own name has such a part.
+// skipVariable skips a placeholder for a schema, as in ${schema}.orders and &owner..orders. It returns
+// false if the table's own name has a placeholder.
 func (d *ddlReader) skipVariable() (ok bool) {
 	start := d.token.at
 	rest := d.text[start:min(len(d.text), start+maxNameBytes)]
@@ -156,10 +163,11 @@ func (d *ddlReader) name() Name {
 	}
 	for d.token.kind == word || d.token.kind == quotedName || d.token.kind == literal {
 		name = Name{Schema: name.Table, Table: strings.Clone(d.token.text)}
-		if d.advance(); !d.token.isMark(".") {
+		d.advance()
+		if !d.token.isPunct(".") {
 			break
 		}
-		for d.advance(); d.token.isMark("."); d.advance() {
+		for d.advance(); d.token.isPunct("."); d.advance() {
 			name.Table = "" // database..table
 		}
 	}
@@ -175,25 +183,31 @@ func (d *ddlReader) beginTable() {
 		d.accept("exists")
 	}
 	d.accept("only")
-	d.subjectAt = d.at
-	d.subject, d.constraint, d.columns, d.depth = d.name(), "", nil, 0
+	d.tableAt = d.at
+	d.table = d.name()
+	d.constraint = ""
+	d.columns = nil
+	d.depth = 0
 }
 
 const tableModifiers = "or replace alter unlogged foreign virtual set multiset transient external cached memory column row " +
 	"dynamic hybrid iceberg blockchain immutable sharded duplicated"
 
 func (d *ddlReader) create() {
-	at, opensBatch := d.token.at, d.previous.endsBatch()
+	at := d.token.at
+	opensBatch := d.previous.endsBatch()
 	d.advance()
-	d.subject, d.depth = Name{}, 0
+	d.table, d.depth = Name{}, 0
 	d.isSQL = d.isSQL || d.token.kind == word
 	for d.token.is(tableModifiers) {
 		d.advance()
 	}
 	if d.accept("table") {
 		d.listDepth = 1
-		if d.beginTable(); d.subject.Table != "" {
-			d.found.Tables, d.taken[at] = append(d.found.Tables, d.subject), true
+		d.beginTable()
+		if d.table.Table != "" {
+			d.schema.Tables = append(d.schema.Tables, d.table)
+			d.used[at] = true
 		}
 		return
 	}
@@ -209,22 +223,25 @@ func (d *ddlReader) create() {
 func (d *ddlReader) alter() {
 	opensBatch := d.previous.endsBatch()
 	d.advance()
-	for d.subject.Table == "" && d.token.is("foreign ignore online") {
+	for d.table.Table == "" && d.token.is("foreign ignore online") {
 		d.advance()
 	}
 	switch {
 	case d.accept("table"):
-		d.isSQL, d.atAction, d.listDepth = true, true, 0
+		d.isSQL = true
+		d.atAction = true
+		d.listDepth = 0
 		d.beginTable()
-	case d.subject.Table != "":
+	case d.table.Table != "":
 	case d.token.is("publication extension"):
-		// Their DROP TABLE leaves the table be.
+		// ALTER PUBLICATION p DROP TABLE t does not drop the table.
 		for !d.atStatementEnd() {
 			d.advance()
 		}
 	case d.accept("schema"):
-		if from := d.part(); d.accept("rename") && d.accept("to") {
-			d.renameSchema(from, d.part())
+		from := d.bareName()
+		if d.accept("rename") && d.accept("to") {
+			d.renameSchema(from, d.bareName())
 		}
 	case d.token.is(routines):
 		d.skipRoutine(opensBatch)
@@ -244,23 +261,24 @@ func (d *ddlReader) clause() {
 	case d.token.is("references"):
 		at := d.token.at
 		d.advance()
-		d.taken[at] = d.addKey(d.name())
+		d.used[at] = d.addKey(d.name())
 	case d.accept("partition"):
 		if d.accept("of") {
-			d.addPartition(d.subject, d.name())
+			d.addPartition(d.table, d.name())
 		}
 	case d.accept("attach"):
 		if d.accept("partition") {
-			d.addPartition(d.name(), d.subject)
+			d.addPartition(d.name(), d.table)
 		}
 	default:
 		switch {
-		case d.token.isMark("("):
+		case d.token.isPunct("("):
 			d.depth++
-		case d.token.isMark(")"):
+		case d.token.isPunct(")"):
 			d.depth--
-		case d.token.isMark(","):
-			if d.constraint = ""; d.depth <= d.listDepth {
+		case d.token.isPunct(","):
+			d.constraint = ""
+			if d.depth <= d.listDepth {
 				d.columns, d.atAction = nil, d.listDepth == 0
 			}
 		case d.columns == nil && d.token.kind != punctuation && !d.token.is("add column if not exists"):
@@ -270,33 +288,36 @@ func (d *ddlReader) clause() {
 	}
 }
 
-// keyColumns reads what follows FOREIGN. Beside a column, SQL Server gives no list.
+// keyColumns reads the column list of a FOREIGN KEY. SQL Server omits it in a column's definition.
 func (d *ddlReader) keyColumns() {
-	if d.accept("key"); !d.token.is("references") {
-		d.part() // MySQL's name for the index
+	d.accept("key")
+	if !d.token.is("references") {
+		d.bareName() // MySQL's name for the index
 	}
-	if d.acceptMark("(") {
-		d.columns = []string{d.part()}
-		for d.depth++; d.acceptMark(","); {
-			d.columns = append(d.columns, d.part())
+	if d.acceptPunct("(") {
+		d.columns = []string{d.bareName()}
+		d.depth++
+		for d.acceptPunct(",") {
+			d.columns = append(d.columns, d.bareName())
 		}
 	}
 }
 
 func (d *ddlReader) addKey(parent Name) (added bool) {
-	key := Key{Child: d.subject, Parent: parent, Constraint: d.constraint, columns: d.columns}
+	key := Key{Child: d.table, Parent: parent, Constraint: d.constraint, columns: d.columns}
 	if key.Constraint == "" {
 		key.postgresName = postgresName(key.Child.Table, key.columns)
 	}
-	if d.constraint, d.columns = "", nil; parent.Table != "" {
-		d.found.Keys = append(d.found.Keys, key)
+	d.constraint, d.columns = "", nil
+	if parent.Table != "" {
+		d.schema.Keys = append(d.schema.Keys, key)
 	}
 	return parent.Table != ""
 }
 
 func (d *ddlReader) addPartition(part, whole Name) {
 	if part.Table != "" && whole.Table != "" {
-		d.found.Partitions = append(d.found.Partitions, Key{Child: part, Parent: whole})
+		d.schema.Partitions = append(d.schema.Partitions, Key{Child: part, Parent: whole})
 	}
 }
 
@@ -311,7 +332,7 @@ func (d *ddlReader) otherStatement() {
 			d.namespace = d.name().Table
 		}
 	case d.accept("search_path"):
-		if d.accept("to") || d.acceptMark("=") {
+		if d.accept("to") || d.acceptPunct("=") {
 			first, _, _ := strings.Cut(d.name().Table, ",")
 			d.namespace = strings.TrimPrefix(first, "$user")
 		}

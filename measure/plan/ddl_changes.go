@@ -5,11 +5,11 @@ import (
 	"strings"
 )
 
-// actions are the words with which a part of an ALTER TABLE begins.
+// actions are the words that start an action of ALTER TABLE.
 const actions = "add drop alter rename modify change set attach detach validate owner enable disable"
 
-// part reads a name that has no schema.
-func (d *ddlReader) part() string { return d.name().Table }
+// bareName reads a name that has no schema.
+func (d *ddlReader) bareName() string { return d.name().Table }
 
 func (d *ddlReader) ifExists() bool { return d.accept("if") && d.accept("exists") }
 
@@ -24,42 +24,42 @@ func (d *ddlReader) drop() {
 	}
 }
 
-// dropSchemas leaves the tables where the database would: outside MySQL, they go only with CASCADE.
+// dropSchemas reads DROP SCHEMA or DROP DATABASE. Outside MySQL, a schema's tables go only with CASCADE.
 func (d *ddlReader) dropSchemas(isDatabase bool) {
 	d.ifExists()
-	schemas := []string{d.part()}
-	for d.acceptMark(",") {
-		schemas = append(schemas, d.part())
+	schemas := []string{d.bareName()}
+	for d.acceptPunct(",") {
+		schemas = append(schemas, d.bareName())
 	}
 	if !isDatabase && !d.mysql && !d.accept("cascade") {
 		return
 	}
 	for _, schema := range schemas {
-		for _, table := range d.found.tablesIn(schema) {
-			d.found.dropTable(table, true)
+		for _, table := range d.schema.tablesIn(schema) {
+			d.schema.dropTable(table, true)
 		}
 	}
 }
 
 func (d *ddlReader) renameSchema(from, to string) {
-	for _, table := range d.found.tablesIn(from) {
-		d.found.renameTable(table, Name{Schema: to, Table: table.Table})
+	for _, table := range d.schema.tablesIn(from) {
+		d.schema.renameTable(table, Name{Schema: to, Table: table.Table})
 	}
 }
 
 func (d *ddlReader) dropTables() {
-	d.isSQL, d.subject = true, Name{}
+	d.isSQL, d.table = true, Name{}
 	optional := d.ifExists()
 	tables := []Name{d.name()}
-	for d.acceptMark(",") {
+	for d.acceptPunct(",") {
 		tables = append(tables, d.name())
 	}
 	cascade := d.accept("cascade")
 	for _, table := range tables {
-		if d.found.check() != nil {
+		if d.schema.check() != nil {
 			return
 		}
-		if !d.found.dropTable(table, cascade) && !optional && len(d.found.namesakes(asTable, table.Table)) > 0 {
+		if !d.schema.dropTable(table, cascade) && !optional && len(d.schema.withName(asTable, table.Table)) > 0 {
 			d.cannotFollow("DROP TABLE " + table.String())
 		}
 	}
@@ -67,8 +67,9 @@ func (d *ddlReader) dropTables() {
 
 // renameTables reads MySQL's RENAME TABLE.
 func (d *ddlReader) renameTables() {
-	for more := true; more && d.found.check() == nil; more = d.acceptMark(",") {
-		if table := d.name(); d.accept("to") {
+	for more := true; more && d.schema.check() == nil; more = d.acceptPunct(",") {
+		table := d.name()
+		if d.accept("to") {
 			d.renameTable(table, d.name())
 		}
 	}
@@ -77,25 +78,31 @@ func (d *ddlReader) renameTables() {
 // renameByProcedure reads the arguments of SQL Server's sp_rename.
 func (d *ddlReader) renameByProcedure() {
 	var arguments []string
-	for len(arguments) < 3 && (d.token.kind == literal || d.token.is("n objname newname objtype") || d.token.kind == punctuation && !d.atStatementEnd()) {
+	inArguments := func() bool {
+		return d.token.kind == literal || d.token.is("n objname newname objtype") ||
+			d.token.kind == punctuation && !d.atStatementEnd()
+	}
+	for len(arguments) < 3 && inArguments() {
 		if d.token.kind == literal {
 			arguments = append(arguments, strings.Clone(d.token.text))
 		}
 		d.advance()
 	}
-	if d.isSQL = true; len(arguments) == 2 || len(arguments) == 3 && oneOf(arguments[2], "object") {
+	d.isSQL = true
+	if len(arguments) == 2 || len(arguments) == 3 && oneOf(arguments[2], "object") {
 		d.renameTable(parseName(arguments[0]), parseName(arguments[1]))
 	}
 }
 
 func (d *ddlReader) renameTable(table, to Name) {
-	if d.isSQL = true; to.Table != "" && !d.found.renameTable(table, to) && len(d.found.namesakes(asTable, table.Table)) > 0 {
+	d.isSQL = true
+	if to.Table != "" && !d.schema.renameTable(table, to) && len(d.schema.withName(asTable, table.Table)) > 0 {
 		d.cannotFollow("the renaming of " + table.String())
 	}
 }
 
-// change reads an action of ALTER TABLE that drops or renames something, if one begins here.
-func (d *ddlReader) change() {
+// alterAction reads the next action of an ALTER TABLE if that action drops or renames something.
+func (d *ddlReader) alterAction() {
 	switch {
 	case d.accept("drop"):
 		d.dropFromTable()
@@ -103,14 +110,14 @@ func (d *ddlReader) change() {
 		d.renameInTable()
 	case d.accept("change"):
 		d.accept("column")
-		d.found.renameColumn(d.subject, d.part(), d.part())
+		d.schema.renameColumn(d.table, d.bareName(), d.bareName())
 	case d.accept("set"):
 		if d.accept("schema") {
-			d.renameTable(d.subject, Name{Schema: d.part(), Table: d.subject.Table})
+			d.renameTable(d.table, Name{Schema: d.bareName(), Table: d.table.Table})
 		}
 	case d.accept("detach"):
 		if d.accept("partition") {
-			d.found.erase(d.name(), asPartition)
+			d.schema.erase(d.name(), asPartition)
 		}
 	}
 }
@@ -121,17 +128,19 @@ func (d *ddlReader) dropFromTable() {
 	}
 	isKey := d.accept("foreign") && d.accept("key")
 	isConstraint := isKey
-	// SQL Server takes a list.
-	for !d.token.is(actions) && d.found.check() == nil {
+	// SQL Server can drop several columns or constraints in one action.
+	for !d.token.is(actions) && d.schema.check() == nil {
 		isConstraint = d.accept("constraint") || !d.accept("column") && isConstraint
-		optional, name := d.ifExists(), d.part()
+		optional := d.ifExists()
+		name := d.bareName()
 		if !isConstraint {
-			d.found.dropColumn(d.subject, name)
-		} else if !d.found.dropConstraint(d.subject, name) && !optional &&
-			(isKey || strings.Contains(strings.ToLower(name), "fk")) && len(d.found.keysOf(d.subject)) > 0 {
-			d.cannotFollow("the drop of " + name + " from " + d.subject.String())
+			d.schema.dropColumn(d.table, name)
+		} else if !d.schema.dropConstraint(d.table, name) && !optional &&
+			(isKey || strings.Contains(strings.ToLower(name), "fk")) && len(d.schema.keysOf(d.table)) > 0 {
+			d.cannotFollow("the drop of " + name + " from " + d.table.String())
 		}
-		if d.atAction = d.acceptMark(","); !d.atAction {
+		d.atAction = d.acceptPunct(",")
+		if !d.atAction {
 			return
 		}
 		isKey = false
@@ -147,22 +156,26 @@ func (d *ddlReader) renameInTable() {
 	if isTable {
 		d.accept("to as")
 	}
-	switch name := d.name(); {
+	name := d.name()
+	switch {
 	case !d.accept("to"):
 		if isTable && name.Table != "" {
-			d.renameTable(d.subject, name)
-			d.subject.Table = name.Table
+			d.renameTable(d.table, name)
+			d.table.Table = name.Table
 		}
 	case isConstraint:
-		d.found.renameConstraint(d.subject, name.Table, d.part())
+		d.schema.renameConstraint(d.table, name.Table, d.bareName())
 	default:
-		d.found.renameColumn(d.subject, name.Table, d.part())
+		d.schema.renameColumn(d.table, name.Table, d.bareName())
 	}
 }
 
+// cannotFollow adds a note about a drop or a rename whose object is not in the schema.
 func (d *ddlReader) cannotFollow(what string) {
 	const shown = 5
-	if note := what + " is not followed, since nothing before it has just that name; give a dump of the schema as it is now"; len(d.found.notes) < shown && !slices.Contains(d.found.notes, note) {
-		d.found.notes = append(d.found.notes, note)
+	note := what + " is not followed, since nothing before it has just that name; " +
+		"give a dump of the schema as it is now"
+	if len(d.schema.notes) < shown && !slices.Contains(d.schema.notes, note) {
+		d.schema.notes = append(d.schema.notes, note)
 	}
 }

@@ -6,24 +6,27 @@ import (
 	"strings"
 )
 
-// draft is a schema that statements can still change. Until finish, what was dropped stays in its
-// place with no name, so that the index holds.
+// draft is a schema that statements can still change. A dropped table or key stays in its list with an
+// empty name until finish, so that the positions in the index stay valid.
 type draft struct {
 	Schema
-	// index has the first indexed[role] names of each role. A schema that drops nothing needs none.
-	index   map[mention][]int
+	// index gives the positions of a table's name in each role. It is built on demand, and covers the
+	// first indexed[role] names, so a schema that drops and renames nothing never pays for it.
+	index   map[indexKey][]int
 	indexed [roles]int
-	// everMade has the indexed tables in lower case. It spares a dump of many databases a search of their namesakes.
-	everMade map[Name]bool
-	// dropped are the tables that went without CASCADE. The keys that refer to them stay if they come
-	// back, as they do in a MySQL dump and when SQLite rebuilds a table.
+	// everCreated has every table and schema that was created, in lower case. With it, a dump of many
+	// databases with the same table names needs no search for each DROP.
+	everCreated map[Name]bool
+	// dropped are the tables that were dropped without CASCADE. Keys that refer to one survive if it is
+	// created again, as happens in a MySQL dump and when SQLite rebuilds a table.
 	dropped []Name
 	changed bool
-	steps   int
-	notes   []string
+	// steps counts the names that searches have visited.
+	steps int
+	notes []string
 }
 
-// role is the place of a name in a schema.
+// role says which list of a schema a table's name is in, and at which end of a key.
 type role int
 
 const (
@@ -36,20 +39,24 @@ const (
 	roles
 )
 
-// mention has a table's name in lower case.
-type mention struct {
+// indexKey is a key of the draft's index: a role, and a table's name in lower case.
+type indexKey struct {
 	role  role
 	table string
 }
 
-// maxSteps is about a second of looking at names.
+// maxSteps limits the searches for dropped and renamed tables to about a second.
 const maxSteps = 50_000_000
 
 func newDraft(s *Schema) *draft {
-	d := &draft{index: map[mention][]int{}, everMade: map[Name]bool{}}
-	d.Tables, d.Mentioned = slices.Clone(s.Tables), slices.Clone(s.Mentioned)
-	d.Keys, d.Partitions = slices.Clone(s.Keys), slices.Clone(s.Partitions)
-	d.Files, d.Unread, d.Open = slices.Clone(s.Files), slices.Clone(s.Unread), s.Open
+	d := &draft{index: map[indexKey][]int{}, everCreated: map[Name]bool{}}
+	d.Tables = slices.Clone(s.Tables)
+	d.Mentioned = slices.Clone(s.Mentioned)
+	d.Keys = slices.Clone(s.Keys)
+	d.Partitions = slices.Clone(s.Partitions)
+	d.Files = slices.Clone(s.Files)
+	d.Unread = slices.Clone(s.Unread)
+	d.Open = s.Open
 	return d
 }
 
@@ -60,7 +67,7 @@ func (d *draft) check() error {
 	return d.checkSize()
 }
 
-// name is nil past the last.
+// name returns the name at position i of a role, or nil if i is past the end.
 func (d *draft) name(r role, i int) *Name {
 	switch {
 	case r == asTable && i < len(d.Tables):
@@ -86,23 +93,25 @@ func (n Name) folded() Name {
 func (d *draft) updateIndex(r role) {
 	for ; d.name(r, d.indexed[r]) != nil; d.indexed[r]++ {
 		name := d.name(r, d.indexed[r]).folded()
-		m := mention{r, name.Table}
-		if d.index[m] = append(d.index[m], d.indexed[r]); r == asTable {
-			d.noteMade(name)
+		m := indexKey{r, name.Table}
+		d.index[m] = append(d.index[m], d.indexed[r])
+		if r == asTable {
+			d.noteCreated(name)
 		}
 	}
 }
 
-// noteMade takes a folded name. A name with no table stands for its schema.
-func (d *draft) noteMade(name Name) {
-	d.everMade[name], d.everMade[Name{Schema: name.Schema}] = true, true
+// noteCreated records a created table, whose name must be in lower case, and also its schema.
+func (d *draft) noteCreated(name Name) {
+	d.everCreated[name] = true
+	d.everCreated[Name{Schema: name.Schema}] = true
 }
 
 // tablesIn lists the tables of a schema or a database.
 func (d *draft) tablesIn(schema string) (tables []Name) {
 	d.updateIndex(asTable)
 	holdsBare := oneOf(schema, defaultSchemas)
-	if schema == "" || d.steps > maxSteps || !holdsBare && !d.everMade[Name{Schema: strings.ToLower(schema)}] {
+	if schema == "" || d.steps > maxSteps || !holdsBare && !d.everCreated[Name{Schema: strings.ToLower(schema)}] {
 		return nil
 	}
 	d.steps += len(d.Tables)
@@ -114,24 +123,25 @@ func (d *draft) tablesIn(schema string) (tables []Name) {
 	return tables
 }
 
-// namesakes are the places in a role of any table of this name, whatever its schema.
-func (d *draft) namesakes(r role, table string) []int {
+// withName lists the positions in a role of every table with this name, in any schema.
+func (d *draft) withName(r role, table string) []int {
 	d.updateIndex(r)
-	m := mention{r, strings.ToLower(table)}
-	if places := d.index[m]; len(places) > 0 && table != "" {
-		d.steps += len(places)
-		d.index[m] = slices.DeleteFunc(places, func(i int) bool { return !strings.EqualFold(d.name(r, i).Table, table) })
+	m := indexKey{r, strings.ToLower(table)}
+	positions := d.index[m]
+	if len(positions) > 0 && table != "" {
+		d.steps += len(positions)
+		d.index[m] = slices.DeleteFunc(positions, func(i int) bool { return !strings.EqualFold(d.name(r, i).Table, table) })
 		return d.index[m]
 	}
 	return nil
 }
 
-// find lists the places of a table in a role.
+// find lists the positions in a role of one table.
 func (d *draft) find(r role, table Name) []int {
 	// Letter case matters only where it tells two tables apart.
-	created := d.namesakes(asTable, table.Table)
+	created := d.withName(asTable, table.Table)
 	exact := slices.ContainsFunc(created, func(i int) bool { return d.Tables[i].Table != d.Tables[created[0]].Table })
-	return filter(d.namesakes(r, table.Table), func(i int) bool {
+	return filter(d.withName(r, table.Table), func(i int) bool {
 		name := *d.name(r, i)
 		if r == asParent && name.Schema == "" && strings.EqualFold(d.Keys[i].Child.Schema, table.Schema) {
 			name.Schema = table.Schema
@@ -145,16 +155,17 @@ func sameSchema(a, b Name) bool {
 	return strings.EqualFold(a.Schema, b.Schema) || a.Schema == "" && mayBeBare(b) || b.Schema == "" && mayBeBare(a)
 }
 
-// dropTable does nothing to a table that has yet to be created: dumps drop what they are about to make.
+// dropTable ignores a table that does not exist yet, since dumps drop each table before they create it.
 func (d *draft) dropTable(table Name, cascade bool) (found bool) {
-	if d.updateIndex(asTable); table.Schema != "" && !d.everMade[table.folded()] && !d.everMade[Name{Table: table.folded().Table}] {
+	d.updateIndex(asTable)
+	if table.Schema != "" && !d.everCreated[table.folded()] && !d.everCreated[Name{Table: table.folded().Table}] {
 		return false
 	}
-	places := d.find(asTable, table)
-	if len(places) == 0 {
+	positions := d.find(asTable, table)
+	if len(positions) == 0 {
 		return false
 	}
-	table = d.Tables[places[0]]
+	table = d.Tables[positions[0]]
 	var parts []Name
 	for _, i := range d.find(asWhole, table) {
 		parts = append(parts, d.Partitions[i].Child)
@@ -181,24 +192,27 @@ func (d *draft) erase(table Name, from ...role) {
 
 // renameTable leaves the table in its schema unless the new name has one.
 func (d *draft) renameTable(table, to Name) (found bool) {
-	var places [roles][]int
+	var positions [roles][]int
 	for r := range roles {
-		places[r] = d.find(r, table)
+		positions[r] = d.find(r, table)
 	}
 	for r := range roles {
-		for _, i := range places[r] {
+		for _, i := range positions[r] {
 			name := d.name(r, i)
-			if m := (mention{r, strings.ToLower(to.Table)}); !strings.EqualFold(name.Table, to.Table) {
+			m := (indexKey{r, strings.ToLower(to.Table)})
+			if !strings.EqualFold(name.Table, to.Table) {
 				d.index[m] = append(d.index[m], i)
 			}
-			if name.Table = to.Table; to.isQualified() {
+			name.Table = to.Table
+			if to.isQualified() {
 				*name = to
 			}
-			if found, d.changed = true, true; r == asTable {
-				d.noteMade(name.folded())
+			found, d.changed = true, true
+			if r == asTable {
+				d.noteCreated(name.folded())
 			}
 		}
-		d.namesakes(r, table.Table) // It forgets the old name, which may come back.
+		d.withName(r, table.Table) // This prunes the index of the old name, which may be used again.
 	}
 	return found
 }
@@ -222,8 +236,10 @@ func (d *draft) finish() Schema {
 	isGone := func(n Name) bool { return n.Table == "" }
 	lacksAnEnd := func(k Key) bool { return isGone(k.Child) || isGone(k.Parent) }
 	return Schema{
-		Tables: slices.DeleteFunc(d.Tables, isGone), Mentioned: slices.DeleteFunc(d.Mentioned, isGone),
-		Keys: slices.DeleteFunc(d.Keys, lacksAnEnd), Partitions: slices.DeleteFunc(d.Partitions, lacksAnEnd),
-		Files: d.Files, Unread: d.Unread, Open: d.Open,
+		Tables:     slices.DeleteFunc(d.Tables, isGone),
+		Mentioned:  slices.DeleteFunc(d.Mentioned, isGone),
+		Keys:       slices.DeleteFunc(d.Keys, lacksAnEnd),
+		Partitions: slices.DeleteFunc(d.Partitions, lacksAnEnd),
+		Files:      d.Files, Unread: d.Unread, Open: d.Open,
 	}
 }

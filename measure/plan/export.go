@@ -10,7 +10,9 @@ import (
 
 // WriteCSV writes a row for each task, in the order in which they start.
 func (s *Schedule) WriteCSV(w io.Writer) error {
-	rows := [][]string{{"worker", "start_" + string(s.Unit), "end_" + string(s.Unit), "table", "path", "block", "blocks", "records", "bytes"}}
+	rows := [][]string{{
+		"worker", "start_" + string(s.Unit), "end_" + string(s.Unit), "table", "path", "block", "blocks", "records", "bytes",
+	}}
 	figure := func(n int64) string { return strconv.FormatInt(n, 10) }
 	for _, t := range s.Tasks {
 		rows = append(rows, []string{

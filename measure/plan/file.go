@@ -11,25 +11,26 @@ import (
 // File is what a plan needs to know of a file, an archive member or a sheet.
 type File struct {
 	Path string `json:"path"`
-	// Source is the name of the source that led to it, if one did.
+	// Source is the name of the source that led to the file, if one did.
 	Source string `json:"source,omitempty"`
-	// Error is why it could not be weighed. It then has no Size.
+	// Error is why the file could not be weighed; Size is then nil.
 	Error string `json:"error,omitempty"`
 	*Size
-	// CanCut is set when a loader can start in the middle of it.
+	// CanCut is set if a loader can start in the middle of the file.
 	CanCut bool `json:"can_cut,omitempty"`
-	// Doubt says why its records may not be those that a load should give.
+	// Doubt says why the file's count may differ from the number of rows that a load should give.
 	Doubt string `json:"doubt,omitempty"`
 
 	// outcome is nil unless the file comes from [Files].
 	outcome *weight.Outcome
+	// skipped counts the lines that are not records, which may explain a mismatch after the load.
 	skipped weight.OtherLines
 }
 
-// Size is a physical weight.
+// Size is the weight of a file, a table or a whole plan, in the form that a plan's JSON has.
 type Size struct {
 	Records int64 `json:"records"`
-	// UnpackedBytes is what a loader reads, and StoredBytes what a transfer moves.
+	// UnpackedBytes is what a loader reads, and Bytes what a transfer moves.
 	UnpackedBytes int64 `json:"bytes"`
 	Bytes         int64 `json:"stored_bytes"`
 	// Estimated is set unless Records is a count. The truth may lie up to MarginRecords to either
@@ -44,7 +45,8 @@ func (s *Size) add(other Size) {
 	s.UnpackedBytes += other.UnpackedBytes
 	s.Bytes += other.Bytes
 	s.MarginRecords += other.MarginRecords
-	s.Estimated, s.Unbounded = s.Estimated || other.Estimated, s.Unbounded || other.Unbounded
+	s.Estimated = s.Estimated || other.Estimated
+	s.Unbounded = s.Unbounded || other.Unbounded
 }
 
 // Unit is what work is measured in.
@@ -100,7 +102,7 @@ func newFile(o *weight.Outcome, figures *weight.Figures) File {
 		case weight.Ambiguous, "footer_mismatch":
 			file.Doubt = cmp.Or(file.Doubt, "the count of "+o.Path+" is in doubt. "+finding.Message)
 		case "empty_rows":
-			// A sheet has no lines, so only this tells of its empty rows.
+			// A sheet has no line counts, so only this finding gives its empty rows.
 			file.skipped.Empty = finding.Total
 		}
 	}

@@ -12,32 +12,32 @@ import (
 	"github.com/dustin/go-humanize"
 )
 
-// Load is a real load by one worker, and how long it took. It needs Records or Bytes.
+// Load is a real load by one worker, and how long it took. It needs Records or UnpackedBytes.
 type Load struct {
 	Records       int64   `json:"records,omitempty"`
 	UnpackedBytes int64   `json:"bytes,omitempty"`
 	Seconds       float64 `json:"seconds"`
 }
 
-// LoadRate is how fast one worker loads, from [Rate.Speed] or [Fit].
+// LoadRate is how fast one worker loads, from [Rate.LoadRate] or [Fit].
 type LoadRate struct {
 	Unit      Unit    `json:"unit"`
 	PerSecond float64 `json:"per_second"`
 	// StartSeconds is spent on each task, whatever its size.
 	StartSeconds float64 `json:"start_seconds,omitempty"`
-	// A load takes from LowFactor to HighFactor times what those two give.
+	// A load takes from LowFactor to HighFactor times as long as PerSecond and StartSeconds predict.
 	LowFactor  float64 `json:"low_factor"`
 	HighFactor float64 `json:"high_factor"`
-	// LargestLoad is the size of the largest load that it was fitted to.
+	// LargestLoad is the size of the largest recorded load that the rate was fitted to.
 	LargestLoad int64 `json:"largest_load,omitempty"`
-	// Basis says in a sentence where it comes from.
+	// Basis is a sentence that says where the rate comes from.
 	Basis string `json:"basis"`
 }
 
-// rateTolerance is how far a rate is taken to stray when nothing shows how far it does.
+// rateTolerance is the assumed variation of a rate when no range or recorded loads show the real one.
 const rateTolerance = 0.25
 
-// LoadRate takes the rate as that of one worker.
+// LoadRate takes an entered rate as the rate of one worker.
 func (r Rate) LoadRate() LoadRate {
 	if r.Low == r.High {
 		return LoadRate{
@@ -45,17 +45,22 @@ func (r Rate) LoadRate() LoadRate {
 			Basis: fmt.Sprintf("One worker loads %s, as entered, give or take a quarter.", r),
 		}
 	}
-	return LoadRate{Unit: r.Unit, PerSecond: r.High, LowFactor: 1, HighFactor: r.High / r.Low, Basis: fmt.Sprintf("One worker loads %s, as entered.", r)}
+	return LoadRate{
+		Unit: r.Unit, PerSecond: r.High, LowFactor: 1, HighFactor: r.High / r.Low,
+		Basis: fmt.Sprintf("One worker loads %s, as entered.", r),
+	}
 }
 
-// Fit finds the speed of recorded loads, by records or by bytes, whichever explains their times better.
+// Fit finds the rate of recorded loads, by records or by bytes, whichever explains their times better.
 func Fit(loads []Load) (LoadRate, error) {
 	var fits []LoadRate
 	for _, unit := range []Unit{Records, Bytes} {
 		var sizes, seconds []float64
 		for _, load := range loads {
-			if size := (&Size{Records: load.Records, UnpackedBytes: load.UnpackedBytes}).in(unit); size > 0 && load.Seconds >= 1e-6 && load.Seconds < 1e12 {
-				sizes, seconds = append(sizes, float64(size)), append(seconds, load.Seconds)
+			size := (&Size{Records: load.Records, UnpackedBytes: load.UnpackedBytes}).in(unit)
+			if size > 0 && load.Seconds >= 1e-6 && load.Seconds < 1e12 {
+				sizes = append(sizes, float64(size))
+				seconds = append(seconds, load.Seconds)
 			}
 		}
 		if len(loads) > 0 && len(sizes) == len(loads) {
@@ -79,7 +84,7 @@ func fit(unit Unit, sizes, seconds []float64) LoadRate {
 	if start > 0 {
 		freedom--
 	}
-	// Loads stray by a share of their time, so the errors are taken as logarithms.
+	// A load's error is proportional to its time, so errors are taken as logarithms.
 	errs := make([]float64, len(sizes))
 	var mean, squares float64
 	for i := range sizes {
@@ -89,19 +94,26 @@ func fit(unit Unit, sizes, seconds []float64) LoadRate {
 	for _, e := range errs {
 		squares += (e - mean) * (e - mean)
 	}
-	s := LoadRate{Unit: unit, PerSecond: 1 / (perUnit * math.Exp(mean)), StartSeconds: start * math.Exp(mean), LargestLoad: int64(slices.Max(sizes))}
+	s := LoadRate{
+		Unit:         unit,
+		PerSecond:    1 / (perUnit * math.Exp(mean)),
+		StartSeconds: start * math.Exp(mean),
+		LargestLoad:  int64(slices.Max(sizes)),
+	}
 	s.Basis = fmt.Sprintf("One worker loads %s/s", unit.Format(s.PerSecond))
 	if start > 0 {
 		s.Basis += fmt.Sprintf(" after %s to start each task", FormatSeconds(s.StartSeconds))
 	}
 	if freedom < 2 {
-		s.LowFactor, s.HighFactor = math.Exp(slices.Min(errs)-mean)/(1+rateTolerance), math.Exp(slices.Max(errs)-mean)/(1-rateTolerance)
+		s.LowFactor = math.Exp(slices.Min(errs)-mean) / (1 + rateTolerance)
+		s.HighFactor = math.Exp(slices.Max(errs)-mean) / (1 - rateTolerance)
 		s.Basis += ", as recorded. Fewer than three loads cannot show the spread, so their rates are taken give or take a quarter."
 		return s
 	}
 	s.HighFactor = math.Exp(student95(freedom) * math.Sqrt(squares/float64(freedom)*(1+(n-float64(freedom))/n)))
 	s.LowFactor = 1 / s.HighFactor
-	s.Basis += fmt.Sprintf(", fitted to %d recorded loads; 95%% of loads like them take %.2f to %.2f times as long as that gives.", len(sizes), s.LowFactor, s.HighFactor)
+	s.Basis += fmt.Sprintf(", fitted to %d recorded loads; 95%% of loads like them take %.2f to %.2f times as long as that gives.",
+		len(sizes), s.LowFactor, s.HighFactor)
 	return s
 }
 
@@ -110,11 +122,18 @@ func fit(unit Unit, sizes, seconds []float64) LoadRate {
 func fitLine(sizes, seconds []float64) (start, perUnit float64) {
 	var aa, ab, bb, a, b float64
 	for i, size := range sizes {
-		x, y := 1/seconds[i], size/seconds[i]
-		aa, ab, bb, a, b = aa+x*x, ab+x*y, bb+y*y, a+x, b+y
+		x := 1 / seconds[i]
+		y := size / seconds[i]
+		aa += x * x
+		ab += x * y
+		bb += y * y
+		a += x
+		b += y
 	}
-	if determinant := aa*bb - ab*ab; len(sizes) >= 4 && slices.Max(sizes) >= 4*slices.Min(sizes) && determinant > 0 {
-		start, perUnit = (a*bb-b*ab)/determinant, (b*aa-a*ab)/determinant
+	determinant := aa*bb - ab*ab
+	if len(sizes) >= 4 && slices.Max(sizes) >= 4*slices.Min(sizes) && determinant > 0 {
+		start = (a*bb - b*ab) / determinant
+		perUnit = (b*aa - a*ab) / determinant
 		if start > 0.01*slices.Min(seconds) && perUnit*slices.Max(sizes) > start {
 			return start, perUnit
 		}
@@ -139,11 +158,17 @@ func ParseLoads(r io.Reader) ([]Load, error) {
 	if err != nil {
 		return nil, err
 	}
-	records, size, duration, columns, secondsEach := 0, -1, 1, 2, 1.0
+	records, size, duration := 0, -1, 1 // The columns of a list with no header.
+	columns := 2
+	secondsEach := 1.0
 	for i, header := range rows[:min(len(rows), headerSearchRows)] {
-		if column := header.column("seconds secs sec duration elapsed time minutes hours ms"); column >= 0 {
-			records, size, duration, columns = header.column("records rows count"), header.column("bytes size"), column, len(header.cells)
-			if each, ok := map[string]float64{"minutes": 60, "hours": 3600, "ms": 0.001}[squash(header.cells[column])]; ok {
+		column := header.column("seconds secs sec duration elapsed time minutes hours ms")
+		if column >= 0 {
+			records = header.column("records rows count")
+			size = header.column("bytes size")
+			duration = column
+			columns = len(header.cells)
+			if each, ok := map[string]float64{"minutes": 60, "hours": 3600, "ms": 0.001}[normalizeName(header.cells[column])]; ok {
 				secondsEach = each
 			}
 			rows = rows[i+1:]
@@ -153,15 +178,18 @@ func ParseLoads(r io.Reader) ([]Load, error) {
 	loads := make([]Load, len(rows))
 	for i, r := range rows {
 		if r.cell(columns) != "" {
-			return nil, lineError(r.line, "there are more than %d cells; name each column in a header, and quote a number that has commas", columns)
+			return nil, lineError(r.line, "there are more than %d cells; name each column in a header, "+
+				"and quote a number that has commas", columns)
 		}
 		load := &loads[i]
 		load.Records, _ = parseCount(r.cell(records))
-		if load.UnpackedBytes, _ = parseCount(r.cell(size)); load.UnpackedBytes == 0 {
+		load.UnpackedBytes, _ = parseCount(r.cell(size))
+		if load.UnpackedBytes == 0 {
 			bytes, _ := humanize.ParseBytes(r.cell(size)) // the check below covers it
 			load.UnpackedBytes = int64(bytes)
 		}
-		if load.Seconds = parseSeconds(r.cell(duration), secondsEach); load.Seconds <= 0 || load.Records <= 0 && load.UnpackedBytes <= 0 {
+		load.Seconds = parseSeconds(r.cell(duration), secondsEach)
+		if load.Seconds <= 0 || load.Records <= 0 && load.UnpackedBytes <= 0 {
 			return nil, lineError(r.line, "a load needs a size and a time above zero, under a header such as records,seconds")
 		}
 	}
@@ -173,7 +201,8 @@ func parseSeconds(text string, secondsEach float64) float64 {
 	if value, err := parseDecimal(text); err == nil {
 		return value * secondsEach
 	}
-	if clock := strings.Split(text, ":"); len(clock) == 3 {
+	clock := strings.Split(text, ":")
+	if len(clock) == 3 {
 		text = clock[0] + "h" + clock[1] + "m" + clock[2] + "s"
 	}
 	duration, _ := time.ParseDuration(strings.NewReplacer(" ", "", "min", "m", "sec", "s").Replace(strings.ToLower(text)))

@@ -9,7 +9,8 @@ import (
 )
 
 // ErrNoRate explains why a plan has no forecast of its load.
-var ErrNoRate = errors.New("a forecast needs your load rate or the times of real loads; how fast the files were weighed says nothing about your database")
+var ErrNoRate = errors.New("a forecast needs your load rate or the times of real loads; " +
+	"how fast the files were weighed says nothing about your database")
 
 // Forecast is how long a plan takes. A span is nil when its rate was not given.
 type Forecast struct {
@@ -27,7 +28,8 @@ type Span struct {
 }
 
 func (s Span) String() string {
-	low, high := FormatSeconds(s.LowSeconds), FormatSeconds(s.HighSeconds)
+	low := FormatSeconds(s.LowSeconds)
+	high := FormatSeconds(s.HighSeconds)
 	if low == high {
 		return "about " + low
 	}
@@ -116,11 +118,13 @@ func (p *Plan) forecastLoad(f *Forecast, rate LoadRate) {
 	}
 	f.Load = span(p.Schedule)
 	if p.Schedule.Workers > 1 {
-		f.assume("At the low end each of the %d workers keeps that speed. At the high end the target is the limit, and together they are no faster than one.", p.Schedule.Workers)
+		f.assume("At the low end each of the %d workers keeps that speed. "+
+			"At the high end the target is the limit, and together they are no faster than one.", p.Schedule.Workers)
 	}
 	f.assume("Every table loads at the same number of %s a second.", rate.Unit)
 	if rate.LargestLoad > 0 && p.Schedule.Work > 10*rate.LargestLoad {
-		f.assume("The speed holds for a load %s times the largest recorded, although indexes slow as they grow.", number(p.Schedule.Work/rate.LargestLoad))
+		f.assume("The speed holds for a load %s times the largest recorded, although indexes slow as they grow.",
+			number(p.Schedule.Work/rate.LargestLoad))
 	}
 	if p.ForeignKeys > 0 {
 		f.WithoutKeys = span(p.WithoutKeys)

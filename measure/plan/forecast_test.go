@@ -86,7 +86,8 @@ func TestFitHoldsTheNextLoad(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if ratio := loads[0].Seconds / (speed.StartSeconds + float64(loads[0].Records)/speed.PerSecond); ratio >= speed.LowFactor && ratio <= speed.HighFactor {
+			ratio := loads[0].Seconds / (speed.StartSeconds + float64(loads[0].Records)/speed.PerSecond)
+			if ratio >= speed.LowFactor && ratio <= speed.HighFactor {
 				held++
 			}
 		}

@@ -19,7 +19,7 @@ const (
 	endOfBatch
 	// include is a command that reads another file, whose name is its text.
 	include
-	// remark is a line such as SQL*Plus's REM, which next passes over.
+	// remark is a comment line such as SQL*Plus's REM. The lexer never returns one.
 	remark
 	// dataRow is a whole row of plain values in an INSERT, with its brackets.
 	dataRow
@@ -28,19 +28,23 @@ const (
 type token struct {
 	kind tokenKind
 	text string
-	// at and end are its offsets, with any quotes.
+	// at and end are the token's offsets in the text, including any quotes.
 	at, end int
 }
 
 func (t token) is(keywords string) bool { return t.kind == word && oneOf(t.text, keywords) }
-func (t token) isMark(mark string) bool { return t.kind == punctuation && t.text == mark }
+func (t token) isPunct(mark string) bool { return t.kind == punctuation && t.text == mark }
 func (t token) endsBatch() bool         { return t.kind == endOfText || t.kind == endOfBatch }
+
+// statementStarts are the words that set lexer.inStatement.
+const statementStarts = "create alter drop select insert update delete merge with comment grant revoke declare " +
+	"exec execute call copy"
 
 // maxNameBytes holds SQL Server's 128 characters, the longest name of the dialects.
 const maxNameBytes = 512
 
-// lexer cuts SQL into tokens. The dialects disagree on backslashes, # and nested comments, so it
-// watches for the marks of each.
+// lexer cuts SQL into tokens. The dialects disagree on backslashes, # and nested comments, so the lexer
+// looks out for signs of which dialect it is reading.
 type lexer struct {
 	text string
 	at   int
@@ -50,28 +54,30 @@ type lexer struct {
 	mysql, sqlServer bool
 	// backslashEscapes is PostgreSQL's standard_conforming_strings = off.
 	backslashEscapes       bool
-	backslash              backslashReading
+	backslash              backslashMode
 	delimiter              string
 	arrayDepth, parenDepth int
-	// flatComments is set once nesting has left a comment open, as it does in SQLite and Oracle.
+	// flatComments turns off the nesting of comments. It is set when nesting would leave a comment open,
+	// as happens with scripts for SQLite and Oracle.
 	flatComments bool
-	// inStatement is set from the verb of a statement to its end, where no command of a client can stand.
-	inStatement, isCopy, isInsert, copyDataFollows, hasUpSection bool
+	// inStatement is set from a statement's verb to its end. No client command can appear there.
+	inStatement                                     bool
+	isCopy, isInsert, copyDataFollows, hasUpSection bool
 	// inValues is set from the VALUES of an INSERT for as long as only rows and commas follow.
 	inValues bool
 }
 
-// backslashReading is whether a backslash escapes a quote in a string.
-type backslashReading int
+// backslashMode is whether a backslash escapes a quote in a string.
+type backslashMode int
 
 const (
-	asMarked backslashReading = iota
+	byDialect backslashMode = iota
 	neverEscapes
 	alwaysEscapes
 )
 
 func (l *lexer) escapesIf(isMarked bool) bool {
-	return l.backslash == alwaysEscapes || l.backslash == asMarked && isMarked
+	return l.backslash == alwaysEscapes || l.backslash == byDialect && isMarked
 }
 
 func (l *lexer) next() token {
@@ -82,27 +88,32 @@ func (l *lexer) next() token {
 		t = l.scan()
 		t.at, t.end = start, l.at
 	}
-	l.follow(t)
+	l.trackStatement(t)
 	l.last = t
 	return t
 }
 
-// follow keeps the little that must be known of a statement to cut the text after it.
-func (l *lexer) follow(t token) {
-	l.inValues = l.inValues && (t.kind == dataRow || t.isMark(","))
+// trackStatement updates the state of the current statement, on which the lexing of later tokens depends.
+func (l *lexer) trackStatement(t token) {
+	l.inValues = l.inValues && (t.kind == dataRow || t.isPunct(","))
 	switch {
-	case t.kind == endOfBatch, t.isMark(";"):
+	case t.kind == endOfBatch, t.isPunct(";"):
 		if l.copyDataFollows {
 			l.skipCopyData()
 		}
-		l.inStatement, l.copyDataFollows, l.arrayDepth, l.parenDepth = false, false, 0, 0
-	case t.isMark("("):
+		l.inStatement = false
+		l.copyDataFollows = false
+		l.arrayDepth = 0
+		l.parenDepth = 0
+	case t.isPunct("("):
 		l.parenDepth++
-	case t.isMark(")"):
+	case t.isPunct(")"):
 		l.parenDepth = max(0, l.parenDepth-1)
 	case t.kind != word || t.text[0] <= '9':
-	case !l.inStatement && t.is("create alter drop select insert update delete merge with comment grant revoke declare exec execute call copy"):
-		l.inStatement, l.isCopy, l.isInsert = true, t.is("copy"), t.is("insert")
+	case !l.inStatement && t.is(statementStarts):
+		l.inStatement = true
+		l.isCopy = t.is("copy")
+		l.isInsert = t.is("insert")
 	case t.is("values"):
 		l.inValues = l.inStatement && l.isInsert
 	case t.is("stdin"):
@@ -163,8 +174,8 @@ func (l *lexer) scan() token {
 	return token{kind: punctuation, text: rest[:1]}
 }
 
-// skipPlainRow saves cutting up most of a dump. It leaves any row that the dialects could read in
-// different ways, or that takes several lines.
+// skipPlainRow skips a whole row of an INSERT without lexing its values, which is most of a dump. It
+// declines a row that dialects could lex differently, or that spans several lines.
 func (l *lexer) skipPlainRow() (skipped bool) {
 	rest := l.text[l.at:]
 	if rest[0] != '(' {
@@ -197,7 +208,7 @@ func (l *lexer) atLineStart() bool {
 	return before == "" || before[len(before)-1] == '\n' || before[len(before)-1] == '\r' || strings.HasSuffix(before, "\ufeff")
 }
 
-// peekLine is the start of the rest of the line: enough for any command, and quick on a line of megabytes.
+// peekLine returns the rest of the line without consuming it, cut short if the line is very long.
 func (l *lexer) peekLine() string {
 	const longest = 4096
 	ahead := lexer{text: l.text[l.at:min(len(l.text), l.at+longest)]}
@@ -207,7 +218,8 @@ func (l *lexer) peekLine() string {
 // restOfLine consumes the line up to its ending.
 func (l *lexer) restOfLine() string {
 	line := l.text[l.at:]
-	if end := strings.IndexAny(line, "\r\n"); end >= 0 {
+	end := strings.IndexAny(line, "\r\n")
+	if end >= 0 {
 		line = line[:end]
 	}
 	l.at += len(line)
@@ -223,7 +235,9 @@ func (l *lexer) skipSpace() {
 		case strings.HasPrefix(rest, "\u00a0"), strings.HasPrefix(rest, "\ufeff"):
 			_, size := utf8.DecodeRuneInString(rest)
 			l.at += size
-		case strings.HasPrefix(rest, "--"), rest[0] == '#' && l.hashIsComment(), strings.HasPrefix(rest, "//") && l.delimiter == "" && l.atLineStart():
+		case strings.HasPrefix(rest, "--"),
+			rest[0] == '#' && l.hashIsComment(),
+			strings.HasPrefix(rest, "//") && l.delimiter == "" && l.atLineStart():
 			if l.sectionOf(l.restOfLine()) == downSection {
 				l.skipDownSection()
 			}
@@ -240,15 +254,18 @@ func (l *lexer) hashIsComment() bool {
 	if l.mysql || l.sqlServer {
 		return l.mysql || strings.HasPrefix(l.text[l.at:], "# ") && l.atLineStart()
 	}
-	isOperator := strings.HasPrefix(l.text[l.at:], "#>") || strings.HasPrefix(l.text[l.at:], "#-") && !strings.HasPrefix(l.text[l.at:], "#--")
-	return !isOperator && (l.atLineStart() || l.last.isMark(",") || l.last.isMark(";"))
+	rest := l.text[l.at:]
+	isOperator := strings.HasPrefix(rest, "#>") || strings.HasPrefix(rest, "#-") && !strings.HasPrefix(rest, "#--")
+	return !isOperator && (l.atLineStart() || l.last.isPunct(",") || l.last.isPunct(";"))
 }
 
 func (l *lexer) skipComment() {
 	start := l.at
 	rest := l.text[start:]
 	versioned := strings.TrimPrefix(strings.TrimPrefix(rest[2:], "M"), "!")
-	if len(versioned) < len(rest)-2 && versioned != "" && versioned[0] >= '0' && versioned[0] <= '9' && strings.Contains(rest[:4], "!") {
+	// Only MySQL and MariaDB write comments with a version, as in /*!40101.
+	hasNumber := versioned != "" && versioned[0] >= '0' && versioned[0] <= '9'
+	if len(versioned) < len(rest)-2 && hasNumber && strings.Contains(rest[:4], "!") {
 		l.mysql = true
 	}
 	depth := 1
@@ -258,14 +275,15 @@ func (l *lexer) skipComment() {
 			i++
 		} else if rest[i:i+2] == "*/" {
 			i++
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				l.at += i + 1
 				return
 			}
 		}
 	}
 	if !l.flatComments && strings.Contains(rest[2:], "*/") {
-		l.flatComments = true // The caller comes back to it.
+		l.flatComments = true // The caller lexes this comment again, without nesting.
 		return
 	}
 	l.fail(start, "a comment")
@@ -275,8 +293,9 @@ func (l *lexer) quoted(kind tokenKind, closer byte, escapes bool) token {
 	start := l.at
 	for i := start + 1; i < len(l.text); i++ {
 		switch c := l.text[i]; {
-		// No dialect puts a letter straight after a string, so 'it\'s' is MySQL.
-		case c == '\\' && (escapes || kind == literal && !l.sqlServer && i+2 < len(l.text) && l.text[i+1] == closer && isWordByte(l.text[i+2])):
+		// No dialect allows a letter straight after a string, so the backslash in 'it\'s' must be an escape.
+		case c == '\\' && (escapes ||
+			kind == literal && !l.sqlServer && i+2 < len(l.text) && l.text[i+1] == closer && isWordByte(l.text[i+2])):
 			i++
 		case c == closer && i+1 < len(l.text) && l.text[i+1] == closer:
 			i++
@@ -295,7 +314,8 @@ func (l *lexer) quoted(kind tokenKind, closer byte, escapes bool) token {
 // oracleQuoted reads q'[it's]', where any mark may stand for the brackets.
 func (l *lexer) oracleQuoted() token {
 	closer := l.text[l.at+1]
-	if i := strings.IndexByte("[({<", closer); i >= 0 {
+	i := strings.IndexByte("[({<", closer)
+	if i >= 0 {
 		closer = "])}>"[i]
 	}
 	body, _, closed := strings.Cut(l.text[l.at+2:], string([]byte{closer, '\''}))
@@ -311,7 +331,8 @@ func (l *lexer) opensName(rest string) bool {
 	if l.sqlServer || l.last.is("table references") {
 		return true
 	}
-	if l.arrayDepth > 0 || l.last.is("array") || l.at > 0 && (isWordByte(l.text[l.at-1]) || strings.IndexByte(`)]"`, l.text[l.at-1]) >= 0) {
+	if l.arrayDepth > 0 || l.last.is("array") ||
+		l.at > 0 && (isWordByte(l.text[l.at-1]) || strings.IndexByte(`)]"`, l.text[l.at-1]) >= 0) {
 		return false
 	}
 	inside, _, closed := strings.Cut(rest[1:min(len(rest), maxNameBytes)], "]")
@@ -339,7 +360,8 @@ func (l *lexer) dollarQuoted(tag string) token {
 }
 
 func (l *lexer) word() token {
-	start, startsLine := l.at, l.atLineStart()
+	start := l.at
+	startsLine := l.atLineStart()
 	for l.at < len(l.text) && (isWordByte(l.text[l.at]) || l.text[l.at] == '$' && !l.mysql) {
 		l.at++
 	}
@@ -351,7 +373,8 @@ func (l *lexer) word() token {
 	}
 	// Firebird's SET TERM ^ ; is MySQL's DELIMITER.
 	if l.last.is("set") && t.is("term") && !l.inStatement {
-		if marks := strings.Join(strings.Fields(l.peekLine()), ""); len(marks) > 1 && !isWordByte(marks[0]) {
+		marks := strings.Join(strings.Fields(l.peekLine()), "")
+		if len(marks) > 1 && !isWordByte(marks[0]) {
 			l.restOfLine()
 			l.setDelimiter(cmp.Or(strings.TrimSuffix(marks, cmp.Or(l.delimiter, ";")), ";"))
 			return token{kind: endOfBatch}

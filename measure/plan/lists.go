@@ -8,20 +8,22 @@ import (
 	"strings"
 )
 
-// row is a line of a list that has something in it.
-type row struct {
+// listRow is a line of a small CSV-like list, cut into cells.
+type listRow struct {
 	line  int
 	cells []string
 }
 
 // readRows reads a small table, whose separator is whichever is on the most lines.
-func readRows(text string) ([]row, error) {
+func readRows(text string) ([]listRow, error) {
 	if len(text) > MaxListBytes {
 		return nil, tooLargeError{MaxListBytes}
 	}
 	text = withLineFeeds(text)
 	reader := csv.NewReader(strings.NewReader(text))
-	reader.FieldsPerRecord, reader.LazyQuotes, reader.Comment = -1, true, '#'
+	reader.FieldsPerRecord = -1
+	reader.LazyQuotes = true
+	reader.Comment = '#'
 	most := 0
 	for _, separator := range "\t;|," {
 		lines := 0
@@ -34,7 +36,7 @@ func readRows(text string) ([]row, error) {
 			most, reader.Comma = lines, separator
 		}
 	}
-	var rows []row
+	var rows []listRow
 	for {
 		cells, err := reader.Read()
 		if errors.Is(err, io.EOF) {
@@ -45,15 +47,16 @@ func readRows(text string) ([]row, error) {
 		for i := range cells {
 			cells[i] = strings.TrimSpace(cells[i])
 		}
-		if joined := strings.Join(cells, ""); !isRule(joined) && !isFooter(joined) && !strings.HasPrefix(cells[0], "sep=") {
+		joined := strings.Join(cells, "")
+		if !isBorder(joined) && !isFooter(joined) && !strings.HasPrefix(cells[0], "sep=") {
 			line, _ := reader.FieldPos(0)
-			rows = append(rows, row{line, cells})
+			rows = append(rows, listRow{line, cells})
 		}
 	}
 }
 
-// isRule is true of an empty line, and of the lines that SQL clients draw.
-func isRule(line string) bool { return !strings.ContainsFunc(line, isAlphanumeric) }
+// isBorder reports whether a line is empty, or is a table border such as SQL clients print.
+func isBorder(line string) bool { return !strings.ContainsFunc(line, isAlphanumeric) }
 
 // isFooter is true of "(3 rows)", "(3 rows affected)" and "3 rows in set (0.00 sec)".
 func isFooter(line string) bool {
@@ -63,33 +66,35 @@ func isFooter(line string) bool {
 
 func isDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
 
-func (r row) cell(column int) string {
+func (r listRow) cell(column int) string {
 	if column < 0 || column >= len(r.cells) {
 		return ""
 	}
 	return r.cells[column]
 }
 
-// column finds the first of the headings that the row has, or gives -1.
-func (r row) column(headings string) int {
+// column tries each of the space-separated headings in turn, and returns the index of the first that
+// the row has, or -1.
+func (r listRow) column(headings string) int {
 	for heading := range strings.FieldsSeq(headings) {
-		if i := slices.IndexFunc(r.cells, func(cell string) bool { return squash(cell) == heading }); i >= 0 {
+		i := slices.IndexFunc(r.cells, func(cell string) bool { return normalizeName(cell) == heading })
+		if i >= 0 {
 			return i
 		}
 	}
 	return -1
 }
 
-// headerSearchRows is how far down a header may lie, under a title.
+// headerSearchRows is how many rows are searched for a list's header, which may lie below a title.
 const headerSearchRows = 5
 
-// keyColumns says where a list of keys has its names; -1 is nowhere.
+// keyColumns has the column indexes of a list of foreign keys; -1 means that a column is absent.
 type keyColumns struct{ child, parent, childSchema, parentSchema, constraint int }
 
-func findKeyColumns(header row) (keyColumns, bool) {
+func findKeyColumns(header listRow) (keyColumns, bool) {
 	const parents = "parent parenttable parenttablename parentname "
 	columns := keyColumns{
-		// Beside a referenced table, SQL Server's catalog calls the child the parent.
+		// SQL Server's catalog calls the referencing table the parent, so "parent" is tried last for both.
 		child: header.column("child childtable childtablename childname referencing referencingtable fktable fktablename " +
 			"fromtable sourcetable from source tablename table " + parents),
 		parent: header.column("referenced referencedtable referencedtablename references reftable foreigntable foreigntablename " +
@@ -109,15 +114,18 @@ func (s *Schema) readKeyList(text string) error {
 	columns, hasHeader := keyColumns{0, 1, -1, -1, -1}, false
 	for i, r := range rows[:min(len(rows), headerSearchRows)] {
 		if found, ok := findKeyColumns(r); ok {
-			columns, hasHeader, rows = found, true, rows[i+1:]
+			columns = found
+			hasHeader = true
+			rows = rows[i+1:]
 			break
 		}
 	}
-	if !hasHeader && !slices.ContainsFunc(rows, func(r row) bool { return r.cell(1) != "" }) {
+	if !hasHeader && !slices.ContainsFunc(rows, func(r listRow) bool { return r.cell(1) != "" }) {
 		return errors.New("has neither CREATE TABLE, ALTER TABLE nor child,parent rows")
 	}
 	for _, r := range rows {
-		child, parent := r.name(columns.childSchema, columns.child), r.name(columns.parentSchema, columns.parent)
+		child := r.name(columns.childSchema, columns.child)
+		parent := r.name(columns.parentSchema, columns.parent)
 		switch {
 		case child.Table == "" || strings.ContainsAny(child.Table+parent.Table, "()\n"):
 			return lineError(r.line, "this is neither SQL that creates or alters a table nor a child,parent row")
@@ -132,7 +140,7 @@ func (s *Schema) readKeyList(text string) error {
 	return s.checkSize()
 }
 
-func (r row) name(schemaColumn, tableColumn int) Name {
+func (r listRow) name(schemaColumn, tableColumn int) Name {
 	name := parseName(r.cell(tableColumn))
 	if name.Schema == "" {
 		name.Schema = r.cell(schemaColumn)

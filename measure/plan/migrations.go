@@ -22,7 +22,7 @@ const SqitchPlan = "sqitch.plan"
 // Migration is a file of SQL in a folder.
 type Migration struct {
 	Path string
-	// Ordered is set if a number or a plan says when it runs.
+	// Ordered is set if a number in the file's name, or a Sqitch plan, says when the file runs.
 	Ordered bool
 }
 
@@ -35,7 +35,8 @@ var migrationPatterns = sync.OnceValue(func() (p struct{ undoes, undoWord, flywa
 	return p
 })
 
-// ListMigrations finds the SQL files below a folder in the order in which they run, without those that undo one.
+// ListMigrations finds the SQL files below a folder in the order in which they run. It leaves out
+// the scripts that roll a migration back.
 func ListMigrations(folder fs.FS) ([]Migration, error) {
 	all, err := doublestar.Glob(folder, "**/*", doublestar.WithFilesOnly(), doublestar.WithFailOnIOErrors(), doublestar.WithNoFollow())
 	if err != nil {
@@ -46,14 +47,14 @@ func ListMigrations(folder fs.FS) ([]Migration, error) {
 		exists[strings.ToLower(name)] = true
 	}
 	names := slices.DeleteFunc(slices.Clone(all), func(name string) bool {
-		return !oneOf(path.Ext(name), ".sql .ddl .psql .pgsql") || !filename.IsData(name) || undoesAnother(name, exists)
+		return !oneOf(path.Ext(name), ".sql .ddl .psql .pgsql") || !filename.IsData(name) || isRollback(name, exists)
 	})
 	if len(names) == 0 {
 		return nil, errors.New("holds no .sql files")
 	}
 	sortByNumbers(names)
-	// place counts from 1, for the scripts that a plan names.
-	place := map[string]int{}
+	// position numbers, from 1, the scripts that a Sqitch plan names.
+	position := map[string]int{}
 	for _, name := range all {
 		if path.Base(name) != SqitchPlan {
 			continue
@@ -63,23 +64,24 @@ func ListMigrations(folder fs.FS) ([]Migration, error) {
 			return nil, err
 		}
 		for _, script := range sqitchScripts(string(text), path.Dir(name), exists) {
-			place[script] = len(place) + 1
+			position[script] = len(position) + 1
 		}
 		verify := path.Join(path.Dir(name), "verify") + "/"
 		names = slices.DeleteFunc(names, func(name string) bool { return strings.HasPrefix(name, verify) })
 	}
-	slices.SortStableFunc(names, func(a, b string) int { return cmp.Or(place[a], len(place)+1) - cmp.Or(place[b], len(place)+1) })
+	last := len(position) + 1
+	slices.SortStableFunc(names, func(a, b string) int { return cmp.Or(position[a], last) - cmp.Or(position[b], last) })
 	migrations := make([]Migration, len(names))
 	for i, name := range names {
 		isRepeatable := strings.HasPrefix(path.Base(name), "R__")
-		migrations[i] = Migration{name, place[name] > 0 || isRepeatable || strings.ContainsAny(name, "0123456789")}
+		migrations[i] = Migration{name, position[name] > 0 || isRepeatable || strings.ContainsAny(name, "0123456789")}
 	}
 	return migrations, nil
 }
 
-// undoesAnother goes by the name alone where that is plain. 4_scale_down.sql and drop_keys.sql undo
-// something only beside a 4_scale.sql, a 4_scale_up.sql or a create_keys.sql.
-func undoesAnother(name string, exists map[string]bool) bool {
+// isRollback reports whether a file is a rollback script. An unclear name, such as 4_scale_down.sql or
+// drop_keys.sql, is one only beside its opposite: 4_scale.sql, 4_scale_up.sql or create_keys.sql.
+func isRollback(name string, exists map[string]bool) bool {
 	if migrationPatterns().undoes.MatchString(name) {
 		return true
 	}
@@ -98,30 +100,38 @@ func undoesAnother(name string, exists map[string]bool) bool {
 
 // numericKey sorts V2__a, V2.1__b and V10__c in that order. The ~ puts a further number after any other text.
 func numericKey(text string) string {
-	return migrationPatterns().digits.ReplaceAllStringFunc(text, func(n string) string { return fmt.Sprintf("~%030s", strings.TrimLeft(n, "._")) })
+	return migrationPatterns().digits.ReplaceAllStringFunc(text, func(n string) string {
+		return fmt.Sprintf("~%030s", strings.TrimLeft(n, "._"))
+	})
 }
 
-// versionOf is "" for a file that has no version of its own. In a numbered folder, a plain number only
-// counts within that folder.
+// versionOf returns a sort key for a migration's version, or "" if it has none. A plain number inside a
+// numbered folder is no version, since it orders only that folder.
 func versionOf(name string) string {
 	folder, base := path.Split(name)
-	if m := migrationPatterns().flyway.FindStringSubmatch(base); m != nil {
+	m := migrationPatterns().flyway.FindStringSubmatch(base)
+	if m != nil {
 		return numericKey(m[1])
 	}
-	if number := base[:len(base)-len(strings.TrimLeft(base, "0123456789._-"))]; !strings.ContainsAny(folder, "0123456789") {
+	number := base[:len(base)-len(strings.TrimLeft(base, "0123456789._-"))]
+	if !strings.ContainsAny(folder, "0123456789") {
 		return numericKey(strings.TrimRight(number, "._-"))
 	}
 	return ""
 }
 
-// sortByNumbers orders by path, and then the files with versions by those, whatever their folders. If
-// two folders share a version, each has a series of its own.
+// sortByNumbers sorts by path, and then reorders the versioned files by version across folders. If two
+// folders share a version, each folder is a series of its own and the path order stands.
 func sortByNumbers(names []string) {
-	keys, versions, folderOf := map[string]string{}, map[string]string{}, map[string]string{}
+	keys := map[string]string{}
+	versions := map[string]string{}
+	folderOf := map[string]string{}
 	isOneSeries := true
 	for _, name := range names {
-		keys[name], versions[name] = numericKey(name), versionOf(name)
-		if version := versions[name]; version != "" {
+		keys[name] = numericKey(name)
+		versions[name] = versionOf(name)
+		version := versions[name]
+		if version != "" {
 			folderOf[version] = cmp.Or(folderOf[version], path.Dir(name))
 			isOneSeries = isOneSeries && folderOf[version] == path.Dir(name)
 		}
@@ -159,11 +169,13 @@ func sqitchScripts(plan, folder string, exists map[string]bool) (scripts []strin
 			change := words[0]
 			if earlier, isReworked := latest[change]; isReworked {
 				since := tags[tagsBefore[change]:]
-				if i := slices.IndexFunc(since, func(tag string) bool { return exists[strings.ToLower(script(change+tag))] }); i >= 0 {
+				i := slices.IndexFunc(since, func(tag string) bool { return exists[strings.ToLower(script(change+tag))] })
+				if i >= 0 {
 					changes[earlier] += since[i]
 				}
 			}
-			latest[change], tagsBefore[change] = len(changes), len(tags)
+			latest[change] = len(changes)
+			tagsBefore[change] = len(tags)
 			changes = append(changes, change)
 		}
 	}

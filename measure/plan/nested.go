@@ -10,10 +10,11 @@ import (
 	"strings"
 )
 
-// maxNesting bounds blocks and files within one another.
+// maxNesting limits how deep included files and SQL strings may nest.
 const maxNesting = 16
 
-// doBlock reads what follows DO. Unlike a function it runs at once, and migration tools add their keys in one.
+// doBlock reads the body of a DO. Unlike a function's body it runs at once, and migration tools use
+// such blocks to add foreign keys.
 func (d *ddlReader) doBlock() {
 	if d.accept("language") {
 		d.advance()
@@ -27,12 +28,14 @@ func (d *ddlReader) doBlock() {
 
 // executeString reads what follows EXEC or EXECUTE, if that is a whole statement in one string.
 func (d *ddlReader) executeString() {
-	for d.token.is("immediate sys dbo sp_executesql statement stmt n") || d.token.kind == punctuation && strings.ContainsAny(d.token.text, "(.@=") {
+	for d.token.is("immediate sys dbo sp_executesql statement stmt n") ||
+		d.token.kind == punctuation && strings.ContainsAny(d.token.text, "(.@=") {
 		d.advance()
 	}
 	ahead := d.lexer
-	if after := ahead.next(); !after.isMark("+") && !after.isMark("|") {
-		_ = d.readString() // It is then not taken, and so is reported if it has a table or a key.
+	after := ahead.next()
+	if !after.isPunct("+") && !after.isPunct("|") {
+		_ = d.readString() // After an error, findMissedDDL reports any table or key in the string.
 	}
 }
 
@@ -49,25 +52,29 @@ func (d *ddlReader) readString() error {
 	}
 	inner := d.nested(d.file, text, d.lines.at(d.token.at))
 	err := inner.read()
-	d.taken[d.token.at], d.isSQL = err == nil, d.isSQL || inner.isSQL
+	d.used[d.token.at] = err == nil
+	d.isSQL = d.isSQL || inner.isSQL
 	d.advance()
 	return err
 }
 
 func (d *ddlReader) nested(file, text string, firstLine int) *ddlReader {
-	inner := newDDLReader(d.found, file, text, d.backslash)
-	inner.lines.line, inner.namespace, inner.nesting = firstLine, d.namespace, d.nesting+1
+	inner := newDDLReader(d.schema, file, text, d.backslash)
+	inner.lines.line = firstLine
+	inner.namespace = d.namespace
+	inner.nesting = d.nesting + 1
 	return inner
 }
 
-// includeFile reads the file that a command such as \i names, unless that has been read.
+// includeFile reads the file that a command such as \i names, unless it was read before.
 func (d *ddlReader) includeFile() {
-	name, line := d.token.text, d.lines.at(d.token.at)
-	d.isSQL, d.subject = true, Name{}
+	name := d.token.text
+	line := d.lines.at(d.token.at)
+	d.isSQL, d.table = true, Name{}
 	d.advance()
 	path, text, err := d.openIncluded(filepath.FromSlash(strings.ReplaceAll(name, `\`, "/")))
 	if err != nil {
-		d.found.Unread = append(d.found.Unread, Unread{
+		d.schema.Unread = append(d.schema.Unread, Unread{
 			File: d.file, Line: line, Includes: strings.Clone(name), Text: fmt.Sprintf("includes %s, which %v", name, err),
 		})
 		return
@@ -79,23 +86,24 @@ func (d *ddlReader) includeFile() {
 	d.namespace = inner.namespace
 }
 
-// openIncluded looks beside the including file and then in the working directory, as the clients do between them.
+// openIncluded looks beside the including file and then in the working directory, since some database
+// clients do the one and some the other.
 func (d *ddlReader) openIncluded(name string) (path, text string, err error) {
-	if d.found.Open == nil || d.nesting == maxNesting {
+	if d.schema.Open == nil || d.nesting == maxNesting {
 		return "", "", errors.New("is not among the schema files")
 	}
 	beside := filepath.Join(filepath.Dir(d.file), name)
 	for _, path := range []string{beside, beside + ".sql", filepath.Clean(name), filepath.Clean(name) + ".sql"} {
-		if slices.Contains(d.found.Files, path) {
+		if slices.Contains(d.schema.Files, path) {
 			return path, "", nil
 		}
-		file, err := d.found.Open(path)
+		file, err := d.schema.Open(path)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		} else if err != nil {
 			return "", "", fmt.Errorf("cannot be read: %w", err)
 		}
-		d.found.Files = append(d.found.Files, path)
+		d.schema.Files = append(d.schema.Files, path)
 		text, err = readText(file, MaxSchemaBytes)
 		return path, text, cmp.Or(err, file.Close())
 	}

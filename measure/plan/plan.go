@@ -25,7 +25,7 @@ type Options struct {
 	Digest func(weight.Outcome) (string, error)
 }
 
-// Plan is how to load some files.
+// Plan is the order, the schedule and the forecast for loading some files.
 type Plan struct {
 	ForeignKeys int `json:"foreign_keys"`
 	// Waves has every table, each in the first wave after those of its parents.
@@ -36,12 +36,12 @@ type Plan struct {
 	// CriticalPath is the chain of tables and cycles that takes longest, parents first.
 	CriticalPath []string `json:"critical_path"`
 	Schedule     Schedule `json:"schedule"`
-	// WithoutKeys is the schedule for those who add the constraints afterwards.
+	// WithoutKeys is the schedule if the foreign keys are added after the load.
 	WithoutKeys Schedule `json:"without_keys"`
-	// Total is that of the files in the schedule, and nil if there are none.
+	// Total sums the files in the schedule, and is nil if there are none.
 	Total *Size `json:"total,omitempty"`
 
-	// These files are left out of every figure.
+	// Failed, UnmatchedFiles and Ambiguous are the files that every figure leaves out.
 	Failed         []File      `json:"failed"`
 	UnmatchedFiles []File      `json:"unmatched_files"`
 	Ambiguous      []Ambiguity `json:"ambiguous"`
@@ -58,12 +58,12 @@ type Plan struct {
 type Table struct {
 	Name   string `json:"name"`
 	Schema string `json:"schema,omitempty"`
-	// Size is nil if the table has no file, or one that Failed.
+	// Size is nil if the table has no file, or if one of its files could not be weighed.
 	*Size
 	Failed bool `json:"failed,omitempty"`
-	// MovementWeight is its records plus those of every table that depends on it, each counted once.
+	// MovementWeight is the table's records plus those of every table that depends on it, each counted once.
 	MovementWeight int64 `json:"movement_weight"`
-	// Incomplete is set when MovementWeight lacks a file that failed, and so is only a least value.
+	// Incomplete is set when MovementWeight lacks a file that failed, and so is only a lower bound.
 	Incomplete bool `json:"incomplete,omitempty"`
 	// Wave counts from 1.
 	Wave          int      `json:"wave"`
@@ -72,10 +72,10 @@ type Table struct {
 	Cycle         string   `json:"cycle,omitempty"`
 	Files         []string `json:"files,omitempty"`
 	Partitions    []Name   `json:"partitions,omitempty"`
-	// Doubt is that of the first of its files that has one.
+	// Doubt is the first [File.Doubt] among the table's files.
 	Doubt string `json:"doubt,omitempty"`
 
-	// partOf has, for each of Partitions, the place there of the one above it, or -1.
+	// partOf has, for each of Partitions, the index of its parent partition, or -1.
 	partOf  []int
 	skipped weight.OtherLines
 }
@@ -121,19 +121,19 @@ func New(files []File, schema *Schema, opts Options) (*Plan, error) {
 		ForeignKeys: len(c.edges), Waves: [][]string{}, Cycles: []Cycle{}, Failed: []File{}, UnmatchedFiles: []File{},
 		Ambiguous: []Ambiguity{}, UnmatchedTables: []string{}, Notes: []string{}, Unread: schema.stillUnread(),
 	}
-	place, parents := p.listTables(c)
+	tableIndex, parents := p.listTables(c)
 	groups, groupOf := groupTables(parents)
-	matches := make([]match, len(files))
+	matches := make([]fileMatch, len(files))
 	for i, file := range files {
-		matches[i] = match{File: file, tables: candidates[i]}
+		matches[i] = fileMatch{File: file, tables: candidates[i]}
 	}
 	p.markCopies(matches, opts.Digest)
 	p.markPartitionCopies(matches, c)
 	for _, m := range matches {
-		if m.repeats {
+		if m.isCopy {
 			continue
 		}
-		table, ok := p.assign(m.File, m.tables, place)
+		table, ok := p.assign(m.File, m.tables, tableIndex)
 		if !ok {
 			continue
 		}
@@ -169,19 +169,21 @@ func (p *Plan) schedule(groups []group, workers int, unit Unit) {
 	}
 }
 
-// listTables fills p.Tables. It gives the place there of each table of the catalog, and each one's parents.
-func (p *Plan) listTables(c *catalog) (place []int, parents [][]int) {
-	p.Tables, place = make([]Table, 0, len(c.names)), make([]int, len(c.names))
+// listTables fills p.Tables. It returns the index in p.Tables of each table of the catalog, and the
+// parents of each of p.Tables.
+func (p *Plan) listTables(c *catalog) (tableIndex []int, parents [][]int) {
+	p.Tables = make([]Table, 0, len(c.names))
+	tableIndex = make([]int, len(c.names))
 	for i, name := range c.names {
 		if c.root(i) == i {
-			place[i] = len(p.Tables)
+			tableIndex[i] = len(p.Tables)
 			p.Tables = append(p.Tables, Table{Name: c.label(i), Schema: name.Schema})
 		}
 	}
-	p.listPartitions(c, place)
+	p.listPartitions(c, tableIndex)
 	parents = make([][]int, len(p.Tables))
 	for _, edge := range c.edges {
-		parents[place[edge[0]]] = append(parents[place[edge[0]]], place[edge[1]])
+		parents[tableIndex[edge[0]]] = append(parents[tableIndex[edge[0]]], tableIndex[edge[1]])
 	}
 	for i := range parents {
 		slices.Sort(parents[i])
@@ -194,30 +196,31 @@ func (p *Plan) listTables(c *catalog) (place []int, parents [][]int) {
 			}
 		}
 	}
-	return place, parents
+	return tableIndex, parents
 }
 
-// listPartitions gives each partition the place of its table.
-func (p *Plan) listPartitions(c *catalog, place []int) {
-	among := make([]int, len(c.names))
+// listPartitions adds each partition to its table, and maps the partition to that table's index.
+func (p *Plan) listPartitions(c *catalog, tableIndex []int) {
+	partitionIndex := make([]int, len(c.names))
 	for i, name := range c.names {
-		place[i], among[i] = place[c.root(i)], -1
+		tableIndex[i] = tableIndex[c.root(i)]
+		partitionIndex[i] = -1
 		if c.root(i) != i {
-			whole := &p.Tables[place[i]]
-			among[i] = len(whole.Partitions)
+			whole := &p.Tables[tableIndex[i]]
+			partitionIndex[i] = len(whole.Partitions)
 			whole.Partitions = append(whole.Partitions, name)
 		}
 	}
 	for i := range c.names {
 		if above, isPart := c.partOf[i]; isPart {
-			whole := &p.Tables[place[i]]
-			whole.partOf = append(whole.partOf, among[above])
+			whole := &p.Tables[tableIndex[i]]
+			whole.partOf = append(whole.partOf, partitionIndex[above])
 		}
 	}
 }
 
 // assign gives a file to its table, or lists it as left out.
-func (p *Plan) assign(file File, candidates, place []int) (table int, ok bool) {
+func (p *Plan) assign(file File, candidates, tableIndex []int) (table int, ok bool) {
 	if file.Size == nil {
 		p.Failed = append(p.Failed, file)
 	} else if len(candidates) == 0 {
@@ -226,25 +229,28 @@ func (p *Plan) assign(file File, candidates, place []int) (table int, ok bool) {
 	if len(candidates) > 1 {
 		ambiguity := Ambiguity{Path: file.Path}
 		for _, candidate := range candidates {
-			ambiguity.Tables = append(ambiguity.Tables, p.Tables[place[candidate]].Name)
+			ambiguity.Tables = append(ambiguity.Tables, p.Tables[tableIndex[candidate]].Name)
 		}
 		p.Ambiguous = append(p.Ambiguous, ambiguity)
 	}
 	if len(candidates) != 1 {
 		return 0, false
 	}
-	t := &p.Tables[place[candidates[0]]]
-	if t.Files = append(t.Files, file.Path); file.Size == nil {
+	t := &p.Tables[tableIndex[candidates[0]]]
+	t.Files = append(t.Files, file.Path)
+	if file.Size == nil {
 		t.Failed, t.Size = true, nil
-		return place[candidates[0]], true
+		return tableIndex[candidates[0]], true
 	}
-	t.Doubt, t.skipped = cmp.Or(t.Doubt, file.Doubt), t.skipped.Plus(file.skipped)
+	t.Doubt = cmp.Or(t.Doubt, file.Doubt)
+	t.skipped = t.skipped.Plus(file.skipped)
 	p.Total = cmp.Or(p.Total, &Size{})
-	if p.Total.add(*file.Size); !t.Failed {
+	p.Total.add(*file.Size)
+	if !t.Failed {
 		t.Size = cmp.Or(t.Size, &Size{})
 		t.add(*file.Size)
 	}
-	return place[candidates[0]], true
+	return tableIndex[candidates[0]], true
 }
 
 // order names the groups and sorts the tables into waves.
@@ -257,13 +263,18 @@ func (p *Plan) order(groups []group) {
 		}
 		slices.Sort(names)
 		cycle := ""
-		if g.name = names[0]; len(names) > 1 {
+		g.name = names[0]
+		if len(names) > 1 {
 			cycle = cycleName(names)
-			g.name, p.Cycles = cycle, append(p.Cycles, Cycle{Name: cycle, Tables: names})
+			g.name = cycle
+			p.Cycles = append(p.Cycles, Cycle{Name: cycle, Tables: names})
 		}
 		for _, table := range g.tables {
 			t := &p.Tables[table]
-			t.MovementWeight, t.Incomplete, t.Wave, t.Cycle = g.movement, g.incomplete, g.wave+1, cycle
+			t.MovementWeight = g.movement
+			t.Incomplete = g.incomplete
+			t.Wave = g.wave + 1
+			t.Cycle = cycle
 		}
 	}
 	slices.SortFunc(p.Tables, func(a, b Table) int {

@@ -22,7 +22,8 @@ type Rate struct {
 
 var ratePattern = sync.OnceValue(func() *regexp.Regexp {
 	const amount = `(\d[\d.,_' ]*|\.\d+)\s*(thousand|million|[kmgt]i?)?\s*(records?|recs?|rows?|lines?|r|bytes?|bits?|b)?`
-	return regexp.MustCompile(`(?i)^(?:` + amount + `\s*(?:-|–|to)\s*)?` + amount + `\s*(?:(?:/|per|an?|p)\s*(s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?))?$`)
+	return regexp.MustCompile(`(?i)^(?:` + amount + `\s*(?:-|–|to)\s*)?` + amount +
+		`\s*(?:(?:/|per|an?|p)\s*(s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?))?$`)
 })
 
 // ParseRate reads a rate such as "50k records/s", "3 million rows per minute", "80-120 MB/s" or "1 Gbit/s".
@@ -32,16 +33,24 @@ func ParseRate(text string) (Rate, error) {
 	if m == nil {
 		return Rate{}, fmt.Errorf("%q is not a rate; write it like 50k records/s, 120 MB/s or 1 Gbit/s", text)
 	}
-	high, unit, err := parseAmount(m[4], m[5], m[6])
+	lowDigits := m[1]
+	lowPrefix := m[2]
+	lowNoun := m[3]
+	digits := m[4]
+	prefix := m[5]
+	noun := m[6]
+	period := m[7]
+	high, unit, err := parseAmount(digits, prefix, noun)
 	if err != nil {
 		return Rate{}, err
 	}
 	low := high
-	if m[1] != "" {
+	if lowDigits != "" {
 		var lowUnit Unit
 		// In "40-60k" the k holds for both, and in "500-2k" it does not.
-		if low, lowUnit, err = parseAmount(m[1], cmp.Or(m[2], m[5]), cmp.Or(m[3], m[6])); err == nil && low > high && m[2] == "" && unit == Records {
-			low, lowUnit, err = parseAmount(m[1], "", m[3])
+		low, lowUnit, err = parseAmount(lowDigits, cmp.Or(lowPrefix, prefix), cmp.Or(lowNoun, noun))
+		if err == nil && low > high && lowPrefix == "" && unit == Records {
+			low, lowUnit, err = parseAmount(lowDigits, "", lowNoun)
 		}
 		if err != nil {
 			return Rate{}, err
@@ -49,7 +58,7 @@ func ParseRate(text string) (Rate, error) {
 			return Rate{}, fmt.Errorf("%q is not a range; put the lower rate first, in the same unit", text)
 		}
 	}
-	seconds := map[byte]float64{'s': 1, 'm': 60, 'h': 3600}[strings.ToLower(cmp.Or(m[7], "s"))[0]]
+	seconds := map[byte]float64{'s': 1, 'm': 60, 'h': 3600}[strings.ToLower(cmp.Or(period, "s"))[0]]
 	if low/seconds < 1e-6 || high/seconds > 1e15 {
 		return Rate{}, fmt.Errorf("%q is too far from any real rate", text)
 	}
@@ -63,7 +72,8 @@ func parseAmount(digits, prefix, noun string) (float64, Unit, error) {
 		return 0, "", err
 	}
 	unit := Records
-	switch lower := strings.ToLower(noun); {
+	lower := strings.ToLower(noun)
+	switch {
 	case noun == "b" && prefix == strings.ToLower(prefix):
 		return 0, "", fmt.Errorf("%q could be bytes or bits; write it like MB/s or Mbit/s", prefix+noun)
 	case noun == "b", strings.HasPrefix(lower, "bit"):
@@ -73,7 +83,8 @@ func parseAmount(digits, prefix, noun string) (float64, Unit, error) {
 	case prefix == "" && strings.Count(digits, ".") == 1 && len(digits)-strings.Index(digits, ".") == 4 && !strings.Contains(digits, ","):
 		return 0, "", fmt.Errorf("the point in %s could mark thousands or decimals; leave it out", digits)
 	}
-	switch prefix = strings.ToLower(prefix); {
+	prefix = strings.ToLower(prefix)
+	switch {
 	case prefix == "thousand":
 		value *= 1000
 	case len(prefix) == 2:
@@ -84,12 +95,13 @@ func parseAmount(digits, prefix, noun string) (float64, Unit, error) {
 	return value, unit, nil
 }
 
-// parseCount reads a whole number, with any one mark between its thousands.
+// parseCount reads a whole number, with any one kind of thousands separator.
 func parseCount(text string) (int64, bool) {
 	for _, mark := range []string{",", ".", " ", "'", "_", "’", "\u00a0", "\u202f"} {
 		groups := strings.Split(text, mark)
 		// India groups all but the last three digits in twos.
-		grouped := len(groups) > 1 && isDigits(groups[0]) && len(groups[0]) <= 3 && groups[0][0] != '0' && len(groups[len(groups)-1]) == 3
+		grouped := len(groups) > 1 && isDigits(groups[0]) && len(groups[0]) <= 3 &&
+			groups[0][0] != '0' && len(groups[len(groups)-1]) == 3
 		for _, g := range groups[1:] {
 			grouped = grouped && (len(g) == 3 || len(g) == 2 && mark == ",")
 		}
@@ -107,7 +119,8 @@ func parseDecimal(text string) (float64, error) {
 	if n, ok := parseCount(text); ok && strings.Count(text, ".") != 1 {
 		return float64(n), nil
 	}
-	if mark := strings.LastIndexAny(text, ".,"); mark >= 0 && isDigits(text[mark+1:]) {
+	mark := strings.LastIndexAny(text, ".,")
+	if mark >= 0 && isDigits(text[mark+1:]) {
 		if whole, ok := parseCount(cmp.Or(text[:mark], "0")); ok {
 			return strconv.ParseFloat(strconv.FormatInt(whole, 10)+"."+text[mark+1:], 64)
 		}

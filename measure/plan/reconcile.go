@@ -34,7 +34,7 @@ type Mismatch struct {
 
 func (m Mismatch) distance() int64 { return max(m.Loaded-m.Expected, m.Expected-m.Loaded) }
 
-// Unchecked is a table on which there is no verdict.
+// Unchecked is a table whose count could not be compared with its files.
 type Unchecked struct {
 	Table  string `json:"table"`
 	Reason string `json:"reason"`
@@ -49,7 +49,7 @@ type LeftOut struct {
 // OK reports whether every record in the files is accounted for. A target may hold other tables too.
 func (r *Reconciliation) OK() bool { return r.Problems() == "" }
 
-// Problems says what keeps it from being OK, as in "2 tables and 1 file".
+// Problems says what keeps the reconciliation from being OK, as in "2 tables and 1 file".
 func (r *Reconciliation) Problems() string {
 	tables := len(r.Mismatches) + len(r.Missing) + len(r.Unchecked)
 	var problems []string
@@ -77,11 +77,12 @@ func (r *Reconciliation) MarshalJSON() ([]byte, error) {
 // Reconcile compares each table's records with its count in the target.
 func (p *Plan) Reconcile(counts []TableCount) *Reconciliation {
 	r := &Reconciliation{
-		Matched: []TableCount{}, Mismatches: []Mismatch{}, Missing: []TableCount{}, Extra: []TableCount{}, Unchecked: []Unchecked{}, LeftOut: []LeftOut{},
+		Matched: []TableCount{}, Mismatches: []Mismatch{}, Missing: []TableCount{}, Extra: []TableCount{},
+		Unchecked: []Unchecked{}, LeftOut: []LeftOut{},
 	}
-	own, ofPartitions := p.sortCounts(counts, r)
+	own, ofPartitions := p.assignCounts(counts, r)
 	for i, t := range p.Tables {
-		// A partitioned table's own count has those of its partitions, except in a catalog's statistics, where it is 0.
+		// A partitioned table's own count includes its partitions, except in a database's statistics, where it is 0.
 		found := own[i]
 		if len(ofPartitions[i]) > 0 && (len(found) == 0 || len(found) == 1 && found[0].Records == 0) {
 			found = []TableCount{{t.Name, t.sumPartitions(ofPartitions[i])}}
@@ -90,7 +91,7 @@ func (p *Plan) Reconcile(counts []TableCount) *Reconciliation {
 	}
 	slices.SortStableFunc(r.Mismatches, func(a, b Mismatch) int { return cmp.Compare(b.distance(), a.distance()) })
 	for _, ambiguity := range p.Ambiguous {
-		r.Unchecked = append(r.Unchecked, Unchecked{strings.Join(ambiguity.Tables, " or "), ambiguity.Path + " could belong to either"})
+		r.cannotCheck(strings.Join(ambiguity.Tables, " or "), ambiguity.Path+" could belong to either")
 	}
 	for _, file := range p.Failed {
 		r.LeftOut = append(r.LeftOut, LeftOut{file.Path, "it could not be weighed"})
@@ -104,34 +105,40 @@ func (p *Plan) Reconcile(counts []TableCount) *Reconciliation {
 	return r
 }
 
-// compare gives the verdict on a table, whose count may be any of those found.
+// compare files a table under its result. found has every count that could be the table's.
 func (r *Reconciliation) compare(t Table, found []TableCount) {
 	switch {
 	case len(t.Files) == 0:
 		r.Extra = append(r.Extra, found...)
 	case t.Failed:
-		r.Unchecked = append(r.Unchecked, Unchecked{t.Name, "one of its files could not be weighed"})
+		r.cannotCheck(t.Name, "one of its files could not be weighed")
 	case len(found) == 0:
 		r.Missing = append(r.Missing, TableCount{t.Name, t.Records})
 	case len(found) > 1:
-		r.Unchecked = append(r.Unchecked, Unchecked{t.Name, fmt.Sprintf("both %s and %s could be its count", found[0].Table, found[1].Table)})
+		r.cannotCheck(t.Name, fmt.Sprintf("both %s and %s could be its count", found[0].Table, found[1].Table))
 	case t.Estimated:
-		r.Unchecked = append(r.Unchecked, Unchecked{t.Name, "its records are estimated; count them"})
+		r.cannotCheck(t.Name, "its records are estimated; count them")
 	case found[0].Records != t.Records:
 		r.Mismatches = append(r.Mismatches, Mismatch{t.Name, t.Records, found[0].Records, t.explain(found[0].Records - t.Records)})
 	case t.Doubt != "":
 		// A loader that misreads the file in the same way agrees with the count.
-		r.Unchecked = append(r.Unchecked, Unchecked{t.Name, t.Doubt})
+		r.cannotCheck(t.Name, t.Doubt)
 	default:
 		r.Matched = append(r.Matched, TableCount{t.Name, t.Records})
 	}
 }
 
-// explain looks for the rows that the target has too many among the lines that are not records.
+func (r *Reconciliation) cannotCheck(table, reason string) {
+	r.Unchecked = append(r.Unchecked, Unchecked{table, reason})
+}
+
+// explain suggests a cause for a surplus in the target if it equals the blank, empty or header lines.
 func (t Table) explain(surplus int64) string {
-	const equals, asNulls = "the difference equals the ", " in its files, which a loader may take as rows of NULLs; to count them, set empty-rows to count"
+	const equals = "the difference equals the "
+	const asNulls = " in its files, which a loader may take as rows of NULLs; to count them, set empty-rows to count"
 	var causes []string
-	switch s := t.skipped; surplus {
+	s := t.skipped
+	switch surplus {
 	case s.Empty:
 		causes = append(causes, equals+wording.Plural(surplus, "empty row")+asNulls)
 	case s.Blank, s.Empty + s.Blank:
@@ -143,7 +150,8 @@ func (t Table) explain(surplus int64) string {
 	return cmp.Or(strings.Join(causes, ". Also, "), t.Doubt)
 }
 
-// sumPartitions takes counts by their places in t.Partitions. That of a partition has those of its own.
+// sumPartitions adds up counts that are keyed by index in t.Partitions. A partition's count includes its
+// sub-partitions, so theirs are skipped.
 func (t Table) sumPartitions(counts map[int]int64) (sum int64) {
 	covered := map[int]bool{-1: false}
 	var isCovered func(i int) bool
@@ -161,8 +169,8 @@ func (t Table) sumPartitions(counts map[int]int64) (sum int64) {
 	return sum
 }
 
-// sortCounts gives each table its counts and those of its partitions, and lists the others in r.
-func (p *Plan) sortCounts(counts []TableCount, r *Reconciliation) (own [][]TableCount, ofPartitions []map[int]int64) {
+// assignCounts assigns each count to a table or a partition, and lists in r the counts that fit none or several.
+func (p *Plan) assignCounts(counts []TableCount, r *Reconciliation) (own [][]TableCount, ofPartitions []map[int]int64) {
 	var names []Name
 	var tableOf, partitionOf []int
 	for i, t := range p.Tables {
@@ -170,40 +178,49 @@ func (p *Plan) sortCounts(counts []TableCount, r *Reconciliation) (own [][]Table
 		if t.Schema != "" {
 			name = Name{Schema: t.Schema, Table: strings.TrimPrefix(t.Name, t.Schema+".")}
 		}
-		names, tableOf, partitionOf = append(names, name), append(tableOf, i), append(partitionOf, -1)
+		names = append(names, name)
+		tableOf = append(tableOf, i)
+		partitionOf = append(partitionOf, -1)
 	}
 	for i, t := range p.Tables {
 		for j, partition := range t.Partitions {
-			names, tableOf, partitionOf = append(names, partition), append(tableOf, i), append(partitionOf, j)
+			names = append(names, partition)
+			tableOf = append(tableOf, i)
+			partitionOf = append(partitionOf, j)
 		}
 	}
-	// A count that spells a table's name takes it from one that only resembles it.
-	x, spelled := newIndex(names), map[int]bool{}
+	// A count with a table's exact name wins over a count whose name only resembles it.
+	x := newNameIndex(names)
+	spelled := map[int]bool{}
 	spells := func(count TableCount, i int) bool {
 		return strings.EqualFold(count.Table, names[i].String()) || strings.EqualFold(count.Table, names[i].Table)
 	}
 	candidates := make([][]int, len(counts))
 	for c, count := range counts {
-		if candidates[c] = x.find(count.Table); len(candidates[c]) == 1 && spells(count, candidates[c][0]) {
+		candidates[c] = x.find(count.Table)
+		if len(candidates[c]) == 1 && spells(count, candidates[c][0]) {
 			spelled[candidates[c][0]] = true
 		}
 	}
-	own, ofPartitions = make([][]TableCount, len(p.Tables)), make([]map[int]int64, len(p.Tables))
+	own = make([][]TableCount, len(p.Tables))
+	ofPartitions = make([]map[int]int64, len(p.Tables))
 	for c, count := range counts {
-		switch found := candidates[c]; {
+		found := candidates[c]
+		switch {
 		case len(found) > 1:
-			r.Unchecked = append(r.Unchecked, Unchecked{count.Table, fmt.Sprintf("it could be %s or %s", names[found[0]], names[found[1]])})
+			r.cannotCheck(count.Table, fmt.Sprintf("it could be %s or %s", names[found[0]], names[found[1]]))
 		case len(found) == 0 || spelled[found[0]] && !spells(count, found[0]):
 			r.Extra = append(r.Extra, count)
 		case found[0] < len(p.Tables):
 			own[found[0]] = append(own[found[0]], count)
 		default:
-			table, partition := tableOf[found[0]], partitionOf[found[0]]
+			table := tableOf[found[0]]
+			partition := partitionOf[found[0]]
 			if ofPartitions[table] == nil {
 				ofPartitions[table] = map[int]int64{}
 			}
 			if earlier, repeated := ofPartitions[table][partition]; repeated && earlier != count.Records {
-				r.Unchecked = append(r.Unchecked, Unchecked{count.Table, "it has two different counts"})
+				r.cannotCheck(count.Table, "it has two different counts")
 			}
 			ofPartitions[table][partition] = count.Records
 		}

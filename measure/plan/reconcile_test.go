@@ -108,7 +108,8 @@ func TestAParentIsNotAddedToItsPartitions(t *testing.T) {
 			files = append(files, csvFile(path, records))
 		}
 		p := planOf(t, files, schemaOf(t, partitioned), Options{})
-		if r := p.Reconcile([]TableCount{{"pay", c.records}}); p.Total.Records != c.records || r.OK() == c.inDoubt {
+		r := p.Reconcile([]TableCount{{"pay", c.records}})
+		if p.Total.Records != c.records || r.OK() == c.inDoubt {
 			t.Errorf("%v: got %d records and %+v", c.files, p.Total.Records, r)
 		}
 	}

@@ -6,12 +6,12 @@ const (
 	routines = "procedure proc function trigger event package"
 	// routineModifiers may stand between CREATE and the kind of routine.
 	routineModifiers = "temp temporary constraint editionable noneditionable aggregate secure"
-	// statementVerbs begin a body that SQL Server needs no BEGIN for.
+	// statementVerbs can start a routine's body in SQL Server, which needs no BEGIN.
 	statementVerbs = "set if declare select insert update delete merge create alter drop truncate exec execute with while print"
 )
 
-// skipRoutine passes over a definition, whose tables exist only while it runs. opensBatch is set if
-// nothing comes before it in its batch.
+// skipRoutine skips the definition of a procedure, function or trigger, since defining one creates no
+// table. opensBatch is set if the definition is the first statement of its batch.
 func (d *ddlReader) skipRoutine(opensBatch bool) {
 	blocks, hasBegun := 0, false
 	for !d.token.endsBatch() {
@@ -19,9 +19,9 @@ func (d *ddlReader) skipRoutine(opensBatch bool) {
 		inBrackets := d.parenDepth > 0
 		d.advance()
 		switch {
-		case t.isMark(";") && blocks == 0 && d.delimiter == "":
+		case t.isPunct(";") && blocks == 0 && d.delimiter == "":
 			return
-		case inBrackets || before.isMark(".") || before.isMark("@"):
+		case inBrackets || before.isPunct(".") || before.isPunct("@"):
 		case t.is("as is") && !hasBegun && d.token.kind == word && !d.token.is("not null"):
 			if d.skipBatch(opensBatch && d.token.is(statementVerbs)) {
 				return
@@ -45,7 +45,7 @@ func (d *ddlReader) endsControlFlow(end token) bool {
 }
 
 // skipBatch moves on to the GO or / that ends the body of a routine of SQL Server or Oracle. If there is
-// none it stays, unless the end of the text will do.
+// none, it moves to the end of the text if orToEnd is set, and otherwise does not move.
 func (d *ddlReader) skipBatch(orToEnd bool) (skipped bool) {
 	if d.delimiter != "" || d.isLastBatch && !orToEnd {
 		return false

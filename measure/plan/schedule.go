@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// Schedule gives each worker its tasks. Its clock runs in work: at Start, a worker that never
-// waited would have loaded that many of Unit.
+// Schedule gives each worker its tasks. Its times are amounts of work, in Unit: a task with Start 1000
+// begins when a worker that never waited would have loaded 1000 records or bytes.
 type Schedule struct {
 	Workers int  `json:"workers"`
 	Unit    Unit `json:"unit"`
@@ -34,13 +34,14 @@ type Task struct {
 }
 
 const (
-	// MinBlockRecords keeps a block worth the start of a loader.
+	// MinBlockRecords is the smallest block that is worth starting a loader for.
 	MinBlockRecords = 10_000
-	// finestShare is the part of a worker's load below which more blocks than workers gain too little.
+	// finestShare limits the cutting of a file into more blocks than workers: such a block is at least
+	// 1/finestShare of one worker's load.
 	finestShare = 16
-	// maxBlocks ends the search for a finer cut.
+	// maxBlocks is the number of jobs at which the search for smaller blocks stops.
 	maxBlocks = 50_000
-	// closeEnough is the share of the length that a further try must stand to gain.
+	// closeEnough is how far above the lower bound, as a fraction, a schedule may be to end the search.
 	closeEnough = 0.02
 )
 
@@ -49,10 +50,11 @@ type scheduler struct {
 	unit    Unit
 	groups  []group
 	work    int64
-	// least is the shortest time for each group with all workers on it, and chain the longest sum of
-	// those from the group down through its dependents.
-	least, chain []int64
-	lowerBound   int64
+	// shortest is the shortest time in which each group can load, with all workers on it.
+	shortest []int64
+	// chain is, for each group, the longest sum of those times along a path through its dependents.
+	chain      []int64
+	lowerBound int64
 }
 
 func ceilDiv(a, b int64) int64 { return (a + b - 1) / b }
@@ -65,20 +67,21 @@ func mostBlocks(g *group, file File) int64 {
 }
 
 func newScheduler(groups []group, workers int, unit Unit) *scheduler {
-	s := &scheduler{workers: workers, unit: unit, groups: groups, least: make([]int64, len(groups))}
+	s := &scheduler{workers: workers, unit: unit, groups: groups, shortest: make([]int64, len(groups))}
 	for i := range groups {
 		g := &groups[i]
 		var work int64
 		for _, file := range g.files {
 			work += file.in(s.unit)
-			s.least[i] = max(s.least[i], ceilDiv(file.in(s.unit), mostBlocks(g, file)))
+			s.shortest[i] = max(s.shortest[i], ceilDiv(file.in(s.unit), mostBlocks(g, file)))
 		}
-		if s.least[i] = max(s.least[i], ceilDiv(work, int64(s.workers))); g.serial {
-			s.least[i] = work
+		s.shortest[i] = max(s.shortest[i], ceilDiv(work, int64(s.workers)))
+		if g.serial {
+			s.shortest[i] = work
 		}
 		s.work += work
 	}
-	s.chain = s.chains(s.least)
+	s.chain = s.chains(s.shortest)
 	s.lowerBound = ceilDiv(s.work, int64(s.workers))
 	for _, length := range s.chain {
 		s.lowerBound = max(s.lowerBound, length)
@@ -108,7 +111,8 @@ func (s *scheduler) criticalPath() []string {
 		if s.chain[i] == 0 {
 			break
 		}
-		path, next = append(path, s.groups[i].name), s.groups[i].children
+		path = append(path, s.groups[i].name)
+		next = s.groups[i].children
 	}
 	return path
 }
@@ -120,15 +124,16 @@ type job struct {
 	tasks  []Task
 }
 
-// cut makes the jobs, with blocks of about blockSize at most where a file allows it.
-func (s *scheduler) cut(blockSize int64) []job {
+// makeJobs makes the jobs, with blocks of about blockSize at most where a file allows it.
+func (s *scheduler) makeJobs(blockSize int64) []job {
 	jobs := make([]job, 0, len(s.groups))
 	for i := range s.groups {
 		g := &s.groups[i]
 		var tasks []Task
 		for f, file := range g.files {
 			blocks := max(1, ceilDiv(file.in(s.unit), blockSize))
-			if workers := int64(s.workers); blocks > workers {
+			workers := int64(s.workers)
+			if blocks > workers {
 				blocks = min(blocks, ceilDiv(file.in(s.unit), max(1, s.work/workers/finestShare)))
 				blocks = ceilDiv(blocks, workers) * workers
 			}
@@ -146,37 +151,40 @@ func (s *scheduler) cut(blockSize int64) []job {
 				jobs = append(jobs, job{group: i, tasks: tasks[t:t]})
 			}
 			last := &jobs[len(jobs)-1]
-			last.length, last.tasks = last.length+task.End, last.tasks[:len(last.tasks)+1]
+			last.length += task.End
+			last.tasks = last.tasks[:len(last.tasks)+1]
 		}
 	}
 	return jobs
 }
 
-// best cuts ever finer until the schedule is close to the lower bound, and keeps the coarsest that is
-// about as short as any. Each cut is tried in two orders of urgency.
+// best halves the block size until the schedule is close to the lower bound. Among schedules of about the
+// same length it keeps the one with the largest blocks. Each size is tried with two job priorities.
 func (s *scheduler) best() Schedule {
 	var best Schedule
 	lastJobs := -1
 	for blockSize := max(1, s.work); ; blockSize /= 2 {
-		jobs := s.cut(blockSize)
+		jobs := s.makeJobs(blockSize)
 		if len(jobs) > lastJobs {
-			for _, urgency := range s.urgencies(jobs) {
-				if tried := s.run(jobs, urgency); best.Tasks == nil || float64(tried.Length) < float64(best.Length)*(1-closeEnough/2) {
+			for _, priority := range s.priorities(jobs) {
+				tried := s.simulate(jobs, priority)
+				if best.Tasks == nil || float64(tried.Length) < float64(best.Length)*(1-closeEnough/2) {
 					best = tried
 				}
 			}
 		}
 		lastJobs = len(jobs)
-		if float64(best.Length) <= float64(s.lowerBound)*(1+closeEnough) || blockSize < MinBlockRecords || len(jobs) > maxBlocks {
+		if float64(best.Length) <= float64(s.lowerBound)*(1+closeEnough) ||
+			blockSize < MinBlockRecords || len(jobs) > maxBlocks {
 			return best
 		}
 	}
 }
 
-// urgencies gives ways to rank the jobs: by the longest chain that a job starts, and by that plus a
-// worker's share of the movement weight that it holds back.
-func (s *scheduler) urgencies(jobs []job) [2][]float64 {
-	lengths := slices.Clone(s.least)
+// priorities returns two priorities for each job. The second is the length of the longest chain that
+// the job starts; the first adds one worker's share of the records that wait for the job.
+func (s *scheduler) priorities(jobs []job) [2][]float64 {
+	lengths := slices.Clone(s.shortest)
 	var records int64
 	for _, j := range jobs {
 		lengths[j.group] = max(lengths[j.group], j.length)
@@ -189,7 +197,7 @@ func (s *scheduler) urgencies(jobs []job) [2][]float64 {
 	ranks := [2][]float64{make([]float64, len(jobs)), make([]float64, len(jobs))}
 	for i, j := range jobs {
 		g := &s.groups[j.group]
-		// What waits for nothing but a worker goes longest first, so that blocks fill the gaps.
+		// Jobs that nothing depends on go longest first, so that the short ones fill the gaps.
 		own := lengths[j.group]
 		if len(g.children) == 0 {
 			own = j.length

@@ -157,7 +157,8 @@ func TestCSVCellsStayText(t *testing.T) {
 	if err := planOf(t, []File{csvFile("=1+1,x.csv", 2)}, nil, Options{}).Schedule.WriteCSV(&out); err != nil {
 		t.Fatal(err)
 	}
-	if want := "1,0,2,\"'=1+1,x\",\"'=1+1,x.csv\",1,1,2,200\n"; !strings.HasSuffix(out.String(), want) {
+	want := "1,0,2,\"'=1+1,x\",\"'=1+1,x.csv\",1,1,2,200\n"
+	if !strings.HasSuffix(out.String(), want) {
 		t.Error(out.String())
 	}
 }

@@ -24,7 +24,7 @@ func (n Name) String() string {
 	return n.Schema + "." + n.Table
 }
 
-// defaultSchemas hold the tables that were given none.
+// defaultSchemas are where databases put a table whose name has no schema.
 const defaultSchemas = "public dbo"
 
 func (n Name) isQualified() bool { return n.Schema != "" && !n.Implied }
@@ -43,23 +43,25 @@ type Key struct {
 	Child      Name   `json:"child"`
 	Parent     Name   `json:"parent"`
 	Constraint string `json:"constraint,omitempty"`
-	// columns are those of Child. With what a database calls a key that has no Constraint, they let a
-	// later statement drop it.
-	columns      []string
+	// columns are the key's columns in Child. Dropping one of them drops the key.
+	columns []string
+	// postgresName and mysqlNumber give the generated name by which an unnamed key can be dropped.
 	postgresName string
 	mysqlNumber  int
 }
 
-// Schema is what some schema files say. The zero value is empty and ready to Read.
+// Schema is the tables and foreign keys of some schema files. The zero value is empty and ready to Read.
 type Schema struct {
 	Tables []Name `json:"tables"`
 	Keys   []Key  `json:"keys"`
-	// Mentioned are the tables that a list gives no parent. Another file may spell them more fully.
+	// Mentioned are the tables that a child,parent list names without a parent. Another file may give
+	// their schemas.
 	Mentioned []Name `json:"mentioned,omitempty"`
 	// Partitions pairs each partition, as Child, with the table that it is a part of.
 	Partitions []Key `json:"partitions,omitempty"`
-	// Files are the names of those that were read, and Unread what in them did not reach the lists above.
-	Files  []string `json:"files,omitempty"`
+	// Files are the names of the files that were read.
+	Files []string `json:"files,omitempty"`
+	// Unread are the statements in those files that were not understood.
 	Unread []Unread `json:"unread,omitempty"`
 	// Open, if set, opens the files that SQL includes.
 	Open func(path string) (io.ReadCloser, error) `json:"-"`
@@ -78,10 +80,10 @@ type NamedReader struct {
 func (r NamedReader) Name() string { return r.File }
 
 // Read adds the tables and keys of SQL DDL, or of a child,parent list, and follows what the SQL drops
-// and renames. The notes are sentences on what it passed over. After an error the schema is as it was.
+// and renames. The notes describe anything that was skipped. An error leaves the schema unchanged.
 func (s *Schema) Read(r io.Reader) (notes []string, err error) { return s.read(r, false) }
 
-// ReadMigration is Read for what is known to be SQL, and may have nothing to say of tables.
+// ReadMigration is Read for a file that is known to be SQL. It adds no note if the file has no tables.
 func (s *Schema) ReadMigration(r io.Reader) (notes []string, err error) { return s.read(r, true) }
 
 func (s *Schema) read(r io.Reader, isMigration bool) (notes []string, err error) {
@@ -101,37 +103,39 @@ func (s *Schema) read(r io.Reader, isMigration bool) (notes []string, err error)
 		file = filepath.Clean(named.Name())
 	}
 	ddl, err := s.readSQL(file, text)
-	d := ddl.found
+	d := ddl.schema
 	if !ddl.isSQL && !isMigration {
 		err = d.readKeyList(text)
 	}
-	sum := d.finish()
-	if err = cmp.Or(err, d.check()); err != nil {
+	updated := d.finish()
+	if err := cmp.Or(err, d.check()); err != nil {
 		return nil, err
 	}
-	if !isMigration && !d.changed && len(sum.Tables) == len(s.Tables) && len(sum.Keys) == len(s.Keys) && len(sum.Mentioned) == len(s.Mentioned) {
+	addsNothing := len(updated.Tables) == len(s.Tables) && len(updated.Keys) == len(s.Keys) && len(updated.Mentioned) == len(s.Mentioned)
+	if !isMigration && !d.changed && addsNothing {
 		notes = append(notes, "has no tables and no foreign keys")
 	}
-	*s = sum
+	*s = updated
 	return append(notes, d.notes...), nil
 }
 
-// readSQL reads into a draft. Nothing in a file need say whether a backslash escapes a quote, so if the
-// likelier reading leaves a string open or loses something, and another does not, it takes that.
+// readSQL reads SQL into a draft. A file need not say whether a backslash escapes a quote, so if the first
+// attempt leaves a string open or misses some DDL, readSQL tries both settings and keeps one that works.
 func (s *Schema) readSQL(file, text string) (*ddlReader, error) {
-	attempt := func(backslash backslashReading) (ddl *ddlReader, isWhole bool, err error) {
+	attempt := func(backslash backslashMode) (ddl *ddlReader, isWhole bool, err error) {
 		d := newDraft(s)
 		d.Files = append(d.Files, file)
 		ddl = newDDLReader(d, file, text, backslash)
 		err = ddl.read()
 		return ddl, err == nil && len(d.Unread) == len(s.Unread), err
 	}
-	ddl, isWhole, err := attempt(asMarked)
+	ddl, isWhole, err := attempt(byDialect)
 	if isWhole || !strings.Contains(text, `\'`) {
 		return ddl, err
 	}
-	for _, backslash := range []backslashReading{neverEscapes, alwaysEscapes} {
-		if other, isWhole, _ := attempt(backslash); isWhole && (err != nil || len(other.taken) > len(ddl.taken)) {
+	for _, backslash := range []backslashMode{neverEscapes, alwaysEscapes} {
+		other, isWhole, _ := attempt(backslash)
+		if isWhole && (err != nil || len(other.used) > len(ddl.used)) {
 			return other, nil
 		}
 	}

@@ -107,7 +107,7 @@ func TestWhatIsLostIsReportedWithItsLine(t *testing.T) {
 	}
 }
 
-// With nothing taken, as if the reader had lost its way at the first byte, the check finds all by itself.
+// Given no used offsets, findMissedDDL must find every table and key by itself.
 func TestTheCheckForLossesNeedsNoReader(t *testing.T) {
 	for name, between := range betweenTables {
 		if name == "a dropped schema" || name == "SQLite with backticks" || name == "MySQL with no marks" {
@@ -115,7 +115,7 @@ func TestTheCheckForLossesNeedsNoReader(t *testing.T) {
 		}
 		text := firstTable + between + "\n" + lastTable
 		want := []int{0, len(text) - len(lastTable), strings.LastIndex(text, "REFERENCES")}
-		if got := findLost(text, asMarked, nil); fmt.Sprint(got) != fmt.Sprint(want) {
+		if got := findMissedDDL(text, byDialect, nil); fmt.Sprint(got) != fmt.Sprint(want) {
 			t.Errorf("%s: got %v, want %v", name, got, want)
 		}
 	}

@@ -16,15 +16,15 @@ import (
 
 // Limits on what is read.
 const (
-	// MaxSchemaBytes is the most that one schema file may hold, with any data in it.
+	// MaxSchemaBytes is the largest size of one schema file, including any data in it.
 	MaxSchemaBytes = 256 << 20
-	// MaxListBytes is the most that a list of keys, counts or recorded loads may hold.
+	// MaxListBytes is the largest size of a list of keys, counts or recorded loads.
 	MaxListBytes = 16 << 20
-	// MaxTables and MaxKeys hold for all schema files together.
+	// MaxTables and MaxKeys are limits for all schema files together.
 	MaxTables = 100_000
 	MaxKeys   = 500_000
 	maxUnread = 10_000
-	// MaxWorkers is the most that a schedule may have.
+	// MaxWorkers is the most workers that a schedule may have.
 	MaxWorkers = 1024
 )
 
@@ -62,8 +62,8 @@ func isAlphanumeric(r rune) bool {
 	return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
 }
 
-// squash makes OrderDetails, order_details and "Order Details" the same.
-func squash(name string) string {
+// normalizeName keeps only letters and digits, in lower case, so that OrderDetails matches order_details.
+func normalizeName(name string) string {
 	return strings.Map(func(r rune) rune {
 		if isAlphanumeric(r) {
 			return unicode.ToLower(r)
@@ -72,10 +72,11 @@ func squash(name string) string {
 	}, name)
 }
 
-// oneOf takes choices in ASCII, with one space between them. It runs several times for each word of a dump.
+// oneOf reports whether a word is among the space-separated ASCII choices, in any letter case. It
+// allocates nothing, since it runs several times for each word of a dump.
 func oneOf(word, choices string) bool {
 	for start := 0; word != "" && start+len(word) <= len(choices); start++ {
-		if choices[start]|0x20 != word[0]|0x20 { // This rules out most, in either letter case.
+		if choices[start]|0x20 != word[0]|0x20 { // The first letter rules out most positions.
 			continue
 		}
 		end := start + len(word)

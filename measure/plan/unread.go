@@ -10,10 +10,10 @@ import (
 // Unread is a place in a schema file that may hold a table or a key which the plan lacks.
 type Unread struct {
 	File string `json:"file,omitempty"`
-	// Line is 0 if it is about the whole file.
+	// Line is 0 for a problem with the whole file.
 	Line int    `json:"line,omitempty"`
 	Text string `json:"text"`
-	// Includes is the file that is missing, if that is the cause.
+	// Includes names the included file that could not be read, if that is the problem.
 	Includes string `json:"includes,omitempty"`
 }
 
@@ -27,7 +27,7 @@ func (u Unread) Place() string {
 
 func (u Unread) String() string { return u.Place() + ": " + u.Text }
 
-// stillUnread leaves out the included files that were given as schema files.
+// stillUnread is Unread without the missing includes that were given as schema files of their own.
 func (s *Schema) stillUnread() []Unread {
 	base := func(name string) string {
 		return strings.TrimSuffix(path.Base(strings.ReplaceAll(strings.ToLower(name), `\`, "/")), ".sql")
@@ -36,10 +36,12 @@ func (s *Schema) stillUnread() []Unread {
 	for _, name := range s.Files {
 		given[base(name)] = true
 	}
-	return slices.DeleteFunc(append([]Unread{}, s.Unread...), func(u Unread) bool { return u.Includes != "" && given[base(u.Includes)] })
+	return slices.DeleteFunc(append([]Unread{}, s.Unread...), func(u Unread) bool {
+		return u.Includes != "" && given[base(u.Includes)]
+	})
 }
 
-// lineCounter gives the lines of offsets that come in order.
+// lineCounter turns offsets into line numbers. It is quick when each offset is near the one before.
 type lineCounter struct {
 	text         string
 	offset, line int

@@ -64,8 +64,11 @@ func total(in Input) (sum *weight.Figures, sharedFiles int) {
 	}
 	overlap := weight.FindOverlap(tables)
 	sum = weight.Sum(figures, overlap)
-	if joint := in.JointEstimate; joint != nil && sum != nil {
-		sum.Exact, sum.Records, sum.Bounds = joint.Exact, joint.Records, joint.Bounds
+	joint := in.JointEstimate
+	if joint != nil && sum != nil {
+		sum.Exact = joint.Exact
+		sum.Records = joint.Records
+		sum.Bounds = joint.Bounds
 	}
 	return frozen(sum), overlap.SharedFiles
 }

@@ -18,16 +18,16 @@ type Change struct {
 	Compared int             `json:"compared"`
 	Before   *weight.Figures `json:"before,omitempty"`
 	After    *weight.Figures `json:"after,omitempty"`
-	// RepeatsSharedFiles is set if those sums may take a shared file once for each source that has it.
+	// RepeatsSharedFiles is set if Before and After may count a shared file once for each source that has it.
 	RepeatsSharedFiles bool `json:"repeats,omitempty"`
 	// Sources leaves out the sources that are unchanged.
 	Sources []SourceChange `json:"shifts"`
 }
 
-// ChangeKind is what became of a source between two reports.
+// ChangeKind says how a source differs between two reports.
 type ChangeKind string
 
-// The kinds of shift, as they appear in JSON.
+// The kinds of change, as they appear in JSON.
 const (
 	Changed ChangeKind = "changed"
 	Added   ChangeKind = "new"
@@ -45,10 +45,10 @@ type SourceChange struct {
 	After  *weight.Figures `json:"after,omitempty"`
 }
 
-// Count is the number of shifts of one kind.
+// Count is the number of sources with one kind of change.
 func (c *Change) Count(kind ChangeKind) (n int) {
-	for _, shift := range c.Sources {
-		if shift.Kind == kind {
+	for _, change := range c.Sources {
+		if change.Kind == kind {
 			n++
 		}
 	}
@@ -62,57 +62,69 @@ func compare(earlier, now Report) *Change {
 	var before, after []*weight.Figures
 	for i, row := range rows {
 		old := matches[i]
-		shift := SourceChange{Name: row.Name, Path: row.Path, After: row.Weight}
+		change := SourceChange{Name: row.Name, Path: row.Path, After: row.Weight}
 		switch {
 		case old == nil:
-			shift.Kind = Added
+			change.Kind = Added
 		case !old.isWhole() || !row.isWhole():
-			shift.Kind, shift.Before = NotComparable, old.Weight
+			change.Kind, change.Before = NotComparable, old.Weight
 		default:
-			shift.Kind, shift.Before = Changed, old.Weight
+			change.Kind, change.Before = Changed, old.Weight
 			before = append(before, old.Weight)
 			after = append(after, row.Weight)
 		}
-		if shift.Kind != Changed || differ(old.Weight, row.Weight) {
-			c.Sources = append(c.Sources, shift)
+		if change.Kind != Changed || differ(old.Weight, row.Weight) {
+			c.Sources = append(c.Sources, change)
 		}
 	}
 	c.Compared = len(after)
-	c.Before, c.After = sumForChange(before), sumForChange(after)
+	c.Before = sumForChange(before)
+	c.After = sumForChange(after)
 	for i, old := range earlier.Sources {
 		if !taken[i] {
 			c.Sources = append(c.Sources, SourceChange{Name: printable(old.Name), Path: printable(old.Path), Kind: Removed, Before: old.Weight})
 		}
 	}
 	c.RepeatsSharedFiles = earlier.Tally.SharedFiles+now.Tally.SharedFiles > 0
+	// If both reports have just the same sources, their totals count a shared file once and can be compared.
 	if c.RepeatsSharedFiles && c.Compared == len(rows) && c.Compared == len(earlier.Sources) && earlier.Total != nil {
-		c.Before, c.After, c.RepeatsSharedFiles = earlier.Total, now.Total, false
+		c.Before = earlier.Total
+		c.After = now.Total
+		c.RepeatsSharedFiles = false
 	}
 	slices.SortStableFunc(c.Sources, func(a, b SourceChange) int { return cmp.Compare(b.bytesMoved(), a.bytesMoved()) })
 	return c
 }
 
+// bytesMoved is the size of the change, or -1 if that is not known.
 func (s SourceChange) bytesMoved() int64 {
 	if s.Kind == NotComparable {
 		return -1
 	}
-	before, after := bytesOf(s.Before), bytesOf(s.After)
+	before := bytesOf(s.Before)
+	after := bytesOf(s.After)
 	return max(before-after, after-before)
 }
 
-// match finds each row among the earlier ones: by its name or, if it was renamed, by its path.
+// match pairs each row with an earlier row of the same name or, failing that, the same path. taken marks
+// the earlier rows that were paired.
 func match(earlier, rows []Row) (matches []*Row, taken []bool) {
-	matches, taken = make([]*Row, len(rows)), make([]bool, len(earlier))
+	matches = make([]*Row, len(rows))
+	taken = make([]bool, len(earlier))
 	for _, key := range []func(Row) string{func(r Row) string { return r.Name }, func(r Row) string { return r.Path }} {
 		free := map[string][]int{}
 		for i, old := range earlier {
-			if k := key(old); !taken[i] && k != "" {
+			k := key(old)
+			if !taken[i] && k != "" {
 				free[k] = append(free[k], i)
 			}
 		}
 		for i, row := range rows {
-			if found := free[key(row)]; matches[i] == nil && len(found) > 0 {
-				matches[i], taken[found[0]], free[key(row)] = &earlier[found[0]], true, found[1:]
+			found := free[key(row)]
+			if matches[i] == nil && len(found) > 0 {
+				matches[i] = &earlier[found[0]]
+				taken[found[0]] = true
+				free[key(row)] = found[1:]
 			}
 		}
 	}
@@ -124,7 +136,8 @@ func differ(a, b *weight.Figures) bool {
 	if a.Bytes != b.Bytes {
 		return true
 	}
-	x, y := a.Approximation().Interval, b.Approximation().Interval
+	x := a.Approximation().Interval
+	y := b.Approximation().Interval
 	return x != nil && y != nil && (x.High < y.Low || y.High < x.Low)
 }
 

@@ -23,11 +23,11 @@ const (
 	Remark Level = "remark"
 )
 
-// Notice is something to know about a source. Several files with one code share one.
+// Notice is a failure, a warning or a remark about a source. Files with the same code share one notice.
 type Notice struct {
 	Level Level  `json:"level"`
 	Code  string `json:"code"`
-	// Text follows from Code alone.
+	// Text depends only on Code, so it is safe to show in a redacted report.
 	Text string `json:"text"`
 	// Detail is the engine's own message, which may hold paths and quote files.
 	Detail string `json:"detail,omitempty"`
@@ -96,27 +96,29 @@ func noticesOf(s *Source) []Notice {
 	return list.notices
 }
 
-// Concern is one thing that needs attention, with all the sources that it is true of.
+// Concern is one kind of notice, with all the sources that have it.
 type Concern struct {
 	Level   Level
 	Text    string
 	Sources []AffectedSource
 }
 
-// AffectedSource is a source that a concern is true of. Detail may be empty.
+// AffectedSource is a source that has a concern's notice. Detail may be empty.
 type AffectedSource struct{ Name, Detail string }
 
-// Attention gathers the sources' notices by what they say: the gravest first, then the commonest.
+// Attention groups the sources' notices by their text: the most serious first, and then the most common.
 func (r Report) Attention() []Concern {
 	var concerns []Concern
 	for _, row := range r.Sources {
 		for _, notice := range row.Notices {
 			i := slices.IndexFunc(concerns, func(c Concern) bool { return c.Text == notice.Text })
 			if i < 0 {
-				i, concerns = len(concerns), append(concerns, Concern{Level: notice.Level, Text: notice.Text})
+				i = len(concerns)
+				concerns = append(concerns, Concern{Level: notice.Level, Text: notice.Text})
 			}
-			if cases := concerns[i].Sources; len(cases) > 0 && cases[len(cases)-1].Name == row.Name {
-				last := &cases[len(cases)-1]
+			affected := concerns[i].Sources
+			if len(affected) > 0 && affected[len(affected)-1].Name == row.Name {
+				last := &affected[len(affected)-1]
 				last.Detail = strings.TrimSpace(last.Detail + " " + notice.Detail)
 			} else {
 				concerns[i].Sources = append(concerns[i].Sources, AffectedSource{row.Name, notice.Detail})

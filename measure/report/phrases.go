@@ -5,7 +5,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
-// These phrases are all that a redacted report says of a failure or a finding, so none takes a value.
+// A redacted report shows these phrases for failures and findings, so none may include a path or a value.
 
 const (
 	uncheckedText = "The files could not be listed in time to tell whether they have changed since."
@@ -71,7 +71,7 @@ func stalePhrase(stale weight.Staleness) string {
 	}
 }
 
-// findingPhrase rates a finding as a Warning if it may stop a load or change its count much.
+// findingPhrase gives a finding's level and text. A Warning may stop a load or change its count much.
 func findingPhrase(code string) (Level, string) {
 	switch code {
 	case weight.Ambiguous:

@@ -24,8 +24,9 @@ func (r Report) Redacted() Report {
 			out.Sources[i].Notices = append(out.Sources[i].Notices, Notice{Level: n.Level, Code: n.Code, Text: n.Text})
 		}
 	}
-	if c := r.Change; c != nil {
-		// The earlier report was not shared, so its title is not.
+	c := r.Change
+	if c != nil {
+		// The earlier report was not shared, so its title is left out.
 		out.Change = &Change{Time: c.Time, Compared: c.Compared, Before: c.Before, After: c.After, RepeatsSharedFiles: c.RepeatsSharedFiles}
 		out.Change.Sources = make([]SourceChange, len(c.Sources))
 		for i, s := range c.Sources {
@@ -36,7 +37,8 @@ func (r Report) Redacted() Report {
 	return out
 }
 
-// publicNames cuts a name that is a path down to its last part, hides a bucket's, and keeps such names apart.
+// publicNames gives sources the names for a redacted report. A path is cut to its last part, a bucket's
+// name is hidden, and names that then collide get a number.
 type publicNames struct {
 	given map[[2]string]string
 	uses  map[string]int
@@ -53,7 +55,8 @@ func (p publicNames) of(name, path string) string {
 	}
 	key := [2]string{name, path}
 	if p.given[key] == "" {
-		if p.uses[short]++; p.uses[short] > 1 {
+		p.uses[short]++
+		if p.uses[short] > 1 {
 			short = fmt.Sprintf("%s (%d)", short, p.uses[short])
 		}
 		p.given[key] = short
@@ -61,8 +64,8 @@ func (p publicNames) of(name, path string) string {
 	return p.given[key]
 }
 
-// pathLike also knows a name that stayed when its source's path was changed. It lets through the
-// likes of "Orders 2026/27", "EU/orders" and "Sales / EMEA".
+// pathLike matches a name that looks like a path, even if the source's path has changed since. It does
+// not match "Orders 2026/27", "EU/orders" or "Sales / EMEA".
 var pathLike = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^([~.]*|\w+:)[/\\]|\s[/\\]\S|[/\\].*([/\\*]|\.\w+$)`)
 })

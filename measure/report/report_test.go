@@ -113,12 +113,13 @@ func TestChangeTakesNeitherAFailureNorLuckForAFall(t *testing.T) {
 	for _, shift := range r.Change.Sources {
 		got = append(got, shift.Name+": "+string(shift.Kind))
 	}
-	if want := []string{"grew: changed", "came: new", "left: gone", "shrank in part: not comparable", "broke: not comparable"}; !slices.Equal(got, want) {
+	want := []string{"grew: changed", "came: new", "left: gone", "shrank in part: not comparable", "broke: not comparable"}
+	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	const want = "Since the report of 4 Mar 2026, 12:00 UTC, the 3 sources weighed both times changed by +50 B and ≈ +25 records; " +
+	const wantSentence = "Since the report of 4 Mar 2026, 12:00 UTC, the 3 sources weighed both times changed by +50 B and ≈ +25 records; " +
 		"1 source is new; 1 source is gone; 2 sources are not comparable."
-	if !slices.Contains(r.Summary, want) {
+	if !slices.Contains(r.Summary, wantSentence) {
 		t.Errorf("summary %q", r.Summary)
 	}
 }
@@ -166,7 +167,8 @@ func TestRedactedHasNoPathsAndNoContents(t *testing.T) {
 	earlier := report.Build(report.Input{Title: "secret", Sources: []report.Source{unweighed("", "/srv/secret/left.csv")}})
 	r := report.Build(report.Input{Earlier: &earlier, Sources: append(sources, unweighed("", "/srv/secret/unweighed"))})
 	before, shared := asJSON(t, r), r.Redacted()
-	if text := asJSON(t, shared); strings.Contains(text, "secret") || strings.Contains(text, "/srv") || strings.Contains(text, "elsewhere") {
+	text := asJSON(t, shared)
+	if strings.Contains(text, "secret") || strings.Contains(text, "/srv") || strings.Contains(text, "elsewhere") {
 		t.Errorf("leak in %s", text)
 	}
 	var names []string
@@ -187,7 +189,8 @@ func TestRedactedHasNoPathsAndNoContents(t *testing.T) {
 
 func TestTextCannotDriveATerminal(t *testing.T) {
 	r := report.Build(report.Input{Title: "a\x1b[2J", Notes: "one\r\ntwo\x07\n", Sources: []report.Source{unweighed("x\u202ey\xff\u009b\té売", "")}})
-	if got, want := []string{r.Title, r.Notes, r.Sources[0].Name}, []string{`a\x1b[2J`, "one\ntwo\\a", `x\u202ey\xff\u009b\té売`}; !slices.Equal(got, want) {
+	got, want := []string{r.Title, r.Notes, r.Sources[0].Name}, []string{`a\x1b[2J`, "one\ntwo\\a", `x\u202ey\xff\u009b\té売`}
+	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

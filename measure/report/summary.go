@@ -15,7 +15,7 @@ import (
 // maxNamed is the most sources, or causes, that one sentence lists.
 const maxNamed = 3
 
-// summarize uses only names, figures and codes, so it serves a redacted report too.
+// summarize writes the opening sentences. They use only names, figures and codes, which redaction keeps.
 func (r Report) summarize() []string {
 	if len(r.Sources) == 0 {
 		return []string{"There are no sources in this report."}
@@ -29,7 +29,7 @@ func (r Report) summarize() []string {
 
 func sources(n int) string { return wording.Plural(n, "source") }
 
-// agree picks the words that go with n things.
+// agree picks the singular or the plural words for n things.
 func agree(n int, one, many string) string { return english.PluralWord(n, one, many) }
 
 func (r Report) totalSentence() string {
@@ -38,13 +38,17 @@ func (r Report) totalSentence() string {
 		return "The size of this load is not known, since no source has a weight."
 	}
 	subject := agree(t.Sources, "The source holds", "The "+sources(t.Sources)+" hold")
-	if weighed := t.Sources - t.NotWeighed; t.NotWeighed > 0 {
-		subject = fmt.Sprintf("Of %s, the %s that %s", sources(t.Sources), wording.Number(weighed), agree(weighed, "was weighed holds", "were weighed hold"))
+	weighed := t.Sources - t.NotWeighed
+	if t.NotWeighed > 0 {
+		subject = fmt.Sprintf("Of %s, the %s that %s", sources(t.Sources), wording.Number(weighed),
+			agree(weighed, "was weighed holds", "were weighed hold"))
 	}
-	size, records := wording.Size(r.Total.Bytes), wording.Plural(r.Total.Records, "record")
+	size := wording.Size(r.Total.Bytes)
+	records := wording.Plural(r.Total.Records, "record")
 	about := ""
 	if !r.Total.Exact {
-		about, records = "about ", "an estimated "+wording.Plural(r.Total.Rounded().Records, "record")
+		about = "about "
+		records = "an estimated " + wording.Plural(r.Total.Rounded().Records, "record")
 		if r.Total.Bounds != nil {
 			records += " (95% interval " + wording.Bounds(r.Total) + ")"
 		} else {
@@ -56,13 +60,15 @@ func (r Report) totalSentence() string {
 	}
 	sentence := fmt.Sprintf("%s %s and %s.", subject, size, records)
 	if t.SharedFiles > 0 {
-		sentence += fmt.Sprintf(" %s that several sources share %s counted once.", wording.Plural(t.SharedFiles, "file"), agree(t.SharedFiles, "is", "are"))
+		sentence += fmt.Sprintf(" %s that several sources share %s counted once.",
+			wording.Plural(t.SharedFiles, "file"), agree(t.SharedFiles, "is", "are"))
 	}
 	return sentence
 }
 
 func (r Report) certaintySentence() string {
-	switch t := r.Tally; {
+	t := r.Tally
+	switch {
 	case r.Total == nil:
 		return ""
 	case t.Estimated == 0:
@@ -77,10 +83,12 @@ func (r Report) certaintySentence() string {
 
 func (r Report) leftOutSentence() string {
 	if r.Total == nil {
-		return fmt.Sprintf("%s %s not weighed (%s).", sources(r.Tally.NotWeighed), agree(r.Tally.NotWeighed, "was", "were"), r.causes())
+		return fmt.Sprintf("%s %s not weighed (%s).",
+			sources(r.Tally.NotWeighed), agree(r.Tally.NotWeighed, "was", "were"), r.causes())
 	}
 	var parts []string
-	if n := r.Tally.NotWeighed; n > 0 {
+	n := r.Tally.NotWeighed
+	if n > 0 {
 		parts = append(parts, fmt.Sprintf("%s that %s not weighed (%s)", sources(n), agree(n, "was", "were"), r.causes()))
 	}
 	files := 0
@@ -90,7 +98,8 @@ func (r Report) leftOutSentence() string {
 		}
 	}
 	if files > 0 {
-		parts = append(parts, fmt.Sprintf("%s that could not be weighed in %s", wording.Plural(files, "file"), sources(r.Tally.Partial)))
+		parts = append(parts, fmt.Sprintf("%s that could not be weighed in %s",
+			wording.Plural(files, "file"), sources(r.Tally.Partial)))
 	}
 	if len(parts) == 0 {
 		return ""
@@ -105,7 +114,8 @@ func (r Report) causes() string {
 	for _, row := range r.Sources {
 		if row.Weight == nil {
 			named = append(named, row.Name+": "+row.Cause)
-			if counts[row.Cause]++; counts[row.Cause] == 1 {
+			counts[row.Cause]++
+			if counts[row.Cause] == 1 {
 				causes = append(causes, row.Cause)
 			}
 		}
@@ -122,8 +132,10 @@ func (r Report) causes() string {
 
 func (r Report) doubtSentence() string {
 	var sentences []string
-	if n := r.Tally.Stale; n > 0 {
-		sentences = append(sentences, fmt.Sprintf("%s %s stale, so %s figures may be out of date.", sources(n), agree(n, "is", "are"), agree(n, "its", "their")))
+	stale := r.Tally.Stale
+	if stale > 0 {
+		sentences = append(sentences, fmt.Sprintf("%s %s stale, so %s figures may be out of date.",
+			sources(stale), agree(stale, "is", "are"), agree(stale, "its", "their")))
 	}
 	warned := 0
 	for _, row := range r.Sources {
@@ -132,12 +144,13 @@ func (r Report) doubtSentence() string {
 		}
 	}
 	if warned > 0 {
-		sentences = append(sentences, fmt.Sprintf("%s %s to look at before loading.", sources(warned), agree(warned, "has a warning", "have warnings")))
+		sentences = append(sentences, fmt.Sprintf("%s %s to look at before loading.",
+			sources(warned), agree(warned, "has a warning", "have warnings")))
 	}
 	return strings.Join(sentences, " ")
 }
 
-// SumOfBytes is what the sources' shares are shares of. Unlike Total, it takes a shared file each time.
+// SumOfBytes adds up the rows' sizes, for their percentages. Unlike Total, it counts a shared file in each row.
 func (r Report) SumOfBytes() (sum int64) {
 	for _, row := range r.Sources {
 		sum += bytesOf(row.Weight)
@@ -145,15 +158,16 @@ func (r Report) SumOfBytes() (sum int64) {
 	return sum
 }
 
-// SharePercent is a share that is never rounded up to the whole.
+// SharePercent writes part as a percentage of whole. It writes 100% only if the two are equal.
 func SharePercent(part, whole int64) string {
-	if text := wording.Percent(wording.Ratio(part, whole)); text != "100%" || part == whole {
+	text := wording.Percent(wording.Ratio(part, whole))
+	if text != "100%" || part == whole {
 		return text
 	}
 	return ">99%"
 }
 
-// heaviestSentence tells of the fewest sources that make up more than half of the bytes.
+// heaviestSentence names the fewest sources that make up more than half of the bytes.
 func (r Report) heaviestSentence() string {
 	sum := r.SumOfBytes()
 	if r.Tally.Sources-r.Tally.NotWeighed < 2 || sum == 0 {
@@ -163,16 +177,19 @@ func (r Report) heaviestSentence() string {
 	var bytes int64
 	for _, row := range r.Sources {
 		names = append(names, row.Name)
-		if bytes += row.Weight.Bytes; bytes > sum/2 {
+		bytes += row.Weight.Bytes
+		if bytes > sum/2 {
 			break
 		}
 	}
-	n, share := len(names), SharePercent(bytes, sum)
+	n := len(names)
+	share := SharePercent(bytes, sum)
 	if n <= maxNamed {
 		return fmt.Sprintf("The %s, %s, %s up %s of the size.", agree(n, "largest source", wording.Number(n)+" largest sources"),
 			english.WordSeries(names, "and"), agree(n, "makes", "make"), share)
 	}
-	return fmt.Sprintf("The %s largest sources make up %s of the size, led by %s.", wording.Number(n), share, english.WordSeries(names[:maxNamed], "and"))
+	return fmt.Sprintf("The %s largest sources make up %s of the size, led by %s.",
+		wording.Number(n), share, english.WordSeries(names[:maxNamed], "and"))
 }
 
 func (r Report) forecastSentence() string {
@@ -180,17 +197,20 @@ func (r Report) forecastSentence() string {
 		return ""
 	}
 	var sentences []string
-	if load := r.Forecast.Load; load != nil {
+	load := r.Forecast.Load
+	if load != nil {
 		subject := "Loading"
 		if r.Tally.NotWeighed+r.Tally.Partial > 0 {
 			subject = "Loading what was weighed"
 		}
 		sentences = append(sentences, fmt.Sprintf("%s is forecast to take %s.", subject, load))
 	}
-	if free := r.Forecast.WithoutKeys; free != nil {
+	free := r.Forecast.WithoutKeys
+	if free != nil {
 		sentences = append(sentences, fmt.Sprintf("With the foreign keys added afterwards, it is %s.", free))
 	}
-	if transfer := r.Forecast.Transfer; transfer != nil {
+	transfer := r.Forecast.Transfer
+	if transfer != nil {
 		sentences = append(sentences, fmt.Sprintf("The transfer is forecast to take %s.", transfer))
 	}
 	return strings.Join(sentences, " ")
@@ -213,7 +233,8 @@ func (c *Change) sentence() string {
 		parts = append(parts, both+agree(c.Compared, " shows", " show")+" no change")
 	}
 	for _, kind := range []ChangeKind{Added, Removed, NotComparable} {
-		if n := c.Count(kind); n > 0 {
+		n := c.Count(kind)
+		if n > 0 {
 			parts = append(parts, fmt.Sprintf("%s %s %s", sources(n), agree(n, "is", "are"), kind))
 		}
 	}
@@ -225,8 +246,8 @@ func bytesChange(before, after weight.Figures) string {
 	return sign(difference) + wording.Size(max(difference, -difference))
 }
 
-// RecordsChange is a difference in records, with its sign. If it rests on an estimate it is marked,
-// and has two digits.
+// RecordsChange writes a difference in records with its sign. If either weight is an estimate, the
+// difference is marked with ≈ and rounded to two digits.
 func RecordsChange(before, after weight.Figures) string {
 	difference := after.Records - before.Records
 	amount := weight.Figures{Exact: before.Exact && after.Exact, Records: max(difference, -difference)}

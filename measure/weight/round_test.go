@@ -23,7 +23,8 @@ func TestRounded(t *testing.T) {
 		if got := c.from.Rounded(); !reflect.DeepEqual(got, c.want) {
 			t.Errorf("%s: got %+v, %+v", name, got, got.Bounds)
 		}
-		if after, _ := json.Marshal(c.from); string(after) != string(before) {
+		after, _ := json.Marshal(c.from)
+		if string(after) != string(before) {
 			t.Errorf("%s: rounding changed the original to %s", name, after)
 		}
 	}
