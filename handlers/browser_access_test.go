@@ -117,7 +117,7 @@ func TestEveryPageIsAccessibleQuietAndSelfContained(t *testing.T) {
 	}
 	b.visit(reconcilePath)
 	b.do(chromedp.SendKeys(chromedp.ID("counts"), "items,1\nother,2"))
-	b.click(".sheet .primary")
+	b.click(".form-card .primary")
 	b.see("#reconciliation", "Mismatch")
 	b.audit()
 	b.expectQuietConsole()

@@ -40,7 +40,7 @@ func TestBrowserPlansALoad(t *testing.T) {
 	b.click(`nav a[href="/plan"]`)
 	b.click(`#plan-totals a[href="/plan/schema"]`)
 	b.do(chromedp.SetUploadFiles(chromedp.ID("file"), []string{filepath.Join(a.dir, "schema.sql")}))
-	b.click(".sheet .primary")
+	b.click(".form-card .primary")
 	b.see("main", "3 waves", "customers → orders → items", "1 file with no table", "1 table with no file")
 	b.do(chromedp.Focus(chromedp.CSS(".timeline > svg")), chromedp.KeyEvent(kb.ArrowRight))
 	b.see("#tip", "Worker 1: orders: 2,000 records")
@@ -62,7 +62,7 @@ func TestBrowserPlansALoad(t *testing.T) {
 
 	b.click(`a[href="/plan/reconcile"]`)
 	b.do(chromedp.SendKeys(chromedp.ID("counts"), "orders,1990"))
-	b.click(".sheet .primary")
+	b.click(".form-card .primary")
 	b.see("#reconciliation", "orders Mismatch 2,000 1,990 −10")
 	b.expectQuietConsole()
 }

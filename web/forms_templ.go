@@ -772,7 +772,7 @@ func SlowFormButtons(label string) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 55, "</button> <button type=\"button\" data-cancel hidden>Cancel</button> <span class=\"status busy\" role=\"status\" data-working hidden></span></div>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 55, "</button> <button type=\"button\" data-cancel hidden>Cancel</button> <span class=\"status busy\" role=\"status\" data-elapsed hidden></span></div>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -188,7 +188,7 @@ func Layout(page Page) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 17, "</main><div class=\"toasts\"><section id=\"uploads\" class=\"uploads\" aria-label=\"Uploads\"></section><div role=\"status\"><p id=\"offline\" class=\"toast\" hidden><strong>Disconnected.</strong> The figures shown may be out of date. Trying again…</p><p id=\"notice\" class=\"toast plain\" hidden></p><p id=\"tip\" class=\"tip\" hidden></p><p id=\"announcer\" class=\"unseen\"></p></div><div id=\"tip-ring\" class=\"tip-ring\" hidden></div><div role=\"alert\"><p id=\"problem\" class=\"toast bad\" hidden></p></div></div></body></html>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 17, "</main><div class=\"toasts\"><section id=\"uploads\" class=\"uploads\" aria-label=\"Uploads\"></section><div role=\"status\"><p id=\"offline\" class=\"toast\" hidden><strong>Disconnected.</strong> The figures shown may be out of date. Trying again…</p><p id=\"notice\" class=\"toast plain\" hidden></p><p id=\"tip\" class=\"tip\" hidden></p><p id=\"announcer\" class=\"visually-hidden\"></p></div><div id=\"tip-ring\" class=\"tip-ring\" hidden></div><div role=\"alert\"><p id=\"problem\" class=\"toast bad\" hidden></p></div></div></body></html>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -360,7 +360,7 @@ func ErrorPage(title, message string) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 31, "<section class=\"panel blank\"><h1>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 31, "<section class=\"panel empty-state\"><h1>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -1,11 +1,11 @@
-import { showChartValues } from "./charts.js";
-import { follow } from "./connection.js";
+import { enableChartTooltips } from "./charts.js";
+import { followView } from "./connection.js";
 import { enableCopying, ignoreRepeatedPresses, sendFormsInBackground } from "./forms.js";
-import { answerInquiries } from "./inquiry.js";
 import { enableListControls } from "./list.js";
 import { morphChildren } from "./morph.js";
-import { followForm } from "./preview.js";
-import { takeFiles } from "./upload.js";
+import { enablePreview } from "./preview.js";
+import { enableSlowForms } from "./slow_forms.js";
+import { enableUploads } from "./upload.js";
 
 const toastShownMs = 8000;
 const localTime = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
@@ -20,7 +20,7 @@ function element(id) {
 /** @param {ParentNode} root */
 function localiseTimes(root) {
   for (const time of root.querySelectorAll("time")) {
-    if (time.closest(".report")) continue; // A report reads the same everywhere, in UTC.
+    if (time.closest(".report")) continue; // A report stays in UTC, so that all its readers see the same text.
     time.title = time.textContent ?? "";
     time.textContent = localTime.format(new Date(time.dateTime));
   }
@@ -31,17 +31,17 @@ function localiseTimes(root) {
  * @param {ParentNode} wanted
  */
 function announceEndings(wanted) {
-  const news = [...wanted.querySelectorAll("[data-announce]")].flatMap((next) => {
+  const announcements = [...wanted.querySelectorAll("[data-announce]")].flatMap((next) => {
     const before = document.getElementById(next.id)?.getAttribute("data-announce");
     const after = next.getAttribute("data-announce");
     return after && before !== undefined && before !== after ? [after] : [];
   });
-  if (news.length > 0) element("announcer").textContent = news.join(". ");
+  if (announcements.length > 0) element("announcer").textContent = announcements.join(". ");
 }
 
 /** @param {import("./connection.js").State} state */
-function show(state) {
-  // After an upgrade of the server, its markup needs its own styles and scripts.
+function showState(state) {
+  // The server was upgraded, and its new markup needs its new styles and scripts.
   if (!import.meta.url.includes(state.assets)) return location.reload();
   const template = document.createElement("template");
   template.innerHTML = state.html;
@@ -52,7 +52,7 @@ function show(state) {
 
 /**
  * @param {string} id
- * @returns {(message: string) => void} Shows the message for a while.
+ * @returns {(message: string) => void} Shows a message in the toast with that id, and hides it after a while.
  */
 function toast(id) {
   let timer = 0;
@@ -64,26 +64,26 @@ function toast(id) {
   };
 }
 
-const showProblem = toast("problem");
+const showError = toast("problem");
 const showNotice = toast("notice");
 
 localiseTimes(main);
 ignoreRepeatedPresses();
 enableListControls();
 enableCopying(showNotice);
-answerInquiries(showProblem);
-showChartValues(element("tip"), element("tip-ring"));
-takeFiles(element("uploads"));
+enableSlowForms(showError);
+enableChartTooltips(element("tip"), element("tip-ring"));
+enableUploads(element("uploads"));
 const preview = main.querySelector("[data-preview]");
-if (preview instanceof HTMLElement) followForm(preview, showProblem);
+if (preview instanceof HTMLElement) enablePreview(preview, showError);
 if (main.dataset.view) {
-  const refresh = follow(main.dataset.view, {
-    onState: show,
+  const refresh = followView(main.dataset.view, {
+    onState: showState,
     onReachable: (reachable) => (element("offline").hidden = reachable),
     onSignedOut: () => location.reload(),
   });
   sendFormsInBackground((notice) => {
     if (notice) showNotice(notice);
     return refresh();
-  }, showProblem);
+  }, showError);
 }

@@ -1,12 +1,12 @@
-const margin = 8;
+const marginPx = 8;
 
 /**
- * Shows the value of a chart's mark (data-tip) under the pointer, and of the one that the arrow keys
- * have reached in a chart that has the focus.
+ * Shows a tooltip for the chart mark (data-tip) under the pointer, or for the mark that the arrow keys
+ * have reached in the focused chart.
  * @param {HTMLElement} tip
- * @param {HTMLElement} ring Outlines the mark. It lies outside the chart, where live updates leave it.
+ * @param {HTMLElement} ring Outlines the mark. It is outside the chart, so live updates do not remove it.
  */
-export function showChartValues(tip, ring) {
+export function enableChartTooltips(tip, ring) {
   /** @type {Element | undefined} */
   let shown;
 
@@ -19,10 +19,10 @@ export function showChartValues(tip, ring) {
     if (tip.textContent !== text) tip.textContent = text;
     const { left, top, width, height, bottom } = mark.getBoundingClientRect();
     Object.assign(ring.style, { left: `${left}px`, top: `${top}px`, width: `${width}px`, height: `${height}px` });
-    const room = document.documentElement.clientWidth - tip.offsetWidth - margin;
-    const above = top - tip.offsetHeight - margin;
-    tip.style.left = `${Math.max(margin, Math.min(left + (width - tip.offsetWidth) / 2, room))}px`;
-    tip.style.top = `${above < 0 ? bottom + margin : above}px`;
+    const maxLeft = document.documentElement.clientWidth - tip.offsetWidth - marginPx;
+    const above = top - tip.offsetHeight - marginPx;
+    tip.style.left = `${Math.max(marginPx, Math.min(left + (width - tip.offsetWidth) / 2, maxLeft))}px`;
+    tip.style.top = `${above < 0 ? bottom + marginPx : above}px`;
   }
 
   /** @param {EventTarget | null} target */
@@ -40,9 +40,9 @@ export function showChartValues(tip, ring) {
   document.addEventListener("keydown", (event) => {
     if (event.key === "Escape") return show(null);
     const marks = marksOf(event.target);
-    const at = marks.findIndex((mark) => mark === shown);
+    const index = marks.findIndex((mark) => mark === shown);
     /** @type {Record<string, number>} */
-    const moves = { ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: marks.length - 1 };
+    const moves = { ArrowLeft: index - 1, ArrowRight: index + 1, Home: 0, End: marks.length - 1 };
     if (marks.length === 0 || !(event.key in moves)) return;
     event.preventDefault();
     show(marks[Math.max(0, Math.min(moves[event.key], marks.length - 1))]);

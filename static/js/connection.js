@@ -1,11 +1,11 @@
 /**
- * @typedef {object} State What the server sends; docs/api.md has all its fields.
+ * @typedef {object} State A live update from the server; docs/api.md has all its fields.
  * @property {string} html
  * @property {string} assets
  */
 
 /**
- * @typedef {object} Watcher
+ * @typedef {object} Listener
  * @property {(state: State) => void} onState
  * @property {(reachable: boolean) => void} onReachable
  * @property {() => void} onSignedOut
@@ -15,25 +15,25 @@ const pollEveryMs = 1000;
 const pollTimeoutMs = 10_000;
 const firstRetryMs = 500;
 const longestRetryMs = 10_000;
-// The server speaks at least every 20 seconds, so a socket this quiet is dead.
+// The server sends a message at least every 20 seconds, so a socket that is silent for this long is dead.
 const longestSilenceMs = 50_000;
 
 /**
- * Follows a view over a websocket, and by polling whenever there is no working socket.
- * @param {string} view
- * @param {Watcher} watcher
- * @returns {() => Promise<void>} Fetches the state now, unless the socket is bringing it.
+ * Receives a page's live updates over a websocket, or by polling while no socket works.
+ * @param {string} view The query string that names the page's content.
+ * @param {Listener} listener
+ * @returns {() => Promise<void>} Polls at once, unless the socket works.
  */
-export function follow(view, watcher) {
+export function followView(view, listener) {
   let socketWorks = false;
   let retryMs = firstRetryMs;
-  // A slow answer to a poll must not replace a newer state.
-  let newest = 0;
+  // Updates are numbered, so that a slow response to a poll cannot replace a newer state.
+  let latestUpdate = 0;
 
   function connect() {
     const socket = new WebSocket(`${location.origin.replace(/^http/, "ws")}/ws?${view}`);
-    let silence = setTimeout(giveUp, longestSilenceMs);
-    function giveUp() {
+    let silence = setTimeout(reconnect, longestSilenceMs);
+    function reconnect() {
       clearTimeout(silence);
       socket.onmessage = socket.onclose = null;
       socket.close();
@@ -41,30 +41,30 @@ export function follow(view, watcher) {
       setTimeout(connect, retryMs * (1 + Math.random() / 2));
       retryMs = Math.min(retryMs * 2, longestRetryMs);
     }
-    socket.onclose = giveUp;
+    socket.onclose = reconnect;
     socket.onmessage = (event) => {
       clearTimeout(silence);
-      silence = setTimeout(giveUp, longestSilenceMs);
+      silence = setTimeout(reconnect, longestSilenceMs);
       socketWorks = true;
       retryMs = firstRetryMs;
-      newest++;
-      watcher.onReachable(true);
-      watcher.onState(JSON.parse(event.data));
+      latestUpdate++;
+      listener.onReachable(true);
+      listener.onState(JSON.parse(event.data));
     };
   }
 
   async function poll() {
     if (socketWorks) return;
-    const mine = ++newest;
+    const thisUpdate = ++latestUpdate;
     try {
       const response = await fetch(`/api/v1/state?${view}`, { signal: AbortSignal.timeout(pollTimeoutMs) });
-      if (response.status === 401) return watcher.onSignedOut();
+      if (response.status === 401) return listener.onSignedOut();
       const state = response.ok ? await response.json() : undefined;
-      if (mine !== newest) return;
-      watcher.onReachable(response.ok);
-      if (state) watcher.onState(state);
+      if (thisUpdate !== latestUpdate) return;
+      listener.onReachable(response.ok);
+      if (state) listener.onState(state);
     } catch {
-      if (mine === newest) watcher.onReachable(false);
+      if (thisUpdate === latestUpdate) listener.onReachable(false);
     }
   }
 

@@ -1,17 +1,17 @@
 /**
  * Sends the forms marked data-background without leaving the page, unless the button is marked
- * data-leaves. They also work with no script.
+ * data-navigates. These forms also work without JavaScript.
  * @param {(notice?: string) => Promise<void>} onSent
- * @param {(message: string) => void} onRefused
+ * @param {(message: string) => void} onError
  */
-export function sendFormsInBackground(onSent, onRefused) {
+export function sendFormsInBackground(onSent, onError) {
   /** @type {WeakSet<HTMLFormElement>} */
   const sending = new WeakSet();
 
   document.addEventListener("submit", async (event) => {
     const { target: form, submitter } = event;
     if (!(form instanceof HTMLFormElement) || !form.hasAttribute("data-background")) return;
-    if (submitter?.hasAttribute("data-leaves")) return;
+    if (submitter?.hasAttribute("data-navigates")) return;
     event.preventDefault();
     if (sending.has(form)) return;
     sending.add(form);
@@ -23,9 +23,9 @@ export function sendFormsInBackground(onSent, onRefused) {
         body: new FormData(form, submitter),
       });
       if (response.ok) await onSent(response.status === 200 ? (await response.json()).notice : undefined);
-      else onRefused((await response.json()).error);
+      else onError((await response.json()).error);
     } catch {
-      onRefused("the server did not answer; check that Weighbridge is running, and try again");
+      onError("the server did not answer; check that Weighbridge is running, and try again");
     } finally {
       sending.delete(form);
       form.ariaBusy = null;
@@ -34,8 +34,8 @@ export function sendFormsInBackground(onSent, onRefused) {
 }
 
 /**
- * Ignores presses on a disabled button, and repeats: by the second click of a double click, Weigh
- * has become Cancel.
+ * Ignores presses on an aria-disabled button, and repeated presses. Otherwise the second click of a
+ * double click on Weigh would land on Cancel.
  */
 export function ignoreRepeatedPresses() {
   /** @param {Event} event */

@@ -1,6 +1,6 @@
-/** Makes the list of sources quicker to use. Its forms also work without this. */
+/** Submits the source list's filter on change, and syncs its checkboxes. Its forms also work without JavaScript. */
 export function enableListControls() {
-  // Each arrow key changes a closed list, so with the keyboard a choice waits for Enter.
+  // An arrow key fires "change" on a closed select, so a choice made by keyboard is submitted only on Enter.
   let byKeyboard = false;
   document.addEventListener("pointerdown", () => (byKeyboard = false));
   document.addEventListener("keydown", (event) => {
@@ -9,9 +9,9 @@ export function enableListControls() {
   });
   document.addEventListener("change", ({ target }) => {
     if (!byKeyboard) submitFilter(target);
-    if (target instanceof HTMLInputElement && target.type === "checkbox") keepTicksInStep(target);
+    if (target instanceof HTMLInputElement && target.type === "checkbox") syncCheckboxes(target);
   });
-  // Empty fields would only clutter the address.
+  // Leave the filter's empty fields out of the URL.
   document.addEventListener("formdata", ({ target, formData }) => {
     if (!(target instanceof Element && target.matches("#filter"))) return;
     for (const [name, value] of [...formData]) if (value === "") formData.delete(name);
@@ -20,7 +20,7 @@ export function enableListControls() {
 
 /**
  * @param {EventTarget | null} target
- * @returns {boolean} Whether it is one of the filter's lists.
+ * @returns {boolean} Whether the target is one of the filter's selects.
  */
 function submitFilter(target) {
   if (!(target instanceof HTMLSelectElement && target.closest("#filter"))) return false;
@@ -29,19 +29,19 @@ function submitFilter(target) {
 }
 
 /** @param {string} selector */
-function boxes(selector) {
+function checkboxes(selector) {
   return [...document.querySelectorAll(selector)].filter((box) => box instanceof HTMLInputElement);
 }
 
 /** @param {HTMLInputElement} changed */
-function keepTicksInStep(changed) {
-  const rows = boxes("[form=selection]");
+function syncCheckboxes(changed) {
+  const rows = checkboxes("[form=selection]");
   if (changed.matches("#select-page, #select-all :checked")) for (const row of rows) row.checked = changed.checked;
-  const ticked = rows.filter((row) => row.checked).length;
-  for (const page of boxes("#select-page")) {
-    page.checked = ticked === rows.length;
-    page.indeterminate = ticked > 0 && !page.checked;
+  const checkedCount = rows.filter((row) => row.checked).length;
+  for (const page of checkboxes("#select-page")) {
+    page.checked = checkedCount === rows.length;
+    page.indeterminate = checkedCount > 0 && !page.checked;
   }
-  // A row that was unticked must not be acted on as one of "all".
-  if (ticked < rows.length) for (const all of boxes("#select-all input")) all.checked = false;
+  // Unchecking any row clears "All, on every page", or the action would still include that row.
+  if (checkedCount < rows.length) for (const all of checkboxes("#select-all input")) all.checked = false;
 }

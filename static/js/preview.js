@@ -1,20 +1,21 @@
 import { morphChildren } from "./morph.js";
 
-const pauseMs = 150;
+const debounceMs = 150;
 
 /**
  * Keeps a preview in step with the form that holds it. Only the preview is touched, so the focus
  * and what is typed stay as they are.
  * @param {HTMLElement} preview
- * @param {(message: string) => void} onRefused
+ * @param {(message: string) => void} onError
  */
-export function followForm(preview, onRefused) {
+export function enablePreview(preview, onError) {
   const form = /** @type {HTMLFormElement} */ (preview.closest("form"));
-  let asking = new AbortController();
-  let pause = 0;
+  let request = new AbortController();
+  let debounce = 0;
 
   async function refresh() {
-    const { signal } = (asking = new AbortController());
+    request = new AbortController();
+    const { signal } = request;
     try {
       const response = await fetch(preview.dataset.preview ?? "", {
         method: "POST",
@@ -22,21 +23,21 @@ export function followForm(preview, onRefused) {
         body: new FormData(form),
         signal,
       });
-      if (!response.ok) return onRefused((await response.json()).error);
+      if (!response.ok) return onError((await response.json()).error);
       const template = document.createElement("template");
       template.innerHTML = await response.text();
       morphChildren(preview, template.content);
       preview.ariaBusy = null;
     } catch {
-      if (!signal.aborted) onRefused("the server did not answer, so the preview is out of date");
+      if (!signal.aborted) onError("the server did not answer, so the preview is out of date");
     }
   }
 
   form.addEventListener("input", () => {
-    asking.abort();
+    request.abort();
     preview.ariaBusy = "true";
-    clearTimeout(pause);
-    pause = setTimeout(refresh, pauseMs);
+    clearTimeout(debounce);
+    debounce = setTimeout(refresh, debounceMs);
   });
   if (!preview.hasAttribute("data-current")) refresh();
 }

@@ -1,24 +1,24 @@
 const doneShownMs = 10_000;
 
 let unfinished = 0;
-// Files go one at a time, so that the page keeps connections for its own requests.
-let turn = Promise.resolve();
+// Files upload one at a time, which leaves the browser's other connections free for the page.
+let queue = Promise.resolve();
 
 /**
  * Uploads the files that are dropped on a page with a drop target, or chosen in its picker. On a page
  * with a field marked data-takes-drop, a dropped file goes into that field instead.
- * @param {HTMLElement} tray Where progress is shown.
+ * @param {HTMLElement} list Where progress is shown.
  */
-export function takeFiles(tray) {
+export function enableUploads(list) {
   const field = document.querySelector("[data-takes-drop]");
   const target = document.getElementById("drop");
   if (!field && !target) return;
   /** @param {boolean} on */
   const showTarget = (on) => document.body.classList.toggle("dragging", on);
-  /** @param {File} file @param {string} [refusal] */
-  const upload = (file, refusal) => {
+  /** @param {File} file @param {string} [rejection] */
+  const upload = (file, rejection) => {
     const tooLarge = file.size > Number(target?.dataset.maxBytes);
-    enqueue(file, tray, refusal ?? (tooLarge ? `It is larger than the limit of ${target?.dataset.maxSize}.` : ""));
+    enqueue(file, list, rejection ?? (tooLarge ? `It is larger than the limit of ${target?.dataset.maxSize}.` : ""));
   };
 
   document.addEventListener("dragover", (event) => {
@@ -61,10 +61,10 @@ function make(tag, properties) {
 
 /**
  * @param {File} file
- * @param {HTMLElement} tray
- * @param {string} refusal Why it is not to be sent, if it is not.
+ * @param {HTMLElement} list
+ * @param {string} rejection Why the file cannot be uploaded, or "" to upload it.
  */
-function enqueue(file, tray, refusal) {
+function enqueue(file, list, rejection) {
   const card = make("div", { className: "toast plain upload" });
   const name = make("strong", { textContent: file.name });
   const bar = make("progress", { max: 1, value: 0, ariaLabel: `Uploading ${file.name}` });
@@ -76,31 +76,31 @@ function enqueue(file, tray, refusal) {
     card.remove();
   };
   card.append(name, bar, note, button);
-  tray.append(card);
+  list.append(card);
 
   /** @param {string} tone @param {Node | string} outcome */
-  function end(tone, outcome) {
+  function finish(tone, outcome) {
     bar.remove();
     card.classList.add(tone);
     note.role = "status";
     note.replaceChildren(outcome);
     button.textContent = "Close";
   }
-  if (refusal) return end("bad", refusal);
+  if (rejection) return finish("bad", rejection);
 
   unfinished++;
-  turn = turn.then(async () => {
+  queue = queue.then(async () => {
     try {
       const source = await send(file, cancel.signal, (fraction) => {
         bar.value = fraction;
         note.textContent = `${Math.floor(fraction * 100)}%`;
       });
       const textContent = source.last_run_id ? "Uploaded. See its weight" : "Uploaded, but its run could not start. Weigh it";
-      end("done", make("a", { href: `/sources/${source.id}`, textContent }));
-      // A page that updates itself has the new source in its list.
+      finish("done", make("a", { href: `/sources/${source.id}`, textContent }));
+      // A live page already lists the new source, so the card can go.
       if (document.querySelector("[data-view]")) setTimeout(() => card.remove(), doneShownMs);
     } catch (error) {
-      end("bad", `Not uploaded: ${error instanceof Error ? error.message : error}.`);
+      finish("bad", `Not uploaded: ${error instanceof Error ? error.message : error}.`);
     } finally {
       unfinished--;
     }

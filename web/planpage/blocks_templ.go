@@ -63,7 +63,7 @@ func BlocksTab(p View) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		} else {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "<form class=\"inline\" action=\"/plan/advice\" data-answer=\"advice\"><div class=\"field grow\"><label for=\"of\">File</label> <select id=\"of\" name=\"of\">")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "<form class=\"inline\" action=\"/plan/advice\" data-result=\"advice\"><div class=\"field grow\"><label for=\"of\">File</label> <select id=\"of\" name=\"of\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -115,7 +115,7 @@ func BlocksTab(p View) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "</form><p id=\"overhead-help\" class=\"note\">The memory is for all workers together. Overhead is the bytes of memory that your loader takes for each byte of the file.</p><div id=\"advice\" class=\"answer\"></div>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "</form><p id=\"overhead-help\" class=\"note\">The memory is for all workers together. Overhead is the bytes of memory that your loader takes for each byte of the file.</p><div id=\"advice\" class=\"result\"></div>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -242,7 +242,7 @@ func BlockAdviceTable(a BlockAdvice) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 21, " <div class=\"sideways\" tabindex=\"0\" role=\"group\" aria-label=\"Sizes of block\"><table class=\"plain figures\"><thead><tr><th scope=\"col\" class=\"figure\">Records a block</th><th scope=\"col\" class=\"figure\">Blocks</th>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 21, " <div class=\"scroll-x\" tabindex=\"0\" role=\"group\" aria-label=\"Sizes of block\"><table class=\"plain figures\"><thead><tr><th scope=\"col\" class=\"figure\">Records a block</th><th scope=\"col\" class=\"figure\">Blocks</th>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -109,7 +109,7 @@ func EmptyPage(_ View) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "<section class=\"panel blank\"><h1>Nothing to plan yet</h1><p>A plan turns weights into a load order, a schedule for your workers and a forecast. Add and weigh some sources first.</p><a class=\"button primary\" href=\"/\">Go to the sources</a></section>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "<section class=\"panel empty-state\"><h1>Nothing to plan yet</h1><p>A plan turns weights into a load order, a schedule for your workers and a forecast. Add and weigh some sources first.</p><a class=\"button primary\" href=\"/\">Go to the sources</a></section>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -39,14 +39,14 @@ func ReconcileTab(p View) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<div class=\"with-preview\"><form class=\"panel sheet\" method=\"post\" action=\"")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<div class=\"with-preview\"><form class=\"panel form-card\" method=\"post\" action=\"")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var2 string
 		templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression(p.groupURL("/plan/reconcile")).ResolveURL(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `planpage/reconcile.templ`, Line: 15, Col: 80}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `planpage/reconcile.templ`, Line: 15, Col: 84}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var2)
 		if templ_7745c5c3_Err != nil {
@@ -152,7 +152,7 @@ func reconciliation(r *plan.Reconciliation) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if len(r.Mismatches)+len(r.Missing)+len(r.Unchecked)+len(r.Extra)+len(r.LeftOut) > 0 {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "<div class=\"sideways\" tabindex=\"0\" role=\"group\" aria-label=\"Tables that differ\"><table class=\"plain figures\"><thead><tr><th scope=\"col\" class=\"label wide\">Table</th><th scope=\"col\" class=\"figure\">In files</th><th scope=\"col\" class=\"figure\">In target</th><th scope=\"col\" class=\"figure\">Difference</th></tr></thead> <tbody>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "<div class=\"scroll-x\" tabindex=\"0\" role=\"group\" aria-label=\"Tables that differ\"><table class=\"plain figures\"><thead><tr><th scope=\"col\" class=\"label wide\">Table</th><th scope=\"col\" class=\"figure\">In files</th><th scope=\"col\" class=\"figure\">In target</th><th scope=\"col\" class=\"figure\">Difference</th></tr></thead> <tbody>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

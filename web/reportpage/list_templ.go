@@ -35,7 +35,7 @@ func ListPage(r List) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		if len(r.Groups) == 0 && r.Pager.Total == 0 {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<section class=\"panel blank\"><h1>Nothing to report yet</h1><p>A report says on one page how big a load is and how long it will take, ready to forward. Add and weigh some sources first.</p><a class=\"button primary\" href=\"/\">Go to the sources</a></section>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<section class=\"panel empty-state\"><h1>Nothing to report yet</h1><p>A report says on one page how big a load is and how long it will take, ready to forward. Add and weigh some sources first.</p><a class=\"button primary\" href=\"/\">Go to the sources</a></section>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -184,7 +184,7 @@ func reportList(r List) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		} else {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "<table class=\"weights\"><caption class=\"unseen\">Reports, newest first</caption> <thead><tr><th scope=\"col\">Report</th><th scope=\"col\" class=\"state\">Sources</th><th scope=\"col\" class=\"figure size\">Size</th><th scope=\"col\" class=\"figure exact\">Records</th></tr></thead> ")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "<table class=\"weights\"><caption class=\"visually-hidden\">Reports, newest first</caption> <thead><tr><th scope=\"col\">Report</th><th scope=\"col\" class=\"state\">Sources</th><th scope=\"col\" class=\"figure size\">Size</th><th scope=\"col\" class=\"figure exact\">Records</th></tr></thead> ")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

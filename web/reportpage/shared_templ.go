@@ -70,7 +70,7 @@ func NotSharedPage() templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, "<section class=\"panel blank\"><h1>No report here</h1><p>This link has been revoked, or is not complete. Ask whoever sent it for a new one.</p></section>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, "<section class=\"panel empty-state\"><h1>No report here</h1><p>This link has been revoked, or is not complete. Ask whoever sent it for a new one.</p></section>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

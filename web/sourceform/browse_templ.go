@@ -36,7 +36,7 @@ func BrowsePage(b FolderListing) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<section id=\"folder\" class=\"panel\"><div class=\"folder-bar\"><nav class=\"trail\" aria-label=\"Folder\">")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<section id=\"folder\" class=\"panel\"><div class=\"folder-bar\"><nav class=\"breadcrumbs\" aria-label=\"Folder\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -150,7 +150,7 @@ func BrowsePage(b FolderListing) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		} else {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "<table class=\"children\"><thead class=\"unseen\"><tr><th scope=\"col\">Name</th><th scope=\"col\">Size</th><th scope=\"col\" class=\"modified\">Modified</th><th scope=\"col\">Action</th></tr></thead> ")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "<table class=\"folder-entries\"><thead class=\"visually-hidden\"><tr><th scope=\"col\">Name</th><th scope=\"col\">Size</th><th scope=\"col\" class=\"modified\">Modified</th><th scope=\"col\">Action</th></tr></thead> ")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

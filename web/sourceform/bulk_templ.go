@@ -35,7 +35,7 @@ func BulkPage(f SourceForm, preview BulkPreview) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<form class=\"with-preview\" method=\"post\" action=\"/sources/bulk\"><div class=\"panel sheet\"><button hidden disabled></button>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<form class=\"with-preview\" method=\"post\" action=\"/sources/bulk\"><div class=\"panel form-card\"><button hidden disabled></button>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

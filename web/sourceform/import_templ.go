@@ -30,7 +30,7 @@ func ImportPage() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<form class=\"with-preview\" method=\"post\" action=\"/sources/import\" enctype=\"multipart/form-data\"><div class=\"panel sheet\"><div class=\"field\"><label for=\"file\">File</label> <input id=\"file\" name=\"file\" type=\"file\" aria-describedby=\"file-help\" data-takes-drop><p id=\"file-help\" class=\"note\">A list that Weighbridge exported, or a Spring <code>application.yml</code> with <code>csv-configs</code>. Only the sources are kept, and no other key.</p></div><div class=\"field\"><label for=\"yaml\">Or paste it</label> <textarea id=\"yaml\" name=\"yaml\" class=\"code\" rows=\"12\" spellcheck=\"false\" placeholder=\"")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<form class=\"with-preview\" method=\"post\" action=\"/sources/import\" enctype=\"multipart/form-data\"><div class=\"panel form-card\"><div class=\"field\"><label for=\"file\">File</label> <input id=\"file\" name=\"file\" type=\"file\" aria-describedby=\"file-help\" data-takes-drop><p id=\"file-help\" class=\"note\">A list that Weighbridge exported, or a Spring <code>application.yml</code> with <code>csv-configs</code>. Only the sources are kept, and no other key.</p></div><div class=\"field\"><label for=\"yaml\">Or paste it</label> <textarea id=\"yaml\" name=\"yaml\" class=\"code\" rows=\"12\" spellcheck=\"false\" placeholder=\"")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -36,7 +36,7 @@ func UploadPage(maxBytes int64) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<section class=\"panel blank dropzone\"><h2>Drop files here</h2><p>Each is copied to the server's data folder, added as a source and weighed. The list of sources takes dropped files too.</p><label class=\"button primary\">Choose files<input id=\"upload\" class=\"unseen\" type=\"file\" multiple></label><p class=\"note\">Up to ")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<section class=\"panel empty-state dropzone\"><h2>Drop files here</h2><p>Each is copied to the server's data folder, added as a source and weighed. The list of sources takes dropped files too.</p><label class=\"button primary\">Choose files<input id=\"upload\" class=\"visually-hidden\" type=\"file\" multiple></label><p class=\"note\">Up to ")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

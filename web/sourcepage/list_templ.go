@@ -92,14 +92,14 @@ func ListPage(d List) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "\">Report</button></form><form id=\"weigh-all\" class=\"segments\" method=\"post\" action=\"")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "\">Report</button></form><form id=\"weigh-all\" class=\"button-group\" method=\"post\" action=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var5 string
 			templ_7745c5c3_Var5, templ_7745c5c3_Err = templruntime.NewAttributeExpression(d.filteredURL("/runs")).ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `sourcepage/list.templ`, Line: 27, Col: 87}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `sourcepage/list.templ`, Line: 27, Col: 91}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var5)
 			if templ_7745c5c3_Err != nil {
@@ -420,7 +420,7 @@ func totals(d List) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 30, " <span class=\"concerns\">")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 30, " <span class=\"attention-links\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -527,7 +527,7 @@ func emptyList(d List) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 38, "<section id=\"welcome\" class=\"panel blank\"><svg class=\"emblem\" width=\"220\" height=\"72\" aria-hidden=\"true\"><line class=\"axis\" x1=\"0\" x2=\"220\" y1=\"58\" y2=\"58\"></line> <rect class=\"interval\" x=\"40\" y=\"22\" width=\"140\" height=\"20\" rx=\"10\"></rect> <circle class=\"estimate-mark\" cx=\"110\" cy=\"32\" r=\"6\"></circle> <line class=\"exact-mark\" x1=\"134\" x2=\"134\" y1=\"8\" y2=\"58\"></line></svg><h1>How heavy is your next load?</h1><p>Name a file, a folder or a glob, or drop a file here. Weighbridge estimates its records at once, then counts them exactly while you watch.</p><div class=\"actions\"><a class=\"button primary\" href=\"/sources/new\">Add a source</a> <a class=\"button\" href=\"/browse\">Browse folders</a><form method=\"post\" action=\"/samples\" data-background><button id=\"make-samples\" aria-disabled=\"")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 38, "<section id=\"welcome\" class=\"panel empty-state\"><svg class=\"illustration\" width=\"220\" height=\"72\" aria-hidden=\"true\"><line class=\"axis\" x1=\"0\" x2=\"220\" y1=\"58\" y2=\"58\"></line> <rect class=\"interval\" x=\"40\" y=\"22\" width=\"140\" height=\"20\" rx=\"10\"></rect> <circle class=\"estimate-mark\" cx=\"110\" cy=\"32\" r=\"6\"></circle> <line class=\"exact-mark\" x1=\"134\" x2=\"134\" y1=\"8\" y2=\"58\"></line></svg><h1>How heavy is your next load?</h1><p>Name a file, a folder or a glob, or drop a file here. Weighbridge estimates its records at once, then counts them exactly while you watch.</p><div class=\"actions\"><a class=\"button primary\" href=\"/sources/new\">Add a source</a> <a class=\"button\" href=\"/browse\">Browse folders</a><form method=\"post\" action=\"/samples\" data-background><button id=\"make-samples\" aria-disabled=\"")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

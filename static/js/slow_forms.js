@@ -1,0 +1,67 @@
+/**
+ * Fetches the result of a slow form into the element that its data-result names. The server may have to
+ * read whole files for it. Cancel, or leaving the page, aborts the request and so stops the read.
+ * @param {(message: string) => void} onError
+ */
+export function enableSlowForms(onError) {
+  /** @type {WeakMap<Element, AbortController>} */
+  const requests = new WeakMap();
+
+  document.addEventListener("click", ({ target }) => {
+    if (target instanceof HTMLButtonElement && target.matches("[data-cancel]") && target.form) requests.get(target.form)?.abort();
+  });
+  document.addEventListener("submit", async (event) => {
+    const form = event.target;
+    if (!(form instanceof HTMLFormElement) || !form.dataset.result) return;
+    event.preventDefault();
+    const result = /** @type {HTMLElement} */ (document.getElementById(form.dataset.result));
+    requests.get(form)?.abort();
+    const request = new AbortController();
+    requests.set(form, request);
+    const timer = showBusy(form, result);
+    try {
+      const query = new URLSearchParams([...new FormData(form)].map(([name, value]) => [name, String(value)]));
+      const response = await fetch(`${form.action}?${query}`, { headers: { Accept: "application/json" }, signal: request.signal });
+      if (response.ok) result.innerHTML = await response.text();
+      else onError((await response.json()).error);
+    } catch {
+      if (!request.signal.aborted) onError("the server did not answer; check that Weighbridge is running, and try again");
+    } finally {
+      clearInterval(timer);
+      if (requests.get(form) === request) showIdle(form, result);
+    }
+  });
+}
+
+/** @param {HTMLFormElement} form */
+function controlsOf(form) {
+  const [submit, cancel, status] = /** @type {NodeListOf<HTMLElement>} */ (form.querySelectorAll(".actions > *"));
+  return { submit, cancel, status };
+}
+
+/**
+ * @param {HTMLFormElement} form
+ * @param {HTMLElement} result
+ */
+function showBusy(form, result) {
+  const { cancel, status } = controlsOf(form);
+  const started = Date.now();
+  // CSS draws the elapsed seconds from an attribute, so that a screen reader does not announce each one.
+  const tick = () => (status.dataset.elapsed = ` ${Math.round((Date.now() - started) / 1000)} s`);
+  tick();
+  status.textContent = "Reading";
+  cancel.hidden = status.hidden = false;
+  result.ariaBusy = "true";
+  return setInterval(tick, 1000);
+}
+
+/**
+ * @param {HTMLFormElement} form
+ * @param {HTMLElement} result
+ */
+function showIdle(form, result) {
+  const { submit, cancel, status } = controlsOf(form);
+  if (document.activeElement === cancel) submit.focus();
+  cancel.hidden = status.hidden = true;
+  result.ariaBusy = null;
+}
