@@ -53,7 +53,7 @@ func TestLargeWindowsWaitAndOrdinaryOnesDoNot(t *testing.T) {
 	})
 }
 
-// A deadlock fails a test in a bubble.
+// A deadlock would fail this test, because it runs under synctest.
 func TestNestedReservationsEndAndStayBounded(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const layers, largest = 3, 128 << 20
@@ -112,7 +112,7 @@ func TestADecoderReservesTheWindowOfEachFrame(t *testing.T) {
 		if _, err := d.Read(data[:1]); err == nil || resources.Memory.heldBytes != 0 {
 			t.Errorf("%s: holds %d bytes after its scope, and reads with %v", packing, resources.Memory.heldBytes, err)
 		}
-		// This takes over the decoder that was stopped halfway.
+		// This stream reuses the decoder that was stopped halfway.
 		if got, err := io.ReadAll(NewDecoder(packing, bytes.NewReader(large), resources)); err != nil ||
 			!bytes.Equal(got, data) {
 			t.Errorf("%s: the next file gives %d bytes and %v", packing, len(got), err)

@@ -36,7 +36,7 @@ func TestBzip2KeepsBlocksInOrder(t *testing.T) {
 	}
 }
 
-// FuzzBzip2 holds the cutting into blocks to the standard decoder, which reads them in one piece.
+// FuzzBzip2 compares the decoding of separate blocks with the standard decoder, which reads a stream in one piece.
 func FuzzBzip2(f *testing.F) {
 	one := scantest.Pipe(f, []byte("a,b\n1,2\n"), "bzip2")
 	f.Add(one)

@@ -14,7 +14,7 @@ import (
 
 var errPastLimit = storage.Errorf(storage.StatusTooLarge, "past the limit")
 
-// decodeWithin returns how much is decoded before the end or a refusal.
+// decodeWithin decodes with a limit on expansion, and returns the bytes of output before the end or a refusal.
 func decodeWithin(p Packing, packed []byte, limit int64) (output int64, err error) {
 	resources := ownResources(never)
 	resources.CheckExpansion = func(more int64) error {

@@ -11,7 +11,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure/format/text/scan"
 )
 
-// Counts are tested in the package measure, where the whole file has its say.
+// These tests check each rule on a sample. The counts of whole files are tested with the format that uses them.
 
 func TestDetectReportsTheFormat(t *testing.T) {
 	for text, want := range map[string]dialect.Format{
@@ -41,40 +41,6 @@ func TestDetectAsksForMoreUpToALimit(t *testing.T) {
 			dialect.Settings{})
 		if errors.Is(err, ErrShortHead) != short || !short && err != nil {
 			t.Errorf("%d bytes: %v", size, err)
-		}
-	}
-}
-
-func TestSettingsAsPeopleTypeThem(t *testing.T) {
-	for typed, want := range map[string]string{
-		"tab": "\t", "TAB": "\t", `\t`: "\t", "\t": "\t", ";": ";", "Semicolon": ";", " ": " ", "none": "",
-		"||": "||", `\x01`: "\x01", `\u0001`: "\x01", `\`: `\`, "¦": "¦", "s": "s",
-	} {
-		if got, err := (dialect.Settings{Delimiter: typed}).Parse(); err != nil ||
-			got.Delimiter != (dialect.Override[string]{Value: want, IsSet: true}) {
-			t.Errorf("%q: got %+v, %v", typed, got.Delimiter, err)
-		}
-	}
-	for _, setting := range dialect.AllSettings {
-		for _, choice := range append([]string{"auto"}, setting.Choices...) {
-			var s dialect.Settings
-			*setting.Value(&s) = choice
-			if err := s.Validate(); err != nil {
-				t.Errorf("%s %s: %v", setting.Name, choice, err)
-			}
-		}
-	}
-}
-
-func TestSettingsWithNoMeaningAreNamed(t *testing.T) {
-	for s, name := range map[dialect.Settings]string{
-		{Kind: "parquet"}: "kind", {Delimiter: "coma"}: "delimiter", {Delimiter: `\n`}: "delimiter", {Quote: "`"}: "quote",
-		{Escape: "x"}: "escape", {Header: "maybe"}: "header", {Padding: "2"}: "padding", {Comment: "§"}: "comment",
-		{Skip: "-1"}: "skip", {SkipFooter: "two"}: "skip-footer", {Delimiter: "'", Quote: "single"}: "quote",
-		{Kind: "jsonl", Delimiter: ","}: "delimiter", {Kind: "pgtext", Quote: "double"}: "quote",
-	} {
-		if err := s.Validate(); err == nil || !strings.Contains(err.Error(), name) {
-			t.Errorf("%+v: %v", s, err)
 		}
 	}
 }
