@@ -46,7 +46,7 @@ func (ev *evaluation) evaluate(ctx context.Context, status *Status) error {
 		status.Reason = ev.whyNotQuiet()
 		return nil
 	case len(evidence) == 0 && ev.namesAtomicFiles():
-		evidence = append(evidence, "an object appears fileCountKnown or not at all")
+		evidence = append(evidence, "an object appears whole or not at all")
 	}
 
 	status.Reason = ev.stalledTransfer(temporary)
