@@ -28,8 +28,8 @@ type bucket struct {
 	t        testing.TB
 	client   *s3.Client
 	requests atomic.Int64
-	// meddle, if set, stands between a request and the store.
-	meddle atomic.Pointer[func(w http.ResponseWriter, r *http.Request, store http.Handler)]
+	// intercept, if set, stands between a request and the store.
+	intercept atomic.Pointer[func(w http.ResponseWriter, r *http.Request, store http.Handler)]
 }
 
 func startBucket(t testing.TB) *bucket {
@@ -59,8 +59,8 @@ func startBucket(t testing.TB) *bucket {
 	forward.ErrorLog, forward.Transport = log.New(io.Discard, "", 0), &http.Transport{MaxIdleConnsPerHost: 64, DisableCompression: true}
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		b.requests.Add(1)
-		if meddle := b.meddle.Load(); meddle != nil {
-			(*meddle)(w, r, forward)
+		if intercept := b.intercept.Load(); intercept != nil {
+			(*intercept)(w, r, forward)
 		} else {
 			forward.ServeHTTP(w, r)
 		}
@@ -92,11 +92,11 @@ func (b *bucket) putSample(key string, size int64, seed uint64) (data []byte, re
 	return file.Bytes(), records
 }
 
-// with meddles until the test ends.
-func (b *bucket) with(t testing.TB, meddle func(w http.ResponseWriter, r *http.Request, store http.Handler)) {
+// with intercepts every request until the test ends.
+func (b *bucket) with(t testing.TB, intercept func(w http.ResponseWriter, r *http.Request, store http.Handler)) {
 	t.Helper()
-	b.meddle.Store(&meddle)
-	t.Cleanup(func() { b.meddle.Store(nil) })
+	b.intercept.Store(&intercept)
+	t.Cleanup(func() { b.intercept.Store(nil) })
 }
 
 // slowly adds a delay to each request, and caps its rate.

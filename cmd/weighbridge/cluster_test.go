@@ -113,7 +113,7 @@ func TestCluster(t *testing.T) {
 	}
 	expectLocalResult := func(t *testing.T, location string, meanwhile func()) {
 		t.Helper()
-		b.meddle.Store(nil)
+		b.intercept.Store(nil)
 		want, got := runCommand(t, "count", "--json", location), make(chan result)
 		before := b.requests.Load()
 		b.with(t, slowly(0, 2e6))
