@@ -1,10 +1,13 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
 // Redacted is the report for a share link: with no paths, and with nothing that was read from a
@@ -48,8 +51,9 @@ func (p publicNames) of(name, path string) string {
 	trimmed := strings.TrimRight(name, `/\`)
 	last := trimmed[strings.LastIndexAny(trimmed, `/\`)+1:]
 	short := "…/" + last
-	if strings.HasPrefix(path+"/", "s3://"+last+"/") || strings.EqualFold(trimmed, "s3://"+last) {
-		short = "S3 bucket"
+	host := cmp.Or(storage.DescribeHost(path, last), storage.DescribeHost(trimmed, last))
+	if host != "" {
+		short = host
 	} else if !isPath(name, path) {
 		return name
 	}

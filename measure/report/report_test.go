@@ -11,6 +11,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure/plan"
 	"github.com/weighbridge/weighbridge/measure/report"
 	"github.com/weighbridge/weighbridge/measure/storage"
+	_ "github.com/weighbridge/weighbridge/measure/storage/s3"
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
 

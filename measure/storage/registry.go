@@ -87,3 +87,13 @@ func schemeOf(location string) string {
 	}
 	return ""
 }
+
+// DescribeHost gives the HostName of a URL's storage if name is the host of that URL, and otherwise "".
+func DescribeHost(url, name string) string {
+	driver, _ := DriverOf(url)
+	_, rest, _ := strings.Cut(url, "://")
+	if !strings.HasPrefix(rest+"/", name+"/") {
+		return ""
+	}
+	return driver.HostName
+}
