@@ -23,7 +23,8 @@ var errTooDeep = fmt.Errorf("the list is nested more than %d levels deep", maxDe
 
 func checkKeyParts(parts int) error {
 	if parts > maxKeyParts {
-		return fmt.Errorf("spelled out, the keys have more than %d parts, or one has more than %d; split the list", maxKeyParts, maxDepth)
+		return fmt.Errorf("spelled out, the keys have more than %d parts, or one has more than %d; split the list",
+			maxKeyParts, maxDepth)
 	}
 	return nil
 }
@@ -60,7 +61,8 @@ func (known anchorSizes) sizeOf(node *yaml.Node) (expandedSize, error) {
 		if sum.depth > maxDepth+1 {
 			return sum, errTooDeep
 		} else if sum.bytes > maxExpandedBytes {
-			return sum, fmt.Errorf("with its aliases written out, the list would take more than %d MiB; split it", maxExpandedBytes>>20)
+			return sum, fmt.Errorf("with its aliases written out, the list would take more than %d MiB; split it",
+				maxExpandedBytes>>20)
 		}
 	}
 	if node.Anchor != "" {

@@ -63,7 +63,8 @@ func (l *configLoader) activeDocuments(root []*document) ([]*document, error) {
 
 func (l *configLoader) noteProfiles(profiles []string) {
 	if l.ReadFile == nil && !slices.Equal(profiles, []string{"default"}) {
-		l.notes = append(l.notes, fmt.Sprintf("the profiles are %s; if they have files of their own, add those after a line of ---", strings.Join(profiles, ", ")))
+		l.notes = append(l.notes, fmt.Sprintf(
+			"the profiles are %s; if they have files of their own, add those after a line of ---", strings.Join(profiles, ", ")))
 	}
 	if len(l.skipped) > 0 {
 		l.notes = append(l.notes, fmt.Sprintf("passed over the documents for %s, since the profiles are %s",
@@ -173,7 +174,8 @@ func (l *configLoader) isKnownProfile(profile, stem string, documents []*documen
 	return profile == "default" || slices.ContainsFunc(slices.Concat(documents, l.files[filepath.Clean(l.Path)]), func(d *document) bool {
 		return slices.ContainsFunc(d.properties, func(p property) bool {
 			isAboutProfiles := strings.HasPrefix(p.key, "spring.") && strings.Contains(p.key, "profile")
-			return isAboutProfiles && (slices.Contains(p.path, profile) || slices.Contains(profileTokens().FindAllString(p.value, -1), profile))
+			return isAboutProfiles &&
+				(slices.Contains(p.path, profile) || slices.Contains(profileTokens().FindAllString(p.value, -1), profile))
 		})
 	})
 }

@@ -37,7 +37,8 @@ func parseSpring(root []*document, opts Options) (sources []Source, notes []stri
 	if len(entries) == 0 {
 		entries = unlisted
 	} else if len(unlisted) > 0 {
-		notes = append(notes, fmt.Sprintf("left out what stands outside csv-configs: %d of the entries, the first on %s", len(unlisted), unlisted[0].first.location()))
+		notes = append(notes, fmt.Sprintf("left out what stands outside csv-configs: %d of the entries, the first on %s",
+			len(unlisted), unlisted[0].first.location()))
 	}
 	var problems []string
 	firstOf, indexOf := map[string]property{}, map[string]int{}
@@ -52,10 +53,12 @@ func parseSpring(root []*document, opts Options) (sources []Source, notes []stri
 			firstOf[name], indexOf[name] = e.first, len(sources)
 			sources = append(sources, source)
 		case earlier.document != e.first.document:
-			notes = append(notes, fmt.Sprintf("%q on %s takes the place of the one on %s", source.Name, e.first.location(), earlier.location()))
+			notes = append(notes, fmt.Sprintf("%q on %s takes the place of the one on %s",
+				source.Name, e.first.location(), earlier.location()))
 			sources[indexOf[name]] = source
 		case sources[indexOf[name]].Path != source.Path:
-			problems = append(problems, fmt.Sprintf("%q on %s: another file has that name on %s", source.Name, e.first.location(), earlier.location()))
+			problems = append(problems, fmt.Sprintf("%q on %s: another file has that name on %s",
+				source.Name, e.first.location(), earlier.location()))
 		}
 	}
 	if len(problems) > 0 {
@@ -77,7 +80,8 @@ func checkKeyCollisions(documents []*document) error {
 				continue
 			}
 			if other, found := seen[p.key]; found && other.path[other.entryStart()] != p.path[start] && other.value != p.value {
-				return fmt.Errorf("%s: %s and %s are one key to Spring; rename one", p.location(), other.path[other.entryStart()], p.path[start])
+				return fmt.Errorf("%s: %s and %s are one key to Spring; rename one",
+					p.location(), other.path[other.entryStart()], p.path[start])
 			}
 			seen[p.key] = p
 		}

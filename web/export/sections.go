@@ -141,8 +141,13 @@ func comparisonTable(r report.Report) *table {
 	if len(rows) == 0 {
 		return nil
 	}
-	slices.SortStableFunc(rows, func(a, b report.Row) int { return cmp.Compare(math.Abs(estimateError(b)), math.Abs(estimateError(a))) })
-	t := &table{title: "Exact against estimated", headings: []string{"Source", "Exact", "Estimate", "95% interval", "Error", "In interval"}}
+	slices.SortStableFunc(rows, func(a, b report.Row) int {
+		return cmp.Compare(math.Abs(estimateError(b)), math.Abs(estimateError(a)))
+	})
+	t := &table{
+		title:    "Exact against estimated",
+		headings: []string{"Source", "Exact", "Estimate", "95% interval", "Error", "In interval"},
+	}
 	answers := map[string]int{}
 	for i, row := range rows {
 		answers[heldAnswer(row)]++
@@ -174,7 +179,10 @@ func changeTable(c *report.Change) *table {
 	if c == nil {
 		return nil
 	}
-	t := &table{title: changeTitle(c), headings: []string{"Source", "Size before", "Size now", "Records before", "Records now", "Change in records"}}
+	t := &table{
+		title:    changeTitle(c),
+		headings: []string{"Source", "Size before", "Size now", "Records before", "Records now", "Change in records"},
+	}
 	var notes []string
 	if c.Title != "" {
 		notes = append(notes, "The earlier report is “"+c.Title+"”.")

@@ -101,12 +101,25 @@ func unpackedCell(w *weight.Figures) any {
 
 func sourcesSheet(r report.Report) sheet {
 	s := sheet{name: "Sources", columns: []column{
-		{"source", "Source", 34}, {"group", "Group", 14}, {"status", "Figures", 18},
-		{"bytes", "Bytes", 20}, {"share", "Share of bytes", 11}, {"records", "Records", 19},
-		{"records_low", "95% interval from", 17}, {"records_high", "95% interval to", 17}, {"expanded_bytes", "Bytes unpacked", 20},
-		{"files", "Files", 9}, {"failed_files", "Files not weighed", 12}, {"cause", "Not weighed", 22}, {"weighed_at", "Weighed (UTC)", 18},
-		{"estimate", "Estimate before the count", 19}, {"estimate_low", "Its interval from", 17}, {"estimate_high", "Its interval to", 17},
-		{"estimate_error", "Its error", 11}, {"estimate_held", "Count in interval", 11}, {"path", "Path", 60},
+		{"source", "Source", 34},
+		{"group", "Group", 14},
+		{"status", "Figures", 18},
+		{"bytes", "Bytes", 20},
+		{"share", "Share of bytes", 11},
+		{"records", "Records", 19},
+		{"records_low", "95% interval from", 17},
+		{"records_high", "95% interval to", 17},
+		{"expanded_bytes", "Bytes unpacked", 20},
+		{"files", "Files", 9},
+		{"failed_files", "Files not weighed", 12},
+		{"cause", "Not weighed", 22},
+		{"weighed_at", "Weighed (UTC)", 18},
+		{"estimate", "Estimate before the count", 19},
+		{"estimate_low", "Its interval from", 17},
+		{"estimate_high", "Its interval to", 17},
+		{"estimate_error", "Its error", 11},
+		{"estimate_held", "Count in interval", 11},
+		{"path", "Path", 60},
 	}}
 	sum := r.SumOfBytes()
 	for _, row := range r.Sources {
@@ -126,8 +139,10 @@ func sourcesSheet(r report.Report) sheet {
 		low, high := intervalCells(row.Weight)
 		estimateLow, estimateHigh := intervalCells(row.Estimate)
 		s.rows = append(s.rows, []any{
-			row.Name, row.Group, row.Status(), bytesCell(row.Weight), share, recordsCell(row.Weight), low, high, unpackedCell(row.Weight),
-			files, failed, missingNote(row), at, recordsCell(row.Estimate), estimateLow, estimateHigh, deviation, verdict, row.Path,
+			row.Name, row.Group, row.Status(),
+			bytesCell(row.Weight), share, recordsCell(row.Weight), low, high, unpackedCell(row.Weight),
+			files, failed, missingNote(row), at,
+			recordsCell(row.Estimate), estimateLow, estimateHigh, deviation, verdict, row.Path,
 		})
 	}
 	if r.IsRedacted {
@@ -150,9 +165,17 @@ func changeSheet(c *report.Change) sheet {
 	cells := func(name string, kind report.ChangeKind, before, after *weight.Figures, subtract bool) []any {
 		var difference *weight.Figures
 		if subtract {
-			difference = &weight.Figures{Exact: before.Exact && after.Exact, Bytes: after.Bytes - before.Bytes, Records: after.Records - before.Records}
+			difference = &weight.Figures{
+				Exact:   before.Exact && after.Exact,
+				Bytes:   after.Bytes - before.Bytes,
+				Records: after.Records - before.Records,
+			}
 		}
-		return []any{name, string(kind), bytesCell(before), bytesCell(after), bytesCell(difference), recordsCell(before), recordsCell(after), recordsCell(difference)}
+		return []any{
+			name, string(kind),
+			bytesCell(before), bytesCell(after), bytesCell(difference),
+			recordsCell(before), recordsCell(after), recordsCell(difference),
+		}
 	}
 	for _, shift := range c.Sources {
 		s.rows = append(s.rows, cells(shift.Name, shift.Kind, shift.Before, shift.After, shift.Kind == report.Changed))

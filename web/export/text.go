@@ -23,7 +23,8 @@ func writeText(w io.Writer, r report.Report) {
 		chart := &table{title: "Where the weight is"}
 		for _, b := range bars {
 			filled := int(math.Round(b.length * textBarWidth))
-			chart.rows = append(chart.rows, []string{b.name, strings.Repeat("█", filled) + strings.Repeat(" ", textBarWidth-filled), b.size, b.share})
+			drawn := strings.Repeat("█", filled) + strings.Repeat(" ", textBarWidth-filled)
+			chart.rows = append(chart.rows, []string{b.name, drawn, b.size, b.share})
 		}
 		chart.writeText(w)
 	}
@@ -66,7 +67,8 @@ func sourcesTable(r report.Report) *table {
 		t.rows = append(t.rows, []string{name, sizeOf(row.Weight), shareOf(row.Weight, sum), recordsOf(row.Weight), status})
 	}
 	if r.Total != nil {
-		t.rows = append(t.rows, []string{totalScope(r.Tally), sizeOf(r.Total), "", recordsOf(r.Total), strings.TrimSpace(wording.Kind(r.Total) + " " + marginOf(r.Total))})
+		status := strings.TrimSpace(wording.Kind(r.Total) + " " + marginOf(r.Total))
+		t.rows = append(t.rows, []string{totalScope(r.Tally), sizeOf(r.Total), "", recordsOf(r.Total), status})
 	}
 	return t
 }

@@ -72,7 +72,8 @@ func writeWorkbook(w io.Writer, sheets []sheet) error {
 		fmt.Fprintf(&relationships, `<Relationship Id="sheet%d" Type="%s/worksheet" Target="%s"/>`, i+1, relationshipNamespace, path)
 		fmt.Fprintf(&names, `<sheet name="%s" sheetId="%d" r:id="sheet%[2]d"/>`, s.name, i+1)
 		if !s.prose { // Every printed page has the headings and the sources' names.
-			fmt.Fprintf(&printTitles, `<definedName name="_xlnm.Print_Titles" localSheetId="%d">%s!$A:$A,%[2]s!$1:$1</definedName>`, i, s.name)
+			fmt.Fprintf(&printTitles, `<definedName name="_xlnm.Print_Titles" localSheetId="%d">%s!$A:$A,%[2]s!$1:$1</definedName>`,
+				i, s.name)
 		}
 		sheetParts = append(sheetParts, [2]string{"xl/" + path, s.part()})
 	}
@@ -84,11 +85,13 @@ func writeWorkbook(w io.Writer, sheets []sheet) error {
 			`<Default Extension="xml" ContentType="application/xml"/>` +
 			`<Override PartName="/xl/workbook.xml" ContentType="` + mediaTypePrefix + `.sheet.main+xml"/>` +
 			`<Override PartName="/xl/styles.xml" ContentType="` + mediaTypePrefix + `.styles+xml"/>` + types.String() + `</Types>`},
-		{"_rels/.rels", relationshipsStart + `<Relationship Id="book" Type="` + relationshipNamespace + `/officeDocument" Target="xl/workbook.xml"/></Relationships>`},
+		{"_rels/.rels", relationshipsStart +
+			`<Relationship Id="book" Type="` + relationshipNamespace + `/officeDocument" Target="xl/workbook.xml"/></Relationships>`},
 		{"xl/workbook.xml", `<workbook xmlns="` + mainNamespace + `" xmlns:r="` + relationshipNamespace + `">` +
 			`<bookViews><workbookView/></bookViews><sheets>` + names.String() + `</sheets>` +
 			`<definedNames>` + printTitles.String() + `</definedNames></workbook>`},
-		{"xl/_rels/workbook.xml.rels", relationshipsStart + relationships.String() + `<Relationship Id="styles" Type="` + relationshipNamespace + `/styles" Target="styles.xml"/></Relationships>`},
+		{"xl/_rels/workbook.xml.rels", relationshipsStart + relationships.String() +
+			`<Relationship Id="styles" Type="` + relationshipNamespace + `/styles" Target="styles.xml"/></Relationships>`},
 		{"xl/styles.xml", stylesPart()},
 	}, sheetParts...) {
 		entry, err := archive.Create(part[0])

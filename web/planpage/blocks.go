@@ -22,7 +22,10 @@ func (p View) cuttableFiles() (files []web.Option) {
 	all := slices.DeleteFunc(app.LoadFiles(p.Sources), func(f app.LoadFile) bool { return !f.CanCut })
 	slices.SortStableFunc(all, func(a, b app.LoadFile) int { return cmp.Compare(b.UnpackedBytes, a.UnpackedBytes) })
 	for _, file := range all[:min(len(all), maxFilesOffered)] {
-		files = append(files, web.Option{Value: fmt.Sprintf("%d:%s", file.SourceID, file.Path), Label: shortPath(file.Path) + " (" + wording.Size(file.UnpackedBytes) + ")"})
+		files = append(files, web.Option{
+			Value: fmt.Sprintf("%d:%s", file.SourceID, file.Path),
+			Label: shortPath(file.Path) + " (" + wording.Size(file.UnpackedBytes) + ")",
+		})
 	}
 	return files
 }

@@ -176,11 +176,26 @@ func (p View) omissions() []omission {
 		unread = append(unread, u.String())
 	}
 	return slices.DeleteFunc([]omission{
-		{wording.Plural(len(unread), "statement") + " of the schema not read", "The order may be wrong. Give a dump of the schema as it is now.", unread},
-		{wording.Plural(len(failed), "file") + " with no weight", "Left out of every figure. Weigh their sources.", failed},
-		{wording.Plural(len(unmatched), "file") + " with no table", "Left out of every figure. Name the file, its folder or its source after its table.", unmatched},
-		{wording.Plural(len(ambiguous), "file") + " with several tables", "Left out of every figure. Name the source after one, as schema.table.", ambiguous},
-		{wording.Plural(len(p.UnmatchedTables), "table") + " with no file", "They keep their place in the order.", p.UnmatchedTables},
+		{
+			wording.Plural(len(unread), "statement") + " of the schema not read",
+			"The order may be wrong. Give a dump of the schema as it is now.", unread,
+		},
+		{
+			wording.Plural(len(failed), "file") + " with no weight",
+			"Left out of every figure. Weigh their sources.", failed,
+		},
+		{
+			wording.Plural(len(unmatched), "file") + " with no table",
+			"Left out of every figure. Name the file, its folder or its source after its table.", unmatched,
+		},
+		{
+			wording.Plural(len(ambiguous), "file") + " with several tables",
+			"Left out of every figure. Name the source after one, as schema.table.", ambiguous,
+		},
+		{
+			wording.Plural(len(p.UnmatchedTables), "table") + " with no file",
+			"They keep their place in the order.", p.UnmatchedTables,
+		},
 	}, func(o omission) bool { return len(o.items) == 0 })
 }
 

@@ -33,13 +33,19 @@ type Detail struct {
 func (r List) earlierOptions() []web.Option {
 	options := []web.Option{{Value: "", Label: "The last report of the same sources"}, {Value: "0", Label: "No report"}}
 	for _, e := range r.Entries {
-		options = append(options, web.Option{Value: strconv.FormatInt(e.ID, 10), Label: e.Title + ", " + e.CreatedAt.UTC().Format(wording.TimeLayout)})
+		label := e.Title + ", " + e.CreatedAt.UTC().Format(wording.TimeLayout)
+		options = append(options, web.Option{Value: strconv.FormatInt(e.ID, 10), Label: label})
 	}
 	return options
 }
 
 func describeTally(t report.Tally) string {
-	return wording.Breakdown(wording.Category{N: t.Exact, Label: "exact"}, wording.Category{N: t.Estimated, Label: "estimated"}, wording.Category{N: t.NotWeighed, Label: "not weighed"}, wording.Category{N: t.Stale, Label: "stale"})
+	return wording.Breakdown(
+		wording.Category{N: t.Exact, Label: "exact"},
+		wording.Category{N: t.Estimated, Label: "estimated"},
+		wording.Category{N: t.NotWeighed, Label: "not weighed"},
+		wording.Category{N: t.Stale, Label: "stale"},
+	)
 }
 
 func formatLabel(name string) string {

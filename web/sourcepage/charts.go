@@ -98,8 +98,10 @@ func newDensityPlot(stretches []weight.Stretch) densityPlot {
 	for _, stretch := range merged {
 		height := recordsPerMB(stretch) / plot.top
 		plot.bars = append(plot.bars, web.Bar{
-			X: web.SVGPercent(wording.Ratio(stretch.Offset, plot.bytes)), Width: web.SVGPercent(wording.Ratio(stretch.Bytes, plot.bytes)),
-			Y: web.SVGPercent(1 - height), Height: web.SVGPercent(height),
+			X:      web.SVGPercent(wording.Ratio(stretch.Offset, plot.bytes)),
+			Width:  web.SVGPercent(wording.Ratio(stretch.Bytes, plot.bytes)),
+			Y:      web.SVGPercent(1 - height),
+			Height: web.SVGPercent(height),
 			Label: fmt.Sprintf("%s to %s: %s, %s per MB", wording.Size(stretch.Offset), wording.Size(stretch.Offset+stretch.Bytes),
 				wording.Plural(stretch.Records, "record"), formatDensity(recordsPerMB(stretch))),
 		})

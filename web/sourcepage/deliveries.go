@@ -55,8 +55,12 @@ func (d Deliveries) plot(title string, figure func(app.Delivery) int64, format f
 			plot.first = plot.last
 		}
 		plot.bars = append(plot.bars, deliveryBar{warned: len(delivery.Warnings) > 0, Bar: web.Bar{
-			X: web.SVGPercent(slot * (float64(i) + 0.1)), Width: web.SVGPercent(slot * 0.8), Y: web.SVGPercent(1 - height), Height: web.SVGPercent(height),
-			Label: fmt.Sprintf("%s: %s, %s", delivery.ModifiedAt.UTC().Format(wording.TimeLayout), wording.Plural(delivery.Records, "record"), wording.Size(delivery.Bytes)),
+			X:      web.SVGPercent(slot * (float64(i) + 0.1)),
+			Width:  web.SVGPercent(slot * 0.8),
+			Y:      web.SVGPercent(1 - height),
+			Height: web.SVGPercent(height),
+			Label: fmt.Sprintf("%s: %s, %s", delivery.ModifiedAt.UTC().Format(wording.TimeLayout),
+				wording.Plural(delivery.Records, "record"), wording.Size(delivery.Bytes)),
 		}})
 	}
 	if len(oldestFirst) < minBarSlots/3 { // The two labels would collide.

@@ -48,7 +48,8 @@ func lowerBoundSign(key blocks.KeyWeight) string {
 }
 
 func keyTip(key blocks.KeyWeight) string {
-	return keyName(key) + ": " + lowerBoundSign(key) + wording.Plural(key.Records, "record") + ", " + lowerBoundSign(key) + wording.Plural(key.Bytes, "byte")
+	return keyName(key) + ": " + lowerBoundSign(key) + wording.Plural(key.Records, "record") + ", " +
+		lowerBoundSign(key) + wording.Plural(key.Bytes, "byte")
 }
 
 // keyAxisMax is the fraction of all bytes at which the axis of the key chart ends.
@@ -58,11 +59,13 @@ func keyAxisMax(w blocks.KeyWeights) float64 {
 
 func describeSkew(w blocks.KeyWeights) string {
 	top := w.Heaviest[0]
-	text := fmt.Sprintf("The heaviest value holds %s%s of the bytes", lowerBoundSign(top), wording.Percent(wording.Ratio(top.Bytes, w.Bytes)))
+	text := fmt.Sprintf("The heaviest value holds %s%s of the bytes",
+		lowerBoundSign(top), wording.Percent(wording.Ratio(top.Bytes, w.Bytes)))
 	if w.Distinct == 0 {
 		return text + ". The column has too many values to keep them all, so a figure marked ≥ may be short."
 	}
-	return fmt.Sprintf("%s, %.1f times an even share among %s.", text, wording.Ratio(top.Bytes, w.Bytes)*float64(w.Distinct), wording.Plural(w.Distinct, "value"))
+	return fmt.Sprintf("%s, %.1f times an even share among %s.",
+		text, wording.Ratio(top.Bytes, w.Bytes)*float64(w.Distinct), wording.Plural(w.Distinct, "value"))
 }
 
 // unlistedKeys is the total weight of the values that are not among the heaviest.

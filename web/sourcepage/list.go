@@ -58,7 +58,12 @@ func (d List) omissionsNote() string {
 
 func (d List) breakdown() string {
 	sum := d.Summary
-	return wording.Breakdown(wording.Category{N: sum.Counted, Label: "counted"}, wording.Category{N: sum.Estimated, Label: "estimated"}, wording.Category{N: sum.Failed, Label: "failed"}, wording.Category{N: d.unweighed() - sum.Failed, Label: "not weighed"})
+	return wording.Breakdown(
+		wording.Category{N: sum.Counted, Label: "counted"},
+		wording.Category{N: sum.Estimated, Label: "estimated"},
+		wording.Category{N: sum.Failed, Label: "failed"},
+		wording.Category{N: d.unweighed() - sum.Failed, Label: "not weighed"},
+	)
 }
 
 func (d List) attentionCount() string {

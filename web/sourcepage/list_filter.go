@@ -11,24 +11,37 @@ import (
 
 func statusOptions() []web.Option {
 	return []web.Option{
-		{Value: "", Label: "Any status"}, {Value: "unweighed", Label: "Not weighed"}, {Value: "waiting", Label: "Waiting"}, {Value: "running", Label: "Queued or running"},
-		{Value: "counted", Label: "Counted"}, {Value: "estimated", Label: "Estimated"}, {Value: "failed", Label: "Failed"}, {Value: "stopped", Label: "Cancelled or interrupted"},
-		{Value: "warned", Label: "With warnings"}, {Value: "watched", Label: "Watched"},
+		{Value: "", Label: "Any status"},
+		{Value: "unweighed", Label: "Not weighed"},
+		{Value: "waiting", Label: "Waiting"},
+		{Value: "running", Label: "Queued or running"},
+		{Value: "counted", Label: "Counted"},
+		{Value: "estimated", Label: "Estimated"},
+		{Value: "failed", Label: "Failed"},
+		{Value: "stopped", Label: "Cancelled or interrupted"},
+		{Value: "warned", Label: "With warnings"},
+		{Value: "watched", Label: "Watched"},
 	}
 }
 
 func sortOptions() []web.Option {
 	return []web.Option{
-		{Value: "", Label: "By name"}, {Value: "-name", Label: "By name, backwards"}, {Value: "group", Label: "By group"},
-		{Value: "-records", Label: "Most records first"}, {Value: "records", Label: "Fewest records first"},
-		{Value: "-size", Label: "Largest first"}, {Value: "size", Label: "Smallest first"},
-		{Value: "-weighed", Label: "Last weighed first"}, {Value: "weighed", Label: "First weighed first"},
+		{Value: "", Label: "By name"},
+		{Value: "-name", Label: "By name, backwards"},
+		{Value: "group", Label: "By group"},
+		{Value: "-records", Label: "Most records first"},
+		{Value: "records", Label: "Fewest records first"},
+		{Value: "-size", Label: "Largest first"},
+		{Value: "size", Label: "Smallest first"},
+		{Value: "-weighed", Label: "Last weighed first"},
+		{Value: "weighed", Label: "First weighed first"},
 	}
 }
 
 // filteredURL adds the list's current filter to a path, so that an action applies to the matching sources.
 func (d List) filteredURL(path string) string {
-	return web.WithQuery(url.URL{Path: path}, "q", d.Pager.Query("q"), "group", d.Pager.Query("group"), "status", d.Pager.Query("status"))
+	return web.WithQuery(url.URL{Path: path},
+		"q", d.Pager.Query("q"), "group", d.Pager.Query("group"), "status", d.Pager.Query("status"))
 }
 
 func (d List) isFiltered() bool { return d.filteredURL("/") != "/" }
