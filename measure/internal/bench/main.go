@@ -1,6 +1,6 @@
 // Bench checks a weighbridge binary's counts on every sample shape, and times it beside wc -l.
 //
-//	go run ./measure/sample/bench -size 1.5GB
+//	go run ./measure/internal/bench -size 1.5GB
 package main
 
 import (
