@@ -12,8 +12,8 @@ import (
 	"syscall"
 )
 
-// WriteFile makes or replaces a file that only its owner can read, and waits until its content is on
-// the disk. Its name is there once its folder has been synced.
+// WriteFile makes or replaces a file that only its owner can read, and waits until its content is on the
+// disk. Its name is durable only after [SyncFolders].
 func WriteFile(path string, write func(io.Writer) error) error {
 	file, err := os.OpenFile(path, os.O_CREATE|os.O_TRUNC|os.O_WRONLY, 0o600)
 	if err != nil {
@@ -49,7 +49,7 @@ func MakeFolder(path string) error {
 	return SyncFolders(parents...)
 }
 
-// SyncFolders waits until the names in these folders are on the disk, where the system has a way to.
+// SyncFolders waits until the names in the folders are on the disk, where the system supports that.
 func SyncFolders(paths ...string) error {
 	if runtime.GOOS == "windows" {
 		return nil
@@ -58,10 +58,13 @@ func SyncFolders(paths ...string) error {
 		folder, err := os.Open(path)
 		if errors.Is(err, fs.ErrPermission) { // A drop folder may be written but not read.
 			continue
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
-		if err := cmp.Or(folder.Sync(), folder.Close()); err != nil && !errors.Is(err, syscall.EINVAL) && !errors.Is(err, errors.ErrUnsupported) {
+		err = cmp.Or(folder.Sync(), folder.Close())
+		unsupported := errors.Is(err, syscall.EINVAL) || errors.Is(err, errors.ErrUnsupported)
+		if err != nil && !unsupported {
 			return err
 		}
 	}

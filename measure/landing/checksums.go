@@ -108,14 +108,14 @@ func (l *checksumList) assignNameless(digests map[hashRequest]string) (defect st
 	byDigest := map[string][]storage.Entry{}
 	for _, algorithm := range l.namelessAlgorithms() {
 		for _, file := range l.others {
-			start := digests[hashRequest{file, algorithm}][:checksum.LeastDigits]
+			start := digests[hashRequest{file, algorithm}][:checksum.MinDigits]
 			byDigest[start] = append(byDigest[start], file)
 		}
 	}
 	var leftOver []checksum.Sum
 	hasSum := map[string]bool{}
 	for _, s := range l.nameless {
-		start := s.Digest[:checksum.LeastDigits]
+		start := s.Digest[:checksum.MinDigits]
 		files := byDigest[start]
 		// The digest of no bytes is that of a marker, or of the list itself while it was being written.
 		isOfEmptyFile := s.Matches(hex.EncodeToString(s.Algorithm.New().Sum(nil)))

@@ -146,7 +146,7 @@ func FuzzParseSums(f *testing.F) {
 			t.Fatal("it was passed over")
 		}
 		for _, s := range sums {
-			if s.Algorithm == nil || len(s.Digest) < checksum.LeastDigits {
+			if s.Algorithm == nil || len(s.Digest) < checksum.MinDigits {
 				t.Fatalf("got %+v", s)
 			}
 		}

@@ -20,12 +20,12 @@ import (
 type Algorithm struct {
 	Name string
 	New  func() hash.Hash
-	// labels are what tools call it, in lower case and without punctuation.
+	// labels are the names that tools give the algorithm, in lower case and without punctuation.
 	labels    []string
 	sizeBytes int
 }
 
-// algorithms has the usual one of each size before the others of that size.
+// algorithms lists the commonest algorithm of each digest size before the others of that size.
 var algorithms = []Algorithm{
 	{"MD5", md5.New, []string{"md5", "contentmd5"}, 16},
 	{"SHA-1", sha1.New, []string{"sha1"}, 20},
@@ -45,11 +45,11 @@ var algorithms = []Algorithm{
 var sfvCRC = Algorithm{"CRC-32", func() hash.Hash { return crc32.NewIEEE() }, nil, crc32.Size}
 
 func newBLAKE2b() hash.Hash {
-	h, _ := blake2b.New512(nil) // Only a key can be wrong.
+	h, _ := blake2b.New512(nil) // It fails only for a key that is too long.
 	return h
 }
 
-func simplify(label string) string {
+func normalizeLabel(label string) string {
 	return strings.Map(func(r rune) rune {
 		if strings.ContainsRune("-_/ ", r) {
 			return -1
@@ -58,9 +58,9 @@ func simplify(label string) string {
 	}, strings.ToLower(label))
 }
 
-// labelled is nil unless the label is that of an algorithm.
-func labelled(label string) *Algorithm {
-	label = simplify(label)
+// algorithmByLabel is nil for a label that names no algorithm.
+func algorithmByLabel(label string) *Algorithm {
+	label = normalizeLabel(label)
 	for i := range algorithms {
 		if slices.Contains(algorithms[i].labels, label) {
 			return &algorithms[i]
@@ -69,10 +69,10 @@ func labelled(label string) *Algorithm {
 	return nil
 }
 
-// ofSize goes by the length of a digest first, since the names of lists are often wrong or silent.
-// Among algorithms of one length it prefers one that the hint mentions.
-func ofSize(sizeBytes int, hint string) (found *Algorithm) {
-	hint = simplify(hint)
+// algorithmBySize chooses by the length of a digest, since the name of a list is often wrong or says
+// nothing. Among algorithms of one length it prefers one that the hint mentions.
+func algorithmBySize(sizeBytes int, hint string) (found *Algorithm) {
+	hint = normalizeLabel(hint)
 	mentioned := func(label string) bool { return strings.Contains(hint, label) }
 	for i, a := range algorithms {
 		if a.sizeBytes == sizeBytes && (found == nil || slices.ContainsFunc(a.labels, mentioned)) {

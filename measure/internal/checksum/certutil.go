@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// certutilRecord reads a sentence that names the algorithm and the file and ends in a colon, and the
-// digest on the next line. The words and their order depend on the language of Windows.
+// certutilRecord reads certutil's two lines: a sentence that names the algorithm and the file and ends in
+// a colon, and then the digest. The words and their order depend on the language of Windows.
 func certutilRecord(lines []line) (r record, found bool) {
 	sentence := strings.TrimSpace(lines[0].text)
 	name := strings.TrimRight(sentence, ":： \u00a0")
@@ -18,8 +18,8 @@ func certutilRecord(lines []line) (r record, found bool) {
 	return record{line: lines[0], digest: digest, name: name, inSentence: true}, isHex(digest)
 }
 
-// certutilFooter is 1 if the next line is certutil's word of success. When it fails it writes two
-// such lines, the second of which is then not understood.
+// certutilFooter is 1 if the next line is certutil's closing message. On failure certutil writes two such
+// lines, and the second then fails the list.
 func certutilFooter(lines []line) (used int) {
 	if len(lines) > 0 && strings.HasPrefix(strings.ToLower(lines[0].text), "certutil") && strings.Contains(lines[0].text, "-hashfile") {
 		return 1
@@ -27,8 +27,8 @@ func certutilFooter(lines []line) (used int) {
 	return 0
 }
 
-// namesInSentence lists each run of words, since a name may have spaces. The longest come first, so
-// that "b c.csv" is not taken for "c.csv".
+// namesInSentence lists each run of words as a possible file name, since a name may have spaces. The
+// longest come first, so that "b c.csv" is not taken for "c.csv".
 func namesInSentence(sentence string) (names []string) {
 	const maxWords = 24
 	words := strings.SplitN(sentence, " ", maxWords)
@@ -36,7 +36,8 @@ func namesInSentence(sentence string) (names []string) {
 		for to := from + 1; to <= len(words); to++ {
 			name := strings.Join(words[from:to], " ")
 			names = append(names, name)
-			if bare := strings.Trim(name, "\"'“”„«»()（）"); bare != name && bare != "" {
+			bare := strings.Trim(name, "\"'“”„«»()（）")
+			if bare != name && bare != "" {
 				names = append(names, bare)
 			}
 		}

@@ -15,18 +15,19 @@ import (
 const (
 	// MaxListBytes is room for half a million checksums.
 	MaxListBytes = 64 << 20
-	// LeastDigits is the length of the shortest Digest of a sum that is Garbled or has no name.
-	LeastDigits = 32
+	// MinDigits is the fewest hexadecimal digits in the Digest of a sum that is Garbled or has no name.
+	MinDigits = 32
 )
 
-// Sum is what a list says of one file.
+// Sum is the checksum that a list gives for one file.
 type Sum struct {
-	// Names are the slash-separated paths that it may be for, the likeliest first. A bare digest has none.
+	// Names are the slash-separated paths that the file may have, the likeliest first. A bare digest has
+	// none.
 	Names []string
 	// Garbled says that the name was cut short, left out, wrapped or written in an unknown code page.
 	Garbled   bool
 	Algorithm *Algorithm
-	// Digest is in lower-case hexadecimal. It is only the start of one that a table cut short.
+	// Digest is in lower-case hexadecimal. If a table cut the digest short, this is only its start.
 	Digest string
 	Line   int
 }
@@ -34,7 +35,7 @@ type Sum struct {
 // Matches reports whether a digest in hexadecimal is the one that was listed.
 func (s Sum) Matches(digest string) bool { return strings.HasPrefix(digest, s.Digest) }
 
-// line is a line of a list, or several that were joined.
+// line is a line of a list, or the lines of a wrapped row joined together.
 type line struct {
 	text   string
 	number int
@@ -46,8 +47,9 @@ func (l line) unreadable() error {
 	return fmt.Errorf("line %d is not a checksum in any known form: %.60q", l.number, strings.TrimSpace(l.text))
 }
 
-// Parse reads the list in the file of this name. It fails at the first line that it does not
-// understand, and then gives the sums before it. A detached signature gives neither sums nor an error.
+// Parse reads the text of a checksum list; the list's file name helps to tell the algorithm. It fails at
+// the first line that it does not understand, and still returns the sums before it. A detached signature
+// gives neither sums nor an error.
 func Parse(name, text string) ([]Sum, error) {
 	if IsSignature(text) {
 		return nil, nil
@@ -63,8 +65,9 @@ func Parse(name, text string) ([]Sum, error) {
 	if len(p.sums) == 0 {
 		return nil, errors.New("holds no checksum")
 	}
-	// A digest that lacks the name which those before it have is where a list was cut.
-	if last := p.sums[len(p.sums)-1]; len(p.sums[0].Names) > 0 && len(last.Names) == 0 {
+	// A last digest with no name, after digests with names, shows that the list was cut off.
+	last := p.sums[len(p.sums)-1]
+	if len(p.sums[0].Names) > 0 && len(last.Names) == 0 {
 		return p.sums, errCutOff
 	}
 	return p.sums, nil
@@ -72,11 +75,12 @@ func Parse(name, text string) ([]Sum, error) {
 
 var errCutOff = errors.New("is cut off in its last line")
 
-// splitLines leaves out blank lines and comments. A BOM starts each of several lists that were joined.
+// splitLines leaves out blank lines and comments. It drops every byte-order mark, since concatenated lists
+// have one each.
 func splitLines(text string) (lines []line) {
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "", "\x1a", "").Replace(withoutColours(text))
 	for i, l := range strings.Split(text, "\n") {
-		if trimmed := strings.TrimSpace(l); trimmed != "" && l[0] != '#' && l[0] != ';' {
+		if strings.TrimSpace(l) != "" && l[0] != '#' && l[0] != ';' {
 			lines = append(lines, line{text: l, number: i + 1})
 		}
 	}
@@ -92,12 +96,13 @@ func (p *parser) parse(lines []line) error {
 	if len(lines) == 0 {
 		return nil
 	}
-	if records, isExport, err := exportedRecords(lines); isExport {
+	records, isExport, err := exportedRecords(lines)
+	if isExport {
 		return cmp.Or(p.addRecords(records), err)
 	}
 	lines = unwrapTables(lines)
 	for len(lines) > 0 {
-		used := p.addAny(lines)
+		used := p.addNext(lines)
 		switch {
 		case used > 0:
 			lines = lines[used:]
@@ -110,24 +115,27 @@ func (p *parser) parse(lines []line) error {
 	return nil
 }
 
-// addAny takes the sum that the lines start with, and says how many of them it used.
-func (p *parser) addAny(lines []line) (used int) {
+// addNext adds the sum at the start of lines, in whichever form, and returns how many lines it took.
+func (p *parser) addNext(lines []line) (used int) {
 	if p.addCRC(lines[0]) {
 		return 1
 	}
-	if r, used := listedRecord(lines); used > 0 && p.add(r) {
+	r, used := formatListRecord(lines)
+	if used > 0 && p.add(r) {
 		return used
 	}
-	if slices.ContainsFunc(readings(lines[0]), p.add) { // It stops at the first that is added.
+	if slices.ContainsFunc(candidateRecords(lines[0]), p.add) { // Only the first valid candidate is added.
 		return 1 + certutilFooter(lines[1:])
 	}
-	if r, found := certutilRecord(lines); found && p.add(r) {
+	r, found := certutilRecord(lines)
+	if found && p.add(r) {
 		return 2 + certutilFooter(lines[2:])
 	}
 	return 0
 }
 
-// addCRC reads a line of SFV. In a list of any other name, eight digits are too few to be a digest.
+// addCRC reads a line of an .sfv file. In any other list, eight digits are too few to be taken for a
+// digest.
 func (p *parser) addCRC(l line) bool {
 	text := strings.TrimSpace(l.text)
 	at := strings.LastIndexAny(text, " \t")
@@ -140,7 +148,7 @@ func (p *parser) addCRC(l line) bool {
 	return true
 }
 
-// record is the fields of a sum, as they were written.
+// record has the fields of one sum as text, before they are checked.
 type record struct {
 	line
 	algorithm, digest, name string
@@ -150,33 +158,39 @@ type record struct {
 	inSentence bool
 }
 
-// readings are the ways to take one line apart, the commonest first.
-func readings(l line) []record {
+// candidateRecords splits one line in each of the forms that it may have, the commonest first.
+func candidateRecords(l line) []record {
 	text, escaped := strings.CutPrefix(strings.TrimSpace(l.text), `\`)
 	first, rest := cutField(text)
 	second, afterSecond := cutField(rest)
 	all := []record{{line: l, digest: first, name: strings.TrimPrefix(rest, "*"), escaped: escaped}} // GNU, or a bare digest
-	if open, end := strings.Index(text, "("), strings.LastIndex(text, ")"); 0 < open && open < end { // BSD and OpenSSL
+	open, end := strings.Index(text, "("), strings.LastIndex(text, ")")
+	if 0 < open && open < end { // BSD and OpenSSL
 		digest := strings.TrimLeft(text[end+1:], " =")
 		all = append(all, record{line: l, algorithm: text[:open], digest: digest, name: text[open+1 : end], escaped: escaped})
 	}
-	if label := strings.TrimRight(first, ":="); labelled(label) != nil { // a row of PowerShell's table
+	label := strings.TrimRight(first, ":=")
+	if algorithmByLabel(label) != nil { // a row of PowerShell's table
 		all = append(all, record{line: l, algorithm: label, digest: second, name: afterSecond})
 	}
-	if at := strings.IndexAny(first, ":=-"); at > 0 && labelled(first[:at]) != nil { // sha256:DIGEST
+	at := strings.IndexAny(first, ":=-")
+	if at > 0 && algorithmByLabel(first[:at]) != nil { // sha256:DIGEST
 		all = append(all, record{line: l, algorithm: first[:at], digest: first[at+1:], name: rest})
 	}
-	if digest := strings.ReplaceAll(text, " ", ""); isHex(digest) { // older certutil's pairs of digits
-		all = append(all, record{line: l, digest: digest})
+	unspaced := strings.ReplaceAll(text, " ", "")
+	if isHex(unspaced) { // older certutil's pairs of digits
+		all = append(all, record{line: l, digest: unspaced})
 	}
-	if at := strings.LastIndexAny(text, " \t"); at > 0 && isHex(text[at+1:]) { // the name first
+	at = strings.LastIndexAny(text, " \t")
+	if at > 0 && isHex(text[at+1:]) { // the name first
 		all = append(all, record{line: l, digest: text[at+1:], name: strings.TrimRight(text[:at], " \t:=")})
 	}
 	return all
 }
 
 func cutField(text string) (field, rest string) {
-	if end := strings.IndexAny(text, " \t"); end >= 0 {
+	end := strings.IndexAny(text, " \t")
+	if end >= 0 {
 		return text[:end], strings.TrimLeft(text[end:], " \t")
 	}
 	return text, ""
@@ -191,14 +205,16 @@ func (p *parser) addRecords(records []record) error {
 	return nil
 }
 
-// add reports whether the record holds a digest.
+// add turns a record into a Sum. It reports false if the record has no valid digest.
 func (p *parser) add(r record) bool {
-	s := Sum{Line: r.number, Algorithm: labelled(r.algorithm)}
-	if start, cut := cutEllipsis(r.digest); cut && isHex(start) && len(start) >= LeastDigits {
+	s := Sum{Line: r.number, Algorithm: algorithmByLabel(r.algorithm)}
+	start, digestCut := cutEllipsis(r.digest)
+	if digestCut && isHex(start) && len(start) >= MinDigits {
 		s.Digest = strings.ToLower(start)
-	} else if digest := decodeDigest(r.digest); r.algorithm == "" || s.Algorithm != nil {
+	} else if r.algorithm == "" || s.Algorithm != nil {
+		digest := decodeDigest(r.digest)
 		s.Digest = hex.EncodeToString(digest)
-		s.Algorithm = ofSize(len(digest), cmp.Or(r.algorithm, p.listName))
+		s.Algorithm = algorithmBySize(len(digest), cmp.Or(r.algorithm, p.listName))
 	}
 	if s.Algorithm == nil {
 		return false
@@ -208,9 +224,9 @@ func (p *parser) add(r record) bool {
 	if r.escaped {
 		name = strings.NewReplacer(`\\`, `\`, `\n`, "\n", `\r`, "\r").Replace(r.name)
 	}
-	_, cut := cutEllipsis(name)
+	_, nameCut := cutEllipsis(name)
 	isDropped := name == "" && r.algorithm != "" // A narrow table has no room for the last column.
-	s.Garbled = cut || isDropped || r.wrapped || !utf8.ValidString(name) || strings.ContainsAny(name, "?\ufffd")
+	s.Garbled = nameCut || isDropped || r.wrapped || !utf8.ValidString(name) || strings.ContainsAny(name, "?\ufffd")
 	switch {
 	case r.inSentence:
 		s.Names = namesInSentence(name)

@@ -11,14 +11,14 @@ import (
 // This file has the forms in which PowerShell prints what Get-FileHash returns. The names of the
 // properties are the same in every language.
 
-// set fills the field that a property stands for, and reports whether there is one.
+// set stores the value of a PowerShell property or a column, and reports whether it has a field.
 func (r *record) set(property, value string) bool {
 	switch {
 	case strings.EqualFold(property, "algorithm"):
 		r.algorithm = value
 	case isDigestColumn(property):
 		r.digest = value
-		if labelled(property) != nil {
+		if algorithmByLabel(property) != nil {
 			r.algorithm = property
 		}
 	case isNameColumn(property):
@@ -31,11 +31,13 @@ func (r *record) set(property, value string) bool {
 
 func isHashProperty(name string) bool { return strings.EqualFold(name, "hash") }
 
-// isDigestColumn also knows what the scripts of senders call it: md5, sha256sum, checksum.
+// isDigestColumn matches PowerShell's Hash, and headings from senders' scripts such as md5, sha256sum and
+// checksum.
 func isDigestColumn(name string) bool {
-	name = strings.TrimPrefix(simplify(name), "file")
+	name = strings.TrimPrefix(normalizeLabel(name), "file")
 	for _, suffix := range []string{"hash", "checksum", "digest", "sum", ""} {
-		if algorithm, found := strings.CutSuffix(name, suffix); found && labelled(algorithm) != nil {
+		algorithm, found := strings.CutSuffix(name, suffix)
+		if found && algorithmByLabel(algorithm) != nil {
 			return true
 		}
 	}
@@ -43,10 +45,10 @@ func isDigestColumn(name string) bool {
 }
 
 func isNameColumn(name string) bool {
-	return slices.Contains([]string{"path", "name", "file", "filename", "filepath"}, simplify(name))
+	return slices.Contains([]string{"path", "name", "file", "filename", "filepath"}, normalizeLabel(name))
 }
 
-// cutEllipsis takes off the mark of a cell that was too long for its column.
+// cutEllipsis removes the ellipsis from a cell that was too long for its column.
 func cutEllipsis(cell string) (start string, cut bool) {
 	for _, mark := range []string{"…", "...", "\x85"} { // The last is … in Windows-1252.
 		if start, cut = strings.CutSuffix(cell, mark); cut {
@@ -102,7 +104,8 @@ func columnStarts(dashes string) (starts []int) {
 }
 
 func cells(text string, starts []int) []string {
-	runes, all := []rune(text), make([]string, len(starts))
+	runes := []rune(text)
+	all := make([]string, len(starts))
 	for c, start := range slices.Backward(starts) {
 		start = min(start, len(runes))
 		all[c] = strings.TrimSpace(string(runes[start:]))
@@ -111,9 +114,9 @@ func cells(text string, starts []int) []string {
 	return all
 }
 
-// listedRecord reads Format-List's "Property : value" lines, up to a blank one. Long values go on in
+// formatListRecord reads Format-List's "Property : value" lines, up to a blank one. Long values go on in
 // indented lines.
-func listedRecord(lines []line) (r record, used int) {
+func formatListRecord(lines []line) (r record, used int) {
 	r.line = lines[0]
 	for used < len(lines) && lines[used].number == r.number+used {
 		property, value, found := strings.Cut(lines[used].text, " :")
@@ -130,20 +133,24 @@ func listedRecord(lines []line) (r record, used int) {
 	return r, used
 }
 
-// exportedRecords reads what Export-Csv and ConvertTo-Json write, or any table of files and digests, if the lines are that.
+// exportedRecords reads the output of Export-Csv or ConvertTo-Json, or any CSV table of files and digests.
+// isExport is false if the lines are none of those.
 func exportedRecords(lines []line) (records []record, isExport bool, err error) {
-	if first := strings.TrimSpace(lines[0].text); first[0] == '[' || first[0] == '{' {
+	first := strings.TrimSpace(lines[0].text)
+	if first[0] == '[' || first[0] == '{' {
 		records, err = jsonRecords(lines)
 		return records, true, err
 	}
 	for _, delimiter := range ",;\t|" {
 		header := csvFields(lines[0].text, delimiter)
-		isList := slices.ContainsFunc(header, isHashProperty) || slices.ContainsFunc(header, isDigestColumn) && slices.ContainsFunc(header, isNameColumn)
+		isList := slices.ContainsFunc(header, isHashProperty) ||
+			slices.ContainsFunc(header, isDigestColumn) && slices.ContainsFunc(header, isNameColumn)
 		if len(header) < 2 || !isList {
 			continue
 		}
 		for _, l := range lines[1:] {
-			r, fields := record{line: l}, csvFields(l.text, delimiter)
+			r := record{line: l}
+			fields := csvFields(l.text, delimiter)
 			if len(fields) != len(header) {
 				return records, true, l.unreadable()
 			}

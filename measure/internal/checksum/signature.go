@@ -22,7 +22,8 @@ func IsSignature(head string) bool {
 		return false
 	}
 	var version byte
-	switch tag := head[0]; {
+	tag := head[0]
+	switch {
 	case tag == 0x88, tag == 0xc2 && head[1] < 192:
 		version = head[2]
 	case tag == 0x89, tag == 0xc2:
@@ -31,7 +32,7 @@ func IsSignature(head string) bool {
 	return version >= 3 && version <= 6
 }
 
-// withoutSignature takes a clear-signed list out of its wrapping. The signature is not verified.
+// withoutSignature removes the PGP armor around a clear-signed list. The signature is not verified.
 func withoutSignature(lines []line) ([]line, error) {
 	find := func(text string) int {
 		return slices.IndexFunc(lines, func(l line) bool { return strings.TrimSpace(l.text) == text })

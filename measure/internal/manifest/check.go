@@ -19,18 +19,19 @@ import (
 type Manifest struct {
 	Path  string
 	Parts []Part
-	// Err is why it could not be read.
+	// Err is why the manifest could not be read.
 	Err error
 }
 
-// IsTable reports whether the file only has the name of a manifest.
+// IsTable reports whether the file is data that merely has the name of a manifest.
 func (m Manifest) IsTable() bool { return errors.Is(m.Err, errTable) }
 
-// Match is what became of a part.
+// Match pairs a listed part with its file, or says why it has none.
 type Match struct {
 	Part
+	// Manifest is the path of the manifest that lists the part.
 	Manifest string
-	// Path is that of its file, or where the file should be.
+	// Path is where the part's file is, or should be.
 	Path string
 	// Err says that the file is missing, or is not the size that was stated.
 	Err error
@@ -41,11 +42,11 @@ type Match struct {
 // Files indexes the data files that manifests are compared with.
 type Files struct {
 	byPath map[string]storage.Entry
-	// byFolder has the names of the files in each folder, and also has each folder above those.
+	// byFolder has the names of the files in each folder. Every folder above such a folder is a key too.
 	byFolder map[string][]string
 }
 
-// clean also replaces each byte that is not UTF-8, as writing a name in JSON does.
+// clean is path.Clean that also replaces each byte that is not UTF-8, as writing a name in JSON does.
 func clean(p string) string {
 	if !utf8.ValidString(p) {
 		p = string([]rune(p))
@@ -53,7 +54,7 @@ func clean(p string) string {
 	return path.Clean(filepath.ToSlash(p))
 }
 
-// Index takes the data files among some entries.
+// Index indexes the data files among entries.
 func Index(entries []storage.Entry) Files {
 	f := Files{make(map[string]storage.Entry, len(entries)), map[string][]string{}}
 	for _, e := range entries {
@@ -63,7 +64,7 @@ func Index(entries []storage.Entry) Files {
 		p := clean(e.Path)
 		f.byPath[p] = e
 		folder := path.Dir(p)
-		for above := folder; !f.holdsAny(above); above = path.Dir(above) {
+		for above := folder; !f.hasFilesBelow(above); above = path.Dir(above) {
 			f.byFolder[above] = nil
 		}
 		f.byFolder[folder] = append(f.byFolder[folder], path.Base(p))
@@ -77,7 +78,7 @@ func (f Files) Has(p string) bool {
 	return found
 }
 
-func (f Files) holdsAny(folder string) bool {
+func (f Files) hasFilesBelow(folder string) bool {
 	_, found := f.byFolder[folder]
 	return found
 }
@@ -89,28 +90,31 @@ func (f Files) Beside(p string) (names []string, anyBelow bool) {
 	return names, anyBelow
 }
 
-// Check reads the manifests among the entries of a location, and says what became of each part that
-// the location takes. With onlyThese, it stands for just the files that are there.
-func Check(ctx context.Context, fs storage.FS, entries []storage.Entry, location string, onlyThese bool) (matches []Match) {
+// Check reads the manifests among a location's entries, and matches each listed part that the location
+// includes. With presentOnly, no part is reported as missing.
+func Check(
+	ctx context.Context, fs storage.FS, entries []storage.Entry, location string, presentOnly bool,
+) (matches []Match) {
 	files := Index(entries)
-	takes := func(p string) bool { return !onlyThese && storage.Matches(location, p) }
+	includes := func(p string) bool { return !presentOnly && storage.Matches(location, p) }
 	for _, e := range entries {
-		if e.Role == storage.Manifest && (files.holdsAny(path.Dir(clean(e.Path))) || takes(e.Path)) {
-			matches = append(matches, Read(ctx, fs, e).Check(files, takes)...)
+		if e.Role == storage.Manifest && (files.hasFilesBelow(path.Dir(clean(e.Path))) || includes(e.Path)) {
+			matches = append(matches, Read(ctx, fs, e).Check(files, includes)...)
 		}
 	}
 	return matches
 }
 
-// Check leaves out the missing parts that are not taken. A manifest that cannot be read gives one
-// failure of its own, if it may be about the files.
-func (m Manifest) Check(files Files, takes func(path string) bool) []Match {
+// Check matches the parts of one manifest, and reports a missing part only if includes is true of its
+// path. A manifest that cannot be read gives one failure of its own, if it may be about the files.
+func (m Manifest) Check(files Files, includes func(path string) bool) []Match {
 	if m.Err == nil {
-		return slices.DeleteFunc(m.compare(files), func(match Match) bool { return match.Missing && !takes(match.Path) })
+		return slices.DeleteFunc(m.compare(files), func(match Match) bool { return match.Missing && !includes(match.Path) })
 	}
 	beside, _ := files.Beside(m.Path)
-	if takes(m.Path) || filename.AnyIsPartOf(beside, filepath.Base(m.Path)) {
-		err := storage.Errorf(storage.StatusMalformed, "is a manifest that cannot be read (%v); have it sent again, or remove it", m.Err)
+	if includes(m.Path) || filename.AnyIsPartOf(beside, filepath.Base(m.Path)) {
+		err := storage.Errorf(storage.StatusMalformed,
+			"is a manifest that cannot be read (%v); have it sent again, or remove it", m.Err)
 		return []Match{{Path: m.Path, Err: err, Missing: true}}
 	}
 	return nil
@@ -118,29 +122,32 @@ func (m Manifest) Check(files Files, takes func(path string) bool) []Match {
 
 // compare finds each part. The files are often a copy, so a URL is taken relative to the manifest.
 func (m Manifest) compare(files Files) (matches []Match) {
-	folder, root := path.Dir(clean(m.Path)), m.root()
-	namesakes := map[string]int{}
+	folder := path.Dir(clean(m.Path))
+	root := m.root()
+	partsByName := map[string]int{}
 	for _, part := range m.Parts {
-		namesakes[path.Base(part.URL)]++
+		partsByName[path.Base(part.URL)]++
 	}
 	for _, part := range m.Parts {
 		below := strings.TrimPrefix(part.URL, root)
-		var places []string
+		var candidates []string
 		for rest, more := part.URL, true; more && len(rest) >= len(below); _, rest, more = strings.Cut(rest, "/") {
-			places = append(places, path.Join(folder, rest))
+			candidates = append(candidates, path.Join(folder, rest))
 			// Manifests may have a folder of their own.
-			if !files.holdsAny(folder) && len(rest) > len(below) {
-				places = append(places, clean(rest), path.Join(folder, "..", rest))
+			if !files.hasFilesBelow(folder) && len(rest) > len(below) {
+				candidates = append(candidates, clean(rest), path.Join(folder, "..", rest))
 			}
 		}
-		if name := path.Base(part.URL); namesakes[name] == 1 {
-			places = append(places, path.Join(folder, name))
+		name := path.Base(part.URL)
+		if partsByName[name] == 1 {
+			candidates = append(candidates, path.Join(folder, name))
 		}
 
-		match, found := m.find(part, places, files)
+		match, found := m.find(part, candidates, files)
 		if !found {
 			match = Match{Part: part, Path: storage.Clean(path.Join(folder, below)), Missing: true}
-			match.Err = storage.Errorf(storage.StatusMissing, "is listed in %s, but has not come; if it was taken away on purpose, remove that manifest", m.Path)
+			match.Err = storage.Errorf(storage.StatusMissing,
+				"is listed in %s, but has not come; if it was taken away on purpose, remove that manifest", m.Path)
 		}
 		if found || !part.Optional {
 			match.Manifest = m.Path
@@ -163,14 +170,15 @@ func (m Manifest) root() string {
 	return root
 }
 
-func (m Manifest) find(part Part, places []string, files Files) (match Match, found bool) {
-	for _, place := range places {
-		e, found := files.byPath[place]
+func (m Manifest) find(part Part, candidates []string, files Files) (match Match, found bool) {
+	for _, candidate := range candidates {
+		e, found := files.byPath[candidate]
 		if !found {
 			continue
 		}
 		match = Match{Part: part, Path: e.Path}
-		if size := e.Identity.SizeBytes; e.Err == nil && part.SizeBytes != nil && size != *part.SizeBytes {
+		size := e.Identity.SizeBytes
+		if e.Err == nil && part.SizeBytes != nil && size != *part.SizeBytes {
 			status := storage.StatusCutOff
 			if size > *part.SizeBytes {
 				status = storage.StatusChanged
@@ -181,9 +189,9 @@ func (m Manifest) find(part Part, places []string, files Files) (match Match, fo
 		return match, true
 	}
 	// A part that was compressed or unpacked since has another size, and the same records.
-	for _, place := range places {
+	for _, candidate := range candidates {
 		for _, suffix := range []string{".gz", ".zst", ".bz2", ".xz"} {
-			other, wasPacked := strings.CutSuffix(place, suffix)
+			other, wasPacked := strings.CutSuffix(candidate, suffix)
 			if !wasPacked {
 				other += suffix
 			}

@@ -16,16 +16,16 @@ import (
 const (
 	// MaxBytes is room for some 400,000 parts.
 	MaxBytes = 64 << 20
-	// HeadBytes is as much as [MayBe] looks at.
+	// HeadBytes is how much of a file [MayBe] examines.
 	HeadBytes = 4 << 10
 )
 
-// errTable says that a file only has the name of a manifest, and is data.
+// errTable says that a file is data, although it has the name of a manifest.
 var errTable = errors.New("it is not the JSON that UNLOAD writes")
 
 // Part is a file that a manifest lists.
 type Part struct {
-	// URL is where it was written, or just its name.
+	// URL is where the part was written, or just its name.
 	URL string
 	// SizeBytes and Records are nil unless they are stated. Records may include a header.
 	SizeBytes, Records *int64
@@ -37,7 +37,8 @@ func MayBe(name string, head []byte) bool {
 	const start = `{"entries"`
 	head = bytes.Join(bytes.Fields(head[:min(len(head), HeadBytes)]), nil)
 	isCutShort := len(head) > 0 && strings.HasPrefix(start, string(head))
-	return filename.IsSplitManifest(name) || isCutShort || bytes.HasPrefix(head, []byte("{")) && bytes.Contains(head, []byte(start[1:]))
+	return filename.IsSplitManifest(name) || isCutShort ||
+		bytes.HasPrefix(head, []byte("{")) && bytes.Contains(head, []byte(start[1:]))
 }
 
 func parse(name string, text []byte) ([]Part, error) {
@@ -48,7 +49,7 @@ func parse(name string, text []byte) ([]Part, error) {
 		return nil, errTable
 	}
 	parts, err := parseUnload(text)
-	// A table in JSON may have "entries" too, and they are its rows unless they are objects in S3.
+	// A JSON table may have an "entries" key too. It is a manifest only if it mentions S3 URLs.
 	if strings.EqualFold(path.Ext(name), ".json") && !bytes.Contains(text, []byte(`"s3:`)) {
 		return nil, errTable
 	}
@@ -73,7 +74,12 @@ func parseUnload(text []byte) (parts []Part, err error) {
 		if e.URL == "" {
 			return nil, fmt.Errorf("entry %d has no url", i+1)
 		}
-		parts = append(parts, Part{e.URL, e.Meta.ContentLength, e.Meta.RecordCount, e.Mandatory != nil && !*e.Mandatory})
+		parts = append(parts, Part{
+			URL:       e.URL,
+			SizeBytes: e.Meta.ContentLength,
+			Records:   e.Meta.RecordCount,
+			Optional:  e.Mandatory != nil && !*e.Mandatory,
+		})
 	}
 	return parts, nil
 }
@@ -94,9 +100,11 @@ func parseSplit(text []byte) (parts []Part, err error) {
 	}
 	for i, b := range m.Blocks {
 		part := Part{URL: b.Path, Records: b.Records}
-		// The size is the better check: a few rows on their own may be read otherwise than their file was.
+		// The size is the better check, since a small part may be detected as another format than its
+		// source was.
 		if i < len(m.FileBytes) {
-			part.SizeBytes, part.Records = &m.FileBytes[i], nil
+			part.SizeBytes = &m.FileBytes[i]
+			part.Records = nil
 		}
 		parts = append(parts, part)
 	}

@@ -15,7 +15,8 @@ func Read(ctx context.Context, fs storage.FS, e storage.Entry) Manifest {
 	if m, found := cache.get(key); found {
 		return m
 	}
-	name, size := filepath.Base(e.Path), e.Identity.SizeBytes
+	name := filepath.Base(e.Path)
+	size := e.Identity.SizeBytes
 	text, err := storage.ReadText(ctx, fs, e.Path, HeadBytes)
 	if err == nil && size > HeadBytes && size <= MaxBytes && MayBe(name, text) {
 		text, err = storage.ReadText(ctx, fs, e.Path, size)
@@ -28,8 +29,8 @@ func Read(ctx context.Context, fs storage.FS, e storage.Entry) Manifest {
 	return m
 }
 
-// Of parses the text of a file of this size. The head is enough if [MayBe] rejects it, or the file is
-// above MaxBytes.
+// Of parses a manifest whose file has sizeBytes. text need only be its head if [MayBe] rejects that, or if
+// the file is above MaxBytes.
 func Of(path string, sizeBytes int64, text []byte) Manifest {
 	m := Manifest{Path: path}
 	m.Parts, m.Err = parse(filepath.Base(path), text)
@@ -50,7 +51,7 @@ type cacheKey struct {
 type manifestCache struct {
 	mu  sync.Mutex
 	all map[cacheKey]Manifest
-	// items is the manifests and their parts.
+	// items counts the cached manifests and their parts.
 	items int
 }
 
