@@ -130,6 +130,9 @@ func TestANewStorageWorksEverywhere(t *testing.T) {
 		put("vendor/drop/a.csv.md5", fmt.Appendf(nil, "%x", md5.Sum([]byte(threeRows))))
 		put("vendor/drop/_SUCCESS", nil)
 		wait("--marker", "_SUCCESS", drop).expect(t, 0, "the marker _SUCCESS; MD5 checksums of 1 of 1 file; 1 file read to the end")
+		put("vendor/drop/notes.tmp", nil)
+		runProcess(t, "wait", "--quiet-for", "1ms", drop).expect(t, 0, "the temporary file mirror://vendor/drop/notes.tmp is still")
+		mustBe(t, os.Remove(filepath.Join(root, "vendor/drop/notes.tmp")))
 	})
 
 	t.Run("server", func(t *testing.T) {

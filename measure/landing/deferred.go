@@ -45,7 +45,9 @@ func (w *Watcher) Confirm(ctx context.Context, delivery string, counted []weight
 
 // Defect says why the count of a file shows that it is not whole, or is "". Call it only after Check has
 // reported the delivery as landed.
-func (w *Watcher) Defect(file weight.FileCount) string { return w.verification.defectOf(file) }
+func (w *Watcher) Defect(file weight.FileCount) string {
+	return storage.RestoreURLs(w.verification.defectOf(file))
+}
 
 // defectAmongDeferred checks the ends of the deferred files whose counts leave doubt about their last
 // rows.

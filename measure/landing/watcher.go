@@ -118,6 +118,9 @@ func (w *Watcher) Check(ctx context.Context) (Status, error) {
 	status, err := w.check(ctx)
 	// The paths of a snapshot have been through filepath.Clean.
 	status.Reason = storage.RestoreURLs(status.Reason)
+	for i, evidence := range status.Evidence {
+		status.Evidence[i] = storage.RestoreURLs(evidence)
+	}
 	return status, err
 }
 
