@@ -6,6 +6,7 @@ linters:
     - bidichk
     - bodyclose
     - copyloopvar
+    - depguard
     - durationcheck
     - errname
     - errorlint
@@ -28,6 +29,33 @@ linters:
     - usetesting
     - wastedassign
   settings:
+    # Imports point one way: cmd, then handlers, then web and store, then measure/app, then the rest of measure.
+    depguard:
+      rules:
+        only-cmd-opens-the-store:
+          files: ["**/handlers/**", "**/web/**", "**/measure/**", "!$test"]
+          deny:
+            - pkg: github.com/weighbridge/weighbridge/store
+              desc: call a use case of measure/app
+            - pkg: database/sql
+              desc: SQL belongs in store
+        http-stays-in-handlers:
+          files: ["**/web/**", "**/store/**", "**/measure/**", "!$test"]
+          deny:
+            - pkg: github.com/weighbridge/weighbridge/handlers
+              desc: only cmd imports handlers
+            - pkg: github.com/labstack/echo
+              desc: HTTP belongs in handlers
+        pages-stay-in-web:
+          files: ["**/store/**", "**/measure/**", "!$test"]
+          deny:
+            - pkg: github.com/weighbridge/weighbridge/web
+              desc: only cmd and handlers render
+        the-library-does-not-know-the-server:
+          files: ["**/measure/**", "!**/measure/app/**", "!$test"]
+          deny:
+            - pkg: github.com/weighbridge/weighbridge/measure/app
+              desc: app uses the rest of measure, and not the reverse
     errcheck:
       exclude-functions:
         # For messages to stderr and for buffers, whose Flush reports the error.

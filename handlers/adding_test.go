@@ -13,6 +13,8 @@ import (
 	"testing"
 	"testing/iotest"
 
+	"github.com/weighbridge/weighbridge/handlers/api"
+
 	"github.com/weighbridge/weighbridge/measure/app"
 )
 
@@ -35,7 +37,7 @@ loader:
 
 func (a *testServer) propose(path, body string) (actions string) {
 	a.t.Helper()
-	for _, step := range decode[proposalJSON](a.expect(200, "POST", path, body).body).Sources {
+	for _, step := range decode[api.Proposal](a.expect(200, "POST", path, body).body).Sources {
 		actions += fmt.Sprintf("%s %s; ", step.Action, step.Name)
 	}
 	return actions

@@ -7,6 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weighbridge/weighbridge/handlers/api"
+	"github.com/weighbridge/weighbridge/handlers/internal/respond"
+
 	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
@@ -16,7 +19,7 @@ func TestWeighingThroughTheAPI(t *testing.T) {
 	a.write("people.csv", smallCSV)
 	a.expect(201, "POST", "/api/v1/sources", `{"name": "People", "path": "people.csv"}`, `"id":1`)
 	for _, body := range []string{``, `{}`, `{"mode": "both", "skip_landing": true}`} {
-		run := a.awaitRun(decode[runJSON](a.expect(202, "POST", "/api/v1/sources/1/runs", body).body).ID, ended)
+		run := a.awaitRun(decode[api.Run](a.expect(202, "POST", "/api/v1/sources/1/runs", body).body).ID, ended)
 		if run.State != app.Done || run.Exact.Records != 3 || run.Exact.Lines != 6 || run.Estimate.Records != 3 ||
 			run.EstimateElapsedMS <= 0 || run.ExactElapsedMS <= 0 || run.ElapsedMS < run.ExactElapsedMS {
 			t.Errorf("%q gave %s", body, a.page(runPath(run.ID)))
@@ -75,7 +78,7 @@ func TestEveryErrorHasOneShape(t *testing.T) {
 	} {
 		method, path, _ := strings.Cut(c.request, " ")
 		got := a.send(method, "/api/v1"+path, c.body)
-		if got.status != c.status || !strings.Contains(decode[errorBody](got.body).Error, c.text) {
+		if got.status != c.status || !strings.Contains(decode[respond.ErrorBody](got.body).Error, c.text) {
 			t.Errorf("%s %s: %d %s, want %d and %q", c.request, c.body, got.status, got.body, c.status, c.text)
 		}
 	}
@@ -89,8 +92,8 @@ func TestSourcesComeInPagesByName(t *testing.T) {
 	var names []string
 	for next := new("/api/v1/sources?limit=2"); next != nil; {
 		page := decode[struct {
-			Sources []sourceJSON
-			listing
+			Sources []api.Source
+			api.Paging
 		}](a.page(*next, `"total":5`))
 		for _, source := range page.Sources {
 			names = append(names, source.Name)

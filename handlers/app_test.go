@@ -16,6 +16,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/weighbridge/weighbridge/handlers/api"
+
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/sample"
@@ -31,7 +33,18 @@ const (
 	smallCSV   = "id,name\n1,Ada\n2,\"Two\nlines\"\n\n3,Cy\n"
 )
 
-// testServer is the whole server on real files and a real database, with a gate in front of its reads.
+const (
+	uploadPath        = "/api/v1/uploads"
+	importPath        = "/sources/import"
+	importPreviewPath = "/sources/import/preview"
+	apiImportPath     = "/api/v1/import"
+	schemaPath        = "/plan/schema"
+	apiSchemaPath     = "/api/v1/plan/schema"
+	reconcilePath     = "/plan/reconcile"
+	apiReconcilePath  = "/api/v1/plan/reconcile"
+)
+
+// testServer is the whole server on real files and a real database, with reads that a test can stall.
 type testServer struct {
 	t         testing.TB
 	dir, data string
@@ -39,7 +52,8 @@ type testServer struct {
 	log       io.Writer
 	maxActive int
 	connState func(net.Conn, http.ConnState)
-	gate      *gate
+	fs        *stallingFS
+	store     *store.Store
 	server    *Server
 	http      *httptest.Server
 }
@@ -73,20 +87,20 @@ func (a *testServer) check(err error) {
 func (a *testServer) start() {
 	ctx, log := a.t.Context(), slog.New(slog.NewTextHandler(a.log, nil))
 	served := must(storage.NewServed([]string{a.dir}, storage.DataFolder{Path: a.data, Open: app.ManagedFolders()}))
-	database := must(store.Open(ctx, filepath.Join(a.data, "test.db")))
-	a.gate = &gate{Served: served}
-	var files app.FS = a.gate
+	a.store = must(store.Open(ctx, filepath.Join(a.data, "test.db")))
+	a.fs = &stallingFS{Served: served}
+	var files app.FS = a.fs
 	if _, timed := a.t.(*testing.B); timed {
 		files = served
 	}
-	a.gate.runs = must(app.Open(ctx, app.Config{
-		Store: database, FS: files, Pool: measure.NewPool(2), Log: log,
+	a.fs.service = must(app.Open(ctx, app.Config{
+		Store: a.store, Token: a.token, FS: files, Pool: measure.NewPool(2), Log: log,
 		DataDir: a.data, MaxActive: a.maxActive, SampleBytes: 2 << 20, QuietFor: time.Nanosecond, WatchEvery: 10 * time.Millisecond,
 	}))
-	a.server = New(Config{
-		App: a.gate.runs, Store: database, Log: log, Dirs: served.Dirs(), Hosts: []string{"Scales.Example"},
+	a.server = must(New(ctx, Config{
+		App: a.fs.service, Log: log, Hosts: []string{"Scales.Example"},
 		Token: a.token, TokenFile: filepath.Join(a.data, "token"), Instance: a.data, MaxUploadBytes: largeBytes * 2,
-	})
+	}))
 	previous := a.http
 	a.http = httptest.NewUnstartedServer(a.server)
 	a.http.Config.ErrorLog, a.http.Config.ConnState = slog.NewLogLogger(log.Handler(), slog.LevelWarn), a.connState
@@ -103,8 +117,8 @@ func (a *testServer) stop() {
 	a.http.Close()
 	a.server.Close()
 	a.check(a.server.config.App.Close(context.Background()))
-	a.gate.open()
-	a.check(a.server.config.Store.Close())
+	a.fs.open()
+	a.check(a.store.Close())
 }
 
 func (a *testServer) write(name, content string) {
@@ -191,18 +205,18 @@ func (a *testServer) addSource(path string) int64 {
 
 func (a *testServer) add(body string) int64 {
 	a.t.Helper()
-	return decode[sourceJSON](a.expect(http.StatusCreated, "POST", "/api/v1/sources", body).body).ID
+	return decode[api.Source](a.expect(http.StatusCreated, "POST", "/api/v1/sources", body).body).ID
 }
 
-func (a *testServer) source(id int64) sourceJSON { return decode[sourceJSON](a.page(sourcePath(id))) }
-func (a *testServer) run(id int64) runJSON       { return decode[runJSON](a.page(runPath(id))) }
+func (a *testServer) source(id int64) api.Source { return decode[api.Source](a.page(sourcePath(id))) }
+func (a *testServer) run(id int64) api.Run       { return decode[api.Run](a.page(runPath(id))) }
 
 func (a *testServer) startRun(sourceID int64, mode app.Mode) int64 {
 	a.t.Helper()
-	return decode[runJSON](a.expect(http.StatusAccepted, "POST", sourcePath(sourceID)+"/runs", fmt.Sprintf(`{"mode": %q}`, mode)).body).ID
+	return decode[api.Run](a.expect(http.StatusAccepted, "POST", sourcePath(sourceID)+"/runs", fmt.Sprintf(`{"mode": %q}`, mode)).body).ID
 }
 
-func (a *testServer) awaitRun(id int64, reached func(runJSON) bool) (run runJSON) {
+func (a *testServer) awaitRun(id int64, reached func(api.Run) bool) (run api.Run) {
 	a.t.Helper()
 	eventually(a.t, func() (bool, any) {
 		run = a.run(id)
@@ -211,19 +225,19 @@ func (a *testServer) awaitRun(id int64, reached func(runJSON) bool) (run runJSON
 	return run
 }
 
-func ended(run runJSON) bool   { return !run.FinishedAt.IsZero() }
-func partWay(run runJSON) bool { return run.Progress != nil && run.Progress.BytesDone > 0 }
+func ended(run api.Run) bool   { return !run.FinishedAt.IsZero() }
+func partWay(run api.Run) bool { return run.Progress != nil && run.Progress.BytesDone > 0 }
 
-func (a *testServer) weigh(sourceID int64, mode app.Mode) runJSON {
+func (a *testServer) weigh(sourceID int64, mode app.Mode) api.Run {
 	a.t.Helper()
 	return a.awaitRun(a.startRun(sourceID, mode), ended)
 }
 
 // startHeld starts a run of a large file, and returns once its count is held part of the way through.
-func (a *testServer) startHeld() (run runJSON, records int64) {
+func (a *testServer) startHeld() (run api.Run, records int64) {
 	a.t.Helper()
 	records = a.writeLarge("large.csv", 1)
-	a.gate.holdAt(largeBytes / 2)
+	a.fs.holdAt(largeBytes / 2)
 	return a.awaitRun(a.startRun(a.addSource("large.csv"), app.Both), partWay), records
 }
 

@@ -1,34 +1,39 @@
 package handlers
 
 import (
-	"crypto/hmac"
 	"crypto/sha256"
-	"crypto/subtle"
 	"encoding/hex"
+	"errors"
 	"net/http"
 	"net/url"
 	"strings"
 
 	"github.com/labstack/echo/v4"
+
+	"github.com/weighbridge/weighbridge/handlers/internal/request"
+	"github.com/weighbridge/weighbridge/handlers/internal/respond"
+	"github.com/weighbridge/weighbridge/handlers/pages"
+	"github.com/weighbridge/weighbridge/measure/app"
 )
 
-// requireToken guards every route, and every path that has none, except those that it names.
-func (s *Server) requireToken(next echo.HandlerFunc) echo.HandlerFunc {
+// requireSignIn guards every path except the routes that it names, and records the request's actor.
+func (s *Server) requireSignIn(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		switch c.Path() {
-		case healthPath, assetsPath, signInPath, sharedPath, sharedDownloadPath:
+		case healthPath, assetsPath, signInPath, pages.SharedPath, pages.SharedDownloadPath:
 			return next(c)
 		}
 		r := c.Request()
-		allowed, err := s.authorized(r)
+		actor, err := s.authenticate(r)
 		switch {
-		case err != nil:
-			return err
-		case allowed:
+		case err == nil:
+			request.SetActor(c, actor)
 			return next(c)
-		case wantsJSON(r):
+		case !errors.Is(err, app.ErrNotSignedIn):
+			return err
+		case request.WantsJSON(r):
 			c.Response().Header().Set("WWW-Authenticate", "Bearer")
-			return refusal(http.StatusUnauthorized, "sign in, or send the server's token as 'Authorization: Bearer TOKEN'")
+			return respond.Errorf(http.StatusUnauthorized, "sign in, or send the server's token as 'Authorization: Bearer TOKEN'")
 		case r.Method == http.MethodGet && r.URL.Path != "/":
 			return c.Redirect(http.StatusSeeOther, signInPath+"?next="+url.QueryEscape(r.URL.RequestURI()))
 		default:
@@ -37,32 +42,26 @@ func (s *Server) requireToken(next echo.HandlerFunc) echo.HandlerFunc {
 	}
 }
 
-func (s *Server) authorized(r *http.Request) (bool, error) {
+func (s *Server) authenticate(r *http.Request) (app.Actor, error) {
+	var given app.Credentials
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	if strings.EqualFold(scheme, "Bearer") && sameSecret(strings.TrimSpace(token), s.config.Token) {
-		return true, nil
+	if strings.EqualFold(scheme, "Bearer") {
+		given.Token = strings.TrimSpace(token)
 	}
-	if cookies := r.CookiesNamed(s.cookieName()); len(cookies) > 0 {
-		return s.config.Store.SignedIn(r.Context(), s.cookieDigest(cookies[0].Value))
+	if cookie, err := r.Cookie(s.cookieName()); err == nil {
+		given.Cookie = cookie.Value
 	}
-	return false, nil
+	return s.config.App.Authenticate(r.Context(), given)
 }
 
-// sameSecret compares digests, so that its time tells nothing of the secret, not even its length.
-func sameSecret(given, secret string) bool {
-	a, b := sha256.Sum256([]byte(given)), sha256.Sum256([]byte(secret))
-	return subtle.ConstantTimeCompare(a[:], b[:]) == 1 && secret != ""
+// signedIn is also false if the credentials could not be checked.
+func (s *Server) signedIn(r *http.Request) bool {
+	_, err := s.authenticate(r)
+	return err == nil
 }
 
 // cookieName differs between servers, since a browser shares cookies among all the ports of a host.
 func (s *Server) cookieName() string {
 	digest := sha256.Sum256([]byte(s.config.Instance))
 	return "weighbridge_" + hex.EncodeToString(digest[:4])
-}
-
-// cookieDigest is what the database keeps: useless to whoever reads it, and void once the token changes.
-func (s *Server) cookieDigest(value string) []byte {
-	mac := hmac.New(sha256.New, []byte(s.config.Token))
-	mac.Write([]byte(value))
-	return mac.Sum(nil)
 }

@@ -8,6 +8,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weighbridge/weighbridge/handlers/api"
+	"github.com/weighbridge/weighbridge/handlers/live"
+	"github.com/weighbridge/weighbridge/handlers/pages"
+
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
@@ -100,7 +104,7 @@ func TestEveryPageIsAccessibleQuietAndSelfContained(t *testing.T) {
 	b.check("/", "/compare", "/plan", "/reports")
 
 	a.addEveryState()
-	link := decode[reportJSON](a.expect(200, "POST", a.freeze("", `{"notes": "For Friday"}`)+"/share", "").body).ShareURL
+	link := decode[api.Report](a.expect(200, "POST", a.freeze("", `{"notes": "For Friday"}`)+"/share", "").body).ShareURL
 	b.check("/compare", "/sources/1", "/sources/7", "/runs/1", "/sources/new", "/sources/1/edit", "/sources/1/delete", "/browse?path=shop",
 		"/sources/bulk?path=shop", "/sources/upload", importPath, "/sources/2/keys?column=1", "/plan/advice?of=2&memory=1MB",
 		"/plan", schemaPath, "/plan/forecast", "/reports", "/reports/2", "/reports/2/delete", strings.TrimPrefix(link, a.http.URL))
@@ -113,7 +117,7 @@ func TestEveryPageIsAccessibleQuietAndSelfContained(t *testing.T) {
 		b.click(page.press)
 		b.await(fmt.Sprintf("document.querySelector(%q)?.checkVisibility()", page.answer), "true")
 		b.audit()
-		a.gate.open()
+		a.fs.open()
 	}
 	b.visit(reconcilePath)
 	b.do(chromedp.SendKeys(chromedp.ID("counts"), "items,1\nother,2"))
@@ -128,7 +132,7 @@ func TestEveryPageIsAccessibleQuietAndSelfContained(t *testing.T) {
 }
 
 func (a *testServer) expectEveryPageAmong(paths []string) {
-	seen := []string{healthPath, assetsPath, socketPath, sharedDownloadPath}
+	seen := []string{healthPath, assetsPath, live.SocketPath, pages.SharedDownloadPath}
 	for _, path := range paths {
 		c := a.server.echo.NewContext(nil, nil)
 		path, _, _ = strings.Cut(path, "?")

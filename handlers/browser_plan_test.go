@@ -75,7 +75,7 @@ func TestBrowserCancelsWeightByKeyAndKeepsTheNextThroughUpdates(t *testing.T) {
 	b.click(row + " .name a")
 	b.see(".keys", "Weight by key")
 
-	held := a.gate.holdNextOpen()
+	held := a.fs.holdNextOpen()
 	b.click(".keys .primary")
 	read := <-held
 	b.see(".keys", "Reading")

@@ -36,14 +36,14 @@ func TestBrowserWeighsANewSourceLive(t *testing.T) {
 	other := newTab(b.ctx, t)
 	other.do(chromedp.Navigate(a.http.URL + "/sources/1"))
 
-	a.gate.holdAt(largeBytes / 2)
+	a.fs.holdAt(largeBytes / 2)
 	b.click(leadButton)
 	b.awaitFrame("so far")
 	b.see(row, "Counting", "≈", "B/s", "left", "so far", "Cancel")
 	b.await(`(({value}) => value > 0 && value < 100)(document.querySelector("progress"))`, "true")
 	other.see("#state", "Counting", "B/s")
 
-	a.gate.open()
+	a.fs.open()
 	b.see(row+" .exact", records)
 	b.see(row, "Counted", "≈", "interval")
 	b.see(row+" .error", "%")
@@ -64,7 +64,7 @@ func TestBrowserDoubleClickStartsOneRunAndTheKeyboardCancelsIt(t *testing.T) {
 	a.addSource("large.csv")
 	b := a.signedInBrowser()
 
-	a.gate.holdAt(largeBytes / 2)
+	a.fs.holdAt(largeBytes / 2)
 	b.click(leadButton)
 	b.see(row, "Counting", "Cancel")
 	b.do(chromedp.QueryAfter(chromedp.CSS(leadButton), secondClick))
@@ -112,10 +112,10 @@ func TestBrowserUpdatesWhereWebsocketsAreBlocked(t *testing.T) {
 	b := a.browser()
 	b.do(chromedp.Navigate(proxy.URL + a.server.NewSignInLink()))
 
-	a.gate.holdAt(largeBytes / 2)
+	a.fs.holdAt(largeBytes / 2)
 	b.click(leadButton)
 	b.see(row, "Counting", "so far")
-	a.gate.open()
+	a.fs.open()
 	b.see(row, "Counted", humanize.Comma(records))
 	b.await(offlineShown, "false")
 	if frames := b.received(); frames != "" {

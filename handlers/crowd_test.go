@@ -13,6 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/weighbridge/weighbridge/handlers/live"
+
 	"github.com/gorilla/websocket"
 )
 
@@ -102,7 +104,7 @@ func (c *crowd) open(tabs int) (stalled int) {
 		}
 		dialling.Go(func() {
 			_, view := crowdView(n)
-			conn, response, err := dialer.DialContext(c.t.Context(), "ws"+strings.TrimPrefix(c.base, "http")+socketPath+"?"+view, http.Header{"Cookie": {c.cookie}})
+			conn, response, err := dialer.DialContext(c.t.Context(), "ws"+strings.TrimPrefix(c.base, "http")+live.SocketPath+"?"+view, http.Header{"Cookie": {c.cookie}})
 			if err != nil {
 				c.t.Errorf("tab %d: %v", n, err)
 				return
@@ -150,7 +152,7 @@ func (c *crowd) browse(period time.Duration) (times []time.Duration, queued floa
 	for ; ctx.Err() == nil; rounds++ {
 		c.ask("POST", "/api/v1/runs", "")
 		time.Sleep(100 * time.Millisecond)
-		queued += float64(decode[stateJSON](c.ask("GET", "/api/v1/state", "")).Queued)
+		queued += float64(decode[live.State](c.ask("GET", "/api/v1/state", "")).Queued)
 	}
 	people.Wait()
 	return slices.Sorted(slices.Values(slices.Concat(each[:]...))), queued / rounds

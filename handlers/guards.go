@@ -3,19 +3,21 @@ package handlers
 import (
 	"net/http"
 	"net/netip"
-	"net/url"
 	"slices"
-	"strings"
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/weighbridge/weighbridge/handlers/internal/request"
+	"github.com/weighbridge/weighbridge/handlers/internal/respond"
 	"github.com/weighbridge/weighbridge/measure/catalog"
 )
 
 const (
 	healthPath = "/healthz"
 
-	maxBodyBytes = 1 << 20
+	maxBodyBytes   = 1 << 20
+	maxSchemaBytes = 32 << 20
+	maxCountsBytes = 8 << 20
 
 	contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; " +
 		"connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
@@ -34,22 +36,18 @@ func secureHeaders(next echo.HandlerFunc) echo.HandlerFunc {
 }
 
 // checkHost defeats DNS rebinding, in which another site points its own name at this machine and so
-// becomes "same origin". An IP address and localhost cannot be pointed anywhere.
+// becomes "same origin". That cannot be done with an IP address or localhost.
 func (s *Server) checkHost(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		host := hostName(c.Request().Host)
-		_, notAnAddress := netip.ParseAddr(host)
-		named := func(allowed string) bool { return hostName(allowed) == host }
-		if notAnAddress == nil || host == "localhost" || slices.ContainsFunc(s.config.Hosts, named) || c.Path() == healthPath {
+		host := request.HostName(c.Request().Host)
+		_, parseErr := netip.ParseAddr(host)
+		named := func(allowed string) bool { return request.HostName(allowed) == host }
+		if parseErr == nil || host == "localhost" || slices.ContainsFunc(s.config.Hosts, named) || c.Path() == healthPath {
 			return next(c)
 		}
-		return refusal(http.StatusForbidden,
+		return respond.Errorf(http.StatusForbidden,
 			"this server does not answer to the name %q; if that name is yours, start it with --allow-host", host)
 	}
-}
-
-func hostName(hostPort string) string {
-	return strings.TrimSuffix(strings.ToLower((&url.URL{Host: hostPort}).Hostname()), ".")
 }
 
 func refuseCrossSite() echo.MiddlewareFunc {
@@ -57,7 +55,7 @@ func refuseCrossSite() echo.MiddlewareFunc {
 	return func(next echo.HandlerFunc) echo.HandlerFunc {
 		return func(c echo.Context) error {
 			if protection.Check(c.Request()) != nil {
-				return refusal(http.StatusForbidden, "this request came from another site, and was refused")
+				return respond.Errorf(http.StatusForbidden, "this request came from another site, and was refused")
 			}
 			return next(c)
 		}
@@ -66,15 +64,16 @@ func refuseCrossSite() echo.MiddlewareFunc {
 
 func (s *Server) limitBody(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		r, limit := c.Request(), int64(maxBodyBytes)
+		r := c.Request()
+		limit := int64(maxBodyBytes)
 		switch c.Path() {
-		case uploadPath:
+		case "/api/v1/uploads":
 			limit = s.config.MaxUploadBytes
-		case importPath, importPreviewPath, apiImportPath:
+		case "/sources/import", "/sources/import/preview", "/api/v1/import":
 			limit = catalog.MaxBytes
-		case schemaPath, apiSchemaPath:
+		case "/plan/schema", "/api/v1/plan/schema":
 			limit = maxSchemaBytes
-		case reconcilePath, apiReconcilePath:
+		case "/plan/reconcile", "/api/v1/plan/reconcile":
 			limit = maxCountsBytes
 		}
 		if r.ContentLength > limit {

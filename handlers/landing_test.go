@@ -10,10 +10,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/weighbridge/weighbridge/handlers/api"
+
 	"github.com/weighbridge/weighbridge/measure/app"
 )
 
-func waiting(run runJSON) bool { return run.State == app.Waiting && run.Waiting != nil }
+func waiting(run api.Run) bool { return run.State == app.Waiting && run.Waiting != nil }
 
 func (a *testServer) appendTo(name, text string) {
 	file := must(os.OpenFile(filepath.Join(a.dir, name), os.O_APPEND|os.O_WRONLY, 0))
@@ -30,7 +32,7 @@ func (a *testServer) deliver(name, content string, daysAgo int) {
 	a.check(os.Rename(staged, filepath.Join(a.dir, name)))
 }
 
-func (a *testServer) awaitRecords(sourceID, records int64) (source sourceJSON) {
+func (a *testServer) awaitRecords(sourceID, records int64) (source api.Source) {
 	a.t.Helper()
 	eventually(a.t, func() (bool, any) {
 		source = a.source(sourceID)
@@ -68,7 +70,7 @@ func TestWaitingRunsTakeNoWorker(t *testing.T) {
 func TestAHungMountHoldsUpOnlyItsOwnSources(t *testing.T) {
 	a := newApp(t)
 	a.write("a.csv", smallCSV)
-	a.gate.holdAt(largeBytes)
+	a.fs.holdAt(largeBytes)
 	for i := range 12 {
 		a.startRun(a.add(fmt.Sprintf(`{"name": "%d", "path": "hung"}`, i)), app.Both)
 	}
@@ -133,10 +135,10 @@ func TestARunDoesNotLandWhatItsCountShowsToBeShort(t *testing.T) {
 func TestFilesThatArriveDuringARunSendItBackToWait(t *testing.T) {
 	a := newApp(t)
 	records := a.writeLarge("a.csv", 1)
-	a.gate.holdAt(largeBytes / 2)
+	a.fs.holdAt(largeBytes / 2)
 	run := a.awaitRun(a.startRun(a.addSource("*.csv"), app.Both), partWay)
 	a.write("b.csv", smallCSV)
-	a.gate.open()
+	a.fs.open()
 	if run = a.awaitRun(run.ID, ended); run.State != app.Done || run.Exact.Records != records+3 || run.Estimate.Files != 2 {
 		t.Errorf("got %s", a.page(runPath(run.ID)))
 	}

@@ -91,6 +91,6 @@ func TestAFullQueueRefusesRunsAndStartsNone(t *testing.T) {
 	}
 
 	a.expect(200, "PATCH", sourcePath(third), `{"watch": true}`)
-	a.gate.open()
+	a.fs.open()
 	eventually(t, func() (bool, any) { return a.source(third).State == app.Done, "the watch has not asked again" })
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weighbridge/weighbridge/handlers/api"
+
 	"github.com/weighbridge/weighbridge/measure/app"
 )
 
@@ -22,7 +24,7 @@ func table(header string, records int) string {
 }
 
 // weighMany returns the runs that it started, once they have ended.
-func (a *testServer) weighMany(query, body string) (done []runJSON) {
+func (a *testServer) weighMany(query, body string) (done []api.Run) {
 	a.t.Helper()
 	for _, id := range decode[struct{ IDs []int64 }](a.expect(202, "POST", "/api/v1/runs"+query, body).body).IDs {
 		done = append(done, a.awaitRun(id, ended))
@@ -32,14 +34,14 @@ func (a *testServer) weighMany(query, body string) (done []runJSON) {
 
 func (a *testServer) names(query string) string {
 	var names []string
-	for _, source := range decode[struct{ Sources []sourceJSON }](a.page("/api/v1/sources?" + query)).Sources {
+	for _, source := range decode[struct{ Sources []api.Source }](a.page("/api/v1/sources?" + query)).Sources {
 		names = append(names, source.Name)
 	}
 	return strings.Join(names, " ")
 }
 
-func (a *testServer) summary(query string) summaryJSON {
-	return decode[summaryJSON](a.page("/api/v1/summary?" + query))
+func (a *testServer) summary(query string) api.Summary {
+	return decode[api.Summary](a.page("/api/v1/summary?" + query))
 }
 
 func TestSourcesAreFilteredAndSorted(t *testing.T) {
@@ -106,7 +108,7 @@ func TestATotalTakesEachFileOnce(t *testing.T) {
 	} {
 		a.add(source)
 	}
-	expect := func(query string, records int64, shared int) summaryJSON {
+	expect := func(query string, records int64, shared int) api.Summary {
 		t.Helper()
 		got := a.summary(query)
 		if got.Total.Records != records || got.SharedFiles != shared || got.Total.Low != records || got.Total.High != records {
@@ -164,14 +166,14 @@ func TestWeighChangedReadsOnlyWhatChanged(t *testing.T) {
 	a.write("in/a.csv", table("id,name", 20))
 	a.check(os.Remove(filepath.Join(a.dir, "in/c.csv")))
 	a.write("in/d.csv", table("id,name", 5))
-	a.gate.takeOpened()
+	a.fs.takeOpened()
 	done := a.weighMany("", `{"changed": true, "skip_landing": true}`)
-	opened := slices.Compact(slices.Sorted(slices.Values(a.gate.takeOpened())))
+	opened := slices.Compact(slices.Sorted(slices.Values(a.fs.takeOpened())))
 	if len(done) != 1 || done[0].Exact.Records != 225 || done[0].Exact.Files != 4 || done[0].ReusedFiles != 1 ||
 		!slices.Equal(opened, []string{"a.csv", "d.csv"}) {
 		t.Fatalf("got %+v after opening %q", done, opened)
 	}
-	if run := a.weigh(1, app.ExactOnly); run.ReusedFiles != 0 || !slices.Contains(a.gate.takeOpened(), "b.zip") {
+	if run := a.weigh(1, app.ExactOnly); run.ReusedFiles != 0 || !slices.Contains(a.fs.takeOpened(), "b.zip") {
 		t.Errorf("a plain run did not read everything: %+v", run)
 	}
 	a.page("/api/v1/sources/1/deliveries", `"total":2`)

@@ -12,6 +12,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/weighbridge/weighbridge/handlers/api"
+	"github.com/weighbridge/weighbridge/handlers/live"
+
 	"github.com/weighbridge/weighbridge/measure/sample"
 )
 
@@ -36,16 +39,16 @@ func TestACrowdGetsNoErrorsAndLeavesNothingBehind(t *testing.T) {
 	idle := takeFootprint().goroutines
 	c.add("large.csv")
 	visit := func() {
-		a.gate.holdAt(largeBytes / 2)
+		a.fs.holdAt(largeBytes / 2)
 		c.ask("POST", "/api/v1/runs", "")
 		eventually(t, func() (bool, any) {
-			state := decode[stateJSON](c.ask("GET", "/api/v1/state", ""))
+			state := decode[live.State](c.ask("GET", "/api/v1/state", ""))
 			return state.Queued >= crowdQueued, state
 		})
 		c.open(crowdTabs)
-		a.gate.open()
+		a.fs.open()
 		times, _ := c.browse(time.Second / 2)
-		if open := len(a.server.sockets); open != crowdTabs || c.lost.Load() > 0 || len(times) == 0 {
+		if open := a.server.live.OpenSockets(); open != crowdTabs || c.lost.Load() > 0 || len(times) == 0 {
 			t.Errorf("%d sockets are open, %d were lost, and %d pages were loaded", open, c.lost.Load(), len(times))
 		}
 		c.ask("POST", "/api/v1/runs/cancel", "")
@@ -71,11 +74,11 @@ func TestACrowdGetsNoErrorsAndLeavesNothingBehind(t *testing.T) {
 
 func TestClientsThatAnswerNoPingAreDropped(t *testing.T) {
 	a := newApp(t)
-	a.server.times.heartbeat, a.server.times.pongWait = 100*time.Millisecond, 2*time.Second
+	a.server.live.Limits.Heartbeat, a.server.live.Limits.PongWait = 100*time.Millisecond, 2*time.Second
 	c := newCrowd(t, a.http.URL)
 	const tabs = 21
 	reading := tabs - c.open(tabs)
-	eventually(t, func() (bool, any) { return len(a.server.sockets) <= reading, len(a.server.sockets) })
+	eventually(t, func() (bool, any) { return a.server.live.OpenSockets() <= reading, a.server.live.OpenSockets() })
 	if lost := c.lost.Load(); lost > 0 {
 		t.Errorf("%d clients that read were dropped too", lost)
 	}
@@ -128,5 +131,7 @@ func BenchmarkLoad(b *testing.B) {
 }
 
 func (c *crowd) lastRun() int64 {
-	return decode[struct{ Sources []sourceJSON }](c.ask("GET", "/api/v1/sources?sort=-weighed&limit=1", "")).Sources[0].LastRunID
+	return decode[struct{ Sources []api.Source }](c.ask("GET", "/api/v1/sources?sort=-weighed&limit=1", "")).Sources[0].LastRunID
 }
+
+func milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }

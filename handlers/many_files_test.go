@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weighbridge/weighbridge/handlers/api"
+
 	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
@@ -24,7 +26,7 @@ func (a *testServer) addFolderOfMany() int64 {
 func TestEachOfManyFilesIsOpenedOnce(t *testing.T) {
 	a := newApp(t)
 	run := a.weigh(a.addFolderOfMany(), app.ExactOnly)
-	if opened := a.gate.takeOpened(); run.State != app.Done || run.Exact.Records != 5*manyFiles || len(opened) != manyFiles {
+	if opened := a.fs.takeOpened(); run.State != app.Done || run.Exact.Records != 5*manyFiles || len(opened) != manyFiles {
 		t.Errorf("%d opens gave %+v", len(opened), run)
 	}
 }
@@ -42,10 +44,10 @@ func TestOneOfManyFilesThatIsCutOffHasNotLanded(t *testing.T) {
 func TestAFileThatComesAfterTheLandingIsCounted(t *testing.T) {
 	a := newApp(t)
 	records := a.writeLarge("large.csv", 1)
-	a.gate.holdAt(largeBytes / 2)
+	a.fs.holdAt(largeBytes / 2)
 	run := a.awaitRun(a.startRun(a.addSource("*.csv"), app.ExactOnly), partWay)
 	a.write("late.csv", smallCSV)
-	a.gate.open()
+	a.fs.open()
 	if run = a.awaitRun(run.ID, ended); run.State != app.Done || run.Exact.Records != records+3 {
 		t.Errorf("got %+v", run)
 	}
@@ -65,13 +67,13 @@ func TestOneOfManyFilesThatChangesAfterItsReadLosesThatCount(t *testing.T) {
 			a := newApp(t)
 			id := a.addFolderOfMany()
 			others := a.writeLarge("many/large.csv", 1) + 5*(manyFiles-1)
-			a.gate.holdAt(largeBytes / 2)
-			run := a.awaitRun(a.startRun(id, app.ExactOnly), func(r runJSON) bool { return partWay(r) && r.Progress.FilesDone > 0 })
-			eventually(t, func() (bool, any) { return slices.Contains(a.gate.takeOpened(), "000.csv"), "000.csv was not read" })
+			a.fs.holdAt(largeBytes / 2)
+			run := a.awaitRun(a.startRun(id, app.ExactOnly), func(r api.Run) bool { return partWay(r) && r.Progress.FilesDone > 0 })
+			eventually(t, func() (bool, any) { return slices.Contains(a.fs.takeOpened(), "000.csv"), "000.csv was not read" })
 			if a.write("many/000.csv", c.content); c.content == "" {
 				a.check(os.Remove(filepath.Join(a.dir, "many/000.csv")))
 			}
-			a.gate.open()
+			a.fs.open()
 			if run = a.awaitRun(run.ID, ended); run.State != c.state || run.Exact.Records != others+c.records {
 				t.Errorf("got %s (%s) with %d records, want %s with %d", run.State, run.Error, run.Exact.Records, c.state, others+c.records)
 			}

@@ -9,12 +9,14 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/weighbridge/weighbridge/handlers/api"
+
 	"github.com/getkin/kin-openapi/openapi3"
 )
 
 const apiRoot = "/api/v1"
 
-var specification = sync.OnceValue(func() *openapi3.T { return must(openapi3.NewLoader().LoadFromData(openAPI)) })
+var specification = sync.OnceValue(func() *openapi3.T { return must(openapi3.NewLoader().LoadFromData(api.OpenAPI)) })
 
 func specifiedPath(route string) string {
 	return strings.ReplaceAll(strings.TrimPrefix(route, apiRoot), ":id", "{id}")
@@ -78,7 +80,7 @@ func TestTheAPIDoesWhatTheListsButtonsDo(t *testing.T) {
 	a.page(runPath(run.ID), `"state":"cancelled"`)
 	a.page(apiRoot+"/summary", `"attention":{"sources":1,"failed":0,"stopped":1,`)
 	a.page("/", `href="/?status=stopped">1 stopped`)
-	a.gate.open()
+	a.fs.open()
 	a.weighMany("", "")
 	a.page(apiRoot+"/comparisons", fmt.Sprintf(`"name":"large.csv","records":%d`, records))
 	a.expect(204, "POST", apiRoot+"/sources/group", `{"ids": [1], "group": "big"}`)
@@ -86,7 +88,7 @@ func TestTheAPIDoesWhatTheListsButtonsDo(t *testing.T) {
 	a.page(apiRoot+"/groups", `{"name":"big","sources":1}`)
 	a.expect(202, "POST", apiRoot+"/samples", "")
 	eventually(t, func() (bool, any) {
-		summary := decode[summaryJSON](a.page(apiRoot + "/summary"))
+		summary := decode[api.Summary](a.page(apiRoot + "/summary"))
 		return summary.Sources == 7, summary
 	})
 }

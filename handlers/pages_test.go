@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weighbridge/weighbridge/handlers/pages"
+
 	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/dialect"
 )
@@ -54,7 +56,7 @@ func TestCompareChartsTheSampledSourcesOfALongList(t *testing.T) {
 	a := newApp(t)
 	a.writeLarge("large.csv", 1)
 	a.addSource("large.csv")
-	a.addMany(sourcesPerPage)
+	a.addMany(pages.SourcesPerPage)
 	a.page("/compare", "1 sampled source ", `data-tip="large.csv: `)
 }
 

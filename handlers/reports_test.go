@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weighbridge/weighbridge/handlers/api"
+
 	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/report"
 	"github.com/weighbridge/weighbridge/web/export"
@@ -129,7 +131,7 @@ func TestAShareLinkShowsOneReportWithNoPathsOrContents(t *testing.T) {
 	address := a.freeze("?q=private", `{"title": "=Q1\" <b>"}`)
 	a.page(address+"/download", a.dir)
 	share := func() string {
-		return must(url.Parse(decode[reportJSON](a.expect(200, "POST", address+"/share", "").body).ShareURL)).Path
+		return must(url.Parse(decode[api.Report](a.expect(200, "POST", address+"/share", "").body).ShareURL)).Path
 	}
 	link := share()
 	if again := share(); again != link || len(link) < len("/shared/")+26 {

@@ -15,6 +15,9 @@ import (
 // openRoutes are all that need no token.
 var openRoutes = []string{"GET /healthz", "GET /static/:version/*", "GET /signin", "POST /signin", "GET /shared/:code", "GET /shared/:code/download"}
 
+// testEvent is what the Store demands of a test that writes to it directly.
+var testEvent = []app.Event{{Actor: app.ActorServer}}
+
 type call struct{ name, method, path string }
 
 // everyCall gives each route of the router an address at which there is something to find.
@@ -22,7 +25,9 @@ func (a *testServer) everyCall() (calls []call) {
 	a.write("a.csv", smallCSV)
 	a.weigh(a.addSource("a.csv"), app.Both)
 	a.freeze("", "")
-	a.check(a.server.config.Store.ShareReport(a.t.Context(), 1, "code"))
+	a.check(a.store.Update(a.t.Context(), func(tx app.Tx) ([]app.Event, error) {
+		return testEvent, tx.SetShareCode(1, "code")
+	}))
 	example := strings.NewReplacer(":id", "1", ":code", "code", ":version", static.Version(), "*", "js/app.js")
 	for _, route := range a.server.echo.Routes() {
 		c := call{route.Method + " " + route.Path, route.Method, example.Replace(route.Path)}

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weighbridge/weighbridge/handlers/api"
+
 	"github.com/dustin/go-humanize"
 
 	"github.com/weighbridge/weighbridge/measure/app"
@@ -20,11 +22,11 @@ func TestTheEstimateComesFirstAndTightens(t *testing.T) {
 		t.Fatalf("part of the way through, the run is %+v", held)
 	}
 	first := *held.Estimate.Interval
-	a.awaitRun(held.ID, func(run runJSON) bool {
+	a.awaitRun(held.ID, func(run api.Run) bool {
 		live := run.Progress.Estimate
 		return live.High-live.Low < first.High-first.Low && live.Low >= run.Progress.RecordsSoFar
 	})
-	a.gate.open()
+	a.fs.open()
 	run := a.awaitRun(held.ID, ended)
 	if run.Exact.Records != records || *run.Estimate.Interval != first || run.Progress != nil {
 		t.Errorf("the run ended as %s; want %d records and the interval %v", a.page(runPath(run.ID)), records, first)
@@ -42,7 +44,7 @@ func TestAskingTwiceStartsOneRun(t *testing.T) {
 		t.Errorf("run %d started beside run %d", again, held.ID)
 	}
 	a.expect(202, "POST", "/api/v1/runs", "", `"ids":[1]`)
-	a.gate.open()
+	a.fs.open()
 	a.awaitRun(held.ID, ended)
 
 	// The second click of a double click may arrive after the run has ended.
@@ -57,7 +59,7 @@ func TestAskingTwiceStartsOneRun(t *testing.T) {
 func TestARunOfAnotherModeIsNotPassedOff(t *testing.T) {
 	a := newApp(t)
 	a.write("a.csv", smallCSV)
-	a.gate.holdAt(0)
+	a.fs.holdAt(0)
 	a.startRun(a.addSource("a.csv"), app.ExactOnly)
 	a.expect(http.StatusConflict, "POST", "/api/v1/sources/1/runs", `{"mode": "estimate"}`, "another mode")
 }
@@ -76,7 +78,7 @@ func TestEndingARunDoesNotWaitForItsReads(t *testing.T) {
 			a := newApp(t)
 			held, records := a.startHeld()
 			c.end(a)
-			a.gate.open()
+			a.fs.open()
 			if next := a.weigh(held.SourceID, app.Both); next.ID == held.ID || next.Exact.Records != records {
 				t.Errorf("the next run is %+v", next)
 			}
@@ -98,7 +100,7 @@ func TestOnlyWeightsOfTheSameThingAreCompared(t *testing.T) {
 	a := newApp(t)
 	records := a.writeLarge("large.csv", 1)
 	id := a.addSource("large.csv")
-	tested := func() int { return must(a.server.config.Store.Comparisons(t.Context())).Tested }
+	tested := func() int { return must(a.store.Comparisons(t.Context())).Tested }
 
 	a.weigh(id, app.EstimateOnly)
 	a.weigh(id, app.ExactOnly)
@@ -169,9 +171,9 @@ func TestSampleDataComesOnceAndGoesWithItsSources(t *testing.T) {
 	for range 2 {
 		a.expect(303, "POST", "/samples", "")
 		a.expect(303, "POST", "/samples", "")
-		eventually(t, func() (bool, any) { now := a.gate.runs.Snapshot().Samples; return now == app.SampleProgress{}, now })
+		eventually(t, func() (bool, any) { now := a.fs.service.Snapshot().Samples; return now == app.SampleProgress{}, now })
 	}
-	sources := must(a.server.config.Store.AllSources(t.Context()))
+	sources := must(a.store.Sources(t.Context(), app.Filter{}))
 	if files := must(os.ReadDir(samples)); len(sources) != 6 || len(files) != 6 {
 		t.Fatalf("%d sources and %d files", len(sources), len(files))
 	}

@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/weighbridge/weighbridge/handlers/pages"
+
 	"github.com/chromedp/chromedp"
 	"github.com/dustin/go-humanize"
 
@@ -25,45 +27,67 @@ var scale = flag.Int("scale", 1, "make the benchmarks' inputs this many times la
 // fill stores copies of a real run, each of a file of its own: rounds of one for each source. A
 // further source holds all those files, so that the totals have the most to leave out.
 func (a *testServer) fill(count, rounds int) {
-	ctx, database := a.t.Context(), a.server.config.Store
+	ctx := a.t.Context()
 	a.writeLarge("large.csv", 1)
-	model := must(database.Run(ctx, a.weigh(a.addSource("large.csv"), app.Both).ID))
-	file := must(database.PresentFiles(ctx, model.SourceID))[0]
+	model := must(a.store.Run(ctx, a.weigh(a.addSource("large.csv"), app.Both).ID))
+	file := must(a.store.PresentFiles(ctx, model.SourceID))[0]
 	file.Density = nil
-	sources, batch, files := make([]app.Source, count+1), make([]app.Run, count+1), make([]weight.FileCount, count)
-	for i := range sources {
-		sources[i] = app.Source{Name: fmt.Sprintf("table %04d", i), Path: fmt.Sprintf("/dump/table_%04d.csv", i), Group: fmt.Sprint("dump ", i%25)}
-	}
-	a.check(database.SaveSources(ctx, sources))
-	for round := range rounds {
-		for i, source := range sources {
-			batch[i] = app.Run{SourceID: source.ID, Mode: app.Both, State: app.Queued, Path: source.Path, QueuedAt: time.Now()}
-		}
-		a.check(database.CreateRuns(ctx, batch))
-		for i, run := range batch {
-			counted := files
-			if i < count {
-				file.Path, file.Identity.Node, file.Identity.ModifiedNS = run.Path, run.Path, int64(round)*int64(24*time.Hour)
-				files[i], counted = file, files[i:i+1]
+	a.check(a.store.Update(ctx, func(tx app.Tx) ([]app.Event, error) {
+		sources := make([]app.Source, count+1)
+		for i := range sources {
+			sources[i] = app.Source{
+				Name: fmt.Sprintf("table %04d", i), Path: fmt.Sprintf("/dump/table_%04d.csv", i), Group: fmt.Sprint("dump ", i%25),
 			}
-			estimate, exact := *model.Estimate, *model.Count
-			estimate.RunID, estimate.Fingerprint = run.ID, fmt.Sprint(run.SourceID, round)
-			exact.Provenance, exact.Total = estimate.Provenance, weight.SumCounts(counted)
-			run.State, run.FinishedAt, run.Estimate, run.Count = app.Done, time.Now(), &estimate, &exact
-			a.check(database.SaveRun(ctx, run, app.Files{Estimated: []weight.FileEstimate{}, Counted: counted}))
+			sources[i].ID = must(tx.AddSource(sources[i]))
 		}
-	}
+		files := make([]weight.FileCount, count)
+		for round := range rounds {
+			for i, source := range sources {
+				counted := files
+				if i < count {
+					file.Path, file.Identity.Node = source.Path, source.Path
+					file.Identity.ModifiedNS = int64(round) * int64(24*time.Hour)
+					files[i] = file
+					counted = files[i : i+1]
+				}
+				a.storeRun(tx, source, model.Weighing, counted, time.Unix(0, file.Identity.ModifiedNS))
+			}
+		}
+		return testEvent, nil
+	}))
 }
 
-// recount stores a source's present count again, as a new run.
+// storeRun stores a finished run that counted those files, with its estimate and its delivery.
+func (a *testServer) storeRun(tx app.Tx, source app.Source, model app.Weighing, counted []weight.FileCount, modified time.Time) {
+	run := app.Run{SourceID: source.ID, Mode: app.Both, State: app.Queued, Path: source.Path, QueuedAt: time.Now()}
+	run.ID = must(tx.AddRun(run))
+	run.State, run.FinishedAt = app.Done, time.Now()
+	a.check(tx.UpdateRun(run))
+
+	version := fmt.Sprint(source.ID, modified.UnixNano())
+	estimate := *model.Estimate
+	estimate.RunID, estimate.Fingerprint = run.ID, version
+	count := app.Count{Provenance: estimate.Provenance, Total: weight.SumCounts(counted)}
+	files := a.store.Prepare(app.Files{Counted: counted})
+	a.check(tx.AddEstimate(source.ID, estimate, app.Files{}))
+	a.check(tx.AddCount(source.ID, count, files))
+	a.check(tx.SetCurrentTables(source.ID, files))
+	a.check(tx.SetCurrentWeights(source.ID, run.ID, run.ID))
+	must(tx.SaveDelivery(source.ID, app.Delivery{
+		Version: version, RunID: run.ID, ModifiedAt: modified, SeenAt: run.FinishedAt,
+		Files: len(counted), Bytes: count.Total.Bytes, Records: count.Total.Records,
+	}))
+}
+
+// recount stores a source's current count again, as a new run.
 func (a *testServer) recount(sourceID int64) {
-	ctx, database := a.t.Context(), a.server.config.Store
-	count := *must(database.Standing(ctx, sourceID)).Count
-	created := []app.Run{{SourceID: sourceID, Mode: app.ExactOnly, State: app.Queued, QueuedAt: time.Now()}}
-	a.check(database.CreateRuns(ctx, created))
-	run := created[0]
-	count.RunID, run.State, run.FinishedAt, run.Count = run.ID, app.Done, time.Now(), &count
-	a.check(database.SaveRun(ctx, run, app.Files{Counted: must(database.PresentFiles(ctx, sourceID))}))
+	ctx := a.t.Context()
+	source := must(a.fs.service.SourceStatus(ctx, sourceID))
+	files := must(a.store.PresentFiles(ctx, sourceID))
+	a.check(a.store.Update(ctx, func(tx app.Tx) ([]app.Event, error) {
+		a.storeRun(tx, source.Source, source.Weighing, files, time.Unix(0, files[0].Identity.ModifiedNS))
+		return testEvent, nil
+	}))
 }
 
 // BenchmarkManyFiles times a run of one source of small files, until its page has the count: the
@@ -208,7 +232,7 @@ func BenchmarkClick(b *testing.B) {
 		browser.await("window.waited > 0", "true")
 		waits = append(waits, must(chromedp.Run(browser.ctx, chromedp.Evaluate[float64]("window.waited"))))
 		browser.see(row, "Counted")
-		time.Sleep(longestRest) // People pause between clicks.
+		time.Sleep(time.Second / 2) // People pause between clicks.
 	}
 	slices.Sort(waits)
 	b.ReportMetric(waits[len(waits)/2], "median-ms")
@@ -218,7 +242,7 @@ func BenchmarkClick(b *testing.B) {
 
 func TestTheDashboardIsLightToLoad(t *testing.T) {
 	a := newApp(t)
-	a.addMany(2 * sourcesPerPage)
+	a.addMany(2 * pages.SourcesPerPage)
 	paths := []string{"/"}
 	a.check(fs.WalkDir(static.FS, ".", func(name string, entry fs.DirEntry, err error) error {
 		if !entry.IsDir() {

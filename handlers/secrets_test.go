@@ -8,6 +8,9 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/weighbridge/weighbridge/handlers/api"
+	"github.com/weighbridge/weighbridge/handlers/internal/respond"
+
 	"github.com/labstack/echo/v4"
 
 	"github.com/weighbridge/weighbridge/measure/app"
@@ -38,7 +41,7 @@ func TestNoSecretReachesTheLog(t *testing.T) {
 	a.server.echo.GET("/fails/:code", func(c echo.Context) error { return errors.New(blab(c)) })
 	a.server.echo.GET("/panics/:code", func(c echo.Context) error { panic(blab(c)) })
 	calls, cookie := a.everyCall(), a.signIn()
-	shareURL := decode[reportJSON](a.expect(200, "POST", a.freeze("", "")+"/share", "").body).ShareURL
+	shareURL := decode[api.Report](a.expect(200, "POST", a.freeze("", "")+"/share", "").body).ShareURL
 	_, shareCode, _ := strings.Cut(shareURL, "/shared/")
 	_, linkCode, _ := strings.Cut(a.server.NewSignInLink(), "code=")
 	_, cookieValue, _ := strings.Cut(cookie, "=")
@@ -49,7 +52,7 @@ func TestNoSecretReachesTheLog(t *testing.T) {
 
 	// With the database gone, nearly every route fails and is logged.
 	a.check(a.server.config.App.Close(t.Context()))
-	a.check(a.server.config.Store.Close())
+	a.check(a.store.Close())
 	defer a.start()
 	defer a.http.Close()
 	for _, c := range calls {
@@ -75,7 +78,7 @@ func TestARefusalIsNotBlottedOutByAWordThatIsAlsoASecret(t *testing.T) {
 	a := newApp(t, func(a *testServer) { a.token = "name" })
 	a.add(`{"name": "a", "path": "a.csv"}`)
 	got := a.send("POST", "/api/v1/sources", `{"name": "a", "path": "b.csv"}`, "Cookie", "mood=different")
-	if decode[errorBody](got.body).Error != app.ErrNameTaken.Error() {
+	if decode[respond.ErrorBody](got.body).Error != app.ErrNameTaken.Error() {
 		t.Errorf("got %s", got.body)
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"net/url"
 	"strings"
 	"testing"
-	"time"
 )
 
 // signIn returns the value for a Cookie header.
@@ -33,14 +32,6 @@ func TestTheLinkWorksOnceAndIsNotTheToken(t *testing.T) {
 		if got := a.anonymous("GET", spent, ""); got.header.Get("Set-Cookie") != "" || !strings.Contains(got.body, a.server.config.TokenFile) {
 			t.Errorf("%s gave %d %v", spent, got.status, got.header)
 		}
-	}
-}
-
-func TestTheLinkExpires(t *testing.T) {
-	var link signInLink
-	now := time.Now()
-	if link.redeem(link.renew(now), now.Add(16*time.Minute)) || !link.redeem(link.renew(now), now.Add(14*time.Minute)) {
-		t.Error("a link must work for 15 minutes, and no longer")
 	}
 }
 

@@ -9,6 +9,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/weighbridge/weighbridge/handlers/live"
+	"github.com/weighbridge/weighbridge/handlers/pages"
+
 	"github.com/gorilla/websocket"
 
 	"github.com/weighbridge/weighbridge/measure/app"
@@ -16,7 +19,7 @@ import (
 
 // dial returns no connection if the server refuses.
 func (a *testServer) dial(query string, header http.Header) (conn *websocket.Conn, status int) {
-	conn, response, err := websocket.DefaultDialer.DialContext(a.t.Context(), "ws"+strings.TrimPrefix(a.http.URL, "http")+socketPath+query, header)
+	conn, response, err := websocket.DefaultDialer.DialContext(a.t.Context(), "ws"+strings.TrimPrefix(a.http.URL, "http")+live.SocketPath+query, header)
 	if response == nil {
 		a.t.Fatal(err)
 		return nil, 0
@@ -35,13 +38,13 @@ func TestASocketGetsThePresentStateAndThenTheEnd(t *testing.T) {
 	a := newApp(t)
 	held, _ := a.startHeld()
 	conn, _ := a.dial("", bearer())
-	var state stateJSON
+	var state live.State
 	a.check(conn.ReadJSON(&state))
 	if len(state.Running) != 1 || state.Running[0].ID != held.ID || state.Running[0].Progress.BytesDone == 0 {
 		t.Fatalf("the first message is %+v", state)
 	}
-	a.gate.open()
-	for !slices.Contains(state.Ended, endedJSON{held.ID, held.SourceID, app.Done}) {
+	a.fs.open()
+	for !slices.Contains(state.Ended, live.EndedRun{ID: held.ID, SourceID: held.SourceID, State: app.Done}) {
 		a.check(conn.ReadJSON(&state))
 	}
 	a.server.Close()
@@ -63,16 +66,16 @@ func TestAClientThatBlocksAWriteIsDroppedWhileOthersGoOn(t *testing.T) {
 			_ = conn.(*net.TCPConn).SetWriteBuffer(64 << 10) // A few messages fill it. It fails once closed.
 		}
 	})
-	for i := range sourcesPerPage {
+	for i := range pages.SourcesPerPage {
 		a.addSource(fmt.Sprint(i, ".csv"))
 	}
-	a.server.times.writeWait = time.Second
+	a.server.live.Limits.WriteWait = time.Second
 	a.dial("?view=sources", bearer())
 	reader, _ := a.dial("?view=sources", bearer())
-	for n, deadline := 0, time.Now().Add(patience); len(a.server.sockets) == 2; n++ {
+	for n, deadline := 0, time.Now().Add(patience); a.server.live.OpenSockets() == 2; n++ {
 		name := fmt.Sprint("!renamed ", n, ".")
 		a.expect(200, "PATCH", sourcePath(1), fmt.Sprintf(`{"name": %q}`, name))
-		for view := (viewJSON{}); !strings.Contains(view.HTML, name); {
+		for view := (live.View{}); !strings.Contains(view.HTML, name); {
 			a.check(reader.ReadJSON(&view))
 		}
 		if time.Now().After(deadline) {
@@ -80,14 +83,14 @@ func TestAClientThatBlocksAWriteIsDroppedWhileOthersGoOn(t *testing.T) {
 		}
 	}
 	a.expect(204, "DELETE", sourcePath(1), "")
-	a.check(reader.ReadJSON(new(viewJSON)))
+	a.check(reader.ReadJSON(new(live.View)))
 }
 
 func TestAPageIsSentOnlyWhenItChanges(t *testing.T) {
 	a := newApp(t)
 	id := a.addSource("a.csv")
 	conn, _ := a.dial("?view=source&id=1", bearer())
-	var view viewJSON
+	var view live.View
 	a.check(conn.ReadJSON(&view))
 	a.addSource("b.csv")
 	a.page("/api/v1/state?view=source&id=1") // The frame that follows that change has now been drawn.
@@ -102,9 +105,9 @@ func TestAPageIsSentOnlyWhenItChanges(t *testing.T) {
 func TestAClientThatSaysTooMuchIsDropped(t *testing.T) {
 	a := newApp(t)
 	for _, c := range []struct{ kind, bytes, times, want int }{
-		{websocket.TextMessage, maxIncomingBytes + 1, 1, websocket.CloseMessageTooBig},
-		{websocket.TextMessage, maxIncomingBytes, maxIncomingAMinute + 1, websocket.ClosePolicyViolation},
-		{websocket.PingMessage, 1, maxIncomingAMinute + 1, websocket.ClosePolicyViolation},
+		{websocket.TextMessage, live.MaxIncomingBytes + 1, 1, websocket.CloseMessageTooBig},
+		{websocket.TextMessage, live.MaxIncomingBytes, live.MaxIncomingAMinute + 1, websocket.ClosePolicyViolation},
+		{websocket.PingMessage, 1, live.MaxIncomingAMinute + 1, websocket.ClosePolicyViolation},
 	} {
 		conn, _ := a.dial("", bearer())
 		for range c.times {
@@ -127,14 +130,14 @@ func TestSocketsAreGuarded(t *testing.T) {
 
 	conn, _ := a.dial("", http.Header{"Cookie": {cookie}})
 	a.anonymous("POST", "/signout", "", "Cookie", cookie)
-	a.addSource("a.csv")
 	if err := lastError(conn); !websocket.IsCloseError(err, websocket.ClosePolicyViolation) {
 		t.Errorf("after signing out, the socket ended with %v", err)
 	}
 
-	eventually(t, func() (bool, any) { return len(a.server.sockets) == 0, len(a.server.sockets) })
-	for range maxSockets {
-		a.server.sockets <- struct{}{}
+	eventually(t, func() (bool, any) { return a.server.live.OpenSockets() == 0, a.server.live.OpenSockets() })
+	a.server.live.Limits.Sockets = 1
+	if _, status := a.dial("", bearer()); status != http.StatusSwitchingProtocols {
+		t.Errorf("the last socket within the limit gave %d", status)
 	}
 	if _, status := a.dial("", bearer()); status != http.StatusServiceUnavailable {
 		t.Errorf("one socket too many gave %d", status)

@@ -32,8 +32,8 @@ func extendedCode(err error) int {
 	return 0
 }
 
-// nameCause tells a full disk from other faults. Growing the WAL's index has a code of its own for it.
-func nameCause(err error) error {
+// translateDiskFull turns SQLite's two codes for a full disk into [app.ErrDiskFull].
+func translateDiskFull(err error) error {
 	if code := extendedCode(err); code == sqlite3.SQLITE_FULL || code == sqlite3.SQLITE_IOERR_SHMSIZE {
 		return app.ErrDiskFull
 	}

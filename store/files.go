@@ -14,13 +14,14 @@ import (
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
+// fileRow is the count or the estimate of one file, in result, with the parts that both kinds have.
 type fileRow struct {
 	outcome *weight.Outcome
 	figures *weight.Figures
 	result  any
 }
 
-// urgency puts what needs attention on the first page of a run of many files.
+// urgency sorts failures first and then findings, so that they are on the first page of a list of files.
 func (r fileRow) urgency() int {
 	switch {
 	case r.outcome.Status != storage.StatusOK:
@@ -32,41 +33,39 @@ func (r fileRow) urgency() int {
 	}
 }
 
-// fileSet is the files of one weight. Each of its stored forms is made once, by whoever asks first.
+// fileSet is the per-file results of one count or estimate. Its functions encode them at the first call.
 type fileSet struct {
 	rows    []fileRow
 	batches func() ([]batch, error)
 	tables  func() tableSet
 }
 
-// fileSets is [app.Files] in the form in which it is stored.
-type fileSets struct{ estimated, counted *fileSet }
-
-// Prepare starts, on other threads, to encode files for SaveRun.
-func (s *Store) Prepare(files app.Files) app.Files {
-	if files.Prepared != nil {
-		return files
+// Prepare starts to encode files on other threads, unless that has been done.
+func (*Store) Prepare(files app.Files) app.Files {
+	if files.Estimated != nil || files.Counted != nil {
+		files.Prepared = fileSetOf(files)
 	}
-	var sets fileSets
-	if files.Estimated != nil {
-		rows := make([]fileRow, len(files.Estimated))
-		for i := range rows {
-			file := &files.Estimated[i]
-			rows[i] = fileRow{&file.Outcome, file.Figures(), file}
-		}
-		sets.estimated = newFileSet(rows)
-	}
-	if files.Counted != nil {
-		rows := make([]fileRow, len(files.Counted))
-		for i := range rows {
-			file := &files.Counted[i]
-			rows[i] = fileRow{&file.Outcome, file.Figures(), file}
-		}
-		sets.counted = newFileSet(rows)
-		go sets.counted.tables()
-	}
-	files.Prepared = sets
 	return files
+}
+
+func fileSetOf(files app.Files) *fileSet {
+	if set, ok := files.Prepared.(*fileSet); ok {
+		return set
+	}
+	rows := make([]fileRow, 0, len(files.Estimated)+len(files.Counted))
+	for i := range files.Estimated {
+		file := &files.Estimated[i]
+		rows = append(rows, fileRow{&file.Outcome, file.Figures(), file})
+	}
+	for i := range files.Counted {
+		file := &files.Counted[i]
+		rows = append(rows, fileRow{&file.Outcome, file.Figures(), file})
+	}
+	set := newFileSet(rows)
+	if files.Counted != nil {
+		go set.tables() // A count always needs them, and an estimate only if its files are not counted.
+	}
+	return set
 }
 
 func newFileSet(rows []fileRow) *fileSet {
@@ -76,11 +75,12 @@ func newFileSet(rows []fileRow) *fileSet {
 		batches: sync.OnceValues(func() ([]batch, error) { return encodeBatches(rows) }),
 		tables:  sync.OnceValue(func() tableSet { return newTableSet(rows) }),
 	}
-	go func() { _, _ = set.batches() }() // save gets the error.
+	go func() { _, _ = set.batches() }() // The call in save reports any error.
 	return set
 }
 
-// save replaces the rows of an earlier run that had the same fingerprint and the same failures.
+// save stores the results and returns the ID of their set. It replaces those of an earlier run with the
+// same fingerprint and the same failures, so the database grows with deliveries and not with runs.
 func (f *fileSet) save(ctx context.Context, tx *database, sourceID int64, weight app.Mode, fingerprint string) (id int64, err error) {
 	version := sha256.New()
 	fmt.Fprintln(version, fingerprint, len(f.rows))

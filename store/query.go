@@ -20,7 +20,9 @@ type querier interface {
 
 func oneColumn[T any](value *T) []any { return []any{value} }
 
-// all reads every row of a query. The function gives, for a new value, where its columns go.
+func jsonColumn[T any](value *T) []any { return []any{asJSON{value}} }
+
+// all reads every row of a query. The columns function returns the scan targets within a new value.
 func all[T any](ctx context.Context, db querier, columns func(*T) []any, query string, args ...any) ([]T, error) {
 	rows, err := db.QueryContext(ctx, query, args...)
 	if err != nil {
@@ -38,7 +40,12 @@ func all[T any](ctx context.Context, db querier, columns func(*T) []any, query s
 	return values, rows.Err()
 }
 
-// first takes the results of a query for one row.
+// count returns the number of rows in "FROM from".
+func (s *Store) count(ctx context.Context, from string, args ...any) (int, error) {
+	return first(all(ctx, s.reader, oneColumn[int], `SELECT count(*) FROM `+from, args...))
+}
+
+// first returns the first of the results of [all], or [app.ErrNotFound] if there are none.
 func first[T any](values []T, err error) (value T, _ error) {
 	if err != nil {
 		return value, err
@@ -49,19 +56,7 @@ func first[T any](values []T, err error) (value T, _ error) {
 	return values[0], nil
 }
 
-// touched takes the results of a statement that must change a row.
-func touched(result sql.Result, err error) error {
-	if err != nil {
-		return err
-	}
-	changed, err := result.RowsAffected()
-	if err == nil && changed == 0 {
-		return app.ErrNotFound
-	}
-	return err
-}
-
-// asJSON stores what it points at as JSON text. NULL leaves it untouched.
+// asJSON reads or writes its target as JSON text. Scanning NULL leaves the target as it is.
 type asJSON struct{ target any }
 
 func (j asJSON) Value() (driver.Value, error) {

@@ -1,4 +1,4 @@
-// Package store keeps sources, runs, plans, reports and sign-ins in SQLite. It holds all of the program's SQL.
+// Package store implements [app.Store] on SQLite. It holds all of the program's SQL, and none of its rules.
 package store
 
 import (
@@ -31,9 +31,10 @@ type Store struct {
 	writing   sync.Mutex
 	writer    *database
 	writeConn *sql.Conn
-	// unsynced is set while writeConn commits without waiting for the disk.
-	unsynced bool
+	// synced is set while the commits of writeConn wait for the disk.
+	synced bool
 
+	// commits is the [Store.Version].
 	commits atomic.Uint64
 }
 
@@ -42,7 +43,7 @@ type Store struct {
 func Open(ctx context.Context, path string) (*Store, error) {
 	s, err := openChecked(ctx, path)
 	if err != nil {
-		return nil, fmt.Errorf("open database %s: %w", path, nameCause(err))
+		return nil, fmt.Errorf("open database %s: %w", path, translateDiskFull(err))
 	}
 	return s, nil
 }
@@ -51,7 +52,7 @@ func openChecked(ctx context.Context, path string) (*Store, error) {
 	if err := checkFile(ctx, path); err != nil {
 		return nil, err
 	}
-	s := &Store{}
+	s := &Store{synced: true}
 	var err error
 	s.writePool, err = connect(path, pragmas+"&_pragma=synchronous(FULL)&_txlock=immediate")
 	if err != nil {
@@ -99,59 +100,4 @@ func (s *Store) Close() error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	return errors.Join(s.readPool.Close(), s.writer.closeStatements(), s.writeConn.Close(), s.writePool.Close())
-}
-
-// write runs change in a transaction, and returns once that is on the disk.
-func (s *Store) write(ctx context.Context, change func(ctx context.Context, tx *database) error) error {
-	return s.transact(ctx, true, change)
-}
-
-// transact ignores cancellation, so that an error means that nothing was committed. A commit that is
-// not synced outlasts a crash of the program, but a power cut before the next synced one can undo it.
-func (s *Store) transact(ctx context.Context, synced bool, change func(ctx context.Context, tx *database) error) (err error) {
-	defer func() { err = nameCause(err) }()
-	ctx = context.WithoutCancel(ctx)
-	s.writing.Lock()
-	defer s.writing.Unlock()
-	if err := s.setSynced(ctx, synced); err != nil {
-		return err
-	}
-	// A sql.Tx cannot use the statements that were prepared on its connection before it began.
-	if _, err := s.writer.ExecContext(ctx, `BEGIN IMMEDIATE`); err != nil {
-		return err
-	}
-	var committed bool
-	defer func() {
-		if !committed {
-			_, _ = s.writer.ExecContext(ctx, `ROLLBACK`) // This fails if SQLite has rolled back already.
-		}
-	}()
-	if err := change(ctx, s.writer); err != nil {
-		return err
-	}
-	defer s.commits.Add(1)
-	_, err = s.writer.ExecContext(ctx, `COMMIT`)
-	committed = err == nil
-	return err
-}
-
-func (s *Store) setSynced(ctx context.Context, synced bool) error {
-	if s.unsynced != synced {
-		return nil
-	}
-	pragma := `PRAGMA synchronous = NORMAL`
-	if synced {
-		pragma = `PRAGMA synchronous = FULL`
-	}
-	// A pragma takes effect as it is prepared, so it cannot be a kept statement.
-	if _, err := s.writeConn.ExecContext(ctx, pragma); err != nil {
-		return err
-	}
-	s.unsynced = !synced
-	return nil
-}
-
-// exec runs one statement, which must change a row.
-func (s *Store) exec(ctx context.Context, statement string, args ...any) error {
-	return s.write(ctx, func(ctx context.Context, tx *database) error { return touched(tx.ExecContext(ctx, statement, args...)) })
 }

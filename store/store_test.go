@@ -36,18 +36,29 @@ func serve(t *testing.T, s *Store) *app.Service {
 	return service
 }
 
-func addSource(t *testing.T, s *Store, name string) int64 {
+var testEvent = app.Event{Actor: app.ActorToken, Action: app.SourceAdded}
+
+func update(t *testing.T, s *Store, change func(app.Tx) error) {
 	t.Helper()
-	sources := []app.Source{{Name: name, Path: name}}
-	check(t, s.SaveSources(t.Context(), sources))
-	return sources[0].ID
+	check(t, s.Update(t.Context(), func(tx app.Tx) ([]app.Event, error) { return []app.Event{testEvent}, change(tx) }))
 }
 
-func queue(t *testing.T, s *Store, sourceID int64) app.Run {
+func addSource(t *testing.T, s *Store, name string) (id int64) {
 	t.Helper()
-	created := []app.Run{{SourceID: sourceID, Mode: app.Both, State: app.Queued, QueuedAt: time.Now()}}
-	check(t, s.CreateRuns(t.Context(), created))
-	return created[0]
+	update(t, s, func(tx app.Tx) (err error) {
+		id, err = tx.AddSource(app.Source{Name: name, Path: name})
+		return err
+	})
+	return id
+}
+
+// addRun stores a run that has ended, and returns its ID.
+func addRun(t *testing.T, tx app.Tx, sourceID int64) int64 {
+	t.Helper()
+	id, err := tx.AddRun(app.Run{SourceID: sourceID, Mode: app.Both, State: app.Queued, QueuedAt: time.Now()})
+	check(t, err)
+	check(t, tx.EndActiveRuns(app.Done, time.Now()))
+	return id
 }
 
 func TestOpensInWALModeUnderAnyName(t *testing.T) {
@@ -68,18 +79,6 @@ func TestRefusesADatabaseFromANewerVersion(t *testing.T) {
 	}
 }
 
-func TestRunsLeftByACrashAreInterrupted(t *testing.T) {
-	s := open(t, filepath.Join(t.TempDir(), "test.db"))
-	left := queue(t, s, addSource(t, s, "a"))
-	service, err := app.Open(t.Context(), app.Config{Store: s, DataDir: t.TempDir()})
-	check(t, err)
-	run, err := s.Run(t.Context(), left.ID)
-	if err != nil || run.State != app.Interrupted || run.Active() {
-		t.Errorf("got %+v, %v", run, err)
-	}
-	check(t, service.Close(t.Context()))
-}
-
 func TestCountsTheIntervalsThatHeld(t *testing.T) {
 	s := open(t, filepath.Join(t.TempDir(), "test.db"))
 	const counted = 100
@@ -90,12 +89,15 @@ func TestCountsTheIntervalsThatHeld(t *testing.T) {
 		"no interval": {Records: 120},
 		"not sampled": {Records: counted, Exact: true, Interval: &weight.Interval{Low: counted, High: counted}},
 	} {
-		run := queue(t, s, addSource(t, s, name))
-		reading := app.Provenance{RunID: run.ID, Fingerprint: name, TakenAt: time.Now()}
-		run.State, run.FinishedAt = app.Done, time.Now()
-		run.Estimate = &app.Estimate{Provenance: reading, Total: weight.EstimateTotal{Approximation: &estimate}}
-		run.Count = &app.Count{Provenance: reading, Total: weight.CountTotal{Weight: &weight.Weight{Records: counted}}}
-		check(t, s.SaveRun(t.Context(), run, app.Files{Estimated: []weight.FileEstimate{}, Counted: []weight.FileCount{}}))
+		id := addSource(t, s, name)
+		update(t, s, func(tx app.Tx) error {
+			taken := app.Provenance{RunID: addRun(t, tx, id), Fingerprint: name, TakenAt: time.Now()}
+			estimated := app.Estimate{Provenance: taken, Total: weight.EstimateTotal{Approximation: &estimate}}
+			count := app.Count{Provenance: taken, Total: weight.CountTotal{Weight: &weight.Weight{Records: counted}}}
+			check(t, tx.AddEstimate(id, estimated, app.Files{}))
+			check(t, tx.AddCount(id, count, app.Files{}))
+			return tx.SetCurrentWeights(id, taken.RunID, taken.RunID)
+		})
 	}
 	found, err := s.Comparisons(t.Context())
 	if err != nil || found.Tested != 3 || found.Held != 2 || len(found.Sources) != 5 {
@@ -112,10 +114,10 @@ func TestWeighingADeliveryAgainAddsNoFileRows(t *testing.T) {
 	file := weight.FileCount{Outcome: weight.Outcome{Path: "a", Status: storage.StatusOK}, Weight: &weight.Weight{Records: 7}}
 	files := []weight.FileCount{file, file, file}
 	for _, fingerprint := range []string{"monday", "monday", "monday", "tuesday", "tuesday"} {
-		run := queue(t, s, id)
-		run.State, run.FinishedAt = app.Done, time.Now()
-		run.Count = &app.Count{Provenance: app.Provenance{RunID: run.ID, Fingerprint: fingerprint, TakenAt: time.Now()}, Total: weight.SumCounts(files)}
-		check(t, s.SaveRun(t.Context(), run, app.Files{Counted: files}))
+		update(t, s, func(tx app.Tx) error {
+			taken := app.Provenance{RunID: addRun(t, tx, id), Fingerprint: fingerprint, TakenAt: time.Now()}
+			return tx.AddCount(id, app.Count{Provenance: taken, Total: weight.SumCounts(files)}, app.Files{Counted: files})
+		})
 	}
 	var rows int
 	check(t, s.reader.QueryRowContext(t.Context(), `SELECT sum(json_array_length(results_json)) FROM set_files`).Scan(&rows))

@@ -1,8 +1,6 @@
 package store
 
 import (
-	"context"
-
 	"github.com/weighbridge/weighbridge/measure/app"
 )
 
@@ -30,22 +28,13 @@ func dropAbsent(w *app.Weighing) {
 	}
 }
 
-// saveEstimate stores a run's estimate as the source's own. The source loses a count of other files.
-func saveEstimate(ctx context.Context, tx *database, sourceID int64, e app.Estimate, set *fileSet) error {
-	uncounted, err := first(all(ctx, tx, oneColumn[bool], `
-		SELECT NOT EXISTS (SELECT 1 FROM counts WHERE run_id = count_run_id AND fingerprint = ?) FROM sources WHERE id = ?`, e.Fingerprint, sourceID))
-	if err == nil && uncounted {
-		err = set.tables().save(ctx, tx, sourceID)
-	}
-	if err != nil {
-		return err
-	}
-	setID, err := set.save(ctx, tx, sourceID, app.EstimateOnly, e.Fingerprint)
+func (t transaction) AddEstimate(sourceID int64, e app.Estimate, files app.Files) error {
+	setID, err := fileSetOf(files).save(t.ctx, t.db, sourceID, app.EstimateOnly, e.Fingerprint)
 	if err != nil {
 		return err
 	}
 	// The figures that queries need are repeated beside the JSON, and are NULL where it has none.
-	_, err = tx.ExecContext(ctx, `
+	err = t.exec(`
 		INSERT INTO estimates (total_json, run_id, fingerprint, taken_ns, elapsed_ns, no_interval, set_id,
 			exact, bytes, bytes_read, records, records_low, records_high)
 		VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, coalesce(?1 ->> 'exact', FALSE),
@@ -54,46 +43,52 @@ func saveEstimate(ctx context.Context, tx *database, sourceID int64, e app.Estim
 	if err != nil {
 		return err
 	}
-	_, err = tx.ExecContext(ctx, `UPDATE sources SET estimate_run_id = ?, count_run_id = iif(?, NULL, count_run_id) WHERE id = ?`,
-		e.RunID, uncounted, sourceID)
-	if err != nil {
-		return err
-	}
-	return testIntervals(ctx, tx, e.Fingerprint)
+	return t.testIntervals(e.Fingerprint)
 }
 
-// saveCount stores a run's count as the source's own. The source loses an estimate of other files.
-func saveCount(ctx context.Context, tx *database, sourceID int64, c app.Count, set *fileSet) error {
-	if err := set.tables().save(ctx, tx, sourceID); err != nil {
-		return err
-	}
-	setID, err := set.save(ctx, tx, sourceID, app.ExactOnly, c.Fingerprint)
+func (t transaction) DeleteEstimate(runID int64) error {
+	return t.exec(`DELETE FROM estimates WHERE run_id = ?`, runID)
+}
+
+func (t transaction) AddCount(sourceID int64, c app.Count, files app.Files) error {
+	setID, err := fileSetOf(files).save(t.ctx, t.db, sourceID, app.ExactOnly, c.Fingerprint)
 	if err != nil {
 		return err
 	}
-	_, err = tx.ExecContext(ctx, `
+	err = t.exec(`
 		INSERT INTO counts (total_json, run_id, fingerprint, taken_ns, elapsed_ns, set_id, failed, bytes, records)
 		VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?1 ->> 'failed', ?1 ->> 'bytes', ?1 ->> 'records')`,
 		asJSON{c.Total}, c.RunID, c.Fingerprint, asNanos{&c.TakenAt}, c.Elapsed, setID)
 	if err != nil {
 		return err
 	}
-	_, err = tx.ExecContext(ctx, `
-		UPDATE sources SET count_run_id = ?1,
-			estimate_run_id = (SELECT run_id FROM estimates WHERE run_id = estimate_run_id AND fingerprint = ?2)
-		WHERE id = ?3`, c.RunID, c.Fingerprint, sourceID)
-	if err != nil {
-		return err
-	}
-	return testIntervals(ctx, tx, c.Fingerprint)
+	return t.testIntervals(c.Fingerprint)
+}
+
+func (t transaction) CurrentWeights(sourceID int64) (estimate, count app.Provenance, err error) {
+	err = t.db.QueryRowContext(t.ctx, `
+		SELECT coalesce(e.run_id, 0), coalesce(e.fingerprint, ''), coalesce(c.run_id, 0), coalesce(c.fingerprint, '')
+		FROM sources s
+		LEFT JOIN estimates e ON e.run_id = s.estimate_run_id
+		LEFT JOIN counts c ON c.run_id = s.count_run_id
+		WHERE s.id = ?`, sourceID).Scan(&estimate.RunID, &estimate.Fingerprint, &count.RunID, &count.Fingerprint)
+	return estimate, count, err
+}
+
+func (t transaction) SetCurrentWeights(sourceID, estimateRunID, countRunID int64) error {
+	return t.execOne(`UPDATE sources SET estimate_run_id = nullif(?, 0), count_run_id = nullif(?, 0) WHERE id = ?`,
+		estimateRunID, countRunID, sourceID)
+}
+
+func (t transaction) SetCurrentTables(sourceID int64, files app.Files) error {
+	return fileSetOf(files).tables().save(t.ctx, t.db, sourceID)
 }
 
 // testIntervals records whether each sampled estimate with this fingerprint held the count, whichever
 // of the two came first.
-func testIntervals(ctx context.Context, tx *database, fingerprint string) error {
-	_, err := tx.ExecContext(ctx, `
+func (t transaction) testIntervals(fingerprint string) error {
+	return t.exec(`
 		UPDATE estimates SET held = c.records BETWEEN records_low AND records_high
 		FROM (SELECT records FROM counts WHERE fingerprint = ?1 ORDER BY run_id DESC LIMIT 1) c
 		WHERE fingerprint = ?1 AND held IS NULL AND exact = 0 AND records_low IS NOT NULL`, fingerprint)
-	return err
 }

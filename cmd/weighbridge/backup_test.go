@@ -27,7 +27,7 @@ func addSmallSamples(t *testing.T, data string, bytes int64) {
 		Store: database, FS: served, Pool: measure.NewPool(1), Log: slog.Default(), DataDir: data, SampleBytes: bytes,
 	})
 	mustBe(t, err)
-	mustBe(t, service.AddSamples(t.Context()))
+	mustBe(t, service.AddSamples(t.Context(), app.ActorToken))
 	eventuallyTrue(t, "the samples are written", func() bool { return !service.Snapshot().Samples.Writing })
 	mustBe(t, service.Close(t.Context()))
 	mustBe(t, database.Close())

@@ -92,14 +92,13 @@ func serve(ctx context.Context, options serveOptions, stdout, stderr io.Writer) 
 	defer func() { _ = listener.Close() }() // Once serving starts, the server closes it first.
 
 	log := slog.New(slog.NewTextHandler(stderr, nil))
-	config := handlers.Config{
-		Log: log, Dirs: served.Roots(), Hosts: hostNames(host, options.hosts), Instance: dataDir, MaxUploadBytes: int64(maxUpload),
-	}
-	if config.Store, err = openDatabase(ctx, dataDir); err != nil {
+	database, err := openDatabase(ctx, dataDir)
+	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, config.Store.Close()) }()
-	if config.Token, config.TokenFile, err = loadToken(dataDir); err != nil {
+	defer func() { err = errors.Join(err, database.Close()) }()
+	token, tokenPath, err := loadToken(dataDir)
+	if err != nil {
 		return err
 	}
 
@@ -112,24 +111,31 @@ func serve(ctx context.Context, options serveOptions, stdout, stderr io.Writer) 
 		defer c.Close()
 		workers = &app.Cluster{NewExecutor: func(name string) measure.Executor { return c.NewExecutor(name) }, Detach: cluster.ErrDetach}
 	}
-	config.App, err = app.Open(ctx, app.Config{
-		Store: config.Store, FS: served, Pool: options.pool, Log: log, Cluster: workers,
-		DataDir: dataDir, SampleBytes: sampleBytes,
+	service, err := app.Open(ctx, app.Config{
+		Store: database, FS: served, Pool: options.pool, Log: log, Cluster: workers,
+		Token: token, DataDir: dataDir, SampleBytes: sampleBytes,
 	})
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, stopWithin(ctx, config.App.Close)) }()
+	defer func() { err = errors.Join(err, stopWithin(ctx, service.Close)) }()
 
-	app := handlers.New(config)
-	defer app.Close()
-	greet(stdout, stderr, listener.Addr().(*net.TCPAddr), app, config, dataDir)
-	return serveHTTP(ctx, listener, app, log)
+	config := handlers.Config{
+		App: service, Log: log, Hosts: hostNames(host, options.hosts), MaxUploadBytes: int64(maxUpload),
+		Token: token, TokenFile: tokenPath, Instance: dataDir,
+	}
+	server, err := handlers.New(ctx, config)
+	if err != nil {
+		return err
+	}
+	defer server.Close()
+	greet(stdout, stderr, listener.Addr().(*net.TCPAddr), server, config, dataDir)
+	return serveHTTP(ctx, listener, server, log)
 }
 
-func serveHTTP(ctx context.Context, listener net.Listener, app http.Handler, log *slog.Logger) error {
+func serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler, log *slog.Logger) error {
 	server := &http.Server{
-		Handler: app, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn), MaxHeaderBytes: 64 << 10,
+		Handler: handler, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn), MaxHeaderBytes: 64 << 10,
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, WriteTimeout: time.Minute, IdleTimeout: 2 * time.Minute,
 	}
 	failed := make(chan error, 1)
@@ -151,13 +157,13 @@ func stopWithin(ctx context.Context, stop func(context.Context) error) error {
 	return stop(ctx)
 }
 
-func greet(stdout, stderr io.Writer, addr *net.TCPAddr, app *handlers.Server, config handlers.Config, dataDir string) {
+func greet(stdout, stderr io.Writer, addr *net.TCPAddr, server *handlers.Server, config handlers.Config, dataDir string) {
 	if !addr.IP.IsLoopback() {
 		fmt.Fprintln(stderr, "weighbridge: other machines can reach this server, and its traffic is not encrypted; put a TLS proxy in front of it")
 	}
 	base := baseURL(addr)
 	fmt.Fprintf(stdout, "Weighbridge is running at %s\n", base)
-	for _, dir := range config.Dirs {
+	for _, dir := range config.App.ServedFolders() {
 		fmt.Fprintf(stdout, "  serving  %s\n", printable(dir))
 	}
 	fmt.Fprintf(stdout, "  data in  %s\n\n", printable(dataDir))
@@ -166,5 +172,5 @@ func greet(stdout, stderr io.Writer, addr *net.TCPAddr, app *handlers.Server, co
 		return
 	}
 	fmt.Fprintf(stdout, "Sign in with this link (it works once, for %.0f minutes):\n  %s%s\n",
-		handlers.LinkLifetime.Minutes(), base, app.NewSignInLink())
+		app.SignInCodeLifetime.Minutes(), base, server.NewSignInLink())
 }

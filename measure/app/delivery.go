@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// UsualDeliveries is how many earlier deliveries show what is usual: two weeks of nightly ones.
-	UsualDeliveries = 14
+	// recentDeliveries is how many earlier deliveries show what is usual: two weeks of nightly ones.
+	recentDeliveries = 14
 	// farFactor is how many times smaller or larger than usual a delivery must be to get a warning.
 	farFactor = 2
 	// A rhythm takes so many gaps between deliveries, and gaps this long; quicker ones are someone's edits.
@@ -70,8 +70,8 @@ func (o DeliveryHealth) WarningsAt(now time.Time) []Warning {
 		"Going by earlier deliveries, a new one should have been weighed " + humanize.RelTime(o.DueAt, now.Add(time.Second), "ago", "") + "."})
 }
 
-// NewDelivery describes a count in which no file failed.
-func NewDelivery(count Count, files []weight.FileCount) Delivery {
+// newDelivery describes a count in which no file failed.
+func newDelivery(count Count, files []weight.FileCount) Delivery {
 	d := Delivery{RunID: count.RunID, SeenAt: count.TakenAt, Files: len(files), ColumnSets: columnSetsOf(files)}
 	if weight := count.Total.Weight; weight != nil {
 		d.Bytes, d.Records = weight.Bytes, weight.Records

@@ -1,5 +1,10 @@
 package app
 
+import (
+	"slices"
+	"strings"
+)
+
 // Filter chooses sources. The zero value chooses all of them.
 type Filter struct {
 	// Search is words that must each be in the name, the path or the group.
@@ -18,3 +23,17 @@ var Statuses = []string{
 
 // SortKeys are the orders of a list of sources. A "-" before one makes it descend.
 var SortKeys = []string{"group", "name", "records", "size", "weighed"}
+
+// ParseFilter refuses an unknown status, which would otherwise choose every source.
+func ParseFilter(search, group, status string) (Filter, error) {
+	filter := Filter{Search: strings.TrimSpace(search), Group: group, Status: status}
+	return filter, OneOf("status", status, Statuses)
+}
+
+// OneOf returns an [InvalidError] for a value that is neither "" nor one of the choices.
+func OneOf(field, value string, choices []string) error {
+	if value == "" || slices.Contains(choices, value) {
+		return nil
+	}
+	return invalidf(field, "%s must be one of %s", field, strings.Join(choices, ", "))
+}

@@ -49,7 +49,7 @@ func (s *Service) recoverManagedFiles(ctx context.Context, sources []Source) err
 // updateMovedPaths points uploads and samples at the data folder's present place. A new path leaves a source
 // unweighed, so those that had been weighed are weighed again.
 func (s *Service) updateMovedPaths(ctx context.Context, sources []Source) error {
-	var moved []Source
+	var moved []*Source
 	var weighed []int64
 	for _, source := range sources {
 		at := strings.LastIndex(source.Path, string(filepath.Separator)+source.ManagedFile)
@@ -59,7 +59,7 @@ func (s *Service) updateMovedPaths(ctx context.Context, sources []Source) error 
 		// A path that can still be read may be one that the user gave it.
 		if path := s.dataPath(source.Path[at:]); path != source.Path && (source.Uploaded() || s.config.FS.Check(source.Path) != nil) {
 			source.Path, source.Mount = path, ""
-			moved = append(moved, source)
+			moved = append(moved, &source)
 			if source.LastRunID != 0 {
 				weighed = append(weighed, source.ID)
 			}
@@ -68,14 +68,11 @@ func (s *Service) updateMovedPaths(ctx context.Context, sources []Source) error 
 	if len(moved) == 0 {
 		return nil
 	}
-	s.mu.Lock()
-	err := s.save(ctx, moved)
-	s.mu.Unlock()
-	if err != nil {
+	if err := s.saveSources(ctx, ActorServer, moved); err != nil {
 		return err
 	}
 	s.config.Log.Info("the data folder has moved; its uploads and samples were given their new paths", "sources", len(moved))
-	if _, err := s.StartRuns(ctx, weighed, RunRequest{Mode: Both}); err != nil {
+	if _, err := s.StartRuns(ctx, ActorServer, weighed, RunRequest{Mode: Both}); err != nil {
 		s.config.Log.Warn("could not weigh them again", "error", err)
 	}
 	return nil

@@ -2,22 +2,16 @@ package app
 
 import (
 	"maps"
-	"slices"
 	"sync"
 	"time"
 
-	"github.com/weighbridge/weighbridge/measure/blocks"
 	"github.com/weighbridge/weighbridge/measure/landing"
 )
-
-// endingsKept is how many ended runs a Snapshot names.
-const endingsKept = 50
 
 // Phase is what an active run is doing.
 type Phase string
 
-// The phases, as they appear in JSON. A run is InLine before its estimate, and may be again before
-// its count.
+// The phases, as they appear in JSON. A run is queued before its estimate, and may be again before its count.
 const (
 	PhaseQueued     Phase = "queued"
 	PhaseWaiting    Phase = "waiting"
@@ -25,130 +19,100 @@ const (
 	PhaseCounting   Phase = "counting"
 )
 
-// ActiveRun is an active run. Progress is nil until its count has run for a moment.
+// ActiveRun is the progress of a run that has not ended.
 type ActiveRun struct {
 	RunID, SourceID int64
 	Phase           Phase
-	Progress        *Progress
-	// Landing is what the last look at an Arriving run's files found.
+	// Progress is nil until the count has run for a moment.
+	Progress *Progress
+	// Landing says why a run in PhaseWaiting waits.
 	Landing *landing.Status
 }
 
-// Ending is a run that ended lately.
-type Ending struct {
-	RunID, SourceID int64
-	State           State
-}
-
-// Snapshot is all that is known only in memory.
+// Snapshot is all the progress that the server keeps in memory, at one moment.
 type Snapshot struct {
-	// Active is keyed by the run's ID.
-	Active map[int64]ActiveRun
-	// Ended is oldest first.
-	Ended   []Ending
+	// Active is keyed by run ID.
+	Active  map[int64]ActiveRun
 	Samples SampleProgress
-	// WatchErrors says, by the source's ID, why a watch finds no files.
+	// WatchErrors says, by source ID, why a watch finds no files.
 	WatchErrors map[int64]string
 }
 
-// Changed returns a channel that closes at the next change to a source, a run or its progress.
-// Take it before reading the state. Nothing is queued for a watcher, so a slow one holds up nobody.
-func (s *Service) Changed() <-chan struct{} {
-	s.progress.mu.Lock()
-	defer s.progress.mu.Unlock()
-	return s.progress.changed
-}
+// Progressed returns a channel that closes when the [Snapshot] next changes. Take it before the Snapshot.
+func (s *Service) Progressed() <-chan struct{} { return s.progress.changed.next() }
 
-// Snapshot returns a copy of the present state.
+// Snapshot returns a copy of the present progress.
 func (s *Service) Snapshot() Snapshot {
 	s.progress.mu.Lock()
 	defer s.progress.mu.Unlock()
 	state := s.progress.state
-	return Snapshot{Active: maps.Clone(state.Active), Ended: slices.Clone(state.Ended), Samples: state.Samples, WatchErrors: maps.Clone(state.WatchErrors)}
+	state.Active = maps.Clone(state.Active)
+	state.WatchErrors = maps.Clone(state.WatchErrors)
+	return state
 }
 
-// ActiveRun is the zero value for a run that is not active. Unlike a Snapshot, it costs no more when many are.
+// ActiveRun returns the zero value for a run that has ended. It is cheaper than a whole Snapshot.
 func (s *Service) ActiveRun(runID int64) ActiveRun {
 	s.progress.mu.Lock()
 	defer s.progress.mu.Unlock()
 	return s.progress.state.Active[runID]
 }
 
-// progressTracker has a lock of its own, so that watchers never wait for the Store.
+// progressTracker holds the Snapshot under its own lock, so that readers never wait for a commit.
 type progressTracker struct {
-	mu      sync.Mutex
-	state   Snapshot
-	changed chan struct{}
-	// steps gathers the progress of all counts, so that a page is drawn once for them together.
-	steps *blocks.Buffer[struct{}, step]
-}
+	changed signal
 
-type step struct {
-	runID    int64
-	progress Progress
+	mu    sync.Mutex
+	state Snapshot
+	// tickPending is set while a timer is about to announce the progress of counts.
+	tickPending bool
 }
 
 func newProgressTracker() *progressTracker {
-	b := &progressTracker{state: Snapshot{Active: map[int64]ActiveRun{}, WatchErrors: map[int64]string{}}, changed: make(chan struct{})}
-	b.steps = blocks.NewBuffer(blocks.Limits{Records: maxCounts, Age: progressEvery / 2}, b.takeSteps)
-	return b
+	return &progressTracker{state: Snapshot{Active: map[int64]ActiveRun{}, WatchErrors: map[int64]string{}}}
 }
 
-func (b *progressTracker) change(apply func(*Snapshot)) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	apply(&b.state)
-	b.wake()
+func (t *progressTracker) change(apply func(*Snapshot)) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	apply(&t.state)
+	t.changed.notify()
 }
 
-func (b *progressTracker) wake() {
-	close(b.changed)
-	b.changed = make(chan struct{})
+func (t *progressTracker) set(run ActiveRun) {
+	t.change(func(state *Snapshot) { state.Active[run.RunID] = run })
 }
 
-// publish announces a change that was made in the Store.
-func (b *progressTracker) publish() { b.change(func(*Snapshot) {}) }
-
-func (b *progressTracker) set(live ActiveRun) {
-	b.change(func(state *Snapshot) { state.Active[live.RunID] = live })
+func (t *progressTracker) remove(runID int64) {
+	t.change(func(state *Snapshot) { delete(state.Active, runID) })
 }
 
-func (b *progressTracker) advance(runID int64, progress Progress) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	_ = b.steps.Add(time.Now(), struct{}{}, step{runID, progress}, 0) // takeSteps cannot fail.
-	if due := b.steps.Deadline(); !due.IsZero() {
-		time.AfterFunc(time.Until(due), func() {
-			b.mu.Lock()
-			defer b.mu.Unlock()
-			_ = b.steps.Expire(due) // Nor can it here.
+// advance records how far a count has come. It notifies a little later, so that a page is drawn once
+// for the ticks of all counts.
+func (t *progressTracker) advance(runID int64, progress Progress) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	run := t.state.Active[runID]
+	if run.Phase != PhaseCounting {
+		return
+	}
+	run.Progress = &progress
+	t.state.Active[runID] = run
+	if !t.tickPending {
+		t.tickPending = true
+		time.AfterFunc(progressEvery/2, func() {
+			t.change(func(*Snapshot) { t.tickPending = false })
 		})
 	}
 }
 
-// takeSteps is called with the lock held.
-func (b *progressTracker) takeSteps(_ struct{}, steps []step, _ blocks.Reason) error {
-	for _, s := range steps {
-		if live := b.state.Active[s.runID]; live.Phase == PhaseCounting {
-			live.Progress = &s.progress
-			b.state.Active[s.runID] = live
-		}
-	}
-	b.wake()
-	return nil
-}
-
-func (b *progressTracker) setUnseen(sourceID int64, why string) {
-	b.change(func(state *Snapshot) {
-		if state.WatchErrors[sourceID] = why; why == "" {
+// setWatchError takes "" for no error.
+func (t *progressTracker) setWatchError(sourceID int64, message string) {
+	t.change(func(state *Snapshot) {
+		if message == "" {
 			delete(state.WatchErrors, sourceID)
+		} else {
+			state.WatchErrors[sourceID] = message
 		}
-	})
-}
-
-func (b *progressTracker) finish(ending Ending) {
-	b.change(func(state *Snapshot) {
-		delete(state.Active, ending.RunID)
-		state.Ended = append(state.Ended[max(0, len(state.Ended)+1-endingsKept):], ending)
 	})
 }

@@ -60,7 +60,7 @@ func (s *Service) Reconcile(ctx context.Context, made LoadPlan, holdings []Sourc
 	if err != nil {
 		return nil, invalidf("counts", "%v", err)
 	}
-	all, err := s.config.Store.AllSources(ctx)
+	all, err := s.config.Store.Sources(ctx, Filter{})
 	if err != nil {
 		return nil, err
 	}

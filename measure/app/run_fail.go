@@ -12,38 +12,42 @@ import (
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
-// giveUp fails a job whose files are still and will not land. If the reason lies in how some of them
-// end, it counts the others first, so that one broken table does not hide a whole dump.
-func (s *Service) giveUp(ctx context.Context, j *job, reason string, listed func()) {
-	todo, err := s.prepareCount(ctx, j, s.options(j.source))
-	if err != nil || len(todo.entries) < 2 || !s.setBrokenAside(ctx, j, &todo, reason) {
-		s.refuse(ctx, j, weight.StatusNotLanded, reason)
+// failStuck fails a job whose files have stopped changing and still have not landed. If the cause is
+// the ending of some of them, it counts the others first, so that one broken table does not hide a whole dump.
+func (s *Service) failStuck(ctx context.Context, j *job, reason string, checkSlot *slot) {
+	input, err := s.prepareCount(ctx, j, s.options(j.source))
+	if err != nil || len(input.entries) < 2 || !s.failCutOffFiles(ctx, j, &input, reason) {
+		s.failUnread(ctx, j, weight.StatusNotLanded, reason)
 		return
 	}
 	s.updateJob(ctx, j, func() error {
-		j.run.State, j.run.ListingDigest, j.run.NotLanded = Queued, todo.listingDigest, true
-		return s.enter(ctx, j, PhaseQueued, Files{})
+		j.run.State = Queued
+		j.run.ListingDigest = input.listingDigest
+		j.run.NotLanded = true
+		return s.requeue(ctx, j, Files{})
 	})
-	place := joinLane(ctx, s.countSlots)
-	listed()
-	if found := s.count(ctx, j, place, todo, nil); found != nil {
-		s.conclude(ctx, j, *found)
+	countSlot := s.countSlots.request(ctx)
+	checkSlot.release()
+	found := s.count(ctx, j, countSlot, input, nil)
+	if found != nil {
+		s.finishJob(ctx, j, *found)
 	}
 }
 
-// setBrokenAside gives a failure to each file that ends badly, and reports whether the reason names one.
-func (s *Service) setBrokenAside(ctx context.Context, j *job, todo *countInput, reason string) (named bool) {
-	paths := make([]string, len(todo.entries))
-	for i, entry := range todo.entries {
+// failCutOffFiles gives a failure to each file with a bad ending, and reports whether reason names one of them.
+func (s *Service) failCutOffFiles(ctx context.Context, j *job, input *countInput, reason string) (named bool) {
+	paths := make([]string, len(input.entries))
+	for i, entry := range input.entries {
 		paths[i] = entry.Path
 	}
-	endings, _ := measure.Endings(ctx, paths, s.options(j.source)) // With an error there are none.
+	endings, _ := measure.Endings(ctx, paths, s.options(j.source)) // After an error there are no endings.
 	for i, ending := range endings {
 		if ending.Err == nil && !ending.ShortRow {
 			continue
 		}
-		shortRow := storage.Errorf(storage.StatusCutOff, "its last row is short and has no line ending; check whether the export finished")
-		todo.reused[paths[i]] = failedCount(todo.entries[i], cmp.Or(ending.Err, shortRow))
+		shortRow := storage.Errorf(storage.StatusCutOff,
+			"its last row is short and has no line ending; check whether the export finished")
+		input.known[paths[i]] = failedCount(input.entries[i], cmp.Or(ending.Err, shortRow))
 		named = named || strings.HasPrefix(reason, paths[i]+": ")
 	}
 	return named
@@ -57,15 +61,16 @@ func failedCount(entry storage.Entry, err error) []weight.FileCount {
 	return []weight.FileCount{{Outcome: failed}}
 }
 
-// refuse fails a job without reading. It stores a weight with no figures, so that the source's
-// earlier figures do not pass for its present ones.
-func (s *Service) refuse(ctx context.Context, j *job, status storage.Status, reason string) {
-	var listing string
+// failUnread fails a job without reading its files. It stores a weight with no figures, so that the
+// source's earlier figures are not shown as current.
+func (s *Service) failUnread(ctx context.Context, j *job, status storage.Status, reason string) {
+	var digest string
 	if status == weight.StatusNotLanded {
-		_, listing, _ = s.list(ctx, j.source) // With none, a watch tries once more.
+		_, digest, _ = s.list(ctx, j.source) // After an error there is no digest, so a watch tries again.
 	}
 	s.updateJob(ctx, j, func() error {
-		j.run.ListingDigest, j.run.NotLanded = listing, status == weight.StatusNotLanded
+		j.run.ListingDigest = digest
+		j.run.NotLanded = status == weight.StatusNotLanded
 		return nil
 	})
 	outcome := weight.Outcome{Path: j.source.Path, Status: status, Error: reason}
@@ -76,5 +81,5 @@ func (s *Service) refuse(ctx context.Context, j *job, status storage.Status, rea
 		}, time.Now())
 	}
 	found.cause = reason
-	s.conclude(ctx, j, *found)
+	s.finishJob(ctx, j, *found)
 }

@@ -10,103 +10,76 @@ import (
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
-// slowLook is how long a run's first look at its files may keep others from theirs. It keeps runs
-// close to the order in which they were asked for, and a hung mount from holding up the rest.
-const slowLook = 20 * time.Millisecond
+// checkSlotTimeout is the longest that a job holds a slot for its first landing check. The slots keep
+// runs close to the order in which they were queued; the timeout keeps a hung mount from blocking the rest.
+const checkSlotTimeout = 20 * time.Millisecond
 
-// maxAttempts is how often a run goes back to waiting for files that changed after they had landed.
+// maxAttempts is how many times a job weighs files that keep changing before it fails.
 const maxAttempts = 3
 
-// job is an active run.
+// job is the goroutine and in-memory state of an active run.
 type job struct {
-	// run belongs to Service.mu. The other fields never change.
+	// run is guarded by Service.mu. The other fields do not change after launch.
 	run      Run
 	id       int64
 	queuedAt time.Time
 	source   Source
 	request  RunRequest
 	cancel   context.CancelFunc
-	// waiting ends with the job, or when the job is to wait no longer for its files.
+	// waiting is cancelled when the job ends, or when the user tells it not to wait for landing.
 	waiting     context.Context
 	stopWaiting context.CancelFunc
 }
 
-// stage is a job's place in a lane.
-type stage struct {
-	admitted <-chan struct{}
-	leave    context.CancelFunc
-}
-
-func joinLane(ctx context.Context, l *slotQueue) stage {
-	ctx, leave := context.WithCancel(ctx)
-	return stage{admitted: l.join(ctx), leave: leave}
-}
-
-// launch needs s.mu.
-func (s *Service) launch(run Run, source Source, request RunRequest) {
+// launch starts a job whose run is stored. The caller holds s.mu.
+func (s *Service) launch(j *job) {
 	ctx, cancel := context.WithCancel(s.background)
-	j := &job{run: run, id: run.ID, queuedAt: run.QueuedAt, source: source, request: request, cancel: cancel}
+	j.id, j.queuedAt = j.run.ID, j.run.QueuedAt
+	j.cancel = cancel
 	j.waiting, j.stopWaiting = context.WithCancel(ctx)
-	if request.SkipLanding {
+	if j.request.SkipLanding {
 		j.stopWaiting()
 	}
-	s.jobs[run.SourceID] = j
-	s.progress.set(ActiveRun{RunID: run.ID, SourceID: run.SourceID, Phase: PhaseQueued})
-	place := joinLane(ctx, s.checkSlots)
-	s.backgroundTasks.Go(func() { s.work(ctx, j, place) })
+	s.jobs[j.source.ID] = j
+	s.setPhase(j, PhaseQueued)
+	checkSlot := s.checkSlots.request(ctx)
+	s.backgroundTasks.Go(func() { s.runJob(ctx, j, checkSlot) })
 }
 
-// work keeps a result only if the files are still those that landed, since a new delivery may have
-// begun while the run stood in line or read.
-func (s *Service) work(ctx context.Context, j *job, place stage) {
-	if !place.await(ctx) {
+// runJob waits for the files to land, weighs them, and ends the run. It keeps a result only if the
+// files are still those that landed, since a new delivery may have begun meanwhile.
+func (s *Service) runJob(ctx context.Context, j *job, checkSlot *slot) {
+	if !checkSlot.wait(ctx) {
 		return
 	}
-	time.AfterFunc(slowLook, place.leave)
-	gate := s.newGate(j, place.leave)
+	time.AfterFunc(checkSlotTimeout, checkSlot.release)
+	check := s.newLandingCheck(j, checkSlot)
 	for range maxAttempts {
-		if !gate.pass(ctx) {
+		if !check.await(ctx) {
 			return
 		}
-		found := s.weigh(ctx, j, gate.options(), place.leave)
+		found := s.weigh(ctx, j, check.options(), checkSlot)
 		if found == nil {
 			return
 		}
 		counted := found.files.Counted
-		found = gate.withoutFlawed(found)
+		found = check.failIncomplete(found)
 		found.files = s.config.Store.Prepare(found.files)
-		if gate.stillLanded(ctx, counted) {
-			s.conclude(ctx, j, *found)
+		if check.stillLanded(ctx, counted) {
+			s.finishJob(ctx, j, *found)
 			return
 		}
-		if !s.updateJob(ctx, j, func() error { return s.wait(ctx, j, landing.Status{Reason: "the files changed while they were read"}) }) {
+		changed := landing.Status{Reason: "the files changed while they were read"}
+		if !s.updateJob(ctx, j, func() error { return s.markWaiting(ctx, j, changed) }) {
 			return
 		}
 	}
-	s.refuse(ctx, j, weight.StatusNotLanded, "the files kept changing while they were being weighed; try again when the sender has finished")
+	s.failUnread(ctx, j, weight.StatusNotLanded,
+		"the files kept changing while they were being weighed; try again when the sender has finished")
 }
 
-func (p stage) await(ctx context.Context) (admitted bool) {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-p.admitted:
-		return true
-	}
-}
-
-// begin waits for the job's turn, and reports whether the job goes on.
-func (s *Service) begin(ctx context.Context, j *job, place stage, phase Phase) bool {
-	return place.await(ctx) && s.updateJob(ctx, j, func() error {
-		if j.run.State == Queued {
-			j.run.State, j.run.StartedAt = Running, time.Now()
-		}
-		return s.enter(ctx, j, phase, Files{})
-	})
-}
-
-// updateJob makes a change under s.mu unless the job has ended, fails the job if the change fails,
-// and reports whether the job goes on.
+// updateJob calls change under s.mu unless the job has ended, and fails the job if change returns an
+// error. It reports whether the job is still active.
 func (s *Service) updateJob(ctx context.Context, j *job, change func() error) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -116,41 +89,72 @@ func (s *Service) updateJob(ctx context.Context, j *job, change func() error) bo
 	err := change()
 	if err != nil && ctx.Err() == nil {
 		j.run.Error = err.Error()
-		err = s.end(ctx, j, Failed, Files{})
+		err = s.endJob(ctx, ActorServer, j, Failed, Files{})
 	}
 	if err != nil {
-		s.config.Log.Error("run failed", "run", j.run.ID, "error", err)
+		s.config.Log.Error("run failed", "run", j.id, "error", err)
 	}
 	return ctx.Err() == nil
 }
 
-func (s *Service) enter(ctx context.Context, j *job, phase Phase, files Files) error {
-	if err := s.config.Store.SaveRun(ctx, j.run, files); err != nil {
-		return err
-	}
-	s.progress.set(ActiveRun{RunID: j.run.ID, SourceID: j.run.SourceID, Phase: phase})
-	return nil
+// failJob ends a job with an error, unless the job has ended already.
+func (s *Service) failJob(ctx context.Context, j *job, err error) {
+	s.updateJob(ctx, j, func() error { return err })
 }
 
-// conclude ends the job with what it found.
-func (s *Service) conclude(ctx context.Context, j *job, found result) {
-	state, cause, mount := Failed, cmp.Or(found.cause, failure(found.outcomes)), ""
-	if cause == "" {
-		state, mount = Done, s.config.FS.Mount(j.source.Path).Point
-	}
-	s.updateJob(ctx, j, func() error {
-		j.run.Estimate, j.run.Count = cmp.Or(found.Estimate, j.run.Estimate), found.Count
-		j.run.Error, j.run.Mount = cause, mount
-		if found.notLanded {
-			j.run.NotLanded, j.run.Evidence = true, nil
+// startPhase waits for a slot and marks the run as running. It reports whether the job is still active.
+func (s *Service) startPhase(ctx context.Context, j *job, requested *slot, phase Phase) bool {
+	return requested.wait(ctx) && s.updateJob(ctx, j, func() error {
+		if j.run.State != Running {
+			j.run.State, j.run.StartedAt = Running, time.Now()
+			if err := s.saveProgress(ctx, j.run, Files{}); err != nil {
+				return err
+			}
 		}
-		return s.end(ctx, j, state, found.files)
+		s.setPhase(j, phase)
+		return nil
 	})
 }
 
+// requeue stores a job's progress, and shows the job as queued for its next phase. The caller holds s.mu.
+func (s *Service) requeue(ctx context.Context, j *job, files Files) error {
+	if err := s.saveProgress(ctx, j.run, files); err != nil {
+		return err
+	}
+	s.setPhase(j, PhaseQueued)
+	return nil
+}
+
+func (s *Service) setPhase(j *job, phase Phase) {
+	s.progress.set(ActiveRun{RunID: j.id, SourceID: j.source.ID, Phase: phase})
+}
+
+// finishJob ends a job as done if every file has a weight, and otherwise as failed.
+func (s *Service) finishJob(ctx context.Context, j *job, found result) {
+	cause := cmp.Or(found.cause, failure(found.outcomes))
+	state := Failed
+	var mount string
+	if cause == "" {
+		state = Done
+		mount = s.config.FS.Mount(j.source.Path).Point
+	}
+	s.updateJob(ctx, j, func() error {
+		j.run.Estimate = cmp.Or(found.Estimate, j.run.Estimate)
+		j.run.Count = found.Count
+		j.run.Error = cause
+		j.run.Mount = mount
+		if found.notLanded {
+			j.run.NotLanded = true
+			j.run.Evidence = nil
+		}
+		return s.endJob(ctx, ActorServer, j, state, found.files)
+	})
+}
+
+// options are the settings with which to read a source's files.
 func (s *Service) options(source Source) measure.Options {
 	if s.isManaged(source) {
-		source.Mount = "" // It is wherever the data folder is, which may have been restored to another drive.
+		source.Mount = "" // The data folder may have been restored to another drive.
 	}
 	return measure.Options{
 		Format: source.Format, Newest: source.Newest, Mount: source.Mount, FS: s.config.FS, Pool: s.config.Pool,

@@ -12,70 +12,71 @@ import (
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
-// gate holds a job back until its files have landed. It takes no place in a lane, and no thread.
-type gate struct {
+// landingCheck makes a job wait until its files have landed. A waiting job holds no slot and no thread.
+type landingCheck struct {
 	service *Service
 	job     *job
-	// watcher is nil for our own files, which are whole before they have a source.
+	// watcher is nil for a sample or an upload, which is whole before it has a source.
 	watcher *landing.Watcher
-	// delayed is called when the job turns out to have to wait.
-	delayed func()
-	// delivery is what landed, or "" if the job did not wait for that.
+	// slot is the job's slot for its first check, which it releases once it has to wait.
+	slot *slot
+	// delivery identifies the files that landed. It is "" if the job did not wait for them.
 	delivery string
 	files    *recordingFS
 }
 
-func (s *Service) newGate(j *job, delayed func()) *gate {
-	g := &gate{service: s, job: j, delayed: delayed, files: &recordingFS{FS: s.config.FS}}
+func (s *Service) newLandingCheck(j *job, checkSlot *slot) *landingCheck {
+	c := &landingCheck{service: s, job: j, slot: checkSlot, files: &recordingFS{FS: s.config.FS}}
 	if !s.isManaged(j.source) {
 		policy := j.source.Landing
 		policy.QuietFor = cmp.Or(policy.QuietFor, s.config.QuietFor)
 		options := s.options(j.source)
-		options.FS = g.files
-		g.watcher = landing.NewWatcher([]string{j.source.Path}, policy, options)
-		g.watcher.CallerCounts = j.request.Mode != EstimateOnly
+		options.FS = c.files
+		c.watcher = landing.NewWatcher([]string{j.source.Path}, policy, options)
+		c.watcher.CallerCounts = j.request.Mode != EstimateOnly
 		earlier, _ := s.lastLanded.Load(j.source.ID)
-		g.watcher.Earlier, _ = earlier.(landing.Observation)
+		c.watcher.Earlier, _ = earlier.(landing.Observation)
 	}
-	return g
+	return c
 }
 
-// pass reports whether the job goes on.
-func (g *gate) pass(ctx context.Context) bool {
-	s, j := g.service, g.job
-	if g.watcher == nil {
+// await returns when the files have landed, or the job is not to wait. It reports whether the job is still active.
+func (c *landingCheck) await(ctx context.Context) bool {
+	s, j := c.service, c.job
+	if c.watcher == nil {
 		return true
 	}
 	for j.waiting.Err() == nil {
-		status, err := g.check(ctx)
+		status, err := c.check(ctx)
 		switch {
 		case j.waiting.Err() != nil:
 		case err != nil:
-			return s.updateJob(ctx, j, func() error { return err })
+			s.failJob(ctx, j, err)
+			return false
 		case status.Landed:
-			s.lastLanded.Store(j.source.ID, g.watcher.Observation())
-			return g.open(ctx, status)
+			s.lastLanded.Store(j.source.ID, c.watcher.Observation())
+			return c.proceed(ctx, status)
 		case status.Stuck:
-			s.giveUp(ctx, j, status.Reason, g.delayed)
+			s.failStuck(ctx, j, status.Reason, c.slot)
 			return false
 		case status.Cause != "" && j.request.watchedDigest == "":
-			s.refuse(ctx, j, status.Cause, status.Reason)
+			s.failUnread(ctx, j, status.Cause, status.Reason)
 			return false
 		default:
-			g.delayed()
-			s.updateJob(ctx, j, func() error { return s.wait(ctx, j, status) })
+			c.slot.release()
+			s.updateJob(ctx, j, func() error { return s.markWaiting(ctx, j, status) })
 			s.landingPolls.sleep(j.waiting, status.Next)
 		}
 	}
-	return g.open(ctx, landing.Status{})
+	return c.proceed(ctx, landing.Status{})
 }
 
 // slowCheck is how long a run stays queued before it shows that it is checking its files.
 const slowCheck = time.Second
 
-// check shows a long first look, such as one that verifies checksums, as waiting.
-func (g *gate) check(ctx context.Context) (landing.Status, error) {
-	s, j := g.service, g.job
+// check examines the files once. During a slow check, such as one of checksums, the run shows as waiting.
+func (c *landingCheck) check(ctx context.Context) (landing.Status, error) {
+	s, j := c.service, c.job
 	checking, done := context.WithCancel(ctx)
 	defer done()
 	defer time.AfterFunc(slowCheck, func() {
@@ -83,44 +84,46 @@ func (g *gate) check(ctx context.Context) (landing.Status, error) {
 			if j.run.State == Waiting {
 				return nil
 			}
-			return s.wait(ctx, j, landing.Status{Reason: "checking the files"})
+			return s.markWaiting(ctx, j, landing.Status{Reason: "checking the files"})
 		})
 	}).Stop()
-	return g.watcher.Check(j.waiting)
+	return c.watcher.Check(j.waiting)
 }
 
-func (g *gate) open(ctx context.Context, status landing.Status) bool {
-	s, j := g.service, g.job
-	g.delivery = status.Delivery
+// proceed records why the job waits no longer, and reports whether the job is still active.
+func (c *landingCheck) proceed(ctx context.Context, status landing.Status) bool {
+	s, j := c.service, c.job
+	c.delivery = status.Delivery
 	return s.updateJob(ctx, j, func() error {
-		j.run.Evidence, j.run.SkippedLanding = status.Evidence, !status.Landed
+		j.run.Evidence = status.Evidence
+		j.run.SkippedLanding = !status.Landed
 		if j.run.State != Waiting {
 			return nil
 		}
 		j.run.State = Queued
-		return s.enter(ctx, j, PhaseQueued, Files{})
+		return s.requeue(ctx, j, Files{})
 	})
 }
 
-// options are for reading what the gate let through. They list the files as they landed, which
-// stillLanded then checks.
-func (g *gate) options() measure.Options {
-	options := g.service.options(g.job.source)
-	if g.delivery != "" {
-		options.FS = g.files.replay()
+// options make a weighing read the files as they were listed when they landed.
+func (c *landingCheck) options() measure.Options {
+	options := c.service.options(c.job.source)
+	if c.delivery != "" {
+		options.FS = c.files.replay()
 	}
 	return options
 }
 
-// stillLanded also looks at the ends of files that the watcher left until they were counted.
-func (g *gate) stillLanded(ctx context.Context, counted []weight.FileCount) bool {
-	return g.delivery == "" || g.watcher.Confirm(ctx, g.delivery, counted)
+// stillLanded reports whether the files are unchanged since they landed. It also checks the endings
+// that the watcher left for the count to read.
+func (c *landingCheck) stillLanded(ctx context.Context, counted []weight.FileCount) bool {
+	return c.delivery == "" || c.watcher.Confirm(ctx, c.delivery, counted)
 }
 
-// withoutFlawed takes the weight from each file whose reading shows that it has not landed, as when its
+// failIncomplete takes the weight from each file that weighing showed to be incomplete, as when its
 // trailer states another count.
-func (g *gate) withoutFlawed(found *result) *result {
-	if g.delivery == "" {
+func (c *landingCheck) failIncomplete(found *result) *result {
+	if c.delivery == "" {
 		return found
 	}
 	var flawed bool
@@ -130,7 +133,7 @@ func (g *gate) withoutFlawed(found *result) *result {
 		if found.Count != nil {
 			file = found.files.Counted[i]
 		}
-		flaw := g.watcher.Defect(file)
+		flaw := c.watcher.Defect(file)
 		if flaw != "" && o.Status == storage.StatusOK {
 			outcomes[i].Status, outcomes[i].Error, outcomes[i].Findings = weight.StatusNotLanded, flaw, nil
 		}
@@ -146,17 +149,18 @@ func (g *gate) withoutFlawed(found *result) *result {
 				files[i] = weight.FileCount{Outcome: o}
 			}
 		}
-		found = countResult(g.job, files, found.Count.TakenAt.Add(-found.Count.Elapsed))
+		found = countResult(c.job, files, found.Count.TakenAt.Add(-found.Count.Elapsed))
 	}
-	found.notLanded, found.cause = true, failure(outcomes)
+	found.notLanded = true
+	found.cause = failure(outcomes)
 	return found
 }
 
-// wait needs s.mu. It drops any estimate, which was of files that have changed since.
-func (s *Service) wait(ctx context.Context, j *job, status landing.Status) error {
+// markWaiting shows why a job waits, and drops its estimate, whose files have changed. The caller holds s.mu.
+func (s *Service) markWaiting(ctx context.Context, j *job, status landing.Status) error {
 	if j.run.State != Waiting {
 		j.run.State, j.run.Estimate = Waiting, nil
-		if err := s.config.Store.SaveRun(ctx, j.run, Files{}); err != nil {
+		if err := s.saveProgress(ctx, j.run, Files{}); err != nil {
 			return err
 		}
 	}

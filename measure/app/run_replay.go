@@ -13,7 +13,7 @@ import (
 // recordingFS remembers its last survey, so that a run need not list its files at each step.
 type recordingFS struct {
 	storage.FS
-	// last is atomic since a survey that was given up on may still return.
+	// last is atomic because a listing that timed out may still return.
 	last atomic.Pointer[replayFS]
 }
 
@@ -23,20 +23,21 @@ func (f *recordingFS) ListAll(ctx context.Context, location string) []storage.En
 	return entries
 }
 
-// replay gives an FS that lists the location as the last survey found it.
+// replay returns an FS that lists the location as the last listing found it.
 func (f *recordingFS) replay() storage.FS { return f.last.Load() }
 
+// replayFS answers List for one location from recorded entries.
 type replayFS struct {
 	storage.FS
 	location string
-	surveyed []storage.Entry
+	entries  []storage.Entry
 }
 
 func (f *replayFS) List(ctx context.Context, location string) []storage.Entry {
 	if location != f.location {
 		return f.FS.List(ctx, location)
 	}
-	return slices.DeleteFunc(slices.Clone(f.surveyed), func(e storage.Entry) bool {
+	return slices.DeleteFunc(slices.Clone(f.entries), func(e storage.Entry) bool {
 		return e.Role != storage.Data && !filename.ListsParts(filepath.Base(e.Path))
 	})
 }

@@ -3,19 +3,21 @@ package app
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/weighbridge/weighbridge/measure"
 )
 
-// Cluster does the counting on other machines, where it goes on while this one restarts.
+// Cluster counts on other machines, where the work goes on while the server restarts.
 type Cluster struct {
-	// NewExecutor gives the farm for a count. One of the same name takes over that one's work.
+	// NewExecutor returns the executor for one count. An executor takes over the work of an earlier one
+	// with the same name.
 	NewExecutor func(name string) measure.Executor
-	// Detach, as the cause of a count's context, leaves its work running.
+	// Detach is the cause with which to cancel a count so that its tasks keep running.
 	Detach error
 }
 
-// executor is nil unless there is a cluster. The name is not one that another server's run could have.
+// executor is nil unless there is a cluster. The time in its name tells the runs of two servers apart.
 func (s *Service) executor(j *job) measure.Executor {
 	if s.config.Cluster == nil {
 		return nil
@@ -23,35 +25,46 @@ func (s *Service) executor(j *job) measure.Executor {
 	return s.config.Cluster.NewExecutor(fmt.Sprintf("run%d-%d", j.id, j.queuedAt.UnixNano()))
 }
 
-// resume takes up what an earlier process left: its unfinished runs, its watches and its files.
-func (s *Service) resume(ctx context.Context, sources []Source) error {
-	if err := s.resumeRuns(ctx, sources); err != nil {
-		return err
-	}
-	return s.recoverManagedFiles(ctx, sources)
-}
-
-func (s *Service) resumeRuns(ctx context.Context, sources []Source) error {
+// recoverRuns deals with the runs that the last process left active, and then starts the watches.
+func (s *Service) recoverRuns(ctx context.Context, sources []Source) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	active, err := s.config.Store.ActiveRuns(ctx)
+	switch {
+	case err != nil || len(active) == 0:
+	case s.config.Cluster == nil:
+		err = s.interruptRuns(ctx, active, sourcesByID(sources))
+	default:
+		err = s.resumeRuns(ctx, active, sourcesByID(sources))
+	}
 	if err != nil {
 		return err
 	}
-	byID := make(map[int64]Source, len(sources))
-	for _, source := range sources {
-		byID[source.ID] = source
-	}
-	for _, run := range active {
-		// Waiting makes the Store forget the estimate, which is made afresh.
-		run.State, run.Weighing = Waiting, Weighing{}
-		if err := s.config.Store.SaveRun(ctx, run, Files{}); err != nil {
-			return err
-		}
-		s.launch(run, byID[run.SourceID], RunRequest{Mode: run.Mode, SkipLanding: run.SkippedLanding})
-	}
 	for _, source := range sources {
 		s.setWatch(source)
+	}
+	return nil
+}
+
+func (s *Service) interruptRuns(ctx context.Context, active []Run, sources map[int64]Source) error {
+	return s.commit(ctx, func(tx Tx) ([]Event, error) {
+		events := make([]Event, len(active))
+		for i, run := range active {
+			events[i] = stoppedEvent(ActorServer, sources[run.SourceID], run.ID, Interrupted)
+		}
+		return events, tx.EndActiveRuns(Interrupted, time.Now())
+	})
+}
+
+func (s *Service) resumeRuns(ctx context.Context, active []Run, sources map[int64]Source) error {
+	for _, run := range active {
+		// The run starts again at the landing check, and makes a new estimate.
+		run.State, run.Weighing = Waiting, Weighing{}
+		if err := s.saveProgress(ctx, run, Files{}); err != nil {
+			return err
+		}
+		request := RunRequest{Mode: run.Mode, SkipLanding: run.SkippedLanding}
+		s.launch(&job{run: run, source: sources[run.SourceID], request: request})
 	}
 	return nil
 }

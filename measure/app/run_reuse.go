@@ -9,20 +9,21 @@ import (
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
-// withoutUnchanged drops the sources whose files are just those of their last run, a whole count.
-func (s *Service) withoutUnchanged(ctx context.Context, ids []int64) ([]int64, error) {
+// changedSources leaves out each source whose last run is a whole count of the files that it has now.
+func (s *Service) changedSources(ctx context.Context, ids []int64) ([]int64, error) {
 	counted, err := s.config.Store.CountedListings(ctx)
 	if err != nil {
 		return nil, err
 	}
-	sources, err := s.config.Store.Sources(ctx, ids)
+	sources, err := s.Sources(ctx, ids)
 	if err != nil {
 		return nil, err
 	}
 	changed := make([]int64, len(sources))
 	listEach(ctx, len(sources), func(ctx context.Context, i int) {
-		if before := counted[sources[i].ID]; before != "" {
-			if _, now, _ := s.list(ctx, sources[i]); now == before { // An error is a change.
+		if before, ok := counted[sources[i].ID]; ok {
+			_, now, _ := s.list(ctx, sources[i]) // After an error there is no digest, which is a change.
+			if now == before {
 				return
 			}
 		}
@@ -31,58 +32,61 @@ func (s *Service) withoutUnchanged(ctx context.Context, ids []int64) ([]int64, e
 	return slices.DeleteFunc(changed, func(id int64) bool { return id == 0 }), nil
 }
 
-// countInput is the files of a run, just before it reads them.
+// countInput is the listing of the files that a run is about to count.
 type countInput struct {
 	options       measure.Options
 	entries       []storage.Entry
 	listingDigest string
-	// reused holds, by path, the results of each file that need not be read.
-	reused      map[string][]weight.FileCount
-	reusedBytes int64
+	// known has, by path, the results of the files that need not be read.
+	known      map[string][]weight.FileCount
+	knownBytes int64
 }
 
-func (s *Service) prepareCount(ctx context.Context, j *job, options measure.Options) (found countInput, err error) {
-	found.options, found.reused = options, map[string][]weight.FileCount{}
+// prepareCount lists a job's files and, for [RunRequest.Changed], finds the earlier results that still hold.
+func (s *Service) prepareCount(ctx context.Context, j *job, options measure.Options) (input countInput, err error) {
+	input = countInput{options: options, known: map[string][]weight.FileCount{}}
 	if j.request.Mode == EstimateOnly {
-		return found, nil
+		return input, nil
 	}
-	if found.entries, found.listingDigest, err = list(ctx, j.source.Path, options); err != nil || !j.request.Changed {
-		return found, err
+	input.entries, input.listingDigest, err = list(ctx, j.source.Path, options)
+	if err != nil || !j.request.Changed {
+		return input, err
 	}
 	counted, err := s.config.Store.PresentFiles(ctx, j.source.ID)
 	earlier := byFile(counted)
-	for _, entry := range found.entries {
+	for _, entry := range input.entries {
+		results := earlier[entry.Path]
 		stale := func(f weight.FileCount) bool { return f.Weight == nil || f.Identity != entry.Identity }
-		if results := earlier[entry.Path]; entry.Err == nil && len(results) > 0 && !slices.ContainsFunc(results, stale) {
-			found.reused[entry.Path] = results
-			found.reusedBytes += weight.SumCounts(results).Bytes
+		if entry.Err == nil && len(results) > 0 && !slices.ContainsFunc(results, stale) {
+			input.known[entry.Path] = results
+			input.knownBytes += weight.SumCounts(results).Bytes
 		}
 	}
-	return found, err
+	return input, err
 }
 
-// count reads the files that are not kept, and gives all the results in the order of the listing.
-func (v countInput) count(ctx context.Context, location string, options measure.Options) ([]weight.FileCount, error) {
-	if len(v.reused) == 0 {
+// count reads the files whose results are not known, and returns all the results in the order of the listing.
+func (in countInput) count(ctx context.Context, location string, options measure.Options) ([]weight.FileCount, error) {
+	if len(in.known) == 0 {
 		counts, err := measure.Count(ctx, []string{location}, options)
 		return counts.Files, err
 	}
 	var paths []string
-	for _, entry := range v.entries {
-		// Named on its own, a part would not be compared with its manifest.
+	for _, entry := range in.entries {
+		// Counting a part by its own path would lose the error that its manifest gave it.
 		if entry.Err != nil {
-			v.reused[entry.Path] = failedCount(entry, entry.Err)
-		} else if v.reused[entry.Path] == nil {
+			in.known[entry.Path] = failedCount(entry, entry.Err)
+		} else if in.known[entry.Path] == nil {
 			paths = append(paths, entry.Path)
 		}
 	}
-	// The listing has checked the mount, and a link may lead from there to another.
+	// The listing has checked the mount already, and a listed path may follow a link to another drive.
 	options.Mount = ""
 	counts, err := measure.Count(ctx, paths, options)
 	read := byFile(counts.Files)
 	var files []weight.FileCount
-	for _, entry := range v.entries {
-		files = append(append(files, v.reused[entry.Path]...), read[entry.Path]...)
+	for _, entry := range in.entries {
+		files = append(append(files, in.known[entry.Path]...), read[entry.Path]...)
 		delete(read, entry.Path)
 	}
 	// A result under another path, as of a file that has just become a folder, must not be lost.

@@ -8,17 +8,17 @@ import (
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
-// progressEvery is how often a count's position is published.
+// progressEvery is how often the progress of a count is recorded.
 const progressEvery = 100 * time.Millisecond
 
-// result is the last weight of a run, not yet stored.
+// result is an estimate or a count that a job has made and not yet stored.
 type result struct {
 	Weighing
 	outcomes []weight.Outcome
 	files    Files
-	// cause is why the run fails, where its outcomes do not say.
+	// cause, unless "", is why the run fails. Otherwise the outcomes decide that.
 	cause string
-	// notLanded says that reading the files showed that they are not whole.
+	// notLanded is set if weighing showed that the files are incomplete.
 	notLanded bool
 }
 
@@ -45,71 +45,77 @@ func (r *result) provenance(j *job, started time.Time) Provenance {
 	return Provenance{RunID: j.id, Fingerprint: fingerprint(j.source.Format, r.outcomes), TakenAt: now, Elapsed: now.Sub(started)}
 }
 
-// weigh returns nil if the run is over. It calls listed once it has its turn to read in hand.
-// Estimates have a lane of their own, so that they never wait for counts.
-func (s *Service) weigh(ctx context.Context, j *job, options measure.Options, listed func()) *result {
-	todo, err := s.prepareCount(ctx, j, options)
-	if !s.updateJob(ctx, j, func() error {
-		j.run.ListingDigest, j.run.ReusedFiles, j.run.ReusedBytes = todo.listingDigest, len(todo.reused), todo.reusedBytes
+// weigh makes the weights that the job asks for, and returns the last of them, or nil if the job has
+// ended. Estimates have slots of their own, so that they never wait for counts.
+func (s *Service) weigh(ctx context.Context, j *job, options measure.Options, checkSlot *slot) *result {
+	input, err := s.prepareCount(ctx, j, options)
+	active := s.updateJob(ctx, j, func() error {
+		j.run.ListingDigest = input.listingDigest
+		j.run.ReusedFiles, j.run.ReusedBytes = len(input.known), input.knownBytes
 		return err
-	}) {
+	})
+	if !active {
 		return nil
 	}
-	join := func(l *slotQueue) stage {
-		defer listed()
-		return joinLane(ctx, l)
+	// Joining the next queue before leaving this one keeps the runs in order.
+	moveTo := func(queue *slotQueue) *slot {
+		defer checkSlot.release()
+		return queue.request(ctx)
 	}
 	// An estimate would read the unchanged files too.
-	if j.request.Mode == ExactOnly || len(todo.reused) > 0 {
-		return s.count(ctx, j, join(s.countSlots), todo, nil)
+	if j.request.Mode == ExactOnly || len(input.known) > 0 {
+		return s.count(ctx, j, moveTo(s.countSlots), input, nil)
 	}
-	estimated, estimates := s.estimate(ctx, j, join(s.estimateSlots), options)
+	estimated, estimates := s.estimate(ctx, j, moveTo(s.estimateSlots), options)
 	if estimated == nil || j.request.Mode == EstimateOnly {
 		return estimated
 	}
-	if !s.updateJob(ctx, j, func() error {
+	active = s.updateJob(ctx, j, func() error {
 		j.run.Estimate = estimated.Estimate
-		return s.enter(ctx, j, PhaseQueued, estimated.files)
-	}) {
+		return s.requeue(ctx, j, estimated.files)
+	})
+	if !active {
 		return nil
 	}
-	return s.count(ctx, j, joinLane(ctx, s.countSlots), todo, estimates)
+	return s.count(ctx, j, s.countSlots.request(ctx), input, estimates)
 }
 
-func (s *Service) estimate(ctx context.Context, j *job, place stage, options measure.Options) (*result, *measure.Estimates) {
-	defer place.leave()
-	if !s.begin(ctx, j, place, PhaseEstimating) {
+func (s *Service) estimate(ctx context.Context, j *job, requested *slot, options measure.Options) (*result, *measure.Estimates) {
+	defer requested.release()
+	if !s.startPhase(ctx, j, requested, PhaseEstimating) {
 		return nil, nil
 	}
 	started := time.Now()
 	estimates, err := measure.Estimate(ctx, []string{j.source.Path}, options)
 	if err != nil {
-		s.updateJob(ctx, j, func() error { return err })
+		s.failJob(ctx, j, err)
 		return nil, nil
 	}
 	return estimateResult(j, estimates, started), &estimates
 }
 
-func (s *Service) count(ctx context.Context, j *job, place stage, todo countInput, estimates *measure.Estimates) *result {
-	defer place.leave()
-	if !s.begin(ctx, j, place, PhaseCounting) {
+func (s *Service) count(ctx context.Context, j *job, requested *slot, input countInput, estimates *measure.Estimates) *result {
+	defer requested.release()
+	if !s.startPhase(ctx, j, requested, PhaseCounting) {
 		return nil
 	}
-	options := todo.options
-	options.Progress, options.Density, options.Executor = &measure.Progress{}, true, s.executor(j)
+	options := input.options
+	options.Progress = &measure.Progress{}
+	options.Density = true
+	options.Executor = s.executor(j)
 	started := time.Now()
 	counting, stop := context.WithCancel(ctx)
 	defer stop()
 	s.backgroundTasks.Go(func() { s.trackCount(counting, j.id, options.Progress, estimates) })
-	files, err := todo.count(ctx, j.source.Path, options)
+	files, err := input.count(ctx, j.source.Path, options)
 	if err != nil {
-		s.updateJob(ctx, j, func() error { return err })
+		s.failJob(ctx, j, err)
 		return nil
 	}
 	return countResult(j, files, started)
 }
 
-// trackCount publishes a count's progress until ctx ends.
+// trackCount records a count's progress until ctx ends.
 func (s *Service) trackCount(ctx context.Context, runID int64, progress *measure.Progress, estimates *measure.Estimates) {
 	ticker := time.NewTicker(progressEvery)
 	defer ticker.Stop()

@@ -1,3 +1,9 @@
+// Package app holds the server's use cases: all that a page or an API call can read or change.
+//
+// Each is a method of [Service], in a file named for its subject: source_*.go, run_*.go,
+// delivery_*.go, report_*.go, plan_*.go and sign_in.go. A use case that changes something takes an
+// [Actor], and appends an [Event] to the log in the transaction of the change (event_log.go). The
+// progress of active runs stays in memory (progress_tracker.go). The database is behind [Store].
 package app
 
 import (
@@ -11,26 +17,29 @@ import (
 	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
-// How many runs estimate, count, and take a first look at their files, at a time. They share one pool
-// of threads, so more at once is no faster, but a small source need not wait for a huge one.
+// The most runs that can be at each stage at once. Runs share one pool of threads, so higher limits
+// are no faster; limits above 1 let a small source overtake a huge one.
 const (
+	maxFirstChecks = 4
 	maxEstimates   = 4
 	maxCounts      = 4
-	maxFirstChecks = 4
-	// An inspection reads on a thread of its own, outside the pool.
-	maxInspections = 2
 )
 
-// FS is the part of the filesystem that sources may name.
+// maxInspections is low because each inspection reads on a thread of its own, outside the pool.
+const maxInspections = 2
+
+// FS is the folders and buckets that sources may name.
 type FS interface {
 	storage.FS
-	// Check refuses a location that may never be read.
+	// Roots lists the served folders.
+	Roots() []string
+	// Check returns an error for a location outside the served folders.
 	Check(location string) error
 	Mount(location string) storage.Mount
 	Browse(ctx context.Context, folder string) ([]storage.Child, error)
 }
 
-// Config is what a Service works with.
+// Config is the parts and settings of a Service.
 type Config struct {
 	Store Store
 	FS    FS
@@ -38,64 +47,74 @@ type Config struct {
 	Log   *slog.Logger
 	// Cluster is nil for counting on this machine.
 	Cluster *Cluster
-	// DataDir holds the [OwnFolders], which FS must be able to read.
+	// Token is the secret that scripts send, and that signs a browser in.
+	Token string
+	// DataDir holds the [ManagedFolders], which FS must be able to read.
 	DataDir string
-	// QuietFor, unless 0, is taken as the setting of each source that has none.
+	// QuietFor, unless 0, is the quiet period of each source that sets none.
 	QuietFor time.Duration
 	// WatchEvery is how often a watched source is listed; 0 means every five seconds.
 	WatchEvery time.Duration
-	// MaxActive, unless 0, takes the place of DefaultMaxActive.
+	// MaxActive is the most runs that may be active at once; 0 means 50,000.
 	MaxActive int
 	// SampleBytes is roughly the size of all the sample files together.
 	SampleBytes int64
 }
 
-// Service changes sources and runs them. Only one may use a Store at a time.
+// Service carries out the use cases. Only one Service may use a Store at a time.
 type Service struct {
-	config                   Config
-	checkSlots               *slotQueue
-	estimateSlots            *slotQueue
-	countSlots               *slotQueue
-	inspectionSlots          *slotQueue
-	progress                 *progressTracker
-	landingPolls, watchPolls pollLimiter
-	background               context.Context // Runs outlive the requests that start them.
-	stopBackground           context.CancelCauseFunc
-	backgroundTasks          sync.WaitGroup
-	cache                    summaryCache
+	config     Config
+	progress   *progressTracker
+	appended   signal
+	signInCode oneTimeCode
+	cache      summaryCache
 
-	// mu is held across each write to the Store, so that jobs always agrees with it.
-	mu sync.Mutex
-	// jobs holds the active run of each source, by the source's ID.
-	jobs map[int64]*job
-	// watches stops the watch of each source that has one.
-	watches map[int64]context.CancelFunc
-	// lastLanded has the files of each source as they last landed, which spares a second wait for the same ones.
+	checkSlots, estimateSlots, countSlots, inspectionSlots *slotQueue
+	landingPolls, watchPolls                               pollLimiter
+
+	// background is the context of runs and watches, which outlive the requests that start them.
+	background      context.Context
+	stopBackground  context.CancelCauseFunc
+	backgroundTasks sync.WaitGroup
+
+	// lastLanded has, by source ID, the files that last landed, so that a run need not wait for them again.
 	lastLanded sync.Map
 	// digests has a knownDigest by the path of each file that a plan has compared with another.
 	digests sync.Map
-	// unsaved are the runs whose ends the Store has yet to record.
-	unsaved []Run
+
+	// mu is held from the read that a change relies on until its commit, and guards the fields below.
+	mu sync.Mutex
+	// jobs, unsaved and watches are keyed by source ID. Each active run in the Store is in jobs or in unsaved.
+	jobs          map[int64]*job
+	unsaved       map[int64]unsavedEnd
+	watches       map[int64]context.CancelFunc
+	retryingSaves bool
 }
 
-// Open marks the runs that an earlier process left unfinished as interrupted, or with a cluster takes
-// them up again, and starts a Service.
+// Open starts a Service. The runs that the last process left active are marked as interrupted or, with
+// a cluster, resumed.
 func Open(ctx context.Context, config Config) (*Service, error) {
-	if config.Cluster == nil {
-		if err := config.Store.EndActiveRuns(ctx, Interrupted, time.Now()); err != nil {
-			return nil, fmt.Errorf("mark interrupted runs: %w", err)
-		}
-	}
 	s := &Service{
-		config: config, checkSlots: newSlotQueue(maxFirstChecks), estimateSlots: newSlotQueue(maxEstimates), countSlots: newSlotQueue(maxCounts),
-		inspectionSlots: newSlotQueue(maxInspections), progress: newProgressTracker(), jobs: map[int64]*job{}, watches: map[int64]context.CancelFunc{},
+		config:          config,
+		progress:        newProgressTracker(),
+		checkSlots:      newSlotQueue(maxFirstChecks),
+		estimateSlots:   newSlotQueue(maxEstimates),
+		countSlots:      newSlotQueue(maxCounts),
+		inspectionSlots: newSlotQueue(maxInspections),
+		jobs:            map[int64]*job{},
+		unsaved:         map[int64]unsavedEnd{},
+		watches:         map[int64]context.CancelFunc{},
 	}
-	sources, err := config.Store.AllSources(ctx)
+	sources, err := s.config.Store.Sources(ctx, Filter{})
 	if err != nil {
 		return nil, fmt.Errorf("list the sources: %w", err)
 	}
 	s.background, s.stopBackground = context.WithCancelCause(context.WithoutCancel(ctx))
-	if err := s.resume(ctx, sources); err != nil {
+	err = s.recoverRuns(ctx, sources)
+	if err == nil {
+		err = s.recoverManagedFiles(ctx, sources)
+	}
+	if err != nil {
 		s.stopBackground(nil)
 		return nil, fmt.Errorf("take up the earlier work: %w", err)
 	}
@@ -110,7 +129,7 @@ func (s *Service) Close(ctx context.Context) (err error) {
 		s.stopBackground(s.config.Cluster.Detach)
 	} else {
 		s.stopBackground(nil)
-		err = s.endAll(context.WithoutCancel(ctx), Interrupted)
+		err = s.endAllJobs(ctx, ActorServer, Interrupted)
 	}
 	s.mu.Unlock()
 

@@ -6,36 +6,36 @@ import (
 	"testing/synctest"
 )
 
-func TestALaneAdmitsInOrderAndSkipsThoseWhoLeft(t *testing.T) {
+func TestSlotsAreGrantedInOrderAndNotAfterRelease(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		l := newSlotQueue(2)
-		var places []stage
+		queue := newSlotQueue(2)
+		var requests []*slot
 		for range 5 {
-			places = append(places, joinLane(t.Context(), l))
+			requests = append(requests, queue.request(t.Context()))
 		}
 		expect := func(want ...int) {
 			t.Helper()
 			synctest.Wait()
-			var admitted []int
-			for i, place := range places {
+			var granted []int
+			for i, request := range requests {
 				select {
-				case <-place.admitted:
-					admitted = append(admitted, i)
+				case <-request.granted:
+					granted = append(granted, i)
 				default:
 				}
 			}
-			if !slices.Equal(admitted, want) {
-				t.Fatalf("admitted %v, want %v", admitted, want)
+			if !slices.Equal(granted, want) {
+				t.Fatalf("granted %v, want %v", granted, want)
 			}
 		}
 		expect(0, 1)
-		places[2].leave()
+		requests[2].release()
 		expect(0, 1)
-		places[1].leave()
+		requests[1].release()
 		expect(0, 1, 3)
-		places[1].leave()
+		requests[1].release()
 		expect(0, 1, 3)
-		places[0].leave()
+		requests[0].release()
 		expect(0, 1, 3, 4)
 	})
 }

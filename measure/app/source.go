@@ -1,9 +1,6 @@
-// Package app keeps sources and weighs them in the background: it queues their runs, stores what
-// the runs find, and tells watchers when anything changes.
 package app
 
 import (
-	"fmt"
 	"strings"
 	"time"
 	"unicode"
@@ -49,18 +46,6 @@ type SourceStatus struct {
 	LastRun *Run
 	Weighing
 	DeliveryHealth
-}
-
-// InvalidError is input that its sender can correct. Field names the part that is wrong.
-type InvalidError struct {
-	Field   string
-	Message string
-}
-
-func (e *InvalidError) Error() string { return e.Message }
-
-func invalidf(field, format string, args ...any) error {
-	return &InvalidError{Field: field, Message: fmt.Sprintf(format, args...)}
 }
 
 func (s Source) validate() error {

@@ -5,110 +5,172 @@ import (
 	"errors"
 	"path/filepath"
 	"strings"
+
+	"github.com/weighbridge/weighbridge/measure/dialect"
 )
 
-// AddSource stores a new source and returns its ID. Its files need not exist yet.
-func (s *Service) AddSource(ctx context.Context, source Source) (int64, error) {
-	source.ID = 0
-	return s.saveNamed(ctx, source)
+// sourceValues is a source as the event log shows it.
+type sourceValues struct {
+	Name    string            `json:"name"`
+	Path    string            `json:"path"`
+	Group   string            `json:"group,omitempty"`
+	Newest  bool              `json:"newest,omitempty"`
+	Watch   bool              `json:"watch,omitempty"`
+	Format  dialect.Settings  `json:"format,omitzero"`
+	Landing map[string]string `json:"landing,omitempty"`
 }
 
-// EditSource changes a source. A new path or setting cancels its active run, and leaves the source
-// unweighed. Only a new path makes it forget its mount point.
-func (s *Service) EditSource(ctx context.Context, source Source) error {
+func (s Source) values() sourceValues {
+	return sourceValues{s.Name, s.Path, s.Group, s.Newest, s.Watch, s.Format, LandingText(s.Landing)}
+}
+
+func (s Source) subject() Subject { return Subject{Kind: "source", ID: s.ID, Name: s.Name} }
+
+// AddSource stores a new source and returns its ID. Its files need not exist yet.
+func (s *Service) AddSource(ctx context.Context, actor Actor, source Source) (int64, error) {
+	source.ID = 0
+	return s.saveSource(ctx, actor, source)
+}
+
+// EditSource changes a source. A new path or format setting cancels its active run, and leaves the
+// source unweighed.
+func (s *Service) EditSource(ctx context.Context, actor Actor, source Source) error {
 	if source.ID == 0 {
 		return ErrNotFound
 	}
-	_, err := s.saveNamed(ctx, source)
+	_, err := s.saveSource(ctx, actor, source)
 	return err
 }
 
-// saveNamed gives a source with no name the last part of its path or, if that is taken, all of it.
-func (s *Service) saveNamed(ctx context.Context, source Source) (id int64, err error) {
+// saveSource names a source that has no name after the last part of its path or, if that name is
+// taken, after the whole path.
+func (s *Service) saveSource(ctx context.Context, actor Actor, source Source) (id int64, err error) {
 	if err := s.validateSource(source); err != nil {
 		return 0, err
 	}
-	source.Group, source.Mount = strings.TrimSpace(source.Group), s.config.FS.Mount(source.Path).Point
+	source.Group = strings.TrimSpace(source.Group)
+	source.Mount = s.config.FS.Mount(source.Path).Point
 	names := []string{source.Name}
 	if strings.TrimSpace(source.Name) == "" {
 		names = []string{filepath.Base(source.Path), source.Path}
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	for _, name := range names {
 		source.Name = fitName(name)
-		saved := []Source{source}
-		if err = s.save(ctx, saved); !errors.Is(err, ErrNameTaken) {
-			return saved[0].ID, err
+		err = s.saveSources(ctx, actor, []*Source{&source})
+		if !errors.Is(err, ErrNameTaken) {
+			break
 		}
 	}
-	return 0, err
+	return source.ID, err
 }
 
-// fitName keeps the end of a name that is too long, as that tells paths apart.
+// fitName shortens a name that is too long. It keeps the end, which is what tells paths apart.
 func fitName(name string) string {
 	letters := []rune(strings.TrimSpace(name))
 	return string(letters[max(0, len(letters)-MaxNameLength):])
 }
 
-// save needs s.mu.
-func (s *Service) save(ctx context.Context, sources []Source) (err error) {
-	if err := s.config.Store.SaveSources(ctx, sources); err != nil {
+// saveSources updates the sources that have an ID, and adds the others and sets their IDs. It stores
+// all of them or none.
+func (s *Service) saveSources(ctx context.Context, actor Actor, sources []*Source) error {
+	if len(sources) == 0 {
+		return nil
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	stored, err := s.storedVersions(ctx, sources)
+	if err != nil {
 		return err
 	}
-	defer s.progress.publish()
+	err = s.commit(ctx, func(tx Tx) (events []Event, err error) {
+		events = make([]Event, len(sources))
+		for i, source := range sources {
+			if source.ID == 0 {
+				source.ID, err = tx.AddSource(*source)
+				events[i] = newEvent(actor, SourceAdded, source.subject(), nil, source.values())
+			} else {
+				events[i], err = updateSource(tx, actor, stored[source.ID], *source)
+			}
+			if err != nil {
+				return nil, err
+			}
+		}
+		return events, nil
+	})
+	if err != nil {
+		return err
+	}
 	for _, source := range sources {
 		j := s.jobs[source.ID]
-		if j != nil && (!j.run.MatchesSource(source) || !samePolicy(j.source.Landing, source.Landing)) {
+		if j != nil && (!j.run.MatchesSource(*source) || !samePolicy(j.source.Landing, source.Landing)) {
 			j.run.ListingDigest = "" // A watch starts again under the new settings.
-			err = errors.Join(err, s.end(ctx, j, Cancelled, Files{}))
+			err = errors.Join(err, s.endJob(ctx, actor, j, Cancelled, Files{}))
 		}
-		s.setWatch(source)
+		s.setWatch(*source)
 	}
 	return err
 }
 
-// SetGroup moves sources to a group, or out of any if it is "".
-func (s *Service) SetGroup(ctx context.Context, ids []int64, group string) error {
+// storedVersions returns, by ID, what the Store has for those of the sources that are not new.
+func (s *Service) storedVersions(ctx context.Context, sources []*Source) (map[int64]Source, error) {
+	var ids []int64
+	for _, source := range sources {
+		if source.ID != 0 {
+			ids = append(ids, source.ID)
+		}
+	}
+	if ids == nil {
+		return nil, nil
+	}
+	stored, err := s.Sources(ctx, ids)
+	return sourcesByID(stored), err
+}
+
+func sourcesByID(sources []Source) map[int64]Source {
+	byID := make(map[int64]Source, len(sources))
+	for _, source := range sources {
+		byID[source.ID] = source
+	}
+	return byID
+}
+
+func updateSource(tx SourceWriter, actor Actor, old, source Source) (Event, error) {
+	// A source keeps its drive while it keeps its path. Otherwise an edit made while the drive is
+	// unmounted would accept the files under the mount point.
+	if source.Path == old.Path && old.Mount != "" {
+		source.Mount = old.Mount
+	}
+	if source.Path != old.Path || source.Newest != old.Newest || source.Format != old.Format {
+		if err := tx.ClearWeights(source.ID); err != nil {
+			return Event{}, err
+		}
+	}
+	return newEvent(actor, SourceEdited, source.subject(), old.values(), source.values()), tx.UpdateSource(source)
+}
+
+// SetGroup moves sources to a group, or out of any group if that is "".
+func (s *Service) SetGroup(ctx context.Context, actor Actor, ids []int64, group string) error {
 	if err := checkText("group", group, MaxNameLength); err != nil {
 		return err
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	sources, err := s.config.Store.Sources(ctx, ids)
-	if err != nil {
+	sources, err := s.Sources(ctx, ids)
+	if err != nil || len(sources) == 0 {
 		return err
 	}
-	for i := range sources {
-		sources[i].Group = strings.TrimSpace(group)
-	}
-	defer s.progress.publish()
-	return s.config.Store.SaveSources(ctx, sources)
-}
-
-// DeleteSources deletes sources with their runs, samples and uploads, and returns how many there were.
-func (s *Service) DeleteSources(ctx context.Context, ids []int64) (int, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	sources, err := s.config.Store.Sources(ctx, ids)
-	if err != nil {
-		return 0, err
-	}
-	if err := s.deleteFromStore(ctx, ids, sources); err != nil {
-		return 0, err
-	}
-	for _, source := range sources {
-		s.setWatch(Source{ID: source.ID})
-		s.lastLanded.Delete(source.ID)
-		if j := s.jobs[source.ID]; j != nil {
-			s.drop(j, Cancelled)
+	return s.commit(ctx, func(tx Tx) (events []Event, err error) {
+		events = make([]Event, len(sources))
+		for i, old := range sources {
+			moved := old
+			moved.Group = strings.TrimSpace(group)
+			events[i], err = updateSource(tx, actor, old, moved)
+			if err != nil {
+				return nil, err
+			}
 		}
-		if source.ManagedFile != "" {
-			s.removeManaged(source.ManagedFile)
-		}
-	}
-	s.progress.publish()
-	return len(sources), nil
+		return events, nil
+	})
 }
 
 func (s *Service) validateSource(source Source) error {

@@ -27,7 +27,7 @@ func (s *Service) ProposeFolder(ctx context.Context, model Source) (proposal Pro
 		return proposal, invalidf("path", "%s has %d files, and one step adds at most %d; add it as one source, or narrow it with a glob",
 			model.Path, len(entries), MaxProposed)
 	}
-	existing, err := s.config.Store.AllSources(ctx)
+	existing, err := s.config.Store.Sources(ctx, Filter{})
 	byName, byPath := map[string]bool{}, s.sourcesByPath(ctx, existing)
 	for _, source := range existing {
 		byName[nameKey(source.Name)] = true

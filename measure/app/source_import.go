@@ -19,7 +19,7 @@ func (s *Service) ProposeImport(ctx context.Context, yaml []byte) (proposal Prop
 	if len(entries) > MaxProposed {
 		return proposal, invalidf("yaml", "the list has %d sources, and one step adds at most %d; split it", len(entries), MaxProposed)
 	}
-	existing, err := s.config.Store.AllSources(ctx)
+	existing, err := s.config.Store.Sources(ctx, Filter{})
 	byName, listed := map[string]Source{}, map[string]bool{}
 	for _, source := range existing {
 		byName[nameKey(source.Name)] = source
@@ -62,13 +62,14 @@ func importStep(old Source, entry catalog.Source) Step {
 	}
 }
 
-// Catalog gives sources in the form in which they are exported.
-func Catalog(sources []Source) []catalog.Source {
+// ExportSources returns the sources that match, in the form that [Service.ProposeImport] reads.
+func (s *Service) ExportSources(ctx context.Context, filter Filter) ([]catalog.Source, error) {
+	sources, err := s.config.Store.Sources(ctx, filter)
 	entries := make([]catalog.Source, len(sources))
 	for i, s := range sources {
 		entries[i] = catalog.Source{
 			Name: s.Name, Path: s.Path, Group: s.Group, Newest: s.Newest, Watch: s.Watch, Format: s.Format, Landing: s.Landing,
 		}
 	}
-	return entries
+	return entries, err
 }

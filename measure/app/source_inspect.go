@@ -14,22 +14,18 @@ import (
 // MaxBlocks is the most offsets that one answer holds.
 const MaxBlocks = 1_000_000
 
-// UnreadableError says why a source's files could not answer a question.
-type UnreadableError struct{ error }
-
 // inspect reads a source's files for a caller that waits, and that stops the read by ending ctx.
 func inspect[T any](ctx context.Context, s *Service, sourceID int64, read func(context.Context, Source) (T, error)) (answer T, err error) {
 	source, err := s.config.Store.Source(ctx, sourceID)
 	if err != nil {
 		return answer, err
 	}
-	ctx, leave := context.WithCancel(ctx)
-	defer leave()
-	defer context.AfterFunc(s.background, leave)()
-	select {
-	case <-s.inspectionSlots.join(ctx):
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(s.background, cancel)()
+	if s.inspectionSlots.request(ctx).wait(ctx) {
 		answer, err = read(ctx, source)
-	case <-ctx.Done():
+	} else {
 		err = ctx.Err()
 	}
 	switch {

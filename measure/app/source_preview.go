@@ -31,14 +31,32 @@ func (s *Service) Preview(ctx context.Context, source Source) (measure.FilePrevi
 	return preview, err
 }
 
-// Browse lists the subfolders and data files of a served folder.
-func (s *Service) Browse(ctx context.Context, folder string) ([]storage.Child, error) {
+// ServedFolders lists the folders below which sources may lie.
+func (s *Service) ServedFolders() []string { return s.config.FS.Roots() }
+
+// Browse lists a folder's subfolders and then its data files. For "" it lists the served folders.
+func (s *Service) Browse(ctx context.Context, folder string) (children []storage.Child, err error) {
+	if folder == "" {
+		for _, root := range s.ServedFolders() {
+			children = append(children, storage.Child{Name: root, Path: root, Folder: true})
+		}
+		return children, nil
+	}
 	ctx, cancel := context.WithTimeout(ctx, previewTimeout)
 	defer cancel()
-	children, err := s.config.FS.Browse(ctx, folder)
-	return children, pathError(folder, err)
+	listed, err := s.config.FS.Browse(ctx, folder)
+	var files []storage.Child
+	for _, child := range listed {
+		if child.Folder {
+			children = append(children, child)
+		} else {
+			files = append(files, child)
+		}
+	}
+	return append(children, files...), pathError(folder, err)
 }
 
+// pathError turns a failure to read a path into an error in the form's path field.
 func pathError(path string, err error) error {
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):

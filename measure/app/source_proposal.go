@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
 	"strings"
 )
@@ -46,7 +47,7 @@ func (p Proposal) Count(action StepAction) (n int) {
 	return n
 }
 
-// SourceIDs names the sources that the proposal covers, once it has been applied.
+// SourceIDs lists the sources that are not skipped. New sources have IDs once the proposal is applied.
 func (p Proposal) SourceIDs() (ids []int64) {
 	for _, step := range p.Steps {
 		if step.Action != StepSkip {
@@ -66,10 +67,10 @@ func nameKey(name string) string {
 	}, name)
 }
 
-// ApplyProposal saves all that a proposal adds or updates, or nothing, and gives the new sources their IDs.
-func (s *Service) ApplyProposal(ctx context.Context, proposal Proposal) error {
-	var sources []Source
-	var steps []*Step
+// ApplyProposal saves all that a proposal adds or updates, or nothing, and sets the IDs in its steps.
+// With weigh, it then starts a run of each source that is not skipped, and returns the runs' IDs.
+func (s *Service) ApplyProposal(ctx context.Context, actor Actor, proposal Proposal, weigh bool) ([]int64, error) {
+	var sources []*Source
 	mounts := map[string]string{}
 	for i := range proposal.Steps {
 		step := &proposal.Steps[i]
@@ -77,19 +78,18 @@ func (s *Service) ApplyProposal(ctx context.Context, proposal Proposal) error {
 			continue
 		}
 		folder := filepath.Dir(step.Source.Path)
-		if _, known := mounts[folder]; !known {
+		if _, ok := mounts[folder]; !ok {
 			mounts[folder] = s.config.FS.Mount(folder).Point
 		}
 		step.Source.Mount = mounts[folder]
-		sources, steps = append(sources, step.Source), append(steps, step)
+		sources = append(sources, &step.Source)
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if err := s.save(ctx, sources); err != nil {
-		return err
+	if err := s.saveSources(ctx, actor, sources); err != nil || !weigh {
+		return nil, err
 	}
-	for i, step := range steps {
-		step.Source.ID = sources[i].ID
+	runIDs, err := s.StartRuns(ctx, actor, proposal.SourceIDs(), RunRequest{Mode: Both})
+	if err != nil {
+		return nil, fmt.Errorf("the sources were saved, but %w", err)
 	}
-	return nil
+	return runIDs, nil
 }

@@ -48,7 +48,7 @@ func (s *Service) SampleBytes() int64 { return s.config.SampleBytes }
 
 // AddSamples starts to write the sample files that are not there yet, adding a source for each.
 // While it is at work, a further call does nothing.
-func (s *Service) AddSamples(ctx context.Context) error {
+func (s *Service) AddSamples(ctx context.Context, actor Actor) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.background.Err() != nil {
@@ -57,7 +57,7 @@ func (s *Service) AddSamples(ctx context.Context) error {
 	if s.Snapshot().Samples.Writing {
 		return nil
 	}
-	sources, err := s.config.Store.AllSources(ctx)
+	sources, err := s.config.Store.Sources(ctx, Filter{})
 	if err != nil {
 		return err
 	}
@@ -71,7 +71,7 @@ func (s *Service) AddSamples(ctx context.Context) error {
 
 	s.backgroundTasks.Go(func() {
 		var outcome SampleProgress
-		if err := s.writeSamples(s.background, files); err != nil {
+		if err := s.writeSamples(s.background, actor, files); err != nil {
 			outcome.Error = translateDiskFull(err).Error()
 		}
 		s.progress.change(func(state *Snapshot) { state.Samples = outcome })
@@ -80,7 +80,7 @@ func (s *Service) AddSamples(ctx context.Context) error {
 }
 
 // writeSamples adds the sources only once all the files are whole.
-func (s *Service) writeSamples(ctx context.Context, files []sampleFile) error {
+func (s *Service) writeSamples(ctx context.Context, actor Actor, files []sampleFile) error {
 	err := os.MkdirAll(s.dataPath(samplesFolder), 0o700)
 	for i := 0; err == nil && i < len(files); i++ {
 		err = s.writeSample(ctx, files[i])
@@ -90,12 +90,12 @@ func (s *Service) writeSamples(ctx context.Context, files []sampleFile) error {
 	}
 	for i := 0; err == nil && i < len(files); i++ {
 		name := files[i].managedFile()
-		_, err = s.AddSource(ctx, Source{Path: s.dataPath(name), ManagedFile: name})
+		_, err = s.AddSource(ctx, actor, Source{Path: s.dataPath(name), ManagedFile: name})
 	}
 	if err == nil {
 		return nil
 	}
-	sources, listErr := s.config.Store.AllSources(context.WithoutCancel(ctx))
+	sources, listErr := s.config.Store.Sources(context.WithoutCancel(ctx), Filter{})
 	if listErr == nil {
 		s.sweepSamples(sources)
 	}

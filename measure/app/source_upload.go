@@ -24,7 +24,7 @@ const (
 
 // Upload keeps a file in the data folder, and returns the ID of its new source. The source is added
 // only once the file is whole and on the disk; after an error, nothing is left.
-func (s *Service) Upload(ctx context.Context, fileName string, content io.Reader) (id int64, err error) {
+func (s *Service) Upload(ctx context.Context, actor Actor, fileName string, content io.Reader, weigh bool) (int64, error) {
 	// A hidden name could not be read.
 	fileName = strings.TrimSpace(strings.TrimLeft(fileName[strings.LastIndexAny(fileName, `/\`)+1:], ". "))
 	if err := checkText("name", fileName, MaxNameLength-len(" (1000)")); err != nil {
@@ -48,10 +48,18 @@ func (s *Service) Upload(ctx context.Context, fileName string, content io.Reader
 		s.removeManaged(whole)
 		return 0, translateDiskFull(err)
 	}
-	if id, err = s.addUpload(ctx, whole, fileName); err != nil {
+	id, err := s.addUpload(ctx, actor, whole, fileName)
+	if err != nil {
 		s.removeManaged(whole)
+		return 0, err
 	}
-	return id, err
+	if weigh {
+		// The file is kept either way, and an error would make the client send it again.
+		if _, err := s.StartRun(ctx, actor, id, RunRequest{Mode: Both}); err != nil {
+			s.config.Log.Warn("an upload was kept, but not weighed", "source", id, "error", err)
+		}
+	}
+	return id, nil
 }
 
 // windowsName changes what a name from another system may have, and Windows refuses.
@@ -91,10 +99,10 @@ func (s *Service) receive(partial, whole, fileName string, content io.Reader) er
 	return durable.SyncFolders(s.dataPath(whole), s.dataPath(uploadsFolder), s.config.DataDir)
 }
 
-func (s *Service) addUpload(ctx context.Context, folder, fileName string) (int64, error) {
+func (s *Service) addUpload(ctx context.Context, actor Actor, folder, fileName string) (int64, error) {
 	source := Source{Name: fileName, Path: filepath.Join(s.dataPath(folder), fileName), ManagedFile: folder}
 	for n := 2; ; n++ {
-		if id, err := s.AddSource(ctx, source); !errors.Is(err, ErrNameTaken) {
+		if id, err := s.AddSource(ctx, actor, source); !errors.Is(err, ErrNameTaken) {
 			return id, err
 		}
 		source.Name = fmt.Sprintf("%s (%d)", fileName, n)
@@ -117,7 +125,7 @@ func (s *Service) recoverUploads(ctx context.Context, sources []Source) {
 			if strings.HasPrefix(file.Name(), ".") {
 				continue
 			}
-			if id, err := s.addUpload(ctx, folder, file.Name()); err != nil {
+			if id, err := s.addUpload(ctx, ActorServer, folder, file.Name()); err != nil {
 				s.config.Log.Warn("an upload has no source", "folder", folder, "error", err)
 			} else {
 				s.config.Log.Info("an upload had no source, and was given one", "folder", folder, "source", id)

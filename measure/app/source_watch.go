@@ -9,18 +9,14 @@ import (
 
 const (
 	defaultWatchEvery = 5 * time.Second
-	// watchSleepFactor is how many times longer a watch rests than its listing took, up to longestWatchRest.
+	// After a slow listing, a watch sleeps watchSleepFactor times as long as the listing took, up to maxWatchSleep.
 	watchSleepFactor = 20
 	maxWatchSleep    = time.Minute
 )
 
-// setWatch makes the watch of a source agree with its settings. It needs s.mu.
+// setWatch starts, restarts or stops a source's watch to match its settings. The caller holds s.mu.
 func (s *Service) setWatch(source Source) {
-	if stop := s.watches[source.ID]; stop != nil {
-		stop()
-		delete(s.watches, source.ID)
-		s.progress.setUnseen(source.ID, "")
-	}
+	s.stopWatch(source.ID)
 	if source.Watch && s.background.Err() == nil {
 		ctx, stop := context.WithCancel(s.background)
 		s.watches[source.ID] = stop
@@ -28,41 +24,54 @@ func (s *Service) setWatch(source Source) {
 	}
 }
 
-// watch polls, since network mounts send no events. It only notices that the files are not those last
-// weighed; the run that it starts waits for them to land, where the user can see it.
+// stopWatch does nothing for a source that is not watched. The caller holds s.mu.
+func (s *Service) stopWatch(sourceID int64) {
+	if stop, ok := s.watches[sourceID]; ok {
+		stop()
+		delete(s.watches, sourceID)
+		s.progress.setWatchError(sourceID, "")
+	}
+}
+
+// watch polls a source, since network mounts send no change notifications. It starts a run when the
+// files differ from those last weighed, and that run waits for them to land, where the user can see it.
 func (s *Service) watch(ctx context.Context, sourceID int64) {
-	var seen watchState
-	s.watchPolls.sleep(ctx, 0) // Thousands may start at once.
+	var state watchState
+	s.watchPolls.sleep(ctx, 0) // This spreads out thousands of watches that start at once.
 	for ctx.Err() == nil {
 		started := time.Now()
-		if err := s.poll(ctx, sourceID, &seen); err != nil && ctx.Err() == nil {
+		if err := s.poll(ctx, sourceID, &state); err != nil && ctx.Err() == nil {
 			s.config.Log.Error("watch failed", "source", sourceID, "error", err)
 		}
-		s.watchPolls.sleep(ctx, max(cmp.Or(s.config.WatchEvery, defaultWatchEvery), min(watchSleepFactor*time.Since(started), maxWatchSleep)))
+		backoff := min(watchSleepFactor*time.Since(started), maxWatchSleep)
+		s.watchPolls.sleep(ctx, max(cmp.Or(s.config.WatchEvery, defaultWatchEvery), backoff))
 	}
 }
 
+// watchState is what a watch remembers from one poll to the next.
 type watchState struct {
-	// tried is the listing that the last run was started for, so that a cancelled run stays cancelled.
-	tried string
-	// unseen is why there were no files.
-	unseen string
+	// triedDigest is the listing for which the watch last started a run, so a cancelled run stays cancelled.
+	triedDigest string
+	// listError is why the last poll found no files, or "".
+	listError string
 }
 
-func (s *Service) poll(ctx context.Context, sourceID int64, seen *watchState) error {
-	source, err := s.config.Store.Source(ctx, sourceID)
+func (s *Service) poll(ctx context.Context, sourceID int64, state *watchState) error {
+	source, err := s.Source(ctx, sourceID)
 	if err != nil {
 		return err
 	}
-	entries, listing, err := s.list(ctx, source)
+	entries, digest, err := s.list(ctx, source)
 	if err != nil {
 		return err
 	}
-	var unseen string
+	var listError string
 	if len(entries) == 1 && entries[0].Err != nil {
-		unseen, seen.tried = entries[0].Path+": "+entries[0].Err.Error(), ""
+		listError = entries[0].Path + ": " + entries[0].Err.Error()
+		state.triedDigest = ""
 	}
-	if unseen == seen.unseen && (unseen != "" || listing == seen.tried || listing == source.ListingDigest) {
+	nothingNew := listError != "" || digest == state.triedDigest || digest == source.ListingDigest
+	if nothingNew && listError == state.listError {
 		return nil
 	}
 
@@ -71,19 +80,17 @@ func (s *Service) poll(ctx context.Context, sourceID int64, seen *watchState) er
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	if unseen != seen.unseen {
-		seen.unseen = unseen
-		s.progress.setUnseen(sourceID, unseen)
+	if listError != state.listError {
+		state.listError = listError
+		s.progress.setWatchError(sourceID, listError)
 	}
-	// A run may have ended during the listing.
-	if source, err = s.config.Store.Source(ctx, sourceID); err != nil {
+	source, err = s.Source(ctx, sourceID) // A run may have ended during the listing.
+	if err != nil || listError != "" || digest == source.ListingDigest || s.jobs[sourceID] != nil {
 		return err
 	}
-	if unseen != "" || listing == source.ListingDigest || s.jobs[sourceID] != nil {
-		return nil
-	}
-	if _, err = s.enqueue(ctx, []Source{source}, RunRequest{Mode: Both, Changed: true, watchedDigest: listing}); err == nil {
-		seen.tried = listing
+	_, err = s.enqueue(ctx, ActorWatch, []Source{source}, RunRequest{Mode: Both, Changed: true, watchedDigest: digest})
+	if err == nil {
+		state.triedDigest = digest
 	} else if errors.Is(err, ErrQueueFull) {
 		return nil // The next poll asks again.
 	}

@@ -2,54 +2,171 @@ package app
 
 import (
 	"context"
-	"errors"
 	"time"
 
+	"github.com/weighbridge/weighbridge/measure/report"
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
-// Errors that a Store returns.
-var (
-	ErrNotFound  = errors.New("not found")
-	ErrNameTaken = errors.New("another source has that name; choose a different one")
-)
-
-// Store is the storage that a [Service] needs. Each call is atomic.
+// Store is the database of a [Service]. A method that asks for one item that does not exist returns
+// [ErrNotFound], and a write that finds no room returns [ErrDiskFull].
 type Store interface {
+	SourceReader
 	SummaryStore
+	RunReader
+	ReportReader
+	LoadSettingsReader
+	EventReader
+	// SignedIn reports whether a sign-in has that digest and expires after now.
+	SignedIn(ctx context.Context, digest []byte, now time.Time) (bool, error)
 
-	// SaveSources updates each source that has an ID, and creates the others and sets theirs. It forgets
-	// the Standing of a source whose path or settings change.
-	SaveSources(ctx context.Context, sources []Source) error
-	// DeleteSources also deletes their runs.
-	DeleteSources(ctx context.Context, ids []int64) error
-	Source(ctx context.Context, id int64) (Source, error)
-	// Sources and AllSources are in order of name. An ID that no source has is passed over.
-	Sources(ctx context.Context, ids []int64) ([]Source, error)
-	AllSources(ctx context.Context) ([]Source, error)
-	// CountedListings gives, by ID, the Listing of each source whose last run counted all of it.
-	CountedListings(ctx context.Context) (map[int64]string, error)
-	// PresentFiles gives the files of the source's present count, if it has one.
-	PresentFiles(ctx context.Context, sourceID int64) ([]weight.FileCount, error)
-
-	// CreateRuns sets the ID of each run, and makes it the last run of its source.
-	CreateRuns(ctx context.Context, runs []Run) error
-	Run(ctx context.Context, id int64) (Run, error)
-	// Prepare gives files a head start on SaveRun, while the caller does something else.
+	// Update runs change in a transaction, appends the events that change returns to the log, and returns
+	// once all of it is on the disk. After an error nothing is stored, and returning no event is an error.
+	// One change runs at a time, so a change that reads through the Store sees the state before itself.
+	Update(ctx context.Context, change func(Tx) ([]Event, error)) error
+	// UpdateProgress stores the progress of an active run. It appends no event and does not wait for
+	// the disk, since a restart ends the run anyway.
+	UpdateProgress(ctx context.Context, change func(ProgressWriter) error) error
+	// Prepare starts to encode files in the background, so that saving them later takes less time.
 	Prepare(files Files) Files
-	// SaveRun stores the run's state and times, and the weights for which files are given. A run
-	// that is Waiting loses its estimate, and a count that is Done joins the source's deliveries.
-	SaveRun(ctx context.Context, run Run, files Files) error
-	// ActiveRuns are those that have not finished, the oldest first.
-	ActiveRuns(ctx context.Context) ([]Run, error)
-	// EndActiveRuns gives every unfinished run that final state.
-	EndActiveRuns(ctx context.Context, state State, at time.Time) error
 }
 
-// Files holds the per-file results behind a run's totals.
+// SourceReader reads sources and their current weights.
+type SourceReader interface {
+	Source(ctx context.Context, id int64) (Source, error)
+	// Sources returns the sources that match, in order of name.
+	Sources(ctx context.Context, filter Filter) ([]Source, error)
+	SourceIDs(ctx context.Context, filter Filter) ([]int64, error)
+	Groups(ctx context.Context) ([]Group, error)
+	// CountedListings returns, by source ID, the ListingDigest of each source whose last run is a whole count.
+	CountedListings(ctx context.Context) (map[int64]string, error)
+
+	Standing(ctx context.Context, id int64) (SourceStatus, error)
+	Standings(ctx context.Context, filter Filter, sort string, page Page) ([]SourceStatus, error)
+	Holdings(ctx context.Context, filter Filter) ([]SourceFiles, error)
+	Inventory(ctx context.Context, filter Filter) (Inventory, error)
+}
+
+// RunReader reads runs, their files and the deliveries that they counted.
+type RunReader interface {
+	Run(ctx context.Context, id int64) (Run, error)
+	// Runs and Deliveries list those of one source, newest first.
+	Runs(ctx context.Context, sourceID int64, page Page) (List[Run], error)
+	Deliveries(ctx context.Context, sourceID int64, page Page) (List[Delivery], error)
+	// ActiveRuns returns the runs that have not ended, oldest first.
+	ActiveRuns(ctx context.Context) ([]Run, error)
+	// CountedFiles and EstimatedFiles list failures first, then files with findings, then the rest.
+	CountedFiles(ctx context.Context, runID int64, page Page) ([]weight.FileCount, error)
+	EstimatedFiles(ctx context.Context, runID int64, page Page) ([]weight.FileEstimate, error)
+	// PresentFiles returns all the files of a source's current count, if it has one.
+	PresentFiles(ctx context.Context, sourceID int64) ([]weight.FileCount, error)
+}
+
+// ReportReader reads reports.
+type ReportReader interface {
+	// ReportEntries lists the reports, newest first.
+	ReportEntries(ctx context.Context, page Page) (List[ReportEntry], error)
+	ReportEntry(ctx context.Context, id int64) (ReportEntry, error)
+	Report(ctx context.Context, id int64) (report.Report, error)
+	LastReport(ctx context.Context, scopeKey string) (report.Report, error)
+	ReportByShareCode(ctx context.Context, code string) (report.Report, error)
+}
+
+// LoadSettingsReader reads what was saved for a group, or under "" for all sources together.
+type LoadSettingsReader interface {
+	// Pace is nil if none was saved.
+	Pace(ctx context.Context, group string) (*Pace, error)
+	// Schema is empty if none was saved.
+	Schema(ctx context.Context, group string) (Schema, error)
+}
+
+// EventReader reads the event log.
+type EventReader interface {
+	Events(ctx context.Context, query EventQuery) ([]Event, error)
+	// LastEventID is 0 while the log is empty.
+	LastEventID(ctx context.Context) (int64, error)
+}
+
+// Tx is a transaction of [Store.Update].
+type Tx interface {
+	SourceWriter
+	RunWriter
+	DeliveryWriter
+	ReportWriter
+	SavePace(group string, pace Pace) error
+	SaveSchema(group string, schema Schema) error
+	SignInWriter
+}
+
+// SourceWriter changes sources. AddSource and UpdateSource may return [ErrNameTaken].
+type SourceWriter interface {
+	AddSource(source Source) (id int64, err error)
+	// UpdateSource stores the fields that a user sets, and Mount.
+	UpdateSource(source Source) error
+	// ClearWeights takes from a source its last run, weights, ListingDigest and warnings. Its history stays.
+	ClearWeights(sourceID int64) error
+	// DeleteSources also deletes their runs and deliveries.
+	DeleteSources(ids []int64) error
+}
+
+// ProgressWriter stores a run and its weights.
+type ProgressWriter interface {
+	// UpdateRun stores a run's state, error, details and times.
+	UpdateRun(run Run) error
+	AddEstimate(sourceID int64, estimate Estimate, files Files) error
+	DeleteEstimate(runID int64) error
+	AddCount(sourceID int64, count Count, files Files) error
+
+	// CurrentWeights returns the RunID and Fingerprint of a source's weights. RunID is 0 for one that it lacks.
+	CurrentWeights(sourceID int64) (estimate, count Provenance, err error)
+	// SetCurrentWeights takes 0 for a weight that the source is not to have.
+	SetCurrentWeights(sourceID, estimateRunID, countRunID int64) error
+	// SetCurrentTables stores which files a source's weight covers, so that a sum can count each once.
+	SetCurrentTables(sourceID int64, files Files) error
+}
+
+// RunWriter starts and ends runs.
+type RunWriter interface {
+	ProgressWriter
+	// AddRun also makes the run the last one of its source.
+	AddRun(run Run) (id int64, err error)
+	// EndActiveRuns gives that final state to every run that has not ended.
+	EndActiveRuns(state State, at time.Time) error
+	// SetLastSeen changes the source whose last run is runID, if there is one. A nil value stays as it is.
+	SetLastSeen(runID int64, listingDigest, mount *string) error
+}
+
+// DeliveryWriter stores deliveries.
+type DeliveryWriter interface {
+	// SaveDelivery adds a delivery, or updates the figures of the one with the same Version. It returns
+	// the delivery with the ID and SeenAt that are stored.
+	SaveDelivery(sourceID int64, delivery Delivery) (Delivery, error)
+	// DeliveriesBefore returns up to n deliveries, oldest first. Only the last has its ColumnSets.
+	DeliveriesBefore(sourceID, deliveryID int64, n int) ([]Delivery, error)
+	// SetDeliveryHealth stores the warnings with the delivery, and all of health with the source.
+	SetDeliveryHealth(sourceID, deliveryID int64, health DeliveryHealth) error
+}
+
+// ReportWriter changes reports.
+type ReportWriter interface {
+	AddReport(r report.Report, scope, scopeKey string) (id int64, err error)
+	SetCaption(reportID int64, caption Caption) error
+	// SetShareCode takes "" for no share link.
+	SetShareCode(reportID int64, code string) error
+	DeleteReport(id int64) error
+}
+
+// SignInWriter changes the list of signed-in browsers.
+type SignInWriter interface {
+	AddSignIn(digest []byte, expires time.Time) error
+	DeleteSignIn(digest []byte) error
+	DeleteExpiredSignIns(now time.Time) error
+}
+
+// Files holds the per-file results behind an estimate or a count. At most one of its lists is set.
 type Files struct {
 	Estimated []weight.FileEstimate
 	Counted   []weight.FileCount
-	// Prepared is the Store's own.
+	// Prepared is the encoded form that [Store.Prepare] made, or nil.
 	Prepared any
 }

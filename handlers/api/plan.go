@@ -1,0 +1,139 @@
+package api
+
+import (
+	"bytes"
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/weighbridge/weighbridge/handlers/internal/request"
+	"github.com/weighbridge/weighbridge/handlers/internal/respond"
+	"github.com/weighbridge/weighbridge/measure/app"
+	"github.com/weighbridge/weighbridge/measure/plan"
+)
+
+// group is the group that a call about a plan names, or "" for all sources.
+func group(c echo.Context) string { return c.QueryParam("group") }
+
+// withSettings gives a handler the load settings of the call's group.
+func (h handler) withSettings(handle func(echo.Context, app.LoadSettings) error) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		settings, err := h.app.LoadSettings(c.Request().Context(), group(c))
+		if err != nil {
+			return err
+		}
+		return handle(c, settings)
+	}
+}
+
+// planWithWorkers plans for the number of workers in the address, if it has one.
+func (h handler) planWithWorkers(c echo.Context, settings app.LoadSettings) (app.GroupPlan, error) {
+	workers, err := request.Number(c, "workers", settings.Pace.Workers, 1, plan.MaxWorkers)
+	if err != nil {
+		return app.GroupPlan{}, err
+	}
+	settings.Pace.Workers = workers
+	return h.app.PlanGroup(c.Request().Context(), group(c), settings)
+}
+
+func (h handler) getPlan(c echo.Context, settings app.LoadSettings) error {
+	made, err := h.planWithWorkers(c, settings)
+	if err != nil {
+		return err
+	}
+	answer := struct {
+		app.LoadPlan
+		NoForecast string `json:"no_forecast,omitempty"`
+	}{LoadPlan: made.LoadPlan}
+	if made.Total == nil {
+		answer.NoForecast = "no weighed file is in the plan"
+	} else if made.Forecast == nil || made.Forecast.Load == nil {
+		answer.NoForecast = plan.ErrNoRate.Error()
+	}
+	offerDownload(c, group(c)+" plan", "json")
+	return c.JSON(http.StatusOK, answer)
+}
+
+func (h handler) getSchedule(c echo.Context, settings app.LoadSettings) error {
+	ignoreKeys, err := queryFlag(c, "ignore_keys")
+	if err != nil {
+		return err
+	}
+	made, err := h.planWithWorkers(c, settings)
+	if err != nil {
+		return err
+	}
+	schedule := made.Schedule
+	if ignoreKeys {
+		schedule = made.WithoutKeys
+	}
+	var table bytes.Buffer
+	if err := schedule.WriteCSV(&table); err != nil {
+		return err
+	}
+	offerDownload(c, group(c)+" schedule", "csv")
+	return c.Blob(http.StatusOK, csvType, table.Bytes())
+}
+
+func getPace(c echo.Context, settings app.LoadSettings) error {
+	settings.Pace.Loads = append([]plan.Load{}, settings.Pace.Loads...) // never null
+	return c.JSON(http.StatusOK, settings.Pace)
+}
+
+func (h handler) editPace(c echo.Context, settings app.LoadSettings) error {
+	// Decoding over the stored loads would leave their fields in the new ones.
+	storedLoads := settings.Pace.Loads
+	settings.Pace.Loads = nil
+	if err := readJSON(c, &settings.Pace); err != nil {
+		return err
+	}
+	if settings.Pace.Loads == nil {
+		settings.Pace.Loads = storedLoads
+	}
+	if err := h.app.SavePace(c.Request().Context(), request.Actor(c), group(c), settings.Pace); err != nil {
+		return err
+	}
+	return getPace(c, settings)
+}
+
+func getSchema(c echo.Context, settings app.LoadSettings) error {
+	if settings.Schema.Empty() {
+		return respond.Errorf(http.StatusNotFound, "this plan has no schema")
+	}
+	return c.JSON(http.StatusOK, settings.Schema)
+}
+
+func (h handler) putSchema(c echo.Context, _ app.LoadSettings) error {
+	text, err := readBody(c)
+	if err != nil {
+		return err
+	}
+	var schema app.Schema
+	if err := schema.Add("the schema", bytes.NewReader(text)); err != nil {
+		return err
+	}
+	if err := h.app.SaveSchema(c.Request().Context(), request.Actor(c), group(c), schema); err != nil {
+		return err
+	}
+	return h.withSettings(getSchema)(c)
+}
+
+func (h handler) deleteSchema(c echo.Context) error {
+	return noContent(c, h.app.RemoveSchema(c.Request().Context(), request.Actor(c), group(c)))
+}
+
+func (h handler) reconcile(c echo.Context, settings app.LoadSettings) error {
+	counts, err := readBody(c)
+	if err != nil {
+		return err
+	}
+	made, err := h.app.PlanGroup(c.Request().Context(), group(c), settings)
+	if err != nil {
+		return err
+	}
+	result, err := h.app.Reconcile(c.Request().Context(), made.LoadPlan, made.Sources, bytes.NewReader(counts))
+	if err != nil {
+		return err
+	}
+	return c.JSON(http.StatusOK, result)
+}

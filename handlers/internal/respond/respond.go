@@ -1,0 +1,62 @@
+// Package respond writes the pages, downloads and errors that several kinds of route send.
+package respond
+
+import (
+	"bytes"
+	"cmp"
+	"mime"
+	"net/http"
+	"strings"
+
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+
+	"github.com/weighbridge/weighbridge/measure/app"
+	"github.com/weighbridge/weighbridge/measure/report"
+	"github.com/weighbridge/weighbridge/web"
+	"github.com/weighbridge/weighbridge/web/export"
+)
+
+// Page sends a whole page.
+func Page(c echo.Context, status int, page web.Page) error { return HTML(c, status, web.Layout(page)) }
+
+// HTML renders a component before it sends any of it, so that a failure can still become an error page.
+func HTML(c echo.Context, status int, component templ.Component) error {
+	var html bytes.Buffer
+	if err := component.Render(c.Request().Context(), &html); err != nil {
+		return err
+	}
+	return c.HTMLBlob(status, html.Bytes())
+}
+
+// Attach makes the browser save the response as a file of that name.
+func Attach(c echo.Context, fileName string) {
+	disposition := mime.FormatMediaType("attachment", map[string]string{"filename": fileName})
+	c.Response().Header().Set("Content-Disposition", disposition)
+}
+
+// Report sends a report as a download, in the format that the address names.
+func Report(c echo.Context, r report.Report) error {
+	format, known := export.Lookup(cmp.Or(c.QueryParam("format"), "json"))
+	if !known {
+		var names []string
+		for _, f := range export.Formats {
+			names = append(names, f.Name)
+		}
+		return &app.InvalidError{Field: "format", Message: "format must be one of " + strings.Join(names, ", ")}
+	}
+	var file bytes.Buffer
+	if err := export.Write(&file, format.Name, r); err != nil {
+		return err
+	}
+	Attach(c, format.FileName(r))
+	return c.Blob(http.StatusOK, format.MediaType, file.Bytes())
+}
+
+// ShareURL is a report's share link at the host that the client used, or "" if the report is not shared.
+func ShareURL(c echo.Context, entry app.ReportEntry) string {
+	if entry.ShareCode == "" {
+		return ""
+	}
+	return c.Scheme() + "://" + c.Request().Host + "/shared/" + entry.ShareCode
+}

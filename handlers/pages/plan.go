@@ -1,0 +1,152 @@
+package pages
+
+import (
+	"cmp"
+	"mime/multipart"
+	"strconv"
+	"strings"
+
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+
+	"github.com/weighbridge/weighbridge/handlers/internal/request"
+	"github.com/weighbridge/weighbridge/handlers/internal/respond"
+	"github.com/weighbridge/weighbridge/measure/app"
+	"github.com/weighbridge/weighbridge/measure/plan"
+	"github.com/weighbridge/weighbridge/web"
+	"github.com/weighbridge/weighbridge/web/planpage"
+)
+
+var tablesPage = pageParam{"page", 50}
+
+// planTab draws one tab of the Plan page.
+type planTab func(planpage.View) templ.Component
+
+func (h Handler) loadPlan(c echo.Context) (view planpage.View, err error) {
+	ctx := c.Request().Context()
+	view = planpage.View{Group: c.QueryParam("group"), IgnoreKeys: c.QueryParam("keys") == "ignore"}
+	view.Settings, err = h.App.LoadSettings(ctx, view.Group)
+	if err != nil {
+		return view, err
+	}
+	made, err := h.App.PlanGroup(ctx, view.Group, view.Settings)
+	if err != nil {
+		return view, err
+	}
+	view.LoadPlan, view.Sources = made.LoadPlan, made.Sources
+	view.Pager = tablesPage.pager("/plan", c.QueryParams(), len(view.Tables))
+	view.Groups, err = h.App.Groups(ctx)
+	return view, err
+}
+
+// renderPlan shows formErr, if there is one, beside its field.
+func renderPlan(c echo.Context, view planpage.View, tab planTab, formErr error) (err error) {
+	if formErr != nil {
+		view.Form, err = invalidForm(c, formErr)
+		if err != nil {
+			return err
+		}
+	}
+	if len(view.Sources) == 0 {
+		tab = planpage.EmptyPage
+	}
+	return respond.Page(c, formStatus(view.Form), web.Page{Title: "Plan", Section: web.PlanSection, Content: tab(view)})
+}
+
+func (h Handler) showPlan(tab planTab) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		view, err := h.loadPlan(c)
+		if err != nil {
+			return err
+		}
+		return renderPlan(c, view, tab, nil)
+	}
+}
+
+// planForm makes the handler of a form on a tab. It redirects to next once save succeeds, and otherwise
+// shows the tab again with what was typed.
+func (h Handler) planForm(tab planTab, next string, save func(c echo.Context, group string) error) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		if _, err := request.Form(c); err != nil {
+			return err
+		}
+		formErr := save(c, c.QueryParam("group"))
+		if formErr == nil {
+			return redirect(c, strings.TrimSuffix(next+"?"+c.QueryParams().Encode(), "?"), nil)
+		}
+		view, err := h.loadPlan(c)
+		if err != nil {
+			return err
+		}
+		return renderPlan(c, view, tab, formErr)
+	}
+}
+
+func readWorkers(c echo.Context) int {
+	workers, _ := strconv.Atoi(strings.TrimSpace(c.FormValue("workers"))) // Other text gives 0, which app refuses.
+	return workers
+}
+
+func (h Handler) saveWorkers(c echo.Context, group string) error {
+	settings, err := h.App.LoadSettings(c.Request().Context(), group)
+	if err != nil {
+		return err
+	}
+	settings.Pace.Workers = readWorkers(c)
+	return h.App.SavePace(c.Request().Context(), request.Actor(c), group, settings.Pace)
+}
+
+func (h Handler) saveRates(c echo.Context, group string) (err error) {
+	pace := app.Pace{Workers: readWorkers(c), Rate: c.FormValue("rate"), Transfer: c.FormValue("transfer")}
+	loads := c.FormValue("loads")
+	if strings.TrimSpace(loads) != "" {
+		pace.Loads, err = plan.ParseLoads(strings.NewReader(loads))
+		if err != nil {
+			return &app.InvalidError{Field: "loads", Message: err.Error()}
+		}
+	}
+	return h.App.SavePace(c.Request().Context(), request.Actor(c), group, pace)
+}
+
+func (h Handler) saveSchema(c echo.Context, group string) error {
+	var schema app.Schema
+	var parts []*multipart.FileHeader
+	if c.Request().MultipartForm != nil {
+		parts = c.Request().MultipartForm.File["file"]
+	}
+	for _, part := range parts {
+		file, err := part.Open()
+		if err != nil {
+			return err
+		}
+		if err := cmp.Or(schema.Add(part.Filename, file), file.Close()); err != nil {
+			return err
+		}
+	}
+	pasted := c.FormValue("schema")
+	if strings.TrimSpace(pasted) != "" {
+		if err := schema.Add("the pasted text", strings.NewReader(pasted)); err != nil {
+			return err
+		}
+	}
+	return h.App.SaveSchema(c.Request().Context(), request.Actor(c), group, schema)
+}
+
+func (h Handler) removeSchema(c echo.Context, group string) error {
+	return h.App.RemoveSchema(c.Request().Context(), request.Actor(c), group)
+}
+
+func (h Handler) reconcile(c echo.Context) error {
+	form, err := request.Form(c)
+	if err != nil {
+		return err
+	}
+	view, err := h.loadPlan(c)
+	if err != nil {
+		return err
+	}
+	view.Values = form
+	counts := strings.NewReader(form.Get("counts"))
+	view.Reconciliation, err = h.App.Reconcile(c.Request().Context(), view.LoadPlan, view.Sources, counts)
+	return renderPlan(c, view, planpage.ReconcileTab, err)
+}

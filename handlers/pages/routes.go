@@ -1,0 +1,81 @@
+// Package pages serves the HTML pages and their forms. A handler reads the request, calls package app,
+// and renders a component of package web.
+package pages
+
+import (
+	"github.com/labstack/echo/v4"
+
+	"github.com/weighbridge/weighbridge/handlers/internal/request"
+	"github.com/weighbridge/weighbridge/handlers/internal/respond"
+	"github.com/weighbridge/weighbridge/measure/app"
+	"github.com/weighbridge/weighbridge/web/planpage"
+)
+
+// Handler serves the pages.
+type Handler struct {
+	App *app.Service
+	// MaxUploadBytes is shown to the user. Package handlers enforces it.
+	MaxUploadBytes int64
+}
+
+// Register adds the routes of the pages.
+func (h Handler) Register(e *echo.Echo) {
+	e.GET("/", h.showView(sourcesView))
+	e.GET("/sources/:id", h.showView(sourceView))
+	e.GET("/runs/:id", h.showView(runView))
+	e.GET("/compare", h.showView(compareView))
+
+	e.GET("/sources/new", h.showNewSource)
+	e.POST("/sources", h.addSource)
+	e.POST("/sources/preview", h.showPreview)
+	e.GET("/sources/:id/edit", h.showEditSource)
+	e.POST("/sources/:id", h.editSource)
+	e.GET("/sources/:id/delete", h.showDeleteSource)
+	e.POST("/sources/:id/delete", h.deleteSource)
+
+	e.GET("/browse", h.showBrowse)
+	e.GET("/sources/bulk", h.showAddFolder)
+	e.POST("/sources/bulk", h.addFolder)
+	e.POST("/sources/bulk/preview", h.previewFolder)
+	e.GET("/sources/import", showImport)
+	e.POST("/sources/import", h.importSources)
+	e.POST("/sources/import/preview", h.previewImport)
+	e.GET("/sources/upload", h.showUpload)
+	e.POST("/samples", h.addSamples)
+
+	e.POST("/sources/:id/runs", h.startRun)
+	e.POST("/runs", h.startRuns(h.matchingIDs))
+	e.POST("/runs/:id/repeat", h.repeatRun)
+	e.POST("/runs/:id/cancel", h.cancelRun)
+	e.POST("/runs/cancel", h.cancelAllRuns)
+
+	e.POST("/selection/runs", h.startRuns(h.selectedIDs))
+	e.POST("/selection/group", h.groupSelection)
+	e.POST("/selection/delete", h.deleteSelection)
+	e.POST("/selection/report", h.createReport)
+
+	e.GET("/sources/:id/keys", h.showKeys, request.NoTimeLimit)
+	e.GET("/plan/advice", h.showAdvice, request.NoTimeLimit)
+
+	e.GET("/plan", h.showPlan(planpage.OrderTab))
+	e.POST("/plan", h.planForm(planpage.OrderTab, "/plan", h.saveWorkers))
+	e.GET("/plan/schema", h.showPlan(planpage.SchemaTab))
+	e.POST("/plan/schema", h.planForm(planpage.SchemaTab, "/plan", h.saveSchema))
+	e.POST("/plan/schema/delete", h.planForm(planpage.SchemaTab, "/plan/schema", h.removeSchema))
+	e.GET("/plan/forecast", h.showPlan(planpage.ForecastTab))
+	e.POST("/plan/forecast", h.planForm(planpage.ForecastTab, "/plan/forecast", h.saveRates))
+	e.GET("/plan/blocks", h.showPlan(planpage.BlocksTab))
+	e.GET("/plan/reconcile", h.showPlan(planpage.ReconcileTab))
+	e.POST("/plan/reconcile", h.reconcile)
+
+	e.GET("/reports", h.showReports)
+	e.POST("/reports", h.createReport)
+	e.GET("/reports/:id", h.showReport)
+	e.POST("/reports/:id", h.editReport)
+	e.POST("/reports/:id/share", h.shareReport)
+	e.POST("/reports/:id/unshare", h.unshareReport)
+	e.GET("/reports/:id/delete", h.showDeleteReport)
+	e.POST("/reports/:id/delete", h.deleteReport)
+	e.GET(SharedPath, h.withSharedReport(showSharedReport))
+	e.GET(SharedDownloadPath, h.withSharedReport(respond.Report))
+}

@@ -1,0 +1,151 @@
+package pages
+
+import (
+	"bytes"
+	"cmp"
+	"io"
+	"net/http"
+	"net/url"
+	"path/filepath"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/weighbridge/weighbridge/handlers/internal/request"
+	"github.com/weighbridge/weighbridge/handlers/internal/respond"
+	"github.com/weighbridge/weighbridge/measure/app"
+	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/web/sourceform"
+)
+
+var childrenPage = pageParam{"page", 100}
+
+func (h Handler) showBrowse(c echo.Context) error {
+	shown := sourceform.FolderListing{Dirs: h.App.ServedFolders()}
+	if c.QueryParam("path") != "" {
+		shown.Folder = storage.Clean(c.QueryParam("path"))
+	} else if len(shown.Dirs) == 1 {
+		shown.Folder = shown.Dirs[0]
+	}
+	children, err := h.App.Browse(c.Request().Context(), shown.Folder)
+	shown.Error, err = invalidMessage(err)
+	if err != nil {
+		return err
+	}
+	shown.Pager = childrenPage.pager("/browse", c.QueryParams(), len(children))
+	shown.Children = app.PageOf(children, childrenPage.page(c.QueryParams())).Items
+	return sourcesSection(c, http.StatusOK, "Browse", sourceform.BrowsePage(shown))
+}
+
+func (h Handler) showAddFolder(c echo.Context) error {
+	form := sourceform.SourceForm{Source: app.Source{Path: c.QueryParam("path")}}
+	if form.Source.Path != "" && !strings.ContainsAny(form.Source.Path, "*?[{") {
+		form.Source.Group = filepath.Base(form.Source.Path)
+	}
+	return h.renderAddFolder(c, http.StatusOK, form, nil)
+}
+
+// folderPreview lists the sources that a form would add, or shows formErr if there is one.
+func (h Handler) folderPreview(c echo.Context, template app.Source, formErr error) (sourceform.BulkPreview, error) {
+	var shown sourceform.BulkPreview
+	err := formErr
+	if err == nil && template.Path != "" {
+		shown.Proposal, err = h.App.ProposeFolder(c.Request().Context(), template)
+	}
+	shown.Error, err = invalidMessage(err)
+	return shown, err
+}
+
+func (h Handler) renderAddFolder(c echo.Context, status int, form sourceform.SourceForm, formErr error) error {
+	preview, err := h.folderPreview(c, form.Source, formErr)
+	if err := cmp.Or(err, h.addChoices(c, &form)); err != nil {
+		return err
+	}
+	return sourcesSection(c, status, "Add a source for each file", sourceform.BulkPage(form, preview))
+}
+
+func (h Handler) previewFolder(c echo.Context) error {
+	form, err := readSourceForm(c)
+	preview, err := h.folderPreview(c, form.Source, err)
+	if err != nil {
+		return err
+	}
+	return respond.HTML(c, http.StatusOK, sourceform.BulkFragment(preview))
+}
+
+func (h Handler) addFolder(c echo.Context) error {
+	form, err := readSourceForm(c)
+	var proposal app.Proposal
+	if err == nil {
+		proposal, err = h.App.ProposeFolder(c.Request().Context(), form.Source)
+	}
+	if err != nil {
+		return h.renderAddFolder(c, http.StatusBadRequest, form, err)
+	}
+	next := "/"
+	group := strings.TrimSpace(form.Source.Group)
+	if group != "" && proposal.Count(app.StepKeep) == 0 { // The group then has all of the folder's sources.
+		next = "/?group=" + url.QueryEscape(group)
+	}
+	return redirect(c, next, h.applyProposal(c, proposal))
+}
+
+func (h Handler) applyProposal(c echo.Context, proposal app.Proposal) error {
+	_, err := h.App.ApplyProposal(c.Request().Context(), request.Actor(c), proposal, c.FormValue("weigh") != "")
+	return err
+}
+
+func showImport(c echo.Context) error {
+	return sourcesSection(c, http.StatusOK, "Import sources", sourceform.ImportPage())
+}
+
+// readImportForm returns the chosen file or, if there is none, the pasted text.
+func readImportForm(c echo.Context) ([]byte, error) {
+	form, err := request.Form(c)
+	if err != nil {
+		return nil, err
+	}
+	parts := c.Request().MultipartForm
+	if parts == nil || len(parts.File["file"]) == 0 {
+		return bytes.TrimRight([]byte(form.Get("yaml")), " \r\n"), nil
+	}
+	file, err := parts.File["file"][0].Open()
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }() // It was only read.
+	return io.ReadAll(file)
+}
+
+func (h Handler) previewImport(c echo.Context) error {
+	yaml, err := readImportForm(c)
+	var shown sourceform.BulkPreview
+	if err == nil && len(yaml) > 0 {
+		shown.Proposal, err = h.App.ProposeImport(c.Request().Context(), yaml)
+	}
+	shown.Error, err = invalidMessage(err)
+	if err != nil {
+		return err
+	}
+	return respond.HTML(c, http.StatusOK, sourceform.ImportFragment(shown))
+}
+
+func (h Handler) importSources(c echo.Context) error {
+	yaml, err := readImportForm(c)
+	if err != nil {
+		return err
+	}
+	proposal, err := h.App.ProposeImport(c.Request().Context(), yaml)
+	if err != nil {
+		return err
+	}
+	return redirect(c, "/", h.applyProposal(c, proposal))
+}
+
+func (h Handler) showUpload(c echo.Context) error {
+	return sourcesSection(c, http.StatusOK, "Upload", sourceform.UploadPage(h.MaxUploadBytes))
+}
+
+func (h Handler) addSamples(c echo.Context) error {
+	return stayOnPage(c, h.App.AddSamples(c.Request().Context(), request.Actor(c)))
+}

@@ -1,0 +1,135 @@
+package pages
+
+import (
+	"net/http"
+
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+
+	"github.com/weighbridge/weighbridge/handlers/internal/request"
+	"github.com/weighbridge/weighbridge/handlers/internal/respond"
+	"github.com/weighbridge/weighbridge/measure/app"
+	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/web"
+	"github.com/weighbridge/weighbridge/web/sourceform"
+	"github.com/weighbridge/weighbridge/web/sourcepage"
+)
+
+func (h Handler) showNewSource(c echo.Context) error {
+	return h.renderSourceForm(c, http.StatusOK, sourceform.SourceForm{Source: app.Source{Path: c.QueryParam("path")}})
+}
+
+func (h Handler) showEditSource(c echo.Context) error {
+	source, err := h.App.Source(c.Request().Context(), request.ID(c))
+	if err != nil {
+		return err
+	}
+	form := sourceform.SourceForm{Source: source, Landing: app.LandingText(source.Landing)}
+	return h.renderSourceForm(c, http.StatusOK, form)
+}
+
+func (h Handler) addSource(c echo.Context) error {
+	form, err := readSourceForm(c)
+	var id int64
+	if err == nil {
+		id, err = h.App.AddSource(c.Request().Context(), request.Actor(c), form.Source)
+	}
+	if err != nil {
+		return h.renderSourceError(c, form, err)
+	}
+	// The front page shows the new source beside the others, if it has room for them all.
+	summary, err := h.App.Summary(c.Request().Context(), app.Filter{})
+	if err == nil && summary.Sources <= SourcesPerPage {
+		return redirect(c, "/", nil)
+	}
+	return redirect(c, web.SourceURL(id), nil)
+}
+
+func (h Handler) editSource(c echo.Context) error {
+	form, err := readSourceForm(c)
+	form.Source.ID = request.ID(c)
+	if err == nil {
+		err = h.App.EditSource(c.Request().Context(), request.Actor(c), form.Source)
+	}
+	if err != nil {
+		return h.renderSourceError(c, form, err)
+	}
+	return redirect(c, web.SourceURL(form.Source.ID), nil)
+}
+
+// showPreview answers the form's script with the first rows of the file that the form names.
+func (h Handler) showPreview(c echo.Context) error {
+	form, err := readSourceForm(c)
+	form.Source.Name = "" // A bad name must not hide the preview.
+	var shown sourceform.Preview
+	if err == nil && form.Source.Path != "" {
+		shown.FilePreview, err = h.App.Preview(c.Request().Context(), form.Source)
+	}
+	shown.FormError, err = invalidMessage(err)
+	if err != nil {
+		return err
+	}
+	return respond.HTML(c, http.StatusOK, sourceform.PreviewFragment(shown))
+}
+
+func (h Handler) showDeleteSource(c echo.Context) error {
+	source, err := h.App.Source(c.Request().Context(), request.ID(c))
+	if err != nil {
+		return err
+	}
+	return sourcesSection(c, http.StatusOK, "Delete "+source.Name, sourcepage.DeletePage(source))
+}
+
+func (h Handler) deleteSource(c echo.Context) error {
+	return redirect(c, "/", h.App.DeleteSource(c.Request().Context(), request.Actor(c), request.ID(c)))
+}
+
+// readSourceForm returns what was typed even with an error.
+func readSourceForm(c echo.Context) (sourceform.SourceForm, error) {
+	values, err := request.Form(c)
+	form := sourceform.SourceForm{Landing: map[string]string{}, Source: app.Source{
+		Name: values.Get("name"), Path: values.Get("path"), Group: values.Get("group"),
+		Newest: values.Get("take") == "newest", Watch: values.Has("watch"),
+	}}
+	for _, setting := range dialect.AllSettings {
+		*setting.Value(&form.Source.Format) = values.Get(setting.Name)
+	}
+	for _, field := range app.LandingFields {
+		if values.Get(field.Name) != "" {
+			form.Landing[field.Name] = values.Get(field.Name)
+		}
+	}
+	if err == nil {
+		form.Source.Landing, err = app.ParseLanding(form.Landing)
+	}
+	return form, err
+}
+
+// renderSourceError shows the form again, as it was typed, if the error is about one of its fields.
+func (h Handler) renderSourceError(c echo.Context, form sourceform.SourceForm, err error) error {
+	status, body := respond.Explain(err)
+	if body.Field == "" {
+		return err
+	}
+	form.Invalid = app.InvalidError{Field: body.Field, Message: body.Error}
+	return h.renderSourceForm(c, status, form)
+}
+
+func (h Handler) renderSourceForm(c echo.Context, status int, form sourceform.SourceForm) error {
+	if err := h.addChoices(c, &form); err != nil {
+		return err
+	}
+	return sourcesSection(c, status, form.Title(), sourceform.Page(form))
+}
+
+// addChoices gives a form the folders and groups that it suggests.
+func (h Handler) addChoices(c echo.Context, form *sourceform.SourceForm) (err error) {
+	form.Dirs = h.App.ServedFolders()
+	form.Groups, err = h.App.Groups(c.Request().Context())
+	return err
+}
+
+// sourcesSection sends a page that belongs under Sources in the navigation.
+func sourcesSection(c echo.Context, status int, title string, content templ.Component) error {
+	return respond.Page(c, status, web.Page{Title: title, Section: web.SourcesSection, Content: content})
+}

@@ -1,0 +1,98 @@
+package app
+
+import "context"
+
+// saveProgress stores an active run and, if files are given, its estimate. The caller holds s.mu.
+func (s *Service) saveProgress(ctx context.Context, run Run, files Files) error {
+	files = s.config.Store.Prepare(files)
+	return s.config.Store.UpdateProgress(ctx, func(tx ProgressWriter) error { return saveRun(tx, run, files) })
+}
+
+// saveEnd stores a run that has ended, with its weights, its delivery and its event. The caller holds s.mu.
+func (s *Service) saveEnd(ctx context.Context, actor Actor, j *job, files Files) error {
+	run := j.run
+	files = s.config.Store.Prepare(files)
+	return s.commit(ctx, func(tx Tx) (_ []Event, err error) {
+		if err := saveRun(tx, run, files); err != nil {
+			return nil, err
+		}
+		values := RunValues{RunID: run.ID, State: run.State, Error: run.Error}
+		if run.State == Done && files.Counted != nil {
+			delivery := newDelivery(*run.Count, files.Counted)
+			values.Records = &delivery.Records
+			values.Warnings, err = recordDelivery(tx, run.SourceID, delivery)
+			if err != nil {
+				return nil, err
+			}
+		}
+		return []Event{newEvent(actor, RunEnded, j.source.subject(), nil, values)}, rememberFiles(tx, run)
+	})
+}
+
+// saveRun stores a run and, if files are given, the weight that they belong to.
+func saveRun(tx ProgressWriter, run Run, files Files) error {
+	if err := tx.UpdateRun(run); err != nil {
+		return err
+	}
+	switch {
+	case run.State == Waiting: // Any estimate was of files that have changed since.
+		return tx.DeleteEstimate(run.ID)
+	case files.Estimated != nil:
+		return saveEstimate(tx, run, files)
+	case files.Counted != nil:
+		return saveCount(tx, run, files)
+	default:
+		return nil
+	}
+}
+
+// saveEstimate makes a run's estimate the source's own. The source keeps its count only if that is of
+// the same files.
+func saveEstimate(tx ProgressWriter, run Run, files Files) error {
+	_, count, err := tx.CurrentWeights(run.SourceID)
+	if err != nil {
+		return err
+	}
+	if err := tx.AddEstimate(run.SourceID, *run.Estimate, files); err != nil {
+		return err
+	}
+	if count.Fingerprint == run.Estimate.Fingerprint {
+		return tx.SetCurrentWeights(run.SourceID, run.ID, count.RunID)
+	}
+	if err := tx.SetCurrentTables(run.SourceID, files); err != nil {
+		return err
+	}
+	return tx.SetCurrentWeights(run.SourceID, run.ID, 0)
+}
+
+// saveCount makes a run's count the source's own. The source keeps its estimate only if that is of the
+// same files.
+func saveCount(tx ProgressWriter, run Run, files Files) error {
+	estimate, _, err := tx.CurrentWeights(run.SourceID)
+	if err != nil {
+		return err
+	}
+	if estimate.Fingerprint != run.Count.Fingerprint {
+		estimate.RunID = 0
+	}
+	if err := tx.AddCount(run.SourceID, *run.Count, files); err != nil {
+		return err
+	}
+	if err := tx.SetCurrentTables(run.SourceID, files); err != nil {
+		return err
+	}
+	return tx.SetCurrentWeights(run.SourceID, estimate.RunID, run.ID)
+}
+
+// rememberFiles tells a source which files its run saw, and on which drive.
+func rememberFiles(tx RunWriter, run Run) error {
+	var listingDigest, mount *string
+	// After only an estimate, a watch must still count the files.
+	if run.Mode != EstimateOnly {
+		listingDigest = &run.ListingDigest
+	}
+	if run.Mount != "" {
+		mount = &run.Mount
+	}
+	return tx.SetLastSeen(run.ID, listingDigest, mount)
+}
