@@ -14,6 +14,7 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/blocks"
+	"github.com/weighbridge/weighbridge/measure/plan"
 )
 
 const shopSchema = `
@@ -42,7 +43,7 @@ func TestAPlanFollowsItsGroupsSchemaAcrossARestart(t *testing.T) {
 	a.stop()
 	a.start()
 
-	got := decode[app.LoadPlan](a.page("/api/v1/plan?group=Shop&workers=2", `"no_forecast":"a forecast needs`))
+	got := decode[plan.Plan](a.page("/api/v1/plan?group=Shop&workers=2", `"no_forecast":"a forecast needs`))
 	if want := [][]string{{"customers", "staff", "stores"}, {"orders"}, {"items"}}; !reflect.DeepEqual(sortedEach(got.Waves), want) {
 		t.Errorf("waves %v, want %v", got.Waves, want)
 	}
@@ -50,7 +51,7 @@ func TestAPlanFollowsItsGroupsSchemaAcrossARestart(t *testing.T) {
 		t.Errorf("a file of two sources must count once: total %+v, first table %+v", got.Total, got.Tables[0])
 	}
 	if len(got.Cycles) != 1 || len(got.Failed) != 1 || len(got.UnmatchedFiles) != 1 || got.Forecast != nil {
-		t.Errorf("got %+v", got.Plan)
+		t.Errorf("got %+v", got)
 	}
 	a.page("/plan?group=shop", "customers → orders → items", "Cycle:", "not weighed yet", "notes.csv", "Give a load rate")
 	a.page("/api/v1/plan/schedule?group=shop&ignore_keys=true", "worker,start_records", ",0,5000,items,")
@@ -70,7 +71,7 @@ func TestAForecastComesFromARateOrFromRealLoads(t *testing.T) {
 	const pace = "/api/v1/plan/pace"
 	expectLoadOf := func(seconds float64) {
 		t.Helper()
-		load := decode[app.LoadPlan](a.page("/api/v1/plan")).Forecast.Load
+		load := decode[plan.Plan](a.page("/api/v1/plan")).Forecast.Load
 		if load.LowSeconds > seconds || load.HighSeconds < seconds || load.HighSeconds > 4*seconds {
 			t.Errorf("got %+v, want a range round %g s", load, seconds)
 		}

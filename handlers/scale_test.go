@@ -30,7 +30,7 @@ func (a *testServer) fill(count, rounds int) {
 	ctx := a.t.Context()
 	a.writeLarge("large.csv", 1)
 	model := must(a.store.Run(ctx, a.weigh(a.addSource("large.csv"), app.Both).ID))
-	file := must(a.store.PresentFiles(ctx, model.SourceID))[0]
+	file := must(a.store.CurrentCountedFiles(ctx, model.SourceID))[0]
 	file.Density = nil
 	a.check(a.store.Update(ctx, func(tx app.Tx) ([]app.Event, error) {
 		sources := make([]app.Source, count+1)
@@ -83,7 +83,7 @@ func (a *testServer) storeRun(tx app.Tx, source app.Source, model app.Weighing, 
 func (a *testServer) recount(sourceID int64) {
 	ctx := a.t.Context()
 	source := must(a.fs.service.SourceStatus(ctx, sourceID))
-	files := must(a.store.PresentFiles(ctx, sourceID))
+	files := must(a.store.CurrentCountedFiles(ctx, sourceID))
 	a.check(a.store.Update(ctx, func(tx app.Tx) ([]app.Event, error) {
 		a.storeRun(tx, source.Source, source.Weighing, files, time.Unix(0, files[0].Identity.ModifiedNS))
 		return testEvent, nil

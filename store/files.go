@@ -118,8 +118,8 @@ func (s *Store) EstimatedFiles(ctx context.Context, runID int64, page app.Page) 
 	return files[weight.FileEstimate](ctx, s.reader, `SELECT set_id FROM estimates WHERE run_id = ?`, runID, page)
 }
 
-// PresentFiles returns all the files of a source's present count, if it has one.
-func (s *Store) PresentFiles(ctx context.Context, sourceID int64) ([]weight.FileCount, error) {
+// CurrentCountedFiles returns all the files of a source's current count, if it has one.
+func (s *Store) CurrentCountedFiles(ctx context.Context, sourceID int64) ([]weight.FileCount, error) {
 	return files[weight.FileCount](ctx, s.reader,
 		`SELECT c.set_id FROM sources s JOIN counts c ON c.run_id = s.count_run_id WHERE s.id = ?`, sourceID, everything)
 }

@@ -6,9 +6,9 @@ import (
 	"github.com/weighbridge/weighbridge/measure/app"
 )
 
-// Pace returns nil if none was saved for that group.
-func (s *Store) Pace(ctx context.Context, group string) (*app.Pace, error) {
-	return first(all(ctx, s.reader, jsonColumn[*app.Pace],
+// Rates returns nil if none was saved for that group.
+func (s *Store) Rates(ctx context.Context, group string) (*app.RateSettings, error) {
+	return first(all(ctx, s.reader, jsonColumn[*app.RateSettings],
 		`SELECT (SELECT pace_json FROM load_settings WHERE group_name = ?)`, group))
 }
 
@@ -18,10 +18,10 @@ func (s *Store) Schema(ctx context.Context, group string) (app.Schema, error) {
 		`SELECT (SELECT schema_json FROM load_settings WHERE group_name = ?)`, group))
 }
 
-func (t transaction) SavePace(group string, pace app.Pace) error {
+func (t transaction) SaveRates(group string, rates app.RateSettings) error {
 	return t.exec(`
 		INSERT INTO load_settings (group_name, pace_json) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET pace_json = ?2`,
-		group, asJSON{pace})
+		group, asJSON{rates})
 }
 
 func (t transaction) SaveSchema(group string, schema app.Schema) error {

@@ -461,7 +461,7 @@ paths:
         default: {$ref: "#/components/responses/Error"}
   /plan/pace:
     get:
-      operationId: getPace
+      operationId: getRates
       summary: Get the workers and the rates
       parameters:
         - {$ref: "#/components/parameters/planGroup"}
@@ -473,7 +473,7 @@ paths:
               schema: {$ref: "#/components/schemas/Pace"}
         default: {$ref: "#/components/responses/Error"}
     patch:
-      operationId: editPace
+      operationId: editRates
       summary: Change the fields that the body names
       parameters:
         - {$ref: "#/components/parameters/planGroup"}

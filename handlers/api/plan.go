@@ -28,11 +28,11 @@ func (h handler) withSettings(handle func(echo.Context, app.LoadSettings) error)
 
 // planWithWorkers plans for the number of workers in the address, if it has one.
 func (h handler) planWithWorkers(c echo.Context, settings app.LoadSettings) (app.GroupPlan, error) {
-	workers, err := request.Number(c, "workers", settings.Pace.Workers, 1, plan.MaxWorkers)
+	workers, err := request.Number(c, "workers", settings.Rates.Workers, 1, plan.MaxWorkers)
 	if err != nil {
 		return app.GroupPlan{}, err
 	}
-	settings.Pace.Workers = workers
+	settings.Rates.Workers = workers
 	return h.app.PlanGroup(c.Request().Context(), group(c), settings)
 }
 
@@ -42,9 +42,9 @@ func (h handler) getPlan(c echo.Context, settings app.LoadSettings) error {
 		return err
 	}
 	answer := struct {
-		app.LoadPlan
+		*plan.Plan
 		NoForecast string `json:"no_forecast,omitempty"`
-	}{LoadPlan: made.LoadPlan}
+	}{Plan: made.Plan}
 	if made.Total == nil {
 		answer.NoForecast = "no weighed file is in the plan"
 	} else if made.Forecast == nil || made.Forecast.Load == nil {
@@ -75,25 +75,25 @@ func (h handler) getSchedule(c echo.Context, settings app.LoadSettings) error {
 	return c.Blob(http.StatusOK, csvType, table.Bytes())
 }
 
-func getPace(c echo.Context, settings app.LoadSettings) error {
-	settings.Pace.Loads = append([]plan.Load{}, settings.Pace.Loads...) // never null
-	return c.JSON(http.StatusOK, settings.Pace)
+func getRates(c echo.Context, settings app.LoadSettings) error {
+	settings.Rates.Loads = append([]plan.Load{}, settings.Rates.Loads...) // never null
+	return c.JSON(http.StatusOK, settings.Rates)
 }
 
-func (h handler) editPace(c echo.Context, settings app.LoadSettings) error {
+func (h handler) editRates(c echo.Context, settings app.LoadSettings) error {
 	// Decoding over the stored loads would leave their fields in the new ones.
-	storedLoads := settings.Pace.Loads
-	settings.Pace.Loads = nil
-	if err := readJSON(c, &settings.Pace); err != nil {
+	storedLoads := settings.Rates.Loads
+	settings.Rates.Loads = nil
+	if err := readJSON(c, &settings.Rates); err != nil {
 		return err
 	}
-	if settings.Pace.Loads == nil {
-		settings.Pace.Loads = storedLoads
+	if settings.Rates.Loads == nil {
+		settings.Rates.Loads = storedLoads
 	}
-	if err := h.app.SavePace(c.Request().Context(), request.Actor(c), group(c), settings.Pace); err != nil {
+	if err := h.app.SaveRates(c.Request().Context(), request.Actor(c), group(c), settings.Rates); err != nil {
 		return err
 	}
-	return getPace(c, settings)
+	return getRates(c, settings)
 }
 
 func getSchema(c echo.Context, settings app.LoadSettings) error {
@@ -131,7 +131,7 @@ func (h handler) reconcile(c echo.Context, settings app.LoadSettings) error {
 	if err != nil {
 		return err
 	}
-	result, err := h.app.Reconcile(c.Request().Context(), made.LoadPlan, made.Sources, bytes.NewReader(counts))
+	result, err := h.app.Reconcile(c.Request().Context(), made.Plan, made.Sources, bytes.NewReader(counts))
 	if err != nil {
 		return err
 	}

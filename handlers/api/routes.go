@@ -68,8 +68,8 @@ func Register(e *echo.Echo, service *app.Service) {
 
 	v1.GET("/plan", h.withSettings(h.getPlan))
 	v1.GET("/plan/schedule", h.withSettings(h.getSchedule))
-	v1.GET("/plan/pace", h.withSettings(getPace))
-	v1.PATCH("/plan/pace", h.withSettings(h.editPace))
+	v1.GET("/plan/pace", h.withSettings(getRates))
+	v1.PATCH("/plan/pace", h.withSettings(h.editRates))
 	v1.GET("/plan/schema", h.withSettings(getSchema))
 	v1.PUT("/plan/schema", h.withSettings(h.putSchema))
 	v1.DELETE("/plan/schema", h.deleteSchema)

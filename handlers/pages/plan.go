@@ -33,7 +33,7 @@ func (h Handler) loadPlan(c echo.Context) (view planpage.View, err error) {
 	if err != nil {
 		return view, err
 	}
-	view.LoadPlan, view.Sources = made.LoadPlan, made.Sources
+	view.Plan, view.Sources = made.Plan, made.Sources
 	view.Pager = tablesPage.pager("/plan", c.QueryParams(), len(view.Tables))
 	view.Groups, err = h.App.Groups(ctx)
 	return view, err
@@ -92,20 +92,20 @@ func (h Handler) saveWorkers(c echo.Context, group string) error {
 	if err != nil {
 		return err
 	}
-	settings.Pace.Workers = readWorkers(c)
-	return h.App.SavePace(c.Request().Context(), request.Actor(c), group, settings.Pace)
+	settings.Rates.Workers = readWorkers(c)
+	return h.App.SaveRates(c.Request().Context(), request.Actor(c), group, settings.Rates)
 }
 
 func (h Handler) saveRates(c echo.Context, group string) (err error) {
-	pace := app.Pace{Workers: readWorkers(c), Rate: c.FormValue("rate"), Transfer: c.FormValue("transfer")}
+	rates := app.RateSettings{Workers: readWorkers(c), Rate: c.FormValue("rate"), Transfer: c.FormValue("transfer")}
 	loads := c.FormValue("loads")
 	if strings.TrimSpace(loads) != "" {
-		pace.Loads, err = plan.ParseLoads(strings.NewReader(loads))
+		rates.Loads, err = plan.ParseLoads(strings.NewReader(loads))
 		if err != nil {
 			return &app.InvalidError{Field: "loads", Message: err.Error()}
 		}
 	}
-	return h.App.SavePace(c.Request().Context(), request.Actor(c), group, pace)
+	return h.App.SaveRates(c.Request().Context(), request.Actor(c), group, rates)
 }
 
 func (h Handler) saveSchema(c echo.Context, group string) error {
@@ -147,6 +147,6 @@ func (h Handler) reconcile(c echo.Context) error {
 	}
 	view.Values = form
 	counts := strings.NewReader(form.Get("counts"))
-	view.Reconciliation, err = h.App.Reconcile(c.Request().Context(), view.LoadPlan, view.Sources, counts)
+	view.Reconciliation, err = h.App.Reconcile(c.Request().Context(), view.Plan, view.Sources, counts)
 	return renderPlan(c, view, planpage.ReconcileTab, err)
 }

@@ -39,7 +39,7 @@ const (
 	ReportUnshared Action = "report.unshared"
 	ReportDeleted  Action = "report.deleted"
 
-	PaceChanged   Action = "plan.pace_changed"
+	RatesChanged  Action = "plan.rates_changed"
 	SchemaChanged Action = "plan.schema_changed"
 
 	BrowserSignedIn  Action = "browser.signed_in"

@@ -1,47 +1,51 @@
 package app
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
+	"sync"
 	"time"
 
+	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/plan"
+	"github.com/weighbridge/weighbridge/measure/storage"
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
-// Pace is what the user has said of how the load will run.
-type Pace struct {
+// RateSettings are the number of workers and the rates that the user has entered for a forecast.
+type RateSettings struct {
 	Workers int `json:"workers"`
-	// Rate is that of one worker, and Transfer that of the link, as they were typed.
+	// Rate is one worker's load rate, and Transfer the network's rate, both as typed.
 	Rate     string `json:"rate"`
 	Transfer string `json:"transfer"`
-	// Loads are real ones. They take the place of Rate.
+	// Loads are recorded loads. If there are any, they take the place of Rate.
 	Loads []plan.Load `json:"loads"`
 }
 
-// Validate names the field that is wrong.
-func (p Pace) Validate() error {
-	_, err := p.parse()
+// Validate returns an [InvalidError] that names the first field that is wrong.
+func (r RateSettings) Validate() error {
+	_, err := r.parse()
 	return err
 }
 
-func (p Pace) parse() (plan.Rates, error) {
-	if err := plan.CheckWorkers(p.Workers); err != nil {
+func (r RateSettings) parse() (plan.Rates, error) {
+	if err := plan.CheckWorkers(r.Workers); err != nil {
 		return plan.Rates{}, invalidf("workers", "%v", err)
 	}
-	if len(p.Loads) == 0 {
-		p.Loads = nil
+	if len(r.Loads) == 0 {
+		r.Loads = nil
 	}
-	rates, err := plan.ParseRates(strings.TrimSpace(p.Rate), p.Loads, strings.TrimSpace(p.Transfer))
+	rates, err := plan.ParseRates(strings.TrimSpace(r.Rate), r.Loads, strings.TrimSpace(r.Transfer))
 	if mistake, ok := errors.AsType[*plan.RatesError](err); ok {
 		err = invalidf(mistake.Field, "%v", err)
 	}
 	return rates, err
 }
 
-// Schema is what some schema files said.
+// Schema is a saved schema, with the notes from reading its files.
 type Schema struct {
 	plan.Schema
 	Notes   []string  `json:"notes,omitempty"`
@@ -62,32 +66,62 @@ func (s *Schema) Add(name string, r io.Reader) error {
 
 // LoadSettings are kept for each group, and for all sources together.
 type LoadSettings struct {
-	Pace   Pace
+	Rates  RateSettings
 	Schema Schema
 }
 
-// LoadPlan is a plan with its forecast, which is nil while there is no rate.
-type LoadPlan struct {
-	*plan.Plan
-}
-
-// PlanLoad plans from the present figures, and reads no file, so it takes none for a copy.
-func PlanLoad(holdings []SourceFiles, settings LoadSettings) (LoadPlan, error) {
-	return planLoad(holdings, settings, nil)
-}
-
-func planLoad(holdings []SourceFiles, settings LoadSettings, digest func(weight.Outcome) (string, error)) (made LoadPlan, err error) {
-	rates, err := settings.Pace.parse()
+// planLoad plans from the sources' current weights. It reads only files that may be copies of one another.
+func (s *Service) planLoad(ctx context.Context, sources []SourceFiles, settings LoadSettings) (*plan.Plan, error) {
+	rates, err := settings.Rates.parse()
 	if err != nil {
-		return made, err
+		return nil, err
 	}
-	opts := plan.Options{Workers: settings.Pace.Workers, Rates: rates, Digest: digest}
-	var files []plan.File
-	for _, file := range LoadFiles(holdings) {
-		files = append(files, file.File)
+	loadFiles := LoadFiles(sources)
+	files := make([]plan.File, len(loadFiles))
+	for i, file := range loadFiles {
+		files[i] = file.File
 	}
-	if made.Plan, err = plan.New(files, &settings.Schema.Schema, opts); err != nil {
-		return made, invalidf("schema", "%v", err)
+	opts := plan.Options{Workers: settings.Rates.Workers, Rates: rates, Digest: s.digester(ctx, sources)}
+	made, err := plan.New(files, &settings.Schema.Schema, opts)
+	if err != nil {
+		return nil, invalidf("schema", "%v", err)
 	}
-	return made, err
+	return made, ctx.Err()
+}
+
+// knownDigest is the digest of the rows in one version of a file.
+type knownDigest struct {
+	identity storage.Identity
+	digest   string
+}
+
+// digester returns a [plan.Options.Digest] that reads each version of a file only once.
+func (s *Service) digester(ctx context.Context, sources []SourceFiles) func(weight.Outcome) (string, error) {
+	sourceIDs := sync.OnceValue(func() map[string]int64 { return sourcesByPath(sources) })
+	return func(file weight.Outcome) (string, error) {
+		stored, _ := s.digests.Load(file.Path)
+		if known, ok := stored.(knownDigest); ok && known.identity == file.Identity {
+			return known.digest, nil
+		}
+		return inspect(ctx, s, sourceIDs()[file.Path], func(ctx context.Context, source Source) (string, error) {
+			digest, err := measure.Digest(ctx, file, s.options(source))
+			if err == nil {
+				s.digests.Store(file.Path, knownDigest{file.Identity, digest})
+			}
+			return digest, err
+		})
+	}
+}
+
+// sourcesByPath maps the path of each weighed file to the ID of a source that has it.
+func sourcesByPath(sources []SourceFiles) map[string]int64 {
+	ids := map[string]int64{}
+	for _, source := range sources {
+		for file, figures := range source.All() {
+			if figures != nil {
+				ids[file.Path] = source.SourceID
+			}
+		}
+	}
+	return ids
 }

@@ -9,17 +9,17 @@ import (
 
 // GroupPlan is the load plan of a group or of all sources, with the sources that it was made from.
 type GroupPlan struct {
-	LoadPlan
+	*plan.Plan
 	Sources []SourceFiles
 }
 
 // PlanGroup plans the load of a group's sources, or of all sources if group is "".
 func (s *Service) PlanGroup(ctx context.Context, group string, settings LoadSettings) (GroupPlan, error) {
-	sources, err := s.config.Store.Holdings(ctx, Filter{Group: group})
+	sources, err := s.config.Store.SourceFiles(ctx, Filter{Group: group})
 	if err != nil {
 		return GroupPlan{}, err
 	}
-	made, err := s.PlanLoad(ctx, sources, settings)
+	made, err := s.planLoad(ctx, sources, settings)
 	return GroupPlan{made, sources}, err
 }
 
@@ -37,25 +37,25 @@ func (s *Service) LoadSettings(ctx context.Context, group string) (LoadSettings,
 	return s.loadSettings(ctx, group)
 }
 
-// loadSettings gives a group that has no Pace of its own the Pace of all sources. A schema is never inherited.
+// loadSettings gives a group that has no rates of its own the rates of all sources. A schema is never inherited.
 func (s *Service) loadSettings(ctx context.Context, group string) (LoadSettings, error) {
-	pace, err := s.config.Store.Pace(ctx, group)
-	if err == nil && pace == nil && group != "" {
-		pace, err = s.config.Store.Pace(ctx, "")
+	rates, err := s.config.Store.Rates(ctx, group)
+	if err == nil && rates == nil && group != "" {
+		rates, err = s.config.Store.Rates(ctx, "")
 	}
 	if err != nil {
 		return LoadSettings{}, err
 	}
-	if pace == nil {
-		pace = &Pace{Workers: plan.DefaultWorkers}
+	if rates == nil {
+		rates = &RateSettings{Workers: plan.DefaultWorkers}
 	}
 	schema, err := s.config.Store.Schema(ctx, group)
-	return LoadSettings{Pace: *pace, Schema: schema}, err
+	return LoadSettings{Rates: *rates, Schema: schema}, err
 }
 
-// SavePace replaces the workers and rates in a group's settings.
-func (s *Service) SavePace(ctx context.Context, actor Actor, group string, pace Pace) error {
-	if err := pace.Validate(); err != nil {
+// SaveRates replaces the workers and rates in a group's settings.
+func (s *Service) SaveRates(ctx context.Context, actor Actor, group string, rates RateSettings) error {
+	if err := rates.Validate(); err != nil {
 		return err
 	}
 	s.mu.Lock()
@@ -65,7 +65,7 @@ func (s *Service) SavePace(ctx context.Context, actor Actor, group string, pace 
 		return err
 	}
 	return s.commit(ctx, func(tx Tx) ([]Event, error) {
-		return []Event{newEvent(actor, PaceChanged, planSubject(group), old.Pace, pace)}, tx.SavePace(group, pace)
+		return []Event{newEvent(actor, RatesChanged, planSubject(group), old.Rates, rates)}, tx.SaveRates(group, rates)
 	})
 }
 

@@ -19,7 +19,7 @@ type Caption struct {
 	Notes string `json:"notes"`
 }
 
-// Validate names the field that is wrong.
+// Validate returns an [InvalidError] that names the first field that is wrong.
 func (c Caption) Validate() error {
 	if utf8.RuneCountInString(c.Notes) > MaxNotesLength {
 		return invalidf("notes", "the notes are longer than %d characters", MaxNotesLength)
@@ -27,18 +27,18 @@ func (c Caption) Validate() error {
 	return checkText("title", c.Title, MaxNameLength)
 }
 
-// On gives the report with this title and these notes, and all else as it was.
-func (c Caption) On(r report.Report) report.Report {
+// applyTo returns the report with this title and these notes, escaped as [report.Build] escapes them.
+func (c Caption) applyTo(r report.Report) report.Report {
 	written := report.Build(report.Input{Title: c.Title, Notes: c.Notes})
 	r.Title, r.Notes = written.Title, written.Notes
 	return r
 }
 
-// ReportEntry is what a list of reports shows of one.
+// ReportEntry is one row in the list of reports.
 type ReportEntry struct {
 	ID    int64
 	Title string
-	// Scope says in words which sources were chosen, and ScopeKey is equal for the same choice.
+	// Scope says in words which sources were chosen, and ScopeKey is equal for reports of the same choice.
 	Scope, ScopeKey string
 	CreatedAt       time.Time
 	Tally           report.Tally
@@ -49,40 +49,42 @@ type ReportEntry struct {
 
 // Inventory is some sources and their files, as they were at one moment.
 type Inventory struct {
-	// Standings and Holdings have the same sources in the same order.
-	Standings []SourceStatus
-	Holdings  []SourceFiles
+	// Statuses and Files have the same sources in the same order.
+	Statuses []SourceStatus
+	Files    []SourceFiles
 }
 
-// Freeze builds a report. It lists the sources' files, to tell which weights are stale.
-func (s *Service) Freeze(ctx context.Context, of Inventory, settings LoadSettings, earlier *report.Report) (report.Report, error) {
+// buildReport builds a report. It lists the sources' files, to tell which weights are stale.
+func (s *Service) buildReport(ctx context.Context, inventory Inventory, settings LoadSettings, earlier *report.Report) (report.Report, error) {
 	in := report.Input{
-		Time: time.Now(), Sources: make([]report.Source, len(of.Holdings)), Earlier: earlier,
+		Time: time.Now(), Sources: make([]report.Source, len(inventory.Files)), Earlier: earlier,
 	}
-	listEach(ctx, len(of.Holdings), func(ctx context.Context, i int) {
-		in.Sources[i] = s.reportSource(ctx, of.Standings[i], of.Holdings[i], in.Time)
+	listEach(ctx, len(inventory.Files), func(ctx context.Context, i int) {
+		in.Sources[i] = s.reportSource(ctx, inventory.Statuses[i], inventory.Files[i], in.Time)
 	})
-	var err error
-	if in.Forecast, err = s.forecastAll(ctx, of.Holdings, settings); err != nil {
+	forecast, err := s.forecastAll(ctx, inventory.Files, settings)
+	if err != nil {
 		return report.Report{}, err
 	}
+	in.Forecast = forecast
 	return report.Build(in), ctx.Err()
 }
 
-// forecastAll covers every weighed file, as a report's total does. It is nil while there is no rate.
-func (s *Service) forecastAll(ctx context.Context, holdings []SourceFiles, settings LoadSettings) (*plan.Forecast, error) {
-	rates, err := settings.Pace.parse()
+// forecastAll forecasts the load of every weighed file, to match a report's total: it ignores a schema
+// that would leave some out. The forecast is nil if there is no rate.
+func (s *Service) forecastAll(ctx context.Context, sources []SourceFiles, settings LoadSettings) (*plan.Forecast, error) {
+	rates, err := settings.Rates.parse()
 	if err != nil || rates.IsZero() {
 		return nil, err
 	}
-	made, err := s.PlanLoad(ctx, holdings, settings)
+	made, err := s.planLoad(ctx, sources, settings)
 	if err != nil {
 		return nil, err
 	}
 	if len(made.UnmatchedFiles)+len(made.Ambiguous) == 0 {
 		return made.Forecast, nil
 	}
-	made, err = s.PlanLoad(ctx, holdings, LoadSettings{Pace: settings.Pace})
+	made, err = s.planLoad(ctx, sources, LoadSettings{Rates: settings.Rates})
 	if err != nil || made.Forecast == nil {
 		return nil, err
 	}

@@ -68,11 +68,11 @@ func (s *Service) CreateReport(ctx context.Context, actor Actor, request ReportR
 	if err != nil {
 		return 0, err
 	}
-	built, err := s.Freeze(ctx, inventory, settings, earlier)
+	built, err := s.buildReport(ctx, inventory, settings, earlier)
 	if err != nil {
 		return 0, err
 	}
-	built = request.On(built)
+	built = request.applyTo(built)
 	err = s.commit(ctx, func(tx Tx) (_ []Event, err error) {
 		id, err = tx.AddReport(built, request.scope(), request.scopeKey())
 		entry := ReportEntry{ID: id, Title: built.Title, Scope: request.scope()}
@@ -106,7 +106,7 @@ func (s *Service) reportInventory(ctx context.Context, request ReportRequest) (I
 		filter = Filter{IDs: request.IDs}
 	}
 	inventory, err := s.config.Store.Inventory(ctx, filter)
-	found := len(inventory.Holdings)
+	found := len(inventory.Files)
 	switch {
 	case err != nil:
 	case found == 0:

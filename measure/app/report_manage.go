@@ -39,7 +39,7 @@ func (s *Service) EditReport(ctx context.Context, actor Actor, id int64, caption
 	if err != nil {
 		return err
 	}
-	edited := caption.On(old)
+	edited := caption.applyTo(old)
 	before := Caption{Title: old.Title, Notes: old.Notes}
 	after := Caption{Title: edited.Title, Notes: edited.Notes}
 	subject := ReportEntry{ID: id, Title: after.Title}.subject()

@@ -52,7 +52,7 @@ func (s *Service) prepareCount(ctx context.Context, j *job, options measure.Opti
 	if err != nil || !j.request.Changed {
 		return input, err
 	}
-	counted, err := s.config.Store.PresentFiles(ctx, j.source.ID)
+	counted, err := s.config.Store.CurrentCountedFiles(ctx, j.source.ID)
 	earlier := byFile(counted)
 	for _, entry := range input.entries {
 		results := earlier[entry.Path]

@@ -19,7 +19,7 @@ func (s *Service) SourceIDs(ctx context.Context, filter Filter) ([]int64, error)
 
 // SourceStatus returns one source with its last run and its weights.
 func (s *Service) SourceStatus(ctx context.Context, id int64) (SourceStatus, error) {
-	return s.config.Store.Standing(ctx, id)
+	return s.config.Store.SourceStatus(ctx, id)
 }
 
 // ListSources returns a page of the sources that match, and the sum of all that do. A sort that is not
@@ -29,7 +29,7 @@ func (s *Service) ListSources(ctx context.Context, filter Filter, sort string, p
 	if err != nil {
 		return nil, summary, err
 	}
-	sources, err := s.config.Store.Standings(ctx, filter, sort, page.Within(summary.Sources))
+	sources, err := s.config.Store.SourceStatuses(ctx, filter, sort, page.Within(summary.Sources))
 	return sources, summary, err
 }
 

@@ -41,9 +41,9 @@ type SourceReader interface {
 	// CountedListings returns, by source ID, the ListingDigest of each source whose last run is a whole count.
 	CountedListings(ctx context.Context) (map[int64]string, error)
 
-	Standing(ctx context.Context, id int64) (SourceStatus, error)
-	Standings(ctx context.Context, filter Filter, sort string, page Page) ([]SourceStatus, error)
-	Holdings(ctx context.Context, filter Filter) ([]SourceFiles, error)
+	SourceStatus(ctx context.Context, id int64) (SourceStatus, error)
+	SourceStatuses(ctx context.Context, filter Filter, sort string, page Page) ([]SourceStatus, error)
+	SourceFiles(ctx context.Context, filter Filter) ([]SourceFiles, error)
 	Inventory(ctx context.Context, filter Filter) (Inventory, error)
 }
 
@@ -58,8 +58,8 @@ type RunReader interface {
 	// CountedFiles and EstimatedFiles list failures first, then files with findings, then the rest.
 	CountedFiles(ctx context.Context, runID int64, page Page) ([]weight.FileCount, error)
 	EstimatedFiles(ctx context.Context, runID int64, page Page) ([]weight.FileEstimate, error)
-	// PresentFiles returns all the files of a source's current count, if it has one.
-	PresentFiles(ctx context.Context, sourceID int64) ([]weight.FileCount, error)
+	// CurrentCountedFiles returns all the files of a source's current count, if it has one.
+	CurrentCountedFiles(ctx context.Context, sourceID int64) ([]weight.FileCount, error)
 }
 
 // ReportReader reads reports.
@@ -74,8 +74,8 @@ type ReportReader interface {
 
 // LoadSettingsReader reads what was saved for a group, or under "" for all sources together.
 type LoadSettingsReader interface {
-	// Pace is nil if none was saved.
-	Pace(ctx context.Context, group string) (*Pace, error)
+	// Rates is nil if none was saved.
+	Rates(ctx context.Context, group string) (*RateSettings, error)
 	// Schema is empty if none was saved.
 	Schema(ctx context.Context, group string) (Schema, error)
 }
@@ -93,7 +93,7 @@ type Tx interface {
 	RunWriter
 	DeliveryWriter
 	ReportWriter
-	SavePace(group string, pace Pace) error
+	SaveRates(group string, rates RateSettings) error
 	SaveSchema(group string, schema Schema) error
 	SignInWriter
 }

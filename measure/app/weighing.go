@@ -11,7 +11,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
-// Provenance says which run took a weight, of what, and when.
+// Provenance says which run took a weight, of which files, and when.
 type Provenance struct {
 	RunID int64
 	// Fingerprint is equal for weights of the same version of the same files, read with the same
@@ -21,7 +21,7 @@ type Provenance struct {
 	Elapsed     time.Duration
 }
 
-// Estimate is the estimate that a run made before any scan.
+// Estimate is the estimate that a run made before it counted.
 type Estimate struct {
 	Provenance
 	Total weight.EstimateTotal
@@ -80,8 +80,8 @@ type Comparison struct {
 	EstimateElapsed, CountElapsed time.Duration
 }
 
-// Deviation is how far a figure lies from the exact count, as a fraction of that count (or of one
-// record, if there are none).
+// Deviation is how far a number of records lies from the exact count, as a fraction of that count. A
+// count of 0 is taken as 1.
 func (c Comparison) Deviation(records int64) float64 {
 	return float64(records-c.Records) / float64(max(c.Records, 1))
 }
@@ -97,7 +97,7 @@ func (c Comparison) Held() bool {
 	return c.Estimate.Interval != nil && c.Estimate.Low <= c.Records && c.Records <= c.Estimate.High
 }
 
-// fingerprint covers the files that have a weight, since a total covers only those.
+// fingerprint is a digest of the settings and of the versions of the files that have a weight.
 func fingerprint(settings dialect.Settings, files []weight.Outcome) string {
 	d := newDigest()
 	for _, setting := range dialect.AllSettings {
@@ -114,9 +114,10 @@ func fingerprint(settings dialect.Settings, files []weight.Outcome) string {
 	return d.String()
 }
 
-// whyNoInterval is "" for estimates whose total has an interval, or no figures at all.
+// whyNoInterval says why an estimated total has no interval. It is "" if the total has one, or has no figures.
 func whyNoInterval(estimates measure.Estimates) string {
-	if total := estimates.Total.Approximation; total == nil || total.Exact || total.Interval != nil {
+	total := estimates.Total.Approximation
+	if total == nil || total.Exact || total.Interval != nil {
 		return ""
 	}
 	for _, file := range estimates.Files {

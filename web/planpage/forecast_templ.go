@@ -72,7 +72,7 @@ func ForecastTab(p View) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = web.TextField("rate", "Load rate of one worker", p.Value("rate", p.Settings.Pace.Rate), p.ErrorIn("rate"), nil).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = web.TextField("rate", "Load rate of one worker", p.Value("rate", p.Settings.Rates.Rate), p.ErrorIn("rate"), nil).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -94,7 +94,7 @@ func ForecastTab(p View) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = web.TextArea("loads", "Or real loads", p.Value("loads", loadsText(p.Settings.Pace.Loads)), p.ErrorIn("loads"), 4, "records,seconds\n1200000,31\n5400000,128").Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = web.TextArea("loads", "Or real loads", p.Value("loads", loadsText(p.Settings.Rates.Loads)), p.ErrorIn("loads"), 4, "records,seconds\n1200000,31\n5400000,128").Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -116,7 +116,7 @@ func ForecastTab(p View) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = web.TextField("transfer", "Transfer rate (optional)", p.Value("transfer", p.Settings.Pace.Transfer), p.ErrorIn("transfer"), nil).Render(templ.WithChildren(ctx, templ_7745c5c3_Var5), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = web.TextField("transfer", "Transfer rate (optional)", p.Value("transfer", p.Settings.Rates.Transfer), p.ErrorIn("transfer"), nil).Render(templ.WithChildren(ctx, templ_7745c5c3_Var5), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

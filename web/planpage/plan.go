@@ -25,7 +25,7 @@ type View struct {
 	Groups   []app.Group
 	Sources  []app.SourceFiles
 	Settings app.LoadSettings
-	app.LoadPlan
+	*plan.Plan
 	IgnoreKeys bool
 	// Pager paginates the plan's tables.
 	Pager web.Pager

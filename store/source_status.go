@@ -98,21 +98,22 @@ func (s *Store) Groups(ctx context.Context) ([]app.Group, error) {
 		`SELECT group_name, count(*) FROM sources GROUP BY group_name ORDER BY group_name`)
 }
 
-// Standing returns one source with its present figures.
-func (s *Store) Standing(ctx context.Context, id int64) (app.SourceStatus, error) {
-	return first(standings(ctx, s.reader, `WHERE s.id = ?`, id))
+// SourceStatus returns one source with its last run and its weights.
+func (s *Store) SourceStatus(ctx context.Context, id int64) (app.SourceStatus, error) {
+	return first(sourceStatuses(ctx, s.reader, `WHERE s.id = ?`, id))
 }
 
-// Standings returns a page of the sources that match, with their present figures. The sort is one of
+// SourceStatuses returns a page of the sources that match, with their last runs and weights. The sort is one of
 // [app.SortKeys], after "-" to descend; sources that lack the figure come last.
-func (s *Store) Standings(ctx context.Context, filter app.Filter, sort string, page app.Page) ([]app.SourceStatus, error) {
+func (s *Store) SourceStatuses(ctx context.Context, filter app.Filter, sort string, page app.Page) ([]app.SourceStatus, error) {
 	where, args := whereClause(filter)
-	return standings(ctx, s.reader, `WHERE s.id IN (SELECT s.id FROM sources s `+where+orderBy(sort)+` LIMIT ? OFFSET ?)`+orderBy(sort),
+	order := orderBy(sort)
+	return sourceStatuses(ctx, s.reader, `WHERE s.id IN (SELECT s.id FROM sources s `+where+order+` LIMIT ? OFFSET ?)`+order,
 		append(args, page.Limit, page.Offset)...)
 }
 
-func standings(ctx context.Context, db querier, filter string, args ...any) ([]app.SourceStatus, error) {
-	standings, err := all(ctx, db, func(s *app.SourceStatus) []any {
+func sourceStatuses(ctx context.Context, db querier, filter string, args ...any) ([]app.SourceStatus, error) {
+	found, err := all(ctx, db, func(s *app.SourceStatus) []any {
 		s.LastRun = &app.Run{}
 		return slices.Concat(sourceFields(&s.Source), runFields(s.LastRun), weighingFields(&s.Weighing),
 			[]any{asJSON{&s.Warnings}, asNanos{&s.DueAt}})
@@ -122,11 +123,11 @@ func standings(ctx context.Context, db querier, filter string, args ...any) ([]a
 		LEFT JOIN runs r ON r.id = s.last_run_id
 		LEFT JOIN estimates e ON e.run_id = s.estimate_run_id
 		LEFT JOIN counts c ON c.run_id = s.count_run_id `+filter, args...)
-	for i := range standings {
-		if standings[i].LastRunID == 0 {
-			standings[i].LastRun = nil
+	for i := range found {
+		if found[i].LastRunID == 0 {
+			found[i].LastRun = nil
 		}
-		dropAbsent(&standings[i].Weighing)
+		dropAbsent(&found[i].Weighing)
 	}
-	return standings, err
+	return found, err
 }

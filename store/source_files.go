@@ -14,22 +14,24 @@ func (s *Store) Inventory(ctx context.Context, filter app.Filter) (inventory app
 	if err != nil {
 		return inventory, err
 	}
-	defer func() { _ = tx.Rollback() }() // It wrote nothing.
-	where, args := whereClause(filter)   // It may hold the time, which must be the same for both lists.
-	if inventory.Standings, err = standings(ctx, tx, where+` ORDER BY s.name`, args...); err != nil {
+	defer func() { _ = tx.Rollback() }() // The transaction only reads.
+	// The arguments may include the time, so they are made once for both lists.
+	where, args := whereClause(filter)
+	inventory.Statuses, err = sourceStatuses(ctx, tx, where+` ORDER BY s.name`, args...)
+	if err != nil {
 		return inventory, err
 	}
-	inventory.Holdings, err = holdings(ctx, tx, where, args)
+	inventory.Files, err = sourceFiles(ctx, tx, where, args)
 	return inventory, err
 }
 
-// Holdings returns, by name, the files of the sources that match. It costs far less than an Inventory.
-func (s *Store) Holdings(ctx context.Context, filter app.Filter) ([]app.SourceFiles, error) {
+// SourceFiles returns, by name, the files of the sources that match. It costs far less than an Inventory.
+func (s *Store) SourceFiles(ctx context.Context, filter app.Filter) ([]app.SourceFiles, error) {
 	where, args := whereClause(filter)
-	return holdings(ctx, s.reader, where, args)
+	return sourceFiles(ctx, s.reader, where, args)
 }
 
-func holdings(ctx context.Context, db querier, where string, args []any) (found []app.SourceFiles, err error) {
+func sourceFiles(ctx context.Context, db querier, where string, args []any) (found []app.SourceFiles, err error) {
 	rows, err := db.QueryContext(ctx, `
 		SELECT s.id, s.name, s.path, coalesce(r.state, ''), coalesce(r.error, ''),
 			coalesce(s.count_run_id, s.estimate_run_id, 0), c.run_id IS NOT NULL, coalesce(f.results_json, '[]'), f.results_zstd
@@ -43,15 +45,16 @@ func holdings(ctx context.Context, db querier, where string, args []any) (found 
 	}
 	defer rows.Close()
 	for rows.Next() {
-		var h app.SourceFiles
+		var source app.SourceFiles
 		var counted bool
 		var results batch
-		err := rows.Scan(&h.SourceID, &h.Name, &h.Path, &h.LastState, &h.LastError, &h.RunID, &counted, &results.text, &results.packed)
+		err := rows.Scan(&source.SourceID, &source.Name, &source.Path, &source.LastState, &source.LastError,
+			&source.RunID, &counted, &results.text, &results.packed)
 		if err != nil {
 			return nil, err
 		}
-		if len(found) == 0 || found[len(found)-1].SourceID != h.SourceID {
-			found = append(found, h)
+		if len(found) == 0 || found[len(found)-1].SourceID != source.SourceID {
+			found = append(found, source)
 		}
 		if err := addFiles(&found[len(found)-1], counted, results); err != nil {
 			return nil, err
@@ -60,25 +63,26 @@ func holdings(ctx context.Context, db querier, where string, args []any) (found 
 	return found, rows.Err()
 }
 
-func addFiles(h *app.SourceFiles, counted bool, results batch) error {
+func addFiles(source *app.SourceFiles, counted bool, results batch) error {
 	if !counted {
 		var files []weight.FileEstimate
 		err := results.decode(&files)
-		h.Estimated = append(h.Estimated, files...)
+		source.Estimated = append(source.Estimated, files...)
 		return err
 	}
 	var files []struct {
 		weight.FileCount
-		// Density is most of the text, and only the page of one file needs it.
+		// Density is most of the JSON, and only the page of a single file needs it.
 		Density ignored `json:"density"`
 	}
 	err := results.decode(&files)
 	for _, file := range files {
-		h.Counted = append(h.Counted, file.FileCount)
+		source.Counted = append(source.Counted, file.FileCount)
 	}
 	return err
 }
 
+// ignored skips a JSON value without decoding it.
 type ignored struct{}
 
 func (*ignored) UnmarshalJSON([]byte) error { return nil }
