@@ -81,70 +81,68 @@ func statusOf(source app.SourceStatus) app.Status {
 
 func hasWarnings(source app.SourceStatus) bool { return len(source.WarningsAt(time.Now())) > 0 }
 
-// The store filters, sorts and adds up in SQL for speed. Each must agree with the rule in Go.
-func TestTheSQLAgreesWithTheRules(t *testing.T) {
+func TestTheFiltersAgreeWithTheStatusRule(t *testing.T) {
 	s, sources := everyKindOfSource(t)
-
-	t.Run("filters", func(t *testing.T) {
-		for _, status := range app.Statuses {
-			var want []int64
-			for _, source := range sources {
-				if string(statusOf(source)) == status || status == "warned" && hasWarnings(source) {
-					want = append(want, source.ID)
-				}
-			}
-			got, err := s.SourceIDs(t.Context(), app.Filter{Status: status})
-			slices.Sort(got)
-			if err != nil || !slices.Equal(got, want) || len(want) == 0 && status != "watched" {
-				t.Errorf("%s: got %v, want %v, %v", status, got, want, err)
-			}
-		}
-	})
-
-	t.Run("sorts", func(t *testing.T) {
-		for _, sort := range []string{"-size", "-records"} {
-			sorted, err := s.SourceStatuses(t.Context(), app.Filter{}, sort, everything)
-			check(t, err)
-			var got []int64
-			for _, source := range sorted {
-				records := int64(-1)
-				current := source.Current(source.LastRun)
-				if current.Figures != nil {
-					records = current.Records
-				}
-				got = append(got, -records)
-			}
-			if !slices.IsSorted(got) {
-				t.Errorf("%s: got %v", sort, got)
-			}
-		}
-	})
-
-	t.Run("summary", func(t *testing.T) {
-		service := serve(t, s) // This interrupts the active runs, so the sources are loaded again.
-		sources, err := s.SourceStatuses(t.Context(), app.Filter{}, "name", everything)
-		check(t, err)
-		var counted, partial, stopped, warned int
-		var figures []*weight.Figures
-		countIf := func(n *int, condition bool) {
-			if condition {
-				*n++
-			}
-		}
+	for _, status := range app.Statuses {
+		var want []int64
 		for _, source := range sources {
-			current := source.Current(source.LastRun)
-			figures = append(figures, current.Figures)
-			countIf(&counted, current.Counted)
-			countIf(&partial, current.Partial())
-			countIf(&stopped, statusOf(source) == app.StatusStopped)
-			countIf(&warned, hasWarnings(source))
+			if string(statusOf(source)) == status || status == "warned" && hasWarnings(source) {
+				want = append(want, source.ID)
+			}
 		}
-		total := weight.Sum(figures, weight.Overlap{})
-		got, err := service.Summary(t.Context(), app.Filter{})
+		got, err := s.SourceIDs(t.Context(), app.Filter{Status: status})
+		slices.Sort(got)
+		if err != nil || !slices.Equal(got, want) || len(want) == 0 && status != "watched" {
+			t.Errorf("%s: got %v, want %v, %v", status, got, want, err)
+		}
+	}
+}
+
+func TestTheSortsAgreeWithTheCurrentWeight(t *testing.T) {
+	s, _ := everyKindOfSource(t)
+	for _, sort := range []string{"-size", "-records"} {
+		sorted, err := s.SourceStatuses(t.Context(), app.Filter{}, sort, everything)
 		check(t, err)
-		if got.Sources != len(sources) || got.Counted != counted || got.Partial != partial || *got.Total != *total ||
-			got.Attention.Stopped != stopped || got.Attention.Warned != warned {
-			t.Errorf("got %+v with %+v, want a total of %+v", got, got.Total, total)
+		var got []int64
+		for _, source := range sorted {
+			records := int64(-1)
+			current := source.Current(source.LastRun)
+			if current.Figures != nil {
+				records = current.Records
+			}
+			got = append(got, -records)
 		}
-	})
+		if !slices.IsSorted(got) {
+			t.Errorf("%s: got %v", sort, got)
+		}
+	}
+}
+
+func TestTheSummaryAgreesWithASumOfEachSource(t *testing.T) {
+	s, _ := everyKindOfSource(t)
+	service := serve(t, s) // This interrupts the active runs, so the sources are loaded again.
+	sources, err := s.SourceStatuses(t.Context(), app.Filter{}, "name", everything)
+	check(t, err)
+	var counted, partial, stopped, warned int
+	var figures []*weight.Figures
+	countIf := func(n *int, condition bool) {
+		if condition {
+			*n++
+		}
+	}
+	for _, source := range sources {
+		current := source.Current(source.LastRun)
+		figures = append(figures, current.Figures)
+		countIf(&counted, current.Counted)
+		countIf(&partial, current.Partial())
+		countIf(&stopped, statusOf(source) == app.StatusStopped)
+		countIf(&warned, hasWarnings(source))
+	}
+	total := weight.Sum(figures, weight.Overlap{})
+	got, err := service.Summary(t.Context(), app.Filter{})
+	check(t, err)
+	if got.Sources != len(sources) || got.Counted != counted || got.Partial != partial || *got.Total != *total ||
+		got.Attention.Stopped != stopped || got.Attention.Warned != warned {
+		t.Errorf("got %+v with %+v, want a total of %+v", got, got.Total, total)
+	}
 }

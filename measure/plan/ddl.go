@@ -13,16 +13,16 @@ import (
 type ddlReader struct {
 	lexer
 	schema *draft
-	file  string
-	lines lineCounter
+	file   string
+	lines  lineCounter
 	// used has the offset of each CREATE, REFERENCES and SQL string that was added to the schema.
-	used           map[int]bool
+	used            map[int]bool
 	previous, token token
 	// namespace is the schema that SET search_path or USE gives to bare names.
 	namespace string
 	// table is the table that the current statement creates or alters, and constraint the last
 	// constraint name in that statement.
-	table    Name
+	table      Name
 	constraint string
 	// depth counts the open brackets since tableAt, the offset of the table's name.
 	depth, tableAt int

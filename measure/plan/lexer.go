@@ -32,9 +32,9 @@ type token struct {
 	at, end int
 }
 
-func (t token) is(keywords string) bool { return t.kind == word && oneOf(t.text, keywords) }
+func (t token) is(keywords string) bool  { return t.kind == word && oneOf(t.text, keywords) }
 func (t token) isPunct(mark string) bool { return t.kind == punctuation && t.text == mark }
-func (t token) endsBatch() bool         { return t.kind == endOfText || t.kind == endOfBatch }
+func (t token) endsBatch() bool          { return t.kind == endOfText || t.kind == endOfBatch }
 
 // statementStarts are the words that set lexer.inStatement.
 const statementStarts = "create alter drop select insert update delete merge with comment grant revoke declare " +

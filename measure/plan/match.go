@@ -16,7 +16,9 @@ type nameIndex struct {
 	schemas map[string]bool
 }
 
-func spellings(name string) [3]string { return [3]string{name, strings.ToLower(name), normalizeName(name)} }
+func spellings(name string) [3]string {
+	return [3]string{name, strings.ToLower(name), normalizeName(name)}
+}
 
 func newNameIndex(names []Name) *nameIndex {
 	x := &nameIndex{names: names, keys: [3]map[string][]int{{}, {}, {}}, schemas: map[string]bool{}}

@@ -11,8 +11,8 @@ import (
 type missedDDLScanner struct {
 	lexer
 	// used is [ddlReader.used].
-	used map[int]bool
-	missed  []int
+	used   map[int]bool
+	missed []int
 
 	// modifiers counts the words since the CREATE at createAt, and is -1 if no TABLE can follow.
 	createAt, modifiers           int

@@ -18,7 +18,8 @@ func TestPastedCounts(t *testing.T) {
 		"mysql":       "mysql> select 1\n+--------+---------+\n| name   | count(*) |\n+--------+---------+\n| orders | 1234567 |\n| t 1    |       0 |\n+--------+---------+\n2 rows in set (0.01 sec)\n",
 		"sqlcmd":      "1> go\r\nname      rows\r\n--------- -----------\r\norders        1234567\r\n\r\n(1 rows affected)\r\nname\r\n--------- --\r\nt 1                 0\r\n",
 	} {
-		if got, err := ParseCounts(strings.NewReader(text)); fmt.Sprint(got) != "[{orders 1234567} {t 1 0}]" {
+		got, err := ParseCounts(strings.NewReader(text))
+		if fmt.Sprint(got) != "[{orders 1234567} {t 1 0}]" {
 			t.Errorf("%s: got %v, %v", name, got, err)
 		}
 	}
@@ -55,7 +56,8 @@ func TestAFailedCountIsRefused(t *testing.T) {
 			t.Errorf("%s: got %v, %v", line, got, err)
 		}
 	}
-	if got, err := ParseCounts(strings.NewReader("error: 5\nERROR | 6\n")); len(got) != 2 {
+	got, err := ParseCounts(strings.NewReader("error: 5\nERROR | 6\n"))
+	if len(got) != 2 {
 		t.Errorf("tables called error: got %v, %v", got, err)
 	}
 }

@@ -32,7 +32,7 @@ func randomCase(r *rand.Rand, tables, keys int) (files []File, ddl string) {
 	return files, sql.String()
 }
 
-// ancestors has, for each table, all that it depends on and itself.
+// ancestors maps each table to itself and to every table that it depends on.
 func ancestors(p *Plan) map[string]map[string]bool {
 	parents := map[string][]string{}
 	for _, table := range p.Tables {

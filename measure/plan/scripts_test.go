@@ -14,7 +14,7 @@ const (
 	lastTable = "CREATE TABLE b (id int REFERENCES a, n char(1) DEFAULT 'x');\n"
 )
 
-// betweenTables are scripts that add nothing, and must hide nothing.
+// betweenTables are scripts that create no table, and must not hide the tables around them.
 var betweenTables = map[string]string{
 	"SQLite trigger": "CREATE INDEX [i] ON [a] ([id]);\nCREATE TRIGGER t AFTER INSERT ON [a] WHEN new.id IS NULL BEGIN " +
 		"UPDATE a SET id = CASE WHEN new.end THEN 1 END; SELECT 1; END;",

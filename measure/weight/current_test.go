@@ -8,8 +8,8 @@ import (
 	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
-func countOf(records int64, failed int) *CountTotal {
-	return &CountTotal{Files: 1 + failed, Failed: failed, Weight: &Weight{Records: records}}
+func countOf100(failed int) *CountTotal {
+	return &CountTotal{Files: 1 + failed, Failed: failed, Weight: &Weight{Records: 100}}
 }
 
 func estimateOf(records int64, failed int) *EstimateTotal {
@@ -40,23 +40,23 @@ func TestDecideChoosesTheWeight(t *testing.T) {
 		"only an estimate":                 {Facts{Estimate: estimateOf(103, 0)}, choice{records: 103}},
 		"an estimate that read everything": {Facts{Estimate: countedWhole}, choice{records: 100, exact: true}},
 		"a count tests an estimate of the same files": {
-			Facts{Count: countOf(100, 0), Estimate: estimateOf(103, 0), SameFiles: true},
+			Facts{Count: countOf100(0), Estimate: estimateOf(103, 0), SameFiles: true},
 			choice{records: 100, testedEstimate: 103, exact: true, counted: true},
 		},
 		"but not one of other files": {
-			Facts{Count: countOf(100, 0), Estimate: estimateOf(103, 0)},
+			Facts{Count: countOf100(0), Estimate: estimateOf(103, 0)},
 			choice{records: 100, exact: true, counted: true},
 		},
 		"nor one that was not sampled": {
-			Facts{Count: countOf(100, 0), Estimate: countedWhole, SameFiles: true},
+			Facts{Count: countOf100(0), Estimate: countedWhole, SameFiles: true},
 			choice{records: 100, exact: true, counted: true},
 		},
 		"a file that failed in both": {
-			Facts{Count: countOf(100, 1), Estimate: estimateOf(103, 1), SameFiles: true},
+			Facts{Count: countOf100(1), Estimate: estimateOf(103, 1), SameFiles: true},
 			choice{records: 100, testedEstimate: 103, exact: true, counted: true, partial: true},
 		},
 		"a member that failed only in the count": {
-			Facts{Count: countOf(100, 1), Estimate: estimateOf(203, 0), SameFiles: true},
+			Facts{Count: countOf100(1), Estimate: estimateOf(203, 0), SameFiles: true},
 			choice{records: 100, exact: true, counted: true, partial: true},
 		},
 	} {
@@ -125,7 +125,7 @@ func TestDecideSaysWhyAWeightIsStale(t *testing.T) {
 		"failed, and changed":  {facts: Facts{Listing: listing(a), LastRun: failedRun}, stale: LastRunFailed},
 		"no listing in time":   {facts: Facts{Listing: &Listing{Err: context.DeadlineExceeded}}, unchecked: true},
 	} {
-		c.facts.Count, c.facts.Outcomes = countOf(100, 0), outcomes
+		c.facts.Count, c.facts.Outcomes = countOf100(0), outcomes
 		got := Decide(c.facts)
 		if got.Stale != c.stale || got.Unchecked != c.unchecked || got.Records != 100 || got.Failures != nil {
 			t.Errorf("%s: got %+v", name, got)
@@ -135,7 +135,7 @@ func TestDecideSaysWhyAWeightIsStale(t *testing.T) {
 
 func TestAPartialCountIsNotStaleBecauseItsOwnRunFailed(t *testing.T) {
 	got := Decide(Facts{
-		Count:    countOf(100, 1),
+		Count:    countOf100(1),
 		Outcomes: []Outcome{weighed("a", 1), {Path: "b", Status: storage.StatusCutOff}},
 		LastRun:  RunResult{Status: StatusFailed, Failed: true},
 		Listing:  &Listing{Entries: []storage.Entry{listed("a", 1), listed("b", 2)}},
