@@ -233,8 +233,8 @@ func (l *checksumList) candidatePaths(name string, alone bool) (paths []string) 
 		name = path.Clean(name)
 		paths = []string{filepath.Join(folder, name), filepath.Join(l.listing.base, name), filepath.Clean(name)}
 	}
-	// Leading folders are dropped one by one. A relative name loses only its first, which may be the
-	// folder of the list, unless it is alone.
+	// The sender's leading folders are dropped one by one. In a list of several sums, a relative name
+	// loses at most its first folder.
 	for rest, more, cuts := name, true, 0; more && (cuts < 2 || !isRelative(name) || alone); cuts++ {
 		if isRelative(rest) {
 			paths = append(paths, filepath.Join(folder, rest))

@@ -91,7 +91,7 @@ func (ev *evaluation) whyNotQuiet() string {
 	return fmt.Sprintf("the files must stay unchanged for another %v", roundedUp)
 }
 
-// maySkipQuiet reports whether the required evidence covers the fileCountKnown delivery. A marker or checksum for
+// maySkipQuiet reports whether the required evidence covers the whole delivery. A marker or checksum for
 // each file does not, as more files may follow. Nor does a marker on a mount that caches sizes.
 func (ev *evaluation) maySkipQuiet() bool {
 	allSingle := !slices.ContainsFunc(ev.listings, func(l *listing) bool { return !l.isSingle })

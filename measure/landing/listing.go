@@ -51,9 +51,9 @@ func (l *listing) classify(newest bool) {
 	}
 }
 
-// endsWith reports whether the last parts of a path are the path with.
-func endsWith(path, with string) bool {
-	return with == "." || path == with || strings.HasSuffix(path, string(filepath.Separator)+with)
+// endsWith reports whether path equals tail, or is tail with folders put in front.
+func endsWith(path, tail string) bool {
+	return tail == "." || path == tail || strings.HasSuffix(path, string(filepath.Separator)+tail)
 }
 
 func (l *listing) contains(path string) bool {

@@ -29,7 +29,7 @@ type Policy struct {
 	// filesystem, and a required marker or required checksums can replace it.
 	QuietFor time.Duration `json:"quiet_for_ns,omitempty"`
 	// Marker names a file that the sender writes last. {name} stands for each data file's name, and
-	// {stem} for that without its extension.
+	// {stem} for the name without its extension.
 	Marker string `json:"marker,omitempty"`
 	// Checksums names a list of checksums, or is AnyChecksums or NoChecksums.
 	Checksums string `json:"checksums,omitempty"`

@@ -91,7 +91,8 @@ func (c *companionCache) get(folder *osfile.Handle) []companion {
 	if known {
 		return names
 	}
-	// A change within one tick of the filesystem's clock would leave the identity as it is.
+	// A folder that changed within the last tick of the file clock is not cached, since a second change in
+	// the same tick would leave its identity as it is.
 	tick := 50 * time.Millisecond
 	if meta.ChangedNS%int64(time.Second) == 0 {
 		tick = 2 * time.Second

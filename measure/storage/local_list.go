@@ -123,7 +123,7 @@ func (l *lister) walk(ctx context.Context, folder string, meta osfile.Metadata, 
 		l.ancestors = append(l.ancestors, node)
 		defer func() { l.ancestors = l.ancestors[:len(l.ancestors)-1] }()
 	}
-	// Not filepath.Join, which would shorten "link/.." to another folder.
+	// Paths are concatenated, since filepath.Join would shorten "link/.." to another folder.
 	if folder != "" && !os.IsPathSeparator(folder[len(folder)-1]) {
 		folder += string(os.PathSeparator)
 	}
@@ -173,7 +173,8 @@ func (l *lister) add(ctx context.Context, path string, c dirEntry) {
 	}
 	switch {
 	case c.err != nil && !filename.IsDataFile(c.name) && !c.asFile:
-		// A temporary file that was renamed a moment ago, or a lock that is a dangling link.
+		// A name that is not data may fail harmlessly: a temporary file that was just renamed, or a lock
+		// that is a dangling link.
 	case isLink && isMissing(c.err):
 		l.fail(path, Errorf(StatusMissing, "is a symbolic link to something that does not exist"))
 	case c.err != nil:

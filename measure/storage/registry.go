@@ -30,8 +30,8 @@ type Traits struct {
 	StableVersion bool
 }
 
-// Backend reads one kind of storage, and may be called from many goroutines. Every location that it gets
-// has its scheme, has been through Normalize, and may be read.
+// Backend reads one kind of storage, and may be called from many goroutines. Its other methods get only
+// locations that Normalize returned and that the caller is allowed to read.
 type Backend interface {
 	FS
 	// Normalize takes a location that starts with scheme://, and gives the one spelling under which it is

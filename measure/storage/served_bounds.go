@@ -106,7 +106,8 @@ func (s *servedFolders) followLinks(path string) (reached string, err error) {
 		case err != nil:
 			return next, err
 		case s.hides(meta):
-			// The data folder under another name: in other letter case, or through a bind mount.
+			// The path has reached the data folder under another name: in other letter case, or through a
+			// bind mount.
 			reached = s.real.data
 		case !meta.IsLink():
 			reached = next

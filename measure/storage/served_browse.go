@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// Browse lists one folder in the order of its names, leaving out whatever cannot be weighed.
+// Browse lists one folder in the order of its names, and gives only data files and subfolders.
 func (s *servedFolders) Browse(ctx context.Context, folder string) ([]Child, error) {
 	return withTimeout(DefaultTimeout, folder, nil, func() ([]Child, error) {
 		path, err := s.locate(folder)

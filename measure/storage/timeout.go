@@ -92,7 +92,7 @@ func (f *timeoutFile) ReadAt(p []byte, offset int64) (int, error) {
 
 func (f *timeoutFile) Advise(from, to int64, prefetch bool) {
 	if advised, ok := f.File.(ReadAheadFile); ok {
-		// If this hangs, the next read says so.
+		// If the advice times out, the next read reports the timeout.
 		_, _ = withTimeout(f.limit, f.path, nil, func() (bool, error) {
 			advised.Advise(from, to, prefetch)
 			return true, nil
@@ -173,7 +173,8 @@ type hungCalls struct {
 	calls map[string]int
 }
 
-// hangScope is what a hung call on a path shows to be stuck: its whole mount if that is remote, or else the path.
+// hangScope names what counts as stuck when a call on a path hangs: the whole mount if it is remote, and
+// otherwise only the path.
 func hangScope(path string) string {
 	m := mountAt(absolute(path))
 	if m.Remote && !IsURL(path) {

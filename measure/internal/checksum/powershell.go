@@ -51,11 +51,11 @@ func isNameColumn(name string) bool {
 // cutEllipsis removes the ellipsis from a cell that was too long for its column.
 func cutEllipsis(cell string) (start string, cut bool) {
 	for _, mark := range []string{"…", "...", "\x85"} { // The last is … in Windows-1252.
-		if start, cut = strings.CutSuffix(cell, mark); cut {
-			break
+		if start, ok := strings.CutSuffix(cell, mark); ok {
+			return start, true
 		}
 	}
-	return start, cut
+	return cell, false
 }
 
 // withoutColours drops the escape sequences that PowerShell 7 puts around headings.

@@ -133,7 +133,7 @@ func (m Manifest) compare(files Files) (matches []Match) {
 		var candidates []string
 		for rest, more := part.URL, true; more && len(rest) >= len(below); _, rest, more = strings.Cut(rest, "/") {
 			candidates = append(candidates, path.Join(folder, rest))
-			// Manifests may have a folder of their own.
+			// A manifest in a folder with no data may list parts in a sibling folder.
 			if !files.hasFilesBelow(folder) && len(rest) > len(below) {
 				candidates = append(candidates, clean(rest), path.Join(folder, "..", rest))
 			}

@@ -36,8 +36,8 @@ func MayBeManifest(name string) bool {
 	return strings.HasSuffix(strings.TrimSuffix(strings.ToLower(name), ".json"), "manifest")
 }
 
-// AnyIsPartOf reports whether any of names has the prefix of the parts that a manifest or a split journal
-// called list is about.
+// AnyIsPartOf reports whether any of names could be a part of list, going by a shared prefix. list is the
+// name of a manifest or a split journal.
 func AnyIsPartOf(names []string, list string) bool {
 	prefix := strings.TrimRight(list[:max(0, strings.LastIndex(list, "manifest"))], "._-")
 	if IsSplitManifest(list) || IsSplitJournal(list) {

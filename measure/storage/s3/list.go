@@ -176,7 +176,7 @@ func (b *backend) head(ctx context.Context, o object) (storage.Entry, error) {
 	if err != nil {
 		return storage.Entry{}, classify(ctx, err)
 	}
-	// Gateways over a filesystem answer for their folders too.
+	// A gateway over a filesystem answers HEAD for a folder too, which is no object.
 	if strings.HasSuffix(aws.ToString(found.ContentType), "directory") || aws.ToString(found.ETag) == "" {
 		return storage.Entry{}, errMissing
 	}
