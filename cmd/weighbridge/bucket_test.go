@@ -84,10 +84,10 @@ func (b *bucket) put(key string, body io.Reader) {
 }
 
 // putSample stores a file with quoted line breaks.
-func (b *bucket) putSample(key string, size int64, seed uint64) (data []byte, records int64) {
+func (b *bucket) putSample(key string, size int64) (data []byte, records int64) {
 	b.t.Helper()
 	var file bytes.Buffer
-	records, _ = sample.Write(&file, sample.Shapes[2], size, seed)
+	records, _ = sample.Write(&file, sample.Shapes[2], size, 1)
 	b.put(key, bytes.NewReader(file.Bytes()))
 	return file.Bytes(), records
 }

@@ -43,7 +43,7 @@ func (s *temporalServer) startWorker(t testing.TB, args ...string) process {
 
 func TestCluster(t *testing.T) {
 	b, dir := startBucket(t), t.TempDir()
-	_, records := b.putSample("notes.csv", 40_000_000, 1)
+	_, records := b.putSample("notes.csv", 40_000_000)
 	mustBe(t, os.WriteFile(filepath.Join(dir, "a.csv"), []byte(threeRows), 0o600))
 	temporal := startTemporal(t)
 
@@ -114,7 +114,7 @@ func TestCluster(t *testing.T) {
 // BenchmarkCluster holds each worker to one connection of 10 MB/s.
 func BenchmarkCluster(t *testing.B) {
 	b, temporal := startBucket(t), startTemporal(t)
-	_, records := b.putSample("notes.csv", 200_000_000, 1)
+	_, records := b.putSample("notes.csv", 200_000_000)
 	b.with(t, slowly(0, 10e6))
 	running := 0
 	for _, workers := range []int{1, 4} {

@@ -30,7 +30,7 @@ type lake struct {
 
 func TestS3(t *testing.T) {
 	b := lake{bucket: startBucket(t)}
-	b.data, b.records = b.putSample("big/notes.csv", 40_000_000, 1)
+	b.data, b.records = b.putSample("big/notes.csv", 40_000_000)
 	t.Run("an object weighs and cuts as its file does", b.testLikeAFile)
 	t.Run("an estimate makes few requests", b.testEstimate)
 	t.Run("a small object is counted, in fewer still", b.testSmallObject)
@@ -62,7 +62,7 @@ func (b lake) testLikeAFile(t *testing.T) {
 }
 
 func (b lake) testSmallObject(t *testing.T) {
-	_, records := b.putSample("small/notes.csv", 20_000_000, 1)
+	_, records := b.putSample("small/notes.csv", 20_000_000)
 	before := b.requests.Load()
 	e := runCommand(t, "estimate", "--json", "s3://lake/small/notes.csv").estimates(t).Total
 	requests := b.requests.Load() - before

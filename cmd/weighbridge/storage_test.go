@@ -18,7 +18,7 @@ import (
 // mirrorVariable names the folder behind mirror://. Only processes that are started with it set have that storage.
 const mirrorVariable = "WEIGHBRIDGE_TEST_MIRROR"
 
-func init() {
+func init() { //nolint:gochecknoinits // a storage is registered before main runs
 	root := os.Getenv(mirrorVariable)
 	if root == "" {
 		return

@@ -28,8 +28,8 @@ const (
 	maxWorkflowTime = 7 * 24 * time.Hour
 )
 
-// ErrDetach, as the cause of a cancelled count, leaves the workflows running for a later Executor of the
-// same name to pick up.
+// ErrDetach is a cause for cancelling a count that leaves its workflows running, for a later Executor of
+// the same name to pick up.
 var ErrDetach = errors.New("the count will be taken up again")
 
 // Executor runs the tasks of one count as Temporal workflows. A later Executor of the same name picks up

@@ -32,7 +32,7 @@ const (
 	defaultRegion = "us-east-1"
 )
 
-func init() {
+func init() { //nolint:gochecknoinits // importing a storage registers it, as with database/sql
 	storage.Register("s3", storage.Driver{
 		Name:     "S3",
 		HostName: "S3 bucket",

@@ -42,7 +42,7 @@ func TestAKeyIsAnObjectThenAFolderThenAGlob(t *testing.T) {
 		"s3://lake/**/day=3":         "d/day=3/a.tsv unload/v_manifest+",
 		"s3://lake/r[1].csv":         "r[1].csv",
 		"s3://lake/odd[1]":           "odd[1]/a.csv",
-		"s3://lake/unload/*_part_*":           "unload/v_0000_part_00 unload/v_manifest+",
+		"s3://lake/unload/*_part_*":  "unload/v_0000_part_00 unload/v_manifest+",
 		"s3://lake/markers":          "markers:no_match",
 		"s3://lake/d/*.json":         "d/*.json:no_match",
 		"s3://lake/gone.csv":         "gone.csv:missing",
