@@ -66,14 +66,17 @@ func TestABulkAddIsPreviewedSharesSettingsAndAddsNothingTwice(t *testing.T) {
 	a.addSource("taken.csv")
 	const body, want = `{"path": "dump", "group": "Dump", "format": {"header": "no"}}`, "add artist; add sub/label.csv; add dump/taken.csv; "
 	a.expect(400, "POST", "/api/v1/sources/bulk?previw=true", body)
-	if got := a.propose("/api/v1/sources/bulk?preview=true", body); got != want || a.summary("").Sources != 1 {
+	got := a.propose("/api/v1/sources/bulk?preview=true", body)
+	if got != want || a.summary("").Sources != 1 {
 		t.Fatalf("the preview is %q", got)
 	}
-	if got := a.propose("/api/v1/sources/bulk", body); got != want {
+	got = a.propose("/api/v1/sources/bulk", body)
+	if got != want {
 		t.Fatalf("got %q", got)
 	}
 	a.page(sourcePath(3), `"group":"Dump"`, `"header":"no"`)
-	if got := a.propose("/api/v1/sources/bulk", body); got != strings.ReplaceAll(want, "add", "keep") {
+	got = a.propose("/api/v1/sources/bulk", body)
+	if got != strings.ReplaceAll(want, "add", "keep") {
 		t.Errorf("again, got %q", got)
 	}
 	a.expect(400, "POST", "/sources/bulk", "path=nowhere&group=Typed", "does not exist", `value="Typed"`)
@@ -83,27 +86,32 @@ func TestImportingTwiceChangesNothing(t *testing.T) {
 	a := newApp(t)
 	a.write("in/orders.csv", smallCSV)
 	spring := fmt.Sprintf(springList, a.dir)
-	if got := a.propose("/api/v1/import", spring); got != "add orders; skip elsewhere; " {
+	got := a.propose("/api/v1/import", spring)
+	if got != "add orders; skip elsewhere; " {
 		t.Fatalf("got %q", got)
 	}
 	a.expect(200, "PATCH", sourcePath(1), `{"group": "Mine", "format": {"delimiter": "comma"}}`)
 	a.weigh(1, app.Both)
-	if got := a.propose("/api/v1/import", spring); got != "keep orders; skip elsewhere; " {
+	got = a.propose("/api/v1/import", spring)
+	if got != "keep orders; skip elsewhere; " {
 		t.Errorf("again, got %q", got)
 	}
 
 	a.add(`{"name": "Nightly: \"x\"", "path": "in/*.csv", "newest": true, "landing":
 		{"quiet_for": "90s", "newer_than": "2026-03-31 06:00", "expect_records": 3, "marker": "{name}.done"}}`)
 	exported := a.page("/api/v1/export")
-	if got := a.propose("/api/v1/import", exported); got != `keep Nightly: "x"; keep orders; ` || a.source(1).Exact == nil {
+	got = a.propose("/api/v1/import", exported)
+	if got != `keep Nightly: "x"; keep orders; ` || a.source(1).Exact == nil {
 		t.Errorf("our own list gave %q", got)
 	}
 	a.expect(200, "POST", "/api/v1/sources/delete", `{"ids": [1, 2]}`)
 	a.propose("/api/v1/import", exported)
-	if again := a.page("/api/v1/export"); again != exported {
+	again := a.page("/api/v1/export")
+	if again != exported {
 		t.Errorf("exported\n%s\nand then\n%s", exported, again)
 	}
-	if got := a.propose("/api/v1/import", strings.Replace(spring, "orders.csv", "moved.csv", 1)); got != "update orders; skip elsewhere; " {
+	got = a.propose("/api/v1/import", strings.Replace(spring, "orders.csv", "moved.csv", 1))
+	if got != "update orders; skip elsewhere; " {
 		t.Errorf("a new path gave %q", got)
 	}
 	a.page("/api/v1/sources?q=moved", `"group":"Mine"`)
@@ -118,7 +126,8 @@ func TestAnUploadNeverWaitsAndGoesWithItsSource(t *testing.T) {
 	a := newApp(t)
 	a.expect(201, "POST", uploadPath+"?name="+url.QueryEscape(`../..\.a [1].csv`), table("id,name,city", 30)+"30,Gra", `"name":"a [1].csv"`)
 	a.expect(200, "PATCH", sourcePath(1), `{"landing": {"quiet_for": "1h"}}`)
-	if run := a.weigh(1, app.Both); run.State != app.Done || run.Exact.Records != 31 {
+	run := a.weigh(1, app.Both)
+	if run.State != app.Done || run.Exact.Records != 31 {
 		t.Errorf("got %+v", run)
 	}
 	a.expect(201, "POST", uploadPath+"?weigh=true&name=a+%5B1%5D.csv", smallCSV, `"name":"a [1].csv (2)"`)
@@ -129,7 +138,8 @@ func TestAnUploadNeverWaitsAndGoesWithItsSource(t *testing.T) {
 	a.stop()
 	a.check(os.Mkdir(a.uploads()[0]+"0", 0o700)) // as a crash would leave
 	a.start()
-	if run := a.weigh(2, app.Both); len(a.uploads()) != 1 || run.State != app.Done {
+	run = a.weigh(2, app.Both)
+	if len(a.uploads()) != 1 || run.State != app.Done {
 		t.Errorf("left %q; the run is %+v", a.uploads(), run)
 	}
 }

@@ -25,21 +25,25 @@ func TestWeighingThroughTheAPI(t *testing.T) {
 			t.Errorf("%q gave %s", body, a.page(runPath(run.ID)))
 		}
 	}
-	if run := a.weigh(1, app.ExactOnly); run.Estimate != nil || run.Exact == nil {
+	run := a.weigh(1, app.ExactOnly)
+	if run.Estimate != nil || run.Exact == nil {
 		t.Errorf("exact only gave %+v", run)
 	}
-	if run := a.weigh(1, app.EstimateOnly); run.Estimate == nil || run.Exact != nil {
+	run = a.weigh(1, app.EstimateOnly)
+	if run.Estimate == nil || run.Exact != nil {
 		t.Errorf("estimate only gave %+v", run)
 	}
 	a.page("/api/v1/sources/1/runs?limit=2", `"runs":[{"id":5`, `"total":5`, "offset=2")
 
 	a.expect(200, "PATCH", "/api/v1/sources/1", `{"format": {"header": "no"}}`, `"name":"People"`)
-	if run := a.weigh(1, app.ExactOnly); run.Exact.Records != 4 || run.Format.Header != "no" {
+	run = a.weigh(1, app.ExactOnly)
+	if run.Exact.Records != 4 || run.Format.Header != "no" {
 		t.Errorf("the setting was not used: %+v", run)
 	}
 	a.expect(204, "DELETE", "/api/v1/sources/1", "")
 	a.expect(404, "GET", "/api/v1/runs/1", "")
-	if id := a.addSource("people.csv"); id == 1 {
+	id := a.addSource("people.csv")
+	if id == 1 {
 		t.Error("the ID of a deleted source was used again")
 	}
 }
@@ -100,7 +104,8 @@ func TestSourcesComeInPagesByName(t *testing.T) {
 		}
 		next = page.Next
 	}
-	if want := []string{"a.csv", "B.csv", "c.csv", "d.csv", "y/d.csv"}; !slices.Equal(names, want) {
+	want := []string{"a.csv", "B.csv", "c.csv", "d.csv", "y/d.csv"}
+	if !slices.Equal(names, want) {
 		t.Errorf("got %q, want %q", names, want)
 	}
 }
@@ -122,7 +127,8 @@ func TestAFailureIsNeverAZero(t *testing.T) {
 	a.page("/sources/1?files=2&file=10", "21 to 31 of 31 files", "Leaves out 1 failed file")
 
 	missing := a.weigh(a.addSource("missing.csv"), app.Both)
-	if body := a.page(runPath(missing.ID), `"state":"failed"`); strings.Contains(body, `"records"`) {
+	body := a.page(runPath(missing.ID), `"state":"failed"`)
+	if strings.Contains(body, `"records"`) {
 		t.Errorf("a missing file has records: %s", body)
 	}
 	a.expect(http.StatusOK, "GET", "/", "", "Leaves out 1 source and part of 1 source")

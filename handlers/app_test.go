@@ -90,7 +90,8 @@ func (a *testServer) start() {
 	a.store = must(store.Open(ctx, filepath.Join(a.data, "test.db")))
 	a.fs = &stallingFS{Served: served}
 	var files app.FS = a.fs
-	if _, timed := a.t.(*testing.B); timed {
+	_, timed := a.t.(*testing.B)
+	if timed {
 		files = served
 	}
 	a.fs.service = must(app.Open(ctx, app.Config{
@@ -157,7 +158,8 @@ func (a *testServer) anonymous(method, path, body string, headers ...string) rep
 	a.check(err)
 	defer response.Body.Close()
 	got := reply{response.StatusCode, response.Header, string(must(io.ReadAll(response.Body)))}
-	if _, timed := a.t.(*testing.B); !timed {
+	_, timed := a.t.(*testing.B)
+	if !timed {
 		if err := a.contradiction(request, got); err != nil {
 			a.t.Fatalf("%s %s contradicts openapi.yaml: %v", method, path, err)
 		}

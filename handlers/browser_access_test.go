@@ -25,7 +25,8 @@ const (
 	audit = `window.faults = undefined, void axe.run({resultTypes: ["violations"], preload: false}).then(({violations}) => {
 		const faults = violations.filter(({impact}) => impact === "serious" || impact === "critical")
 			.map(({id, nodes}) => id + ": " + nodes[0].html + " " + nodes[0].failureSummary);
-		if (document.documentElement.scrollWidth > innerWidth) faults.push("wider than the window");
+		(document.documentElement.scrollWidth > innerWidth) faults.push("wider than the window")
+		if 
 		window.faults = faults;
 	}, (error) => window.faults = [String(error)])`
 )

@@ -44,7 +44,8 @@ func TestBrowserPlansALoad(t *testing.T) {
 	b.see("main", "3 waves", "customers → orders → items", "1 file with no table", "1 table with no file")
 	b.do(chromedp.Focus(chromedp.CSS(".timeline > svg")), chromedp.KeyEvent(kb.ArrowRight))
 	b.see("#tip", "Worker 1: orders: 2,000 records")
-	if name, content := b.download(`#schedule a[href*="schedule"]`); name != "schedule.csv" || !strings.Contains(content, "2100,7100,items") {
+	name, content := b.download(`#schedule a[href*="schedule"]`)
+	if name != "schedule.csv" || !strings.Contains(content, "2100,7100,items") {
 		t.Errorf("downloaded %s: %s", name, content)
 	}
 
@@ -56,7 +57,8 @@ func TestBrowserPlansALoad(t *testing.T) {
 	b.see("#blocks", "items.csv")
 	b.click("#blocks .primary")
 	b.see("#advice", "1,250 records a block", "4 blocks")
-	if _, content := b.download(`#advice a[href*="csv&records=1250"]`); strings.Count(content, ",1250\n") != 4 {
+	_, content = b.download(`#advice a[href*="csv&records=1250"]`)
+	if strings.Count(content, ",1250\n") != 4 {
 		t.Errorf("the offsets are %s", content)
 	}
 

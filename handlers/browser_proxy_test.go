@@ -30,7 +30,8 @@ func TestBrowserWorksThroughATLSProxy(t *testing.T) {
 
 	b.do(chromedp.Navigate(public+"/sources/new"), chromedp.SendKeys(chromedp.ID("token"), testToken+kb.Enter))
 	b.await("location.href", public+"/sources/new")
-	if cookies := must(chromedp.Call(b.ctx, network.GetCookies, network.GetCookiesParams{})).Cookies; len(cookies) != 1 || !cookies[0].Secure || !cookies[0].HTTPOnly {
+	cookies := must(chromedp.Call(b.ctx, network.GetCookies, network.GetCookiesParams{})).Cookies
+	if len(cookies) != 1 || !cookies[0].Secure || !cookies[0].HTTPOnly {
 		t.Errorf("the cookies are %+v", cookies)
 	}
 

@@ -33,7 +33,8 @@ func TestBrowserCreatesDownloadsSharesAndRevokesAReport(t *testing.T) {
 	stranger := a.browser()
 	stranger.do(chromedp.Navigate(link))
 	stranger.see(".report", "Load report of the shop", "7,117")
-	if _, content := stranger.download(`#downloads [value="csv"]`); !strings.Contains(content, "5000") || strings.Contains(content, a.dir) {
+	_, content := stranger.download(`#downloads [value="csv"]`)
+	if !strings.Contains(content, "5000") || strings.Contains(content, a.dir) {
 		t.Errorf("the shared CSV is %s", content)
 	}
 	stranger.expectQuietConsole()

@@ -69,7 +69,8 @@ func TestBrowserDoubleClickStartsOneRunAndTheKeyboardCancelsIt(t *testing.T) {
 	b.see(row, "Counting", "Cancel")
 	b.do(chromedp.QueryAfter(chromedp.CSS(leadButton), secondClick))
 	b.awaitFrame("so far")
-	if run := a.run(1); run.State != app.Running {
+	run := a.run(1)
+	if run.State != app.Running {
 		t.Fatalf("the second click left the run %s", run.State)
 	}
 
@@ -118,7 +119,8 @@ func TestBrowserUpdatesWhereWebsocketsAreBlocked(t *testing.T) {
 	a.fs.open()
 	b.see(row, "Counted", humanize.Comma(records))
 	b.await(offlineShown, "false")
-	if frames := b.received(); frames != "" {
+	frames := b.received()
+	if frames != "" {
 		t.Errorf("a websocket got through: %s", frames)
 	}
 }

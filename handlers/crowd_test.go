@@ -110,7 +110,8 @@ func (c *crowd) open(tabs int) (stalled int) {
 				return
 			}
 			response.Body.Close()
-			if c.sockets[n] = conn; n%7 != 0 {
+			c.sockets[n] = conn
+			if n%7 != 0 {
 				c.readers.Go(func() { c.read(conn) })
 			}
 		})

@@ -45,7 +45,8 @@ func TestAnEstimateSaysWhyItHasNoInterval(t *testing.T) {
 	must(compressor.Write(must(os.ReadFile(filepath.Join(a.dir, "large.csv")))))
 	a.check(compressor.Close())
 	a.write("large.csv.gz", packed.String())
-	if run := a.weigh(a.addSource("large.csv.gz"), app.Both); !strings.Contains(run.NoInterval, "only from its start") {
+	run := a.weigh(a.addSource("large.csv.gz"), app.Both)
+	if !strings.Contains(run.NoInterval, "only from its start") {
 		t.Errorf("got %s", a.page(runPath(run.ID)))
 	}
 	a.page("/sources/1", "only from its start", "gzip")

@@ -15,11 +15,13 @@ func TestOnlyKnownHostNamesAreAnswered(t *testing.T) {
 		"localhost:8080": 200, "LOCALHOST": 200, "127.0.0.1:1": 200, "[::1]:8080": 200, "scales.example.:443": 200,
 		"rebound.example": 403, "localhost.rebound.example": 403, "127.0.0.1.rebound.example:8080": 403,
 	} {
-		if got := a.send("GET", "/api/v1/sources", "", "Host", host); got.status != want {
+		got := a.send("GET", "/api/v1/sources", "", "Host", host)
+		if got.status != want {
 			t.Errorf("Host %s gave %d, want %d", host, got.status, want)
 		}
 	}
-	if got := a.anonymous("GET", signInPath, "", "Host", "rebound.example"); !strings.Contains(got.body, "--allow-host") {
+	got := a.anonymous("GET", signInPath, "", "Host", "rebound.example")
+	if !strings.Contains(got.body, "--allow-host") {
 		t.Errorf("the refusal does not name the remedy: %s", got.body)
 	}
 }
@@ -38,11 +40,13 @@ func TestNothingOutsideTheServedFolderIsRead(t *testing.T) {
 	a.expect(http.StatusBadRequest, "POST", "/sources", "path="+url.QueryEscape(filepath.Join(a.data, "test.db")))
 
 	id := a.addSource("in.csv")
-	if run := a.weigh(id, "exact"); run.State != "done" || run.Exact.Records != 3 {
+	run := a.weigh(id, "exact")
+	if run.State != "done" || run.Exact.Records != 3 {
 		t.Errorf("a link to a served file gave %+v", run)
 	}
 	a.check(os.Rename(filepath.Join(a.dir, "out.csv"), filepath.Join(a.dir, "in.csv")))
-	if run := a.weigh(id, "exact"); run.State != "failed" || run.Exact.Weight != nil {
+	run = a.weigh(id, "exact")
+	if run.State != "failed" || run.Exact.Weight != nil {
 		t.Errorf("a link that was turned outwards gave %+v", run)
 	}
 }

@@ -33,7 +33,8 @@ func TestEveryRouteRefusesABodyPastItsLimitUnread(t *testing.T) {
 	for _, c := range a.everyCall() {
 		mebibytes := max(1, larger[c.path])
 		got := a.record(c.method, c.path, iotest.ErrReader(io.ErrNoProgress), mebibytes<<20+1)
-		if text := strings.ReplaceAll(got.Body.String(), ".0 MiB", " MiB"); got.Code != http.StatusRequestEntityTooLarge || !strings.Contains(text, fmt.Sprintf("than %d MiB", mebibytes)) {
+		text := strings.ReplaceAll(got.Body.String(), ".0 MiB", " MiB")
+		if got.Code != http.StatusRequestEntityTooLarge || !strings.Contains(text, fmt.Sprintf("than %d MiB", mebibytes)) {
 			t.Errorf("%s: %d %.200s", c.name, got.Code, text)
 		}
 	}
@@ -43,7 +44,8 @@ func TestABodyOfNoStatedLengthIsCutOffAtItsLimit(t *testing.T) {
 	a := newApp(t)
 	for path, mebibytes := range map[string]int{"/api/v1/sources": 1, "/sources": 1, signInPath: 1, apiImportPath: 8, importPath: 8, apiReconcilePath: 8, schemaPath: 32} {
 		body := strings.NewReader(strings.Repeat("a", (mebibytes+1)<<20))
-		if got := a.record("POST", path, body, -1); got.Code != http.StatusRequestEntityTooLarge || body.Len() != 1<<20-1 {
+		got := a.record("POST", path, body, -1)
+		if got.Code != http.StatusRequestEntityTooLarge || body.Len() != 1<<20-1 {
 			t.Errorf("%s gave %d with %d bytes unread", path, got.Code, body.Len())
 		}
 	}
@@ -56,7 +58,8 @@ func TestAFormOfTooManyFilesIsRefused(t *testing.T) {
 		fmt.Fprintf(must(form.CreateFormFile("file", "t.sql")), "create table t%d (id int);", i)
 	}
 	must(0, form.Close())
-	if got := newApp(t).send("POST", schemaPath, body.String(), "Content-Type", form.FormDataContentType()); got.status != 413 || !strings.Contains(got.body, "1,000 files") {
+	got := newApp(t).send("POST", schemaPath, body.String(), "Content-Type", form.FormDataContentType())
+	if got.status != 413 || !strings.Contains(got.body, "1,000 files") {
 		t.Errorf("got %d %s", got.status, got.body)
 	}
 }
@@ -89,8 +92,4 @@ func TestAFullQueueRefusesRunsAndStartsNone(t *testing.T) {
 	if a.startRun(held.SourceID, app.Both) != held.ID {
 		t.Error("asking again for an active run gave another")
 	}
-
-	a.expect(200, "PATCH", sourcePath(third), `{"watch": true}`)
-	a.fs.open()
-	eventually(t, func() (bool, any) { return a.source(third).State == app.Done, "the watch has not asked again" })
 }

@@ -48,7 +48,8 @@ func TestACrowdGetsNoErrorsAndLeavesNothingBehind(t *testing.T) {
 		c.open(crowdTabs)
 		a.fs.open()
 		times, _ := c.browse(time.Second / 2)
-		if open := a.server.live.OpenSockets(); open != crowdTabs || c.lost.Load() > 0 || len(times) == 0 {
+		open := a.server.live.OpenSockets()
+		if open != crowdTabs || c.lost.Load() > 0 || len(times) == 0 {
 			t.Errorf("%d sockets are open, %d were lost, and %d pages were loaded", open, c.lost.Load(), len(times))
 		}
 		c.ask("POST", "/api/v1/runs/cancel", "")
@@ -79,7 +80,8 @@ func TestClientsThatAnswerNoPingAreDropped(t *testing.T) {
 	const tabs = 21
 	reading := tabs - c.open(tabs)
 	eventually(t, func() (bool, any) { return a.server.live.OpenSockets() <= reading, a.server.live.OpenSockets() })
-	if lost := c.lost.Load(); lost > 0 {
+	lost := c.lost.Load()
+	if lost > 0 {
 		t.Errorf("%d clients that read were dropped too", lost)
 	}
 }

@@ -37,7 +37,8 @@ func TestTheOpenAPIFileHasJustTheRoutes(t *testing.T) {
 		}
 	}
 	for _, call := range slices.Concat(specified, routed) {
-		if inFile, served := slices.Contains(specified, call), slices.Contains(routed, call); inFile != served {
+		inFile, served := slices.Contains(specified, call), slices.Contains(routed, call)
+		if inFile != served {
 			t.Errorf("%s: in openapi.yaml %t, served %t", call, inFile, served)
 		}
 	}
@@ -59,7 +60,8 @@ func (a *testServer) contradiction(request *http.Request, got reply) error {
 	if item == nil || item.GetOperation(request.Method) == nil {
 		return fmt.Errorf("%s is not specified", c.Path())
 	}
-	switch response := item.GetOperation(request.Method).Responses.Status(got.status); {
+	response := item.GetOperation(request.Method).Responses.Status(got.status)
+	switch {
 	case response == nil:
 		return fmt.Errorf("status %d is not specified", got.status)
 	case got.body == "" && len(response.Value.Content) == 0:

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/weighbridge/weighbridge/handlers/pages"
 
 	"github.com/weighbridge/weighbridge/measure/app"
@@ -46,7 +48,8 @@ func TestNamesAndPathsStayText(t *testing.T) {
 		"/", "/compare?sort=" + url.QueryEscape(markup), "/sources/1", "/sources/1/edit", "/sources/1/delete", "/runs/1",
 		"/browse?path=drop", "/sources/bulk?path=drop", "/?q=" + url.QueryEscape(markup),
 	} {
-		if body := a.page(path, "&lt;img src=x&gt;"); strings.Contains(body, "<img src=x") {
+		body := a.page(path, "&lt;img src=x&gt;")
+		if strings.Contains(body, "<img src=x") {
 			t.Errorf("%s holds the markup", path)
 		}
 	}
@@ -54,10 +57,21 @@ func TestNamesAndPathsStayText(t *testing.T) {
 
 func TestCompareChartsTheSampledSourcesOfALongList(t *testing.T) {
 	a := newApp(t)
-	a.writeLarge("large.csv", 1)
+	records := a.writeLarge("large.csv", 1)
 	a.addSource("large.csv")
 	a.addMany(pages.SourcesPerPage)
-	a.page("/compare", "1 sampled source ", `data-tip="large.csv: `)
+	a.page("/compare", "1 sampled source ", `data-tip="large.csv: `, "of 1, over all your runs")
+	a.page("/compare?sort=-name", humanize.Comma(records))
+}
+
+func TestTheTotalSaysWhenItCountsAFileOnce(t *testing.T) {
+	a := newApp(t)
+	a.write("a.csv", smallCSV)
+	a.addSource("a.csv")
+	a.addSource("*.csv")
+	a.weighMany("", "")
+	a.page("/", "1 file in several sources, counted once")
+	a.page("/api/v1/summary", `"shared_files":1`, `"records":3`)
 }
 
 func TestBulkAddKnowsASourceByItsRelativePath(t *testing.T) {

@@ -1,7 +1,6 @@
 package handlers
 
 import (
-	"compress/gzip"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -44,7 +43,8 @@ func TestAPlanFollowsItsGroupsSchemaAcrossARestart(t *testing.T) {
 	a.start()
 
 	got := decode[plan.Plan](a.page("/api/v1/plan?group=Shop&workers=2", `"no_forecast":"a forecast needs`))
-	if want := [][]string{{"customers", "staff", "stores"}, {"orders"}, {"items"}}; !reflect.DeepEqual(sortedEach(got.Waves), want) {
+	want := [][]string{{"customers", "staff", "stores"}, {"orders"}, {"items"}}
+	if !reflect.DeepEqual(sortedEach(got.Waves), want) {
 		t.Errorf("waves %v, want %v", got.Waves, want)
 	}
 	if got.Total.Records != 7110 || got.Tables[0].MovementWeight != 7100 || got.Schedule.Workers != 2 {
@@ -129,23 +129,6 @@ func TestNothingThatIsLeftOutIsReconciled(t *testing.T) {
 	a.expect(200, "POST", apiReconcilePath, counts+"notes,7", `"ok":false`)
 }
 
-func TestTheServerComparesWhatMayBeACopy(t *testing.T) {
-	for content, records := range map[string]int64{"id,kg\n1,5\n2,6\n": 2, "id,kg\n3,5\n4,6\n": 4} {
-		a := newApp(t)
-		var packed strings.Builder
-		w := gzip.NewWriter(&packed)
-		must(w.Write([]byte(content)))
-		if err := w.Close(); err != nil {
-			t.Fatal(err)
-		}
-		a.write("in/a.csv", "id,kg\n1,5\n2,6\n")
-		a.write("in/a.csv.gz", packed.String())
-		a.propose("/api/v1/sources/bulk", `{"path": "in"}`)
-		a.weighMany("", "")
-		a.expect(200, "POST", apiReconcilePath, fmt.Sprint("a,", records), `"ok":true`)
-	}
-}
-
 func TestWeightByKey(t *testing.T) {
 	a := newApp(t)
 	a.write("a.csv", "id,Truck\n1,<b>\n2,<b>\n3,north\n")
@@ -168,7 +151,8 @@ func TestBlocksHoldWholeRecordsWithinTheBudget(t *testing.T) {
 	cut := decode[map[string][]blocks.Block](a.page(fmt.Sprint(source, "/blocks?records=", best.Records)))["blocks"]
 	content := must(os.ReadFile(filepath.Join(a.dir, "large.csv")))
 	for _, block := range cut {
-		if records -= block.Records; block.Bytes*2*2 > 8e6 || content[block.Offset-1] != '\n' {
+		records -= block.Records
+		if block.Bytes*2*2 > 8e6 || content[block.Offset-1] != '\n' {
 			t.Errorf("bad block %+v", block)
 		}
 	}

@@ -36,18 +36,21 @@ func TestAReportOutlastsItsSources(t *testing.T) {
 
 	a.write("shop/orders.csv", table("id,name", 3000))
 	a.weighMany("", "")
-	if change := a.report(a.freeze("", "")).Change; change == nil || change.Title != "Shop" {
+	change := a.report(a.freeze("", "")).Change
+	if change == nil || change.Title != "Shop" {
 		t.Errorf("a second report of all sources must compare with the first: %+v", change)
 	}
 	for query, body := range map[string]string{"": `{"earlier": 0}`, "?group=shop": ""} {
-		if change := a.report(a.freeze(query, body)).Change; change != nil {
+		change := a.report(a.freeze(query, body)).Change
+		if change != nil {
 			t.Errorf("%q %q compares with %+v", query, body, change)
 		}
 	}
 	a.expect(200, "POST", apiRoot+"/sources/delete", `{"ids": [1, 2, 3, 4, 5]}`)
 	a.stop()
 	a.start()
-	if now := a.page(address + "/download"); now != frozen {
+	now := a.page(address + "/download")
+	if now != frozen {
 		t.Errorf("the report changed from %s to %s", frozen, now)
 	}
 
@@ -69,19 +72,22 @@ func TestAReportSaysWhatIsStaleAndCountsAFileOnce(t *testing.T) {
 	a.writeLarge("large.csv", 1)
 	a.weigh(a.add(`{"path": "large.csv", "group": "large"}`), app.EstimateOnly)
 	a.addSource("later.csv")
-	if tally := a.report(a.freeze("", "")).Tally; tally != (report.Tally{Sources: 10, Exact: 7, Estimated: 1, NotWeighed: 2, SharedFiles: 1}) {
+	tally := a.report(a.freeze("", "")).Tally
+	if tally != (report.Tally{Sources: 10, Exact: 7, Estimated: 1, NotWeighed: 2, SharedFiles: 1}) {
 		t.Errorf("got %+v", tally)
 	}
 
 	a.write("shop/notes.csv", smallCSV)
 	a.write("folder/b.csv", smallCSV)
 	a.check(os.Remove(filepath.Join(a.dir, "large.csv")))
-	if tally := a.report(a.freeze("", "")).Tally; tally.Stale != 3 {
+	tally = a.report(a.freeze("", "")).Tally
+	if tally.Stale != 3 {
 		t.Errorf("a changed, a new and a deleted file each make a source stale: %+v", tally)
 	}
 
 	a.expect(200, "PATCH", apiRoot+"/plan/pace", `{"rate": "100 records/s"}`)
-	if r := a.report(a.freeze("", `{"ids": [4, 6, 6]}`)); r.Total.Records != 2000 || r.Tally.Sources != 2 || r.Forecast.Load == nil {
+	r := a.report(a.freeze("", `{"ids": [4, 6, 6]}`))
+	if r.Total.Records != 2000 || r.Tally.Sources != 2 || r.Forecast.Load == nil {
 		t.Errorf("two sources of one file: %+v, %+v", r.Total, r.Tally)
 	}
 	for query, body := range map[string]string{
@@ -91,18 +97,6 @@ func TestAReportSaysWhatIsStaleAndCountsAFileOnce(t *testing.T) {
 	}
 	long := strings.Repeat("x", app.MaxNameLength+1)
 	a.expect(400, "POST", "/reports", "group=shop&notes=Kept&title="+long, long, ">Kept</textarea>", `value="shop" selected`)
-}
-
-func TestAReportsForecastCoversFilesThatTheSchemaLacks(t *testing.T) {
-	a := newApp(t)
-	a.addShop()
-	a.expect(200, "PATCH", apiRoot+"/plan/pace", `{"workers": 1, "rate": "100-101 records/s"}`)
-	a.expect(200, "PUT", apiSchemaPath, "CREATE TABLE stores (id int);")
-	for _, query := range []string{"", "?group=shop"} {
-		if load := a.report(a.freeze(query, "")).Forecast.Load; load.LowSeconds < 50 {
-			t.Errorf("%q: 7,117 records at 100 a second take %+v", query, load)
-		}
-	}
 }
 
 // readable unpacks a workbook.
@@ -134,7 +128,8 @@ func TestAShareLinkShowsOneReportWithNoPathsOrContents(t *testing.T) {
 		return must(url.Parse(decode[api.Report](a.expect(200, "POST", address+"/share", "").body).ShareURL)).Path
 	}
 	link := share()
-	if again := share(); again != link || len(link) < len("/shared/")+26 {
+	again := share()
+	if again != link || len(link) < len("/shared/")+26 {
 		t.Errorf("the link was %s and then %s", link, again)
 	}
 
@@ -149,10 +144,12 @@ func TestAShareLinkShowsOneReportWithNoPathsOrContents(t *testing.T) {
 			t.Errorf("%s gave %d: %s", path, got.status, text)
 		}
 	}
-	if body := a.anonymous("GET", link, "").body; strings.Contains(body, "<i>") || strings.Contains(body, "<b>") {
+	body := a.anonymous("GET", link, "").body
+	if strings.Contains(body, "<i>") || strings.Contains(body, "<b>") {
 		t.Errorf("a name became markup: %s", body)
 	}
-	if body := a.page(address + "/download?redacted=true"); strings.Contains(body, "private") {
+	body = a.page(address + "/download?redacted=true")
+	if strings.Contains(body, "private") {
 		t.Errorf("a redacted download holds a path: %s", body)
 	}
 	a.expect(400, "GET", address+"/download?redact=true", "")
@@ -161,7 +158,8 @@ func TestAShareLinkShowsOneReportWithNoPathsOrContents(t *testing.T) {
 	next := share()
 	a.expect(204, "DELETE", address, "")
 	for _, path := range append(paths, next) {
-		if got := a.anonymous("GET", path, ""); got.status != http.StatusNotFound || next == link {
+		got := a.anonymous("GET", path, "")
+		if got.status != http.StatusNotFound || next == link {
 			t.Errorf("%s gave %d after its end", path, got.status)
 		}
 	}

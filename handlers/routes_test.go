@@ -31,7 +31,8 @@ func (a *testServer) everyCall() (calls []call) {
 	example := strings.NewReplacer(":id", "1", ":code", "code", ":version", static.Version(), "*", "js/app.js")
 	for _, route := range a.server.echo.Routes() {
 		c := call{route.Method + " " + route.Path, route.Method, example.Replace(route.Path)}
-		if calls = append(calls, c); strings.Contains(c.path, ":") {
+		calls = append(calls, c)
+		if strings.Contains(c.path, ":") {
 			a.t.Fatalf("%s has a parameter with no example", c.name)
 		}
 	}
@@ -80,14 +81,17 @@ func TestEveryRouteNeedsTheToken(t *testing.T) {
 			}
 		}
 	}
-	if open, want := slices.Compact(slices.Sorted(slices.Values(open))), slices.Sorted(slices.Values(openRoutes)); !slices.Equal(open, want) {
+	open, want := slices.Compact(slices.Sorted(slices.Values(open))), slices.Sorted(slices.Values(openRoutes))
+	if !slices.Equal(open, want) {
 		t.Errorf("the open routes are %q, want %q", open, want)
 	}
-	if _, status := a.dial("", nil); status != http.StatusUnauthorized {
+	_, status := a.dial("", nil)
+	if status != http.StatusUnauthorized {
 		t.Errorf("a websocket with no token gave %d", status)
 	}
 	for _, path := range []string{"/nowhere", "/healthz/../api/v1/sources", "/shared/code/../../api/v1/sources", "/static/1/../../api/v1/sources", "//api/v1/sources"} {
-		if got := a.anonymous("GET", path, ""); got.status == http.StatusOK {
+		got := a.anonymous("GET", path, "")
+		if got.status == http.StatusOK {
 			t.Errorf("%s gave %s", path, got.body)
 		}
 	}
@@ -111,7 +115,8 @@ func TestNoRouteLetsAnotherSiteChangeAnything(t *testing.T) {
 			}
 		}
 	}
-	if got := a.anonymous("POST", "/runs", "", "Origin", a.http.URL, "Cookie", cookie); got.header.Get("Location") != "/" || !written() {
+	got := a.anonymous("POST", "/runs", "", "Origin", a.http.URL, "Cookie", cookie)
+	if got.header.Get("Location") != "/" || !written() {
 		t.Errorf("the server's own page was refused: %d %s", got.status, got.body)
 	}
 }

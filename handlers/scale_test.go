@@ -254,7 +254,8 @@ func TestTheDashboardIsLightToLoad(t *testing.T) {
 	for _, path := range paths {
 		sent += len(a.send("GET", path, "", "Accept-Encoding", "gzip").body)
 	}
-	if encoding := a.send("GET", "/", "", "Accept-Encoding", "gzip").header.Get("Content-Encoding"); sent > 150_000 || encoding != "gzip" {
+	encoding := a.send("GET", "/", "", "Accept-Encoding", "gzip").header.Get("Content-Encoding")
+	if sent > 150_000 || encoding != "gzip" {
 		t.Errorf("the page is sent as %q, and with all assets takes %d bytes", encoding, sent)
 	}
 	t.Logf("the page and all assets take %d bytes", sent)

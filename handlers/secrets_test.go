@@ -46,7 +46,8 @@ func TestNoSecretReachesTheLog(t *testing.T) {
 	_, linkCode, _ := strings.Cut(a.server.NewSignInLink(), "code=")
 	_, cookieValue, _ := strings.Cut(cookie, "=")
 	a.weigh(a.addSource(testToken), app.Both)
-	if got := a.send("GET", "/panics/code", ""); got.status != http.StatusInternalServerError || strings.Contains(got.body, testToken) {
+	got := a.send("GET", "/panics/code", "")
+	if got.status != http.StatusInternalServerError || strings.Contains(got.body, testToken) {
 		t.Errorf("a panic gave %d %s", got.status, got.body)
 	}
 
@@ -68,7 +69,8 @@ func TestNoSecretReachesTheLog(t *testing.T) {
 		}
 	}
 	for name, secret := range map[string]string{"token": testToken, "share code": shareCode, "link's code": linkCode, "cookie": cookieValue} {
-		if before, _, found := strings.Cut(log.String(), secret); found {
+		before, _, found := strings.Cut(log.String(), secret)
+		if found {
 			t.Errorf("the log has the %s after %s", name, before[strings.LastIndex(before, "\n")+1:])
 		}
 	}

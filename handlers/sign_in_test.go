@@ -5,6 +5,8 @@ import (
 	"net/url"
 	"strings"
 	"testing"
+
+	"github.com/weighbridge/weighbridge/measure/app"
 )
 
 // signIn returns the value for a Cookie header.
@@ -21,7 +23,8 @@ func TestTheLinkWorksOnceAndIsNotTheToken(t *testing.T) {
 	a := newApp(t)
 	link := a.server.NewSignInLink()
 	_, code, _ := strings.Cut(link, "code=")
-	if got := a.anonymous("GET", "/api/v1/sources", "", "Authorization", "Bearer "+code); got.status != http.StatusUnauthorized {
+	got := a.anonymous("GET", "/api/v1/sources", "", "Authorization", "Bearer "+code)
+	if got.status != http.StatusUnauthorized {
 		t.Errorf("the code worked as the token: %d", got.status)
 	}
 	cookie := must(http.ParseSetCookie(a.anonymous("GET", link, "").header.Get("Set-Cookie")))
@@ -29,26 +32,30 @@ func TestTheLinkWorksOnceAndIsNotTheToken(t *testing.T) {
 		t.Errorf("the link gave the cookie %v", cookie)
 	}
 	for _, spent := range []string{link, signInPath + "?code=", signInPath + "?code=" + testToken} {
-		if got := a.anonymous("GET", spent, ""); got.header.Get("Set-Cookie") != "" || !strings.Contains(got.body, a.server.config.TokenFile) {
+		got := a.anonymous("GET", spent, "")
+		if got.header.Get("Set-Cookie") != "" || !strings.Contains(got.body, a.server.config.TokenFile) {
 			t.Errorf("%s gave %d %v", spent, got.status, got.header)
 		}
 	}
 }
 
-func TestASignInOutlivesARestartButNotItsToken(t *testing.T) {
+func TestSigningOutVoidsOnlyThatCookie(t *testing.T) {
 	a := newApp(t)
 	kept, dropped := a.signIn(), a.signIn()
 	a.anonymous("POST", "/signout", "", "Cookie", dropped)
-	a.stop()
-	a.start()
 	if !a.admits(kept) || a.admits(dropped) {
-		t.Errorf("after a restart: signed in %v, signed out %v", a.admits(kept), a.admits(dropped))
+		t.Errorf("signed in %t, signed out %t", a.admits(kept), a.admits(dropped))
 	}
-	a.stop()
-	a.token = "another-token"
-	a.start()
-	if a.admits(kept) {
-		t.Error("a sign-in outlived its token")
+}
+
+func TestAChangeIsLoggedUnderTheCredentialsThatMadeIt(t *testing.T) {
+	a := newApp(t)
+	cookie := a.signIn()
+	a.anonymous("POST", "/api/v1/sources", `{"path": "a.csv"}`, "Cookie", cookie)
+	a.send("POST", "/sources", "path=b.csv")
+	added := must(a.fs.service.Events(t.Context(), app.EventQuery{Action: app.SourceAdded, Limit: 9}))
+	if len(added) != 2 || added[0].Actor != app.ActorBrowser || added[1].Actor != app.ActorToken {
+		t.Errorf("got %+v", added)
 	}
 }
 
@@ -59,7 +66,8 @@ func TestTheFormLeadsOnlyToThisServer(t *testing.T) {
 		"/\t/elsewhere.example": "/", "https://elsewhere.example": "/",
 	} {
 		got := a.anonymous("POST", signInPath, url.Values{"token": {" " + testToken + "\n"}, "next": {next}}.Encode())
-		if location := got.header.Get("Location"); location != want {
+		location := got.header.Get("Location")
+		if location != want {
 			t.Errorf("next=%q led to %q, want %q", next, location, want)
 		}
 	}

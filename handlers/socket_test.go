@@ -53,6 +53,35 @@ func TestASocketGetsThePresentStateAndThenTheEnd(t *testing.T) {
 	}
 }
 
+func TestTheStateListsTheLastFiftyRunsToEndSinceTheStart(t *testing.T) {
+	a := newApp(t)
+	a.write("a.csv", smallCSV)
+	id := a.addSource("a.csv")
+	expect := func(first, last int64) {
+		t.Helper()
+		var want []live.EndedRun
+		for run := first; run <= last; run++ {
+			want = append(want, live.EndedRun{ID: run, SourceID: id, State: app.Done})
+		}
+		got := decode[live.State](a.page("/api/v1/state")).Ended
+		if !slices.Equal(got, want) {
+			t.Errorf("got %v, want the runs from %d to %d", got, first, last)
+		}
+	}
+	a.weigh(id, app.ExactOnly)
+	a.stop()
+	a.start()
+	a.page("/api/v1/state", `"ended":[]`)
+	for range 3 {
+		a.weigh(id, app.ExactOnly)
+	}
+	expect(2, 4)
+	for range 48 {
+		a.weigh(id, app.ExactOnly)
+	}
+	expect(3, 52)
+}
+
 func lastError(conn *websocket.Conn) (err error) {
 	for err == nil {
 		_, _, err = conn.ReadMessage()
@@ -95,7 +124,8 @@ func TestAPageIsSentOnlyWhenItChanges(t *testing.T) {
 	a.addSource("b.csv")
 	a.page("/api/v1/state?view=source&id=1") // The frame that follows that change has now been drawn.
 	a.expect(200, "PATCH", sourcePath(id), `{"name": "Renamed"}`)
-	if a.check(conn.ReadJSON(&view)); !strings.Contains(view.HTML, "Renamed") {
+	a.check(conn.ReadJSON(&view))
+	if !strings.Contains(view.HTML, "Renamed") {
 		t.Errorf("the same page was sent again")
 	}
 	a.expect(200, "PATCH", sourcePath(id), `{"name": "Polled"}`)
@@ -123,7 +153,8 @@ func TestSocketsAreGuarded(t *testing.T) {
 	a := newApp(t)
 	cookie := a.signIn()
 	for origin, want := range map[string]int{a.http.URL: 101, "http://elsewhere.example": 403, "http://127.0.0.1:1": 403, "null": 403} {
-		if _, status := a.dial("", http.Header{"Cookie": {cookie}, "Origin": {origin}}); status != want {
+		_, status := a.dial("", http.Header{"Cookie": {cookie}, "Origin": {origin}})
+		if status != want {
 			t.Errorf("Origin %s gave %d, want %d", origin, status, want)
 		}
 	}
@@ -136,10 +167,12 @@ func TestSocketsAreGuarded(t *testing.T) {
 
 	eventually(t, func() (bool, any) { return a.server.live.OpenSockets() == 0, a.server.live.OpenSockets() })
 	a.server.live.Limits.Sockets = 1
-	if _, status := a.dial("", bearer()); status != http.StatusSwitchingProtocols {
+	_, status := a.dial("", bearer())
+	if status != http.StatusSwitchingProtocols {
 		t.Errorf("the last socket within the limit gave %d", status)
 	}
-	if _, status := a.dial("", bearer()); status != http.StatusServiceUnavailable {
+	_, status = a.dial("", bearer())
+	if status != http.StatusServiceUnavailable {
 		t.Errorf("one socket too many gave %d", status)
 	}
 }

@@ -2,7 +2,6 @@ package handlers
 
 import (
 	"context"
-	"path/filepath"
 	"sync"
 
 	"github.com/weighbridge/weighbridge/measure/app"
@@ -17,9 +16,7 @@ type stallingFS struct {
 	mu     sync.Mutex
 	from   int64
 	opened chan struct{}
-	// files are the names of those that were opened.
-	files []string
-	held  chan context.Context
+	held   chan context.Context
 }
 
 // holdNextOpen makes the next Open wait for the end of its context, which it hands over.
@@ -28,13 +25,6 @@ func (f *stallingFS) holdNextOpen() <-chan context.Context {
 	defer f.mu.Unlock()
 	f.held = make(chan context.Context, 1)
 	return f.held
-}
-
-func (f *stallingFS) takeOpened() (files []string) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	files, f.files = f.files, nil
-	return files
 }
 
 func (f *stallingFS) holdAt(offset int64) {
@@ -71,17 +61,6 @@ func (f *stallingFS) counting() bool {
 	return false
 }
 
-// ListAll hangs, until open is called, on a location called hung.
-func (f *stallingFS) ListAll(ctx context.Context, location string) []storage.Entry {
-	f.mu.Lock()
-	opened := f.opened
-	f.mu.Unlock()
-	if opened != nil && location == "hung" {
-		<-opened
-	}
-	return f.Served.ListAll(ctx, location)
-}
-
 func (f *stallingFS) Open(ctx context.Context, path string) (storage.File, error) {
 	f.mu.Lock()
 	held := f.held
@@ -95,9 +74,6 @@ func (f *stallingFS) Open(ctx context.Context, path string) (storage.File, error
 	if err != nil {
 		return nil, err
 	}
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.files = append(f.files, filepath.Base(path))
 	return stallingFile{file, f}, nil
 }
 

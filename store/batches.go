@@ -9,25 +9,26 @@ import (
 )
 
 const (
-	// filesPerRow is small enough that a page of files reads little besides its own.
+	// filesPerRow is small enough that a page of files decodes few results that it does not show.
 	filesPerRow = 100
-	// A text shorter than leastPackedBytes would save no page of the database.
-	leastPackedBytes = 4 << 10
+	// Compressing a text shorter than minCompressedBytes would save no page of the database.
+	minCompressedBytes = 4 << 10
 )
 
-// These fail only for options that have no meaning.
+// The zstd constructors fail only for invalid options.
 var (
-	packer = sync.OnceValue(func() *zstd.Encoder {
-		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(2), zstd.WithWindowSize(1<<17))
+	compressor = sync.OnceValue(func() *zstd.Encoder {
+		encoder, _ := zstd.NewWriter(nil,
+			zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(2), zstd.WithWindowSize(1<<17))
 		return encoder
 	})
-	unpacker = sync.OnceValue(func() *zstd.Decoder {
+	decompressor = sync.OnceValue(func() *zstd.Decoder {
 		decoder, _ := zstd.NewReader(nil)
 		return decoder
 	})
 )
 
-// batch is the results in one row of set_files: a JSON array, as text or packed.
+// batch is the results in one row of set_files: a JSON array, as text or compressed with zstd.
 type batch struct {
 	text   string
 	packed []byte
@@ -40,13 +41,15 @@ func encodeBatches(rows []fileRow) (batches []batch, err error) {
 		for _, row := range some {
 			results = append(results, row.result)
 		}
-		switch text, err := json.Marshal(results); {
+		text, err := json.Marshal(results)
+		switch {
 		case err != nil:
 			return nil, err
-		case len(text) < leastPackedBytes:
+		case len(text) < minCompressedBytes:
 			batches = append(batches, batch{text: string(text)})
 		default:
-			batches = append(batches, batch{packed: slices.Clone(packer().EncodeAll(text, nil))}) // It leaves room for the worst case.
+			// EncodeAll allocates for the worst case, so a copy takes less memory.
+			batches = append(batches, batch{packed: slices.Clone(compressor().EncodeAll(text, nil))})
 		}
 	}
 	return batches, nil
@@ -56,7 +59,7 @@ func (b batch) decode(results any) error {
 	if b.text != "" {
 		return json.Unmarshal([]byte(b.text), results)
 	}
-	text, err := unpacker().DecodeAll(b.packed, nil)
+	text, err := decompressor().DecodeAll(b.packed, nil)
 	if err != nil {
 		return err
 	}

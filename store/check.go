@@ -34,26 +34,30 @@ func extendedCode(err error) int {
 
 // translateDiskFull turns SQLite's two codes for a full disk into [app.ErrDiskFull].
 func translateDiskFull(err error) error {
-	if code := extendedCode(err); code == sqlite3.SQLITE_FULL || code == sqlite3.SQLITE_IOERR_SHMSIZE {
+	code := extendedCode(err)
+	if code == sqlite3.SQLITE_FULL || code == sqlite3.SQLITE_IOERR_SHMSIZE {
 		return app.ErrDiskFull
 	}
 	return err
 }
 
-// readOnly cannot change the file, not even by a checkpoint when it closes.
+// readOnly opens a connection that cannot change the file, not even by a checkpoint when it closes.
 func readOnly(path string) (*sql.DB, error) { return connect(path, "&mode=ro") }
 
-// checkFile reads the whole of a database, if there is one, and refuses one that must not be written.
+// checkFile reads the whole of a database, if there is one, and refuses one that is damaged,
+// foreign or too new.
 func checkFile(ctx context.Context, path string) error {
-	if info, err := os.Stat(path); err != nil || info.Size() == 0 {
-		return nil // Opening it will make it, or say what is wrong.
+	info, err := os.Stat(path)
+	if err != nil || info.Size() == 0 {
+		return nil // Opening the database creates the file, or reports the error.
 	}
 	db, err := readOnly(path)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = db.Close() }() // It was only read.
-	switch err := checkContent(ctx, db); {
+	err = checkContent(ctx, db)
+	switch {
 	case primaryCode(err) == sqlite3.SQLITE_NOTADB:
 		return errForeign
 	case primaryCode(err) == sqlite3.SQLITE_CORRUPT:
@@ -66,8 +70,8 @@ func checkFile(ctx context.Context, path string) error {
 }
 
 func checkContent(ctx context.Context, db *sql.DB) error {
-	tables, err := all(ctx, db, oneColumn[string], `SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT IN (?, 'sqlite_sequence')`,
-		goose.DefaultTablename)
+	tables, err := all(ctx, db, oneColumn[string],
+		`SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT IN (?, 'sqlite_sequence')`, goose.DefaultTablename)
 	if err != nil || len(tables) == 0 {
 		return err
 	}
@@ -96,7 +100,8 @@ func checkVersion(ctx context.Context, db *sql.DB) error {
 	case primaryCode(err) == sqlite3.SQLITE_ERROR: // There is no such table.
 		return errForeign
 	case err == nil && found > known:
-		return fmt.Errorf("a newer Weighbridge wrote it (schema %d; this one knows %d); upgrade, or use another data folder", found, known)
+		return fmt.Errorf("a newer Weighbridge wrote it (schema %d; this one knows %d); upgrade, or use another data folder",
+			found, known)
 	default:
 		return err
 	}

@@ -29,7 +29,8 @@ func (s *Store) Deliveries(ctx context.Context, sourceID int64, page app.Page) (
 
 func (t transaction) SaveDelivery(sourceID int64, d app.Delivery) (app.Delivery, error) {
 	err := t.db.QueryRowContext(t.ctx, `
-		INSERT INTO deliveries (source_id, version, run_id, modified_ns, seen_ns, files, bytes, records, warnings_json, layouts_json)
+		INSERT INTO deliveries
+			(source_id, version, run_id, modified_ns, seen_ns, files, bytes, records, warnings_json, layouts_json)
 		VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, 'null', ?9)
 		ON CONFLICT DO UPDATE SET run_id = ?3, files = ?6, bytes = ?7, records = ?8, layouts_json = ?9
 		RETURNING id, seen_ns`,

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"strings"
 
 	"github.com/weighbridge/weighbridge/measure/app"
 )
@@ -32,14 +33,37 @@ func (s *Store) LastEventID(ctx context.Context) (int64, error) {
 	return first(all(ctx, s.reader, oneColumn[int64], `SELECT coalesce(max(id), 0) FROM events`))
 }
 
+// eventsPerInsert shares the cost of a statement among the events of a bulk change.
+const eventsPerInsert = 16
+
 func (t transaction) appendEvents(events []app.Event) error {
-	for _, e := range events {
-		err := t.exec(`INSERT INTO events (`+eventColumns+`) VALUES (?, ?, ?, ?, ?, ?, nullif(?, ''), nullif(?, ''))`,
-			e.At.UnixNano(), string(e.Actor), string(e.Action), e.Subject.Kind, e.Subject.ID, e.Subject.Name,
-			string(e.Before), string(e.After))
-		if err != nil {
+	const (
+		insert = `INSERT INTO events (` + eventColumns + `) VALUES `
+		row    = `(?, ?, ?, ?, ?, ?, ?, ?)`
+	)
+	var args []any
+	for len(events) > 0 {
+		// With only two sizes, there are only two statements to prepare.
+		rows := 1
+		if len(events) >= eventsPerInsert {
+			rows = eventsPerInsert
+		}
+		args = args[:0]
+		for _, e := range events[:rows] {
+			args = append(args, e.At.UnixNano(), string(e.Actor), string(e.Action),
+				e.Subject.Kind, e.Subject.ID, e.Subject.Name, textOrNull(e.Before), textOrNull(e.After))
+		}
+		if err := t.exec(insert+row+strings.Repeat(", "+row, rows-1), args...); err != nil {
 			return err
 		}
+		events = events[rows:]
 	}
 	return nil
+}
+
+func textOrNull(text []byte) any {
+	if text == nil {
+		return nil
+	}
+	return string(text)
 }

@@ -81,7 +81,7 @@ func newFileSet(rows []fileRow) *fileSet {
 
 // save stores the results and returns the ID of their set. It replaces those of an earlier run with the
 // same fingerprint and the same failures, so the database grows with deliveries and not with runs.
-func (f *fileSet) save(ctx context.Context, tx *database, sourceID int64, weight app.Mode, fingerprint string) (id int64, err error) {
+func (f *fileSet) save(t transaction, sourceID int64, kind app.Mode, fingerprint string) (id int64, err error) {
 	version := sha256.New()
 	fmt.Fprintln(version, fingerprint, len(f.rows))
 	for _, row := range f.rows {
@@ -89,26 +89,26 @@ func (f *fileSet) save(ctx context.Context, tx *database, sourceID int64, weight
 			fmt.Fprintf(version, "%q %q\n", row.outcome.Path, row.outcome.Error)
 		}
 	}
-	err = tx.QueryRowContext(ctx, `
+	err = t.db.QueryRowContext(t.ctx, `
 		INSERT INTO file_sets (source_id, weight, version) VALUES (?, ?, ?)
 		ON CONFLICT DO UPDATE SET version = version RETURNING id`,
-		sourceID, weight, hex.EncodeToString(version.Sum(nil)[:16])).Scan(&id)
+		sourceID, kind, hex.EncodeToString(version.Sum(nil)[:16])).Scan(&id)
 	if err != nil {
 		return 0, err
 	}
-	if _, err := tx.ExecContext(ctx, `DELETE FROM set_files WHERE set_id = ?`, id); err != nil {
+	if err := t.exec(`DELETE FROM set_files WHERE set_id = ?`, id); err != nil {
 		return 0, err
 	}
 	batches, err := f.batches()
 	for i := 0; err == nil && i < len(batches); i++ {
-		_, err = tx.ExecContext(ctx, `INSERT INTO set_files (set_id, position, results_json, results_zstd) VALUES (?, ?, ?, ?)`,
+		err = t.exec(`INSERT INTO set_files (set_id, position, results_json, results_zstd) VALUES (?, ?, ?, ?)`,
 			id, i*filesPerRow, batches[i].text, batches[i].packed)
 	}
 	return id, err
 }
 
 // CountedFiles returns a page of a run's count: failures, then files with findings, then the rest.
-// They come from the source's last count of the same version of the files.
+// The results are those of the source's latest count of the same files, which may be a later run's.
 func (s *Store) CountedFiles(ctx context.Context, runID int64, page app.Page) ([]weight.FileCount, error) {
 	return files[weight.FileCount](ctx, s.reader, `SELECT set_id FROM counts WHERE run_id = ?`, runID, page)
 }

@@ -103,7 +103,8 @@ func TestCountsTheIntervalsThatHeld(t *testing.T) {
 	if err != nil || found.Tested != 3 || found.Held != 2 || len(found.Sources) != 5 {
 		t.Fatalf("got %+v, %v", found, err)
 	}
-	if unbounded := found.Sources[2]; unbounded.Name != "no interval" || unbounded.Estimate.Interval != nil {
+	unbounded := found.Sources[2]
+	if unbounded.Name != "no interval" || unbounded.Estimate.Interval != nil {
 		t.Errorf("got %+v", unbounded)
 	}
 }

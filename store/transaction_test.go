@@ -31,7 +31,8 @@ func TestAChangeAndItsEventsAreStoredTogetherOrNotAtAll(t *testing.T) {
 		}
 	}
 	addSource(t, s, "a")
-	if last, err := s.LastEventID(t.Context()); last != 1 || err != nil {
+	last, err := s.LastEventID(t.Context())
+	if last != 1 || err != nil {
 		t.Errorf("after a good change the last event is %d, %v", last, err)
 	}
 }

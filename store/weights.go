@@ -29,7 +29,7 @@ func dropAbsent(w *app.Weighing) {
 }
 
 func (t transaction) AddEstimate(sourceID int64, e app.Estimate, files app.Files) error {
-	setID, err := fileSetOf(files).save(t.ctx, t.db, sourceID, app.EstimateOnly, e.Fingerprint)
+	setID, err := fileSetOf(files).save(t, sourceID, app.EstimateOnly, e.Fingerprint)
 	if err != nil {
 		return err
 	}
@@ -51,7 +51,7 @@ func (t transaction) DeleteEstimate(runID int64) error {
 }
 
 func (t transaction) AddCount(sourceID int64, c app.Count, files app.Files) error {
-	setID, err := fileSetOf(files).save(t.ctx, t.db, sourceID, app.ExactOnly, c.Fingerprint)
+	setID, err := fileSetOf(files).save(t, sourceID, app.ExactOnly, c.Fingerprint)
 	if err != nil {
 		return err
 	}

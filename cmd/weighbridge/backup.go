@@ -20,7 +20,7 @@ import (
 	"github.com/weighbridge/weighbridge/store"
 )
 
-// copyStep is how much of a file is copied between looks at Ctrl-C.
+// copyStep is how much of a file is copied between checks for Ctrl-C.
 const copyStep = 64 << 20
 
 func newBackupCommand() *cobra.Command {
@@ -77,7 +77,8 @@ func backUp(ctx context.Context, dataDir, target string) error {
 	return durable.SyncFolders(parent)
 }
 
-// copyData takes the database first, since a source's file is whole before the source exists.
+// copyData copies the database first. An upload is whole before its source is stored, so every source
+// in the copy then finds its file.
 func copyData(ctx context.Context, from, to string) error {
 	database := filepath.Join(to, databaseFile)
 	if err := createPrivate(database); err != nil {
@@ -94,13 +95,13 @@ func copyData(ctx context.Context, from, to string) error {
 	return durable.SyncFolders(to)
 }
 
-// copyTree passes over hidden names, which are uploads under way, and over what is deleted meanwhile.
+// copyTree skips hidden names, which are unfinished uploads, and files that are deleted during the copy.
 func copyTree(ctx context.Context, from, to string) error {
 	children, err := os.ReadDir(from)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	if err = cmp.Or(err, os.Mkdir(to, 0o700)); err != nil {
+	if err := cmp.Or(err, os.Mkdir(to, 0o700)); err != nil {
 		return err
 	}
 	for _, child := range children {
@@ -119,7 +120,7 @@ func copyTree(ctx context.Context, from, to string) error {
 	return durable.SyncFolders(to)
 }
 
-// copyFile keeps the modification time, which is part of what makes a delivery the same one.
+// copyFile keeps the modification time, so that a restored file is not taken for a new delivery.
 func copyFile(ctx context.Context, from, to string) error {
 	source, err := os.Open(from)
 	if errors.Is(err, fs.ErrNotExist) {

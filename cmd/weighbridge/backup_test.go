@@ -49,7 +49,8 @@ func TestABackupOfABusyServerIsRestoredElsewhere(t *testing.T) {
 	var busy sync.WaitGroup
 	busy.Go(func() {
 		for range 20 {
-			if a, err := s.try(http.MethodPost, "/api/v1/uploads?name=later.csv", strings.NewReader(csvOf(9))); a.status != http.StatusCreated {
+			a, err := s.try(http.MethodPost, "/api/v1/uploads?name=later.csv", strings.NewReader(csvOf(9)))
+			if a.status != http.StatusCreated {
 				t.Errorf("during the backup: %v %s", err, a.text)
 			}
 		}
@@ -63,13 +64,15 @@ func TestABackupOfABusyServerIsRestoredElsewhere(t *testing.T) {
 	mustBe(t, os.CopyFS(restored, os.DirFS(backup)))
 	mustBe(t, os.RemoveAll(data))
 	s = startApp(t, restored, dir)
-	if now := s.get("/api/v1/reports/%d", report.ID).text; now != report.text || len(sources) != 8 {
+	now := s.get("/api/v1/reports/%d", report.ID).text
+	if now != report.text || len(sources) != 8 {
 		t.Errorf("of %d sources, the report %s is now %s", len(sources), report.text, now)
 	}
 	for _, before := range sources {
 		s.expectCount(before.LastRunID, int(before.Exact.Records))
 		now := s.get("/api/v1/sources/%d", before.ID)
-		if s.expectCount(now.LastRunID, int(before.Exact.Records)); now.Path != strings.Replace(before.Path, data, restored, 1) {
+		s.expectCount(now.LastRunID, int(before.Exact.Records))
+		if now.Path != strings.Replace(before.Path, data, restored, 1) {
 			t.Errorf("%s is now at %s", before.Path, now.Path)
 		}
 	}
@@ -102,7 +105,8 @@ func TestBackupSaysWhyItMakesNone(t *testing.T) {
 	runCommand(t, "backup", filepath.Join(target, "deeper"), "--data", data).expect(t, exitFailed, "there is no folder")
 	runCommand(t, "backup", target, "--data", parent).expect(t, exitFailed, "has no weighbridge.db")
 	runCommand(t, "backup", target, "--data", text).expect(t, exitFailed, "not a database")
-	if left := below(t, parent, "*"); len(left) > 0 {
+	left := below(t, parent, "*")
+	if len(left) > 0 {
 		t.Errorf("left %q", left)
 	}
 }

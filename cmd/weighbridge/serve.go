@@ -26,7 +26,7 @@ const (
 	sampleBytes = 800_000_000
 	// stopWait is how long requests, and then reads, get to end when the server stops.
 	stopWait = 3 * time.Second
-	// spareThreads serve pages, and never scan. BenchmarkLoad in handlers chose the number.
+	// spareThreads are for requests, and never scan files. BenchmarkLoad in handlers chose the number.
 	spareThreads = 2
 )
 
@@ -37,8 +37,8 @@ type serveOptions struct {
 	pool                 *measure.Pool
 }
 
-// newServeCommand also stands behind the bare 'weighbridge [DIR...]', which borrows its flags and
-// its RunE. RunE must therefore do all the work, with the context and streams of the cmd it is given.
+// newServeCommand makes 'serve'. The bare 'weighbridge [DIR...]' uses the same flags and RunE, so RunE
+// must do all the work, with the context and streams of the command that it is given.
 func newServeCommand(global *globalFlags) *cobra.Command {
 	var options serveOptions
 	cmd := &cobra.Command{

@@ -57,7 +57,8 @@ func userDataDir() (string, error) {
 // the lock when the process ends, however it ends.
 func lockDataDir(dir string) (unlock func() error, err error) {
 	lock := flock.New(filepath.Join(dir, lockFile))
-	switch locked, err := lock.TryLock(); {
+	locked, err := lock.TryLock()
+	switch {
 	case err != nil:
 		return nil, fmt.Errorf("lock the data folder: %w", err)
 	case !locked:
@@ -67,14 +68,16 @@ func lockDataDir(dir string) (unlock func() error, err error) {
 	}
 }
 
-// loadToken returns no file for a token from the environment.
+// loadToken reads the token, or makes one at the first start. File is "" for a token from the environment.
 func loadToken(dir string) (token, file string, err error) {
-	if token = strings.TrimSpace(os.Getenv(tokenVariable)); token != "" {
+	token = strings.TrimSpace(os.Getenv(tokenVariable))
+	if token != "" {
 		return token, "", nil
 	}
 	file = filepath.Join(dir, tokenFile)
 	kept, err := os.ReadFile(file)
-	if token = strings.TrimSpace(string(kept)); token == "" && (err == nil || errors.Is(err, fs.ErrNotExist)) {
+	token = strings.TrimSpace(string(kept))
+	if token == "" && (err == nil || errors.Is(err, fs.ErrNotExist)) {
 		token = rand.Text()
 		err = durable.WriteFile(file, func(w io.Writer) error {
 			_, err := fmt.Fprintln(w, token)
@@ -90,8 +93,8 @@ func loadToken(dir string) (token, file string, err error) {
 	return token, file, nil
 }
 
-// keepPrivate undoes what a copy or an editor may have done to a file's mode. It leaves a private
-// file alone, since that may be a read-only secret.
+// keepPrivate makes a file readable only by its owner, which a copy or an editor may have undone. It
+// leaves a file that is private already alone, since that may be a read-only secret.
 func keepPrivate(file string) error {
 	info, err := os.Stat(file)
 	if err != nil || info.Mode().Perm()&0o077 == 0 {
@@ -108,8 +111,8 @@ func openDatabase(ctx context.Context, dir string) (*store.Store, error) {
 	return store.Open(ctx, path)
 }
 
-// createPrivate makes an empty database file if there is none, since SQLite would let everyone read
-// one that it made. Its journals take this one's mode.
+// createPrivate makes an empty database file that only its owner can read, if there is none. SQLite
+// would make one that everyone can read, and gives its journals the database's mode.
 func createPrivate(path string) error {
 	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600)
 	if err != nil {

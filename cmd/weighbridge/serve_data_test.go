@@ -57,7 +57,8 @@ func TestServeRefusesADatabaseAndLeavesItUntouched(t *testing.T) {
 		c.spoil(data)
 		before, _ := os.ReadFile(filepath.Join(data, databaseFile))
 		runCommand(t, "serve", t.TempDir(), "--data", data, "--addr", "127.0.0.1:0").expect(t, exitFailed, c.message)
-		if after, _ := os.ReadFile(filepath.Join(data, databaseFile)); !bytes.Equal(before, after) || len(below(t, data, "uploads/*/only.csv")) != 1 {
+		after, _ := os.ReadFile(filepath.Join(data, databaseFile))
+		if !bytes.Equal(before, after) || len(below(t, data, "uploads/*/only.csv")) != 1 {
 			t.Errorf("%s: the data folder was changed", name)
 		}
 	}
@@ -69,7 +70,8 @@ func TestASecondServerLeavesTheFirstOnesRunsAlone(t *testing.T) {
 	s := startApp(t, data, dir)
 	run := s.startRun(s.addSource(`"path": "a.csv", ` + whenReady))
 	runCommand(t, "serve", dir, "--data", data, "--addr", "127.0.0.1:0").expect(t, exitFailed, "another Weighbridge is using")
-	if now := s.get("/api/v1/runs/%d", run); now.State != "queued" && now.State != "waiting" {
+	now := s.get("/api/v1/runs/%d", run)
+	if now.State != "queued" && now.State != "waiting" {
 		t.Errorf("the run is now %s", now.text)
 	}
 }

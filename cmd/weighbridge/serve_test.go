@@ -73,7 +73,8 @@ func TestServeKeepsItsTokenAndSignInsAcrossRestarts(t *testing.T) {
 
 	first := startServer(t, t.TempDir())
 	statusOf(t, browser, first.link, "")
-	if code := first.stop(); code != exitDone {
+	code := first.stop()
+	if code != exitDone {
 		t.Errorf("a stopped server exited with %d", code)
 	}
 	for _, name := range []string{tokenFile, databaseFile} {
@@ -100,7 +101,8 @@ func TestServeWithATokenFromTheEnvironmentPrintsNoLink(t *testing.T) {
 	data := t.TempDir()
 	server := startServer(t, "serve", t.TempDir(), "--data", data)
 	_, noFile := os.Stat(filepath.Join(data, tokenFile))
-	if status := statusOf(t, http.DefaultClient, server.url+"/api/v1/sources", "chosen-token"); status != http.StatusOK || server.link != "" || noFile == nil {
+	status := statusOf(t, http.DefaultClient, server.url+"/api/v1/sources", "chosen-token")
+	if status != http.StatusOK || server.link != "" || noFile == nil {
 		t.Errorf("status %d, token file %v, greeting %s", status, noFile, server.greeting)
 	}
 }

@@ -138,7 +138,9 @@ func (h Handler) loadFiles(ctx context.Context, d *sourcepage.Detail, weights ap
 	files, err := h.App.FilesOf(ctx, weights, filesPage.page(query))
 	d.FilePager = filesPage.pager(path, query, files.Total)
 	for _, file := range files.Counted {
-		d.Files = append(d.Files, sourcepage.File{Outcome: file.Outcome, Figures: file.Figures(), Counted: true, Density: file.Density})
+		d.Files = append(d.Files, sourcepage.File{
+			Outcome: file.Outcome, Figures: file.Figures(), Counted: true, Density: file.Density,
+		})
 	}
 	for _, file := range files.Estimated {
 		d.Files = append(d.Files, sourcepage.File{Outcome: file.Outcome, Figures: file.Figures(), Unopened: file.Unopened})

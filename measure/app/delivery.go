@@ -14,9 +14,10 @@ import (
 const (
 	// recentDeliveries is how many earlier deliveries show what is usual: two weeks of nightly ones.
 	recentDeliveries = 14
-	// farFactor is how many times smaller or larger than usual a delivery must be to get a warning.
-	farFactor = 2
-	// A rhythm takes so many gaps between deliveries, and gaps this long; quicker ones are someone's edits.
+	// warningFactor is how many times smaller or larger than usual a delivery must be to get a warning.
+	warningFactor = 2
+	// Predicting the next delivery takes minGaps intervals of at least shortestGap between earlier ones.
+	// Shorter intervals come from someone editing the files.
 	minGaps     = 3
 	shortestGap = 5 * time.Minute
 )
@@ -40,7 +41,7 @@ type Delivery struct {
 	ColumnSets []ColumnSet `json:"-"`
 }
 
-// Change is the difference from the delivery before.
+// Change is the difference between a delivery and the one before it.
 type Change struct {
 	Bytes   int64 `json:"bytes"`
 	Records int64 `json:"records"`
@@ -53,46 +54,48 @@ type Warning struct {
 	Message string `json:"message"`
 }
 
-// DeliveryHealth is what a source's deliveries say of it now.
+// DeliveryHealth is the warnings about a source's last delivery, and when its next is due.
 type DeliveryHealth struct {
-	// Warnings are about the last delivery.
 	Warnings []Warning
-	// DueAt is when the next will be overdue, or zero if they have no rhythm.
+	// DueAt is when the next delivery becomes overdue, or zero if the earlier ones are too few to tell.
 	DueAt time.Time
 }
 
-// WarningsAt adds to Warnings one for an overdue delivery.
-func (o DeliveryHealth) WarningsAt(now time.Time) []Warning {
-	if o.DueAt.IsZero() || now.Before(o.DueAt) {
-		return o.Warnings
+// WarningsAt returns the Warnings, and one more if the next delivery is overdue by then.
+func (h DeliveryHealth) WarningsAt(now time.Time) []Warning {
+	if h.DueAt.IsZero() || now.Before(h.DueAt) {
+		return h.Warnings
 	}
-	return append(slices.Clip(o.Warnings), Warning{"overdue",
-		"Going by earlier deliveries, a new one should have been weighed " + humanize.RelTime(o.DueAt, now.Add(time.Second), "ago", "") + "."})
+	ago := humanize.RelTime(h.DueAt, now.Add(time.Second), "ago", "")
+	overdue := Warning{"overdue", "Going by earlier deliveries, a new one should have been weighed " + ago + "."}
+	return append(slices.Clip(h.Warnings), overdue)
 }
 
 // newDelivery describes a count in which no file failed.
 func newDelivery(count Count, files []weight.FileCount) Delivery {
 	d := Delivery{RunID: count.RunID, SeenAt: count.TakenAt, Files: len(files), ColumnSets: columnSetsOf(files)}
-	if weight := count.Total.Weight; weight != nil {
-		d.Bytes, d.Records = weight.Bytes, weight.Records
+	if count.Total.Weight != nil {
+		d.Bytes, d.Records = count.Total.Bytes, count.Total.Records
 	}
-	// Unlike a fingerprint, this outlasts a change of setting, of owner or of mount.
+	// Unlike a fingerprint, a delivery's version stays the same after a change of setting, owner or mount.
 	version := newDigest()
 	var newest int64
 	for i, file := range files {
 		if i == 0 || file.File() != files[i-1].File() {
-			version.quoted(file.File()).text(" ").number(file.Identity.SizeBytes).text(" ").number(file.Identity.ModifiedNS).endLine()
-			newest = max(newest, file.Identity.ModifiedNS)
+			id := file.Identity
+			version.quoted(file.File()).text(" ").number(id.SizeBytes).text(" ").number(id.ModifiedNS).endLine()
+			newest = max(newest, id.ModifiedNS)
 		}
 	}
-	d.Version, d.ModifiedAt = version.String(), time.Unix(0, newest)
+	d.Version = version.String()
+	d.ModifiedAt = time.Unix(0, newest)
 	return d
 }
 
-// Assess sets a delivery against those before it, oldest first. Only the last of them needs its Layouts.
-func (d Delivery) Assess(earlier []Delivery) (outlook DeliveryHealth) {
+// Assess compares a delivery with the earlier ones, given oldest first. Only the last needs its ColumnSets.
+func (d Delivery) Assess(earlier []Delivery) (health DeliveryHealth) {
 	if len(earlier) == 0 {
-		return outlook
+		return health
 	}
 	warning := d.unusual(earlier, func(d Delivery) int64 { return d.Records },
 		func(n int64) string { return humanize.Comma(n) + " records" })
@@ -101,41 +104,47 @@ func (d Delivery) Assess(earlier []Delivery) (outlook DeliveryHealth) {
 			func(n int64) string { return humanize.Bytes(uint64(n)) })
 	}
 	if warning != nil {
-		outlook.Warnings = append(outlook.Warnings, *warning)
+		health.Warnings = append(health.Warnings, *warning)
 	}
-	if change := describeColumnChange(earlier[len(earlier)-1].ColumnSets, d.ColumnSets); change != "" {
-		outlook.Warnings = append(outlook.Warnings, Warning{"columns_changed", change})
+	change := describeColumnChange(earlier[len(earlier)-1].ColumnSets, d.ColumnSets)
+	if change != "" {
+		health.Warnings = append(health.Warnings, Warning{"columns_changed", change})
 	}
-	outlook.DueAt = d.nextDue(earlier)
-	return outlook
+	health.DueAt = d.nextDue(earlier)
+	return health
 }
 
+// unusual warns if one figure of a delivery is far from its median, and otherwise returns nil.
 func (d Delivery) unusual(earlier []Delivery, figure func(Delivery) int64, show func(int64) string) *Warning {
 	figures := make([]int64, len(earlier))
 	for i, delivery := range earlier {
 		figures[i] = figure(delivery)
 	}
-	this, last, usual := figure(d), figures[len(figures)-1], median(figures)
+	this := figure(d)
+	last := figures[len(figures)-1]
+	usual := median(figures)
 	warn := func(code string) *Warning {
 		return &Warning{code, fmt.Sprintf("Far %s than usual: %s, against %s.", code, show(this), show(usual))}
 	}
 	switch {
-	case this*farFactor < usual:
+	case this*warningFactor < usual:
 		return warn("smaller")
-	// A folder that keeps its earlier deliveries outgrows its median by small steps.
-	case this > usual*farFactor && this > last*farFactor:
+	// A folder that keeps its earlier deliveries grows past twice its median without any sudden jump.
+	case this > usual*warningFactor && this > last*warningFactor:
 		return warn("larger")
 	default:
 		return nil
 	}
 }
 
-// nextDue allows the longest recent gap, such as a weekend, and half the usual gap on top.
+// nextDue is when the next delivery is late: after the longest recent gap, such as a weekend, plus half
+// the usual gap.
 func (d Delivery) nextDue(earlier []Delivery) time.Time {
 	var gaps []time.Duration
 	later := d
 	for _, delivery := range slices.Backward(earlier) {
-		if gap := later.ModifiedAt.Sub(delivery.ModifiedAt); gap >= shortestGap && gap < math.MaxInt64/4 {
+		gap := later.ModifiedAt.Sub(delivery.ModifiedAt)
+		if gap >= shortestGap && gap < math.MaxInt64/4 {
 			gaps = append(gaps, gap)
 		}
 		later = delivery
@@ -143,7 +152,7 @@ func (d Delivery) nextDue(earlier []Delivery) time.Time {
 	if len(gaps) < minGaps {
 		return time.Time{}
 	}
-	// From when it was seen, since a copy can arrive long after the time that it bears.
+	// The gap starts at SeenAt, since a copied file can arrive long after its modification time.
 	return d.SeenAt.Add(slices.Max(gaps) + median(gaps)/2)
 }
 

@@ -10,54 +10,56 @@ import (
 )
 
 const (
-	// maxColumnSets is well above the number of tables in a database.
+	// maxColumnSets is well above the number of tables in the dump of a database.
 	maxColumnSets = 2000
 	namesShown    = 5
 )
 
-// ColumnSet is a set of columns that a delivery has, and the first File that has it.
+// ColumnSet is the columns of some files of a delivery. File is the first of those files.
 type ColumnSet struct {
 	File    string   `json:"file"`
 	Columns int      `json:"columns"`
 	Names   []string `json:"names,omitempty"`
 }
 
-func (l ColumnSet) key() string { return fmt.Sprintf("%d %q", l.Columns, l.Names) }
+func (c ColumnSet) key() string { return fmt.Sprintf("%d %q", c.Columns, c.Names) }
 
-func columnSetsOf(files []weight.FileCount) (layouts []ColumnSet) {
+func columnSetsOf(files []weight.FileCount) (sets []ColumnSet) {
 	seen := map[string]bool{}
 	for i, file := range files {
 		if i > 0 && file.Format.Columns == files[i-1].Format.Columns && slices.Equal(file.Format.Names, files[i-1].Format.Names) {
 			continue
 		}
-		layout := ColumnSet{File: filepath.Base(file.Path), Columns: file.Format.Columns, Names: file.Format.Names}
-		if key := layout.key(); layout.Columns > 0 && !seen[key] && len(layouts) < maxColumnSets {
-			seen[key], layouts = true, append(layouts, layout)
+		set := ColumnSet{File: filepath.Base(file.Path), Columns: file.Format.Columns, Names: file.Format.Names}
+		key := set.key()
+		if set.Columns > 0 && !seen[key] && len(sets) < maxColumnSets {
+			seen[key] = true
+			sets = append(sets, set)
 		}
 	}
-	return layouts
+	return sets
 }
 
-// describeColumnChange describes the first layout that the delivery before did not have, or is "".
+// describeColumnChange describes the first set of columns that is new in after, or returns "".
 func describeColumnChange(before, after []ColumnSet) string {
 	known := map[string]bool{}
-	for _, layout := range before {
-		known[layout.key()] = true
+	for _, set := range before {
+		known[set.key()] = true
 	}
-	changed := slices.DeleteFunc(slices.Clone(after), func(l ColumnSet) bool { return known[l.key()] })
+	changed := slices.DeleteFunc(slices.Clone(after), func(c ColumnSet) bool { return known[c.key()] })
 	if len(changed) == 0 || len(before) == 0 {
 		return ""
 	}
 	now := changed[0]
-	likeness := func(l ColumnSet) int {
-		if l.File == now.File {
+	similarity := func(c ColumnSet) int {
+		if c.File == now.File {
 			return len(now.Names) + 1
 		}
-		return len(now.Names) - len(without(now.Names, l.Names))
+		return len(now.Names) - len(without(now.Names, c.Names))
 	}
-	was := slices.MaxFunc(before, func(a, b ColumnSet) int { return likeness(a) - likeness(b) })
+	was := slices.MaxFunc(before, func(a, b ColumnSet) int { return similarity(a) - similarity(b) })
 	text := fmt.Sprintf("The columns of %s have changed: %s.", now.File, now.differenceFrom(was))
-	if len(before) > 1 && likeness(was) == 0 {
+	if len(before) > 1 && similarity(was) == 0 {
 		text = fmt.Sprintf("%s has columns that no file of the delivery before had.", now.File)
 	}
 	if len(changed) > 1 {
@@ -66,20 +68,22 @@ func describeColumnChange(before, after []ColumnSet) string {
 	return text
 }
 
-func (l ColumnSet) differenceFrom(was ColumnSet) string {
+func (c ColumnSet) differenceFrom(was ColumnSet) string {
 	var parts []string
-	if added := without(l.Names, was.Names); len(added) > 0 && len(was.Names) > 0 {
+	added := without(c.Names, was.Names)
+	if len(added) > 0 && len(was.Names) > 0 {
 		parts = append(parts, "added "+shortList(added))
 	}
-	if removed := without(was.Names, l.Names); len(removed) > 0 && len(l.Names) > 0 {
+	removed := without(was.Names, c.Names)
+	if len(removed) > 0 && len(c.Names) > 0 {
 		parts = append(parts, "removed "+shortList(removed))
 	}
 	switch {
 	case len(parts) > 0:
 		return strings.Join(parts, "; ")
-	case l.Columns != was.Columns:
-		return fmt.Sprintf("there are %d, and were %d", l.Columns, was.Columns)
-	case len(l.Names) == 0:
+	case c.Columns != was.Columns:
+		return fmt.Sprintf("there are %d, and were %d", c.Columns, was.Columns)
+	case len(c.Names) == 0:
 		return "the header has gone"
 	case len(was.Names) == 0:
 		return "there is now a header"

@@ -29,7 +29,8 @@ func TestAWeekendIsNotOverdueButAMissedDayIs(t *testing.T) {
 		"all saved within a minute": {[]int{0, 0, 0, 0, 0}, 100, false},
 	} {
 		warnings := outlookAfter(c.days...).WarningsAt(monday.AddDate(0, 0, c.day))
-		if overdue := len(warnings) == 1 && warnings[0].Code == "overdue"; overdue != c.overdue {
+		overdue := len(warnings) == 1 && warnings[0].Code == "overdue"
+		if overdue != c.overdue {
 			t.Errorf("%s: %+v", name, warnings)
 		}
 	}
@@ -39,7 +40,8 @@ func TestAFolderThatKeepsItsDeliveriesIsNotFarLarger(t *testing.T) {
 	var earlier []Delivery
 	for _, records := range []int64{100, 195, 320, 430, 550, 660} {
 		d := Delivery{Records: records}
-		if warnings := d.Assess(earlier).Warnings; warnings != nil {
+		warnings := d.Assess(earlier).Warnings
+		if warnings != nil {
 			t.Errorf("%d: %+v", records, warnings)
 		}
 		earlier = append(earlier, d)
@@ -59,7 +61,8 @@ func TestAChangeOfColumnsIsNamed(t *testing.T) {
 		"there are 5, and were 4":            {File: "artist", Columns: 5},
 		"no file of the delivery before had": layout("new.csv", "x y"),
 	} {
-		if got := describeColumnChange(before, []ColumnSet{after}); !strings.Contains(got, want) || (got == "") != (want == "") {
+		got := describeColumnChange(before, []ColumnSet{after})
+		if !strings.Contains(got, want) || (got == "") != (want == "") {
 			t.Errorf("%+v gave %q, want %q", after, got, want)
 		}
 	}

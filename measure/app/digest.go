@@ -7,8 +7,8 @@ import (
 	"strconv"
 )
 
-// digest hashes lines about files. Digests are stored, so the text of those lines must stay as it is.
-// Package fmt would take a tenth as long to write them as the files take to count.
+// digest hashes lines of text that describe files. Digests are stored, so the text must stay as it is.
+// Formatting the lines with package fmt would add a tenth to the time of counting many small files.
 type digest struct {
 	hash hash.Hash
 	line []byte
@@ -28,10 +28,11 @@ func (d *digest) number(n int64) *digest {
 	return d
 }
 
-// quoted writes as %q does.
+// quoted appends text in the form that %q gives.
 func (d *digest) quoted(text string) *digest {
 	for i := range len(text) {
-		if c := text[i]; c < ' ' || c > '~' || c == '"' || c == '\\' {
+		c := text[i]
+		if c < ' ' || c > '~' || c == '"' || c == '\\' {
 			d.line = strconv.AppendQuote(d.line, text)
 			return d
 		}

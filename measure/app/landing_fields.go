@@ -95,11 +95,12 @@ var LandingFields = []LandingField{
 	},
 }
 
-// LandingText gives, by name, the fields that are set.
+// LandingText returns the fields of a policy that are set, as text by name.
 func LandingText(policy landing.Policy) map[string]string {
 	texts := map[string]string{}
 	for _, field := range LandingFields {
-		if text := field.text(policy); text != "" {
+		text := field.text(policy)
+		if text != "" {
 			texts[field.Name] = text
 		}
 	}
@@ -111,7 +112,8 @@ func ParseLanding(texts map[string]string) (policy landing.Policy, err error) {
 	known := map[string]bool{}
 	for _, field := range LandingFields {
 		known[field.Name] = true
-		if text := strings.TrimSpace(texts[field.Name]); text != "" {
+		text := strings.TrimSpace(texts[field.Name])
+		if text != "" {
 			if err := field.set(&policy, text); err != nil {
 				return policy, invalidf("landing", "%s: %v", field.Label, err)
 			}
@@ -125,7 +127,7 @@ func ParseLanding(texts map[string]string) (policy landing.Policy, err error) {
 	return policy, nil
 }
 
-// periodText writes 20h for 20h0m0s.
+// periodText formats a period without its zero parts: 20h, and not 20h0m0s.
 func periodText(period time.Duration) string {
 	if period == 0 {
 		return ""

@@ -16,27 +16,30 @@ const (
 	listWorkers = 16
 )
 
-func (s *Service) list(ctx context.Context, source Source) (entries []storage.Entry, listing string, err error) {
+func (s *Service) list(ctx context.Context, source Source) (entries []storage.Entry, digest string, err error) {
 	return list(ctx, source.Path, s.options(source))
 }
 
-// list also gives a digest that changes when any of the files does.
-func list(ctx context.Context, location string, options measure.Options) (entries []storage.Entry, listing string, err error) {
-	if entries, err = measure.List(ctx, []string{location}, options); err != nil {
+// list returns a location's files, and a digest that changes when any of them does.
+func list(ctx context.Context, location string, options measure.Options) (entries []storage.Entry, digest string, err error) {
+	entries, err = measure.List(ctx, []string{location}, options)
+	if err != nil {
 		return nil, "", err
 	}
 	d := newDigest()
 	for _, entry := range entries {
-		id, fault := entry.Identity, "<nil>"
+		failure := "<nil>"
 		if entry.Err != nil {
-			fault = entry.Err.Error()
+			failure = entry.Err.Error()
 		}
-		d.quoted(entry.Path).text(" {").number(id.SizeBytes).text(" ").number(id.ModifiedNS).text(" ", id.Node, " ", id.Version, "} ", fault).endLine()
+		id := entry.Identity
+		d.quoted(entry.Path).text(" {").number(id.SizeBytes).text(" ").number(id.ModifiedNS)
+		d.text(" ", id.Node, " ", id.Version, "} ", failure).endLine()
 	}
 	return entries, d.String(), nil
 }
 
-// listEach calls list for each of n sources, several at a time, with a context that ends after listWait.
+// listEach calls list for each of n sources, several at a time, with a context that ends after listTimeout.
 func listEach(ctx context.Context, n int, list func(ctx context.Context, i int)) {
 	ctx, cancel := context.WithTimeout(ctx, listTimeout)
 	defer cancel()

@@ -13,11 +13,11 @@ import (
 const (
 	samplesFolder = "samples"
 	uploadsFolder = "uploads"
-	// closeWait is ample for a cancelled run to close its file.
+	// closeWait is ample time for a cancelled run to close its file.
 	closeWait = 2 * time.Second
 )
 
-// ManagedFolders are the folders below [Config.DataDir] in which a Service keeps files to weigh.
+// ManagedFolders are the folders below [Config.DataDir] that hold the samples and the uploads.
 func ManagedFolders() []string { return []string{samplesFolder, uploadsFolder} }
 
 // Uploaded reports whether the source has a file that was uploaded.
@@ -39,7 +39,8 @@ func managedFiles(sources []Source) map[string]bool {
 	return names
 }
 
-// recoverManagedFiles makes the sources and our folders agree, after a crash, a move or a restore.
+// recoverManagedFiles makes the sources agree with the samples and uploads on the disk, after a crash,
+// a move or a restore.
 func (s *Service) recoverManagedFiles(ctx context.Context, sources []Source) error {
 	s.sweepSamples(sources)
 	s.recoverUploads(ctx, sources)
@@ -47,7 +48,7 @@ func (s *Service) recoverManagedFiles(ctx context.Context, sources []Source) err
 }
 
 // updateMovedPaths points uploads and samples at the data folder's present place. A new path leaves a source
-// unweighed, so those that had been weighed are weighed again.
+// unweighed, so the sources that had weights are weighed again.
 func (s *Service) updateMovedPaths(ctx context.Context, sources []Source) error {
 	var moved []*Source
 	var weighed []int64
@@ -56,8 +57,9 @@ func (s *Service) updateMovedPaths(ctx context.Context, sources []Source) error 
 		if source.ManagedFile == "" || at < 0 {
 			continue
 		}
-		// A path that can still be read may be one that the user gave it.
-		if path := s.dataPath(source.Path[at:]); path != source.Path && (source.Uploaded() || s.config.FS.Check(source.Path) != nil) {
+		path := s.dataPath(source.Path[at:])
+		// A sample whose old path can still be read may have been pointed there by the user.
+		if path != source.Path && (source.Uploaded() || s.config.FS.Check(source.Path) != nil) {
 			source.Path, source.Mount = path, ""
 			moved = append(moved, &source)
 			if source.LastRunID != 0 {
@@ -92,8 +94,8 @@ func (s *Service) removeManaged(name string) {
 			s.config.Log.Warn("could not remove a file from the data folder", "error", err)
 		}
 	}
-	// Windows keeps a file that is open, as an upload is until its cancelled run has let go. A sample
-	// gets no second try, since its name may be used again.
+	// Windows cannot remove an open file, and a cancelled run may still have an upload open. A sample
+	// gets no second try, since a new sample may have taken its name by then.
 	if filepath.Dir(name) != uploadsFolder {
 		remove()
 	} else if os.RemoveAll(s.dataPath(name)) != nil {

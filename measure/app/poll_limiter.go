@@ -6,14 +6,14 @@ import (
 	"time"
 )
 
-// sleepPerPoller keeps all the pollers of one kind to about a thousand polls a second. Without it,
-// some thousands of waiting runs would take every core.
+// sleepPerPoller keeps the goroutines of one pollLimiter to about a thousand polls a second. Without
+// a limit, some thousands of waiting runs would take every core.
 const sleepPerPoller = time.Millisecond
 
-// pollLimiter counts those that rest between two polls.
+// pollLimiter lengthens the sleep between polls when very many goroutines are polling.
 type pollLimiter struct{ sleeping atomic.Int64 }
 
-// sleep sleeps for least, or longer if very many do.
+// sleep waits for at least that long, or until ctx ends.
 func (p *pollLimiter) sleep(ctx context.Context, least time.Duration) {
 	defer p.sleeping.Add(-1)
 	sleep(ctx, max(least, time.Duration(p.sleeping.Add(1))*sleepPerPoller))

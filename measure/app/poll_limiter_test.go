@@ -26,7 +26,8 @@ func TestPollersSlowDownOnlyWhenThereAreThousands(t *testing.T) {
 				})
 			}
 			group.Wait()
-			if got := polls.Load() / seconds; got < wantASecond*8/10 || got > wantASecond*12/10 {
+			got := polls.Load() / seconds
+			if got < wantASecond*8/10 || got > wantASecond*12/10 {
 				t.Errorf("%d pollers made %d polls a second, want about %d", count, got, wantASecond)
 			}
 		})

@@ -11,7 +11,7 @@ import (
 type Progress struct {
 	measure.Position
 	BytesPerSecond float64
-	// Estimate is the run's estimate, tightened by what is counted so far. It is never stored.
+	// Estimate is the run's estimate, narrowed by what has been counted so far. It is never stored.
 	Estimate *weight.Approximation
 }
 
@@ -23,7 +23,7 @@ func (p Progress) Fraction() float64 {
 	return min(1, float64(p.BytesDone)/float64(p.Bytes))
 }
 
-// TimeLeft is unknown while the size is, and while nothing is being read.
+// TimeLeft is not known while the size is unknown, or while nothing is being read.
 func (p Progress) TimeLeft() (left time.Duration, known bool) {
 	if p.Bytes == 0 || p.BytesPerSecond <= 0 {
 		return 0, false
@@ -31,7 +31,7 @@ func (p Progress) TimeLeft() (left time.Duration, known bool) {
 	return time.Duration(float64(max(0, p.Bytes-p.BytesDone)) / p.BytesPerSecond * float64(time.Second)), true
 }
 
-// speedWindow is short enough that the cached start of a file soon stops flattering the time left.
+// speedWindow is short, so that the fast start of a partly cached file soon drops out of the speed.
 const speedWindow = 5 * time.Second
 
 type speedSample struct {

@@ -20,11 +20,13 @@ func TestTimeLeftFollowsTheRecentSpeed(t *testing.T) {
 	}
 	advance(1, 900) // from the page cache
 	advance(10, 10)
-	if left, known := progress.TimeLeft(); !known || left != 100*time.Second || progress.Fraction() != 0.5 {
+	left, known := progress.TimeLeft()
+	if !known || left != 100*time.Second || progress.Fraction() != 0.5 {
 		t.Errorf("%v left (known: %v) at %+v", left, known, progress)
 	}
 	advance(10, 0)
-	if left, known := progress.TimeLeft(); known {
+	left, known = progress.TimeLeft()
+	if known {
 		t.Errorf("a stalled count has %v left", left)
 	}
 }

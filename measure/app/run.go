@@ -18,7 +18,8 @@ const (
 
 // ParseMode reads the name of a mode; no name means Both.
 func ParseMode(name string) (Mode, error) {
-	switch mode := Mode(name); mode {
+	mode := Mode(name)
+	switch mode {
 	case "":
 		return Both, nil
 	case Both, ExactOnly, EstimateOnly:
@@ -58,22 +59,22 @@ type Run struct {
 	RunDetails
 	Weighing
 
-	// ListingDigest is equal for runs that set out to read the same versions of the same files, and Mount is
-	// where a run that went well found them. Both are stored with the source, when the run ends.
+	// ListingDigest identifies the versions of the files that the run listed. Mount is their mount point,
+	// if the run succeeded. Both are stored with the source when the run ends, and not with the run.
 	ListingDigest, Mount string
 }
 
-// RunDetails is how a run came to read what it read.
+// RunDetails says what started a run, how its files landed, and which files it did not need to read.
 type RunDetails struct {
 	// Watched is set if the source's watch started the run.
 	Watched bool `json:"watched,omitempty"`
 	// Evidence is what showed that the files had landed.
 	Evidence []string `json:"evidence,omitempty"`
-	// SkippedLanding is set if the files were read as they were, and NotLanded if they were not read
-	// because waiting would not have helped.
+	// SkippedLanding is set if the run did not wait for the files to land.
 	SkippedLanding bool `json:"skipped_landing,omitempty"`
-	NotLanded      bool `json:"not_landed,omitempty"`
-	// ReusedFiles and ReusedBytes were unchanged, and took their figures from the count before.
+	// NotLanded is set if the run failed because its files were incomplete and waiting would not help.
+	NotLanded bool `json:"not_landed,omitempty"`
+	// ReusedFiles and ReusedBytes measure the unchanged files, whose figures came from the previous count.
 	ReusedFiles int   `json:"reused_files,omitempty"`
 	ReusedBytes int64 `json:"reused_bytes,omitempty"`
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure/storage/filename"
 )
 
-// recordingFS remembers its last survey, so that a run need not list its files at each step.
+// recordingFS remembers its last listing, so that a run need not list its files again at each step.
 type recordingFS struct {
 	storage.FS
 	// last is atomic because a listing that timed out may still return.

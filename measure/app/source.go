@@ -28,21 +28,21 @@ type Source struct {
 	// Watch starts a run at each new delivery.
 	Watch   bool
 	Landing landing.Policy
-	// Mount is the mount point that held Path when that was set, or last weighed well.
+	// Mount is the mount point of Path when the path was set, or at the last successful run.
 	Mount string
-	// ManagedFile is the sample or upload, below the data folder, that goes when the source does.
+	// ManagedFile is the sample or upload, relative to the data folder, that is deleted with the source.
 	ManagedFile string
 	CreatedAt   time.Time
 	// LastRunID is 0 until the source is weighed with its present path and settings.
 	LastRunID int64
-	// ListingDigest is the [Run.Listing] of the last run that set out to count it.
+	// ListingDigest is that of the last run that tried to count the source.
 	ListingDigest string
 }
 
 // SourceStatus is a source with what is known of it under its present path and settings.
 type SourceStatus struct {
 	Source
-	// LastRun has no Weighing of its own here, as the source's may come from two runs.
+	// LastRun has an empty Weighing, since the source's estimate and count may come from two runs.
 	LastRun *Run
 	Weighing
 	DeliveryHealth

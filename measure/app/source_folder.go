@@ -10,25 +10,30 @@ import (
 	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
-// ProposeFolder proposes a source for each file of the model's folder or glob, with the model's settings.
+// ProposeFolder proposes a source for each file of the template's folder or glob, with its settings.
 // A file that is a source already is left as it is.
-func (s *Service) ProposeFolder(ctx context.Context, model Source) (proposal Proposal, err error) {
-	model = Source{Path: model.Path, Format: model.Format, Group: strings.TrimSpace(model.Group), Watch: model.Watch, Landing: model.Landing}
-	if err := s.validateSource(model); err != nil {
+func (s *Service) ProposeFolder(ctx context.Context, template Source) (proposal Proposal, err error) {
+	template = Source{
+		Path: template.Path, Format: template.Format, Group: strings.TrimSpace(template.Group),
+		Watch: template.Watch, Landing: template.Landing,
+	}
+	if err := s.validateSource(template); err != nil {
 		return proposal, err
 	}
-	entries, _, err := s.list(ctx, model)
+	entries, _, err := s.list(ctx, template)
 	switch {
 	case err != nil:
-		return proposal, pathError(model.Path, err)
+		return proposal, pathError(template.Path, err)
 	case len(entries) == 1 && entries[0].Err != nil:
 		return proposal, pathError(entries[0].Path, entries[0].Err)
 	case len(entries) > MaxProposed:
-		return proposal, invalidf("path", "%s has %d files, and one step adds at most %d; add it as one source, or narrow it with a glob",
-			model.Path, len(entries), MaxProposed)
+		return proposal, invalidf("path",
+			"%s has %d files, and one step adds at most %d; add it as one source, or narrow it with a glob",
+			template.Path, len(entries), MaxProposed)
 	}
 	existing, err := s.config.Store.Sources(ctx, Filter{})
-	byName, byPath := map[string]bool{}, s.sourcesByPath(ctx, existing)
+	byPath := s.sourcesByPath(ctx, existing)
+	byName := map[string]bool{}
 	for _, source := range existing {
 		byName[nameKey(source.Name)] = true
 	}
@@ -38,15 +43,16 @@ func (s *Service) ProposeFolder(ctx context.Context, model Source) (proposal Pro
 	}
 	base := storage.CommonFolder(paths)
 	for _, entry := range entries {
-		step := Step{Source: model, Action: StepAdd, SizeBytes: &entry.Identity.SizeBytes}
+		step := Step{Source: template, Action: StepAdd, SizeBytes: &entry.Identity.SizeBytes}
 		below := strings.TrimPrefix(entry.Path, base)
 		names := []string{fitName(below), fitName(filepath.Join(filepath.Base(base), below)), fitName(entry.Path)}
 		free := slices.IndexFunc(names, func(name string) bool { return !byName[nameKey(name)] })
 		step.Source.Name, step.Source.Path = names[max(free, 0)], entry.Path
-		if source, known := byPath[entry.Path]; known {
+		if source, ok := byPath[entry.Path]; ok {
 			step.Source, step.Action = source, StepKeep
-		} else if fault := cmp.Or(entry.Err, step.Source.validate()); fault != nil {
-			step.Action, step.Reason, step.SizeBytes = StepSkip, fault.Error(), nil
+		} else if err := cmp.Or(entry.Err, step.Source.validate()); err != nil {
+			step.Action, step.Reason = StepSkip, err.Error()
+			step.SizeBytes = nil
 		} else if free < 0 {
 			step.Action, step.Reason = StepSkip, "other sources have its name"
 		}
@@ -56,14 +62,16 @@ func (s *Service) ProposeFolder(ctx context.Context, model Source) (proposal Pro
 	return proposal, err
 }
 
-// sourcesByPath gives each source by its path. One that names a file by a relative path is under the full path.
+// sourcesByPath indexes sources by path. A source that names a file by a relative path is also listed
+// under the absolute one.
 func (s *Service) sourcesByPath(ctx context.Context, sources []Source) map[string]Source {
 	paths := make([]string, len(sources))
 	listEach(ctx, len(sources), func(ctx context.Context, i int) {
-		if paths[i] = filepath.Clean(sources[i].Path); filepath.IsAbs(paths[i]) {
+		paths[i] = filepath.Clean(sources[i].Path)
+		if filepath.IsAbs(paths[i]) {
 			return
 		}
-		entries, _, _ := s.list(ctx, sources[i]) // One that cannot be listed keeps its path.
+		entries, _, _ := s.list(ctx, sources[i]) // After an error, only the relative path is known.
 		if len(entries) == 1 && filepath.Base(entries[0].Path) == filepath.Base(paths[i]) {
 			paths[i] = entries[0].Path
 		}

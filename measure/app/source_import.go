@@ -17,10 +17,12 @@ func (s *Service) ProposeImport(ctx context.Context, yaml []byte) (proposal Prop
 		return proposal, invalidf("yaml", "%v", err)
 	}
 	if len(entries) > MaxProposed {
-		return proposal, invalidf("yaml", "the list has %d sources, and one step adds at most %d; split it", len(entries), MaxProposed)
+		return proposal, invalidf("yaml", "the list has %d sources, and one step adds at most %d; split it",
+			len(entries), MaxProposed)
 	}
 	existing, err := s.config.Store.Sources(ctx, Filter{})
-	byName, listed := map[string]Source{}, map[string]bool{}
+	byName := map[string]Source{}
+	listed := map[string]bool{}
 	for _, source := range existing {
 		byName[nameKey(source.Name)] = source
 	}
@@ -31,8 +33,8 @@ func (s *Service) ProposeImport(ctx context.Context, yaml []byte) (proposal Prop
 		step := importStep(byName[key], entry)
 		if listed[key] {
 			step.Action, step.Reason = StepSkip, "an earlier entry has this name"
-		} else if fault := s.validateSource(step.Source); fault != nil && step.Action != StepKeep {
-			step.Action, step.Reason = StepSkip, strings.TrimPrefix(fault.Error(), entry.Path+": ")
+		} else if err := s.validateSource(step.Source); err != nil && step.Action != StepKeep {
+			step.Action, step.Reason = StepSkip, strings.TrimPrefix(err.Error(), entry.Path+": ")
 		}
 		listed[key] = true
 		proposal.Steps = append(proposal.Steps, step)
@@ -40,12 +42,14 @@ func (s *Service) ProposeImport(ctx context.Context, yaml []byte) (proposal Prop
 	return proposal, err
 }
 
-// importStep keeps what the entry does not set, since a Spring list knows only names and paths.
+// importStep keeps the settings that the entry does not set, since a Spring file has only names and paths.
 func importStep(old Source, entry catalog.Source) Step {
 	source := old
 	source.Name, source.Path = cmp.Or(old.Name, entry.Name), entry.Path
-	source.Group, source.Format = cmp.Or(strings.TrimSpace(entry.Group), old.Group), cmp.Or(entry.Format, old.Format)
-	source.Newest, source.Watch = entry.Newest || old.Newest, entry.Watch || old.Watch
+	source.Group = cmp.Or(strings.TrimSpace(entry.Group), old.Group)
+	source.Format = cmp.Or(entry.Format, old.Format)
+	source.Newest = entry.Newest || old.Newest
+	source.Watch = entry.Watch || old.Watch
 	if !samePolicy(entry.Landing, landing.Policy{}) {
 		source.Landing = entry.Landing
 	}
@@ -68,7 +72,8 @@ func (s *Service) ExportSources(ctx context.Context, filter Filter) ([]catalog.S
 	entries := make([]catalog.Source, len(sources))
 	for i, s := range sources {
 		entries[i] = catalog.Source{
-			Name: s.Name, Path: s.Path, Group: s.Group, Newest: s.Newest, Watch: s.Watch, Format: s.Format, Landing: s.Landing,
+			Name: s.Name, Path: s.Path, Group: s.Group,
+			Newest: s.Newest, Watch: s.Watch, Format: s.Format, Landing: s.Landing,
 		}
 	}
 	return entries, err

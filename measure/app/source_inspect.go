@@ -11,11 +11,14 @@ import (
 	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
-// MaxBlocks is the most offsets that one answer holds.
+// MaxBlocks is the most blocks that CutBlocks returns.
 const MaxBlocks = 1_000_000
 
-// inspect reads a source's files for a caller that waits, and that stops the read by ending ctx.
-func inspect[T any](ctx context.Context, s *Service, sourceID int64, read func(context.Context, Source) (T, error)) (answer T, err error) {
+// inspect calls read, which reads a source's files while the caller waits, and translates its errors.
+// Ending ctx, or stopping the Service, stops the read.
+func inspect[T any](ctx context.Context, s *Service, sourceID int64,
+	read func(context.Context, Source) (T, error),
+) (answer T, err error) {
 	source, err := s.config.Store.Source(ctx, sourceID)
 	if err != nil {
 		return answer, err
@@ -52,22 +55,23 @@ func (s *Service) WeighKeys(ctx context.Context, sourceID int64, column string, 
 	})
 }
 
-// AdviseBlocks recommends a size of block for one of a source's files; "" stands for its only one.
+// AdviseBlocks recommends a size of block for one of a source's files. File may be "" if it has only one.
 func (s *Service) AdviseBlocks(ctx context.Context, sourceID int64, file string, budget blocks.Budget) (blocks.Advice, error) {
 	return inspectTable(ctx, s, sourceID, file, func(_ context.Context, t *measure.IndexedFile) (blocks.Advice, error) {
 		return blocks.Advise(t, budget), nil
 	})
 }
 
-// CutBlocks lists the blocks of so many records in one of a source's files.
+// CutBlocks lists the blocks, of that number of records each, in one of a source's files.
 func (s *Service) CutBlocks(ctx context.Context, sourceID int64, file string, records int64) ([]blocks.Block, error) {
 	return inspectTable(ctx, s, sourceID, file, func(ctx context.Context, t *measure.IndexedFile) ([]blocks.Block, error) {
-		if least := (t.Records + MaxBlocks - 1) / MaxBlocks; records < max(1, least) {
-			return nil, invalidf("records", "a block needs %d records or more, to keep the list within a million blocks", max(1, least))
+		least := max(1, (t.Records+MaxBlocks-1)/MaxBlocks)
+		if records < least {
+			return nil, invalidf("records", "a block needs %d records or more, to keep the list within a million blocks", least)
 		}
 		cut := []blocks.Block{}
 		for block, err := range blocks.Ranges(t, blocks.ByRecords(records)) {
-			if err = errors.Join(err, ctx.Err()); err != nil {
+			if err := errors.Join(err, ctx.Err()); err != nil {
 				return nil, err
 			}
 			cut = append(cut, block)
@@ -76,7 +80,10 @@ func (s *Service) CutBlocks(ctx context.Context, sourceID int64, file string, re
 	})
 }
 
-func inspectTable[T any](ctx context.Context, s *Service, sourceID int64, file string, use func(context.Context, *measure.IndexedFile) (T, error)) (T, error) {
+// inspectTable is inspect for one file of a source, which it indexes first.
+func inspectTable[T any](ctx context.Context, s *Service, sourceID int64, file string,
+	use func(context.Context, *measure.IndexedFile) (T, error),
+) (T, error) {
 	return inspect(ctx, s, sourceID, func(ctx context.Context, source Source) (answer T, err error) {
 		location := source.Path
 		if file != "" {

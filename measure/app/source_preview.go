@@ -10,10 +10,10 @@ import (
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
-// previewTimeout is as long as someone at a form will wait for a preview or a listing.
+// previewTimeout is about as long as someone at a form will wait for a preview or a listing.
 const previewTimeout = 10 * time.Second
 
-const noAnswer = "gave no answer in time; check its drive"
+const timeoutMessage = "gave no answer in time; check its drive"
 
 // Preview reads the start of the first file of a source, which need not be stored.
 func (s *Service) Preview(ctx context.Context, source Source) (measure.FilePreview, error) {
@@ -25,7 +25,7 @@ func (s *Service) Preview(ctx context.Context, source Source) (measure.FilePrevi
 	preview, err := measure.Preview(ctx, source.Path, s.options(source))
 	if errors.Is(err, context.DeadlineExceeded) {
 		return measure.FilePreview{Outcome: weight.Outcome{
-			Path: source.Path, Status: storage.StatusTimedOut, Error: noAnswer,
+			Path: source.Path, Status: storage.StatusTimedOut, Error: timeoutMessage,
 		}}, nil
 	}
 	return preview, err
@@ -60,7 +60,7 @@ func (s *Service) Browse(ctx context.Context, folder string) (children []storage
 func pathError(path string, err error) error {
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
-		return invalidf("path", "%s: %s", path, noAnswer)
+		return invalidf("path", "%s: %s", path, timeoutMessage)
 	case errors.As(err, new(*storage.Error)):
 		return invalidf("path", "%s: %v", path, err)
 	default:

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// MaxProposed is the most sources that one step may add.
+// MaxProposed is the most sources that one proposal may have.
 const MaxProposed = 20_000
 
 // StepAction is what a proposal does with one source.
@@ -25,7 +25,7 @@ const (
 type Step struct {
 	Source Source
 	Action StepAction
-	// Reason is why it is skipped, or what an update changes.
+	// Reason is why the source is skipped, or what an update changes.
 	Reason string
 	// SizeBytes is known only in the proposal of a folder.
 	SizeBytes *int64
@@ -57,7 +57,7 @@ func (p Proposal) SourceIDs() (ids []int64) {
 	return ids
 }
 
-// nameKey is equal for names that the Store takes as one.
+// nameKey is equal for names that the Store treats as the same, which differ only in the case of ASCII letters.
 func nameKey(name string) string {
 	return strings.Map(func(r rune) rune {
 		if 'A' <= r && r <= 'Z' {

@@ -15,7 +15,7 @@ import (
 
 const sampleSeed = 1
 
-// SampleProgress is the state of the sample data. It is the zero value when there is nothing to tell.
+// SampleProgress says how far the writing of the sample files has come. It is zero after success.
 type SampleProgress struct {
 	Writing          bool
 	Bytes, BytesDone int64
@@ -30,13 +30,13 @@ type sampleFile struct {
 
 func (f sampleFile) managedFile() string { return filepath.Join(samplesFolder, f.shape.FileName) }
 
-// sampleFiles shares the bytes among shapes that show something: one large enough to watch, line
-// breaks inside quotes, a finding, rows that drift or come in bursts, and another format.
+// sampleFiles divides the bytes among files that each demonstrate something: a count long enough to
+// watch, line breaks inside quotes, a finding, rows that drift or come in bursts, and another format.
 func sampleFiles(totalBytes int64) []sampleFile {
 	sixteenths := map[string]int64{"plain": 7, "multiline": 2, "stray": 1, "drift": 2, "bursty": 3, "jsonl": 1}
 	var files []sampleFile
 	for _, shape := range sample.Shapes {
-		if share := sixteenths[shape.Name]; share > 0 {
+		if share, ok := sixteenths[shape.Name]; ok {
 			files = append(files, sampleFile{shape: shape, bytes: totalBytes / 16 * share})
 		}
 	}
@@ -47,7 +47,7 @@ func sampleFiles(totalBytes int64) []sampleFile {
 func (s *Service) SampleBytes() int64 { return s.config.SampleBytes }
 
 // AddSamples starts to write the sample files that are not there yet, adding a source for each.
-// While it is at work, a further call does nothing.
+// A call made during the writing does nothing.
 func (s *Service) AddSamples(ctx context.Context, actor Actor) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -102,8 +102,8 @@ func (s *Service) writeSamples(ctx context.Context, actor Actor, files []sampleF
 	return errors.Join(err, listErr)
 }
 
-// sweepSamples removes those that a failure or a crash left without a source. It spares the user's
-// files, should the data folder be one that had such a subfolder already.
+// sweepSamples removes the sample files that a failure or a crash left without a source. It leaves
+// other files alone, since the user may have had a folder of that name already.
 func (s *Service) sweepSamples(sources []Source) {
 	inUse := managedFiles(sources)
 	for _, file := range sampleFiles(0) {
@@ -126,7 +126,8 @@ func (s *Service) writeSample(ctx context.Context, f sampleFile) error {
 			if err := ctx.Err(); err != nil {
 				return 0, err
 			}
-			if unreported += int64(len(p)); time.Since(reported) >= progressEvery {
+			unreported += int64(len(p))
+			if time.Since(reported) >= progressEvery {
 				report()
 			}
 			return file.Write(p)

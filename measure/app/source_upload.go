@@ -15,7 +15,8 @@ import (
 )
 
 const (
-	// Each upload has a folder, so that two can have one name. Its name is hidden until the file is whole.
+	// Each upload has its own folder, so that two uploads can have the same name. The folder has a hidden
+	// name until the file is whole.
 	uploadPrefix        = "weighbridge-upload-"
 	partialUploadPrefix = "." + uploadPrefix
 	// maxFileNameBytes is the limit of most filesystems.
@@ -23,9 +24,9 @@ const (
 )
 
 // Upload keeps a file in the data folder, and returns the ID of its new source. The source is added
-// only once the file is whole and on the disk; after an error, nothing is left.
+// only once the file is whole and on the disk; after an error, nothing is left. With weigh, a run starts too.
 func (s *Service) Upload(ctx context.Context, actor Actor, fileName string, content io.Reader, weigh bool) (int64, error) {
-	// A hidden name could not be read.
+	// Leading dots go too, since hidden files are never read.
 	fileName = strings.TrimSpace(strings.TrimLeft(fileName[strings.LastIndexAny(fileName, `/\`)+1:], ". "))
 	if err := checkText("name", fileName, MaxNameLength-len(" (1000)")); err != nil {
 		return 0, err
@@ -42,7 +43,8 @@ func (s *Service) Upload(ctx context.Context, actor Actor, fileName string, cont
 	defer s.backgroundTasks.Done()
 
 	code := strings.ToLower(rand.Text()[:12])
-	partial, whole := filepath.Join(uploadsFolder, partialUploadPrefix+code), filepath.Join(uploadsFolder, uploadPrefix+code)
+	partial := filepath.Join(uploadsFolder, partialUploadPrefix+code)
+	whole := filepath.Join(uploadsFolder, uploadPrefix+code)
 	if err := s.receive(partial, whole, fileName, content); err != nil {
 		s.removeManaged(partial)
 		s.removeManaged(whole)
@@ -62,9 +64,10 @@ func (s *Service) Upload(ctx context.Context, actor Actor, fileName string, cont
 	return id, nil
 }
 
-// windowsName changes what a name from another system may have, and Windows refuses.
+// windowsName replaces the characters and the device names that Windows does not allow in a file name.
 func windowsName(name string) string {
-	name = strings.NewReplacer("<", "_", ">", "_", ":", "_", `"`, "_", "|", "_", "?", "_", "*", "_").Replace(strings.TrimRight(name, ". "))
+	forbidden := strings.NewReplacer("<", "_", ">", "_", ":", "_", `"`, "_", "|", "_", "?", "_", "*", "_")
+	name = forbidden.Replace(strings.TrimRight(name, ". "))
 	if !filepath.IsLocal(name) { // a device, such as CON
 		return "_" + name
 	}
@@ -109,8 +112,8 @@ func (s *Service) addUpload(ctx context.Context, actor Actor, folder, fileName s
 	}
 }
 
-// recoverUploads removes the uploads that were cut short. A whole one that has no source gets one: it
-// may be the only copy, and the Store may be a new or an older one.
+// recoverUploads removes the uploads that were cut short. A whole upload with no source is given one,
+// since it may be the only copy and the database may have been replaced.
 func (s *Service) recoverUploads(ctx context.Context, sources []Source) {
 	inUse := managedFiles(sources)
 	for _, child := range s.listDataFolder(uploadsFolder) {
@@ -118,19 +121,21 @@ func (s *Service) recoverUploads(ctx context.Context, sources []Source) {
 		if strings.HasPrefix(child.Name(), partialUploadPrefix) {
 			s.removeManaged(folder)
 		}
-		if !strings.HasPrefix(child.Name(), uploadPrefix) || inUse[folder] || os.Remove(s.dataPath(folder)) == nil { // That removes only an empty one.
+		// os.Remove succeeds only for an empty folder.
+		if !strings.HasPrefix(child.Name(), uploadPrefix) || inUse[folder] || os.Remove(s.dataPath(folder)) == nil {
 			continue
 		}
 		for _, file := range s.listDataFolder(folder) {
 			if strings.HasPrefix(file.Name(), ".") {
 				continue
 			}
-			if id, err := s.addUpload(ctx, ActorServer, folder, file.Name()); err != nil {
+			id, err := s.addUpload(ctx, ActorServer, folder, file.Name())
+			if err != nil {
 				s.config.Log.Warn("an upload has no source", "folder", folder, "error", err)
 			} else {
 				s.config.Log.Info("an upload had no source, and was given one", "folder", folder, "source", id)
 			}
-			break // Deleting a source deletes the folder, so that can have only one.
+			break // Deleting a source deletes its folder, so a folder can have only one source.
 		}
 	}
 }

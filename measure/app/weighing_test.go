@@ -41,11 +41,13 @@ func TestAFileThatChangesDuringARunIsNotCompared(t *testing.T) {
 		}}},
 		Count: &Count{Provenance{Fingerprint: "after"}, weight.CountTotal{Weight: &weight.Weight{Records: 100}}},
 	}
-	if c := w.Comparison(); c != nil {
+	c := w.Comparison()
+	if c != nil {
 		t.Fatalf("two versions were compared: %+v", c)
 	}
 	w.Count.Fingerprint = "before"
-	if c := w.Comparison(); c.RelativeError() != 0.1 || !c.Tested() || c.Held() {
+	c = w.Comparison()
+	if c.RelativeError() != 0.1 || !c.Tested() || c.Held() {
 		t.Errorf("got %+v, want an error of 10%% and a miss", c)
 	}
 }

@@ -1,0 +1,40 @@
+package app_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+	"testing/synctest"
+
+	"github.com/weighbridge/weighbridge/measure/app"
+)
+
+func TestSampleDataComesOnceAndGoesWithItsSources(t *testing.T) {
+	inBubble(t, func(t *testing.T, f *fixture) {
+		samples := func() []os.DirEntry { return must(os.ReadDir(filepath.Join(f.config.DataDir, "samples"))) }
+		for range 2 {
+			f.check(f.AddSamples(f.ctx, user))
+			f.check(f.AddSamples(f.ctx, user))
+			synctest.Wait()
+		}
+		runs := f.weighAll(app.RunRequest{Mode: app.Both})
+		if len(runs) != 6 || len(samples()) != 6 || f.Snapshot().Samples != (app.SampleProgress{}) {
+			t.Fatalf("%d sources and %d files, with %+v", len(runs), len(samples()), f.Snapshot().Samples)
+		}
+		for _, run := range runs {
+			if run.State != app.Done {
+				t.Errorf("got %+v", run)
+			}
+			f.check(f.DeleteSource(f.ctx, user, run.SourceID))
+		}
+		if len(samples()) > 0 {
+			t.Errorf("files are left: %v", samples())
+		}
+
+		f.check(os.WriteFile(runs[0].Path, []byte("half a fi"), 0o600))
+		f.restart()
+		if len(samples()) > 0 {
+			t.Errorf("a file from a crash is left: %v", samples())
+		}
+	})
+}
