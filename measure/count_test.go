@@ -17,37 +17,10 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/internal/counttest"
 	"github.com/weighbridge/weighbridge/measure/sample"
 	"github.com/weighbridge/weighbridge/measure/storage"
 )
-
-func saveFile(t *testing.T, dir, name string, data []byte) string {
-	t.Helper()
-	path := filepath.Join(dir, name)
-	if err := os.WriteFile(path, data, 0o600); err != nil {
-		t.Fatal(err)
-	}
-	return path
-}
-
-func sampleData(t *testing.T, shape sample.Shape, size int64) (data []byte, records int64) {
-	t.Helper()
-	var file bytes.Buffer
-	records, err := sample.Write(&file, shape, size, 1)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return file.Bytes(), records
-}
-
-func mustCount(t *testing.T, opts measure.Options, locations ...string) measure.Counts {
-	t.Helper()
-	counts, err := measure.Count(t.Context(), locations, opts)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return counts
-}
 
 // watchedFS calls back around each read of a real file.
 type watchedFS struct {
@@ -76,16 +49,16 @@ func (f watchedFile) ReadAt(p []byte, offset int64) (int, error) {
 func TestEveryShapeWeighsTheSameHoweverItIsRead(t *testing.T) {
 	for _, shape := range sample.Shapes {
 		for _, size := range []int64{30_000, 100_000, 1_500_000} {
-			data, records := sampleData(t, shape, size)
-			path := saveFile(t, t.TempDir(), shape.FileName, data)
-			want := mustCount(t, measure.Options{Pool: measure.NewPool(1)}, path).Files[0]
+			data, records := counttest.SampleData(t, shape, size)
+			path := counttest.SaveFile(t, t.TempDir(), shape.FileName, data)
+			want := counttest.MustCount(t, measure.Options{Pool: measure.NewPool(1)}, path).Files[0]
 			if want.Weight == nil || want.Records != records || want.Bytes != int64(len(data)) ||
 				want.Lines != int64(bytes.Count(data, []byte("\n"))) || want.Lines != records+want.OtherLines.Sum() {
 				t.Fatalf("%s: got %+v %+v, want %d records", shape.Name, want.Outcome, want.Weight, records)
 			}
 			for name, got := range map[string]measure.Counts{
-				"five threads": mustCount(t, measure.Options{Pool: measure.NewPool(5)}, path),
-				"a pipe":       mustCount(t, measure.Options{Stdin: iotest.HalfReader(bytes.NewReader(data))}, "-"),
+				"five threads": counttest.MustCount(t, measure.Options{Pool: measure.NewPool(5)}, path),
+				"a pipe":       counttest.MustCount(t, measure.Options{Stdin: iotest.HalfReader(bytes.NewReader(data))}, "-"),
 			} {
 				if file := got.Files[0]; !reflect.DeepEqual(file.Weight, want.Weight) || !reflect.DeepEqual(file.Findings, want.Findings) {
 					t.Errorf("%s through %s: got %+v, want %+v", shape.Name, name, file, want)
@@ -97,12 +70,12 @@ func TestEveryShapeWeighsTheSameHoweverItIsRead(t *testing.T) {
 
 func TestAFailureIsNeverAZero(t *testing.T) {
 	dir := t.TempDir()
-	good := saveFile(t, dir, "good.csv", []byte("id,note\n1,a\n2,b\n"))
-	cut := saveFile(t, dir, "cut.csv", []byte("id,note\n1,\"a\"\n2,\"b"))
+	good := counttest.SaveFile(t, dir, "good.csv", []byte("id,note\n1,a\n2,b\n"))
+	cut := counttest.SaveFile(t, dir, "cut.csv", []byte("id,note\n1,\"a\"\n2,\"b"))
 	missing := filepath.Join(dir, "missing.csv")
 	broken := io.MultiReader(strings.NewReader(strings.Repeat("1,a\n", 100_000)), iotest.ErrReader(errors.New("cable cut")))
 
-	counts := mustCount(t, measure.Options{Stdin: broken}, missing, cut, "-", good)
+	counts := counttest.MustCount(t, measure.Options{Stdin: broken}, missing, cut, "-", good)
 	for i, want := range []storage.Status{storage.StatusMissing, storage.StatusCutOff, storage.StatusUnreadable} {
 		if file := counts.Files[i]; file.Status != want || file.Error == "" || file.Weight != nil {
 			t.Errorf("got %+v, want %s with a cause and no weight", file, want)
@@ -111,13 +84,13 @@ func TestAFailureIsNeverAZero(t *testing.T) {
 	if total := counts.Total; total.Files != 4 || total.Failed != 3 || total.Records != 2 {
 		t.Errorf("the total is %+v, want 2 records from 1 of 4 files", total)
 	}
-	if total := mustCount(t, measure.Options{}, missing).Total; total.Weight != nil {
+	if total := counttest.MustCount(t, measure.Options{}, missing).Total; total.Weight != nil {
 		t.Errorf("a total of no files has the weight %+v", total.Weight)
 	}
 }
 
 func TestAFileThatChangesUnderTheReadHasNoCount(t *testing.T) {
-	data, _ := sampleData(t, sample.Shapes[0], 2_000_000)
+	data, _ := counttest.SampleData(t, sample.Shapes[0], 2_000_000)
 	for name, change := range map[string]func(path string) error{
 		"shrinks":    func(path string) error { return os.Truncate(path, 1_100_000) },
 		"is emptied": func(path string) error { return os.Truncate(path, 0) },
@@ -125,7 +98,7 @@ func TestAFileThatChangesUnderTheReadHasNoCount(t *testing.T) {
 		"is removed": os.Remove,
 	} {
 		t.Run(name, func(t *testing.T) {
-			path := saveFile(t, t.TempDir(), "orders.csv", data)
+			path := counttest.SaveFile(t, t.TempDir(), "orders.csv", data)
 			changeOnce := sync.OnceFunc(func() {
 				if err := change(path); err != nil {
 					t.Error(err)
@@ -136,7 +109,7 @@ func TestAFileThatChangesUnderTheReadHasNoCount(t *testing.T) {
 					changeOnce()
 				}
 			}}
-			if file := mustCount(t, measure.Options{FS: fs}, path).Files[0]; file.Status != storage.StatusChanged || file.Weight != nil {
+			if file := counttest.MustCount(t, measure.Options{FS: fs}, path).Files[0]; file.Status != storage.StatusChanged || file.Weight != nil {
 				t.Errorf("got %+v, want changed and no weight", file)
 			}
 		})
@@ -144,8 +117,8 @@ func TestAFileThatChangesUnderTheReadHasNoCount(t *testing.T) {
 }
 
 func TestCancellingDoesNotWaitForAHungRead(t *testing.T) {
-	data, _ := sampleData(t, sample.Shapes[0], 1_000_000)
-	path := saveFile(t, t.TempDir(), "orders.csv", data)
+	data, _ := counttest.SampleData(t, sample.Shapes[0], 1_000_000)
+	path := counttest.SaveFile(t, t.TempDir(), "orders.csv", data)
 	ctx, cancel := context.WithCancel(t.Context())
 	hung := make(chan struct{})
 	defer close(hung)
@@ -163,9 +136,9 @@ func TestCancellingDoesNotWaitForAHungRead(t *testing.T) {
 func TestCountsThatShareAPoolStayWithinIt(t *testing.T) {
 	const threads = 3
 	dir := t.TempDir()
-	data, records := sampleData(t, sample.Shapes[0], 1_000_000)
+	data, records := counttest.SampleData(t, sample.Shapes[0], 1_000_000)
 	for _, name := range []string{"a", "b", "c", "d"} {
-		saveFile(t, dir, name, data)
+		counttest.SaveFile(t, dir, name, data)
 	}
 	var reading atomic.Int64
 	opts := measure.Options{Pool: measure.NewPool(threads), FS: watchedFS{
@@ -190,11 +163,11 @@ func TestCountsThatShareAPoolStayWithinIt(t *testing.T) {
 
 func TestAFileNamedTwiceIsWeighedOnce(t *testing.T) {
 	dir := t.TempDir()
-	path := saveFile(t, dir, "2026-01-02.csv", []byte("id,note\n1,a\n2,b\n"))
+	path := counttest.SaveFile(t, dir, "2026-01-02.csv", []byte("id,note\n1,a\n2,b\n"))
 	if err := os.Link(path, filepath.Join(dir, "latest.csv")); err != nil {
 		t.Fatal(err)
 	}
-	counts := mustCount(t, measure.Options{}, path, dir)
+	counts := counttest.MustCount(t, measure.Options{}, path, dir)
 	if counts.Total.Files != 1 || counts.Total.Records != 2 {
 		t.Fatalf("the total is %+v", counts.Total)
 	}
@@ -204,10 +177,10 @@ func TestAFileNamedTwiceIsWeighedOnce(t *testing.T) {
 }
 
 func TestProgressAndDensityCoverTheFile(t *testing.T) {
-	data, records := sampleData(t, sample.Shapes[0], 3_000_000)
-	path := saveFile(t, t.TempDir(), "orders.csv", data)
+	data, records := counttest.SampleData(t, sample.Shapes[0], 3_000_000)
+	path := counttest.SaveFile(t, t.TempDir(), "orders.csv", data)
 	var progress measure.Progress
-	file := mustCount(t, measure.Options{Progress: &progress, Density: true}, path).Files[0]
+	file := counttest.MustCount(t, measure.Options{Progress: &progress, Density: true}, path).Files[0]
 
 	want := measure.Position{Files: 1, FilesDone: 1, Bytes: file.Bytes, BytesDone: file.Bytes, Records: records}
 	if got := progress.Position(); got != want {
@@ -226,9 +199,9 @@ func TestProgressAndDensityCoverTheFile(t *testing.T) {
 }
 
 func TestAHungReadHoldsUpOnlyItsOwnCount(t *testing.T) {
-	data, records := sampleData(t, sample.Shapes[0], 1_000_000)
+	data, records := counttest.SampleData(t, sample.Shapes[0], 1_000_000)
 	dir, pool := t.TempDir(), measure.NewPool(1)
-	stuck, healthy := saveFile(t, dir, "stuck.csv", data), saveFile(t, dir, "healthy.csv", data)
+	stuck, healthy := counttest.SaveFile(t, dir, "stuck.csv", data), counttest.SaveFile(t, dir, "healthy.csv", data)
 	reached, hung := make(chan struct{}), make(chan struct{})
 	defer close(hung)
 	hang := sync.OnceFunc(func() { close(reached); <-hung })
@@ -238,10 +211,10 @@ func TestAHungReadHoldsUpOnlyItsOwnCount(t *testing.T) {
 	}()
 
 	<-reached
-	if got := mustCount(t, measure.Options{Pool: pool}, healthy).Total; got.Weight == nil || got.Records != records {
+	if got := counttest.MustCount(t, measure.Options{Pool: pool}, healthy).Total; got.Weight == nil || got.Records != records {
 		t.Errorf("the other count gave %+v", got)
 	}
-	if got := mustCount(t, measure.Options{FS: fs, Patience: 20 * time.Millisecond}, stuck).Files[0]; got.Status != storage.StatusTimedOut {
+	if got := counttest.MustCount(t, measure.Options{FS: fs, Patience: 20 * time.Millisecond}, stuck).Files[0]; got.Status != storage.StatusTimedOut {
 		t.Errorf("with little patience: %+v", got)
 	}
 }
@@ -250,14 +223,14 @@ func TestSourcesHaveTheirOwnSettings(t *testing.T) {
 	dir := t.TempDir()
 	for age, name := range []string{"b.csv", "c.csv", "a.csv"} {
 		modified := time.Now().Add(-time.Duration(age) * time.Hour)
-		must(t, os.Chtimes(saveFile(t, dir, name, rowsOfTable(10+age)), modified, modified))
+		counttest.Must(t, os.Chtimes(counttest.SaveFile(t, dir, name, counttest.RowsOfTable(10+age)), modified, modified))
 	}
-	counts := mustCount(t, measure.Options{Sources: []measure.Source{
+	counts := counttest.MustCount(t, measure.Options{Sources: []measure.Source{
 		{Name: "Latest", Location: dir, Newest: true, Format: dialect.Settings{Header: "no"}},
 		{Name: "Pasted", Location: " " + filepath.Join(dir, "a.csv")},
 		{Name: "Again", Location: filepath.Join(dir, "b.csv")},
 	}})
-	if got := outline(counts); got != "11 12+path_tidied" || counts.Files[0].Source != "Latest" {
+	if got := counttest.Outline(counts); got != "11 12+path_tidied" || counts.Files[0].Source != "Latest" {
 		t.Errorf("got %s", got)
 	}
 }

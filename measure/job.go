@@ -3,78 +3,117 @@ package measure
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"sync"
-	"sync/atomic"
+	"slices"
 
-	"github.com/weighbridge/weighbridge/measure/format/text/detect"
+	"github.com/weighbridge/weighbridge/measure/format"
+	"github.com/weighbridge/weighbridge/measure/internal/listing"
 	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
-// job is one call of Count or Estimate, with the defaults filled in.
+// job is one call into this package, with the defaults of its options filled in.
 type job struct {
 	Options
-	scanning chunkSlots
-	// pace holds a pace.
-	pace *atomic.Int32
-	// chunkBytes, unless 0, replaces the usual size of a chunk. Tests set it.
-	chunkBytes int64
-	// prefixBytes, unless 0, is how much to unpack of what cannot be sampled, before extrapolating.
-	prefixBytes int64
-	// abort ends a count whose Farm has failed.
-	abort context.CancelCauseFunc
-	// workingFolder is asked once, and only for a Farm.
-	workingFolder func() (folder, resolved string)
-	// marking has a count note where rows end along the file.
-	marking bool
-	// look, if set, sees the start of each stream, and may end the weighing with an error.
-	look func(c *content, head []byte, reading *detect.Reading) error
+	// formats is what the formats see of the job.
+	formats *format.Job
 }
 
 func newJob(opts Options) (*job, error) {
+	for _, source := range opts.Sources {
+		if err := source.Format.Validate(); err != nil {
+			return nil, fmt.Errorf("source %q: %w", source.Name, err)
+		}
+	}
+	if err := opts.Format.Validate(); err != nil {
+		return nil, err
+	}
 	if opts.FS == nil {
 		opts.FS = storage.NewRouter()
 	}
-	// Workers elsewhere could not open it.
-	if file := storage.RedirectedFile(opts.Stdin); file != nil && opts.Executor == nil {
-		opts.FS, opts.Stdin = storage.WithFile(opts.FS, StdinPath, file), nil
+	// Input that was redirected from a file is read as that file, unless other machines would have to open it.
+	redirected := storage.RedirectedFile(opts.Stdin)
+	if redirected != nil && opts.Executor == nil {
+		opts.FS = storage.WithFile(opts.FS, StdinPath, redirected)
+		opts.Stdin = nil
 	}
+	opts.FS = storage.TimeoutFS{FS: opts.FS, Limit: cmp.Or(opts.Patience, storage.DefaultTimeout)}
 	if opts.Pool == nil {
 		opts.Pool = NewPool(0)
 	}
 	if opts.Progress == nil {
 		opts.Progress = new(Progress)
 	}
-	opts.FS = storage.TimeoutFS{FS: opts.FS, Limit: cmp.Or(opts.Patience, storage.DefaultTimeout)}
-	for _, source := range opts.Sources {
-		if err := source.Format.Validate(); err != nil {
-			return nil, fmt.Errorf("source %q: %w", source.Name, err)
-		}
-	}
-	return &job{Options: opts, scanning: opts.Pool.newChunkSlots(), pace: new(atomic.Int32), workingFolder: sync.OnceValues(workingFolder)}, opts.Format.Validate()
+	j := &job{Options: opts, formats: format.NewJob(opts.FS, opts.Pool.workers)}
+	j.formats.Density = opts.Density
+	return j, nil
 }
 
-// inParallel calls work for each number below n, from at most limit goroutines, until ctx is done.
-func inParallel(ctx context.Context, n, limit int, work func(i int)) {
-	var next atomic.Int64
-	var group sync.WaitGroup
-	for range min(n, limit) {
-		group.Go(func() {
-			for i := int(next.Add(1)) - 1; i < n && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-				work(i)
-			}
-		})
+func (j *job) source(location string) listing.Source {
+	return listing.Source{Location: location, Format: j.Format, Newest: j.Newest, Mount: j.Mount}
+}
+
+// list expands the locations, and then the sources of the options.
+func (j *job) list(ctx context.Context, locations ...string) []listing.File {
+	var sources []listing.Source
+	for _, location := range locations {
+		sources = append(sources, j.source(location))
 	}
-	group.Wait()
+	for _, source := range j.Sources {
+		sources = append(sources, listing.Source(source))
+	}
+	lister := listing.Lister{FS: j.FS, Exclude: j.Exclude}
+	if j.Stdin != nil {
+		lister.PipePath = StdinPath
+	}
+	files := lister.Files(ctx, sources)
+	j.suitStorage(files)
+	return files
+}
+
+// suitStorage lets the job have more reads in flight if any of its files is on slow storage.
+func (j *job) suitStorage(files []listing.File) {
+	if slices.ContainsFunc(files, listing.File.IsSlow) {
+		j.formats.Pool = j.formats.Pool.ForSlowStorage()
+		j.formats.Chunks = j.formats.Pool.NewChunks()
+	}
+}
+
+// withInput opens a listed file or pipe for use. progress may be nil.
+func (j *job) withInput(ctx context.Context, f *listing.File, progress format.Progress, use func(*format.Input) error) error {
+	if f.Err != nil {
+		return f.Err
+	}
+	var in *format.Input
+	if f.IsPipe {
+		in = format.NewPipeInput(ctx, j.formats, f.Path, j.Stdin, f.Source.Format, progress)
+	} else {
+		file, err := j.FS.Open(ctx, f.Path)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		in = format.NewFileInput(ctx, j.formats, f.Path, file, f.Source.Format, progress)
+	}
+	defer in.Close()
+	return use(in)
+}
+
+// visitInOrder hands the tables of a listed file to a visitor that reads their rows.
+func (j *job) visitInOrder(ctx context.Context, f *listing.File, v *format.Visitor) (results []format.Result, err error) {
+	j.formats.InOrder = true
+	defer func() { j.formats.InOrder = false }()
+	err = j.withInput(ctx, f, nil, func(in *format.Input) (err error) {
+		results, _, err = in.Complete(format.Walk(ctx, in, v))
+		return err
+	})
+	return results, err
 }
 
 // untilCancelled returns as soon as ctx is done, since nothing can interrupt a read from a silent
-// pipe or a hung mount. work then winds up by itself when the read returns.
+// pipe or a hung mount. work then ends by itself when the read returns.
 func untilCancelled[T any](ctx context.Context, work func() T) (T, error) {
 	done := make(chan T, 1)
 	go func() { done <- work() }()
-	var none T
 	select {
 	case result := <-done:
 		if ctx.Err() == nil {
@@ -82,13 +121,6 @@ func untilCancelled[T any](ctx context.Context, work func() T) (T, error) {
 		}
 	case <-ctx.Done():
 	}
-	return none, cause(ctx)
-}
-
-// cause is the context's error, unless a Farm ended it. A signal's own cause would hide the cancelling.
-func cause(ctx context.Context) error {
-	if failure, ok := errors.AsType[farmError](context.Cause(ctx)); ok {
-		return failure.error
-	}
-	return ctx.Err()
+	var none T
+	return none, ctx.Err()
 }

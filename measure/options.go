@@ -1,10 +1,12 @@
 package measure
 
 import (
+	"context"
 	"io"
 	"time"
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/internal/pool"
 	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
@@ -46,11 +48,30 @@ type Options struct {
 	Downloading func(objects int, bytes int64)
 	// Executor, if set, does the scanning of a Count.
 	Executor Executor
-	// Density asks Count for [FileCount.Density], and for the names of the columns.
+	// Density asks Count for [weight.FileCount.Density], and for the names of the columns.
 	Density bool
 
 	// Within is the half-width that Estimate aims for, as a fraction; 0 means 0.01.
 	Within float64
 	// Seed, unless 0, makes Estimate repeatable and lifts its time cap.
 	Seed uint64
+}
+
+// Pool bounds the threads of all the calls that share it, and so their memory. They take turns a chunk at a
+// time, so a small job waits neither for a large one to end nor for a mount that hangs.
+type Pool struct{ workers *pool.Pool }
+
+// NewPool makes a pool of that many threads; 0 means one for each core.
+func NewPool(threads int) *Pool { return &Pool{pool.New(threads)} }
+
+// Each calls work for each number below n, on the pool's threads, until ctx is done. The buffer is
+// work's own until it returns.
+func (p *Pool) Each(ctx context.Context, n int, work func(i int, buffer []byte)) error {
+	pool.Parallel(ctx, n, p.workers.Threads(), func(i int) {
+		_ = p.workers.Do(ctx, func(w *pool.Worker) error { // It fails only with ctx.
+			work(i, w.Buffer)
+			return nil
+		})
+	})
+	return ctx.Err()
 }

@@ -3,13 +3,17 @@ package measure
 import (
 	"sync"
 	"sync/atomic"
+
+	"github.com/weighbridge/weighbridge/measure/format"
+	"github.com/weighbridge/weighbridge/measure/internal/listing"
+	"github.com/weighbridge/weighbridge/measure/internal/sampling"
 )
 
 // Progress lets another goroutine watch one call of [Count]. The zero value is ready to use.
 type Progress struct {
 	files, filesDone, bytes, bytesDone, records atomic.Int64
-	// each is nil until the files are listed.
-	each atomic.Pointer[[]fileProgress]
+	// byFile is nil until the files are listed.
+	byFile atomic.Pointer[[]fileProgress]
 }
 
 // Position is how far a count has come.
@@ -29,63 +33,59 @@ func (p *Progress) Position() Position {
 	}
 }
 
-// start returns each target's share of the progress.
-func (p *Progress) start(targets []target) []fileProgress {
-	files := make([]fileProgress, len(targets))
+// start returns each file's share of the progress.
+func (p *Progress) start(files []listing.File) []fileProgress {
+	byFile := make([]fileProgress, len(files))
 	var bytes int64
-	known := true
-	for i, t := range targets {
-		files[i].total, files[i].target = p, &targets[i]
-		bytes += t.Identity.SizeBytes
-		known = known && !t.stdin
+	isSizeKnown := true
+	for i := range files {
+		byFile[i].total, byFile[i].file = p, &files[i]
+		bytes += files[i].Identity.SizeBytes
+		isSizeKnown = isSizeKnown && !files[i].IsPipe
 	}
-	p.files.Store(int64(len(targets)))
-	if known {
+	p.files.Store(int64(len(files)))
+	if isSizeKnown {
 		p.bytes.Store(bytes)
 	}
-	p.each.Store(&files)
-	return files
+	p.byFile.Store(&byFile)
+	return byFile
 }
 
-// fileProgress is one file's share of a Progress. One goroutine at a time moves it.
+// fileProgress is one file's share of a Progress.
 type fileProgress struct {
-	total  *Progress
-	target *target
-	// read is how many bytes the weighing took, once it is over.
-	read atomic.Int64
-	mu   sync.Mutex
-	at   filePosition
+	total *Progress
+	file  *listing.File
+	mu    sync.Mutex
+	at    sampling.FilePosition
 }
 
-type filePosition struct {
-	offset, records int64
-	done, failed    bool
+func (f *fileProgress) Reach(offset, records int64) {
+	f.move(sampling.FilePosition{Offset: offset, Records: records})
 }
 
-// reach notes that the file has so many records before offset. A second reading moves it back.
-func (f *fileProgress) reach(offset, records int64) {
-	f.move(filePosition{offset: offset, records: records})
-}
-
-func (f *fileProgress) finish(size, records int64) {
-	f.move(filePosition{offset: size, records: records, done: true})
+// finish takes the file's labelled results.
+func (f *fileProgress) finish(results []format.Result) {
+	end := sampling.FilePosition{IsDone: true, HasFailed: results[0].Member == "" && results[0].Weight == nil}
+	for i := range results {
+		if results[i].Weight != nil {
+			end.Offset += results[i].Bytes
+			end.Records += results[i].Records
+		}
+	}
+	end.Offset = max(end.Offset, f.file.Identity.SizeBytes)
+	f.move(end)
 	f.total.filesDone.Add(1)
 }
 
-func (f *fileProgress) fail() {
-	f.move(filePosition{offset: f.target.Identity.SizeBytes, done: true, failed: true})
-	f.total.filesDone.Add(1)
-}
-
-func (f *fileProgress) move(to filePosition) {
+func (f *fileProgress) move(to sampling.FilePosition) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.total.bytesDone.Add(to.offset - f.at.offset)
-	f.total.records.Add(to.records - f.at.records)
+	f.total.bytesDone.Add(to.Offset - f.at.Offset)
+	f.total.records.Add(to.Records - f.at.Records)
 	f.at = to
 }
 
-func (f *fileProgress) position() filePosition {
+func (f *fileProgress) position() sampling.FilePosition {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	return f.at

@@ -2,125 +2,169 @@ package measure
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"io"
 	"slices"
 
-	"github.com/weighbridge/weighbridge/measure/dialect"
-	"github.com/weighbridge/weighbridge/measure/format/text/detect"
-	"github.com/weighbridge/weighbridge/measure/format/text/scan"
+	"github.com/weighbridge/weighbridge/measure/format"
+	"github.com/weighbridge/weighbridge/measure/format/text"
+	"github.com/weighbridge/weighbridge/measure/internal/listing"
 	"github.com/weighbridge/weighbridge/measure/storage"
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
-// Body is the rows of one table, unpacked, and decoded if an encoding is known.
-type Body struct {
-	io.Reader
-	Path   string
-	Format dialect.Format
-	Syntax scan.Syntax
-	// Header has the header's lines, and Names its fields.
-	Header []byte
-	Names  []string
-	// Findings are those of the count, or in a pipe those of its first rows.
-	Findings []weight.Finding
-	// Records is how many there are before any footer, or -1 in a pipe, where nobody knows.
-	Records int64
-
-	end *bodyEnd
-}
-
 // Read hands each table of a location to read, in order, and stops at the first error. Files are
 // counted first, so that none is read in a way that its later rows contradict, nor is any read if one
-// is broken. A pipe is handed over as soon as its first rows have come.
-func Read(ctx context.Context, location string, opts Options, read func(*Body) error) error {
+// is broken. A pipe cannot be counted first, and is read as [Stream] reads it.
+func Read(ctx context.Context, location string, opts Options, read func(*format.Rows) error) error {
 	j, err := newJob(opts)
 	if err != nil {
 		return err
 	}
-	if location == StdinPath && j.Stdin != nil {
-		return j.readPipe(ctx, j.Stdin, 0, read)
+	if j.isPipe(location) {
+		return j.streamPipe(ctx, read)
 	}
-	counts, err := Count(ctx, []string{location}, opts)
+	results, err := j.count(ctx, []string{location})
 	if err != nil {
 		return err
 	}
-	counted := map[string]*weight.FileCount{}
-	for i, file := range counts.Files {
-		if counted[file.Path] = &counts.Files[i]; file.Weight == nil {
-			return storage.Errorf(file.Status, "%s: %s", file.Path, file.Error)
-		}
-	}
-	return j.readTargets(ctx, j.list(ctx, []string{location}), counted, read)
+	return j.readFiles(ctx, j.list(ctx, location), slices.Concat(results...), read)
 }
 
-// readTargets takes nil for counted if there was no count.
-func (j *job) readTargets(ctx context.Context, targets []target, counted map[string]*weight.FileCount, read func(*Body) error) error {
-	progress, identities := new(Progress).start(targets), map[string]storage.Identity{}
-	for _, count := range counted {
-		identities[count.File()] = count.Identity
+// Stream is [Read] with no count, so each table is handed over as soon as its first rows have been read.
+// It is read as those rows suggest, and any footer comes as records;
+// [format.RecordReader.FindingsAtEnd] says whether one did.
+func Stream(ctx context.Context, location string, opts Options, read func(*format.Rows) error) error {
+	j, err := newJob(opts)
+	if err != nil {
+		return err
 	}
-	for i := range targets {
-		t := &targets[i]
-		var failed error
-		j.look = func(c *content, head []byte, reading *detect.Reading) error {
-			outcome := t.outcome(c.describe(weight.FileCount{Outcome: weight.Outcome{Format: reading.Format}}).Outcome, nil)
-			count := counted[outcome.Path]
-			if count != nil && count.Format.Kind == dialect.CopyText && reading.Format.Kind != dialect.CopyText {
-				reading = new(reading.AsCopyText())
-			}
-			body := newBody(outcome.Path, head, c.reader, reading)
-			body.Format = outcome.Format
-			switch {
-			case count != nil && count.Position != c.position:
-				return errPassedOver // a later member replaces it
-			case count != nil && bodyOf(count) != nil:
-				body.Format, body.Syntax, body.Records, body.Findings = count.Format, bodyOf(count).syntax, count.Records, count.Findings
-				body.Reader = body.end.Reader // the count has found any footer
-				if count.Format.Encoding != "" {
-					// The count saw these as they are stored, and the body is decoded.
-					x := &reading.Syntax
-					body.Syntax.Delimiter, body.Syntax.Headings, body.Syntax.ByteOrderMark = x.Delimiter, x.Headings, x.ByteOrderMark
-				}
-			case count != nil:
-				body.Format = count.Format
-			case counted != nil:
-				return errPassedOver
-			}
-			if failed = read(body); failed != nil {
-				return errSeen
-			}
-			return errPassedOver
-		}
-		results, err := j.unpackTarget(ctx, t, &progress[i])
-		unread := slices.IndexFunc(results, func(c weight.FileCount) bool { return c.Weight == nil && !c.PassedOver })
-		switch {
-		case failed != nil:
-			return failed
-		case err != nil && !errors.Is(err, errPassedOver):
+	if j.isPipe(location) {
+		return j.streamPipe(ctx, read)
+	}
+	return j.readFiles(ctx, j.list(ctx, location), nil, read)
+}
+
+// Digest hashes the header and the rows of a table that was weighed, so it is the same however they
+// are packed. It fails if the file has changed since.
+func Digest(ctx context.Context, weighed weight.Outcome, opts Options) (digest string, err error) {
+	opts.Sources = nil
+	j, err := newJob(opts)
+	if err != nil {
+		return "", err
+	}
+	wanted := []format.Result{format.NewResult(weighed, nil)}
+	err = j.readFiles(ctx, j.list(ctx, weighed.File()), wanted, func(rows *format.Rows) error {
+		hash := sha256.New()
+		_, err := io.Copy(hash, io.MultiReader(bytes.NewReader(rows.Header), rows.Text))
+		digest = string(hash.Sum(nil))
+		return err
+	})
+	if err == nil && digest == "" {
+		err = errors.New("its rows cannot be read one by one")
+	}
+	return digest, err
+}
+
+func (j *job) isPipe(location string) bool { return location == StdinPath && j.Stdin != nil }
+
+func (j *job) streamPipe(ctx context.Context, read func(*format.Rows) error) error {
+	j.formats.InOrder = true
+	rows, in, err := text.OpenLivePipe(ctx, j.formats, StdinPath, j.Stdin, j.Format)
+	if err != nil {
+		return err
+	}
+	if rows != nil {
+		rows.Path = StdinPath
+		return read(rows)
+	}
+	defer in.Close()
+	r := tableReader{file: &listing.File{Entry: storage.Entry{Path: StdinPath}, Source: new(listing.Source)}, read: read}
+	return r.outcome(format.Walk(ctx, in, r.newVisitor()))
+}
+
+// readFiles reads only the tables that are in counted, or all of them if that is nil. It reads none if a count failed.
+func (j *job) readFiles(ctx context.Context, files []listing.File, counted []format.Result, read func(*format.Rows) error) error {
+	if err := firstFailure(counted, pathOf); err != nil {
+		return err
+	}
+	var byPath map[string]*format.Result
+	identities := map[string]storage.Identity{}
+	if counted != nil {
+		byPath = make(map[string]*format.Result, len(counted))
+	}
+	for i := range counted {
+		byPath[counted[i].Path] = &counted[i]
+		identities[counted[i].File()] = counted[i].Identity
+	}
+	for i := range files {
+		f := &files[i]
+		r := tableReader{file: f, counted: byPath, read: read}
+		if err := r.outcome(j.visitInOrder(ctx, f, r.newVisitor())); err != nil {
 			return err
-		case err == nil && counted == nil && unread >= 0:
-			return storage.Errorf(results[unread].Status, "%s: %s", results[unread].Member, results[unread].Error)
 		}
-		now := j.FS.List(ctx, t.Path)[0]
-		if identity, known := identities[now.Path]; !t.stdin && (!known || identity != now.Identity) {
-			return storage.Errorf(storage.StatusChanged, "%s changed while it was being read", t.Path)
+		before, isKnown := identities[f.Path]
+		if counted == nil {
+			before, isKnown = f.Identity, true
+		}
+		if !f.IsPipe && (!isKnown || j.FS.List(ctx, f.Path)[0].Identity != before) {
+			return storage.Errorf(storage.StatusChanged, "%s changed while it was being read", f.Path)
 		}
 	}
 	return nil
 }
 
-// errPassedOver ends the weighing of one member, and lets the next begin.
-var errPassedOver = errors.New("it has been read")
+// tableReader hands the tables of one file to read.
+type tableReader struct {
+	file *listing.File
+	// counted has the tables to read by their paths, and is nil if there was no count.
+	counted map[string]*format.Result
+	read    func(*format.Rows) error
+	// readErr is the error with which read ended the walk.
+	readErr error
+}
 
-func newBody(path string, head []byte, rest io.Reader, reading *detect.Reading) *Body {
-	above := head[:reading.BodyStart]
-	start, names := headerOf(scan.New(reading.Syntax), above, reading.Syntax, reading.Head.Header)
-	end := &bodyEnd{Reader: io.MultiReader(bytes.NewReader(head[reading.BodyStart:]), rest), reading: reading}
-	return &Body{
-		Reader: end, end: end, Path: path,
-		Format: reading.Format, Syntax: reading.Syntax, Header: bytes.Clone(above[start:]), Names: names, Records: -1,
-		Findings: reading.Findings,
+func (r *tableReader) newVisitor() *format.Visitor {
+	v := new(format.Visitor)
+	v.Table = func(ctx context.Context, in *format.Input, t format.Table) (format.Result, error) {
+		path := r.file.Label(weight.Outcome{Member: in.Member}).Path
+		counted := r.counted[path]
+		// Another position means that a later member of a tar replaces this one.
+		if r.counted != nil && (counted == nil || counted.Position != in.Position) {
+			return format.Result{}, nil
+		}
+		rows, err := t.Rows(ctx, counted)
+		if err != nil {
+			return format.Result{}, err
+		}
+		in.Describe(&rows.Outcome)
+		rows.Path = path
+		r.readErr = r.read(rows)
+		if r.readErr != nil {
+			v.Stop()
+		}
+		return format.Result{}, nil
 	}
+	return v
+}
+
+// outcome takes the results of the walk. After a count, a table that fails now is one that the count dropped.
+func (r *tableReader) outcome(results []format.Result, err error) error {
+	if r.readErr != nil || err != nil || r.counted != nil {
+		return cmp.Or(r.readErr, err)
+	}
+	return firstFailure(results, func(r *format.Result) string { return r.Member })
+}
+
+func pathOf(r *format.Result) string { return r.Path }
+
+func firstFailure(results []format.Result, name func(*format.Result) string) error {
+	i := slices.IndexFunc(results, func(r format.Result) bool { return r.Error != "" })
+	if i < 0 {
+		return nil
+	}
+	return storage.Errorf(results[i].Status, "%s: %s", name(&results[i]), results[i].Error)
 }

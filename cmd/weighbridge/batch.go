@@ -13,6 +13,7 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/blocks"
+	"github.com/weighbridge/weighbridge/measure/format"
 	"github.com/weighbridge/weighbridge/measure/storage"
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
@@ -90,28 +91,28 @@ func (f *batchFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	if batcher.AsJSON && f.format.Escape == "" {
 		batcher.Doubled = func(record int64) {
 			fmt.Fprintln(cmd.ErrOrStderr(), printable(fmt.Sprintf("%s: note: Record %d has backslashes only in pairs, which are kept as they are. "+
-				"If the writer doubled them, as Python's escapechar does, set escape to backslash.", out.body.Path, record)))
+				"If the writer doubled them, as Python's escapechar does, set escape to backslash.", out.rows.Path, record)))
 		}
 	}
 
 	ctx := cmd.Context()
-	err = measure.Read(ctx, paths[0], opts, func(body *measure.Body) error {
-		outcome := weight.Outcome{Path: body.Path, Status: storage.StatusOK, Findings: body.Findings}
+	err = measure.Read(ctx, paths[0], opts, func(rows *format.Rows) error {
+		outcome := weight.Outcome{Path: rows.Path, Status: storage.StatusOK, Findings: rows.Findings}
 		writeNotes(cmd.ErrOrStderr(), []weight.Outcome{outcome})
 		if err := f.strict.check(outcome); err != nil {
 			return err
 		}
-		if body.Records == 0 || body.Format.Columns == 0 && body.Records < 0 && isDrained(body) {
+		if rows.Records == 0 || rows.Format.Columns == 0 && rows.Records < 0 && isDrained(rows.Text) {
 			return nil
 		}
-		if body.Records < 0 {
-			body.Reader = interruptible{body.Reader, ctx}
+		if rows.Records < 0 {
+			rows.Text = interruptible{rows.Text, ctx}
 		}
-		out.body = body
-		if err := batcher.Run(ctx, body); err != nil {
+		out.rows = rows
+		if err := batcher.Run(ctx, rows); err != nil {
 			return err
 		}
-		outcome.Findings = body.FindingsAtEnd()
+		outcome.Findings = rows.FindingsAtEnd()
 		writeNotes(cmd.ErrOrStderr(), []weight.Outcome{outcome})
 		return f.strict.check(outcome)
 	})
@@ -152,7 +153,7 @@ func (r interruptible) Read(p []byte) (int, error) {
 type batchWriter struct {
 	*bufio.Writer
 	folder  *blocks.Folder
-	body    *measure.Body
+	rows    *format.Rows
 	written int
 }
 
@@ -188,7 +189,7 @@ func (w *batchWriter) release(batch blocks.Batch) error {
 // writeFile numbers the files, since a key may hold anything. It passes over names that are taken.
 func (w *batchWriter) writeFile(batch blocks.Batch) (name string, err error) {
 	suffix := ".csv"
-	if w.body.Syntax.Delimiter == "\t" {
+	if w.rows.Format.Delimiter == "\t" {
 		suffix = ".tsv"
 	}
 	for name == "" || w.folder.Taken(name) {
@@ -197,7 +198,7 @@ func (w *batchWriter) writeFile(batch blocks.Batch) (name string, err error) {
 	}
 	if err := w.folder.Stage(name, func(file io.Writer) error {
 		out := bufio.NewWriter(file)
-		_, _ = out.Write(w.body.Header)
+		_, _ = out.Write(w.rows.Header)
 		for _, record := range batch.Records {
 			_, _ = out.Write(record)
 		}

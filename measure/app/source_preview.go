@@ -24,9 +24,8 @@ func (s *Service) Preview(ctx context.Context, source Source) (measure.FilePrevi
 	defer cancel()
 	preview, err := measure.Preview(ctx, source.Path, s.options(source))
 	if errors.Is(err, context.DeadlineExceeded) {
-		return measure.FilePreview{Outcome: weight.Outcome{
-			Path: source.Path, Status: storage.StatusTimedOut, Error: timeoutMessage,
-		}}, nil
+		preview.Outcome = weight.Outcome{Path: source.Path, Status: storage.StatusTimedOut, Error: timeoutMessage}
+		return preview, nil
 	}
 	return preview, err
 }

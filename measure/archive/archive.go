@@ -11,6 +11,9 @@ import (
 // MaxMembers is the most data files that one archive may hold.
 const MaxMembers = 100_000
 
+// MaxLayers bounds the nesting of compression and archives. A zipped workbook inside a tar.gz has four layers.
+const MaxLayers = 8
+
 // ErrTooManyMembers refuses an archive past MaxMembers.
 var ErrTooManyMembers = storage.Errorf(storage.StatusTooLarge,
 	"holds more than 100,000 files; unpack it and weigh the folder")

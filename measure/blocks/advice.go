@@ -5,6 +5,7 @@ import (
 	"sort"
 
 	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/format"
 )
 
 // Budget is the memory that a load may take.
@@ -37,7 +38,7 @@ type Advice struct {
 func Advise(t *measure.IndexedFile, b Budget) Advice {
 	b.Workers, b.Overhead = max(b.Workers, 1), max(b.Overhead, 1)
 	advice := Advice{Budget: b, Choices: []Choice{}}
-	marks := t.Marks()
+	marks := t.Checkpoints()
 	choose := func(records int64) Choice {
 		c := Choice{Records: records, Blocks: (t.Records + records - 1) / records}
 		largest := records * t.Format.RecordLength
@@ -67,7 +68,7 @@ func Advise(t *measure.IndexedFile, b Budget) Advice {
 }
 
 // largestRun bounds the bytes that any n records in a row take, to within two spaces between marks.
-func largestRun(marks []measure.Mark, n int64) (bytes int64) {
+func largestRun(marks []format.Checkpoint, n int64) (bytes int64) {
 	end := 0
 	for i := range len(marks) - 1 {
 		for end = max(end, i+1); end < len(marks)-1 && marks[end].Records < marks[i+1].Records+n; {

@@ -11,8 +11,8 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/weighbridge/weighbridge/measure"
-	"github.com/weighbridge/weighbridge/measure/format/text/scan"
+	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/format"
 	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
@@ -39,10 +39,10 @@ type Batcher struct {
 	Doubled func(record int64)
 }
 
-// Run batches a body to its end, and releases groups on time even while it is silent. However it ends,
+// Run batches a table to its end, and releases groups on time even while it is silent. However it ends,
 // every whole record that was read has been released, unless Release failed.
-func (b *Batcher) Run(ctx context.Context, body *measure.Body) error {
-	columns, err := findColumns(body, b.Columns)
+func (b *Batcher) Run(ctx context.Context, rows *format.Rows) error {
+	columns, err := findColumns(rows, b.Columns)
 	if err != nil {
 		return err
 	}
@@ -52,32 +52,33 @@ func (b *Batcher) Run(ctx context.Context, body *measure.Body) error {
 	t.timer = time.AfterFunc(time.Hour, t.expire)
 	defer t.timer.Stop()
 
-	reader := newRecordReader(body)
+	var records int64
 	var key, record []byte
-	watchesBackslashes := b.Doubled != nil && !body.Syntax.Backslash && !body.Syntax.Escaped && !body.Syntax.CopyText
+	watchesBackslashes := b.Doubled != nil && rows.Format.Escape != `\` && rows.Format.Kind != dialect.CopyText
 	for err == nil {
 		// The lock is taken at the first record, so as not to hold it while the input is silent.
 		var now time.Time
-		err = reader.next(func(raw []byte, fields [][]byte) error {
+		err = rows.Next(func(raw []byte, fields [][]byte) error {
+			records++
 			if now.IsZero() {
 				now = t.lock()
 			}
 			if watchesBackslashes && bytes.IndexByte(raw, '\\') >= 0 {
 				watchesBackslashes = false
 				if bytes.Count(raw, []byte(`\`)) == 2*bytes.Count(raw, []byte(`\\`)) {
-					b.Doubled(reader.records)
+					b.Doubled(records)
 				}
 			}
 			if b.AsJSON && !utf8.Valid(raw) {
 				return storage.Errorf(storage.StatusMalformed,
-					"record %d is not valid UTF-8, which JSON needs; name its encoding with --encoding, or write files with --out", reader.records)
+					"record %d is not valid UTF-8, which JSON needs; name its encoding with --encoding, or write files with --out", records)
 			} else if b.AsJSON {
-				record = appendJSONArray(record[:0], &body.Syntax, fields)
+				record = appendJSONArray(record[:0], rows, fields)
 				raw = record
 			}
 			key = key[:0]
 			for _, column := range columns {
-				value := fieldAt(&body.Syntax, fields, column)
+				value := valueAt(rows, fields, column)
 				key = append(binary.AppendUvarint(key, uint64(len(value))), value...)
 			}
 			t.try(func() error { return t.Add(now, string(key), bytes.Clone(raw), len(raw)+len(key)) })
@@ -87,7 +88,7 @@ func (b *Batcher) Run(ctx context.Context, body *measure.Body) error {
 			t.unlock()
 		}
 		// What a pipe has given up exists nowhere else, so it is read until it stops by itself.
-		if body.Records >= 0 {
+		if rows.Records >= 0 {
 			err = cmp.Or(err, ctx.Err())
 		}
 	}
@@ -96,7 +97,8 @@ func (b *Batcher) Run(ctx context.Context, body *measure.Body) error {
 	t.try(t.Flush)
 	t.try(t.rest)
 	defer t.mu.Unlock()
-	if t.rest = nil; errors.Is(err, io.EOF) {
+	t.rest = nil
+	if errors.Is(err, io.EOF) {
 		err = nil
 	}
 	return cmp.Or(t.err, err)
@@ -128,7 +130,8 @@ func (t *timedBuffer) lock() (now time.Time) {
 
 func (t *timedBuffer) unlock() {
 	defer t.mu.Unlock()
-	if t.try(t.rest); t.err == nil && !t.Deadline().IsZero() {
+	t.try(t.rest)
+	if t.err == nil && !t.Deadline().IsZero() {
 		t.timer.Reset(time.Until(t.Deadline()))
 	}
 }
@@ -147,17 +150,19 @@ func splitKey(key string) (values []string) {
 }
 
 // appendJSONArray spares each field the string and the reflection that encoding/json would need.
-func appendJSONArray(out []byte, syntax *scan.Syntax, fields [][]byte) []byte {
+func appendJSONArray(out []byte, rows *format.Rows, fields [][]byte) []byte {
 	const digits = "0123456789abcdef"
 	out = append(out, '[')
 	for _, field := range fields {
 		out = append(out, '"')
-		value, plain := syntax.Value(field), 0
+		value, plain := rows.Value(field), 0
 		for i, b := range value {
 			if b >= ' ' && b != '"' && b != '\\' {
 				continue
 			}
-			if out, plain = append(out, value[plain:i]...), i+1; b < ' ' {
+			out = append(out, value[plain:i]...)
+			plain = i + 1
+			if b < ' ' {
 				out = append(out, '\\', 'u', '0', '0', digits[b>>4], digits[b&15])
 			} else {
 				out = append(out, '\\', b)

@@ -20,6 +20,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/blocks"
 	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/format"
 	"github.com/weighbridge/weighbridge/measure/internal/scantest"
 )
 
@@ -38,7 +39,7 @@ func batch(ctx context.Context, location string, opts measure.Options, b blocks.
 		all = append(all, timedBatch{batch, time.Since(start)})
 		return nil
 	}
-	err = measure.Read(ctx, location, opts, func(body *measure.Body) error { return b.Run(ctx, body) })
+	err = measure.Read(ctx, location, opts, func(body *format.Rows) error { return b.Run(ctx, body) })
 	return all, err
 }
 

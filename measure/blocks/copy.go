@@ -9,6 +9,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
 func stageParts(ctx context.Context, t *measure.IndexedFile, parts []Block, gzipped bool, folder *Folder, pool *measure.Pool) error {
@@ -36,7 +37,7 @@ func stageParts(ctx context.Context, t *measure.IndexedFile, parts []Block, gzip
 
 // copyBlock leaves out any copies of the header.
 func copyBlock(ctx context.Context, w io.Writer, t *measure.IndexedFile, block Block, buffer []byte) error {
-	for run, err := range t.Runs(block.stretch()) {
+	for run, err := range t.WithoutHeaders(block.segment()) {
 		if err != nil {
 			return err
 		}
@@ -48,7 +49,7 @@ func copyBlock(ctx context.Context, w io.Writer, t *measure.IndexedFile, block B
 }
 
 func copyRange(ctx context.Context, w io.Writer, t *measure.IndexedFile, offset, bytes int64, buffer []byte) error {
-	file, done := measure.InOrder(ctx, t.File, offset, offset+bytes)
+	file, done := storage.InOrder(ctx, t.File, offset, offset+bytes)
 	defer done()
 	for end := offset + bytes; offset < end; {
 		piece := buffer[:min(int64(len(buffer)), end-offset)]
@@ -65,7 +66,7 @@ func copyRange(ctx context.Context, w io.Writer, t *measure.IndexedFile, offset,
 
 // WriteSeparated copies the whole file, with a line of text before each block and the header only once.
 func WriteSeparated(ctx context.Context, w io.Writer, t *measure.IndexedFile, rule Rule, text string) error {
-	separator, err := t.Line(text)
+	separator, err := t.EncodeLine(text)
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"iter"
 
 	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/format"
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
@@ -19,20 +20,20 @@ type Block struct {
 	Path string `json:"path,omitempty"`
 }
 
-func (b Block) stretch() weight.Stretch {
-	return weight.Stretch{Offset: b.Offset, Bytes: b.Bytes, Records: b.Records}
+func (b Block) segment() weight.Segment {
+	return weight.Segment{Offset: b.Offset, Bytes: b.Bytes, Records: b.Records}
 }
 
 // Rule says how many records the blocks so far are to hold once the next is added. It is told of the
 // next block's number, from 1, and of where that starts.
-type Rule func(t *measure.IndexedFile, number int64, from measure.Mark) (records int64, err error)
+type Rule func(t *measure.IndexedFile, number int64, from format.Checkpoint) (records int64, err error)
 
 // ByRecords puts n records in each block but the last.
 func ByRecords(n int64) Rule {
 	const cutsAtOnce = 2048
-	return func(t *measure.IndexedFile, number int64, from measure.Mark) (int64, error) {
+	return func(t *measure.IndexedFile, number int64, from format.Checkpoint) (int64, error) {
 		if number%cutsAtOnce == 1 {
-			t.FindEnds(from.Records, n, cutsAtOnce)
+			t.PrefetchEnds(from.Records, n, cutsAtOnce)
 		}
 		return from.Records + min(n, t.Records), nil
 	}
@@ -40,14 +41,14 @@ func ByRecords(n int64) Rule {
 
 // ByBytes fills each block up to n bytes. A longer record has a block to itself.
 func ByBytes(n int64) Rule {
-	return func(t *measure.IndexedFile, _ int64, from measure.Mark) (int64, error) {
+	return func(t *measure.IndexedFile, _ int64, from format.Checkpoint) (int64, error) {
 		return t.RecordsWithin(from.Offset + min(n, t.End))
 	}
 }
 
 // IntoParts makes n blocks of about the same size, or one for each record if there are fewer.
 func IntoParts(n int64) Rule {
-	return func(t *measure.IndexedFile, number int64, from measure.Mark) (int64, error) {
+	return func(t *measure.IndexedFile, number int64, from format.Checkpoint) (int64, error) {
 		left := n - number + 1
 		if left <= 1 {
 			return t.Records, nil
@@ -76,7 +77,7 @@ func Ranges(t *measure.IndexedFile, rule Rule) iter.Seq2[Block, error] {
 				yield(block, err)
 				return
 			}
-			for run, err := range t.Runs(block.stretch()) {
+			for run, err := range t.WithoutHeaders(block.segment()) {
 				if (run.Records > 0 || err != nil) && !yield(Block{Offset: run.Offset, Bytes: run.Bytes, Records: run.Records}, err) || err != nil {
 					return
 				}
@@ -88,10 +89,10 @@ func Ranges(t *measure.IndexedFile, rule Rule) iter.Seq2[Block, error] {
 // Cut yields a table's blocks, which may span copies of the header. An error comes last, and voids them.
 func Cut(t *measure.IndexedFile, rule Rule) iter.Seq2[Block, error] {
 	return func(yield func(Block, error) bool) {
-		from := measure.Mark{Offset: t.Start}
+		from := format.Checkpoint{Offset: t.Start}
 		for number := int64(1); from.Records < t.Records; number++ {
 			records, err := rule(t, number, from)
-			to := measure.Mark{Offset: t.End, Records: min(max(records, from.Records+1), t.Records)}
+			to := format.Checkpoint{Offset: t.End, Records: min(max(records, from.Records+1), t.Records)}
 			if err == nil && to.Records < t.Records {
 				to.Offset, err = t.RecordEnd(to.Records)
 			}

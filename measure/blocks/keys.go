@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/format"
 )
 
 const (
@@ -44,20 +45,16 @@ type KeyWeights struct {
 func WeighKeys(ctx context.Context, location, column string, n int, opts measure.Options) (KeyWeights, error) {
 	weights := KeyWeights{Column: column}
 	tally := keyTally{seed: maphash.MakeSeed(), keys: map[uint64]*KeyWeight{}}
-	var reader *recordReader
-	err := measure.Read(ctx, location, opts, func(body *measure.Body) error {
-		if body.Records == 0 {
+	err := measure.Read(ctx, location, opts, func(rows *format.Rows) error {
+		if rows.Records == 0 {
 			return nil
 		}
-		columns, err := findColumns(body, []string{column})
-		if reader == nil {
-			reader = newRecordReader(body)
-		}
-		// Fresh buffers would cost more than a small file takes to read.
-		for reader.body, reader.data, reader.records = body, reader.data[:0], 0; err == nil; {
-			err = cmp.Or(ctx.Err(), reader.next(func(raw []byte, fields [][]byte) error {
-				tally.add(fieldAt(&body.Syntax, fields, columns[0]), int64(len(raw)))
-				weights.Records, weights.Bytes = weights.Records+1, weights.Bytes+int64(len(raw))
+		columns, err := findColumns(rows, []string{column})
+		for err == nil {
+			err = cmp.Or(ctx.Err(), rows.Next(func(raw []byte, fields [][]byte) error {
+				tally.add(valueAt(rows, fields, columns[0]), int64(len(raw)))
+				weights.Records++
+				weights.Bytes += int64(len(raw))
 				return nil
 			}))
 		}

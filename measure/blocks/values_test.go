@@ -11,6 +11,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/blocks"
 	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/format"
 	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
@@ -64,7 +65,7 @@ func TestAPathOutsideQuotesKeepsItsBackslashes(t *testing.T) {
 
 func TestARecordMayReachItsLimitAndNoMore(t *testing.T) {
 	const around = len(`4,""`)
-	text := strings.Repeat("a line of text.\n", blocks.MaxRecordBytes/16)
+	text := strings.Repeat("a line of text.\n", format.MaxRecordBytes/16)
 	for over, wantRecords := range []int{5, 3} {
 		table := io.MultiReader(strings.NewReader("id,v\n1,a\n2,\"b\"\n3,c\n4,\""),
 			strings.NewReader(text[around-over:]), strings.NewReader("\"\n5,d\n"))

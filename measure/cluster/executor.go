@@ -79,7 +79,7 @@ func (e *Executor) run(ctx context.Context, tasks []measure.Task, workers []stri
 		if payloads[i], err = encode(task); err != nil {
 			return nil, err
 		}
-		_, _ = fmt.Fprintf(id, "%#v %v %#v\n", task.Files, task.Density, task.Chunks)
+		_, _ = fmt.Fprintf(id, "%#v %v %#v\n", task.Files, task.Density, task.Part)
 	}
 	_, _ = fmt.Fprintf(id, "%q", workers)
 	encoded, err := e.execute(ctx, fmt.Sprintf("weighbridge-%s-%x", e.name, id.Sum(nil)[:12]), payloads, workers, progress)

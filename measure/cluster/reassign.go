@@ -70,7 +70,7 @@ func mergeAnswer(result *measure.TaskResult, answer measure.TaskResult) {
 		*result = answer
 		return
 	}
-	result.Chunks = answer.Chunks
+	result.Part = answer.Part
 	for i := range result.Files {
 		if isNotServed(result.Files[i]) {
 			result.Files[i], answer.Files = answer.Files[0], answer.Files[1:]

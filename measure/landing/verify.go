@@ -11,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/format"
 	"github.com/weighbridge/weighbridge/measure/internal/manifest"
 	"github.com/weighbridge/weighbridge/measure/storage"
 	"github.com/weighbridge/weighbridge/measure/weight"
@@ -99,7 +100,7 @@ func (ev *evaluation) verify(ctx context.Context, hasMarker bool) (v verificatio
 	return v, err
 }
 
-func (v *verification) defectAtEnd(path string, ending measure.Ending) string {
+func (v *verification) defectAtEnd(path string, ending format.Ending) string {
 	cause, named := errors.AsType[*storage.Error](ending.Err)
 	switch {
 	case named:

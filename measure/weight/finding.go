@@ -1,5 +1,7 @@
 package weight
 
+import "fmt"
+
 // Ambiguous is the code of a finding that gives the count of another plausible reading.
 const Ambiguous = "ambiguous"
 
@@ -10,4 +12,12 @@ type Finding struct {
 	Total   int64  `json:"total"`
 	// Lines holds the first few line numbers, from 1.
 	Lines []int64 `json:"lines,omitempty"`
+}
+
+// SameFile is the finding for a file that other paths lead to as well.
+func SameFile(aliases []string) Finding {
+	return Finding{
+		Code: "same_file", Total: int64(len(aliases)),
+		Message: fmt.Sprintf("The same file is also reached as %s; it is weighed once.", aliases[0]),
+	}
 }

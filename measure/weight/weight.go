@@ -3,6 +3,7 @@ package weight
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
 
@@ -58,8 +59,8 @@ type LineCount struct {
 	OtherLines OtherLines `json:"other_lines"`
 }
 
-// Stretch is a run of whole records, for showing how densely they lie along a file.
-type Stretch struct {
+// Segment is a run of whole records, for showing how densely they lie along a file.
+type Segment struct {
 	Offset  int64 `json:"offset"`
 	Bytes   int64 `json:"bytes"`
 	Records int64 `json:"records"`
@@ -71,13 +72,7 @@ type FileCount struct {
 	Exact bool `json:"exact,omitempty"`
 	*Weight
 	// Density is filled only with [Options.Density].
-	Density []Stretch `json:"density,omitempty"`
-
-	// The rest is what the engine notes while it weighs a file.
-	Extrapolated, PassedOver bool   `json:"-"`
-	FailedBytes              int64  `json:"-"`
-	Position                 string `json:"-"`
-	Companion, Body          any    `json:"-"`
+	Density []Segment `json:"density,omitempty"`
 }
 
 // CountTotal sums the files that were counted, and leaves out the Failed ones. Files includes
@@ -148,4 +143,13 @@ func SumCounts(files []FileCount) CountTotal {
 		total.Weight, total.Exact = &sum, true
 	}
 	return total
+}
+
+// FailedOutcome is the outcome of a file, or of a member of it, that could not be weighed.
+func FailedOutcome(member string, err error) Outcome {
+	failed := Outcome{Member: member, Status: storage.StatusUnreadable, Error: err.Error()}
+	if cause, ok := errors.AsType[*storage.Error](err); ok {
+		failed.Status = cause.Status
+	}
+	return failed
 }

@@ -66,7 +66,7 @@ type densityPlot struct {
 	description string
 }
 
-func recordsPerMB(s weight.Stretch) float64 { return wording.Ratio(s.Records, s.Bytes) * 1e6 }
+func recordsPerMB(s weight.Segment) float64 { return wording.Ratio(s.Records, s.Bytes) * 1e6 }
 
 func formatDensity(perMB float64) string {
 	if perMB < 10 {
@@ -75,12 +75,12 @@ func formatDensity(perMB float64) string {
 	return wording.Number(int64(math.Round(perMB)))
 }
 
-func newDensityPlot(stretches []weight.Stretch) densityPlot {
-	var merged []weight.Stretch
+func newDensityPlot(stretches []weight.Segment) densityPlot {
+	var merged []weight.Segment
 	for i, stretch := range stretches {
 		bar := i * web.MaxBars / len(stretches)
 		if bar >= len(merged) {
-			merged = append(merged, weight.Stretch{Offset: stretch.Offset})
+			merged = append(merged, weight.Segment{Offset: stretch.Offset})
 		}
 		last := &merged[len(merged)-1]
 		last.Bytes += stretch.Bytes

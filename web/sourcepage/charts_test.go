@@ -8,9 +8,9 @@ import (
 )
 
 func TestDensityBarsCoverTheFile(t *testing.T) {
-	var stretches []weight.Stretch
+	var stretches []weight.Segment
 	for i := range int64(10 * web.MaxBars) {
-		stretches = append(stretches, weight.Stretch{Offset: i * 1000, Bytes: 1000, Records: 10 + 10*(i/(5*web.MaxBars))})
+		stretches = append(stretches, weight.Segment{Offset: i * 1000, Bytes: 1000, Records: 10 + 10*(i/(5*web.MaxBars))})
 	}
 	plot := newDensityPlot(stretches)
 	if len(plot.bars) != web.MaxBars || plot.bytes != 10*web.MaxBars*1000 || plot.bars[0].Height != "50.00%" || plot.bars[web.MaxBars-1].Height != "100.00%" {

@@ -32,7 +32,7 @@ type File struct {
 	// Figures is nil for a file that failed.
 	Figures *weight.Figures
 	Counted bool
-	Density []weight.Stretch
+	Density []weight.Segment
 	// Unopened is [weight.FileEstimate.Unopened].
 	Unopened bool
 }

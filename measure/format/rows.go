@@ -1,0 +1,101 @@
+package format
+
+import (
+	"context"
+	"io"
+	"math/rand/v2"
+	"strings"
+
+	"github.com/weighbridge/weighbridge/measure/weight"
+)
+
+const (
+	// PreviewRows is how many records a preview shows, and the most rows that it shows from above them.
+	PreviewRows     = 8
+	maxPreviewBytes = 200
+
+	// MaxRecordBytes bounds a record that has to be held in memory whole.
+	MaxRecordBytes = 64 << 20
+)
+
+// Preview is the start of a table, as a count would read it.
+type Preview struct {
+	// Outcome has the format, and the findings that the start shows.
+	weight.Outcome
+	Rows []PreviewRow `json:"rows,omitempty"`
+}
+
+// PreviewRow is a row that is not blank. Long fields and long rows are cut short.
+type PreviewRow struct {
+	// Line is 0 in a format that has no lines.
+	Line int64 `json:"line,omitempty"`
+	// Class is record, header, preamble, comment or empty, or text for the lines of a JSON document.
+	Class  string   `json:"class"`
+	Fields []string `json:"fields"`
+}
+
+// PreviewValue makes a value fit to show: valid UTF-8, and not too long.
+func PreviewValue(value []byte) string {
+	if len(value) > maxPreviewBytes {
+		return strings.ToValidUTF8(string(value[:maxPreviewBytes]), "") + "…"
+	}
+	return strings.ToValidUTF8(string(value), "\uFFFD")
+}
+
+// Rows is a table that is open for reading from its first record to its last.
+type Rows struct {
+	// Outcome has the findings of the count, or without a count those of the first rows.
+	weight.Outcome
+	// Header has the header's lines as they are written, and Names its fields.
+	Header []byte
+	Names  []string
+	// Records is how many records there are, or -1 if that is not known.
+	Records int64
+	// Text is all that follows the header, unpacked, and decoded if its encoding is known.
+	Text io.Reader
+	// RecordReader divides Text into records, and is nil for a format that cannot give their fields.
+	RecordReader
+}
+
+// RecordReader reads the records of a table in order.
+type RecordReader interface {
+	// Next reads once, and gives each record that is now complete to visit, as it is written and as
+	// fields. Those last only for the call. After the last record it returns io.EOF.
+	Next(visit func(raw []byte, fields [][]byte) error) error
+	// Value is a field without its quotes and escapes.
+	Value(field []byte) []byte
+	// FindingsAtEnd says, after the last record of a table that was not counted first, whether a count
+	// would have left out some of the records that were given.
+	FindingsAtEnd() []weight.Finding
+}
+
+// RowSampler is [Tables] of one table that can draw random records without reading all of the file.
+type RowSampler interface {
+	// SampleRows draws about n records, each as likely as any other, however long it is.
+	// It returns nil if this file turns out to need reading from its start.
+	SampleRows(ctx context.Context, n int, random *rand.Rand) (*RowSample, error)
+}
+
+// RowSample is random records of one table.
+type RowSample struct {
+	weight.Outcome
+	// Names are those in the header, if there is one.
+	Names   []string
+	Records []Record
+}
+
+// Record is one whole record of a table.
+type Record struct {
+	// Raw is the record as it is written, with its line ending.
+	Raw    []byte
+	Values []string
+}
+
+// NewRecord copies a record out of a reader's buffer. value is as [RecordReader.Value].
+func NewRecord(raw []byte, fields [][]byte, value func(field []byte) []byte) Record {
+	r := Record{Raw: append([]byte(nil), raw...), Values: make([]string, len(fields))}
+	for i, field := range fields {
+		r.Values[i] = string(value(field))
+	}
+	return r
+}

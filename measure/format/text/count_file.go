@@ -1,0 +1,148 @@
+package text
+
+import (
+	"context"
+
+	"github.com/weighbridge/weighbridge/measure/format"
+	"github.com/weighbridge/weighbridge/measure/format/text/detect"
+	"github.com/weighbridge/weighbridge/measure/format/text/scan"
+	"github.com/weighbridge/weighbridge/measure/internal/pool"
+	"github.com/weighbridge/weighbridge/measure/weight"
+)
+
+func (t fileTable) Count(ctx context.Context) (format.Result, error) {
+	result, err := t.countAtOffsets(ctx, nil)
+	switch {
+	case err != nil:
+		return format.Result{}, err
+	case result == nil:
+		return t.Table.Count(ctx)
+	default:
+		return *result, nil
+	}
+}
+
+func (t fileTable) CountInParts(ctx context.Context, run format.RunParts) ([]format.Result, error) {
+	result, err := t.countAtOffsets(ctx, run)
+	if result == nil {
+		return nil, err
+	}
+	return []format.Result{*result}, nil
+}
+
+// countAtOffsets returns nil if the text has to be counted from its start. run may be nil.
+func (t fileTable) countAtOffsets(ctx context.Context, run format.RunParts) (*format.Result, error) {
+	in := t.Input
+	if in.File.Size <= pool.BufferBytes && in.HeadBytes == 0 && in.ChunkBytes == 0 {
+		return t.countSmall(ctx)
+	}
+	f, reading, err := detectFile(ctx, in)
+	if reading == nil {
+		return nil, err
+	}
+	counter := chunkedCount{in: in, file: f, run: run}
+	result, err := counter.count(ctx, *reading)
+	if err != nil || f.mayMistakeHeader(&result) {
+		return nil, err
+	}
+	result.Bytes = in.File.Size
+	return &result, nil
+}
+
+// countSmall counts a file that one read has brought into the worker's buffer. It returns nil for a
+// file that needs decoding, which costs little at this size, and for a JSON document.
+func (t fileTable) countSmall(ctx context.Context) (*format.Result, error) {
+	in := t.Input
+	f, w, err := openFile(ctx, in)
+	if f == nil || f.units != nil {
+		return nil, err
+	}
+	f.whole = f.head
+	reading, err := f.detect(in, w)
+	if reading == nil {
+		return nil, err
+	}
+	result, err := countInMemory(w, f, *reading)
+	if err != nil {
+		return nil, err
+	}
+	return &result, nil
+}
+
+// mayMistakeHeader says whether only decoding can confirm the repeated headers that a count found.
+func (f *file) mayMistakeHeader(result *format.Result) bool {
+	layout := layoutOf(result)
+	return f.hasLossyHeader && layout != nil && layout.repeatedHeaders > 0
+}
+
+// countInMemory counts a file that is whole.
+func countInMemory(w *pool.Worker, f *file, likeliest detect.Reading) (format.Result, error) {
+	return chooseReading(likeliest, func(reading detect.Reading, _ func(*scan.Tally) bool) (pass, error) {
+		tail, err := f.tail(w, &reading)
+		if err != nil {
+			return pass{}, err
+		}
+		scanner := scannerOf(w)
+		scanner.Reset(reading.Syntax)
+		scanner.Feed(f.whole[reading.BodyStart : f.size-tail.Bytes])
+		return pass{Reading: reading, size: f.size, tail: tail, tally: scanner.Finish(), reread: f.reread(nil)}, nil
+	})
+}
+
+// chunkedCount is the count of a file on all threads.
+type chunkedCount struct {
+	in   *format.Input
+	file *file
+	// run, if set, has other machines scan the chunks.
+	run format.RunParts
+	// isIndexing asks for checkpoints.
+	isIndexing bool
+}
+
+func (c *chunkedCount) count(ctx context.Context, likeliest detect.Reading) (format.Result, error) {
+	in, f := c.in, c.file
+	f.head = nil
+	in.ReleaseWorker()
+	return chooseReading(likeliest, func(reading detect.Reading, giveUp func(*scan.Tally) bool) (pass, error) {
+		p := pass{Reading: reading, size: f.size, reread: f.reread(ctx.Err)}
+		err := in.Pool.Do(ctx, func(w *pool.Worker) (err error) {
+			p.tail, err = f.tail(w, &reading)
+			return err
+		})
+		if err != nil {
+			return pass{}, err
+		}
+		s := chunkScan{
+			job: in.Job, body: body{file: f, syntax: reading.Syntax, start: reading.BodyStart, end: f.size - p.tail.Bytes},
+			isSlow: in.IsSlow(), run: c.run,
+		}
+		if c.isIndexing {
+			s.checkpointBytes = max(minCheckpointBytes, f.size/maxCheckpoints)
+		}
+		err = s.scan(ctx, func(chunk scan.Summary) bool {
+			p.tally.Extend(chunk.Tally)
+			chunk.Start, chunk.End = f.storedOffset(chunk.Start), f.storedOffset(chunk.End)
+			in.File.Progress.Reach(chunk.End, p.tally.Records)
+			if in.Density {
+				p.density = addToDensity(p.density, chunk, f.storedOffset(f.size))
+			}
+			return !giveUp(&p.tally)
+		})
+		p.checkpoints = s.checkpoints
+		return p, err
+	})
+}
+
+// maxSegments is about as many as a chart can show.
+const maxSegments = 128
+
+// addToDensity lets the last segment grow until it has its share of the file.
+func addToDensity(density []weight.Segment, chunk scan.Summary, size int64) []weight.Segment {
+	if len(density) == 0 || density[len(density)-1].Bytes > size/maxSegments {
+		density = append(density, weight.Segment{Offset: chunk.Start})
+	}
+	last := &density[len(density)-1]
+	last.Bytes += chunk.End - chunk.Start
+	last.Records += chunk.Records
+	return density
+}

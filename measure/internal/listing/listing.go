@@ -1,0 +1,184 @@
+// Package listing turns locations into the files to weigh: each once, and without the companion files
+// that only describe them.
+package listing
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/weighbridge/weighbridge/measure/archive"
+	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/storage/tidy"
+	"github.com/weighbridge/weighbridge/measure/weight"
+)
+
+// Source is a location with its settings, as measure.Source describes them.
+type Source struct {
+	Name, Location string
+	Format         dialect.Settings
+	Newest         bool
+	Mount          string
+}
+
+// File is a file to weigh, or the reason why a location has none.
+type File struct {
+	storage.Entry
+	Source *Source
+	IsPipe bool
+	// aliases are the other paths by which the sources reach the file.
+	aliases []string
+	// tidied names what had to be taken off the location to find it, such as quotes.
+	tidied string
+}
+
+// Lister lists the files of one filesystem.
+type Lister struct {
+	FS storage.FS
+	// PipePath, unless empty, is the location that stands for a pipe.
+	PipePath string
+	// Exclude has the paths of local files to leave out.
+	Exclude []string
+}
+
+// Files expands the sources, in their order. Each gives at least one File, unless all its files were given before.
+func (l Lister) Files(ctx context.Context, sources []Source) []File {
+	var files []File
+	var seen map[weight.TableID]int
+	for i := range sources {
+		source := &sources[i]
+		isPipe := l.PipePath != "" && source.Location == l.PipePath
+		entries, tidied := []storage.Entry{{Path: source.Location}}, ""
+		if !isPipe {
+			var location string
+			entries, location, tidied = l.find(ctx, source, l.FS.List)
+			entries = l.checkParts(ctx, entries, location, source.Newest)
+		}
+		files = slices.Grow(files, len(entries))
+		if seen == nil {
+			seen = make(map[weight.TableID]int, len(entries))
+		}
+		for _, entry := range entries {
+			id := weight.IdentifyTable(entry.Path, entry.Identity, source.Format.Sheet, source.Format.JSONKey)
+			first, isRepeat := seen[id]
+			if !isRepeat {
+				seen[id] = len(files)
+				files = append(files, File{Entry: entry, Source: source, IsPipe: isPipe, tidied: tidied})
+			} else if entry.Path != files[first].Path {
+				files[first].aliases = append(files[first].aliases, entry.Path)
+			}
+			tidied = "" // One finding for each source is enough.
+		}
+	}
+	return l.withoutZipParts(ctx, l.withoutExcluded(files))
+}
+
+// WithCompanions lists one source's data files followed by their companions. It also returns the location as it was understood.
+func (l Lister) WithCompanions(ctx context.Context, source *Source) (entries []storage.Entry, location string) {
+	entries, location, _ = l.find(ctx, source, l.FS.ListAll)
+	return entries, location
+}
+
+func (l Lister) find(ctx context.Context, s *Source, list func(context.Context, string) []storage.Entry,
+) (entries []storage.Entry, location, tidied string) {
+	if s.Mount != "" {
+		if err := storage.CheckMounted(s.Mount); err != nil {
+			return []storage.Entry{{Path: s.Location, Err: err}}, s.Location, ""
+		}
+	}
+	entries, location, tidied = tidy.List(ctx, list, s.Location)
+	entries = l.identifyCompanions(ctx, entries, location)
+	if s.Newest {
+		entries = keepNewest(entries)
+	}
+	return entries, location, tidied
+}
+
+// keepNewest keeps the failures too, since any of them may hide a newer file.
+func keepNewest(entries []storage.Entry) []storage.Entry {
+	isData := func(e storage.Entry) bool { return e.Err == nil && e.Role == storage.Data }
+	var newest storage.Entry
+	for _, e := range entries {
+		order := cmp.Or(cmp.Compare(e.Identity.ModifiedNS, newest.Identity.ModifiedNS), cmp.Compare(e.Path, newest.Path))
+		if isData(e) && (newest.Path == "" || order > 0) {
+			newest = e
+		}
+	}
+	return slices.DeleteFunc(entries, func(e storage.Entry) bool { return isData(e) && e.Path != newest.Path })
+}
+
+// withoutExcluded excludes nothing if no file would be left, since a listing is never empty.
+func (l Lister) withoutExcluded(files []File) []File {
+	if len(l.Exclude) == 0 {
+		return files
+	}
+	isExcluded := map[string]bool{}
+	for _, path := range l.Exclude {
+		isExcluded[absolute(path)] = true
+	}
+	kept := slices.DeleteFunc(slices.Clone(files), func(f File) bool { return !f.IsPipe && isExcluded[absolute(f.Path)] })
+	if len(kept) == 0 {
+		return files
+	}
+	return kept
+}
+
+func absolute(path string) string {
+	full, _ := filepath.Abs(path) // It fails only without a working directory.
+	return cmp.Or(full, path)
+}
+
+// withoutZipParts drops the parts of a split zip whose main part is listed, since that one stands for them all.
+func (l Lister) withoutZipParts(ctx context.Context, files []File) []File {
+	isListed := map[string]bool{}
+	for _, f := range files {
+		if archive.MayBeZipPart(f.Path) {
+			isListed[f.Path] = true
+		}
+	}
+	return slices.DeleteFunc(files, func(f File) bool {
+		if f.Err != nil || !isListed[f.Path] {
+			return false
+		}
+		main, isPart := archive.MainZipPart(ctx, l.FS, f.Path)
+		return isPart && isListed[main]
+	})
+}
+
+// IsSlow reports whether the file exists, on storage where each read is a request.
+func (f File) IsSlow() bool { return f.Err == nil && storage.TraitsOf(f.Path).Slow }
+
+// Failed is the outcome of a file that could not be read at all.
+func (f *File) Failed(err error) weight.Outcome {
+	o := weight.FailedOutcome("", err)
+	o.Identity = f.Identity
+	return f.Label(o)
+}
+
+// Label completes the outcome of one of the file's tables with its path, its status, and what the listing found.
+func (f *File) Label(o weight.Outcome) weight.Outcome {
+	o.Path, o.Source = f.Path, f.Source.Name
+	if o.Member != "" {
+		o.Path += "/" + o.Member
+	}
+	if o.Error != "" {
+		return o
+	}
+	o.Status = storage.StatusOK
+	if o.Findings == nil {
+		o.Findings = []weight.Finding{}
+	}
+	if f.tidied != "" {
+		o.Findings = append(o.Findings, weight.Finding{
+			Code: "path_tidied", Total: 1,
+			Message: fmt.Sprintf("The path %+q does not exist as given, and was found without its %s.", f.Source.Location, f.tidied),
+		})
+	}
+	if len(f.aliases) > 0 {
+		o.Findings = append(o.Findings, weight.SameFile(f.aliases))
+	}
+	return o
+}

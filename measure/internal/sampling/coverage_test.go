@@ -1,0 +1,96 @@
+package sampling_test
+
+import (
+	"cmp"
+	"flag"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/internal/sampling"
+	"github.com/weighbridge/weighbridge/measure/internal/virtual"
+)
+
+var (
+	coverageSeeds = flag.Int("coverage-seeds", 0, "estimate every shape this many times, in place of the quick check")
+	coverageMB    = flag.Int64("coverage-mb", 200, "the size of each shape")
+	coverageData  = flag.Uint64("coverage-data", 1, "the seed of the shapes")
+)
+
+// trial is what came of many estimates of one shape.
+type trial struct {
+	runs, held         int
+	halfWidths         []float64
+	bias, lineBias     float64
+	mostRead           int64
+	worstErrorInWidths float64
+}
+
+func runTrial(t *testing.T, fs virtual.FS, runs int) trial {
+	t.Helper()
+	records, lines := fs.Truth()
+	r := trial{runs: runs}
+	for seed := range runs {
+		total := mustEstimate(t, measure.Options{FS: fs, Seed: *coverageData<<32 + uint64(seed)}, ".").Total
+		if total.Failed > 0 || total.Interval == nil {
+			t.Fatalf("seed %d: %d failed, and the interval is %v", seed, total.Failed, total.Interval)
+		}
+		if total.Low <= records && records <= total.High {
+			r.held++
+		}
+		halfWidth := float64(total.High-total.Low) / 2
+		r.halfWidths = append(r.halfWidths, halfWidth/float64(records))
+		r.bias += (float64(total.Records)/float64(records) - 1) / float64(runs)
+		r.lineBias += (float64(total.Lines)/float64(lines) - 1) / float64(runs)
+		r.mostRead = max(r.mostRead, total.BytesRead)
+		r.worstErrorInWidths = max(r.worstErrorInWidths, math.Abs(float64(total.Records-records))/max(halfWidth, 1))
+	}
+	slices.Sort(r.halfWidths)
+	return r
+}
+
+func TestEstimateCoverage(t *testing.T) {
+	var runs, held int
+	for _, shape := range virtual.Shapes {
+		t.Run(shape.Name, func(t *testing.T) {
+			quick := 16
+			if shape.Slow {
+				quick = 1
+			}
+			fs := shape.Make(virtual.Maker{Rand: rand.New(rand.NewPCG(*coverageData, 0)), Size: *coverageMB * 1e6})
+			r := runTrial(t, fs, cmp.Or(*coverageSeeds, quick))
+			runs, held = runs+r.runs, held+r.held
+			median := r.halfWidths[r.runs/2]
+			t.Logf("%s: holds %d of %d, ±%.2f%%, bias %+.2f%% (lines %+.2f%%), most read %.1f MiB",
+				shape.Name, r.held, r.runs, 100*median, 100*r.bias, 100*r.lineBias, float64(r.mostRead)/(1<<20))
+
+			// Too few runs to show a rate can still show a gross miss.
+			if r.runs >= 100 && float64(r.held) < 0.88*float64(r.runs) || r.runs < 100 && r.worstErrorInWidths > 2.5 {
+				t.Errorf("the interval holds too seldom; the worst error is %.1f half-widths", r.worstErrorInWidths)
+			}
+			if median > 1.02*shape.HalfWidth {
+				t.Errorf("the median half-width is above %g", shape.HalfWidth)
+			}
+			if math.Abs(r.lineBias) > 2*shape.HalfWidth {
+				t.Error("the lines are off")
+			}
+			if r.mostRead > sampling.MaxBytes || shape.Steady && r.mostRead > 4<<20 {
+				t.Error("it read too much")
+			}
+		})
+	}
+	if t.Logf("holds %d of %d in all", held, runs); runs >= 100 && float64(held) < 0.93*float64(runs) {
+		t.Error("that is under 93%")
+	}
+}
+
+func mustEstimate(t testing.TB, opts measure.Options, locations ...string) measure.Estimates {
+	t.Helper()
+	e, err := measure.Estimate(t.Context(), locations, opts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return e
+}

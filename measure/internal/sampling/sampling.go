@@ -1,0 +1,157 @@
+// Package sampling estimates the weight of files from a stratified sample of windows, with a 95% interval.
+// It decides where the windows fall, how many are read and what they add up to; the file's format reads
+// each window. docs/estimates.md has the method.
+package sampling
+
+import (
+	"cmp"
+	"context"
+	"math/rand/v2"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/weighbridge/weighbridge/measure/format"
+	"github.com/weighbridge/weighbridge/measure/internal/listing"
+	"github.com/weighbridge/weighbridge/measure/internal/pool"
+)
+
+// An estimate stops short of its target when it has spent either of these.
+const (
+	MaxBytes = 64 << 20
+	MaxTime  = 2 * time.Second
+)
+
+const (
+	defaultWithin = 0.01
+
+	// The smallest files are counted until they add up to countedBytes, each taken to cost at least
+	// minFileCost. A sample of them would read about as much.
+	countedBytes = 4 << 20
+	minFileCost  = 16 << 10
+	// On slow storage this many times as much is counted, since a count takes fewer requests than a sample.
+	slowCountedFactor = 6
+
+	// prefixBytes is how much is unpacked, in all, of the files that cannot be sampled.
+	prefixBytes = 8 << 20
+
+	// Cold disks and network mounts answer many reads about as fast as one.
+	readsPerThread = 16
+	maxReads       = 32
+)
+
+// Config is how to make an estimate.
+type Config struct {
+	// Job is the one that Count works in. Estimate sets its PrefixBytes.
+	Job *format.Job
+	// Threads is the number that the user allowed, before any were added for slow storage.
+	Threads int
+	// Within and Seed are as in measure.Options.
+	Within float64
+	Seed   uint64
+	// Count counts a file that is small or cannot be sampled. Its results are labelled, and are never none.
+	Count func(ctx context.Context, f *listing.File) (results []format.Result, bytesRead int64)
+}
+
+// estimator makes one estimate. What it reads next depends only on the seed and on what it has
+// read, never on which read came back first.
+type estimator struct {
+	Config
+	seed uint64
+	// readers bounds the reads in flight.
+	readers   *pool.Pool
+	files     []*file
+	frames    []*frame
+	bytesRead atomic.Int64
+	// isSlow says that requests, and not bytes, are the cost.
+	isSlow bool
+	// deadline is zero when there is none.
+	deadline time.Time
+}
+
+// Estimate returns nothing useful if ctx ends first.
+func Estimate(ctx context.Context, files []listing.File, config Config) Result {
+	e := &estimator{Config: config, seed: cmp.Or(config.Seed, rand.Uint64()), isSlow: slices.ContainsFunc(files, listing.File.IsSlow)}
+	reads := 1
+	if e.Threads > 1 {
+		reads = min(readsPerThread*e.Threads, maxReads)
+	}
+	if e.isSlow {
+		reads = max(reads, e.Job.Pool.Threads())
+	}
+	e.readers = pool.New(reads)
+	e.Job.PrefixBytes = max(prefixBytes/int64(max(len(files), 1)), format.MinPrefixBytes)
+	e.files = make([]*file, len(files))
+	for i := range files {
+		e.files[i] = &file{File: &files[i], totalRead: &e.bytesRead}
+	}
+
+	small, large := e.splitBySize()
+	e.countFiles(ctx, small)
+	// A long pipe is no reason to cut the sample of the files beside it.
+	for _, f := range small {
+		if f.IsPipe {
+			e.bytesRead.Add(-f.bytesRead.Load())
+		}
+	}
+	if e.Seed == 0 {
+		e.deadline = time.Now().Add(MaxTime)
+	}
+	e.makeFrames(ctx, large)
+	e.sample(ctx)
+	if ctx.Err() != nil {
+		return Result{}
+	}
+	return e.result()
+}
+
+// splitBySize picks the files to count, among them those that have failed already. Both lists keep their order.
+func (e *estimator) splitBySize() (small, large []*file) {
+	bySize := slices.Clone(e.files)
+	slices.SortStableFunc(bySize, func(a, b *file) int { return cmp.Compare(a.size(), b.size()) })
+	factor := int64(1)
+	if e.isSlow {
+		factor = slowCountedFactor
+	}
+	isLarge := make(map[*file]bool)
+	var cost int64
+	for _, f := range bySize {
+		if f.Err == nil && !f.IsPipe && f.size() > 0 {
+			cost += max(f.size(), factor*minFileCost)
+			isLarge[f] = cost > factor*countedBytes
+		}
+	}
+	for _, f := range e.files {
+		if isLarge[f] {
+			large = append(large, f)
+		} else {
+			small = append(small, f)
+		}
+	}
+	return small, large
+}
+
+func (e *estimator) countFiles(ctx context.Context, files []*file) {
+	e.forEach(ctx, files, func(f *file) { e.count(ctx, f) })
+}
+
+func (e *estimator) count(ctx context.Context, f *file) {
+	if !f.isSampled() {
+		return
+	}
+	results, bytesRead := e.Count(ctx, f.File)
+	f.noteRead(bytesRead)
+	// A count that ran out of time leaves the file to its sample.
+	if results[0].Weight != nil || ctx.Err() == nil {
+		f.setResults(results...)
+	}
+}
+
+func (e *estimator) forEach(ctx context.Context, files []*file, work func(*file)) {
+	pool.Parallel(ctx, len(files), e.readers.Threads(), func(i int) { work(files[i]) })
+}
+
+// bytesLeft keeps a little back, since detection may ask for more of a file than was foreseen.
+func (e *estimator) bytesLeft() int64 { return MaxBytes - 1<<20 - e.bytesRead.Load() }
+
+func (e *estimator) isOutOfTime() bool { return !e.deadline.IsZero() && !time.Now().Before(e.deadline) }
