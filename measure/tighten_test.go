@@ -28,7 +28,8 @@ func playCount(fs virtual.FS, files []fileProgress, every int64, pause func()) {
 		for n, end := range v.Ends {
 			records += v.Pieces[n].Records * (end - start) / int64(len(v.Pieces[n].Text))
 			files[i].Reach(end, records)
-			if scanned, start = scanned+end-start, end; scanned >= next {
+			scanned, start = scanned+end-start, end
+			if scanned >= next {
 				next += every
 				pause()
 			}
@@ -57,7 +58,8 @@ func TestTightenClosesOnTheCount(t *testing.T) {
 				if got.Exact || got.Low < p.Position().Records || steps > 0 && got.High-got.Low > width+2 {
 					t.Fatalf("step %d: %+v after a width of %d", steps, got.Interval, width)
 				}
-				if steps, width = steps+1, got.High-got.Low; got.Low <= records && records <= got.High {
+				steps, width = steps+1, got.High-got.Low
+				if got.Low <= records && records <= got.High {
 					held++
 				}
 			})

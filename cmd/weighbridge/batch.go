@@ -82,14 +82,15 @@ func (f *batchFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	}
 	out := batchWriter{Writer: bufio.NewWriterSize(cmd.OutOrStdout(), 64<<10)}
 	if f.out != "" {
-		if out.folder, err = blocks.NewFolder(f.out); err != nil {
+		out.folder, err = blocks.NewFolder(f.out)
+		if err != nil {
 			return err
 		}
 		defer func() { err = cmp.Or(err, out.folder.Close()) }()
 	}
-	batcher := blocks.Batcher{Columns: f.by, Limits: f.limits(), AsJSON: f.out == "", Release: out.release, Rest: out.Flush}
+	batcher := blocks.Batcher{Columns: f.by, Limits: f.limits(), AsJSON: f.out == "", Release: out.release, Idle: out.Flush}
 	if batcher.AsJSON && f.format.Escape == "" {
-		batcher.Doubled = func(record int64) {
+		batcher.PairedBackslashes = func(record int64) {
 			fmt.Fprintln(cmd.ErrOrStderr(), printable(fmt.Sprintf("%s: note: Record %d has backslashes only in pairs, which are kept as they are. "+
 				"If the writer doubled them, as Python's escapechar does, set escape to backslash.", out.rows.Path, record)))
 		}
@@ -166,7 +167,8 @@ func (w *batchWriter) release(batch blocks.Batch) error {
 	}{Key: batch.Key, Reason: batch.Reason, Count: len(batch.Records)}
 	if w.folder != nil {
 		name, err := w.writeFile(batch)
-		if line.Path = w.folder.Path(name); err != nil {
+		line.Path = w.folder.Path(name)
+		if err != nil {
 			return err
 		}
 	}

@@ -88,7 +88,8 @@ func (f *splitFlags) run(cmd *cobra.Command, paths []string) error {
 	opts.Progress = new(measure.Progress)
 	stop := showProgress(cmd.ErrOrStderr(), opts.Progress)
 	t, err := measure.OpenIndexed(cmd.Context(), paths[0], opts)
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		return fmt.Errorf("%s: %w", paths[0], err)
 	}
 	defer t.File.Close()
@@ -160,13 +161,15 @@ func (f *splitFlags) printBlocks(cmd *cobra.Command, t *measure.IndexedFile, all
 		case err != nil:
 		case f.json:
 			var line string
-			if line, err = jsonLine(b); err == nil {
+			line, err = jsonLine(b)
+			if err == nil {
 				_, err = out.WriteString(comma + line[:len(line)-1])
 			}
 		default:
 			_, err = row(number(b.Offset), number(b.Bytes), number(b.Records), b.Path)
 		}
-		if comma = ","; err != nil {
+		comma = ","
+		if err != nil {
 			return err
 		}
 	}

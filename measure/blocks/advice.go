@@ -21,12 +21,12 @@ type Budget struct {
 type Choice struct {
 	Records int64 `json:"records"`
 	Blocks  int64 `json:"blocks"`
-	// MemoryBytes is for every worker holding a block as large as any so many records can make.
+	// MemoryBytes is the memory if every worker holds the largest block that this number of records can make.
 	MemoryBytes int64 `json:"memory_bytes"`
 	Fits        bool  `json:"fits"`
 }
 
-// Advice sets the recommended size of block among smaller and larger ones.
+// Advice is a recommended block size, with some smaller and larger sizes to compare it with.
 type Advice struct {
 	Budget Budget `json:"budget"`
 	// Recommended is the largest that fits and leaves no worker without a block. It is nil if none fits.
@@ -34,16 +34,16 @@ type Advice struct {
 	Choices     []Choice `json:"choices"`
 }
 
-// Advise goes by where the table's records are largest, not by their mean size.
+// Advise recommends a block size for a budget. It goes by where the records are largest, not by their mean size.
 func Advise(t *measure.IndexedFile, b Budget) Advice {
 	b.Workers, b.Overhead = max(b.Workers, 1), max(b.Overhead, 1)
 	advice := Advice{Budget: b, Choices: []Choice{}}
-	marks := t.Checkpoints()
+	points := t.Checkpoints()
 	choose := func(records int64) Choice {
 		c := Choice{Records: records, Blocks: (t.Records + records - 1) / records}
 		largest := records * t.Format.RecordLength
 		if largest == 0 {
-			largest = largestRun(marks, records)
+			largest = maxBlockBytes(points, records)
 		}
 		c.MemoryBytes = int64(float64(min(largest*min(b.Workers, c.Blocks), t.End-t.Start)) * b.Overhead)
 		c.Fits = c.MemoryBytes <= b.MemoryBytes
@@ -67,15 +67,16 @@ func Advise(t *measure.IndexedFile, b Budget) Advice {
 	return advice
 }
 
-// largestRun bounds the bytes that any n records in a row take, to within two spaces between marks.
-func largestRun(marks []format.Checkpoint, n int64) (bytes int64) {
+// maxBlockBytes is an upper bound on the size of any n consecutive records. It is too high by at most
+// two gaps between checkpoints.
+func maxBlockBytes(points []format.Checkpoint, n int64) (bytes int64) {
 	end := 0
-	for i := range len(marks) - 1 {
-		for end = max(end, i+1); end < len(marks)-1 && marks[end].Records < marks[i+1].Records+n; {
+	for i := range len(points) - 1 {
+		for end = max(end, i+1); end < len(points)-1 && points[end].Records < points[i+1].Records+n; {
 			end++
 		}
-		// A mark stands before its line ending, which takes up to four bytes.
-		bytes = max(bytes, marks[end].Offset+4-marks[i].Offset)
+		// A checkpoint stands before its line ending, which takes up to four bytes.
+		bytes = max(bytes, points[end].Offset+4-points[i].Offset)
 	}
 	return bytes
 }

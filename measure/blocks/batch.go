@@ -31,12 +31,12 @@ type Batcher struct {
 	Limits  Limits
 	// AsJSON makes each record a JSON array of its values. Otherwise it is its own bytes, line ending and all.
 	AsJSON bool
-	// Release takes each batch, one at a time. Rest, if set, is called whenever no more are due for now.
+	// Release takes each batch, one at a time. Idle, if set, is called whenever no more batches are due for now.
 	Release func(Batch) error
-	Rest    func() error
-	// Doubled, if set, is given the number of the first record with backslashes, if they come only in
+	Idle    func() error
+	// PairedBackslashes, if set, gets the number of the first record with backslashes if those all come in
 	// pairs and are read as text. Nothing in such a file tells whether its writer doubled them.
-	Doubled func(record int64)
+	PairedBackslashes func(record int64)
 }
 
 // Run batches a table to its end, and releases groups on time even while it is silent. However it ends,
@@ -46,7 +46,7 @@ func (b *Batcher) Run(ctx context.Context, rows *format.Rows) error {
 	if err != nil {
 		return err
 	}
-	t := timedBuffer{rest: b.Rest, Buffer: NewBuffer(b.Limits, func(key string, records [][]byte, reason Reason) error {
+	t := timedBuffer{idle: b.Idle, Buffer: NewBuffer(b.Limits, func(key string, records [][]byte, reason Reason) error {
 		return b.Release(Batch{splitKey(key), reason, records})
 	})}
 	t.timer = time.AfterFunc(time.Hour, t.expire)
@@ -54,7 +54,7 @@ func (b *Batcher) Run(ctx context.Context, rows *format.Rows) error {
 
 	var records int64
 	var key, record []byte
-	watchesBackslashes := b.Doubled != nil && rows.Format.Escape != `\` && rows.Format.Kind != dialect.CopyText
+	watchesBackslashes := b.PairedBackslashes != nil && rows.Format.Escape != `\` && rows.Format.Kind != dialect.CopyText
 	for err == nil {
 		// The lock is taken at the first record, so as not to hold it while the input is silent.
 		var now time.Time
@@ -66,7 +66,7 @@ func (b *Batcher) Run(ctx context.Context, rows *format.Rows) error {
 			if watchesBackslashes && bytes.IndexByte(raw, '\\') >= 0 {
 				watchesBackslashes = false
 				if bytes.Count(raw, []byte(`\`)) == 2*bytes.Count(raw, []byte(`\\`)) {
-					b.Doubled(records)
+					b.PairedBackslashes(records)
 				}
 			}
 			if b.AsJSON && !utf8.Valid(raw) {
@@ -95,26 +95,26 @@ func (b *Batcher) Run(ctx context.Context, rows *format.Rows) error {
 
 	t.lock()
 	t.try(t.Flush)
-	t.try(t.rest)
+	t.try(t.idle)
 	defer t.mu.Unlock()
-	t.rest = nil
+	t.idle = nil
 	if errors.Is(err, io.EOF) {
 		err = nil
 	}
 	return cmp.Or(t.err, err)
 }
 
-// timedBuffer lets a timer expire groups.
+// timedBuffer is a Buffer whose groups a timer releases when they are due.
 type timedBuffer struct {
 	*Buffer[string, []byte]
-	rest  func() error
+	idle  func() error
 	mu    sync.Mutex
 	timer *time.Timer
 	// err is the first failure to release, after which nothing more is.
 	err error
 }
 
-// try takes a step, unless it is nil or an earlier one has failed.
+// try calls step, unless it is nil or an earlier step has failed.
 func (t *timedBuffer) try(step func() error) {
 	if t.err == nil && step != nil {
 		t.err = step()
@@ -130,7 +130,7 @@ func (t *timedBuffer) lock() (now time.Time) {
 
 func (t *timedBuffer) unlock() {
 	defer t.mu.Unlock()
-	t.try(t.rest)
+	t.try(t.idle)
 	if t.err == nil && !t.Deadline().IsZero() {
 		t.timer.Reset(time.Until(t.Deadline()))
 	}

@@ -217,7 +217,8 @@ func TestTheHeaviestKeysAreFoundAmongAnyNumber(t *testing.T) {
 		var file strings.Builder
 		file.WriteString("key,n\n")
 		for i := range distinct {
-			if fmt.Fprintf(&file, "k%d,1\n", i); i%5 == 0 {
+			fmt.Fprintf(&file, "k%d,1\n", i)
+			if i%5 == 0 {
 				file.WriteString("\"hot\",1\n")
 			}
 		}

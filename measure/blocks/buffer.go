@@ -50,15 +50,19 @@ func NewBuffer[K comparable, V any](limits Limits, release func(key K, values []
 	return &Buffer[K, V]{limits: limits, release: release, groups: map[K]*group[K, V]{}}
 }
 
-// Add takes a value of so many bytes. Groups that were due by now should have been expired first.
+// Add takes a value and its size. Groups that were due by now should have been expired first.
 func (b *Buffer[K, V]) Add(now time.Time, key K, value V, bytes int) error {
 	g := b.groups[key]
 	if g == nil {
 		g = &group[K, V]{key: key, first: now}
-		g.aging, g.idling, b.groups[key] = b.byAge.PushBack(g), b.byIdleness.PushBack(g), g
+		g.aging, g.idling = b.byAge.PushBack(g), b.byIdleness.PushBack(g)
+		b.groups[key] = g
 	}
-	g.values, g.bytes, g.last = append(g.values, value), g.bytes+bytes, now
-	b.values, b.bytes = b.values+1, b.bytes+bytes
+	g.values = append(g.values, value)
+	g.bytes += bytes
+	g.last = now
+	b.values++
+	b.bytes += bytes
 	b.byIdleness.MoveToBack(g.idling)
 	if len(g.values) == b.limits.Records {
 		if err := b.drop(g, ReachedCount); err != nil {
@@ -82,10 +86,11 @@ func (b *Buffer[K, V]) Deadline() time.Time {
 }
 
 func (b *Buffer[K, V]) due() (g *group[K, V], reason Reason, at time.Time) {
-	if oldest := b.front(&b.byAge); oldest != nil && b.limits.Age > 0 {
+	oldest, idlest := b.front(&b.byAge), b.front(&b.byIdleness)
+	if oldest != nil && b.limits.Age > 0 {
 		g, reason, at = oldest, ReachedAge, oldest.first.Add(b.limits.Age)
 	}
-	if idlest := b.front(&b.byIdleness); idlest != nil && b.limits.Idle > 0 && (g == nil || idlest.last.Add(b.limits.Idle).Before(at)) {
+	if idlest != nil && b.limits.Idle > 0 && (g == nil || idlest.last.Add(b.limits.Idle).Before(at)) {
 		g, reason, at = idlest, WentIdle, idlest.last.Add(b.limits.Idle)
 	}
 	return g, reason, at
@@ -112,7 +117,8 @@ func (b *Buffer[K, V]) Flush() error {
 }
 
 func (b *Buffer[K, V]) front(order *list.List) (g *group[K, V]) {
-	if first := order.Front(); first != nil {
+	first := order.Front()
+	if first != nil {
 		g, _ = first.Value.(*group[K, V])
 	}
 	return g
@@ -122,6 +128,7 @@ func (b *Buffer[K, V]) drop(g *group[K, V], reason Reason) error {
 	delete(b.groups, g.key)
 	b.byAge.Remove(g.aging)
 	b.byIdleness.Remove(g.idling)
-	b.values, b.bytes = b.values-len(g.values), b.bytes-g.bytes
+	b.values -= len(g.values)
+	b.bytes -= g.bytes
 	return b.release(g.key, g.values, reason)
 }

@@ -53,7 +53,8 @@ func copyRange(ctx context.Context, w io.Writer, t *measure.IndexedFile, offset,
 	defer done()
 	for end := offset + bytes; offset < end; {
 		piece := buffer[:min(int64(len(buffer)), end-offset)]
-		if n, err := file.ReadAt(piece, offset); n < len(piece) {
+		n, err := file.ReadAt(piece, offset)
+		if n < len(piece) {
 			return cmp.Or(t.File.Verify(), err)
 		}
 		if _, err := w.Write(piece); cmp.Or(err, ctx.Err()) != nil {
@@ -81,7 +82,8 @@ func WriteSeparated(ctx context.Context, w io.Writer, t *measure.IndexedFile, ru
 			_, _ = out.Write(separator) // the next write repeats the error
 			err = copyBlock(ctx, out, t, block, buffer)
 		}
-		if at += block.Bytes; err != nil {
+		at += block.Bytes
+		if err != nil {
 			return err
 		}
 	}

@@ -24,8 +24,8 @@ func (b Block) segment() weight.Segment {
 	return weight.Segment{Offset: b.Offset, Bytes: b.Bytes, Records: b.Records}
 }
 
-// Rule says how many records the blocks so far are to hold once the next is added. It is told of the
-// next block's number, from 1, and of where that starts.
+// Rule decides where a block ends, as the number of the file's records up to there. It is given the
+// block's number, from 1, and its start.
 type Rule func(t *measure.IndexedFile, number int64, from format.Checkpoint) (records int64, err error)
 
 // ByRecords puts n records in each block but the last.
@@ -57,7 +57,8 @@ func IntoParts(n int64) Rule {
 		records, err := t.RecordsWithin(even)
 		if err == nil && records < t.Records {
 			var before, after int64
-			if before, err = t.RecordEnd(records); err == nil {
+			before, err = t.RecordEnd(records)
+			if err == nil {
 				after, err = t.RecordEnd(records + 1)
 			}
 			if after-even < even-before {

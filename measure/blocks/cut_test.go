@@ -80,12 +80,14 @@ func makeFile(r *rand.Rand) (f madeFile) {
 		if i > 0 && r.IntN(50) == 0 {
 			b.WriteString(encode(ending))
 		}
-		if b.WriteString(encode(fmt.Sprintf("%d,%s,%d", i, note, r.IntN(999)))); terminated || i < rows-1 {
+		b.WriteString(encode(fmt.Sprintf("%d,%s,%d", i, note, r.IntN(999))))
+		if terminated || i < rows-1 {
 			b.WriteString(encode(ending))
 		}
 		f.ends = append(f.ends, int64(b.Len()))
 	}
-	if f.end = int64(b.Len()); terminated {
+	f.end = int64(b.Len())
+	if terminated {
 		b.WriteString(encode(fmt.Sprintf("(%d rows)", rows) + ending))
 	}
 	f.text = b.String()
@@ -97,7 +99,8 @@ func (f *madeFile) check(t *testing.T, all []blocks.Block) {
 	t.Helper()
 	at, records := f.start, int64(0)
 	for i, b := range all {
-		if records += b.Records; b.Offset != at || b.Records < 1 || b.Offset+b.Bytes != f.ends[records-1] {
+		records += b.Records
+		if b.Offset != at || b.Records < 1 || b.Offset+b.Bytes != f.ends[records-1] {
 			t.Fatalf("block %d is %+v, and record %d ends at %d", i, b, records, f.ends[records-1])
 		}
 		at += b.Bytes
@@ -121,7 +124,8 @@ func TestCutsThatAreFoundOnManyThreads(t *testing.T) {
 	must(t, err)
 	defer table.File.Close()
 	all := cut(t, table, blocks.ByRecords(blockRecords))
-	if f.check(t, all); len(all) != 2100 {
+	f.check(t, all)
+	if len(all) != 2100 {
 		t.Errorf("%d blocks", len(all))
 	}
 }
@@ -134,7 +138,8 @@ func TestBlocksHoldWholeRecords(t *testing.T) {
 
 		n := 1 + r.Int64N(1+total/[]int64{1, 100}[r.IntN(2)])
 		all := cut(t, table, blocks.ByRecords(n))
-		if f.check(t, all); int64(len(all)) != (total+n-1)/n || all[0].Records != min(n, total) {
+		f.check(t, all)
+		if int64(len(all)) != (total+n-1)/n || all[0].Records != min(n, total) {
 			t.Fatalf("seed %d: %d blocks of %d from %d records", seed, len(all), n, total)
 		}
 
@@ -143,14 +148,16 @@ func TestBlocksHoldWholeRecords(t *testing.T) {
 		f.check(t, all)
 		var records int64
 		for _, b := range all {
-			if records += b.Records; b.Bytes > size && b.Records > 1 || records < total && f.ends[records]-b.Offset <= size {
+			records += b.Records
+			if b.Bytes > size && b.Records > 1 || records < total && f.ends[records]-b.Offset <= size {
 				t.Fatalf("seed %d: %+v is not filled to %d bytes", seed, b, size)
 			}
 		}
 
 		parts := 1 + r.Int64N(30)
 		all = cut(t, table, blocks.IntoParts(parts))
-		if f.check(t, all); int64(len(all)) != min(parts, total) {
+		f.check(t, all)
+		if int64(len(all)) != min(parts, total) {
 			t.Fatalf("seed %d: %d parts, want %d", seed, len(all), parts)
 		}
 	}
@@ -168,22 +175,26 @@ func TestPartsCountAsTheWholeDoes(t *testing.T) {
 		joined := bytes.Clone(table.Header)
 		for _, part := range parts {
 			data, err := os.ReadFile(part.Path)
-			if must(t, err); gzipped {
+			must(t, err)
+			if gzipped {
 				data = scantest.Pipe(t, data, "gzip", "-dc")
 			}
 			block, hasHeader := bytes.CutPrefix(data, table.Header)
-			if joined = append(joined, block...); !hasHeader || len(block) < 170_000 || len(block) > 180_000 {
+			joined = append(joined, block...)
+			if !hasHeader || len(block) < 170_000 || len(block) > 180_000 {
 				t.Errorf("%s has %d bytes after its header", part.Path, len(block))
 			}
 		}
 		counts, err := measure.Count(t.Context(), []string{dir}, measure.Options{})
-		if must(t, err); string(joined) != file.String() || counts.Total.Files != 4 || counts.Total.Records != records {
+		must(t, err)
+		if string(joined) != file.String() || counts.Total.Files != 4 || counts.Total.Records != records {
 			t.Errorf("%s: the parts total %+v, want %d records", shape.Name, counts.Total.Weight, records)
 		}
 		var manifest blocks.Manifest
 		text, err := os.ReadFile(filepath.Join(dir, "_"+shape.FileName+".manifest.json"))
 		must(t, err)
-		if must(t, json.Unmarshal(text, &manifest)); manifest.Records != records || manifest.Blocks[3].Path != filepath.Base(parts[3].Path) {
+		must(t, json.Unmarshal(text, &manifest))
+		if manifest.Records != records || manifest.Blocks[3].Path != filepath.Base(parts[3].Path) {
 			t.Errorf("the manifest is %s", text)
 		}
 	}
@@ -202,7 +213,8 @@ func TestAFailedSplitLeavesNothing(t *testing.T) {
 	_, interrupted := blocks.WriteParts(cancelled, open(t, "u.csv", text, dialect.Settings{}), blocks.ByRecords(1), dir, false, pool)
 	_, stale := blocks.WriteParts(t.Context(), changed, blocks.ByRecords(9), dir, false, pool)
 	left, _ := os.ReadDir(dir)
-	if mine, _ := os.ReadFile(taken); inTheWay == nil || interrupted == nil || stale == nil || len(left) != 1 || string(mine) != "mine" {
+	mine, _ := os.ReadFile(taken)
+	if inTheWay == nil || interrupted == nil || stale == nil || len(left) != 1 || string(mine) != "mine" {
 		t.Errorf("got %v, %v and %v, and left %v", inTheWay, interrupted, stale, left)
 	}
 }

@@ -56,7 +56,7 @@ func (f *Folder) inTheWay(name string) error {
 
 func (f *Folder) stagedPath(name string) string { return filepath.Join(f.staging, name) }
 
-// Stage writes a file where nobody looks for it. It may be called from many goroutines.
+// Stage writes a file into the hidden folder, for Publish to move. It may be called from many goroutines.
 func (f *Folder) Stage(name string, write func(io.Writer) error) error {
 	staged := f.stagedPath(name)
 	file, err := os.Create(staged)

@@ -78,8 +78,8 @@ func WeighKeys(ctx context.Context, location, column string, n int, opts measure
 	return weights, nil
 }
 
-// keyTally forgets the lighter half of its keys whenever it is full. A key that comes back may have
-// lost as much as the heaviest one forgotten.
+// keyTally weighs keys in bounded memory, by forgetting the lighter half whenever it is full. A key that
+// comes back may have lost as many bytes as the heaviest key that was forgotten.
 type keyTally struct {
 	seed    maphash.Seed
 	keys    map[uint64]*KeyWeight

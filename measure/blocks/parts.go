@@ -16,7 +16,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure/storage/filename"
 )
 
-// MaxParts is more files than a folder is pleasant with.
+// MaxParts is the most files that one split writes, since a folder with more is hard to work with.
 const MaxParts = 100_000
 
 // Manifest lists the parts of a file. It is written last, so its presence means that they are whole.
@@ -24,7 +24,7 @@ type Manifest struct {
 	Source  string         `json:"source"`
 	Format  dialect.Format `json:"format"`
 	Records int64          `json:"records"`
-	// HeaderBytes is what each part has before its block.
+	// HeaderBytes is the length of the header that each part starts with.
 	HeaderBytes int     `json:"header_bytes"`
 	Gzip        bool    `json:"gzip"`
 	Blocks      []Block `json:"blocks"`
@@ -40,7 +40,8 @@ func WriteParts(ctx context.Context, t *measure.IndexedFile, rule Rule, dir stri
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
-		if parts = append(parts, block); len(parts) > MaxParts {
+		parts = append(parts, block)
+		if len(parts) > MaxParts {
 			return nil, errors.New("that would make more than 100,000 parts; make them larger")
 		}
 	}

@@ -77,8 +77,9 @@ func (s *fileSet) acquire(source string) error {
 	if !isNew && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
-	// Where the filesystem has no locks, a new hidden folder is the only sign of being alone.
-	switch locked, err := s.lock.TryLock(); {
+	// Where the filesystem has no locks, only having created the hidden folder shows that no other split is running.
+	locked, err := s.lock.TryLock()
+	switch {
 	case err != nil && !isNew:
 		return fmt.Errorf("%w; if no other split of %s is running, remove %s", err, source, s.hidden)
 	case err == nil && !locked:

@@ -19,7 +19,7 @@ import (
 func secondColumn(t *testing.T, table string, settings dialect.Settings) (values []string, doubled int64) {
 	t.Helper()
 	all, err := batch(t.Context(), "-", measure.Options{Stdin: strings.NewReader(table), Format: settings},
-		blocks.Batcher{Columns: []string{"k"}, AsJSON: true, Doubled: func(record int64) { doubled = record }})
+		blocks.Batcher{Columns: []string{"k"}, AsJSON: true, PairedBackslashes: func(record int64) { doubled = record }})
 	if err != nil || len(all) != 1 {
 		t.Fatalf("%q: got %v, %v", table, all, err)
 	}
@@ -50,7 +50,8 @@ func TestValuesFromPythonsEscapechar(t *testing.T) {
 		if c.unclear != (doubled == 1) || !c.unclear && !slices.Equal(got, want) {
 			t.Errorf("%s: got %q, and word of doubled backslashes at record %d", mode, got, doubled)
 		}
-		if got, _ := secondColumn(t, table, dialect.Settings{Escape: "backslash"}); !slices.Equal(got, want) {
+		got, _ = secondColumn(t, table, dialect.Settings{Escape: "backslash"})
+		if !slices.Equal(got, want) {
 			t.Errorf("%s, with the escape set: got %q", mode, got)
 		}
 	}

@@ -81,8 +81,8 @@ func (in *Input) Head(ctx context.Context) ([]byte, error) {
 		return nil, err
 	}
 	size := int64(HeadBytes)
-	if in.Job.HeadBytes != 0 {
-		size = in.Job.HeadBytes
+	if in.HeadBytes != 0 {
+		size = in.HeadBytes
 	} else if in.File.Size <= pool.BufferBytes {
 		size = in.File.Size
 	}

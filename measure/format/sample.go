@@ -88,6 +88,7 @@ func (f *Figures) Add(other Figures, factor float64) {
 	f.DoubtAbove += other.DoubtAbove * factor
 }
 
+// These bound the size of a window.
 const (
 	// A cell holds about cellRows rows. Small cells cover more places for the same bytes, and so find
 	// more of what is rare; large ones waste less on their margins.

@@ -15,7 +15,7 @@ import (
 type Outcome struct {
 	// Path is that of the file, followed by a slash and Member if there is one.
 	Path string `json:"path"`
-	// Source is the name of the [Source] that led to it, if one did.
+	// Source is the name of the measure.Source that led to it, if one did.
 	Source string `json:"source,omitempty"`
 	// Member names the part of an archive, or the sheet of a workbook, that this is about.
 	Member   string           `json:"member,omitempty"`
@@ -59,7 +59,7 @@ type LineCount struct {
 	OtherLines OtherLines `json:"other_lines"`
 }
 
-// Segment is a run of whole records, for showing how densely they lie along a file.
+// Segment is a range of a file that holds whole records.
 type Segment struct {
 	Offset  int64 `json:"offset"`
 	Bytes   int64 `json:"bytes"`
@@ -71,7 +71,7 @@ type FileCount struct {
 	Outcome
 	Exact bool `json:"exact,omitempty"`
 	*Weight
-	// Density is filled only with [Options.Density].
+	// Density is filled only with measure.Options.Density.
 	Density []Segment `json:"density,omitempty"`
 }
 
@@ -129,7 +129,8 @@ func SumCounts(files []FileCount) CountTotal {
 		sum.ExpandedBytes += file.UnpackedBytes()
 		anyPacked = anyPacked || file.ExpandedBytes != 0
 		sum.Records += file.Records
-		if allHaveLines = allHaveLines && file.LineCount != nil; allHaveLines {
+		allHaveLines = allHaveLines && file.LineCount != nil
+		if allHaveLines {
 			lines = LineCount{lines.Lines + file.Lines, lines.OtherLines.Plus(file.OtherLines)}
 		}
 	}

@@ -38,7 +38,8 @@ func checkDoubts(t *testing.T, name, text string, got weight.FileCount) (offered
 			continue
 		}
 		want, _ := strconv.ParseInt(match[1], 10, 64)
-		if offered = append(offered, want); !advises {
+		offered = append(offered, want)
+		if !advises {
 			continue
 		}
 		var settings dialect.Settings

@@ -155,7 +155,8 @@ func TestLookShowsHowTheStartIsRead(t *testing.T) {
 	}
 
 	got, err = measure.Preview(t.Context(), "-", measure.Options{Stdin: strings.NewReader("id,n\n--,-\n1,5\n2,6\n")})
-	if counttest.Must(t, err); got.Rows[0].Class != "header" || got.Rows[1].Class != "header" {
+	counttest.Must(t, err)
+	if got.Rows[0].Class != "header" || got.Rows[1].Class != "header" {
 		t.Errorf("names and their dashes are shown as %+v", got.Rows[:2])
 	}
 }

@@ -59,7 +59,8 @@ func randomTable(seed uint64) (text string, records int64) {
 		for _, kind := range kinds {
 			cells = append(cells, w.cell(kind))
 		}
-		if text += w.row(cells); w.IntN(30) == 0 {
+		text += w.row(cells)
+		if w.IntN(30) == 0 {
 			text += w.ending
 		}
 	}

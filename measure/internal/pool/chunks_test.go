@@ -52,7 +52,8 @@ func (f fileOnDisk) ReadAt(p []byte, offset int64) (int, error) {
 func (f fileOnDisk) Advise(from, to int64, fetch bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.advised = true; fetch {
+	f.advised = true
+	if fetch {
 		f.fetchedBytes += to - from
 	}
 }
@@ -110,7 +111,8 @@ func TestCountsThatShareOneThreadReadOneAtATime(t *testing.T) {
 		for range 3 {
 			counts.Go(func() { countOrders(t, path, opts) })
 		}
-		if counts.Wait(); d.mostReads != 1 {
+		counts.Wait()
+		if d.mostReads != 1 {
 			t.Errorf("%d reads at once", d.mostReads)
 		}
 	})

@@ -81,7 +81,8 @@ func TestEstimateCoverage(t *testing.T) {
 			}
 		})
 	}
-	if t.Logf("holds %d of %d in all", held, runs); runs >= 100 && float64(held) < 0.93*float64(runs) {
+	t.Logf("holds %d of %d in all", held, runs)
+	if runs >= 100 && float64(held) < 0.93*float64(runs) {
 		t.Error("that is under 93%")
 	}
 }

@@ -60,7 +60,8 @@ func TestEstimateCountsWhenTheTargetWouldReadMore(t *testing.T) {
 func TestEstimateGivesASmallFileBesideALargeOneItsOwnInterval(t *testing.T) {
 	fs := virtual.FS{"large.csv": virtual.PlainFile(5e9), "small.csv": virtual.PlainFile(10e6)}
 	small := mustEstimate(t, measure.Options{FS: fs, Seed: 1}, ".").Files[1]
-	if wantHolds(t, small.Approximation, fs["small.csv"].Records); small.Exact || small.High-small.Low > small.Records/20 {
+	wantHolds(t, small.Approximation, fs["small.csv"].Records)
+	if small.Exact || small.High-small.Low > small.Records/20 {
 		t.Errorf("got %d in %+v", small.Records, small.Interval)
 	}
 }
@@ -76,7 +77,8 @@ func TestEstimateOfEqualRowsIsNotCertain(t *testing.T) {
 func TestEstimateKeepsAboveWhatItSaw(t *testing.T) {
 	v := virtual.NewTable().Add(virtual.NewPiece("1,2024-03-01,x,2\n", 1), 2000).Add(virtual.NewPiece(strings.Repeat("\n", 1000), 0), 100_000)
 	got := mustEstimate(t, measure.Options{FS: virtual.FS{"t.csv": v}, Seed: 1, Within: 0.1}, ".").Total
-	if wantHolds(t, got.Approximation, 2000); got.Low != 2000 {
+	wantHolds(t, got.Approximation, 2000)
+	if got.Low != 2000 {
 		t.Errorf("the interval starts at %d, though 2000 records lie in the head", got.Low)
 	}
 }
@@ -100,7 +102,8 @@ func TestEstimateIsTheSameAtAnyThreadCount(t *testing.T) {
 func TestEstimateReportsEveryByteRead(t *testing.T) {
 	for _, name := range []string{"plain", "megabyte fields of prose"} {
 		fs := virtual.MakeShape(name, 200e6)
-		if got, want := mustEstimate(t, measure.Options{FS: fs, Seed: 1}, ".").Total.BytesRead, fs["t.csv"].Read.Load(); got != want {
+		got, want := mustEstimate(t, measure.Options{FS: fs, Seed: 1}, ".").Total.BytesRead, fs["t.csv"].Read.Load()
+		if got != want {
 			t.Errorf("%s: %d bytes reported, %d read", name, got, want)
 		}
 	}
@@ -165,7 +168,8 @@ func TestEstimateOpensFewOfManyFiles(t *testing.T) {
 		if file.Unopened != (fs[file.Path].Opens.Load() == 0) || file.Records == 0 && !file.Exact || (file.Interval != nil) != file.Exact {
 			t.Fatalf("%s: unopened %v, %+v", file.Path, file.Unopened, file.Approximation)
 		}
-		if sum += file.Records; file.Unopened {
+		sum += file.Records
+		if file.Unopened {
 			unopened++
 		}
 	}
@@ -189,7 +193,8 @@ func TestEstimateOwnsUpToWhatItCannotSettle(t *testing.T) {
 		v := m.Fill(virtual.NewTable(), 0.5, rows).Add(virtual.NewPiece(`1,2024-03-01,"`, 1), 1).
 			Add(virtual.NewPiece(m.Prose(100)+"\n", 0), 10_000).Add(virtual.NewPiece("\",2\n", 0), 1)
 		got := mustEstimate(t, measure.Options{FS: virtual.FS{"t.csv": m.Fill(v, 1, rows)}, Seed: 1}, ".").Files[0]
-		if wantHolds(t, got.Approximation, v.Records); !hasFindingCode(got.Findings, "sample_unsure") {
+		wantHolds(t, got.Approximation, v.Records)
+		if !hasFindingCode(got.Findings, "sample_unsure") {
 			t.Errorf("the findings are %+v", got.Findings)
 		}
 	})
@@ -203,7 +208,8 @@ func TestEstimateOwnsUpToWhatItCannotSettle(t *testing.T) {
 				return virtual.NewPiece(virtual.Repeated(1000, m.PlainRow)+strings.Repeat(late().Text, 100), 1100)
 			})
 			got := mustEstimate(t, measure.Options{FS: virtual.FS{"t.csv": v}, Seed: 1}, ".").Files[0]
-			if wantHolds(t, got.Approximation, v.Records); !hasFindingCode(got.Findings, "sample_unsure") {
+			wantHolds(t, got.Approximation, v.Records)
+			if !hasFindingCode(got.Findings, "sample_unsure") {
 				t.Errorf("the findings are %+v", got.Findings)
 			}
 		})

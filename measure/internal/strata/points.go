@@ -27,7 +27,8 @@ func NewPoints(seed, stream uint64) *Points {
 func (p *Points) At(i int) float64 {
 	for n := len(p.at); n <= i; n++ {
 		point := p.random.Uint64()
-		if depth := bits.Len(uint(n)); depth > 0 {
+		depth := bits.Len(uint(n))
+		if depth > 0 {
 			sibling, half := p.at[n-1<<(depth-1)], uint64(1)<<(64-depth)
 			point = (sibling^half)&^(half-1) | point&(half-1)
 		}
@@ -36,13 +37,13 @@ func (p *Points) At(i int) float64 {
 	return float64(p.at[i]>>11) / (1 << 53)
 }
 
-// Stratum is the stretch of the unit interval that one point stands for.
+// Stratum is the part of the unit interval that one point stands for.
 type Stratum struct {
 	Point int
 	Width float64
 }
 
-// Strata returns those of the first n points, from left to right.
+// Strata returns the strata of the first n points, from left to right.
 func (p *Points) Strata(n int) []Stratum {
 	if n == 0 {
 		return nil

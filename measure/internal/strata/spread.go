@@ -52,7 +52,7 @@ func (s Spread) Variance() float64 { return s.variance }
 // which favours the samples that understate their spread.
 const normalQuantile = 2.05
 
-// HalfWidth is that of a 95% interval. It uses Student's t with Satterthwaite's degrees of freedom,
+// HalfWidth is half the width of a 95% interval. It uses Student's t with Satterthwaite's degrees of freedom,
 // so a variance that rests on a few odd points gives a wider one.
 func (s Spread) HalfWidth() float64 {
 	if s.variance == 0 {

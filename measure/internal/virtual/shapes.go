@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// Maker builds the files of a shape.
+// Maker builds the files of a shape, with about Size bytes in all.
 type Maker struct {
 	*rand.Rand
 	Size int64
@@ -16,6 +16,7 @@ type Maker struct {
 
 var vocabulary = strings.Fields("ash birch cedar damson elm fir gorse hazel ivy juniper larch maple oak pine rowan sloe")
 
+// Words is a random number of words, from low to high.
 func (m Maker) Words(low, high int) string {
 	words := make([]string, low+m.IntN(high-low+1))
 	for i := range words {
@@ -24,6 +25,7 @@ func (m Maker) Words(low, high int) string {
 	return strings.Join(words, " ")
 }
 
+// Prose is random text with that many line breaks or a few more.
 func (m Maker) Prose(lines int) string {
 	var b strings.Builder
 	for range lines {
@@ -32,18 +34,22 @@ func (m Maker) Prose(lines int) string {
 	return b.String() + "end"
 }
 
+// Row is a record under TableHeader, with the note as it is.
 func (m Maker) Row(note string) string {
 	return fmt.Sprintf("%d,2024-03-%02d,%s,%d\n", m.IntN(1e7), 1+m.IntN(28), note, m.IntN(500))
 }
 
+// PlainRow is a record whose note needs no quotes.
 func (m Maker) PlainRow() string { return m.Row(m.Words(1, 12)) }
 
-func (m Maker) EscapedRow() string {
+func (m Maker) escapedRow() string {
 	return m.Row(strings.NewReplacer("\n", "\\\n", ",", `\,`).Replace(m.Prose(m.IntN(6))))
 }
 
+// Quoted writes text as a quoted CSV field.
 func Quoted(text string) string { return `"` + strings.ReplaceAll(text, `"`, `""`) + `"` }
 
+// Repeated joins n results of row.
 func Repeated(n int, row func() string) string {
 	var b strings.Builder
 	for range n {
@@ -52,7 +58,7 @@ func Repeated(n int, row func() string) string {
 	return b.String()
 }
 
-// pool makes n pieces of so many records, and returns a way to draw one.
+// Pool makes n pieces of that many records each, and returns a function that draws one at random.
 func (m Maker) Pool(n, records int, record func() string) func() *Piece {
 	pieces := make([]*Piece, n)
 	for i := range pieces {
@@ -61,11 +67,13 @@ func (m Maker) Pool(n, records int, record func() string) func() *Piece {
 	return func() *Piece { return pieces[m.IntN(n)] }
 }
 
+// TableHeader names the columns of a Row.
 const TableHeader = "id,day,note,units\n"
 
+// NewTable is a file that has only TableHeader so far.
 func NewTable() *File { return new(File).Add(NewPiece(TableHeader, 0), 1) }
 
-// fill adds pieces until the file has that fraction of its size.
+// Fill adds pieces until the file has that fraction of the maker's Size.
 func (m Maker) Fill(v *File, fraction float64, next func() *Piece) *File {
 	for float64(v.Size) < fraction*float64(m.Size) {
 		v.Add(next(), 1)
@@ -73,12 +81,12 @@ func (m Maker) Fill(v *File, fraction float64, next func() *Piece) *File {
 	return v
 }
 
-func (m Maker) Steady(record func() string) FS {
+func (m Maker) steady(record func() string) FS {
 	return FS{"t.csv": m.Fill(NewTable(), 1, m.Pool(40, 200, record))}
 }
 
 // mixed has plain rows, and about half of its bytes in rare rows.
-func (m Maker) Mixed(rare func() string) FS {
+func (m Maker) mixed(rare func() string) FS {
 	common, odd := m.Pool(40, 200, m.PlainRow), m.Pool(6, 1, rare)
 	v := m.Fill(NewTable(), float64(1<<20)/float64(m.Size), common)
 	for v.Size < m.Size {
@@ -107,7 +115,7 @@ func (m Maker) graded() (pools []func() *Piece) {
 	return pools
 }
 
-func (m Maker) Folder(files int, file func(i int) (string, *File)) FS {
+func (m Maker) folder(files int, file func(i int) (string, *File)) FS {
 	fs := FS{}
 	for i := range files {
 		suffix, v := file(i)
@@ -116,27 +124,29 @@ func (m Maker) Folder(files int, file func(i int) (string, *File)) FS {
 	return fs
 }
 
+// Shape is a way in which records can lie in files, with what an estimate of it must achieve.
 type Shape struct {
 	Name string
-	// HalfWidth is the most that the median may be.
+	// HalfWidth is the most that the median half-width of its intervals may be, as a fraction.
 	HalfWidth float64
-	// steady ones must take at most 4 MiB, and slow ones take much of the budget.
+	// A Steady shape must be estimated from at most 4 MiB. A Slow one takes much of the budget.
 	Steady, Slow bool
 	Make         func(m Maker) FS
 }
 
+// Shapes are the cases on which the coverage of intervals is measured.
 var Shapes = []Shape{
-	{Name: "plain", HalfWidth: 0.01, Steady: true, Make: func(m Maker) FS { return m.Steady(m.PlainRow) }},
+	{Name: "plain", HalfWidth: 0.01, Steady: true, Make: func(m Maker) FS { return m.steady(m.PlainRow) }},
 	{Name: "quoted line breaks", HalfWidth: 0.01, Steady: true, Make: func(m Maker) FS {
-		return m.Steady(func() string { return m.Row(Quoted(m.Prose(1+m.IntN(4)) + ` "so"`)) })
+		return m.steady(func() string { return m.Row(Quoted(m.Prose(1+m.IntN(4)) + ` "so"`)) })
 	}},
 	{Name: "CRLF with blank and empty rows", HalfWidth: 0.01, Steady: true, Make: func(m Maker) FS {
-		return m.Steady(func() string {
+		return m.steady(func() string {
 			return strings.ReplaceAll(m.PlainRow()+[...]string{"", "", "\n", ",,,\n"}[m.IntN(4)], "\n", "\r\n")
 		})
 	}},
 	{Name: "rare quotes that end a field", HalfWidth: 0.01, Steady: true, Make: func(m Maker) FS {
-		return m.Steady(func() string {
+		return m.steady(func() string {
 			if m.IntN(60) == 0 {
 				return m.Row(`pipe 12"`)
 			}
@@ -144,7 +154,7 @@ var Shapes = []Shape{
 		})
 	}},
 	{Name: "fields that start and end with a line break", HalfWidth: 0.01, Make: func(m Maker) FS {
-		return m.Steady(func() string { return m.Row(Quoted("\n" + m.Words(1, 9) + "\n")) })
+		return m.steady(func() string { return m.Row(Quoted("\n" + m.Words(1, 9) + "\n")) })
 	}},
 	{Name: "JSON Lines", HalfWidth: 0.01, Steady: true, Make: func(m Maker) FS {
 		record := func() string { return fmt.Sprintf(`{"id":%d,"note":"%s \" x"}`+"\n", m.IntN(1e6), m.Words(1, 9)) }
@@ -156,9 +166,9 @@ var Shapes = []Shape{
 		}
 		return FS{"t": m.Fill(new(File), 1, m.Pool(40, 200, record)).Add(NewPiece("\\.\n", 0), 1)}
 	}},
-	{Name: "escaped line breaks", HalfWidth: 0.01, Steady: true, Make: func(m Maker) FS { return m.Steady(m.EscapedRow) }},
+	{Name: "escaped line breaks", HalfWidth: 0.01, Steady: true, Make: func(m Maker) FS { return m.steady(m.escapedRow) }},
 	{Name: "escaped line breaks after the sample", HalfWidth: 0.01, Make: func(m Maker) FS {
-		return FS{"t.csv": m.Fill(m.Fill(NewTable(), 0.1, m.Pool(40, 200, m.PlainRow)), 1, m.Pool(40, 200, m.EscapedRow))}
+		return FS{"t.csv": m.Fill(m.Fill(NewTable(), 0.1, m.Pool(40, 200, m.PlainRow)), 1, m.Pool(40, 200, m.escapedRow))}
 	}},
 	{Name: "rare folders that end a line", HalfWidth: 0.01, Steady: true, Make: func(m Maker) FS {
 		folder := func() string {
@@ -202,22 +212,22 @@ var Shapes = []Shape{
 		return FS{"t.csv": m.Fill(NewTable(), 1, m.Pool(2000, 1, text))}
 	}},
 	{Name: "rare huge rows", HalfWidth: 0.04, Slow: true, Make: func(m Maker) FS {
-		return m.Mixed(func() string { return m.Row(strings.Repeat("x", 300_000+m.IntN(3e6))) })
+		return m.mixed(func() string { return m.Row(strings.Repeat("x", 300_000+m.IntN(3e6))) })
 	}},
 	{Name: "megabyte fields of prose", HalfWidth: 0.08, Slow: true, Make: func(m Maker) FS {
-		return m.Mixed(func() string { return m.Row(Quoted(m.Prose(10_000 + m.IntN(30_000)))) })
+		return m.mixed(func() string { return m.Row(Quoted(m.Prose(10_000 + m.IntN(30_000)))) })
 	}},
 	{Name: "every row 200 KB", HalfWidth: 0.04, Slow: true, Make: func(m Maker) FS {
 		return FS{"t.csv": m.Fill(NewTable(), 1, m.Pool(20, 1, func() string { return m.Row(strings.Repeat("x", 180_000+m.IntN(40_000))) }))}
 	}},
 	{Name: "a few of the table's rows inside fields", HalfWidth: 0.01, Slow: true, Make: func(m Maker) FS {
-		return m.Steady(func() string { return m.Row(Quoted(Repeated(2+m.IntN(6), m.PlainRow))) })
+		return m.steady(func() string { return m.Row(Quoted(Repeated(2+m.IntN(6), m.PlainRow))) })
 	}},
 	{Name: "30 KB of the table inside fields", HalfWidth: 0.08, Slow: true, Make: func(m Maker) FS {
-		return m.Mixed(func() string { return m.Row(Quoted(Repeated(300+m.IntN(400), m.PlainRow))) })
+		return m.mixed(func() string { return m.Row(Quoted(Repeated(300+m.IntN(400), m.PlainRow))) })
 	}},
 	{Name: "100 KB of the table inside fields", HalfWidth: 0.2, Slow: true, Make: func(m Maker) FS {
-		return m.Mixed(func() string { return m.Row(Quoted(Repeated(1000+m.IntN(1500), m.PlainRow))) })
+		return m.mixed(func() string { return m.Row(Quoted(Repeated(1000+m.IntN(1500), m.PlainRow))) })
 	}},
 	{Name: "more columns from halfway", HalfWidth: 0.01, Slow: true, Make: func(m Maker) FS {
 		v := m.Fill(NewTable(), 0.5, m.Pool(40, 200, m.PlainRow))
@@ -225,14 +235,14 @@ var Shapes = []Shape{
 	}},
 	{Name: "40 unlike tables", HalfWidth: 0.01, Make: func(m Maker) FS {
 		pools := m.graded()
-		return m.Folder(40, func(i int) (string, *File) {
+		return m.folder(40, func(i int) (string, *File) {
 			return ".csv", m.Fill(NewTable(), math.Pow(0.7, float64(i))/3, pools[m.IntN(len(pools))])
 		})
 	}},
 	{Name: "10,000 files of two formats", HalfWidth: 0.015, Slow: true, Make: func(m Maker) FS {
 		rows := m.Pool(40, 200, m.PlainRow)
 		events := m.Pool(40, 200, func() string { return fmt.Sprintf(`{"id":%d,"note":"%s"}`+"\n", m.IntN(1e6), m.Words(1, 9)) })
-		return m.Folder(10_000, func(int) (string, *File) {
+		return m.folder(10_000, func(int) (string, *File) {
 			if m.IntN(3) == 0 {
 				return ".jsonl", m.Fill(new(File), m.ExpFloat64()/10_000, events)
 			}
@@ -240,17 +250,20 @@ var Shapes = []Shape{
 		})
 	}},
 	{Name: "10,000 files of a few rows", HalfWidth: 0.01, Slow: true, Make: func(m Maker) FS {
-		return m.Folder(10_000, func(int) (string, *File) {
+		return m.folder(10_000, func(int) (string, *File) {
 			return ".csv", NewTable().Add(NewPiece(m.PlainRow(), 1), 2+m.IntN(3))
 		})
 	}},
 }
 
+// NewMaker always makes the same files.
 func NewMaker(size int64) Maker { return Maker{rand.New(rand.NewPCG(1, 0)), size} }
 
+// MakeShape makes one of the Shapes, by its name.
 func MakeShape(name string, size int64) FS {
 	i := slices.IndexFunc(Shapes, func(s Shape) bool { return s.Name == name })
 	return Shapes[i].Make(NewMaker(size))
 }
 
+// PlainFile is CSV of about that size, with rows that are all alike.
 func PlainFile(size int64) *File { return MakeShape("plain", size)["t.csv"] }

@@ -20,6 +20,7 @@ type Piece struct {
 	Records, Lines int64
 }
 
+// NewPiece takes text that holds that many records.
 func NewPiece(text string, records int) *Piece {
 	return &Piece{text, int64(records), int64(strings.Count(text, "\n"))}
 }
@@ -35,6 +36,7 @@ type File struct {
 	Read, Opens, Closes         atomic.Int64
 }
 
+// Add appends copies of a piece, and returns the file.
 func (v *File) Add(p *Piece, times int) *File {
 	v.Size += int64(len(p.Text)) * int64(times)
 	v.Records += p.Records * int64(times)
@@ -43,6 +45,7 @@ func (v *File) Add(p *Piece, times int) *File {
 	return v
 }
 
+// ReadAt fails with ReadErr, if that is set, a little before the middle of the file.
 func (v *File) ReadAt(p []byte, offset int64) (n int, err error) {
 	if v.ReadErr != nil && offset > v.Size/3 && offset < v.Size/2 {
 		return 0, v.ReadErr
@@ -50,19 +53,25 @@ func (v *File) ReadAt(p []byte, offset int64) (n int, err error) {
 	for i := sort.Search(len(v.Ends), func(i int) bool { return v.Ends[i] > offset }); n < len(p) && i < len(v.Ends); {
 		text := v.Pieces[i].Text
 		left := int((v.Ends[i]-offset-int64(n)-1)%int64(len(text))) + 1
-		if n += copy(p[n:], text[len(text)-left:]); offset+int64(n) == v.Ends[i] {
+		n += copy(p[n:], text[len(text)-left:])
+		if offset+int64(n) == v.Ends[i] {
 			i++
 		}
 	}
-	if v.Read.Add(int64(n)); n < len(p) {
+	v.Read.Add(int64(n))
+	if n < len(p) {
 		return n, io.EOF
 	}
 	return n, nil
 }
 
+// Identity has only the size.
 func (v *File) Identity() storage.Identity { return storage.Identity{SizeBytes: v.Size} }
-func (v *File) Verify() error              { return v.VerifyErr }
 
+// Verify returns VerifyErr.
+func (v *File) Verify() error { return v.VerifyErr }
+
+// Close counts the call.
 func (v *File) Close() error {
 	v.Closes.Add(1)
 	return nil
@@ -71,6 +80,7 @@ func (v *File) Close() error {
 // FS has one folder, ".".
 type FS map[string]*File
 
+// List takes "." or the name of a file.
 func (fs FS) List(_ context.Context, location string) (entries []storage.Entry) {
 	names := []string{location}
 	if location == "." {
@@ -84,6 +94,7 @@ func (fs FS) List(_ context.Context, location string) (entries []storage.Entry) 
 	return entries
 }
 
+// Open counts the call, and returns the file itself.
 func (fs FS) Open(_ context.Context, path string) (storage.File, error) {
 	v := fs[path]
 	if v.OpenErr != nil {
@@ -93,6 +104,7 @@ func (fs FS) Open(_ context.Context, path string) (storage.File, error) {
 	return v, nil
 }
 
+// Truth is the weight of all the files.
 func (fs FS) Truth() (records, lines int64) {
 	for _, v := range fs {
 		records, lines = records+v.Records, lines+v.Lines
@@ -100,6 +112,7 @@ func (fs FS) Truth() (records, lines int64) {
 	return records, lines
 }
 
+// ListAll is List, since there are no companion files.
 func (fs FS) ListAll(ctx context.Context, location string) []storage.Entry {
 	return fs.List(ctx, location)
 }
