@@ -84,7 +84,8 @@ func TestOnlyAFewPhrasesInOneColumnAreProse(t *testing.T) {
 		"a second column":  {[][]any{{"Read me", "now please"}}, false},
 		"too many phrases": {slices.Repeat([][]any{{"Ann Lee"}}, 41), false},
 	} {
-		if table, _ := writeAndRead(t, c.rows); table.IsProse != c.want {
+		table, _ := writeAndRead(t, c.rows)
+		if table.IsProse != c.want {
 			t.Errorf("%s: IsProse is %v", name, table.IsProse)
 		}
 	}

@@ -100,3 +100,13 @@ func TestALastEndMarkerUndoesTheGuessesAtTheTop(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestRegularLinesThatStartWithAHashMayStillBeComments(t *testing.T) {
+	for text, want := range map[string]bool{orders: false, "# of loads,kg\n1,2\n# of trucks,3\n4,5\n": true} {
+		r := mustDetect(t, "t.csv", text, dialect.Settings{})
+		got := slices.ContainsFunc(r.Rivals(&scan.Tally{}), func(other Rival) bool { return other.Syntax.Comment == "#" })
+		if got != want {
+			t.Errorf("%q: trying comments is %v", text, got)
+		}
+	}
+}

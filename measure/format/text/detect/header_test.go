@@ -34,13 +34,14 @@ func TestTheFirstRowIsAHeaderUnlessItMatchesTheColumns(t *testing.T) {
 func TestRowsBelowTheNamesJoinTheHeaderIfTheySayWhatTheyAre(t *testing.T) {
 	below := func(rows string) string { return ordersHeader + rows + ordersRecords }
 	checkHeads(t, "t.csv", map[string]headCase{
-		"units":                 {text: below(",yyyy-mm-dd,,[kg]\n"), header: 2},
-		"a row labelled Unit":   {text: below("Unit,,,tons\n"), header: 2},
-		"types":                 {text: below("int,date,varchar(9),float\n"), header: 2},
-		"the names in capitals": {text: below("ID,DAY,ITEM,KG\n"), header: 2},
-		"an underline":          {text: below("--,---,----,--\n"), header: 2},
-		"a total with no id":    {text: below("Total,,,120\n"), header: 2},
-		"single dashes":         {text: below("-,-,-,-\n"), header: 2, doubts: "+1 by header to yes"},
+		"units":                        {text: below(",yyyy-mm-dd,,[kg]\n"), header: 2},
+		"a row labelled Unit":          {text: below("Unit,,,tons\n"), header: 2},
+		"types":                        {text: below("int,date,varchar(9),float\n"), header: 2},
+		"the names in capitals":        {text: below("ID,DAY,ITEM,KG\n"), header: 2},
+		"an underline":                 {text: below("--,---,----,--\n"), header: 2},
+		"a total that is the only row": {text: ordersHeader + "Total,,,0\n", header: 1},
+		"a total with no id":           {text: below("Total,,,120\n"), header: 2},
+		"single dashes":                {text: below("-,-,-,-\n"), header: 2, doubts: "+1 by header to yes"},
 		"dashes for no value": {text: below("--,--,--,--\n"), header: 1,
 			doubts: "-1 by skip to 1 and header to yes"},
 		"a record with one word": {text: below("9,2024-01-04,slag,lots\n"), header: 1},
@@ -69,10 +70,11 @@ func TestRowsAboveTheHeaderAreAPreamble(t *testing.T) {
 		"a title with commas": {
 			text: "Loads, by day, item, and weight\nNorth gate\n" + orders, preamble: 2, header: 1,
 		},
-		"padded titles":                {text: "Gate report,,,\nJanuary,,,\n" + orders, preamble: 2, header: 1},
-		"labels with values":           {text: "Site,North\nMade,2024-02-01\n\n" + orders, preamble: 2, header: 1},
-		"a long list of padded labels": {text: numbered("Key %d,on,,\n", 40) + orders, preamble: 40, header: 1},
-		"labels above bare records":    {text: "Site,North\nMade,2024-02-01\n" + ordersRecords, preamble: 2},
+		"padded titles":                            {text: "Gate report,,,\nJanuary,,,\n" + orders, preamble: 2, header: 1},
+		"labels with values":                       {text: "Site,North\nMade,2024-02-01\n\n" + orders, preamble: 2, header: 1},
+		"a long list of padded labels":             {text: numbered("Key %d,on,,\n", 40) + orders, preamble: 40, header: 1},
+		"padded labels beyond the rows first read": {text: numbered("Key %d,on,,\n", 100) + orders, preamble: 100, header: 1},
+		"labels above bare records":                {text: "Site,North\nMade,2024-02-01\n" + ordersRecords, preamble: 2},
 		"a padded title above text": {
 			text: "Staff,,\n\nname,city,team\nAnn,Oslo,red\nBo,Rome,blue\n", preamble: 1, header: 1,
 		},

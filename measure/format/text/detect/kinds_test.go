@@ -77,3 +77,20 @@ func TestJSONLinesThatStopInsideAValueAreCutOff(t *testing.T) {
 		}
 	}
 }
+
+func TestGuessedCopyTextMayHaveAHeaderIfNoTypeRulesThatOut(t *testing.T) {
+	checkHeads(t, "t", map[string]headCase{
+		"only text":        {text: "Ann\tOslo\nBo\tRome\nCy\tBern\n", doubts: "-1 by header to yes"},
+		"numbers":          {text: numbered("%d\tsand\n", 3)},
+		"a NULL proves it": {text: "Ann\tOslo\nBo\t\\N\nCy\tBern\n"},
+	})
+}
+
+func TestJSONLinesAreCheckedForTheBracketsOfTheirFirstValue(t *testing.T) {
+	for text, want := range map[string]string{"{}\n{}\n": "{}", "[1]\n[2]\n": "[]", "1\n2\n": ""} {
+		r := mustDetect(t, "t.jsonl", text, dialect.Settings{})
+		if r.Syntax.Braces != want {
+			t.Errorf("%q: got %q, want %q", text, r.Syntax.Braces, want)
+		}
+	}
+}

@@ -48,7 +48,7 @@ func TestARowEndThatIsSetMustOccur(t *testing.T) {
 }
 
 func TestAFooterIsMeasuredInTheBytesOfItsRowEnds(t *testing.T) {
-	const footer = "Source: the\ngate<EOR>"
+	const footer = "Source: the\ngate<EOR>\n" // with a line ending that an editor added
 	text := strings.ReplaceAll(orders, "\n", "<EOR>") + footer
 	tail := mustReadTail(t, mustDetect(t, "t.csv", text, dialect.Settings{RowEnd: "<EOR>"}), text)
 	if tail.Bytes != int64(len(footer)) || tail.Lines.Footer != 1 || tail.Lines.Continuation != 1 {

@@ -48,6 +48,7 @@ func TestTheDelimiterThatExplainsTheRowsWins(t *testing.T) {
 		"the bars in a drawing of a tree":         {numbered("│   ├── file%d\n", 4), ""},
 		"a delimiter in under half of the rows":   {"name\nAnn\nBo;b\nCy\nDi\n", ""},
 		"Excel's sep line":                        {"sep=;\na,b;c\n1,2;3\n", ";"},
+		"more notes than rows below a gap":        {"id;kg\n1;2\n3;4\n\n" + numbered("See note %d\n", 6), ";"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if got := mustDetect(t, "t.csv", c.text, dialect.Settings{}).Syntax.Delimiter; got != c.want {
