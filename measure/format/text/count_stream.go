@@ -40,7 +40,7 @@ func (t Table) openStream(ctx context.Context, alwaysDecode bool) (*stream, erro
 	if err != nil {
 		return nil, err
 	}
-	s.reading, err = detectReading(scannerOf(s.Worker), in.Name, in.Settings, s.Head)
+	s.reading, err = detect.Detect(scannerOf(s.Worker), in.Name, in.Settings, s.Head)
 	s.reading.Format.Encoding = encoding.name
 	return &s, err
 }
@@ -135,7 +135,7 @@ func (s *stream) scan(ctx context.Context, readings []detect.Reading) ([]pass, e
 		p := &passes[i]
 		p.tally = rivals[i].Tally()
 		if err == nil && s.Ended && isPlausible(i) {
-			p.tail, err = p.Tail(scannerOf(s.Worker), last, s.Offset == p.BodyStart)
+			p.tail, err = p.ReadTail(scannerOf(s.Worker), detect.InMemory(last, s.Offset == p.BodyStart))
 			p.size = s.Offset + int64(len(last))
 			p.tally = rivals[i].Finish(last[:int64(len(last))-p.tail.Bytes])
 		}

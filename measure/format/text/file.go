@@ -3,7 +3,6 @@ package text
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io"
 	"slices"
 
@@ -82,7 +81,7 @@ func (f *file) read(buffer []byte, offset, end int64) ([]byte, error) {
 // detect finds the likeliest reading. It returns nil for a JSON document, whose records are not lines.
 func (f *file) detect(in *format.Input, w *pool.Worker) (*detect.Reading, error) {
 	headBytes := cmp.Or(in.HeadBytes, detect.HeadBytes)
-	reading, err := detectReading(scannerOf(w), in.Name, in.Settings, func(n int) ([]byte, bool, error) {
+	reading, err := detect.Detect(scannerOf(w), in.Name, in.Settings, func(n int) ([]byte, bool, error) {
 		err := f.setHead(w, min(int64(n)*headBytes/detect.HeadBytes, detect.MaxHeadBytes))
 		return f.head, int64(len(f.head)) == f.size, err
 	})
@@ -128,17 +127,11 @@ func (f *file) setHead(w *pool.Worker, n int64) error {
 // tail finds where the body of a reading ends. It overwrites the worker's buffer, unless the file is whole.
 func (f *file) tail(w *pool.Worker, reading *detect.Reading) (detect.Tail, error) {
 	f.head = nil
-	for size := int64(detect.TailBytes); ; size = detect.MaxTailBytes {
-		start := max(reading.BodyStart, f.size-size)
+	return reading.ReadTail(scannerOf(w), func(n int) ([]byte, bool, error) {
+		start := max(reading.BodyStart, f.size-int64(n))
 		data, err := f.read(w.Buffer, start, f.size)
-		if err != nil {
-			return detect.Tail{}, err
-		}
-		tail, err := reading.Tail(scannerOf(w), data, start == reading.BodyStart)
-		if !errors.Is(err, detect.ErrShortTail) {
-			return tail, err
-		}
-	}
+		return data, start == reading.BodyStart, err
+	})
 }
 
 // detectFile opens a file and detects its reading on the input's worker. The reading is nil if the text

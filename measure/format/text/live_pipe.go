@@ -65,7 +65,7 @@ func (p *livePipe) rows(name string, settings dialect.Settings, lines int) (*for
 		head = head[:lastBreak+1]
 	}
 	memory := &scratch{scanner: scan.New(scan.Syntax{})}
-	reading, err := detect.Detect(memory.scanner, detect.Sample{Name: name, Head: head, Whole: true}, settings)
+	reading, err := detect.Detect(memory.scanner, name, settings, detect.InMemory(head, true))
 	if err != nil {
 		return nil, err
 	}

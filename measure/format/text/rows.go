@@ -156,7 +156,7 @@ func (r *recordReader) FindingsAtEnd() []weight.Finding {
 	if r.rows.Records >= 0 {
 		return nil
 	}
-	tail, err := r.end.reading.Tail(r.scanner, r.end.last, !r.end.hasDropped)
+	tail, err := r.end.reading.ReadTail(r.scanner, detect.InMemory(r.end.last, !r.end.hasDropped))
 	if err != nil || tail.Lines.Footer == 0 || tail.EndMarker {
 		return nil
 	}

@@ -8,11 +8,8 @@ package text
 
 import (
 	"context"
-	"errors"
 
-	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/measure/format"
-	"github.com/weighbridge/weighbridge/measure/format/text/detect"
 	"github.com/weighbridge/weighbridge/measure/format/text/scan"
 	"github.com/weighbridge/weighbridge/measure/internal/pool"
 )
@@ -63,19 +60,3 @@ func scratchOf(w *pool.Worker) *scratch {
 }
 
 func scannerOf(w *pool.Worker) *scan.Scanner { return scratchOf(w).scanner }
-
-// detectReading offers detection longer and longer heads; head(n) gives the first n bytes.
-func detectReading(scanner *scan.Scanner, name string, settings dialect.Settings,
-	head func(n int) (data []byte, isWhole bool, err error),
-) (detect.Reading, error) {
-	for n := detect.HeadBytes; ; n *= 4 {
-		data, isWhole, err := head(n)
-		if err != nil {
-			return detect.Reading{}, err
-		}
-		reading, err := detect.Detect(scanner, detect.Sample{Name: name, Head: data, Whole: isWhole}, settings)
-		if !errors.Is(err, detect.ErrShortHead) {
-			return reading, err
-		}
-	}
-}

@@ -12,7 +12,7 @@ import (
 func detectBeforeRows(t *testing.T, rows string, settings dialect.Settings) (r Reading, tallyWith func(scan.Syntax) *scan.Tally) {
 	t.Helper()
 	sample := "id,note\n" + numbered("%d,sand\n", 100)
-	r, err := Detect(newScanner(), Sample{Name: "t.csv", Head: []byte(sample)}, settings)
+	r, err := detectSample(newScanner(), Sample{Name: "t.csv", Head: []byte(sample)}, settings)
 	if err != nil {
 		t.Fatal(err)
 	}

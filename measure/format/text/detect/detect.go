@@ -48,20 +48,46 @@ type detector struct {
 // detectors keeps the slices of a detector from one small file to the next.
 var detectors = sync.Pool{New: func() any { return new(detector) }}
 
-// Detect finds the likeliest reading of a file from its start. It uses s as scratch, and leaves it to be Reset.
-func Detect(s *scan.Scanner, sample Sample, typed dialect.Settings) (Reading, error) {
+// ReadFunc returns at least n bytes from one end of some text. If isWhole is set it returns all of the text instead,
+// which may be shorter.
+type ReadFunc func(n int) (data []byte, isWhole bool, err error)
+
+// InMemory is the ReadFunc for bytes that were already read. Unless isWhole is set, they must be as many as can be
+// asked for: MaxHeadBytes or MaxTailBytes.
+func InMemory(data []byte, isWhole bool) ReadFunc {
+	return func(int) ([]byte, bool, error) { return data, isWhole, nil }
+}
+
+// Detect finds the likeliest reading of the file with the given name. It asks readHead for longer and longer starts
+// of the file until one is enough. It uses s as scratch, and leaves it to be Reset.
+func Detect(s *scan.Scanner, name string, typed dialect.Settings, readHead ReadFunc) (Reading, error) {
+	for n := HeadBytes; ; n *= 4 {
+		head, isWhole, err := readHead(n)
+		if err != nil {
+			return Reading{}, err
+		}
+		r, err := detectSample(s, Sample{Name: name, Head: head, Whole: isWhole}, typed)
+		if err != nil || !r.needsMore {
+			return r, err
+		}
+	}
+}
+
+func detectSample(s *scan.Scanner, sample Sample, typed dialect.Settings) (Reading, error) {
 	settings, err := typed.Parse()
 	if err != nil {
 		return Reading{}, err
 	}
-	err = cmp.Or(refuseCutOffArchive(sample), refuseNonText(sample.Head, settings.Kind.IsSet),
-		refuseNonTable(sample, &settings))
+	err = cmp.Or(
+		refuseCutOffArchive(sample),
+		refuseNonText(sample.Head, settings.Kind.IsSet),
+		refuseNonTable(sample, &settings),
+	)
 	if err != nil {
 		return Reading{}, err
 	}
 	r, err := detectRows(s, sample, settings)
-	kind := r.Format.Kind
-	if kind != dialect.JSONLines && kind != dialect.JSON {
+	if r.Format.Kind != dialect.JSONLines && r.Format.Kind != dialect.JSON {
 		r.Syntax.EveryRow = settings.CountsEmptyRows.Value
 	}
 	return r, err
@@ -77,8 +103,19 @@ func detectLines(s *scan.Scanner, sample Sample, settings dialect.Overrides) (Re
 	d.extension = extensionOf(sample.Name)
 	d.isPiped = sample.Name == "-" || sample.Name == ""
 	d.reading.skipFooter = settings.SkipFooter
-	if err := d.detect(); err != nil {
-		return Reading{}, err
+	if hasPrefix(d.data, byteOrderMark) {
+		d.advance(len(byteOrderMark))
+	}
+	if !d.skipLines() {
+		if !d.isFinal {
+			return Reading{needsMore: true}, nil
+		}
+		return Reading{}, storage.Errorf(storage.StatusUnsupported,
+			"the lines to skip at the top take more than %d MiB; set skip lower", MaxHeadBytes>>20)
+	}
+	d.detect()
+	if d.reading.needsMore {
+		return Reading{needsMore: true}, nil
 	}
 	d.doubtLoneName(sample)
 	if len(sample.Head) == 0 {
@@ -98,13 +135,8 @@ func (d *detector) release() {
 	detectors.Put(d)
 }
 
-func (d *detector) detect() error {
-	if hasPrefix(d.data, byteOrderMark) {
-		d.advance(len(byteOrderMark))
-	}
-	if err := d.skipLines(); err != nil {
-		return err
-	}
+// detect completes d.reading from the text below the skipped lines, or sets its needsMore.
+func (d *detector) detect() {
 	d.dropLaterParts()
 	if d.isWhole {
 		d.data = d.data[:len(d.data)-d.closingBytes()]
@@ -117,19 +149,17 @@ func (d *detector) detect() error {
 
 	kind := d.settings.Kind.Value
 	if !d.settings.Kind.IsSet && !d.settings.Delimiter.IsSet {
-		var err error
-		if kind, err = d.structuredKind(); err != nil {
-			return err
-		}
+		kind = d.structuredKind()
 	}
-	if kind == dialect.JSON {
-		d.reading.Format.Kind = dialect.JSON
-		return nil
+	switch {
+	case r.needsMore:
+	case kind == dialect.JSON:
+		r.Format.Kind = dialect.JSON
+	case kind == dialect.JSONLines, kind == dialect.Text, kind == dialect.FixedWidth:
+		d.readAsLines(kind)
+	default:
+		d.detectTable()
 	}
-	if kind == dialect.JSONLines || kind == dialect.Text || kind == dialect.FixedWidth {
-		return d.readAsLines(kind)
-	}
-	return d.detectTable()
 }
 
 func (d *detector) advance(n int) {
@@ -149,8 +179,8 @@ func (d *detector) excludeHead(x scan.Syntax, n int, class *int64) {
 	d.advance(n)
 }
 
-// skipLines obeys the skip setting. Quotes mean nothing in the lines skipped.
-func (d *detector) skipLines() error {
+// skipLines obeys the skip setting, in whose lines quotes mean nothing. It returns false if they fill the sample.
+func (d *detector) skipLines() bool {
 	text, end := d.data, 0
 	if d.isWhole {
 		text = trimEOFBytes(text)
@@ -163,19 +193,15 @@ func (d *detector) skipLines() error {
 		}
 		end += next
 	}
-	switch {
-	case end < len(text) || d.isWhole:
-		d.excludeHead(scan.Syntax{}, end, &d.reading.Head.Preamble)
-		return nil
-	case d.isFinal:
-		return storage.Errorf(storage.StatusUnsupported,
-			"the lines to skip at the top take more than %d MiB; set skip lower", MaxHeadBytes>>20)
+	if end == len(text) && !d.isWhole {
+		return false
 	}
-	return ErrShortHead
+	d.excludeHead(scan.Syntax{}, end, &d.reading.Head.Preamble)
+	return true
 }
 
 // closingBytes measures the lines at the end of a short file that would mislead the scoring of delimiters,
-// such as "(3 rows)". [Reading.Tail] decides later whether they are a footer.
+// such as "(3 rows)". [Reading.ReadTail] decides later whether they are a footer.
 func (d *detector) closingBytes() int {
 	text := trimEOFBytes(d.data)
 	for range min(d.settings.SkipFooter.Value, len(text)) {

@@ -1,7 +1,6 @@
 package detect
 
 import (
-	"errors"
 	"fmt"
 	"reflect"
 	"strings"
@@ -27,8 +26,7 @@ func TestDetectReportsTheFormat(t *testing.T) {
 		"1  Ann\n2  Bob\n":              {Kind: dialect.FixedWidth},
 		"It was late.\nWe went home.\n": {Kind: dialect.Text},
 	} {
-		got, err := Detect(scan.New(scan.Syntax{}),
-			Sample{Name: "t.txt", Head: []byte(text), Whole: true}, dialect.Settings{})
+		got, err := tryDetect("t.txt", text, dialect.Settings{})
 		if err != nil || !reflect.DeepEqual(got.Format, want) {
 			t.Errorf("%q: got %+v, %v; want %+v", text, got.Format, err, want)
 		}
@@ -36,16 +34,50 @@ func TestDetectReportsTheFormat(t *testing.T) {
 }
 
 func TestDetectAsksForMoreUpToALimit(t *testing.T) {
-	for size, short := range map[int]bool{HeadBytes: true, MaxHeadBytes: false} {
-		_, err := Detect(scan.New(scan.Syntax{}), Sample{Head: []byte(strings.Repeat("name,", size/5+1))},
-			dialect.Settings{})
-		if errors.Is(err, ErrShortHead) != short || !short && err != nil {
-			t.Errorf("%d bytes: %v", size, err)
+	for name, c := range map[string]struct {
+		start    string
+		settings dialect.Settings
+		want     int
+	}{
+		"ordinary rows":                 {want: HeadBytes},
+		"a long header":                 {start: strings.Repeat("name,", HeadBytes/4), want: 4 * HeadBytes},
+		"a header with no end in reach": {start: strings.Repeat("name,", MaxHeadBytes/4), want: MaxHeadBytes},
+		"a long line of JSON":           {start: `{"a":"` + strings.Repeat("x", HeadBytes) + "\"}\n", want: 4 * HeadBytes},
+		"many comments":                 {start: strings.Repeat("# c\n", HeadBytes/2), want: 4 * HeadBytes},
+		"many lines to skip":            {settings: dialect.Settings{Skip: "20000"}, want: 4 * HeadBytes},
+	} {
+		text := []byte(c.start + strings.Repeat("1,sand\n", HeadBytes))
+		var asked int
+		_, err := Detect(newScanner(), "t.csv", c.settings, func(n int) ([]byte, bool, error) {
+			asked = n
+			return text[:n], false, nil
+		})
+		if err != nil || asked != c.want {
+			t.Errorf("%s: asked for %d bytes, %v; want %d", name, asked, err, c.want)
 		}
 	}
 }
 
-// BenchmarkDetect measures Detect and Tail on files of 10 KB.
+func TestReadTailAsksForMoreOnlyForALongFooter(t *testing.T) {
+	r := mustDetect(t, "t.csv", orders, dialect.Settings{})
+	for notes, want := range map[int]struct {
+		asked     int
+		overflows bool
+	}{1: {TailBytes, false}, 500: {MaxTailBytes, false}, 3000: {MaxTailBytes, true}} {
+		body := strings.Repeat(ordersRecords, 1000) + strings.Repeat("Note: weights are net of packing\n", notes)
+		var asked int
+		tail, err := r.ReadTail(newScanner(), func(n int) ([]byte, bool, error) {
+			asked = n
+			return []byte(body[len(body)-n:]), false, nil
+		})
+		isComplete := tail.Lines.Footer == int64(notes)
+		if err != nil || asked != want.asked || tail.Overflows != want.overflows || isComplete == want.overflows {
+			t.Errorf("%d notes: asked for %d bytes, and got %+v, %v", notes, asked, tail, err)
+		}
+	}
+}
+
+// BenchmarkDetect measures Detect and ReadTail on files of 10 KB.
 func BenchmarkDetect(b *testing.B) {
 	for _, c := range []struct{ name, header, row string }{
 		{"plain.csv", "id,day,customer,item,units,price,status,note\n",
@@ -65,9 +97,9 @@ func BenchmarkDetect(b *testing.B) {
 			b.ReportAllocs()
 			s := scan.New(scan.Syntax{})
 			for b.Loop() {
-				r, err := Detect(s, Sample{Name: c.name, Head: data, Whole: true}, dialect.Settings{})
+				r, err := Detect(s, c.name, dialect.Settings{}, InMemory(data, true))
 				if err == nil {
-					_, err = r.Tail(s, data[r.BodyStart:], true)
+					_, err = r.ReadTail(s, InMemory(data[r.BodyStart:], true))
 				}
 				if err != nil {
 					b.Fatal(err)

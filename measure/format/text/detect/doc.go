@@ -12,13 +12,14 @@
 //  7. Note the other syntaxes that only the whole file can rule out (alternatives.go).
 //  8. Repeat from step 2 with a custom row end, if the sample suggests one (row_end.go).
 //
-// [Reading.Tail] then finds the footer in the file's last bytes (tail.go, footer*.go). After the scan,
+// [Reading.ReadTail] then finds the footer in the file's last bytes (tail.go, footer*.go). After the scan,
 // [Reading.Rivals] lists the other readings that the scan's faults make worth trying. When the evidence leaves two
 // readings plausible, the likelier one is used and a [Doubt] gives the other.
 //
 // Most rules compare a row with a column profile, which counts the types of the cells in each column of some other
 // rows (cell.go, column.go, row_diff.go). These words recur:
 //
+//   - The sample is the start of a file, from which its reading is detected.
 //   - The body is the part of a file that holds its records; the head is above it and the tail below.
 //   - A value is a number, a date or a boolean, and a typed column is one of values.
 //   - A row's width is its number of fields. A ragged row does not have the table's width.

@@ -14,16 +14,16 @@ const maxOddRecords = 8
 
 // detectFooter returns the offset at which the body ends. It walks up from the end of the file to the last record, and
 // starts the footer at the highest row on the way that is probably not a record.
-func (r *Reading) detectFooter(s *scan.Scanner, t tailText, tail *Tail) (end int, err error) {
+func (r *Reading) detectFooter(s *scan.Scanner, t tailText, tail *Tail) (end int) {
 	if end, found := r.findEndMarker(t); found {
-		return end, nil
+		return end
 	}
 	if r.Format.Kind == dialect.Text && r.pattern == nil {
-		return len(t.data), nil
+		return len(t.data)
 	}
 	kind := r.Format.Kind
 	if kind == dialect.CopyText || kind == dialect.JSONLines {
-		return r.findClosingFence(t, tail), nil
+		return r.findClosingFence(t, tail)
 	}
 	rows := newTailRows(s, r.Syntax, t)
 	var verdicts []certainty
@@ -33,11 +33,12 @@ func (r *Reading) detectFooter(s *scan.Scanner, t tailText, tail *Tail) (end int
 		verdicts = r.judgeLastLines(rows)
 	}
 	if rows.ranOut && t.mayGrow() {
-		return 0, ErrShortTail
+		tail.needsMore = true
+		return 0
 	}
 	footer := tail.noteDoubts(rows, verdicts)
 	if footer == 0 {
-		return len(t.data), nil
+		return len(t.data)
 	}
 	tail.Overflows = rows.ranOut && footer >= len(rows.rows)-maxOddRecords
 	end = rows.at(footer - 1).start
@@ -47,7 +48,7 @@ func (r *Reading) detectFooter(s *scan.Scanner, t tailText, tail *Tail) (end int
 	if tail.BelowBlank && r.Syntax.EveryRow {
 		end = len(before)
 	}
-	return end, nil
+	return end
 }
 
 // noteDoubts adds the doubts that the verdicts on the last rows leave, and returns the number of rows in the footer.

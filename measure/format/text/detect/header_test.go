@@ -70,11 +70,13 @@ func TestRowsAboveTheHeaderAreAPreamble(t *testing.T) {
 		"a title with commas": {
 			text: "Loads, by day, item, and weight\nNorth gate\n" + orders, preamble: 2, header: 1,
 		},
-		"padded titles":                            {text: "Gate report,,,\nJanuary,,,\n" + orders, preamble: 2, header: 1},
-		"labels with values":                       {text: "Site,North\nMade,2024-02-01\n\n" + orders, preamble: 2, header: 1},
-		"a long list of padded labels":             {text: numbered("Key %d,on,,\n", 40) + orders, preamble: 40, header: 1},
-		"padded labels beyond the rows first read": {text: numbered("Key %d,on,,\n", 100) + orders, preamble: 100, header: 1},
-		"labels above bare records":                {text: "Site,North\nMade,2024-02-01\n" + ordersRecords, preamble: 2},
+		"padded titles": {text: "Gate report,,,\nJanuary,,,\n" + orders, preamble: 2, header: 1},
+		"labels with values": {text: "Site,North\nMade,2024-02-01\n\n" + orders,
+			preamble: 2, header: 1},
+		"a long list of padded labels": {text: numbered("Key %d,on,,\n", 40) + orders, preamble: 40, header: 1},
+		"padded labels beyond the rows first read": {text: numbered("Key %d,on,,\n", 100) + orders,
+			preamble: 100, header: 1},
+		"labels above bare records": {text: "Site,North\nMade,2024-02-01\n" + ordersRecords, preamble: 2},
 		"a padded title above text": {
 			text: "Staff,,\n\nname,city,team\nAnn,Oslo,red\nBo,Rome,blue\n", preamble: 1, header: 1,
 		},

@@ -31,7 +31,7 @@ func numbered(row string, n int) string {
 func newScanner() *scan.Scanner { return scan.New(scan.Syntax{}) }
 
 func tryDetect(name, text string, settings dialect.Settings) (Reading, error) {
-	return Detect(newScanner(), Sample{Name: name, Head: []byte(text), Whole: true}, settings)
+	return Detect(newScanner(), name, settings, InMemory([]byte(text), true))
 }
 
 func mustDetect(t *testing.T, name, text string, settings dialect.Settings) *Reading {
@@ -45,7 +45,7 @@ func mustDetect(t *testing.T, name, text string, settings dialect.Settings) *Rea
 
 func mustReadTail(t *testing.T, r *Reading, text string) Tail {
 	t.Helper()
-	tail, err := r.Tail(newScanner(), []byte(text[r.BodyStart:]), true)
+	tail, err := r.ReadTail(newScanner(), InMemory([]byte(text[r.BodyStart:]), true))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -13,13 +13,13 @@ import (
 )
 
 // structuredKind recognises JSON Lines and JSON documents, below any comment lines. It returns "" for other text.
-func (d *detector) structuredKind() (dialect.Kind, error) {
+func (d *detector) structuredKind() dialect.Kind {
 	text := bytes.TrimLeft(d.data, whiteSpace)
 	var comment string
 	for !d.settings.Skip.IsSet && (hasPrefix(text, "#") || hasPrefix(text, "//") || hasPrefix(text, codeFence)) {
 		next := scan.NextLine(text)
 		if next < 0 {
-			return "", nil
+			return ""
 		}
 		switch text[0] {
 		case '#':
@@ -29,12 +29,12 @@ func (d *detector) structuredKind() (dialect.Kind, error) {
 		}
 		text = bytes.TrimLeft(text[next:], whiteSpace)
 	}
-	kind, err := d.jsonKind(text)
+	kind := d.jsonKind(text)
 	if kind == dialect.JSON {
 		d.advance(len(d.data) - len(text))
 	}
 	if kind != dialect.JSONLines {
-		return kind, err
+		return kind
 	}
 	if !d.settings.Header.IsSet && startsWithNames(text) {
 		d.reading.doubtHeader(d.lineAt(len(d.data)-len(text)), true, "the first array names the columns")
@@ -45,25 +45,26 @@ func (d *detector) structuredKind() (dialect.Kind, error) {
 	if !d.settings.Header.Value {
 		d.excludeHead(scan.Syntax{Comment: d.settings.Comment.Value}, start, &d.reading.Head.Preamble)
 	}
-	return dialect.JSONLines, nil
+	return dialect.JSONLines
 }
 
 // jsonKind tells JSON Lines from a JSON document by the first line, what follows it and the file's extension. It
 // returns "" if the text is neither.
-func (d *detector) jsonKind(text []byte) (dialect.Kind, error) {
+func (d *detector) jsonKind(text []byte) dialect.Kind {
 	named := isJSONLinesExtension(d.extension)
-	linesIf := func(yes bool) (dialect.Kind, error) {
+	linesIf := func(yes bool) dialect.Kind {
 		if yes {
-			return dialect.JSONLines, nil
+			return dialect.JSONLines
 		}
-		return "", nil
+		return ""
 	}
 	if len(text) == 0 || text[0] != '{' && text[0] != '[' {
 		return linesIf(named)
 	}
 	end := scan.NextLine(text)
 	if end < 0 && !d.isFinal && (text[0] == '{' || named) {
-		return "", ErrShortHead
+		d.reading.needsMore = true
+		return ""
 	}
 	if end < 0 {
 		end = len(text)
@@ -72,28 +73,28 @@ func (d *detector) jsonKind(text []byte) (dialect.Kind, error) {
 	lineIsValue := json.Valid(line)
 	switch {
 	case d.settings.HasJSONKey && (lineIsValue || startsDocument(text)):
-		return dialect.JSON, nil
+		return dialect.JSON
 	case lineIsValue && text[0] == '[' && !named && hasPrefix(bytes.TrimSpace(line[1:]), "{"):
-		return dialect.JSON, nil // pages of an API, appended to one file
+		return dialect.JSON // pages of an API, appended to one file
 	case lineIsValue && !named && len(rest) > 0 && isPage(line):
-		return dialect.JSON, nil
+		return dialect.JSON
 	case lineIsValue && (len(rest) > 0 || !d.isWhole && end < len(text)):
-		return dialect.JSONLines, nil
+		return dialect.JSONLines
 	case !lineIsValue && !startsDocument(text):
 		if d.extension == ".json" && !startsObjectLine(rest) {
-			return dialect.JSON, nil // the count will then report the syntax error
+			return dialect.JSON // the count will then report the syntax error
 		}
 		return linesIf(named || startsObjectLine(rest))
 	case named && text[0] == '{' && (lineIsValue || startsObjectLine(rest)):
-		return dialect.JSONLines, nil
+		return dialect.JSONLines
 	case !lineIsValue, d.extension == ".json", text[0] == '[' && !named, holdsTable(line):
-		return dialect.JSON, nil
+		return dialect.JSON
 	}
 	if !named {
 		d.reading.addFinding("single_object", d.lineAt(len(d.data)-len(text)),
 			"The JSON object on this line was counted as one record; set json-key to count an array in it.")
 	}
-	return dialect.JSONLines, nil
+	return dialect.JSONLines
 }
 
 // describeJSON lists the arrays and objects of a JSON value that is known to be valid.

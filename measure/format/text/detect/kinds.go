@@ -121,7 +121,7 @@ func (d *detector) hasEndMarker() bool {
 		d.isWhole && bytes.HasSuffix(d.data, []byte("\n\\.")))
 }
 
-func (d *detector) readAsCopyText(t *table) error {
+func (d *detector) readAsCopyText(t *table) {
 	r := &d.reading
 	x := scan.Syntax{Delimiter: d.settings.Delimiter.Or(copyDelimiter(t.syntax.Delimiter)), CopyText: true}
 	// In one column, field counts cannot show whether backslashes escape line breaks. COPY text has
@@ -160,11 +160,10 @@ func (d *detector) readAsCopyText(t *table) error {
 	if first == 0 {
 		d.findEscapesAlternative()
 	}
-	return nil
 }
 
 // readAsLines completes the reading of a kind of file in which each line that holds anything is a record.
-func (d *detector) readAsLines(kind dialect.Kind) error {
+func (d *detector) readAsLines(kind dialect.Kind) {
 	r := &d.reading
 	r.Format.Kind = kind
 	r.setSyntax(scan.Syntax{Comment: d.settings.Comment.Value})
@@ -177,7 +176,8 @@ func (d *detector) readAsLines(kind dialect.Kind) error {
 	}
 	d.read(r.Syntax)
 	if len(d.rows) < 3 && !d.isFinal && (kind == dialect.FixedWidth || d.settings.Header.Value) {
-		return ErrShortHead
+		d.reading.needsMore = true
+		return
 	}
 	first, named := 0, false
 	if kind == dialect.FixedWidth && len(d.rows) > 0 {
@@ -200,7 +200,6 @@ func (d *detector) readAsLines(kind dialect.Kind) error {
 		start = d.rows[first].Start
 	}
 	d.setLinesHead(r.Syntax, start, first, d.settings.Header.Or(named))
-	return nil
 }
 
 // setLinesHead takes out of the body what comes before the offset start and, if hasHeader is set,

@@ -71,7 +71,7 @@ func TestAFirstArrayOfNamesPutsJSONLinesInDoubt(t *testing.T) {
 func TestJSONLinesThatStopInsideAValueAreCutOff(t *testing.T) {
 	for last, want := range map[string]storage.Status{`{"a":3}`: "", `{"a":{"b":3}`: storage.StatusCutOff} {
 		text := "{\"a\":1}\n{\"a\":2}\n" + last
-		_, err := mustDetect(t, "t.jsonl", text, dialect.Settings{}).Tail(newScanner(), []byte(text), true)
+		_, err := mustDetect(t, "t.jsonl", text, dialect.Settings{}).ReadTail(newScanner(), InMemory([]byte(text), true))
 		if statusOf(err) != want {
 			t.Errorf("%q: got %v, want the status %q", last, err, want)
 		}

@@ -1,28 +1,23 @@
 package detect
 
 import (
-	"errors"
-
 	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/measure/format/text/scan"
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 const (
-	// HeadBytes is how much of a file's start Detect is given at first.
+	// HeadBytes is how much of a file's start Detect asks for at first.
 	HeadBytes = 64 << 10
 	// MaxHeadBytes is the most of a file's start that Detect ever needs.
 	MaxHeadBytes = 4 << 20
-	// TailBytes is how much of a file's end Reading.Tail is given at first.
+	// TailBytes is how much of a file's end Reading.ReadTail asks for at first.
 	TailBytes = 8 << 10
-	// MaxTailBytes is the most of a file's end that Reading.Tail ever needs.
+	// MaxTailBytes is the most of a file's end that Reading.ReadTail ever needs.
 	MaxTailBytes = 64 << 10
 )
 
-// ErrShortHead asks for Detect to be called again with a longer head.
-var ErrShortHead = errors.New("the sample is too short")
-
-// Sample is the start of a file.
+// Sample is the start of a file, from which its reading is detected.
 type Sample struct {
 	Name string
 	Head []byte
@@ -49,6 +44,9 @@ type Reading struct {
 	// [Doubt.Finding] words it better.
 	Findings []weight.Finding
 	Doubts   []Doubt
+
+	// needsMore is set, in place of a result, if the sample is too short to decide.
+	needsMore bool
 
 	// textStart and skippedLines are BodyStart and Head as the settings alone give them, before any guess.
 	textStart    int64

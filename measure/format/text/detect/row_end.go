@@ -2,7 +2,6 @@ package detect
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"sort"
 	"strconv"
@@ -67,55 +66,54 @@ func detectRows(s *scan.Scanner, sample Sample, settings dialect.Overrides) (Rea
 		return detectWithSetRowEnd(s, sample, settings)
 	}
 	usual, err := detectLines(s, sample, settings)
-	if settings.RowEnd.IsSet || !settings.AllowsRowEnd() || usual.Format.Kind == dialect.JSON ||
-		usual.Format.Kind == dialect.JSONLines ||
-		err != nil && !errors.Is(err, ErrShortHead) {
+	isJSON := usual.Format.Kind == dialect.JSON || usual.Format.Kind == dialect.JSONLines
+	if err != nil || isJSON || settings.RowEnd.IsSet || !settings.AllowsRowEnd() {
 		return usual, err
 	}
-	return chooseRowEnd(s, sample, settings, usual, err)
+	return chooseRowEnd(s, sample, settings, usual), nil
 }
 
 // chooseRowEnd returns the reading with the first candidate row end that explains the sample better than line endings
-// do. Otherwise it returns usual and err, which are the result for line endings.
-func chooseRowEnd(s *scan.Scanner, sample Sample, settings dialect.Overrides, usual Reading, err error) (Reading, error) {
+// do. Otherwise it returns usual, which is the reading with line endings.
+func chooseRowEnd(s *scan.Scanner, sample Sample, settings dialect.Overrides, usual Reading) Reading {
 	candidates := rowEndCandidates(sample.Head)
 	if len(candidates) == 0 {
-		return usual, err
+		return usual
 	}
 	firstLine, _ := cutLine(sample.Head)
 	var usualRows int64
-	if err == nil {
+	if !usual.needsMore {
 		usualRows = usual.regularRows(s, sample)
 	}
 	for _, c := range candidates {
 		if usualRows > 0 && !c.isInline && !c.isDistinctive {
 			break
 		}
-		other, failed := detectWithRowEnd(s, sample, settings, c.rowEnd)
-		if failed != nil {
+		other, err := detectWithRowEnd(s, sample, settings, c.rowEnd)
+		if err != nil || other.needsMore {
 			continue
 		}
 		records := other.regularRows(s, sample)
 		switch {
-		case records == 0 && err == nil && c.isDistinctive && !c.isInline && other.isMoreRegular(&usual, s, sample):
-			return other.withRowEndFinding(), nil
+		case records == 0 && !usual.needsMore && c.isDistinctive && !c.isInline && other.isMoreRegular(&usual, s, sample):
+			return other.withRowEndFinding()
 		case records < 2, c.isInline && !other.startsWithFullRow(s, sample):
 		case c.isInline && (records < usualRows-1 ||
 			records <= fewRows && !bytes.HasSuffix(bytes.TrimSpace(sample.Head), []byte(c.rowEnd))):
 			// A separator that occurs in a value or two would divide any file into a few rows.
 		case c.isInline && usualRows > 1 && contains(firstLine, c.rowEnd) &&
 			(records <= usualRows+1 || !strings.Contains(other.Syntax.Delimiter, usual.Syntax.Delimiter)):
-		case c.isInline && !c.isDistinctive && sample.Whole && err == nil && !other.hasValueColumn:
+		case c.isInline && !c.isDistinctive && sample.Whole && !usual.needsMore && !other.hasValueColumn:
 			usual.doubt(Doubt{
 				If: fmt.Sprintf("%q ends each row", c.rowEnd), Setting: "row-end to " + typedForm(c.rowEnd),
 				Difference: records - usual.sampleTally(s, sample).Records, Lines: []int64{1},
 			})
-			return usual, nil
+			return usual
 		default:
-			return other.withRowEndFinding(), nil
+			return other.withRowEndFinding()
 		}
 	}
-	return usual, err
+	return usual
 }
 
 func (r Reading) withRowEndFinding() Reading {
@@ -144,7 +142,7 @@ func detectWithSetRowEnd(s *scan.Scanner, sample Sample, settings dialect.Overri
 	case contains(sample.Head, rowEnd), sample.Whole && len(filledLines(sample.Head, 2)) < 2:
 		return detectWithRowEnd(s, sample, settings, rowEnd)
 	case !sample.Whole && len(sample.Head) < MaxHeadBytes:
-		return Reading{}, ErrShortHead
+		return Reading{needsMore: true}, nil
 	}
 	return Reading{}, storage.Errorf(storage.StatusNoMatch, "no row ends in %q; correct row-end, or leave it out", rowEnd)
 }
@@ -167,12 +165,12 @@ func detectWithRowEnd(s *scan.Scanner, sample Sample, settings dialect.Overrides
 		settings.Kind = dialect.Override[dialect.Kind]{Value: dialect.Delimited, IsSet: true}
 	}
 	r, err := detectLines(s, sample, settings)
-	if errors.Is(err, ErrShortHead) && len(data) >= MaxHeadBytes {
-		err = storage.Errorf(storage.StatusUnsupported, "fewer than three rows end in %q within %d MiB",
+	if r.needsMore && len(data) >= MaxHeadBytes {
+		return Reading{}, storage.Errorf(storage.StatusUnsupported, "fewer than three rows end in %q within %d MiB",
 			rowEnd, MaxHeadBytes>>20)
 	}
-	if err != nil {
-		return Reading{}, err
+	if err != nil || r.needsMore {
+		return r, err
 	}
 	r.BodyStart = int64(lines.original(int(r.BodyStart)))
 	r.Head.Continuation += embeddedBreaks(s, data[:r.BodyStart], rowEnd)
@@ -257,7 +255,7 @@ func (r *Reading) sampleTally(s *scan.Scanner, sample Sample) scan.Tally {
 		s.Feed(body)
 		return s.Tally()
 	}
-	tail, _ := r.Tail(s, body, true) // the count reports any fault
+	tail, _ := r.ReadTail(s, InMemory(body, true)) // the count reports any fault
 	s.Reset(r.Syntax)
 	s.Feed(body[:int64(len(body))-tail.Bytes])
 	return s.Finish()

@@ -22,13 +22,15 @@ type table struct {
 }
 
 // detectTable finds the syntax, the first row and the kind of a file that may be a table, and completes its reading.
-func (d *detector) detectTable() error {
+func (d *detector) detectTable() {
 	c := d.findSyntax()
 	if !d.isFinal && (len(d.rows) < 3 || d.onlyComments()) {
-		return ErrShortHead
+		d.reading.needsMore = true
+		return
 	}
 	if len(d.rows) == 0 {
-		return d.readWithoutRows()
+		d.readWithoutRows()
+		return
 	}
 	if d.settings.Delimiter.IsSet && (c.syntax.Columns == 0 || c.score <= oneColumnScore && d.rows[0].Fields == 1) {
 		c.syntax.Columns, c.start = 1, 0
@@ -40,13 +42,12 @@ func (d *detector) detectTable() error {
 		if d.isCommentedData() {
 			d.settings.Comment.Value = d.settings.Comment.Or("#")
 		}
-		return d.readAsLines(kind)
+		d.readAsLines(kind)
 	case dialect.CopyText:
-		return d.readAsCopyText(&t)
+		d.readAsCopyText(&t)
+	default:
+		d.readAsDelimited(&t)
 	}
-
-	d.readAsDelimited(&t)
-	return nil
 }
 
 func (d *detector) readAsDelimited(t *table) {
@@ -137,7 +138,7 @@ func (d *detector) headerEnd(header scan.Row, i int) int {
 
 // readWithoutRows completes the reading of a sample that has no finished row: the file is empty, is cut off, or
 // starts with a row of many megabytes.
-func (d *detector) readWithoutRows() error {
+func (d *detector) readWithoutRows() {
 	r := &d.reading
 	x := d.syntax
 	if !d.settings.Delimiter.IsSet {
@@ -154,16 +155,17 @@ func (d *detector) readWithoutRows() error {
 	hasRow := d.unfinished.End > 0 && d.unfinished.Class == scan.Record
 	switch {
 	case d.settings.Kind.Value == dialect.CopyText:
-		return d.readAsCopyText(&table{})
+		d.readAsCopyText(&table{})
+		return
 	case !d.settings.Kind.IsSet && x.Delimiter == "" && (!hasRow || !d.hasTableExtension()):
-		return d.readAsLines(dialect.Text)
+		d.readAsLines(dialect.Text)
+		return
 	}
 	r.Format.Kind = dialect.Delimited
 	r.setSyntax(x)
 	if !d.isWhole {
 		d.noteLongFirstRow()
 	}
-	return nil
 }
 
 func (d *detector) noteLongFirstRow() {

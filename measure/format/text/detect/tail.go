@@ -2,7 +2,6 @@ package detect
 
 import (
 	"bytes"
-	"errors"
 	"slices"
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
@@ -13,9 +12,6 @@ import (
 
 // unwrittenBytes is the shortest run of NULs at the end of a file that is taken for space that was never written.
 const unwrittenBytes = 8
-
-// ErrShortTail asks for Tail to be called again with MaxTailBytes.
-var ErrShortTail = errors.New("the footer may start further up")
 
 // Tail describes what follows a file's last record: a footer, and bytes such as Ctrl-Z.
 type Tail struct {
@@ -44,6 +40,8 @@ type Tail struct {
 	stated []int64
 	// isTrailer is set if the footer is a trailer record, whose count may include the header and itself.
 	isTrailer bool
+	// needsMore is set, in place of a result, if the footer may start above the bytes that were read.
+	needsMore bool
 }
 
 // Claim is the count that the footer states, and whether that agrees with the file's records or lines.
@@ -60,20 +58,20 @@ func (t *Tail) Claim(records, lines int64) (stated int64, agrees bool) {
 	return stated, !t.States || stated == 0 && len(t.stated) > 1
 }
 
-// Tail finds the end of the body in the file's last bytes; atBodyStart says that they are all of
-// the body. Given TailBytes it may return ErrShortTail, and otherwise answers as it would for more.
-func (r *Reading) Tail(s *scan.Scanner, data []byte, atBodyStart bool) (tail Tail, err error) {
-	for _, size := range [...]int{TailBytes, MaxTailBytes} {
-		if len(data) < size && !atBodyStart {
-			break
+// ReadTail finds where the body ends. It asks readEnd for the last TailBytes after BodyStart and, if the footer may
+// start above those, for MaxTailBytes.
+func (r *Reading) ReadTail(s *scan.Scanner, readEnd ReadFunc) (Tail, error) {
+	for n := TailBytes; ; n = MaxTailBytes {
+		data, isWhole, err := readEnd(n)
+		if err != nil {
+			return Tail{}, err
 		}
-		last := data[max(0, len(data)-size):]
-		tail, err = r.tailOfRows(s, tailText{last, atBodyStart && len(last) == len(data), size == MaxTailBytes})
-		if !errors.Is(err, ErrShortTail) {
+		last := data[max(0, len(data)-n):]
+		tail, err := r.tailOfRows(s, tailText{last, isWhole && len(last) == len(data), n == MaxTailBytes})
+		if err != nil || !tail.needsMore {
 			return tail, err
 		}
 	}
-	return Tail{}, ErrShortTail
 }
 
 // tailText is the end of a file's body. isWhole is set if it is all of the body, and isFinal if no more can be had.
@@ -111,12 +109,15 @@ func (r *Reading) tailOfRows(s *scan.Scanner, t tailText) (Tail, error) {
 
 func (r *Reading) tailOfLines(s *scan.Scanner, t tailText) (tail Tail, end int, err error) {
 	if r.skipFooter.IsSet {
-		end, err = r.skippedFooter(t)
+		end, err = r.skippedFooter(t, &tail)
 	} else {
 		tail.Guessed = true
-		end, err = r.detectFooter(s, t, &tail)
+		end = r.detectFooter(s, t, &tail)
 	}
-	if err == nil && r.Format.Kind == dialect.JSONLines && !endsLine(t.data[:end]) {
+	if err != nil || tail.needsMore {
+		return Tail{needsMore: tail.needsMore}, 0, err
+	}
+	if r.Format.Kind == dialect.JSONLines && !endsLine(t.data[:end]) {
 		before, line := cutLastLine(t.data[:end])
 		err = checkLastValue(line, t.isWhole || len(before) > 0)
 	}
@@ -143,7 +144,8 @@ func trimCheckedEOFBytes(data []byte, atBodyStart bool) ([]byte, error) {
 	return trimEOFBytes(text), nil
 }
 
-func (r *Reading) skippedFooter(t tailText) (end int, err error) {
+// skippedFooter obeys the skip-footer setting, and returns the offset at which the body ends.
+func (r *Reading) skippedFooter(t tailText, tail *Tail) (end int, err error) {
 	text := t.data
 	for range r.skipFooter.Value {
 		text, _ = cutLastLine(text)
@@ -155,7 +157,8 @@ func (r *Reading) skippedFooter(t tailText) (end int, err error) {
 			return 0, storage.Errorf(storage.StatusUnsupported,
 				"the lines to skip at the bottom take more than %d KiB; set skip-footer lower", MaxTailBytes>>10)
 		default:
-			return 0, ErrShortTail
+			tail.needsMore = true
+			return 0, nil
 		}
 	}
 	return len(text), nil
