@@ -25,7 +25,7 @@ const (
 // be decoded at once.
 type bzip2Reader struct {
 	cutter bzip2Cutter
-	spare  Spare
+	tryGo  TryGoFunc
 	ahead  []*bzip2Block
 	// cutErr is the error, or io.EOF, that follows the blocks ahead.
 	cutErr error
@@ -46,8 +46,8 @@ type bzip2Block struct {
 	err   error
 }
 
-func newBzip2Reader(r *bufio.Reader, spare Spare) *bzip2Reader {
-	return &bzip2Reader{cutter: bzip2Cutter{reader: r}, spare: spare}
+func newBzip2Reader(r *bufio.Reader, tryGo TryGoFunc) *bzip2Reader {
+	return &bzip2Reader{cutter: bzip2Cutter{reader: r}, tryGo: tryGo}
 }
 
 func (r *bzip2Reader) Read(p []byte) (int, error) {
@@ -149,7 +149,7 @@ func (r *bzip2Reader) next() *bzip2Block {
 	r.ahead = append(r.ahead[:0], r.ahead[1:]...)
 	for b := r.undecoded(); b != nil; b = r.undecoded() {
 		done := make(chan struct{})
-		if !r.spare(func() { b.decode(); close(done) }) {
+		if !r.tryGo(func() { b.decode(); close(done) }) {
 			break
 		}
 		b.done = done

@@ -24,8 +24,8 @@ func TestBzip2KeepsBlocksInOrder(t *testing.T) {
 	// A run this long makes one block expand past what is decoded ahead.
 	data = slices.Concat(data, make([]byte, 3*eagerBytes), data[:1000])
 	packed := scantest.Pipe(t, data, "bzip2", "-1")
-	for _, spare := range []Spare{always, never, func(work func()) bool { return r.IntN(2) == 0 && always(work) }} {
-		d := NewDecoder(Bzip2, bytes.NewReader(packed), ownResources(spare))
+	for _, tryGo := range []TryGoFunc{always, never, func(work func()) bool { return r.IntN(2) == 0 && always(work) }} {
+		d := NewDecoder(Bzip2, bytes.NewReader(packed), ownResources(tryGo))
 		if got, err := io.ReadAll(d); err != nil || !bytes.Equal(got, data) {
 			t.Fatalf("got %d bytes and %v, want %d", len(got), err, len(data))
 		}
@@ -54,6 +54,6 @@ func FuzzBzip2(f *testing.F) {
 	})
 }
 
-func ownResources(spare Spare) Resources {
-	return Resources{Spare: spare, Memory: new(Budget).NewAccount(context.Background(), nil)}
+func ownResources(tryGo TryGoFunc) Resources {
+	return Resources{TryGo: tryGo, Memory: new(Budget).NewAccount(context.Background(), nil)}
 }

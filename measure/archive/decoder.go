@@ -19,12 +19,12 @@ import (
 var errTrailing = storage.Errorf(storage.StatusMalformed,
 	"the compressed data is followed by bytes that are not part of it; check whether the transfer finished")
 
-// Spare runs work on an idle thread and returns true, or returns false if no thread is idle.
-type Spare func(work func()) bool
+// TryGoFunc runs work on an idle thread and returns true, or returns false if no thread is idle.
+type TryGoFunc func(work func()) bool
 
 // Resources are the threads, memory and output limit that the decoders of one file may use.
 type Resources struct {
-	Spare  Spare
+	TryGo  TryGoFunc
 	Memory *Account
 	// CheckExpansion, unless nil, returns an error if the given number of further output bytes would exceed the limit.
 	CheckExpansion func(bytes int64) error
@@ -62,7 +62,7 @@ func NewDecoder(p Packing, r io.Reader, resources Resources) *Decoder {
 	case Zstd:
 		err = d.openFramed(zstdFrame, math.MaxInt64)
 	case Bzip2:
-		d.reader = newBzip2Reader(d.buffered, resources.Spare)
+		d.reader = newBzip2Reader(d.buffered, resources.TryGo)
 		err = d.reserve(bzip2BlockBytes)
 	case Xz:
 		err = d.openFramed(xzStream, 512)

@@ -63,7 +63,7 @@ func (in *Input) Resources(ctx context.Context) archive.Resources {
 			}
 			return l.worker.YieldDuring(ctx, wait)
 		})
-		l.resources = archive.Resources{Spare: in.Pool.TryGo, Memory: account, CheckExpansion: in.CheckExpansion}
+		l.resources = archive.Resources{TryGo: in.Pool.TryGo, Memory: account, CheckExpansion: in.CheckExpansion}
 		l.freeMemory = account.Scope()
 	}
 	return l.resources

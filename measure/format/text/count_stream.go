@@ -93,7 +93,7 @@ func (s *stream) count(ctx context.Context) (format.Result, error) {
 		return countInMemory(s.Worker, &file{size: int64(len(s.Buffered)), whole: s.Buffered}, s.reading)
 	}
 
-	passes, err := s.scan(ctx, append([]detect.Reading{s.reading}, s.reading.Contenders()...))
+	passes, err := s.scan(ctx, append([]detect.Reading{s.reading}, s.reading.PossibleAlternatives()...))
 	if err != nil {
 		return format.Result{}, err
 	}
@@ -113,18 +113,18 @@ func (s *stream) scan(ctx context.Context, readings []detect.Reading) ([]pass, e
 	s.Drop(int(readings[0].BodyStart))
 	base := scan.New(readings[0].Syntax)
 	passes := make([]pass, len(readings))
-	rivals := make([]*scan.Rival, len(readings))
+	alternatives := make([]*scan.Alternative, len(readings))
 	for i, reading := range readings {
 		passes[i] = pass{Reading: reading, reread: rereadInput(s.Input)}
-		rivals[i] = scan.NewRival(base, reading.Syntax)
+		alternatives[i] = scan.NewAlternative(base, reading.Syntax)
 	}
-	isPlausible := func(i int) bool { return i == 0 || !readings[i].IsRuledOut(new(rivals[i].Tally())) }
+	isPlausible := func(i int) bool { return i == 0 || !readings[i].IsRuledOut(new(alternatives[i].Tally())) }
 
 	// The last bytes are kept back, since they may turn out to be a footer.
 	err := s.Feed(ctx, detect.MaxTailBytes, func(data []byte) (int64, error) {
-		for i := 1; i < len(rivals); i++ {
+		for i := 1; i < len(alternatives); i++ {
 			if isPlausible(i) {
-				rivals[i].Feed(data)
+				alternatives[i].Feed(data)
 			}
 		}
 		base.Feed(data)
@@ -133,11 +133,11 @@ func (s *stream) scan(ctx context.Context, readings []detect.Reading) ([]pass, e
 	last := s.Buffered
 	for i := range passes {
 		p := &passes[i]
-		p.tally = rivals[i].Tally()
+		p.tally = alternatives[i].Tally()
 		if err == nil && s.Ended && isPlausible(i) {
 			p.tail, err = p.ReadTail(scannerOf(s.Worker), detect.InMemory(last, s.Offset == p.BodyStart))
 			p.size = s.Offset + int64(len(last))
-			p.tally = rivals[i].Finish(last[:int64(len(last))-p.tail.Bytes])
+			p.tally = alternatives[i].Finish(last[:int64(len(last))-p.tail.Bytes])
 		}
 	}
 	return passes, err

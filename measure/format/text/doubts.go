@@ -13,13 +13,13 @@ import (
 // wholeFileDoubts gives the other counts that only the end of a file, or all of it, can show.
 func (p *pass) wholeFileDoubts() (findings []weight.Finding) {
 	t, records, above := &p.tally, p.records(), p.Head.Sum()
-	doubt := func(spots scan.Spots, difference int64, condition, setting string) {
-		findings = append(findings, detect.Doubt{If: condition, Setting: setting, Difference: difference, Lines: spots.Lines(above)}.Finding(records))
+	doubt := func(found scan.Occurrences, difference int64, condition, setting string) {
+		findings = append(findings, detect.Doubt{If: condition, Setting: setting, Difference: difference, Lines: found.Lines(above)}.Finding(records))
 	}
 	// warn is for a doubt that has only a bound for the other count, or no setting that gives it.
-	warn := func(spots scan.Spots, format string, args ...any) {
+	warn := func(found scan.Occurrences, format string, args ...any) {
 		findings = append(findings, weight.Finding{
-			Code: weight.Ambiguous, Total: max(spots.Total, 1), Lines: spots.Lines(above),
+			Code: weight.Ambiguous, Total: max(found.Total, 1), Lines: found.Lines(above),
 			Message: fmt.Sprintf("The count is %d as read, but ", records) + fmt.Sprintf(format, args...),
 		})
 	}
@@ -31,7 +31,7 @@ func (p *pass) wholeFileDoubts() (findings []weight.Finding) {
 		findings = append(findings, d.Finding(records))
 	}
 	stated, agrees := p.footerCount()
-	isConfirmed := p.tail.States && stated == records
+	isConfirmed := p.tail.HasCount && stated == records
 	if p.Format.Kind == dialect.Delimited && p.Syntax.Columns == 1 && t.Blank.Total > 0 && !isConfirmed {
 		doubt(t.Blank, t.Blank.Total+t.Empty.Total-p.blanksAboveFooter(), "the blank lines in its one column are NULLs", "empty-rows to count")
 	}
@@ -39,26 +39,26 @@ func (p *pass) wholeFileDoubts() (findings []weight.Finding) {
 	if prefix != "" {
 		doubt(t.Ragged, -t.Ragged.Total, fmt.Sprintf("the ragged rows, the first of which starts with %q, are comments", prefix), "comment to "+prefix)
 	}
-	if t.Headings.Total > 0 && p.HeaderIsAssumed {
-		doubt(t.Headings, t.Headings.Total, "the rows that equal the first are records", "repeated-headers to count")
+	if t.RepeatedHeaders.Total > 0 && p.HeaderIsAssumed {
+		doubt(t.RepeatedHeaders, t.RepeatedHeaders.Total, "the rows that equal the first are records", "repeated-headers to count")
 	}
 	around := p.linesAroundPart()
 	if p.isJoined() && around > 0 {
-		warn(t.Headings, "%d if each of the joined parts brought titles or a footer like the first and the last. Weigh the parts before they are joined.",
-			max(0, records-around*(t.Headings.Total/p.headerLinesOfPart())))
+		warn(t.RepeatedHeaders, "%d if each of the joined parts brought titles or a footer like the first and the last. Weigh the parts before they are joined.",
+			max(0, records-around*(t.RepeatedHeaders.Total/p.headerLinesOfPart())))
 	}
 	if t.AfterQuote.Total > 0 && t.Continuations() > 0 {
 		warn(t.AfterQuote, "up to %d if quotes are just text. For that reading, set quote to none.", records+t.Continuations())
 	}
 	if t.Trailing > closingLines {
-		warn(scan.Spots{}, `up to %d if the lines after \. are records too, as in files that were joined. Weigh each part alone.`, records+t.Trailing-1)
+		warn(scan.Occurrences{}, `up to %d if the lines after \. are records too, as in files that were joined. Weigh each part alone.`, records+t.Trailing-1)
 	}
 	if p.tail.Overflows {
 		warn(t.Ragged, "as few as %d if the notes below the table start more than %d KiB from the end. Remove them, or weigh the table alone.",
 			records-t.Ragged.Total, detect.MaxTailBytes>>10)
 	}
 	if !agrees && stated < records {
-		warn(scan.Spots{}, "%d if the footer is right and some rows take several lines. Export the table with quoting.", stated)
+		warn(scan.Occurrences{}, "%d if the footer is right and some rows take several lines. Export the table with quoting.", stated)
 	}
 	return findings
 }
@@ -78,4 +78,4 @@ func (p *pass) linesAroundPart() int64 {
 	return p.Head.Preamble - separatorLines + p.tail.Lines.Footer
 }
 
-func (p *pass) headerLinesOfPart() int64 { return int64(len(p.Syntax.UsedHeadings())) }
+func (p *pass) headerLinesOfPart() int64 { return int64(len(p.Syntax.UsedHeaderRows())) }

@@ -22,9 +22,9 @@ func (t fileTable) CheckEnd(ctx context.Context) (e format.Ending, err error) {
 		return e, err
 	}
 	tail, err := f.tail(w, reading)
-	e.StatesCount = tail.States
+	e.StatesCount = tail.HasCount
 	// A footer that was only guessed may be the start of a row.
-	if err != nil || tail.Lines.Footer > 0 && !tail.Guessed || tail.States {
+	if err != nil || tail.Lines.Footer > 0 && !tail.Guessed || tail.HasCount {
 		return e, err
 	}
 	e.ShortRow, err = f.endsInShortRow(w, reading)

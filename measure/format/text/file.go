@@ -91,7 +91,7 @@ func (f *file) detect(in *format.Input, w *pool.Worker) (*detect.Reading, error)
 	reading.Format.Encoding = f.encoding
 	if f.units != nil && reading.Syntax.ByteOrderMark != "" {
 		reading.Syntax.ByteOrderMark = scan.NotASCII
-		f.hasLossyHeader = !reading.HasOnlyASCIIHeadings()
+		f.hasLossyHeader = !reading.HasASCIIHeader()
 	}
 	if in.Density {
 		reading.Format.Names = columnNames(scannerOf(w), f.head, &reading)
@@ -102,7 +102,7 @@ func (f *file) detect(in *format.Input, w *pool.Worker) (*detect.Reading, error)
 // ignoreLossyHeader stops the search for repeated headers where it could be wrong.
 func (f *file) ignoreLossyHeader(reading *detect.Reading) {
 	if f.hasLossyHeader {
-		reading.Syntax = reading.Syntax.WithoutHeadings()
+		reading.Syntax = reading.Syntax.WithoutHeaderRows()
 	}
 }
 

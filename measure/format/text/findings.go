@@ -30,8 +30,8 @@ func (p *pass) findings(doubts []weight.Finding) []weight.Finding {
 
 func (p *pass) appendRowFindings(findings []weight.Finding) []weight.Finding {
 	t := &p.tally
-	note := func(code string, spots scan.Spots, message string) {
-		findings = append(findings, weight.Finding{Code: code, Message: message, Total: spots.Total, Lines: spots.Lines(p.Head.Sum())})
+	note := func(code string, found scan.Occurrences, message string) {
+		findings = append(findings, weight.Finding{Code: code, Message: message, Total: found.Total, Lines: found.Lines(p.Head.Sum())})
 	}
 	if t.Ragged.Total > 0 && p.Syntax.Braces != "" {
 		note("not_json_lines", t.Ragged, "Some lines are not one JSON value from end to end. Each is counted as one record, but a loader may reject them.")
@@ -46,15 +46,15 @@ func (p *pass) appendRowFindings(findings []weight.Finding) []weight.Finding {
 	if t.AfterQuote.Total > 0 {
 		note("text_after_quote", t.AfterQuote, "Text follows a closing quote, so a quote in that field is probably not escaped. A loader may reject the row.")
 	}
-	if t.Headings.Total > 0 && p.Format.Kind == dialect.FixedWidth {
-		note("page_headings", t.Headings,
+	if t.RepeatedHeaders.Total > 0 && p.Format.Kind == dialect.FixedWidth {
+		note("page_headings", t.RepeatedHeaders,
 			"The header comes again above each page, and is not counted. If those lines are records, set repeated-headers to count.")
-	} else if t.Headings.Total > 0 {
-		note("repeated_header", t.Headings, "The header comes again, as in files that were joined, and is not counted. "+
+	} else if t.RepeatedHeaders.Total > 0 {
+		note("repeated_header", t.RepeatedHeaders, "The header comes again, as in files that were joined, and is not counted. "+
 			"A loader may take those rows for records; to count them, set repeated-headers to count.")
 	}
 	if t.Comments > 0 {
-		note("comment_lines", scan.Spots{Total: t.Comments}, fmt.Sprintf(
+		note("comment_lines", scan.Occurrences{Total: t.Comments}, fmt.Sprintf(
 			"Lines that start with %q are comments, and not counted. If they are records, set comment to none.", p.Syntax.Comment))
 	}
 	if p.Format.Kind != dialect.Delimited {
@@ -77,16 +77,16 @@ func (p *pass) appendEndFindings(findings []weight.Finding) []weight.Finding {
 	note := func(code string, line int64, message string) {
 		findings = append(findings, weight.Finding{Code: code, Message: message, Total: 1, Lines: []int64{line}})
 	}
-	if tail.Totals {
+	if tail.HasTotals {
 		note("totals_row", bodyEnd+1, "The row below the table looks like totals or a balance, and is not counted. "+
 			"If it is a record, set skip-footer to 0.")
 	}
 	stated, agrees := p.footerCount()
 	switch {
 	case !agrees:
-		note("footer_mismatch", bodyEnd+tail.ClaimLine, fmt.Sprintf(
+		note("footer_mismatch", bodyEnd+tail.CountLine, fmt.Sprintf(
 			"The footer gives a count of %d, but the file has %d. Check whether rows were lost or split.", stated, p.records()))
-	case tail.Guessed && tail.Lines.Footer > 0 && !tail.States && !tail.Totals:
+	case tail.Guessed && tail.Lines.Footer > 0 && !tail.HasCount && !tail.HasTotals:
 		note("footer", bodyEnd+1, "The text below the table was taken as a footer, and is not counted. "+
 			"If it holds records, set skip-footer to 0.")
 	}
@@ -112,12 +112,12 @@ func (p *pass) appendEndFindings(findings []weight.Finding) []weight.Finding {
 // and the footer of joined parts is only that of the last.
 func (p *pass) footerCount() (stated int64, agrees bool) {
 	t := &p.tally
-	stated, agrees = p.tail.Claim(p.records(), p.lines())
+	stated, agrees = p.tail.StatedCount(p.records(), p.lines())
 	withEmpty := p.records() + t.Empty.Total
 	isNULLs := stated == withEmpty || p.Syntax.Columns == 1 && stated > p.records() && stated <= withEmpty+t.Blank.Total
 	return stated, agrees || isNULLs || p.isJoined() && stated < p.records()
 }
 
 func (p *pass) isJoined() bool {
-	return p.tally.Headings.Total > 0 && p.Format.Kind == dialect.Delimited
+	return p.tally.RepeatedHeaders.Total > 0 && p.Format.Kind == dialect.Delimited
 }

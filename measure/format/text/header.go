@@ -16,7 +16,7 @@ const maxNames = 2000
 func findHeader(s *scan.Scanner, above []byte, syntax scan.Syntax, headerRows int64) (start int, names []string) {
 	start = len(above)
 	above = bytes.TrimPrefix(above, []byte(byteOrderMark))
-	syntax = syntax.WithoutHeadings()
+	syntax = syntax.WithoutHeaderRows()
 	syntax.Comment, syntax.EveryRow = "", false
 	var rows []scan.Row
 	s.Reset(syntax)

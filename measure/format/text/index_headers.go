@@ -27,19 +27,19 @@ func (x *index) WithoutHeaders(whole weight.Segment) iter.Seq2[weight.Segment, e
 }
 
 // repeatedHeaders yields the copies of the header between two offsets, each with its line ending.
-func (x *index) repeatedHeaders(from, to int64) iter.Seq2[scan.HeadingCopy, error] {
-	return func(yield func(scan.HeadingCopy, error) bool) {
+func (x *index) repeatedHeaders(from, to int64) iter.Seq2[scan.HeaderCopy, error] {
+	return func(yield func(scan.HeaderCopy, error) bool) {
 		if x.layout.repeatedHeaders == 0 {
 			return
 		}
 		syntax := x.layout.syntax
 		from, to := x.file.textOffset(from), x.file.textOffset(to)
 		scanner, buffer := scan.New(syntax), make([]byte, min(to-from, pool.BufferBytes))
-		var copies []scan.HeadingCopy
+		var copies []scan.HeaderCopy
 		for at := from; at < to; {
 			p, err := x.file.read(buffer, at, to)
 			if err := cmp.Or(err, x.ctx.Err()); err != nil {
-				yield(scan.HeadingCopy{}, err)
+				yield(scan.HeaderCopy{}, err)
 				return
 			}
 			// The last byte is kept back to see whether it is the LF of a CRLF.
@@ -49,10 +49,10 @@ func (x *index) repeatedHeaders(from, to int64) iter.Seq2[scan.HeadingCopy, erro
 				p = append(p, cmp.Or(syntax.RowEnd, "\n")...)
 				fed = len(p)
 			}
-			copies = scanner.AppendHeadings(copies[:0], p[:fed])
+			copies = scanner.AppendHeaderCopies(copies[:0], p[:fed])
 			for _, c := range copies {
 				end := min(at+int64(syntax.AfterEnding(p, int(from+c.End-at))), to)
-				if !yield(scan.HeadingCopy{Start: x.file.storedOffset(from + c.Start), End: x.file.storedOffset(end), Records: c.Records}, nil) {
+				if !yield(scan.HeaderCopy{Start: x.file.storedOffset(from + c.Start), End: x.file.storedOffset(end), Records: c.Records}, nil) {
 					return
 				}
 			}

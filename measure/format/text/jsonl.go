@@ -33,7 +33,7 @@ func (p *pass) countValues() (format.Result, error) {
 	case err != nil:
 		return format.Result{}, err
 	case document.Values == p.tally.Records:
-		p.tally.Ragged = scan.Spots{} // The lines only had spaces around their braces.
+		p.tally.Ragged = scan.Occurrences{} // The lines only had spaces around their braces.
 		return p.result(), nil
 	}
 	finding := weight.Finding{

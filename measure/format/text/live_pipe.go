@@ -35,7 +35,7 @@ func OpenLivePipe(ctx context.Context, job *format.Job, name string, r io.Reader
 			return nil, in, nil
 		case isCompressed:
 			// Another goroutine reads the decoder and may outlive this call, so it cannot share the pool's memory.
-			resources := archive.Resources{Spare: job.Pool.TryGo, Memory: new(archive.Budget).NewAccount(ctx, nil)}
+			resources := archive.Resources{TryGo: job.Pool.TryGo, Memory: new(archive.Budget).NewAccount(ctx, nil)}
 			decoded = archive.NewDecoder(packing, pipe, resources)
 		case len(pipe.pending) >= detect.HeadBytes, format.Recognize(in, pipe.pending).Name != formatName:
 			return nil, in, nil

@@ -23,7 +23,7 @@ type pass struct {
 // passMaker scans a file under a reading. It may stop early, with a partial tally, once giveUp returns true.
 type passMaker func(reading detect.Reading, giveUp func(*scan.Tally) bool) (pass, error)
 
-// chooseReading counts under the likeliest reading, and tries its rivals if the tally of the whole file speaks against it.
+// chooseReading counts under the likeliest reading, and tries its alternatives if the tally of the whole file speaks against it.
 func chooseReading(likeliest detect.Reading, makePass passMaker) (format.Result, error) {
 	p, err := makePass(likeliest, func(*scan.Tally) bool { return false })
 	if err != nil {
@@ -40,21 +40,21 @@ func chooseReading(likeliest detect.Reading, makePass passMaker) (format.Result,
 	}
 
 	var doubts []weight.Finding
-	for _, rival := range p.Rivals(&p.tally) {
-		q, err := makePass(rival.Reading, rival.IsRuledOut)
+	for _, alternative := range p.Alternatives(&p.tally) {
+		q, err := makePass(alternative.Reading, alternative.IsRuledOut)
 		if err != nil {
 			return format.Result{}, err
 		}
-		if rival.IsRuledOut(&q.tally) || q.tally.UnclosedLine != 0 || q.escapesNothing() {
+		if alternative.IsRuledOut(&q.tally) || q.tally.UnclosedLine != 0 || q.escapesNothing() {
 			continue
 		}
-		if rival.Wins && !isIrregular(&q.tally) && q.explains(&p) {
-			return q.result(p.findingsAsLoser(&q, &rival)...), nil
+		if alternative.Wins && !isIrregular(&q.tally) && q.explains(&p) {
+			return q.result(p.findingsAsLoser(&q, &alternative)...), nil
 		}
 		difference := q.records() - p.records()
 		if difference != 0 && q.tally.AfterQuote.Total == 0 {
 			doubts = append(doubts, detect.Doubt{
-				If: rival.If, Setting: rival.Setting, Difference: difference, Lines: q.tally.Ragged.Lines(q.Head.Sum()),
+				If: alternative.If, Setting: alternative.Setting, Difference: difference, Lines: q.tally.Ragged.Lines(q.Head.Sum()),
 			}.Finding(p.records()))
 		}
 	}
@@ -86,12 +86,12 @@ func (p *pass) escapesNothing() bool {
 	return p.Syntax.Escaped && p.tally.Escapes == 0 && (p.Syntax.Delimiter != "\t" || p.tally.Continuations() == 0)
 }
 
-// explains says whether a rival pass with no ragged rows accounts for the faults of the first pass,
+// explains says whether an alternative pass with no ragged rows accounts for the faults of the first pass,
 // and does not merely hide them.
 func (p *pass) explains(first *pass) bool {
 	t, before := &p.tally, &first.tally
 	// What follows a quote that never closes looks like notes.
-	if p.tail.Lines.Footer > first.tail.Lines.Footer || before.UnclosedLine != 0 && p.tail.Guessed && p.tail.Lines.Footer > 0 && !p.tail.States {
+	if p.tail.Lines.Footer > first.tail.Lines.Footer || before.UnclosedLine != 0 && p.tail.Guessed && p.tail.Lines.Footer > 0 && !p.tail.HasCount {
 		return false
 	}
 	if p.Syntax.Escaped || p.Syntax.RowEnd != first.Syntax.RowEnd {
@@ -104,14 +104,14 @@ func (p *pass) explains(first *pass) bool {
 	return t.AfterQuote.Total == 0 || t.Continuations() == 0 || t.AfterQuote.Total < before.AfterQuote.Total
 }
 
-// findingsAsLoser gives the count of the first pass as a doubt, if a rival won and yet the first is plausible.
-func (p *pass) findingsAsLoser(winner *pass, rival *detect.Rival) []weight.Finding {
+// findingsAsLoser gives the count of the first pass as a doubt, if an alternative won and yet the first is plausible.
+func (p *pass) findingsAsLoser(winner *pass, alternative *detect.Alternative) []weight.Finding {
 	t := &p.tally
 	difference := p.records() - winner.records()
 	switch {
 	case winner.Syntax.Escaped && difference != 0 && p.MayBeChance(t):
 		return []weight.Finding{detect.Doubt{
-			If: "backslashes are just text", Setting: rival.Instead, Difference: difference, Lines: t.Ragged.Lines(p.Head.Sum()),
+			If: "backslashes are just text", Setting: alternative.Instead, Difference: difference, Lines: t.Ragged.Lines(p.Head.Sum()),
 		}.Finding(winner.records())}
 	case p.Syntax.Escaped || winner.Syntax.Escaped:
 	case winner.Syntax.RowEnd != p.Syntax.RowEnd:
@@ -125,11 +125,11 @@ func (p *pass) findingsAsLoser(winner *pass, rival *detect.Rival) []weight.Findi
 	case difference == 0:
 	case winner.tally.Comments > t.Comments+t.Ragged.Total && t.Continuations() == winner.tally.Continuations():
 		return []weight.Finding{detect.Doubt{
-			If: "the lines that start with # are records", Setting: rival.Instead, Difference: difference,
+			If: "the lines that start with # are records", Setting: alternative.Instead, Difference: difference,
 		}.Finding(winner.records())}
 	case t.UnclosedLine+t.AfterQuote.Total == 0 && (t.Ragged.Total == 0 || t.Strays.Total == 0 && winner.Syntax.Quote == 0):
 		return []weight.Finding{detect.Doubt{
-			If: "quotes enclose fields", Setting: rival.Instead, Difference: difference,
+			If: "quotes enclose fields", Setting: alternative.Instead, Difference: difference,
 		}.Finding(winner.records())}
 	}
 	return nil
@@ -162,7 +162,7 @@ func (p *pass) lines() int64 { return p.Head.Sum() + p.tally.Lines + p.tail.Line
 func (p *pass) result(doubts ...weight.Finding) format.Result {
 	t := &p.tally
 	other := p.Head.Plus(p.tail.Lines).Plus(weight.OtherLines{
-		Header: p.headersInBody() + t.Headings.Total, Footer: t.Trailing, Comment: t.Comments, Blank: t.Blank.Total, Empty: t.Empty.Total,
+		Header: p.headersInBody() + t.RepeatedHeaders.Total, Footer: t.Trailing, Comment: t.Comments, Blank: t.Blank.Total, Empty: t.Empty.Total,
 		Continuation: t.Continuations(),
 	})
 	result := format.NewResult(
@@ -190,7 +190,7 @@ type layout struct {
 func (p *pass) layout() *layout {
 	return &layout{
 		syntax: p.Syntax, start: p.BodyStart, end: p.size - p.tail.Bytes,
-		headerRows: p.Head.Header, repeatedHeaders: p.tally.Headings.Total, headerInBody: p.HeaderInBody,
+		headerRows: p.Head.Header, repeatedHeaders: p.tally.RepeatedHeaders.Total, headerInBody: p.HeaderInBody,
 		hasRowsAfterEndMarker: p.tally.Trailing > 0, checkpoints: p.checkpoints,
 	}
 }

@@ -33,7 +33,7 @@ func (t Table) Preview(ctx context.Context) (format.Preview, error) {
 
 func previewAboveBody(head []byte, reading *detect.Reading) []format.PreviewRow {
 	above := bytes.TrimPrefix(head[:reading.BodyStart], []byte(byteOrderMark))
-	syntax := reading.Syntax.WithoutHeadings()
+	syntax := reading.Syntax.WithoutHeaderRows()
 	syntax.EveryRow = false
 	rows := previewRows(above, syntax, 1, "preamble", len(above))
 	for i, left := len(rows)-1, reading.Head.Header; i >= 0 && left > 0; i-- {
@@ -47,7 +47,7 @@ func previewAboveBody(head []byte, reading *detect.Reading) []format.PreviewRow 
 
 // previewRows numbers the rows from line on, and gives recordClass to those that the scanner takes for records.
 func previewRows(data []byte, syntax scan.Syntax, line int64, recordClass string, limit int) (rows []format.PreviewRow) {
-	classes := [...]string{scan.Record: recordClass, scan.Empty: "empty", scan.Comment: "comment", scan.Heading: "header"}
+	classes := [...]string{scan.Record: recordClass, scan.Empty: "empty", scan.Comment: "comment", scan.RepeatedHeader: "header"}
 	splitter := scan.New(syntax)
 	for row := range scan.New(syntax).Rows(data) {
 		if len(rows) == limit {

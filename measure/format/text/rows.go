@@ -40,7 +40,7 @@ func (t Table) Rows(ctx context.Context, counted *format.Result) (*format.Rows, 
 		if counted.Format.Encoding != "" {
 			// The count saw these as they are stored, and the rows are decoded.
 			decoded := &reading.Syntax
-			r.syntax.Delimiter, r.syntax.Headings, r.syntax.ByteOrderMark = decoded.Delimiter, decoded.Headings, decoded.ByteOrderMark
+			r.syntax.Delimiter, r.syntax.HeaderRows, r.syntax.ByteOrderMark = decoded.Delimiter, decoded.HeaderRows, decoded.ByteOrderMark
 		}
 	}
 	if rows.Format.Kind == dialect.JSON {

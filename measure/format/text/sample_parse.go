@@ -41,7 +41,7 @@ func (e *excerpt) isUnterminated() bool { return e.atEnd && scan.NextLine(e.data
 // cellTally is a cell's share of the rows that overlap it.
 type cellTally struct {
 	records, lines float64
-	// doubtful is the part of records that is ragged, and that a rival reading might not count.
+	// doubtful is the part of records that is ragged, and that an alternative reading might not count.
 	doubtful float64
 	// recordEnds is the number of records that end in the cell.
 	recordEnds int64
@@ -81,7 +81,7 @@ func (s *sample) parse(scanner *scan.Scanner, e *excerpt, startsInside bool) par
 
 // parseAsEscaped parses an excerpt as text with backslash escapes. ok says that a count would prefer that to the usual parse.
 func (s *sample) parseAsEscaped(scanner *scan.Scanner, e excerpt, usual *parse) (p parse, ok bool) {
-	syntax, isPossible := s.reading.Escaping()
+	syntax, isPossible := s.reading.EscapedSyntax()
 	if !isPossible || bytes.IndexByte(e.data, '\\') < 0 {
 		return parse{}, false
 	}
@@ -111,7 +111,7 @@ func (s *sample) parseBy(syntax *scan.Syntax, scanner *scan.Scanner, e *excerpt,
 	}
 	tally := scanner.Tally()
 	p.escapes = tally.Escapes
-	if p.doubtful > 0 && !s.hasRival(e, &tally) {
+	if p.doubtful > 0 && !s.hasAlternative(e, &tally) {
 		p.doubtful = 0
 	}
 	p.evidence.hasEarlyEndMarker = tally.Trailing > 0 && !e.atEnd
@@ -121,12 +121,12 @@ func (s *sample) parseBy(syntax *scan.Syntax, scanner *scan.Scanner, e *excerpt,
 	return p
 }
 
-// hasRival says whether a count might explain an excerpt's ragged rows by another reading of the file:
+// hasAlternative says whether a count might explain an excerpt's ragged rows by another reading of the file:
 // with other quoting if the excerpt has odd quotes, or with comments if it has any.
-func (s *sample) hasRival(e *excerpt, tally *scan.Tally) bool {
+func (s *sample) hasAlternative(e *excerpt, tally *scan.Tally) bool {
 	usual := s.reading.Syntax
-	return slices.ContainsFunc(s.reading.Rivals(tally), func(rival detect.Rival) bool {
-		other := rival.Syntax
+	return slices.ContainsFunc(s.reading.Alternatives(tally), func(alternative detect.Alternative) bool {
+		other := alternative.Syntax
 		switch {
 		case other.Escaped != usual.Escaped:
 			return false // parseAsEscaped decides that.

@@ -36,7 +36,7 @@ func TestCellsAddUpWithoutQuotes(t *testing.T) {
 	scantest.ForRandomFiles(3, 20, func(r *rand.Rand, syntax scan.Syntax, data string) {
 		// A window cannot know that it starts in a comment, or past an end marker.
 		syntax.Quote = 0
-		if syntax.Comment != "" || syntax.Headings[0] != "" || syntax.RowEnd != "" || syntax.CopyText {
+		if syntax.Comment != "" || syntax.HeaderRows[0] != "" || syntax.RowEnd != "" || syntax.CopyText {
 			return
 		}
 		l := format.WindowSize{Cell: 1 + r.Int64N(300), Margin: 1 + r.Int64N(50), Reach: 1 << 20}

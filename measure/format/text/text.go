@@ -2,7 +2,7 @@
 // PostgreSQL COPY text, JSON Lines, and fixed-width or plain lines.
 //
 // Package detect proposes a reading from the start of a file, package scan tallies the rows under that
-// reading, and this package lets the tally of the whole file confirm the reading or choose a rival. A JSON
+// reading, and this package lets the tally of the whole file confirm the reading or choose an alternative. A JSON
 // document can be told from these only by the same detection, and is then counted by package json.
 package text
 

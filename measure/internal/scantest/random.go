@@ -12,18 +12,18 @@ var Syntaxes = []scan.Syntax{
 	{},
 	{Braces: "{}"},
 	{Braces: "{}", Comment: "//"},
-	{Headings: headerRows("xxxxxxx", " x")},
-	{Delimiter: ",", Quote: '"', Columns: 2, Headings: headerRows("x,x", `"x","a`+"\n"+`b"`),
+	{HeaderRows: headerRows("xxxxxxx", " x")},
+	{Delimiter: ",", Quote: '"', Columns: 2, HeaderRows: headerRows("x,x", `"x","a`+"\n"+`b"`),
 		ByteOrderMark: "\ufeff", Comment: "#"},
-	{Delimiter: "||", Quote: '"', Columns: 9, Headings: headerRows(strings.Repeat("xxxxxxx||", 8) + "x"),
+	{Delimiter: "||", Quote: '"', Columns: 9, HeaderRows: headerRows(strings.Repeat("xxxxxxx||", 8) + "x"),
 		ByteOrderMark: "\xff"},
-	{Delimiter: ",", Columns: 3, Escaped: true, OnlyLF: true, Headings: headerRows("x,,x")},
-	{Quote: '"', Columns: 1, Backslash: true, Headings: headerRows("a", "xax"), ByteOrderMark: "\ufeff"},
+	{Delimiter: ",", Columns: 3, Escaped: true, OnlyLF: true, HeaderRows: headerRows("x,,x")},
+	{Quote: '"', Columns: 1, Backslash: true, HeaderRows: headerRows("a", "xax"), ByteOrderMark: "\ufeff"},
 	{Delimiter: ",", Quote: '"', Columns: 2, EveryRow: true},
 	{Delimiter: "\x01", Quote: '"', Columns: 3, RowEnd: "\x02"},
 	{Delimiter: ",", Quote: '"', Columns: 3, RowEnd: "\r\n", Padded: true},
 	{Delimiter: "|+", Quote: '"', Columns: 2, RowEnd: "&|", Comment: "#",
-		Headings: headerRows("x|+x"), ByteOrderMark: "\ufeff"},
+		HeaderRows: headerRows("x|+x"), ByteOrderMark: "\ufeff"},
 	{Delimiter: "|", Columns: 3, RowEnd: "|&\n", EveryRow: true},
 	{Delimiter: ",", Quote: '"', Columns: 2},
 	{Delimiter: "\t", Columns: 2, CopyText: true},
@@ -47,7 +47,7 @@ var Syntaxes = []scan.Syntax{
 	{Delimiter: " | ", Quote: '"', Columns: 3, Backslash: true, Padded: true, Comment: "//"},
 }
 
-func headerRows(lines ...string) (all [scan.MaxHeadings]string) {
+func headerRows(lines ...string) (all [scan.MaxHeaderRows]string) {
 	copy(all[:], lines)
 	return all
 }
@@ -69,7 +69,7 @@ func RandomFile(r *rand.Rand, syntax scan.Syntax, size int) string {
 	for field := 1; b.Len() < size; field++ {
 		for r.Float64() < noise && b.Len() < size {
 			token := pick("\n", "\r", " ", "\t", "a", `\`, "\n\\.\n", "\xa2\x8a\x7f", "|", "/", "{", "}", `}{"`, `"`,
-				quote, quote, syntax.Delimiter, ending+syntax.Comment, ending[:1], ending+syntax.Headings[0])
+				quote, quote, syntax.Delimiter, ending+syntax.Comment, ending[:1], ending+syntax.HeaderRows[0])
 			b.WriteString(strings.Repeat(token, []int{1, 1, 1, 1, 1, 1, 2, 3, 70}[r.IntN(9)]))
 		}
 		text := strings.Repeat("x", r.IntN(longest))
@@ -88,7 +88,7 @@ func RandomFile(r *rand.Rand, syntax scan.Syntax, size int) string {
 		b.WriteString(text)
 		if field%max(syntax.Columns, 1) == 0 {
 			b.WriteString(ending)
-			header := syntax.Headings[r.IntN(2)]
+			header := syntax.HeaderRows[r.IntN(2)]
 			if header != "" && r.IntN(20) == 0 {
 				b.WriteString(pick("", syntax.ByteOrderMark) + pick(header, strings.ToUpper(header)) + ending)
 			}

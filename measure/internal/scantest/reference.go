@@ -72,7 +72,7 @@ func (r *Reference) endLine(row *scan.Row) {
 
 // headerEnd is the offset at which a repeated header that starts here ends, or 0 if none does.
 func (r *Reference) headerEnd() int {
-	for _, header := range r.syntax.Headings {
+	for _, header := range r.syntax.HeaderRows {
 		ahead := Reference{syntax: r.syntax, data: r.data, at: r.at}
 		if ahead.sees(r.syntax.ByteOrderMark) {
 			ahead.at += len(r.syntax.ByteOrderMark)
@@ -99,7 +99,7 @@ func (r *Reference) skipToLineEnd(row *scan.Row, offset int) {
 	}
 }
 
-func (r *Reference) note(s *scan.Spots, line int64) {
+func (r *Reference) note(s *scan.Occurrences, line int64) {
 	s.Total++
 	free := slices.Index(s.First[:], 0)
 	if free >= 0 && !slices.Contains(s.First[:], line) {
@@ -115,7 +115,7 @@ func (r *Reference) readRow() {
 	case r.sees(r.syntax.Comment):
 		r.skipToLineEnd(&row, r.at)
 	case r.headerEnd() > 0:
-		row.Class = scan.Heading
+		row.Class = scan.RepeatedHeader
 		r.skipToLineEnd(&row, r.headerEnd())
 	case r.syntax.Escaped:
 		fields = r.readEscapedFields(&row)
@@ -139,8 +139,8 @@ func (r *Reference) readRow() {
 		t.UnclosedLine = line
 	case row.Class == scan.Comment:
 		t.Comments++
-	case row.Class == scan.Heading:
-		r.note(&t.Headings, t.Lines)
+	case row.Class == scan.RepeatedHeader:
+		r.note(&t.RepeatedHeaders, t.Lines)
 	case row.Class == scan.Blank:
 		r.note(&t.Blank, line)
 	case row.Class == scan.Empty:

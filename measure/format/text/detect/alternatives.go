@@ -28,8 +28,8 @@ const (
 	afterLastChange
 )
 
-// Rival is a reading that differs from the likeliest in one setting.
-type Rival struct {
+// Alternative is a reading that differs from the likeliest in one setting.
+type Alternative struct {
 	Reading
 	// If and Setting describe and select this reading, as in a [Doubt].
 	If, Setting string
@@ -40,8 +40,8 @@ type Rival struct {
 	Wins bool
 }
 
-func (r *Reading) alternative(change syntaxChanges) Rival {
-	v, x := Rival{Reading: *r}, r.Syntax
+func (r *Reading) alternative(change syntaxChanges) Alternative {
+	v, x := Alternative{Reading: *r}, r.Syntax
 	describe := func(condition, setting, instead string) { v.If, v.Setting, v.Instead = condition, setting, instead }
 	switch {
 	case change == otherQuoteEscape && x.Backslash:
@@ -163,9 +163,9 @@ func symptomsOf(t *scan.Tally) symptoms {
 // rows of one line, since every quoting then gives the same count.
 func (s symptoms) runaway() bool { return s.unclosed || s.afterQuote && s.multiLine }
 
-// Contenders lists every reading that Rivals might return, so that a pipe can be scanned with all
+// PossibleAlternatives lists every reading that Alternatives might return, so that a pipe can be scanned with all
 // of them in its one pass.
-func (r *Reading) Contenders() (readings []Reading) {
+func (r *Reading) PossibleAlternatives() (readings []Reading) {
 	for change := otherQuoteEscape; change < afterLastChange; change <<= 1 {
 		if r.openChanges&change != 0 {
 			readings = append(readings, r.alternative(change).Reading)
@@ -174,10 +174,10 @@ func (r *Reading) Contenders() (readings []Reading) {
 	return readings
 }
 
-// Rivals lists the other readings that are worth a scan, given this reading's tally of the whole body.
-func (r *Reading) Rivals(t *scan.Tally) []Rival {
+// Alternatives lists the other readings that are worth a scan, given this reading's tally of the whole body.
+func (r *Reading) Alternatives(t *scan.Tally) []Alternative {
 	s := symptomsOf(t)
-	var found []Rival
+	var found []Alternative
 	consider := func(change syntaxChanges, wins, plausible bool) {
 		if r.openChanges&change != 0 && (wins || plausible) {
 			v := r.alternative(change)

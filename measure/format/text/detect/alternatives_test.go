@@ -12,7 +12,7 @@ import (
 func detectBeforeRows(t *testing.T, rows string, settings dialect.Settings) (r Reading, tallyWith func(scan.Syntax) *scan.Tally) {
 	t.Helper()
 	sample := "id,note\n" + numbered("%d,sand\n", 100)
-	r, err := detectSample(newScanner(), Sample{Name: "t.csv", Head: []byte(sample)}, settings)
+	r, err := detectSample(newScanner(), fileSample{Name: "t.csv", Head: []byte(sample)}, settings)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -42,8 +42,8 @@ func TestAFaultAfterTheSampleSuggestsTheSyntaxThatMendsIt(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r, tallyWith := detectBeforeRows(t, c.rows, c.settings)
 			var got string
-			for _, other := range r.Rivals(tallyWith(r.Syntax)) {
-				if !slices.ContainsFunc(r.Contenders(),
+			for _, other := range r.Alternatives(tallyWith(r.Syntax)) {
+				if !slices.ContainsFunc(r.PossibleAlternatives(),
 					func(possible Reading) bool { return possible.Syntax == other.Syntax }) {
 					t.Errorf("a pipe would not be scanned with %s", other.Setting)
 				}
@@ -84,7 +84,9 @@ func TestAnOpenQuoteInTheLastLineMeansACutOffFileAndNotText(t *testing.T) {
 	r, _ := detectBeforeRows(t, "", dialect.Settings{})
 	for line, want := range map[int64]bool{50: true, 100: false} {
 		tally := &scan.Tally{Lines: 100, Records: line - 1, UnclosedLine: line, Unterminated: true}
-		got := slices.ContainsFunc(r.Rivals(tally), func(other Rival) bool { return other.Setting == "quote to none" })
+		got := slices.ContainsFunc(r.Alternatives(tally), func(other Alternative) bool {
+			return other.Setting == "quote to none"
+		})
 		if got != want {
 			t.Errorf("a quote open from line %d: trying quotes as text is %v", line, got)
 		}
@@ -104,7 +106,9 @@ func TestALastEndMarkerUndoesTheGuessesAtTheTop(t *testing.T) {
 func TestRegularLinesThatStartWithAHashMayStillBeComments(t *testing.T) {
 	for text, want := range map[string]bool{orders: false, "# of loads,kg\n1,2\n# of trucks,3\n4,5\n": true} {
 		r := mustDetect(t, "t.csv", text, dialect.Settings{})
-		got := slices.ContainsFunc(r.Rivals(&scan.Tally{}), func(other Rival) bool { return other.Syntax.Comment == "#" })
+		got := slices.ContainsFunc(r.Alternatives(&scan.Tally{}), func(other Alternative) bool {
+			return other.Syntax.Comment == "#"
+		})
 		if got != want {
 			t.Errorf("%q: trying comments is %v", text, got)
 		}

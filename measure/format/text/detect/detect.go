@@ -66,14 +66,14 @@ func Detect(s *scan.Scanner, name string, typed dialect.Settings, readHead ReadF
 		if err != nil {
 			return Reading{}, err
 		}
-		r, err := detectSample(s, Sample{Name: name, Head: head, Whole: isWhole}, typed)
+		r, err := detectSample(s, fileSample{Name: name, Head: head, Whole: isWhole}, typed)
 		if err != nil || !r.needsMore {
 			return r, err
 		}
 	}
 }
 
-func detectSample(s *scan.Scanner, sample Sample, typed dialect.Settings) (Reading, error) {
+func detectSample(s *scan.Scanner, sample fileSample, typed dialect.Settings) (Reading, error) {
 	settings, err := typed.Parse()
 	if err != nil {
 		return Reading{}, err
@@ -94,7 +94,7 @@ func detectSample(s *scan.Scanner, sample Sample, typed dialect.Settings) (Readi
 }
 
 // detectLines finds the likeliest reading among those in which every line ending outside quotes ends a row.
-func detectLines(s *scan.Scanner, sample Sample, settings dialect.Overrides) (Reading, error) {
+func detectLines(s *scan.Scanner, sample fileSample, settings dialect.Overrides) (Reading, error) {
 	d := detectors.Get().(*detector)
 	defer d.release()
 	d.scanner, d.settings, d.data = s, settings, sample.Head

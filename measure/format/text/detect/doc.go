@@ -13,8 +13,8 @@
 //  8. Repeat from step 2 with a custom row end, if the sample suggests one (row_end.go).
 //
 // [Reading.ReadTail] then finds the footer in the file's last bytes (tail.go, footer*.go). After the scan,
-// [Reading.Rivals] lists the other readings that the scan's faults make worth trying. When the evidence leaves two
-// readings plausible, the likelier one is used and a [Doubt] gives the other.
+// [Reading.Alternatives] lists the other readings that the scan's faults make worth trying. When the evidence leaves
+// two readings plausible, the likelier one is used and a [Doubt] gives the other.
 //
 // Most rules compare a row with a column profile, which counts the types of the cells in each column of some other
 // rows (cell.go, column.go, row_diff.go). These words recur:

@@ -111,8 +111,8 @@ func (d *detector) findEscapesAlternative() {
 	}
 }
 
-// Escaping returns the syntax for reading the file as escaped text, and whether bytes after the
+// EscapedSyntax returns the syntax for reading the file as escaped text, and whether bytes after the
 // sample could still call for that.
-func (r *Reading) Escaping() (x scan.Syntax, possible bool) {
+func (r *Reading) EscapedSyntax() (x scan.Syntax, possible bool) {
 	return asEscapedText(r.Syntax, r.onlyLF), r.openChanges&toggleEscapedText != 0 && !r.Syntax.Escaped
 }

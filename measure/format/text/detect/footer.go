@@ -65,7 +65,7 @@ func (t *Tail) noteDoubts(rows *tailRows, verdicts []certainty) (footer int) {
 		if other > 0 {
 			d.Setting = fmt.Sprintf("skip-footer to %d", rows.at(other-1).lineFromEnd)
 		}
-		for i := to - 1; i >= max(from, to-scan.SpotLines); i-- {
+		for i := to - 1; i >= max(from, to-scan.LinesKept); i-- {
 			d.Lines = append(d.Lines, rows.at(i).lineFromEnd)
 		}
 		if to > from && d.Difference != 0 {

@@ -53,7 +53,7 @@ func (r *Reading) judgeLastRows(rows *tailRows, tail *Tail) []certainty {
 			verdict = notRecord
 		}
 		verdicts = append(verdicts, verdict)
-		tail.Totals = tail.Totals || verdict >= likelyNotRecord && diff.matches > 0 &&
+		tail.HasTotals = tail.HasTotals || verdict >= likelyNotRecord && diff.matches > 0 &&
 			(!diff.otherRecordType || isTotal(diff.label)) && !j.isNarrow(row) && !j.isClosing(row)
 	}
 	return verdicts

@@ -112,7 +112,7 @@ func TestAStatedCountIsComparedWithTheRecords(t *testing.T) {
 	} {
 		text := numbered("D,%d,sand,5\n", records) + footer + "\n"
 		tail := mustReadTail(t, mustDetect(t, "t.csv", text, dialect.Settings{}), text)
-		stated, agrees := tail.Claim(records, lines)
+		stated, agrees := tail.StatedCount(records, lines)
 		if stated != want.stated || agrees != want.agrees {
 			t.Errorf("%q: got %d, %v; want %+v", footer, stated, agrees, want)
 		}

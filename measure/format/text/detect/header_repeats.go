@@ -28,13 +28,13 @@ func (d *detector) dropLaterParts() {
 // watchForCopies has the scanner leave later copies of a header row out of the count.
 func (d *detector) watchForCopies(row []byte) {
 	x := &d.reading.Syntax
-	free := slices.Index(x.Headings[:], "")
+	free := slices.Index(x.HeaderRows[:], "")
 	if free < 0 || d.settings.CountsRepeatedHeaders.Value || len(row) > maxRepeatedHeaderBytes ||
 		bytes.HasSuffix(row, []byte(`\`)) ||
-		slices.Contains(x.Headings[:], string(row)) {
+		slices.Contains(x.HeaderRows[:], string(row)) {
 		return
 	}
-	x.Headings[free] = string(row)
+	x.HeaderRows[free] = string(row)
 	x.ByteOrderMark = byteOrderMark
 }
 
@@ -44,7 +44,7 @@ func (d *detector) watchForRepeatedHeader(start, end int) {
 		return
 	}
 	header := d.data[start:end]
-	x := d.reading.Syntax.WithoutHeadings()
+	x := d.reading.Syntax.WithoutHeaderRows()
 	x.Comment, x.EveryRow = "", false
 	d.scanner.Reset(x)
 	for row := range d.scanner.Rows(header) {
@@ -82,9 +82,9 @@ func (d *detector) isCommonValue(header []byte, bodyStart int) bool {
 	return 2*headers > len(d.rows)+1 || d.reading.Syntax.Columns == 1 && 4*copies > len(d.rows)
 }
 
-// HasOnlyASCIIHeadings says whether the header is all ASCII, so that its copies can be found without decoding the file.
-func (r *Reading) HasOnlyASCIIHeadings() bool {
-	return !slices.ContainsFunc(r.Syntax.UsedHeadings(), func(row string) bool {
+// HasASCIIHeader says whether the header is all ASCII, so that its copies can be found without decoding the file.
+func (r *Reading) HasASCIIHeader() bool {
+	return !slices.ContainsFunc(r.Syntax.UsedHeaderRows(), func(row string) bool {
 		return strings.ContainsFunc(row, func(r rune) bool { return r >= utf8.RuneSelf })
 	})
 }

@@ -118,7 +118,7 @@ func TestTheScannerWatchesForCopiesOfARealHeader(t *testing.T) {
 		"not a common answer":          {text: "yes\nno\nyes\nyes\nno\nyes\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if got := mustDetect(t, "t.csv", c.text, c.settings).Syntax.UsedHeadings(); !slices.Equal(got, c.want) {
+			if got := mustDetect(t, "t.csv", c.text, c.settings).Syntax.UsedHeaderRows(); !slices.Equal(got, c.want) {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
 		})

@@ -128,9 +128,9 @@ func checkFooters(t *testing.T, fileName string, cases map[string]footerCase) {
 		t.Run(name, func(t *testing.T) {
 			tail := mustReadTail(t, mustDetect(t, fileName, c.text, c.settings), c.text)
 			doubts := describeDoubts(tail.Doubts)
-			if tail.Lines.Footer != c.footer || tail.Totals != c.totals || doubts != c.doubts {
+			if tail.Lines.Footer != c.footer || tail.HasTotals != c.totals || doubts != c.doubts {
 				t.Errorf("got %d lines of footer, totals %v and the doubts %q; want %d, %v and %q",
-					tail.Lines.Footer, tail.Totals, doubts, c.footer, c.totals, c.doubts)
+					tail.Lines.Footer, tail.HasTotals, doubts, c.footer, c.totals, c.doubts)
 			}
 		})
 	}

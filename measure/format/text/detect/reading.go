@@ -17,8 +17,8 @@ const (
 	MaxTailBytes = 64 << 10
 )
 
-// Sample is the start of a file, from which its reading is detected.
-type Sample struct {
+// fileSample is the start of a file, from which its reading is detected.
+type fileSample struct {
 	Name string
 	Head []byte
 	// Whole is set if Head is all of the file.

@@ -32,7 +32,7 @@ func refuseNonText(head []byte, kindSet bool) error {
 }
 
 // refuseCutOffArchive catches a compressed file or an archive that was cut off before the end of its signature.
-func refuseCutOffArchive(sample Sample) error {
+func refuseCutOffArchive(sample fileSample) error {
 	size := len(sample.Head)
 	if !sample.Whole || size >= 10 {
 		return nil
@@ -47,7 +47,7 @@ func refuseCutOffArchive(sample Sample) error {
 
 // refuseNonTable returns an error that names text that is not a table. Only the kind "text" turns off every check,
 // because a source still has its other settings on the day that an error page arrives in place of its data.
-func refuseNonTable(sample Sample, settings *dialect.Overrides) error {
+func refuseNonTable(sample fileSample, settings *dialect.Overrides) error {
 	isSheet := sample.Name == ""
 	if settings.Kind.Value == dialect.Text || isSheet {
 		return nil

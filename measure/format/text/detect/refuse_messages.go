@@ -232,7 +232,7 @@ func countWords(text string) int {
 
 // doubtLoneName adds a doubt if a file is only a one-column header of several words, which could
 // also be an error message.
-func (d *detector) doubtLoneName(sample Sample) {
+func (d *detector) doubtLoneName(sample fileSample) {
 	r := &d.reading
 	if !sample.Whole || !r.Format.Header || r.Format.Columns != 1 || d.settings.Header.IsSet || len(r.Doubts) > 0 {
 		return

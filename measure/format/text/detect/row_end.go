@@ -61,7 +61,7 @@ func embeddedBreaks(s *scan.Scanner, data []byte, rowEnd string) (n int64) {
 }
 
 // detectRows finds the likeliest reading, and tries custom row ends as well as line endings.
-func detectRows(s *scan.Scanner, sample Sample, settings dialect.Overrides) (Reading, error) {
+func detectRows(s *scan.Scanner, sample fileSample, settings dialect.Overrides) (Reading, error) {
 	if settings.RowEnd.Value != "" {
 		return detectWithSetRowEnd(s, sample, settings)
 	}
@@ -75,7 +75,7 @@ func detectRows(s *scan.Scanner, sample Sample, settings dialect.Overrides) (Rea
 
 // chooseRowEnd returns the reading with the first candidate row end that explains the sample better than line endings
 // do. Otherwise it returns usual, which is the reading with line endings.
-func chooseRowEnd(s *scan.Scanner, sample Sample, settings dialect.Overrides, usual Reading) Reading {
+func chooseRowEnd(s *scan.Scanner, sample fileSample, settings dialect.Overrides, usual Reading) Reading {
 	candidates := rowEndCandidates(sample.Head)
 	if len(candidates) == 0 {
 		return usual
@@ -131,7 +131,7 @@ func typedForm(separator string) string { return strings.Trim(strconv.Quote(sepa
 
 // detectWithSetRowEnd obeys the row-end setting. A line ending that follows the separator in the
 // file becomes part of the row end.
-func detectWithSetRowEnd(s *scan.Scanner, sample Sample, settings dialect.Overrides) (Reading, error) {
+func detectWithSetRowEnd(s *scan.Scanner, sample fileSample, settings dialect.Overrides) (Reading, error) {
 	rowEnd := settings.RowEnd.Value
 	separator := strings.TrimRight(rowEnd, "\r\n")
 	_, after, found := bytes.Cut(sample.Head, []byte(separator))
@@ -156,7 +156,7 @@ func leadingEnding(text []byte) string {
 	return ""
 }
 
-func detectWithRowEnd(s *scan.Scanner, sample Sample, settings dialect.Overrides, rowEnd string) (Reading, error) {
+func detectWithRowEnd(s *scan.Scanner, sample fileSample, settings dialect.Overrides, rowEnd string) (Reading, error) {
 	data := sample.Head
 	lines := newRowsAsLines(data, rowEnd)
 	sample.Head = lines.text
@@ -242,13 +242,13 @@ func closingSeparator(line []byte) string {
 
 // startsWithFullRow says whether the first row has all the columns. A false row end from inside the
 // rows would leave it short.
-func (r *Reading) startsWithFullRow(s *scan.Scanner, sample Sample) bool {
+func (r *Reading) startsWithFullRow(s *scan.Scanner, sample fileSample) bool {
 	first, _, _ := bytes.Cut(sample.Head, []byte(r.Syntax.RowEnd))
 	return len(s.AppendFields(nil, r.Syntax, first)) == r.Syntax.Columns
 }
 
 // sampleTally scans the finished rows of the sample's body with this reading.
-func (r *Reading) sampleTally(s *scan.Scanner, sample Sample) scan.Tally {
+func (r *Reading) sampleTally(s *scan.Scanner, sample fileSample) scan.Tally {
 	body := sample.Head[r.BodyStart:]
 	if !sample.Whole {
 		s.Reset(r.Syntax)
@@ -262,7 +262,7 @@ func (r *Reading) sampleTally(s *scan.Scanner, sample Sample) scan.Tally {
 }
 
 // isMoreRegular says whether a reading gives the sample fewer ragged rows than another does, and no fewer regular ones.
-func (r *Reading) isMoreRegular(other *Reading, s *scan.Scanner, sample Sample) bool {
+func (r *Reading) isMoreRegular(other *Reading, s *scan.Scanner, sample fileSample) bool {
 	ours := r.sampleTally(s, sample)
 	theirs := other.sampleTally(s, sample)
 	return ours.Ragged.Total < theirs.Ragged.Total &&
@@ -270,7 +270,7 @@ func (r *Reading) isMoreRegular(other *Reading, s *scan.Scanner, sample Sample) 
 }
 
 // regularRows is the number of records in the sample if they form a table with no ragged row or open quote, or else 0.
-func (r *Reading) regularRows(s *scan.Scanner, sample Sample) int64 {
+func (r *Reading) regularRows(s *scan.Scanner, sample fileSample) int64 {
 	t := r.sampleTally(s, sample)
 	ragged := t.Ragged.Total
 	if ragged == 1 && t.Unterminated && t.Ragged.First[0] == t.Lines {

@@ -79,7 +79,7 @@ func (d *detector) lineAt(offset int) int64 {
 
 // firstLines gives the line numbers of the first few rows, for a finding to show.
 func (d *detector) firstLines(rows []scan.Row) (lines []int64) {
-	for _, row := range rows[:min(len(rows), scan.SpotLines)] {
+	for _, row := range rows[:min(len(rows), scan.LinesKept)] {
 		lines = append(lines, d.lineAt(row.Start))
 	}
 	return lines

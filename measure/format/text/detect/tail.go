@@ -19,12 +19,12 @@ type Tail struct {
 	Lines weight.OtherLines
 	// Guessed is set if the footer was detected, and not given by a setting.
 	Guessed bool
-	// States is set if the footer states a number of records, which Claim returns.
-	States bool
-	// ClaimLine is the line of the footer that states the number of records, counting from 1.
-	ClaimLine int64
-	// Totals is set if the footer has a row of totals.
-	Totals bool
+	// HasCount is set if the footer states a number of records, which StatedCount returns.
+	HasCount bool
+	// CountLine is the line of the footer that states the number of records, counting from 1.
+	CountLine int64
+	// HasTotals is set if the footer has a row of totals.
+	HasTotals bool
 	// Doubts are about the last rows. Their line numbers count back from the file's end, 1 being the last line.
 	Doubts []Doubt
 	// Overflows is set if the footer may start further from the end than MaxTailBytes.
@@ -44,8 +44,8 @@ type Tail struct {
 	needsMore bool
 }
 
-// Claim is the count that the footer states, and whether that agrees with the file's records or lines.
-func (t *Tail) Claim(records, lines int64) (stated int64, agrees bool) {
+// StatedCount is the count that the footer states, and whether that agrees with the file's records or lines.
+func (t *Tail) StatedCount(records, lines int64) (stated int64, agrees bool) {
 	if slices.Contains(t.stated, records) || t.isTrailer && slices.Contains(t.stated, lines) {
 		return records, true
 	}
@@ -55,7 +55,7 @@ func (t *Tail) Claim(records, lines int64) (stated int64, agrees bool) {
 			stated = n
 		}
 	}
-	return stated, !t.States || stated == 0 && len(t.stated) > 1
+	return stated, !t.HasCount || stated == 0 && len(t.stated) > 1
 }
 
 // ReadTail finds where the body ends. It asks readEnd for the last TailBytes after BodyStart and, if the footer may
@@ -172,18 +172,18 @@ func (r *Reading) classifyFooter(s *scan.Scanner, footer []byte, tail *Tail) {
 	s.Reset(scan.Syntax{Delimiter: r.Syntax.Delimiter, Comment: r.Syntax.Comment})
 	for row := range s.Rows(footer) {
 		countExcluded(&tail.Lines, row, &tail.Lines.Footer)
-		if !tail.States {
-			tail.ClaimLine = tail.Lines.Sum()
+		if !tail.HasCount {
+			tail.CountLine = tail.Lines.Sum()
 		}
 		line := footer[row.Start:row.TextEnd]
 		if count, ok := statedCount(line); ok {
 			tail.stated = append(tail.stated, count)
-			tail.States = true
+			tail.HasCount = true
 			tail.isTrailer = tail.isTrailer || r.isTrailer(line)
 		} else if row.Class == scan.Record && r.isTrailer(line) {
 			numbers, isSure := trailerNumbers(line, r.Syntax.Delimiter)
 			tail.stated = append(tail.stated, numbers...)
-			tail.States = tail.States || isSure
+			tail.HasCount = tail.HasCount || isSure
 			tail.isTrailer = true
 		}
 	}

@@ -71,7 +71,7 @@ func (t *tailRows) readRow() {
 		row.lineFromEnd = t.lines
 		row.cells = t.scanner.AppendFields(make([][]byte, 0, row.Fields), t.syntax, row.text)
 		t.rows = append(t.rows, row)
-	case n > 0 && row.Class == scan.Heading:
+	case n > 0 && row.Class == scan.RepeatedHeader:
 		// A repeated header starts the last of some concatenated files, and only that file's rows are compared.
 		t.rest = tailText{isWhole: true}
 	case n > 0 && (row.Class == scan.Blank || row.Class == scan.Empty):

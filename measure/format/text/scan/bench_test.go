@@ -33,7 +33,7 @@ func forShapes(b *testing.B, run func(b *testing.B, syntax scan.Syntax, data []b
 		for row := range scan.New(syntax).Rows(data) {
 			syntax.Columns = row.Fields
 			if syntax.Quote != 0 {
-				syntax.Headings[0], syntax.ByteOrderMark = string(data[:row.TextEnd]), "\ufeff"
+				syntax.HeaderRows[0], syntax.ByteOrderMark = string(data[:row.TextEnd]), "\ufeff"
 				data = data[row.End:]
 			}
 			break

@@ -37,7 +37,7 @@ func (s *Scanner) findCommentLines() bool {
 			at = s.addCommentLine(at, at, false)
 		}
 	}
-	if s.syntax.Headings[0] != "" {
+	if s.syntax.HeaderRows[0] != "" {
 		s.findRepeatedHeaders()
 		s.orderCommentLines()
 	}
@@ -97,9 +97,9 @@ func (s *Scanner) noteRepeatedHeaders() {
 		if !line.isHeader || !line.isUnquoted || line.end == s.size {
 			continue
 		}
-		s.tally.Headings.Total++
-		if !s.tally.Headings.full() {
-			s.tally.Headings.remember(s.lineAt(line.end))
+		s.tally.RepeatedHeaders.Total++
+		if !s.tally.RepeatedHeaders.full() {
+			s.tally.RepeatedHeaders.remember(s.lineAt(line.end))
 		}
 	}
 }

@@ -12,8 +12,8 @@ import (
 // as the header does; that pattern is the header's outline. Finding the outline in the masks costs an eighth of a
 // search of the bytes, and leaves few lines to compare.
 
-// MaxHeadings is the most rows of a header whose copies the scanner can find.
-const MaxHeadings = 8
+// MaxHeaderRows is the most rows of a header whose copies the scanner can find.
+const MaxHeaderRows = 8
 
 // headerSearch is the state of the search for copies of one header row.
 type headerSearch struct {
@@ -89,7 +89,7 @@ func (o *outline) shift(point int, separators, below uint64) uint64 {
 func (s *Scanner) findRepeatedHeaders() {
 	x := &s.syntax
 	if len(s.headers) == 0 {
-		texts := x.UsedHeadings()
+		texts := x.UsedHeaderRows()
 		s.headers = slices.Grow(s.headers, len(texts))[:len(texts)]
 		for i, text := range texts {
 			s.headers[i].reset(x, text)

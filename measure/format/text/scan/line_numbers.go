@@ -51,14 +51,14 @@ func (s *Scanner) updateTally(quotes *quoteState, rows *rowState) {
 	}
 }
 
-func (s *Scanner) note(found *Spots, added uint64, where maskOf) {
+func (s *Scanner) note(found *Occurrences, added uint64, where maskOf) {
 	found.Total += int64(added)
 	if added != 0 {
 		s.rememberLines(found, where)
 	}
 }
 
-func (s *Scanner) rememberLines(found *Spots, where maskOf) {
+func (s *Scanner) rememberLines(found *Occurrences, where maskOf) {
 	line := s.tally.Lines + 1
 	for block := 0; block < blocksIn(s.size) && !found.full(); block++ {
 		g, i := &s.groups[block/groupBlocks], block%groupBlocks

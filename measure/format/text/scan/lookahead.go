@@ -17,7 +17,7 @@ func (x *Syntax) separatorLookahead() int {
 }
 
 func (x *Syntax) headerLookahead() (n int) {
-	for _, header := range x.UsedHeadings() {
+	for _, header := range x.UsedHeaderRows() {
 		n = max(n, len(x.ByteOrderMark)+len(header)+len(x.RowEnd))
 	}
 	return n
@@ -63,7 +63,7 @@ func (x *Syntax) isHeaderPrefix(p []byte) bool {
 		return true
 	}
 	p = bytes.TrimPrefix(p, []byte(x.ByteOrderMark))
-	for _, header := range x.UsedHeadings() {
+	for _, header := range x.UsedHeaderRows() {
 		rest, isWhole := cutHeader(p, header)
 		if isPrefixFold(p, header) || isWhole && len(rest) < len(x.RowEnd) && isPrefix(rest, x.RowEnd) {
 			return true

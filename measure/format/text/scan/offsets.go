@@ -31,13 +31,13 @@ func (s *Scanner) AppendRecordEnds(ends []int64, p []byte) []int64 {
 	return ends
 }
 
-// HeadingCopy is where a repeated header row starts and ends, and how many records come before it.
-type HeadingCopy struct {
+// HeaderCopy is where a repeated header row starts and ends, and how many records come before it.
+type HeaderCopy struct {
 	Start, End, Records int64
 }
 
-// AppendHeadings feeds p to the scanner, and appends each repeated header row that ends in it.
-func (s *Scanner) AppendHeadings(copies []HeadingCopy, p []byte) []HeadingCopy {
+// AppendHeaderCopies feeds p to the scanner, and appends each repeated header row that ends in it.
+func (s *Scanner) AppendHeaderCopies(copies []HeaderCopy, p []byte) []HeaderCopy {
 	records := int64(s.rows.records)
 	s.visit = func() {
 		counted := 0
@@ -48,7 +48,7 @@ func (s *Scanner) AppendHeadings(copies []HeadingCopy, p []byte) []HeadingCopy {
 			s.eachBlock(counted, line.end, func(g *group, i int, part uint64) {
 				records += int64(bits.OnesCount64(g.recordEnds[i] & part))
 			})
-			copies = append(copies, HeadingCopy{int64(line.offset), int64(s.offset + line.end), records})
+			copies = append(copies, HeaderCopy{int64(line.offset), int64(s.offset + line.end), records})
 			counted = line.end
 		}
 		records = int64(s.rows.records)

@@ -9,7 +9,7 @@ import "math/bits"
 // of the quotes since the last reset, which needs no loop over the quotes. The exception is a quote right after a
 // stray, which is a stray too; the vector kernels leave such a batch to Go.
 func (s *Scanner) quotesPass(anyQuote bool) {
-	s.hasComments = (s.syntax.Comment != "" || s.syntax.Headings[0] != "") && s.findCommentLines()
+	s.hasComments = (s.syntax.Comment != "" || s.syntax.HeaderRows[0] != "") && s.findCommentLines()
 	switch {
 	case s.hasComments:
 		s.hideComments()

@@ -159,7 +159,7 @@ func (s *Scanner) scan(data []byte, n int) {
 // Tally covers the rows that have ended so far.
 func (s *Scanner) Tally() Tally {
 	t := s.tally
-	t.Records, t.Comments = int64(s.rows.records), int64(s.quotes.comments)-t.Headings.Total
+	t.Records, t.Comments = int64(s.rows.records), int64(s.quotes.comments)-t.RepeatedHeaders.Total
 	if s.endLine != 0 {
 		t.Records = s.endLine - 1
 		t.Trailing = t.Lines - t.Records

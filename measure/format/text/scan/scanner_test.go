@@ -27,8 +27,8 @@ func feedInChunks(s *scan.Scanner, data string, size int) scan.Tally {
 	return s.Finish()
 }
 
-func found(total int64, lines ...int64) scan.Spots {
-	s := scan.Spots{Total: total}
+func found(total int64, lines ...int64) scan.Occurrences {
+	s := scan.Occurrences{Total: total}
 	copy(s.First[:], lines)
 	return s
 }
@@ -72,10 +72,11 @@ func TestNamedCases(t *testing.T) {
 		{"a last escaped line break", onlyLF, "a,b\nc,d\\\n",
 			scan.Tally{Lines: 2, Records: 1, Escapes: 1, UnclosedLine: 2}},
 		{
-			"copies of the header", with(func(x *scan.Syntax) { x.Headings[0], x.ByteOrderMark = `"id",n`, "\ufeff" }),
-			"1,2\n\"id\",n\r\n\ufeff\"id\",n\n\"id\",no\n", scan.Tally{Lines: 4, Records: 2, Headings: found(2, 2, 3)},
+			"copies of the header", with(func(x *scan.Syntax) { x.HeaderRows[0], x.ByteOrderMark = `"id",n`, "\ufeff" }),
+			"1,2\n\"id\",n\r\n\ufeff\"id\",n\n\"id\",no\n",
+			scan.Tally{Lines: 4, Records: 2, RepeatedHeaders: found(2, 2, 3)},
 		},
-		{"a header in quotes", with(func(x *scan.Syntax) { x.Headings[0] = "id,n" }),
+		{"a header in quotes", with(func(x *scan.Syntax) { x.HeaderRows[0] = "id,n" }),
 			"1,\"\nid,n\n\"\n", scan.Tally{Lines: 3, Records: 1}},
 		{"every row", with(func(x *scan.Syntax) { x.EveryRow = true }), ",\n\n",
 			scan.Tally{Lines: 2, Records: 2, Ragged: found(1, 2)}},
@@ -208,14 +209,14 @@ func FuzzScanner(f *testing.F) {
 	})
 }
 
-func TestARivalTalliesAsItsOwnScannerWould(t *testing.T) {
+func TestAnAlternativeTalliesAsItsOwnScannerWould(t *testing.T) {
 	changes := []func(*scan.Syntax){
 		func(x *scan.Syntax) { x.Backslash = !x.Backslash },
 		func(x *scan.Syntax) { x.Padded = !x.Padded },
 		func(x *scan.Syntax) { x.Comment = "/" },
 		func(x *scan.Syntax) { x.Quote, x.Backslash, x.Padded = 0, false, false },
 		func(x *scan.Syntax) {
-			if x.RowEnd == "" && x.Headings[0] == "" {
+			if x.RowEnd == "" && x.HeaderRows[0] == "" {
 				*x = scan.Syntax{Delimiter: x.Delimiter, Columns: x.Columns,
 					EveryRow: x.EveryRow, Escaped: true, OnlyLF: true}
 			}
@@ -230,12 +231,12 @@ func TestARivalTalliesAsItsOwnScannerWould(t *testing.T) {
 			other := syntax
 			change(&other)
 			base := scan.New(syntax)
-			rival := scan.NewRival(base, other)
+			alternative := scan.NewAlternative(base, other)
 			for chunk := range slices.Chunk([]byte(data), 1+r.IntN(9)) {
-				rival.Feed(chunk)
+				alternative.Feed(chunk)
 				base.Feed(chunk)
 			}
-			got, want := rival.Finish(nil), scantest.Read(other, data).Tally
+			got, want := alternative.Finish(nil), scantest.Read(other, data).Tally
 			if got != want {
 				t.Fatalf("%+v beside %+v, %q:\n got %+v\nwant %+v", other, syntax, data, got, want)
 			}
@@ -245,11 +246,11 @@ func TestARivalTalliesAsItsOwnScannerWould(t *testing.T) {
 
 func TestRepeatedHeadersAreFoundAmongRowsOfTheirOutline(t *testing.T) {
 	syntax := commas
-	syntax.Headings[0], syntax.ByteOrderMark = "id,kg", "\ufeff"
+	syntax.HeaderRows[0], syntax.ByteOrderMark = "id,kg", "\ufeff"
 	for _, row := range []string{"12,34\n", "ad,kg\r\n"} {
 		data := strings.Repeat(row, 9001) + "ID,Kg\n" + strings.Repeat(row,
 			9001) + "\ufeffid,kg\r\n" + strings.Repeat(row, 9001)
-		got := scantest.Read(syntax, data).Tally.Headings.Total
+		got := scantest.Read(syntax, data).Tally.RepeatedHeaders.Total
 		if got != 2 {
 			t.Fatalf("the reference finds %d", got)
 		}

@@ -17,9 +17,9 @@ type Syntax struct {
 	Padded bool
 	// Comment starts a comment line. It begins with a printable ASCII character.
 	Comment string
-	// Headings are the rows of the header. A copy of one, in any letter case, is not a record. Unused entries
+	// HeaderRows are the rows of the header. A copy of one, in any letter case, is not a record. Unused entries
 	// come last, and no row may end in a backslash. They cannot be combined with CopyText.
-	Headings [MaxHeadings]string
+	HeaderRows [MaxHeaderRows]string
 	// ByteOrderMark may stand before a repeated header, as it does in files that were concatenated.
 	ByteOrderMark string
 	// RowEnd, if set, is the only thing that ends a row; line breaks then count as lines, but are otherwise spaces.
@@ -32,7 +32,7 @@ type Syntax struct {
 	// CopyText makes a record of every line up to the end marker `\.`. With Escaped there is no end marker.
 	CopyText bool
 	// Braces, if set, is "{}" or "[]", for JSON Lines. A record is then ragged if it does not start and end with those
-	// bytes, or if two values meet in it, as in }{". It cannot be combined with Delimiter, Quote or Headings.
+	// bytes, or if two values meet in it, as in }{". It cannot be combined with Delimiter, Quote or HeaderRows.
 	Braces string
 }
 
@@ -42,18 +42,18 @@ func (x *Syntax) longDelimiter() bool {
 	return len(x.Delimiter) > 1 || len(x.Delimiter) == 1 && (x.Delimiter[0] == 0 || x.Delimiter[0] > lastClassedByte)
 }
 
-// UsedHeadings returns the header rows that are set.
-func (x *Syntax) UsedHeadings() []string {
+// UsedHeaderRows returns the header rows that are set.
+func (x *Syntax) UsedHeaderRows() []string {
 	n := 0
-	for n < MaxHeadings && x.Headings[n] != "" {
+	for n < MaxHeaderRows && x.HeaderRows[n] != "" {
 		n++
 	}
-	return x.Headings[:n]
+	return x.HeaderRows[:n]
 }
 
-// WithoutHeadings returns the syntax without its search for repeated headers, for reading the header itself.
-func (x Syntax) WithoutHeadings() Syntax {
-	x.Headings, x.ByteOrderMark = [MaxHeadings]string{}, ""
+// WithoutHeaderRows returns the syntax without its search for repeated headers, for reading the header itself.
+func (x Syntax) WithoutHeaderRows() Syntax {
+	x.HeaderRows, x.ByteOrderMark = [MaxHeaderRows]string{}, ""
 	return x
 }
 

@@ -1,17 +1,17 @@
 package scan
 
-// SpotLines is how many line numbers are kept for each kind of occurrence.
-const SpotLines = 5
+// LinesKept is how many line numbers are kept for each kind of occurrence.
+const LinesKept = 5
 
-// Spots counts how often something occurs, and remembers the lines of the first few times.
-type Spots struct {
+// Occurrences counts how often something occurs, and remembers the lines of the first few times.
+type Occurrences struct {
 	Total int64
 	// First holds distinct line numbers from 1, in order; unused places are 0.
-	First [SpotLines]int64
+	First [LinesKept]int64
 }
 
 // Lines returns the remembered line numbers, with offset added to each.
-func (s Spots) Lines(offset int64) []int64 {
+func (s Occurrences) Lines(offset int64) []int64 {
 	var lines []int64
 	for _, line := range s.First {
 		if line != 0 {
@@ -21,9 +21,9 @@ func (s Spots) Lines(offset int64) []int64 {
 	return lines
 }
 
-func (s *Spots) full() bool { return s.First[SpotLines-1] != 0 }
+func (s *Occurrences) full() bool { return s.First[LinesKept-1] != 0 }
 
-func (s *Spots) remember(line int64) {
+func (s *Occurrences) remember(line int64) {
 	for i, known := range s.First {
 		if known == 0 || known == line {
 			s.First[i] = line
@@ -32,7 +32,7 @@ func (s *Spots) remember(line int64) {
 	}
 }
 
-func (s *Spots) extend(next Spots, offset int64) {
+func (s *Occurrences) extend(next Occurrences, offset int64) {
 	s.Total += next.Total
 	for _, line := range next.First {
 		if line != 0 {
@@ -46,15 +46,15 @@ type Tally struct {
 	Lines, Records, Comments int64
 	// Trailing is the number of lines from COPY text's end marker on.
 	Trailing     int64
-	Blank, Empty Spots
-	// Headings are the copies of the header's rows, each given by its last line.
-	Headings Spots
+	Blank, Empty Occurrences
+	// RepeatedHeaders are the copies of the header's rows, each given by its last line.
+	RepeatedHeaders Occurrences
 	// Ragged are the records that do not have Syntax.Columns fields, each given by its first line.
-	Ragged Spots
+	Ragged Occurrences
 	// RaggedStart is the first two bytes of the first ragged record, padded with 0.
 	RaggedStart [2]byte
 	// Strays are the quotes inside unquoted fields, and AfterQuote the places where text follows a closing quote.
-	Strays, AfterQuote Spots
+	Strays, AfterQuote Occurrences
 	// Escapes is the number of delimiters and line endings that Escaped text escapes.
 	Escapes int64
 	// UnclosedLine is the first line of a last row that ends inside quotes or in an escaped line break, or 0.
@@ -67,7 +67,7 @@ type Tally struct {
 
 // Continuations is the number of further lines in rows that have quoted or escaped line breaks.
 func (t Tally) Continuations() int64 {
-	return t.Lines - t.Records - t.Comments - t.Trailing - t.Blank.Total - t.Empty.Total - t.Headings.Total
+	return t.Lines - t.Records - t.Comments - t.Trailing - t.Blank.Total - t.Empty.Total - t.RepeatedHeaders.Total
 }
 
 // Extend adds the tally of the bytes that come next, from the start of a row.
@@ -91,7 +91,7 @@ func (t *Tally) Extend(next Tally) {
 	t.Trailing = next.Trailing
 	t.Blank.extend(next.Blank, offset)
 	t.Empty.extend(next.Empty, offset)
-	t.Headings.extend(next.Headings, offset)
+	t.RepeatedHeaders.extend(next.RepeatedHeaders, offset)
 	if t.Ragged.Total == 0 {
 		t.RaggedStart = next.RaggedStart
 	}

@@ -14,8 +14,8 @@ const (
 	Blank
 	Empty
 	Comment
-	// Heading is a later copy of one of the header's rows.
-	Heading
+	// RepeatedHeader is a later copy of one of the header's rows.
+	RepeatedHeader
 )
 
 // Row is one row, or one comment line, of a slice of bytes.
@@ -125,7 +125,7 @@ func (w *walker) end(g *group, i int, bit uint64, at int) {
 	case g.rowEnds[i]&bit != 0:
 		row.Class = Blank
 	case w.s.endsRepeatedHeader(at - w.s.offset):
-		row.Class, row.Quoted = Heading, false
+		row.Class, row.Quoted = RepeatedHeader, false
 	default:
 		row.Class, row.Quoted = Comment, false
 	}
@@ -138,7 +138,7 @@ func (w *walker) end(g *group, i int, bit uint64, at int) {
 // AppendFields appends the fields of one row's text, as they stand with their quotes and padding.
 // It leaves s to be Reset.
 func (s *Scanner) AppendFields(fields [][]byte, syntax Syntax, text []byte) [][]byte {
-	syntax = syntax.WithoutHeadings()
+	syntax = syntax.WithoutHeaderRows()
 	syntax.Columns = 0
 	s.Reset(syntax)
 	start := 0
