@@ -70,16 +70,19 @@ func detectRows(s *scan.Scanner, sample fileSample, settings dialect.Overrides) 
 	if err != nil || isJSON || settings.RowEnd.IsSet || !settings.AllowsRowEnd() {
 		return usual, err
 	}
-	return chooseRowEnd(s, sample, settings, usual), nil
+	// An ordinary file has no candidates, and returning here keeps its reading off the heap.
+	candidates := rowEndCandidates(sample.Head)
+	if len(candidates) == 0 {
+		return usual, nil
+	}
+	return chooseRowEnd(s, sample, settings, usual, candidates), nil
 }
 
 // chooseRowEnd returns the reading with the first candidate row end that explains the sample better than line endings
 // do. Otherwise it returns usual, which is the reading with line endings.
-func chooseRowEnd(s *scan.Scanner, sample fileSample, settings dialect.Overrides, usual Reading) Reading {
-	candidates := rowEndCandidates(sample.Head)
-	if len(candidates) == 0 {
-		return usual
-	}
+func chooseRowEnd(s *scan.Scanner, sample fileSample, settings dialect.Overrides, usual Reading,
+	candidates []rowEndCandidate,
+) Reading {
 	firstLine, _ := cutLine(sample.Head)
 	var usualRows int64
 	if !usual.needsMore {
