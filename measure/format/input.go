@@ -63,15 +63,20 @@ type File struct {
 	Progress Progress
 }
 
-// Head returns the first bytes, without consuming them. Those of a File stay valid until the
-// worker's buffer is next used, and are all of the file if it fits that buffer.
+// Peek returns the first [archive.SniffBytes] bytes of Reader, without consuming them.
+func (in *Input) Peek() ([]byte, error) {
+	head, err := in.Reader().Peek(archive.SniffBytes)
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return head, err
+}
+
+// Head returns at least what Peek does. A File's head is read once, into the worker's buffer, and is all of
+// the file if that fits. Once that buffer has been used for anything else, call only Peek.
 func (in *Input) Head(ctx context.Context) ([]byte, error) {
 	if in.File == nil || in.InOrder {
-		head, err := in.Reader().Peek(archive.SniffBytes)
-		if errors.Is(err, io.EOF) {
-			err = nil
-		}
-		return head, err
+		return in.Peek()
 	}
 	if in.head != nil {
 		return in.head, nil

@@ -24,7 +24,7 @@ type stream struct {
 // openStream decodes the text if a count depends on that, or in any case if alwaysDecode is set.
 func (t Table) openStream(ctx context.Context, alwaysDecode bool) (*stream, error) {
 	in := t.Input
-	head, err := in.Head(ctx)
+	head, err := in.Peek()
 	if err != nil {
 		return nil, err
 	}

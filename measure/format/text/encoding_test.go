@@ -160,3 +160,11 @@ func TestLookShowsHowTheStartIsRead(t *testing.T) {
 		t.Errorf("names and their dashes are shown as %+v", got.Rows[:2])
 	}
 }
+
+func TestAJSONDocumentInUTF16CountsAtAnySize(t *testing.T) {
+	for _, records := range []int{3, 20_000} {
+		document := "[\n" + strings.Repeat(`{"town": "Åre", "year": 2026},`+"\n", records-1) + `{"town": "Oslo", "year": 2027}]`
+		data := encode(t, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), document)
+		counttest.ExpectOutline(t, "a.json", data, dialect.Settings{}, fmt.Sprint(records))
+	}
+}
