@@ -18,13 +18,12 @@ func table(header string, records int) string {
 	return text.String()
 }
 
-// weighMany returns the runs that it started, once they have ended.
-func (a *testServer) weighMany(query, body string) (done []api.Run) {
+// weighMany starts runs, and waits for them to end.
+func (a *testServer) weighMany(query, body string) {
 	a.t.Helper()
 	for _, id := range decode[struct{ IDs []int64 }](a.expect(202, "POST", "/api/v1/runs"+query, body).body).IDs {
-		done = append(done, a.awaitRun(id, ended))
+		a.awaitRun(id, ended)
 	}
-	return done
 }
 
 func (a *testServer) names(query string) string {

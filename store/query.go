@@ -6,6 +6,7 @@ import (
 	"database/sql/driver"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/weighbridge/weighbridge/measure/app"
@@ -31,11 +32,15 @@ func all[T any](ctx context.Context, db querier, columns func(*T) []any, query s
 	defer func() { _ = rows.Close() }() // rows.Err has any error.
 	values := []T{}
 	for rows.Next() {
-		var value T
-		if err := rows.Scan(columns(&value)...); err != nil {
+		// Doubling copies a long list of large structs less often than append would.
+		n := len(values)
+		if n == cap(values) {
+			values = slices.Grow(values, max(1, n))
+		}
+		values = values[:n+1]
+		if err := rows.Scan(columns(&values[n])...); err != nil {
 			return nil, err
 		}
-		values = append(values, value)
 	}
 	return values, rows.Err()
 }
@@ -56,7 +61,7 @@ func first[T any](values []T, err error) (value T, _ error) {
 	return values[0], nil
 }
 
-// asJSON reads or writes its target as JSON text. Scanning NULL leaves the target as it is.
+// asJSON reads or writes its target as JSON text. Scanning NULL or {} leaves the target as it is.
 type asJSON struct{ target any }
 
 func (j asJSON) Value() (driver.Value, error) {
@@ -69,6 +74,9 @@ func (j asJSON) Scan(column any) error {
 	case nil:
 		return nil
 	case string:
+		if text == "{}" { // Most sources have no settings, and thousands may be read at once.
+			return nil
+		}
 		return json.Unmarshal([]byte(text), j.target)
 	default:
 		return fmt.Errorf("a JSON column holds %T", column)

@@ -44,7 +44,7 @@ func (f *fixture) expectEvents(change func(), want ...string) {
 }
 
 func TestChangesOfSourcesAreLogged(t *testing.T) {
-	inBubble(t, func(t *testing.T, f *fixture) {
+	inBubble(t, func(_ *testing.T, f *fixture) {
 		const (
 			plain   = `{"name":"a.csv","path":"a.csv"}`
 			edited  = `{"name":"A","path":"a.csv","format":{"header":"no"},"landing":{"max_age":"1h"}}`
@@ -83,7 +83,7 @@ func TestARefusedChangeIsNotLogged(t *testing.T) {
 }
 
 func TestARunAddsTwoEventsAndAnIdleWatchNone(t *testing.T) {
-	inBubble(t, func(t *testing.T, f *fixture) {
+	inBubble(t, func(_ *testing.T, f *fixture) {
 		f.write("a.csv", table("id,name", 100))
 		id := f.add(app.Source{Path: "a.csv", Watch: true})
 		f.expectEvents(func() { f.idle() },
@@ -108,7 +108,7 @@ func TestARunAddsTwoEventsAndAnIdleWatchNone(t *testing.T) {
 }
 
 func TestReportsPlansAndSignInsAreLoggedWithNoSecret(t *testing.T) {
-	inBubble(t, func(t *testing.T, f *fixture) {
+	inBubble(t, func(_ *testing.T, f *fixture) {
 		f.add(app.Source{Path: "a.csv", Group: "g"})
 		f.expectEvents(func() {
 			id := must(f.CreateReport(f.ctx, user, app.ReportRequest{Caption: app.Caption{Title: "Old"}}))
@@ -151,12 +151,12 @@ func TestTheLogIsReadInPagesFromACursor(t *testing.T) {
 	inBubble(t, func(t *testing.T, f *fixture) {
 		// The bulk add has enough events to fill several of the store's statements.
 		const added = 150
-		list := "sources:\n"
+		list := []byte("sources:\n")
 		for i := range added {
-			list += fmt.Sprintf("- t%d\n", i+1)
+			list = fmt.Appendf(list, "- t%d\n", i+1)
 		}
 		addedAt := time.Now()
-		must(f.ApplyProposal(f.ctx, user, must(f.ProposeImport(f.ctx, []byte(list))), false))
+		must(f.ApplyProposal(f.ctx, user, must(f.ProposeImport(f.ctx, list)), false))
 		f.restart()
 		must(f.DeleteSources(f.ctx, user, []int64{1, 2}))
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -58,19 +59,19 @@ func TestDeliveriesKeepTheirChangeAcrossPagesAndBecomeOverdue(t *testing.T) {
 			{Offset: 2, Limit: 2}:                "130 +20; 110 +10; ",
 			{Offset: 10, Limit: 2, OrLast: true}: "100; ",
 		} {
-			var got string
+			var got strings.Builder
 			for _, d := range must(f.Deliveries(f.ctx, id, page)).Items {
-				got += fmt.Sprint(d.Records)
+				fmt.Fprint(&got, d.Records)
 				if d.Change != nil {
-					got += fmt.Sprintf(" %+d", d.Change.Records)
+					fmt.Fprintf(&got, " %+d", d.Change.Records)
 				}
 				for _, warning := range d.Warnings {
-					got += " " + warning.Code
+					got.WriteString(" " + warning.Code)
 				}
-				got += "; "
+				got.WriteString("; ")
 			}
-			if got != want {
-				t.Errorf("%+v gave %q, want %q", page, got, want)
+			if got.String() != want {
+				t.Errorf("%+v gave %q, want %q", page, &got, want)
 			}
 		}
 
