@@ -238,3 +238,13 @@ func TestEmptyRowsCanBeCounted(t *testing.T) {
 		}
 	}
 }
+
+func TestAnUnderlineWithNoRecordsBelowItIsPartOfTheHeader(t *testing.T) {
+	const header = "id,day,item,kg\n--,---,----,--\n"
+	for _, text := range []string{header, header + "\n(0 rows affected)\n"} {
+		got := weighText(t, "empty.csv", text, dialect.Settings{})
+		if got.Weight == nil || got.Records != 0 || got.OtherLines.Header != 2 || got.InDoubt() {
+			t.Errorf("%q: %s", text, describeCount(got))
+		}
+	}
+}

@@ -108,6 +108,10 @@ func (d *detector) noteLevels(t *table, sure, last, doubted int) {
 
 // isPlainRecord is a quick check, against the current column profile, that a row is an ordinary record.
 func (d *detector) isPlainRecord(i int) bool {
+	// With no records below it, an underline would fit the columns' types, since they come from it alone.
+	if isBorder(d.text(d.rows[i]), d.syntax.Delimiter) {
+		return false
+	}
 	cells := d.split(d.rows[i])
 	diff := diffRow(cells, d.columns)
 	first := trimCell(cells[0])
