@@ -50,7 +50,7 @@ func (a *testServer) fill(count, rounds int) {
 					files[i] = file
 					counted = files[i : i+1]
 				}
-				a.storeRun(tx, source, model.Weighing, counted, time.Unix(0, file.Identity.ModifiedNS))
+				a.storeRun(tx, source, model.Weights, counted, time.Unix(0, file.Identity.ModifiedNS))
 			}
 		}
 		return testEvent, nil
@@ -58,7 +58,7 @@ func (a *testServer) fill(count, rounds int) {
 }
 
 // storeRun stores a finished run that counted those files, with its estimate and its delivery.
-func (a *testServer) storeRun(tx app.Tx, source app.Source, model app.Weighing, counted []weight.FileCount, modified time.Time) {
+func (a *testServer) storeRun(tx app.Tx, source app.Source, model app.Weights, counted []weight.FileCount, modified time.Time) {
 	run := app.Run{SourceID: source.ID, Mode: app.Both, State: app.Queued, Path: source.Path, QueuedAt: time.Now()}
 	run.ID = must(tx.AddRun(run))
 	run.State, run.FinishedAt = app.Done, time.Now()
@@ -85,7 +85,7 @@ func (a *testServer) recount(sourceID int64) {
 	source := must(a.fs.service.SourceStatus(ctx, sourceID))
 	files := must(a.store.CurrentCountedFiles(ctx, sourceID))
 	a.check(a.store.Update(ctx, func(tx app.Tx) ([]app.Event, error) {
-		a.storeRun(tx, source.Source, source.Weighing, files, time.Unix(0, files[0].Identity.ModifiedNS))
+		a.storeRun(tx, source.Source, source.Weights, files, time.Unix(0, files[0].Identity.ModifiedNS))
 		return testEvent, nil
 	}))
 }

@@ -43,14 +43,14 @@ func (s *Store) Runs(ctx context.Context, sourceID int64, page app.Page) (list a
 }
 
 func (s *Store) runs(ctx context.Context, clauses string, args ...any) ([]app.Run, error) {
-	fields := func(r *app.Run) []any { return slices.Concat(runFields(r), weighingFields(&r.Weighing)) }
+	fields := func(r *app.Run) []any { return slices.Concat(runFields(r), weightsFields(&r.Weights)) }
 	runs, err := all(ctx, s.reader, fields, `
-		SELECT `+runColumns+`, `+weighingColumns+`
+		SELECT `+runColumns+`, `+weightsColumns+`
 		FROM runs r
 		LEFT JOIN estimates e ON e.run_id = r.id
 		LEFT JOIN counts c ON c.run_id = r.id `+clauses, args...)
 	for i := range runs {
-		dropAbsent(&runs[i].Weighing)
+		dropAbsent(&runs[i].Weights)
 	}
 	return runs, err
 }

@@ -115,10 +115,10 @@ func (s *Store) SourceStatuses(ctx context.Context, filter app.Filter, sort stri
 func sourceStatuses(ctx context.Context, db querier, filter string, args ...any) ([]app.SourceStatus, error) {
 	found, err := all(ctx, db, func(s *app.SourceStatus) []any {
 		s.LastRun = &app.Run{}
-		return slices.Concat(sourceFields(&s.Source), runFields(s.LastRun), weighingFields(&s.Weighing),
+		return slices.Concat(sourceFields(&s.Source), runFields(s.LastRun), weightsFields(&s.Weights),
 			[]any{asJSON{&s.Warnings}, asNanos{&s.DueAt}})
 	}, `
-		SELECT `+sourceColumns+`, `+runColumns+`, `+weighingColumns+`, s.warnings_json, s.due_ns
+		SELECT `+sourceColumns+`, `+runColumns+`, `+weightsColumns+`, s.warnings_json, s.due_ns
 		FROM sources s
 		LEFT JOIN runs r ON r.id = s.last_run_id
 		LEFT JOIN estimates e ON e.run_id = s.estimate_run_id
@@ -127,7 +127,7 @@ func sourceStatuses(ctx context.Context, db querier, filter string, args ...any)
 		if found[i].LastRunID == 0 {
 			found[i].LastRun = nil
 		}
-		dropAbsent(&found[i].Weighing)
+		dropAbsent(&found[i].Weights)
 	}
 	return found, err
 }

@@ -4,13 +4,13 @@ import (
 	"github.com/weighbridge/weighbridge/measure/app"
 )
 
-// weighingColumns are read from outer joins with estimates e and counts c.
-const weighingColumns = `
+// weightsColumns are read from outer joins with estimates e and counts c.
+const weightsColumns = `
 	coalesce(e.run_id, 0), coalesce(e.fingerprint, ''), e.taken_ns, coalesce(e.elapsed_ns, 0), e.total_json, coalesce(e.no_interval, ''),
 	coalesce(c.run_id, 0), coalesce(c.fingerprint, ''), c.taken_ns, coalesce(c.elapsed_ns, 0), c.total_json`
 
-// weighingFields gives the targets for weighingColumns. Call dropAbsent after the scan.
-func weighingFields(w *app.Weighing) []any {
+// weightsFields gives the targets for weightsColumns. Call dropAbsent after the scan.
+func weightsFields(w *app.Weights) []any {
 	e, c := &app.Estimate{}, &app.Count{}
 	w.Estimate, w.Count = e, c
 	return []any{
@@ -19,7 +19,7 @@ func weighingFields(w *app.Weighing) []any {
 	}
 }
 
-func dropAbsent(w *app.Weighing) {
+func dropAbsent(w *app.Weights) {
 	if w.Estimate.RunID == 0 {
 		w.Estimate = nil
 	}

@@ -34,7 +34,7 @@ func newComparison(c app.Comparison) comparison {
 	return out
 }
 
-func newWeights(w app.Weighing) (out weights) {
+func newWeights(w app.Weights) (out weights) {
 	if w.Estimate != nil {
 		out.Estimate, out.EstimateElapsedMS = &w.Estimate.Total, milliseconds(w.Estimate.Elapsed)
 		out.NoInterval = w.Estimate.NoInterval
@@ -72,7 +72,7 @@ func newRun(run app.Run, active app.ActiveRun) Run {
 	out := Run{
 		ID: run.ID, SourceID: run.SourceID, Mode: run.Mode, State: run.State, Error: run.Error,
 		Path: run.Path, Newest: run.Newest, RunDetails: run.RunDetails, Format: run.Format,
-		weights:  newWeights(run.Weighing),
+		weights:  newWeights(run.Weights),
 		QueuedAt: run.QueuedAt.UTC(), StartedAt: run.StartedAt.UTC(), FinishedAt: run.FinishedAt.UTC(),
 	}
 	if run.Active() {

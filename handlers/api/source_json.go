@@ -81,7 +81,7 @@ type Source struct {
 func newSource(status app.SourceStatus, snapshot app.Snapshot) Source {
 	source := Source{
 		ID: status.ID, sourceFields: fieldsOf(status.Source), CreatedAt: status.CreatedAt.UTC(),
-		LastRunID: status.LastRunID, weights: newWeights(status.Weighing),
+		LastRunID: status.LastRunID, weights: newWeights(status.Weights),
 		Warnings: status.WarningsAt(time.Now()), DueAt: status.DueAt.UTC(), WatchError: snapshot.WatchErrors[status.ID],
 	}
 	if status.LastRun != nil {

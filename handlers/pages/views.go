@@ -100,9 +100,9 @@ func (h Handler) sourceView(ctx context.Context, query url.Values) (web.Page, er
 		return web.Page{}, err
 	}
 	path := web.SourceURL(source.ID)
-	status := sourcepage.NewStatus(source.Source, source.LastRun, source.Weighing, snapshot)
+	status := sourcepage.NewStatus(source.Source, source.LastRun, source.Weights, snapshot)
 	detail := sourcepage.Detail{Source: source.Source, Status: status}
-	filesErr := h.loadFiles(ctx, &detail, source.Weighing, path, query)
+	filesErr := h.loadFiles(ctx, &detail, source.Weights, path, query)
 	runs, runsErr := h.App.Runs(ctx, source.ID, runsPage.page(query))
 	listed, listedErr := h.App.Deliveries(ctx, source.ID, deliveriesPage.page(query))
 	charted, chartedErr := h.App.Deliveries(ctx, source.ID, app.Page{Limit: chartedDeliveries})
@@ -127,14 +127,14 @@ func (h Handler) runView(ctx context.Context, query url.Values) (web.Page, error
 	if err != nil {
 		return web.Page{}, err
 	}
-	detail := sourcepage.Detail{Source: source, Status: sourcepage.NewStatus(source, &run, run.Weighing, snapshot)}
-	err = h.loadFiles(ctx, &detail, run.Weighing, web.RunURL(run.ID), query)
+	detail := sourcepage.Detail{Source: source, Status: sourcepage.NewStatus(source, &run, run.Weights, snapshot)}
+	err = h.loadFiles(ctx, &detail, run.Weights, web.RunURL(run.ID), query)
 	title := fmt.Sprintf("%s, run %d", source.Name, run.ID)
 	return web.Page{Title: title, Section: web.SourcesSection, Content: sourcepage.RunPage(detail)}, err
 }
 
 // loadFiles fills in the page of files that the query asks for, and selects one of them.
-func (h Handler) loadFiles(ctx context.Context, d *sourcepage.Detail, weights app.Weighing, path string, query url.Values) error {
+func (h Handler) loadFiles(ctx context.Context, d *sourcepage.Detail, weights app.Weights, path string, query url.Values) error {
 	files, err := h.App.FilesOf(ctx, weights, filesPage.page(query))
 	d.FilePager = filesPage.pager(path, query, files.Total)
 	for _, file := range files.Counted {

@@ -8,9 +8,9 @@ import (
 
 // Current decides the weight that a run, or a source whose last run it is, has in this weighing. It
 // reads nothing, so it does not notice files that have changed. The run is nil if there was none.
-func (w Weighing) Current(run *Run) weight.Current { return weight.Decide(w.facts(run)) }
+func (w Weights) Current(run *Run) weight.Current { return weight.Decide(w.facts(run)) }
 
-func (w Weighing) facts(run *Run) weight.Facts {
+func (w Weights) facts(run *Run) weight.Facts {
 	facts := weight.Facts{SameFiles: w.sameFiles(), LastRun: run.result()}
 	if w.Count != nil {
 		facts.Count, facts.CountedAt = &w.Count.Total, w.Count.TakenAt

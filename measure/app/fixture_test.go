@@ -238,7 +238,7 @@ func (f *fixture) counting() bool {
 }
 
 // records is the number in a count, or -1 if there is none.
-func records(weights app.Weighing) int64 {
+func records(weights app.Weights) int64 {
 	if weights.Weight() == nil {
 		return -1
 	}

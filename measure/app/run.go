@@ -57,7 +57,7 @@ type Run struct {
 
 	QueuedAt, StartedAt, FinishedAt time.Time
 	RunDetails
-	Weighing
+	Weights
 
 	// ListingDigest identifies the versions of the files that the run listed. Mount is their mount point,
 	// if the run succeeded. Both are stored with the source when the run ends, and not with the run.

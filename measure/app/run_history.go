@@ -28,7 +28,7 @@ type FileList struct {
 }
 
 // FilesOf returns a page of the files of the count or, if there is no count, of the estimate.
-func (s *Service) FilesOf(ctx context.Context, weights Weighing, page Page) (files FileList, err error) {
+func (s *Service) FilesOf(ctx context.Context, weights Weights, page Page) (files FileList, err error) {
 	switch {
 	case weights.Count != nil:
 		files.Total = weights.Count.Total.Files
@@ -56,5 +56,5 @@ func (s *Service) RunFiles(ctx context.Context, runID int64, which Mode, page Pa
 	default:
 		return FileList{}, invalidf("weight", "weight must be exact or estimate")
 	}
-	return s.FilesOf(ctx, run.Weighing, page)
+	return s.FilesOf(ctx, run.Weights, page)
 }

@@ -24,7 +24,7 @@ func TestARunWaitsUntilItsFileHasBeenQuiet(t *testing.T) {
 			t.Fatalf("while the file grows, the run is %+v", f.run(id))
 		}
 		run := f.await(id)
-		if records(run.Weighing) != 20 || len(run.Evidence) == 0 || run.SkippedLanding {
+		if records(run.Weights) != 20 || len(run.Evidence) == 0 || run.SkippedLanding {
 			t.Errorf("got %+v", run)
 		}
 	})
@@ -55,7 +55,7 @@ func TestWaitingRunsTakeNoSlot(t *testing.T) {
 		f.check(f.CancelRun(f.ctx, user, 2))
 		f.write("in/_SUCCESS", "")
 		landed := f.await(3)
-		if records(landed.Weighing) != 3 || !strings.Contains(strings.Join(landed.Evidence, " "), "_SUCCESS") {
+		if records(landed.Weights) != 3 || !strings.Contains(strings.Join(landed.Evidence, " "), "_SUCCESS") {
 			t.Errorf("got %+v", landed)
 		}
 		if f.run(2).State != app.Cancelled {
@@ -127,7 +127,7 @@ func TestAFileThatArrivesDuringARunIsCountedToo(t *testing.T) {
 				t.Errorf("%s: after its first count the run is %+v", mode, f.run(id))
 			}
 			run := f.await(id)
-			if run.State != app.Done || records(run.Weighing) != large+3*int64(i+1) || mode == app.Both && run.Estimate.Total.Files != 2 {
+			if run.State != app.Done || records(run.Weights) != large+3*int64(i+1) || mode == app.Both && run.Estimate.Total.Files != 2 {
 				t.Errorf("%s: got %+v", mode, run)
 			}
 		}
@@ -147,7 +147,7 @@ func TestEachOfManyFilesIsOpenedOnce(t *testing.T) {
 	inBubble(t, func(t *testing.T, f *fixture) {
 		run := f.weigh(f.addFolderOfMany(), app.ExactOnly)
 		opens := len(f.fs.takeOpened())
-		if run.State != app.Done || records(run.Weighing) != 5*manyFiles || opens != manyFiles {
+		if run.State != app.Done || records(run.Weights) != 5*manyFiles || opens != manyFiles {
 			t.Errorf("%d opens gave %+v", opens, run)
 		}
 	})
@@ -158,7 +158,7 @@ func TestOneOfManyFilesThatIsCutOffHasNotLanded(t *testing.T) {
 		id := f.addFolderOfMany()
 		f.write("many/123.csv", table("id,name,town", 5)+"5,Gra")
 		run := f.weigh(id, app.Both)
-		if run.State != app.Failed || !run.NotLanded || !strings.Contains(run.Error, "123.csv") || records(run.Weighing) != 5*(manyFiles-1) {
+		if run.State != app.Failed || !run.NotLanded || !strings.Contains(run.Error, "123.csv") || records(run.Weights) != 5*(manyFiles-1) {
 			t.Errorf("got %+v", run)
 		}
 	})
@@ -187,8 +187,8 @@ func TestOneOfManyFilesThatChangesAfterItsReadLosesThatCount(t *testing.T) {
 			}
 			f.fs.release()
 			run := f.await(id)
-			if run.State != c.state || records(run.Weighing) != want {
-				t.Errorf("%s: got %s (%s) with %d records, want %s with %d", name, run.State, run.Error, records(run.Weighing), c.state, want)
+			if run.State != c.state || records(run.Weights) != want {
+				t.Errorf("%s: got %s (%s) with %d records, want %s with %d", name, run.State, run.Error, records(run.Weights), c.state, want)
 			}
 		})
 	}

@@ -59,7 +59,7 @@ func (s *Service) interruptRuns(ctx context.Context, active []Run, sources map[i
 func (s *Service) resumeRuns(ctx context.Context, active []Run, sources map[int64]Source) error {
 	for _, run := range active {
 		// The run starts again at the landing check, and makes a new estimate.
-		run.State, run.Weighing = Waiting, Weighing{}
+		run.State, run.Weights = Waiting, Weights{}
 		if err := s.saveProgress(ctx, run, Files{}); err != nil {
 			return err
 		}

@@ -19,7 +19,7 @@ func TestOnlyWeightsOfTheSameFilesAreKeptTogether(t *testing.T) {
 			compared := source.Comparison() != nil
 			if (source.Estimate != nil) != hasEstimate || (source.Count != nil) != hasCount ||
 				compared != (hasEstimate && hasCount) || gotTested != tested {
-				t.Errorf("after %s, %d intervals are tested and the source has %+v", after, gotTested, source.Weighing)
+				t.Errorf("after %s, %d intervals are tested and the source has %+v", after, gotTested, source.Weights)
 			}
 		}
 		f.weigh(id, app.EstimateOnly)

@@ -33,7 +33,7 @@ func TestEndingARunDoesNotWaitForItsReads(t *testing.T) {
 			}
 			f.fs.release()
 			next := f.weigh(source, app.Both)
-			if next.ID == id || records(next.Weighing) != want {
+			if next.ID == id || records(next.Weights) != want {
 				t.Errorf("after %s, the next run is %+v", c.name, next)
 			}
 			run := f.run(id)
@@ -84,7 +84,7 @@ func TestAFullQueueStartsNoneAndAWatchAsksAgain(t *testing.T) {
 		}
 		f.check(f.CancelRun(f.ctx, user, 1))
 		f.idle()
-		if records(f.status(watched).Weighing) != 3 {
+		if records(f.status(watched).Weights) != 3 {
 			t.Errorf("once there is room, the watched source is %+v", f.status(watched))
 		}
 	})
@@ -112,7 +112,7 @@ func TestWeighChangedReadsOnlyWhatChanged(t *testing.T) {
 		changed.SkipLanding = true
 		runs := f.weighAll(changed)
 		opened := slices.Compact(slices.Sorted(slices.Values(f.fs.takeOpened())))
-		if len(runs) != 1 || records(runs[0].Weighing) != 225 || runs[0].Count.Total.Files != 4 || runs[0].ReusedFiles != 1 ||
+		if len(runs) != 1 || records(runs[0].Weights) != 225 || runs[0].Count.Total.Files != 4 || runs[0].ReusedFiles != 1 ||
 			!slices.Equal(opened, []string{"a.csv", "d.csv"}) {
 			t.Fatalf("got %+v after opening %q", runs, opened)
 		}

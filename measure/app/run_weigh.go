@@ -13,7 +13,7 @@ const progressEvery = 100 * time.Millisecond
 
 // result is an estimate or a count that a job has made and not yet stored.
 type result struct {
-	Weighing
+	Weights
 	outcomes []weight.Outcome
 	files    Files
 	// cause, unless "", is why the run fails. Otherwise the outcomes decide that.

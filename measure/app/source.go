@@ -42,9 +42,9 @@ type Source struct {
 // SourceStatus is a source with what is known of it under its present path and settings.
 type SourceStatus struct {
 	Source
-	// LastRun has an empty Weighing, since the source's estimate and count may come from two runs.
+	// LastRun has an empty Weights, since the source's estimate and count may come from two runs.
 	LastRun *Run
-	Weighing
+	Weights
 	DeliveryHealth
 }
 

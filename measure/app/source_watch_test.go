@@ -26,7 +26,7 @@ func TestAWatchWeighsEachDeliveryOnceAndOutlivesARestart(t *testing.T) {
 		f.write("drop/orders_1.csv", table("id,name", 10))
 		elapse(time.Minute)
 		source := f.status(id)
-		if records(source.Weighing) != 10 || !source.LastRun.Watched || len(f.Snapshot().WatchErrors) > 0 {
+		if records(source.Weights) != 10 || !source.LastRun.Watched || len(f.Snapshot().WatchErrors) > 0 {
 			t.Errorf("got %+v", source)
 		}
 
@@ -37,7 +37,7 @@ func TestAWatchWeighsEachDeliveryOnceAndOutlivesARestart(t *testing.T) {
 		}
 		f.write("drop/orders_2.csv", table("id,name", 12))
 		f.idle()
-		if records(f.status(id).Weighing) != 12 || f.runCount(id) != 2 {
+		if records(f.status(id).Weights) != 12 || f.runCount(id) != 2 {
 			t.Errorf("%d runs gave %+v", f.runCount(id), f.status(id))
 		}
 	})
@@ -57,7 +57,7 @@ func TestAWatchThatIsTurnedOffPollsNoMore(t *testing.T) {
 
 		f.edit(id, func(s *app.Source) { s.Watch = true })
 		f.idle()
-		if records(f.status(id).Weighing) != 14 {
+		if records(f.status(id).Weights) != 14 {
 			t.Errorf("turned on again, the watch gave %+v", f.status(id))
 		}
 	})
@@ -74,7 +74,7 @@ func TestAWatchTriesAFileThatWillNotLandOnlyWhenItChanges(t *testing.T) {
 		}
 		f.write("a.txt", trailed(9))
 		f.idle()
-		if records(f.status(id).Weighing) != 9 {
+		if records(f.status(id).Weights) != 9 {
 			t.Errorf("got %+v", f.status(id))
 		}
 	})

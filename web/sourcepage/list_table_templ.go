@@ -97,7 +97,7 @@ func sourceList(d List) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			for _, source := range d.Sources {
-				templ_7745c5c3_Err = sourceRow(source, NewStatus(source.Source, source.LastRun, source.Weighing, d.Snapshot), d.Snapshot).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = sourceRow(source, NewStatus(source.Source, source.LastRun, source.Weights, d.Snapshot), d.Snapshot).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -21,17 +21,17 @@ type Status struct {
 	Latest bool
 	// Live is the zero value unless Run is active.
 	Live app.ActiveRun
-	// Weighing has the estimate and the count, which pages show side by side.
-	app.Weighing
+	// Weights has the estimate and the count, which pages show side by side.
+	app.Weights
 	Current weight.Current
 }
 
 // NewStatus shows a run beside the given figures.
-func NewStatus(source app.Source, run *app.Run, figures app.Weighing, now app.Snapshot) Status {
+func NewStatus(source app.Source, run *app.Run, figures app.Weights, now app.Snapshot) Status {
 	s := Status{
 		SourceID: source.ID, Name: source.Name,
 		Run: run, Latest: run != nil && run.ID == source.LastRunID,
-		Weighing: figures, Current: figures.Current(run),
+		Weights: figures, Current: figures.Current(run),
 	}
 	if s.active() {
 		s.Live = now.Active[run.ID]

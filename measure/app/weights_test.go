@@ -35,7 +35,7 @@ func TestAnyChangeOfFileOrSettingChangesTheFingerprint(t *testing.T) {
 }
 
 func TestAFileThatChangesDuringARunIsNotCompared(t *testing.T) {
-	w := Weighing{
+	w := Weights{
 		Estimate: &Estimate{Provenance: Provenance{Fingerprint: "before"}, Total: weight.EstimateTotal{Approximation: &weight.Approximation{
 			Records: 110, Interval: &weight.Interval{Low: 101, High: 119},
 		}}},

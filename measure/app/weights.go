@@ -35,14 +35,14 @@ type Count struct {
 	Total weight.CountTotal
 }
 
-// Weighing is an estimate and a count, either of which may be missing.
-type Weighing struct {
+// Weights is an estimate and a count, either of which may be missing.
+type Weights struct {
 	Estimate *Estimate
 	Count    *Count
 }
 
 // Approximation is the estimated weight, or nil if no file was estimated.
-func (w Weighing) Approximation() *weight.Approximation {
+func (w Weights) Approximation() *weight.Approximation {
 	if w.Estimate == nil {
 		return nil
 	}
@@ -50,19 +50,19 @@ func (w Weighing) Approximation() *weight.Approximation {
 }
 
 // Weight is the exact weight, or nil if no file was counted.
-func (w Weighing) Weight() *weight.Weight {
+func (w Weights) Weight() *weight.Weight {
 	if w.Count == nil {
 		return nil
 	}
 	return w.Count.Total.Weight
 }
 
-func (w Weighing) sameFiles() bool {
+func (w Weights) sameFiles() bool {
 	return w.Estimate != nil && w.Count != nil && w.Estimate.Fingerprint == w.Count.Fingerprint
 }
 
 // Comparison is nil unless the estimate and the count are of the same files, and both have a weight.
-func (w Weighing) Comparison() *Comparison {
+func (w Weights) Comparison() *Comparison {
 	estimated, counted := w.Approximation(), w.Weight()
 	if estimated == nil || counted == nil || !w.sameFiles() {
 		return nil
