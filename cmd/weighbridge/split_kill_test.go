@@ -103,10 +103,12 @@ func TestAKilledSplitDoesNotLandAndCanBeRunAgain(t *testing.T) {
 			if c.folder == "used" {
 				files++
 			}
-			if left, _ := os.ReadDir(out); len(left) != files {
+			left, _ := os.ReadDir(out)
+			if len(left) != files {
 				t.Errorf("the folder holds %d files, want %d", len(left), files)
 			}
-			if text, _ := os.ReadFile(filepath.Join(out, kept)); (c.editsPart || c.folder == "used") && string(text) != mine {
+			text, _ := os.ReadFile(filepath.Join(out, kept))
+			if (c.editsPart || c.folder == "used") && string(text) != mine {
 				t.Errorf("%s holds %q", kept, text)
 			}
 		})

@@ -72,7 +72,8 @@ func newWaitCommand(global *globalFlags) *cobra.Command {
 }
 
 func (f *waitFlags) setNewerThan(text string) (err error) {
-	if f.policy.NewerThan, err = landing.ParseTime(text); err == nil {
+	f.policy.NewerThan, err = landing.ParseTime(text)
+	if err == nil {
 		return nil
 	}
 	age, ageErr := landing.ParsePeriod(text)

@@ -148,7 +148,8 @@ func (n *node) follow(linksLeft *int) (*node, error) {
 			return nil, errNoTarget(target)
 		}
 		var err error
-		if at, err = at.follow(linksLeft); err != nil {
+		at, err = at.follow(linksLeft)
+		if err != nil {
 			return nil, err
 		}
 	}

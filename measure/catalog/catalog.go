@@ -41,7 +41,8 @@ func Load(opts Options) (sources []Source, notes []string, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	if sources, notes, err = parse(data, opts); err != nil {
+	sources, notes, err = parse(data, opts)
+	if err != nil {
 		err = fmt.Errorf("%s: %w", opts.Path, err)
 	}
 	return sources, notes, err
@@ -56,7 +57,8 @@ func parse(data []byte, opts Options) (sources []Source, notes []string, err err
 		documents, err = parseProperties("", data)
 	} else {
 		var nodes []*yaml.Node
-		if nodes, err = decodeYAML(data); err != nil {
+		nodes, err = decodeYAML(data)
+		if err != nil {
 			return nil, nil, err
 		}
 		if len(nodes) > 0 && isNative(nodes[0]) {

@@ -91,7 +91,8 @@ func (l *configLoader) chooseProfiles(common []*document, values *environment) (
 	active := l.Profiles
 	profiles, err := listInEach(common, "spring.profiles.include")
 	if len(active) == 0 && err == nil {
-		if active, err = values.list("spring.profiles.active", values); err != nil && !l.hasProfiles() {
+		active, err = values.list("spring.profiles.active", values)
+		if err != nil && !l.hasProfiles() {
 			err = nil // Nothing depends on the profile, so it need not be known.
 		}
 	}
@@ -152,7 +153,8 @@ func (l *configLoader) documentsFor(profiles []string) (documents []*document, e
 	visited := map[string]bool{}
 	l.imports = 0
 	for _, path := range paths {
-		if documents, err = l.applyFile(documents, path, true, visited); err != nil {
+		documents, err = l.applyFile(documents, path, true, visited)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -202,7 +204,8 @@ func (l *configLoader) applyFile(documents []*document, path string, isOptional 
 			continue
 		}
 		documents = append(documents, d)
-		if documents, err = l.applyImports(documents, own, filepath.Dir(path), visited); err != nil {
+		documents, err = l.applyImports(documents, own, filepath.Dir(path), visited)
+		if err != nil {
 			return nil, fmt.Errorf("spring.config.import: %w", err)
 		}
 	}
@@ -223,7 +226,8 @@ func (l *configLoader) applyImports(documents []*document, own *environment, fol
 			expanded = item
 		}
 		for location := range strings.SplitSeq(expanded, ",") {
-			if documents, err = l.applyImport(documents, strings.TrimSpace(location), folder, visited); err != nil {
+			documents, err = l.applyImport(documents, strings.TrimSpace(location), folder, visited)
+			if err != nil {
 				return nil, err
 			}
 		}

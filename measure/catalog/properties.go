@@ -247,7 +247,8 @@ func (e *environment) rawList(key string) (rawList []string) {
 // list returns the items of a list or of a comma-separated value, with placeholders filled in from values.
 func (e *environment) list(key string, values *environment) (list []string, err error) {
 	for _, item := range e.rawList(key) {
-		if item, err = values.expand(item); err != nil {
+		item, err = values.expand(item)
+		if err != nil {
 			return nil, err
 		}
 		for part := range strings.SplitSeq(item, ",") {

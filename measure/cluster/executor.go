@@ -76,7 +76,8 @@ func (e *Executor) run(ctx context.Context, tasks []measure.Task, workers []stri
 	id := sha256.New()
 	for i, task := range tasks {
 		var err error
-		if payloads[i], err = encode(task); err != nil {
+		payloads[i], err = encode(task)
+		if err != nil {
 			return nil, err
 		}
 		_, _ = fmt.Fprintf(id, "%#v %v %#v\n", task.Files, task.Density, task.Part)

@@ -36,7 +36,8 @@ func (s *servedFolders) setDataFolder(data DataFolder) (err error) {
 		return err
 	}
 	var meta osfile.Metadata
-	if s.named.data, s.real.data, meta, err = locateFolder(data.Path); err != nil {
+	s.named.data, s.real.data, meta, err = locateFolder(data.Path)
+	if err != nil {
 		return err
 	}
 	s.dataNode = meta.Identity.Node
@@ -67,10 +68,12 @@ func (s *servedFolders) addDir(dir string) error {
 }
 
 func locateFolder(path string) (absolute, resolved string, meta osfile.Metadata, err error) {
-	if absolute, err = filepath.Abs(path); err != nil {
+	absolute, err = filepath.Abs(path)
+	if err != nil {
 		return "", "", meta, err
 	}
-	if resolved, err = filepath.EvalSymlinks(absolute); err != nil {
+	resolved, err = filepath.EvalSymlinks(absolute)
+	if err != nil {
 		return "", "", meta, err
 	}
 	meta, err = osfile.Stat(resolved)
@@ -119,7 +122,8 @@ func (s *servedFolders) list(ctx context.Context, location string, allCompanions
 func (s *servedFolders) Open(ctx context.Context, path string) (File, error) {
 	if !filepath.IsAbs(path) {
 		var err error
-		if path, err = s.locate(path); err != nil {
+		path, err = s.locate(path)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -52,7 +52,8 @@ func TestServedLists(t *testing.T) {
 		}
 	}
 	for path, want := range map[string]string{"z.csv": "b/z.csv", "in/abs.csv": "b/z.csv", top + "/a/in/sample.csv": "a/data/samples/s.csv"} {
-		if got, err := content(t, served, path); got != want {
+		got, err := content(t, served, path)
+		if got != want {
 			t.Errorf("%q: got %q, %v; want %q", path, got, err, want)
 		}
 	}

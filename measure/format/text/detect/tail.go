@@ -85,7 +85,8 @@ func (t tailText) mayGrow() bool { return !t.isWhole && !t.isFinal }
 func (r *Reading) tailOfRows(s *scan.Scanner, t tailText) (Tail, error) {
 	size := len(t.data)
 	var err error
-	if t.data, err = trimCheckedEOFBytes(t.data, t.isWhole); err != nil {
+	t.data, err = trimCheckedEOFBytes(t.data, t.isWhole)
+	if err != nil {
 		return Tail{}, err
 	}
 	rowEnd, text := r.Syntax.RowEnd, t.data

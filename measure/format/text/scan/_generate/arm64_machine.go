@@ -56,7 +56,8 @@ func at(address Mem) string { return fmt.Sprintf("%d(R%%d)", address.Disp) }
 
 func (m *arm64) function(name, signature, doc string) {
 	var err error
-	if m.signature, err = gotypes.ParseSignatureInPackage(layout, signature); err != nil {
+	m.signature, err = gotypes.ParseSignatureInPackage(layout, signature)
+	if err != nil {
 		log.Fatal(err)
 	}
 	declaration := "func " + name + strings.TrimPrefix(signature, "func")
