@@ -30,7 +30,11 @@ func Count(ctx context.Context, locations []string, opts Options) (Counts, error
 	if err != nil {
 		return Counts{}, err
 	}
-	files := slices.Grow([]weight.FileCount(nil), len(results))
+	var tables int
+	for _, ofFile := range results {
+		tables += len(ofFile)
+	}
+	files := slices.Grow([]weight.FileCount(nil), tables)
 	for _, ofFile := range results {
 		for i := range ofFile {
 			files = append(files, ofFile[i].FileCount)

@@ -31,23 +31,23 @@ func (f Form) ErrorIn(field string) string {
 	return wording.Sentence(f.Invalid.Message)
 }
 
-// Option is one entry of a select list.
-type Option struct{ Value, Label string }
+// SelectOption is one entry of a select list.
+type SelectOption struct{ Value, Label string }
 
 // GroupOptions lists the groups for a select, after an entry labelled all that chooses every source.
 // The chosen group is listed even if it has no sources.
-func GroupOptions(groups []app.Group, chosen, all string) []Option {
-	options := []Option{{Value: "", Label: all}}
+func GroupOptions(groups []app.Group, chosen, all string) []SelectOption {
+	options := []SelectOption{{Value: "", Label: all}}
 	for _, group := range groups {
 		if group.Name != "" {
-			options = append(options, Option{Value: group.Name, Label: group.Name + " (" + wording.Number(group.Sources) + ")"})
+			options = append(options, SelectOption{Value: group.Name, Label: group.Name + " (" + wording.Number(group.Sources) + ")"})
 		}
 		if group.Name == chosen {
 			chosen = ""
 		}
 	}
 	if chosen != "" {
-		options = append(options, Option{Value: chosen, Label: chosen})
+		options = append(options, SelectOption{Value: chosen, Label: chosen})
 	}
 	return options
 }

@@ -436,7 +436,7 @@ func FieldError(errorText string) templ.Component {
 	})
 }
 
-func SelectField(name, label string, options []Option, form Form) templ.Component {
+func SelectField(name, label string, options []SelectOption, form Form) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -567,7 +567,7 @@ func SelectField(name, label string, options []Option, form Form) templ.Componen
 	})
 }
 
-func FilterSelect(name, label string, options []Option, chosen string) templ.Component {
+func FilterSelect(name, label string, options []SelectOption, chosen string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

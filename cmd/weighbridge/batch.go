@@ -55,8 +55,8 @@ func newBatchCommand(global *globalFlags) *cobra.Command {
 	return cmd
 }
 
-func (f *batchFlags) limits() blocks.Limits {
-	limits := blocks.Limits{Records: int(f.records), Age: time.Duration(f.age), Idle: time.Duration(f.idle), Buffered: int(f.buffered)}
+func (f *batchFlags) limits() blocks.BatchLimits {
+	limits := blocks.BatchLimits{Records: int(f.records), Age: time.Duration(f.age), Idle: time.Duration(f.idle), Buffered: int(f.buffered)}
 	if f.buffered == 0 {
 		limits.Buffered = max(defaultBuffered, limits.Records)
 		limits.BufferedBytes = max(defaultBufferedBytes, limits.Records<<10)

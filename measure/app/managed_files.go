@@ -58,7 +58,7 @@ func (s *Service) updateMovedPaths(ctx context.Context, sources []Source) error 
 			continue
 		}
 		path := s.dataPath(source.Path[at:])
-		// A sample whose old path can still be read may have been pointed there by the user.
+		// A source of sample data keeps a path that is still served, since the user may have set that path.
 		if path != source.Path && (source.Uploaded() || s.config.FS.Check(source.Path) != nil) {
 			source.Path, source.Mount = path, ""
 			moved = append(moved, &source)

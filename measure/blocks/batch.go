@@ -28,7 +28,7 @@ type Batch struct {
 type Batcher struct {
 	// Columns are names, or numbers from 1.
 	Columns []string
-	Limits  Limits
+	Limits  BatchLimits
 	// AsJSON makes each record a JSON array of its values. Otherwise it is its own bytes, line ending and all.
 	AsJSON bool
 	// Release takes each batch, one at a time. Idle, if set, is called whenever no more batches are due for now.

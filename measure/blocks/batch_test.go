@@ -44,7 +44,7 @@ func batch(ctx context.Context, location string, opts measure.Options, b blocks.
 }
 
 // live batches what write sends down a pipe, on a fake clock.
-func live(t *testing.T, limits blocks.Limits, write func(w io.Writer, interrupt func())) (all []timedBatch, err error) {
+func live(t *testing.T, limits blocks.BatchLimits, write func(w io.Writer, interrupt func())) (all []timedBatch, err error) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		ctx, interrupt := context.WithCancel(t.Context())
@@ -72,7 +72,7 @@ func TestTwoHundredParcelsOverTenTrucks(t *testing.T) {
 	} {
 		r := rand.New(rand.NewPCG(1, 0))
 		sent := map[string][]string{}
-		all, err := live(t, blocks.Limits{Records: 10, Age: 10 * time.Second, Buffered: 100}, func(w io.Writer, _ func()) {
+		all, err := live(t, blocks.BatchLimits{Records: 10, Age: 10 * time.Second, Buffered: 100}, func(w io.Writer, _ func()) {
 			for parcel := range 200 {
 				truck := fmt.Sprint("truck", truckOf(r, parcel))
 				line := fmt.Sprintf("%d,%s\n", parcel, truck)
@@ -103,7 +103,7 @@ func TestTwoHundredParcelsOverTenTrucks(t *testing.T) {
 }
 
 func TestGroupsAreReleasedWhileTheInputIsSilent(t *testing.T) {
-	all, err := live(t, blocks.Limits{Age: 9 * time.Second, Idle: 4 * time.Second, Buffered: 5}, func(w io.Writer, interrupt func()) {
+	all, err := live(t, blocks.BatchLimits{Age: 9 * time.Second, Idle: 4 * time.Second, Buffered: 5}, func(w io.Writer, interrupt func()) {
 		for _, lines := range []string{"1,a\n2,b\n", "3,a\n", "4,a\n", "", "5,c\n6,d\n7,c\n8,e\n9,e\n10,f\n11,"} {
 			fmt.Fprint(w, lines)
 			time.Sleep(3 * time.Second)
@@ -127,7 +127,7 @@ func TestAPackedPipeIsLiveToo(t *testing.T) {
 			time.Sleep(time.Hour)
 			_ = w.CloseWithError(packed.Close())
 		}()
-		all, err := batch(t.Context(), "-", measure.Options{Stdin: r}, blocks.Batcher{Columns: []string{"k"}, Limits: blocks.Limits{Age: time.Second}})
+		all, err := batch(t.Context(), "-", measure.Options{Stdin: r}, blocks.Batcher{Columns: []string{"k"}, Limits: blocks.BatchLimits{Age: time.Second}})
 		if err != nil || len(all) != 1 || all[0].at > 2*time.Second || string(all[0].Records[0]) != "1,a\n" {
 			t.Errorf("got %v, %v", all, err)
 		}
@@ -158,7 +158,7 @@ func TestNoRecordIsLostAlteredOrReordered(t *testing.T) {
 		case 2:
 			location = save(t, "t.gz", string(scantest.Pipe(t, []byte(file.String()), "gzip")))
 		}
-		limits := blocks.Limits{Records: r.IntN(50), Buffered: r.IntN(200), BufferedBytes: r.IntN(9000)}
+		limits := blocks.BatchLimits{Records: r.IntN(50), Buffered: r.IntN(200), BufferedBytes: r.IntN(9000)}
 		all, err := batch(t.Context(), location, opts, blocks.Batcher{Columns: []string{"depot,3"}, Limits: limits, AsJSON: true})
 		must(t, err)
 		got := map[string][][]string{}

@@ -17,8 +17,8 @@ const (
 	InputEnded   Reason = "end"
 )
 
-// Limits say when a group is released: at whichever it reaches first. One that is 0 does not apply.
-type Limits struct {
+// BatchLimits say when a group is released: at whichever it reaches first. One that is 0 does not apply.
+type BatchLimits struct {
 	Records int
 	// Age counts from a group's first value, and Idle from its last.
 	Age, Idle time.Duration
@@ -29,7 +29,7 @@ type Limits struct {
 // Buffer groups values by key, and releases each group in the order that its values came. It has no
 // clock or goroutine of its own: the owner calls Expire at the Deadline.
 type Buffer[K comparable, V any] struct {
-	limits  Limits
+	limits  BatchLimits
 	release func(key K, values []V, reason Reason) error
 	groups  map[K]*group[K, V]
 	// byAge and byIdleness have the group that is due first at the front.
@@ -46,7 +46,7 @@ type group[K comparable, V any] struct {
 }
 
 // NewBuffer makes a Buffer whose methods return the errors of release.
-func NewBuffer[K comparable, V any](limits Limits, release func(key K, values []V, reason Reason) error) *Buffer[K, V] {
+func NewBuffer[K comparable, V any](limits BatchLimits, release func(key K, values []V, reason Reason) error) *Buffer[K, V] {
 	return &Buffer[K, V]{limits: limits, release: release, groups: map[K]*group[K, V]{}}
 }
 

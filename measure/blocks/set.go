@@ -34,7 +34,7 @@ type fileSet struct {
 	journal string
 }
 
-// journalEntry tells a file of the set from one that a user has since changed or put in its place.
+// journalEntry records a file that a split wrote, so that a rollback can spare one that a user has since changed.
 type journalEntry struct {
 	Name       string `json:"name"`
 	SizeBytes  int64  `json:"size_bytes"`

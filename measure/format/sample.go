@@ -32,7 +32,7 @@ type Sample interface {
 	// Read reads the window at a fraction of the file, from 0 to 1. It joins the sample when add is
 	// called, so that the order of the windows does not depend on which read came back first.
 	Read(ctx context.Context, fraction float64) (add func(), err error)
-	// FollowUps are the further reads that would now make the windows less doubtful.
+	// FollowUps asks for more reads around windows that could be parsed in two ways, such as inside or outside quotes.
 	FollowUps() []FollowUp
 	// DenseEnds are the reads that would weigh a run of short rows at either end of the file, which the windows could
 	// miss. total is the estimate so far, and each may read about maxBytes.

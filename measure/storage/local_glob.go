@@ -14,9 +14,9 @@ const anyDepth = "**"
 // pass over folders that cannot match, and report those that could but cannot be read.
 type glob []string
 
-// positions are the indexes of the glob segments that the next name may match. len(glob) means that the
+// globStates are the indexes of the glob segments that the next name may match. len(glob) means that the
 // path has matched in full, so that everything below it is included.
-type positions []int
+type globStates []int
 
 func hasGlob(path string) bool { return strings.ContainsAny(path, "*?[{") }
 
@@ -45,13 +45,13 @@ func (g glob) valid() bool {
 	return !slices.ContainsFunc(g, func(segment string) bool { return !doublestar.ValidatePattern(segment) })
 }
 
-func (g glob) start() positions { return g.withPosition(nil, 0) }
+func (g glob) start() globStates { return g.withPosition(nil, 0) }
 
-func (g glob) matched(at positions) bool { return slices.Contains(at, len(g)) }
+func (g glob) matched(at globStates) bool { return slices.Contains(at, len(g)) }
 
 // advance gives the positions after one more name. A hidden, temporary or companion name matches only a
 // segment that asks for such a name: "*.tmp" matches a.tmp, but "*" does not.
-func (g glob) advance(at positions, name string, isData func(string) bool) positions {
+func (g glob) advance(at globStates, name string, isData func(string) bool) globStates {
 	data := isData(name)
 	if g.matched(at) {
 		if data {
@@ -59,7 +59,7 @@ func (g glob) advance(at positions, name string, isData func(string) bool) posit
 		}
 		return nil
 	}
-	var next positions
+	var next globStates
 	for _, i := range at {
 		segment := g[i]
 		switch {
@@ -71,14 +71,14 @@ func (g glob) advance(at positions, name string, isData func(string) bool) posit
 		}
 	}
 	if g.matched(next) {
-		return positions{len(g)}
+		return globStates{len(g)}
 	}
 	return next
 }
 
 // withPosition adds position i. If segment i is **, which may match no folder at all, it adds the next
 // too.
-func (g glob) withPosition(at positions, i int) positions {
+func (g glob) withPosition(at globStates, i int) globStates {
 	for ; !slices.Contains(at, i); i++ {
 		at = append(at, i)
 		if i == len(g) || g[i] != anyDepth {

@@ -95,12 +95,12 @@ type dirEntry struct {
 	err    error
 	asFile bool
 	// asFolder is where in the pattern a search of this subfolder starts; nil means that none is needed.
-	asFolder positions
+	asFolder globStates
 }
 
 // walk lists a folder and its subfolders, in the order of their names. It returns an error only for the
 // folder itself; a failure below it becomes an entry.
-func (l *lister) walk(ctx context.Context, folder string, meta osfile.Metadata, at positions) error {
+func (l *lister) walk(ctx context.Context, folder string, meta osfile.Metadata, at globStates) error {
 	node := meta.Identity.Node
 	if slices.Contains(l.ancestors, node) {
 		return Errorf(StatusUnreadable, "is a link back to a folder that holds it; remove the link or name the files with a glob")
@@ -134,7 +134,7 @@ func (l *lister) walk(ctx context.Context, folder string, meta osfile.Metadata, 
 	return nil
 }
 
-func (l *lister) read(ctx context.Context, folder string, at positions) ([]dirEntry, error) {
+func (l *lister) read(ctx context.Context, folder string, at globStates) ([]dirEntry, error) {
 	h, err := l.volume.open(folder)
 	if err != nil {
 		return nil, classify(err)

@@ -18,11 +18,11 @@ import (
 const maxFilesOffered = 300
 
 // cuttableFiles lists the files that can be split at byte offsets, for the Blocks tab's select.
-func (p View) cuttableFiles() (files []web.Option) {
+func (p View) cuttableFiles() (files []web.SelectOption) {
 	all := slices.DeleteFunc(app.LoadFiles(p.Sources), func(f app.LoadFile) bool { return !f.CanCut })
 	slices.SortStableFunc(all, func(a, b app.LoadFile) int { return cmp.Compare(b.UnpackedBytes, a.UnpackedBytes) })
 	for _, file := range all[:min(len(all), maxFilesOffered)] {
-		files = append(files, web.Option{
+		files = append(files, web.SelectOption{
 			Value: fmt.Sprintf("%d:%s", file.SourceID, file.Path),
 			Label: shortPath(file.Path) + " (" + wording.Size(file.UnpackedBytes) + ")",
 		})

@@ -30,11 +30,11 @@ type Detail struct {
 	LocalOnly bool
 }
 
-func (r List) earlierOptions() []web.Option {
-	options := []web.Option{{Value: "", Label: "The last report of the same sources"}, {Value: "0", Label: "No report"}}
+func (r List) earlierOptions() []web.SelectOption {
+	options := []web.SelectOption{{Value: "", Label: "The last report of the same sources"}, {Value: "0", Label: "No report"}}
 	for _, e := range r.Entries {
 		label := e.Title + ", " + e.CreatedAt.UTC().Format(wording.TimeLayout)
-		options = append(options, web.Option{Value: strconv.FormatInt(e.ID, 10), Label: label})
+		options = append(options, web.SelectOption{Value: strconv.FormatInt(e.ID, 10), Label: label})
 	}
 	return options
 }

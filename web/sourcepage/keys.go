@@ -16,7 +16,7 @@ import (
 const maxKeyColumns = 2000
 
 // keyColumns lists the selected file's columns for Weight by key, which works only on delimited and COPY text.
-func (d Detail) keyColumns() (columns []web.Option) {
+func (d Detail) keyColumns() (columns []web.SelectOption) {
 	if d.Selected < 0 {
 		return nil
 	}
@@ -25,7 +25,7 @@ func (d Detail) keyColumns() (columns []web.Option) {
 		return nil
 	}
 	for i := range min(format.Columns, maxKeyColumns) {
-		column := web.Option{Value: strconv.Itoa(i + 1), Label: fmt.Sprintf("Column %d", i+1)}
+		column := web.SelectOption{Value: strconv.Itoa(i + 1), Label: fmt.Sprintf("Column %d", i+1)}
 		if i < len(format.Names) && format.Names[i] != "" {
 			column.Label = format.Names[i]
 			// Prefer a name to a number, since the source's files may order their columns differently.

@@ -9,8 +9,8 @@ import (
 	"github.com/weighbridge/weighbridge/web"
 )
 
-func statusOptions() []web.Option {
-	return []web.Option{
+func statusOptions() []web.SelectOption {
+	return []web.SelectOption{
 		{Value: "", Label: "Any status"},
 		{Value: "unweighed", Label: "Not weighed"},
 		{Value: "waiting", Label: "Waiting"},
@@ -24,8 +24,8 @@ func statusOptions() []web.Option {
 	}
 }
 
-func sortOptions() []web.Option {
-	return []web.Option{
+func sortOptions() []web.SelectOption {
+	return []web.SelectOption{
 		{Value: "", Label: "By name"},
 		{Value: "-name", Label: "By name, backwards"},
 		{Value: "group", Label: "By group"},

@@ -120,6 +120,8 @@ func (t *tarWalk) pass(ctx context.Context, r io.Reader,
 	choose func(archive.Member) (name string, isChosen bool, err error),
 ) (coveredBytes int64, err error) {
 	prefixBytes := t.in.PrefixBytes
+	// rest is the tar from the present member on.
+	rest := *t.in
 	for m, err := range archive.TarMembers(r) {
 		if err != nil {
 			return 0, err
@@ -134,8 +136,7 @@ func (t *tarWalk) pass(ctx context.Context, r io.Reader,
 			m = t.in.LimitExpansion(m)
 		}
 		m.Name = name
-		rest := *t.in
-		rest.Position += "/" + strconv.Itoa(m.Index)
+		rest.Position = t.in.Position + "/" + strconv.Itoa(m.Index)
 		if prefixBytes > 0 {
 			rest.PrefixBytes = max(prefixBytes-m.ReadBytes, format.MinPrefixBytes)
 		}

@@ -12,61 +12,52 @@ import (
 
 func (t fileTable) Count(ctx context.Context) (format.Result, error) {
 	result, err := t.countAtOffsets(ctx, nil)
-	switch {
-	case err != nil:
-		return format.Result{}, err
-	case result == nil:
+	if err == nil && result.Weight == nil {
 		return t.Table.Count(ctx)
-	default:
-		return *result, nil
 	}
+	return result, err
 }
 
 func (t fileTable) CountInParts(ctx context.Context, run format.RunParts) ([]format.Result, error) {
 	result, err := t.countAtOffsets(ctx, run)
-	if result == nil {
+	if result.Weight == nil {
 		return nil, err
 	}
-	return []format.Result{*result}, nil
+	return []format.Result{result}, nil
 }
 
-// countAtOffsets returns nil if the text has to be counted from its start. run may be nil.
-func (t fileTable) countAtOffsets(ctx context.Context, run format.RunParts) (*format.Result, error) {
+// countAtOffsets gives no weight if the text has to be counted from its start. run may be nil.
+func (t fileTable) countAtOffsets(ctx context.Context, run format.RunParts) (format.Result, error) {
 	in := t.Input
 	if in.File.Size <= pool.BufferBytes && in.HeadBytes == 0 && in.ChunkBytes == 0 {
 		return t.countSmall(ctx)
 	}
 	f, reading, err := detectFile(ctx, in)
-	if reading == nil {
-		return nil, err
+	if f == nil {
+		return format.Result{}, err
 	}
 	counter := chunkedCount{in: in, file: f, run: run}
-	result, err := counter.count(ctx, *reading)
+	result, err := counter.count(ctx, reading)
 	if err != nil || f.mayMistakeHeader(&result) {
-		return nil, err
+		return format.Result{}, err
 	}
 	result.Bytes = in.File.Size
-	return &result, nil
+	return result, nil
 }
 
-// countSmall counts a file that one read has brought into the worker's buffer. It returns nil for a
-// file that needs decoding, which costs little at this size, and for a JSON document.
-func (t fileTable) countSmall(ctx context.Context) (*format.Result, error) {
-	in := t.Input
-	f, w, err := openFile(ctx, in)
+// countSmall counts a file that one read has brought into the worker's buffer. It gives no weight for a
+// file that needs decoding, which costs little at this size, nor for a JSON document.
+func (t fileTable) countSmall(ctx context.Context) (format.Result, error) {
+	f, w, err := openFile(ctx, t.Input)
 	if f == nil || f.units != nil {
-		return nil, err
+		return format.Result{}, err
 	}
 	f.whole = f.head
-	reading, err := f.detect(in, w)
-	if reading == nil {
-		return nil, err
+	reading, ok, err := f.detect(t.Input, w)
+	if !ok {
+		return format.Result{}, err
 	}
-	result, err := countInMemory(w, f, *reading)
-	if err != nil {
-		return nil, err
-	}
-	return &result, nil
+	return countInMemory(w, f, reading)
 }
 
 // mayMistakeHeader says whether only decoding can confirm the repeated headers that a count found.

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -22,31 +23,31 @@ type stream struct {
 }
 
 // openStream decodes the text if a count depends on that, or in any case if alwaysDecode is set.
-func (t Table) openStream(ctx context.Context, alwaysDecode bool) (*stream, error) {
+func (t Table) openStream(ctx context.Context, alwaysDecode bool) (s stream, err error) {
 	in := t.Input
 	head, err := in.Peek()
 	if err != nil {
-		return nil, err
+		return s, err
 	}
-	var s stream
 	encoding := findEncoding(head, in.Settings)
 	if encoding.Encoding != nil && (alwaysDecode || !encoding.countsAsBytes(in.Settings)) {
-		in, err = in.Decode(s.newDecoder(encoding))
+		in, s.encoded, err = decode(in, encoding)
 		if err != nil {
-			return nil, err
+			return s, err
 		}
 	}
 	s.Stream, err = in.NewStream(ctx)
 	if err != nil {
-		return nil, err
+		return s, err
 	}
 	s.reading, err = detect.Detect(scannerOf(s.Worker), in.Name, in.Settings, s.Head)
 	s.reading.Format.Encoding = encoding.name
-	return &s, err
+	return s, err
 }
 
-func (s *stream) newDecoder(encoding textEncoding) format.Decoder {
-	return format.NewDecoder(func(r io.Reader) (io.Reader, error) {
+// decode converts the input to UTF-8. The meter counts the encoded bytes of the first pass over it.
+func decode(in *format.Input, encoding textEncoding) (decoded *format.Input, firstPass *format.Meter, err error) {
+	decoded, err = in.Decode(format.NewDecoder(func(r io.Reader) (io.Reader, error) {
 		encoded := &format.Meter{Reader: r}
 		encoded.Check = func(_ int, err error) error {
 			if errors.Is(err, io.EOF) && encoding.utf16 != nil && encoded.Count%2 != 0 {
@@ -54,11 +55,10 @@ func (s *stream) newDecoder(encoding textEncoding) format.Decoder {
 			}
 			return err
 		}
-		if s.encoded == nil { // Any later call is for a second pass.
-			s.encoded = encoded
-		}
+		firstPass = cmp.Or(firstPass, encoded)
 		return encoding.NewDecoder().Reader(encoded), nil
-	})
+	}))
+	return decoded, firstPass, err
 }
 
 // Count reads the text to its end, or to the end of its prefix.

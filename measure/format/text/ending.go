@@ -13,21 +13,21 @@ import (
 
 func (t fileTable) CheckEnd(ctx context.Context) (e format.Ending, err error) {
 	f, reading, err := detectFile(ctx, t.Input)
-	if reading == nil {
+	if f == nil {
 		return format.Ending{Sealed: err == nil}, err
 	}
-	f.ignoreLossyHeader(reading)
+	f.ignoreLossyHeader(&reading)
 	w, err := t.Input.Worker(ctx)
 	if err != nil {
 		return e, err
 	}
-	tail, err := f.tail(w, reading)
+	tail, err := f.tail(w, &reading)
 	e.StatesCount = tail.HasCount
 	// A footer that was only guessed may be the start of a row.
 	if err != nil || tail.Lines.Footer > 0 && !tail.Guessed || tail.HasCount {
 		return e, err
 	}
-	e.ShortRow, err = f.endsInShortRow(w, reading)
+	e.ShortRow, err = f.endsInShortRow(w, &reading)
 	return e, err
 }
 

@@ -78,15 +78,15 @@ func (f *file) read(buffer []byte, offset, end int64) ([]byte, error) {
 	return format.ReadRange(f.reader, f.size, buffer, offset, end)
 }
 
-// detect finds the likeliest reading. It returns nil for a JSON document, whose records are not lines.
-func (f *file) detect(in *format.Input, w *pool.Worker) (*detect.Reading, error) {
+// detect finds the likeliest reading. ok is false for a JSON document, whose records are not lines.
+func (f *file) detect(in *format.Input, w *pool.Worker) (reading detect.Reading, ok bool, err error) {
 	headBytes := cmp.Or(in.HeadBytes, detect.HeadBytes)
-	reading, err := detect.Detect(scannerOf(w), in.Name, in.Settings, func(n int) ([]byte, bool, error) {
+	reading, err = detect.Detect(scannerOf(w), in.Name, in.Settings, func(n int) ([]byte, bool, error) {
 		err := f.setHead(w, min(int64(n)*headBytes/detect.HeadBytes, detect.MaxHeadBytes))
 		return f.head, int64(len(f.head)) == f.size, err
 	})
 	if err != nil || reading.Format.Kind == dialect.JSON {
-		return nil, err
+		return reading, false, err
 	}
 	reading.Format.Encoding = f.encoding
 	if f.units != nil && reading.Syntax.ByteOrderMark != "" {
@@ -96,7 +96,7 @@ func (f *file) detect(in *format.Input, w *pool.Worker) (*detect.Reading, error)
 	if in.Density {
 		reading.Format.Names = columnNames(scannerOf(w), f.head, &reading)
 	}
-	return &reading, nil
+	return reading, true, nil
 }
 
 // ignoreLossyHeader stops the search for repeated headers where it could be wrong.
@@ -134,13 +134,16 @@ func (f *file) tail(w *pool.Worker, reading *detect.Reading) (detect.Tail, error
 	})
 }
 
-// detectFile opens a file and detects its reading on the input's worker. The reading is nil if the text
+// detectFile opens a file and detects its reading on the input's worker. The file is nil if the text
 // has to be read from its start.
-func detectFile(ctx context.Context, in *format.Input) (*file, *detect.Reading, error) {
+func detectFile(ctx context.Context, in *format.Input) (*file, detect.Reading, error) {
 	f, w, err := openFile(ctx, in)
 	if f == nil {
-		return nil, nil, err
+		return nil, detect.Reading{}, err
 	}
-	reading, err := f.detect(in, w)
-	return f, reading, err
+	reading, ok, err := f.detect(in, w)
+	if !ok {
+		return nil, reading, err
+	}
+	return f, reading, nil
 }

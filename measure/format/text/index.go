@@ -59,11 +59,11 @@ func (t fileTable) Index(ctx context.Context) (format.Result, format.Index, erro
 
 func (t fileTable) countForIndex(ctx context.Context) (*file, format.Result, error) {
 	f, reading, err := detectFile(ctx, t.Input)
-	if reading == nil {
+	if f == nil {
 		return nil, format.Result{}, cmp.Or(err, format.ErrCannotSplit)
 	}
 	counter := chunkedCount{in: t.Input, file: f, isIndexing: true}
-	result, err := counter.count(ctx, *reading)
+	result, err := counter.count(ctx, reading)
 	if err != nil || !f.mayMistakeHeader(&result) {
 		return f, result, err
 	}
@@ -76,8 +76,8 @@ func (t fileTable) countForIndex(ctx context.Context) (*file, format.Result, err
 	switch layoutOf(&decoded).repeatedHeaders {
 	case layoutOf(&result).repeatedHeaders:
 	case 0:
-		f.ignoreLossyHeader(reading)
-		result, err = counter.count(ctx, *reading)
+		f.ignoreLossyHeader(&reading)
+		result, err = counter.count(ctx, reading)
 	default:
 		err = storage.Errorf(storage.StatusUnsupported, "is UTF-16 in which the header comes again among rows much like it; convert it to UTF-8")
 	}

@@ -50,17 +50,17 @@ func (t fileTable) newSample(ctx context.Context, limits format.SampleLimits) (*
 		return nil, err
 	}
 	s := &sample{storedBytes: in.File.Size, threads: in.Pool.Threads()}
-	var reading *detect.Reading
+	reading := &s.reading
+	var ok bool
 	err = limits.CPU.Do(ctx, func(*pool.Worker) (err error) {
-		reading, err = f.detect(in, w)
-		if reading != nil {
+		*reading, ok, err = f.detect(in, w)
+		if ok {
 			f.ignoreLossyHeader(reading)
-			s.reading = *reading
 			s.studyHead(scannerOf(w), f.head[min(reading.BodyStart, int64(len(f.head))):], limits)
 		}
 		return err
 	})
-	if reading == nil {
+	if !ok {
 		return nil, err
 	}
 	s.tail, err = f.tail(w, reading)

@@ -204,7 +204,7 @@ func TestEstimateOwnsUpToWhatItCannotSettle(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			late := m.Pool(10, 1, odd)
-			v := m.Fill(m.Fill(virtual.NewTable(), 0.1, rows), 0.2, func() *virtual.Piece {
+			v := m.Fill(m.Fill(virtual.NewTable(), 0.1, rows), 0.2, func() *virtual.TextPiece {
 				return virtual.NewPiece(virtual.Repeated(1000, m.PlainRow)+strings.Repeat(late().Text, 100), 1100)
 			})
 			got := mustEstimate(t, measure.Options{FS: virtual.FS{"t.csv": v}, Seed: 1}, ".").Files[0]

@@ -59,12 +59,12 @@ func Repeated(n int, row func() string) string {
 }
 
 // Pool makes n pieces of that many records each, and returns a function that draws one at random.
-func (m Maker) Pool(n, records int, record func() string) func() *Piece {
-	pieces := make([]*Piece, n)
+func (m Maker) Pool(n, records int, record func() string) func() *TextPiece {
+	pieces := make([]*TextPiece, n)
 	for i := range pieces {
 		pieces[i] = NewPiece(Repeated(records, record), records)
 	}
-	return func() *Piece { return pieces[m.IntN(n)] }
+	return func() *TextPiece { return pieces[m.IntN(n)] }
 }
 
 // TableHeader names the columns of a Row.
@@ -74,7 +74,7 @@ const TableHeader = "id,day,note,units\n"
 func NewTable() *File { return new(File).Add(NewPiece(TableHeader, 0), 1) }
 
 // Fill adds pieces until the file has that fraction of the maker's Size.
-func (m Maker) Fill(v *File, fraction float64, next func() *Piece) *File {
+func (m Maker) Fill(v *File, fraction float64, next func() *TextPiece) *File {
 	for float64(v.Size) < fraction*float64(m.Size) {
 		v.Add(next(), 1)
 	}
@@ -108,7 +108,7 @@ func (m Maker) withIDs(before, after float64) FS {
 }
 
 // graded returns pools of ever longer rows.
-func (m Maker) graded() (pools []func() *Piece) {
+func (m Maker) graded() (pools []func() *TextPiece) {
 	for n := range 40 {
 		pools = append(pools, m.Pool(4, 40, func() string { return m.Row(m.Words(n+3, 2*n+5)) }))
 	}

@@ -14,20 +14,20 @@ import (
 	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
-// Piece is text whose weight is known from how it was made.
-type Piece struct {
+// TextPiece is text whose weight is known from how it was made.
+type TextPiece struct {
 	Text           string
 	Records, Lines int64
 }
 
 // NewPiece takes text that holds that many records.
-func NewPiece(text string, records int) *Piece {
-	return &Piece{text, int64(records), int64(strings.Count(text, "\n"))}
+func NewPiece(text string, records int) *TextPiece {
+	return &TextPiece{text, int64(records), int64(strings.Count(text, "\n"))}
 }
 
 // File is runs of repeated pieces, so that gigabytes take little memory.
 type File struct {
-	Pieces               []*Piece
+	Pieces               []*TextPiece
 	Ends                 []int64
 	Size, Records, Lines int64
 
@@ -37,7 +37,7 @@ type File struct {
 }
 
 // Add appends copies of a piece, and returns the file.
-func (v *File) Add(p *Piece, times int) *File {
+func (v *File) Add(p *TextPiece, times int) *File {
 	v.Size += int64(len(p.Text)) * int64(times)
 	v.Records += p.Records * int64(times)
 	v.Lines += p.Lines * int64(times)

@@ -143,8 +143,8 @@ func (s *Scanner) hideComments() {
 	s.hideCommentLines()
 }
 
-// hideCommentLines marks each comment's bytes as quoted spaces and its ending as quoted, so that
-// the rows pass sees no row there.
+// hideCommentLines changes the bit masks so that a comment line holds no content and ends no row: its
+// bytes count as spaces inside quotes. The pass that counts rows then skips it.
 func (s *Scanner) hideCommentLines() {
 	s.hiddenGroups = max(s.hiddenGroups, groupsIn(s.size))
 	for n := range groupsIn(s.size) {

@@ -15,14 +15,14 @@ func vectorKernels() []*kernel {
 		return nil
 	}
 	avx2 := &kernel{
-		name: "avx2", classify: classifyAVX2, regularQuotes: regularQuotesAVX2, quotes: quotesAVX2,
+		name: "avx2", classify: classifyAVX2, wellFormedQuotes: wellFormedQuotesAVX2, quotes: quotesAVX2,
 		rows: rowsAVX2, braces: bracesAVX2, outline: outlineAVX2, mayHaveLetter: mayHaveLetterAVX2,
 		shape: shapeBMI2, shapeColumns: maxPatternColumns, narrow: narrowAVX2,
 	}
 	if x.HasAVX512F && x.HasAVX512BW && x.HasAVX512DQ && x.HasAVX512VL && x.HasAVX512VBMI && x.HasAVX512VBMI2 &&
 		x.HasAVX512VPOPCNTDQ && x.HasAVX512GFNI && x.HasAVX512VPCLMULQDQ {
 		return []*kernel{{
-			name: "avx512", classify: classifyAVX512, regularQuotes: regularQuotesAVX512, quotes: quotesAVX512,
+			name: "avx512", classify: classifyAVX512, wellFormedQuotes: wellFormedQuotesAVX512, quotes: quotesAVX512,
 			rows: rowsAVX512, braces: bracesAVX512, outline: outlineAVX512, mayHaveLetter: mayHaveLetterAVX512,
 			shape: shapeBMI2, shapeColumns: maxPatternColumns, narrow: narrowAVX2,
 		}, avx2}

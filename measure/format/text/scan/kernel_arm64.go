@@ -17,7 +17,7 @@ func vectorKernels() []*kernel {
 		outline: outlineNEON, mayHaveLetter: mayHaveLetterNEON, shape: shapeNEON, shapeColumns: math.MaxUint8,
 	}
 	if cpu.ARM64.HasPMULL {
-		neon.regularQuotes, neon.quotes = regularQuotesNEON, quotesNEON
+		neon.wellFormedQuotes, neon.quotes = wellFormedQuotesNEON, quotesNEON
 	}
 	return []*kernel{neon}
 }

@@ -19,8 +19,8 @@ func TestVectorPassesSettleAnOrdinaryBatch(t *testing.T) {
 			if k.quotes != nil && k.quotes(&s.groups[0], batchGroups, &quoteState{fieldStart: 1}) {
 				t.Errorf("%s hands back the quotes of %d columns", k.name, columns)
 			}
-			if k.regularQuotes != nil && k.regularQuotes(&s.groups[0], batchGroups, &regularQuoteState{edge: 1}) {
-				t.Errorf("%s finds the quotes of %d columns irregular", k.name, columns)
+			if k.wellFormedQuotes != nil && k.wellFormedQuotes(&s.groups[0], batchGroups, &wellFormedQuoteState{edge: 1}) {
+				t.Errorf("%s finds the quotes of %d columns misplaced", k.name, columns)
 			}
 			s.shape.delimiters = 0
 			done := k.shape(&s.groups[0], batchGroups, &s.shape)

@@ -61,9 +61,9 @@ type quoteState struct {
 	strays, afterQuotes, comments uint64
 }
 
-// regularQuoteState is the part of quoteState that the fast pass for well-formed quotes needs. An
+// wellFormedQuoteState is the part of quoteState that the fast pass for well-formed quotes needs. An
 // edge is a separator or a quote.
-type regularQuoteState struct {
+type wellFormedQuoteState struct {
 	inside, edge, closed uint64
 }
 

@@ -9,10 +9,10 @@ package scan
 //go:noescape
 func classifyAVX512(first *classes, data *byte, groups int, table *classTable) (anyQuote bool)
 
-// regularQuotesAVX512 fills only the hidden mask, which is invalid if the pass reports a misplaced quote.
+// wellFormedQuotesAVX512 fills only the hidden mask, which is invalid if the pass reports a misplaced quote.
 //
 //go:noescape
-func regularQuotesAVX512(first *group, groups int, state *regularQuoteState) (irregular bool)
+func wellFormedQuotesAVX512(first *group, groups int, state *wellFormedQuoteState) (hasMisplaced bool)
 
 // quotesAVX512 is the quotes pass without padding. Its results are invalid if it reports a quote after a stray.
 //
@@ -44,10 +44,10 @@ func mayHaveLetterAVX512(data *byte, groups int) (found bool)
 //go:noescape
 func classifyAVX2(first *classes, data *byte, groups int, table *classTable) (anyQuote bool)
 
-// regularQuotesAVX2 fills only the hidden mask, which is invalid if the pass reports a misplaced quote.
+// wellFormedQuotesAVX2 fills only the hidden mask, which is invalid if the pass reports a misplaced quote.
 //
 //go:noescape
-func regularQuotesAVX2(first *group, groups int, state *regularQuoteState) (irregular bool)
+func wellFormedQuotesAVX2(first *group, groups int, state *wellFormedQuoteState) (hasMisplaced bool)
 
 // quotesAVX2 is the quotes pass without padding. Its results are invalid if it reports a quote after a stray.
 //

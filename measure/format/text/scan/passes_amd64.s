@@ -200,9 +200,9 @@ loop:
 	VZEROUPPER
 	RET
 
-// func regularQuotesAVX512(first *group, groups int, state *regularQuoteState) (irregular bool)
+// func wellFormedQuotesAVX512(first *group, groups int, state *wellFormedQuoteState) (hasMisplaced bool)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VBMI2, VPCLMULQDQ
-TEXT ·regularQuotesAVX512(SB), NOSPLIT, $0-25
+TEXT ·wellFormedQuotesAVX512(SB), NOSPLIT, $0-25
 	MOVQ         first+0(FP), AX
 	MOVQ         state+16(FP), CX
 	VPBROADCASTQ 8(CX), Z0
@@ -264,7 +264,7 @@ loop:
 	KMOVB        K1, AX
 	TESTQ        AX, AX
 	SETNE        AL
-	MOVB         AL, irregular+24(FP)
+	MOVB         AL, hasMisplaced+24(FP)
 	VZEROUPPER
 	RET
 
@@ -1038,9 +1038,9 @@ loop:
 	VZEROUPPER
 	RET
 
-// func regularQuotesAVX2(first *group, groups int, state *regularQuoteState) (irregular bool)
+// func wellFormedQuotesAVX2(first *group, groups int, state *wellFormedQuoteState) (hasMisplaced bool)
 // Requires: AVX, AVX2
-TEXT ·regularQuotesAVX2(SB), NOSPLIT, $0-25
+TEXT ·wellFormedQuotesAVX2(SB), NOSPLIT, $0-25
 	MOVQ         first+0(FP), AX
 	MOVQ         state+16(FP), CX
 	VPBROADCASTQ 8(CX), Y0
@@ -1173,7 +1173,7 @@ loop:
 	XORQ       $0x0f, AX
 	TESTQ      AX, AX
 	SETNE      AL
-	MOVB       AL, irregular+24(FP)
+	MOVB       AL, hasMisplaced+24(FP)
 	VZEROUPPER
 	RET
 

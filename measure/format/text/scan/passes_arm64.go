@@ -9,10 +9,10 @@ package scan
 //go:noescape
 func classifyNEON(first *classes, data *byte, groups int, table *classTable) (anyQuote bool)
 
-// regularQuotesNEON fills only the hidden mask, which is invalid if the pass reports a misplaced quote.
+// wellFormedQuotesNEON fills only the hidden mask, which is invalid if the pass reports a misplaced quote.
 //
 //go:noescape
-func regularQuotesNEON(first *group, groups int, state *regularQuoteState) (irregular bool)
+func wellFormedQuotesNEON(first *group, groups int, state *wellFormedQuoteState) (hasMisplaced bool)
 
 // quotesNEON is the quotes pass without padding. Its results are invalid if it reports a quote after a stray.
 //

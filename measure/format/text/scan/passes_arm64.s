@@ -393,8 +393,8 @@ loop:
 	MOVB R0, anyQuote+32(FP)
 	RET
 
-// func regularQuotesNEON(first *group, groups int, state *regularQuoteState) (irregular bool)
-TEXT ·regularQuotesNEON(SB), NOSPLIT, $0-25
+// func wellFormedQuotesNEON(first *group, groups int, state *wellFormedQuoteState) (hasMisplaced bool)
+TEXT ·wellFormedQuotesNEON(SB), NOSPLIT, $0-25
 	MOVD first+0(FP), R0
 	MOVD state+16(FP), R1
 	MOVD 8(R1), R2
@@ -590,7 +590,7 @@ loop:
 	LSR $60, R0
 	CMP $0, R0
 	CSET NE, R0
-	MOVB R0, irregular+24(FP)
+	MOVB R0, hasMisplaced+24(FP)
 	RET
 
 // func quotesNEON(first *group, groups int, state *quoteState) (unsettled bool)

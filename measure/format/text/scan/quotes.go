@@ -14,7 +14,7 @@ func (s *Scanner) quotesPass(anyQuote bool) {
 	case s.hasComments:
 		s.hideComments()
 	case anyQuote || s.quotes.inside|s.quotes.quote != 0 || s.paddingCrossesBatch():
-		if !s.findRegularQuotes() {
+		if !s.findWellFormedQuotes() {
 			s.findQuoted()
 		}
 	default:

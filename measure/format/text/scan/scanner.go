@@ -47,8 +47,8 @@ type scanState struct {
 	rows       rowState
 	braces     braceState
 	delimiters uint64
-	// irregularQuotes is how many misplaced quotes had been seen before the last batch that had quotes.
-	irregularQuotes uint64
+	// misplacedQuotes is how many misplaced quotes had been seen before the last batch that had quotes.
+	misplacedQuotes uint64
 	// nuls is the length of the run of NULs that the last batch ended in.
 	nuls int
 	// openLine is the comment or repeated header that the last batch ended in, if inComment is set.

@@ -125,7 +125,7 @@ func TestKernelsAgreeWithReference(t *testing.T) {
 	})
 }
 
-func TestOneIrregularQuoteAmongRegularOnes(t *testing.T) {
+func TestOneMisplacedQuoteAmongWellFormedOnes(t *testing.T) {
 	const row, batchBytes = "\"a,\"\"\n\",b\n", 32 * scan.GroupBytes
 	padded := commas
 	padded.Padded = true

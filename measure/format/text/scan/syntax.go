@@ -23,7 +23,7 @@ type Syntax struct {
 	// ByteOrderMark may stand before a repeated header, as it does in files that were concatenated.
 	ByteOrderMark string
 	// RowEnd, if set, is the only thing that ends a row; line breaks then count as lines, but are otherwise spaces.
-	// It must not hold the Quote, and cannot be combined with Escaped, CopyText or Braces.
+	// It must not hold the Quote, and cannot be used for escaped text, COPY text or JSON Lines.
 	RowEnd string
 	// EveryRow makes records of blank and empty rows.
 	EveryRow bool

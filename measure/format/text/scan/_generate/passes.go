@@ -10,7 +10,7 @@ import (
 
 func (e emitter) passes() {
 	e.classifyPass()
-	e.regularQuotesPass()
+	e.wellFormedQuotesPass()
 	e.quotesPass()
 	e.rowsPass()
 	e.bracesPass()
@@ -30,14 +30,14 @@ func (e emitter) classifyPass() {
 	e.finish(e.nonzero(seen))
 }
 
-// regularQuotesPass lets every quote toggle between inside and outside, and checks that each has a separator or
+// wellFormedQuotesPass lets every quote toggle between inside and outside, and checks that each has a separator or
 // another quote on its outer side.
-func (e emitter) regularQuotesPass() {
-	e.function("regularQuotes"+e.name(), "func(first *group, groups int, state *regularQuoteState) (irregular bool)",
+func (e emitter) wellFormedQuotesPass() {
+	e.function("wellFormedQuotes"+e.name(), "func(first *group, groups int, state *wellFormedQuoteState) (hasMisplaced bool)",
 		"fills only the hidden mask, which is invalid if the pass reports a misplaced quote.")
-	g, state := e.pointer("first", "group"), e.pointer("state", "regularQuoteState")
+	g, state := e.pointer("first", "group"), e.pointer("state", "wellFormedQuoteState")
 	afterEdge, afterClosing := e.shifter(state, "edge"), e.shifter(state, "closed")
-	irregular, ones, parities := e.zero(), e.allOnes(), e.addressOf(parityTable)
+	misplaced, ones, parities := e.zero(), e.allOnes(), e.addressOf(parityTable)
 	wasInside := e.copyOf(state.field("inside"))
 
 	e.forEachVector(g, func(field func(string) Mem) {
@@ -55,13 +55,13 @@ func (e emitter) regularQuotesPass() {
 		e.store(inside, field("hidden"))
 
 		edges := e.eval(or(or(e.load(field("brk")), e.load(field("delim"))), quotes))
-		e.assign(irregular, or(irregular, e.eval(andNot(quotes, or(inside, afterEdge.shift(edges))))))
-		e.assign(irregular, or(irregular, andNot(afterClosing.shift(e.eval(and(quotes, inside))), edges)))
+		e.assign(misplaced, or(misplaced, e.eval(andNot(quotes, or(inside, afterEdge.shift(edges))))))
+		e.assign(misplaced, or(misplaced, andNot(afterClosing.shift(e.eval(and(quotes, inside))), edges)))
 	})
 
 	e.scalar(opMove, wasInside, state.field("inside"))
 	save(afterEdge, afterClosing)
-	e.finish(e.nonzero(irregular))
+	e.finish(e.nonzero(misplaced))
 }
 
 func (e emitter) quotesPass() {
