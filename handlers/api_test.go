@@ -40,9 +40,11 @@ func TestWeighingThroughTheAPI(t *testing.T) {
 	if run.Exact.Records != 4 || run.Format.Header != "no" {
 		t.Errorf("the setting was not used: %+v", run)
 	}
+	a.page("/api/v1/sources/1", fmt.Sprintf(`"current":{"exact":true,"bytes":%d,"records":4}`, len(smallCSV)))
 	a.expect(204, "DELETE", "/api/v1/sources/1", "")
 	a.expect(404, "GET", "/api/v1/runs/1", "")
 	id := a.addSource("people.csv")
+	a.page(fmt.Sprint("/api/v1/sources/", id), `"current":{"cause":"not_weighed"}`)
 	if id == 1 {
 		t.Error("the ID of a deleted source was used again")
 	}

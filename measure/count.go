@@ -30,6 +30,9 @@ func Count(ctx context.Context, locations []string, opts Options) (Counts, error
 	if err != nil {
 		return Counts{}, err
 	}
+	if j.namesTables() {
+		format.DropRepeatedTables(results)
+	}
 	var tables int
 	for _, ofFile := range results {
 		tables += len(ofFile)

@@ -70,6 +70,11 @@ func (j *job) list(ctx context.Context, locations ...string) []listing.File {
 	return files
 }
 
+// namesTables reports whether a source picks one table of a file, which another source may weigh too.
+func (j *job) namesTables() bool {
+	return slices.ContainsFunc(j.Sources, func(s Source) bool { return s.Format.Sheet != "" || s.Format.JSONKey != "" })
+}
+
 // suitStorage lets the job have more reads in flight if any of its files is on slow storage.
 func (j *job) suitStorage(files []listing.File) {
 	if slices.ContainsFunc(files, listing.File.IsSlow) {

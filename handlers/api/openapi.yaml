@@ -724,6 +724,19 @@ components:
         warnings: {type: array, items: {$ref: "#/components/schemas/Warning"}}
         due_at: {type: string, format: date-time}
         watch_error: {type: string}
+        current:
+          type: object
+          description: The source's best figure, or the cause of its having none.
+          properties:
+            exact: {type: boolean}
+            bytes: {type: integer}
+            expanded_bytes: {type: integer}
+            records: {type: integer}
+            interval: {type: object, required: [low, high], properties: {low: {type: integer}, high: {type: integer}}}
+            failed_files: {type: integer}
+            files_in_doubt: {type: integer}
+            stale: {type: string}
+            cause: {type: string}
     Warning:
       type: object
       required: [code, message]

@@ -10,6 +10,8 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 // sourceFields is the fields of a source that a request may set.
@@ -75,13 +77,32 @@ type Source struct {
 	Warnings   []app.Warning `json:"warnings,omitempty"`
 	DueAt      time.Time     `json:"due_at,omitzero"`
 	WatchError string        `json:"watch_error,omitempty"`
+	Current    currentWeight `json:"current"`
 	weights
+}
+
+// currentWeight is a [weight.Current]. It has either figures or a Cause.
+type currentWeight struct {
+	*weight.Figures
+	FailedFiles  int              `json:"failed_files,omitempty"`
+	FilesInDoubt int              `json:"files_in_doubt,omitempty"`
+	Stale        weight.Staleness `json:"stale,omitempty"`
+	Cause        storage.Status   `json:"cause,omitempty"`
+}
+
+func newCurrentWeight(c weight.Current) currentWeight {
+	current := currentWeight{Figures: c.Figures, FailedFiles: c.FailedFiles, FilesInDoubt: c.FilesInDoubt, Stale: c.Stale}
+	if c.Figures == nil {
+		current.Cause = c.Cause().Status
+	}
+	return current
 }
 
 func newSource(status app.SourceStatus, snapshot app.Snapshot) Source {
 	source := Source{
 		ID: status.ID, sourceFields: fieldsOf(status.Source), CreatedAt: status.CreatedAt.UTC(),
 		LastRunID: status.LastRunID, weights: newWeights(status.Weights),
+		Current:  newCurrentWeight(status.Current(status.LastRun)),
 		Warnings: status.WarningsAt(time.Now()), DueAt: status.DueAt.UTC(), WatchError: snapshot.WatchErrors[status.ID],
 	}
 	if status.LastRun != nil {

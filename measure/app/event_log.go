@@ -31,7 +31,9 @@ const (
 	SourceDeleted Action = "source.deleted"
 
 	RunQueued Action = "run.queued"
-	RunEnded  Action = "run.ended"
+	// RunLandingSkipped is for an active run that was told to stop waiting for its files.
+	RunLandingSkipped Action = "run.landing_skipped"
+	RunEnded          Action = "run.ended"
 
 	ReportCreated  Action = "report.created"
 	ReportEdited   Action = "report.edited"

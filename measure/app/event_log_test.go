@@ -93,8 +93,7 @@ func TestARunAddsTwoEventsAndAnIdleWatchNone(t *testing.T) {
 		f.write("a.csv", table("id,name", 10))
 		f.expectEvents(func() { f.idle() },
 			`watch run.queued source 1 "a.csv" - {"run_id":2,"mode":"both"}`,
-			`server run.ended source 1 "a.csv" - {"run_id":2,"state":"done","records":10,"warnings":`+
-				`[{"code":"smaller","message":"Far smaller than usual: 10 records, against 100 records."}]}`)
+			`server run.ended source 1 "a.csv" - {"run_id":2,"state":"done","records":10,"warnings":["smaller"]}`)
 
 		f.edit(id, func(s *app.Source) { s.Watch, s.Landing.Marker = false, "_SUCCESS" })
 		f.expectEvents(func() { f.check(f.CancelRun(f.ctx, app.ActorBrowser, f.queue(id, app.ExactOnly))) },
@@ -104,6 +103,26 @@ func TestARunAddsTwoEventsAndAnIdleWatchNone(t *testing.T) {
 		f.expectEvents(func() { f.check(f.DeleteSource(f.ctx, user, id)) },
 			`token run.ended source 1 "a.csv" - {"run_id":4,"state":"cancelled"}`,
 			`token source.deleted source 1 "a.csv" {"name":"a.csv","path":"a.csv","landing":{"marker":"_SUCCESS"}} -`)
+	})
+}
+
+func TestSkippingTheLandingCheckIsLoggedAndAFilesContentIsNot(t *testing.T) {
+	inBubble(t, func(t *testing.T, f *fixture) {
+		f.write("a.json", `{"error":"bad key SECRET"}`)
+		source := app.Source{Path: "a.json"}
+		source.Landing.Marker = "_SUCCESS"
+		id := f.add(source)
+		runID := f.queue(id, app.Both)
+		skip := app.RunRequest{Mode: app.Both, SkipLanding: true}
+		f.expectEvents(func() { f.await(must(f.StartRun(f.ctx, app.ActorBrowser, id, skip))) },
+			`browser run.landing_skipped source 1 "a.json" - {"run_id":1}`,
+			`server run.ended source 1 "a.json" - {"run_id":1,"state":"failed"}`)
+		if !strings.Contains(f.run(runID).Error, "SECRET") {
+			t.Errorf("the run does not quote the file: %s", f.run(runID).Error)
+		}
+		f.expectEvents(func() { f.await(must(f.StartRun(f.ctx, user, id, skip))) },
+			`token run.queued source 1 "a.json" - {"run_id":2,"mode":"both","skip_landing":true}`,
+			`server run.ended source 1 "a.json" - {"run_id":2,"state":"failed"}`)
 	})
 }
 

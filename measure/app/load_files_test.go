@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/measure/storage"
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
@@ -24,18 +25,21 @@ func TestAPlanHasEachTableOnce(t *testing.T) {
 	estimatedArchive := SourceFiles{Name: "guess", RunID: 9, Results: weight.Results{Estimated: []weight.FileEstimate{
 		{Outcome: file("a.zip", "1", 0).Outcome, Approximation: &weight.Approximation{Records: 12}},
 	}}}
+	orders, items := file("o.json", "1", 10), file("o.json", "1", 30)
+	orders.Format.Kind = dialect.JSON
+	items.Format = dialect.Format{Kind: dialect.JSON, JSONKey: "*.items"}
 	failure := weight.FileCount{Outcome: weight.Outcome{Path: "a.csv", Status: storage.StatusChanged}}
 
 	for name, c := range map[string]struct {
 		sources []SourceFiles
 		want    []string
 	}{
-		"the later run gives the figures, and the narrowest source the name": {
+		"the narrowest source gives the figures and the name, whichever ran last": {
 			[]SourceFiles{
 				counted("dump", 2, file("in/a.csv", "1", 11), file("in/b.csv", "2", 20)),
 				counted("orders", 1, file("link.csv", "1", 10)),
 			},
-			[]string{"orders link.csv 11", "dump in/b.csv 20"},
+			[]string{"orders link.csv 10", "dump in/b.csv 20"},
 		},
 		"the narrowest source is also the later": {
 			[]SourceFiles{
@@ -43,6 +47,10 @@ func TestAPlanHasEachTableOnce(t *testing.T) {
 				counted("orders", 2, file("a.csv", "1", 10)),
 			},
 			[]string{"orders a.csv 10", "dump b.csv 20"},
+		},
+		"the outermost records of JSON and those under a key are two tables": {
+			[]SourceFiles{counted("orders", 1, orders), counted("items", 2, items)},
+			[]string{"orders o.json 10", "items o.json 30"},
 		},
 		"an estimated archive is not added to its counted members": {
 			[]SourceFiles{estimatedArchive, counted("zip", 1, member)},

@@ -6,15 +6,17 @@ import (
 	"time"
 )
 
-// RunValues is the [Event.After] of a run's event. A queued run has only RunID and Mode.
+// RunValues is the [Event.After] of a run's event. It holds no messages, since those may quote a file,
+// and the log outlasts the source. The run and its delivery have them.
 type RunValues struct {
-	RunID int64  `json:"run_id"`
-	Mode  Mode   `json:"mode,omitempty"`
-	State State  `json:"state,omitempty"`
-	Error string `json:"error,omitempty"`
-	// Records and Warnings are those of the delivery, if the run counted one.
-	Records  *int64    `json:"records,omitempty"`
-	Warnings []Warning `json:"warnings,omitempty"`
+	RunID int64 `json:"run_id"`
+	Mode  Mode  `json:"mode,omitempty"`
+	State State `json:"state,omitempty"`
+	// SkipLanding is set if the run was queued to read the files as they are.
+	SkipLanding bool `json:"skip_landing,omitempty"`
+	// Records and the codes of Warnings are those of the delivery, if the run counted one.
+	Records  *int64   `json:"records,omitempty"`
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // stoppedEvent records the end of a run that was cancelled or interrupted.

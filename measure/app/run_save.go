@@ -12,17 +12,20 @@ func (s *Service) saveProgress(ctx context.Context, run Run, files Files) error 
 func (s *Service) saveEnd(ctx context.Context, actor Actor, j *job, files Files) error {
 	run := j.run
 	files = s.config.Store.Prepare(files)
-	return s.commit(ctx, func(tx Tx) (_ []Event, err error) {
+	return s.commit(ctx, func(tx Tx) ([]Event, error) {
 		if err := saveRun(tx, run, files); err != nil {
 			return nil, err
 		}
-		values := RunValues{RunID: run.ID, State: run.State, Error: run.Error}
+		values := RunValues{RunID: run.ID, State: run.State}
 		if run.State == Done && files.Counted != nil {
 			delivery := newDelivery(*run.Count, files.Counted)
 			values.Records = &delivery.Records
-			values.Warnings, err = recordDelivery(tx, run.SourceID, delivery)
+			warnings, err := recordDelivery(tx, run.SourceID, delivery)
 			if err != nil {
 				return nil, err
+			}
+			for _, warning := range warnings {
+				values.Warnings = append(values.Warnings, warning.Code)
 			}
 		}
 		return []Event{newEvent(actor, RunEnded, j.source.subject(), nil, values)}, rememberFiles(tx, run)

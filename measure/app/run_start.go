@@ -83,16 +83,20 @@ func (s *Service) enqueue(ctx context.Context, actor Actor, sources []Source, re
 	}
 	ids := make([]int64, 0, len(sources))
 	jobs := make([]*job, 0, len(sources))
+	var toSkip []*job
 	for _, source := range sources {
 		active := s.jobs[source.ID]
-		if active != nil && request.SkipLanding {
-			active.stopWaiting()
+		if active != nil && request.SkipLanding && active.waiting.Err() == nil {
+			toSkip = append(toSkip, active)
 		}
 		if active != nil || (request.Seen != nil && source.LastRunID > *request.Seen) {
 			ids = append(ids, source.LastRunID)
 			continue
 		}
 		jobs = append(jobs, &job{run: newRun(source, request), source: source, request: request})
+	}
+	if err := s.skipLanding(ctx, actor, toSkip); err != nil {
+		return nil, err
 	}
 	if len(jobs) == 0 {
 		return ids, nil
@@ -108,6 +112,24 @@ func (s *Service) enqueue(ctx context.Context, actor Actor, sources []Source, re
 		ids = append(ids, j.id)
 	}
 	return ids, nil
+}
+
+// skipLanding tells active jobs to read their files as they are. The caller holds s.mu.
+func (s *Service) skipLanding(ctx context.Context, actor Actor, jobs []*job) error {
+	if len(jobs) == 0 {
+		return nil
+	}
+	events := make([]Event, len(jobs))
+	for i, j := range jobs {
+		events[i] = newEvent(actor, RunLandingSkipped, j.source.subject(), nil, RunValues{RunID: j.id})
+	}
+	if err := s.commit(ctx, func(Tx) ([]Event, error) { return events, nil }); err != nil {
+		return err
+	}
+	for _, j := range jobs {
+		j.stopWaiting()
+	}
+	return nil
 }
 
 func newRun(source Source, request RunRequest) Run {
@@ -143,7 +165,8 @@ func (s *Service) addRuns(ctx context.Context, actor Actor, jobs []*job) error {
 			if err != nil {
 				return nil, err
 			}
-			events[i] = newEvent(actor, RunQueued, j.source.subject(), nil, RunValues{RunID: j.run.ID, Mode: j.run.Mode})
+			values := RunValues{RunID: j.run.ID, Mode: j.run.Mode, SkipLanding: j.request.SkipLanding}
+			events[i] = newEvent(actor, RunQueued, j.source.subject(), nil, values)
 		}
 		return events, nil
 	})

@@ -90,3 +90,24 @@ func AnyExtrapolated(results []Result) bool {
 
 // Round gives the nearest whole number.
 func Round(x float64) int64 { return int64(math.Round(x)) }
+
+// DropRepeatedTables takes the results of each listed file, and keeps one of those that are of the same
+// table. A workbook can be listed both whole and by one sheet, and only weighing it shows that they overlap.
+func DropRepeatedTables(files [][]Result) {
+	sources := make([]weight.SourceTables, len(files))
+	for i, results := range files {
+		sources[i] = weight.SourceTables{Counted: !AnyExtrapolated(results), Tables: weight.Results{Counted: Counts(results)}.Tables()}
+	}
+	duplicates := weight.FindOverlap(sources).Duplicates
+	for i := range files {
+		table := -1
+		files[i] = slices.DeleteFunc(files[i], func(r Result) bool {
+			if r.Weight == nil {
+				return false
+			}
+			table++
+			_, isDuplicate := duplicates[weight.TableIndex{Source: i, Table: table}]
+			return isDuplicate
+		})
+	}
+}

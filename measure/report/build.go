@@ -65,7 +65,8 @@ func total(in Input) (sum *weight.Figures, sharedFiles int) {
 	overlap := weight.FindOverlap(tables)
 	sum = weight.Sum(figures, overlap)
 	joint := in.JointEstimate
-	if joint != nil && sum != nil {
+	// Other bytes mean that the sample did not cover the same files, each once, as the rows do.
+	if joint != nil && sum != nil && joint.Bytes == sum.Bytes {
 		sum.Exact = joint.Exact
 		sum.Records = joint.Records
 		sum.Bounds = joint.Bounds

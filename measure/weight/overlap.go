@@ -30,47 +30,34 @@ type TableIndex struct{ Source, Table int }
 // excess is the part of one source's figures that other sources bring into a total.
 type excess struct {
 	bytes, unpackedBytes, records int64
-	// all is set if every table of the source is a duplicate.
-	all bool
+	// tables is how many of the source's tables are duplicates, and all is set if that is every one.
+	tables int
+	all    bool
 }
 
-// FindOverlap gives each shared table to one source: a counted source before an estimated one, then
-// the one with the later run, and then the first in the list.
+// FindOverlap gives each shared table to one source. A count goes before an estimate, and the version of
+// the file that was weighed last before an older one. Then comes the source with the fewest tables, since
+// its settings are the likeliest to have been chosen for this file; then the later run; then the first in the list.
 func FindOverlap(sources []SourceTables) Overlap {
 	overlap := Overlap{Duplicates: map[TableIndex]TableIndex{}, excess: map[int]excess{}}
 	if len(sources) < 2 {
 		return overlap
 	}
-	// A path joins the versions of a file, and a version joins the paths to it, in any number of steps.
-	sameFile := unionFind{}
-	for _, source := range sources {
-		for _, table := range source.Tables {
-			sameFile.union(table.VersionKey, table.PathKey)
+	files := groupByFile(sources)
+	order := sortSources(sources, func(a, b *SourceTables) int { return cmp.Compare(len(a.Tables), len(b.Tables)) })
+	excesses := make([]excess, len(sources))
+	for _, wantsLatest := range [...]bool{true, false} {
+		for _, s := range order {
+			for t, table := range sources[s].Tables {
+				file := files[s][t]
+				if (table.VersionKey == file.latestVersion) == wantsLatest {
+					overlap.add(file, TableIndex{s, t}, table, &excesses[s])
+				}
+			}
 		}
 	}
-	files := make(map[int64]*takenFile, len(sameFile))
-	for _, s := range byPrecedence(sources) {
-		extra := excess{all: len(sources[s].Tables) > 0}
-		for t, table := range sources[s].Tables {
-			key := sameFile.find(table.PathKey)
-			file := files[key]
-			if file == nil {
-				file = &takenFile{first: TableIndex{s, t}, firstPart: table.Part, bytesLeft: table.FileBytes}
-				files[key] = file
-			}
-			winner, isDuplicate := file.takenByOther(s, table.Part)
-			if !isDuplicate {
-				extra.all = false
-				extra.addBytes(file.take(TableIndex{s, t}, table), table)
-				continue
-			}
-			overlap.Duplicates[TableIndex{s, t}] = winner
-			extra.addTable(table)
-			if !file.shared {
-				file.shared = true
-				overlap.SharedFiles++
-			}
-		}
+	for s, extra := range excesses {
+		extra.all = extra.tables > 0 && extra.tables == len(sources[s].Tables)
 		if extra != (excess{}) {
 			overlap.excess[s] = extra
 		}
@@ -78,8 +65,52 @@ func FindOverlap(sources []SourceTables) Overlap {
 	return overlap
 }
 
-// byPrecedence returns the indexes of the sources, starting with the one whose figures are preferred.
-func byPrecedence(sources []SourceTables) []int {
+// add takes a table into the total, or else notes it as a duplicate and as excess of its source.
+func (o *Overlap) add(file *takenFile, index TableIndex, table Table, extra *excess) {
+	if !file.isTaken {
+		file.isTaken, file.first, file.firstPart, file.bytesLeft = true, index, table.Part, table.FileBytes
+	}
+	winner, isDuplicate := file.takenByOther(index.Source, table.Part)
+	if !isDuplicate {
+		extra.addBytes(file.take(index, table), table)
+		return
+	}
+	o.Duplicates[index] = winner
+	extra.addTable(table)
+	if !file.shared {
+		file.shared = true
+		o.SharedFiles++
+	}
+}
+
+// groupByFile gives the file of each table of each source. Tables of the same file get the same pointer.
+func groupByFile(sources []SourceTables) [][]*takenFile {
+	// A path joins the versions of a file, and a version joins the paths to it, in any number of steps.
+	sameFile := unionFind{}
+	for _, source := range sources {
+		for _, table := range source.Tables {
+			sameFile.union(table.VersionKey, table.PathKey)
+		}
+	}
+	byKey := make(map[int64]*takenFile, len(sameFile))
+	files := make([][]*takenFile, len(sources))
+	for _, s := range sortSources(sources, func(_, _ *SourceTables) int { return 0 }) {
+		files[s] = make([]*takenFile, len(sources[s].Tables))
+		for t, table := range sources[s].Tables {
+			key := sameFile.find(table.PathKey)
+			file := byKey[key]
+			if file == nil {
+				file = &takenFile{latestVersion: table.VersionKey}
+				byKey[key] = file
+			}
+			files[s][t] = file
+		}
+	}
+	return files
+}
+
+// sortSources returns the indexes of the sources: counts before estimates, then by compare, then the later run first.
+func sortSources(sources []SourceTables, compare func(a, b *SourceTables) int) []int {
 	order := make([]int, len(sources))
 	for i := range order {
 		order[i] = i
@@ -88,7 +119,7 @@ func byPrecedence(sources []SourceTables) []int {
 		a, b := &sources[i], &sources[j]
 		switch {
 		case a.Counted == b.Counted:
-			return cmp.Or(cmp.Compare(b.RunID, a.RunID), cmp.Compare(i, j))
+			return cmp.Or(compare(a, b), cmp.Compare(b.RunID, a.RunID), cmp.Compare(i, j))
 		case a.Counted:
 			return -1
 		default:
@@ -100,6 +131,9 @@ func byPrecedence(sources []SourceTables) []int {
 
 // takenFile records which tables of one file are in the total so far.
 type takenFile struct {
+	latestVersion int64
+	// isTaken is set once first and firstPart are.
+	isTaken   bool
 	first     TableIndex
 	firstPart string
 	// others has the tables after the first by their Part. Most files have none.
@@ -151,6 +185,7 @@ func (e *excess) addBytes(bytes int64, table Table) {
 }
 
 func (e *excess) addTable(table Table) {
+	e.tables++
 	e.bytes += table.Bytes
 	e.unpackedBytes += cmp.Or(table.ExpandedBytes, table.Bytes)
 	e.records += table.Records

@@ -50,8 +50,15 @@ func TestSumTakesASharedFileOnce(t *testing.T) {
 		want    Figures
 		shared  int
 	}{
-		"nothing shared":          {[]SourceTables{counted(1, book), counted(2, other)}, exact(107, 50), 0},
-		"the later run wins":      {[]SourceTables{counted(1, book, other), counted(2, table(1, 110, 33))}, exact(117, 53), 1},
+		"nothing shared":     {[]SourceTables{counted(1, book), counted(2, other)}, exact(107, 50), 0},
+		"the later run wins": {[]SourceTables{counted(1, book), counted(2, table(1, 110, 33))}, exact(110, 33), 1},
+		"of one version, the source with the fewest files wins": {
+			[]SourceTables{counted(2, book, other), counted(1, table(1, 100, 29))}, exact(107, 49), 1,
+		},
+		"the later version wins over the source with the fewest files": {
+			[]SourceTables{counted(2, book, other), counted(1, Table{PathKey: 1, VersionKey: old, FileBytes: 90, Bytes: 90, Records: 9})},
+			exact(107, 50), 1,
+		},
 		"a tie goes to the first": {[]SourceTables{counted(0, book), counted(0, table(1, 100, 31))}, exact(100, 30), 1},
 		"a count wins over a later estimate": {
 			[]SourceTables{estimated(2, table(1, 100, 28)), counted(1, book)}, exact(100, 30), 1,

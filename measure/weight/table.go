@@ -5,7 +5,9 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"strconv"
+	"strings"
 
+	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
@@ -30,7 +32,7 @@ type Table struct {
 	// PathKey is a digest of the file's path, and VersionKey a digest of the file in its [TableID].
 	PathKey    int64 `json:"p"`
 	VersionKey int64 `json:"i"`
-	// Part is the member, sheet or JSON key, or "" for the whole file.
+	// Part is the member, sheet or JSON key, "$" for the outermost records of JSON, or "" for the whole file.
 	Part      string `json:"part,omitempty"`
 	FileBytes int64  `json:"f"`
 	Bytes     int64  `json:"b"`
@@ -43,10 +45,16 @@ type Table struct {
 func NewTable(file *Outcome, figures *Figures) Table {
 	path := file.File()
 	id := IdentifyTable(path, file.Identity, file.Member, file.Format.JSONKey)
+	part := id.member + id.jsonKey
+	// The outermost records of JSON do not cover those under a key, as a whole archive covers its members.
+	isJSON := file.Format.Kind == dialect.JSON || file.Format.Kind == dialect.JSONLines
+	if part == "" && isJSON && !strings.Contains(file.Format.Packing, "tar") {
+		part = "$"
+	}
 	return Table{
 		PathKey:       digest(path),
 		VersionKey:    digest(id.file, id.sizeBytes, id.modifiedNS),
-		Part:          id.member + id.jsonKey,
+		Part:          part,
 		FileBytes:     id.sizeBytes,
 		Bytes:         figures.Bytes,
 		Records:       figures.Records,

@@ -178,3 +178,18 @@ func TestThePreviewOfAWorkbookIsOfItsFirstTable(t *testing.T) {
 		t.Errorf("got %+v, %v", p, err)
 	}
 }
+
+func TestASheetThatTwoSourcesReachIsWeighedOnce(t *testing.T) {
+	book := workbookOf(t, sheet{"A", [][]any{{"id", "kg"}, {1, 5}, {2, 6}, {3, 7}}}, sheet{"B", [][]any{{"id", "kg"}, {1, 5}, {2, 6}}})
+	path := counttest.SaveFile(t, t.TempDir(), "a.xlsx", book)
+	whole, one := measure.Source{Name: "whole", Location: path}, measure.Source{Name: "one", Location: path, Format: dialect.Settings{Sheet: "b"}}
+	for _, sources := range [][]measure.Source{{whole, one}, {one, whole}} {
+		opts := measure.Options{Sources: sources}
+		counted := counttest.MustCount(t, opts).Total
+		estimates, err := measure.Estimate(t.Context(), nil, opts)
+		counttest.Must(t, err)
+		if counted.Files != 2 || counted.Records != 5 || estimates.Total.Files != 2 || estimates.Total.Records != 5 {
+			t.Errorf("counted %d records in %d tables, and estimated %+v", counted.Records, counted.Files, estimates.Total.Approximation)
+		}
+	}
+}

@@ -63,6 +63,10 @@ func (e *estimator) result() Result {
 		}
 	}
 
+	if e.MayRepeatTables {
+		e.dropRepeatedTables()
+	}
+
 	var bytesRead int64
 	allHaveLines := true
 	for _, f := range e.files {
@@ -87,6 +91,17 @@ func (e *estimator) result() Result {
 		r.Total.Lines = 0
 	}
 	return r
+}
+
+func (e *estimator) dropRepeatedTables() {
+	results := make([][]format.Result, len(e.files))
+	for i, f := range e.files {
+		results[i] = f.results
+	}
+	format.DropRepeatedTables(results)
+	for i, f := range e.files {
+		f.setResults(results[i]...)
+	}
 }
 
 // totalOf takes the records from the estimate of the whole, which is better than the sum of the files' own.

@@ -49,6 +49,8 @@ type Config struct {
 	// Within and Seed are as in measure.Options.
 	Within float64
 	Seed   uint64
+	// MayRepeatTables is set if two of the files may be the same file, and have a table in common.
+	MayRepeatTables bool
 	// Count counts a file that is small or cannot be sampled. Its results are labelled, and are never none.
 	Count func(ctx context.Context, f *listing.File) (results []format.Result, bytesRead int64)
 }
