@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"errors"
 	"io"
 	"slices"
 
@@ -63,9 +62,6 @@ func Digest(ctx context.Context, weighed weight.Outcome, opts Options) (digest s
 		digest = string(hash.Sum(nil))
 		return err
 	})
-	if err == nil && digest == "" {
-		err = errors.New("its rows cannot be read one by one")
-	}
 	return digest, err
 }
 
@@ -114,13 +110,18 @@ func (j *job) readFiles(ctx context.Context, files []listing.File, counted []for
 			return storage.Errorf(storage.StatusChanged, "%s changed while it was being read", f.Path)
 		}
 	}
+	for i := range counted {
+		if byPath[counted[i].Path] != nil {
+			return storage.Errorf(storage.StatusUnreadable, "%s was weighed, but its rows could not be read", counted[i].Path)
+		}
+	}
 	return nil
 }
 
 // tableReader hands the tables of one file to read.
 type tableReader struct {
 	file *listing.File
-	// counted has the tables to read by their paths, and is nil if there was no count.
+	// counted has the tables that are still to be read, by their paths, and is nil if there was no count.
 	counted map[string]*format.Result
 	read    func(*format.Rows) error
 	// readErr is the error with which read ended the walk.
@@ -142,6 +143,7 @@ func (r *tableReader) newVisitor() *format.Visitor {
 		}
 		in.Describe(&rows.Outcome)
 		rows.Path = path
+		delete(r.counted, path)
 		r.readErr = r.read(rows)
 		if r.readErr != nil {
 			v.Stop()

@@ -13,8 +13,8 @@ import (
 )
 
 // SampleRows draws n whole records at random from each table of a location, or all that it has if they are
-// fewer. Every record is as likely as any other, however long it is. A large file that can be read at any
-// offset is read only in places, and as its start suggests, like an estimate; any other is read as by [Read].
+// fewer. Every record is as likely as any other, however long it is. Plain text costs little more
+// than its count; anything else is read whole, as by [Read].
 // [Options.Seed] makes the draw repeatable. It stops at the first table that fails.
 func SampleRows(ctx context.Context, location string, n int, opts Options) (samples []format.RowSample, err error) {
 	j, err := newJob(opts)

@@ -14,13 +14,16 @@ import (
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/format"
 	"github.com/weighbridge/weighbridge/measure/internal/counttest"
-	"github.com/weighbridge/weighbridge/measure/internal/virtual"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 // notes are the kinds of value that make it hard to find a row from a random offset. Each is the note of row id.
 var notes = map[string]func(id int) string{
 	"one in ten is long": func(id int) string { return strings.Repeat("x", 10+900*(1-min(id%10, 1))) },
 	"line breaks":        func(id int) string { return strings.Repeat("a \"line\", with a comma\n", id%10) },
+	"a rare field of many pages": func(id int) string {
+		return strings.Repeat("7,looks like a row,7\n", 4000*(1-min((id+1)%2000, 1)))
+	},
 	"rows inside a field": func(id int) string {
 		return strings.Repeat("7,looks like a row,7\n", 300*(1-min(id%50, 1)))
 	},
@@ -61,7 +64,7 @@ func checkSample(t *testing.T, sample format.RowSample, n int, note func(id int)
 			firstHalf++
 		}
 	}
-	if math.Abs(tenths/float64(n)-0.1) > 0.025 || math.Abs(firstHalf/float64(n)-0.5) > 0.1 {
+	if math.Abs(tenths/float64(n)-0.1) > 0.025 || math.Abs(firstHalf/float64(n)-0.5) > 0.05 {
 		t.Errorf("of %d records, %v have an id that ends in 0 and %v are from the first half", n, tenths, firstHalf)
 	}
 }
@@ -83,16 +86,15 @@ func TestSampleRowsDrawsWholeRecordsEvenly(t *testing.T) {
 	}
 }
 
-func TestSampleRowsReadsLittleOfALargeFile(t *testing.T) {
-	fs := virtual.FS{"a.csv": virtual.PlainFile(5e9)}
-	path, opts := "a.csv", measure.Options{Seed: 1, FS: fs}
-	first, err := measure.SampleRows(t.Context(), path, 100, opts)
-	if err != nil || fs[path].Read.Load() > 2<<20 {
-		t.Fatalf("read %d bytes, %v", fs[path].Read.Load(), err)
+func TestSampleRowsRepeatsWithItsSeed(t *testing.T) {
+	path := counttest.SaveFile(t, t.TempDir(), "a.csv", counttest.RowsOfTable(50_000))
+	draw := func(seed uint64) []format.RowSample {
+		samples, err := measure.SampleRows(t.Context(), path, 100, measure.Options{Seed: seed})
+		counttest.Must(t, err)
+		return samples
 	}
-	again, err := measure.SampleRows(t.Context(), path, 100, opts)
-	if err != nil || len(first[0].Records) != 100 || !reflect.DeepEqual(first, again) {
-		t.Errorf("the same seed gave another sample, or %v", err)
+	if !reflect.DeepEqual(draw(1), draw(1)) || reflect.DeepEqual(draw(1), draw(2)) {
+		t.Error("the sample does not follow from the seed")
 	}
 }
 
@@ -131,4 +133,37 @@ func TestStreamGivesRowsBeforeTheFileHasBeenRead(t *testing.T) {
 		return nil
 	})
 	counttest.Must(t, err)
+}
+
+func TestStreamPassesNoBadEndInSilence(t *testing.T) {
+	rows, nuls := string(counttest.RowsOfTable(20_000)), strings.Repeat("\x00", 40_000)
+	sums := []byte(strings.Repeat("0", 32) + "  a.csv\n")
+	withSums := counttest.ZipOf(t, counttest.NewMember("a.csv", []byte(rows)), counttest.NewMember("sums.txt", sums))
+	for name, c := range map[string]struct{ data, want string }{
+		"a Ctrl-Z at the end": {rows + "\x1a", "20000 <nil>"},
+		"late comments":       {rows + strings.Repeat("# a note\n1,a,2\n", 50), "ragged_rows"},
+		"NULs at the end":     {rows + nuls, "NUL bytes"},
+		"NULs in the middle":  {rows + nuls + rows, "NUL bytes"},
+		"a list of checksums": {string(withSums), "list of checksums"},
+	} {
+		var records int
+		var findings []weight.Finding
+		err := measure.Stream(t.Context(), counttest.SaveFile(t, t.TempDir(), "a", []byte(c.data)), measure.Options{}, func(rows *format.Rows) (err error) {
+			for err == nil {
+				err = rows.Next(func([]byte, [][]byte) error {
+					records++
+					return nil
+				})
+			}
+			if errors.Is(err, io.EOF) {
+				findings = rows.FindingsAtEnd()
+				return nil
+			}
+			return err
+		})
+		got := fmt.Sprint(records, err, findings)
+		if !strings.Contains(got, c.want) {
+			t.Errorf("%s: got %s", name, got)
+		}
+	}
 }

@@ -164,8 +164,8 @@ func (in *Input) OpenMember(name string, r io.Reader, size int64) *Input {
 	return member
 }
 
-// OpenSection is the input for a named part of a File that lies between two offsets. It has a File of
-// its own, so its format can scan it in parallel.
+// OpenSection is the input for a named part between two offsets, of an input whose File is set. It has a
+// File of its own, so its format can scan it in parallel.
 func (in *Input) OpenSection(name string, from, to int64) *Input {
 	section := in.inner()
 	section.Name, section.Member = name, in.MemberPath(name)

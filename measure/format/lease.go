@@ -71,8 +71,11 @@ func (in *Input) Resources(ctx context.Context) archive.Resources {
 
 // Each calls work for n parts of the input, such as the members of a zip, and stops at the first error or
 // when the visitor does. work gets a copy of the input that holds a worker. The parts run in parallel,
-// unless the input holds a worker itself or has to be read in order.
+// unless the input lies inside a stream or has to be read in order.
 func (in *Input) Each(ctx context.Context, v *Visitor, n int, work func(in *Input, i int) error) error {
+	if in.HasWorker() {
+		in.ReleaseWorker()
+	}
 	threads := 1
 	if !in.HasWorker() && !in.InOrder && !in.IsSlow() {
 		threads = in.Pool.Threads()

@@ -120,6 +120,7 @@ func (in *Input) DropFile() { in.File, in.head = nil, nil }
 // which take storedBytes together.
 func (in *Input) JoinParts(joined io.ReaderAt, size, storedBytes int64) {
 	in.DropFile()
+	in.reader = nil // It may have peeked at the one part.
 	in.readFrom(joined, size, storedBytes)
 }
 

@@ -51,7 +51,7 @@ type Rows struct {
 	Names  []string
 	// Records is how many records there are, or -1 if that is not known.
 	Records int64
-	// Text is all that follows the header, unpacked, and decoded if its encoding is known.
+	// Text is all that follows the header, unpacked, and decoded if its encoding is known. It is never nil.
 	Text io.Reader
 	// RecordReader divides Text into records, and is nil for a format that cannot give their fields.
 	RecordReader
@@ -65,13 +65,13 @@ type RecordReader interface {
 	// Value is a field without its quotes and escapes.
 	Value(field []byte) []byte
 	// FindingsAtEnd says, after the last record of a table that was not counted first, whether a count
-	// would have left out some of the records that were given.
+	// might have given other records: some were ragged, or the last look like a footer.
 	FindingsAtEnd() []weight.Finding
 }
 
-// RowSampler is [Tables] of one table that can draw random records without reading all of the file.
+// RowSampler is [Tables] of one table that can draw random records faster than by reading them all.
 type RowSampler interface {
-	// SampleRows draws about n records, each as likely as any other, however long it is.
+	// SampleRows draws up to n records, each as likely as any other, however long it is.
 	// It returns nil if this file turns out to need reading from its start.
 	SampleRows(ctx context.Context, n int, random *rand.Rand) (*RowSample, error)
 }

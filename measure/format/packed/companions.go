@@ -15,6 +15,9 @@ import (
 	"github.com/weighbridge/weighbridge/measure/storage/filename"
 )
 
+var errChecksumsRead = storage.Errorf(storage.StatusUnsupported,
+	"was read as a table, but the other members show it to be a list of checksums; name the archive as a file")
+
 // companion is a member of an archive that is a manifest or a signature, or may be a list of checksums.
 type companion struct {
 	name     string
@@ -81,6 +84,8 @@ func resolveCompanions(in *format.Input, files []archive.File, members []walkedM
 		switch {
 		case c == nil, c.sums != nil && !listing.NamesAnyFile(c.sums, index, c.name):
 			kept = append(kept, m.results...)
+		case c.sums != nil && in.InOrder:
+			missing = append(missing, format.Failure(in.MemberPath(c.name), errChecksumsRead, 0))
 		case c.manifest != nil && files != nil:
 			for _, match := range c.manifest.Check(index, func(string) bool { return true }) {
 				member := in.MemberPath(match.Path)

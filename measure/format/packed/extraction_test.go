@@ -197,6 +197,9 @@ func TestSplitZips(t *testing.T) {
 				if got := counttest.MustCount(t, measure.Options{}, location); counttest.Outline(got) != "a.csv:20000 b.csv:30000 c.csv:3" || got.Total.Bytes != storedBytes {
 					t.Errorf("%s gives %s (%s) and %+v", location, counttest.Outline(got), got.Files[0].Error, got.Total.Weight)
 				}
+				if lines, err := handedOver(t, location, measure.Options{}); err != nil || lines != 50_003 {
+					t.Errorf("reading %s gives %d lines, %v", location, lines, err)
+				}
 			}
 			if got := counttest.MustCount(t, measure.Options{}, other).Files[0]; got.Status != storage.StatusUnsupported || !strings.Contains(got.Error, c.main) {
 				t.Errorf("one part gives %+v", got.Outcome)

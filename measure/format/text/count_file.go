@@ -49,7 +49,7 @@ func (t fileTable) countAtOffsets(ctx context.Context, run format.RunParts) (for
 // file that needs decoding, which costs little at this size, nor for a JSON document.
 func (t fileTable) countSmall(ctx context.Context) (format.Result, error) {
 	f, w, err := openFile(ctx, t.Input)
-	if f == nil || f.units != nil {
+	if f == nil || f.units != nil || int64(len(f.head)) < f.size {
 		return format.Result{}, err
 	}
 	f.whole = f.head

@@ -33,6 +33,17 @@ type index struct {
 	prefetched map[int64]int64
 }
 
+// newIndex takes the result of a count that noted checkpoints.
+func newIndex(ctx context.Context, workers *pool.Pool, f *file, result *format.Result) *index {
+	l := layoutOf(result)
+	x := &index{
+		ctx: ctx, pool: workers, file: f, layout: l,
+		start: f.storedOffset(l.start), end: f.storedOffset(l.end), records: result.Records,
+	}
+	x.cursor = cursor{index: x, scanner: scan.New(l.syntax), buffer: make([]byte, minCheckpointBytes+1)}
+	return x
+}
+
 func (t fileTable) Index(ctx context.Context) (format.Result, format.Index, error) {
 	f, result, err := t.countForIndex(ctx)
 	if err != nil {
@@ -42,11 +53,7 @@ func (t fileTable) Index(ctx context.Context) (format.Result, format.Index, erro
 	if l == nil || l.headerInBody {
 		return format.Result{}, format.Index{}, format.ErrCannotSplit
 	}
-	x := &index{
-		ctx: ctx, pool: t.Input.Pool, file: f, layout: l,
-		start: f.storedOffset(l.start), end: f.storedOffset(l.end), records: result.Records,
-	}
-	x.cursor = cursor{index: x, scanner: scan.New(l.syntax), buffer: make([]byte, minCheckpointBytes+1)}
+	x := newIndex(ctx, t.Input.Pool, f, &result)
 	if l.hasRowsAfterEndMarker {
 		x.end, err = x.RecordEnd(x.records)
 		if err != nil {

@@ -60,7 +60,8 @@ type recordReader struct {
 	data []byte
 	// scanned is how much of a long record the scanner has been fed.
 	scanned int
-	records int64
+	// ragged counts the records with another number of fields than the table.
+	records, ragged int64
 }
 
 const recordReadBytes = 128 << 10
@@ -90,6 +91,13 @@ func (r *recordReader) Next(visit func(raw []byte, fields [][]byte) error) error
 	n, readErr := r.rows.Text.Read(r.data[held:cap(r.data)])
 	r.data = r.data[:held+n]
 	hasEnded := errors.Is(readErr, io.EOF)
+	if hasEnded && r.rows.Records < 0 {
+		// With no count, only the last bytes can show that the transfer never finished.
+		if _, err := r.tail(); err != nil {
+			return err
+		}
+		r.data = bytes.TrimRight(r.data, "\x1a")
+	}
 
 	// A row end may have started in the bytes that were held.
 	fresh := r.data[max(held-max(len(r.syntax.RowEnd), 1), 0):]
@@ -103,7 +111,7 @@ func (r *recordReader) Next(visit func(raw []byte, fields [][]byte) error) error
 		}
 	}
 	if len(r.data) > format.MaxRecordBytes+len("\r") {
-		return r.tooLong()
+		return errTooLong(r.records + 1)
 	}
 	return readErr
 }
@@ -124,16 +132,23 @@ func (r *recordReader) visitRecords(hasEnded bool, visit func(raw []byte, fields
 			return used, storage.Errorf(storage.StatusCutOff,
 				"a quote after record %d is never closed; set quote to none if quotes are just text", r.records)
 		case row.TextEnd-row.Start > format.MaxRecordBytes:
-			return used, r.tooLong()
+			return used, errTooLong(r.records + 1)
 		case mayGoOn && !hasEnded:
 			continue
 		case row.Class == scan.Record:
 			r.records++
+			if row.Fields != r.syntax.Columns && r.syntax.Delimiter != "" {
+				r.ragged++
+			}
 			if err := visit(r.data[row.Start:row.End], fields); err != nil {
 				return used, err
 			}
 		}
 		used = row.End
+	}
+	if r.rows.Records < 0 && r.scanner.Tally().HoleLine != 0 {
+		return used, storage.Errorf(storage.StatusCutOff,
+			"has thousands of NUL bytes near record %d; check whether the transfer finished", r.records)
 	}
 	return used, nil
 }
@@ -148,25 +163,35 @@ func (r *recordReader) longRecordEnds() bool {
 	return r.scanner.Tally().Records > 0
 }
 
-func (r *recordReader) tooLong() error {
-	return storage.Errorf(storage.StatusTooLarge, "record %d is longer than %d MiB", r.records+1, format.MaxRecordBytes>>20)
+func errTooLong(record int64) error {
+	return storage.Errorf(storage.StatusTooLarge, "record %d is longer than %d MiB", record, format.MaxRecordBytes>>20)
 }
 
-func (r *recordReader) FindingsAtEnd() []weight.Finding {
+// tail judges the last bytes that have been read as the end of the text.
+func (r *recordReader) tail() (detect.Tail, error) {
+	return r.end.reading.ReadTail(r.scanner, detect.InMemory(r.end.last, !r.end.hasDropped))
+}
+
+func (r *recordReader) FindingsAtEnd() (findings []weight.Finding) {
 	if r.rows.Records >= 0 {
-		return nil
-	}
-	tail, err := r.end.reading.ReadTail(r.scanner, detect.InMemory(r.end.last, !r.end.hasDropped))
-	if err != nil || tail.Lines.Footer == 0 || tail.EndMarker {
 		return nil
 	}
 	what, remedy := "file", "count it first"
 	if r.isPipe {
 		what, remedy = "pipe", "give the table as a file"
 	}
-	return []weight.Finding{{Code: weight.Ambiguous, Total: tail.Lines.Footer, Message: fmt.Sprintf(
+	if r.ragged > 0 {
+		findings = append(findings, weight.Finding{Code: raggedRows, Total: r.ragged, Message: fmt.Sprintf(
+			"Some rows do not have the table's %d fields, and the %s was read as its first rows suggest. "+
+				"To have all its rows decide that, %s.", r.syntax.Columns, what, remedy)})
+	}
+	tail, err := r.tail()
+	if err != nil || tail.Lines.Footer == 0 || tail.EndMarker && r.syntax.HasEndMarker() {
+		return findings
+	}
+	return append(findings, weight.Finding{Code: weight.Ambiguous, Total: tail.Lines.Footer, Message: fmt.Sprintf(
 		"The %s ended in what looks like totals or notes, and %d of the last records would not be in a count. "+
-			"To leave them out, %s.", what, tail.Lines.Footer, remedy)}}
+			"To leave them out, %s.", what, tail.Lines.Footer, remedy)})
 }
 
 // endKeeper keeps the last bytes that were read through it, so that a footer can be recognized afterwards.

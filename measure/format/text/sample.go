@@ -34,16 +34,8 @@ type sample struct {
 	windows   []*window
 }
 
+// NewSample detects the reading, sizes the windows by the first rows, and finds the end of the body.
 func (t fileTable) NewSample(ctx context.Context, limits format.SampleLimits) (format.Sample, error) {
-	s, err := t.newSample(ctx, limits)
-	if s == nil {
-		return nil, err
-	}
-	return s, nil
-}
-
-// newSample detects the reading, sizes the windows by the first rows, and finds the end of the body.
-func (t fileTable) newSample(ctx context.Context, limits format.SampleLimits) (*sample, error) {
 	in := t.Input
 	f, w, err := openFile(ctx, in)
 	if f == nil {

@@ -3,138 +3,77 @@ package text
 import (
 	"cmp"
 	"context"
+	"maps"
 	"math/rand/v2"
 	"slices"
 
 	"github.com/weighbridge/weighbridge/measure/format"
 	"github.com/weighbridge/weighbridge/measure/format/text/scan"
-	"github.com/weighbridge/weighbridge/measure/internal/pool"
-	"github.com/weighbridge/weighbridge/measure/internal/strata"
 	"github.com/weighbridge/weighbridge/measure/storage"
-	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
-const (
-	// minRowCells spreads even a small sample over the whole file.
-	minRowCells = 64
-	// Neighbouring records are often alike, so only one in this many of those in the cells is kept.
-	oversampling = 4
-	// maxRowReachBytes is as [format.SampleLimits.MaxRowBytes].
-	maxRowReachBytes = 1 << 20
-)
-
-// SampleRows takes all the records that start in some random cells. Every record starts in exactly one
-// cell, so a long one is no likelier than a short one, as it would be if offsets were drawn instead.
+// SampleRows indexes the file, and then reads the records of n random numbers. Windows at random offsets
+// would read less, but cannot always tell a record from a line inside a quoted field.
 func (t fileTable) SampleRows(ctx context.Context, n int, random *rand.Rand) (*format.RowSample, error) {
-	in := t.Input
-	limits := format.SampleLimits{MaxRowBytes: maxRowReachBytes, IsSlow: in.IsSlow(), CPU: pool.New(1)}
-	s, err := t.newSample(ctx, limits)
-	in.ReleaseWorker()
+	f, reading, err := detectFile(ctx, t.Input)
 	// Values in another encoding would need decoding.
-	if s == nil || s.encoding != "" || s.reading.HeaderInBody {
+	if f == nil || f.encoding != "" || reading.HeaderInBody {
 		return nil, err
 	}
+	sample := &format.RowSample{Names: columnNames(scan.New(reading.Syntax), f.head, &reading)}
+	counter := chunkedCount{in: t.Input, file: f, isIndexing: true}
+	result, err := counter.count(ctx, reading)
+	// Reading the rows in order copes with a count that has overturned the kind of file.
+	if err != nil || result.Format.Kind != reading.Format.Kind {
+		return nil, err
+	}
+	sample.Outcome = result.Outcome
+	x := newIndex(ctx, t.Input.Pool, f, &result)
+	scanner := scan.New(x.layout.syntax)
+	for _, number := range drawNumbers(int64(n), result.Records, random) {
+		record, err := x.readRecord(scanner, number)
+		if err := cmp.Or(ctx.Err(), err); err != nil {
+			return nil, err
+		}
+		sample.Records = append(sample.Records, record)
+	}
+	return sample, nil
+}
 
-	var records []format.Record
-	points := strata.NewPoints(random.Uint64(), 0)
+// drawNumbers picks n different numbers from 1 to total by Floyd's algorithm, and sorts them.
+func drawNumbers(n, total int64, random *rand.Rand) []int64 {
 	isDrawn := map[int64]bool{}
-	for cells := minRowCells; len(records) < oversampling*n; cells *= 2 {
-		if int64(cells) > s.cells()/2 {
-			return nil, nil // Reading all of so small a file is as quick.
+	for limit := max(total-n, 0) + 1; limit <= total; limit++ {
+		number := 1 + random.Int64N(limit)
+		if isDrawn[number] {
+			number = limit
 		}
-		var windows []*window
-		for i := len(s.windows); len(s.windows)+len(windows) < cells; i++ {
-			w := s.windowAt(points.At(i))
-			if !isDrawn[w.from] {
-				isDrawn[w.from] = true
-				windows = append(windows, w)
-			}
-		}
-		found, err := s.readCells(ctx, in.Pool, windows)
-		if err != nil || s.evidence.quotesAreText || s.evidence.hasEarlyEndMarker {
-			return nil, err
-		}
-		records = append(records, found...)
+		isDrawn[number] = true
 	}
-	random.Shuffle(len(records), func(i, j int) { records[i], records[j] = records[j], records[i] })
+	return slices.Sorted(maps.Keys(isDrawn))
+}
 
-	above, err := s.read(make([]byte, s.start), 0, s.start)
+// readRecord reads the record of a number, from 1, in a file that needs no decoding.
+func (x *index) readRecord(scanner *scan.Scanner, number int64) (format.Record, error) {
+	from, fromErr := x.RecordEnd(number - 1)
+	to, toErr := x.RecordEnd(number)
+	if err := cmp.Or(fromErr, toErr); err != nil {
+		return format.Record{}, err
+	}
+	if to-from > format.MaxRecordBytes {
+		return format.Record{}, errTooLong(number)
+	}
+	data, err := x.file.read(make([]byte, to-from), from, to)
 	if err != nil {
-		return nil, err
+		return format.Record{}, err
 	}
-	rows := &format.RowSample{Records: records[:n], Names: columnNames(scan.New(s.syntax), above, &s.reading)}
-	rows.Outcome = weight.Outcome{Format: s.reading.Format, Findings: s.reading.Findings}
-	return rows, nil
-}
-
-// readCells first reads the windows as an estimate would, for what they show of the file's quoting.
-func (s *sample) readCells(ctx context.Context, workers *pool.Pool, windows []*window) ([]format.Record, error) {
-	errs := make([]error, len(windows))
-	pool.Parallel(ctx, len(windows), s.threads, func(i int) { errs[i] = s.readWindow(ctx, windows[i]) })
-	if err := cmp.Or(cmp.Or(errs...), ctx.Err()); err != nil {
-		return nil, err
-	}
-	for _, w := range windows {
-		s.add(w)
-	}
-	found := make([][]format.Record, len(windows))
-	pool.Parallel(ctx, len(windows), s.threads, func(i int) {
-		errs[i] = workers.Do(ctx, func(reader *pool.Worker) (err error) {
-			found[i], err = s.recordsOfCell(ctx, reader, *windows[i])
-			return err
-		})
-	})
-	return slices.Concat(found...), cmp.Or(cmp.Or(errs...), ctx.Err())
-}
-
-// recordsOfCell gives the records that start in a window's cell.
-func (s *sample) recordsOfCell(ctx context.Context, reader *pool.Worker, w window) ([]format.Record, error) {
-	from := max(s.start, w.from-s.window.Margin)
-	margin, err := s.read(reader.Buffer, from, w.from)
-	if err != nil {
-		return nil, err
-	}
-	e := excerpt{data: margin, offset: from, from: len(margin), to: len(margin), atStart: from == s.start}
-	e.trim(&s.syntax)
-	w.start, w.traced = e.offset, outsideQuotes
-	// A tally can be right either way, but the bounds of a row need the true quoting.
-	if s.syntax.Quote != 0 && !e.atStart {
-		limit := s.traceBytes(&w)
-		if s.isTrusted(&w) && s.evidence.longestTableField == 0 {
-			limit = s.window.Reach
-		}
-		if _, err := s.trace(ctx, reader, &w, limit); err != nil {
-			return nil, err
-		}
-	}
-
-	for size := w.to - w.start + s.window.Margin; size <= 2*format.MaxRecordBytes; size *= 2 {
-		end := min(w.start+size, s.end)
-		data, err := s.read(make([]byte, end-w.start), w.start, end)
-		if err != nil {
-			return nil, err
-		}
-		if records, ok := s.splitCell(scannerOf(reader), &w, data, end == s.end); ok {
-			return records, nil
-		}
-	}
-	return nil, storage.Errorf(storage.StatusTooLarge, "a record near byte %d is longer than %d MiB", w.from, format.MaxRecordBytes>>20)
-}
-
-// splitCell takes data from the window's start on. ok is false if the cell's last record runs past it.
-func (s *sample) splitCell(scanner *scan.Scanner, w *window, data []byte, atEnd bool) (records []format.Record, ok bool) {
-	resetScanner(scanner, &s.syntax, w.traced == insideQuotes)
+	syntax := &x.layout.syntax
+	scanner.Reset(*syntax)
+	// Blank lines, comments and repeated headers may come first.
 	for row, fields := range scanner.SplitRows(data) {
-		start := w.start + int64(row.Start)
-		switch {
-		case start >= w.to:
-			return records, true
-		case start < w.from, row.Start == 0 && w.start > s.start:
-		case row.End == len(data) && !atEnd:
-			return nil, false
-		case row.Class == scan.Record:
-			records = append(records, format.NewRecord(data[row.Start:row.End], fields, s.syntax.Value))
+		if row.Class == scan.Record {
+			return format.NewRecord(data[row.Start:row.End], fields, syntax.Value), nil
 		}
 	}
-	return records, true
+	return format.Record{}, storage.Errorf(storage.StatusChanged, "has lost records since it was counted")
 }

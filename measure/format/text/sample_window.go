@@ -31,12 +31,10 @@ func (s *sample) windowAt(fraction float64) *window {
 
 func (s *sample) Read(ctx context.Context, fraction float64) (add func(), err error) {
 	w := s.windowAt(fraction)
-	return func() { s.add(w) }, s.readWindow(ctx, w)
-}
-
-func (s *sample) add(w *window) {
-	s.windows = append(s.windows, w)
-	s.evidence.add(w.evidence)
+	return func() {
+		s.windows = append(s.windows, w)
+		s.evidence.add(w.evidence)
+	}, s.readWindow(ctx, w)
 }
 
 // windowBuffers spare a window the far larger buffer of a worker.
