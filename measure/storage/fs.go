@@ -73,9 +73,8 @@ type RangeReader interface {
 
 // ReadAheadFile is a File that can tell the operating system what will be read next.
 type ReadAheadFile interface {
-	// Advise says that a range will be read in order. With prefetch, all of it is asked for at once,
-	// which takes more CPU time.
-	Advise(from, to int64, prefetch bool)
+	// AdviseSequential says that the file will be read in order, so that more is read ahead.
+	AdviseSequential()
 }
 
 // Child is a data file or a subfolder, as the file browser shows it.

@@ -88,7 +88,7 @@ func (f *localFile) ReadAt(p []byte, offset int64) (int, error) {
 	return n, err
 }
 
-func (f *localFile) Advise(from, to int64, prefetch bool) { f.handle.Advise(from, to, prefetch) }
+func (f *localFile) AdviseSequential() { f.handle.AdviseSequential() }
 
 // Verify checks the path and not the descriptor, which shows a replacement as well as a write.
 func (f *localFile) Verify() error {

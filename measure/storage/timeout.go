@@ -90,11 +90,11 @@ func (f *timeoutFile) ReadAt(p []byte, offset int64) (int, error) {
 	return n, err
 }
 
-func (f *timeoutFile) Advise(from, to int64, prefetch bool) {
+func (f *timeoutFile) AdviseSequential() {
 	if advised, ok := f.File.(ReadAheadFile); ok {
 		// If the advice times out, the next read reports the timeout.
 		_, _ = withTimeout(f.limit, f.path, nil, func() (bool, error) {
-			advised.Advise(from, to, prefetch)
+			advised.AdviseSequential()
 			return true, nil
 		}, nil)
 	}

@@ -223,7 +223,7 @@ func (b body) inOrder(ctx context.Context, from, to int64) (view *body, endReque
 	return &b, endRequest
 }
 
-// readChunk reads on from at, and tells the disk of the rest of the chunk if that helps.
+// readChunk reads on from at towards the end of the chunk.
 func (f *file) readChunk(ctx context.Context, w *pool.Chunk, at, end int64) (p []byte, err error) {
 	stored := f.reader
 	if f.units != nil {
@@ -233,8 +233,7 @@ func (f *file) readChunk(ctx context.Context, w *pool.Chunk, at, end int64) (p [
 	if !takesAdvice {
 		return f.read(w.Buffer, at, end)
 	}
-	advise := func(fetch bool) { disk.Advise(f.storedOffset(at), f.storedOffset(end), fetch) }
-	cancelled := w.Read(ctx, advise, func() (isLast bool) {
+	cancelled := w.Read(ctx, disk.AdviseSequential, func() (isLast bool) {
 		p, err = f.read(w.Buffer, at, end)
 		return at+int64(len(p)) == end
 	})

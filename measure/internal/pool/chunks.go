@@ -8,23 +8,11 @@ import (
 	"golang.org/x/sync/semaphore"
 )
 
-// diskSpeed is where a file's bytes seem to come from. The time that reads take is the only sign of
-// that which every system gives. docs/performance.md has the figures that justify the guess.
-type diskSpeed int32
-
-const (
-	pageCache diskSpeed = iota
-	// A fast disk needs many reads in flight, so a worker frees its CPU slot while it reads.
-	fastDisk
-	// A slow disk also needs each chunk fetched whole, or it spends its time seeking between chunks.
-	slowDisk
-)
-
+// A file that is not in the page cache needs more reads in flight. The time that reads take is the only sign
+// of that which every system gives. docs/performance.md has the cost of going without this guess.
 const (
 	// A read from the page cache takes a tenth of minDiskRead.
 	minDiskRead = 200 * time.Microsecond
-	// A disk is slow if a chunk's reads together take slowDiskLag more than slowDiskRead each.
-	slowDiskRead, slowDiskLag = time.Millisecond, 20 * time.Millisecond
 	// One long read in a chunk may only mean that its thread was descheduled.
 	minLongReads = 2
 
@@ -38,8 +26,8 @@ type Chunks struct {
 	// inFlight counts all chunks. onCPU counts those that have not yet freed their CPU slot for a read,
 	// and allows one for each thread, so that a mount that hangs stalls each slot only once.
 	inFlight, onCPU *semaphore.Weighted
-	// speed is the diskSpeed that the latest chunk measured.
-	speed atomic.Int32
+	// isFromDisk says that the latest chunk had long reads.
+	isFromDisk atomic.Bool
 }
 
 // NewChunks makes the limits for one job.
@@ -51,16 +39,15 @@ func (p *Pool) NewChunks() *Chunks {
 	return &Chunks{pool: p, inFlight: semaphore.NewWeighted(int64(inFlight)), onCPU: semaphore.NewWeighted(int64(p.Threads()))}
 }
 
-// Chunk is a worker that reads one chunk of a file in order, in the way that suits the disk.
+// Chunk is a worker that reads one chunk of a file in order, and frees its CPU slot while it waits for a disk.
 type Chunk struct {
 	*Worker
 	chunks *Chunks
 	// These say which of the job's limits the chunk counts towards.
 	isInFlight, isOnCPU bool
 
-	advised, measured diskSpeed
-	longReads         int
-	lag               time.Duration
+	hasAdvised bool
+	longReads  int
 }
 
 // Start waits until the job may read one more chunk. The caller must call Done.
@@ -106,23 +93,23 @@ func (c *Chunk) leaveCPU() {
 	}
 }
 
-// Read calls read, which returns true at the end of the chunk, and times it. Whenever the disk proves
-// slower than was thought, advise is called first, with fetch set if the rest of the chunk should be
-// requested at once.
-func (c *Chunk) Read(ctx context.Context, advise func(fetch bool), read func() (isLast bool)) error {
-	speed := &c.chunks.speed
+// Read calls read, which returns true at the end of the chunk, and times it. advise is called before
+// the chunk's first read from a disk.
+func (c *Chunk) Read(ctx context.Context, advise func(), read func() (isLast bool)) error {
+	isFromDisk := c.chunks.isFromDisk.Load()
 	var isLast bool
 	timedRead := func() {
-		known := diskSpeed(speed.Load())
-		if known > c.advised {
-			c.advised = known
-			advise(known == slowDisk)
+		if isFromDisk && !c.hasAdvised {
+			c.hasAdvised = true
+			advise()
 		}
 		start := time.Now()
 		isLast = read()
-		c.measure(time.Since(start))
+		if time.Since(start) >= minDiskRead {
+			c.longReads++
+		}
 	}
-	if diskSpeed(speed.Load()) == pageCache || c.pool.Threads() == 1 {
+	if !isFromDisk || c.pool.Threads() == 1 {
 		timedRead()
 	} else {
 		c.leaveCPU()
@@ -130,20 +117,9 @@ func (c *Chunk) Read(ctx context.Context, advise func(fetch bool), read func() (
 			return err
 		}
 	}
-	if isLast || c.measured > diskSpeed(speed.Load()) {
-		speed.Store(int32(c.measured))
+	wasSlow := c.longReads >= minLongReads
+	if isLast || wasSlow {
+		c.chunks.isFromDisk.Store(wasSlow)
 	}
 	return nil
-}
-
-func (c *Chunk) measure(took time.Duration) {
-	if took >= minDiskRead {
-		c.longReads++
-	}
-	c.lag += took - slowDiskRead
-	if c.lag > slowDiskLag {
-		c.measured = slowDisk
-	} else if c.longReads >= minLongReads {
-		c.measured = max(c.measured, fastDisk)
-	}
 }

@@ -22,7 +22,6 @@ type disk struct {
 	mu                 sync.Mutex
 	reading, mostReads int
 	advised            bool
-	fetchedBytes       int64
 }
 
 type fileOnDisk struct {
@@ -49,13 +48,10 @@ func (f fileOnDisk) ReadAt(p []byte, offset int64) (int, error) {
 	return f.File.ReadAt(p, offset)
 }
 
-func (f fileOnDisk) Advise(from, to int64, fetch bool) {
+func (f fileOnDisk) AdviseSequential() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.advised = true
-	if fetch {
-		f.fetchedBytes += to - from
-	}
 }
 
 const orderRow, orderRows = "1001,\"front\ntyre\",12.50\n", 1_500_000
@@ -80,22 +76,21 @@ func countOrders(t *testing.T, path string, opts measure.Options) {
 func TestReadsSuitTheDisk(t *testing.T) {
 	path := saveOrders(t)
 	for _, c := range []struct {
-		name             string
-		delay            time.Duration
-		threads, reads   int
-		advised, fetched bool
+		name           string
+		delay          time.Duration
+		threads, reads int
+		advised        bool
 	}{
-		{"memory", 20 * time.Microsecond, 2, 2, false, false},
-		{"fast disk", 500 * time.Microsecond, 2, 8, true, false},
-		{"slow disk", 30 * time.Millisecond, 2, 8, true, true},
-		{"one thread", 30 * time.Millisecond, 1, 1, true, true},
+		{"memory", 20 * time.Microsecond, 2, 2, false},
+		{"disk", 500 * time.Microsecond, 2, 8, true},
+		{"one thread", 30 * time.Millisecond, 1, 1, true},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				d := &disk{delay: c.delay}
 				countOrders(t, path, measure.Options{FS: d, Pool: measure.NewPool(c.threads)})
-				if fetched := d.fetchedBytes > orderRows*int64(len(orderRow))*9/10; d.mostReads != c.reads || d.advised != c.advised || fetched != c.fetched {
-					t.Errorf("%d reads at once, advised %v, %d bytes fetched", d.mostReads, d.advised, d.fetchedBytes)
+				if d.mostReads != c.reads || d.advised != c.advised {
+					t.Errorf("%d reads at once, advised %v", d.mostReads, d.advised)
 				}
 			})
 		})

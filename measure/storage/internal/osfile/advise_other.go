@@ -2,5 +2,5 @@
 
 package osfile
 
-// Advise does nothing outside Linux.
-func (*Handle) Advise(_, _ int64, _ bool) {}
+// AdviseSequential does nothing outside Linux.
+func (*Handle) AdviseSequential() {}
