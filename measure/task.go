@@ -41,7 +41,7 @@ type FileTask struct {
 // TaskResult has a result for each file of a Task.
 type TaskResult struct {
 	Files []FileResult
-	// Part is the result of the task's Part, for its format to read.
+	// Part is what scanning [Task.Part] returned. Only the file's format can interpret it.
 	Part any
 	// TooLarge says that the Executor could not carry the result back, so the caller must do the task itself.
 	TooLarge bool

@@ -131,7 +131,7 @@ func (w weighedFiles) byRow() map[rowKey]weighedFiles {
 	return rows
 }
 
-// covers reports whether every file that the options lead to has been weighed here.
+// covers reports whether every file that the options lead to is among these results.
 func (w weighedFiles) covers(ctx context.Context, opts measure.Options) (bool, error) {
 	weighed := map[string]bool{}
 	for file := range w.results().All() {

@@ -120,7 +120,7 @@ func (c *landingCheck) stillLanded(ctx context.Context, counted []weight.FileCou
 	return c.delivery == "" || c.watcher.Confirm(ctx, c.delivery, counted)
 }
 
-// failIncomplete takes the weight from each file that weighing showed to be incomplete, as when its
+// failIncomplete marks as failed each file that weighing showed to be incomplete, as when its
 // trailer states another count.
 func (c *landingCheck) failIncomplete(found *result) *result {
 	if c.delivery == "" {

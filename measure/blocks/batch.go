@@ -39,8 +39,8 @@ type Batcher struct {
 	PairedBackslashes func(record int64)
 }
 
-// Run batches a table to its end, and releases groups on time even while it is silent. However it ends,
-// every whole record that was read has been released, unless Release failed.
+// Run reads a table to its end, and hands each batch to Release when it is due, even while no rows arrive.
+// However it ends, every whole record that was read has been handed over, unless Release failed.
 func (b *Batcher) Run(ctx context.Context, rows *format.Rows) error {
 	columns, err := findColumns(rows, b.Columns)
 	if err != nil {

@@ -102,7 +102,7 @@ func newLivePipe(ctx context.Context, r io.Reader) *livePipe {
 			select {
 			case p.reads <- pipeRead{bytes.Clone(buffer[:n]), err}:
 			case <-ctx.Done():
-				// After cancellation, receive still takes a last read for a moment.
+				// After cancellation, receive waits briefly for a read that was under way, so that its bytes are not lost.
 				select {
 				case p.reads <- pipeRead{bytes.Clone(buffer[:n]), err}:
 				case <-time.After(time.Second):

@@ -143,7 +143,7 @@ func (e *estimator) count(ctx context.Context, f *file) {
 	}
 	results, bytesRead := e.Count(ctx, f.File)
 	f.noteRead(bytesRead)
-	// A count that ran out of time leaves the file to its sample.
+	// If the count ran out of time, the file is estimated from its sample instead.
 	if results[0].Weight != nil || ctx.Err() == nil {
 		f.setResults(results...)
 	}

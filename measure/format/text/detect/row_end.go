@@ -103,7 +103,7 @@ func chooseRowEnd(s *scan.Scanner, sample fileSample, settings dialect.Overrides
 		case records < 2, c.isInline && !other.startsWithFullRow(s, sample):
 		case c.isInline && (records < usualRows-1 ||
 			records <= fewRows && !bytes.HasSuffix(bytes.TrimSpace(sample.Head), []byte(c.rowEnd))):
-			// A separator that occurs in a value or two would divide any file into a few rows.
+			// A row end must be frequent to count, since a character in a value or two would also divide the file into a few rows.
 		case c.isInline && usualRows > 1 && contains(firstLine, c.rowEnd) &&
 			(records <= usualRows+1 || !strings.Contains(other.Syntax.Delimiter, usual.Syntax.Delimiter)):
 		case c.isInline && !c.isDistinctive && sample.Whole && !usual.needsMore && !other.hasValueColumn:
