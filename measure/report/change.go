@@ -14,7 +14,8 @@ type Change struct {
 	Title string    `json:"title"`
 	Time  time.Time `json:"time"`
 	// Before and After sum only the Compared sources, which have a whole weight in both reports, so
-	// that a failure never looks like a fall. They are nil if there are none.
+	// that a failure never looks like a fall. They are nil if there are none. An unchanged source has
+	// its present weight in both, so that a better estimate never looks like a change.
 	Compared int             `json:"compared"`
 	Before   *weight.Figures `json:"before,omitempty"`
 	After    *weight.Figures `json:"after,omitempty"`
@@ -55,11 +56,52 @@ func (c *Change) Count(kind ChangeKind) (n int) {
 	return n
 }
 
+// Difference is After less Before, or nil if no source was compared. It is exact unless a source that
+// changed was estimated.
+func (c *Change) Difference() *weight.Figures {
+	if c.Compared == 0 {
+		return nil
+	}
+	difference := subtract(c.After, c.Before)
+	var countedRecords int64
+	for _, source := range c.Sources {
+		own := source.Difference()
+		if own == nil {
+			continue
+		}
+		if !own.Exact {
+			return difference
+		}
+		countedRecords += own.Records
+	}
+	// The totals of a stored report may also differ by the error of an unchanged source's estimate.
+	difference.Exact = difference.Exact || difference.Records == countedRecords
+	return difference
+}
+
+// Difference is After less Before, or nil unless the kind is [Changed].
+func (s SourceChange) Difference() *weight.Figures {
+	if s.Kind != Changed {
+		return nil
+	}
+	return subtract(s.After, s.Before)
+}
+
+func subtract(after, before *weight.Figures) *weight.Figures {
+	return &weight.Figures{
+		Exact:   before.Exact && after.Exact,
+		Bytes:   after.Bytes - before.Bytes,
+		Records: after.Records - before.Records,
+	}
+}
+
 func compare(earlier, now Report) *Change {
 	rows := now.Sources
 	c := &Change{Title: printable(earlier.Title), Time: utcSeconds(earlier.Time), Sources: []SourceChange{}}
 	matches, taken := match(earlier.Sources, rows)
 	var before, after []*weight.Figures
+	// reweighed is set if an unchanged source has other records than before, as when it was counted since.
+	var reweighed bool
 	for i, row := range rows {
 		old := matches[i]
 		change := SourceChange{Name: row.Name, Path: row.Path, After: row.Weight}
@@ -68,14 +110,17 @@ func compare(earlier, now Report) *Change {
 			change.Kind = Added
 		case !old.isWhole() || !row.isWhole():
 			change.Kind, change.Before = NotComparable, old.Weight
+		case !differ(old.Weight, row.Weight):
+			reweighed = reweighed || old.Weight.Records != row.Weight.Records
+			before = append(before, row.Weight)
+			after = append(after, row.Weight)
+			continue
 		default:
 			change.Kind, change.Before = Changed, old.Weight
 			before = append(before, old.Weight)
 			after = append(after, row.Weight)
 		}
-		if change.Kind != Changed || differ(old.Weight, row.Weight) {
-			c.Sources = append(c.Sources, change)
-		}
+		c.Sources = append(c.Sources, change)
 	}
 	c.Compared = len(after)
 	c.Before = sumForChange(before)
@@ -87,7 +132,8 @@ func compare(earlier, now Report) *Change {
 	}
 	c.RepeatsSharedFiles = earlier.Tally.SharedFiles+now.Tally.SharedFiles > 0
 	// If both reports have just the same sources, their totals count a shared file once and can be compared.
-	if c.RepeatsSharedFiles && c.Compared == len(rows) && c.Compared == len(earlier.Sources) && earlier.Total != nil {
+	sameSources := c.Compared == len(rows) && c.Compared == len(earlier.Sources)
+	if c.RepeatsSharedFiles && sameSources && !reweighed && earlier.Total != nil {
 		c.Before = earlier.Total
 		c.After = now.Total
 		c.RepeatsSharedFiles = false
@@ -131,14 +177,22 @@ func match(earlier, rows []Row) (matches []*Row, taken []bool) {
 	return matches, taken
 }
 
-// differ reports whether two weights differ by more than sampling error.
+// differ reports whether two weights differ by more than sampling error. One 95% interval in twenty
+// misses the count, so the records of a source of the same size may be twice the margins apart.
 func differ(a, b *weight.Figures) bool {
 	if a.Bytes != b.Bytes {
 		return true
 	}
 	x := a.Approximation().Interval
 	y := b.Approximation().Interval
-	return x != nil && y != nil && (x.High < y.Low || y.High < x.Low)
+	if x == nil || y == nil {
+		return false
+	}
+	margins := x.High - a.Records + b.Records - y.Low
+	if a.Records > b.Records {
+		margins = a.Records - x.Low + y.High - b.Records
+	}
+	return max(a.Records-b.Records, b.Records-a.Records) > 2*margins
 }
 
 // sumForChange keeps only the bytes and the records, which are all that a [Change] compares.

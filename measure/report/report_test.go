@@ -118,10 +118,34 @@ func TestChangeTakesNeitherAFailureNorLuckForAFall(t *testing.T) {
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	const wantSentence = "Since the report of 4 Mar 2026, 12:00 UTC, the 3 sources weighed both times changed by +50 B and ≈ +25 records; " +
+	const wantSentence = "Since the report of 4 Mar 2026, 12:00 UTC, the 3 sources weighed both times changed by +50 B and +5 records; " +
 		"1 source is new; 1 source is gone; 2 sources are not comparable."
 	if !slices.Contains(r.Summary, wantSentence) {
 		t.Errorf("summary %q", r.Summary)
+	}
+}
+
+func TestAnUnchangedSourceAddsNothingToTheChange(t *testing.T) {
+	noInterval := estimated("large", 9000, 1_130_000, 0)
+	noInterval.Current.Bounds = nil
+	exact := counted("large", 9000, 1_000_000)
+	for name, large := range map[string][2]report.Source{
+		"counted since":           {estimated("large", 9000, 1_000_860, 2000), exact},
+		"the interval missed":     {estimated("large", 9000, 1_002_500, 2000), exact},
+		"there was no interval":   {noInterval, exact},
+		"estimated a second time": {estimated("large", 9000, 1_000_860, 2000), estimated("large", 9000, 999_000, 2000)},
+	} {
+		earlier := build(large[0], counted("small", 100, 10))
+		r := report.Build(report.Input{Earlier: &earlier, Sources: []report.Source{large[1], counted("small", 600, 510)}})
+		sentence := r.Summary[len(r.Summary)-1]
+		if !strings.HasSuffix(sentence, "+500 B and +500 records.") || r.Change.After.Records-r.Change.Before.Records != 500 {
+			t.Errorf("%s: %s From %+v to %+v", name, sentence, r.Change.Before, r.Change.After)
+		}
+	}
+	earlier := build(estimated("large", 9000, 2_000_000, 2000))
+	r := report.Build(report.Input{Earlier: &earlier, Sources: []report.Source{exact}})
+	if !strings.HasSuffix(r.Summary[len(r.Summary)-1], "≈ −1,000,000 records.") {
+		t.Errorf("a count far outside the interval gave %q", r.Summary)
 	}
 }
 

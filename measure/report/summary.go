@@ -223,9 +223,9 @@ func (c *Change) sentence() string {
 	var parts []string
 	both := "the " + agree(c.Compared, "source", sources(c.Compared)) + " weighed both times"
 	if c.Count(Changed) > 0 {
-		difference := c.After.Records - c.Before.Records
-		parts = append(parts, fmt.Sprintf("%s changed by %s and %s %s", both, bytesChange(*c.Before, *c.After),
-			RecordsChange(*c.Before, *c.After), agree(int(max(difference, -difference)), "record", "records")))
+		difference := c.Difference()
+		parts = append(parts, fmt.Sprintf("%s changed by %s and %s %s", both, bytesChange(difference.Bytes),
+			RecordsChange(difference), agree(int(max(difference.Records, -difference.Records)), "record", "records")))
 		if c.RepeatsSharedFiles {
 			parts[0] += " (counting a shared file for each source that has it)"
 		}
@@ -241,17 +241,15 @@ func (c *Change) sentence() string {
 	return fmt.Sprintf("Since the report of %s, %s.", c.Time.Format(wording.TimeLayout), strings.Join(parts, "; "))
 }
 
-func bytesChange(before, after weight.Figures) string {
-	difference := after.Bytes - before.Bytes
+func bytesChange(difference int64) string {
 	return sign(difference) + wording.Size(max(difference, -difference))
 }
 
-// RecordsChange writes a difference in records with its sign. If either weight is an estimate, the
-// difference is marked with ≈ and rounded to two digits.
-func RecordsChange(before, after weight.Figures) string {
-	difference := after.Records - before.Records
-	amount := weight.Figures{Exact: before.Exact && after.Exact, Records: max(difference, -difference)}
-	text := sign(difference) + wording.Number(amount.Rounded().Records)
+// RecordsChange writes a difference in records with its sign. One that is not exact is
+// marked with ≈ and rounded to two digits.
+func RecordsChange(difference *weight.Figures) string {
+	amount := weight.Figures{Exact: difference.Exact, Records: max(difference.Records, -difference.Records)}
+	text := sign(difference.Records) + wording.Number(amount.Rounded().Records)
 	if !amount.Exact {
 		return "≈ " + text
 	}

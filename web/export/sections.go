@@ -198,7 +198,7 @@ func changeTable(c *report.Change) *table {
 	for _, s := range c.Sources {
 		change := string(s.Kind)
 		if s.Kind == report.Changed {
-			change = report.RecordsChange(*s.Before, *s.After)
+			change = report.RecordsChange(s.Difference())
 			if s.Before.Exact && s.After.Exact && s.Before.Records > 0 {
 				change += " (" + wording.SignedPercent(wording.Ratio(s.After.Records-s.Before.Records, s.Before.Records)) + ")"
 			}

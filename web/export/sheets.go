@@ -162,15 +162,7 @@ func changeSheet(c *report.Change) sheet {
 		{heading: "Bytes before", width: 20}, {heading: "Bytes now", width: 20}, {heading: "Change in bytes", width: 20},
 		{heading: "Records before", width: 19}, {heading: "Records now", width: 19}, {heading: "Change in records", width: 19},
 	}}
-	cells := func(name string, kind report.ChangeKind, before, after *weight.Figures, subtract bool) []any {
-		var difference *weight.Figures
-		if subtract {
-			difference = &weight.Figures{
-				Exact:   before.Exact && after.Exact,
-				Bytes:   after.Bytes - before.Bytes,
-				Records: after.Records - before.Records,
-			}
-		}
+	cells := func(name string, kind report.ChangeKind, before, after, difference *weight.Figures) []any {
 		return []any{
 			name, string(kind),
 			bytesCell(before), bytesCell(after), bytesCell(difference),
@@ -178,14 +170,14 @@ func changeSheet(c *report.Change) sheet {
 		}
 	}
 	for _, shift := range c.Sources {
-		s.rows = append(s.rows, cells(shift.Name, shift.Kind, shift.Before, shift.After, shift.Kind == report.Changed))
+		s.rows = append(s.rows, cells(shift.Name, shift.Kind, shift.Before, shift.After, shift.Difference()))
 	}
 	if c.Compared > 0 {
 		label := "Total of the " + wording.Plural(c.Compared, "source") + " weighed both times, changed or not"
 		if c.RepeatsSharedFiles {
 			label += ", with a shared file counted for each"
 		}
-		s.total = cells(label, "", c.Before, c.After, true)
+		s.total = cells(label, "", c.Before, c.After, c.Difference())
 	}
 	return s
 }
