@@ -1000,6 +1000,7 @@ components:
       properties:
         workers: {type: integer}
         unit: {type: string, enum: [records, bytes]}
+        start_cost: {type: integer, description: "The time that each task takes to start, as an amount of work."}
         work: {type: integer}
         length: {type: integer}
         lower_bound: {type: integer}

@@ -110,10 +110,9 @@ func (p *Plan) forecastLoad(f *Forecast, rate LoadRate) {
 		f.assume("Some files have an estimate with no interval, and the range does not cover its error; count them to be sure.")
 	}
 	span := func(s Schedule) *Span {
-		starts := float64(len(s.Tasks)) * rate.StartSeconds
 		return &Span{
-			LowSeconds:  (float64(s.Length)/rate.PerSecond + starts/float64(s.Workers)) * rate.LowFactor * max(0, 1-margin),
-			HighSeconds: (float64(s.Work)/rate.PerSecond + starts) * rate.HighFactor * (1 + margin),
+			LowSeconds:  float64(s.Length) / rate.PerSecond * rate.LowFactor * max(0, 1-margin),
+			HighSeconds: float64(s.lengthOnOneWorker()) / rate.PerSecond * rate.HighFactor * (1 + margin),
 		}
 	}
 	f.Load = span(p.Schedule)

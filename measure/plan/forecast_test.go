@@ -43,6 +43,38 @@ func TestForecastFromRates(t *testing.T) {
 	}
 }
 
+func TestMoreWorkersNeverRaiseAForecast(t *testing.T) {
+	loads := []Load{{100_000, 0, 32}, {500_000, 0, 40}, {1_000_000, 0, 50}, {4_000_000, 0, 110}}
+	rates, err := ParseRates("", loads, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	// A task takes 30 s to start, and then loads 50,000 records a second.
+	for _, workers := range []int{1, 3, 4, 16} {
+		p := planOf(t, []File{csvFile("a", 12_000_000)}, nil, Options{Workers: workers, Rates: rates})
+		load := p.Forecast.Load
+		if math.Abs(load.LowSeconds-30-240/float64(workers)) > 0.1 || math.Abs(load.HighSeconds-270) > 0.1 {
+			t.Errorf("%d workers take %v in %d tasks", workers, load, len(p.Schedule.Tasks))
+		}
+	}
+	for seed := range uint64(20) {
+		files, ddl := randomCase(rand.New(rand.NewPCG(seed, 1)), 8, 6)
+		schema := schemaOf(t, ddl)
+		for _, rate := range []LoadRate{*rates.Load, Rate{Records, 5e4, 5e4}.LoadRate()} {
+			var fewer *Forecast
+			for workers := 1; workers <= 12; workers++ {
+				f := planOf(t, files, schema, Options{Workers: workers, Rates: Rates{Load: &rate}}).Forecast
+				if fewer != nil && (isLonger(f.Load, fewer.Load) || isLonger(f.WithoutKeys, fewer.WithoutKeys)) {
+					t.Fatalf("seed %d: %d workers take %#v, and one fewer %#v", seed, workers, f.Load, fewer.Load)
+				}
+				fewer = f
+			}
+		}
+	}
+}
+
+func isLonger(a, b *Span) bool { return a.LowSeconds > b.LowSeconds || a.HighSeconds > b.HighSeconds }
+
 func TestRecordedLoadsReplaceTheRateAndSetTheUnit(t *testing.T) {
 	rates, err := ParseRates("5 records/s", []Load{{UnpackedBytes: 1000, Seconds: 10}}, "")
 	if err != nil || math.Abs(rates.Load.PerSecond-100) > 1e-9 || rates.Transfer != nil {

@@ -148,21 +148,20 @@ func New(files []File, schema *Schema, opts Options) (*Plan, error) {
 	}
 	weighMovement(groups)
 	p.order(groups)
-	p.schedule(groups, workers, opts.Rates.unit())
+	p.schedule(groups, workers, opts.Rates)
 	p.Forecast = p.forecast(opts.Rates)
 	return p, nil
 }
 
-func (p *Plan) schedule(groups []group, workers int, unit Unit) {
-	withKeys := newScheduler(groups, workers, unit)
-	p.Schedule = withKeys.best()
-	p.CriticalPath = withKeys.criticalPath()
+func (p *Plan) schedule(groups []group, workers int, rates Rates) {
+	p.Schedule = shortestSchedule(groups, workers, rates)
+	p.CriticalPath = newScheduler(groups, workers, rates).criticalPath()
 	// A schedule that respects the keys is also valid without them, so it stands unless another is as short.
 	p.WithoutKeys = p.Schedule
 	if p.ForeignKeys == 0 {
 		return
 	}
-	free := newScheduler(withoutKeys(groups), workers, unit).best()
+	free := shortestSchedule(withoutKeys(groups), workers, rates)
 	p.WithoutKeys.LowerBound = free.LowerBound
 	if free.Length <= p.Schedule.Length {
 		p.WithoutKeys = free

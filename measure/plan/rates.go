@@ -3,6 +3,7 @@ package plan
 import (
 	"errors"
 	"fmt"
+	"math"
 )
 
 // Rates are what a forecast is made from. Either is nil if it is not known.
@@ -64,6 +65,14 @@ func (r Rates) unit() Unit {
 		return Records
 	}
 	return r.Load.Unit
+}
+
+// startCost is the work that a worker could do in the time that a task takes to start.
+func (r Rates) startCost() int64 {
+	if r.Load == nil {
+		return 0
+	}
+	return max(0, int64(math.Round(r.Load.StartSeconds*r.Load.PerSecond)))
 }
 
 func (r Rates) validate() error {

@@ -10,13 +10,26 @@ import (
 type Schedule struct {
 	Workers int  `json:"workers"`
 	Unit    Unit `json:"unit"`
-	// Work is the sum of the tasks, and Length the end of the last.
+	// StartCost is the time that each task takes to start, which is part of the task's length.
+	StartCost int64 `json:"start_cost,omitempty"`
+	// Work is the sum of the tasks without their StartCost, and Length the end of the last.
 	Work   int64 `json:"work"`
 	Length int64 `json:"length"`
 	// LowerBound is a length that no schedule under the same rules can beat.
 	LowerBound int64 `json:"lower_bound"`
 	// Tasks are in the order in which they start.
 	Tasks []Task `json:"tasks"`
+}
+
+// lengthOnOneWorker is the time to load every file in turn, uncut.
+func (s Schedule) lengthOnOneWorker() int64 {
+	length := s.Work
+	for _, task := range s.Tasks {
+		if task.Block == 1 {
+			length += s.StartCost
+		}
+	}
+	return length
 }
 
 // Task is the load of a file, or of one of its blocks.
@@ -43,18 +56,43 @@ const (
 	maxBlocks = 50_000
 	// closeEnough is how far above the lower bound, as a fraction, a schedule may be to end the search.
 	closeEnough = 0.02
+	// maxRetriedJobs is how many jobs may be simulated in the search for a shorter schedule on fewer workers.
+	maxRetriedJobs = 200_000
 )
 
 type scheduler struct {
-	workers int
-	unit    Unit
-	groups  []group
-	work    int64
+	workers   int
+	unit      Unit
+	startCost int64
+	groups    []group
+	work      int64
 	// shortest is the shortest time in which each group can load, with all workers on it.
 	shortest []int64
 	// chain is, for each group, the longest sum of those times along a path through its dependents.
 	chain      []int64
 	lowerBound int64
+	// simulatedJobs measures the effort that has been spent.
+	simulatedJobs int
+}
+
+// shortestSchedule leaves some workers idle if that is faster. A greedy schedule can grow longer when it
+// is given another worker, and a forecast must not.
+func shortestSchedule(groups []group, workers int, rates Rates) Schedule {
+	shortest := newScheduler(groups, workers, rates).best()
+	retriedJobs := 0
+	for fewer := workers - 1; fewer > 0 && retriedJobs < maxRetriedJobs; fewer-- {
+		s := newScheduler(groups, fewer, rates)
+		if s.lowerBound >= shortest.Length {
+			break
+		}
+		tried := s.best()
+		if tried.Length < shortest.Length {
+			shortest.Length = tried.Length
+			shortest.Tasks = tried.Tasks
+		}
+		retriedJobs += s.simulatedJobs
+	}
+	return shortest
 }
 
 func ceilDiv(a, b int64) int64 { return (a + b - 1) / b }
@@ -66,23 +104,28 @@ func mostBlocks(g *group, file File) int64 {
 	return max(1, file.Records/MinBlockRecords)
 }
 
-func newScheduler(groups []group, workers int, unit Unit) *scheduler {
-	s := &scheduler{workers: workers, unit: unit, groups: groups, shortest: make([]int64, len(groups))}
+func newScheduler(groups []group, workers int, rates Rates) *scheduler {
+	s := &scheduler{
+		workers: workers, unit: rates.unit(), startCost: rates.startCost(),
+		groups: groups, shortest: make([]int64, len(groups)),
+	}
+	var onOneWorker int64
 	for i := range groups {
 		g := &groups[i]
-		var work int64
+		var length int64
 		for _, file := range g.files {
-			work += file.in(s.unit)
-			s.shortest[i] = max(s.shortest[i], ceilDiv(file.in(s.unit), mostBlocks(g, file)))
+			s.work += file.in(s.unit)
+			length += s.startCost + file.in(s.unit)
+			s.shortest[i] = max(s.shortest[i], s.startCost+ceilDiv(file.in(s.unit), mostBlocks(g, file)))
 		}
-		s.shortest[i] = max(s.shortest[i], ceilDiv(work, int64(s.workers)))
+		s.shortest[i] = max(s.shortest[i], ceilDiv(length, int64(s.workers)))
 		if g.serial {
-			s.shortest[i] = work
+			s.shortest[i] = length
 		}
-		s.work += work
+		onOneWorker += length
 	}
 	s.chain = s.chains(s.shortest)
-	s.lowerBound = ceilDiv(s.work, int64(s.workers))
+	s.lowerBound = ceilDiv(onOneWorker, int64(s.workers))
 	for _, length := range s.chain {
 		s.lowerBound = max(s.lowerBound, length)
 	}
@@ -124,6 +167,24 @@ type job struct {
 	tasks  []Task
 }
 
+// blocksFor is the number of blocks for a file of that size. More blocks than workers come in whole rounds
+// of one for each worker.
+func (s *scheduler) blocksFor(size, blockSize int64) int64 {
+	workers := int64(s.workers)
+	blocks := max(1, ceilDiv(size, blockSize))
+	if blocks <= workers {
+		return blocks
+	}
+	blocks = min(blocks, ceilDiv(size, max(1, s.work/workers/finestShare)))
+	rounds := ceilDiv(blocks, workers)
+	if s.startCost > 0 {
+		// A further round only evens out the workers, which is not worth more than a small part of their time.
+		affordable := int64(closeEnough * float64(size/workers) / float64(s.startCost))
+		rounds = min(rounds, max(1, affordable))
+	}
+	return rounds * workers
+}
+
 // makeJobs makes the jobs, with blocks of about blockSize at most where a file allows it.
 func (s *scheduler) makeJobs(blockSize int64) []job {
 	jobs := make([]job, 0, len(s.groups))
@@ -131,18 +192,13 @@ func (s *scheduler) makeJobs(blockSize int64) []job {
 		g := &s.groups[i]
 		var tasks []Task
 		for f, file := range g.files {
-			blocks := max(1, ceilDiv(file.in(s.unit), blockSize))
-			workers := int64(s.workers)
-			if blocks > workers {
-				blocks = min(blocks, ceilDiv(file.in(s.unit), max(1, s.work/workers/finestShare)))
-				blocks = ceilDiv(blocks, workers) * workers
-			}
-			blocks = min(blocks, mostBlocks(g, file))
+			blocks := min(s.blocksFor(file.in(s.unit), blockSize), mostBlocks(g, file))
 			for b := range blocks {
 				share := func(total int64) int64 { return (total + blocks - 1 - b) / blocks }
 				tasks = append(tasks, Task{
 					Table: g.owners[f], Path: file.Path, Block: int(b) + 1, Blocks: int(blocks),
-					Records: share(file.Records), UnpackedBytes: share(file.UnpackedBytes), End: share(file.in(s.unit)),
+					Records: share(file.Records), UnpackedBytes: share(file.UnpackedBytes),
+					End: s.startCost + share(file.in(s.unit)),
 				})
 			}
 		}
@@ -168,6 +224,7 @@ func (s *scheduler) best() Schedule {
 		if len(jobs) > lastJobs {
 			for _, priority := range s.priorities(jobs) {
 				tried := s.simulate(jobs, priority)
+				s.simulatedJobs += len(jobs)
 				if best.Tasks == nil || float64(tried.Length) < float64(best.Length)*(1-closeEnough/2) {
 					best = tried
 				}

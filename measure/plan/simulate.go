@@ -28,7 +28,10 @@ func (q *intHeap) Pop() any {
 
 // simulate simulates the load: a free worker takes the job of highest priority whose parents are all loaded.
 func (s *scheduler) simulate(jobs []job, priority []float64) Schedule {
-	schedule := Schedule{Workers: s.workers, Unit: s.unit, Work: s.work, LowerBound: s.lowerBound, Tasks: make([]Task, 0, len(jobs))}
+	schedule := Schedule{
+		Workers: s.workers, Unit: s.unit, StartCost: s.startCost, Work: s.work, LowerBound: s.lowerBound,
+		Tasks: make([]Task, 0, len(jobs)),
+	}
 	jobsOf := make([][]int, len(s.groups))
 	for i, j := range jobs {
 		jobsOf[j.group] = append(jobsOf[j.group], i)
