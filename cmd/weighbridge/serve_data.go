@@ -56,15 +56,23 @@ func userDataDir() (string, error) {
 // lockDataDir keeps a second server from marking this one's runs as interrupted. The system drops
 // the lock when the process ends, however it ends.
 func lockDataDir(dir string) (unlock func() error, err error) {
-	lock := flock.New(filepath.Join(dir, lockFile))
-	locked, err := lock.TryLock()
+	inUse := fmt.Errorf("another Weighbridge is using the data folder %s; stop it, or choose another folder with --data", dir)
+	// The folder's own lock outlasts the deletion of the lock file. Windows and NFS cannot lock a folder,
+	// so after an error the file's lock serves alone.
+	folder := flock.New(dir, flock.SetFlag(os.O_RDONLY))
+	locked, err := folder.TryLock()
+	if err == nil && !locked {
+		return nil, inUse
+	}
+	file := flock.New(filepath.Join(dir, lockFile))
+	locked, err = file.TryLock()
 	switch {
 	case err != nil:
-		return nil, fmt.Errorf("lock the data folder: %w", err)
+		return nil, errors.Join(fmt.Errorf("lock the data folder: %w", err), folder.Unlock())
 	case !locked:
-		return nil, fmt.Errorf("another Weighbridge is using the data folder %s; stop it, or choose another folder with --data", dir)
+		return nil, errors.Join(inUse, folder.Unlock())
 	default:
-		return lock.Unlock, nil
+		return func() error { return errors.Join(file.Unlock(), folder.Unlock()) }, nil
 	}
 }
 

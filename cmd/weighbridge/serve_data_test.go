@@ -70,6 +70,12 @@ func TestASecondServerLeavesTheFirstOnesRunsAlone(t *testing.T) {
 	s := startApp(t, data, dir)
 	run := s.startRun(s.addSource(`"path": "a.csv", ` + whenReady))
 	runCommand(t, "serve", dir, "--data", data, "--addr", "127.0.0.1:0").expect(t, exitFailed, "another Weighbridge is using")
+	if os.Remove(filepath.Join(data, lockFile)) == nil { // Windows does not delete an open file.
+		unlock, err := lockDataDir(data)
+		if err == nil {
+			t.Error("the folder could be locked again once its lock file was deleted", unlock())
+		}
+	}
 	now := s.get("/api/v1/runs/%d", run)
 	if now.State != "queued" && now.State != "waiting" {
 		t.Errorf("the run is now %s", now.text)
