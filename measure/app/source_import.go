@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/weighbridge/weighbridge/measure/catalog"
-	"github.com/weighbridge/weighbridge/measure/landing"
 )
 
 // ProposeImport proposes the sources of a YAML list. An entry updates the source of its name, if there is one.
@@ -44,37 +43,48 @@ func (s *Service) ProposeImport(ctx context.Context, yaml []byte) (proposal Prop
 
 // importStep keeps the settings that the entry does not set, since a Spring file has only names and paths.
 func importStep(old Source, entry catalog.Source) Step {
-	source := old
-	source.Name, source.Path = cmp.Or(old.Name, entry.Name), entry.Path
-	source.Group = cmp.Or(strings.TrimSpace(entry.Group), old.Group)
-	source.Format = cmp.Or(entry.Format, old.Format)
-	source.Newest = entry.Newest || old.Newest
-	source.Watch = entry.Watch || old.Watch
-	if !samePolicy(entry.Landing, landing.Policy{}) {
-		source.Landing = entry.Landing
+	entry.Name = cmp.Or(old.Name, entry.Name)
+	entry.Group = strings.TrimSpace(entry.Group)
+	merged, err := catalog.Merge(old.catalogEntry(), entry)
+	if err != nil {
+		return Step{Source: old.withEntry(entry), Action: StepSkip, Reason: err.Error()}
 	}
-	switch {
-	case old.ID == 0:
+	source := old.withEntry(merged)
+	if old.ID == 0 {
 		return Step{Source: source, Action: StepAdd}
-	case source.Path != old.Path:
-		return Step{Source: source, Action: StepUpdate, Reason: "its path was " + old.Path}
-	case source.Group != old.Group || source.Format != old.Format || source.Newest != old.Newest ||
-		source.Watch != old.Watch || !samePolicy(source.Landing, old.Landing):
-		return Step{Source: source, Action: StepUpdate, Reason: "its settings differ"}
-	default:
+	}
+	changes := DescribeChanges(old, source)
+	if changes == "" {
 		return Step{Source: old, Action: StepKeep}
 	}
+	return Step{Source: source, Action: StepUpdate, Reason: changes}
+}
+
+// DescribeChanges says, key by key, what saving after in place of before would change. It is "" if nothing.
+func DescribeChanges(before, after Source) string {
+	return strings.Join(catalog.Changes(before.catalogEntry(), after.catalogEntry()), "; ")
+}
+
+func (s Source) catalogEntry() catalog.Source {
+	return catalog.Source{
+		Name: s.Name, Path: s.Path, Group: s.Group,
+		Newest: s.Newest, Watch: s.Watch, Format: s.Format, Landing: s.Landing,
+	}
+}
+
+func (s Source) withEntry(entry catalog.Source) Source {
+	s.Name, s.Path, s.Group = entry.Name, entry.Path, entry.Group
+	s.Newest, s.Watch = entry.Newest, entry.Watch
+	s.Format, s.Landing = entry.Format, entry.Landing
+	return s
 }
 
 // ExportSources returns the sources that match, in the form that [Service.ProposeImport] reads.
 func (s *Service) ExportSources(ctx context.Context, filter Filter) ([]catalog.Source, error) {
 	sources, err := s.config.Store.Sources(ctx, filter)
 	entries := make([]catalog.Source, len(sources))
-	for i, s := range sources {
-		entries[i] = catalog.Source{
-			Name: s.Name, Path: s.Path, Group: s.Group,
-			Newest: s.Newest, Watch: s.Watch, Format: s.Format, Landing: s.Landing,
-		}
+	for i, source := range sources {
+		entries[i] = source.catalogEntry()
 	}
 	return entries, err
 }

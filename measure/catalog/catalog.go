@@ -24,6 +24,8 @@ type Source struct {
 	Newest, Watch     bool
 	Format            dialect.Settings
 	Landing           landing.Policy
+	// Cleared lists the keys that the list sets to their default value, as in "watch: false".
+	Cleared []string
 }
 
 // Options say where [Load] finds a list.
@@ -73,7 +75,8 @@ func parse(data []byte, opts Options) (sources []Source, notes []string, err err
 	return parseSpring(documents, opts)
 }
 
-func decodeText(data []byte) ([]byte, error) {
+// DecodeText returns a list as UTF-8, following its byte order mark if it has one.
+func DecodeText(data []byte) ([]byte, error) {
 	if len(data) > MaxBytes {
 		return nil, fmt.Errorf("the list is larger than %d MiB", MaxBytes>>20)
 	}
@@ -82,7 +85,7 @@ func decodeText(data []byte) ([]byte, error) {
 }
 
 func decodeYAML(data []byte) (documents []*yaml.Node, err error) {
-	text, err := decodeText(data)
+	text, err := DecodeText(data)
 	if err != nil {
 		return nil, err
 	}

@@ -23,16 +23,25 @@ type field struct {
 	key   string
 	text  string
 	parse func(text string) error
+	clear func()
 	// unquoted is set for numbers, booleans and times, which are written without YAML's quotes.
 	unquoted bool
 }
 
 func textField(key string, value *string) field {
-	return field{key: key, text: *value, parse: func(text string) error { *value = text; return nil }}
+	return field{
+		key: key, text: *value,
+		parse: func(text string) error { *value = text; return nil },
+		clear: func() { *value = "" },
+	}
 }
 
 func typedField[T comparable](key string, value *T, format func(T) string, parse func(string) (T, error)) field {
-	f := field{key: key, unquoted: true, parse: func(text string) (err error) { *value, err = parse(text); return err }}
+	f := field{
+		key: key, unquoted: true,
+		parse: func(text string) (err error) { *value, err = parse(text); return err },
+		clear: func() { *value = *new(T) },
+	}
 	if *value != *new(T) {
 		f.text = format(*value)
 	}
@@ -112,6 +121,7 @@ func parseNative(documents []*yaml.Node) (sources []Source, err error) {
 func parseEntry(entry *yaml.Node) (Source, error) {
 	s := Source{Path: scalarText(resolveAlias(entry))}
 	fields := s.fields()
+	given := make([]bool, len(fields))
 	// Backwards, so that an entry's own keys override those that it merges in.
 	for _, p := range slices.Backward(mapEntries(entry)) {
 		i := slices.Index(relaxedFieldKeys(), relaxedKey(p.key))
@@ -124,9 +134,15 @@ func parseEntry(entry *yaml.Node) (Source, error) {
 			err = errors.New("give one value, in quotes if it has braces or brackets")
 		case text != "":
 			err = fields[i].parse(text)
+			given[i] = true
 		}
 		if err != nil {
 			return s, fmt.Errorf("line %d: %s: %w", p.value.Line, p.key, err)
+		}
+	}
+	for i, f := range s.fields() {
+		if given[i] && f.text == "" {
+			s.Cleared = append(s.Cleared, f.key)
 		}
 	}
 	if s.Path == "" {

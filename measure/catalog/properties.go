@@ -132,7 +132,7 @@ func readDocuments(file string, data []byte) ([]*document, error) {
 
 // parseProperties reads Java's key=value format, in which #--- separates the documents.
 func parseProperties(file string, data []byte) ([]*document, error) {
-	text, err := decodeText(data)
+	text, err := DecodeText(data)
 	if err != nil {
 		return nil, err
 	}
