@@ -2,6 +2,7 @@ package pages
 
 import (
 	"cmp"
+	"errors"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -39,7 +40,7 @@ func (h Handler) renderReports(c echo.Context, formErr error) error {
 }
 
 func readCaption(form url.Values) app.Caption {
-	return app.Caption{Title: form.Get("title"), Notes: form.Get("notes")}
+	return app.Caption{Title: form.Get("title"), Notes: form.Get("notes"), BaseVersion: form.Get("version")}
 }
 
 // createReport takes its filter from the address or from the form.
@@ -70,6 +71,10 @@ func (h Handler) showReport(c echo.Context) error { return h.renderReport(c, nil
 
 // renderReport shows one report, with formErr in the form for its title and notes.
 func (h Handler) renderReport(c echo.Context, formErr error) error {
+	outdated := errors.Is(formErr, app.ErrOutdated)
+	if outdated {
+		formErr = &app.InvalidError{Field: "version", Message: formErr.Error()}
+	}
 	form, err := invalidForm(c, formErr)
 	if err != nil {
 		return err
@@ -82,7 +87,7 @@ func (h Handler) renderReport(c echo.Context, formErr error) error {
 	host := request.HostName(c.Request().Host)
 	address, _ := netip.ParseAddr(host) // A name gives the zero address, which is not loopback.
 	shown := reportpage.Detail{
-		Form: form, Entry: entry, Report: whole,
+		Form: form, Entry: entry, Report: whole, Outdated: outdated,
 		ShareURL: respond.ShareURL(c, entry), LocalOnly: host == "localhost" || address.IsLoopback(),
 	}
 	page := web.Page{Title: whole.Title, Section: web.ReportsSection, Content: reportpage.DetailPage(shown), ShowsReport: true}

@@ -36,7 +36,13 @@ func (h Handler) groupSelection(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return stayOnPage(c, h.App.SetGroup(c.Request().Context(), request.Actor(c), ids, c.FormValue("to")))
+	group := strings.TrimSpace(c.FormValue("to"))
+	if c.FormValue("ungroup") != "" {
+		group = ""
+	} else if group == "" {
+		return respond.Errorf(http.StatusBadRequest, "name the group to move them to, or press Ungroup")
+	}
+	return stayOnPage(c, h.App.SetGroup(c.Request().Context(), request.Actor(c), ids, group))
 }
 
 // deleteSelection asks for confirmation first. That form names each source by its ID, so that

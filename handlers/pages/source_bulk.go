@@ -2,7 +2,6 @@ package pages
 
 import (
 	"bytes"
-	"cmp"
 	"io"
 	"net/http"
 	"net/url"
@@ -14,6 +13,7 @@ import (
 	"github.com/weighbridge/weighbridge/handlers/internal/request"
 	"github.com/weighbridge/weighbridge/handlers/internal/respond"
 	"github.com/weighbridge/weighbridge/measure/app"
+	"github.com/weighbridge/weighbridge/measure/catalog"
 	"github.com/weighbridge/weighbridge/measure/storage"
 	"github.com/weighbridge/weighbridge/web/sourceform"
 )
@@ -58,7 +58,14 @@ func (h Handler) folderPreview(c echo.Context, template app.Source, formErr erro
 
 func (h Handler) renderAddFolder(c echo.Context, status int, form sourceform.SourceForm, formErr error) error {
 	preview, err := h.folderPreview(c, form.Source, formErr)
-	if err := cmp.Or(err, h.addChoices(c, &form)); err != nil {
+	if err != nil {
+		return err
+	}
+	return h.renderFolderPreview(c, status, form, preview)
+}
+
+func (h Handler) renderFolderPreview(c echo.Context, status int, form sourceform.SourceForm, preview sourceform.BulkPreview) error {
+	if err := h.addChoices(c, &form); err != nil {
 		return err
 	}
 	return sourcesSection(c, status, "Add a source for each file", sourceform.BulkPage(form, preview))
@@ -82,6 +89,10 @@ func (h Handler) addFolder(c echo.Context) error {
 	if err != nil {
 		return h.renderAddFolder(c, http.StatusBadRequest, form, err)
 	}
+	if differsFromPreview(c, proposal) {
+		preview := sourceform.BulkPreview{Proposal: proposal, Outdated: true}
+		return h.renderFolderPreview(c, http.StatusConflict, form, preview)
+	}
 	next := "/"
 	group := strings.TrimSpace(form.Source.Group)
 	if group != "" && proposal.Count(app.StepKeep) == 0 { // The group then has all of the folder's sources.
@@ -90,13 +101,19 @@ func (h Handler) addFolder(c echo.Context) error {
 	return redirect(c, next, h.applyProposal(c, proposal))
 }
 
+// differsFromPreview reports whether the form, the files or the sources changed after the preview was drawn.
+func differsFromPreview(c echo.Context, proposal app.Proposal) bool {
+	previewed := c.FormValue("previewed")
+	return previewed != "" && previewed != proposal.Version()
+}
+
 func (h Handler) applyProposal(c echo.Context, proposal app.Proposal) error {
 	_, err := h.App.ApplyProposal(c.Request().Context(), request.Actor(c), proposal, c.FormValue("weigh") != "")
 	return err
 }
 
 func showImport(c echo.Context) error {
-	return sourcesSection(c, http.StatusOK, "Import sources", sourceform.ImportPage())
+	return sourcesSection(c, http.StatusOK, "Import sources", sourceform.ImportPage("", sourceform.BulkPreview{}))
 }
 
 // readImportForm returns the chosen file or, if there is none, the pasted text.
@@ -138,6 +155,11 @@ func (h Handler) importSources(c echo.Context) error {
 	proposal, err := h.App.ProposeImport(c.Request().Context(), yaml)
 	if err != nil {
 		return err
+	}
+	if differsFromPreview(c, proposal) {
+		text, _ := catalog.DecodeText(yaml) // ProposeImport has decoded the same bytes.
+		page := sourceform.ImportPage(string(text), sourceform.BulkPreview{Proposal: proposal, Outdated: true})
+		return sourcesSection(c, http.StatusConflict, "Import sources", page)
 	}
 	return redirect(c, "/", h.applyProposal(c, proposal))
 }

@@ -1,6 +1,7 @@
 package pages
 
 import (
+	"errors"
 	"net/http"
 
 	"github.com/a-h/templ"
@@ -24,6 +25,7 @@ func (h Handler) showEditSource(c echo.Context) error {
 	if err != nil {
 		return err
 	}
+	source.BaseVersion = source.Version()
 	form := sourceform.SourceForm{Source: source, Landing: app.LandingText(source.Landing)}
 	return h.renderSourceForm(c, http.StatusOK, form)
 }
@@ -51,10 +53,27 @@ func (h Handler) editSource(c echo.Context) error {
 	if err == nil {
 		err = h.App.EditSource(c.Request().Context(), request.Actor(c), form.Source)
 	}
+	if errors.Is(err, app.ErrOutdated) {
+		return h.renderOutdatedSource(c, form)
+	}
 	if err != nil {
 		return h.renderSourceError(c, form, err)
 	}
 	return redirect(c, web.SourceURL(form.Source.ID), nil)
+}
+
+// renderOutdatedSource shows the form as it was typed, with what saving it would now overwrite.
+func (h Handler) renderOutdatedSource(c echo.Context, form sourceform.SourceForm) error {
+	stored, err := h.App.Source(c.Request().Context(), form.Source.ID)
+	if err != nil {
+		return err
+	}
+	form.Overwrites = app.DescribeChanges(stored, form.Source)
+	if form.Overwrites == "" { // The form was sent twice, or someone made the same edit.
+		return redirect(c, web.SourceURL(stored.ID), nil)
+	}
+	form.Source.BaseVersion = stored.Version()
+	return h.renderSourceForm(c, http.StatusConflict, form)
 }
 
 // showPreview answers the form's script with the first rows of the file that the form names.
@@ -89,7 +108,7 @@ func readSourceForm(c echo.Context) (sourceform.SourceForm, error) {
 	values, err := request.Form(c)
 	form := sourceform.SourceForm{Landing: map[string]string{}, Source: app.Source{
 		Name: values.Get("name"), Path: values.Get("path"), Group: values.Get("group"),
-		Newest: values.Get("take") == "newest", Watch: values.Has("watch"),
+		Newest: values.Get("take") == "newest", Watch: values.Has("watch"), BaseVersion: values.Get("version"),
 	}}
 	for _, setting := range dialect.AllSettings {
 		*setting.Value(&form.Source.Format) = values.Get(setting.Name)

@@ -12,6 +12,7 @@ var (
 	ErrNoSources   = errors.New("there is no source to report on; add some, or choose others")
 	ErrBusy        = errors.New("this source has an active run of another mode; wait for it or cancel it")
 	ErrEnded       = errors.New("this run has already ended")
+	ErrOutdated    = errors.New("this was changed after you opened the form, so nothing was saved")
 	ErrQueueFull   = errors.New("the queue is full")
 	ErrStopping    = errors.New("the server is stopping")
 	ErrDiskFull    = errors.New("the disk of the server's data folder is full; free some space and try again")

@@ -17,6 +17,8 @@ const MaxNotesLength = 20_000
 type Caption struct {
 	Title string `json:"title"`
 	Notes string `json:"notes"`
+	// BaseVersion, if set, makes an edit fail with [ErrOutdated] unless the stored caption has that [Caption.Version].
+	BaseVersion string `json:"-"`
 }
 
 // Validate returns an [InvalidError] that names the first field that is wrong.

@@ -41,6 +41,9 @@ func (s *Service) EditReport(ctx context.Context, actor Actor, id int64, caption
 	}
 	edited := caption.applyTo(old)
 	before := Caption{Title: old.Title, Notes: old.Notes}
+	if caption.BaseVersion != "" && caption.BaseVersion != before.Version() {
+		return ErrOutdated
+	}
 	after := Caption{Title: edited.Title, Notes: edited.Notes}
 	subject := ReportEntry{ID: id, Title: after.Title}.subject()
 	return s.commit(ctx, func(tx Tx) ([]Event, error) {

@@ -37,6 +37,8 @@ type Source struct {
 	LastRunID int64
 	// ListingDigest is that of the last run that tried to count the source.
 	ListingDigest string
+	// BaseVersion, if set, makes an edit fail with [ErrOutdated] unless the stored source has that [Source.Version].
+	BaseVersion string
 }
 
 // SourceStatus is a source with what is known of it under its present path and settings.

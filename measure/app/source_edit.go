@@ -135,6 +135,9 @@ func sourcesByID(sources []Source) map[int64]Source {
 }
 
 func updateSource(tx SourceWriter, actor Actor, old, source Source) (Event, error) {
+	if old.ID != 0 && source.BaseVersion != "" && source.BaseVersion != old.Version() {
+		return Event{}, ErrOutdated
+	}
 	// A source keeps its drive while it keeps its path. Otherwise an edit made while the drive is
 	// unmounted would accept the files under the mount point.
 	if source.Path == old.Path && old.Mount != "" {

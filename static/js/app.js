@@ -1,7 +1,7 @@
 import { enableChartTooltips } from "./charts.js";
 import { followView } from "./connection.js";
 import { enableCopying, ignoreRepeatedPresses, sendFormsInBackground } from "./forms.js";
-import { enableListControls } from "./list.js";
+import { clearSelection, enableListControls } from "./list.js";
 import { morphChildren } from "./morph.js";
 import { enablePreview } from "./preview.js";
 import { enableSlowForms } from "./slow_forms.js";
@@ -82,7 +82,8 @@ if (main.dataset.view) {
     onReachable: (reachable) => (element("offline").hidden = reachable),
     onSignedOut: () => location.reload(),
   });
-  sendFormsInBackground((notice) => {
+  sendFormsInBackground((form, notice) => {
+    if (form.id === "selection") clearSelection();
     if (notice) showNotice(notice);
     return refresh();
   }, showError);

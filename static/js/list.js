@@ -6,6 +6,18 @@ export function enableListControls() {
   document.addEventListener("keydown", (event) => {
     byKeyboard = event.key !== "Enter";
     if (!byKeyboard && submitFilter(event.target)) event.preventDefault();
+    if (event.key === "Enter" && !event.isComposing) submitMove(event.target);
+  });
+  // The list's buttons act on the filter in the URL, so the filter must not go on showing an unsent choice.
+  document.addEventListener("focusout", ({ target, relatedTarget }) => {
+    const filter = target instanceof Element && target.closest("#filter");
+    if (filter && relatedTarget instanceof Node && !filter.contains(relatedTarget)) resetForm("filter");
+  });
+  // Back can bring a page from the browser's cache, with the choice that led away from it.
+  window.addEventListener("pageshow", ({ persisted }) => {
+    if (!persisted) return;
+    resetForm("filter");
+    clearSelection();
   });
   document.addEventListener("change", ({ target }) => {
     if (!byKeyboard) submitFilter(target);
@@ -16,6 +28,26 @@ export function enableListControls() {
     if (!(target instanceof Element && target.matches("#filter"))) return;
     for (const [name, value] of [...formData]) if (value === "") formData.delete(name);
   });
+}
+
+/** Unticks every source, so that none joins the next action unseen. */
+export function clearSelection() {
+  resetForm("selection");
+  for (const page of checkboxes("#select-page")) page.checked = page.indeterminate = false;
+}
+
+/** @param {string} id */
+function resetForm(id) {
+  document.forms.namedItem(id)?.reset();
+}
+
+/**
+ * Presses Move if the target is the field beside it and names a group.
+ * @param {EventTarget | null} target
+ */
+function submitMove(target) {
+  if (!(target instanceof HTMLInputElement && target.matches("#regroup input") && target.value.trim())) return;
+  target.form?.requestSubmit(document.getElementById("move"));
 }
 
 /**

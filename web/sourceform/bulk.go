@@ -16,6 +16,8 @@ const maxStepsShown = 300
 type BulkPreview struct {
 	app.Proposal
 	Error string
+	// Outdated is set if the form was refused because it did not match the preview that the user saw.
+	Outdated bool
 }
 
 func (p BulkPreview) changes() int { return p.Count(app.StepAdd) + p.Count(app.StepUpdate) }

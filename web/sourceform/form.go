@@ -18,6 +18,8 @@ type SourceForm struct {
 	// Dirs are the served folders.
 	Dirs   []string
 	Groups []app.Group
+	// Overwrites is set if the source changed while the form was open, and says what saving the form would do.
+	Overwrites string
 	web.Form
 }
 
