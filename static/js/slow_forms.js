@@ -10,6 +10,13 @@ export function enableSlowForms(onError) {
   document.addEventListener("click", ({ target }) => {
     if (target instanceof HTMLButtonElement && target.matches("[data-cancel]") && target.form) requests.get(target.form)?.abort();
   });
+  // A result belongs to the values that it was asked with.
+  document.addEventListener("input", ({ target }) => {
+    const form = target instanceof Element ? target.closest("form") : null;
+    if (!form?.dataset.result) return;
+    requests.get(form)?.abort();
+    document.getElementById(form.dataset.result)?.replaceChildren();
+  });
   document.addEventListener("submit", async (event) => {
     const form = event.target;
     if (!(form instanceof HTMLFormElement) || !form.dataset.result) return;
