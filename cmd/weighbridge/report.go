@@ -90,9 +90,10 @@ func (f *reportFlags) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	if !inputs.rates.IsZero() {
-		p, err := f.newPlan(cmd.Context(), weighed.results(), inputs, opts)
+		planOptions := plan.Options{Workers: int(f.workers), Rates: inputs.rates, KeepCopies: true}
+		p, err := plan.New(plan.Files(weighed.results()), nil, planOptions)
 		if err != nil {
-			return cmp.Or(cmd.Context().Err(), err)
+			return usageError{err}
 		}
 		in.Forecast = p.Forecast
 	}

@@ -93,7 +93,7 @@ func (h handler) editRates(c echo.Context, settings app.LoadSettings) error {
 	if err := h.app.SaveRates(c.Request().Context(), request.Actor(c), group(c), settings.Rates); err != nil {
 		return err
 	}
-	return getRates(c, settings)
+	return h.withSettings(getRates)(c)
 }
 
 func getSchema(c echo.Context, settings app.LoadSettings) error {

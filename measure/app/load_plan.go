@@ -31,6 +31,9 @@ func (r RateSettings) Validate() error {
 	return err
 }
 
+func (r RateSettings) hasLoadRate() bool { return strings.TrimSpace(r.Rate) != "" || len(r.Loads) > 0 }
+func (r RateSettings) hasTransfer() bool { return strings.TrimSpace(r.Transfer) != "" }
+
 func (r RateSettings) parse() (plan.Rates, error) {
 	if err := plan.CheckWorkers(r.Workers); err != nil {
 		return plan.Rates{}, invalidf("workers", "%v", err)
@@ -68,6 +71,28 @@ func (s *Schema) Add(name string, r io.Reader) error {
 type LoadSettings struct {
 	Rates  RateSettings
 	Schema Schema
+	// loadRateGroup and transferGroup name the group that each rate was saved for, or are "" for all sources.
+	loadRateGroup, transferGroup string
+	// keepCopies is [plan.Options.KeepCopies].
+	keepCopies bool
+}
+
+// rateOrigins says whose rates a forecast was made from.
+func (l LoadSettings) rateOrigins(forecast *plan.Forecast) (sentences []string) {
+	add := func(rate, group string) {
+		owner := "all sources"
+		if group != "" {
+			owner = "the group " + group
+		}
+		sentences = append(sentences, fmt.Sprintf("The %s rate is the one saved for %s.", rate, owner))
+	}
+	if forecast.Load != nil {
+		add("load", l.loadRateGroup)
+	}
+	if forecast.Transfer != nil {
+		add("transfer", l.transferGroup)
+	}
+	return sentences
 }
 
 // planLoad plans from the sources' current weights. It reads only files that may be copies of one another.
@@ -81,10 +106,15 @@ func (s *Service) planLoad(ctx context.Context, sources []SourceFiles, settings 
 	for i, file := range loadFiles {
 		files[i] = file.File
 	}
-	opts := plan.Options{Workers: settings.Rates.Workers, Rates: rates, Digest: s.digester(ctx, sources)}
+	opts := plan.Options{
+		Workers: settings.Rates.Workers, Rates: rates, Digest: s.digester(ctx, sources), KeepCopies: settings.keepCopies,
+	}
 	made, err := plan.New(files, &settings.Schema.Schema, opts)
 	if err != nil {
 		return nil, invalidf("schema", "%v", err)
+	}
+	if made.Forecast != nil {
+		made.Forecast.Assumptions = append(made.Forecast.Assumptions, settings.rateOrigins(made.Forecast)...)
 	}
 	return made, ctx.Err()
 }

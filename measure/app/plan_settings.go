@@ -1,7 +1,9 @@
 package app
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/weighbridge/weighbridge/measure/plan"
@@ -37,23 +39,53 @@ func (s *Service) LoadSettings(ctx context.Context, group string) (LoadSettings,
 	return s.loadSettings(ctx, group)
 }
 
-// loadSettings gives a group that has no rates of its own the rates of all sources. A schema is never inherited.
+// loadSettings gives a group each rate of all sources that it has not replaced. A schema is never inherited.
 func (s *Service) loadSettings(ctx context.Context, group string) (LoadSettings, error) {
-	rates, err := s.config.Store.Rates(ctx, group)
-	if err == nil && rates == nil && group != "" {
-		rates, err = s.config.Store.Rates(ctx, "")
-	}
+	common, err := s.config.Store.Rates(ctx, "")
 	if err != nil {
 		return LoadSettings{}, err
 	}
-	if rates == nil {
-		rates = &RateSettings{Workers: plan.DefaultWorkers}
+	settings := LoadSettings{Rates: *cmp.Or(common, &RateSettings{Workers: plan.DefaultWorkers})}
+	own, err := s.config.Store.Rates(ctx, group)
+	if err != nil {
+		return LoadSettings{}, err
 	}
-	schema, err := s.config.Store.Schema(ctx, group)
-	return LoadSettings{Rates: *rates, Schema: schema}, err
+	if own != nil {
+		settings.override(group, *own)
+	}
+	settings.Schema, err = s.config.Store.Schema(ctx, group)
+	return settings, err
 }
 
-// SaveRates replaces the workers and rates in a group's settings.
+// override takes a group's workers, and the rates that the group has.
+func (l *LoadSettings) override(group string, own RateSettings) {
+	l.Rates.Workers = own.Workers
+	if own.hasLoadRate() {
+		l.Rates.Rate = own.Rate
+		l.Rates.Loads = own.Loads
+		l.loadRateGroup = group
+	}
+	if own.hasTransfer() {
+		l.Rates.Transfer = own.Transfer
+		l.transferGroup = group
+	}
+}
+
+// withoutInherited clears each of a group's edited rates that is still the inherited one. A form sends
+// those back unchanged, and storing them would stop the group from following the rates of all sources.
+func (l LoadSettings) withoutInherited(edited RateSettings) RateSettings {
+	if l.loadRateGroup == "" && edited.Rate == l.Rates.Rate && slices.Equal(edited.Loads, l.Rates.Loads) {
+		edited.Rate = ""
+		edited.Loads = nil
+	}
+	if l.transferGroup == "" && edited.Transfer == l.Rates.Transfer {
+		edited.Transfer = ""
+	}
+	return edited
+}
+
+// SaveRates replaces the workers and rates in a group's settings. A rate that is empty, or is left as
+// it was inherited, follows that of all sources.
 func (s *Service) SaveRates(ctx context.Context, actor Actor, group string, rates RateSettings) error {
 	if err := rates.Validate(); err != nil {
 		return err
@@ -64,8 +96,12 @@ func (s *Service) SaveRates(ctx context.Context, actor Actor, group string, rate
 	if err != nil {
 		return err
 	}
+	own := rates
+	if group != "" {
+		own = old.withoutInherited(rates)
+	}
 	return s.commit(ctx, func(tx Tx) ([]Event, error) {
-		return []Event{newEvent(actor, RatesChanged, planSubject(group), old.Rates, rates)}, tx.SaveRates(group, rates)
+		return []Event{newEvent(actor, RatesChanged, planSubject(group), old.Rates, rates)}, tx.SaveRates(group, own)
 	})
 }
 

@@ -72,13 +72,14 @@ func (s *Service) buildReport(ctx context.Context, inventory Inventory, settings
 	return report.Build(in), ctx.Err()
 }
 
-// forecastAll forecasts the load of every weighed file, to match a report's total: it ignores a schema
-// that would leave some out. The forecast is nil if there is no rate.
+// forecastAll forecasts the load of every weighed file, to match a report's total: it keeps copies,
+// and ignores a schema that would leave some files out. The forecast is nil if there is no rate.
 func (s *Service) forecastAll(ctx context.Context, sources []SourceFiles, settings LoadSettings) (*plan.Forecast, error) {
 	rates, err := settings.Rates.parse()
 	if err != nil || rates.IsZero() {
 		return nil, err
 	}
+	settings.keepCopies = true
 	made, err := s.planLoad(ctx, sources, settings)
 	if err != nil {
 		return nil, err
@@ -86,7 +87,8 @@ func (s *Service) forecastAll(ctx context.Context, sources []SourceFiles, settin
 	if len(made.UnmatchedFiles)+len(made.Ambiguous) == 0 {
 		return made.Forecast, nil
 	}
-	made, err = s.planLoad(ctx, sources, LoadSettings{Rates: settings.Rates})
+	settings.Schema = Schema{}
+	made, err = s.planLoad(ctx, sources, settings)
 	if err != nil || made.Forecast == nil {
 		return nil, err
 	}

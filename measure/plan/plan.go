@@ -23,6 +23,9 @@ type Options struct {
 	// Digest hashes a file's rows, as [measure.Digest] does. It is called only for files that may be
 	// copies of one another. If it is nil, no file is taken for a copy.
 	Digest func(weight.Outcome) (string, error)
+	// KeepCopies plans every file, as a report's total has them: also a copy of another file, and the
+	// export of a whole table beside those of its partitions.
+	KeepCopies bool
 }
 
 // Plan is the order, the schedule and the forecast for loading some files.
@@ -127,8 +130,10 @@ func New(files []File, schema *Schema, opts Options) (*Plan, error) {
 	for i, file := range files {
 		matches[i] = fileMatch{File: file, tables: candidates[i]}
 	}
-	p.markCopies(matches, opts.Digest)
-	p.markPartitionCopies(matches, c)
+	if !opts.KeepCopies {
+		p.markCopies(matches, opts.Digest)
+		p.markPartitionCopies(matches, c)
+	}
 	for _, m := range matches {
 		if m.isCopy {
 			continue

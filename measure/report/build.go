@@ -9,6 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/weighbridge/weighbridge/measure/plan"
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
@@ -21,7 +22,7 @@ func Build(in Input) Report {
 		Time:     utcSeconds(in.Time),
 		Tally:    Tally{Sources: len(in.Sources)},
 		Sources:  make([]Row, len(in.Sources)),
-		Forecast: in.Forecast,
+		Forecast: printableForecast(in.Forecast),
 	}
 	for i := range in.Sources {
 		r.Sources[i] = newRow(&in.Sources[i])
@@ -130,6 +131,19 @@ func printable(text string) string {
 		text = text[i+size:]
 	}
 	return out.String() + text
+}
+
+// printableForecast copies a forecast, whose assumptions may name a group.
+func printableForecast(forecast *plan.Forecast) *plan.Forecast {
+	if forecast == nil {
+		return nil
+	}
+	copied := *forecast
+	copied.Assumptions = slices.Clone(forecast.Assumptions)
+	for i, assumption := range copied.Assumptions {
+		copied.Assumptions[i] = printable(assumption)
+	}
+	return &copied
 }
 
 func printableLines(text string) string {
