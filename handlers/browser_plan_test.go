@@ -61,6 +61,8 @@ func TestBrowserPlansALoad(t *testing.T) {
 	if strings.Count(content, ",1250\n") != 4 {
 		t.Errorf("the offsets are %s", content)
 	}
+	b.do(chromedp.Focus(chromedp.ID("of")), chromedp.KeyEvent(kb.ArrowDown))
+	b.await(`document.getElementById("advice").textContent`, "")
 
 	b.click(`a[href="/plan/reconcile"]`)
 	b.do(chromedp.SendKeys(chromedp.ID("counts"), "orders,1990"))
@@ -90,5 +92,8 @@ func TestBrowserCancelsWeightByKeyAndKeepsTheNextThroughUpdates(t *testing.T) {
 	b.click("#heading .lead")
 	b.see("#history tbody", "Run 2", "Counted")
 	b.see("#key-weights", "north")
+
+	b.do(chromedp.Focus(chromedp.ID("column")), chromedp.KeyEvent(kb.ArrowDown))
+	b.await(`document.getElementById("key-weights").textContent`, "")
 	b.expectQuietConsole()
 }

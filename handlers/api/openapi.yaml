@@ -174,7 +174,7 @@ paths:
       summary: Read its files for the heaviest values of a column
       parameters:
         - {$ref: "#/components/parameters/id"}
-        - {name: column, in: query, required: true, schema: {type: string}, description: "A name, or a number from 1."}
+        - {name: column, in: query, required: true, schema: {type: string}, description: "A name, or else a number from 1. Write 01 for the first column if another is named 1."}
         - {name: limit, in: query, schema: {type: integer}, description: "How many values; the default is 20."}
       responses:
         "200":
@@ -898,6 +898,8 @@ components:
       required: [column, records, bytes, heaviest]
       properties:
         column: {type: string}
+        name: {type: string, description: "The column that was weighed, as people call it."}
+        warning: {type: string, description: "Absent if the files are known to have landed."}
         records: {type: integer}
         bytes: {type: integer}
         distinct: {type: integer, description: "Absent if there were too many values to keep."}

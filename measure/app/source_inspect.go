@@ -9,6 +9,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/blocks"
 	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
 // MaxBlocks is the most blocks that CutBlocks returns.
@@ -45,14 +46,51 @@ func inspect[T any](ctx context.Context, s *Service, sourceID int64,
 	}
 }
 
+// KeyWeights is how the weight of a source's present files is spread over the values of a column.
+type KeyWeights struct {
+	blocks.KeyWeights
+	// Warning is a sentence, set unless the files are known to have landed.
+	Warning string `json:"warning,omitempty"`
+}
+
 // WeighKeys reads all of a source, and gives the n heaviest values of a column.
-func (s *Service) WeighKeys(ctx context.Context, sourceID int64, column string, n int) (blocks.KeyWeights, error) {
-	return inspect(ctx, s, sourceID, func(ctx context.Context, source Source) (blocks.KeyWeights, error) {
+func (s *Service) WeighKeys(ctx context.Context, sourceID int64, column string, n int) (KeyWeights, error) {
+	return inspect(ctx, s, sourceID, func(ctx context.Context, source Source) (KeyWeights, error) {
 		if column == "" {
-			return blocks.KeyWeights{}, invalidf("column", "give the name or the number of a column")
+			return KeyWeights{}, invalidf("column", "give the name or the number of a column")
 		}
-		return blocks.WeighKeys(ctx, source.Path, column, n, s.options(source))
+		weights, err := blocks.WeighKeys(ctx, source.Path, column, n, s.options(source))
+		if err != nil {
+			return KeyWeights{}, err
+		}
+		warning, err := s.landingWarning(ctx, source)
+		return KeyWeights{weights, warning}, err
 	})
+}
+
+// landingWarning is "" if a source's files are still those that its last run saw land.
+func (s *Service) landingWarning(ctx context.Context, source Source) (string, error) {
+	inventory, err := s.config.Store.Inventory(ctx, Filter{IDs: []int64{source.ID}})
+	if err != nil {
+		return "", err
+	}
+	if len(inventory.Files) == 0 {
+		return "", ErrNotFound
+	}
+	status := inventory.Statuses[0]
+	run := status.LastRun
+	current := s.checkedWeight(ctx, source, status.facts(run), inventory.Files[0].Results)
+	const consequence = ", so these figures may be those of an unfinished delivery."
+	switch {
+	case run != nil && (run.State == Waiting || run.NotLanded):
+		return "The files have not landed" + consequence, nil
+	case current.Stale == weight.FilesChanged:
+		return "The files have changed since they were weighed" + consequence, nil
+	case run == nil || run.SkippedLanding || current.Figures == nil || current.Stale != "" || current.Unchecked:
+		return "The files are not known to have landed" + consequence, nil
+	default:
+		return "", nil
+	}
 }
 
 // AdviseBlocks recommends a size of block for one of a source's files. File may be "" if it has only one.

@@ -14,6 +14,38 @@ import (
 // ColumnError means that a column that was asked for is not in the table.
 type ColumnError struct{ error }
 
+// ColumnLabel is what people call the column at index i: its name, with its number if the name is
+// missing or is another column's too.
+func ColumnLabel(names []string, i int) string {
+	switch {
+	case i >= len(names) || names[i] == "":
+		return fmt.Sprintf("Column %d", i+1)
+	case isRepeated(names, i):
+		return fmt.Sprintf("%s (column %d)", names[i], i+1)
+	default:
+		return names[i]
+	}
+}
+
+// ColumnArgument is the text that selects the column at index i, and no other. It is the name if that
+// will do, since the files of a source may order their columns differently.
+func ColumnArgument(names []string, i int) string {
+	// A name that was not UTF-8 reads otherwise once the file is decoded.
+	if i < len(names) && names[i] != "" && !isRepeated(names, i) && !strings.Contains(names[i], "\uFFFD") {
+		return names[i]
+	}
+	// A name goes before a number, so zeros keep the number apart from a header such as ",0,1,2".
+	number := strconv.Itoa(i + 1)
+	for slices.Contains(names, number) {
+		number = "0" + number
+	}
+	return number
+}
+
+func isRepeated(names []string, i int) bool {
+	return slices.Contains(names[:i], names[i]) || slices.Contains(names[i+1:], names[i])
+}
+
 // findColumns takes a name before a number from 1, and the exact name before one in another case.
 func findColumns(rows *format.Rows, wanted []string) (columns []int, err error) {
 	kind := rows.Format.Kind

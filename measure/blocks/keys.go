@@ -4,11 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"hash/maphash"
 	"io"
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
 
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/format"
@@ -22,7 +26,7 @@ const (
 
 // KeyWeight is the weight of the records that have one value.
 type KeyWeight struct {
-	// Value is cut short if it is long.
+	// Value is cut short if it is long. Text that is not UTF-8 is taken to be Windows-1252.
 	Value   string `json:"value"`
 	Records int64  `json:"records"`
 	Bytes   int64  `json:"bytes"`
@@ -33,6 +37,8 @@ type KeyWeight struct {
 // KeyWeights is how a table's weight is spread over the values of a column.
 type KeyWeights struct {
 	Column string `json:"column"`
+	// Name is the [ColumnLabel] of the column in the first table that has records.
+	Name string `json:"name,omitempty"`
 	// Heaviest is in order of bytes.
 	Heaviest []KeyWeight `json:"heaviest"`
 	Records  int64       `json:"records"`
@@ -50,6 +56,12 @@ func WeighKeys(ctx context.Context, location, column string, n int, opts measure
 			return nil
 		}
 		columns, err := findColumns(rows, []string{column})
+		if len(columns) > 1 {
+			return ColumnError{fmt.Errorf("%q names several columns; give one", column)}
+		}
+		if err == nil && weights.Name == "" {
+			weights.Name = ColumnLabel(rows.Names, columns[0])
+		}
 		for err == nil {
 			err = cmp.Or(ctx.Err(), rows.Next(func(raw []byte, fields [][]byte) error {
 				tally.add(valueAt(rows, fields, columns[0]), int64(len(raw)))
@@ -87,16 +99,40 @@ type keyTally struct {
 }
 
 func (t *keyTally) add(value []byte, bytes int64) {
+	value = asUTF8(value)
 	hash := maphash.Bytes(t.seed, value)
 	key := t.keys[hash]
 	if key == nil {
 		if len(t.keys) == maxKeys {
 			t.forget()
 		}
-		key = &KeyWeight{Value: strings.ToValidUTF8(string(value[:min(len(value), maxShownBytes)]), "\uFFFD"), Missed: t.dropped}
+		key = &KeyWeight{Value: shortened(value), Missed: t.dropped}
 		t.keys[hash] = key
 	}
 	key.Records, key.Bytes = key.Records+1, key.Bytes+bytes
+}
+
+// asUTF8 decodes a value that is not UTF-8 as Windows-1252, the usual encoding of such files.
+func asUTF8(value []byte) []byte {
+	if utf8.Valid(value) {
+		return value
+	}
+	decoded := make([]byte, 0, 2*len(value))
+	for _, b := range value {
+		r := charmap.Windows1252.DecodeByte(b)
+		if r == utf8.RuneError { // Five bytes have no character, and must still give five keys.
+			r = rune(b)
+		}
+		decoded = utf8.AppendRune(decoded, r)
+	}
+	return decoded
+}
+
+func shortened(value []byte) string {
+	if len(value) <= maxShownBytes {
+		return string(value)
+	}
+	return strings.ToValidUTF8(string(value[:maxShownBytes]), "") + "…"
 }
 
 func (t *keyTally) forget() {

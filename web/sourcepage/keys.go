@@ -3,8 +3,6 @@ package sourcepage
 import (
 	"cmp"
 	"fmt"
-	"slices"
-	"strconv"
 
 	"github.com/weighbridge/weighbridge/measure/blocks"
 	"github.com/weighbridge/weighbridge/measure/dialect"
@@ -25,15 +23,10 @@ func (d Detail) keyColumns() (columns []web.SelectOption) {
 		return nil
 	}
 	for i := range min(format.Columns, maxKeyColumns) {
-		column := web.SelectOption{Value: strconv.Itoa(i + 1), Label: fmt.Sprintf("Column %d", i+1)}
-		if i < len(format.Names) && format.Names[i] != "" {
-			column.Label = format.Names[i]
-			// Prefer a name to a number, since the source's files may order their columns differently.
-			if slices.Index(format.Names, column.Label) == i {
-				column.Value = column.Label
-			}
-		}
-		columns = append(columns, column)
+		columns = append(columns, web.SelectOption{
+			Value: blocks.ColumnArgument(format.Names, i),
+			Label: blocks.ColumnLabel(format.Names, i),
+		})
 	}
 	return columns
 }
@@ -59,8 +52,8 @@ func keyAxisMax(w blocks.KeyWeights) float64 {
 
 func describeSkew(w blocks.KeyWeights) string {
 	top := w.Heaviest[0]
-	text := fmt.Sprintf("The heaviest value holds %s%s of the bytes",
-		lowerBoundSign(top), wording.Percent(wording.Ratio(top.Bytes, w.Bytes)))
+	text := fmt.Sprintf("The heaviest value of %s holds %s%s of the bytes",
+		w.Name, lowerBoundSign(top), wording.Percent(wording.Ratio(top.Bytes, w.Bytes)))
 	if w.Distinct == 0 {
 		return text + ". The column has too many values to keep them all, so a figure marked ≥ may be short."
 	}
