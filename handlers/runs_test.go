@@ -116,3 +116,33 @@ func TestWeighAllGetsThroughMoreSourcesThanSlots(t *testing.T) {
 	a.page("/?page=9", "60\u00a0counted", ">180<", "51 to 60 of 60 sources")
 	a.page("/compare?sort=-name", "59.csv")
 }
+
+func TestPagesMarkAFigureWhoseFilesWereSeenToChange(t *testing.T) {
+	a := newApp(t)
+	a.write("a.csv", "id,name\n1,Ada\n")
+	id := a.addSource("a.csv")
+	a.weigh(id, app.Both)
+	a.page("/", "<div>Exact</div>", "No failures, waits or warnings")
+
+	a.write("a.csv", "id,name\n1,Ada\n2,Cy\n")
+	const reason = "its files have changed since it was weighed, or are gone"
+	a.page("/plan/forecast", reason)
+	a.page("/api/v1/plan", `"stale":[`, reason)
+	a.page(fmt.Sprintf("/sources/%d", id), "Records, stale", reason)
+	a.page("/compare", reason)
+	a.page("/api/v1/comparisons", `"stale":"files_changed"`)
+	list := a.page("/?status=stale", "Includes 1 stale source", ">1 stale</a>", reason)
+	if strings.Contains(list, "<div>Exact</div>") || strings.Contains(list, "badge good") {
+		t.Errorf("the list calls a stale figure exact or good: %s", list)
+	}
+}
+
+func TestPagesMarkACountInDoubt(t *testing.T) {
+	a := newApp(t)
+	a.write("ids.csv", "id\n1\n\n2\n3\n")
+	id := a.addSource("ids.csv")
+	a.weigh(id, app.Both)
+	a.page("/?status=in_doubt", "ids.csv", "Includes 1 source in doubt", ">1 in doubt</a>")
+	a.page(fmt.Sprintf("/sources/%d", id), "Records, in doubt", "1 file could be read another way")
+	a.page("/api/v1/summary", `"in_doubt":1`)
+}

@@ -34,7 +34,7 @@ func (s *Store) SourceFiles(ctx context.Context, filter app.Filter) ([]app.Sourc
 func sourceFiles(ctx context.Context, db querier, where string, args []any) (found []app.SourceFiles, err error) {
 	rows, err := db.QueryContext(ctx, `
 		SELECT s.id, s.name, s.path, coalesce(r.state, ''), coalesce(r.error, ''),
-			coalesce(s.count_run_id, s.estimate_run_id, 0), c.run_id IS NOT NULL, coalesce(f.results_json, '[]'), f.results_zstd
+			`+weightRunID+`, c.run_id IS NOT NULL, coalesce(f.results_json, '[]'), f.results_zstd
 		FROM sources s
 		LEFT JOIN runs r ON r.id = s.last_run_id
 		LEFT JOIN counts c ON c.run_id = s.count_run_id

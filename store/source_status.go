@@ -38,6 +38,15 @@ func currentFigure(column string) string {
 		(SELECT ` + column + ` FROM estimates WHERE run_id = s.estimate_run_id))`
 }
 
+// isStale is the condition under which [weight.Decide], given no listing, calls a weight stale.
+func isStale() string {
+	failedFiles := currentFigure(`total_json ->> 'failed'`)
+	return currentFigure("records") + ` IS NOT NULL
+		AND (s.files_changed OR ` + lastState + ` = 'failed' AND ` + failedFiles + ` = 0)`
+}
+
+func isInDoubt() string { return currentFigure(`total_json ->> 'in_doubt'`) + ` > 0` }
+
 var sortKeys = map[string]string{
 	"name":    `s.name`,
 	"group":   `nullif(s.group_name, '') COLLATE NOCASE`,
@@ -66,6 +75,10 @@ func whereClause(f app.Filter) (clause string, args []any) {
 	case "":
 	case "warned":
 		and(isWarned, time.Now().UnixNano())
+	case "stale":
+		and(isStale())
+	case "in_doubt":
+		and(isInDoubt())
 	case "watched":
 		and(`s.watch`)
 	default:

@@ -53,17 +53,17 @@ func everyKindOfSource(t *testing.T) (*Store, []app.SourceStatus) {
 			count := []*weight.CountTotal{
 				nil,
 				{Files: 1, Weight: &weight.Weight{Bytes: records, Records: records}},
-				{Files: 2, Failed: 1, Weight: &weight.Weight{Bytes: records, Records: records}},
+				{Files: 2, Failed: 1, InDoubt: int(n % 2), Weight: &weight.Weight{Bytes: records, Records: records}},
 				{Files: 1, Failed: 1},
 			}[kind/2]
 			estimate := []*weight.EstimateTotal{
-				nil, {Files: 1, Approximation: &weight.Approximation{Bytes: 200 - records, Records: 200 - records}},
+				nil, {Files: 1, InDoubt: int(n % 3), Approximation: &weight.Approximation{Bytes: 200 - records, Records: 200 - records}},
 			}[kind%2]
 			addSourceInState(t, s, fmt.Sprintf("%02d", n), state, count, estimate)
 		}
 	}
 	_, err := s.writer.ExecContext(t.Context(), `
-		UPDATE sources SET warnings_json = iif(id % 5 = 0, '[{"code": "smaller"}]', NULL),
+		UPDATE sources SET files_changed = id % 7 < 2, warnings_json = iif(id % 5 = 0, '[{"code": "smaller"}]', NULL),
 			due_ns = CASE id % 3 WHEN 1 THEN ?1 WHEN 2 THEN ?2 END`,
 		time.Now().Add(-time.Hour).UnixNano(), time.Now().Add(time.Hour).UnixNano())
 	check(t, err)
@@ -86,7 +86,10 @@ func TestTheFiltersAgreeWithTheStatusRule(t *testing.T) {
 	for _, status := range app.Statuses {
 		var want []int64
 		for _, source := range sources {
-			if string(statusOf(source)) == status || status == "warned" && hasWarnings(source) {
+			marks := map[string]bool{
+				"warned": hasWarnings(source), "stale": source.Current().Stale != "", "in_doubt": source.Current().InDoubt(),
+			}
+			if string(statusOf(source)) == status || marks[status] {
 				want = append(want, source.ID)
 			}
 		}
@@ -106,7 +109,7 @@ func TestTheSortsAgreeWithTheCurrentWeight(t *testing.T) {
 		var got []int64
 		for _, source := range sorted {
 			records := int64(-1)
-			current := source.Current(source.LastRun)
+			current := source.Current()
 			if current.Figures != nil {
 				records = current.Records
 			}
@@ -123,7 +126,7 @@ func TestTheSummaryAgreesWithASumOfEachSource(t *testing.T) {
 	service := serve(t, s) // This interrupts the active runs, so the sources are loaded again.
 	sources, err := s.SourceStatuses(t.Context(), app.Filter{}, "name", everything)
 	check(t, err)
-	var counted, partial, stopped, warned int
+	var counted, partial, stopped, warned, stale, inDoubt int
 	var figures []*weight.Figures
 	countIf := func(n *int, condition bool) {
 		if condition {
@@ -131,18 +134,21 @@ func TestTheSummaryAgreesWithASumOfEachSource(t *testing.T) {
 		}
 	}
 	for _, source := range sources {
-		current := source.Current(source.LastRun)
+		current := source.Current()
 		figures = append(figures, current.Figures)
 		countIf(&counted, current.Counted)
 		countIf(&partial, current.Partial())
 		countIf(&stopped, statusOf(source) == app.StatusStopped)
+		countIf(&stale, current.Stale != "")
+		countIf(&inDoubt, current.InDoubt())
 		countIf(&warned, hasWarnings(source))
 	}
 	total := weight.Sum(figures, weight.Overlap{})
 	got, err := service.Summary(t.Context(), app.Filter{})
 	check(t, err)
 	if got.Sources != len(sources) || got.Counted != counted || got.Partial != partial || *got.Total != *total ||
-		got.Attention.Stopped != stopped || got.Attention.Warned != warned {
+		got.Attention.Stopped != stopped || got.Attention.Warned != warned ||
+		got.Attention.Stale != stale || got.Attention.InDoubt != inDoubt {
 		t.Errorf("got %+v with %+v, want a total of %+v", got, got.Total, total)
 	}
 }

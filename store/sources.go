@@ -11,12 +11,17 @@ import (
 )
 
 const sourceColumns = `s.id, s.name, s.path, s.newest, s.settings_json, s.group_name, s.watch, s.landing_json,
-	s.mount, s.own_file, s.created_ns, coalesce(s.last_run_id, 0), s.listing`
+	s.mount, s.own_file, s.created_ns, coalesce(s.last_run_id, 0), s.listing,
+	` + weightRunID + `, s.files_changed`
+
+// weightRunID is [app.Source.WeightRunID].
+const weightRunID = `coalesce(s.count_run_id, s.estimate_run_id, 0)`
 
 func sourceFields(s *app.Source) []any {
 	return []any{
 		&s.ID, &s.Name, &s.Path, &s.Newest, asJSON{&s.Format}, &s.Group, &s.Watch, asJSON{&s.Landing},
 		&s.Mount, &s.ManagedFile, asNanos{&s.CreatedAt}, &s.LastRunID, &s.ListingDigest,
+		&s.WeightRunID, &s.FilesChanged,
 	}
 }
 
@@ -75,7 +80,7 @@ func translateNameTaken(err error) error {
 func (t transaction) ClearWeights(sourceID int64) error {
 	return t.execOne(`
 		UPDATE sources SET last_run_id = NULL, estimate_run_id = NULL, count_run_id = NULL, listing = '',
-			warnings_json = NULL, due_ns = NULL
+			files_changed = FALSE, warnings_json = NULL, due_ns = NULL
 		WHERE id = ?`, sourceID)
 }
 

@@ -99,7 +99,7 @@ func TestCountsTheIntervalsThatHeld(t *testing.T) {
 			return tx.SetCurrentWeights(id, taken.RunID, taken.RunID)
 		})
 	}
-	found, err := s.Comparisons(t.Context())
+	found, err := serve(t, s).Comparisons(t.Context())
 	if err != nil || found.Tested != 3 || found.Held != 2 || len(found.Sources) != 5 {
 		t.Fatalf("got %+v, %v", found, err)
 	}

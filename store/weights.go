@@ -7,7 +7,8 @@ import (
 // weightsColumns are read from outer joins with estimates e and counts c.
 const weightsColumns = `
 	coalesce(e.run_id, 0), coalesce(e.fingerprint, ''), e.taken_ns, coalesce(e.elapsed_ns, 0), e.total_json, coalesce(e.no_interval, ''),
-	coalesce(c.run_id, 0), coalesce(c.fingerprint, ''), c.taken_ns, coalesce(c.elapsed_ns, 0), c.total_json`
+	coalesce(c.run_id, 0), coalesce(c.fingerprint, ''), c.taken_ns, coalesce(c.elapsed_ns, 0), c.total_json,
+	coalesce(c.listing, '')`
 
 // weightsFields gives the targets for weightsColumns. Call dropAbsent after the scan.
 func weightsFields(w *app.Weights) []any {
@@ -15,7 +16,7 @@ func weightsFields(w *app.Weights) []any {
 	w.Estimate, w.Count = e, c
 	return []any{
 		&e.RunID, &e.Fingerprint, asNanos{&e.TakenAt}, &e.Elapsed, asJSON{&e.Total}, &e.NoInterval,
-		&c.RunID, &c.Fingerprint, asNanos{&c.TakenAt}, &c.Elapsed, asJSON{&c.Total},
+		&c.RunID, &c.Fingerprint, asNanos{&c.TakenAt}, &c.Elapsed, asJSON{&c.Total}, &c.ListingDigest,
 	}
 }
 
@@ -56,28 +57,36 @@ func (t transaction) AddCount(sourceID int64, c app.Count, files app.Files) erro
 		return err
 	}
 	err = t.exec(`
-		INSERT INTO counts (total_json, run_id, fingerprint, taken_ns, elapsed_ns, set_id, failed, bytes, records)
-		VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?1 ->> 'failed', ?1 ->> 'bytes', ?1 ->> 'records')`,
-		asJSON{c.Total}, c.RunID, c.Fingerprint, asNanos{&c.TakenAt}, c.Elapsed, setID)
+		INSERT INTO counts (total_json, run_id, fingerprint, taken_ns, elapsed_ns, set_id, listing,
+			failed, in_doubt, bytes, records)
+		VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7,
+			?1 ->> 'failed', coalesce(?1 ->> 'in_doubt', 0), ?1 ->> 'bytes', ?1 ->> 'records')`,
+		asJSON{c.Total}, c.RunID, c.Fingerprint, asNanos{&c.TakenAt}, c.Elapsed, setID, c.ListingDigest)
 	if err != nil {
 		return err
 	}
 	return t.testIntervals(c.Fingerprint)
 }
 
-func (t transaction) CurrentWeights(sourceID int64) (estimate, count app.Provenance, err error) {
+func (t transaction) CurrentWeights(sourceID int64) (weights app.Weights, err error) {
 	err = t.db.QueryRowContext(t.ctx, `
-		SELECT coalesce(e.run_id, 0), coalesce(e.fingerprint, ''), coalesce(c.run_id, 0), coalesce(c.fingerprint, '')
+		SELECT `+weightsColumns+`
 		FROM sources s
 		LEFT JOIN estimates e ON e.run_id = s.estimate_run_id
 		LEFT JOIN counts c ON c.run_id = s.count_run_id
-		WHERE s.id = ?`, sourceID).Scan(&estimate.RunID, &estimate.Fingerprint, &count.RunID, &count.Fingerprint)
-	return estimate, count, err
+		WHERE s.id = ?`, sourceID).Scan(weightsFields(&weights)...)
+	dropAbsent(&weights)
+	return weights, err
 }
 
 func (t transaction) SetCurrentWeights(sourceID, estimateRunID, countRunID int64) error {
-	return t.execOne(`UPDATE sources SET estimate_run_id = nullif(?, 0), count_run_id = nullif(?, 0) WHERE id = ?`,
-		estimateRunID, countRunID, sourceID)
+	return t.execOne(`
+		UPDATE sources SET estimate_run_id = nullif(?, 0), count_run_id = nullif(?, 0), files_changed = FALSE
+		WHERE id = ?`, estimateRunID, countRunID, sourceID)
+}
+
+func (t transaction) SetFilesChanged(sourceID, runID int64, changed bool) error {
+	return t.exec(`UPDATE sources AS s SET files_changed = ? WHERE id = ? AND `+weightRunID+` = ?`, changed, sourceID, runID)
 }
 
 func (t transaction) SetCurrentTables(sourceID int64, files app.Files) error {

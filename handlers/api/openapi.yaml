@@ -685,7 +685,7 @@ components:
     offset: {name: offset, in: query, schema: {type: integer, minimum: 0}, description: "The items before the page."}
     q: {name: q, in: query, schema: {type: string}, description: "Words that must each be in the name, the path or the group."}
     group: {name: group, in: query, schema: {type: string}, description: "One group."}
-    status: {name: status, in: query, schema: {type: string, enum: [unweighed, waiting, running, counted, estimated, failed, stopped, warned, watched]}, description: "One status."}
+    status: {name: status, in: query, schema: {type: string, enum: [unweighed, waiting, running, counted, estimated, failed, stopped, stale, in_doubt, warned, watched]}, description: "One status."}
     planGroup: {name: group, in: query, schema: {type: string}, description: "The group to plan; with none, all sources."}
     preview: {name: preview, in: query, schema: {type: boolean}, description: "Apply nothing."}
     weigh: {name: weigh, in: query, schema: {type: boolean}, description: "Also start runs."}
@@ -822,6 +822,8 @@ components:
       type: object
       required: [source_id, name, records, estimate]
       properties:
+        stale: {type: string}
+        in_doubt: {type: boolean}
         source_id: {type: integer}
         name: {type: string}
         records: {type: integer}
@@ -846,7 +848,7 @@ components:
         partial: {type: integer}
         shared_files: {type: integer}
         total: {$ref: "#/components/schemas/Figures"}
-        attention: {type: object, required: [sources, failed, stopped, waiting, warned], properties: {sources: {type: integer}, failed: {type: integer}, stopped: {type: integer}, waiting: {type: integer}, warned: {type: integer}}}
+        attention: {type: object, required: [sources, failed, stopped, waiting, warned], properties: {sources: {type: integer}, failed: {type: integer}, stopped: {type: integer}, waiting: {type: integer}, warned: {type: integer}, stale: {type: integer}, in_doubt: {type: integer}}}
     RunFields:
       type: object
       properties:
@@ -1040,6 +1042,7 @@ components:
         notes: {type: array, items: {type: string}}
         unread: {type: array, items: {$ref: "#/components/schemas/Unread"}}
         forecast: {$ref: "#/components/schemas/Forecast"}
+        stale: {type: array, description: "The sources whose figures may be out of date.", items: {type: object, required: [id, name, reason], properties: {id: {type: integer}, name: {type: string}, reason: {type: string}}}}
         no_forecast: {type: string, description: "Why there is no time to load."}
     TableCount:
       type: object

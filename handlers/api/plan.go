@@ -43,8 +43,9 @@ func (h handler) getPlan(c echo.Context, settings app.LoadSettings) error {
 	}
 	answer := struct {
 		*plan.Plan
-		NoForecast string `json:"no_forecast,omitempty"`
-	}{Plan: made.Plan}
+		NoForecast string               `json:"no_forecast,omitempty"`
+		Stale      []app.OutdatedSource `json:"stale,omitempty"`
+	}{Plan: made.Plan, Stale: app.OutdatedSources(made.Sources)}
 	if made.Total == nil {
 		answer.NoForecast = "no weighed file is in the plan"
 	} else if made.Forecast == nil || made.Forecast.Load == nil {
@@ -131,7 +132,7 @@ func (h handler) reconcile(c echo.Context, settings app.LoadSettings) error {
 	if err != nil {
 		return err
 	}
-	result, err := h.app.Reconcile(c.Request().Context(), made.Plan, made.Sources, bytes.NewReader(counts))
+	result, err := made.Reconcile(bytes.NewReader(counts))
 	if err != nil {
 		return err
 	}

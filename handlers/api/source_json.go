@@ -102,7 +102,7 @@ func newSource(status app.SourceStatus, snapshot app.Snapshot) Source {
 	source := Source{
 		ID: status.ID, sourceFields: fieldsOf(status.Source), CreatedAt: status.CreatedAt.UTC(),
 		LastRunID: status.LastRunID, weights: newWeights(status.Weights),
-		Current:  newCurrentWeight(status.Current(status.LastRun)),
+		Current:  newCurrentWeight(status.Current()),
 		Warnings: status.WarningsAt(time.Now()), DueAt: status.DueAt.UTC(), WatchError: snapshot.WatchErrors[status.ID],
 	}
 	if status.LastRun != nil {

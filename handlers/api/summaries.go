@@ -71,6 +71,8 @@ type sourceComparison struct {
 	Name     string               `json:"name"`
 	Records  int64                `json:"records"`
 	Estimate weight.Approximation `json:"estimate"`
+	Stale    weight.Staleness     `json:"stale,omitempty"`
+	InDoubt  bool                 `json:"in_doubt,omitempty"`
 	comparison
 }
 
@@ -84,7 +86,7 @@ func (h handler) listComparisons(c echo.Context) error {
 		return err
 	}
 	listed := convert(app.PageOf(found.Sources, page).Items, func(s app.SourceComparison) sourceComparison {
-		return sourceComparison{s.SourceID, s.Name, s.Records, s.Estimate, newComparison(s.Comparison)}
+		return sourceComparison{s.SourceID, s.Name, s.Records, s.Estimate, s.Stale, s.InDoubt, newComparison(s.Comparison)}
 	})
 	return c.JSON(http.StatusOK, struct {
 		Comparisons []sourceComparison `json:"comparisons"`

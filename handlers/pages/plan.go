@@ -147,6 +147,6 @@ func (h Handler) reconcile(c echo.Context) error {
 	}
 	view.Values = form
 	counts := strings.NewReader(form.Get("counts"))
-	view.Reconciliation, err = h.App.Reconcile(c.Request().Context(), view.Plan, view.Sources, counts)
+	view.Reconciliation, err = app.GroupPlan{Plan: view.Plan, Sources: view.Sources}.Reconcile(counts)
 	return renderPlan(c, view, planpage.ReconcileTab, err)
 }

@@ -100,7 +100,7 @@ func (h Handler) sourceView(ctx context.Context, query url.Values) (web.Page, er
 		return web.Page{}, err
 	}
 	path := web.SourceURL(source.ID)
-	status := sourcepage.NewStatus(source.Source, source.LastRun, source.Weights, snapshot)
+	status := sourcepage.SourceStatus(source, snapshot)
 	detail := sourcepage.Detail{Source: source.Source, Status: status}
 	filesErr := h.loadFiles(ctx, &detail, source.Weights, path, query)
 	runs, runsErr := h.App.Runs(ctx, source.ID, runsPage.page(query))
@@ -127,7 +127,7 @@ func (h Handler) runView(ctx context.Context, query url.Values) (web.Page, error
 	if err != nil {
 		return web.Page{}, err
 	}
-	detail := sourcepage.Detail{Source: source, Status: sourcepage.NewStatus(source, &run, run.Weights, snapshot)}
+	detail := sourcepage.Detail{Source: source, Status: sourcepage.RunStatus(source, run, snapshot)}
 	err = h.loadFiles(ctx, &detail, run.Weights, web.RunURL(run.ID), query)
 	title := fmt.Sprintf("%s, run %d", source.Name, run.ID)
 	return web.Page{Title: title, Section: web.SourcesSection, Content: sourcepage.RunPage(detail)}, err

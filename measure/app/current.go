@@ -1,16 +1,30 @@
 package app
 
 import (
-	"context"
-
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
-// Current decides the weight that a run, or a source whose last run it is, has in this weighing. It
-// reads nothing, so it does not notice files that have changed. The run is nil if there was none.
-func (w Weights) Current(run *Run) weight.Current { return weight.Decide(w.facts(run)) }
+// Current decides a source's weight from what is stored. It lists no files, so it knows only of the
+// changes that the server has seen.
+func (s SourceStatus) Current() weight.Current { return weight.Decide(s.facts()) }
 
-func (w Weights) facts(run *Run) weight.Facts {
+func (s SourceStatus) facts() weight.Facts {
+	facts := s.factsAfter(s.LastRun)
+	facts.ChangeSeen = s.FilesChanged
+	return facts
+}
+
+// Current decides the weight that a run took. It is stale if it is still the weight of the source,
+// whose files have changed.
+func (r Run) Current(source Source) weight.Current {
+	facts := r.factsAfter(&r)
+	facts.LastRun.Failed = false // A run's own failure does not date its own figures.
+	facts.ChangeSeen = source.FilesChanged && source.WeightRunID == r.ID
+	return weight.Decide(facts)
+}
+
+// factsAfter takes nil for a source that has had no run.
+func (w Weights) factsAfter(run *Run) weight.Facts {
 	facts := weight.Facts{SameFiles: w.sameFiles(), LastRun: run.result()}
 	if w.Count != nil {
 		facts.Count, facts.CountedAt = &w.Count.Total, w.Count.TakenAt
@@ -59,6 +73,8 @@ type SourceFiles struct {
 	// RunID is the run that gave the Results, or 0 if there are none.
 	RunID int64
 	weight.Results
+	// Outdated says why the Results may be out of date, or is "". Only [Service.PlanGroup] sets it.
+	Outdated string
 }
 
 func (f SourceFiles) facts() weight.Facts {
@@ -69,15 +85,4 @@ func (f SourceFiles) facts() weight.Facts {
 		facts.Estimate = new(weight.SumEstimates(f.Estimated))
 	}
 	return facts
-}
-
-// checkedWeight decides a source's weight after listing its files, to see whether they have changed.
-func (s *Service) checkedWeight(ctx context.Context, source Source, facts weight.Facts, files weight.Results) weight.Current {
-	facts.Outcomes = files.Outcomes()
-	// A source with no weight cannot be stale, so listing it would only cost time.
-	if weight.Decide(facts).Figures != nil {
-		entries, _, err := s.list(ctx, source)
-		facts.Listing = &weight.Listing{Entries: entries, Err: err}
-	}
-	return weight.Decide(facts)
 }

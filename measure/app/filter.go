@@ -18,7 +18,8 @@ type Filter struct {
 
 // Statuses are the values of [Filter.Status].
 var Statuses = []string{
-	"counted", "estimated", "failed", "running", "stopped", "unweighed", "waiting", "warned", "watched",
+	"counted", "estimated", "failed", "in_doubt", "running", "stale", "stopped", "unweighed", "waiting",
+	"warned", "watched",
 }
 
 // SortKeys are the orders of a list of sources. A "-" before one makes it descend.

@@ -15,10 +15,14 @@ type GroupPlan struct {
 	Sources []SourceFiles
 }
 
-// PlanGroup plans the load of a group's sources, or of all sources if group is "".
+// PlanGroup plans the load of a group's sources, or of all sources if group is "". It lists their
+// files, to tell which weights are out of date.
 func (s *Service) PlanGroup(ctx context.Context, group string, settings LoadSettings) (GroupPlan, error) {
 	sources, err := s.config.Store.SourceFiles(ctx, Filter{Group: group})
 	if err != nil {
+		return GroupPlan{}, err
+	}
+	if err := s.checkFreshness(ctx, sources); err != nil {
 		return GroupPlan{}, err
 	}
 	made, err := s.planLoad(ctx, sources, settings)

@@ -46,7 +46,7 @@ func TestAPlanComparesFilesThatMayBeCopies(t *testing.T) {
 			must(f.ApplyProposal(f.ctx, user, must(f.ProposeFolder(f.ctx, app.Source{Path: "in"})), true))
 			elapse(time.Minute)
 			made := must(f.PlanGroup(f.ctx, "", must(f.LoadSettings(f.ctx, ""))))
-			result := must(f.Reconcile(f.ctx, made.Plan, made.Sources, strings.NewReader(fmt.Sprint("a,", want))))
+			result := must(made.Reconcile(strings.NewReader(fmt.Sprint("a,", want))))
 			if !strings.Contains(string(must(json.Marshal(result))), `"ok":true`) {
 				t.Errorf("%d records gave %+v", want, result)
 			}

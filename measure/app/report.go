@@ -98,7 +98,7 @@ func (s *Service) forecastAll(ctx context.Context, sources []SourceFiles, settin
 }
 
 func (s *Service) reportSource(ctx context.Context, status SourceStatus, files SourceFiles, now time.Time) report.Source {
-	facts := status.facts(status.LastRun)
+	facts := status.facts()
 	facts.Overdue = !status.DueAt.IsZero() && now.After(status.DueAt)
 	source := report.Source{
 		Name: status.Name, Group: status.Group, Path: status.Path,

@@ -62,6 +62,9 @@ type Run struct {
 	// ListingDigest identifies the versions of the files that the run listed. Mount is their mount point,
 	// if the run succeeded. Both are stored with the source when the run ends, and not with the run.
 	ListingDigest, Mount string
+	// LandingDigest is the [landing.Watcher.Digest] of files that have not landed, or "". The source then
+	// stores it in place of ListingDigest.
+	LandingDigest string
 }
 
 // RunDetails says what started a run, how its files landed, and which files it did not need to read.

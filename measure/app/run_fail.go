@@ -16,10 +16,12 @@ import (
 // the ending of some of them, it counts the others first, so that one broken table does not hide a whole dump.
 func (s *Service) failStuck(ctx context.Context, j *job, reason string, checkSlot *slot) {
 	input, err := s.prepareCount(ctx, j, s.options(j.source))
-	if err != nil || len(input.entries) < 2 || !s.failCutOffFiles(ctx, j, &input, reason) {
+	canCountOthers := err == nil && j.request.Mode != EstimateOnly && len(input.entries) > 1
+	if !canCountOthers || !s.failCutOffFiles(ctx, j, &input, reason) {
 		s.failUnread(ctx, j, weight.StatusNotLanded, reason)
 		return
 	}
+	s.recordJobListing(ctx, j, input.entries, input.listingDigest)
 	s.updateJob(ctx, j, func() error {
 		j.run.State = Queued
 		j.run.ListingDigest = input.listingDigest
@@ -30,6 +32,7 @@ func (s *Service) failStuck(ctx context.Context, j *job, reason string, checkSlo
 	checkSlot.release()
 	found := s.count(ctx, j, countSlot, input, nil)
 	if found != nil {
+		found.notLanded = true
 		s.finishJob(ctx, j, *found)
 	}
 }
@@ -66,11 +69,10 @@ func failedCount(entry storage.Entry, err error) []weight.FileCount {
 func (s *Service) failUnread(ctx context.Context, j *job, status storage.Status, reason string) {
 	var digest string
 	if status == weight.StatusNotLanded {
-		_, digest, _ = s.list(ctx, j.source) // After an error there is no digest, so a watch tries again.
+		_, digest, _ = s.list(ctx, j.source) // After an error there is no digest, so an estimate can replace the failure.
 	}
 	s.updateJob(ctx, j, func() error {
 		j.run.ListingDigest = digest
-		j.run.NotLanded = status == weight.StatusNotLanded
 		return nil
 	})
 	outcome := weight.Outcome{Path: j.source.Path, Status: status, Error: reason}
@@ -81,5 +83,21 @@ func (s *Service) failUnread(ctx context.Context, j *job, status storage.Status,
 		}, time.Now())
 	}
 	found.cause = reason
+	found.notLanded = status == weight.StatusNotLanded
 	s.finishJob(ctx, j, *found)
+}
+
+// knownFailure is why the source's count failed, if an estimate-only job has sampled the same files, and
+// otherwise "". A sample can miss what the count found, so the job fails for that cause too.
+func (s *Service) knownFailure(ctx context.Context, j *job, listingDigest string) (string, error) {
+	status, err := s.SourceStatus(ctx, j.source.ID)
+	if err != nil || !status.Count.failedOn(listingDigest) {
+		return "", err
+	}
+	files, err := s.config.Store.CurrentCountedFiles(ctx, j.source.ID)
+	cause := failure(weight.Results{Counted: files}.Outcomes())
+	if len(files) == 1 && files[0].Status == weight.StatusNotLanded && files[0].Identity == (storage.Identity{}) {
+		cause = files[0].Error // The reason of a landing check names its file already.
+	}
+	return "the files have not changed since their count failed: " + cause, err
 }

@@ -138,14 +138,22 @@ func (s *Service) finishJob(ctx context.Context, j *job, found result) {
 		state = Done
 		mount = s.config.FS.Mount(j.source.Path).Point
 	}
+	var landingDigest string
+	if found.notLanded {
+		landingDigest, _ = s.landingDigest(ctx, j.source) // After an error there is no digest, so a watch tries again.
+	}
 	s.updateJob(ctx, j, func() error {
 		j.run.Estimate = cmp.Or(found.Estimate, j.run.Estimate)
 		j.run.Count = found.Count
+		if found.Count != nil {
+			j.run.Count.ListingDigest = j.run.ListingDigest
+		}
 		j.run.Error = cause
 		j.run.Mount = mount
 		if found.notLanded {
 			j.run.NotLanded = true
 			j.run.Evidence = nil
+			j.run.LandingDigest = landingDigest
 		}
 		return s.endJob(ctx, ActorServer, j, state, found.files)
 	})

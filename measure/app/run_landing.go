@@ -23,21 +23,32 @@ type landingCheck struct {
 	// delivery identifies the files that landed. It is "" if the job did not wait for them.
 	delivery string
 	files    *recordingFS
+	// recorded identifies the files that were last compared with the source's weight.
+	recorded string
 }
 
 func (s *Service) newLandingCheck(j *job, checkSlot *slot) *landingCheck {
 	c := &landingCheck{service: s, job: j, slot: checkSlot, files: &recordingFS{FS: s.config.FS}}
 	if !s.isManaged(j.source) {
-		policy := j.source.Landing
-		policy.QuietFor = cmp.Or(policy.QuietFor, s.config.QuietFor)
-		options := s.options(j.source)
-		options.FS = c.files
-		c.watcher = landing.NewWatcher([]string{j.source.Path}, policy, options)
+		c.watcher = s.newWatcher(j.source, c.files)
 		c.watcher.CallerCounts = j.request.Mode != EstimateOnly
 		earlier, _ := s.lastLanded.Load(j.source.ID)
 		c.watcher.Earlier, _ = earlier.(landing.Observation)
 	}
 	return c
+}
+
+func (s *Service) newWatcher(source Source, files storage.FS) *landing.Watcher {
+	policy := source.Landing
+	policy.QuietFor = cmp.Or(policy.QuietFor, s.config.QuietFor)
+	options := s.options(source)
+	options.FS = files
+	return landing.NewWatcher([]string{source.Path}, policy, options)
+}
+
+// landingDigest changes when a source's files, their companions or its landing settings do.
+func (s *Service) landingDigest(ctx context.Context, source Source) (string, error) {
+	return s.newWatcher(source, s.config.FS).Digest(ctx)
 }
 
 // await returns when the files have landed, or the job is not to wait. It reports whether the job is still active.
@@ -64,11 +75,29 @@ func (c *landingCheck) await(ctx context.Context) bool {
 			return false
 		default:
 			c.slot.release()
+			c.recordListing(ctx, status)
 			s.updateJob(ctx, j, func() error { return s.markWaiting(ctx, j, status) })
 			s.landingPolls.sleep(j.waiting, status.Next)
 		}
 	}
 	return c.proceed(ctx, landing.Status{})
+}
+
+// recordListing marks the source's weight as stale if the job is waiting for other files than were weighed.
+func (c *landingCheck) recordListing(ctx context.Context, status landing.Status) {
+	if status.Delivery == c.recorded {
+		return
+	}
+	s, j := c.service, c.job
+	source, err := s.Source(ctx, j.source.ID)
+	// A growing file differs at every poll, and one comparison is enough to show that.
+	if err != nil || source.WeightRunID == 0 || source.FilesChanged {
+		return
+	}
+	if entries, digest, err := s.list(ctx, j.source); err == nil {
+		s.recordJobListing(ctx, j, entries, digest)
+		c.recorded = status.Delivery
+	}
 }
 
 // slowCheck is how long a run stays queued before it shows that it is checking its files.

@@ -32,7 +32,7 @@ func (s *Service) changedSources(ctx context.Context, ids []int64) ([]int64, err
 	return slices.DeleteFunc(changed, func(id int64) bool { return id == 0 }), nil
 }
 
-// countInput is the listing of the files that a run is about to count.
+// countInput is the listing of the files that a run is about to weigh.
 type countInput struct {
 	options       measure.Options
 	entries       []storage.Entry
@@ -45,11 +45,8 @@ type countInput struct {
 // prepareCount lists a job's files and, for [RunRequest.Changed], finds the earlier results that still hold.
 func (s *Service) prepareCount(ctx context.Context, j *job, options measure.Options) (input countInput, err error) {
 	input = countInput{options: options, known: map[string][]weight.FileCount{}}
-	if j.request.Mode == EstimateOnly {
-		return input, nil
-	}
 	input.entries, input.listingDigest, err = list(ctx, j.source.Path, options)
-	if err != nil || !j.request.Changed {
+	if err != nil || !j.request.Changed || j.request.Mode == EstimateOnly {
 		return input, err
 	}
 	counted, err := s.config.Store.CurrentCountedFiles(ctx, j.source.ID)

@@ -50,17 +50,21 @@ func saveRun(tx ProgressWriter, run Run, files Files) error {
 }
 
 // saveEstimate makes a run's estimate the source's own. The source keeps its count only if that is of
-// the same files.
+// the same files. A count that failed on these files stands, and the estimate then stays with its run.
 func saveEstimate(tx ProgressWriter, run Run, files Files) error {
-	_, count, err := tx.CurrentWeights(run.SourceID)
+	current, err := tx.CurrentWeights(run.SourceID)
 	if err != nil {
 		return err
 	}
 	if err := tx.AddEstimate(run.SourceID, *run.Estimate, files); err != nil {
 		return err
 	}
-	if count.Fingerprint == run.Estimate.Fingerprint {
+	count := current.Count
+	if count != nil && count.Fingerprint == run.Estimate.Fingerprint {
 		return tx.SetCurrentWeights(run.SourceID, run.ID, count.RunID)
+	}
+	if count.failedOn(run.ListingDigest) {
+		return nil
 	}
 	if err := tx.SetCurrentTables(run.SourceID, files); err != nil {
 		return err
@@ -71,12 +75,13 @@ func saveEstimate(tx ProgressWriter, run Run, files Files) error {
 // saveCount makes a run's count the source's own. The source keeps its estimate only if that is of the
 // same files.
 func saveCount(tx ProgressWriter, run Run, files Files) error {
-	estimate, _, err := tx.CurrentWeights(run.SourceID)
+	current, err := tx.CurrentWeights(run.SourceID)
 	if err != nil {
 		return err
 	}
-	if estimate.Fingerprint != run.Count.Fingerprint {
-		estimate.RunID = 0
+	var estimateRunID int64
+	if current.Estimate != nil && current.Estimate.Fingerprint == run.Count.Fingerprint {
+		estimateRunID = current.Estimate.RunID
 	}
 	if err := tx.AddCount(run.SourceID, *run.Count, files); err != nil {
 		return err
@@ -84,7 +89,7 @@ func saveCount(tx ProgressWriter, run Run, files Files) error {
 	if err := tx.SetCurrentTables(run.SourceID, files); err != nil {
 		return err
 	}
-	return tx.SetCurrentWeights(run.SourceID, estimate.RunID, run.ID)
+	return tx.SetCurrentWeights(run.SourceID, estimateRunID, run.ID)
 }
 
 // rememberFiles tells a source which files its run saw, and on which drive.
@@ -93,6 +98,10 @@ func rememberFiles(tx RunWriter, run Run) error {
 	// After only an estimate, a watch must still count the files.
 	if run.Mode != EstimateOnly {
 		listingDigest = &run.ListingDigest
+		// Files that have not landed may yet do so without changing, as when their marker comes.
+		if run.NotLanded || run.ListingDigest == "" {
+			listingDigest = &run.LandingDigest
+		}
 	}
 	if run.Mount != "" {
 		mount = &run.Mount

@@ -23,7 +23,7 @@ type RunRequest struct {
 	// Changed reads only the files that have changed since the source was last counted.
 	Changed bool
 
-	// watchedDigest is the digest of the listing that made a watch ask for the run, or "" if no watch did.
+	// watchedDigest is the landing digest of the files that made a watch ask for the run, or "" if no watch did.
 	watchedDigest string
 }
 
@@ -136,7 +136,7 @@ func newRun(source Source, request RunRequest) Run {
 	return Run{
 		SourceID: source.ID, Mode: request.Mode, State: Queued, QueuedAt: time.Now(),
 		Path: source.Path, Newest: source.Newest, Format: source.Format,
-		ListingDigest: request.watchedDigest, RunDetails: RunDetails{Watched: request.watchedDigest != ""},
+		LandingDigest: request.watchedDigest, RunDetails: RunDetails{Watched: request.watchedDigest != ""},
 	}
 }
 

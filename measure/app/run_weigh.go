@@ -18,7 +18,7 @@ type result struct {
 	files    Files
 	// cause, unless "", is why the run fails. Otherwise the outcomes decide that.
 	cause string
-	// notLanded is set if weighing showed that the files are incomplete.
+	// notLanded is set if the files are incomplete, and waiting would not help.
 	notLanded bool
 }
 
@@ -49,6 +49,9 @@ func (r *result) provenance(j *job, started time.Time) Provenance {
 // ended. Estimates have slots of their own, so that they never wait for counts.
 func (s *Service) weigh(ctx context.Context, j *job, options measure.Options, checkSlot *slot) *result {
 	input, err := s.prepareCount(ctx, j, options)
+	if err == nil {
+		s.recordJobListing(ctx, j, input.entries, input.listingDigest)
+	}
 	active := s.updateJob(ctx, j, func() error {
 		j.run.ListingDigest = input.listingDigest
 		j.run.ReusedFiles, j.run.ReusedBytes = len(input.known), input.knownBytes
@@ -67,7 +70,15 @@ func (s *Service) weigh(ctx context.Context, j *job, options measure.Options, ch
 		return s.count(ctx, j, moveTo(s.countSlots), input, nil)
 	}
 	estimated, estimates := s.estimate(ctx, j, moveTo(s.estimateSlots), options)
-	if estimated == nil || j.request.Mode == EstimateOnly {
+	if estimated == nil {
+		return nil
+	}
+	if j.request.Mode == EstimateOnly {
+		estimated.cause, err = s.knownFailure(ctx, j, input.listingDigest)
+		if err != nil {
+			s.failJob(ctx, j, err)
+			return nil
+		}
 		return estimated
 	}
 	active = s.updateJob(ctx, j, func() error {

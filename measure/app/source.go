@@ -35,10 +35,15 @@ type Source struct {
 	CreatedAt   time.Time
 	// LastRunID is 0 until the source is weighed with its present path and settings.
 	LastRunID int64
-	// ListingDigest is that of the last run that tried to count the source.
+	// ListingDigest is that of the last run that tried to count the source or, if the files did not
+	// land, that run's LandingDigest.
 	ListingDigest string
 	// BaseVersion, if set, makes an edit fail with [ErrOutdated] unless the stored source has that [Source.Version].
 	BaseVersion string
+	// WeightRunID is the run that took the source's current weight, or 0 if it has none.
+	WeightRunID int64
+	// FilesChanged is set while the latest listing differs from the files of that weight.
+	FilesChanged bool
 }
 
 // SourceStatus is a source with what is known of it under its present path and settings.

@@ -79,7 +79,7 @@ func (s *Service) landingWarning(ctx context.Context, source Source) (string, er
 	}
 	status := inventory.Statuses[0]
 	run := status.LastRun
-	current := s.checkedWeight(ctx, source, status.facts(run), inventory.Files[0].Results)
+	current := s.checkedWeight(ctx, source, status.facts(), inventory.Files[0].Results)
 	const consequence = ", so these figures may be those of an unfinished delivery."
 	switch {
 	case run != nil && (run.State == Waiting || run.NotLanded):

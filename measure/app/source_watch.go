@@ -35,6 +35,7 @@ func (s *Service) stopWatch(sourceID int64) {
 
 // watch polls a source, since network mounts send no change notifications. It starts a run when the
 // files differ from those last weighed, and that run waits for them to land, where the user can see it.
+// Files that did not land get another run when their companions or the landing settings change.
 func (s *Service) watch(ctx context.Context, sourceID int64) {
 	var state watchState
 	s.watchPolls.sleep(ctx, 0) // This spreads out thousands of watches that start at once.
@@ -50,10 +51,19 @@ func (s *Service) watch(ctx context.Context, sourceID int64) {
 
 // watchState is what a watch remembers from one poll to the next.
 type watchState struct {
-	// triedDigest is the listing for which the watch last started a run, so a cancelled run stays cancelled.
+	// triedDigest is the landing digest for which the watch last started a run, so a cancelled run stays cancelled.
 	triedDigest string
+	// compared is what the last comparison of the files with the source's weight was made from.
+	compared comparedListing
 	// listError is why the last poll found no files, or "".
 	listError string
+}
+
+// comparedListing is all that decides whether a poll would change [Source.FilesChanged].
+type comparedListing struct {
+	digest       string
+	weightRunID  int64
+	filesChanged bool
 }
 
 func (s *Service) poll(ctx context.Context, sourceID int64, state *watchState) error {
@@ -65,12 +75,30 @@ func (s *Service) poll(ctx context.Context, sourceID int64, state *watchState) e
 	if err != nil {
 		return err
 	}
+	compared := comparedListing{digest, source.WeightRunID, source.FilesChanged}
+	if compared != state.compared {
+		if err := s.recordListing(ctx, source, entries, digest); err != nil {
+			return err
+		}
+		state.compared = compared
+	}
 	var listError string
 	if len(entries) == 1 && entries[0].Err != nil {
 		listError = entries[0].Path + ": " + entries[0].Err.Error()
 		state.triedDigest = ""
 	}
-	nothingNew := listError != "" || digest == state.triedDigest || digest == source.ListingDigest
+	// The companions matter only for files that no run has read, which spares most polls a second listing.
+	var landingDigest string
+	if listError == "" && digest != source.ListingDigest {
+		landingDigest, err = s.landingDigest(ctx, source)
+		if err != nil {
+			return err
+		}
+	}
+	wasTried := func(source Source) bool {
+		return digest == source.ListingDigest || landingDigest == source.ListingDigest || landingDigest == state.triedDigest
+	}
+	nothingNew := landingDigest == "" || wasTried(source)
 	if nothingNew && listError == state.listError {
 		return nil
 	}
@@ -85,12 +113,12 @@ func (s *Service) poll(ctx context.Context, sourceID int64, state *watchState) e
 		s.progress.setWatchError(sourceID, listError)
 	}
 	source, err = s.Source(ctx, sourceID) // A run may have ended during the listing.
-	if err != nil || listError != "" || digest == source.ListingDigest || s.jobs[sourceID] != nil {
+	if err != nil || nothingNew || wasTried(source) || s.jobs[sourceID] != nil {
 		return err
 	}
-	_, err = s.enqueue(ctx, ActorWatch, []Source{source}, RunRequest{Mode: Both, Changed: true, watchedDigest: digest})
+	_, err = s.enqueue(ctx, ActorWatch, []Source{source}, RunRequest{Mode: Both, Changed: true, watchedDigest: landingDigest})
 	if err == nil {
-		state.triedDigest = digest
+		state.triedDigest = landingDigest
 	} else if errors.Is(err, ErrQueueFull) {
 		return nil // The next poll asks again.
 	}

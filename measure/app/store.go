@@ -24,8 +24,8 @@ type Store interface {
 	// once all of it is on the disk. After an error nothing is stored, and returning no event is an error.
 	// One change runs at a time, so a change that reads through the Store sees the state before itself.
 	Update(ctx context.Context, change func(Tx) ([]Event, error)) error
-	// UpdateProgress stores the progress of an active run. It appends no event and does not wait for
-	// the disk, since a restart ends the run anyway.
+	// UpdateProgress stores the progress of an active run, or what a listing showed. It appends no event
+	// and does not wait for the disk, since a restart ends the run and the files can be listed again.
 	UpdateProgress(ctx context.Context, change func(ProgressWriter) error) error
 	// Prepare starts to encode files in the background, so that saving them later takes less time.
 	Prepare(files Files) Files
@@ -117,10 +117,12 @@ type ProgressWriter interface {
 	DeleteEstimate(runID int64) error
 	AddCount(sourceID int64, count Count, files Files) error
 
-	// CurrentWeights returns the RunID and Fingerprint of a source's weights. RunID is 0 for one that it lacks.
-	CurrentWeights(sourceID int64) (estimate, count Provenance, err error)
-	// SetCurrentWeights takes 0 for a weight that the source is not to have.
+	// CurrentWeights returns a source's estimate and count.
+	CurrentWeights(sourceID int64) (Weights, error)
+	// SetCurrentWeights takes 0 for a weight that the source is not to have. It clears [Source.FilesChanged].
 	SetCurrentWeights(sourceID, estimateRunID, countRunID int64) error
+	// SetFilesChanged does nothing unless weightRunID is still the [Source.WeightRunID].
+	SetFilesChanged(sourceID, weightRunID int64, changed bool) error
 	// SetCurrentTables stores which files a source's weight covers, so that a sum can count each once.
 	SetCurrentTables(sourceID int64, files Files) error
 }

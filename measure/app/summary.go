@@ -25,14 +25,16 @@ type Summary struct {
 	NewestRunID int64
 }
 
-// Attention counts the sources that someone should look at. A source with a warning can also be
-// failed, stopped or waiting, so the kinds may add up to more than Sources.
+// Attention counts the sources that someone should look at. A source can be of several kinds,
+// such as stale and waiting, so the kinds may add up to more than Sources.
 type Attention struct {
 	Sources int `json:"sources"`
 	Failed  int `json:"failed"`
 	Stopped int `json:"stopped"`
 	Waiting int `json:"waiting"`
 	Warned  int `json:"warned"`
+	Stale   int `json:"stale"`
+	InDoubt int `json:"in_doubt"`
 }
 
 // SummaryRow is one source, or the sum of several that differ only in the size of their counts. The
@@ -43,7 +45,9 @@ type SummaryRow struct {
 	LastRunID int64
 	LastState State
 	Warned    bool
-	// Count has only the failed files, the bytes and the records. Estimate is nil if there is a Count.
+	// FilesChanged is [Source.FilesChanged].
+	FilesChanged bool
+	// Count has only the failed files, those in doubt, the bytes and the records. Estimate is nil if there is a Count.
 	Count    *weight.CountTotal
 	Estimate *weight.EstimateTotal
 	// MayOverlap marks a single source that may share a file with another. SourceID and RunID, the run
@@ -60,8 +64,10 @@ type SummaryStore interface {
 	SummaryRows(ctx context.Context, filter Filter) ([]SummaryRow, error)
 	// CurrentTables returns, for each of the sources in turn, the tables of its current weight.
 	CurrentTables(ctx context.Context, sourceIDs []int64) ([][]weight.Table, error)
-	// Comparisons lists, by name, the sources that have an estimate and a count of the same files.
-	Comparisons(ctx context.Context) (Comparisons, error)
+	// ComparisonRows lists, by name, the sources that have an estimate and a count of the same files.
+	ComparisonRows(ctx context.Context) ([]ComparisonRow, error)
+	// TestedIntervals gives [Comparisons.Tested] and [Comparisons.Held].
+	TestedIntervals(ctx context.Context) (tested, held int, err error)
 }
 
 type summaryCache struct {
@@ -89,7 +95,9 @@ func (s *Service) loadSummary(ctx context.Context, filter Filter) (Summary, erro
 	var mayOverlap []weight.SourceTables
 	figures := make([]*weight.Figures, len(rows))
 	for i, row := range rows {
-		current := weight.Decide(weight.Facts{Count: row.Count, Estimate: row.Estimate, LastRun: runResult(row.LastState, "")})
+		current := weight.Decide(weight.Facts{
+			Count: row.Count, Estimate: row.Estimate, LastRun: runResult(row.LastState, ""), ChangeSeen: row.FilesChanged,
+		})
 		summary.add(row, current)
 		figures[i] = current.Figures
 		if row.MayOverlap {
@@ -141,10 +149,10 @@ func (s *Summary) add(row SummaryRow, current weight.Current) {
 	if current.Partial() {
 		s.Partial += row.Sources
 	}
-	s.Attention.add(row)
+	s.Attention.add(row, current)
 }
 
-func (a *Attention) add(row SummaryRow) {
+func (a *Attention) add(row SummaryRow, current weight.Current) {
 	before := *a
 	switch StatusOf(row.LastState, row.Count != nil) {
 	case StatusFailed:
@@ -157,6 +165,12 @@ func (a *Attention) add(row SummaryRow) {
 	if row.Warned {
 		a.Warned += row.Sources
 	}
+	if current.Stale != "" {
+		a.Stale += row.Sources
+	}
+	if current.InDoubt() {
+		a.InDoubt += row.Sources
+	}
 	if *a != before {
 		a.Sources += row.Sources
 	}
@@ -167,6 +181,17 @@ type SourceComparison struct {
 	SourceID int64
 	Name     string
 	Comparison
+	// Stale and InDoubt are those of the source's current weight.
+	Stale   weight.Staleness
+	InDoubt bool
+}
+
+// ComparisonRow is a [SourceComparison] as it is stored, with the facts that decide whether it is stale.
+type ComparisonRow struct {
+	SourceComparison
+	LastState    State
+	FilesChanged bool
+	FailedFiles  int
 }
 
 // Comparisons says how good the estimates have been.
@@ -180,8 +205,24 @@ type Comparisons struct {
 // Comparisons sets each source's estimate beside its count. Callers share the list, and must not change it.
 func (s *Service) Comparisons(ctx context.Context) (Comparisons, error) {
 	return s.cache.comparisons.get(s.config.Store.Version(), struct{}{}, func() (Comparisons, error) {
-		return s.config.Store.Comparisons(context.WithoutCancel(ctx))
+		return s.loadComparisons(context.WithoutCancel(ctx))
 	})
+}
+
+func (s *Service) loadComparisons(ctx context.Context) (found Comparisons, err error) {
+	rows, err := s.config.Store.ComparisonRows(ctx)
+	if err != nil {
+		return found, err
+	}
+	found.Sources = make([]SourceComparison, len(rows))
+	for i, row := range rows {
+		count := weight.CountTotal{Failed: row.FailedFiles, Weight: &weight.Weight{Records: row.Records}}
+		facts := weight.Facts{Count: &count, LastRun: runResult(row.LastState, ""), ChangeSeen: row.FilesChanged}
+		row.Stale = weight.Decide(facts).Stale
+		found.Sources[i] = row.SourceComparison
+	}
+	found.Tested, found.Held, err = s.config.Store.TestedIntervals(ctx)
+	return found, err
 }
 
 // Group is a name that sources share.

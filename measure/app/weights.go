@@ -33,6 +33,13 @@ type Estimate struct {
 type Count struct {
 	Provenance
 	Total weight.CountTotal
+	// ListingDigest identifies the versions of all the files, also of those that failed. It may be "".
+	ListingDigest string
+}
+
+// failedOn reports whether the count, which may be nil, read that listing and found a file that failed.
+func (c *Count) failedOn(listingDigest string) bool {
+	return c != nil && c.Total.Failed > 0 && listingDigest != "" && c.ListingDigest == listingDigest
 }
 
 // Weights is an estimate and a count, either of which may be missing.

@@ -39,7 +39,7 @@ func TestAFileThatChangesDuringARunIsNotCompared(t *testing.T) {
 		Estimate: &Estimate{Provenance: Provenance{Fingerprint: "before"}, Total: weight.EstimateTotal{Approximation: &weight.Approximation{
 			Records: 110, Interval: &weight.Interval{Low: 101, High: 119},
 		}}},
-		Count: &Count{Provenance{Fingerprint: "after"}, weight.CountTotal{Weight: &weight.Weight{Records: 100}}},
+		Count: &Count{Provenance: Provenance{Fingerprint: "after"}, Total: weight.CountTotal{Weight: &weight.Weight{Records: 100}}},
 	}
 	c := w.Comparison()
 	if c != nil {

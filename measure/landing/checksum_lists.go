@@ -33,16 +33,23 @@ type checksumList struct {
 	others   []storage.Entry
 }
 
+// findChecksumFile looks for the list that the policy names: beside the data, and then by its own path.
+func (ev *evaluation) findChecksumFile(ctx context.Context, listing *listing) (storage.Entry, bool) {
+	name := ev.policy.checksumFile()
+	list, ok := ev.find(ctx, listing, filepath.Join(listing.base, name))
+	if !ok || filepath.IsAbs(name) {
+		return ev.find(ctx, listing, filepath.Clean(name))
+	}
+	return list, true
+}
+
 // readLists reads the checksum lists of a location. It records in v any list that cannot be read, and any
 // listed file that is missing.
 func (ev *evaluation) readLists(ctx context.Context, listing *listing, v *verification) (lists []checksumList) {
 	entries := listing.sums
 	name := ev.policy.checksumFile()
 	if name != "" {
-		list, ok := ev.find(ctx, listing, filepath.Join(listing.base, name))
-		if !ok || filepath.IsAbs(name) {
-			list, ok = ev.find(ctx, listing, filepath.Clean(name))
-		}
+		list, ok := ev.findChecksumFile(ctx, listing)
 		if !ok {
 			v.pending = "the checksums " + name + " have not come"
 			return nil

@@ -35,6 +35,9 @@ type Current struct {
 // Partial reports whether the source has a weight that leaves out some of its files.
 func (c Current) Partial() bool { return c.Figures != nil && c.FailedFiles > 0 }
 
+// InDoubt reports whether another plausible reading of a file would give another figure.
+func (c Current) InDoubt() bool { return c.FilesInDoubt > 0 }
+
 // Cause is the first reason why a source has no weight.
 func (c Current) Cause() Failure {
 	if len(c.Failures) == 0 {
@@ -56,6 +59,20 @@ const (
 	LastRunFailed Staleness = "last_run_failed"
 )
 
+// Reason explains a staleness in a clause about the source. It is "" for a weight that is not stale.
+func (s Staleness) Reason() string {
+	switch s {
+	case FilesChanged:
+		return "its files have changed since it was weighed, or are gone; weigh it again"
+	case Overdue:
+		return "a new delivery is overdue, so its figures are those of an older one"
+	case LastRunFailed:
+		return "its last run failed, so its figures may be out of date"
+	default:
+		return ""
+	}
+}
+
 // Failure is why a file or a source has no weight. Path and Message may be empty.
 type Failure struct {
 	Path    string
@@ -73,8 +90,8 @@ const (
 	StatusInterrupted storage.Status = "interrupted"
 )
 
-// Facts is what a caller knows about a source. Any field may be left out: a page that lists no files,
-// for example, gives no Listing, and so does not learn that the files have changed.
+// Facts is what a caller knows about a source. Any field may be left out: a page lists no files,
+// for example, so it gives no Listing and relies on ChangeSeen.
 type Facts struct {
 	Count       *CountTotal
 	CountedAt   time.Time
@@ -90,6 +107,8 @@ type Facts struct {
 	Overdue bool
 	// Listing is the source's files as they are now. It is compared with Outcomes.
 	Listing *Listing
+	// ChangeSeen is set if an earlier listing differed from the weighed files. A Listing overrules it.
+	ChangeSeen bool
 }
 
 // RunResult is how a source's last run went. The zero value is a run that succeeded, or no run.
@@ -174,7 +193,7 @@ func (f *Facts) staleness(c Current) Staleness {
 	// A run also fails when only some of its files do, and the figures are then that run's own.
 	case f.LastRun.Failed && c.FailedFiles == 0:
 		return LastRunFailed
-	case f.Listing != nil && f.Listing.Err == nil && filesChanged(f.Outcomes, f.Listing.Entries):
+	case f.filesChanged():
 		return FilesChanged
 	case f.Overdue:
 		return Overdue
@@ -183,20 +202,34 @@ func (f *Facts) staleness(c Current) Staleness {
 	}
 }
 
-// filesChanged reports whether a weighed file has changed or gone, or a new file has come.
-func filesChanged(outcomes []Outcome, entries []storage.Entry) bool {
-	tried := make(map[string]bool, len(outcomes))
+func (f *Facts) filesChanged() bool {
+	if f.Listing == nil || f.Listing.Err != nil {
+		return f.ChangeSeen
+	}
+	return ListingDiffers(f.Outcomes, f.Listing.Entries)
+}
+
+// ListingDiffers reports whether a weighed file has changed or gone, a failed file has changed, or a
+// new file has come.
+func ListingDiffers(outcomes []Outcome, entries []storage.Entry) bool {
+	tried := make(map[string]storage.Identity, len(outcomes))
 	for i := range outcomes {
-		tried[outcomes[i].File()] = true
+		tried[outcomes[i].File()] = outcomes[i].Identity
 	}
 	listed := make(map[string]storage.Identity, len(entries))
 	for _, entry := range entries {
-		if !tried[entry.Path] {
+		identity, wasTried := tried[entry.Path]
+		if !wasTried {
 			return true
 		}
-		if entry.Err == nil {
-			listed[entry.Path] = entry.Identity
+		if entry.Err != nil {
+			continue
 		}
+		// A file that could not be opened has no identity to compare.
+		if identity != (storage.Identity{}) && identity != entry.Identity {
+			return true
+		}
+		listed[entry.Path] = entry.Identity
 	}
 	return slices.ContainsFunc(WeighedFiles(outcomes), func(file FileVersion) bool {
 		identity, ok := listed[file.Path]

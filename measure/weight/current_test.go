@@ -113,17 +113,19 @@ func TestDecideSaysWhyAWeightIsStale(t *testing.T) {
 		stale     Staleness
 		unchecked bool
 	}{
-		"not listed":           {},
-		"unchanged":            {facts: Facts{Listing: listing(a, b)}},
-		"a cancelled run":      {facts: Facts{LastRun: RunResult{Status: StatusCancelled}}},
-		"a changed file":       {facts: Facts{Listing: listing(listed("a", 9), b)}, stale: FilesChanged},
-		"a deleted file":       {facts: Facts{Listing: listing(a)}, stale: FilesChanged},
-		"a new file":           {facts: Facts{Listing: listing(a, b, listed("c", 1))}, stale: FilesChanged},
-		"an unreadable file":   {facts: Facts{Listing: listing(unreadable, b)}, stale: FilesChanged},
-		"overdue":              {facts: Facts{Listing: listing(a, b), Overdue: true}, stale: Overdue},
-		"changed, and overdue": {facts: Facts{Listing: listing(a), Overdue: true}, stale: FilesChanged},
-		"failed, and changed":  {facts: Facts{Listing: listing(a), LastRun: failedRun}, stale: LastRunFailed},
-		"no listing in time":   {facts: Facts{Listing: &Listing{Err: context.DeadlineExceeded}}, unchecked: true},
+		"not listed":            {},
+		"unchanged":             {facts: Facts{Listing: listing(a, b)}},
+		"a cancelled run":       {facts: Facts{LastRun: RunResult{Status: StatusCancelled}}},
+		"a changed file":        {facts: Facts{Listing: listing(listed("a", 9), b)}, stale: FilesChanged},
+		"a deleted file":        {facts: Facts{Listing: listing(a)}, stale: FilesChanged},
+		"a new file":            {facts: Facts{Listing: listing(a, b, listed("c", 1))}, stale: FilesChanged},
+		"an unreadable file":    {facts: Facts{Listing: listing(unreadable, b)}, stale: FilesChanged},
+		"overdue":               {facts: Facts{Listing: listing(a, b), Overdue: true}, stale: Overdue},
+		"changed, and overdue":  {facts: Facts{Listing: listing(a), Overdue: true}, stale: FilesChanged},
+		"failed, and changed":   {facts: Facts{Listing: listing(a), LastRun: failedRun}, stale: LastRunFailed},
+		"a change seen before":  {facts: Facts{ChangeSeen: true}, stale: FilesChanged},
+		"a change since undone": {facts: Facts{ChangeSeen: true, Listing: listing(a, b)}},
+		"no listing in time":    {facts: Facts{Listing: &Listing{Err: context.DeadlineExceeded}}, unchecked: true},
 	} {
 		c.facts.Count, c.facts.Outcomes = countOf100(0), outcomes
 		got := Decide(c.facts)
@@ -142,5 +144,19 @@ func TestAPartialCountIsNotStaleBecauseItsOwnRunFailed(t *testing.T) {
 	})
 	if got.Stale != "" || !reflect.DeepEqual(got.Failures, []Failure{{Path: "b", Status: storage.StatusCutOff}}) {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAPartialCountIsStaleOnceItsFailedFileIsReplaced(t *testing.T) {
+	cutOff := weighed("b", 2)
+	cutOff.Status = storage.StatusCutOff
+	for modifiedNS, want := range map[int64]Staleness{2: "", 3: FilesChanged} {
+		got := Decide(Facts{
+			Count: countOf100(1), Outcomes: []Outcome{weighed("a", 1), cutOff},
+			Listing: &Listing{Entries: []storage.Entry{listed("a", 1), listed("b", modifiedNS)}},
+		})
+		if got.Stale != want {
+			t.Errorf("modified at %d: got %q, want %q", modifiedNS, got.Stale, want)
+		}
 	}
 }

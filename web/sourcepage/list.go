@@ -56,6 +56,22 @@ func (d List) omissionsNote() string {
 	return "Leaves out " + strings.Join(parts, " and ")
 }
 
+// caveatsNote says how many of the sources in the totals are stale or in doubt, and is "" if none is.
+func (d List) caveatsNote() string {
+	a := d.Summary.Attention
+	var parts []string
+	if a.Stale > 0 {
+		parts = append(parts, wording.Plural(a.Stale, "stale source"))
+	}
+	if a.InDoubt > 0 {
+		parts = append(parts, wording.Plural(a.InDoubt, "source")+" in doubt")
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return "Includes " + strings.Join(parts, " and ")
+}
+
 func (d List) breakdown() string {
 	sum := d.Summary
 	return wording.Breakdown(
@@ -88,6 +104,8 @@ func (d List) attentionLinks() (found []attentionLink) {
 	}
 	a := d.Summary.Attention
 	add(a.Failed, "failed", "bad", "failed")
+	add(a.Stale, "stale", "warn", "stale")
+	add(a.InDoubt, "in doubt", "warn", "in_doubt")
 	add(a.Warned, "with warnings", "warn", "warned")
 	add(a.Waiting, "waiting", "warn", "waiting")
 	add(a.Stopped, "stopped", "idle", "stopped")

@@ -19,6 +19,8 @@ func statusOptions() []web.SelectOption {
 		{Value: "estimated", Label: "Estimated"},
 		{Value: "failed", Label: "Failed"},
 		{Value: "stopped", Label: "Cancelled or interrupted"},
+		{Value: "stale", Label: "Stale"},
+		{Value: "in_doubt", Label: "In doubt"},
 		{Value: "warned", Label: "With warnings"},
 		{Value: "watched", Label: "Watched"},
 	}

@@ -97,7 +97,7 @@ func sourceList(d List) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			for _, source := range d.Sources {
-				templ_7745c5c3_Err = sourceRow(source, NewStatus(source.Source, source.LastRun, source.Weights, d.Snapshot), d.Snapshot).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = sourceRow(source, SourceStatus(source, d.Snapshot), d.Snapshot).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -626,7 +626,7 @@ func messageRow(s Status, columns int, warnings []string) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if s.Live.Landing != nil || s.Run != nil && s.Run.Error != "" || len(warnings) > 0 {
+		if s.Live.Landing != nil || s.Run != nil && s.Run.Error != "" || len(warnings) > 0 || s.stale() {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 48, "<tr class=\"messages\"><td colspan=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -306,7 +306,7 @@ func historyTable(source app.Source, history History) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		for _, run := range history.Runs {
-			s := NewStatus(source, &run, run.Weights, history.Snapshot)
+			s := RunStatus(source, run, history.Snapshot)
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 24, "<tbody id=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

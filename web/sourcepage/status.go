@@ -26,12 +26,21 @@ type Status struct {
 	Current weight.Current
 }
 
-// NewStatus shows a run beside the given figures.
-func NewStatus(source app.Source, run *app.Run, figures app.Weights, now app.Snapshot) Status {
+// SourceStatus shows a source's last run beside its current weight.
+func SourceStatus(source app.SourceStatus, now app.Snapshot) Status {
+	return newStatus(source.Source, source.LastRun, source.Weights, source.Current(), now)
+}
+
+// RunStatus shows a run beside its own figures.
+func RunStatus(source app.Source, run app.Run, now app.Snapshot) Status {
+	return newStatus(source, &run, run.Weights, run.Current(source), now)
+}
+
+func newStatus(source app.Source, run *app.Run, figures app.Weights, current weight.Current, now app.Snapshot) Status {
 	s := Status{
 		SourceID: source.ID, Name: source.Name,
 		Run: run, Latest: run != nil && run.ID == source.LastRunID,
-		Weights: figures, Current: figures.Current(run),
+		Weights: figures, Current: current,
 	}
 	if s.active() {
 		s.Live = now.Active[run.ID]
@@ -40,6 +49,20 @@ func NewStatus(source app.Source, run *app.Run, figures app.Weights, now app.Sna
 }
 
 func (s Status) active() bool { return s.Run != nil && s.Run.Active() }
+
+func (s Status) stale() bool { return s.Current.Stale != "" }
+
+// countHeading calls a count exact only if nothing speaks against that.
+func (s Status) countHeading() string {
+	switch {
+	case s.Current.Counted && s.stale():
+		return "Records, stale"
+	case s.Current.Counted && s.Current.InDoubt():
+		return "Records, in doubt"
+	default:
+		return "Exact records"
+	}
+}
 
 func (s Status) lastRunID() int64 {
 	if s.Run == nil {
@@ -64,6 +87,10 @@ func (s Status) badge() web.Badge {
 		return web.Badge{Label: wording.Sentence(string(s.Run.State)), Tone: "busy"}
 	case s.Run.NotLanded:
 		return web.Badge{Label: "Not landed", Tone: "bad"}
+	case s.Run.State == app.Done && s.stale():
+		return web.Badge{Label: "Stale", Tone: "warn"}
+	case s.Run.State == app.Done && s.Current.InDoubt():
+		return web.Badge{Label: "In doubt", Tone: "warn"}
 	}
 	switch app.StatusOf(s.Run.State, s.Count != nil) {
 	case app.StatusEstimated:
