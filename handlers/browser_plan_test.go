@@ -62,7 +62,7 @@ func TestBrowserPlansALoad(t *testing.T) {
 		t.Errorf("the offsets are %s", content)
 	}
 	b.do(chromedp.Focus(chromedp.ID("of")), chromedp.KeyEvent(kb.ArrowDown))
-	b.await(`document.getElementById("advice").textContent`, "")
+	b.await(`document.getElementById("advice").textContent === ""`, "true")
 
 	b.click(`a[href="/plan/reconcile"]`)
 	b.do(chromedp.SendKeys(chromedp.ID("counts"), "orders,1990"))
@@ -94,6 +94,6 @@ func TestBrowserCancelsWeightByKeyAndKeepsTheNextThroughUpdates(t *testing.T) {
 	b.see("#key-weights", "north")
 
 	b.do(chromedp.Focus(chromedp.ID("column")), chromedp.KeyEvent(kb.ArrowDown))
-	b.await(`document.getElementById("key-weights").textContent`, "")
+	b.await(`document.getElementById("key-weights").textContent === ""`, "true")
 	b.expectQuietConsole()
 }

@@ -55,24 +55,17 @@ func describePlan(p *plan.Plan, ignoreKeys bool) string {
 
 func planTable(p *plan.Plan) *table {
 	t := newTable(4, "Wave", "Records", "Movement weight", "Bytes", "Table", "Files")
-	writeMovement := number
-	if p.Total.Estimated {
-		writeMovement = roughly
-	}
 	for _, row := range p.Tables {
 		if len(row.Files) == 0 {
 			continue
 		}
 		records := noFigure
 		bytes := noFigure
-		movement := writeMovement(row.MovementWeight)
+		movement := figure(row.MovementWeight, row.MovementEstimated)
 		files := row.Files[0]
 		if row.Size != nil {
-			records = number(row.Records)
-			bytes = number(row.UnpackedBytes)
-			if row.Estimated {
-				records = roughly(row.Records)
-			}
+			records = figure(row.Records, row.Estimated)
+			bytes = figure(row.UnpackedBytes, row.UnpackedEstimated)
 		}
 		if row.Incomplete {
 			movement = "at least " + movement
@@ -91,8 +84,11 @@ func planTable(p *plan.Plan) *table {
 	return t
 }
 
-// roughly rounds an estimated figure and marks it with "about".
-func roughly(n int64) string {
+// figure writes a number. An estimated one is rounded, and marked with "about".
+func figure(n int64, estimated bool) string {
+	if !estimated {
+		return number(n)
+	}
 	return "about " + wording.ThreeDigits(n)
 }
 
@@ -101,8 +97,12 @@ func describeSchedule(title string, s plan.Schedule) string {
 	if s.Length > s.LowerBound {
 		bound = fmt.Sprintf("%.1f%% above the lower bound", 100*float64(s.Length-s.LowerBound)/float64(s.LowerBound))
 	}
+	length := s.Unit.Format(float64(s.Length))
+	if s.Estimated() && s.Unit == plan.Records {
+		length = figure(s.Length, true) + " records"
+	}
 	return sentence("%s: %s on %s, as long as %s on one (%s)", title,
-		plural(int64(len(s.Tasks)), "task"), plural(int64(s.Workers), "worker"), s.Unit.Format(float64(s.Length)), bound)
+		plural(int64(len(s.Tasks)), "task"), plural(int64(s.Workers), "worker"), length, bound)
 }
 
 func describeForecast(f *plan.Forecast) string {

@@ -961,6 +961,7 @@ components:
         estimated: {type: boolean}
         margin_records: {type: integer}
         unbounded: {type: boolean}
+        bytes_estimated: {type: boolean}
     PlanFile:
       allOf: [{$ref: "#/components/schemas/Size"}]
       type: object
@@ -978,6 +979,7 @@ components:
         name: {type: string}
         wave: {type: integer}
         movement_weight: {type: integer}
+        movement_estimated: {type: boolean}
         incomplete: {type: boolean}
         failed: {type: boolean}
         parents: {type: array, items: {type: string}}
@@ -998,6 +1000,7 @@ components:
         blocks: {type: integer}
         records: {type: integer}
         bytes: {type: integer}
+        estimated: {type: boolean}
     Schedule:
       type: object
       required: [workers, unit, work, length, lower_bound, tasks]

@@ -15,7 +15,7 @@ type TableCount struct {
 	Records int64  `json:"records"`
 }
 
-var countPatterns = sync.OnceValue(func() (p struct{ clientOutput, failure, gap, spaced, pair *regexp.Regexp }) {
+var countPatterns = sync.OnceValue(func() (p struct{ clientOutput, failure, gap, spaced, pair, value *regexp.Regexp }) {
 	p.clientOutput = regexp.MustCompile(`(?i)^(?:[^\s,;|]*[=\-(*][#>](?:\s|$)|\w*>(?:\s|$)|MariaDB \[|` +
 		`(?:select|union|order by) |Time: |Completion time: |Changed database context|#|--)`)
 	// Error messages of psql, mysql, sqlite3, sqlcmd and SQL*Plus. A table called error must not match.
@@ -25,6 +25,8 @@ var countPatterns = sync.OnceValue(func() (p struct{ clientOutput, failure, gap,
 	const name, figure = `^(.*?[^\s,:=])`, `"?(\d[\d,.'_ ’\x{a0}\x{202f}]*)"?,*$`
 	p.spaced = regexp.MustCompile(name + `(?:\s*[,:=]\s*|\s+)` + figure)
 	p.pair = regexp.MustCompile(name + `\s*[,:=]\s*` + figure)
+	// A number at either end of a line, or what a client or a spreadsheet prints in place of one.
+	p.value = regexp.MustCompile(`(?i)^[\s|│"]*[-+−]?\d|[\s,;:=|│]"?(?:[-+−~≈]?\d\S*|null|nan|n/a|\\N|#\S+)[\s,;|│"]*$`)
 	return p
 })
 
@@ -49,7 +51,7 @@ func ParseCounts(r io.Reader) ([]TableCount, error) {
 		earlier, repeated := seen[count.Table]
 		underlined := i+1 < len(lines) && strings.Contains(lines[i+1], "--") && !strings.ContainsAny(line, "0123456789")
 		switch {
-		case !ok && (len(counts) == 0 || headings[line] || underlined):
+		case !ok && (len(counts) == 0 && isHeading(line, lines[i+1:]) || headings[line] || underlined):
 			headings[line] = true
 		case !ok:
 			return nil, lineError(i+1, "%.80q is not a table and one whole number", line)
@@ -64,6 +66,24 @@ func ParseCounts(r io.Reader) ([]TableCount, error) {
 		return nil, errors.New("has no counts; give a table and one whole number on each line, such as orders,1200")
 	}
 	return counts, nil
+}
+
+// isHeading tells a title or a header above the first count from a row whose count is wrong or absent.
+func isHeading(line string, below []string) bool {
+	if countPatterns().value.MatchString(line) {
+		return false
+	}
+	// A spreadsheet writes a title as "Counts,", which differs from a row with no count only in having a header below it.
+	cell := strings.TrimRight(line, ",;| ")
+	if cell == line || strings.ContainsAny(cell, ",;|") {
+		return true
+	}
+	next := slices.IndexFunc(below, func(line string) bool { return !isBorder(line) })
+	if next < 0 {
+		return true
+	}
+	_, isCount := parseCountRow(strings.TrimSpace(below[next]))
+	return !isCount
 }
 
 // countOf reads a row that has exactly one number, in any column. The other cells name the table.

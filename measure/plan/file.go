@@ -23,6 +23,8 @@ type File struct {
 
 	// outcome is nil unless the file comes from [Files].
 	outcome *weight.Outcome
+	// namedBySource makes Source the file's table in a plan with no schema.
+	namedBySource bool
 	// skipped counts the lines that are not records, which may explain a mismatch after the load.
 	skipped weight.OtherLines
 }
@@ -38,6 +40,8 @@ type Size struct {
 	Estimated     bool  `json:"estimated,omitempty"`
 	MarginRecords int64 `json:"margin_records,omitempty"`
 	Unbounded     bool  `json:"unbounded,omitempty"`
+	// UnpackedEstimated is set if UnpackedBytes includes a packed file that was not read to its end.
+	UnpackedEstimated bool `json:"bytes_estimated,omitempty"`
 }
 
 func (s *Size) add(other Size) {
@@ -47,6 +51,7 @@ func (s *Size) add(other Size) {
 	s.MarginRecords += other.MarginRecords
 	s.Estimated = s.Estimated || other.Estimated
 	s.Unbounded = s.Unbounded || other.Unbounded
+	s.UnpackedEstimated = s.UnpackedEstimated || other.UnpackedEstimated
 }
 
 // Unit is what work is measured in.
@@ -82,7 +87,7 @@ func Files(results weight.Results) []File {
 func newSize(f *weight.Figures) *Size {
 	size := &Size{
 		Records: f.Records, UnpackedBytes: f.UnpackedBytes(), Bytes: f.Bytes,
-		Estimated: !f.Exact, Unbounded: !f.Exact && f.Bounds == nil,
+		Estimated: !f.Exact, Unbounded: !f.Exact && f.Bounds == nil, UnpackedEstimated: !f.Exact && f.ExpandedBytes != 0,
 	}
 	if f.Bounds != nil {
 		size.MarginRecords = max(f.Records-f.Bounds.Low, f.Bounds.High-f.Records)

@@ -175,6 +175,7 @@ func ParseLoads(r io.Reader) ([]Load, error) {
 			break
 		}
 	}
+	marks := findNumberMarks(rows, records, size, duration)
 	loads := make([]Load, len(rows))
 	for i, r := range rows {
 		if r.cell(columns) != "" {
@@ -185,10 +186,18 @@ func ParseLoads(r io.Reader) ([]Load, error) {
 		load.Records, _ = parseCount(r.cell(records))
 		load.UnpackedBytes, _ = parseCount(r.cell(size))
 		if load.UnpackedBytes == 0 {
-			bytes, _ := humanize.ParseBytes(r.cell(size)) // the check below covers it
+			text, err := marks.withDecimalPoint(r, size)
+			if err != nil {
+				return nil, err
+			}
+			bytes, _ := humanize.ParseBytes(text) // the check below covers it
 			load.UnpackedBytes = int64(bytes)
 		}
-		load.Seconds = parseSeconds(r.cell(duration), secondsEach)
+		text, err := marks.withDecimalPoint(r, duration)
+		if err != nil {
+			return nil, err
+		}
+		load.Seconds = parseSeconds(text, secondsEach)
 		if load.Seconds <= 0 || load.Records <= 0 && load.UnpackedBytes <= 0 {
 			return nil, lineError(r.line, "a load needs a size and a time above zero, under a header such as records,seconds")
 		}

@@ -142,3 +142,28 @@ func TestFitChoosesTheUnitThatExplainsTheTimes(t *testing.T) {
 		t.Error("a row with an unquoted thousands comma was taken")
 	}
 }
+
+func TestACommaInARecordedLoad(t *testing.T) {
+	for text, want := range map[string]string{
+		"records;seconds\n1000;31,500":           "[{1000 0 31.5}]",
+		"records;seconds\n1.000;1.031,5":         "[{1000 0 1031.5}]",
+		"bytes;seconds\n1,5 GB;31,5":             "[{0 1500000000 31.5}]",
+		"bytes,seconds\n\"1,500 MB\",\"31,500\"": "[{0 1500000000 31500}]",
+		"records\tseconds\n1,000\t31,500":        "[{1000 0 31500}]",
+		"records\tseconds\n1000\t31,500":         "could mark thousands or decimals",
+		"records;seconds\n1,000,000;31,500":      "could mark thousands or decimals",
+	} {
+		loads, err := ParseLoads(strings.NewReader(text))
+		if !strings.Contains(fmt.Sprint(loads, err), want) {
+			t.Errorf("%q gave %v, %v", text, loads, err)
+		}
+	}
+}
+
+func TestAmountsAreRounded(t *testing.T) {
+	for amount, want := range map[float64]string{9_999_999.9: "10 MB", 1_260_000: "1.3 MB", 999_960: "1 MB", 12e7: "120 MB"} {
+		if got := Bytes.Format(amount); got != want {
+			t.Errorf("%g reads %s, want %s", amount, got, want)
+		}
+	}
+}

@@ -17,8 +17,9 @@ type group struct {
 	// owners names the table that each of files is loaded into.
 	owners            []string
 	records, movement int64
-	incomplete        bool
-	wave              int
+	// incomplete and estimated describe the movement weight.
+	incomplete, estimated bool
+	wave                  int
 }
 
 // groupTables finds the foreign-key graph's strongly connected components by Tarjan's algorithm, parents first.
@@ -120,6 +121,7 @@ func weighMovement(groups []group) {
 	for i := range slices.Backward(groups) {
 		for _, child := range groups[i].children {
 			groups[i].incomplete = groups[i].incomplete || groups[child].incomplete
+			groups[i].estimated = groups[i].estimated || groups[child].estimated
 		}
 	}
 }

@@ -10,8 +10,9 @@ import (
 
 // listRow is a line of a small CSV-like list, cut into cells.
 type listRow struct {
-	line  int
-	cells []string
+	line      int
+	cells     []string
+	separator rune
 }
 
 // readRows reads a small table, whose separator is whichever is on the most lines.
@@ -50,7 +51,7 @@ func readRows(text string) ([]listRow, error) {
 		joined := strings.Join(cells, "")
 		if !isBorder(joined) && !isFooter(joined) && !strings.HasPrefix(cells[0], "sep=") {
 			line, _ := reader.FieldPos(0)
-			rows = append(rows, listRow{line, cells})
+			rows = append(rows, listRow{line, cells, reader.Comma})
 		}
 	}
 }

@@ -194,7 +194,8 @@ func (c *catalog) inferTables(files []File) [][]int {
 		if shorter != "" {
 			table = shorter
 		}
-		if file.Source != "" {
+		// A glob that matched no file names no table.
+		if file.Source != "" && (file.namedBySource || file.Size == nil && strings.ContainsAny(table, "*?[{")) {
 			table = file.Source
 		}
 		matches[i] = c.byTable[strings.ToLower(table)]

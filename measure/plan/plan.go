@@ -55,6 +55,9 @@ type Plan struct {
 	Unread []Unread `json:"unread"`
 	// Forecast is nil if there is no rate, or no file to load.
 	Forecast *Forecast `json:"forecast,omitempty"`
+
+	// inferredFrom has the files that gave the tables their names, and is nil if a schema did.
+	inferredFrom []File
 }
 
 // Table is a table's place in a plan.
@@ -66,6 +69,8 @@ type Table struct {
 	Failed bool `json:"failed,omitempty"`
 	// MovementWeight is the table's records plus those of every table that depends on it, each counted once.
 	MovementWeight int64 `json:"movement_weight"`
+	// MovementEstimated is set if MovementWeight includes an estimate.
+	MovementEstimated bool `json:"movement_estimated,omitempty"`
 	// Incomplete is set when MovementWeight lacks a file that failed, and so is only a lower bound.
 	Incomplete bool `json:"incomplete,omitempty"`
 	// Wave counts from 1.
@@ -115,7 +120,8 @@ func New(files []File, schema *Schema, opts Options) (*Plan, error) {
 		return nil, err
 	}
 	var candidates [][]int
-	if len(c.names) == 0 {
+	isInferred := len(c.names) == 0
+	if isInferred {
 		candidates = c.inferTables(files)
 	} else {
 		candidates = c.match(files)
@@ -138,6 +144,9 @@ func New(files []File, schema *Schema, opts Options) (*Plan, error) {
 		if m.isCopy {
 			continue
 		}
+		if isInferred {
+			p.inferredFrom = append(p.inferredFrom, m.File)
+		}
 		table, ok := p.assign(m.File, m.tables, tableIndex)
 		if !ok {
 			continue
@@ -150,6 +159,7 @@ func New(files []File, schema *Schema, opts Options) (*Plan, error) {
 		g.files = append(g.files, m.File)
 		g.owners = append(g.owners, p.Tables[table].Name)
 		g.records += m.Records
+		g.estimated = g.estimated || m.Estimated
 	}
 	weighMovement(groups)
 	p.order(groups)
@@ -276,6 +286,7 @@ func (p *Plan) order(groups []group) {
 		for _, table := range g.tables {
 			t := &p.Tables[table]
 			t.MovementWeight = g.movement
+			t.MovementEstimated = g.estimated
 			t.Incomplete = g.incomplete
 			t.Wave = g.wave + 1
 			t.Cycle = cycle

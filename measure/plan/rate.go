@@ -139,7 +139,11 @@ func (r Rate) String() string {
 func (u Unit) Format(amount float64) string {
 	switch {
 	case u == Bytes:
-		return humanize.SIWithDigits(amount, 1, "B")
+		scaled, prefix := humanize.ComputeSI(amount)
+		if scaled >= 999.95 { // It would round to 1000, so it takes the next prefix.
+			scaled, prefix = humanize.ComputeSI(amount * 1.001)
+		}
+		return strings.TrimSuffix(fmt.Sprintf("%.1f", scaled), ".0") + " " + prefix + "B"
 	case amount == 1:
 		return "1 record"
 	case amount < 10:

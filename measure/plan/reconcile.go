@@ -80,6 +80,7 @@ func (p *Plan) Reconcile(counts []TableCount) *Reconciliation {
 		Matched: []TableCount{}, Mismatches: []Mismatch{}, Missing: []TableCount{}, Extra: []TableCount{},
 		Unchecked: []Unchecked{}, LeftOut: []LeftOut{},
 	}
+	p = p.namedAsIn(counts)
 	own, ofPartitions := p.assignCounts(counts, r)
 	for i, t := range p.Tables {
 		// A partitioned table's own count includes its partitions, except in a database's statistics, where it is 0.
@@ -105,6 +106,42 @@ func (p *Plan) Reconcile(counts []TableCount) *Reconciliation {
 	return r
 }
 
+// namedAsIn returns a plan in which a source is one table, if the counts have the source's name and not
+// the name of any of its files. Only a plan with no schema can change.
+func (p *Plan) namedAsIn(counts []TableCount) *Plan {
+	var sources []Name
+	sourceOf := map[string]string{}
+	for _, file := range p.inferredFrom {
+		sourceOf[file.Path] = file.Source
+		sources = append(sources, Name{Table: file.Source})
+	}
+	isTable := map[string]bool{}
+	index := newNameIndex(sources)
+	for _, count := range counts {
+		for _, i := range index.find(count.Table) {
+			isTable[sources[i].Table] = true
+		}
+	}
+	own, _ := p.assignCounts(counts, &Reconciliation{})
+	for i, t := range p.Tables {
+		for _, path := range t.Files {
+			if len(own[i]) > 0 {
+				delete(isTable, sourceOf[path])
+			}
+		}
+	}
+	if len(isTable) == 0 {
+		return p
+	}
+	files := slices.Clone(p.inferredFrom)
+	for i := range files {
+		files[i].namedBySource = isTable[files[i].Source]
+	}
+	renamed, _ := New(files, nil, Options{Workers: 1, KeepCopies: true}) // Only a schema or the options can be wrong.
+	renamed.Unread = p.Unread
+	return renamed
+}
+
 // compare files a table under its result. found has every count that could be the table's.
 func (r *Reconciliation) compare(t Table, found []TableCount) {
 	switch {
@@ -112,12 +149,12 @@ func (r *Reconciliation) compare(t Table, found []TableCount) {
 		r.Extra = append(r.Extra, found...)
 	case t.Failed:
 		r.cannotCheck(t.Name, "one of its files could not be weighed")
+	case t.Estimated:
+		r.cannotCheck(t.Name, "its records are estimated; count them")
 	case len(found) == 0:
 		r.Missing = append(r.Missing, TableCount{t.Name, t.Records})
 	case len(found) > 1:
 		r.cannotCheck(t.Name, fmt.Sprintf("both %s and %s could be its count", found[0].Table, found[1].Table))
-	case t.Estimated:
-		r.cannotCheck(t.Name, "its records are estimated; count them")
 	case found[0].Records != t.Records:
 		r.Mismatches = append(r.Mismatches, Mismatch{t.Name, t.Records, found[0].Records, t.explain(found[0].Records - t.Records)})
 	case t.Doubt != "":

@@ -46,6 +46,45 @@ func TestReconcile(t *testing.T) {
 	}
 }
 
+func TestABadFirstRowIsNoHeading(t *testing.T) {
+	for _, row := range []string{"a,12x", "a,1.5", "a;-1", "a,1.23E+06", "a | 2 | 3", "a,NULL", "a\t#REF!", "a,", "1.5,a", `"a","1.5"`} {
+		for _, above := range []string{"", "table,count\n"} {
+			got, err := ParseCounts(strings.NewReader(above + row + "\nb,1\n"))
+			if err == nil || !strings.Contains(err.Error(), "is not a table and one whole number") {
+				t.Errorf("%q was read as %v, %v", above+row, got, err)
+			}
+		}
+	}
+	for _, heading := range []string{"Tabelle;Anzahl", "Counts;\nTable;Count", "?column? | count(1)", "# 2026"} {
+		if got, err := ParseCounts(strings.NewReader(heading + "\nb,1\n")); len(got) != 1 {
+			t.Errorf("%q gave %v, %v", heading, got, err)
+		}
+	}
+}
+
+func TestWithoutASchemaACountNamesTheFileOrItsSource(t *testing.T) {
+	files := []File{csvFile("orders.csv", 5), csvFile("dump/north.csv", 2), csvFile("dump/south.csv", 1)}
+	for i, source := range []string{"Daily orders (ERP)", "stores", "stores"} {
+		files[i].Source = source
+	}
+	p := planOf(t, files, nil, Options{})
+	if got := outline(p); got != "north orders south" {
+		t.Errorf("tables: %s", got)
+	}
+	for text, want := range map[string]string{
+		"orders,5\nnorth,2\nsouth,1":     "",
+		"orders,5\nSTORES,3":             "",
+		"Daily orders (ERP),5\nstores,3": "",
+		"orders,5\nstores,4":             "1 table",
+		"orders,5\nstores,3\nnorth,2":    "1 table",
+	} {
+		counts, err := ParseCounts(strings.NewReader(text))
+		if got := p.Reconcile(counts); err != nil || got.Problems() != want {
+			t.Errorf("%q: got %+v, %v", text, got, err)
+		}
+	}
+}
+
 func TestAFailedCountIsRefused(t *testing.T) {
 	for _, line := range []string{
 		`ERROR:  relation "b" does not exist`, `psql:counts.sql:2: ERROR:  permission denied for table b_2`,

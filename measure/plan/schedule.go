@@ -21,6 +21,11 @@ type Schedule struct {
 	Tasks []Task `json:"tasks"`
 }
 
+// Estimated reports whether any task's records are estimated.
+func (s Schedule) Estimated() bool {
+	return slices.ContainsFunc(s.Tasks, func(t Task) bool { return t.Estimated })
+}
+
 // lengthOnOneWorker is the time to load every file in turn, uncut.
 func (s Schedule) lengthOnOneWorker() int64 {
 	length := s.Work
@@ -44,6 +49,8 @@ type Task struct {
 	Blocks        int    `json:"blocks"`
 	Records       int64  `json:"records"`
 	UnpackedBytes int64  `json:"bytes"`
+	// Estimated is set if the file's records are.
+	Estimated bool `json:"estimated,omitempty"`
 }
 
 const (
@@ -198,7 +205,7 @@ func (s *scheduler) makeJobs(blockSize int64) []job {
 				tasks = append(tasks, Task{
 					Table: g.owners[f], Path: file.Path, Block: int(b) + 1, Blocks: int(blocks),
 					Records: share(file.Records), UnpackedBytes: share(file.UnpackedBytes),
-					End: s.startCost + share(file.in(s.unit)),
+					End: s.startCost + share(file.in(s.unit)), Estimated: file.Estimated,
 				})
 			}
 		}

@@ -36,7 +36,8 @@ func Size(bytes int64) string {
 	if bytes < 1000 { // humanize would give tenths of a byte.
 		return Number(max(0, bytes)) + " B"
 	}
-	return humanize.BytesN(uint64(bytes), 3)
+	// Rounding first makes 999,999 read "1.00 MB", and not "1000 kB".
+	return humanize.BytesN(uint64(roundToThreeDigits(bytes)), 3)
 }
 
 // Percent writes a fraction's magnitude as a percentage. Only zero reads "0%"; a tiny fraction reads "<0.001%".
@@ -103,12 +104,14 @@ func Margin(f *weight.Figures) string {
 }
 
 // ThreeDigits is a [Number] rounded to three significant digits.
-func ThreeDigits(n int64) string {
+func ThreeDigits(n int64) string { return Number(roundToThreeDigits(n)) }
+
+func roundToThreeDigits(n int64) int64 {
 	step := int64(1)
 	for n/step >= 1000 {
 		step *= 10
 	}
-	return Number((n + step/2) / step * step)
+	return (n + step/2) / step * step
 }
 
 // Unpacked writes the size of a compressed file's content. It is "" for 0, which means not compressed.
@@ -169,7 +172,7 @@ func EscapeFormula(text string) string {
 func NonBreaking(phrase string) string { return strings.ReplaceAll(phrase, " ", "\u00a0") }
 
 // Speed writes bytes a second: "1.50 GB/s".
-func Speed(bytesPerSecond float64) string { return Size(int64(bytesPerSecond)) + "/s" }
+func Speed(bytesPerSecond float64) string { return Size(int64(math.Round(bytesPerSecond))) + "/s" }
 
 // Duration writes an elapsed time, from "0.1 ms" to "2 h 5 min".
 func Duration(d time.Duration) string {

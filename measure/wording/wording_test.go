@@ -28,7 +28,8 @@ func TestNumbers(t *testing.T) {
 
 func TestSizesAreDecimal(t *testing.T) {
 	expect(t, Size, map[int64]string{0: "0 B", 5: "5 B", 999: "999 B", 1000: "1.00 kB", 1_500_084_947: "1.50 GB"})
-	expect(t, Speed, map[float64]string{2.5e6: "2.50 MB/s"})
+	expect(t, Size, map[int64]string{999_499: "999 kB", 999_999: "1.00 MB", 1_996_000: "2.00 MB"})
+	expect(t, Speed, map[float64]string{2.5e6: "2.50 MB/s", 9.9: "10 B/s"})
 	expect(t, func(exact bool) string { return Unpacked(2000, exact) },
 		map[bool]string{true: "2.00 kB unpacked", false: "≈ 2.00 kB unpacked"})
 	expect(t, func(bytes int64) string { return Unpacked(bytes, true) }, map[int64]string{0: ""})

@@ -81,8 +81,8 @@ func formatRecords(n int64, estimated bool) string {
 	return "≈ " + wording.ThreeDigits(n)
 }
 
-func (p View) movementText(t plan.Table) string {
-	text := formatRecords(t.MovementWeight, p.Total != nil && p.Total.Estimated)
+func movementText(t plan.Table) string {
+	text := formatRecords(t.MovementWeight, t.MovementEstimated)
 	switch {
 	case t.MovementWeight == 0 && (t.Incomplete || t.Size == nil):
 		return wording.Absent
@@ -148,8 +148,12 @@ func describeSchedule(s plan.Schedule) string {
 	if s.Length > s.LowerBound {
 		bound = "That is " + wording.Percent(wording.Ratio(s.Length-s.LowerBound, s.LowerBound)) + " above the lower bound."
 	}
+	length := s.Unit.Format(float64(s.Length))
+	if s.Estimated() && s.Unit == plan.Records {
+		length = formatRecords(s.Length, true) + " records"
+	}
 	return fmt.Sprintf("%s on %s take as long as %s on one. %s",
-		wording.Plural(len(s.Tasks), "task"), wording.Plural(s.Workers, "worker"), s.Unit.Format(float64(s.Length)), bound)
+		wording.Plural(len(s.Tasks), "task"), wording.Plural(s.Workers, "worker"), length, bound)
 }
 
 // omission is a warning about files, tables or statements that the plan leaves out, with the remedy.

@@ -63,6 +63,7 @@ func newTimeline(s plan.Schedule, critical map[string]bool) timelinePlot {
 			last.End = task.End
 			last.Records += task.Records
 			last.UnpackedBytes += task.UnpackedBytes
+			last.Estimated = last.Estimated || task.Estimated
 			last.tasks++
 		} else {
 			lanes[task.Worker-1] = append(lane, segment{task, 1})
@@ -107,7 +108,11 @@ func (s segment) describe() string {
 	} else if s.Blocks > 1 {
 		name += fmt.Sprintf(", block %d of %d", s.Block, s.Blocks)
 	}
-	return fmt.Sprintf("Worker %d: %s: %s, %s", s.Worker, name, wording.Plural(s.Records, "record"), wording.Size(s.UnpackedBytes))
+	records := wording.Plural(s.Records, "record")
+	if s.Estimated {
+		records = formatRecords(s.Records, true) + " records"
+	}
+	return fmt.Sprintf("Worker %d: %s: %s, %s", s.Worker, name, records, wording.Size(s.UnpackedBytes))
 }
 
 // textAnchor aligns an axis label so that the first and the last stay inside the chart.

@@ -1,0 +1,42 @@
+package planpage
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/weighbridge/weighbridge/measure/plan"
+	"github.com/weighbridge/weighbridge/measure/weight"
+	"github.com/weighbridge/weighbridge/web"
+)
+
+func TestJustTheEstimatesAreMarked(t *testing.T) {
+	files := plan.Files(weight.Results{Estimated: []weight.FileEstimate{
+		{Outcome: weight.Outcome{Path: "lines.gz"}, Approximation: &weight.Approximation{Bytes: 9, ExpandedBytes: 5000, Records: 7654}},
+		{Outcome: weight.Outcome{Path: "orders"}, Approximation: &weight.Approximation{Exact: true, Bytes: 10, Records: 1001}},
+		{Outcome: weight.Outcome{Path: "staff"}, Approximation: &weight.Approximation{Exact: true, Bytes: 20, Records: 1234}},
+	}})
+	var schema plan.Schema
+	if _, err := schema.Read(plan.NamedReader{Reader: strings.NewReader("lines,orders\nstaff,\n")}); err != nil {
+		t.Fatal(err)
+	}
+	made, err := plan.New(files, &schema, plan.Options{Workers: 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var page strings.Builder
+	if err := OrderTab(View{Plan: made, Pager: web.Pager{Number: 1, Size: 50}}).Render(t.Context(), &page); err != nil {
+		t.Fatal(err)
+	}
+	text := regexp.MustCompile(`(<[^>]*>|\s)+`).ReplaceAllString(page.String(), " ")
+	for _, want := range []string{
+		"≈ 5.03 kB to load", "as long as ≈ 9,890 records", "≈ 8,660 1,001 10 B", "staff 1,234 1,234 20 B", "≈ 7,650 ≈ 7,650 ≈ 5.00 kB",
+	} {
+		if !strings.Contains(text, want) {
+			t.Errorf("no %q in %s", want, text)
+		}
+	}
+	if !strings.Contains(page.String(), "lines: ≈ 7,650 records") {
+		t.Error("the timeline gives an estimate as a count")
+	}
+}
