@@ -52,7 +52,7 @@ func keyAxisMax(w blocks.KeyWeights) float64 {
 
 func describeSkew(w blocks.KeyWeights) string {
 	top := w.Heaviest[0]
-	text := fmt.Sprintf("The heaviest value of %s holds %s%s of the bytes",
+	text := fmt.Sprintf("In “%s”, the heaviest value holds %s%s of the bytes",
 		w.Name, lowerBoundSign(top), wording.Percent(wording.Ratio(top.Bytes, w.Bytes)))
 	if w.Distinct == 0 {
 		return text + ". The column has too many values to keep them all, so a figure marked ≥ may be short."
