@@ -104,7 +104,7 @@ func TestBrowserFilterShowsWhatTheListCovers(t *testing.T) {
 	b.await(chosen, "group=;")
 }
 
-func TestBrowserMoveClearsTheTicks(t *testing.T) {
+func TestBrowserMoveClearsTheTicksAndCanBeUndone(t *testing.T) {
 	a := newApp(t)
 	a.addGrouped()
 	b := a.signedInBrowser()
@@ -112,7 +112,77 @@ func TestBrowserMoveClearsTheTicks(t *testing.T) {
 	b.typeIn("[name=to]", "West"+kb.Enter)
 	b.see(row, "West")
 	b.await(ticked, "ticked 0")
+	b.see("#notice", "Moved 3 sources to West.")
+	b.click("#undo [name=id]")
+	b.see("#notice", "Undone.")
+	a.page("/api/v1/groups", `{"name":"North","sources":2},{"name":"South","sources":1}`)
+
+	b.click(row + " [type=checkbox]")
+	b.click("#ungroup")
+	b.see("#notice", "Ungrouped 1 source.")
+	a.expect(200, "PATCH", sourcePath(1), `{"group": "Later"}`)
+	b.click("#undo [name=id]")
+	b.see("#notice", "Nothing was undone")
+	b.see(row, "Later")
 	b.expectQuietConsole()
+
+	a.expect(400, "POST", "/selection/group", "source=1&to=+", "Ungroup")
+}
+
+func TestBrowserReturnsToTheSameFilterAndSortAfterADeletion(t *testing.T) {
+	const query = "?group=North&sort=-name"
+	a := newApp(t)
+	a.addGrouped()
+	b := a.signedInBrowser()
+	b.do(chromedp.Navigate(a.http.URL + "/" + query))
+	for _, answer := range []string{"main a.button", ".danger"} {
+		b.click(row + " [type=checkbox]")
+		b.click("#selection .bad")
+		b.see("h1", "Delete 1 source?")
+		b.click(answer)
+		b.see("#source-table", "b.csv")
+		b.await("location.search", query)
+	}
+	b.see("#notice", "Deleted 1 source.")
+	b.do(chromedp.Navigate(a.http.URL))
+	b.see("#source-table", "c.csv")
+	b.await(`document.getElementById("notice").hidden`, "true")
+}
+
+func TestBrowserKeepsASchemaFromStrayWordsAndUndoesItsReplacement(t *testing.T) {
+	a := newApp(t)
+	a.addShop()
+	a.expect(200, "PUT", apiSchemaPath, shopSchema)
+	saved := a.page(apiSchemaPath)
+	b := a.signedInBrowser()
+	paste := func(text string) {
+		b.do(chromedp.Navigate(a.http.URL + schemaPath))
+		b.typeIn("#schema", text)
+		b.click("main .primary")
+	}
+	for _, text := range []string{"hello, world", "orders, please"} {
+		paste(text)
+		b.see("main", "does not name two tables")
+	}
+	for _, text := range []string{"Orders,customers", "CREATE TABLE other (id int);"} {
+		paste(text)
+		b.see("#notice", "Saved the schema.")
+		if a.page(apiSchemaPath) == saved {
+			t.Errorf("%q was not saved", text)
+		}
+		b.click("#undo [name=id]")
+		b.see("#notice", "Undone.")
+		if got := a.page(apiSchemaPath); got != saved {
+			t.Fatalf("Undo left %s", got)
+		}
+	}
+
+	paste("orders,customers")
+	b.see("#notice", "Saved the schema.")
+	a.expect(200, "PUT", apiSchemaPath, "later,schema")
+	b.click("#undo [name=id]")
+	b.see("#notice", "Nothing was undone")
+	a.page(apiSchemaPath, "later")
 }
 
 func TestBrowserAddsOnlyTheFilesThatWerePreviewed(t *testing.T) {
@@ -132,6 +202,16 @@ func TestBrowserAddsOnlyTheFilesThatWerePreviewed(t *testing.T) {
 	}
 	b.click("#apply")
 	b.see("#source-table", "b.csv", "c.csv")
+	b.see("#notice", "2 added")
+
+	b.do(chromedp.Navigate(a.http.URL + importPath))
+	b.typeIn("#yaml", "sources: [few/a.csv]")
+	b.see(".preview", "1 new")
+	a.add(`{"name": "a.csv", "path": "other.csv"}`)
+	b.click("#apply")
+	b.see("main", "Nothing was saved", `path from "other.csv" to "few/a.csv"`)
+	b.click("#apply")
+	b.see("#notice", "1 updated")
 }
 
 func TestBrowserRefusesAnOutdatedEditFormAndKeepsWhatWasTyped(t *testing.T) {

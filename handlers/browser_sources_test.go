@@ -61,6 +61,8 @@ func TestBrowserAddsAndWeighsTwoHundredFilesInTwoClicks(t *testing.T) {
 	b.click("#selection .bad")
 	b.see("h1", "Delete 100 sources?")
 	b.click(".danger")
+	b.see("#totals", "0 of 100")
+	b.click("#no-match a")
 	b.see("#totals", "100 counted", "1,000")
 	b.expectQuietConsole()
 }

@@ -31,6 +31,14 @@ type Page struct {
 	LiveQuery string
 	// ShowsReport links the report style sheet, which also lays the page out for printing.
 	ShowsReport bool
+	Notice      Notice
+}
+
+// Notice says what the user's last action did. The page's script receives it as JSON.
+type Notice struct {
+	Text string `json:"notice"`
+	// UndoID is set if the action can be undone.
+	UndoID string `json:"undo,omitempty"`
 }
 
 // Link is a labelled address, such as a tab or a breadcrumb.

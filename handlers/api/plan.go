@@ -120,7 +120,8 @@ func (h handler) putSchema(c echo.Context, _ app.LoadSettings) error {
 }
 
 func (h handler) deleteSchema(c echo.Context) error {
-	return noContent(c, h.app.RemoveSchema(c.Request().Context(), request.Actor(c), group(c)))
+	_, err := h.app.RemoveSchema(c.Request().Context(), request.Actor(c), group(c))
+	return noContent(c, err)
 }
 
 func (h handler) reconcile(c echo.Context, settings app.LoadSettings) error {

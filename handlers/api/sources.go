@@ -104,7 +104,8 @@ func (h handler) groupSources(c echo.Context) error {
 	if body.IDs == nil || body.Group == nil {
 		return respond.Errorf(http.StatusBadRequest, `give the ids of the sources, and their group or ""`)
 	}
-	return noContent(c, h.app.SetGroup(c.Request().Context(), request.Actor(c), body.IDs, *body.Group))
+	_, err := h.app.SetGroup(c.Request().Context(), request.Actor(c), body.IDs, *body.Group)
+	return noContent(c, err)
 }
 
 func (h handler) addSamples(c echo.Context) error {

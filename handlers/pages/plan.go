@@ -129,11 +129,19 @@ func (h Handler) saveSchema(c echo.Context, group string) error {
 			return err
 		}
 	}
-	return h.App.SaveSchema(c.Request().Context(), request.Actor(c), group, schema)
+	undo, err := h.App.ReviseSchema(c.Request().Context(), request.Actor(c), group, schema)
+	if err == nil {
+		h.leaveNotice(c, notice{text: "Saved the schema.", undo: undo})
+	}
+	return err
 }
 
 func (h Handler) removeSchema(c echo.Context, group string) error {
-	return h.App.RemoveSchema(c.Request().Context(), request.Actor(c), group)
+	undo, err := h.App.RemoveSchema(c.Request().Context(), request.Actor(c), group)
+	if err == nil {
+		h.leaveNotice(c, notice{text: "Removed the schema.", undo: undo})
+	}
+	return err
 }
 
 func (h Handler) reconcile(c echo.Context) error {

@@ -16,11 +16,16 @@ type Handler struct {
 	App *app.Service
 	// MaxUploadBytes is shown to the user. Package handlers enforces it.
 	MaxUploadBytes int64
+
+	notices *noticeList
 }
 
 // Register adds the routes of the pages.
 func (h Handler) Register(e *echo.Echo) {
-	e.GET("/", h.showView(sourcesView))
+	h.notices = new(noticeList)
+	e.POST("/undo", h.undo)
+
+	e.GET("/", h.showView(sourcesView), h.showsNotice)
 	e.GET("/sources/:id", h.showView(sourceView))
 	e.GET("/runs/:id", h.showView(runView))
 	e.GET("/compare", h.showView(compareView))
@@ -57,9 +62,9 @@ func (h Handler) Register(e *echo.Echo) {
 	e.GET("/sources/:id/keys", h.showKeys, request.NoTimeLimit)
 	e.GET("/plan/advice", h.showAdvice, request.NoTimeLimit)
 
-	e.GET("/plan", h.showPlan(planpage.OrderTab))
+	e.GET("/plan", h.showPlan(planpage.OrderTab), h.showsNotice)
 	e.POST("/plan", h.planForm(planpage.OrderTab, "/plan", h.saveWorkers))
-	e.GET("/plan/schema", h.showPlan(planpage.SchemaTab))
+	e.GET("/plan/schema", h.showPlan(planpage.SchemaTab), h.showsNotice)
 	e.POST("/plan/schema", h.planForm(planpage.SchemaTab, "/plan", h.saveSchema))
 	e.POST("/plan/schema/delete", h.planForm(planpage.SchemaTab, "/plan/schema", h.removeSchema))
 	e.GET("/plan/forecast", h.showPlan(planpage.ForecastTab))

@@ -2,7 +2,6 @@ package pages
 
 import (
 	"errors"
-	"net/http"
 
 	"github.com/labstack/echo/v4"
 
@@ -46,10 +45,10 @@ func (h Handler) startRuns(chosenIDs func(echo.Context) ([]int64, error)) echo.H
 			return err
 		}
 		started, err := h.App.StartRuns(c.Request().Context(), request.Actor(c), ids, options)
-		if err == nil && options.Changed && request.WantsJSON(c.Request()) {
-			return c.JSON(http.StatusOK, map[string]string{"notice": sourcepage.WeighChangedNotice(len(started), len(ids))})
+		if err != nil {
+			return err
 		}
-		return stayOnPage(c, err)
+		return h.stayWithNotice(c, notice{text: sourcepage.RunsNotice(options, len(started), len(ids))})
 	}
 }
 
@@ -71,5 +70,8 @@ func (h Handler) cancelRun(c echo.Context) error {
 }
 
 func (h Handler) cancelAllRuns(c echo.Context) error {
-	return stayOnPage(c, h.App.CancelAllRuns(c.Request().Context(), request.Actor(c)))
+	if err := h.App.CancelAllRuns(c.Request().Context(), request.Actor(c)); err != nil {
+		return err
+	}
+	return h.stayWithNotice(c, notice{text: "Cancelled every active run."})
 }

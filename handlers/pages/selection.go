@@ -42,7 +42,11 @@ func (h Handler) groupSelection(c echo.Context) error {
 	} else if group == "" {
 		return respond.Errorf(http.StatusBadRequest, "name the group to move them to, or press Ungroup")
 	}
-	return stayOnPage(c, h.App.SetGroup(c.Request().Context(), request.Actor(c), ids, group))
+	move, err := h.App.SetGroup(c.Request().Context(), request.Actor(c), ids, group)
+	if err != nil {
+		return err
+	}
+	return h.stayWithNotice(c, notice{text: sourcepage.MoveNotice(move.Sources, group), undo: move.Undo})
 }
 
 // deleteSelection asks for confirmation first. That form names each source by its ID, so that
@@ -53,12 +57,15 @@ func (h Handler) deleteSelection(c echo.Context) error {
 		return err
 	}
 	if c.FormValue("sure") != "" {
-		_, err := h.App.DeleteSources(c.Request().Context(), request.Actor(c), ids)
-		return redirect(c, "/", err)
+		deleted, err := h.App.DeleteSources(c.Request().Context(), request.Actor(c), ids)
+		if err == nil {
+			h.leaveNotice(c, notice{text: sourcepage.DeleteNotice(deleted)})
+		}
+		return redirect(c, sourcepage.WithListQuery("/", c.QueryParam), err)
 	}
 	sources, err := h.App.Sources(c.Request().Context(), ids)
 	if err != nil {
 		return err
 	}
-	return sourcesSection(c, http.StatusOK, "Delete sources", sourcepage.DeleteManyPage(sources))
+	return sourcesSection(c, http.StatusOK, "Delete sources", sourcepage.DeleteManyPage(sources, c.QueryParams()))
 }

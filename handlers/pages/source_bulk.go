@@ -16,6 +16,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure/catalog"
 	"github.com/weighbridge/weighbridge/measure/storage"
 	"github.com/weighbridge/weighbridge/web/sourceform"
+	"github.com/weighbridge/weighbridge/web/sourcepage"
 )
 
 var childrenPage = pageParam{"page", 100}
@@ -109,6 +110,9 @@ func differsFromPreview(c echo.Context, proposal app.Proposal) bool {
 
 func (h Handler) applyProposal(c echo.Context, proposal app.Proposal) error {
 	_, err := h.App.ApplyProposal(c.Request().Context(), request.Actor(c), proposal, c.FormValue("weigh") != "")
+	if err == nil && len(proposal.Steps) > 0 {
+		h.leaveNotice(c, notice{text: sourcepage.ProposalNotice(proposal)})
+	}
 	return err
 }
 

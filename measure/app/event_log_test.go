@@ -56,7 +56,7 @@ func TestChangesOfSourcesAreLogged(t *testing.T) {
 			source.Landing.MaxAge = time.Hour
 			f.check(f.EditSource(f.ctx, app.ActorBrowser, source))
 		}, `browser source.edited source 1 "A" `+plain+" "+edited)
-		f.expectEvents(func() { f.check(f.SetGroup(f.ctx, user, []int64{1, 9}, " g ")) },
+		f.expectEvents(func() { must(f.SetGroup(f.ctx, user, []int64{1, 9}, " g ")) },
 			`token source.edited source 1 "A" `+edited+" "+grouped)
 		f.expectEvents(func() {
 			proposal := must(f.ProposeImport(f.ctx, []byte("sources: [{name: A, path: a.csv}, b.csv]")))
@@ -149,7 +149,7 @@ func TestReportsPlansAndSignInsAreLoggedWithNoSecret(t *testing.T) {
 		f.expectEvents(func() {
 			f.check(f.SaveRates(f.ctx, user, "g", app.RateSettings{Workers: 2, Rate: "5 MB/s"}))
 			f.saveSchema("g", "CREATE TABLE a (id int); CREATE TABLE b (a int REFERENCES a);")
-			f.check(f.RemoveSchema(f.ctx, user, "g"))
+			must(f.RemoveSchema(f.ctx, user, "g"))
 		},
 			`token plan.rates_changed plan 0 "g" {"workers":4,"rate":"","transfer":"","loads":null} `+
 				`{"workers":2,"rate":"5 MB/s","transfer":"","loads":null}`,

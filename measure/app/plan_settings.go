@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"time"
 
 	"github.com/weighbridge/weighbridge/measure/plan"
 )
@@ -109,38 +108,4 @@ func (s *Service) SaveRates(ctx context.Context, actor Actor, group string, rate
 	})
 }
 
-// SaveSchema replaces a group's schema.
-func (s *Service) SaveSchema(ctx context.Context, actor Actor, group string, schema Schema) error {
-	if schema.Empty() {
-		return invalidf("schema", "no table or foreign key was found; give CREATE TABLE statements, or child,parent rows")
-	}
-	// A stored schema that cannot be planned would break the page on which to replace it.
-	if _, err := plan.New(nil, &schema.Schema, plan.Options{}); err != nil {
-		return invalidf("schema", "%v", err)
-	}
-	schema.SavedAt = time.Now().UTC()
-	return s.replaceSchema(ctx, actor, group, schema)
-}
-
-// RemoveSchema leaves a group with no schema.
-func (s *Service) RemoveSchema(ctx context.Context, actor Actor, group string) error {
-	return s.replaceSchema(ctx, actor, group, Schema{})
-}
-
-func (s *Service) replaceSchema(ctx context.Context, actor Actor, group string, schema Schema) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	old, err := s.LoadSettings(ctx, group)
-	if err != nil {
-		return err
-	}
-	event := newEvent(actor, SchemaChanged, planSubject(group), schemaValues(old.Schema), schemaValues(schema))
-	return s.commit(ctx, func(tx Tx) ([]Event, error) { return []Event{event}, tx.SaveSchema(group, schema) })
-}
-
 func planSubject(group string) Subject { return Subject{Kind: "plan", Name: group} }
-
-// schemaValues is a schema as the event log shows it. The schema itself can take many megabytes.
-func schemaValues(schema Schema) map[string]int {
-	return map[string]int{"tables": len(schema.Tables), "foreign_keys": len(schema.Keys)}
-}

@@ -151,31 +151,6 @@ func updateSource(tx SourceWriter, actor Actor, old, source Source) (Event, erro
 	return newEvent(actor, SourceEdited, source.subject(), old.values(), source.values()), tx.UpdateSource(source)
 }
 
-// SetGroup moves sources to a group, or out of any group if that is "".
-func (s *Service) SetGroup(ctx context.Context, actor Actor, ids []int64, group string) error {
-	if err := checkText("group", group, MaxNameLength); err != nil {
-		return err
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	sources, err := s.Sources(ctx, ids)
-	if err != nil || len(sources) == 0 {
-		return err
-	}
-	return s.commit(ctx, func(tx Tx) (events []Event, err error) {
-		events = make([]Event, len(sources))
-		for i, old := range sources {
-			moved := old
-			moved.Group = strings.TrimSpace(group)
-			events[i], err = updateSource(tx, actor, old, moved)
-			if err != nil {
-				return nil, err
-			}
-		}
-		return events, nil
-	})
-}
-
 func (s *Service) validateSource(source Source) error {
 	if err := source.validate(); err != nil {
 		return err

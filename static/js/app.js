@@ -5,9 +5,9 @@ import { clearSelection, enableListControls } from "./list.js";
 import { morphChildren } from "./morph.js";
 import { enablePreview } from "./preview.js";
 import { enableSlowForms } from "./slow_forms.js";
+import { enableNotices, showError, showNotice } from "./toasts.js";
 import { enableUploads } from "./upload.js";
 
-const toastShownMs = 8000;
 const localTime = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
 
 const main = element("main");
@@ -50,25 +50,9 @@ function showState(state) {
   morphChildren(main, template.content);
 }
 
-/**
- * @param {string} id
- * @returns {(message: string) => void} Shows a message in the toast with that id, and hides it after a while.
- */
-function toast(id) {
-  let timer = 0;
-  return (message) => {
-    element(id).textContent = message.charAt(0).toUpperCase() + message.slice(1);
-    element(id).hidden = false;
-    clearTimeout(timer);
-    timer = setTimeout(() => (element(id).hidden = true), toastShownMs);
-  };
-}
-
-const showError = toast("problem");
-const showNotice = toast("notice");
-
 localiseTimes(main);
 ignoreRepeatedPresses();
+enableNotices();
 enableListControls();
 enableCopying(showNotice);
 enableSlowForms(showError);
@@ -82,9 +66,9 @@ if (main.dataset.view) {
     onReachable: (reachable) => (element("offline").hidden = reachable),
     onSignedOut: () => location.reload(),
   });
-  sendFormsInBackground((form, notice) => {
+  sendFormsInBackground((form, { notice, undo }) => {
     if (form.id === "selection") clearSelection();
-    if (notice) showNotice(notice);
+    if (notice) showNotice(notice, undo);
     return refresh();
   }, showError);
 }

@@ -1,7 +1,7 @@
 /**
  * Sends the forms marked data-background without leaving the page, unless the button is marked
  * data-navigates. These forms also work without JavaScript.
- * @param {(form: HTMLFormElement, notice?: string) => Promise<void>} onSent
+ * @param {(form: HTMLFormElement, answer: {notice?: string, undo?: string}) => Promise<void>} onSent
  * @param {(message: string) => void} onError
  */
 export function sendFormsInBackground(onSent, onError) {
@@ -22,7 +22,7 @@ export function sendFormsInBackground(onSent, onError) {
         headers: { Accept: "application/json" },
         body: new FormData(form, submitter),
       });
-      if (response.ok) await onSent(form, response.status === 200 ? (await response.json()).notice : undefined);
+      if (response.ok) await onSent(form, response.status === 200 ? await response.json() : {});
       else onError((await response.json()).error);
     } catch {
       onError("the server did not answer; check that Weighbridge is running, and try again");

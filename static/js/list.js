@@ -9,9 +9,11 @@ export function enableListControls() {
     if (event.key === "Enter" && !event.isComposing) submitMove(event.target);
   });
   // The list's buttons act on the filter in the URL, so the filter must not go on showing an unsent choice.
-  document.addEventListener("focusout", ({ target, relatedTarget }) => {
-    const filter = target instanceof Element && target.closest("#filter");
-    if (filter && relatedTarget instanceof Node && !filter.contains(relatedTarget)) resetForm("filter");
+  document.addEventListener("focusin", ({ target }) => {
+    if (!(target instanceof Element && target.matches("main :not(#filter *)"))) return;
+    for (const option of document.querySelectorAll("#filter option")) {
+      if (option instanceof HTMLOptionElement) option.selected = option.defaultSelected;
+    }
   });
   // Back can bring a page from the browser's cache, with the choice that led away from it.
   window.addEventListener("pageshow", ({ persisted }) => {

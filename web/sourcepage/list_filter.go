@@ -68,12 +68,10 @@ func (d List) sourceCount() string {
 
 func groupURL(name string) string { return web.WithQuery(url.URL{Path: "/"}, "group", name) }
 
-// WeighChangedNotice tells the user how many runs the Weigh changed button started.
-func WeighChangedNotice(started, sources int) string {
-	if started == 0 {
-		return "Nothing has changed since the last count."
-	}
-	return "Weighing " + wording.Number(started) + " of " + wording.Plural(sources, "source") + "."
+// WithListQuery adds the list's filter and sort to a path. Query returns the value of a parameter.
+func WithListQuery(path string, query func(name string) string) string {
+	return web.WithQuery(url.URL{Path: path},
+		"q", query("q"), "group", query("group"), "status", query("status"), "sort", query("sort"))
 }
 
 func displayPath(source app.Source) string {

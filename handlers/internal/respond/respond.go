@@ -17,8 +17,16 @@ import (
 	"github.com/weighbridge/weighbridge/web/export"
 )
 
+const noticeKey = "notice"
+
+// SetNotice adds a notice to the page that will answer this request.
+func SetNotice(c echo.Context, notice web.Notice) { c.Set(noticeKey, notice) }
+
 // Page sends a whole page.
-func Page(c echo.Context, status int, page web.Page) error { return HTML(c, status, web.Layout(page)) }
+func Page(c echo.Context, status int, page web.Page) error {
+	page.Notice, _ = c.Get(noticeKey).(web.Notice)
+	return HTML(c, status, web.Layout(page))
+}
 
 // HTML renders a component before it sends any of it, so that a failure can still become an error page.
 func HTML(c echo.Context, status int, component templ.Component) error {

@@ -1,0 +1,74 @@
+package app
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Move is the outcome of [Service.SetGroup].
+type Move struct {
+	// Sources counts those that were not in the group already.
+	Sources int
+	// Undo returns each source to its earlier group. It is nil if no source moved.
+	Undo Undo
+}
+
+// SetGroup moves sources to a group, or out of any group if that is "".
+func (s *Service) SetGroup(ctx context.Context, actor Actor, ids []int64, group string) (Move, error) {
+	if err := checkText("group", group, MaxNameLength); err != nil {
+		return Move{}, err
+	}
+	group = strings.TrimSpace(group)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	sources, err := s.Sources(ctx, ids)
+	if err != nil {
+		return Move{}, err
+	}
+	sources = slices.DeleteFunc(sources, func(source Source) bool { return source.Group == group })
+	err = s.regroup(ctx, actor, sources, func(Source) string { return group })
+	if err != nil || len(sources) == 0 {
+		return Move{}, err
+	}
+	earlierGroups := make(map[int64]string, len(sources))
+	for _, source := range sources {
+		earlierGroups[source.ID] = source.Group
+	}
+	undo := func(ctx context.Context, actor Actor) error { return s.moveBack(ctx, actor, group, earlierGroups) }
+	return Move{Sources: len(sources), Undo: undo}, nil
+}
+
+// moveBack returns sources from a group to their earlier ones, unless any has left that group since.
+func (s *Service) moveBack(ctx context.Context, actor Actor, from string, earlierGroups map[int64]string) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	sources, err := s.Sources(ctx, slices.Collect(maps.Keys(earlierGroups)))
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(sources, func(source Source) bool { return source.Group != from }) {
+		return ErrChangedSince
+	}
+	return s.regroup(ctx, actor, sources, func(source Source) string { return earlierGroups[source.ID] })
+}
+
+// regroup stores a new group for each source. The caller holds s.mu.
+func (s *Service) regroup(ctx context.Context, actor Actor, sources []Source, groupOf func(Source) string) error {
+	if len(sources) == 0 {
+		return nil
+	}
+	return s.commit(ctx, func(tx Tx) (events []Event, err error) {
+		events = make([]Event, len(sources))
+		for i, old := range sources {
+			moved := old
+			moved.Group = groupOf(old)
+			events[i], err = updateSource(tx, actor, old, moved)
+			if err != nil {
+				return nil, err
+			}
+		}
+		return events, nil
+	})
+}
