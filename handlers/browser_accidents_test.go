@@ -243,3 +243,18 @@ func TestBrowserRefusesAnOutdatedTitleAndNotes(t *testing.T) {
 	b.click("#overwrite")
 	b.see(".report", "Load report typed")
 }
+
+func TestBrowserRefusesOutdatedRates(t *testing.T) {
+	a := newApp(t)
+	a.addShop()
+	b := a.signedInBrowser()
+	b.do(chromedp.Navigate(a.http.URL + "/plan/forecast"))
+	a.expect(303, "POST", "/plan", "workers=7")
+	b.typeIn("#rate", "50k records/s"+kb.Enter)
+	b.see("main", "changed after you opened")
+	b.await(`document.getElementById("rate").value`, "50k records/s")
+	a.page("/plan/forecast", `value="7"`)
+	b.click("#overwrite")
+	b.see("main", "Save and forecast")
+	a.page("/plan/forecast", `value="50k records/s"`)
+}

@@ -31,6 +31,21 @@ func (f Form) ErrorIn(field string) string {
 	return wording.Sentence(f.Invalid.Message)
 }
 
+// VersionField is the hidden field in which an edit form carries the version of what it showed.
+const VersionField = "version"
+
+// Outdated reports whether the form was refused because its subject changed while it was open.
+func (f Form) Outdated() bool { return f.Invalid.Field == VersionField }
+
+// BaseVersion is the version that saving the form may replace. An outdated form takes the stored version,
+// so that Save anyway succeeds.
+func (f Form) BaseVersion(stored string) string {
+	if f.Outdated() {
+		return stored
+	}
+	return f.Value(VersionField, stored)
+}
+
 // SelectOption is one entry of a select list.
 type SelectOption struct{ Value, Label string }
 

@@ -20,8 +20,12 @@ func invalidMessage(err error) (string, error) {
 	return "", err
 }
 
-// invalidForm returns the form to show again after an [app.InvalidError], and any other error as an error.
+// invalidForm returns the form to show again after an [app.InvalidError] or [app.ErrOutdated], and any
+// other error as an error.
 func invalidForm(c echo.Context, err error) (web.Form, error) {
+	if errors.Is(err, app.ErrOutdated) {
+		err = &app.InvalidError{Field: web.VersionField, Message: err.Error()}
+	}
 	invalid, ok := errors.AsType[*app.InvalidError](err)
 	if !ok {
 		return web.Form{}, err

@@ -98,6 +98,7 @@ func (h Handler) saveWorkers(c echo.Context, group string) error {
 
 func (h Handler) saveRates(c echo.Context, group string) (err error) {
 	rates := app.RateSettings{Workers: readWorkers(c), Rate: c.FormValue("rate"), Transfer: c.FormValue("transfer")}
+	rates.BaseVersion = c.FormValue(web.VersionField)
 	loads := c.FormValue("loads")
 	if strings.TrimSpace(loads) != "" {
 		rates.Loads, err = plan.ParseLoads(strings.NewReader(loads))

@@ -2,7 +2,6 @@ package pages
 
 import (
 	"cmp"
-	"errors"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -40,7 +39,7 @@ func (h Handler) renderReports(c echo.Context, formErr error) error {
 }
 
 func readCaption(form url.Values) app.Caption {
-	return app.Caption{Title: form.Get("title"), Notes: form.Get("notes"), BaseVersion: form.Get("version")}
+	return app.Caption{Title: form.Get("title"), Notes: form.Get("notes"), BaseVersion: form.Get(web.VersionField)}
 }
 
 // createReport takes its filter from the address or from the form.
@@ -71,10 +70,6 @@ func (h Handler) showReport(c echo.Context) error { return h.renderReport(c, nil
 
 // renderReport shows one report, with formErr in the form for its title and notes.
 func (h Handler) renderReport(c echo.Context, formErr error) error {
-	outdated := errors.Is(formErr, app.ErrOutdated)
-	if outdated {
-		formErr = &app.InvalidError{Field: "version", Message: formErr.Error()}
-	}
 	form, err := invalidForm(c, formErr)
 	if err != nil {
 		return err
@@ -87,7 +82,7 @@ func (h Handler) renderReport(c echo.Context, formErr error) error {
 	host := request.HostName(c.Request().Host)
 	address, _ := netip.ParseAddr(host) // A name gives the zero address, which is not loopback.
 	shown := reportpage.Detail{
-		Form: form, Entry: entry, Report: whole, Outdated: outdated,
+		Form: form, Entry: entry, Report: whole,
 		ShareURL: respond.ShareURL(c, entry), LocalOnly: host == "localhost" || address.IsLoopback(),
 	}
 	page := web.Page{Title: whole.Title, Section: web.ReportsSection, Content: reportpage.DetailPage(shown), ShowsReport: true}

@@ -108,7 +108,7 @@ func readSourceForm(c echo.Context) (sourceform.SourceForm, error) {
 	values, err := request.Form(c)
 	form := sourceform.SourceForm{Landing: map[string]string{}, Source: app.Source{
 		Name: values.Get("name"), Path: values.Get("path"), Group: values.Get("group"),
-		Newest: values.Get("take") == "newest", Watch: values.Has("watch"), BaseVersion: values.Get("version"),
+		Newest: values.Get("take") == "newest", Watch: values.Has("watch"), BaseVersion: values.Get(web.VersionField),
 	}}
 	for _, setting := range dialect.AllSettings {
 		*setting.Value(&form.Source.Format) = values.Get(setting.Name)

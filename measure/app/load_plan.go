@@ -23,6 +23,8 @@ type RateSettings struct {
 	Transfer string `json:"transfer"`
 	// Loads are recorded loads. If there are any, they take the place of Rate.
 	Loads []plan.Load `json:"loads"`
+	// BaseVersion, if set, makes a save fail with [ErrOutdated] unless the group's rates have that [RateSettings.Version].
+	BaseVersion string `json:"-"`
 }
 
 // Validate returns an [InvalidError] that names the first field that is wrong.

@@ -99,6 +99,9 @@ func (s *Service) SaveRates(ctx context.Context, actor Actor, group string, rate
 	if err != nil {
 		return err
 	}
+	if rates.BaseVersion != "" && rates.BaseVersion != old.Rates.Version() {
+		return ErrOutdated
+	}
 	own := rates
 	if group != "" {
 		own = old.withoutInherited(rates)

@@ -8,7 +8,7 @@ import (
 
 // versionOf is a digest of a value's JSON. A form carries it, to show which state of the value the user saw.
 func versionOf(value any) string {
-	encoded, _ := json.Marshal(value) // The callers' values hold only strings, booleans and maps of strings.
+	encoded, _ := json.Marshal(value) // The callers' values are plain settings, which are stored as JSON too.
 	return fmt.Sprintf("%.12x", sha256.Sum256(encoded))
 }
 
@@ -26,3 +26,6 @@ func (p Proposal) Version() string {
 
 // Version changes when the title or the notes do.
 func (c Caption) Version() string { return versionOf([]string{c.Title, c.Notes}) }
+
+// Version changes when the workers or a rate do.
+func (r RateSettings) Version() string { return versionOf(r) }

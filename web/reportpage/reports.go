@@ -28,19 +28,9 @@ type Detail struct {
 	ShareURL string
 	// LocalOnly is set if ShareURL works only on the server's own machine.
 	LocalOnly bool
-	// Outdated is set if the title or the notes changed while the submitted form was open.
-	Outdated bool
 }
 
 func (r Detail) caption() app.Caption { return app.Caption{Title: r.Title, Notes: r.Notes} }
-
-// baseVersion is the version of the caption that saving the form may replace.
-func (r Detail) baseVersion() string {
-	if r.Outdated {
-		return r.caption().Version()
-	}
-	return r.Value("version", r.caption().Version())
-}
 
 func (r List) earlierOptions() []web.SelectOption {
 	options := []web.SelectOption{{Value: "", Label: "The last report of the same sources"}, {Value: "0", Label: "No report"}}
