@@ -3,8 +3,10 @@ package handlers
 import (
 	"fmt"
 	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -144,4 +146,27 @@ func TestPagesMarkACountInDoubt(t *testing.T) {
 	a.page("/?status=in_doubt", "ids.csv", "Includes 1 source in doubt", ">1 in doubt</a>")
 	a.page(fmt.Sprintf("/sources/%d", id), "Records, in doubt", "1 file could be read another way")
 	a.page("/api/v1/summary", `"in_doubt":1`)
+}
+
+func TestEachReadingOfACountInDoubtHasAButton(t *testing.T) {
+	for choice, records := range map[string]int64{"skip": 3, "count": 4} {
+		a := newApp(t)
+		a.write("ids.csv", "id\n1\n\n2\n3\n")
+		id := a.add(`{"path": "ids.csv", "format": {"header": "yes"}}`)
+		a.weigh(id, app.Both)
+		path := fmt.Sprintf("/sources/%d", id)
+		page := a.page(path, "Keep this reading (Empty rows: skip)", "Use the other reading (Empty rows: count)")
+		version := regexp.MustCompile(`name="version" value="([^"]+)"`).FindStringSubmatch(page)[1]
+		choose := func() int {
+			form := url.Values{"version": {version}, "empty-rows": {choice}}.Encode()
+			return a.send("POST", path+"/reading", form, "Content-Type", "application/x-www-form-urlencoded").status
+		}
+		first, again := choose(), choose()
+		a.awaitRun(a.source(id).LastRunID, ended)
+		got := a.source(id)
+		if first != http.StatusSeeOther || again != http.StatusConflict || got.Current.Records != records ||
+			got.Current.FilesInDoubt != 0 || got.Format.Header != "yes" {
+			t.Errorf("%s: the statuses %d and %d left %+v with %+v", choice, first, again, got, got.Current.Figures)
+		}
+	}
 }

@@ -21,10 +21,12 @@ type fileRow struct {
 	result  any
 }
 
-// urgency sorts failures first and then findings, so that they are on the first page of a list of files.
+// urgency sorts failures first, then doubts and then other findings, so that they are on the first page of a list of files.
 func (r fileRow) urgency() int {
 	switch {
 	case r.outcome.Status != storage.StatusOK:
+		return 3
+	case r.outcome.InDoubt():
 		return 2
 	case len(r.outcome.Findings) > 0:
 		return 1

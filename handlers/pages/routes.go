@@ -48,6 +48,7 @@ func (h Handler) Register(e *echo.Echo) {
 	e.GET("/sources/upload", h.showUpload)
 	e.POST("/samples", h.addSamples)
 
+	e.POST("/sources/:id/reading", h.chooseReading)
 	e.POST("/sources/:id/runs", h.startRun)
 	e.POST("/runs", h.startRuns(h.matchingIDs))
 	e.POST("/runs/:id/repeat", h.repeatRun)

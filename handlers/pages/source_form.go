@@ -10,7 +10,6 @@ import (
 	"github.com/weighbridge/weighbridge/handlers/internal/request"
 	"github.com/weighbridge/weighbridge/handlers/internal/respond"
 	"github.com/weighbridge/weighbridge/measure/app"
-	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/web"
 	"github.com/weighbridge/weighbridge/web/sourceform"
 	"github.com/weighbridge/weighbridge/web/sourcepage"
@@ -110,9 +109,7 @@ func readSourceForm(c echo.Context) (sourceform.SourceForm, error) {
 		Name: values.Get("name"), Path: values.Get("path"), Group: values.Get("group"),
 		Newest: values.Get("take") == "newest", Watch: values.Has("watch"), BaseVersion: values.Get(web.VersionField),
 	}}
-	for _, setting := range dialect.AllSettings {
-		*setting.Value(&form.Source.Format) = values.Get(setting.Name)
-	}
+	form.Source.Format = readFormat(values)
 	for _, field := range app.LandingFields {
 		if values.Get(field.Name) != "" {
 			form.Landing[field.Name] = values.Get(field.Name)

@@ -34,7 +34,7 @@ func (f *fixture) expectStale(when string, id int64, want weight.Staleness) {
 
 func TestAWeightIsStaleOnceARunHasSeenOtherFiles(t *testing.T) {
 	for _, mode := range []app.Mode{app.Both, app.EstimateOnly} {
-		inBubble(t, func(t *testing.T, f *fixture) {
+		inBubble(t, func(_ *testing.T, f *fixture) {
 			f.write("a.csv", table("id,name", 10))
 			id := f.addPath("a.csv")
 			f.weigh(id, mode)
@@ -58,7 +58,7 @@ func TestAWeightIsStaleOnceARunHasSeenOtherFiles(t *testing.T) {
 }
 
 func TestAWeightIsStaleWhileAndAfterACancelledCountOfOtherFiles(t *testing.T) {
-	inBubble(t, func(t *testing.T, f *fixture) {
+	inBubble(t, func(_ *testing.T, f *fixture) {
 		f.write("a.csv", smallCSV)
 		id := f.addPath("a.csv")
 		f.weigh(id, app.Both)
@@ -73,7 +73,7 @@ func TestAWeightIsStaleWhileAndAfterACancelledCountOfOtherFiles(t *testing.T) {
 }
 
 func TestAWeightIsStaleAfterAChangeUnderTheRead(t *testing.T) {
-	inBubble(t, func(t *testing.T, f *fixture) {
+	inBubble(t, func(_ *testing.T, f *fixture) {
 		f.writeLarge("in/a.csv", 1)
 		id := f.addPath("in")
 		f.weigh(id, app.Both)
@@ -87,7 +87,7 @@ func TestAWeightIsStaleAfterAChangeUnderTheRead(t *testing.T) {
 }
 
 func TestAWatchedFileIsStaleWhileItIsGone(t *testing.T) {
-	inBubble(t, func(t *testing.T, f *fixture) {
+	inBubble(t, func(_ *testing.T, f *fixture) {
 		f.write("a.csv", smallCSV)
 		id := f.add(app.Source{Path: "a.csv", Watch: true})
 		elapse(time.Minute)

@@ -122,6 +122,17 @@ var AllSettings = []Setting{
 	},
 }
 
+// With returns the settings with each value that changes sets in place of its own.
+func (s Settings) With(changes Settings) Settings {
+	for _, setting := range AllSettings {
+		value := *setting.Value(&changes)
+		if value != "" {
+			*setting.Value(&s) = value
+		}
+	}
+	return s
+}
+
 // Validate reports the first setting that has no meaning.
 func (s Settings) Validate() error {
 	_, err := s.Parse()

@@ -1,6 +1,10 @@
 package weight
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/weighbridge/weighbridge/measure/dialect"
+)
 
 // Ambiguous is the code of a finding that gives the count of another plausible reading.
 const Ambiguous = "ambiguous"
@@ -12,6 +16,10 @@ type Finding struct {
 	Total   int64  `json:"total"`
 	// Lines holds the first few line numbers, from 1.
 	Lines []int64 `json:"lines,omitempty"`
+	// ThisReading and OtherReading are the settings that settle an [Ambiguous] finding, for the count as
+	// read and for the other count. Each is nil if no setting selects that reading.
+	ThisReading  *dialect.Settings `json:"this_reading,omitempty"`
+	OtherReading *dialect.Settings `json:"other_reading,omitempty"`
 }
 
 // SameFile is the finding for a file that other paths lead to as well.

@@ -79,7 +79,7 @@ func detail(d Detail) templ.Component {
 			}
 		}
 		if d.Selected >= 0 {
-			templ_7745c5c3_Err = filePanel(d.Files[d.Selected]).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = filePanel(d, d.Files[d.Selected]).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -281,13 +281,17 @@ func (c choice) result(factor float64) format.Result {
 	}
 	add := func(finding weight.Finding) { count.Findings = append(count.Findings, finding) }
 	if c.guessedHeader && r.header {
-		add(detect.Doubt{If: "the first array is a record, and no header", Setting: "header to no", Difference: 1}.Finding(scaled(r)))
+		add(detect.Doubt{
+			If: "the first array is a record, and no header", Difference: 1,
+			Setting: detect.Choice{Header: "no"}, Instead: detect.Choice{Header: "yes"},
+		}.Finding(scaled(r)))
 	}
 	switch {
 	case c.other.key != "":
 		add(detect.Doubt{
 			If:      fmt.Sprintf("the records are %s, and not %s", c.other.describe(), r.describe()),
-			Setting: fmt.Sprintf("json-key to %q", c.other.key), Difference: scaled(c.other) - scaled(r),
+			Setting: detect.Choice{JSONKey: c.other.key}, Instead: detect.Choice{JSONKey: r.key},
+			Difference: scaled(c.other) - scaled(r),
 		}.Finding(scaled(r)))
 	case c.isSet:
 	case count.Format.JSONKey != "":

@@ -13,8 +13,10 @@ import (
 // wholeFileDoubts gives the other counts that only the end of a file, or all of it, can show.
 func (p *pass) wholeFileDoubts() (findings []weight.Finding) {
 	t, records, above := &p.tally, p.records(), p.Head.Sum()
-	doubt := func(found scan.Occurrences, difference int64, condition, setting string) {
-		findings = append(findings, detect.Doubt{If: condition, Setting: setting, Difference: difference, Lines: found.Lines(above)}.Finding(records))
+	doubt := func(found scan.Occurrences, difference int64, condition string, setting, instead detect.Choice) {
+		findings = append(findings, detect.Doubt{
+			If: condition, Setting: setting, Instead: instead, Difference: difference, Lines: found.Lines(above),
+		}.Finding(records))
 	}
 	// warn is for a doubt that has only a bound for the other count, or no setting that gives it.
 	warn := func(found scan.Occurrences, format string, args ...any) {
@@ -32,15 +34,18 @@ func (p *pass) wholeFileDoubts() (findings []weight.Finding) {
 	}
 	stated, agrees := p.footerCount()
 	isConfirmed := p.tail.HasCount && stated == records
-	if p.Format.Kind == dialect.Delimited && p.Syntax.Columns == 1 && t.Blank.Total > 0 && !isConfirmed {
-		doubt(t.Blank, t.Blank.Total+t.Empty.Total-p.blanksAboveFooter(), "the blank lines in its one column are NULLs", "empty-rows to count")
+	if p.Format.Kind == dialect.Delimited && p.Syntax.Columns == 1 && t.Blank.Total > 0 && !isConfirmed && !p.EmptyRowsAreSet {
+		doubt(t.Blank, t.Blank.Total+t.Empty.Total-p.blanksAboveFooter(), "the blank lines in its one column are NULLs",
+			detect.Choice{EmptyRows: "count"}, detect.Choice{EmptyRows: "skip"})
 	}
 	prefix := p.LateComment(t)
 	if prefix != "" {
-		doubt(t.Ragged, -t.Ragged.Total, fmt.Sprintf("the ragged rows, the first of which starts with %q, are comments", prefix), "comment to "+prefix)
+		doubt(t.Ragged, -t.Ragged.Total, fmt.Sprintf("the ragged rows, the first of which starts with %q, are comments", prefix),
+			detect.Choice{Comment: prefix}, detect.Choice{Comment: "none"})
 	}
-	if t.RepeatedHeaders.Total > 0 && p.HeaderIsAssumed {
-		doubt(t.RepeatedHeaders, t.RepeatedHeaders.Total, "the rows that equal the first are records", "repeated-headers to count")
+	if t.RepeatedHeaders.Total > 0 && p.HeaderIsAssumed && !p.RepeatedHeadersAreSet {
+		doubt(t.RepeatedHeaders, t.RepeatedHeaders.Total, "the rows that equal the first are records",
+			detect.Choice{RepeatedHeaders: "count"}, detect.Choice{RepeatedHeaders: "skip"})
 	}
 	around := p.linesAroundPart()
 	if p.isJoined() && around > 0 {
@@ -49,6 +54,7 @@ func (p *pass) wholeFileDoubts() (findings []weight.Finding) {
 	}
 	if t.AfterQuote.Total > 0 && t.Continuations() > 0 {
 		warn(t.AfterQuote, "up to %d if quotes are just text. For that reading, set quote to none.", records+t.Continuations())
+		findings[len(findings)-1].OtherReading = &dialect.Settings{Quote: "none"}
 	}
 	if t.Trailing > closingLines {
 		warn(scan.Occurrences{}, `up to %d if the lines after \. are records too, as in files that were joined. Weigh each part alone.`, records+t.Trailing-1)

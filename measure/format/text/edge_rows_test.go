@@ -23,32 +23,28 @@ func orders(n int) string {
 	return b.String()
 }
 
-var (
-	otherCount   = regexp.MustCompile(`as read, but (\d+) if`)
-	otherSetting = regexp.MustCompile(`(?:set|and) ([a-z-]+) to (\S+?)(?:\.$| )`)
-)
+var otherCount = regexp.MustCompile(`as read, but (\d+) if`)
 
-// checkDoubts follows the advice of each ambiguous finding, and expects the count that it offers.
+// checkDoubts weighs with the settings of both readings of each ambiguous finding. It expects the count
+// that the finding gives for each, and the finding to be gone.
 func checkDoubts(t *testing.T, name, text string, got weight.FileCount) (offered []int64) {
 	t.Helper()
 	for _, f := range got.Findings {
 		match := otherCount.FindStringSubmatch(f.Message)
-		_, advice, advises := strings.Cut(f.Message, "For that reading,")
 		if f.Code != weight.Ambiguous || match == nil {
 			continue
 		}
-		want, _ := strconv.ParseInt(match[1], 10, 64)
-		offered = append(offered, want)
-		if !advises {
+		other, _ := strconv.ParseInt(match[1], 10, 64)
+		offered = append(offered, other)
+		if !strings.Contains(f.Message, "For that reading,") {
 			continue
 		}
-		var settings dialect.Settings
-		for _, pair := range otherSetting.FindAllStringSubmatch(advice, -1) {
-			i := slices.IndexFunc(dialect.AllSettings, func(s dialect.Setting) bool { return s.Name == pair[1] })
-			*dialect.AllSettings[i].Value(&settings) = pair[2]
-		}
-		if other := weighText(t, name, text, settings); other.Weight == nil || other.Records != want {
-			t.Errorf("%s: %q, but that gives %s", name, f.Message, describeCount(other))
+		for settings, want := range map[*dialect.Settings]int64{f.ThisReading: got.Records, f.OtherReading: other} {
+			chosen := weighText(t, name, text, *settings)
+			remains := slices.ContainsFunc(chosen.Findings, func(g weight.Finding) bool { return g.Message == f.Message })
+			if chosen.Weight == nil || chosen.Records != want || remains {
+				t.Errorf("%s: %q, but %+v gives %s", name, f.Message, *settings, describeCount(chosen))
+			}
 		}
 	}
 	return offered

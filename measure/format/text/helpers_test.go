@@ -101,6 +101,9 @@ func checkFiles(t *testing.T, cases []fileCase) {
 				t.Errorf("%s: got %s, want %d records [%s]", c.name, describeCount(got), c.records, c.findings)
 				break
 			}
+			if text == c.text {
+				checkDoubts(t, c.name, text, got)
+			}
 		}
 	}
 }

@@ -54,7 +54,8 @@ func chooseReading(likeliest detect.Reading, makePass passMaker) (format.Result,
 		difference := q.records() - p.records()
 		if difference != 0 && q.tally.AfterQuote.Total == 0 {
 			doubts = append(doubts, detect.Doubt{
-				If: alternative.If, Setting: alternative.Setting, Difference: difference, Lines: q.tally.Ragged.Lines(q.Head.Sum()),
+				If: alternative.If, Setting: alternative.Setting, Instead: alternative.Instead,
+				Difference: difference, Lines: q.tally.Ragged.Lines(q.Head.Sum()),
 			}.Finding(p.records()))
 		}
 	}
@@ -111,7 +112,8 @@ func (p *pass) findingsAsLoser(winner *pass, alternative *detect.Alternative) []
 	switch {
 	case winner.Syntax.Escaped && difference != 0 && p.MayBeChance(t):
 		return []weight.Finding{detect.Doubt{
-			If: "backslashes are just text", Setting: alternative.Instead, Difference: difference, Lines: t.Ragged.Lines(p.Head.Sum()),
+			If: "backslashes are just text", Setting: alternative.Instead, Instead: alternative.Setting,
+			Difference: difference, Lines: t.Ragged.Lines(p.Head.Sum()),
 		}.Finding(winner.records())}
 	case p.Syntax.Escaped || winner.Syntax.Escaped:
 	case winner.Syntax.RowEnd != p.Syntax.RowEnd:
@@ -125,11 +127,13 @@ func (p *pass) findingsAsLoser(winner *pass, alternative *detect.Alternative) []
 	case difference == 0:
 	case winner.tally.Comments > t.Comments+t.Ragged.Total && t.Continuations() == winner.tally.Continuations():
 		return []weight.Finding{detect.Doubt{
-			If: "the lines that start with # are records", Setting: alternative.Instead, Difference: difference,
+			If: "the lines that start with # are records", Setting: alternative.Instead, Instead: alternative.Setting,
+			Difference: difference,
 		}.Finding(winner.records())}
 	case t.UnclosedLine+t.AfterQuote.Total == 0 && (t.Ragged.Total == 0 || t.Strays.Total == 0 && winner.Syntax.Quote == 0):
 		return []weight.Finding{detect.Doubt{
-			If: "quotes enclose fields", Setting: alternative.Instead, Difference: difference,
+			If: "quotes enclose fields", Setting: alternative.Instead, Instead: alternative.Setting,
+			Difference: difference,
 		}.Finding(winner.records())}
 	}
 	return nil

@@ -32,9 +32,10 @@ const (
 type Alternative struct {
 	Reading
 	// If and Setting describe and select this reading, as in a [Doubt].
-	If, Setting string
+	If      string
+	Setting Choice
 	// Instead is the setting that rules this reading out.
-	Instead string
+	Instead Choice
 	// Wins is set if this reading should replace the likeliest one, provided that it gives every row the table's
 	// number of fields. Otherwise it is only reported as a doubt.
 	Wins bool
@@ -42,40 +43,43 @@ type Alternative struct {
 
 func (r *Reading) alternative(change syntaxChanges) Alternative {
 	v, x := Alternative{Reading: *r}, r.Syntax
-	describe := func(condition, setting, instead string) { v.If, v.Setting, v.Instead = condition, setting, instead }
+	describe := func(condition string, setting, instead Choice) {
+		v.If, v.Setting, v.Instead = condition, setting, instead
+	}
 	switch {
 	case change == otherQuoteEscape && x.Backslash:
 		x.Backslash = false
-		describe("a backslash before a quote is just text", "escape to doubled", "escape to backslash")
+		describe("a backslash before a quote is just text", Choice{Escape: "doubled"}, Choice{Escape: "backslash"})
 	case change == otherQuoteEscape:
 		x.Backslash = true
-		describe("a backslash escapes a quote", "escape to backslash", "escape to doubled")
+		describe("a backslash escapes a quote", Choice{Escape: "backslash"}, Choice{Escape: "doubled"})
 	case change == withPadding:
 		x.Padded = true
-		describe("spaces may stand before an opening quote", "padding to yes", "padding to no")
+		describe("spaces may stand before an opening quote", Choice{Padding: "yes"}, Choice{Padding: "no"})
 	case change == withComments:
 		x.Comment = "#"
-		describe("the lines that start with # are comments", "comment to #", "comment to none")
+		describe("the lines that start with # are comments", Choice{Comment: "#"}, Choice{Comment: "none"})
 	case change == toggleEscapedText && x.Escaped:
 		x.Escaped, x.OnlyLF, v.toleratesRagged = false, false, true
-		describe("backslashes are just text", "escape to none", "escape to backslash")
+		describe("backslashes are just text", Choice{Escape: "none"}, Choice{Escape: "backslash"})
 	case change == toggleEscapedText:
 		x = asEscapedText(x, r.onlyLF)
 		describe("a backslash escapes a delimiter or a line break",
-			"quote to none and escape to backslash", "escape to none")
+			Choice{Quote: "none", Escape: "backslash"}, Choice{Escape: "none"})
 	case change == oneLineEnding:
 		x.RowEnd = r.lineEnding
-		describe(fmt.Sprintf("only %q ends a row", x.RowEnd), "row-end to "+typedForm(x.RowEnd), "row-end to newline")
+		describe(fmt.Sprintf("only %q ends a row", x.RowEnd),
+			Choice{RowEnd: typedForm(x.RowEnd)}, Choice{RowEnd: "newline"})
 	case change == singleQuotes:
 		x.Quote = '\''
-		describe("single quotes enclose fields", "quote to single", "quote to double")
+		describe("single quotes enclose fields", Choice{Quote: "single"}, Choice{Quote: "double"})
 	case x.Quote == 0:
 		x.Quote, x.CopyText, v.Format.Kind = '"', false, dialect.Delimited
 		x.Backslash, x.Escaped, x.OnlyLF = x.Escaped, false, false
-		describe("quotes enclose fields", "quote to double", "quote to none")
+		describe("quotes enclose fields", Choice{Quote: "double"}, Choice{Quote: "none"})
 	default:
-		describe("quotes are just text", "quote to none",
-			map[byte]string{'"': "quote to double", '\'': "quote to single"}[x.Quote])
+		describe("quotes are just text", Choice{Quote: "none"},
+			Choice{Quote: map[byte]string{'"': "double", '\'': "single"}[x.Quote]})
 		x.Quote, x.Backslash, x.Padded = 0, false, false
 	}
 	v.setSyntax(x)

@@ -49,7 +49,7 @@ func TestAFaultAfterTheSampleSuggestsTheSyntaxThatMendsIt(t *testing.T) {
 				}
 				tally := tallyWith(other.Syntax)
 				if got == "" && other.Wins && !other.IsRuledOut(tally) && tally.UnclosedLine == 0 {
-					got = other.Setting
+					got = other.Setting.String()
 				}
 			}
 			if got != c.want {
@@ -69,7 +69,7 @@ func TestAFirstRaggedRowMayShowALateCommentPrefix(t *testing.T) {
 }
 
 func TestADoubtGivesTheOtherCountAndItsSetting(t *testing.T) {
-	d := Doubt{If: "it is so", Setting: "skip to 2", Difference: -2, Lines: []int64{1, 2}}
+	d := Doubt{If: "it is so", Setting: Choice{Skip: "2"}, Difference: -2, Lines: []int64{1, 2}}
 	for got, want := range map[string]string{
 		d.Finding(10).Message:       "The count is 10 as read, but 8 if it is so. For that reading, set skip to 2.",
 		d.RelativeFinding().Message: "The file has 2 records fewer if it is so. For that reading, set skip to 2.",
@@ -85,7 +85,7 @@ func TestAnOpenQuoteInTheLastLineMeansACutOffFileAndNotText(t *testing.T) {
 	for line, want := range map[int64]bool{50: true, 100: false} {
 		tally := &scan.Tally{Lines: 100, Records: line - 1, UnclosedLine: line, Unterminated: true}
 		got := slices.ContainsFunc(r.Alternatives(tally), func(other Alternative) bool {
-			return other.Setting == "quote to none"
+			return other.Setting == Choice{Quote: "none"}
 		})
 		if got != want {
 			t.Errorf("a quote open from line %d: trying quotes as text is %v", line, got)

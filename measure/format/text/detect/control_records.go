@@ -2,7 +2,6 @@ package detect
 
 import (
 	"bytes"
-	"fmt"
 	"slices"
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
@@ -138,7 +137,8 @@ func (d *detector) skipHeaderLines(first int, named bool) int {
 	if unlike > first {
 		r.doubt(Doubt{
 			If:         "the first lines, which are unlike the others, are a header",
-			Setting:    fmt.Sprintf("skip to %d", d.lineAt(d.rows[unlike-1].Start)),
+			Setting:    skipLines(d.lineAt(d.rows[unlike-1].Start)),
+			Instead:    skipLines(d.lineAt(d.rows[first].Start) - 1),
 			Difference: int64(first - unlike), Lines: d.firstLines(d.rows[first:unlike]),
 		})
 	}

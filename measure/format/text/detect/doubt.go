@@ -2,9 +2,13 @@ package detect
 
 import (
 	"fmt"
+	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
@@ -12,16 +16,65 @@ import (
 type Doubt struct {
 	// If describes the other reading, to complete the sentence "The count is N if ...".
 	If string
-	// Setting selects the other reading, to complete the sentence "For that reading, set ...".
-	Setting    string
-	Difference int64
-	Lines      []int64
+	// Setting selects the other reading, and Instead selects the one that was counted.
+	Setting, Instead Choice
+	Difference       int64
+	Lines            []int64
+}
+
+// Choice is the settings that select one reading.
+type Choice dialect.Settings
+
+// String completes the sentence "For that reading, set ...".
+func (c Choice) String() string {
+	var parts []string
+	for _, setting := range dialect.AllSettings {
+		value := *setting.Value((*dialect.Settings)(&c))
+		switch {
+		case value == "":
+		case setting.Name == "json-key":
+			parts = append(parts, fmt.Sprintf("json-key to %q", value))
+		case setting.Name == "skip": // The lines to skip come before the header, as in the file.
+			parts = slices.Insert(parts, 0, "skip to "+value)
+		default:
+			parts = append(parts, setting.Name+" to "+value)
+		}
+	}
+	return strings.Join(parts, " and ")
+}
+
+func (c Choice) settings() *dialect.Settings {
+	if c == (Choice{}) {
+		return nil
+	}
+	return (*dialect.Settings)(&c)
+}
+
+func skipLines(n int64) Choice { return Choice{Skip: strconv.FormatInt(n, 10)} }
+
+// headerAtLine chooses the reading whose header is the one row at a line.
+func headerAtLine(line int64) Choice {
+	return Choice{Skip: strconv.FormatInt(line-1, 10), Header: "yes"}
+}
+
+func headerChoice(hasHeader bool) Choice {
+	if hasHeader {
+		return Choice{Header: "yes"}
+	}
+	return Choice{Header: "no"}
+}
+
+func (d Doubt) finding(total int, lines []int64, message string) weight.Finding {
+	return weight.Finding{
+		Code: weight.Ambiguous, Total: int64(total), Lines: lines, Message: message,
+		ThisReading: d.Instead.settings(), OtherReading: d.Setting.settings(),
+	}
 }
 
 // Finding reports the doubt with both counts: the given one, and that of the other reading.
 func (d Doubt) Finding(records int64) weight.Finding {
-	return weight.Finding{Code: weight.Ambiguous, Total: max(1, int64(len(d.Lines))), Lines: d.Lines, Message: fmt.Sprintf(
-		"The count is %d as read, but %d if %s. For that reading, set %s.", records, records+d.Difference, d.If, d.Setting)}
+	return d.finding(max(1, len(d.Lines)), d.Lines, fmt.Sprintf(
+		"The count is %d as read, but %d if %s. For that reading, set %s.", records, records+d.Difference, d.If, d.Setting))
 }
 
 // RelativeFinding reports the doubt by the difference alone, for use where the file's count is not known.
@@ -30,9 +83,9 @@ func (d Doubt) RelativeFinding() weight.Finding {
 	if by < 0 {
 		direction, by = "fewer", -by
 	}
-	return weight.Finding{Code: weight.Ambiguous, Total: 1, Lines: d.Lines[:min(len(d.Lines), 1)], Message: fmt.Sprintf(
+	return d.finding(1, d.Lines[:min(len(d.Lines), 1)], fmt.Sprintf(
 		"The file has %s %s if %s. For that reading, set %s.",
-		english.Plural(int(by), "record", ""), direction, d.If, d.Setting)}
+		english.Plural(int(by), "record", ""), direction, d.If, d.Setting))
 }
 
 func (r *Reading) doubt(d Doubt) {
@@ -45,9 +98,12 @@ func (r *Reading) doubt(d Doubt) {
 
 // doubtHeader notes that the row at a line may be a header after all, if it was counted, or else a record.
 func (r *Reading) doubtHeader(line int64, isCounted bool, condition string) {
-	d := Doubt{If: condition, Setting: "header to no", Difference: 1, Lines: []int64{line}}
+	d := Doubt{
+		If: condition, Setting: headerChoice(isCounted), Instead: headerChoice(!isCounted),
+		Difference: 1, Lines: []int64{line},
+	}
 	if isCounted {
-		d.Setting, d.Difference = "header to yes", -1
+		d.Difference = -1
 	}
 	r.doubt(d)
 }

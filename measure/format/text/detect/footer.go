@@ -60,10 +60,16 @@ func (t *Tail) noteDoubts(rows *tailRows, verdicts []certainty) (footer int) {
 			reach[level] = i + 1
 		}
 	}
+	skipFooter := func(footerRows int) Choice {
+		if footerRows == 0 {
+			return Choice{SkipFooter: "0"}
+		}
+		return Choice{SkipFooter: fmt.Sprint(rows.at(footerRows - 1).lineFromEnd)}
+	}
 	doubt := func(from, to, other int, condition string) {
-		d := Doubt{If: condition, Difference: int64(reach[likelyNotRecord] - other), Setting: "skip-footer to 0"}
-		if other > 0 {
-			d.Setting = fmt.Sprintf("skip-footer to %d", rows.at(other-1).lineFromEnd)
+		d := Doubt{
+			If: condition, Difference: int64(reach[likelyNotRecord] - other),
+			Setting: skipFooter(other), Instead: skipFooter(reach[likelyNotRecord]),
 		}
 		for i := to - 1; i >= max(from, to-scan.LinesKept); i-- {
 			d.Lines = append(d.Lines, rows.at(i).lineFromEnd)

@@ -2,7 +2,6 @@ package detect
 
 import (
 	"bytes"
-	"fmt"
 	"slices"
 
 	"github.com/weighbridge/weighbridge/measure/weight"
@@ -86,21 +85,23 @@ func (d *detector) noteLevels(t *table, sure, last, doubted int) {
 				"If they are records, set header to yes.",
 		})
 	}
-	headerAt := func(i int) string {
+	headerAt := func(i int) Choice {
 		if i == t.start {
-			return "header to yes"
+			return headerChoice(true)
 		}
-		return fmt.Sprintf("skip to %d and header to yes", d.lineAt(d.rows[i].Start)-1)
+		return headerAtLine(d.lineAt(d.rows[i].Start))
 	}
 	if last > sure {
 		r.doubt(Doubt{
-			If: "the rows below the names, which do not fit the columns' types, are records", Setting: headerAt(sure),
+			If:      "the rows below the names, which do not fit the columns' types, are records",
+			Setting: headerAt(sure), Instead: headerAt(last),
 			Difference: int64(last - sure), Lines: d.firstLines(d.rows[sure+1 : last+1]),
 		})
 	}
 	if doubted > last {
 		r.doubt(Doubt{
-			If: "the first rows, which do not fit the columns' types, are part of the header", Setting: headerAt(doubted),
+			If:      "the first rows, which do not fit the columns' types, are part of the header",
+			Setting: headerAt(doubted), Instead: headerAt(last),
 			Difference: int64(last - doubted), Lines: d.firstLines(d.rows[last+1 : doubted+1]),
 		})
 	}

@@ -38,6 +38,8 @@ type Reading struct {
 	HeaderInBody bool
 	// HeaderIsAssumed is set if no column's type confirms the header.
 	HeaderIsAssumed bool
+	// EmptyRowsAreSet and RepeatedHeadersAreSet say that a setting decides whether such rows are records.
+	EmptyRowsAreSet, RepeatedHeadersAreSet bool
 	// KindIsGuessed is set if the settings leave open that the file is PostgreSQL's COPY text.
 	KindIsGuessed bool
 	// Findings includes an Ambiguous finding for each of Doubts. Once the count is known,

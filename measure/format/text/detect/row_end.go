@@ -108,7 +108,8 @@ func chooseRowEnd(s *scan.Scanner, sample fileSample, settings dialect.Overrides
 			(records <= usualRows+1 || !strings.Contains(other.Syntax.Delimiter, usual.Syntax.Delimiter)):
 		case c.isInline && !c.isDistinctive && sample.Whole && !usual.needsMore && !other.hasValueColumn:
 			usual.doubt(Doubt{
-				If: fmt.Sprintf("%q ends each row", c.rowEnd), Setting: "row-end to " + typedForm(c.rowEnd),
+				If:      fmt.Sprintf("%q ends each row", c.rowEnd),
+				Setting: Choice{RowEnd: typedForm(c.rowEnd)}, Instead: Choice{RowEnd: "newline"},
 				Difference: records - usual.sampleTally(s, sample).Records, Lines: []int64{1},
 			})
 			return usual

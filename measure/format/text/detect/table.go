@@ -183,15 +183,17 @@ func (d *detector) doubtTitles(t *table, first int) {
 	switch {
 	case t.belowTable:
 		r.doubt(Doubt{
-			If: "the small table at the top holds records too", Setting: "skip to 0",
+			If:      "the small table at the top holds records too",
+			Setting: skipLines(0), Instead: skipLines(d.lineAt(d.rows[t.start].Start) - 1),
 			Difference: int64(first - 1), Lines: d.firstLines(d.rows[:t.start]),
 		})
 	case t.laterHeader > 0 && !d.settings.Header.IsSet:
 		line := d.lineAt(d.rows[t.laterHeader].Start)
 		r.doubt(Doubt{
 			If:      fmt.Sprintf("line %d is the header, and the rows above it are titles or another table", line),
-			Setting: fmt.Sprintf("skip to %d and header to yes", line-1), Difference: int64(first - t.laterHeader - 1),
-			Lines: d.firstLines(d.rows[t.start:t.laterHeader]),
+			Setting: headerAtLine(line), Instead: headerChoice(first > t.start),
+			Difference: int64(first - t.laterHeader - 1),
+			Lines:      d.firstLines(d.rows[t.start:t.laterHeader]),
 		})
 	}
 }
