@@ -14,7 +14,6 @@ import (
 	"testing/iotest"
 
 	"github.com/weighbridge/weighbridge/handlers/api"
-
 	"github.com/weighbridge/weighbridge/measure/app"
 )
 

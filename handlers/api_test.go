@@ -9,7 +9,6 @@ import (
 
 	"github.com/weighbridge/weighbridge/handlers/api"
 	"github.com/weighbridge/weighbridge/handlers/internal/respond"
-
 	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/weight"
 )

@@ -17,7 +17,6 @@ import (
 	"time"
 
 	"github.com/weighbridge/weighbridge/handlers/api"
-
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/sample"

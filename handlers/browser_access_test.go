@@ -8,14 +8,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weighbridge/weighbridge/handlers/api"
-	"github.com/weighbridge/weighbridge/handlers/live"
-	"github.com/weighbridge/weighbridge/handlers/pages"
-
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
+	"github.com/weighbridge/weighbridge/handlers/api"
+	"github.com/weighbridge/weighbridge/handlers/live"
+	"github.com/weighbridge/weighbridge/handlers/pages"
 	"github.com/weighbridge/weighbridge/measure/app"
 )
 
@@ -25,8 +24,7 @@ const (
 	audit = `window.faults = undefined, void axe.run({resultTypes: ["violations"], preload: false}).then(({violations}) => {
 		const faults = violations.filter(({impact}) => impact === "serious" || impact === "critical")
 			.map(({id, nodes}) => id + ": " + nodes[0].html + " " + nodes[0].failureSummary);
-		(document.documentElement.scrollWidth > innerWidth) faults.push("wider than the window")
-		if 
+		if (document.documentElement.scrollWidth > innerWidth) faults.push("wider than the window");
 		window.faults = faults;
 	}, (error) => window.faults = [String(error)])`
 )

@@ -13,9 +13,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/weighbridge/weighbridge/handlers/live"
-
 	"github.com/gorilla/websocket"
+
+	"github.com/weighbridge/weighbridge/handlers/live"
 )
 
 const (

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/weighbridge/weighbridge/handlers/api"
-
 	"github.com/weighbridge/weighbridge/measure/app"
 )
 

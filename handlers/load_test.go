@@ -14,7 +14,6 @@ import (
 
 	"github.com/weighbridge/weighbridge/handlers/api"
 	"github.com/weighbridge/weighbridge/handlers/live"
-
 	"github.com/weighbridge/weighbridge/measure/sample"
 )
 

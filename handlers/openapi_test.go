@@ -9,9 +9,9 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/weighbridge/weighbridge/handlers/api"
-
 	"github.com/getkin/kin-openapi/openapi3"
+
+	"github.com/weighbridge/weighbridge/handlers/api"
 )
 
 const apiRoot = "/api/v1"

@@ -12,7 +12,6 @@ import (
 	"testing"
 
 	"github.com/weighbridge/weighbridge/handlers/api"
-
 	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/report"
 	"github.com/weighbridge/weighbridge/web/export"

@@ -9,11 +9,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/weighbridge/weighbridge/handlers/pages"
-
 	"github.com/chromedp/chromedp"
 	"github.com/dustin/go-humanize"
 
+	"github.com/weighbridge/weighbridge/handlers/pages"
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/weight"

@@ -8,11 +8,10 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/weighbridge/weighbridge/handlers/api"
-	"github.com/weighbridge/weighbridge/handlers/internal/respond"
-
 	"github.com/labstack/echo/v4"
 
+	"github.com/weighbridge/weighbridge/handlers/api"
+	"github.com/weighbridge/weighbridge/handlers/internal/respond"
 	"github.com/weighbridge/weighbridge/measure/app"
 )
 

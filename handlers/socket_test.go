@@ -9,11 +9,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/weighbridge/weighbridge/handlers/live"
-	"github.com/weighbridge/weighbridge/handlers/pages"
-
 	"github.com/gorilla/websocket"
 
+	"github.com/weighbridge/weighbridge/handlers/live"
+	"github.com/weighbridge/weighbridge/handlers/pages"
 	"github.com/weighbridge/weighbridge/measure/app"
 )
 
