@@ -155,7 +155,7 @@ func TestEachReadingOfACountInDoubtHasAButton(t *testing.T) {
 		id := a.add(`{"path": "ids.csv", "format": {"header": "yes"}}`)
 		a.weigh(id, app.Both)
 		path := fmt.Sprintf("/sources/%d", id)
-		page := a.page(path, "Keep this reading (Empty rows: skip)", "Use the other reading (Empty rows: count)")
+		page := a.page(path, "Keep this reading (Empty rows: skip)", "Use the other reading (Empty rows: count)", "<dt>Line 3</dt>")
 		version := regexp.MustCompile(`name="version" value="([^"]+)"`).FindStringSubmatch(page)[1]
 		choose := func() int {
 			form := url.Values{"version": {version}, "empty-rows": {choice}}.Encode()

@@ -803,7 +803,7 @@ components:
         status: {type: string, description: "ok, or the cause of a failure."}
         error: {type: string}
         format: {type: object}
-        findings: {type: array, items: {type: object, required: [code, message], properties: {code: {type: string}, message: {type: string}, total: {type: integer}, lines: {type: array, items: {type: integer}}, this_reading: {type: object}, other_reading: {type: object}}}}
+        findings: {type: array, items: {type: object, required: [code, message], properties: {code: {type: string}, message: {type: string}, total: {type: integer}, lines: {type: array, items: {type: integer}}, excerpts: {type: array, items: {type: object, required: [line, text], properties: {line: {type: integer}, text: {type: string}}}}, this_reading: {type: object}, other_reading: {type: object}}}}
     Preview:
       allOf: [{$ref: "#/components/schemas/File"}]
       type: object

@@ -16,10 +16,18 @@ type Finding struct {
 	Total   int64  `json:"total"`
 	// Lines holds the first few line numbers, from 1.
 	Lines []int64 `json:"lines,omitempty"`
+	// Excerpts quote the Lines of an [Ambiguous] finding that lie near either end of the table.
+	Excerpts []Excerpt `json:"excerpts,omitempty"`
 	// ThisReading and OtherReading are the settings that settle an [Ambiguous] finding, for the count as
 	// read and for the other count. Each is nil if no setting selects that reading.
 	ThisReading  *dialect.Settings `json:"this_reading,omitempty"`
 	OtherReading *dialect.Settings `json:"other_reading,omitempty"`
+}
+
+// Excerpt is the text of one line, cut short if it is long.
+type Excerpt struct {
+	Line int64  `json:"line"`
+	Text string `json:"text"`
 }
 
 // SameFile is the finding for a file that other paths lead to as well.

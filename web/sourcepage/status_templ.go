@@ -626,7 +626,7 @@ func figureHeadings() templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 39, "<th scope=\"col\" class=\"figure size\">Size</th><th scope=\"col\" class=\"figure estimate\">Estimated records</th><th scope=\"col\" class=\"figure exact\">Exact records</th><th scope=\"col\" class=\"figure error\">Error</th>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 39, "<th scope=\"col\" class=\"figure size\">Size</th><th scope=\"col\" class=\"figure estimate\">Estimated records</th><th scope=\"col\" class=\"figure exact\">Counted records</th><th scope=\"col\" class=\"figure error\">Error</th>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -28,6 +28,19 @@ func (t fileTable) CountInParts(ctx context.Context, run format.RunParts) ([]for
 
 // countAtOffsets gives no weight if the text has to be counted from its start. run may be nil.
 func (t fileTable) countAtOffsets(ctx context.Context, run format.RunParts) (format.Result, error) {
+	result, err := t.scanAtOffsets(ctx, run)
+	if err != nil || !wantsExcerpts(&result) {
+		return result, err
+	}
+	ends, err := readEdges(t.Input)
+	if err != nil {
+		return format.Result{}, err
+	}
+	ends.addExcerpts(&result)
+	return result, nil
+}
+
+func (t fileTable) scanAtOffsets(ctx context.Context, run format.RunParts) (format.Result, error) {
 	in := t.Input
 	if in.File.Size <= pool.BufferBytes && in.HeadBytes == 0 && in.ChunkBytes == 0 {
 		return t.countSmall(ctx)

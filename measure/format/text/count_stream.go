@@ -20,6 +20,8 @@ type stream struct {
 	reading detect.Reading
 	// encoded counts the bytes before decoding, and is nil if the text is not decoded.
 	encoded *format.Meter
+	// undecoded is the encoding of text that is scanned as it is stored.
+	undecoded textEncoding
 }
 
 // openStream decodes the text if a count depends on that, or in any case if alwaysDecode is set.
@@ -35,6 +37,8 @@ func (t Table) openStream(ctx context.Context, alwaysDecode bool) (s stream, err
 		if err != nil {
 			return s, err
 		}
+	} else {
+		s.undecoded = encoding
 	}
 	s.Stream, err = in.NewStream(ctx)
 	if err != nil {
@@ -70,9 +74,17 @@ func (t Table) Count(ctx context.Context) (format.Result, error) {
 	if t.Input.Density {
 		s.reading.Format.Names = columnNames(scannerOf(s.Worker), s.Buffered, &s.reading)
 	}
+	ends := edges{first: s.Buffered[:min(len(s.Buffered), edgeBytes)], isWhole: s.Ended && len(s.Buffered) <= edgeBytes}
+	if !s.Ended {
+		ends.first = slices.Clone(ends.first)
+	}
 	result, err := s.count(ctx)
 	if err != nil {
 		return format.Result{}, err
+	}
+	if s.Ended && wantsExcerpts(&result) {
+		ends.last = s.Buffered[max(0, len(s.Buffered)-edgeBytes):]
+		ends.decoded(s.undecoded).addExcerpts(&result)
 	}
 	result.Format.Encoding = s.reading.Format.Encoding
 	switch {

@@ -52,9 +52,11 @@ func (p *pass) wholeFileDoubts() (findings []weight.Finding) {
 		warn(t.RepeatedHeaders, "%d if each of the joined parts brought titles or a footer like the first and the last. Weigh the parts before they are joined.",
 			max(0, records-around*(t.RepeatedHeaders.Total/p.headerLinesOfPart())))
 	}
-	if t.AfterQuote.Total > 0 && t.Continuations() > 0 {
+	if t.AfterQuote.Total > 0 && t.Continuations() > 0 && !p.QuoteIsSet {
 		warn(t.AfterQuote, "up to %d if quotes are just text. For that reading, set quote to none.", records+t.Continuations())
-		findings[len(findings)-1].OtherReading = &dialect.Settings{Quote: "none"}
+		last := &findings[len(findings)-1]
+		quote := map[byte]string{'"': "double", '\'': "single"}[p.Syntax.Quote]
+		last.ThisReading, last.OtherReading = &dialect.Settings{Quote: quote}, &dialect.Settings{Quote: "none"}
 	}
 	if t.Trailing > closingLines {
 		warn(scan.Occurrences{}, `up to %d if the lines after \. are records too, as in files that were joined. Weigh each part alone.`, records+t.Trailing-1)

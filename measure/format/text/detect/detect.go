@@ -90,6 +90,7 @@ func detectSample(s *scan.Scanner, sample fileSample, typed dialect.Settings) (R
 	if r.Format.Kind != dialect.JSONLines && r.Format.Kind != dialect.JSON {
 		r.Syntax.EveryRow = settings.CountsEmptyRows.Value
 	}
+	r.QuoteIsSet = settings.Quote.IsSet
 	r.EmptyRowsAreSet = settings.CountsEmptyRows.IsSet
 	r.RepeatedHeadersAreSet = settings.CountsRepeatedHeaders.IsSet
 	return r, err

@@ -40,6 +40,8 @@ type Reading struct {
 	HeaderIsAssumed bool
 	// EmptyRowsAreSet and RepeatedHeadersAreSet say that a setting decides whether such rows are records.
 	EmptyRowsAreSet, RepeatedHeadersAreSet bool
+	// QuoteIsSet says that a setting decides whether quotes enclose fields.
+	QuoteIsSet bool
 	// KindIsGuessed is set if the settings leave open that the file is PostgreSQL's COPY text.
 	KindIsGuessed bool
 	// Findings includes an Ambiguous finding for each of Doubts. Once the count is known,
