@@ -16,6 +16,7 @@ import (
 	"github.com/weighbridge/weighbridge/handlers/live"
 	"github.com/weighbridge/weighbridge/handlers/pages"
 	"github.com/weighbridge/weighbridge/measure/app"
+	"github.com/weighbridge/weighbridge/web"
 )
 
 const (
@@ -139,7 +140,8 @@ func (a *testServer) expectEveryPageAmong(paths []string) {
 		seen = append(seen, c.Path())
 	}
 	for _, route := range a.server.echo.Routes() {
-		if route.Method == http.MethodGet && !strings.HasPrefix(route.Path, apiRoot) && !slices.Contains(seen, route.Path) {
+		isPage := !strings.HasPrefix(route.Path, apiRoot) && !strings.HasPrefix(route.Path, web.DownloadRoot)
+		if route.Method == http.MethodGet && isPage && !slices.Contains(seen, route.Path) {
 			a.t.Errorf("%s was not looked at", route.Path)
 		}
 	}

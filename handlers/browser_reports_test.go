@@ -7,6 +7,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
+	"github.com/weighbridge/weighbridge/handlers/api"
 	"github.com/weighbridge/weighbridge/web/export"
 )
 
@@ -66,4 +67,34 @@ func TestBrowserReportsOnASelectionAndOnAGroup(t *testing.T) {
 	b.see(".report", "Spring load", "5 of 5")
 	a.page("/reports", "Group shop")
 	b.expectQuietConsole()
+}
+
+func TestBrowserLeadsNoReaderOfAShareLinkToSignIn(t *testing.T) {
+	a := newApp(t)
+	a.addShop()
+	link := decode[api.Report](a.expect(200, "POST", a.freeze("", "")+"/share", "").body).ShareURL
+	stranger := a.browser()
+	for address, text := range map[string]string{
+		link: "7,117", link + "x": "revoked", link + "x/download": "revoked", link + "/download?format=pdf": "must be one of",
+	} {
+		stranger.do(chromedp.Navigate(address))
+		stranger.see("body", "Weighbridge", text)
+		links := must(chromedp.Run(stranger.ctx, chromedp.Evaluate[[]string](`[...document.querySelectorAll("a:not(.skip)")].map((a) => a.href)`)))
+		if len(links) > 0 {
+			t.Errorf("%s links to %v", address, links)
+		}
+	}
+}
+
+func TestBrowserComparesWithAReportFromAnyPageOfTheList(t *testing.T) {
+	a := newApp(t)
+	a.addShop()
+	a.freeze("", `{"title": "The very first"}`)
+	for range 25 {
+		a.freeze("", "")
+	}
+	b := a.signedInBrowser()
+	b.do(chromedp.Navigate(a.http.URL+"/reports"), chromedp.SendKeys(chromedp.ID("earlier"), kb.End))
+	b.click("#new-report .primary")
+	b.see(".report", "The earlier report is “The very first”")
 }

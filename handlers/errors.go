@@ -12,6 +12,7 @@ import (
 
 	"github.com/weighbridge/weighbridge/handlers/internal/request"
 	"github.com/weighbridge/weighbridge/handlers/internal/respond"
+	"github.com/weighbridge/weighbridge/handlers/pages"
 )
 
 // shortestSecret keeps a mistyped code of a letter or two from hiding half of a log message.
@@ -30,6 +31,8 @@ func (s *Server) sendError(err error, c echo.Context) {
 	case c.Response().Committed:
 	case request.WantsJSON(r):
 		_ = c.JSON(status, body)
+	case strings.HasPrefix(c.Path(), pages.SharedPath):
+		_ = respond.Page(c, status, respond.SharedErrorPage(err))
 	default:
 		_ = respond.Page(c, status, respond.ErrorPage(err))
 	}

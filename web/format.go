@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/dustin/go-humanize"
 
@@ -50,6 +51,10 @@ func DescribeFormat(f dialect.Format) string {
 	parts = append(parts, strings.ToUpper(f.Encoding), f.Packing)
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · ")
 }
+
+// Timestamp writes a time for the page's script. In a data-time or data-day attribute, it has the script
+// convert the time in UTC that starts the element's text or tooltip to the browser's zone.
+func Timestamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
 
 // UploadLimit writes the largest upload's size in binary units, as --max-upload gives it.
 func UploadLimit(bytes int64) string { return humanize.IBytes(uint64(bytes)) }

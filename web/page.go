@@ -31,7 +31,9 @@ type Page struct {
 	LiveQuery string
 	// ShowsReport links the report style sheet, which also lays the page out for printing.
 	ShowsReport bool
-	Notice      Notice
+	// Shared marks a page below a share link. Its reader has no token, so it links to no other page.
+	Shared bool
+	Notice Notice
 }
 
 // Notice says what the user's last action did. The page's script receives it as JSON.

@@ -5,6 +5,9 @@ import (
 	"net/url"
 )
 
+// DownloadRoot starts the address of each file that a page offers.
+const DownloadRoot = "/download"
+
 // SourceURL is the address of a source's page.
 func SourceURL(id int64) string { return fmt.Sprintf("/sources/%d", id) }
 

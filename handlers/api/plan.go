@@ -73,7 +73,7 @@ func (h handler) getSchedule(c echo.Context, settings app.LoadSettings) error {
 		return err
 	}
 	offerDownload(c, group(c)+" schedule", "csv")
-	return c.Blob(http.StatusOK, csvType, table.Bytes())
+	return respond.CSV(c, table.Bytes())
 }
 
 func getRates(c echo.Context, settings app.LoadSettings) error {

@@ -21,6 +21,7 @@ type handler struct{ app *app.Service }
 // Register adds the API's routes, except /api/v1/state, which package live serves.
 func Register(e *echo.Echo, service *app.Service) {
 	h := handler{service}
+	h.registerDownloads(e)
 	v1 := e.Group("/api/v1")
 	v1.GET("/openapi.yaml", func(c echo.Context) error { return c.Blob(http.StatusOK, yamlType, OpenAPI) })
 

@@ -26,12 +26,13 @@ func (h Handler) renderReports(c echo.Context, formErr error) error {
 		return err
 	}
 	entries, entriesErr := h.App.ReportEntries(c.Request().Context(), reportsPage.page(c.QueryParams()))
+	all, allErr := h.App.ReportEntries(c.Request().Context(), app.Page{Limit: entries.Total})
 	groups, groupsErr := h.App.Groups(c.Request().Context())
-	if err := cmp.Or(entriesErr, groupsErr); err != nil {
+	if err := cmp.Or(entriesErr, allErr, groupsErr); err != nil {
 		return err
 	}
 	list := reportpage.List{
-		Form: form, Entries: entries.Items, Groups: groups,
+		Form: form, Entries: entries.Items, All: all.Items, Groups: groups,
 		Pager: reportsPage.pager("/reports", c.QueryParams(), entries.Total),
 	}
 	page := web.Page{Title: "Reports", Section: web.ReportsSection, Content: reportpage.ListPage(list)}

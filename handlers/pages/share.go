@@ -39,7 +39,7 @@ func (h Handler) withSharedReport(send func(echo.Context, report.Report) error) 
 		r, err := h.App.SharedReport(c.Request().Context(), c.Param("code"))
 		switch {
 		case errors.Is(err, app.ErrNotFound):
-			return respond.Page(c, http.StatusNotFound, web.Page{Title: "No report here", Content: reportpage.NotSharedPage()})
+			return respond.Page(c, http.StatusNotFound, web.Page{Title: "No report here", Content: reportpage.NotSharedPage(), Shared: true})
 		case err != nil:
 			return err
 		default:
@@ -50,5 +50,5 @@ func (h Handler) withSharedReport(send func(echo.Context, report.Report) error) 
 
 func showSharedReport(c echo.Context, r report.Report) error {
 	content := reportpage.SharedPage(r, "/shared/"+c.Param("code")+"/download")
-	return respond.Page(c, http.StatusOK, web.Page{Title: r.Title, Content: content, ShowsReport: true})
+	return respond.Page(c, http.StatusOK, web.Page{Title: r.Title, Content: content, ShowsReport: true, Shared: true})
 }

@@ -5,25 +5,15 @@ import { clearSelection, enableListControls } from "./list.js";
 import { morphChildren } from "./morph.js";
 import { enablePreview } from "./preview.js";
 import { enableSlowForms } from "./slow_forms.js";
+import { localiseTimes } from "./times.js";
 import { enableNotices, showError, showNotice } from "./toasts.js";
 import { enableUploads } from "./upload.js";
-
-const localTime = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
 
 const main = element("main");
 
 /** @param {string} id */
 function element(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
-}
-
-/** @param {ParentNode} root */
-function localiseTimes(root) {
-  for (const time of root.querySelectorAll("time")) {
-    if (time.closest(".report")) continue; // A report stays in UTC, so that all its readers see the same text.
-    time.title = time.textContent ?? "";
-    time.textContent = localTime.format(new Date(time.dateTime));
-  }
 }
 
 /**

@@ -44,7 +44,7 @@ type BlockAdvice struct {
 }
 
 func (a BlockAdvice) offsetsURL(c blocks.Choice, format string) string {
-	return web.WithQuery(url.URL{Path: "/api/v1" + web.SourceURL(a.SourceID) + "/blocks"},
+	return web.WithQuery(url.URL{Path: web.DownloadRoot + web.SourceURL(a.SourceID) + "/blocks"},
 		"file", a.File, "records", strconv.FormatInt(c.Records, 10), "format", format)
 }
 

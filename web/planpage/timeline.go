@@ -14,7 +14,7 @@ const (
 	laneHeight = 30
 	// minTaskWidth is a fraction of the timeline's width. Consecutive tasks are merged until they reach it.
 	minTaskWidth = 0.008
-	// A bar shows its table's name if the name, or its first minNameLetters letters, would fit.
+	// A bar shows its table's name if the name, or its last minNameLetters letters, would fit.
 	minNameLetters = 12
 	// letterWidth is roughly the width of a letter, as a fraction of the timeline on a wide screen.
 	letterWidth = 0.0058

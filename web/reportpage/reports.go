@@ -2,7 +2,6 @@
 package reportpage
 
 import (
-	"strconv"
 	"strings"
 
 	"github.com/weighbridge/weighbridge/measure/app"
@@ -17,6 +16,8 @@ type List struct {
 	Entries []app.ReportEntry
 	Pager   web.Pager
 	Groups  []app.Group
+	// All is the reports of every page, any of which a new report can be compared with.
+	All []app.ReportEntry
 }
 
 // Detail is the data of one report's page, as a signed-in user sees it.
@@ -32,13 +33,8 @@ type Detail struct {
 
 func (r Detail) caption() app.Caption { return app.Caption{Title: r.Title, Notes: r.Notes} }
 
-func (r List) earlierOptions() []web.SelectOption {
-	options := []web.SelectOption{{Value: "", Label: "The last report of the same sources"}, {Value: "0", Label: "No report"}}
-	for _, e := range r.Entries {
-		label := e.Title + ", " + e.CreatedAt.UTC().Format(wording.TimeLayout)
-		options = append(options, web.SelectOption{Value: strconv.FormatInt(e.ID, 10), Label: label})
-	}
-	return options
+func earlierLabel(e app.ReportEntry) string {
+	return e.CreatedAt.UTC().Format(wording.TimeLayout) + " · " + e.Title + " · " + e.Scope
 }
 
 func describeTally(t report.Tally) string {

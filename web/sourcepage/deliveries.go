@@ -3,6 +3,7 @@ package sourcepage
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/wording"
@@ -21,6 +22,7 @@ const minBarSlots = 12
 
 type deliveryBar struct {
 	web.Bar
+	at     time.Time
 	warned bool
 }
 
@@ -29,8 +31,13 @@ type deliveryPlot struct {
 	bars  []deliveryBar
 	// levels are the labels at the bottom, middle and top of the vertical axis.
 	levels [3]string
-	// first and last are the dates below the oldest and the newest bar, and end is the position of last.
-	first, last, end string
+	// dates are the labels below the oldest and the newest bar.
+	dates []dateLabel
+}
+
+type dateLabel struct {
+	at        time.Time
+	x, anchor string
 }
 
 func (d Deliveries) plot(title string, figure func(app.Delivery) int64, format func(int64) string) deliveryPlot {
@@ -45,16 +52,16 @@ func (d Deliveries) plot(title string, figure func(app.Delivery) int64, format f
 	plot := deliveryPlot{
 		title:  title,
 		levels: [3]string{"0", format(int64(top / 2)), format(int64(top))},
-		end:    web.SVGPercent(slot * float64(len(oldestFirst))),
 	}
 	for i, delivery := range oldestFirst {
 		// Even an empty delivery gets a visible bar.
 		height := max(float64(figure(delivery))/top, 0.015)
-		plot.last = delivery.ModifiedAt.UTC().Format("2 Jan")
 		if i == 0 {
-			plot.first = plot.last
+			plot.dates = append(plot.dates, dateLabel{delivery.ModifiedAt, "0", "start"})
+		} else if i == len(oldestFirst)-1 && len(oldestFirst) >= minBarSlots/3 { // With fewer bars, the labels would collide.
+			plot.dates = append(plot.dates, dateLabel{delivery.ModifiedAt, web.SVGPercent(slot * float64(i+1)), "end"})
 		}
-		plot.bars = append(plot.bars, deliveryBar{warned: len(delivery.Warnings) > 0, Bar: web.Bar{
+		plot.bars = append(plot.bars, deliveryBar{at: delivery.ModifiedAt, warned: len(delivery.Warnings) > 0, Bar: web.Bar{
 			X:      web.SVGPercent(slot * (float64(i) + 0.1)),
 			Width:  web.SVGPercent(slot * 0.8),
 			Y:      web.SVGPercent(1 - height),
@@ -62,9 +69,6 @@ func (d Deliveries) plot(title string, figure func(app.Delivery) int64, format f
 			Label: fmt.Sprintf("%s: %s, %s", delivery.ModifiedAt.UTC().Format(wording.TimeLayout),
 				wording.Plural(delivery.Records, "record"), wording.Size(delivery.Bytes)),
 		}})
-	}
-	if len(oldestFirst) < minBarSlots/3 { // The two labels would collide.
-		plot.last = ""
 	}
 	return plot
 }

@@ -60,8 +60,13 @@ func Explain(err error) (status int, body ErrorBody) {
 }
 
 // ErrorPage is the page that explains an error.
-func ErrorPage(err error) web.Page {
+func ErrorPage(err error) web.Page { return errorPage(err, false) }
+
+// SharedErrorPage is [ErrorPage] for the reader of a share link.
+func SharedErrorPage(err error) web.Page { return errorPage(err, true) }
+
+func errorPage(err error, shared bool) web.Page {
 	status, body := Explain(err)
 	title := http.StatusText(status)
-	return web.Page{Title: title, Content: web.ErrorPage(title, body.Error)}
+	return web.Page{Title: title, Content: web.ErrorPage(title, body.Error, !shared), Shared: shared}
 }

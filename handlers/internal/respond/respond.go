@@ -58,7 +58,20 @@ func Report(c echo.Context, r report.Report) error {
 		return err
 	}
 	Attach(c, format.FileName(r))
+	if format.Name == "csv" {
+		return CSV(c, file.Bytes())
+	}
 	return c.Blob(http.StatusOK, format.MediaType, file.Bytes())
+}
+
+// CSV sends a table that holds names. A page's download starts with a byte order mark, without which
+// Excel reads it in the system's code page. The API's has none, since a program would take it for
+// part of the first column's name.
+func CSV(c echo.Context, table []byte) error {
+	if !strings.HasPrefix(c.Path(), "/api/") {
+		table = append([]byte("\uFEFF"), table...)
+	}
+	return c.Blob(http.StatusOK, "text/csv; charset=utf-8", table)
 }
 
 // ShareURL is a report's share link at the host that the client used, or "" if the report is not shared.
