@@ -13,9 +13,9 @@ import (
 	"github.com/weighbridge/weighbridge/measure/app"
 )
 
-// layoutFaults lists the text that its box or an outer one cuts off, the buttons that run into the
-// margin, and the words of the test's file names that are broken across lines. Paths and the names
-// on a timeline's bars may lose their start, which an ellipsis marks.
+// layoutFaults lists the text that its box or an outer one cuts off, figures that run together,
+// buttons in the margin, and words of the test's file names that are broken across lines. Paths and
+// the names on a timeline's bars may lose their start, which an ellipsis marks.
 const layoutFaults = `(() => {
 	const faults = [], main = document.querySelector("main");
 	const boxesOf = (node, from, to) => {
@@ -35,8 +35,18 @@ const layoutFaults = `(() => {
 			if (boxes.some((box) => box.left < left - 1 || box.right > right + 1)) faults.push("cut: " + text);
 		}
 		for (const word of text.matchAll(/vendor|orders|export/g)) {
-			if (parent.closest("th") && boxesOf(node, word.index, word.index + 6).length > 1) faults.push("broken: " + text);
+			const lines = new Set(boxesOf(node, word.index, word.index + word[0].length).map(({top}) => top));
+			if (parent.closest("th") && lines.size > 1) faults.push("broken: " + text);
 		}
+	}
+	const textBox = (cell) => {
+		const range = new Range();
+		range.selectNodeContents(cell);
+		return range.getBoundingClientRect();
+	};
+	for (const cell of main.querySelectorAll(".figures td.figure + td.figure")) {
+		const gap = textBox(cell).left - textBox(cell.previousElementSibling).right;
+		if (cell.checkVisibility() && gap < 6) faults.push("touches the figure before it: " + cell.innerText);
 	}
 	const margin = main.getBoundingClientRect().right - parseFloat(getComputedStyle(main).paddingRight);
 	for (const button of main.querySelectorAll("button:not(.visually-hidden), .button")) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,17 +23,19 @@ func (p View) cuttableFiles() (files []web.SelectOption) {
 	all := slices.DeleteFunc(app.LoadFiles(p.Sources), func(f app.LoadFile) bool { return !f.CanCut })
 	slices.SortStableFunc(all, func(a, b app.LoadFile) int { return cmp.Compare(b.UnpackedBytes, a.UnpackedBytes) })
 	for _, file := range all[:min(len(all), maxFilesOffered)] {
+		short := shortPath(file.Path)
 		files = append(files, web.SelectOption{
 			Value: fmt.Sprintf("%d:%s", file.SourceID, file.Path),
-			Label: shortPath(file.Path) + " (" + wording.Size(file.UnpackedBytes) + ")",
+			// The name comes first, since a narrow select shows only the start.
+			Label: fmt.Sprintf("%s (%s) in %s", path.Base(short), wording.Size(file.UnpackedBytes), path.Dir(short)),
 		})
 	}
 	return files
 }
 
 // shortPath keeps only the file's name and its parent folder.
-func shortPath(path string) string {
-	parts := strings.FieldsFunc(path, func(r rune) bool { return r == '/' || r == '\\' })
+func shortPath(whole string) string {
+	parts := strings.FieldsFunc(whole, func(r rune) bool { return r == '/' || r == '\\' })
 	return strings.Join(parts[max(0, len(parts)-2):], "/")
 }
 
