@@ -35,7 +35,7 @@ func compareColumns() []compareColumn {
 			}
 			return wording.HalfWidth(c.Estimate.Figures())
 		}},
-		{"records", "Exact records", func(c app.SourceComparison) float64 { return float64(c.Records) }},
+		{"records", "Counted records", func(c app.SourceComparison) float64 { return float64(c.Records) }},
 		{"read", "Share read", func(c app.SourceComparison) float64 { return wording.Ratio(c.Estimate.BytesRead, c.Estimate.Bytes) }},
 		{"time", "Estimate took", func(c app.SourceComparison) float64 { return c.EstimateElapsed.Seconds() }},
 	}

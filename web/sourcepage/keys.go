@@ -3,6 +3,7 @@ package sourcepage
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/weighbridge/weighbridge/measure/blocks"
 	"github.com/weighbridge/weighbridge/measure/dialect"
@@ -52,8 +53,12 @@ func keyAxisMax(w blocks.KeyWeights) float64 {
 
 func describeSkew(w blocks.KeyWeights) string {
 	top := w.Heaviest[0]
-	text := fmt.Sprintf("In “%s”, the heaviest value holds %s%s of the bytes",
-		w.Name, lowerBoundSign(top), wording.Percent(wording.Ratio(top.Bytes, w.Bytes)))
+	share := wording.Percent(wording.Ratio(top.Bytes, w.Bytes))
+	text := fmt.Sprintf("In “%s”, the heaviest value holds %s%s of the bytes", w.Name, lowerBoundSign(top), share)
+	least, isTiny := strings.CutPrefix(share, "<")
+	if isTiny && top.Missed > 0 {
+		text = fmt.Sprintf("In “%s”, no value was seen to hold even %s of the bytes", w.Name, least)
+	}
 	if w.Distinct == 0 {
 		return text + ". The column has too many values to keep them all, so a figure marked ≥ may be short."
 	}

@@ -89,7 +89,7 @@ func sourceList(d List) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = web.SortHeading(d.Pager, "records", "Exact records", "figure exact").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = web.SortHeading(d.Pager, "records", "Counted records", "figure exact").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
