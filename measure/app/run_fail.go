@@ -12,12 +12,11 @@ import (
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
-// failStuck fails a job whose files have stopped changing and still have not landed. If the cause is
-// the ending of some of them, it counts the others first, so that one broken table does not hide a whole dump.
+// failStuck fails a job whose files have stopped changing and still have not landed. If the cause lies in
+// some of them, it weighs the others first, so that one broken table does not hide a whole dump.
 func (s *Service) failStuck(ctx context.Context, j *job, reason string, checkSlot *slot) {
 	input, err := s.prepareCount(ctx, j, s.options(j.source))
-	canCountOthers := err == nil && j.request.Mode != EstimateOnly && len(input.entries) > 1
-	if !canCountOthers || !s.failCutOffFiles(ctx, j, &input, reason) {
+	if err != nil || !canWeighAround(j.request.Mode, input.entries, s.failBadFiles(ctx, j, &input, reason)) {
 		s.failUnread(ctx, j, weight.StatusNotLanded, reason)
 		return
 	}
@@ -28,32 +27,85 @@ func (s *Service) failStuck(ctx context.Context, j *job, reason string, checkSlo
 		j.run.NotLanded = true
 		return s.requeue(ctx, j, Files{})
 	})
-	countSlot := s.countSlots.request(ctx)
-	checkSlot.release()
-	found := s.count(ctx, j, countSlot, input, nil)
+	var found *result
+	if j.request.Mode == EstimateOnly {
+		estimateSlot := s.estimateSlots.request(ctx)
+		checkSlot.release()
+		found, _ = s.estimate(ctx, j, estimateSlot, input.options)
+	} else {
+		countSlot := s.countSlots.request(ctx)
+		checkSlot.release()
+		found = s.count(ctx, j, countSlot, input, nil)
+	}
 	if found != nil {
 		found.notLanded = true
+		found.cause = cmp.Or(failure(found.outcomes), reason)
 		s.finishJob(ctx, j, *found)
 	}
 }
 
-// failCutOffFiles gives a failure to each file with a bad ending, and reports whether reason names one of them.
-func (s *Service) failCutOffFiles(ctx context.Context, j *job, input *countInput, reason string) (named bool) {
-	paths := make([]string, len(input.entries))
-	for i, entry := range input.entries {
-		paths[i] = entry.Path
+// badFile is an entry that keeps a delivery from landing. Its own Err is set if it could not even be listed.
+type badFile struct {
+	storage.Entry
+	status storage.Status
+}
+
+// canWeighAround reports whether a weighing would fail the bad file with its cause, and say more than the
+// landing check has. An estimate would take a file with a bad ending for a whole one.
+func canWeighAround(mode Mode, entries []storage.Entry, bad *badFile) bool {
+	if bad == nil {
+		return false
 	}
+	return bad.Err != nil || isUnreadable(bad.status) || mode != EstimateOnly && len(entries) > 1
+}
+
+// failBadFiles gives a failure to each entry that cannot be read or ends badly. It returns the one that reason
+// names, or nil.
+func (s *Service) failBadFiles(ctx context.Context, j *job, input *countInput, reason string) (named *badFile) {
+	fail := func(entry storage.Entry, err error) {
+		input.known[entry.Path] = failedCount(entry, err)
+		if strings.HasPrefix(reason, storage.Clean(entry.Path)+": ") {
+			named = &badFile{entry, input.known[entry.Path][0].Status}
+		}
+	}
+	var files []storage.Entry
+	var paths []string
+	for _, entry := range input.entries {
+		if entry.Err != nil {
+			fail(entry, entry.Err)
+		} else {
+			files = append(files, entry)
+			paths = append(paths, entry.Path)
+		}
+	}
+	shortRow := storage.Errorf(storage.StatusCutOff,
+		"its last row is short and has no line ending; check whether the export finished")
 	endings, _ := measure.Endings(ctx, paths, s.options(j.source)) // After an error there are no endings.
 	for i, ending := range endings {
-		if ending.Err == nil && !ending.ShortRow {
-			continue
+		if ending.Err != nil || ending.ShortRow {
+			fail(files[i], cmp.Or(ending.Err, shortRow))
 		}
-		shortRow := storage.Errorf(storage.StatusCutOff,
-			"its last row is short and has no line ending; check whether the export finished")
-		input.known[paths[i]] = failedCount(input.entries[i], cmp.Or(ending.Err, shortRow))
-		named = named || strings.HasPrefix(reason, paths[i]+": ")
 	}
 	return named
+}
+
+func isUnreadable(status storage.Status) bool {
+	return status == storage.StatusDenied || status == storage.StatusUnreadable
+}
+
+// onlyUnreadable reports whether the failures are all of files that are there and cannot be read. Those are
+// no sign of an unfinished delivery, as a dangling link or a subfolder of unknown content may be.
+func onlyUnreadable(outcomes []weight.Outcome) (found bool) {
+	for _, o := range outcomes {
+		if o.Status == storage.StatusOK {
+			continue
+		}
+		if !isUnreadable(o.Status) || o.Identity == (storage.Identity{}) {
+			return false
+		}
+		found = true
+	}
+	return found
 }
 
 func failedCount(entry storage.Entry, err error) []weight.FileCount {

@@ -151,7 +151,7 @@ func (s *Service) finishJob(ctx context.Context, j *job, found result) {
 		j.run.Error = cause
 		j.run.Mount = mount
 		if found.notLanded {
-			j.run.NotLanded = true
+			j.run.NotLanded = !onlyUnreadable(found.outcomes)
 			j.run.Evidence = nil
 			j.run.LandingDigest = landingDigest
 		}

@@ -70,7 +70,7 @@ func (c *landingCheck) await(ctx context.Context) bool {
 		case status.Stuck:
 			s.failStuck(ctx, j, status.Reason, c.slot)
 			return false
-		case status.Cause != "" && j.request.watchedDigest == "":
+		case status.Cause != "" && status.Files == 0 && j.request.watchedDigest == "":
 			s.failUnread(ctx, j, status.Cause, status.Reason)
 			return false
 		default:

@@ -99,7 +99,7 @@ func rememberFiles(tx RunWriter, run Run) error {
 	if run.Mode != EstimateOnly {
 		listingDigest = &run.ListingDigest
 		// Files that have not landed may yet do so without changing, as when their marker comes.
-		if run.NotLanded || run.ListingDigest == "" {
+		if run.NotLanded || run.LandingDigest != "" || run.ListingDigest == "" {
 			listingDigest = &run.LandingDigest
 		}
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
-// Digest identifies all that a check goes by, apart from the time: the policy, and the versions of the
-// data and of its markers, checksum lists and manifests. It reads no file, and does not count as a poll.
+// Digest identifies all that a check goes by, apart from the time: the policy, the entries that fail, and the
+// versions of the data and of its markers, checksum lists and manifests. It reads no file, and does not count as a poll.
 func (w *Watcher) Digest(ctx context.Context) (string, error) {
 	s, _, err := w.takeSnapshot(ctx)
 	if err != nil {
@@ -29,7 +29,7 @@ func (w *Watcher) Digest(ctx context.Context) (string, error) {
 		for _, path := range slices.Sorted(maps.Keys(l.named)) {
 			file := l.named[path]
 			// A temporary file is left out, since it differs at every poll while it is written.
-			if file.Err == nil && file.Role != storage.Temporary {
+			if file.Role != storage.Temporary {
 				files = append(files, file)
 			}
 		}
@@ -38,6 +38,6 @@ func (w *Watcher) Digest(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	sum := sha256.Sum256(append(policy, digest(files)...))
+	sum := sha256.Sum256(append(policy, digest(files)+s.lastChange()...))
 	return fmt.Sprintf("%x", sum[:16]), ctx.Err()
 }

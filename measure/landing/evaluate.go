@@ -54,7 +54,7 @@ func (ev *evaluation) evaluate(ctx context.Context, status *Status) error {
 		return nil
 	}
 
-	filesDigest := status.Delivery + digest(ev.companions)
+	filesDigest := status.Delivery + digest(ev.companions) + ev.lastChange()
 	// Pending evidence is looked for at every poll, since it may arrive in a folder that is not listed.
 	if ev.verification == nil || ev.verification.filesDigest != filesDigest || ev.verification.pending != "" {
 		v, err := ev.verify(ctx, marker.found && !marker.copied)

@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/weighbridge/weighbridge/measure"
@@ -71,6 +72,20 @@ func (w *Watcher) takeSnapshot(ctx context.Context) (s snapshot, failure storage
 	}
 	s.delivery = digest(s.data)
 	return s, failure, nil
+}
+
+// hasDataEverywhere reports whether each location has a data file, so that any failure is of an entry beside it.
+func (s *snapshot) hasDataEverywhere() bool {
+	return !slices.ContainsFunc(s.listings, func(l *listing) bool { return len(l.data) == 0 })
+}
+
+// lastChange is the latest inode change time of the data. A new owner or mode moves it, and nothing else shows those.
+func (s *snapshot) lastChange() string {
+	var latest int64
+	for _, e := range s.data {
+		latest = max(latest, e.ChangedNS)
+	}
+	return strconv.FormatInt(latest, 10)
 }
 
 // dataAndTemporary gives the files whose change means that the delivery is still under way.

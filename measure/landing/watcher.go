@@ -25,9 +25,9 @@ type Status struct {
 	// Evidence says why the delivery counts as landed, and Reason why it does not.
 	Evidence []string `json:"evidence,omitempty"`
 	Reason   string   `json:"reason,omitempty"`
-	// Cause is set if the location itself is missing, unmounted or unreadable.
+	// Cause is set if the location, or an entry in it, is missing, unmounted or unreadable.
 	Cause storage.Status `json:"cause,omitempty"`
-	// Stuck is set if the files have stopped changing, and one of them is not whole.
+	// Stuck is set if the files have stopped changing, and one of them is not whole or cannot be read.
 	Stuck bool `json:"stuck,omitempty"`
 
 	Files int   `json:"files"`
@@ -140,6 +140,7 @@ func (w *Watcher) check(ctx context.Context) (Status, error) {
 		Next: max(min(max(w.quietPeriod()/10, minPoll), maxPoll), idlePerPoll*time.Since(began)),
 	}
 	if failure.Err != nil {
+		isQuiet := began.Sub(w.unchangedSince) >= w.quietPeriod()
 		status.Reason = fmt.Sprintf("%s: %v", failure.Path, failure.Err)
 		status.Cause = storage.StatusUnreadable
 		if cause, ok := errors.AsType[*storage.Error](failure.Err); ok {
@@ -147,10 +148,11 @@ func (w *Watcher) check(ctx context.Context) (Status, error) {
 		}
 		// With only a temporary file so far, the data is on its way and not missing.
 		path, found := s.temporaryFileFor(failure, status.Cause)
-		if found && began.Sub(w.unchangedSince) < w.quietPeriod() {
+		if found && !isQuiet {
 			status.Reason = path + " is still arriving"
 			status.Cause = ""
 		}
+		status.Stuck = s.hasDataEverywhere() && isQuiet
 		return status, nil
 	}
 
