@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weighbridge/weighbridge/measure/catalog"
 	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
@@ -35,7 +36,7 @@ func (s *Service) ProposeFolder(ctx context.Context, template Source) (proposal 
 	byPath := s.sourcesByPath(ctx, existing)
 	byName := map[string]bool{}
 	for _, source := range existing {
-		byName[nameKey(source.Name)] = true
+		byName[catalog.NameKey(source.Name)] = true
 	}
 	paths := make([]string, len(entries))
 	for i, entry := range entries {
@@ -46,7 +47,7 @@ func (s *Service) ProposeFolder(ctx context.Context, template Source) (proposal 
 		step := Step{Source: template, Action: StepAdd, SizeBytes: &entry.Identity.SizeBytes}
 		below := strings.TrimPrefix(entry.Path, base)
 		names := []string{fitName(below), fitName(filepath.Join(filepath.Base(base), below)), fitName(entry.Path)}
-		free := slices.IndexFunc(names, func(name string) bool { return !byName[nameKey(name)] })
+		free := slices.IndexFunc(names, func(name string) bool { return !byName[catalog.NameKey(name)] })
 		step.Source.Name, step.Source.Path = names[max(free, 0)], entry.Path
 		if source, ok := byPath[entry.Path]; ok {
 			step.Source, step.Action = source, StepKeep
@@ -56,7 +57,7 @@ func (s *Service) ProposeFolder(ctx context.Context, template Source) (proposal 
 		} else if free < 0 {
 			step.Action, step.Reason = StepSkip, "other sources have its name"
 		}
-		byName[nameKey(step.Source.Name)] = true
+		byName[catalog.NameKey(step.Source.Name)] = true
 		proposal.Steps = append(proposal.Steps, step)
 	}
 	return proposal, err

@@ -23,12 +23,12 @@ func (s *Service) ProposeImport(ctx context.Context, yaml []byte) (proposal Prop
 	byName := map[string]Source{}
 	listed := map[string]bool{}
 	for _, source := range existing {
-		byName[nameKey(source.Name)] = source
+		byName[catalog.NameKey(source.Name)] = source
 	}
 	proposal.Notes = notes
 	for _, entry := range entries {
 		entry.Name = fitName(cmp.Or(strings.TrimSpace(entry.Name), filepath.Base(entry.Path)))
-		key := nameKey(entry.Name)
+		key := catalog.NameKey(entry.Name)
 		step := importStep(byName[key], entry)
 		if listed[key] {
 			step.Action, step.Reason = StepSkip, "an earlier entry has this name"

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"strings"
 )
 
 // MaxProposed is the most sources that one proposal may have.
@@ -55,16 +54,6 @@ func (p Proposal) SourceIDs() (ids []int64) {
 		}
 	}
 	return ids
-}
-
-// nameKey is equal for names that the Store treats as the same, which differ only in the case of ASCII letters.
-func nameKey(name string) string {
-	return strings.Map(func(r rune) rune {
-		if 'A' <= r && r <= 'Z' {
-			return r + 'a' - 'A'
-		}
-		return r
-	}, name)
 }
 
 // ApplyProposal saves all that a proposal adds or updates, or nothing, and sets the IDs in its steps.

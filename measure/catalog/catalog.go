@@ -28,6 +28,16 @@ type Source struct {
 	Cleared []string
 }
 
+// NameKey is equal for names of sources, or of groups, that count as the same: those that differ only in the case of ASCII letters.
+func NameKey(name string) string {
+	return strings.Map(func(r rune) rune {
+		if 'A' <= r && r <= 'Z' {
+			return r + 'a' - 'A'
+		}
+		return r
+	}, name)
+}
+
 // Options say where [Load] finds a list.
 type Options struct {
 	Path string
@@ -84,12 +94,21 @@ func DecodeText(data []byte) ([]byte, error) {
 	return text, err
 }
 
-func decodeYAML(data []byte) (documents []*yaml.Node, err error) {
+func decodeYAML(data []byte) ([]*yaml.Node, error) {
 	text, err := DecodeText(data)
 	if err != nil {
 		return nil, err
 	}
-	for decoder := yaml.NewDecoder(bytes.NewReader(quoteBuildTokens(text))); ; {
+	documents, err := decodeDocuments(text)
+	if err != nil {
+		// A bare @token@ is invalid YAML. Quoting a valid list would alter text that only looks like one.
+		return decodeDocuments(quoteBuildTokens(text))
+	}
+	return documents, nil
+}
+
+func decodeDocuments(text []byte) (documents []*yaml.Node, err error) {
+	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return documents, checkExpandedSize(documents)

@@ -108,10 +108,10 @@ func parseNative(documents []*yaml.Node) (sources []Source, err error) {
 			if err != nil {
 				return nil, err
 			}
-			if line, taken := lineOf[strings.ToLower(s.Name)]; taken {
+			if line, taken := lineOf[NameKey(s.Name)]; taken {
 				return nil, fmt.Errorf("line %d: the name %q is already used on line %d", entry.Line, s.Name, line)
 			}
-			lineOf[strings.ToLower(s.Name)] = entry.Line
+			lineOf[NameKey(s.Name)] = entry.Line
 			sources = append(sources, s)
 		}
 	}

@@ -44,7 +44,7 @@ func parseSpring(root []*document, opts Options) (sources []Source, notes []stri
 	firstOf, indexOf := map[string]property{}, map[string]int{}
 	for _, e := range entries {
 		source, err := values.source(e)
-		name := strings.ToLower(source.Name)
+		name := NameKey(source.Name)
 		earlier, isTaken := firstOf[name]
 		switch {
 		case err != nil:
