@@ -29,3 +29,7 @@ func (t transaction) SaveSchema(group string, schema app.Schema) error {
 		INSERT INTO load_settings (group_name, schema_json) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET schema_json = ?2`,
 		group, asJSON{schema})
 }
+
+func (t transaction) DeleteLoadSettings(group string) error {
+	return t.exec(`DELETE FROM load_settings WHERE group_name = ?`, group)
+}

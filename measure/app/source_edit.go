@@ -67,7 +67,7 @@ func (s *Service) saveSource(ctx context.Context, actor Actor, source Source) (i
 // fitName shortens a name that is too long. It keeps the end, which is what tells paths apart.
 func fitName(name string) string {
 	letters := []rune(strings.TrimSpace(name))
-	return string(letters[max(0, len(letters)-MaxNameLength):])
+	return strings.TrimSpace(string(letters[max(0, len(letters)-MaxNameLength):]))
 }
 
 // saveSources updates the sources that have an ID, and adds the others and sets their IDs. It stores
@@ -79,6 +79,14 @@ func (s *Service) saveSources(ctx context.Context, actor Actor, sources []*Sourc
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	stored, err := s.storedVersions(ctx, sources)
+	if err != nil {
+		return err
+	}
+	var moves []groupChange
+	for _, source := range sources {
+		moves = append(moves, groupChange{stored[source.ID].Group, source.Group})
+	}
+	renames, err := s.findRenames(ctx, moves)
 	if err != nil {
 		return err
 	}
@@ -95,7 +103,8 @@ func (s *Service) saveSources(ctx context.Context, actor Actor, sources []*Sourc
 				return nil, err
 			}
 		}
-		return events, nil
+		moved, err := s.moveSettings(ctx, tx, actor, renames)
+		return append(events, moved...), err
 	})
 	if err != nil {
 		return err

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/weighbridge/weighbridge/measure/catalog"
 )
 
 // Move is the outcome of [Service.SetGroup].
@@ -15,7 +17,8 @@ type Move struct {
 	Undo Undo
 }
 
-// SetGroup moves sources to a group, or out of any group if that is "".
+// SetGroup moves sources to a group, or out of any group if that is "". A group that moves whole to a new name
+// takes its schema and rates with it.
 func (s *Service) SetGroup(ctx context.Context, actor Actor, ids []int64, group string) (Move, error) {
 	if err := checkText("group", group, MaxNameLength); err != nil {
 		return Move{}, err
@@ -28,20 +31,28 @@ func (s *Service) SetGroup(ctx context.Context, actor Actor, ids []int64, group 
 		return Move{}, err
 	}
 	sources = slices.DeleteFunc(sources, func(source Source) bool { return source.Group == group })
-	err = s.regroup(ctx, actor, sources, func(Source) string { return group })
+	earlierGroups := make(map[int64]string, len(sources))
+	moves := make([]groupChange, len(sources))
+	for i, source := range sources {
+		earlierGroups[source.ID] = source.Group
+		moves[i] = groupChange{source.Group, group}
+	}
+	renames, err := s.findRenames(ctx, moves)
+	if err != nil {
+		return Move{}, err
+	}
+	err = s.regroup(ctx, actor, sources, func(Source) string { return group }, renames)
 	if err != nil || len(sources) == 0 {
 		return Move{}, err
 	}
-	earlierGroups := make(map[int64]string, len(sources))
-	for _, source := range sources {
-		earlierGroups[source.ID] = source.Group
+	undo := func(ctx context.Context, actor Actor) error {
+		return s.moveBack(ctx, actor, group, earlierGroups, renames)
 	}
-	undo := func(ctx context.Context, actor Actor) error { return s.moveBack(ctx, actor, group, earlierGroups) }
 	return Move{Sources: len(sources), Undo: undo}, nil
 }
 
 // moveBack returns sources from a group to their earlier ones, unless any has left that group since.
-func (s *Service) moveBack(ctx context.Context, actor Actor, from string, earlierGroups map[int64]string) error {
+func (s *Service) moveBack(ctx context.Context, actor Actor, from string, earlierGroups map[int64]string, renames []groupChange) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	sources, err := s.Sources(ctx, slices.Collect(maps.Keys(earlierGroups)))
@@ -51,11 +62,23 @@ func (s *Service) moveBack(ctx context.Context, actor Actor, from string, earlie
 	if slices.ContainsFunc(sources, func(source Source) bool { return source.Group != from }) {
 		return ErrChangedSince
 	}
-	return s.regroup(ctx, actor, sources, func(source Source) string { return earlierGroups[source.ID] })
+	sizes, err := s.groupSizes(ctx)
+	if err != nil {
+		return err
+	}
+	var reversed []groupChange
+	for _, rename := range renames {
+		// Returning the settings would take them from a source that has joined since, or replace a later group's.
+		if sizes[catalog.NameKey(rename.to)] > len(sources) || sizes[catalog.NameKey(rename.from)] > 0 {
+			return ErrChangedSince
+		}
+		reversed = append(reversed, groupChange{rename.to, rename.from})
+	}
+	return s.regroup(ctx, actor, sources, func(source Source) string { return earlierGroups[source.ID] }, reversed)
 }
 
 // regroup stores a new group for each source. The caller holds s.mu.
-func (s *Service) regroup(ctx context.Context, actor Actor, sources []Source, groupOf func(Source) string) error {
+func (s *Service) regroup(ctx context.Context, actor Actor, sources []Source, groupOf func(Source) string, renames []groupChange) error {
 	if len(sources) == 0 {
 		return nil
 	}
@@ -69,6 +92,7 @@ func (s *Service) regroup(ctx context.Context, actor Actor, sources []Source, gr
 				return nil, err
 			}
 		}
-		return events, nil
+		moved, err := s.moveSettings(ctx, tx, actor, renames)
+		return append(events, moved...), err
 	})
 }

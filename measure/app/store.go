@@ -95,6 +95,8 @@ type Tx interface {
 	ReportWriter
 	SaveRates(group string, rates RateSettings) error
 	SaveSchema(group string, schema Schema) error
+	// DeleteLoadSettings deletes a group's rates and schema.
+	DeleteLoadSettings(group string) error
 	SignInWriter
 }
 
