@@ -27,6 +27,7 @@ type proposalStep struct {
 	Path      string         `json:"path"`
 	Action    app.StepAction `json:"action"`
 	Reason    string         `json:"reason,omitempty"`
+	Warnings  []string       `json:"warnings,omitempty"`
 	SizeBytes *int64         `json:"size_bytes,omitempty"`
 }
 
@@ -73,7 +74,7 @@ func (h handler) applyOrPreview(c echo.Context, proposal app.Proposal) (err erro
 		}
 	}
 	answer.Sources = convert(proposal.Steps, func(step app.Step) proposalStep {
-		return proposalStep{step.Source.ID, step.Source.Name, step.Source.Path, step.Action, step.Reason, step.SizeBytes}
+		return proposalStep{step.Source.ID, step.Source.Name, step.Source.Path, step.Action, step.Reason, step.Warnings, step.SizeBytes}
 	})
 	return c.JSON(http.StatusOK, answer)
 }

@@ -748,7 +748,7 @@ components:
       required: [applied, sources]
       properties:
         applied: {type: boolean}
-        sources: {type: array, items: {type: object, required: [name, path, action], properties: {id: {type: integer}, name: {type: string}, path: {type: string}, action: {type: string, enum: [add, update, keep, skip]}, reason: {type: string}, size_bytes: {type: integer}}}}
+        sources: {type: array, items: {type: object, required: [name, path, action], properties: {id: {type: integer}, name: {type: string}, path: {type: string}, action: {type: string, enum: [add, update, keep, skip]}, reason: {type: string}, warnings: {type: array, items: {type: string}}, size_bytes: {type: integer}}}}
         notes: {type: array, items: {type: string}}
         run_ids: {type: array, items: {type: integer}}
     Child:

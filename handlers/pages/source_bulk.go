@@ -1,8 +1,6 @@
 package pages
 
 import (
-	"bytes"
-	"io"
 	"net/http"
 	"net/url"
 	"path/filepath"
@@ -13,7 +11,6 @@ import (
 	"github.com/weighbridge/weighbridge/handlers/internal/request"
 	"github.com/weighbridge/weighbridge/handlers/internal/respond"
 	"github.com/weighbridge/weighbridge/measure/app"
-	"github.com/weighbridge/weighbridge/measure/catalog"
 	"github.com/weighbridge/weighbridge/measure/storage"
 	"github.com/weighbridge/weighbridge/web/sourceform"
 	"github.com/weighbridge/weighbridge/web/sourcepage"
@@ -120,29 +117,11 @@ func showImport(c echo.Context) error {
 	return sourcesSection(c, http.StatusOK, "Import sources", sourceform.ImportPage("", sourceform.BulkPreview{}))
 }
 
-// readImportForm returns the chosen file or, if there is none, the pasted text.
-func readImportForm(c echo.Context) ([]byte, error) {
-	form, err := request.Form(c)
-	if err != nil {
-		return nil, err
-	}
-	parts := c.Request().MultipartForm
-	if parts == nil || len(parts.File["file"]) == 0 {
-		return bytes.TrimRight([]byte(form.Get("yaml")), " \r\n"), nil
-	}
-	file, err := parts.File["file"][0].Open()
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }() // It was only read.
-	return io.ReadAll(file)
-}
-
 func (h Handler) previewImport(c echo.Context) error {
-	yaml, err := readImportForm(c)
-	var shown sourceform.BulkPreview
-	if err == nil && len(yaml) > 0 {
-		shown.Proposal, err = h.App.ProposeImport(c.Request().Context(), yaml)
+	form, err := readImportForm(c)
+	shown := sourceform.BulkPreview{PartsNote: form.note()}
+	if err == nil && len(form.yaml) > 0 {
+		shown.Proposal, err = h.App.ProposeImport(c.Request().Context(), form.yaml)
 	}
 	shown.Error, err = invalidMessage(err)
 	if err != nil {
@@ -152,17 +131,16 @@ func (h Handler) previewImport(c echo.Context) error {
 }
 
 func (h Handler) importSources(c echo.Context) error {
-	yaml, err := readImportForm(c)
+	form, err := readImportForm(c)
 	if err != nil {
 		return err
 	}
-	proposal, err := h.App.ProposeImport(c.Request().Context(), yaml)
+	proposal, err := h.App.ProposeImport(c.Request().Context(), form.yaml)
 	if err != nil {
 		return err
 	}
 	if differsFromPreview(c, proposal) {
-		text, _ := catalog.DecodeText(yaml) // ProposeImport has decoded the same bytes.
-		page := sourceform.ImportPage(string(text), sourceform.BulkPreview{Proposal: proposal, Outdated: true})
+		page := sourceform.ImportPage(string(form.yaml), sourceform.BulkPreview{Proposal: proposal, Outdated: true})
 		return sourcesSection(c, http.StatusConflict, "Import sources", page)
 	}
 	return redirect(c, "/", h.applyProposal(c, proposal))

@@ -32,11 +32,19 @@ func (h Handler) showEditSource(c echo.Context) error {
 func (h Handler) addSource(c echo.Context) error {
 	form, err := readSourceForm(c)
 	var id int64
+	var warnings []string
+	if err == nil {
+		warnings, err = h.App.Warnings(c.Request().Context(), form.Source)
+	}
 	if err == nil {
 		id, err = h.App.AddSource(c.Request().Context(), request.Actor(c), form.Source)
 	}
 	if err != nil {
 		return h.renderSourceError(c, form, err)
+	}
+	if len(warnings) > 0 { // The form may have been sent before its preview showed them.
+		h.leaveNotice(c, notice{text: "Added. " + sourceform.Sentences(warnings)})
+		return redirect(c, "/", nil)
 	}
 	// The front page shows the new source beside the others, if it has room for them all.
 	summary, err := h.App.Summary(c.Request().Context(), app.Filter{})
@@ -78,9 +86,13 @@ func (h Handler) renderOutdatedSource(c echo.Context, form sourceform.SourceForm
 // showPreview answers the form's script with the first rows of the file that the form names.
 func (h Handler) showPreview(c echo.Context) error {
 	form, err := readSourceForm(c)
-	form.Source.Name = "" // A bad name must not hide the preview.
+	form.Source.ID = request.ParseID(c.FormValue("editing"))
 	var shown sourceform.Preview
 	if err == nil && form.Source.Path != "" {
+		shown.Warnings, err = h.App.Warnings(c.Request().Context(), form.Source)
+	}
+	if err == nil && form.Source.Path != "" {
+		form.Source.Name = "" // A bad name must not hide the preview.
 		shown.FilePreview, err = h.App.Preview(c.Request().Context(), form.Source)
 	}
 	shown.FormError, err = invalidMessage(err)

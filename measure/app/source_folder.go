@@ -60,6 +60,7 @@ func (s *Service) ProposeFolder(ctx context.Context, template Source) (proposal 
 		byName[catalog.NameKey(step.Source.Name)] = true
 		proposal.Steps = append(proposal.Steps, step)
 	}
+	s.addWarnings(proposal.Steps, existing)
 	return proposal, err
 }
 

@@ -38,6 +38,8 @@ func (s *Service) ProposeImport(ctx context.Context, yaml []byte) (proposal Prop
 		listed[key] = true
 		proposal.Steps = append(proposal.Steps, step)
 	}
+	s.addWarnings(proposal.Steps, existing)
+	s.addListingWarnings(ctx, proposal.Steps)
 	return proposal, err
 }
 

@@ -26,9 +26,13 @@ type Step struct {
 	Action StepAction
 	// Reason is why the source is skipped, or what an update changes.
 	Reason string
+	// Warnings say what may be a mistake in a source that is saved all the same.
+	Warnings []string
 	// SizeBytes is known only in the proposal of a folder.
 	SizeBytes *int64
 }
+
+func (s Step) saves() bool { return s.Action == StepAdd || s.Action == StepUpdate }
 
 // Proposal is many sources to save in one step, to be shown before it is applied.
 type Proposal struct {
@@ -63,7 +67,7 @@ func (s *Service) ApplyProposal(ctx context.Context, actor Actor, proposal Propo
 	mounts := map[string]string{}
 	for i := range proposal.Steps {
 		step := &proposal.Steps[i]
-		if step.Action != StepAdd && step.Action != StepUpdate {
+		if !step.saves() {
 			continue
 		}
 		folder := filepath.Dir(step.Source.Path)

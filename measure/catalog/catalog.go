@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -73,16 +74,29 @@ func parse(data []byte, opts Options) (sources []Source, notes []string, err err
 		if err != nil {
 			return nil, nil, err
 		}
+		notes = noteOtherKinds(nodes)
 		if len(nodes) > 0 && isNative(nodes[0]) {
-			sources, err = parseNative(nodes)
-			return sources, nil, err
+			sources, err = parseNative(slices.DeleteFunc(nodes, func(n *yaml.Node) bool { return !isNative(n) }))
+			return sources, notes, err
 		}
 		documents, err = flattenEach("", nodes)
 	}
 	if err != nil {
 		return nil, nil, err
 	}
-	return parseSpring(documents, opts)
+	sources, springNotes, err := parseSpring(documents, opts)
+	return sources, append(notes, springNotes...), err
+}
+
+// noteOtherKinds names each native document in a Spring list, and each other document in a native list.
+func noteOtherKinds(documents []*yaml.Node) (notes []string) {
+	for _, document := range documents {
+		if document.Tag != "!!null" && isNative(document) != isNative(documents[0]) {
+			notes = append(notes, fmt.Sprintf(
+				"left out the document on line %d, which is another kind of list than the first; give it by itself", document.Line))
+		}
+	}
+	return notes
 }
 
 // DecodeText returns a list as UTF-8, following its byte order mark if it has one.

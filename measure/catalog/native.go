@@ -103,7 +103,7 @@ func isNative(document *yaml.Node) bool {
 func parseNative(documents []*yaml.Node) (sources []Source, err error) {
 	lineOf := map[string]int{}
 	for _, document := range documents {
-		for _, entry := range cmp.Or(findValue(mapEntries(document), "sources"), new(yaml.Node)).Content {
+		for _, entry := range findValue(mapEntries(document), "sources").Content {
 			s, err := parseEntry(entry)
 			if err != nil {
 				return nil, err

@@ -16,6 +16,8 @@ const maxStepsShown = 300
 type BulkPreview struct {
 	app.Proposal
 	Error string
+	// PartsNote says how several files, or a file and pasted text, were joined.
+	PartsNote string
 	// Outdated is set if the form was refused because it did not match the preview that the user saw.
 	Outdated bool
 }
@@ -33,11 +35,17 @@ func (p BulkPreview) summary() string {
 			parts = append(parts, wording.Number(n)+" "+kind.words)
 		}
 	}
-	var bytes int64
+	var bytes, warned int64
 	for _, step := range p.Steps {
+		if len(step.Warnings) > 0 {
+			warned++
+		}
 		if step.SizeBytes != nil {
 			bytes += *step.SizeBytes
 		}
+	}
+	if warned > 0 {
+		parts = append(parts, wording.Number(warned)+" to check")
 	}
 	if bytes > 0 {
 		parts = append(parts, wording.Size(bytes))
@@ -45,17 +53,38 @@ func (p BulkPreview) summary() string {
 	return strings.Join(parts, " · ")
 }
 
-// visibleSteps lists skipped and updated sources first, since the user most needs to check those.
+// visibleSteps lists first the sources that are skipped, have warnings or are updated, since the user most needs to check those.
 func (p BulkPreview) visibleSteps() []app.Step {
 	order := []app.StepAction{app.StepSkip, app.StepUpdate, app.StepAdd, app.StepKeep}
+	rank := func(step app.Step) int {
+		if len(step.Warnings) > 0 {
+			return 1
+		}
+		return 2 * slices.Index(order, step.Action)
+	}
 	steps := slices.Clone(p.Steps)
-	slices.SortStableFunc(steps, func(a, b app.Step) int { return slices.Index(order, a.Action) - slices.Index(order, b.Action) })
+	slices.SortStableFunc(steps, func(a, b app.Step) int { return rank(a) - rank(b) })
 	return steps[:min(len(steps), maxStepsShown)]
 }
 
-func actionBadge(action app.StepAction) web.Badge {
-	switch action {
+// Sentences joins a source's warnings into one text.
+func Sentences(warnings []string) string {
+	sentences := make([]string, len(warnings))
+	for i, warning := range warnings {
+		sentences[i] = wording.Sentence(warning)
+		if !strings.HasSuffix(warning, "?") {
+			sentences[i] += "."
+		}
+	}
+	return strings.Join(sentences, " ")
+}
+
+func stepBadge(step app.Step) web.Badge {
+	switch step.Action {
 	case app.StepAdd:
+		if len(step.Warnings) > 0 {
+			return web.Badge{Label: "New, check it", Tone: "warn"}
+		}
 		return web.Badge{Label: "New", Tone: "good"}
 	case app.StepUpdate:
 		return web.Badge{Label: "Update", Tone: "warn"}

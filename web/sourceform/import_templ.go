@@ -41,14 +41,14 @@ func ImportPage(yaml string, preview BulkPreview) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "<div class=\"field\"><label for=\"file\">File</label> <input id=\"file\" name=\"file\" type=\"file\" aria-describedby=\"file-help\" data-takes-drop><p id=\"file-help\" class=\"note\">A list that Weighbridge exported, or a Spring <code>application.yml</code> with <code>csv-configs</code>. Only the sources are kept, and no other key.</p></div><div class=\"field\"><label for=\"yaml\">Or paste it</label> <textarea id=\"yaml\" name=\"yaml\" class=\"code\" rows=\"12\" spellcheck=\"false\" placeholder=\"")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "<div class=\"field\"><label for=\"file\">File</label> <input id=\"file\" name=\"file\" type=\"file\" aria-describedby=\"file-help\" data-takes-drop><p id=\"file-help\" class=\"note\">A list that Weighbridge exported, or a Spring <code>application.yml</code> with <code>csv-configs</code>. Only the sources are kept, and no other key.</p></div><div class=\"field\"><label for=\"yaml\">Pasted text</label> <textarea id=\"yaml\" name=\"yaml\" class=\"code\" aria-describedby=\"yaml-help\" rows=\"12\" spellcheck=\"false\" placeholder=\"")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var2 string
 		templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression("sources:\n  - name: Orders\n    path: exports/orders_*.csv\n    newest: true").Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `sourceform/import.templ`, Line: 20, Col: 170}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `sourceform/import.templ`, Line: 20, Col: 199}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var2)
 		if templ_7745c5c3_Err != nil {
@@ -61,13 +61,13 @@ func ImportPage(yaml string, preview BulkPreview) templ.Component {
 		var templ_7745c5c3_Var3 string
 		templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs(yaml)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `sourceform/import.templ`, Line: 20, Col: 179}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `sourceform/import.templ`, Line: 20, Col: 208}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var3))
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "</textarea></div><noscript><button class=\"primary\">Import with no preview</button></noscript></div>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "</textarea><p id=\"yaml-help\" class=\"note\">In place of a file, or to be read after it.</p></div><noscript><button class=\"primary\">Import with no preview</button></noscript></div>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

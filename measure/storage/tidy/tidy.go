@@ -37,6 +37,7 @@ func List(
 		// The error for the tidied location is the more useful, as it may suggest a similar name.
 		entries[0].Err = tidied[0].Err
 	}
+	entries[0].Err = withHint(entries[0].Err, location)
 	return entries, location, ""
 }
 
@@ -74,13 +75,17 @@ func (t *tidier) trimEnds() {
 	}
 }
 
-// dropInvisible keeps the joiners that Persian, the Indic scripts and emoji are spelt with.
+// isStray is false for the joiners that Persian, the Indic scripts and emoji are spelt with.
+func isStray(previous, r rune) bool {
+	return isInvisible(r) && (!unicode.Is(unicode.Join_Control, r) || previous <= unicode.MaxLatin1)
+}
+
 func (t *tidier) dropInvisible() {
 	var kept strings.Builder
 	var previous rune
 	for rest := t.text; rest != ""; {
 		r, size := utf8.DecodeRuneInString(rest)
-		if !isInvisible(r) || unicode.Is(unicode.Join_Control, r) && previous > unicode.MaxLatin1 {
+		if !isStray(previous, r) {
 			kept.WriteString(rest[:size])
 		}
 		previous, rest = r, rest[size:]
