@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"github.com/weighbridge/weighbridge/measure"
@@ -40,9 +41,10 @@ func newEstimateCommand(global *globalFlags) *cobra.Command {
 			err = flags.print(cmd, result)
 			total := estimates.Total
 			if total.Unopened > 0 {
-				fmt.Fprintf(cmd.ErrOrStderr(), "note: %s of the %s files were not opened, and are taken to be like the others; "+
+				fmt.Fprintf(cmd.ErrOrStderr(), "note: %s of the %s files %s not opened, and %s taken to be like the others; "+
 					"only a count finds one that is broken\n",
-					number(int64(total.Unopened)), number(int64(total.Files)))
+					number(int64(total.Unopened)), number(int64(total.Files)),
+					english.PluralWord(total.Unopened, "was", "were"), english.PluralWord(total.Unopened, "is", "are"))
 			}
 			return cmp.Or(err, flags.strict.check(result.outcomes...))
 		},

@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/weighbridge/weighbridge/measure/weight"
+	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
 const (
@@ -98,7 +99,7 @@ func (d Delivery) Assess(earlier []Delivery) (health DeliveryHealth) {
 		return health
 	}
 	warning := d.unusual(earlier, func(d Delivery) int64 { return d.Records },
-		func(n int64) string { return humanize.Comma(n) + " records" })
+		func(n int64) string { return wording.Plural(n, "record") })
 	if warning == nil {
 		warning = d.unusual(earlier, func(d Delivery) int64 { return d.Bytes },
 			func(n int64) string { return humanize.Bytes(uint64(n)) })

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+
+	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
 // defaultMaxActive is the most runs that may be queued, waiting or running. Each takes up to 20 kB.
@@ -146,8 +148,8 @@ func (s *Service) checkQueueRoom(newRuns int) error {
 		return nil
 	}
 	comma := func(n int) string { return humanize.Comma(int64(n)) }
-	return fmt.Errorf("%w: it takes %s runs, has %s and was asked for %s more, so none was started; "+
-		"wait, cancel some, or weigh fewer sources at once", ErrQueueFull, comma(limit), comma(len(s.jobs)), comma(newRuns))
+	return fmt.Errorf("%w: it takes %s, has %s and was asked for %s more, so none was started; "+
+		"wait, cancel some, or weigh fewer sources at once", ErrQueueFull, wording.Plural(limit, "run"), comma(len(s.jobs)), comma(newRuns))
 }
 
 // addRuns stores the jobs' runs and sets their IDs. The caller holds s.mu.

@@ -10,6 +10,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure/blocks"
 	"github.com/weighbridge/weighbridge/measure/storage"
 	"github.com/weighbridge/weighbridge/measure/weight"
+	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
 // MaxBlocks is the most blocks that CutBlocks returns.
@@ -105,7 +106,7 @@ func (s *Service) CutBlocks(ctx context.Context, sourceID int64, file string, re
 	return inspectTable(ctx, s, sourceID, file, func(ctx context.Context, t *measure.IndexedFile) ([]blocks.Block, error) {
 		least := max(1, (t.Records+MaxBlocks-1)/MaxBlocks)
 		if records < least {
-			return nil, invalidf("records", "a block needs %d records or more, to keep the list within a million blocks", least)
+			return nil, invalidf("records", "a block needs %s or more, to keep the list within a million blocks", wording.Plural(least, "record"))
 		}
 		cut := []blocks.Block{}
 		for block, err := range blocks.Ranges(t, blocks.ByRecords(records)) {

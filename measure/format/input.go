@@ -13,6 +13,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure/internal/pool"
 	"github.com/weighbridge/weighbridge/measure/storage"
 	"github.com/weighbridge/weighbridge/measure/weight"
+	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
 const (
@@ -104,7 +105,7 @@ func ReadRange(file io.ReaderAt, size int64, buffer []byte, offset, end int64) (
 		return p, nil
 	case errors.Is(err, io.EOF):
 		return nil, storage.Errorf(storage.StatusChanged,
-			"the file shrank from %d bytes while it was being read; weigh it again when nothing is writing to it", size)
+			"the file shrank from %s while it was being read; weigh it again when nothing is writing to it", wording.Plural(size, "byte"))
 	default:
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure/internal/manifest"
 	"github.com/weighbridge/weighbridge/measure/weight"
+	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
 // verifyManifests requires each listed part at its stated size, and records in v how many records a count
@@ -52,5 +53,5 @@ func defectInRecords(file weight.FileCount, stated manifest.Match) string {
 	if file.Records <= *stated.Records && *stated.Records <= most {
 		return ""
 	}
-	return fmt.Sprintf("has %s records, but %s gives %s", humanize.Comma(file.Records), stated.Manifest, humanize.Comma(*stated.Records))
+	return fmt.Sprintf("has %s, but %s gives %s", wording.Plural(file.Records, "record"), stated.Manifest, humanize.Comma(*stated.Records))
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure/internal/manifest"
 	"github.com/weighbridge/weighbridge/measure/storage"
 	"github.com/weighbridge/weighbridge/measure/weight"
+	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
 const shortRow = "its last row is short with no line ending, or stops inside quotes"
@@ -184,9 +185,9 @@ func (ev *evaluation) verifyByCount(ctx context.Context, paths []string, v *veri
 	case want == nil:
 		v.evidence = append(v.evidence, english.Plural(len(paths), "file", "")+" read to the end")
 	case counts.Total.Records != *want:
-		v.defect = fmt.Sprintf("found %s records, and expected %s", humanize.Comma(counts.Total.Records), humanize.Comma(*want))
+		v.defect = fmt.Sprintf("found %s, and expected %s", wording.Plural(counts.Total.Records, "record"), humanize.Comma(*want))
 	default:
-		v.evidence = append(v.evidence, humanize.Comma(*want)+" records, as expected")
+		v.evidence = append(v.evidence, wording.Plural(*want, "record")+", as expected")
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/weighbridge/weighbridge/measure/weight"
+	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
 // fileMatch is a file and the tables or partitions that its name fits.
@@ -129,9 +130,9 @@ func (p *Plan) chooseExport(c *catalog, table int, own, parts []*fileMatch) []*f
 		if ownRecords > partRecords {
 			kept, dropped = own, parts
 		}
-		note = fmt.Sprintf("%s has %s records and the files of its partitions have %s, "+
+		note = fmt.Sprintf("%s has %s and the files of its partitions have %s, "+
 			"so only the larger export is in the plan; leave one out",
-			own[0].Path, number(ownRecords), number(partRecords))
+			own[0].Path, wording.Plural(ownRecords, "record"), number(partRecords))
 		kept[0].Doubt = cmp.Or(kept[0].Doubt, note)
 	}
 	for _, m := range dropped {

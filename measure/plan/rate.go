@@ -144,7 +144,7 @@ func (u Unit) Format(amount float64) string {
 			scaled, prefix = humanize.ComputeSI(amount * 1.001)
 		}
 		return strings.TrimSuffix(fmt.Sprintf("%.1f", scaled), ".0") + " " + prefix + "B"
-	case amount == 1:
+	case 0.995 <= amount && amount < 1.05: // These round to 1.
 		return "1 record"
 	case amount < 10:
 		return strconv.FormatFloat(amount, 'g', 2, 64) + " records"

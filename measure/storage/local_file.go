@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/weighbridge/weighbridge/measure/storage/internal/osfile"
 )
 
@@ -108,7 +110,8 @@ func (f *localFile) Verify() error {
 	case now.Identity.Node != f.identity.Node:
 		return Errorf(StatusChanged, "was replaced %s", advice)
 	case now.Identity.SizeBytes != f.identity.SizeBytes:
-		return Errorf(StatusChanged, "went from %d to %d bytes %s", f.identity.SizeBytes, now.Identity.SizeBytes, advice)
+		return Errorf(StatusChanged, "went from %d to %d %s %s",
+			f.identity.SizeBytes, now.Identity.SizeBytes, english.PluralWord(int(now.Identity.SizeBytes), "byte", ""), advice)
 	default:
 		return Errorf(StatusChanged, "was modified %s", advice)
 	}

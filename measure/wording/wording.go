@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
@@ -23,10 +24,10 @@ const TimeLayout = "2 Jan 2006, 15:04 UTC"
 // Number groups thousands with commas.
 func Number[N int | int64](n N) string { return humanize.Comma(int64(n)) }
 
-// Plural writes a count with its noun: "1 file" or "1,200 files". The noun's plural must end in s.
+// Plural writes a count with its noun: "1 file" or "1,200 files".
 func Plural[N int | int64](n N, noun string) string {
 	if n != 1 {
-		noun += "s"
+		noun = english.PluralWord(2, noun, "")
 	}
 	return Number(n) + " " + noun
 }

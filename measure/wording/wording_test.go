@@ -24,6 +24,7 @@ func TestNumbers(t *testing.T) {
 	expect(t, ThreeDigits, map[int64]string{999: "999", 1234: "1,230", 1235: "1,240", 999_500: "1,000,000"})
 	expect(t, Compact, map[int64]string{999: "999", 1000: "1k", 1_500_000: "1.5M", 2_000_000_000: "2bn"})
 	expect(t, func(n int) string { return Plural(n, "file") }, map[int]string{0: "0 files", 1: "1 file", 1200: "1,200 files"})
+	expect(t, func(n int) string { return Plural(n, "delivery") }, map[int]string{1: "1 delivery", 2: "2 deliveries"})
 }
 
 func TestSizesAreDecimal(t *testing.T) {

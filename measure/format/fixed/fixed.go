@@ -14,6 +14,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure/internal/pool"
 	"github.com/weighbridge/weighbridge/measure/storage"
 	"github.com/weighbridge/weighbridge/measure/weight"
+	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
 // Format applies only when the record-length setting is given, since nothing in the bytes shows it.
@@ -72,8 +73,8 @@ func (t table) Count(ctx context.Context) (format.Result, error) {
 	leftOver := result.Bytes % length
 	if leftOver > int64(len(tail)) || !slices.Contains(fileEndings, string(tail[int64(len(tail))-leftOver:])) {
 		return format.Result{}, storage.Errorf(storage.StatusCutOff,
-			"has %d bytes left over after %d records of %d; check record-length, and whether the transfer finished",
-			leftOver, result.Records, length)
+			"has %s left over after %s of %d; check record-length, and whether the transfer finished",
+			wording.Plural(leftOver, "byte"), wording.Plural(result.Records, "record"), length)
 	}
 	if t.format.Header {
 		result.Records = max(result.Records-1, 0)

@@ -6,6 +6,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/measure/format/text/scan"
 	"github.com/weighbridge/weighbridge/measure/weight"
+	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
 const raggedRows = "ragged_rows"
@@ -37,7 +38,8 @@ func (p *pass) appendRowFindings(findings []weight.Finding) []weight.Finding {
 		note("not_json_lines", t.Ragged, "Some lines are not one JSON value from end to end. Each is counted as one record, but a loader may reject them.")
 	} else if t.Ragged.Total > 0 {
 		note(raggedRows, t.Ragged, fmt.Sprintf(
-			"Some rows do not have the table's %d fields. They are counted as records, but a loader may reject them.", p.Syntax.Columns))
+			"Some rows do not have the table's %s. They are counted as records, but a loader may reject them.",
+			wording.Plural(p.Syntax.Columns, "field")))
 	}
 	if t.Strays.Total > 0 {
 		note("stray_quotes", t.Strays, "Quotes inside unquoted fields were read as text. PostgreSQL's COPY would "+

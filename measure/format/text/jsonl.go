@@ -11,6 +11,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure/format"
 	"github.com/weighbridge/weighbridge/measure/format/text/scan"
 	"github.com/weighbridge/weighbridge/measure/weight"
+	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
 // countValues counts JSON Lines in which some lines are not one value each. If the body can be read again
@@ -38,8 +39,8 @@ func (p *pass) countValues() (format.Result, error) {
 	}
 	finding := weight.Finding{
 		Code: "not_json_lines", Total: p.tally.Ragged.Total, Lines: p.tally.Ragged.Lines(p.Head.Sum()),
-		Message: fmt.Sprintf("Some values share a line or take several, so values are counted, and not the %d lines. "+
-			"A loader of JSON Lines will reject those.", p.tally.Records),
+		Message: fmt.Sprintf("Some values share a line or take several, so values are counted, and not the %s. "+
+			"A loader of JSON Lines will reject those.", wording.Plural(p.tally.Records, "line")),
 	}
 	return format.NewResult(
 		weight.Outcome{Format: dialect.Format{Kind: dialect.JSON, Encoding: p.Format.Encoding}, Findings: []weight.Finding{finding}},

@@ -14,6 +14,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure/format/text/scan"
 	"github.com/weighbridge/weighbridge/measure/storage"
 	"github.com/weighbridge/weighbridge/measure/weight"
+	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
 // Rows reads as the count did, if there was one, and otherwise as the start of the text suggests.
@@ -182,8 +183,8 @@ func (r *recordReader) FindingsAtEnd() (findings []weight.Finding) {
 	}
 	if r.ragged > 0 {
 		findings = append(findings, weight.Finding{Code: raggedRows, Total: r.ragged, Message: fmt.Sprintf(
-			"Some rows do not have the table's %d fields, and the %s was read as its first rows suggest. "+
-				"To have all its rows decide that, %s.", r.syntax.Columns, what, remedy)})
+			"Some rows do not have the table's %s, and the %s was read as its first rows suggest. "+
+				"To have all its rows decide that, %s.", wording.Plural(r.syntax.Columns, "field"), what, remedy)})
 	}
 	tail, err := r.tail()
 	if err != nil || tail.Lines.Footer == 0 || tail.EndMarker && r.syntax.HasEndMarker() {

@@ -12,6 +12,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure/internal/pool"
 	"github.com/weighbridge/weighbridge/measure/storage"
 	"github.com/weighbridge/weighbridge/measure/weight"
+	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
 // sample is what the two ends and the windows have shown of one file.
@@ -198,8 +199,8 @@ func (s *sample) Describe(estimate format.Figures) (dialect.Format, []weight.Fin
 		note("sample_contradicts", "A quote takes in lines that look like rows and was not seen to close properly, so there is "+
 			"no interval. Count the file, or set quote to none if its quotes are just text.")
 	case doubt >= max(1, notableDoubt*estimate.Records):
-		note("sample_unsure", fmt.Sprintf("About %d lines may or may not be records, depending on quotes or comments "+
-			"that the sample cannot settle, so the interval is wider. Count the file to be sure.", weight.Roughly(doubt)))
+		note("sample_unsure", fmt.Sprintf("About %s may or may not be records, depending on quotes or comments "+
+			"that the sample cannot settle, so the interval is wider. Count the file to be sure.", wording.Plural(weight.Roughly(doubt), "line")))
 	}
 	return s.reading.Format, findings
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure/format"
 	"github.com/weighbridge/weighbridge/measure/format/text"
 	"github.com/weighbridge/weighbridge/measure/weight"
+	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
 // sheetTable is one sheet, read as the CSV that its cells are written out as.
@@ -95,6 +96,7 @@ func formulaFindings(count format.Result, table *Table) []weight.Finding {
 	default:
 		return []weight.Finding{{Code: weight.Ambiguous, Total: rows, Message: fmt.Sprintf(
 			"Rows that hold only formulas with no stored result are counted (%d). A loader that reads stored values finds them "+
-				"empty, which gives %d records. Save the workbook from a spreadsheet program to store the results.", rows, count.Records-rows)}}
+				"empty, which gives %s. Save the workbook from a spreadsheet program to store the results.",
+			rows, wording.Plural(count.Records-rows, "record"))}}
 	}
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure/storage"
 	"github.com/weighbridge/weighbridge/measure/storage/filename"
+	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
 // Manifest is a manifest that was found among some files.
@@ -183,8 +184,8 @@ func (m Manifest) find(part Part, candidates []string, files Files) (match Match
 			if size > *part.SizeBytes {
 				status = storage.StatusChanged
 			}
-			match.Err = storage.Errorf(status, "has %s bytes, but %s gives %s; if it was changed on purpose, remove that manifest",
-				humanize.Comma(size), m.Path, humanize.Comma(*part.SizeBytes))
+			match.Err = storage.Errorf(status, "has %s, but %s gives %s; if it was changed on purpose, remove that manifest",
+				wording.Plural(size, "byte"), m.Path, humanize.Comma(*part.SizeBytes))
 		}
 		return match, true
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
 const (
@@ -40,7 +41,7 @@ func refuseCutOffArchive(sample fileSample) error {
 	packed := []string{".gz", ".tgz", ".zst", ".bz2", ".xz", ".zip", ".tar", ".xlsx"}
 	if !endsLine(sample.Head) && slices.Contains(packed, extensionOf(sample.Name)) || hasPrefix(sample.Head, "BZh9") {
 		return storage.Errorf(storage.StatusCutOff,
-			"has only %d bytes, too few for a packed file; check whether the transfer finished", size)
+			"has only %s, too few for a packed file; check whether the transfer finished", wording.Plural(size, "byte"))
 	}
 	return nil
 }

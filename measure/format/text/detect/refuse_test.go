@@ -36,7 +36,7 @@ func TestBinaryDataIsRefusedByItsSignatureOrControlBytes(t *testing.T) {
 		"a hole after text": {
 			"t.csv", numbered("%d,sand\n", 100) + strings.Repeat("\x00", 4096) + "1,x\n", "gives way to NUL",
 		},
-		"the first byte of a gzip": {"t.csv.gz", "\x1f", "too few for a packed file"},
+		"the first byte of a gzip": {"t.csv.gz", "\x1f", "has only 1 byte, too few for a packed file"},
 	})
 }
 
