@@ -35,7 +35,7 @@ func TestEveryPreviewSaysWhatIsWrongWithAPath(t *testing.T) {
 				continue // These are faults of a whole path, and not of a name in a folder.
 			}
 			step := decode[api.Proposal](a.expect(200, "POST", "/api/v1/import?preview=true", list).body).Sources[0]
-			if step.Action != "add" || !strings.Contains(strings.Join(step.Warnings, "\n"), want) {
+			if step.Action != "add" || strings.Count(strings.Join(step.Warnings, "\n"), want) != 1 {
 				t.Errorf("%+q is previewed as %+v", list, step)
 			}
 		}

@@ -94,6 +94,7 @@ func (h Handler) showPreview(c echo.Context) error {
 	if err == nil && form.Source.Path != "" {
 		form.Source.Name = "" // A bad name must not hide the preview.
 		shown.FilePreview, err = h.App.Preview(c.Request().Context(), form.Source)
+		shown.Warnings = app.WithoutRepeats(shown.Warnings, shown.Error)
 	}
 	shown.FormError, err = invalidMessage(err)
 	if err != nil {

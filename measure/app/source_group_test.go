@@ -32,7 +32,7 @@ func (f *fixture) expectSettings(group, origin string) {
 }
 
 func TestARenamedGroupKeepsItsSchemaAndRates(t *testing.T) {
-	inBubble(t, func(t *testing.T, f *fixture) {
+	inBubble(t, func(_ *testing.T, f *fixture) {
 		ids := f.addGroup("old")
 		move := must(f.SetGroup(f.ctx, user, ids, "new"))
 		f.expectSettings("new", "old")
@@ -51,7 +51,7 @@ func TestARenamedGroupKeepsItsSchemaAndRates(t *testing.T) {
 }
 
 func TestAMoveIntoAnotherGroupKeepsTheSettingsOfBoth(t *testing.T) {
-	inBubble(t, func(t *testing.T, f *fixture) {
+	inBubble(t, func(_ *testing.T, f *fixture) {
 		ids := f.addGroup("a")
 		f.addGroup("b")
 		move := must(f.SetGroup(f.ctx, user, ids, "b"))

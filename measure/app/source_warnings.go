@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/storage"
@@ -28,6 +29,13 @@ func (s *Service) Warnings(ctx context.Context, source Source) ([]string, error)
 	return s.indexPaths(others).warnings(source), err
 }
 
+// WithoutRepeats drops the warning of an invisible character if the failure of the path names that already.
+func WithoutRepeats(warnings []string, failure string) []string {
+	return slices.DeleteFunc(warnings, func(warning string) bool {
+		return strings.Contains(failure, strings.TrimPrefix(warning, "the path "))
+	})
+}
+
 // addWarnings gives each step that adds or updates a source its [Service.Warnings]. An earlier step counts
 // as another source.
 func (s *Service) addWarnings(steps []Step, existing []Source) {
@@ -48,7 +56,8 @@ func (s *Service) addWarnings(steps []Step, existing []Source) {
 func (s *Service) addListingWarnings(ctx context.Context, steps []Step) {
 	listEach(ctx, len(steps), func(ctx context.Context, i int) {
 		if steps[i].saves() {
-			steps[i].Warnings = append(s.listingWarnings(ctx, steps[i].Source), steps[i].Warnings...)
+			listed := s.listingWarnings(ctx, steps[i].Source)
+			steps[i].Warnings = slices.Concat(listed, WithoutRepeats(steps[i].Warnings, strings.Join(listed, "\n")))
 		}
 	})
 }

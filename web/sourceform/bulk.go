@@ -83,7 +83,7 @@ func stepBadge(step app.Step) web.Badge {
 	switch step.Action {
 	case app.StepAdd:
 		if len(step.Warnings) > 0 {
-			return web.Badge{Label: "New, check it", Tone: "warn"}
+			return web.Badge{Label: "To check", Tone: "warn"}
 		}
 		return web.Badge{Label: "New", Tone: "good"}
 	case app.StepUpdate:
