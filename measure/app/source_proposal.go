@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"strings"
 )
 
 // MaxProposed is the most sources that one proposal may have.
@@ -27,9 +26,13 @@ type Step struct {
 	Action StepAction
 	// Reason is why the source is skipped, or what an update changes.
 	Reason string
+	// Warnings say what may be a mistake in a source that is saved all the same.
+	Warnings []string
 	// SizeBytes is known only in the proposal of a folder.
 	SizeBytes *int64
 }
+
+func (s Step) saves() bool { return s.Action == StepAdd || s.Action == StepUpdate }
 
 // Proposal is many sources to save in one step, to be shown before it is applied.
 type Proposal struct {
@@ -57,16 +60,6 @@ func (p Proposal) SourceIDs() (ids []int64) {
 	return ids
 }
 
-// nameKey is equal for names that the Store treats as the same, which differ only in the case of ASCII letters.
-func nameKey(name string) string {
-	return strings.Map(func(r rune) rune {
-		if 'A' <= r && r <= 'Z' {
-			return r + 'a' - 'A'
-		}
-		return r
-	}, name)
-}
-
 // ApplyProposal saves all that a proposal adds or updates, or nothing, and sets the IDs in its steps.
 // With weigh, it then starts a run of each source that is not skipped, and returns the runs' IDs.
 func (s *Service) ApplyProposal(ctx context.Context, actor Actor, proposal Proposal, weigh bool) ([]int64, error) {
@@ -74,7 +67,7 @@ func (s *Service) ApplyProposal(ctx context.Context, actor Actor, proposal Propo
 	mounts := map[string]string{}
 	for i := range proposal.Steps {
 		step := &proposal.Steps[i]
-		if step.Action != StepAdd && step.Action != StepUpdate {
+		if !step.saves() {
 			continue
 		}
 		folder := filepath.Dir(step.Source.Path)

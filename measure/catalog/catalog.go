@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -26,6 +27,16 @@ type Source struct {
 	Landing           landing.Policy
 	// Cleared lists the keys that the list sets to their default value, as in "watch: false".
 	Cleared []string
+}
+
+// NameKey is equal for names of sources, or of groups, that count as the same: those that differ only in the case of ASCII letters.
+func NameKey(name string) string {
+	return strings.Map(func(r rune) rune {
+		if 'A' <= r && r <= 'Z' {
+			return r + 'a' - 'A'
+		}
+		return r
+	}, name)
 }
 
 // Options say where [Load] finds a list.
@@ -63,16 +74,29 @@ func parse(data []byte, opts Options) (sources []Source, notes []string, err err
 		if err != nil {
 			return nil, nil, err
 		}
+		notes = noteOtherKinds(nodes)
 		if len(nodes) > 0 && isNative(nodes[0]) {
-			sources, err = parseNative(nodes)
-			return sources, nil, err
+			sources, err = parseNative(slices.DeleteFunc(nodes, func(n *yaml.Node) bool { return !isNative(n) }))
+			return sources, notes, err
 		}
 		documents, err = flattenEach("", nodes)
 	}
 	if err != nil {
 		return nil, nil, err
 	}
-	return parseSpring(documents, opts)
+	sources, springNotes, err := parseSpring(documents, opts)
+	return sources, append(notes, springNotes...), err
+}
+
+// noteOtherKinds names each native document in a Spring list, and each other document in a native list.
+func noteOtherKinds(documents []*yaml.Node) (notes []string) {
+	for _, document := range documents {
+		if document.Tag != "!!null" && isNative(document) != isNative(documents[0]) {
+			notes = append(notes, fmt.Sprintf(
+				"left out the document on line %d, which is another kind of list than the first; give it by itself", document.Line))
+		}
+	}
+	return notes
 }
 
 // DecodeText returns a list as UTF-8, following its byte order mark if it has one.
@@ -84,12 +108,21 @@ func DecodeText(data []byte) ([]byte, error) {
 	return text, err
 }
 
-func decodeYAML(data []byte) (documents []*yaml.Node, err error) {
+func decodeYAML(data []byte) ([]*yaml.Node, error) {
 	text, err := DecodeText(data)
 	if err != nil {
 		return nil, err
 	}
-	for decoder := yaml.NewDecoder(bytes.NewReader(quoteBuildTokens(text))); ; {
+	documents, err := decodeDocuments(text)
+	if err != nil {
+		// A bare @token@ is invalid YAML. Quoting a valid list would alter text that only looks like one.
+		return decodeDocuments(quoteBuildTokens(text))
+	}
+	return documents, nil
+}
+
+func decodeDocuments(text []byte) (documents []*yaml.Node, err error) {
+	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return documents, checkExpandedSize(documents)

@@ -103,15 +103,15 @@ func isNative(document *yaml.Node) bool {
 func parseNative(documents []*yaml.Node) (sources []Source, err error) {
 	lineOf := map[string]int{}
 	for _, document := range documents {
-		for _, entry := range cmp.Or(findValue(mapEntries(document), "sources"), new(yaml.Node)).Content {
+		for _, entry := range findValue(mapEntries(document), "sources").Content {
 			s, err := parseEntry(entry)
 			if err != nil {
 				return nil, err
 			}
-			if line, taken := lineOf[strings.ToLower(s.Name)]; taken {
+			if line, taken := lineOf[NameKey(s.Name)]; taken {
 				return nil, fmt.Errorf("line %d: the name %q is already used on line %d", entry.Line, s.Name, line)
 			}
-			lineOf[strings.ToLower(s.Name)] = entry.Line
+			lineOf[NameKey(s.Name)] = entry.Line
 			sources = append(sources, s)
 		}
 	}
