@@ -397,7 +397,7 @@ func FindingListWith(findings []weight.Finding, actions func(weight.Finding) tem
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if len(finding.Lines) > 0 {
+				if len(finding.Lines) > 0 && int64(len(finding.Excerpts)) < finding.Total {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 23, "<div class=\"note\">")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
