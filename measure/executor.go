@@ -95,7 +95,7 @@ func (c *clusterCount) countHere(ctx context.Context, i int, count counter) {
 func (c *clusterCount) countBundles(ctx context.Context, bundles [][]int) {
 	tasks := make([]Task, len(bundles))
 	for n, bundle := range bundles {
-		tasks[n].Density = c.Density
+		tasks[n].Density, tasks[n].DDL = c.Density, c.DDL
 		for _, i := range bundle {
 			f := c.files[i].file
 			tasks[n].Files = append(tasks[n].Files, FileTask{c.absolute(f.Path), f.Identity, f.Source.Format})
@@ -133,7 +133,7 @@ func (c *clusterCount) countLargeFile(ctx context.Context, in *format.Input) ([]
 		}
 	}
 	in.ReleaseWorker()
-	whole, err := c.runTasks(ctx, []Task{{Files: []FileTask{file}, Density: c.Density}})
+	whole, err := c.runTasks(ctx, []Task{{Files: []FileTask{file}, Density: c.Density, DDL: c.DDL}})
 	switch {
 	case err != nil:
 		return nil, err

@@ -44,7 +44,7 @@ func newJob(opts Options) (*job, error) {
 		opts.Progress = new(Progress)
 	}
 	j := &job{Options: opts, formats: format.NewJob(opts.FS, opts.Pool.workers)}
-	j.formats.Density = opts.Density
+	j.formats.Density, j.formats.DDL = opts.Density, opts.DDL
 	return j, nil
 }
 

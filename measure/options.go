@@ -50,6 +50,8 @@ type Options struct {
 	Executor Executor
 	// Density asks Count for [weight.FileCount.Density], and for the names of the columns.
 	Density bool
+	// DDL asks Count for [weight.FileCount.DDL].
+	DDL bool
 
 	// Within is the half-width that Estimate aims for, as a fraction; 0 means 0.01.
 	Within float64

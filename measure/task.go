@@ -17,6 +17,7 @@ import (
 type Task struct {
 	Files   []FileTask
 	Density bool
+	DDL     bool
 	// Part, if set, is what to scan of the only file.
 	Part format.Part
 }
@@ -68,7 +69,7 @@ func (r *FileResult) results(identity storage.Identity) ([]format.Result, error)
 
 // Perform does a Task with the FS and Pool of opts. The error is only for a context that ends.
 func Perform(ctx context.Context, task Task, opts Options) (TaskResult, error) {
-	j, err := newJob(Options{FS: opts.FS, Pool: opts.Pool, Patience: opts.Patience, Density: task.Density})
+	j, err := newJob(Options{FS: opts.FS, Pool: opts.Pool, Patience: opts.Patience, Density: task.Density, DDL: task.DDL})
 	if err != nil {
 		return TaskResult{}, err
 	}

@@ -80,7 +80,7 @@ func (e *Executor) run(ctx context.Context, tasks []measure.Task, workers []stri
 		if err != nil {
 			return nil, err
 		}
-		_, _ = fmt.Fprintf(id, "%#v %v %#v\n", task.Files, task.Density, task.Part)
+		_, _ = fmt.Fprintf(id, "%#v %v %v %#v\n", task.Files, task.Density, task.DDL, task.Part)
 	}
 	_, _ = fmt.Fprintf(id, "%q", workers)
 	encoded, err := e.execute(ctx, fmt.Sprintf("weighbridge-%s-%x", e.name, id.Sum(nil)[:12]), payloads, workers, progress)

@@ -17,6 +17,10 @@ const (
 	FixedLength Kind = "fixed_length"
 	JSON        Kind = "json"
 	Workbook    Kind = "xlsx"
+	Parquet     Kind = "parquet"
+	Avro        Kind = "avro"
+	// Inserts is a table of a dump whose rows are INSERT statements.
+	Inserts Kind = "inserts"
 )
 
 // Format describes how a file was read, for results to report.
@@ -35,6 +39,8 @@ type Format struct {
 	Names []string `json:"names,omitempty"`
 	// Encoding is empty for text that was counted as bytes, such as UTF-8.
 	Encoding string `json:"encoding,omitempty"`
+	// Dump names the kind of database dump that the table is in, such as "pg_dump" or "mysqldump".
+	Dump string `json:"dump,omitempty"`
 	// Packing lists the compression and archives around the data, outermost first, as in "gzip, tar".
 	Packing      string `json:"packing,omitempty"`
 	RecordLength int64  `json:"record_length,omitempty"`

@@ -13,6 +13,8 @@ type Job struct {
 	Chunks *pool.Chunks
 	// Density asks a count for the names of the columns, and for how the records lie along each file.
 	Density bool
+	// DDL asks the count of a dump for the statements that define its tables.
+	DDL bool
 	// InOrder has the tables of a file visited one at a time and in order, for a visitor that reads rows.
 	InOrder bool
 	// PrefixBytes, unless 0, is how much to read of each file that cannot be sampled, before extrapolating.

@@ -11,6 +11,8 @@ type Approximation struct {
 	ExpandedBytes int64 `json:"expanded_bytes,omitempty"`
 	Lines         int64 `json:"lines,omitempty"`
 	Records       int64 `json:"records"`
+	// AtLeast is how many records were really seen, in an estimate that has no interval. Records is then only a rough figure.
+	AtLeast int64 `json:"records_at_least,omitempty"`
 	// BytesRead is all that detection and sampling read, plus the size of each file that was counted.
 	BytesRead int64 `json:"bytes_read"`
 	// Interval is nil when the sample supports no bounds.

@@ -14,6 +14,8 @@ type Figures struct {
 	Records       int64 `json:"records"`
 	// Bounds is nil for exact figures, and for an estimate that has no interval.
 	Bounds *Bounds `json:"interval,omitempty"`
+	// AtLeast is as [Approximation.AtLeast].
+	AtLeast int64 `json:"at_least,omitempty"`
 	// Lines is 0 if the number of lines is not known.
 	Lines int64 `json:"-"`
 	// BytesRead is how much was read to get the figures.
@@ -47,7 +49,7 @@ func (a *Approximation) Figures() *Figures {
 	}
 	f := &Figures{
 		Exact: a.Exact, Bytes: a.Bytes, ExpandedBytes: a.ExpandedBytes, Records: a.Records,
-		Lines: a.Lines, BytesRead: a.BytesRead,
+		AtLeast: a.AtLeast, Lines: a.Lines, BytesRead: a.BytesRead,
 	}
 	if !a.Exact && a.Interval != nil {
 		f.Bounds = new(Bounds(*a.Interval))
@@ -62,7 +64,7 @@ func (f *Figures) Approximation() *Approximation {
 	}
 	a := &Approximation{
 		Exact: f.Exact, Bytes: f.Bytes, ExpandedBytes: f.ExpandedBytes, Records: f.Records,
-		Lines: f.Lines, BytesRead: f.BytesRead,
+		AtLeast: f.AtLeast, Lines: f.Lines, BytesRead: f.BytesRead,
 	}
 	switch {
 	case f.Exact:

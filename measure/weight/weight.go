@@ -73,6 +73,9 @@ type FileCount struct {
 	*Weight
 	// Density is filled only with measure.Options.Density.
 	Density []Segment `json:"density,omitempty"`
+	// DDL is SQL from a dump that defines tables, keys, indexes and types. The DDL of all of a count's results,
+	// read in order, is the schema. It is filled only with measure.Options.DDL.
+	DDL string `json:"ddl,omitempty"`
 }
 
 // CountTotal sums the files that were counted, and leaves out the Failed ones. Files includes
