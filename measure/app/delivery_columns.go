@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
@@ -46,7 +47,9 @@ func describeColumnChange(before, after []ColumnSet) string {
 	for _, set := range before {
 		known[set.key()] = true
 	}
-	changed := slices.DeleteFunc(slices.Clone(after), func(c ColumnSet) bool { return known[c.key()] })
+	changed := slices.DeleteFunc(slices.Clone(after), func(c ColumnSet) bool {
+		return known[c.key()] || slices.ContainsFunc(before, c.hasSameColumns)
+	})
 	if len(changed) == 0 || len(before) == 0 {
 		return ""
 	}
@@ -93,7 +96,30 @@ func (c ColumnSet) differenceFrom(was ColumnSet) string {
 }
 
 func without(names, others []string) []string {
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(others, name) })
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		return slices.ContainsFunc(others, func(other string) bool { return isSameName(name, other) })
+	})
+}
+
+func (c ColumnSet) hasSameColumns(other ColumnSet) bool {
+	return c.Columns == other.Columns && slices.EqualFunc(c.Names, other.Names, isSameName)
+}
+
+// isSameName compares only the ASCII of two names if either was stored undecoded, with U+FFFD for the rest.
+func isSameName(a, b string) bool {
+	if strings.Contains(a, "\uFFFD") || strings.Contains(b, "\uFFFD") {
+		return onlyASCII(a) == onlyASCII(b)
+	}
+	return a == b
+}
+
+func onlyASCII(name string) string {
+	return strings.Map(func(r rune) rune {
+		if r > unicode.MaxASCII {
+			return -1
+		}
+		return r
+	}, name)
 }
 
 func shortList(names []string) string {

@@ -67,3 +67,19 @@ func TestAChangeOfColumnsIsNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestNamesStoredUndecodedAreNoChangeOfColumns(t *testing.T) {
+	before := []ColumnSet{{File: "a.csv", Columns: 3, Names: []string{"Gr\uFFFDe", "\uFFFD", "Tür"}}}
+	for names, want := range map[string]string{
+		"Größe 名 Tür":     "",
+		"Größe 名 Tür Ort": "The columns of a.csv have changed: added Ort.",
+		"Größe 名 Tör":     "The columns of a.csv have changed: added Tör; removed Tür.",
+		"名 Größe Tür":     "The columns of a.csv have changed: they are in another order.",
+	} {
+		after := ColumnSet{File: "a.csv", Columns: len(strings.Fields(names)), Names: strings.Fields(names)}
+		got := describeColumnChange(before, []ColumnSet{after})
+		if got != want {
+			t.Errorf("%s gave %q, want %q", names, got, want)
+		}
+	}
+}

@@ -30,7 +30,7 @@ func ColumnLabel(names []string, i int) string {
 // ColumnArgument is the text that selects the column at index i, and no other. It is the name if that
 // will do, since the files of a source may order their columns differently.
 func ColumnArgument(names []string, i int) string {
-	// A name that was not UTF-8 reads otherwise once the file is decoded.
+	// A stored count may have a name that was never decoded, which reads otherwise in the file.
 	if i < len(names) && names[i] != "" && !isRepeated(names, i) && !strings.Contains(names[i], "\uFFFD") {
 		return names[i]
 	}

@@ -10,9 +10,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding/charmap"
 
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/format"
@@ -99,7 +96,7 @@ type keyTally struct {
 }
 
 func (t *keyTally) add(value []byte, bytes int64) {
-	value = asUTF8(value)
+	value = format.AsUTF8(value)
 	hash := maphash.Bytes(t.seed, value)
 	key := t.keys[hash]
 	if key == nil {
@@ -110,22 +107,6 @@ func (t *keyTally) add(value []byte, bytes int64) {
 		t.keys[hash] = key
 	}
 	key.Records, key.Bytes = key.Records+1, key.Bytes+bytes
-}
-
-// asUTF8 decodes a value that is not UTF-8 as Windows-1252, the usual encoding of such files.
-func asUTF8(value []byte) []byte {
-	if utf8.Valid(value) {
-		return value
-	}
-	decoded := make([]byte, 0, 2*len(value))
-	for _, b := range value {
-		r := charmap.Windows1252.DecodeByte(b)
-		if r == utf8.RuneError { // Five bytes have no character, and must still give five keys.
-			r = rune(b)
-		}
-		decoded = utf8.AppendRune(decoded, r)
-	}
-	return decoded
 }
 
 func shortened(value []byte) string {

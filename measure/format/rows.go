@@ -5,6 +5,9 @@ import (
 	"io"
 	"math/rand/v2"
 	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
 
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
@@ -40,6 +43,22 @@ func PreviewValue(value []byte) string {
 		return strings.ToValidUTF8(string(value[:maxPreviewBytes]), "") + "…"
 	}
 	return strings.ToValidUTF8(string(value), "\uFFFD")
+}
+
+// AsUTF8 decodes a value that is not UTF-8 as Windows-1252, the usual encoding of such files.
+func AsUTF8(value []byte) []byte {
+	if utf8.Valid(value) {
+		return value
+	}
+	decoded := make([]byte, 0, 2*len(value))
+	for _, b := range value {
+		r := charmap.Windows1252.DecodeByte(b)
+		if r == utf8.RuneError { // Five bytes have no character, and must still give five keys.
+			r = rune(b)
+		}
+		decoded = utf8.AppendRune(decoded, r)
+	}
+	return decoded
 }
 
 // Rows is a table that is open for reading from its first record to its last.

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/format"
 	"github.com/weighbridge/weighbridge/measure/format/text/scan"
 	"github.com/weighbridge/weighbridge/measure/internal/pool"
 )
@@ -26,6 +27,15 @@ func (e textEncoding) codeUnits(file io.ReaderAt, size int64, settings dialect.S
 }
 
 func (u *codeUnits) storedOffset(offset int64) int64 { return u.bomBytes + 2*offset }
+
+// decodeStart returns the first n code units as UTF-8.
+func (u *codeUnits) decodeStart(n int64) ([]byte, error) {
+	stored, err := format.ReadRange(u.file, u.storedOffset(u.count), make([]byte, 2*n), u.storedOffset(0), u.storedOffset(n))
+	if err != nil {
+		return nil, err
+	}
+	return u.utf16.NewDecoder().Bytes(stored)
+}
 
 const unitsAtOnce = pool.BufferBytes / 2
 

@@ -72,7 +72,7 @@ func (t Table) Count(ctx context.Context) (format.Result, error) {
 		return format.Result{}, err
 	}
 	if t.Input.Density {
-		s.reading.Format.Names = columnNames(scannerOf(s.Worker), s.Buffered, &s.reading)
+		s.reading.Format.Names = columnNames(scannerOf(s.Worker), s.Buffered[:s.reading.BodyStart], &s.reading, s.undecoded.Encoding)
 	}
 	ends := edges{first: s.Buffered[:min(len(s.Buffered), edgeBytes)], isWhole: s.Ended && len(s.Buffered) <= edgeBytes}
 	if !s.Ended {

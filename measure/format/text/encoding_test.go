@@ -55,6 +55,30 @@ func TestEncodings(t *testing.T) {
 		dialect.Settings{Encoding: "latin1", Delimiter: "¦"}, "2+ragged_rows")
 }
 
+func TestColumnNamesAreDecoded(t *testing.T) {
+	for name, c := range map[string]struct {
+		encoding.Encoding
+		setting, header string
+	}{
+		"UTF-16":               {utf16LE, "", "Größe,名,😀 id"},
+		"UTF-16 with no mark":  {unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), "utf-16be", "Größe,名,id"},
+		"Windows-1251":         {charmap.Windows1251, "windows-1251", "Город,Имя,id"},
+		"Windows-1252, unset":  {charmap.Windows1252, "", "Größe,€,id"},
+		"Shift JIS, as stream": {japanese.ShiftJIS, "shift_jis", "名,ポ,id"},
+	} {
+		for _, rows := range []int{3, 200_000} {
+			data := encode(t, c.Encoding, c.header+"\n"+strings.Repeat("1,2,3\n", rows))
+			for file, data := range map[string][]byte{"t.csv": data, "t.csv.gz": counttest.Compress(t, "gzip", data)} {
+				opts := measure.Options{Density: true, Format: dialect.Settings{Encoding: c.setting}}
+				names := counttest.MustCount(t, opts, counttest.SaveFile(t, t.TempDir(), file, data)).Files[0].Format.Names
+				if strings.Join(names, ",") != c.header {
+					t.Errorf("%s, %d rows in %s: the columns are %q", name, rows, file, names)
+				}
+			}
+		}
+	}
+}
+
 func TestUTF16IsSampledLikeAnyText(t *testing.T) {
 	data, records := counttest.SampleData(t, sample.Shapes[1], 10_000_000)
 	path := counttest.SaveFile(t, t.TempDir(), "t.csv", encode(t, utf16LE, string(data)))

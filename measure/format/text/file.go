@@ -23,7 +23,7 @@ type file struct {
 	head []byte
 	// units is set for UTF-16, and is then the reader too.
 	units    *codeUnits
-	encoding string
+	encoding textEncoding
 	// hasLossyHeader is set for UTF-16 with a header that is not all ASCII. In code units, a row that differs
 	// from the header only outside ASCII then passes for a repeated header.
 	hasLossyHeader bool
@@ -32,7 +32,7 @@ type file struct {
 // newFile takes the first bytes of the input. It returns nil if their encoding hides where characters start.
 func newFile(in *format.Input, head []byte) *file {
 	encoding := findEncoding(head, in.Settings)
-	f := &file{reader: in.File.ReaderAt, size: in.File.Size, head: head, encoding: encoding.name}
+	f := &file{reader: in.File.ReaderAt, size: in.File.Size, head: head, encoding: encoding}
 	if encoding.countsAsBytes(in.Settings) {
 		return f
 	}
@@ -88,15 +88,15 @@ func (f *file) detect(in *format.Input, w *pool.Worker) (reading detect.Reading,
 	if err != nil || reading.Format.Kind == dialect.JSON {
 		return reading, false, err
 	}
-	reading.Format.Encoding = f.encoding
+	reading.Format.Encoding = f.encoding.name
 	if f.units != nil && reading.Syntax.ByteOrderMark != "" {
 		reading.Syntax.ByteOrderMark = scan.NotASCII
 		f.hasLossyHeader = !reading.HasASCIIHeader()
 	}
 	if in.Density {
-		reading.Format.Names = columnNames(scannerOf(w), f.head, &reading)
+		reading.Format.Names, err = f.columnNames(scannerOf(w), &reading)
 	}
-	return reading, true, nil
+	return reading, err == nil, err
 }
 
 // ignoreLossyHeader stops the search for repeated headers where it could be wrong.

@@ -2,7 +2,8 @@ package text
 
 import (
 	"bytes"
-	"slices"
+
+	"golang.org/x/text/encoding"
 
 	"github.com/weighbridge/weighbridge/measure/format"
 	"github.com/weighbridge/weighbridge/measure/format/text/detect"
@@ -13,7 +14,7 @@ import (
 const maxNames = 2000
 
 // findHeader takes the last headerRows rows above the body. It returns their offset, and the fields of the first.
-func findHeader(s *scan.Scanner, above []byte, syntax scan.Syntax, headerRows int64) (start int, names []string) {
+func findHeader(s *scan.Scanner, above []byte, syntax scan.Syntax, headerRows int64) (start int, fields [][]byte) {
 	start = len(above)
 	above = bytes.TrimPrefix(above, []byte(byteOrderMark))
 	syntax = syntax.WithoutHeaderRows()
@@ -28,12 +29,36 @@ func findHeader(s *scan.Scanner, above []byte, syntax scan.Syntax, headerRows in
 	}
 	header := rows[int64(len(rows))-headerRows]
 	for _, field := range s.AppendFields(nil, syntax, above[header.Start:header.TextEnd]) {
-		names = append(names, format.PreviewValue(bytes.TrimSpace(syntax.Value(field))))
+		fields = append(fields, bytes.Clone(syntax.Value(field)))
 	}
-	return start - len(above) + header.Start, names
+	return start - len(above) + header.Start, fields
 }
 
-func columnNames(s *scan.Scanner, head []byte, reading *detect.Reading) []string {
-	_, names := findHeader(s, head[:reading.BodyStart], reading.Syntax, reading.Head.Header)
-	return slices.Clone(names[:min(len(names), maxNames)])
+// decodeNames makes a header's fields fit to show. Their encoding is nil if they are decoded already, or if none is known.
+func decodeNames(fields [][]byte, from encoding.Encoding) (names []string) {
+	for _, field := range fields {
+		if from != nil {
+			field, _ = from.NewDecoder().Bytes(field) // A decoder replaces what it cannot read.
+		}
+		names = append(names, format.PreviewValue(bytes.TrimSpace(format.AsUTF8(field))))
+	}
+	return names
+}
+
+// columnNames takes the text above the body, and its encoding as [decodeNames] does.
+func columnNames(s *scan.Scanner, above []byte, reading *detect.Reading, from encoding.Encoding) []string {
+	_, fields := findHeader(s, above, reading.Syntax, reading.Head.Header)
+	return decodeNames(fields[:min(len(fields), maxNames)], from)
+}
+
+// columnNames reads the header of UTF-16 again, since the head has lost its characters outside ASCII.
+func (f *file) columnNames(s *scan.Scanner, reading *detect.Reading) ([]string, error) {
+	if f.units == nil {
+		return columnNames(s, f.head[:reading.BodyStart], reading, f.encoding.Encoding), nil
+	}
+	above, err := f.units.decodeStart(reading.BodyStart)
+	if err != nil {
+		return nil, err
+	}
+	return columnNames(s, above, reading, nil), nil
 }

@@ -70,7 +70,7 @@ const recordReadBytes = 128 << 10
 // newRecordReader takes the text as its head, which holds at least the header, and the rest.
 func newRecordReader(memory *scratch, head []byte, rest io.Reader, reading *detect.Reading) *recordReader {
 	above := head[:reading.BodyStart]
-	headerStart, names := findHeader(memory.scanner, above, reading.Syntax, reading.Head.Header)
+	headerStart, fields := findHeader(memory.scanner, above, reading.Syntax, reading.Head.Header)
 	// A new buffer would cost more than a small file takes to read.
 	memory.records = slices.Grow(memory.records, recordReadBytes)
 	r := &recordReader{
@@ -79,7 +79,7 @@ func newRecordReader(memory *scratch, head []byte, rest io.Reader, reading *dete
 	}
 	r.rows = &format.Rows{
 		Outcome: weight.Outcome{Format: reading.Format, Findings: reading.Findings},
-		Header:  bytes.Clone(above[headerStart:]), Names: names, Records: -1, Text: r.end, RecordReader: r,
+		Header:  bytes.Clone(above[headerStart:]), Names: decodeNames(fields, nil), Records: -1, Text: r.end, RecordReader: r,
 	}
 	return r
 }

@@ -17,10 +17,10 @@ import (
 func (t fileTable) SampleRows(ctx context.Context, n int, random *rand.Rand) (*format.RowSample, error) {
 	f, reading, err := detectFile(ctx, t.Input)
 	// Values in another encoding would need decoding.
-	if f == nil || f.encoding != "" || reading.HeaderInBody {
+	if f == nil || f.encoding.name != "" || reading.HeaderInBody {
 		return nil, err
 	}
-	sample := &format.RowSample{Names: columnNames(scan.New(reading.Syntax), f.head, &reading)}
+	sample := &format.RowSample{Names: columnNames(scan.New(reading.Syntax), f.head[:reading.BodyStart], &reading, nil)}
 	counter := chunkedCount{in: t.Input, file: f, isIndexing: true}
 	result, err := counter.count(ctx, reading)
 	// Reading the rows in order copes with a count that has overturned the kind of file.
