@@ -20,7 +20,7 @@ import (
 func (s *Server) requireSignIn(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		switch c.Path() {
-		case healthPath, assetsPath, signInPath, pages.SharedPath, pages.SharedDownloadPath:
+		case healthPath, assetsPath, signInPath, pages.SharedPath, pages.SharedDownloadPath, pages.SharedRoot, pages.SharedOtherPath:
 			return next(c)
 		}
 		r := c.Request()

@@ -163,3 +163,13 @@ func TestAShareLinkShowsOneReportWithNoPathsOrContents(t *testing.T) {
 		}
 	}
 }
+
+func TestAMangledShareLinkDoesNotLeadToSignIn(t *testing.T) {
+	a := newApp(t)
+	for _, path := range []string{"/shared", "/shared/", "/shared/code/", "/shared/code/down", "/shared/code/download/x"} {
+		got := a.anonymous("GET", path, "")
+		if got.status != http.StatusNotFound || !strings.Contains(got.body, "No report here") || strings.Contains(got.body, `href="/"`) {
+			t.Errorf("%s gave %d: %s", path, got.status, got.body)
+		}
+	}
+}

@@ -13,7 +13,10 @@ import (
 )
 
 // openRoutes are all that need no token.
-var openRoutes = []string{"GET /healthz", "GET /static/:version/*", "GET /signin", "POST /signin", "GET /shared/:code", "GET /shared/:code/download"}
+var openRoutes = []string{
+	"GET /healthz", "GET /static/:version/*", "GET /signin", "POST /signin",
+	"GET /shared/:code", "GET /shared/:code/download", "GET /shared", "GET /shared/*",
+}
 
 // testEvent is what the Store demands of a test that writes to it directly.
 var testEvent = []app.Event{{Actor: app.ActorServer}}

@@ -84,4 +84,6 @@ func (h Handler) Register(e *echo.Echo) {
 	e.POST("/reports/:id/delete", h.deleteReport)
 	e.GET(SharedPath, h.withSharedReport(showSharedReport))
 	e.GET(SharedDownloadPath, h.withSharedReport(respond.Report))
+	e.GET(SharedRoot, showNotShared)
+	e.GET(SharedOtherPath, showNotShared)
 }

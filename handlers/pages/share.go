@@ -19,6 +19,9 @@ import (
 const (
 	SharedPath         = "/shared/:code"
 	SharedDownloadPath = "/shared/:code/download"
+	// SharedRoot and SharedOtherPath catch a link that was cut short or mangled.
+	SharedRoot      = "/shared"
+	SharedOtherPath = "/shared/*"
 )
 
 func (h Handler) shareReport(c echo.Context) error {
@@ -39,7 +42,7 @@ func (h Handler) withSharedReport(send func(echo.Context, report.Report) error) 
 		r, err := h.App.SharedReport(c.Request().Context(), c.Param("code"))
 		switch {
 		case errors.Is(err, app.ErrNotFound):
-			return respond.Page(c, http.StatusNotFound, web.Page{Title: "No report here", Content: reportpage.NotSharedPage(), Shared: true})
+			return showNotShared(c)
 		case err != nil:
 			return err
 		default:
@@ -51,4 +54,8 @@ func (h Handler) withSharedReport(send func(echo.Context, report.Report) error) 
 func showSharedReport(c echo.Context, r report.Report) error {
 	content := reportpage.SharedPage(r, "/shared/"+c.Param("code")+"/download")
 	return respond.Page(c, http.StatusOK, web.Page{Title: r.Title, Content: content, ShowsReport: true, Shared: true})
+}
+
+func showNotShared(c echo.Context) error {
+	return respond.Page(c, http.StatusNotFound, web.Page{Title: "No report here", Content: reportpage.NotSharedPage(), Shared: true})
 }
