@@ -33,7 +33,8 @@ const (
 	Changed ChangeKind = "changed"
 	Added   ChangeKind = "new"
 	Removed ChangeKind = "gone"
-	// NotComparable is for a source that lacks all or some of its weight in either report.
+	// NotComparable is for a source that lacks all or some of its weight in either report, or whose files
+	// may have changed since its present weight was taken.
 	NotComparable ChangeKind = "not comparable"
 )
 
@@ -108,7 +109,7 @@ func compare(earlier, now Report) *Change {
 		switch {
 		case old == nil:
 			change.Kind = Added
-		case !old.isWhole() || !row.isWhole():
+		case !old.isWhole() || !row.isWhole() || row.mayHaveChanged():
 			change.Kind, change.Before = NotComparable, old.Weight
 		case !differ(old.Weight, row.Weight):
 			reweighed = reweighed || old.Weight.Records != row.Weight.Records

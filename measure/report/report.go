@@ -76,6 +76,9 @@ func (r Row) Partial() bool { return r.Weight != nil && r.FailedFiles > 0 }
 
 func (r Row) isWhole() bool { return r.Weight != nil && r.FailedFiles == 0 }
 
+// mayHaveChanged is false for an overdue source, whose files are still those that were weighed.
+func (r Row) mayHaveChanged() bool { return r.Stale != "" && r.Stale != weight.Overdue }
+
 // Status says in a few words what kind of figures the row has.
 func (r Row) Status() string {
 	if r.Weight == nil {

@@ -149,6 +149,18 @@ func TestAnUnchangedSourceAddsNothingToTheChange(t *testing.T) {
 	}
 }
 
+func TestAStaleSourceIsNotCalledUnchanged(t *testing.T) {
+	earlier := build(counted("a", 100, 10), counted("b", 100, 10))
+	for stale, want := range map[weight.Staleness]int{weight.FilesChanged: 1, weight.LastRunFailed: 1, weight.Overdue: 0} {
+		b := counted("b", 100, 10)
+		b.Current.Stale = stale
+		r := report.Build(report.Input{Earlier: &earlier, Sources: []report.Source{counted("a", 100, 10), b}})
+		if r.Change.Count(report.NotComparable) != want || r.Change.Compared != 2-want {
+			t.Errorf("%s: %q", stale, r.Summary)
+		}
+	}
+}
+
 func TestChangeOfASharedFile(t *testing.T) {
 	twice := func(records int64, earlier *report.Report, more ...report.Source) report.Report {
 		shared := file("shared", records, records)

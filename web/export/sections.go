@@ -192,7 +192,7 @@ func changeTable(c *report.Change) *table {
 		notes = append(notes, "Not listed: "+wording.Plural(same, "source")+" with no change.")
 	}
 	if c.Count(report.NotComparable) > 0 {
-		notes = append(notes, "A source is not comparable if either report lacks all or part of its weight.")
+		notes = append(notes, "A source is not comparable if either report lacks all or part of its weight, or if its files may have changed since it was last weighed.")
 	}
 	t.note = strings.Join(notes, " ")
 	for _, s := range c.Sources {
