@@ -121,7 +121,9 @@ func TestNothingThatIsLeftOutIsReconciled(t *testing.T) {
 	a.expect(200, "PUT", apiSchemaPath, shopSchema+"CREATE TABLE notes ();")
 
 	a.write("shop/notes.csv", table("id,name", 8))
-	expect(counts+"notes,7", "false", "1 file to look at", "have changed since it was weighed")
+	expect(counts+"notes,7", "false", "1 table and 1 file to look at", "have changed since it was weighed")
+	a.expect(200, "POST", reconcilePath, url.Values{"counts": {counts + "notes,7"}}.Encode(), "The counts match in 4 tables")
+	a.expect(200, "POST", apiReconcilePath, counts+"notes,8", `"mismatches":[]`, `"unchecked":[{"table":"notes"`)
 	if err := os.Remove(filepath.Join(a.dir, "shop/notes.csv")); err != nil {
 		t.Fatal(err)
 	}
@@ -140,6 +142,26 @@ func TestWeightByKey(t *testing.T) {
 	a.expect(400, "GET", "/api/v1/sources/1/keys?column=van", "", `"field":"column"`)
 	a.expect(422, "GET", sourcePath(a.addSource("a.jsonl"))+"/keys?column=a", "", "no columns")
 	a.expect(422, "GET", sourcePath(a.addSource("gone.csv"))+"/keys?column=a", "", "gone.csv")
+}
+
+func TestAnswersAboutFilesThatHaveChangedSaySo(t *testing.T) {
+	a := newApp(t)
+	a.write("a.csv", table("id,name", 80))
+	a.weigh(a.addSource("a.csv"), app.Both)
+	warnings := map[string]string{
+		"/plan/advice?of=1:&memory=1GB&workers=2": "may be those of an unfinished delivery",
+		"/sources/1": "an answer that you already have",
+	}
+	for path, warning := range warnings {
+		if strings.Contains(a.page(path), warning) {
+			t.Errorf("%s warns of files that are as they were", path)
+		}
+	}
+	a.write("a.csv", table("id,name", 30))
+	a.page("/plan")
+	for path, warning := range warnings {
+		a.page(path, warning)
+	}
 }
 
 func TestBlocksHoldWholeRecordsWithinTheBudget(t *testing.T) {

@@ -26,6 +26,9 @@ func (h Handler) showAdvice(c echo.Context) error {
 	if err == nil {
 		shown.Advice, err = h.App.AdviseBlocks(c.Request().Context(), shown.SourceID, file, budget)
 	}
+	if err == nil {
+		shown.Warning, err = h.App.LandingWarning(c.Request().Context(), shown.SourceID)
+	}
 	return renderInspection(c, "Blocks", web.PlanSection, planpage.BlockAdviceTable(shown), err)
 }
 

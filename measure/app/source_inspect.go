@@ -69,6 +69,15 @@ func (s *Service) WeighKeys(ctx context.Context, sourceID int64, column string, 
 	})
 }
 
+// LandingWarning is the [KeyWeights.Warning] for any other answer that is read from a source's present files.
+func (s *Service) LandingWarning(ctx context.Context, sourceID int64) (string, error) {
+	source, err := s.config.Store.Source(ctx, sourceID)
+	if err != nil {
+		return "", err
+	}
+	return s.landingWarning(ctx, source)
+}
+
 // landingWarning is "" if a source's files are still those that its last run saw land.
 func (s *Service) landingWarning(ctx context.Context, source Source) (string, error) {
 	inventory, err := s.config.Store.Inventory(ctx, Filter{IDs: []int64{source.ID}})

@@ -75,7 +75,10 @@ func (r *Reconciliation) MarshalJSON() ([]byte, error) {
 }
 
 // Reconcile compares each table's records with its count in the target.
-func (p *Plan) Reconcile(counts []TableCount) *Reconciliation {
+func (p *Plan) Reconcile(counts []TableCount) *Reconciliation { return p.ReconcileExcept(counts, nil) }
+
+// ReconcileExcept is [Plan.Reconcile], but leaves unchecked each table that has a file at an outdated path.
+func (p *Plan) ReconcileExcept(counts []TableCount, outdated map[string]bool) *Reconciliation {
 	r := &Reconciliation{
 		Matched: []TableCount{}, Mismatches: []Mismatch{}, Missing: []TableCount{}, Extra: []TableCount{},
 		Unchecked: []Unchecked{}, LeftOut: []LeftOut{},
@@ -88,7 +91,7 @@ func (p *Plan) Reconcile(counts []TableCount) *Reconciliation {
 		if len(ofPartitions[i]) > 0 && (len(found) == 0 || len(found) == 1 && found[0].Records == 0) {
 			found = []TableCount{{t.Name, t.sumPartitions(ofPartitions[i])}}
 		}
-		r.compare(t, found)
+		r.compare(t, found, outdated)
 	}
 	slices.SortStableFunc(r.Mismatches, func(a, b Mismatch) int { return cmp.Compare(b.distance(), a.distance()) })
 	for _, ambiguity := range p.Ambiguous {
@@ -143,12 +146,14 @@ func (p *Plan) namedAsIn(counts []TableCount) *Plan {
 }
 
 // compare files a table under its result. found has every count that could be the table's.
-func (r *Reconciliation) compare(t Table, found []TableCount) {
+func (r *Reconciliation) compare(t Table, found []TableCount, outdated map[string]bool) {
 	switch {
 	case len(t.Files) == 0:
 		r.Extra = append(r.Extra, found...)
 	case t.Failed:
 		r.cannotCheck(t.Name, "one of its files could not be weighed")
+	case slices.ContainsFunc(t.Files, func(path string) bool { return outdated[path] }):
+		r.cannotCheck(t.Name, "its records may be out of date")
 	case t.Estimated:
 		r.cannotCheck(t.Name, "its records are estimated; count them")
 	case len(found) == 0:

@@ -44,6 +44,8 @@ type BlockAdvice struct {
 	blocks.Advice
 	SourceID int64
 	File     string
+	// Warning is a sentence, set unless the files are known to have landed.
+	Warning string
 }
 
 func (a BlockAdvice) offsetsURL(c blocks.Choice, format string) string {
