@@ -28,6 +28,7 @@ func TestBrowserSaysWhyADownloadFailed(t *testing.T) {
 	b.see("#advice", "Recommended")
 	a.check(os.Rename(filepath.Join(a.dir, "shop/items.csv"), filepath.Join(a.dir, "items.csv")))
 	expectErrorPage(`#advice a[href*="format=csv"]`, "items.csv")
+	b.see("main h1", "The files cannot be read")
 
 	b.do(chromedp.Navigate(a.http.URL + "/reports/1"))
 	a.expect(204, "DELETE", apiRoot+"/reports/1", "")

@@ -68,5 +68,8 @@ func SharedErrorPage(err error) web.Page { return errorPage(err, true) }
 func errorPage(err error, shared bool) web.Page {
 	status, body := Explain(err)
 	title := http.StatusText(status)
+	if errors.As(err, new(app.UnreadableError)) {
+		title = "The files cannot be read"
+	}
 	return web.Page{Title: title, Content: web.ErrorPage(title, body.Error, !shared), Shared: shared}
 }
