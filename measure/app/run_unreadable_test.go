@@ -12,7 +12,8 @@ import (
 	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
-// denyingFS denies access to each file and subfolder whose name starts with "locked", which chmod cannot do for root.
+// denyingFS denies access to each file and subfolder whose name starts with "locked", and to each file
+// of mode 0, which chmod alone cannot do for root.
 type denyingFS struct{ *stallingFS }
 
 var errDenied = storage.Errorf(storage.StatusDenied, "permission denied")
@@ -37,7 +38,8 @@ func (d denyingFS) ListAll(ctx context.Context, location string) []storage.Entry
 }
 
 func (d denyingFS) Open(ctx context.Context, path string) (storage.File, error) {
-	if isLocked(path) {
+	info, err := os.Stat(path)
+	if isLocked(path) || err == nil && info.Mode().Perm() == 0 {
 		return nil, errDenied
 	}
 	return d.stallingFS.Open(ctx, path)
@@ -110,4 +112,25 @@ func TestAWatchWeighsAgainOnceADanglingLinkIsRemoved(t *testing.T) {
 			t.Errorf("the last run is %+v", f.status(id).LastRun)
 		}
 	})
+}
+
+func TestAWatchWeighsAgainOnceAFileMayBeRead(t *testing.T) {
+	for _, path := range []string{"in/b.csv", "in"} {
+		inBubble(t, func(t *testing.T, f *fixture) {
+			f.denyLocked()
+			f.write("in/a.csv", smallCSV)
+			f.write("in/b.csv", smallCSV)
+			f.check(os.Chmod(f.path("in/b.csv"), 0))
+			id := f.add(app.Source{Path: path, Watch: true})
+			f.idle()
+			if f.status(id).LastRun.State != app.Failed || f.runCount(id) != 1 {
+				t.Fatalf("%s: the last of %d runs is %+v", path, f.runCount(id), f.status(id).LastRun)
+			}
+			f.check(os.Chmod(f.path("in/b.csv"), 0o600))
+			f.idle()
+			if f.status(id).LastRun.State != app.Done || f.runCount(id) != 2 {
+				t.Errorf("%s: the last of %d runs is %+v", path, f.runCount(id), f.status(id).LastRun)
+			}
+		})
+	}
 }
