@@ -1,6 +1,7 @@
 package handlers
 
 import (
+	"fmt"
 	"html"
 	"net/url"
 	"strings"
@@ -78,4 +79,29 @@ func TestAListOfTwoKindsNamesTheDocumentThatItLeavesOut(t *testing.T) {
 	for _, list := range []string{native + "---\n" + spring, spring + "---\n" + native} {
 		a.expect(200, "POST", "/api/v1/import?preview=true", list, "left out the document on line 3")
 	}
+}
+
+func TestTheAPINotesAPathThatAnotherSourceHas(t *testing.T) {
+	a := newApp(t)
+	first := a.expect(201, "POST", "/api/v1/sources", `{"path": "a.csv"}`).body
+	if strings.Contains(first, `"notes"`) {
+		t.Errorf("the first source is %s", first)
+	}
+	a.expect(201, "POST", "/api/v1/sources", `{"name": "again", "path": "./a.csv"}`, `"notes":["the source \"a.csv\" has the same path`)
+	for i, spellings := range [][2]string{{".", a.dir}, {"In/Größe *.csv", a.dir + "/In/Größe *.csv"}, {"in/", "in"}} {
+		for j, path := range spellings {
+			id := a.add(fmt.Sprintf(`{"name": "first", "path": %q}`, path))
+			a.expect(201, "POST", "/api/v1/sources", fmt.Sprintf(`{"name": "%d-%d", "path": %q}`, i, j, spellings[1-j]), `\"first\" has the same path`)
+			a.expect(200, "POST", "/api/v1/sources/delete", fmt.Sprintf(`{"ids": [%d, %d]}`, id, id+1), `"deleted":2`)
+		}
+	}
+}
+
+func TestBrowseAndPreviewsBreakALongNameBetweenItsWords(t *testing.T) {
+	const broken = "customer_<wbr>orders_<wbr>2027-01-04"
+	a := newApp(t)
+	a.write("customer_orders_2027-01-04/customer_orders_2027-01-04.csv", smallCSV)
+	a.page("/browse", broken)
+	a.page("/browse?path=customer_orders_2027-01-04", broken+".csv")
+	a.page("/sources/bulk?path=customer_orders_2027-01-04", broken+".csv")
 }

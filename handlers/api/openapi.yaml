@@ -724,6 +724,7 @@ components:
         warnings: {type: array, items: {$ref: "#/components/schemas/Warning"}}
         due_at: {type: string, format: date-time}
         watch_error: {type: string}
+        notes: {type: array, items: {type: string}, description: "Only in the answer to addSource. What may be a mistake, such as a path that another source has."}
         current:
           type: object
           description: The source's best figure, or the cause of its having none.

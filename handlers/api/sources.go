@@ -33,19 +33,26 @@ func (h handler) listSources(c echo.Context) error {
 }
 
 func (h handler) getSource(c echo.Context) error {
-	return h.sendSource(c, http.StatusOK, request.ID(c))
+	return h.sendSource(c, http.StatusOK, request.ID(c), nil)
 }
 
-func (h handler) sendSource(c echo.Context, status int, id int64) error {
+func (h handler) sendSource(c echo.Context, status int, id int64, notes []string) error {
 	source, err := h.app.SourceStatus(c.Request().Context(), id)
 	if err != nil {
 		return err
 	}
-	return c.JSON(status, newSource(source, h.app.Snapshot()))
+	return c.JSON(status, struct {
+		Source
+		Notes []string `json:"notes,omitempty"`
+	}{newSource(source, h.app.Snapshot()), notes})
 }
 
 func (h handler) addSource(c echo.Context) error {
 	source, err := readSource(c, app.Source{})
+	if err != nil {
+		return err
+	}
+	notes, err := h.app.Warnings(c.Request().Context(), source)
 	if err != nil {
 		return err
 	}
@@ -54,7 +61,7 @@ func (h handler) addSource(c echo.Context) error {
 		return err
 	}
 	setLocation(c, "sources", id)
-	return h.sendSource(c, http.StatusCreated, id)
+	return h.sendSource(c, http.StatusCreated, id, notes)
 }
 
 func (h handler) editSource(c echo.Context) error {

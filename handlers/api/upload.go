@@ -35,7 +35,7 @@ func (h handler) upload(c echo.Context) error {
 		return err
 	}
 	setLocation(c, "sources", id)
-	return h.sendSource(c, http.StatusCreated, id)
+	return h.sendSource(c, http.StatusCreated, id, nil)
 }
 
 // uploadBody extends the connection's read deadline for as long as bytes keep coming.

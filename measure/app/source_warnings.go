@@ -24,9 +24,20 @@ func AbsenceNote(status storage.Status) string {
 // Warnings says what may be a mistake in a source that is about to be saved, as far as shows without
 // looking for its files.
 func (s *Service) Warnings(ctx context.Context, source Source) ([]string, error) {
-	existing, err := s.config.Store.Sources(ctx, Filter{})
+	existing, err := s.config.Store.Sources(ctx, s.mayHavePath(source.Path))
 	others := slices.DeleteFunc(existing, func(other Source) bool { return other.ID == source.ID })
 	return s.indexPaths(others).warnings(source), err
+}
+
+// mayHavePath chooses at least the sources with that path, so that a script which adds thousands does not load
+// them all each time. Every spelling of a path holds its last part, unless it is a served folder, which "." names.
+func (s *Service) mayHavePath(path string) Filter {
+	last := filepath.Base(storage.Clean(path))
+	isRootName := func(root string) bool { return filepath.Base(root) == last }
+	if last == "." || last == ".." || slices.ContainsFunc(s.ServedFolders(), isRootName) {
+		return Filter{}
+	}
+	return Filter{Search: last}
 }
 
 // WithoutRepeats drops the warning of an invisible character if the failure of the path names that already.
