@@ -74,7 +74,8 @@ func TestASelectionIsDeletedOnlyAfterAQuestion(t *testing.T) {
 		a.addSource(name)
 	}
 	a.expect(303, "POST", "/selection/group", "source=1&source=2&to=Old")
-	a.expect(200, "POST", "/selection/delete?group=Old", "source=1&all=on", "Delete 2 sources?", `value="1 2"`)
+	asked := a.expect(303, "POST", "/selection/delete?group=Old", "source=1&all=on")
+	a.page(asked.header.Get("Location"), "Delete 2 sources?", `value="1 2"`)
 	a.expect(400, "POST", "/selection/delete", "sure=true")
 	a.expect(400, "POST", "/api/v1/sources/delete", "{}")
 	got := a.names("")

@@ -25,10 +25,10 @@ func (h Handler) Register(e *echo.Echo) {
 	h.notices = new(noticeList)
 	e.POST("/undo", h.undo)
 
-	e.GET("/", h.showView(sourcesView), h.showsNotice)
-	e.GET("/sources/:id", h.showView(sourceView))
+	e.GET("/", h.showView(sourcesView), h.showsNotice, h.checksFiles(h.listedIDs))
+	e.GET("/sources/:id", h.showView(sourceView), h.checksFiles(addressedID))
 	e.GET("/runs/:id", h.showView(runView))
-	e.GET("/compare", h.showView(compareView))
+	e.GET("/compare", h.showView(compareView), h.checksFiles(h.comparedIDs))
 
 	e.GET("/sources/new", h.showNewSource)
 	e.POST("/sources", h.addSource)
@@ -57,6 +57,7 @@ func (h Handler) Register(e *echo.Echo) {
 
 	e.POST("/selection/runs", h.startRuns(h.selectedIDs))
 	e.POST("/selection/group", h.groupSelection)
+	e.GET("/selection/delete", h.showDeleteSelection)
 	e.POST("/selection/delete", h.deleteSelection)
 	e.POST("/selection/report", h.createReport)
 

@@ -44,11 +44,12 @@ func (h Handler) startRuns(chosenIDs func(echo.Context) ([]int64, error)) echo.H
 		if err != nil {
 			return err
 		}
-		started, err := h.App.StartRuns(c.Request().Context(), request.Actor(c), ids, options)
+		free := h.App.WithoutBusy(ids, options.Mode)
+		started, err := h.App.StartRuns(c.Request().Context(), request.Actor(c), free, options)
 		if err != nil {
 			return err
 		}
-		return h.stayWithNotice(c, notice{text: sourcepage.RunsNotice(options, len(started), len(ids))})
+		return h.stayWithNotice(c, notice{text: sourcepage.RunsNotice(options, len(started), len(ids)-len(free), len(ids))})
 	}
 }
 

@@ -2,6 +2,7 @@ package pages
 
 import (
 	"net/http"
+	"net/url"
 	"strings"
 
 	"github.com/labstack/echo/v4"
@@ -46,26 +47,47 @@ func (h Handler) groupSelection(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return h.stayWithNotice(c, notice{text: sourcepage.MoveNotice(move.Sources, group), undo: move.Undo})
+	return h.stayWithNotice(c, notice{text: sourcepage.MoveNotice(move, group), undo: move.Undo})
 }
 
-// deleteSelection asks for confirmation first. That form names each source by its ID, so that
-// confirming cannot delete a source that has come to match the filter since.
+// deleteSelection asks for confirmation first, on a page with an address, which Back and a reload can return to.
 func (h Handler) deleteSelection(c echo.Context) error {
 	ids, err := h.selectedIDs(c)
 	if err != nil {
 		return err
 	}
-	if c.FormValue("sure") != "" {
-		deleted, err := h.App.DeleteSources(c.Request().Context(), request.Actor(c), ids)
-		if err == nil {
-			h.leaveNotice(c, notice{text: sourcepage.DeleteNotice(deleted)})
-		}
-		return redirect(c, sourcepage.WithListQuery("/", c.QueryParam), err)
+	if c.FormValue("sure") == "" {
+		return redirect(c, "/selection/delete?"+confirmationQuery(c).Encode(), nil)
+	}
+	deleted, err := h.App.DeleteSources(c.Request().Context(), request.Actor(c), ids)
+	if err == nil {
+		h.leaveNotice(c, notice{text: sourcepage.DeleteNotice(deleted)})
+	}
+	return redirect(c, sourcepage.WithListQuery("/", c.QueryParam), err)
+}
+
+// confirmationQuery is the list's filter and sort, with the ticks of the form that has been read.
+func confirmationQuery(c echo.Context) url.Values {
+	query := c.Request().URL.Query()
+	for _, name := range []string{"source", "all"} {
+		query[name] = c.Request().Form[name]
+	}
+	return query
+}
+
+// showDeleteSelection names each source by its ID in its form, so that confirming cannot delete a source
+// that has come to match the filter since.
+func (h Handler) showDeleteSelection(c echo.Context) error {
+	ids, err := h.selectedIDs(c)
+	if err != nil {
+		return err
 	}
 	sources, err := h.App.Sources(c.Request().Context(), ids)
 	if err != nil {
 		return err
+	}
+	if len(sources) == 0 {
+		return respond.Errorf(http.StatusNotFound, "those sources have been deleted already")
 	}
 	return sourcesSection(c, http.StatusOK, "Delete sources", sourcepage.DeleteManyPage(sources, c.QueryParams()))
 }

@@ -112,7 +112,11 @@ func (h Handler) showDeleteSource(c echo.Context) error {
 }
 
 func (h Handler) deleteSource(c echo.Context) error {
-	return redirect(c, "/", h.App.DeleteSource(c.Request().Context(), request.Actor(c), request.ID(c)))
+	err := h.App.DeleteSource(c.Request().Context(), request.Actor(c), request.ID(c))
+	if err == nil {
+		h.leaveNotice(c, notice{text: sourcepage.DeleteNotice(1)})
+	}
+	return redirect(c, "/", err)
 }
 
 // readSourceForm returns what was typed even with an error.

@@ -86,11 +86,15 @@ func (h Handler) sourcesView(ctx context.Context, query url.Values) (web.Page, e
 }
 
 func (h Handler) compareView(ctx context.Context, query url.Values) (web.Page, error) {
-	found, err := h.App.Comparisons(ctx)
-	view := comparepage.View{
-		Comparisons: found, Sort: query.Get("sort"), Pager: sourcesPage.pager("/compare", query, len(found.Sources)),
-	}
+	view, err := h.loadComparisons(ctx, query)
 	return web.Page{Title: "Compare", Section: web.CompareSection, Content: comparepage.Page(view)}, err
+}
+
+func (h Handler) loadComparisons(ctx context.Context, query url.Values) (comparepage.View, error) {
+	found, err := h.App.Comparisons(ctx)
+	return comparepage.View{
+		Comparisons: found, Sort: query.Get("sort"), Pager: sourcesPage.pager("/compare", query, len(found.Sources)),
+	}, err
 }
 
 func (h Handler) sourceView(ctx context.Context, query url.Values) (web.Page, error) {

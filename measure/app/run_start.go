@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -38,8 +39,7 @@ func (s *Service) StartRun(ctx context.Context, actor Actor, sourceID int64, req
 	if err != nil {
 		return 0, err
 	}
-	j := s.jobs[sourceID]
-	if j != nil && j.run.Mode != Both && j.run.Mode != request.Mode {
+	if s.isBusy(sourceID, request.Mode) {
 		return 0, ErrBusy
 	}
 	ids, err := s.enqueue(ctx, actor, []Source{source}, request)
@@ -47,6 +47,20 @@ func (s *Service) StartRun(ctx context.Context, actor Actor, sourceID int64, req
 		return 0, err
 	}
 	return ids[0], nil
+}
+
+// isBusy reports whether a source has an active run that will not give the weights of that mode.
+// The caller holds s.mu.
+func (s *Service) isBusy(sourceID int64, mode Mode) bool {
+	j := s.jobs[sourceID]
+	return j != nil && j.run.Mode != Both && j.run.Mode != mode
+}
+
+// WithoutBusy leaves out the sources for which [Service.StartRun] would return [ErrBusy].
+func (s *Service) WithoutBusy(sourceIDs []int64, mode Mode) []int64 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(sourceIDs), func(id int64) bool { return s.isBusy(id, mode) })
 }
 
 // RepeatRun starts a run in the mode of an earlier one, with the source's present path and settings.

@@ -79,6 +79,8 @@ type Service struct {
 
 	// lastLanded has, by source ID, the files that last landed, so that a run need not wait for them again.
 	lastLanded sync.Map
+	// checking has the IDs of the sources whose files [Service.CheckFiles] is listing.
+	checking sync.Map
 	// digests has a knownDigest by the path of each file that a plan has compared with another.
 	digests sync.Map
 

@@ -13,6 +13,9 @@ import (
 type Move struct {
 	// Sources counts those that were not in the group already.
 	Sources int
+	// SettingsMoved and SettingsLeft name the earlier groups whose own schema or rates went with the sources,
+	// and those whose did not.
+	SettingsMoved, SettingsLeft []string
 	// Undo returns each source to its earlier group. It is nil if no source moved.
 	Undo Undo
 }
@@ -41,14 +44,19 @@ func (s *Service) SetGroup(ctx context.Context, actor Actor, ids []int64, group 
 	if err != nil {
 		return Move{}, err
 	}
+	move := Move{Sources: len(sources)}
+	move.SettingsMoved, move.SettingsLeft, err = s.sortSettings(ctx, moves, renames)
+	if err != nil {
+		return Move{}, err
+	}
 	err = s.regroup(ctx, actor, sources, func(Source) string { return group }, renames)
 	if err != nil || len(sources) == 0 {
 		return Move{}, err
 	}
-	undo := func(ctx context.Context, actor Actor) error {
+	move.Undo = func(ctx context.Context, actor Actor) error {
 		return s.moveBack(ctx, actor, group, earlierGroups, renames)
 	}
-	return Move{Sources: len(sources), Undo: undo}, nil
+	return move, nil
 }
 
 // moveBack returns sources from a group to their earlier ones, unless any has left that group since.

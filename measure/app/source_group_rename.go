@@ -62,6 +62,30 @@ func (s *Service) findRenames(ctx context.Context, moves []groupChange) (renames
 	return renames, nil
 }
 
+// sortSettings names the groups with settings that sources leave: those that are renamed, and the others.
+func (s *Service) sortSettings(ctx context.Context, moves, renames []groupChange) (moved, left []string, err error) {
+	seen := map[string]bool{"": true} // Sources with no group have only the common settings.
+	for _, rename := range renames {
+		seen[catalog.NameKey(rename.from)] = true
+		moved = append(moved, rename.from)
+	}
+	for _, move := range moves {
+		key := catalog.NameKey(move.from)
+		if seen[key] || key == catalog.NameKey(move.to) {
+			continue
+		}
+		seen[key] = true
+		rates, schema, err := s.ownSettings(ctx, key)
+		if err != nil {
+			return nil, nil, err
+		}
+		if rates != nil || !schema.Empty() {
+			left = append(left, move.from)
+		}
+	}
+	return moved, left, nil
+}
+
 // ownSettings returns what was saved for a group, with nothing inherited.
 func (s *Service) ownSettings(ctx context.Context, group string) (*RateSettings, Schema, error) {
 	rates, err := s.config.Store.Rates(ctx, group)

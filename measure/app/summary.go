@@ -16,6 +16,8 @@ type Summary struct {
 	// Failed sources have no weight because all their files failed. Partial sources have a weight that
 	// leaves out some files.
 	Failed, Partial int
+	// PartlyCounted sources are both Counted and Partial.
+	PartlyCounted int
 	// SharedFiles belong to several sources, and are in Total once.
 	SharedFiles int
 	// Total is nil when no source has a weight. It has no unpacked size.
@@ -148,6 +150,9 @@ func (s *Summary) add(row SummaryRow, current weight.Current) {
 	}
 	if current.Partial() {
 		s.Partial += row.Sources
+	}
+	if current.Partial() && current.Counted {
+		s.PartlyCounted += row.Sources
 	}
 	s.Attention.add(row, current)
 }

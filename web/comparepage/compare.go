@@ -57,6 +57,18 @@ func (c View) sorted() []app.SourceComparison {
 	return sources
 }
 
+func (c View) onPage(sorted []app.SourceComparison) []app.SourceComparison {
+	return sorted[c.Pager.Offset():min(len(sorted), c.Pager.Offset()+c.Pager.Size)]
+}
+
+// ShownIDs returns the IDs of the sources in the page's table.
+func (c View) ShownIDs() (ids []int64) {
+	for _, source := range c.onPage(c.sorted()) {
+		ids = append(ids, source.SourceID)
+	}
+	return ids
+}
+
 func (c View) heldPercent() string {
 	if c.Tested == 0 {
 		return wording.Absent

@@ -201,7 +201,7 @@ func Page(c View) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			for _, source := range sorted[c.Pager.Offset():min(len(sorted), c.Pager.Offset()+c.Pager.Size)] {
+			for _, source := range c.onPage(sorted) {
 				templ_7745c5c3_Err = comparisonRow(source, axis).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

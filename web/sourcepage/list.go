@@ -75,8 +75,9 @@ func (d List) caveatsNote() string {
 func (d List) breakdown() string {
 	sum := d.Summary
 	return wording.Breakdown(
-		wording.Category{N: sum.Counted, Label: "counted"},
-		wording.Category{N: sum.Estimated, Label: "estimated"},
+		wording.Category{N: sum.Counted - sum.PartlyCounted, Label: "counted"},
+		wording.Category{N: sum.Estimated - (sum.Partial - sum.PartlyCounted), Label: "estimated"},
+		wording.Category{N: sum.Partial, Label: "partly failed"},
 		wording.Category{N: sum.Failed, Label: "failed"},
 		wording.Category{N: d.unweighed() - sum.Failed, Label: "not weighed"},
 	)

@@ -1,12 +1,26 @@
 package sourcepage
 
 import (
+	"strings"
+
 	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
-// RunsNotice says how many of the chosen sources a button started to weigh.
-func RunsNotice(request app.RunRequest, started, chosen int) string {
+// RunsNotice says how many of the chosen sources a button started to weigh, and how many were too busy.
+func RunsNotice(request app.RunRequest, started, busy, chosen int) string {
+	leftOut := "Left out " + wording.Plural(busy, "source") + " with another kind of run under way."
+	switch {
+	case busy == 0:
+		return startedNotice(request, started, chosen)
+	case started == 0:
+		return leftOut
+	default:
+		return startedNotice(request, started, chosen) + " " + leftOut
+	}
+}
+
+func startedNotice(request app.RunRequest, started, chosen int) string {
 	verb := "Weighing "
 	if request.Mode == app.EstimateOnly {
 		verb = "Estimating "
@@ -21,8 +35,22 @@ func RunsNotice(request app.RunRequest, started, chosen int) string {
 	}
 }
 
-// MoveNotice says how many sources moved to a group, or out of their groups if group is "".
-func MoveNotice(moved int, group string) string {
+// MoveNotice says how many sources moved to a group, or out of their groups if group is "", and what
+// became of the settings of the groups that they left.
+func MoveNotice(move app.Move, group string) string {
+	text := movedNotice(move.Sources, group)
+	if len(move.SettingsMoved) > 0 {
+		text += " The schema and rates of " + strings.Join(move.SettingsMoved, ", ") + " went with them."
+	}
+	if len(move.SettingsLeft) == 1 {
+		text += " The schema and rates of " + move.SettingsLeft[0] + " stay under that name."
+	} else if len(move.SettingsLeft) > 1 {
+		text += " The schemas and rates of " + wording.Plural(len(move.SettingsLeft), "group") + " stay under their names."
+	}
+	return text
+}
+
+func movedNotice(moved int, group string) string {
 	switch {
 	case moved == 0:
 		return "No source had to move."

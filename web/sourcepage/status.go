@@ -57,6 +57,8 @@ func (s Status) countHeading() string {
 	switch {
 	case s.Current.Counted && s.stale():
 		return "Records, stale"
+	case s.Current.Counted && s.Current.Partial():
+		return "Records, incomplete"
 	case s.Current.Counted && s.Current.InDoubt():
 		return "Records, in doubt"
 	default:
