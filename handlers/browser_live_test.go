@@ -14,7 +14,6 @@ func TestBrowserKeepsFocusTicksAndTypingWhenRowsMove(t *testing.T) {
 	}
 	b := a.signedInBrowser()
 	b.see("#source-3", "c.csv")
-	b.do(chromedp.SendKeys(chromedp.CSS("[name=q]"), "half typed"))
 	b.do(chromedp.SendKeys(chromedp.CSS("#source-3 [type=checkbox]"), " "))
 
 	// The row moves to the top, and the label of its tick box changes.
@@ -22,10 +21,11 @@ func TestBrowserKeepsFocusTicksAndTypingWhenRowsMove(t *testing.T) {
 	b.see("#source-table tbody", "0 first")
 	b.await(`document.activeElement.ariaLabel`, "Select 0 first")
 	b.await(`document.activeElement.checked`, "true")
-	b.await(`document.querySelector("[name=q]").value`, "half typed")
 
+	b.do(chromedp.SendKeys(chromedp.CSS("[name=q]"), "half typed"))
 	b.do(chromedp.SendKeys(chromedp.ID("filter-group"), "o")) // by keyboard, a choice waits for Enter
 	a.expect(200, "PATCH", sourcePath(2), `{"group": "new"}`)
 	b.await(`document.getElementById("filter-group").selectedOptions[0].text`, "old (1)")
+	b.await(`document.querySelector("[name=q]").value`, "half typed")
 	b.expectQuietConsole()
 }

@@ -1,7 +1,8 @@
 import { enableChartTooltips } from "./charts.js";
 import { followView } from "./connection.js";
+import { keepFocus } from "./focus.js";
 import { enableCopying, ignoreRepeatedPresses, sendFormsInBackground } from "./forms.js";
-import { clearSelection, enableListControls } from "./list.js";
+import { clearSelection, enableListControls, syncSelectAll } from "./list.js";
 import { morphChildren } from "./morph.js";
 import { enablePreview } from "./preview.js";
 import { enableSlowForms } from "./slow_forms.js";
@@ -37,7 +38,8 @@ function showState(state) {
   template.innerHTML = state.html;
   localiseTimes(template.content);
   announceEndings(template.content);
-  morphChildren(main, template.content);
+  keepFocus(main, () => morphChildren(main, template.content));
+  syncSelectAll();
 }
 
 localiseTimes(main);
@@ -57,7 +59,7 @@ if (main.dataset.view) {
     onSignedOut: () => location.reload(),
   });
   sendFormsInBackground((form, { notice, undo }) => {
-    if (form.id === "selection") clearSelection();
+    if (form.id === "selection") keepFocus(main, clearSelection);
     if (notice) showNotice(notice, undo);
     return refresh();
   }, showError);

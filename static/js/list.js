@@ -8,12 +8,9 @@ export function enableListControls() {
     if (!byKeyboard && submitFilter(event.target)) event.preventDefault();
     if (event.key === "Enter" && !event.isComposing) submitMove(event.target);
   });
-  // The list's buttons act on the filter in the URL, so the filter must not go on showing an unsent choice.
+  // The list's buttons act on the filter in the URL, so the filter must not go on showing an unsent choice or search.
   document.addEventListener("focusin", ({ target }) => {
-    if (!(target instanceof Element && target.matches("main :not(#filter *)"))) return;
-    for (const option of document.querySelectorAll("#filter option")) {
-      if (option instanceof HTMLOptionElement) option.selected = option.defaultSelected;
-    }
+    if (target instanceof Element && target.matches("main :not(#filter *)")) resetForm("filter");
   });
   // Back can bring a page from the browser's cache, with the choice that led away from it.
   window.addEventListener("pageshow", ({ persisted }) => {
@@ -69,13 +66,20 @@ function checkboxes(selector) {
 
 /** @param {HTMLInputElement} changed */
 function syncCheckboxes(changed) {
+  if (changed.matches("#select-page, #select-all :checked")) {
+    for (const row of checkboxes("[form=selection]")) row.checked = changed.checked;
+  }
+  syncSelectAll();
+}
+
+/** Makes the boxes for a whole page and for all pages agree with the rows, which a live update may add or remove. */
+export function syncSelectAll() {
   const rows = checkboxes("[form=selection]");
-  if (changed.matches("#select-page, #select-all :checked")) for (const row of rows) row.checked = changed.checked;
   const checkedCount = rows.filter((row) => row.checked).length;
   for (const page of checkboxes("#select-page")) {
     page.checked = checkedCount === rows.length;
     page.indeterminate = checkedCount > 0 && !page.checked;
   }
-  // Unchecking any row clears "All, on every page", or the action would still include that row.
+  // Any unticked row clears "All, on every page", or the action would still include that row.
   if (checkedCount < rows.length) for (const all of checkboxes("#select-all input")) all.checked = false;
 }
