@@ -36,8 +36,9 @@ func newPlanCommand(global *globalFlags) *cobra.Command {
 		Short: "Order and schedule a load, forecast its time, and check it afterwards",
 		Long: "Weigh the files, match them to the tables of a schema, and give the order that its foreign keys\n" +
 			"allow and a schedule on several workers. With a rate, forecast the time. With --loaded, compare\n" +
-			"the files with the counts in the target.\n\n" + pathsHelp,
-		Example: `  weighbridge plan dump/ --schema schema.sql --workers 8
+			"the files with the counts in the target. A database dump needs no --schema.\n\n" + pathsHelp,
+		Example: `  weighbridge plan dump.sql
+  weighbridge plan dump/ --schema schema.sql --workers 8
   weighbridge plan dump/ --schema schema.sql --rate '50k records/s' --transfer '1 Gbit/s'
   psql -f counts.sql | weighbridge plan dump/ --loaded -`,
 		RunE: f.run,
@@ -72,6 +73,7 @@ func (f *planFlags) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	opts.Exclude = slices.Concat(in.schema.Files, []string{f.history, f.loaded})
+	opts.DDL = in.schema.Empty()
 	weighed, err := f.weighFiles(cmd, paths, opts)
 	if err != nil {
 		return err

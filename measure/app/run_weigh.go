@@ -112,7 +112,7 @@ func (s *Service) count(ctx context.Context, j *job, requested *slot, input coun
 	}
 	options := input.options
 	options.Progress = &measure.Progress{}
-	options.Density = true
+	options.Density, options.DDL = true, true
 	options.Executor = s.executor(j)
 	started := time.Now()
 	counting, stop := context.WithCancel(ctx)

@@ -45,4 +45,8 @@ type Format struct {
 	Packing      string `json:"packing,omitempty"`
 	RecordLength int64  `json:"record_length,omitempty"`
 	JSONKey      string `json:"json_key,omitempty"`
+	// Database, Schema and Table are the parts of the name of a dump's table. What MySQL calls a database is a Schema.
+	Database string `json:"database,omitempty"`
+	Schema   string `json:"schema,omitempty"`
+	Table    string `json:"table,omitempty"`
 }

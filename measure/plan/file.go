@@ -23,6 +23,8 @@ type File struct {
 
 	// outcome is nil unless the file comes from [Files].
 	outcome *weight.Outcome
+	// ddl is [weight.FileCount.DDL], and lacksDDL says why a dump's schema is missing although it may have one.
+	ddl, lacksDDL string
 	// namedBySource makes Source the file's table in a plan with no schema.
 	namedBySource bool
 	// skipped counts the lines that are not records, which may explain a mismatch after the load.
@@ -76,7 +78,13 @@ func Files(results weight.Results) []File {
 	for outcome, figures := range results.All() {
 		files = append(files, newFile(outcome, figures))
 	}
+	for i := range results.Estimated {
+		if files[i].isInDump() {
+			files[i].lacksDDL = "an estimate does not read the schema of a dump; count it"
+		}
+	}
 	for i, count := range results.Counted {
+		files[i].ddl = count.DDL
 		if count.Weight != nil && count.LineCount != nil {
 			files[i].skipped = count.OtherLines
 		}
@@ -106,6 +114,8 @@ func newFile(o *weight.Outcome, figures *weight.Figures) File {
 		switch finding.Code {
 		case weight.Ambiguous, "footer_mismatch":
 			file.Doubt = cmp.Or(file.Doubt, "the count of "+o.Path+" is in doubt. "+finding.Message)
+		case "schema_too_large":
+			file.lacksDDL = finding.Message
 		case "empty_rows":
 			// A sheet has no line counts, so only this finding gives its empty rows.
 			file.skipped.Empty = finding.Total

@@ -146,6 +146,10 @@ func (c *catalog) match(files []File) [][]int {
 		return tables
 	}
 	for i, file := range files {
+		if file.isDumpedTable() {
+			matches[i] = c.findDumped(x, file.dumpName())
+			continue
+		}
 		name := filepath.ToSlash(file.Path)
 		folder := path.Dir(name)
 		matches[i] = c.preferSchema(x.findFile(path.Base(name)), path.Base(folder))
@@ -153,6 +157,9 @@ func (c *catalog) match(files []File) [][]int {
 		inSource[file.Source] = remember(inSource[file.Source], matches[i])
 	}
 	for i, file := range files {
+		if file.isDumpedTable() {
+			continue
+		}
 		bySource := x.find(file.Source)
 		if len(bySource) > 0 && len(inSource[file.Source]) < 2 && (len(bySource) == 1 || len(matches[i]) != 1) {
 			matches[i] = bySource

@@ -31,6 +31,8 @@ type Options struct {
 // Plan is the order, the schedule and the forecast for loading some files.
 type Plan struct {
 	ForeignKeys int `json:"foreign_keys"`
+	// SchemaFrom has the files of dumps that gave the tables and keys, if no schema was given.
+	SchemaFrom []string `json:"schema_from,omitempty"`
 	// Waves has every table, each in the first wave after those of its parents.
 	Waves [][]string `json:"waves"`
 	// Tables are in the order of their waves, and then heaviest by movement first.
@@ -108,27 +110,37 @@ func CheckWorkers(workers int) error {
 	return nil
 }
 
-// New plans the load of the files. With a nil or empty schema, the files' names are the tables.
+// New plans the load of the files. With a nil or empty schema, dumps give their own, and the names of
+// other files are their tables.
 func New(files []File, schema *Schema, opts Options) (*Plan, error) {
 	workers := cmp.Or(opts.Workers, DefaultWorkers)
 	if err := cmp.Or(CheckWorkers(workers), opts.Rates.validate()); err != nil {
 		return nil, err
 	}
 	schema = cmp.Or(schema, &Schema{})
+	var schemaFrom, notes []string
+	usesDumps := schema.Empty() && slices.ContainsFunc(files, File.isInDump)
+	if usesDumps {
+		schema, schemaFrom, notes = readDumps(files)
+	}
 	c, err := newCatalog(schema)
 	if err != nil {
 		return nil, err
 	}
 	var candidates [][]int
-	isInferred := len(c.names) == 0
-	if isInferred {
+	isInferred := len(c.names) == 0 && !usesDumps
+	switch {
+	case usesDumps:
+		candidates = c.matchWithDumps(files)
+	case isInferred:
 		candidates = c.inferTables(files)
-	} else {
+	default:
 		candidates = c.match(files)
 	}
 	p := &Plan{
 		ForeignKeys: len(c.edges), Waves: [][]string{}, Cycles: []Cycle{}, Failed: []File{}, UnmatchedFiles: []File{},
-		Ambiguous: []Ambiguity{}, UnmatchedTables: []string{}, Notes: []string{}, Unread: schema.stillUnread(),
+		Ambiguous: []Ambiguity{}, UnmatchedTables: []string{}, Notes: append([]string{}, notes...), Unread: schema.stillUnread(),
+		SchemaFrom: schemaFrom,
 	}
 	tableIndex, parents := p.listTables(c)
 	groups, groupOf := groupTables(parents)
