@@ -13,6 +13,8 @@ type Result struct {
 	weight.FileCount
 	// IsExtrapolated marks figures that were scaled up from a prefix.
 	IsExtrapolated bool
+	// PrefixRecords is how many records that prefix held.
+	PrefixRecords int64
 	// FailedBytes is the room that a table with no weight takes in its archive.
 	FailedBytes int64
 	// Position is the [Input.Position] of the table.
@@ -71,6 +73,7 @@ func ShareBytes(results []Result, size int64) []Result {
 
 // Extrapolate scales the count of a prefix up to the whole table.
 func (r *Result) Extrapolate(factor float64) {
+	r.PrefixRecords = r.SeenRecords()
 	scale := func(n int64) int64 { return Round(float64(n) * max(factor, 1)) }
 	r.Bytes, r.ExpandedBytes, r.Records = scale(r.Bytes), scale(r.ExpandedBytes), scale(r.Records)
 	if r.LineCount != nil {
@@ -81,6 +84,26 @@ func (r *Result) Extrapolate(factor float64) {
 			"read only from its start, so the estimate is scaled up from the first rows and has no interval. Count it to be sure."})
 	}
 	r.IsExtrapolated = true
+}
+
+// SeenRecords is how many of the table's records were really read.
+func (r *Result) SeenRecords() int64 {
+	switch {
+	case r.Weight == nil:
+		return 0
+	case r.IsExtrapolated:
+		return r.PrefixRecords
+	default:
+		return r.Records
+	}
+}
+
+// SeenRecords is how many records were really read of all the tables.
+func SeenRecords(results []Result) (seen int64) {
+	for i := range results {
+		seen += results[i].SeenRecords()
+	}
+	return seen
 }
 
 // AnyExtrapolated reports whether any of the results was scaled up from a prefix.

@@ -16,6 +16,13 @@ type Sampler interface {
 	NewSample(ctx context.Context, limits SampleLimits) (Sample, error)
 }
 
+// QuickCounter is [Tables] whose count costs about the same at any size, as when a footer states it.
+// An estimate counts all such files, however many there are.
+type QuickCounter interface {
+	// CountsQuickly only marks the type, and is never called.
+	CountsQuickly()
+}
+
 // SampleLimits is one file's share of the budget of an estimate.
 type SampleLimits struct {
 	// MaxRowBytes is the furthest that a window may read to find where a row starts or ends.

@@ -199,6 +199,7 @@ func (e excess) subtractFrom(f Figures) Figures {
 	f.Bytes -= e.bytes
 	f.BytesRead = min(f.BytesRead, f.Bytes)
 	f.Records = max(0, f.Records-e.records)
+	f.AtLeast = max(0, f.AtLeast-e.records)
 	if f.ExpandedBytes != 0 {
 		f.ExpandedBytes = max(0, f.ExpandedBytes-e.unpackedBytes)
 	}

@@ -3,7 +3,8 @@ package weight
 import "math"
 
 // Rounded keeps only the digits that the interval supports, for people to read. The bounds move
-// outward. An estimate with no interval keeps two digits, and exact figures stay as they are.
+// outward. An estimate with no interval keeps two digits, with AtLeast rounded down, and
+// exact figures stay as they are.
 func (f Figures) Rounded() Figures {
 	if f.Exact {
 		return f
@@ -17,7 +18,8 @@ func (f Figures) Rounded() Figures {
 		f.Lines = roundTo(f.Lines, powerOfTen(maxStep*float64(f.Lines)/float64(f.Records)))
 	}
 	step := powerOfTen(maxStep)
-	f.Records = roundTo(f.Records, step)
+	f.AtLeast -= f.AtLeast % powerOfTen(float64(f.AtLeast)/10)
+	f.Records = max(roundTo(f.Records, step), f.AtLeast)
 	if f.Lines > 0 {
 		f.Lines = max(f.Lines, f.Records)
 	}

@@ -20,6 +20,7 @@ func Sum(sources []*Figures, overlap Overlap) *Figures {
 		total.Bytes += f.Bytes
 		total.ExpandedBytes += f.UnpackedBytes()
 		total.Records += f.Records
+		total.AtLeast += f.seenRecords()
 		total.Lines += f.Lines
 		total.BytesRead += f.BytesRead
 		if f.Bounds != nil {
@@ -39,10 +40,21 @@ func Sum(sources []*Figures, overlap Overlap) *Figures {
 	if anyWithoutLines {
 		total.Lines = 0
 	}
+	if !anyUnbounded {
+		total.AtLeast = 0
+	}
 	if !total.Exact && !anyUnbounded {
 		total.Bounds = new(Bounds(*margin.Around(total.Records, 0)))
 	}
 	return &total
+}
+
+// seenRecords is how many records are certain. The low end of an interval is only likely, and so adds nothing.
+func (f Figures) seenRecords() int64 {
+	if f.Exact {
+		return f.Records
+	}
+	return f.AtLeast
 }
 
 // add widens the margin by that of an independent estimate. Sampling errors partly cancel; doubt does not.

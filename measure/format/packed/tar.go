@@ -223,5 +223,6 @@ func (t *tarWalk) extrapolate(results []format.Result, coveredBytes int64) []for
 			"The member %s can be read in two ways. Count the archive to get both figures.", results[doubted].Member)}}
 	}
 	whole.Extrapolate(t.in.Size() / float64(coveredBytes))
+	whole.PrefixRecords = format.SeenRecords(results)
 	return append(slices.DeleteFunc(results, hasWeight), whole)
 }

@@ -25,6 +25,8 @@ type file struct {
 	// sample is nil until the file's ends have been read, and has this many windows.
 	sample  format.Sample
 	windows int
+	// countsQuickly is set once the file has shown itself to be a [format.QuickCounter].
+	countsQuickly bool
 }
 
 func (f *file) size() int64 { return f.Identity.SizeBytes }
@@ -89,9 +91,12 @@ func (e *estimator) open(ctx context.Context, f *file, budget fileBudget) {
 	if budget.isWorthCounting(f.size()) {
 		e.count(ctx, f)
 	}
-	if !f.isSampled() {
-		return
+	if f.isSampled() {
+		e.openAnySize(ctx, f, budget)
 	}
+}
+
+func (e *estimator) openAnySize(ctx context.Context, f *file, budget fileBudget) {
 	handle, err := e.Job.FS.Open(ctx, f.Path)
 	if err != nil {
 		f.fail(err)
@@ -119,6 +124,11 @@ func (e *estimator) newSample(ctx context.Context, f *file, budget fileBudget) (
 	in := format.NewFileInput(ctx, job, f.Path, meteredFile{f.handle, f}, f.Source.Format, nil)
 	defer in.Close()
 	tables, err := format.Open(ctx, in)
+	_, f.countsQuickly = tables.(format.QuickCounter)
+	if f.countsQuickly {
+		f.totalRead.Add(-f.bytesRead.Load())
+		return nil, nil
+	}
 	sampler, ok := tables.(format.Sampler)
 	if !ok {
 		return nil, err

@@ -63,6 +63,7 @@ func (e *estimator) makeFrames(ctx context.Context, files []*file) {
 			}
 		}
 	}
+	pooled = e.countQuickFiles(ctx, pooled, e.newFileBudget(ownFrames))
 	if len(pooled) > 0 {
 		e.addFrame(e.newFileBudget(ownFrames), pooled...)
 	}

@@ -70,6 +70,8 @@ type profile struct {
 	remaining []expected
 	// isCounted says that remaining[0] is the file's count.
 	isCounted, hasNoInterval bool
+	// seen is how many of the file's records the estimate really read.
+	seen int64
 }
 
 const maxProfileSteps = 1024
@@ -117,7 +119,8 @@ func (p *profile) after(at FilePosition) (rest expected) {
 func (p Profiles) Tighten(first *weight.Approximation, count iter.Seq2[*listing.File, FilePosition]) (total weight.EstimateTotal) {
 	a := weight.Approximation{Exact: true}
 	var rest expected
-	var unsampledBytes int64
+	// seenAhead is the records that the estimate has read, and the count not yet.
+	var unsampledBytes, seenAhead int64
 	hasInterval := true
 	for f, at := range count {
 		total.Files++
@@ -137,6 +140,7 @@ func (p Profiles) Tighten(first *weight.Approximation, count iter.Seq2[*listing.
 			hasInterval = false
 		default:
 			rest.add(sampled.after(at), 1)
+			seenAhead += max(0, sampled.seen-at.Records)
 			hasInterval = hasInterval && !sampled.hasNoInterval
 		}
 	}
@@ -151,6 +155,9 @@ func (p Profiles) Tighten(first *weight.Approximation, count iter.Seq2[*listing.
 	}
 	if hasInterval {
 		a.Interval = interval(a.Records, seen, math.Sqrt(max(rest.halfWidthSquared, 0)), rest.Figures)
+	} else {
+		a.AtLeast = seen + seenAhead
+		a.Records = max(a.Records, a.AtLeast)
 	}
 	total.Approximation = &a
 	return total

@@ -40,7 +40,9 @@ func (r *rawEstimate) add(other *rawEstimate) {
 func (r *rawEstimate) rounded(bytes, bytesRead int64) *weight.Approximation {
 	a := &weight.Approximation{Bytes: bytes, BytesRead: bytesRead, Records: max(format.Round(r.Records), r.seen)}
 	a.Lines = max(format.Round(r.Lines), a.Records)
-	if !r.hasNoInterval {
+	if r.hasNoInterval {
+		a.AtLeast = r.seen
+	} else {
 		a.Interval = interval(a.Records, r.seen, r.spread.HalfWidth(), r.Figures)
 	}
 	return a
@@ -76,14 +78,12 @@ func (e *estimator) result() Result {
 			continue
 		}
 		isExact := !format.AnyExtrapolated(f.results)
-		counted := rawEstimate{Figures: f.counted(), hasNoInterval: !isExact}
-		if isExact {
-			counted.seen = f.sum.Records
-		}
+		counted := rawEstimate{Figures: f.counted(), seen: format.SeenRecords(f.results), hasNoInterval: !isExact}
 		total.add(&counted)
 		allHaveLines = allHaveLines && f.sum.LineCount != nil
 		r.Profiles[f.Path] = &profile{
-			identity: f.Identity, isCounted: isExact, hasNoInterval: !isExact, remaining: []expected{{Figures: counted.Figures}},
+			identity: f.Identity, isCounted: isExact, hasNoInterval: !isExact, seen: counted.seen,
+			remaining: []expected{{Figures: counted.Figures}},
 		}
 	}
 	r.Total = total.totalOf(r.Files, bytesRead)
@@ -187,6 +187,7 @@ func (fr *frame) estimate(byFile map[*file]*rawEstimate, profiles Profiles) *raw
 		own.Lines = rescale(own.Lines, sumOfFiles.Lines, total.Lines, shareOfBytes)
 		from, to := fr.bounds(i)
 		profiles[f.Path] = curve.newProfile(f, from, to, own.Records)
+		profiles[f.Path].seen = own.seen
 		if len(fr.files) == 1 {
 			own.spread = total.spread
 			own.hasNoInterval = total.hasNoInterval || len(fr.windows) < minIntervalWindows
@@ -232,6 +233,8 @@ func (f *file) appendEstimates(files []weight.FileEstimate, own *rawEstimate) []
 		}
 		if r.Exact {
 			file.Interval = &weight.Interval{Low: r.Records, High: r.Records}
+		} else if r.Weight != nil {
+			file.AtLeast = r.PrefixRecords
 		}
 		files = append(files, file)
 	}
