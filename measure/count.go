@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/weighbridge/weighbridge/measure/format"
+	"github.com/weighbridge/weighbridge/measure/format/parquet"
 	"github.com/weighbridge/weighbridge/measure/internal/listing"
 	"github.com/weighbridge/weighbridge/measure/internal/pool"
 	"github.com/weighbridge/weighbridge/measure/weight"
@@ -75,7 +76,7 @@ func (j *job) announceDownload(files []listing.File) {
 	var objects int
 	var bytes int64
 	for _, f := range files {
-		if f.IsSlow() {
+		if f.IsSlow() && !parquet.HasUsualName(f.Path) { // Of Parquet only the footer is fetched.
 			objects++
 			bytes += f.Identity.SizeBytes
 		}

@@ -126,6 +126,9 @@ func (c *clusterCount) countLargeFile(ctx context.Context, in *format.Input) ([]
 	if err != nil {
 		return nil, err
 	}
+	if _, isQuick := tables.(format.QuickCounter); isQuick {
+		return tables.Walk(ctx, format.NewCounter())
+	}
 	if distributor, ok := tables.(format.Distributor); ok {
 		results, err := distributor.CountInParts(ctx, c.partRunner(file))
 		if results != nil || err != nil {

@@ -72,6 +72,7 @@ func fileSetOf(files app.Files) *fileSet {
 
 func newFileSet(rows []fileRow) *fileSet {
 	slices.SortStableFunc(rows, func(a, b fileRow) int { return b.urgency() - a.urgency() })
+	dropLaterColumns(rows)
 	set := &fileSet{
 		rows:    rows,
 		batches: sync.OnceValues(func() ([]batch, error) { return encodeBatches(rows) }),

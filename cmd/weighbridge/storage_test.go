@@ -50,6 +50,10 @@ func (m mirror) ListAll(ctx context.Context, location string) []storage.Entry {
 	return m.withURLs(storage.Local{}.ListAll(ctx, m.pathOf(location)))
 }
 
+func (m mirror) HasFolder(ctx context.Context, folder, name string) (bool, error) {
+	return storage.Local{}.HasFolder(ctx, m.pathOf(folder), name)
+}
+
 func (m mirror) withURLs(entries []storage.Entry) []storage.Entry {
 	for i := range entries {
 		entries[i].Path = m.urlOf(entries[i].Path)

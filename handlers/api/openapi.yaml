@@ -804,6 +804,7 @@ components:
         status: {type: string, description: "ok, or the cause of a failure."}
         error: {type: string}
         format: {type: object}
+        columns: {type: array, description: "The schema of a Parquet or Avro file. A stored result has it for only its first files.", items: {type: object, required: [name, type], properties: {name: {type: string}, type: {type: string}, bytes: {type: integer}, expanded_bytes: {type: integer}}}}
         findings: {type: array, items: {type: object, required: [code, message], properties: {code: {type: string}, message: {type: string}, total: {type: integer}, lines: {type: array, items: {type: integer}}, excerpts: {type: array, items: {type: object, required: [line, text], properties: {line: {type: integer}, text: {type: string}}}}, this_reading: {type: object}, other_reading: {type: object}}}}
     Preview:
       allOf: [{$ref: "#/components/schemas/File"}]

@@ -178,7 +178,7 @@ func (t *Tree) Files() []File {
 	slices.SortFunc(files, func(a, b File) int {
 		return cmp.Or(cmp.Compare(a.Index, b.Index), cmp.Compare(a.Name, b.Name))
 	})
-	return files
+	return t.refuseLakehouses(files)
 }
 
 type treeWalk struct {

@@ -9,6 +9,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/measure/format"
 	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
 // ColumnError means that a column that was asked for is not in the table.
@@ -53,6 +54,9 @@ func findColumns(rows *format.Rows, wanted []string) (columns []int, err error) 
 	case kind == dialect.Workbook:
 		return nil, storage.Errorf(storage.StatusUnsupported,
 			"%s is a sheet, whose rows are counted but whose values are not read; save it as CSV", rows.Path)
+	case kind == dialect.Parquet, kind == dialect.Avro:
+		return nil, storage.Errorf(storage.StatusUnsupported,
+			"%s is in %s, whose records are counted but not read by key; export it as CSV", rows.Path, wording.Sentence(string(kind)))
 	case rows.RecordReader == nil, kind == dialect.JSONLines, kind == dialect.Text, kind == dialect.FixedWidth:
 		return nil, storage.Errorf(storage.StatusUnsupported,
 			"%s was read as %s, which has no columns; set delimiter if it has", rows.Path, kind)

@@ -21,6 +21,9 @@ type Format struct {
 	Recognize func(in *Input, head []byte) bool
 	// Open should leave the reading to the methods of its result, since the caller may want none of them.
 	Open func(in *Input) Tables
+	// OpenByName is for a format that is read from its end, and saves the read of the head. It is given each File
+	// before anything has been read, and returns nil unless both the name and the bytes are of this format.
+	OpenByName func(ctx context.Context, in *Input) (Tables, error)
 	// OpenZip is for a format that is a zip with certain members. It returns nil for any other zip.
 	OpenZip func(ctx context.Context, in *Input, members []archive.Member) (Tables, error)
 }
@@ -39,6 +42,14 @@ func Recognize(in *Input, head []byte) Format {
 
 // Open reads the start of an input, and opens the input in the format that recognizes it.
 func Open(ctx context.Context, in *Input) (Tables, error) {
+	for _, f := range formats {
+		if f.OpenByName == nil || in.File == nil {
+			continue
+		}
+		if tables, err := f.OpenByName(ctx, in); tables != nil || err != nil {
+			return tables, err
+		}
+	}
 	head, err := in.Head(ctx)
 	if err != nil {
 		return nil, err

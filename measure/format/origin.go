@@ -172,6 +172,9 @@ func EndsInNULs(file storage.File, n int64) bool {
 	return true
 }
 
+// NoteRead is for a format that reads only parts of File, which would otherwise be taken to have read it all.
+func (in *Input) NoteRead(bytes int) { in.origin.read.Add(int64(bytes)) }
+
 func (o *origin) noteRead(n int, err error) error {
 	read := o.read.Add(int64(n))
 	if o.size > 0 {

@@ -114,7 +114,7 @@ func (v *verification) defectAtEnd(path string, ending format.Ending) string {
 	return ""
 }
 
-// explainRefusal explains why a file that may be valid, such as one in Parquet, has not landed.
+// explainRefusal explains why a file that may be valid, such as one in ORC, has not landed.
 func explainRefusal(status storage.Status, message string) string {
 	if status == storage.StatusUnsupported || status == storage.StatusTooLarge {
 		return message + " (only what can be counted lands)"

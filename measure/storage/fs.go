@@ -18,6 +18,9 @@ type FS interface {
 	ListAll(ctx context.Context, location string) []Entry
 	// Open opens the Path of an Entry.
 	Open(ctx context.Context, path string) (File, error)
+	// HasFolder reports whether a folder has a subfolder of some name, even a hidden one. The folder's path is
+	// absolute, and ends with a separator.
+	HasFolder(ctx context.Context, folder, name string) (bool, error)
 }
 
 // Entry is a file that a location names, or the reason why part of the location has none.

@@ -24,6 +24,18 @@ type Outcome struct {
 	Identity storage.Identity `json:"identity,omitzero"`
 	Format   dialect.Format   `json:"format,omitzero"`
 	Findings []Finding        `json:"findings,omitzero"`
+	// Columns is filled for a file that states its own schema.
+	Columns []Column `json:"columns,omitempty"`
+}
+
+// Column is a top-level field of a file's schema.
+type Column struct {
+	Name string `json:"name"`
+	Type string `json:"type"`
+	// Bytes is what the column takes in the file, and ExpandedBytes the same when decompressed but still encoded.
+	// Both are 0 in a format that stores whole rows.
+	Bytes         int64 `json:"bytes,omitempty"`
+	ExpandedBytes int64 `json:"expanded_bytes,omitempty"`
 }
 
 // File is the path of the file that holds what was weighed.

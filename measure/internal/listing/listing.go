@@ -73,13 +73,13 @@ func (l Lister) Files(ctx context.Context, sources []Source) []File {
 			tidied = "" // One finding for each source is enough.
 		}
 	}
-	return l.withoutZipParts(ctx, l.withoutExcluded(files))
+	return l.withoutZipParts(ctx, l.withoutExcluded(l.refuseLakehouses(ctx, files)))
 }
 
 // WithCompanions lists one source's data files followed by their companions. It also returns the location as it was understood.
 func (l Lister) WithCompanions(ctx context.Context, source *Source) (entries []storage.Entry, location string) {
 	entries, location, _ = l.find(ctx, source, l.FS.ListAll)
-	return entries, location
+	return l.refuseLakehouseEntries(ctx, entries, source), location
 }
 
 func (l Lister) find(ctx context.Context, s *Source, list func(context.Context, string) []storage.Entry,

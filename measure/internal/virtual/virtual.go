@@ -116,3 +116,6 @@ func (fs FS) Truth() (records, lines int64) {
 func (fs FS) ListAll(ctx context.Context, location string) []storage.Entry {
 	return fs.List(ctx, location)
 }
+
+// HasFolder is false, since there are no subfolders.
+func (FS) HasFolder(context.Context, string, string) (bool, error) { return false, nil }

@@ -53,7 +53,7 @@ func ListsParts(name string) bool { return MayBeManifest(name) || IsSplitJournal
 func MayBeCompanion(name string) bool {
 	name = strings.ToLower(name)
 	return ListsParts(name) || IsMarker(name) || IsChecksum(name) || MayBeChecksums(name) ||
-		isSignature(name) || MayBeSignature(name)
+		isSignature(name) || MayBeSignature(name) || IsParquetSummary(name)
 }
 
 // IsJobFolder matches the folders where Hadoop's file committer and S3A's magic committer keep uncommitted

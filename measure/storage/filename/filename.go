@@ -33,7 +33,7 @@ func IsDataFolder(name string) bool {
 func IsDataFile(name string) bool {
 	name = strings.ToLower(name)
 	return !IsHidden(name) && !IsTemporary(name) && !IsMarker(name) &&
-		!IsSplitManifest(name) && !IsChecksum(name) && !isSignature(name)
+		!IsSplitManifest(name) && !IsChecksum(name) && !isSignature(name) && !IsParquetSummary(name)
 }
 
 // IsTemporary reports whether a lower-case name is that of an unfinished transfer, an editor's backup or a

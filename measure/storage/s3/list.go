@@ -25,6 +25,23 @@ func (b *backend) ListAll(ctx context.Context, location string) []storage.Entry 
 	return b.list(ctx, location, true)
 }
 
+// HasFolder implements [storage.FS].
+func (b *backend) HasFolder(ctx context.Context, folder, name string) (bool, error) {
+	o, err := parse(folder + name + "/")
+	if err != nil {
+		return false, err
+	}
+	client, err := b.client()
+	if err != nil {
+		return false, err
+	}
+	page, err := client.ListObjectsV2(ctx, &sdk.ListObjectsV2Input{Bucket: &o.bucket, Prefix: &o.key, MaxKeys: aws.Int32(1)})
+	if err != nil {
+		return false, classify(ctx, err)
+	}
+	return len(page.Contents) > 0, nil
+}
+
 // listing gathers the entries of one location.
 type listing struct {
 	*backend

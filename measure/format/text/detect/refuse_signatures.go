@@ -29,9 +29,7 @@ var signatures = []signature{
 	{magic: "\xff\xfe\x00\x00", what: "UTF-32 text", remedy: "set encoding to utf-32"},
 	{magic: "\x00\x00\xfe\xff", what: "UTF-32 text", remedy: "set encoding to utf-32"},
 
-	{magic: "PAR1\x15", what: "a Parquet file", remedy: export},
-	{magic: "PAR1", what: "a Parquet file", remedy: export, weak: true},
-	{magic: "PARE", what: "an encrypted Parquet file", remedy: export, weak: true},
+	{magic: "PAR1", what: "a Parquet file whose start is damaged", remedy: "fetch it again", weak: true},
 	{magic: "ORC", what: "an ORC file", remedy: export, weak: true},
 	{magic: "ARROW1\x00\x00", what: "an Arrow or Feather file", remedy: export},
 	{magic: "FEA1", what: "a Feather file", remedy: export, weak: true},
@@ -66,13 +64,9 @@ var signatures = []signature{
 }
 
 func refuseSignature(head []byte) error {
-	switch {
-	// Hive's delimiter could follow a cell "Obj", so a key of Avro's header must be there too.
-	case hasPrefix(head, "Obj\x01") && (contains(head, "\x16avro.schema") || contains(head, "\x14avro.codec")):
-		return unsupported("an Avro file", export)
 	// An Arrow stream starts with a continuation marker, the length of its schema, and the offset of the schema's root.
-	case hasPrefix(head, "\xff\xff\xff\xff") && len(head) > 12 && head[4]%8 == 0 &&
-		hasPrefix(head[7:], "\x00\x10\x00\x00\x00"):
+	if hasPrefix(head, "\xff\xff\xff\xff") && len(head) > 12 && head[4]%8 == 0 &&
+		hasPrefix(head[7:], "\x00\x10\x00\x00\x00") {
 		return unsupported("an Arrow stream", export)
 	}
 	for i := range signatures {
