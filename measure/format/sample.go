@@ -63,6 +63,8 @@ type SampleFacts struct {
 	MinRecords int64
 	// Excess is what the start and the end weigh over what the windows' densities give them.
 	Excess [2]Excess
+	// HasNoLines is set for a format that is not text.
+	HasNoLines bool
 	// IsContradicted is set if the windows speak against the format, so that no interval can be given.
 	IsContradicted bool
 }

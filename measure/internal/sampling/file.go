@@ -126,14 +126,29 @@ func (e *estimator) newSample(ctx context.Context, f *file, budget fileBudget) (
 	tables, err := format.Open(ctx, in)
 	_, f.countsQuickly = tables.(format.QuickCounter)
 	if f.countsQuickly {
-		f.totalRead.Add(-f.bytesRead.Load())
-		return nil, nil
+		return nil, f.countQuickly(ctx, in, tables)
 	}
 	sampler, ok := tables.(format.Sampler)
 	if !ok {
 		return nil, err
 	}
 	return sampler.NewSample(ctx, budget.SampleLimits)
+}
+
+// countQuickly counts a file that is already open, since a second opening would double its few reads.
+func (f *file) countQuickly(ctx context.Context, in *format.Input, tables format.Tables) error {
+	results, _, err := in.Complete(tables.Walk(ctx, format.NewCounter()))
+	f.totalRead.Add(-f.bytesRead.Load()) // It is no reason to cut the sample of the files beside it.
+	if err != nil {
+		return err
+	}
+	for i := range results {
+		r := &results[i]
+		r.Outcome = f.Label(r.Outcome)
+		r.Identity, r.Exact = f.Identity, r.Weight != nil
+	}
+	f.setResults(results...)
+	return nil
 }
 
 func (f *file) close() {

@@ -75,6 +75,7 @@ func (e *estimator) result() Result {
 		r.Files = f.appendEstimates(r.Files, byFile[f])
 		bytesRead += f.bytesRead.Load()
 		if f.sum == nil {
+			allHaveLines = allHaveLines && (f.hasFailed() || !f.facts().HasNoLines)
 			continue
 		}
 		isExact := !format.AnyExtrapolated(f.results)
@@ -219,9 +220,11 @@ func (f *file) appendEstimates(files []weight.FileEstimate, own *rawEstimate) []
 		if f.sample != nil {
 			outcome.Format, outcome.Findings = f.sample.Describe(own.Figures)
 		}
-		return append(files, weight.FileEstimate{
-			Outcome: f.Label(outcome), Approximation: own.rounded(f.size(), bytesRead), Unopened: f.sample == nil,
-		})
+		figures := own.rounded(f.size(), bytesRead)
+		if f.facts().HasNoLines {
+			figures.Lines = 0
+		}
+		return append(files, weight.FileEstimate{Outcome: f.Label(outcome), Approximation: figures, Unopened: f.sample == nil})
 	}
 	for _, r := range f.results {
 		file := weight.FileEstimate{Outcome: r.Outcome}

@@ -142,11 +142,7 @@ func (e *estimator) count(ctx context.Context, f *file) {
 		return
 	}
 	results, bytesRead := e.Count(ctx, f.File)
-	if f.countsQuickly {
-		f.bytesRead.Add(bytesRead) // It is no reason to cut the sample of the files beside it.
-	} else {
-		f.noteRead(bytesRead)
-	}
+	f.noteRead(bytesRead)
 	// If the count ran out of time, the file is estimated from its sample instead.
 	if results[0].Weight != nil || ctx.Err() == nil {
 		f.setResults(results...)
