@@ -24,13 +24,14 @@ var Format = format.Format{
 // recognize wants more than the magic number, which is also a cell "Obj" before Hive's delimiter. A key of
 // the header will do, but a writer's own long entries may come first, so its name or a small count of entries will too.
 func recognize(in *format.Input, head []byte) bool {
+	hasName := strings.EqualFold(path.Ext(in.Name), ".avro")
 	if !bytes.HasPrefix(head, []byte(magic)) {
-		return false
+		return hasName && len(head) < len(magic) && strings.HasPrefix(magic, string(head)) // It has been cut off.
 	}
 	if bytes.Contains(head, []byte("\x16avro.schema")) || bytes.Contains(head, []byte("\x14avro.codec")) {
 		return true
 	}
-	return strings.EqualFold(path.Ext(in.Name), ".avro") || len(head) > len(magic) && isSmallCount(head[len(magic)])
+	return hasName || len(head) > len(magic) && isSmallCount(head[len(magic)])
 }
 
 // isSmallCount reports whether a byte encodes a count from 2 to 15, and is no character of text.

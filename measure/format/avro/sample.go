@@ -56,7 +56,9 @@ func (t table) NewSample(ctx context.Context, limits format.SampleLimits) (forma
 	window.Margin = max(window.Margin, format.MinCellBytes)
 	return &sample{
 		file: t.in.File, header: h, outcome: h.describe(t.in), seen: map[int64]int64{h.size: first.records},
-		facts: format.SampleFacts{Window: window, HeadDensity: float64(first.records) / float64(blockBytes), MinRecords: first.records},
+		facts: format.SampleFacts{
+			Window: window, HeadDensity: float64(first.records) / float64(blockBytes), MinRecords: first.records, HasNoLines: true,
+		},
 	}, nil
 }
 

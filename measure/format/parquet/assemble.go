@@ -13,6 +13,7 @@ type assembler struct {
 	firstLeaf int
 	budget    *budget
 	cell      typed.Cell
+	isLastRow bool
 	err       error
 }
 
@@ -48,7 +49,8 @@ func (a *assembler) advance(leaf *leafReader) {
 	if leaf.hasEnded {
 		a.err = cmp.Or(a.err, typed.ErrDamaged)
 	}
-	if a.err == nil {
+	// Only a leaf that repeats has to look past the last row, which could take another page.
+	if a.err == nil && (!a.isLastRow || leaf.leaf.repetitionLevel > 0) {
 		a.err = cmp.Or(a.budget.spend(entryWork), leaf.advance())
 	}
 }

@@ -19,9 +19,12 @@ const (
 	tailBytes     = 16 << 10
 	slowTailBytes = 64 << 10
 	// Once the head has been read there is no second try to spare, so the read takes a share of the file, within these bounds.
-	onlyTailShare    = 64
+	onlyTailShare    = 512
 	minOnlyTailBytes = 256 << 10
-	maxOnlyTailBytes = 8 << 20
+	maxOnlyTailBytes = 4 << 20
+
+	// startSearchBytes is more than any writer leaves before its footer.
+	startSearchBytes = 4 << 20
 
 	maxFooterBytes = 256 << 20
 	// maxHeldBytes is how much is kept of the end of a stream.
@@ -120,7 +123,7 @@ func (e *ending) hasFileStartNear(offset int64) (found bool, err error) {
 	if e.in.File == nil {
 		return e.hasSecondStart, nil
 	}
-	from, to := max(offset-maxOnlyTailBytes, 1), offset+int64(len(fileStart))
+	from, to := max(offset-startSearchBytes, 1), offset+int64(len(fileStart))
 	data := e.between(from, to)
 	if data == nil {
 		data, err = e.read(from, to)

@@ -32,7 +32,7 @@ const (
 // Format is Parquet. A file with the usual name is read from its end first.
 var Format = format.Format{
 	Name:       "parquet",
-	Recognize:  func(_ *format.Input, head []byte) bool { return isStart(head) },
+	Recognize:  recognize,
 	Open:       func(in *format.Input) format.Tables { return &table{in: in} },
 	OpenByName: openByName,
 }
@@ -46,8 +46,11 @@ func HasUsualName(name string) bool {
 	return false
 }
 
-// isStart wants more than the magic number, which could be the name of a column. An encrypted page starts with its length.
-func isStart(head []byte) bool {
+// recognize wants more than the magic number, which could be the name of a column. An encrypted page starts with its length.
+func recognize(in *format.Input, head []byte) bool {
+	if len(head) < len(fileStart) {
+		return HasUsualName(in.Name) && strings.HasPrefix(fileStart, string(head)) // It has been cut off.
+	}
 	hasMagic := bytes.HasPrefix(head, []byte(magic)) || bytes.HasPrefix(head, []byte(encryptedMagic))
 	return bytes.HasPrefix(head, []byte(fileStart)) || hasMagic && len(head) >= startBytes && head[6] == 0 && head[7] == 0
 }
@@ -76,9 +79,7 @@ func openByName(ctx context.Context, in *format.Input) (format.Tables, error) {
 	if e.offset() > 0 {
 		head, err = e.read(0, startBytes)
 	}
-	// A file of a few bytes may have been cut off inside the magic number.
-	isStub := len(head) < len(fileStart) && strings.HasPrefix(fileStart, string(head))
-	if err != nil || !isStart(head) && !isStub {
+	if err != nil || !recognize(in, head) {
 		return nil, err
 	}
 	return t, nil

@@ -140,8 +140,8 @@ func (r *previewReader) columnInGroup(ctx context.Context, column *field, group 
 		}
 		a.leaves = append(a.leaves, leaf)
 	}
-	for range n {
-		a.cell = typed.Cell{}
+	for row := range n {
+		a.cell, a.isLastRow = typed.Cell{}, row == n-1
 		a.field(column)
 		if err := cmp.Or(a.err, ctx.Err()); err != nil {
 			return cells, err
