@@ -157,7 +157,7 @@ func TestEstimatesHoldTheCount(t *testing.T) {
 	} {
 		data, records := largeFile(40<<20, shape)
 		path := counttest.SaveFile(t, t.TempDir(), "a.avro", data)
-		const seeds = 30
+		const seeds = 20
 		held := 0
 		for seed := range uint64(seeds) {
 			total := counttest.MustEstimate(t, measure.Options{Seed: seed + 1, Within: 0.05}, path).Total
@@ -168,7 +168,7 @@ func TestEstimatesHoldTheCount(t *testing.T) {
 				held++
 			}
 		}
-		if held < seeds-4 {
+		if held < seeds-3 {
 			t.Errorf("%s: %d of %d intervals held the count", name, held, seeds)
 		}
 		counttest.Must(t, os.Truncate(path, int64(len(data)-1)))

@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/weighbridge/weighbridge/measure/archive"
 	"github.com/weighbridge/weighbridge/measure/format"
 	"github.com/weighbridge/weighbridge/measure/storage"
 )
@@ -83,6 +84,8 @@ func (e *ending) footerOffset() (int64, error) {
 	switch {
 	case bytes.HasSuffix(e.data, []byte(encryptedMagic)):
 		return 0, errEncrypted
+	case bytes.HasSuffix(e.data, make([]byte, 64)):
+		return 0, archive.ErrPreallocated
 	case !bytes.HasSuffix(e.data, []byte(magic)) || len(e.data) < len(magic)+trailerBytes:
 		return 0, errCutOff
 	}

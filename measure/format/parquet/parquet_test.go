@@ -62,7 +62,7 @@ func TestFaultsAreNamed(t *testing.T) {
 	}{
 		"no footer":           {whole[:3000], storage.StatusCutOff, "without its footer"},
 		"large, no footer":    {large[:len(large)-1], storage.StatusCutOff, "without its footer"},
-		"preallocated":        {slices.Concat(whole[:3000], make([]byte, 3000)), storage.StatusCutOff, "transfer"},
+		"preallocated":        {slices.Concat(whole[:3000], make([]byte, 3000)), storage.StatusCutOff, "NUL"},
 		"encrypted":           {counttest.Testdata(t, "encrypted-footer.parquet"), storage.StatusUnsupported, "encrypted footer"},
 		"summary":             {counttest.Testdata(t, "summary"), storage.StatusUnsupported, "summary file"},
 		"joined to itself":    {slices.Concat(whole, whole), storage.StatusMalformed, "joined"},

@@ -95,7 +95,7 @@ func TestRefusals(t *testing.T) {
 		{"preallocated far down.csv", longTable(",", nuls), storage.StatusCutOff, "NUL"},
 		{"a hole.csv", "id,n\n1,5\n" + nuls + "2,6\n", storage.StatusCutOff, "NUL"},
 		{"never written.csv", nuls, storage.StatusCutOff, "NUL"},
-		{"table.parquet", "PAR1\x15\x04abc\n", storage.StatusUnsupported, "Parquet"},
+		{"table.arrow", "ARROW1\x00\x00abc\n", storage.StatusUnsupported, "Arrow"},
 		{"program", "\x7fELF\x02\x01\x01\x00\x00\x00\x03\x00>\x00\x04\x05\x06\n", storage.StatusUnsupported, "binary"},
 		{"little-endian.csv", "i\x00d\x00\n\x001\x00\n\x00", storage.StatusUnsupported, "UTF-16"},
 		{"big-endian.csv", "\x00i\x00d\x00\n\x001\x00\n", storage.StatusUnsupported, "UTF-16"},

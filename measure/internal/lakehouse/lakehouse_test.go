@@ -37,7 +37,10 @@ func lake(t *testing.T, log string) (dir string, members []counttest.Member) {
 }
 
 func TestATableIsRefusedHoweverItIsReached(t *testing.T) {
+	packageDir, err := os.Getwd()
+	counttest.Must(t, err)
 	for kind, log := range logs {
+		t.Chdir(packageDir)
 		dir, _ := lake(t, log)
 		counttest.Must(t, os.Symlink("orders/data/day=2", filepath.Join(dir, ".latest")))
 		t.Chdir(dir)

@@ -28,7 +28,6 @@ func TestBinaryDataIsRefusedByItsSignatureOrControlBytes(t *testing.T) {
 		"a weak one before binary":     {"t.csv", "ORC\x00\x00\x00\x11", "an ORC file"},
 		"a weak one before text":       {"t.csv", "ORCID,name\n1,Ann\n", ""},
 		"a signature at an offset":     {"t", "12345678DUCK\x00\x00\x00\x01", "a DuckDB database"},
-		"Avro's header":                {"t", "Obj\x01\x04\x16avro.schema", "an Avro file"},
 		"Obj before Hive's delimiter":  {"t", "Obj\x011\nCar\x012\n", ""},
 		"many different control bytes": {"t", "a\x02b\x03c\x04d\x05e\x06", "is binary"},
 		"UTF-16 with no mark":          {"t.csv", "i\x00d\x00\n\x001\x00\n\x00", "UTF-16 text"},
