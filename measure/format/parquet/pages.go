@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"io"
 	"math/bits"
@@ -217,7 +218,7 @@ func (r *leafReader) dictionaryValues(data []byte) nextValue {
 		next := plainValues(r.dictionary, &r.leaf.fieldType)
 		for i := uint64(0); i <= index && err == nil; i++ {
 			value, err = next()
-			r.budget.workLeft -= 4
+			err = cmp.Or(err, r.budget.spend(searchWork))
 		}
 		return value, err
 	}

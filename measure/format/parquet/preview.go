@@ -17,10 +17,11 @@ import (
 )
 
 const (
-	// maxWork bounds the time of a preview, in bytes of pages. An entry, a page and a chunk each count as some bytes.
-	maxWork   = 1 << 30
-	entryWork = 64
-	pageWork  = 64 << 10
+	// maxWork bounds the time of a preview, in bytes of pages. A step through a dictionary, an entry and a page each count as some bytes.
+	maxWork    = 1 << 30
+	searchWork = 16
+	entryWork  = 64
+	pageWork   = 64 << 10
 	// maxPreviewLeaves bounds the chunks that are read at once, for one column.
 	maxPreviewLeaves = 256
 	// notShown stands for a value that could not be decoded.

@@ -12,12 +12,13 @@ import (
 
 const (
 	maxSchemaFields = 1 << 18
+	maxSchemaBytes  = 16 << 20
 	// maxSharedSchemaBytes bounds what lastSchema keeps in memory.
 	maxSharedSchemaBytes = 256 << 10
 )
 
 var errSchemaTooLarge = storage.Errorf(storage.StatusTooLarge,
-	"has a Parquet schema of more than %d fields or %d levels", maxSchemaFields, typed.MaxDepth)
+	"has a Parquet schema of more than %d fields, %d levels or %d MiB", maxSchemaFields, typed.MaxDepth, maxSchemaBytes>>20)
 
 // The repetitions of a field.
 const (
@@ -72,6 +73,9 @@ func readSchema(t *thrift) (*schema, error) {
 	}
 	if kind != thriftStruct || r.left != 0 {
 		return nil, errDamagedFooter
+	}
+	if t.at-start > maxSchemaBytes {
+		return nil, errSchemaTooLarge
 	}
 	s := r.schema
 	s.root = root
