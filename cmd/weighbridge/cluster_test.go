@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"net/http"
 	"os"
@@ -77,6 +78,14 @@ func TestCluster(t *testing.T) {
 		expectLocalResult(t, filepath.Join("..", filepath.Base(dir)), nil)
 	})
 
+	t.Run("columns come back from a worker", func(t *testing.T) {
+		for _, path := range []string{parquetFiles + "types.parquet", parquetFiles + "../../avro/testdata/types.avro"} {
+			data, err := os.ReadFile(path)
+			mustBe(t, err)
+			b.put("typed/"+filepath.Base(path), bytes.NewReader(data))
+		}
+		expectLocalResult(t, "s3://lake/typed", nil)
+	})
 	t.Run("a worker is killed", func(t *testing.T) { expectLocalResult(t, "s3://lake/notes.csv", workers[0].kill) })
 
 	outer := t

@@ -197,7 +197,7 @@ func Duration(d time.Duration) string {
 func Interval(f *weight.Figures) string {
 	switch {
 	case f.Exact:
-		return "Small enough to count whole"
+		return "Quick enough to count whole"
 	case f.Bounds == nil:
 		return "No interval can be given"
 	default:

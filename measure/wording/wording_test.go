@@ -59,7 +59,7 @@ func TestAnEstimateNeverReadsAsACount(t *testing.T) {
 	expect(t, Margin, cases{count: "counted whole", estimate: "± 2.0%", noInterval: "no interval"})
 	expect(t, Bounds, cases{estimate: "990,000 to 1,030,000", noInterval: ""})
 	expect(t, Interval, cases{
-		count:      "Small enough to count whole",
+		count:      "Quick enough to count whole",
 		estimate:   "95% interval 990,000\u00a0to\u00a01,030,000",
 		noInterval: "No interval can be given",
 	})

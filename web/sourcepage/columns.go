@@ -14,8 +14,12 @@ func (f File) columnBytes() (sum, largest int64) {
 	return sum, largest
 }
 
+// hasSchema is true of the formats that state their columns, and that are counted from their metadata.
+func (f File) hasSchema() bool {
+	return f.Format.Kind == dialect.Parquet || f.Format.Kind == dialect.Avro
+}
+
 // lacksColumns reports whether the file was counted with columns that were not stored.
 func (f File) lacksColumns() bool {
-	hasSchema := f.Format.Kind == dialect.Parquet || f.Format.Kind == dialect.Avro
-	return f.Counted && hasSchema && f.Format.Columns > 0 && len(f.Columns) == 0
+	return f.Counted && f.hasSchema() && f.Format.Columns > 0 && len(f.Columns) == 0
 }

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/binary"
-	"io"
+	"errors"
 	"slices"
 
 	"github.com/weighbridge/weighbridge/measure/archive"
@@ -63,9 +63,8 @@ func (e *ending) read(from, to int64) ([]byte, error) {
 }
 
 // extend makes data the last n bytes of a file.
-func (e *ending) extend(n int64) error {
-	data, err := e.read(e.size-n, e.size)
-	e.data = data
+func (e *ending) extend(n int64) (err error) {
+	e.data, err = e.read(e.size-n, e.size)
 	return err
 }
 
@@ -163,11 +162,11 @@ func streamEnding(ctx context.Context, in *format.Input, onlyIfHeld bool) (*endi
 		}
 		e.hasSecondStart = e.hasSecondStart || bytes.Contains(unsearched, []byte(fileStart))
 		if onlyIfHeld && e.size+int64(len(s.Buffered)) > maxHeldBytes {
-			return 0, io.ErrShortBuffer
+			return 0, errLongStream
 		}
 		return 0, keep(data)
 	})
-	if err == io.ErrShortBuffer { //nolint:errorlint // only the value from above
+	if errors.Is(err, errLongStream) {
 		return nil, nil
 	}
 	if err == nil {
