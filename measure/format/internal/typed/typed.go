@@ -34,17 +34,17 @@ func Describe(in *format.Input, kind dialect.Kind, columns []weight.Column, name
 
 // Compose writes a type that is made of n others, as in list<string>, and cuts it short if it is long.
 func Compose(kind string, n int, part func(i int) string) string {
-	text := kind + "<"
+	text := []byte(kind + "<")
 	for i := range n {
 		if i > 0 {
-			text += ", "
+			text = append(text, ", "...)
 		}
-		text += part(i)
+		text = append(text, part(i)...)
 		if len(text) > maxTypeBytes {
-			return strings.ToValidUTF8(text[:maxTypeBytes], "") + "…"
+			return strings.ToValidUTF8(string(text[:maxTypeBytes]), "") + "…"
 		}
 	}
-	return text + ">"
+	return string(text) + ">"
 }
 
 // NewPreview starts a preview with a header row of the first columns' names.
