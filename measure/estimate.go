@@ -32,8 +32,8 @@ func Estimate(ctx context.Context, locations []string, opts Options) (Estimates,
 	return untilCancelled(ctx, func() Estimates {
 		result := sampling.Estimate(ctx, j.list(ctx, locations...), sampling.Config{
 			Job: j.formats, Threads: j.Pool.workers.Threads(), Within: j.Within, Seed: j.Seed, MayRepeatTables: j.namesTables(),
-			Count: func(ctx context.Context, f *listing.File) ([]format.Result, int64) {
-				return j.countFile(ctx, f, nil, walkCounting)
+			Count: func(ctx context.Context, f *listing.File, count sampling.Counter) ([]format.Result, int64) {
+				return j.countFile(ctx, f, nil, count)
 			},
 		})
 		return Estimates{Files: result.Files, Total: result.Total, profiles: result.Profiles}

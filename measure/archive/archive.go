@@ -32,9 +32,21 @@ type Member struct {
 	// Open returns the member's content, and is nil unless the member is a regular file. In a tar, the content can be
 	// read only until the next member is asked for.
 	Open func(Resources) (io.Reader, error)
+	// Location is nil unless the content can be read without that of the members before it.
+	Location *Location
 
 	// A hard link or a symbolic link has the path that it points to in one of these.
 	hardTarget, symbolicTarget string
+}
+
+// Location is where and how a member's content is stored.
+type Location struct {
+	// Offset may read a header of the archive.
+	Offset func() (int64, error)
+	// Compression is None for content that is stored as it is, and Zip for deflate.
+	Compression Packing
+	// Unpack takes the stored bytes of compressed content.
+	Unpack func(stored io.Reader, resources Resources) (io.Reader, error)
 }
 
 // cleanName gives the path at which a member is extracted.

@@ -39,8 +39,9 @@ func (r explainingReader) Read(p []byte) (int, error) {
 // sourceReader counts the bytes read, and remembers a read error so that a library cannot report it as damaged data.
 type sourceReader struct {
 	reader io.Reader
-	count  int64
-	failed error
+	// count is the bytes that were read, and skipped those that a seek passed over.
+	count, skipped int64
+	failed         error
 	// exhausted is set once a read has asked for more bytes than were left.
 	exhausted bool
 }
@@ -59,10 +60,14 @@ func (s *sourceReader) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// Seek lets a tar reader skip unread content, if the underlying reader can seek. Skipped bytes are not counted.
+// Seek lets a tar reader skip unread content, if the underlying reader can seek.
 func (s *sourceReader) Seek(offset int64, whence int) (int64, error) {
 	if seeker, ok := s.reader.(io.Seeker); ok {
-		return seeker.Seek(offset, whence)
+		at, err := seeker.Seek(offset, whence)
+		if err == nil {
+			s.skipped = at - s.count
+		}
+		return at, err
 	}
 	return 0, errors.ErrUnsupported
 }

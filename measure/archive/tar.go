@@ -38,6 +38,10 @@ func TarMembers(r io.Reader) iter.Seq2[Member, error] {
 		yieldNext := func(m Member) bool {
 			m.Index, m.ReadBytes = count, s.count
 			count++
+			if m.Open != nil && !m.IsSparse {
+				offset := s.count + s.skipped
+				m.Location = &Location{Offset: func() (int64, error) { return offset, nil }}
+			}
 			return yield(m, nil)
 		}
 		for rest := io.Reader(s); rest != nil; {

@@ -45,6 +45,7 @@ func ZipMembers(r io.ReaderAt, size int64, resources Resources) ([]Member, error
 			Name: cleanName(name), Index: len(members), SizeBytes: size, StoredBytes: int64(file.CompressedSize64),
 			Open: func(resources Resources) (io.Reader, error) { return openZipped(file, resources) },
 		}
+		m.Location = zipLocation(file)
 		if file.Mode()&fs.ModeSymlink != 0 && size <= maxLinkBytes {
 			m.symbolicTarget = readLink(m, resources)
 		}
@@ -68,29 +69,54 @@ func readLink(m Member, resources Resources) string {
 	return string(target)
 }
 
+// zipCompression names the compression of a member. ok is false for one that cannot be read.
+func zipCompression(file *zip.File) (p Packing, ok bool) {
+	p, ok = map[uint16]Packing{zip.Store: None, zip.Deflate: Zip, 12: Bzip2, 93: Zstd, 95: Xz}[file.Method]
+	return p, ok && file.Flags&zipEncrypted == 0
+}
+
+func zipLocation(file *zip.File) *Location {
+	compression, ok := zipCompression(file)
+	if !ok || compression == None && file.CompressedSize64 != file.UncompressedSize64 {
+		return nil
+	}
+	return &Location{
+		Compression: compression,
+		Offset: func() (int64, error) {
+			offset, err := file.DataOffset()
+			if err != nil {
+				return 0, withCause(Zip, err)
+			}
+			return offset, nil
+		},
+		Unpack: func(stored io.Reader, resources Resources) (io.Reader, error) {
+			return unpackZipped(file, stored, resources)
+		},
+	}
+}
+
 // openZipped opens a member's content. It avoids zip.File.Open, whose decompressors cannot be given Resources.
 func openZipped(file *zip.File, resources Resources) (io.Reader, error) {
-	const advice = "pipe it in through unzip -p"
-	if file.Flags&zipEncrypted != 0 {
-		return nil, storage.Errorf(storage.StatusUnsupported, "is encrypted; %s", advice)
-	}
 	r, err := file.OpenRaw()
 	if err != nil {
 		return nil, withCause(Zip, err)
 	}
-	switch file.Method {
-	case zip.Store:
-	case zip.Deflate:
-		r = flate.NewReader(r)
-	case 12:
-		r = NewDecoder(Bzip2, r, resources)
-	case 93:
-		r = NewDecoder(Zstd, r, resources)
-	case 95:
-		r = NewDecoder(Xz, r, resources)
-	default:
+	return unpackZipped(file, r, resources)
+}
+
+func unpackZipped(file *zip.File, r io.Reader, resources Resources) (io.Reader, error) {
+	const advice = "pipe it in through unzip -p"
+	compression, ok := zipCompression(file)
+	switch {
+	case file.Flags&zipEncrypted != 0:
+		return nil, storage.Errorf(storage.StatusUnsupported, "is encrypted; %s", advice)
+	case !ok:
 		return nil, storage.Errorf(storage.StatusUnsupported,
 			"is compressed by zip method %d, such as Deflate64 (9) or LZMA (14); %s", file.Method, advice)
+	case compression == Zip:
+		r = flate.NewReader(r)
+	case compression != None:
+		r = NewDecoder(compression, r, resources)
 	}
 	checked := &checkedZipReader{reader: r, file: file, checksum: crc32.NewIEEE()}
 	return explainingReader{checked, func(err error) error { return withCause(Zip, err) }}, nil

@@ -17,8 +17,6 @@ type Job struct {
 	DDL bool
 	// InOrder has the tables of a file visited one at a time and in order, for a visitor that reads rows.
 	InOrder bool
-	// PrefixBytes, unless 0, is how much to read of each file that cannot be sampled, before extrapolating.
-	PrefixBytes int64
 	// HeadBytes, unless 0, replaces the usual size of the first read of a file.
 	HeadBytes int64
 	// ChunkBytes, unless 0, replaces the usual size of a chunk, so that tests can cut small files.

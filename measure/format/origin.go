@@ -44,7 +44,6 @@ type origin struct {
 func NewFileInput(ctx context.Context, job *Job, path string, file storage.File, settings dialect.Settings, progress Progress) *Input {
 	size := file.Identity().SizeBytes
 	in := newInput(ctx, job, path, settings, progress)
-	in.PrefixBytes = job.PrefixBytes
 	in.File = &File{ReaderAt: file, Size: size, Progress: in.origin.progress}
 	in.origin.file, in.origin.isSlow = file, storage.TraitsOf(path).Slow
 	in.readFrom(in.SharingRequests(file, size), size, size)

@@ -83,14 +83,26 @@ type FollowUp struct {
 // Figures is an estimated weight, or a weight per byte, before rounding.
 type Figures struct {
 	Records, Lines float64
+	// ExpandedBytes is 0 unless the file is packed.
+	ExpandedBytes float64
 	// DoubtBelow and DoubtAbove are how many records fewer or more there are if doubtful text is read the other way.
 	DoubtBelow, DoubtAbove float64
+}
+
+// FiguresOf converts a count.
+func FiguresOf(w *weight.Weight) Figures {
+	f := Figures{Records: float64(w.Records), ExpandedBytes: float64(w.ExpandedBytes)}
+	if w.LineCount != nil {
+		f.Lines = float64(w.Lines)
+	}
+	return f
 }
 
 // Add adds factor times other.
 func (f *Figures) Add(other Figures, factor float64) {
 	f.Records += other.Records * factor
 	f.Lines += other.Lines * factor
+	f.ExpandedBytes += other.ExpandedBytes * factor
 	f.DoubtBelow += other.DoubtBelow * factor
 	f.DoubtAbove += other.DoubtAbove * factor
 }

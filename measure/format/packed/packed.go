@@ -52,7 +52,7 @@ func (l layer) Walk(ctx context.Context, v *format.Visitor) ([]format.Result, er
 	}
 
 	resources := in.Resources(ctx)
-	inner, err := in.Expand(func(r io.Reader) (io.Reader, func() int64, error) {
+	inner, err := expand(in, packing, func(r io.Reader) (io.Reader, func() int64, error) {
 		d := archive.NewDecoder(packing, r, resources)
 		resources.CheckExpansion = nil // Any later call is for a second pass, which gives nothing new.
 		return d, d.Consumed, nil
@@ -60,9 +60,22 @@ func (l layer) Walk(ctx context.Context, v *format.Visitor) ([]format.Result, er
 	if err != nil {
 		return nil, err
 	}
+	if file := in.File; file != nil && in.PrefixBytes > 0 {
+		guess := inner.Size
+		inner.Size = func() float64 { return archive.ExpandedSize(packing, file, file.Size, guess()) }
+	}
+	return format.Walk(ctx, inner, v)
+}
+
+// expand is the input for what a compressed one holds.
+func expand(in *format.Input, packing archive.Packing, decode format.Decoder) (*format.Input, error) {
+	inner, err := in.Expand(decode)
+	if err != nil {
+		return nil, err
+	}
 	inner.Name = withoutCompressionSuffix(in.Name)
 	inner.Packing = append(inner.Packing, packing)
-	return format.Walk(ctx, inner, v)
+	return inner, nil
 }
 
 func withoutCompressionSuffix(name string) string {

@@ -18,6 +18,8 @@ type fileBudget struct {
 	headBytes int64
 	// minWindows is the fewest that a file gets, however little it adds to the total.
 	minWindows int
+	// mayList lets an archive be replaced by its members.
+	mayList bool
 }
 
 func (e *estimator) newFileBudget(files int) fileBudget {

@@ -5,10 +5,12 @@ import (
 	"flag"
 	"math"
 	"math/rand/v2"
+	"path/filepath"
 	"slices"
 	"testing"
 
 	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/internal/counttest"
 	"github.com/weighbridge/weighbridge/measure/internal/sampling"
 	"github.com/weighbridge/weighbridge/measure/internal/virtual"
 )
@@ -21,21 +23,24 @@ var (
 
 // trial is what came of many estimates of one shape.
 type trial struct {
-	runs, held         int
-	halfWidths         []float64
-	bias, lineBias     float64
-	mostRead           int64
-	worstErrorInWidths float64
+	runs, held, counted int
+	halfWidths          []float64
+	bias, lineBias      float64
+	mostRead            int64
+	worstErrorInWidths  float64
 }
 
-func runTrial(t *testing.T, fs virtual.FS, runs int) trial {
+func runTrial(t *testing.T, opts measure.Options, location string, records, lines int64, runs int) trial {
 	t.Helper()
-	records, lines := fs.Truth()
 	r := trial{runs: runs}
 	for seed := range runs {
-		total := mustEstimate(t, measure.Options{FS: fs, Seed: *coverageData<<32 + uint64(seed)}, ".").Total
+		opts.Seed = *coverageData<<32 + uint64(seed)
+		total := mustEstimate(t, opts, location).Total
 		if total.Failed > 0 || total.Interval == nil {
 			t.Fatalf("seed %d: %d failed, and the interval is %v", seed, total.Failed, total.Interval)
+		}
+		if total.Exact {
+			r.counted++
 		}
 		if total.Low <= records && records <= total.High {
 			r.held++
@@ -60,19 +65,10 @@ func TestEstimateCoverage(t *testing.T) {
 				quick = 1
 			}
 			fs := shape.Make(virtual.Maker{Rand: rand.New(rand.NewPCG(*coverageData, 0)), Size: *coverageMB * 1e6})
-			r := runTrial(t, fs, cmp.Or(*coverageSeeds, quick))
+			records, lines := fs.Truth()
+			r := runTrial(t, measure.Options{FS: fs}, ".", records, lines, cmp.Or(*coverageSeeds, quick))
 			runs, held = runs+r.runs, held+r.held
-			median := r.halfWidths[r.runs/2]
-			t.Logf("%s: holds %d of %d, ±%.2f%%, bias %+.2f%% (lines %+.2f%%), most read %.1f MiB",
-				shape.Name, r.held, r.runs, 100*median, 100*r.bias, 100*r.lineBias, float64(r.mostRead)/(1<<20))
-
-			// Too few runs to show a rate can still show a gross miss.
-			if r.runs >= 100 && float64(r.held) < 0.88*float64(r.runs) || r.runs < 100 && r.worstErrorInWidths > 2.5 {
-				t.Errorf("the interval holds too seldom; the worst error is %.1f half-widths", r.worstErrorInWidths)
-			}
-			if median > 1.02*shape.HalfWidth {
-				t.Errorf("the median half-width is above %g", shape.HalfWidth)
-			}
+			r.check(t, shape.Name, shape.HalfWidth)
 			if math.Abs(r.lineBias) > 2*shape.HalfWidth {
 				t.Error("the lines are off")
 			}
@@ -81,6 +77,49 @@ func TestEstimateCoverage(t *testing.T) {
 			}
 		})
 	}
+	checkRate(t, held, runs)
+}
+
+func TestPackedCoverage(t *testing.T) {
+	size, slack := *coverageMB*1e6, 1.0
+	if *coverageSeeds == 0 {
+		size, slack = 12e6, 5 // Blocks cannot shrink so far, and so are fewer.
+	}
+	sampling.ScaleWork(t, max(fullSize/size, 1))
+	w := newWorkshop(t, size, *coverageData)
+	var runs, held int
+	for _, shape := range packedShapes {
+		t.Run(shape.name, func(t *testing.T) {
+			path, records := w.pack(t, shape.plain, shape.command)
+			lines := counttest.MustCount(t, measure.Options{}, filepath.Join(w.dir, shape.plain)).Total.Lines
+			r := runTrial(t, measure.Options{}, path, records, lines, cmp.Or(*coverageSeeds, 2))
+			runs, held = runs+r.runs, held+r.held
+			r.check(t, shape.name, slack*shape.halfWidth)
+			if r.counted > 0 || math.Abs(r.lineBias) > 2*slack*shape.halfWidth {
+				t.Errorf("%d runs were counts, or the lines are off", r.counted)
+			}
+		})
+	}
+	checkRate(t, held, runs)
+}
+
+func (r trial) check(t *testing.T, name string, maxHalfWidth float64) {
+	t.Helper()
+	median := r.halfWidths[r.runs/2]
+	t.Logf("%s: holds %d of %d, ±%.2f%%, bias %+.2f%% (lines %+.2f%%), most read %.1f MiB",
+		name, r.held, r.runs, 100*median, 100*r.bias, 100*r.lineBias, float64(r.mostRead)/(1<<20))
+
+	// Too few runs to show a rate can still show a gross miss.
+	if r.runs >= 100 && float64(r.held) < 0.88*float64(r.runs) || r.runs < 100 && r.worstErrorInWidths > 2.5 {
+		t.Errorf("the interval holds too seldom; the worst error is %.1f half-widths", r.worstErrorInWidths)
+	}
+	if median > 1.02*maxHalfWidth {
+		t.Errorf("the median half-width is above %g", maxHalfWidth)
+	}
+}
+
+func checkRate(t *testing.T, held, runs int) {
+	t.Helper()
 	t.Logf("holds %d of %d in all", held, runs)
 	if runs >= 100 && float64(held) < 0.93*float64(runs) {
 		t.Error("that is under 93%")

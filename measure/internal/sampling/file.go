@@ -2,8 +2,11 @@ package sampling
 
 import (
 	"context"
+	"slices"
 	"sync/atomic"
+	"time"
 
+	"github.com/weighbridge/weighbridge/measure/archive"
 	"github.com/weighbridge/weighbridge/measure/format"
 	"github.com/weighbridge/weighbridge/measure/internal/listing"
 	"github.com/weighbridge/weighbridge/measure/storage"
@@ -27,9 +30,38 @@ type file struct {
 	windows int
 	// countsQuickly is set once the file has shown itself to be a [format.QuickCounter].
 	countsQuickly bool
+
+	// packing is set once the file is known, or taken, to be [format.Packed]. blocks is then its sample, if it has one.
+	packing archive.Packing
+	blocks  format.BlockSample
+	// prefix is the results of counting the start of a packed file, and countedWork what all its counts took.
+	prefix      []format.Result
+	countedWork time.Duration
+
+	// members is set for an archive that has been listed. Each has the archive's File, and these two.
+	members []*file
+	archive *file
+	member  *format.Member
 }
 
-func (f *file) size() int64 { return f.Identity.SizeBytes }
+func (f *file) size() int64 {
+	if f.member != nil {
+		return f.member.StoredBytes
+	}
+	return f.Identity.SizeBytes
+}
+
+func (f *file) name() string {
+	if f.member != nil {
+		return f.member.Member
+	}
+	return f.Path
+}
+
+// stillSampled returns a new list.
+func stillSampled(files []*file) []*file {
+	return slices.DeleteFunc(slices.Clone(files), func(f *file) bool { return !f.isSampled() })
+}
 
 // isSampled says whether the file's figures rest on the sample, and not on a count.
 func (f *file) isSampled() bool { return f.results == nil }
@@ -38,7 +70,11 @@ func (f *file) hasFailed() bool { return f.results != nil && f.sum == nil }
 
 // fail does nothing if err is nil.
 func (f *file) fail(err error) {
-	if err != nil {
+	switch {
+	case err == nil:
+	case f.member != nil:
+		f.setResults(f.labelled(format.Failure(f.member.Member, err, 0))...)
+	default:
 		f.setResults(format.NewResult(f.Failed(err), nil))
 	}
 }
@@ -49,16 +85,7 @@ func (f *file) setResults(results ...format.Result) {
 }
 
 // counted is the weight of a file that has been counted.
-func (f *file) counted() format.Figures {
-	return format.Figures{Records: float64(f.sum.Records), Lines: float64(linesOf(f.sum))}
-}
-
-func linesOf(w *weight.Weight) int64 {
-	if w.LineCount == nil {
-		return 0
-	}
-	return w.Lines
-}
+func (f *file) counted() format.Figures { return format.FiguresOf(f.sum) }
 
 // facts is zero for a file that has not been opened.
 func (f *file) facts() format.SampleFacts {
@@ -86,7 +113,7 @@ func (m meteredFile) ReadAt(p []byte, offset int64) (int, error) {
 	return n, err
 }
 
-// open makes a file ready for windows, unless it fails or has to be counted.
+// open makes a file ready for windows, unless it fails, has to be counted, or is packed.
 func (e *estimator) open(ctx context.Context, f *file, budget fileBudget) {
 	if budget.isWorthCounting(f.size()) {
 		e.count(ctx, f)
@@ -97,51 +124,75 @@ func (e *estimator) open(ctx context.Context, f *file, budget fileBudget) {
 }
 
 func (e *estimator) openAnySize(ctx context.Context, f *file, budget fileBudget) {
-	handle, err := e.Job.FS.Open(ctx, f.Path)
-	if err != nil {
-		f.fail(err)
+	if !e.openHandle(ctx, f) || f.sample != nil {
 		return
 	}
-	f.handle = handle
-	if handle.Identity() != f.Identity {
-		f.fail(storage.Errorf(storage.StatusChanged, "changed while it was being sampled; weigh it again once it is complete"))
-		return
-	}
-	if f.sample != nil {
-		return
-	}
-	f.sample, err = e.newSample(ctx, f, budget)
-	f.fail(err)
-	if f.sample == nil {
+	f.fail(e.withTables(ctx, f, budget, func(tables format.Tables) (err error) {
+		switch tables := tables.(type) {
+		case format.QuickCounter:
+			f.countsQuickly = true
+			f.totalRead.Add(-f.bytesRead.Load())
+		case format.Packed:
+			f.packing, err = tables.Packing(ctx)
+			if err == nil && budget.mayList {
+				err = e.listMembers(ctx, f, tables)
+			}
+		case format.Sampler:
+			f.sample, err = tables.NewSample(ctx, budget.SampleLimits)
+		}
+		return err
+	}))
+	if f.sample == nil && f.packing == archive.None {
 		e.count(ctx, f)
 	}
 }
 
-// newSample returns nil for a file that its format cannot sample.
-func (e *estimator) newSample(ctx context.Context, f *file, budget fileBudget) (format.Sample, error) {
+// openHandle fails the file if it cannot be opened, or has changed.
+func (e *estimator) openHandle(ctx context.Context, f *file) (ok bool) {
+	if f.archive != nil {
+		f.handle = f.archive.handle
+		return true
+	}
+	handle, err := e.Job.FS.Open(ctx, f.Path)
+	if err != nil {
+		f.fail(err)
+		return false
+	}
+	f.handle = handle
+	if handle.Identity() != f.Identity {
+		f.fail(storage.Errorf(storage.StatusChanged, "changed while it was being sampled; weigh it again once it is complete"))
+	}
+	return f.isSampled()
+}
+
+// withTables opens a file that has a handle in its format.
+func (e *estimator) withTables(ctx context.Context, f *file, budget fileBudget, use func(format.Tables) error) (err error) {
 	// The reads wait for the disk on the readers' workers, and so take no CPU slot from a count.
 	job := &format.Job{FS: e.Job.FS, Pool: e.readers, HeadBytes: budget.headBytes}
 	in := format.NewFileInput(ctx, job, f.Path, meteredFile{f.handle, f}, f.Source.Format, nil)
 	defer in.Close()
+	if f.member != nil {
+		in, err = f.member.Open(ctx, in)
+		if err != nil {
+			return err
+		}
+	}
 	tables, err := format.Open(ctx, in)
-	_, f.countsQuickly = tables.(format.QuickCounter)
-	if f.countsQuickly {
-		f.totalRead.Add(-f.bytesRead.Load())
-		return nil, nil
+	if err != nil {
+		return err
 	}
-	sampler, ok := tables.(format.Sampler)
-	if !ok {
-		return nil, err
-	}
-	return sampler.NewSample(ctx, budget.SampleLimits)
+	return use(tables)
 }
 
+// close leaves the handle of an archive open for its members.
 func (f *file) close() {
-	if f.handle == nil {
+	if f.handle == nil || f.members != nil {
 		return
 	}
-	// A change under the read explains whatever else went wrong.
-	f.fail(f.handle.Verify())
-	f.handle.Close()
+	if f.archive == nil {
+		// A change under the read explains whatever else went wrong.
+		f.fail(f.handle.Verify())
+		f.handle.Close()
+	}
 	f.handle = nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/weighbridge/weighbridge/measure/archive"
 	"github.com/weighbridge/weighbridge/measure/format"
 	"github.com/weighbridge/weighbridge/measure/internal/strata"
 )
@@ -22,6 +23,8 @@ type frame struct {
 	windows []*window
 	// share is the frame's fraction of all windows.
 	share float64
+	// isPacked says that the windows are blocks or whole files.
+	isPacked bool
 }
 
 // window is one point of a frame's sample.
@@ -33,44 +36,76 @@ type window struct {
 	index int
 }
 
-// makeFrames also opens each file that is a frame by itself, so that its faults are named.
-func (e *estimator) makeFrames(ctx context.Context, files []*file) {
+func (e *estimator) ownFrames() int {
+	if e.isSlow {
+		return fewFiles
+	}
+	return maxOwnFrames
+}
+
+// splitByShare finds the files that are over one part in n of the bytes. If there are at most n files, that is all of them.
+func splitByShare(files []*file, n int) (large, others []*file) {
 	var bytes int64
 	for _, f := range files {
 		bytes += f.size()
 	}
-	ownFrames := maxOwnFrames
-	if e.isSlow {
-		ownFrames = fewFiles
-	}
-	var large, pooled []*file
 	for _, f := range files {
-		if len(files) <= ownFrames || f.size() > bytes/int64(ownFrames) {
+		if len(files) <= n || f.size() > bytes/int64(n) {
 			large = append(large, f)
 		} else {
-			pooled = append(pooled, f)
+			others = append(others, f)
 		}
 	}
-	if len(large) > 0 {
-		budget := e.newFileBudget(len(large))
-		e.forEach(ctx, large, func(f *file) {
-			e.open(ctx, f, budget)
-			f.close()
-		})
-		for _, f := range large {
-			if f.isSampled() {
-				e.addFrame(budget, f)
-			}
-		}
-	}
-	pooled = e.countQuickFiles(ctx, pooled, e.newFileBudget(ownFrames))
-	if len(pooled) > 0 {
-		e.addFrame(e.newFileBudget(ownFrames), pooled...)
-	}
-	e.allocateWindows()
+	return large, others
 }
 
-func (e *estimator) addFrame(budget fileBudget, files ...*file) {
+// plainFiles are those that are left to sample by windows of bytes, as far as is known.
+func (e *estimator) plainFiles() []*file {
+	return slices.DeleteFunc(stillSampled(e.files), func(f *file) bool { return f.packing != archive.None })
+}
+
+// openLarge opens each file that is to be a frame by itself, so that its faults are named.
+func (e *estimator) openLarge(ctx context.Context, mayList bool) (large, pooled []*file, budget fileBudget) {
+	large, pooled = splitByShare(e.plainFiles(), e.ownFrames())
+	budget = e.newFileBudget(max(len(large), 1))
+	budget.mayList = mayList
+	e.forEach(ctx, large, func(f *file) {
+		e.open(ctx, f, budget)
+		f.close()
+	})
+	budget.mayList = false
+	return large, pooled, budget
+}
+
+// makeFrames returns the packed files, which it leaves out.
+func (e *estimator) makeFrames(ctx context.Context) (packed []*file) {
+	large, pooled, budget := e.openLarge(ctx, true)
+	e.expandArchives(ctx)
+	if len(e.archives) > 0 {
+		large, pooled, budget = e.openLarge(ctx, false)
+	}
+	pooledBudget := e.newFileBudget(e.ownFrames())
+	e.probeKinds(ctx, pooled, pooledBudget)
+
+	for _, f := range e.files {
+		f.setPrefixAside()
+		if f.isSampled() && f.packing != archive.None {
+			packed = append(packed, f)
+		}
+	}
+	isTaken := func(f *file) bool { return !f.isSampled() || f.packing != archive.None }
+	for _, f := range slices.DeleteFunc(large, isTaken) {
+		e.addFrame(budget, f)
+	}
+	pooled = slices.DeleteFunc(pooled, isTaken)
+	if len(pooled) > 0 {
+		e.addFrame(pooledBudget, pooled...)
+	}
+	e.allocateWindows()
+	return packed
+}
+
+func (e *estimator) addFrame(budget fileBudget, files ...*file) *frame {
 	fr := &frame{files: files, budget: budget}
 	var bytes int64
 	for _, f := range files {
@@ -79,6 +114,7 @@ func (e *estimator) addFrame(budget fileBudget, files ...*file) {
 	}
 	fr.points = strata.NewPoints(e.seed, uint64(bytes)*(maxOwnFrames+1)+uint64(len(e.frames)))
 	e.frames = append(e.frames, fr)
+	return fr
 }
 
 // allocateWindows sets the frames' shares, half by bytes and half by the records that the first rows suggest.
@@ -109,6 +145,11 @@ func (fr *frame) bounds(i int) (from, to float64) {
 
 // isSampled says whether any of the frame's files still rests on the sample.
 func (fr *frame) isSampled() bool { return slices.ContainsFunc(fr.files, (*file).isSampled) }
+
+// isRough says that some file was scaled up from its start, so that the frame has no interval.
+func (fr *frame) isRough() bool {
+	return slices.ContainsFunc(fr.files, func(f *file) bool { return format.AnyExtrapolated(f.results) })
+}
 
 // draw makes the frame's window number n.
 func (fr *frame) draw(n int) *window {
@@ -157,6 +198,10 @@ func (fr *frame) sum() frameSum {
 		}
 		sum.Add(sum.densities[i], stratum.Width*fr.bytes())
 		records[i] = sum.densities[i].Records * fr.bytes()
+	}
+	if fr.isPacked {
+		fr.findPackedSpread(&sum, records)
+		return sum
 	}
 	sum.variances = strata.Variances(sum.strata, records)
 	for _, variance := range sum.variances {

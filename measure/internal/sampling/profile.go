@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/weighbridge/weighbridge/measure/archive"
 	"github.com/weighbridge/weighbridge/measure/format"
 	"github.com/weighbridge/weighbridge/measure/internal/listing"
 	"github.com/weighbridge/weighbridge/measure/storage"
@@ -68,10 +69,25 @@ type profile struct {
 	identity storage.Identity
 	// remaining[i] is expected from i/len(remaining) of the way through the file to its end.
 	remaining []expected
-	// isCounted says that remaining[0] is the file's count.
-	isCounted, hasNoInterval bool
+	// isWhole says that only remaining[0] is of use: the file was counted, or it is packed, so that the
+	// offset of a count says too little of which records it has passed.
+	isWhole, hasNoInterval bool
 	// seen is how many of the file's records the estimate really read.
 	seen int64
+}
+
+// add joins the profiles of an archive's members.
+func (p Profiles) add(f *file, own *profile) {
+	own.identity = f.Identity
+	own.isWhole = own.isWhole || f.member != nil
+	joined := p[f.Path]
+	if joined == nil || f.member == nil {
+		p[f.Path] = own
+		return
+	}
+	joined.remaining[0].add(own.remaining[0], 1)
+	joined.seen += own.seen
+	joined.hasNoInterval = joined.hasNoInterval || own.hasNoInterval
 }
 
 const maxProfileSteps = 1024
@@ -88,7 +104,7 @@ func (c *curve) newProfile(f *file, from, to, records float64) *profile {
 	for i := range remaining {
 		remaining[i].Records = rescale(remaining[i].Records, sum.Records, records, 1-float64(i)/float64(len(remaining)))
 	}
-	return &profile{identity: f.Identity, remaining: remaining, hasNoInterval: f.facts().IsContradicted}
+	return &profile{remaining: remaining, isWhole: f.packing != archive.None, hasNoInterval: f.facts().IsContradicted}
 }
 
 // FilePosition is how far a count has come in one file.
@@ -99,7 +115,8 @@ type FilePosition struct {
 
 // after is what is expected of the bytes that a count has yet to scan.
 func (p *profile) after(at FilePosition) (rest expected) {
-	if p.isCounted {
+	if p.isWhole {
+		rest = p.remaining[0]
 		rest.Records = max(0, p.remaining[0].Records-float64(at.Records))
 		return rest
 	}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/weighbridge/weighbridge/measure/archive"
 	"github.com/weighbridge/weighbridge/measure/format"
 	"github.com/weighbridge/weighbridge/measure/internal/pool"
 )
@@ -42,7 +43,7 @@ func (e *estimator) growTo(ctx context.Context, windows int) bool {
 			plan = append(plan, plannedRead{window: fr.draw(n), frame: fr, rank: float64(max(n+1-minFrameWindows, 0)) / fr.share})
 		}
 	}
-	slices.SortStableFunc(plan, func(a, b plannedRead) int { return cmp.Compare(a.rank, b.rank) })
+	plan = sortedByRank(plan)
 	for len(plan) > 0 {
 		n := e.readBatch(ctx, plan)
 		if n == 0 {
@@ -51,6 +52,11 @@ func (e *estimator) growTo(ctx context.Context, windows int) bool {
 		plan = plan[n:]
 	}
 	return slices.ContainsFunc(e.frames, (*frame).isSampled)
+}
+
+func sortedByRank(plan []plannedRead) []plannedRead {
+	slices.SortStableFunc(plan, func(a, b plannedRead) int { return cmp.Compare(a.rank, b.rank) })
+	return plan
 }
 
 // nextBatch takes as many reads as fit the budget even if each reads all that it can, with their
@@ -93,6 +99,9 @@ func (e *estimator) readBatch(ctx context.Context, plan []plannedRead) int {
 	e.forEach(ctx, files, func(f *file) {
 		if f.sample != nil || !e.isOutOfTime() || len(last.windows) < minFrameWindows {
 			e.open(ctx, f, last.budget)
+			if f.packing != archive.None { // Its name gave no sign of that.
+				e.count(ctx, f)
+			}
 		}
 	})
 	// The files must be closed even if ctx has ended.
@@ -108,11 +117,16 @@ func (e *estimator) readBatch(ctx context.Context, plan []plannedRead) int {
 			read.isDone = true
 		}
 	})
-	done := 0
-	for ; done < len(batch) && batch[done].isDone; done++ {
-		batch[done].addToSample()
-	}
+	done := addToSamples(batch)
 	e.followUp(ctx, files)
+	return done
+}
+
+// addToSamples stops at the first read that was not done, and returns how many came before it.
+func addToSamples(reads []plannedRead) (done int) {
+	for ; done < len(reads) && reads[done].isDone; done++ {
+		reads[done].addToSample()
+	}
 	return done
 }
 

@@ -26,6 +26,8 @@ type rawEstimate struct {
 	spread strata.Spread
 	// seen is how many records are known to exist.
 	seen int64
+	// profile is set for the estimate of one file.
+	profile *profile
 	// hasNoInterval is set when the sample is too small, or contradicts the format.
 	hasNoInterval bool
 }
@@ -39,6 +41,7 @@ func (r *rawEstimate) add(other *rawEstimate) {
 
 func (r *rawEstimate) rounded(bytes, bytesRead int64) *weight.Approximation {
 	a := &weight.Approximation{Bytes: bytes, BytesRead: bytesRead, Records: max(format.Round(r.Records), r.seen)}
+	a.ExpandedBytes = format.Round(r.ExpandedBytes)
 	a.Lines = max(format.Round(r.Lines), a.Records)
 	if r.hasNoInterval {
 		a.AtLeast = r.seen
@@ -61,7 +64,7 @@ func (e *estimator) result() Result {
 	for _, fr := range e.frames {
 		fr.failUnopened()
 		if fr.isSampled() {
-			total.add(fr.estimate(byFile, r.Profiles))
+			total.add(fr.estimate(byFile))
 		}
 	}
 
@@ -70,10 +73,16 @@ func (e *estimator) result() Result {
 	}
 
 	var bytesRead int64
+	for _, f := range e.archives {
+		bytesRead += f.bytesRead.Load()
+	}
 	allHaveLines := true
 	for _, f := range e.files {
 		r.Files = f.appendEstimates(r.Files, byFile[f])
 		bytesRead += f.bytesRead.Load()
+		if f.isSampled() {
+			r.Profiles.add(f, byFile[f].profile)
+		}
 		if f.sum == nil {
 			continue
 		}
@@ -81,10 +90,9 @@ func (e *estimator) result() Result {
 		counted := rawEstimate{Figures: f.counted(), seen: format.SeenRecords(f.results), hasNoInterval: !isExact}
 		total.add(&counted)
 		allHaveLines = allHaveLines && f.sum.LineCount != nil
-		r.Profiles[f.Path] = &profile{
-			identity: f.Identity, isCounted: isExact, hasNoInterval: !isExact, seen: counted.seen,
-			remaining: []expected{{Figures: counted.Figures}},
-		}
+		r.Profiles.add(f, &profile{
+			isWhole: isExact, hasNoInterval: !isExact, seen: counted.seen, remaining: []expected{{Figures: counted.Figures}},
+		})
 	}
 	r.Total = total.totalOf(r.Files, bytesRead)
 	if r.Total.Approximation != nil && !allHaveLines {
@@ -108,7 +116,7 @@ func (e *estimator) dropRepeatedTables() {
 func (r *rawEstimate) totalOf(files []weight.FileEstimate, bytesRead int64) weight.EstimateTotal {
 	total := weight.EstimateTotal{Files: len(files)}
 	var bytes, expandedBytes int64
-	allExact, anyPacked := true, false
+	allExact, anyPacked, anySizeUnknown := true, false, false
 	for _, file := range files {
 		if file.Approximation == nil {
 			total.Failed++
@@ -123,6 +131,7 @@ func (r *rawEstimate) totalOf(files []weight.FileEstimate, bytesRead int64) weig
 		}
 		if file.Unopened {
 			total.Unopened++
+			anySizeUnknown = anySizeUnknown || file.ExpandedBytes == 0
 		}
 	}
 	if total.Failed == total.Files {
@@ -130,7 +139,8 @@ func (r *rawEstimate) totalOf(files []weight.FileEstimate, bytesRead int64) weig
 	}
 	total.Approximation = r.rounded(bytes, bytesRead)
 	total.Exact = allExact
-	if anyPacked && total.Unopened == 0 {
+	total.ExpandedBytes = 0
+	if anyPacked && !anySizeUnknown {
 		total.ExpandedBytes = expandedBytes
 	}
 	return total
@@ -138,7 +148,7 @@ func (r *rawEstimate) totalOf(files []weight.FileEstimate, bytesRead int64) weig
 
 // failUnopened keeps a frame of many files from weighing nothing because every file that was opened in it failed.
 func (fr *frame) failUnopened() {
-	if slices.ContainsFunc(fr.windows, func(w *window) bool { return !w.file.hasFailed() }) {
+	if !fr.isSampled() || slices.ContainsFunc(fr.windows, func(w *window) bool { return !w.file.hasFailed() }) {
 		return
 	}
 	first := fr.windows[0].file.results[0]
@@ -150,7 +160,7 @@ func (fr *frame) failUnopened() {
 }
 
 // estimate returns the estimate of the frame's files that were not counted, and fills in each one's own and its profile.
-func (fr *frame) estimate(byFile map[*file]*rawEstimate, profiles Profiles) *rawEstimate {
+func (fr *frame) estimate(byFile map[*file]*rawEstimate) *rawEstimate {
 	sum := fr.sum()
 	total := &rawEstimate{Figures: sum.Figures, spread: sum.spread}
 
@@ -167,6 +177,9 @@ func (fr *frame) estimate(byFile map[*file]*rawEstimate, profiles Profiles) *raw
 		}
 		if len(fr.files) > 1 && f.windows > 0 {
 			own.Figures = f.meanOfWindows()
+		}
+		if !fr.isPacked {
+			own.ExpandedBytes = 0 // It comes of some packed neighbour.
 		}
 		byFile[f] = own
 		sumOfFiles.Add(own.Figures, 1)
@@ -186,11 +199,11 @@ func (fr *frame) estimate(byFile map[*file]*rawEstimate, profiles Profiles) *raw
 		own.Records = rescale(own.Records, sumOfFiles.Records, total.Records, shareOfBytes)
 		own.Lines = rescale(own.Lines, sumOfFiles.Lines, total.Lines, shareOfBytes)
 		from, to := fr.bounds(i)
-		profiles[f.Path] = curve.newProfile(f, from, to, own.Records)
-		profiles[f.Path].seen = own.seen
+		own.profile = curve.newProfile(f, from, to, own.Records)
+		own.profile.seen = own.seen
 		if len(fr.files) == 1 {
 			own.spread = total.spread
-			own.hasNoInterval = total.hasNoInterval || len(fr.windows) < minIntervalWindows
+			own.hasNoInterval = total.hasNoInterval || !fr.isPacked && len(fr.windows) < minIntervalWindows
 		}
 	}
 	return total
@@ -219,15 +232,17 @@ func (f *file) appendEstimates(files []weight.FileEstimate, own *rawEstimate) []
 		if f.sample != nil {
 			outcome.Format, outcome.Findings = f.sample.Describe(own.Figures)
 		}
-		return append(files, weight.FileEstimate{
-			Outcome: f.Label(outcome), Approximation: own.rounded(f.size(), bytesRead), Unopened: f.sample == nil,
-		})
+		approximation := own.rounded(f.size(), bytesRead)
+		if f.member != nil {
+			f.describeMember(&outcome, approximation)
+		}
+		return append(files, weight.FileEstimate{Outcome: f.Label(outcome), Approximation: approximation, Unopened: f.sample == nil})
 	}
 	for _, r := range f.results {
 		file := weight.FileEstimate{Outcome: r.Outcome}
 		if r.Weight != nil {
 			file.Approximation = &weight.Approximation{
-				Exact: r.Exact, Bytes: r.Bytes, ExpandedBytes: r.ExpandedBytes, Lines: linesOf(r.Weight), Records: r.Records,
+				Exact: r.Exact, Bytes: r.Bytes, ExpandedBytes: r.ExpandedBytes, Lines: r.Figures().Lines, Records: r.Records,
 				BytesRead: format.Round(float64(bytesRead) * float64(r.Bytes) / float64(max(f.sum.Bytes, 1))),
 			}
 		}

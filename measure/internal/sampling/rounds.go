@@ -130,10 +130,7 @@ func (e *estimator) countCheaperFrames(ctx context.Context, bytes float64) {
 			files = append(files, fr.files...)
 		}
 	}
-	if !e.deadline.IsZero() {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithDeadline(ctx, e.deadline)
-		defer cancel()
-	}
+	ctx, cancel := e.untilDeadline(ctx)
+	defer cancel()
 	e.countFiles(ctx, files)
 }

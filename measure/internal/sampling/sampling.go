@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/weighbridge/weighbridge/measure/archive"
 	"github.com/weighbridge/weighbridge/measure/format"
 	"github.com/weighbridge/weighbridge/measure/internal/listing"
 	"github.com/weighbridge/weighbridge/measure/internal/pool"
@@ -32,8 +33,8 @@ const (
 	// On slow storage this many times as much is counted, since a count takes fewer requests than a sample.
 	slowCountedFactor = 6
 
-	// prefixBytes is how much is unpacked, in all, of the files that cannot be sampled.
-	prefixBytes = 8 << 20
+	// allPrefixBytes is how much is unpacked, in all, of the files that can be neither counted nor sampled.
+	allPrefixBytes = 8 << 20
 
 	// Cold disks and network mounts answer many reads about as fast as one.
 	readsPerThread = 16
@@ -42,7 +43,7 @@ const (
 
 // Config is how to make an estimate.
 type Config struct {
-	// Job is the one that Count works in. Estimate sets its PrefixBytes.
+	// Job is the one that Count works in.
 	Job *format.Job
 	// Threads is the number that the user allowed, before any were added for slow storage.
 	Threads int
@@ -52,8 +53,11 @@ type Config struct {
 	// MayRepeatTables is set if two of the files may be the same file, and have a table in common.
 	MayRepeatTables bool
 	// Count counts a file that is small or cannot be sampled. Its results are labelled, and are never none.
-	Count func(ctx context.Context, f *listing.File) (results []format.Result, bytesRead int64)
+	Count func(ctx context.Context, f *listing.File, count Counter) (results []format.Result, bytesRead int64)
 }
+
+// Counter counts the tables of an input.
+type Counter = func(ctx context.Context, in *format.Input) ([]format.Result, error)
 
 // estimator makes one estimate. What it reads next depends only on the seed and on what it has
 // read, never on which read came back first.
@@ -61,8 +65,10 @@ type estimator struct {
 	Config
 	seed uint64
 	// readers bounds the reads in flight.
-	readers   *pool.Pool
+	readers *pool.Pool
+	// files has the members of the archives in their places.
 	files     []*file
+	archives  []*file
 	frames    []*frame
 	bytesRead atomic.Int64
 	// isSlow says that requests, and not bytes, are the cost.
@@ -82,13 +88,12 @@ func Estimate(ctx context.Context, files []listing.File, config Config) Result {
 		reads = max(reads, e.Job.Pool.Threads())
 	}
 	e.readers = pool.New(reads)
-	e.Job.PrefixBytes = max(prefixBytes/int64(max(len(files), 1)), format.MinPrefixBytes)
 	e.files = make([]*file, len(files))
 	for i := range files {
 		e.files[i] = &file{File: &files[i], totalRead: &e.bytesRead}
 	}
 
-	small, large := e.splitBySize()
+	small := e.smallest(e.files)
 	e.countFiles(ctx, small)
 	// A long pipe is no reason to cut the sample of the files beside it.
 	for _, f := range small {
@@ -99,17 +104,19 @@ func Estimate(ctx context.Context, files []listing.File, config Config) Result {
 	if e.Seed == 0 {
 		e.deadline = time.Now().Add(MaxTime)
 	}
-	e.makeFrames(ctx, large)
+	packed := e.makeFrames(ctx)
 	e.sample(ctx)
+	e.weighPacked(ctx, packed)
+	e.closeArchives()
 	if ctx.Err() != nil {
 		return Result{}
 	}
 	return e.result()
 }
 
-// splitBySize picks the files to count, among them those that have failed already. Both lists keep their order.
-func (e *estimator) splitBySize() (small, large []*file) {
-	bySize := slices.Clone(e.files)
+// smallest picks the files to count, among them those that have failed already, and keeps their order.
+func (e *estimator) smallest(files []*file) []*file {
+	bySize := slices.Clone(files)
 	slices.SortStableFunc(bySize, func(a, b *file) int { return cmp.Compare(a.size(), b.size()) })
 	factor := int64(1)
 	if e.isSlow {
@@ -123,25 +130,45 @@ func (e *estimator) splitBySize() (small, large []*file) {
 			isLarge[f] = cost > factor*countedBytes
 		}
 	}
-	for _, f := range e.files {
-		if isLarge[f] {
-			large = append(large, f)
-		} else {
-			small = append(small, f)
-		}
-	}
-	return small, large
+	return slices.DeleteFunc(slices.Clone(files), func(f *file) bool { return isLarge[f] })
 }
 
 func (e *estimator) countFiles(ctx context.Context, files []*file) {
 	e.forEach(ctx, files, func(f *file) { e.count(ctx, f) })
 }
 
-func (e *estimator) count(ctx context.Context, f *file) {
+// prefixBytes is each file's share of [allPrefixBytes].
+func (e *estimator) prefixBytes() int64 {
+	return max(allPrefixBytes/int64(len(e.files)), format.MinPrefixBytes)
+}
+
+func (e *estimator) count(ctx context.Context, f *file) { e.countUpTo(ctx, f, e.prefixBytes()) }
+
+// countUpTo reads only prefixBytes of what can be read only from its start.
+func (e *estimator) countUpTo(ctx context.Context, f *file, prefixBytes int64) {
 	if !f.isSampled() {
 		return
 	}
-	results, bytesRead := e.Count(ctx, f.File)
+	count := func(ctx context.Context, in *format.Input) ([]format.Result, error) {
+		if !f.IsPipe {
+			in.PrefixBytes = prefixBytes
+		}
+		tables, err := format.Open(ctx, in)
+		if packed, ok := tables.(format.Packed); ok && (f.member == nil || f.member.Compression == archive.None) {
+			f.packing, err = packed.Packing(ctx)
+		}
+		if err != nil {
+			return nil, err
+		}
+		return tables.Walk(ctx, format.NewCounter())
+	}
+	var results []format.Result
+	var bytesRead int64
+	if f.member != nil {
+		results, bytesRead = e.countMember(ctx, f, count)
+	} else {
+		results, bytesRead = e.Count(ctx, f.File, count)
+	}
 	if f.countsQuickly {
 		f.bytesRead.Add(bytesRead) // It is no reason to cut the sample of the files beside it.
 	} else {
@@ -161,3 +188,11 @@ func (e *estimator) forEach(ctx context.Context, files []*file, work func(*file)
 func (e *estimator) bytesLeft() int64 { return MaxBytes - 1<<20 - e.bytesRead.Load() }
 
 func (e *estimator) isOutOfTime() bool { return !e.deadline.IsZero() && !time.Now().Before(e.deadline) }
+
+// untilDeadline is for a count that a sample or a prefix can stand in for.
+func (e *estimator) untilDeadline(ctx context.Context) (context.Context, context.CancelFunc) {
+	if e.deadline.IsZero() {
+		return context.WithCancel(ctx)
+	}
+	return context.WithDeadline(ctx, e.deadline)
+}
