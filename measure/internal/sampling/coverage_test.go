@@ -83,14 +83,13 @@ func TestEstimateCoverage(t *testing.T) {
 func TestPackedCoverage(t *testing.T) {
 	size, slack := *coverageMB*1e6, 1.0
 	if *coverageSeeds == 0 {
-		size, slack = 12e6, 5 // Blocks cannot shrink so far, and so are fewer.
+		size, slack = 12e6, 8 // Blocks cannot shrink so far, and so are fewer.
 	}
-	sampling.ScaleWork(t, max(fullSize/size, 1))
 	w := newWorkshop(t, size, *coverageData)
 	var runs, held int
 	for _, shape := range packedShapes {
 		t.Run(shape.name, func(t *testing.T) {
-			path, records := w.pack(t, shape.plain, shape.command)
+			path, records := w.pack(t, shape.plain, shape.command, shape.gigabytes)
 			lines := counttest.MustCount(t, measure.Options{}, filepath.Join(w.dir, shape.plain)).Total.Lines
 			r := runTrial(t, measure.Options{}, path, records, lines, cmp.Or(*coverageSeeds, 2))
 			runs, held = runs+r.runs, held+r.held

@@ -11,12 +11,10 @@ import (
 	"testing"
 
 	"github.com/weighbridge/weighbridge/measure/internal/counttest"
+	"github.com/weighbridge/weighbridge/measure/internal/sampling"
 	"github.com/weighbridge/weighbridge/measure/internal/scantest"
 	"github.com/weighbridge/weighbridge/measure/internal/virtual"
 )
-
-// fullSize is the size at which packed shapes are estimated with the usual budget, and written with the tools' usual blocks.
-const fullSize = 1000e6
 
 // workshop is a folder of plain files, each written when it is first needed, that real tools then pack.
 type workshop struct {
@@ -93,8 +91,9 @@ func (w *workshop) write(t *testing.T, name string) (records int64) {
 	}
 }
 
-// pack runs a shell command that makes $OUT of the plain file or folder $IN. The tools' blocks are scaled with the size.
-func (w *workshop) pack(t *testing.T, plain, command string) (path string, records int64) {
+// pack runs a shell command that makes $OUT of the plain file or folder $IN. The budget for unpacking, and the tools'
+// usual blocks as far as they can be, are scaled down so that it is estimated as that many gigabytes would be.
+func (w *workshop) pack(t *testing.T, plain, command string, gigabytes int64) (path string, records int64) {
 	t.Helper()
 	for _, program := range []string{"sh", "bzip2", "lbzip2", "xz", "pzstd", "bgzip", "tar", "zip"} {
 		if _, err := exec.LookPath(program); err != nil {
@@ -105,21 +104,25 @@ func (w *workshop) pack(t *testing.T, plain, command string) (path string, recor
 		w.records[plain] = w.write(t, plain)
 	}
 	path = filepath.Join(t.TempDir(), "packed")
-	scale := float64(w.Size) / fullSize
+	divisor := max(gigabytes*1e9/w.Size, 1)
+	sampling.ScaleWork(t, divisor)
 	cmd := exec.Command("sh", "-ec", command)
 	cmd.Dir = w.dir
-	cmd.Env = append(os.Environ(), "IN="+plain, "OUT="+path, fmt.Sprintf("BZIP2_LEVEL=-%d", min(max(int(9*scale), 1), 9)),
-		fmt.Sprintf("XZ_OPT=-0 -T2 --block-size=%d", int(24*(1<<20)*scale)), fmt.Sprintf("PART_BYTES=%d", int(8*(1<<20)*scale)))
+	cmd.Env = append(os.Environ(), "IN="+plain, "OUT="+path, fmt.Sprintf("BZIP2_LEVEL=-%d", max(9/divisor, 1)),
+		fmt.Sprintf("XZ_OPT=-0 -T2 --block-size=%d", 24<<20/divisor), fmt.Sprintf("PART_BYTES=%d", max(8<<20/divisor, 32<<10)))
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("%s: %v: %s", strings.Fields(command)[0], err, out)
 	}
 	return path, w.records[plain]
 }
 
-// packedShape is a way to pack a plain file or folder, with the most that the median half-width may be at full size.
+// packedShape is a way to pack a plain file or folder.
 type packedShape struct {
 	name, plain, command string
-	halfWidth            float64
+	// gigabytes is the unpacked size that it stands for, which is too much to count.
+	gigabytes int64
+	// halfWidth is the most that the median may be, where the blocks have shrunk as much as the budget.
+	halfWidth float64
 }
 
 const (
@@ -129,18 +132,18 @@ const (
 )
 
 var packedShapes = []packedShape{
-	{"drift, tar", "drift.csv", toTar + ` > $OUT`, 0.01},
-	{"drift, bzip2", "drift.csv", `bzip2 $BZIP2_LEVEL < $IN > $OUT`, 0.05},
-	{"drift, xz -T", "drift.csv", `xz < $IN > $OUT`, 0.09},
-	{"drift, pzstd", "drift.csv", `pzstd -1 -c $IN > $OUT`, 0.07},
-	{"drift, bgzip", "drift.csv", `bgzip -l1 < $IN > $OUT`, 0.01},
-	{"drift, concatenated gzip", "drift.csv", `split -b $PART_BYTES --filter 'gzip -1' $IN > $OUT`, 0.05},
-	{"quoted line breaks, lbzip2", "prose.csv", `lbzip2 $BZIP2_LEVEL < $IN > $OUT`, 0.05},
-	{"stretches that pack well, lbzip2", "packs.csv", `lbzip2 $BZIP2_LEVEL < $IN > $OUT`, 0.08},
-	{"unlike tables, stored zip", "unlike", `zip -0` + toZip, 0.01},
-	{"unlike tables, tar and lbzip2", "unlike", toTar + ` | lbzip2 $BZIP2_LEVEL > $OUT`, 0.06},
-	{"400 tables, tar", "many", toTar + ` > $OUT`, 0.01},
-	{"400 tables, tar and lbzip2", "many", toTar + ` | lbzip2 $BZIP2_LEVEL > $OUT`, 0.06},
-	{"400 tables, deflated zip", "many", `zip -1` + toZip, 0.05},
-	{"400 tables, each in gzip", "many", gzipAll, 0.05},
+	{"drift, tar", "drift.csv", toTar + ` > $OUT`, 1, 0.01},
+	{"drift, bzip2", "drift.csv", `bzip2 $BZIP2_LEVEL < $IN > $OUT`, 1, 0.05},
+	{"drift, xz -T", "drift.csv", `xz < $IN > $OUT`, 2, 0.09},
+	{"drift, pzstd", "drift.csv", `split -b $PART_BYTES --filter 'pzstd -1 -p1 -c' $IN > $OUT`, 10, 0.05},
+	{"drift, bgzip", "drift.csv", `bgzip -l1 < $IN > $OUT`, 4, 0.01},
+	{"drift, concatenated gzip", "drift.csv", `split -b $PART_BYTES --filter 'gzip -1' $IN > $OUT`, 10, 0.05},
+	{"quoted line breaks, lbzip2", "prose.csv", `lbzip2 $BZIP2_LEVEL < $IN > $OUT`, 1, 0.05},
+	{"stretches that pack well, lbzip2", "packs.csv", `lbzip2 $BZIP2_LEVEL < $IN > $OUT`, 1, 0.08},
+	{"unlike tables, stored zip", "unlike", `zip -0` + toZip, 1, 0.01},
+	{"unlike tables, tar and lbzip2", "unlike", toTar + ` | lbzip2 $BZIP2_LEVEL > $OUT`, 1, 0.06},
+	{"400 tables, tar", "many", toTar + ` > $OUT`, 1, 0.01},
+	{"400 tables, tar and lbzip2", "many", toTar + ` | lbzip2 $BZIP2_LEVEL > $OUT`, 1, 0.06},
+	{"400 tables, deflated zip", "many", `zip -1` + toZip, 4, 0.05},
+	{"400 tables, each in gzip", "many", gzipAll, 4, 0.05},
 }
