@@ -127,24 +127,45 @@ func (e *estimator) openAnySize(ctx context.Context, f *file, budget fileBudget)
 	if !e.openHandle(ctx, f) || f.sample != nil {
 		return
 	}
-	f.fail(e.withTables(ctx, f, budget, func(tables format.Tables) (err error) {
-		switch tables := tables.(type) {
+	f.fail(e.withTables(ctx, f, budget, func(in *format.Input, tables format.Tables) (err error) {
+		switch kind := tables.(type) {
 		case format.QuickCounter:
 			f.countsQuickly = true
-			f.totalRead.Add(-f.bytesRead.Load())
+			err = f.countQuickly(ctx, in, tables)
 		case format.Packed:
-			f.packing, err = tables.Packing(ctx)
+			f.packing, err = kind.Packing(ctx)
 			if err == nil && budget.mayList {
-				err = e.listMembers(ctx, f, tables)
+				err = e.listMembers(ctx, f, kind)
 			}
 		case format.Sampler:
-			f.sample, err = tables.NewSample(ctx, budget.SampleLimits)
+			f.sample, err = kind.NewSample(ctx, budget.SampleLimits)
 		}
 		return err
 	}))
 	if f.sample == nil && f.packing == archive.None {
 		e.count(ctx, f)
 	}
+}
+
+// countQuickly counts a file that is already open, since a second opening would double its few reads.
+func (f *file) countQuickly(ctx context.Context, in *format.Input, tables format.Tables) error {
+	results, _, err := in.Complete(tables.Walk(ctx, format.NewCounter()))
+	f.totalRead.Add(-f.bytesRead.Load()) // It is no reason to cut the sample of the files beside it.
+	if err == nil {
+		f.setResults(f.labelled(f.asMember(results)...)...)
+	}
+	return err
+}
+
+// labelled completes results that did not come from [Config.Count].
+func (f *file) labelled(results ...format.Result) []format.Result {
+	for i := range results {
+		r := &results[i]
+		r.Identity = f.Identity
+		r.Outcome = f.Label(r.Outcome)
+		r.Exact = r.Weight != nil && !r.IsExtrapolated
+	}
+	return results
 }
 
 // openHandle fails the file if it cannot be opened, or has changed.
@@ -166,7 +187,7 @@ func (e *estimator) openHandle(ctx context.Context, f *file) (ok bool) {
 }
 
 // withTables opens a file that has a handle in its format.
-func (e *estimator) withTables(ctx context.Context, f *file, budget fileBudget, use func(format.Tables) error) (err error) {
+func (e *estimator) withTables(ctx context.Context, f *file, budget fileBudget, use func(*format.Input, format.Tables) error) (err error) {
 	// The reads wait for the disk on the readers' workers, and so take no CPU slot from a count.
 	job := &format.Job{FS: e.Job.FS, Pool: e.readers, HeadBytes: budget.headBytes}
 	in := format.NewFileInput(ctx, job, f.Path, meteredFile{f.handle, f}, f.Source.Format, nil)
@@ -181,7 +202,7 @@ func (e *estimator) withTables(ctx context.Context, f *file, budget fileBudget, 
 	if err != nil {
 		return err
 	}
-	return use(tables)
+	return use(in, tables)
 }
 
 // close leaves the handle of an archive open for its members.

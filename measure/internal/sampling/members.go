@@ -73,21 +73,19 @@ func (e *estimator) countMember(ctx context.Context, f *file, count Counter) (re
 	if err != nil {
 		return f.labelled(format.Failure(f.member.Member, err, 0)), min(bytesRead, f.size())
 	}
-	if first := slices.IndexFunc(results, func(r format.Result) bool { return r.Weight != nil }); first >= 0 {
-		results[first].Findings = slices.Concat(results[first].Findings, f.member.Findings)
-	}
-	return f.labelled(format.ShareBytes(results, f.member.Bytes)...), min(bytesRead, f.size())
+	return f.labelled(f.asMember(results)...), min(bytesRead, f.size())
 }
 
-// labelled completes the results of a member, as [Config.Count] does those of a file.
-func (f *file) labelled(results ...format.Result) []format.Result {
-	for i := range results {
-		r := &results[i]
-		r.Identity = f.Identity
-		r.Outcome = f.Label(r.Outcome)
-		r.Exact = r.Weight != nil && !r.IsExtrapolated
+// asMember gives the results of a member its findings and its share of the archive. It leaves those of a file as they are.
+func (f *file) asMember(results []format.Result) []format.Result {
+	if f.member == nil {
+		return results
 	}
-	return results
+	first := slices.IndexFunc(results, func(r format.Result) bool { return r.Weight != nil })
+	if first >= 0 {
+		results[first].Findings = slices.Concat(results[first].Findings, f.member.Findings)
+	}
+	return format.ShareBytes(results, f.member.Bytes)
 }
 
 // describeMember adds what its archive says of a member that was sampled.

@@ -148,7 +148,7 @@ func (e *estimator) openBlocks(ctx context.Context, f *file) {
 		return
 	}
 	budget := e.newFileBudget(maxOwnFrames)
-	f.fail(e.withTables(ctx, f, budget, func(tables format.Tables) (err error) {
+	f.fail(e.withTables(ctx, f, budget, func(_ *format.Input, tables format.Tables) (err error) {
 		if packed, ok := tables.(format.Packed); ok {
 			f.blocks, err = packed.NewBlockSample(ctx, budget.SampleLimits)
 			f.sample = f.blocks

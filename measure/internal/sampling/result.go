@@ -84,6 +84,7 @@ func (e *estimator) result() Result {
 			r.Profiles.add(f, byFile[f].profile)
 		}
 		if f.sum == nil {
+			allHaveLines = allHaveLines && (f.hasFailed() || !f.facts().HasNoLines)
 			continue
 		}
 		isExact := !format.AnyExtrapolated(f.results)
@@ -233,6 +234,9 @@ func (f *file) appendEstimates(files []weight.FileEstimate, own *rawEstimate) []
 			outcome.Format, outcome.Findings = f.sample.Describe(own.Figures)
 		}
 		approximation := own.rounded(f.size(), bytesRead)
+		if f.facts().HasNoLines {
+			approximation.Lines = 0
+		}
 		if f.member != nil {
 			f.describeMember(&outcome, approximation)
 		}
