@@ -54,10 +54,12 @@ func (j *job) count(ctx context.Context, locations []string) ([][]format.Result,
 		files := j.list(ctx, locations...)
 		progress := j.Progress.start(files)
 		j.announceDownload(files)
-		if j.Executor != nil {
-			return newClusterCount(j, progress, abort).run(ctx)
-		}
 		results := make([][]format.Result, len(files))
+		defer func() { listing.CompleteFolders(files, results) }()
+		if j.Executor != nil {
+			results = newClusterCount(j, progress, abort).run(ctx)
+			return results
+		}
 		pool.Parallel(ctx, len(files), j.formats.Pool.Threads(), func(i int) {
 			results[i], _ = j.countFile(ctx, &files[i], &progress[i], walkCounting)
 			progress[i].finish(results[i])

@@ -98,7 +98,7 @@ func (c *clusterCount) countBundles(ctx context.Context, bundles [][]int) {
 		tasks[n].Density, tasks[n].DDL = c.Density, c.DDL
 		for _, i := range bundle {
 			f := c.files[i].file
-			tasks[n].Files = append(tasks[n].Files, FileTask{c.absolute(f.Path), f.Identity, f.Source.Format})
+			tasks[n].Files = append(tasks[n].Files, FileTask{c.absolute(f.Path), f.Identity, f.Source.Format, f.Piece})
 		}
 	}
 	results, _ := c.runTasks(ctx, tasks) // A failure has ended the count.
@@ -121,7 +121,7 @@ func (c *clusterCount) countLargeFile(ctx context.Context, in *format.Input) ([]
 	if in.StoredFile() == nil {
 		return walkCounting(ctx, in) // Only this machine can read a pipe.
 	}
-	file := FileTask{c.absolute(in.Name), in.StoredFile().Identity(), in.Settings}
+	file := FileTask{c.absolute(in.Name), in.StoredFile().Identity(), in.Settings, in.Piece}
 	tables, err := format.Open(ctx, in)
 	if err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure/format"
 	"github.com/weighbridge/weighbridge/measure/format/fixed"
 	"github.com/weighbridge/weighbridge/measure/format/packed"
+	"github.com/weighbridge/weighbridge/measure/format/pgarchive"
 	"github.com/weighbridge/weighbridge/measure/format/text"
 	"github.com/weighbridge/weighbridge/measure/format/xlsx"
 )
@@ -13,6 +14,9 @@ func init() { //nolint:gochecknoinits // Count must know these formats without a
 	format.Register(text.Format)
 	format.Register(fixed.Format)
 	format.Register(xlsx.Format)
+	format.Register(pgarchive.Format)
 	format.Register(packed.Format)
 	format.Register(packed.SplitZipFormat)
+
+	format.RegisterFolder(pgarchive.FolderFormat)
 }

@@ -53,6 +53,7 @@ func (j *job) openIndexed(ctx context.Context, location string) (*IndexedFile, e
 	}
 	in := format.NewFileInput(ctx, j.formats, f.Path, file, f.Source.Format, &j.Progress.start(files)[0])
 	defer in.Close()
+	in.Piece = f.Piece
 	indexed := &IndexedFile{File: file}
 	results, _, err := countInput(ctx, in, indexed.build)
 	if err != nil {

@@ -61,7 +61,7 @@ func (j *job) list(ctx context.Context, locations ...string) []listing.File {
 	for _, source := range j.Sources {
 		sources = append(sources, listing.Source(source))
 	}
-	lister := listing.Lister{FS: j.FS, Exclude: j.Exclude}
+	lister := listing.Lister{FS: j.FS, Exclude: j.Exclude, DDL: j.DDL}
 	if j.Stdin != nil {
 		lister.PipePath = StdinPath
 	}
@@ -100,6 +100,7 @@ func (j *job) withInput(ctx context.Context, f *listing.File, progress format.Pr
 		in = format.NewFileInput(ctx, j.formats, f.Path, file, f.Source.Format, progress)
 	}
 	defer in.Close()
+	in.Piece = f.Piece
 	return use(in)
 }
 

@@ -37,6 +37,7 @@ type FileTask struct {
 	Path     string
 	Identity storage.Identity
 	Format   dialect.Settings
+	Piece    format.Piece
 }
 
 // TaskResult has a result for each file of a Task.
@@ -75,7 +76,7 @@ func Perform(ctx context.Context, task Task, opts Options) (TaskResult, error) {
 	}
 	files := make([]listing.File, len(task.Files))
 	for i, f := range task.Files {
-		files[i] = listing.File{Entry: storage.Entry{Path: f.Path}, Source: &listing.Source{Format: f.Format}}
+		files[i] = listing.File{Entry: storage.Entry{Path: f.Path}, Source: &listing.Source{Format: f.Format}, Piece: f.Piece}
 	}
 	j.suitStorage(files)
 	return untilCancelled(ctx, func() TaskResult {

@@ -34,7 +34,7 @@ func list(ctx context.Context, location string, options measure.Options) (entrie
 		}
 		id := entry.Identity
 		d.quoted(entry.Path).text(" {").number(id.SizeBytes).text(" ").number(id.ModifiedNS)
-		d.text(" ", id.Node, " ", id.Version, "} ", failure).endLine()
+		d.text(" ", id.Node, " ", id.Version, "} ", failure, entry.FolderVersion).endLine()
 	}
 	return entries, d.String(), nil
 }

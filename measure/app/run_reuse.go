@@ -53,7 +53,9 @@ func (s *Service) prepareCount(ctx context.Context, j *job, options measure.Opti
 	earlier := byFile(counted)
 	for _, entry := range input.entries {
 		results := earlier[entry.Path]
-		stale := func(f weight.FileCount) bool { return f.Weight == nil || f.Identity != entry.Identity }
+		stale := func(f weight.FileCount) bool {
+			return f.Weight == nil || f.Identity != entry.Identity || f.FolderVersion != entry.FolderVersion
+		}
 		if entry.Err == nil && len(results) > 0 && !slices.ContainsFunc(results, stale) {
 			input.known[entry.Path] = results
 			input.knownBytes += weight.SumCounts(results).Bytes
@@ -73,6 +75,7 @@ func (in countInput) count(ctx context.Context, location string, options measure
 		// Counting a part by its own path would lose the error that its manifest gave it.
 		if entry.Err != nil {
 			in.known[entry.Path] = failedCount(entry, entry.Err)
+			in.known[entry.Path][0].FolderVersion = entry.FolderVersion
 		} else if in.known[entry.Path] == nil {
 			paths = append(paths, entry.Path)
 		}
@@ -83,7 +86,12 @@ func (in countInput) count(ctx context.Context, location string, options measure
 	read := byFile(counts.Files)
 	var files []weight.FileCount
 	for _, entry := range in.entries {
-		files = append(append(files, in.known[entry.Path]...), read[entry.Path]...)
+		// A file that a dump lacks is found missing by both the listing and the count.
+		if known := in.known[entry.Path]; known != nil {
+			files = append(files, known...)
+		} else {
+			files = append(files, read[entry.Path]...)
+		}
 		delete(read, entry.Path)
 	}
 	// A result under another path, as of a file that has just become a folder, must not be lost.

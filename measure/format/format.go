@@ -34,6 +34,9 @@ func Register(f Format) { formats = slices.Insert(formats, 0, f) }
 
 // Recognize finds the format of an input that starts with head. There always is one, since text takes anything.
 func Recognize(in *Input, head []byte) Format {
+	if f, ok := pieceFormat(in, head); ok {
+		return f
+	}
 	return formats[slices.IndexFunc(formats, func(f Format) bool { return f.Recognize != nil && f.Recognize(in, head) })]
 }
 

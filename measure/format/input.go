@@ -35,6 +35,10 @@ type Input struct {
 	// Packing lists the layers around the bytes, outermost first.
 	Packing  []archive.Packing
 	Settings dialect.Settings
+	// Piece is set if the bytes are one file of a [FolderFormat].
+	Piece Piece
+	// KnownFormat, if set, is how a database wrote this text, so that nothing is detected.
+	KnownFormat *dialect.Format
 	// PrefixBytes, unless 0, is how much a count reads in order before it extrapolates.
 	PrefixBytes int64
 
@@ -159,7 +163,7 @@ func (in *Input) inner() *Input {
 // OpenMember is the input for a named part of this one, which r reads and which has size bytes.
 func (in *Input) OpenMember(name string, r io.Reader, size int64) *Input {
 	member := in.inner()
-	member.Name, member.Member = name, in.MemberPath(name)
+	member.Name, member.Member, member.Piece = name, in.MemberPath(name), Piece{}
 	member.reader = newPeeker(r)
 	member.Size = func() float64 { return float64(size) }
 	return member
@@ -169,7 +173,7 @@ func (in *Input) OpenMember(name string, r io.Reader, size int64) *Input {
 // File of its own, so its format can scan it in parallel.
 func (in *Input) OpenSection(name string, from, to int64) *Input {
 	section := in.inner()
-	section.Name, section.Member = name, in.MemberPath(name)
+	section.Name, section.Member, section.Piece = name, in.MemberPath(name), Piece{}
 	section.File = &File{ReaderAt: io.NewSectionReader(in.File, from, to-from), Size: to - from, Progress: noProgress{}}
 	section.setSeekable(io.NewSectionReader(in.seekable, from, to-from))
 	return section

@@ -28,7 +28,9 @@ type Entry struct {
 	// a copy cannot preserve it.
 	ChangedNS int64
 	Role      Role
-	Err       error
+	// FolderVersion is set for a file of a dump that is a folder, and changes when any file of that dump does.
+	FolderVersion string
+	Err           error
 }
 
 // Role is the part that a file plays in a delivery: data, a transfer in progress, or a kind of companion.

@@ -213,13 +213,17 @@ func (f *Facts) filesChanged() bool {
 // new file has come.
 func ListingDiffers(outcomes []Outcome, entries []storage.Entry) bool {
 	tried := make(map[string]storage.Identity, len(outcomes))
+	folderVersions := map[string]string{}
 	for i := range outcomes {
 		tried[outcomes[i].File()] = outcomes[i].Identity
+		if outcomes[i].FolderVersion != "" {
+			folderVersions[outcomes[i].File()] = outcomes[i].FolderVersion
+		}
 	}
 	listed := make(map[string]storage.Identity, len(entries))
 	for _, entry := range entries {
 		identity, wasTried := tried[entry.Path]
-		if !wasTried {
+		if !wasTried || folderVersions[entry.Path] != entry.FolderVersion {
 			return true
 		}
 		if entry.Err != nil {

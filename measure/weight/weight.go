@@ -22,8 +22,10 @@ type Outcome struct {
 	Status   storage.Status   `json:"status"`
 	Error    string           `json:"error,omitempty"`
 	Identity storage.Identity `json:"identity,omitzero"`
-	Format   dialect.Format   `json:"format,omitzero"`
-	Findings []Finding        `json:"findings,omitzero"`
+	// FolderVersion is that of the file's [storage.Entry].
+	FolderVersion string         `json:"folder_version,omitempty"`
+	Format        dialect.Format `json:"format,omitzero"`
+	Findings      []Finding      `json:"findings,omitzero"`
 }
 
 // File is the path of the file that holds what was weighed.

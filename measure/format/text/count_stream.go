@@ -31,7 +31,7 @@ func (t Table) openStream(ctx context.Context, alwaysDecode bool) (s stream, err
 	if err != nil {
 		return s, err
 	}
-	encoding := findEncoding(head, in.Settings)
+	encoding := inputEncoding(in, head)
 	if encoding.Encoding != nil && (alwaysDecode || !encoding.countsAsBytes(in.Settings)) {
 		in, s.encoded, err = decode(in, encoding)
 		if err != nil {
@@ -44,7 +44,7 @@ func (t Table) openStream(ctx context.Context, alwaysDecode bool) (s stream, err
 	if err != nil {
 		return s, err
 	}
-	s.reading, err = detect.Detect(scannerOf(s.Worker), in.Name, in.Settings, s.Head)
+	s.reading, err = findReading(scannerOf(s.Worker), in, s.Head)
 	s.reading.Format.Encoding = encoding.name
 	return s, err
 }

@@ -31,7 +31,7 @@ type file struct {
 
 // newFile takes the first bytes of the input. It returns nil if their encoding hides where characters start.
 func newFile(in *format.Input, head []byte) *file {
-	encoding := findEncoding(head, in.Settings)
+	encoding := inputEncoding(in, head)
 	f := &file{reader: in.File.ReaderAt, size: in.File.Size, head: head, encoding: encoding}
 	if encoding.countsAsBytes(in.Settings) {
 		return f
@@ -81,7 +81,7 @@ func (f *file) read(buffer []byte, offset, end int64) ([]byte, error) {
 // detect finds the likeliest reading. ok is false for a JSON document, whose records are not lines.
 func (f *file) detect(in *format.Input, w *pool.Worker) (reading detect.Reading, ok bool, err error) {
 	headBytes := cmp.Or(in.HeadBytes, detect.HeadBytes)
-	reading, err = detect.Detect(scannerOf(w), in.Name, in.Settings, func(n int) ([]byte, bool, error) {
+	reading, err = findReading(scannerOf(w), in, func(n int) ([]byte, bool, error) {
 		err := f.setHead(w, min(int64(n)*headBytes/detect.HeadBytes, detect.MaxHeadBytes))
 		return f.head, int64(len(f.head)) == f.size, err
 	})

@@ -30,6 +30,8 @@ func chooseReading(likeliest detect.Reading, makePass passMaker) (format.Result,
 		return format.Result{}, err
 	}
 	switch {
+	case p.IsKnown && (p.tally.HoleLine == 0 || !p.Syntax.HasEndMarker()):
+		return p.knownResult()
 	case p.tally.HoleLine != 0:
 		return format.Result{}, storage.Errorf(storage.StatusCutOff, "line %d runs into thousands of NUL bytes, as a copy in several parts "+
 			"leaves them until it is complete; check whether the transfer finished", p.Head.Sum()+p.tally.HoleLine)

@@ -8,9 +8,11 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/weighbridge/weighbridge/measure/archive"
 	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/format"
 	"github.com/weighbridge/weighbridge/measure/storage"
 	"github.com/weighbridge/weighbridge/measure/storage/tidy"
 	"github.com/weighbridge/weighbridge/measure/weight"
@@ -29,6 +31,12 @@ type File struct {
 	storage.Entry
 	Source *Source
 	IsPipe bool
+	// Piece and Folder are set if the file is part of a folder format. folderFindings is set for its first table.
+	Piece          format.Piece
+	Folder         *format.Contents
+	folderFindings []weight.Finding
+	// isInListedFolder says that all the files beside this one were listed too.
+	isInListedFolder bool
 	// aliases are the other paths by which the sources reach the file.
 	aliases []string
 	// tidied names what had to be taken off the location to find it, such as quotes.
@@ -42,6 +50,8 @@ type Lister struct {
 	PipePath string
 	// Exclude has the paths of local files to leave out.
 	Exclude []string
+	// DDL asks folder formats for [format.Contents.DDL].
+	DDL bool
 }
 
 // Files expands the sources, in their order. Each gives at least one File, unless all its files were given before.
@@ -52,11 +62,12 @@ func (l Lister) Files(ctx context.Context, sources []Source) []File {
 		source := &sources[i]
 		isPipe := l.PipePath != "" && source.Location == l.PipePath
 		entries, tidied := []storage.Entry{{Path: source.Location}}, ""
+		location := source.Location
 		if !isPipe {
-			var location string
 			entries, location, tidied = l.find(ctx, source, l.FS.List)
 			entries = l.checkParts(ctx, entries, location, source.Newest)
 		}
+		isFolder := !source.Newest && !strings.ContainsAny(location, "*?[{") && !slices.ContainsFunc(entries, isNamedBy(location))
 		files = slices.Grow(files, len(entries))
 		if seen == nil {
 			seen = make(map[weight.TableID]int, len(entries))
@@ -66,14 +77,20 @@ func (l Lister) Files(ctx context.Context, sources []Source) []File {
 			first, isRepeat := seen[id]
 			if !isRepeat {
 				seen[id] = len(files)
-				files = append(files, File{Entry: entry, Source: source, IsPipe: isPipe, tidied: tidied})
+				files = append(files, File{Entry: entry, Source: source, IsPipe: isPipe, tidied: tidied, isInListedFolder: isFolder})
 			} else if entry.Path != files[first].Path {
 				files[first].aliases = append(files[first].aliases, entry.Path)
 			}
 			tidied = "" // One finding for each source is enough.
 		}
 	}
-	return l.withoutZipParts(ctx, l.withoutExcluded(files))
+	return l.withoutZipParts(ctx, l.withoutExcluded(l.WithFolders(ctx, files)))
+}
+
+// isNamedBy matches an entry that may be the file that a location names.
+func isNamedBy(location string) func(storage.Entry) bool {
+	name := filepath.Base(location)
+	return func(e storage.Entry) bool { return filepath.Base(e.Path) == name }
 }
 
 // WithCompanions lists one source's data files followed by their companions. It also returns the location as it was understood.
@@ -92,13 +109,13 @@ func (l Lister) find(ctx context.Context, s *Source, list func(context.Context, 
 	entries, location, tidied = tidy.List(ctx, list, s.Location)
 	entries = l.identifyCompanions(ctx, entries, location)
 	if s.Newest {
-		entries = keepNewest(entries)
+		entries = l.keepNewest(ctx, entries)
 	}
 	return entries, location, tidied
 }
 
-// keepNewest keeps the failures too, since any of them may hide a newer file.
-func keepNewest(entries []storage.Entry) []storage.Entry {
+// keepNewest keeps the failures too, since any of them may hide a newer file. A dump that is a folder is kept whole.
+func (l Lister) keepNewest(ctx context.Context, entries []storage.Entry) []storage.Entry {
 	isData := func(e storage.Entry) bool { return e.Err == nil && e.Role == storage.Data }
 	var newest storage.Entry
 	for _, e := range entries {
@@ -107,7 +124,8 @@ func keepNewest(entries []storage.Entry) []storage.Entry {
 			newest = e
 		}
 	}
-	return slices.DeleteFunc(entries, func(e storage.Entry) bool { return isData(e) && e.Path != newest.Path })
+	isInDump := l.piecesBeside(ctx, newest, entries)
+	return slices.DeleteFunc(entries, func(e storage.Entry) bool { return isData(e) && e.Path != newest.Path && !isInDump[e.Path] })
 }
 
 // withoutExcluded excludes nothing if no file would be left, since a listing is never empty.
@@ -160,7 +178,8 @@ func (f *File) Failed(err error) weight.Outcome {
 
 // Label completes the outcome of one of the file's tables with its path, its status, and what the listing found.
 func (f *File) Label(o weight.Outcome) weight.Outcome {
-	o.Path, o.Source = f.Path, f.Source.Name
+	o.Path, o.Source, o.FolderVersion = f.Path, f.Source.Name, f.FolderVersion
+	o.Member = cmp.Or(f.Piece.Table, o.Member)
 	if o.Member != "" {
 		o.Path += "/" + o.Member
 	}
@@ -171,6 +190,8 @@ func (f *File) Label(o weight.Outcome) weight.Outcome {
 	if o.Findings == nil {
 		o.Findings = []weight.Finding{}
 	}
+	o.Format.Dump = cmp.Or(f.Piece.Dump, o.Format.Dump)
+	o.Findings = append(o.Findings, f.folderFindings...)
 	if f.tidied != "" {
 		o.Findings = append(o.Findings, weight.Finding{
 			Code: "path_tidied", Total: 1,

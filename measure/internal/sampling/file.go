@@ -123,6 +123,7 @@ func (e *estimator) newSample(ctx context.Context, f *file, budget fileBudget) (
 	job := &format.Job{FS: e.Job.FS, Pool: e.readers, HeadBytes: budget.headBytes}
 	in := format.NewFileInput(ctx, job, f.Path, meteredFile{f.handle, f}, f.Source.Format, nil)
 	defer in.Close()
+	in.Piece = f.Piece
 	tables, err := format.Open(ctx, in)
 	_, f.countsQuickly = tables.(format.QuickCounter)
 	if f.countsQuickly {

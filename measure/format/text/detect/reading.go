@@ -42,6 +42,8 @@ type Reading struct {
 	EmptyRowsAreSet, RepeatedHeadersAreSet bool
 	// QuoteIsSet says that a setting decides whether quotes enclose fields.
 	QuoteIsSet bool
+	// IsKnown is set if the reading comes from [Known], and not from detection.
+	IsKnown bool
 	// KindIsGuessed is set if the settings leave open that the file is PostgreSQL's COPY text.
 	KindIsGuessed bool
 	// Findings includes an Ambiguous finding for each of Doubts. Once the count is known,

@@ -83,6 +83,9 @@ type tailText struct {
 func (t tailText) mayGrow() bool { return !t.isWhole && !t.isFinal }
 
 func (r *Reading) tailOfRows(s *scan.Scanner, t tailText) (Tail, error) {
+	if r.IsKnown {
+		return r.knownTail(t)
+	}
 	size := len(t.data)
 	var err error
 	t.data, err = trimCheckedEOFBytes(t.data, t.isWhole)

@@ -1,0 +1,153 @@
+package pgarchive
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/pierrec/lz4/v4"
+
+	"github.com/weighbridge/weighbridge/measure/format"
+	"github.com/weighbridge/weighbridge/measure/storage"
+)
+
+const (
+	tocFile = "toc.dat"
+	// restoreScript is the plain SQL that the tar form has as well.
+	restoreScript = "restore.sql"
+	// maxOrphanBytes is the most that is read of a data file to see whether pg_dump wrote it.
+	maxOrphanBytes = 1 << 20
+)
+
+// FolderFormat is the directory form, and the tar form whether or not it has been extracted. A table's
+// file is named by a number, so only the table of contents tells which it is.
+var FolderFormat = format.FolderFormat{
+	Name: dumpName,
+	Clues: func(name string) []string {
+		name = format.PlainName(name)
+		if name == tocFile || name == restoreScript || isTableFile(name) || isLargeObjectFile(name) {
+			return []string{tocFile}
+		}
+		return nil
+	},
+	MayRead: func(name string, sizeBytes int64) bool {
+		return name == tocFile || isTableFile(format.PlainName(name)) && sizeBytes <= maxOrphanBytes/256
+	},
+	Index:    tocFile,
+	Describe: describe,
+	Open:     openPiece,
+}
+
+func isNumbered(name, prefix, suffix string) bool {
+	name, hasPrefix := strings.CutPrefix(name, prefix)
+	number, hasSuffix := strings.CutSuffix(name, suffix)
+	return hasPrefix && hasSuffix && number != "" && strings.Trim(number, "0123456789") == ""
+}
+
+func isTableFile(name string) bool { return isNumbered(name, "", ".dat") }
+
+func isLargeObjectFile(name string) bool {
+	return name == "blobs.toc" || isNumbered(name, "blobs_", ".toc") || isNumbered(name, "blob_", ".dat")
+}
+
+func describe(ctx context.Context, f *format.Folder) *format.Contents {
+	if _, hasTOC := f.Sizes[tocFile]; !hasTOC {
+		return describeOrphans(ctx, f)
+	}
+	head, err := f.Read(ctx, tocFile, int64(len(magic)))
+	if err == nil && !strings.HasPrefix(magic, string(head)) {
+		return nil
+	}
+	t, err := readFolderTOC(f)
+	switch {
+	case err != nil:
+		cause := format.Failure("", err, 0)
+		return unreadable(f, storage.Errorf(cause.Status, "%s: %s", tocFile, cause.Error))
+	case t.form == customForm:
+		return nil
+	case t.tables == 0:
+		return unreadable(f, errNoTables)
+	}
+	c := &format.Contents{Pieces: map[string]format.Piece{tocFile: {}}, Findings: t.findings(), DDL: t.schema()}
+	for name := range f.Sizes {
+		if name == restoreScript || isLargeObjectFile(format.PlainName(name)) {
+			c.Pieces[format.PlainName(name)] = format.Piece{}
+		}
+	}
+	for _, b := range t.blocks {
+		if b.table != "" && !isTableFile(format.PlainName(b.file)) || b.table == "" && !isLargeObjectFile(b.file) {
+			return unreadable(f, errDamaged("%s names the file %s", tocFile, fmt.Sprintf("%.80q", b.file)))
+		}
+		c.Pieces[format.PlainName(b.file)] = format.Piece{Table: b.table, Kind: b.kind}
+	}
+	return c
+}
+
+func readFolderTOC(f *format.Folder) (*toc, error) {
+	file, err := f.Open(tocFile)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return readTOC(newReader(file, 0, f.Sizes[tocFile], 0), f.DDL)
+}
+
+// unreadable is a dump whose tables cannot be named, so that it fails as a whole.
+func unreadable(f *format.Folder, err error) *format.Contents {
+	c := &format.Contents{Pieces: map[string]format.Piece{}, Err: err}
+	for name := range f.Sizes {
+		name = format.PlainName(name)
+		if name == tocFile || name == restoreScript || isTableFile(name) || isLargeObjectFile(name) {
+			c.Pieces[name] = format.Piece{}
+		}
+	}
+	return c
+}
+
+// describeOrphans finds a dump that lacks its table of contents. Other files have such names too, so the
+// smallest must end as pg_dump ends a table.
+func describeOrphans(ctx context.Context, f *format.Folder) *format.Contents {
+	var smallest string
+	var files int
+	for name, size := range f.Sizes {
+		if isTableFile(format.PlainName(name)) {
+			files++
+			if smallest == "" || cmp.Or(cmp.Compare(size, f.Sizes[smallest]), cmp.Compare(name, smallest)) < 0 {
+				smallest = name
+			}
+		}
+	}
+	if files < 2 {
+		return nil
+	}
+	rows, _ := f.Read(ctx, smallest, maxOrphanBytes) // Its count will report a file that cannot be read.
+	if !bytes.HasSuffix(rows, []byte("\\.\n\n\n")) {
+		return nil
+	}
+	return unreadable(f, storage.Errorf(storage.StatusCutOff,
+		"is part of a pg_dump folder that has no %s, which names its tables; check whether the transfer finished", tocFile))
+}
+
+func openPiece(in *format.Input) format.Tables {
+	if strings.HasSuffix(in.Name, ".lz4") {
+		return lz4Piece{in}
+	}
+	return openRows(in, in.Piece.Kind)
+}
+
+// lz4Piece is a table's file in the one compression that only pg_dump's folders are read in.
+type lz4Piece struct{ in *format.Input }
+
+func (p lz4Piece) Walk(ctx context.Context, v *format.Visitor) ([]format.Result, error) {
+	rows, err := p.in.Expand(format.NewDecoder(func(r io.Reader) (io.Reader, error) {
+		return explained(lz4Packing, lz4.NewReader(r)), nil
+	}))
+	if err != nil {
+		return nil, err
+	}
+	rows.Packing = append(rows.Packing, lz4Packing)
+	return openRows(rows, p.in.Piece.Kind).Walk(ctx, v)
+}
