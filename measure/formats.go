@@ -3,6 +3,7 @@ package measure
 import (
 	"github.com/weighbridge/weighbridge/measure/format"
 	"github.com/weighbridge/weighbridge/measure/format/fixed"
+	"github.com/weighbridge/weighbridge/measure/format/mysqlfolder"
 	"github.com/weighbridge/weighbridge/measure/format/packed"
 	"github.com/weighbridge/weighbridge/measure/format/pgarchive"
 	"github.com/weighbridge/weighbridge/measure/format/text"
@@ -18,5 +19,7 @@ func init() { //nolint:gochecknoinits // Count must know these formats without a
 	format.Register(packed.Format)
 	format.Register(packed.SplitZipFormat)
 
+	format.RegisterFolder(mysqlfolder.TabFormat)
+	format.RegisterFolder(mysqlfolder.MydumperFormat)
 	format.RegisterFolder(pgarchive.FolderFormat)
 }

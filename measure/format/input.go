@@ -37,8 +37,8 @@ type Input struct {
 	Settings dialect.Settings
 	// Piece is set if the bytes are one file of a [FolderFormat].
 	Piece Piece
-	// KnownFormat, if set, is how a database wrote this text, so that nothing is detected.
-	KnownFormat *dialect.Format
+	// Known, if set, has the format in which a database wrote this text, so that nothing is detected.
+	Known *weight.Outcome
 	// PrefixBytes, unless 0, is how much a count reads in order before it extrapolates.
 	PrefixBytes int64
 
