@@ -1,0 +1,73 @@
+package dump
+
+import (
+	"bytes"
+
+	"github.com/weighbridge/weighbridge/measure/format/dump/internal/lex"
+)
+
+// maxDDLBytes is the most that package plan reads of a schema.
+const maxDDLBytes = 256 << 20
+
+// ddl collects the statements that define tables. Each statement is copied until it turns out to be another kind.
+type ddl struct {
+	// limit is 0 if no DDL is wanted.
+	limit int
+	text  []byte
+	// kept is the length of the statements that are to stay.
+	kept int
+	// overflows is set if the current statement has passed the limit, and isTooLarge if one that was to stay has.
+	overflows, isTooLarge bool
+}
+
+func (d *ddl) start(l *lex.Lexer) {
+	if d.limit > 0 && !d.isTooLarge {
+		d.discard(l)
+		l.Tee(d.write)
+	}
+}
+
+func (d *ddl) write(text []byte) {
+	d.overflows = d.overflows || len(d.text)+len(text) > d.limit-len("\n;\nGO\n")
+	if !d.overflows {
+		d.text = append(d.text, text...)
+	}
+}
+
+func (d *ddl) discard(l *lex.Lexer) {
+	l.Tee(nil)
+	d.text, d.overflows = d.text[:d.kept], false
+}
+
+// keep takes a statement that has been read up to its terminator.
+func (d *ddl) keep(l *lex.Lexer) {
+	l.Tee(nil)
+	statement := bytes.TrimSpace(d.text[d.kept:])
+	ending := ";\n"
+	lastLine := statement[bytes.LastIndexByte(statement, '\n')+1:]
+	if bytes.Contains(lastLine, []byte("--")) || bytes.Contains(lastLine, []byte("#")) {
+		ending = "\n;\n" // The line may end in a comment.
+	}
+	if l.Dialect == lex.SQLServer {
+		ending += "GO\n"
+	}
+	d.end(statement, ending)
+}
+
+// keepLine takes a command of the client.
+func (d *ddl) keepLine(l *lex.Lexer) {
+	l.Tee(nil)
+	d.end(d.text[d.kept:], "\n")
+}
+
+func (d *ddl) end(statement []byte, ending string) {
+	switch {
+	case d.overflows:
+		*d = ddl{limit: d.limit, isTooLarge: true}
+	case len(statement) > 0:
+		d.text = append(append(d.text[:d.kept], statement...), ending...)
+		d.kept = len(d.text)
+	}
+}
+
+func (d *ddl) String() string { return string(d.text[:d.kept]) }

@@ -1,0 +1,114 @@
+package dump
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/format"
+	"github.com/weighbridge/weighbridge/measure/format/dump/internal/lex"
+	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/weight"
+)
+
+var (
+	// A schema says nothing of how many rows its tables have, so it is not given a count of 0.
+	errOnlySchema = storage.Errorf(storage.StatusUnsupported,
+		"is a SQL schema with no data; dump the data too, or leave this file out and give it to plan as the schema")
+	errNoTables = storage.Errorf(storage.StatusUnsupported,
+		"is a SQL dump or script with no tables; check what was dumped, or set kind to text to count its lines")
+)
+
+func (c *catalog) members() []*table {
+	return slices.DeleteFunc(slices.Clone(c.tables), func(t *table) bool { return !t.isMember() })
+}
+
+// checkHasData fails for a text that has been parsed and turns out to be no dump of any rows.
+func (p *parser) checkHasData() error {
+	switch {
+	case !slices.ContainsFunc(p.tables, (*table).isMember):
+		return errNoTables
+	case !p.hasData:
+		return errOnlySchema
+	default:
+		return nil
+	}
+}
+
+// format describes a table, or the whole dump if t is nil.
+func (p *parser) format(t *table) dialect.Format {
+	f := dialect.Format{Kind: dialect.Inserts, Dump: p.marks.firstTool}
+	if f.Dump == "" {
+		f.Dump = toolScript
+		if p.Dialect == lex.SQLServer {
+			f.Dump = toolSQLServer
+		}
+	}
+	if p.hasCopy {
+		f.Kind = dialect.CopyText
+	}
+	if t != nil {
+		f.Kind, f.Columns = cmp.Or(t.kind, f.Kind), len(t.columns)
+	}
+	return f
+}
+
+// dumpFindings are those that belong to no one table.
+func (p *parser) dumpFindings() findings {
+	all := slices.Clone(p.findings)
+	if p.GuessedLine != 0 {
+		all.add(weight.Ambiguous, "Nothing says whether a backslash escapes a quote. It is read as standard SQL does, where it does not; "+
+			"start the script with SET sql_mode='' if it is for MySQL.", p.GuessedLine)
+	}
+	if p.ddl.isTooLarge {
+		all.add("schema_too_large", "The dump's schema is too large for a plan to read.", 0)
+	}
+	for _, t := range p.tables {
+		if t.isInternal() && !t.isSchemaTable() && t.records > 0 {
+			all.add("internal_tables", "The tables that SQLite keeps for itself, such as sqlite_sequence, are left out.", 0)
+		}
+	}
+	return all
+}
+
+// memberName puts the database first where the dump has, or may have, several.
+func (p *parser) memberName(t *table, hasDatabases bool) string {
+	if t.name.database != "" && (hasDatabases || p.marks.firstTool == toolPgDumpAll) {
+		return t.name.database + "/" + t.name.String()
+	}
+	return t.name.String()
+}
+
+func inSeveralDatabases(tables []*table) bool {
+	return slices.ContainsFunc(tables, func(t *table) bool { return t.name.database != tables[0].name.database })
+}
+
+// results has one result for each member of a dump of size bytes, with its name as Member.
+func (p *parser) results(size int64, withNames bool) []format.Result {
+	members := p.members()
+	hasDatabases := inSeveralDatabases(members)
+	results := make([]format.Result, len(members))
+	for i, t := range members {
+		member := p.memberName(t, hasDatabases)
+		if t.failure != nil {
+			results[i] = format.Failure(member, t.failure, t.bytes)
+			continue
+		}
+		outcome := weight.Outcome{Member: member, Format: p.format(t), Findings: t.allFindings(p.hasCopy && p.marks.tool != "")}
+		if withNames {
+			outcome.Format.Names = t.columns
+		}
+		results[i] = format.NewResult(outcome, &weight.Weight{Bytes: t.bytes, Records: t.records})
+	}
+	i := slices.IndexFunc(results, func(r format.Result) bool { return r.Weight != nil })
+	if i >= 0 {
+		all := p.dumpFindings()
+		if !p.marks.hasClosed {
+			all.add("no_end_mark", noEndMarkMessage, 0)
+		}
+		results[i].Findings, results[i].DDL = append(results[i].Findings, all...), p.ddl.String()
+	}
+	return format.ShareBytes(results, size)
+}
+
+const noEndMarkMessage = "The script has no mark at its end, so a cut between two statements would not show."
