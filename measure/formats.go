@@ -4,8 +4,10 @@ import (
 	"github.com/weighbridge/weighbridge/measure/format"
 	"github.com/weighbridge/weighbridge/measure/format/avro"
 	"github.com/weighbridge/weighbridge/measure/format/fixed"
+	"github.com/weighbridge/weighbridge/measure/format/mysqlfolder"
 	"github.com/weighbridge/weighbridge/measure/format/packed"
 	"github.com/weighbridge/weighbridge/measure/format/parquet"
+	"github.com/weighbridge/weighbridge/measure/format/pgarchive"
 	"github.com/weighbridge/weighbridge/measure/format/text"
 	"github.com/weighbridge/weighbridge/measure/format/xlsx"
 )
@@ -17,6 +19,11 @@ func init() { //nolint:gochecknoinits // Count must know these formats without a
 	format.Register(avro.Format)
 	format.Register(fixed.Format)
 	format.Register(xlsx.Format)
+	format.Register(pgarchive.Format)
 	format.Register(packed.Format)
 	format.Register(packed.SplitZipFormat)
+
+	format.RegisterFolder(mysqlfolder.TabFormat)
+	format.RegisterFolder(mysqlfolder.MydumperFormat)
+	format.RegisterFolder(pgarchive.FolderFormat)
 }

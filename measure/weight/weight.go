@@ -22,8 +22,10 @@ type Outcome struct {
 	Status   storage.Status   `json:"status"`
 	Error    string           `json:"error,omitempty"`
 	Identity storage.Identity `json:"identity,omitzero"`
-	Format   dialect.Format   `json:"format,omitzero"`
-	Findings []Finding        `json:"findings,omitzero"`
+	// FolderVersion is that of the file's [storage.Entry].
+	FolderVersion string         `json:"folder_version,omitempty"`
+	Format        dialect.Format `json:"format,omitzero"`
+	Findings      []Finding      `json:"findings,omitzero"`
 	// Columns is filled for a file that states its own schema.
 	Columns []Column `json:"columns,omitempty"`
 }

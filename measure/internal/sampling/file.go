@@ -192,6 +192,7 @@ func (e *estimator) withTables(ctx context.Context, f *file, budget fileBudget, 
 	job := &format.Job{FS: e.Job.FS, Pool: e.readers, HeadBytes: budget.headBytes}
 	in := format.NewFileInput(ctx, job, f.Path, meteredFile{f.handle, f}, f.Source.Format, nil)
 	defer in.Close()
+	in.Piece = f.Piece
 	if f.member != nil {
 		in, err = f.member.Open(ctx, in)
 		if err != nil {
