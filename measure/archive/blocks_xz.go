@@ -14,7 +14,7 @@ const (
 	// A block of more than xzWholeBytes is judged by its first xzStartBytes. xz -T writes blocks of 24 MiB,
 	// of which an estimate has the time to decode only a few.
 	xzWholeBytes = 1 << 20
-	xzStartBytes = 512 << 10
+	xzStartBytes = 256 << 10
 	// maxXzIndexBytes allows about a million blocks.
 	maxXzIndexBytes = 8 << 20
 	// xzTailBytes is read from the end of a stream, and holds the index of most.

@@ -28,20 +28,21 @@ type fragmentReader struct{ sample }
 
 // NewFragmentReader leaves it to the count of a prefix to say why some text is refused.
 func (t Table) NewFragmentReader(head []byte) format.FragmentReader {
-	if r := t.detectFragment(head, t.Input.Name, t.Input.Settings); r != nil {
-		return r
+	r := detectFragment(t.Input, head)
+	if r == nil {
+		return nil
 	}
-	return nil
+	return r
 }
 
-func (t Table) detectFragment(head []byte, name string, settings dialect.Settings) (r *fragmentReader) {
-	encoding := findEncoding(head, settings)
+func detectFragment(in *format.Input, head []byte) (r *fragmentReader) {
+	encoding := inputEncoding(in, head)
 	lines := head[:bytes.LastIndexAny(head, "\r\n")+1]
-	if !encoding.countsAsBytes(settings) || len(lines) == 0 {
+	if !encoding.countsAsBytes(in.Settings) || len(lines) == 0 {
 		return nil
 	}
 	withScanner(func(scanner *scan.Scanner) {
-		reading, err := detect.Detect(scanner, name, settings, func(n int) ([]byte, bool, error) {
+		reading, err := findReading(scanner, in, func(n int) ([]byte, bool, error) {
 			return lines[:min(n, len(lines))], n > len(lines), nil
 		})
 		if err != nil || reading.Format.Kind == dialect.JSON || reading.HeaderInBody {
@@ -62,8 +63,9 @@ var notRows = sync.OnceValue(func() *regexp.Regexp {
 
 // GuessFragmentReader accepts only JSON Lines, and rows of several fields of which hardly any is ragged.
 func (t Table) GuessFragmentReader(fragment []byte) format.FragmentReader {
-	settings := t.Input.Settings
-	settings.Header, settings.Skip, settings.SkipFooter = "no", "", ""
+	in := *t.Input
+	in.Name = "fragment" // With no name, it would be taken for a pipe.
+	in.Settings.Header, in.Settings.Skip, in.Settings.SkipFooter = "no", "", ""
 	rest := fragment
 	for range maxGuesses {
 		next := scan.NextLine(rest)
@@ -72,13 +74,13 @@ func (t Table) GuessFragmentReader(fragment []byte) format.FragmentReader {
 		}
 		rest = rest[next:]
 		start := rest[:min(len(rest), detect.HeadBytes)]
-		r := t.detectFragment(start, "fragment", settings)
+		r := detectFragment(&in, start)
 		if r == nil {
 			continue
 		}
 		syntax := &r.reading.Syntax
-		isTable := syntax.Columns > 1 && 10*len(notRows().FindAllIndex(start[:min(len(start), fragmentStartBytes/4)], -1)) <=
-			bytes.Count(start[:min(len(start), fragmentStartBytes/4)], []byte("\n"))
+		lines := start[:min(len(start), fragmentStartBytes/4)]
+		isTable := syntax.Columns > 1 && 10*len(notRows().FindAllIndex(lines, -1)) <= bytes.Count(lines, []byte("\n"))
 		tally := tallyOf(syntax, format.Fragment{Data: rest}, false)
 		if (isTable || syntax.Braces == "{}") && tally.Records >= minGuessedRows && 100*(tally.Ragged.Total+tally.AfterQuote.Total) <= tally.Records {
 			return r
@@ -133,10 +135,6 @@ func (r *fragmentReader) Weigh(fragment format.Fragment) (format.Figures, bool) 
 		}
 		// Whether a count would choose it depends on the other fragments too.
 		rival := tallyOf(&alternative.Syntax, fragment, false)
-		if alternative.Syntax.Escaped && rival.Escapes > 0 && rival.Ragged.Total == 0 {
-			best, rivals = rival, nil
-			break
-		}
 		if rival.isNoWorseThan(&best) {
 			rivals = append(rivals, rival)
 		}
@@ -151,10 +149,16 @@ func (r *fragmentReader) Weigh(fragment format.Fragment) (format.Figures, bool) 
 }
 
 // readBothWays tallies a fragment as starting outside quotes and as starting inside. It returns the
-// likelier tally, and the other if the fragment does not rule that out.
+// likelier tally, which as for a window may be that of escaped text, and the other if the fragment does not rule that out.
 func (r *fragmentReader) readBothWays(fragment format.Fragment) (best fragmentTally, rivals []fragmentTally) {
 	syntax := &r.reading.Syntax
 	out := tallyOf(syntax, fragment, false)
+	if escapedSyntax, isPossible := r.reading.EscapedSyntax(); isPossible && out.Ragged.Total > 0 {
+		escaped := tallyOf(&escapedSyntax, fragment, false)
+		if escaped.Escapes > 0 && escaped.Ragged.Total == 0 {
+			return escaped, nil
+		}
+	}
 	if syntax.Quote == 0 || fragment.AtStart {
 		return out, nil
 	}

@@ -106,6 +106,7 @@ func (e *estimator) makeFrames(ctx context.Context) (packed []*file) {
 }
 
 func (e *estimator) addFrame(budget fileBudget, files ...*file) *frame {
+	sortMembers(files)
 	fr := &frame{files: files, budget: budget}
 	var bytes int64
 	for _, f := range files {

@@ -1,6 +1,7 @@
 package sampling
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -98,5 +99,17 @@ func (f *file) describeMember(o *weight.Outcome, a *weight.Approximation) {
 	a.Bytes = m.Bytes
 	if f.packing == m.Compression { // It is not packed once more.
 		a.ExpandedBytes = m.ExpandedBytes
+	}
+}
+
+// sortMembers puts the members of each archive in the order of their names, since neighbours by name tend to be alike.
+func sortMembers(files []*file) {
+	for i := 0; i < len(files); {
+		end := i + 1
+		for end < len(files) && files[end].File == files[i].File {
+			end++
+		}
+		slices.SortStableFunc(files[i:end], func(a, b *file) int { return cmp.Compare(a.name(), b.name()) })
+		i = end
 	}
 }

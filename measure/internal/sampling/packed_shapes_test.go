@@ -93,7 +93,7 @@ func (w *workshop) write(t *testing.T, name string) (records int64) {
 
 // pack runs a shell command that makes $OUT of the plain file or folder $IN. The budget for unpacking, and the tools'
 // usual blocks as far as they can be, are scaled down so that it is estimated as that many gigabytes would be.
-func (w *workshop) pack(t *testing.T, plain, command string, gigabytes int64) (path string, records int64) {
+func (w *workshop) pack(t *testing.T, plain, command string, gigabytes float64) (path string, records int64) {
 	t.Helper()
 	for _, program := range []string{"sh", "bzip2", "lbzip2", "xz", "pzstd", "bgzip", "tar", "zip"} {
 		if _, err := exec.LookPath(program); err != nil {
@@ -104,12 +104,12 @@ func (w *workshop) pack(t *testing.T, plain, command string, gigabytes int64) (p
 		w.records[plain] = w.write(t, plain)
 	}
 	path = filepath.Join(t.TempDir(), "packed")
-	divisor := max(gigabytes*1e9/w.Size, 1)
+	divisor := max(int64(gigabytes*1e9)/w.Size, 1)
 	sampling.ScaleWork(t, divisor)
 	cmd := exec.Command("sh", "-ec", command)
 	cmd.Dir = w.dir
 	cmd.Env = append(os.Environ(), "IN="+plain, "OUT="+path, fmt.Sprintf("BZIP2_LEVEL=-%d", max(9/divisor, 1)),
-		fmt.Sprintf("XZ_OPT=-0 -T2 --block-size=%d", 24<<20/divisor), fmt.Sprintf("PART_BYTES=%d", max(8<<20/divisor, 32<<10)))
+		fmt.Sprintf("XZ_OPT=-0 -T2 --block-size=%d", w.Size/80), fmt.Sprintf("PART_BYTES=%d", max(8<<20/divisor, 32<<10)))
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("%s: %v: %s", strings.Fields(command)[0], err, out)
 	}
@@ -120,7 +120,7 @@ func (w *workshop) pack(t *testing.T, plain, command string, gigabytes int64) (p
 type packedShape struct {
 	name, plain, command string
 	// gigabytes is the unpacked size that it stands for, which is too much to count.
-	gigabytes int64
+	gigabytes float64
 	// halfWidth is the most that the median may be, where the blocks have shrunk as much as the budget.
 	halfWidth float64
 }
@@ -134,7 +134,8 @@ const (
 var packedShapes = []packedShape{
 	{"drift, tar", "drift.csv", toTar + ` > $OUT`, 1, 0.01},
 	{"drift, bzip2", "drift.csv", `bzip2 $BZIP2_LEVEL < $IN > $OUT`, 1, 0.05},
-	{"drift, xz -T", "drift.csv", `xz < $IN > $OUT`, 2, 0.09},
+	// It has as many blocks as 2 GB. What is read of each does not shrink with them, so the budget shrinks less.
+	{"drift, xz -T", "drift.csv", `xz < $IN > $OUT`, 0.5, 0.05},
 	{"drift, pzstd", "drift.csv", `split -b $PART_BYTES --filter 'pzstd -1 -p1 -c' $IN > $OUT`, 10, 0.05},
 	{"drift, bgzip", "drift.csv", `bgzip -l1 < $IN > $OUT`, 4, 0.01},
 	{"drift, concatenated gzip", "drift.csv", `split -b $PART_BYTES --filter 'gzip -1' $IN > $OUT`, 10, 0.05},
