@@ -24,8 +24,9 @@ type FolderFormat struct {
 	// Clues names the files whose presence beside this one would suggest the format. It returns none for a name
 	// that no file of the format has, and reads nothing.
 	Clues func(name string) []string
-	// MayRead reports whether Describe may read a file, which a walk through a tar must then keep.
-	MayRead func(name string, sizeBytes int64) bool
+	// MayRead reports whether Describe may read a file, which a walk through a tar must then keep. head is up to
+	// [FolderHeadBytes] of the file as it is stored.
+	MayRead func(name string, sizeBytes int64, head []byte) bool
 	// Index, if set, is a file from which alone Describe can tell all the pieces. A tar that has it first is read in one pass.
 	Index string
 	// Describe returns nil if the folder is not of this format.
@@ -33,6 +34,9 @@ type FolderFormat struct {
 	// Open opens the unpacked bytes of the input's [Piece].
 	Open func(in *Input) Tables
 }
+
+// FolderHeadBytes is how much of a file [FolderFormat.MayRead] sees.
+const FolderHeadBytes = 2 << 10
 
 var folderFormats []FolderFormat
 
@@ -102,6 +106,8 @@ type Contents struct {
 	Pieces map[string]Piece
 	// Err is why none of the pieces can be weighed, as in a dump that has not finished.
 	Err error
+	// ErrFile is the file to report Err for, if no piece is known to be a table.
+	ErrFile string
 	// Records has, by table, the number of records that the folder states.
 	Records map[string]int64
 	// Findings and DDL are about the whole folder, and go on its first table.
@@ -117,8 +123,6 @@ type Piece struct {
 	Table string
 	// Kind is how the rows are written. If it is empty, they are recognized as those of any file are.
 	Kind dialect.Kind
-	// IsEmptyTable marks a file with no rows that stands for a table with no other file.
-	IsEmptyTable bool
 	// The rows have from MinColumns to MaxColumns fields. Both are 0 if that is not known.
 	MinColumns, MaxColumns int
 }
@@ -143,7 +147,7 @@ func isCompressed(name string, head []byte) bool {
 
 // pieceFormat is the format of an input that is a piece, once its compression has been taken off.
 func pieceFormat(in *Input, head []byte) (_ Format, ok bool) {
-	if in.Piece.Kind == "" || isCompressed(in.Name, head) && !in.Piece.IsEmptyTable {
+	if in.Piece.Kind == "" || isCompressed(in.Name, head) {
 		return Format{}, false
 	}
 	i := slices.IndexFunc(folderFormats, func(f FolderFormat) bool { return f.Name == in.Piece.Dump })

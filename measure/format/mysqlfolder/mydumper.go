@@ -3,7 +3,6 @@ package mysqlfolder
 import (
 	"cmp"
 	"context"
-	"errors"
 	"path"
 	"slices"
 	"strconv"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/measure/format"
+	"github.com/weighbridge/weighbridge/measure/format/dump"
 	"github.com/weighbridge/weighbridge/measure/storage"
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
@@ -40,12 +40,12 @@ var MydumperFormat = format.FolderFormat{
 	Name: "mydumper",
 	Clues: func(name string) []string {
 		name = format.PlainName(name)
-		if name == metadataFile || isOtherFile(name) || len(tableKeys(name)) > 0 {
+		if name == metadataFile || name == partialFile || isOtherFile(name) || len(tableKeys(name)) > 0 {
 			return []string{metadataFile, partialFile}
 		}
 		return nil
 	},
-	MayRead: func(name string, sizeBytes int64) bool {
+	MayRead: func(name string, sizeBytes int64, _ []byte) bool {
 		name = format.PlainName(name)
 		return name == metadataFile || name == partialFile ||
 			sizeBytes <= maxSchemaFileBytes && (strings.HasSuffix(name, tableSchemaSuffix) || strings.HasSuffix(name, rowCountSuffix))
@@ -115,7 +115,7 @@ func describeMydumper(ctx context.Context, f *format.Folder) *format.Contents {
 	if !hasStarted && !hasMydumperNames(f) && (!isPartial || !isPartialMetadata(ctx, f)) {
 		return nil
 	}
-	c := &format.Contents{Pieces: map[string]format.Piece{metadataFile: {}}, Records: map[string]int64{}, Err: err}
+	c := &format.Contents{Pieces: map[string]format.Piece{metadataFile: {}}, Records: map[string]int64{}, Err: err, ErrFile: metadataFile}
 	if err == nil && (!strings.Contains(string(metadata), "Finished dump at: ") || isPartialMetadata(ctx, f)) {
 		c.Err = errUnfinished
 	}
@@ -278,7 +278,7 @@ func (d dumpedTables) addPieces(c *format.Contents) {
 		case len(table.chunks) == 0 && table.rows > 0:
 			table.chunks = []string{key + ".00000.sql"}
 		case len(table.chunks) == 0 && table.schema != "":
-			c.Pieces[schema] = format.Piece{Table: name, Kind: dialect.Inserts, IsEmptyTable: true}
+			c.Pieces[schema] = format.Piece{Table: name, Kind: dialect.Inserts}
 			if table.rows < 0 {
 				unconfirmed++
 			}
@@ -316,6 +316,7 @@ func (t *dumpedTable) addChunks(c *format.Contents, table string) {
 	}
 }
 
+// openChunk also opens the schema of an empty table, which is SQL with no rows.
 func openChunk(in *format.Input) format.Tables {
-	return format.Refused{Err: errors.ErrUnsupported}
+	return dump.OpenFragment(in, dump.MySQL, in.Piece.Dump)
 }

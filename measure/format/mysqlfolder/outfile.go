@@ -3,8 +3,10 @@ package mysqlfolder
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
+	"iter"
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/measure/format"
@@ -106,39 +108,47 @@ func readHead(in *format.Input) (_ *format.Input, head []byte, err error) {
 	return in, head, err
 }
 
-// findOptions tries the default options, and then the usual others, those first that need more evidence to fit.
-// columns is 0 if neither the rows nor the definition settle it.
+// findOptions tries the default options, and then the usual others. columns is 0 if neither the rows nor the
+// definition settle it.
 func findOptions(head []byte, piece format.Piece, settings *dialect.Overrides) (best outfileOptions, columns int, ok bool) {
-	if !settings.Delimiter.IsSet && !settings.RowEnd.IsSet && !settings.Quote.IsSet {
-		best = outfileOptions{delimiter: "\t", rowEnd: "\n", isEscaped: true}
-		if score, fields := best.score(head, piece); score == certain && fields > 1 || len(head) == 0 {
-			return best, fields, true
-		}
+	best = outfileOptions{delimiter: "\t", rowEnd: "\n", isEscaped: true}
+	score, columns := best.score(head, piece)
+	isSet := settings.Delimiter.IsSet || settings.RowEnd.IsSet || settings.Quote.IsSet
+	if len(head) == 0 || score == certain && columns > 1 && !isSet {
+		return best, columns, true
 	}
 	var bestScore int
-	for _, delimiter := range choices(settings.Delimiter, "\t", ",", ";", "|", "\x01", "\x1f", "||", "~", "^", ":", " ") {
-		for _, rowEnd := range choices(settings.RowEnd, "\r\n", "\n", "\r", "\x02", "\x1e") {
-			for _, quote := range choices(settings.Quote, '"', 0, '\'') {
-				for _, isEscaped := range choices(settings.Backslash, true, false) {
-					o := outfileOptions{delimiter, rowEnd, quote, isEscaped}
-					if rowEnd == "" {
-						o.rowEnd = "\n"
-					}
-					score, fields := o.score(head, piece)
-					// A line feed in a value is escaped inside quotes too, so one column needs no quotes to be counted.
-					if fields == 1 && o.quote != 0 && o.rowEnd == "\n" && o.isEscaped && !settings.Quote.IsSet {
-						score = noWholeRow
-					}
-					if score == certain {
-						return o, fields, true
-					} else if score > bestScore {
-						best, columns, bestScore = o, fields, score
+	for o := range usualOptions(settings) {
+		score, fields := o.score(head, piece)
+		// A line feed in a value is escaped inside quotes too, so one column needs no quotes to be counted.
+		if fields == 1 && o.quote != 0 && o.rowEnd == "\n" && o.isEscaped && !settings.Quote.IsSet {
+			score = min(score, noWholeRow)
+		}
+		if score > bestScore {
+			best, columns, bestScore = o, fields, score
+		}
+		if score == certain {
+			break
+		}
+	}
+	return best, columns, bestScore > ruledOut
+}
+
+// usualOptions yields those that the settings allow. Of two that could both fit, the one that needs more evidence comes first.
+func usualOptions(settings *dialect.Overrides) iter.Seq[outfileOptions] {
+	return func(yield func(outfileOptions) bool) {
+		for _, isEscaped := range choices(settings.Backslash, true, false) {
+			for _, delimiter := range choices(settings.Delimiter, "\t", ",", ";", "|", "\x01", "\x1f", "||", "~", "^", ":", " ") {
+				for _, rowEnd := range choices(settings.RowEnd, "\r\n", "\n", "\r", "\x02", "\x1e") {
+					for _, quote := range choices(settings.Quote, '"', 0, '\'') {
+						if !yield(outfileOptions{delimiter, cmp.Or(rowEnd, "\n"), quote, isEscaped}) {
+							return
+						}
 					}
 				}
 			}
 		}
 	}
-	return best, columns, bestScore > 0
 }
 
 func choices[T any](setting dialect.Override[T], usual ...T) []T {
@@ -153,6 +163,8 @@ const (
 	ruledOut = iota
 	// noWholeRow is for a first row that is longer than the head, or that is cut off.
 	noWholeRow
+	// cutShort is for a file that would end in the middle of a row.
+	cutShort
 	// oneColumn fits any delimiter, and so is weak where the definition is not known.
 	oneColumn
 	certain
@@ -164,7 +176,6 @@ func (o outfileOptions) score(head []byte, piece format.Piece) (score, columns i
 	}
 	rows := o.scan(head)
 	isDefined := piece.MaxColumns > 0
-	isPlain := o.quote == 0 && o.rowEnd == "\n"
 	switch {
 	case rows.isMalformed, o.quote != 0 && !rows.hasQuotes, isDefined && rows.lastFields > piece.MaxColumns:
 		return ruledOut, 0
@@ -174,10 +185,10 @@ func (o outfileOptions) score(head []byte, piece format.Piece) (score, columns i
 		return noWholeRow, piece.MaxColumns
 	case rows.fields == 0:
 		return noWholeRow, 0
-	case isDefined && (rows.fields < piece.MinColumns || rows.fields > piece.MaxColumns),
-		// Unlike the usual options, others must also account for the last row of a short file.
-		!isPlain && len(head) < outfileHeadBytes && rows.endsInLineFeed && !rows.endsInRowEnd:
+	case isDefined && (rows.fields < piece.MinColumns || rows.fields > piece.MaxColumns):
 		return ruledOut, 0
+	case len(head) < outfileHeadBytes && !rows.endsInRowEnd:
+		return cutShort, rows.fields
 	case !isDefined && rows.fields == 1:
 		return oneColumn, 1
 	default:
@@ -188,15 +199,14 @@ func (o outfileOptions) score(head []byte, piece format.Piece) (score, columns i
 // scannedRows is what some options make of the start of a file.
 type scannedRows struct {
 	// fields is the number in each whole row, and lastFields that in the row which the end cuts short.
-	fields, lastFields, count    int
-	hasQuotes, isMalformed       bool
-	endsInRowEnd, endsInLineFeed bool
+	fields, lastFields, count            int
+	hasQuotes, isMalformed, endsInRowEnd bool
 }
 
 // scan stops at the first byte that the server would not have written with these options. It escapes the first
 // byte of the row end wherever that is part of a value, and never a line feed that does not start a row end.
 func (o outfileOptions) scan(head []byte) (s scannedRows) {
-	s.lastFields, s.endsInLineFeed = 1, bytes.HasSuffix(head, []byte("\n"))
+	s.lastFields = 1
 	isAtStart, isInQuotes, hasClosed := true, false, false
 	has := func(i int, mark string) bool { return head[i] == mark[0] && bytes.HasPrefix(head[i:], []byte(mark)) }
 	for i := 0; i < len(head) && !s.isMalformed; i++ {

@@ -13,7 +13,7 @@ import (
 
 const (
 	// headerBytes holds the comments and settings that a schema file starts with.
-	headerBytes = 2 << 10
+	headerBytes = format.FolderHeadBytes
 	// maxTries is how many SQL files of a folder may turn out to be something else before it is taken for an ordinary one.
 	maxTries = 8
 	// maxTabSchemaBytes spares a dump that is one large SQL text from being looked at.
@@ -31,7 +31,10 @@ var TabFormat = format.FolderFormat{
 		stem, compression := plain[:len(plain)-len(".sql")], name[len(plain):]
 		return slices.Compact([]string{stem + ".txt" + compression, stem + ".sql" + compression, stem + ".sql"})
 	},
-	MayRead:  mayBeTabSchema,
+	MayRead: func(name string, sizeBytes int64, head []byte) bool {
+		isCompressed := format.PlainName(name) != name
+		return mayBeTabSchema(name, sizeBytes) && (isTabSchema(string(head), true) || isCompressed && sizeBytes <= maxTabSchemaBytes/64)
+	},
 	Describe: describeTab,
 	Open:     openOutfile,
 }
@@ -41,8 +44,8 @@ func mayBeTabSchema(name string, sizeBytes int64) bool {
 }
 
 // isTabSchema tells the schema file of --tab from other dumps, which turn off checks for the rows that they may hold.
-// With --compact there is no header, and only the file of rows beside it can tell.
-func isTabSchema(text string, hasRows bool) bool {
+// With --compact there is no header, so mayBeCompact takes other evidence, such as a file of rows beside it.
+func isTabSchema(text string, mayBeCompact bool) bool {
 	head := text[:min(len(text), headerBytes)]
 	if strings.Contains(head, "@OLD_UNIQUE_CHECKS") || strings.Contains(head, "NO_AUTO_VALUE_ON_ZERO") {
 		return false
@@ -51,7 +54,7 @@ func isTabSchema(text string, hasRows bool) bool {
 	if strings.Contains(beforeTriggers, "\nINSERT ") || strings.Contains(beforeTriggers, "\nREPLACE ") {
 		return false
 	}
-	return strings.Contains(head, "/*!40101 SET @OLD_SQL_MODE=@@SQL_MODE") || hasRows && strings.Contains(head, "/*!40101 SET @saved_cs_client ")
+	return strings.Contains(head, "/*!40101 SET @OLD_SQL_MODE=@@SQL_MODE") || mayBeCompact && strings.Contains(head, " SET @saved_cs_client ")
 }
 
 // tabFolder is the files that may be those of mysqldump --tab.
@@ -92,17 +95,18 @@ func describeTab(ctx context.Context, f *format.Folder) *format.Contents {
 	}) {
 		return nil
 	}
-	c := &format.Contents{Pieces: map[string]format.Piece{}}
+	c := &format.Contents{Pieces: map[string]format.Piece{}, ErrFile: t.schemas[0]}
 	// definitions are nil for other SQL files, such as a dump of the routines.
 	definitions := make([]*definition, len(t.schemas))
 	c.Err = readEach(ctx, f, t.schemas, func(i int, text string) error {
-		hasRows := t.hasRows[stemOf(t.schemas[i])]
-		if !isTabSchema(text, hasRows) && (!hasRows || len(text) > headerBytes/4) {
+		isSchema := isTabSchema(text, true)
+		mayBeCutShort := t.hasRows[stemOf(t.schemas[i])] && len(text) <= headerBytes/4
+		if !isSchema && !mayBeCutShort {
 			return nil
 		}
 		definitions[i] = new(findDefinition(text))
 		hasComments := strings.Contains(text, "\n-- Server version")
-		if !isTabSchema(text, hasRows) || hasComments && !strings.Contains(text, "\n-- Dump completed") {
+		if !isSchema || hasComments && !strings.Contains(text, "\n-- Dump completed") {
 			return storage.Errorf(storage.StatusCutOff, "it is cut off; check whether the dump and its transfer finished")
 		}
 		return nil

@@ -1,6 +1,7 @@
 package packed
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -17,15 +18,20 @@ type walkedMember struct {
 	results []format.Result
 	// companion is set if the member is not data, or may not be.
 	companion *companion
+	placement placement
 }
 
 // walkMember returns an error only if the other members cannot be read either.
-func walkMember(ctx context.Context, in *format.Input, v *format.Visitor, packing archive.Packing, m archive.Member) (walkedMember, error) {
+func walkMember(ctx context.Context, in *format.Input, v *format.Visitor, packing archive.Packing, m archive.Member, place placement,
+) (walkedMember, error) {
+	walked := walkedMember{placement: place}
+	if place.isLeftOut {
+		return walked, nil
+	}
 	resources := in.Resources(ctx)
 	defer resources.Memory.Scope()()
-	var walked walkedMember
 	r, err := m.Open(resources)
-	if err == nil {
+	if err == nil && place.piece.Dump == "" {
 		walked.companion, r, err = identifyMember(m, r)
 	}
 	if err == nil && r == nil {
@@ -34,12 +40,13 @@ func walkMember(ctx context.Context, in *format.Input, v *format.Visitor, packin
 	if err == nil {
 		inner := in.OpenMember(m.Name, r, m.SizeBytes)
 		inner.Packing = append(inner.Packing, packing)
+		place.apply(in, inner)
 		if packing == archive.Zip {
 			inner.Reopen = func() (io.Reader, error) { return m.Open(resources) }
 		}
 		walked.results, err = format.Walk(ctx, inner, v)
 	}
-	walked.results, err = in.MemberResults(ctx, m.Name, m.StoredBytes, walked.results, err)
+	walked.results, err = in.MemberResults(ctx, cmp.Or(place.member, m.Name), m.StoredBytes, walked.results, err)
 	if len(walked.results) != 1 {
 		walked.companion = nil
 	}

@@ -35,6 +35,7 @@ type tarWalk struct {
 	visitor *format.Visitor
 	walked  map[tarKey]walkedMember
 	results int
+	folders *tarFolders
 }
 
 // tarKey is a member's content under one of its names. The name matters, since it guides detection.
@@ -52,7 +53,7 @@ func (t *tarWalk) hasWalked(file archive.File) bool {
 
 // walkTar gives no result at all unless the archive is whole.
 func walkTar(ctx context.Context, in *format.Input, v *format.Visitor) ([]format.Result, error) {
-	t := &tarWalk{in: in, visitor: v, walked: map[tarKey]walkedMember{}}
+	t := &tarWalk{in: in, visitor: v, walked: map[tarKey]walkedMember{}, folders: newTarFolders()}
 	tree, err := t.listAhead(ctx)
 	if err != nil {
 		return nil, err
@@ -68,6 +69,9 @@ func walkTar(ctx context.Context, in *format.Input, v *format.Visitor) ([]format
 		}
 	}
 	files := tree.Files()
+	if coveredBytes == 0 {
+		t.placeFiles(ctx, files)
+	}
 	if coveredBytes == 0 && in.Reopen != nil {
 		coveredBytes, err = t.walkMissing(ctx, files)
 		if err != nil || v.Stopped() {
@@ -83,7 +87,7 @@ func walkTar(ctx context.Context, in *format.Input, v *format.Visitor) ([]format
 	if len(files) == 0 {
 		return nil, listing.ErrNoData
 	}
-	return resolveCompanions(in, files, t.collect(files))
+	return resolveCompanions(in, files, t.folders.complete(in, files, t.collect(files)))
 }
 
 // listAhead lists the members before any is read, for an estimate or a preview, which stop early.
@@ -107,7 +111,11 @@ func (t *tarWalk) listAhead(ctx context.Context) (*archive.Tree, error) {
 		if err == nil {
 			err = tree.Add(m)
 		}
-		if err != nil || m.ReadBytes > limit || !canSeek && m.ReadBytes+m.StoredBytes > limit {
+		if err != nil || m.ReadBytes > limit+t.folders.keptBytes || !canSeek && m.ReadBytes+m.StoredBytes > limit {
+			t.folders = newTarFolders()
+			return nil, err
+		}
+		if _, err := t.folders.keep(ctx, in, m); err != nil {
 			return nil, err
 		}
 	}
@@ -123,13 +131,16 @@ func (t *tarWalk) pass(ctx context.Context, r io.Reader,
 	// rest is the tar from the present member on.
 	rest := *t.in
 	for m, err := range archive.TarMembers(r) {
+		if err == nil {
+			m, err = t.folders.keep(ctx, t.in, m)
+		}
 		if err != nil {
 			return 0, err
 		}
 		name, isChosen, err := choose(m)
 		if err != nil {
 			return 0, err
-		} else if !isChosen {
+		} else if !isChosen || t.folders.isPutOff(t.in, name) {
 			continue
 		}
 		if m.IsSparse {
@@ -140,7 +151,7 @@ func (t *tarWalk) pass(ctx context.Context, r io.Reader,
 		if prefixBytes > 0 {
 			rest.PrefixBytes = max(prefixBytes-m.ReadBytes, format.MinPrefixBytes)
 		}
-		walked, err := walkMember(ctx, &rest, t.visitor, archive.Tar, m)
+		walked, err := walkMember(ctx, &rest, t.visitor, archive.Tar, m, t.folders.place(name))
 		if err != nil || t.visitor.Stopped() {
 			return 0, err
 		}

@@ -56,12 +56,13 @@ func walkZipFiles(ctx context.Context, in *format.Input, v *format.Visitor, memb
 	if err := in.CheckExpansion(int64(min(statedBytes, math.MaxInt64/2))); err != nil {
 		return nil, err
 	}
+	folders := describeMembers(ctx, in, members, files, func(m archive.Member, r archive.Resources) (io.Reader, error) { return m.Open(r) })
 	walked := make([]walkedMember, len(files))
 	err := in.Each(ctx, v, len(files), func(in *format.Input, i int) (err error) {
 		if files[i].Err == nil {
 			m := members[files[i].Index]
 			m.Name = files[i].Name
-			walked[i], err = walkMember(ctx, in, v, archive.Zip, m)
+			walked[i], err = walkMember(ctx, in, v, archive.Zip, m, folders.place(m.Name))
 		}
 		walked[i] = walked[i].asExtracted(in, files[i])
 		return err
@@ -76,7 +77,7 @@ func walkZipFiles(ctx context.Context, in *format.Input, v *format.Visitor, memb
 	if results > archive.MaxMembers {
 		return nil, archive.ErrTooManyMembers
 	}
-	return resolveCompanions(in, files, walked)
+	return resolveCompanions(in, files, folders.complete(in, files, walked))
 }
 
 // seekable holds the zip in memory unless it is a file. A pipe's memory is not charged to the budget, since its

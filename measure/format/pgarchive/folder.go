@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"fmt"
 	"io"
 	"strings"
 
@@ -20,6 +19,8 @@ const (
 	restoreScript = "restore.sql"
 	// maxOrphanBytes is the most that is read of a data file to see whether pg_dump wrote it.
 	maxOrphanBytes = 1 << 20
+	// maxListBytes is room for a list of two million large objects.
+	maxListBytes = 64 << 20
 )
 
 // FolderFormat is the directory form, and the tar form whether or not it has been extracted. A table's
@@ -33,8 +34,8 @@ var FolderFormat = format.FolderFormat{
 		}
 		return nil
 	},
-	MayRead: func(name string, sizeBytes int64) bool {
-		return name == tocFile || isTableFile(format.PlainName(name)) && sizeBytes <= maxOrphanBytes/256
+	MayRead: func(name string, sizeBytes int64, _ []byte) bool {
+		return name == tocFile || isLargeObjectList(name) || isTableFile(format.PlainName(name)) && sizeBytes <= maxOrphanBytes/256
 	},
 	Index:    tocFile,
 	Describe: describe,
@@ -49,8 +50,12 @@ func isNumbered(name, prefix, suffix string) bool {
 
 func isTableFile(name string) bool { return isNumbered(name, "", ".dat") }
 
+func isLargeObjectList(name string) bool {
+	return name == "blobs.toc" || isNumbered(name, "blobs_", ".toc")
+}
+
 func isLargeObjectFile(name string) bool {
-	return name == "blobs.toc" || isNumbered(name, "blobs_", ".toc") || isNumbered(name, "blob_", ".dat")
+	return isLargeObjectList(name) || isNumbered(name, "blob_", ".dat")
 }
 
 func describe(ctx context.Context, f *format.Folder) *format.Contents {
@@ -64,8 +69,7 @@ func describe(ctx context.Context, f *format.Folder) *format.Contents {
 	t, err := readFolderTOC(f)
 	switch {
 	case err != nil:
-		cause := format.Failure("", err, 0)
-		return unreadable(f, storage.Errorf(cause.Status, "%s: %s", tocFile, cause.Error))
+		return unreadable(f, err)
 	case t.form == customForm:
 		return nil
 	case t.tables == 0:
@@ -78,12 +82,37 @@ func describe(ctx context.Context, f *format.Folder) *format.Contents {
 		}
 	}
 	for _, b := range t.blocks {
-		if b.table != "" && !isTableFile(format.PlainName(b.file)) || b.table == "" && !isLargeObjectFile(b.file) {
-			return unreadable(f, errDamaged("%s names the file %s", tocFile, fmt.Sprintf("%.80q", b.file)))
+		name := format.PlainName(b.file)
+		_, isRepeat := c.Pieces[name]
+		switch {
+		case b.table == "" && isLargeObjectFile(name):
+			c.Pieces[name] = format.Piece{}
+		case b.table == "": // The tar form gives large objects the name of a file that it does not have.
+		case !isTableFile(name) || isRepeat:
+			return unreadable(f, errDamaged("it names the file %.80q", b.file))
+		default:
+			c.Pieces[name] = format.Piece{Table: b.table, Kind: b.kind}
 		}
-		c.Pieces[format.PlainName(b.file)] = format.Piece{Table: b.table, Kind: b.kind}
 	}
+	addLargeObjects(ctx, f, c)
 	return c
+}
+
+// addLargeObjects calls for the file of each large object. Their lists have a line for each, with its OID and its file.
+func addLargeObjects(ctx context.Context, f *format.Folder, c *format.Contents) {
+	for name := range f.Sizes {
+		if !isLargeObjectList(name) {
+			continue
+		}
+		list, err := f.Read(ctx, name, maxListBytes)
+		c.Err = cmp.Or(c.Err, err)
+		for line := range strings.Lines(string(list)) {
+			_, file, _ := strings.Cut(strings.TrimSpace(line), " ")
+			if isLargeObjectFile(format.PlainName(file)) {
+				c.Pieces[format.PlainName(file)] = format.Piece{}
+			}
+		}
+	}
 }
 
 func readFolderTOC(f *format.Folder) (*toc, error) {
@@ -97,7 +126,7 @@ func readFolderTOC(f *format.Folder) (*toc, error) {
 
 // unreadable is a dump whose tables cannot be named, so that it fails as a whole.
 func unreadable(f *format.Folder, err error) *format.Contents {
-	c := &format.Contents{Pieces: map[string]format.Piece{}, Err: err}
+	c := &format.Contents{Pieces: map[string]format.Piece{}, Err: err, ErrFile: tocFile}
 	for name := range f.Sizes {
 		name = format.PlainName(name)
 		if name == tocFile || name == restoreScript || isTableFile(name) || isLargeObjectFile(name) {
@@ -127,8 +156,8 @@ func describeOrphans(ctx context.Context, f *format.Folder) *format.Contents {
 	if !bytes.HasSuffix(rows, []byte("\\.\n\n\n")) {
 		return nil
 	}
-	return unreadable(f, storage.Errorf(storage.StatusCutOff,
-		"is part of a pg_dump folder that has no %s, which names its tables; check whether the transfer finished", tocFile))
+	return unreadable(f, storage.Errorf(storage.StatusMissing,
+		"is not there, and the pg_dump folder cannot be read without it; check whether the transfer finished"))
 }
 
 func openPiece(in *format.Input) format.Tables {

@@ -11,6 +11,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure/archive"
 	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/measure/format"
+	"github.com/weighbridge/weighbridge/measure/format/dump"
 	"github.com/weighbridge/weighbridge/measure/format/text"
 	"github.com/weighbridge/weighbridge/measure/storage"
 )
@@ -22,7 +23,7 @@ const (
 // openRows opens the decompressed rows of one table.
 func openRows(in *format.Input, kind dialect.Kind) format.Tables {
 	if kind == dialect.Inserts {
-		return format.Refused{Err: errors.ErrUnsupported}
+		return dump.OpenFragment(in, dump.PostgreSQL, dumpName)
 	}
 	return text.OpenKnown(in, dialect.Format{Kind: dialect.CopyText, Delimiter: "\t", Dump: dumpName})
 }

@@ -232,7 +232,7 @@ func (t *toc) add(e entry) {
 	}
 }
 
-var errNoTables = storage.Errorf(storage.StatusNoMatch,
+var errNoTables = storage.Errorf(storage.StatusUnsupported,
 	"is a pg_dump archive with no table's rows in it; check whether it was made with --schema-only")
 
 // schema is the DDL, if that was asked for and is not too large.

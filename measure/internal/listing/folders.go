@@ -32,7 +32,7 @@ type folder struct {
 	listed []*File
 	// entries has all the data files of the folder, by name.
 	entries map[string]storage.Entry
-	// missing are the files that the folder's format calls for, and that were not listed.
+	// missing are the files that the folder's format calls for, and that are not listed as its tables.
 	missing []File
 }
 
@@ -203,8 +203,11 @@ func (l Lister) resolve(ctx context.Context, f *folder) {
 	}
 	switch {
 	case len(pieces) == 0:
-	case listedTables == 0 && (tables > 0 || len(missing) == 0 || contents.Err != nil):
-		pieces[0].failWith(contents.Err)
+	case listedTables == 0 && contents.Err != nil:
+		file := File{Entry: f.entries[contents.ErrFile], Source: pieces[0].Source}
+		file.Path, file.Err, file.FolderVersion = f.prefix+contents.ErrFile, contents.Err, version
+		f.missing = append(f.missing, file)
+	case listedTables == 0 && (tables > 0 || len(missing) == 0):
 		pieces[0].failWith(errNoRows)
 	case listedTables >= tables && contents.Err == nil:
 		for _, name := range missing {
