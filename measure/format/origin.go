@@ -44,7 +44,6 @@ type origin struct {
 func NewFileInput(ctx context.Context, job *Job, path string, file storage.File, settings dialect.Settings, progress Progress) *Input {
 	size := file.Identity().SizeBytes
 	in := newInput(ctx, job, path, settings, progress)
-	in.PrefixBytes = job.PrefixBytes
 	in.File = &File{ReaderAt: file, Size: size, Progress: in.origin.progress}
 	in.origin.file, in.origin.isSlow = file, storage.TraitsOf(path).Slow
 	in.readFrom(in.SharingRequests(file, size), size, size)
@@ -171,6 +170,9 @@ func EndsInNULs(file storage.File, n int64) bool {
 	}
 	return true
 }
+
+// NoteRead is for a format that reads only parts of File, which would otherwise be taken to have read it all.
+func (in *Input) NoteRead(bytes int) { in.origin.read.Add(int64(bytes)) }
 
 func (o *origin) noteRead(n int, err error) error {
 	read := o.read.Add(int64(n))

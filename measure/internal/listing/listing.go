@@ -84,7 +84,7 @@ func (l Lister) Files(ctx context.Context, sources []Source) []File {
 			tidied = "" // One finding for each source is enough.
 		}
 	}
-	return l.withoutZipParts(ctx, l.withoutExcluded(l.WithFolders(ctx, files)))
+	return l.withoutZipParts(ctx, l.withoutExcluded(l.WithFolders(ctx, l.refuseLakehouses(ctx, files))))
 }
 
 // isNamedBy matches an entry that may be the file that a location names.
@@ -96,7 +96,7 @@ func isNamedBy(location string) func(storage.Entry) bool {
 // WithCompanions lists one source's data files followed by their companions. It also returns the location as it was understood.
 func (l Lister) WithCompanions(ctx context.Context, source *Source) (entries []storage.Entry, location string) {
 	entries, location, _ = l.find(ctx, source, l.FS.ListAll)
-	return entries, location
+	return l.refuseLakehouseEntries(ctx, entries, source), location
 }
 
 func (l Lister) find(ctx context.Context, s *Source, list func(context.Context, string) []storage.Entry,
