@@ -52,6 +52,11 @@ func MayBeInFolder(name string) bool {
 	return slices.ContainsFunc(folderFormats, func(f FolderFormat) bool { return len(f.Clues(name)) > 0 })
 }
 
+// MayBeIndexed reports whether a folder format with an Index has files of this name.
+func MayBeIndexed(name string) bool {
+	return slices.ContainsFunc(folderFormats, func(f FolderFormat) bool { return f.Index != "" && len(f.Clues(name)) > 0 })
+}
+
 // Folder is the files of one folder, without its subfolders.
 type Folder struct {
 	// Sizes has the stored size of each data file, by its name.

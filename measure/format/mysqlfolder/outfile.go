@@ -56,18 +56,20 @@ func openOutfile(in *format.Input) format.Tables {
 	if options.isEscaped {
 		f.Escape = `\`
 	}
-	switch {
-	case options.quote != 0:
+	if options.quote != 0 {
 		f.Kind, f.Quote, f.RowEnd = dialect.Delimited, string(options.quote), options.rowEnd
-	case options.rowEnd != "\n":
-		in, err = in.Decode(format.NewDecoder(func(r io.Reader) (io.Reader, error) {
-			return &lineFeedRows{source: bufio.NewReaderSize(r, outfileHeadBytes), rowEnd: []byte(options.rowEnd)}, nil
-		}))
 	}
+	if options.quote != 0 || options.rowEnd == "\n" {
+		return text.OpenKnown(in, f, doubts...)
+	}
+	rewritten, err := in.Decode(format.NewDecoder(func(r io.Reader) (io.Reader, error) {
+		return &lineFeedRows{source: bufio.NewReaderSize(r, outfileHeadBytes), rowEnd: []byte(options.rowEnd)}, nil
+	}))
 	if err != nil {
 		return format.Refused{Err: err}
 	}
-	return text.OpenKnown(in, f, doubts...)
+	// Only Walk is passed on, since a sample would be handed bytes that have not been rewritten.
+	return struct{ format.Tables }{text.OpenKnown(rewritten, f)}
 }
 
 // preferLineFeeds settles a table of one column, where a value that ends in a CR looks just like a row end of CR LF.

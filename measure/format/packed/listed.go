@@ -1,6 +1,7 @@
 package packed
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -98,6 +99,12 @@ func (l archiveListing) locate(ctx context.Context, r io.ReaderAt, members []arc
 	if len(files) == 0 || len(files) > archive.MaxMembers {
 		return nil, nil
 	}
+	folders := describeMembers(ctx, in, members, files, func(m archive.Member, resources archive.Resources) (io.Reader, error) {
+		if m.Location == nil {
+			return m.Open(resources)
+		}
+		return openLocated(r, m, resources)
+	})
 	walked := make([]walkedMember, len(files))
 	for i, file := range files {
 		if file.Err == nil {
@@ -106,11 +113,11 @@ func (l archiveListing) locate(ctx context.Context, r io.ReaderAt, members []arc
 			if m.Location == nil || m.StoredBytes < 0 || m.StoredBytes > in.File.Size || m.SizeBytes < 0 {
 				return nil, nil
 			}
-			walked[i] = l.standIn(ctx, r, m)
+			walked[i] = l.standIn(ctx, r, m, folders.place(m.Name))
 		}
 		walked[i] = walked[i].asExtracted(in, file)
 	}
-	results, err := resolveCompanions(in, files, walked)
+	results, err := resolveCompanions(in, files, folders.withFaults(in, files, walked))
 	listed := make([]format.Member, len(results))
 	for i, result := range format.ShareBytes(results, in.File.Size) {
 		listed[i], _ = result.Layout.(format.Member)
@@ -121,10 +128,13 @@ func (l archiveListing) locate(ctx context.Context, r io.ReaderAt, members []arc
 }
 
 // standIn gives a result with no records, whose Layout is the [format.Member] that can be weighed later.
-func (l archiveListing) standIn(ctx context.Context, archived io.ReaderAt, m archive.Member) walkedMember {
+func (l archiveListing) standIn(ctx context.Context, archived io.ReaderAt, m archive.Member, place placement) walkedMember {
 	in := l.in
 	var walked walkedMember
-	if listing.MayBeCompanion(path.Base(m.Name), m.SizeBytes) {
+	if place.isLeftOut {
+		return walked
+	}
+	if place.piece.Dump == "" && listing.MayBeCompanion(path.Base(m.Name), m.SizeBytes) {
 		resources := in.Resources(ctx)
 		defer resources.Memory.Scope()()
 		r, err := openLocated(archived, m, resources)
@@ -136,7 +146,7 @@ func (l archiveListing) standIn(ctx context.Context, archived io.ReaderAt, m arc
 			return walked
 		}
 	}
-	result := format.NewResult(weight.Outcome{Member: in.MemberPath(m.Name)}, &weight.Weight{Bytes: m.StoredBytes + 1, ExpandedBytes: m.SizeBytes})
+	result := format.NewResult(weight.Outcome{Member: in.MemberPath(cmp.Or(place.member, m.Name))}, &weight.Weight{Bytes: m.StoredBytes + 1, ExpandedBytes: m.SizeBytes})
 	result.Format.Packing = string(l.packing)
 	packing := l.packing
 	result.Layout = format.Member{
@@ -145,6 +155,7 @@ func (l archiveListing) standIn(ctx context.Context, archived io.ReaderAt, m arc
 			inner, err := openMember(ctx, in, m)
 			if err == nil {
 				inner.Packing = append(inner.Packing, packing)
+				place.apply(in, inner)
 			}
 			return inner, err
 		},

@@ -104,9 +104,7 @@ func (t *tarFolders) isPutOff(in *format.Input, name string) bool {
 	case t.isComplete || t.place(name).piece.Dump != "":
 		return false
 	case t.folders[prefix] != nil:
-		return slices.ContainsFunc(format.FolderFormats(), func(f format.FolderFormat) bool {
-			return f.Index != "" && slices.Contains(f.Clues(base), f.Index)
-		})
+		return format.MayBeIndexed(base)
 	default:
 		return t.isSuspected[prefix] && format.MayBeInFolder(base) && in.Reopen != nil && in.PrefixBytes == 0 && !in.InOrder
 	}

@@ -5,10 +5,12 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"path"
 
 	"github.com/weighbridge/weighbridge/measure/archive"
 	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/measure/format"
+	"github.com/weighbridge/weighbridge/measure/storage"
 	"github.com/weighbridge/weighbridge/measure/storage/filename"
 	"github.com/weighbridge/weighbridge/measure/weight"
 	"github.com/weighbridge/weighbridge/measure/wording"
@@ -74,10 +76,11 @@ func (tarContent) weigh(ctx context.Context, in *format.Input, fragment format.F
 }
 
 func (t *tarFragment) addWhole(ctx context.Context, m archive.Member) error {
-	walked, err := walkMember(ctx, t.in, format.NewCounter(), archive.Tar, m)
+	walked, err := walkMember(ctx, t.in, format.NewCounter(), archive.Tar, m, placement{})
 	for i := range walked.results {
 		r := &walked.results[i]
 		switch {
+		case r.Status == storage.StatusUnsupported && format.MayBeIndexed(path.Base(m.Name)): // It holds no rows.
 		case r.Weight == nil:
 			if t.failed == nil {
 				t.failed = r

@@ -153,34 +153,41 @@ func skipBlock(r *reader, b block) {
 	}
 }
 
-// walkAtOffsets reads the tables in parallel. The blocks must fill the file, so that no byte goes unexplained.
-func (a customArchive) walkAtOffsets(ctx context.Context, v *format.Visitor, t *toc, start int64) ([]format.Result, error) {
-	ends := make([]int64, len(t.blocks))
-	end := a.in.ReaderAt().Size()
+// blockSizes wants the blocks to fill the file from start to end, so that no byte goes unexplained.
+func (t *toc) blockSizes(start, end int64) ([]int64, error) {
+	sizes := make([]int64, len(t.blocks))
 	for i, b := range slices.Backward(t.blocks) {
 		if b.offset >= end || i == 0 && b.offset != start {
 			return nil, errDamaged("its table of contents puts data at byte %d", b.offset)
 		}
-		ends[i], end = end, b.offset
+		sizes[i], end = end-b.offset, b.offset
+	}
+	return sizes, nil
+}
+
+// walkAtOffsets reads the tables in parallel.
+func (a customArchive) walkAtOffsets(ctx context.Context, v *format.Visitor, t *toc, start int64) ([]format.Result, error) {
+	sizes, err := t.blockSizes(start, a.in.ReaderAt().Size())
+	if err != nil {
+		return nil, err
 	}
 	order := make([]int, len(t.blocks))
 	for i := range order {
 		order[i] = i
 	}
-	size := func(i int) int64 { return ends[i] - t.blocks[i].offset }
 	if !a.in.InOrder && !a.in.IsSlow() {
 		// The largest go first, so that none is left to run alone at the end.
-		slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(size(j), size(i)) })
+		slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(sizes[j], sizes[i]) })
 	}
 	results := make([][]format.Result, len(t.blocks))
-	err := a.in.Each(ctx, v, len(order), func(in *format.Input, n int) (err error) {
+	err = a.in.Each(ctx, v, len(order), func(in *format.Input, n int) (err error) {
 		i := order[n]
 		b := t.blocks[i]
 		if b.table == "" && (in.PrefixBytes > 0 || in.InOrder) {
 			return nil
 		}
-		r := newReader(io.NewSectionReader(in.ReaderAt(), b.offset, size(i)), b.offset, size(i), t.intBytes)
-		results[i], err = t.visitBlock(ctx, v, in, r, b, size(i))
+		r := newReader(io.NewSectionReader(in.ReaderAt(), b.offset, sizes[i]), b.offset, sizes[i], t.intBytes)
+		results[i], err = t.visitBlock(ctx, v, in, r, b, sizes[i])
 		if err == nil && !v.Stopped() && !format.AnyExtrapolated(results[i]) {
 			r.expectEnd()
 		}
@@ -234,21 +241,11 @@ func (t *toc) visitBlock(ctx context.Context, v *format.Visitor, in *format.Inpu
 		skipBlock(r, b)
 		return nil, r.err
 	}
-	resources := in.Resources(ctx)
-	defer resources.Memory.Scope()()
+	defer in.Resources(ctx).Memory.Scope()()
 	start := r.offset()
-	startBlock(r, b)
-	stored := &chunks{reader: r}
-	var unread func() int64
-	rows, err := in.OpenMember(b.table, stored, sizeBytes).Expand(func(compressed io.Reader) (output io.Reader, _ func() int64, err error) {
-		output, unread, err = decompress(t.compression, compressed, sizeBytes, resources)
-		return output, func() int64 { return r.offset() - start - unread() }, err
-	})
+	rows, stored, err := t.openBlock(ctx, in, r, b, sizeBytes)
 	var results []format.Result
 	if err == nil {
-		if t.compression != archive.None {
-			rows.Packing = append(rows.Packing, t.compression)
-		}
 		results, err = openRows(rows, b.kind).Walk(ctx, v)
 	}
 	if v.Stopped() {
@@ -259,15 +256,48 @@ func (t *toc) visitBlock(ctx context.Context, v *format.Visitor, in *format.Inpu
 		stored.skipRest()
 		storedBytes = r.offset() - start
 	} else if sizeBytes == 0 {
-		storedBytes = r.offset() - start - unread()
+		storedBytes = stored.consumed()
 	}
 	if r.err != nil {
 		return nil, r.err
 	}
+	setExpandedBytes(results)
+	return in.MemberResults(ctx, b.table, storedBytes, results, err)
+}
+
+// setExpandedBytes keeps the size of the rows themselves, also where they were not compressed.
+func setExpandedBytes(results []format.Result) {
 	for i := range results {
 		if results[i].Weight != nil {
 			results[i].ExpandedBytes = results[i].UnpackedBytes()
 		}
 	}
-	return in.MemberResults(ctx, b.table, storedBytes, results, err)
+}
+
+// storedRows is the chunks of a table as its decoder reads them.
+type storedRows struct {
+	chunks
+	start int64
+	// unread is how much the decoder has read ahead of its output.
+	unread func() int64
+}
+
+func (s *storedRows) consumed() int64 { return s.offset() - s.start - s.unread() }
+
+// openBlock gives the decompressed rows of the table whose block r is at.
+func (t *toc) openBlock(ctx context.Context, in *format.Input, r *reader, b block, sizeBytes int64) (*format.Input, *storedRows, error) {
+	stored := &storedRows{chunks: chunks{reader: r}, start: r.offset()}
+	startBlock(r, b)
+	member := in.OpenMember(b.table, stored, sizeBytes)
+	if sizeBytes == 0 {
+		member.Size = func() float64 { return float64(stored.consumed()) } // A prefix then stands only for what was read.
+	}
+	rows, err := member.Expand(func(compressed io.Reader) (output io.Reader, _ func() int64, err error) {
+		output, stored.unread, err = decompress(t.compression, compressed, sizeBytes, in.Resources(ctx))
+		return output, stored.consumed, err
+	})
+	if err == nil && t.compression != archive.None {
+		rows.Packing = append(rows.Packing, t.compression)
+	}
+	return rows, stored, err
 }

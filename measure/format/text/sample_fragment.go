@@ -35,13 +35,14 @@ func (t Table) NewFragmentReader(head []byte) format.FragmentReader {
 }
 
 func (t Table) detectFragment(head []byte, name string, settings dialect.Settings) (r *fragmentReader) {
-	encoding := findEncoding(head, settings)
+	in := &format.Input{Name: name, Settings: settings, Known: t.Input.Known}
+	encoding := inputEncoding(in, head)
 	lines := head[:bytes.LastIndexAny(head, "\r\n")+1]
 	if !encoding.countsAsBytes(settings) || len(lines) == 0 {
 		return nil
 	}
 	withScanner(func(scanner *scan.Scanner) {
-		reading, err := detect.Detect(scanner, name, settings, func(n int) ([]byte, bool, error) {
+		reading, err := findReading(scanner, in, func(n int) ([]byte, bool, error) {
 			return lines[:min(n, len(lines))], n > len(lines), nil
 		})
 		if err != nil || reading.Format.Kind == dialect.JSON || reading.HeaderInBody {
