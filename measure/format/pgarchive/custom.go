@@ -26,9 +26,13 @@ const (
 
 // Format is the custom form. The blocks of data follow its table of contents, one for each table.
 var Format = format.Format{
-	Name:      "pg_dump archive",
-	Recognize: func(_ *format.Input, head []byte) bool { return bytes.HasPrefix(head, []byte(magic)) },
-	Open:      func(in *format.Input) format.Tables { return customArchive{in} },
+	Name: "pg_dump archive",
+	Recognize: func(_ *format.Input, head []byte) bool {
+		// The magic ends in Hive's delimiter, so no text may follow it.
+		rest, found := bytes.CutPrefix(head, []byte(magic))
+		return found && (len(rest) == 0 || rest[0] < ' ')
+	},
+	Open: func(in *format.Input) format.Tables { return customArchive{in} },
 }
 
 type customArchive struct{ in *format.Input }

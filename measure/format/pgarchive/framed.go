@@ -117,7 +117,7 @@ func (s *framedSample) Densities() []format.Figures { return s.densities }
 
 func (s *framedSample) Facts() format.SampleFacts {
 	return format.SampleFacts{
-		Window:      format.WindowSize{Cell: s.cellBytes, Margin: lengthBytes},
+		Window:      format.WindowSize{Cell: s.cellBytes, Margin: lengthBytes, Reach: s.cellBytes},
 		HeadDensity: float64(s.headRows) / float64(s.headBytes), MinRecords: s.headRows,
 	}
 }

@@ -66,7 +66,6 @@ func TestWhatIsNoTableIsRefusedHoweverItArrives(t *testing.T) {
 		strings.Repeat("insert into a (id,n) values (1,'Ann');\n", 9):                                   "SQL dump",
 		"INSERT INTO `a` VALUES " + strings.Repeat("(1,'Ann'),", 50_000) + "(2,'Bob');\n":               "SQL dump",
 		"INSERT INTO a (id,n) VALUES\n\t(1,'Ann'),\n\t(2,'Bob');\n":                                     "SQL dump",
-		"PGDMP\x01\x0e\x00\x04\x08\x01\x01\x01\x00\x00\x00":                                             "pg_dump archive",
 		"Obj\x01\x02\x16avro.schema\x10\"string\"\x00" + strings.Repeat("a line of text\n", 90):         "Avro",
 		"ORC\n\x06\x12\x04\x08\x03P\x00\n\x13\n\x03\x00\x00\x00":                                        "ORC",
 		"ARROW1\x00\x00\xff\xff\xff\xff":                                                                "Arrow",

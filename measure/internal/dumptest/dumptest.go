@@ -182,6 +182,10 @@ func ExpectBrokenBy(t *testing.T, file string, content []byte, status storage.St
 	}
 	ExpectFailure(t, counttest.MustCount(t, measure.Options{}, filesIn(t, dir)...), status, mention)
 	ExpectLanding(t, dir, mention)
+	estimates, err := measure.Estimate(t.Context(), []string{dir}, measure.Options{Seed: 1})
+	if err != nil || estimates.Total.Failed == 0 {
+		t.Errorf("the estimate without a whole %s is %+v, %v", file, estimates.Total, err)
+	}
 }
 
 // ExpectStaleAfterChange wants a count to be current until a file that holds no rows is touched.

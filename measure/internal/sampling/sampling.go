@@ -108,10 +108,24 @@ func Estimate(ctx context.Context, files []listing.File, config Config) Result {
 	e.sample(ctx)
 	e.weighPacked(ctx, packed)
 	e.closeArchives()
+	e.checkFolders()
 	if ctx.Err() != nil {
 		return Result{}
 	}
 	return e.result()
+}
+
+// checkFolders fails the tables of a dump that were counted, if the dump states other figures for them.
+func (e *estimator) checkFolders() {
+	pieces := slices.DeleteFunc(slices.Clone(e.files), func(f *file) bool { return f.Folder == nil || f.isSampled() })
+	listed, results := make([]listing.File, len(pieces)), make([][]format.Result, len(pieces))
+	for i, f := range pieces {
+		listed[i], results[i] = *f.File, f.results
+	}
+	listing.CompleteFolders(listed, results)
+	for _, f := range pieces {
+		f.setResults(f.results...)
+	}
 }
 
 // smallest picks the files to count, among them those that have failed already, and keeps their order.

@@ -52,7 +52,6 @@ var signatures = []signature{
 	{magic: "SQLite format 3\x00", what: "a SQLite database", remedy: export},
 	{magic: "DUCK", offset: 8, what: "a DuckDB database", remedy: export, weak: true},
 	{magic: "\x00\x01\x00\x00Standard ", what: "an Access database", remedy: export},
-	{magic: "PGDMP\x01", what: "a pg_dump archive or its table of contents", remedy: restore, weak: true},
 	{magic: "PGCOPY\n\xff\r\n\x00", what: "PostgreSQL's binary COPY format", remedy: export},
 	{magic: "TAPE\x00", what: "a SQL Server backup", remedy: restore},
 	{magic: "\x6d\xe2\x99\x81", what: "a mongodump archive", remedy: restore, weak: true},
