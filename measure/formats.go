@@ -2,6 +2,7 @@ package measure
 
 import (
 	"github.com/weighbridge/weighbridge/measure/format"
+	"github.com/weighbridge/weighbridge/measure/format/dump"
 	"github.com/weighbridge/weighbridge/measure/format/fixed"
 	"github.com/weighbridge/weighbridge/measure/format/packed"
 	"github.com/weighbridge/weighbridge/measure/format/text"
@@ -11,6 +12,7 @@ import (
 // Each format is asked before those above it whether it recognizes a file.
 func init() { //nolint:gochecknoinits // Count must know these formats without any call to set it up.
 	format.Register(text.Format)
+	format.Register(dump.Format)
 	format.Register(fixed.Format)
 	format.Register(xlsx.Format)
 	format.Register(packed.Format)

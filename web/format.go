@@ -23,6 +23,8 @@ func DescribeFormat(f dialect.Format) string {
 		}
 	case dialect.CopyText:
 		parts = append(parts, "PostgreSQL COPY text")
+	case dialect.Inserts:
+		parts = append(parts, "INSERT statements")
 	case dialect.JSONLines:
 		parts = append(parts, "JSON Lines")
 	case dialect.JSON:
@@ -48,7 +50,7 @@ func DescribeFormat(f dialect.Format) string {
 	if f.Header {
 		parts = append(parts, "header")
 	}
-	parts = append(parts, strings.ToUpper(f.Encoding), f.Packing)
+	parts = append(parts, f.Dump, strings.ToUpper(f.Encoding), f.Packing)
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · ")
 }
 

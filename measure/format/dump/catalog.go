@@ -57,6 +57,8 @@ type table struct {
 	removed, removedLine int64
 	// isAbsent is set for what is no table unless rows go into it: a view, a partitioned parent, or one that was dropped.
 	isAbsent bool
+	// isInternal is set for the tables that SQLite keeps for itself.
+	isInternal bool
 	// isDumped says that the dump has a place for the table's rows, even if there are none.
 	isDumped                  bool
 	mayRepeatKeys, hasTrigger bool
@@ -65,17 +67,12 @@ type table struct {
 	findings findings
 }
 
-// isInternal is true of the tables that SQLite keeps for itself.
-func (t *table) isInternal() bool {
-	return strings.HasPrefix(t.name.table, "sqlite_stat") || t.name.table == "sqlite_sequence" || t.isSchemaTable()
-}
-
 func (t *table) isSchemaTable() bool {
 	return t.name.table == "sqlite_schema" || t.name.table == "sqlite_master"
 }
 
 func (t *table) isMember() bool {
-	return !t.isInternal() && (!t.isAbsent || t.records > 0 || t.failure != nil)
+	return !t.isInternal && (!t.isAbsent || t.records > 0 || t.failure != nil)
 }
 
 // catalog has the tables in the order that the dump first names them.
@@ -87,6 +84,12 @@ type catalog struct {
 	// announced is the table whose rows a comment says come next.
 	announced        *name
 	hasData, hasCopy bool
+	// hasDatabases is set once tables of more than one database have been named.
+	hasDatabases bool
+	// records is the sum over the members, and firstRows the offset of the statement that had the first.
+	records, firstRows int64
+	// isUnusual is set if some rows are written in a way that no sample would recognize.
+	isUnusual bool
 	// findings are about the whole dump.
 	findings findings
 }
@@ -131,9 +134,9 @@ func (p *parser) cannotCount(t *table, statement string) {
 
 // identifier takes one part of a name.
 func (p *parser) identifier() string {
-	isBare := p.Peek() == lex.Word
+	p.isNameBare = p.Peek() == lex.Word
 	part := string(format.AsUTF8([]byte(p.TakeName())))
-	if isBare && p.Dialect == lex.PostgreSQL {
+	if p.isNameBare && p.Dialect == lex.PostgreSQL {
 		return strings.Map(lowerASCII, part)
 	}
 	return part
@@ -177,8 +180,9 @@ func (p *parser) name() name {
 // find returns nil for a table that the dump has not named yet.
 func (p *parser) find(n name) *table {
 	t := p.byKey[n.key()]
-	// A dump tool spells a name in one way, so another spelling is another table.
-	if t == nil && (p.marks.tool == "" || p.Dialect == lex.SQLite) {
+	// PostgreSQL and MySQL can have tables whose names differ only in case, and their tools quote or fold each.
+	isExact := (p.Dialect == lex.PostgreSQL || p.Dialect == lex.MySQL) && (p.marks.tool != "" || !p.isNameBare)
+	if t == nil && !isExact {
 		t = p.byLoose[n.loose()]
 	}
 	return t
@@ -195,6 +199,7 @@ func (p *parser) add(n name) *table {
 	t := new(table)
 	p.tables = append(p.tables, t)
 	p.setName(t, n)
+	p.hasDatabases = p.hasDatabases || n.database != p.tables[0].name.database
 	return t
 }
 
@@ -203,6 +208,7 @@ func (c *catalog) setName(t *table, n name) {
 		c.byKey, c.byLoose, c.filled = map[name]*table{}, map[name]*table{}, map[name][]*table{}
 	}
 	t.name = n
+	t.isInternal = strings.HasPrefix(n.table, "sqlite_stat") || n.table == "sqlite_sequence" || t.isSchemaTable()
 	c.byKey[n.key()], c.byLoose[n.loose()] = t, t
 }
 
@@ -229,6 +235,16 @@ func (p *parser) fill(n name, kind dialect.Kind) *table {
 	}
 	t.kind, t.isDumped, p.hasData = kind, true, true
 	return t
+}
+
+func (p *parser) count(t *table, records int64) {
+	t.records += records
+	if p.records == 0 {
+		p.firstRows = p.start
+	}
+	if !t.isInternal {
+		p.records += records
+	}
 }
 
 // track lets a DROP of the table's schema or database find it.

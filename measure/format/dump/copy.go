@@ -22,7 +22,6 @@ type copyOptions struct {
 }
 
 func (p *parser) copyStatement() {
-	p.ddl.discard(p.Lexer)
 	p.Suggest(lex.PostgreSQL)
 	p.Skip()
 	if p.Is("(") {
@@ -96,16 +95,16 @@ func (p *parser) skipLineEnding() {
 
 // copyRows reads from the start of the first row through `\.`.
 func (p *parser) copyRows(t *table, o copyOptions) {
-	var rows int64
+	before := t.records
 	if o.isCSV {
-		rows = p.copyCSV(o)
+		p.isUnusual = true
+		p.count(t, p.copyCSV(o))
 	} else {
-		rows = p.copyText(t, o)
+		p.copyText(t, o)
 	}
-	if o.hasHeader {
-		rows = max(rows-1, 0)
+	if o.hasHeader && t.records > before {
+		p.count(t, -1)
 	}
-	t.records += rows
 	if !rowscan.IsCopyEnd(p.Fill(rowscan.CopyLookahead)) {
 		p.Fail(storage.Errorf(storage.StatusCutOff, `ends among the rows of %s, which start at line %d and have no closing \. line; %s`,
 			t.name, p.line+1, checkFinished))
@@ -113,13 +112,12 @@ func (p *parser) copyRows(t *table, o copyOptions) {
 	p.TakeLine()
 }
 
-func (p *parser) copyText(t *table, o copyOptions) (rows int64) {
+func (p *parser) copyText(t *table, o copyOptions) {
 	if rowscan.IsCopyEnd(p.Fill(rowscan.CopyLookahead)) {
-		return 0
+		return
 	}
-	isWatched := p.watcher.wants(p, t)
 	var tally rowscan.CopyTally
-	if isWatched {
+	if p.watcher.wants(p, t) {
 		p.watcher.startCopy(p, o)
 	}
 	for isEnd := false; !isEnd && len(p.Fill(2*rowscan.CopyLookahead)) > 0; {
@@ -129,11 +127,13 @@ func (p *parser) copyText(t *table, o copyOptions) (rows int64) {
 			size -= rowscan.CopyLookahead
 		}
 		var more rowscan.CopyTally
-		more, size, isEnd = p.scanners.copy.Skip(rest, p.ahead.bytesToCopy(p, size))
+		more, size, isEnd = p.scanners.copy.Skip(rest, size)
 		p.AdvanceLines(size, more.Lines)
 		tally.Add(more)
-		if !isEnd && !isWatched {
-			isEnd = p.ahead.skipCopy(p, &tally)
+		p.count(t, more.Lines)
+		if !isEnd {
+			more, isEnd = p.ahead.skipCopy(p, t)
+			tally.Add(more)
 		}
 	}
 	p.Tee(nil)
@@ -147,7 +147,6 @@ func (p *parser) copyText(t *table, o copyOptions) (rows int64) {
 		p.Fail(storage.Errorf(storage.StatusMalformed, "the rows of %s in lines %d to %d do not all have %s; check whether the dump is damaged, "+
 			"or was cut off and joined to another", t.name, p.line+1, p.Line()-1, fields))
 	}
-	return tally.Lines
 }
 
 // copyCSV counts rows that may span lines. psql ends them at the line `\.` even within quotes.

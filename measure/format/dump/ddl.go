@@ -22,7 +22,6 @@ type ddl struct {
 
 func (d *ddl) start(l *lex.Lexer) {
 	if d.limit > 0 && !d.isTooLarge {
-		d.discard(l)
 		l.Tee(d.write)
 	}
 }

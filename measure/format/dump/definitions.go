@@ -101,7 +101,7 @@ func (p *parser) createTable(isAbsent, replaces bool) {
 	}
 	p.finishWith(func() bool { return p.Depth == 0 && p.tableClause(t) })
 	t.bytes += p.Offset() - p.start
-	if !isAbsent && !t.isInternal() {
+	if !isAbsent && !t.isInternal {
 		p.ddl.keep(p.Lexer)
 	}
 }
@@ -115,6 +115,9 @@ func (p *parser) columnDefinitions() (names []string) {
 			names = append(names, p.identifier())
 			isFirst = false
 			continue
+		}
+		if p.Is("AUTOINCREMENT") && p.marks.tool == "" {
+			p.Dialect = lex.SQLite // It allows MySQL's backticks too.
 		}
 		isFirst = p.Depth == 1 && p.Is(",")
 		p.Skip()

@@ -52,7 +52,6 @@ func (p *parser) loadRows() {
 }
 
 func (p *parser) query() {
-	p.ddl.discard(p.Lexer)
 	if p.Accept("SELECT") && p.Peek() != lex.Symbol && !p.AtEnd() && p.Peek() != lex.String {
 		p.selectFunction()
 	}

@@ -14,12 +14,11 @@ type insertRun struct {
 	pattern rowscan.Pattern
 	// statements is the parser's count of them when the run began.
 	statements int64
-	// start is the offset of the first row, and rowEnd the offset past the last, or -1.
-	start, rowEnd int64
+	// start is the offset of the first row, rowEnd the offset past the last, or -1, and end that past the last statement.
+	start, rowEnd, end int64
 }
 
 func (p *parser) insert() {
-	p.ddl.discard(p.Lexer)
 	replaces := !p.Is("INSERT")
 	p.Skip()
 	for p.Is("LOW_PRIORITY", "HIGH_PRIORITY", "DELAYED", "IGNORE", "OR", "REPLACE", "ROLLBACK", "ABORT", "FAIL") {
@@ -34,11 +33,15 @@ func (p *parser) insert() {
 	if t == nil {
 		return
 	}
-	before := t.records
+	before, run := t.records, &p.inserts
+	if run.table == t && run.statements == p.statements {
+		p.start = run.end // The table's bytes are then the same whichever statements the fast scan passes.
+	}
 	p.insertSource(t)
 	replaces = replaces || p.Is("ON") || p.Is("AS")
 	p.finish()
-	t.bytes += p.Offset() - p.start
+	run.end = p.Offset()
+	t.bytes += run.end - p.start
 	t.mayRepeatKeys = t.mayRepeatKeys || replaces
 	if p.guard.isActive() && t.records > before {
 		p.doubt(t, "Rows are inserted under an IF or a WHILE, and are counted once each.")
@@ -53,8 +56,9 @@ func (p *parser) insertSource(t *table) {
 			p.rows(t)
 			return
 		case p.Accept("DEFAULT", "SET"):
-			t.records++
+			p.count(t, 1)
 			p.statements++
+			p.isUnusual = true
 			return
 		case p.Accept("OVERRIDING", "AS"):
 			p.Skip()
@@ -119,12 +123,13 @@ func (p *parser) rows(t *table) {
 			p.watcher.insertRow(p)
 		} else {
 			p.skipUsualRows(run)
+			p.line = p.Line()
 			p.skipRow(run)
 		}
 		if p.Depth > 0 {
 			p.checkEnd()
 		}
-		t.records++
+		p.count(t, 1)
 		run.rowEnd = p.Offset()
 	}
 	isNextStatement := p.Peek() == lex.Word && p.StartsLine && p.Allows(lex.SQLServer) && !p.Is("ON", "RETURNING", "AS", "VALUES")
@@ -139,7 +144,7 @@ func (p *parser) rows(t *table) {
 // skipUsualRows starts and ends just past the "(" of a row. What led here from the row before is known to lead from
 // one row of this table to the next, and so the same text need not be parsed again.
 func (p *parser) skipUsualRows(run *insertRun) {
-	if run.rowEnd < 0 || p.Delimiter != ";" || run.table.isSchemaTable() || p.guard.isActive() || p.isPlain {
+	if run.rowEnd < 0 || p.Delimiter != ";" || run.table.isSchemaTable() || p.guard.isActive() {
 		return
 	}
 	separator := p.Since(run.rowEnd)
@@ -149,10 +154,10 @@ func (p *parser) skipUsualRows(run *insertRun) {
 	run.pattern.Backslash = p.BackslashIn(run.pattern.Quote) == lex.Escapes
 	for {
 		rest := p.Rest()
-		skipped := p.scanners.values.Skip(&run.pattern, rest, p.ahead.bytesToCut(p.Offset(), len(rest)))
+		skipped := p.scanners.values.Skip(&run.pattern, rest, p.ahead.bytesToCut(p, len(rest)))
 		p.Advance(skipped.Bytes)
-		run.table.records += skipped.Rows
-		if p.ahead.skipInserts(p, run) {
+		p.count(run.table, skipped.Rows)
+		if p.ahead.skipInserts(p, skipped.IsStuck) || skipped.IsAtLimit {
 			continue
 		}
 		left := len(rest) - skipped.Bytes

@@ -18,10 +18,14 @@ type parser struct {
 	session
 	marks marks
 	ddl   ddl
-	// start and line are the offset and the line of the current statement.
+	// start is the offset of the current statement, and line its line, or that of its current row.
 	start, line int64
 	// statements counts those that may have changed how later ones are read.
 	statements int64
+	// endsHere is set if the current statement is known to have no more tokens.
+	endsHere bool
+	// isNameBare is set if the last name had no quotes.
+	isNameBare bool
 	guard      guard
 	inserts    insertRun
 	scanners   *scanners
@@ -60,9 +64,13 @@ func (p *parser) parseWhole() error {
 }
 
 func (p *parser) startStatement() bool {
+	p.ddl.discard(p.Lexer)
 	p.StartStatement()
 	p.start, p.line = p.Offset(), p.Line()
 	p.ddl.start(p.Lexer)
+	if !p.Is("CREATE", "ALTER", "USE", "SET", `\`) {
+		p.ddl.discard(p.Lexer)
+	}
 	return p.Peek() != lex.End
 }
 
@@ -190,7 +198,7 @@ func (p *parser) failCutOff(in string) {
 	if p.Unclosed != "" {
 		in = p.Unclosed
 	}
-	p.Fail(storage.Errorf(storage.StatusCutOff, "ends in the middle of %s (the last to start is at line %d); %s", in, p.line, checkFinished))
+	p.Fail(storage.Errorf(storage.StatusCutOff, "ends in the middle of %s at or after line %d; %s", in, p.line, checkFinished))
 }
 
 const checkFinished = "check whether the dump and its transfer finished"

@@ -26,6 +26,8 @@ func (c *catalog) members() []*table {
 // checkHasData fails for a text that has been parsed and turns out to be no dump of any rows.
 func (p *parser) checkHasData() error {
 	switch {
+	case p.Offset() == 0:
+		return storage.Errorf(storage.StatusCutOff, "is empty; %s", checkFinished)
 	case !slices.ContainsFunc(p.tables, (*table).isMember):
 		return errNoTables
 	case !p.hasData:
@@ -64,7 +66,7 @@ func (p *parser) dumpFindings() findings {
 		all.add("schema_too_large", "The dump's schema is too large for a plan to read.", 0)
 	}
 	for _, t := range p.tables {
-		if t.isInternal() && !t.isSchemaTable() && t.records > 0 {
+		if t.isInternal && !t.isSchemaTable() && t.records > 0 {
 			all.add("internal_tables", "The tables that SQLite keeps for itself, such as sqlite_sequence, are left out.", 0)
 		}
 	}
@@ -72,24 +74,19 @@ func (p *parser) dumpFindings() findings {
 }
 
 // memberName puts the database first where the dump has, or may have, several.
-func (p *parser) memberName(t *table, hasDatabases bool) string {
-	if t.name.database != "" && (hasDatabases || p.marks.firstTool == toolPgDumpAll) {
+func (p *parser) memberName(t *table) string {
+	if t.name.database != "" && (p.hasDatabases || p.marks.firstTool == toolPgDumpAll) {
 		return t.name.database + "/" + t.name.String()
 	}
 	return t.name.String()
 }
 
-func inSeveralDatabases(tables []*table) bool {
-	return slices.ContainsFunc(tables, func(t *table) bool { return t.name.database != tables[0].name.database })
-}
-
 // results has one result for each member of a dump of size bytes, with its name as Member.
 func (p *parser) results(size int64, withNames bool) []format.Result {
 	members := p.members()
-	hasDatabases := inSeveralDatabases(members)
 	results := make([]format.Result, len(members))
 	for i, t := range members {
-		member := p.memberName(t, hasDatabases)
+		member := p.memberName(t)
 		if t.failure != nil {
 			results[i] = format.Failure(member, t.failure, t.bytes)
 			continue

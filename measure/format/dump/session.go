@@ -15,10 +15,6 @@ type session struct {
 	database, schema string
 	// savedModes has the user variables that hold a copy of MySQL's sql_mode.
 	savedModes map[string]lex.Quoting
-	// endsHere is set if the current statement is known to have no more tokens.
-	endsHere bool
-	// isPlain has every row read as tokens, for tests to compare with.
-	isPlain bool
 }
 
 // maxSavedModes is far more variables than any tool uses.

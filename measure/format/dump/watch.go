@@ -76,7 +76,7 @@ func (w *watcher) nextPiece() (found piece, ok bool) {
 
 // wants is called by the parser before rows of a table. w may be nil.
 func (w *watcher) wants(p *parser, t *table) bool {
-	if w == nil || t.isInternal() {
+	if w == nil || t.isInternal {
 		return false
 	}
 	if t != w.current {

@@ -10,9 +10,11 @@ import (
 // sqlVerbs are the words that a SQL dump or script starts with. The SQL patterns are compiled only for a file that
 // starts with one of them.
 var sqlVerbs = []string{
-	"alter", "begin", "connect", "copy", "create", "declare", "delete", "do", "drop", "grant", "if", "insert",
-	"lock", "merge", "pragma", "replace", "select", "set", "start", "truncate", "update", "upsert", "use", "with",
+	"alter", "begin", "connect", "copy", "create", "declare", "delete", "delimiter", "do", "drop", "go", "grant", "if", "insert",
+	"load", "lock", "merge", "pragma", "replace", "select", "set", "start", "truncate", "update", "upsert", "use", "with",
 }
+
+const longestSQLVerb = len("delimiter")
 
 const sqlDefinition = `(create|drop|alter)( +\w+){0,3}? +(table|database|schema|keyspace|sequence|view|index|function|procedure|type|extension|role|user)\s+`
 
@@ -28,19 +30,46 @@ var sqlContent = sync.OnceValue(func() *regexp.Regexp {
 		`(insert|replace|upsert|merge)( +\w+){0,2}\s+(into\s|\[)[^;]*?\b(values|select|set)\b)`)
 })
 
-// refuseSQL catches dumps and scripts by their statements, since every tool words its comments differently.
+// refuseSQL catches the dumps and scripts that a setting has kept from package dump.
 func refuseSQL(text []byte, name fileName) error {
-	statements := afterSQLComments(text)
-	comments := text[:len(text)-len(statements)]
-	// MySQL and MariaDB put statements in comments that only they obey.
-	if startsLine(comments, "/*!40") || startsStatements(statements, comments, name) {
-		return unsupported("a SQL dump or script", "weigh an export of each table, such as CSV or COPY text; "+countLines)
+	if isSQL(text, name) {
+		return unsupported("a SQL dump or script", "leave kind and skip unset to count its tables; "+countLines)
 	}
 	return nil
 }
 
+// MayBeSQL reports whether the first few bytes of a file leave it open that [IsSQL] is true of more of them.
+func MayBeSQL(head []byte) bool {
+	statements := afterSQLComments(trimSQLStart(head))
+	return len(statements) <= longestSQLVerb || startsSQLVerb(statements) || bytes.Contains(head, []byte("/*!40"))
+}
+
+// IsSQL reports whether a file is a dump or a script. head is its start, up to [HeadBytes].
+func IsSQL(head []byte, name string) bool { return isSQL(trimSQLStart(head), parseFileName(name)) }
+
+func trimSQLStart(head []byte) []byte {
+	return bytes.TrimLeft(bytes.TrimPrefix(head, []byte(byteOrderMark)), whiteSpace)
+}
+
+// isSQL goes by the statements, since every tool words its comments differently. Only a dump that was cut off in its
+// first comments has none.
+func isSQL(text []byte, name fileName) bool {
+	statements := afterSQLComments(text)
+	comments := text[:len(text)-len(statements)]
+	isCutOff := len(statements) <= longestSQLVerb && !bytes.ContainsAny(statements, "\r\n") && (name.extension == ".sql" ||
+		slices.ContainsFunc(dumpHeaders, func(header string) bool { return startsLine(comments, header) }))
+	// MySQL and MariaDB put statements in comments that only they obey.
+	return isCutOff || startsLine(comments, "/*!40") || startsStatements(statements, comments, name)
+}
+
+var dumpHeaders = []string{"-- PostgreSQL database ", "-- MySQL dump ", "-- MariaDB dump ", "/*M!999999"}
+
+func startsSQLVerb(text []byte) bool {
+	return slices.ContainsFunc(sqlVerbs, func(verb string) bool { return startsWord(text, verb) })
+}
+
 func startsStatements(text, comments []byte, name fileName) bool {
-	if !slices.ContainsFunc(sqlVerbs, func(verb string) bool { return startsWord(text, verb) }) {
+	if !startsSQLVerb(text) {
 		return false
 	}
 	// In a table whose first column holds SQL, further cells follow each statement.

@@ -169,7 +169,7 @@ func (l *Lexer) wordBytes(text []byte) int {
 // opensName tells a name in brackets from PostgreSQL's arrays.
 func (l *Lexer) opensName(rest []byte) bool {
 	if l.Dialect != Unknown {
-		return l.Dialect == SQLServer || l.Dialect == SQLite
+		return l.Dialect != PostgreSQL
 	}
 	return len(rest) > 1 && (rest[1] == '#' || IsWordByte(rest[1]) && (rest[1] > '9' || l.Depth == 0))
 }

@@ -31,6 +31,8 @@ func (l *Lexer) BackslashIn(quote byte) Backslash {
 	switch {
 	case quote != '\'' && (quote != '"' || l.ANSIQuotes || !l.Allows(MySQL)), l.Dialect == SQLite, l.Dialect == SQLServer:
 		return Literal
+	case l.Dialect == PostgreSQL && l.Backslash == Undecided:
+		return Literal
 	default:
 		return l.Backslash
 	}

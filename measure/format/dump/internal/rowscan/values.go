@@ -73,8 +73,8 @@ type Skipped struct {
 	// Bytes leads to just past the "(" of the first row that was not passed.
 	Bytes int
 	Rows  int64
-	// IsStuck is set if that row is unusual, and unset if only the data ran out.
-	IsStuck bool
+	// IsStuck is set if that row is unusual. If neither is set, the data ran out.
+	IsStuck, IsAtLimit bool
 }
 
 // valuesScan is the state of one call of Skip.
@@ -93,7 +93,7 @@ type valuesScan struct {
 }
 
 // Skip passes the rows that are followed by a separator. data starts just past the "(" of a row. It stops after
-// the first separator that ends at or past limit.
+// the first row that ends at or past limit.
 func (v *Values) Skip(p *Pattern, data []byte, limit int) Skipped {
 	if v.quote != p.Quote {
 		v.quote = p.Quote
@@ -171,7 +171,8 @@ func (s *valuesScan) follow(events uint64, start int) (goOn bool) {
 			}
 			s.Rows++
 			s.Bytes = at + 1 + n
-			if s.Bytes >= s.limit {
+			if at >= s.limit {
+				s.IsAtLimit = true
 				return false
 			}
 		case b == ')':
