@@ -3,6 +3,7 @@ package measure
 import (
 	"github.com/weighbridge/weighbridge/measure/format"
 	"github.com/weighbridge/weighbridge/measure/format/avro"
+	"github.com/weighbridge/weighbridge/measure/format/dump"
 	"github.com/weighbridge/weighbridge/measure/format/fixed"
 	"github.com/weighbridge/weighbridge/measure/format/mysqlfolder"
 	"github.com/weighbridge/weighbridge/measure/format/packed"
@@ -17,6 +18,7 @@ func init() { //nolint:gochecknoinits // Count must know these formats without a
 	format.Register(text.Format)
 	format.Register(parquet.Format)
 	format.Register(avro.Format)
+	format.Register(dump.Format)
 	format.Register(fixed.Format)
 	format.Register(xlsx.Format)
 	format.Register(pgarchive.Format)
