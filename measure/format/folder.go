@@ -124,12 +124,24 @@ type Contents struct {
 type Piece struct {
 	// Dump is the name of the [FolderFormat], and is empty for a file that is no piece.
 	Dump string
-	// Table is empty for a file that holds no rows, such as an index or a schema.
-	Table string
+	// Table is the name of a member, which starts with Schema and a dot if there is one. It is empty for a file
+	// that holds no rows, such as an index or a definition.
+	Table, Schema string
 	// Kind is how the rows are written. If it is empty, they are recognized as those of any file are.
 	Kind dialect.Kind
 	// The rows have from MinColumns to MaxColumns fields. Both are 0 if that is not known.
 	MinColumns, MaxColumns int
+}
+
+// Describe names the piece's dump and table in a format. It does nothing for the zero Piece.
+func (p Piece) Describe(f *dialect.Format) {
+	if p.Dump == "" {
+		return
+	}
+	f.Dump, f.Schema, f.Table = p.Dump, p.Schema, p.Table
+	if p.Schema != "" {
+		f.Table = strings.TrimPrefix(p.Table, p.Schema+".")
+	}
 }
 
 // ErrPieceMissing is the failure of a piece that is not there.

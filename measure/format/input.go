@@ -141,6 +141,7 @@ func (in *Input) Describe(o *weight.Outcome) {
 		layers[i] = string(p)
 	}
 	o.Member = in.Member
+	in.Piece.Describe(&o.Format)
 	o.Format.Packing = strings.Join(layers, ", ")
 }
 

@@ -65,10 +65,7 @@ func ReadFragment(ctx context.Context, r io.Reader, opts FragmentOptions) (Fragm
 		}
 		return err
 	}}, opts.Buffer)
-	p.Dialect, p.Backslash = opts.Dialect, lex.Literal
-	if opts.Dialect == MySQL {
-		p.Backslash = lex.Escapes
-	}
+	p.startFragment(opts.Dialect)
 	if opts.DDL {
 		p.ddl.limit = maxDDLBytes
 	}

@@ -48,6 +48,9 @@ func openReading(ctx context.Context, in *format.Input, prefixBytes int64) (*rea
 	}
 	r.text = decoded.Reader()
 	r.parser = newParser(r, worker.Buffer)
+	if in.Known != nil {
+		r.startFragment(fragmentDialect(in))
+	}
 	if in.DDL {
 		r.ddl.limit = maxDDLBytes
 	}

@@ -55,7 +55,8 @@ var MydumperFormat = format.FolderFormat{
 }
 
 func isOtherFile(name string) bool {
-	return slices.ContainsFunc(otherSuffixes[:], func(suffix string) bool { return strings.HasSuffix(name, suffix) })
+	return name == "metadata.header" || name == "not_updated_tables" || strings.HasPrefix(name, partialFile+".") ||
+		slices.ContainsFunc(otherSuffixes[:], func(suffix string) bool { return strings.HasSuffix(name, suffix) })
 }
 
 // tableKeys gives what a file's name has for its database and table, as in db.t. A table's own name may end in a
@@ -270,7 +271,7 @@ func (d dumpedTables) addPieces(c *format.Contents) {
 	var unconfirmed int64
 	for key, table := range d {
 		database, inFileName, _ := strings.Cut(key, ".")
-		name := database + "." + cmp.Or(table.name, inFileName)
+		piece := format.Piece{Table: database + "." + cmp.Or(table.name, inFileName), Schema: database, Kind: dialect.Inserts}
 		schema := key + tableSchemaSuffix
 		switch {
 		case table.isView:
@@ -278,7 +279,7 @@ func (d dumpedTables) addPieces(c *format.Contents) {
 		case len(table.chunks) == 0 && table.rows > 0:
 			table.chunks = []string{key + ".00000.sql"}
 		case len(table.chunks) == 0 && table.schema != "":
-			c.Pieces[schema] = format.Piece{Table: name, Kind: dialect.Inserts}
+			c.Pieces[schema] = piece
 			if table.rows < 0 {
 				unconfirmed++
 			}
@@ -290,9 +291,9 @@ func (d dumpedTables) addPieces(c *format.Contents) {
 			c.Pieces[schema] = format.Piece{}
 		}
 		if table.rows >= 0 {
-			c.Records[name] = table.rows
+			c.Records[piece.Table] = table.rows
 		}
-		table.addChunks(c, name)
+		table.addChunks(c, piece)
 	}
 	if unconfirmed > 0 {
 		c.Findings = append(c.Findings, weight.Finding{Code: "no_data_file", Total: unconfirmed, Message: "A table with no file of rows " +
@@ -301,22 +302,24 @@ func (d dumpedTables) addPieces(c *format.Contents) {
 }
 
 // addChunks allows for rows in delimited text, beside which an SQL file only holds the statement that loads them.
-func (t *dumpedTable) addChunks(c *format.Contents, table string) {
+func (t *dumpedTable) addChunks(c *format.Contents, piece format.Piece) {
+	ofText := piece
+	ofText.Kind = "" // Its delimiters and its header depend on options that only the statement records.
 	isText := slices.ContainsFunc(t.chunks, func(chunk string) bool { return path.Ext(chunk) == ".dat" })
 	for _, chunk := range t.chunks {
 		stem, isSQL := strings.CutSuffix(chunk, ".sql")
 		switch {
 		case isSQL && isText:
-			c.Pieces[stem+".dat"] = format.Piece{Table: table}
+			c.Pieces[stem+".dat"] = ofText
 		case isSQL:
-			c.Pieces[chunk] = format.Piece{Table: table, Kind: dialect.Inserts}
+			c.Pieces[chunk] = piece
 		default:
-			c.Pieces[chunk] = format.Piece{Table: table}
+			c.Pieces[chunk] = ofText
 		}
 	}
 }
 
 // openChunk also opens the schema of an empty table, which is SQL with no rows.
 func openChunk(in *format.Input) format.Tables {
-	return dump.OpenFragment(in, dump.MySQL, in.Piece.Dump)
+	return dump.OpenFragment(in, in.Piece.Dump)
 }

@@ -31,10 +31,10 @@ type outfileOptions struct {
 	isEscaped bool
 }
 
-// openOutfile leaves the file to ordinary detection if the settings give its kind.
+// openOutfile leaves the file to ordinary detection if the settings give its kind, or say that it has more than rows.
 func openOutfile(in *format.Input) format.Tables {
 	settings, err := in.Settings.Parse()
-	if err == nil && settings.Kind.IsSet {
+	if err == nil && (settings.Kind.IsSet || settings.Header.Value || settings.Skip.Value+settings.SkipFooter.Value > 0) {
 		return text.Format.Open(in)
 	}
 	var head []byte

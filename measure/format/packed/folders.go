@@ -153,7 +153,7 @@ func (f folders) withFaults(in *format.Input, files []archive.File, walked []wal
 				*m = failure(name, repeated[name])
 			case len(m.results) > 0 && hasWeight(m.results[0]):
 				m.results[0].Findings, findings = slices.Concat(m.results[0].Findings, findings), nil
-				m.results[0].Format.Dump = piece.Dump
+				piece.Describe(&m.results[0].Format)
 			}
 		}
 		switch {

@@ -227,6 +227,7 @@ func (t *tarWalk) extrapolate(results []format.Result, coveredBytes int64) []for
 		return results
 	}
 	whole := format.NewResult(weight.Outcome{Member: t.in.Member, Format: results[first].Format}, weight.SumCounts(format.Counts(results)).Weight)
+	whole.Format.Schema, whole.Format.Table = "", ""
 	// The member's own finding has figures that mean nothing for the whole.
 	doubted := slices.IndexFunc(results, func(r format.Result) bool { return r.InDoubt() })
 	if doubted >= 0 {

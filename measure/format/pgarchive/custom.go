@@ -231,7 +231,7 @@ func (a customArchive) walkInOrder(ctx context.Context, v *format.Visitor, t *to
 func (a customArchive) extrapolate(results []format.Result, start int64) []format.Result {
 	first := results[slices.IndexFunc(results, hasWeight)]
 	whole := format.NewResult(weight.Outcome{Member: a.in.Member, Format: first.Format}, weight.SumCounts(format.Counts(results)).Weight)
-	whole.Format.Columns = 0
+	whole.Format.Columns, whole.Format.Schema, whole.Format.Table = 0, "", ""
 	whole.Extrapolate((a.in.Size() - float64(start)) / float64(whole.Bytes))
 	whole.PrefixRecords = format.SeenRecords(results)
 	return append(slices.DeleteFunc(results, hasWeight), whole)
@@ -293,6 +293,7 @@ func (t *toc) openBlock(ctx context.Context, in *format.Input, r *reader, b bloc
 	stored := &storedRows{chunks: chunks{reader: r}, start: r.offset()}
 	startBlock(r, b)
 	member := in.OpenMember(b.table, stored, sizeBytes)
+	member.Piece = b.piece()
 	if sizeBytes == 0 {
 		member.Size = func() float64 { return float64(stored.consumed()) } // A prefix then stands only for what was read.
 	}

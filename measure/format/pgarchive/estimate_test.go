@@ -21,7 +21,7 @@ func TestEstimates(t *testing.T) {
 	db := database{Server: dbtest.Postgres(t)}
 	db.SQL(t, "postgres", drift)
 	want := db.Count(t, "postgres", "drift") + db.Count(t, "postgres", "small")
-	for _, flags := range [][]string{{"-Fc", "-Z0"}, {"-Ft"}, {"-Fd", "-Z0"}} {
+	for _, flags := range [][]string{{"-Fc", "-Z0"}, {"-Ft"}, {"-Fd", "-Z0"}, {"-Fd", "-Z0", "--rows-per-insert=100"}} {
 		location := db.dump(t, flags...)
 		const seeds = 40
 		var covered int

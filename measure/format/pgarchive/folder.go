@@ -92,7 +92,7 @@ func describe(ctx context.Context, f *format.Folder) *format.Contents {
 		case !isTableFile(name) || isRepeat:
 			return unreadable(f, errDamaged("it names the file %.80q", b.file))
 		default:
-			c.Pieces[name] = format.Piece{Table: b.table, Kind: b.kind}
+			c.Pieces[name] = b.piece()
 		}
 	}
 	addLargeObjects(ctx, f, c)

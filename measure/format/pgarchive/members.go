@@ -50,7 +50,8 @@ func (a customArchive) Members(ctx context.Context) ([]format.Member, error) {
 		if b.table == "" {
 			continue
 		}
-		outcome := weight.Outcome{Member: a.in.MemberPath(b.table), Format: dialect.Format{Dump: dumpName, Packing: string(t.compression)}}
+		outcome := weight.Outcome{Member: a.in.MemberPath(b.table), Format: dialect.Format{Packing: string(t.compression)}}
+		b.piece().Describe(&outcome.Format)
 		guess := sizes[i]
 		if t.compression != archive.None {
 			guess *= usualExpansion
@@ -84,6 +85,6 @@ func (t *toc) openMember(ctx context.Context, in *format.Input, b block, sizeByt
 	if err != nil {
 		return nil, err
 	}
-	rows.Name, rows.Piece = "", format.Piece{Dump: dumpName, Table: b.table, Kind: b.kind}
+	rows.Name, rows.Piece = "", b.piece()
 	return rows, nil
 }

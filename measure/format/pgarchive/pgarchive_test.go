@@ -182,6 +182,10 @@ func (db database) testFolder(t *testing.T) {
 		dumptest.ExpectFolder(t, db.dump(t, flags...), db.counts)
 	}
 
+	inserts := counttest.MustCount(t, measure.Options{}, db.dump(t, "-Fd", "-Z0", "--inserts", "--table=customers")).Files[0].File()
+	statements := read(t, inserts)
+	dumptest.ExpectBrokenBy(t, inserts, statements[:bytes.Index(statements, []byte(";\n"))+2], storage.StatusCutOff, "end of the table's rows")
+
 	dir := db.dump(t, "-Fd", "-Z0")
 	whole := counttest.MustCount(t, measure.Options{}, dir)
 	orders := whole.Files[slices.IndexFunc(whole.Files, func(f weight.FileCount) bool { return f.Member == "public.orders" })].File()

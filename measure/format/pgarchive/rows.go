@@ -23,7 +23,7 @@ const (
 // openRows opens the decompressed rows of one table.
 func openRows(in *format.Input, kind dialect.Kind) format.Tables {
 	if kind == dialect.Inserts {
-		return dump.OpenFragment(in, dump.PostgreSQL, dumpName)
+		return dump.OpenFragment(in, dumpName)
 	}
 	return text.OpenKnown(in, dialect.Format{Kind: dialect.CopyText, Delimiter: "\t", Dump: dumpName})
 }

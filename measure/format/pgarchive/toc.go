@@ -68,18 +68,22 @@ type toc struct {
 type block struct {
 	id int64
 	// table is empty for large objects.
-	table string
-	kind  dialect.Kind
+	table, schema string
+	kind          dialect.Kind
 	// offset is 0 if a custom archive does not give it. The other forms give file in its place.
 	offset int64
 	file   string
 }
 
+func (b block) piece() format.Piece {
+	return format.Piece{Dump: dumpName, Table: b.table, Schema: b.schema, Kind: b.kind}
+}
+
 // entry is one object in the table of contents.
 type entry struct {
 	block
-	name, schema, objectType, definition string
-	hasData, isCopy                      bool
+	name, objectType, definition string
+	hasData, isCopy              bool
 }
 
 // readTOC leaves r at the first block of data.

@@ -29,6 +29,9 @@ func ExpectTables(t *testing.T, counts measure.Counts, want map[string]int64) {
 	for _, f := range counts.Files {
 		if f.Weight != nil {
 			got[path.Base(f.Member)] += f.Records
+			if name := strings.TrimPrefix(f.Format.Schema+"."+f.Format.Table, "."); name != path.Base(f.Member) {
+				t.Errorf("the format of %s names the table %q", f.Path, name)
+			}
 		}
 	}
 	if counts.Total.Failed > 0 || counts.Total.InDoubt > 0 || !maps.Equal(got, want) {

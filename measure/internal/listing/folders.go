@@ -203,26 +203,32 @@ func (l Lister) resolve(ctx context.Context, f *folder) {
 	}
 	switch {
 	case len(pieces) == 0:
+		return
 	case listedTables == 0 && contents.Err != nil:
 		file := File{Entry: f.entries[contents.ErrFile], Source: pieces[0].Source}
 		file.Path, file.Err, file.FolderVersion = f.prefix+contents.ErrFile, contents.Err, version
 		f.missing = append(f.missing, file)
-	case listedTables == 0 && (tables > 0 || len(missing) == 0):
-		pieces[0].failWith(errNoRows)
 	case listedTables >= tables && contents.Err == nil:
 		for _, name := range missing {
-			// A table may have a name that listings take for that of a companion, such as checksums.
-			e, isThere := l.lookUp(ctx, f.prefix+name)
-			if !isThere {
-				e = storage.Entry{Path: f.prefix + name, Err: format.ErrPieceMissing}
-			}
-			file := File{Entry: e, Source: pieces[0].Source}
+			file := File{Entry: l.findUnlisted(ctx, f.prefix+name), Source: pieces[0].Source}
 			join(&file)
 			if file.Err != nil || file.Piece.Table != "" {
 				f.missing = append(f.missing, file)
 			}
 		}
 	}
+	if listedTables == 0 && len(f.missing) == 0 {
+		pieces[0].failWith(errNoRows)
+	}
+}
+
+// findUnlisted allows for a table whose name a listing takes for that of a companion, such as checksums.
+func (l Lister) findUnlisted(ctx context.Context, path string) storage.Entry {
+	e, isThere := l.lookUp(ctx, path)
+	if !isThere {
+		return storage.Entry{Path: path, Err: format.ErrPieceMissing}
+	}
+	return e
 }
 
 // failWith keeps an earlier failure.

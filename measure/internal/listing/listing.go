@@ -190,7 +190,7 @@ func (f *File) Label(o weight.Outcome) weight.Outcome {
 	if o.Findings == nil {
 		o.Findings = []weight.Finding{}
 	}
-	o.Format.Dump = cmp.Or(f.Piece.Dump, o.Format.Dump)
+	f.Piece.Describe(&o.Format)
 	o.Findings = append(o.Findings, f.folderFindings...)
 	if f.tidied != "" {
 		o.Findings = append(o.Findings, weight.Finding{

@@ -93,6 +93,9 @@ func (f *file) asMember(results []format.Result) []format.Result {
 func (f *file) describeMember(o *weight.Outcome, a *weight.Approximation) {
 	m := f.member
 	o.Member, o.Findings = m.Member, slices.Concat(o.Findings, m.Findings)
+	if m.Format.Dump != "" {
+		o.Format.Dump, o.Format.Schema, o.Format.Table = m.Format.Dump, m.Format.Schema, m.Format.Table
+	}
 	if o.Format.Packing == "" {
 		o.Format.Packing = m.Format.Packing
 	}

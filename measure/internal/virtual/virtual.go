@@ -96,7 +96,10 @@ func (fs FS) List(_ context.Context, location string) (entries []storage.Entry) 
 
 // Open counts the call, and returns the file itself.
 func (fs FS) Open(_ context.Context, path string) (storage.File, error) {
-	v := fs[path]
+	v, ok := fs[path]
+	if !ok {
+		return nil, storage.Errorf(storage.StatusMissing, "does not exist")
+	}
 	if v.OpenErr != nil {
 		return nil, v.OpenErr
 	}
