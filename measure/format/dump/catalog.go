@@ -62,6 +62,8 @@ type table struct {
 	// isDumped says that the dump has a place for the table's rows, even if there are none.
 	isDumped                  bool
 	mayRepeatKeys, hasTrigger bool
+	// isUnusual is set if some rows are neither in parentheses nor COPY text. Those are only counted.
+	isUnusual bool
 	// failure is why the rows cannot be counted.
 	failure  error
 	findings findings
@@ -88,8 +90,6 @@ type catalog struct {
 	hasDatabases bool
 	// records is the sum over the members, and firstRows the offset of the statement that had the first.
 	records, firstRows int64
-	// isUnusual is set if some rows are written in a way that no sample would recognize.
-	isUnusual bool
 	// findings are about the whole dump.
 	findings findings
 }

@@ -97,7 +97,7 @@ func (p *parser) skipLineEnding() {
 func (p *parser) copyRows(t *table, o copyOptions) {
 	before := t.records
 	if o.isCSV {
-		p.isUnusual = true
+		t.isUnusual = true
 		p.count(t, p.copyCSV(o))
 	} else {
 		p.copyText(t, o)

@@ -8,7 +8,6 @@ package dump
 import (
 	"context"
 	"errors"
-	"io"
 	"strings"
 
 	"github.com/weighbridge/weighbridge/measure/archive"
@@ -155,6 +154,9 @@ func (r *reading) walkInOrder(ctx context.Context, v *format.Visitor) (results [
 				return nil, err
 			}
 		}
+		if t.isUnusual && visited[t] != nil && visited[t].wasRead {
+			return nil, storage.Errorf(storage.StatusUnsupported, "the rows of %s are written in a way that can only be counted", t.name)
+		}
 	}
 	return results, r.checkHasData()
 }
@@ -186,7 +188,7 @@ func (t *liveTable) Preview(context.Context) (format.Preview, error) {
 func (t *liveTable) Rows(_ context.Context, counted *format.Result) (*format.Rows, error) {
 	t.wasRead = true
 	t.watcher.wanted, t.watcher.wantsValues = t.table, false
-	rows := &format.Rows{Outcome: t.outcome(), Names: t.table.columns, Records: -1, Text: io.Reader(&rowsReader{watcher: t.watcher})}
+	rows := &format.Rows{Outcome: t.outcome(), Names: t.table.columns, Records: -1, Text: &rowsReader{watcher: t.watcher}}
 	if t.table.kind == "" {
 		rows.Text = strings.NewReader("")
 	}

@@ -58,7 +58,7 @@ func (p *parser) insertSource(t *table) {
 		case p.Accept("DEFAULT", "SET"):
 			p.count(t, 1)
 			p.statements++
-			p.isUnusual = true
+			t.isUnusual = true
 			return
 		case p.Accept("OVERRIDING", "AS"):
 			p.Skip()

@@ -51,6 +51,8 @@ type marks struct {
 	open            []openMark
 	// hasClosed is set once a mark has been met that ends a whole dump.
 	hasClosed bool
+	// restrictKey is random, so it shows that an end belongs to another dump than the start.
+	restrictKey string
 }
 
 type openMark struct {
@@ -74,6 +76,16 @@ func (p *parser) setMark(m mark, isOpen bool) {
 	}
 }
 
+// restrict takes psql's \restrict or \unrestrict.
+func (p *parser) restrict(opens bool, key string) {
+	i := p.marks.index(restrictMark)
+	if i >= 0 && (opens || key != p.marks.restrictKey) {
+		p.Fail(p.marks.open[i].missing())
+	}
+	p.marks.restrictKey = key
+	p.setMark(restrictMark, opens)
+}
+
 func (m *marks) checkClosed() error {
 	if len(m.open) == 0 {
 		return nil
@@ -82,7 +94,11 @@ func (m *marks) checkClosed() error {
 }
 
 func (o openMark) missing() error {
-	return storage.Errorf(storage.StatusCutOff, "lacks the closing %q that line %d calls for; %s", string(o.mark), o.line, checkFinished)
+	closing := `"` + string(o.mark) + `"`
+	if o.mark[0] == '@' {
+		closing = "SET from " + string(o.mark)
+	}
+	return storage.Errorf(storage.StatusCutOff, "lacks the closing %s that line %d calls for; %s", closing, o.line, checkFinished)
 }
 
 // startDump takes the header of a dump, which may follow another in the same text.

@@ -68,7 +68,7 @@ func (p *parser) startStatement() bool {
 	p.StartStatement()
 	p.start, p.line = p.Offset(), p.Line()
 	p.ddl.start(p.Lexer)
-	if !p.Is("CREATE", "ALTER", "USE", "SET", `\`) {
+	if !p.Is("CREATE", "ALTER", "DROP", "RENAME", "USE", "SET", `\`) {
 		p.ddl.discard(p.Lexer)
 	}
 	return p.Peek() != lex.End

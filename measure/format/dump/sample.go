@@ -76,7 +76,8 @@ func (d dumpFile) NewSample(ctx context.Context, limits format.SampleLimits) (fo
 		},
 	}
 	isDecoded := r.stored != nil
-	if r.records == 0 || r.isUnusual || isDecoded && s.units.bytes == 1 && !r.in.Settings.ASCII() {
+	isUnusual := slices.ContainsFunc(r.tables, func(t *table) bool { return t.isUnusual && t.records > r.records/2 })
+	if r.records == 0 || isUnusual || isDecoded && s.units.bytes == 1 && !r.in.Settings.ASCII() {
 		return nil, nil
 	}
 	if isDecoded {

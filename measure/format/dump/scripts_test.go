@@ -91,31 +91,35 @@ var scripts = map[string]struct{ text, want string }{
 	"a trigger with CASE": {
 		"CREATE TABLE t(a);" + three + "CREATE TRIGGER g AFTER INSERT ON t BEGIN SELECT CASE 1 WHEN 1 THEN 2 END; " + three + "END;" + three, "t=6,ambiguous",
 	},
-	"a renamed table":    {three + "ALTER TABLE t RENAME TO u; ALTER TABLE u RENAME a TO b; INSERT INTO u VALUES (1);", "u=4"},
-	"a rebuilt table":    {three + "DROP TABLE t; INSERT INTO n VALUES (1); ALTER TABLE n RENAME TO t;", "t=4,ambiguous"},
-	"emptied first":      {"DELETE FROM t WHERE a>1; TRUNCATE TABLE t; DROP TABLE IF EXISTS t;" + three, "t=3"},
-	"an UPDATE":          {three + "UPDATE t SET a=2;", "t=3"},
-	"upserts":            {"INSERT INTO t VALUES (1) ON DUPLICATE KEY UPDATE a=VALUES(a),b=(2); INSERT OR IGNORE INTO t VALUES (1);", "t=2,upsert"},
-	"INSERT SELECT":      {three + "INSERT INTO u (a) SELECT a FROM t;", "t=3 u=unsupported"},
-	"CREATE AS":          {three + "CREATE TABLE u AS SELECT * FROM t;", "t=3 u=unsupported"},
-	"SELECT INTO":        {three + "SELECT * INTO u FROM t;", "t=3 u=unsupported"},
-	"WITH INSERT":        {three + "WITH x AS (SELECT 1)\nINSERT INTO t SELECT * FROM x;", "t=unsupported"},
-	"LOAD DATA":          {three + "LOAD DATA LOCAL INFILE 'f' REPLACE INTO TABLE t;", "t=unsupported"},
-	"COPY from a file":   {three + "COPY u FROM '/f';\n\\copy w from f.csv\nCOPY t TO stdout;", "t=3 u=unsupported w=unsupported"},
-	"DELETE":             {three + "DELETE FROM t WHERE a=1;", "t=unsupported"},
-	"DROP":               {three + "DROP TABLE x, t;" + three, "t=6,ambiguous"},
-	"DROP DATABASE":      {"USE d;" + three + "DROP DATABASE d;", "d.t=3,ambiguous"},
-	"TRUNCATE":           {three + "TRUNCATE t;", "t=3,ambiguous"},
-	"ROLLBACK":           {"BEGIN;" + three + "ROLLBACK;", "t=3,ambiguous"},
-	"CALL":               {three + "CALL fill();", "t=3,ambiguous"},
-	"a function":         {three + "SELECT fill();", "t=3,ambiguous"},
-	"DO":                 {three + "DO $$ BEGIN INSERT INTO t VALUES (1); END $$;", "t=3,ambiguous"},
-	"an include":         {three + "\\i more.sql\n", "t=3,ambiguous"},
-	"COPY as CSV":        {"COPY t FROM stdin WITH (FORMAT csv, HEADER);\na,b\n1,\"x\ny\"\n2,z\n\\.\n", "t=2"},
-	"COPY with CRLF":     {"COPY t (a, b) FROM stdin;\r\n1\t\\\\.\r\n\\\\.\t2\r\n\\.\r\n", "t=2"},
-	"COPY, ragged":       {"COPY t (a, b) FROM stdin;\n1\t2\n3\n\\.\n", "malformed"},
-	"only a schema":      {"CREATE TABLE t (a int);\n", "unsupported"},
-	"an empty file":      {"", "cut_off"},
+	"a renamed table":  {three + "ALTER TABLE t RENAME TO u; ALTER TABLE u RENAME a TO b; INSERT INTO u VALUES (1);", "u=4"},
+	"a rebuilt table":  {three + "DROP TABLE t; INSERT INTO n VALUES (1); ALTER TABLE n RENAME TO t;", "t=4,ambiguous"},
+	"emptied first":    {"DELETE FROM t WHERE a>1; TRUNCATE TABLE t; DROP TABLE IF EXISTS t;" + three, "t=3"},
+	"an UPDATE":        {three + "UPDATE t SET a=2;", "t=3"},
+	"upserts":          {"INSERT INTO t VALUES (1) ON DUPLICATE KEY UPDATE a=VALUES(a),b=(2); INSERT OR IGNORE INTO t VALUES (1);", "t=2,upsert"},
+	"INSERT SELECT":    {three + "INSERT INTO u (a) SELECT a FROM t;", "t=3 u=unsupported"},
+	"CREATE AS":        {three + "CREATE TABLE u AS SELECT * FROM t;", "t=3 u=unsupported"},
+	"SELECT INTO":      {three + "SELECT * INTO u FROM t;", "t=3 u=unsupported"},
+	"WITH INSERT":      {three + "WITH x AS (SELECT 1)\nINSERT INTO t SELECT * FROM x;", "t=unsupported"},
+	"LOAD DATA":        {three + "LOAD DATA LOCAL INFILE 'f' REPLACE INTO TABLE t;", "t=unsupported"},
+	"COPY from a file": {three + "COPY u FROM '/f';\n\\copy w from f.csv\nCOPY t TO stdout;", "t=3 u=unsupported w=unsupported"},
+	"DELETE":           {three + "DELETE FROM t WHERE a=1;", "t=unsupported"},
+	"DROP":             {three + "DROP TABLE x, t;" + three, "t=6,ambiguous"},
+	"DROP DATABASE":    {"USE d;" + three + "DROP DATABASE d;", "d.t=3,ambiguous"},
+	"TRUNCATE":         {three + "TRUNCATE t;", "t=3,ambiguous"},
+	"ROLLBACK":         {"BEGIN;" + three + "ROLLBACK;", "t=3,ambiguous"},
+	"CALL":             {three + "CALL fill();", "t=3,ambiguous"},
+	"a function":       {three + "SELECT fill();", "t=3,ambiguous"},
+	"DO":               {three + "DO $$ BEGIN INSERT INTO t VALUES (1); END $$;", "t=3,ambiguous"},
+	"an include":       {three + "\\i more.sql\n", "t=3,ambiguous"},
+	"COPY as CSV":      {"COPY t FROM stdin WITH (FORMAT csv, HEADER);\na,b\n1,\"x\ny\"\n2,z\n\\.\n", "t=2"},
+	"COPY with CRLF":   {"COPY t (a, b) FROM stdin;\r\n1\t\\\\.\r\n\\\\.\t2\r\n\\.\r\n", "t=2"},
+	"COPY, ragged":     {"COPY t (a, b) FROM stdin;\n1\t2\n3\n\\.\n", "malformed"},
+	"only a schema":    {"CREATE TABLE t (a int);\n", "unsupported"},
+	"an empty file":    {"", "cut_off"},
+	"Oracle":           {"REM INSERTING into A\nSET DEFINE OFF;\nInsert into A (ID,N) values (1,'Ann');\n", "A=1"},
+	"cut in one column and joined": {
+		"\\restrict a\nCOPY t (a) FROM stdin;\n1\n\\restrict b\nCOPY t (a) FROM stdin;\n1\n\\.\n\\unrestrict b\n", "cut_off",
+	},
 	"only a query":       {"SELECT 1;\n", "unsupported"},
 	"an unknown verb":    {three + "NSERT INTO t VALUES (1);\n", "malformed"},
 	"a missing comma":    {"INSERT INTO t VALUES (1),(2),(3)(4);\n", "malformed"},
@@ -141,6 +145,14 @@ func TestScripts(t *testing.T) {
 				t.Errorf("the tables have %d bytes of %d", total.Bytes, len(c.text))
 			}
 		})
+	}
+}
+
+func TestDDLFollowsDropsAndHasNoPasswords(t *testing.T) {
+	got := count(t, "USE d;\nDROP TABLE IF EXISTS t;\nCREATE TABLE t (a int) ENGINE=FEDERATED CONNECTION='mysql://u:secret@h/d/t';\n"+three+
+		"/*!50001 CREATE TABLE v (a int) */;\nCREATE USER u IDENTIFIED BY 'secret';\nDROP TABLE v;\n")[0].DDL
+	if got != "USE d;\nCREATE TABLE t (a int) ENGINE=FEDERATED;\n/*!50001 CREATE TABLE v (a int) */;\nDROP TABLE v;\n" {
+		t.Errorf("got %q", got)
 	}
 }
 

@@ -1,8 +1,17 @@
 package text
 
 import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/transform"
+
 	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/measure/format"
+	"github.com/weighbridge/weighbridge/measure/format/text/scan"
 )
 
 // Decode gives other formats of text the input as UTF-8, and the name of the encoding that its byte order mark or its
@@ -12,7 +21,14 @@ func Decode(in *format.Input, head []byte) (decoded *format.Input, encodingName 
 	if encoding.Encoding == nil || encoding.name == "utf-8" {
 		return in, encoding.name, nil, nil
 	}
-	decoded, stored, err = decode(in, encoding)
+	if encoding.utf16 != nil {
+		encoding.Encoding = quickUTF16{encoding.Encoding, encoding.name == "utf-16be"}
+	}
+	// A decoder reads only 4 KiB at a time.
+	in, err = in.Decode(format.NewDecoder(func(r io.Reader) (io.Reader, error) { return bufio.NewReaderSize(r, format.HeadBytes), nil }))
+	if err == nil {
+		decoded, stored, err = decode(in, encoding)
+	}
 	return decoded, encoding.name, stored, err
 }
 
@@ -24,4 +40,39 @@ func DecodeHead(head []byte, settings dialect.Settings) []byte {
 	}
 	decoded, _ := encoding.NewDecoder().Bytes(head) // A head may end within a character.
 	return decoded
+}
+
+// quickUTF16 narrows the runs of ASCII with SIMD, which makes a SQL Server script several times as quick to count.
+type quickUTF16 struct {
+	encoding.Encoding
+	isBigEndian bool
+}
+
+func (q quickUTF16) NewDecoder() *encoding.Decoder {
+	return &encoding.Decoder{Transformer: asciiNarrower{q.Encoding.NewDecoder(), q.isBigEndian}}
+}
+
+type asciiNarrower struct {
+	transform.Transformer
+	isBigEndian bool
+}
+
+func (a asciiNarrower) Transform(dst, src []byte, atEOF bool) (written, read int, err error) {
+	const narrowedUnits, decodedBytes = 512, 128
+	for read < len(src) {
+		into := dst[written:][:min(len(dst)-written, (len(src)-read)/2, narrowedUnits)]
+		scan.Narrow(into, src[read:], a.isBigEndian)
+		ascii, _, hasOther := bytes.Cut(into, []byte(scan.NotASCII))
+		written, read = written+len(ascii), read+2*len(ascii)
+		if len(into) > 0 && !hasOther {
+			continue
+		}
+		end := min(read+decodedBytes, len(src))
+		moreWritten, moreRead, err := a.Transformer.Transform(dst[written:], src[read:end], atEOF && end == len(src))
+		written, read = written+moreWritten, read+moreRead
+		if err != nil && (end == len(src) || !errors.Is(err, transform.ErrShortSrc)) {
+			return written, read, err
+		}
+	}
+	return written, read, nil
 }

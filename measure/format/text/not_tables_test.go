@@ -54,24 +54,12 @@ func TestWhatIsNoTableIsRefusedHoweverItArrives(t *testing.T) {
 		"--x\r\nContent-Disposition: form-data; name=\"f\"\r\n\r\nid,n\r\n1,2\r\n\r\n--x--\r\n":      "MIME",
 		"HTTP/2 503 \r\ndate: Sat, 02 Jan 2027 10:00:00 GMT\r\ncontent-type: text/plain\r\n\r\nno\n": "HTTP response",
 
-		plainDump: "SQL dump",
-		strings.Repeat("pg_dump: reading tables\n", 50) + plainDump:                                     "SQL dump",
-		"PRAGMA foreign_keys=OFF;\nBEGIN TRANSACTION;\nCOMMIT;\n":                                       "SQL dump",
-		"COPY a (id) FROM stdin;\n" + strings.Repeat("1\n", 200_000) + "\\.\n":                          "SQL dump",
-		"/*M!999999\\- enable the sandbox mode */ \n-- MariaDB dump\n/*!40101 SET NAMES utf8mb4 */;\n":  "SQL dump",
-		"mysqldump: [Warning] Using a password\n-- MySQL dump\nDROP TABLE IF EXISTS `a`;\n":             "SQL dump",
-		"PRAGMA foreign_keys=OFF;\nBEGIN TRANSACTION;\nCREATE TABLE a(id);\nINSERT INTO a VALUES(1);\n": "SQL dump",
-		"USE [shop]\r\nGO\r\nINSERT [dbo].[a] ([id], [n]) VALUES (1, N'Ann')\r\nGO\r\n":                 "SQL dump",
-		"REM INSERTING into A\nSET DEFINE OFF;\nInsert into A (ID,N) values (1,'Ann');\n":               "SQL dump",
-		strings.Repeat("insert into a (id,n) values (1,'Ann');\n", 9):                                   "SQL dump",
-		"INSERT INTO `a` VALUES " + strings.Repeat("(1,'Ann'),", 50_000) + "(2,'Bob');\n":               "SQL dump",
-		"INSERT INTO a (id,n) VALUES\n\t(1,'Ann'),\n\t(2,'Bob');\n":                                     "SQL dump",
-		"PGDMP\x01\x0e\x00\x04\x08\x01\x01\x01\x00\x00\x00":                                             "pg_dump archive",
-		"Obj\x01\x02\x16avro.schema\x10\"string\"\x00" + strings.Repeat("a line of text\n", 90):         "Avro",
-		"ORC\n\x06\x12\x04\x08\x03P\x00\n\x13\n\x03\x00\x00\x00":                                        "ORC",
-		"ARROW1\x00\x00\xff\xff\xff\xff":                                                                "Arrow",
-		"\xff\xff\xff\xff\xa8\x00\x00\x00\x10\x00\x00\x00\x00\x00\n\x00":                                "Arrow",
-		"-----BEGIN PGP MESSAGE-----\n\nhQEMA\n-----END PGP MESSAGE-----\n":                             "PGP",
+		"PGDMP\x01\x0e\x00\x04\x08\x01\x01\x01\x00\x00\x00":                                     "pg_dump archive",
+		"Obj\x01\x02\x16avro.schema\x10\"string\"\x00" + strings.Repeat("a line of text\n", 90): "Avro",
+		"ORC\n\x06\x12\x04\x08\x03P\x00\n\x13\n\x03\x00\x00\x00":                                "ORC",
+		"ARROW1\x00\x00\xff\xff\xff\xff":                                                        "Arrow",
+		"\xff\xff\xff\xff\xa8\x00\x00\x00\x10\x00\x00\x00\x00\x00\n\x00":                        "Arrow",
+		"-----BEGIN PGP MESSAGE-----\n\nhQEMA\n-----END PGP MESSAGE-----\n":                     "PGP",
 	} {
 		data, label := []byte(text), fmt.Sprintf("%.40q", text)
 		for name, packed := range map[string][]byte{
@@ -113,9 +101,19 @@ func TestAMessageIsRefusedUnderANameThatPromisesMore(t *testing.T) {
 	}
 }
 
+func TestADumpIsNeverReadAsAnotherKind(t *testing.T) {
+	for _, settings := range []dialect.Settings{{Kind: "delimited", Header: "yes"}, {Kind: "pgtext"}, {Skip: "1"}} {
+		expectRefusal(t, fmt.Sprint(settings), counttest.CountData(t, "t.csv", []byte(plainDump), settings).Files[0].Outcome, "SQL dump")
+	}
+	got := counttest.CountData(t, "t.sql", []byte(plainDump), dialect.Settings{Kind: "text"}).Total
+	if got.Failed > 0 || got.Lines != int64(strings.Count(plainDump, "\n")) {
+		t.Errorf("as text: got %+v", got)
+	}
+}
+
 func TestOnlyTheKindTextCountsWhatIsNoTable(t *testing.T) {
 	for text, what := range map[string]string{
-		lfsPointer: "Git LFS", plainDump: "SQL dump", "<html>\n<p>No</p>\n</html>\n": "HTML", "{\"error\":\"no\"}\n": "JSON", "Not Found\n": "short text",
+		lfsPointer: "Git LFS", "<html>\n<p>No</p>\n</html>\n": "HTML", "{\"error\":\"no\"}\n": "JSON", "Not Found\n": "short text",
 	} {
 		for _, settings := range []dialect.Settings{{Delimiter: ";"}, {Kind: "delimited", Header: "yes"}, {Kind: "pgtext"}, {Skip: "1"}} {
 			expectRefusal(t, fmt.Sprintf("%.20q, %+v", text, settings), counttest.CountData(t, "t.csv", []byte(text), settings).Files[0].Outcome, what)

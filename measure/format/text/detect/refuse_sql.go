@@ -10,8 +10,9 @@ import (
 // sqlVerbs are the words that a SQL dump or script starts with. The SQL patterns are compiled only for a file that
 // starts with one of them.
 var sqlVerbs = []string{
-	"alter", "begin", "connect", "copy", "create", "declare", "delete", "delimiter", "do", "drop", "go", "grant", "if", "insert",
-	"load", "lock", "merge", "pragma", "replace", "select", "set", "start", "truncate", "update", "upsert", "use", "with",
+	"alter", "attach", "begin", "call", "connect", "copy", "create", "declare", "delete", "delimiter", "do", "drop", "exec", "go", "grant", "if",
+	"insert", "load", "lock", "merge", "pragma", "print", "replace", "select", "set",
+	"start", "truncate", "update", "upsert", "use", "with",
 }
 
 const longestSQLVerb = len("delimiter")

@@ -41,21 +41,13 @@ func (c *Copy) Skip(data []byte, size int) (tally CopyTally, n int, isEnd bool) 
 	for start, step := 0, 4*scan.GroupBytes; start < size; start, step = start+step, min(2*step, scan.ClassifierBytes) {
 		batch := data[start:min(start+step, size)]
 		c.classifier.Classify(batch)
-		var groupStart int
-		for g := 0; groupStart < len(batch); g, groupStart = g+1, groupStart+scan.GroupBytes {
+		for g := 0; g*scan.GroupBytes < len(batch); g++ {
 			breaks, delimiters, backslashes, dots := c.classifier.Group(g)
-			// The masks cannot show what follows a line break at the end of a block, or of the batch.
-			isLast := groupStart+scan.GroupBytes >= len(batch)
-			var suspects uint64
-			moreLines, moreTabs := 0, 0
-			for i := range breaks {
-				moreLines += bits.OnesCount64(breaks[i])
-				moreTabs += bits.OnesCount64(delimiters[i])
-				next := (i + 1) % len(breaks)
-				suspects |= breaks[i] & (backslashes[i]>>1 | backslashes[next]<<63) & (dots[i]>>2 | dots[next]<<62)
-			}
-			if suspects|breaks[len(breaks)-1]>>62 != 0 || isLast {
-				from := start + groupStart
+			from := start + g*scan.GroupBytes
+			// The masks cannot show what follows a group.
+			edge := min(from+scan.GroupBytes, size)
+			crossesEdge := edge < len(data) && (data[edge] == '\\' || data[edge-1] == '\\')
+			if crossesEdge || mayHaveCopyEnd(breaks, backslashes, dots) {
 				end := findCopyEnd(data, from, breaks)
 				if end > 0 {
 					lines += bytes.Count(data[from:end], []byte("\n"))
@@ -63,10 +55,28 @@ func (c *Copy) Skip(data []byte, size int) (tally CopyTally, n int, isEnd bool) 
 					return CopyTally{int64(lines), int64(tabs)}, end, true
 				}
 			}
-			lines, tabs = lines+moreLines, tabs+moreTabs
+			lines, tabs = lines+countBits(breaks), tabs+countBits(delimiters)
 		}
 	}
 	return CopyTally{int64(lines), int64(tabs)}, size, false
+}
+
+func countBits(m *[8]uint64) int {
+	return bits.OnesCount64(m[0]) + bits.OnesCount64(m[1]) + bits.OnesCount64(m[2]) + bits.OnesCount64(m[3]) +
+		bits.OnesCount64(m[4]) + bits.OnesCount64(m[5]) + bits.OnesCount64(m[6]) + bits.OnesCount64(m[7])
+}
+
+// mayHaveCopyEnd looks for a backslash between a line break and a dot. At the edge of a block, one of them will do.
+func mayHaveCopyEnd(breaks, backslashes, dots *[8]uint64) bool {
+	b := backslashes
+	if b[0]|b[1]|b[2]|b[3]|b[4]|b[5]|b[6]|b[7] == 0 {
+		return false
+	}
+	var found uint64
+	for i := range b {
+		found |= b[i] & (breaks[i]<<1 | 1) & (dots[i]>>1 | 1<<63)
+	}
+	return found != 0
 }
 
 // findCopyEnd returns the offset of the first line `\.` after one of a group's line breaks, or 0.
