@@ -102,7 +102,7 @@ func parseXzIndex(index []byte, offset int64, flags [2]byte) (entries []xzEntry,
 }
 
 // xzBlocks has the blocks that hold anything. Where they are large, the start of each is decoded, and stands for
-// half of that block and half of the one before. Standing for the whole block would misjudge rows that grow.
+// the bytes that are nearer to it than to any other start. Standing for its own block would misjudge rows that grow.
 type xzBlocks struct {
 	file      storedFile
 	entries   []xzEntry
@@ -129,7 +129,8 @@ func (f *xzBlocks) edge(i int) (offset, expandedBytes int64) {
 		return f.file.size, 0
 	case f.areLarge:
 		before := f.entries[i-1]
-		return before.offset + before.storedBytes/2, before.expandedBytes / 2
+		share := max(1-xzStartBytes/float64(before.expandedBytes), 0) / 2
+		return f.entries[i].offset - int64(share*float64(before.storedBytes)), int64(share * float64(before.expandedBytes))
 	default:
 		return f.entries[i].offset, 0
 	}

@@ -38,6 +38,8 @@ type Member struct {
 type BlockSample interface {
 	Sample
 	BlockFacts() BlockFacts
+	// BlockOf gives the stored offset of the block that a window fell in. Windows are numbered in the order added.
+	BlockOf(window int) int64
 }
 
 // BlockFacts is what a [BlockSample] knows of its blocks.

@@ -43,3 +43,15 @@ func TestSumEstimates(t *testing.T) {
 		}
 	}
 }
+
+func TestASumWithNoIntervalKeepsWhatWasSeen(t *testing.T) {
+	counted, rough := &Figures{Exact: true, Records: 7}, &Figures{Records: 9000, AtLeast: 1290}
+	sampled := &Figures{Records: 500, Bounds: &Bounds{Low: 400, High: 600}}
+	total := Sum([]*Figures{counted, rough, sampled}, Overlap{})
+	if total.AtLeast != 1297 || total.Rounded().AtLeast != 1200 {
+		t.Errorf("got %+v, rounded to %+v", total, total.Rounded())
+	}
+	if total := Sum([]*Figures{counted, sampled}, Overlap{}); total.AtLeast != 0 {
+		t.Errorf("with an interval, got %+v", total)
+	}
+}

@@ -74,9 +74,9 @@ type blockSample struct {
 	job      *format.Job
 	settings dialect.Settings
 
-	// blocks are those that are known, in the order of the file, and windows has the density of each window.
+	// blocks are those that are known, in the order of the file, and windows has the block of each window.
 	blocks  []*weighedBlock
-	windows []format.Figures
+	windows []*weighedBlock
 	facts   format.BlockFacts
 	// isUnknown is set once a window has found no block, or not understood one.
 	isUnknown bool
@@ -224,15 +224,13 @@ func (s *blockSample) Read(ctx context.Context, fraction float64) (add func(), e
 		err = nil
 	}
 	return func() {
-		var density format.Figures
-		if weighed != nil {
-			density = weighed.density
-		}
-		if weighed != nil && isNew {
+		switch {
+		case weighed == nil:
+			s.isUnknown, weighed = true, new(weighedBlock)
+		case isNew:
 			s.addBlock(weighed)
 		}
-		s.isUnknown = s.isUnknown || weighed == nil
-		s.windows = append(s.windows, density)
+		s.windows = append(s.windows, weighed)
 	}, err
 }
 
@@ -240,7 +238,15 @@ func (s *blockSample) FollowUps() []format.FollowUp { return nil }
 
 func (s *blockSample) DenseEnds(format.Figures, int64) []func(context.Context) error { return nil }
 
-func (s *blockSample) Densities() []format.Figures { return s.windows }
+func (s *blockSample) Densities() []format.Figures {
+	densities := make([]format.Figures, len(s.windows))
+	for i, block := range s.windows {
+		densities[i] = block.density
+	}
+	return densities
+}
+
+func (s *blockSample) BlockOf(window int) int64 { return s.windows[window].from }
 
 func (s *blockSample) BlockFacts() format.BlockFacts { return s.facts }
 

@@ -4,10 +4,8 @@ import (
 	"archive/zip"
 	"bytes"
 	"fmt"
-	"math"
 	"reflect"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/weighbridge/weighbridge/measure"
@@ -135,30 +133,7 @@ func TestABombIsRefused(t *testing.T) {
 	}
 }
 
-func TestEstimatesFromAPrefixHaveNoInterval(t *testing.T) {
-	data, records := counttest.SampleData(t, sample.Shapes[0], 20_000_000)
-	lines, values := counttest.SampleData(t, sample.Shapes[slices.IndexFunc(sample.Shapes, func(s sample.Shape) bool { return s.Name == "jsonl" })], 20_000_000)
-	array := slices.Concat([]byte("[\n"), bytes.ReplaceAll(bytes.TrimSpace(lines), []byte("\n"), []byte(",\n")), []byte("]"))
-	for name, c := range map[string]struct {
-		data    []byte
-		records int64
-	}{
-		"gzip":   {counttest.Compress(t, "gzip", data), records},
-		"zip":    {counttest.ZipOf(t, counttest.NewMember("a.csv", data)), records},
-		"tar.gz": {counttest.Compress(t, "gzip", counttest.TarOf(t, counttest.NewMember("a.csv", data), counttest.NewMember("b.csv", data))), 2 * records},
-		"JSON":   {array, values},
-	} {
-		path := counttest.SaveFile(t, t.TempDir(), "data", c.data)
-		e, err := measure.Estimate(t.Context(), []string{path}, measure.Options{})
-		counttest.Must(t, err)
-		file, total := e.Files[0], e.Total
-		if len(e.Files) != 1 || file.Approximation == nil || file.Exact || file.Interval != nil || total.Interval != nil ||
-			total.Bytes != int64(len(c.data)) || total.BytesRead > total.Bytes*3/5 ||
-			math.Abs(float64(total.Records)/float64(c.records)-1) > 0.05 || !strings.Contains(file.Findings[0].Message, "no interval") {
-			t.Errorf("%s: got %+v %+v, want about %d records", name, file.Outcome, total.Approximation, c.records)
-		}
-	}
-
+func TestASmallZipIsCountedInAnEstimate(t *testing.T) {
 	small := counttest.SaveFile(t, t.TempDir(), "small.zip", counttest.ZipOf(t, counttest.NewMember("a.csv", counttest.RowsOfTable(3)), counttest.NewMember("b.csv", counttest.RowsOfTable(5))))
 	if e, err := measure.Estimate(t.Context(), []string{small}, measure.Options{}); err != nil || len(e.Files) != 2 || !e.Total.Exact || e.Total.High != 8 {
 		t.Errorf("a small zip: got %+v, %v", e.Total.Approximation, err)

@@ -20,8 +20,10 @@ import (
 // headers. A member that lies wholly in it is counted as usual. The parts of others must be plainly of a table.
 
 const (
-	// A part of a member that is not understood may still be put down as doubt, if it is under a minorShare of its block.
+	// A part of a member that is not understood may still be put down as doubt, if it is under a minorShare of its block,
+	// or too short to show anything. lbzip2 writes some blocks of only a few bytes.
 	minorShare = 8
+	shortBytes = 4 << 10
 	// A member that is no data and spans more than hiddenBlocks could pass for a table in a block that lacks its header.
 	hiddenBlocks = 2
 )
@@ -125,15 +127,18 @@ func (t *tarFragment) addPart(name string, part format.Fragment, newReader func(
 }
 
 // doubtUnknown takes a small part that was not understood to be as dense as the rest, though it may have no
-// records, or one in each line. A large part, or one of a file that is no text, leaves the block unknown.
+// records, or one in each line. A large part leaves the block unknown.
 func (t *tarFragment) doubtUnknown(blockBytes int) {
 	known := t.Figures
 	for _, data := range t.unknown {
 		lines := float64(bytes.Count(data, []byte("\n")))
-		guess := known.Records * float64(len(data)) / max(known.ExpandedBytes, 1)
+		guess := lines
+		if known.ExpandedBytes > 0 {
+			guess = known.Records * float64(len(data)) / known.ExpandedBytes
+		}
 		t.Add(format.Figures{
 			Records: guess, Lines: lines, ExpandedBytes: float64(len(data)), DoubtBelow: guess, DoubtAbove: max(lines-guess, guess),
 		}, 1)
-		t.isUnknown = t.isUnknown || minorShare*len(data) > blockBytes
+		t.isUnknown = t.isUnknown || len(data) > max(blockBytes/minorShare, shortBytes)
 	}
 }

@@ -53,6 +53,13 @@ func TestFragmentsOfATarAddUpToTheCount(t *testing.T) {
 	}
 }
 
+func TestATinyBlockOfATarIsOnlyInDoubt(t *testing.T) {
+	figures, isUnknown, err := packed.WeighTarFragment(t.Context(), []byte("ash,7\n12,2024-"))
+	if isUnknown || err != nil || figures.Records != 1 || figures.DoubtBelow != 1 {
+		t.Errorf("got %+v, %v, %v", figures, isUnknown, err)
+	}
+}
+
 func FuzzTarFragment(f *testing.F) {
 	f.Add(counttest.TarOf(f, counttest.NewMember("a.csv", counttest.RowsOfTable(40)), counttest.NewMember("b.csv", counttest.RowsOfTable(90)))[600:2200])
 	f.Fuzz(func(t *testing.T, data []byte) {

@@ -10,11 +10,12 @@ func (fr *frame) findPackedSpread(sum *frameSum, records []float64) {
 	var values []float64
 	places := make([]int, len(sum.strata))
 	var units int
-	var last *file
+	var last *window
 	for i, stratum := range sum.strata {
-		f := fr.windows[stratum.Point].file
-		isRepeat := f == last && records[i] == records[i-1]
-		last = f
+		w := fr.windows[stratum.Point]
+		f := w.file
+		isRepeat := last != nil && f == last.file && (!f.isSampled() || f.blocks.BlockOf(w.index) == f.blocks.BlockOf(last.index))
+		last = w
 		if !isRepeat {
 			units++
 		}
