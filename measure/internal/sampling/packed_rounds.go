@@ -29,13 +29,14 @@ type packedFrame struct {
 
 // samplePacked reads in rounds until the interval is narrow enough or the work or the time is spent.
 func (e *estimator) samplePacked(ctx context.Context, frames []*frame, work time.Duration) {
-	var all time.Duration
+	var bytes float64
 	for _, fr := range frames {
-		all += e.countWork(fr.files...)
+		bytes += fr.bytes()
 	}
 	packed := make([]packedFrame, len(frames))
 	for i, fr := range frames {
-		fr.isPacked, fr.share = true, float64(e.countWork(fr.files...))/float64(all)
+		// Half of the work is shared equally, so that a frame beside a far larger one can still afford its units.
+		fr.isPacked, fr.share = true, (fr.bytes()/bytes+1/float64(len(frames)))/2
 		packed[i] = packedFrame{fr, time.Duration(fr.share * float64(work)), e.spentWork(fr.files...)}
 	}
 	for ctx.Err() == nil {

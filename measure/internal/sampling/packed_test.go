@@ -121,7 +121,7 @@ func TestAnEstimateOfAnArchiveHasTheMembersOfItsCount(t *testing.T) {
 		counttest.NewMember("replaced.csv", large), counttest.NewMember(".hidden.csv", large),
 		counttest.NewMember("d/large.csv", large), counttest.NewMember("replaced.csv", counttest.RowsOfTable(5)),
 		counttest.NewMember("d/packed.csv.gz", scantest.Pipe(t, large, "gzip", "-1")), counttest.NewMember("d/empty.csv", nil),
-		counttest.NewMember("logo", []byte("\x89PNG\r\n\x1a\n\x00\x00")),
+		counttest.NewMember("logo", bytes.Repeat([]byte("%PDF-1.4\n\x00\x01"), 50)),
 		counttest.NewMember("MD5SUMS", []byte(strings.Repeat("a", 32)+"  d/large.csv\n")),
 	}
 	archive := fileOf(counttest.TarOf(t, members...))
