@@ -3,6 +3,7 @@ package measure
 import (
 	"github.com/weighbridge/weighbridge/measure/format"
 	"github.com/weighbridge/weighbridge/measure/format/avro"
+	"github.com/weighbridge/weighbridge/measure/format/dump"
 	"github.com/weighbridge/weighbridge/measure/format/fixed"
 	"github.com/weighbridge/weighbridge/measure/format/mysqlfolder"
 	"github.com/weighbridge/weighbridge/measure/format/packed"
@@ -15,6 +16,7 @@ import (
 // Each format is asked before those above it whether it recognizes a file.
 func init() { //nolint:gochecknoinits // Count must know these formats without any call to set it up.
 	format.Register(text.Format)
+	format.Register(dump.Format)
 	format.Register(parquet.Format)
 	format.Register(avro.Format)
 	format.Register(fixed.Format)
