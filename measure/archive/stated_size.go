@@ -9,8 +9,10 @@ import (
 )
 
 const (
-	// A size that may be only that of one member or frame is believed within this factor of the guess.
-	maxStatedError = 1.7
+	// A size far under the guess is that of only one member or frame. One far over it, in the trailer of
+	// gzip, is the last bytes of a file that is cut off.
+	minStatedShare = 0.6
+	maxStatedShare = 4
 	// maxStatedStreams is how many concatenated xz streams are followed for their sizes.
 	maxStatedStreams = 16
 )
@@ -44,8 +46,7 @@ func ExpandedSize(p Packing, r io.ReaderAt, size int64, guess float64) float64 {
 		}
 	default:
 	}
-	// No member holds more than all of them, so only a small size is suspect, or one from a file that is cut off.
-	if stated*maxStatedError < guess || p == Gzip && stated > guess*maxStatedError {
+	if stated < minStatedShare*guess || p == Gzip && stated > maxStatedShare*guess {
 		return guess
 	}
 	return min(stated, maxStatedBytes<<10)

@@ -58,7 +58,9 @@ func (a customArchive) Members(ctx context.Context) ([]format.Member, error) {
 		results = append(results, format.NewResult(outcome, &weight.Weight{Bytes: sizes[i] + 1, ExpandedBytes: guess}))
 		members = append(members, format.Member{
 			Compression: t.compression, StoredBytes: sizes[i],
-			Open: func(ctx context.Context, in *format.Input) (*format.Input, error) { return t.openMember(ctx, in, b, sizes[i]) },
+			Open: func(ctx context.Context, in *format.Input) (*format.Input, error) {
+				return t.openMember(ctx, in, b, sizes[i])
+			},
 		})
 	}
 	results[0].Findings = t.findings()

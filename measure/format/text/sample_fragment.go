@@ -21,6 +21,8 @@ const (
 	maxGuesses = 12
 	// minGuessedRows is the fewest rows that show a fragment to be of a table.
 	minGuessedRows = 4
+	// maxEndLines allows for the end marker of COPY text in a fragment that only an empty block follows.
+	maxEndLines = 4
 )
 
 // fragmentReader is a sample with no file, which has only the reading and what the first rows showed.
@@ -145,7 +147,10 @@ func (r *fragmentReader) Weigh(fragment format.Fragment) (format.Figures, bool) 
 		figures.DoubtBelow = max(figures.DoubtBelow, float64(best.Records-rivals[i].Records))
 		figures.DoubtAbove = max(figures.DoubtAbove, float64(rivals[i].Records-best.Records))
 	}
-	return figures, best.HoleLine == 0 && (best.Trailing == 0 || fragment.AtEnd) && best.UnclosedLine == 0
+	if !fragment.AtStart && scan.NextLine(fragment.Data[:min(len(fragment.Data), 1)]) > 0 {
+		figures.DoubtAbove++ // The line break may end a record of the fragment before.
+	}
+	return figures, best.HoleLine == 0 && (best.Trailing <= maxEndLines || fragment.AtEnd) && best.UnclosedLine == 0
 }
 
 // readBothWays tallies a fragment as starting outside quotes and as starting inside. It returns the

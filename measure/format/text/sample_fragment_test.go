@@ -43,8 +43,8 @@ func TestFragmentsAddUpToTheCount(t *testing.T) {
 				}
 				sum.Add(figures, 1)
 			}
-			// A fragment that starts at the very end of a row does not see that it is a record.
-			records, slack := float64(file.Records), math.Ceil(float64(len(data))/fragmentBytes/4)
+			// A row that is cut may look empty, or like one of the rows around it.
+			records, slack := float64(file.Records), 2.0
 			if sum.Records-sum.DoubtBelow > records+slack || sum.Records+sum.DoubtAbove < records-slack ||
 				math.Abs(sum.Records/records-1) > 0.05 || !shape.Slow && sum.DoubtBelow+sum.DoubtAbove > records/50 {
 				t.Errorf("%s: got %+v, want %d records", shape.Name, sum, file.Records)

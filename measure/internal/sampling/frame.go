@@ -25,6 +25,8 @@ type frame struct {
 	share float64
 	// isPacked says that the windows are blocks or whole files.
 	isPacked bool
+	// isRough says that one of the packed files was scaled up from its start, so that the frame has no interval.
+	isRough bool
 }
 
 // window is one point of a frame's sample.
@@ -146,11 +148,6 @@ func (fr *frame) bounds(i int) (from, to float64) {
 
 // isSampled says whether any of the frame's files still rests on the sample.
 func (fr *frame) isSampled() bool { return slices.ContainsFunc(fr.files, (*file).isSampled) }
-
-// isRough says that some file was scaled up from its start, so that the frame has no interval.
-func (fr *frame) isRough() bool {
-	return slices.ContainsFunc(fr.files, func(f *file) bool { return format.AnyExtrapolated(f.results) })
-}
 
 // draw makes the frame's window number n.
 func (fr *frame) draw(n int) *window {

@@ -37,7 +37,7 @@ func (e *estimator) workBudget() time.Duration {
 	if e.Seed != 0 || e.isSlow {
 		return seededThreads * workPerThread
 	}
-	return time.Duration(min(max(e.Threads, seededThreads), maxWorkThreads)) * workPerThread
+	return time.Duration(min(e.Threads, maxWorkThreads)) * workPerThread
 }
 
 // expandedBytes is the best guess so far at the size of a packed file when it is unpacked.

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/weighbridge/weighbridge/measure/format"
 	"github.com/weighbridge/weighbridge/measure/internal/pool"
 )
 
@@ -80,7 +81,7 @@ func (e *estimator) nextWindows(fr packedFrame) int {
 		return 0
 	case windows < minUnits:
 		return minUnits
-	case fr.isRough():
+	case fr.isRough:
 		limit = roughWindows
 	case e.isSlow:
 		limit = int(fr.share * maxSlowPackedWindows)
@@ -101,7 +102,7 @@ func (e *estimator) readPacked(ctx context.Context, plan []plannedRead, work tim
 			continue
 		}
 		fileWork := time.Duration(read.frame.share * float64(work) / minUnits)
-		if read.frame.isRough() {
+		if read.frame.isRough {
 			fileWork = 0
 		}
 		files, prepare[f] = append(files, f), sync.OnceFunc(func() { e.prepareWindow(ctx, f, min(fileWork, maxCountWork()/2)) })
@@ -157,7 +158,8 @@ func (e *estimator) dropUnsound(ctx context.Context, fr *frame) {
 		e.countAffordable(ctx, unsound, maxCountWork())
 	}
 	e.forEachPacked(ctx, unsound, func(f *file) { e.settleForPrefix(ctx, f) })
-	if len(fr.files) <= e.ownFrames() && fr.isRough() {
+	fr.isRough = slices.ContainsFunc(fr.files, func(f *file) bool { return format.AnyExtrapolated(f.results) })
+	if len(fr.files) <= e.ownFrames() && fr.isRough {
 		e.forEachPacked(ctx, fr.files, func(f *file) { e.settleForPrefix(ctx, f) })
 	}
 }

@@ -3,6 +3,7 @@ package sampling_test
 import (
 	"bytes"
 	"fmt"
+	"hash/crc32"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -19,13 +20,14 @@ import (
 // workshop is a folder of plain files, each written when it is first needed, that real tools then pack.
 type workshop struct {
 	virtual.Maker
-	dir string
+	seed uint64
+	dir  string
 	// records has those of each file or folder that has been written.
 	records map[string]int64
 }
 
 func newWorkshop(t *testing.T, size int64, seed uint64) *workshop {
-	return &workshop{virtual.Maker{Rand: rand.New(rand.NewPCG(seed, 0)), Size: size}, t.TempDir(), map[string]int64{}}
+	return &workshop{virtual.Maker{Size: size}, seed, t.TempDir(), map[string]int64{}}
 }
 
 // table writes rows until it has size bytes. row is told how far along it is, from 0 to 1.
@@ -101,6 +103,7 @@ func (w *workshop) pack(t *testing.T, plain, command string, gigabytes float64) 
 		}
 	}
 	if w.records[plain] == 0 {
+		w.Rand = rand.New(rand.NewPCG(w.seed, uint64(crc32.ChecksumIEEE([]byte(plain)))))
 		w.records[plain] = w.write(t, plain)
 	}
 	path = filepath.Join(t.TempDir(), "packed")
