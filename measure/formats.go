@@ -16,9 +16,9 @@ import (
 // Each format is asked before those above it whether it recognizes a file.
 func init() { //nolint:gochecknoinits // Count must know these formats without any call to set it up.
 	format.Register(text.Format)
+	format.Register(dump.Format)
 	format.Register(parquet.Format)
 	format.Register(avro.Format)
-	format.Register(dump.Format)
 	format.Register(fixed.Format)
 	format.Register(xlsx.Format)
 	format.Register(pgarchive.Format)

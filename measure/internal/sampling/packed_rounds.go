@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/weighbridge/weighbridge/measure/format"
 	"github.com/weighbridge/weighbridge/measure/internal/pool"
 )
 
@@ -29,13 +30,14 @@ type packedFrame struct {
 
 // samplePacked reads in rounds until the interval is narrow enough or the work or the time is spent.
 func (e *estimator) samplePacked(ctx context.Context, frames []*frame, work time.Duration) {
-	var all time.Duration
+	var bytes float64
 	for _, fr := range frames {
-		all += e.countWork(fr.files...)
+		bytes += fr.bytes()
 	}
 	packed := make([]packedFrame, len(frames))
 	for i, fr := range frames {
-		fr.isPacked, fr.share = true, float64(e.countWork(fr.files...))/float64(all)
+		// Half of the work is shared equally, so that a frame beside a far larger one can still afford its units.
+		fr.isPacked, fr.share = true, (fr.bytes()/bytes+1/float64(len(frames)))/2
 		packed[i] = packedFrame{fr, time.Duration(fr.share * float64(work)), e.spentWork(fr.files...)}
 	}
 	for ctx.Err() == nil {
@@ -79,7 +81,7 @@ func (e *estimator) nextWindows(fr packedFrame) int {
 		return 0
 	case windows < minUnits:
 		return minUnits
-	case fr.isRough():
+	case fr.isRough:
 		limit = roughWindows
 	case e.isSlow:
 		limit = int(fr.share * maxSlowPackedWindows)
@@ -100,7 +102,7 @@ func (e *estimator) readPacked(ctx context.Context, plan []plannedRead, work tim
 			continue
 		}
 		fileWork := time.Duration(read.frame.share * float64(work) / minUnits)
-		if read.frame.isRough() {
+		if read.frame.isRough {
 			fileWork = 0
 		}
 		files, prepare[f] = append(files, f), sync.OnceFunc(func() { e.prepareWindow(ctx, f, min(fileWork, maxCountWork()/2)) })
@@ -156,7 +158,8 @@ func (e *estimator) dropUnsound(ctx context.Context, fr *frame) {
 		e.countAffordable(ctx, unsound, maxCountWork())
 	}
 	e.forEachPacked(ctx, unsound, func(f *file) { e.settleForPrefix(ctx, f) })
-	if len(fr.files) <= e.ownFrames() && fr.isRough() {
+	fr.isRough = slices.ContainsFunc(fr.files, func(f *file) bool { return format.AnyExtrapolated(f.results) })
+	if len(fr.files) <= e.ownFrames() && fr.isRough {
 		e.forEachPacked(ctx, fr.files, func(f *file) { e.settleForPrefix(ctx, f) })
 	}
 }

@@ -3,6 +3,7 @@ package sampling_test
 import (
 	"bytes"
 	"fmt"
+	"hash/crc32"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -19,13 +20,14 @@ import (
 // workshop is a folder of plain files, each written when it is first needed, that real tools then pack.
 type workshop struct {
 	virtual.Maker
-	dir string
+	seed uint64
+	dir  string
 	// records has those of each file or folder that has been written.
 	records map[string]int64
 }
 
 func newWorkshop(t *testing.T, size int64, seed uint64) *workshop {
-	return &workshop{virtual.Maker{Rand: rand.New(rand.NewPCG(seed, 0)), Size: size}, t.TempDir(), map[string]int64{}}
+	return &workshop{virtual.Maker{Size: size}, seed, t.TempDir(), map[string]int64{}}
 }
 
 // table writes rows until it has size bytes. row is told how far along it is, from 0 to 1.
@@ -101,6 +103,7 @@ func (w *workshop) pack(t *testing.T, plain, command string, gigabytes float64) 
 		}
 	}
 	if w.records[plain] == 0 {
+		w.Rand = rand.New(rand.NewPCG(w.seed, uint64(crc32.ChecksumIEEE([]byte(plain)))))
 		w.records[plain] = w.write(t, plain)
 	}
 	path = filepath.Join(t.TempDir(), "packed")
@@ -140,11 +143,11 @@ var packedShapes = []packedShape{
 	{"drift, bgzip", "drift.csv", `bgzip -l1 < $IN > $OUT`, 4, 0.01},
 	{"drift, concatenated gzip", "drift.csv", `split -b $PART_BYTES --filter 'gzip -1' $IN > $OUT`, 10, 0.05},
 	{"quoted line breaks, lbzip2", "prose.csv", `lbzip2 $BZIP2_LEVEL < $IN > $OUT`, 1, 0.05},
-	{"stretches that pack well, lbzip2", "packs.csv", `lbzip2 $BZIP2_LEVEL < $IN > $OUT`, 1, 0.08},
+	{"stretches that pack well, lbzip2", "packs.csv", `lbzip2 $BZIP2_LEVEL < $IN > $OUT`, 1, 0.06},
 	{"unlike tables, stored zip", "unlike", `zip -0` + toZip, 1, 0.01},
-	{"unlike tables, tar and lbzip2", "unlike", toTar + ` | lbzip2 $BZIP2_LEVEL > $OUT`, 1, 0.06},
+	{"unlike tables, tar and lbzip2", "unlike", toTar + ` | lbzip2 $BZIP2_LEVEL > $OUT`, 1, 0.05},
 	{"400 tables, tar", "many", toTar + ` > $OUT`, 1, 0.01},
-	{"400 tables, tar and lbzip2", "many", toTar + ` | lbzip2 $BZIP2_LEVEL > $OUT`, 1, 0.06},
+	{"400 tables, tar and lbzip2", "many", toTar + ` | lbzip2 $BZIP2_LEVEL > $OUT`, 1, 0.05},
 	{"400 tables, deflated zip", "many", `zip -1` + toZip, 4, 0.05},
 	{"400 tables, each in gzip", "many", gzipAll, 4, 0.05},
 }
