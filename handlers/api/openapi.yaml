@@ -801,6 +801,7 @@ components:
       properties:
         path: {type: string}
         member: {type: string}
+        folder_version: {type: string, description: "For a file of a dump that is a folder, a digest of all the dump's files."}
         status: {type: string, description: "ok, or the cause of a failure."}
         error: {type: string}
         format: {type: object}
