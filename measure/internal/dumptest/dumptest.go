@@ -40,13 +40,13 @@ func ExpectTables(t *testing.T, counts measure.Counts, want map[string]int64) {
 }
 
 func outline(counts measure.Counts) string {
-	text := counttest.Outline(counts)
+	lines := []string{counttest.Outline(counts)}
 	for _, f := range counts.Files {
 		if f.Error != "" {
-			text += "\n" + f.Path + ": " + f.Error
+			lines = append(lines, f.Path+": "+f.Error)
 		}
 	}
-	return text
+	return strings.Join(lines, "\n")
 }
 
 // ExpectFailure wants a failure whose path or message mentions something.
