@@ -30,5 +30,5 @@
 // with a file or with its longest record.
 //
 // [Preview] shows the start of a file, [Read] and [Stream] give its records, [SampleRows] draws some at
-// random, and [OpenIndexed] finds where it can be cut.
+// random, and [OpenIndexed] and [OpenUnpacked] find where it can be cut.
 package measure

@@ -4,15 +4,18 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/blocks"
+	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/measure/format"
 	"github.com/weighbridge/weighbridge/measure/storage"
 	"github.com/weighbridge/weighbridge/measure/weight"
@@ -45,7 +48,8 @@ func newBatchCommand(global *globalFlags) *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringArrayVar(&f.by, "by", nil, "group by this `COLUMN`, a name or a number from 1; repeat it, or list several with commas")
+	flags.StringArrayVar(&f.by, "by", nil, "group by this `COLUMN`, a name or a number from 1, or a member of JSON Lines such as customer.id; "+
+		"repeat it, or list several with commas")
 	flags.Var(&f.records, "records", "release a group when it has `N` records")
 	flags.Var(&f.age, "age", "release a group this `PERIOD` after its first record")
 	flags.Var(&f.idle, "idle", "release a group this `PERIOD` after its last record")
@@ -95,6 +99,10 @@ func (f *batchFlags) run(cmd *cobra.Command, paths []string) (err error) {
 				"If the writer doubled them, as Python's escapechar does, set escape to backslash.", out.rows.Path, record)))
 		}
 	}
+	batcher.MissingMember = func(record int64, name string) {
+		fmt.Fprintln(cmd.ErrOrStderr(), printable(fmt.Sprintf(
+			"%s: note: Record %d has no member %q. Such records have the key null.", out.rows.Path, record, name)))
+	}
 
 	ctx := cmd.Context()
 	err = measure.Read(ctx, paths[0], opts, func(rows *format.Rows) error {
@@ -103,7 +111,8 @@ func (f *batchFlags) run(cmd *cobra.Command, paths []string) (err error) {
 		if err := f.strict.check(outcome); err != nil {
 			return err
 		}
-		if rows.Records == 0 || rows.Format.Columns == 0 && rows.Records < 0 && isDrained(rows.Text) {
+		hasKeys := rows.Format.Columns > 0 || rows.Format.Kind == dialect.JSONLines
+		if rows.Records == 0 || !hasKeys && rows.Records < 0 && isDrained(rows.Text) {
 			return nil
 		}
 		if rows.Records < 0 {
@@ -160,11 +169,11 @@ type batchWriter struct {
 
 func (w *batchWriter) release(batch blocks.Batch) error {
 	line := struct {
-		Key    []string      `json:"key"`
+		Key    any           `json:"key"`
 		Reason blocks.Reason `json:"reason"`
 		Count  int           `json:"count"`
 		Path   string        `json:"path,omitempty"`
-	}{Key: batch.Key, Reason: batch.Reason, Count: len(batch.Records)}
+	}{Key: w.key(batch), Reason: batch.Reason, Count: len(batch.Records)}
 	if w.folder != nil {
 		name, err := w.writeFile(batch)
 		line.Path = w.folder.Path(name)
@@ -188,15 +197,19 @@ func (w *batchWriter) release(batch blocks.Batch) error {
 	return err
 }
 
+// key keeps the types that the values have in JSON Lines.
+func (w *batchWriter) key(batch blocks.Batch) any {
+	if w.rows.Format.Kind != dialect.JSONLines {
+		return batch.Key
+	}
+	return json.RawMessage("[" + strings.ToValidUTF8(strings.Join(batch.Key, ","), "\uFFFD") + "]")
+}
+
 // writeFile numbers the files, since a key may hold anything. It passes over names that are taken.
 func (w *batchWriter) writeFile(batch blocks.Batch) (name string, err error) {
-	suffix := ".csv"
-	if w.rows.Format.Delimiter == "\t" {
-		suffix = ".tsv"
-	}
 	for name == "" || w.folder.Taken(name) {
 		w.written++
-		name = fmt.Sprintf("batch-%08d%s", w.written, suffix)
+		name = fmt.Sprintf("batch-%08d%s", w.written, w.rows.Format.Extension())
 	}
 	if err := w.folder.Stage(name, func(file io.Writer) error {
 		out := bufio.NewWriter(file)

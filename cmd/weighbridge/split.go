@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"os"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -31,9 +32,10 @@ func newSplitCommand(global *globalFlags) *cobra.Command {
 		Use:   "split FILE (--records N | --bytes SIZE | --parts N | --memory SIZE)",
 		Short: "Cut a file into blocks of whole records",
 		Long: "Cut a file into blocks, never inside a record. Without --out or --separator it only lists them.\n" +
-			"With --memory it recommends a number of records for each block, and cuts by that if asked to write.",
+			"With --memory it recommends a number of records for each block, and cuts by that if asked to write.\n" +
+			"FILE may be compressed, an archive of one table, or - for standard input; those have no offsets to list.",
 		Example: `  weighbridge split orders.csv --parts 8 --json
-  weighbridge split orders.csv --records 100,000 --out parts --gzip
+  weighbridge split orders.csv.gz --records 100,000 --out parts --gzip
   weighbridge split orders.csv --memory 2GB --workers 8`,
 		RunE: f.run,
 	}
@@ -61,8 +63,10 @@ func (f *splitFlags) check(cmd *cobra.Command, paths []string) error {
 		}
 	}
 	switch {
-	case len(paths) != 1 || paths[0] == measure.StdinPath:
-		return usageErrorf("name one file; a pipe has no offsets to cut at")
+	case len(paths) != 1:
+		return usageErrorf("name one file")
+	case paths[0] == measure.StdinPath && f.listsOffsets(cmd):
+		return usageErrorf("a pipe has no offsets to cut at; name a file, or write the blocks with --out or --separator")
 	case ways != 1:
 		return usageErrorf("give one of --records, --bytes, --parts and --memory")
 	case f.records+f.parts == 0 && f.bytes+f.memory == 0, f.workers == 0, !(f.overhead >= 1 && f.overhead <= 1000):
@@ -87,7 +91,7 @@ func (f *splitFlags) run(cmd *cobra.Command, paths []string) error {
 	}
 	opts.Progress = new(measure.Progress)
 	stop := showProgress(cmd.ErrOrStderr(), opts.Progress)
-	t, err := measure.OpenIndexed(cmd.Context(), paths[0], opts)
+	t, err := f.open(cmd, paths[0], opts)
 	stop()
 	if err != nil {
 		return fmt.Errorf("%s: %w", paths[0], err)
@@ -101,6 +105,22 @@ func (f *splitFlags) run(cmd *cobra.Command, paths []string) error {
 		return nil
 	}
 	return err
+}
+
+func (f *splitFlags) listsOffsets(cmd *cobra.Command) bool {
+	return f.out == "" && f.memory == 0 && !cmd.Flags().Changed("separator")
+}
+
+// open unpacks on the disk that the parts go to, since the folder for temporary files is often small.
+func (f *splitFlags) open(cmd *cobra.Command, path string, opts measure.Options) (*measure.IndexedFile, error) {
+	if f.listsOffsets(cmd) {
+		return measure.OpenIndexed(cmd.Context(), path, opts)
+	}
+	scratch, err := blocks.NearestFolder(cmp.Or(f.out, os.TempDir()))
+	if err != nil {
+		return nil, err
+	}
+	return measure.OpenUnpacked(cmd.Context(), path, scratch, opts)
 }
 
 func (f *splitFlags) cut(cmd *cobra.Command, t *measure.IndexedFile, pool *measure.Pool) error {
@@ -146,7 +166,7 @@ func (f *splitFlags) cut(cmd *cobra.Command, t *measure.IndexedFile, pool *measu
 // JSON is left unclosed, so that it cannot pass for the whole.
 func (f *splitFlags) printBlocks(cmd *cobra.Command, t *measure.IndexedFile, all iter.Seq2[blocks.Block, error]) error {
 	out := bufio.NewWriterSize(cmd.OutOrStdout(), 64<<10)
-	width := max(len(number(t.Bytes)), len("Records"))
+	width := max(len(number(t.File.Identity().SizeBytes)), len("Records"))
 	row := func(offset, bytes, records, path string) (int, error) {
 		return fmt.Fprintln(out, strings.TrimRight(fmt.Sprintf("%*s  %*s  %*s  %s", width, offset, width, bytes, width, records, printable(path)), " "))
 	}

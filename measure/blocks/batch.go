@@ -18,7 +18,7 @@ import (
 
 // Batch is records of one key, in the order that they came.
 type Batch struct {
-	// Key has the value of each key column, without its quotes.
+	// Key has the value of each key column, without its quotes. For JSON Lines it has each member's JSON text.
 	Key     []string
 	Reason  Reason
 	Records [][]byte
@@ -26,10 +26,11 @@ type Batch struct {
 
 // Batcher groups a table's records by key.
 type Batcher struct {
-	// Columns are names, or numbers from 1.
+	// Columns are names, or numbers from 1. For JSON Lines they name members, with dots for nested ones.
 	Columns []string
 	Limits  BatchLimits
-	// AsJSON makes each record a JSON array of its values. Otherwise it is its own bytes, line ending and all.
+	// AsJSON makes each record a JSON array of its values, or the object on its line. Otherwise it is its own
+	// bytes, line ending and all.
 	AsJSON bool
 	// Release takes each batch, one at a time. Idle, if set, is called whenever no more batches are due for now.
 	Release func(Batch) error
@@ -37,12 +38,15 @@ type Batcher struct {
 	// PairedBackslashes, if set, gets the number of the first record with backslashes if those all come in
 	// pairs and are read as text. Nothing in such a file tells whether its writer doubled them.
 	PairedBackslashes func(record int64)
+	// MissingMember, if set, gets the first record of JSON Lines that lacks a member, whose value is then null.
+	MissingMember func(record int64, name string)
 }
 
 // Run reads a table to its end, and hands each batch to Release when it is due, even while no rows arrive.
-// However it ends, every whole record that was read has been handed over, unless Release failed.
+// However it ends, every whole record that was read has been handed over, unless Release failed or
+// no record of a file had the key.
 func (b *Batcher) Run(ctx context.Context, rows *format.Rows) error {
-	columns, err := findColumns(rows, b.Columns)
+	keys, err := newKeyReader(rows, b.Columns, b.MissingMember)
 	if err != nil {
 		return err
 	}
@@ -54,7 +58,8 @@ func (b *Batcher) Run(ctx context.Context, rows *format.Rows) error {
 
 	var records int64
 	var key, record []byte
-	watchesBackslashes := b.PairedBackslashes != nil && rows.Format.Escape != `\` && rows.Format.Kind != dialect.CopyText
+	isJSON := rows.Format.Kind == dialect.JSONLines
+	watchesBackslashes := b.PairedBackslashes != nil && !isJSON && rows.Format.Escape != `\` && rows.Format.Kind != dialect.CopyText
 	for err == nil {
 		// The lock is taken at the first record, so as not to hold it while the input is silent.
 		var now time.Time
@@ -72,13 +77,19 @@ func (b *Batcher) Run(ctx context.Context, rows *format.Rows) error {
 			if b.AsJSON && !utf8.Valid(raw) {
 				return storage.Errorf(storage.StatusMalformed,
 					"record %d is not valid UTF-8, which JSON needs; name its encoding with --encoding, or write files with --out", records)
-			} else if b.AsJSON {
+			}
+			values, err := keys.read(records, raw, fields)
+			switch {
+			case err != nil:
+				return err
+			case b.AsJSON && isJSON:
+				raw = bytes.TrimSpace(raw)
+			case b.AsJSON:
 				record = appendJSONArray(record[:0], rows, fields)
 				raw = record
 			}
 			key = key[:0]
-			for _, column := range columns {
-				value := valueAt(rows, fields, column)
+			for _, value := range values {
 				key = append(binary.AppendUvarint(key, uint64(len(value))), value...)
 			}
 			t.try(func() error { return t.Add(now, string(key), bytes.Clone(raw), len(raw)+len(key)) })
@@ -93,14 +104,17 @@ func (b *Batcher) Run(ctx context.Context, rows *format.Rows) error {
 		}
 	}
 
+	if errors.Is(err, io.EOF) {
+		err = keys.finish()
+	}
 	t.lock()
-	t.try(t.Flush)
+	// A file can be read again with the right name, so its records are not handed over under a wrong one.
+	if rows.Records < 0 || !errors.As(err, new(ColumnError)) {
+		t.try(t.Flush)
+	}
 	t.try(t.idle)
 	defer t.mu.Unlock()
 	t.idle = nil
-	if errors.Is(err, io.EOF) {
-		err = nil
-	}
 	return cmp.Or(t.err, err)
 }
 
@@ -151,25 +165,29 @@ func splitKey(key string) (values []string) {
 
 // appendJSONArray spares each field the string and the reflection that encoding/json would need.
 func appendJSONArray(out []byte, rows *format.Rows, fields [][]byte) []byte {
-	const digits = "0123456789abcdef"
 	out = append(out, '[')
 	for _, field := range fields {
-		out = append(out, '"')
-		value, plain := rows.Value(field), 0
-		for i, b := range value {
-			if b >= ' ' && b != '"' && b != '\\' {
-				continue
-			}
-			out = append(out, value[plain:i]...)
-			plain = i + 1
-			if b < ' ' {
-				out = append(out, '\\', 'u', '0', '0', digits[b>>4], digits[b&15])
-			} else {
-				out = append(out, '\\', b)
-			}
-		}
-		out = append(append(out, value[plain:]...), '"', ',')
+		out = append(appendJSONString(out, rows.Value(field)), ',')
 	}
 	out[len(out)-1] = ']'
 	return out
+}
+
+func appendJSONString(out, value []byte) []byte {
+	const digits = "0123456789abcdef"
+	out = append(out, '"')
+	plain := 0
+	for i, b := range value {
+		if b >= ' ' && b != '"' && b != '\\' {
+			continue
+		}
+		out = append(out, value[plain:i]...)
+		plain = i + 1
+		if b < ' ' {
+			out = append(out, '\\', 'u', '0', '0', digits[b>>4], digits[b&15])
+		} else {
+			out = append(out, '\\', b)
+		}
+	}
+	return append(append(out, value[plain:]...), '"')
 }

@@ -46,17 +46,64 @@ func isRepeated(names []string, i int) bool {
 	return slices.Contains(names[:i], names[i]) || slices.Contains(names[i+1:], names[i])
 }
 
-// findColumns takes a name before a number from 1, and the exact name before one in another case.
-func findColumns(rows *format.Rows, wanted []string) (columns []int, err error) {
+// keyReader gives the values that make up the key of each record of a table.
+type keyReader interface {
+	// read takes a record and its number. The values last until the next call.
+	read(record int64, raw []byte, fields [][]byte) ([][]byte, error)
+	// labels has what people call each value.
+	labels() []string
+	// finish is called after the last record, and fails if a name has turned out to select nothing.
+	finish() error
+}
+
+// newKeyReader takes the names of columns, or of members in JSON Lines. missing is as [Batcher.MissingMember].
+func newKeyReader(rows *format.Rows, wanted []string, missing func(record int64, name string)) (keyReader, error) {
 	kind := rows.Format.Kind
 	switch {
+	case kind == dialect.JSON:
+		return nil, storage.Errorf(storage.StatusUnsupported,
+			"%s was read as a JSON document, which has no columns; give it as JSON Lines, with one object on each line", rows.Path)
 	case kind == dialect.Workbook:
 		return nil, storage.Errorf(storage.StatusUnsupported,
 			"%s is a sheet, whose rows are counted but whose values are not read; save it as CSV", rows.Path)
-	case rows.RecordReader == nil, kind == dialect.JSONLines, kind == dialect.Text, kind == dialect.FixedWidth:
+	case rows.RecordReader == nil, kind == dialect.Text, kind == dialect.FixedWidth:
 		return nil, storage.Errorf(storage.StatusUnsupported,
 			"%s was read as %s, which has no columns; set delimiter if it has", rows.Path, kind)
+	case kind == dialect.JSONLines:
+		return &memberReader{path: rows.Path, wanted: wanted, missing: missing}, nil
 	}
+	columns, err := findColumns(rows, wanted)
+	return &columnReader{rows, columns, make([][]byte, len(columns))}, err
+}
+
+type columnReader struct {
+	rows    *format.Rows
+	columns []int
+	values  [][]byte
+}
+
+// read gives an empty value for a row that is too short to have the column.
+func (r *columnReader) read(_ int64, _ []byte, fields [][]byte) ([][]byte, error) {
+	for i, column := range r.columns {
+		r.values[i] = r.values[i][:0]
+		if column < len(fields) {
+			r.values[i] = append(r.values[i], r.rows.Value(fields[column])...)
+		}
+	}
+	return r.values, nil
+}
+
+func (r *columnReader) labels() (labels []string) {
+	for _, column := range r.columns {
+		labels = append(labels, ColumnLabel(r.rows.Names, column))
+	}
+	return labels
+}
+
+func (r *columnReader) finish() error { return nil }
+
+// findColumns takes a name before a number from 1, and the exact name before one in another case.
+func findColumns(rows *format.Rows, wanted []string) (columns []int, err error) {
 	for _, name := range wanted {
 		i := slices.Index(rows.Names, name)
 		if i < 0 {
@@ -86,13 +133,7 @@ func noColumn(rows *format.Rows, name string) error {
 		return ColumnError{fmt.Errorf("%s has no header, so %q names no column; give a number from 1 to %d, or set header to yes",
 			rows.Path, name, rows.Format.Columns)}
 	}
-	return ColumnError{fmt.Errorf("%s has no column %q, only %s", rows.Path, name, strings.Join(rows.Names[:min(len(rows.Names), 30)], ", "))}
+	return ColumnError{fmt.Errorf("%s has no column %q, only %s", rows.Path, name, listNames(rows.Names))}
 }
 
-// valueAt is empty for a row that is too short to have the column.
-func valueAt(rows *format.Rows, fields [][]byte, column int) []byte {
-	if column >= len(fields) {
-		return nil
-	}
-	return rows.Value(fields[column])
-}
+func listNames(names []string) string { return strings.Join(names[:min(len(names), 30)], ", ") }

@@ -18,7 +18,11 @@ func stageParts(ctx context.Context, t *measure.IndexedFile, parts []Block, gzip
 	_ = pool.Each(ctx, len(parts), func(i int, buffer []byte) { // the cause below is the error
 		write := func(w io.Writer) error {
 			_, err := w.Write(t.Header)
-			return cmp.Or(err, copyBlock(ctx, w, t, parts[i], buffer))
+			if err := cmp.Or(err, copyBlock(ctx, w, t, parts[i], buffer)); err != nil {
+				return err
+			}
+			_, err = w.Write(t.Footer)
+			return err
 		}
 		err := folder.Stage(parts[i].Path, func(w io.Writer) error {
 			if !gzipped {
@@ -87,5 +91,5 @@ func WriteSeparated(ctx context.Context, w io.Writer, t *measure.IndexedFile, ru
 			return err
 		}
 	}
-	return cmp.Or(copyRange(ctx, out, t, at, t.Bytes-at, buffer), t.File.Verify(), out.Flush())
+	return cmp.Or(copyRange(ctx, out, t, at, t.File.Identity().SizeBytes-at, buffer), t.File.Verify(), out.Flush())
 }

@@ -28,10 +28,30 @@ func NewFolder(path string) (*Folder, error) {
 }
 
 func makeFolder(path string) error {
+	if err := checkLocal(path); err != nil {
+		return err
+	}
+	return durable.MakeFolder(path)
+}
+
+func checkLocal(path string) error {
 	if driver, found := storage.DriverOf(path); found {
 		return fmt.Errorf("%s: %s is only read; write to a local folder, and upload that", path, driver.Name)
 	}
-	return durable.MakeFolder(path)
+	return nil
+}
+
+// NearestFolder is a folder itself if it exists, or else the one that it would be made in.
+func NearestFolder(path string) (string, error) {
+	if err := checkLocal(path); err != nil {
+		return "", err
+	}
+	for {
+		if _, err := os.Stat(path); !errors.Is(err, os.ErrNotExist) || path == filepath.Dir(path) {
+			return path, err
+		}
+		path = filepath.Dir(path)
+	}
 }
 
 // Path is where a file will be once it is published.

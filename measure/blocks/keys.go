@@ -24,6 +24,7 @@ const (
 // KeyWeight is the weight of the records that have one value.
 type KeyWeight struct {
 	// Value is cut short if it is long. Text that is not UTF-8 is taken to be Windows-1252.
+	// A member of JSON Lines has its JSON text.
 	Value   string `json:"value"`
 	Records int64  `json:"records"`
 	Bytes   int64  `json:"bytes"`
@@ -52,25 +53,33 @@ func WeighKeys(ctx context.Context, location, column string, n int, opts measure
 		if rows.Records == 0 {
 			return nil
 		}
-		columns, err := findColumns(rows, []string{column})
-		if len(columns) > 1 {
-			return ColumnError{fmt.Errorf("%q names several columns; give one", column)}
+		keys, err := newKeyReader(rows, []string{column}, nil)
+		if err != nil {
+			return err
 		}
-		if err == nil && weights.Name == "" {
-			weights.Name = ColumnLabel(rows.Names, columns[0])
-		}
+		var records int64
 		for err == nil {
 			err = cmp.Or(ctx.Err(), rows.Next(func(raw []byte, fields [][]byte) error {
-				tally.add(valueAt(rows, fields, columns[0]), int64(len(raw)))
+				records++
+				values, err := keys.read(records, raw, fields)
+				if err != nil {
+					return err
+				} else if len(values) > 1 {
+					return ColumnError{fmt.Errorf("%q names several columns; give one", column)}
+				}
+				tally.add(values[0], int64(len(raw)))
 				weights.Records++
 				weights.Bytes += int64(len(raw))
 				return nil
 			}))
 		}
-		if errors.Is(err, io.EOF) {
-			return nil
+		if !errors.Is(err, io.EOF) {
+			return err
 		}
-		return err
+		if weights.Name == "" && records > 0 {
+			weights.Name = keys.labels()[0]
+		}
+		return keys.finish()
 	})
 	if err != nil {
 		return KeyWeights{}, err

@@ -21,7 +21,10 @@ const MaxParts = 100_000
 
 // Manifest lists the parts of a file. It is written last, so its presence means that they are whole.
 type Manifest struct {
+	// Source is the file that was split, and Member the table in it if it is an archive. If Format has
+	// a packing, the offsets of the blocks are those of the unpacked table.
 	Source  string         `json:"source"`
+	Member  string         `json:"member,omitempty"`
 	Format  dialect.Format `json:"format"`
 	Records int64          `json:"records"`
 	// HeaderBytes is the length of the header that each part starts with.
@@ -45,7 +48,7 @@ func WriteParts(ctx context.Context, t *measure.IndexedFile, rule Rule, dir stri
 			return nil, errors.New("that would make more than 100,000 parts; make them larger")
 		}
 	}
-	source := filepath.Base(t.Path)
+	source := t.Name
 	set, err := beginSet(dir, source)
 	if err != nil {
 		return nil, err
@@ -67,8 +70,11 @@ func WriteParts(ctx context.Context, t *measure.IndexedFile, rule Rule, dir stri
 	if err := cmp.Or(stageParts(ctx, t, parts, gzipped, folder, pool), t.File.Verify()); err != nil {
 		return nil, err
 	}
-	manifest := Manifest{source, t.Format, t.Records, len(t.Header), gzipped, append([]Block{}, parts...), make([]int64, len(parts))}
-	if err := stageManifest(folder, manifest); err != nil {
+	manifest := Manifest{
+		Source: filepath.Base(t.Outcome.File()), Member: t.Member, Format: t.Format, Records: t.Records, HeaderBytes: len(t.Header),
+		Gzip: gzipped, Blocks: append([]Block{}, parts...), FileBytes: make([]int64, len(parts)),
+	}
+	if err := stageManifest(folder, filename.SplitManifest(source), manifest); err != nil {
 		return nil, err
 	}
 	if err := set.commit(ctx, names); err != nil {
@@ -81,7 +87,7 @@ func WriteParts(ctx context.Context, t *measure.IndexedFile, rule Rule, dir stri
 }
 
 // stageManifest fills in the sizes of the parts, which have been staged.
-func stageManifest(folder *Folder, m Manifest) error {
+func stageManifest(folder *Folder, name string, m Manifest) error {
 	for i, block := range m.Blocks {
 		staged, err := entryOf(folder.stagedPath(block.Path))
 		if err != nil {
@@ -89,7 +95,7 @@ func stageManifest(folder *Folder, m Manifest) error {
 		}
 		m.FileBytes[i] = staged.SizeBytes
 	}
-	return folder.Stage(filename.SplitManifest(m.Source), func(w io.Writer) error { return json.NewEncoder(w).Encode(m) })
+	return folder.Stage(name, func(w io.Writer) error { return json.NewEncoder(w).Encode(m) })
 }
 
 func partNames(source string, n int, gzipped bool) []string {

@@ -14,7 +14,7 @@ import (
 // maxKeyColumns limits the columns offered for Weight by key. It is more than PostgreSQL allows in a table.
 const maxKeyColumns = 2000
 
-// keyColumns lists the selected file's columns for Weight by key, which works only on delimited and COPY text.
+// keyColumns lists the selected file's columns for Weight by key, if it is delimited or COPY text.
 func (d Detail) keyColumns() (columns []web.SelectOption) {
 	if d.Selected < 0 {
 		return nil
@@ -30,6 +30,11 @@ func (d Detail) keyColumns() (columns []web.SelectOption) {
 		})
 	}
 	return columns
+}
+
+// hasKeyMembers says whether the selected file is JSON Lines, whose members a count does not list.
+func (d Detail) hasKeyMembers() bool {
+	return d.Selected >= 0 && d.Files[d.Selected].Format.Kind == dialect.JSONLines
 }
 
 func keyName(key blocks.KeyWeight) string { return cmp.Or(key.Value, "(empty)") }

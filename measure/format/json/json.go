@@ -1,4 +1,4 @@
-// Package json counts the records of a JSON document: the elements of the array that holds its rows.
+// Package json counts, samples and locates the records of a JSON document: the elements of the array that holds its rows.
 package json
 
 import (
@@ -14,6 +14,11 @@ import (
 
 // Count reads a document that begins at an offset of a stream, from which nothing has been dropped yet.
 func Count(ctx context.Context, s *format.Stream, start int64) (format.Result, error) {
+	result, _, err := count(ctx, s, start)
+	return result, err
+}
+
+func count(ctx context.Context, s *format.Stream, start int64) (format.Result, scan.Document, error) {
 	settings := s.Input.Settings
 	counter := scan.NewJSONCounter(settings.JSONKey)
 	s.Drop(int(start))
@@ -36,18 +41,18 @@ func Count(ctx context.Context, s *format.Stream, start int64) (format.Result, e
 	chosen := choose(document, settings)
 	switch {
 	case err != nil:
-		return format.Result{}, err
+		return format.Result{}, document, err
 	case !s.Ended:
-		return s.Extrapolate(chosen.result(s.Input.Size() / float64(s.Offset))), nil
+		return s.Extrapolate(chosen.result(s.Input.Size() / float64(s.Offset))), document, nil
 	case document.Unclosed:
-		return format.Result{}, storage.Errorf(storage.StatusCutOff, "the JSON is never closed; check whether the transfer finished")
+		return format.Result{}, document, storage.Errorf(storage.StatusCutOff, "the JSON is never closed; check whether the transfer finished")
 	case chosen.missing:
-		return format.Result{}, storage.Errorf(storage.StatusNoMatch,
+		return format.Result{}, document, storage.Errorf(storage.StatusNoMatch,
 			"has no array under the key %q; leave json-key out to see which it has", settings.JSONKey)
 	}
 	result := chosen.result(1)
 	result.Bytes = s.Offset + int64(len(s.Buffered))
-	return result, nil
+	return result, document, nil
 }
 
 // explain names the cause of a syntax error in data. The data lies at dataOffset, and the document at documentOffset.

@@ -317,3 +317,13 @@ func (r reading) describe() string {
 	}
 	return fmt.Sprintf("the elements under %q", r.key)
 }
+
+// onlyArray finds the array that holds all the records, if one does.
+func (c choice) onlyArray(d *scan.Document) (array scan.Array, found bool) {
+	i := slices.IndexFunc(d.Arrays, func(a scan.Array) bool { return a.Key == c.likeliest.key })
+	if i < 0 || c.likeliest.key == wholeValues && !c.isSet {
+		return array, false
+	}
+	array = d.Arrays[i]
+	return array, array.Parts == 1 && !strings.HasSuffix(array.Key, scan.Members)
+}

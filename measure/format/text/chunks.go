@@ -198,7 +198,7 @@ func (s *chunkScan) feed(scanner *scan.Scanner, c *chunk, p []byte) {
 		scanner.Feed(p)
 		return
 	}
-	for piece := range slices.Chunk(p, minCheckpointBytes) {
+	for piece := range slices.Chunk(p, format.MinCheckpointBytes) {
 		scanner.Feed(piece)
 		end, found := scanner.LastRowEnd()
 		end += c.summary.Start

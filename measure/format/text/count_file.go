@@ -121,7 +121,7 @@ func (c *chunkedCount) count(ctx context.Context, likeliest detect.Reading) (for
 			isSlow: in.IsSlow(), run: c.run,
 		}
 		if c.isIndexing {
-			s.checkpointBytes = max(minCheckpointBytes, f.size/maxCheckpoints)
+			s.checkpointBytes = format.CheckpointBytes(f.size)
 		}
 		err = s.scan(ctx, func(chunk scan.Summary) bool {
 			p.tally.Extend(chunk.Tally)

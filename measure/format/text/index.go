@@ -6,16 +6,13 @@ import (
 	"context"
 	"io"
 
+	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/measure/format"
+	"github.com/weighbridge/weighbridge/measure/format/json"
+	"github.com/weighbridge/weighbridge/measure/format/text/detect"
 	"github.com/weighbridge/weighbridge/measure/format/text/scan"
 	"github.com/weighbridge/weighbridge/measure/internal/pool"
 	"github.com/weighbridge/weighbridge/measure/storage"
-)
-
-const (
-	// Checkpoints are as close as the scanner's batches, unless that would make more than maxCheckpoints.
-	minCheckpointBytes = 16 << 10
-	maxCheckpoints     = 1 << 18
 )
 
 // index finds a record by scanning on from the checkpoint before it. The offsets in its layout are those
@@ -40,12 +37,19 @@ func newIndex(ctx context.Context, workers *pool.Pool, f *file, result *format.R
 		ctx: ctx, pool: workers, file: f, layout: l,
 		start: f.storedOffset(l.start), end: f.storedOffset(l.end), records: result.Records,
 	}
-	x.cursor = cursor{index: x, scanner: scan.New(l.syntax), buffer: make([]byte, minCheckpointBytes+1)}
+	x.cursor = cursor{index: x, scanner: scan.New(l.syntax), buffer: make([]byte, format.MinCheckpointBytes+1)}
 	return x
 }
 
 func (t fileTable) Index(ctx context.Context) (format.Result, format.Index, error) {
-	f, result, err := t.countForIndex(ctx)
+	f, reading, err := detectFile(ctx, t.Input)
+	switch {
+	case err == nil && reading.Format.Kind == dialect.JSON:
+		return t.indexJSON(ctx)
+	case f == nil:
+		return format.Result{}, format.Index{}, cmp.Or(err, format.ErrCannotSplit)
+	}
+	result, err := t.countForIndex(ctx, f, reading)
 	if err != nil {
 		return format.Result{}, format.Index{}, err
 	}
@@ -64,21 +68,27 @@ func (t fileTable) Index(ctx context.Context) (format.Result, format.Index, erro
 	return result, format.Index{Start: x.start, End: x.end, Header: header, RecordLocator: x}, err
 }
 
-func (t fileTable) countForIndex(ctx context.Context) (*file, format.Result, error) {
-	f, reading, err := detectFile(ctx, t.Input)
-	if f == nil {
-		return nil, format.Result{}, cmp.Or(err, format.ErrCannotSplit)
+func (t fileTable) indexJSON(ctx context.Context) (format.Result, format.Index, error) {
+	s, err := t.openStream(ctx, false)
+	if err != nil || s.encoded != nil {
+		return format.Result{}, format.Index{}, cmp.Or(err, format.ErrCannotSplit)
 	}
+	result, index, err := json.Index(ctx, s.Stream, s.reading.BodyStart)
+	result.Format.Encoding = s.reading.Format.Encoding
+	return result, index, err
+}
+
+func (t fileTable) countForIndex(ctx context.Context, f *file, reading detect.Reading) (format.Result, error) {
 	counter := chunkedCount{in: t.Input, file: f, isIndexing: true}
 	result, err := counter.count(ctx, reading)
 	if err != nil || !f.mayMistakeHeader(&result) {
-		return f, result, err
+		return result, err
 	}
 
 	// The index can be trusted only if decoding confirms all the repeated headers, or none.
 	decoded, err := t.Table.Count(ctx)
 	if err != nil {
-		return nil, format.Result{}, err
+		return format.Result{}, err
 	}
 	switch layoutOf(&decoded).repeatedHeaders {
 	case layoutOf(&result).repeatedHeaders:
@@ -88,7 +98,7 @@ func (t fileTable) countForIndex(ctx context.Context) (*file, format.Result, err
 	default:
 		err = storage.Errorf(storage.StatusUnsupported, "is UTF-16 in which the header comes again among rows much like it; convert it to UTF-8")
 	}
-	return f, result, err
+	return result, err
 }
 
 // readHeader gives the byte order mark and the header's lines as they are stored, without any titles between them.

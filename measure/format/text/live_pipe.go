@@ -3,6 +3,7 @@ package text
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"time"
@@ -64,18 +65,29 @@ func (p *livePipe) rows(name string, settings dialect.Settings, lines int) (*for
 	if lastBreak >= 0 && !errors.Is(p.err, io.EOF) {
 		head = head[:lastBreak+1]
 	}
+	// A lone object may be a whole document, but not in a pipe that stays open after it.
+	if p.err == nil && settings.Kind == "" && settings.JSONKey == "" && isObjectLine(head) {
+		settings.Kind = string(dialect.JSONLines)
+	}
 	memory := &scratch{scanner: scan.New(scan.Syntax{})}
 	reading, err := detect.Detect(memory.scanner, name, settings, detect.InMemory(head, true))
 	if err != nil {
 		return nil, err
 	}
-	if p.err == nil && lines < maxAwaitedLines && (reading.Format.Columns == 0 || int(reading.BodyStart) == len(head)) {
+	isUnsettled := reading.Format.Columns == 0 && reading.Format.Kind != dialect.JSONLines
+	if p.err == nil && lines < maxAwaitedLines && (isUnsettled || int(reading.BodyStart) == len(head)) {
 		return nil, nil
 	}
 	p.pending = p.pending[len(head):]
 	r := newRecordReader(memory, head, p, &reading)
 	r.isPipe = true
 	return r.rows, nil
+}
+
+// isObjectLine says whether the only whole line of text is a JSON object, which needs no second line to be understood.
+func isObjectLine(text []byte) bool {
+	line, rest, isEnded := bytes.Cut(text, []byte("\n"))
+	return isEnded && !bytes.Contains(rest, []byte("\n")) && bytes.HasPrefix(line, []byte("{")) && json.Valid(line)
 }
 
 // livePipe reads on another goroutine, so that waiting for it can time out or be cancelled. What it
@@ -140,7 +152,7 @@ func (p *livePipe) receive(timeout <-chan time.Time) bool {
 func (p *livePipe) gather(lines int) error {
 	var timeout <-chan time.Time
 	for p.err == nil && len(p.pending) < detect.HeadBytes {
-		if timeout == nil && (archive.Sniff(p.pending) != archive.None ||
+		if timeout == nil && (archive.Sniff(p.pending) != archive.None || isObjectLine(p.pending) ||
 			max(bytes.Count(p.pending, []byte("\n")), bytes.Count(p.pending, []byte("\r"))) >= lines) {
 			timeout = time.After(sampleTime)
 		}

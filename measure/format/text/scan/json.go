@@ -20,6 +20,15 @@ func NewJSONCounter(key string) *JSONCounter {
 	return &JSONCounter{s: s, jsonParser: jsonParser{wanted: key}}
 }
 
+// EnterArray restarts the counter just before an element of an array, at an offset. Feed then gives onComma
+// the offset of each comma between that array's elements.
+func (c *JSONCounter) EnterArray(offset int64, onComma func(offset int64)) {
+	c.s.Reset(Syntax{})
+	c.inString, c.inScalar = 0, 0
+	array := frame{closer: ']', array: Array{Key: TopArray, Skimmed: true}}
+	c.jsonParser = jsonParser{offset: offset, expects: aValueOrEnd, frames: append(c.frames[:0], array), onComma: onComma}
+}
+
 // Feed scans the next bytes, and fails with a *JSONError at the first syntax error.
 func (c *JSONCounter) Feed(p []byte) error {
 	for s := c.s; len(p) > 0 && c.err == nil; p = p[s.size:] {

@@ -57,7 +57,8 @@ type Array struct {
 	Elements int64
 	// Of the elements, Nested are objects or arrays, Objects are objects, and Numbered have a digit in their name.
 	Nested, Objects, Numbered int64
-	Bytes                     int64
+	// Start is the offset of the opening bracket, of the first array if there are several.
+	Start, Bytes int64
 	// Parts is how many arrays with this key were added up.
 	Parts int64
 	// Skimmed is set if some elements were not searched, so that the counts of arrays inside them are too low.
@@ -72,6 +73,9 @@ type Array struct {
 }
 
 func (a *Array) add(b *Array) {
+	if a.Parts == 0 {
+		a.Start = b.Start
+	}
 	a.Elements += b.Elements
 	a.Nested += b.Nested
 	a.Objects += b.Objects
@@ -203,7 +207,7 @@ func (p *jsonParser) popFrame(end int64, isOpen bool) {
 	f := p.top()
 	p.frames = p.frames[:len(p.frames)-1]
 	a := &f.array
-	a.Bytes, a.Parts, a.Open = end-f.start, 1, isOpen
+	a.Start, a.Bytes, a.Parts, a.Open = f.start, end-f.start, 1, isOpen
 	if f.closer == '}' {
 		p.noteObject(f)
 	} else {

@@ -49,6 +49,8 @@ type jsonParser struct {
 	atString bool
 
 	found Document
+	// onComma, if set, gets the offset of each comma of an array at the top.
+	onComma func(offset int64)
 }
 
 func (p *jsonParser) skip(at int) {
@@ -86,8 +88,13 @@ func (p *jsonParser) token(at int) {
 		p.expects = aColon
 	case (e == aKey || e == aKeyOrEnd) && b == '"':
 		p.top().key, p.keyFrom, p.expects = p.top().key[:0], at, endOfKey
-	case e == aColon && b == ':', e == aCommaOrEnd && b == ',' && p.top().closer == ']':
+	case e == aColon && b == ':':
 		p.expects = aValue
+	case e == aCommaOrEnd && b == ',' && p.top().closer == ']':
+		p.expects = aValue
+		if p.onComma != nil && len(p.frames) == 1 {
+			p.onComma(p.offset + int64(at))
+		}
 	case e == aCommaOrEnd && b == ',':
 		p.expects = aKey
 	case (e == aCommaOrEnd || e == aKeyOrEnd || e == aValueOrEnd) && b == p.top().closer:
