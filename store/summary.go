@@ -64,12 +64,13 @@ func (s *Store) ComparisonRows(ctx context.Context) ([]app.ComparisonRow, error)
 		e.Interval = &weight.Interval{}
 		return []any{
 			&c.SourceID, &c.Name, &c.Records, &c.CountElapsed, &c.EstimateElapsed,
-			&e.Exact, &e.Bytes, &e.BytesRead, &e.Records, &e.Low, &e.High,
+			&e.Exact, &e.Bytes, &e.BytesRead, &e.Records, &e.Low, &e.High, &e.AtLeast,
 			&c.LastState, &c.FilesChanged, &c.FailedFiles, &c.InDoubt,
 		}
 	}, `
 		SELECT s.id, s.name, c.records, c.elapsed_ns, e.elapsed_ns,
 			e.exact, e.bytes, e.bytes_read, e.records, coalesce(e.records_low, ?1), coalesce(e.records_high, ?1),
+			iif(e.records_low IS NULL, coalesce(e.total_json ->> 'records_at_least', 0), 0),
 			`+lastState+`, s.files_changed, c.failed, c.in_doubt > 0
 		FROM sources s
 		JOIN counts c ON c.run_id = s.count_run_id

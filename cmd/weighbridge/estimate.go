@@ -89,6 +89,9 @@ func describeRecords(f *weight.Figures) (records, interval string) {
 	if f.Exact {
 		return number(f.Records), "exact"
 	}
+	if wording.IsRough(f) {
+		return wording.AtLeast(f), "none; " + wording.RoughFigure(f)
+	}
 	return "about " + number(f.Rounded().Records), cmp.Or(wording.Bounds(f), "none")
 }
 

@@ -42,13 +42,13 @@ func describePlan(p *plan.Plan, ignoreKeys bool) string {
 	var schedule string
 	switch {
 	case p.ForeignKeys == 0:
-		schedule = describeSchedule("Schedule", p.Schedule) + timeline(p.Schedule)
+		schedule = describeSchedule(p, "Schedule", p.Schedule) + timeline(p.Schedule)
 	case ignoreKeys:
-		schedule = describeSchedule("Schedule without keys", p.WithoutKeys) + timeline(p.WithoutKeys) +
-			describeSchedule("With keys", p.Schedule)
+		schedule = describeSchedule(p, "Schedule without keys", p.WithoutKeys) + timeline(p.WithoutKeys) +
+			describeSchedule(p, "With keys", p.Schedule)
 	default:
-		schedule = describeSchedule("Schedule", p.Schedule) + timeline(p.Schedule) +
-			describeSchedule("Without keys", p.WithoutKeys)
+		schedule = describeSchedule(p, "Schedule", p.Schedule) + timeline(p.Schedule) +
+			describeSchedule(p, "Without keys", p.WithoutKeys)
 	}
 	return paragraphs(planTable(p).String(), strings.Join(order, ""), schedule, describeForecast(p.Forecast), describeLeftOut(p))
 }
@@ -61,17 +61,20 @@ func planTable(p *plan.Plan) *table {
 		}
 		records := noFigure
 		bytes := noFigure
-		movement := figure(row.MovementWeight, row.MovementEstimated)
+		movement := figure(row.MovementWeight, row.MovementEstimated, p.IsRough(plan.Records))
 		files := row.Files[0]
 		if row.Size != nil {
-			records = figure(row.Records, row.Estimated)
-			bytes = figure(row.UnpackedBytes, row.UnpackedEstimated)
+			records = describeTableRecords(row.Size)
+			bytes = figure(row.UnpackedBytes, row.UnpackedEstimated, row.Unbounded)
 		}
-		if row.Incomplete {
+		switch {
+		case !row.Incomplete:
+		case row.MovementWeight == 0:
+			movement = noFigure
+		case row.MovementEstimated && p.IsRough(plan.Records):
+			movement += ", incomplete"
+		default:
 			movement = "at least " + movement
-			if row.MovementWeight == 0 {
-				movement = noFigure
-			}
 		}
 		if len(row.Files) > 1 {
 			files += " and " + number(int64(len(row.Files)-1)) + " more"
@@ -84,22 +87,36 @@ func planTable(p *plan.Plan) *table {
 	return t
 }
 
-// figure writes a number. An estimated one is rounded, and marked with "about".
-func figure(n int64, estimated bool) string {
-	if !estimated {
+// figure writes a number. An estimated one is rounded, and marked with "about", or with "roughly" if it may have no interval.
+func figure(n int64, estimated, rough bool) string {
+	switch {
+	case !estimated:
 		return number(n)
+	case rough:
+		return wording.Roughly(n)
+	default:
+		return "about " + wording.ThreeDigits(n)
 	}
-	return "about " + wording.ThreeDigits(n)
 }
 
-func describeSchedule(title string, s plan.Schedule) string {
+func describeTableRecords(size *plan.Size) string {
+	rough := size.Rough()
+	if rough != nil {
+		return wording.AtLeast(rough) + ", " + wording.RoughFigure(rough)
+	}
+	return figure(size.Records, size.Estimated, size.Unbounded)
+}
+
+func describeSchedule(p *plan.Plan, title string, s plan.Schedule) string {
 	bound := "the lower bound"
 	if s.Length > s.LowerBound {
 		bound = fmt.Sprintf("%.1f%% above the lower bound", 100*float64(s.Length-s.LowerBound)/float64(s.LowerBound))
 	}
 	length := s.Unit.Format(float64(s.Length))
 	if s.Estimated() && s.Unit == plan.Records {
-		length = figure(s.Length, true) + " records"
+		length = figure(s.Length, true, p.IsRough(s.Unit)) + " records"
+	} else if p.IsRough(s.Unit) {
+		length = "roughly " + length
 	}
 	return sentence("%s: %s on %s, as long as %s on one (%s)", title,
 		plural(int64(len(s.Tasks)), "task"), plural(int64(s.Workers), "worker"), length, bound)

@@ -734,6 +734,7 @@ components:
             expanded_bytes: {type: integer}
             records: {type: integer}
             interval: {type: object, required: [low, high], properties: {low: {type: integer}, high: {type: integer}}}
+            at_least: {type: integer, description: "Records that were seen, by an estimate with no interval. `records` is then only a rough figure."}
             failed_files: {type: integer}
             files_in_doubt: {type: integer}
             stale: {type: string}
@@ -785,6 +786,7 @@ components:
         records: {type: integer, description: "Absent if nothing could be weighed."}
         records_low: {type: integer}
         records_high: {type: integer}
+        records_at_least: {type: integer, description: "Records that were seen, by an estimate with no interval. `records` is then only a rough figure."}
         bytes_read: {type: integer}
     Total:
       allOf: [{$ref: "#/components/schemas/Figures"}]
@@ -962,6 +964,7 @@ components:
         estimated: {type: boolean}
         margin_records: {type: integer}
         unbounded: {type: boolean}
+        records_at_least: {type: integer}
         bytes_estimated: {type: boolean}
     PlanFile:
       allOf: [{$ref: "#/components/schemas/Size"}]
@@ -1019,6 +1022,7 @@ components:
       properties:
         low_seconds: {type: number}
         high_seconds: {type: number}
+        rough: {type: boolean, description: "The times rest on an estimate with no interval, and may be far off."}
     Forecast:
       type: object
       required: [assumptions]
@@ -1075,6 +1079,7 @@ components:
         expanded_bytes: {type: integer}
         records: {type: integer}
         interval: {type: object, required: [low, high], properties: {low: {type: integer}, high: {type: integer}}}
+        at_least: {type: integer, description: "Records that were seen, by an estimate with no interval. `records` is then only a rough figure."}
     Tally:
       type: object
       required: [sources, exact, estimated, not_weighed, stale, partial]

@@ -42,8 +42,21 @@ type Size struct {
 	Estimated     bool  `json:"estimated,omitempty"`
 	MarginRecords int64 `json:"margin_records,omitempty"`
 	Unbounded     bool  `json:"unbounded,omitempty"`
+	// AtLeast is set only if Unbounded, and is how many records were counted or seen.
+	AtLeast int64 `json:"records_at_least,omitempty"`
 	// UnpackedEstimated is set if UnpackedBytes includes a packed file that was not read to its end.
 	UnpackedEstimated bool `json:"bytes_estimated,omitempty"`
+
+	// seen is what AtLeast would be if the size were Unbounded.
+	seen int64
+}
+
+// Rough gives a size with no interval as figures to word, and is nil for any other size.
+func (s *Size) Rough() *weight.Figures {
+	if s.AtLeast == 0 {
+		return nil
+	}
+	return &weight.Figures{Records: s.Records, AtLeast: s.AtLeast}
 }
 
 func (s *Size) add(other Size) {
@@ -54,6 +67,10 @@ func (s *Size) add(other Size) {
 	s.Estimated = s.Estimated || other.Estimated
 	s.Unbounded = s.Unbounded || other.Unbounded
 	s.UnpackedEstimated = s.UnpackedEstimated || other.UnpackedEstimated
+	s.seen += other.seen
+	if s.Unbounded {
+		s.AtLeast = s.seen
+	}
 }
 
 // Unit is what work is measured in.
@@ -96,6 +113,10 @@ func newSize(f *weight.Figures) *Size {
 	size := &Size{
 		Records: f.Records, UnpackedBytes: f.UnpackedBytes(), Bytes: f.Bytes,
 		Estimated: !f.Exact, Unbounded: !f.Exact && f.Bounds == nil, UnpackedEstimated: !f.Exact && f.ExpandedBytes != 0,
+		AtLeast: f.AtLeast, seen: f.AtLeast,
+	}
+	if f.Exact {
+		size.seen = f.Records
 	}
 	if f.Bounds != nil {
 		size.MarginRecords = max(f.Records-f.Bounds.Low, f.Bounds.High-f.Records)

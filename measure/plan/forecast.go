@@ -25,15 +25,28 @@ type Forecast struct {
 type Span struct {
 	LowSeconds  float64 `json:"low_seconds"`
 	HighSeconds float64 `json:"high_seconds"`
+	// Rough is set if the times rest on an estimate with no interval, so that they bound nothing.
+	Rough bool `json:"rough,omitempty"`
 }
 
 func (s Span) String() string {
 	low := FormatSeconds(s.LowSeconds)
 	high := FormatSeconds(s.HighSeconds)
-	if low == high {
+	switch {
+	case s.Rough && low == high:
+		return "roughly " + low
+	case s.Rough:
+		return "roughly " + low + " to " + high
+	case low == high:
 		return "about " + low
+	default:
+		return low + " to " + high
 	}
-	return low + " to " + high
+}
+
+// IsRough reports whether the plan's work, in a unit, includes an estimate with no interval.
+func (p *Plan) IsRough(unit Unit) bool {
+	return p.Total != nil && p.Total.Unbounded && (unit == Records || p.Total.UnpackedEstimated)
 }
 
 // FormatSeconds writes a time with no more digits than a forecast has.
@@ -80,7 +93,7 @@ func (p *Plan) forecastTransfer(f *Forecast, rate Rate) {
 		caveat = " at best, and at three quarters of that at worst"
 	}
 	stored := float64(p.Total.Bytes)
-	f.Transfer = &Span{stored / rate.High, stored / slowest}
+	f.Transfer = &Span{LowSeconds: stored / rate.High, HighSeconds: stored / slowest}
 	f.assume("The transfer moves %s, as stored, at %s%s. It is not part of the load's time.", Bytes.Format(stored), rate, caveat)
 }
 
@@ -106,13 +119,14 @@ func (p *Plan) forecastLoad(f *Forecast, rate LoadRate) {
 		margin = float64(p.Total.MarginRecords) / float64(max(1, p.Total.Records))
 		f.assume("The records are estimated, so the range is %.1f%% wider on each side.", 100*margin)
 	}
-	if p.Total.Unbounded {
+	if p.IsRough(rate.Unit) {
 		f.assume("Some files have an estimate with no interval, and the range does not cover its error; count them to be sure.")
 	}
 	span := func(s Schedule) *Span {
 		return &Span{
 			LowSeconds:  float64(s.Length) / rate.PerSecond * rate.LowFactor * max(0, 1-margin),
 			HighSeconds: float64(s.lengthOnOneWorker()) / rate.PerSecond * rate.HighFactor * (1 + margin),
+			Rough:       p.IsRough(rate.Unit),
 		}
 	}
 	f.Load = span(p.Schedule)

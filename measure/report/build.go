@@ -71,6 +71,7 @@ func total(in Input) (sum *weight.Figures, sharedFiles int) {
 		sum.Exact = joint.Exact
 		sum.Records = joint.Records
 		sum.Bounds = joint.Bounds
+		sum.AtLeast = joint.AtLeast
 	}
 	return frozen(sum), overlap.SharedFiles
 }
@@ -97,7 +98,7 @@ func frozen(f *weight.Figures) *weight.Figures {
 	if f == nil {
 		return nil
 	}
-	copied := &weight.Figures{Exact: f.Exact, Bytes: f.Bytes, ExpandedBytes: f.ExpandedBytes, Records: f.Records}
+	copied := &weight.Figures{Exact: f.Exact, Bytes: f.Bytes, ExpandedBytes: f.ExpandedBytes, Records: f.Records, AtLeast: f.AtLeast}
 	if f.Bounds != nil {
 		copied.Bounds = &weight.Bounds{Low: f.Bounds.Low, High: f.Bounds.High}
 	}

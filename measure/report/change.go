@@ -45,6 +45,14 @@ type SourceChange struct {
 	Kind   ChangeKind      `json:"kind"`
 	Before *weight.Figures `json:"before,omitempty"`
 	After  *weight.Figures `json:"after,omitempty"`
+	// RecordsUnknown is set if the source changed and either weight has no interval. The records of the
+	// difference are then mostly error, and are not shown.
+	RecordsUnknown bool `json:"records_unknown,omitempty"`
+}
+
+// RecordsUnknown reports whether the change in records of any source is not known.
+func (c *Change) RecordsUnknown() bool {
+	return slices.ContainsFunc(c.Sources, func(s SourceChange) bool { return s.RecordsUnknown })
 }
 
 // Count is the number of sources with one kind of change.
@@ -118,6 +126,7 @@ func compare(earlier, now Report) *Change {
 			continue
 		default:
 			change.Kind, change.Before = Changed, old.Weight
+			change.RecordsUnknown = old.Weight.Approximation().Interval == nil || row.Weight.Approximation().Interval == nil
 			before = append(before, old.Weight)
 			after = append(after, row.Weight)
 		}
@@ -202,5 +211,5 @@ func sumForChange(sources []*weight.Figures) *weight.Figures {
 	if sum == nil {
 		return nil
 	}
-	return &weight.Figures{Exact: sum.Exact, Bytes: sum.Bytes, Records: sum.Records}
+	return &weight.Figures{Exact: sum.Exact, Bytes: sum.Bytes, Records: sum.Records, AtLeast: sum.AtLeast}
 }

@@ -33,7 +33,9 @@ func (r Report) Redacted() Report {
 		out.Change = &Change{Time: c.Time, Compared: c.Compared, Before: c.Before, After: c.After, RepeatsSharedFiles: c.RepeatsSharedFiles}
 		out.Change.Sources = make([]SourceChange, len(c.Sources))
 		for i, s := range c.Sources {
-			out.Change.Sources[i] = SourceChange{Name: names.of(s.Name, s.Path), Kind: s.Kind, Before: s.Before, After: s.After}
+			out.Change.Sources[i] = SourceChange{
+				Name: names.of(s.Name, s.Path), Kind: s.Kind, Before: s.Before, After: s.After, RecordsUnknown: s.RecordsUnknown,
+			}
 		}
 	}
 	out.Summary = out.summarize()

@@ -49,9 +49,13 @@ func (r Report) totalSentence() string {
 	if !r.Total.Exact {
 		about = "about "
 		records = "an estimated " + wording.Plural(r.Total.Rounded().Records, "record")
-		if r.Total.Bounds != nil {
+		switch {
+		case r.Total.Bounds != nil:
 			records += " (95% interval " + wording.Bounds(r.Total) + ")"
-		} else {
+		case wording.IsRough(r.Total):
+			records = fmt.Sprintf("%s %s (%s, with no known margin of error)",
+				wording.AtLeast(r.Total), agree(int(r.Total.AtLeast), "record", "records"), wording.RoughFigure(r.Total))
+		default:
 			records += " (with no known margin of error)"
 		}
 	}
@@ -209,6 +213,9 @@ func (r Report) forecastSentence() string {
 	if free != nil {
 		sentences = append(sentences, fmt.Sprintf("With the foreign keys added afterwards, it is %s.", free))
 	}
+	if load != nil && load.Rough {
+		sentences = append(sentences, "That rests on an estimate with no interval, and may be far off.")
+	}
 	transfer := r.Forecast.Transfer
 	if transfer != nil {
 		sentences = append(sentences, fmt.Sprintf("The transfer is forecast to take %s.", transfer))
@@ -224,8 +231,11 @@ func (c *Change) sentence() string {
 	both := "the " + agree(c.Compared, "source", sources(c.Compared)) + " weighed both times"
 	if c.Count(Changed) > 0 {
 		difference := c.Difference()
-		parts = append(parts, fmt.Sprintf("%s changed by %s and %s %s", both, bytesChange(difference.Bytes),
-			RecordsChange(difference), agree(int(max(difference.Records, -difference.Records)), "record", "records")))
+		records := RecordsChange(difference) + " " + agree(int(max(difference.Records, -difference.Records)), "record", "records")
+		if c.RecordsUnknown() {
+			records = "an unknown number of records"
+		}
+		parts = append(parts, fmt.Sprintf("%s changed by %s and %s", both, bytesChange(difference.Bytes), records))
 		if c.RepeatsSharedFiles {
 			parts[0] += " (counting a shared file for each source that has it)"
 		}

@@ -77,12 +77,34 @@ func SignedPercent(fraction float64) string {
 func Ratio(part, whole int64) float64 { return float64(part) / float64(max(whole, 1)) }
 
 // Approximately writes the records. An estimate gets "≈" and only the digits that its interval supports.
+// One with no interval gets "≥" and the records that were seen, and [Margin] gives its rough figure.
 func Approximately(f *weight.Figures) string {
-	if f.Exact {
+	switch {
+	case f.Exact:
 		return Number(f.Records)
+	case IsRough(f):
+		return "≥ " + Number(f.Rounded().AtLeast)
+	default:
+		return "≈ " + Number(f.Rounded().Records)
 	}
-	return "≈ " + Number(f.Rounded().Records)
 }
+
+// IsRough reports whether figures, which may be nil, are an estimate with no interval that says how many records it saw.
+func IsRough(f *weight.Figures) bool { return f != nil && !f.Exact && f.Bounds == nil && f.AtLeast > 0 }
+
+// AtLeast writes the records that an estimate with no interval saw: "at least 83,000".
+func AtLeast(f *weight.Figures) string { return "at least " + Number(f.Rounded().AtLeast) }
+
+// RoughFigure writes the records of an estimate with no interval: "roughly 1,200,000". It is "" for other figures.
+func RoughFigure(f *weight.Figures) string {
+	if !IsRough(f) {
+		return ""
+	}
+	return Roughly(f.Rounded().Records)
+}
+
+// Roughly writes a figure whose error is not known, with two digits.
+func Roughly(n int64) string { return "roughly " + Number(weight.Roughly(float64(n))) }
 
 // HalfWidth is half the width of an estimate's interval, as a fraction of its records.
 func HalfWidth(f *weight.Figures) float64 {
@@ -92,11 +114,13 @@ func HalfWidth(f *weight.Figures) float64 {
 	return Ratio(f.Bounds.High-f.Bounds.Low, 2*f.Records)
 }
 
-// Margin writes an estimate's margin of error, such as "± 2.0%", or says why it has none.
+// Margin writes an estimate's margin of error, such as "± 2.0%". With none, it gives the rough figure or says why.
 func Margin(f *weight.Figures) string {
 	switch {
 	case f.Exact:
 		return "counted whole"
+	case IsRough(f):
+		return RoughFigure(f)
 	case f.Bounds == nil:
 		return "no interval"
 	default:
@@ -198,6 +222,8 @@ func Interval(f *weight.Figures) string {
 	switch {
 	case f.Exact:
 		return "Small enough to count whole"
+	case IsRough(f):
+		return Sentence(AtLeast(f)) + ", and " + RoughFigure(f) + " with no interval"
 	case f.Bounds == nil:
 		return "No interval can be given"
 	default:

@@ -50,6 +50,8 @@ func precisionNote(w *weight.Figures) string {
 		return "Not weighed"
 	case w.Exact:
 		return "Counted exactly"
+	case wording.IsRough(w):
+		return wording.Interval(w)
 	case w.Bounds == nil:
 		return "Estimated, with no interval"
 	default:

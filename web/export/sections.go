@@ -19,8 +19,16 @@ const (
 	maxDetails     = 5
 )
 
-const keyToFigures = "Sizes are as stored, in decimal units: 1 GB is 1,000,000,000 bytes. ≈ marks an estimate; " +
-	"the true count lies in its 95% interval 19 times in 20. A dash means no figure, not zero. Times are in UTC."
+// keyToFigures explains a rough figure only in a report that has one.
+func keyToFigures(r report.Report) string {
+	rough := ""
+	hasRough := func(row report.Row) bool { return wording.IsRough(row.Weight) || wording.IsRough(row.Estimate) }
+	if slices.ContainsFunc(r.Sources, hasRough) || r.Change != nil && r.Change.RecordsUnknown() {
+		rough = "With no interval, only the records that were seen (≥) are certain, and a rough figure may be far off. "
+	}
+	return "Sizes are as stored, in decimal units: 1 GB is 1,000,000,000 bytes. ≈ marks an estimate; " +
+		"the true count lies in its 95% interval 19 times in 20. " + rough + "A dash means no figure, not zero. Times are in UTC."
+}
 
 // table is a section of an HTML or text report. Each row has a source's name and then its formatted figures.
 type table struct {
@@ -153,7 +161,8 @@ func comparisonTable(r report.Report) *table {
 		answers[heldAnswer(row)]++
 		if i < maxComparisons {
 			t.rows = append(t.rows, []string{
-				row.Name, recordsOf(row.Weight), recordsOf(row.Estimate), cmp.Or(wording.Bounds(row.Estimate), "none"),
+				row.Name, recordsOf(row.Weight), cmp.Or(wording.RoughFigure(row.Estimate), recordsOf(row.Estimate)),
+				cmp.Or(wording.Bounds(row.Estimate), "none"),
 				wording.SignedPercent(estimateError(row)), cmp.Or(heldAnswer(row), wording.Absent),
 			})
 		}
@@ -194,10 +203,15 @@ func changeTable(c *report.Change) *table {
 	if c.Count(report.NotComparable) > 0 {
 		notes = append(notes, "A source is not comparable if either report lacks all or part of its weight, or if its files may have changed since it was last weighed.")
 	}
+	if c.RecordsUnknown() {
+		notes = append(notes, "A change in records is not known if either report has an estimate with no interval.")
+	}
 	t.note = strings.Join(notes, " ")
 	for _, s := range c.Sources {
 		change := string(s.Kind)
-		if s.Kind == report.Changed {
+		if s.RecordsUnknown {
+			change = "not known"
+		} else if s.Kind == report.Changed {
 			change = report.RecordsChange(s.Difference())
 			if s.Before.Exact && s.After.Exact && s.Before.Records > 0 {
 				change += " (" + wording.SignedPercent(wording.Ratio(s.After.Records-s.Before.Records, s.Before.Records)) + ")"

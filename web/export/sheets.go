@@ -10,11 +10,13 @@ import (
 	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
-// A sheet's cell is nil if it is empty. Otherwise it is a string, an int64, a time.Time, an estimated or a fraction.
+// A sheet's cell is nil if it is empty. Otherwise it is a string, an int64, a time.Time, an estimated, a rough or a fraction.
 type (
 	// estimated is a cell whose number came from sampling, which a workbook shows with ≈.
 	estimated int64
-	fraction  float64
+	// rough is an estimate with no interval, which a workbook shows with that word.
+	rough    int64
+	fraction float64
 )
 
 type column struct {
@@ -57,7 +59,7 @@ func summarySheet(r report.Report) sheet {
 		lines = slices.Concat(lines, []string{"", "What the forecast assumes:"}, r.Forecast.Assumptions)
 	}
 	s := sheet{name: "Summary", columns: []column{{heading: r.Title, width: 85}}, prose: true}
-	for _, line := range append(lines, "", strings.Replace(keyToFigures, "A dash", "An empty cell", 1)) {
+	for _, line := range append(lines, "", strings.Replace(keyToFigures(r), "A dash", "An empty cell", 1)) {
 		s.rows = append(s.rows, []any{line})
 	}
 	return s
@@ -76,9 +78,18 @@ func recordsCell(w *weight.Figures) any {
 		return nil
 	case w.Exact:
 		return w.Records
+	case wording.IsRough(w):
+		return rough(w.Rounded().Records)
 	default:
 		return estimated(w.Records)
 	}
+}
+
+func atLeastCell(w *weight.Figures) any {
+	if !wording.IsRough(w) {
+		return nil
+	}
+	return w.AtLeast
 }
 
 func intervalCells(w *weight.Figures) (low, high any) {
@@ -120,6 +131,7 @@ func sourcesSheet(r report.Report) sheet {
 		{"estimate_error", "Its error", 11},
 		{"estimate_held", "Count in interval", 11},
 		{"path", "Path", 60},
+		{"records_at_least", "Records, at least", 17},
 	}}
 	sum := r.SumOfBytes()
 	for _, row := range r.Sources {
@@ -142,16 +154,22 @@ func sourcesSheet(r report.Report) sheet {
 			row.Name, row.Group, row.Status(),
 			bytesCell(row.Weight), share, recordsCell(row.Weight), low, high, unpackedCell(row.Weight),
 			files, failed, missingNote(row), at,
-			recordsCell(row.Estimate), estimateLow, estimateHigh, deviation, verdict, row.Path,
+			recordsCell(row.Estimate), estimateLow, estimateHigh, deviation, verdict, row.Path, atLeastCell(row.Weight),
 		})
 	}
 	if r.IsRedacted {
-		s.columns = s.columns[:len(s.columns)-1]
+		path := slices.IndexFunc(s.columns, func(c column) bool { return c.key == "path" })
+		s.columns = slices.Delete(s.columns, path, path+1)
+		for i, row := range s.rows {
+			s.rows[i] = slices.Delete(row, path, path+1)
+		}
 	}
 	t := r.Total
 	if t != nil {
 		low, high := intervalCells(t)
 		s.total = []any{totalScope(r.Tally), nil, wording.Kind(t), t.Bytes, nil, recordsCell(t), low, high, unpackedCell(t)}
+		s.total = append(s.total, make([]any, len(s.columns)-len(s.total))...)
+		s.total[len(s.total)-1] = atLeastCell(t)
 	}
 	return s
 }
@@ -162,22 +180,26 @@ func changeSheet(c *report.Change) sheet {
 		{heading: "Bytes before", width: 20}, {heading: "Bytes now", width: 20}, {heading: "Change in bytes", width: 20},
 		{heading: "Records before", width: 19}, {heading: "Records now", width: 19}, {heading: "Change in records", width: 19},
 	}}
-	cells := func(name string, kind report.ChangeKind, before, after, difference *weight.Figures) []any {
+	cells := func(name string, kind report.ChangeKind, before, after, difference *weight.Figures, isUnknown bool) []any {
+		records := recordsCell(difference)
+		if isUnknown {
+			records = nil
+		}
 		return []any{
 			name, string(kind),
 			bytesCell(before), bytesCell(after), bytesCell(difference),
-			recordsCell(before), recordsCell(after), recordsCell(difference),
+			recordsCell(before), recordsCell(after), records,
 		}
 	}
 	for _, shift := range c.Sources {
-		s.rows = append(s.rows, cells(shift.Name, shift.Kind, shift.Before, shift.After, shift.Difference()))
+		s.rows = append(s.rows, cells(shift.Name, shift.Kind, shift.Before, shift.After, shift.Difference(), shift.RecordsUnknown))
 	}
 	if c.Compared > 0 {
 		label := "Total of the " + wording.Plural(c.Compared, "source") + " weighed both times, changed or not"
 		if c.RepeatsSharedFiles {
 			label += ", with a shared file counted for each"
 		}
-		s.total = cells(label, "", c.Before, c.After, c.Difference())
+		s.total = cells(label, "", c.Before, c.After, c.Difference(), c.RecordsUnknown())
 	}
 	return s
 }

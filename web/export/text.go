@@ -48,7 +48,7 @@ func writeText(w io.Writer, r report.Report) {
 	if r.Forecast != nil {
 		fmt.Fprintf(w, "\nWhat the forecast assumes\n  %s\n", strings.Join(r.Forecast.Assumptions, "\n  "))
 	}
-	fmt.Fprintf(w, "\n%s\n", strings.ReplaceAll(keyToFigures, ". ", ".\n"))
+	fmt.Fprintf(w, "\n%s\n", strings.ReplaceAll(keyToFigures(r), ". ", ".\n"))
 }
 
 func sourcesTable(r report.Report) *table {

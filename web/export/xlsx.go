@@ -29,11 +29,12 @@ const (
 	maxPageWidth = 170
 )
 
-// Cell styles, as indexes into the cellXfs list of stylesPart. Adding 1 to any of the first five gives its bold variant.
+// Cell styles, as indexes into the cellXfs list of stylesPart. Adding 1 to any of the first six gives its bold variant.
 const (
 	textStyle = 1 + 2*iota
 	countStyle
 	estimateStyle
+	roughStyle
 	fractionStyle
 	timeStyle
 	headingStyle
@@ -47,19 +48,20 @@ func stylesPart() string {
 		`applyBorder="1" applyAlignment="1"><alignment vertical="top"%s/></xf>`
 	const wrap, right = ` wrapText="1" horizontal="left" indent="1"`, ` wrapText="1" horizontal="right"`
 	fmt.Fprintf(&styles, style+style, 0, 0, 0, 0, wrap, 0, 1, 0, 1, wrap)
-	for _, format := range []int{3, 164, 10, 165} {
+	for _, format := range []int{3, 164, 166, 10, 165} {
 		fmt.Fprintf(&styles, style+style, format, 0, 0, 0, "", format, 1, 0, 1, "")
 	}
 	fmt.Fprintf(&styles, style+style+style, 0, 1, 2, 0, wrap, 0, 1, 2, 0, right, 0, 2, 0, 0, wrap)
-	return `<styleSheet xmlns="` + mainNamespace + `"><numFmts count="2">` +
-		`<numFmt numFmtId="164" formatCode="&quot;≈ &quot;#,##0;&quot;≈ &quot;\-#,##0"/><numFmt numFmtId="165" formatCode="yyyy\-mm\-dd\ hh:mm"/></numFmts>` +
+	return `<styleSheet xmlns="` + mainNamespace + `"><numFmts count="3">` +
+		`<numFmt numFmtId="164" formatCode="&quot;≈ &quot;#,##0;&quot;≈ &quot;\-#,##0"/><numFmt numFmtId="165" formatCode="yyyy\-mm\-dd\ hh:mm"/>` +
+		`<numFmt numFmtId="166" formatCode="&quot;roughly &quot;#,##0"/></numFmts>` +
 		`<fonts count="3"><font><sz val="11"/><name val="Calibri"/></font><font><b/><sz val="11"/><name val="Calibri"/></font>` +
 		`<font><b/><sz val="16"/><name val="Calibri"/></font></fonts>` +
 		`<fills count="3"><fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill>` +
 		`<fill><patternFill patternType="solid"><fgColor rgb="FFE4E7EC"/></patternFill></fill></fills>` +
 		`<borders count="2"><border/><border><left/><right/><top style="thin"/><bottom/></border></borders>` +
 		`<cellStyleXfs count="1"><xf numFmtId="0" fontId="0" fillId="0" borderId="0"/></cellStyleXfs>` +
-		`<cellXfs count="14"><xf numFmtId="0" fontId="0" fillId="0" borderId="0" xfId="0"/>` + styles.String() + `</cellXfs>` +
+		`<cellXfs count="16"><xf numFmtId="0" fontId="0" fillId="0" borderId="0" xfId="0"/>` + styles.String() + `</cellXfs>` +
 		`<cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles></styleSheet>`
 }
 
@@ -202,6 +204,8 @@ func (s sheet) writeRow(out *bytes.Buffer, number int, cells []any, bold int) {
 			fmt.Fprintf(out, numberCell, cellName(i, number), countStyle+bold, value)
 		case estimated:
 			fmt.Fprintf(out, numberCell, cellName(i, number), estimateStyle+bold, value)
+		case rough:
+			fmt.Fprintf(out, numberCell, cellName(i, number), roughStyle+bold, value)
 		case fraction:
 			fmt.Fprintf(out, numberCell, cellName(i, number), fractionStyle+bold, value)
 		case time.Time:

@@ -74,18 +74,33 @@ func (p View) loadTime() string {
 }
 
 // formatRecords rounds an estimate and marks it with ≈, so that it cannot be taken for a count.
-func formatRecords(n int64, estimated bool) string {
-	if !estimated {
+// rough says that it may have no interval.
+func formatRecords(n int64, estimated, rough bool) string {
+	switch {
+	case !estimated:
 		return wording.Number(n)
+	case rough:
+		return wording.Roughly(n)
+	default:
+		return "≈ " + wording.ThreeDigits(n)
 	}
-	return "≈ " + wording.ThreeDigits(n)
 }
 
-func movementText(t plan.Table) string {
-	text := formatRecords(t.MovementWeight, t.MovementEstimated)
+func recordsText(size *plan.Size) string {
+	rough := size.Rough()
+	if rough != nil {
+		return wording.Approximately(rough)
+	}
+	return formatRecords(size.Records, size.Estimated, size.Unbounded)
+}
+
+func (p View) movementText(t plan.Table) string {
+	text := formatRecords(t.MovementWeight, t.MovementEstimated, p.IsRough(plan.Records))
 	switch {
 	case t.MovementWeight == 0 && (t.Incomplete || t.Size == nil):
 		return wording.Absent
+	case t.Incomplete && t.MovementEstimated && p.IsRough(plan.Records):
+		return text + ", incomplete"
 	case t.Incomplete:
 		return "≥ " + text
 	default:
@@ -143,14 +158,16 @@ func joinFirst(names []string, most int) string {
 	return strings.Join(names[:most], ", ") + " and " + wording.Number(len(names)-most) + " more"
 }
 
-func describeSchedule(s plan.Schedule) string {
+func (p View) describeSchedule(s plan.Schedule) string {
 	bound := "No schedule can be shorter."
 	if s.Length > s.LowerBound {
 		bound = "That is " + wording.Percent(wording.Ratio(s.Length-s.LowerBound, s.LowerBound)) + " above the lower bound."
 	}
 	length := s.Unit.Format(float64(s.Length))
 	if s.Estimated() && s.Unit == plan.Records {
-		length = formatRecords(s.Length, true) + " records"
+		length = formatRecords(s.Length, true, p.IsRough(s.Unit)) + " records"
+	} else if p.IsRough(s.Unit) {
+		length = "roughly " + length
 	}
 	return fmt.Sprintf("%s on %s take as long as %s on one. %s",
 		wording.Plural(len(s.Tasks), "task"), wording.Plural(s.Workers, "worker"), length, bound)

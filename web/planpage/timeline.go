@@ -33,6 +33,8 @@ type timelinePlot struct {
 	// top is the value at the end of the time axis, in unit.
 	top  int64
 	unit plan.Unit
+	// rough says that an estimated task may have no interval.
+	rough bool
 }
 
 func (t timelinePlot) tick(fraction float64) string {
@@ -49,8 +51,8 @@ type segment struct {
 	tasks int
 }
 
-func newTimeline(s plan.Schedule, critical map[string]bool) timelinePlot {
-	plot := timelinePlot{lanes: min(s.Workers, maxLanes), top: max(1, s.Length), unit: s.Unit}
+func newTimeline(s plan.Schedule, critical map[string]bool, rough bool) timelinePlot {
+	plot := timelinePlot{lanes: min(s.Workers, maxLanes), top: max(1, s.Length), unit: s.Unit, rough: rough}
 	lanes := make([][]segment, plot.lanes)
 	for _, task := range s.Tasks {
 		if task.Worker > plot.lanes {
@@ -86,7 +88,7 @@ func (t *timelinePlot) drawLane(lane []segment, y int, critical map[string]bool)
 	}
 	from := 0
 	for i, part := range lane {
-		t.tasks = append(t.tasks, mark(part, part, part.describe()))
+		t.tasks = append(t.tasks, mark(part, part, part.describe(t.rough)))
 		if i+1 < len(lane) && lane[i+1].Table == part.Table && lane[i+1].Start == part.End {
 			continue
 		}
@@ -101,7 +103,7 @@ func (t *timelinePlot) drawLane(lane []segment, y int, critical map[string]bool)
 	}
 }
 
-func (s segment) describe() string {
+func (s segment) describe(rough bool) string {
 	name := s.Table
 	if s.tasks > 1 {
 		name += " and " + wording.Plural(s.tasks-1, "more task")
@@ -110,7 +112,7 @@ func (s segment) describe() string {
 	}
 	records := wording.Plural(s.Records, "record")
 	if s.Estimated {
-		records = formatRecords(s.Records, true) + " records"
+		records = formatRecords(s.Records, true, rough) + " records"
 	}
 	return fmt.Sprintf("Worker %d: %s: %s, %s", s.Worker, name, records, wording.Size(s.UnpackedBytes))
 }

@@ -13,7 +13,7 @@ func TestTimelineMergesTasksTooNarrowToSee(t *testing.T) {
 	}
 	schedule.Tasks = append(schedule.Tasks, plan.Task{Worker: 1, Table: "orders", Start: 7, End: 1000})
 
-	plot := newTimeline(schedule, map[string]bool{"orders": true})
+	plot := newTimeline(schedule, map[string]bool{"orders": true}, false)
 	if len(plot.tasks) != 2 {
 		t.Fatalf("the bars are %+v", plot.tasks)
 	}

@@ -430,12 +430,12 @@ func reportRow(e app.ReportEntry) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if e.Total == nil {
-			templ_7745c5c3_Err = web.SizeAndRecordsCells(wording.Absent, "", wording.Absent).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = web.SizeAndRecordsCells(wording.Absent, "", wording.Absent, "").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 		} else {
-			templ_7745c5c3_Err = web.SizeAndRecordsCells(wording.Size(e.Total.Bytes), "", wording.Approximately(e.Total)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = web.SizeAndRecordsCells(wording.Size(e.Total.Bytes), "", wording.Approximately(e.Total), wording.RoughFigure(e.Total)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

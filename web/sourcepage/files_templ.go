@@ -190,12 +190,12 @@ func fileTable(d Detail) templ.Component {
 			}
 			f := file.Figures
 			if f != nil {
-				templ_7745c5c3_Err = web.SizeAndRecordsCells(wording.Size(f.Bytes), wording.Unpacked(f.ExpandedBytes, f.Exact), wording.Approximately(f)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = web.SizeAndRecordsCells(wording.Size(f.Bytes), wording.Unpacked(f.ExpandedBytes, f.Exact), wording.Approximately(f), wording.RoughFigure(f)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 			} else {
-				templ_7745c5c3_Err = web.SizeAndRecordsCells(wording.Absent, "", wording.Absent).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = web.SizeAndRecordsCells(wording.Absent, "", wording.Absent, "").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

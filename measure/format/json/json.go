@@ -12,6 +12,8 @@ import (
 	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
+var errUnclosed = storage.Errorf(storage.StatusCutOff, "the JSON is never closed; check whether the transfer finished")
+
 // Count reads a document that begins at an offset of a stream, from which nothing has been dropped yet.
 func Count(ctx context.Context, s *format.Stream, start int64) (format.Result, error) {
 	result, _, err := count(ctx, s, start)
@@ -45,7 +47,7 @@ func count(ctx context.Context, s *format.Stream, start int64) (format.Result, s
 	case !s.Ended:
 		return s.Extrapolate(chosen.result(s.Input.Size() / float64(s.Offset))), document, nil
 	case document.Unclosed:
-		return format.Result{}, document, storage.Errorf(storage.StatusCutOff, "the JSON is never closed; check whether the transfer finished")
+		return format.Result{}, document, errUnclosed
 	case chosen.missing:
 		return format.Result{}, document, storage.Errorf(storage.StatusNoMatch,
 			"has no array under the key %q; leave json-key out to see which it has", settings.JSONKey)

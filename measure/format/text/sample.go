@@ -7,6 +7,7 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/measure/format"
+	"github.com/weighbridge/weighbridge/measure/format/json"
 	"github.com/weighbridge/weighbridge/measure/format/text/detect"
 	"github.com/weighbridge/weighbridge/measure/format/text/scan"
 	"github.com/weighbridge/weighbridge/measure/internal/pool"
@@ -53,7 +54,9 @@ func (t fileTable) NewSample(ctx context.Context, limits format.SampleLimits) (f
 		}
 		return err
 	})
-	if !ok {
+	if err == nil && reading.Format.Kind == dialect.JSON && f.units == nil {
+		return json.NewSample(ctx, in, f.head, reading.BodyStart, limits)
+	} else if !ok {
 		return nil, err
 	}
 	s.tail, err = f.tail(w, reading)
