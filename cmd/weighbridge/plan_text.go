@@ -61,7 +61,7 @@ func planTable(p *plan.Plan) *table {
 		}
 		records := noFigure
 		bytes := noFigure
-		movement := figure(row.MovementWeight, row.MovementEstimated, p.IsRough(plan.Records))
+		movement := figure(row.MovementWeight, row.MovementEstimated, p.HasRoughMovement(row))
 		files := row.Files[0]
 		if row.Size != nil {
 			records = describeTableRecords(row.Size)
@@ -71,7 +71,7 @@ func planTable(p *plan.Plan) *table {
 		case !row.Incomplete:
 		case row.MovementWeight == 0:
 			movement = noFigure
-		case row.MovementEstimated && p.IsRough(plan.Records):
+		case p.HasRoughMovement(row):
 			movement += ", incomplete"
 		default:
 			movement = "at least " + movement

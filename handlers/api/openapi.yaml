@@ -174,7 +174,7 @@ paths:
       summary: Read its files for the heaviest values of a column
       parameters:
         - {$ref: "#/components/parameters/id"}
-        - {name: column, in: query, required: true, schema: {type: string}, description: "A name, or else a number from 1. Write 01 for the first column if another is named 1."}
+        - {name: column, in: query, required: true, schema: {type: string}, description: "A name, or else a number from 1. Write 01 for the first column if another is named 1. For JSON Lines, a member such as customer.id; each value is then JSON text."}
         - {name: limit, in: query, schema: {type: integer}, description: "How many values; the default is 20."}
       responses:
         "200":

@@ -49,6 +49,14 @@ func (p *Plan) IsRough(unit Unit) bool {
 	return p.Total != nil && p.Total.Unbounded && (unit == Records || p.Total.UnpackedEstimated)
 }
 
+// HasRoughMovement reports whether a table's movement weight may include an estimate with no interval.
+func (p *Plan) HasRoughMovement(t Table) bool {
+	if t.Size != nil && t.MovementWeight == t.Records {
+		return t.Unbounded
+	}
+	return t.MovementEstimated && p.IsRough(Records)
+}
+
 // FormatSeconds writes a time with no more digits than a forecast has.
 func FormatSeconds(seconds float64) string {
 	minutes := math.Round(seconds / 60)
@@ -115,7 +123,7 @@ func (f *Forecast) assume(format string, args ...any) {
 func (p *Plan) forecastLoad(f *Forecast, rate LoadRate) {
 	f.assume("%s", rate.Basis)
 	margin := 0.0
-	if rate.Unit == Records && p.Total.MarginRecords > 0 {
+	if rate.Unit == Records && p.Total.MarginRecords > 0 && !p.IsRough(Records) {
 		margin = float64(p.Total.MarginRecords) / float64(max(1, p.Total.Records))
 		f.assume("The records are estimated, so the range is %.1f%% wider on each side.", 100*margin)
 	}

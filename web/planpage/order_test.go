@@ -10,9 +10,11 @@ import (
 	"github.com/weighbridge/weighbridge/web"
 )
 
-func TestJustTheEstimatesAreMarked(t *testing.T) {
+// orderPage renders a plan of one estimated file and two counted ones.
+func orderPage(t *testing.T, estimate *weight.Approximation) (html, text string) {
+	t.Helper()
 	files := plan.Files(weight.Results{Estimated: []weight.FileEstimate{
-		{Outcome: weight.Outcome{Path: "lines.gz"}, Approximation: &weight.Approximation{Bytes: 9, ExpandedBytes: 5000, Records: 7654}},
+		{Outcome: weight.Outcome{Path: "lines.gz"}, Approximation: estimate},
 		{Outcome: weight.Outcome{Path: "orders"}, Approximation: &weight.Approximation{Exact: true, Bytes: 10, Records: 1001}},
 		{Outcome: weight.Outcome{Path: "staff"}, Approximation: &weight.Approximation{Exact: true, Bytes: 20, Records: 1234}},
 	}})
@@ -28,7 +30,26 @@ func TestJustTheEstimatesAreMarked(t *testing.T) {
 	if err := OrderTab(View{Plan: made, Pager: web.Pager{Number: 1, Size: 50}}).Render(t.Context(), &page); err != nil {
 		t.Fatal(err)
 	}
-	text := regexp.MustCompile(`(<[^>]*>|\s)+`).ReplaceAllString(page.String(), " ")
+	return page.String(), regexp.MustCompile(`(<[^>]*>|\s)+`).ReplaceAllString(page.String(), " ")
+}
+
+func TestARoughFigureIsNoMoreThanThat(t *testing.T) {
+	html, text := orderPage(t, &weight.Approximation{Bytes: 9, ExpandedBytes: 5000, Records: 7654, AtLeast: 300})
+	for _, want := range []string{
+		"≥ 2,500 At least 2,500, and roughly 9,900", "as long as roughly 9,900 records", "roughly 8,700 1,001 10 B",
+		"staff 1,234 1,234 20 B", "≥ 300 roughly 7,700",
+	} {
+		if !strings.Contains(text, want) {
+			t.Errorf("no %q in %s", want, text)
+		}
+	}
+	if !strings.Contains(html, "lines: roughly 7,700 records") {
+		t.Error("the timeline gives a rough figure as more than that")
+	}
+}
+
+func TestJustTheEstimatesAreMarked(t *testing.T) {
+	html, text := orderPage(t, &weight.Approximation{Bytes: 9, ExpandedBytes: 5000, Records: 7654, Interval: &weight.Interval{Low: 7600, High: 7700}})
 	for _, want := range []string{
 		"≈ 5.03 kB to load", "as long as ≈ 9,890 records", "≈ 8,660 1,001 10 B", "staff 1,234 1,234 20 B", "≈ 7,650 ≈ 7,650 ≈ 5.00 kB",
 	} {
@@ -36,7 +57,7 @@ func TestJustTheEstimatesAreMarked(t *testing.T) {
 			t.Errorf("no %q in %s", want, text)
 		}
 	}
-	if !strings.Contains(page.String(), "lines: ≈ 7,650 records") {
+	if !strings.Contains(html, "lines: ≈ 7,650 records") {
 		t.Error("the timeline gives an estimate as a count")
 	}
 }

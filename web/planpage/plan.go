@@ -95,11 +95,11 @@ func recordsText(size *plan.Size) string {
 }
 
 func (p View) movementText(t plan.Table) string {
-	text := formatRecords(t.MovementWeight, t.MovementEstimated, p.IsRough(plan.Records))
+	text := formatRecords(t.MovementWeight, t.MovementEstimated, p.HasRoughMovement(t))
 	switch {
 	case t.MovementWeight == 0 && (t.Incomplete || t.Size == nil):
 		return wording.Absent
-	case t.Incomplete && t.MovementEstimated && p.IsRough(plan.Records):
+	case t.Incomplete && p.HasRoughMovement(t):
 		return text + ", incomplete"
 	case t.Incomplete:
 		return "≥ " + text

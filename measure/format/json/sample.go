@@ -36,8 +36,10 @@ type sample struct {
 	headBytes int64
 	// depth is how many brackets are open around a record.
 	depth int
-	shape shape
-	size  format.WindowSize
+	// hasMetadata is set if a wrapper has other members than the array.
+	hasUsualKey, hasMetadata bool
+	shape                    shape
+	size                     format.WindowSize
 	// endDensities are the records per byte at the start and at the end, and headRecords were seen at the start.
 	endDensities [2]float64
 	headRecords  int64
@@ -102,9 +104,7 @@ func (s *sample) readHead(ctx context.Context, settings dialect.Settings, head [
 		}
 	}
 	array, found := s.chosen.onlyArray(&document)
-	// No window can tell an array from a like one that follows it. Under a name such as "data" the array is what the
-	// document is for; under one such as "train" it may well be one of several.
-	if !found || !array.Open || !s.chosen.likeliest.grows || document.Values > 0 || array.Key != scan.TopArray && !array.HasUsualKey() {
+	if !found || !array.Open || !s.chosen.likeliest.grows || document.Values > 0 {
 		return false, nil
 	}
 	s.start = start + array.Start + 1
@@ -117,7 +117,7 @@ func (s *sample) readHead(ctx context.Context, settings dialect.Settings, head [
 	if wrapper == nil || first == nil || len(first.outer) < fewestHeadRecords {
 		return false, nil
 	}
-	s.depth = wrapper.unclosed
+	s.depth, s.hasUsualKey, s.hasMetadata = wrapper.unclosed, array.HasUsualKey(), document.Top.Elements > 1
 	if s.isWrapped() {
 		s.serials = newSerials(head[s.start:], s.start, first.outer)
 	}
@@ -173,6 +173,7 @@ func (s *sample) readTail(ctx context.Context, limits format.SampleLimits) (ok b
 			if records != nil && len(records.outer) >= fewestHeadRecords {
 				s.endDensities[1] = densityOf(records.outer[len(records.outer)-fewestHeadRecords:])
 				s.serials.add(serialOf(text, from, records.outer[len(records.outer)-1]))
+				s.hasMetadata = s.hasMetadata || bytes.IndexByte(text[closer:], ':') >= 0
 				isLike := slices.ContainsFunc(records.outer, s.shape.isRecord) && !s.shape.isOtherTable(records.outer)
 				return isLike || !s.isWrapped() && !slices.ContainsFunc(records.outer, s.shape.isNested), nil
 			}
@@ -183,7 +184,17 @@ func (s *sample) readTail(ctx context.Context, limits format.SampleLimits) (ok b
 	}
 }
 
-func (s *sample) hasNoInterval() bool { return s.isContradicted || s.serials.startAgain() }
+func (s *sample) hasNoInterval() bool { return s.isContradicted || s.mayHaveTwin() }
+
+// mayHaveTwin says whether another array of the same shape may follow, which no window would show. Under a name such
+// as "data", or beside metadata and numbered throughout, an array is what its document is for. Under a
+// name such as "train" it may well be one of several.
+func (s *sample) mayHaveTwin() bool {
+	if s.hasUsualKey {
+		return s.serials.startAgain()
+	}
+	return s.isWrapped() && (!s.hasMetadata || !s.serials.alwaysRise())
+}
 
 func (s *sample) Facts() format.SampleFacts {
 	facts := format.SampleFacts{Window: s.size, HeadDensity: s.endDensities[0], MinRecords: s.headRecords, IsContradicted: s.hasNoInterval()}
@@ -237,8 +248,11 @@ func (s *sample) Describe(estimate format.Figures) (dialect.Format, []weight.Fin
 		doubt += (density.DoubtBelow + density.DoubtAbove) * float64(s.file.Size) / float64(len(s.windows))
 	}
 	switch {
-	case s.hasNoInterval():
+	case s.isContradicted:
 		note("sample_contradicts", "Parts of the JSON are not one array of records like the first, so there is no interval. Count it to be sure.")
+	case s.mayHaveTwin():
+		note("sample_contradicts", "Another array of like records may follow this one, and a sample cannot tell the two apart, "+
+			"so there is no interval. Count it to be sure.")
 	case doubt >= max(1, notableDoubt*estimate.Records):
 		note("sample_unsure", "Some elements are unlike the first records, and may lie inside records, so the interval is wider. "+
 			"Count the file to be sure.")

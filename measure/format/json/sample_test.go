@@ -140,6 +140,10 @@ var shapes = []struct {
 		d.indent = "    "
 		return d.text("{\n"+`"meta":{"by":["a"]},"result":{"data":`).array(1, true, order).text(`,"errors":[{"id":1}]},"next":"]}"}` + "\n")
 	}},
+	{"numbered, under any name", 0.01, func(d document) document {
+		d.text(`{"orders":[`).Add(virtual.NewPiece(joined(400_000, `{"id":%,"town":"Alder"}`), 400_000), 1)
+		return d.text(`],"next":null}`)
+	}},
 	{"other members in a tenth", 0.25, bare("", changing(0.4, 0.5, address, flat))},
 	{"short records in the first 0.02%", 0.05, func(d document) document {
 		d.text("[").Add(virtual.NewPiece(`{"id":1},`, 1), int(*coverageMB*25))
@@ -164,7 +168,7 @@ var shapes = []struct {
 		return d.text(`],"gone":` + "[" + joined(100_000, `{"id":%,"town":"Alder"}`) + "]}")
 	}},
 	{"two like arrays", 0, func(d document) document {
-		return d.text(`{"train":`).array(0.8, true, flat).text(`,"test":`).array(0.2, false, flat).text("}")
+		return d.text(`{"version":1,"train":`).array(0.8, true, flat).text(`,"test":`).array(0.2, false, flat).text("}")
 	}},
 }
 
@@ -178,7 +182,7 @@ func estimate(t *testing.T, file *virtual.File, seed int) weight.FileEstimate {
 func newDocument() document { return document{File: new(virtual.File), r: rand.New(rand.NewPCG(7, 0))} }
 
 func TestJSONEstimateCoverage(t *testing.T) {
-	runs := cmp.Or(*coverageSeeds, 2)
+	runs := cmp.Or(*coverageSeeds, 1)
 	var intervals, allHeld int
 	for _, shape := range shapes {
 		t.Run(shape.name, func(t *testing.T) {

@@ -58,6 +58,8 @@ func (s *serials) fallAt(i int) int {
 	return 0
 }
 
+func (s *serials) alwaysRise() bool { return s != nil && s.falls == 0 }
+
 // startAgain is false also for numbers that fall often, since those were never in order.
 func (s *serials) startAgain() bool {
 	const mostArrays = 8
