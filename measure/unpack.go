@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/measure/format"
 	"github.com/weighbridge/weighbridge/measure/format/text"
 	"github.com/weighbridge/weighbridge/measure/internal/listing"
@@ -71,13 +72,13 @@ func (u *unpacker) walk(ctx context.Context, j *job, f *listing.File, progress f
 	}
 	table := label(f, results, nil)[0]
 	switch {
+	case table.Format.Dump != "", table.Format.Kind == dialect.Workbook:
+		return table, format.ErrCannotSplit
 	case len(results) > 1:
 		return table, storage.Errorf(storage.StatusUnsupported, "cannot be cut, since it holds %d tables, such as %s and %s; extract one",
 			len(results), results[0].Member, results[1].Member)
 	case table.Member != "" && f.IsPipe:
 		return table, storage.Errorf(storage.StatusUnsupported, "is an archive, which cannot be cut from a pipe; name its file")
-	case table.Format.Dump != "":
-		return table, format.ErrCannotSplit
 	case u.member != nil && table.Identity != u.member.Identity:
 		return table, storage.Errorf(storage.StatusChanged, "changed while it was being read")
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/weighbridge/weighbridge/measure/app"
+	"github.com/weighbridge/weighbridge/measure/weight"
 	"github.com/weighbridge/weighbridge/measure/wording"
 	"github.com/weighbridge/weighbridge/web"
 )
@@ -160,4 +161,12 @@ func overviewHoverAreas(sources []app.SourceComparison) (areas []web.Bar) {
 
 func onlySampled(sources []app.SourceComparison) []app.SourceComparison {
 	return slices.DeleteFunc(slices.Clone(sources), func(c app.SourceComparison) bool { return c.Estimate.Exact })
+}
+
+// describeEstimate gives an estimate with no interval its one bound in place of a margin.
+func describeEstimate(f *weight.Figures) (margin, records string) {
+	if wording.IsRough(f) {
+		return wording.Approximately(f), wording.RoughFigure(f)
+	}
+	return wording.Margin(f), wording.Approximately(f)
 }

@@ -16,6 +16,7 @@ type excerpt struct {
 	// inObject is set if that level is in an object.
 	inObject bool
 	// outer has the whole elements at the lowest level, and inner those of all arrays that open or close in the excerpt.
+	// Apart from objects, an element that is like one just before it is left out.
 	outer, inner []element
 	// closers has the positions of the brackets that it closes without having opened.
 	closers []int
@@ -228,14 +229,14 @@ func (p *excerptParser) addElement(e element, end int) {
 	if len(p.open) > 0 {
 		list = &p.inner
 		p.open[len(p.open)-1].length++
-		// Long lists of numbers or of points would cost much to keep, and one of each says all.
-		const recent = 4
-		isSame := func(other element) bool {
-			return other.kind == e.kind && other.length == e.length && other.indent == e.indent
-		}
-		if e.kind != '{' && slices.ContainsFunc(p.inner[max(len(p.inner)-recent, 0):], isSame) {
-			return
-		}
+	}
+	// Long lists of numbers or of points would cost much to keep, and one of each says all.
+	const recent = 4
+	isSame := func(other element) bool {
+		return other.kind == e.kind && other.length == e.length && other.indent == e.indent
+	}
+	if e.kind != '{' && slices.ContainsFunc((*list)[max(len(*list)-recent, 0):], isSame) {
+		return
 	}
 	e.end, e.traits = end, append(e.traits, trait(e.kind))
 	if e.kind == '[' {

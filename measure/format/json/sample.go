@@ -12,13 +12,14 @@ import (
 )
 
 const (
-	// The head is read until it has headRecords, and must have fewestHeadRecords to show their shape.
-	headRecords       = 64
-	fewestHeadRecords = 4
+	// The head is read until it has headRecords, and each end must have fewestRecords to show their shape.
+	headRecords   = 64
+	fewestRecords = 4
 	// A cell holds about cellRecords, so that whole commas add little rounding noise.
 	cellRecords = 12
 	// A window grows to reachRecords times the longest of the first records, in search of a whole one.
 	reachRecords = 8
+	shapeBytes   = 256 << 10
 	tailBytes    = 8 << 10
 	// notableDoubt is the fraction of an estimate from which doubt gets a finding.
 	notableDoubt = 0.001
@@ -109,39 +110,38 @@ func (s *sample) readHead(ctx context.Context, settings dialect.Settings, head [
 	}
 	s.start = start + array.Start + 1
 	wrapper := parseFrom(head[start:s.start], 0, 0)
-	first := parseFrom(head[s.start:], 0, '[')
-	if first != nil && s.chosen.likeliest.header && len(first.outer) > 0 {
-		s.start += int64(first.outer[0].end)
-		first = parseFrom(head[s.start:], 0, '0')
+	// Detection may have read far more than the shape needs.
+	meanBytes := array.Bytes / max(array.Elements, 1)
+	records := head[s.start:min(s.headBytes, s.start+max(shapeBytes, headRecords*meanBytes))]
+	first := parseFrom(records, 0, '[')
+	if first != nil && s.chosen.likeliest.header && len(first.commas) > 0 {
+		s.start, records = s.start+int64(first.commas[0]+1), records[first.commas[0]+1:]
+		first = parseFrom(records, 0, ',')
 	}
-	if wrapper == nil || first == nil || len(first.outer) < fewestHeadRecords {
+	if wrapper == nil || first == nil || len(first.commas) < fewestRecords || len(first.outer) == 0 {
 		return false, nil
 	}
 	s.depth, s.hasUsualKey, s.hasMetadata = wrapper.unclosed, array.HasUsualKey(), document.Top.Elements > 1
+	s.headRecords = s.chosen.likeliest.records
 	if s.isWrapped() {
-		s.serials = newSerials(head[s.start:], s.start, first.outer)
+		s.serials = newSerials(records, s.start, first.outer)
 	}
-	s.sizeWindows(first.outer, limits)
+	s.sizeWindows(first.commas, limits)
 	s.shape, found = learnShape(first, s.isWrapped())
 	return found, nil
 }
 
-func (s *sample) sizeWindows(records []element, limits format.SampleLimits) {
-	var longest int64
-	for _, e := range records {
-		longest = max(longest, int64(e.end-e.start))
+// sizeWindows takes the commas that end the first records.
+func (s *sample) sizeWindows(commas []int, limits format.SampleLimits) {
+	var longest, previous int64
+	for _, comma := range commas {
+		longest, previous = max(longest, int64(comma)-previous), int64(comma)
 	}
-	s.headRecords = int64(len(records))
-	s.endDensities[0] = max(densityOf(records), densityOf(records[:fewestHeadRecords]))
-	mean := int64(1 / densityOf(records))
+	mean := max(previous/int64(len(commas)), 1)
+	s.endDensities[0] = max(1/float64(mean), fewestRecords/float64(commas[fewestRecords-1]+1))
 	s.size = limits.WindowSize(mean, longest)
 	s.size.Cell = max(s.size.Cell, min(cellRecords*mean, limits.MaxRowBytes/16))
 	s.size.Reach = min(max(4*s.size.Reach, reachRecords*longest), limits.MaxRowBytes)
-}
-
-// densityOf takes elements that follow one another, and allows for the comma after the last.
-func densityOf(elements []element) float64 {
-	return float64(len(elements)) / float64(elements[len(elements)-1].end+1-elements[0].start)
 }
 
 // readTail finds the end of the records: a bracket that closes an array of their shape, at their depth.
@@ -170,8 +170,8 @@ func (s *sample) readTail(ctx context.Context, limits format.SampleLimits) (ok b
 				return false, nil
 			}
 			records := parseExcerpt(text[:closer])
-			if records != nil && len(records.outer) >= fewestHeadRecords {
-				s.endDensities[1] = densityOf(records.outer[len(records.outer)-fewestHeadRecords:])
+			if records != nil && len(records.commas) >= fewestRecords && len(records.outer) > 0 {
+				s.endDensities[1] = fewestRecords / float64(closer-records.commas[len(records.commas)-fewestRecords])
 				s.serials.add(serialOf(text, from, records.outer[len(records.outer)-1]))
 				s.hasMetadata = s.hasMetadata || bytes.IndexByte(text[closer:], ':') >= 0
 				isLike := slices.ContainsFunc(records.outer, s.shape.isRecord) && !s.shape.isOtherTable(records.outer)

@@ -131,6 +131,10 @@ var shapes = []struct {
 	{"nested arrays, pretty-printed", 0.02, bare("\t", order)},
 	{"strings that hold JSON", 0.02, bare("", quoting)},
 	{"rows of values", 0.01, bare("", func(r *rand.Rand, _ float64) string { return fmt.Sprintf(`[%d,"%s",null]`, r.IntN(1e9), words(r, 9)) })},
+	{"rows of values under a header", 0.01, func(d document) document {
+		d.text(`[["town","year"]`).Add(virtual.NewPiece(`,["Alder",1984]`, 1), 1e6)
+		return d.text("]")
+	}},
 	{"numbers", 0.01, bare("", func(r *rand.Rand, at float64) string { return fmt.Sprint(r.IntN(10 << int(30*at))) })},
 	{"trees, pretty-printed", 0.05, bare("  ", tree)},
 	{"log-normal features of a map", 0.05, func(d document) document {
@@ -240,5 +244,13 @@ func TestALongLastStringIsNotTakenForACut(t *testing.T) {
 	d.Add(virtual.NewPiece(`{"id":1,"list":""},`, 1), 1e6)
 	if got := estimate(t, d.text(`{"id":1,"list":"`+strings.Repeat("[1,", 9000)+`"}]`).File, 1); got.Approximation == nil {
 		t.Errorf("got %s: %s", got.Status, got.Error)
+	}
+}
+
+func BenchmarkEstimateOfAnArray(b *testing.B) {
+	fs := virtual.FS{"t.json": bare("", order)(newDocument()).File}
+	for b.Loop() {
+		_, err := measure.Estimate(b.Context(), []string{"t.json"}, measure.Options{FS: fs, Seed: 1})
+		counttest.Must(b, err)
 	}
 }

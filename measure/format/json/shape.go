@@ -17,7 +17,7 @@ type shape struct {
 func learnShape(head *excerpt, isWrapped bool) (s shape, ok bool) {
 	s = shape{own: traitsOf(head.outer), nested: traitsOf(head.inner), common: commonTraits(head.outer)}
 	// The first record follows a bracket, and so may have other space before it.
-	indent := head.outer[1].indent
+	indent := head.outer[len(head.outer)-1].indent
 	if !slices.ContainsFunc(head.outer[1:], func(e element) bool { return e.indent != indent }) &&
 		!slices.ContainsFunc(head.inner, func(e element) bool { return e.indent == indent }) {
 		s.indent = indent
