@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/weighbridge/weighbridge/measure/format"
+	"github.com/weighbridge/weighbridge/measure/format/parquet"
 	"github.com/weighbridge/weighbridge/measure/internal/listing"
 	"github.com/weighbridge/weighbridge/measure/internal/pool"
 	"github.com/weighbridge/weighbridge/measure/weight"
@@ -54,10 +55,12 @@ func (j *job) count(ctx context.Context, locations []string) ([][]format.Result,
 		files := j.list(ctx, locations...)
 		progress := j.Progress.start(files)
 		j.announceDownload(files)
-		if j.Executor != nil {
-			return newClusterCount(j, progress, abort).run(ctx)
-		}
 		results := make([][]format.Result, len(files))
+		defer func() { listing.CompleteFolders(files, results) }()
+		if j.Executor != nil {
+			results = newClusterCount(j, progress, abort).run(ctx)
+			return results
+		}
 		pool.Parallel(ctx, len(files), j.formats.Pool.Threads(), func(i int) {
 			results[i], _ = j.countFile(ctx, &files[i], &progress[i], walkCounting)
 			progress[i].finish(results[i])
@@ -75,7 +78,7 @@ func (j *job) announceDownload(files []listing.File) {
 	var objects int
 	var bytes int64
 	for _, f := range files {
-		if f.IsSlow() {
+		if f.IsSlow() && !parquet.HasUsualName(f.Path) { // Of Parquet only the footer is fetched.
 			objects++
 			bytes += f.Identity.SizeBytes
 		}

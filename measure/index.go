@@ -85,6 +85,7 @@ func (j *job) openIndexed(ctx context.Context, location, scratch string) (*Index
 func (j *job) index(ctx context.Context, f *listing.File, path string, file storage.File, progress format.Progress) (*IndexedFile, error) {
 	in := format.NewFileInput(ctx, j.formats, path, file, f.Source.Format, progress)
 	defer in.Close()
+	in.Piece = f.Piece
 	indexed := &IndexedFile{File: file, Name: filepath.Base(path)}
 	results, _, err := countInput(ctx, in, indexed.build)
 	if err != nil {

@@ -18,6 +18,9 @@ type FS interface {
 	ListAll(ctx context.Context, location string) []Entry
 	// Open opens the Path of an Entry.
 	Open(ctx context.Context, path string) (File, error)
+	// HasFolder reports whether a folder has a subfolder of some name, even a hidden one. The folder's path is
+	// absolute, and ends with a separator.
+	HasFolder(ctx context.Context, folder, name string) (bool, error)
 }
 
 // Entry is a file that a location names, or the reason why part of the location has none.
@@ -28,7 +31,9 @@ type Entry struct {
 	// a copy cannot preserve it.
 	ChangedNS int64
 	Role      Role
-	Err       error
+	// FolderVersion is set for a file of a dump that is a folder, and changes when any file of that dump does.
+	FolderVersion string
+	Err           error
 }
 
 // Role is the part that a file plays in a delivery: data, a transfer in progress, or a kind of companion.

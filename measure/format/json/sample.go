@@ -197,7 +197,9 @@ func (s *sample) mayHaveTwin() bool {
 }
 
 func (s *sample) Facts() format.SampleFacts {
-	facts := format.SampleFacts{Window: s.size, HeadDensity: s.endDensities[0], MinRecords: s.headRecords, IsContradicted: s.hasNoInterval()}
+	facts := format.SampleFacts{
+		Window: s.size, HeadDensity: s.endDensities[0], MinRecords: s.headRecords, IsContradicted: s.hasNoInterval(), HasNoLines: true,
+	}
 	// A run of short records at either end may stop anywhere before the nearest window.
 	for i, unseenBytes := range []int64{s.nearest[0].from - s.start, s.end - s.nearest[1].to} {
 		w := s.nearest[i]

@@ -196,7 +196,7 @@ func TestJSONEstimateCoverage(t *testing.T) {
 			var halfWidths []float64
 			for seed := range runs {
 				a := estimate(t, file, seed+1).Approximation
-				if a == nil || a.AtLeast > file.Records || a.Interval == nil && (shape.halfWidth > 0 || a.AtLeast == 0) {
+				if a == nil || a.Lines != 0 || a.AtLeast > file.Records || a.Interval == nil && (shape.halfWidth > 0 || a.AtLeast == 0) {
 					t.Fatalf("seed %d: got %+v for %d records", seed, a, file.Records)
 				}
 				mostRead = max(mostRead, a.BytesRead)
