@@ -33,7 +33,7 @@ func (j *job) indexUnpacked(ctx context.Context, f *listing.File, scratch string
 	}
 	j.formats.InOrder = false
 	if err != nil {
-		file.Close()
+		_ = file.Close()
 		return nil, err
 	}
 	indexed, err := j.index(ctx, f, filepath.Base(u.name), file, nil)
@@ -41,7 +41,7 @@ func (j *job) indexUnpacked(ctx context.Context, f *listing.File, scratch string
 		return nil, err
 	}
 	if u.member != nil && indexed.Records != source.Records {
-		file.Close()
+		_ = file.Close()
 		return nil, format.ErrCannotSplit
 	}
 	indexed.Path, indexed.Member, indexed.Identity = source.Path, source.Member, source.Identity

@@ -74,12 +74,11 @@ func (b *Batcher) Run(ctx context.Context, rows *format.Rows) error {
 					b.PairedBackslashes(records)
 				}
 			}
-			if b.AsJSON && !utf8.Valid(raw) {
-				return storage.Errorf(storage.StatusMalformed,
-					"record %d is not valid UTF-8, which JSON needs; name its encoding with --encoding, or write files with --out", records)
-			}
 			values, err := keys.read(records, raw, fields)
 			switch {
+			case b.AsJSON && !utf8.Valid(raw):
+				return storage.Errorf(storage.StatusMalformed,
+					"record %d is not valid UTF-8, which JSON needs; name its encoding with --encoding, or write files with --out", records)
 			case err != nil:
 				return err
 			case b.AsJSON && isJSON:

@@ -66,7 +66,7 @@ func TestOneLineOfJSONInASilentPipeIsReleased(t *testing.T) {
 		go func() {
 			_, _ = io.WriteString(w, line+"\n")
 			time.Sleep(time.Hour)
-			w.Close()
+			_ = w.Close()
 		}()
 		b := blocks.Batcher{Columns: []string{"k"}, Limits: blocks.BatchLimits{Age: time.Second}, AsJSON: true}
 		all, err := batch(t.Context(), "-", measure.Options{Stdin: r}, b)

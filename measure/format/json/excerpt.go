@@ -126,7 +126,8 @@ func isScalar(word []byte) bool {
 func parseFrom(data []byte, at int, previous byte) *excerpt {
 	p := excerptParser{data: data, previous: previous, ended: at}
 	for at < len(data) {
-		b, end, ok := data[at], at+1, true
+		var ok bool
+		b, end := data[at], at+1
 		switch b {
 		case ' ', '\t', '\r', '\n':
 			at++
