@@ -91,6 +91,7 @@ func TestJSONLinesAreWeighedByMember(t *testing.T) {
 func FuzzMemberAgreesWithEncodingJSON(f *testing.F) {
 	f.Add(`{"a":[{"k":"]"}], "k" : {"b":"\\"},"z":-1e3}`)
 	f.Add(`{"\u006b":"\ud83d\ude00","n":null}`)
+	f.Add("\x1a\x1a")
 	f.Fuzz(func(t *testing.T, line string) {
 		decode := func(text string, into any) error {
 			d := json.NewDecoder(strings.NewReader(text))

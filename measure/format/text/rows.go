@@ -98,6 +98,7 @@ func (r *recordReader) Next(visit func(raw []byte, fields [][]byte) error) error
 			return err
 		}
 		r.data = bytes.TrimRight(r.data, "\x1a")
+		held = min(held, len(r.data))
 	}
 
 	// A row end may have started in the bytes that were held.
