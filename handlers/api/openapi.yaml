@@ -174,7 +174,7 @@ paths:
       summary: Read its files for the heaviest values of a column
       parameters:
         - {$ref: "#/components/parameters/id"}
-        - {name: column, in: query, required: true, schema: {type: string}, description: "A name, or else a number from 1. Write 01 for the first column if another is named 1."}
+        - {name: column, in: query, required: true, schema: {type: string}, description: "A name, or else a number from 1. Write 01 for the first column if another is named 1. For JSON Lines, a member such as customer.id; each value is then JSON text."}
         - {name: limit, in: query, schema: {type: integer}, description: "How many values; the default is 20."}
       responses:
         "200":
@@ -734,6 +734,7 @@ components:
             expanded_bytes: {type: integer}
             records: {type: integer}
             interval: {type: object, required: [low, high], properties: {low: {type: integer}, high: {type: integer}}}
+            at_least: {type: integer, description: "Records that were seen, by an estimate with no interval. `records` is then only a rough figure."}
             failed_files: {type: integer}
             files_in_doubt: {type: integer}
             stale: {type: string}
@@ -785,6 +786,7 @@ components:
         records: {type: integer, description: "Absent if nothing could be weighed."}
         records_low: {type: integer}
         records_high: {type: integer}
+        records_at_least: {type: integer, description: "Records that were seen, by an estimate with no interval. `records` is then only a rough figure."}
         bytes_read: {type: integer}
     Total:
       allOf: [{$ref: "#/components/schemas/Figures"}]
@@ -964,6 +966,7 @@ components:
         estimated: {type: boolean}
         margin_records: {type: integer}
         unbounded: {type: boolean}
+        records_at_least: {type: integer}
         bytes_estimated: {type: boolean}
     PlanFile:
       allOf: [{$ref: "#/components/schemas/Size"}]
@@ -1021,6 +1024,7 @@ components:
       properties:
         low_seconds: {type: number}
         high_seconds: {type: number}
+        rough: {type: boolean, description: "The times rest on an estimate with no interval, and may be far off."}
     Forecast:
       type: object
       required: [assumptions]
@@ -1077,6 +1081,7 @@ components:
         expanded_bytes: {type: integer}
         records: {type: integer}
         interval: {type: object, required: [low, high], properties: {low: {type: integer}, high: {type: integer}}}
+        at_least: {type: integer, description: "Records that were seen, by an estimate with no interval. `records` is then only a rough figure."}
     Tally:
       type: object
       required: [sources, exact, estimated, not_weighed, stale, partial]
