@@ -4,9 +4,11 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"math/rand/v2"
 	"reflect"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -231,5 +233,21 @@ func BenchmarkCount(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+// TestDamagedDumps changes a few bytes of each script, to find what hangs, panics or depends on how it is read.
+func TestDamagedDumps(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 1))
+	for _, name := range slices.Sorted(maps.Keys(scripts)) {
+		text := scripts[name].text
+		if len(text) < 20 || len(text) > 2000 || text[0] == 0xFF {
+			continue
+		}
+		for range 12 {
+			from := r.IntN(len(text))
+			to, other := min(from+r.IntN(9), len(text)), r.IntN(len(text)-9)
+			count(t, "SET a=1;\n"+text[:from]+text[other:other+r.IntN(9)]+text[to:])
+		}
 	}
 }

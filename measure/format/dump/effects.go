@@ -52,11 +52,11 @@ func (p *parser) loadRows() {
 }
 
 func (p *parser) query() {
-	if p.Accept("SELECT") && p.Peek() != lex.Symbol && !p.AtEnd() && p.Peek() != lex.String {
-		p.selectFunction()
-	}
+	onlyCalls := p.Accept("SELECT") && p.callsUnknownFunction()
 	p.finishWith(func() bool {
 		switch {
+		case p.Accept("FROM"):
+			onlyCalls = false
 		case p.Accept("INSERT", "MERGE", "INTO"):
 			p.Accept("INTO")
 			for p.Accept("TEMP", "TEMPORARY", "UNLOGGED", "TABLE") {
@@ -73,22 +73,24 @@ func (p *parser) query() {
 		}
 		return true
 	})
-}
-
-// selectFunction reads what a SELECT starts with, in case it calls a function.
-func (p *parser) selectFunction() {
-	n := p.name()
-	function := strings.ToLower(n.table)
-	isHarmless := n.schema == "pg_catalog" || strings.HasPrefix(function, "pg_") || slices.Contains([]string{
-		"setval", "nextval", "set_config", "count", "sum", "min", "max", "avg", "now", "version", "concat", "if", "distinct",
-	}, function)
-	switch {
-	case !p.Is("("):
-	case function == "lo_create":
-		p.note("large_objects", "The dump has large objects, which are no rows of a table. Their bytes are shared out among the tables.", p.line)
-	case !isHarmless:
+	if onlyCalls {
 		p.doubt(nil, runsCodeMessage)
 	}
+}
+
+// callsUnknownFunction reads the name that a SELECT starts with, if any.
+func (p *parser) callsUnknownFunction() bool {
+	var schema, function string
+	for more := true; more && (p.Peek() == lex.Word || p.Peek() == lex.Quoted); more = p.Accept(".") {
+		schema, function = function, strings.ToLower(p.identifier())
+	}
+	isHarmless := schema == "pg_catalog" || strings.HasPrefix(function, "pg_") || slices.Contains([]string{
+		"setval", "nextval", "set_config", "count", "sum", "min", "max", "avg", "now", "version", "concat", "if", "distinct",
+	}, function)
+	if function == "lo_create" {
+		p.note("large_objects", "The dump has large objects, which are no rows of a table. Their bytes are shared out among the tables.", p.line)
+	}
+	return function != "" && p.Is("(") && !isHarmless
 }
 
 // call reads CALL, EXECUTE or DO.

@@ -20,6 +20,8 @@ type parser struct {
 	ddl   ddl
 	// start is the offset of the current statement, and line its line, or that of its current row.
 	start, line int64
+	// first is the offset of its first token.
+	first int64
 	// statements counts those that may have changed how later ones are read.
 	statements int64
 	// endsHere is set if the current statement is known to have no more tokens.
@@ -71,6 +73,7 @@ func (p *parser) startStatement() bool {
 	if !p.Is("CREATE", "ALTER", "DROP", "RENAME", "USE", "SET", `\`) {
 		p.ddl.discard(p.Lexer)
 	}
+	p.first = p.Offset()
 	return p.Peek() != lex.End
 }
 
@@ -128,7 +131,6 @@ func (p *parser) otherStatement() {
 		"DENY", "DESC", "DESCRIBE", "DETACH", "DISABLE", "DISCARD", "ENABLE", "EXPLAIN", "FETCH", "FLUSH", "GRANT", "INSTALL",
 		"NOTIFY", "OPEN", "OPTIMIZE", "PREPARE", "PRINT", "RAISERROR", "REASSIGN", "RECONFIGURE", "REFRESH", "REINDEX", "RELEASE",
 		"REPAIR", "RESET", "REVOKE", "SAVE", "SAVEPOINT", "SECURITY", "SHOW", "STOP", "THROW", "UNINSTALL", "UPDATE", "VACUUM":
-		p.Skip()
 		p.finish()
 	default:
 		p.failUnexpected("a statement")
@@ -142,10 +144,13 @@ func (p *parser) finish() { p.finishWith(nil) }
 func (p *parser) finishWith(visit func() bool) {
 	continues := false
 	for !p.endsHere && !p.AtEnd() && (continues || !p.startsNextStatement()) {
-		continues = p.Is(",", ".", "ON", "FOR", "THEN", "DO", "AS", "FROM", "GRANT")
+		// These words never end a statement. ON may, as in SET NOCOUNT ON.
+		continues = p.Is(",", ".", "FOR", "THEN", "DO", "AS", "GRANT", "DENY", "REVOKE")
+		isOn := p.Is("ON")
 		if visit == nil || !visit() {
 			p.Skip()
 		}
+		continues = continues || isOn && p.Is("DELETE") && !p.StartsLine
 	}
 	p.endsHere = false
 	p.checkEnd()
@@ -153,10 +158,13 @@ func (p *parser) finishWith(visit func() bool) {
 
 // startsNextStatement finds the end of a statement in SQL Server's scripts, which need no semicolons.
 func (p *parser) startsNextStatement() bool {
-	if p.Depth != 0 || !p.Allows(lex.SQLServer) {
+	if p.Depth != 0 || p.Offset() == p.first {
 		return false
 	}
-	if p.Is("INSERT", "CREATE", "DELETE", "TRUNCATE", "MERGE", "BULK", "EXEC", "USE") {
+	if !p.Allows(lex.SQLServer) {
+		return p.StartsLine && p.startsWith("INSERT INTO") // A semicolon is missing.
+	}
+	if p.Is("INSERT", "CREATE", "DELETE", "TRUNCATE", "MERGE", "BULK", "EXEC", "EXECUTE", "USE") {
 		return p.StartsLine || p.Dialect == lex.SQLServer
 	}
 	isBlockEnd := p.guard.depth > 0 && p.Is("END")

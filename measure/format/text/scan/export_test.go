@@ -2,8 +2,6 @@ package scan
 
 import "slices"
 
-const GroupBytes = groupBytes
-
 // Kernels names the kernels that this CPU can run.
 func Kernels() (names []string) {
 	for _, k := range supportedKernels() {
