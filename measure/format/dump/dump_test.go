@@ -65,10 +65,7 @@ func randomDump(r *rand.Rand) (text, want string) {
 			fmt.Fprintf(&b, "COPY t%d (v, id) FROM stdin;\n", table)
 		}
 		for i := range rows {
-			var value string
-			for range r.IntN(4) {
-				value += bits[r.IntN(len(bits))]
-			}
+			value := strings.Join([]string{bits[r.IntN(len(bits))], bits[r.IntN(len(bits))], bits[r.IntN(len(bits))]}[:r.IntN(4)], "")
 			switch {
 			case style == 0:
 				fmt.Fprintf(&b, "%s\t%d\n", escape.Replace(value), i)
@@ -177,11 +174,11 @@ func TestPreview(t *testing.T) {
 		strings.Repeat(three, 3) + "damage beyond the preview;\n": `t ["1"] ["2"] ["3"] ["1"] ["2"] ["3"] ["1"] ["2"]`,
 	} {
 		p, err := measure.Preview(t.Context(), fileName, measure.Options{FS: virtual.FS{fileName: fileOf(text)}})
-		got := p.Member
+		got := []string{p.Member}
 		for _, row := range p.Rows {
-			got += fmt.Sprintf(" %q", row.Fields)
+			got = append(got, fmt.Sprintf("%q", row.Fields))
 		}
-		if err != nil || got != want {
+		if err != nil || strings.Join(got, " ") != want {
 			t.Errorf("got %s %s %v\nwant %s", got, p.Error, err, want)
 		}
 	}

@@ -73,13 +73,13 @@ func outline(counts []weight.FileCount) string {
 			tables = append(tables, strings.TrimPrefix(fmt.Sprintf("%s=%s", c.Member, c.Status), "="))
 			continue
 		}
-		table := fmt.Sprintf("%s=%d", c.Member, c.Records)
+		table := []string{fmt.Sprintf("%s=%d", c.Member, c.Records)}
 		for _, f := range c.Findings {
 			if f.Code != "no_end_mark" {
-				table += "," + f.Code
+				table = append(table, f.Code)
 			}
 		}
-		tables = append(tables, table)
+		tables = append(tables, strings.Join(table, ","))
 	}
 	return strings.Join(tables, " ")
 }

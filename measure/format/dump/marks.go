@@ -176,7 +176,7 @@ func (p *parser) dataComment(line string) {
 		}
 	}
 	quoted, ok := strings.CutPrefix(line, "-- Dumping data for table ")
-	if ok && len(quoted) > 2 && strings.Contains("`\"", quoted[:1]) && strings.HasSuffix(quoted, quoted[:1]) {
+	if ok && len(quoted) > 2 && (quoted[0] == '`' || quoted[0] == '"') && strings.HasSuffix(quoted, quoted[:1]) {
 		quote := quoted[:1]
 		p.announce(name{p.database, p.schema, strings.ReplaceAll(quoted[1:len(quoted)-1], quote+quote, quote)})
 	}

@@ -54,7 +54,9 @@ type window struct {
 	// shares has the rows in each cellBytes of it.
 	shares []float64
 	// rows start in the cell. The first has this many fields, or 0 if none was seen whole.
-	rows, fields   int64
+	rows, fields int64
+	// key is the number that this row starts with, or 0.
+	key            int64
 	isContradicted bool
 }
 
@@ -159,7 +161,7 @@ func (s *sample) weigh(w *window, offset int64, found rowscan.Rows) {
 			w.rows++
 		}
 		if w.fields == 0 {
-			w.fields = int64(start.Fields)
+			w.fields, w.key = int64(start.Fields), start.Key
 		}
 	}
 	w.isContradicted = found.IsOtherStyle

@@ -37,6 +37,8 @@ type survey struct {
 	// cells are in the order of the file.
 	cells                []window
 	bytesLeft, readsLeft int64
+	// isSorted is set if the rows' keys mostly rise, so that a lower one is a sign of another table.
+	isSorted bool
 }
 
 func (s *sample) DenseEnds(total format.Figures, maxBytes int64) []func(context.Context) error {
@@ -85,6 +87,9 @@ func (v *survey) findBoundaries(ctx context.Context, grid int64) error {
 		}
 		v.cells = append(v.cells, cells...)
 		slices.SortFunc(v.cells, func(a, b window) int { return cmp.Compare(a.from, b.from) })
+		if len(v.cells) == len(cells) {
+			v.isSorted = keysMostlyRise(v.cells)
+		}
 		offsets = v.nextCells()
 		affordable := min((v.bytesLeft-keptBytes)/(v.size.Reach*v.units.bytes), v.readsLeft-keptReads)
 		offsets = offsets[:max(min(int64(len(offsets)), affordable), 0)]
@@ -92,8 +97,18 @@ func (v *survey) findBoundaries(ctx context.Context, grid int64) error {
 	return nil
 }
 
-// nextCells are the middles of the gaps between unlike cells, those first that may hide the most. Other fields are
-// a sure sign of another table, and other lengths are not, so gaps of that kind wait until the first kind is done.
+func keysMostlyRise(cells []window) bool {
+	falls := 0
+	for i := 1; i < len(cells); i++ {
+		if cells[i].key < cells[i-1].key {
+			falls++
+		}
+	}
+	return falls <= len(cells)/4
+}
+
+// nextCells are the middles of the gaps between unlike cells, those first that may hide the most. Other fields or
+// a lower key are a surer sign of another table than other lengths are, so the gaps with those come first.
 func (v *survey) nextCells() (offsets []int64) {
 	var otherFields, otherLengths []denseRange
 	for i := 1; i < len(v.cells); i++ {
@@ -102,7 +117,7 @@ func (v *survey) nextCells() (offsets []int64) {
 		gap := denseRange{span{a.to, b.from}, float64(b.from-a.to) * max(higher, v.usualDensity)}
 		switch {
 		case b.from-a.to < cellBytes:
-		case a.fields != b.fields && a.fields > 0 && b.fields > 0:
+		case a.fields > 0 && b.fields > 0 && (a.fields != b.fields || v.isSorted && b.key < a.key):
 			otherFields = append(otherFields, gap)
 		case higher > unlikeFactor*lower, (a.fields == 0) != (b.fields == 0):
 			otherLengths = append(otherLengths, gap)

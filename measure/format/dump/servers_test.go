@@ -102,10 +102,11 @@ INSERT INTO empty VALUES (1, '$$'); RETURN NEW; END $x$;
 		CREATE ROLE reader PASSWORD 'secret'; GRANT INSERT, DELETE ON empty TO reader;
 		CREATE POLICY o ON empty FOR INSERT WITH CHECK (true);
 		SELECT lo_from_bytea(0, 'abc');` + fill("parent", "convert_from('\\x%x', 'UTF8')", 1)
+	db.SQL(t, "postgres", script)
 	for i, member := range []string{"public.plain", "public.Plain", "s p.it's \"a\";\n(b)"} {
-		script += "CREATE TABLE " + tables[member] + " (id int PRIMARY KEY, v text);" + fill(tables[member], "convert_from('\\x%x', 'UTF8')", i+1)
+		db.SQL(t, "postgres", "CREATE TABLE "+tables[member]+" (id int PRIMARY KEY, v text);"+fill(tables[member], "convert_from('\\x%x', 'UTF8')", i+1))
 	}
-	db.SQL(t, "postgres", script+`CREATE DATABASE "other's db";`)
+	db.SQL(t, "postgres", `CREATE DATABASE "other's db";`)
 	db.SQL(t, "other's db", "CREATE TABLE plain AS SELECT 1 AS id")
 	want := map[string]int64{}
 	for member, table := range tables {
@@ -155,12 +156,12 @@ func TestMariaDB(t *testing.T) {
 	t.Parallel()
 	db := dbtest.MariaDB(t)
 	tables := map[string]string{"plain": "plain", "Plain": "Plain", "it's `a`;\"(b)\\": "`it's ``a``;\"(b)\\`"}
-	var script string
+	var script strings.Builder
 	for member, table := range tables {
-		script += "CREATE TABLE " + table + " (id int PRIMARY KEY, v text COMMENT 'a\\'; (b', KEY k (v(9)));" + fill(table, "X'%x'", len(member)%3+1)
+		script.WriteString("CREATE TABLE " + table + " (id int PRIMARY KEY, v text COMMENT 'a\\'; (b', KEY k (v(9)));" + fill(table, "X'%x'", len(member)%3+1))
 	}
 	tables["empty"], tables["blobs"], tables["parts"] = "empty", "blobs", "parts"
-	db.SQL(t, "test", script+`CREATE TABLE empty (id int); CREATE TABLE blobs (id int, v blob, b bit(8) DEFAULT 39);
+	db.SQL(t, "test", script.String()+`CREATE TABLE empty (id int); CREATE TABLE blobs (id int, v blob, b bit(8) DEFAULT 39);
 		CREATE TABLE parts (id int, v text) PARTITION BY HASH (id) PARTITIONS 2;`+fill("blobs", "X'00ff%x'", 1)+fill("parts", "X'%x'", 1)+`
 		CREATE VIEW v AS SELECT * FROM plain; CREATE SEQUENCE s;
 		SET sql_mode = 'NO_BACKSLASH_ESCAPES';

@@ -4,6 +4,7 @@ package lex
 import (
 	"bytes"
 	"io"
+	"slices"
 )
 
 // Dialect is a family of SQL. A lexer starts with Unknown unless it is told, and goes by the first clear sign.
@@ -196,12 +197,7 @@ func (l *Lexer) Keyword() []byte {
 // Is reports whether the next token is one of some keywords or symbols.
 func (l *Lexer) Is(keywords ...string) bool {
 	next := l.Keyword()
-	for _, keyword := range keywords {
-		if string(next) == keyword {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(keywords, func(keyword string) bool { return string(next) == keyword })
 }
 
 // Accept consumes the next token if it is one of some keywords or symbols.

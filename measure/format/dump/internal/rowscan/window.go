@@ -22,6 +22,15 @@ type Start struct {
 	IsRow  bool
 	// Fields is 0 if the row does not end within the window.
 	Fields int
+	// Key is the number that the row starts with, or 0.
+	Key int64
+}
+
+func keyOf(row []byte) (key int64) {
+	for i := 0; i < min(len(row), 18) && '0' <= row[i] && row[i] <= '9'; i++ {
+		key = 10*key + int64(row[i]-'0')
+	}
+	return key
 }
 
 // Rows is what a window seems to hold.
@@ -92,7 +101,7 @@ func (f *insertFinder) visit(from, to int) {
 	for i := from; i < to; i++ {
 		switch b := f.window[i]; {
 		case b == '(' && f.depth == 0 && f.opensRow(f.window[from:i]):
-			f.starts = append(f.starts, Start{Offset: i, IsRow: true})
+			f.starts = append(f.starts, Start{Offset: i, IsRow: true, Key: keyOf(f.window[i+1:])})
 			f.depth, f.commas = 1, 0
 		case f.depth == 0:
 		case b == '(':
@@ -125,7 +134,7 @@ func findCopyRows(window []byte) (rows Rows) {
 	var lines [][]byte
 	for at := bytes.IndexByte(window, '\n') + 1; at > 0 && at < len(window); {
 		line, _, isWhole := bytes.Cut(window[at:], []byte("\n"))
-		start := Start{Offset: at}
+		start := Start{Offset: at, Key: keyOf(line)}
 		if isWhole {
 			start.Fields = 1 + bytes.Count(line, []byte("\t"))
 		}
