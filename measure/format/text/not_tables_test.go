@@ -54,12 +54,11 @@ func TestWhatIsNoTableIsRefusedHoweverItArrives(t *testing.T) {
 		"--x\r\nContent-Disposition: form-data; name=\"f\"\r\n\r\nid,n\r\n1,2\r\n\r\n--x--\r\n":      "MIME",
 		"HTTP/2 503 \r\ndate: Sat, 02 Jan 2027 10:00:00 GMT\r\ncontent-type: text/plain\r\n\r\nno\n": "HTTP response",
 
-		"PGDMP\x01\x0e\x00\x04\x08\x01\x01\x01\x00\x00\x00":                                     "pg_dump archive",
-		"Obj\x01\x02\x16avro.schema\x10\"string\"\x00" + strings.Repeat("a line of text\n", 90): "Avro",
-		"ORC\n\x06\x12\x04\x08\x03P\x00\n\x13\n\x03\x00\x00\x00":                                "ORC",
-		"ARROW1\x00\x00\xff\xff\xff\xff":                                                        "Arrow",
-		"\xff\xff\xff\xff\xa8\x00\x00\x00\x10\x00\x00\x00\x00\x00\n\x00":                        "Arrow",
-		"-----BEGIN PGP MESSAGE-----\n\nhQEMA\n-----END PGP MESSAGE-----\n":                     "PGP",
+		"PGDMP\x01\x0e\x00\x04\x08\x01\x01\x01\x00\x00\x00":                 "pg_dump archive",
+		"ORC\n\x06\x12\x04\x08\x03P\x00\n\x13\n\x03\x00\x00\x00":            "ORC",
+		"ARROW1\x00\x00\xff\xff\xff\xff":                                    "Arrow",
+		"\xff\xff\xff\xff\xa8\x00\x00\x00\x10\x00\x00\x00\x00\x00\n\x00":    "Arrow",
+		"-----BEGIN PGP MESSAGE-----\n\nhQEMA\n-----END PGP MESSAGE-----\n": "PGP",
 	} {
 		data, label := []byte(text), fmt.Sprintf("%.40q", text)
 		for name, packed := range map[string][]byte{

@@ -40,7 +40,9 @@ func (r *rawEstimate) add(other *rawEstimate) {
 func (r *rawEstimate) rounded(bytes, bytesRead int64) *weight.Approximation {
 	a := &weight.Approximation{Bytes: bytes, BytesRead: bytesRead, Records: max(format.Round(r.Records), r.seen)}
 	a.Lines = max(format.Round(r.Lines), a.Records)
-	if !r.hasNoInterval {
+	if r.hasNoInterval {
+		a.AtLeast = r.seen
+	} else {
 		a.Interval = interval(a.Records, r.seen, r.spread.HalfWidth(), r.Figures)
 	}
 	return a
@@ -73,17 +75,16 @@ func (e *estimator) result() Result {
 		r.Files = f.appendEstimates(r.Files, byFile[f])
 		bytesRead += f.bytesRead.Load()
 		if f.sum == nil {
+			allHaveLines = allHaveLines && (f.hasFailed() || !f.facts().HasNoLines)
 			continue
 		}
 		isExact := !format.AnyExtrapolated(f.results)
-		counted := rawEstimate{Figures: f.counted(), hasNoInterval: !isExact}
-		if isExact {
-			counted.seen = f.sum.Records
-		}
+		counted := rawEstimate{Figures: f.counted(), seen: format.SeenRecords(f.results), hasNoInterval: !isExact}
 		total.add(&counted)
 		allHaveLines = allHaveLines && f.sum.LineCount != nil
 		r.Profiles[f.Path] = &profile{
-			identity: f.Identity, isCounted: isExact, hasNoInterval: !isExact, remaining: []expected{{Figures: counted.Figures}},
+			identity: f.Identity, isCounted: isExact, hasNoInterval: !isExact, seen: counted.seen,
+			remaining: []expected{{Figures: counted.Figures}},
 		}
 	}
 	r.Total = total.totalOf(r.Files, bytesRead)
@@ -187,6 +188,7 @@ func (fr *frame) estimate(byFile map[*file]*rawEstimate, profiles Profiles) *raw
 		own.Lines = rescale(own.Lines, sumOfFiles.Lines, total.Lines, shareOfBytes)
 		from, to := fr.bounds(i)
 		profiles[f.Path] = curve.newProfile(f, from, to, own.Records)
+		profiles[f.Path].seen = own.seen
 		if len(fr.files) == 1 {
 			own.spread = total.spread
 			own.hasNoInterval = total.hasNoInterval || len(fr.windows) < minIntervalWindows
@@ -218,9 +220,11 @@ func (f *file) appendEstimates(files []weight.FileEstimate, own *rawEstimate) []
 		if f.sample != nil {
 			outcome.Format, outcome.Findings = f.sample.Describe(own.Figures)
 		}
-		return append(files, weight.FileEstimate{
-			Outcome: f.Label(outcome), Approximation: own.rounded(f.size(), bytesRead), Unopened: f.sample == nil,
-		})
+		figures := own.rounded(f.size(), bytesRead)
+		if f.facts().HasNoLines {
+			figures.Lines = 0
+		}
+		return append(files, weight.FileEstimate{Outcome: f.Label(outcome), Approximation: figures, Unopened: f.sample == nil})
 	}
 	for _, r := range f.results {
 		file := weight.FileEstimate{Outcome: r.Outcome}
@@ -232,6 +236,8 @@ func (f *file) appendEstimates(files []weight.FileEstimate, own *rawEstimate) []
 		}
 		if r.Exact {
 			file.Interval = &weight.Interval{Low: r.Records, High: r.Records}
+		} else if r.Weight != nil {
+			file.AtLeast = r.PrefixRecords
 		}
 		files = append(files, file)
 	}

@@ -13,7 +13,7 @@ import (
 const MinBufferBytes = 64 << 10
 
 // ErrHole is the failure of text that has a long run of NULs.
-var ErrHole = storage.Errorf(storage.StatusCutOff, "has a long run of NUL bytes, as a part that was never written has; copy it again")
+var ErrHole = &storage.Error{Status: storage.StatusCutOff, Message: "has a long run of NUL bytes, as a part that was never written has; copy it again"}
 
 // Source is text that is read through a buffer of a fixed size. After a failure it acts as if the text had ended.
 type Source struct {
