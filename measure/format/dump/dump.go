@@ -107,7 +107,7 @@ func (r *reading) extrapolate() format.Result {
 // countedTable is a table of a dump that has been read to its end. Only a visitor that is in order reads rows.
 type countedTable struct{ result format.Result }
 
-var errOutOfOrder = storage.Errorf(storage.StatusUnsupported, "the rows of a dump can be read only in order")
+var errOutOfOrder = &storage.Error{Status: storage.StatusUnsupported, Message: "the rows of a dump can be read only in order"}
 
 func (t countedTable) Count(context.Context) (format.Result, error) { return t.result, nil }
 

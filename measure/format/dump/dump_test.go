@@ -4,9 +4,11 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"math/rand/v2"
 	"reflect"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -63,10 +65,7 @@ func randomDump(r *rand.Rand) (text, want string) {
 			fmt.Fprintf(&b, "COPY t%d (v, id) FROM stdin;\n", table)
 		}
 		for i := range rows {
-			var value string
-			for range r.IntN(4) {
-				value += bits[r.IntN(len(bits))]
-			}
+			value := strings.Join([]string{bits[r.IntN(len(bits))], bits[r.IntN(len(bits))], bits[r.IntN(len(bits))]}[:r.IntN(4)], "")
 			switch {
 			case style == 0:
 				fmt.Fprintf(&b, "%s\t%d\n", escape.Replace(value), i)
@@ -175,11 +174,11 @@ func TestPreview(t *testing.T) {
 		strings.Repeat(three, 3) + "damage beyond the preview;\n": `t ["1"] ["2"] ["3"] ["1"] ["2"] ["3"] ["1"] ["2"]`,
 	} {
 		p, err := measure.Preview(t.Context(), fileName, measure.Options{FS: virtual.FS{fileName: fileOf(text)}})
-		got := p.Member
+		got := []string{p.Member}
 		for _, row := range p.Rows {
-			got += fmt.Sprintf(" %q", row.Fields)
+			got = append(got, fmt.Sprintf("%q", row.Fields))
 		}
-		if err != nil || got != want {
+		if err != nil || strings.Join(got, " ") != want {
 			t.Errorf("got %s %s %v\nwant %s", got, p.Error, err, want)
 		}
 	}
@@ -231,5 +230,21 @@ func BenchmarkCount(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+// TestDamagedDumps changes a few bytes of each script, to find what hangs, panics or depends on how it is read.
+func TestDamagedDumps(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 1))
+	for _, name := range slices.Sorted(maps.Keys(scripts)) {
+		text := scripts[name].text
+		if len(text) < 20 || len(text) > 2000 || text[0] == 0xFF {
+			continue
+		}
+		for range 12 {
+			from := r.IntN(len(text))
+			to, other := min(from+r.IntN(9), len(text)), r.IntN(len(text)-9)
+			count(t, "SET a=1;\n"+text[:from]+text[other:other+r.IntN(9)]+text[to:])
+		}
 	}
 }

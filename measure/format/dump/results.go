@@ -13,10 +13,10 @@ import (
 
 var (
 	// A schema says nothing of how many rows its tables have, so it is not given a count of 0.
-	errOnlySchema = storage.Errorf(storage.StatusUnsupported,
-		"is a SQL schema with no data; dump the data too, or leave this file out and give it to plan as the schema")
-	errNoTables = storage.Errorf(storage.StatusUnsupported,
-		"is a SQL dump or script with no tables; check what was dumped, or set kind to text to count its lines")
+	errOnlySchema = &storage.Error{Status: storage.StatusUnsupported,
+		Message: "is a SQL schema with no data; dump the data too, or leave this file out and give it to plan as the schema"}
+	errNoTables = &storage.Error{Status: storage.StatusUnsupported,
+		Message: "is a SQL dump or script with no tables; check what was dumped, or set kind to text to count its lines"}
 )
 
 func (c *catalog) members() []*table {
