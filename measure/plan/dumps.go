@@ -6,6 +6,9 @@ import (
 	"strings"
 )
 
+const parallelDumpNote = "the schedule loads a dump's tables in parallel, as pg_restore -j and myloader do; " +
+	"for a dump that one client reads as SQL, plan on one worker"
+
 func (f File) isInDump() bool { return f.outcome != nil && f.outcome.Format.Dump != "" }
 
 // isDumpedTable is false for the estimate of a dump as a whole.

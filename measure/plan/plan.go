@@ -123,6 +123,9 @@ func New(files []File, schema *Schema, opts Options) (*Plan, error) {
 	if usesDumps {
 		schema, schemaFrom, notes = readDumps(files)
 	}
+	if workers > 1 && slices.ContainsFunc(files, File.isDumpedTable) {
+		notes = append(notes, parallelDumpNote)
+	}
 	c, err := newCatalog(schema)
 	if err != nil {
 		return nil, err

@@ -49,6 +49,7 @@ func (p *parser) psqlCommand() {
 		p.Suggest(lex.PostgreSQL)
 		p.settleAnnounced()
 		p.database, p.schema = connectedDatabase(arguments), ""
+		p.ddl.connect(p.database)
 		p.ddl.keepLine(p.Lexer)
 	case `\restrict`, `\unrestrict`:
 		p.restrict(command == `\restrict`, strings.TrimSpace(arguments))

@@ -16,8 +16,33 @@ type ddl struct {
 	text  []byte
 	// kept is the length of the statements that are to stay.
 	kept int
+	// sections says where in text the statements for each database start. Those before the first name none.
+	sections []ddlSection
 	// overflows is set if the current statement has passed the limit, and isTooLarge if one that was to stay has.
 	overflows, isTooLarge bool
+}
+
+type ddlSection struct {
+	database string
+	start    int
+}
+
+// connect has the current statement, and those after it, belong to a database.
+func (d *ddl) connect(database string) {
+	if d.limit > 0 && !d.isTooLarge {
+		d.sections = append(d.sections, ddlSection{database, d.kept})
+	}
+}
+
+// byDatabase divides the statements among the databases that they are for.
+func (d *ddl) byDatabase() map[string][]byte {
+	texts := map[string][]byte{}
+	var section ddlSection
+	for _, next := range append(d.sections, ddlSection{start: d.kept}) {
+		texts[section.database] = append(texts[section.database], d.text[section.start:next.start]...)
+		section = next
+	}
+	return texts
 }
 
 func (d *ddl) start(l *lex.Lexer) {

@@ -51,6 +51,10 @@ func (p *parser) format(t *table) dialect.Format {
 	}
 	if t != nil {
 		f.Kind, f.Columns = cmp.Or(t.kind, f.Kind), len(t.columns)
+		f.Schema, f.Table = t.name.schema, t.name.table
+		if p.namesDatabases() {
+			f.Database = t.name.database
+		}
 	}
 	return f
 }
@@ -73,9 +77,11 @@ func (p *parser) dumpFindings() findings {
 	return all
 }
 
-// memberName puts the database first where the dump has, or may have, several.
+// namesDatabases reports whether the dump has, or may have, several databases.
+func (p *parser) namesDatabases() bool { return p.hasDatabases || p.marks.firstTool == toolPgDumpAll }
+
 func (p *parser) memberName(t *table) string {
-	if t.name.database != "" && (p.hasDatabases || p.marks.firstTool == toolPgDumpAll) {
+	if t.name.database != "" && p.namesDatabases() {
 		return t.name.database + "/" + t.name.String()
 	}
 	return t.name.String()
@@ -89,6 +95,7 @@ func (p *parser) results(size int64, withNames bool) []format.Result {
 		member := p.memberName(t)
 		if t.failure != nil {
 			results[i] = format.Failure(member, t.failure, t.bytes)
+			results[i].Format = p.format(t)
 			continue
 		}
 		outcome := weight.Outcome{Member: member, Format: p.format(t), Findings: t.allFindings(p.hasCopy && p.marks.tool != "")}
@@ -103,9 +110,26 @@ func (p *parser) results(size int64, withNames bool) []format.Result {
 		if !p.marks.hasClosed {
 			all.add("no_end_mark", noEndMarkMessage, 0)
 		}
-		results[i].Findings, results[i].DDL = append(results[i].Findings, all...), p.ddl.String()
+		results[i].Findings = append(results[i].Findings, all...)
+		p.shareDDL(results[i:])
 	}
 	return format.ShareBytes(results, size)
+}
+
+// shareDDL gives the DDL of each database to the first of its tables, since two databases may have the same names.
+func (p *parser) shareDDL(results []format.Result) {
+	if !p.namesDatabases() {
+		results[0].DDL = p.ddl.String()
+		return
+	}
+	texts := p.ddl.byDatabase()
+	results[0].DDL = string(texts[""])
+	delete(texts, "")
+	for i := range results {
+		database := results[i].Format.Database
+		results[i].DDL += string(texts[database])
+		delete(texts, database)
+	}
 }
 
 const noEndMarkMessage = "The script has no mark at its end, so a cut between two statements would not show."

@@ -28,6 +28,7 @@ func (p *parser) use() {
 	p.finish()
 	if inBrackets || p.Dialect == lex.SQLServer {
 		p.Dialect, p.database = lex.SQLServer, target
+		p.ddl.connect(target)
 	} else {
 		p.schema = target
 	}
