@@ -3,8 +3,8 @@ package archive
 import "time"
 
 // Work is about how long one thread takes to unpack and count some text. It depends on nothing but its arguments, so
-// that an estimate which goes by it can be repeated. The rates are in nanoseconds for a byte, from the benchmarks
-// of docs/performance.md.
+// that an estimate which goes by it can be repeated. The rates are in nanoseconds for a byte, and were fitted to
+// counts of CSV on one core.
 func Work(p Packing, storedBytes, expandedBytes int64) time.Duration {
 	perStored, perExpanded := 0.0, 0.4
 	switch p {

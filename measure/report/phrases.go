@@ -108,6 +108,10 @@ func findingPhrase(code string) (Level, string) {
 		return Warning, "The columns changed with the last delivery."
 	case string(weight.Overdue):
 		return Warning, stalePhrase(weight.Overdue)
+	case "member_left_out":
+		return Warning, "An estimate leaves out members of an archive that cannot be counted."
+	case "members_unlisted":
+		return Remark, "A tar was sampled without listing its members, so hidden or replaced ones may be in its estimate."
 	case "sample_unsure":
 		return Remark, "The sample left some lines in doubt, so the interval is wider."
 	case "empty_rows", "blank_values":

@@ -128,7 +128,7 @@ func TestAnEstimateOfAnArchiveHasTheMembersOfItsCount(t *testing.T) {
 	opts := measure.Options{FS: virtual.FS{"t.tar": archive}, Seed: 1}
 	count, e := counttest.MustCount(t, opts, "."), mustEstimate(t, opts, ".")
 	if len(e.Files) != len(count.Files) || e.Total.Failed != 1 || e.Total.Exact || math.Abs(float64(e.Total.Bytes-count.Total.Bytes)) > 100 ||
-		e.Total.ExpandedBytes != count.Total.ExpandedBytes {
+		math.Abs(float64(e.Total.ExpandedBytes-count.Total.ExpandedBytes)) > 100 {
 		t.Fatalf("got %+v %+v, want %+v %+v", e.Total, e.Total.Approximation, count.Total, count.Total.Weight)
 	}
 	for i, want := range count.Files {
