@@ -161,7 +161,7 @@ func readBlock(r io.Reader, sizeHint int64) ([]byte, error) {
 		}
 		n, err := r.Read(data[len(data):cap(data)])
 		data = data[:len(data)+n]
-		if err == io.EOF { //nolint:errorlint // only the bare value is a clean end
+		if errors.Is(err, io.EOF) {
 			return data, nil
 		} else if err != nil {
 			return nil, err

@@ -88,6 +88,9 @@ func TestPackedCoverage(t *testing.T) {
 	w := newWorkshop(t, size, *coverageData)
 	var runs, held int
 	for _, shape := range packedShapes {
+		if *coverageSeeds == 0 && shape.plain == "many" && shape.name != "400 tables, tar" {
+			continue // So small, the files would be counted.
+		}
 		t.Run(shape.name, func(t *testing.T) {
 			path, records := w.pack(t, shape.plain, shape.command, shape.gigabytes)
 			lines := counttest.MustCount(t, measure.Options{}, filepath.Join(w.dir, shape.plain)).Total.Lines

@@ -1,6 +1,7 @@
 package sampling_test
 
 import (
+	"archive/zip"
 	"bytes"
 	"context"
 	"fmt"
@@ -186,12 +187,28 @@ func manyParts(t *testing.T, program string, files, copies int) virtual.FS {
 	return fs
 }
 
+// zipOfParts has that many deflated members, each a copy of the part.
+func zipOfParts(t *testing.T, members int) *virtual.File {
+	one := counttest.ZipOf(t, counttest.NewMember("a.csv", packedPart()))
+	r, err := zip.NewReader(bytes.NewReader(one), int64(len(one)))
+	counttest.Must(t, err)
+	var many bytes.Buffer
+	w := zip.NewWriter(&many)
+	for i := range members {
+		r.File[0].Name = fmt.Sprint(i, ".csv")
+		counttest.Must(t, w.Copy(r.File[0]))
+	}
+	counttest.Must(t, w.Close())
+	return new(virtual.File).Add(virtual.NewPiece(many.String(), members*partRows), 1)
+}
+
 func TestPackedEstimatesAreTheSameAtAnyThreadCount(t *testing.T) {
 	sampling.ScaleWork(t, 40)
 	mixed := manyParts(t, "gzip", 300, 1)
 	mixed["large.bz2"], mixed["large.csv"] = joinedParts(t, 1000, "bzip2"), virtual.PlainFile(50e6)
 	for name, fs := range map[string]virtual.FS{
 		"zstd frames": {"t.zst": joinedParts(t, 100_000, "zstd")}, "many large files": manyParts(t, "gzip", 300, 2000), "a mix": mixed,
+		"a zip": {"t.zip": zipOfParts(t, 500)},
 	} {
 		estimate := func(threads int) measure.Estimates {
 			return mustEstimate(t, measure.Options{FS: fs, Seed: 5, Pool: measure.NewPool(threads)}, ".")
@@ -202,6 +219,9 @@ func TestPackedEstimatesAreTheSameAtAnyThreadCount(t *testing.T) {
 		}
 		records, _ := fs.Truth()
 		wantHolds(t, one.Total.Approximation, records)
+		if one.Total.Exact {
+			t.Errorf("%s: was counted", name)
+		}
 		for path, file := range fs {
 			if file.Opens.Load() != file.Closes.Load() {
 				t.Fatalf("%s is left open", path)
