@@ -108,7 +108,7 @@ func ExampleEstimate() {
 	}
 	total := estimates.Total
 	fmt.Printf("about %.2f million records, exact: %t\n", float64(total.Records)/1e6, total.Exact)
-	// A compressed file is estimated from its start, and has no interval.
+	// A large compressed stream is estimated from its start, and has no interval.
 	if total.Interval != nil {
 		fmt.Println("the interval holds the true count:", total.Low <= 500_000 && 500_000 <= total.High)
 	}
