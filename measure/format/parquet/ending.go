@@ -4,9 +4,10 @@ import (
 	"bytes"
 	"context"
 	"encoding/binary"
-	"io"
+	"errors"
 	"slices"
 
+	"github.com/weighbridge/weighbridge/measure/archive"
 	"github.com/weighbridge/weighbridge/measure/format"
 	"github.com/weighbridge/weighbridge/measure/storage"
 )
@@ -19,9 +20,12 @@ const (
 	tailBytes     = 16 << 10
 	slowTailBytes = 64 << 10
 	// Once the head has been read there is no second try to spare, so the read takes a share of the file, within these bounds.
-	onlyTailShare    = 64
+	onlyTailShare    = 512
 	minOnlyTailBytes = 256 << 10
-	maxOnlyTailBytes = 8 << 20
+	maxOnlyTailBytes = 4 << 20
+
+	// startSearchBytes is more than any writer leaves before its footer.
+	startSearchBytes = 4 << 20
 
 	maxFooterBytes = 256 << 20
 	// maxHeldBytes is how much is kept of the end of a stream.
@@ -59,9 +63,8 @@ func (e *ending) read(from, to int64) ([]byte, error) {
 }
 
 // extend makes data the last n bytes of a file.
-func (e *ending) extend(n int64) error {
-	data, err := e.read(e.size-n, e.size)
-	e.data = data
+func (e *ending) extend(n int64) (err error) {
+	e.data, err = e.read(e.size-n, e.size)
 	return err
 }
 
@@ -80,6 +83,8 @@ func (e *ending) footerOffset() (int64, error) {
 	switch {
 	case bytes.HasSuffix(e.data, []byte(encryptedMagic)):
 		return 0, errEncrypted
+	case bytes.HasSuffix(e.data, make([]byte, 64)):
+		return 0, archive.ErrPreallocated
 	case !bytes.HasSuffix(e.data, []byte(magic)) || len(e.data) < len(magic)+trailerBytes:
 		return 0, errCutOff
 	}
@@ -120,7 +125,7 @@ func (e *ending) hasFileStartNear(offset int64) (found bool, err error) {
 	if e.in.File == nil {
 		return e.hasSecondStart, nil
 	}
-	from, to := max(offset-maxOnlyTailBytes, 1), offset+int64(len(fileStart))
+	from, to := max(offset-startSearchBytes, 1), offset+int64(len(fileStart))
 	data := e.between(from, to)
 	if data == nil {
 		data, err = e.read(from, to)
@@ -157,11 +162,11 @@ func streamEnding(ctx context.Context, in *format.Input, onlyIfHeld bool) (*endi
 		}
 		e.hasSecondStart = e.hasSecondStart || bytes.Contains(unsearched, []byte(fileStart))
 		if onlyIfHeld && e.size+int64(len(s.Buffered)) > maxHeldBytes {
-			return 0, io.ErrShortBuffer
+			return 0, errLongStream
 		}
 		return 0, keep(data)
 	})
-	if err == io.ErrShortBuffer { //nolint:errorlint // only the value from above
+	if errors.Is(err, errLongStream) {
 		return nil, nil
 	}
 	if err == nil {

@@ -26,9 +26,13 @@ const (
 
 // Format is the custom form. The blocks of data follow its table of contents, one for each table.
 var Format = format.Format{
-	Name:      "pg_dump archive",
-	Recognize: func(_ *format.Input, head []byte) bool { return bytes.HasPrefix(head, []byte(magic)) },
-	Open:      func(in *format.Input) format.Tables { return customArchive{in} },
+	Name: "pg_dump archive",
+	Recognize: func(_ *format.Input, head []byte) bool {
+		// The magic ends in Hive's delimiter, so no text may follow it.
+		rest, found := bytes.CutPrefix(head, []byte(magic))
+		return found && (len(rest) == 0 || rest[0] < ' ')
+	},
+	Open: func(in *format.Input) format.Tables { return customArchive{in} },
 }
 
 type customArchive struct{ in *format.Input }
@@ -227,7 +231,7 @@ func (a customArchive) walkInOrder(ctx context.Context, v *format.Visitor, t *to
 func (a customArchive) extrapolate(results []format.Result, start int64) []format.Result {
 	first := results[slices.IndexFunc(results, hasWeight)]
 	whole := format.NewResult(weight.Outcome{Member: a.in.Member, Format: first.Format}, weight.SumCounts(format.Counts(results)).Weight)
-	whole.Format.Columns = 0
+	whole.Format.Columns, whole.Format.Schema, whole.Format.Table = 0, "", ""
 	whole.Extrapolate((a.in.Size() - float64(start)) / float64(whole.Bytes))
 	whole.PrefixRecords = format.SeenRecords(results)
 	return append(slices.DeleteFunc(results, hasWeight), whole)
@@ -289,6 +293,7 @@ func (t *toc) openBlock(ctx context.Context, in *format.Input, r *reader, b bloc
 	stored := &storedRows{chunks: chunks{reader: r}, start: r.offset()}
 	startBlock(r, b)
 	member := in.OpenMember(b.table, stored, sizeBytes)
+	member.Piece = b.piece()
 	if sizeBytes == 0 {
 		member.Size = func() float64 { return float64(stored.consumed()) } // A prefix then stands only for what was read.
 	}

@@ -29,6 +29,9 @@ func ExpectTables(t *testing.T, counts measure.Counts, want map[string]int64) {
 	for _, f := range counts.Files {
 		if f.Weight != nil {
 			got[path.Base(f.Member)] += f.Records
+			if name := strings.TrimPrefix(f.Format.Schema+"."+f.Format.Table, "."); name != path.Base(f.Member) {
+				t.Errorf("the format of %s names the table %q", f.Path, name)
+			}
 		}
 	}
 	if counts.Total.Failed > 0 || counts.Total.InDoubt > 0 || !maps.Equal(got, want) {
@@ -37,13 +40,13 @@ func ExpectTables(t *testing.T, counts measure.Counts, want map[string]int64) {
 }
 
 func outline(counts measure.Counts) string {
-	text := counttest.Outline(counts)
+	lines := []string{counttest.Outline(counts)}
 	for _, f := range counts.Files {
 		if f.Error != "" {
-			text += "\n" + f.Path + ": " + f.Error
+			lines = append(lines, f.Path+": "+f.Error)
 		}
 	}
-	return text
+	return strings.Join(lines, "\n")
 }
 
 // ExpectFailure wants a failure whose path or message mentions something.
@@ -182,6 +185,10 @@ func ExpectBrokenBy(t *testing.T, file string, content []byte, status storage.St
 	}
 	ExpectFailure(t, counttest.MustCount(t, measure.Options{}, filesIn(t, dir)...), status, mention)
 	ExpectLanding(t, dir, mention)
+	estimates, err := measure.Estimate(t.Context(), []string{dir}, measure.Options{Seed: 1})
+	if err != nil || estimates.Total.Failed == 0 {
+		t.Errorf("the estimate without a whole %s is %+v, %v", file, estimates.Total, err)
+	}
 }
 
 // ExpectStaleAfterChange wants a count to be current until a file that holds no rows is touched.
