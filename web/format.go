@@ -22,7 +22,11 @@ func DescribeFormat(f dialect.Format) string {
 			parts[0] += " by " + strconv.Quote(f.Delimiter)
 		}
 	case dialect.CopyText:
-		parts = append(parts, "PostgreSQL COPY text")
+		if f.Dump == "mysqldump" || f.Dump == "mydumper" {
+			parts = append(parts, "Delimited by "+strconv.Quote(f.Delimiter))
+		} else {
+			parts = append(parts, "PostgreSQL COPY text")
+		}
 	case dialect.Inserts:
 		parts = append(parts, "INSERT statements")
 	case dialect.JSONLines:

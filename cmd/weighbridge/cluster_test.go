@@ -86,6 +86,12 @@ func TestCluster(t *testing.T) {
 		}
 		expectLocalResult(t, "s3://lake/typed", nil)
 	})
+	t.Run("a dump's tables and schema come back from a worker", func(t *testing.T) {
+		b.putShopDumps(t)
+		expectLocalResult(t, "s3://lake/dumps", nil)
+		expectLocalResult(t, "s3://lake/cut", nil)
+		expectShopPlansFrom(t, temporal)
+	})
 	t.Run("a worker is killed", func(t *testing.T) { expectLocalResult(t, "s3://lake/notes.csv", workers[0].kill) })
 
 	outer := t

@@ -11,6 +11,7 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/weight"
+	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
 func newCountCommand(global *globalFlags) *cobra.Command {
@@ -111,7 +112,8 @@ func countTable(counts measure.Counts) *table {
 	}
 	total := counts.Total
 	if total.Files > 1 && total.Weight != nil {
-		addRow(total.Weight, "", totalLabel(total.Files, total.Failed, total.InDoubt))
+		noun := wording.ResultNoun(len(counts.Files), func(i int) weight.Outcome { return counts.Files[i].Outcome })
+		addRow(total.Weight, "", totalLabel(noun, total.Files, total.Failed, total.InDoubt))
 	}
 	return t
 }

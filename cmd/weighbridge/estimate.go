@@ -79,7 +79,8 @@ func estimateTable(estimates measure.Estimates) *table {
 	}
 	total := estimates.Total
 	if total.Files > 1 && total.Approximation != nil {
-		addRow(total.Approximation, "", totalLabel(total.Files, total.Failed, total.InDoubt))
+		noun := wording.ResultNoun(len(estimates.Files), func(i int) weight.Outcome { return estimates.Files[i].Outcome })
+		addRow(total.Approximation, "", totalLabel(noun, total.Files, total.Failed, total.InDoubt))
 	}
 	return t
 }

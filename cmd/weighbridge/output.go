@@ -70,8 +70,8 @@ func findingPlaces(finding weight.Finding) string {
 }
 
 // totalLabel says what a total covers, how much of that is in doubt, and what it leaves out.
-func totalLabel(files, failed, inDoubt int) string {
-	label := "total of " + plural(int64(files-failed), "file")
+func totalLabel(noun string, files, failed, inDoubt int) string {
+	label := "total of " + plural(int64(files-failed), noun)
 	if inDoubt > 0 {
 		label += ", " + number(int64(inDoubt)) + " in doubt"
 	}

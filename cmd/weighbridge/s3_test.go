@@ -37,6 +37,7 @@ func TestS3(t *testing.T) {
 	t.Run("a listing has every page", b.testListing)
 	t.Run("causes are named", b.testCauses)
 	t.Run("Parquet is counted, and a lakehouse table refused", b.testParquet)
+	t.Run("a dump is counted and planned", b.testDumps)
 	t.Run("a delivery lands", b.testLanding)
 	t.Run("a manifest is not data, and its parts must be there", b.testManifest)
 	t.Run("the server reads only its prefixes", b.testServedPrefixes)

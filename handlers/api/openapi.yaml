@@ -806,7 +806,7 @@ components:
         folder_version: {type: string, description: "For a file of a dump that is a folder, a digest of all the dump's files."}
         status: {type: string, description: "ok, or the cause of a failure."}
         error: {type: string}
-        format: {type: object}
+        format: {type: object, description: "As it was found. A table of a dump has the `dump` that it is in, such as pg_dump, and the `database`, `schema` and `table` that are the parts of its name."}
         columns: {type: array, description: "The schema of a Parquet or Avro file. A stored result has it for only its first files.", items: {type: object, required: [name, type], properties: {name: {type: string}, type: {type: string}, bytes: {type: integer}, expanded_bytes: {type: integer}}}}
         findings: {type: array, items: {type: object, required: [code, message], properties: {code: {type: string}, message: {type: string}, total: {type: integer}, lines: {type: array, items: {type: integer}}, excerpts: {type: array, items: {type: object, required: [line, text], properties: {line: {type: integer}, text: {type: string}}}}, this_reading: {type: object}, other_reading: {type: object}}}}
     Preview:

@@ -110,6 +110,10 @@ func (h handler) listFiles(c echo.Context) error {
 	}
 	var listed any = []struct{}{}
 	if files.Counted != nil {
+		// A dump's DDL is stored for plans. It may run to megabytes, and is no part of a FILE.
+		for i := range files.Counted {
+			files.Counted[i].DDL = ""
+		}
 		listed = files.Counted
 	} else if files.Estimated != nil {
 		listed = files.Estimated

@@ -12,7 +12,7 @@ import (
 )
 
 // ProposeFolder proposes a source for each file of the template's folder or glob, with its settings.
-// A file that is a source already is left as it is.
+// A dump that is a folder stays one source. A file that is a source already is left as it is.
 func (s *Service) ProposeFolder(ctx context.Context, template Source) (proposal Proposal, err error) {
 	template = Source{
 		Path: template.Path, Format: template.Format, Group: strings.TrimSpace(template.Group),
@@ -22,6 +22,7 @@ func (s *Service) ProposeFolder(ctx context.Context, template Source) (proposal 
 		return proposal, err
 	}
 	entries, _, err := s.list(ctx, template)
+	entries = s.joinDumpFolders(ctx, template, entries)
 	switch {
 	case err != nil:
 		return proposal, pathError(template.Path, err)
@@ -64,8 +65,45 @@ func (s *Service) ProposeFolder(ctx context.Context, template Source) (proposal 
 	return proposal, err
 }
 
-// sourcesByPath indexes sources by path. A source that names a file by a relative path is also listed
-// under the absolute one.
+// joinDumpFolders puts one entry for a dump's folder in place of its files, unless those are only some of what
+// the folder holds. Sources of single files would not notice that another file of the dump is lost.
+func (s *Service) joinDumpFolders(ctx context.Context, template Source, entries []storage.Entry) (joined []storage.Entry) {
+	dumps := map[string][]storage.Entry{}
+	for _, entry := range entries {
+		if entry.FolderVersion != "" {
+			dumps[folderOf(entry)] = append(dumps[folderOf(entry)], entry)
+		}
+	}
+	for folder, files := range dumps {
+		template.Path = folder
+		all, _, err := s.list(ctx, template)
+		if err != nil || len(all) != len(files) {
+			delete(dumps, folder)
+		}
+	}
+	for _, entry := range entries {
+		files := dumps[folderOf(entry)]
+		if files == nil {
+			joined = append(joined, entry)
+		} else if entry.Path == files[0].Path {
+			whole := storage.Entry{Path: folderOf(entry)}
+			for _, file := range files {
+				whole.Identity.SizeBytes += file.Identity.SizeBytes
+			}
+			joined = append(joined, whole)
+		}
+	}
+	return joined
+}
+
+// folderOf is filepath.Dir, but keeps the two slashes of a URL.
+func folderOf(entry storage.Entry) string {
+	folder, _ := filepath.Split(entry.Path)
+	return strings.TrimRight(folder, "/"+string(filepath.Separator))
+}
+
+// sourcesByPath indexes sources by path. A source that names a file or a dump's folder by a relative path
+// is also listed under the absolute one.
 func (s *Service) sourcesByPath(ctx context.Context, sources []Source) map[string]Source {
 	paths := make([]string, len(sources))
 	listEach(ctx, len(sources), func(ctx context.Context, i int) {
@@ -74,8 +112,14 @@ func (s *Service) sourcesByPath(ctx context.Context, sources []Source) map[strin
 			return
 		}
 		entries, _, _ := s.list(ctx, sources[i]) // After an error, only the relative path is known.
-		if len(entries) == 1 && filepath.Base(entries[0].Path) == filepath.Base(paths[i]) {
-			paths[i] = entries[0].Path
+		if len(entries) == 0 {
+			return
+		}
+		first, name := entries[0], filepath.Base(paths[i])
+		if len(entries) == 1 && filepath.Base(first.Path) == name {
+			paths[i] = first.Path
+		} else if first.FolderVersion != "" && filepath.Base(folderOf(first)) == name {
+			paths[i] = folderOf(first)
 		}
 	})
 	found := make(map[string]Source, len(sources))

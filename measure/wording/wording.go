@@ -288,3 +288,19 @@ func Breakdown(categories ...Category) string {
 	}
 	return strings.Join(parts, " · ")
 }
+
+// ResultNoun is what to call n results: "table" if each is another table of a dump, and otherwise "file".
+func ResultNoun(n int, outcome func(i int) weight.Outcome) string {
+	tables := map[string]bool{}
+	for i := range n {
+		o := outcome(i)
+		if o.Format.Table == "" || tables[o.Member] {
+			return "file"
+		}
+		tables[o.Member] = true
+	}
+	if n == 0 {
+		return "file"
+	}
+	return "table"
+}

@@ -63,6 +63,8 @@ func (f File) describe() string {
 	switch {
 	case f.Member != "" && f.Format.Kind == dialect.Workbook:
 		parts = append(parts, "sheet of "+filepath.Base(f.File()))
+	case f.Member != "" && f.Format.Table != "":
+		parts = append(parts, "table of "+filepath.Base(f.File()))
 	case f.Member != "":
 		parts = append(parts, "member of "+filepath.Base(f.File()))
 	}
@@ -70,6 +72,10 @@ func (f File) describe() string {
 		parts = slices.Insert(parts, 0, web.DescribeFormat(f.Format))
 	}
 	return strings.Join(parts, " · ")
+}
+
+func (d Detail) noun() string {
+	return wording.ResultNoun(len(d.Files), func(i int) weight.Outcome { return d.Files[i].Outcome })
 }
 
 func (d Detail) fileURL(index int) string {

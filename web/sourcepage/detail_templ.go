@@ -509,7 +509,7 @@ func headlineStats(d Detail) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			files := d.files()
+			files := d.covered(d.noun())
 			if files != "" {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 30, "in ")
 				if templ_7745c5c3_Err != nil {

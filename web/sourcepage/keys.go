@@ -15,12 +15,13 @@ import (
 const maxKeyColumns = 2000
 
 // keyColumns lists the selected file's columns for Weight by key, if it is delimited or COPY text.
+// A dump has none, since the same column means something else in each of its tables.
 func (d Detail) keyColumns() (columns []web.SelectOption) {
 	if d.Selected < 0 {
 		return nil
 	}
 	format := d.Files[d.Selected].Format
-	if format.Kind != dialect.Delimited && format.Kind != dialect.CopyText {
+	if format.Dump != "" || format.Kind != dialect.Delimited && format.Kind != dialect.CopyText {
 		return nil
 	}
 	for i := range min(format.Columns, maxKeyColumns) {

@@ -178,16 +178,18 @@ func (s Status) expanded() string {
 	return wording.Unpacked(figures.ExpandedBytes, figures.Exact)
 }
 
-// files says how many files the figures cover, and so what they leave out.
-func (s Status) files() string {
+func (s Status) files() string { return s.covered("file") }
+
+// covered says how many files or tables the figures cover, and so what they leave out.
+func (s Status) covered(noun string) string {
 	c := s.Current
 	switch {
 	case c.Figures == nil:
 		return ""
 	case c.Partial():
-		return wording.Number(c.Files-c.FailedFiles) + " of " + wording.Plural(c.Files, "file")
+		return wording.Number(c.Files-c.FailedFiles) + " of " + wording.Plural(c.Files, noun)
 	default:
-		return wording.Plural(c.Files, "file")
+		return wording.Plural(c.Files, noun)
 	}
 }
 
