@@ -3,9 +3,7 @@ package handlers
 import (
 	"archive/zip"
 	"bytes"
-	"compress/gzip"
-	"os"
-	"path/filepath"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -39,17 +37,16 @@ func TestAnArchiveShowsItsMembersAndBothSizes(t *testing.T) {
 
 func TestAnEstimateSaysWhyItHasNoInterval(t *testing.T) {
 	a := newApp(t)
-	a.writeLarge("large.csv", 1)
-	var packed bytes.Buffer
-	compressor := must(gzip.NewWriterLevel(&packed, gzip.BestSpeed))
-	must(compressor.Write(must(os.ReadFile(filepath.Join(a.dir, "large.csv")))))
-	a.check(compressor.Close())
-	a.write("large.csv.gz", packed.String())
-	run := a.weigh(a.addSource("large.csv.gz"), app.Both)
+	var rows strings.Builder
+	for i := range 60_000 {
+		fmt.Fprintf(&rows, `"%d": {"note": "%0200d"}, `, i, i)
+	}
+	a.write("by-id.json", "{"+strings.TrimSuffix(rows.String(), ", ")+"}")
+	run := a.weigh(a.addSource("by-id.json"), app.Both)
 	if !strings.Contains(run.NoInterval, "only from its start") {
 		t.Errorf("got %s", a.page(runPath(run.ID)))
 	}
-	a.page("/sources/1", "only from its start", "gzip")
+	a.page("/sources/1", "only from its start")
 }
 
 func TestPreviewThroughTheAPI(t *testing.T) {

@@ -140,7 +140,9 @@ func TestWeightByKey(t *testing.T) {
 	a.page("/api/v1/sources/1/keys?column=truck", `[{"value":"\u003cb\u003e","records":2,"bytes":12},{"value":"north","records":1,"bytes":8}]`)
 	a.page("/sources/1/keys?column=2", "&lt;b&gt;", "60% of the bytes, 1.2 times an even share among 2 values")
 	a.expect(400, "GET", "/api/v1/sources/1/keys?column=van", "", `"field":"column"`)
-	a.expect(422, "GET", sourcePath(a.addSource("a.jsonl"))+"/keys?column=a", "", "no columns")
+	a.expect(200, "GET", sourcePath(a.addSource("a.jsonl"))+"/keys?column=a", "", `"distinct":2`)
+	a.write("a.json", `[{"a": 1}, {"a": 2}]`)
+	a.expect(422, "GET", sourcePath(a.addSource("a.json"))+"/keys?column=a", "", "no columns")
 	a.expect(422, "GET", sourcePath(a.addSource("gone.csv"))+"/keys?column=a", "", "gone.csv")
 }
 

@@ -122,13 +122,14 @@ func TestAPlanNamesItsOutdatedSourcesAndThePagesLearnOfThem(t *testing.T) {
 
 func TestAFailedCountStandsUntilTheFilesChange(t *testing.T) {
 	var rows strings.Builder
-	for i := range 200_000 {
-		fmt.Fprintf(&rows, "%d,%x\n", i, sha256.Sum256(fmt.Append(nil, i)))
+	for i := range 60_000 {
+		fmt.Fprintf(&rows, `"%d": {"note": "%0200d"}, `, i, i)
 	}
-	whole := gzipped("id,digest\n" + rows.String())
-	for path, wantRecords := range map[string]int64{"in/a.csv.gz": -1, "in": 10} {
+	// An estimate reads only the start of rows by id, and so cannot see the cut.
+	whole := "{" + strings.TrimSuffix(rows.String(), ", ") + "}"
+	for path, wantRecords := range map[string]int64{"in/a.json": -1, "in": 10} {
 		inBubble(t, func(t *testing.T, f *fixture) {
-			f.write("in/a.csv.gz", whole[:len(whole)-1000])
+			f.write("in/a.json", whole[:len(whole)-1000])
 			f.write("in/b.csv", table("id,name", 10))
 			id := f.addPath(path)
 			f.weigh(id, app.Both)
@@ -140,7 +141,7 @@ func TestAFailedCountStandsUntilTheFilesChange(t *testing.T) {
 				t.Errorf("%s: the run is %+v, the weight %+v and the summary %+v", path, run, source.Current(), summary)
 			}
 
-			f.write("in/a.csv.gz", whole)
+			f.write("in/a.json", whole)
 			run = f.weigh(id, app.EstimateOnly)
 			if run.State != app.Done || f.summary().Estimated != 1 || f.summary().Attention.Sources != 0 {
 				t.Errorf("%s: the whole file gave %+v and %+v", path, run, f.summary())
