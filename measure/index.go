@@ -76,7 +76,7 @@ func (j *job) openIndexed(ctx context.Context, location, scratch string) (*Index
 	file.Close()
 	if scratch == "" {
 		return nil, storage.Errorf(storage.StatusUnsupported, "cannot be cut at byte offsets, since it is packed with %s and a loader "+
-			"cannot seek in that; unpack it, or write its blocks with split --out", packing)
+			"cannot seek in that; if it holds one table of text, unpack it, or write its blocks with split --out", packing)
 	}
 	return j.indexUnpacked(ctx, f, scratch, progress)
 }

@@ -98,7 +98,7 @@ func (j *job) readFiles(ctx context.Context, files []listing.File, counted []for
 	}
 	for i := range files {
 		f := &files[i]
-		r := tableReader{file: f, counted: byPath, read: read}
+		r := tableReader{file: f, counted: byPath, hasOneTable: len(counted) == 1, read: read}
 		if err := r.outcome(j.visitInOrder(ctx, f, r.newVisitor())); err != nil {
 			return err
 		}
@@ -122,8 +122,9 @@ func (j *job) readFiles(ctx context.Context, files []listing.File, counted []for
 type tableReader struct {
 	file *listing.File
 	// counted has the tables that are still to be read, by their paths, and is nil if there was no count.
-	counted map[string]*format.Result
-	read    func(*format.Rows) error
+	counted     map[string]*format.Result
+	hasOneTable bool
+	read        func(*format.Rows) error
 	// readErr is the error with which read ended the walk.
 	readErr error
 }
@@ -142,7 +143,7 @@ func (r *tableReader) newVisitor() *format.Visitor {
 			return format.Result{}, err
 		}
 		in.Describe(&rows.Outcome)
-		rows.Path = path
+		rows.Path, rows.IsOnlyTable = path, r.hasOneTable
 		delete(r.counted, path)
 		r.readErr = r.read(rows)
 		if r.readErr != nil {

@@ -67,7 +67,8 @@ func newKeyReader(rows *format.Rows, wanted []string, missing func(record int64,
 	case kind == dialect.Workbook:
 		return nil, storage.Errorf(storage.StatusUnsupported,
 			"%s is a sheet, whose rows are counted but whose values are not read; save it as CSV", rows.Path)
-	case rows.Format.Dump != "" && rows.RecordReader == nil:
+	// The tables of a dump have no columns in common, so their keys must not be mixed.
+	case rows.Format.Dump != "" && (rows.RecordReader == nil || !rows.IsOnlyTable):
 		return nil, storage.Errorf(storage.StatusUnsupported,
 			"%s is a table of a dump, whose rows are counted but not read by key; export it as CSV", rows.Path)
 	case kind == dialect.Parquet, kind == dialect.Avro:

@@ -70,6 +70,8 @@ type Rows struct {
 	Names  []string
 	// Records is how many records there are, or -1 if that is not known.
 	Records int64
+	// IsOnlyTable is set if a count has shown that the location has no other table.
+	IsOnlyTable bool
 	// Text is all that follows the header, unpacked, and decoded if its encoding is known. It is never nil.
 	Text io.Reader
 	// RecordReader divides Text into records, and is nil for a format that cannot give their fields.

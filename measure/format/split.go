@@ -17,7 +17,7 @@ type Splitter interface {
 
 // ErrCannotSplit refuses a file whose records do not lie at byte offsets of its own.
 var ErrCannotSplit = storage.Errorf(storage.StatusUnsupported, "cannot be cut; that takes delimited text, lines or "+
-	"fixed-length records in UTF-8, UTF-16 or an encoding of 8 bits, or a JSON array in UTF-8")
+	"fixed-length records in UTF-8, UTF-16 or an encoding of 8 bits, or a JSON array in UTF-8, and no dump, workbook, Parquet or Avro")
 
 // Index says where the records of a file lie. Its offsets are those of the file as it is stored.
 type Index struct {
