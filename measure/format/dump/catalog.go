@@ -69,8 +69,11 @@ type table struct {
 	findings findings
 }
 
+// sqliteTables are ordinary tables in any other database, where a migration from SQLite may have left them.
+var sqliteTables = []string{"sqlite_schema", "sqlite_master", "sqlite_sequence", "sqlite_stat1", "sqlite_stat2", "sqlite_stat3", "sqlite_stat4"}
+
 func (t *table) isSchemaTable() bool {
-	return t.name.table == "sqlite_schema" || t.name.table == "sqlite_master"
+	return t.isInternal && (t.name.table == "sqlite_schema" || t.name.table == "sqlite_master")
 }
 
 func (t *table) isMember() bool {
@@ -86,6 +89,8 @@ type catalog struct {
 	// announced is the table whose rows a comment says come next.
 	announced        *name
 	hasData, hasCopy bool
+	// hasAnnounced is set once any table has been announced.
+	hasAnnounced bool
 	// hasDatabases is set once tables of more than one database have been named.
 	hasDatabases bool
 	// records is the sum over the members, and firstRows the offset of the statement that had the first.
@@ -203,12 +208,13 @@ func (p *parser) add(n name) *table {
 	return t
 }
 
-func (c *catalog) setName(t *table, n name) {
+func (p *parser) setName(t *table, n name) {
+	c := &p.catalog
 	if c.byKey == nil {
 		c.byKey, c.byLoose, c.filled = map[name]*table{}, map[name]*table{}, map[name][]*table{}
 	}
 	t.name = n
-	t.isInternal = strings.HasPrefix(n.table, "sqlite_stat") || n.table == "sqlite_sequence" || t.isSchemaTable()
+	t.isInternal = p.Allows(lex.SQLite) && slices.Contains(sqliteTables, n.table)
 	c.byKey[n.key()], c.byLoose[n.loose()] = t, t
 }
 
@@ -284,7 +290,7 @@ func (p *parser) empty(t *table) {
 }
 
 // allFindings are those of the table alone.
-func (t *table) allFindings(dumpHasCopy bool) findings {
+func (t *table) allFindings(marksEmptyTables bool) findings {
 	all := slices.Clip(t.findings)
 	if t.removed > 0 {
 		all = append(all, weight.Finding{Code: weight.Ambiguous, Total: t.removed, Lines: []int64{t.removedLine}, Message: fmt.Sprintf(
@@ -294,7 +300,7 @@ func (t *table) allFindings(dumpHasCopy bool) findings {
 	if t.mayRepeatKeys {
 		all.add("upsert", "The statements skip or replace a row whose key is there already. Every row is counted.", 0)
 	}
-	if dumpHasCopy && !t.isDumped {
+	if marksEmptyTables && !t.isDumped {
 		all.add("data_left_out", "The dump defines this table but leaves out its data, so it may have rows in the database.", 0)
 	}
 	return all

@@ -1,7 +1,13 @@
 package dump
 
 import (
+	"bytes"
+	"cmp"
+	"net/url"
+	"regexp"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/measure/format"
@@ -10,6 +16,22 @@ import (
 )
 
 const includesMessage = "The script runs another file, whose rows are not counted."
+
+// toolMessages start the lines that a dump has if its tool's messages were sent to the same file.
+var toolMessages = []string{
+	"mysqldump: ", "mariadb-dump: ", "pg_dump: ", "pg_dumpall: ", "Warning: ", "Enter password: ", "In order to ensure a consistent backup",
+}
+
+func startsToolMessage(text []byte) bool {
+	return slices.ContainsFunc(toolMessages, func(start string) bool { return bytes.HasPrefix(text, []byte(start)) })
+}
+
+func afterToolMessages(text []byte) []byte {
+	for startsToolMessage(text) {
+		_, text, _ = bytes.Cut(text, []byte("\n"))
+	}
+	return text
+}
 
 // clientCommand reads a line that is meant for the client and not for the server, if one comes next.
 func (p *parser) clientCommand() bool {
@@ -29,8 +51,7 @@ func (p *parser) clientCommand() bool {
 		p.TakeLine()
 	case p.Is("REM", "PROMPT", "SPOOL", "WHENEVER", "CONNECT", "EXIT", "QUIT", ".", ":", "/"):
 		p.TakeLine()
-	case p.startsWith("mysqldump: ", "mariadb-dump: ", "pg_dump: ", "pg_dumpall: ", "Warning: ", "Enter password: "):
-		// The tool's messages were sent to the same file as its output.
+	case p.startsWith(toolMessages...):
 		line := string(p.TakeLine())
 		lower := strings.ToLower(line)
 		if strings.Contains(lower, ": error") || strings.Contains(lower, "got error") || strings.Contains(lower, "couldn't") {
@@ -50,7 +71,6 @@ func (p *parser) psqlCommand() {
 		p.settleAnnounced()
 		p.database, p.schema = connectedDatabase(arguments), ""
 		p.ddl.connect(p.database)
-		p.ddl.keepLine(p.Lexer)
 	case `\restrict`, `\unrestrict`:
 		p.restrict(command == `\restrict`, strings.TrimSpace(arguments))
 	case `\i`, `\ir`, `\include`, `\include_relative`, `\.`:
@@ -87,17 +107,33 @@ func (p *parser) psqlCopy(arguments string) {
 	t.bytes += p.Offset() - p.start
 }
 
-// connectedDatabase reads the arguments of \connect: a name, or -reuse-previous=on "dbname='name'".
+// dbnameSetting finds the database in a connection string, with or without quotes.
+var dbnameSetting = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:^|\s)dbname\s*=\s*(?:'((?:\\.|[^'\\])*)'|(\S+))`)
+})
+
+// connectedDatabase reads the arguments of \connect: a name, or a URI or a connection string, which may have a password too.
 func connectedDatabase(arguments string) string {
 	arguments = strings.TrimSpace(strings.TrimPrefix(arguments, "-reuse-previous=on"))
-	if !strings.HasPrefix(arguments, `"`) {
-		database, _, _ := strings.Cut(arguments, " ")
-		return strings.TrimSuffix(database, ";")
+	target, _, _ := strings.Cut(arguments, " ")
+	target = strings.TrimSuffix(target, ";")
+	if strings.HasPrefix(arguments, `"`) || strings.HasPrefix(arguments, "'") {
+		quote := arguments[:1]
+		target = strings.ReplaceAll(arguments[1:max(strings.LastIndex(arguments, quote), 1)], quote+quote, quote)
 	}
-	database := strings.ReplaceAll(arguments[1:max(strings.LastIndexByte(arguments, '"'), 1)], `""`, `"`)
-	quoted, ok := strings.CutPrefix(database, "dbname='")
-	if ok {
-		return strings.NewReplacer(`\'`, `'`, `\\`, `\`).Replace(strings.TrimSuffix(quoted, "'"))
+	if strings.HasPrefix(target, "postgres://") || strings.HasPrefix(target, "postgresql://") {
+		uri, err := url.Parse(target)
+		if err != nil {
+			return ""
+		}
+		return strings.TrimPrefix(uri.Path, "/")
 	}
-	return strings.TrimPrefix(database, "dbname=")
+	if !strings.Contains(target, "=") {
+		return target
+	}
+	match := dbnameSetting().FindStringSubmatch(target)
+	if match == nil {
+		return ""
+	}
+	return strings.NewReplacer(`\'`, `'`, `\\`, `\`).Replace(cmp.Or(match[1], match[2]))
 }

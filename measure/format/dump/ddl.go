@@ -63,6 +63,16 @@ func (d *ddl) discard(l *lex.Lexer) {
 	d.text, d.overflows = d.text[:d.kept], false
 }
 
+// skipBlanked consumes the next token, and copies an empty string in its place.
+func (d *ddl) skipBlanked(l *lex.Lexer) {
+	l.Tee(nil)
+	l.Skip()
+	if d.limit > 0 && !d.isTooLarge {
+		d.write([]byte("''"))
+	}
+	d.start(l)
+}
+
 // keep takes a statement that has been read up to its terminator.
 func (d *ddl) keep(l *lex.Lexer) {
 	l.Tee(nil)
@@ -75,16 +85,6 @@ func (d *ddl) keep(l *lex.Lexer) {
 	if l.Dialect == lex.SQLServer {
 		ending += "GO\n"
 	}
-	d.end(statement, ending)
-}
-
-// keepLine takes a command of the client.
-func (d *ddl) keepLine(l *lex.Lexer) {
-	l.Tee(nil)
-	d.end(d.text[d.kept:], "\n")
-}
-
-func (d *ddl) end(statement []byte, ending string) {
 	switch {
 	case d.overflows:
 		*d = ddl{limit: d.limit, isTooLarge: true}

@@ -99,7 +99,7 @@ func (p *parser) createTable(isAbsent, replaces bool) {
 	if p.Accept("(") {
 		t.columns = p.columnDefinitions()
 	}
-	p.finishWith(func() bool { return p.Depth == 0 && p.tableClause(t) })
+	p.finishWith(func() bool { return p.optionValue() || p.Depth == 0 && p.tableClause(t) })
 	t.bytes += p.Offset() - p.start
 	if !isAbsent && !t.isInternal {
 		p.ddl.keep(p.Lexer)
@@ -125,13 +125,21 @@ func (p *parser) columnDefinitions() (names []string) {
 	return names
 }
 
+// optionValue keeps the text of a table's or a partition's option out of the DDL. It may have the password of a remote table.
+func (p *parser) optionValue() bool {
+	if !p.Accept("=", "COMMENT", "CONNECTION") {
+		return false
+	}
+	if p.Peek() == lex.String || p.Peek() == lex.Quoted && p.startsWith(`"`) && p.Allows(lex.MySQL) {
+		p.ddl.skipBlanked(p.Lexer)
+	}
+	return true
+}
+
 func (p *parser) tableClause(t *table) bool {
 	switch {
 	case p.Accept("ENGINE"):
 		p.Suggest(lex.MySQL)
-	case p.Is("CONNECTION", "COMMENT", "OPTION_LIST"):
-		p.ddl.keep(p.Lexer) // What follows may have the password of a remote table.
-		p.Skip()
 	case p.Accept("PARTITION"):
 		if p.Accept("OF") {
 			parent := p.find(p.name())
@@ -153,9 +161,9 @@ func (p *parser) tableClause(t *table) bool {
 }
 
 func (p *parser) alter() {
-	switch kind, _ := p.objectKind(); kind {
+	switch kind, isForeign := p.objectKind(); kind {
 	case "TABLE":
-		p.alterTable()
+		p.alterTable(isForeign)
 	case "FUNCTION", "PROCEDURE", "PROC", "TRIGGER", "EVENT":
 		p.routine(kind)
 	default:
@@ -163,12 +171,12 @@ func (p *parser) alter() {
 	}
 }
 
-func (p *parser) alterTable() {
+func (p *parser) alterTable(isForeign bool) {
 	p.acceptIfExists()
 	p.Accept("ONLY")
 	n := p.name()
 	t := p.find(n)
-	isDDL := !p.Is("OWNER", "DISABLE", "ENABLE")
+	isDDL := !isForeign && !p.Is("OWNER", "DISABLE", "ENABLE")
 	if p.Accept("RENAME") && !p.Is("COLUMN", "INDEX", "KEY", "CONSTRAINT") {
 		isMarked := p.Accept("TO", "AS")
 		to := p.name()
@@ -181,7 +189,7 @@ func (p *parser) alterTable() {
 	}
 	p.finishWith(func() bool {
 		if !p.Accept("DROP", "TRUNCATE", "EXCHANGE") {
-			return false
+			return p.optionValue()
 		}
 		if p.Is("PARTITION") && t != nil && t.records > t.removed {
 			p.cannotCount(t, "change of partitions")

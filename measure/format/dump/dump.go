@@ -32,7 +32,8 @@ var Format = format.Format{
 
 func recognize(in *format.Input, head []byte) bool {
 	decode := func(n int) []byte { return text.DecodeHead(head[:min(len(head), n)], in.Settings) }
-	if !detect.MayBeSQL(decode(archive.SniffBytes)) {
+	start := decode(archive.SniffBytes)
+	if !detect.MayBeSQL(start) && !startsToolMessage(start) {
 		return false
 	}
 	if settings, _ := in.Settings.Parse(); settings.Kind.Value != "" || settings.Skip.Value > 0 {
@@ -44,7 +45,7 @@ func recognize(in *format.Input, head []byte) bool {
 	if len(head) < detect.HeadBytes && !isAll && !isLive {
 		head = in.LongHead(detect.HeadBytes)
 	}
-	return detect.IsSQL(decode(detect.HeadBytes), in.Name)
+	return detect.IsSQL(afterToolMessages(decode(detect.HeadBytes)), in.Name)
 }
 
 // dumpText is a dump that is read from its start.

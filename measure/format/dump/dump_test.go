@@ -84,8 +84,8 @@ func randomDump(r *rand.Rand) (text, want string) {
 		if style == 0 {
 			b.WriteString("\\.\n")
 		}
-		if table == 0 && style > 0 {
-			b.WriteString("-- Dumping data for table `t0`\n")
+		if style > 0 {
+			fmt.Fprintf(&b, "-- Dumping data for table `t%d`\n", table)
 		}
 	}
 	return b.String() + []string{pgEnd, pgEnd, mysqlEnd}[style], strings.Join(tables, " ")

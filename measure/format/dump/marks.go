@@ -186,5 +186,5 @@ func (p *parser) dataComment(line string) {
 func (p *parser) announce(n name) {
 	p.settleAnnounced()
 	p.statements++
-	p.announced = &n
+	p.announced, p.hasAnnounced = &n, true
 }

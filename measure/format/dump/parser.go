@@ -70,7 +70,7 @@ func (p *parser) startStatement() bool {
 	p.StartStatement()
 	p.start, p.line = p.Offset(), p.Line()
 	p.ddl.start(p.Lexer)
-	if !p.Is("CREATE", "ALTER", "DROP", "RENAME", "USE", "SET", `\`) {
+	if !p.Is("CREATE", "ALTER", "DROP", "RENAME", "USE", "SET") {
 		p.ddl.discard(p.Lexer)
 	}
 	p.first = p.Offset()

@@ -77,6 +77,11 @@ func (p *parser) dumpFindings() findings {
 	return all
 }
 
+// marksEmptyTables reports whether the dump has a COPY or a comment even for a table with no rows.
+func (p *parser) marksEmptyTables() bool {
+	return slices.Contains([]string{toolPgDump, toolPgDumpAll, toolMySQL}, p.marks.tool) && (p.hasCopy || p.hasAnnounced)
+}
+
 // namesDatabases reports whether the dump has, or may have, several databases.
 func (p *parser) namesDatabases() bool { return p.hasDatabases || p.marks.firstTool == toolPgDumpAll }
 
@@ -98,7 +103,7 @@ func (p *parser) results(size int64, withNames bool) []format.Result {
 			results[i].Format = p.format(t)
 			continue
 		}
-		outcome := weight.Outcome{Member: member, Format: p.format(t), Findings: t.allFindings(p.hasCopy && p.marks.tool != "")}
+		outcome := weight.Outcome{Member: member, Format: p.format(t), Findings: t.allFindings(p.marksEmptyTables())}
 		if withNames {
 			outcome.Format.Names = t.columns
 		}

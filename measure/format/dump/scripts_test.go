@@ -60,6 +60,14 @@ const phpMyAdminScript = "-- phpMyAdmin SQL Dump\n-- version 5.2.1\n\nSET SQL_MO
 
 const three = "INSERT INTO t VALUES (1),(2),(3);\n"
 
+// gtidWarnings is how MySQL's mysqldump starts when its errors go to the same file.
+var gtidWarnings = strings.Repeat("Warning: A partial dump from a server that has GTIDs will by default include them, even so. \n", 5) +
+	"In order to ensure a consistent backup of the database, pass --single-transaction or --lock-all-tables or --source-data. \n"
+
+func pgDumpOf(statements string) string {
+	return "-- PostgreSQL database dump\n" + statements + "-- PostgreSQL database dump complete\n"
+}
+
 var scripts = map[string]struct{ text, want string }{
 	"SQL Server":           {sqlServerScript, "dbo.Order Lines=3 dbo.empty=0"},
 	"SQL Server in UTF-16": {utf16(sqlServerScript), "dbo.Order Lines=3 dbo.empty=0"},
@@ -134,7 +142,16 @@ var scripts = map[string]struct{ text, want string }{
 	"a cut after a row":         {three + "INSERT INTO t VALUES (1),(2)", "cut_off"},
 	"a hole":                    {three + "INSERT INTO t VALUES ('" + strings.Repeat("\x00", 9000) + "');\n", "cut_off"},
 	"the tool's error":          {three + "mysqldump: Error 2013: Lost connection\n", "cut_off"},
-	"the tool's warning":        {"mysqldump: [Warning] Using a password\n" + three, "t=3"},
+	"warnings about GTIDs":      {gtidWarnings + three, "t=3"},
+	"SQLite's names elsewhere": {
+		pgDumpOf("COPY public.sqlite_sequence (a) FROM stdin;\n1\n\\.\n"), "public.sqlite_sequence=1",
+	},
+	"a name like SQLite's": {"INSERT INTO sqlite_status VALUES (1); INSERT INTO sqlite_stat1 VALUES (1);", "sqlite_status=1,internal_tables"},
+	"INSERTs that leave out a table": {
+		pgDumpOf("CREATE TABLE s.u (a int);\n-- Data for Name: t; Type: TABLE DATA; Schema: s; Owner: o\nINSERT INTO s.t VALUES (1);\n"),
+		"s.u=0,data_left_out s.t=1",
+	},
+	"the tool's warning": {"mysqldump: [Warning] Using a password\n" + three, "t=3"},
 }
 
 func TestScripts(t *testing.T) {
@@ -155,8 +172,32 @@ func TestScripts(t *testing.T) {
 func TestDDLFollowsDropsAndHasNoPasswords(t *testing.T) {
 	got := count(t, "USE d;\nDROP TABLE IF EXISTS t;\nCREATE TABLE t (a int) ENGINE=FEDERATED CONNECTION='mysql://u:secret@h/d/t';\n"+three+
 		"/*!50001 CREATE TABLE v (a int) */;\nCREATE USER u IDENTIFIED BY 'secret';\nDROP TABLE v;\n")[0].DDL
-	if got != "USE d;\nCREATE TABLE t (a int) ENGINE=FEDERATED;\n/*!50001 CREATE TABLE v (a int) */;\nDROP TABLE v;\n" {
+	if got != "USE d;\nCREATE TABLE t (a int) ENGINE=FEDERATED CONNECTION='';\n/*!50001 CREATE TABLE v (a int) */;\nDROP TABLE v;\n" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestNoResultHasThePasswordOfARemoteServer(t *testing.T) {
+	for _, statement := range []string{
+		"CREATE TABLE r (a int) ENGINE=CONNECT `OPTION_LIST`='user=u,password=secret';",
+		`CREATE TABLE r (a int) ENGINE=SPIDER REMOTE_PASSWORD="secret";`,
+		`CREATE TABLE r (a int) ENGINE=SPIDER PARTITION BY KEY (a) (PARTITION p COMMENT 'password "secret"');`,
+		"ALTER TABLE r CONNECTION = 'mysql://u:secret@h/d/r';",
+		"ALTER FOREIGN TABLE r OPTIONS (ADD password 'secret');",
+		`\c postgresql://u:secret@h/shop?password=secret`,
+		`\connect "password=secret dbname=shop host=h"`,
+		`\connect "dbname='shop' password='secret'"`,
+	} {
+		counts := count(t, "CREATE TABLE first (a int);\n"+statement+"\nCREATE TABLE t (a int);\n"+three)
+		last := counts[len(counts)-1]
+		if last.Weight == nil || last.Records != 3 || statement[0] == '\\' && last.Member != "shop/t" {
+			t.Errorf("%s: %s", statement, outline(counts))
+		}
+		for _, c := range counts {
+			if strings.Contains(c.Member+c.DDL, "secret") {
+				t.Errorf("%s has the DDL %q", c.Member, c.DDL)
+			}
+		}
 	}
 }
 

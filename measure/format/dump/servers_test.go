@@ -132,9 +132,12 @@ INSERT INTO empty VALUES (1, '$$'); RETURN NEW; END $x$;
 	cluster := string(db.Run(t, "pg_dumpall", "--clean"))
 	expectCounts(t, "pg_dumpall", cluster, all)
 	expectCutsFail(t, "pg_dumpall", cluster, "-- PostgreSQL database cluster dump complete")
-	ddl := countFile(t, cluster)[0].DDL
+	var ddl string
+	for _, table := range countFile(t, cluster) {
+		ddl += table.DDL
+	}
 	for text, isWanted := range map[string]bool{
-		"CREATE TABLE public.empty": true, "FOREIGN KEY (e) REFERENCES": true, "CREATE TYPE public.mood": true, `\connect postgres`: true,
+		"CREATE TABLE public.empty": true, "FOREIGN KEY (e) REFERENCES": true, "CREATE TYPE public.mood": true, `\connect`: false,
 		"PASSWORD": false, "reader": false, "FUNCTION": false, "COPY": false, "INSERT": false, "OWNER": false,
 	} {
 		if strings.Contains(ddl, text) != isWanted {

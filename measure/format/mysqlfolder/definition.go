@@ -3,10 +3,10 @@ package mysqlfolder
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/weighbridge/weighbridge/measure/format"
+	"github.com/weighbridge/weighbridge/measure/format/dump"
 	"github.com/weighbridge/weighbridge/measure/internal/pool"
 	"github.com/weighbridge/weighbridge/measure/storage"
 	"github.com/weighbridge/weighbridge/measure/weight"
@@ -15,8 +15,6 @@ import (
 const (
 	// maxSchemaFileBytes is room for a table with the most columns and partitions, and its triggers.
 	maxSchemaFileBytes = 4 << 20
-	// maxDDLBytes is the most that a plan reads.
-	maxDDLBytes = 256 << 20
 	// schemaReads is how many schema files are read at once.
 	schemaReads = 16
 )
@@ -85,16 +83,14 @@ func readEach(ctx context.Context, f *format.Folder, names []string, use func(i 
 	return ctx.Err()
 }
 
-// setDDL joins the statements, unless they are more than a plan reads.
-func setDDL(c *format.Contents, statements []string) {
-	var size int
-	for _, statement := range statements {
-		size += len(statement)
+// setDDL takes what a dump in one file would give of the statements, which leaves out passwords.
+func setDDL(ctx context.Context, c *format.Contents, statements []string) error {
+	text := strings.NewReader(strings.Join(statements, ""))
+	schema, err := dump.ReadFragment(ctx, text, dump.FragmentOptions{Dialect: dump.MySQL, DDL: true})
+	if err != nil {
+		cause := weight.FailedOutcome("", err)
+		return storage.Errorf(cause.Status, "is part of a dump whose CREATE TABLE statements cannot be read: %s", cause.Error)
 	}
-	if size <= maxDDLBytes {
-		c.DDL = strings.Join(statements, "")
-		return
-	}
-	c.Findings = append(c.Findings, weight.Finding{Code: "schema_too_large", Total: 1, Message: fmt.Sprintf(
-		"The dump's schema is over %d MiB, and was not read.", maxDDLBytes>>20)})
+	c.DDL, c.Findings = schema.DDL, append(c.Findings, schema.Findings...)
+	return nil
 }

@@ -256,8 +256,8 @@ func (d dumpedTables) readSchemas(ctx context.Context, f *format.Folder, c *form
 		statements[i] = "USE `" + strings.ReplaceAll(database, "`", "``") + "`;\n" + found.statement
 		return nil
 	})
-	if f.DDL {
-		setDDL(c, statements)
+	if f.DDL && err == nil {
+		err = setDDL(ctx, c, statements)
 	}
 	return err
 }

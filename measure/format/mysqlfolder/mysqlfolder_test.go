@@ -203,3 +203,18 @@ func FuzzFolder(f *testing.F) {
 		}
 	})
 }
+
+func TestDDLHasNoPasswords(t *testing.T) {
+	dir := t.TempDir()
+	for name, text := range map[string]string{
+		"metadata":       "Started dump at: 2027-01-04 10:00:00\nFinished dump at: 2027-01-04 10:00:01\n",
+		"d.t-schema.sql": "CREATE TABLE `t` (\n  `a` int\n) ENGINE=FEDERATED CONNECTION='mysql://u:secret@h/d/t';\n",
+		"d.t.sql":        "INSERT INTO `t` VALUES\n(1);\n",
+	} {
+		counttest.SaveFile(t, dir, name, []byte(text))
+	}
+	ddl := counttest.MustCount(t, measure.Options{DDL: true}, dir).Files[0].DDL
+	if !strings.Contains(ddl, "CREATE TABLE `t`") || strings.Contains(ddl, "secret") {
+		t.Errorf("got %q", ddl)
+	}
+}

@@ -132,8 +132,8 @@ func describeTab(ctx context.Context, f *format.Folder) *format.Contents {
 		}
 		statements = append(statements, d.statement)
 	}
-	if f.DDL {
-		setDDL(c, statements)
+	if f.DDL && c.Err == nil {
+		c.Err = setDDL(ctx, c, statements)
 	}
 	return c
 }
