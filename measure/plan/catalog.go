@@ -2,7 +2,6 @@ package plan
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 )
 
@@ -22,8 +21,7 @@ type catalog struct {
 func newCatalog(s *Schema) (*catalog, error) {
 	c := &catalog{byTable: map[string][]int{}, byFullName: map[string][]int{}, partOf: map[int]int{}}
 	for _, name := range s.Tables {
-		similar := c.byFullName[strings.ToLower(name.String())]
-		if !slices.ContainsFunc(similar, func(i int) bool { return c.names[i].Table == name.Table }) {
+		if c.findExactly(name) == nil {
 			c.add(name)
 		}
 	}
@@ -100,6 +98,7 @@ func (c *catalog) resolve(name Name, childSchema string) (int, error) {
 		}
 	}
 	found = prefer(found, func(i int) bool { return c.names[i].Table == name.Table })
+	found = prefer(found, func(i int) bool { return name.isQualified() && c.names[i].Schema == name.Schema })
 	found = c.preferSchema(found, childSchema)
 	found = prefer(found, func(i int) bool { return oneOf(c.names[i].Schema, defaultSchemas) })
 	switch len(found) {

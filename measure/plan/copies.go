@@ -31,6 +31,10 @@ func (f File) unpackedName() string {
 			name = archive
 		}
 	}
+	return withoutExtensions(name)
+}
+
+func withoutExtensions(name string) string {
 	for oneOf(strings.TrimPrefix(path.Ext(name), "."), extensions) {
 		name = strings.TrimSuffix(name, path.Ext(name))
 	}
@@ -43,7 +47,7 @@ func (p *Plan) markCopies(matches []fileMatch, digest func(weight.Outcome) (stri
 	earlier := map[string][]File{}
 	for i := range matches {
 		m := &matches[i]
-		if !m.isPlanned() {
+		if !m.isPlanned() || m.isDumpedTable() {
 			continue
 		}
 		name := m.unpackedName()
@@ -79,6 +83,52 @@ func sameContent(a, b File, digest func(weight.Outcome) (string, error)) (bool, 
 	}
 	second, err := digest(*b.outcome)
 	return err == nil && first == second, err
+}
+
+// withoutCopiedDumps is markCopies for dumps, such as shop.sql and shop.sql.gz, which stay or go as a whole.
+func withoutCopiedDumps(files []File, digest func(weight.Outcome) (string, error)) (kept []File, notes []string) {
+	tables := map[string][]File{}
+	var dumps []string
+	for _, file := range files {
+		if file.isDumpedTable() {
+			dump := file.outcome.File()
+			if tables[dump] == nil {
+				dumps = append(dumps, dump)
+			}
+			tables[dump] = append(tables[dump], file)
+		}
+	}
+	earlier := map[string][]string{}
+	isCopy := map[string]bool{}
+	for _, dump := range dumps {
+		name := withoutExtensions(dump)
+		i := slices.IndexFunc(earlier[name], func(other string) bool { return sameDump(tables[other], tables[dump], digest) })
+		if i < 0 {
+			earlier[name] = append(earlier[name], dump)
+			continue
+		}
+		isCopy[dump] = true
+		notes = append(notes, fmt.Sprintf(
+			"%s is left out as a copy of %s, which has the same tables and counts, and the same rows in its largest table", dump, earlier[name][i]))
+	}
+	return slices.DeleteFunc(slices.Clone(files), func(f File) bool { return f.isDumpedTable() && isCopy[f.outcome.File()] }), notes
+}
+
+// sameDump hashes only the largest table, since the hash of each would take a pass over the whole dump.
+func sameDump(a, b []File, digest func(weight.Outcome) (string, error)) bool {
+	if !slices.EqualFunc(a, b, func(x, y File) bool {
+		return x.Size != nil && y.Size != nil && x.Records == y.Records && x.dumpName() == y.dumpName() && x.ddl == y.ddl
+	}) {
+		return false
+	}
+	largest := 0
+	for i := range a {
+		if a[i].Records > a[largest].Records {
+			largest = i
+		}
+	}
+	same, _ := sameContent(a[largest], b[largest], digest) // If they cannot be compared, both stay, and readDumps notes it.
+	return same
 }
 
 // markPartitionCopies keeps an export of a whole partitioned table from being added to those of its

@@ -108,7 +108,7 @@ func (c *catalog) matchWithDumps(files []File) [][]int {
 
 // findExactly finds a table by its full name, in that letter case.
 func (c *catalog) findExactly(name Name) []int {
-	return filter(c.byFullName[strings.ToLower(name.String())], func(i int) bool { return c.names[i].Table == name.Table })
+	return filter(c.byFullName[strings.ToLower(name.String())], func(i int) bool { return c.names[i].Table == name.Table && c.names[i].Schema == name.Schema })
 }
 
 // findDumped finds a table of a dump. Its name has no dates or part numbers to strip, and no folder or source can stand for it.

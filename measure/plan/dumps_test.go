@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"bytes"
+	"compress/gzip"
 	"os"
 	"path/filepath"
 	"slices"
@@ -101,5 +103,44 @@ func TestADumpAmongOtherFiles(t *testing.T) {
 	p = planOf(t, Files(weight.Results{Estimated: estimates.Files}), nil, Options{})
 	if len(p.Unread) != 1 {
 		t.Errorf("an estimate has no keys, but the plan reports %v", p.Unread)
+	}
+}
+
+func TestACopyOfADumpIsLeftOut(t *testing.T) {
+	digest := func(o weight.Outcome) (string, error) { return measure.Digest(t.Context(), o, measure.Options{}) }
+	for text, want := range map[string]int64{
+		shopSQL: 6,
+		strings.Replace(shopSQL, "(3, 2)", "(4, 2)", 1): 12,
+		shopSQL + "INSERT INTO items VALUES (1);":       13,
+	} {
+		var packed bytes.Buffer
+		w := gzip.NewWriter(&packed)
+		_, err := w.Write([]byte(text))
+		counttest.Must(t, err)
+		counttest.Must(t, w.Close())
+		dir := t.TempDir()
+		counttest.SaveFile(t, dir, "d.sql", []byte(shopSQL))
+		counttest.SaveFile(t, dir, "d.sql.gz", packed.Bytes())
+		p := planOf(t, filesOf(t, dir), nil, Options{Digest: digest})
+		if p.Total.Records != want || outline(p) != shopOutline {
+			t.Errorf("%d records, want %d, in %s; %q", p.Total.Records, want, outline(p), p.Notes)
+		}
+	}
+}
+
+func TestTablesOfADumpWithSimilarNamesStayApart(t *testing.T) {
+	dump := counttest.SaveFile(t, t.TempDir(), "d.sql", []byte(`-- PostgreSQL database dump
+CREATE TABLE s.t (id int PRIMARY KEY);
+CREATE TABLE "S".t (id int REFERENCES s.t);
+CREATE TABLE s.csv (id int REFERENCES "S".t);
+CREATE TABLE s.json (id int);
+INSERT INTO s.csv VALUES (1);
+INSERT INTO s.json VALUES (1);
+-- PostgreSQL database dump complete
+`))
+	digest := func(o weight.Outcome) (string, error) { return measure.Digest(t.Context(), o, measure.Options{}) }
+	p := planOf(t, filesOf(t, dump), nil, Options{Digest: digest})
+	if outline(p) != "S.t>s.t csv>S.t json s.t" || p.Total.Records != 2 {
+		t.Errorf("%d records in %s; %q", p.Total.Records, outline(p), p.Notes)
 	}
 }

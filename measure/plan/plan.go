@@ -119,9 +119,14 @@ func New(files []File, schema *Schema, opts Options) (*Plan, error) {
 	}
 	schema = cmp.Or(schema, &Schema{})
 	var schemaFrom, notes []string
+	if !opts.KeepCopies {
+		files, notes = withoutCopiedDumps(files, opts.Digest)
+	}
 	usesDumps := schema.Empty() && slices.ContainsFunc(files, File.isInDump)
 	if usesDumps {
-		schema, schemaFrom, notes = readDumps(files)
+		var repeats []string
+		schema, schemaFrom, repeats = readDumps(files)
+		notes = append(notes, repeats...)
 	}
 	if workers > 1 && slices.ContainsFunc(files, File.isDumpedTable) {
 		notes = append(notes, parallelDumpNote)
