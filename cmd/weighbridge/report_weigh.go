@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/format/mysqlfolder"
 	"github.com/weighbridge/weighbridge/measure/report"
 	"github.com/weighbridge/weighbridge/measure/storage"
 	"github.com/weighbridge/weighbridge/measure/weight"
@@ -66,7 +67,7 @@ func pathSources(all weighedFiles, rows map[rowKey]weighedFiles) []report.Source
 	var paths []string
 	for file := range all.results().All() {
 		if file.Source == "" {
-			paths = append(paths, file.Path)
+			paths = append(paths, rowPath(*file))
 		}
 	}
 	slices.Sort(paths)
@@ -107,7 +108,25 @@ func rowOf(file weight.Outcome) rowKey {
 	if file.Source != "" {
 		return rowKey{source: file.Source}
 	}
-	return rowKey{path: file.Path}
+	return rowKey{path: rowPath(file)}
+}
+
+// rowPath is the same for all chunks of a table: out/shop.orders for out/shop.orders.00001.sql/shop.orders.
+func rowPath(file weight.Outcome) string {
+	table := file.Format.Schema + "." + file.Format.Table
+	if file.Format.Dump != mysqlfolder.MydumperFormat.Name {
+		if file.Status == storage.StatusOK || file.Member == "" {
+			return file.Path
+		}
+		table = filepath.Base(file.Member) // A failure has no format, so only its names can show that it is a chunk.
+	}
+	folder, chunk := filepath.Split(strings.TrimSuffix(file.Path, "/"+table))
+	database, _, hasDatabase := strings.Cut(table, ".")
+	isChunk := hasDatabase && strings.HasPrefix(chunk, database+".") && len(mysqlfolder.MydumperFormat.Clues(chunk)) > 0
+	if !isChunk {
+		return file.Path
+	}
+	return folder + table
 }
 
 func (w weighedFiles) byRow() map[rowKey]weighedFiles {
