@@ -61,6 +61,8 @@ func OpenBlocks(p Packing, r io.ReaderAt, size int64, limits BlockLimits, resour
 		return openBzip2Blocks(file, limits.ReadBytes)
 	case Xz:
 		return openXzBlocks(file, limits)
+	case Lz4: // Its blocks have no mark to search for.
+		return nil, ErrNoBlock
 	default:
 		return plainBlocks{file}, nil
 	}

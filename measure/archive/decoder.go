@@ -11,6 +11,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 	"github.com/mikelolasagasti/xz"
+	"github.com/pierrec/lz4/v4"
 
 	"github.com/weighbridge/weighbridge/measure/storage"
 )
@@ -18,6 +19,9 @@ import (
 // errTrailing reports bytes after a complete compressed stream that do not start another stream.
 var errTrailing = storage.Errorf(storage.StatusMalformed,
 	"the compressed data is followed by bytes that are not part of it; check whether the transfer finished")
+
+// lz4BufferBytes holds the largest block of lz4, both as stored and as decoded.
+const lz4BufferBytes = 8 << 20
 
 // TryGoFunc runs work on an idle thread and returns true, or returns false if no thread is idle.
 type TryGoFunc func(work func()) bool
@@ -49,7 +53,7 @@ type Decoder struct {
 	lastCheck   decodeProgress
 }
 
-// NewDecoder returns a decoder for Gzip, Zstd, Bzip2 or Xz. Both NewDecoder and Read may wait for memory.
+// NewDecoder returns a decoder for Gzip, Zstd, Bzip2, Xz or Lz4. Both NewDecoder and Read may wait for memory.
 func NewDecoder(p Packing, r io.Reader, resources Resources) *Decoder {
 	d := &Decoder{packing: p, resources: resources, source: sourceReader{reader: r}}
 	d.ahead.reader = &d.source
@@ -66,6 +70,9 @@ func NewDecoder(p Packing, r io.Reader, resources Resources) *Decoder {
 		err = d.reserve(bzip2BlockBytes)
 	case Xz:
 		err = d.openFramed(xzStream, 512)
+	case Lz4:
+		d.reader = lz4.NewReader(d.buffered)
+		err = d.reserve(lz4BufferBytes)
 	default:
 		err = fmt.Errorf("%q is no compression", p)
 	}
@@ -154,7 +161,8 @@ func (d *Decoder) explain(err error) error {
 		return d.source.failed
 	case errors.Is(err, io.EOF):
 		return io.EOF
-	case errors.Is(err, gzip.ErrHeader), errors.Is(err, zstd.ErrMagicMismatch), errors.Is(err, xz.ErrFormat):
+	case errors.Is(err, gzip.ErrHeader), errors.Is(err, zstd.ErrMagicMismatch), errors.Is(err, xz.ErrFormat),
+		errors.Is(err, lz4.ErrInvalidFrame):
 		return errTrailing
 	case errors.Is(err, xz.ErrMemlimit), errors.Is(err, zstd.ErrWindowSizeExceeded),
 		errors.Is(err, zstd.ErrDecoderSizeExceeded):

@@ -16,6 +16,7 @@ const (
 	Zstd  Packing = "zstd"
 	Bzip2 Packing = "bzip2"
 	Xz    Packing = "xz"
+	Lz4   Packing = "lz4"
 	Zip   Packing = "zip"
 	Tar   Packing = "tar"
 )
@@ -37,6 +38,8 @@ func Sniff(head []byte) Packing {
 		return Bzip2
 	case at(0, "\xfd7zXZ"):
 		return Xz
+	case at(0, "\x04\x22\x4d\x18"):
+		return Lz4
 	case at(0, "PK\x03\x04"), at(0, "PK\x05\x06"), at(0, "PK\x07\x08"):
 		return Zip
 	case isTar(head):

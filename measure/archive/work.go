@@ -10,7 +10,7 @@ func Work(p Packing, storedBytes, expandedBytes int64) time.Duration {
 	switch p {
 	case Gzip, Zip:
 		perStored, perExpanded = 4, 0.7
-	case Zstd:
+	case Zstd, Lz4:
 		perStored = 2.5
 	case Xz:
 		perStored, perExpanded = 55, 1.5

@@ -51,7 +51,7 @@ func (x *nameIndex) find(text string) []int {
 }
 
 const extensions = "csv tsv tab psv txt text dat data del out unl tbl copy dump bcp json jsonl ndjson " +
-	"xlsx xlsm xls parquet avro orc gz gzip zst zstd bz2 xz zip tar tgz tbz2 txz"
+	"xlsx xlsm xls parquet avro orc gz gzip zst zstd bz2 xz lz4 zip tar tgz tbz2 txz"
 
 // stem is a file's name without its extensions, and without a number after them as in orders.csv.001.
 func stem(name string) string {

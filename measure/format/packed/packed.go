@@ -14,7 +14,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
-// Format is gzip, zstd, bzip2, xz, tar and zip, which are all known by their first bytes.
+// Format is gzip, zstd, bzip2, xz, lz4, tar and zip, which are all known by their first bytes.
 var Format = format.Format{
 	Name:      "packed",
 	Recognize: func(_ *format.Input, head []byte) bool { return archive.Sniff(head) != archive.None },
@@ -81,7 +81,7 @@ func expand(in *format.Input, packing archive.Packing, decode format.Decoder) (*
 func withoutCompressionSuffix(name string) string {
 	suffix := path.Ext(name)
 	switch strings.ToLower(suffix) {
-	case ".gz", ".gzip", ".zst", ".zstd", ".bz2", ".xz":
+	case ".gz", ".gzip", ".zst", ".zstd", ".bz2", ".xz", ".lz4":
 		return strings.TrimSuffix(name, suffix)
 	}
 	return name

@@ -4,12 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"io"
 	"strings"
 
-	"github.com/pierrec/lz4/v4"
-
-	"github.com/weighbridge/weighbridge/measure/archive"
 	"github.com/weighbridge/weighbridge/measure/format"
 	"github.com/weighbridge/weighbridge/measure/storage"
 )
@@ -162,34 +158,8 @@ func describeOrphans(ctx context.Context, f *format.Folder) *format.Contents {
 }
 
 func openPiece(in *format.Input) format.Tables {
-	switch {
-	case in.Piece.Kind == framedKind:
+	if in.Piece.Kind == framedKind {
 		return framedBlock{in}
-	case strings.HasSuffix(in.Name, ".lz4"):
-		return lz4Piece{in}
-	default:
-		return openRows(in, in.Piece.Kind)
 	}
-}
-
-// lz4Piece is a table's file in the one compression that only pg_dump's folders are read in.
-type lz4Piece struct{ in *format.Input }
-
-func (lz4Piece) Packing(context.Context) (archive.Packing, error) { return lz4Packing, nil }
-
-func (lz4Piece) Members(context.Context) ([]format.Member, error) { return nil, nil }
-
-func (lz4Piece) NewBlockSample(context.Context, format.SampleLimits) (format.BlockSample, error) {
-	return nil, nil
-}
-
-func (p lz4Piece) Walk(ctx context.Context, v *format.Visitor) ([]format.Result, error) {
-	rows, err := p.in.Expand(format.NewDecoder(func(r io.Reader) (io.Reader, error) {
-		return explained(lz4Packing, lz4.NewReader(r)), nil
-	}))
-	if err != nil {
-		return nil, err
-	}
-	rows.Packing = append(rows.Packing, lz4Packing)
-	return openRows(rows, p.in.Piece.Kind).Walk(ctx, v)
+	return openRows(in, in.Piece.Kind)
 }

@@ -6,7 +6,6 @@ import (
 	"io"
 
 	"github.com/klauspost/compress/zlib"
-	"github.com/pierrec/lz4/v4"
 
 	"github.com/weighbridge/weighbridge/measure/archive"
 	"github.com/weighbridge/weighbridge/measure/dialect"
@@ -14,10 +13,6 @@ import (
 	"github.com/weighbridge/weighbridge/measure/format/dump"
 	"github.com/weighbridge/weighbridge/measure/format/text"
 	"github.com/weighbridge/weighbridge/measure/storage"
-)
-
-const (
-	lz4Packing archive.Packing = "lz4"
 )
 
 // openRows opens the decompressed rows of one table.
@@ -40,12 +35,10 @@ func decompress(p archive.Packing, r io.Reader, sizeHint int64, resources archiv
 		buffered := bufio.NewReaderSize(r, int(min(sizeHint, readBytes)))
 		inflater, err := zlib.NewReader(buffered)
 		return explained(p, inflater), func() int64 { return int64(buffered.Buffered()) }, explain(p, err)
-	case archive.Zstd:
+	case archive.Zstd, archive.Lz4:
 		read := &format.Meter{Reader: r}
 		decoder := archive.NewDecoder(p, read, resources)
 		return decoder, func() int64 { return read.Count - decoder.Consumed() }, nil
-	case lz4Packing:
-		return explained(p, lz4.NewReader(r)), unread, nil
 	default:
 		return r, unread, nil
 	}

@@ -117,7 +117,7 @@ func (t *toc) readHeader(r *reader) {
 		t.intBytes, t.offsetBytes = 0, 0
 	}
 	r.intBytes = t.intBytes
-	algorithms := [...]archive.Packing{archive.None, archive.Gzip, lz4Packing, archive.Zstd}
+	algorithms := [...]archive.Packing{archive.None, archive.Gzip, archive.Lz4, archive.Zstd}
 	if t.version >= versionWithAlgorithm {
 		algorithm := int(r.byte())
 		if algorithm >= len(algorithms) {

@@ -191,7 +191,7 @@ func (m Manifest) find(part Part, candidates []string, files Files) (match Match
 	}
 	// A part that was compressed or unpacked since has another size, and the same records.
 	for _, candidate := range candidates {
-		for _, suffix := range []string{".gz", ".zst", ".bz2", ".xz"} {
+		for _, suffix := range []string{".gz", ".zst", ".bz2", ".xz", ".lz4"} {
 			other, wasPacked := strings.CutSuffix(candidate, suffix)
 			if !wasPacked {
 				other += suffix

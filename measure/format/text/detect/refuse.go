@@ -38,7 +38,7 @@ func refuseCutOffArchive(sample fileSample) error {
 	if !sample.Whole || size >= 10 {
 		return nil
 	}
-	packed := []string{".gz", ".tgz", ".zst", ".bz2", ".xz", ".zip", ".tar", ".xlsx"}
+	packed := []string{".gz", ".tgz", ".zst", ".bz2", ".xz", ".lz4", ".zip", ".tar", ".xlsx"}
 	if !endsLine(sample.Head) && slices.Contains(packed, extensionOf(sample.Name)) || hasPrefix(sample.Head, "BZh9") {
 		return storage.Errorf(storage.StatusCutOff,
 			"has only %s, too few for a packed file; check whether the transfer finished", wording.Plural(size, "byte"))

@@ -11,7 +11,6 @@ type signature struct {
 }
 
 var signatures = []signature{
-	{magic: "\x04\x22\x4d\x18", what: "compressed with lz4", remedy: unpack},
 	{magic: "\x1f\x9d", what: "compressed with compress", remedy: unpack},
 	{magic: "\x89LZO\x00", what: "compressed with lzop", remedy: unpack},
 	{magic: "\xff\x06\x00\x00sNaPpY", what: "compressed with Snappy", remedy: unpack},
