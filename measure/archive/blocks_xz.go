@@ -26,6 +26,8 @@ type xzEntry struct {
 	offset, storedBytes, expandedBytes int64
 	// flags are those of the block's stream, and name the kind of its checksums.
 	flags [2]byte
+	// followsFullBlock is set unless the block is the first of its stream, or the one before it is smaller than that.
+	followsFullBlock bool
 }
 
 // readXzIndexes lists the blocks of the file's streams, from the indexes at their ends.
@@ -97,17 +99,18 @@ func parseXzIndex(index []byte, offset int64, flags [2]byte) (entries []xzEntry,
 	}
 	for i := range entries {
 		entries[i].offset += offset - storedBytes
+		entries[i].followsFullBlock = i > 0 && entries[i-1].expandedBytes == entries[0].expandedBytes
 	}
 	return entries, offset - storedBytes - xzHeaderBytes, ok
 }
 
-// xzBlocks has the blocks that hold anything. Where they are large, the start of each is decoded, and stands for
+// xzBlocks has the blocks that hold anything. With readsStarts, only the start of each is decoded, and stands for
 // the bytes that are nearer to it than to any other start. Standing for its own block would misjudge rows that grow.
 type xzBlocks struct {
-	file      storedFile
-	entries   []xzEntry
-	areLarge  bool
-	readBytes int64
+	file        storedFile
+	entries     []xzEntry
+	readsStarts bool
+	readBytes   int64
 }
 
 func openXzBlocks(file storedFile, limits BlockLimits) (BlockFile, error) {
@@ -116,8 +119,27 @@ func openXzBlocks(file storedFile, limits BlockLimits) (BlockFile, error) {
 	if err != nil || len(entries) < minBlocks {
 		return nil, cmp.Or(err, ErrNoBlock)
 	}
-	areLarge := slices.ContainsFunc(entries, func(e xzEntry) bool { return e.expandedBytes > xzWholeBytes })
-	return &xzBlocks{file, entries, areLarge, limits.ReadBytes}, nil
+	readsStarts := slices.ContainsFunc(entries, func(e xzEntry) bool { return e.expandedBytes > xzWholeBytes })
+	if readsStarts && !startAnywhere(entries) {
+		readsStarts = false
+		isTooLarge := func(e xzEntry) bool { return e.storedBytes > limits.StoredBytes || e.expandedBytes > maxBlockBytes }
+		if slices.ContainsFunc(entries, isTooLarge) {
+			return nil, ErrNoBlock
+		}
+	}
+	return &xzBlocks{file, entries, readsStarts, limits.ReadBytes}, nil
+}
+
+// startAnywhere reports whether most blocks were cut by size alone. Where files were joined, a block starts with
+// a file's first rows, and those cannot stand for the rest.
+func startAnywhere(entries []xzEntry) bool {
+	var cutBySize int
+	for _, e := range entries {
+		if e.followsFullBlock {
+			cutBySize++
+		}
+	}
+	return 4*cutBySize >= 3*len(entries)
 }
 
 // edge is where the bytes that block i stands for begin, and how much of the block before unpacks from them.
@@ -127,7 +149,7 @@ func (f *xzBlocks) edge(i int) (offset, expandedBytes int64) {
 		return 0, 0
 	case i == len(f.entries):
 		return f.file.size, 0
-	case f.areLarge:
+	case f.readsStarts:
 		before := f.entries[i-1]
 		share := max(1-xzStartBytes/float64(before.expandedBytes), 0) / 2
 		return f.entries[i].offset - int64(share*float64(before.storedBytes)), int64(share * float64(before.expandedBytes))
@@ -146,7 +168,7 @@ func (f *xzBlocks) BlockAt(offset int64, resources Resources) (Block, error) {
 	to, lost := f.edge(i + 1)
 	block := Block{From: from, To: to, ExpandedBytes: entry.expandedBytes + gained - lost}
 	size := entry.expandedBytes
-	if f.areLarge {
+	if f.readsStarts {
 		size = min(size, xzStartBytes)
 	}
 

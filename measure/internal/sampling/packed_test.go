@@ -291,3 +291,14 @@ func BenchmarkEstimatePacked(b *testing.B) {
 		})
 	}
 }
+
+func TestJoinedXzFilesAreNotJudgedByTheirStarts(t *testing.T) {
+	sampling.ScaleWork(t, 10)
+	// Each file starts with far shorter rows than it goes on with.
+	const shortRows, parts = 20_000, 5
+	day := append(bytes.Repeat([]byte("1,a,b,c,d\n"), shortRows), bytes.Repeat(packedPart(), parts)...)
+	stream := virtual.NewPiece(string(scantest.Pipe(t, day, "xz", "-0", "-T1")), shortRows+parts*partRows)
+	file := new(virtual.File).Add(stream, 1000)
+	got := mustEstimate(t, measure.Options{FS: virtual.FS{"t.xz": file}, Seed: 1}, ".").Total
+	wantHolds(t, got.Approximation, file.Records)
+}
