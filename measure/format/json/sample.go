@@ -37,10 +37,10 @@ type sample struct {
 	headBytes int64
 	// depth is how many brackets are open around a record.
 	depth int
-	// hasMetadata is set if a wrapper has other members than the array.
-	hasUsualKey, hasMetadata bool
-	shape                    shape
-	size                     format.WindowSize
+	// mayHaveTwin is set if another array of the same shape may follow, which no window would show.
+	mayHaveTwin bool
+	shape       shape
+	size        format.WindowSize
 	// endDensities are the records per byte at the start and at the end, and headRecords were seen at the start.
 	endDensities [2]float64
 	headRecords  int64
@@ -49,8 +49,6 @@ type sample struct {
 	// nearest has the windows that are nearest to the start and to the end.
 	nearest        [2]window
 	isContradicted bool
-	// serials is nil unless the array is wrapped, and its first records are numbered.
-	serials *serials
 }
 
 // NewSample takes the first bytes of a file, in which a document begins at an offset. It returns nil unless
@@ -121,11 +119,11 @@ func (s *sample) readHead(ctx context.Context, settings dialect.Settings, head [
 	if wrapper == nil || first == nil || len(first.commas) < fewestRecords || len(first.outer) == 0 {
 		return false, nil
 	}
-	s.depth, s.hasUsualKey, s.hasMetadata = wrapper.unclosed, array.HasUsualKey(), document.Top.Elements > 1
+	s.depth = wrapper.unclosed
+	// GeoJSON defines one array of features. Any other wrapper is free to hold several arrays.
+	isGeoJSON := array.Key == "features" && bytes.Contains(head[start:s.start], []byte(`"FeatureCollection"`))
+	s.mayHaveTwin = s.isWrapped() && !isGeoJSON
 	s.headRecords = s.chosen.likeliest.records
-	if s.isWrapped() {
-		s.serials = newSerials(records, s.start, first.outer)
-	}
 	s.sizeWindows(first.commas, limits)
 	s.shape, found = learnShape(first, s.isWrapped())
 	return found, nil
@@ -172,8 +170,6 @@ func (s *sample) readTail(ctx context.Context, limits format.SampleLimits) (ok b
 			records := parseExcerpt(text[:closer])
 			if records != nil && len(records.commas) >= fewestRecords && len(records.outer) > 0 {
 				s.endDensities[1] = fewestRecords / float64(closer-records.commas[len(records.commas)-fewestRecords])
-				s.serials.add(serialOf(text, from, records.outer[len(records.outer)-1]))
-				s.hasMetadata = s.hasMetadata || bytes.IndexByte(text[closer:], ':') >= 0
 				isLike := slices.ContainsFunc(records.outer, s.shape.isRecord) && !s.shape.isOtherTable(records.outer)
 				return isLike || !s.isWrapped() && !slices.ContainsFunc(records.outer, s.shape.isNested), nil
 			}
@@ -184,17 +180,7 @@ func (s *sample) readTail(ctx context.Context, limits format.SampleLimits) (ok b
 	}
 }
 
-func (s *sample) hasNoInterval() bool { return s.isContradicted || s.mayHaveTwin() }
-
-// mayHaveTwin says whether another array of the same shape may follow, which no window would show. Under a name such
-// as "data", or beside metadata and numbered throughout, an array is what its document is for. Under a
-// name such as "train" it may well be one of several.
-func (s *sample) mayHaveTwin() bool {
-	if s.hasUsualKey {
-		return s.serials.startAgain()
-	}
-	return s.isWrapped() && (!s.hasMetadata || !s.serials.alwaysRise())
-}
+func (s *sample) hasNoInterval() bool { return s.isContradicted || s.mayHaveTwin }
 
 func (s *sample) Facts() format.SampleFacts {
 	facts := format.SampleFacts{
@@ -252,7 +238,7 @@ func (s *sample) Describe(estimate format.Figures) (dialect.Format, []weight.Fin
 	switch {
 	case s.isContradicted:
 		note("sample_contradicts", "Parts of the JSON are not one array of records like the first, so there is no interval. Count it to be sure.")
-	case s.mayHaveTwin():
+	case s.mayHaveTwin:
 		note("sample_contradicts", "Another array of like records may follow this one, and a sample cannot tell the two apart, "+
 			"so there is no interval. Count it to be sure.")
 	case doubt >= max(1, notableDoubt*estimate.Records):

@@ -22,6 +22,7 @@ import (
 var (
 	coverageSeeds = flag.Int("coverage-seeds", 0, "estimate every shape this many times, in place of the quick check")
 	coverageMB    = flag.Int64("coverage-mb", 200, "the size of each shape")
+	coverageData  = flag.Uint64("coverage-data", 7, "the seed of the shapes, from which those of the estimates follow")
 )
 
 // recordMaker writes a record that lies at a fraction of its array.
@@ -140,11 +141,12 @@ var shapes = []struct {
 	{"log-normal features of a map", 0.05, func(d document) document {
 		return d.text(`{"type":"FeatureCollection","features":`).array(1, true, feature).text("}")
 	}},
-	{"metadata before and after", 0.02, func(d document) document {
+	{"a map with metadata before and after", 0.02, func(d document) document {
 		d.indent = "    "
-		return d.text("{\n"+`"meta":{"by":["a"]},"result":{"data":`).array(1, true, order).text(`,"errors":[{"id":1}]},"next":"]}"}` + "\n")
+		d.text("{\n" + `"meta":{"by":["a"]},"type":"FeatureCollection","features":`)
+		return d.array(1, true, order).text(`,"errors":[{"id":1}],"next":"]}"}` + "\n")
 	}},
-	{"numbered, under any name", 0.01, func(d document) document {
+	{"numbered, under any name", 0, func(d document) document {
 		d.text(`{"orders":[`).Add(virtual.NewPiece(joined(400_000, `{"id":%,"town":"Alder"}`), 400_000), 1)
 		return d.text(`],"next":null}`)
 	}},
@@ -171,6 +173,18 @@ var shapes = []struct {
 		d.text(`{"data":[`).Add(virtual.NewPiece(joined(300_000, `{"id":%,"town":"Alder"}`), 300_000), 1)
 		return d.text(`],"gone":` + "[" + joined(100_000, `{"id":%,"town":"Alder"}`) + "]}")
 	}},
+	{"a like array after one with a usual name", 0, func(d document) document {
+		return d.text(`{"data":`).array(0.7, true, flat).text(`,"deleted":`).array(0.3, false, flat).text("}")
+	}},
+	{"a like array whose ids go on", 0, func(d document) document {
+		rows := joined(400_000, `{"id":%,"town":"`+strings.Repeat("a", 160)+`"}`) // Too much to count.
+		train, test, _ := strings.Cut(rows, `,{"id":300000,`)
+		d.text(`{"version":1,"train":[`).Add(virtual.NewPiece(train, strings.Count(train, "{")), 1)
+		return d.text(`],"test":[{"id":300000,` + test + "]}")
+	}},
+	{"features that are not those of a map", 0, func(d document) document {
+		return d.text(`{"features":`).array(0.7, true, flat).text(`,"held_out":`).array(0.3, false, flat).text("}")
+	}},
 	{"two like arrays", 0, func(d document) document {
 		return d.text(`{"version":1,"train":`).array(0.8, true, flat).text(`,"test":`).array(0.2, false, flat).text("}")
 	}},
@@ -183,13 +197,18 @@ func estimate(t *testing.T, file *virtual.File, seed int) weight.FileEstimate {
 	return e.Files[0]
 }
 
-func newDocument() document { return document{File: new(virtual.File), r: rand.New(rand.NewPCG(7, 0))} }
+func newDocument() document {
+	return document{File: new(virtual.File), r: rand.New(rand.NewPCG(*coverageData, 0))}
+}
 
 // runTrial gives the half-width of each interval that it got, and how many of those held.
 func runTrial(t *testing.T, file *virtual.File, runs int, needsInterval bool) (held int, halfWidths []float64, mostRead int64) {
 	t.Helper()
 	for seed := range runs {
-		a := estimate(t, file, seed+1).Approximation
+		a := estimate(t, file, int(*coverageData)*runs+seed+1).Approximation
+		if a != nil && a.Exact && a.Records == file.Records && !needsInterval {
+			continue
+		}
 		if a == nil || a.Lines != 0 || a.AtLeast > file.Records || a.Interval == nil && (needsInterval || a.AtLeast == 0) {
 			t.Fatalf("seed %d: got %+v for %d records", seed, a, file.Records)
 		}
@@ -256,5 +275,31 @@ func BenchmarkEstimateOfAnArray(b *testing.B) {
 	for b.Loop() {
 		_, err := measure.Estimate(b.Context(), []string{"t.json"}, measure.Options{FS: fs, Seed: 1})
 		counttest.Must(b, err)
+	}
+}
+
+func TestJSONThatCostsLessToCountThanToSampleIsCounted(t *testing.T) {
+	rows := func(before string, n int, after string) *virtual.File {
+		d := newDocument().text(before)
+		d.Add(virtual.NewPiece(`{"id":1,"town":"Alder"},`, 1), n)
+		return d.Add(virtual.NewPiece(`{"id":1}`+after, 1), 1)
+	}
+	amongMany := virtual.FS{"t.json": rows("[", 100_000, "]")}
+	for i := range 40 {
+		amongMany[fmt.Sprint("z", i)] = new(virtual.File)
+	}
+	for name, c := range map[string]struct {
+		fs     virtual.FS
+		within float64
+	}{
+		"small, among many files": {amongMany, 0},
+		"with a narrow target":    {virtual.FS{"t.json": rows("[", 600_000, "]")}, 1e-7},
+		"with no interval":        {virtual.FS{"t.json": rows(`{"data":[`, 600_000, "]}")}, 0},
+	} {
+		e, err := measure.Estimate(t.Context(), []string{"."}, measure.Options{FS: c.fs, Seed: 1, Within: c.within})
+		counttest.Must(t, err)
+		if !e.Total.Exact || e.Total.Records != c.fs["t.json"].Records {
+			t.Errorf("%s: got %+v", name, e.Total.Approximation)
+		}
 	}
 }

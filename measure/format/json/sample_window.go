@@ -12,7 +12,6 @@ type window struct {
 	from, to int64
 	format.Figures
 	contradicts bool
-	serial      serial
 }
 
 func (s *sample) cells() int64 { return (s.end - s.start + s.size.Cell - 1) / s.size.Cell }
@@ -29,7 +28,6 @@ func (s *sample) Read(ctx context.Context, fraction float64) (add func(), err er
 			s.nearest[1] = w
 		}
 		s.windows = append(s.windows, w)
-		s.serials.add(w.serial)
 		s.isContradicted = s.isContradicted || w.contradicts
 	}, err
 }
@@ -54,14 +52,10 @@ func (s *sample) readWindow(ctx context.Context, w *window) (err error) {
 		first, _ := slices.BinarySearch(e.commas, int(w.from-from))
 		last, _ := slices.BinarySearch(e.commas, int(w.to-from))
 		commas := float64(last - first)
-		record := slices.IndexFunc(e.outer, s.shape.isRecord)
-		if record >= 0 {
-			w.serial = serialOf(data, from, e.outer[record])
-		}
 		switch {
 		case commas == 0, e.inObject:
 			return nil
-		case record >= 0, from == s.start, to == s.end:
+		case slices.ContainsFunc(e.outer, s.shape.isRecord), from == s.start, to == s.end:
 			w.Records = commas
 			return nil
 		case margin >= s.size.Reach:

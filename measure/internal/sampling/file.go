@@ -143,7 +143,7 @@ func (e *estimator) openAnySize(ctx context.Context, f *file, budget fileBudget)
 		return err
 	}))
 	if f.sample == nil && f.packing == archive.None {
-		e.count(ctx, f)
+		e.countUpTo(ctx, f, e.prefixBytes(), false)
 	}
 }
 

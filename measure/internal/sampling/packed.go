@@ -102,7 +102,7 @@ func (e *estimator) countPrefix(ctx context.Context, f *file, prefixBytes int64)
 		return
 	}
 	readBefore := f.bytesRead.Load()
-	e.countUpTo(ctx, f, prefixBytes)
+	e.countUpTo(ctx, f, prefixBytes, false)
 	expandedBytes := prefixBytes
 	if f.sum != nil {
 		expandedBytes = min(f.sum.UnpackedBytes(), prefixBytes)

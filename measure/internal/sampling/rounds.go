@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 )
 
 const (
@@ -114,7 +115,8 @@ func (e *estimator) windowsNeeded(windows int) int {
 	return int(min(float64(windows)*max(aim*ratio*ratio, minGrowth), math.MaxInt32))
 }
 
-// countCheaperFrames counts each frame that is smaller than its share of the bytes that are still to be sampled.
+// countCheaperFrames counts each frame that is smaller than its share of the bytes that are still to be sampled,
+// and each that fits in the budget and would get no interval from more windows.
 func (e *estimator) countCheaperFrames(ctx context.Context, bytes float64) {
 	var files []*file
 	left := e.bytesLeft()
@@ -125,7 +127,8 @@ func (e *estimator) countCheaperFrames(ctx context.Context, bytes float64) {
 				cost += max(f.size(), minFileCost)
 			}
 		}
-		if cost <= left && float64(cost) <= fr.share*bytes {
+		hasNoInterval := slices.ContainsFunc(stillSampled(fr.files), func(f *file) bool { return f.facts().IsContradicted })
+		if cost <= left && (hasNoInterval || float64(cost) <= fr.share*bytes) {
 			left -= cost
 			files = append(files, fr.files...)
 		}

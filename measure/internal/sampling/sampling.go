@@ -156,10 +156,11 @@ func (e *estimator) prefixBytes() int64 {
 	return max(allPrefixBytes/int64(len(e.files)), format.MinPrefixBytes)
 }
 
-func (e *estimator) count(ctx context.Context, f *file) { e.countUpTo(ctx, f, e.prefixBytes()) }
+// count is for a file whose size has been budgeted. What a packed one unpacks to has not, so that stops at a prefix.
+func (e *estimator) count(ctx context.Context, f *file) { e.countUpTo(ctx, f, e.prefixBytes(), true) }
 
-// countUpTo reads only prefixBytes of what can be read only from its start.
-func (e *estimator) countUpTo(ctx context.Context, f *file, prefixBytes int64) {
+// countUpTo reads only prefixBytes of what can be read only from its start, unless it is plain and readsPlainWhole is set.
+func (e *estimator) countUpTo(ctx context.Context, f *file, prefixBytes int64, readsPlainWhole bool) {
 	if !f.isSampled() {
 		return
 	}
@@ -173,6 +174,9 @@ func (e *estimator) countUpTo(ctx context.Context, f *file, prefixBytes int64) {
 		}
 		if err != nil {
 			return nil, err
+		}
+		if _, isPlain := tables.(format.Sampler); isPlain && readsPlainWhole && !f.IsPipe {
+			in.PrefixBytes = max(prefixBytes, f.size()+1)
 		}
 		return tables.Walk(ctx, format.NewCounter())
 	}
