@@ -9,6 +9,7 @@ import (
 // a frame of zstd or a member of gzip.
 type Block struct {
 	// From and To are the stored bytes that the block stands for. Each byte of the file belongs to one block.
+	// For xz they are a share of the file, and not where the block lies.
 	From, To int64
 	Data     []byte
 	// ExpandedBytes is what those stored bytes unpack to. It differs from the length of Data for a large

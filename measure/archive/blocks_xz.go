@@ -24,6 +24,8 @@ const (
 // xzEntry is what an index says of one block.
 type xzEntry struct {
 	offset, storedBytes, expandedBytes int64
+	// from and to are the bytes of the file that would be the block's if all blocks packed equally well.
+	from, to int64
 	// flags are those of the block's stream, and name the kind of its checksums.
 	flags [2]byte
 	// followsFullBlock is set unless the block is the first of its stream, or the one before it is smaller than that.
@@ -127,7 +129,24 @@ func openXzBlocks(file storedFile, limits BlockLimits) (BlockFile, error) {
 			return nil, ErrNoBlock
 		}
 	}
+	placeByContent(entries, file.size)
 	return &xzBlocks{file, entries, readsStarts, limits.ReadBytes}, nil
+}
+
+// placeByContent shares the file among the blocks by what they unpack to, so that a sample cannot miss much
+// content that packs to little. Each gets at least one byte.
+func placeByContent(entries []xzEntry, size int64) {
+	var total, before float64
+	for _, e := range entries {
+		total += float64(e.expandedBytes)
+	}
+	var from int64
+	for i := range entries {
+		e := &entries[i]
+		before += float64(e.expandedBytes)
+		e.from, e.to = from, int64(i+1)+int64(before/total*float64(size-int64(len(entries))))
+		from = e.to
+	}
 }
 
 // startAnywhere reports whether most blocks were cut by size alone. Where files were joined, a block starts with
@@ -152,14 +171,14 @@ func (f *xzBlocks) edge(i int) (offset, expandedBytes int64) {
 	case f.readsStarts:
 		before := f.entries[i-1]
 		share := max(1-xzStartBytes/float64(before.expandedBytes), 0) / 2
-		return f.entries[i].offset - int64(share*float64(before.storedBytes)), int64(share * float64(before.expandedBytes))
+		return f.entries[i].from - int64(share*float64(before.to-before.from)), int64(share * float64(before.expandedBytes))
 	default:
-		return f.entries[i].offset, 0
+		return f.entries[i].from, 0
 	}
 }
 
 func (f *xzBlocks) BlockAt(offset int64, resources Resources) (Block, error) {
-	i, _ := slices.BinarySearchFunc(f.entries, offset+1, func(e xzEntry, end int64) int { return cmp.Compare(e.offset, end) })
+	i, _ := slices.BinarySearchFunc(f.entries, offset+1, func(e xzEntry, end int64) int { return cmp.Compare(e.from, end) })
 	if next, _ := f.edge(i); offset < next {
 		i--
 	}

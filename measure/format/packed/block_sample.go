@@ -78,6 +78,8 @@ type blockSample struct {
 	blocks  []*weighedBlock
 	windows []*weighedBlock
 	facts   format.BlockFacts
+	// endDensities are the records per stored byte at the start and at the end.
+	endDensities [2]float64
 	// isUnknown is set once a window has found no block, or not understood one.
 	isUnknown bool
 }
@@ -132,10 +134,12 @@ func (s *blockSample) open(ctx context.Context, in, scratch *format.Input, isSlo
 		return err
 	}
 	block, err := s.weigh(ctx, scratch, &first)
-	if err == nil {
-		s.addBlock(block)
+	if err != nil {
+		return err
 	}
-	return err
+	s.addBlock(block)
+	s.endDensities[0] = block.density.Records
+	return s.readTail(ctx, scratch)
 }
 
 // recognize sets the content, unless that is of a format which cannot be counted in fragments.
@@ -251,7 +255,7 @@ func (s *blockSample) BlockOf(window int) int64 { return s.windows[window].from 
 func (s *blockSample) BlockFacts() format.BlockFacts { return s.facts }
 
 func (s *blockSample) Facts() format.SampleFacts {
-	return format.SampleFacts{Window: format.WindowSize{Reach: s.size}, IsContradicted: s.isUnknown}
+	return format.SampleFacts{Window: format.WindowSize{Reach: s.size}, Excess: s.endExcess(), IsContradicted: s.isUnknown}
 }
 
 func (s *blockSample) SeenRecords() int64 {

@@ -199,6 +199,7 @@ func (fr *frame) sum() frameSum {
 	}
 	if fr.isPacked {
 		fr.findPackedSpread(&sum, records)
+		fr.addEnds(&sum)
 		return sum
 	}
 	sum.variances = strata.Variances(sum.strata, records)
@@ -215,12 +216,18 @@ func (fr *frame) sum() frameSum {
 	}
 	unseen := max(max(sum.Records, fr.bytes()/float64(reach))/float64(max(len(fr.windows), 1)), 1)
 	sum.spread.Allow(unseen * unseen)
+	fr.addEnds(&sum)
+	return sum
+}
+
+// addEnds adds what a file that is a frame by itself has at its ends, beyond what the windows show.
+func (fr *frame) addEnds(sum *frameSum) {
+	only := fr.files[0]
 	if len(fr.files) == 1 && only.isSampled() && len(sum.strata) > 0 {
 		excess := only.facts().Excess
 		sum.addExcess(excess[0], 0, fr.bytes())
 		sum.addExcess(excess[1], len(sum.strata)-1, fr.bytes())
 	}
-	return sum
 }
 
 // addExcess puts the excess of one end of a file into the stratum at that end.

@@ -302,3 +302,52 @@ func TestJoinedXzFilesAreNotJudgedByTheirStarts(t *testing.T) {
 	got := mustEstimate(t, measure.Options{FS: virtual.FS{"t.xz": file}, Seed: 1}, ".").Total
 	wantHolds(t, got.Approximation, file.Records)
 }
+
+// packedPiece is a stream of its own.
+func packedPiece(t *testing.T, program, text string, records int) *virtual.TextPiece {
+	return virtual.NewPiece(string(scantest.Pipe(t, []byte(text), program, "-1", "-c")), records)
+}
+
+func TestRowsThatPackToAlmostNothingAreAllowedFor(t *testing.T) {
+	sampling.ScaleWork(t, 10)
+	const rows = 8000
+	row, _, _ := strings.Cut(string(packedPart()), "\n")
+	// Only xz has an index that shows them in the middle.
+	for program, places := range map[string][]int{"bzip2": {0, 2}, "xz": {0, 1, 2}} {
+		usual, same := joinedParts(t, 1, program).Pieces[0], packedPiece(t, program, strings.Repeat(row+"\n", rows), rows)
+		for _, place := range places {
+			file := new(virtual.File)
+			for i := range 3 {
+				if i == place {
+					file.Add(same, 200)
+				}
+				if i < 2 {
+					file.Add(usual, 1000)
+				}
+			}
+			t.Run(fmt.Sprint(program, place), func(t *testing.T) {
+				wantHolds(t, mustEstimate(t, measure.Options{FS: virtual.FS{"t": file}, Seed: 1}, ".").Total.Approximation, file.Records)
+			})
+		}
+	}
+}
+
+func TestAnEstimateNamesContentThatIsCutOffInSoundBlocks(t *testing.T) {
+	sampling.ScaleWork(t, 10)
+	table := strings.Repeat("1,\"fine\nsand\",2\n", 9000)
+	member := string(counttest.TarOf(t, counttest.NewMember("a.csv", packedPart())))
+	member = member[:len(member)-1024]
+	for _, program := range []string{"gzip", "zstd", "bzip2"} {
+		for name, c := range map[string]struct{ body, end string }{
+			"in quotes": {table, table[:len(table)-5]}, "in a member": {member, member[:9000]}, "between members": {member, member},
+		} {
+			file := new(virtual.File).Add(packedPiece(t, program, c.body, 0), 200_000).Add(packedPiece(t, program, c.end, 0), 1)
+			if program == "gzip" {
+				file.Add(packedPiece(t, program, "", 0), 1) // As bgzip ends.
+			}
+			if got := mustEstimate(t, measure.Options{FS: virtual.FS{"t": file}, Seed: 1}, ".").Files[0]; got.Status != storage.StatusCutOff {
+				t.Errorf("%s, %s: got %s", program, name, got.Status)
+			}
+		}
+	}
+}
