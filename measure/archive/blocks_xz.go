@@ -24,8 +24,12 @@ const (
 // xzEntry is what an index says of one block.
 type xzEntry struct {
 	offset, storedBytes, expandedBytes int64
+	// from and to are the bytes of the file that would be the block's if all blocks packed equally well.
+	from, to int64
 	// flags are those of the block's stream, and name the kind of its checksums.
 	flags [2]byte
+	// followsFullBlock is set unless the block is the first of its stream, or the one before it is smaller than that.
+	followsFullBlock bool
 }
 
 // readXzIndexes lists the blocks of the file's streams, from the indexes at their ends.
@@ -97,17 +101,18 @@ func parseXzIndex(index []byte, offset int64, flags [2]byte) (entries []xzEntry,
 	}
 	for i := range entries {
 		entries[i].offset += offset - storedBytes
+		entries[i].followsFullBlock = i > 0 && entries[i-1].expandedBytes == entries[0].expandedBytes
 	}
 	return entries, offset - storedBytes - xzHeaderBytes, ok
 }
 
-// xzBlocks has the blocks that hold anything. Where they are large, the start of each is decoded, and stands for
+// xzBlocks has the blocks that hold anything. With readsStarts, only the start of each is decoded, and stands for
 // the bytes that are nearer to it than to any other start. Standing for its own block would misjudge rows that grow.
 type xzBlocks struct {
-	file      storedFile
-	entries   []xzEntry
-	areLarge  bool
-	readBytes int64
+	file        storedFile
+	entries     []xzEntry
+	readsStarts bool
+	readBytes   int64
 }
 
 func openXzBlocks(file storedFile, limits BlockLimits) (BlockFile, error) {
@@ -116,8 +121,44 @@ func openXzBlocks(file storedFile, limits BlockLimits) (BlockFile, error) {
 	if err != nil || len(entries) < minBlocks {
 		return nil, cmp.Or(err, ErrNoBlock)
 	}
-	areLarge := slices.ContainsFunc(entries, func(e xzEntry) bool { return e.expandedBytes > xzWholeBytes })
-	return &xzBlocks{file, entries, areLarge, limits.ReadBytes}, nil
+	readsStarts := slices.ContainsFunc(entries, func(e xzEntry) bool { return e.expandedBytes > xzWholeBytes })
+	if readsStarts && !startAnywhere(entries) {
+		readsStarts = false
+		isTooLarge := func(e xzEntry) bool { return e.storedBytes > limits.StoredBytes || e.expandedBytes > maxBlockBytes }
+		if slices.ContainsFunc(entries, isTooLarge) {
+			return nil, ErrNoBlock
+		}
+	}
+	placeByContent(entries, file.size)
+	return &xzBlocks{file, entries, readsStarts, limits.ReadBytes}, nil
+}
+
+// placeByContent shares the file among the blocks by what they unpack to, so that a sample cannot miss much
+// content that packs to little. Each gets at least one byte.
+func placeByContent(entries []xzEntry, size int64) {
+	var total, before float64
+	for _, e := range entries {
+		total += float64(e.expandedBytes)
+	}
+	var from int64
+	for i := range entries {
+		e := &entries[i]
+		before += float64(e.expandedBytes)
+		e.from, e.to = from, int64(i+1)+int64(before/total*float64(size-int64(len(entries))))
+		from = e.to
+	}
+}
+
+// startAnywhere reports whether most blocks were cut by size alone. Where files were joined, a block starts with
+// a file's first rows, and those cannot stand for the rest.
+func startAnywhere(entries []xzEntry) bool {
+	var cutBySize int
+	for _, e := range entries {
+		if e.followsFullBlock {
+			cutBySize++
+		}
+	}
+	return 4*cutBySize >= 3*len(entries)
 }
 
 // edge is where the bytes that block i stands for begin, and how much of the block before unpacks from them.
@@ -127,17 +168,17 @@ func (f *xzBlocks) edge(i int) (offset, expandedBytes int64) {
 		return 0, 0
 	case i == len(f.entries):
 		return f.file.size, 0
-	case f.areLarge:
+	case f.readsStarts:
 		before := f.entries[i-1]
 		share := max(1-xzStartBytes/float64(before.expandedBytes), 0) / 2
-		return f.entries[i].offset - int64(share*float64(before.storedBytes)), int64(share * float64(before.expandedBytes))
+		return f.entries[i].from - int64(share*float64(before.to-before.from)), int64(share * float64(before.expandedBytes))
 	default:
-		return f.entries[i].offset, 0
+		return f.entries[i].from, 0
 	}
 }
 
 func (f *xzBlocks) BlockAt(offset int64, resources Resources) (Block, error) {
-	i, _ := slices.BinarySearchFunc(f.entries, offset+1, func(e xzEntry, end int64) int { return cmp.Compare(e.offset, end) })
+	i, _ := slices.BinarySearchFunc(f.entries, offset+1, func(e xzEntry, end int64) int { return cmp.Compare(e.from, end) })
 	if next, _ := f.edge(i); offset < next {
 		i--
 	}
@@ -146,7 +187,7 @@ func (f *xzBlocks) BlockAt(offset int64, resources Resources) (Block, error) {
 	to, lost := f.edge(i + 1)
 	block := Block{From: from, To: to, ExpandedBytes: entry.expandedBytes + gained - lost}
 	size := entry.expandedBytes
-	if f.areLarge {
+	if f.readsStarts {
 		size = min(size, xzStartBytes)
 	}
 
