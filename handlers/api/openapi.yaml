@@ -1048,7 +1048,7 @@ components:
         failed: {type: array, items: {$ref: "#/components/schemas/PlanFile"}}
         unmatched_files: {type: array, items: {$ref: "#/components/schemas/PlanFile"}}
         ambiguous: {type: array, items: {type: object, required: [path, tables], properties: {path: {type: string}, tables: {type: array, items: {type: string}}}}}
-        schema_from: {type: array, items: {type: string}, description: "The files of dumps that gave the schema, if none is saved."}
+        schema_from: {type: array, items: {type: string}, description: "The dumps that gave the schema, if none is saved."}
         unmatched_tables: {type: array, items: {type: string}}
         notes: {type: array, items: {type: string}}
         unread: {type: array, items: {$ref: "#/components/schemas/Unread"}}

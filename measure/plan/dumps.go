@@ -1,7 +1,9 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -13,6 +15,16 @@ func (f File) isInDump() bool { return f.outcome != nil && f.outcome.Format.Dump
 
 // isDumpedTable is false for the estimate of a dump as a whole.
 func (f File) isDumpedTable() bool { return f.isInDump() && f.outcome.Format.Table != "" }
+
+// dumpPath is the file of the table's dump, or its folder if the dump is one.
+func (f File) dumpPath() string {
+	path := f.outcome.File()
+	if f.outcome.FolderVersion == "" {
+		return path
+	}
+	folder, _ := filepath.Split(path) // Unlike Dir, it leaves the slashes of a URL alone.
+	return cmp.Or(folder, ".")
+}
 
 // dumpName is the name that a table has in its dump, with the database as part of the schema if the dump has several.
 func (f File) dumpName() Name {
@@ -28,7 +40,7 @@ func (n Name) within(database string) Name {
 	return n
 }
 
-// readDumps gives the schema that the dumps among some files carry, and the paths of the files that had it.
+// readDumps gives the schema that the dumps among some files carry, and the paths of those dumps.
 func readDumps(files []File) (schema *Schema, paths, notes []string) {
 	schema = new(Schema)
 	definedIn := map[string]string{}
@@ -37,7 +49,7 @@ func readDumps(files []File) (schema *Schema, paths, notes []string) {
 		if !file.isInDump() {
 			continue
 		}
-		path := file.outcome.File()
+		path := file.dumpPath()
 		if file.lacksDDL != "" {
 			schema.Unread = append(schema.Unread, Unread{File: path, Text: file.lacksDDL})
 		}
@@ -64,7 +76,7 @@ func readDumps(files []File) (schema *Schema, paths, notes []string) {
 
 // readDDL reads each dump's DDL apart from that of others, so that its DROP TABLE cannot reach their tables.
 func (f File) readDDL() (schema Schema) {
-	path := f.outcome.File()
+	path := f.dumpPath()
 	if _, err := schema.ReadMigration(NamedReader{Reader: strings.NewReader(f.ddl), File: path}); err != nil {
 		schema.Unread = append(schema.Unread, Unread{File: path, Text: "its schema cannot be read: " + err.Error()})
 	}

@@ -55,6 +55,14 @@ func TestEveryFormOfAPostgresDumpGivesItsSchema(t *testing.T) {
 		expectShop(t, path)
 	}
 
+	// The web app counts each source apart, so each file of the folder brings the whole schema.
+	pieces, err := filepath.Glob(filepath.Join(dir, "folder", "*.dat.gz"))
+	counttest.Must(t, err)
+	apart := planOf(t, append(filesOf(t, pieces[0]), filesOf(t, pieces[1])...), nil, Options{Workers: 1})
+	if len(apart.Notes) > 0 || len(apart.SchemaFrom) != 1 {
+		t.Errorf("two files of one folder: %q, from %q", apart.Notes, apart.SchemaFrom)
+	}
+
 	server.SQL(t, "postgres", `CREATE DATABASE "other one"`)
 	server.SQL(t, "other one", `CREATE TABLE orders (id int PRIMARY KEY); CREATE TABLE customers (o int REFERENCES orders)`)
 	p := planOf(t, filesOf(t, counttest.SaveFile(t, dir, "all.sql", server.Run(t, "pg_dumpall"))), nil, Options{})

@@ -31,7 +31,7 @@ type Options struct {
 // Plan is the order, the schedule and the forecast for loading some files.
 type Plan struct {
 	ForeignKeys int `json:"foreign_keys"`
-	// SchemaFrom has the files of dumps that gave the tables and keys, if no schema was given.
+	// SchemaFrom has the dumps that gave the tables and keys, if no schema was given.
 	SchemaFrom []string `json:"schema_from,omitempty"`
 	// Waves has every table, each in the first wave after those of its parents.
 	Waves [][]string `json:"waves"`
