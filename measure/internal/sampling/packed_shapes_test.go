@@ -129,7 +129,8 @@ type packedShape struct {
 }
 
 const (
-	toTar   = `tar --sort=name -cf - $IN`
+	// A time, an owner or a mode of the moment would move the compressed blocks, and with them the seeded sample.
+	toTar   = `tar --sort=name --mtime=@0 --owner=0 --group=0 --numeric-owner --mode=u=rwX,go= -cf - $IN`
 	toZip   = ` -qr - $IN > $OUT`
 	gzipAll = `cp -r $IN $OUT; gzip -1 $OUT/*`
 )
