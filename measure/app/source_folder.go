@@ -99,7 +99,7 @@ func (s *Service) joinDumpFolders(ctx context.Context, template Source, entries 
 // folderOf is filepath.Dir, but keeps the two slashes of a URL.
 func folderOf(entry storage.Entry) string {
 	folder, _ := filepath.Split(entry.Path)
-	return strings.TrimRight(folder, "/"+string(filepath.Separator))
+	return strings.TrimRightFunc(folder, func(r rune) bool { return r == '/' || r == filepath.Separator })
 }
 
 // sourcesByPath indexes sources by path. A source that names a file or a dump's folder by a relative path

@@ -132,10 +132,11 @@ INSERT INTO empty VALUES (1, '$$'); RETURN NEW; END $x$;
 	cluster := string(db.Run(t, "pg_dumpall", "--clean"))
 	expectCounts(t, "pg_dumpall", cluster, all)
 	expectCutsFail(t, "pg_dumpall", cluster, "-- PostgreSQL database cluster dump complete")
-	var ddl string
+	var parts []string
 	for _, table := range countFile(t, cluster) {
-		ddl += table.DDL
+		parts = append(parts, table.DDL)
 	}
+	ddl := strings.Join(parts, "")
 	for text, isWanted := range map[string]bool{
 		"CREATE TABLE public.empty": true, "FOREIGN KEY (e) REFERENCES": true, "CREATE TYPE public.mood": true, `\connect`: false,
 		"PASSWORD": false, "reader": false, "FUNCTION": false, "COPY": false, "INSERT": false, "OWNER": false,
