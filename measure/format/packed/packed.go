@@ -6,8 +6,6 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"path"
-	"strings"
 
 	"github.com/weighbridge/weighbridge/measure/archive"
 	"github.com/weighbridge/weighbridge/measure/format"
@@ -73,18 +71,9 @@ func expand(in *format.Input, packing archive.Packing, decode format.Decoder) (*
 	if err != nil {
 		return nil, err
 	}
-	inner.Name = withoutCompressionSuffix(in.Name)
+	inner.Name = format.PlainName(in.Name)
 	inner.Packing = append(inner.Packing, packing)
 	return inner, nil
-}
-
-func withoutCompressionSuffix(name string) string {
-	suffix := path.Ext(name)
-	switch strings.ToLower(suffix) {
-	case ".gz", ".gzip", ".zst", ".zstd", ".bz2", ".xz", ".lz4":
-		return strings.TrimSuffix(name, suffix)
-	}
-	return name
 }
 
 // splitZip is a file that may stand for all the parts of a zip.
