@@ -1,98 +1,72 @@
 package measure
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
-	"math/rand/v2"
 
 	"github.com/weighbridge/weighbridge/measure/format"
-	"github.com/weighbridge/weighbridge/measure/internal/listing"
 	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
-// SampleRows draws n whole records at random from each table of a location, or all that it has if they are
-// fewer. Every record is as likely as any other, however long it is. Plain text costs little more
-// than its count; anything else is read whole, as by [Read].
-// [Options.Seed] makes the draw repeatable. It stops at the first table that fails.
-func SampleRows(ctx context.Context, location string, n int, opts Options) (samples []format.RowSample, err error) {
+// RowsWanted asks for a sample of a table that was counted or estimated.
+type RowsWanted struct {
+	Table weight.Outcome
+	// Records and UnpackedBytes are the table's weight.
+	Records, UnpackedBytes int64
+	// SampleBytes is about how much to draw.
+	SampleBytes int64
+}
+
+// SampleRows draws runs of records from all over each table. A table that fails has a sample that gives the
+// cause; the error is only for settings that have no meaning and for a cancelled context. A table of one
+// of [Options.Sources] is read by that source's settings.
+func SampleRows(ctx context.Context, wanted []RowsWanted, opts Options) ([]format.RowSample, error) {
+	opts.Sources = nil
 	j, err := newJob(opts)
 	if err != nil {
 		return nil, err
 	}
-	if n < 1 {
-		return nil, errors.New("a sample needs at least one record")
-	}
-	random := rand.New(rand.NewPCG(cmp.Or(j.Seed, rand.Uint64()), 0))
-	sampleAll := func(rows *format.Rows) error {
-		sample, err := reservoirSample(ctx, rows, n, random)
-		samples = append(samples, sample)
-		return err
-	}
-	if j.isPipe(location) {
-		err := j.streamPipe(ctx, sampleAll)
-		return samples, err
-	}
-	for _, f := range j.list(ctx, location) {
-		sample, err := j.sampleAtOffsets(ctx, &f, n, random)
-		if sample != nil {
-			samples = append(samples, *sample)
-		} else if err == nil {
-			counted, _ := j.countFile(ctx, &f, nil, walkCounting)
-			err = j.readFiles(ctx, []listing.File{f}, counted, sampleAll)
-		}
+	samples := make([]format.RowSample, len(wanted))
+	for i, w := range wanted {
+		samples[i].Outcome = w.Table
+		only := []format.Result{format.NewResult(w.Table, nil)}
+		err := j.readFiles(ctx, j.list(ctx, w.Table.File()), only, func(rows *format.Rows) error { return sampleStream(rows, w, &samples[i]) })
 		if err != nil {
-			return nil, err
+			samples[i].Status, samples[i].Error = storage.StatusUnreadable, err.Error()
 		}
 	}
-	return samples, nil
+	return samples, ctx.Err()
 }
 
-// sampleAtOffsets returns nil if the file has to be read whole.
-func (j *job) sampleAtOffsets(ctx context.Context, f *listing.File, n int, random *rand.Rand) (sample *format.RowSample, err error) {
-	err = j.withInput(ctx, f, nil, func(in *format.Input) error {
-		tables, err := format.Open(ctx, in)
-		if sampler, ok := tables.(format.RowSampler); ok {
-			sample, err = sampler.SampleRows(ctx, n, random)
-			err = cmp.Or(in.StoredFile().Verify(), err)
-		}
-		return err
-	})
-	if err != nil {
-		return nil, firstFailure(label(f, nil, err), pathOf)
-	}
-	if sample != nil {
-		sample.Outcome = f.Label(sample.Outcome)
-	}
-	return sample, nil
-}
-
-// reservoirSample reads all the records and keeps n, by Algorithm R.
-func reservoirSample(ctx context.Context, rows *format.Rows, n int, random *rand.Rand) (format.RowSample, error) {
-	sample := format.RowSample{Outcome: rows.Outcome, Names: rows.Names}
-	sample.Status = storage.StatusOK
+func sampleStream(rows *format.Rows, w RowsWanted, sample *format.RowSample) error {
 	if rows.RecordReader == nil {
-		return sample, storage.Errorf(storage.StatusUnsupported, "%s was read as %s, whose values are not read", rows.Path, rows.Format.Kind)
+		return errors.New("its values are not read")
 	}
-	var seen int
+	const runBytes = 4 << 10
+	every := max(1, w.UnpackedBytes/w.SampleBytes)
+	sample.Names, sample.Whole = rows.Names, every == 1
+	var offset, end int64 = 0, -1
 	keep := func(raw []byte, fields [][]byte) error {
-		seen++
-		place := random.IntN(seen)
-		if seen <= n {
-			sample.Records = append(sample.Records, format.NewRecord(raw, fields, rows.Value))
-		} else if place < n {
-			sample.Records[place] = format.NewRecord(raw, fields, rows.Value)
+		start := offset
+		offset += int64(len(raw))
+		if start/runBytes%every != every/2 {
+			return nil
 		}
+		r := format.Record{Bytes: int64(len(raw)), Weight: float64(every), StartsRun: start != end}
+		end = offset
+		for _, field := range fields {
+			r.Values = append(r.Values, format.Value{Text: string(format.AsUTF8(rows.Value(field))), Null: len(field) == 0 || string(field) == `\N`})
+		}
+		sample.Records = append(sample.Records, r)
 		return nil
 	}
 	for {
-		err := cmp.Or(ctx.Err(), rows.Next(keep))
-		if errors.Is(err, io.EOF) {
-			sample.Findings = append(sample.Findings, rows.FindingsAtEnd()...)
-			return sample, nil
+		if err := rows.Next(keep); errors.Is(err, io.EOF) {
+			return nil
 		} else if err != nil {
-			return sample, err
+			return err
 		}
 	}
 }

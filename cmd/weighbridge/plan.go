@@ -21,6 +21,7 @@ type planFlags struct {
 	workers                         wholeNumber
 	estimate, csv, ignoreKeys       bool
 	rate, transfer, history, loaded string
+	target                          string
 }
 
 // planResult is what --json prints.
@@ -54,6 +55,7 @@ func newPlanCommand(global *globalFlags) *cobra.Command {
 	flags.StringVar(&f.transfer, "transfer", "", "forecast the transfer at this `RATE`, such as '1 Gbit/s'")
 	flags.StringVar(&f.loaded, "loaded", "",
 		"compare with the table,count rows in this `FILE`, and exit with 3 on a mismatch or if anything is left out")
+	flags.StringVar(&f.target, "target", "", "give each table's size in this `TARGET`: postgres, mysql or parquet")
 	flags.BoolVar(&f.json, "json", false, "print the plan as JSON")
 	flags.BoolVar(&f.csv, "csv", false, "print the schedule as CSV")
 	f.sourceFlags.addTo(cmd)
@@ -81,6 +83,9 @@ func (f *planFlags) run(cmd *cobra.Command, paths []string) error {
 	var result planResult
 	result.Plan, err = f.newPlan(cmd.Context(), weighed, in, opts)
 	if err != nil {
+		return err
+	}
+	if err := f.sizePlan(cmd.Context(), result.Plan, in.model, opts); err != nil {
 		return err
 	}
 	if f.loaded != "" {
@@ -187,6 +192,8 @@ func planError(result planResult, files int) error {
 			plural(int64(len(result.Unread)), "statement"))
 	case result.Total == nil:
 		return errors.New("no file matches a table of the schema; name each file, its folder or its source after its table")
+	case result.UnsizedTables() > 0:
+		return fmt.Errorf("the loaded size leaves out %s", plural(int64(result.UnsizedTables()), "table"))
 	case r != nil && !r.OK():
 		return checkError{fmt.Errorf("the target and the files are not reconciled: look at %s", r.Problems())}
 	}

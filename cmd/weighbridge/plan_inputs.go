@@ -10,6 +10,7 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/plan"
+	"github.com/weighbridge/weighbridge/measure/target"
 )
 
 // planInputs are the files and rates that the flags give. They are read before any data is weighed, so
@@ -18,9 +19,18 @@ type planInputs struct {
 	schema plan.Schema
 	rates  plan.Rates
 	loaded []plan.TableCount
+	// model is nil with no target.
+	model *target.Model
 }
 
 func (f *planFlags) readInputs(cmd *cobra.Command) (in planInputs, err error) {
+	if f.target != "" {
+		model, err := target.Lookup(f.target)
+		if err != nil {
+			return in, fmt.Errorf("--target: %w", err)
+		}
+		in.model = &model
+	}
 	in.schema.Open = openIncluded
 	for _, name := range f.schemas {
 		if err := readSchema(cmd, name, &in.schema); err != nil {

@@ -50,7 +50,7 @@ func describePlan(p *plan.Plan, ignoreKeys bool) string {
 		schedule = describeSchedule(p, "Schedule", p.Schedule) + timeline(p.Schedule) +
 			describeSchedule(p, "Without keys", p.WithoutKeys)
 	}
-	return paragraphs(planTable(p).String(), strings.Join(order, ""), schedule, describeForecast(p.Forecast), describeLeftOut(p))
+	return paragraphs(planTable(p).String(), strings.Join(order, ""), schedule, describeLoaded(p), describeForecast(p.Forecast), describeLeftOut(p))
 }
 
 func planTable(p *plan.Plan) *table {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/blocks"
-	"github.com/weighbridge/weighbridge/measure/internal/dbtest"
+	"github.com/weighbridge/weighbridge/measure/dbtest"
 )
 
 func TestTheKeysOfADumpsTablesAreNeverMixed(t *testing.T) {

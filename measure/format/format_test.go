@@ -137,7 +137,8 @@ func TestANewFormatWorksInEveryCall(t *testing.T) {
 	if got := strings.Join(read, "; "); err != nil || got != "orders[id cargo kg] 400000; ports[id cargo kg] 3" {
 		t.Errorf("Read: %s, %v", got, err)
 	}
-	if samples, err := measure.SampleRows(ctx, path, 5, none); err != nil || len(samples) != 2 || len(samples[0].Records) != 5 || len(samples[1].Records) != 3 {
+	ports := measure.RowsWanted{Table: counttest.MustCount(t, none, path).Files[1].Outcome, Records: 3, UnpackedBytes: 100, SampleBytes: 1000}
+	if samples, err := measure.SampleRows(ctx, []measure.RowsWanted{ports}, none); err != nil || len(samples[0].Records) != 3 {
 		t.Errorf("SampleRows: %+v, %v", samples, err)
 	}
 	if endings, err := measure.Endings(ctx, paths, none); err != nil || endings[0] != (format.Ending{Sealed: true}) {

@@ -1,9 +1,7 @@
 package format
 
 import (
-	"context"
 	"io"
-	"math/rand/v2"
 	"strings"
 	"unicode/utf8"
 
@@ -88,35 +86,4 @@ type RecordReader interface {
 	// FindingsAtEnd says, after the last record of a table that was not counted first, whether a count
 	// might have given other records: some were ragged, or the last look like a footer.
 	FindingsAtEnd() []weight.Finding
-}
-
-// RowSampler is [Tables] of one table that can draw random records faster than by reading them all.
-type RowSampler interface {
-	// SampleRows draws up to n records, each as likely as any other, however long it is.
-	// It returns nil if this file turns out to need reading from its start.
-	SampleRows(ctx context.Context, n int, random *rand.Rand) (*RowSample, error)
-}
-
-// RowSample is random records of one table.
-type RowSample struct {
-	weight.Outcome
-	// Names are those in the header, if there is one.
-	Names   []string
-	Records []Record
-}
-
-// Record is one whole record of a table.
-type Record struct {
-	// Raw is the record as it is written, with its line ending.
-	Raw    []byte
-	Values []string
-}
-
-// NewRecord copies a record out of a reader's buffer. value is as [RecordReader.Value].
-func NewRecord(raw []byte, fields [][]byte, value func(field []byte) []byte) Record {
-	r := Record{Raw: append([]byte(nil), raw...), Values: make([]string, len(fields))}
-	for i, field := range fields {
-		r.Values[i] = string(value(field))
-	}
-	return r
 }

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/dbtest"
 	"github.com/weighbridge/weighbridge/measure/internal/counttest"
-	"github.com/weighbridge/weighbridge/measure/internal/dbtest"
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
 

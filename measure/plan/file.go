@@ -46,6 +46,8 @@ type Size struct {
 	AtLeast int64 `json:"records_at_least,omitempty"`
 	// UnpackedEstimated is set if UnpackedBytes includes a packed file that was not read to its end.
 	UnpackedEstimated bool `json:"bytes_estimated,omitempty"`
+	// Loaded is set, for a table or a total, once a target has sized it.
+	Loaded *Loaded `json:"loaded,omitempty"`
 
 	// seen is what AtLeast would be if the size were Unbounded.
 	seen int64
@@ -148,3 +150,6 @@ func newFile(o *weight.Outcome, figures *weight.Figures) File {
 	}
 	return file
 }
+
+// Outcome is the result that the file came from, and is nil unless it comes from [Files].
+func (f File) Outcome() *weight.Outcome { return f.outcome }

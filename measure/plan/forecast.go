@@ -86,7 +86,7 @@ func (p *Plan) forecast(rates Rates) *Forecast {
 	if rates.Transfer != nil {
 		p.forecastTransfer(f, *rates.Transfer)
 	}
-	leftOut := p.leftOut()
+	leftOut := p.LeftOutFiles()
 	if leftOut > 0 {
 		f.assume("It leaves out %s that failed or had no single table, so the whole takes longer.",
 			english.Plural(leftOut, "file", ""))
@@ -105,7 +105,8 @@ func (p *Plan) forecastTransfer(f *Forecast, rate Rate) {
 	f.assume("The transfer moves %s, as stored, at %s%s. It is not part of the load's time.", Bytes.Format(stored), rate, caveat)
 }
 
-func (p *Plan) leftOut() int {
+// LeftOutFiles counts the files that failed or had no single table.
+func (p *Plan) LeftOutFiles() int {
 	paths := map[string]bool{}
 	for _, file := range p.Failed {
 		paths[file.Path] = true

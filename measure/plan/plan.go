@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weighbridge/weighbridge/measure/ddl"
 	"github.com/weighbridge/weighbridge/measure/weight"
 	"github.com/weighbridge/weighbridge/measure/wording"
 )
@@ -57,6 +58,8 @@ type Plan struct {
 	Unread []Unread `json:"unread"`
 	// Forecast is nil if there is no rate, or no file to load.
 	Forecast *Forecast `json:"forecast,omitempty"`
+	// Target is set once a target has sized the tables.
+	Target *Target `json:"target,omitempty"`
 
 	// inferredFrom has the files that gave the tables their names, and is nil if a schema did.
 	inferredFrom []File
@@ -84,6 +87,12 @@ type Table struct {
 	Partitions    []Name   `json:"partitions,omitempty"`
 	// Doubt is the first [File.Doubt] among the table's files.
 	Doubt string `json:"doubt,omitempty"`
+	// Definition is nil unless a schema gave the table's columns.
+	Definition *ddl.Table `json:"-"`
+	// Weighed are the Files that have a size.
+	Weighed []File `json:"-"`
+	// Unsized says why a target could not size a table that has files.
+	Unsized string `json:"unsized,omitempty"`
 
 	// partOf has, for each of Partitions, the index of its parent partition, or -1.
 	partOf  []int
@@ -276,6 +285,7 @@ func (p *Plan) assign(file File, candidates, tableIndex []int) (table int, ok bo
 		t.Failed, t.Size = true, nil
 		return tableIndex[candidates[0]], true
 	}
+	t.Weighed = append(t.Weighed, file)
 	t.Doubt = cmp.Or(t.Doubt, file.Doubt)
 	t.skipped = t.skipped.Plus(file.skipped)
 	p.Total = cmp.Or(p.Total, &Size{})

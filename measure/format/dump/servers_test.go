@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weighbridge/weighbridge/measure/internal/dbtest"
+	"github.com/weighbridge/weighbridge/measure/dbtest"
 	"github.com/weighbridge/weighbridge/measure/internal/scantest"
 	"github.com/weighbridge/weighbridge/measure/weight"
 )

@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/dbtest"
 	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/measure/internal/counttest"
-	"github.com/weighbridge/weighbridge/measure/internal/dbtest"
 	"github.com/weighbridge/weighbridge/measure/internal/dumptest"
 	"github.com/weighbridge/weighbridge/measure/storage"
 )

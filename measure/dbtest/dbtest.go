@@ -4,6 +4,7 @@ package dbtest
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -22,7 +23,12 @@ type Server struct {
 	// login are the flags that connect a client, and query those that make the SQL client print bare values.
 	login, query []string
 	client       string
+	// url has %s in place of the database's name.
+	url string
 }
+
+// URL names a database of the server, as a user would.
+func (s *Server) URL(database string) string { return fmt.Sprintf(s.url, database) }
 
 // Run runs a client program, such as pg_dump or mariadb-dump, and returns its output.
 func (s *Server) Run(t testing.TB, program string, args ...string) []byte {

@@ -15,6 +15,7 @@ func Postgres(t testing.TB) *Server {
 	s := &Server{
 		client: "psql", login: []string{"--host", dir, "--username", "postgres"},
 		query: []string{"--no-psqlrc", "--quiet", "--no-align", "--tuples-only", "--set", "ON_ERROR_STOP=1"},
+		url:   "postgres://postgres@/%s?host=" + dir,
 	}
 	// Debian keeps the server's programs off the PATH.
 	installed, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb")
@@ -50,6 +51,7 @@ func MariaDB(t testing.TB) *Server {
 	s := &Server{
 		client: "mariadb", login: []string{socket, "--user=root"},
 		query: []string{"--batch", "--skip-column-names", "--default-character-set=utf8mb4"},
+		url:   "mysql://root@/%s?socket=" + filepath.Join(dir, "socket"),
 	}
 	options := []string{"--no-defaults", "--datadir=" + filepath.Join(dir, "data"), "--innodb-log-file-size=8M"}
 	if os.Geteuid() == 0 {

@@ -1,0 +1,102 @@
+package target
+
+import (
+	"context"
+	"math"
+
+	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/format"
+	"github.com/weighbridge/weighbridge/measure/plan"
+)
+
+// Sampler is [measure.SampleRows] with the options that the files were weighed with.
+type Sampler func(ctx context.Context, wanted []measure.RowsWanted) ([]format.RowSample, error)
+
+// Budget is how much text to sample.
+type Budget struct {
+	// TableBytes is the most for one table, and TotalBytes about the most for all.
+	TableBytes, TotalBytes int64
+}
+
+// SizeBudget is enough for a [Model].
+var SizeBudget = Budget{TableBytes: 2 << 20, TotalBytes: 24 << 20}
+
+const (
+	minTableBytes = 64 << 10
+	// minFileBytes is the least that is worth opening a file for. Of a table of many files, only some are sampled.
+	minFileBytes = 16 << 10
+)
+
+// Sample draws rows for each of the plan's tables that has a size, in the plan's order. A table that
+// cannot be sampled is left out, and gets the reason as its [plan.Table.Unsized].
+func Sample(ctx context.Context, p *plan.Plan, sampler Sampler, budget Budget) ([]*Table, error) {
+	var roots float64
+	for _, t := range p.Tables {
+		if t.Size != nil {
+			roots += math.Sqrt(float64(t.UnpackedBytes))
+		}
+	}
+	var wanted []measure.RowsWanted
+	picks := make([][]pick, len(p.Tables))
+	for i, t := range p.Tables {
+		if t.Size == nil {
+			continue
+		}
+		// The large tables decide the total, but each table has a figure of its own.
+		share := int64(float64(budget.TotalBytes) * math.Sqrt(float64(t.UnpackedBytes)) / max(1, roots))
+		picks[i] = pickFiles(t, min(max(share, minTableBytes), budget.TableBytes))
+		for _, picked := range picks[i] {
+			wanted = append(wanted, picked.RowsWanted)
+		}
+	}
+	samples, err := sampler(ctx, wanted)
+	if err != nil {
+		return nil, err
+	}
+	var tables []*Table
+	for i := range p.Tables {
+		planned := &p.Tables[i]
+		if planned.Size == nil {
+			continue
+		}
+		table, err := newTable(planned, picks[i], samples[:len(picks[i])])
+		samples = samples[len(picks[i]):]
+		if err != nil {
+			planned.Unsized = err.Error()
+		} else {
+			tables = append(tables, table)
+		}
+	}
+	return tables, nil
+}
+
+// pick is a file that was chosen for a table's sample.
+type pick struct {
+	measure.RowsWanted
+	// files is how many files like it the pick stands for.
+	files float64
+}
+
+// pickFiles shares the bytes among a table's files by their sizes. Files whose shares are too small
+// are chosen at even steps, each with a chance that is in proportion to its size.
+func pickFiles(t plan.Table, sampleBytes int64) []pick {
+	var picks []pick
+	total := float64(max(1, t.UnpackedBytes))
+	due := 0.5
+	for _, file := range t.Weighed {
+		share := float64(file.UnpackedBytes) / total * float64(sampleBytes)
+		least := float64(min(minFileBytes, max(1, file.UnpackedBytes)))
+		chance := min(1, share/least)
+		if file.Records > 0 {
+			due += chance
+		}
+		if due >= 1 {
+			due--
+			wanted := measure.RowsWanted{
+				Table: *file.Outcome(), Records: file.Records, UnpackedBytes: file.UnpackedBytes, SampleBytes: int64(math.Ceil(max(share, least))),
+			}
+			picks = append(picks, pick{RowsWanted: wanted, files: 1 / chance})
+		}
+	}
+	return picks
+}
