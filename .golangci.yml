@@ -37,8 +37,17 @@ linters:
           deny:
             - pkg: github.com/weighbridge/weighbridge/store
               desc: call a use case of measure/app
+        sql-stays-in-the-store:
+          # MySQL's driver has no other interface, and that package reads the user's database and never ours.
+          files: ["**/handlers/**", "**/web/**", "**/measure/**", "!**/measure/database/mysql/*", "!$test"]
+          deny:
             - pkg: database/sql
               desc: SQL belongs in store
+        cmd-plugs-in-the-drivers:
+          files: ["**/handlers/**", "**/web/**", "**/store/**", "**/measure/app/**", "!$test"]
+          deny:
+            - pkg: github.com/weighbridge/weighbridge/measure/database/
+              desc: take a database.Database
         http-stays-in-handlers:
           files: ["**/web/**", "**/store/**", "**/measure/**", "!$test"]
           deny:
