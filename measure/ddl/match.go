@@ -51,7 +51,7 @@ func (t *Table) matchByPosition(fields int) ([]int, error) {
 	var columns []int
 	for i, c := range t.Columns {
 		// An export by SELECT * has the generated columns too.
-		if fields == len(t.Columns) || c.Fill != FillStored && c.Fill != FillVirtual {
+		if fields == len(t.Columns) || !c.Generated() {
 			columns = append(columns, i)
 		}
 	}

@@ -31,6 +31,9 @@ type Column struct {
 	Default string `json:"default,omitempty"`
 }
 
+// Generated reports whether the database computes the column, so that a file cannot load it.
+func (c Column) Generated() bool { return c.Fill == FillStored || c.Fill == FillVirtual }
+
 // Fill is a way in which a database gives a column its value.
 type Fill string
 
