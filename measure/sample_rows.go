@@ -1,6 +1,7 @@
 package measure
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -48,13 +49,15 @@ func sampleStream(rows *format.Rows, w RowsWanted, sample *format.RowSample) err
 	every := max(1, w.UnpackedBytes/w.SampleBytes)
 	sample.Names, sample.Whole = rows.Names, every == 1
 	var offset, end int64 = 0, -1
+	next := int64(1 + bytes.Count(rows.Header, []byte("\n")))
 	keep := func(raw []byte, fields [][]byte) error {
-		start := offset
+		start, line := offset, next
+		next += int64(bytes.Count(raw, []byte("\n")))
 		offset += int64(len(raw))
 		if start/runBytes%every != every/2 {
 			return nil
 		}
-		r := format.Record{Bytes: int64(len(raw)), Weight: float64(every), StartsRun: start != end}
+		r := format.Record{Bytes: int64(len(raw)), Weight: float64(every), StartsRun: start != end, Offset: start, Line: line}
 		end = offset
 		for _, field := range fields {
 			r.Values = append(r.Values, format.Value{Text: string(format.AsUTF8(rows.Value(field))), Null: len(field) == 0 || string(field) == `\N`})
@@ -69,4 +72,14 @@ func sampleStream(rows *format.Rows, w RowsWanted, sample *format.RowSample) err
 			return err
 		}
 	}
+}
+
+// Lines gives the line of the file, from 1, on which each of some of a sample's records starts. For a sheet
+// it is the row, and for a JSON array the record's number. It may scan the file as far as the last of them.
+func Lines(_ context.Context, _ format.RowSample, records []format.Record, _ Options) ([]int64, error) {
+	lines := make([]int64, len(records))
+	for i, r := range records {
+		lines[i] = r.Line
+	}
+	return lines, nil
 }

@@ -22,6 +22,9 @@ type Record struct {
 	Weight float64
 	// StartsRun is set unless the record before it in the sample is also the one before it in the table.
 	StartsRun bool
+	// Offset is where the record starts in its table's text. Line is 0 unless the sample came by it for free;
+	// measure.Lines gives it in any case.
+	Offset, Line int64
 }
 
 // Value is a field in UTF-8, without its quotes and escapes.
