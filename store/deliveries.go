@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/weighbridge/weighbridge/measure/app"
+	"github.com/weighbridge/weighbridge/measure/growth"
 )
 
 const deliveryColumns = `id, run_id, modified_ns, seen_ns, files, bytes, records, warnings_json`
@@ -60,4 +61,24 @@ func (t transaction) SetDeliveryHealth(sourceID, deliveryID int64, health app.De
 	}
 	return t.execOne(`UPDATE sources SET warnings_json = nullif(?, 'null'), due_ns = ? WHERE id = ?`,
 		warnings, asNanos{&health.DueAt}, sourceID)
+}
+
+// deliveryHistories returns the weight of each delivery of the sources, by their IDs.
+func deliveryHistories(ctx context.Context, db querier, sources []app.SourceStatus) (map[int64][]growth.Delivery, error) {
+	type row struct {
+		sourceID int64
+		growth.Delivery
+	}
+	ids := make([]int64, len(sources))
+	for i, source := range sources {
+		ids[i] = source.ID
+	}
+	rows, err := all(ctx, db, func(r *row) []any { return []any{&r.sourceID, asNanos{&r.Time}, &r.Files, &r.Records} }, `
+		SELECT source_id, coalesce(modified_ns, seen_ns), files, records FROM deliveries
+		WHERE source_id IN (SELECT value FROM json_each(?))`, asJSON{ids})
+	histories := map[int64][]growth.Delivery{}
+	for _, r := range rows {
+		histories[r.sourceID] = append(histories[r.sourceID], r.Delivery)
+	}
+	return histories, err
 }

@@ -22,6 +22,10 @@ func (s *Store) Inventory(ctx context.Context, filter app.Filter) (inventory app
 		return inventory, err
 	}
 	inventory.Files, err = sourceFiles(ctx, tx, where, args)
+	if err != nil {
+		return inventory, err
+	}
+	inventory.Deliveries, err = deliveryHistories(ctx, tx, inventory.Statuses)
 	return inventory, err
 }
 

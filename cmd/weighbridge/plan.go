@@ -193,7 +193,7 @@ func planError(result planResult, files int) error {
 	case result.Total == nil:
 		return errors.New("no file matches a table of the schema; name each file, its folder or its source after its table")
 	case result.UnsizedTables() > 0:
-		return fmt.Errorf("the loaded size leaves out %s", plural(int64(result.UnsizedTables()), "table"))
+		return unsizedError(result.Plan)
 	case r != nil && !r.OK():
 		return checkError{fmt.Errorf("the target and the files are not reconciled: look at %s", r.Problems())}
 	}

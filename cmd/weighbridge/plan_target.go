@@ -47,10 +47,8 @@ func describeLoaded(p *plan.Plan) string {
 		sizes.add(wording.Size(size.UnpackedBytes), wording.Size(l.TableBytes), indexes, wording.Size(l.Bytes), l.Range(), name)
 	}
 	var notes strings.Builder
+	notes.WriteString(describeUnsized(p))
 	for _, t := range p.Tables {
-		if t.Unsized != "" {
-			notes.WriteString(sentence("Not sized: %s, since %s", t.Name, t.Unsized))
-		}
 		if t.Size == nil || t.Loaded == nil {
 			continue
 		}
@@ -76,4 +74,21 @@ func describeLoaded(p *plan.Plan) string {
 		text += sentence("- %s", assumption)
 	}
 	return text + notes.String()
+}
+
+func describeUnsized(p *plan.Plan) string {
+	var out strings.Builder
+	for _, t := range p.Tables {
+		if t.Unsized != "" {
+			out.WriteString(sentence("Not sized: %s (%s)", t.Name, t.Unsized))
+		}
+	}
+	return out.String()
+}
+
+func unsizedError(p *plan.Plan) error {
+	if p.UnsizedTables() == 0 {
+		return nil
+	}
+	return fmt.Errorf("the loaded size leaves out %s", plural(int64(p.UnsizedTables()), "table"))
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,6 +26,7 @@ type reportFlags struct {
 	planFlags
 	formatName, output, title, notes, since string
 	redact                                  bool
+	pricePerGBMonth, pricePerHour           string
 }
 
 func newReportCommand(global *globalFlags) *cobra.Command {
@@ -35,9 +37,11 @@ func newReportCommand(global *globalFlags) *cobra.Command {
 		Use:   "report PATH...",
 		Short: "Weigh files and write a report that can be forwarded",
 		Long: "Weigh the files and write a report: plain sentences, where the weight is, a table with totals,\n" +
-			"and what needs attention. Each file is a row, and so is each source of --sources.\n\n" + pathsHelp,
+			"and what needs attention. Each file is a row, and so is each source of --sources. With a target,\n" +
+			"a rate or a trial, and prices, it opens with the size in the database, the time and the cost.\n\n" + pathsHelp,
 		Example: `  weighbridge report drop/
   weighbridge report drop/ --title 'March load' --rate '50k records/s' -o march.html
+  weighbridge report drop/ --schema schema.sql --target postgres --price-per-gb-month '$0.115' -o march.html
   weighbridge report --sources sources.yml --since february.json -o march.xlsx`,
 		RunE: f.run,
 	}
@@ -56,6 +60,11 @@ func newReportCommand(global *globalFlags) *cobra.Command {
 	flags.StringVar(&f.history, "history", "", "forecast the load from real ones in this `FILE` of records,seconds rows")
 	flags.StringVar(&f.transfer, "transfer", "", "forecast the transfer at this `RATE`, such as '1 Gbit/s'")
 	flags.Var(&f.workers, "workers", "forecast for `N` workers")
+	flags.StringArrayVar(&f.schemas, "schema", nil, "read types, keys and indexes from this `FILE` of SQL, or folder of migrations; may be repeated")
+	flags.StringVar(&f.target, "target", "", "give the size in this `TARGET`: postgres, mysql or parquet")
+	flags.BoolVar(&f.ignoreKeys, "ignore-keys", false, "size the indexes as if they are built after the load")
+	flags.StringVar(&f.pricePerGBMonth, "price-per-gb-month", "", "give the cost of storage at this `PRICE`, such as '$0.115'; needs --target")
+	flags.StringVar(&f.pricePerHour, "price-per-hour", "", "give the cost of the load at this `PRICE`; needs a forecast")
 	f.sourceFlags.addTo(cmd)
 	return cmd
 }
@@ -75,6 +84,9 @@ func (f *reportFlags) run(cmd *cobra.Command, paths []string) error {
 	}
 	in := report.Input{Title: f.title, Notes: f.notes}
 	inputs, err := f.readInputs(cmd)
+	if err == nil {
+		in.Prices, err = f.readPrices(inputs)
+	}
 	if err == nil && f.since != "" {
 		in.Earlier, err = readInput(cmd, f.since, readEarlierReport)
 	}
@@ -85,17 +97,15 @@ func (f *reportFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
+	opts.Exclude = slices.Concat(inputs.schema.Files, []string{f.history})
+	opts.DDL = inputs.model != nil && inputs.schema.Empty()
 	weighed, err := f.weighForReport(cmd, paths, opts, &in)
 	if err != nil {
 		return err
 	}
-	if !inputs.rates.IsZero() {
-		planOptions := plan.Options{Workers: int(f.workers), Rates: inputs.rates, KeepCopies: true}
-		p, err := plan.New(plan.Files(weighed.results()), nil, planOptions)
-		if err != nil {
-			return usageError{err}
-		}
-		in.Forecast = p.Forecast
+	in.Plan, err = f.planForReport(cmd.Context(), weighed.results(), inputs, opts)
+	if err != nil {
+		return err
 	}
 	in.Time = time.Now()
 	frozen := report.Build(in)
@@ -112,7 +122,12 @@ func (f *reportFlags) run(cmd *cobra.Command, paths []string) error {
 	} else {
 		err = saveReport(f.output, content.Bytes(), outcomes)
 	}
-	return cmp.Or(err, reportFailures(cmd.ErrOrStderr(), outcomes), f.strict.check(outcomes...))
+	// Advice would be noise in the mail of a nightly job.
+	if err == nil && asTerminal(cmd.ErrOrStderr()) != nil {
+		fmt.Fprint(cmd.ErrOrStderr(), adviseOnReport(frozen))
+	}
+	failures := reportFailures(cmd.ErrOrStderr(), outcomes)
+	return cmp.Or(err, failures, reportPlanError(cmd.ErrOrStderr(), in.Plan), f.strict.check(outcomes...))
 }
 
 func (f *reportFlags) toStdout() bool { return f.output == "" || f.output == "-" }

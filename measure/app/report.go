@@ -5,7 +5,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/weighbridge/weighbridge/measure/plan"
+	"github.com/weighbridge/weighbridge/measure/growth"
 	"github.com/weighbridge/weighbridge/measure/report"
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
@@ -54,6 +54,8 @@ type Inventory struct {
 	// Statuses and Files have the same sources in the same order.
 	Statuses []SourceStatus
 	Files    []SourceFiles
+	// Deliveries are by the ID of their source.
+	Deliveries map[int64][]growth.Delivery
 }
 
 // buildReport builds a report. It lists the sources' files, to tell which weights are stale.
@@ -64,37 +66,17 @@ func (s *Service) buildReport(ctx context.Context, inventory Inventory, settings
 	listEach(ctx, len(inventory.Files), func(ctx context.Context, i int) {
 		in.Sources[i] = s.reportSource(ctx, inventory.Statuses[i], inventory.Files[i], in.Time)
 	})
-	forecast, err := s.forecastAll(ctx, inventory.Files, settings)
+	for i, status := range inventory.Statuses {
+		in.Sources[i].Deliveries = inventory.Deliveries[status.ID]
+	}
+	// A report's figures cover every weighed file, as its total does.
+	settings.keepCopies = true
+	var err error
+	in.Plan, err = s.planLoad(ctx, inventory.Files, settings)
 	if err != nil {
 		return report.Report{}, err
 	}
-	in.Forecast = forecast
 	return report.Build(in), ctx.Err()
-}
-
-// forecastAll forecasts the load of every weighed file, to match a report's total: it keeps copies,
-// and ignores a schema that would leave some files out. The forecast is nil if there is no rate.
-func (s *Service) forecastAll(ctx context.Context, sources []SourceFiles, settings LoadSettings) (*plan.Forecast, error) {
-	rates, err := settings.Rates.parse()
-	if err != nil || rates.IsZero() {
-		return nil, err
-	}
-	settings.keepCopies = true
-	made, err := s.planLoad(ctx, sources, settings)
-	if err != nil {
-		return nil, err
-	}
-	if len(made.UnmatchedFiles)+len(made.Ambiguous) == 0 {
-		return made.Forecast, nil
-	}
-	settings.Schema = Schema{}
-	made, err = s.planLoad(ctx, sources, settings)
-	if err != nil || made.Forecast == nil {
-		return nil, err
-	}
-	made.Forecast.Assumptions = append(made.Forecast.Assumptions,
-		"It follows no foreign keys, since the schema has no single table for some of the files.")
-	return made.Forecast, nil
 }
 
 func (s *Service) reportSource(ctx context.Context, status SourceStatus, files SourceFiles, now time.Time) report.Source {

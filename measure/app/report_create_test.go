@@ -53,6 +53,7 @@ func TestAReportsForecastCoversFilesThatTheSchemaLacks(t *testing.T) {
 		f.weighAll(app.RunRequest{Mode: app.Both})
 		f.check(f.SaveRates(f.ctx, user, "", app.RateSettings{Workers: 1, Rate: "100-101 records/s"}))
 		f.saveSchema("", "CREATE TABLE stores (id int);")
+		f.saveSchema("shop", "CREATE TABLE a.items (id int); CREATE TABLE b.items (id int);")
 		for _, group := range []string{"", "shop"} {
 			load := f.createReport(app.ReportRequest{Filter: app.Filter{Group: group}}).Forecast.Load
 			if load.LowSeconds < 50 {

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+
+	"github.com/weighbridge/weighbridge/measure/internal/student"
 )
 
 // Load is a real load by one worker, and how long it took. It needs Records or UnpackedBytes.
@@ -110,7 +112,7 @@ func fit(unit Unit, sizes, seconds []float64) LoadRate {
 		s.Basis += ", as recorded. Fewer than three loads cannot show the spread, so their rates are taken give or take a quarter."
 		return s
 	}
-	s.HighFactor = math.Exp(student95(freedom) * math.Sqrt(squares/float64(freedom)*(1+(n-float64(freedom))/n)))
+	s.HighFactor = math.Exp(student.Point95(freedom) * math.Sqrt(squares/float64(freedom)*(1+(n-float64(freedom))/n)))
 	s.LowFactor = 1 / s.HighFactor
 	s.Basis += fmt.Sprintf(", fitted to %d recorded loads; 95%% of loads like them take %.2f to %.2f times as long as that gives.",
 		len(sizes), s.LowFactor, s.HighFactor)
@@ -139,12 +141,6 @@ func fitLine(sizes, seconds []float64) (start, perUnit float64) {
 		}
 	}
 	return 0, b / bb
-}
-
-// student95 is the two-sided 95% point of Student's t, from 2 degrees of freedom, to within 1%.
-func student95(freedom int) float64 {
-	f := float64(freedom)
-	return 1.96 + 2.37/f + 2.82/(f*f) + 3.6/(f*f*f)
 }
 
 // ParseLoads reads a list of recorded loads, whose header names seconds, and records or bytes or both.

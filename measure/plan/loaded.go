@@ -1,6 +1,10 @@
 package plan
 
-import "github.com/weighbridge/weighbridge/measure/wording"
+import (
+	"strings"
+
+	"github.com/weighbridge/weighbridge/measure/wording"
+)
 
 // Target is the database or format for which a plan's tables were sized.
 type Target struct {
@@ -32,16 +36,23 @@ type Loaded struct {
 	Uncovered []string `json:"uncovered,omitempty"`
 }
 
+// Add adds another table. It adds the ends of the ranges too, since a model errs alike for all tables.
+func (l *Loaded) Add(other *Loaded) {
+	l.Bytes += other.Bytes
+	l.TableBytes += other.TableBytes
+	l.IndexBytes += other.IndexBytes
+	l.LowBytes += other.LowBytes
+	l.HighBytes += other.HighBytes
+	l.WALBytes += other.WALBytes
+	l.Rough = l.Rough || other.Rough
+}
+
 // Range is the two ends in words.
 func (l *Loaded) Range() string {
-	low, high := wording.Size(l.LowBytes), wording.Size(l.HighBytes)
-	switch {
-	case l.Rough:
-		return "roughly " + low + " to " + high
-	case low == high:
-		return "about " + low
+	if l.Rough {
+		return "roughly " + strings.TrimPrefix(wording.SizeRange(l.LowBytes, l.HighBytes), "about ")
 	}
-	return low + " to " + high
+	return wording.SizeRange(l.LowBytes, l.HighBytes)
 }
 
 // UnsizedTables counts the tables that were weighed, and that a target could not size.

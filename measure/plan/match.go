@@ -205,10 +205,26 @@ func (c *catalog) inferTables(files []File) [][]int {
 		if file.Source != "" && (file.namedBySource || file.Size == nil && strings.ContainsAny(table, "*?[{")) {
 			table = file.Source
 		}
-		matches[i] = c.byTable[strings.ToLower(table)]
-		if matches[i] == nil {
-			matches[i] = []int{c.add(Name{Table: table})}
-		}
+		matches[i] = c.findOrAdd(table)
 	}
 	return matches
+}
+
+func (c *catalog) findOrAdd(table string) []int {
+	if found := c.byTable[strings.ToLower(table)]; found != nil {
+		return found
+	}
+	return []int{c.add(Name{Table: table})}
+}
+
+// inferTheRest gives a table of its own to each file that fits none of the catalog's, or several.
+func (c *catalog) inferTheRest(files []File, matches [][]int) {
+	for i := range files {
+		if len(matches[i]) == 0 {
+			matches[i] = c.inferTables(files[i : i+1])[0]
+		}
+		if len(matches[i]) > 1 {
+			matches[i] = c.findOrAdd(c.names[matches[i][0]].Table + " (of no single schema)")
+		}
+	}
 }

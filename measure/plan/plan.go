@@ -24,8 +24,8 @@ type Options struct {
 	// Digest hashes a file's rows, as [measure.Digest] does. It is called only for files that may be
 	// copies of one another. If it is nil, no file is taken for a copy.
 	Digest func(weight.Outcome) (string, error)
-	// KeepCopies plans every file, as a report's total has them: also a copy of another file, and the
-	// export of a whole table beside those of its partitions.
+	// KeepCopies plans every file, as a report's total has them: also a copy of another file, the export of a whole
+	// table beside those of its partitions, and, as a table of its own, a file that fits no single table.
 	KeepCopies bool
 }
 
@@ -153,6 +153,9 @@ func New(files []File, schema *Schema, opts Options) (*Plan, error) {
 		candidates = c.inferTables(files)
 	default:
 		candidates = c.match(files)
+	}
+	if opts.KeepCopies {
+		c.inferTheRest(files, candidates)
 	}
 	p := &Plan{
 		ForeignKeys: len(c.edges), Waves: [][]string{}, Cycles: []Cycle{}, Failed: []File{}, UnmatchedFiles: []File{},

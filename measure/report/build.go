@@ -22,7 +22,8 @@ func Build(in Input) Report {
 		Time:     utcSeconds(in.Time),
 		Tally:    Tally{Sources: len(in.Sources)},
 		Sources:  make([]Row, len(in.Sources)),
-		Forecast: printableForecast(in.Forecast),
+		Forecast: printableForecast(in.Plan),
+		Loaded:   newLoaded(in.Plan),
 	}
 	for i := range in.Sources {
 		r.Sources[i] = newRow(&in.Sources[i])
@@ -35,6 +36,8 @@ func Build(in Input) Report {
 	if in.Earlier != nil {
 		r.Change = compare(*in.Earlier, r)
 	}
+	r.Growth = newGrowth(in, r)
+	r.Cost = newCost(in.Prices, r.Loaded, r.Growth, r.Forecast)
 	r.Summary = r.summarize()
 	return r
 }
@@ -134,17 +137,22 @@ func printable(text string) string {
 	return out.String() + text
 }
 
-// printableForecast copies a forecast, whose assumptions may name a group.
-func printableForecast(forecast *plan.Forecast) *plan.Forecast {
-	if forecast == nil {
+// printableForecast copies a plan's forecast, whose assumptions may name a group.
+func printableForecast(p *plan.Plan) *plan.Forecast {
+	if p == nil || p.Forecast == nil {
 		return nil
 	}
-	copied := *forecast
-	copied.Assumptions = slices.Clone(forecast.Assumptions)
-	for i, assumption := range copied.Assumptions {
-		copied.Assumptions[i] = printable(assumption)
-	}
+	copied := *p.Forecast
+	copied.Assumptions = printableEach(copied.Assumptions)
 	return &copied
+}
+
+func printableEach(texts []string) []string {
+	texts = slices.Clone(texts)
+	for i, text := range texts {
+		texts[i] = printable(text)
+	}
+	return texts
 }
 
 func printableLines(text string) string {

@@ -3,6 +3,7 @@ package report
 import (
 	"time"
 
+	"github.com/weighbridge/weighbridge/measure/growth"
 	"github.com/weighbridge/weighbridge/measure/plan"
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
@@ -18,8 +19,9 @@ type Input struct {
 	JointEstimate *weight.Figures
 	// Earlier, if set, is a report to compare with.
 	Earlier *Report
-	// Forecast, if set, is the time that loading these sources will take.
-	Forecast *plan.Forecast
+	// Plan, if set, is that of loading all these sources. It gives the forecast and the loaded sizes.
+	Plan   *plan.Plan
+	Prices Prices
 }
 
 // Source is what a report needs to know of one source.
@@ -32,4 +34,6 @@ type Source struct {
 	RunID int64
 	// Warnings are about the source as a whole, such as a delivery that is smaller than usual.
 	Warnings []weight.Finding
+	// Deliveries, in any order, give the source's growth.
+	Deliveries []growth.Delivery
 }

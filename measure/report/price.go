@@ -47,10 +47,13 @@ func ParsePrice(text string) (*Price, error) {
 	return price, err
 }
 
+// smallestAmount is the least that does not round to zero.
+const smallestAmount = 0.005
+
 // Format writes an amount of the price's currency, with no more digits than a forecast has.
 func (p Price) Format(amount float64) string {
 	switch {
-	case amount > 0 && amount < 0.005:
+	case amount > 0 && amount < smallestAmount:
 		return "under " + p.withCurrency("0.01")
 	case amount < 99.995:
 		return p.withCurrency(strconv.FormatFloat(amount, 'f', 2, 64))

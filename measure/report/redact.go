@@ -15,7 +15,7 @@ import (
 func (r Report) Redacted() Report {
 	out := Report{
 		Version: r.Version, Title: r.Title, Notes: r.Notes, Time: r.Time, IsRedacted: true,
-		Total: r.Total, Tally: r.Tally, Forecast: r.Forecast, Sources: make([]Row, len(r.Sources)),
+		Total: r.Total, Tally: r.Tally, Forecast: r.Forecast, Cost: r.Cost, Growth: r.Growth, Sources: make([]Row, len(r.Sources)),
 	}
 	names := publicNames{given: map[[2]string]string{}, uses: map[string]int{}}
 	for i, row := range r.Sources {
@@ -27,6 +27,7 @@ func (r Report) Redacted() Report {
 			out.Sources[i].Notices = append(out.Sources[i].Notices, Notice{Level: n.Level, Code: n.Code, Text: n.Text})
 		}
 	}
+	out.Loaded = r.Loaded.redacted(names)
 	c := r.Change
 	if c != nil {
 		// The earlier report was not shared, so its title is left out.

@@ -36,6 +36,10 @@ type Report struct {
 	Sources  []Row          `json:"sources"`
 	Change   *Change        `json:"change,omitempty"`
 	Forecast *plan.Forecast `json:"forecast,omitempty"`
+	// Loaded, Cost and Growth are each nil unless its inputs were there.
+	Loaded *Loaded `json:"loaded,omitempty"`
+	Cost   *Cost   `json:"cost,omitempty"`
+	Growth *Growth `json:"growth,omitempty"`
 }
 
 // Tally counts the sources. Each is Exact, Estimated or NotWeighed.

@@ -20,9 +20,11 @@ func (r Report) summarize() []string {
 	if len(r.Sources) == 0 {
 		return []string{"There are no sources in this report."}
 	}
-	sentences := []string{
-		r.totalSentence(), r.certaintySentence(), r.leftOutSentence(), r.doubtSentence(),
-		r.heaviestSentence(), r.forecastSentence(), r.Change.sentence(),
+	files := []string{r.totalSentence(), r.certaintySentence(), r.leftOutSentence(), r.doubtSentence(), r.heaviestSentence()}
+	sentences := append(files, r.forecastSentence(), r.Change.sentence())
+	if r.HasAnswers() {
+		answers := []string{r.loadedSentence(), r.forecastSentence(), r.Cost.sentence(), r.growthSentence()}
+		sentences = slices.Concat(answers, files, []string{r.Change.sentence()})
 	}
 	return slices.DeleteFunc(sentences, func(s string) bool { return s == "" })
 }

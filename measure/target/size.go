@@ -56,7 +56,7 @@ func (t *Table) withDoubts(l plan.Loaded, size *plan.Size) *plan.Loaded {
 	return &l
 }
 
-// sum adds the ends of the ranges too, since a model errs alike for all tables.
+// sum gives the plan its total, and says what that leaves out.
 func sum(p *plan.Plan) {
 	var total plan.Loaded
 	var sized, sampled, unsized int
@@ -71,13 +71,7 @@ func sum(p *plan.Plan) {
 		if t.Loaded.SampledTypes {
 			sampled++
 		}
-		total.Bytes += t.Loaded.Bytes
-		total.TableBytes += t.Loaded.TableBytes
-		total.IndexBytes += t.Loaded.IndexBytes
-		total.LowBytes += t.Loaded.LowBytes
-		total.HighBytes += t.Loaded.HighBytes
-		total.WALBytes += t.Loaded.WALBytes
-		total.Rough = total.Rough || t.Loaded.Rough
+		total.Add(t.Loaded)
 	}
 	if sized == 0 {
 		return

@@ -304,3 +304,20 @@ func ResultNoun(n int, outcome func(i int) weight.Outcome) string {
 	}
 	return "table"
 }
+
+// SizeRange writes two sizes, or one if they read the same.
+func SizeRange(low, high int64) string {
+	if Size(low) == Size(high) {
+		return "about " + Size(low)
+	}
+	return Size(low) + " to " + Size(high)
+}
+
+// Times writes a ratio, as in "2.4 times".
+func Times(part, whole int64) string {
+	ratio := Ratio(part, whole)
+	if ratio >= 99.5 {
+		return ThreeDigits(int64(math.Round(ratio))) + " times"
+	}
+	return fmt.Sprintf("%.2g times", max(ratio, 0.001))
+}

@@ -26,8 +26,8 @@ func writeHTML(w io.Writer, r report.Report) error {
 	return document(r, templ.Raw("<style>\n"+string(base)+string(reportCSS)+"</style>")).Render(context.Background(), w)
 }
 
-// width is a bar's SVG width, with a minimum that keeps the shortest bar visible.
-func (b bar) width() string { return fmt.Sprintf("%.2f%%", max(b.length*100, 0.4)) }
+// barWidth is the SVG width of a fraction, with a minimum that keeps the shortest bar visible.
+func barWidth(length float64) string { return fmt.Sprintf("%.2f%%", max(length*100, 0.4)) }
 
 func exactBytes(w *weight.Figures) string {
 	if w == nil {

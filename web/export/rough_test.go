@@ -21,7 +21,7 @@ func withNoInterval(t *testing.T, bytes, records, seen int64) report.Input {
 	})})
 	files := plan.Files(weight.Results{Estimated: []weight.FileEstimate{{Outcome: weight.Outcome{Path: "packed"}, Approximation: estimate}}})
 	rate := plan.LoadRate{Unit: plan.Records, PerSecond: 1e5, LowFactor: 1, HighFactor: 2}
-	in.Forecast = must(plan.New(files, new(plan.Schema), plan.Options{Workers: 1, Rates: plan.Rates{Load: &rate}})).Forecast
+	in.Plan = must(plan.New(files, new(plan.Schema), plan.Options{Workers: 1, Rates: plan.Rates{Load: &rate}}))
 	return in
 }
 

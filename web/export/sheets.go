@@ -37,6 +37,9 @@ type sheet struct {
 
 func sheetsOf(r report.Report) []sheet {
 	sheets := []sheet{summarySheet(r), sourcesSheet(r)}
+	if r.Loaded != nil {
+		sheets = append(sheets, loadedSheet(r.Loaded))
+	}
 	if r.Change != nil {
 		sheets = append(sheets, changeSheet(r.Change))
 	}
@@ -55,8 +58,8 @@ func summarySheet(r report.Report) sheet {
 	if r.Change != nil {
 		lines = append(lines, "", changeTitle(r.Change)+": see the sheet Change. "+changeTable(r.Change).note)
 	}
-	if r.Forecast != nil {
-		lines = slices.Concat(lines, []string{"", "What the forecast assumes:"}, r.Forecast.Assumptions)
+	if assumptions := r.Assumptions(); len(assumptions) > 0 {
+		lines = slices.Concat(lines, []string{"", assumptionsTitle(r) + ":"}, assumptions)
 	}
 	s := sheet{name: "Summary", columns: []column{{heading: r.Title, width: 85}}, prose: true}
 	for _, line := range append(lines, "", strings.Replace(keyToFigures(r), "A dash", "An empty cell", 1)) {

@@ -18,6 +18,12 @@ func writeText(w io.Writer, r report.Report) {
 	if r.Notes != "" {
 		fmt.Fprintf(w, "\nNotes\n  %s\n", strings.ReplaceAll(r.Notes, "\n", "\n  "))
 	}
+	if r.Loaded != nil {
+		loadedTable(r.Loaded).writeText(w)
+		for _, note := range loadedNotes(r.Loaded) {
+			fmt.Fprintf(w, "  %s\n", note)
+		}
+	}
 	bars := sizeBars(r)
 	if len(bars) > 0 {
 		chart := &table{title: "Where the weight is"}
@@ -45,8 +51,8 @@ func writeText(w io.Writer, r report.Report) {
 			}
 		}
 	}
-	if r.Forecast != nil {
-		fmt.Fprintf(w, "\nWhat the forecast assumes\n  %s\n", strings.Join(r.Forecast.Assumptions, "\n  "))
+	if assumptions := r.Assumptions(); len(assumptions) > 0 {
+		fmt.Fprintf(w, "\n%s\n  %s\n", assumptionsTitle(r), strings.Join(assumptions, "\n  "))
 	}
 	fmt.Fprintf(w, "\n%s\n", strings.ReplaceAll(keyToFigures(r), ". ", ".\n"))
 }
