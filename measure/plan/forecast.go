@@ -17,6 +17,11 @@ type Forecast struct {
 	Load        *Span `json:"load,omitempty"`
 	WithoutKeys *Span `json:"load_without_keys,omitempty"`
 	Transfer    *Span `json:"transfer,omitempty"`
+	// OneWorker, AddKeys and Tables come only from a trial. OneWorker is Load with no other worker, and AddKeys is
+	// the time to add indexes and keys after WithoutKeys.
+	OneWorker *Span           `json:"load_on_one_worker,omitempty"`
+	AddKeys   *Span           `json:"add_keys,omitempty"`
+	Tables    []TableForecast `json:"tables,omitempty"`
 	// Assumptions are sentences, to be shown with the spans.
 	Assumptions []string `json:"assumptions"`
 }
@@ -75,12 +80,17 @@ func FormatSeconds(seconds float64) string {
 }
 
 // forecast is nil if there is no rate, or no file to load.
-func (p *Plan) forecast(rates Rates) *Forecast {
+func (p *Plan) forecast(rates Rates, costs *trialCosts) *Forecast {
 	if rates.IsZero() || p.Total == nil {
 		return nil
 	}
 	f := &Forecast{}
-	if rates.Load != nil {
+	if costs == nil && rates.Trial != nil {
+		f.assume("The trial timed none of the tables as they are now, so it gives no forecast.")
+	}
+	if costs != nil {
+		p.forecastFromTrial(f, costs)
+	} else if rates.Load != nil {
 		p.forecastLoad(f, *rates.Load)
 	}
 	if rates.Transfer != nil {

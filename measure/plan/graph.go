@@ -15,7 +15,9 @@ type group struct {
 	serial bool
 	files  []File
 	// owners names the table that each of files is loaded into.
-	owners            []string
+	owners []string
+	// lengths has the time of each of files, if a trial measured it.
+	lengths           []int64
 	records, movement int64
 	// incomplete and estimated describe the movement weight.
 	incomplete, estimated bool

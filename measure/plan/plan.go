@@ -58,11 +58,14 @@ type Plan struct {
 	Unread []Unread `json:"unread"`
 	// Forecast is nil if there is no rate, or no file to load.
 	Forecast *Forecast `json:"forecast,omitempty"`
+	// Trial is [Rates.Trial].
+	Trial *Trial `json:"trial,omitempty"`
 	// Target is set once a target has sized the tables.
 	Target *Target `json:"target,omitempty"`
 
 	// inferredFrom has the files that gave the tables their names, and is nil if a schema did.
 	inferredFrom []File
+	groups       []group
 }
 
 // Table is a table's place in a plan.
@@ -192,24 +195,9 @@ func New(files []File, schema *Schema, opts Options) (*Plan, error) {
 	}
 	weighMovement(groups)
 	p.order(groups)
-	p.schedule(groups, workers, opts.Rates)
-	p.Forecast = p.forecast(opts.Rates)
+	p.groups = groups
+	p.schedule(workers, opts.Rates)
 	return p, nil
-}
-
-func (p *Plan) schedule(groups []group, workers int, rates Rates) {
-	p.Schedule = shortestSchedule(groups, workers, rates)
-	p.CriticalPath = newScheduler(groups, workers, rates).criticalPath()
-	// A schedule that respects the keys is also valid without them, so it stands unless another is as short.
-	p.WithoutKeys = p.Schedule
-	if p.ForeignKeys == 0 {
-		return
-	}
-	free := shortestSchedule(withoutKeys(groups), workers, rates)
-	p.WithoutKeys.LowerBound = free.LowerBound
-	if free.Length <= p.Schedule.Length {
-		p.WithoutKeys = free
-	}
 }
 
 // listTables fills p.Tables. It returns the index in p.Tables of each table of the catalog, and the

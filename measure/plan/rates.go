@@ -6,14 +6,16 @@ import (
 	"math"
 )
 
-// Rates are what a forecast is made from. Either is nil if it is not known.
+// Rates are what a forecast is made from. Each is nil if it is not known.
 type Rates struct {
 	Load     *LoadRate
 	Transfer *Rate
+	// Trial takes the place of Load, unless none of its tables fits the plan.
+	Trial *Trial
 }
 
 // IsZero reports whether there is nothing to make a forecast from.
-func (r Rates) IsZero() bool { return r.Load == nil && r.Transfer == nil }
+func (r Rates) IsZero() bool { return r.Load == nil && r.Transfer == nil && r.Trial == nil }
 
 // RatesError is a mistake in one argument of [ParseRates].
 type RatesError struct {

@@ -10,6 +10,8 @@ import (
 type Schedule struct {
 	Workers int  `json:"workers"`
 	Unit    Unit `json:"unit"`
+	// Measured is set if a trial gave each table its own speed. The unit is then a record of the mean cost.
+	Measured bool `json:"measured,omitempty"`
 	// StartCost is the time that each task takes to start, which is part of the task's length.
 	StartCost int64 `json:"start_cost,omitempty"`
 	// Work is the sum of the tasks without their StartCost, and Length the end of the last.
@@ -67,12 +69,26 @@ const (
 	maxRetriedJobs = 200_000
 )
 
-type scheduler struct {
-	workers   int
+// yardstick is how a schedule measures its tasks.
+type yardstick struct {
 	unit      Unit
 	startCost int64
-	groups    []group
-	work      int64
+	// measured is set if groups have their lengths from a trial.
+	measured bool
+}
+
+func (y yardstick) length(g *group, file int) int64 {
+	if y.measured {
+		return g.lengths[file]
+	}
+	return g.files[file].in(y.unit)
+}
+
+type scheduler struct {
+	workers int
+	yardstick
+	groups []group
+	work   int64
 	// shortest is the shortest time in which each group can load, with all workers on it.
 	shortest []int64
 	// chain is, for each group, the longest sum of those times along a path through its dependents.
@@ -82,13 +98,50 @@ type scheduler struct {
 	simulatedJobs int
 }
 
+// Reschedule makes the schedules and the forecast anew from other rates, such as those of a trial of this plan.
+func (p *Plan) Reschedule(rates Rates) error {
+	if err := rates.validate(); err != nil {
+		return err
+	}
+	p.schedule(p.Schedule.Workers, rates)
+	return nil
+}
+
+func (p *Plan) schedule(workers int, rates Rates) {
+	groups, free := p.groups, withoutKeys(p.groups)
+	y := yardstick{unit: rates.unit(), startCost: rates.startCost()}
+	freeY := y
+	var costs *trialCosts
+	if rates.Trial != nil {
+		costs = newTrialCosts(rates.Trial, p.Tables)
+	}
+	if costs != nil {
+		groups, y = costs.measure(groups, loadStage().seconds)
+		free, freeY = costs.measure(free, copyStage().seconds)
+	}
+	p.Schedule = shortestSchedule(groups, workers, y)
+	p.CriticalPath = newScheduler(groups, workers, y).criticalPath()
+	// A schedule that respects the keys is also valid without them, so it stands unless another is as short.
+	p.WithoutKeys = p.Schedule
+	if p.ForeignKeys > 0 || costs != nil {
+		other := shortestSchedule(free, workers, freeY)
+		p.WithoutKeys.LowerBound = other.LowerBound
+		// With a trial, tables cost less without their indexes, so the two lengths are not alike.
+		if other.Length <= p.Schedule.Length || costs != nil {
+			p.WithoutKeys = other
+		}
+	}
+	p.Trial = rates.Trial
+	p.Forecast = p.forecast(rates, costs)
+}
+
 // shortestSchedule leaves some workers idle if that is faster. A greedy schedule can grow longer when it
 // is given another worker, and a forecast must not.
-func shortestSchedule(groups []group, workers int, rates Rates) Schedule {
-	shortest := newScheduler(groups, workers, rates).best()
+func shortestSchedule(groups []group, workers int, y yardstick) Schedule {
+	shortest := newScheduler(groups, workers, y).best()
 	retriedJobs := 0
 	for fewer := workers - 1; fewer > 0 && retriedJobs < maxRetriedJobs; fewer-- {
-		s := newScheduler(groups, fewer, rates)
+		s := newScheduler(groups, fewer, y)
 		if s.lowerBound >= shortest.Length {
 			break
 		}
@@ -111,19 +164,19 @@ func mostBlocks(g *group, file File) int64 {
 	return max(1, file.Records/MinBlockRecords)
 }
 
-func newScheduler(groups []group, workers int, rates Rates) *scheduler {
+func newScheduler(groups []group, workers int, y yardstick) *scheduler {
 	s := &scheduler{
-		workers: workers, unit: rates.unit(), startCost: rates.startCost(),
+		workers: workers, yardstick: y,
 		groups: groups, shortest: make([]int64, len(groups)),
 	}
 	var onOneWorker int64
 	for i := range groups {
 		g := &groups[i]
 		var length int64
-		for _, file := range g.files {
-			s.work += file.in(s.unit)
-			length += s.startCost + file.in(s.unit)
-			s.shortest[i] = max(s.shortest[i], s.startCost+ceilDiv(file.in(s.unit), mostBlocks(g, file)))
+		for f, file := range g.files {
+			s.work += s.length(g, f)
+			length += s.startCost + s.length(g, f)
+			s.shortest[i] = max(s.shortest[i], s.startCost+ceilDiv(s.length(g, f), mostBlocks(g, file)))
 		}
 		s.shortest[i] = max(s.shortest[i], ceilDiv(length, int64(s.workers)))
 		if g.serial {
@@ -199,13 +252,13 @@ func (s *scheduler) makeJobs(blockSize int64) []job {
 		g := &s.groups[i]
 		var tasks []Task
 		for f, file := range g.files {
-			blocks := min(s.blocksFor(file.in(s.unit), blockSize), mostBlocks(g, file))
+			blocks := min(s.blocksFor(s.length(g, f), blockSize), mostBlocks(g, file))
 			for b := range blocks {
 				share := func(total int64) int64 { return (total + blocks - 1 - b) / blocks }
 				tasks = append(tasks, Task{
 					Table: g.owners[f], Path: file.Path, Block: int(b) + 1, Blocks: int(blocks),
 					Records: share(file.Records), UnpackedBytes: share(file.UnpackedBytes),
-					End: s.startCost + share(file.in(s.unit)), Estimated: file.Estimated,
+					End: s.startCost + share(s.length(g, f)), Estimated: file.Estimated,
 				})
 			}
 		}

@@ -29,7 +29,7 @@ func (q *intHeap) Pop() any {
 // simulate simulates the load: a free worker takes the job of highest priority whose parents are all loaded.
 func (s *scheduler) simulate(jobs []job, priority []float64) Schedule {
 	schedule := Schedule{
-		Workers: s.workers, Unit: s.unit, StartCost: s.startCost, Work: s.work, LowerBound: s.lowerBound,
+		Workers: s.workers, Unit: s.unit, Measured: s.measured, StartCost: s.startCost, Work: s.work, LowerBound: s.lowerBound,
 		Tasks: make([]Task, 0, len(jobs)),
 	}
 	jobsOf := make([][]int, len(s.groups))
