@@ -1,0 +1,150 @@
+package trial
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/weighbridge/weighbridge/measure/ddl"
+	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/format"
+	"github.com/weighbridge/weighbridge/measure/target"
+)
+
+// copyOrder lists the columns as COPY gets them. Those of the file come last, in its order, so that the server names
+// the right column when a record has too few fields.
+func copyOrder(t *target.Table) []int {
+	fields := t.Rows[0].File.Columns
+	var order []int
+	for place := range t.Columns {
+		if !slices.Contains(fields, place) {
+			order = append(order, place)
+		}
+	}
+	return append(order, fields...)
+}
+
+// value is what a real load would send for a column. With a schema, that is the file's own spelling.
+func (t *table) value(row *target.Row, place int) format.Value {
+	field, ok := t.fields[row.File]
+	if !ok {
+		field = slices.Repeat([]int{-1}, len(t.sample.Columns))
+		for i, column := range row.File.Columns {
+			field[column] = i
+		}
+		t.fields[row.File] = field
+	}
+	switch i := field[place]; {
+	case i < 0 && isComputed(t.sample.Columns[place]) && row.Values[place].Text == "":
+		return format.Value{Null: true}
+	case i < 0 || i >= len(row.Record.Values) || t.sample.SampledTypes:
+		return row.Values[place]
+	default:
+		return row.Record.Values[i]
+	}
+}
+
+// isComputed reports whether the database would fill the column with a value that the sample can only imitate.
+func isComputed(c ddl.Column) bool { return c.Generated() || c.Fill == ddl.FillExpression }
+
+// extraFields is negative for a record with too few.
+func extraFields(row *target.Row) int {
+	if kind := row.File.Format.Kind; kind != dialect.Delimited && kind != dialect.CopyText {
+		return 0
+	}
+	return len(row.Record.Values) - len(row.File.Columns)
+}
+
+// encode writes rows in COPY's text format. Each is one line, so the line in an error says which it was.
+func (t *table) encode(rows []*target.Row) []byte {
+	data := make([]byte, 0, textBytes(rows)*9/8)
+	for _, row := range rows {
+		extra := extraFields(row)
+		for i, place := range t.order[:max(1, len(t.order)+min(0, extra))] {
+			if i > 0 {
+				data = append(data, '\t')
+			}
+			data = appendValue(data, t.value(row, place))
+		}
+		if extra > 0 {
+			data = append(data, '\t')
+		}
+		data = append(data, '\n')
+	}
+	return data
+}
+
+func appendValue(data []byte, value format.Value) []byte {
+	if value.Null {
+		return append(data, `\N`...)
+	}
+	for i := range len(value.Text) {
+		switch b := value.Text[i]; b {
+		case '\\':
+			data = append(data, `\\`...)
+		case '\t':
+			data = append(data, `\t`...)
+		case '\n':
+			data = append(data, `\n`...)
+		case '\r':
+			data = append(data, `\r`...)
+		default:
+			data = append(data, b)
+		}
+	}
+	return data
+}
+
+func textBytes(rows []*target.Row) (bytes int64) {
+	for _, row := range rows {
+		bytes += row.Record.Bytes
+	}
+	return bytes
+}
+
+// spread picks n of the rows, in runs from all over the table and in their order.
+func spread(rows []*target.Row, n int) []*target.Row {
+	if n >= len(rows) {
+		return rows
+	}
+	runs := min(n, 32)
+	picked := make([]*target.Row, 0, n)
+	for run := range runs {
+		start := run * len(rows) / runs
+		length := min((run+1)*n/runs-run*n/runs, (run+1)*len(rows)/runs-start)
+		picked = append(picked, rows[start:start+length]...)
+	}
+	return picked
+}
+
+// jumps is the share of rows whose key is anywhere, and not at or just after that of the row before.
+func jumps(rows []target.Row, key []int) float64 {
+	var pairs, falls float64
+	for i := 1; i < len(rows); i++ {
+		if rows[i].Record.StartsRun {
+			continue
+		}
+		pairs++
+		if compareKeys(rows[i].Values, rows[i-1].Values, key) < 0 {
+			falls++
+		}
+	}
+	// In a random order, half of the steps fall. Keys that always fall are in order too.
+	return 2 * min(falls, pairs-falls) / max(1, pairs)
+}
+
+func compareKeys(a, b []format.Value, key []int) (order int) {
+	for _, place := range key {
+		if a[place].Null || b[place].Null {
+			return 0
+		}
+		x, xErr := strconv.ParseInt(a[place].Text, 10, 64)
+		y, yErr := strconv.ParseInt(b[place].Text, 10, 64)
+		if xErr == nil && yErr == nil {
+			order = cmp.Or(order, cmp.Compare(x, y))
+		} else {
+			order = cmp.Or(order, cmp.Compare(a[place].Text, b[place].Text))
+		}
+	}
+	return order
+}

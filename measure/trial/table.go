@@ -1,0 +1,158 @@
+package trial
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/weighbridge/weighbridge/measure/ddl"
+	"github.com/weighbridge/weighbridge/measure/plan"
+	"github.com/weighbridge/weighbridge/measure/target"
+)
+
+// table is one of the user's tables, as the trial works on it.
+type table struct {
+	sample *target.Table
+	// definition is what the trial makes. It gives way where the server rejects many rows, so that they can be timed.
+	// Its columns have names of the trial's own, which can be found in a message of any language.
+	definition ddl.Table
+	// names matches the names that the trial makes up. Its groups are "index" or "enum", that one's number, and a column's place.
+	names *regexp.Regexp
+	order []int
+	// fields has, for each file, the field of each column, or -1.
+	fields map[*target.File][]int
+	// rows are those of the sample, less any that the server rejected.
+	rows []*target.Row
+
+	result     plan.TrialTable
+	rejections []*rejection
+	isScreened bool
+	// runs have timed the same rows.
+	runs []timing
+}
+
+func newTable(sample *target.Table) *table {
+	t := &table{sample: sample, result: plan.TrialTable{Name: sample.Name}, fields: map[*target.File][]int{}}
+	if !sample.SampledTypes {
+		t.result.Fingerprint = plan.Fingerprint(&sample.Table)
+	}
+	return t
+}
+
+// prepare does what need not be done for a table that there is no time to try.
+func (t *table) prepare(ctx context.Context) error {
+	t.rows = make([]*target.Row, len(t.sample.Rows))
+	for i := range t.rows {
+		t.rows[i] = &t.sample.Rows[i]
+	}
+	t.order = copyOrder(t.sample)
+	t.definition = ddl.Table{FillFactor: t.sample.FillFactor, Unlogged: t.sample.Unlogged, ForeignKeys: t.sample.ForeignKeys}
+	t.result.Lacks = slices.Clone(t.sample.Omitted)
+	t.defineColumns()
+	t.defineIndexes()
+	for _, key := range t.sample.ForeignKeys {
+		t.result.ForeignKeys = append(t.result.ForeignKeys, plan.TrialKey{Parent: key.Parent, Jumps: jumps(t.sample.Rows, key.Columns)})
+	}
+	return t.size(ctx)
+}
+
+func (t *table) lack(format string, args ...any) {
+	t.result.Lacks = append(t.result.Lacks, fmt.Sprintf(format, args...))
+}
+
+func (t *table) defineColumns() {
+	prefix := uniqueName("c")
+	t.names = regexp.MustCompile(`(?:(?:"[^"]+"|\w+)\.)?` + scratchPrefix + `[a-z2-7]{12}(?:_(index|enum)(\d+))?|` + prefix + `_(\d+)`)
+	for place, column := range t.sample.Columns {
+		isImitated := t.isImitated(place)
+		switch {
+		case column.Generated():
+			t.lack("the expression of the generated column %s", column.Name.Text)
+		case column.Type.Kind == ddl.Other:
+			t.lack("the type %s of %s, which was loaded as text", column.Type.Written, column.Name.Text)
+		}
+		t.definition.Columns = append(t.definition.Columns, ddl.Column{
+			Name: ddl.Name{Text: fmt.Sprintf("%s_%d", prefix, place)}, Type: column.Type, NotNull: column.NotNull && !isImitated,
+		})
+	}
+}
+
+// isImitated reports whether some file lacks a column that the database computes.
+func (t *table) isImitated(place int) bool {
+	if !isComputed(t.sample.Columns[place]) {
+		return false
+	}
+	return slices.ContainsFunc(t.rows, func(row *target.Row) bool { return row.Record.StartsRun && !slices.Contains(row.File.Columns, place) })
+}
+
+func (t *table) defineIndexes() {
+	for _, index := range t.sample.Indexes {
+		if slices.ContainsFunc(index.Keys, func(key ddl.Key) bool { return key.Column < 0 }) {
+			t.lackIndex(index)
+			continue
+		}
+		if index.Where != "" {
+			t.lack("the condition of the index %s, which took every row", index.Name)
+		}
+		// Rows that the real index would leave out, or tell apart, must not be rejected as duplicates.
+		if index.Where != "" || slices.ContainsFunc(index.Keys, func(key ddl.Key) bool { return t.isImitated(key.Column) }) {
+			index.Unique = false
+		}
+		index.Where = ""
+		t.definition.Indexes = append(t.definition.Indexes, index)
+	}
+}
+
+func (t *table) lackIndex(index ddl.Index) {
+	t.lack("the index %s", index.Name)
+	t.result.LacksIndex = true
+}
+
+func (t *table) dropIndex(i int) {
+	t.lackIndex(t.definition.Indexes[i])
+	t.definition.Indexes = slices.Delete(t.definition.Indexes, i, i+1)
+}
+
+// dropRefusedIndexes leaves out each index that cannot be made from the definition alone, such as one that needs an
+// operator class.
+func (t *table) dropRefusedIndexes(s *session, deadline time.Time) error {
+	for i, index := range slices.Backward(t.definition.Indexes) {
+		if index.Method == "" && !slices.ContainsFunc(index.Keys, func(key ddl.Key) bool { return key.Function != "" }) {
+			continue
+		}
+		own := t.newScratch(s.server)
+		create, err := own.createIndex(i)
+		if err != nil {
+			t.dropIndex(i)
+			continue
+		}
+		err = s.transaction(deadline, func() error { return s.define(append(own.createTable(), create)...) })
+		if isRefusal(err) {
+			t.dropIndex(i)
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// size records what a record will take at the table's full size, which a sample's own pages do not show.
+func (t *table) size(ctx context.Context) error {
+	model, err := target.Lookup("postgres")
+	if err != nil {
+		return nil
+	}
+	loaded, err := model.Size(ctx, t.sample, target.Options{})
+	if err != nil {
+		return fmt.Errorf("size %s: %w", t.sample.Name, err)
+	}
+	records := float64(t.sample.Records)
+	t.result.RecordBytes = float64(loaded.TableBytes) / records
+	t.result.WALRecordBytes = float64(loaded.WALBytes) / records
+	for _, index := range loaded.Indexes {
+		t.result.Indexes = append(t.result.Indexes, plan.TrialIndex{Name: index.Name, RecordBytes: float64(index.Bytes) / records, Scattered: index.Scattered})
+	}
+	return nil
+}
