@@ -25,7 +25,7 @@ func layoutKey(s format.RowSample) string {
 }
 
 // newTable takes a sample for each of the picks.
-func newTable(planned *plan.Table, picks []pick, samples []format.RowSample) (*Table, error) {
+func newTable(planned *plan.Table, picks []Pick, samples []format.RowSample) (*Table, error) {
 	t := &Table{Name: planned.Name, SampledTypes: planned.Definition == nil, Records: planned.Records, TextBytes: planned.UnpackedBytes}
 	if planned.Definition != nil {
 		t.Table = *planned.Definition
@@ -38,7 +38,7 @@ func newTable(planned *plan.Table, picks []pick, samples []format.RowSample) (*T
 	for i, sample := range samples {
 		l := layouts[layoutKey(sample)]
 		t.addRows(&File{RowSample: sample, Columns: l.columns}, l.fields, picks[i])
-		t.Whole = t.Whole && sample.Whole && picks[i].files == 1
+		t.Whole = t.Whole && sample.Whole && picks[i].Files == 1
 	}
 	if t.Whole {
 		t.Records = int64(len(t.Rows))
@@ -107,12 +107,12 @@ func (t *Table) addColumns(defined []ddl.Column) (places []int) {
 	return places
 }
 
-func (t *Table) addRows(file *File, fields []columns.Column, picked pick) {
+func (t *Table) addRows(file *File, fields []columns.Column, picked Pick) {
 	width := len(t.Columns)
 	values := slices.Repeat([]format.Value{{Null: true}}, width*len(file.Records))
 	for i := range file.Records {
 		record := &file.Records[i]
-		row := Row{Values: values[i*width : (i+1)*width], Weight: record.Weight * picked.files, Record: record, File: file}
+		row := Row{Values: values[i*width : (i+1)*width], Weight: record.Weight * picked.Files, Record: record, File: file}
 		for field, value := range record.Values[:min(len(record.Values), len(fields))] {
 			column := file.Columns[field]
 			row.Values[column] = fields[field].Standard(value, t.Columns[column].Type.Kind)

@@ -30,25 +30,7 @@ const (
 // Sample draws rows for each of the plan's tables that has a size, in the plan's order. A table that
 // cannot be sampled is left out, and gets the reason as its [plan.Table.Unsized].
 func Sample(ctx context.Context, p *plan.Plan, sampler Sampler, budget Budget) ([]*Table, error) {
-	var roots float64
-	for _, t := range p.Tables {
-		if t.Size != nil {
-			roots += math.Sqrt(float64(t.UnpackedBytes))
-		}
-	}
-	var wanted []measure.RowsWanted
-	picks := make([][]pick, len(p.Tables))
-	for i, t := range p.Tables {
-		if t.Size == nil {
-			continue
-		}
-		// The large tables decide the total, but each table has a figure of its own.
-		share := int64(float64(budget.TotalBytes) * math.Sqrt(float64(t.UnpackedBytes)) / max(1, roots))
-		picks[i] = pickFiles(t, min(max(share, minTableBytes), budget.TableBytes))
-		for _, picked := range picks[i] {
-			wanted = append(wanted, picked.RowsWanted)
-		}
-	}
+	picks, wanted := PickFiles(p, budget)
 	samples, err := sampler(ctx, wanted)
 	if err != nil {
 		return nil, err
@@ -70,17 +52,40 @@ func Sample(ctx context.Context, p *plan.Plan, sampler Sampler, budget Budget) (
 	return tables, nil
 }
 
-// pick is a file that was chosen for a table's sample.
-type pick struct {
+// PickFiles shares the budget among the plan's tables and their files. It gives the picks of each table, and all of them in order.
+func PickFiles(p *plan.Plan, budget Budget) (picks [][]Pick, wanted []measure.RowsWanted) {
+	var roots float64
+	for _, t := range p.Tables {
+		if t.Size != nil {
+			roots += math.Sqrt(float64(t.UnpackedBytes))
+		}
+	}
+	picks = make([][]Pick, len(p.Tables))
+	for i, t := range p.Tables {
+		if t.Size == nil {
+			continue
+		}
+		// The large tables decide the total, but each table has a figure of its own.
+		share := int64(float64(budget.TotalBytes) * math.Sqrt(float64(t.UnpackedBytes)) / max(1, roots))
+		picks[i] = pickFiles(t, min(max(share, minTableBytes), budget.TableBytes))
+		for _, picked := range picks[i] {
+			wanted = append(wanted, picked.RowsWanted)
+		}
+	}
+	return picks, wanted
+}
+
+// Pick is a file that was chosen for a table's sample.
+type Pick struct {
 	measure.RowsWanted
-	// files is how many files like it the pick stands for.
-	files float64
+	// Files is how many files like it the pick stands for.
+	Files float64
 }
 
 // pickFiles shares the bytes among a table's files by their sizes. Files whose shares are too small
 // are chosen at even steps, each with a chance that is in proportion to its size.
-func pickFiles(t plan.Table, sampleBytes int64) []pick {
-	var picks []pick
+func pickFiles(t plan.Table, sampleBytes int64) []Pick {
+	var picks []Pick
 	total := float64(max(1, t.UnpackedBytes))
 	due := 0.5
 	for _, file := range t.Weighed {
@@ -95,7 +100,7 @@ func pickFiles(t plan.Table, sampleBytes int64) []pick {
 			wanted := measure.RowsWanted{
 				Table: *file.Outcome(), Records: file.Records, UnpackedBytes: file.UnpackedBytes, SampleBytes: int64(math.Ceil(max(share, least))),
 			}
-			picks = append(picks, pick{RowsWanted: wanted, files: 1 / chance})
+			picks = append(picks, Pick{RowsWanted: wanted, Files: 1 / chance})
 		}
 	}
 	return picks
