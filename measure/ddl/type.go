@@ -39,6 +39,8 @@ type Type struct {
 	Kind Kind `json:"kind"`
 	// Written is the type as the schema spells it, to show and never to run. It is "" for a sampled type.
 	Written string `json:"written,omitempty"`
+	// Name is set for [Other], in lower case and with any schema but the default one.
+	Name string `json:"name,omitempty"`
 	// Length is the characters of a string, the bytes of a binary, the precision of a decimal, or the
 	// digits of a second. It is 0 if none was given.
 	Length   int  `json:"length,omitempty"`

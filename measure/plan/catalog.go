@@ -16,14 +16,25 @@ type catalog struct {
 	partOf map[int]int
 	// edges has the child and the parent of each foreign key.
 	edges [][2]int
+	// keys has the key of each edge, and created the table of each of the schema's Tables.
+	keys    []catalogKey
+	created []int
+}
+
+// catalogKey is a foreign key, with the table or partition that has it.
+type catalogKey struct {
+	Key
+	owner Name
 }
 
 func newCatalog(s *Schema) (*catalog, error) {
 	c := &catalog{byTable: map[string][]int{}, byFullName: map[string][]int{}, partOf: map[int]int{}}
 	for _, name := range s.Tables {
-		if c.findExactly(name) == nil {
-			c.add(name)
+		found := c.findExactly(name)
+		if found == nil {
+			found = []int{c.add(name)}
 		}
+		c.created = append(c.created, found[0])
 	}
 	for _, name := range s.Mentioned {
 		if _, err := c.resolve(name, ""); err != nil {
@@ -55,6 +66,7 @@ func newCatalog(s *Schema) (*catalog, error) {
 		if key.Constraint == "" || !seen[id] {
 			seen[id] = true
 			c.edges = append(c.edges, id.edge)
+			c.keys = append(c.keys, catalogKey{key, c.names[edge[0]]})
 		}
 	}
 	return c, (&Schema{Tables: c.names}).checkSize()

@@ -4,14 +4,18 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/weighbridge/weighbridge/measure/ddl"
 )
 
 // postgresName is what PostgreSQL calls a foreign key that was given no name.
-func postgresName(table string, columns []string) string {
-	const room = 63 - len("__fkey")
-	joined := strings.Join(columns, "_")
-	tableBytes := min(len(table), max((room+1)/2, room-len(joined)))
-	return table[:tableBytes] + "_" + joined[:min(len(joined), room-tableBytes)] + "_fkey"
+func postgresName(table Name, columns []ddl.Name) ddl.Name {
+	const most = 32 // More cannot fit in a name.
+	var folded []string
+	for _, column := range columns[:min(len(columns), most)] {
+		folded = append(folded, column.Folded())
+	}
+	return ddl.Name{Text: ddl.MadeUpName(table.table().Folded(), strings.Join(folded, "_"), "fkey"), Quoted: true}
 }
 
 // keysCalled finds a table's foreign keys by their constraint name. An unnamed key matches the name
@@ -30,7 +34,7 @@ func (d *draft) keysCalled(table Name, constraint string) []*Key {
 			return !strings.EqualFold(constraint, key.Constraint)
 		}
 		mysqlName := table.Table + "_ibfk_" + strconv.Itoa(key.mysqlNumber)
-		return !strings.EqualFold(constraint, key.postgresName) && !strings.EqualFold(constraint, mysqlName)
+		return !strings.EqualFold(constraint, key.Name.Text) && !strings.EqualFold(constraint, mysqlName)
 	})
 }
 
@@ -43,31 +47,37 @@ func (d *draft) dropConstraint(table Name, constraint string) (found bool) {
 	return found
 }
 
-func (d *draft) renameConstraint(table Name, constraint, to string) {
+func (d *draft) renameConstraint(table Name, constraint string, to ddl.Name) {
 	for _, key := range d.keysCalled(table, constraint) {
-		key.Constraint, d.changed = to, true
+		key.Constraint, key.Name, d.changed = to.Text, to, true
 	}
 }
 
-func (k *Key) columnIndex(column string) int {
-	return slices.IndexFunc(k.columns, func(c string) bool { return strings.EqualFold(c, column) })
+func indexOfName(names []ddl.Name, name string) int {
+	return slices.IndexFunc(names, func(n ddl.Name) bool { return strings.EqualFold(n.Text, name) })
 }
 
 func (d *draft) dropColumn(table Name, column string) {
 	for _, key := range d.keysOf(table) {
-		if key.columnIndex(column) >= 0 {
+		if indexOfName(key.Columns, column) >= 0 {
 			*key, d.changed = Key{}, true
 		}
 	}
 }
 
-func (d *draft) renameColumn(table Name, column, to string) {
-	for _, key := range d.keysOf(table) {
-		i := key.columnIndex(column)
-		if i >= 0 {
-			key.columns = slices.Clone(key.columns) // The schema that the draft copied shares this slice.
-			key.columns[i] = to
+// renameColumn renames a column at both ends of the foreign keys.
+func (d *draft) renameColumn(table Name, column string, to ddl.Name) {
+	rename := func(columns *[]ddl.Name) {
+		if i := indexOfName(*columns, column); i >= 0 {
+			*columns = slices.Clone(*columns) // The schema that the draft copied shares this slice.
+			(*columns)[i] = to
 			d.changed = true
 		}
+	}
+	for _, key := range d.keysOf(table) {
+		rename(&key.Columns)
+	}
+	for _, i := range d.find(asParent, table) {
+		rename(&d.Keys[i].ParentColumns)
 	}
 }

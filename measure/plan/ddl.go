@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/weighbridge/weighbridge/measure/ddl"
 )
 
 // ddlReader picks tables and keys out of SQL. It needs no grammar, nor the semicolons that SQL Server
@@ -19,15 +21,19 @@ type ddlReader struct {
 	used            map[int]bool
 	previous, token token
 	// namespace is the schema that SET search_path or USE gives to bare names.
-	namespace string
+	namespace ddl.Name
 	// table is the table that the current statement creates or alters, and constraint the last
 	// constraint name in that statement.
 	table      Name
-	constraint string
+	constraint ddl.Name
 	// depth counts the open brackets since tableAt, the offset of the table's name.
 	depth, tableAt int
 	// columns are the columns of the column or key definition that is being read.
-	columns []string
+	columns []ddl.Name
+	// hasKey is set while the words of the schema's last key may go on.
+	hasKey bool
+	// lookahead is the memory that restOfStatement uses again.
+	lookahead []token
 	// listDepth is the bracket depth of the commas between definitions.
 	listDepth int
 	// atAction is set where an action of ALTER TABLE may begin.
@@ -162,7 +168,7 @@ func (d *ddlReader) name() Name {
 		return name
 	}
 	for d.token.kind == word || d.token.kind == quotedName || d.token.kind == literal {
-		name = Name{Schema: name.Table, Table: strings.Clone(d.token.text)}
+		name = name.followedBy(d.token.identifier())
 		d.advance()
 		if !d.token.isPunct(".") {
 			break
@@ -171,10 +177,7 @@ func (d *ddlReader) name() Name {
 			name.Table = "" // database..table
 		}
 	}
-	if name.Schema == "" && d.namespace != "" {
-		name.Schema, name.Implied = d.namespace, true
-	}
-	return name
+	return name.in(d.namespace)
 }
 
 func (d *ddlReader) beginTable() {
@@ -185,7 +188,7 @@ func (d *ddlReader) beginTable() {
 	d.accept("only")
 	d.tableAt = d.at
 	d.table = d.name()
-	d.constraint = ""
+	d.constraint, d.hasKey = ddl.Name{}, false
 	d.columns = nil
 	d.depth = 0
 }
@@ -199,17 +202,28 @@ func (d *ddlReader) create() {
 	d.advance()
 	d.table, d.depth = Name{}, 0
 	d.isSQL = d.isSQL || d.token.kind == word
+	var unlogged, replaces bool
 	for d.token.is(tableModifiers) {
+		unlogged, replaces = unlogged || d.token.is("unlogged"), replaces || d.token.is("replace")
 		d.advance()
 	}
 	if d.accept("table") {
 		d.listDepth = 1
 		d.beginTable()
 		if d.table.Table != "" {
-			d.schema.Tables = append(d.schema.Tables, d.table)
+			if replaces {
+				d.schema.dropTable(d.table, false)
+			}
+			d.schema.create(d.table, d.restOfStatement(), unlogged)
 			d.used[at] = true
 		}
 		return
+	}
+	switch {
+	case d.token.is(indexModifiers + " index"):
+		d.schema.createIndex(d.restOfStatement())
+	case d.accept("type domain"):
+		d.schema.createType(d.restOfStatement(), d.previous.is("domain"))
 	}
 	hasDefiner := d.token.is("definer")
 	for d.token.is(routineModifiers) || hasDefiner && !d.atStatementEnd() && !d.token.is(routines+" view") {
@@ -232,7 +246,14 @@ func (d *ddlReader) alter() {
 		d.atAction = true
 		d.listDepth = 0
 		d.beginTable()
+		if !d.token.is("owner") {
+			d.schema.change(d.table, d.restOfStatement(), (*tableEditor).alterTable)
+		}
 	case d.table.Table != "":
+	case d.accept("index"):
+		d.schema.alterIndex(d.restOfStatement())
+	case d.accept("type"):
+		d.schema.alterType(d.restOfStatement())
 	case d.token.is("publication extension"):
 		// ALTER PUBLICATION p DROP TABLE t does not drop the table.
 		for !d.atStatementEnd() {
@@ -241,7 +262,7 @@ func (d *ddlReader) alter() {
 	case d.accept("schema"):
 		from := d.bareName()
 		if d.accept("rename") && d.accept("to") {
-			d.renameSchema(from, d.bareName())
+			d.renameSchema(from, d.name())
 		}
 	case d.token.is(routines):
 		d.skipRoutine(opensBatch)
@@ -251,9 +272,9 @@ func (d *ddlReader) alter() {
 func (d *ddlReader) clause() {
 	switch {
 	case d.accept("constraint"):
-		d.constraint = ""
+		d.constraint, d.hasKey = ddl.Name{}, false
 		if !d.token.is("foreign") && !d.atStatementEnd() {
-			d.constraint = strings.Clone(d.token.text)
+			d.constraint = d.token.identifier()
 			d.advance()
 		}
 	case d.accept("foreign"):
@@ -262,6 +283,9 @@ func (d *ddlReader) clause() {
 		at := d.token.at
 		d.advance()
 		d.used[at] = d.addKey(d.name())
+	case d.token.is("deferrable deferred"):
+		d.setDeferrable(!d.previous.is("not"))
+		d.advance()
 	case d.accept("partition"):
 		if d.accept("of") {
 			d.addPartition(d.table, d.name())
@@ -277,12 +301,14 @@ func (d *ddlReader) clause() {
 		case d.token.isPunct(")"):
 			d.depth--
 		case d.token.isPunct(","):
-			d.constraint = ""
+			d.constraint, d.hasKey = ddl.Name{}, false
 			if d.depth <= d.listDepth {
 				d.columns, d.atAction = nil, d.listDepth == 0
 			}
+		case d.token.is("unique primary check") && d.columns != nil:
+			d.constraint, d.hasKey = ddl.Name{}, false
 		case d.columns == nil && d.token.kind != punctuation && !d.token.is("add column if not exists"):
-			d.columns = []string{strings.Clone(d.token.text)}
+			d.columns = []ddl.Name{d.token.identifier()}
 		}
 		d.advance()
 	}
@@ -294,21 +320,40 @@ func (d *ddlReader) keyColumns() {
 	if !d.token.is("references") {
 		d.bareName() // MySQL's name for the index
 	}
-	if d.acceptPunct("(") {
-		d.columns = []string{d.bareName()}
+	if d.token.isPunct("(") {
+		d.columns = d.columnList()
+	}
+}
+
+// columnList reads names in brackets, up to the closing one.
+func (d *ddlReader) columnList() (columns []ddl.Name) {
+	for more := d.acceptPunct("("); more; more = d.acceptPunct(",") {
+		columns = append(columns, d.name().table())
+	}
+	if columns != nil {
 		d.depth++
-		for d.acceptPunct(",") {
-			d.columns = append(d.columns, d.bareName())
+	}
+	return columns
+}
+
+// setDeferrable applies to the key before it, or to the one that ALTER CONSTRAINT names.
+func (d *ddlReader) setDeferrable(deferrable bool) {
+	if d.hasKey {
+		d.schema.Keys[len(d.schema.Keys)-1].Deferrable = deferrable
+	} else if d.constraint.Text != "" && d.listDepth == 0 && d.columns == nil {
+		for _, key := range d.schema.keysCalled(d.table, d.constraint.Text) {
+			key.Deferrable, d.schema.changed = deferrable, true
 		}
 	}
 }
 
 func (d *ddlReader) addKey(parent Name) (added bool) {
-	key := Key{Child: d.table, Parent: parent, Constraint: d.constraint, columns: d.columns}
+	key := Key{Child: d.table, Parent: parent, Constraint: d.constraint.Text, Name: d.constraint, Columns: d.columns}
 	if key.Constraint == "" {
-		key.postgresName = postgresName(key.Child.Table, key.columns)
+		key.Name = postgresName(key.Child, key.Columns)
 	}
-	d.constraint, d.columns = "", nil
+	key.ParentColumns = d.columnList()
+	d.constraint, d.hasKey = ddl.Name{}, parent.Table != ""
 	if parent.Table != "" {
 		d.schema.Keys = append(d.schema.Keys, key)
 	}
@@ -329,12 +374,13 @@ func (d *ddlReader) otherStatement() {
 		}
 	case d.accept("use"):
 		if !d.token.is("index key") {
-			d.namespace = d.name().Table
+			d.namespace = d.name().table()
 		}
 	case d.accept("search_path"):
 		if d.accept("to") || d.acceptPunct("=") {
-			first, _, _ := strings.Cut(d.name().Table, ",")
-			d.namespace = strings.TrimPrefix(first, "$user")
+			d.namespace = d.name().table()
+			first, _, _ := strings.Cut(d.namespace.Text, ",")
+			d.namespace.Text = strings.TrimPrefix(first, "$user")
 		}
 	case d.accept("do"):
 		d.doBlock()

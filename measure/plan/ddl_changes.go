@@ -17,6 +17,8 @@ func (d *ddlReader) drop() {
 	switch {
 	case d.accept("table tables"), d.accept("foreign") && d.accept("table"):
 		d.dropTables()
+	case d.accept("index"):
+		d.schema.dropIndexes(d.restOfStatement())
 	case d.accept("database"):
 		d.dropSchemas(true)
 	case d.accept("schema"):
@@ -41,9 +43,9 @@ func (d *ddlReader) dropSchemas(isDatabase bool) {
 	}
 }
 
-func (d *ddlReader) renameSchema(from, to string) {
+func (d *ddlReader) renameSchema(from string, to Name) {
 	for _, table := range d.schema.tablesIn(from) {
-		d.schema.renameTable(table, Name{Schema: to, Table: table.Table})
+		d.schema.renameTable(table, to.followedBy(table.table()))
 	}
 }
 
@@ -89,9 +91,23 @@ func (d *ddlReader) renameByProcedure() {
 		d.advance()
 	}
 	d.isSQL = true
-	if len(arguments) == 2 || len(arguments) == 3 && oneOf(arguments[2], "object") {
-		d.renameTable(parseName(arguments[0]), parseName(arguments[1]))
+	if len(arguments) < 2 {
+		return
 	}
+	from, to := parseName(arguments[0]), parseName(arguments[1])
+	if len(arguments) == 2 || oneOf(arguments[2], "object") {
+		d.renameTable(from, to)
+		return
+	}
+	table := parseName(arguments[0][:max(0, strings.LastIndexByte(arguments[0], '.'))])
+	d.schema.changeExisting(table, phrase{statement: new(statement)}, func(e *tableEditor, _ phrase) {
+		if oneOf(arguments[2], "index") {
+			e.renameIndex(from.Table, to.Table)
+		} else if oneOf(arguments[2], "column") {
+			e.renameColumn(from.table(), to.table())
+			d.schema.renameColumn(table, from.Table, to.table())
+		}
+	})
 }
 
 func (d *ddlReader) renameTable(table, to Name) {
@@ -110,10 +126,10 @@ func (d *ddlReader) alterAction() {
 		d.renameInTable()
 	case d.accept("change"):
 		d.accept("column")
-		d.schema.renameColumn(d.table, d.bareName(), d.bareName())
+		d.schema.renameColumn(d.table, d.bareName(), d.name().table())
 	case d.accept("set"):
 		if d.accept("schema") {
-			d.renameTable(d.table, Name{Schema: d.bareName(), Table: d.table.Table})
+			d.renameTable(d.table, d.name().followedBy(d.table.table()))
 		}
 	case d.accept("detach"):
 		if d.accept("partition") {
@@ -161,12 +177,12 @@ func (d *ddlReader) renameInTable() {
 	case !d.accept("to"):
 		if isTable && name.Table != "" {
 			d.renameTable(d.table, name)
-			d.table.Table = name.Table
+			d.table.Table, d.table.TableQuoted = name.Table, name.TableQuoted
 		}
 	case isConstraint:
-		d.schema.renameConstraint(d.table, name.Table, d.bareName())
+		d.schema.renameConstraint(d.table, name.Table, d.name().table())
 	default:
-		d.schema.renameColumn(d.table, name.Table, d.bareName())
+		d.schema.renameColumn(d.table, name.Table, d.name().table())
 	}
 }
 

@@ -2,8 +2,11 @@ package plan
 
 import (
 	"errors"
+	"maps"
 	"slices"
 	"strings"
+
+	"github.com/weighbridge/weighbridge/measure/ddl"
 )
 
 // draft is a schema that statements can still change. A dropped table or key stays in its list with an
@@ -22,8 +25,9 @@ type draft struct {
 	dropped []Name
 	changed bool
 	// steps counts the names that searches have visited.
-	steps int
-	notes []string
+	steps   int
+	notes   []string
+	defined definitionIndex
 }
 
 // role says which list of a schema a table's name is in, and at which end of a key.
@@ -57,6 +61,12 @@ func newDraft(s *Schema) *draft {
 	d.Files = slices.Clone(s.Files)
 	d.Unread = slices.Clone(s.Unread)
 	d.Open = s.Open
+	d.Definitions = make([]*Definition, len(s.Tables))
+	copy(d.Definitions, s.Definitions)
+	d.Types = map[string]ddl.Column{}
+	maps.Copy(d.Types, s.Types)
+	d.early, d.lastID = slices.Clone(s.early), s.lastID
+	d.defined = definitionIndex{byName: map[[2]string]int{}, isOwn: map[*Definition]bool{}}
 	return d
 }
 
@@ -203,7 +213,7 @@ func (d *draft) renameTable(table, to Name) (found bool) {
 			if !strings.EqualFold(name.Table, to.Table) {
 				d.index[m] = append(d.index[m], i)
 			}
-			name.Table = to.Table
+			name.Table, name.TableQuoted = to.Table, to.TableQuoted
 			if to.isQualified() {
 				*name = to
 			}
@@ -235,7 +245,9 @@ func (d *draft) finish() Schema {
 	}
 	isGone := func(n Name) bool { return n.Table == "" }
 	lacksAnEnd := func(k Key) bool { return isGone(k.Child) || isGone(k.Parent) }
+	definitions := d.finishDefinitions()
 	return Schema{
+		Definitions: definitions, Types: d.Types, early: d.early, lastID: d.lastID,
 		Tables:     slices.DeleteFunc(d.Tables, isGone),
 		Mentioned:  slices.DeleteFunc(d.Mentioned, isGone),
 		Keys:       slices.DeleteFunc(d.Keys, lacksAnEnd),

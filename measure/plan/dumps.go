@@ -93,9 +93,11 @@ func (s *Schema) merge(part Schema, database string) {
 		}
 		return keys
 	}
-	for _, table := range part.Tables {
+	for i, table := range part.Tables {
 		s.Tables = append(s.Tables, table.within(database))
+		part.Definitions[i].useBaseTypes(part.Types) // Another dump may have other types of the same names.
 	}
+	s.Definitions = append(s.Definitions, part.Definitions...)
 	s.Keys = append(s.Keys, within(part.Keys)...)
 	s.Partitions = append(s.Partitions, within(part.Partitions)...)
 	s.Unread = append(s.Unread, part.Unread...)

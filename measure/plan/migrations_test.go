@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+
+	"github.com/weighbridge/weighbridge/measure/ddl"
 )
 
 const shop = `CREATE TABLE a (id int); CREATE TABLE b (id int, price numeric(9, 2), a_id numeric(9, 0) NOT NULL REFERENCES a (id));
@@ -102,7 +104,7 @@ func TestARefusedMigrationChangesNothing(t *testing.T) {
 func TestPostgresShortensTheLongerPartOfAName(t *testing.T) {
 	long := strings.Repeat("t", 60)
 	for _, c := range [][3]string{{long, "id", long[:55] + "_id_fkey"}, {"a", long, "a_" + long[:56] + "_fkey"}, {long, long, long[:29] + "_" + long[:28] + "_fkey"}} {
-		if got := postgresName(c[0], c[1:2]); got != c[2] {
+		if got := postgresName(Name{Table: c[0]}, []ddl.Name{{Text: c[1]}}).Text; got != c[2] {
 			t.Errorf("got %s, want %s", got, c[2])
 		}
 	}

@@ -89,6 +89,10 @@ type Table struct {
 	Doubt string `json:"doubt,omitempty"`
 	// Definition is nil unless a schema gave the table's columns.
 	Definition *ddl.Table `json:"-"`
+	// UnknownColumns says why a table that the schema creates has no Definition.
+	UnknownColumns string `json:"unknown_columns,omitempty"`
+	// SQLName is the name as the schema spells it. Its Parts give it to [ddl.Dialect.Quote].
+	SQLName Name `json:"-"`
 	// Weighed are the Files that have a size.
 	Weighed []File `json:"-"`
 	// Unsized says why a target could not size a table that has files.
@@ -97,6 +101,7 @@ type Table struct {
 	// partOf has, for each of Partitions, the index of its parent partition, or -1.
 	partOf  []int
 	skipped weight.OtherLines
+	keys    []tableKey
 }
 
 // Cycle is a set of tables that depend on one another, to be loaded as one unit.
@@ -160,6 +165,7 @@ func New(files []File, schema *Schema, opts Options) (*Plan, error) {
 		SchemaFrom: schemaFrom,
 	}
 	tableIndex, parents := p.listTables(c)
+	p.defineTables(c, schema, tableIndex)
 	groups, groupOf := groupTables(parents)
 	matches := make([]fileMatch, len(files))
 	for i, file := range files {
@@ -192,6 +198,7 @@ func New(files []File, schema *Schema, opts Options) (*Plan, error) {
 	}
 	weighMovement(groups)
 	p.order(groups)
+	p.noteUnknownColumns()
 	p.schedule(groups, workers, opts.Rates)
 	p.Forecast = p.forecast(opts.Rates)
 	return p, nil
@@ -220,7 +227,7 @@ func (p *Plan) listTables(c *catalog) (tableIndex []int, parents [][]int) {
 	for i, name := range c.names {
 		if c.root(i) == i {
 			tableIndex[i] = len(p.Tables)
-			p.Tables = append(p.Tables, Table{Name: c.label(i), Schema: name.Schema})
+			p.Tables = append(p.Tables, Table{Name: c.label(i), Schema: name.Schema, SQLName: name})
 		}
 	}
 	p.listPartitions(c, tableIndex)

@@ -7,6 +7,8 @@ import (
 	"io"
 	"path/filepath"
 	"strings"
+
+	"github.com/weighbridge/weighbridge/measure/ddl"
 )
 
 // Name is a table as a schema file spells it.
@@ -15,6 +17,32 @@ type Name struct {
 	Table  string `json:"table"`
 	// Implied is set when Schema comes from SET search_path or USE.
 	Implied bool `json:"implied,omitempty"`
+	// SchemaQuoted and TableQuoted are set for a part that was in quotes, and so keeps its letter case in PostgreSQL.
+	SchemaQuoted bool `json:"schema_quoted,omitempty"`
+	TableQuoted  bool `json:"table_quoted,omitempty"`
+}
+
+func (n Name) table() ddl.Name { return ddl.Name{Text: n.Table, Quoted: n.TableQuoted} }
+
+// Parts are the schema, if there is one, and the table, as [ddl.Dialect.Quote] takes them.
+func (n Name) Parts() []ddl.Name {
+	if n.Schema == "" {
+		return []ddl.Name{n.table()}
+	}
+	return []ddl.Name{{Text: n.Schema, Quoted: n.SchemaQuoted}, n.table()}
+}
+
+// followedBy is the name once a dot and one more part have been read.
+func (n Name) followedBy(part ddl.Name) Name {
+	return Name{Schema: n.Table, SchemaQuoted: n.TableQuoted, Table: part.Text, TableQuoted: part.Quoted}
+}
+
+// in gives a bare name the schema of SET search_path or USE.
+func (n Name) in(namespace ddl.Name) Name {
+	if n.Schema == "" && namespace.Text != "" {
+		n.Schema, n.SchemaQuoted, n.Implied = namespace.Text, namespace.Quoted, true
+	}
+	return n
 }
 
 func (n Name) String() string {
@@ -33,7 +61,7 @@ func (n Name) isQualified() bool { return n.Schema != "" && !n.Implied }
 func parseName(text string) Name {
 	var name Name
 	for part := range strings.SplitSeq(text, ".") {
-		name = Name{Schema: name.Table, Table: strings.Trim(part, " \"`[]'")}
+		name = name.followedBy(ddl.Name{Text: strings.Trim(part, " \"`[]'"), Quoted: strings.ContainsAny(part, "\"`[")})
 	}
 	return name
 }
@@ -43,17 +71,24 @@ type Key struct {
 	Child      Name   `json:"child"`
 	Parent     Name   `json:"parent"`
 	Constraint string `json:"constraint,omitempty"`
-	// columns are the key's columns in Child. Dropping one of them drops the key.
-	columns []string
-	// postgresName and mysqlNumber give the generated name by which an unnamed key can be dropped.
-	postgresName string
-	mysqlNumber  int
+	// Name is Constraint, or the name that PostgreSQL makes up for a key with none. It is empty for a key from a list.
+	Name ddl.Name `json:"name,omitzero"`
+	// Columns are those in Child; dropping one of them drops the key. With no ParentColumns it refers to the primary key.
+	Columns       []ddl.Name `json:"columns,omitempty"`
+	ParentColumns []ddl.Name `json:"parent_columns,omitempty"`
+	Deferrable    bool       `json:"deferrable,omitempty"`
+	// mysqlNumber gives the name that MySQL makes up, by which an unnamed key can be dropped.
+	mysqlNumber int
 }
 
 // Schema is the tables and foreign keys of some schema files. The zero value is empty and ready to Read.
 type Schema struct {
 	Tables []Name `json:"tables"`
 	Keys   []Key  `json:"keys"`
+	// Definitions has one for each of Tables, or none at all in a schema that an earlier version stored.
+	Definitions []*Definition `json:"definitions,omitempty"`
+	// Types are the enums and domains, each as a column of that type would be.
+	Types map[string]ddl.Column `json:"types,omitempty"`
 	// Mentioned are the tables that a child,parent list names without a parent. Another file may give
 	// their schemas.
 	Mentioned []Name `json:"mentioned,omitempty"`
@@ -65,6 +100,9 @@ type Schema struct {
 	Unread []Unread `json:"unread,omitempty"`
 	// Open, if set, opens the files that SQL includes.
 	Open func(path string) (io.ReadCloser, error) `json:"-"`
+
+	early  []earlyChange
+	lastID int
 }
 
 // Empty reports whether the schema names no table.
@@ -102,9 +140,9 @@ func (s *Schema) read(r io.Reader, isMigration bool) (notes []string, err error)
 	if named, ok := r.(interface{ Name() string }); ok {
 		file = filepath.Clean(named.Name())
 	}
-	ddl, err := s.readSQL(file, text)
-	d := ddl.schema
-	if !ddl.isSQL && !isMigration {
+	reader, err := s.readSQL(file, text)
+	d := reader.schema
+	if !reader.isSQL && !isMigration {
 		err = d.readKeyList(text)
 	}
 	updated := d.finish()
@@ -122,24 +160,24 @@ func (s *Schema) read(r io.Reader, isMigration bool) (notes []string, err error)
 // readSQL reads SQL into a draft. A file need not say whether a backslash escapes a quote, so if the first
 // attempt leaves a string open or misses some DDL, readSQL tries both settings and keeps one that works.
 func (s *Schema) readSQL(file, text string) (*ddlReader, error) {
-	attempt := func(backslash backslashMode) (ddl *ddlReader, isWhole bool, err error) {
+	attempt := func(backslash backslashMode) (reader *ddlReader, isWhole bool, err error) {
 		d := newDraft(s)
 		d.Files = append(d.Files, file)
-		ddl = newDDLReader(d, file, text, backslash)
-		err = ddl.read()
-		return ddl, err == nil && len(d.Unread) == len(s.Unread), err
+		reader = newDDLReader(d, file, text, backslash)
+		err = reader.read()
+		return reader, err == nil && len(d.Unread) == len(s.Unread), err
 	}
-	ddl, isWhole, err := attempt(byDialect)
+	reader, isWhole, err := attempt(byDialect)
 	if isWhole || !strings.Contains(text, `\'`) {
-		return ddl, err
+		return reader, err
 	}
 	for _, backslash := range []backslashMode{neverEscapes, alwaysEscapes} {
 		other, isWhole, _ := attempt(backslash)
-		if isWhole && (err != nil || len(other.used) > len(ddl.used)) {
+		if isWhole && (err != nil || len(other.used) > len(reader.used)) {
 			return other, nil
 		}
 	}
-	return ddl, err
+	return reader, err
 }
 
 func (s *Schema) checkSize() error {
