@@ -31,9 +31,11 @@ const (
 // cannot be sampled is left out, and gets the reason as its [plan.Table.Unsized].
 func Sample(ctx context.Context, p *plan.Plan, sampler Sampler, budget Budget) ([]*Table, error) {
 	var roots float64
+	records := map[string]int64{}
 	for _, t := range p.Tables {
 		if t.Size != nil {
 			roots += math.Sqrt(float64(t.UnpackedBytes))
+			records[t.Name] = t.Records + t.MarginRecords
 		}
 	}
 	var wanted []measure.RowsWanted
@@ -64,6 +66,7 @@ func Sample(ctx context.Context, p *plan.Plan, sampler Sampler, budget Budget) (
 		if err != nil {
 			planned.Unsized = err.Error()
 		} else {
+			table.ParentRecords = records
 			tables = append(tables, table)
 		}
 	}

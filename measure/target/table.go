@@ -20,6 +20,8 @@ type Table struct {
 	Rows []Row
 	// Whole is set if Rows are all of the table's.
 	Whole bool
+	// ParentRecords has the records of the tables that its foreign keys refer to, by name, where they are known.
+	ParentRecords map[string]int64
 
 	// unexplained is by what fraction the files are larger than the sample makes them, if chance cannot be the cause.
 	unexplained float64

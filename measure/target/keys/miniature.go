@@ -1,0 +1,198 @@
+package keys
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+)
+
+// Entry is a key in a miniature of an index, which has fewer keys than the index but the same structure.
+type Entry struct {
+	// Place is the entry's place in the order of the keys. Equal keys are in the order of the load.
+	Place int32
+	// Key is equal for equal keys, and Group for keys whose leading columns are equal.
+	Key, Group int32
+	// Bytes is the space that it takes in a leaf.
+	Bytes int32
+	// Rows is 1 until a rule merges entries.
+	Rows int32
+	// Weight is how many of the table's records it stands for.
+	Weight float32
+	// Gap is about how many records are loaded between the entry and the one before it in the order of the keys.
+	Gap float32
+}
+
+// miniature keeps the sizes of the groups and has fewer of them. Only a group of many pages is made smaller.
+type miniature struct {
+	*Key
+	bytes []int32
+	// scale is about how many entries it has for each record, and leastGroup the size below which no group is shrunk.
+	scale, leastGroup float64
+	random            *rand.Rand
+
+	entries []Entry
+	// times has when each entry arrives, as a number of records.
+	times []float64
+	// sorted is how many of the entries follow the trend.
+	sorted float64
+}
+
+// sizeClass is groups of about one size, which are chosen at even steps so that each size has its share.
+type sizeClass struct {
+	due, records, weight float64
+}
+
+func classOf(records float64) int { return math.Ilogb(records) / 2 }
+
+// copySample makes the miniature of a table that was read whole, which is the index itself.
+func (m *miniature) copySample() {
+	s := m.sample
+	var key, group int32
+	for i, row := range s.sorted {
+		entry := Entry{Place: int32(i), Bytes: m.bytes[row], Rows: 1, Weight: 1}
+		if int(s.shared[i]) < len(s.parts) {
+			key++
+		}
+		if int(s.shared[i]) < m.outer.columns {
+			group++
+		}
+		entry.Key, entry.Group = key, group
+		entry.Gap = float32(math.Abs(float64(row - s.sorted[max(0, i-1)])))
+		m.entries = append(m.entries, entry)
+		m.times = append(m.times, float64(row))
+	}
+}
+
+func (m *miniature) generate() {
+	g := m.outer
+	var classes [33]sizeClass
+	var classOfEntry []uint8
+	for i := range g.groups {
+		// A group that stands for many is drawn several times, so that they differ in size as the real ones do.
+		draws := math.Ceil(g.groups[i].weight * m.scale / g.groups[i].rows() / 2)
+		if g.groups[i].runs > g.repeats.fitted {
+			draws = 1
+		}
+		var copies int
+		for range int(draws) {
+			records, visit := g.size(&g.groups[i], g.repeats, m.random)
+			class := &classes[classOf(records)]
+			if class.records == 0 {
+				class.due = 0.999
+			}
+			class.records += g.groups[i].weight / draws
+			size := records * m.scale
+			for size < m.leastGroup {
+				size *= 2
+			}
+			size = min(size, records)
+			for class.due += g.groups[i].weight / draws * m.scale / size; class.due >= 1; class.due-- {
+				m.addGroup(i, copies, records, visit, max(1, int(size+m.random.Float64())))
+				copies++
+				for _, entry := range m.entries[len(classOfEntry):] {
+					class.weight += float64(entry.Weight)
+					classOfEntry = append(classOfEntry, uint8(classOf(records)))
+				}
+			}
+		}
+	}
+	for i, class := range classOfEntry {
+		m.entries[i].Weight *= float32(classes[class].records / classes[class].weight)
+	}
+}
+
+// addGroup adds size entries for a group of that many records, which is like the sampled group at the place.
+func (m *miniature) addGroup(place, copies int, records, visit float64, size int) {
+	g, like := m.outer, &m.outer.groups[place]
+	start := len(m.entries)
+	gap := m.addTimes(place, copies, records, visit, size)
+	times := m.times[start:]
+	switch {
+	case size == 1:
+	case m.inner == Random:
+		m.random.Shuffle(size, func(a, b int) { times[a], times[b] = times[b], times[a] })
+	case m.inner == Descending:
+		slices.Sort(times)
+		slices.Reverse(times)
+	default:
+		slices.Sort(times)
+	}
+	key := int32(start)
+	newKeyChance := m.Distinct / g.records()
+	for i := range size {
+		if g.columns < len(g.parts) && m.random.Float64() < newKeyChance {
+			key = int32(start + i)
+		}
+		entry := Entry{Place: int32(start + i), Key: key, Group: int32(start), Rows: 1, Weight: 1}
+		entry.Gap = float32(gap * m.random.ExpFloat64())
+		if key == entry.Place {
+			entry.Bytes = m.bytes[g.sorted[like.from+m.random.Int32N(like.to-like.from)]]
+		} else {
+			entry.Bytes = m.entries[key].Bytes
+		}
+		// The pages at a group's ends are shared or part empty, so those in the middle stand for the ones left out.
+		if third := size / 3; i >= third && i < 2*third && records > float64(size+1) {
+			entry.Weight += float32((records - float64(size)) / float64(third))
+		}
+		m.entries = append(m.entries, entry)
+	}
+}
+
+// addTimes says when a group's entries arrive, in no order, and returns the mean distance between two of them.
+func (m *miniature) addTimes(place, copies int, records, visit float64, size int) (gap float64) {
+	g, like := m.outer, &m.outer.groups[place]
+	from, to := g.number(like.first), g.number(like.last)
+	if g.trend != nil && !(like.isSpread && to-from > g.records()/8) {
+		for range size {
+			at := m.sorted / m.scale
+			if g.trend.falls {
+				at = g.records() - at
+			}
+			delay := g.trend.delays[g.sorted[like.from+m.random.Int32N(like.to-like.from)]]
+			m.times = append(m.times, at+float64(delay)/m.scale)
+			m.sorted++
+		}
+		return 1
+	}
+	isOneVisit := like.runs == 1 && records <= max(visit, g.repeats.least) && (records <= visit || g.inSequenceAt(place))
+	switch {
+	case isOneVisit:
+		// A copy goes on with a sequence, or else comes at any time.
+		if copies > 0 && !g.inSequenceAt(place) {
+			from = m.random.Float64() * g.records()
+		}
+		direction := 1e-6
+		if place > 0 && g.follows(place) && g.groups[place-1].first > like.first {
+			direction = -direction
+		}
+		for i := range size {
+			m.times = append(m.times, from+direction*float64(copies*size)+1e-6*float64(i))
+		}
+		return 1
+	case like.runs == 1 || like.isSpread && like.runs < 4:
+		from, to = 0, g.records()
+	case like.isSpread:
+		beyond := (to - from) / float64(like.runs-1)
+		from, to = max(0, from-beyond), min(g.records(), to+beyond)
+	}
+	burst := 1
+	if like.runs <= g.repeats.fitted {
+		burst = max(1, int(math.Round(visit)))
+	}
+	var at float64
+	for i := range size {
+		if i%burst == 0 {
+			at = from + m.random.Float64()*(to-from)
+		}
+		m.times = append(m.times, at+1e-6*float64(i%burst))
+	}
+	if burst > 1 {
+		return 1
+	}
+	// A shrunken group has fewer splits, so it gets as many close neighbours in them as the real one has in all of its own.
+	return (to - from) / records * float64(size) / records
+}
+
+func (g *grouping) inSequenceAt(place int) bool {
+	return place > 0 && g.follows(place) || place+1 < len(g.groups) && g.follows(place+1)
+}
