@@ -462,7 +462,7 @@ paths:
   /plan/pace:
     get:
       operationId: getRates
-      summary: Get the workers and the rates
+      summary: Get the workers, rates, target and prices
       parameters:
         - {$ref: "#/components/parameters/planGroup"}
       responses:
@@ -933,6 +933,9 @@ components:
         rate: {type: string, description: "Of one worker, such as 50k records/s."}
         transfer: {type: string, description: "Such as 1 Gbit/s."}
         loads: {type: array, items: {type: object, required: [seconds], properties: {records: {type: integer}, bytes: {type: integer}, seconds: {type: number}}}, description: "Real loads, which take the place of rate."}
+        target: {type: string, description: "postgres, mysql or parquet."}
+        price_per_gb_month: {type: string, description: "For a report's costs, such as $0.115 or 0,12 €."}
+        price_per_hour: {type: string, description: "Such as USD 3."}
     TableName:
       type: object
       required: [table]

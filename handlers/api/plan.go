@@ -78,6 +78,7 @@ func (h handler) getSchedule(c echo.Context, settings app.LoadSettings) error {
 
 func getRates(c echo.Context, settings app.LoadSettings) error {
 	settings.Rates.Loads = append([]plan.Load{}, settings.Rates.Loads...) // never null
+	settings.Rates.Target = settings.Rates.TargetName()
 	return c.JSON(http.StatusOK, settings.Rates)
 }
 

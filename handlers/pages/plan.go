@@ -96,9 +96,16 @@ func (h Handler) saveWorkers(c echo.Context, group string) error {
 	return h.App.SaveRates(c.Request().Context(), request.Actor(c), group, settings.Rates)
 }
 
-func (h Handler) saveRates(c echo.Context, group string) (err error) {
-	rates := app.RateSettings{Workers: readWorkers(c), Rate: c.FormValue("rate"), Transfer: c.FormValue("transfer")}
-	rates.BaseVersion = c.FormValue(web.VersionField)
+func (h Handler) saveRates(c echo.Context, group string) error {
+	settings, err := h.App.LoadSettings(c.Request().Context(), group)
+	if err != nil {
+		return err
+	}
+	rates := app.RateSettings{
+		Workers: readWorkers(c), Rate: c.FormValue("rate"), Transfer: c.FormValue("transfer"), Target: settings.Rates.Target,
+		PricePerGBMonth: c.FormValue("price_per_gb_month"), PricePerHour: c.FormValue("price_per_hour"),
+		BaseVersion: c.FormValue(web.VersionField),
+	}
 	loads := c.FormValue("loads")
 	if strings.TrimSpace(loads) != "" {
 		rates.Loads, err = plan.ParseLoads(strings.NewReader(loads))

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,11 +12,16 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/plan"
+	"github.com/weighbridge/weighbridge/measure/report"
 	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/target"
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
-// RateSettings are the number of workers and the rates that the user has entered for a forecast.
+// DefaultTarget is the target of a plan for which none was chosen.
+const DefaultTarget = "postgres"
+
+// RateSettings are what the user has entered about a load: its workers, rates, target and prices.
 type RateSettings struct {
 	Workers int `json:"workers"`
 	// Rate is one worker's load rate, and Transfer the network's rate, both as typed.
@@ -23,14 +29,42 @@ type RateSettings struct {
 	Transfer string `json:"transfer"`
 	// Loads are recorded loads. If there are any, they take the place of Rate.
 	Loads []plan.Load `json:"loads"`
+	// Target is the name of a [target.Model], or "" for the [DefaultTarget].
+	Target string `json:"target,omitempty"`
+	// The prices are as typed, for [report.ParsePrice].
+	PricePerGBMonth string `json:"price_per_gb_month,omitempty"`
+	PricePerHour    string `json:"price_per_hour,omitempty"`
 	// BaseVersion, if set, makes a save fail with [ErrOutdated] unless the group's rates have that [RateSettings.Version].
 	BaseVersion string `json:"-"`
 }
 
 // Validate returns an [InvalidError] that names the first field that is wrong.
 func (r RateSettings) Validate() error {
-	_, err := r.parse()
-	return err
+	if _, err := r.parse(); err != nil {
+		return err
+	}
+	if _, err := target.Lookup(r.Target); r.Target != "" && err != nil {
+		return invalidf("target", "%v", err)
+	}
+	if _, err := report.ParsePrice(r.PricePerGBMonth); err != nil {
+		return invalidf("price_per_gb_month", "%v", err)
+	}
+	if _, err := report.ParsePrice(r.PricePerHour); err != nil {
+		return invalidf("price_per_hour", "%v", err)
+	}
+	return nil
+}
+
+// Model is that of the chosen target. There is none if the program has not registered it.
+func (r RateSettings) Model() (model target.Model, ok bool) {
+	model, err := target.Lookup(cmp.Or(r.Target, DefaultTarget))
+	return model, err == nil
+}
+
+// TargetName is the chosen target, as its model spells it.
+func (r RateSettings) TargetName() string {
+	model, _ := r.Model()
+	return cmp.Or(model.Name, r.Target, DefaultTarget)
 }
 
 func (r RateSettings) hasLoadRate() bool { return strings.TrimSpace(r.Rate) != "" || len(r.Loads) > 0 }
@@ -73,6 +107,10 @@ func (s *Schema) Add(name string, r io.Reader) error {
 type LoadSettings struct {
 	Rates  RateSettings
 	Schema Schema
+	// group is "" for all sources.
+	group string
+	// own is what was saved for the group, with nothing inherited.
+	own RateSettings
 	// loadRateGroup and transferGroup name the group that each rate was saved for, or are "" for all sources.
 	loadRateGroup, transferGroup string
 	// keepCopies is [plan.Options.KeepCopies].

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/weighbridge/weighbridge/measure/plan"
 )
@@ -48,7 +49,7 @@ func (s *Service) loadSettings(ctx context.Context, group string) (LoadSettings,
 	if err != nil {
 		return LoadSettings{}, err
 	}
-	settings := LoadSettings{Rates: *cmp.Or(common, &RateSettings{Workers: plan.DefaultWorkers})}
+	settings := LoadSettings{Rates: *cmp.Or(common, &RateSettings{Workers: plan.DefaultWorkers}), group: group}
 	own, err := s.config.Store.Rates(ctx, group)
 	if err != nil {
 		return LoadSettings{}, err
@@ -60,9 +61,13 @@ func (s *Service) loadSettings(ctx context.Context, group string) (LoadSettings,
 	return settings, err
 }
 
-// override takes a group's workers, and the rates that the group has.
+// override takes a group's workers, and whatever else the group has.
 func (l *LoadSettings) override(group string, own RateSettings) {
+	l.own = own
 	l.Rates.Workers = own.Workers
+	l.Rates.Target = cmp.Or(own.Target, l.Rates.Target)
+	l.Rates.PricePerGBMonth = cmp.Or(own.PricePerGBMonth, l.Rates.PricePerGBMonth)
+	l.Rates.PricePerHour = cmp.Or(own.PricePerHour, l.Rates.PricePerHour)
 	if own.hasLoadRate() {
 		l.Rates.Rate = own.Rate
 		l.Rates.Loads = own.Loads
@@ -84,12 +89,23 @@ func (l LoadSettings) withoutInherited(edited RateSettings) RateSettings {
 	if l.transferGroup == "" && edited.Transfer == l.Rates.Transfer {
 		edited.Transfer = ""
 	}
+	if l.own.Target == "" && edited.TargetName() == l.Rates.TargetName() {
+		edited.Target = ""
+	}
+	if l.own.PricePerGBMonth == "" && edited.PricePerGBMonth == l.Rates.PricePerGBMonth {
+		edited.PricePerGBMonth = ""
+	}
+	if l.own.PricePerHour == "" && edited.PricePerHour == l.Rates.PricePerHour {
+		edited.PricePerHour = ""
+	}
 	return edited
 }
 
-// SaveRates replaces the workers and rates in a group's settings. A rate that is empty, or is left as
-// it was inherited, follows that of all sources.
+// SaveRates replaces a group's [RateSettings]. A rate, target or price that is empty, or is left as it was
+// inherited, follows that of all sources.
 func (s *Service) SaveRates(ctx context.Context, actor Actor, group string, rates RateSettings) error {
+	rates.PricePerGBMonth = strings.TrimSpace(rates.PricePerGBMonth)
+	rates.PricePerHour = strings.TrimSpace(rates.PricePerHour)
 	if err := rates.Validate(); err != nil {
 		return err
 	}

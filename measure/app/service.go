@@ -83,6 +83,7 @@ type Service struct {
 	checking sync.Map
 	// digests has a knownDigest by the path of each file that a plan has compared with another.
 	digests sync.Map
+	sizes   sizeCache
 
 	// mu is held from the read that a change relies on until its commit, and guards the fields below.
 	mu sync.Mutex
@@ -103,6 +104,7 @@ func Open(ctx context.Context, config Config) (*Service, error) {
 		estimateSlots:   newSlotQueue(maxEstimates),
 		countSlots:      newSlotQueue(maxCounts),
 		inspectionSlots: newSlotQueue(maxInspections),
+		sizes:           sizeCache{slots: newSlotQueue(1)},
 		jobs:            map[int64]*job{},
 		unsaved:         map[int64]unsavedEnd{},
 		watches:         map[int64]context.CancelFunc{},
@@ -121,6 +123,17 @@ func Open(ctx context.Context, config Config) (*Service, error) {
 		return nil, fmt.Errorf("take up the earlier work: %w", err)
 	}
 	return s, nil
+}
+
+// goBackground runs a task that [Service.Close] waits for. The caller must not hold s.mu.
+func (s *Service) goBackground(task func()) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.background.Err() != nil {
+		return ErrStopping
+	}
+	s.backgroundTasks.Go(task)
+	return nil
 }
 
 // Close marks the active runs as interrupted, unless a cluster goes on with them, and waits for their

@@ -27,5 +27,5 @@ func (p Proposal) Version() string {
 // Version changes when the title or the notes do.
 func (c Caption) Version() string { return versionOf([]string{c.Title, c.Notes}) }
 
-// Version changes when the workers or a rate do.
+// Version changes when any of the settings does.
 func (r RateSettings) Version() string { return versionOf(r) }
