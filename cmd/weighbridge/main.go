@@ -48,9 +48,9 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	case exitInterrupted:
 		fmt.Fprintln(stderr, "weighbridge: interrupted")
 	case exitUsage:
-		fmt.Fprintf(stderr, "weighbridge: %s\nRun '%s --help' for usage.\n", printable(err.Error()), cmd.CommandPath())
+		fmt.Fprintf(stderr, "weighbridge: %s\nRun '%s --help' for usage.\n", printable(withoutLogins(err.Error(), args)), cmd.CommandPath())
 	default:
-		fmt.Fprintf(stderr, "weighbridge: %s\n", printable(err.Error()))
+		fmt.Fprintf(stderr, "weighbridge: %s\n", printable(withoutLogins(err.Error(), args)))
 	}
 	return code
 }

@@ -41,6 +41,7 @@ func newPlanCommand(global *globalFlags) *cobra.Command {
 		Example: `  weighbridge plan dump.sql
   weighbridge plan dump/ --schema schema.sql --workers 8
   weighbridge plan dump/ --schema schema.sql --rate '50k records/s' --transfer '1 Gbit/s'
+  weighbridge plan dump/ --loaded postgres://reader@db.example/shop
   psql -f counts.sql | weighbridge plan dump/ --loaded -`,
 		RunE: f.run,
 	}
@@ -54,7 +55,8 @@ func newPlanCommand(global *globalFlags) *cobra.Command {
 	flags.StringVar(&f.history, "history", "", "forecast from real loads in this `FILE` of records,seconds rows")
 	flags.StringVar(&f.transfer, "transfer", "", "forecast the transfer at this `RATE`, such as '1 Gbit/s'")
 	flags.StringVar(&f.loaded, "loaded", "",
-		"compare with the table,count rows in this `FILE`, and exit with 3 on a mismatch or if anything is left out")
+		"compare with the table,count rows in this `FILE`, or with the database at a postgres:// or mysql:// URL; "+
+			"exit with 3 on a mismatch or if anything is left out")
 	flags.StringVar(&f.target, "target", "", "give each table's size in this `TARGET`: postgres, mysql or parquet")
 	flags.BoolVar(&f.json, "json", false, "print the plan as JSON")
 	flags.BoolVar(&f.csv, "csv", false, "print the schedule as CSV")
@@ -69,6 +71,9 @@ func (f *planFlags) run(cmd *cobra.Command, paths []string) error {
 	in, err := f.readInputs(cmd)
 	if err != nil {
 		return cmp.Or(cmd.Context().Err(), error(usageError{err}))
+	}
+	if err := in.loaded.checkConnection(cmd.Context()); err != nil {
+		return err
 	}
 	opts, err := f.options(cmd, paths)
 	if err != nil {
@@ -89,7 +94,10 @@ func (f *planFlags) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	if f.loaded != "" {
-		result.Reconciliation = result.Reconcile(in.loaded)
+		result.Reconciliation, err = in.loaded.reconcile(cmd.Context(), result.Plan)
+		if err != nil {
+			return err
+		}
 	}
 	text, err := f.render(result)
 	if err == nil {

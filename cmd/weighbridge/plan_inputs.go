@@ -18,7 +18,7 @@ import (
 type planInputs struct {
 	schema plan.Schema
 	rates  plan.Rates
-	loaded []plan.TableCount
+	loaded loadedInput
 	// model is nil with no target.
 	model *target.Model
 }
@@ -43,7 +43,7 @@ func (f *planFlags) readInputs(cmd *cobra.Command) (in planInputs, err error) {
 	}
 	in.rates, err = f.readRates(cmd)
 	if err == nil && f.loaded != "" {
-		in.loaded, err = readInput(cmd, f.loaded, plan.ParseCounts)
+		in.loaded, err = readLoaded(cmd, f.loaded)
 	}
 	return in, err
 }

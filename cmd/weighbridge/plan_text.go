@@ -190,7 +190,7 @@ func describeReconciliation(r *plan.Reconciliation) string {
 		t.add(number(m.Expected), number(m.Loaded), difference, m.Table, strings.TrimSuffix("mismatch: "+m.Note, ": "))
 	}
 	for _, missing := range r.Missing {
-		t.add(number(missing.Records), noFigure, noFigure, missing.Table, "missing from the counts")
+		t.add(number(missing.Records), noFigure, noFigure, missing.Table, r.MissingReason())
 	}
 	for _, unchecked := range r.Unchecked {
 		t.add(noFigure, noFigure, noFigure, unchecked.Table, "not checked: "+unchecked.Reason)
@@ -201,7 +201,7 @@ func describeReconciliation(r *plan.Reconciliation) string {
 	for _, file := range r.LeftOut {
 		t.add(noFigure, noFigure, noFigure, noFigure, "left out: "+file.Path+": "+file.Reason)
 	}
-	summary := sentence("The counts match in %s.", plural(int64(len(r.Matched)), "table"))
+	summary := sentence("The counts match in %s.", plural(int64(len(r.Matched)), "table")) + describeChecked(r.Database)
 	if len(t.rows) == 1 {
 		return summary
 	}

@@ -37,11 +37,11 @@ func newRootCommand() *cobra.Command {
 		SilenceErrors:              true,
 		SilenceUsage:               true,
 		SuggestionsMinimumDistance: 2,
-		PersistentPreRunE: func(*cobra.Command, []string) error {
+		PersistentPreRunE: func(_ *cobra.Command, args []string) error {
 			if global.threads < 0 || global.threads > maxThreads {
 				return usageErrorf("--threads must be from 1 to %d, or 0 for one a core", maxThreads)
 			}
-			return nil
+			return refuseLogins(args)
 		},
 	}
 	root.Flags().AddFlagSet(serve.Flags())

@@ -33,6 +33,7 @@ const (
 type serveOptions struct {
 	addr, data, temporal string
 	dirs, hosts          []string
+	databases            []string
 	maxUpload            string
 	pool                 *measure.Pool
 }
@@ -57,6 +58,8 @@ func newServeCommand(global *globalFlags) *cobra.Command {
 	cmd.Flags().StringVar(&options.data, "data", "", "keep the database in `DIR` (default: weighbridge in your data directory)")
 	cmd.Flags().StringSliceVar(&options.hosts, "allow-host", nil, "also answer to this host `NAME`, as behind a proxy")
 	cmd.Flags().StringVar(&options.maxUpload, "max-upload", "10GiB", "refuse an uploaded file larger than `SIZE`")
+	cmd.Flags().StringArrayVar(&options.databases, "database", nil,
+		"let plans use the PostgreSQL or MySQL at `NAME=URL`, for trial loads and reconciliation; may be repeated")
 	cmd.Flags().StringVar(&options.temporal, "temporal", "", temporalUsage)
 	return cmd
 }
@@ -70,6 +73,10 @@ func serve(ctx context.Context, options serveOptions, stdout, stderr io.Writer) 
 	maxUpload, err := humanize.ParseBytes(options.maxUpload)
 	if err != nil || maxUpload > math.MaxInt64 {
 		return usageErrorf("--max-upload %q is not a size, such as 500MB or 10GiB", options.maxUpload)
+	}
+	databases, err := namedDatabases(options.databases)
+	if err != nil {
+		return err
 	}
 	dataDir, err := findDataDir(options.data)
 	if err != nil {
@@ -113,7 +120,7 @@ func serve(ctx context.Context, options serveOptions, stdout, stderr io.Writer) 
 	}
 	service, err := app.Open(ctx, app.Config{
 		Store: database, FS: served, Pool: options.pool, Log: log, Cluster: workers,
-		Token: token, DataDir: dataDir, SampleBytes: sampleBytes,
+		Token: token, DataDir: dataDir, SampleBytes: sampleBytes, Databases: databases,
 	})
 	if err != nil {
 		return err
@@ -165,6 +172,9 @@ func greet(stdout, stderr io.Writer, addr *net.TCPAddr, server *handlers.Server,
 	fmt.Fprintf(stdout, "Weighbridge is running at %s\n", base)
 	for _, dir := range config.App.ServedFolders() {
 		fmt.Fprintf(stdout, "  serving  %s\n", printable(dir))
+	}
+	for _, db := range config.App.Databases() {
+		fmt.Fprintf(stdout, "  database %s is %s\n", db.Name, printable(db.String()))
 	}
 	fmt.Fprintf(stdout, "  data in  %s\n\n", printable(dataDir))
 	if config.TokenFile == "" {

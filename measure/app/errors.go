@@ -34,6 +34,9 @@ func invalidf(field, format string, args ...any) error {
 // UnreadableError says why a source's files could not be read for an inspection.
 type UnreadableError struct{ error }
 
+// DatabaseError says why one of the user's databases could not be read.
+type DatabaseError struct{ error }
+
 // UnknownGroupError is the name of a group that no source is in.
 type UnknownGroupError string
 

@@ -47,6 +47,8 @@ type Config struct {
 	Log   *slog.Logger
 	// Cluster is nil for counting on this machine.
 	Cluster *Cluster
+	// Databases are the only ones that the server connects to.
+	Databases []Database
 	// Token is the secret that scripts send, and that signs a browser in.
 	Token string
 	// DataDir holds the [ManagedFolders], which FS must be able to read.
@@ -69,8 +71,8 @@ type Service struct {
 	signInCode oneTimeCode
 	cache      summaryCache
 
-	checkSlots, estimateSlots, countSlots, inspectionSlots *slotQueue
-	landingPolls, watchPolls                               pollLimiter
+	checkSlots, estimateSlots, countSlots, inspectionSlots, reconcileSlots *slotQueue
+	landingPolls, watchPolls                                               pollLimiter
 
 	// background is the context of runs and watches, which outlive the requests that start them.
 	background      context.Context
@@ -104,6 +106,7 @@ func Open(ctx context.Context, config Config) (*Service, error) {
 		estimateSlots:   newSlotQueue(maxEstimates),
 		countSlots:      newSlotQueue(maxCounts),
 		inspectionSlots: newSlotQueue(maxInspections),
+		reconcileSlots:  newSlotQueue(maxReconciliations),
 		sizes:           sizeCache{slots: newSlotQueue(1)},
 		jobs:            map[int64]*job{},
 		unsaved:         map[int64]unsavedEnd{},

@@ -3,6 +3,7 @@
 package database
 
 import (
+	"context"
 	"errors"
 	"regexp"
 	"strings"
@@ -27,6 +28,8 @@ type Database interface {
 	Kind() Kind
 	// String is the URL with only its user, address and database, which is safe to show and to store.
 	String() string
+	// Snapshot connects, and begins a transaction that can only read.
+	Snapshot(ctx context.Context) (Snapshot, error)
 }
 
 // Errors about a URL never quote it, since the place of its password is not known.
@@ -37,9 +40,10 @@ var (
 		"in a name or a password, write @ as %40, / as %2F, ? as %3F, # as %23, & as %26, = as %3D, % as %25 and a space as %20")
 )
 
-var patterns = sync.OnceValue(func() (p struct{ connection, password *regexp.Regexp }) {
+var patterns = sync.OnceValue(func() (p struct{ connection, password, login *regexp.Regexp }) {
 	const password = `(?:password|passwd|pwd)\s*=`
 	p.password = regexp.MustCompile(`(?i)` + password)
+	p.login = regexp.MustCompile(`://.*:.*@`)
 	p.connection = regexp.MustCompile(`(?i)://|^(?:jdbc|postgres\w*|mysql|mariadb):|:.*@|` + password + `|^\s*(?:host|dbname|user|service)\s*=[^/]*$`)
 	return p
 })
@@ -47,6 +51,11 @@ var patterns = sync.OnceValue(func() (p struct{ connection, password *regexp.Reg
 // LooksLikeConnection reports whether text may be meant to name a database, rightly or not: a URL of any
 // scheme, user:password@host, or key=value settings. Such text must not be quoted in a message.
 func LooksLikeConnection(text string) bool { return patterns().connection.MatchString(text) }
+
+// HasPassword reports whether text is a URL of any scheme, or key=value settings, with what may be a password.
+func HasPassword(text string) bool {
+	return strings.ContainsAny(text, "@=") && (patterns().login.MatchString(text) || patterns().password.MatchString(text))
+}
 
 // KindOf reads a URL's scheme. It refuses a URL in which a part of the password could be taken for a user,
 // host or database, since drivers and servers quote those.

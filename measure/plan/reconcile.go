@@ -21,6 +21,8 @@ type Reconciliation struct {
 	Extra     []TableCount `json:"extra"`
 	Unchecked []Unchecked  `json:"unchecked"`
 	LeftOut   []LeftOut    `json:"left_out"`
+	// Database is set if the counts were taken from a live database.
+	Database *CheckedDatabase `json:"database,omitempty"`
 }
 
 // Mismatch is a table whose count is not that of its files.
@@ -79,10 +81,7 @@ func (p *Plan) Reconcile(counts []TableCount) *Reconciliation { return p.Reconci
 
 // ReconcileExcept is [Plan.Reconcile], but leaves unchecked each table that has a file at an outdated path.
 func (p *Plan) ReconcileExcept(counts []TableCount, outdated map[string]bool) *Reconciliation {
-	r := &Reconciliation{
-		Matched: []TableCount{}, Mismatches: []Mismatch{}, Missing: []TableCount{}, Extra: []TableCount{},
-		Unchecked: []Unchecked{}, LeftOut: []LeftOut{},
-	}
+	r := newReconciliation()
 	p = p.namedAsIn(counts)
 	own, ofPartitions := p.assignCounts(counts, r)
 	for i, t := range p.Tables {
@@ -93,6 +92,19 @@ func (p *Plan) ReconcileExcept(counts []TableCount, outdated map[string]bool) *R
 		}
 		r.compare(t, found, outdated)
 	}
+	r.finish(p)
+	return r
+}
+
+func newReconciliation() *Reconciliation {
+	return &Reconciliation{
+		Matched: []TableCount{}, Mismatches: []Mismatch{}, Missing: []TableCount{}, Extra: []TableCount{},
+		Unchecked: []Unchecked{}, LeftOut: []LeftOut{},
+	}
+}
+
+// finish puts the mismatches in order, and adds the files that no table has.
+func (r *Reconciliation) finish(p *Plan) {
 	slices.SortStableFunc(r.Mismatches, func(a, b Mismatch) int { return cmp.Compare(b.distance(), a.distance()) })
 	for _, ambiguity := range p.Ambiguous {
 		r.cannotCheck(strings.Join(ambiguity.Tables, " or "), ambiguity.Path+" could belong to either")
@@ -106,7 +118,6 @@ func (p *Plan) ReconcileExcept(counts []TableCount, outdated map[string]bool) *R
 	for _, unread := range p.Unread {
 		r.LeftOut = append(r.LeftOut, LeftOut{unread.Place(), unread.Text})
 	}
-	return r
 }
 
 // namedAsIn returns a plan in which a source is one table, if the counts have the source's name and not
@@ -150,12 +161,8 @@ func (r *Reconciliation) compare(t Table, found []TableCount, outdated map[strin
 	switch {
 	case len(t.Files) == 0:
 		r.Extra = append(r.Extra, found...)
-	case t.Failed:
-		r.cannotCheck(t.Name, "one of its files could not be weighed")
-	case slices.ContainsFunc(t.Files, func(path string) bool { return outdated[path] }):
-		r.cannotCheck(t.Name, "its records may be out of date")
-	case t.Estimated:
-		r.cannotCheck(t.Name, "its records are estimated; count them")
+	case t.whyUncounted(outdated) != "":
+		r.cannotCheck(t.Name, t.whyUncounted(outdated))
 	case len(found) == 0:
 		r.Missing = append(r.Missing, TableCount{t.Name, t.Records})
 	case len(found) > 1:
@@ -168,6 +175,19 @@ func (r *Reconciliation) compare(t Table, found []TableCount, outdated map[strin
 	default:
 		r.Matched = append(r.Matched, TableCount{t.Name, t.Records})
 	}
+}
+
+// whyUncounted is "" if a table that has files has an exact and current count of them.
+func (t Table) whyUncounted(outdated map[string]bool) string {
+	switch {
+	case t.Failed:
+		return "one of its files could not be weighed"
+	case slices.ContainsFunc(t.Files, func(path string) bool { return outdated[path] }):
+		return "its records may be out of date"
+	case t.Estimated:
+		return "its records are estimated; count them"
+	}
+	return ""
 }
 
 func (r *Reconciliation) cannotCheck(table, reason string) {
@@ -211,16 +231,19 @@ func (t Table) sumPartitions(counts map[int]int64) (sum int64) {
 	return sum
 }
 
+func (t Table) fullName() Name {
+	if t.Schema == "" {
+		return parseName(t.Name)
+	}
+	return Name{Schema: t.Schema, Table: strings.TrimPrefix(t.Name, t.Schema+".")}
+}
+
 // assignCounts assigns each count to a table or a partition, and lists in r the counts that fit none or several.
 func (p *Plan) assignCounts(counts []TableCount, r *Reconciliation) (own [][]TableCount, ofPartitions []map[int]int64) {
 	var names []Name
 	var tableOf, partitionOf []int
 	for i, t := range p.Tables {
-		name := parseName(t.Name)
-		if t.Schema != "" {
-			name = Name{Schema: t.Schema, Table: strings.TrimPrefix(t.Name, t.Schema+".")}
-		}
-		names = append(names, name)
+		names = append(names, t.fullName())
 		tableOf = append(tableOf, i)
 		partitionOf = append(partitionOf, -1)
 	}

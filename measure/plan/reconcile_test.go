@@ -40,7 +40,7 @@ func TestReconcile(t *testing.T) {
 	}
 	r := planOf(t, files, schema, Options{}).Reconcile(counts)
 	want := "{[{pay 5} {same 5}] [{short 9 8 }] [{absent 1}] [{backup.same 4} {short_2026 9} {bare 7}] " +
-		"[{broken one of its files could not be weighed}] [{broken it could not be weighed}]}"
+		"[{broken one of its files could not be weighed}] [{broken it could not be weighed}] <nil>}"
 	if got := fmt.Sprint(*r); got != want || r.OK() {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}

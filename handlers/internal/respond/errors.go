@@ -46,6 +46,8 @@ func Explain(err error) (status int, body ErrorBody) {
 		return http.StatusConflict, ErrorBody{Error: err.Error()}
 	case errors.As(err, new(app.UnreadableError)):
 		return http.StatusUnprocessableEntity, ErrorBody{Error: err.Error()}
+	case errors.As(err, new(app.DatabaseError)):
+		return http.StatusBadGateway, ErrorBody{Error: err.Error()}
 	case errors.Is(err, app.ErrDiskFull):
 		return http.StatusInsufficientStorage, ErrorBody{Error: app.ErrDiskFull.Error()}
 	case errors.Is(err, app.ErrQueueFull):
