@@ -22,6 +22,7 @@ type planFlags struct {
 	estimate, csv, ignoreKeys       bool
 	rate, transfer, history, loaded string
 	target                          string
+	trial                           trialFlags
 }
 
 // planResult is what --json prints.
@@ -42,6 +43,7 @@ func newPlanCommand(global *globalFlags) *cobra.Command {
   weighbridge plan dump/ --schema schema.sql --workers 8
   weighbridge plan dump/ --schema schema.sql --rate '50k records/s' --transfer '1 Gbit/s'
   weighbridge plan dump/ --loaded postgres://reader@db.example/shop
+  weighbridge plan dump/ --schema schema.sql --trial postgres://loader@db/shop
   psql -f counts.sql | weighbridge plan dump/ --loaded -`,
 		RunE: f.run,
 	}
@@ -60,6 +62,7 @@ func newPlanCommand(global *globalFlags) *cobra.Command {
 	flags.StringVar(&f.target, "target", "", "give each table's size in this `TARGET`: postgres, mysql or parquet")
 	flags.BoolVar(&f.json, "json", false, "print the plan as JSON")
 	flags.BoolVar(&f.csv, "csv", false, "print the schedule as CSV")
+	f.trial.addTo(cmd)
 	f.sourceFlags.addTo(cmd)
 	return cmd
 }
@@ -93,6 +96,9 @@ func (f *planFlags) run(cmd *cobra.Command, paths []string) error {
 	if err := f.sizePlan(cmd.Context(), result.Plan, in.model, opts); err != nil {
 		return err
 	}
+	if err := f.tryPlan(cmd, result.Plan, in, opts); err != nil {
+		return err
+	}
 	if f.loaded != "" {
 		result.Reconciliation, err = in.loaded.reconcile(cmd.Context(), result.Plan)
 		if err != nil {
@@ -107,7 +113,7 @@ func (f *planFlags) run(cmd *cobra.Command, paths []string) error {
 		if result.Forecast != nil {
 			fmt.Fprint(cmd.ErrOrStderr(), describeForecast(result.Forecast))
 		}
-		fmt.Fprint(cmd.ErrOrStderr(), describeLeftOut(result.Plan))
+		fmt.Fprint(cmd.ErrOrStderr(), describeRejections(result.Trial), describeLeftOut(result.Plan))
 	}
 	outcomes := weighed.Outcomes()
 	writeNotes(cmd.ErrOrStderr(), outcomes)
@@ -205,5 +211,5 @@ func planError(result planResult, files int) error {
 	case r != nil && !r.OK():
 		return checkError{fmt.Errorf("the target and the files are not reconciled: look at %s", r.Problems())}
 	}
-	return nil
+	return rejectionError(result.Trial)
 }

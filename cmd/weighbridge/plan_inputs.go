@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/database/postgres"
 	"github.com/weighbridge/weighbridge/measure/plan"
 	"github.com/weighbridge/weighbridge/measure/target"
 )
@@ -21,6 +22,8 @@ type planInputs struct {
 	loaded loadedInput
 	// model is nil with no target.
 	model *target.Model
+	// trialDB is nil with no trial.
+	trialDB *postgres.DB
 }
 
 func (f *planFlags) readInputs(cmd *cobra.Command) (in planInputs, err error) {
@@ -30,6 +33,9 @@ func (f *planFlags) readInputs(cmd *cobra.Command) (in planInputs, err error) {
 			return in, fmt.Errorf("--target: %w", err)
 		}
 		in.model = &model
+	}
+	if err := f.readTrial(cmd, &in); err != nil {
+		return in, err
 	}
 	in.schema.Open = openIncluded
 	for _, name := range f.schemas {

@@ -41,7 +41,7 @@ func describePlan(p *plan.Plan, ignoreKeys bool) string {
 	}
 	var schedule string
 	switch {
-	case p.ForeignKeys == 0:
+	case p.ForeignKeys == 0 && !(ignoreKeys && p.Schedule.Measured):
 		schedule = describeSchedule(p, "Schedule", p.Schedule) + timeline(p.Schedule)
 	case ignoreKeys:
 		schedule = describeSchedule(p, "Schedule without keys", p.WithoutKeys) + timeline(p.WithoutKeys) +
@@ -50,7 +50,7 @@ func describePlan(p *plan.Plan, ignoreKeys bool) string {
 		schedule = describeSchedule(p, "Schedule", p.Schedule) + timeline(p.Schedule) +
 			describeSchedule(p, "Without keys", p.WithoutKeys)
 	}
-	return paragraphs(planTable(p).String(), strings.Join(order, ""), schedule, describeLoaded(p), describeForecast(p.Forecast), describeLeftOut(p))
+	return paragraphs(planTable(p).String(), strings.Join(order, ""), schedule, describeLoaded(p), describeForecast(p.Forecast), describeRejections(p.Trial), describeLeftOut(p))
 }
 
 func planTable(p *plan.Plan) *table {
@@ -118,19 +118,23 @@ func describeSchedule(p *plan.Plan, title string, s plan.Schedule) string {
 	} else if p.IsRough(s.Unit) {
 		length = "roughly " + length
 	}
+	if s.Measured {
+		length += " of mean cost"
+	}
 	return sentence("%s: %s on %s, as long as %s on one (%s)", title,
 		plural(int64(len(s.Tasks)), "task"), plural(int64(s.Workers), "worker"), length, bound)
 }
 
 func describeForecast(f *plan.Forecast) string {
-	const ask = "For the time to load, give --rate (such as '50k records/s') or --history with the times of real loads.\n"
+	const ask = "For the time to load, give --trial postgres://…, --rate (such as '50k records/s') or --history with the times of real loads.\n"
 	if f == nil {
 		return ask
 	}
 	var out strings.Builder
-	for i, span := range []*plan.Span{f.Load, f.WithoutKeys, f.Transfer} {
+	out.WriteString(describeTrialTimes(f))
+	for i, span := range []*plan.Span{f.Load, f.WithoutKeys, f.AddKeys, f.Transfer} {
 		if span != nil {
-			out.WriteString(sentence("%s: %s", []string{"Load", "Load without keys", "Transfer"}[i], span))
+			out.WriteString(sentence("%s: %s", []string{"Load", "Load without keys", "Adding indexes and keys afterwards", "Transfer"}[i], span))
 		}
 	}
 	for _, assumption := range f.Assumptions {

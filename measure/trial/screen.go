@@ -118,8 +118,7 @@ func (sc *screening) reject(found refusal) error {
 	isEnough := r.Rows >= enoughRows || sc.rejected > manyRows && r.Rows >= maxExamples
 	// Another row of a kind that gave way is the sign of a remedy that did not help.
 	if isEnough && !r.isSettled && sc.giveWay(found) {
-		// This row now passes, so it counts among the others.
-		r.settle(slices.Concat(sc.shuffled[:at], sc.shuffled[at+1:max(at+1, min(sc.reached, len(sc.shuffled)))]))
+		sc.settleColumn(r, found, slices.Concat(sc.shuffled[:at], sc.shuffled[at+1:max(at+1, sc.reached)]))
 		return errRedefined
 	}
 	sc.shuffled = slices.Delete(sc.shuffled, at, at+1)
@@ -130,6 +129,19 @@ func (sc *screening) reject(found refusal) error {
 		sc.dropRowsLike(found, r)
 	}
 	return nil
+}
+
+// settleColumn settles r. A column that has become text also rejects no more rows for any other fault of its type.
+func (sc *screening) settleColumn(r *rejection, found refusal, others []*target.Row) {
+	r.settle(others)
+	if found.index >= 0 || found.code == nullViolation {
+		return
+	}
+	for _, other := range sc.rejections {
+		if other.Column == r.Column && !other.isSettled && other.Code != nullViolation && other.Code != uniqueViolation {
+			other.settle(others)
+		}
+	}
 }
 
 // giveWay changes the definition so that it takes rows like the refused one, if any change can.

@@ -1,0 +1,140 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/database/postgres"
+	"github.com/weighbridge/weighbridge/measure/plan"
+	"github.com/weighbridge/weighbridge/measure/target"
+	"github.com/weighbridge/weighbridge/measure/trial"
+)
+
+type trialFlags struct {
+	// url may hold a password, and must not be printed.
+	url       string
+	timeLimit period
+}
+
+func (f *trialFlags) addTo(cmd *cobra.Command) {
+	f.timeLimit = period(trial.DefaultTimeLimit)
+	cmd.Flags().StringVar(&f.url, "trial", "",
+		"time a load of samples, which is rolled back, in the database at this postgres:// `URL`; implies --target postgres")
+	cmd.Flags().Var(&f.timeLimit, "trial-time", "let the trial take this `TIME` at most")
+}
+
+// readTrial checks the trial's flags, and connects to nothing. It follows the reading of --target.
+func (f *planFlags) readTrial(cmd *cobra.Command, in *planInputs) error {
+	// An empty URL is most likely a variable that was not set.
+	if !cmd.Flags().Changed("trial") {
+		if cmd.Flags().Changed("trial-time") {
+			return errors.New("--trial-time needs --trial")
+		}
+		return nil
+	}
+	model, err := target.Lookup("postgres")
+	switch {
+	case err != nil:
+		return err
+	case in.model != nil && in.model.Name != model.Name:
+		return fmt.Errorf("--trial loads into PostgreSQL, so it cannot go with --target %s", in.model.Name)
+	case f.rate+f.history != "":
+		return errors.New("choose one of --trial, --rate and --history")
+	case f.loaded != "":
+		return errors.New("--trial comes before a load and --loaded after it; choose one")
+	case f.trial.timeLimit <= 0:
+		return errors.New("--trial-time must be above zero")
+	}
+	in.model = &model
+	in.trialDB, err = postgres.Open(f.trial.url)
+	if err != nil {
+		return fmt.Errorf("--trial: %w", err)
+	}
+	return nil
+}
+
+// tryPlan runs the trial, if one was asked for, and makes the plan's schedules and forecast from it.
+func (f *planFlags) tryPlan(cmd *cobra.Command, p *plan.Plan, in planInputs, opts measure.Options) error {
+	if in.trialDB == nil || p.Total == nil {
+		return nil
+	}
+	tables, err := sampleTables(cmd.Context(), p, opts, trial.Budget)
+	if err != nil {
+		return err
+	}
+	show := func(string) {}
+	if asTerminal(cmd.ErrOrStderr()) != nil && os.Getenv("TERM") != "dumb" {
+		// The line is cut at the terminal's edge, since one that wraps cannot be erased.
+		show = func(text string) { fmt.Fprintf(cmd.ErrOrStderr(), "\r\x1b[K\x1b[?7l%s\x1b[?7h", printable(text)) }
+	}
+	defer show("")
+	in.rates.Trial, err = trial.Run(cmd.Context(), in.trialDB, tables, trial.Options{
+		Workers: int(f.workers), TimeLimit: time.Duration(f.trial.timeLimit), Files: opts,
+		Progress: func(step string) { show("Trial: " + step) },
+	})
+	if err != nil {
+		return fmt.Errorf("the trial failed: %w", err)
+	}
+	return p.Reschedule(in.rates)
+}
+
+// describeTrialTimes is the table that comes before a trial's forecast.
+func describeTrialTimes(f *plan.Forecast) string {
+	if len(f.Tables) == 0 {
+		return ""
+	}
+	times := newTable(1, "On one worker", "Table")
+	for _, t := range f.Tables {
+		name := t.Name
+		if t.Untried != "" {
+			name += " (not timed)"
+		}
+		times.add(t.Load.String(), name)
+	}
+	times.add(f.OneWorker.String(), "total")
+	return times.String() + "\n"
+}
+
+func describeRejections(result *plan.Trial) string {
+	if result == nil {
+		return ""
+	}
+	var checked int64
+	for _, t := range result.Tables {
+		checked += t.CheckedRecords
+	}
+	const limits = "A sample cannot find rare faults, missing parent rows, or duplicates that lie far apart.\n"
+	if len(result.Rejections) == 0 {
+		return sentence("The server rejected none of %s.", plural(checked, "sampled record")) + limits
+	}
+	const shown = 30
+	var out strings.Builder
+	for _, r := range result.Rejections[:min(shown, len(result.Rejections))] {
+		out.WriteString(sentence("Rejected in %s, %s: %s", r.Table, cmp.Or(r.Column, "whole rows"), r.Extent()))
+		for _, row := range r.Examples {
+			out.WriteString(sentence("  %s: %s", row.Place(), row.Reason))
+		}
+	}
+	if len(result.Rejections) > shown {
+		out.WriteString(sentence("and %s (--json lists them)", plural(int64(len(result.Rejections)-shown), "more cause")))
+	}
+	return out.String() + limits
+}
+
+func rejectionError(result *plan.Trial) error {
+	if result == nil || len(result.Rejections) == 0 {
+		return nil
+	}
+	tables := map[string]bool{}
+	for _, r := range result.Rejections {
+		tables[r.Table] = true
+	}
+	return checkError{fmt.Errorf("the load would fail: the server rejected rows of %s", plural(int64(len(tables)), "table"))}
+}
