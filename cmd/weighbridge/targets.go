@@ -1,10 +1,14 @@
 package main
 
-import "github.com/weighbridge/weighbridge/measure/target"
+import (
+	"github.com/weighbridge/weighbridge/measure/target"
+	"github.com/weighbridge/weighbridge/measure/target/mysql"
+	"github.com/weighbridge/weighbridge/measure/target/parquet"
+)
 
 // Each model is a value of --target, and a choice on the Plan page.
 func init() { //nolint:gochecknoinits // Every command and test must know the same targets.
-	for _, model := range []target.Model{} {
+	for _, model := range []target.Model{mysql.Model, parquet.Model} {
 		target.Register(model)
 	}
 }

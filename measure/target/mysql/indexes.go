@@ -120,10 +120,12 @@ func (t *table) newIndex(defined ddl.Index) index {
 		i.doubt = doubt{min(i.doubt.low, d.low), max(i.doubt.high, d.high)}
 		t.note("The index %s "+sentence, append([]any{defined.Name}, args...)...)
 	}
-	for _, key := range defined.Keys {
+	i.Keys = slices.Clone(defined.Keys)
+	for part, key := range defined.Keys {
 		if key.Column < 0 || t.Columns[key.Column].Fill == ddl.FillVirtual {
 			differs(doubt{0.3, 3}, "has an expression, which is sized as %d random bytes.", expressionBytes)
 			i.key = append(i.key, hidden(expressionBytes))
+			i.Keys[part].Column = -1
 			continue
 		}
 		f, name := t.columns[key.Column], t.Columns[key.Column].Name.Text

@@ -35,6 +35,9 @@ func splitRule(isClustered bool) keys.Rule {
 		switch {
 		case leaf.Bytes <= full && (!rises && !falls || len(entries) <= 2):
 			return 0
+		case leaf.Leftmost && leaf.Rightmost:
+			// The root's records move to a new page first, which has no latest insert.
+			left = len(entries) / 2
 		case rises && at+2 >= len(entries):
 			left = at
 		case rises:

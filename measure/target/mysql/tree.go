@@ -3,8 +3,10 @@ package mysql
 import (
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/weighbridge/weighbridge/measure/ddl"
+	"github.com/weighbridge/weighbridge/measure/format"
 	"github.com/weighbridge/weighbridge/measure/target/keys"
 )
 
@@ -58,13 +60,27 @@ func (t *table) records(l layout, s server) []record {
 	return records
 }
 
+// describe takes no parts to mean the hidden row id, which counts the rows as they arrive.
+func (t *table) describe(parts []ddl.Key, isUnique bool) *keys.Key {
+	if len(parts) > 0 {
+		return keys.Describe(t.Table, parts, keys.Options{Unique: isUnique, NullsFirst: true, FoldCase: true})
+	}
+	numbered := *t.Table
+	numbered.Table = ddl.Table{Columns: []ddl.Column{{Type: ddl.Type{Kind: ddl.BigInt}}}}
+	numbered.Rows = slices.Clone(t.Rows)
+	for i, row := range numbered.Rows {
+		numbered.Rows[i].Values = []format.Value{{Text: strconv.FormatInt(row.Number, 10)}}
+	}
+	return keys.Describe(&numbered, []ddl.Key{{Column: 0}}, keys.Options{Unique: true})
+}
+
 func (t *table) sizeTree(i index, how load) tree {
 	if len(t.Rows) == 0 {
 		return tree{order: keys.Ascending, low: 1, likely: 1, high: 1}
 	}
 	records := t.records(i.fields, mySQL)
 	total := t.sum(records)
-	key := keys.Describe(t.Table, slices.Concat(i.Keys, how.ties), keys.Options{Unique: i.Unique || how.ties != nil, NullsFirst: true, FoldCase: true})
+	key := t.describe(slices.Concat(i.Keys, how.ties), i.Unique || how.ties != nil)
 	bytes, rule := func(row int) int { return halfBytes(records[row].bytes) }, splitRule(how.isClustered)
 	var leaves keys.Leaves
 	margin := total.margin
@@ -94,8 +110,11 @@ func (t *table) sizeTree(i index, how load) tree {
 	for _, v := range variants {
 		scaled := leaves.Pages * v.bytes / total.bytes
 		low, high := max(0, 1-margin)*i.doubt.low, (1+margin)*i.doubt.high
-		size.low = min(size.low, pages(scaled*low, v.offPages*low, least))
-		size.high = max(size.high, pages(scaled*high, v.offPages*high, most))
+		if scaled == 1 {
+			high = max(1, high*v.bytes/pageSpace)
+		}
+		size.low = min(size.low, pages(math.Floor(scaled*low), v.offPages*low, least))
+		size.high = max(size.high, pages(math.Ceil(scaled*high), v.offPages*high, most))
 	}
 	return size
 }
@@ -119,7 +138,7 @@ func (t *table) spare(i index, how load, order keys.Order, total sums) (least, l
 		return all, all, all
 	case order == keys.Streams:
 		// Each stream fills an extent of its own.
-		streams := keys.Describe(t.Table, i.Keys[:1], keys.Options{FoldCase: true}).Distinct
+		streams := t.describe(i.Keys[:1], false).Distinct
 		return 0, (streams - 1) * extentPages / 2, all
 	case order == keys.NearlySorted:
 		return 0, all, all
