@@ -38,10 +38,9 @@ type tableCost struct {
 	keys float64
 	// diskSeconds is what reading pages from the disk would add to load, if the memory is as the server was told.
 	diskSeconds float64
-	// scattered names the indexes that are filled out of order. hotBytes is their size with that of the parents that are read so.
-	scattered    []string
-	hotBytes     float64
-	readsParents bool
+	// scattered names the indexes and parents that are used out of order, and hotBytes is their size.
+	scattered []string
+	hotBytes  float64
 	// tried is nil if the cost is a guess from the other tables, and stale then says why.
 	tried *TrialTable
 	stale string
@@ -171,7 +170,7 @@ func (c *trialCosts) scale(cost *tableCost, size Size, isUnlogged bool) {
 		if key.Jumps > 0.1 && bytes > float64(c.SharedBuffersBytes)/8 {
 			touches += 2 * key.Jumps
 			parentBytes += bytes
-			cost.readsParents = true
+			cost.scattered = append(cost.scattered, "the parent "+key.Parent)
 		}
 	}
 	cost.hotBytes = growingBytes + parentBytes

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -146,11 +147,7 @@ func (p *Plan) forecastFromTrial(f *Forecast, c *trialCosts) {
 	}
 	c.explainScaling(f, p.Schedule.Workers)
 	f.Assumptions = append(f.Assumptions, c.Notes...)
-	for _, t := range p.Tables {
-		if c.tables[t.Name] != nil {
-			c.explainTable(f, t.Name)
-		}
-	}
+	c.explainTables(f, names)
 	if p.IsRough(Records) {
 		f.assume("Some files have an estimate with no interval, and the range does not cover its error; count them to be sure.")
 	} else if p.Total.MarginRecords > 0 {
@@ -179,38 +176,72 @@ func (c *trialCosts) explainScaling(f *Forecast, workers int) {
 	}
 }
 
-func (c *trialCosts) explainTable(f *Forecast, name string) {
+// shownTables is how many tables a sentence, or a kind of sentence, may name.
+const shownTables = 8
+
+func someOf(names []string, separator string) string {
+	if len(names) <= shownTables {
+		return strings.Join(names, separator)
+	}
+	return fmt.Sprintf("%s%sand %d more", strings.Join(names[:shownTables], separator), separator, len(names)-shownTables)
+}
+
+// explainTables says what the trial could not show, of the slowest tables first.
+func (c *trialCosts) explainTables(f *Forecast, names []string) {
+	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(c.tables[b].load, c.tables[a].load) })
+	stale := map[string][]string{}
+	var noisy, lacking []string
+	for _, name := range names {
+		cost := c.tables[name]
+		if cost.stale != "" {
+			stale[cost.stale] = append(stale[cost.stale], name)
+		}
+		if cost.tried == nil {
+			continue
+		}
+		c.explainMemory(f, name)
+		if cost.tried.Noisy {
+			noisy = append(noisy, name)
+		}
+		if len(cost.tried.Lacks) > 0 {
+			lacking = append(lacking, name)
+		}
+	}
+	for _, reason := range slices.Sorted(maps.Keys(stale)) {
+		f.assume("Not timed (%s): %s. A table that is not timed gets the mean speed of the others, and a wider range.",
+			reason, someOf(stale[reason], ", "))
+	}
+	if len(noisy) > 0 {
+		f.assume("The times varied from run to run, so the range is wider for %s.", someOf(noisy, ", "))
+	}
+	var others []string
+	for i, name := range lacking {
+		tried := c.tables[name].tried
+		switch {
+		case tried.LacksIndex:
+			f.assume("The trial of %s lacked an index, so a range of 2x would not be honest for it. It lacked: %s.", name, someOf(tried.Lacks, "; "))
+		case i < shownTables:
+			f.assume("The real load of %s may take longer or reject more, since the trial lacked: %s.", name, someOf(tried.Lacks, "; "))
+		default:
+			others = append(others, name)
+		}
+	}
+	if len(others) > 0 {
+		f.assume("The trial also lacked checks, triggers or the like of %s.", someOf(others, ", "))
+	}
+}
+
+func (c *trialCosts) explainMemory(f *Forecast, name string) {
 	cost := c.tables[name]
-	if cost.stale != "" {
-		f.assume("%s is not timed, since %s. It is given the mean speed of the others, and a wider range.", name, cost.stale)
-	}
-	if cost.tried == nil {
-		return
-	}
-	hot := "the parents that it looks up"
-	if len(cost.scattered) > 0 {
-		hot = strings.Join(cost.scattered, ", ")
-		if cost.readsParents {
-			hot += " and the parents that it looks up"
-		}
-	}
-	switch size := wording.Size(int64(cost.hotBytes)); {
+	hot := someOf(cost.scattered, ", ")
+	size := wording.Size(int64(cost.hotBytes))
+	switch {
 	case cost.hotBytes > float64(c.memoryBytes()):
-		f.assume("%s will outgrow memory: %s are used out of order and take %s, and effective_cache_size is %s. "+
-			"The load then waits for the disk, which the trial cannot measure, so no range of 2x is honest. Add its indexes and keys afterwards.",
-			name, hot, size, wording.Size(c.CacheBytes))
+		f.assume("%s will outgrow memory: it uses %s out of order (%s), and effective_cache_size is %s. The load then waits for "+
+			"the disk, which a trial cannot measure, so a range of 2x would not be honest. Add its indexes and keys after the load.",
+			name, size, hot, wording.Size(c.CacheBytes))
 	case cost.hotBytes > float64(c.SharedBuffersBytes):
-		f.assume("%s will outgrow shared_buffers (%s) and slow down, which the range allows for. Used out of order, in %s: %s.",
+		f.assume("%s will outgrow shared_buffers, which is %s: it uses %s out of order (%s). The range allows for that.",
 			name, wording.Size(c.SharedBuffersBytes), size, hot)
-	}
-	if len(cost.tried.Lacks) > 0 {
-		effect := "so the real load may take longer, or reject more"
-		if cost.tried.LacksIndex {
-			effect = "so no range of 2x is honest, and its range is wider"
-		}
-		f.assume("The trial of %s lacked %s, %s.", name, strings.Join(cost.tried.Lacks, "; "), effect)
-	}
-	if cost.tried.Noisy {
-		f.assume("The times of %s varied from run to run, so its range is wider.", name)
 	}
 }

@@ -22,7 +22,11 @@ type server struct {
 	// spareConnections is how many more the trial may open.
 	spareConnections int
 	roundTrip        time.Duration
+	triggers         []trigger
 }
+
+// trigger is one that a real load of one of the user's tables would fire.
+type trigger struct{ Schema, Table, Name string }
 
 const temporarySchema = "pg_temp"
 
@@ -34,6 +38,7 @@ type settings struct {
 	WALLevel                             string
 	SharedBuffers, Cache, MaxWAL         int64
 	FreeConnections                      int
+	Triggers                             []trigger
 	Schemas                              []string
 	EventTriggers, ReplicaTriggers       []string
 }
@@ -60,6 +65,9 @@ SELECT json_build_object(
   'Schemas', ARRAY(SELECT nspname FROM pg_namespace
     WHERE nspname !~ '^(pg_|information_schema$)' AND has_schema_privilege(oid, 'CREATE') AND has_schema_privilege(oid, 'USAGE')
     ORDER BY array_position(%s::name[], nspname), nspname LIMIT 1),
+  'Triggers', ARRAY(SELECT json_build_object('Schema', nspname, 'Table', relname, 'Name', tgname)
+    FROM pg_trigger JOIN pg_class c ON c.oid = tgrelid JOIN pg_namespace n ON n.oid = relnamespace
+    WHERE NOT tgisinternal AND tgenabled IN ('O', 'A') AND tgtype & 4 <> 0 /* on INSERT */ ORDER BY tgname),
   'EventTriggers', ARRAY(SELECT evtname FROM triggers ORDER BY 1),
   'ReplicaTriggers', ARRAY(SELECT evtname FROM triggers WHERE evtenabled <> 'O' ORDER BY 1))`
 
@@ -90,6 +98,7 @@ func (s *session) inspect(deadline time.Time, result *plan.Trial) error {
 	if err != nil {
 		return err
 	}
+	s.server.triggers = found.Triggers
 	s.server.version = found.Version
 	// Half of the free connections are left to others.
 	s.server.spareConnections = found.FreeConnections / 2

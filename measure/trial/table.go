@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/weighbridge/weighbridge/measure/ddl"
@@ -42,14 +43,14 @@ func newTable(sample *target.Table) *table {
 }
 
 // prepare does what need not be done for a table that there is no time to try.
-func (t *table) prepare(ctx context.Context) error {
+func (t *table) prepare(ctx context.Context, s *server) error {
 	t.rows = make([]*target.Row, len(t.sample.Rows))
 	for i := range t.rows {
 		t.rows[i] = &t.sample.Rows[i]
 	}
 	t.order = copyOrder(t.sample)
 	t.definition = ddl.Table{FillFactor: t.sample.FillFactor, Unlogged: t.sample.Unlogged, ForeignKeys: t.sample.ForeignKeys}
-	t.result.Lacks = slices.Clone(t.sample.Omitted)
+	t.listOmitted(s)
 	t.defineColumns()
 	t.defineIndexes()
 	for _, key := range t.sample.ForeignKeys {
@@ -60,6 +61,24 @@ func (t *table) prepare(ctx context.Context) error {
 
 func (t *table) lack(format string, args ...any) {
 	t.result.Lacks = append(t.result.Lacks, fmt.Sprintf(format, args...))
+}
+
+// listOmitted names what the schema or the server says of the table, and its definition does not hold.
+func (t *table) listOmitted(s *server) {
+	t.result.Lacks = slices.Clone(t.sample.Omitted)
+	for _, omitted := range t.sample.Omitted {
+		isOfKnownIndex := slices.ContainsFunc(t.sample.Indexes, func(i ddl.Index) bool { return strings.HasPrefix(omitted, "index "+i.Name+":") })
+		isExclusion := slices.Contains(strings.Fields(strings.ToUpper(omitted)), "EXCLUDE")
+		if isExclusion || strings.HasPrefix(omitted, "index ") && !isOfKnownIndex {
+			t.result.LacksIndex = true
+		}
+	}
+	for _, trigger := range s.triggers {
+		isOnTable := strings.EqualFold(t.sample.Name, trigger.Table) || strings.EqualFold(t.sample.Name, trigger.Schema+"."+trigger.Table)
+		if isOnTable && !slices.Contains(t.result.Lacks, "trigger "+trigger.Name) {
+			t.lack("trigger %s", trigger.Name)
+		}
+	}
 }
 
 func (t *table) defineColumns() {

@@ -160,7 +160,7 @@ func (t *trial) pilot(ctx context.Context) error {
 		if time.Now().After(t.deadline) {
 			break
 		}
-		if err := table.prepare(ctx); err != nil {
+		if err := table.prepare(ctx, t.server); err != nil {
 			return err
 		}
 		err := table.dropRefusedIndexes(t.session, t.deadline)

@@ -1,0 +1,160 @@
+package trial_test
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/weighbridge/weighbridge/measure/dbtest"
+	"github.com/weighbridge/weighbridge/measure/plan"
+	"github.com/weighbridge/weighbridge/measure/trial"
+)
+
+const peopleSQL = `CREATE TYPE mood AS ENUM ('ok', 'sad');
+CREATE TABLE people (id integer PRIMARY KEY, "Name" varchar(12) NOT NULL, born date, mood mood, data jsonb)`
+
+// faults are by record. The first record takes two lines, so record i is on line i+2.
+var faults = map[int]string{
+	1:   "1,\"two\nlines\\\t\",2001-02-03,ok,{}",
+	100: "x100,ann,2001-02-03,ok,{}",
+	200: "200,a name that is too long,2001-02-03,ok,{}",
+	300: "300,,2001-02-03,ok,{}",
+	400: "400,ann,2001-02-30,ok,{}",
+	500: "500,ann,2001-02-03,glad,{}",
+	600: "600,ann,2001-02-03,ok,{oops",
+	700: "700,ann,2001-02-03",
+	750: "750,ann,2001-02-03,ok,{},more",
+	800: "800,an\xe9,2001-02-03,ok,{}",
+	900: "899,ann,2001-02-03,ok,{}",
+}
+
+func outline(rejections []plan.Rejection) string {
+	var lines []string
+	for _, r := range rejections {
+		for _, row := range r.Examples {
+			if r.Code == "23505" && row.Line == 901 {
+				row.Line++ // Either of the two rows is the duplicate.
+			}
+			lines = append(lines, fmt.Sprintf("%s:%d %s %s", filepath.Base(row.Path), row.Line, r.Code, r.Column))
+		}
+	}
+	slices.Sort(lines)
+	return strings.Join(lines, "\n")
+}
+
+func TestEachFaultIsFoundInAnyLanguage(t *testing.T) {
+	_, tables := sample(t, peopleSQL, map[string]string{"people.csv": csv("id,Name,born,mood,data", 1000, func(i int) string {
+		return cmp.Or(faults[i], fmt.Sprintf("%d,ann,2001-02-03,ok,{}", i))
+	})})
+	const want = `people.csv:102 22P02 id
+people.csv:202 22001 Name
+people.csv:302 23502 Name
+people.csv:402 22008 born
+people.csv:502 22P02 mood
+people.csv:602 22P02 data
+people.csv:702 22P04 
+people.csv:752 22P04 
+people.csv:802 22021 Name
+people.csv:902 23505 id`
+	for language, phrases := range map[string][]string{
+		"en": {
+			`integer: "x100"`, `column "Name" of relation "people"`, `enum mood: "glad"`, `missing data for column "mood"`,
+			`constraint "people_pkey". Key (id)=(899) already exists`, `Token "oops" is invalid`,
+		},
+		"ja": {"列"},
+	} {
+		t.Run(language, func(t *testing.T) {
+			t.Setenv("LANGUAGE", language)
+			server := dbtest.Postgres(t)
+			server.SQL(t, "postgres", "ALTER DATABASE postgres SET lc_messages = 'C.UTF-8'")
+			result := run(t, server.URL("postgres"), tables, trial.Options{Workers: 1})
+			if got := outline(result.Rejections); got != want {
+				t.Errorf("got\n%s\n%+v", got, result.Rejections)
+			}
+			for _, phrase := range phrases {
+				expectText(t, result.Rejections, phrase)
+			}
+			if timed := result.Tables[0]; timed.Records != 990 || timed.CheckedRecords != 1000 || !(timed.CopySeconds > 0) {
+				t.Errorf("got %+v", timed)
+			}
+		})
+	}
+}
+
+func TestCommonFaultsTakeFewCopies(t *testing.T) {
+	t.Parallel()
+	server := dbtest.Postgres(t)
+	const records = 20000
+	_, tables := sample(t, "CREATE TABLE sales (id integer UNIQUE, price numeric, day date, shop text NOT NULL, note text)", map[string]string{
+		"sales.csv": csv("id;price;day;shop;note", records, func(i int) string {
+			day, shop, note := "2020-01-31", "north", ";plain"
+			switch i % 10 {
+			case 1, 2, 3:
+				shop = ""
+			case 4:
+				note = ";caf\xe9"
+			}
+			if i%100 == 5 {
+				note = ""
+			}
+			if i%4 == 0 {
+				day = "31.01.2020"
+			}
+			return fmt.Sprintf("%d;%d,50;%s;%s%s", i%500, i, day, shop, note)
+		}),
+	})
+	copies := 0
+	db := watched{url: server.URL("postgres"), onSend: func(data []byte) bool {
+		copies += strings.Count(string(data), "COPY ")
+		return false
+	}}
+	result, err := trial.Run(t.Context(), db, tables, trial.Options{Workers: 1})
+	must(t, err)
+	shares := map[string]float64{}
+	for _, r := range result.Rejections {
+		shares[r.Code+" "+r.Column] = r.Share
+	}
+	for cause, want := range map[string]float64{"22P02 price": 1, "22008 day": 0.25, "23502 shop": 0.3, "22P04 ": 0.01} {
+		if math.Abs(math.Log(shares[cause]/want)) > math.Log(1.8) {
+			t.Errorf("%s: the share is %g, and not about %g", cause, shares[cause], want)
+		}
+	}
+	if copies > 400 || shares["23505 id"] == 0 || result.Tables[0].Records < records*8/10 {
+		t.Errorf("%d COPYs gave %v and %+v", copies, shares, result.Tables[0])
+	}
+	expectText(t, result.Tables[0].Lacks, "the type of price")
+}
+
+func TestSampledTypesGetTheStandardSpelling(t *testing.T) {
+	t.Parallel()
+	_, tables := sample(t, "", map[string]string{
+		"sales.csv": csv("id;price;day", 200, func(i int) string { return fmt.Sprintf("%d;%d,50;31.01.2020", i, i) }),
+	})
+	expectTimed(t, run(t, dbtest.Postgres(t).URL("postgres"), tables, trial.Options{Workers: 1}))
+}
+
+func TestWhatTheTrialLacksIsNamedAndRejectsNothing(t *testing.T) {
+	t.Parallel()
+	_, tables := sample(t, `CREATE TABLE "a""; DROP" (id integer CHECK (id > 0), name text, tags text[], spot point, live boolean,
+			twice integer GENERATED ALWAYS AS (id * 2) STORED UNIQUE, code text NOT NULL UNIQUE DEFAULT md5(random()::text),
+			parent integer REFERENCES "a""; DROP" (twice));
+		CREATE INDEX by_tags ON "a""; DROP" USING gin (tags);
+		CREATE INDEX by_lower ON "a""; DROP" (lower(name));
+		CREATE INDEX by_trigram ON "a""; DROP" USING gin (name gin_trgm_ops);
+		CREATE INDEX by_length ON "a""; DROP" (length(name));
+		CREATE UNIQUE INDEX one_live ON "a""; DROP" (name) WHERE live`,
+		map[string]string{`a"; DROP.csv`: csv("id,name,tags,spot,live,parent", 50, func(i int) string { return fmt.Sprintf(`%d,ann,{a},"(1,2)",f,`, i) })})
+	result := run(t, dbtest.Postgres(t).URL("postgres"), tables, trial.Options{Workers: 1})
+	expectTimed(t, result)
+	lacks := strings.Join(result.Tables[0].Lacks, "\n")
+	for _, want := range []string{"id > 0", "generated column twice", "type point", "the index by_trigram", "the index by_length", "condition of the index one_live"} {
+		expectText(t, lacks, want)
+	}
+	if strings.Contains(lacks, "by_tags") || strings.Contains(lacks, "by_lower") || !result.Tables[0].LacksIndex {
+		t.Error(lacks)
+	}
+}
