@@ -1,12 +1,15 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"time"
 	"unicode/utf8"
 
 	"github.com/weighbridge/weighbridge/measure/growth"
+	"github.com/weighbridge/weighbridge/measure/plan"
 	"github.com/weighbridge/weighbridge/measure/report"
+	"github.com/weighbridge/weighbridge/measure/target"
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
@@ -69,14 +72,24 @@ func (s *Service) buildReport(ctx context.Context, inventory Inventory, settings
 	for i, status := range inventory.Statuses {
 		in.Sources[i].Deliveries = inventory.Deliveries[status.ID]
 	}
-	// A report's figures cover every weighed file, as its total does.
-	settings.keepCopies = true
-	var err error
-	in.Plan, err = s.planLoad(ctx, inventory.Files, settings)
-	if err != nil {
+	var monthErr, hourErr, planErr error
+	in.Prices.GBMonth, monthErr = report.ParsePrice(settings.Rates.PricePerGBMonth)
+	in.Prices.Hour, hourErr = report.ParsePrice(settings.Rates.PricePerHour)
+	in.Plan, planErr = s.planEveryFile(ctx, inventory.Files, settings)
+	if err := cmp.Or(monthErr, hourErr, planErr, ctx.Err()); err != nil {
 		return report.Report{}, err
 	}
-	return report.Build(in), ctx.Err()
+	return report.Build(in), nil
+}
+
+// planEveryFile plans and sizes the load of every weighed file, to match a report's total.
+func (s *Service) planEveryFile(ctx context.Context, sources []SourceFiles, settings LoadSettings) (*plan.Plan, error) {
+	settings.keepCopies = true
+	made, err := s.planLoad(ctx, sources, settings)
+	if err != nil {
+		return nil, err
+	}
+	return made, s.SizePlan(ctx, GroupPlan{Plan: made, Sources: sources}, settings, target.Options{})
 }
 
 func (s *Service) reportSource(ctx context.Context, status SourceStatus, files SourceFiles, now time.Time) report.Source {
