@@ -41,53 +41,6 @@ type Figures struct {
 	MaxWidth  int     `json:"max_width"`
 }
 
-// Spelling is how the values of a column that is not text are written, where a loader may need to be told.
-type Spelling struct {
-	// NullWords has "" for a value that is only quotes or spaces.
-	NullWords     []string  `json:"null_words,omitempty"`
-	DecimalComma  bool      `json:"decimal_comma,omitempty"`
-	ThousandsMark string    `json:"thousands_mark,omitempty"`
-	NonFinite     bool      `json:"non_finite,omitempty"`
-	DateOrder     DateOrder `json:"date_order,omitempty"`
-	MonthNames    bool      `json:"month_names,omitempty"`
-	ShortYears    bool      `json:"short_years,omitempty"`
-	TwelveHour    bool      `json:"twelve_hour,omitempty"`
-	// OtherMarks is set if the parts of dates or times have other marks between them than in ISO 8601.
-	OtherMarks bool `json:"other_marks,omitempty"`
-	// Booleans is the pair of words, as in "yes/no".
-	Booleans string `json:"booleans,omitempty"`
-	Braces   bool   `json:"braces,omitempty"`
-}
-
-// Note is something worth knowing about a column's type, or about a table's sample.
-type Note struct {
-	Code NoteCode `json:"code"`
-	// Message quotes nothing from the file.
-	Message string `json:"message"`
-	// Values is how many values of the sample it is about, if it is about only some.
-	Values int `json:"values,omitempty"`
-	// Example is the start of the first such value. It is for a caller that may show the file's contents.
-	Example string `json:"-"`
-}
-
-// NoteCode is a kind of [Note].
-type NoteCode string
-
-// The codes, as they appear in JSON.
-const (
-	Ambiguous    NoteCode = "ambiguous"
-	MixedTypes   NoteCode = "mixed_types"
-	LeadingZeros NoteCode = "leading_zeros"
-	DigitCodes   NoteCode = "digit_codes"
-	NoValues     NoteCode = "no_values"
-	RaggedRows   NoteCode = "ragged_rows"
-)
-
-// countedNote puts "3 values" in place of the message's %s.
-func countedNote(code NoteCode, values int, message string) *Note {
-	return &Note{Code: code, Values: values, Message: fmt.Sprintf(message, wording.Plural(values, "value"))}
-}
-
 // Describe reads the samples of the files of one table, which all have the same fields in the same order.
 // A field that a short record lacks is NULL, and those that a long record has too many are left out.
 func Describe(samples ...format.RowSample) []Column {
@@ -210,9 +163,32 @@ func (c *Column) findMisfit(samples []format.RowSample, field int, t *tally) str
 func Define(described []Column) ddl.Table { return define(described, postgresNames, mysqlNames) }
 
 func define(described []Column, rules ...nameRule) ddl.Table {
+	names := make([]string, len(described))
+	for i := range described {
+		names[i] = described[i].Name
+	}
 	var table ddl.Table
-	for i, name := range uniqueNames(described, rules) {
+	for i, name := range uniqueNames(names, rules...) {
 		table.Columns = append(table.Columns, ddl.Column{Name: ddl.Name{Text: name, Quoted: true}, Type: described[i].Type})
 	}
 	return table
+}
+
+// TypeName is the type as the file states it, or else its kind with a decimal's digits.
+func (c *Column) TypeName() string {
+	switch {
+	case c.Type.Written != "":
+		return c.Type.Written
+	case c.Type.Kind == ddl.Decimal:
+		return fmt.Sprintf("decimal(%d,%d)", c.Type.Length, c.Type.Scale)
+	}
+	return string(c.Type.Kind)
+}
+
+// Nulls writes the share of NULLs. It reads "100%" only if no value was seen.
+func (f *Figures) Nulls() string {
+	if f.NullShare > 0.99 && f.NullShare < 1 {
+		return ">99%"
+	}
+	return wording.Percent(f.NullShare)
 }

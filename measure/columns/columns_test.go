@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -259,7 +260,7 @@ func FuzzStandard(f *testing.F) {
 		standard := strings.ReplaceAll(standardValues(c, sample, c.Type.Kind), "∅", "")
 		again := Describe(sampleOf(",", "x|"+standard))[0]
 		again.Spelling.Booleans, again.Spelling.NonFinite = "", false
-		if again.Type.Kind != c.Type.Kind && c.Type.Kind != ddl.Double || fmt.Sprint(again.Spelling) != fmt.Sprint(Spelling{}) {
+		if again.Type.Kind != c.Type.Kind && c.Type.Kind != ddl.Double || !reflect.ValueOf(again.Spelling).IsZero() {
 			t.Errorf("%q is %+v, but %q is %+v", column, c, standard, again)
 		}
 	})

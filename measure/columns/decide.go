@@ -203,7 +203,8 @@ func (c *Column) chooseNumber(t *tally, h habits, whole bool) {
 	}
 	c.Spelling.NonFinite = t.nonFinite > 0
 	c.Spelling.DecimalComma = c.decimalMark == ',' && n.fractions > 0
-	c.Spelling.ThousandsMark = n.thousands
+	c.Spelling.ThousandsMarks = n.thousands
+	c.Spelling.UnicodeMinus = n.unicodeMinus
 	hasComma := t.withComma.fractions > 0
 	if !c.eitherMark || !hasComma && h.commas == 0 && !h.semicolons {
 		return
@@ -226,8 +227,6 @@ func namesDate(name string) bool {
 		return isAnyOf(word, "date", "day", "dt", "dob", "datum", "fecha") || strings.HasSuffix(word, "Date")
 	}) && !isAnyOf(words[len(words)-1], "id", "key", "sk")
 }
-
-var orderPhrases = map[DateOrder]string{MonthFirst: "the month", DayFirst: "the day", YearFirst: "the year"}
 
 func (c *Column) chooseDateTime(t *dateTally, kind ddl.Kind, values int) {
 	switch {

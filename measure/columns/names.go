@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 )
 
-// nameRule is what a database allows as the name of a column.
+// nameRule is what a database allows as a name.
 type nameRule struct {
 	maxBytes, maxCharacters int
 	maxRune                 rune
@@ -19,6 +19,8 @@ type nameRule struct {
 var (
 	postgresNames = nameRule{63, 63, unicode.MaxRune, []string{"tableoid", "xmin", "cmin", "xmax", "cmax", "ctid"}}
 	mysqlNames    = nameRule{3 * 64, 64, 0xffff, []string{"db_row_id", "db_trx_id", "db_roll_ptr", "fts_doc_id"}}
+	// tableNames suits both. MySQL names a table's files after it, with five bytes for a character that is not plain.
+	tableNames = nameRule{63, 48, 0xffff, nil}
 )
 
 // fit cuts a name to leave room for an ASCII suffix. Line breaks and other characters that do not show become spaces.
@@ -42,8 +44,8 @@ func (r nameRule) fit(name, suffix string) string {
 	return cmp.Or(name, "_")
 }
 
-// uniqueNames numbers the names that repeat in any letter case. A name that needs no change is never given to another column.
-func uniqueNames(described []Column, rules []nameRule) []string {
+// uniqueNames numbers the names that repeat in any letter case. A name that needs no change is never given to another.
+func uniqueNames(wanted []string, rules ...nameRule) []string {
 	taken := map[string]bool{}
 	for _, rule := range rules {
 		for _, name := range rule.reserved {
@@ -62,19 +64,18 @@ func uniqueNames(described []Column, rules []nameRule) []string {
 		taken[key] = true
 		return isFree
 	}
-	names := make([]string, len(described))
-	for i := range described {
-		name := described[i].Name
+	names := make([]string, len(wanted))
+	for i, name := range wanted {
 		if name == fit(name, "") && take(name) {
 			names[i] = name
 		}
 	}
 	repeats := map[string]int{}
-	for i := range described {
+	for i := range wanted {
 		if names[i] != "" {
 			continue
 		}
-		base := fit(described[i].Name, "")
+		base := fit(wanted[i], "")
 		names[i] = base
 		for !take(names[i]) {
 			repeats[base]++

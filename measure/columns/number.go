@@ -1,6 +1,7 @@
 package columns
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -12,9 +13,9 @@ type number struct {
 	// whole still has its thousands marks. exponent starts with its letter.
 	whole, fraction, exponent string
 	// digits counts those of whole.
-	digits         int
-	thousands      string
-	negative, plus bool
+	digits                       int
+	thousands                    string
+	negative, unicodeMinus, plus bool
 	// plain is set if a database reads the value as it is written.
 	plain bool
 }
@@ -30,7 +31,7 @@ func (n *number) read(text string, mark byte) bool {
 	case text[0] == '+':
 		n.plus, n.plain, text = true, false, text[1:]
 	case text[0] > '9' && strings.HasPrefix(text, "−"):
-		n.negative, n.plain, text = true, false, text[len("−"):]
+		n.negative, n.unicodeMinus, n.plain, text = true, true, false, text[len("−"):]
 	}
 	n.whole, text = cutDigits(text)
 	n.digits = len(n.whole)
@@ -128,7 +129,8 @@ type numberTally struct {
 	minDigits, maxDigits  int
 	// atMaxScale is how many values have maxScale decimals.
 	maxScale, atMaxScale, maxSignificant int
-	thousands                            string
+	thousands                            []string
+	unicodeMinus                         bool
 	grouped                              int
 }
 
@@ -144,9 +146,12 @@ func (t *numberTally) add(n *number) {
 		t.zeroLed++
 	}
 	if n.thousands != "" {
-		t.thousands = n.thousands
 		t.grouped++
+		if !slices.Contains(t.thousands, n.thousands) {
+			t.thousands = append(t.thousands, n.thousands)
+		}
 	}
+	t.unicodeMinus = t.unicodeMinus || n.unicodeMinus
 	if n.exponent != "" {
 		t.exponents++
 	}
@@ -189,7 +194,7 @@ func (t *numberTally) code() *Note {
 		return countedNote(DigitCodes, t.phones, "a number would lose the plus of %s, as in a phone number")
 	case t.huge > 0 && isWhole || t.exponents == 0 && t.maxDigits+t.maxScale > maxPrecision:
 		return countedNote(DigitCodes, max(1, t.huge), "there are too many digits for a number in %s")
-	case isWhole && t.grouped > 1 && t.thousands == " " && t.minDigits == t.maxDigits && t.minDigits >= minCodeDigits:
+	case isWhole && t.grouped > 1 && t.thousands[0] == " " && t.minDigits == t.maxDigits && t.minDigits >= minCodeDigits:
 		return countedNote(DigitCodes, t.grouped, "the digits of %s are in groups of one length, as in a phone number")
 	}
 	return nil
