@@ -15,6 +15,14 @@ import (
 	"github.com/weighbridge/weighbridge/measure/blocks"
 )
 
+func (h handler) getColumns(c echo.Context) error {
+	found, err := h.app.Columns(c.Request().Context(), request.ID(c), c.QueryParam("file"))
+	if err != nil {
+		return err
+	}
+	return c.JSON(http.StatusOK, found)
+}
+
 func (h handler) weighKeys(c echo.Context) error {
 	n, err := request.Number(c, "limit", request.DefaultKeys, 1, maxPageLimit)
 	if err != nil {

@@ -168,6 +168,21 @@ paths:
             application/json:
               schema: {allOf: [{$ref: "#/components/schemas/Page"}, {type: object, required: [deliveries], properties: {deliveries: {type: array, items: {$ref: "#/components/schemas/Delivery"}}}}]}
         default: {$ref: "#/components/responses/Error"}
+  /sources/{id}/columns:
+    get:
+      operationId: getColumns
+      summary: Sample one of its tables for the types, NULLs, widths and bytes of its columns
+      description: The source must have been weighed. If the file has changed since, or cannot be read, the status is 422.
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+        - {name: file, in: query, schema: {type: string}, description: "The path of a file, sheet or member, as a run lists it. The default is the first that has a weight."}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Columns"}
+        default: {$ref: "#/components/responses/Error"}
   /sources/{id}/keys:
     get:
       operationId: weighKeys
@@ -900,6 +915,41 @@ components:
         waiting: {type: array, items: {$ref: "#/components/schemas/Live"}}
         queued: {type: integer}
         ended: {type: array, items: {type: object, required: [id, source_id, state], properties: {id: {type: integer}, source_id: {type: integer}, state: {$ref: "#/components/schemas/RunState"}}}}
+    Columns:
+      type: object
+      required: [path, status, sampled, records_seen, sampled_at]
+      properties:
+        path: {type: string}
+        member: {type: string}
+        format: {type: object}
+        status: {type: string, enum: [ok]}
+        stated: {type: boolean, description: "The names and types are those of the file's own schema."}
+        sampled: {type: boolean, description: "Some records were seen, but not all."}
+        records_seen: {type: integer}
+        sampled_at: {type: string, format: date-time}
+        notes: {type: array, items: {$ref: "#/components/schemas/ColumnNote"}}
+        columns:
+          type: array
+          description: In the file's order. Absent for a table with no header and no records. A figure that is not known is absent.
+          items:
+            type: object
+            required: [name, type]
+            properties:
+              name: {type: string}
+              type: {type: object, required: [kind], properties: {kind: {type: string}, written: {type: string}, length: {type: integer}, scale: {type: integer}}}
+              null_share: {type: number, description: "From 0 to 1."}
+              mean_width: {type: number, description: "In bytes of UTF-8, of the values that are not NULL."}
+              max_width: {type: integer}
+              byte_share: {type: number, description: "From 0 to 1."}
+              spelling: {type: object, description: "How the values are written, such as decimal_comma, date_order and null_words."}
+              notes: {type: array, items: {$ref: "#/components/schemas/ColumnNote"}}
+    ColumnNote:
+      type: object
+      required: [code, message]
+      properties:
+        code: {type: string, enum: [ambiguous, mixed_types, leading_zeros, digit_codes, no_values, ragged_rows]}
+        message: {type: string, description: "It quotes no value."}
+        values: {type: integer, description: "How many values or records of the sample it is about."}
     KeyWeights:
       type: object
       required: [column, records, bytes, heaviest]

@@ -63,6 +63,7 @@ func Register(e *echo.Echo, service *app.Service) {
 	v1.POST("/reports/:id/share", h.shareReport)
 	v1.DELETE("/reports/:id/share", h.unshareReport)
 
+	v1.GET("/sources/:id/columns", h.getColumns, request.NoTimeLimit)
 	v1.GET("/sources/:id/keys", h.weighKeys, request.NoTimeLimit)
 	v1.GET("/sources/:id/advice", h.adviseBlocks, request.NoTimeLimit)
 	v1.GET("/sources/:id/blocks", h.listBlocks, request.NoTimeLimit)

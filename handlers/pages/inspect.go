@@ -14,6 +14,16 @@ import (
 	"github.com/weighbridge/weighbridge/web/sourcepage"
 )
 
+func (h Handler) showColumns(c echo.Context) error {
+	found, err := h.App.Columns(c.Request().Context(), request.ID(c), c.QueryParam("file"))
+	shown := sourcepage.ColumnWeights{SourceColumns: found, SourceID: request.ID(c), All: c.QueryParam("all") != ""}
+	result := sourcepage.ColumnsPage(shown)
+	if request.WantsJSON(c.Request()) {
+		result = sourcepage.ColumnChart(shown)
+	}
+	return renderInspection(c, "Weight by column", web.SourcesSection, result, err)
+}
+
 func (h Handler) showKeys(c echo.Context) error {
 	weights, err := h.App.WeighKeys(c.Request().Context(), request.ID(c), c.QueryParam("column"), request.DefaultKeys)
 	return renderInspection(c, "Weight by key", web.SourcesSection, sourcepage.KeyChart(weights), err)

@@ -61,6 +61,7 @@ func (h Handler) Register(e *echo.Echo) {
 	e.POST("/selection/delete", h.deleteSelection)
 	e.POST("/selection/report", h.createReport)
 
+	e.GET("/sources/:id/columns", h.showColumns, request.NoTimeLimit)
 	e.GET("/sources/:id/keys", h.showKeys, request.NoTimeLimit)
 	e.GET("/plan/advice", h.showAdvice, request.NoTimeLimit)
 

@@ -68,6 +68,7 @@ type Service struct {
 	appended   signal
 	signInCode oneTimeCode
 	cache      summaryCache
+	columns    memo[columnsKey, SourceColumns]
 
 	checkSlots, estimateSlots, countSlots, inspectionSlots *slotQueue
 	landingPolls, watchPolls                               pollLimiter

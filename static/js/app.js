@@ -5,7 +5,7 @@ import { enableCopying, ignoreRepeatedPresses, sendFormsInBackground } from "./f
 import { clearSelection, enableListControls, syncSelectAll } from "./list.js";
 import { morphChildren } from "./morph.js";
 import { enablePreview } from "./preview.js";
-import { enableSlowForms } from "./slow_forms.js";
+import { enableSlowForms, sendFormsAtOnce } from "./slow_forms.js";
 import { localiseTimes } from "./times.js";
 import { enableNotices, showError, showNotice } from "./toasts.js";
 import { enableUploads } from "./upload.js";
@@ -40,6 +40,7 @@ function showState(state) {
   announceEndings(template.content);
   keepFocus(main, () => morphChildren(main, template.content));
   syncSelectAll();
+  sendFormsAtOnce();
 }
 
 localiseTimes(main);
@@ -48,6 +49,7 @@ enableNotices();
 enableListControls();
 enableCopying(showNotice);
 enableSlowForms(showError);
+sendFormsAtOnce();
 enableChartTooltips(element("tip"), element("tip-ring"));
 enableUploads(element("uploads"));
 const preview = main.querySelector("[data-preview]");

@@ -1,3 +1,5 @@
+import { localiseTimes } from "./times.js";
+
 /**
  * Fetches the result of a slow form into the element that its data-result names. The server may have to
  * read whole files for it. Cancel, or leaving the page, aborts the request and so stops the read.
@@ -29,8 +31,9 @@ export function enableSlowForms(onError) {
     try {
       const query = new URLSearchParams([...new FormData(form)].map(([name, value]) => [name, String(value)]));
       const response = await fetch(`${form.action}?${query}`, { headers: { Accept: "application/json" }, signal: request.signal });
-      if (response.ok) result.innerHTML = await response.text();
-      else onError((await response.json()).error);
+      if (!response.ok) return onError((await response.json()).error);
+      result.innerHTML = await response.text();
+      localiseTimes(result);
     } catch {
       if (!request.signal.aborted) onError("the server did not answer; check that Weighbridge is running, and try again");
     } finally {
@@ -38,6 +41,14 @@ export function enableSlowForms(onError) {
       if (requests.get(form) === request) showIdle(form, result);
     }
   });
+}
+
+/** Sends each form marked data-at-once, once. A live update leaves such a form alone until its answer would change. */
+export function sendFormsAtOnce() {
+  for (const form of document.querySelectorAll("form[data-at-once]")) {
+    form.removeAttribute("data-at-once");
+    if (form instanceof HTMLFormElement) form.requestSubmit();
+  }
 }
 
 /** @param {HTMLFormElement} form */

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"net/url"
 	"slices"
 
 	"github.com/weighbridge/weighbridge/measure/app"
@@ -75,7 +76,7 @@ func columnAxisMax(shown []columns.Column) float64 {
 }
 
 func (w ColumnWeights) allURL() string {
-	return web.WithQuery(web.WithQuery(web.SourceURL(w.SourceID)+"/columns", "file", w.Path), "all", "1")
+	return web.SourceURL(w.SourceID) + "/columns?" + url.Values{"file": {w.Path}, "all": {"1"}}.Encode()
 }
 
 func describeType(c columns.Column) string {
