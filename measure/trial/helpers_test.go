@@ -43,7 +43,8 @@ func sample(t *testing.T, sql string, files map[string]string) (*plan.Plan, []*t
 	}
 	var schema plan.Schema
 	if sql != "" {
-		must(t, schema.Read("schema.sql", strings.NewReader(sql)))
+		_, err := schema.Read(strings.NewReader(sql))
+		must(t, err)
 	}
 	counts, err := measure.Count(t.Context(), []string{dir}, measure.Options{})
 	must(t, err)

@@ -114,9 +114,24 @@ type rejection struct {
 	plan.Rejection
 	// examples are parallel to Examples.
 	examples []*target.Row
-	weight   float64
+	// weight is that of the rows that the server refused, and alike that of those that it was spared.
+	weight, alike float64
+	stage         int
 	// isSettled is set once Share is known.
 	isSettled bool
+}
+
+// stage orders causes as the server checks them. It reports only the first that a row has.
+func (t *table) stage(found refusal) int {
+	switch {
+	case found.index >= 0:
+		return len(t.order) + 1
+	case found.code == nullViolation:
+		return len(t.order)
+	case found.isOfRow:
+		return -1
+	}
+	return slices.Index(t.order, found.place)
 }
 
 func (t *table) rejectionFor(found refusal) *rejection {
@@ -124,7 +139,7 @@ func (t *table) rejectionFor(found refusal) *rejection {
 	if i >= 0 {
 		return t.rejections[i]
 	}
-	t.rejections = append(t.rejections, &rejection{Rejection: plan.Rejection{Table: t.sample.Name, Column: found.column, Code: found.code}})
+	t.rejections = append(t.rejections, &rejection{Rejection: plan.Rejection{Table: t.sample.Name, Column: found.column, Code: found.code}, stage: t.stage(found)})
 	return t.rejections[len(t.rejections)-1]
 }
 
@@ -137,13 +152,19 @@ func (r *rejection) add(row *target.Row, reason string) {
 	}
 }
 
-// settle takes the other rows that were tried.
-func (r *rejection) settle(others []*target.Row) {
-	total := r.weight
-	for _, row := range others {
+// settle finds the share of a rejection among the rows that were checked for its cause: those that passed, and those
+// that failed only later.
+func (t *table) settle(r *rejection, passed []*target.Row) {
+	total := r.weight + r.alike
+	for _, row := range passed {
 		total += row.Weight
 	}
-	r.Share = r.weight / total
+	for _, other := range t.rejections {
+		if other.stage > r.stage {
+			total += other.weight
+		}
+	}
+	r.Share = (r.weight + r.alike) / total
 	r.isSettled = true
 }
 

@@ -73,7 +73,7 @@ func TestServersThatNeedCare(t *testing.T) {
 		{name: "CREATE off the path", sql: `REVOKE CREATE ON SCHEMA public FROM PUBLIC; CREATE SCHEMA "Own ""one" AUTHORIZATION $name`},
 		{name: "no rights", sql: "REVOKE CREATE ON SCHEMA public FROM PUBLIC; REVOKE TEMP ON DATABASE $name FROM PUBLIC", failure: "may make no table"},
 		{name: "read-only", sql: "ALTER ROLE $name SET default_transaction_read_only = on", failure: "read-only"},
-		{name: "few connections", sql: "ALTER ROLE $name CONNECTION LIMIT 1", note: "SQLSTATE 53300"},
+		{name: "few connections", sql: "ALTER ROLE $name CONNECTION LIMIT 1", note: "refused a further connection"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			name := fmt.Sprint("case", i)

@@ -59,12 +59,13 @@ type scaling struct {
 	deadline time.Time
 }
 
-// measureScaling gives up with a note, and no error, since the time for one worker stands without it.
-func (t *trial) measureScaling(ctx context.Context, deadline time.Time) {
-	// These connections are cut at the deadline, as a pooler may keep them waiting for one another.
+// measureScaling gives up with a note if further connections fail, since the time for one worker stands without them.
+func (t *trial) measureScaling(ctx context.Context, deadline time.Time) error {
+	// Further connections are cut at the deadline, as a pooler may keep them waiting for one another.
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
 	sc := &scaling{trial: t, mix: newMix(t.tables, min(mixSeconds, time.Until(deadline).Seconds()/20)), deadline: deadline}
+	sc.sessions = []*session{t.session}
 	most := min(t.opts.Workers, maxConnections, 1+t.server.spareConnections)
 	if most < min(t.opts.Workers, maxConnections) {
 		t.note("The server has few free connections, so the trial took no more than %s.", wording.Plural(most, "connection"))
@@ -74,24 +75,22 @@ func (t *trial) measureScaling(ctx context.Context, deadline time.Time) {
 	for round := 0; round < scalingRounds && err == nil && most > 1; round++ {
 		most, err = sc.round(ctx, most, speedups)
 	}
-	for _, s := range sc.sessions {
+	for _, s := range sc.sessions[1:] {
 		s.close()
 	}
 	for connections, factors := range speedups {
 		t.result.Scaling = append(t.result.Scaling, plan.Speedup{Connections: connections, Factor: min(float64(connections), median(factors))})
 	}
 	slices.SortFunc(t.result.Scaling, func(a, b plan.Speedup) int { return cmp.Compare(a.Connections, b.Connections) })
-	if err != nil && ctx.Err() == nil && !errors.Is(err, errOutOfTime) {
+	switch {
+	case err == nil:
+	case t.session.conn.IsClosed():
+		return err
+	case ctx.Err() == nil && !errors.Is(err, errOutOfTime):
 		// The cause may name the host, and a note may be shown to anyone.
-		t.note("The server failed or refused a further connection%s, so fewer were measured.", codeOf(err))
+		t.note("The server failed or refused a further connection, so fewer were measured.")
 	}
-}
-
-func codeOf(err error) string {
-	if sqlState(err) == "" {
-		return ""
-	}
-	return " (SQLSTATE " + sqlState(err) + ")"
+	return nil
 }
 
 // round doubles the connections until they gain no more, and returns how many it reached.

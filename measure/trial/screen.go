@@ -63,7 +63,7 @@ func (t *table) screen(s *session, deadline time.Time) error {
 	sc.reached = min(sc.reached, len(sc.shuffled))
 	for _, r := range t.rejections {
 		if !r.isSettled {
-			r.settle(sc.shuffled[:sc.reached])
+			t.settle(r, sc.shuffled[:sc.reached])
 		}
 	}
 	accepted := make(map[*target.Row]bool, sc.reached)
@@ -133,13 +133,13 @@ func (sc *screening) reject(found refusal) error {
 
 // settleColumn settles r. A column that has become text also rejects no more rows for any other fault of its type.
 func (sc *screening) settleColumn(r *rejection, found refusal, others []*target.Row) {
-	r.settle(others)
+	sc.settle(r, others)
 	if found.index >= 0 || found.code == nullViolation {
 		return
 	}
 	for _, other := range sc.rejections {
 		if other.Column == r.Column && !other.isSettled && other.Code != nullViolation && other.Code != uniqueViolation {
-			other.settle(others)
+			sc.settle(other, others)
 		}
 	}
 }
@@ -169,12 +169,12 @@ func (sc *screening) dropRowsLike(found refusal, r *rejection) {
 	}
 	if found.code == untranslatable {
 		// Only the server knows which characters it has, so the share is that among the rows so far.
-		r.settle(sc.shuffled[:sc.next])
+		sc.settle(r, sc.shuffled[:sc.next])
 	}
 	kept := sc.shuffled[:sc.next]
 	for _, row := range sc.shuffled[sc.next:] {
 		if found.code == badCopyFormat && extraFields(row) != 0 || found.code != badCopyFormat && sc.badText(row, found.code) == found.place {
-			r.weight += row.Weight
+			r.alike += row.Weight
 		} else {
 			kept = append(kept, row)
 		}
@@ -182,7 +182,7 @@ func (sc *screening) dropRowsLike(found refusal, r *rejection) {
 	sc.shuffled = kept
 	sc.reached = sc.next
 	if !r.isSettled {
-		r.settle(sc.shuffled)
+		sc.settle(r, sc.shuffled)
 	}
 }
 

@@ -126,7 +126,7 @@ func (t *trial) run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	defer func() { t.session.close() }()
+	defer t.session.close()
 	t.result.ConnectSeconds = time.Since(start).Seconds()
 	if err := t.session.inspect(t.deadline, t.result); err != nil {
 		return err
@@ -139,14 +139,9 @@ func (t *trial) run(ctx context.Context) (err error) {
 			return err
 		}
 		if round == 0 && t.opts.Workers > 1 && t.totalSeconds() > 0 {
-			// The session is closed meanwhile, as the server may have no connection to spare.
-			t.session.close()
-			t.measureScaling(ctx, t.within(scalingShare))
-			s, err := connect(ctx, t.db, t.server)
-			if err != nil {
+			if err := t.measureScaling(ctx, t.within(scalingShare)); err != nil {
 				return err
 			}
-			t.session = s
 		}
 	}
 	return nil
