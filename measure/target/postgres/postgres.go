@@ -13,9 +13,7 @@ import (
 )
 
 // Model is the target postgres.
-func Model() target.Model {
-	return target.Model{Name: "postgres", Title: "PostgreSQL", Size: size, Assumptions: assumptions}
-}
+var Model = target.Model{Name: "postgres", Title: "PostgreSQL", Size: size, Assumptions: assumptions}
 
 func assumptions(opts target.Options) []string {
 	indexes := "Each table is loaded by one COPY, in the order of its files, with its indexes in place."
