@@ -11,6 +11,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure/ddl"
 	"github.com/weighbridge/weighbridge/measure/plan"
 	"github.com/weighbridge/weighbridge/measure/target"
+	"github.com/weighbridge/weighbridge/measure/target/postgres"
 )
 
 // table is one of the user's tables, as the trial works on it.
@@ -159,11 +160,7 @@ func (t *table) dropRefusedIndexes(s *session, deadline time.Time) error {
 
 // size records what a record will take at the table's full size, which a sample's own pages do not show.
 func (t *table) size(ctx context.Context) error {
-	model, err := target.Lookup("postgres")
-	if err != nil {
-		return nil
-	}
-	loaded, err := model.Size(ctx, t.sample, target.Options{})
+	loaded, err := postgres.Model.Size(ctx, t.sample, target.Options{})
 	if err != nil {
 		return fmt.Errorf("size %s: %w", t.sample.Name, err)
 	}
