@@ -23,8 +23,8 @@ func TestWeightByColumn(t *testing.T) {
 	a.weigh(1, app.EstimateOnly)
 
 	answer := a.page(path, `"sampled":false,"records_seen":5`, `{"name":"id","type":{"kind":"integer"}`,
-		`"null_share":0.6,"mean_width":10,"max_width":10,"byte_share":0.57142857`, `"message":"numbers, but for 1 value"`)
-	page := a.page("/sources/1/columns", "&lt;b&gt;note", "57%", "3 columns, from all 5 records", "Numbers, but for 1 value")
+		`"null_share":0.6,"mean_width":10,"max_width":10,"byte_share":0.57142857`, `"message":"text only because of 1 value among numbers"`)
+	page := a.page("/sources/1/columns", "&lt;b&gt;note", "57%", "3 columns, from all 5 records", "Text only because of 1 value")
 	if strings.Contains(answer+page, "secret") {
 		t.Error("a value of the file is quoted")
 	}

@@ -120,7 +120,7 @@ func (t namedColumns) text() string {
 		for _, note := range c.Notes {
 			line := c.Name + ": " + note.Message
 			if note.Example != "" {
-				line += ", such as " + strconv.QuoteToGraphic(note.Example)
+				line += " (first: " + strconv.QuoteToGraphic(note.Example) + ")"
 			}
 			out.WriteString(printable(line) + ".\n")
 		}

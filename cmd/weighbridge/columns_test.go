@@ -90,6 +90,22 @@ func TestColumnsLoadIntoPostgres(t *testing.T) {
 	query(fmt.Sprintf("%s; INSERT INTO local SELECT %s, %s, flag::boolean, day::date FROM staged",
 		adviceFor(t, sql, "day"), adviceFor(t, sql, "amount"), adviceFor(t, sql, "count")))
 	expectAnswer(t, query("TABLE local"), "1234.50||t|2026-03-25\n-7.25|1200|f|2026-03-04")
+
+	// A spelling that gets no comment must load as it is.
+	for spelling, want := range map[string]string{
+		"4 march 2026": "2026-03-04", "04-MAR-26": "2026-03-04", "04mar2026": "2026-03-04", "Sept 4, 2026": "2026-09-04", "2026-Mar-04": "2026-03-04",
+		"4th March 2026": "2026-03-04", "4. Mar. 2026": "2026-03-04", "04/Mar/69": "2069-03-04", "2026-3-4": "2026-03-04",
+		"Tues 3 Mar 2026": "2026-03-03", "Wednesday, March 4, 2026": "2026-03-04",
+		"1:05 pm": "13:05:00", "1:05\u202fPM": "13:05:00", "Mar 4 2026 1:05PM": "2026-03-04 13:05:00", "2026-03-04T1:05": "2026-03-04 01:05:00",
+		"Wed, 04 Mar 2026 10:15:30 GMT": "2026-03-04 10:15:30+00", "2026-03-04T10:15:30 +0130": "2026-03-04 08:45:30+00",
+		"2026-03-04 10:15 GMT+01": "2026-03-04 09:15:00+00",
+	} {
+		content := fmt.Sprintf("id,x\n1,\"%s\"\n", spelling)
+		_, sql = columnsOf(t, "t.csv", content, "--ddl", "postgres", "--header", "yes")
+		if !strings.Contains(sql, "to_timestamp") {
+			expectAnswer(t, query("BEGIN; SET timezone = UTC;\n"+sql+copyIn("t", "", content)+"SELECT x FROM t; ROLLBACK"), want)
+		}
+	}
 }
 
 func TestColumnsLoadIntoMariaDB(t *testing.T) {

@@ -22,7 +22,7 @@ func TestTranscripts(t *testing.T) {
 		t.Fatal(err)
 	}
 	commands := 0
-	for _, page := range []string{"../../README.md", "../../docs/cli.md", "../../docs/landing.md"} {
+	for _, page := range []string{"../../README.md", "../../docs/cli.md", "../../docs/landing.md", "../../docs/columns.md"} {
 		text, err := os.ReadFile(page)
 		if err != nil {
 			t.Fatal(err)

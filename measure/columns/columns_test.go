@@ -215,7 +215,7 @@ func TestFiguresGoByWeight(t *testing.T) {
 
 func TestWhatBrokeATypeStaysOutOfJSON(t *testing.T) {
 	c := Describe(sampleOf(",", "x"+strings.Repeat("|12", 40)+"|NULL|secret|3|other"))[0]
-	want := Note{Code: MixedTypes, Message: "numbers, but for 2 values", Values: 2, Example: "secret"}
+	want := Note{Code: MixedTypes, Message: "text only because of 2 values among numbers", Values: 2, Example: "secret"}
 	if !slices.Equal(c.Notes, []Note{want}) {
 		t.Errorf("got %+v", c.Notes)
 	}

@@ -113,6 +113,7 @@ func (d *dateTime) readNamedDate(text string) (rest string, ok bool) {
 		switch {
 		case digits != "" && found < 2:
 			numbers[found], text = digits, skipOrdinal(rest)
+			d.unusual = d.unusual || len(text) < len(rest)
 			found++
 		case digits == "" && month < 0 && part < 2:
 			word, text = cutLetters(text)
@@ -131,14 +132,17 @@ func (d *dateTime) readNamedDate(text string) (rest string, ok bool) {
 	return text, d.setDate(numbers[1], month+1, numbers[0])
 }
 
-// findName gives the place of the name that a word of three letters or more starts, or -1.
+// findName gives the place of the name that a word spells or abbreviates, or -1.
 func findName(word string, names int, name func(int) string) int {
 	if len(word) < 3 {
 		return -1
 	}
 	for i := range names {
 		full := name(i)
-		if len(word) <= len(full) && strings.EqualFold(word, full[:len(word)]) {
+		if len(word) > len(full) || !strings.EqualFold(word, full[:len(word)]) {
+			continue
+		}
+		if len(word) == 3 || len(word) == len(full) || isAnyOf(word, "sept", "tues", "thur", "thurs") {
 			return i
 		}
 	}
@@ -203,7 +207,13 @@ func (d *dateTime) readTime(text string) bool {
 	if len(minute) != 2 || len(second) != 2 || d.hour > 23 || d.minute > 59 || d.second > 59 {
 		return false
 	}
-	return text == "" || d.readSuffix(skipSpaces(text))
+	if text == "" {
+		return true
+	}
+	// Newer locale data puts a narrow no-break space before AM and PM.
+	text, isNarrow := strings.CutPrefix(text, "\u202f")
+	d.unusual = d.unusual || isNarrow
+	return d.readSuffix(skipSpaces(text))
 }
 
 // readSuffix reads AM or PM, and then a zone.
@@ -301,10 +311,4 @@ func cutLetters(text string) (word, rest string) {
 	return text[:i], text[i:]
 }
 
-// skipSpaces knows the narrow no-break space, which newer locale data puts before AM and PM.
-func skipSpaces(text string) string {
-	if text != "" && isDigit(text[0]) {
-		return text
-	}
-	return strings.TrimPrefix(strings.TrimLeft(text, " "), "\u202f")
-}
+func skipSpaces(text string) string { return strings.TrimLeft(text, " ") }

@@ -148,7 +148,7 @@ func noValuesNote(t *tally) Note {
 
 func (t *tally) isAllNA() bool { return t.filled.values == 0 && slices.Contains(t.nullWords, "NA") }
 
-var familyNouns = [families]string{"numbers", "dates", "times", "booleans", "UUIDs", "JSON"}
+var familyNouns = [families]string{"numbers", "dates", "times", "booleans", "UUIDs", "JSON documents"}
 
 // explainText says what kept a column from being of the type that most of its values have.
 func (c *Column) explainText(t *tally, best family, fitting int) {
@@ -157,11 +157,11 @@ func (c *Column) explainText(t *tally, best family, fitting int) {
 	switch {
 	case best == numbers && t.strangers == 0 && t.marked > 0 && t.withPoint.fractions > 0 && t.withComma.fractions > 0 &&
 		t.withPoint.values < t.filled.values && t.withComma.values+t.withPoint.values >= t.filled.values:
-		note = countedNote(MixedTypes, others, "numbers, but with another decimal mark in %s")
+		note = countedNote(MixedTypes, others, "text only because of %s with another decimal mark")
 	case best == dates && t.strangers == 0 && t.dates.settled+t.dates.inOrder[0]+t.dates.inOrder[1] >= t.filled.values:
-		note = countedNote(MixedTypes, others, "dates, but with the day and the month in another order in %s")
+		note = countedNote(MixedTypes, others, "text only because of %s with the day and the month in another order")
 	case t.isNearly(fitting):
-		note = countedNote(MixedTypes, others, familyNouns[best]+", but for %s")
+		note = countedNote(MixedTypes, others, "text only because of %s among "+familyNouns[best])
 	default:
 		return
 	}

@@ -44,15 +44,19 @@ func (t *Table) SQL(d ddl.Dialect, name string) string {
 		comment("%s.", advice)
 	}
 	for i := range t.Columns {
-		c, defined := &t.Columns[i], table.Columns[i].Name
-		quoted := d.Quote(defined)
-		if defined.Text != c.Name {
+		c, defined := &t.Columns[i], &table.Columns[i]
+		// With no scale, PostgreSQL rounds no value that the sample missed, and stores each in the same bytes.
+		if d == ddl.Postgres && c.Type.Kind == ddl.Decimal && !t.Stated {
+			defined.Type = ddl.Type{Kind: ddl.Decimal}
+		}
+		quoted := d.Quote(defined.Name)
+		if defined.Name.Text != c.Name {
 			comment("%s: the file calls it %s.", quoted, strconv.QuoteToGraphic(c.Name))
 		}
 		for _, note := range c.Notes {
 			comment("%s: %s.", quoted, note.Message)
 		}
-		for _, advice := range c.advice(d, quoted) {
+		for _, advice := range c.advice(d, *defined) {
 			comment("%s: %s.", quoted, advice)
 		}
 	}
@@ -77,6 +81,9 @@ func (t *Table) advice(d ddl.Dialect) (advice []string) {
 	} else if d == ddl.MySQL && texts > mysqlTextColumns {
 		advice = append(advice, fmt.Sprintf("A row of InnoDB may have no room for %d columns of text; give the short ones a varchar", texts))
 	}
+	if t.Format.Encoding != "" {
+		advice = append(advice, fmt.Sprintf("The file is in %s; convert it to UTF-8, or tell the loader", t.Format.Encoding))
+	}
 	if d == ddl.MySQL && hasEmptyFields && t.Format.Delimiter != "" && t.Format.Dump == "" {
 		advice = append(advice, "LOAD DATA does not read an empty field as NULL: read it into @v, and SET the column to NULLIF(@v, '')")
 	}
@@ -84,8 +91,8 @@ func (t *Table) advice(d ddl.Dialect) (advice []string) {
 }
 
 // advice says how to load a column whose values the database would reject or misread as they are.
-func (c *Column) advice(d ddl.Dialect, quoted string) (advice []string) {
-	value, convert := quoted, "load it as text, and convert it with "
+func (c *Column) advice(d ddl.Dialect, defined ddl.Column) (advice []string) {
+	value, convert := d.Quote(defined.Name), "load it as text, and convert it with "
 	if d == ddl.MySQL {
 		value, convert = "@v", "read it into @v, and SET it to "
 	}
@@ -96,7 +103,7 @@ func (c *Column) advice(d ddl.Dialect, quoted string) (advice []string) {
 	}
 	converted := s.conversion(d, value)
 	if converted != value && d == ddl.Postgres {
-		converted += "::" + d.Type(c.Type)
+		converted += "::" + d.Type(defined.Type)
 	}
 	if converted != value {
 		advice = append(advice, convert+converted)
