@@ -99,6 +99,7 @@ func (d *dateTime) settle(order DateOrder) bool {
 // readNamedDate reads the likes of "Wed, 4 March 2026", "04-MAR-26", "04mar2026", "Mar 4th, 2026" and "2026-Mar-04".
 func (d *dateTime) readNamedDate(text string) (rest string, ok bool) {
 	const marks = " -/.,"
+	start := text
 	word, rest := cutLetters(text)
 	if findName(word, 7, func(i int) string { return time.Weekday(i).String() }) >= 0 {
 		text = strings.TrimLeft(rest, marks)
@@ -126,6 +127,7 @@ func (d *dateTime) readNamedDate(text string) (rest string, ok bool) {
 		}
 	}
 	d.monthName = true
+	d.unusual = d.unusual || strings.Contains(start[:len(start)-len(text)], ".")
 	if len(numbers[0]) == 4 {
 		return text, d.setDate(numbers[0], month+1, numbers[1])
 	}
@@ -193,6 +195,10 @@ func (d *dateTime) readTime(text string) bool {
 		return false
 	}
 	minute, text := cutDigits(text[1:])
+	// 10:00-12:00 is more likely a span of time than a time in a zone.
+	if !d.hasDate && strings.HasPrefix(skipSpaces(text), "-") {
+		return false
+	}
 	second := "00"
 	if text != "" && text[0] == mark {
 		second, text = cutDigits(text[1:])
@@ -257,9 +263,7 @@ func (d *dateTime) readOffset(text string) bool {
 	if text[0] == '-' {
 		d.zoneMinutes = -d.zoneMinutes
 	}
-	// With no date, 10:00-12:00 is more likely a span of time.
-	isSpan := !d.hasDate && text[0] == '-' && len(text) > len("-12")
-	return rest == "" && len(hours) == 2 && len(minutes) == 2 && atoi(hours) <= 15 && atoi(minutes) <= 59 && !isSpan
+	return rest == "" && len(hours) == 2 && len(minutes) == 2 && atoi(hours) <= 15 && atoi(minutes) <= 59
 }
 
 // maxSecondDigits is as fine as PostgreSQL and MySQL keep time.
