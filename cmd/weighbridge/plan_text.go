@@ -34,7 +34,7 @@ func describePlan(p *plan.Plan, ignoreKeys bool) string {
 	order := []string{sentence("%s, %s, %s",
 		plural(int64(len(p.Tables)), "table"), plural(int64(p.ForeignKeys), "foreign key"), plural(int64(len(p.Waves)), "wave"))}
 	for _, cycle := range p.Cycles {
-		order = append(order, sentence("Cycle: %s. Load them in one transaction, with their keys deferred.", someOf(cycle.Tables)))
+		order = append(order, describeCycle(cycle))
 	}
 	if p.ForeignKeys > 0 && len(p.CriticalPath) > 0 {
 		order = append(order, sentence("Critical path: %s", strings.Join(p.CriticalPath, " > ")))
@@ -51,6 +51,19 @@ func describePlan(p *plan.Plan, ignoreKeys bool) string {
 			describeSchedule(p, "Without keys", p.WithoutKeys)
 	}
 	return paragraphs(planTable(p).String(), strings.Join(order, ""), schedule, describeLoaded(p), describeForecast(p.Forecast), describeRejections(p.Trial), describeLeftOut(p))
+}
+
+func describeCycle(cycle plan.Cycle) string {
+	const shown = 40
+	text := sentence("Cycle: %s. Load them in one transaction. In PostgreSQL:", someOf(cycle.Tables))
+	lines := strings.Split(cycle.Postgres.SQL(), "\n")
+	if len(lines) > shown {
+		return text + "  --json has the statements, and --emit psql runs them.\n"
+	}
+	for i, line := range lines {
+		lines[i] = "  " + printable(line) + "\n"
+	}
+	return text + strings.Join(lines, "")
 }
 
 func planTable(p *plan.Plan) *table {

@@ -111,6 +111,8 @@ type Table struct {
 type Cycle struct {
 	Name   string   `json:"name"`
 	Tables []string `json:"tables"`
+	// Postgres has the statements with which that database can load them.
+	Postgres Deferral `json:"postgres"`
 }
 
 // Ambiguity is a file whose name fits several tables.
@@ -300,8 +302,9 @@ func (p *Plan) order(groups []group) {
 	for i := range groups {
 		g := &groups[i]
 		names := make([]string, len(g.tables))
+		members := make([]*Table, len(g.tables))
 		for j, table := range g.tables {
-			names[j] = p.Tables[table].Name
+			names[j], members[j] = p.Tables[table].Name, &p.Tables[table]
 		}
 		slices.Sort(names)
 		cycle := ""
@@ -309,7 +312,7 @@ func (p *Plan) order(groups []group) {
 		if len(names) > 1 {
 			cycle = cycleName(names)
 			g.name = cycle
-			p.Cycles = append(p.Cycles, Cycle{Name: cycle, Tables: names})
+			p.Cycles = append(p.Cycles, Cycle{Name: cycle, Tables: names, Postgres: deferKeys(members)})
 		}
 		for _, table := range g.tables {
 			t := &p.Tables[table]

@@ -41,7 +41,7 @@ func (s Schedule) lengthOnOneWorker() int64 {
 
 // Task is the load of a file, or of one of its blocks.
 type Task struct {
-	// Worker and Block count from 1. A file is cut into Blocks even parts.
+	// Worker and Block count from 1. A file is cut into Blocks even parts, until [Schedule.Locate] is told where.
 	Worker        int    `json:"worker"`
 	Start         int64  `json:"start"`
 	End           int64  `json:"end"`
@@ -51,6 +51,8 @@ type Task struct {
 	Blocks        int    `json:"blocks"`
 	Records       int64  `json:"records"`
 	UnpackedBytes int64  `json:"bytes"`
+	// Offset is where a block starts in its file, if that is known.
+	Offset *int64 `json:"offset,omitempty"`
 	// Estimated is set if the file's records are.
 	Estimated bool `json:"estimated,omitempty"`
 }
