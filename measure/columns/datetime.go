@@ -99,6 +99,7 @@ func (d *dateTime) settle(order DateOrder) bool {
 // readNamedDate reads the likes of "Wed, 4 March 2026", "04-MAR-26", "04mar2026", "Mar 4th, 2026" and "2026-Mar-04".
 func (d *dateTime) readNamedDate(text string) (rest string, ok bool) {
 	const marks = " -/.,"
+	start := text
 	word, rest := cutLetters(text)
 	if findName(word, 7, func(i int) string { return time.Weekday(i).String() }) >= 0 {
 		text = strings.TrimLeft(rest, marks)
@@ -113,6 +114,7 @@ func (d *dateTime) readNamedDate(text string) (rest string, ok bool) {
 		switch {
 		case digits != "" && found < 2:
 			numbers[found], text = digits, skipOrdinal(rest)
+			d.unusual = d.unusual || len(text) < len(rest)
 			found++
 		case digits == "" && month < 0 && part < 2:
 			word, text = cutLetters(text)
@@ -125,20 +127,24 @@ func (d *dateTime) readNamedDate(text string) (rest string, ok bool) {
 		}
 	}
 	d.monthName = true
+	d.unusual = d.unusual || strings.Contains(start[:len(start)-len(text)], ".")
 	if len(numbers[0]) == 4 {
 		return text, d.setDate(numbers[0], month+1, numbers[1])
 	}
 	return text, d.setDate(numbers[1], month+1, numbers[0])
 }
 
-// findName gives the place of the name that a word of three letters or more starts, or -1.
+// findName gives the place of the name that a word spells or abbreviates, or -1.
 func findName(word string, names int, name func(int) string) int {
 	if len(word) < 3 {
 		return -1
 	}
 	for i := range names {
 		full := name(i)
-		if len(word) <= len(full) && strings.EqualFold(word, full[:len(word)]) {
+		if len(word) > len(full) || !strings.EqualFold(word, full[:len(word)]) {
+			continue
+		}
+		if len(word) == 3 || len(word) == len(full) || isAnyOf(word, "sept", "tues", "thur", "thurs") {
 			return i
 		}
 	}
@@ -189,6 +195,10 @@ func (d *dateTime) readTime(text string) bool {
 		return false
 	}
 	minute, text := cutDigits(text[1:])
+	// 10:00-12:00 is more likely a span of time than a time in a zone.
+	if !d.hasDate && strings.HasPrefix(skipSpaces(text), "-") {
+		return false
+	}
 	second := "00"
 	if text != "" && text[0] == mark {
 		second, text = cutDigits(text[1:])
@@ -203,7 +213,13 @@ func (d *dateTime) readTime(text string) bool {
 	if len(minute) != 2 || len(second) != 2 || d.hour > 23 || d.minute > 59 || d.second > 59 {
 		return false
 	}
-	return text == "" || d.readSuffix(skipSpaces(text))
+	if text == "" {
+		return true
+	}
+	// Newer locale data puts a narrow no-break space before AM and PM.
+	text, isNarrow := strings.CutPrefix(text, "\u202f")
+	d.unusual = d.unusual || isNarrow
+	return d.readSuffix(skipSpaces(text))
 }
 
 // readSuffix reads AM or PM, and then a zone.
@@ -247,9 +263,7 @@ func (d *dateTime) readOffset(text string) bool {
 	if text[0] == '-' {
 		d.zoneMinutes = -d.zoneMinutes
 	}
-	// With no date, 10:00-12:00 is more likely a span of time.
-	isSpan := !d.hasDate && text[0] == '-' && len(text) > len("-12")
-	return rest == "" && len(hours) == 2 && len(minutes) == 2 && atoi(hours) <= 15 && atoi(minutes) <= 59 && !isSpan
+	return rest == "" && len(hours) == 2 && len(minutes) == 2 && atoi(hours) <= 15 && atoi(minutes) <= 59
 }
 
 // maxSecondDigits is as fine as PostgreSQL and MySQL keep time.
@@ -301,10 +315,4 @@ func cutLetters(text string) (word, rest string) {
 	return text[:i], text[i:]
 }
 
-// skipSpaces knows the narrow no-break space, which newer locale data puts before AM and PM.
-func skipSpaces(text string) string {
-	if text != "" && isDigit(text[0]) {
-		return text
-	}
-	return strings.TrimPrefix(strings.TrimLeft(text, " "), "\u202f")
-}
+func skipSpaces(text string) string { return strings.TrimLeft(text, " ") }
