@@ -78,6 +78,7 @@ func TestBrowserCancelsWeightByKeyAndKeepsTheNextThroughUpdates(t *testing.T) {
 	b := a.signedInBrowser()
 	b.click(row + " .name a")
 	b.see(".keys", "Weight by key")
+	b.see("#column-weights", "truck") // Its sample must not take the hold that is meant for the keys.
 
 	held := a.fs.holdNextOpen()
 	b.click(".keys .primary")

@@ -15,10 +15,10 @@ import (
 	"github.com/weighbridge/weighbridge/measure/dbtest"
 )
 
-// columnsOf writes a file, and gives its path and what the command prints of it.
-func columnsOf(t *testing.T, name, content string, flags ...string) (path, out string) {
+// columnsOf writes a file, and gives what the command prints of it.
+func columnsOf(t *testing.T, name, content string, flags ...string) string {
 	t.Helper()
-	path = filepath.Join(t.TempDir(), name)
+	path := filepath.Join(t.TempDir(), name)
 	if err := writeBelow(path, content); err != nil {
 		t.Fatal(err)
 	}
@@ -26,7 +26,7 @@ func columnsOf(t *testing.T, name, content string, flags ...string) (path, out s
 	if code := run(t.Context(), append([]string{"columns", path}, flags...), nil, &stdout, &stderr); code != exitDone {
 		t.Fatalf("exit code %d: %s", code, &stderr)
 	}
-	return path, stdout.String()
+	return stdout.String()
 }
 
 const cleanTable = `id,big,price,ratio,zip,phone,day,clock,at,token,doc,note
@@ -77,15 +77,15 @@ func TestColumnsLoadIntoPostgres(t *testing.T) {
 		return fmt.Sprintf("COPY %s FROM STDIN (FORMAT csv, HEADER %s);\n%s\\.\n", table, options, content)
 	}
 
-	_, sql := columnsOf(t, "kept.csv", cleanTable, "--ddl", "postgres")
+	sql := columnsOf(t, "kept.csv", cleanTable, "--ddl", "postgres")
 	query(sql + copyIn("kept", "", cleanTable))
-	_, sql = columnsOf(t, hostileFile, hostileTable(), "--ddl", "postgres", "--header", "yes")
+	sql = columnsOf(t, hostileFile, hostileTable(), "--ddl", "postgres", "--header", "yes")
 	query(sql + copyIn("\"x\"\"`; DROP TABLE kept; --\"", "", hostileTable()))
 	expectAnswer(t, query("SELECT concat_ws(' ', big, price, zip, phone, day, clock, note) FROM kept WHERE id = 1"), cleanValues)
 	expectAnswer(t, query("SELECT string_agg(data_type, ',' ORDER BY ordinal_position) FROM information_schema.columns WHERE table_name = 'kept'"),
 		"integer,bigint,numeric,double precision,text,text,date,time without time zone,timestamp without time zone,uuid,json,text")
 
-	_, sql = columnsOf(t, "local.csv", localTable, "--ddl", "postgres")
+	sql = columnsOf(t, "local.csv", localTable, "--ddl", "postgres")
 	query(sql + "CREATE TABLE staged (amount text, count text, flag text, day text);" + copyIn("staged", ", DELIMITER ';'", localTable))
 	query(fmt.Sprintf("%s; INSERT INTO local SELECT %s, %s, flag::boolean, day::date FROM staged",
 		adviceFor(t, sql, "day"), adviceFor(t, sql, "amount"), adviceFor(t, sql, "count")))
@@ -101,7 +101,7 @@ func TestColumnsLoadIntoPostgres(t *testing.T) {
 		"2026-03-04 10:15 GMT+01": "2026-03-04 09:15:00+00",
 	} {
 		content := fmt.Sprintf("id,x\n1,\"%s\"\n", spelling)
-		_, sql = columnsOf(t, "t.csv", content, "--ddl", "postgres", "--header", "yes")
+		sql = columnsOf(t, "t.csv", content, "--ddl", "postgres", "--header", "yes")
 		if !strings.Contains(sql, "to_timestamp") {
 			expectAnswer(t, query("BEGIN; SET timezone = UTC;\n"+sql+copyIn("t", "", content)+"SELECT x FROM t; ROLLBACK"), want)
 		}
@@ -122,23 +122,23 @@ func TestColumnsLoadIntoMariaDB(t *testing.T) {
 			FIELDS TERMINATED BY '%s' OPTIONALLY ENCLOSED BY '"' ESCAPED BY '' IGNORE 1 LINES %s; SHOW WARNINGS`, path, table, delimiter, rest)), "")
 	}
 
-	_, sql := columnsOf(t, "kept.csv", cleanTable, "--ddl", "mysql")
+	sql := columnsOf(t, "kept.csv", cleanTable, "--ddl", "mysql")
 	query(sql)
 	load(cleanTable, "kept", ",", "")
-	_, sql = columnsOf(t, hostileFile, hostileTable(), "--ddl", "mysql", "--header", "yes")
+	sql = columnsOf(t, hostileFile, hostileTable(), "--ddl", "mysql", "--header", "yes")
 	query(sql)
 	// IGNORE counts lines, and this header has two.
 	load(strings.SplitN(hostileTable(), "\n", 2)[1], "`x\"``; DROP TABLE kept; --`", ",", "")
 	expectAnswer(t, query("SELECT concat_ws(' ', big, price, zip, phone, day, clock, note) FROM kept WHERE id = 1"), cleanValues)
 	expectAnswer(t, query("SELECT at, ratio FROM kept WHERE id = 1"), "2026-03-04 10:15:30.250000\t0.00000015")
 
-	_, sql = columnsOf(t, "local.csv", localTable, "--ddl", "mysql")
+	sql = columnsOf(t, "local.csv", localTable, "--ddl", "mysql")
 	query(sql)
-	set := "day = STR_TO_DATE(@day, '%d.%m.%Y')"
+	set := []string{"day = STR_TO_DATE(@day, '%d.%m.%Y')"}
 	for _, column := range []string{"amount", "count", "flag"} {
-		set += ", " + column + " = " + strings.ReplaceAll(adviceFor(t, sql, column), "@v", "@"+column)
+		set = append(set, column+" = "+strings.ReplaceAll(adviceFor(t, sql, column), "@v", "@"+column))
 	}
-	load(localTable, "local", ";", "(@amount, @count, @flag, @day) SET "+set)
+	load(localTable, "local", ";", "(@amount, @count, @flag, @day) SET "+strings.Join(set, ", "))
 	expectAnswer(t, query("SELECT * FROM local"), "1234.50\tNULL\t1\t2026-03-25\n-7.25\t1200\t0\t2026-03-04")
 }
 
@@ -156,7 +156,7 @@ func TestColumnsAreNotMisledByLongRows(t *testing.T) {
 		}
 		fmt.Fprintf(&content, "%d,%s\n", 1_000_000+i, body)
 	}
-	_, out := columnsOf(t, "posts.csv", content.String(), "--json")
+	out := columnsOf(t, "posts.csv", content.String(), "--json")
 	var found foundColumns
 	if err := json.Unmarshal([]byte(out), &found); err != nil {
 		t.Fatal(err)

@@ -29,7 +29,9 @@ type ColumnWeights struct {
 }
 
 // samplesColumns is false where the file's own panel lists the columns that it states.
-func (d Detail) samplesColumns() bool { return d.Selected >= 0 && len(d.Files[d.Selected].Columns) == 0 }
+func (d Detail) samplesColumns() bool {
+	return d.Selected >= 0 && len(d.Files[d.Selected].Columns) == 0
+}
 
 // isQuickToSample is false if a sample costs requests to remote storage, or a long read.
 func (f File) isQuickToSample() bool {
