@@ -108,7 +108,8 @@ func TestEveryPageIsAccessibleQuietAndSelfContained(t *testing.T) {
 	b.check("/compare", "/sources/1", "/sources/7", "/runs/1", "/sources/new", "/sources/1/edit", "/sources/1/delete", "/browse?path=shop",
 		"/sources/bulk?path=shop", "/sources/upload", importPath, "/sources/2/keys?column=1", "/plan/advice?of=2&memory=1MB",
 		"/selection/delete?source=1", "/sources/2/columns",
-		"/plan", schemaPath, "/plan/forecast", "/reports", "/reports/2", "/reports/2/delete", strings.TrimPrefix(link, a.http.URL))
+		"/plan", schemaPath, "/plan/size", "/plan/forecast", "/plan/trial", "/plan/reconcile/database",
+		"/reports", "/reports/2", "/reports/2/delete", strings.TrimPrefix(link, a.http.URL))
 	for _, page := range []struct{ path, press, answer string }{
 		{"/", row + " [type=checkbox]", "#selection"},
 		{"/sources/2", ".keys .primary", "#key-weights table"},
@@ -122,7 +123,7 @@ func TestEveryPageIsAccessibleQuietAndSelfContained(t *testing.T) {
 	}
 	b.visit(reconcilePath)
 	b.do(chromedp.SendKeys(chromedp.ID("counts"), "items,1\nother,2"))
-	b.click(".form-card .primary")
+	b.click("#pasted-counts .primary")
 	b.see("#reconciliation", "Mismatch")
 	b.audit()
 	b.expectQuietConsole()

@@ -66,7 +66,7 @@ func TestBrowserPlansALoad(t *testing.T) {
 
 	b.click(`a[href="/plan/reconcile"]`)
 	b.do(chromedp.SendKeys(chromedp.ID("counts"), "orders,1990"))
-	b.click(".form-card .primary")
+	b.click("#pasted-counts .primary")
 	b.see("#reconciliation", "orders Mismatch 2,000 1,990 −10")
 	b.expectQuietConsole()
 }

@@ -57,7 +57,9 @@ func TestWeightByColumnOfOneOfSeveralFiles(t *testing.T) {
 	a.write("d/cut.csv.gz", "\x1f\x8b\x08\x00")
 	a.write("d/zero.csv", "")
 	a.weigh(a.addSource("d"), app.Both)
-	of := func(name string) string { return "/sources/1/columns?file=" + url.QueryEscape(filepath.Join(a.dir, "d", name)) }
+	of := func(name string) string {
+		return "/sources/1/columns?file=" + url.QueryEscape(filepath.Join(a.dir, "d", name))
+	}
 
 	a.page("/sources/1", "Weight by column", "one of 3 files")
 	a.page(of("wide.csv"), ">c21<", "and 28 more")

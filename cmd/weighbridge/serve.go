@@ -20,6 +20,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/cluster"
 	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/trial"
 )
 
 const (
@@ -120,7 +121,8 @@ func serve(ctx context.Context, options serveOptions, stdout, stderr io.Writer) 
 	}
 	service, err := app.Open(ctx, app.Config{
 		Store: database, FS: served, Pool: options.pool, Log: log, Cluster: workers,
-		Token: token, DataDir: dataDir, SampleBytes: sampleBytes, Databases: databases,
+		Token: token, DataDir: dataDir, SampleBytes: sampleBytes,
+		Databases: databases, Trials: app.TrialRunner{Budget: trial.Budget, Run: runTrial},
 	})
 	if err != nil {
 		return err

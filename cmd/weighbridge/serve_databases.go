@@ -1,11 +1,14 @@
 package main
 
 import (
+	"context"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/weighbridge/weighbridge/measure/app"
+	"github.com/weighbridge/weighbridge/measure/plan"
+	"github.com/weighbridge/weighbridge/measure/trial"
 )
 
 // namedDatabases reads the values of --database. It does not connect, so a database that is down does not stop the server.
@@ -27,4 +30,9 @@ func namedDatabases(values []string) (databases []app.Database, err error) {
 		databases = append(databases, app.Database{Name: name, Database: db})
 	}
 	return databases, nil
+}
+
+func runTrial(ctx context.Context, order app.TrialOrder) (*plan.Trial, error) {
+	opts := trial.Options{Workers: order.Workers, Files: order.Files, Progress: order.Progress}
+	return trial.Run(ctx, order.Database.(trial.Database), order.Tables, opts)
 }

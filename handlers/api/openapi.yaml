@@ -452,6 +452,9 @@ paths:
       parameters:
         - {$ref: "#/components/parameters/planGroup"}
         - {name: workers, in: query, schema: {type: integer}, description: "In place of the stored number."}
+        - {name: sized, in: query, schema: {type: boolean}, description: "Add the loaded sizes in the stored target, and wait for them."}
+        - {name: target, in: query, schema: {type: string}, description: "As sized, in this target."}
+        - {name: ignore_keys, in: query, schema: {type: boolean}, description: "The sizes if keys and indexes are added afterwards."}
       responses:
         "200":
           description: Done
@@ -544,9 +547,10 @@ paths:
   /plan/reconcile:
     post:
       operationId: reconcile
-      summary: Compare the files with table,count rows
+      summary: Compare the files with table,count rows, or with a database
       parameters:
         - {$ref: "#/components/parameters/planGroup"}
+        - {name: database, in: query, schema: {type: string}, description: "The name of one of the server's databases, in place of a body. If it cannot be read, the status is 502."}
       requestBody:
         content:
           text/plain:
@@ -557,6 +561,65 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Reconciliation"}
+        default: {$ref: "#/components/responses/Error"}
+  /plan/trial:
+    get:
+      operationId: getTrial
+      summary: Get the state of the last trial load, and the stored result
+      parameters:
+        - {$ref: "#/components/parameters/planGroup"}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/TrialStatus"}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: startTrial
+      summary: Start a trial load in a PostgreSQL database. The status is 409 while the plan or the database has one running.
+      parameters:
+        - {$ref: "#/components/parameters/planGroup"}
+      requestBody:
+        content:
+          application/json:
+            schema: {type: object, required: [database], properties: {database: {type: string, description: "The name of one of the server's databases."}}}
+      responses:
+        "202":
+          description: Started
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/TrialStatus"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: deleteTrial
+      summary: Remove the stored result, so that the rate gives the forecast again
+      parameters:
+        - {$ref: "#/components/parameters/planGroup"}
+      responses:
+        "204":
+          description: Done
+        default: {$ref: "#/components/responses/Error"}
+  /plan/trial/cancel:
+    post:
+      operationId: cancelTrial
+      summary: Cancel the running trial, and wait for it to end
+      parameters:
+        - {$ref: "#/components/parameters/planGroup"}
+      responses:
+        "204":
+          description: Done
+        default: {$ref: "#/components/responses/Error"}
+  /databases:
+    get:
+      operationId: listDatabases
+      summary: List the databases that the server was started with
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {type: object, required: [databases], properties: {databases: {type: array, items: {type: object, required: [name, kind, url], properties: {name: {type: string}, kind: {type: string, enum: [postgres, mysql]}, url: {type: string, description: "With no password."}}}}}}
         default: {$ref: "#/components/responses/Error"}
   /reports:
     get:
@@ -1021,6 +1084,61 @@ components:
         unbounded: {type: boolean}
         records_at_least: {type: integer}
         bytes_estimated: {type: boolean}
+        loaded: {$ref: "#/components/schemas/Loaded"}
+    Loaded:
+      type: object
+      required: [bytes, table_bytes, index_bytes, low_bytes, high_bytes]
+      properties:
+        bytes: {type: integer}
+        table_bytes: {type: integer}
+        index_bytes: {type: integer}
+        low_bytes: {type: integer}
+        high_bytes: {type: integer}
+        wal_bytes: {type: integer, description: "What the load writes to the write-ahead log. No part of bytes."}
+        indexes: {type: array, items: {type: object, required: [name, bytes], properties: {name: {type: string}, bytes: {type: integer}, scattered: {type: boolean}}}}
+        sampled_types: {type: boolean, description: "No schema gave the columns."}
+        rough: {type: boolean}
+        incomplete: {type: boolean, description: "A total that leaves out some tables or files."}
+        uncovered: {type: array, items: {type: string}}
+    Trial:
+      type: object
+      description: What a trial load measured, as in the JSON of weighbridge plan --trial.
+      required: [server_version, started_at, seconds, rejections]
+      properties:
+        server_version: {type: string}
+        started_at: {type: string, format: date-time}
+        seconds: {type: number}
+        rejections:
+          type: array
+          items:
+            type: object
+            required: [table, code, rows, share, examples]
+            properties:
+              table: {type: string}
+              column: {type: string}
+              code: {type: string, description: "The SQLSTATE."}
+              rows: {type: integer}
+              share: {type: number}
+              examples: {type: array, items: {type: object, required: [path, reason], properties: {path: {type: string}, line: {type: integer}, reason: {type: string}}}}
+    TrialStatus:
+      type: object
+      required: [state]
+      properties:
+        state: {type: string, enum: [none, running, done, failed, cancelled], description: "After a restart, done if a result is stored and otherwise none."}
+        database: {type: string}
+        started_at: {type: string, format: date-time}
+        step: {type: string, description: "What a running trial is doing."}
+        error: {type: string}
+        result:
+          type: object
+          description: That of the last trial that was done. A later failure leaves it in place.
+          required: [database, url, trial]
+          properties:
+            database: {type: string}
+            url: {type: string, description: "With no password."}
+            trial: {$ref: "#/components/schemas/Trial"}
+            left_out: {type: array, items: {type: object, required: [table, reason], properties: {table: {type: string}, reason: {type: string}}}}
+            changed_tables: {type: array, items: {type: string}, description: "Those whose files or definition are no longer the ones that were tried."}
     PlanFile:
       allOf: [{$ref: "#/components/schemas/Size"}]
       type: object
@@ -1045,6 +1163,7 @@ components:
         self_reference: {type: boolean}
         cycle: {type: string}
         doubt: {type: string}
+        unsized: {type: string, description: "Why the table has no loaded size."}
         files: {type: array, items: {type: string}}
     Task:
       type: object
@@ -1085,6 +1204,8 @@ components:
         load: {$ref: "#/components/schemas/Span"}
         load_without_keys: {$ref: "#/components/schemas/Span"}
         transfer: {$ref: "#/components/schemas/Span"}
+        load_on_one_worker: {$ref: "#/components/schemas/Span"}
+        add_keys: {$ref: "#/components/schemas/Span"}
         assumptions: {type: array, items: {type: string}}
     Plan:
       type: object
@@ -1106,6 +1227,8 @@ components:
         notes: {type: array, items: {type: string}}
         unread: {type: array, items: {$ref: "#/components/schemas/Unread"}}
         forecast: {$ref: "#/components/schemas/Forecast"}
+        target: {type: object, required: [name, title], properties: {name: {type: string}, title: {type: string}, assumptions: {type: array, items: {type: string}}}}
+        trial: {$ref: "#/components/schemas/Trial"}
         stale: {type: array, description: "The sources whose figures may be out of date.", items: {type: object, required: [id, name, reason], properties: {id: {type: integer}, name: {type: string}, reason: {type: string}}}}
         no_forecast: {type: string, description: "Why there is no time to load."}
     TableCount:
@@ -1125,6 +1248,7 @@ components:
         extra: {type: array, items: {$ref: "#/components/schemas/TableCount"}}
         unchecked: {type: array, items: {type: object, required: [table, reason], properties: {table: {type: string}, reason: {type: string}}}}
         left_out: {type: array, items: {type: object, required: [path, reason], properties: {path: {type: string}, reason: {type: string}}}}
+        database: {type: object, required: [name, url, at], properties: {name: {type: string}, url: {type: string}, at: {type: string, format: date-time}, notes: {type: array, items: {type: string}}}}
     Weight:
       type: object
       required: [exact, bytes, records]

@@ -2,6 +2,7 @@ package api
 
 import (
 	"bytes"
+	"cmp"
 	"net/http"
 
 	"github.com/labstack/echo/v4"
@@ -10,6 +11,7 @@ import (
 	"github.com/weighbridge/weighbridge/handlers/internal/respond"
 	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/plan"
+	"github.com/weighbridge/weighbridge/measure/target"
 )
 
 // group is the group that a call about a plan names, or "" for all sources.
@@ -36,8 +38,25 @@ func (h handler) planWithWorkers(c echo.Context, settings app.LoadSettings) (app
 	return h.app.PlanGroup(c.Request().Context(), group(c), settings)
 }
 
+// sizeIfAsked adds the loaded sizes in the saved target, or in the one that the address names.
+func (h handler) sizeIfAsked(c echo.Context, made app.GroupPlan, settings app.LoadSettings) error {
+	sized, sizedErr := queryFlag(c, "sized")
+	ignoreKeys, keysErr := queryFlag(c, "ignore_keys")
+	if err := cmp.Or(sizedErr, keysErr); err != nil || !sized && c.QueryParam("target") == "" {
+		return err
+	}
+	settings.Rates.Target = cmp.Or(c.QueryParam("target"), settings.Rates.Target)
+	if err := settings.Rates.Validate(); err != nil {
+		return err
+	}
+	return h.app.SizePlan(c.Request().Context(), made, settings, target.Options{IgnoreKeys: ignoreKeys})
+}
+
 func (h handler) getPlan(c echo.Context, settings app.LoadSettings) error {
 	made, err := h.planWithWorkers(c, settings)
+	if err == nil {
+		err = h.sizeIfAsked(c, made, settings)
+	}
 	if err != nil {
 		return err
 	}
@@ -134,7 +153,15 @@ func (h handler) reconcile(c echo.Context, settings app.LoadSettings) error {
 	if err != nil {
 		return err
 	}
-	result, err := made.Reconcile(bytes.NewReader(counts))
+	var result *plan.Reconciliation
+	switch {
+	case !c.QueryParams().Has("database"):
+		result, err = made.Reconcile(bytes.NewReader(counts))
+	case len(bytes.TrimSpace(counts)) > 0:
+		err = &app.InvalidError{Field: "database", Message: "give either a database or counts"}
+	default:
+		result, err = h.app.ReconcileDatabase(c.Request().Context(), made, c.QueryParam("database"))
+	}
 	if err != nil {
 		return err
 	}

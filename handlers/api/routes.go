@@ -68,12 +68,18 @@ func Register(e *echo.Echo, service *app.Service) {
 	v1.GET("/sources/:id/advice", h.adviseBlocks, request.NoTimeLimit)
 	v1.GET("/sources/:id/blocks", h.listBlocks, request.NoTimeLimit)
 
-	v1.GET("/plan", h.withSettings(h.getPlan))
+	v1.GET("/plan", h.withSettings(h.getPlan), request.NoTimeLimit)
 	v1.GET("/plan/schedule", h.withSettings(h.getSchedule))
 	v1.GET("/plan/pace", h.withSettings(getRates))
 	v1.PATCH("/plan/pace", h.withSettings(h.editRates))
 	v1.GET("/plan/schema", h.withSettings(getSchema))
 	v1.PUT("/plan/schema", h.withSettings(h.putSchema))
 	v1.DELETE("/plan/schema", h.deleteSchema)
-	v1.POST("/plan/reconcile", h.withSettings(h.reconcile))
+	v1.POST("/plan/reconcile", h.withSettings(h.reconcile), request.NoTimeLimit)
+
+	v1.GET("/databases", h.listDatabases)
+	v1.GET("/plan/trial", h.getTrial)
+	v1.POST("/plan/trial", h.startTrial)
+	v1.DELETE("/plan/trial", h.deleteTrial)
+	v1.POST("/plan/trial/cancel", h.cancelTrial)
 }

@@ -43,11 +43,11 @@ func (h Handler) showAdvice(c echo.Context) error {
 }
 
 // renderInspection sends a script the bare result, and a browser without scripts a whole page. An
-// error in the input or in the files takes the result's place.
+// error in the input, the files or a database takes the result's place.
 func renderInspection(c echo.Context, title string, section web.Section, result templ.Component, err error) error {
 	if err != nil {
 		status, body := respond.Explain(err)
-		if status != http.StatusBadRequest && status != http.StatusUnprocessableEntity {
+		if status != http.StatusBadRequest && status != http.StatusUnprocessableEntity && status != http.StatusBadGateway {
 			return err
 		}
 		result = web.ErrorMessage(body.Error)

@@ -19,24 +19,47 @@ import (
 
 var tablesPage = pageParam{"page", 50}
 
-// planTab draws one tab of the Plan page.
-type planTab func(planpage.View) templ.Component
+// planTab is one tab of the Plan page.
+type planTab struct {
+	draw func(planpage.View) templ.Component
+	// complete, unless nil, adds to the view what only this tab shows.
+	complete func(Handler, echo.Context, *planpage.View) error
+}
 
-func (h Handler) loadPlan(c echo.Context) (view planpage.View, err error) {
+var (
+	orderTab     = planTab{draw: planpage.OrderTab, complete: Handler.addSizes}
+	schemaTab    = planTab{draw: planpage.SchemaTab}
+	sizeTab      = planTab{draw: planpage.SizeTab, complete: Handler.addSizedTables}
+	forecastTab  = planTab{draw: planpage.ForecastTab}
+	trialTab     = planTab{draw: planpage.TrialTab, complete: pageTimedTables}
+	blocksTab    = planTab{draw: planpage.BlocksTab}
+	reconcileTab = planTab{draw: planpage.ReconcileTab}
+)
+
+func (h Handler) loadPlan(c echo.Context, tab planTab) (view planpage.View, err error) {
 	ctx := c.Request().Context()
-	view = planpage.View{Group: c.QueryParam("group"), IgnoreKeys: c.QueryParam("keys") == "ignore"}
+	view = planpage.View{Group: c.QueryParam("group"), IgnoreKeys: c.QueryParam("keys") == "ignore", Databases: h.App.Databases()}
+	view.TrialStatus = h.App.TrialStatus(ctx, view.Group, 0)
 	view.Settings, err = h.App.LoadSettings(ctx, view.Group)
 	if err != nil {
 		return view, err
 	}
-	made, err := h.App.PlanGroup(ctx, view.Group, view.Settings)
+	view.GroupPlan, err = h.App.PlanGroup(ctx, view.Group, view.Settings)
 	if err != nil {
 		return view, err
 	}
-	view.Plan, view.Sources = made.Plan, made.Sources
-	view.Pager = tablesPage.pager("/plan", c.QueryParams(), len(view.Tables))
+	view.Pager = planPager(c, "/plan", len(view.Tables))
 	view.Groups, err = h.App.Groups(ctx)
+	if err == nil && tab.complete != nil {
+		err = tab.complete(h, c, &view)
+	}
 	return view, err
+}
+
+func planPager(c echo.Context, path string, tables int) web.Pager {
+	query := c.Request().URL.Query()
+	query.Del(planpage.WaitParam)
+	return tablesPage.pager(path, query, tables)
 }
 
 // renderPlan shows formErr, if there is one, beside its field.
@@ -48,14 +71,14 @@ func renderPlan(c echo.Context, view planpage.View, tab planTab, formErr error) 
 		}
 	}
 	if len(view.Sources) == 0 {
-		tab = planpage.EmptyPage
+		tab.draw = planpage.EmptyPage
 	}
-	return respond.Page(c, formStatus(view.Form), web.Page{Title: "Plan", Section: web.PlanSection, Content: tab(view)})
+	return respond.Page(c, formStatus(view.Form), web.Page{Title: "Plan", Section: web.PlanSection, Content: tab.draw(view)})
 }
 
 func (h Handler) showPlan(tab planTab) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		view, err := h.loadPlan(c)
+		view, err := h.loadPlan(c, tab)
 		if err != nil {
 			return err
 		}
@@ -74,7 +97,7 @@ func (h Handler) planForm(tab planTab, next string, save func(c echo.Context, gr
 		if formErr == nil {
 			return redirect(c, strings.TrimSuffix(next+"?"+c.QueryParams().Encode(), "?"), nil)
 		}
-		view, err := h.loadPlan(c)
+		view, err := h.loadPlan(c, tab)
 		if err != nil {
 			return err
 		}
@@ -150,19 +173,4 @@ func (h Handler) removeSchema(c echo.Context, group string) error {
 		h.leaveNotice(c, notice{text: "Removed the schema.", undo: undo})
 	}
 	return err
-}
-
-func (h Handler) reconcile(c echo.Context) error {
-	form, err := request.Form(c)
-	if err != nil {
-		return err
-	}
-	view, err := h.loadPlan(c)
-	if err != nil {
-		return err
-	}
-	view.Values = form
-	counts := strings.NewReader(form.Get("counts"))
-	view.Reconciliation, err = app.GroupPlan{Plan: view.Plan, Sources: view.Sources}.Reconcile(counts)
-	return renderPlan(c, view, planpage.ReconcileTab, err)
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/weighbridge/weighbridge/handlers/internal/request"
 	"github.com/weighbridge/weighbridge/handlers/internal/respond"
 	"github.com/weighbridge/weighbridge/measure/app"
-	"github.com/weighbridge/weighbridge/web/planpage"
 )
 
 // Handler serves the pages.
@@ -65,16 +64,23 @@ func (h Handler) Register(e *echo.Echo) {
 	e.GET("/sources/:id/keys", h.showKeys, request.NoTimeLimit)
 	e.GET("/plan/advice", h.showAdvice, request.NoTimeLimit)
 
-	e.GET("/plan", h.showPlan(planpage.OrderTab), h.showsNotice)
-	e.POST("/plan", h.planForm(planpage.OrderTab, "/plan", h.saveWorkers))
-	e.GET("/plan/schema", h.showPlan(planpage.SchemaTab), h.showsNotice)
-	e.POST("/plan/schema", h.planForm(planpage.SchemaTab, "/plan", h.saveSchema))
-	e.POST("/plan/schema/delete", h.planForm(planpage.SchemaTab, "/plan/schema", h.removeSchema))
-	e.GET("/plan/forecast", h.showPlan(planpage.ForecastTab))
-	e.POST("/plan/forecast", h.planForm(planpage.ForecastTab, "/plan/forecast", h.saveRates))
-	e.GET("/plan/blocks", h.showPlan(planpage.BlocksTab))
-	e.GET("/plan/reconcile", h.showPlan(planpage.ReconcileTab))
+	e.GET("/plan", h.showPlan(orderTab), h.showsNotice)
+	e.POST("/plan", h.planForm(orderTab, "/plan", h.saveWorkers))
+	e.GET("/plan/schema", h.showPlan(schemaTab), h.showsNotice)
+	e.POST("/plan/schema", h.planForm(schemaTab, "/plan", h.saveSchema))
+	e.POST("/plan/schema/delete", h.planForm(schemaTab, "/plan/schema", h.removeSchema))
+	e.GET("/plan/size", h.showPlan(sizeTab))
+	e.POST("/plan/size", h.planForm(sizeTab, "/plan/size", h.saveTarget))
+	e.GET("/plan/forecast", h.showPlan(forecastTab), h.showsNotice)
+	e.POST("/plan/forecast", h.planForm(forecastTab, "/plan/forecast", h.saveRates))
+	e.GET("/plan/trial", h.showTrial)
+	e.POST("/plan/trial", h.planForm(trialTab, "/plan/trial", h.startTrial))
+	e.POST("/plan/trial/cancel", h.planForm(trialTab, "/plan/trial", h.cancelTrial))
+	e.POST("/plan/trial/delete", h.planForm(trialTab, "/plan/forecast", h.removeTrial))
+	e.GET("/plan/blocks", h.showPlan(blocksTab))
+	e.GET("/plan/reconcile", h.showPlan(reconcileTab))
 	e.POST("/plan/reconcile", h.reconcile)
+	e.GET("/plan/reconcile/database", h.reconcileDatabase, request.NoTimeLimit)
 
 	e.GET("/reports", h.showReports)
 	e.POST("/reports", h.createReport)

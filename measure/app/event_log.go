@@ -43,6 +43,10 @@ const (
 
 	RatesChanged  Action = "plan.rates_changed"
 	SchemaChanged Action = "plan.schema_changed"
+	TrialStarted  Action = "plan.trial_started"
+	TrialEnded    Action = "plan.trial_ended"
+	// TrialChanged is for a stored result that was removed, restored or moved with its group.
+	TrialChanged Action = "plan.trial_changed"
 
 	BrowserSignedIn  Action = "browser.signed_in"
 	BrowserSignedOut Action = "browser.signed_out"

@@ -16,6 +16,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure/storage"
 	"github.com/weighbridge/weighbridge/measure/target"
 	"github.com/weighbridge/weighbridge/measure/weight"
+	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
 // DefaultTarget is the target of a plan for which none was chosen.
@@ -107,6 +108,8 @@ func (s *Schema) Add(name string, r io.Reader) error {
 type LoadSettings struct {
 	Rates  RateSettings
 	Schema Schema
+	// Trial is nil if there is none.
+	Trial *SavedTrial
 	// group is "" for all sources.
 	group string
 	// own is what was saved for the group, with nothing inherited.
@@ -117,8 +120,9 @@ type LoadSettings struct {
 	keepCopies bool
 }
 
-// rateOrigins says whose rates a forecast was made from.
-func (l LoadSettings) rateOrigins(forecast *plan.Forecast) (sentences []string) {
+// rateOrigins says whose rates, or which trial, a forecast was made from.
+func (l LoadSettings) rateOrigins(p GroupPlan) (sentences []string) {
+	forecast := p.Forecast
 	add := func(rate, group string) {
 		owner := "all sources"
 		if group != "" {
@@ -126,7 +130,13 @@ func (l LoadSettings) rateOrigins(forecast *plan.Forecast) (sentences []string) 
 		}
 		sentences = append(sentences, fmt.Sprintf("The %s rate is the one saved for %s.", rate, owner))
 	}
-	if forecast.Load != nil {
+	if forecast.OneWorker != nil {
+		sentences = append(sentences, fmt.Sprintf("The trial ran in the database %s.", l.Trial.Database))
+		changed := len(l.Trial.ChangedTables(p))
+		if changed > 0 {
+			sentences = append(sentences, fmt.Sprintf("The files or definitions of %s have changed since the trial.", wording.Plural(changed, "table")))
+		}
+	} else if forecast.Load != nil {
 		add("load", l.loadRateGroup)
 	}
 	if forecast.Transfer != nil {
@@ -141,6 +151,9 @@ func (s *Service) planLoad(ctx context.Context, sources []SourceFiles, settings 
 	if err != nil {
 		return nil, err
 	}
+	if settings.Trial != nil {
+		rates.Trial = settings.Trial.Trial
+	}
 	loadFiles := LoadFiles(sources)
 	files := make([]plan.File, len(loadFiles))
 	for i, file := range loadFiles {
@@ -154,7 +167,7 @@ func (s *Service) planLoad(ctx context.Context, sources []SourceFiles, settings 
 		return nil, invalidf("schema", "%v", err)
 	}
 	if made.Forecast != nil {
-		made.Forecast.Assumptions = append(made.Forecast.Assumptions, settings.rateOrigins(made.Forecast)...)
+		made.Forecast.Assumptions = append(made.Forecast.Assumptions, settings.rateOrigins(GroupPlan{made, sources})...)
 	}
 	return made, ctx.Err()
 }

@@ -1,7 +1,6 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -76,24 +75,29 @@ func (p planSampling) digest() string {
 	return fmt.Sprintf("%x", hash.Sum(nil))
 }
 
-// sampler reads each file within the served folders, and with the settings of the source that weighed it.
+// sampleOptions keep reads within the served folders, and have the settings of each source.
+func (s *Service) sampleOptions(p planSampling) measure.Options {
+	opts := measure.Options{FS: s.config.FS, Pool: s.config.Pool, Seed: 1}
+	listed := map[int64]bool{}
+	for _, source := range p.sourceOf {
+		if !listed[source.ID] {
+			listed[source.ID] = true
+			own := s.options(source)
+			opts.Sources = append(opts.Sources, measure.Source{
+				Name: source.Name, Location: source.Path, Format: own.Format, Newest: own.Newest, Mount: own.Mount,
+			})
+		}
+	}
+	return opts
+}
+
+// sampler reads each file as the source that weighed it did.
 func (s *Service) sampler(p planSampling) target.Sampler {
 	return func(ctx context.Context, wanted []measure.RowsWanted) ([]format.RowSample, error) {
-		opts := measure.Options{FS: s.config.FS, Pool: s.config.Pool, Seed: 1}
 		wanted = slices.Clone(wanted)
-		listed := map[int64]bool{}
 		for i := range wanted {
-			source := p.sourceOf[wanted[i].Table.Path]
-			wanted[i].Table.Source = source.Name
-			if !listed[source.ID] {
-				listed[source.ID] = true
-				own := s.options(source)
-				opts.Sources = append(opts.Sources, measure.Source{
-					Name: source.Name, Location: source.Path, Format: own.Format, Newest: own.Newest, Mount: own.Mount,
-				})
-			}
+			wanted[i].Table.Source = p.sourceOf[wanted[i].Table.Path].Name
 		}
-		samples, err := measure.SampleRows(ctx, wanted, opts)
-		return samples, cmp.Or(ctx.Err(), err)
+		return measure.SampleRows(ctx, wanted, s.sampleOptions(p))
 	}
 }

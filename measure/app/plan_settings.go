@@ -43,7 +43,7 @@ func (s *Service) LoadSettings(ctx context.Context, group string) (LoadSettings,
 	return s.loadSettings(ctx, group)
 }
 
-// loadSettings gives a group each rate of all sources that it has not replaced. A schema is never inherited.
+// loadSettings gives a group each rate of all sources that it has not replaced. A schema or a trial is never inherited.
 func (s *Service) loadSettings(ctx context.Context, group string) (LoadSettings, error) {
 	common, err := s.config.Store.Rates(ctx, "")
 	if err != nil {
@@ -56,6 +56,10 @@ func (s *Service) loadSettings(ctx context.Context, group string) (LoadSettings,
 	}
 	if own != nil {
 		settings.override(group, *own)
+	}
+	settings.Trial, err = s.config.Store.Trial(ctx, group)
+	if err != nil {
+		return LoadSettings{}, err
 	}
 	settings.Schema, err = s.config.Store.Schema(ctx, group)
 	return settings, err

@@ -1,7 +1,7 @@
 // Package app holds the server's use cases: all that a page or an API call can read or change.
 //
 // Each is a method of [Service], in a file named for its subject: source_*.go, run_*.go,
-// delivery_*.go, report_*.go, plan_*.go and sign_in.go. A use case that changes something takes an
+// delivery_*.go, report_*.go, plan_*.go, trial*.go and sign_in.go. A use case that changes something takes an
 // [Actor], and appends an [Event] to the log in the transaction of the change (event_log.go). The
 // progress of active runs stays in memory (progress_tracker.go). The database is behind [Store].
 package app
@@ -49,6 +49,8 @@ type Config struct {
 	Cluster *Cluster
 	// Databases are the only ones that the server connects to.
 	Databases []Database
+	// Trials must be set if a database is a PostgreSQL.
+	Trials TrialRunner
 	// Token is the secret that scripts send, and that signs a browser in.
 	Token string
 	// DataDir holds the [ManagedFolders], which FS must be able to read.
@@ -95,6 +97,8 @@ type Service struct {
 	unsaved       map[int64]unsavedEnd
 	watches       map[int64]context.CancelFunc
 	retryingSaves bool
+	// trials has the last trial of each group.
+	trials []*trialJob
 }
 
 // Open starts a Service. The runs that the last process left active are marked as interrupted or, with

@@ -33,7 +33,21 @@ func (s *Service) DeleteSources(ctx context.Context, actor Actor, ids []int64) (
 		}
 		events = append(events, newEvent(actor, SourceDeleted, source.subject(), source.values(), nil))
 	}
-	deleteRows := func(tx Tx) ([]Event, error) { return events, tx.DeleteSources(ids) }
+	orphaned, err := s.orphanedTrials(ctx, sources)
+	if err != nil {
+		return 0, err
+	}
+	for _, group := range orphaned {
+		events = append(events, newEvent(actor, TrialChanged, planSubject(group), nil, nil))
+	}
+	deleteRows := func(tx Tx) ([]Event, error) {
+		for _, group := range orphaned {
+			if err := tx.SaveTrial(group, nil); err != nil {
+				return nil, err
+			}
+		}
+		return events, tx.DeleteSources(ids)
+	}
 	err = s.commit(ctx, deleteRows)
 	if errors.Is(err, ErrDiskFull) {
 		// Removing an upload or a sample makes the room in which to record the deletion.

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -46,11 +47,11 @@ func (s *Service) findRenames(ctx context.Context, moves []groupChange) (renames
 		if moved < sizes[key.from] || sizes[key.to] > 0 {
 			continue
 		}
-		rates, schema, err := s.ownSettings(ctx, key.from)
+		own, err := s.ownSettings(ctx, key.from)
 		if err != nil {
 			return nil, err
 		}
-		if rates != nil || !schema.Empty() {
+		if own.exist() {
 			byNewName[key.to] = append(byNewName[key.to], names[key])
 		}
 	}
@@ -75,31 +76,42 @@ func (s *Service) sortSettings(ctx context.Context, moves, renames []groupChange
 			continue
 		}
 		seen[key] = true
-		rates, schema, err := s.ownSettings(ctx, key)
+		own, err := s.ownSettings(ctx, key)
 		if err != nil {
 			return nil, nil, err
 		}
-		if rates != nil || !schema.Empty() {
+		if own.exist() {
 			left = append(left, move.from)
 		}
 	}
 	return moved, left, nil
 }
 
-// ownSettings returns what was saved for a group, with nothing inherited.
-func (s *Service) ownSettings(ctx context.Context, group string) (*RateSettings, Schema, error) {
-	rates, err := s.config.Store.Rates(ctx, group)
-	if err != nil {
-		return nil, Schema{}, err
-	}
-	schema, err := s.config.Store.Schema(ctx, group)
-	return rates, schema, err
+// groupSettings are what was saved for a group, with nothing inherited.
+type groupSettings struct {
+	rates  *RateSettings
+	schema Schema
+	trial  *SavedTrial
+	// job is the group's last trial since the server started.
+	job *trialJob
 }
 
-// moveSettings stores each renamed group's rates and schema under its new name, and returns the events of that.
+func (g groupSettings) exist() bool {
+	return g.rates != nil || !g.schema.Empty() || g.trial != nil || g.job != nil && g.job.currentStatus().State == TrialRunning
+}
+
+// ownSettings needs s.mu.
+func (s *Service) ownSettings(ctx context.Context, group string) (groupSettings, error) {
+	rates, ratesErr := s.config.Store.Rates(ctx, group)
+	schema, schemaErr := s.config.Store.Schema(ctx, group)
+	trial, trialErr := s.config.Store.Trial(ctx, group)
+	return groupSettings{rates, schema, trial, s.trialOf(group)}, cmp.Or(ratesErr, schemaErr, trialErr)
+}
+
+// moveSettings stores each renamed group's settings under its new name, and returns the events of that.
 func (s *Service) moveSettings(ctx context.Context, tx Tx, actor Actor, renames []groupChange) (events []Event, err error) {
 	for _, rename := range renames {
-		rates, schema, err := s.ownSettings(ctx, rename.from)
+		own, err := s.ownSettings(ctx, rename.from)
 		if err != nil {
 			return nil, err
 		}
@@ -108,18 +120,30 @@ func (s *Service) moveSettings(ctx context.Context, tx Tx, actor Actor, renames 
 				return nil, err
 			}
 		}
-		if rates != nil {
-			if err := tx.SaveRates(rename.to, *rates); err != nil {
-				return nil, err
-			}
-			events = append(events, newEvent(actor, RatesChanged, planSubject(rename.to), nil, rates))
+		saved, err := own.saveAs(tx, actor, rename.to)
+		if err != nil {
+			return nil, err
 		}
-		if !schema.Empty() {
-			if err := tx.SaveSchema(rename.to, schema); err != nil {
-				return nil, err
-			}
-			events = append(events, newEvent(actor, SchemaChanged, planSubject(rename.to), nil, schemaValues(schema)))
+		events = append(events, saved...)
+		if own.job != nil {
+			s.renameTrial(own.job, rename.to)
 		}
 	}
 	return events, nil
+}
+
+func (g groupSettings) saveAs(tx Tx, actor Actor, group string) (events []Event, err error) {
+	if g.rates != nil {
+		err = tx.SaveRates(group, *g.rates)
+		events = append(events, newEvent(actor, RatesChanged, planSubject(group), nil, g.rates))
+	}
+	if err == nil && !g.schema.Empty() {
+		err = tx.SaveSchema(group, g.schema)
+		events = append(events, newEvent(actor, SchemaChanged, planSubject(group), nil, schemaValues(g.schema)))
+	}
+	if err == nil && g.trial != nil {
+		err = tx.SaveTrial(group, g.trial)
+		events = append(events, newEvent(actor, TrialChanged, planSubject(group), nil, g.trial.values()))
+	}
+	return events, err
 }

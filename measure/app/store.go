@@ -78,6 +78,8 @@ type LoadSettingsReader interface {
 	Rates(ctx context.Context, group string) (*RateSettings, error)
 	// Schema is empty if none was saved.
 	Schema(ctx context.Context, group string) (Schema, error)
+	// Trial is nil if none was saved.
+	Trial(ctx context.Context, group string) (*SavedTrial, error)
 }
 
 // EventReader reads the event log.
@@ -95,7 +97,9 @@ type Tx interface {
 	ReportWriter
 	SaveRates(group string, rates RateSettings) error
 	SaveSchema(group string, schema Schema) error
-	// DeleteLoadSettings deletes a group's rates and schema.
+	// SaveTrial takes nil to remove it.
+	SaveTrial(group string, trial *SavedTrial) error
+	// DeleteLoadSettings deletes a group's rates, schema and trial.
 	DeleteLoadSettings(group string) error
 	SignInWriter
 }

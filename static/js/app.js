@@ -4,6 +4,7 @@ import { keepFocus } from "./focus.js";
 import { enableCopying, ignoreRepeatedPresses, sendFormsInBackground } from "./forms.js";
 import { clearSelection, enableListControls, syncSelectAll } from "./list.js";
 import { morphChildren } from "./morph.js";
+import { followPending } from "./pending.js";
 import { enablePreview } from "./preview.js";
 import { enableSlowForms, sendFormsAtOnce } from "./slow_forms.js";
 import { localiseTimes } from "./times.js";
@@ -36,11 +37,24 @@ function showState(state) {
   if (!import.meta.url.includes(state.assets)) return location.reload();
   const template = document.createElement("template");
   template.innerHTML = state.html;
-  localiseTimes(template.content);
-  announceEndings(template.content);
-  keepFocus(main, () => morphChildren(main, template.content));
+  showUpdate(main, template.content);
   syncSelectAll();
   sendFormsAtOnce();
+}
+
+/**
+ * @param {Element} current
+ * @param {DocumentFragment} wanted
+ */
+function showUpdate(current, wanted) {
+  localiseTimes(wanted);
+  announceEndings(wanted);
+  keepFocus(main, () => morphChildren(current, wanted));
+}
+
+/** @param {boolean} reachable */
+function showReachable(reachable) {
+  element("offline").hidden = reachable;
 }
 
 localiseTimes(main);
@@ -52,12 +66,13 @@ enableSlowForms(showError);
 sendFormsAtOnce();
 enableChartTooltips(element("tip"), element("tip-ring"));
 enableUploads(element("uploads"));
+followPending(showUpdate, showReachable);
 const preview = main.querySelector("[data-preview]");
 if (preview instanceof HTMLElement) enablePreview(preview, showError);
 if (main.dataset.view) {
   const refresh = followView(main.dataset.view, {
     onState: showState,
-    onReachable: (reachable) => (element("offline").hidden = reachable),
+    onReachable: showReachable,
     onSignedOut: () => location.reload(),
   });
   sendFormsInBackground((form, { notice, undo }) => {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/plan"
 	"github.com/weighbridge/weighbridge/measure/weight"
 	"github.com/weighbridge/weighbridge/web"
@@ -27,7 +28,7 @@ func orderPage(t *testing.T, estimate *weight.Approximation) (html, text string)
 		t.Fatal(err)
 	}
 	var page strings.Builder
-	if err := OrderTab(View{Plan: made, Pager: web.Pager{Number: 1, Size: 50}}).Render(t.Context(), &page); err != nil {
+	if err := OrderTab(View{GroupPlan: app.GroupPlan{Plan: made}, Pager: web.Pager{Number: 1, Size: 50}}).Render(t.Context(), &page); err != nil {
 		t.Fatal(err)
 	}
 	return page.String(), regexp.MustCompile(`(<[^>]*>|\s)+`).ReplaceAllString(page.String(), " ")

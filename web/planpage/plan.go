@@ -1,4 +1,4 @@
-// Package planpage renders the tabs of the Plan page: order, schema, forecast, blocks and reconcile.
+// Package planpage renders the tabs of the Plan page: order, schema, size, forecast, trial, blocks and reconcile.
 package planpage
 
 import (
@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/weighbridge/weighbridge/measure/app"
+	"github.com/weighbridge/weighbridge/measure/database"
 	"github.com/weighbridge/weighbridge/measure/plan"
 	"github.com/weighbridge/weighbridge/measure/wording"
 	"github.com/weighbridge/weighbridge/web"
@@ -23,10 +24,13 @@ type View struct {
 	// Group is "" for all sources.
 	Group    string
 	Groups   []app.Group
-	Sources  []app.SourceFiles
 	Settings app.LoadSettings
-	*plan.Plan
+	app.GroupPlan
 	IgnoreKeys bool
+	// SizesPending is set while the files are being sampled for their loaded sizes.
+	SizesPending bool
+	Databases    []app.Database
+	TrialStatus  app.TrialStatus
 	// Pager paginates the plan's tables.
 	Pager web.Pager
 	web.Form
@@ -37,7 +41,9 @@ func (p View) tabs() []web.Link {
 	return []web.Link{
 		{URL: p.groupURL("/plan"), Label: "Order"},
 		{URL: p.groupURL("/plan/schema"), Label: "Schema"},
+		{URL: p.groupURL("/plan/size"), Label: "Size"},
 		{URL: p.groupURL("/plan/forecast"), Label: "Forecast"},
+		{URL: p.groupURL("/plan/trial"), Label: "Trial"},
 		{URL: p.groupURL("/plan/blocks"), Label: "Blocks"},
 		{URL: p.groupURL("/plan/reconcile"), Label: "Reconcile"},
 	}
@@ -196,7 +202,7 @@ func (p View) omissions() []omission {
 	for _, u := range p.Unread {
 		unread = append(unread, u.String())
 	}
-	return slices.DeleteFunc([]omission{
+	return []omission{
 		{
 			wording.Plural(len(unread), "statement") + " of the schema not read",
 			"The order may be wrong. Give a dump of the schema as it is now.", unread,
@@ -217,7 +223,21 @@ func (p View) omissions() []omission {
 			wording.Plural(len(p.UnmatchedTables), "table") + " with no file",
 			"They keep their place in the order.", p.UnmatchedTables,
 		},
-	}, func(o omission) bool { return len(o.items) == 0 })
+	}
+}
+
+func withItems(omissions []omission) []omission {
+	return slices.DeleteFunc(omissions, func(o omission) bool { return len(o.items) == 0 })
+}
+
+// databaseOptions lists the server's databases of some kinds.
+func (p View) databaseOptions(kinds ...database.Kind) (options []web.SelectOption) {
+	for _, db := range p.Databases {
+		if slices.Contains(kinds, db.Kind()) {
+			options = append(options, web.SelectOption{Value: db.Name, Label: db.Name + " (" + db.String() + ")"})
+		}
+	}
+	return options
 }
 
 func (p View) filesLeftOut() int { return len(p.Failed) + len(p.UnmatchedFiles) + len(p.Ambiguous) }

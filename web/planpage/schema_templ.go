@@ -49,7 +49,7 @@ func SchemaTab(p View) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "\" enctype=\"multipart/form-data\"><div class=\"field\"><label for=\"file\">Schema files</label> <input id=\"file\" name=\"file\" type=\"file\" multiple aria-describedby=\"file-help\"><p id=\"file-help\" class=\"note\">SQL from PostgreSQL, MySQL, SQLite, SQL Server or Oracle, or a CSV of <code>child,parent</code>. Up to 32 MiB in all. Only the names of tables and keys are kept, and the start of any statement that was not read.</p></div>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "\" enctype=\"multipart/form-data\"><div class=\"field\"><label for=\"file\">Schema files</label> <input id=\"file\" name=\"file\" type=\"file\" multiple aria-describedby=\"file-help\"><p id=\"file-help\" class=\"note\">SQL from PostgreSQL, MySQL, SQLite, SQL Server or Oracle, or a CSV of <code>child,parent</code>. Up to 32 MiB in all. Only the definitions of tables, indexes and keys are kept, and the start of any statement that was not read.</p></div>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -197,6 +197,10 @@ func SchemaTab(p View) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
+			templ_7745c5c3_Err = schemaWithoutColumns(p).Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
 			for _, note := range schema.Notes[:min(len(schema.Notes), maxNamesShown)] {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 17, "<p class=\"callout warn\">")
 				if templ_7745c5c3_Err != nil {
@@ -205,7 +209,7 @@ func SchemaTab(p View) templ.Component {
 				var templ_7745c5c3_Var10 string
 				templ_7745c5c3_Var10, templ_7745c5c3_Err = templ.JoinStringErrs(note)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `planpage/schema.templ`, Line: 46, Col: 35}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `planpage/schema.templ`, Line: 47, Col: 35}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var10))
 				if templ_7745c5c3_Err != nil {
@@ -231,7 +235,7 @@ func SchemaTab(p View) templ.Component {
 			var templ_7745c5c3_Var11 string
 			templ_7745c5c3_Var11, templ_7745c5c3_Err = templruntime.NewAttributeExpression(p.groupURL("/plan/schema/delete")).ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `planpage/schema.templ`, Line: 51, Col: 99}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `planpage/schema.templ`, Line: 52, Col: 99}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var11)
 			if templ_7745c5c3_Err != nil {

@@ -42,7 +42,7 @@ func Explain(err error) (status int, body ErrorBody) {
 		return http.StatusBadRequest, ErrorBody{Error: err.Error()}
 	case errors.Is(err, app.ErrNameTaken):
 		return http.StatusConflict, ErrorBody{Error: err.Error(), Field: "name"}
-	case errors.Is(err, app.ErrBusy), errors.Is(err, app.ErrEnded), errors.Is(err, app.ErrOutdated):
+	case errors.Is(err, app.ErrBusy), errors.Is(err, app.ErrEnded), errors.Is(err, app.ErrOutdated), errors.Is(err, app.ErrTrialRunning):
 		return http.StatusConflict, ErrorBody{Error: err.Error()}
 	case errors.As(err, new(app.UnreadableError)):
 		return http.StatusUnprocessableEntity, ErrorBody{Error: err.Error()}
