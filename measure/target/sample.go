@@ -30,10 +30,10 @@ const (
 // Sample draws rows for each of the plan's tables that has a size, in the plan's order. A table that
 // cannot be sampled is left out, and gets the reason as its [plan.Table.Unsized].
 func Sample(ctx context.Context, p *plan.Plan, sampler Sampler, budget Budget) ([]*Table, error) {
-	records := map[string]int64{}
+	sizes := map[string]*plan.Size{}
 	for _, t := range p.Tables {
 		if t.Size != nil {
-			records[t.Name] = t.Records + t.MarginRecords
+			sizes[t.Name] = t.Size
 		}
 	}
 	picks, wanted := PickFiles(p, budget)
@@ -52,7 +52,7 @@ func Sample(ctx context.Context, p *plan.Plan, sampler Sampler, budget Budget) (
 		if err != nil {
 			planned.Unsized = err.Error()
 		} else {
-			table.ParentRecords = records
+			table.Parents = sizes
 			tables = append(tables, table)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure/ddl"
 	"github.com/weighbridge/weighbridge/measure/format"
+	"github.com/weighbridge/weighbridge/measure/plan"
 )
 
 // Table is a table to load: its definition, its weight and a sample of its rows.
@@ -20,8 +21,8 @@ type Table struct {
 	Rows []Row
 	// Whole is set if Rows are all of the table's.
 	Whole bool
-	// ParentRecords has the records of the tables that its foreign keys refer to, by name, where they are known.
-	ParentRecords map[string]int64
+	// Parents has the weights of the tables that its foreign keys refer to, by name, where they are known.
+	Parents map[string]*plan.Size
 
 	// unexplained is by what fraction the files are larger than the sample makes them, if chance cannot be the cause.
 	unexplained float64

@@ -92,6 +92,33 @@ func (g *grouping) follows(place int) bool {
 	return g.run[a] == g.run[b] && (!g.table.Whole || max(a-b, b-a) < 200)
 }
 
+// comeInTurn reports whether the groups take turns, as the sensors of a table of readings do. Then each is followed by the
+// same one every time.
+func (g *grouping) comeInTurn() bool {
+	groupOf := make([]int32, len(g.sorted))
+	for place, group := range g.groups {
+		for _, row := range g.sorted[group.from:group.to] {
+			groupOf[row] = int32(place)
+		}
+	}
+	successors := slices.Repeat([]int32{-1}, len(g.groups))
+	var again, alike int
+	for row := 1; row < len(groupOf); row++ {
+		before, group := groupOf[row-1], groupOf[row]
+		if g.run[row] != g.run[row-1] {
+			continue
+		}
+		if successors[before] >= 0 {
+			again++
+		}
+		if successors[before] == group && group != before {
+			alike++
+		}
+		successors[before] = group
+	}
+	return alike >= 20 && float64(alike) > 0.9*float64(again)
+}
+
 // innerOrder is how the rest of the key arrives within a group.
 func (g *grouping) innerOrder() Order {
 	// Pairs from different runs show the drift whatever the jitter, so they count if there are enough.

@@ -46,6 +46,10 @@ type Key struct {
 	outer *grouping
 	// inner is the order within an outer group: Ascending, Descending or Random.
 	inner Order
+	// turns is the number of outer groups if they take turns, and otherwise 0.
+	turns float64
+	// rowsPerKey is the mean in the sample.
+	rowsPerKey float64
 }
 
 // Scattered reports whether a load touches pages all over the index.
@@ -58,12 +62,15 @@ func Describe(t *target.Table, parts []ddl.Key, opts Options) *Key {
 	}
 	s := newSample(t, parts, opts)
 	full := s.group(len(parts), opts.Unique)
-	k := &Key{sample: s, outer: full}
+	k := &Key{sample: s, outer: full, rowsPerKey: float64(len(t.Rows)) / float64(len(full.groups))}
 	k.Distinct, k.LowDistinct, k.HighDistinct = full.distinctRange()
 	for k.outer.columns > 1 && !k.outer.recurs() {
 		k.outer = s.group(k.outer.columns-1, false)
 	}
 	k.inner = k.outer.innerOrder()
+	if k.outer.recurs() && k.outer.comeInTurn() {
+		k.turns = k.outer.distinct(k.outer.repeats)
+	}
 	k.Order = k.order()
 	return k
 }
@@ -158,9 +165,9 @@ func (s *sample) domain(columns int) float64 {
 func (s *sample) parentRecords(places ...int) float64 {
 	most := math.Inf(1)
 	for _, foreign := range s.table.ForeignKeys {
-		records, isKnown := s.table.ParentRecords[foreign.Parent]
+		parent, isKnown := s.table.Parents[foreign.Parent]
 		if isKnown && !slices.ContainsFunc(places, func(place int) bool { return !slices.Contains(foreign.Columns, place) }) {
-			most = min(most, float64(records+1))
+			most = min(most, float64(parent.Records+parent.MarginRecords+1))
 		}
 	}
 	return most

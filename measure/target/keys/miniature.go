@@ -1,6 +1,7 @@
 package keys
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -76,6 +77,9 @@ func (m *miniature) generate() {
 		var copies int
 		for range int(draws) {
 			records, visit := g.size(&g.groups[i], g.repeats, m.random)
+			if m.turns > 0 {
+				records = g.records() / m.turns
+			}
 			class := &classes[classOf(records)]
 			if class.records == 0 {
 				class.due = 0.999
@@ -87,7 +91,11 @@ func (m *miniature) generate() {
 			}
 			size = min(size, records)
 			for class.due += g.groups[i].weight / draws * m.scale / size; class.due >= 1; class.due-- {
-				m.addGroup(i, copies, records, visit, max(1, int(size+m.random.Float64())))
+				rounding := m.random.Float64()
+				if m.turns > 0 {
+					rounding = 0.5
+				}
+				m.addGroup(i, copies, records, visit, max(1, int(size+rounding)))
 				copies++
 				for _, entry := range m.entries[len(classOfEntry):] {
 					class.weight += float64(entry.Weight)
@@ -110,6 +118,7 @@ func (m *miniature) addGroup(place, copies int, records, visit float64, size int
 	switch {
 	case size == 1:
 	case m.inner == Random:
+		gap *= records
 		m.random.Shuffle(size, func(a, b int) { times[a], times[b] = times[b], times[a] })
 	case m.inner == Descending:
 		slices.Sort(times)
@@ -118,13 +127,15 @@ func (m *miniature) addGroup(place, copies int, records, visit float64, size int
 		slices.Sort(times)
 	}
 	key := int32(start)
-	newKeyChance := m.Distinct / g.records()
+	repeats := m.keyRepeats(like)
+	var nextKey float64
 	for i := range size {
-		if g.columns < len(g.parts) && m.random.Float64() < newKeyChance {
+		if float64(i) >= nextKey-0.5 {
 			key = int32(start + i)
+			nextKey += 1 + (repeats-1)*(0.6+0.8*m.random.Float64())
 		}
 		entry := Entry{Place: int32(start + i), Key: key, Group: int32(start), Rows: 1, Weight: 1}
-		entry.Gap = float32(gap * m.random.ExpFloat64())
+		entry.Gap = float32(cmp.Or(m.turns, gap*m.random.ExpFloat64()))
 		if key == entry.Place {
 			entry.Bytes = m.bytes[g.sorted[like.from+m.random.Int32N(like.to-like.from)]]
 		} else {
@@ -138,9 +149,33 @@ func (m *miniature) addGroup(place, copies int, records, visit float64, size int
 	}
 }
 
+// keyRepeats is how many records of a group have the same whole key.
+func (m *miniature) keyRepeats(like *group) float64 {
+	if m.outer.columns == len(m.sample.parts) {
+		return m.sample.records() * 2
+	}
+	var keys float64
+	for _, shared := range m.sample.shared[like.from:like.to] {
+		if int(shared) < len(m.sample.parts) {
+			keys++
+		}
+	}
+	return max(1, like.rows()/keys*m.sample.records()/m.Distinct/m.rowsPerKey)
+}
+
 // addTimes says when a group's entries arrive, in no order, and returns the mean distance between two of them.
 func (m *miniature) addTimes(place, copies int, records, visit float64, size int) (gap float64) {
 	g, like := m.outer, &m.outer.groups[place]
+	if m.turns > 0 {
+		turn := math.Mod(g.number(like.first), m.turns) / m.turns
+		if g.inSequenceAt(place) {
+			turn = float64(place) / float64(len(g.groups))
+		}
+		for i := range size {
+			m.times = append(m.times, (float64(i)+turn)/float64(size)*g.records())
+		}
+		return m.turns
+	}
 	from, to := g.number(like.first), g.number(like.last)
 	if g.trend != nil && !(like.isSpread && to-from > g.records()/8) {
 		for range size {

@@ -44,6 +44,10 @@ func (l *load) sizeIndex(index ddl.Index) (size estimate, isScattered bool) {
 		size = x.sizeHash()
 	case "brin":
 		size = x.sizeBRIN()
+		if clauses := clausesOf(&l.Table.Table, "index", index.Name); len(clauses) > 0 {
+			l.note("The index %s is sized without its options, as the bounds of every 128 pages.", index.Name)
+			size.high += l.heapPages / 20
+		}
 	default:
 		size = x.guessSize()
 	}
@@ -154,7 +158,8 @@ func (x *indexLoad) newBtree(types []*columnType) *btree {
 	}
 	// Only NULLs repeat in a unique index. An insert merges them, and a build does not.
 	b.deduplicates = len(x.Include) == 0 && !(x.Unique && x.IgnoreKeys) &&
-		!slices.ContainsFunc(types, func(t *columnType) bool { return t.keepsRepeats })
+		!slices.ContainsFunc(types, func(t *columnType) bool { return t.keepsRepeats }) &&
+		!slices.ContainsFunc(clausesOf(&x.Table.Table, "index", x.Name), turnsOffDeduplication)
 	return b
 }
 
@@ -170,8 +175,10 @@ func (x *indexLoad) modelError(key *keys.Key, b *btree) float64 {
 	switch {
 	case isSorted && !merges:
 		return 0.01
-	case isSorted || x.Whole:
-		return 0.04
+	case x.Whole:
+		return 0.03
+	case isSorted || merges && key.Distinct < float64(x.indexed.Records)/10_000:
+		return 0.06
 	case key.Order == keys.Random && !merges:
 		return 0.05
 	case key.Order == keys.Random:

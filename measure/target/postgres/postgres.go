@@ -63,14 +63,17 @@ func (l *load) note(format string, args ...any) {
 func size(ctx context.Context, t *target.Table, opts target.Options) (plan.Loaded, error) {
 	l := &load{Table: t, Options: opts, keys: map[string]*keys.Key{}}
 	for _, column := range t.Columns {
-		l.types = append(l.types, newColumnType(column.Type))
+		columnType := newColumnType(column.Type)
+		columnType.applyStorage(clausesOf(&t.Table, "column", column.Name.Text))
+		l.types = append(l.types, columnType)
 	}
 	hasToast, err := l.storeRows(ctx)
 	if err != nil {
 		return plan.Loaded{}, err
 	}
-	total := l.sizeTable(hasToast)
-	loaded := plan.Loaded{TableBytes: bytesOf(total.likely)}
+	table := l.sizeTable(hasToast)
+	loaded := plan.Loaded{TableBytes: bytesOf(table.likely)}
+	var indexes estimate
 	for _, index := range t.Indexes {
 		if err := ctx.Err(); err != nil {
 			return plan.Loaded{}, err
@@ -78,8 +81,9 @@ func size(ctx context.Context, t *target.Table, opts target.Options) (plan.Loade
 		size, isScattered := l.sizeIndex(index)
 		loaded.Indexes = append(loaded.Indexes, plan.LoadedIndex{Name: index.Name, Bytes: bytesOf(size.likely), Scattered: isScattered})
 		loaded.IndexBytes += bytesOf(size.likely)
-		total = total.plus(size)
+		indexes = indexes.plus(size)
 	}
+	total := l.withOmitted(table, indexes)
 	loaded.Bytes = loaded.TableBytes + loaded.IndexBytes
 	loaded.LowBytes, loaded.HighBytes = bytesOf(math.Floor(total.low)), bytesOf(math.Ceil(total.high))
 	if !t.Unlogged {

@@ -49,7 +49,7 @@ func (d *datum) set(value format.Value) (isValid bool) {
 	} else if d.length == 0 {
 		d.data, isValid = d.encode(append(d.data[:0], 0, 0, 0, 0), value.Text)
 		d.size = len(d.data)
-		if short := d.size - longHeader + shortHeader; short <= maxShort {
+		if short := d.size - longHeader + shortHeader; short <= maxShort && d.storage != plain {
 			d.size, d.isAligned = short, false
 		}
 		return isValid
@@ -59,7 +59,7 @@ func (d *datum) set(value format.Value) (isValid bool) {
 
 func (d *datum) compress(c *compressor) {
 	d.isTried = true
-	if d.storage == external {
+	if d.storage == external || d.storage == plain {
 		return
 	}
 	raw := d.data[longHeader:]
@@ -100,15 +100,14 @@ func (t *tuple) dataSize() (size int) {
 // needsToastTable is false if no row could pass the threshold.
 func (t *tuple) needsToastTable() bool {
 	var size int
-	var hasVarlena bool
+	var isToastable, isUnbounded bool
 	for _, d := range t.datums {
 		size = align(size, d.align) + d.length + d.maxLength
-		if d.length == 0 && d.maxLength == 0 {
-			return true
-		}
-		hasVarlena = hasVarlena || d.length == 0
+		isUnbounded = isUnbounded || d.length == 0 && d.maxLength == 0
+		isToastable = isToastable || d.storage != plain
 	}
-	return hasVarlena && align(tupleHeader+(len(t.datums)+7)/8, maxAlign)+align(size, maxAlign) > toastThreshold
+	size = align(tupleHeader+(len(t.datums)+7)/8, maxAlign) + align(size, maxAlign)
+	return isToastable && (isUnbounded || size > toastThreshold)
 }
 
 // heapSize is the tuple's length in a table, after TOAST has done its work.

@@ -16,11 +16,15 @@ const (
 // wal adds up what a load writes to the write-ahead log.
 type wal struct {
 	bytes float64
-	// scattered has the indexes whose old pages the load keeps changing. Each is logged whole after a checkpoint.
-	scattered []scatteredIndex
+	// scattered has the relations whose old pages the load keeps changing. Each is logged whole after a checkpoint.
+	scattered []scattered
 }
 
-type scatteredIndex struct{ pages, inserts float64 }
+// scattered is an index, which grows with the load, or a parent table, which does not.
+type scattered struct {
+	pages, changes float64
+	isParent       bool
+}
 
 func (w *wal) addHeap(l *load, heap *packer) {
 	// COPY writes one record for each page that a batch of rows touches.
@@ -54,7 +58,7 @@ func (w *wal) addBtree(x *indexLoad, b *btree, leaves, tupleBytes float64) {
 		w.bytes += leaves * (perSplit + (b.movedBytes+b.passes*(recordHeader+6)+4*b.postings)/b.splits)
 	}
 	if x.isScattered {
-		w.scattered = append(w.scattered, scatteredIndex{leaves, float64(x.indexed.Records)})
+		w.scattered = append(w.scattered, scattered{pages: leaves, changes: float64(x.indexed.Records)})
 	}
 }
 
@@ -63,7 +67,7 @@ func (w *wal) addHash(x *indexLoad, entries, pages float64) {
 	w.addInserts(entries, hashEntry+4)
 	if !x.IgnoreKeys {
 		w.bytes += 2 * entries * hashEntry
-		w.scattered = append(w.scattered, scatteredIndex{pages, entries})
+		w.scattered = append(w.scattered, scattered{pages: pages, changes: entries})
 	}
 }
 
@@ -71,7 +75,7 @@ func (w *wal) addGuessed(x *indexLoad, pages float64) {
 	w.bytes += pages * pageBytes
 	if !x.IgnoreKeys {
 		w.bytes += 4 * pages * pageBytes
-		w.scattered = append(w.scattered, scatteredIndex{pages, float64(x.indexed.Records)})
+		w.scattered = append(w.scattered, scattered{pages: pages, changes: float64(x.indexed.Records)})
 	}
 }
 
@@ -82,7 +86,19 @@ func (w *wal) addLocks(l *load) {
 		for _, place := range foreign.Columns {
 			parts = append(parts, ddl.Key{Column: place})
 		}
-		w.bytes += l.describe(l.Table, parts, false).Distinct * float64(align(recordHeader+8, maxAlign))
+		key := l.describe(l.Table, parts, false)
+		w.bytes += key.Distinct * float64(align(recordHeader+8, maxAlign))
+		parent := l.Parents[foreign.Parent]
+		if parent == nil || parent.Records == 0 || foreign.Parent == l.Name {
+			continue
+		}
+		// The parent's pages are from before the last checkpoint. Their number is a guess from its text.
+		rowBytes := min(toastThreshold, tupleHeader+linePointer+maxAlign/2+float64(parent.UnpackedBytes)/float64(parent.Records))
+		pages := float64(parent.Records) * rowBytes / pageBytes
+		w.bytes -= pages * math.Expm1(-key.Distinct/pages) * pageBytes
+		if key.Scattered() {
+			w.scattered = append(w.scattered, scattered{pages: pages, changes: key.Distinct, isParent: true})
+		}
 	}
 }
 
@@ -113,10 +129,13 @@ func (w *wal) total() float64 {
 
 // pageImages is the bytes of the distinct pages that a share of the load touches, at a point in it.
 func (w *wal) pageImages(done, share float64) (bytes float64) {
-	const fill = 0.7
-	for _, index := range w.scattered {
-		pages := index.pages * done
-		bytes -= pages * math.Expm1(-index.inserts*share/pages) * fill * pageBytes
+	for _, relation := range w.scattered {
+		// An image leaves out the free space of a page.
+		pages, fill := relation.pages*done, 0.7
+		if relation.isParent {
+			pages, fill = relation.pages, 1
+		}
+		bytes -= pages * math.Expm1(-relation.changes*share/pages) * fill * pageBytes
 	}
 	return bytes
 }
