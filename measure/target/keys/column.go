@@ -18,6 +18,8 @@ type column struct {
 	codes []int64
 	// isLinear is set if the distance between two codes is that between the values.
 	isLinear bool
+	// step is the least distance that two values can have, or 0 if that is not known.
+	step float64
 	// domain is how many values fit in the sampled range, or infinity.
 	domain float64
 }
@@ -76,6 +78,7 @@ func (c *column) parse(t *target.Table, place int) bool {
 		low, high = min(low, code), max(high, code)
 	}
 	if step > 0 {
+		c.step = float64(step)
 		// The true ends lie a little beyond the sampled ones, and NULL is one more value.
 		c.domain = (float64(high)-float64(low))/float64(step)*1.01 + 2
 	}

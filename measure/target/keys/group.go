@@ -17,6 +17,8 @@ type group struct {
 	isSpread bool
 	// weight is how many records its rows stand for: its own, and those of groups like it that the sample missed.
 	weight float64
+	// records is its size if the distance to its neighbours tells that, and otherwise 0.
+	records float64
 }
 
 func (g *group) rows() float64 { return float64(g.to - g.from) }
@@ -56,6 +58,9 @@ func (s *sample) group(columns int, isUnique bool) *grouping {
 		}
 	}
 	g.trend = g.findTrend()
+	if g.trend != nil && columns == 1 && !s.table.Whole {
+		g.sizeBySteps()
+	}
 	g.repeats = g.fitRepeats()
 	return g
 }
@@ -116,7 +121,7 @@ func (g *grouping) comeInTurn() bool {
 		}
 		successors[before] = group
 	}
-	return alike >= 20 && float64(alike) > 0.9*float64(again)
+	return alike >= 20 && float64(alike) > 0.6*float64(again)
 }
 
 // innerOrder is how the rest of the key arrives within a group.

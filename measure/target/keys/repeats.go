@@ -136,6 +136,8 @@ func (g *grouping) size(group *group, r repeats, random *rand.Rand) (records, vi
 	switch {
 	case g.table.Whole || g.isUnique && group.rows() == 1:
 		return group.rows(), visit
+	case group.records > 0:
+		return group.records, group.records
 	case group.runs > 1 && (!group.isSpread || group.runs > r.fitted || g.trend != nil):
 		return max(group.weight, group.rows()), visit
 	}
@@ -161,7 +163,7 @@ func (g *grouping) distinct(r repeats) float64 {
 	step := max(1, float64(len(g.groups))/draws)
 	var sum, drawn, weight float64
 	for i := range g.groups {
-		if g.groups[i].runs > r.fitted {
+		if g.groups[i].runs > r.fitted && g.groups[i].records == 0 {
 			sum++
 		} else {
 			weight += g.groups[i].weight
@@ -170,7 +172,7 @@ func (g *grouping) distinct(r repeats) float64 {
 	var shares float64
 	for at := 0.0; int(at) < len(g.groups); at += step {
 		group := &g.groups[int(at)]
-		if group.runs <= r.fitted {
+		if group.runs <= r.fitted || group.records > 0 {
 			records, _ := g.size(group, r, random)
 			shares += group.weight / records
 			drawn += group.weight

@@ -72,7 +72,10 @@ func (t *trend) measureDelays(g *grouping, sorted, places []int32) {
 				rows, codes = append(rows, row), append(codes, first.codes[row])
 			}
 		}
-		reach := min(4, (len(rows)-1)/2)
+		if slices.IsSorted(codes) && !t.falls {
+			continue
+		}
+		reach := min(10, (len(rows)-1)/3)
 		for i, row := range rows {
 			// A row at the run's end takes the delay of one that has neighbours on both sides.
 			middle := i
@@ -96,4 +99,39 @@ func (t *trend) measureDelays(g *grouping, sorted, places []int32) {
 		}
 	}
 	t.jitters = delayed > len(sorted)/100
+}
+
+// sizeBySteps is for sorted values that skip no step, such as the days of a busy table. A run sees only a part of
+// each, but the records between two runs are shared by a known number of values.
+func (g *grouping) sizeBySteps() {
+	first := g.sample.columns[0]
+	steps := func(a, b int) float64 {
+		return (float64(first.codes[g.groups[b].first]) - float64(first.codes[g.groups[a].first])) / first.step
+	}
+	var changes, single int
+	for place := 1; place < len(g.groups) && first.step > 0; place++ {
+		if g.run[g.groups[place-1].last] == g.run[g.groups[place].first] || g.run[g.groups[place-1].first] == g.run[g.groups[place].last] {
+			changes++
+			if math.Round(steps(place-1, place)) == 1 {
+				single++
+			}
+		}
+	}
+	if changes < 3 || float64(single) < 0.7*float64(changes) {
+		return
+	}
+	// A group in more runs than this has a weight that tells its own size.
+	const reach, manyRuns = 8, 4
+	runRows := float64(len(g.sorted)) / float64(g.runs())
+	for place := range g.groups {
+		from, to := max(0, place-reach), min(len(g.groups)-1, place+reach)
+		var weight float64
+		for _, group := range g.groups[from:to] {
+			weight += group.weight
+		}
+		records := weight / steps(from, to)
+		if records > runRows/2 && g.groups[place].runs <= manyRuns {
+			g.groups[place].records = records
+		}
+	}
 }

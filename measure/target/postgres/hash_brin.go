@@ -85,7 +85,7 @@ func (x *indexLoad) sizeBRIN() estimate {
 	const freeSpaceMap = 3
 	summarised := x.indexOverhead() + math.Ceil(ranges/rangesPerMapPage) + summaries + freeSpaceMap
 	// A load summarises only the first range, and leaves the others to the next vacuum.
-	size := estimate{low: 3, likely: x.indexOverhead() + 2, high: 1.5 * summarised}
+	size := estimate{low: 3, likely: x.indexOverhead() + 2 + freeSpaceMap, high: 1.5 * summarised}
 	if x.IgnoreKeys {
 		size.likely = summarised
 	}

@@ -138,7 +138,8 @@ func (x *indexLoad) sizeBtree() estimate {
 	size := exactly(x.indexOverhead() + pages + innerPages(pages, x.pivotBytes(entry, key, pages)))
 	x.wal.addBtree(x, b, pages, entry-linePointer)
 
-	margin := leaves.Margin + pages*(total.Margin/total.Sum+x.modelError(key, b))
+	// Long keys leave gaps that vary from page to page.
+	margin := leaves.Margin + pages*(total.Margin/total.Sum+x.modelError(key, b)+entry/pageBytes)
 	size = size.widen(margin, margin)
 	if b.deduplicates {
 		// Each further key takes an entry of its own in place of a pointer in a list.
@@ -170,14 +171,18 @@ func (x *indexLoad) pivotBytes(entry float64, key *keys.Key, leaves float64) flo
 
 // modelError is the share of the leaves by which the rules and the miniature may be out.
 func (x *indexLoad) modelError(key *keys.Key, b *btree) float64 {
-	merges := b.deduplicates && key.Distinct < 0.9*float64(x.indexed.Records)
+	repeats := float64(x.indexed.Records) / key.Distinct
+	merges := b.deduplicates && repeats > 1.1
 	isSorted := x.IgnoreKeys || key.Order == keys.Ascending || key.Order == keys.Descending
 	switch {
 	case isSorted && !merges:
 		return 0.01
 	case x.Whole:
 		return 0.03
-	case isSorted || merges && key.Distinct < float64(x.indexed.Records)/10_000:
+	case merges && repeats > 100 && repeats < 10_000 && key.Order != keys.Random && !x.IgnoreKeys:
+		// Where a key takes about a page, a small change in its records decides whether it takes two.
+		return 0.3
+	case isSorted || merges && repeats > 10_000:
 		return 0.06
 	case key.Order == keys.Random && !merges:
 		return 0.05
