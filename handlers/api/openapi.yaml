@@ -1163,6 +1163,7 @@ components:
         self_reference: {type: boolean}
         cycle: {type: string}
         doubt: {type: string}
+        unknown_columns: {type: string, description: "Why the schema does not give the table's columns."}
         unsized: {type: string, description: "Why the table has no loaded size."}
         files: {type: array, items: {type: string}}
     Task:
@@ -1214,7 +1215,7 @@ components:
         foreign_keys: {type: integer}
         waves: {type: array, items: {type: array, items: {type: string}}}
         tables: {type: array, items: {$ref: "#/components/schemas/Table"}}
-        cycles: {type: array, items: {type: object, required: [name, tables], properties: {name: {type: string}, tables: {type: array, items: {type: string}}}}}
+        cycles: {type: array, items: {type: object, required: [name, tables], properties: {name: {type: string}, tables: {type: array, items: {type: string}}, postgres: {type: object, description: "The statements to run before and after the tables are loaded.", properties: {before: {type: array, items: {type: string}}, after: {type: array, items: {type: string}}}}}}}
         critical_path: {type: array, items: {type: string}}
         schedule: {$ref: "#/components/schemas/Schedule"}
         without_keys: {$ref: "#/components/schemas/Schedule"}

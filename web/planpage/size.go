@@ -116,6 +116,5 @@ func (p View) sizeOmissions() []omission {
 
 // schemaLacksColumns reports whether the saved schema is from a version that kept only names and keys.
 func (p View) schemaLacksColumns() bool {
-	return len(p.Settings.Schema.Tables) > 0 &&
-		!slices.ContainsFunc(p.Tables, func(t plan.Table) bool { return t.Definition != nil || t.UnknownColumns != "" })
+	return len(p.Settings.Schema.Tables) > 0 && len(p.Settings.Schema.Definitions) == 0
 }
