@@ -23,6 +23,8 @@ type Trial struct {
 	MaxWALBytes        int64 `json:"max_wal_bytes"`
 	// SkippedWAL is set if the trial's tables wrote no write-ahead log, although a real load would.
 	SkippedWAL bool `json:"skipped_wal,omitempty"`
+	// WALBytesPerSecond is how fast one connection wrote the write-ahead log, or 0 if that was not measured.
+	WALBytesPerSecond float64 `json:"wal_bytes_per_second,omitempty"`
 	// ConnectSeconds is the time to connect, and RoundTripSeconds that of a statement with nothing to do.
 	ConnectSeconds   float64 `json:"connect_seconds"`
 	RoundTripSeconds float64 `json:"round_trip_seconds"`
@@ -56,11 +58,10 @@ type TrialTable struct {
 	TrialTimes
 	// Noisy is set if the runs never agreed.
 	Noisy bool `json:"noisy,omitempty"`
-	// RecordBytes is the space that a record takes in the table, and WALRecordBytes in the write-ahead log.
-	RecordBytes    float64      `json:"record_bytes"`
-	WALRecordBytes float64      `json:"wal_record_bytes"`
-	Indexes        []TrialIndex `json:"indexes,omitempty"`
-	ForeignKeys    []TrialKey   `json:"foreign_keys,omitempty"`
+	// RecordBytes is the space that a record takes in the table.
+	RecordBytes float64      `json:"record_bytes"`
+	Indexes     []TrialIndex `json:"indexes,omitempty"`
+	ForeignKeys []TrialKey   `json:"foreign_keys,omitempty"`
 	// Lacks names what the real table has and the trial's did not. LacksIndex is set if an index is among them.
 	Lacks      []string `json:"lacks,omitempty"`
 	LacksIndex bool     `json:"lacks_index,omitempty"`

@@ -5,37 +5,20 @@ import (
 	"slices"
 )
 
-// These allow for what a small sample in a transaction of its own cannot show. They come from real loads into
-// PostgreSQL with its default settings; docs/trial.md has the results.
 const (
 	// recordCostBytes is how many bytes of text cost COPY as much as one more record does.
 	recordCostBytes = 50
-	// orderedGrowth and scatteredGrowth are what each doubling of an index adds to the time to use it. One that is
-	// used out of order also falls out of the CPU's cache.
-	orderedGrowth   = 0.03
-	scatteredGrowth = 0.08
-	// evictSeconds is the time to swap a changed page of shared_buffers for one in the system's cache.
-	evictSeconds = 6e-6
-	// diskReadSeconds is the time to read a page from a network disk.
-	diskReadSeconds = 500e-6
-	// writeSeconds is the time for each byte of a table to be written out, and for the log to be flushed before it.
-	writeSeconds = 1e-9
-	// logSeconds is the time for each byte of the write-ahead log.
-	logSeconds = 3e-9
-	// keyIndexBytes is the space for each record in the index that a foreign key looks up.
-	keyIndexBytes = 25
 	// processSeconds is the time to start psql and to commit, and taskRoundTrips are the exchanges of one task.
-	processSeconds = 0.03
+	processSeconds = 0.04
 	taskRoundTrips = 4
-	pageBytes      = 8192
 )
 
 // tableCost is the time that one worker alone takes for a whole table.
 type tableCost struct {
 	// copy is the load with no index, and load that with indexes and keys in place. add is adding them afterwards.
 	copy, load, add float64
-	// keys is the part of load that checks foreign keys.
-	keys float64
+	// paging is the part of load that is due to outgrowing shared_buffers and max_wal_size.
+	paging float64
 	// diskSeconds is what reading pages from the disk would add to load, if the memory is as the server was told.
 	diskSeconds float64
 	// scattered names the indexes and parents that are used out of order, and hotBytes is their size.
@@ -54,7 +37,6 @@ type trialCosts struct {
 	sizes map[string]Size
 	// recordBytes is [TrialTable.RecordBytes] by name.
 	recordBytes map[string]float64
-	walBytes    float64
 }
 
 func copyWork(records, bytes int64) float64 { return float64(bytes + recordCostBytes*records) }
@@ -84,7 +66,6 @@ func newTrialCosts(trial *Trial, tables []Table) *trialCosts {
 		if c.tables[t.Name].stale == "" {
 			c.tables[t.Name].tried = tried[t.Name]
 			c.recordBytes[t.Name] = tried[t.Name].RecordBytes
-			c.walBytes += tried[t.Name].WALRecordBytes * float64(size.Records)
 		}
 	}
 	if !c.scaleAll(tables) {
@@ -132,68 +113,6 @@ func (c *trialCosts) scaleAll(tables []Table) bool {
 		}
 	}
 	return true
-}
-
-func (c *trialCosts) scale(cost *tableCost, size Size, isUnlogged bool) {
-	t := cost.tried
-	records := float64(size.Records)
-	samples := records / float64(t.Records)
-	doublings := max(0, math.Log2(samples))
-	cost.copy = t.CopySeconds*copyWork(size.Records, size.UnpackedBytes)/copyWork(t.Records, t.Bytes) + records*t.RecordBytes*writeSeconds
-	cost.load = cost.copy
-	if c.SkippedWAL && !isUnlogged {
-		cost.copy += records * t.RecordBytes * logSeconds
-		cost.load += records * t.WALRecordBytes * logSeconds
-	}
-
-	// touches counts the pages, for each record, that may be anywhere in hotBytes.
-	var touches, growth, growingBytes float64
-	for _, index := range t.Indexes {
-		growth += orderedGrowth
-		if index.Scattered {
-			growth += scatteredGrowth - orderedGrowth
-			touches++
-			growingBytes += index.RecordBytes * records
-			cost.scattered = append(cost.scattered, index.Name)
-		}
-	}
-	cost.load += t.IndexSeconds * samples * (1 + doublings*growth/float64(max(1, len(t.Indexes))))
-
-	var parentBytes float64
-	for _, key := range t.ForeignKeys {
-		parents := float64(c.sizes[key.Parent].Records)
-		growth := orderedGrowth + key.Jumps*(scatteredGrowth-orderedGrowth)
-		doublings := math.Log2(max(1, parents/float64(t.Records)))
-		cost.keys += t.KeySeconds / float64(len(t.ForeignKeys)) * samples * (1 + doublings*growth)
-		bytes := parents * (c.recordBytes[key.Parent] + keyIndexBytes)
-		// A small parent stays in memory, whatever else is read.
-		if key.Jumps > 0.1 && bytes > float64(c.SharedBuffersBytes)/8 {
-			touches += 2 * key.Jumps
-			parentBytes += bytes
-			cost.scattered = append(cost.scattered, "the parent "+key.Parent)
-		}
-	}
-	cost.hotBytes = growingBytes + parentBytes
-	cost.load += cost.keys + records*touches*missShare(parentBytes, growingBytes, c.SharedBuffersBytes)*evictSeconds
-	cost.diskSeconds = records * touches * missShare(parentBytes, growingBytes, c.memoryBytes()) * diskReadSeconds
-
-	// A sort grows with the logarithm of its size.
-	sorting := math.Log2(max(2, records)) / math.Log2(max(2, float64(t.Records)))
-	cost.add = samples * (t.AddIndexSeconds*sorting + t.AddKeySeconds*(1+doublings*scatteredGrowth))
-}
-
-func (t *Trial) memoryBytes() int64 { return max(t.CacheBytes, t.SharedBuffersBytes) }
-
-// missShare is the share of random reads that miss a cache, over a load in which the pages that are read grow
-// evenly from fixedBytes by growingBytes.
-func missShare(fixedBytes, growingBytes float64, cacheBytes int64) float64 {
-	const steps = 32
-	var sum float64
-	for step := range steps {
-		bytes := fixedBytes + growingBytes*(float64(step)+0.5)/steps
-		sum += 1 - min(1, float64(cacheBytes)/max(1, bytes))
-	}
-	return sum / steps
 }
 
 func (t *Trial) startSeconds() float64 {

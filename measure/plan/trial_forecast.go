@@ -58,8 +58,15 @@ func (s stage) doubts(cost *tableCost) (less, more float64) {
 	if s.readsAtRandom {
 		more += cost.diskSeconds
 	}
+	if s.readsAtRandom && cost.isMostlyPaging() {
+		less += cost.paging / 3
+		more += cost.paging
+	}
 	return less, more
 }
+
+// isMostlyPaging reports whether the time rests more on allowances than on what was measured.
+func (cost *tableCost) isMostlyPaging() bool { return cost.paging > 0.6*cost.load }
 
 // span is the range around a stage's likeliest time for some tables.
 func (c *trialCosts) span(s stage, low, high float64, tables ...string) Span {
@@ -240,6 +247,10 @@ func (c *trialCosts) explainMemory(f *Forecast, name string) {
 		f.assume("%s will outgrow memory: it uses %s out of order (%s), and effective_cache_size is %s. The load then waits for "+
 			"the disk, which a trial cannot measure, so a range of 2x would not be honest. Add its indexes and keys after the load.",
 			name, size, hot, wording.Size(c.CacheBytes))
+	case cost.isMostlyPaging():
+		f.assume("%s will far outgrow shared_buffers or max_wal_size, which are %s and %s: it uses %s out of order (%s). Most of its "+
+			"time then goes on moving pages, which a trial cannot measure, so a range of 2x would not be honest. Raise those settings, "+
+			"or add its indexes and keys after the load.", name, wording.Size(c.SharedBuffersBytes), wording.Size(c.MaxWALBytes), size, hot)
 	case cost.hotBytes > float64(c.SharedBuffersBytes):
 		f.assume("%s will outgrow shared_buffers, which is %s: it uses %s out of order (%s). The range allows for that.",
 			name, wording.Size(c.SharedBuffersBytes), size, hot)

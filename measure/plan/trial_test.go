@@ -21,7 +21,7 @@ func trialPlan(t *testing.T, sql string, trial *Trial, workers int, files ...Fil
 // storedTrial took 1 s for a million records of light, and 9 s for as many of heavy. It has been through JSON.
 func storedTrial(t *testing.T, scaling ...Speedup) *Trial {
 	t.Helper()
-	made := Trial{SharedBuffersBytes: 100e6, CacheBytes: 1e9, Scaling: scaling}
+	made := Trial{SharedBuffersBytes: 100e6, CacheBytes: 1e9, MaxWALBytes: 1e9, Scaling: scaling}
 	for _, table := range trialPlan(t, trialSQL, nil, 1).Tables {
 		tried := TrialTable{Name: table.Name, Fingerprint: Fingerprint(table.Definition), Records: 1e6, Bytes: 100e6, TrialTimes: TrialTimes{CopySeconds: 1}}
 		if table.Name == "heavy" {
@@ -104,6 +104,18 @@ func TestIndexesThatOutgrowMemory(t *testing.T) {
 			t.Errorf("%d records: %+v", c.records, p.Forecast)
 		}
 		perRecord = load.LowSeconds / float64(c.records)
+	}
+}
+
+func TestCheckpointsSlowALargeScatteredIndex(t *testing.T) {
+	trial := storedTrial(t)
+	trial.SharedBuffersBytes, trial.WALBytesPerSecond = 64e9, 100e6
+	often := trialPlan(t, trialSQL, trial, 1, csvFile("heavy", 100e6))
+	expectAssumption(t, often, "far outgrow shared_buffers or max_wal_size")
+	trial.MaxWALBytes = 64e9
+	seldom := trialPlan(t, trialSQL, trial, 1, csvFile("heavy", 100e6)).Forecast.Load
+	if seldom.HighSeconds > 2*seldom.LowSeconds || often.Forecast.Load.HighSeconds < 3*seldom.HighSeconds {
+		t.Errorf("often %v, seldom %v", often.Forecast.Load, seldom)
 	}
 }
 

@@ -33,6 +33,15 @@ type refusal struct {
 	isOfRow bool
 }
 
+// rowError is a refusal that ended a timed run.
+type rowError struct {
+	error
+	refusal
+	row *target.Row
+}
+
+func (e *rowError) Unwrap() error { return e.error }
+
 // readRefusal goes by the trial's own names and by the first number beside them, and not by the words of any language.
 func (s scratch) readRefusal(err error, batch []*target.Row) (refusal, bool) {
 	failure, ok := errors.AsType[*pgconn.PgError](err)

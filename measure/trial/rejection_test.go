@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/weighbridge/weighbridge/measure/dbtest"
 	"github.com/weighbridge/weighbridge/measure/plan"
@@ -118,7 +119,7 @@ func TestCommonFaultsTakeFewCopies(t *testing.T) {
 	for _, r := range result.Rejections {
 		shares[r.Code+" "+r.Column] = r.Share
 	}
-	for cause, want := range map[string]float64{"22P02 price": 1, "22008 day": 0.25, "23502 shop": 0.3, "22P04 ": 0.01} {
+	for cause, want := range map[string]float64{"22P02 price": 1, "22008 day": 0.25, "23502 shop": 0.3, "22P04 ": 0.01, "22021 note": 0.1} {
 		if math.Abs(math.Log(shares[cause]/want)) > math.Log(1.8) {
 			t.Errorf("%s: the share is %g, and not about %g", cause, shares[cause], want)
 		}
@@ -127,6 +128,39 @@ func TestCommonFaultsTakeFewCopies(t *testing.T) {
 		t.Errorf("%d COPYs gave %v and %+v", copies, shares, result.Tables[0])
 	}
 	expectText(t, result.Tables[0].Lacks, "the type of price")
+}
+
+func TestARejectionIsKeptWhenTheTimeRunsOut(t *testing.T) {
+	t.Parallel()
+	_, tables := sample(t, "CREATE TABLE codes (id integer, name text)", map[string]string{
+		"codes.csv": csv("id,name", 500, func(i int) string { return cmp.Or(map[int]string{7: "seven"}[i], fmt.Sprint(i)) + ",ann" }),
+	})
+	db := watched{url: dbtest.Postgres(t).URL("postgres"), onSend: func(data []byte) bool {
+		if strings.Contains(string(data), "SAVEPOINT") {
+			time.Sleep(time.Second)
+		}
+		return false
+	}}
+	result, err := trial.Run(t.Context(), db, tables, trial.Options{Workers: 1, TimeLimit: 3 * time.Second})
+	must(t, err)
+	if got := outline(result.Rejections); got != "codes.csv:8 22P02 id" {
+		t.Errorf("got %+v", result)
+	}
+}
+
+func TestAFileHasOneSpellingOfNull(t *testing.T) {
+	t.Parallel()
+	const columns = " (id integer, n integer, name text NOT NULL);"
+	file := func(fields string) string {
+		return csv("id,n,name", 20, func(i int) string { return fmt.Sprint(i, ",", []string{"1,ann", fields}[i%2]) })
+	}
+	_, tables := sample(t, "CREATE TABLE marked"+columns+"CREATE TABLE plain"+columns+"CREATE TABLE quoted"+columns, map[string]string{
+		"marked.csv": file(`\N,`), "plain.csv": file(`,\N`), "quoted.csv": file(`"",""`),
+	})
+	rejections := run(t, dbtest.Postgres(t).URL("postgres"), tables, trial.Options{Workers: 1}).Rejections
+	if len(rejections) != 1 || rejections[0].Table != "quoted" || rejections[0].Column != "n" || rejections[0].Share != 0.5 {
+		t.Errorf("got %+v", rejections)
+	}
 }
 
 func TestSampledTypesGetTheStandardSpelling(t *testing.T) {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 
+	"golang.org/x/text/encoding/charmap"
+
 	"github.com/weighbridge/weighbridge/measure/ddl"
 	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/measure/format"
@@ -24,24 +26,80 @@ func copyOrder(t *target.Table) []int {
 	return append(order, fields...)
 }
 
+// file is how a real load would read one of a table's files.
+type file struct {
+	// fields has the field of each column, or -1.
+	fields []int
+	// nullIsMarked is set if NULL is \N and an empty field is text. Otherwise it is the other way round.
+	nullIsMarked bool
+}
+
+// newFile chooses one spelling of NULL, as COPY must: \N if the file has it, unless only empty fields stand in columns
+// that could not hold them as text.
+func (t *table) newFile(source *target.File) *file {
+	f := &file{fields: slices.Repeat([]int{-1}, len(t.sample.Columns))}
+	for i, place := range source.Columns {
+		f.fields[place] = i
+	}
+	var hasMarked, hasTypedMarked, hasTypedEmpty bool
+	for _, record := range source.Records {
+		for i, value := range record.Values[:min(len(record.Values), len(source.Columns))] {
+			if value.Null {
+				isTyped := !holdsAnyText(t.sample.Columns[source.Columns[i]].Type)
+				hasMarked = hasMarked || value.Marked
+				hasTypedMarked = hasTypedMarked || value.Marked && isTyped
+				hasTypedEmpty = hasTypedEmpty || !value.Marked && isTyped
+			}
+		}
+	}
+	f.nullIsMarked = hasMarked && (hasTypedMarked || !hasTypedEmpty)
+	return f
+}
+
+func holdsAnyText(t ddl.Type) bool {
+	return !t.Array && slices.Contains([]ddl.Kind{ddl.Char, ddl.VarChar, ddl.Text, ddl.Other}, t.Kind)
+}
+
 // value is what a real load would send for a column. With a schema, that is the file's own spelling.
 func (t *table) value(row *target.Row, place int) format.Value {
-	field, ok := t.fields[row.File]
-	if !ok {
-		field = slices.Repeat([]int{-1}, len(t.sample.Columns))
-		for i, column := range row.File.Columns {
-			field[column] = i
-		}
-		t.fields[row.File] = field
+	f := t.files[row.File]
+	if f == nil {
+		f = t.newFile(row.File)
+		t.files[row.File] = f
 	}
-	switch i := field[place]; {
+	i := f.fields[place]
+	switch {
 	case i < 0 && isComputed(t.sample.Columns[place]) && row.Values[place].Text == "":
 		return format.Value{Null: true}
-	case i < 0 || i >= len(row.Record.Values) || t.sample.SampledTypes:
+	case i < 0 || i >= len(row.Record.Values):
 		return row.Values[place]
-	default:
-		return row.Record.Values[i]
 	}
+	value := row.Record.Values[i]
+	switch {
+	case value.Recoded:
+		return format.Value{Text: asRead(value.Text)}
+	case t.sample.SampledTypes:
+		return row.Values[place]
+	case !value.Null || value.Marked == f.nullIsMarked || row.File.Format.Kind != dialect.Delimited:
+		return value
+	case value.Marked:
+		return format.Value{Text: `\N`}
+	default:
+		return format.Value{}
+	}
+}
+
+// asRead gives back the bytes that [format.AsUTF8] guessed at, since a real load would not guess.
+func asRead(text string) string {
+	var read []byte
+	for _, r := range text {
+		b, ok := charmap.Windows1252.EncodeRune(r)
+		if !ok {
+			b = byte(r)
+		}
+		read = append(read, b)
+	}
+	return string(read)
 }
 
 // isComputed reports whether the database would fill the column with a value that the sample can only imitate.

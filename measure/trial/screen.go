@@ -46,7 +46,7 @@ type screening struct {
 }
 
 // screen takes the rejected rows out of t.rows, and also those that there was no time to check.
-func (t *table) screen(s *session, deadline time.Time) error {
+func (t *table) screen(s *session, first *rowError, deadline time.Time) error {
 	t.isScreened = true
 	sc := &screening{table: t, session: s, shuffled: slices.Clone(t.rows)}
 	rand.New(rand.NewPCG(1, 1)).Shuffle(len(sc.shuffled), func(i, j int) { sc.shuffled[i], sc.shuffled[j] = sc.shuffled[j], sc.shuffled[i] })
@@ -61,6 +61,12 @@ func (t *table) screen(s *session, deadline time.Time) error {
 		return err
 	}
 	sc.reached = min(sc.reached, len(sc.shuffled))
+	if len(t.rejections) == 0 {
+		// The time ran out before the screening came to the row that is known to fail.
+		r := t.rejectionFor(first.refusal)
+		r.add(first.row, first.reason)
+		t.settle(r, t.rows)
+	}
 	for _, r := range t.rejections {
 		if !r.isSettled {
 			t.settle(r, sc.shuffled[:sc.reached])

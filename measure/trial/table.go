@@ -23,8 +23,7 @@ type table struct {
 	// names matches the names that the trial makes up. Its groups are "index" or "enum", that one's number, and a column's place.
 	names *regexp.Regexp
 	order []int
-	// fields has, for each file, the field of each column, or -1.
-	fields map[*target.File][]int
+	files map[*target.File]*file
 	// rows are those of the sample, less any that the server rejected.
 	rows []*target.Row
 
@@ -36,7 +35,7 @@ type table struct {
 }
 
 func newTable(sample *target.Table) *table {
-	t := &table{sample: sample, result: plan.TrialTable{Name: sample.Name}, fields: map[*target.File][]int{}}
+	t := &table{sample: sample, result: plan.TrialTable{Name: sample.Name}, files: map[*target.File]*file{}}
 	if !sample.SampledTypes {
 		t.result.Fingerprint = plan.Fingerprint(&sample.Table)
 	}
@@ -166,7 +165,6 @@ func (t *table) size(ctx context.Context) error {
 	}
 	records := float64(t.sample.Records)
 	t.result.RecordBytes = float64(loaded.TableBytes) / records
-	t.result.WALRecordBytes = float64(loaded.WALBytes) / records
 	for _, index := range loaded.Indexes {
 		t.result.Indexes = append(t.result.Indexes, plan.TrialIndex{Name: index.Name, RecordBytes: float64(index.Bytes) / records, Scattered: index.Scattered})
 	}

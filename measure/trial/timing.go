@@ -78,6 +78,9 @@ func (t *table) timeRows(s *session, rows []*target.Row, deadline time.Time) err
 		own := t.newScratch(s.server)
 		w.run(w.define, own.createAll())
 		run = w.load(own, data)
+		if found, ok := own.readRefusal(w.err, rows); ok {
+			return &rowError{w.err, found, rows[found.line-1]}
+		}
 		run.bare = run.indexed
 		if len(t.definition.Indexes)+len(t.definition.ForeignKeys) > 0 {
 			w.loadBare(t.newScratch(s.server), data, &run)

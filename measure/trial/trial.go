@@ -51,7 +51,7 @@ const (
 const (
 	// A first run has up to pilotBytes. It finds how many rows fit in the time.
 	pilotBytes = 64 << 10
-	maxRounds  = 5
+	maxRepeats = 4
 	// Runs are repeated until they agree to within wanted, and are called noisy if not even within noisy.
 	wanted = 0.08
 	noisy  = 0.25
@@ -134,14 +134,20 @@ func (t *trial) run(ctx context.Context) (err error) {
 	if err := t.pilot(ctx); err != nil {
 		return err
 	}
-	for round := range maxRounds {
-		if err := t.round(); err != nil {
+	if err := t.round(); err != nil {
+		return err
+	}
+	if t.opts.Workers > 1 && t.totalSeconds() > 0 {
+		if err := t.measureScaling(ctx, t.within(scalingShare)); err != nil {
 			return err
 		}
-		if round == 0 && t.opts.Workers > 1 && t.totalSeconds() > 0 {
-			if err := t.measureScaling(ctx, t.within(scalingShare)); err != nil {
-				return err
-			}
+	}
+	if err := t.measureWAL(t.within(roundShare)); err != nil && !errors.Is(err, errOutOfTime) {
+		return err
+	}
+	for range maxRepeats {
+		if err := t.round(); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -174,10 +180,10 @@ func (t *trial) pilot(ctx context.Context) error {
 func (t *trial) try(table *table, rows int, deadline time.Time, tablesLeft int) error {
 	t.progress("loading " + table.sample.Name)
 	err := table.timeRows(t.session, spread(table.rows, rows), deadline)
-	if isRefusal(err) && !table.isScreened {
+	if first, ok := errors.AsType[*rowError](err); ok && !table.isScreened {
 		t.progress("finding the rejected rows of " + table.sample.Name)
 		// Finding a failing load is worth more than an even share.
-		err = table.screen(t.session, t.within(1/float64(2+min(tablesLeft, 8))))
+		err = table.screen(t.session, first, t.within(1/float64(2+min(tablesLeft, 8))))
 		if err == nil && len(table.rows) > 0 {
 			err = table.timeRows(t.session, spread(table.rows, rows), t.deadline)
 		}
@@ -246,7 +252,7 @@ func (t *trial) finish(ctx context.Context) error {
 			r.Noisy = r.Runs > 1 && !table.isMinor(total) && !table.agrees(noisy)
 		case !table.hasRows() || r.Untimed != "":
 		case len(table.rejections) > 0 && len(table.rows) == 0:
-			r.Untimed = "the server accepted none of its rows"
+			r.Untimed = "the server accepted no row that was tried"
 		default:
 			r.Untimed = "the time ran out"
 		}
