@@ -65,6 +65,7 @@ func newReportCommand(global *globalFlags) *cobra.Command {
 	flags.BoolVar(&f.ignoreKeys, "ignore-keys", false, "size the indexes as if they are built after the load")
 	flags.StringVar(&f.pricePerGBMonth, "price-per-gb-month", "", "give the cost of storage at this `PRICE`, such as '$0.115'; needs --target")
 	flags.StringVar(&f.pricePerHour, "price-per-hour", "", "give the cost of the load at this `PRICE`; needs a forecast")
+	f.trial.addTo(cmd)
 	f.sourceFlags.addTo(cmd)
 	return cmd
 }
@@ -103,7 +104,7 @@ func (f *reportFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	in.Plan, err = f.planForReport(cmd.Context(), weighed.results(), inputs, opts)
+	in.Plan, err = f.planForReport(cmd, weighed.results(), inputs, opts)
 	if err != nil {
 		return err
 	}

@@ -1,11 +1,13 @@
 package main
 
 import (
-	"context"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/spf13/cobra"
 
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/plan"
@@ -25,14 +27,14 @@ func (f *reportFlags) readPrices(in planInputs) (prices report.Prices, err error
 		err = fmt.Errorf("--price-per-hour: %w", err)
 	case prices.GBMonth != nil && in.model == nil:
 		err = errors.New("--price-per-gb-month needs a size to price; add --target")
-	case prices.Hour != nil && in.rates.Load == nil:
+	case prices.Hour != nil && in.rates.Load == nil && in.trialDB == nil:
 		err = errors.New("--price-per-hour needs a time to price; add --trial, --rate or --history")
 	}
 	return prices, err
 }
 
 // planForReport plans the load of every weighed file. It returns nil if nothing in the report needs a plan.
-func (f *reportFlags) planForReport(ctx context.Context, weighed weight.Results, in planInputs, opts measure.Options) (*plan.Plan, error) {
+func (f *reportFlags) planForReport(cmd *cobra.Command, weighed weight.Results, in planInputs, opts measure.Options) (*plan.Plan, error) {
 	if in.rates.IsZero() && in.model == nil {
 		return nil, nil
 	}
@@ -40,10 +42,13 @@ func (f *reportFlags) planForReport(ctx context.Context, weighed weight.Results,
 	if err != nil {
 		return nil, usageError{err}
 	}
-	return p, f.sizePlan(ctx, p, in.model, opts)
+	if err := f.sizePlan(cmd.Context(), p, in.model, opts); err != nil {
+		return nil, err
+	}
+	return p, f.tryPlan(cmd, p, in, opts)
 }
 
-// reportPlanError names on stderr what the report's loaded size leaves out, and returns an error if there is any.
+// reportPlanError names on stderr what the loaded size leaves out and what a trial rejected, and returns an error if there is any.
 func reportPlanError(stderr io.Writer, p *plan.Plan) error {
 	if p == nil || p.Target == nil {
 		return nil
@@ -52,7 +57,11 @@ func reportPlanError(stderr io.Writer, p *plan.Plan) error {
 	if len(p.Unread) > 0 {
 		return fmt.Errorf("the loaded size may be wrong, since it lacks %s of the schema", plural(int64(len(p.Unread)), "statement"))
 	}
-	return unsizedError(p)
+	rejected := rejectionError(p.Trial)
+	if rejected != nil {
+		fmt.Fprint(stderr, describeRejections(p.Trial))
+	}
+	return cmp.Or(unsizedError(p), rejected)
 }
 
 // adviseOnReport says how to get each answer that the report lacks.

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/weighbridge/weighbridge/measure/weight"
@@ -35,6 +36,19 @@ func (r Report) loadedSentence() string {
 		return sentence + ". Indexes are " + wording.Size(l.IndexBytes) + " of that."
 	}
 	return sentence + "."
+}
+
+func (r Report) rejectionSentence() string {
+	var rejected int
+	for _, row := range r.Sources {
+		if slices.ContainsFunc(row.Notices, func(n Notice) bool { return n.Code == rejectedCode }) {
+			rejected++
+		}
+	}
+	if rejected == 0 {
+		return ""
+	}
+	return "The load would fail as it is: in a trial, the database rejected rows of " + sources(rejected) + "."
 }
 
 func (c *Cost) sentence() string {

@@ -102,10 +102,24 @@ func TestATableWithNoSizeIsNamedAndItsReasonIsRedacted(t *testing.T) {
 	r := report.Build(in)
 	whole, _ := json.Marshal(r)
 	redacted, _ := json.Marshal(r.Redacted())
-	if strings.Count(string(whole), "secret") != 2 || strings.Contains(string(redacted), "secret") {
+	if strings.Count(string(whole), "secret") != 3 || strings.Contains(string(redacted), "secret") {
 		t.Errorf("whole: %s\nredacted: %s", whole, redacted)
 	}
 	if got := r.Redacted(); !strings.Contains(got.Summary[0], "the part that could be sized") || got.Loaded.Tables[1].Loaded != nil {
 		t.Errorf("%q, %+v", got.Summary, got.Loaded.Tables)
+	}
+}
+
+func TestRowsThatATrialRejectedNeedAttention(t *testing.T) {
+	in := sized(t, counted("a.csv", 1000, 10))
+	row := plan.RejectedRow{Path: "/srv/drop/a.csv", Line: 7, Reason: `invalid input syntax for type integer: "secret"`}
+	in.Plan.Trial = &plan.Trial{Rejections: []plan.Rejection{{Table: "a", Share: 0.5, Examples: []plan.RejectedRow{row}}}}
+	r := report.Build(in)
+	if got := r.Attention(); len(got) != 1 || !strings.Contains(got[0].Sources[0].Detail, "a.csv:7: invalid input") {
+		t.Errorf("%+v", got)
+	}
+	redacted, _ := json.Marshal(r.Redacted())
+	if strings.Contains(string(redacted), "secret") || !strings.Contains(r.Redacted().Summary[1], "would fail") {
+		t.Errorf("%s", redacted)
 	}
 }

@@ -25,8 +25,10 @@ func Build(in Input) Report {
 		Forecast: printableForecast(in.Plan),
 		Loaded:   newLoaded(in.Plan),
 	}
+	findings := loadFindings(in.Plan)
 	for i := range in.Sources {
 		r.Sources[i] = newRow(&in.Sources[i])
+		r.Sources[i].Notices = noticesOf(&in.Sources[i], findings)
 		r.Tally.add(r.Sources[i])
 	}
 	slices.SortStableFunc(r.Sources, func(a, b Row) int {
@@ -48,7 +50,6 @@ func newRow(s *Source) Row {
 		Name: printable(cmp.Or(s.Name, s.Path)), Group: printable(s.Group), Path: printable(s.Path),
 		Weight: frozen(current.Figures), Estimate: frozen(current.Estimate), Stale: current.Stale,
 		Files: current.Files, FailedFiles: current.FailedFiles,
-		Notices: noticesOf(s),
 	}
 	if current.Figures != nil {
 		row.WeighedAt = utcSeconds(current.TakenAt)

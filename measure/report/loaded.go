@@ -2,9 +2,17 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/weighbridge/weighbridge/measure/plan"
+	"github.com/weighbridge/weighbridge/measure/weight"
+)
+
+// The codes of notices that come from a plan.
+const (
+	unsizedCode  = "not_sized"
+	rejectedCode = "rejected_rows"
 )
 
 // Loaded is the space that the sources will take in a target.
@@ -93,4 +101,32 @@ func loadedByFile(p *plan.Plan) map[string]float64 {
 		}
 	}
 	return shares
+}
+
+// loadFindings are, by the path of a file, what sizing and a trial found against loading it.
+func loadFindings(p *plan.Plan) map[string][]weight.Finding {
+	if p == nil {
+		return nil
+	}
+	found := map[string][]weight.Finding{}
+	tableFiles := map[string][]string{}
+	for _, t := range p.Tables {
+		tableFiles[t.Name] = t.Files
+		if t.Unsized != "" {
+			found[t.Files[0]] = append(found[t.Files[0]], weight.Finding{Code: unsizedCode, Message: t.Unsized})
+		}
+	}
+	if p.Trial == nil {
+		return found
+	}
+	for _, r := range p.Trial.Rejections {
+		// A stored trial may have read files that have since been replaced.
+		i := slices.IndexFunc(r.Examples, func(row plan.RejectedRow) bool { return slices.Contains(tableFiles[r.Table], row.Path) })
+		if i >= 0 {
+			row := r.Examples[i]
+			message := fmt.Sprintf("%s, as at %s: %s", r.Extent(), row.Place(), row.Reason)
+			found[row.Path] = append(found[row.Path], weight.Finding{Code: rejectedCode, Message: message})
+		}
+	}
+	return found
 }

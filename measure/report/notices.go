@@ -66,7 +66,8 @@ func (l *noticeList) addFindings(findings []weight.Finding, path string) {
 	}
 }
 
-func noticesOf(s *Source) []Notice {
+// noticesOf takes further findings by the paths of their files.
+func noticesOf(s *Source, further map[string][]weight.Finding) []Notice {
 	current := s.Current
 	list := noticeList{sourcePath: s.Path}
 	for _, failure := range current.Failures {
@@ -75,6 +76,7 @@ func noticesOf(s *Source) []Notice {
 	}
 	for file := range s.Files.All() {
 		list.addFindings(file.Findings, file.Path)
+		list.addFindings(further[file.Path], file.Path)
 	}
 	if current.Figures != nil {
 		list.addFindings(s.Warnings, "")

@@ -76,6 +76,10 @@ func findingPhrase(code string) (Level, string) {
 	switch code {
 	case weight.Ambiguous:
 		return Warning, "A file can be read in two ways that give different counts. The likelier is reported."
+	case rejectedCode:
+		return Warning, "In a trial load the database rejected some rows. The real load would stop at the first."
+	case unsizedCode:
+		return Warning, "A table could not be sized, so the loaded size leaves it out."
 	case "ragged_rows":
 		return Warning, "Some rows have too many or too few fields. They are counted, but a loader may reject them."
 	case "not_json_lines":

@@ -23,7 +23,7 @@ func (r Report) summarize() []string {
 	files := []string{r.totalSentence(), r.certaintySentence(), r.leftOutSentence(), r.doubtSentence(), r.heaviestSentence()}
 	sentences := append(files, r.forecastSentence(), r.Change.sentence())
 	if r.HasAnswers() {
-		answers := []string{r.loadedSentence(), r.forecastSentence(), r.Cost.sentence(), r.growthSentence()}
+		answers := []string{r.loadedSentence(), r.forecastSentence(), r.rejectionSentence(), r.Cost.sentence(), r.growthSentence()}
 		sentences = slices.Concat(answers, files, []string{r.Change.sentence()})
 	}
 	return slices.DeleteFunc(sentences, func(s string) bool { return s == "" })
