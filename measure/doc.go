@@ -29,6 +29,6 @@
 // threads of all of them, and a [Progress] lets another goroutine watch a count. Memory does not grow
 // with a file or with its longest record.
 //
-// [Preview] shows the start of a file, [Read] and [Stream] give its records, [SampleRows] draws some at
-// random, and [OpenIndexed] and [OpenUnpacked] find where it can be cut.
+// [Preview] shows the start of a file, [Read] and [Stream] give its records, [SampleRows] draws weighted
+// runs of them whose [Lines] can be asked for, and [OpenIndexed] and [OpenUnpacked] find where it can be cut.
 package measure

@@ -61,13 +61,17 @@ func (j *job) list(ctx context.Context, locations ...string) []listing.File {
 	for _, source := range j.Sources {
 		sources = append(sources, listing.Source(source))
 	}
+	files := j.lister().Files(ctx, sources)
+	j.suitStorage(files)
+	return files
+}
+
+func (j *job) lister() listing.Lister {
 	lister := listing.Lister{FS: j.FS, Exclude: j.Exclude, DDL: j.DDL}
 	if j.Stdin != nil {
 		lister.PipePath = StdinPath
 	}
-	files := lister.Files(ctx, sources)
-	j.suitStorage(files)
-	return files
+	return lister
 }
 
 // namesTables reports whether a source picks one table of a file, which another source may weigh too.

@@ -1,6 +1,6 @@
 // Package format is the seam between bytes and tables. A [Format] recognizes an [Input] and opens it as
 // [Tables]. Every [Table] can be counted, previewed and read row by row. What only some formats can
-// do is in optional interfaces: [Sampler], [QuickCounter], [Splitter], [EndChecker] and [Distributor].
+// do is in optional interfaces: [Sampler], [RowSampler], [QuickCounter], [Splitter], [EndChecker] and [Distributor].
 //
 // Compression and archives are formats too, which open what they hold as further inputs.
 package format

@@ -41,6 +41,9 @@ type Input struct {
 	Known *weight.Outcome
 	// PrefixBytes, unless 0, is how much a count reads in order before it extrapolates.
 	PrefixBytes int64
+	// WantedRows is set while rows are sampled, for a format that reads all its tables before it visits any. It
+	// returns nil for a member of which no sample is wanted.
+	WantedRows func(member string) *RowRequest
 
 	// File is set if the bytes can be read at any offset, from any number of goroutines.
 	File *File

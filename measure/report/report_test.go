@@ -79,8 +79,8 @@ func TestSummary(t *testing.T) {
 			"The records were estimated from samples, not counted.",
 		}},
 		"mixed": {report.Input{
-			Sources:  []report.Source{partial, failed("gone", storage.StatusMissing), estimated("events", 2e9, 1_000_123, 10_000), counted("orders", 3e9, 2_000_000)},
-			Plan: &plan.Plan{Forecast: &plan.Forecast{Load: &plan.Span{LowSeconds: 600, HighSeconds: 1200}}},
+			Sources: []report.Source{partial, failed("gone", storage.StatusMissing), estimated("events", 2e9, 1_000_123, 10_000), counted("orders", 3e9, 2_000_000)},
+			Plan:    &plan.Plan{Forecast: &plan.Forecast{Load: &plan.Span{LowSeconds: 600, HighSeconds: 1200}}},
 		}, []string{
 			"Of 4 sources, the 3 that were weighed hold 6.00 GB and an estimated 3,001,000 records (95% interval 2,990,000 to 3,011,000).",
 			"2 sources were counted exactly, and 1 estimated from a sample.",

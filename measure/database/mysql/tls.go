@@ -14,7 +14,9 @@ import (
 
 // sslMode is MySQL's ssl-mode, or what the other options amount to in the clients of MySQL and MariaDB.
 func (s settings) sslMode(network string) string {
-	isOn := func(option string) bool { return slices.Contains([]string{"on", "1", "true"}, strings.ToLower(s[option])) }
+	isOn := func(option string) bool {
+		return slices.Contains([]string{"on", "1", "true"}, strings.ToLower(s[option]))
+	}
 	switch {
 	case s["ssl-mode"] != "":
 		return optionName(s["ssl-mode"])

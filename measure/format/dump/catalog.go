@@ -240,6 +240,7 @@ func (p *parser) fill(n name, kind dialect.Kind) *table {
 		p.doubt(t, "A trigger that inserts or deletes rows is created before the rows of this table. What it does is not counted.")
 	}
 	t.kind, t.isDumped, p.hasData = kind, true, true
+	p.sampler.start(t)
 	return t
 }
 

@@ -19,6 +19,8 @@ type copyOptions struct {
 	isCSV, hasHeader bool
 	delimiter, quote string
 	escape           string
+	// null is nil unless the statement says how NULL is written.
+	null *string
 }
 
 func (p *parser) copyStatement() {
@@ -50,6 +52,9 @@ func (p *parser) copyStatement() {
 	if listed.columns != nil {
 		t.columns = listed.columns
 	}
+	if p.sampler != nil {
+		p.sampler.listed = listed.columns
+	}
 	p.hasCopy = true
 	p.finishWith(func() bool { return p.copyOption(t, &options) })
 	p.TakeLine()
@@ -76,6 +81,11 @@ func (p *parser) copyOption(t *table, o *copyOptions) bool {
 		o.quote = value()
 	case p.Accept("ESCAPE"):
 		o.escape = value()
+	case p.Accept("NULL"):
+		p.Accept("AS")
+		if p.Peek() == lex.String { // Otherwise it is that of FORCE NOT NULL.
+			o.null = new(p.Take())
+		}
 	case p.Accept("WHERE", "ON_ERROR"):
 		p.cannotCount(t, "COPY that leaves out some rows")
 	default:
@@ -98,7 +108,7 @@ func (p *parser) copyRows(t *table, o copyOptions) {
 	before := t.records
 	if o.isCSV {
 		t.isUnusual = true
-		p.count(t, p.copyCSV(o))
+		p.count(t, p.copyCSV(t, o))
 	} else {
 		p.copyText(t, o)
 	}
@@ -119,6 +129,14 @@ func (p *parser) copyText(t *table, o copyOptions) {
 	var tally rowscan.CopyTally
 	if p.watcher.wants(p, t) {
 		p.watcher.startCopy(p, o)
+	} else if p.sampler.of(t) != nil {
+		syntax := scan.Syntax{Delimiter: "\t", CopyText: true}
+		if len(o.delimiter) == 1 && !strings.ContainsAny(o.delimiter, "\r\n\\") {
+			syntax.Delimiter = o.delimiter
+		}
+		feed, finish := p.sampleCopy(t, o, syntax)
+		defer finish()
+		p.Tee(feed)
 	}
 	for isEnd := false; !isEnd && len(p.Fill(2*rowscan.CopyLookahead)) > 0; {
 		rest := p.Rest()
@@ -150,7 +168,7 @@ func (p *parser) copyText(t *table, o copyOptions) {
 }
 
 // copyCSV counts rows that may span lines. psql ends them at the line `\.` even within quotes.
-func (p *parser) copyCSV(o copyOptions) (rows int64) {
+func (p *parser) copyCSV(t *table, o copyOptions) (rows int64) {
 	syntax := scan.Syntax{Delimiter: ",", Quote: '"', Backslash: o.escape == `\`, EveryRow: true}
 	if len(o.quote) == 1 && ' ' < o.quote[0] && o.quote[0] < 0x7F {
 		syntax.Quote = o.quote[0]
@@ -160,6 +178,14 @@ func (p *parser) copyCSV(o copyOptions) (rows int64) {
 	}
 	scanner := scan.New(syntax)
 	p.Tee(scanner.Feed)
+	if p.sampler.of(t) != nil {
+		feed, finish := p.sampleCopy(t, o, syntax)
+		defer finish()
+		p.Tee(func(text []byte) {
+			scanner.Feed(text)
+			feed(text)
+		})
+	}
 	for !rowscan.IsCopyEnd(p.Fill(rowscan.CopyLookahead)) && len(p.Rest()) > 0 {
 		p.TakeLine()
 		p.skipLineEnding()

@@ -63,9 +63,12 @@ func (d dumpText) Walk(ctx context.Context, v *format.Visitor) ([]format.Result,
 	if d.in.InOrder {
 		return r.walkInOrder(ctx, v)
 	}
+	if d.in.WantedRows != nil {
+		r.sampleWanted()
+	}
 	err = r.parseWhole()
 	if errors.Is(err, errPrefixRead) {
-		return v.Visit(ctx, d.in, countedTable{r.extrapolate()})
+		return v.Visit(ctx, d.in, countedTable{result: r.extrapolate()})
 	}
 	if err == nil {
 		err = r.checkHasData()
@@ -73,7 +76,7 @@ func (d dumpText) Walk(ctx context.Context, v *format.Visitor) ([]format.Result,
 	if err != nil {
 		return nil, err
 	}
-	results := r.results(r.storedOffset(), d.in.Density)
+	results, members := r.results(r.storedOffset(), d.in.Density), r.members()
 	for i, result := range results {
 		in := r.member(result.Member)
 		results[i].Member = in.Member
@@ -81,7 +84,7 @@ func (d dumpText) Walk(ctx context.Context, v *format.Visitor) ([]format.Result,
 			continue
 		}
 		result.Format.Encoding = r.encoding
-		visited, err := v.Visit(ctx, in, countedTable{result})
+		visited, err := v.Visit(ctx, in, countedTable{result, members[i], r.sampler})
 		if err != nil {
 			return nil, err
 		}
@@ -106,7 +109,11 @@ func (r *reading) extrapolate() format.Result {
 }
 
 // countedTable is a table of a dump that has been read to its end. Only a visitor that is in order reads rows.
-type countedTable struct{ result format.Result }
+type countedTable struct {
+	result  format.Result
+	table   *table
+	sampler *rowSampler
+}
 
 var errOutOfOrder = &storage.Error{Status: storage.StatusUnsupported, Message: "the rows of a dump can be read only in order"}
 

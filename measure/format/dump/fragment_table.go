@@ -66,20 +66,31 @@ func (t fragmentTable) Count(ctx context.Context) (format.Result, error) {
 		result.Extrapolate(t.in.Size() / float64(result.Bytes))
 		return result, nil
 	}
-	tables := r.members()
-	if len(tables) > 1 {
-		return format.Result{}, storage.Errorf(storage.StatusMalformed,
-			"should hold the rows of one table, but has both %s and %s; fetch the dump again", tables[0].name, tables[1].name)
+	only, err := r.onlyTable()
+	if err != nil {
+		return format.Result{}, err
 	}
-	for _, table := range tables {
-		result.Records, result.Format.Columns = table.records, len(table.columns)
-		result.Findings = append(result.Findings, table.allFindings(false)...)
-		err = table.failure
+	if only != nil {
+		result.Records, result.Format.Columns = only.records, len(only.columns)
+		result.Findings = append(result.Findings, only.allFindings(false)...)
 	}
 	if t.in.File != nil { // Other threads may have read its end.
-		return result, cmp.Or(err, fragmentFile{t}.checkEnd())
+		return result, fragmentFile{t}.checkEnd()
 	}
-	return result, cmp.Or(err, t.checkLastBytes(end.last))
+	return result, t.checkLastBytes(end.last)
+}
+
+// onlyTable returns nil for a fragment that names no table.
+func (p *parser) onlyTable() (*table, error) {
+	switch tables := p.members(); len(tables) {
+	case 0:
+		return nil, nil
+	case 1:
+		return tables[0], tables[0].failure
+	default:
+		return nil, storage.Errorf(storage.StatusMalformed,
+			"should hold the rows of one table, but has both %s and %s; fetch the dump again", tables[0].name, tables[1].name)
+	}
 }
 
 // checkLastBytes finds a cut between two statements where it can. pg_dump leaves two blank lines after a table's last.

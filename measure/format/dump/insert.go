@@ -59,6 +59,10 @@ func (p *parser) insertSource(t *table) {
 			p.count(t, 1)
 			p.statements++
 			t.isUnusual = true
+			sample := p.sampler.of(t)
+			if sample != nil {
+				sample.err = errNoValues
+			}
 			return
 		case p.Accept("OVERRIDING", "AS"):
 			p.Skip()
@@ -93,7 +97,7 @@ func (p *parser) columnList(t *table) (count int) {
 		case isFirst && !p.Is(")"):
 			isFirst = false
 			count++
-			if t.records > 0 || count > maxColumns {
+			if t.records > 0 && p.sampler == nil || count > maxColumns {
 				p.Skip()
 			} else {
 				names = append(names, p.identifier())
@@ -102,14 +106,20 @@ func (p *parser) columnList(t *table) (count int) {
 			p.Skip()
 		}
 	}
-	if names != nil {
+	if names != nil && t.records == 0 {
 		t.columns = names
+	}
+	if p.sampler != nil {
+		p.sampler.listed = names
 	}
 	return count
 }
 
 func (p *parser) rows(t *table) {
-	run := &p.inserts
+	run, sample := &p.inserts, p.sampler.of(t)
+	if sample != nil && p.sampler.takeColumns(sample) {
+		p.statements++ // The fast scan must not pass from one list of columns to another.
+	}
 	if run.table != t || run.statements != p.statements {
 		*run = insertRun{table: t, pattern: rowscan.Pattern{Quote: '\''}, statements: p.statements, start: p.Offset(), rowEnd: -1}
 	}
@@ -124,7 +134,11 @@ func (p *parser) rows(t *table) {
 		} else {
 			p.skipUsualRows(run)
 			p.line = p.Line()
-			p.skipRow(run)
+			if sample != nil {
+				p.sampleRow(run, sample)
+			} else {
+				p.skipRow(run)
+			}
 		}
 		if p.Depth > 0 {
 			p.checkEnd()
@@ -154,14 +168,15 @@ func (p *parser) skipUsualRows(run *insertRun) {
 	run.pattern.Backslash = p.BackslashIn(run.pattern.Quote) == lex.Escapes
 	for {
 		rest := p.Rest()
-		skipped := p.scanners.values.Skip(&run.pattern, rest, p.ahead.bytesToCut(p, len(rest)))
+		free := p.skippable(run.table, len(rest))
+		skipped := p.scanners.values.Skip(&run.pattern, rest[:free], p.ahead.bytesToCut(p, len(rest)))
 		p.Advance(skipped.Bytes)
 		p.count(run.table, skipped.Rows)
 		if p.ahead.skipInserts(p, skipped.IsStuck) || skipped.IsAtLimit {
 			continue
 		}
 		left := len(rest) - skipped.Bytes
-		if skipped.IsStuck || len(p.Fill(2*left+1)) <= left {
+		if skipped.IsStuck || free < len(rest) || len(p.Fill(2*left+1)) <= left {
 			return
 		}
 	}

@@ -35,6 +35,8 @@ type parser struct {
 	ahead *readAhead
 	// watcher, if set, is shown the rows.
 	watcher *watcher
+	// sampler, if set, draws some of them.
+	sampler *rowSampler
 }
 
 func newParser(r io.Reader, buffer []byte) *parser {

@@ -54,7 +54,7 @@ func openReading(ctx context.Context, in *format.Input, prefixBytes int64) (*rea
 	if in.DDL {
 		r.ddl.limit = maxDDLBytes
 	}
-	if decoded.File != nil && !in.InOrder && prefixBytes == 0 && in.Pool.Threads() > 1 {
+	if decoded.File != nil && !in.InOrder && in.WantedRows == nil && prefixBytes == 0 && in.Pool.Threads() > 1 {
 		r.ahead = &readAhead{reading: r}
 	}
 	return r, nil

@@ -28,9 +28,9 @@ func (e textEncoding) codeUnits(file io.ReaderAt, size int64, settings dialect.S
 
 func (u *codeUnits) storedOffset(offset int64) int64 { return u.bomBytes + 2*offset }
 
-// decodeStart returns the first n code units as UTF-8.
-func (u *codeUnits) decodeStart(n int64) ([]byte, error) {
-	stored, err := format.ReadRange(u.file, u.storedOffset(u.count), make([]byte, 2*n), u.storedOffset(0), u.storedOffset(n))
+// decode returns the code units from one offset to another as UTF-8.
+func (u *codeUnits) decode(from, to int64) ([]byte, error) {
+	stored, err := format.ReadRange(u.file, u.storedOffset(u.count), make([]byte, 2*(to-from)), u.storedOffset(from), u.storedOffset(to))
 	if err != nil {
 		return nil, err
 	}

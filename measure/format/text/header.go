@@ -56,7 +56,7 @@ func (f *file) columnNames(s *scan.Scanner, reading *detect.Reading) ([]string, 
 	if f.units == nil {
 		return columnNames(s, f.head[:reading.BodyStart], reading, f.encoding.Encoding), nil
 	}
-	above, err := f.units.decodeStart(reading.BodyStart)
+	above, err := f.units.decode(0, reading.BodyStart)
 	if err != nil {
 		return nil, err
 	}

@@ -125,7 +125,7 @@ func (r *recordReader) visitRecords(hasEnded bool, visit func(raw []byte, fields
 	for row, fields := range r.scanner.SplitRows(r.data) {
 		mayGoOn := row.End == len(r.data) && (row.End == row.TextEnd || r.data[row.End-1] == '\r')
 		switch {
-		case r.records == r.rows.Records, r.syntax.HasEndMarker() && string(r.data[row.Start:row.TextEnd]) == `\.`:
+		case r.records == r.rows.Records, isEndMarker(&r.syntax, r.data, &row):
 			return used, io.EOF
 		case row.Unclosed && hasEnded && r.syntax.Escaped:
 			return used, storage.Errorf(storage.StatusCutOff,

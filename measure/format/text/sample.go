@@ -59,15 +59,20 @@ func (t fileTable) NewSample(ctx context.Context, limits format.SampleLimits) (f
 	} else if !ok {
 		return nil, err
 	}
-	s.tail, err = f.tail(w, reading)
-	s.body = body{file: f, syntax: reading.Syntax, start: reading.BodyStart, end: f.size - s.tail.Bytes}
-	if err != nil || s.start >= s.end {
-		return nil, err
-	}
-	if err := s.checkEnd(ctx, w); err != nil {
+	if err := s.findBody(ctx, f, w); err != nil || s.start >= s.end {
 		return nil, err
 	}
 	return s, nil
+}
+
+// findBody reads the end of the file.
+func (s *sample) findBody(ctx context.Context, f *file, w *pool.Worker) (err error) {
+	s.tail, err = f.tail(w, &s.reading)
+	s.body = body{file: f, syntax: s.reading.Syntax, start: s.reading.BodyStart, end: f.size - s.tail.Bytes}
+	if err != nil || s.start >= s.end {
+		return err
+	}
+	return s.checkEnd(ctx, w)
 }
 
 func (s *sample) studyHead(scanner *scan.Scanner, head []byte, limits format.SampleLimits) {

@@ -17,7 +17,7 @@ import (
 var Format = format.Format{
 	Name: "xlsx",
 	OpenZip: func(ctx context.Context, in *format.Input, members []archive.Member) (format.Tables, error) {
-		book, err := Open(members, in.Resources(ctx))
+		book, err := Open(members, in.Resources(ctx), in.WantedRows != nil)
 		if book == nil {
 			return nil, err
 		}

@@ -83,6 +83,33 @@ func (t *sheetTable) Rows(ctx context.Context, counted *format.Result) (*format.
 	return rows, nil
 }
 
+// SampleRows gives each record its share of the bytes that the sheet was weighed at, since the CSV's mean nothing to the user.
+func (t *sheetTable) SampleRows(ctx context.Context, request format.RowRequest) (format.RowSample, error) {
+	weighed := request.Table.Format
+	if weighed.Kind != "" {
+		// The count saw dates as numbers, and so may have judged the first row otherwise.
+		t.csv.Input.Settings.Header = map[bool]string{true: "yes", false: "no"}[weighed.Header]
+	}
+	request.Table.Format = dialect.Format{}
+	sample, err := t.csv.SampleRows(ctx, request)
+	if err != nil {
+		return sample, err
+	}
+	for i, name := range sample.Names {
+		sample.Names[i] = unescapeControls(name)
+	}
+	for _, record := range sample.Records {
+		for i, value := range record.Values {
+			record.Values[i].Text = unescapeControls(value.Text)
+		}
+	}
+	if request.UnpackedBytes > 0 {
+		sample.ScaleBytes(request.UnpackedBytes)
+	}
+	sample.Format, sample.Findings = sheetFormat(sample.Format), nil
+	return sample, nil
+}
+
 // formulaFindings puts a count in doubt if some of its records are only formulas with no stored result.
 func formulaFindings(count format.Result, table *Table) []weight.Finding {
 	other := count.OtherLines

@@ -5,9 +5,11 @@ import (
 	"bytes"
 	"fmt"
 	"io/fs"
+	"math"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/xuri/excelize/v2"
 	"golang.org/x/text/encoding/unicode"
@@ -191,5 +193,36 @@ func TestASheetThatTwoSourcesReachIsWeighedOnce(t *testing.T) {
 		if counted.Files != 2 || counted.Records != 5 || estimates.Total.Files != 2 || estimates.Total.Records != 5 {
 			t.Errorf("counted %d records in %d tables, and estimated %+v", counted.Records, counted.Files, estimates.Total.Approximation)
 		}
+	}
+}
+
+func TestASampleHasWholeValuesAndTheRowsOfTheSheet(t *testing.T) {
+	long := " " + strings.Repeat("long <é>, \"text\"\n", 30)
+	rows := [][]any{{"Cargo report"}, {}, {"id", "note", "ok", "kg", "port", "day", "at"}} // workbookOf restyles the first five.
+	for i := range 3000 {
+		day := time.Date(2020, 2, 29, 0, 0, 0, 0, time.UTC)
+		rows = append(rows, []any{len(rows) + 1, fmt.Sprint(long, i), i%2 == 0, 1.5, "Oslo", day, day.Add(90 * time.Minute)})
+	}
+	rows[4][1] = nil
+	book := workbookOf(t, sheet{"other", [][]any{{"a", "b"}, {1, 2}}}, sheet{"cargo", rows})
+	wanted := counttest.WantRows(t, measure.Options{}, 256<<10, counttest.SaveFile(t, t.TempDir(), "book.xlsx", book))
+	samples := counttest.MustSample(t, measure.Options{Seed: 1}, wanted...)
+	if got := counttest.SampleText(samples[0]); got != `a|b; 2: "1" "2"` {
+		t.Errorf("the small sheet is %s", got)
+	}
+	var size float64
+	for _, r := range samples[1].Records {
+		note := fmt.Sprintf("%q", fmt.Sprint(long, r.Line-4))
+		if r.Line == 5 {
+			note = "NULL"
+		}
+		want := fmt.Sprintf(`"%d" %s "%v" "1.5" "Oslo" "2020-02-29" "2020-02-29 01:30:00"`, r.Line, note, r.Line%2 == 0)
+		if got := counttest.RecordText(r); got != want {
+			t.Fatalf("got %s\nwant %s", got, want)
+		}
+		size += r.Weight * float64(r.Bytes)
+	}
+	if math.Abs(size/float64(wanted[1].UnpackedBytes)-1) > 0.05 || len(samples[1].Records) > 1000 {
+		t.Errorf("%d records stand for %.0f bytes of %d", len(samples[1].Records), size, wanted[1].UnpackedBytes)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"strconv"
 )
 
 // A sheet has at most this many rows and columns, by the format.
@@ -59,8 +60,10 @@ func appendRepeated(text []byte, b byte, times int) []byte {
 type rowReader struct {
 	tags    *tagReader
 	strings *sharedStrings
-	number  int
-	closed  bool
+	// dates, if set, asks for dates and booleans as they are shown.
+	dates  *dateStyles
+	number int
+	closed bool
 	// formulas gathers the current row's formulas that have no stored result.
 	formulas row
 	// totals is how many of the current row's formulas sum up their own column.
@@ -112,6 +115,11 @@ func (s *rowReader) next(r *row) error {
 func (s *rowReader) readCell(r *row, column int) error {
 	kind := s.tags.attribute("t")
 	shared, isText := string(kind) == "s", string(kind) == "str"
+	isBoolean, isNumber := string(kind) == "b", len(kind) == 0 || string(kind) == "n"
+	var style int
+	if s.dates != nil {
+		style = leadingNumber(s.tags.attribute("s"))
+	}
 	value, err := s.tags.readValue("c")
 	// An empty result counts as stored only if its type is text, as the result of =IF(A1, B1, "") can be.
 	if len(value) == 0 && len(s.tags.formula) > 0 && (!isText || !s.tags.hasResult) && r.values == 0 {
@@ -120,8 +128,14 @@ func (s *rowReader) readCell(r *row, column int) error {
 			s.totals++
 		}
 	}
-	if err == nil && shared && len(value) > 0 {
-		value, err = s.strings.get(leadingNumber(value))
+	switch {
+	case err != nil, len(value) == 0:
+	case shared:
+		value, err = s.strings.get(leadingNumber(bytes.TrimSpace(value)))
+	case s.dates != nil && isNumber:
+		value = s.dates.spell(value, style)
+	case s.dates != nil && isBoolean:
+		value = strconv.AppendBool(nil, string(value) != "0")
 	}
 	if len(value) > 0 {
 		r.add(column, value)

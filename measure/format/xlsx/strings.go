@@ -15,14 +15,17 @@ const (
 	keptStrings = 1 << 18
 	// maxStrings is a hundred full columns of distinct text.
 	maxStrings = 100 << 20
+	// maxHeldBytes bounds the strings, with their offsets, where all are kept.
+	maxHeldBytes = 256 << 20
 )
 
 // sharedStrings is a workbook's table of distinct texts, which most text cells refer to by index.
 type sharedStrings struct {
-	count int
-	text  []byte
-	ends  []int32
-	blank []uint64
+	keepsAll bool
+	count    int
+	text     []byte
+	ends     []int32
+	blank    []uint64
 }
 
 func (s *sharedStrings) read(part archive.Member, resources archive.Resources) error {
@@ -30,7 +33,7 @@ func (s *sharedStrings) read(part archive.Member, resources archive.Resources) e
 	if err != nil {
 		return err
 	}
-	for t := newTagReader(r); ; {
+	for t := newTagReader(r, s.keepsAll); ; {
 		err := t.next()
 		if errors.Is(err, io.EOF) {
 			return nil
@@ -49,6 +52,9 @@ func (s *sharedStrings) read(part archive.Member, resources archive.Resources) e
 			return err
 		}
 		s.add(value)
+		if len(s.text)+4*len(s.ends) > maxHeldBytes {
+			return storage.Errorf(storage.StatusTooLarge, "has more than %d MiB of distinct texts, which is too much to sample; save it as CSV", maxHeldBytes>>20)
+		}
 	}
 }
 
@@ -60,7 +66,7 @@ func (s *sharedStrings) add(value []byte) {
 		s.blank[s.count/64] |= 1 << (s.count % 64)
 	}
 	s.count++
-	if s.count <= keptStrings && len(s.text) < keptBytes {
+	if s.keepsAll || s.count <= keptStrings && len(s.text) < keptBytes {
 		s.text = append(s.text, value...)
 		s.ends = append(s.ends, int32(len(s.text)))
 	}

@@ -45,7 +45,7 @@ type Table struct {
 
 // Read returns the table of a sheet, given the content of the sheet's Part.
 func (w *Workbook) Read(content io.Reader) (*Table, error) {
-	t := &Table{rows: rowReader{tags: newTagReader(content), strings: &w.strings}}
+	t := &Table{rows: rowReader{tags: newTagReader(content, w.dates != nil), strings: &w.strings, dates: w.dates}}
 	for size := 0; len(t.ahead) < leadingRows && size < leadingBytes; {
 		var r row
 		t.err = t.rows.next(&r)

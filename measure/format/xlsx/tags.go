@@ -4,12 +4,16 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
+	"fmt"
 	"html"
 	"io"
+	"strconv"
+	"strings"
 )
 
-// maxValueBytes is how much of a cell's value is kept.
-const maxValueBytes = 120
+// maxValueBytes is how much of a cell's value is kept for a count. A whole one has at most 32,767 characters,
+// each of which an escape may make ten bytes.
+const maxValueBytes, maxWholeBytes = 120, 10 << 15
 
 // tagReader steps through the XML tags of a sheet or of the shared strings. encoding/xml would take ten times as long
 // as decompressing them does.
@@ -22,14 +26,16 @@ type tagReader struct {
 	// While keeping is set, text gathers the first maxValueBytes of the text between tags, without leading spaces.
 	text    []byte
 	keeping bool
+	// keepsWhole has text gather all of it instead.
+	keepsWhole bool
 	// formula is the formula of the last cell read, with an equals sign. hasResult is set if that cell has a value
 	// element, even an empty one.
 	formula   []byte
 	hasResult bool
 }
 
-func newTagReader(r io.Reader) *tagReader {
-	return &tagReader{reader: bufio.NewReaderSize(asUTF8(r), 64<<10)}
+func newTagReader(r io.Reader, keepsWhole bool) *tagReader {
+	return &tagReader{reader: bufio.NewReaderSize(asUTF8(r), 64<<10), keepsWhole: keepsWhole}
 }
 
 // next advances to the next tag. It returns io.EOF only if the input ends between tags.
@@ -63,7 +69,9 @@ func (t *tagReader) readText(until byte) error {
 }
 
 func (t *tagReader) keep(text []byte) {
-	if t.keeping {
+	if t.keeping && t.keepsWhole {
+		t.text = append(t.text, text[:min(len(text), maxWholeBytes-len(t.text))]...)
+	} else if t.keeping {
 		if len(t.text) == 0 {
 			text = bytes.TrimLeft(text, " \t\r\n")
 		}
@@ -163,7 +171,47 @@ func (t *tagReader) readValue(element string) ([]byte, error) {
 		}
 	}
 	t.formula = unescape(t.formula)
-	return bytes.TrimSpace(unescape(t.text)), nil
+	value := unescape(t.text)
+	trimmed := bytes.TrimSpace(value)
+	if !t.keepsWhole || len(trimmed) == 0 {
+		return trimmed, nil
+	}
+	return escapeControls(value), nil
+}
+
+// escapeControls keeps a value on one line. Its escapes are the format's own, which some writers have used already.
+func escapeControls(value []byte) []byte {
+	if !bytes.ContainsFunc(value, func(r rune) bool { return r < ' ' }) {
+		return value
+	}
+	var escaped []byte
+	for _, b := range value {
+		if b < ' ' {
+			escaped = fmt.Appendf(escaped, "_x%04X_", b)
+		} else {
+			escaped = append(escaped, b)
+		}
+	}
+	return escaped
+}
+
+func unescapeControls(value string) string {
+	const escapeBytes = len("_x000A_")
+	var plain strings.Builder
+	for {
+		at := strings.Index(value, "_x")
+		if at < 0 || len(value) < at+escapeBytes {
+			return plain.String() + value
+		}
+		code, err := strconv.ParseUint(value[at+2:at+6], 16, 16)
+		if err == nil && value[at+6] == '_' {
+			plain.WriteString(value[:at] + string(rune(code)))
+			value = value[at+escapeBytes:]
+		} else {
+			plain.WriteString(value[:at+2])
+			value = value[at+2:]
+		}
+	}
 }
 
 func unescape(text []byte) []byte {

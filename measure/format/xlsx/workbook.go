@@ -1,6 +1,6 @@
 // Package xlsx streams the sheets of a workbook as comma-separated text, so that the rules for
-// titles, headers and footers are the same as for any table. The text is for counting and
-// previewing: long values are cut short, and line n is the sheet's row n.
+// titles, headers and footers are the same as for any table. Line n of the text is the sheet's row n.
+// Long values are cut short and dates stay numbers, unless the workbook is opened for its values.
 package xlsx
 
 import (
@@ -26,6 +26,8 @@ const (
 type Workbook struct {
 	Sheets  []Sheet
 	strings sharedStrings
+	// dates is nil unless the workbook was opened for its values.
+	dates *dateStyles
 }
 
 // Sheet is a worksheet and the part of the zip that holds it.
@@ -39,6 +41,8 @@ type Sheet struct {
 type parts struct {
 	members   map[string]archive.Member
 	resources archive.Resources
+	// wantsValues is as in [Open].
+	wantsValues bool
 }
 
 // partName normalises the name of a part, since letter case, percent escapes and the kind of slash do not matter.
@@ -50,9 +54,10 @@ func partName(name string) string {
 }
 
 // Open reads a workbook's list of sheets and its shared strings from the members of a zip. It returns nil if the zip
-// is not an office document, and an error if it is a document other than an XLSX workbook.
-func Open(members []archive.Member, resources archive.Resources) (*Workbook, error) {
-	p := parts{members: map[string]archive.Member{}, resources: resources}
+// is not an office document, and an error if it is a document other than an XLSX workbook. wantsValues has
+// the sheets give whole values, with the _x000A_ of the format for each control character.
+func Open(members []archive.Member, resources archive.Resources, wantsValues bool) (*Workbook, error) {
+	p := parts{members: map[string]archive.Member{}, resources: resources, wantsValues: wantsValues}
 	for _, m := range members {
 		p.members[partName(m.Name)] = m
 	}
@@ -90,8 +95,11 @@ func (p parts) has(name string) bool {
 
 func (p parts) workbook(name string) (*Workbook, error) {
 	var listed struct {
-		XMLName xml.Name
-		Sheets  []struct {
+		XMLName    xml.Name
+		Properties struct {
+			From1904 string `xml:"date1904,attr"`
+		} `xml:"workbookPr"`
+		Sheets []struct {
 			Name  string `xml:"name,attr"`
 			State string `xml:"state,attr"`
 			ID    string `xml:"id,attr"`
@@ -112,7 +120,7 @@ func (p parts) workbook(name string) (*Workbook, error) {
 		return nil, err
 	}
 
-	w := &Workbook{}
+	w := &Workbook{strings: sharedStrings{keepsAll: p.wantsValues}}
 	for _, sheet := range listed.Sheets {
 		r, known := related[sheet.ID]
 		if known && r.kind != "worksheet" {
@@ -125,6 +133,13 @@ func (p parts) workbook(name string) (*Workbook, error) {
 	}
 	if table, ok := p.members[related.first("sharedStrings")]; ok {
 		err = w.strings.read(table, p.resources)
+	}
+	if err != nil || !p.wantsValues {
+		return w, err
+	}
+	w.dates = &dateStyles{from1904: listed.Properties.From1904 == "1" || listed.Properties.From1904 == "true"}
+	if p.has(related.first("styles")) {
+		err = w.dates.read(p, related.first("styles"))
 	}
 	return w, err
 }

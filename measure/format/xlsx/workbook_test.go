@@ -37,7 +37,7 @@ func openWritten(t *testing.T, book *excelize.File) *Workbook {
 	must(t, err)
 	members, err := archive.ZipMembers(bytes.NewReader(data.Bytes()), int64(data.Len()), archive.Resources{})
 	must(t, err)
-	w, err := Open(members, archive.Resources{})
+	w, err := Open(members, archive.Resources{}, false)
 	must(t, err)
 	return w
 }
@@ -83,7 +83,7 @@ func openChanged(changes map[string]string) (*Workbook, error) {
 			members = append(members, archive.Member{Name: name, SizeBytes: int64(len(text)), Open: open})
 		}
 	}
-	return Open(members, archive.Resources{})
+	return Open(members, archive.Resources{}, false)
 }
 
 func TestASheetIsFoundHoweverItsPartIsNamed(t *testing.T) {

@@ -45,14 +45,7 @@ func (s *Scanner) FinishRow(p []byte) (n int, found bool) {
 // GuessRowStart guesses where the first row starts in bytes from the middle of a file, or returns -1. It scans them
 // as if they began outside quotes and as if inside, and prefers the scan with fewer faults. It leaves s to be Reset.
 func (s *Scanner) GuessRowStart(syntax Syntax, p []byte) int {
-	outside := syntax.NextLine(p)
-	for outside >= 0 && syntax.Continues(p[:outside]) {
-		next := syntax.NextLine(p[outside:])
-		outside += next
-		if next < 0 {
-			return -1
-		}
-	}
+	outside := syntax.NextUnescapedLine(p)
 	if outside < 0 || syntax.Quote == 0 {
 		return outside
 	}
@@ -85,6 +78,61 @@ func (s *Scanner) GuessRowStart(syntax Syntax, p []byte) int {
 	default:
 		return -1
 	}
+}
+
+// NextUnescapedLine is where the first row starts in bytes that are outside quotes, or -1.
+func (x *Syntax) NextUnescapedLine(p []byte) int {
+	start := x.NextLine(p)
+	for start >= 0 && x.Continues(p[:start]) {
+		next := x.NextLine(p[start:])
+		start += next
+		if next < 0 {
+			return -1
+		}
+	}
+	return start
+}
+
+// ProveRowStart takes bytes from the start of a line, and finds an early place where a row starts whether or not that
+// line starts inside quotes, or -1. The two readings meet soon after most closing quotes, since the one that takes such
+// a quote for a stray goes on outside too. mayBeField says that all of p could be inside one field. It leaves s to be Reset.
+func (s *Scanner) ProveRowStart(syntax Syntax, p []byte) (start int, mayBeField bool) {
+	if syntax.Quote == 0 {
+		return 0, false
+	}
+	if bytes.IndexByte(p, syntax.Quote) < 0 {
+		return -1, true
+	}
+	finishRow := func(from int) int {
+		n, found := s.FinishRow(p[from:])
+		if !found || from+n == len(p) {
+			return -1
+		}
+		return syntax.AfterEnding(p, from+n-1)
+	}
+	// advance goes from the start of one row to that of the first near or past a target.
+	advance := func(from, target int) int {
+		if from >= target {
+			return from
+		}
+		s.Reset(syntax)
+		skipTo := max(from, min(target, len(p))-len("\r\n"))
+		s.Feed(p[from:skipTo])
+		return finishRow(skipTo)
+	}
+	s.ResetInQuotes(syntax)
+	outside, inside := 0, finishRow(0)
+	if inside < 0 {
+		return -1, s.quotes.inside != 0
+	}
+	for gap := 0; outside != inside; gap = 2*gap + 1 {
+		target := max(outside, inside) + gap
+		outside, inside = advance(outside, target), advance(inside, target)
+		if outside < 0 || inside < 0 {
+			return -1, false
+		}
+	}
+	return inside, false
 }
 
 func (s *Scanner) faults() int64 {

@@ -2,6 +2,7 @@ package scan_test
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -64,5 +65,33 @@ func TestGuessRowStart(t *testing.T) {
 				t.Errorf("%s, cut at %d: guessed %d, want %d", name, cut, got, len(row))
 			}
 		}
+	}
+}
+
+func TestAProvedRowStartIsOne(t *testing.T) {
+	var proved int
+	scantest.ForRandomFiles(5, 10, func(r *rand.Rand, syntax scan.Syntax, data string) {
+		if syntax.Quote == 0 || syntax.RowEnd != "" || data == "" {
+			return
+		}
+		rows, s := scantest.Read(syntax, data).Rows, scan.New(syntax)
+		for range 20 {
+			at := r.IntN(len(data))
+			line := at + scan.NextLine([]byte(data[at:]))
+			if line < at {
+				continue
+			}
+			start, _ := s.ProveRowStart(syntax, []byte(data[line:]))
+			if start < 0 {
+				continue
+			}
+			proved++
+			if !slices.ContainsFunc(rows, func(row scan.Row) bool { return row.Start == line+start }) {
+				t.Fatalf("%+v: no row starts at %d of %q", syntax, start, data[line:line+start+1])
+			}
+		}
+	})
+	if proved < 500 {
+		t.Errorf("only %d were proved", proved)
 	}
 }

@@ -74,3 +74,15 @@ func indexBreak(p []byte) int {
 	}
 	return -1
 }
+
+// TrimEnding takes the ending off the text of one row.
+func (x *Syntax) TrimEnding(row []byte) []byte {
+	if x.RowEnd != "" {
+		return bytes.TrimSuffix(row, []byte(x.RowEnd))
+	}
+	text := bytes.TrimSuffix(row, []byte("\n"))
+	if x.OnlyLF || bytes.HasSuffix(text, []byte("\r")) && x.Continues(text) {
+		return text
+	}
+	return bytes.TrimSuffix(text, []byte("\r"))
+}

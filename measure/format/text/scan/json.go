@@ -29,6 +29,10 @@ func (c *JSONCounter) EnterArray(offset int64, onComma func(offset int64)) {
 	c.jsonParser = jsonParser{offset: offset, expects: aValueOrEnd, frames: append(c.frames[:0], array), onComma: onComma}
 }
 
+// WatchRecords has Feed tell onRecord the offset at which each element of the counter's collection starts, and that at
+// which the collection closes. With no key, the elements are the values at the top.
+func (c *JSONCounter) WatchRecords(onRecord func(offset int64, starts bool)) { c.onRecord = onRecord }
+
 // Feed scans the next bytes, and fails with a *JSONError at the first syntax error.
 func (c *JSONCounter) Feed(p []byte) error {
 	for s := c.s; len(p) > 0 && c.err == nil; p = p[s.size:] {

@@ -121,6 +121,8 @@ type frame struct {
 	withinArray    bool
 	// hasID is set for an object with a member called id.
 	hasID bool
+	// holdsRecords is set only for a parser that has onRecord.
+	holdsRecords bool
 }
 
 func (p *jsonParser) open(opener byte, at int) {
@@ -141,13 +143,33 @@ func (p *jsonParser) open(opener byte, at int) {
 	if opener == '[' {
 		f.array.Key, p.expects = cmp.Or(p.path(), TopArray), aValueOrEnd
 	}
+	f.holdsRecords = p.onRecord != nil && p.isWanted(opener)
 	p.frames = append(p.frames, f)
+}
+
+// isWanted says whether the wanted key names the array or object that opens next.
+func (p *jsonParser) isWanted(opener byte) bool {
+	path := p.path()
+	switch {
+	case opener == '{':
+		return p.wanted == strings.TrimPrefix(path+"."+Members, ".")
+	case p.wanted == cmp.Or(path, TopArray):
+		return true
+	case p.inArray():
+		return p.wanted == strings.TrimSuffix(path, Each)+strconv.FormatInt(p.top().array.Elements, 10)
+	case len(p.frames) == 0:
+		return false
+	}
+	outer := jsonParser{frames: p.frames[:len(p.frames)-1]}
+	return p.wanted == strings.TrimPrefix(outer.path()+"."+Each, ".")
 }
 
 // looksInto decides whether the object or array that opens at an offset is parsed, or skipped by
 // matching brackets only.
 func (p *jsonParser) looksInto(opener byte, offset int64) bool {
 	switch {
+	case p.isAmongRecords():
+		return false
 	case len(p.frames) == 0:
 		// Several top-level objects are themselves the records, unless they are pages of results.
 		if opener == '{' && p.found.Values == 1 && p.wanted == "" {
@@ -198,6 +220,9 @@ func (p *jsonParser) path() string {
 }
 
 func (p *jsonParser) closeFrame(at int) {
+	if p.top().holdsRecords {
+		p.onRecord(p.offset+int64(at), false)
+	}
 	p.popFrame(p.offset+int64(at)+1, false)
 	p.endValue()
 }

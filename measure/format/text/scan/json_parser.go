@@ -51,6 +51,8 @@ type jsonParser struct {
 	found Document
 	// onComma, if set, gets the offset of each comma of an array at the top.
 	onComma func(offset int64)
+	// onRecord is as in [JSONCounter.WatchRecords].
+	onRecord func(offset int64, starts bool)
 }
 
 func (p *jsonParser) skip(at int) {
@@ -110,8 +112,19 @@ func (p *jsonParser) top() *frame { return &p.frames[len(p.frames)-1] }
 
 func (p *jsonParser) inArray() bool { return len(p.frames) > 0 && p.top().closer == ']' }
 
+// isAmongRecords says that the next value is a record that onRecord is told of.
+func (p *jsonParser) isAmongRecords() bool {
+	if len(p.frames) == 0 {
+		return p.onRecord != nil && p.wanted == ""
+	}
+	return p.top().holdsRecords
+}
+
 func (p *jsonParser) startValue(at int) {
 	b := p.batch[at]
+	if p.isAmongRecords() {
+		p.onRecord(p.offset+int64(at), true)
+	}
 	switch {
 	case b == '"':
 		p.expects = endOfString

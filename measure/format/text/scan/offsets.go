@@ -17,6 +17,9 @@ func (s *Scanner) LastRowEnd() (offset int64, found bool) {
 	return 0, false
 }
 
+// RowLine is the line, from 1, on which the row after the last row end starts.
+func (s *Scanner) RowLine() int64 { return s.rowLine }
+
 // AppendRecordEnds feeds p to the scanner, and appends the offset at which each record ends.
 func (s *Scanner) AppendRecordEnds(ends []int64, p []byte) []int64 {
 	s.visit = func() {

@@ -4,6 +4,7 @@ package lex
 import (
 	"bytes"
 	"io"
+	"math"
 	"slices"
 )
 
@@ -215,6 +216,12 @@ func (l *Lexer) Skip() { l.consume(0, false) }
 // Take consumes the next token, and returns up to [MaxValueBytes] of its text without quotes and escapes.
 func (l *Lexer) Take() string {
 	l.consume(MaxValueBytes, false)
+	return string(l.value)
+}
+
+// TakeAll is Take for a string of any length.
+func (l *Lexer) TakeAll() string {
+	l.consume(math.MaxInt, false)
 	return string(l.value)
 }
 

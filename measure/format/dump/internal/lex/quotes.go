@@ -68,6 +68,9 @@ func (l *Lexer) consumeQuoted(opening []byte, keep int, isName bool) {
 	}
 	for {
 		rest := l.Fill(2)
+		if len(l.value) < keep {
+			rest = rest[:min(len(rest), maxWordBytes)] // The search for the quote starts again at each backslash.
+		}
 		n := plainBytes(rest, quote, backslash, len(l.value) >= keep)
 		l.keepValue(rest[:n], keep)
 		l.Advance(n)
