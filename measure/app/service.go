@@ -47,6 +47,8 @@ type Config struct {
 	Log   *slog.Logger
 	// Cluster is nil for counting on this machine.
 	Cluster *Cluster
+	// Databases are the only ones that the server connects to.
+	Databases []Database
 	// Token is the secret that scripts send, and that signs a browser in.
 	Token string
 	// DataDir holds the [ManagedFolders], which FS must be able to read.
@@ -68,9 +70,10 @@ type Service struct {
 	appended   signal
 	signInCode oneTimeCode
 	cache      summaryCache
+	columns    memo[columnsKey, SourceColumns]
 
-	checkSlots, estimateSlots, countSlots, inspectionSlots *slotQueue
-	landingPolls, watchPolls                               pollLimiter
+	checkSlots, estimateSlots, countSlots, inspectionSlots, reconcileSlots *slotQueue
+	landingPolls, watchPolls                                               pollLimiter
 
 	// background is the context of runs and watches, which outlive the requests that start them.
 	background      context.Context
@@ -83,6 +86,7 @@ type Service struct {
 	checking sync.Map
 	// digests has a knownDigest by the path of each file that a plan has compared with another.
 	digests sync.Map
+	sizes   sizeCache
 
 	// mu is held from the read that a change relies on until its commit, and guards the fields below.
 	mu sync.Mutex
@@ -103,6 +107,8 @@ func Open(ctx context.Context, config Config) (*Service, error) {
 		estimateSlots:   newSlotQueue(maxEstimates),
 		countSlots:      newSlotQueue(maxCounts),
 		inspectionSlots: newSlotQueue(maxInspections),
+		reconcileSlots:  newSlotQueue(maxReconciliations),
+		sizes:           sizeCache{slots: newSlotQueue(1)},
 		jobs:            map[int64]*job{},
 		unsaved:         map[int64]unsavedEnd{},
 		watches:         map[int64]context.CancelFunc{},
@@ -121,6 +127,17 @@ func Open(ctx context.Context, config Config) (*Service, error) {
 		return nil, fmt.Errorf("take up the earlier work: %w", err)
 	}
 	return s, nil
+}
+
+// goBackground runs a task that [Service.Close] waits for. The caller must not hold s.mu.
+func (s *Service) goBackground(task func()) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.background.Err() != nil {
+		return ErrStopping
+	}
+	s.backgroundTasks.Go(task)
+	return nil
 }
 
 // Close marks the active runs as interrupted, unless a cluster goes on with them, and waits for their

@@ -148,7 +148,7 @@ func noValuesNote(t *tally) Note {
 
 func (t *tally) isAllNA() bool { return t.filled.values == 0 && slices.Contains(t.nullWords, "NA") }
 
-var familyNouns = [families]string{"numbers", "dates", "times", "booleans", "UUIDs", "JSON"}
+var familyNouns = [families]string{"numbers", "dates", "times", "booleans", "UUIDs", "JSON documents"}
 
 // explainText says what kept a column from being of the type that most of its values have.
 func (c *Column) explainText(t *tally, best family, fitting int) {
@@ -157,11 +157,11 @@ func (c *Column) explainText(t *tally, best family, fitting int) {
 	switch {
 	case best == numbers && t.strangers == 0 && t.marked > 0 && t.withPoint.fractions > 0 && t.withComma.fractions > 0 &&
 		t.withPoint.values < t.filled.values && t.withComma.values+t.withPoint.values >= t.filled.values:
-		note = countedNote(MixedTypes, others, "numbers, but with another decimal mark in %s")
+		note = countedNote(MixedTypes, others, "text only because of %s with another decimal mark")
 	case best == dates && t.strangers == 0 && t.dates.settled+t.dates.inOrder[0]+t.dates.inOrder[1] >= t.filled.values:
-		note = countedNote(MixedTypes, others, "dates, but with the day and the month in another order in %s")
+		note = countedNote(MixedTypes, others, "text only because of %s with the day and the month in another order")
 	case t.isNearly(fitting):
-		note = countedNote(MixedTypes, others, familyNouns[best]+", but for %s")
+		note = countedNote(MixedTypes, others, "text only because of %s among "+familyNouns[best])
 	default:
 		return
 	}
@@ -203,7 +203,8 @@ func (c *Column) chooseNumber(t *tally, h habits, whole bool) {
 	}
 	c.Spelling.NonFinite = t.nonFinite > 0
 	c.Spelling.DecimalComma = c.decimalMark == ',' && n.fractions > 0
-	c.Spelling.ThousandsMark = n.thousands
+	c.Spelling.ThousandsMarks = n.thousands
+	c.Spelling.UnicodeMinus = n.unicodeMinus
 	hasComma := t.withComma.fractions > 0
 	if !c.eitherMark || !hasComma && h.commas == 0 && !h.semicolons {
 		return
@@ -226,8 +227,6 @@ func namesDate(name string) bool {
 		return isAnyOf(word, "date", "day", "dt", "dob", "datum", "fecha") || strings.HasSuffix(word, "Date")
 	}) && !isAnyOf(words[len(words)-1], "id", "key", "sk")
 }
-
-var orderPhrases = map[DateOrder]string{MonthFirst: "the month", DayFirst: "the day", YearFirst: "the year"}
 
 func (c *Column) chooseDateTime(t *dateTally, kind ddl.Kind, values int) {
 	switch {
