@@ -299,6 +299,16 @@ func TestSmallTablesOfEachKindAreSampledWhole(t *testing.T) {
 	}
 }
 
+func TestAValueTellsHowItWasWritten(t *testing.T) {
+	t.Parallel()
+	path := counttest.SaveFile(t, t.TempDir(), "t.csv", []byte("id,a,b,c\n1,,\\N,\xe9\n2,,,\n3,x\n"))
+	records := counttest.MustSample(t, measure.Options{}, counttest.WantRows(t, measure.Options{}, 1000, path)...)[0].Records
+	want := []format.Value{{Text: "1"}, {Null: true}, {Null: true, Marked: true}, {Text: "é", Recoded: true}}
+	if !slices.Equal(records[0].Values, want) || len(records[2].Values) != 2 {
+		t.Errorf("got %+v", records)
+	}
+}
+
 func TestLargeTablesOfOtherKindsAreSampledAllOver(t *testing.T) {
 	t.Parallel()
 	const n = 60_000

@@ -73,6 +73,10 @@ type Value struct {
 	Text string
 	// Null is set for the format's own NULL: an empty field with no quotes, \N, NULL or null.
 	Null bool
+	// Marked is set for a NULL of delimited text that is spelled out, and is not an empty field.
+	Marked bool
+	// Recoded is set for a field of delimited text that is not UTF-8 and has no known encoding. It was read as Windows-1252.
+	Recoded bool
 }
 
 // ScaleBytes makes the lengths of the records those in another form of the table, which has totalBytes.

@@ -36,9 +36,10 @@ func (d *FieldDecoder) Decode(text []byte) (names []string, values []format.Valu
 	values = make([]format.Value, len(d.fields))
 	for i, field := range d.fields {
 		if d.isNull(field) {
-			values[i].Null = true
+			values[i] = format.Value{Null: true, Marked: len(bytes.Trim(field, " \t")) > 0}
 		} else {
-			values[i].Text = d.asText(d.value(field))
+			value := d.value(field)
+			values[i] = format.Value{Text: d.asText(value), Recoded: d.encoding == nil && !d.isDump && !utf8.Valid(value)}
 		}
 	}
 	return nil, values
