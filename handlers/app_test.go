@@ -21,6 +21,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/sample"
 	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/trial"
 	"github.com/weighbridge/weighbridge/store"
 )
 
@@ -51,6 +52,9 @@ type testServer struct {
 	log       io.Writer
 	maxActive int
 	connState func(net.Conn, http.ConnState)
+	databases []app.Database
+	// trialGate, unless nil, holds each trial before it connects.
+	trialGate chan struct{}
 	fs        *stallingFS
 	store     *store.Store
 	server    *Server
@@ -59,6 +63,7 @@ type testServer struct {
 
 func newApp(t testing.TB, adjust ...func(*testServer)) *testServer {
 	t.Helper()
+	registerTargets()
 	a := &testServer{t: t, dir: t.TempDir(), data: t.TempDir(), token: testToken, log: t.Output()}
 	for _, change := range adjust {
 		change(a)
@@ -96,6 +101,7 @@ func (a *testServer) start() {
 	a.fs.service = must(app.Open(ctx, app.Config{
 		Store: a.store, Token: a.token, FS: files, Pool: measure.NewPool(2), Log: log,
 		DataDir: a.data, MaxActive: a.maxActive, SampleBytes: 2 << 20, QuietFor: time.Nanosecond, WatchEvery: 10 * time.Millisecond,
+		Databases: a.databases, Trials: app.TrialRunner{Budget: trial.Budget, Run: a.runTrial},
 	}))
 	a.server = must(New(ctx, Config{
 		App: a.fs.service, Log: log, Hosts: []string{"Scales.Example"},

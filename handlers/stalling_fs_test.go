@@ -3,6 +3,7 @@ package handlers
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 
 	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/storage"
@@ -17,6 +18,10 @@ type stallingFS struct {
 	from   int64
 	opened chan struct{}
 	held   chan context.Context
+
+	// opens counts the calls of Open, which wait while a test has locked openGate.
+	opens    atomic.Int64
+	openGate sync.RWMutex
 }
 
 // holdNextOpen makes the next Open wait for the end of its context, which it hands over.
@@ -70,6 +75,9 @@ func (f *stallingFS) Open(ctx context.Context, path string) (storage.File, error
 		held <- ctx
 		<-ctx.Done()
 	}
+	f.opens.Add(1)
+	f.openGate.RLock()
+	defer f.openGate.RUnlock()
 	file, err := f.Served.Open(ctx, path)
 	if err != nil {
 		return nil, err
