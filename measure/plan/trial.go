@@ -56,7 +56,7 @@ type TrialTable struct {
 	Bytes   int64 `json:"bytes"`
 	Runs    int   `json:"runs"`
 	TrialTimes
-	// Noisy is set if the runs never agreed.
+	// Noisy is set if the runs never agreed, or had time for only a small part of the sample.
 	Noisy bool `json:"noisy,omitempty"`
 	// RecordBytes is the space that a record takes in the table.
 	RecordBytes float64      `json:"record_bytes"`

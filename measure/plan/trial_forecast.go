@@ -16,12 +16,12 @@ const (
 	highFactor = 1.41
 	// guessFactor is by how much a time may be off that was not measured, or whose table lacked an index.
 	guessFactor = 3
-	// noiseFactor widens the range of a table whose runs never agreed.
+	// noiseFactor widens the range of a table whose runs never agreed, or were too short.
 	noiseFactor = 1.3
 	// sharedTableCost is what workers on one table add to each other's time, since their keys interleave.
 	sharedTableCost = 0.10
 	// negligible is the share of a time below which a doubt is within the range already.
-	negligible = 0.1
+	negligible = 0.15
 )
 
 // TableForecast is the time that one worker takes for a table.
@@ -81,7 +81,7 @@ func (c *trialCosts) span(s stage, low, high float64, tables ...string) Span {
 		size.add(c.sizes[name])
 	}
 	span := Span{LowSeconds: low * lowFactor, HighSeconds: high * highFactor, Rough: size.Unbounded}
-	if seconds > 0 && more > 2*negligible*seconds {
+	if seconds > 0 && more > negligible*seconds {
 		span.LowSeconds *= max(0, 1-less/seconds)
 		span.HighSeconds *= 1 + more/seconds
 	}
@@ -219,7 +219,7 @@ func (c *trialCosts) explainTables(f *Forecast, names []string) {
 			reason, someOf(stale[reason], ", "))
 	}
 	if len(noisy) > 0 {
-		f.assume("The times varied from run to run, so the range is wider for %s.", someOf(noisy, ", "))
+		f.assume("The runs disagreed or were too short, so the range is wider for %s.", someOf(noisy, ", "))
 	}
 	var others []string
 	for i, name := range lacking {

@@ -124,7 +124,7 @@ func TestCommonFaultsTakeFewCopies(t *testing.T) {
 			t.Errorf("%s: the share is %g, and not about %g", cause, shares[cause], want)
 		}
 	}
-	if copies > 400 || shares["23505 id"] == 0 || result.Tables[0].Records < records*8/10 {
+	if copies > 800 || shares["23505 id"] == 0 || result.Tables[0].Records < records*8/10 {
 		t.Errorf("%d COPYs gave %v and %+v", copies, shares, result.Tables[0])
 	}
 	expectText(t, result.Tables[0].Lacks, "the type of price")

@@ -199,6 +199,27 @@ func TestTheServerEndsTheTransactionOfAClientThatStops(t *testing.T) {
 	}
 }
 
+func TestAPoolersFewConnectionsAreGivenBack(t *testing.T) {
+	t.Parallel()
+	_, tables := shop(t, 200)
+	pool := make(chan struct{}, 2)
+	db := watched{url: dbtest.Postgres(t).URL("postgres"), onSend: func(data []byte) bool {
+		if strings.Contains(string(data), "BEGIN;") {
+			pool <- struct{}{}
+		} else if strings.Contains(string(data), "ROLLBACK") {
+			<-pool
+		}
+		return false
+	}}
+	result, err := trial.Run(t.Context(), db, tables, trial.Options{Workers: 4, TimeLimit: time.Hour})
+	must(t, err)
+	expectTimed(t, result)
+	expectText(t, result.Notes, "kept it waiting")
+	if len(result.Scaling) != 1 {
+		t.Errorf("got %+v", result.Scaling)
+	}
+}
+
 func TestManyTablesNeedFewLocks(t *testing.T) {
 	t.Parallel()
 	server := dbtest.Postgres(t)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -61,7 +62,7 @@ type scaling struct {
 
 // measureScaling gives up with a note if further connections fail, since the time for one worker stands without them.
 func (t *trial) measureScaling(ctx context.Context, deadline time.Time) error {
-	// Further connections are cut at the deadline, as a pooler may keep them waiting for one another.
+	// Further connections are cut at the deadline, so that one that hangs leaves time for the rest of the trial.
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
 	sc := &scaling{trial: t, mix: newMix(t.tables, min(mixSeconds, time.Until(deadline).Seconds()/20)), deadline: deadline}
@@ -88,7 +89,7 @@ func (t *trial) measureScaling(ctx context.Context, deadline time.Time) error {
 		return err
 	case ctx.Err() == nil && !errors.Is(err, errOutOfTime):
 		// The cause may name the host, and a note may be shown to anyone.
-		t.note("The server failed or refused a further connection, so fewer were measured.")
+		t.note("The server refused a further connection, or kept it waiting, so fewer were measured.")
 	}
 	return nil
 }
@@ -125,36 +126,72 @@ func (sc *scaling) together(ctx context.Context, connections int) (float64, erro
 		}
 		sc.sessions = append(sc.sessions, s)
 	}
-	var ready sync.WaitGroup
-	ready.Add(connections)
-	start := sync.OnceValue(time.Now)
+	start := newBarrier(connections)
 	seconds := make([]float64, connections)
 	var group errgroup.Group
 	for i, s := range sc.sessions[:connections] {
 		group.Go(func() error {
-			isReady := sync.OnceFunc(ready.Done)
-			defer isReady()
-			return s.transaction(sc.deadline, func() error {
-				w := &stopwatch{session: s}
-				tables := make([]scratch, len(sc.mix))
-				for p, portion := range sc.mix {
-					tables[p] = portion.table.newScratch(sc.server)
-					w.run(w.define, tables[p].createAll())
-				}
-				isReady()
-				ready.Wait()
-				began := start()
-				trips := 0
-				for p, portion := range sc.mix {
-					w.load(tables[p], portion.data)
-					trips += 1 + 2*min(1, len(portion.table.definition.ForeignKeys))
-				}
-				elapsed := time.Since(began)
-				seconds[i] = max(elapsed-time.Duration(trips)*sc.server.roundTrip, elapsed/10).Seconds()
-				return w.err
+			return s.transaction(sc.deadline, func() (err error) {
+				seconds[i], err = sc.loadMix(s, start)
+				return err
 			})
 		})
 	}
 	err := group.Wait()
 	return slices.Max(seconds), err
+}
+
+func (sc *scaling) loadMix(s *session, start *barrier) (seconds float64, err error) {
+	w := &stopwatch{session: s}
+	tables := make([]scratch, len(sc.mix))
+	began := time.Now()
+	for i, portion := range sc.mix {
+		tables[i] = portion.table.newScratch(sc.server)
+		w.create(tables[i])
+	}
+	// A pooler with fewer connections than these keeps the others out, and its own clients too, until this one leaves.
+	began, ok := start.wait(time.Second + 4*time.Since(began))
+	if !ok {
+		return 0, errors.New("the other connections did not start")
+	}
+	var roundTrips time.Duration
+	for i, portion := range sc.mix {
+		w.load(tables[i], portion.data)
+		roundTrips += sc.server.roundTrip
+		if len(portion.table.definition.ForeignKeys) > 0 {
+			roundTrips += 2 * sc.server.roundTrip
+		}
+	}
+	elapsed := time.Since(began)
+	return max(elapsed-roundTrips, elapsed/10).Seconds(), w.err
+}
+
+// barrier lets some goroutines start together.
+type barrier struct {
+	missing atomic.Int32
+	open    chan struct{}
+	once    sync.Once
+	// openedAt stays zero if one of them gave up.
+	openedAt time.Time
+}
+
+func newBarrier(goroutines int) *barrier {
+	b := &barrier{open: make(chan struct{})}
+	b.missing.Store(int32(goroutines))
+	return b
+}
+
+func (b *barrier) wait(patience time.Duration) (openedAt time.Time, ok bool) {
+	if b.missing.Add(-1) == 0 {
+		b.once.Do(func() {
+			b.openedAt = time.Now()
+			close(b.open)
+		})
+	}
+	select {
+	case <-b.open:
+	case <-time.After(patience):
+		b.once.Do(func() { close(b.open) })
+	}
+	return b.openedAt, !b.openedAt.IsZero()
 }

@@ -25,7 +25,7 @@ const (
 const (
 	// Each rejected row costs a COPY. So after enoughRows of one kind, the trial stops asking about that kind. A table
 	// that has had manyRows rejected in all gets only maxExamples of each further kind.
-	enoughRows = 20
+	enoughRows = 40
 	manyRows   = 200
 	firstBatch = 16
 )

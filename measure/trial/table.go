@@ -53,10 +53,11 @@ func (t *table) prepare(ctx context.Context, s *server) error {
 	t.listOmitted(s)
 	t.defineColumns()
 	t.defineIndexes()
+	thinned := t.thin()
 	for _, key := range t.sample.ForeignKeys {
-		t.result.ForeignKeys = append(t.result.ForeignKeys, plan.TrialKey{Parent: key.Parent, Jumps: jumps(t.sample.Rows, key.Columns)})
+		t.result.ForeignKeys = append(t.result.ForeignKeys, plan.TrialKey{Parent: key.Parent, Jumps: jumps(thinned.Rows, key.Columns)})
 	}
-	return t.size(ctx)
+	return t.size(ctx, thinned)
 }
 
 func (t *table) lack(format string, args ...any) {
@@ -157,9 +158,37 @@ func (t *table) dropRefusedIndexes(s *session, deadline time.Time) error {
 	return nil
 }
 
+// rowsOf is how many of the rows have about that many bytes.
+func (t *table) rowsOf(bytes int64) int {
+	return int(max(1, int64(len(t.rows))*bytes/max(1, textBytes(t.rows))))
+}
+
+// thin is a smaller sample, for what is worked out here and would otherwise take the server's time.
+func (t *table) thin() *target.Table {
+	const thinBytes, mostRows, leastRows = 256 << 10, 4096, 128
+	picked := spread(t.rows, min(max(t.rowsOf(thinBytes), leastRows), mostRows))
+	if len(picked) == len(t.rows) {
+		return t.sample
+	}
+	thinned := *t.sample
+	thinned.Whole, thinned.Rows = false, make([]target.Row, len(picked))
+	var weights float64
+	for _, row := range picked {
+		weights += row.Weight
+	}
+	for i, row := range picked {
+		record := *row.Record
+		record.StartsRun = record.StartsRun || i == 0 || row.Number != picked[i-1].Number+1
+		thinned.Rows[i] = *row
+		thinned.Rows[i].Record = &record
+		thinned.Rows[i].Weight *= float64(thinned.Records) / weights
+	}
+	return &thinned
+}
+
 // size records what a record will take at the table's full size, which a sample's own pages do not show.
-func (t *table) size(ctx context.Context) error {
-	loaded, err := postgres.Model.Size(ctx, t.sample, target.Options{})
+func (t *table) size(ctx context.Context, thinned *target.Table) error {
+	loaded, err := postgres.Model.Size(ctx, thinned, target.Options{})
 	if err != nil {
 		return fmt.Errorf("size %s: %w", t.sample.Name, err)
 	}

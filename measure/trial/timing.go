@@ -42,13 +42,16 @@ func (w *stopwatch) run(runner func(...string) error, statements []string) float
 	return w.time(func() error { return runner(statements...) })
 }
 
-// createAll makes the table as a real load finds it.
-func (s scratch) createAll() []string {
-	keys := s.keys(true)
-	return slices.Concat(s.createTable(), s.createIndexes(), keys.createParents, keys.addKeys)
+// create makes the table as a real load finds it.
+func (w *stopwatch) create(own scratch) (t timing) {
+	keys := own.keys(true)
+	w.run(w.define, slices.Concat(own.createTable(), keys.createParents))
+	t.addIndexes = w.run(w.define, own.createIndexes())
+	t.addKeys = w.run(w.define, keys.addKeys)
+	return t
 }
 
-// load loads a table that createAll has made.
+// load loads a table that create has made.
 func (w *stopwatch) load(own scratch, data []byte) (t timing) {
 	t.indexed = w.time(func() error { return w.copyIn(own.copyStatement(), data) })
 	if len(own.definition.ForeignKeys) > 0 {
@@ -76,7 +79,7 @@ func (t *table) timeRows(s *session, rows []*target.Row, deadline time.Time) err
 	err := s.transaction(deadline, func() error {
 		w := &stopwatch{session: s}
 		own := t.newScratch(s.server)
-		w.run(w.define, own.createAll())
+		empty := w.create(own)
 		run = w.load(own, data)
 		if found, ok := own.readRefusal(w.err, rows); ok {
 			return &rowError{w.err, found, rows[found.line-1]}
@@ -85,6 +88,10 @@ func (t *table) timeRows(s *session, rows []*target.Row, deadline time.Time) err
 		if len(t.definition.Indexes)+len(t.definition.ForeignKeys) > 0 {
 			w.loadBare(t.newScratch(s.server), data, &run)
 		}
+		// What it takes to add them to an empty table does not grow with the rows.
+		growing := 1 - float64(len(rows))/float64(max(int64(len(rows)), t.sample.Records))
+		run.addIndexes = max(run.addIndexes-growing*empty.addIndexes, run.addIndexes/10)
+		run.addKeys = max(run.addKeys-growing*empty.addKeys, run.addKeys/10)
 		return w.err
 	})
 	if err != nil {
@@ -148,7 +155,7 @@ func (t *table) fullSeconds() float64 {
 
 // rowsWithin is how many rows can be timed in some seconds.
 func (t *table) rowsWithin(seconds float64, s *server) int {
-	const roundTrips = 12
+	const roundTrips = 13
 	fixed := roundTrips * s.roundTrip.Seconds()
 	whole := t.median(func(r timing) float64 { return r.whole })
 	perRow := max(whole-fixed, t.median(timing.load)) / float64(t.result.Records)

@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"time"
 
@@ -16,6 +15,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/plan"
 	"github.com/weighbridge/weighbridge/measure/target"
+	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
 // DefaultTimeLimit is the time limit when [Options] gives none.
@@ -55,6 +55,8 @@ const (
 	// Runs are repeated until they agree to within wanted, and are called noisy if not even within noisy.
 	wanted = 0.08
 	noisy  = 0.25
+	// The times of less than 1/leastPart of a sample count as noisy too.
+	leastPart = 16
 	// A table that takes less than minorSeconds, or minorShare of the whole load, is not worth repeating.
 	minorSeconds = 0.02
 	minorShare   = 0.005
@@ -166,8 +168,7 @@ func (t *trial) pilot(ctx context.Context) error {
 		}
 		err := table.dropRefusedIndexes(t.session, t.deadline)
 		if err == nil {
-			rows := int64(len(table.rows)) * pilotBytes / max(1, textBytes(table.rows))
-			err = t.try(table, int(max(1, rows)), t.deadline, len(tables)-i)
+			err = t.try(table, table.rowsOf(pilotBytes), t.deadline, len(tables)-i)
 		}
 		if err != nil && !errors.Is(err, errOutOfTime) {
 			return err
@@ -249,7 +250,7 @@ func (t *trial) finish(ctx context.Context) error {
 		case len(table.runs) > 0:
 			r.TrialTimes = table.times()
 			r.Runs = len(table.runs)
-			r.Noisy = r.Runs > 1 && !table.isMinor(total) && !table.agrees(noisy)
+			r.Noisy = !table.isMinor(total) && (r.Runs > 1 && !table.agrees(noisy) || r.Records*leastPart < int64(len(table.rows)))
 		case !table.hasRows() || r.Untimed != "":
 		case len(table.rejections) > 0 && len(table.rows) == 0:
 			r.Untimed = "the server accepted no row that was tried"
@@ -269,7 +270,7 @@ func (t *trial) finish(ctx context.Context) error {
 		t.result.Tables = append(t.result.Tables, *r)
 	}
 	if checked < sampled {
-		t.note("Within its limit of %s, the trial tried only %.0f%% of the sampled rows.", t.opts.TimeLimit, math.Floor(100*float64(checked)/float64(sampled)))
+		t.note("Within its limit of %s, the trial tried only %s of %s.", t.opts.TimeLimit, wording.Number(checked), wording.Plural(sampled, "sampled record"))
 	}
 	return nil
 }
