@@ -1,6 +1,7 @@
 package target
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -85,6 +86,10 @@ func (t *Table) matchLayouts(samples []format.RowSample) (map[string]*layout, er
 		if t.SampledTypes {
 			l.columns = t.addColumns(columns.Define(l.fields).Columns)
 			continue
+		}
+		// A ragged record may have more fields than the file has columns.
+		if width := cmp.Or(len(l.samples[0].Names), l.samples[0].Format.Columns); width > 0 {
+			l.fields = l.fields[:min(width, len(l.fields))]
 		}
 		var err error
 		l.columns, err = t.MatchFields(l.samples[0].Names, len(l.fields))

@@ -171,6 +171,14 @@ func TestSampledTypesGetTheStandardSpelling(t *testing.T) {
 	expectTimed(t, run(t, dbtest.Postgres(t).URL("postgres"), tables, trial.Options{Workers: 1}))
 }
 
+func TestWithSampledTypesOnlyTheRaggedRowsAreRejected(t *testing.T) {
+	t.Parallel()
+	_, tables := sample(t, "", map[string]string{"items.csv": "id,name\n1,bolt\n2,nut,spare\n3,pin\n4,peg\n5,cog\n"})
+	if got := outline(run(t, dbtest.Postgres(t).URL("postgres"), tables, trial.Options{Workers: 1}).Rejections); got != "items.csv:3 22P04 " {
+		t.Error(got)
+	}
+}
+
 func TestWhatTheTrialLacksIsNamedAndRejectsNothing(t *testing.T) {
 	t.Parallel()
 	_, tables := sample(t, `CREATE TABLE "a""; DROP" (id integer CHECK (id > 0), name text, tags text[], spot point, live boolean,
