@@ -79,8 +79,8 @@ func (c *column) parse(t *target.Table, place int) bool {
 	}
 	if step > 0 {
 		c.step = float64(step)
-		// The true ends lie a little beyond the sampled ones, and NULL is one more value.
-		c.domain = (float64(high)-float64(low))/float64(step)*1.01 + 2
+		// NULL is one more value.
+		c.domain = (float64(high)-float64(low))/c.step + 2
 	}
 	return true
 }

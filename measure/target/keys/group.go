@@ -37,6 +37,13 @@ type grouping struct {
 
 func (s *sample) group(columns int, isUnique bool) *grouping {
 	g := &grouping{sample: s, columns: columns, isUnique: isUnique}
+	var groups int
+	for _, shared := range s.shared {
+		if int(shared) < columns {
+			groups++
+		}
+	}
+	g.groups = make([]group, 0, groups)
 	seenIn := slices.Repeat([]int{-1}, s.runs())
 	for i, row := range s.sorted {
 		if int(s.shared[i]) < columns {

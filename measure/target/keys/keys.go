@@ -70,6 +70,11 @@ func Describe(t *target.Table, parts []ddl.Key, opts Options) *Key {
 	k.inner = k.outer.innerOrder()
 	if k.outer.recurs() && k.outer.comeInTurn() {
 		k.turns = k.outer.distinct(k.outer.repeats)
+		// Runs meet the same values in clumps, so chance says less of those that were missed than their range does.
+		values := s.domain(k.outer.columns)
+		if k.turns > float64(len(k.outer.groups))+1 && values < 1.5*k.turns {
+			k.turns = values
+		}
 	}
 	k.Order = k.order()
 	return k

@@ -38,6 +38,9 @@ type miniature struct {
 	sorted float64
 }
 
+// fewGroups are all kept, since each has its own fill by where it lies among the others.
+const fewGroups = 6
+
 // sizeClass is groups of about one size, which are chosen at even steps so that each size has its share.
 type sizeClass struct {
 	due, records, weight float64
@@ -67,7 +70,9 @@ func (m *miniature) copySample() {
 func (m *miniature) generate() {
 	g := m.outer
 	var classes [33]sizeClass
-	var classOfEntry []uint8
+	expected := int(1.1 * g.records() * m.scale)
+	m.entries, m.times = make([]Entry, 0, expected), make([]float64, 0, expected)
+	classOfEntry := make([]uint8, 0, expected)
 	for i := range g.groups {
 		// A group that stands for many is drawn several times, so that they differ in size as the real ones do.
 		draws := math.Ceil(g.groups[i].weight * m.scale / g.groups[i].rows() / 2)
@@ -90,7 +95,11 @@ func (m *miniature) generate() {
 				size *= 2
 			}
 			size = min(size, records)
-			for class.due += g.groups[i].weight / draws * m.scale / size; class.due >= 1; class.due-- {
+			wanted := g.groups[i].weight / draws * m.scale / size
+			if len(g.groups) <= fewGroups {
+				wanted = max(wanted, 1)
+			}
+			for class.due += wanted; class.due >= 1; class.due-- {
 				rounding := m.random.Float64()
 				if m.turns > 0 {
 					rounding = 0.5

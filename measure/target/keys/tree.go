@@ -24,6 +24,9 @@ type Leaf struct {
 type Rule struct {
 	// Capacity is the bytes of entries that a leaf holds.
 	Capacity int
+	// NextCapacity, unless 0, sends an entry that would split a leaf from its very end to the next leaf, if that
+	// then has at most so many bytes.
+	NextCapacity int
 	// RepeatBytes is what a repeat of a key takes once it is merged, or 0 if the database merges none.
 	RepeatBytes int
 	// Split gets a leaf that is over its capacity with the new entry, which is at that place in its Entries. It returns
@@ -98,39 +101,63 @@ func (k *Key) simulate(bytes func(row int) int, rule Rule, fill func(*miniature)
 	return Leaves{Pages: (pages[0] + pages[1]) / 2, Margin: math.Abs(pages[0]-pages[1]) / 2}
 }
 
-func (m *miniature) insert(rule Rule) float64 {
-	leaves := []*Leaf{{Leftmost: true, Rightmost: true, Latest: -1, NextKey: -1}}
+// tree is the leaves of a B-tree.
+type tree struct {
+	Rule
+	leaves []*Leaf
 	// starts has the least Place that belongs in each leaf.
-	starts := []int32{0}
+	starts []int32
+}
+
+func (m *miniature) insert(rule Rule) float64 {
+	t := tree{Rule: rule, leaves: []*Leaf{{Leftmost: true, Rightmost: true, Latest: -1, NextKey: -1}}, starts: []int32{0}}
 	for _, place := range arrivalOrder(m.times) {
-		page, isFirst := slices.BinarySearch(starts, place)
-		if !isFirst {
-			page--
-		}
-		leaf := leaves[page]
-		at := len(leaf.Entries)
-		if at > 0 && leaf.Entries[at-1].Place > place {
-			at = sort.Search(at, func(i int) bool { return leaf.Entries[i].Place > place })
-		}
-		leaf.Entries = slices.Insert(leaf.Entries, at, m.entries[place])
-		leaf.Bytes += int(m.entries[place].Bytes)
-		if leaf.Bytes > rule.Capacity && len(leaf.Entries) > 1 {
-			if left := rule.Split(leaf, at); left > 0 {
-				right := leaf.cut(min(left, len(leaf.Entries)-1))
-				leaves = slices.Insert(leaves, page+1, right)
-				starts = slices.Insert(starts, page+1, right.Entries[0].Place)
-				if place >= starts[page+1] {
-					leaf = right
-				}
-			}
-		}
-		leaf.Latest = place
+		t.insert(m.entries[place]).Latest = place
 	}
-	contents := make([][]Entry, len(leaves))
-	for i, leaf := range leaves {
+	contents := make([][]Entry, len(t.leaves))
+	for i, leaf := range t.leaves {
 		contents[i] = leaf.Entries
 	}
 	return m.pages(contents)
+}
+
+// insert returns the leaf that the entry ends up in.
+func (t *tree) insert(entry Entry) *Leaf {
+	page, isFirst := slices.BinarySearch(t.starts, entry.Place)
+	if !isFirst {
+		page--
+	}
+	leaf := t.leaves[page]
+	at := len(leaf.Entries)
+	if at > 0 && leaf.Entries[at-1].Place > entry.Place {
+		at = sort.Search(at, func(i int) bool { return leaf.Entries[i].Place > entry.Place })
+	}
+	leaf.add(at, entry)
+	if leaf.Bytes <= t.Capacity || len(leaf.Entries) == 1 {
+		return leaf
+	}
+	left := t.Split(leaf, at)
+	if left <= 0 {
+		return leaf
+	}
+	if at == len(leaf.Entries)-1 && !leaf.Rightmost && t.leaves[page+1].Bytes+int(entry.Bytes) <= t.NextCapacity {
+		leaf.Entries, leaf.Bytes = leaf.Entries[:at], leaf.Bytes-int(entry.Bytes)
+		t.leaves[page+1].add(0, entry)
+		t.starts[page+1] = entry.Place
+		return t.leaves[page+1]
+	}
+	right := leaf.cut(min(left, len(leaf.Entries)-1))
+	t.leaves = slices.Insert(t.leaves, page+1, right)
+	t.starts = slices.Insert(t.starts, page+1, right.Entries[0].Place)
+	if entry.Place >= t.starts[page+1] {
+		return right
+	}
+	return leaf
+}
+
+func (l *Leaf) add(at int, entry Entry) {
+	l.Entries = slices.Insert(l.Entries, at, entry)
+	l.Bytes += int(entry.Bytes)
 }
 
 // cut moves all but the first entries to a new leaf.

@@ -14,7 +14,7 @@ type trend struct {
 
 // findTrend leaves out the groups that are all over the load, such as NULL.
 func (g *grouping) findTrend() *trend {
-	var sorted []int32
+	sorted := make([]int32, 0, len(g.sorted))
 	places := slices.Repeat([]int32{-1}, len(g.sorted))
 	for _, group := range g.groups {
 		isEverywhere := group.isSpread && float64(group.last-group.first) > float64(len(g.sorted))/8

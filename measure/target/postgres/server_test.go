@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 	"testing"
@@ -61,3 +62,12 @@ func sizeOf(t *testing.T, table *target.Table, opts target.Options) plan.Loaded 
 }
 
 func percentOff(got, want int64) float64 { return 100 * (float64(got)/float64(max(1, want)) - 1) }
+
+// checkTotal wants the truth inside the range, and within so many percent of the likeliest size.
+func checkTotal(t *testing.T, got plan.Loaded, want truth, percent float64) {
+	t.Helper()
+	total := want.table + want.indexes
+	if total < got.LowBytes || total > got.HighBytes || math.Abs(percentOff(got.Bytes, total)) > percent {
+		t.Errorf("got %d + %d bytes (%d to %d), want %d + %d", got.TableBytes, got.IndexBytes, got.LowBytes, got.HighBytes, want.table, want.indexes)
+	}
+}
