@@ -16,12 +16,12 @@ const (
 	highFactor = 1.41
 	// guessFactor is by how much a time may be off that was not measured, or whose table lacked an index.
 	guessFactor = 3
-	// noiseFactor widens the range of a table whose runs never agreed.
+	// noiseFactor widens the range of a table whose runs never agreed, or were too short.
 	noiseFactor = 1.3
 	// sharedTableCost is what workers on one table add to each other's time, since their keys interleave.
 	sharedTableCost = 0.10
 	// negligible is the share of a time below which a doubt is within the range already.
-	negligible = 0.1
+	negligible = 0.15
 )
 
 // TableForecast is the time that one worker takes for a table.
@@ -58,8 +58,15 @@ func (s stage) doubts(cost *tableCost) (less, more float64) {
 	if s.readsAtRandom {
 		more += cost.diskSeconds
 	}
+	if s.readsAtRandom && cost.isMostlyPaging() {
+		less += cost.paging / 3
+		more += cost.paging
+	}
 	return less, more
 }
+
+// isMostlyPaging reports whether the time rests more on allowances than on what was measured.
+func (cost *tableCost) isMostlyPaging() bool { return cost.paging > 0.6*cost.load }
 
 // span is the range around a stage's likeliest time for some tables.
 func (c *trialCosts) span(s stage, low, high float64, tables ...string) Span {
@@ -74,7 +81,7 @@ func (c *trialCosts) span(s stage, low, high float64, tables ...string) Span {
 		size.add(c.sizes[name])
 	}
 	span := Span{LowSeconds: low * lowFactor, HighSeconds: high * highFactor, Rough: size.Unbounded}
-	if seconds > 0 && more > 2*negligible*seconds {
+	if seconds > 0 && more > negligible*seconds {
 		span.LowSeconds *= max(0, 1-less/seconds)
 		span.HighSeconds *= 1 + more/seconds
 	}
@@ -212,7 +219,7 @@ func (c *trialCosts) explainTables(f *Forecast, names []string) {
 			reason, someOf(stale[reason], ", "))
 	}
 	if len(noisy) > 0 {
-		f.assume("The times varied from run to run, so the range is wider for %s.", someOf(noisy, ", "))
+		f.assume("The runs disagreed or were too short, so the range is wider for %s.", someOf(noisy, ", "))
 	}
 	var others []string
 	for i, name := range lacking {
@@ -240,6 +247,10 @@ func (c *trialCosts) explainMemory(f *Forecast, name string) {
 		f.assume("%s will outgrow memory: it uses %s out of order (%s), and effective_cache_size is %s. The load then waits for "+
 			"the disk, which a trial cannot measure, so a range of 2x would not be honest. Add its indexes and keys after the load.",
 			name, size, hot, wording.Size(c.CacheBytes))
+	case cost.isMostlyPaging():
+		f.assume("%s will far outgrow shared_buffers or max_wal_size, which are %s and %s: it uses %s out of order (%s). Most of its "+
+			"time then goes on moving pages, which a trial cannot measure, so a range of 2x would not be honest. Raise those settings, "+
+			"or add its indexes and keys after the load.", name, wording.Size(c.SharedBuffersBytes), wording.Size(c.MaxWALBytes), size, hot)
 	case cost.hotBytes > float64(c.SharedBuffersBytes):
 		f.assume("%s will outgrow shared_buffers, which is %s: it uses %s out of order (%s). The range allows for that.",
 			name, wording.Size(c.SharedBuffersBytes), size, hot)
