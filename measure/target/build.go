@@ -1,7 +1,6 @@
 package target
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -87,15 +86,13 @@ func (t *Table) matchLayouts(samples []format.RowSample) (map[string]*layout, er
 			l.columns = t.addColumns(columns.Define(l.fields).Columns)
 			continue
 		}
-		// A ragged record may have more fields than the file has columns.
-		if width := cmp.Or(len(l.samples[0].Names), l.samples[0].Format.Columns); width > 0 {
-			l.fields = l.fields[:min(width, len(l.fields))]
-		}
 		var err error
 		l.columns, err = t.MatchFields(l.samples[0].Names, len(l.fields))
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", l.samples[0].Path, err)
 		}
+		// Records may have more fields than the header names.
+		l.fields = l.fields[:min(len(l.fields), len(l.columns))]
 	}
 	return byKey, nil
 }

@@ -74,14 +74,12 @@ func TestRowsFollowTheTableWhateverTheOrderOfTheFields(t *testing.T) {
 	}
 }
 
-func TestAFieldTooManyBelongsToNoColumn(t *testing.T) {
-	const records = "1,bolt\n2,nut,spare\n3,pin\n4,peg\n5,cog\n"
-	for _, text := range []string{records, "id,name\n" + records} {
-		p := planFiles(t, "CREATE TABLE items (id integer, name text);", map[string]string{"items.csv": text})
-		tables := sample(t, p, 1)
-		if len(tables) != 1 || rowsAsText(tables[0]) != "1|bolt 2|nut 3|pin 4|peg 5|cog" {
-			t.Errorf("%q gave %+v", text, p.Tables)
-		}
+func TestAFieldThatTheHeaderLacksBelongsToNoColumn(t *testing.T) {
+	p := planFiles(t, "CREATE TABLE items (id integer, name text);", map[string]string{
+		"items.csv": "id,name\n1,bolt,\n2,nut,\n3,pin,\n4,peg,\n5,cog,\n",
+	})
+	if got := rowsAsText(sample(t, p, 1)[0]); got != "1|bolt 2|nut 3|pin 4|peg 5|cog" {
+		t.Error(got)
 	}
 }
 

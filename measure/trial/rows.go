@@ -110,7 +110,7 @@ func extraFields(row *target.Row) int {
 	if kind := row.File.Format.Kind; kind != dialect.Delimited && kind != dialect.CopyText {
 		return 0
 	}
-	return len(row.Record.Values) - cmp.Or(row.File.Format.Columns, len(row.File.Columns))
+	return len(row.Record.Values) - len(row.File.Columns)
 }
 
 // encode writes rows in COPY's text format. Each is one line, so the line in an error says which it was.
