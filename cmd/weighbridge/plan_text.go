@@ -41,7 +41,7 @@ func describePlan(p *plan.Plan, ignoreKeys bool) string {
 	}
 	var schedule string
 	switch {
-	case p.ForeignKeys == 0 && !(ignoreKeys && p.Schedule.Measured):
+	case p.ForeignKeys == 0 && (!ignoreKeys || !p.Schedule.Measured):
 		schedule = describeSchedule(p, "Schedule", p.Schedule) + timeline(p.Schedule)
 	case ignoreKeys:
 		schedule = describeSchedule(p, "Schedule without keys", p.WithoutKeys) + timeline(p.WithoutKeys) +

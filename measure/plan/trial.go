@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/weighbridge/weighbridge/measure/ddl"
@@ -127,14 +126,11 @@ func (r RejectedRow) Place() string {
 
 // Extent says in words how many records are rejected.
 func (r Rejection) Extent() string {
-	percent := strings.TrimSuffix(strings.TrimRight(fmt.Sprintf("%.2f", 100*r.Share), "0"), ".")
 	switch {
 	case r.Share >= 0.995:
 		return "all or nearly all rows"
-	case r.Share >= 0.1:
-		return fmt.Sprintf("roughly %.0f%% of the rows", 100*r.Share)
 	case r.Share >= 0.0001:
-		return "roughly " + percent + "% of the rows"
+		return fmt.Sprintf("roughly %.2g%% of the rows", 100*r.Share)
 	}
 	return wording.Plural(r.Rows, "row") + " of the sample"
 }
