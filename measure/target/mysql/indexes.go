@@ -1,7 +1,6 @@
 package mysql
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/weighbridge/weighbridge/measure/ddl"
@@ -23,11 +22,6 @@ type index struct {
 	doubt       doubt
 }
 
-// doubt is the factors by which a size may be less or more than the model makes it.
-type doubt struct{ low, high float64 }
-
-var certain = doubt{1, 1}
-
 // table is a definition as InnoDB lays it out.
 type table struct {
 	*target.Table
@@ -43,16 +37,15 @@ func newTable(defined *target.Table) *table {
 	t := &table{Table: defined}
 	t.clustered = index{key: layout{hidden(rowIDBytes)}, doubt: certain}
 	for place, column := range t.Columns {
-		s, isCovered := storageOf(column.Type)
+		s, _ := storageOf(column.Type)
 		t.columns = append(t.columns, field{storage: s, column: place, isNullable: !column.NotNull})
-		if !isCovered {
-			t.note("The column %s, of type %s, is sized as its text.", column.Name.Text, column.Type.Written)
-		}
 	}
 	indexes := withForeignKeys(t.Table)
 	if place := t.clusteredPlace(indexes); place >= 0 {
 		for _, key := range indexes[place].Keys {
-			t.columns[key.Column].isNullable = false
+			if key.Column >= 0 {
+				t.columns[key.Column].isNullable = false
+			}
 		}
 		t.clustered = t.newIndex(indexes[place])
 		indexes = slices.Delete(indexes, place, place+1)
@@ -69,10 +62,6 @@ func newTable(defined *target.Table) *table {
 		t.secondary = append(t.secondary, secondary)
 	}
 	return t
-}
-
-func (t *table) note(sentence string, args ...any) {
-	t.uncovered = append(t.uncovered, fmt.Sprintf(sentence, args...))
 }
 
 // InnoDB makes a B-tree of a hash index, and a B-tree is what would take the place of a BRIN.
@@ -117,7 +106,7 @@ func (t *table) clusteredPlace(indexes []ddl.Index) int {
 func (t *table) newIndex(defined ddl.Index) index {
 	i := index{Index: defined, doubt: certain}
 	differs := func(d doubt, sentence string, args ...any) {
-		i.doubt = doubt{min(i.doubt.low, d.low), max(i.doubt.high, d.high)}
+		i.doubt.widen(d)
 		t.note("The index %s "+sentence, append([]any{defined.Name}, args...)...)
 	}
 	i.Keys = slices.Clone(defined.Keys)
@@ -135,7 +124,10 @@ func (t *table) newIndex(defined ddl.Index) index {
 		}
 		if f.isBlob && f.prefix == 0 {
 			differs(doubt{0.9, 1}, "is on %s, which MySQL cannot index whole; it is sized as if that were a varchar(%d).", name, maxKeyCharacters)
-			if !defined.Unique {
+			if defined.Primary {
+				// With a prefix instead, each row would have the value twice.
+				i.doubt.widen(doubt{1, 1.5})
+			} else if !defined.Unique {
 				f.prefix = maxKeyCharacters
 			}
 		}

@@ -89,19 +89,19 @@ func innerPages(leaves, fanOut float64) (pages float64) {
 	return pages
 }
 
-// reserved is the pages of a segment that uses that many. Each time that the page next to one that splits is
-// taken, the segment gets a new extent, unless an eighth of it is free. mostSpare is how many free pages that can lead to.
-func reserved(used, mostSpare float64) float64 {
+// spare is how many free pages a segment keeps, as a share of those in use and at most.
+type spare struct{ share, most float64 }
+
+// A new page goes next to the one that split. If that place is taken, as it is unless keys come in order,
+// the segment gets a new extent until an eighth of it is free.
+var fullSpare = spare{1.0 / 7, math.Inf(1)}
+
+// reserved is the pages of a segment that uses that many.
+func reserved(used float64, s spare) float64 {
 	used = math.Round(used)
 	if used <= singlePages {
 		return used
 	}
-	wanted := used + min(used/7, mostSpare)
-	// A large segment takes five extents at a time.
-	const largeExtents, batchExtents = 40, 5
-	extents := math.Ceil((wanted - singlePages) / extentPages)
-	if extents > largeExtents {
-		extents += batchExtents / 2
-	}
-	return singlePages + extents*extentPages
+	wanted := used + min(used*s.share, s.most)
+	return singlePages + math.Ceil((wanted-singlePages)/extentPages)*extentPages
 }

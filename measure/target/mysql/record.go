@@ -46,6 +46,16 @@ func (l layout) with(fields ...field) layout {
 	return l
 }
 
+// timestamps counts the fields that may be a byte shorter than their storage says.
+func (l layout) timestamps() (n float64) {
+	for _, f := range l {
+		if f.mayBeTimestamp {
+			n++
+		}
+	}
+	return n
+}
+
 // server is where MySQL and MariaDB differ.
 type server struct {
 	keepsJSONAsText bool

@@ -29,7 +29,7 @@ type load struct {
 
 // fillError is by what share the simulation may miss the leaves of an index, for each order of its keys.
 var fillError = map[keys.Order]float64{
-	keys.Ascending: 0.02, keys.Descending: 0.02, keys.NearlySorted: 0.12, keys.Streams: 0.12, keys.Random: 0.08,
+	keys.Ascending: 0.02, keys.Descending: 0.02, keys.NearlySorted: 0.12, keys.Streams: 0.15, keys.Random: 0.08,
 }
 
 // sums are those of an index's records over the whole table.
@@ -80,38 +80,33 @@ func (t *table) sizeTree(i index, how load) tree {
 	}
 	records := t.records(i.fields, mySQL)
 	total := t.sum(records)
-	key := t.describe(slices.Concat(i.Keys, how.ties), i.Unique || how.ties != nil)
-	bytes, rule := func(row int) int { return halfBytes(records[row].bytes) }, splitRule(how.isClustered)
-	var leaves keys.Leaves
-	margin := total.margin
-	if how.isBuilt {
-		leaves = key.Build(bytes, rule, packer(rule.Capacity))
-		margin += fillError[keys.Ascending]
-	} else {
-		leaves = key.Insert(bytes, rule)
-		margin += fillError[key.Order]
+	if slices.ContainsFunc(records, func(r record) bool { return r.bytes > maxRecordBytes }) && how.isClustered {
+		t.note("Some rows are too long for InnoDB, which will refuse them; they are sized as half a page each.")
 	}
-	margin += leaves.Margin / leaves.Pages
+	key := t.describe(slices.Concat(i.Keys, how.ties), i.Unique || how.ties != nil)
+	leaves, margin := fill(key, records, how)
+	margin += total.margin
 
 	// The pages above the leaves are about as full as they are.
-	pointers := t.sum(t.records(t.pointerLayout(i, how), mySQL)).bytes / float64(t.Records)
-	fanOut := total.bytes / leaves.Pages / pointers
-	pages := func(leaves, offPages, mostSpare float64) float64 {
-		leaves = max(1, math.Round(leaves))
-		return reserved(leaves+offPages, mostSpare) + reserved(innerPages(leaves, fanOut), mostSpare)
+	fanOut := total.bytes / leaves / t.pointerBytes(i, how, total)
+	pages := func(leaves, offPages float64, s spare) float64 {
+		leaves = max(1, leaves)
+		return reserved(leaves+offPages, s) + reserved(innerPages(leaves, fanOut), s)
 	}
-	least, likely, most := t.spare(i, how, key.Order, total)
-	size := tree{order: key.Order, likely: pages(leaves.Pages, total.offPages, likely), redoBytes: t.redo(i, how, key.Order, total, leaves.Pages)}
+	least, likely, most := t.spares(i, how, key.Order, total)
+	size := tree{order: key.Order, likely: pages(math.Round(leaves), total.offPages, likely)}
+	size.redoBytes = t.redo(i, how, key, total, leaves)
 	size.low, size.high = size.likely, size.likely
 	variants := []sums{total}
-	if total.offPages > 0 || slices.ContainsFunc(i.fields, func(f field) bool { return f.isJSON }) {
+	if slices.ContainsFunc(i.fields, func(f field) bool { return f.isJSON || f.isBig && total.offPages > 0 }) {
 		variants = append(variants, t.sum(t.records(i.fields, mariaDB)))
 	}
+	low := max(0, 1-margin-i.fields.timestamps()*float64(t.Records)/total.bytes) * i.doubt.low
+	high := (1 + margin) * i.doubt.high
 	for _, v := range variants {
-		scaled := leaves.Pages * v.bytes / total.bytes
-		low, high := max(0, 1-margin)*i.doubt.low, (1+margin)*i.doubt.high
-		if scaled == 1 {
-			high = max(1, high*v.bytes/pageSpace)
+		scaled := leaves * v.bytes / total.bytes
+		if leaves <= 1 {
+			scaled = v.bytes / (pageSpace - updateSpace)
 		}
 		size.low = min(size.low, pages(math.Floor(scaled*low), v.offPages*low, least))
 		size.high = max(size.high, pages(math.Ceil(scaled*high), v.offPages*high, most))
@@ -119,51 +114,71 @@ func (t *table) sizeTree(i index, how load) tree {
 	return size
 }
 
-// pointerLayout is that of the records above the leaves: a whole key and a page's number.
-func (t *table) pointerLayout(i index, how load) layout {
-	const pageNumberBytes = 4
-	if how.isClustered {
-		return i.key.with(hidden(pageNumberBytes))
+// fill gives the leaves of an index, and by what share they may be off.
+func fill(key *keys.Key, records []record, how load) (pages, margin float64) {
+	bytes, rule := func(row int) int { return halfBytes(records[row].bytes) }, splitRule(how.isClustered)
+	var leaves keys.Leaves
+	if how.isBuilt {
+		leaves, margin = key.Build(bytes, rule, packer(rule.Capacity)), fillError[keys.Ascending]
+	} else {
+		leaves, margin = key.Insert(bytes, rule), fillError[key.Order]
 	}
-	return i.fields.with(hidden(pageNumberBytes))
+	return leaves.Pages, margin + leaves.Margin/leaves.Pages
 }
 
-// spare gives the least, the likeliest and the most for the mostSpare of [reserved].
-func (t *table) spare(i index, how load, order keys.Order, total sums) (least, likely, most float64) {
-	all := math.Inf(1)
+// pointerBytes is the mean size of a record above the leaves, which has a whole key and a page's number.
+func (t *table) pointerBytes(i index, how load, total sums) float64 {
+	const pageNumberBytes = 4
+	if how.isClustered {
+		total = t.sum(t.records(i.key, mySQL))
+	}
+	return total.bytes/float64(t.Records) + pageNumberBytes
+}
+
+// spares gives the least, the likeliest and the most free pages of an index's segments.
+func (t *table) spares(i index, how load, order keys.Order, total sums) (least, likely, most spare) {
+	half := spare{fullSpare.share / 2, fullSpare.most}
 	switch {
 	case how.isBuilt:
-		return 0, all, all
+		return spare{}, fullSpare, fullSpare
 	case order == keys.Random:
-		return all, all, all
+		// MariaDB falls behind in a large segment.
+		return half, fullSpare, fullSpare
 	case order == keys.Streams:
 		// Each stream fills an extent of its own.
 		streams := t.describe(i.Keys[:1], false).Distinct
-		return 0, (streams - 1) * extentPages / 2, all
+		return spare{}, spare{fullSpare.share, (streams - 1) * extentPages / 2}, fullSpare
 	case order == keys.NearlySorted:
-		return 0, all, all
+		return spare{}, half, fullSpare
 	case total.offPages > 0:
-		// Only MariaDB puts long values where the next leaf would go.
-		return 0, 0, all
+		// MariaDB puts long values where the next leaf would go.
+		return spare{}, spare{}, fullSpare
 	}
-	return 0, 0, 0
+	return spare{}, spare{}, spare{}
 }
 
-// redo is what filling an index writes to the log.
-func (t *table) redo(i index, how load, order keys.Order, total sums, leaves float64) float64 {
-	if how.isBuilt {
+// redo is what filling an index writes to the log. A sorted build writes its pages instead.
+func (t *table) redo(i index, how load, key *keys.Key, total sums, leaves float64) float64 {
+	if how.isBuilt && !how.isClustered {
 		return 0
 	}
-	// An insert's entry describes the index, with two bytes for each field.
+	// An insert's entry describes the index, with two bytes for each field. A row also gets an undo record.
 	const insertBytes, fieldBytes, undoBytes = 12, 2, 25
 	perRow := float64(insertBytes + fieldBytes*len(i.fields))
+	bytes := total.bytes + total.offBytes
 	if how.isClustered {
 		perRow += undoBytes
+	} else {
+		// What a record shares with the one before it is left out.
+		bytes -= t.valueBytes(i.key) * max(0, 1-key.Distinct/float64(t.Records))
 	}
-	bytes := total.bytes + total.offBytes + perRow*float64(t.Records)
-	if order != keys.Ascending && order != keys.Descending {
-		// A split logs the half that it moves.
+	// A split logs the records that it moves: half a page, unless it is at the end of a sequence.
+	switch {
+	case how.isBuilt:
+	case key.Order == keys.Random, key.Order == keys.NearlySorted:
 		bytes += leaves * pageSpace / 2
+	case key.Order == keys.Streams:
+		bytes += leaves * pageSpace / 8
 	}
-	return bytes
+	return bytes + perRow*float64(t.Records)
 }

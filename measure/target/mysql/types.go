@@ -19,6 +19,8 @@ type storage struct {
 	// padding is the least bytes of a CHAR, which has one for each character in utf8mb4.
 	padding          int
 	isJSON, isBinary bool
+	// mayBeTimestamp is set for a type written as timestamp. PostgreSQL's becomes a DATETIME, and MySQL's is a byte shorter.
+	mayBeTimestamp bool
 }
 
 const (
@@ -44,6 +46,8 @@ func storageOf(t ddl.Type) (s storage, isCovered bool) {
 		s.fixed = 3 + (length+1)/2
 	case "datetime":
 		s.fixed = 5 + (length+1)/2
+		written, _, _ := splitType(strings.ToLower(t.Written))
+		s.mayBeTimestamp = written == "timestamp" && t.Kind == ddl.Timestamp
 	case "enum":
 		s.fixed = 1 + min(1, len(t.Labels)/256)
 	case "char":
