@@ -70,6 +70,7 @@ type Service struct {
 	appended   signal
 	signInCode oneTimeCode
 	cache      summaryCache
+	columns    memo[columnsKey, SourceColumns]
 
 	checkSlots, estimateSlots, countSlots, inspectionSlots, reconcileSlots *slotQueue
 	landingPolls, watchPolls                                               pollLimiter
