@@ -57,7 +57,7 @@ func jsonBytes(text string) int {
 		at += length
 	}
 	if bytes > math.MaxUint16 {
-		bytes += outerEntries * largeEntryBytes
+		bytes += (outerEntries + 2) * largeEntryBytes
 	}
 	return max(0, bytes)
 }

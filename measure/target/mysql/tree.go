@@ -1,12 +1,11 @@
 package mysql
 
 import (
+	"cmp"
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/weighbridge/weighbridge/measure/ddl"
-	"github.com/weighbridge/weighbridge/measure/format"
 	"github.com/weighbridge/weighbridge/measure/target/keys"
 )
 
@@ -66,12 +65,8 @@ func (t *table) describe(parts []ddl.Key, isUnique bool) *keys.Key {
 		return keys.Describe(t.Table, parts, keys.Options{Unique: isUnique, NullsFirst: true, FoldCase: true})
 	}
 	numbered := *t.Table
-	numbered.Table = ddl.Table{Columns: []ddl.Column{{Type: ddl.Type{Kind: ddl.BigInt}}}}
 	numbered.Rows = slices.Clone(t.Rows)
-	for i, row := range numbered.Rows {
-		numbered.Rows[i].Values = []format.Value{{Text: strconv.FormatInt(row.Number, 10)}}
-	}
-	return keys.Describe(&numbered, []ddl.Key{{Column: 0}}, keys.Options{Unique: true})
+	return describeNumbers(&numbered, func(row int) int { return int(t.Rows[row].Number) })
 }
 
 func (t *table) sizeTree(i index, how load) tree {
@@ -85,6 +80,9 @@ func (t *table) sizeTree(i index, how load) tree {
 	}
 	key := t.describe(slices.Concat(i.Keys, how.ties), i.Unique || how.ties != nil)
 	leaves, margin := fill(key, records, how)
+	if key.Order == keys.Streams && !how.isBuilt {
+		leaves = cmp.Or(t.regularLeaves(i, records, total, splitRule(how.isClustered)), leaves)
+	}
 	margin += total.margin
 
 	// The pages above the leaves are about as full as they are.

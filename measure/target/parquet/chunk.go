@@ -36,7 +36,7 @@ func (w *writer) columnSize(c *column) estimate {
 		return schema.plus(exactly(chunkBytes), 1)
 	}
 	k := &chunks{writer: w, column: c, levels: w.levelsPerRow(c), byWidth: map[int]estimate{}}
-	k.isCycle = !w.table.Whole && c.isCycle(w.table.Rows)
+	k.isCycle = !w.table.Whole && len(c.entries) < len(c.codes) && w.table.IsCycle(c.place)
 	curves := growths(w.table, c)
 	k.dictionaryRatio = sync.OnceValue(func() estimate {
 		isFirst := func(row int) bool { return c.firstRows[c.codes[row]] == row }
@@ -95,12 +95,28 @@ func (k *chunks) codeCost(entries float64) estimate {
 		return cost
 	}
 	cost = k.codesPerRow(k.column, width)
+	if count > 2*len(k.entries) {
+		// Most of the codes were not sampled, and their bits may happen to compress.
+		cost.low *= 0.9
+	}
 	if k.isCycle {
-		cycle := k.cyclePerRow(count, width)
-		cost = estimate{min(cost.low, cycle.low), min(cost.likely, cycle.likely), cost.high}
+		// The period is most often a round number, and the sample may have missed a few of its values.
+		round := cyclePerRow((count+7)/8*8, width)
+		cost = estimate{min(cost.low, round*0.6), min(cost.likely, round), max(cost.high, cyclePerRow(count|1, width))}
 	}
 	k.byWidth[width] = cost
 	return cost
+}
+
+// cyclePerRow is the cost of codes that go round and round, which short runs do not show. Snappy keeps the
+// first turn that ends on a whole byte, is slower to notice the next the longer it is, and then writes three bytes for every 64.
+func cyclePerRow(period, width int) float64 {
+	const copyShare = 0.055
+	turnBits := period * width
+	turn := float64(turnBits >> min(3, bits.TrailingZeros(uint(turnBits))))
+	page := pageRows * float64(width) / 8
+	kept := min(page, turn*(1.25+turn/5000))
+	return (kept + copyShare*(page-kept)) / pageRows
 }
 
 // statisticsBytes are those of the least and the greatest value, which each page and chunk has.

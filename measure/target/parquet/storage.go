@@ -138,6 +138,11 @@ func decimal(precision, scale int) storage {
 	mask.Sub(mask, big.NewInt(1))
 	var n big.Int
 	return storage{width: width, appendPlain: func(dst []byte, text string) ([]byte, bool) {
+		if strings.ContainsAny(text, "eE") {
+			if f, err := strconv.ParseFloat(text, 64); err == nil {
+				text = strconv.FormatFloat(f, 'f', scale, 64)
+			}
+		}
 		whole, fraction, _ := strings.Cut(text, ".")
 		if _, ok := n.SetString(whole+(fraction + zeros)[:scale], 10); !ok {
 			return dst, false

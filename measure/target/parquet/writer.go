@@ -1,6 +1,8 @@
 package parquet
 
 import (
+	"cmp"
+	"encoding/binary"
 	"iter"
 	"math"
 	"slices"
@@ -19,9 +21,11 @@ type writer struct {
 	table *target.Table
 	// inOrder lists the rows. halved has the first half of every run and then the second halves.
 	inOrder, halved []int
+	// classes are equal for rows of about the same weight.
+	classes []int
 	// Buffers.
-	page, packed []byte
-	numbers      []int32
+	page, packed   []byte
+	numbers, group []int32
 }
 
 func newWriter(t *target.Table) *writer {
@@ -38,7 +42,22 @@ func newWriter(t *target.Table) *writer {
 		}
 	}
 	w.halved = append(w.halved, seconds...)
+	w.groupByWeight()
 	return w
+}
+
+// groupByWeight puts rows that the sample favours after the others. A block is compressed as a whole, so
+// it can have only one weight.
+func (w *writer) groupByWeight() {
+	rows := w.table.Rows
+	usual := float64(w.table.Records) / float64(len(rows))
+	w.classes = make([]int, len(rows))
+	for i := range rows {
+		w.classes[i] = int(math.Log2(usual / rows[i].Weight))
+	}
+	byClass := func(a, b int) int { return cmp.Compare(w.classes[a], w.classes[b]) }
+	slices.SortStableFunc(w.inOrder, byClass)
+	slices.SortStableFunc(w.halved, byClass)
 }
 
 // runs yields the start and the end of each run of neighbouring records.
@@ -105,7 +124,7 @@ func (w *writer) plainRatio(c *column, realBytes float64, keep func(row int) boo
 				w.page = append(w.page, c.entries[code]...)
 				weighted += w.table.Rows[row].Weight * float64(len(c.entries[code]))
 			}
-			if len(w.page) > 0 && (len(w.page) >= block || i == len(rows)-1) {
+			if len(w.page) > 0 && (len(w.page) >= block || i == len(rows)-1 || w.classes[rows[i+1]] != w.classes[row]) {
 				plain += weighted
 				packed += weighted * w.compressed(w.page, realBytes) / float64(len(w.page))
 				w.page, weighted = w.page[:0], 0
@@ -128,10 +147,37 @@ func (w *writer) perRow(encode func(rows []int)) estimate {
 	})
 }
 
-// encodeNumbers leaves w.numbers in w.page, as runs and packed bits.
+// encodeNumbers leaves w.numbers in w.page, as repeats and packed groups of eight. It chooses them as Arrow does, whose
+// repeats may end anywhere. parquet-go's end only with a group, which can double the size of a sorted column.
 func (w *writer) encodeNumbers(width int) {
+	const group, maxPacked = 8, 63 * 8
 	encoding := rle.Encoding{BitWidth: width}
-	w.page, _ = encoding.EncodeInt32(w.page, w.numbers) // It fails only for a width of 0 or over 32.
+	w.page = w.page[:0]
+	for rest := w.numbers; len(rest) > 0; {
+		n := repeats(rest)
+		if n >= group {
+			w.page = binary.AppendUvarint(w.page, uint64(n)<<1)
+			w.page = binary.LittleEndian.AppendUint32(w.page, uint32(rest[0]))[:len(w.page)+(width+7)/8]
+		} else {
+			n = 0
+			for n < min(len(rest), maxPacked) && repeats(rest[n:min(len(rest), n+group)]) < group {
+				n += group
+			}
+			w.group = append(w.group[:0], rest[:min(n, len(rest))]...)
+			w.group = append(w.group, make([]int32, n-len(w.group))...)
+			w.packed, _ = encoding.EncodeInt32(w.packed, w.group) // It fails only for a width of 0 or over 32.
+			w.page = append(w.page, w.packed...)
+		}
+		rest = rest[min(n, len(rest)):]
+	}
+}
+
+// repeats is how many of the numbers at the start are equal.
+func repeats(numbers []int32) (n int) {
+	for n < len(numbers) && numbers[n] == numbers[0] {
+		n++
+	}
+	return n
 }
 
 // levelsPerRow is the cost of saying which rows are NULL.
@@ -161,16 +207,6 @@ func (w *writer) codesPerRow(c *column, width int) estimate {
 		}
 		w.encodeNumbers(width)
 	})
-}
-
-// cyclePerRow is the cost of codes that go round and round. Short runs from a long cycle do not show how well it compresses.
-func (w *writer) cyclePerRow(period, width int) estimate {
-	w.numbers = w.numbers[:0]
-	for i := range pageRows {
-		w.numbers = append(w.numbers, int32(i%period))
-	}
-	w.encodeNumbers(width)
-	return exactly(w.snappy(w.page) / pageRows)
 }
 
 // booleansPerRow is the cost of a bit for each value. Booleans have no dictionary.
