@@ -106,7 +106,7 @@ func TestSizeIsThatOfARealLoad(t *testing.T) {
 		}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			before, after := "CREATE TABLE t ("+c.columns+") CHARSET=utf8mb4;", "ALTER TABLE t "+c.indexes+";"
+			before, after := "CREATE TABLE t ("+c.columns+") ENGINE=InnoDB CHARSET=utf8mb4;", "ALTER TABLE t "+c.indexes+";"
 			if c.indexes == "" {
 				after = ""
 			}

@@ -32,7 +32,7 @@ func TestRecordsAreTheServers(t *testing.T) {
 		{"a text, b int, c int, PRIMARY KEY (a(4), b), KEY (c, b)", "héllo|1|1"},
 		{"a int PRIMARY KEY, b json", `1|{"a": [1, 2]}`},
 	} {
-		create := "CREATE TABLE t (" + c.columns + ") CHARSET=utf8mb4;"
+		create := "CREATE TABLE t (" + c.columns + ") ENGINE=InnoDB CHARSET=utf8mb4;"
 		values := strings.Split(c.row, "|")
 		table := newTable(targettest.Whole(define(t, create), 1, func(int) []string { return values }))
 		var got []string

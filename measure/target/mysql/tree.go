@@ -66,7 +66,7 @@ func (t *table) describe(parts []ddl.Key, isUnique bool) *keys.Key {
 	}
 	numbered := *t.Table
 	numbered.Rows = slices.Clone(t.Rows)
-	return describeNumbers(&numbered, func(row int) int { return int(t.Rows[row].Number) })
+	return describeNumbers(numbered, func(row int) int64 { return t.Rows[row].Number })
 }
 
 func (t *table) sizeTree(i index, how load) tree {
@@ -80,8 +80,8 @@ func (t *table) sizeTree(i index, how load) tree {
 	}
 	key := t.describe(slices.Concat(i.Keys, how.ties), i.Unique || how.ties != nil)
 	leaves, margin := fill(key, records, how)
-	if key.Order == keys.Streams && !how.isBuilt {
-		leaves = cmp.Or(t.regularLeaves(i, records, total, splitRule(how.isClustered)), leaves)
+	if key.Order == keys.Streams && !how.isBuilt && !t.Whole {
+		leaves = cmp.Or(t.counterLeaves(i, records, total, splitRule(how.isClustered)), leaves)
 	}
 	margin += total.margin
 
@@ -145,7 +145,8 @@ func (t *table) spares(i index, how load, order keys.Order, total sums) (least, 
 	case order == keys.Streams:
 		// Each stream fills an extent of its own.
 		streams := t.describe(i.Keys[:1], false).Distinct
-		return spare{}, spare{fullSpare.share, (streams - 1) * extentPages / 2}, fullSpare
+		pages := (streams - 1) * extentPages / 2
+		return spare{half.share, max(0, pages/2-extentPages)}, spare{fullSpare.share, pages}, fullSpare
 	case order == keys.NearlySorted:
 		return spare{}, half, fullSpare
 	case total.offPages > 0:

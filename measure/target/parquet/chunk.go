@@ -36,7 +36,7 @@ func (w *writer) columnSize(c *column) estimate {
 		return schema.plus(exactly(chunkBytes), 1)
 	}
 	k := &chunks{writer: w, column: c, levels: w.levelsPerRow(c), byWidth: map[int]estimate{}}
-	k.isCycle = !w.table.Whole && len(c.entries) < len(c.codes) && w.table.IsCycle(c.place)
+	k.isCycle = !w.table.Whole && c.isCycle(w.table.Rows)
 	curves := growths(w.table, c)
 	k.dictionaryRatio = sync.OnceValue(func() estimate {
 		isFirst := func(row int) bool { return c.firstRows[c.codes[row]] == row }

@@ -12,7 +12,6 @@ const null = -1
 // column is one column of the sample, with a dictionary of its values.
 type column struct {
 	name    string
-	place   int
 	storage storage
 	// codes has each row's place in the dictionary, which is in the order of first appearance.
 	codes []int32
@@ -31,7 +30,7 @@ type column struct {
 func newColumn(t *target.Table, place int) *column {
 	definition := t.Columns[place]
 	c := &column{
-		name: definition.Name.Text, place: place, codes: make([]int32, len(t.Rows)), records: float64(max(1, t.Records)),
+		name: definition.Name.Text, codes: make([]int32, len(t.Rows)), records: float64(max(1, t.Records)),
 	}
 	var texts []string
 	codes := map[string]int32{}
@@ -104,4 +103,27 @@ func (c *column) share(rowBytes []float64, bytes float64) {
 			rowBytes[i] += bytes / c.records * float64(len(c.entries[code])) / c.plainPerRow
 		}
 	}
+}
+
+// isCycle reports whether each value is always followed by the same other one, as the sensors are in a
+// table with a row for each sensor and minute.
+func (c *column) isCycle(rows []target.Row) bool {
+	const minEvidence, minShare = 50, 0.99
+	// Codes are kept plus 2, so that 0 is for a value not yet seen.
+	successors := make([]int32, len(c.entries))
+	var tried, foretold float64
+	for i := 1; i < len(c.codes); i++ {
+		before, code := c.codes[i-1], c.codes[i]
+		if before == null || rows[i].Record.StartsRun {
+			continue
+		}
+		if successors[before] != 0 {
+			tried++
+		}
+		if successors[before] == code+2 && code != before {
+			foretold++
+		}
+		successors[before] = code + 2
+	}
+	return tried >= minEvidence && foretold >= minShare*tried
 }
