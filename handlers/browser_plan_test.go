@@ -66,7 +66,7 @@ func TestBrowserPlansALoad(t *testing.T) {
 
 	b.click(`a[href="/plan/reconcile"]`)
 	b.do(chromedp.SendKeys(chromedp.ID("counts"), "orders,1990"))
-	b.click(".form-card .primary")
+	b.click("#pasted-counts .primary")
 	b.see("#reconciliation", "orders Mismatch 2,000 1,990 −10")
 	b.expectQuietConsole()
 }
@@ -78,6 +78,7 @@ func TestBrowserCancelsWeightByKeyAndKeepsTheNextThroughUpdates(t *testing.T) {
 	b := a.signedInBrowser()
 	b.click(row + " .name a")
 	b.see(".keys", "Weight by key")
+	b.see("#column-weights", "truck") // Its sample must not take the hold that is meant for the keys.
 
 	held := a.fs.holdNextOpen()
 	b.click(".keys .primary")

@@ -17,6 +17,8 @@ type group struct {
 	isSpread bool
 	// weight is how many records its rows stand for: its own, and those of groups like it that the sample missed.
 	weight float64
+	// records is its size if the distance to its neighbours tells that, and otherwise 0.
+	records float64
 }
 
 func (g *group) rows() float64 { return float64(g.to - g.from) }
@@ -56,6 +58,9 @@ func (s *sample) group(columns int, isUnique bool) *grouping {
 		}
 	}
 	g.trend = g.findTrend()
+	if g.trend != nil && columns == 1 && !s.table.Whole {
+		g.sizeBySteps()
+	}
 	g.repeats = g.fitRepeats()
 	return g
 }
@@ -90,6 +95,33 @@ func (g *grouping) inSequence() bool {
 func (g *grouping) follows(place int) bool {
 	a, b := g.groups[place-1].first, g.groups[place].first
 	return g.run[a] == g.run[b] && (!g.table.Whole || max(a-b, b-a) < 200)
+}
+
+// comeInTurn reports whether the groups take turns, as the sensors of a table of readings do. Then each is followed by the
+// same one every time.
+func (g *grouping) comeInTurn() bool {
+	groupOf := make([]int32, len(g.sorted))
+	for place, group := range g.groups {
+		for _, row := range g.sorted[group.from:group.to] {
+			groupOf[row] = int32(place)
+		}
+	}
+	successors := slices.Repeat([]int32{-1}, len(g.groups))
+	var again, alike int
+	for row := 1; row < len(groupOf); row++ {
+		before, group := groupOf[row-1], groupOf[row]
+		if g.run[row] != g.run[row-1] {
+			continue
+		}
+		if successors[before] >= 0 {
+			again++
+		}
+		if successors[before] == group && group != before {
+			alike++
+		}
+		successors[before] = group
+	}
+	return alike >= 20 && float64(alike) > 0.6*float64(again)
 }
 
 // innerOrder is how the rest of the key arrives within a group.
