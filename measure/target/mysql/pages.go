@@ -21,9 +21,9 @@ func halfBytes(recordBytes int) int { return 2*min(recordBytes, maxRecordBytes) 
 
 // splitRule follows btr_page_split_and_insert. An insert next to the page's latest one is taken for part of a
 // sequence, and the page splits there. Any other splits it in the middle.
-func splitRule(isClustered bool) keys.Rule {
+func splitRule(isClustered, isWhole bool) keys.Rule {
 	const full = 2 * pageSpace
-	rule := keys.Rule{Capacity: full}
+	rule := keys.Rule{Capacity: full, NextCapacity: full}
 	if isClustered {
 		rule.Capacity -= 2 * updateSpace
 	}
@@ -35,8 +35,8 @@ func splitRule(isClustered bool) keys.Rule {
 		switch {
 		case leaf.Bytes <= full && (!rises && !falls || len(entries) <= 2):
 			return 0
-		case leaf.Leftmost && leaf.Rightmost:
-			// The root's records move to a new page first, which has no latest insert.
+		case isWhole && leaf.Leftmost && leaf.Rightmost:
+			// The root's records move to a new page first, which has no latest insert. That happens once, and must not be scaled up.
 			left = len(entries) / 2
 		case rises && at+2 >= len(entries):
 			left = at

@@ -79,9 +79,10 @@ func (t *table) sizeTree(i index, how load) tree {
 		t.note("Some rows are too long for InnoDB, which will refuse them; they are sized as half a page each.")
 	}
 	key := t.describe(slices.Concat(i.Keys, how.ties), i.Unique || how.ties != nil)
-	leaves, margin := fill(key, records, how)
+	rule := splitRule(how.isClustered, t.Whole)
+	leaves, margin := fill(key, records, how, rule)
 	if key.Order == keys.Streams && !how.isBuilt && !t.Whole {
-		leaves = cmp.Or(t.counterLeaves(i, records, total, splitRule(how.isClustered)), leaves)
+		leaves = cmp.Or(t.counterLeaves(i, records, total, rule), leaves)
 	}
 	margin += total.margin
 
@@ -113,8 +114,8 @@ func (t *table) sizeTree(i index, how load) tree {
 }
 
 // fill gives the leaves of an index, and by what share they may be off.
-func fill(key *keys.Key, records []record, how load) (pages, margin float64) {
-	bytes, rule := func(row int) int { return halfBytes(records[row].bytes) }, splitRule(how.isClustered)
+func fill(key *keys.Key, records []record, how load, rule keys.Rule) (pages, margin float64) {
+	bytes := func(row int) int { return halfBytes(records[row].bytes) }
 	var leaves keys.Leaves
 	if how.isBuilt {
 		leaves, margin = key.Build(bytes, rule, packer(rule.Capacity)), fillError[keys.Ascending]

@@ -32,7 +32,7 @@ func assumptions(target.Options) []string {
 		"Each table is one file with pyarrow's defaults: Snappy, row groups of 1,048,576 rows, " +
 			"and a dictionary for each column until it reaches 1 MiB.",
 		"Rows keep the order of the files. Numbers, times and UUIDs have Parquet's own types, and the rest are strings.",
-		"Other writers differ: DuckDB's default file is from a fifth smaller to a quarter larger, and zstd makes a smaller one.",
+		"Other writers differ: DuckDB's default file may be a quarter smaller or larger, and zstd makes a smaller one.",
 	}
 }
 
