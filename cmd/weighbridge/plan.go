@@ -21,7 +21,7 @@ type planFlags struct {
 	workers                         wholeNumber
 	estimate, csv, ignoreKeys       bool
 	rate, transfer, history, loaded string
-	target                          string
+	target, emit                    string
 	trial                           trialFlags
 }
 
@@ -44,6 +44,7 @@ func newPlanCommand(global *globalFlags) *cobra.Command {
   weighbridge plan dump/ --schema schema.sql --rate '50k records/s' --transfer '1 Gbit/s'
   weighbridge plan dump/ --loaded postgres://reader@db.example/shop
   weighbridge plan dump/ --schema schema.sql --trial postgres://loader@db/shop
+  weighbridge plan dump/ --schema schema.sql --emit psql > load.sh
   psql -f counts.sql | weighbridge plan dump/ --loaded -`,
 		RunE: f.run,
 	}
@@ -60,6 +61,7 @@ func newPlanCommand(global *globalFlags) *cobra.Command {
 		"compare with the table,count rows in this `FILE`, or with the database at a postgres:// or mysql:// URL; "+
 			"exit with 3 on a mismatch or if anything is left out")
 	flags.StringVar(&f.target, "target", "", "give each table's size in this `TARGET`: postgres, mysql or parquet")
+	flags.StringVar(&f.emit, "emit", "", "print a shell script that runs the schedule with this `CLIENT`: psql")
 	flags.BoolVar(&f.json, "json", false, "print the plan as JSON")
 	flags.BoolVar(&f.csv, "csv", false, "print the schedule as CSV")
 	f.trial.addTo(cmd)
@@ -68,7 +70,7 @@ func newPlanCommand(global *globalFlags) *cobra.Command {
 }
 
 func (f *planFlags) run(cmd *cobra.Command, paths []string) error {
-	if err := f.check(paths); err != nil {
+	if err := cmp.Or(f.checkEmit(cmd), f.check(paths)); err != nil {
 		return err
 	}
 	in, err := f.readInputs(cmd)
@@ -98,6 +100,14 @@ func (f *planFlags) run(cmd *cobra.Command, paths []string) error {
 	}
 	if err := f.tryPlan(cmd, result.Plan, in, opts); err != nil {
 		return err
+	}
+	if f.emit != "" {
+		return f.emitScript(cmd, result.Plan, weighed.Outcomes(), opts)
+	}
+	if (f.json || f.csv) && f.target+f.loaded == "" {
+		if err := locateBlocks(cmd.Context(), result.Plan, opts); err != nil {
+			return err
+		}
 	}
 	if f.loaded != "" {
 		result.Reconciliation, err = in.loaded.reconcile(cmd.Context(), result.Plan)
@@ -155,12 +165,7 @@ func (f *planFlags) weighFiles(cmd *cobra.Command, paths []string, opts measure.
 // newPlan takes the options that the files were weighed with, to read again any that may be copies.
 func (f *planFlags) newPlan(ctx context.Context, weighed weight.Results, in planInputs, opts measure.Options) (*plan.Plan, error) {
 	digest := func(file weight.Outcome) (string, error) {
-		own := opts
-		i := slices.IndexFunc(own.Sources, func(s measure.Source) bool { return s.Name == file.Source })
-		if i >= 0 {
-			own.Format = own.Sources[i].Format
-		}
-		return measure.Digest(ctx, file, own)
+		return measure.Digest(ctx, file, optionsOf(file, opts))
 	}
 	p, err := plan.New(plan.Files(weighed), &in.schema, plan.Options{Workers: int(f.workers), Rates: in.rates, Digest: digest})
 	if err != nil {

@@ -107,3 +107,14 @@ func Cut(t *measure.IndexedFile, rule Rule) iter.Seq2[Block, error] {
 		}
 	}
 }
+
+// Parts lists the blocks of [IntoParts].
+func Parts(t *measure.IndexedFile, n int) (parts []weight.Segment, err error) {
+	for block, err := range Cut(t, IntoParts(int64(n))) {
+		if err != nil {
+			return nil, err
+		}
+		parts = append(parts, block.segment())
+	}
+	return parts, nil
+}

@@ -229,6 +229,9 @@ func (d *ddlReader) create() {
 	for d.token.is(routineModifiers) || hasDefiner && !d.atStatementEnd() && !d.token.is(routines+" view") {
 		d.advance()
 	}
+	if d.token.is("trigger") {
+		d.schema.noteTrigger(d.restOfStatement())
+	}
 	if d.token.is(routines) {
 		d.skipRoutine(opensBatch)
 	}

@@ -28,7 +28,8 @@ type File struct {
 	// namedBySource makes Source the file's table in a plan with no schema.
 	namedBySource bool
 	// skipped counts the lines that are not records, which may explain a mismatch after the load.
-	skipped weight.OtherLines
+	skipped  weight.OtherLines
+	hasLines bool
 }
 
 // Size is the weight of a file, a table or a whole plan, in the form that a plan's JSON has.
@@ -105,7 +106,7 @@ func Files(results weight.Results) []File {
 	for i, count := range results.Counted {
 		files[i].ddl = count.DDL
 		if count.Weight != nil && count.LineCount != nil {
-			files[i].skipped = count.OtherLines
+			files[i].skipped, files[i].hasLines = count.OtherLines, true
 		}
 	}
 	return files
@@ -153,3 +154,6 @@ func newFile(o *weight.Outcome, figures *weight.Figures) File {
 
 // Outcome is the result that the file came from, and is nil unless it comes from [Files].
 func (f File) Outcome() *weight.Outcome { return f.outcome }
+
+// OtherLines classes the lines that are not records. It is false unless a count gave the file's lines.
+func (f File) OtherLines() (weight.OtherLines, bool) { return f.skipped, f.hasLines }

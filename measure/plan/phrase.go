@@ -33,7 +33,8 @@ func (d *ddlReader) restOfStatement() phrase {
 	tokens := d.lookahead[:0]
 	for t := d.token; !t.endsBatch() && !t.isPunct(";") && !t.isPunct(`\`) && t.kind != include; {
 		after := ahead.next()
-		if s.isCut || startsStatement(t, after, ahead.parenDepth > 0, d.atAction) {
+		atAction := d.atAction && (len(tokens) == 0 || tokens[len(tokens)-1].isPunct(","))
+		if s.isCut || startsStatement(t, after, ahead.parenDepth > 0, atAction) {
 			break
 		}
 		s.oracle = s.oracle || t.is("varchar2 nvarchar2") || t.is("number") && after.isPunct("(")
@@ -46,16 +47,17 @@ func (d *ddlReader) restOfStatement() phrase {
 	return phrase{tokens, s}
 }
 
-func startsStatement(t, after token, inBrackets, isAlterTable bool) bool {
+// startsStatement needs atAction, since ALTER TABLE has its own DROP INDEX, and can alter a column called type.
+func startsStatement(t, after token, inBrackets, atAction bool) bool {
 	switch {
 	case t.kind != word:
 		return false
 	case t.is("create"):
 		return true
 	case t.is("alter"):
-		return after.is("table index type")
+		return after.is("table") || after.is("index type") && !atAction
 	case t.is("drop"):
-		return after.is("table") || after.is("index") && !isAlterTable
+		return after.is("table") || after.is("index") && !atAction
 	}
 	return !inBrackets && (t.is("grant") || t.is("insert") && after.is("into") || t.is("exec execute print") && after.is("sys n sp_rename"))
 }

@@ -147,6 +147,12 @@ func FuzzReaders(f *testing.F) {
 	for text := range migrationCases {
 		f.Add(shop + text)
 	}
+	for _, c := range definitionCases {
+		f.Add(c.text)
+	}
+	for _, name := range []string{"postgres.sql", "mysql.sql"} {
+		f.Add(testdata(f, name))
+	}
 	f.Add("records,seconds\n1,200,1m\n")
 	f.Add("40-60k rows/s")
 	f.Fuzz(func(t *testing.T, text string) {

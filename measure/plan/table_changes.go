@@ -168,7 +168,7 @@ func (e *tableEditor) isInPrimaryKey(place int) bool {
 }
 
 func (e *tableEditor) alterColumn(action phrase) {
-	if !action.accept("column") && action.at("constraint index check") {
+	if !action.accept("column") && (action.at("constraint") || action.mysql && action.at("index check")) {
 		return
 	}
 	e.changeColumn(action.identifier(), func(e *tableEditor, place int) {
@@ -194,4 +194,24 @@ func (e *tableEditor) alterColumn(action phrase) {
 			e.column(p, place)
 		}
 	})
+}
+
+// noteTrigger reads a CREATE TRIGGER from that word on. One that fires on INSERT adds to the time of a load.
+func (d *draft) noteTrigger(p phrase) {
+	p.accept("trigger")
+	p.accept("if", "not", "exists")
+	what := "trigger " + p.name().Table
+	var table Name
+	onInsert := false
+	for !p.done() && !p.at("as begin execute when") && !p.at("for", "each") {
+		onInsert = onInsert || p.at("insert")
+		if p.accept("on") {
+			table = p.name()
+		} else {
+			p.skip()
+		}
+	}
+	if onInsert {
+		d.change(table, phrase{statement: new(statement)}, func(e *tableEditor, _ phrase) { e.omit(what) })
+	}
 }

@@ -119,6 +119,7 @@ func (e *tableEditor) tableOptions(p phrase) {
 			e.setStorage(&p)
 		case p.at("select"), p.at("as", "select with table values"), p.at("as") && p.peek(1).isPunct("("):
 			e.giveUp("they come from a query")
+			return
 		case p.accept("partition", "by"):
 			p.skip()
 			p.bracketed()
@@ -208,8 +209,8 @@ func (e *tableEditor) like(p phrase, copiesAll bool) {
 	for _, index := range copied.Indexes {
 		e.draft.charge(copyCost)
 		label := "idx"
-		if strings.HasSuffix(index.Name, "_key") {
-			label = "key"
+		if suffix := index.Name[strings.LastIndexByte(index.Name, '_')+1:]; oneOf(suffix, "key excl") {
+			label = suffix
 		}
 		if !copiesAll {
 			index.Name = ""
