@@ -23,8 +23,8 @@ func TestWeightByColumn(t *testing.T) {
 	a.weigh(1, app.EstimateOnly)
 
 	answer := a.page(path, `"sampled":false,"records_seen":5`, `{"name":"id","type":{"kind":"integer"}`,
-		`"null_share":0.6,"mean_width":10,"max_width":10,"byte_share":0.57142857`, `"message":"numbers, but for 1 value"`)
-	page := a.page("/sources/1/columns", "&lt;b&gt;note", "57%", "3 columns, from all 5 records", "Numbers, but for 1 value")
+		`"null_share":0.6,"mean_width":10,"max_width":10,"byte_share":0.57142857`, `"message":"text only because of 1 value among numbers"`)
+	page := a.page("/sources/1/columns", "&lt;b&gt;note", "57%", "3 columns, from all 5 records", "Text only because of 1 value")
 	if strings.Contains(answer+page, "secret") {
 		t.Error("a value of the file is quoted")
 	}
@@ -57,7 +57,9 @@ func TestWeightByColumnOfOneOfSeveralFiles(t *testing.T) {
 	a.write("d/cut.csv.gz", "\x1f\x8b\x08\x00")
 	a.write("d/zero.csv", "")
 	a.weigh(a.addSource("d"), app.Both)
-	of := func(name string) string { return "/sources/1/columns?file=" + url.QueryEscape(filepath.Join(a.dir, "d", name)) }
+	of := func(name string) string {
+		return "/sources/1/columns?file=" + url.QueryEscape(filepath.Join(a.dir, "d", name))
+	}
 
 	a.page("/sources/1", "Weight by column", "one of 3 files")
 	a.page(of("wide.csv"), ">c21<", "and 28 more")

@@ -108,6 +108,7 @@ func TestTypes(t *testing.T) {
 		{"20260304|20261231", "integer", "", ""},
 		{"09:30|23:59:59", "time", "", "09:30:00|23:59:59"},
 		{"12:05 AM|12:05 pm|1:05\u202fPM", "time", "", "00:05:00|12:05:00|13:05:00"},
+		{"10:00:00-05:00|10:00Z", "timetz", "", "10:00:00-05:00|10:00:00+00:00"},
 		{"45:30|61:10", "text", "", ""},
 		{"10:00-12:00|09:00-11:30", "text", "", ""},
 		{"2026-03-04T10:15:30|2026-03-05", "timestamp", "", "2026-03-04 10:15:30|2026-03-05 00:00:00"},
@@ -215,7 +216,7 @@ func TestFiguresGoByWeight(t *testing.T) {
 
 func TestWhatBrokeATypeStaysOutOfJSON(t *testing.T) {
 	c := Describe(sampleOf(",", "x"+strings.Repeat("|12", 40)+"|NULL|secret|3|other"))[0]
-	want := Note{Code: MixedTypes, Message: "numbers, but for 2 values", Values: 2, Example: "secret"}
+	want := Note{Code: MixedTypes, Message: "text only because of 2 values among numbers", Values: 2, Example: "secret"}
 	if !slices.Equal(c.Notes, []Note{want}) {
 		t.Errorf("got %+v", c.Notes)
 	}

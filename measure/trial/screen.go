@@ -25,7 +25,7 @@ const (
 const (
 	// Each rejected row costs a COPY. So after enoughRows of one kind, the trial stops asking about that kind. A table
 	// that has had manyRows rejected in all gets only maxExamples of each further kind.
-	enoughRows = 20
+	enoughRows = 40
 	manyRows   = 200
 	firstBatch = 16
 )
@@ -46,7 +46,7 @@ type screening struct {
 }
 
 // screen takes the rejected rows out of t.rows, and also those that there was no time to check.
-func (t *table) screen(s *session, deadline time.Time) error {
+func (t *table) screen(s *session, first *rowError, deadline time.Time) error {
 	t.isScreened = true
 	sc := &screening{table: t, session: s, shuffled: slices.Clone(t.rows)}
 	rand.New(rand.NewPCG(1, 1)).Shuffle(len(sc.shuffled), func(i, j int) { sc.shuffled[i], sc.shuffled[j] = sc.shuffled[j], sc.shuffled[i] })
@@ -61,9 +61,15 @@ func (t *table) screen(s *session, deadline time.Time) error {
 		return err
 	}
 	sc.reached = min(sc.reached, len(sc.shuffled))
+	if len(t.rejections) == 0 {
+		// The time ran out before the screening came to the row that is known to fail.
+		r := t.rejectionFor(first.refusal)
+		r.add(first.row, first.reason)
+		t.settle(r, t.rows)
+	}
 	for _, r := range t.rejections {
 		if !r.isSettled {
-			r.settle(sc.shuffled[:sc.reached])
+			t.settle(r, sc.shuffled[:sc.reached])
 		}
 	}
 	accepted := make(map[*target.Row]bool, sc.reached)
@@ -133,13 +139,13 @@ func (sc *screening) reject(found refusal) error {
 
 // settleColumn settles r. A column that has become text also rejects no more rows for any other fault of its type.
 func (sc *screening) settleColumn(r *rejection, found refusal, others []*target.Row) {
-	r.settle(others)
+	sc.settle(r, others)
 	if found.index >= 0 || found.code == nullViolation {
 		return
 	}
 	for _, other := range sc.rejections {
 		if other.Column == r.Column && !other.isSettled && other.Code != nullViolation && other.Code != uniqueViolation {
-			other.settle(others)
+			sc.settle(other, others)
 		}
 	}
 }
@@ -169,12 +175,12 @@ func (sc *screening) dropRowsLike(found refusal, r *rejection) {
 	}
 	if found.code == untranslatable {
 		// Only the server knows which characters it has, so the share is that among the rows so far.
-		r.settle(sc.shuffled[:sc.next])
+		sc.settle(r, sc.shuffled[:sc.next])
 	}
 	kept := sc.shuffled[:sc.next]
 	for _, row := range sc.shuffled[sc.next:] {
 		if found.code == badCopyFormat && extraFields(row) != 0 || found.code != badCopyFormat && sc.badText(row, found.code) == found.place {
-			r.weight += row.Weight
+			r.alike += row.Weight
 		} else {
 			kept = append(kept, row)
 		}
@@ -182,7 +188,7 @@ func (sc *screening) dropRowsLike(found refusal, r *rejection) {
 	sc.shuffled = kept
 	sc.reached = sc.next
 	if !r.isSettled {
-		r.settle(sc.shuffled)
+		sc.settle(r, sc.shuffled)
 	}
 }
 

@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/weighbridge/weighbridge/measure/ddl"
 	"github.com/weighbridge/weighbridge/measure/plan"
 	"github.com/weighbridge/weighbridge/measure/target"
+	"github.com/weighbridge/weighbridge/measure/target/postgres"
 )
 
 // table is one of the user's tables, as the trial works on it.
@@ -21,8 +23,7 @@ type table struct {
 	// names matches the names that the trial makes up. Its groups are "index" or "enum", that one's number, and a column's place.
 	names *regexp.Regexp
 	order []int
-	// fields has, for each file, the field of each column, or -1.
-	fields map[*target.File][]int
+	files map[*target.File]*file
 	// rows are those of the sample, less any that the server rejected.
 	rows []*target.Row
 
@@ -34,7 +35,7 @@ type table struct {
 }
 
 func newTable(sample *target.Table) *table {
-	t := &table{sample: sample, result: plan.TrialTable{Name: sample.Name}, fields: map[*target.File][]int{}}
+	t := &table{sample: sample, result: plan.TrialTable{Name: sample.Name}, files: map[*target.File]*file{}}
 	if !sample.SampledTypes {
 		t.result.Fingerprint = plan.Fingerprint(&sample.Table)
 	}
@@ -42,24 +43,43 @@ func newTable(sample *target.Table) *table {
 }
 
 // prepare does what need not be done for a table that there is no time to try.
-func (t *table) prepare(ctx context.Context) error {
+func (t *table) prepare(ctx context.Context, s *server) error {
 	t.rows = make([]*target.Row, len(t.sample.Rows))
 	for i := range t.rows {
 		t.rows[i] = &t.sample.Rows[i]
 	}
 	t.order = copyOrder(t.sample)
 	t.definition = ddl.Table{FillFactor: t.sample.FillFactor, Unlogged: t.sample.Unlogged, ForeignKeys: t.sample.ForeignKeys}
-	t.result.Lacks = slices.Clone(t.sample.Omitted)
+	t.listOmitted(s)
 	t.defineColumns()
 	t.defineIndexes()
+	thinned := t.thin()
 	for _, key := range t.sample.ForeignKeys {
-		t.result.ForeignKeys = append(t.result.ForeignKeys, plan.TrialKey{Parent: key.Parent, Jumps: jumps(t.sample.Rows, key.Columns)})
+		t.result.ForeignKeys = append(t.result.ForeignKeys, plan.TrialKey{Parent: key.Parent, Jumps: jumps(thinned.Rows, key.Columns)})
 	}
-	return t.size(ctx)
+	return t.size(ctx, thinned)
 }
 
 func (t *table) lack(format string, args ...any) {
 	t.result.Lacks = append(t.result.Lacks, fmt.Sprintf(format, args...))
+}
+
+// listOmitted names what the schema or the server says of the table, and its definition does not hold.
+func (t *table) listOmitted(s *server) {
+	t.result.Lacks = slices.Clone(t.sample.Omitted)
+	for _, omitted := range t.sample.Omitted {
+		isOfKnownIndex := slices.ContainsFunc(t.sample.Indexes, func(i ddl.Index) bool { return strings.HasPrefix(omitted, "index "+i.Name+":") })
+		isExclusion := slices.Contains(strings.Fields(strings.ToUpper(omitted)), "EXCLUDE")
+		if isExclusion || strings.HasPrefix(omitted, "index ") && !isOfKnownIndex {
+			t.result.LacksIndex = true
+		}
+	}
+	for _, trigger := range s.triggers {
+		isOnTable := strings.EqualFold(t.sample.Name, trigger.Table) || strings.EqualFold(t.sample.Name, trigger.Schema+"."+trigger.Table)
+		if isOnTable && !slices.Contains(t.result.Lacks, "trigger "+trigger.Name) {
+			t.lack("trigger %s", trigger.Name)
+		}
+	}
 }
 
 func (t *table) defineColumns() {
@@ -138,19 +158,42 @@ func (t *table) dropRefusedIndexes(s *session, deadline time.Time) error {
 	return nil
 }
 
-// size records what a record will take at the table's full size, which a sample's own pages do not show.
-func (t *table) size(ctx context.Context) error {
-	model, err := target.Lookup("postgres")
-	if err != nil {
-		return nil
+// rowsOf is how many of the rows have about that many bytes.
+func (t *table) rowsOf(bytes int64) int {
+	return int(max(1, int64(len(t.rows))*bytes/max(1, textBytes(t.rows))))
+}
+
+// thin is a smaller sample, for what is worked out here and would otherwise take the server's time.
+func (t *table) thin() *target.Table {
+	const thinBytes, mostRows, leastRows = 256 << 10, 4096, 128
+	picked := spread(t.rows, min(max(t.rowsOf(thinBytes), leastRows), mostRows))
+	if len(picked) == len(t.rows) {
+		return t.sample
 	}
-	loaded, err := model.Size(ctx, t.sample, target.Options{})
+	thinned := *t.sample
+	thinned.Whole, thinned.Rows = false, make([]target.Row, len(picked))
+	var weights float64
+	for _, row := range picked {
+		weights += row.Weight
+	}
+	for i, row := range picked {
+		record := *row.Record
+		record.StartsRun = record.StartsRun || i == 0 || row.Number != picked[i-1].Number+1
+		thinned.Rows[i] = *row
+		thinned.Rows[i].Record = &record
+		thinned.Rows[i].Weight *= float64(thinned.Records) / weights
+	}
+	return &thinned
+}
+
+// size records what a record will take at the table's full size, which a sample's own pages do not show.
+func (t *table) size(ctx context.Context, thinned *target.Table) error {
+	loaded, err := postgres.Model.Size(ctx, thinned, target.Options{})
 	if err != nil {
 		return fmt.Errorf("size %s: %w", t.sample.Name, err)
 	}
 	records := float64(t.sample.Records)
 	t.result.RecordBytes = float64(loaded.TableBytes) / records
-	t.result.WALRecordBytes = float64(loaded.WALBytes) / records
 	for _, index := range loaded.Indexes {
 		t.result.Indexes = append(t.result.Indexes, plan.TrialIndex{Name: index.Name, RecordBytes: float64(index.Bytes) / records, Scattered: index.Scattered})
 	}
