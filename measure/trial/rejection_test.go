@@ -163,6 +163,23 @@ func TestAFileHasOneSpellingOfNull(t *testing.T) {
 	}
 }
 
+func TestASparseFileIsSentInAboutAsManyBytes(t *testing.T) {
+	t.Parallel()
+	text := csv("id,name,a,b,c,d,e,f", 1000, func(i int) string { return fmt.Sprintf(`%d,"",,,,,,`, i) })
+	_, tables := sample(t, "CREATE TABLE sparse (id int, name text NOT NULL, a int, b int, c int, d int, e int, f int)", map[string]string{"sparse.csv": text})
+	longest := 0
+	db := watched{url: dbtest.Postgres(t).URL("postgres"), onSend: func(data []byte) bool {
+		longest = max(longest, len(data))
+		return false
+	}}
+	result, err := trial.Run(t.Context(), db, tables, trial.Options{Workers: 1})
+	must(t, err)
+	expectTimed(t, result)
+	if longest > len(text) || longest < len(text)*8/10 {
+		t.Errorf("a file of %d bytes was sent in %d", len(text), longest)
+	}
+}
+
 func TestSampledTypesGetTheStandardSpelling(t *testing.T) {
 	t.Parallel()
 	_, tables := sample(t, "", map[string]string{

@@ -57,7 +57,7 @@ func (s scratch) createIndexes() []string {
 }
 
 func (s scratch) copyStatement() string {
-	return fmt.Sprintf("COPY %s (%s) FROM STDIN", s.quoted(""), ddl.Postgres.Columns(&s.definition, s.order))
+	return fmt.Sprintf("COPY %s (%s) FROM STDIN (NULL %s)", s.quoted(""), ddl.Postgres.Columns(&s.definition, s.order), ddl.Postgres.Literal(s.null))
 }
 
 // keyStatements are those for a table's foreign keys. A sample's parent rows are not in the sample of the parent, so each

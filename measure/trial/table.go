@@ -22,6 +22,8 @@ type table struct {
 	definition ddl.Table
 	// names matches the names that the trial makes up. Its groups are "index" or "enum", that one's number, and a column's place.
 	names *regexp.Regexp
+	// null is how the trial spells NULL.
+	null  string
 	order []int
 	files map[*target.File]*file
 	// rows are those of the sample, less any that the server rejected.
@@ -49,6 +51,7 @@ func (t *table) prepare(ctx context.Context, s *server) error {
 		t.rows[i] = &t.sample.Rows[i]
 	}
 	t.order = copyOrder(t.sample)
+	t.null = t.chooseNull()
 	t.definition = ddl.Table{FillFactor: t.sample.FillFactor, Unlogged: t.sample.Unlogged, ForeignKeys: t.sample.ForeignKeys}
 	t.listOmitted(s)
 	t.defineColumns()
