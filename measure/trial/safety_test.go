@@ -42,12 +42,13 @@ func TestTheUsersTablesAreNotTouched(t *testing.T) {
 	_, err = holder.Exec(t.Context(), "BEGIN; LOCK customers, orders IN ACCESS EXCLUSIVE MODE").ReadAll()
 	must(t, err)
 	_, tables := shop(t, 2000)
+	tables[1].TextBytes = 1 << 30 // A large load also times the log.
 	result := run(t, server.URL("postgres"), tables, trial.Options{Workers: 2})
 	must(t, holder.Close(t.Context()))
 
 	expectTimed(t, result)
 	expectText(t, result.Tables[1].Lacks, "trigger audit")
-	if len(result.Scaling) != 1 || result.Scaling[0].Connections != 2 || !(result.Scaling[0].Factor > 0) || result.SkippedWAL {
+	if len(result.Scaling) != 1 || result.Scaling[0].Connections != 2 || !(result.Scaling[0].Factor > 0) || result.SkippedWAL || result.WALBytesPerSecond == 0 {
 		t.Errorf("got %+v", result)
 	}
 	if after := server.SQL(t, "postgres", stateSQL); after != before || server.Count(t, "postgres", "orders") != 0 {
@@ -68,7 +69,6 @@ func TestServersThatNeedCare(t *testing.T) {
 		{name: "an event trigger cannot be avoided", sql: eventTrigger, failure: "would fire the event trigger watch"},
 		{name: "an event trigger always fires", sql: eventTrigger + "ALTER EVENT TRIGGER watch ENABLE ALWAYS", isOwner: true, failure: "event trigger watch"},
 		{name: "an event trigger is for other commands", sql: "CREATE EVENT TRIGGER watch ON ddl_command_end WHEN TAG IN ('CREATE VIEW') EXECUTE FUNCTION on_ddl()"},
-		{name: "all tables are published", sql: "CREATE PUBLICATION everything FOR ALL TABLES", isOwner: true, note: "unlogged"},
 		{name: "no CREATE", sql: "REVOKE CREATE ON SCHEMA public FROM PUBLIC", note: "temporary tables"},
 		{name: "CREATE off the path", sql: `REVOKE CREATE ON SCHEMA public FROM PUBLIC; CREATE SCHEMA "Own ""one" AUTHORIZATION $name`},
 		{name: "no rights", sql: "REVOKE CREATE ON SCHEMA public FROM PUBLIC; REVOKE TEMP ON DATABASE $name FROM PUBLIC", failure: "may make no table"},
@@ -196,6 +196,26 @@ func TestTheServerEndsTheTransactionOfAClientThatStops(t *testing.T) {
 	_, err := trial.Run(t.Context(), db, tables, trial.Options{TimeLimit: 2 * time.Second})
 	if err == nil || atStop != 1 || atLast != 0 {
 		t.Errorf("%d transactions were open, and %d stayed; %v", atStop, atLast, err)
+	}
+}
+
+func TestNoTableOfTheTrialIsPublished(t *testing.T) {
+	t.Parallel()
+	server := dbtest.Postgres(t)
+	server.SQL(t, "postgres", "CREATE PUBLICATION everything FOR ALL TABLES")
+	_, tables := shop(t, 200)
+	tables[1].TextBytes = 1 << 30
+	var sent strings.Builder
+	db := watched{url: server.URL("postgres"), onSend: func(data []byte) bool {
+		sent.Write(data)
+		return false
+	}}
+	result, err := trial.Run(t.Context(), db, tables, trial.Options{Workers: 1})
+	must(t, err)
+	expectTimed(t, result)
+	expectText(t, result.Notes, "unlogged")
+	if strings.Contains(sent.String(), `CREATE TABLE "`) || !strings.Contains(sent.String(), `CREATE UNLOGGED TABLE "`) {
+		t.Error("a table was logged")
 	}
 }
 
