@@ -55,6 +55,9 @@ type Key struct {
 // Scattered reports whether a load touches pages all over the index.
 func (k *Key) Scattered() bool { return k.Order == Random }
 
+// Runs is how many runs of rows the description rests on.
+func (k *Key) Runs() int { return max(1, k.sample.runs()) }
+
 // Describe reads the key from the table's sample. A part that is an expression is taken to be random and distinct.
 func Describe(t *target.Table, parts []ddl.Key, opts Options) *Key {
 	if len(t.Rows) == 0 {
@@ -68,6 +71,10 @@ func Describe(t *target.Table, parts []ddl.Key, opts Options) *Key {
 		k.outer = s.group(k.outer.columns-1, false)
 	}
 	k.inner = k.outer.innerOrder()
+	if k.outer != full && k.inner != Random {
+		// Within a sorted stream a key's repeats are neighbours, so the runs show them all.
+		k.LowDistinct = k.Distinct
+	}
 	if k.outer.recurs() && k.outer.comeInTurn() {
 		k.turns = k.outer.distinct(k.outer.repeats)
 		// Runs meet the same values in clumps, so chance says less of those that were missed than their range does.

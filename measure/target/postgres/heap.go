@@ -41,6 +41,18 @@ func (r storedRow) toastBytes() (bytes float64) {
 	return bytes
 }
 
+// stride is how many rows share the size of the first of them. It is 1 unless char(n) makes the sample far larger than its text.
+func stride(t *target.Table) int {
+	const maxPadding = 16 << 20
+	var padding int
+	for _, column := range t.Columns {
+		if column.Type.Kind == ddl.Char {
+			padding += column.Type.Length
+		}
+	}
+	return 1 + padding*len(t.Rows)/maxPadding
+}
+
 // storeRows returns whether the table has a TOAST table.
 func (l *load) storeRows(ctx context.Context) (hasToast bool, err error) {
 	t := l.newTuple(l.types)
@@ -52,6 +64,10 @@ func (l *load) storeRows(ctx context.Context) (hasToast bool, err error) {
 			return false, ctx.Err()
 		}
 		row := &l.rows[i]
+		if i%l.stride > 0 {
+			*row = l.rows[i-1]
+			continue
+		}
 		for place, value := range l.Rows[i].Values {
 			if l.Columns[place].Fill == ddl.FillVirtual {
 				value = format.Value{Null: true}
@@ -103,7 +119,7 @@ func (l *load) newTuple(types []*columnType) *tuple {
 func (l *load) sizeTable(hasToast bool) estimate {
 	heapBytes := l.Total(func(row int) float64 { return l.rows[row].heapBytes() })
 	heap, pages := l.pack(heapBytes, cmp.Or(l.FillFactor, 100), func(p *packer, row storedRow) { p.add(row.length) })
-	l.heapPages, l.backfilled = pages, heap.backfilled/max(1, heap.tuples)
+	l.heapPages = pages
 	l.wal.addHeap(l, heap)
 	size := exactly(pages + mapPages(pages))
 	// From version 16, COPY adds pages in batches that double up to 64, and the last is partly unused.

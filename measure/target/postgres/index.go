@@ -56,7 +56,9 @@ func (l *load) sizeIndex(index ddl.Index) (size estimate, isScattered bool) {
 		// Some of the rows may well fill their pages worse than all do.
 		size = estimate{low: 1, likely: math.Ceil(size.likely / 2), high: 1.2 * size.high}
 	}
-	return size.widen(size.likely*margin, size.likely*margin), x.isScattered
+	const usualPerPage = 200
+	margin *= max(size.likely-l.indexOverhead()-1, 1) / max(float64(x.indexed.Records), usualPerPage)
+	return size.widen(margin, margin), x.isScattered
 }
 
 // expressionBytes is the guess for the value of an expression.
@@ -79,6 +81,10 @@ func (x *indexLoad) entrySizes() (sizes []int, types []*columnType) {
 	t := x.newTuple(types)
 	sizes = make([]int, len(x.indexed.Rows))
 	for i, row := range x.indexed.Rows {
+		if i%x.stride > 0 {
+			sizes[i] = sizes[i-1]
+			continue
+		}
 		for part, place := range places {
 			var value format.Value
 			if place >= 0 {
@@ -140,6 +146,10 @@ func (x *indexLoad) sizeBtree() estimate {
 
 	// Long keys leave gaps that vary from page to page.
 	margin := leaves.Margin + pages*(total.Margin/total.Sum+x.modelError(key, b)+entry/pageBytes)
+	if !x.Whole && (b.deduplicates && key.Distinct < 0.9*records || !x.IgnoreKeys && key.Order != keys.Ascending) {
+		// A few runs show little of how keys repeat and arrive.
+		margin += pages * min(0.5, 2/float64(key.Runs()))
+	}
 	size = size.widen(margin, margin)
 	if b.deduplicates {
 		// Each further key takes an entry of its own in place of a pointer in a list.

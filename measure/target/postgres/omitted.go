@@ -46,7 +46,7 @@ func (l *load) withOmitted(table, indexes estimate) estimate {
 			return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(words, phrase) })
 		}
 		switch {
-		case has(" check "):
+		case has(" check ") && !strings.HasPrefix(words, " column "):
 		case has(" compression lz4", " toast_tuple_target"):
 			l.note("The table is sized without %s, with the default compression and threshold.", omitted)
 			total = total.widen(0.5*table.likely, 0.5*table.likely)
@@ -58,7 +58,7 @@ func (l *load) withOmitted(table, indexes estimate) estimate {
 		case strings.HasPrefix(words, " using "):
 			l.note("The table has %s, and is sized as an ordinary one.", omitted)
 			total = total.widen(0.95*table.likely, 0.5*table.likely)
-		case has(" exclude ", "its columns are not known", "only some partitions", " indexes past") || omitted == "and more":
+		case has("its columns are not known", "only some partitions", " indexes past") || omitted == "and more":
 			l.note("An index may be missing from the size (%s).", omitted)
 			total = total.widen(0, 2*table.likely)
 		}

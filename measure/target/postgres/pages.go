@@ -25,8 +25,8 @@ type packer struct {
 	current, next int
 
 	pages, bytes float64
-	// visits is how often the load turned to another page, and backfilled how many tuples went to an earlier one.
-	visits, tuples, backfilled float64
+	// visits is how often the load turned to another page.
+	visits, tuples float64
 }
 
 const mapLeaves = 4096
@@ -44,9 +44,6 @@ func (p *packer) add(length int) {
 	p.free[p.current] -= length + linePointer
 	p.bytes += float64(length + linePointer)
 	p.tuples++
-	if p.current < len(p.free)-1 {
-		p.backfilled++
-	}
 }
 
 func (p *packer) turnPage(wanted int) {

@@ -19,7 +19,7 @@ var conditionToken = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)::[\w."]+(?: varying| precision| with(?:out)? time zone)?(?:\[\])?|'(?:[^']|'')*'|"[^"]*"|-?[\w.]+|[<>!=]+|\S`)
 })
 
-// filter keeps the rows that a partial index holds, and gives the margin of their number as a share. It understands
+// filter keeps the rows that a partial index holds, and gives the margin of their number. It understands
 // tests of a column against constants, joined by AND. For any other condition it is false, and keeps all rows.
 func filter(t *target.Table, condition string) (_ *target.Table, margin float64, ok bool) {
 	tests, ok := parseCondition(t, condition)
@@ -43,7 +43,7 @@ func filter(t *target.Table, condition string) (_ *target.Table, margin float64,
 			records += row.Weight
 		}
 	}
-	part.Records = int64(math.Round(records))
+	part.Records = int64(math.Ceil(records - 1e-6))
 	for i := range part.Rows {
 		part.Rows[i].Number = int64(float64(part.Rows[i].Number) * records / float64(t.Records))
 	}
@@ -53,7 +53,11 @@ func filter(t *target.Table, condition string) (_ *target.Table, margin float64,
 		}
 		return 0
 	})
-	return &part, total.Margin / max(1, records), true
+	if !t.Whole {
+		// Rows that are rare may all have been missed.
+		total.Margin += 3 * float64(t.Records) / float64(len(t.Rows))
+	}
+	return &part, total.Margin, true
 }
 
 type rowTest func([]format.Value) bool

@@ -48,12 +48,13 @@ type load struct {
 	target.Options
 	types      []*columnType
 	rows       []storedRow
+	stride     int
 	compressor compressor
 	keys       map[string]*keys.Key
-	// heapPages leaves out TOAST. backfilled is the share of the rows that go to a page before the last.
-	heapPages, backfilled float64
-	wal                   wal
-	uncovered             []string
+	// heapPages leaves out TOAST.
+	heapPages float64
+	wal       wal
+	uncovered []string
 }
 
 func (l *load) note(format string, args ...any) {
@@ -61,7 +62,7 @@ func (l *load) note(format string, args ...any) {
 }
 
 func size(ctx context.Context, t *target.Table, opts target.Options) (plan.Loaded, error) {
-	l := &load{Table: t, Options: opts, keys: map[string]*keys.Key{}}
+	l := &load{Table: t, Options: opts, stride: stride(t), keys: map[string]*keys.Key{}}
 	for _, column := range t.Columns {
 		columnType := newColumnType(column.Type)
 		columnType.applyStorage(clausesOf(&t.Table, "column", column.Name.Text))

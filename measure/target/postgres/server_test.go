@@ -3,11 +3,13 @@ package postgres
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/weighbridge/weighbridge/measure/dbtest"
+	"github.com/weighbridge/weighbridge/measure/ddl"
 	"github.com/weighbridge/weighbridge/measure/plan"
 	"github.com/weighbridge/weighbridge/measure/target"
 )
@@ -70,4 +72,32 @@ func checkTotal(t *testing.T, got plan.Loaded, want truth, percent float64) {
 	if total < got.LowBytes || total > got.HighBytes || math.Abs(percentOff(got.Bytes, total)) > percent {
 		t.Errorf("got %d + %d bytes (%d to %d), want %d + %d", got.TableBytes, got.IndexBytes, got.LowBytes, got.HighBytes, want.table, want.indexes)
 	}
+}
+
+// define reads SQL that creates one table.
+func define(t *testing.T, sql string) ddl.Table {
+	t.Helper()
+	var schema plan.Schema
+	if _, err := schema.Read(strings.NewReader(sql)); err != nil {
+		t.Fatal(err)
+	}
+	return schema.Definitions[0].Table
+}
+
+// words is a text of about that many bytes, which pglz can make smaller.
+func words(r *rand.Rand, bytes int) string {
+	var text strings.Builder
+	for text.Len() < bytes {
+		text.WriteString(strconv.FormatInt(int64(r.IntN(200)+1)*982_451_653, 36) + " ")
+	}
+	return text.String()
+}
+
+// noise is a text of that many bytes, which pglz gives up on.
+func noise(r *rand.Rand, bytes int) string {
+	text := make([]byte, bytes)
+	for i := range text {
+		text[i] = byte('0' + r.IntN(64))
+	}
+	return string(text)
 }
