@@ -175,47 +175,71 @@ func (m *miniature) keyRepeats(like *group) float64 {
 // addTimes says when a group's entries arrive, in no order, and returns the mean distance between two of them.
 func (m *miniature) addTimes(place, copies int, records, visit float64, size int) (gap float64) {
 	g, like := m.outer, &m.outer.groups[place]
-	if m.turns > 0 {
-		turn := math.Mod(g.number(like.first), m.turns) / m.turns
-		if g.inSequenceAt(place) {
-			turn = float64(place) / float64(len(g.groups))
-		}
-		for i := range size {
-			m.times = append(m.times, (float64(i)+turn)/float64(size)*g.records())
-		}
-		return m.turns
-	}
-	from, to := g.number(like.first), g.number(like.last)
-	if g.trend != nil && !(like.isSpread && to-from > g.records()/8) {
-		for range size {
-			at := m.sorted / m.scale
-			if g.trend.falls {
-				at = g.records() - at
-			}
-			delay := g.trend.delays[g.sorted[like.from+m.random.Int32N(like.to-like.from)]]
-			m.times = append(m.times, at+float64(delay)/m.scale)
-			m.sorted++
-		}
-		return 1
-	}
-	isOneVisit := like.runs == 1 && records <= max(visit, g.repeats.least) && (records <= visit || g.inSequenceAt(place))
+	isEverywhere := like.isSpread && g.number(like.last)-g.number(like.first) > g.records()/8
 	switch {
-	case isOneVisit:
-		// A copy goes on with a sequence, or else comes at any time.
-		if copies > 0 && !g.inSequenceAt(place) {
-			from = m.random.Float64() * g.records()
+	case m.turns > 0:
+		m.addTurns(place, size)
+		return m.turns
+	case g.trend != nil && !isEverywhere:
+		m.addAlongTrend(like, size)
+	case like.runs == 1 && (records <= visit || records <= g.repeats.least && g.inSequenceAt(place)):
+		m.addVisit(place, copies, size)
+	default:
+		return m.addSpread(like, records, visit, size)
+	}
+	return 1
+}
+
+// instant is the time between records that are neighbours, too short for any other to come between.
+const instant = 1e-6
+
+func (m *miniature) addTurns(place, size int) {
+	g := m.outer
+	turn := math.Mod(g.number(g.groups[place].first), m.turns) / m.turns
+	if g.inSequenceAt(place) {
+		turn = float64(place) / float64(len(g.groups))
+	}
+	for i := range size {
+		m.times = append(m.times, (float64(i)+turn)/float64(size)*g.records())
+	}
+}
+
+func (m *miniature) addAlongTrend(like *group, size int) {
+	g := m.outer
+	for range size {
+		at := m.sorted / m.scale
+		if g.trend.falls {
+			at = g.records() - at
 		}
-		direction := 1e-6
-		if place > 0 && g.follows(place) && g.groups[place-1].first > like.first {
-			direction = -direction
-		}
-		for i := range size {
-			m.times = append(m.times, from+direction*float64(copies*size)+1e-6*float64(i))
-		}
-		return 1
-	case like.runs == 1 || like.isSpread && like.runs < 4:
+		delay := g.trend.delays[g.sorted[like.from+m.random.Int32N(like.to-like.from)]]
+		m.times = append(m.times, at+float64(delay)/m.scale)
+		m.sorted++
+	}
+}
+
+// addVisit is for a group that arrives all at once. A copy goes on with a sequence, or else comes at any time.
+func (m *miniature) addVisit(place, copies, size int) {
+	g, like := m.outer, &m.outer.groups[place]
+	at := g.number(like.first)
+	if copies > 0 && !g.inSequenceAt(place) {
+		at = m.random.Float64() * g.records()
+	}
+	direction := instant
+	if place > 0 && g.follows(place) && g.groups[place-1].first > like.first {
+		direction = -instant
+	}
+	for i := range size {
+		m.times = append(m.times, at+direction*float64(copies*size)+instant*float64(i))
+	}
+}
+
+// addSpread is for a group whose visits come at random, in the part of the load where the sample saw it.
+func (m *miniature) addSpread(like *group, records, visit float64, size int) (gap float64) {
+	g := m.outer
+	from, to := g.number(like.first), g.number(like.last)
+	if like.runs == 1 || like.isSpread && like.runs < 4 {
 		from, to = 0, g.records()
-	case like.isSpread:
+	} else if like.isSpread {
 		beyond := (to - from) / float64(like.runs-1)
 		from, to = max(0, from-beyond), min(g.records(), to+beyond)
 	}
@@ -228,7 +252,7 @@ func (m *miniature) addTimes(place, copies int, records, visit float64, size int
 		if i%burst == 0 {
 			at = from + m.random.Float64()*(to-from)
 		}
-		m.times = append(m.times, at+1e-6*float64(i%burst))
+		m.times = append(m.times, at+instant*float64(i%burst))
 	}
 	if burst > 1 {
 		return 1

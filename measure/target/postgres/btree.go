@@ -95,9 +95,10 @@ func (b *btree) deduplicate(leaf *keys.Leaf, at int) int {
 		}
 		if isSingleValue && len(merged) > 0 && merged[len(merged)-1].Rows > 50 {
 			fullLists++
-			if fullLists == 5 {
+			switch fullLists {
+			case 5:
 				limit -= int(float64(btreeRoom-added.Bytes-maxAlign) * (1 - singleValueFill))
-			} else if fullLists == 6 {
+			case 6:
 				limit = 0
 			}
 		}

@@ -20,7 +20,7 @@ func (x *indexLoad) sizeHash() estimate {
 		return 1
 	})
 	repeats := max(1, entries.Sum/max(1, x.describe(x.indexed, x.Keys, false).Distinct))
-	perBucket := max(10, math.Floor(pageBytes*float64(cmp.Or(x.Index.FillFactor, 75))/100/hashEntry))
+	perBucket := max(10, math.Floor(pageBytes*float64(cmp.Or(x.FillFactor, 75))/100/hashEntry))
 	buckets := max(2, math.Ceil(entries.Sum/perBucket))
 	var overflow float64
 	if x.IgnoreKeys {

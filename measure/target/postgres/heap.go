@@ -118,12 +118,15 @@ func (l *load) newTuple(types []*columnType) *tuple {
 // sizeTable gives the pages that pg_table_size counts.
 func (l *load) sizeTable(hasToast bool) estimate {
 	heapBytes := l.Total(func(row int) float64 { return l.rows[row].heapBytes() })
-	heap, pages := l.pack(heapBytes, cmp.Or(l.FillFactor, 100), func(p *packer, row storedRow) { p.add(row.length) })
+	fillFactor, addRow := cmp.Or(l.FillFactor, 100), func(p *packer, row storedRow) { p.add(row.length) }
+	heap := newPacker(fillFactor, 1)
+	pages := l.pack(heap, heapBytes.Sum, addRow)
 	l.heapPages = pages
 	l.wal.addHeap(l, heap)
 	size := exactly(pages + mapPages(pages))
-	// From version 16, COPY adds pages in batches that double up to 64, and the last is partly unused.
-	size.high += min(pages, 64)
+	// From version 16, COPY adds pages in batches that double in size. It fills fewer gaps, and part of the last batch stays empty.
+	const batch = 64
+	size.high += max(0, l.pack(newPacker(fillFactor, batch), heapBytes.Sum, addRow)-pages) + min(pages, batch)
 	if pages > 1 {
 		// The visibility map comes with the first vacuum.
 		size.high += math.Ceil(pages / (4 * emptyPage))
@@ -131,7 +134,7 @@ func (l *load) sizeTable(hasToast bool) estimate {
 	var toastPages float64
 	if hasToast {
 		toastBytes := l.Total(func(row int) float64 { return l.rows[row].toastBytes() })
-		_, toastPages = l.pack(toastBytes, 100, func(p *packer, row storedRow) {
+		toastPages = l.pack(newPacker(100, 1), toastBytes.Sum, func(p *packer, row storedRow) {
 			for length := range row.chunks {
 				p.add(length)
 			}
@@ -173,18 +176,17 @@ func (l *load) sizeToastIndex() float64 {
 const maxPackedTuples = 60_000
 
 // pack fills pages with rows like the table's, in its order, and returns the pages that the whole table needs.
-func (l *load) pack(bytes target.Total, fillFactor int, add func(*packer, storedRow)) (*packer, float64) {
-	if l.Whole || bytes.Sum == 0 {
-		p := newPacker(fillFactor, mapSlots)
+func (l *load) pack(p *packer, bytes float64, add func(*packer, storedRow)) float64 {
+	if l.Whole || bytes == 0 {
 		for _, row := range l.rows {
 			add(p, row)
 		}
-		return p, p.pages
+		return p.pages
 	}
-	scale := min(1, maxPackedTuples/float64(l.Records), 2*mapSlots*pageBytes/bytes.Sum)
+	scale := min(1, maxPackedTuples/float64(l.Records), 2*mapSlots*pageBytes/bytes)
 	// The rows of a long table may change along it, and a gap is filled only by a row from nearby.
 	const parts = 8
-	p := newPacker(fillFactor, int(min(mapSlots, max(mapSlots*scale, bytes.Sum*scale/pageBytes/parts, 64))))
+	p.reach = int(min(mapSlots, max(mapSlots*scale, bytes*scale/pageBytes/parts, 256)))
 	random := rand.New(rand.NewPCG(1, 1))
 	for part := range parts {
 		from, to := part*len(l.Rows)/parts, (part+1)*len(l.Rows)/parts
@@ -201,5 +203,5 @@ func (l *load) pack(bytes target.Total, fillFactor int, add func(*packer, stored
 			}
 		}
 	}
-	return p, p.pagesFor(bytes.Sum)
+	return p.pagesFor(bytes)
 }

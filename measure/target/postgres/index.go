@@ -164,11 +164,11 @@ func (x *indexLoad) newBtree(types []*columnType) *btree {
 		fill: defaultLeafFill, isComposite: len(x.Keys) > 1, rowsPerPage: float64(x.Records) / max(1, x.heapPages),
 		random: rand.New(rand.NewPCG(1, 1)),
 	}
-	if x.Index.FillFactor > 0 {
-		b.fill = float64(x.Index.FillFactor) / 100
+	if x.FillFactor > 0 {
+		b.fill = float64(x.FillFactor) / 100
 	}
 	// Only NULLs repeat in a unique index. An insert merges them, and a build does not.
-	b.deduplicates = len(x.Include) == 0 && !(x.Unique && x.IgnoreKeys) &&
+	b.deduplicates = len(x.Include) == 0 && (!x.Unique || !x.IgnoreKeys) &&
 		!slices.ContainsFunc(types, func(t *columnType) bool { return t.keepsRepeats }) &&
 		!slices.ContainsFunc(clausesOf(&x.Table.Table, "index", x.Name), turnsOffDeduplication)
 	return b
@@ -195,7 +195,7 @@ func (x *indexLoad) modelError(key *keys.Key, b *btree) float64 {
 	case isSorted || merges && repeats > 10_000:
 		return 0.06
 	case key.Order == keys.Random && !merges:
-		return 0.05
+		return 0.06
 	case key.Order == keys.Random:
 		return 0.08
 	}

@@ -23,6 +23,8 @@ type packer struct {
 	room [2 * mapLeaves]uint8
 	// current is the page that is being filled, and next where the map's search begins.
 	current, next int
+	// batch is the most pages that are added at once, and unused how many of those are left. They come before any gap.
+	batch, unused int
 
 	pages, bytes float64
 	// visits is how often the load turned to another page.
@@ -31,8 +33,8 @@ type packer struct {
 
 const mapLeaves = 4096
 
-func newPacker(fillFactor, reach int) *packer {
-	return &packer{reserve: pageBytes * (100 - fillFactor) / 100, reach: reach}
+func newPacker(fillFactor, batch int) *packer {
+	return &packer{reserve: pageBytes * (100 - fillFactor) / 100, reach: mapSlots, batch: batch}
 }
 
 func (p *packer) add(length int) {
@@ -50,6 +52,10 @@ func (p *packer) turnPage(wanted int) {
 	p.visits++
 	if len(p.free) > 0 {
 		p.record(p.current)
+	}
+	if p.unused > 0 {
+		p.unused--
+	} else {
 		steps := uint8((wanted + mapStep - 1) / mapStep)
 		page := p.search(1, 0, mapLeaves, p.next, steps)
 		if page < 0 {
@@ -59,6 +65,7 @@ func (p *packer) turnPage(wanted int) {
 			p.current, p.next = page, page+1
 			return
 		}
+		p.unused = max(0, min(p.batch, int(p.pages))-1)
 	}
 	if len(p.free) == p.reach {
 		p.free, p.next = p.free[:0], 0

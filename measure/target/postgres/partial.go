@@ -65,7 +65,7 @@ type rowTest func([]format.Value) bool
 func parseCondition(t *target.Table, condition string) (tests []rowTest, ok bool) {
 	// With only AND between the tests, and NOT only before a lone column, brackets change nothing.
 	tokens := slices.DeleteFunc(conditionToken().FindAllString(condition, -1), func(token string) bool {
-		return strings.HasPrefix(token, "::") || len(token) == 1 && strings.Contains("()[],", token)
+		return strings.HasPrefix(token, "::") || slices.Contains([]string{"(", ")", "[", "]", ","}, token)
 	})
 	if slices.ContainsFunc(tokens, isWord("and")) && negatedBracket().MatchString(condition) {
 		return nil, false

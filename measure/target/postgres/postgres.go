@@ -23,6 +23,7 @@ func assumptions(opts target.Options) []string {
 	return []string{
 		indexes,
 		"The server is PostgreSQL 13 or later with its defaults: 8 kB pages, UTF-8 and pglz compression. Text sorts by its bytes.",
+		"From version 16, COPY leaves tables a little larger, which the range allows for.",
 		"The write-ahead log is for wal_level = replica and max_wal_size = 1GB; a larger max_wal_size makes less of it for large indexes.",
 	}
 }

@@ -49,25 +49,26 @@ func TestValuesTakeWhatTheServerSays(t *testing.T) {
 		"interval[]": {"{1 day}"},
 	}
 	server := dbtest.Postgres(t)
-	script := "CREATE TYPE mood AS ENUM ('sad', 'glad');"
+	var script strings.Builder
+	script.WriteString("CREATE TYPE mood AS ENUM ('sad', 'glad');")
 	var names []string
 	var sizes []int
 	for written, values := range samples {
 		create := fmt.Sprintf("CREATE TABLE t (v %s);", written)
 		definition := define(t, strings.Replace(create, "mood", "enum('sad', 'glad')", 1))
 		row := tuple{datums: []datum{{columnType: newColumnType(definition.Columns[0].Type)}}, compressor: new(compressor)}
-		script += create
+		script.WriteString(create)
 		for _, value := range values {
 			if !row.datums[0].set(format.Value{Text: value}) || row.datums[0].isGuessed {
 				t.Errorf("%s %q is not understood", written, value)
 			}
 			row.heapSize()
 			names, sizes = append(names, fmt.Sprintf("%s %.40q", written, value)), append(sizes, append(row.outOfLine, row.datums[0].size)[0])
-			script += fmt.Sprintf("INSERT INTO t VALUES (%s); SELECT pg_column_size(v) FROM t; DELETE FROM t;", ddl.Postgres.Literal(value))
+			fmt.Fprintf(&script, "INSERT INTO t VALUES (%s); SELECT pg_column_size(v) FROM t; DELETE FROM t;", ddl.Postgres.Literal(value))
 		}
-		script += "DROP TABLE t;"
+		script.WriteString("DROP TABLE t;")
 	}
-	for i, want := range numbers(t, server.SQL(t, "postgres", script)) {
+	for i, want := range numbers(t, server.SQL(t, "postgres", script.String())) {
 		// Compression may choose other matches than the server's does.
 		if got := int64(sizes[i]); got != want && (want < 500 || math.Abs(percentOff(got, want)) > 2) {
 			t.Errorf("%s takes %d bytes, want %d", names[i], got, want)
