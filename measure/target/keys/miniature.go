@@ -96,7 +96,7 @@ func (m *miniature) generate() {
 			}
 			size = min(size, records)
 			wanted := g.groups[i].weight / draws * m.scale / size
-			if len(g.groups) <= fewGroups {
+			if len(g.groups) <= fewGroups && draws == 1 {
 				wanted = max(wanted, 1)
 			}
 			for class.due += wanted; class.due >= 1; class.due-- {

@@ -46,3 +46,20 @@ func TestBtreesFillAsTheServersDo(t *testing.T) {
 		})
 	}
 }
+
+func TestTheThinnestSamplesGiveSaneSizes(t *testing.T) {
+	t.Parallel()
+	for _, pattern := range targettest.KeyPatterns() {
+		whole := pattern.Table(2000)
+		for _, shape := range [][2]int{{1, 1}, {1, 2}, {3, 1}, {2, 30}} {
+			table := targettest.Sample(whole, shape[0], shape[1])
+			table.Indexes = append(slices.Clone(table.Indexes), ddl.Index{Method: "hash", Keys: table.Indexes[0].Keys[:1]})
+			got := sizeOf(t, table, inPlace)
+			perRecord := got.Indexes[0].Bytes / table.Records
+			if perRecord < rowPointer || perRecord > 150 || got.LowBytes > got.Bytes || got.HighBytes < got.Bytes ||
+				got.HighBytes > 10*got.Bytes || got.WALBytes < table.Records {
+				t.Errorf("%s, %d runs of %d: got %+v", pattern.Name, shape[0], shape[1], got)
+			}
+		}
+	}
+}

@@ -87,7 +87,7 @@ func size(ctx context.Context, t *target.Table, opts target.Options) (plan.Loade
 	}
 	total := l.withOmitted(table, indexes)
 	loaded.Bytes = loaded.TableBytes + loaded.IndexBytes
-	loaded.LowBytes, loaded.HighBytes = bytesOf(math.Floor(total.low)), bytesOf(math.Ceil(total.high))
+	loaded.LowBytes, loaded.HighBytes = bytesOf(math.Round(total.low)), bytesOf(math.Ceil(total.high))
 	if !t.Unlogged {
 		if !opts.IgnoreKeys {
 			l.wal.addLocks(l)
