@@ -39,7 +39,7 @@ func SampleRows(ctx context.Context, wanted []RowsWanted, opts Options) ([]forma
 	outcomes, err := j.revisit(ctx, wanted, func(ctx context.Context, i int, t format.Table) (_ weight.Outcome, err error) {
 		sampler, ok := t.(format.RowSampler)
 		if !ok {
-			return weight.Outcome{}, storage.Errorf(storage.StatusUnsupported, "the values of a file of its kind (%s) are not sampled", cmp.Or(wanted[i].Table.Format.Kind, "binary"))
+			return weight.Outcome{}, storage.Errorf(storage.StatusUnsupported, "the values of its format are not sampled")
 		}
 		samples[i], err = sampler.SampleRows(ctx, wanted[i])
 		return samples[i].Outcome, err

@@ -445,6 +445,9 @@ func TestATableThatCannotBeSampledGivesTheCause(t *testing.T) {
 	expect(none, unweighed("two.zip", two), storage.StatusUnsupported, "several tables")
 	expect(none, unweighed("cut.csv", append(rows, `1,"sa`...)), storage.StatusCutOff, "never closed")
 	expect(none, unweighed("cut.gz", counttest.Compress(t, "gzip", rows)[:9000]), storage.StatusCutOff, "")
+	for path, name := range map[string]string{"parquet/testdata/types.parquet": "a Parquet file", "avro/testdata/types.avro": "an Avro file"} {
+		expect(none, counttest.WantRows(t, none, 1000, "format/"+path)[0], storage.StatusUnsupported, name)
+	}
 	expect(none, want("pandas.json", []byte(`{"a":{"0":1,"1":2,"2":3},"b":{"0":4,"1":5,"2":6}}`)), storage.StatusUnsupported, "array of records")
 }
 

@@ -59,10 +59,7 @@ func (p *parser) insertSource(t *table) {
 			p.count(t, 1)
 			p.statements++
 			t.isUnusual = true
-			sample := p.sampler.of(t)
-			if sample != nil {
-				sample.err = errNoValues
-			}
+			p.sampleUnusualRow(t)
 			return
 		case p.Accept("OVERRIDING", "AS"):
 			p.Skip()

@@ -54,11 +54,11 @@ func (s literalStyle) decodeRow(row, buffer []byte) (values []format.Value) {
 	return values
 }
 
-// literal gives an expression that it does not know as it is written.
+// literal gives an expression that it does not know as it is written. pg_dump writes DEFAULT for a generated column.
 func literal(tokens []token, written []byte) format.Value {
 	tokens = withoutCasts(tokens)
 	first, last := tokens[0], tokens[len(tokens)-1]
-	if first.is("NULL") && len(tokens) == 1 {
+	if first.is("NULL", "DEFAULT") && len(tokens) == 1 {
 		return format.Value{Null: true}
 	}
 	if blob, ok := blobOf(tokens); ok {

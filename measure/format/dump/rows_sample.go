@@ -139,6 +139,17 @@ func (p *parser) sampleRow(run *insertRun, t *tableSample) {
 	t.picker.Add(offset, p.line, s.row, t.decode)
 }
 
+// sampleUnusualRow takes DEFAULT VALUES for a row only as pg_dump writes it, for a table with no columns.
+func (p *parser) sampleUnusualRow(t *table) {
+	switch sample := p.sampler.of(t); {
+	case sample == nil:
+	case p.Is("VALUES") && len(t.columns) == 0 && sample.decode == nil:
+		sample.picker.Add(p.offsetIn(t), p.line, []byte("()"), func([]byte) ([]string, []format.Value) { return nil, nil })
+	default:
+		sample.err = errNoValues
+	}
+}
+
 // sampleCopy starts on the rows of a COPY. It returns what takes their text, and what to call after them.
 func (p *parser) sampleCopy(t *table, o copyOptions, syntax scan.Syntax) (feed func([]byte), finish func()) {
 	s, sample := p.sampler, p.sampler.of(t)
@@ -156,9 +167,13 @@ func (p *parser) sampleCopy(t *table, o copyOptions, syntax scan.Syntax) (feed f
 		return values
 	})
 	f.Start()
+	take := f.FeedLines
+	if o.isCSV {
+		take = f.Feed
+	}
 	feed = func(text []byte) {
 		if sample.err == nil {
-			sample.err = f.Feed(text)
+			sample.err = take(text)
 		}
 	}
 	return feed, func() { f.Finish() }

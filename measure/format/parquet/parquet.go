@@ -167,3 +167,8 @@ func (t *table) Rows(context.Context, *format.Result) (*format.Rows, error) {
 func (*table) Index(context.Context) (format.Result, format.Index, error) {
 	return format.Result{}, format.Index{}, typed.CannotSplit("Parquet")
 }
+
+// SampleRows only refuses, since values are decoded no further than a preview needs.
+func (*table) SampleRows(context.Context, format.RowRequest) (format.RowSample, error) {
+	return format.RowSample{}, typed.CannotSample("a Parquet")
+}

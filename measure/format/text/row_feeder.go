@@ -1,6 +1,7 @@
 package text
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/weighbridge/weighbridge/measure/format"
@@ -61,6 +62,26 @@ func (f *RowFeeder) Feed(text []byte) error {
 		if len(f.pending) > format.MaxRecordBytes+feedBytes {
 			return runs.ErrTooLong
 		}
+	}
+	return nil
+}
+
+// FeedLines is Feed for a text whose every line is a record. It passes over those that are of no use with no scan,
+// so the tally is not that of the whole text.
+func (f *RowFeeder) FeedLines(text []byte) error {
+	for len(text) > 0 {
+		free := min(max(f.Picker.Skippable(f.Offset)-int64(len(f.pending)), 0), int64(len(text)))
+		n := bytes.LastIndexByte(text[:free], '\n') + 1
+		if n > 0 {
+			f.Offset += int64(len(f.pending) + n)
+			f.Line += int64(bytes.Count(f.pending, []byte("\n")) + bytes.Count(text[:n], []byte("\n")))
+			f.Start()
+		}
+		end := min(n+feedBytes/2, len(text))
+		if err := f.Feed(text[n:end]); err != nil {
+			return err
+		}
+		text = text[end:]
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/big"
 	"math/rand/v2"
+	"slices"
 	"sync/atomic"
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
@@ -164,11 +165,13 @@ func (d *rowWindows) readAll(ctx context.Context, stretches []stretch, reach int
 			fail(err)
 		}
 	})
-	for _, more := range found {
-		all.rows, all.open = append(all.rows, more.rows...), append(all.open, more.open...)
+	rows := make([][]runs.Row, len(found))
+	for i, more := range found {
+		rows[i], all.open = more.rows, append(all.open, more.open...)
 		all.isPresumed = all.isPresumed || more.isPresumed
 		d.evidence.add(more.evidence)
 	}
+	all.rows = slices.Concat(rows...)
 	return all, context.Cause(ctx)
 }
 

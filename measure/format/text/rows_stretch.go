@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/weighbridge/weighbridge/measure/format/text/scan"
@@ -214,6 +215,7 @@ func (r *stretchReader) study(e *excerpt, found *stretchRows) error {
 	scanner := scannerOf(r.worker)
 	p := r.parse(scanner, e, false)
 	found.evidence.add(p.evidence)
+	found.rows = slices.Grow(found.rows, int(p.recordEnds)+1)
 	if r.request.Counted || r.reading.IsKnown {
 		return nil
 	}

@@ -29,10 +29,14 @@ type FieldDecoder struct {
 
 // Decode is a [runs.Decoder].
 func (d *FieldDecoder) Decode(text []byte) (names []string, values []format.Value) {
+	text = d.Syntax.TrimEnding(text)
+	if d.isPlain(text) {
+		return nil, d.splitPlain(string(text))
+	}
 	if d.scanner == nil {
 		d.scanner = scan.New(d.Syntax)
 	}
-	d.fields = d.scanner.AppendFields(d.fields[:0], d.Syntax, d.Syntax.TrimEnding(text))
+	d.fields = d.scanner.AppendFields(d.fields[:0], d.Syntax, text)
 	values = make([]format.Value, len(d.fields))
 	for i, field := range d.fields {
 		if d.isNull(field) {
@@ -43,6 +47,21 @@ func (d *FieldDecoder) Decode(text []byte) (names []string, values []format.Valu
 		}
 	}
 	return nil, values
+}
+
+// isPlain says that a record's values are just the text between its delimiters. Most are, and need no scanner.
+func (d *FieldDecoder) isPlain(text []byte) bool {
+	x := &d.Syntax
+	return len(x.Delimiter) == 1 && !x.Padded && d.Null == nil && d.encoding == nil && !d.isDump &&
+		bytes.IndexByte(text, x.Quote) < 0 && bytes.IndexByte(text, '\\') < 0 && utf8.Valid(text)
+}
+
+func (d *FieldDecoder) splitPlain(text string) []format.Value {
+	values := make([]format.Value, 0, strings.Count(text, d.Syntax.Delimiter)+1)
+	for field := range strings.SplitSeq(text, d.Syntax.Delimiter) {
+		values = append(values, format.Value{Text: field, Null: field == "" && !d.Syntax.CopyText})
+	}
+	return values
 }
 
 func (d *FieldDecoder) isNull(field []byte) bool {

@@ -74,7 +74,7 @@ func ExpectLanding(t *testing.T, location, mention string) {
 	}
 }
 
-// ExpectReadable wants a preview of a table, and the rows of so many results.
+// ExpectReadable wants a preview of a table, and the rows and a sample of so many results.
 func ExpectReadable(t *testing.T, location string, results int) {
 	t.Helper()
 	preview, err := measure.Preview(t.Context(), location, measure.Options{})
@@ -89,6 +89,12 @@ func ExpectReadable(t *testing.T, location string, results int) {
 	})
 	if err != nil || read != results {
 		t.Errorf("read %d tables of %d in %s: %v", read, results, location, err)
+	}
+	wanted := counttest.WantRows(t, measure.Options{}, 64<<10, location)
+	for i, sample := range counttest.MustSample(t, measure.Options{}, wanted...) {
+		if records := wanted[i].Records; sample.Whole && int64(len(sample.Records)) != records || !sample.Whole && len(sample.Records) == 0 {
+			t.Errorf("the sample of %s has %d records of %d", sample.Path, len(sample.Records), records)
+		}
 	}
 }
 

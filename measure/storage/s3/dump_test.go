@@ -1,12 +1,14 @@
 package s3
 
 import (
+	"math"
 	"os"
 	"path/filepath"
 	"testing"
 	"time"
 
 	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/internal/counttest"
 	"github.com/weighbridge/weighbridge/measure/landing"
 )
 
@@ -25,6 +27,18 @@ func TestDumpsAreReadFromABucket(t *testing.T) {
 		counts, err := measure.Count(t.Context(), []string{"s3://lake/" + location}, measure.Options{})
 		if err != nil || counts.Total.Failed > 0 || counts.Total.Records != want || counts.Files[0].Member != "public.a" {
 			t.Errorf("%s gives %+v, %v", location, counts, err)
+		}
+	}
+
+	s.put("large.csv", counttest.RowsOfTable(200_000))
+	wanted := counttest.WantRows(t, measure.Options{}, 64<<10, "s3://lake/zstd", "s3://lake/large.csv")
+	for i, sample := range counttest.MustSample(t, measure.Options{}, wanted...) {
+		var records float64
+		for _, r := range sample.Records {
+			records += r.Weight
+		}
+		if want := float64(wanted[i].Records); math.Abs(records-want) > want/10 {
+			t.Errorf("the sample of %s stands for %g records of %g", sample.Path, records, want)
 		}
 	}
 

@@ -75,3 +75,8 @@ func CannotSplit(name string) error {
 	return storage.Errorf(storage.StatusUnsupported,
 		"is in %s, and a range of its bytes is no file that a loader can read; load it whole, or export it as CSV", name)
 }
+
+// CannotSample takes the format's name with its article.
+func CannotSample(name string) error {
+	return storage.Errorf(storage.StatusUnsupported, "the values of %s file are not sampled; export some of it as CSV", name)
+}
