@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"time"
 
@@ -16,6 +15,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/plan"
 	"github.com/weighbridge/weighbridge/measure/target"
+	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
 // DefaultTimeLimit is the time limit when [Options] gives none.
@@ -51,10 +51,12 @@ const (
 const (
 	// A first run has up to pilotBytes. It finds how many rows fit in the time.
 	pilotBytes = 64 << 10
-	maxRounds  = 5
+	maxRepeats = 4
 	// Runs are repeated until they agree to within wanted, and are called noisy if not even within noisy.
 	wanted = 0.08
 	noisy  = 0.25
+	// The times of less than 1/leastPart of a sample count as noisy too.
+	leastPart = 16
 	// A table that takes less than minorSeconds, or minorShare of the whole load, is not worth repeating.
 	minorSeconds = 0.02
 	minorShare   = 0.005
@@ -134,14 +136,20 @@ func (t *trial) run(ctx context.Context) (err error) {
 	if err := t.pilot(ctx); err != nil {
 		return err
 	}
-	for round := range maxRounds {
-		if err := t.round(); err != nil {
+	if err := t.round(); err != nil {
+		return err
+	}
+	if t.opts.Workers > 1 && t.totalSeconds() > 0 {
+		if err := t.measureScaling(ctx, t.within(scalingShare)); err != nil {
 			return err
 		}
-		if round == 0 && t.opts.Workers > 1 && t.totalSeconds() > 0 {
-			if err := t.measureScaling(ctx, t.within(scalingShare)); err != nil {
-				return err
-			}
+	}
+	if err := t.measureWAL(t.within(roundShare)); err != nil && !errors.Is(err, errOutOfTime) {
+		return err
+	}
+	for range maxRepeats {
+		if err := t.round(); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -160,8 +168,7 @@ func (t *trial) pilot(ctx context.Context) error {
 		}
 		err := table.dropRefusedIndexes(t.session, t.deadline)
 		if err == nil {
-			rows := int64(len(table.rows)) * pilotBytes / max(1, textBytes(table.rows))
-			err = t.try(table, int(max(1, rows)), t.deadline, len(tables)-i)
+			err = t.try(table, table.rowsOf(pilotBytes), t.deadline, len(tables)-i)
 		}
 		if err != nil && !errors.Is(err, errOutOfTime) {
 			return err
@@ -174,10 +181,10 @@ func (t *trial) pilot(ctx context.Context) error {
 func (t *trial) try(table *table, rows int, deadline time.Time, tablesLeft int) error {
 	t.progress("loading " + table.sample.Name)
 	err := table.timeRows(t.session, spread(table.rows, rows), deadline)
-	if isRefusal(err) && !table.isScreened {
+	if first, ok := errors.AsType[*rowError](err); ok && !table.isScreened {
 		t.progress("finding the rejected rows of " + table.sample.Name)
 		// Finding a failing load is worth more than an even share.
-		err = table.screen(t.session, t.within(1/float64(2+min(tablesLeft, 8))))
+		err = table.screen(t.session, first, t.within(1/float64(2+min(tablesLeft, 8))))
 		if err == nil && len(table.rows) > 0 {
 			err = table.timeRows(t.session, spread(table.rows, rows), t.deadline)
 		}
@@ -243,10 +250,10 @@ func (t *trial) finish(ctx context.Context) error {
 		case len(table.runs) > 0:
 			r.TrialTimes = table.times()
 			r.Runs = len(table.runs)
-			r.Noisy = r.Runs > 1 && !table.isMinor(total) && !table.agrees(noisy)
+			r.Noisy = !table.isMinor(total) && (r.Runs > 1 && !table.agrees(noisy) || r.Records*leastPart < int64(len(table.rows)))
 		case !table.hasRows() || r.Untimed != "":
 		case len(table.rejections) > 0 && len(table.rows) == 0:
-			r.Untimed = "the server accepted none of its rows"
+			r.Untimed = "the server accepted no row that was tried"
 		default:
 			r.Untimed = "the time ran out"
 		}
@@ -263,7 +270,7 @@ func (t *trial) finish(ctx context.Context) error {
 		t.result.Tables = append(t.result.Tables, *r)
 	}
 	if checked < sampled {
-		t.note("Within its limit of %s, the trial tried only %.0f%% of the sampled rows.", t.opts.TimeLimit, math.Floor(100*float64(checked)/float64(sampled)))
+		t.note("Within its limit of %s, the trial tried only %s of %s.", t.opts.TimeLimit, wording.Number(checked), wording.Plural(sampled, "sampled record"))
 	}
 	return nil
 }
