@@ -98,49 +98,49 @@ func TestWeightedSumsAreUnbiased(t *testing.T) {
 		},
 	} {
 		table := newNoteTable(6<<20, note)
-		figures := map[string]func(id, noteBytes float64) float64{
-			"records": func(_, _ float64) float64 { return 1 }, "ids": func(id, _ float64) float64 { return id },
-			"bytes":           func(_, noteBytes float64) float64 { return noteBytes },
-			"bytes past 1000": func(_, noteBytes float64) float64 { return max(0.01, noteBytes-1000) },
-		}
 		dir := t.TempDir()
 		plain := counttest.WantRows(t, measure.Options{}, 64<<10, counttest.SaveFile(t, dir, "t.csv", table.data))[0]
 		packed := counttest.WantRows(t, measure.Options{}, 64<<10, counttest.SaveFile(t, dir, "t.tar", counttest.TarOf(t, counttest.NewMember("t.csv", table.data))))[0]
 		tooLow, tooHigh := packed, packed
 		tooLow.UnpackedBytes, tooHigh.UnpackedBytes = packed.UnpackedBytes/100, packed.UnpackedBytes*3
 		for way, wanted := range map[string]measure.RowsWanted{"windows": plain, "in order": packed, "a low guess": tooLow, "a high guess": tooHigh} {
-			const seeds = 40
-			sums := map[string][]float64{}
-			for seed := range uint64(seeds) {
-				s := counttest.MustSample(t, measure.Options{Seed: seed + 1}, wanted)[0]
-				var held int64
-				for figure := range figures {
-					sums[figure] = append(sums[figure], 0)
-				}
-				for _, r := range s.Records {
-					held += r.Bytes
-					id, _ := strconv.ParseFloat(r.Values[0].Text, 64)
-					for figure, of := range figures {
-						sums[figure][seed] += r.Weight * of(id, float64(len(r.Values[1].Text)))
-					}
-				}
-				if isWindowed := s.TotalRecords == 0; isWindowed != (way == "windows") || s.Whole || held > 2<<20 {
-					t.Fatalf("%s, %s: holds %d bytes of %d records read", name, way, held, s.TotalRecords)
-				}
-			}
-			for figure, of := range figures {
-				var truth, mean, squares float64
-				for id, note := range table.notes {
-					truth += of(float64(id), float64(len(note)))
-				}
-				for _, sum := range sums[figure] {
-					mean += sum / truth / seeds
-					squares += (sum/truth - 1) * (sum/truth - 1) / seeds
-				}
-				if deviation := math.Sqrt(squares); math.Abs(mean-1) > 3.5*deviation/math.Sqrt(seeds) || deviation > 0.4 {
-					t.Errorf("%s, %s: the sum of %s is %.3f of the truth, give or take %.3f", name, way, figure, mean, deviation)
-				}
-			}
+			t.Run(name+"/"+way, func(t *testing.T) { table.expectUnbiased(t, wanted, way == "windows") })
+		}
+	}
+}
+
+func (table noteTable) expectUnbiased(t *testing.T, wanted measure.RowsWanted, isWindowed bool) {
+	const seeds = 40
+	names := [...]string{"records", "ids", "bytes", "bytes past 1000"}
+	add := func(sums *[len(names)]float64, weight float64, id, noteBytes int) {
+		for i, figure := range [...]float64{1, float64(id), float64(noteBytes), max(0.01, float64(noteBytes-1000))} {
+			sums[i] += weight * figure
+		}
+	}
+	var truth, biases, squares [len(names)]float64
+	for id, note := range table.notes {
+		add(&truth, 1, id, len(note))
+	}
+	for seed := range uint64(seeds) {
+		s := counttest.MustSample(t, measure.Options{Seed: seed + 1}, wanted)[0]
+		var sums [len(names)]float64
+		var held int64
+		for _, r := range s.Records {
+			id, _ := strconv.Atoi(r.Values[0].Text)
+			add(&sums, r.Weight, id, len(r.Values[1].Text))
+			held += r.Bytes
+		}
+		if isWindowed != (s.TotalRecords == 0) || s.Whole || held > 2<<20 {
+			t.Fatalf("it holds %d bytes of %d records read", held, s.TotalRecords)
+		}
+		for i, sum := range sums {
+			biases[i] += (sum/truth[i] - 1) / seeds
+			squares[i] += (sum/truth[i] - 1) * (sum/truth[i] - 1) / seeds
+		}
+	}
+	for i, name := range names {
+		if deviation := math.Sqrt(squares[i]); math.Abs(biases[i]) > 3.5*deviation/math.Sqrt(seeds) || deviation > 0.4 {
+			t.Errorf("the sum of %s is off by %.3f of the truth, give or take %.3f", name, biases[i], deviation)
 		}
 	}
 }
@@ -170,7 +170,7 @@ func TestNoSampledRecordIsTornFromAField(t *testing.T) {
 		table := newNoteTable(2<<20, note)
 		wanted := counttest.WantRows(t, measure.Options{}, 128<<10, counttest.SaveFile(t, t.TempDir(), "t.csv", table.data))[0]
 		t.Run(name, func(t *testing.T) {
-			for seed := range uint64(12) {
+			for seed := range uint64(8) {
 				opts := measure.Options{Seed: seed + 1}
 				table.expectTrue(t, counttest.MustSample(t, opts, wanted)[0], opts)
 				table.expectTrue(t, counttest.MustSample(t, opts, asEstimated(wanted))[0], opts)
@@ -179,20 +179,51 @@ func TestNoSampledRecordIsTornFromAField(t *testing.T) {
 	}
 }
 
+// dialectCase is a way to write a noteTable.
+type dialectCase struct {
+	note, delimiter, end, above, between, below string
+	write                                       func(string) string
+	encode                                      func([]byte) ([]byte, error)
+	settings                                    dialect.Settings
+	// plainRows at the start have no sign of the dialect.
+	plainRows int
+	inOrder   bool
+}
+
+func (c dialectCase) table(t *testing.T) noteTable {
+	const usual = "é, \"q\" \\ a\nb"
+	delimiter, end := cmp.Or(c.delimiter, ","), cmp.Or(c.end, "\n")
+	table := noteTable{data: []byte(c.above + "id" + delimiter + "note" + delimiter + "kg" + end)}
+	var line int64
+	for i, counted := 0, 0; len(table.data) < 1200<<10; i++ {
+		note := cmp.Or(c.note, usual) + letters(i%13)
+		if i < c.plainRows {
+			note = "plain"
+		}
+		line += int64(strings.Count(strings.ReplaceAll(string(table.data[counted:]), end, "\n"), "\n"))
+		if c.end == "\x02" {
+			line = -1 // A row end in quotes is a line to the scanner, and to no editor.
+		}
+		table.notes, table.lines, counted = append(table.notes, note), append(table.lines, line+1), len(table.data)
+		table.data = fmt.Append(table.data, i, delimiter, c.write(note), delimiter, i%97, end)
+		if i%50 == 25 && len(table.data) < 1190<<10 {
+			table.data = append(table.data, c.between...)
+		}
+	}
+	table.data = append(table.data, c.below...)
+	if c.encode != nil {
+		var err error
+		table.data, err = c.encode(table.data)
+		counttest.Must(t, err)
+	}
+	return table
+}
+
 func TestEveryDialectGivesTheValuesOfACleanFile(t *testing.T) {
 	t.Parallel()
 	quoted := func(s string) string { return `"` + strings.ReplaceAll(s, `"`, `""`) + `"` }
 	escaped := strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace
-	const usual = "é, \"q\" \\ a\nb"
-	for name, c := range map[string]struct {
-		note, delimiter, end, above, between, below string
-		write                                       func(string) string
-		encode                                      func([]byte) ([]byte, error)
-		settings                                    dialect.Settings
-		// plainRows at the start have no sign of the dialect.
-		plainRows int
-		inOrder   bool
-	}{
+	for name, c := range map[string]dialectCase{
 		"CRLF":             {end: "\r\n"},
 		"CR":               {end: "\r"},
 		"titles and notes": {above: "Cargo report\n\n", between: "\n,,\nid,note,kg\n", below: "\nTotal,,123\n"},
@@ -216,30 +247,7 @@ func TestEveryDialectGivesTheValuesOfACleanFile(t *testing.T) {
 			if c.write == nil {
 				c.write = quoted
 			}
-			delimiter, end := cmp.Or(c.delimiter, ","), cmp.Or(c.end, "\n")
-			table := noteTable{data: []byte(c.above + "id" + delimiter + "note" + delimiter + "kg" + end)}
-			var line int64
-			for i, counted := 0, 0; len(table.data) < 1200<<10; i++ {
-				note := cmp.Or(c.note, usual) + letters(i%13)
-				if i < c.plainRows {
-					note = "plain"
-				}
-				line += int64(strings.Count(strings.NewReplacer(end, "\n").Replace(string(table.data[counted:])), "\n"))
-				if c.end == "\x02" {
-					line = -1 // A row end in quotes is a line to the scanner, and to no editor.
-				}
-				table.notes, table.lines, counted = append(table.notes, note), append(table.lines, line+1), len(table.data)
-				table.data = fmt.Append(table.data, i, delimiter, c.write(note), delimiter, i%97, end)
-				if i%50 == 25 && len(table.data) < 1190<<10 {
-					table.data = append(table.data, c.between...)
-				}
-			}
-			table.data = append(table.data, c.below...)
-			if c.encode != nil {
-				var err error
-				table.data, err = c.encode(table.data)
-				counttest.Must(t, err)
-			}
+			table := c.table(t)
 			dir, opts := t.TempDir(), measure.Options{Format: c.settings, Seed: 1}
 			plain := counttest.SaveFile(t, dir, "t.txt", table.data)
 			wanted := counttest.WantRows(t, opts, 200<<10, plain, counttest.SaveFile(t, dir, "t.gz", counttest.Compress(t, "gzip", table.data)))

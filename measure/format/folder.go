@@ -2,6 +2,7 @@ package format
 
 import (
 	"context"
+	"encoding/csv"
 	"fmt"
 	"io"
 	"maps"
@@ -131,6 +132,19 @@ type Piece struct {
 	Kind dialect.Kind
 	// The rows have from MinColumns to MaxColumns fields. Both are 0 if that is not known.
 	MinColumns, MaxColumns int
+	// Columns names the fields, if the dump does, in the form of standard SQL: id, "Unit price".
+	Columns string
+}
+
+// ColumnNames is nil if the piece has none.
+func (p Piece) ColumnNames() []string {
+	list := csv.NewReader(strings.NewReader(p.Columns))
+	list.TrimLeadingSpace = true
+	names, err := list.Read()
+	if err != nil {
+		return nil
+	}
+	return names
 }
 
 // Describe names the piece's dump and table in a format. It does nothing for the zero Piece.

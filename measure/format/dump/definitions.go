@@ -127,6 +127,10 @@ func (p *parser) columnDefinitions() (names []string) {
 
 // optionValue keeps the text of a table's or a partition's option out of the DDL. It may have the password of a remote table.
 func (p *parser) optionValue() bool {
+	if p.Accept("FILLFACTOR") { // It bears on the loaded size.
+		p.Accept("=")
+		return true
+	}
 	if !p.Accept("=", "COMMENT", "CONNECTION") {
 		return false
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/dbtest"
+	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/measure/format"
 	"github.com/weighbridge/weighbridge/measure/internal/counttest"
 	"github.com/weighbridge/weighbridge/measure/internal/scantest"
@@ -33,7 +34,9 @@ func expectSamples(t *testing.T, name, location string) {
 				}
 				continue
 			}
-			if s.Whole != (budget > 1<<20) || s.Names != nil && strings.Join(s.Names, " ") != "id v b" {
+			// A piece with INSERT statements has only the names that those list.
+			hasNames := s.Names != nil || s.Format.Kind != dialect.Inserts
+			if s.Whole != (budget > 1<<20) || hasNames && strings.Join(s.Names, " ") != "id v b" {
 				t.Errorf("%s: whole is %v for %d bytes, with the names %q", name, s.Whole, budget, s.Names)
 			}
 			records += expectRecords(t, name, s)
@@ -130,6 +133,20 @@ func TestSamplesOfSQLiteDumps(t *testing.T) {
 	t.Parallel()
 	script := "CREATE TABLE large (id, v, b);" + fill("large", "CAST(X'%x' AS TEXT)", largeCopies) + "UPDATE large SET b = X'0027ff' WHERE id >= 0;\n.dump"
 	expectSamples(t, "sqlite3", counttest.SaveFile(t, t.TempDir(), "dump.sql", scantest.Pipe(t, []byte(script), "sqlite3", "-bail")))
+}
+
+func TestAnArchiveGivesNamesAsTheyWereQuoted(t *testing.T) {
+	t.Parallel()
+	db := dbtest.Postgres(t)
+	db.SQL(t, "postgres", `CREATE TABLE "t (x)" (id serial, "a ""b"", (c)" text) WITH (fillfactor = 80); INSERT INTO "t (x)" VALUES (1, 'x');`)
+	for _, form := range []string{"-Fc", "-Fp"} {
+		path := counttest.SaveFile(t, t.TempDir(), "dump", db.Run(t, "pg_dump", form, "postgres"))
+		sample := counttest.MustSample(t, measure.Options{}, counttest.WantRows(t, measure.Options{}, 1000, path)...)[0]
+		ddl := counttest.MustCount(t, measure.Options{DDL: true}, path).Files[0].DDL
+		if got := strings.Join(sample.Names, "|"); got != `id|a "b", (c)` || !strings.Contains(ddl, "fillfactor='80'") || !strings.Contains(ddl, "nextval") {
+			t.Errorf("%s: the names are %s, and the DDL is %s", form, got, ddl)
+		}
+	}
 }
 
 func TestSamplesOfScripts(t *testing.T) {

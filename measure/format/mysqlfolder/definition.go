@@ -24,6 +24,8 @@ type definition struct {
 	statement, table string
 	// An export has all the columns, or leaves out some of those that are invisible or generated.
 	minColumns, maxColumns int
+	// quotedNames are those of all the columns, as standard SQL quotes them.
+	quotedNames []string
 }
 
 // findDefinition returns the zero definition if the text has no whole one.
@@ -41,6 +43,8 @@ func findDefinition(text string) (d definition) {
 		if !isIndented || !strings.HasPrefix(column, "`") && !strings.HasPrefix(column, `"`) {
 			continue
 		}
+		name, _ := cutName(column)
+		d.quotedNames = append(d.quotedNames, `"`+strings.ReplaceAll(name, `"`, `""`)+`"`)
 		d.maxColumns++
 		if !strings.Contains(column, " INVISIBLE") && !strings.Contains(column, " GENERATED ALWAYS ") {
 			d.minColumns++

@@ -128,6 +128,7 @@ func describeTab(ctx context.Context, f *format.Folder) *format.Contents {
 		if t.hasRows[stem] || d.holdsRows() {
 			c.Pieces[stem+".txt"] = format.Piece{
 				Table: cmp.Or(d.table, stem), Kind: dialect.CopyText, MinColumns: d.minColumns, MaxColumns: d.maxColumns,
+				Columns: strings.Join(d.quotedNames, ", "),
 			}
 		}
 		statements = append(statements, d.statement)

@@ -46,6 +46,8 @@ const (
 	maxDDLBytes = 256 << 20
 	// maxDefinitionBytes is room for the most columns that a table can have.
 	maxDefinitionBytes = 1 << 20
+	// maxCopyBytes is room for the names of as many.
+	maxCopyBytes = 128 << 10
 )
 
 // toc is an archive's header and table of contents.
@@ -70,13 +72,15 @@ type block struct {
 	// table is empty for large objects.
 	table, schema string
 	kind          dialect.Kind
+	// columns is the list in its COPY statement.
+	columns string
 	// offset is 0 if a custom archive does not give it. The other forms give file in its place.
 	offset int64
 	file   string
 }
 
 func (b block) piece() format.Piece {
-	return format.Piece{Dump: dumpName, Table: b.table, Schema: b.schema, Kind: b.kind}
+	return format.Piece{Dump: dumpName, Table: b.table, Schema: b.schema, Kind: b.kind, Columns: b.columns}
 }
 
 // entry is one object in the table of contents.
@@ -163,8 +167,8 @@ func (t *toc) readEntry(r *reader) (e entry) {
 	e.definition, length = r.text(limit)
 	t.isDDLTooLarge = t.isDDLTooLarge || isDDL && length > limit
 	skipTexts(r, 1) // The statement that drops it.
-	_, length = r.text(0)
-	e.isCopy = length > 0
+	statement, length := r.text(maxCopyBytes)
+	e.isCopy, e.columns = length > 0, columnList(statement)
 	e.schema = readName(r)
 	skipTexts(r, 1) // The tablespace.
 	if t.version >= versionWithTableMethod {
@@ -194,10 +198,24 @@ func (t *toc) readEntry(r *reader) (e entry) {
 	return e
 }
 
+// columnList takes what a COPY statement has in parentheses.
+func columnList(statement string) string {
+	isQuoted := false
+	start := strings.IndexFunc(statement, func(r rune) bool {
+		isQuoted = isQuoted != (r == '"')
+		return r == '(' && !isQuoted
+	})
+	end := strings.LastIndexByte(statement, ')')
+	if start < 0 || end < start {
+		return ""
+	}
+	return string(format.AsUTF8([]byte(statement[start+1 : end])))
+}
+
 // definesTables reports whether the statements of a type of object bear on a load plan.
 func definesTables(objectType string) bool {
 	switch objectType {
-	case "SCHEMA", "TYPE", "DOMAIN", "TABLE", "TABLE ATTACH", "CONSTRAINT", "FK CONSTRAINT", "INDEX":
+	case "SCHEMA", "TYPE", "DOMAIN", "TABLE", "TABLE ATTACH", "CONSTRAINT", "FK CONSTRAINT", "INDEX", "DEFAULT", "SEQUENCE":
 		return true
 	}
 	return false

@@ -107,7 +107,7 @@ func (t fileTable) sampleWindows(ctx context.Context, request *format.RowRequest
 	if err != nil {
 		return format.RowSample{}, err
 	}
-	return d.table.complete(runs.NewSample(rows)), nil
+	return d.table.complete(runs.NewSample(rows), in.Piece), nil
 }
 
 func (f *file) rowDecoder(scanner *scan.Scanner, s *sample) (rowDecoder, error) {

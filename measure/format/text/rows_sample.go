@@ -68,7 +68,7 @@ func (s *stream) sampleRows(ctx context.Context, request *format.RowRequest) (fo
 		return format.RowSample{}, storage.Errorf(storage.StatusCutOff,
 			"line %d runs into thousands of NUL bytes; check whether the transfer finished", p.Head.Sum()+p.tally.HoleLine)
 	}
-	sample := table.complete(feeder.Picker.Finish(feeder.Offset, p.tally.Records))
+	sample := table.complete(feeder.Picker.Finish(feeder.Offset, p.tally.Records), s.Input.Piece)
 	mayWin := func(a detect.Alternative) bool { return a.Wins }
 	if !request.Counted && p.tally.Ragged.Total > 0 && slices.ContainsFunc(reading.Alternatives(&p.tally), mayWin) {
 		sample.Findings = append(sample.Findings, weight.Finding{
@@ -117,7 +117,7 @@ func newRowDecoder(scanner *scan.Scanner, above []byte, reading *detect.Reading,
 	return d
 }
 
-func (d *rowDecoder) complete(sample format.RowSample) format.RowSample {
+func (d *rowDecoder) complete(sample format.RowSample, piece format.Piece) format.RowSample {
 	sample.Format = d.reading.Format
 	sample.Findings = append(sample.Findings, d.reading.Findings...)
 	switch {
@@ -125,6 +125,10 @@ func (d *rowDecoder) complete(sample format.RowSample) format.RowSample {
 		splitAligned(&sample, d.header)
 	case sample.Names == nil:
 		sample.Names = d.names
+	}
+	stated := piece.ColumnNames()
+	if sample.Names == nil && (len(sample.Records) == 0 || len(stated) == len(sample.Records[0].Values)) {
+		sample.Names = stated
 	}
 	return sample
 }

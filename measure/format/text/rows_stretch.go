@@ -68,7 +68,7 @@ func (r *stretchReader) fetch(ctx context.Context, from, to int64) (excerpt, err
 func (r *stretchReader) readRows(ctx context.Context) (found stretchRows, err error) {
 	margin := r.window.Margin + minGrowthBytes
 	var e excerpt
-	rowStart := -1
+	var rowStart int
 	for back := min(2*margin, nearBytes); ; back = min(max(growth*back, nearBytes), r.reach) {
 		e, err = r.fetch(ctx, r.from-back, r.to+margin)
 		if err != nil {

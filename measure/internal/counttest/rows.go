@@ -54,9 +54,9 @@ func RecordText(r format.Record) string {
 
 // SampleText gives the names, and then each record after its line.
 func SampleText(sample format.RowSample) string {
-	text := strings.Join(sample.Names, "|")
+	parts := []string{strings.Join(sample.Names, "|")}
 	for _, r := range sample.Records {
-		text += fmt.Sprintf("; %d: %s", r.Line, RecordText(r))
+		parts = append(parts, fmt.Sprintf("%d: %s", r.Line, RecordText(r)))
 	}
-	return text
+	return strings.Join(parts, "; ")
 }

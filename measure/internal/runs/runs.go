@@ -25,7 +25,8 @@ const (
 
 	// MinLongRecords of the long records that are met are kept whatever the budget, unless they pass MaxLongBytes.
 	MinLongRecords = 16
-	MaxLongBytes   = format.MaxRecordBytes
+	// MaxLongBytes is room for the longest record.
+	MaxLongBytes = format.MaxRecordBytes
 
 	// maxFields is as many as PostgreSQL allows a table. Records with many different names get fewer, but at
 	// least minFields, so that a sample has about maxValues.
