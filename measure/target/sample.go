@@ -107,6 +107,7 @@ func pickFiles(t plan.Table, sampleBytes int64) []Pick {
 			wanted := measure.RowsWanted{
 				Table: *file.Outcome(), Records: file.Records, UnpackedBytes: file.UnpackedBytes, SampleBytes: int64(math.Ceil(max(share, least))),
 			}
+			wanted.OtherLines, wanted.Counted = file.OtherLines()
 			picks = append(picks, Pick{RowsWanted: wanted, Files: 1 / chance})
 		}
 	}
