@@ -24,8 +24,12 @@ const (
 	batchRows = 1024
 )
 
-// modelError is the share by which the size may be off for reasons that a sample does not show.
-const modelError = 0.04
+const (
+	// modelError is the share by which the size may be off for reasons that a sample does not show.
+	modelError = 0.04
+	// snappyGain is how much smaller Arrow's Snappy makes prose than Go's.
+	snappyGain = 0.03
+)
 
 func assumptions(target.Options) []string {
 	return []string{
@@ -64,7 +68,7 @@ func size(ctx context.Context, t *target.Table, _ target.Options) (plan.Loaded, 
 	margin := t.Total(func(row int) float64 { return rowBytes[row] }).Margin + modelError*total.likely
 	loaded.Bytes = int64(math.Round(total.likely))
 	loaded.TableBytes = loaded.Bytes
-	loaded.LowBytes = int64(max(0, total.low-margin))
+	loaded.LowBytes = int64(max(0, total.low*(1-snappyGain)-margin))
 	loaded.HighBytes = int64(math.Ceil(total.high + margin))
 	return loaded, nil
 }
