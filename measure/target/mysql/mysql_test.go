@@ -100,6 +100,9 @@ func TestSizeIsThatOfARealLoad(t *testing.T) {
 		{"streams in turn", "a int, b int, c char(100), PRIMARY KEY (a, b)", "", false, 72_000, func(i int, _ random) []any {
 			return []any{i % 200, i / 200, "x"}
 		}},
+		{"streams by day", "a char(60), b int", "ADD KEY (a, b)", false, 90_000, func(i int, _ random) []any {
+			return []any{i % 300, i / 6000}
+		}},
 		{"counter in text", "a varchar(20) PRIMARY KEY, b char(250)", "", false, 45_000, func(i int, _ random) []any { return []any{fmt.Sprint("SKU-", i), "x"} }},
 		{"long values", "a int PRIMARY KEY, b longtext", "", false, 3000, func(i int, r random) []any {
 			return []any{i, text(int(math.Exp(8 + r.NormFloat64())))}

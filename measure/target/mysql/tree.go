@@ -61,12 +61,18 @@ func (t *table) records(l layout, s server) []record {
 
 // describe takes no parts to mean the hidden row id, which counts the rows as they arrive.
 func (t *table) describe(parts []ddl.Key, isUnique bool) *keys.Key {
-	if len(parts) > 0 {
-		return keys.Describe(t.Table, parts, keys.Options{Unique: isUnique, NullsFirst: true, FoldCase: true})
+	if len(parts) == 0 {
+		numbered := *t.Table
+		numbered.Rows = slices.Clone(t.Rows)
+		return describeNumbers(numbered, func(row int) int64 { return t.Rows[row].Number })
 	}
-	numbered := *t.Table
-	numbered.Rows = slices.Clone(t.Rows)
-	return describeNumbers(numbered, func(row int) int64 { return t.Rows[row].Number })
+	key := keys.Describe(t.Table, parts, keys.Options{Unique: isUnique, NullsFirst: true, FoldCase: true})
+	// A last part that rises with the load, such as a day, orders nothing that the load does not, and would hide the streams before it.
+	last := len(parts) - 1
+	if key.Order == keys.Random && last > 0 && t.describe(parts[last:], false).Order == keys.Ascending {
+		return t.describe(parts[:last], false)
+	}
+	return key
 }
 
 func (t *table) sizeTree(i index, how load) tree {
