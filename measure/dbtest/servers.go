@@ -53,7 +53,8 @@ func MariaDB(t testing.TB) *Server {
 		query: []string{"--batch", "--skip-column-names", "--default-character-set=utf8mb4"},
 		url:   "mysql://root@/%s?socket=" + filepath.Join(dir, "socket"),
 	}
-	options := []string{"--no-defaults", "--datadir=" + filepath.Join(dir, "data"), "--innodb-log-file-size=8M"}
+	// A server that starts deletes the temporary tables of any other that shares its --tmpdir.
+	options := []string{"--no-defaults", "--datadir=" + filepath.Join(dir, "data"), "--tmpdir=" + dir, "--innodb-log-file-size=8M"}
 	if os.Geteuid() == 0 {
 		options = append(options, "--user=root")
 	}

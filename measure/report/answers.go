@@ -35,6 +35,9 @@ func (r Report) loadedSentence() string {
 	if l.IndexBytes > 0 {
 		return sentence + ". Indexes are " + wording.Size(l.IndexBytes) + " of that."
 	}
+	if l.SampledTypes {
+		sentence += ", with sampled types and no indexes"
+	}
 	return sentence + "."
 }
 
@@ -87,7 +90,7 @@ func (r Report) growthSentence() string {
 		sentence += fmt.Sprintf(", which costs %s a month", r.Cost.StorageInAYear)
 	}
 	if g.NoHistory > 0 {
-		sentence += ", with no growth for " + sources(g.NoHistory) + " of too short a history"
+		sentence += ". That adds nothing for " + sources(g.NoHistory) + " with too few deliveries"
 	}
 	return sentence + "."
 }

@@ -51,7 +51,7 @@ func TestAReportOpensWithSizeTimeCostAndGrowth(t *testing.T) {
 		"Loading is forecast to take 1 h 00 min to 1 h 30 min.",
 		"At the prices entered, storing it costs $27.00 to $33.00 a month, and loading it costs $4.00 to $6.00.",
 		"Going by past deliveries, the size in PostgreSQL grows by 6.09 GB a month (≈ +30,000,000 records). In 12 months it is 319 GB to 447 GB, " +
-			"which costs $31.93 to $44.73 a month, with no growth for 1 source of too short a history.",
+			"which costs $31.93 to $44.73 a month. That adds nothing for 1 source with too few deliveries.",
 		"The 2 sources hold 150 GB and 1,000,001,000 records.",
 	}
 	for i := range want {
