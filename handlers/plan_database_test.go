@@ -127,6 +127,7 @@ func TestATrialGivesTheForecastAndKeepsItsSecrets(t *testing.T) {
 		a.expect(502, "POST", apiReconcilePath+"?database=locked", "").body +
 		a.expect(400, "POST", apiReconcilePath+"?database="+url.QueryEscape(login), "", "staging, locked").body +
 		a.expect(400, "POST", apiTrialPath, `{"database": "`+login+`"}`).body +
+		a.expect(400, "POST", apiRoot+"/sources", `{"path": "`+login+`"}`, "--database").body +
 		a.expect(400, "POST", "/plan/trial", "database="+url.QueryEscape(login)).body
 	for _, name := range must(filepath.Glob(filepath.Join(a.data, "*.*"))) {
 		everything += string(must(os.ReadFile(name)))

@@ -14,6 +14,6 @@ func (h handler) registerDownloads(e *echo.Echo) {
 	downloads.GET("/export", h.exportSources)
 	downloads.GET("/reports/:id", h.downloadReport)
 	downloads.GET("/sources/:id/blocks", h.listBlocks, request.NoTimeLimit)
-	downloads.GET("/plan", h.withSettings(h.getPlan))
+	downloads.GET("/plan", h.withSettings(h.getPlan), request.NoTimeLimit)
 	downloads.GET("/plan/schedule", h.withSettings(h.getSchedule))
 }

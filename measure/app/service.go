@@ -112,7 +112,7 @@ func Open(ctx context.Context, config Config) (*Service, error) {
 		countSlots:      newSlotQueue(maxCounts),
 		inspectionSlots: newSlotQueue(maxInspections),
 		reconcileSlots:  newSlotQueue(maxReconciliations),
-		sizes:           sizeCache{slots: newSlotQueue(1)},
+		sizes:           sizeCache{slots: newSlotQueue(maxSizings)},
 		jobs:            map[int64]*job{},
 		unsaved:         map[int64]unsavedEnd{},
 		watches:         map[int64]context.CancelFunc{},

@@ -13,11 +13,14 @@ const (
 	maxSizedTables = 100_000
 	// retrySizesAfter is how long a failure to read a file is remembered.
 	retrySizesAfter = 30 * time.Second
+	// abandonAfter ends a job that nobody asks about, since packed files are read to their ends.
+	abandonAfter = time.Minute
+	// maxSizings is low because each holds its samples in memory, and above 1 so that a small plan can overtake a slow one.
+	maxSizings = 2
 )
 
 // sizeCache has the loaded sizes of the plans that were last asked for, and the jobs that are computing some.
 type sizeCache struct {
-	// slots lets one job at a time hold its samples in memory.
 	slots *slotQueue
 
 	mu sync.Mutex
@@ -31,8 +34,9 @@ type sizeJob struct {
 	key, scope string
 	tables     int
 	cancel     context.CancelFunc
-	// waiters belongs to the cache's mutex.
-	waiters int
+	// waiters and released belong to the cache's mutex.
+	waiters  int
+	released time.Time
 
 	// done closes once the fields below it are set.
 	done  chan struct{}
@@ -98,4 +102,17 @@ func (c *sizeCache) release(job *sizeJob) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	job.waiters--
+	job.released = time.Now()
+	if job.waiters == 0 && !job.isDone() {
+		time.AfterFunc(abandonAfter, func() { c.dropIfAbandoned(job) })
+	}
+}
+
+func (c *sizeCache) dropIfAbandoned(job *sizeJob) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if job.waiters == 0 && !job.isDone() && time.Since(job.released) >= abandonAfter {
+		job.cancel()
+		c.jobs = slices.DeleteFunc(c.jobs, func(other *sizeJob) bool { return other == job })
+	}
 }

@@ -6,8 +6,10 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/weighbridge/weighbridge/measure/database"
 	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/measure/landing"
+	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
 // The longest name and path that a source may have, in characters.
@@ -58,6 +60,9 @@ type SourceStatus struct {
 func (s Source) validate() error {
 	if strings.TrimSpace(s.Path) == "" {
 		return invalidf("path", "give the path of a file, a folder or a glob")
+	}
+	if _, isStorage := storage.DriverOf(s.Path); !isStorage && storage.IsURL(s.Path) && database.HasPassword(s.Path) {
+		return invalidf("path", "this is a URL with a password, and a source is files; a database is named at the server's start, with --database")
 	}
 	if err := checkText("path", s.Path, MaxPathLength); err != nil {
 		return err

@@ -71,6 +71,13 @@ func (p View) slowestTables() (page []plan.TableForecast, longest float64) {
 	return tables[p.Pager.Offset():min(len(tables), p.Pager.Offset()+p.Pager.Size)], tables[0].Load.HighSeconds
 }
 
+func rejectedPart(r plan.Rejection) string {
+	if r.Column == "" {
+		return "whole rows"
+	}
+	return "column " + r.Column
+}
+
 func rejectedLine(row plan.RejectedRow) string {
 	if row.Line == 0 {
 		return wording.Absent

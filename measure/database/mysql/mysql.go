@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net"
 	"net/url"
+	"strings"
 
 	"github.com/go-sql-driver/mysql"
 
@@ -88,7 +89,7 @@ func connectCause(err error, config *mysql.Config) string {
 	case errors.Is(err, context.DeadlineExceeded):
 		return fmt.Sprintf("no answer in %s", config.Timeout)
 	case failed:
-		return failure.Err.Error()
+		return strings.TrimPrefix(failure.Err.Error(), "connect: ")
 	}
 	return err.Error()
 }

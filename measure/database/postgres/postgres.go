@@ -123,7 +123,7 @@ func connectCause(err error, config *pgconn.Config) string {
 	case errors.Is(err, context.DeadlineExceeded) || pgconn.Timeout(err):
 		return fmt.Sprintf("no answer in %s", config.ConnectTimeout)
 	case failed:
-		return failure.Err.Error()
+		return strings.TrimPrefix(failure.Err.Error(), "connect: ")
 	}
 	// There is a line for each attempt, with TLS and without.
 	return strings.Join(slices.Compact(strings.Split(cmp.Or(errors.Unwrap(err), err).Error(), "\n")), "; ")
