@@ -118,7 +118,8 @@ func TestATrialGivesTheForecastAndKeepsItsSecrets(t *testing.T) {
 	expectTexts(t, public, "The trial ran in the database staging.", `token plan.trial_started shop {"database":"staging"}`,
 		`token plan.trial_ended shop {"database":"staging","state":"cancelled"}`, `server plan.trial_ended shop {"database":"staging","state":"done"}`)
 	if strings.Contains(public, rejectedValue) {
-		t.Error("a report, an event or the log quotes a rejected value")
+		before, _, _ := strings.Cut(public, rejectedValue)
+		t.Errorf("a report, an event or the log quotes a rejected value after %s", before[max(0, len(before)-300):])
 	}
 	login := "postgres://ann:" + databasePassword + "@db/shop"
 	everything := public + a.page("/plan/trial"+shop, rejectedValue, "failed") + a.page(apiRoot+"/databases", "postgres://ann@/shop") +
