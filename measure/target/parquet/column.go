@@ -11,9 +11,8 @@ const null = -1
 
 // column is one column of the sample, with a dictionary of its values.
 type column struct {
-	name       string
-	isOptional bool
-	storage    storage
+	name    string
+	storage storage
 	// codes has each row's place in the dictionary, which is in the order of first appearance.
 	codes []int32
 	// entries are the dictionary's values in the PLAIN encoding, and firstRows the rows where they first appear.
@@ -31,7 +30,7 @@ type column struct {
 func newColumn(t *target.Table, place int) *column {
 	definition := t.Columns[place]
 	c := &column{
-		name: definition.Name.Text, isOptional: !definition.NotNull, codes: make([]int32, len(t.Rows)), records: float64(max(1, t.Records)),
+		name: definition.Name.Text, codes: make([]int32, len(t.Rows)), records: float64(max(1, t.Records)),
 	}
 	var texts []string
 	codes := map[string]int32{}
