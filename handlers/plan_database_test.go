@@ -115,10 +115,10 @@ func TestATrialGivesTheForecastAndKeepsItsSecrets(t *testing.T) {
 
 	address := a.freeze(shop, "")
 	public := a.page(address+"/download") + a.page(address+"/download?format=html") + a.eventsText() + log.String()
-	expectTexts(t, public, "The trial ran in the database staging.", `token plan.trial_started shop {"database":"staging"}`,
+	expectTexts(t, public, "The trial ran in the database staging.", "stores.csv:4: SQLSTATE 22P02",
+		`token plan.trial_started shop {"database":"staging"}`,
 		`token plan.trial_ended shop {"database":"staging","state":"cancelled"}`, `server plan.trial_ended shop {"database":"staging","state":"done"}`)
-	if strings.Contains(public, rejectedValue) {
-		before, _, _ := strings.Cut(public, rejectedValue)
+	if before, _, found := strings.Cut(public, rejectedValue); found {
 		t.Errorf("a report, an event or the log quotes a rejected value after %s", before[max(0, len(before)-300):])
 	}
 	login := "postgres://ann:" + databasePassword + "@db/shop"
@@ -130,10 +130,11 @@ func TestATrialGivesTheForecastAndKeepsItsSecrets(t *testing.T) {
 		a.expect(400, "POST", apiTrialPath, `{"database": "`+login+`"}`).body +
 		a.expect(400, "POST", apiRoot+"/sources", `{"path": "`+login+`"}`, "--database").body +
 		a.expect(400, "POST", "/plan/trial", "database="+url.QueryEscape(login)).body
+	var stored strings.Builder
 	for _, name := range must(filepath.Glob(filepath.Join(a.data, "*.*"))) {
-		everything += string(must(os.ReadFile(name)))
+		stored.Write(must(os.ReadFile(name)))
 	}
-	if !strings.Contains(everything, "SQLite format") || strings.Contains(everything+log.String(), databasePassword) {
+	if !strings.Contains(stored.String(), rejectedValue) || strings.Contains(everything+stored.String()+log.String(), databasePassword) {
 		t.Error("the password was shown or stored, or the data folder was not searched")
 	}
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -53,9 +54,9 @@ func describeChecked(checked *plan.CheckedDatabase) string {
 	if checked == nil {
 		return ""
 	}
-	text := sentence("Checked %s at %s.", checked.URL, checked.At.Format(wording.TimeLayout))
+	lines := []string{sentence("Checked %s at %s.", checked.URL, checked.At.Format(wording.TimeLayout))}
 	for _, note := range checked.Notes {
-		text += sentence("Note: %s.", note)
+		lines = append(lines, sentence("Note: %s.", note))
 	}
-	return text
+	return strings.Join(lines, "")
 }

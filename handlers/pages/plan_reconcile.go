@@ -20,7 +20,7 @@ func (h Handler) reconcile(c echo.Context) error {
 		return err
 	}
 	view.Values = form
-	view.Reconciliation, err = view.GroupPlan.Reconcile(strings.NewReader(form.Get("counts")))
+	view.Reconciliation, err = view.Reconcile(strings.NewReader(form.Get("counts")))
 	return renderPlan(c, view, reconcileTab, err)
 }
 

@@ -116,7 +116,7 @@ type LoadSettings struct {
 	own RateSettings
 	// loadRateGroup and transferGroup name the group that each rate was saved for, or are "" for all sources.
 	loadRateGroup, transferGroup string
-	// keepCopies is [plan.Options.KeepCopies].
+	// keepCopies is [plan.Options.KeepCopies], and is set for the plan of a report.
 	keepCopies bool
 }
 
@@ -153,6 +153,9 @@ func (s *Service) planLoad(ctx context.Context, sources []SourceFiles, settings 
 	}
 	if settings.Trial != nil {
 		rates.Trial = settings.Trial.Trial
+		if settings.keepCopies {
+			rates.Trial = withoutReasons(*rates.Trial)
+		}
 	}
 	loadFiles := LoadFiles(sources)
 	files := make([]plan.File, len(loadFiles))

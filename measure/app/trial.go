@@ -42,6 +42,19 @@ func (t *SavedTrial) ChangedTables(p GroupPlan) (names []string) {
 	return names
 }
 
+// withoutReasons is a trial for a report, which outlasts the files that the reasons quote.
+func withoutReasons(trial plan.Trial) *plan.Trial {
+	trial.Rejections = slices.Clone(trial.Rejections)
+	for i := range trial.Rejections {
+		r := &trial.Rejections[i]
+		r.Examples = slices.Clone(r.Examples)
+		for j := range r.Examples {
+			r.Examples[j].Reason = "SQLSTATE " + r.Code + "; the Plan page has the reason"
+		}
+	}
+	return &trial
+}
+
 // trialValues is a trial as the event log shows it. Reasons and errors stay out, since they may quote the files.
 type trialValues struct {
 	Database string     `json:"database"`

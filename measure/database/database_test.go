@@ -169,7 +169,7 @@ func TestAServerThatNeverAnswersTimesOut(t *testing.T) {
 	newHome(t)
 	silent, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	check(t, err)
-	defer silent.Close()
+	defer func() { check(t, silent.Close()) }()
 	expectSignIn(t, "postgres://ann:Zebra@"+silent.Addr().String()+"/shop?connect_timeout=1&sslmode=disable", "no answer in 1s")
 	expectSignIn(t, "mysql://ann:Zebra@"+silent.Addr().String()+"/shop?connect-timeout=1", "no answer in 1s")
 }

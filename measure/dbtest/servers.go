@@ -53,7 +53,7 @@ func MariaDB(t testing.TB) *Server {
 		query: []string{"--batch", "--skip-column-names", "--default-character-set=utf8mb4"},
 		url:   "mysql://root@/%s?socket=" + filepath.Join(dir, "socket"),
 	}
-	options := []string{"--no-defaults", "--datadir=" + filepath.Join(dir, "data"), "--innodb-log-file-size=8M"}
+	options := []string{"--no-defaults", "--datadir=" + filepath.Join(dir, "data"), "--tmpdir=" + dir, "--innodb-log-file-size=8M"}
 	if os.Geteuid() == 0 {
 		options = append(options, "--user=root")
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/weighbridge/weighbridge/web"
 )
 
-// WaitParam, in a tab's address, makes the server hold the request until it has news.
+// WaitParam makes the server hold the request for a tab until it has news.
 const WaitParam = "wait"
 
 // waitURL is the address from which the page's script gets what is pending on a tab.
