@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/columns"
@@ -28,9 +29,8 @@ type namedColumns struct {
 	columns.Table
 }
 
-// findColumns groups files into tables as a plan does. The same files give the same sample.
+// findColumns groups files into tables as a plan does.
 func findColumns(ctx context.Context, paths []string, opts measure.Options) (found foundColumns, err error) {
-	opts.Seed = 1
 	files := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == measure.StdinPath })
 	if len(files) > 0 || len(opts.Sources) > 0 {
 		err = found.sampleFiles(ctx, files, opts)
@@ -55,7 +55,7 @@ func findColumns(ctx context.Context, paths []string, opts measure.Options) (fou
 // sampleStdin has no estimate before it, since a pipe can be read only once.
 func (f *foundColumns) sampleStdin(ctx context.Context, opts measure.Options) error {
 	wanted := measure.RowsWanted{Table: weight.Outcome{Path: measure.StdinPath}, SampleBytes: target.SizeBudget.TableBytes}
-	samples, err := measure.SampleRows(ctx, []measure.RowsWanted{wanted}, opts)
+	samples, err := columns.Sample(ctx, []measure.RowsWanted{wanted}, opts)
 	if err != nil {
 		return err
 	}
@@ -67,14 +67,12 @@ func (f *foundColumns) sampleStdin(ctx context.Context, opts measure.Options) er
 }
 
 func (f *foundColumns) sampleFiles(ctx context.Context, paths []string, opts measure.Options) error {
-	// The records only set the sample's steps, so a rough figure will do.
-	opts.Within = 0.05
-	estimates, err := measure.Estimate(ctx, paths, opts)
+	files, err := estimateTables(ctx, paths, opts)
 	if err != nil {
 		return err
 	}
 	var weighed weight.Results
-	for _, file := range estimates.Files {
+	for _, file := range files {
 		if file.Approximation == nil {
 			f.addFailure(file.Outcome)
 		} else {
@@ -86,7 +84,7 @@ func (f *foundColumns) sampleFiles(ctx context.Context, paths []string, opts mea
 	if err != nil {
 		return err
 	}
-	sortAsListed(p.Tables, estimates.Files)
+	sortAsListed(p.Tables, files)
 	picks, _ := target.PickFiles(p, target.SizeBudget)
 	var wanted []measure.RowsWanted
 	for i, t := range p.Tables {
@@ -100,7 +98,7 @@ func (f *foundColumns) sampleFiles(ctx context.Context, paths []string, opts mea
 			wanted = append(wanted, pick.RowsWanted)
 		}
 	}
-	samples, err := measure.SampleRows(ctx, wanted, opts)
+	samples, err := columns.Sample(ctx, wanted, opts)
 	if err != nil {
 		return err
 	}
@@ -109,6 +107,38 @@ func (f *foundColumns) sampleFiles(ctx context.Context, paths []string, opts mea
 		samples = samples[len(picks[i]):]
 	}
 	return nil
+}
+
+// estimateTables counts only the dumps and archives whose tables an estimate does not tell apart.
+func estimateTables(ctx context.Context, paths []string, opts measure.Options) (files []weight.FileEstimate, err error) {
+	// The records only size the sample's runs, so a rough figure will do. A seed keeps it the same.
+	opts.Within, opts.Seed = 0.05, 1
+	estimates, err := measure.Estimate(ctx, paths, opts)
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range estimates.Files {
+		holdsTables := file.Format.Dump != "" || strings.Contains(file.Format.Packing, "tar")
+		if file.Member != "" || file.Approximation == nil || !holdsTables {
+			files = append(files, file)
+			continue
+		}
+		source := measure.Source{Name: file.Source, Location: file.Path, Format: opts.Format}
+		place := slices.IndexFunc(opts.Sources, func(s measure.Source) bool { return s.Name == file.Source })
+		if place >= 0 {
+			source.Format = opts.Sources[place].Format
+		}
+		one := opts
+		one.Sources = []measure.Source{source}
+		counts, err := measure.Count(ctx, nil, one)
+		if err != nil {
+			return nil, err
+		}
+		for _, count := range counts.Files {
+			files = append(files, weight.FileEstimate{Outcome: count.Outcome, Approximation: count.Figures().Approximation()})
+		}
+	}
+	return files, nil
 }
 
 // sortAsListed undoes a plan's order, which is by weight.
@@ -130,7 +160,7 @@ func (f *foundColumns) addTable(name string, files int, picks []target.Pick, sam
 	var layouts [][]format.RowSample
 	isComplete := true
 	for i, sample := range samples {
-		if !columns.HasColumns(sample) {
+		if sample.Error != "" {
 			failed := sample.Outcome
 			failed.Findings = nil
 			f.addFailure(failed)

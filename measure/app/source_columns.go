@@ -8,6 +8,7 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/columns"
+	"github.com/weighbridge/weighbridge/measure/plan"
 	"github.com/weighbridge/weighbridge/measure/target"
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
@@ -58,22 +59,26 @@ func (s *Service) Columns(ctx context.Context, sourceID int64, file string) (Sou
 	}
 }
 
-func (s *Service) findWeighed(ctx context.Context, status SourceStatus, file string) (measure.RowsWanted, error) {
+func (s *Service) findWeighed(ctx context.Context, status SourceStatus, path string) (measure.RowsWanted, error) {
 	var failure error
 	for page := (Page{Limit: 200}); ; page.Offset += page.Limit {
 		files, err := s.FilesOf(ctx, status.Weights, page)
 		if err != nil {
 			return measure.RowsWanted{}, err
 		}
-		for outcome, figures := range (weight.Results{Counted: files.Counted, Estimated: files.Estimated}).All() {
+		for i, file := range plan.Files(weight.Results{Counted: files.Counted, Estimated: files.Estimated}) {
 			switch {
-			case file != "" && file != outcome.Path:
-			case figures != nil:
-				return measure.RowsWanted{
-					Table: *outcome, Records: figures.Records, UnpackedBytes: figures.UnpackedBytes(), SampleBytes: target.SizeBudget.TableBytes,
-				}, nil
+			case path != "" && path != file.Path:
+			case file.Size != nil:
+				wanted := measure.RowsWanted{
+					Table: *file.Outcome(), Records: file.Records, UnpackedBytes: file.UnpackedBytes, SampleBytes: target.SizeBudget.TableBytes,
+				}
+				if len(files.Counted) > 0 && files.Counted[i].LineCount != nil {
+					wanted.Counted, wanted.OtherLines = true, files.Counted[i].OtherLines
+				}
+				return wanted, nil
 			case failure == nil:
-				failure = fmt.Errorf("%s: %s", outcome.Path, outcome.Error)
+				failure = fmt.Errorf("%s: %s", file.Path, file.Error)
 			}
 		}
 		switch {
@@ -83,7 +88,7 @@ func (s *Service) findWeighed(ctx context.Context, status SourceStatus, file str
 		case files.Total == 0:
 			return measure.RowsWanted{}, UnreadableError{fmt.Errorf("%s has no weight yet; weigh it first", status.Name)}
 		default:
-			return measure.RowsWanted{}, invalidf("file", "%s is not one of the files of %s; weigh the source again", file, status.Name)
+			return measure.RowsWanted{}, invalidf("file", "%s is not one of the files of %s; weigh the source again", path, status.Name)
 		}
 	}
 }
@@ -113,13 +118,11 @@ func (s *Service) checkUnchanged(ctx context.Context, source Source, table weigh
 }
 
 func (s *Service) sampleColumns(ctx context.Context, source Source, wanted measure.RowsWanted) (SourceColumns, error) {
-	opts := s.options(source)
-	opts.Seed = 1
-	samples, err := measure.SampleRows(ctx, []measure.RowsWanted{wanted}, opts)
+	samples, err := columns.Sample(ctx, []measure.RowsWanted{wanted}, s.options(source))
 	if err != nil {
 		return SourceColumns{}, err
 	}
-	if !columns.HasColumns(samples[0]) {
+	if samples[0].Error != "" {
 		return SourceColumns{}, fmt.Errorf("%s: %s", samples[0].Path, samples[0].Error)
 	}
 	return SourceColumns{Table: columns.NewTable(samples...), SampledAt: time.Now().UTC()}, s.checkUnchanged(ctx, source, wanted.Table)

@@ -65,7 +65,7 @@ func Describe(samples ...format.RowSample) []Column {
 			c.Notes[0].Example = c.findMisfit(samples, i, t)
 		}
 		if records > 0 {
-			c.Figures = t.figures(records, c.Type.Kind != ddl.Text && i >= len(stated) || t.filled.values == 0 && !t.isAllNA())
+			c.Figures = t.figures(records, c.Type.Kind != ddl.Text || t.filled.values == 0 && !t.isAllNA())
 			c.ByteShare = share(t.bytes(), bytes)
 		}
 	}

@@ -33,12 +33,7 @@ func Failed(o weight.Outcome) Table {
 	return Table{Path: o.Path, Member: o.Member, Status: o.Status, Error: o.Error}
 }
 
-// HasColumns reports whether a sample can be described. One that failed can if its file states a schema and has not changed.
-func HasColumns(sample format.RowSample) bool {
-	return sample.Error == "" || len(sample.Columns) > 0 && sample.Status == storage.StatusUnsupported
-}
-
-// NewTable is [Describe] with what it rests on. [HasColumns] must hold for each sample.
+// NewTable is [Describe] with what it rests on. None of the samples may have failed.
 func NewTable(samples ...format.RowSample) Table {
 	first := samples[0]
 	t := Table{
@@ -60,7 +55,7 @@ func NewTable(samples ...format.RowSample) Table {
 		}
 	}
 	if t.RecordsSeen == 0 {
-		t.noteNoRecords(first.Error)
+		t.noteNoRecords()
 	}
 	if short > 0 && first.Format.Kind != dialect.JSON && first.Format.Kind != dialect.JSONLines && first.Format.Kind != dialect.Workbook {
 		t.noteRagged(short, "too few fields; those that are missing count as NULL")
@@ -72,11 +67,11 @@ func NewTable(samples ...format.RowSample) Table {
 }
 
 // noteNoRecords says once for the table what each of its columns would say.
-func (t *Table) noteNoRecords(failure string) {
+func (t *Table) noteNoRecords() {
 	note := Note{Code: NoValues, Message: "the table has no records"}
 	switch {
-	case failure != "":
-		note.Message = "the values were not sampled: " + failure
+	case t.Stated:
+		note.Message = "the values of Parquet and Avro are not sampled, so NULLs and widths are not known"
 	case t.Sampled:
 		note.Message = "the sample holds no whole record"
 	case len(t.Columns) == 0:
@@ -97,12 +92,8 @@ func (t *Table) noteRagged(records int, what string) {
 func (t *Table) Basis() string {
 	records := wording.Plural(t.RecordsSeen, "record")
 	switch {
-	case t.Stated && t.RecordsSeen == 0:
-		return "as stated in the file"
-	case t.Stated && t.Sampled:
-		return "types as stated in the file, NULLs and widths sampled from " + records
 	case t.Stated:
-		return "types as stated in the file, NULLs and widths from all " + records
+		return "as stated in the file"
 	case t.Sampled:
 		return "sampled from " + records
 	case t.RecordsSeen == 0:

@@ -28,9 +28,9 @@ type ColumnWeights struct {
 	All bool
 }
 
-// samplesColumns is false where the file's own panel lists the columns that it states.
+// samplesColumns is false where the file's own panel is about the columns that it states.
 func (d Detail) samplesColumns() bool {
-	return d.Selected >= 0 && len(d.Files[d.Selected].Columns) == 0
+	return d.Selected >= 0 && !d.Files[d.Selected].hasSchema()
 }
 
 // isQuickToSample is false if a sample costs requests to remote storage, or a long read.
