@@ -168,3 +168,23 @@ func TestColumnsAreNotMisledByLongRows(t *testing.T) {
 		t.Errorf("got %s", out)
 	}
 }
+
+func TestColumnsOfALargeDumpAreThoseOfEachTable(t *testing.T) {
+	dump := "COPY public.trucks (id, plate) FROM stdin;\n1\tAB-12\n\\.\nCOPY public.loads (id, note) FROM stdin;\n" +
+		strings.Repeat("7\t"+strings.Repeat("sand ", 40)+"\n", 500_000) + "\\.\n"
+	sql := columnsOf(t, "large.sql", dump, "--ddl", "postgres")
+	for _, want := range []string{`CREATE TABLE "trucks"`, `"plate" text`, `CREATE TABLE "loads"`, "sampled from"} {
+		if !strings.Contains(sql, want) {
+			t.Errorf("no %s in\n%s", want, sql)
+		}
+	}
+}
+
+func TestColumnsOfParquetAreThoseThatItStates(t *testing.T) {
+	path := parquetFiles + "groups.parquet"
+	runCommand(t, "columns", path).expect(t, 0, "as stated in the file")
+	got := runCommand(t, "columns", "--json", path)
+	got.expect(t, 0, `"stated":true,"sampled":false,"records_seen":0`)
+	got.expect(t, 0, `"type":{"kind":"boolean","written":"boolean"},"byte_share":0.`)
+	runCommand(t, "columns", parquetFiles+"encrypted-footer.parquet").expect(t, 1, "encrypted footer")
+}

@@ -247,6 +247,17 @@ func TestDefineMakesNamesUnique(t *testing.T) {
 	}
 }
 
+func TestStatedTypes(t *testing.T) {
+	for written, want := range map[string]string{
+		"int32": "integer", "uint32": "bigint", "uint64": "numeric(20,0)", "decimal(9, 2)": "numeric(9,2)", "string": "text", "fixed(16)": "bytea",
+		"timestamp(us, UTC)": "timestamptz(6)", "timestamp(int96)": "timestamp(6)", "timestamp-millis": "timestamptz(6)", "list<int32>": "json",
+	} {
+		if got := ddl.Postgres.Type(statedType(written)); got != want {
+			t.Errorf("%s: got %s, want %s", written, got, want)
+		}
+	}
+}
+
 // FuzzStandard checks that every value of a typed column is understood: its standard spelling has the same kind again.
 func FuzzStandard(f *testing.F) {
 	for _, seed := range append([]string{"x|1.234,5|7", "x|4 Mar 26 1:05 PM", "x|03/04/26"}, standardColumns...) {

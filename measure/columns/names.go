@@ -19,8 +19,8 @@ type nameRule struct {
 var (
 	postgresNames = nameRule{63, 63, unicode.MaxRune, []string{"tableoid", "xmin", "cmin", "xmax", "cmax", "ctid"}}
 	mysqlNames    = nameRule{3 * 64, 64, 0xffff, []string{"db_row_id", "db_trx_id", "db_roll_ptr", "fts_doc_id"}}
-	// tableNames suits both. MySQL names a table's files after it, with five bytes for a character that is not plain.
-	tableNames = nameRule{63, 48, 0xffff, nil}
+	// tableNames suits both.
+	tableNames = nameRule{63, 63, 0xffff, nil}
 )
 
 // fit cuts a name to leave room for an ASCII suffix. Line breaks and other characters that do not show become spaces.
