@@ -91,6 +91,13 @@ func TestColumnsLoadIntoPostgres(t *testing.T) {
 		adviceFor(t, sql, "day"), adviceFor(t, sql, "amount"), adviceFor(t, sql, "count")))
 	expectAnswer(t, query("TABLE local"), "1234.50||t|2026-03-25\n-7.25|1200|f|2026-03-04")
 
+	const legacy = "id,kg,name\n1,\\N,Zo\xeb\n2,5,Ann\n"
+	sql = columnsOf(t, "legacy.csv", legacy, "--ddl", "postgres")
+	if !strings.Contains(sql, `NULL '\N'`) || !strings.Contains(sql, "Windows-1252") {
+		t.Errorf("no advice in\n%s", sql)
+	}
+	expectAnswer(t, query(sql+copyIn("legacy", `, NULL '\N', ENCODING 'WIN1252'`, legacy)+"TABLE legacy"), "1||Zoë\n2|5|Ann")
+
 	// A spelling that gets no comment must load as it is.
 	for spelling, want := range map[string]string{
 		"4 march 2026": "2026-03-04", "04-MAR-26": "2026-03-04", "04mar2026": "2026-03-04", "Sept 4, 2026": "2026-09-04", "2026-Mar-04": "2026-03-04",

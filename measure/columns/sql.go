@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/weighbridge/weighbridge/measure/ddl"
+	"github.com/weighbridge/weighbridge/measure/dialect"
 )
 
 // TableNames changes names as little as it can, to make them unique and fit for any [ddl.Dialect].
@@ -84,7 +85,13 @@ func (t *Table) advice(d ddl.Dialect) (advice []string) {
 	if t.Format.Encoding != "" {
 		advice = append(advice, fmt.Sprintf("The file is in %s; convert it to UTF-8, or tell the loader", t.Format.Encoding))
 	}
-	if d == ddl.MySQL && hasEmptyFields && t.Format.Delimiter != "" && t.Format.Dump == "" {
+	if t.recoded {
+		advice = append(advice, "Some values are not UTF-8; tell the loader their encoding, which may be Windows-1252")
+	}
+	if d == ddl.Postgres && t.marked && t.Format.Kind == dialect.Delimited {
+		advice = append(advice, `NULL is written as \N, so a COPY of CSV needs NULL '\N'`)
+	}
+	if d == ddl.MySQL && !t.marked && hasEmptyFields && t.Format.Delimiter != "" && t.Format.Dump == "" {
 		advice = append(advice, "LOAD DATA does not read an empty field as NULL: read it into @v, and SET the column to NULLIF(@v, '')")
 	}
 	return advice

@@ -26,6 +26,9 @@ type Table struct {
 	RecordsSeen int      `json:"records_seen"`
 	Columns     []Column `json:"columns,omitempty"`
 	Notes       []Note   `json:"notes,omitempty"`
+
+	// marked and recoded are set if some value has the [format.Value] flag of that name.
+	marked, recoded bool
 }
 
 // Failed is the Table of a file that could not be weighed or sampled.
@@ -46,6 +49,9 @@ func NewTable(samples ...format.RowSample) Table {
 		t.RecordsSeen += len(sample.Records)
 		t.Sampled = t.Sampled || !sample.Whole
 		for i := range sample.Records {
+			for _, v := range sample.Records[i].Values {
+				t.marked, t.recoded = t.marked || v.Marked, t.recoded || v.Recoded
+			}
 			fields := len(sample.Records[i].Values)
 			if fields < len(t.Columns) {
 				short++
