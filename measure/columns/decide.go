@@ -253,8 +253,8 @@ func (c *Column) chooseDateTime(t *dateTally, kind ddl.Kind, values int) {
 	}
 	var rivals []string
 	for _, place := range orders {
-		rivals = append(rivals, orderPhrases[dateOrders[place]])
+		rivals = append(rivals, "the "+dateOrders[place].first())
 	}
 	c.Notes = append(c.Notes, Note{Code: Ambiguous, Message: fmt.Sprintf(
-		"every date exists whether %s comes first; it is read with %s first", strings.Join(rivals, " or "), orderPhrases[c.dateOrder])})
+		"every date exists whether %s comes first; it is read with the %s first", strings.Join(rivals, " or "), c.dateOrder.first())})
 }

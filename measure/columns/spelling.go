@@ -21,7 +21,16 @@ type Spelling struct {
 	Braces   bool   `json:"braces,omitempty"`
 }
 
-var orderPhrases = map[DateOrder]string{MonthFirst: "the month", DayFirst: "the day", YearFirst: "the year"}
+// first names the part of a date that comes first.
+func (o DateOrder) first() string {
+	switch o {
+	case MonthFirst:
+		return "month"
+	case DayFirst:
+		return "day"
+	}
+	return "year"
+}
 
 // String lists what is worth a reader's notice, and is "" for a column in the standard spelling.
 func (s Spelling) String() string {
@@ -33,7 +42,7 @@ func (s Spelling) String() string {
 	}
 	add(s.DecimalComma, "decimal comma")
 	add(len(s.ThousandsMarks) > 0, "thousands marks")
-	add(s.DateOrder != "", strings.TrimPrefix(orderPhrases[s.DateOrder], "the ")+" first")
+	add(s.DateOrder != "", s.DateOrder.first()+" first")
 	add(s.MonthNames, "month names")
 	add(s.ShortYears, "two-digit years")
 	add(s.TwelveHour, "AM/PM")

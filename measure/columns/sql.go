@@ -14,7 +14,12 @@ import (
 func TableNames(names []string) []string { return uniqueNames(names, tableNames) }
 
 // maxColumns is the most that a table may have: in PostgreSQL, and in InnoDB.
-var maxColumns = map[ddl.Dialect]int{ddl.Postgres: 1600, ddl.MySQL: 1017}
+func maxColumns(d ddl.Dialect) int {
+	if d == ddl.MySQL {
+		return 1017
+	}
+	return 1600
+}
 
 // mysqlTextColumns is about how many long texts fit the 8,126 bytes of an InnoDB row, at up to 41 bytes each.
 const mysqlTextColumns = 196
@@ -77,8 +82,8 @@ func (t *Table) advice(d ddl.Dialect) (advice []string) {
 		}
 		hasEmptyFields = hasEmptyFields || c.Figures != nil && c.NullShare > 0 && len(c.Spelling.NullWords) == 0
 	}
-	if len(t.Columns) > maxColumns[d] {
-		advice = append(advice, fmt.Sprintf("The database allows %d columns and this table has %d, so split it first", maxColumns[d], len(t.Columns)))
+	if len(t.Columns) > maxColumns(d) {
+		advice = append(advice, fmt.Sprintf("The database allows %d columns and this table has %d, so split it first", maxColumns(d), len(t.Columns)))
 	} else if d == ddl.MySQL && texts > mysqlTextColumns {
 		advice = append(advice, fmt.Sprintf("A row of InnoDB may have no room for %d columns of text; give the short ones a varchar", texts))
 	}
