@@ -7,13 +7,19 @@ import (
 	"strings"
 
 	"github.com/weighbridge/weighbridge/measure/ddl"
+	"github.com/weighbridge/weighbridge/measure/dialect"
 )
 
 // TableNames changes names as little as it can, to make them unique and fit for any [ddl.Dialect].
 func TableNames(names []string) []string { return uniqueNames(names, tableNames) }
 
 // maxColumns is the most that a table may have: in PostgreSQL, and in InnoDB.
-var maxColumns = map[ddl.Dialect]int{ddl.Postgres: 1600, ddl.MySQL: 1017}
+func maxColumns(d ddl.Dialect) int {
+	if d == ddl.MySQL {
+		return 1017
+	}
+	return 1600
+}
 
 // mysqlTextColumns is about how many long texts fit the 8,126 bytes of an InnoDB row, at up to 41 bytes each.
 const mysqlTextColumns = 196
@@ -76,15 +82,21 @@ func (t *Table) advice(d ddl.Dialect) (advice []string) {
 		}
 		hasEmptyFields = hasEmptyFields || c.Figures != nil && c.NullShare > 0 && len(c.Spelling.NullWords) == 0
 	}
-	if len(t.Columns) > maxColumns[d] {
-		advice = append(advice, fmt.Sprintf("The database allows %d columns and this table has %d, so split it first", maxColumns[d], len(t.Columns)))
+	if len(t.Columns) > maxColumns(d) {
+		advice = append(advice, fmt.Sprintf("The database allows %d columns and this table has %d, so split it first", maxColumns(d), len(t.Columns)))
 	} else if d == ddl.MySQL && texts > mysqlTextColumns {
 		advice = append(advice, fmt.Sprintf("A row of InnoDB may have no room for %d columns of text; give the short ones a varchar", texts))
 	}
 	if t.Format.Encoding != "" {
 		advice = append(advice, fmt.Sprintf("The file is in %s; convert it to UTF-8, or tell the loader", t.Format.Encoding))
 	}
-	if d == ddl.MySQL && hasEmptyFields && t.Format.Delimiter != "" && t.Format.Dump == "" {
+	if t.recoded {
+		advice = append(advice, "Some values are not UTF-8; tell the loader their encoding, which may be Windows-1252")
+	}
+	if d == ddl.Postgres && t.marked && t.Format.Kind == dialect.Delimited {
+		advice = append(advice, `NULL is written as \N, so a COPY of CSV needs NULL '\N'`)
+	}
+	if d == ddl.MySQL && !t.marked && hasEmptyFields && t.Format.Delimiter != "" && t.Format.Dump == "" {
 		advice = append(advice, "LOAD DATA does not read an empty field as NULL: read it into @v, and SET the column to NULLIF(@v, '')")
 	}
 	return advice
