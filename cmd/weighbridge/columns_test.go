@@ -91,6 +91,13 @@ func TestColumnsLoadIntoPostgres(t *testing.T) {
 		adviceFor(t, sql, "day"), adviceFor(t, sql, "amount"), adviceFor(t, sql, "count")))
 	expectAnswer(t, query("TABLE local"), "1234.50||t|2026-03-25\n-7.25|1200|f|2026-03-04")
 
+	const legacy = "id,kg,name\n1,\\N,Zo\xeb\n2,5,Ann\n"
+	sql = columnsOf(t, "legacy.csv", legacy, "--ddl", "postgres")
+	if !strings.Contains(sql, `NULL '\N'`) || !strings.Contains(sql, "Windows-1252") {
+		t.Errorf("no advice in\n%s", sql)
+	}
+	expectAnswer(t, query(sql+copyIn("legacy", `, NULL '\N', ENCODING 'WIN1252'`, legacy)+"TABLE legacy"), "1||Zoë\n2|5|Ann")
+
 	// A spelling that gets no comment must load as it is.
 	for spelling, want := range map[string]string{
 		"4 march 2026": "2026-03-04", "04-MAR-26": "2026-03-04", "04mar2026": "2026-03-04", "Sept 4, 2026": "2026-09-04", "2026-Mar-04": "2026-03-04",
@@ -167,4 +174,24 @@ func TestColumnsAreNotMisledByLongRows(t *testing.T) {
 	if !table.Sampled || math.Abs(body.NullShare-(1-long/records)) > 0.01 || math.Abs(*body.ByteShare-wantShare) > 0.01 || body.MeanWidth != longBytes {
 		t.Errorf("got %s", out)
 	}
+}
+
+func TestColumnsOfALargeDumpAreThoseOfEachTable(t *testing.T) {
+	dump := "COPY public.trucks (id, plate) FROM stdin;\n1\tAB-12\n\\.\nCOPY public.loads (id, note) FROM stdin;\n" +
+		strings.Repeat("7\t"+strings.Repeat("sand ", 40)+"\n", 500_000) + "\\.\n"
+	sql := columnsOf(t, "large.sql", dump, "--ddl", "postgres")
+	for _, want := range []string{`CREATE TABLE "trucks"`, `"plate" text`, `CREATE TABLE "loads"`, "sampled from"} {
+		if !strings.Contains(sql, want) {
+			t.Errorf("no %s in\n%s", want, sql)
+		}
+	}
+}
+
+func TestColumnsOfParquetAreThoseThatItStates(t *testing.T) {
+	path := parquetFiles + "groups.parquet"
+	runCommand(t, "columns", path).expect(t, 0, "as stated in the file")
+	got := runCommand(t, "columns", "--json", path)
+	got.expect(t, 0, `"stated":true,"sampled":false,"records_seen":0`)
+	got.expect(t, 0, `"type":{"kind":"boolean","written":"boolean"},"byte_share":0.`)
+	runCommand(t, "columns", parquetFiles+"encrypted-footer.parquet").expect(t, 1, "encrypted footer")
 }
