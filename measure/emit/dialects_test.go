@@ -150,3 +150,11 @@ func TestBlocksOfAnUntidyFileLoadEachRecordOnce(t *testing.T) {
 		}
 	}
 }
+
+func TestAFileWithNoHeaderNeedsOneOrderOfColumns(t *testing.T) {
+	const schema = "CREATE TABLE t (a int, b int); CREATE TABLE old (b int, a int); ALTER TABLE t ATTACH PARTITION old DEFAULT;"
+	_, err := load{schema: schema, files: map[string]string{"old.csv": "1,2\n3,4\n5,6\n"}}.emit(t, t.TempDir())
+	if err == nil || !strings.Contains(err.Error(), "different orders") {
+		t.Errorf("got %v", err)
+	}
+}

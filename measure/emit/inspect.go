@@ -167,6 +167,9 @@ func (in *input) matchColumns(rows *format.Rows) (isTyped []bool, err error) {
 	if len(rows.Names) > 0 && len(rows.Names) != fields {
 		return nil, fmt.Errorf("its header has %d names for %d fields", len(rows.Names), fields)
 	}
+	if len(rows.Names) == 0 && in.table.PartitionsDiffer {
+		return nil, errors.New("it has no header, and the table's partitions have their columns in different orders")
+	}
 	table := in.table.Definition
 	if table == nil {
 		if len(rows.Names) == 0 {

@@ -108,7 +108,7 @@ load() {
 	exit 1
 }
 
-# psql runs this before it commits. Once the pid file is gone, stop leaves psql alone, so a commit is never in doubt.
+# psql runs this before it commits. Once the pid file is gone, stop leaves psql alone, so it never cuts off a commit.
 write_commit() {
 	cat >"$work/commit.sh" <<'END'
 rm -f "$STEP.pid"

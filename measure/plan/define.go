@@ -37,9 +37,14 @@ func (p *Plan) defineTables(c *catalog, s *Schema, tableIndex []int) {
 		}
 	}
 	for i, parts := range partitions {
-		if p.Tables[i].Definition != nil {
-			addIndexesOfPartitions(p.Tables[i].Definition, parts)
+		t := &p.Tables[i]
+		if t.Definition == nil {
+			continue
 		}
+		addIndexesOfPartitions(t.Definition, parts)
+		t.PartitionsDiffer = slices.ContainsFunc(parts, func(part *Definition) bool {
+			return !slices.EqualFunc(part.Columns, t.Definition.Columns, func(a, b ddl.Column) bool { return a.Name.Folded() == b.Name.Folded() })
+		})
 	}
 	for i, edge := range c.edges {
 		child := &p.Tables[tableIndex[edge[0]]]

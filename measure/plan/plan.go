@@ -94,6 +94,8 @@ type Table struct {
 	Definition *ddl.Table `json:"-"`
 	// UnknownColumns says why a table that the schema creates has no Definition.
 	UnknownColumns string `json:"unknown_columns,omitempty"`
+	// PartitionsDiffer is set if a partition has its columns in another order than Definition.
+	PartitionsDiffer bool `json:"-"`
 	// SQLName is the name as the schema spells it. Its Parts give it to [ddl.Dialect.Quote].
 	SQLName Name `json:"-"`
 	// Weighed are the Files that have a size.
