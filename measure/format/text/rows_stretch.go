@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/weighbridge/weighbridge/measure/format/text/scan"
@@ -67,7 +68,7 @@ func (r *stretchReader) fetch(ctx context.Context, from, to int64) (excerpt, err
 func (r *stretchReader) readRows(ctx context.Context) (found stretchRows, err error) {
 	margin := r.window.Margin + minGrowthBytes
 	var e excerpt
-	rowStart := -1
+	var rowStart int
 	for back := min(2*margin, nearBytes); ; back = min(max(growth*back, nearBytes), r.reach) {
 		e, err = r.fetch(ctx, r.from-back, r.to+margin)
 		if err != nil {
@@ -214,6 +215,7 @@ func (r *stretchReader) study(e *excerpt, found *stretchRows) error {
 	scanner := scannerOf(r.worker)
 	p := r.parse(scanner, e, false)
 	found.evidence.add(p.evidence)
+	found.rows = slices.Grow(found.rows, int(p.recordEnds)+1)
 	if r.request.Counted || r.reading.IsKnown {
 		return nil
 	}
