@@ -28,7 +28,7 @@ func (e *tableEditor) column(p phrase, place int) {
 	}
 	var constraint ddl.Name
 	var unknown []string
-	for !p.done() {
+	for !p.done() && !e.draft.isExhausted() {
 		start := p
 		switch {
 		case p.accept("constraint"):
@@ -39,6 +39,7 @@ func (e *tableEditor) column(p phrase, place int) {
 		case p.accept("unique", "key"), p.accept("unique"):
 			e.inlineIndex(&p, place, ddl.Index{Name: p.indexName(constraint), Unique: true})
 		case p.accept("first"):
+			e.draft.charge(len(e.Columns) + indexCost*len(e.Indexes))
 			e.moveColumn(place, 0)
 			place = 0
 		case p.accept("after"):
@@ -63,6 +64,7 @@ func (e *tableEditor) column(p phrase, place int) {
 }
 
 func (e *tableEditor) moveAfter(place int, name ddl.Name) int {
+	e.draft.charge(indexCost * len(e.Indexes))
 	to := e.find(name)
 	if to < 0 {
 		return place

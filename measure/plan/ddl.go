@@ -286,7 +286,7 @@ func (d *ddlReader) clause() {
 		at := d.token.at
 		d.advance()
 		d.used[at] = d.addKey(d.name())
-	case d.token.is("deferrable deferred"):
+	case d.token.is("deferrable deferred") && (d.hasKey || d.constraint.Text != ""):
 		d.setDeferrable(!d.previous.is("not"))
 		d.advance()
 	case d.accept("partition"):

@@ -22,9 +22,10 @@ type Definition struct {
 
 // Limits for one table, at or above those of the databases.
 const (
-	maxColumns = 4096
-	maxIndexes = 1000
-	maxOmitted = 100
+	maxColumns   = 4096
+	maxIndexes   = 1000
+	maxIndexKeys = 64
+	maxOmitted   = 100
 )
 
 func (t *Definition) clone() *Definition {

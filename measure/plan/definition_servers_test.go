@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -132,9 +131,6 @@ func postgresLines(p *Plan) (lines []string) {
 	return lines
 }
 
-// dumpLosses is what a count leaves out of a dump's DDL.
-var dumpLosses = regexp.MustCompile(`fillfactor=\d+|sequence`)
-
 func TestDefinitionsMatchPostgres(t *testing.T) {
 	server := dbtest.Postgres(t)
 	var texts []string
@@ -146,12 +142,10 @@ func TestDefinitionsMatchPostgres(t *testing.T) {
 			"the SQL":        planOf(t, nil, schemaOf(t, texts...), Options{}),
 			"the stored SQL": planOf(t, nil, throughJSON(t, schemaOf(t, strings.Join(texts, "\n"))), Options{}),
 			"pg_dump":        planOf(t, nil, schemaOf(t, string(server.Run(t, "pg_dump", "--schema-only", "--clean", "--if-exists"))), Options{}),
+			"a plain dump":   planOfDump(t, server.Run(t, "pg_dump")),
+			"an archive":     planOfDump(t, server.Run(t, "pg_dump", "--format", "custom")),
 		} {
 			compareLines(t, name+": "+source, postgresLines(p), catalog)
-		}
-		for _, form := range []string{"plain", "custom"} {
-			lines := strings.Join(postgresLines(planOfDump(t, server.Run(t, "pg_dump", "--format", form))), "\n")
-			compareLines(t, name+": a "+form+" dump", strings.Split(dumpLosses.ReplaceAllString(lines, ""), "\n"), dumpLosses.ReplaceAllString(catalog, ""))
 		}
 	}
 }

@@ -144,7 +144,7 @@ func (e *tableEditor) index(p phrase, index ddl.Index, label string) {
 			p.skip()
 		}
 	}
-	if !hasColumns || len(index.Keys) == 0 || slices.Contains(index.Include, -1) {
+	if !hasColumns || len(index.Keys) == 0 || len(index.Keys) > maxIndexKeys || slices.Contains(index.Include, -1) {
 		e.omit("index " + cmp.Or(index.Name, "with no name") + ": its columns are not known: " + whole.source())
 		return
 	}
