@@ -58,7 +58,7 @@ func (f *planFlags) emitScript(cmd *cobra.Command, p *plan.Plan, outcomes []weig
 		IgnoreKeys: f.ignoreKeys,
 		Reading:    func(file weight.Outcome) measure.Options { return optionsOf(file, opts) },
 	})
-	if refusal, ok := errors.AsType[*emit.Refusal](err); ok {
+	if refusal, ok := errors.AsType[*emit.RefusedError](err); ok {
 		for _, problem := range refusal.Problems {
 			fmt.Fprintln(stderr, printable(problem))
 		}

@@ -61,13 +61,13 @@ func refuse(problems []string) error {
 	if len(problems) > shown {
 		problems = append(problems[:shown:shown], "and "+wording.Number(int64(len(problems)-shown))+" more")
 	}
-	return &Refusal{problems}
+	return &RefusedError{problems}
 }
 
-// Refusal lists what stands in the way of a script.
-type Refusal struct{ Problems []string }
+// RefusedError lists what stands in the way of a script.
+type RefusedError struct{ Problems []string }
 
-func (r *Refusal) Error() string { return "no script was written: " + strings.Join(r.Problems, "; ") }
+func (r *RefusedError) Error() string { return "no script was written: " + strings.Join(r.Problems, "; ") }
 
 // planProblems finds what would make a script load less than the files, or in a wrong order.
 func planProblems(p *plan.Plan) (problems []string) {

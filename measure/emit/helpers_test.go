@@ -88,11 +88,11 @@ func (d database) run(t *testing.T, shell, script string, status int) string {
 	return string(out)
 }
 
-// numbered is a header and n rows, in each of which %[1]d is the row's number.
-func numbered(header, row string, from, to int) string {
+// numbered is a header and n rows, in each of which %d is the row's number.
+func numbered(header, row string, n int) string {
 	var text strings.Builder
 	text.WriteString(header)
-	for i := from; i <= to; i++ {
+	for i := 1; i <= n; i++ {
 		fmt.Fprintf(&text, row, i)
 	}
 	return text.String()

@@ -27,10 +27,10 @@ CREATE TABLE rentals (id int PRIMARY KEY, staff int REFERENCES "Staff", shelf in
 CREATE TABLE rentals_all PARTITION OF rentals DEFAULT;
 CREATE TABLE topics (id int PRIMARY KEY, parent int REFERENCES topics);`,
 	files: map[string]string{
-		"cities.csv":   numbered("id\n", "%d\n", 1, 30_000),
+		"cities.csv":   numbered("id\n", "%d\n", 30_000),
 		"stores.csv":   "id,city,manager\r\n1,30000,2\r\n2,1,1",
-		"Staff.csv":    numbered("id,store,boss\n", "%d,2,20000\n", 1, 20_000),
-		"rentals.csv":  numbered("id,staff\n", "%d,20000\n", 1, 40_000),
+		"Staff.csv":    numbered("id,store,boss\n", "%d,2,20000\n", 20_000),
+		"rentals.csv":  numbered("id,staff\n", "%d,20000\n", 40_000),
 		"topics_1.csv": "id,parent\n1,3",
 		"topics_2.csv": "id,parent\n2,3\n",
 		"topics_3.csv": "parent,id\n1,3\n",
@@ -98,7 +98,7 @@ func TestAFailureOrASignalEndsTheOtherWorkers(t *testing.T) {
 func TestAFileThatIsNotAsPlannedLoadsNothing(t *testing.T) {
 	db := database{dbtest.Postgres(t)}
 	db.reset(t, notes)
-	text := numbered("id,note\n", "%d,a\n", 1, 9)
+	text := numbered("id,note\n", "%d,a\n", 9)
 	packed := gzipped(text)
 	for _, c := range []struct{ file, planned, found, want string }{
 		{"t.csv", text, text + "10,a\n", "no longer has"},

@@ -169,7 +169,8 @@ func (p *phrase) dropCast() {
 		rest.skip()
 	}
 	value := rest.since(*p)
-	if rest.acceptPunct(":") && rest.acceptPunct(":") {
+	if rest.acceptPunct(":") && rest.peek(0).isPunct(":") {
+		rest.skip()
 		rest.columnType()
 		if rest.done() {
 			*p = value

@@ -19,7 +19,8 @@ func typeName(name Name) string {
 func (d *draft) createType(p phrase, isDomain bool) {
 	p.accept("if", "not", "exists")
 	name := typeName(p.name())
-	if !p.accept("from") && !(p.accept("as") && p.at("enum")) && !isDomain || len(d.Types) >= MaxTables {
+	isKept := p.accept("from") || p.accept("as") && p.at("enum") || isDomain
+	if !isKept || len(d.Types) >= MaxTables {
 		return
 	}
 	column := ddl.Column{Type: p.columnType()}
