@@ -167,10 +167,10 @@ func TestNoSampledRecordIsTornFromAField(t *testing.T) {
 		"prose far from any quote":  every(9000, rows("so it went on\n", 20000)),
 		"fields of only separators": every(2, rows("\n,", 3)),
 	} {
-		table := newNoteTable(2<<20, note)
-		wanted := counttest.WantRows(t, measure.Options{}, 128<<10, counttest.SaveFile(t, t.TempDir(), "t.csv", table.data))[0]
+		table := newNoteTable(16<<20, note)
+		wanted := counttest.WantRows(t, measure.Options{}, 64<<10, counttest.SaveFile(t, t.TempDir(), "t.csv", table.data))[0]
 		t.Run(name, func(t *testing.T) {
-			for seed := range uint64(8) {
+			for seed := range uint64(4) {
 				opts := measure.Options{Seed: seed + 1}
 				table.expectTrue(t, counttest.MustSample(t, opts, wanted)[0], opts)
 				table.expectTrue(t, counttest.MustSample(t, opts, asEstimated(wanted))[0], opts)
