@@ -23,6 +23,7 @@ func assumptions(opts target.Options) []string {
 	return []string{
 		indexes,
 		"The server is PostgreSQL 13 or later with its defaults: 8 kB pages, UTF-8 and pglz compression. Text sorts by its bytes.",
+		"From version 16, COPY leaves tables a little larger, which the range allows for.",
 		"The write-ahead log is for wal_level = replica and max_wal_size = 1GB; a larger max_wal_size makes less of it for large indexes.",
 	}
 }
@@ -48,12 +49,13 @@ type load struct {
 	target.Options
 	types      []*columnType
 	rows       []storedRow
+	stride     int
 	compressor compressor
 	keys       map[string]*keys.Key
-	// heapPages leaves out TOAST. backfilled is the share of the rows that go to a page before the last.
-	heapPages, backfilled float64
-	wal                   wal
-	uncovered             []string
+	// heapPages leaves out TOAST.
+	heapPages float64
+	wal       wal
+	uncovered []string
 }
 
 func (l *load) note(format string, args ...any) {
@@ -61,7 +63,7 @@ func (l *load) note(format string, args ...any) {
 }
 
 func size(ctx context.Context, t *target.Table, opts target.Options) (plan.Loaded, error) {
-	l := &load{Table: t, Options: opts, keys: map[string]*keys.Key{}}
+	l := &load{Table: t, Options: opts, stride: stride(t), keys: map[string]*keys.Key{}}
 	for _, column := range t.Columns {
 		columnType := newColumnType(column.Type)
 		columnType.applyStorage(clausesOf(&t.Table, "column", column.Name.Text))
@@ -85,7 +87,7 @@ func size(ctx context.Context, t *target.Table, opts target.Options) (plan.Loade
 	}
 	total := l.withOmitted(table, indexes)
 	loaded.Bytes = loaded.TableBytes + loaded.IndexBytes
-	loaded.LowBytes, loaded.HighBytes = bytesOf(math.Floor(total.low)), bytesOf(math.Ceil(total.high))
+	loaded.LowBytes, loaded.HighBytes = bytesOf(math.Round(total.low)), bytesOf(math.Ceil(total.high))
 	if !t.Unlogged {
 		if !opts.IgnoreKeys {
 			l.wal.addLocks(l)
