@@ -74,17 +74,25 @@ func (s *sample) group(columns int, isUnique bool) *grouping {
 
 // recurs reports whether many records belong to groups that come back throughout the load.
 func (g *grouping) recurs() bool {
-	var weight float64
+	var everywhere, passing, unseen float64
 	// The chance that a group which was seen once has other records somewhere.
 	comesBack := -math.Expm1(-g.repeats.rate(1) * g.unseenPerSeen())
 	for i := range g.groups {
-		if g.groups[i].isSpread {
-			weight += g.groups[i].weight
-		} else if g.groups[i].runs == 1 {
-			weight += g.groups[i].weight * comesBack
+		switch group := &g.groups[i]; {
+		case g.isEverywhere(group):
+			everywhere += group.weight
+		case group.isSpread:
+			passing += group.weight
+		case group.runs == 1:
+			unseen += group.weight * comesBack
 		}
 	}
-	return weight > 0.3*g.records()
+	// If groups come back only for a while, as those of a day do, the streams are in fewer columns.
+	return everywhere >= passing && everywhere+passing+unseen > 0.3*g.records()
+}
+
+func (g *grouping) isEverywhere(group *group) bool {
+	return group.isSpread && g.number(group.last)-g.number(group.first) > g.records()/8
 }
 
 // inSequence reports whether most neighbours in the order of the keys are also neighbours in the load.

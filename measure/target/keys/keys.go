@@ -71,8 +71,8 @@ func Describe(t *target.Table, parts []ddl.Key, opts Options) *Key {
 		k.outer = s.group(k.outer.columns-1, false)
 	}
 	k.inner = k.outer.innerOrder()
-	if k.outer != full && k.inner != Random {
-		// Within a sorted stream a key's repeats are neighbours, so the runs show them all.
+	if k.outer != full && k.inner != Random && full.repeats.once == 0 {
+		// A sorted stream does not come back to a key, so it takes no luck to see none do so.
 		k.LowDistinct = k.Distinct
 	}
 	if k.outer.recurs() && k.outer.comeInTurn() {

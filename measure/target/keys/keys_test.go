@@ -29,7 +29,8 @@ func TestASampleTellsWhatTheWholeTableDoes(t *testing.T) {
 		"ascending": keys.Ascending, "ascending repeats": keys.Ascending, "parent and line": keys.Ascending, "mostly NULL": keys.Ascending,
 		"descending": keys.Descending, "slight jitter": keys.NearlySorted, "wide jitter": keys.NearlySorted,
 		"counter in text": keys.Streams, "few values": keys.Streams, "few streams": keys.Streams, "status and time": keys.Streams,
-		"random": keys.Random, "3 of each": keys.Random, "short streams": keys.Random, "random and random": keys.Random,
+		"products in turn by store and day": keys.Streams,
+		"random":                            keys.Random, "3 of each": keys.Random, "short streams": keys.Random, "random and random": keys.Random,
 	}
 	for _, pattern := range targettest.KeyPatterns() {
 		t.Run(pattern.Name, func(t *testing.T) {

@@ -175,12 +175,11 @@ func (m *miniature) keyRepeats(like *group) float64 {
 // addTimes says when a group's entries arrive, in no order, and returns the mean distance between two of them.
 func (m *miniature) addTimes(place, copies int, records, visit float64, size int) (gap float64) {
 	g, like := m.outer, &m.outer.groups[place]
-	isEverywhere := like.isSpread && g.number(like.last)-g.number(like.first) > g.records()/8
 	switch {
 	case m.turns > 0:
 		m.addTurns(place, size)
 		return m.turns
-	case g.trend != nil && !isEverywhere:
+	case g.trend != nil && !g.isEverywhere(like):
 		m.addAlongTrend(like, size)
 	case like.runs == 1 && (records <= visit || records <= g.repeats.least && g.inSequenceAt(place)):
 		m.addVisit(place, copies, size)

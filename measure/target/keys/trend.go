@@ -17,8 +17,7 @@ func (g *grouping) findTrend() *trend {
 	sorted := make([]int32, 0, len(g.sorted))
 	places := slices.Repeat([]int32{-1}, len(g.sorted))
 	for _, group := range g.groups {
-		isEverywhere := group.isSpread && float64(group.last-group.first) > float64(len(g.sorted))/8
-		if !isEverywhere {
+		if !g.isEverywhere(&group) {
 			sorted = append(sorted, g.sorted[group.from:group.to]...)
 		}
 	}

@@ -76,6 +76,7 @@ func KeyPatterns() []KeyPattern {
 		{"skewed streams", pair, true, func(i, _ int, r random) []any { return []any{skewed(2000, r), i} }},
 		{"sensors in turn", pair, true, func(i, _ int, _ random) []any { return []any{i % 250, i / 250} }},
 		{"many sensors in turn", pair, true, func(i, _ int, _ random) []any { return []any{i % 3000, i / 3000} }},
+		{"products in turn by store and day", pair, false, func(i, _ int, _ random) []any { return []any{i % 300, i / 9000} }},
 		{"status and time", timed, false, func(i, _ int, r random) []any { return []any{status(r), second(float64(i))} }},
 		{"status and day", timed, false, func(i, _ int, r random) []any { return []any{status(r), second(float64(i / 1000 * 86400))} }},
 		{"sorted and random", pair, true, func(i, _ int, r random) []any { return []any{i / 5000, r.Int64()} }},
