@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -134,5 +135,34 @@ func TestManySchemasWithTheSameTablesKeepTheirIndexes(t *testing.T) {
 	s := schemaOf(t, dump.String())
 	if last := s.Definitions[len(s.Definitions)-1]; len(last.Indexes) != 1 {
 		t.Errorf("got %+v", last)
+	}
+}
+
+// Whole words reach far more of the reader than the bytes that a fuzzer changes.
+func TestJumbledSQLGivesDefinitionsThatHoldTogether(t *testing.T) {
+	texts := []string{testdata(t, "postgres.sql") + testdata(t, "postgres_migration.sql"), testdata(t, "mysql.sql"), definitionCases[0].text}
+	random := rand.New(rand.NewPCG(1, 2))
+	for i := range 600 {
+		words := strings.Split(texts[i%len(texts)], " ")
+		for range 1 + random.IntN(30) {
+			words[random.IntN(len(words))] = []string{"", words[random.IntN(len(words))]}[random.IntN(2)]
+		}
+		var s Schema
+		if _, err := s.Read(strings.NewReader(strings.Join(words, " "))); err != nil {
+			continue
+		}
+		p, err := New(nil, &s, Options{})
+		if err != nil {
+			continue
+		}
+		for _, table := range p.Tables {
+			for i := 0; table.Definition != nil && i < len(table.Definition.Indexes); i++ {
+				index := table.Definition.Indexes[i]
+				isOutside := func(key ddl.Key) bool { return key.Column < -1 || key.Column >= len(table.Definition.Columns) }
+				if len(index.Keys) == 0 || slices.ContainsFunc(index.Keys, isOutside) {
+					t.Fatalf("%s has %+v after\n%s", table.Name, index, strings.Join(words, " "))
+				}
+			}
+		}
 	}
 }

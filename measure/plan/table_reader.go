@@ -40,6 +40,7 @@ func (e *tableEditor) createTable(p phrase) {
 	elements := p.list()
 	// The parents' columns come first, and constraints can name columns that follow them.
 	e.tableOptions(p)
+	e.Columns = slices.Grow(e.Columns, min(len(elements), maxColumns))
 	var constraints []phrase
 	for _, element := range elements {
 		switch {
