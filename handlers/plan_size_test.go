@@ -1,6 +1,7 @@
 package handlers
 
 import (
+	"fmt"
 	"net/url"
 	"strings"
 	"sync"
@@ -88,15 +89,15 @@ func TestSizesAreSampledOnceAndFollowWhatTheyCameFrom(t *testing.T) {
 
 func TestASourceIsSampledWithItsOwnSettings(t *testing.T) {
 	a := newApp(t)
-	a.write("pairs.csv", "a,b;c,d\n"+strings.Repeat("1,2;3,4\n", 50))
-	a.weigh(a.add(`{"path": "pairs.csv", "format": {"delimiter": ";"}}`), app.Both)
-	a.write("triples.csv", "a,b;c,d\n"+strings.Repeat("1,2;3,4\n", 60))
-	a.weigh(a.add(`{"path": "triples.csv", "format": {"delimiter": ","}}`), app.Both)
-	a.expect(200, "PUT", apiSchemaPath, `CREATE TABLE pairs ("a,b" text, "c,d" text); CREATE TABLE triples (a int, "b;c" text, d int)`)
+	for name, skip := range map[string]int{"first": 0, "second": 21} {
+		a.write(name+".csv", "a,b\n"+strings.Repeat("1,2\n", 20)+"c,d\n"+strings.Repeat("3,4\n", 500))
+		a.weigh(a.add(fmt.Sprintf(`{"path": "%s.csv", "format": {"skip": "%d", "header": "yes"}}`, name, skip)), app.Both)
+	}
+	a.expect(200, "PUT", apiSchemaPath, "CREATE TABLE first (b text, a text, other int); CREATE TABLE second (other int, d int, c int)")
 	_, tables := a.sized("")
-	for name, table := range tables {
-		if table.Loaded == nil {
-			t.Errorf("%s is not sized: %s", name, table.Unsized)
+	for _, name := range []string{"first", "second"} {
+		if tables[name].Loaded == nil {
+			t.Errorf("%s is not sized: %s", name, tables[name].Unsized)
 		}
 	}
 }

@@ -85,16 +85,17 @@ func expectReleasePages(t *testing.T, s runningApp) {
 	mustBe(t, json.Unmarshal([]byte(s.get("/api/v1/reports/2").text), &report))
 	shared := strings.TrimPrefix(report.ShareURL, s.origin())
 	for path, parts := range map[string][]string{
-		"/?group=M%C3%BAsica":     {"3,000,010", "Far smaller than usual"},
-		"/sources/1":              {"added surname"},
-		"/sources/3":              {"findings.csv", "the gzip data is cut off"},
-		"/sources/4/edit":         {"windows-1252", "SHA256SUMS", "26h"},
-		"/sources/11":             {"29.csv", "390"},
-		"/runs/10":                {"Interrupted"},
-		"/compare":                {"track", "3,000,000"},
-		"/plan?group=M%C3%BAsica": {"artist", "track"},
-		"/reports/2":              {"March load", "For Friday", "3,000,010"},
-		shared:                    {"March load", "3,000,010"},
+		"/?group=M%C3%BAsica":            {"3,000,010", "Far smaller than usual"},
+		"/sources/1":                     {"added surname"},
+		"/sources/3":                     {"findings.csv", "the gzip data is cut off"},
+		"/sources/4/edit":                {"windows-1252", "SHA256SUMS", "26h"},
+		"/sources/11":                    {"29.csv", "390"},
+		"/runs/10":                       {"Interrupted"},
+		"/compare":                       {"track", "3,000,000"},
+		"/plan?group=M%C3%BAsica":        {"artist", "track"},
+		"/plan/schema?group=M%C3%BAsica": {"Upload it again"},
+		"/reports/2":                     {"March load", "For Friday", "3,000,010"},
+		shared:                           {"March load", "3,000,010"},
 	} {
 		page := s.get("%s", path).text
 		for _, part := range parts {

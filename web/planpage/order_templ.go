@@ -506,7 +506,7 @@ func schedulePanel(p View) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if p.ForeignKeys > 0 {
+		if p.hasKeys() {
 			templ_7745c5c3_Err = keysChoice(p, "/plan").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -175,6 +175,9 @@ func (p View) describeSchedule(s plan.Schedule) string {
 	} else if p.IsRough(s.Unit) {
 		length = "roughly " + length
 	}
+	if s.Measured {
+		length += " of mean cost"
+	}
 	return fmt.Sprintf("%s on %s take as long as %s on one. %s",
 		wording.Plural(len(s.Tasks), "task"), wording.Plural(s.Workers, "worker"), length, bound)
 }
