@@ -66,14 +66,14 @@ func describeLoaded(p *plan.Plan) string {
 	} else {
 		add("total", p.Total)
 	}
-	text := sizes.String()
+	lines := []string{sizes.String()}
 	if total.WALBytes > 0 {
-		text += fmt.Sprintf("Write-ahead log: about %s, which is no part of these sizes.\n", wording.Size(total.WALBytes))
+		lines = append(lines, sentence("Write-ahead log: about %s, which is no part of these sizes.", wording.Size(total.WALBytes)))
 	}
 	for _, assumption := range p.Target.Assumptions {
-		text += sentence("- %s", assumption)
+		lines = append(lines, sentence("- %s", assumption))
 	}
-	return text + notes.String()
+	return strings.Join(lines, "") + notes.String()
 }
 
 func describeUnsized(p *plan.Plan) string {

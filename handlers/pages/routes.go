@@ -58,7 +58,7 @@ func (h Handler) Register(e *echo.Echo) {
 	e.POST("/selection/group", h.groupSelection)
 	e.GET("/selection/delete", h.showDeleteSelection)
 	e.POST("/selection/delete", h.deleteSelection)
-	e.POST("/selection/report", h.createReport)
+	e.POST("/selection/report", h.createReport, request.NoTimeLimit)
 
 	e.GET("/sources/:id/columns", h.showColumns, request.NoTimeLimit)
 	e.GET("/sources/:id/keys", h.showKeys, request.NoTimeLimit)
@@ -83,7 +83,7 @@ func (h Handler) Register(e *echo.Echo) {
 	e.GET("/plan/reconcile/database", h.reconcileDatabase, request.NoTimeLimit)
 
 	e.GET("/reports", h.showReports)
-	e.POST("/reports", h.createReport)
+	e.POST("/reports", h.createReport, request.NoTimeLimit)
 	e.GET("/reports/:id", h.showReport)
 	e.POST("/reports/:id", h.editReport)
 	e.POST("/reports/:id/share", h.shareReport)
