@@ -55,7 +55,7 @@ func Register(e *echo.Echo, service *app.Service) {
 	v1.POST("/runs/cancel", h.cancelAllRuns)
 
 	v1.GET("/reports", h.listReports)
-	v1.POST("/reports", h.createReport)
+	v1.POST("/reports", h.createReport, request.NoTimeLimit)
 	v1.GET("/reports/:id", h.getReport)
 	v1.PATCH("/reports/:id", h.editReport)
 	v1.DELETE("/reports/:id", h.deleteReport)
