@@ -77,7 +77,7 @@ func (f *planFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return cmp.Or(cmd.Context().Err(), error(usageError{err}))
 	}
-	if err := in.loaded.checkConnection(cmd.Context()); err != nil {
+	if err := cmp.Or(in.loaded.checkConnection(cmd.Context()), f.trial.checkConnection(cmd.Context(), in.trialDB)); err != nil {
 		return err
 	}
 	opts, err := f.options(cmd, paths)
@@ -216,5 +216,5 @@ func planError(result planResult, files int) error {
 	case r != nil && !r.OK():
 		return checkError{fmt.Errorf("the target and the files are not reconciled: look at %s", r.Problems())}
 	}
-	return rejectionError(result.Trial)
+	return trialError(result.Trial)
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -60,6 +61,21 @@ func (f *planFlags) readTrial(cmd *cobra.Command, in *planInputs) error {
 	return nil
 }
 
+// checkConnection shows a wrong address or password before the files are counted, which may take long.
+func (f *trialFlags) checkConnection(ctx context.Context, db *postgres.DB) error {
+	if db == nil {
+		return nil
+	}
+	limit := time.Duration(f.timeLimit)
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("connect to %s: no answer in %s", db, limit))
+	defer cancel()
+	conn, err := db.Connect(ctx)
+	if err != nil {
+		return cmp.Or(context.Cause(ctx), err)
+	}
+	return conn.Close(ctx)
+}
+
 // tryPlan runs the trial, if one was asked for, and makes the plan's schedules and forecast from it.
 func (f *planFlags) tryPlan(cmd *cobra.Command, p *plan.Plan, in planInputs, opts measure.Options) error {
 	if in.trialDB == nil || p.Total == nil {
@@ -106,16 +122,11 @@ func describeRejections(result *plan.Trial) string {
 	if result == nil {
 		return ""
 	}
-	var checked int64
-	for _, t := range result.Tables {
-		checked += t.CheckedRecords
-	}
-	const limits = "A sample cannot find rare faults, missing parent rows, or duplicates that lie far apart.\n"
-	if len(result.Rejections) == 0 {
-		return sentence("The server rejected none of %s.", plural(checked, "sampled record")) + limits
-	}
 	const shown = 30
 	var out strings.Builder
+	if len(result.Rejections) == 0 {
+		out.WriteString(sentence("The server rejected none of %s.", plural(result.CheckedRecords(), "sampled record")))
+	}
 	for _, r := range result.Rejections[:min(shown, len(result.Rejections))] {
 		out.WriteString(sentence("Rejected in %s, %s: %s", r.Table, cmp.Or(r.Column, "whole rows"), r.Extent()))
 		for _, row := range r.Examples {
@@ -125,16 +136,20 @@ func describeRejections(result *plan.Trial) string {
 	if len(result.Rejections) > shown {
 		out.WriteString(sentence("and %s (--json lists them)", plural(int64(len(result.Rejections)-shown), "more cause")))
 	}
-	return out.String() + limits
+	for _, t := range result.Untried() {
+		out.WriteString(sentence("Not tried: %s (%s)", t.Table, t.Reason))
+	}
+	return out.String() + "A sample cannot find rare faults, missing parent rows, or duplicates that lie far apart.\n"
 }
 
-func rejectionError(result *plan.Trial) error {
-	if result == nil || len(result.Rejections) == 0 {
-		return nil
+// trialError is nil only if the server saw rows of every table, and took them all.
+func trialError(result *plan.Trial) error {
+	switch {
+	case result == nil:
+	case len(result.Rejections) > 0:
+		return checkError{fmt.Errorf("the load would fail: the server rejected rows of %s", plural(int64(result.RejectedTables()), "table"))}
+	case len(result.Untried()) > 0:
+		return fmt.Errorf("the trial had no time for %s; raise --trial-time", plural(int64(len(result.Untried())), "table"))
 	}
-	tables := map[string]bool{}
-	for _, r := range result.Rejections {
-		tables[r.Table] = true
-	}
-	return checkError{fmt.Errorf("the load would fail: the server rejected rows of %s", plural(int64(len(tables)), "table"))}
+	return nil
 }

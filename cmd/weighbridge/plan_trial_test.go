@@ -50,11 +50,24 @@ func TestTrial(t *testing.T) {
 	expectRun(t, with(trialArgs(t, 500, "500,1000000,"), url), exitCheckFailed,
 		"Rejected in orders, total: roughly 0.2% of the rows", "orders.csv:501: numeric field overflow", "Load: ", "the load would fail")
 
-	expectRun(t, with(good, server.URLAs("ann:Zebra2", "postgres")), exitFailed, "the trial failed: connect to ")
+	for _, command := range []string{"plan", "report"} {
+		// The password is tried before any file is.
+		expectRun(t, []string{command, "absent.csv", "--trial", server.URLAs("ann:Zebra2", "postgres")}, exitFailed, "password authentication failed")
+	}
 	t.Setenv("PGPASSWORD", "Zebra")
 	expectRun(t, with(good, server.URLAs("ann", "postgres"), "--workers", "1"), exitDone, "Load: ")
 	for _, wrong := range [][]string{{""}, {"mysql://ann:Zebra@db/shop"}, {url, "--rate", "5"}, {url, "--target", "mysql"}, {url, "--trial-time", "0s"}} {
 		expectRun(t, with(good, wrong...), exitUsage, "--trial")
+	}
+}
+
+func TestATableThatWasNotTriedIsNoAllClear(t *testing.T) {
+	result := &plan.Trial{Tables: []plan.TrialTable{{Name: "orders", CheckedRecords: 5}, {Name: "empty"}, {Name: "lines", Untimed: "the time ran out"}}}
+	if text := describeRejections(result); !strings.Contains(text, "Not tried: lines (the time ran out)") || strings.Count(text, "Not tried") != 1 {
+		t.Error(text)
+	}
+	if err := trialError(result); !strings.Contains(fmt.Sprint(err), "no time for 1 table") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -94,6 +94,9 @@ func (f *reportFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return cmp.Or(cmd.Context().Err(), error(usageError{err}))
 	}
+	if err := f.trial.checkConnection(cmd.Context(), inputs.trialDB); err != nil {
+		return err
+	}
 	opts, err := f.options(cmd, paths)
 	if err != nil {
 		return err

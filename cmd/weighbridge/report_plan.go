@@ -57,11 +57,11 @@ func reportPlanError(stderr io.Writer, p *plan.Plan) error {
 	if len(p.Unread) > 0 {
 		return fmt.Errorf("the loaded size may be wrong, since it lacks %s of the schema", plural(int64(len(p.Unread)), "statement"))
 	}
-	rejected := rejectionError(p.Trial)
-	if rejected != nil {
+	trialErr := trialError(p.Trial)
+	if trialErr != nil {
 		fmt.Fprint(stderr, describeRejections(p.Trial))
 	}
-	return cmp.Or(unsizedError(p), rejected)
+	return cmp.Or(unsizedError(p), trialErr)
 }
 
 // adviseOnReport says how to get each answer that the report lacks.

@@ -146,6 +146,49 @@ func TestPostgresFindsThePasswordInTheUsualPlaces(t *testing.T) {
 	expectSignIn(t, bare, "")
 }
 
+func TestPostgresEncryptsAndChecksTheCertificate(t *testing.T) {
+	port, certificate := dbtest.PostgresWithTLS(t)
+	newHome(t)
+	for _, c := range []struct{ host, query, wantError string }{
+		{"127.0.0.1", "", ""},
+		{"127.0.0.1", "sslmode=disable", "no pg_hba.conf entry"},
+		{"127.0.0.1", "sslmode=verify-full", "the server's certificate is not trusted"},
+		{"127.0.0.1", "sslmode=verify-full&sslrootcert=" + certificate, ""},
+		{"localhost", "sslmode=verify-full&sslrootcert=" + certificate, "the server's certificate is not trusted"},
+		{"localhost", "sslmode=verify-ca&sslrootcert=" + certificate, ""},
+	} {
+		expectSignIn(t, "postgres://postgres:Zebra@"+net.JoinHostPort(c.host, port)+"/postgres?"+c.query, c.wantError)
+	}
+}
+
+func TestNoSettingOfLibpqIsPassedOver(t *testing.T) {
+	rawURL := dbtest.Postgres(t).URL("postgres")
+	newHome(t)
+	expectSignIn(t, rawURL+"&gssencmode=disable&keepalives=1&keepalives_idle=30&fallback_application_name=x", "")
+	expectRefusal := func(rawURL string) {
+		t.Helper()
+		if _, err := open(rawURL); !strings.Contains(fmt.Sprint(err), "is not supported") {
+			t.Errorf("%s gave %v", rawURL, err)
+		}
+	}
+	expectRefusal(rawURL + "&sslcrl=revoked.crl")
+	for variable, value := range map[string]string{"PGHOSTADDR": "127.0.0.1", "PGGSSENCMODE": "require", "PGREQUIRESSL": "1"} {
+		t.Setenv(variable, value)
+		expectRefusal(rawURL)
+		t.Setenv(variable, "")
+	}
+
+	t.Setenv("PGDATESTYLE", "ISO, DMY")
+	db, err := postgres.Open(rawURL)
+	check(t, err)
+	conn, err := db.Connect(t.Context())
+	check(t, err)
+	if got := conn.ParameterStatus("DateStyle"); got != "ISO, DMY" {
+		t.Errorf("dates are read as %s", got)
+	}
+	check(t, conn.Close(t.Context()))
+}
+
 func TestMySQLFindsThePasswordInTheUsualPlaces(t *testing.T) {
 	server := dbtest.MariaDB(t)
 	server.AddUser(t, "ann", password)

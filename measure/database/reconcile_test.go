@@ -144,7 +144,7 @@ func TestReconcileWithPostgres(t *testing.T) {
 	t.Parallel()
 	s := dbtest.Postgres(t)
 	s.AddUser(t, "ann", "Zebra")
-	s.SQL(t, "postgres", "CREATE SCHEMA a; CREATE SCHEMA b;"+
+	s.SQL(t, "postgres", "CREATE SCHEMA a; CREATE SCHEMA b; CREATE SCHEMA unloaded;"+
 		filled(2, "plain", `"OrderItems"`, `"x""; DROP TABLE plain; --"`, `"v1.two"`, "a.aside", "a.twice", "b.twice", `"Twin"`, "twin", "guarded", "closed", "parent")+
 		filled(3, "a.plain", "short")+`
 		CREATE TABLE child () INHERITS (parent); INSERT INTO child VALUES (1), (2);
@@ -155,19 +155,24 @@ func TestReconcileWithPostgres(t *testing.T) {
 		GRANT SELECT ON guarded, plain TO ann`)
 	url := s.URL("postgres")
 
-	expectLines(t, reconcile(t, url, "", "PLAIN", "order_items", `x"; DROP TABLE plain; --`, "v1.two", "aside", "twice", "Twin", "short", "absent", "parted", "seen"),
+	expectLines(t, reconcile(t, url, "", "PLAIN", "order_items", `x"; DROP TABLE plain; --`, "v1.two", "twice", "Twin", "short", "absent", "parted", "seen"),
 		"PLAIN: ok", "order_items: ok", "order_items was compared with public.OrderItems", `x"; DROP TABLE plain; --: ok`, "v1.two: ok",
-		"aside: ok", "aside was compared with a.aside", "twice: it could be a.twice or b.twice", "Twin: it could be public.Twin or public.twin",
+		"twice: it could be a.twice or b.twice", "Twin: it could be public.Twin or public.twin",
 		"short: has 3", "absent: missing", "parted: ok", "seen: public.seen is a view")
+	expectLines(t, reconcile(t, url, "", "aside"), "aside: ok", "aside was compared with a.aside")
+	expectLines(t, reconcile(t, url, "", "aside", "plain"),
+		"plain: ok", "aside: only a.aside has that name, apart from the other tables; if it is the one, put its schema on the search_path")
+	expectLines(t, reconcile(t, url, "CREATE TABLE unloaded.plain (id int)", "plain"), "plain: missing")
+	expectLines(t, reconcile(t, url, "CREATE TABLE dbo.plain (id int)", "plain"), "plain: ok", "plain was compared with public.plain")
 	expectLines(t, reconcile(t, url+"&search_path=a,public", "", "plain", "twice", "b.twice"), "plain: has 3", "twice: ok", "b.twice: ok")
 	expectLines(t, reconcile(t, url, "", "plain", "public.plain"),
 		"plain: public.plain could hold plain or public.plain", "public.plain: public.plain could hold plain or public.plain")
 	expectLines(t, reconcile(t, url, "CREATE TABLE a.twice (id int); CREATE TABLE b.plain (id int)", "twice", "plain"), "twice: ok", "plain: missing")
 	expectLines(t, reconcile(t, url, "", "parent", "child"), "parent: ok", "child: ok")
 	expectLines(t, reconcile(t, url, "", "parent"), "parent: has 4")
-	expectLines(t, reconcile(t, s.URLAs("ann:Zebra", "postgres"), "", "guarded", "closed", "aside", "plain"),
+	expectLines(t, reconcile(t, s.URLAs("ann:Zebra", "postgres"), "", "guarded", "closed", "a.aside", "plain"),
 		"guarded: row-level security may hide some of its rows from this user", "closed: permission denied for table closed",
-		"aside: permission denied for schema a", "plain: ok")
+		"a.aside: permission denied for schema a", "plain: ok")
 
 	live{
 		Server: s, db: "postgres", schema: "public", lock: "BEGIN; LOCK busy; SELECT pg_sleep(4); END", sleep: "SELECT pg_sleep(60)::text",

@@ -14,6 +14,8 @@ type Snapshot interface {
 	// Tables lists the tables and views. schemas are those that the caller has a use for: in MySQL, where a
 	// schema is a database, any but the URL's are listed only if there are several.
 	Tables(ctx context.Context, schemas []string) ([]Table, error)
+	// EmptySchemas lists the schemas that exist and have no table. MySQL gives none, as the URL chooses its database.
+	EmptySchemas(ctx context.Context) ([]string, error)
 	// Count counts a table's rows with those of its partitions, and with those of the tables that inherit
 	// from it unless only is set. After a [RefusalError], other tables can still be counted.
 	Count(ctx context.Context, t Table, only bool) (int64, error)

@@ -1,4 +1,4 @@
-// Package dbtest starts real database servers for tests. Each listens only on a socket in a folder of its
+// Package dbtest starts real database servers for tests. Each listens on a socket in a folder of its
 // own, and is stopped when the test ends.
 package dbtest
 

@@ -12,22 +12,39 @@ import (
 func Postgres(t testing.TB) *Server {
 	t.Helper()
 	dir := newFolder(t)
+	newCluster(t, dir)
+	return startPostgres(t, dir, "5432", "-h", "")
+}
+
+// postgresPrograms is "" if they are on the PATH, which Debian keeps them off.
+func postgresPrograms() string {
+	installed, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb")
+	if len(installed) == 0 {
+		return ""
+	}
+	return filepath.Dir(installed[len(installed)-1])
+}
+
+// newCluster makes a server's data folder in dir.
+func newCluster(t testing.TB, dir string) (data string) {
+	t.Helper()
+	must(t, os.Chmod(dir, 0o777)) //nolint:gosec // The server may run as another user.
+	data = filepath.Join(dir, "data")
+	run(t, withoutRoot(t, dir, filepath.Join(postgresPrograms(), "initdb"), "--pgdata", data, "--username", "postgres",
+		"--auth", "trust", "--encoding", "UTF8", "--no-locale", "--no-sync"))
+	return data
+}
+
+func startPostgres(t testing.TB, dir, port string, flags ...string) *Server {
+	t.Helper()
 	s := &Server{
-		client: "psql", login: []string{"--host", dir, "--username", "postgres"},
+		programs: postgresPrograms(),
+		client:   "psql", login: []string{"--host", dir, "--port", port, "--username", "postgres"},
 		query: []string{"--no-psqlrc", "--quiet", "--no-align", "--tuples-only", "--set", "ON_ERROR_STOP=1"},
 		url:   "postgres://postgres@/%s?host=" + dir,
 	}
-	// Debian keeps the server's programs off the PATH.
-	installed, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb")
-	if len(installed) > 0 {
-		s.programs = filepath.Dir(installed[len(installed)-1])
-	}
-	must(t, os.Chmod(dir, 0o777)) //nolint:gosec // The server may run as another user.
-	data := filepath.Join(dir, "data")
-	run(t, withoutRoot(t, dir, filepath.Join(s.programs, "initdb"), "--pgdata", data, "--username", "postgres",
-		"--auth", "trust", "--encoding", "UTF8", "--no-locale", "--no-sync"))
-	server := withoutRoot(t, dir, filepath.Join(s.programs, "postgres"), "-D", data, "-k", dir, "-h", "", "-F")
-	s.serve(t, server, syscall.SIGQUIT, "postgres")
+	flags = append(flags, "-D", filepath.Join(dir, "data"), "-k", dir, "-p", port, "-F")
+	s.serve(t, withoutRoot(t, dir, filepath.Join(s.programs, "postgres"), flags...), syscall.SIGQUIT, "postgres")
 	return s
 }
 

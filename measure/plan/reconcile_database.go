@@ -34,12 +34,16 @@ func (p *Plan) ReconcileDatabase(ctx context.Context, db database.Database, outd
 	if err != nil {
 		return nil, fmt.Errorf("list the tables of %s: %w", db, err)
 	}
+	emptySchemas, err := snapshot.EmptySchemas(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("list the schemas of %s: %w", db, err)
+	}
 	names := make([]TableCount, len(tables))
 	for i, table := range tables {
 		names[i].Table = table.String()
 	}
 	p = p.namedAsIn(names)
-	for i, found := range p.findTables(tables) {
+	for i, found := range p.findTables(tables, emptySchemas) {
 		t := p.Tables[i]
 		switch {
 		case len(t.Files) == 0:

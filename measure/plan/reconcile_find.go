@@ -42,9 +42,12 @@ type tableFinder struct {
 	planned map[string]bool
 }
 
-func newTableFinder(p *Plan, tables []database.Table) *tableFinder {
+func newTableFinder(p *Plan, tables []database.Table, emptySchemas []string) *tableFinder {
 	f := &tableFinder{tables: tables, bySpelling: [3]map[string][]int{{}, {}, {}}, planned: map[string]bool{}}
 	schemas := map[string]bool{}
+	for _, schema := range emptySchemas {
+		schemas[strings.ToLower(schema)] = true
+	}
 	for i, table := range tables {
 		for level, key := range spellings(table.Name) {
 			f.bySpelling[level][key] = append(f.bySpelling[level][key], i)
@@ -98,11 +101,13 @@ func (f *tableFinder) findWithin(name string, within func(int) bool) []int {
 }
 
 // findTables gives a result for each of the plan's tables.
-func (p *Plan) findTables(tables []database.Table) []foundTable {
-	finder := newTableFinder(p, tables)
+func (p *Plan) findTables(tables []database.Table, emptySchemas []string) []foundTable {
+	finder := newTableFinder(p, tables, emptySchemas)
 	candidates := make([][]int, len(p.Tables))
 	claims := map[int][]string{}
 	isAncestor := map[int]bool{}
+	// guessedSchemas are where the tables were found whose names have no schema. "" stands for the search path.
+	guessedSchemas := map[string]bool{}
 	var markAncestors func(i int)
 	markAncestors = func(i int) {
 		for _, parent := range tables[i].Parents {
@@ -117,6 +122,9 @@ func (p *Plan) findTables(tables []database.Table) []foundTable {
 		if len(candidates[i]) == 1 && len(t.Files) > 0 {
 			claims[candidates[i][0]] = append(claims[candidates[i][0]], t.Name)
 			markAncestors(candidates[i][0])
+			if t.fullName().Schema == "" {
+				guessedSchemas[schemaOffPath(tables[candidates[i][0]])] = true
+			}
 		}
 	}
 	results := make([]foundTable, len(p.Tables))
@@ -129,12 +137,22 @@ func (p *Plan) findTables(tables []database.Table) []foundTable {
 			results[i].problem = fmt.Sprintf("%s could hold %s or %s", tables[found[0]], claims[found[0]][0], claims[found[0]][1])
 		case tables[found[0]].View:
 			results[i].problem = fmt.Sprintf("%s is a view", tables[found[0]])
+		case p.Tables[i].fullName().Schema == "" && !tables[found[0]].Visible && len(guessedSchemas) > 1:
+			// It may be a backup of a table that was never loaded.
+			results[i].problem = fmt.Sprintf("only %s has that name, apart from the other tables; if it is the one, put its schema on the search_path", tables[found[0]])
 		default:
 			table := &tables[found[0]]
 			results[i] = foundTable{table: table, only: isAncestor[found[0]], isUnexpected: !p.Tables[i].leadsTo(*table)}
 		}
 	}
 	return results
+}
+
+func schemaOffPath(table database.Table) string {
+	if table.Visible {
+		return ""
+	}
+	return table.Schema
 }
 
 func (t Table) leadsTo(table database.Table) bool {

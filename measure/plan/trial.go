@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/weighbridge/weighbridge/measure/ddl"
@@ -33,6 +34,34 @@ type Trial struct {
 	Rejections []Rejection  `json:"rejections"`
 	// Notes are sentences on how the trial differed from a real load.
 	Notes []string `json:"notes"`
+}
+
+// CheckedRecords is how many sampled records the server accepted or rejected.
+func (t *Trial) CheckedRecords() (records int64) {
+	for _, table := range t.Tables {
+		records += table.CheckedRecords
+	}
+	return records
+}
+
+// RejectedTables is how many tables had rows rejected.
+func (t *Trial) RejectedTables() int {
+	tables := map[string]bool{}
+	for _, r := range t.Rejections {
+		tables[r.Table] = true
+	}
+	return len(tables)
+}
+
+// Untried lists the tables of whose rows the server said nothing.
+func (t *Trial) Untried() (untried []Unchecked) {
+	for _, table := range t.Tables {
+		isRejected := func(r Rejection) bool { return r.Table == table.Name }
+		if table.Untimed != "" && table.CheckedRecords == 0 && !slices.ContainsFunc(t.Rejections, isRejected) {
+			untried = append(untried, Unchecked{Table: table.Name, Reason: table.Untimed})
+		}
+	}
+	return untried
 }
 
 // Speedup is how many times as much some connections load together as one does alone.

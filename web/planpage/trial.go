@@ -30,32 +30,14 @@ func elapsed(status app.TrialStatus) string {
 	return fmt.Sprintf("%.0f s", time.Since(status.StartedAt).Seconds())
 }
 
-func checkedRecords(trial *plan.Trial) (records int64) {
-	for _, t := range trial.Tables {
-		records += t.CheckedRecords
-	}
-	return records
-}
-
-func rejectedTables(trial *plan.Trial) string {
-	tables := map[string]bool{}
-	for _, r := range trial.Rejections {
-		tables[r.Table] = true
-	}
-	return wording.Plural(len(tables), "table")
-}
+func rejectedTables(trial *plan.Trial) string { return wording.Plural(trial.RejectedTables(), "table") }
 
 // trialOmissions are the tables of which the stored trial says nothing, or nothing that is current.
 func (p View) trialOmissions() []omission {
 	saved := p.Settings.Trial
 	var untried []string
-	for _, t := range saved.LeftOut {
+	for _, t := range slices.Concat(saved.LeftOut, saved.Trial.Untried()) {
 		untried = append(untried, t.Table+": "+t.Reason)
-	}
-	for _, t := range saved.Trial.Tables {
-		if t.Untimed != "" && t.CheckedRecords == 0 {
-			untried = append(untried, t.Name+": "+t.Untimed)
-		}
 	}
 	changed := saved.ChangedTables(p.GroupPlan)
 	return []omission{

@@ -84,6 +84,8 @@ func (s *snapshot) Tables(ctx context.Context, schemas []string) ([]database.Tab
 	return tables, rows.Err()
 }
 
+func (*snapshot) EmptySchemas(context.Context) ([]string, error) { return nil, nil }
+
 func (s *snapshot) Count(ctx context.Context, t database.Table, _ bool) (records int64, err error) {
 	from := ddl.MySQL.Quote(ddl.Name{Text: t.Schema, Quoted: true}, ddl.Name{Text: t.Name, Quoted: true})
 	err = s.conn.QueryRowContext(ctx, "SELECT COUNT(*) FROM "+from).Scan(&records)

@@ -5,6 +5,7 @@ package postgres
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
@@ -57,9 +58,12 @@ func (db *DB) String() string { return db.name }
 
 func parse(rawURL string) (*pgconn.Config, error) {
 	config, err := pgconn.ParseConfig(rawURL)
+	if err == nil {
+		return config, followLibpq(config)
+	}
 	mistake, ok := errors.AsType[*pgconn.ParseConfigError](err)
 	if !ok {
-		return config, err
+		return nil, err
 	}
 	// The driver's message quotes the URL, and that of its URL parser quotes pieces of it.
 	mistake.ConnString = ""
@@ -115,7 +119,10 @@ func connectCause(err error, config *pgconn.Config) string {
 	const invalidPassword = "28P01"
 	refusal, refused := errors.AsType[*pgconn.PgError](err)
 	failure, failed := errors.AsType[*net.OpError](err)
+	certificate, distrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	switch {
+	case distrusted:
+		return "the server's certificate is not trusted: " + certificate.Err.Error()
 	case refused && refusal.Code == invalidPassword && config.Password == "":
 		return "the server asks for a password; set PGPASSWORD, or put it in ~/.pgpass"
 	case refused:

@@ -25,6 +25,10 @@ const listTables = `
 	WHERE c.relkind IN ('r', 'p', 'f', 'v', 'm') AND n.nspname <> 'information_schema' AND n.nspname !~ '^pg_'
 	ORDER BY 2, 3`
 
+const listEmptySchemas = `
+	SELECT nspname FROM pg_catalog.pg_namespace n
+	WHERE NOT EXISTS (SELECT FROM pg_catalog.pg_class WHERE relnamespace = n.oid AND relkind IN ('r', 'p'))`
+
 // wasReplaced looks at the tables that the last statement locked. To a snapshot that is older than a
 // TRUNCATE or a rewrite, a table looks empty, and its row in pg_class still names the file that it had.
 const wasReplaced = `
@@ -74,6 +78,17 @@ func (s snapshot) Tables(ctx context.Context, _ []string) ([]database.Table, err
 		}
 	}
 	return tables, nil
+}
+
+func (s snapshot) EmptySchemas(ctx context.Context) (names []string, err error) {
+	results, err := s.run(ctx, listEmptySchemas)
+	if err != nil {
+		return nil, err
+	}
+	for _, row := range results[0].Rows {
+		names = append(names, string(row[0]))
+	}
+	return names, nil
 }
 
 func (s snapshot) Count(ctx context.Context, t database.Table, only bool) (int64, error) {
