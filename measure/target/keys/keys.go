@@ -94,6 +94,8 @@ func (k *Key) order() Order {
 	g := k.outer
 	groups := g.distinct(g.repeats)
 	switch {
+	case len(k.sample.sorted) == 1:
+		return Ascending
 	case k.inner == Random && g.recurs():
 		return Random
 	case g.trend != nil && (g.trend.jitters || k.inner == Random):

@@ -89,6 +89,7 @@ func TestSizeIsThatOfARealLoad(t *testing.T) {
 		row                    func(i int, r random) []any
 	}{
 		{"no rows", "a int PRIMARY KEY, b int", "ADD KEY (b)", false, 0, nil},
+		{"one row and no key", "a int, b text", "", false, 1, func(i int, _ random) []any { return []any{i, "x"} }},
 		{"ten rows", "a int PRIMARY KEY, b int", "ADD KEY (b)", false, 10, func(i int, _ random) []any { return []any{i, i} }},
 		{"read whole", "a int PRIMARY KEY, b char(32)", "ADD UNIQUE (b)", false, 3000, func(i int, r random) []any { return []any{i, token(r)} }},
 		{"no key", "a text", "", false, 50_000, func(_ int, r random) []any { return []any{text(r.IntN(400))} }},

@@ -66,13 +66,7 @@ func (t *table) describe(parts []ddl.Key, isUnique bool) *keys.Key {
 		numbered.Rows = slices.Clone(t.Rows)
 		return describeNumbers(numbered, func(row int) int64 { return t.Rows[row].Number })
 	}
-	key := keys.Describe(t.Table, parts, keys.Options{Unique: isUnique, NullsFirst: true, FoldCase: true})
-	// A last part that rises with the load, such as a day, orders nothing that the load does not, and would hide the streams before it.
-	last := len(parts) - 1
-	if key.Order == keys.Random && last > 0 && t.describe(parts[last:], false).Order == keys.Ascending {
-		return t.describe(parts[:last], false)
-	}
-	return key
+	return keys.Describe(t.Table, parts, keys.Options{Unique: isUnique, NullsFirst: true, FoldCase: true})
 }
 
 func (t *table) sizeTree(i index, how load) tree {
