@@ -90,9 +90,7 @@ func (f *foundColumns) sampleFiles(ctx context.Context, paths []string, opts mea
 	for i, t := range p.Tables {
 		// A table with no records still has its header.
 		if len(picks[i]) == 0 {
-			file := t.Weighed[0]
-			header := measure.RowsWanted{Table: *file.Outcome(), UnpackedBytes: file.UnpackedBytes, SampleBytes: target.SizeBudget.TableBytes}
-			picks[i] = []target.Pick{{RowsWanted: header, Files: 1}}
+			picks[i] = []target.Pick{{RowsWanted: target.Wanted(t.Weighed[0], target.SizeBudget.TableBytes), Files: 1}}
 		}
 		for _, pick := range picks[i] {
 			wanted = append(wanted, pick.RowsWanted)

@@ -1208,6 +1208,7 @@ components:
         load_on_one_worker: {$ref: "#/components/schemas/Span"}
         add_keys: {$ref: "#/components/schemas/Span"}
         assumptions: {type: array, items: {type: string}}
+        quotes: {type: array, items: {type: string}, description: "The parts of the assumptions that quote the schema. A share link leaves them out."}
     Plan:
       type: object
       required: [foreign_keys, waves, tables, cycles, critical_path, schedule, without_keys, failed, unmatched_files, ambiguous, unmatched_tables, notes]

@@ -66,17 +66,11 @@ func (s *Service) findWeighed(ctx context.Context, status SourceStatus, path str
 		if err != nil {
 			return measure.RowsWanted{}, err
 		}
-		for i, file := range plan.Files(weight.Results{Counted: files.Counted, Estimated: files.Estimated}) {
+		for _, file := range plan.Files(weight.Results{Counted: files.Counted, Estimated: files.Estimated}) {
 			switch {
 			case path != "" && path != file.Path:
 			case file.Size != nil:
-				wanted := measure.RowsWanted{
-					Table: *file.Outcome(), Records: file.Records, UnpackedBytes: file.UnpackedBytes, SampleBytes: target.SizeBudget.TableBytes,
-				}
-				if len(files.Counted) > 0 && files.Counted[i].LineCount != nil {
-					wanted.Counted, wanted.OtherLines = true, files.Counted[i].OtherLines
-				}
-				return wanted, nil
+				return target.Wanted(file, target.SizeBudget.TableBytes), nil
 			case failure == nil:
 				failure = fmt.Errorf("%s: %s", file.Path, file.Error)
 			}

@@ -65,6 +65,10 @@ func Recent(deliveries []Delivery) (h History) {
 			h = append(h, d)
 		}
 	}
+	// An empty file before the first export is no start from which the table grew.
+	for len(h) > 0 && h[0].Records == 0 {
+		h = h[1:]
+	}
 	if len(h) < MinDeliveries || math.Round(h.Days()) < MinDays {
 		return nil
 	}
@@ -101,7 +105,18 @@ func (h History) LikelyMode() Mode {
 type step struct{ days, records float64 }
 
 // steps joins the deliveries of each week if there are enough, so that a weekly rhythm is not taken for noise.
-func (h History) steps(mode Mode) (steps []step) {
+func (h History) steps(mode Mode) []step {
+	const minWeeks, almostAWeek = 6, 6.5
+	weeks := h.joinedSteps(mode, almostAWeek)
+	// Deliveries that came in bursts make few weeks however long the history is, and a line needs three steps to show its noise.
+	if h.Days() >= minWeeks*7 && len(weeks) >= MinDeliveries-1 {
+		return weeks
+	}
+	return h.joinedSteps(mode, 0)
+}
+
+// joinedSteps makes steps that are longer than minDays. The last one takes what is left over.
+func (h History) joinedSteps(mode Mode, minDays float64) (steps []step) {
 	var open step
 	for i := 1; i < len(h); i++ {
 		open.days += h.day(i) - h.day(i-1)
@@ -109,13 +124,15 @@ func (h History) steps(mode Mode) (steps []step) {
 		if mode != Appends {
 			open.records -= float64(h[i-1].Records)
 		}
-		if h.Days() < 6*7 || open.days > 6.5 {
+		if open.days > minDays {
 			steps = append(steps, open)
 			open = step{}
 		}
 	}
-	steps[len(steps)-1].days += open.days
-	steps[len(steps)-1].records += open.records
+	if len(steps) > 0 {
+		steps[len(steps)-1].days += open.days
+		steps[len(steps)-1].records += open.records
+	}
 	return steps
 }
 

@@ -105,3 +105,17 @@ func TestATableShrinksNoFurtherThanEmpty(t *testing.T) {
 		t.Errorf("%+v", got)
 	}
 }
+
+func TestDeliveriesInBurstsHaveARange(t *testing.T) {
+	deliveries := append(daily(1000, 1010, 1020), Delivery{Time: monday.AddDate(0, 0, 60), Files: 1, Records: 1600})
+	got := Recent(deliveries).Forecast(Replaces)
+	if got.PerDay != 10 || !(got.Low > 0 && got.Low < got.InAYear && got.InAYear < got.High) {
+		t.Errorf("%+v", got)
+	}
+}
+
+func TestAnEmptyFirstDeliveryIsNoGrowth(t *testing.T) {
+	if got := Recent(daily(0, 1000, 1000, 1000, 1000)).Forecast(Replaces); got != (Forecast{}) {
+		t.Errorf("%+v", got)
+	}
+}

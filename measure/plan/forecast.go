@@ -24,6 +24,8 @@ type Forecast struct {
 	Tables    []TableForecast `json:"tables,omitempty"`
 	// Assumptions are sentences, to be shown with the spans.
 	Assumptions []string `json:"assumptions"`
+	// Quotes are the parts of Assumptions that come from the schema or the server, and may hold columns and values.
+	Quotes []string `json:"quotes,omitempty"`
 }
 
 // Span is a range of times.
@@ -125,6 +127,13 @@ func (p *Plan) LeftOutFiles() int {
 		paths[ambiguity.Path] = true
 	}
 	return len(paths) + len(p.UnmatchedFiles)
+}
+
+// quote lists some names or clauses for an assumption, in parentheses, and adds the list to Quotes.
+func (f *Forecast) quote(parts []string, separator string) string {
+	list := "(" + someOf(parts, separator) + ")"
+	f.Quotes = append(f.Quotes, list)
+	return list
 }
 
 func (f *Forecast) assume(format string, args ...any) {

@@ -226,9 +226,9 @@ func (c *trialCosts) explainTables(f *Forecast, names []string) {
 		tried := c.tables[name].tried
 		switch {
 		case tried.LacksIndex:
-			f.assume("The trial of %s lacked an index, so a range of 2x would not be honest for it. It lacked: %s.", name, someOf(tried.Lacks, "; "))
+			f.assume("The trial of %s lacked an index %s, so a range of 2x would not be honest for it.", name, f.quote(tried.Lacks, "; "))
 		case i < shownTables:
-			f.assume("The real load of %s may take longer or reject more, since the trial lacked: %s.", name, someOf(tried.Lacks, "; "))
+			f.assume("The real load of %s may take longer or reject more, since the trial lacked some of its definition %s.", name, f.quote(tried.Lacks, "; "))
 		default:
 			others = append(others, name)
 		}
@@ -240,19 +240,19 @@ func (c *trialCosts) explainTables(f *Forecast, names []string) {
 
 func (c *trialCosts) explainMemory(f *Forecast, name string) {
 	cost := c.tables[name]
-	hot := someOf(cost.scattered, ", ")
+	hot := func() string { return f.quote(cost.scattered, ", ") }
 	size := wording.Size(int64(cost.hotBytes))
 	switch {
 	case cost.hotBytes > float64(c.memoryBytes()):
-		f.assume("%s will outgrow memory: it uses %s out of order (%s), and effective_cache_size is %s. The load then waits for "+
+		f.assume("%s will outgrow memory: it uses %s out of order %s, and effective_cache_size is %s. The load then waits for "+
 			"the disk, which a trial cannot measure, so a range of 2x would not be honest. Add its indexes and keys after the load.",
-			name, size, hot, wording.Size(c.CacheBytes))
+			name, size, hot(), wording.Size(c.CacheBytes))
 	case cost.isMostlyPaging():
-		f.assume("%s will far outgrow shared_buffers or max_wal_size, which are %s and %s: it uses %s out of order (%s). Most of its "+
+		f.assume("%s will far outgrow shared_buffers or max_wal_size, which are %s and %s: it uses %s out of order %s. Most of its "+
 			"time then goes on moving pages, which a trial cannot measure, so a range of 2x would not be honest. Raise those settings, "+
-			"or add its indexes and keys after the load.", name, wording.Size(c.SharedBuffersBytes), wording.Size(c.MaxWALBytes), size, hot)
+			"or add its indexes and keys after the load.", name, wording.Size(c.SharedBuffersBytes), wording.Size(c.MaxWALBytes), size, hot())
 	case cost.hotBytes > float64(c.SharedBuffersBytes):
-		f.assume("%s will outgrow shared_buffers, which is %s: it uses %s out of order (%s). The range allows for that.",
-			name, wording.Size(c.SharedBuffersBytes), size, hot)
+		f.assume("%s will outgrow shared_buffers, which is %s: it uses %s out of order %s. The range allows for that.",
+			name, wording.Size(c.SharedBuffersBytes), size, hot())
 	}
 }

@@ -12,6 +12,11 @@ import (
 // HasAnswers reports whether the report opens with a loaded size, a cost or growth, ahead of the size of the files.
 func (r Report) HasAnswers() bool { return r.Loaded != nil || r.Cost != nil || r.Growth != nil }
 
+// LeavesOut reports whether some source has no whole weight, or some table no loaded size.
+func (r Report) LeavesOut() bool {
+	return r.Tally.NotWeighed+r.Tally.Partial > 0 || r.Loaded != nil && r.Loaded.Total.Loaded.Incomplete
+}
+
 func (r Report) loadedSentence() string {
 	if r.Loaded == nil {
 		return ""
@@ -19,7 +24,7 @@ func (r Report) loadedSentence() string {
 	total := r.Loaded.Total
 	l := total.Loaded
 	subject := "the data takes"
-	if l.Incomplete || r.Tally.NotWeighed+r.Tally.Partial > 0 {
+	if r.LeavesOut() {
 		subject = "the part that could be sized takes"
 	}
 	sentence := fmt.Sprintf("In %s %s about %s", r.Loaded.Title, subject, wording.Size(l.Bytes))
@@ -33,10 +38,12 @@ func (r Report) loadedSentence() string {
 		}
 	}
 	if l.IndexBytes > 0 {
-		return sentence + ". Indexes are " + wording.Size(l.IndexBytes) + " of that."
-	}
-	if l.SampledTypes {
+		sentence += ". Indexes are " + wording.Size(l.IndexBytes) + " of that"
+	} else if l.SampledTypes {
 		sentence += ", with sampled types and no indexes"
+	}
+	if r.Loaded.UnreadSchema {
+		sentence += ". The size may be too low, since part of the schema was not read"
 	}
 	return sentence + "."
 }

@@ -123,3 +123,29 @@ func TestRowsThatATrialRejectedNeedAttention(t *testing.T) {
 		t.Errorf("%s", redacted)
 	}
 }
+
+func TestASizeSaysThatPartOfTheSchemaWasNotRead(t *testing.T) {
+	in := sized(t, counted("a.csv", 1000, 10))
+	in.Plan.Unread = []plan.Unread{{File: "schema.sql", Line: 3, Text: "CREATE INDEX"}}
+	if got := report.Build(in).Redacted().Summary[0]; !strings.Contains(got, "may be too low") {
+		t.Error(got)
+	}
+}
+
+func TestAShareLinkQuotesNothingThatATrialLacked(t *testing.T) {
+	source := counted("a.csv", 1000, 10)
+	tried := plan.TrialTable{
+		Name: "a", Fingerprint: plan.Fingerprint(nil), Records: 10, Bytes: 1000, RecordBytes: 100, Runs: 3,
+		TrialTimes: plan.TrialTimes{CopySeconds: 1}, Lacks: []string{"CHECK (customer <> 'secret')", "trigger\tsecret"},
+	}
+	p, err := plan.New(plan.Files(source.Files), nil, plan.Options{Rates: plan.Rates{Trial: &plan.Trial{Tables: []plan.TrialTable{tried}}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := report.Build(report.Input{Sources: []report.Source{source}, Plan: p})
+	redacted, _ := json.Marshal(r.Redacted())
+	if !strings.Contains(strings.Join(r.Assumptions(), " "), "secret") || strings.Contains(string(redacted), "secret") ||
+		!strings.Contains(string(redacted), "lacked some of its definition.") {
+		t.Errorf("whole: %q\nredacted: %s", r.Assumptions(), redacted)
+	}
+}

@@ -144,7 +144,7 @@ func printableForecast(p *plan.Plan) *plan.Forecast {
 		return nil
 	}
 	copied := *p.Forecast
-	copied.Assumptions = printableEach(copied.Assumptions)
+	copied.Assumptions, copied.Quotes = printableEach(copied.Assumptions), printableEach(copied.Quotes)
 	return &copied
 }
 

@@ -22,6 +22,8 @@ type Loaded struct {
 	Total LoadedTable `json:"total"`
 	// Tables are largest first; those with no size come last.
 	Tables []LoadedTable `json:"tables"`
+	// UnreadSchema is set if part of the schema was not read, so that the sizes may lack columns and indexes.
+	UnreadSchema bool `json:"unread_schema,omitempty"`
 }
 
 // LoadedTable is the size of a table's files beside its size in the target.
@@ -39,7 +41,7 @@ func newLoaded(p *plan.Plan) *Loaded {
 	if p == nil || p.Total == nil || p.Total.Loaded == nil {
 		return nil
 	}
-	l := &Loaded{Target: *p.Target, Total: LoadedTable{Loaded: new(*p.Total.Loaded)}}
+	l := &Loaded{Target: *p.Target, Total: LoadedTable{Loaded: new(*p.Total.Loaded)}, UnreadSchema: len(p.Unread) > 0}
 	l.Assumptions = printableEach(l.Assumptions)
 	for _, t := range p.Tables {
 		if len(t.Files) == 0 {
@@ -75,7 +77,7 @@ func (l *Loaded) redacted(names publicNames) *Loaded {
 	if l == nil {
 		return nil
 	}
-	out := &Loaded{Target: l.Target, Total: l.Total, Tables: make([]LoadedTable, len(l.Tables))}
+	out := &Loaded{Target: l.Target, Total: l.Total, UnreadSchema: l.UnreadSchema, Tables: make([]LoadedTable, len(l.Tables))}
 	for i, t := range l.Tables {
 		out.Tables[i] = LoadedTable{Name: names.of(t.Name, ""), FileBytes: t.FileBytes}
 		if t.Loaded == nil {

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
+	"github.com/weighbridge/weighbridge/measure/plan"
 	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
@@ -15,7 +17,7 @@ import (
 func (r Report) Redacted() Report {
 	out := Report{
 		Version: r.Version, Title: r.Title, Notes: r.Notes, Time: r.Time, IsRedacted: true,
-		Total: r.Total, Tally: r.Tally, Forecast: r.Forecast, Cost: r.Cost, Growth: r.Growth, Sources: make([]Row, len(r.Sources)),
+		Total: r.Total, Tally: r.Tally, Cost: r.Cost, Growth: r.Growth, Sources: make([]Row, len(r.Sources)),
 	}
 	names := publicNames{given: map[[2]string]string{}, uses: map[string]int{}}
 	for i, row := range r.Sources {
@@ -27,7 +29,7 @@ func (r Report) Redacted() Report {
 			out.Sources[i].Notices = append(out.Sources[i].Notices, Notice{Level: n.Level, Code: n.Code, Text: n.Text})
 		}
 	}
-	out.Loaded = r.Loaded.redacted(names)
+	out.Loaded, out.Forecast = r.Loaded.redacted(names), redactForecast(r.Forecast)
 	c := r.Change
 	if c != nil {
 		// The earlier report was not shared, so its title is left out.
@@ -41,6 +43,26 @@ func (r Report) Redacted() Report {
 	}
 	out.Summary = out.summarize()
 	return out
+}
+
+// redactForecast leaves out what a trial quotes of the schema.
+func redactForecast(f *plan.Forecast) *plan.Forecast {
+	if f == nil {
+		return nil
+	}
+	// One quote may start with another, and the first that matches is the one that is removed.
+	quotes := slices.SortedFunc(slices.Values(f.Quotes), func(a, b string) int { return len(b) - len(a) })
+	var pairs []string
+	for _, quote := range quotes {
+		pairs = append(pairs, " "+quote, "")
+	}
+	remover := strings.NewReplacer(pairs...)
+	out := *f
+	out.Quotes, out.Assumptions = nil, slices.Clone(f.Assumptions)
+	for i, sentence := range out.Assumptions {
+		out.Assumptions[i] = remover.Replace(sentence)
+	}
+	return &out
 }
 
 // publicNames gives sources the names for a redacted report. A path is cut to its last part, a bucket's

@@ -104,12 +104,15 @@ func pickFiles(t plan.Table, sampleBytes int64) []Pick {
 		}
 		if due >= 1 {
 			due--
-			wanted := measure.RowsWanted{
-				Table: *file.Outcome(), Records: file.Records, UnpackedBytes: file.UnpackedBytes, SampleBytes: int64(math.Ceil(max(share, least))),
-			}
-			wanted.OtherLines, wanted.Counted = file.OtherLines()
-			picks = append(picks, Pick{RowsWanted: wanted, Files: 1 / chance})
+			picks = append(picks, Pick{RowsWanted: Wanted(file, int64(math.Ceil(max(share, least)))), Files: 1 / chance})
 		}
 	}
 	return picks
+}
+
+// Wanted asks for a sample of a weighed file, with all that its count or estimate found.
+func Wanted(file plan.File, sampleBytes int64) measure.RowsWanted {
+	wanted := measure.RowsWanted{Table: *file.Outcome(), Records: file.Records, UnpackedBytes: file.UnpackedBytes, SampleBytes: sampleBytes}
+	wanted.OtherLines, wanted.Counted = file.OtherLines()
+	return wanted
 }

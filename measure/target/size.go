@@ -85,6 +85,9 @@ func sum(p *plan.Plan) {
 	if sampled > 0 {
 		assume("No schema gives the columns of", english.Plural(sampled, "table", "")+", so the types are sampled and there are no indexes.")
 	}
+	if len(p.Unread) > 0 {
+		assume("Part of the schema was not read, and any columns and indexes that it defines are left out.")
+	}
 	if unsized > 0 {
 		assume("The total leaves out", english.Plural(unsized, "table", ""), "that could not be sized.")
 	}

@@ -316,7 +316,7 @@ func SizeRange(low, high int64) string {
 // Times writes a ratio, as in "2.4 times".
 func Times(part, whole int64) string {
 	ratio := Ratio(part, whole)
-	if ratio >= 99.5 {
+	if ratio >= 99.5 || part == 0 {
 		return ThreeDigits(int64(math.Round(ratio))) + " times"
 	}
 	return fmt.Sprintf("%.2g times", max(ratio, 0.001))

@@ -11,11 +11,7 @@ type answer struct{ label, value, note string }
 func answers(r report.Report) (list []answer) {
 	if r.Loaded != nil {
 		total := r.Loaded.Total.Loaded
-		a := answer{"Size in " + r.Loaded.Title, "≈ " + wording.Size(total.Bytes), wording.Sentence(total.Range())}
-		if total.Incomplete {
-			a.note += ", incomplete"
-		}
-		list = append(list, a)
+		list = append(list, answer{"Size in " + r.Loaded.Title, "≈ " + wording.Size(total.Bytes), wording.Sentence(total.Range())})
 	}
 	if r.Forecast != nil && r.Forecast.Load != nil {
 		list = append(list, answer{"Time to load", r.Forecast.Load.String(), "A forecast"})
@@ -31,6 +27,11 @@ func answers(r report.Report) (list []answer) {
 	}
 	if r.Growth != nil {
 		list = append(list, answer{"In 12 months", r.Growth.Range(), r.Growth.Rate()})
+	}
+	for i := range list {
+		if r.LeavesOut() || r.Loaded != nil && r.Loaded.UnreadSchema {
+			list[i].note += ", incomplete"
+		}
 	}
 	return list
 }
