@@ -37,9 +37,6 @@ func outline(rejections []plan.Rejection) string {
 	var lines []string
 	for _, r := range rejections {
 		for _, row := range r.Examples {
-			if r.Code == "23505" && row.Line == 901 {
-				row.Line++ // Either of the two rows is the duplicate.
-			}
 			lines = append(lines, fmt.Sprintf("%s:%d %s %s", filepath.Base(row.Path), row.Line, r.Code, r.Column))
 		}
 	}
@@ -83,6 +80,19 @@ people.csv:902 23505 id`
 				t.Errorf("got %+v", timed)
 			}
 		})
+	}
+}
+
+func TestOfRowsWithOneKeyTheLaterAreRejected(t *testing.T) {
+	t.Parallel()
+	repeats := map[int]string{200: "7,b", 250: "7,c", 280: "9,d", 290: "290,A11"}
+	_, tables := sample(t, "CREATE TABLE tags (id integer PRIMARY KEY, tag text); CREATE UNIQUE INDEX ON tags (lower(tag))", map[string]string{
+		"tags.csv": csv("id,tag", 300, func(i int) string { return cmp.Or(repeats[i], fmt.Sprintf("%d,a%[1]d", i)) }),
+	})
+	result := run(t, dbtest.Postgres(t).URL("postgres"), tables, trial.Options{Workers: 1})
+	const want = "tags.csv:201 23505 id\ntags.csv:251 23505 id\ntags.csv:281 23505 id\ntags.csv:291 23505 tag"
+	if got := outline(result.Rejections); got != want {
+		t.Errorf("got\n%s", got)
 	}
 }
 

@@ -119,7 +119,11 @@ func (sc *screening) loadAll() error {
 func (sc *screening) reject(found refusal) error {
 	at := sc.next + found.line - 1
 	r := sc.rejectionFor(found)
-	r.add(sc.shuffled[at], found.reason)
+	row := sc.shuffled[at]
+	if found.code == uniqueViolation && found.index >= 0 && len(r.examples) < maxExamples {
+		row = sc.laterTwin(row, sc.definition.Indexes[found.index], r.examples)
+	}
+	r.add(row, found.reason)
 	sc.rejected++
 	isEnough := r.Rows >= enoughRows || sc.rejected > manyRows && r.Rows >= maxExamples
 	// Another row of a kind that gave way is the sign of a remedy that did not help.
@@ -135,6 +139,26 @@ func (sc *screening) reject(found refusal) error {
 		sc.dropRowsLike(found, r)
 	}
 	return nil
+}
+
+// laterTwin finds the row that a real load would reject. Out of order, the server may have refused the first row
+// that has a key, which a real load accepts.
+func (t *table) laterTwin(refused *target.Row, index ddl.Index, named []*target.Row) *target.Row {
+	isFirst := true
+	for _, row := range t.rows {
+		differs := slices.ContainsFunc(index.Keys, func(key ddl.Key) bool {
+			a, b := row.Values[key.Column], refused.Values[key.Column]
+			return a.Null || a.Text != b.Text && (key.Function == "" || !strings.EqualFold(a.Text, b.Text))
+		})
+		if differs {
+			continue
+		}
+		if !isFirst && !slices.Contains(named, row) {
+			return row
+		}
+		isFirst = false
+	}
+	return refused
 }
 
 // settleColumn settles r. A column that has become text also rejects no more rows for any other fault of its type.
