@@ -136,8 +136,12 @@ func describeRejections(result *plan.Trial) string {
 	if len(result.Rejections) > shown {
 		out.WriteString(sentence("and %s (--json lists them)", plural(int64(len(result.Rejections)-shown), "more cause")))
 	}
-	for _, t := range result.Untried() {
+	untried := result.Untried()
+	for _, t := range untried[:min(shown, len(untried))] {
 		out.WriteString(sentence("Not tried: %s (%s)", t.Table, t.Reason))
+	}
+	if len(untried) > shown {
+		out.WriteString(sentence("and %s (--json lists them)", plural(int64(len(untried)-shown), "more table")))
 	}
 	return out.String() + "A sample cannot find rare faults, missing parent rows, or duplicates that lie far apart.\n"
 }
