@@ -32,6 +32,26 @@ func (a *testServer) addShop() {
 	a.weighMany("", "")
 }
 
+func TestAPlansBlocksCanHaveTheirOffsets(t *testing.T) {
+	a := newApp(t)
+	text := table("id,name", 40_000)
+	a.write("t.csv", text)
+	a.weigh(a.addSource("t.csv"), app.Both)
+	const call = "/api/v1/plan?workers=4&offsets=true"
+	tasks := decode[plan.Plan](a.page(call)).Schedule.Tasks
+	if len(tasks) != 4 {
+		t.Fatalf("got %+v", tasks)
+	}
+	for _, task := range tasks {
+		if task.Offset == nil || text[*task.Offset-1] != '\n' ||
+			int64(strings.Count(text[*task.Offset:][:task.UnpackedBytes], "\n")) != task.Records {
+			t.Errorf("got %+v", task)
+		}
+	}
+	a.write("t.csv", text+"1,a\n")
+	a.expect(400, "GET", call, "", "has changed since it was counted")
+}
+
 func TestAPlanFollowsItsGroupsSchemaAcrossARestart(t *testing.T) {
 	a := newApp(t)
 	a.addShop()

@@ -104,8 +104,11 @@ func (f *planFlags) run(cmd *cobra.Command, paths []string) error {
 	if f.emit != "" {
 		return f.emitScript(cmd, result.Plan, weighed.Outcomes(), opts)
 	}
-	if (f.json || f.csv) && f.target+f.loaded == "" {
-		if err := locateBlocks(cmd.Context(), result.Plan, opts); err != nil {
+	if f.json || f.csv {
+		cut := func(file weight.Outcome, counts []int) (map[int][]weight.Segment, error) {
+			return plan.Cut(cmd.Context(), file, counts, optionsOf(file, opts))
+		}
+		if err := result.LocateBlocks(cut); err != nil {
 			return err
 		}
 	}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,10 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weighbridge/weighbridge/measure"
-	"github.com/weighbridge/weighbridge/measure/blocks"
 	"github.com/weighbridge/weighbridge/measure/emit"
 	"github.com/weighbridge/weighbridge/measure/plan"
-	"github.com/weighbridge/weighbridge/measure/storage"
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
@@ -68,39 +65,4 @@ func (f *planFlags) emitScript(cmd *cobra.Command, p *plan.Plan, outcomes []weig
 		fmt.Fprint(stderr, sentence("Tables with no file: %s", someOf(p.UnmatchedTables)))
 	}
 	return cmp.Or(err, writeResult(cmd.OutOrStdout(), script))
-}
-
-// locateBlocks gives the tasks the blocks of split, which takes one more count of each file that is cut.
-// A file in object storage is not fetched again for that.
-func locateBlocks(ctx context.Context, p *plan.Plan, opts measure.Options) error {
-	files := map[string]plan.File{}
-	for _, t := range p.Tables {
-		for _, file := range t.Weighed {
-			files[file.Path] = file
-		}
-	}
-	type cutting struct {
-		path string
-		n    int
-	}
-	known := map[cutting][]weight.Segment{}
-	cut := func(path string, n int) ([]weight.Segment, error) {
-		if parts, ok := known[cutting{path, n}]; ok || storage.IsURL(path) {
-			return parts, nil
-		}
-		counted := files[path].Outcome()
-		t, err := measure.OpenIndexed(ctx, path, optionsOf(*counted, opts))
-		if storage.HasStatus(err, storage.StatusUnsupported) {
-			return nil, nil
-		} else if err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
-		}
-		defer t.File.Close()
-		if t.Identity != counted.Identity {
-			return nil, fmt.Errorf("%s has changed since it was counted", path)
-		}
-		known[cutting{path, n}], err = blocks.Parts(t, n)
-		return known[cutting{path, n}], err
-	}
-	return cmp.Or(p.Schedule.Locate(cut), p.WithoutKeys.Locate(cut))
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"reflect"
 	"strconv"
 	"strings"
 	"testing"
@@ -29,6 +30,15 @@ func TestThePlansBlocksAreThoseOfSplit(t *testing.T) {
 		t.Fatalf("the file is not cut: %+v", tasks)
 	}
 	script := runCommand(t, "plan", file, "--schema", schema, "--emit", "psql")
+	counts := filepath.Join(t.TempDir(), "counts.csv")
+	mustBe(t, writeBelow(counts, "t,40000\n"))
+	for _, flag := range []string{"--target=postgres", "--loaded=" + counts} {
+		var other plan.Plan
+		mustBe(t, json.Unmarshal([]byte(runCommand(t, "plan", file, "--schema", schema, "--json", flag).stdout), &other))
+		if !reflect.DeepEqual(other.Schedule.Tasks, tasks) {
+			t.Errorf("%s: got %+v, want %+v", flag, other.Schedule.Tasks, tasks)
+		}
+	}
 	for _, task := range tasks {
 		want := split.Blocks[task.Block-1]
 		if task.Offset == nil || (weight.Segment{Offset: *task.Offset, Bytes: task.UnpackedBytes, Records: task.Records}) != want {

@@ -35,7 +35,15 @@ func (h handler) planWithWorkers(c echo.Context, settings app.LoadSettings) (app
 		return app.GroupPlan{}, err
 	}
 	settings.Rates.Workers = workers
-	return h.app.PlanGroup(c.Request().Context(), group(c), settings)
+	withOffsets, err := queryFlag(c, "offsets")
+	if err != nil {
+		return app.GroupPlan{}, err
+	}
+	made, err := h.app.PlanGroup(c.Request().Context(), group(c), settings)
+	if err == nil && withOffsets {
+		err = h.app.LocateBlocks(c.Request().Context(), made)
+	}
+	return made, err
 }
 
 // sizeIfAsked adds the loaded sizes in the saved target, or in the one that the address names.

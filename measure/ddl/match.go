@@ -29,18 +29,30 @@ func (t *Table) MatchFields(header []string, fields int) ([]int, error) {
 	return nil, fmt.Errorf("the header has %q, which is no column of the table", unknown[0])
 }
 
-// find prefers the exact name to one that differs in letter case or separators.
+// find prefers the exact name to one that differs in letter case, and that to one that differs in separators.
+// It gives -1 if two columns fit equally well.
 func (t *Table) find(name string) int {
-	if i := slices.IndexFunc(t.Columns, func(c Column) bool { return c.Name.Text == name }); i >= 0 {
-		return i
+	for _, spell := range []func(string) string{func(text string) string { return text }, strings.ToLower, loosely} {
+		want := spell(name)
+		fits := func(c Column) bool { return want != "" && spell(c.Name.Text) == want }
+		i := slices.IndexFunc(t.Columns, fits)
+		if i >= 0 && slices.ContainsFunc(t.Columns[i+1:], fits) {
+			return -1
+		} else if i >= 0 {
+			return i
+		}
 	}
-	name = loosely(name)
-	return slices.IndexFunc(t.Columns, func(c Column) bool { return loosely(c.Name.Text) == name })
+	return -1
+}
+
+// HasAny reports whether some name in a file's header is that of a column.
+func (t *Table) HasAny(header []string) bool {
+	return slices.ContainsFunc(header, func(name string) bool { return t.find(name) >= 0 })
 }
 
 func loosely(name string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) {
 			return unicode.ToLower(r)
 		}
 		return -1

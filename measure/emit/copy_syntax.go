@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/weighbridge/weighbridge/measure/ddl"
 	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/measure/format"
 )
@@ -24,8 +25,9 @@ type copySyntax struct {
 	// isText is COPY's text format, in which a backslash escapes. The other is CSV.
 	isText                   bool
 	delimiter, quote, escape byte
-	// isTyped marks the fields whose column can hold neither an empty string nor \N.
-	isTyped []bool
+	// columns is as in [input]. isTyped has [isTyped] for each field, and hasQuotedEmpty marks those of them with a "".
+	columns                 []*ddl.Column
+	isTyped, hasQuotedEmpty []bool
 
 	hasQuoted, hasSpareQuote bool
 	// firstStray is the first record with a quote that is text, or 0.
@@ -37,7 +39,7 @@ type copySyntax struct {
 // nullEvidence is what a file shows of one way to write NULL.
 type nullEvidence struct{ isSeen, isInTypedColumn bool }
 
-func newCopySyntax(rows *format.Rows, isTyped []bool) (*copySyntax, error) {
+func newCopySyntax(rows *format.Rows, columns []*ddl.Column) (*copySyntax, error) {
 	f := rows.Format
 	switch {
 	case f.RowEnd != "" && strings.Trim(f.RowEnd, "\r\n") != "":
@@ -45,7 +47,11 @@ func newCopySyntax(rows *format.Rows, isTyped []bool) (*copySyntax, error) {
 	case len(f.Delimiter) > 1 || f.Delimiter != "" && (f.Delimiter[0] == 0 || f.Delimiter[0] >= utf8.RuneSelf):
 		return nil, fmt.Errorf("its delimiter is %q, and COPY takes only one ASCII character", f.Delimiter)
 	}
-	s := &copySyntax{format: f, value: rows.Value, isTyped: isTyped, delimiter: spareDelimiter}
+	s := &copySyntax{format: f, value: rows.Value, columns: columns, delimiter: spareDelimiter}
+	s.isTyped, s.hasQuotedEmpty = make([]bool, max(f.Columns, 1)), make([]bool, len(columns))
+	for i, c := range columns {
+		s.isTyped[i] = isTyped(c.Type)
+	}
 	s.isText = f.Kind == dialect.CopyText || f.Quote == "" && f.Escape != ""
 	if f.Delimiter != "" {
 		s.delimiter = f.Delimiter[0]
@@ -83,6 +89,8 @@ func (s *copySyntax) check(number int64, text []byte, fields [][]byte) error {
 			s.marked = nullEvidence{true, s.marked.isInTypedColumn || s.isTyped[i]}
 		case s.isText:
 			err = s.checkEscapes(field)
+		case s.isTyped[i] && len(field) == 2 && field[0] == s.quote && field[1] == s.quote:
+			s.empty, s.hasQuoted, s.hasQuotedEmpty[i] = nullEvidence{true, true}, true, true
 		default:
 			err = s.checkQuotes(number, field)
 		}
@@ -174,6 +182,15 @@ func (s *copySyntax) options() (string, error) {
 		null = `E'\\N'`
 	}
 	common := "DELIMITER " + character(s.delimiter) + ", NULL " + null
+	var forced []*ddl.Column
+	for i, c := range s.columns {
+		if s.hasQuotedEmpty[i] {
+			forced = append(forced, c)
+		}
+	}
+	if forced != nil {
+		common += ", FORCE_NULL (" + columnList(forced) + ")"
+	}
 	quote, escape := s.quote, s.escape
 	switch {
 	case s.isText:

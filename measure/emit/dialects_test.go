@@ -13,7 +13,6 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/weighbridge/weighbridge/measure/dbtest"
 	"github.com/weighbridge/weighbridge/measure/dialect"
 )
 
@@ -55,8 +54,7 @@ func utf16(text string) string {
 
 const report = "Sales by day\n\nid,note\n1,a\n\n,\n2,\"b\n\nc\"\n3,d\n\n(3 rows)\n"
 
-func TestTheTableGetsJustTheRecords(t *testing.T) {
-	db := database{dbtest.Postgres(t)}
+func theTableGetsJustTheRecords(t *testing.T, db database) {
 	for i, c := range []struct {
 		name, file, text string
 		settings         dialect.Settings
@@ -99,6 +97,69 @@ func TestTheTableGetsJustTheRecords(t *testing.T) {
 	}
 }
 
+func quotedEmptyFieldsAreNullWhereTheyCannotBeText(t *testing.T, db database) {
+	const schema = `CREATE TYPE grade AS ENUM ('', 'a'); CREATE TABLE t (id int, "Due" date, note text, grade grade);`
+	db.reset(t, schema)
+	text := `"note","due","id","grade"` + "\r\n" + `"","","1",""` + "\r\n" + `"x","2020-01-02","","a"` + "\r\n"
+	db.run(t, "sh", load{schema: schema, files: map[string]string{"t.csv": text}}.script(t), 0)
+	if got, want := db.sql(t, "SELECT t FROM t"), `(1,,"","")`+"\n(,2020-01-02,x,a)"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func datesAreReadInTheFilesOwnOrder(t *testing.T, db database) {
+	// The key puts all the files in one session.
+	l := load{schema: "CREATE TABLE t (id int PRIMARY KEY, up int REFERENCES t, day date);", files: map[string]string{
+		"t_1.csv": "id,day\n1,03/04/2020\n2,31/12/2020\n",
+		"t_2.csv": "id,day\n3,03/04/2020\n4,12/31/2020\n",
+		"t_3.csv": "id;day\n5;\"3.4.2020\"\n",
+	}}
+	const days = "SELECT string_agg(to_char(day, 'YY-MM-DD'), ' ' ORDER BY id) FROM t"
+	const want = "20-04-03 20-12-31 20-03-04 20-12-31 20-04-03"
+	db.reset(t, l.schema)
+	db.run(t, "sh", l.script(t), 0)
+	if got := db.sql(t, days); got != want {
+		t.Errorf("got %s", got)
+	}
+	l.files["t_4.csv"] = "id,day\n6,05/06/07\n"
+	script := l.script(t)
+	db.reset(t, l.schema)
+	mustContain(t, db.run(t, "sh", script, 1), "t_4.csv has dates such as 05/06/07", "Nothing was loaded")
+	db.run(t, "sh", "export PGDATESTYLE=YMD\n"+script, 0)
+	if got := db.sql(t, days); got != want+" 05-06-07" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestValuesThatTheServerWouldMisreadAreRefused(t *testing.T) {
+	for _, c := range []struct{ column, values, want string }{
+		{"numeric", "1\n2;1,5", `record 2 has "1,5" in the column v`},
+		{"money", "$1,234.50\n2;1,50", `record 2 has "1,50" in the column v`},
+		{"date", "31/12/2020\n2;12/31/2020", "both 31/12/2020 and 12/31/2020"},
+	} {
+		l := load{schema: "CREATE TABLE t (id int, v " + c.column + ");", files: map[string]string{"t.csv": "id;v\n1;" + c.values + "\n"}}
+		_, err := l.emit(t, t.TempDir())
+		mustContain(t, fmt.Sprint(err), c.want)
+	}
+}
+
+func TestAFirstRowIsLeftOutOnlyIfSomethingShowsThatItIsAHeader(t *testing.T) {
+	const schema = "CREATE TABLE t (code text, name text);"
+	const rows = "FR,France\nDE,Germany\n"
+	for _, c := range []struct{ first, header, want string }{
+		{"GB,United Kingdom\n", "", "may be a record"},
+		{"GB,United Kingdom\n", "no", "Loaded 3 records"},
+		{"Kürzel,Land\n", "yes", "Loaded 2 records"},
+		{"Code,Name\n", "", "Loaded 2 records"},
+	} {
+		l := load{schema: schema, files: map[string]string{"t.csv": c.first + rows}, settings: dialect.Settings{Header: c.header}}
+		script, err := l.emit(t, t.TempDir())
+		if !strings.Contains(fmt.Sprint(err, script), c.want) {
+			t.Errorf("%q with header %q: got %v, want %q", c.first, c.header, err, c.want)
+		}
+	}
+}
+
 func TestWhatCopyWouldMisreadIsRefused(t *testing.T) {
 	for _, c := range []struct{ file, text, want string }{
 		{"t.csv", "id,note\n1,\"a\n\\.\nb\"\n2,c\n", `record 1 has a line of only \.`},
@@ -128,8 +189,7 @@ func TestWhatCopyWouldMisreadIsRefused(t *testing.T) {
 }
 
 // Gaps and line breaks fall on the edges of blocks too, since the file has so many.
-func TestBlocksOfAnUntidyFileLoadEachRecordOnce(t *testing.T) {
-	db := database{dbtest.Postgres(t)}
+func blocksOfAnUntidyFileLoadEachRecordOnce(t *testing.T, db database) {
 	for seed, ending := range []string{"\n", "\r\n"} {
 		random := rand.New(rand.NewPCG(uint64(seed), 1))
 		text := []byte("id,note" + ending)

@@ -67,7 +67,9 @@ func refuse(problems []string) error {
 // RefusedError lists what stands in the way of a script.
 type RefusedError struct{ Problems []string }
 
-func (r *RefusedError) Error() string { return "no script was written: " + strings.Join(r.Problems, "; ") }
+func (r *RefusedError) Error() string {
+	return "no script was written: " + strings.Join(r.Problems, "; ")
+}
 
 // planProblems finds what would make a script load less than the files, or in a wrong order.
 func planProblems(p *plan.Plan) (problems []string) {
@@ -129,11 +131,11 @@ func inputProblems(inputs []*input) (problems []string) {
 	return problems
 }
 
-// groupByFile puts together the members of an archive, which is then read once. It leaves out inputs with no records.
+// groupByFile puts together the members of an archive, which is then read once.
 func groupByFile(inputs []*input) (files [][]*input) {
 	place := map[[2]string]int{}
 	for _, in := range inputs {
-		if in.Records == 0 {
+		if in.path == "" { // It has no records, and the script could not read it.
 			continue
 		}
 		key := [2]string{in.Source, in.path}

@@ -52,11 +52,14 @@ func (l load) script(t *testing.T) string {
 	return script
 }
 
-type database struct{ *dbtest.Server }
+type database struct {
+	*dbtest.Server
+	name string
+}
 
 func (d database) sql(t *testing.T, statements string) string {
 	t.Helper()
-	return d.SQL(t, "postgres", statements)
+	return d.SQL(t, d.name, statements)
 }
 
 // reset leaves only the schema's tables.
@@ -67,13 +70,13 @@ func (d database) reset(t *testing.T, schema string) {
 
 func (d database) command(t *testing.T, shell, script string) *exec.Cmd {
 	t.Helper()
-	address, err := url.Parse(d.URL("postgres"))
+	address, err := url.Parse(d.URL(d.name))
 	must(t, err)
 	dir := t.TempDir()
 	must(t, os.WriteFile(filepath.Join(dir, "load.sh"), []byte(script), 0o644))
 	cmd := exec.Command(shell, "load.sh")
 	cmd.Dir = dir
-	cmd.Env = append(os.Environ(), "PGHOST="+address.Query().Get("host"), "PGUSER=postgres", "PGDATABASE=postgres")
+	cmd.Env = append(os.Environ(), "PGHOST="+address.Query().Get("host"), "PGUSER=postgres", "PGDATABASE="+d.name, "PGDATESTYLE=ISO")
 	return cmd
 }
 

@@ -1,17 +1,20 @@
 package emit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/blocks"
 	"github.com/weighbridge/weighbridge/measure/ddl"
 	"github.com/weighbridge/weighbridge/measure/format"
 	"github.com/weighbridge/weighbridge/measure/plan"
+	"github.com/weighbridge/weighbridge/measure/storage"
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
@@ -24,8 +27,12 @@ type input struct {
 	parts int
 
 	blocks []block
-	// columns is a list for SQL, or "" if the fields are all of the table's columns, whatever those are.
-	columns, options string
+	// columns has that of each field. It is nil if the fields are all of the table's columns, whatever those are.
+	columns   []*ddl.Column
+	options   string
+	spellings spellings
+	// checksum is that of the whole file, as it is stored.
+	checksum uint32
 	// refusal says why the script cannot load it.
 	refusal error
 }
@@ -40,31 +47,49 @@ var errChanged = errors.New("it has changed since it was counted")
 
 // inspect reads every record of the inputs, which are all in one file.
 func inspect(ctx context.Context, inputs []*input, opts measure.Options) {
-	byPath := map[string]*input{}
+	err := inspectFile(ctx, inputs, opts)
 	for _, in := range inputs {
-		byPath[in.Path] = in
+		in.refusal = cmp.Or(in.refusal, err)
 	}
+}
+
+func inspectFile(ctx context.Context, inputs []*input, opts measure.Options) error {
 	first := inputs[0]
-	var err error
-	if first.unpacker == "" {
-		err = first.cut(ctx, opts)
+	file, err := storage.NewRouter().Open(ctx, first.path)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		err = measure.Read(ctx, first.Outcome().File(), opts, func(rows *format.Rows) error {
-			if in := byPath[rows.Path]; in != nil {
-				in.refusal = in.read(rows)
-				delete(byPath, rows.Path)
-			}
-			return ctx.Err()
-		})
+	defer file.Close()
+	if file.Identity() != first.Outcome().Identity {
+		return errChanged
 	}
+	sum, err := checksum(ctx, file)
+	unread := map[string]*input{}
 	for _, in := range inputs {
-		if in.refusal == nil && err != nil {
-			in.refusal = err
-		} else if byPath[in.Path] != nil {
-			in.refusal = errChanged
+		in.checksum = sum
+		if in.Records > 0 {
+			unread[in.Path] = in
 		}
 	}
+	if err != nil || len(unread) == 0 {
+		return err
+	}
+	if first.unpacker == "" {
+		if err := first.cut(ctx, opts); err != nil {
+			return err
+		}
+	}
+	err = measure.Read(ctx, first.Outcome().File(), opts, func(rows *format.Rows) error {
+		if in := unread[rows.Path]; in != nil {
+			in.refusal = in.read(rows)
+			delete(unread, rows.Path)
+		}
+		return ctx.Err()
+	})
+	if err == nil && len(unread) > 0 {
+		return errChanged
+	}
+	return cmp.Or(err, file.Verify())
 }
 
 func (in *input) cut(ctx context.Context, opts measure.Options) error {
@@ -94,11 +119,10 @@ func (in *input) read(rows *format.Rows) error {
 	if rows.Records != in.Records || rows.RecordReader == nil {
 		return errChanged
 	}
-	isTyped, err := in.matchColumns(rows)
-	if err != nil {
+	if err := in.matchColumns(rows); err != nil {
 		return err
 	}
-	syntax, err := newCopySyntax(rows, isTyped)
+	syntax, err := newCopySyntax(rows, in.columns)
 	if err != nil {
 		return err
 	}
@@ -143,6 +167,11 @@ func (in *input) checkRecords(rows *format.Rows, syntax *copySyntax, text *lineM
 		if err == nil {
 			err = syntax.check(number, record, fields)
 		}
+		for i := 0; err == nil && i < len(in.columns); i++ {
+			if syntax.isTyped[i] {
+				err = in.spellings.add(in.columns[i], rows.Value(fields[i]))
+			}
+		}
 		if err != nil {
 			return fmt.Errorf("record %d %w", number, err)
 		}
@@ -161,48 +190,67 @@ func (in *input) checkRecords(rows *format.Rows, syntax *copySyntax, text *lineM
 	}
 }
 
-// matchColumns finds the column of each field, and returns which of them are of a type other than text.
-func (in *input) matchColumns(rows *format.Rows) (isTyped []bool, err error) {
+// matchColumns finds the column of each field.
+func (in *input) matchColumns(rows *format.Rows) error {
 	fields := max(rows.Format.Columns, 1)
 	if len(rows.Names) > 0 && len(rows.Names) != fields {
-		return nil, fmt.Errorf("its header has %d names for %d fields", len(rows.Names), fields)
-	}
-	if len(rows.Names) == 0 && in.table.PartitionsDiffer {
-		return nil, errors.New("it has no header, and the table's partitions have their columns in different orders")
+		return fmt.Errorf("its header has %d names for %d fields", len(rows.Names), fields)
 	}
 	table := in.table.Definition
-	if table == nil {
-		if len(rows.Names) == 0 {
-			return make([]bool, fields), nil
-		}
+	isNamed := len(rows.Names) > 0 && (table == nil || table.HasAny(rows.Names))
+	switch {
+	case !isNamed && hasFinding(&rows.Outcome, "header_assumed"):
+		return errors.New("its first row names no column of the table, and may be a record; give --header yes or --header no")
+	case !isNamed && in.table.PartitionsDiffer:
+		return errors.New("no header names its columns, and the table's partitions have theirs in different orders")
+	case table == nil:
 		// The header's names are all there is to go by. The script checks them before it loads anything.
 		table = new(ddl.Table)
 		for _, name := range rows.Names {
 			table.Columns = append(table.Columns, ddl.Column{Name: ddl.Name{Text: name, Quoted: true}, Type: ddl.Type{Kind: ddl.Text}})
 		}
+		if !isNamed {
+			return nil
+		}
 	}
 	places, err := table.MatchFields(rows.Names, fields)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	for _, place := range places {
-		c := table.Columns[place]
+		c := &table.Columns[place]
 		if c.Generated() {
-			return nil, fmt.Errorf("it has the generated column %s, which COPY cannot load; export it without that", c.Name.Text)
+			return fmt.Errorf("it has the generated column %s, which COPY cannot load; export it without that", c.Name.Text)
 		}
-		mayBeText := slices.Contains([]ddl.Kind{ddl.Text, ddl.VarChar, ddl.Char, ddl.Binary, ddl.Other}, c.Type.Kind)
-		isTyped = append(isTyped, c.Type.Array || !mayBeText)
+		in.columns = append(in.columns, c)
 	}
-	in.columns = ddl.Postgres.Columns(table, places)
-	return isTyped, nil
+	return nil
+}
+
+func hasFinding(o *weight.Outcome, code string) bool {
+	return slices.ContainsFunc(o.Findings, func(f weight.Finding) bool { return f.Code == code })
 }
 
 func (in *input) copyStatement() string {
 	target := sqlName(in.table)
-	if in.columns != "" {
-		target += " (" + in.columns + ")"
+	if in.columns != nil {
+		target += " (" + columnList(in.columns) + ")"
 	}
-	return "COPY " + target + " FROM STDIN (" + in.options + ", ENCODING '" + in.encoding + "')"
+	statement := "COPY " + target + " FROM STDIN (" + in.options + ", ENCODING '" + in.encoding + "')"
+	if order := in.spellings.dateOrder(); order != "" {
+		return "SET DateStyle = " + order + "; " + statement
+	} else if in.spellings.ambiguous != "" {
+		return "RESET DateStyle; " + statement
+	}
+	return statement
+}
+
+func columnList(columns []*ddl.Column) string {
+	names := make([]string, len(columns))
+	for i, c := range columns {
+		names[i] = ddl.Postgres.Quote(c.Name)
+	}
+	return strings.Join(names, ", ")
 }
 
 func sqlName(t *plan.Table) string { return ddl.Postgres.Quote(t.SQLName.Parts()...) }

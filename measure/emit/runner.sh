@@ -19,12 +19,21 @@ refuse() {
 
 need_program() { command -v "$1" >/dev/null || refuse "$1 is not installed."; }
 
-# need_file PATH BYTES
+# need_file PATH BYTES CHECKSUM
 need_file() {
 	if [ ! -f "$1" ] || [ ! -r "$1" ]; then
 		refuse "$1 cannot be read."
 	fi
 	[ "$(($(wc -c <"$1")))" = "$2" ] || refuse "$1 no longer has $2 bytes; plan the load again."
+	[ "$(cksum <"$1" | awk '{ print $1 }')" = "$3" ] || refuse "$1 has changed; plan the load again."
+}
+
+# need_date_order FILE EXAMPLE
+need_date_order() {
+	case ${PGDATESTYLE-} in
+	*DMY* | *MDY* | *YMD* | *dmy* | *mdy* | *ymd*) ;;
+	*) refuse "$1 has dates such as $2, and none shows which number is the day. Set PGDATESTYLE to DMY, MDY or YMD." ;;
+	esac
 }
 
 # ask SQL succeeds if the queries return no row. Each row that they return is a complaint.
@@ -163,8 +172,11 @@ main() {
 		exit 1
 	fi
 	trap 'exit 1' HUP INT TERM
-	if ! compare_counts; then
-		say "Every step was loaded, but the counts are not confirmed."
+	unfinished=
+	compare_counts || unfinished="the counts are not confirmed"
+	advance_sequences || unfinished="${unfinished:+$unfinished, and }the sequences are not all advanced"
+	if [ -n "$unfinished" ]; then
+		say "Every step was loaded, but $unfinished."
 		exit 3
 	fi
 	say "$1"

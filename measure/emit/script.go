@@ -50,6 +50,7 @@ func (s *script) write() string {
 	totals := s.totals()
 	s.function("check_tables", ask(s.tableChecks(totals)))
 	s.function("compare_counts", ask(countChecks(totals)))
+	s.function("advance_sequences", sequenceUpdates(s.inputs))
 
 	var titles, starts []string
 	work := map[int][]string{}
@@ -92,7 +93,10 @@ func (s *script) fileChecks() []string {
 			add("need_program iconv")
 		}
 		if in.path != "" {
-			add(fmt.Sprintf("need_file %s %d", quote(in.path), in.sizeBytes))
+			add(fmt.Sprintf("need_file %s %d %d", quote(in.path), in.sizeBytes, in.checksum))
+		}
+		if in.spellings.ambiguous != "" && in.spellings.dateOrder() == "" {
+			add("need_date_order " + quote(shown(in.Path)) + " " + quote(in.spellings.ambiguous))
 		}
 	}
 	return lines
@@ -128,8 +132,8 @@ func (s *script) tableChecks(tables []*plan.Table) (queries []string) {
 		}
 	}
 	for _, in := range s.inputs {
-		if in.columns != "" {
-			queries = append(queries, "SELECT "+in.columns+" FROM "+sqlName(in.table)+" LIMIT 0;")
+		if in.columns != nil {
+			queries = append(queries, "SELECT "+columnList(in.columns)+" FROM "+sqlName(in.table)+" LIMIT 0;")
 		}
 	}
 	return slices.Compact(queries)

@@ -47,8 +47,7 @@ func newSource(o *weight.Outcome) (source, error) {
 	case slices.Contains([]string{"gzip", "zstd", "bzip2", "xz", "lz4"}, f.Packing):
 		s.unpacker = f.Packing
 	case f.Packing == "zip":
-		isReplaced := slices.ContainsFunc(o.Findings, func(f weight.Finding) bool { return f.Code == "replaced_member" })
-		if isReplaced || !plainMember().MatchString(o.Member) {
+		if hasFinding(o, "replaced_member") || !plainMember().MatchString(o.Member) {
 			return s, errors.New("unzip cannot be relied on to pick it by its name; unpack the archive")
 		}
 		s.unpacker, s.member = "unzip", o.Member

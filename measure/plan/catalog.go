@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -56,7 +57,8 @@ func newCatalog(s *Schema) (*catalog, error) {
 		edge       [2]int
 		constraint string
 	}
-	seen := map[identity]bool{}
+	seen := make(map[identity]bool, len(s.Keys))
+	c.edges, c.keys = slices.Grow(c.edges, len(s.Keys)), slices.Grow(c.keys, len(s.Keys))
 	for _, key := range s.Keys {
 		edge, err := c.resolveKey(key)
 		if err != nil {

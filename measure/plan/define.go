@@ -9,6 +9,7 @@ import (
 )
 
 // defineTables gives each of p.Tables its definition, from what the schema has of its columns, types, partitions and keys.
+// A definition shares its lists with the schema, so whatever changes one must copy it first.
 func (p *Plan) defineTables(c *catalog, s *Schema, tableIndex []int) {
 	// Of two tables with one name, the catalog has the first.
 	definitions := make([]*Definition, len(c.names))
@@ -31,9 +32,10 @@ func (p *Plan) defineTables(c *catalog, s *Schema, tableIndex []int) {
 		case definition.Unknown != "":
 			t.UnknownColumns = definition.Unknown
 		default:
-			own := definition.clone()
-			own.useBaseTypes(s.Types)
-			t.Definition = &own.Table
+			own := definition.Table
+			own.Columns = withBaseTypes(own.Columns, s.Types)
+			own.Indexes, own.Omitted = slices.Clip(own.Indexes), slices.Clip(own.Omitted)
+			t.Definition = &own
 		}
 	}
 	for i, parts := range partitions {
@@ -55,7 +57,7 @@ func (p *Plan) defineTables(c *catalog, s *Schema, tableIndex []int) {
 
 // addIndexesOfPartitions adds to a table an index that every partition has. One that only some have is omitted.
 func addIndexesOfPartitions(table *ddl.Table, partitions []*Definition) {
-	whole := Definition{Table: *table}
+	whole := (&Definition{Table: *table}).clone()
 	shape := func(index ddl.Index) string {
 		return fmt.Sprint(index.Unique, index.Method, index.Keys, index.Include, index.Where)
 	}

@@ -95,7 +95,7 @@ func (s *Schema) merge(part Schema, database string) {
 	}
 	for i, table := range part.Tables {
 		s.Tables = append(s.Tables, table.within(database))
-		part.Definitions[i].useBaseTypes(part.Types) // Another dump may have other types of the same names.
+		part.Definitions[i].Columns = withBaseTypes(part.Definitions[i].Columns, part.Types) // Another dump may have other types of the same names.
 	}
 	s.Definitions = append(s.Definitions, part.Definitions...)
 	s.Keys = append(s.Keys, within(part.Keys)...)

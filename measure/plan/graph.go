@@ -30,6 +30,7 @@ func groupTables(parents [][]int) (groups []group, groupOf []int) {
 	const unseen = 0
 	groupOf = slices.Repeat([]int{-1}, len(parents))
 	order := make([]int, len(parents)) // when each table was first visited, from 1
+	groups = make([]group, 0, len(parents))
 	seen := 0
 	var stack []int
 	var visit func(table int) int

@@ -41,7 +41,7 @@ func (s Schedule) lengthOnOneWorker() int64 {
 
 // Task is the load of a file, or of one of its blocks.
 type Task struct {
-	// Worker and Block count from 1. A file is cut into Blocks even parts, until [Schedule.Locate] is told where.
+	// Worker and Block count from 1. A file is cut into Blocks even parts, until [Plan.LocateBlocks] finds the real ones.
 	Worker        int    `json:"worker"`
 	Start         int64  `json:"start"`
 	End           int64  `json:"end"`

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"io/fs"
@@ -35,17 +34,17 @@ func (e tooLargeError) Error() string {
 }
 
 func readText(r io.Reader, limit int64) (string, error) {
-	var data bytes.Buffer
+	var data strings.Builder
 	if file, ok := r.(fs.File); ok {
 		if info, err := file.Stat(); err == nil {
 			if info.Size() > limit {
 				return "", tooLargeError{uint64(limit)}
 			}
-			data.Grow(int(info.Size()) + bytes.MinRead)
+			data.Grow(int(info.Size()))
 		}
 	}
 	limited := &io.LimitedReader{R: r, N: limit + 1}
-	if _, err := data.ReadFrom(transform.NewReader(limited, utf.BOMOverride(encoding.Nop.NewDecoder()))); err != nil {
+	if _, err := io.Copy(&data, transform.NewReader(limited, utf.BOMOverride(encoding.Nop.NewDecoder()))); err != nil {
 		return "", err
 	}
 	if limited.N == 0 {

@@ -96,10 +96,16 @@ func findType(types map[string]ddl.Column, name string) (key string, ok bool) {
 	return key, ok
 }
 
-func (t *Definition) useBaseTypes(types map[string]ddl.Column) {
-	for i, column := range t.Columns {
-		t.Columns[i] = withBaseType(column, types)
+// withBaseTypes copies the columns only if some have to change.
+func withBaseTypes(columns []ddl.Column, types map[string]ddl.Column) []ddl.Column {
+	if !slices.ContainsFunc(columns, func(c ddl.Column) bool { return c.Type.Name != "" }) {
+		return slices.Clip(columns)
 	}
+	based := make([]ddl.Column, len(columns))
+	for i, column := range columns {
+		based[i] = withBaseType(column, types)
+	}
+	return based
 }
 
 // withBaseType gives a column what its enum or its domain says, through any domains of domains.
