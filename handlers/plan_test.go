@@ -48,6 +48,7 @@ func TestAPlansBlocksCanHaveTheirOffsets(t *testing.T) {
 			t.Errorf("got %+v", task)
 		}
 	}
+	a.page("/plan", "/plan/schedule?offsets=true")
 	a.write("t.csv", text+"1,a\n")
 	a.expect(400, "GET", call, "", "has changed since it was counted")
 }

@@ -61,6 +61,14 @@ func (p View) schedule() plan.Schedule {
 	return p.Schedule
 }
 
+// offsets makes a download ask for real blocks, which files that have changed since their count cannot give.
+func (p View) offsets() string {
+	if len(app.OutdatedSources(p.Sources)) > 0 {
+		return ""
+	}
+	return "true"
+}
+
 // ifIgnoringKeys returns value if the page shows the schedule without foreign keys, and "" otherwise.
 func (p View) ifIgnoringKeys(value string) string {
 	if p.IgnoreKeys {
