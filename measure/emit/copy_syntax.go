@@ -30,6 +30,10 @@ type copySyntax struct {
 	isTyped, hasQuotedEmpty []bool
 
 	hasQuoted, hasSpareQuote bool
+	// hasNullWord is set by NULL in a typed column, as SQL Server's and MySQL's tools write it.
+	hasNullWord bool
+	// hasPaddedText and hasUnpadded say whether the fields that follow a delimiter start with a space.
+	hasPaddedText, hasUnpadded bool
 	// firstStray is the first record with a quote that is text, or 0.
 	firstStray    int64
 	empty, marked nullEvidence
@@ -80,8 +84,14 @@ func (s *copySyntax) check(number int64, text []byte, fields [][]byte) error {
 	isPlain := !s.format.Padded && bytes.IndexByte(text, '\\') < 0 && bytes.IndexByte(text, s.quote) < 0 &&
 		bytes.IndexByte(text, '\r') < 0 && bytes.IndexByte(text, '\n') < 0
 	for i, field := range fields {
+		if i > 0 && len(field) > 0 {
+			s.hasPaddedText = s.hasPaddedText || field[0] == ' ' && !s.isTyped[i]
+			s.hasUnpadded = s.hasUnpadded || field[0] != ' '
+		}
 		var err error
 		switch {
+		case s.isTyped[i] && string(field) == "NULL":
+			s.hasNullWord = true
 		case len(field) == 0:
 			s.empty = nullEvidence{true, s.empty.isInTypedColumn || s.isTyped[i]}
 		case isPlain:
@@ -173,13 +183,12 @@ func (s *copySyntax) checkQuotes(number int64, field []byte) error {
 
 // options are those of a COPY of the records that were checked, apart from the encoding.
 func (s *copySyntax) options() (string, error) {
-	isMarked, err := s.nullIsMarked()
+	if s.hasPaddedText && !s.hasUnpadded {
+		return "", errors.New("a space follows every delimiter, and COPY would keep that padding in the text; export it without")
+	}
+	null, err := s.null()
 	if err != nil {
 		return "", err
-	}
-	null := "''"
-	if isMarked {
-		null = `E'\\N'`
 	}
 	common := "DELIMITER " + character(s.delimiter) + ", NULL " + null
 	var forced []*ddl.Column
@@ -206,17 +215,22 @@ func (s *copySyntax) options() (string, error) {
 	return "FORMAT csv, " + common + ", QUOTE " + character(quote) + ", ESCAPE " + character(escape), nil
 }
 
-// nullIsMarked chooses between \N and an empty field, since COPY has one way to write NULL.
-func (s *copySyntax) nullIsMarked() (bool, error) {
+// null chooses one of the file's ways to write NULL, since COPY has only one.
+func (s *copySyntax) null() (string, error) {
+	const empty, marked = "''", `E'\\N'`
 	switch {
 	case s.format.Kind == dialect.CopyText:
-		return true, nil
-	case !s.marked.isSeen || !s.empty.isSeen:
-		return s.marked.isSeen, nil
-	case s.marked.isInTypedColumn != s.empty.isInTypedColumn, s.isText && !s.empty.isInTypedColumn:
-		return !s.empty.isInTypedColumn, nil
+		return marked, nil
+	case s.hasNullWord && (s.marked.isSeen || s.empty.isInTypedColumn):
+		return "", errors.New("it writes NULL both as that word and in another way")
+	case s.hasNullWord:
+		return "'NULL'", nil
+	case !s.marked.isSeen, s.empty.isInTypedColumn && !s.marked.isInTypedColumn:
+		return empty, nil
+	case !s.empty.isSeen, !s.empty.isInTypedColumn && (s.marked.isInTypedColumn || s.isText):
+		return marked, nil
 	}
-	return false, errors.New(`it has both \N and empty fields, and the columns' types do not show which one is NULL`)
+	return "", errors.New(`it has both \N and empty fields, and the columns' types do not show which one is NULL`)
 }
 
 func character(b byte) string {

@@ -81,6 +81,8 @@ func theTableGetsJustTheRecords(t *testing.T, db database) {
 		{name: "COPY text", file: "t.tsv", text: "1\ta\\tb\n2\t\\N\n3\t\n\\.\n", want: `1="a\tb" 2=NULL 3=""`},
 		{name: "escaped text", file: "t.txt", text: "1\ta\\\nb\n2\t\\N\n3\tc\\\td\n", want: `1="a\nb" 2=NULL 3="c\td"`},
 		{name: "marked NULL", text: "id,note\n1,\\N\n2,\"\\N\"\n", want: `1=NULL 2="\\N"`},
+		{name: "the word NULL", text: "id,note\n1,NULL\nNULL,a\n2,\n3,\"NULL\"\n4,b\n", want: `1=NULL 2="" 3="NULL" 4="b"`},
+		{name: "the word NULL only as text", text: "id,note\n1,NULL\n2, a\n", want: `1="NULL" 2=" a"`},
 		{name: "8 bits", text: "id,note\n1,caf\xe9 \x80\n\n2,b\n", settings: dialect.Settings{Encoding: "cp1252"}, want: `1="café €" 2="b"`},
 		{name: "no records", text: "id,note\n", settings: dialect.Settings{Header: "yes"}},
 	} {
@@ -169,6 +171,8 @@ func TestWhatCopyWouldMisreadIsRefused(t *testing.T) {
 		{"t.csv", "id,note\n1,a\x00b\n2,c\n", "NUL"},
 		{"t.csv", "id||note\n1||a\n2||b\n", "delimiter"},
 		{"t.csv", "id, note\n1, \"a,b\"\n2, \"c,d\"\n", "padding"},
+		{"t.txt", " id | note \n----+------\n  1 | a\n  2 | b\n(2 rows)\n", "padding"},
+		{"t.csv", "id,note\n1,a\nNULL,b\n,c\n4,d\n5,e\n", "both as that word"},
 		{"t.csv", "id,note\r1,\"a\nb\"\r2,c\r", "line endings"},
 		{"t.csv", "id,note\n1,\\N\n2,\n", "which one is NULL"},
 		{"t.csv", "id,remark\n1,a\n", `"remark", which is no column`},

@@ -10,13 +10,13 @@ import (
 	"github.com/weighbridge/weighbridge/measure/ddl"
 )
 
-// isTyped reports whether a column can hold neither an empty string nor \N.
+// isTyped reports whether a column can hold none of the ways to write NULL as a value.
 func isTyped(t ddl.Type) bool {
 	switch t.Kind {
 	case ddl.Text, ddl.VarChar, ddl.Char, ddl.Binary, ddl.Other:
 		return t.Array
 	case ddl.Enum:
-		return t.Array || !slices.Contains(t.Labels, "") && !slices.Contains(t.Labels, `\N`)
+		return t.Array || !slices.ContainsFunc(t.Labels, func(label string) bool { return label == "" || label == `\N` || label == "NULL" })
 	default:
 		return true
 	}
