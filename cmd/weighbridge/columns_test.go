@@ -147,6 +147,12 @@ func TestColumnsLoadIntoMariaDB(t *testing.T) {
 	}
 	load(localTable, "local", ";", "(@amount, @count, @flag, @day) SET "+strings.Join(set, ", "))
 	expectAnswer(t, query("SELECT * FROM local"), "1234.50\tNULL\t1\t2026-03-25\n-7.25\t1200\t0\t2026-03-04")
+
+	const flags = "id,flag\n1, true\n2,\n3,false\n"
+	sql = columnsOf(t, "flags.csv", flags, "--ddl", "mysql")
+	query(sql)
+	load(flags, "flags", ",", "(id, @v) SET flag = "+adviceFor(t, sql, "flag"))
+	expectAnswer(t, query("SELECT flag FROM flags ORDER BY id"), "1\nNULL\n0")
 }
 
 func TestColumnsAreNotMisledByLongRows(t *testing.T) {

@@ -113,6 +113,11 @@ func (c *Column) advice(d ddl.Dialect, defined ddl.Column) (advice []string) {
 		advice = append(advice, "NULL is written as an empty string or as spaces, so COPY needs FORCE_NULL or a conversion")
 		s.NullWords = nil
 	}
+	// LOAD DATA gives an empty field as '', which a conversion would turn into false or 0.
+	mayBeEmpty := c.Figures != nil && c.NullShare > 0 && !slices.Contains(s.NullWords, "")
+	if d == ddl.MySQL && mayBeEmpty && s.conversion(d, value) != value {
+		s.NullWords = append([]string{""}, s.NullWords...)
+	}
 	converted := s.conversion(d, value)
 	if converted != value && d == ddl.Postgres {
 		converted += "::" + d.Type(defined.Type)
@@ -158,7 +163,7 @@ func (s Spelling) conversion(d ddl.Dialect, value string) string {
 	}
 	if s.Booleans != "" {
 		yes, _, _ := strings.Cut(s.Booleans, "/")
-		value = fmt.Sprintf("lower(%s) = %s", value, d.Literal(yes))
+		value = fmt.Sprintf("lower(trim(%s)) = %s", value, d.Literal(yes))
 	}
 	return value
 }
