@@ -149,3 +149,13 @@ func TestAShareLinkQuotesNothingThatATrialLacked(t *testing.T) {
 		t.Errorf("whole: %q\nredacted: %s", r.Assumptions(), redacted)
 	}
 }
+
+func TestTheTimeWithoutKeysComesWithTheTimeToAddThem(t *testing.T) {
+	in := sized(t, counted("a.csv", 1000, 10))
+	in.Plan.Forecast = &plan.Forecast{
+		WithoutKeys: &plan.Span{LowSeconds: 3600, HighSeconds: 3600}, AddKeys: &plan.Span{LowSeconds: 7200, HighSeconds: 7200},
+	}
+	if got := report.Build(in).Summary[1]; !strings.HasSuffix(got, "adding them afterwards takes about 2 h 00 min.") {
+		t.Error(got)
+	}
+}

@@ -211,8 +211,10 @@ func (r Report) forecastSentence() string {
 		}
 		sentences = append(sentences, fmt.Sprintf("%s is forecast to take %s.", subject, load))
 	}
-	free := r.Forecast.WithoutKeys
-	if free != nil {
+	free, add := r.Forecast.WithoutKeys, r.Forecast.AddKeys
+	if free != nil && add != nil {
+		sentences = append(sentences, fmt.Sprintf("With no indexes or keys it is %s, and adding them afterwards takes %s.", free, add))
+	} else if free != nil {
 		sentences = append(sentences, fmt.Sprintf("With the foreign keys added afterwards, it is %s.", free))
 	}
 	if load != nil && load.Rough {
