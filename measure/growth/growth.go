@@ -9,11 +9,13 @@ import (
 	"github.com/weighbridge/weighbridge/measure/internal/student"
 )
 
+// A forecast needs MinDeliveries over at least MinDays.
 const (
-	// MinDeliveries, over at least MinDays, give a forecast.
 	MinDeliveries = 4
 	MinDays       = 3
+)
 
+const (
 	yearDays = 365.25
 	// minTolerance is the least by which the rate may differ from the past one. A few weeks cannot show a slow trend.
 	minTolerance = 0.25

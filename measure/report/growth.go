@@ -49,11 +49,11 @@ func newGrowth(in Input, r Report) *Growth {
 			continue
 		}
 		bytes, share := s.claim(loaded, taken)
-		if bytes == 0 && share > 0 || s.Current.Figures.Records == 0 {
+		if bytes == 0 && share > 0 || s.Current.Records == 0 {
 			continue // Nothing shows how large its records are.
 		}
 		mode := history.LikelyMode()
-		sum.add(history, mode, share, bytes/float64(s.Current.Figures.Records))
+		sum.add(history, mode, share, bytes/float64(s.Current.Records))
 		g.Sources[mode]++
 		g.NoHistory--
 		g.ShortestDays = min(g.ShortestDays, int(math.Round(history.Days())))
@@ -85,7 +85,7 @@ func (s *Source) claim(loaded map[string]float64, taken map[string]bool) (bytes,
 			continue
 		}
 		taken[file.Path] = true
-		share += wording.Ratio(figures.Records, s.Current.Figures.Records)
+		share += wording.Ratio(figures.Records, s.Current.Records)
 		if loaded == nil {
 			bytes += float64(figures.Bytes)
 		} else {

@@ -21,7 +21,7 @@ func (r Report) summarize() []string {
 		return []string{"There are no sources in this report."}
 	}
 	files := []string{r.totalSentence(), r.certaintySentence(), r.leftOutSentence(), r.doubtSentence(), r.heaviestSentence()}
-	sentences := append(files, r.forecastSentence(), r.Change.sentence())
+	sentences := slices.Concat(files, []string{r.forecastSentence(), r.Change.sentence()})
 	if r.HasAnswers() {
 		answers := []string{r.loadedSentence(), r.forecastSentence(), r.rejectionSentence(), r.Cost.sentence(), r.growthSentence()}
 		sentences = slices.Concat(answers, files, []string{r.Change.sentence()})
