@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/weighbridge/weighbridge/measure/ddl"
 	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/measure/format"
 )
@@ -24,10 +25,15 @@ type copySyntax struct {
 	// isText is COPY's text format, in which a backslash escapes. The other is CSV.
 	isText                   bool
 	delimiter, quote, escape byte
-	// isTyped marks the fields whose column can hold neither an empty string nor \N.
-	isTyped []bool
+	// columns is as in [input]. isTyped has [isTyped] for each field, and hasQuotedEmpty marks those of them with a "".
+	columns                 []*ddl.Column
+	isTyped, hasQuotedEmpty []bool
 
 	hasQuoted, hasSpareQuote bool
+	// hasNullWord is set by NULL in a typed column, as SQL Server's and MySQL's tools write it.
+	hasNullWord bool
+	// hasPaddedText and hasUnpadded say whether the fields that follow a delimiter start with a space.
+	hasPaddedText, hasUnpadded bool
 	// firstStray is the first record with a quote that is text, or 0.
 	firstStray    int64
 	empty, marked nullEvidence
@@ -37,7 +43,7 @@ type copySyntax struct {
 // nullEvidence is what a file shows of one way to write NULL.
 type nullEvidence struct{ isSeen, isInTypedColumn bool }
 
-func newCopySyntax(rows *format.Rows, isTyped []bool) (*copySyntax, error) {
+func newCopySyntax(rows *format.Rows, columns []*ddl.Column) (*copySyntax, error) {
 	f := rows.Format
 	switch {
 	case f.RowEnd != "" && strings.Trim(f.RowEnd, "\r\n") != "":
@@ -45,7 +51,11 @@ func newCopySyntax(rows *format.Rows, isTyped []bool) (*copySyntax, error) {
 	case len(f.Delimiter) > 1 || f.Delimiter != "" && (f.Delimiter[0] == 0 || f.Delimiter[0] >= utf8.RuneSelf):
 		return nil, fmt.Errorf("its delimiter is %q, and COPY takes only one ASCII character", f.Delimiter)
 	}
-	s := &copySyntax{format: f, value: rows.Value, isTyped: isTyped, delimiter: spareDelimiter}
+	s := &copySyntax{format: f, value: rows.Value, columns: columns, delimiter: spareDelimiter}
+	s.isTyped, s.hasQuotedEmpty = make([]bool, max(f.Columns, 1)), make([]bool, len(columns))
+	for i, c := range columns {
+		s.isTyped[i] = isTyped(c.Type)
+	}
 	s.isText = f.Kind == dialect.CopyText || f.Quote == "" && f.Escape != ""
 	if f.Delimiter != "" {
 		s.delimiter = f.Delimiter[0]
@@ -74,8 +84,14 @@ func (s *copySyntax) check(number int64, text []byte, fields [][]byte) error {
 	isPlain := !s.format.Padded && bytes.IndexByte(text, '\\') < 0 && bytes.IndexByte(text, s.quote) < 0 &&
 		bytes.IndexByte(text, '\r') < 0 && bytes.IndexByte(text, '\n') < 0
 	for i, field := range fields {
+		if i > 0 && len(field) > 0 {
+			s.hasPaddedText = s.hasPaddedText || field[0] == ' ' && !s.isTyped[i]
+			s.hasUnpadded = s.hasUnpadded || field[0] != ' '
+		}
 		var err error
 		switch {
+		case s.isTyped[i] && string(field) == "NULL":
+			s.hasNullWord = true
 		case len(field) == 0:
 			s.empty = nullEvidence{true, s.empty.isInTypedColumn || s.isTyped[i]}
 		case isPlain:
@@ -83,6 +99,8 @@ func (s *copySyntax) check(number int64, text []byte, fields [][]byte) error {
 			s.marked = nullEvidence{true, s.marked.isInTypedColumn || s.isTyped[i]}
 		case s.isText:
 			err = s.checkEscapes(field)
+		case s.isTyped[i] && len(field) == 2 && field[0] == s.quote && field[1] == s.quote:
+			s.empty, s.hasQuoted, s.hasQuotedEmpty[i] = nullEvidence{true, true}, true, true
 		default:
 			err = s.checkQuotes(number, field)
 		}
@@ -165,15 +183,23 @@ func (s *copySyntax) checkQuotes(number int64, field []byte) error {
 
 // options are those of a COPY of the records that were checked, apart from the encoding.
 func (s *copySyntax) options() (string, error) {
-	isMarked, err := s.nullIsMarked()
+	if s.hasPaddedText && !s.hasUnpadded {
+		return "", errors.New("a space follows every delimiter, and COPY would keep that padding in the text; export it without")
+	}
+	null, err := s.null()
 	if err != nil {
 		return "", err
 	}
-	null := "''"
-	if isMarked {
-		null = `E'\\N'`
-	}
 	common := "DELIMITER " + character(s.delimiter) + ", NULL " + null
+	var forced []*ddl.Column
+	for i, c := range s.columns {
+		if s.hasQuotedEmpty[i] {
+			forced = append(forced, c)
+		}
+	}
+	if forced != nil {
+		common += ", FORCE_NULL (" + columnList(forced) + ")"
+	}
 	quote, escape := s.quote, s.escape
 	switch {
 	case s.isText:
@@ -189,17 +215,22 @@ func (s *copySyntax) options() (string, error) {
 	return "FORMAT csv, " + common + ", QUOTE " + character(quote) + ", ESCAPE " + character(escape), nil
 }
 
-// nullIsMarked chooses between \N and an empty field, since COPY has one way to write NULL.
-func (s *copySyntax) nullIsMarked() (bool, error) {
+// null chooses one of the file's ways to write NULL, since COPY has only one.
+func (s *copySyntax) null() (string, error) {
+	const empty, marked = "''", `E'\\N'`
 	switch {
 	case s.format.Kind == dialect.CopyText:
-		return true, nil
-	case !s.marked.isSeen || !s.empty.isSeen:
-		return s.marked.isSeen, nil
-	case s.marked.isInTypedColumn != s.empty.isInTypedColumn, s.isText && !s.empty.isInTypedColumn:
-		return !s.empty.isInTypedColumn, nil
+		return marked, nil
+	case s.hasNullWord && (s.marked.isSeen || s.empty.isInTypedColumn):
+		return "", errors.New("it writes NULL both as that word and in another way")
+	case s.hasNullWord:
+		return "'NULL'", nil
+	case !s.marked.isSeen, s.empty.isInTypedColumn && !s.marked.isInTypedColumn:
+		return empty, nil
+	case !s.empty.isSeen, !s.empty.isInTypedColumn && (s.marked.isInTypedColumn || s.isText):
+		return marked, nil
 	}
-	return false, errors.New(`it has both \N and empty fields, and the columns' types do not show which one is NULL`)
+	return "", errors.New(`it has both \N and empty fields, and the columns' types do not show which one is NULL`)
 }
 
 func character(b byte) string {

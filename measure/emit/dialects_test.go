@@ -13,7 +13,6 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/weighbridge/weighbridge/measure/dbtest"
 	"github.com/weighbridge/weighbridge/measure/dialect"
 )
 
@@ -55,8 +54,7 @@ func utf16(text string) string {
 
 const report = "Sales by day\n\nid,note\n1,a\n\n,\n2,\"b\n\nc\"\n3,d\n\n(3 rows)\n"
 
-func TestTheTableGetsJustTheRecords(t *testing.T) {
-	db := database{dbtest.Postgres(t)}
+func theTableGetsJustTheRecords(t *testing.T, db database) {
 	for i, c := range []struct {
 		name, file, text string
 		settings         dialect.Settings
@@ -83,6 +81,8 @@ func TestTheTableGetsJustTheRecords(t *testing.T) {
 		{name: "COPY text", file: "t.tsv", text: "1\ta\\tb\n2\t\\N\n3\t\n\\.\n", want: `1="a\tb" 2=NULL 3=""`},
 		{name: "escaped text", file: "t.txt", text: "1\ta\\\nb\n2\t\\N\n3\tc\\\td\n", want: `1="a\nb" 2=NULL 3="c\td"`},
 		{name: "marked NULL", text: "id,note\n1,\\N\n2,\"\\N\"\n", want: `1=NULL 2="\\N"`},
+		{name: "the word NULL", text: "id,note\n1,NULL\nNULL,a\n2,\n3,\"NULL\"\n4,b\n", want: `1=NULL 2="" 3="NULL" 4="b"`},
+		{name: "the word NULL only as text", text: "id,note\n1,NULL\n2, a\n", want: `1="NULL" 2=" a"`},
 		{name: "8 bits", text: "id,note\n1,caf\xe9 \x80\n\n2,b\n", settings: dialect.Settings{Encoding: "cp1252"}, want: `1="café €" 2="b"`},
 		{name: "no records", text: "id,note\n", settings: dialect.Settings{Header: "yes"}},
 	} {
@@ -99,6 +99,69 @@ func TestTheTableGetsJustTheRecords(t *testing.T) {
 	}
 }
 
+func quotedEmptyFieldsAreNullWhereTheyCannotBeText(t *testing.T, db database) {
+	const schema = `CREATE TYPE grade AS ENUM ('', 'a'); CREATE TABLE t (id int, "Due" date, note text, grade grade);`
+	db.reset(t, schema)
+	text := `"note","due","id","grade"` + "\r\n" + `"","","1",""` + "\r\n" + `"x","2020-01-02","","a"` + "\r\n"
+	db.run(t, "sh", load{schema: schema, files: map[string]string{"t.csv": text}}.script(t), 0)
+	if got, want := db.sql(t, "SELECT t FROM t"), `(1,,"","")`+"\n(,2020-01-02,x,a)"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func datesAreReadInTheFilesOwnOrder(t *testing.T, db database) {
+	// The key puts all the files in one session.
+	l := load{schema: "CREATE TABLE t (id int PRIMARY KEY, up int REFERENCES t, day date);", files: map[string]string{
+		"t_1.csv": "id,day\n1,03/04/2020\n2,31/12/2020\n",
+		"t_2.csv": "id,day\n3,03/04/2020\n4,12/31/2020\n",
+		"t_3.csv": "id;day\n5;\"3.4.2020\"\n",
+	}}
+	const days = "SELECT string_agg(to_char(day, 'YY-MM-DD'), ' ' ORDER BY id) FROM t"
+	const want = "20-04-03 20-12-31 20-03-04 20-12-31 20-04-03"
+	db.reset(t, l.schema)
+	db.run(t, "sh", l.script(t), 0)
+	if got := db.sql(t, days); got != want {
+		t.Errorf("got %s", got)
+	}
+	l.files["t_4.csv"] = "id,day\n6,05/06/07\n"
+	script := l.script(t)
+	db.reset(t, l.schema)
+	mustContain(t, db.run(t, "sh", script, 1), "t_4.csv has dates such as 05/06/07", "Nothing was loaded")
+	db.run(t, "sh", "export PGDATESTYLE=YMD\n"+script, 0)
+	if got := db.sql(t, days); got != want+" 05-06-07" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestValuesThatTheServerWouldMisreadAreRefused(t *testing.T) {
+	for _, c := range []struct{ column, values, want string }{
+		{"numeric", "1\n2;1,5", `record 2 has "1,5" in the column v`},
+		{"money", "$1,234.50\n2;1,50", `record 2 has "1,50" in the column v`},
+		{"date", "31/12/2020\n2;12/31/2020", "both 31/12/2020 and 12/31/2020"},
+	} {
+		l := load{schema: "CREATE TABLE t (id int, v " + c.column + ");", files: map[string]string{"t.csv": "id;v\n1;" + c.values + "\n"}}
+		_, err := l.emit(t, t.TempDir())
+		mustContain(t, fmt.Sprint(err), c.want)
+	}
+}
+
+func TestAFirstRowIsLeftOutOnlyIfSomethingShowsThatItIsAHeader(t *testing.T) {
+	const schema = "CREATE TABLE t (code text, name text);"
+	const rows = "FR,France\nDE,Germany\n"
+	for _, c := range []struct{ first, header, want string }{
+		{"GB,United Kingdom\n", "", "may be a record"},
+		{"GB,United Kingdom\n", "no", "Loaded 3 records"},
+		{"Kürzel,Land\n", "yes", "Loaded 2 records"},
+		{"Code,Name\n", "", "Loaded 2 records"},
+	} {
+		l := load{schema: schema, files: map[string]string{"t.csv": c.first + rows}, settings: dialect.Settings{Header: c.header}}
+		script, err := l.emit(t, t.TempDir())
+		if !strings.Contains(fmt.Sprint(err, script), c.want) {
+			t.Errorf("%q with header %q: got %v, want %q", c.first, c.header, err, c.want)
+		}
+	}
+}
+
 func TestWhatCopyWouldMisreadIsRefused(t *testing.T) {
 	for _, c := range []struct{ file, text, want string }{
 		{"t.csv", "id,note\n1,\"a\n\\.\nb\"\n2,c\n", `record 1 has a line of only \.`},
@@ -108,6 +171,8 @@ func TestWhatCopyWouldMisreadIsRefused(t *testing.T) {
 		{"t.csv", "id,note\n1,a\x00b\n2,c\n", "NUL"},
 		{"t.csv", "id||note\n1||a\n2||b\n", "delimiter"},
 		{"t.csv", "id, note\n1, \"a,b\"\n2, \"c,d\"\n", "padding"},
+		{"t.txt", " id | note \n----+------\n  1 | a\n  2 | b\n(2 rows)\n", "padding"},
+		{"t.csv", "id,note\n1,a\nNULL,b\n,c\n4,d\n5,e\n", "both as that word"},
 		{"t.csv", "id,note\r1,\"a\nb\"\r2,c\r", "line endings"},
 		{"t.csv", "id,note\n1,\\N\n2,\n", "which one is NULL"},
 		{"t.csv", "id,remark\n1,a\n", `"remark", which is no column`},
@@ -128,8 +193,7 @@ func TestWhatCopyWouldMisreadIsRefused(t *testing.T) {
 }
 
 // Gaps and line breaks fall on the edges of blocks too, since the file has so many.
-func TestBlocksOfAnUntidyFileLoadEachRecordOnce(t *testing.T) {
-	db := database{dbtest.Postgres(t)}
+func blocksOfAnUntidyFileLoadEachRecordOnce(t *testing.T, db database) {
 	for seed, ending := range []string{"\n", "\r\n"} {
 		random := rand.New(rand.NewPCG(uint64(seed), 1))
 		text := []byte("id,note" + ending)
