@@ -181,6 +181,7 @@ func (m *miniature) addTimes(place, copies int, records, visit float64, size int
 		return m.turns
 	case g.trend != nil && !g.isEverywhere(like):
 		m.addAlongTrend(like, size)
+		return max(1, g.trend.window/records)
 	case like.runs == 1 && (records <= visit || records <= g.repeats.least && g.inSequenceAt(place)):
 		m.addVisit(place, copies, size)
 	default:
@@ -203,15 +204,23 @@ func (m *miniature) addTurns(place, size int) {
 	}
 }
 
+// leastWindows is how many windows of shuffled keys fit in a miniature.
+const leastWindows = 12
+
 func (m *miniature) addAlongTrend(like *group, size int) {
 	g := m.outer
+	// A wide window leaves pages as full as one of several pages does, but it must have room to move along the miniature.
+	shrink := min(1, max(m.scale, g.records()*m.scale/leastWindows/g.trend.window))
 	for range size {
 		at := m.sorted / m.scale
 		if g.trend.falls {
 			at = g.records() - at
 		}
 		delay := g.trend.delays[g.sorted[like.from+m.random.Int32N(like.to-like.from)]]
-		m.times = append(m.times, at+float64(delay)/m.scale)
+		if g.repeats.shuffled > 0 { // The sample has only a row or two of the group, and the others come at any time.
+			delay = g.trend.delays[m.random.IntN(len(g.trend.delays))]
+		}
+		m.times = append(m.times, at+float64(delay)*shrink/m.scale)
 		m.sorted++
 	}
 }

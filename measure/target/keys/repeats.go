@@ -21,6 +21,8 @@ type repeats struct {
 	stretch float64
 	// least is the size that keeps the number of groups within what the columns can hold.
 	least float64
+	// shuffled is the mean size of a group, if keys that must repeat are shuffled further than a run can show.
+	shuffled float64
 }
 
 func (r repeats) rate(runs int32) float64 { return r.once + r.skew*float64(runs-1) }
@@ -30,6 +32,11 @@ func (g *grouping) unseenPerSeen() float64 { return max(0, g.records()/float64(l
 func (g *grouping) fitRepeats() repeats {
 	r := repeats{stretch: 1, fitted: 1, leastShape: 1}
 	if g.table.Whole || g.isUnique {
+		return r
+	}
+	perValue := g.records() / g.domain(g.columns)
+	if g.trend != nil && perValue >= 2 && g.trend.window > max(8*perValue, float64(len(g.sorted)/g.runs())) {
+		r.shuffled = perValue
 		return r
 	}
 	r.stretch = g.stretch()
@@ -138,6 +145,8 @@ func (g *grouping) size(group *group, r repeats, random *rand.Rand) (records, vi
 		return group.rows(), visit
 	case group.records > 0:
 		return group.records, group.records
+	case r.shuffled > 0 && !g.isEverywhere(group):
+		return group.rows() + poisson(r.shuffled*(1-float64(len(g.sorted))/g.records()), random), visit
 	case group.runs > 1 && (!group.isSpread || group.runs > r.fitted || g.trend != nil):
 		return max(group.weight, group.rows()), visit
 	}

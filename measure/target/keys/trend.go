@@ -10,6 +10,8 @@ type trend struct {
 	falls, jitters bool
 	// delays has, for each row, by how many records it comes later than its key would in a sorted file.
 	delays []float32
+	// window is the number of records within which keys are shuffled, if their delays are even.
+	window float64
 }
 
 // findTrend leaves out the groups that are all over the load, such as NULL.
@@ -95,6 +97,7 @@ func (t *trend) measureDelays(g *grouping, sorted, places []int32) {
 				delayed++
 			}
 			t.delays[row] = float32(delay)
+			t.window += 4 * math.Abs(delay) / float64(len(sorted))
 		}
 	}
 	t.jitters = delayed > len(sorted)/100

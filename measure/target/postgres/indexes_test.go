@@ -15,6 +15,7 @@ import (
 // One pattern for each of the server's rules. The package keys checks a sample against the whole for all patterns.
 var checkedPatterns = []string{
 	"ascending", "descending", "random", "wide jitter", "ascending repeats", "few values", "40 of each", "mostly NULL", "few streams",
+	"recent parent", "recent parent and time",
 }
 
 func TestBtreesFillAsTheServersDo(t *testing.T) {

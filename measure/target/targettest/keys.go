@@ -60,6 +60,8 @@ func KeyPatterns() []KeyPattern {
 		{"ascending repeats", integer, false, func(i, _ int, _ random) []any { return []any{i / 4} }},
 		{"long ascending repeats", integer, false, func(i, _ int, _ random) []any { return []any{i / 300} }},
 		{"ascending repeats with jitter", integer, false, func(i, _ int, r random) []any { return []any{i/200 + r.IntN(10)} }},
+		{"recent parent", integer, false, func(i, _ int, r random) []any { return []any{i/4 + r.IntN(300)} }},
+		{"recent parent and time", pair, false, func(i, _ int, r random) []any { return []any{i/4 + r.IntN(300), i} }},
 		{"scattered neighbours", integer, false, func(i, _ int, _ random) []any { return []any{scramble(i / 12)} }},
 		{"few values", text, false, func(_, _ int, r random) []any { return []any{status(r)} }},
 		{"3 of each", integer, false, func(_, n int, r random) []any { return []any{r.IntN(n / 3)} }},
