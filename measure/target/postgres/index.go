@@ -145,7 +145,7 @@ func (x *indexLoad) sizeBtree() estimate {
 	x.wal.addBtree(x, b, pages, entry-linePointer)
 
 	// Long keys leave gaps that vary from page to page.
-	margin := leaves.Margin + pages*(total.Margin/total.Sum+x.modelError(key, b)+entry/pageBytes)
+	margin := leaves.Margin + pages*(total.Margin/total.Sum+x.modelError(key, b, sizes)+entry/pageBytes)
 	if !x.Whole && (b.deduplicates && key.Distinct < 0.9*records || !x.IgnoreKeys && key.Order != keys.Ascending) {
 		// A few runs show little of how keys repeat and arrive.
 		margin += pages * min(0.5, 2/float64(key.Runs()))
@@ -180,7 +180,7 @@ func (x *indexLoad) pivotBytes(entry float64, key *keys.Key, leaves float64) flo
 }
 
 // modelError is the share of the leaves by which the rules and the miniature may be out.
-func (x *indexLoad) modelError(key *keys.Key, b *btree) float64 {
+func (x *indexLoad) modelError(key *keys.Key, b *btree, sizes []int) float64 {
 	repeats := float64(x.indexed.Records) / key.Distinct
 	merges := b.deduplicates && repeats > 1.1
 	isSorted := x.IgnoreKeys || key.Order == keys.Ascending || key.Order == keys.Descending
@@ -194,6 +194,9 @@ func (x *indexLoad) modelError(key *keys.Key, b *btree) float64 {
 		return 0.3
 	case isSorted || merges && repeats > 10_000:
 		return 0.06
+	case slices.Min(sizes) != slices.Max(sizes) && !merges:
+		// Text that looks random, such as a word and a counter, is many short streams that a sample cannot show.
+		return 0.12
 	case key.Order == keys.Random && !merges:
 		return 0.06
 	case key.Order == keys.Random:
