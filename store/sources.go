@@ -12,7 +12,7 @@ import (
 
 const sourceColumns = `s.id, s.name, s.path, s.newest, s.settings_json, s.group_name, s.watch, s.landing_json,
 	s.mount, s.own_file, s.created_ns, coalesce(s.last_run_id, 0), s.listing,
-	` + weightRunID + `, s.files_changed`
+	` + weightRunID + `, s.files_changed, s.expect_json`
 
 // weightRunID is [app.Source.WeightRunID].
 const weightRunID = `coalesce(s.count_run_id, s.estimate_run_id, 0)`
@@ -21,7 +21,7 @@ func sourceFields(s *app.Source) []any {
 	return []any{
 		&s.ID, &s.Name, &s.Path, &s.Newest, asJSON{&s.Format}, &s.Group, &s.Watch, asJSON{&s.Landing},
 		&s.Mount, &s.ManagedFile, asNanos{&s.CreatedAt}, &s.LastRunID, &s.ListingDigest,
-		&s.WeightRunID, &s.FilesChanged,
+		&s.WeightRunID, &s.FilesChanged, asJSON{&s.Expect},
 	}
 }
 
@@ -48,25 +48,27 @@ func (s *Store) CountedListings(ctx context.Context) (map[int64]string, error) {
 	return digests, err
 }
 
-const editableColumns = `name, path, newest, settings_json, group_name, watch, landing_json, mount, search_text`
+const editableColumns = `name, path, newest, settings_json, group_name, watch, landing_json, mount, search_text, expect_json`
 
 // editableValues returns the values of editableColumns, and then the further values.
 func editableValues(s app.Source, further ...any) []any {
 	searchText := strings.ToLower(s.Name + "\n" + s.Path + "\n" + s.Group)
-	values := [11]any{s.Name, s.Path, s.Newest, asJSON{s.Format}, s.Group, s.Watch, asJSON{s.Landing}, s.Mount, searchText}
-	return append(values[:9], further...)
+	values := [12]any{
+		s.Name, s.Path, s.Newest, asJSON{s.Format}, s.Group, s.Watch, asJSON{s.Landing}, s.Mount, searchText, asJSON{s.Expect},
+	}
+	return append(values[:10], further...)
 }
 
 func (t transaction) AddSource(source app.Source) (int64, error) {
 	id, err := t.insert(`
-		INSERT INTO sources (`+editableColumns+`, own_file, created_ns) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		INSERT INTO sources (`+editableColumns+`, own_file, created_ns) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		editableValues(source, source.ManagedFile, time.Now().UnixNano())...)
 	return id, translateNameTaken(err)
 }
 
 func (t transaction) UpdateSource(source app.Source) error {
 	return translateNameTaken(t.execOne(`
-		UPDATE sources SET (`+editableColumns+`) = (?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?`,
+		UPDATE sources SET (`+editableColumns+`) = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?`,
 		editableValues(source, source.ID)...))
 }
 

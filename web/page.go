@@ -16,10 +16,11 @@ type Section string
 
 // The sections of the navigation bar. A page with no section has no bar, as for a visitor who is not signed in.
 const (
-	SourcesSection Section = "Sources"
-	CompareSection Section = "Compare"
-	PlanSection    Section = "Plan"
-	ReportsSection Section = "Reports"
+	SourcesSection   Section = "Sources"
+	CompareSection   Section = "Compare"
+	PlanSection      Section = "Plan"
+	ReportsSection   Section = "Reports"
+	IncidentsSection Section = "Incidents"
 )
 
 // Page is the content of a page, with the title and options that [Layout] needs.

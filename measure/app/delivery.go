@@ -8,6 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/weighbridge/weighbridge/measure/feed"
 	"github.com/weighbridge/weighbridge/measure/weight"
 	"github.com/weighbridge/weighbridge/measure/wording"
 )
@@ -26,6 +27,8 @@ const (
 // Delivery is one version of a source's files, counted whole.
 type Delivery struct {
 	ID int64 `json:"id"`
+	// Date is "" unless the source's path has one.
+	Date feed.Date `json:"date,omitempty"`
 	// Version is equal for files with the same paths, sizes and modification times.
 	Version string `json:"-"`
 	// RunID is the last run that counted it.

@@ -53,6 +53,8 @@ type Config struct {
 	Trials TrialRunner
 	// Token is the secret that scripts send, and that signs a browser in.
 	Token string
+	// PublicURL is where people reach the server, for the links in messages. It has no final slash.
+	PublicURL string
 	// DataDir holds the [ManagedFolders], which FS must be able to read.
 	DataDir string
 	// QuietFor, unless 0, is the quiet period of each source that sets none.

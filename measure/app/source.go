@@ -8,6 +8,7 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure/database"
 	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/feed"
 	"github.com/weighbridge/weighbridge/measure/landing"
 	"github.com/weighbridge/weighbridge/measure/storage"
 )
@@ -30,6 +31,7 @@ type Source struct {
 	// Watch starts a run at each new delivery.
 	Watch   bool
 	Landing landing.Policy
+	Expect  feed.Expect
 	// Mount is the mount point of Path when the path was set, or at the last successful run.
 	Mount string
 	// ManagedFile is the sample or upload, relative to the data folder, that is deleted with the source.

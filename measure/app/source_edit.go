@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/feed"
 )
 
 // sourceValues is a source as the event log shows it.
@@ -18,10 +19,11 @@ type sourceValues struct {
 	Watch   bool              `json:"watch,omitempty"`
 	Format  dialect.Settings  `json:"format,omitzero"`
 	Landing map[string]string `json:"landing,omitempty"`
+	Expect  feed.Expect       `json:"expect,omitzero"`
 }
 
 func (s Source) values() sourceValues {
-	return sourceValues{s.Name, s.Path, s.Group, s.Newest, s.Watch, s.Format, LandingText(s.Landing)}
+	return sourceValues{s.Name, s.Path, s.Group, s.Newest, s.Watch, s.Format, LandingText(s.Landing), s.Expect}
 }
 
 func (s Source) subject() Subject { return Subject{Kind: "source", ID: s.ID, Name: s.Name} }

@@ -1,0 +1,3 @@
+-- +goose Up
+
+ALTER TABLE sources ADD COLUMN expect_json TEXT NOT NULL DEFAULT '{}';
