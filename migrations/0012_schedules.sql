@@ -1,3 +1,25 @@
 -- +goose Up
 
-SELECT 1; -- PENDING
+CREATE TABLE schedules (
+    id            INTEGER PRIMARY KEY AUTOINCREMENT,
+    title         TEXT NOT NULL,
+    notes         TEXT NOT NULL,
+    -- '' for all sources.
+    group_name    TEXT NOT NULL,
+    cron          TEXT NOT NULL,
+    zone          TEXT NOT NULL,
+    wait_ns       INTEGER NOT NULL CHECK (wait_ns > 0),
+    -- It stays set when the channel is deleted, so that the schedule can say that it has lost its channel.
+    channel_id    INTEGER,
+    paused        INTEGER NOT NULL CHECK (paused IN (0, 1)),
+    share_code    TEXT UNIQUE,
+    -- NULL while it is paused.
+    next_ns       INTEGER,
+    -- NULL unless a run has started and has yet to end.
+    started_ns    INTEGER,
+    last_run_json TEXT NOT NULL
+) STRICT;
+
+-- NULL for a report that was made by hand. It stays set when the schedule is deleted.
+ALTER TABLE reports ADD COLUMN schedule_id INTEGER;
+CREATE INDEX reports_by_schedule ON reports (schedule_id) WHERE schedule_id IS NOT NULL;
