@@ -82,8 +82,8 @@ func translateNameTaken(err error) error {
 func (t transaction) ClearWeights(sourceID int64) error {
 	return t.execOne(`
 		UPDATE sources SET last_run_id = NULL, estimate_run_id = NULL, count_run_id = NULL, listing = '',
-			files_changed = FALSE, warnings_json = NULL, due_ns = NULL
-		WHERE id = ?`, sourceID)
+			files_changed = FALSE, warnings_json = NULL, due_ns = NULL, path_set_ns = ?
+		WHERE id = ?`, time.Now().UnixNano(), sourceID)
 }
 
 func (t transaction) DeleteSources(ids []int64) error {

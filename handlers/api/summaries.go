@@ -47,25 +47,6 @@ func (h handler) listGroups(c echo.Context) error {
 	return c.JSON(http.StatusOK, map[string][]app.Group{"groups": named})
 }
 
-func (h handler) listDeliveries(c echo.Context) error {
-	page, err := readPage(c)
-	if err != nil {
-		return err
-	}
-	deliveries, err := h.app.Deliveries(c.Request().Context(), request.ID(c), page)
-	if err != nil {
-		return err
-	}
-	listed := convert(deliveries.Items, func(d app.Delivery) app.Delivery {
-		d.ModifiedAt, d.SeenAt = d.ModifiedAt.UTC(), d.SeenAt.UTC()
-		return d
-	})
-	return c.JSON(http.StatusOK, struct {
-		Deliveries []app.Delivery `json:"deliveries"`
-		Paging
-	}{listed, newPaging(c, page, deliveries.Total)})
-}
-
 type sourceComparison struct {
 	SourceID int64                `json:"source_id"`
 	Name     string               `json:"name"`

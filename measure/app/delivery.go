@@ -1,48 +1,55 @@
 package app
 
 import (
-	"fmt"
-	"math"
-	"slices"
+	"path/filepath"
+	"strings"
 	"time"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/weighbridge/weighbridge/measure/feed"
+	"github.com/weighbridge/weighbridge/measure/storage"
 	"github.com/weighbridge/weighbridge/measure/weight"
-	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
-const (
-	// recentDeliveries is how many earlier deliveries show what is usual: two weeks of nightly ones.
-	recentDeliveries = 14
-	// warningFactor is how many times smaller or larger than usual a delivery must be to get a warning.
-	warningFactor = 2
-	// Predicting the next delivery takes minGaps intervals of at least shortestGap between earlier ones.
-	// Shorter intervals come from someone editing the files.
-	minGaps     = 3
-	shortestGap = 5 * time.Minute
-)
-
-// Delivery is one version of a source's files, counted whole.
+// Delivery is the files that arrived together: for a dated path, those of one date.
 type Delivery struct {
-	ID int64 `json:"id"`
+	// ID stays the same when a date is sent again.
+	ID int64
 	// Date is "" unless the source's path has one.
-	Date feed.Date `json:"date,omitempty"`
-	// Version is equal for files with the same paths, sizes and modification times.
-	Version string `json:"-"`
-	// RunID is the last run that counted it.
-	RunID int64 `json:"run_id"`
-	// ModifiedAt is the time of its newest file, and SeenAt that of its first count.
-	ModifiedAt time.Time `json:"modified_at"`
-	SeenAt     time.Time `json:"seen_at"`
-	Files      int       `json:"files"`
-	Bytes      int64     `json:"bytes"`
-	Records    int64     `json:"records"`
-	// Change is nil for the first delivery.
-	Change     *Change     `json:"change,omitempty"`
-	Warnings   []Warning   `json:"warnings,omitempty"`
-	ColumnSets []ColumnSet `json:"-"`
+	Date feed.Date
+	// RunID is the last run that counted it, or 0 if that run has been pruned.
+	RunID int64
+	// ModifiedAt is the time of its newest file. SeenAt is that of its first count, and CountedAt that of
+	// the first count of its present content.
+	ModifiedAt, SeenAt, CountedAt time.Time
+	// Files counts each sheet or member as one.
+	Files int
+	// Bytes and Records mean nothing if there is a Failure.
+	Bytes, Records int64
+	// Failure says why the files could not be weighed, or have not landed.
+	Failure string
+	// InDoubt is set if another plausible reading of a file would give another count.
+	InDoubt bool
+	// AlreadyThere is set if the files were there before the source named them. Such a delivery is not judged.
+	AlreadyThere bool
+	// EarlierPath is set if the source has since been pointed at other files. Such a delivery is only listed.
+	EarlierPath bool
+	// Cumulative is set if the figures are those of a whole folder, which may hold many deliveries.
+	Cumulative bool
+	// TotalFiles and TotalRecords are the source's weight with this delivery in it.
+	TotalFiles   int
+	TotalRecords int64
+	Warnings     []Warning
+	Layouts      []feed.Layout
+
+	// Version is the [deliveryVersion] of a date's files, and Digest is [feed.Delivery.Digest].
+	Version, Digest string
+	// LandingDigest is set with a Failure. The files are tried again when it changes.
+	LandingDigest string
+
+	// Change is set by [Service.Deliveries], if this delivery and the one before it have figures.
+	Change *Change
+	// Replaces has the IDs of the undated deliveries whose files this one overwrote. It is not stored.
+	Replaces []int64
 }
 
 // Change is the difference between a delivery and the one before it.
@@ -51,116 +58,58 @@ type Change struct {
 	Records int64 `json:"records"`
 }
 
-// Warning is something unusual about a delivery.
+// Warning is a [feed.Fault] as it is stored and shown, or says that a delivery is overdue.
 type Warning struct {
-	// Code is smaller, larger, columns_changed or overdue.
+	// Code is a [feed.Kind], or overdue.
 	Code    string `json:"code"`
 	Message string `json:"message"`
+	Detail  string `json:"detail,omitempty"`
 }
 
-// DeliveryHealth is the warnings about a source's last delivery, and when its next is due.
-type DeliveryHealth struct {
-	Warnings []Warning
-	// DueAt is when the next delivery becomes overdue, or zero if the earlier ones are too few to tell.
-	DueAt time.Time
-}
+// Text is the message followed by the detail.
+func (w Warning) Text() string { return strings.TrimSpace(w.Message + " " + w.Detail) }
 
-// WarningsAt returns the Warnings, and one more if the next delivery is overdue by then.
-func (h DeliveryHealth) WarningsAt(now time.Time) []Warning {
-	if h.DueAt.IsZero() || now.Before(h.DueAt) {
-		return h.Warnings
+// Feed is what the rules of package feed need to know of a delivery.
+func (d Delivery) Feed() feed.Delivery {
+	var faults []feed.Fault
+	for _, w := range d.Warnings {
+		faults = append(faults, feed.Fault{Kind: feed.Kind(w.Code), Message: w.Message, Detail: w.Detail})
 	}
-	ago := humanize.RelTime(h.DueAt, now.Add(time.Second), "ago", "")
-	overdue := Warning{"overdue", "Going by earlier deliveries, a new one should have been weighed " + ago + "."}
-	return append(slices.Clip(h.Warnings), overdue)
+	return feed.Delivery{
+		Date: d.Date, ModifiedAt: d.ModifiedAt, SeenAt: d.SeenAt, Files: d.Files, Bytes: d.Bytes, Records: d.Records,
+		Layouts: d.Layouts, Digest: d.Digest, Faults: faults,
+	}
 }
 
-// newDelivery describes a count in which no file failed.
-func newDelivery(count Count, files []weight.FileCount) Delivery {
-	d := Delivery{RunID: count.RunID, SeenAt: count.TakenAt, Files: len(files), ColumnSets: columnSetsOf(files)}
-	if count.Total.Weight != nil {
-		d.Bytes, d.Records = count.Total.Bytes, count.Total.Records
+// newDelivery describes counted files, none of which failed.
+func newDelivery(runID int64, files []weight.FileCount) Delivery {
+	now, total := time.Now(), weight.SumCounts(files)
+	d := Delivery{
+		RunID: runID, SeenAt: now, CountedAt: now, Files: len(files), InDoubt: total.InDoubt > 0, Layouts: feed.LayoutsOf(files),
 	}
-	// Unlike a fingerprint, a delivery's version stays the same after a change of setting, owner or mount.
-	version := newDigest()
+	if total.Weight != nil {
+		d.Bytes, d.Records = total.Bytes, total.Records
+	}
+	d.TotalFiles, d.TotalRecords = d.Files, d.Records
 	var newest int64
-	for i, file := range files {
-		if i == 0 || file.File() != files[i-1].File() {
-			id := file.Identity
-			version.quoted(file.File()).text(" ").number(id.SizeBytes).text(" ").number(id.ModifiedNS).endLine()
-			newest = max(newest, id.ModifiedNS)
-		}
+	for _, file := range files {
+		newest = max(newest, file.Identity.ModifiedNS)
 	}
-	d.Version = version.String()
 	d.ModifiedAt = time.Unix(0, newest)
 	return d
 }
 
-// Assess compares a delivery with the earlier ones, given oldest first. Only the last needs its ColumnSets.
-func (d Delivery) Assess(earlier []Delivery) (health DeliveryHealth) {
-	if len(earlier) == 0 {
-		return health
-	}
-	warning := d.unusual(earlier, func(d Delivery) int64 { return d.Records },
-		func(n int64) string { return wording.Plural(n, "record") })
-	if warning == nil {
-		warning = d.unusual(earlier, func(d Delivery) int64 { return d.Bytes },
-			func(n int64) string { return humanize.Bytes(uint64(n)) })
-	}
-	if warning != nil {
-		health.Warnings = append(health.Warnings, *warning)
-	}
-	change := describeColumnChange(earlier[len(earlier)-1].ColumnSets, d.ColumnSets)
-	if change != "" {
-		health.Warnings = append(health.Warnings, Warning{"columns_changed", change})
-	}
-	health.DueAt = d.nextDue(earlier)
-	return health
-}
-
-// unusual warns if one figure of a delivery is far from its median, and otherwise returns nil.
-func (d Delivery) unusual(earlier []Delivery, figure func(Delivery) int64, show func(int64) string) *Warning {
-	figures := make([]int64, len(earlier))
-	for i, delivery := range earlier {
-		figures[i] = figure(delivery)
-	}
-	this := figure(d)
-	last := figures[len(figures)-1]
-	usual := median(figures)
-	warn := func(code string) *Warning {
-		return &Warning{code, fmt.Sprintf("Far %s than usual: %s, against %s.", code, show(this), show(usual))}
-	}
-	switch {
-	case this*warningFactor < usual:
-		return warn("smaller")
-	// A folder that keeps its earlier deliveries grows past twice its median without any sudden jump.
-	case this > usual*warningFactor && this > last*warningFactor:
-		return warn("larger")
-	default:
-		return nil
-	}
-}
-
-// nextDue is when the next delivery is late: after the longest recent gap, such as a weekend, plus half
-// the usual gap.
-func (d Delivery) nextDue(earlier []Delivery) time.Time {
-	var gaps []time.Duration
-	later := d
-	for _, delivery := range slices.Backward(earlier) {
-		gap := later.ModifiedAt.Sub(delivery.ModifiedAt)
-		if gap >= shortestGap && gap < math.MaxInt64/4 {
-			gaps = append(gaps, gap)
+// deliveryVersion changes when a date must be counted again: with the names, sizes or times of its files, or with
+// a format setting. Unlike a fingerprint, it stays the same after a change of folder, owner or mount.
+func deliveryVersion(source Source, entries []storage.Entry) string {
+	version := newDigest()
+	version.text(fingerprint(source.Format, nil)).endLine()
+	for _, e := range entries {
+		version.quoted(filepath.Base(e.Path)).text(" ").number(e.Identity.SizeBytes).text(" ").number(e.Identity.ModifiedNS)
+		if e.Err != nil {
+			version.text(" ", e.Err.Error())
 		}
-		later = delivery
+		version.endLine()
 	}
-	if len(gaps) < minGaps {
-		return time.Time{}
-	}
-	// The gap starts at SeenAt, since a copied file can arrive long after its modification time.
-	return d.SeenAt.Add(slices.Max(gaps) + median(gaps)/2)
-}
-
-func median[N ~int64](values []N) N {
-	sorted := slices.Sorted(slices.Values(values))
-	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
+	return version.String()
 }

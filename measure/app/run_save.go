@@ -18,13 +18,12 @@ func (s *Service) saveEnd(ctx context.Context, actor Actor, j *job, files Files)
 		}
 		values := RunValues{RunID: run.ID, State: run.State}
 		if run.State == Done && files.Counted != nil {
-			delivery := newDelivery(*run.Count, files.Counted)
+			delivery := newDelivery(run.ID, files.Counted)
 			values.Records = &delivery.Records
-			warnings, err := recordDelivery(tx, run.SourceID, delivery)
-			if err != nil {
+			if err := saveDelivery(tx, j.source, &delivery); err != nil {
 				return nil, err
 			}
-			for _, warning := range warnings {
+			for _, warning := range delivery.Warnings {
 				values.Warnings = append(values.Warnings, warning.Code)
 			}
 		}

@@ -14,6 +14,7 @@ type Store interface {
 	SourceReader
 	SummaryStore
 	RunReader
+	DeliveryReader
 	ReportReader
 	LoadSettingsReader
 	EventReader
@@ -47,12 +48,11 @@ type SourceReader interface {
 	Inventory(ctx context.Context, filter Filter) (Inventory, error)
 }
 
-// RunReader reads runs, their files and the deliveries that they counted.
+// RunReader reads runs and their files.
 type RunReader interface {
 	Run(ctx context.Context, id int64) (Run, error)
-	// Runs and Deliveries list those of one source, newest first.
+	// Runs lists those of one source, newest first.
 	Runs(ctx context.Context, sourceID int64, page Page) (List[Run], error)
-	Deliveries(ctx context.Context, sourceID int64, page Page) (List[Delivery], error)
 	// ActiveRuns returns the runs that have not ended, oldest first.
 	ActiveRuns(ctx context.Context) ([]Run, error)
 	// CountedFiles and EstimatedFiles list failures first, then files with findings, then the rest.
@@ -142,17 +142,6 @@ type RunWriter interface {
 	EndActiveRuns(state State, at time.Time) error
 	// SetLastSeen changes the source whose last run is runID, if there is one. A nil value stays as it is.
 	SetLastSeen(runID int64, listingDigest, mount *string) error
-}
-
-// DeliveryWriter stores deliveries.
-type DeliveryWriter interface {
-	// SaveDelivery adds a delivery, or updates the figures of the one with the same Version. It returns
-	// the delivery with the ID and SeenAt that are stored.
-	SaveDelivery(sourceID int64, delivery Delivery) (Delivery, error)
-	// DeliveriesBefore returns up to n deliveries, oldest first. Only the last has its ColumnSets.
-	DeliveriesBefore(sourceID, deliveryID int64, n int) ([]Delivery, error)
-	// SetDeliveryHealth stores the warnings with the delivery, and all of health with the source.
-	SetDeliveryHealth(sourceID, deliveryID int64, health DeliveryHealth) error
 }
 
 // ReportWriter changes reports.
