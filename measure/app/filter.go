@@ -32,9 +32,13 @@ func ParseFilter(search, group, status string) (Filter, error) {
 }
 
 // OneOf returns an [InvalidError] for a value that is neither "" nor one of the choices.
-func OneOf(field, value string, choices []string) error {
+func OneOf[T ~string](field string, value T, choices []T) error {
 	if value == "" || slices.Contains(choices, value) {
 		return nil
 	}
-	return invalidf(field, "%s must be one of %s", field, strings.Join(choices, ", "))
+	names := make([]string, len(choices))
+	for i, choice := range choices {
+		names[i] = string(choice)
+	}
+	return invalidf(field, "%s must be one of %s", field, strings.Join(names, ", "))
 }

@@ -103,6 +103,8 @@ func (c *landingCheck) recordListing(ctx context.Context, status landing.Status)
 // slowCheck is how long a run stays queued before it shows that it is checking its files.
 const slowCheck = time.Second
 
+const checkingReason = "checking the files"
+
 // check examines the files once. During a slow check, such as one of checksums, the run shows as waiting.
 func (c *landingCheck) check(ctx context.Context) (landing.Status, error) {
 	s, j := c.service, c.job
@@ -113,7 +115,7 @@ func (c *landingCheck) check(ctx context.Context) (landing.Status, error) {
 			if j.run.State == Waiting {
 				return nil
 			}
-			return s.markWaiting(ctx, j, landing.Status{Reason: "checking the files"})
+			return s.markWaiting(ctx, j, landing.Status{Reason: checkingReason})
 		})
 	}).Stop()
 	return c.watcher.Check(j.waiting)

@@ -73,6 +73,7 @@ type Service struct {
 	progress   *progressTracker
 	appended   signal
 	signInCode oneTimeCode
+	checkSoon  checkRequests
 	cache      summaryCache
 	columns    memo[columnsKey, SourceColumns]
 
@@ -132,6 +133,7 @@ func Open(ctx context.Context, config Config) (*Service, error) {
 		s.stopBackground(nil)
 		return nil, fmt.Errorf("take up the earlier work: %w", err)
 	}
+	s.backgroundTasks.Go(s.runClock)
 	return s, nil
 }
 

@@ -46,7 +46,11 @@ func (s *Service) DeleteSources(ctx context.Context, actor Actor, ids []int64) (
 				return nil, err
 			}
 		}
-		return events, tx.DeleteSources(ids)
+		resolved, err := incidentsBeforeDelete(tx, actor, sources)
+		if err != nil {
+			return nil, err
+		}
+		return append(resolved, events...), tx.DeleteSources(ids)
 	}
 	err = s.commit(ctx, deleteRows)
 	if errors.Is(err, ErrDiskFull) {

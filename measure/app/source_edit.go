@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
@@ -105,8 +106,12 @@ func (s *Service) saveSources(ctx context.Context, actor Actor, sources []*Sourc
 				return nil, err
 			}
 		}
+		resolved, err := incidentsAfterEdit(tx, actor, stored, sources)
+		if err != nil {
+			return nil, err
+		}
 		moved, err := s.moveSettings(ctx, tx, actor, renames)
-		return append(events, moved...), err
+		return slices.Concat(events, resolved, moved), err
 	})
 	if err != nil {
 		return err

@@ -17,6 +17,7 @@ type Store interface {
 	ReportReader
 	LoadSettingsReader
 	EventReader
+	IncidentReader
 	// SignedIn reports whether a sign-in has that digest and expires after now.
 	SignedIn(ctx context.Context, digest []byte, now time.Time) (bool, error)
 
@@ -94,6 +95,7 @@ type Tx interface {
 	SourceWriter
 	RunWriter
 	DeliveryWriter
+	IncidentWriter
 	ReportWriter
 	SaveRates(group string, rates RateSettings) error
 	SaveSchema(group string, schema Schema) error
@@ -129,6 +131,8 @@ type ProgressWriter interface {
 	SetCurrentWeights(sourceID, estimateRunID, countRunID int64) error
 	// SetFilesChanged does nothing unless weightRunID is still the [Source.WeightRunID].
 	SetFilesChanged(sourceID, weightRunID int64, changed bool) error
+	// SetDue stores when a source's next delivery is due, and when the clock is to check it. Either may be zero.
+	SetDue(sourceID int64, dueAt, checkAt time.Time) error
 	// SetCurrentTables stores which files a source's weight covers, so that a sum can count each once.
 	SetCurrentTables(sourceID int64, files Files) error
 }

@@ -1,0 +1,101 @@
+package app
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"reflect"
+	"time"
+
+	"github.com/weighbridge/weighbridge/measure/feed"
+)
+
+// recheckEvery is how often the clock looks for a recovery that no watch would report.
+const recheckEvery = time.Minute
+
+// IsMonitored reports whether a source can be late or failed. One that is weighed only on request, and
+// of which nothing is expected, cannot: whoever asked sees the result.
+func (s Source) IsMonitored() bool {
+	return s.Watch || s.Landing.MaxAge > 0 || !reflect.ValueOf(s.Expect).IsZero()
+}
+
+// nextDelivery is when a source's next delivery is due. At is zero if that is not known.
+type nextDelivery struct {
+	feed.Due
+	// byMaxAge is set if the time is when the last delivery grows too old.
+	byMaxAge bool
+	// last is the zero value before the first delivery.
+	last feed.Delivery
+}
+
+func (n nextDelivery) isLate() bool { return !n.At.IsZero() && !time.Now().Before(n.At) }
+
+func (c *incidentChanges) nextDelivery() (next nextDelivery) {
+	history, historyErr := feedHistory(c.tx, c.source.ID)
+	since, sinceErr := c.tx.ScheduledAt(c.source.ID)
+	c.err = cmp.Or(c.err, historyErr, sinceErr)
+	if len(history) > 0 {
+		next.last = history[len(history)-1]
+	}
+	next.Due = c.source.Expect.NextDue(history, feed.IsDated(c.source.Path), since)
+	if maxAge := c.source.Landing.MaxAge; maxAge > 0 {
+		tooOld := cmp.Or(next.last.ModifiedAt, since).Add(maxAge)
+		if next.At.IsZero() || next.Learnt || tooOld.Before(next.At) {
+			next.Due, next.byMaxAge = feed.Due{At: tooOld}, true
+		}
+	}
+	return next
+}
+
+func feedHistory(tx Tx, sourceID int64) (history []feed.Delivery, err error) {
+	earlier, err := tx.DeliveriesBefore(sourceID, math.MaxInt64, feed.HistoryLength)
+	for _, d := range earlier {
+		history = append(history, feed.Delivery{Date: d.Date, ModifiedAt: d.ModifiedAt, SeenAt: d.SeenAt, Records: d.Records})
+	}
+	return history, err
+}
+
+// canBeLate is false for a time that was only learnt, if no watch would see the next delivery come.
+func (c *incidentChanges) canBeLate(next nextDelivery) bool {
+	return !next.At.IsZero() && (c.source.Watch || !next.Learnt)
+}
+
+// checkTime is when the clock is next to check the source, or zero for never.
+func (c *incidentChanges) checkTime(next nextDelivery) time.Time {
+	outage := c.outage()
+	switch {
+	case outage.ID == 0 && c.canBeLate(next):
+		return next.At
+	case outage.ID != 0 && (!c.source.Watch || outage.Kind == feed.Failed && outage.RunID == 0):
+		return time.Now().Add(recheckEvery)
+	default:
+		return time.Time{}
+	}
+}
+
+// schedule stores the source's due time, and sets the clock.
+func (c *incidentChanges) schedule(next nextDelivery) {
+	if c.err == nil {
+		c.err = c.tx.SetDue(c.source.ID, next.At, c.checkTime(next))
+	}
+}
+
+// lateMessage gives times in the zone of the source's schedule.
+func lateMessage(source Source, next nextDelivery) string {
+	zone, err := time.LoadLocation(source.Expect.Zone)
+	if err != nil {
+		zone = time.UTC
+	}
+	show := func(t time.Time) string { return t.In(zone).Format("15:04 MST on Mon 2 Jan 2006") }
+	maxAge := LandingText(source.Landing)["max_age"]
+	switch {
+	case next.byMaxAge && next.last.SeenAt.IsZero():
+		return fmt.Sprintf("No delivery has landed within the max-age of %s.", maxAge)
+	case next.byMaxAge:
+		return fmt.Sprintf("The last delivery, from %s, is older than the max-age of %s.", show(next.last.ModifiedAt), maxAge)
+	case next.Learnt:
+		return fmt.Sprintf("%s has not landed. Going by earlier ones, it was due by %s.", theDelivery(next.Date), show(next.At))
+	default:
+		return fmt.Sprintf("%s has not landed. It was due by %s.", theDelivery(next.Date), show(next.At))
+	}
+}

@@ -1,0 +1,62 @@
+package app
+
+import (
+	"reflect"
+	"time"
+
+	"github.com/weighbridge/weighbridge/measure/feed"
+)
+
+// incidentsAfterEdit sets the clock for sources that were just added or edited, and resolves the incidents
+// that their new settings do away with. It opens none. A new source is not among the old ones.
+func incidentsAfterEdit(tx Tx, actor Actor, old map[int64]Source, sources []*Source) (events []Event, err error) {
+	for _, source := range sources {
+		before, isEdit := old[source.ID]
+		if isEdit && sameMonitoring(before, *source) || !isEdit && !source.IsMonitored() {
+			continue
+		}
+		c := changeIncidents(tx, actor, *source)
+		// A due time that passed before anyone set it, or before anything looked for it, was not missed.
+		rescheduled := before.Expect.Due != source.Expect.Due || before.Expect.Zone != source.Expect.Zone || !before.IsMonitored()
+		if isEdit && rescheduled && c.err == nil {
+			c.err = tx.SetScheduledAt(source.ID, time.Now())
+		}
+		next := c.nextDelivery()
+		outage := c.outage()
+		switch {
+		case !source.IsMonitored() || outage.Kind == feed.Late && !next.At.IsZero() && !c.canBeLate(next):
+			c.resolve(outage, "The source is no longer watched.")
+		case outage.Kind == feed.Late && !next.isLate():
+			c.resolve(outage, "The source was edited, and no delivery is overdue under its new settings.")
+		}
+		c.schedule(next)
+		if c.err != nil {
+			return nil, c.err
+		}
+		events = append(events, c.events...)
+	}
+	return events, nil
+}
+
+// sameMonitoring reports whether an edit has left alone all that incidents depend on.
+func sameMonitoring(a, b Source) bool {
+	return a.Path == b.Path && a.Newest == b.Newest && a.Format == b.Format && a.Watch == b.Watch &&
+		a.Landing.MaxAge == b.Landing.MaxAge && reflect.DeepEqual(a.Expect, b.Expect)
+}
+
+// incidentsBeforeDelete resolves the incidents of sources that are about to be deleted, so that no receiver
+// is left with an alert that never ends.
+func incidentsBeforeDelete(tx Tx, actor Actor, sources []Source) (events []Event, err error) {
+	for _, source := range sources {
+		c := changeIncidents(tx, actor, source)
+		c.resolveAll(func(Incident) bool { return true }, "The source was deleted.")
+		if c.err != nil {
+			return nil, c.err
+		}
+		if err := tx.DetachIncidents(source); err != nil {
+			return nil, err
+		}
+		events = append(events, c.events...)
+	}
+	return events, nil
+}
