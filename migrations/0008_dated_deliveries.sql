@@ -22,6 +22,7 @@ CREATE TABLE new_deliveries (
     bytes         INTEGER,
     records       INTEGER,
     failure       TEXT NOT NULL DEFAULT '',
+    cause         TEXT NOT NULL DEFAULT '',
     in_doubt      INTEGER NOT NULL DEFAULT 0 CHECK (in_doubt IN (0, 1)),
     already_there INTEGER NOT NULL DEFAULT 0 CHECK (already_there IN (0, 1)),
     -- Set if its figures may include the files of earlier deliveries.

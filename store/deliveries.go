@@ -12,7 +12,7 @@ import (
 
 const (
 	deliveryColumns = `d.id, d.date, d.earlier_path, d.version, d.content, d.landing, d.run_id, d.modified_ns, d.seen_ns,
-		d.counted_ns, d.files, coalesce(d.bytes, 0), coalesce(d.records, 0), d.failure, d.in_doubt, d.already_there,
+		d.counted_ns, d.files, coalesce(d.bytes, 0), coalesce(d.records, 0), d.failure, d.cause, d.in_doubt, d.already_there,
 		d.cumulative, d.total_files, d.total_records, d.warnings_json`
 	// presentDeliveries are those of one source under its present path.
 	presentDeliveries = `deliveries d WHERE d.source_id = ? AND d.earlier_path = 0`
@@ -22,8 +22,8 @@ const (
 func deliveryFields(d *app.Delivery) []any {
 	return []any{
 		&d.ID, &d.Date, &d.EarlierPath, &d.Version, &d.Digest, &d.LandingDigest, &d.RunID, asNanos{&d.ModifiedAt},
-		asNanos{&d.SeenAt}, asNanos{&d.CountedAt}, &d.Files, &d.Bytes, &d.Records, &d.Failure, &d.InDoubt, &d.AlreadyThere,
-		&d.Cumulative, &d.TotalFiles, &d.TotalRecords, asJSON{&d.Warnings},
+		asNanos{&d.SeenAt}, asNanos{&d.CountedAt}, &d.Files, &d.Bytes, &d.Records, &d.Failure, &d.Cause, &d.InDoubt,
+		&d.AlreadyThere, &d.Cumulative, &d.TotalFiles, &d.TotalRecords, asJSON{&d.Warnings},
 	}
 }
 
@@ -161,12 +161,12 @@ func (s *Store) DeliverySum(ctx context.Context, sourceID int64) (app.DeliverySu
 
 func (t transaction) SaveDelivery(sourceID int64, d app.Delivery) (int64, error) {
 	const columns = `date, version, content, landing, run_id, modified_ns, seen_ns, counted_ns, files, bytes, records, failure,
-		in_doubt, already_there, cumulative, total_files, total_records, warnings_json, layouts_json`
-	const placeholders = `?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?`
+		cause, in_doubt, already_there, cumulative, total_files, total_records, warnings_json, layouts_json`
+	const placeholders = `?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?`
 	figure := func(n int64) sql.NullInt64 { return sql.NullInt64{Int64: n, Valid: d.Failure == ""} }
 	values := []any{
 		d.Date, d.Version, d.Digest, d.LandingDigest, d.RunID, asNanos{&d.ModifiedAt}, asNanos{&d.SeenAt}, asNanos{&d.CountedAt},
-		d.Files, figure(d.Bytes), figure(d.Records), d.Failure, d.InDoubt, d.AlreadyThere, d.Cumulative, d.TotalFiles,
+		d.Files, figure(d.Bytes), figure(d.Records), d.Failure, d.Cause, d.InDoubt, d.AlreadyThere, d.Cumulative, d.TotalFiles,
 		d.TotalRecords, asJSON{d.Warnings}, asJSON{d.Layouts},
 	}
 	if d.ID != 0 {

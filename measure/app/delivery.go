@@ -25,8 +25,9 @@ type Delivery struct {
 	Files int
 	// Bytes and Records mean nothing if there is a Failure.
 	Bytes, Records int64
-	// Failure says why the files could not be weighed, or have not landed.
+	// Failure says why the files could not be weighed, or have not landed. Cause says it with no path.
 	Failure string
+	Cause   storage.Status
 	// InDoubt is set if another plausible reading of a file would give another count.
 	InDoubt bool
 	// AlreadyThere is set if the files were there before the source named them. Such a delivery is not judged.

@@ -3,7 +3,6 @@ package app
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"reflect"
 	"time"
 
@@ -31,7 +30,7 @@ type nextDelivery struct {
 func (n nextDelivery) isLate() bool { return !n.At.IsZero() && !time.Now().Before(n.At) }
 
 func (c *incidentChanges) nextDelivery() (next nextDelivery) {
-	history, historyErr := feedHistory(c.tx, c.source.ID)
+	history, historyErr := c.tx.RecentDeliveries(c.source.ID, feed.HistoryLength)
 	since, sinceErr := c.tx.ScheduledAt(c.source.ID)
 	c.err = cmp.Or(c.err, historyErr, sinceErr)
 	if len(history) > 0 {
@@ -45,14 +44,6 @@ func (c *incidentChanges) nextDelivery() (next nextDelivery) {
 		}
 	}
 	return next
-}
-
-func feedHistory(tx Tx, sourceID int64) (history []feed.Delivery, err error) {
-	earlier, err := tx.DeliveriesBefore(sourceID, math.MaxInt64, feed.HistoryLength)
-	for _, d := range earlier {
-		history = append(history, feed.Delivery{Date: d.Date, ModifiedAt: d.ModifiedAt, SeenAt: d.SeenAt, Records: d.Records})
-	}
-	return history, err
 }
 
 // canBeLate is false for a time that was only learnt, if no watch would see the next delivery come.

@@ -16,7 +16,7 @@ type judgedDelivery struct {
 
 // incidentsAfterRun opens and resolves a source's incidents in the transaction that ends its run, once the
 // deliveries are stored. It never finds a source late: the clock does that, after a fresh listing.
-func incidentsAfterRun(tx Tx, run Run, files Files, judged []judgedDelivery) ([]Event, error) {
+func incidentsAfterRun(tx Tx, run Run, files Files, judged []Delivery) ([]Event, error) {
 	// An estimate can miss what a count finds, and a run that was stopped shows nothing.
 	counted := run.State == Done && run.Count != nil
 	if !counted && run.State != Failed && len(judged) == 0 {
@@ -39,14 +39,17 @@ func incidentsAfterRun(tx Tx, run Run, files Files, judged []judgedDelivery) ([]
 		c.runFailed(run, files, next)
 	}
 	for _, delivery := range judged {
-		c.setFaults(delivery, "The delivery was replaced or counted again, and now has "+wording.Plural(delivery.Records, "record")+".")
+		if delivery.AlreadyThere || delivery.Failure != "" {
+			continue
+		}
+		c.setFaults(judgedDelivery{delivery.ID, delivery.Feed()}, "The delivery was replaced or counted again, and now has "+wording.Plural(delivery.Records, "record")+".")
 	}
 	c.schedule(next)
 	return c.done()
 }
 
 // incidentsAfterDeliveries is incidentsAfterRun for deliveries that a run stores before it ends.
-func incidentsAfterDeliveries(tx Tx, sourceID int64, judged []judgedDelivery) ([]Event, error) {
+func incidentsAfterDeliveries(tx Tx, sourceID int64, judged []Delivery) ([]Event, error) {
 	return incidentsAfterRun(tx, Run{SourceID: sourceID}, Files{}, judged)
 }
 

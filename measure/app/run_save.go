@@ -17,17 +17,23 @@ func (s *Service) saveEnd(ctx context.Context, actor Actor, j *job, files Files)
 			return nil, err
 		}
 		values := RunValues{RunID: run.ID, State: run.State}
+		var judged []Delivery
 		if run.State == Done && files.Counted != nil {
 			delivery := newDelivery(run.ID, files.Counted)
 			values.Records = &delivery.Records
 			if err := saveDelivery(tx, j.source, &delivery); err != nil {
 				return nil, err
 			}
+			judged = append(judged, delivery)
 			for _, warning := range delivery.Warnings {
 				values.Warnings = append(values.Warnings, warning.Code)
 			}
 		}
-		return []Event{newEvent(actor, RunEnded, j.source.subject(), nil, values)}, rememberFiles(tx, run)
+		incidents, err := incidentsAfterRun(tx, run, files, judged)
+		if err != nil {
+			return nil, err
+		}
+		return append([]Event{newEvent(actor, RunEnded, j.source.subject(), nil, values)}, incidents...), rememberFiles(tx, run)
 	})
 }
 
