@@ -14,9 +14,11 @@ type Store interface {
 	SourceReader
 	SummaryStore
 	RunReader
+	DeliveryReader
 	ReportReader
 	LoadSettingsReader
 	EventReader
+	IncidentReader
 	// SignedIn reports whether a sign-in has that digest and expires after now.
 	SignedIn(ctx context.Context, digest []byte, now time.Time) (bool, error)
 
@@ -47,12 +49,11 @@ type SourceReader interface {
 	Inventory(ctx context.Context, filter Filter) (Inventory, error)
 }
 
-// RunReader reads runs, their files and the deliveries that they counted.
+// RunReader reads runs and their files.
 type RunReader interface {
 	Run(ctx context.Context, id int64) (Run, error)
-	// Runs and Deliveries list those of one source, newest first.
+	// Runs lists those of one source, newest first.
 	Runs(ctx context.Context, sourceID int64, page Page) (List[Run], error)
-	Deliveries(ctx context.Context, sourceID int64, page Page) (List[Delivery], error)
 	// ActiveRuns returns the runs that have not ended, oldest first.
 	ActiveRuns(ctx context.Context) ([]Run, error)
 	// CountedFiles and EstimatedFiles list failures first, then files with findings, then the rest.
@@ -94,6 +95,7 @@ type Tx interface {
 	SourceWriter
 	RunWriter
 	DeliveryWriter
+	IncidentWriter
 	ReportWriter
 	SaveRates(group string, rates RateSettings) error
 	SaveSchema(group string, schema Schema) error
@@ -129,6 +131,8 @@ type ProgressWriter interface {
 	SetCurrentWeights(sourceID, estimateRunID, countRunID int64) error
 	// SetFilesChanged does nothing unless weightRunID is still the [Source.WeightRunID].
 	SetFilesChanged(sourceID, weightRunID int64, changed bool) error
+	// SetDue stores when a source's next delivery is due, and when the clock is to check it. Either may be zero.
+	SetDue(sourceID int64, dueAt, checkAt time.Time) error
 	// SetCurrentTables stores which files a source's weight covers, so that a sum can count each once.
 	SetCurrentTables(sourceID int64, files Files) error
 }
@@ -142,17 +146,6 @@ type RunWriter interface {
 	EndActiveRuns(state State, at time.Time) error
 	// SetLastSeen changes the source whose last run is runID, if there is one. A nil value stays as it is.
 	SetLastSeen(runID int64, listingDigest, mount *string) error
-}
-
-// DeliveryWriter stores deliveries.
-type DeliveryWriter interface {
-	// SaveDelivery adds a delivery, or updates the figures of the one with the same Version. It returns
-	// the delivery with the ID and SeenAt that are stored.
-	SaveDelivery(sourceID int64, delivery Delivery) (Delivery, error)
-	// DeliveriesBefore returns up to n deliveries, oldest first. Only the last has its ColumnSets.
-	DeliveriesBefore(sourceID, deliveryID int64, n int) ([]Delivery, error)
-	// SetDeliveryHealth stores the warnings with the delivery, and all of health with the source.
-	SetDeliveryHealth(sourceID, deliveryID int64, health DeliveryHealth) error
 }
 
 // ReportWriter changes reports.
