@@ -54,7 +54,9 @@ func (s *Store) Attempts(ctx context.Context, channelID int64, page app.Page) (l
 	if err != nil {
 		return list, err
 	}
-	fields := func(a *app.Attempt) []any { return []any{asNanos{&a.At}, &a.ElapsedMS, &a.MessageID, &a.Title, &a.Error} }
+	fields := func(a *app.Attempt) []any {
+		return []any{asNanos{&a.At}, &a.ElapsedMS, &a.MessageID, &a.Title, &a.Error}
+	}
 	list.Items, err = all(ctx, s.reader, fields, `
 		SELECT at_ns, elapsed_ms, public_id, title, error FROM attempts WHERE channel_id = ? ORDER BY id DESC LIMIT ? OFFSET ?`,
 		channelID, page.Limit, page.Within(list.Total).Offset)

@@ -18,6 +18,8 @@ type incidentPayload struct {
 	Timestamp time.Time       `json:"timestamp"`
 	Incident  IncidentSummary `json:"incident"`
 	Source    sourcePayload   `json:"source"`
+	// URL is the incident's page.
+	URL string `json:"url"`
 }
 
 type sourcePayload struct {
@@ -56,7 +58,8 @@ func (s *Service) incidentMessage(events []Event) channel.Message {
 		values := valuesOf[IncidentValues](event)
 		incident := values.Incident
 		source := sourcePayload{event.Subject.ID, event.Subject.Name, values.Group, s.link("/sources/%d", event.Subject.ID)}
-		message.Payload = incidentPayload{event.Action, event.At.UTC(), incident, source}
+		page := s.config.PublicURL + IncidentPath(incident.ID)
+		message.Payload = incidentPayload{event.Action, event.At.UTC(), incident, source, page}
 
 		about := source.Name
 		if incident.Date != "" && !strings.Contains(incident.Message, string(incident.Date)) {
@@ -66,7 +69,7 @@ func (s *Service) incidentMessage(events []Event) channel.Message {
 		if event.Action == IncidentResolved {
 			text = fmt.Sprintf("Resolved: %s (%s). %s", about, kindInWords(incident.Kind), incident.Resolution)
 		}
-		message.Items = append(message.Items, channel.Item{Text: strings.TrimSpace(text), URL: source.URL})
+		message.Items = append(message.Items, channel.Item{Text: strings.TrimSpace(text), URL: page})
 	}
 	return message
 }

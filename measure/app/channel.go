@@ -101,7 +101,9 @@ func (s *Service) ChannelKind(name string) (channel.Kind, error) {
 func (s *Service) PublicURL() string { return s.config.PublicURL }
 
 // Channels returns all the channels, in order of name.
-func (s *Service) Channels(ctx context.Context) ([]Channel, error) { return s.config.Store.Channels(ctx) }
+func (s *Service) Channels(ctx context.Context) ([]Channel, error) {
+	return s.config.Store.Channels(ctx)
+}
 
 // Channel returns one channel.
 func (s *Service) Channel(ctx context.Context, id int64) (Channel, error) {

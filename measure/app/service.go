@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/channel"
 	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
@@ -55,6 +56,8 @@ type Config struct {
 	Token string
 	// PublicURL is where people reach the server, for the links in messages. It has no final slash.
 	PublicURL string
+	// ChannelKinds are the ways in which messages can be sent.
+	ChannelKinds []channel.Kind
 	// DataDir holds the [ManagedFolders], which FS must be able to read.
 	DataDir string
 	// QuietFor, unless 0, is the quiet period of each source that sets none.
@@ -93,6 +96,9 @@ type Service struct {
 	digests sync.Map
 	sizes   sizeCache
 
+	// outboxChanged wakes the senders of channels.
+	outboxChanged signal
+
 	// mu is held from the read that a change relies on until its commit, and guards the fields below.
 	mu sync.Mutex
 	// jobs, unsaved and watches are keyed by source ID. Each active run in the Store is in jobs or in unsaved.
@@ -100,6 +106,8 @@ type Service struct {
 	unsaved       map[int64]unsavedEnd
 	watches       map[int64]context.CancelFunc
 	retryingSaves bool
+	// senders is keyed by channel ID.
+	senders map[int64]sender
 	// trials has the last trial of each group.
 	trials []*trialJob
 }
@@ -128,6 +136,9 @@ func Open(ctx context.Context, config Config) (*Service, error) {
 	err = s.recoverRuns(ctx, sources)
 	if err == nil {
 		err = s.recoverManagedFiles(ctx, sources)
+	}
+	if err == nil {
+		err = s.startAlerts(ctx)
 	}
 	if err != nil {
 		s.stopBackground(nil)

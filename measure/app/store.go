@@ -18,6 +18,7 @@ type Store interface {
 	ReportReader
 	LoadSettingsReader
 	EventReader
+	ChannelStore
 	IncidentReader
 	// SignedIn reports whether a sign-in has that digest and expires after now.
 	SignedIn(ctx context.Context, digest []byte, now time.Time) (bool, error)
@@ -104,6 +105,7 @@ type Tx interface {
 	// DeleteLoadSettings deletes a group's rates, schema and trial.
 	DeleteLoadSettings(group string) error
 	SignInWriter
+	ChannelWriter
 }
 
 // SourceWriter changes sources. AddSource and UpdateSource may return [ErrNameTaken].

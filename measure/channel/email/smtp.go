@@ -116,7 +116,9 @@ func writeData(client *smtp.Client, text []byte) error {
 }
 
 // envelope is an address in angle brackets, with no name.
-func envelope(address *mail.Address) string { return (&mail.Address{Address: address.Address}).String() }
+func envelope(address *mail.Address) string {
+	return (&mail.Address{Address: address.Address}).String()
+}
 
 // failureOf gives only the code of a reply, whose text may repeat the password.
 func failureOf(ctx context.Context, step string, err error) *channel.Failure {
