@@ -1,6 +1,7 @@
 package measure
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/weighbridge/weighbridge/measure/internal/listing"
@@ -25,7 +26,7 @@ func List(ctx context.Context, locations []string, opts Options) ([]storage.Entr
 }
 
 // ListWithCompanions is [List] for one location, followed by the markers, checksums and manifests that
-// come with its data. It also returns the location as it was understood.
+// come with its data. It also returns the location as it was understood, with no {date} in it.
 func ListWithCompanions(ctx context.Context, location string, opts Options) (entries []storage.Entry, understood string, err error) {
 	j, err := newJob(opts)
 	if err != nil {
@@ -40,4 +41,29 @@ func ListWithCompanions(ctx context.Context, location string, opts Options) (ent
 		return l
 	})
 	return found.entries, found.location, err
+}
+
+// DatedFiles is the data files of one date.
+type DatedFiles = listing.DatedFiles
+
+// ErrNotDated says that a location has no {date}, or that a real file or folder has those letters in its name.
+var ErrNotDated = listing.ErrNotDated
+
+// ListDates lists a location with {date} in it, oldest date first. It fails if there are no such files, or
+// if a name leaves its date in doubt. Every other function takes such a location for its latest date.
+// Its errors are ErrNotDated, those of [Count], and a *[storage.Error].
+func ListDates(ctx context.Context, location string, opts Options) ([]DatedFiles, error) {
+	j, err := newJob(opts)
+	if err != nil {
+		return nil, err
+	}
+	type listed struct {
+		dates []DatedFiles
+		err   error
+	}
+	found, err := untilCancelled(ctx, func() (l listed) {
+		l.dates, l.err = j.lister().Dates(ctx, new(j.source(location)))
+		return l
+	})
+	return found.dates, cmp.Or(err, found.err)
 }

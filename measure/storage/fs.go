@@ -33,7 +33,9 @@ type Entry struct {
 	Role      Role
 	// FolderVersion is set for a file of a dump that is a folder, and changes when any file of that dump does.
 	FolderVersion string
-	Err           error
+	// Root is the served folder that was put in front of a relative location.
+	Root string
+	Err  error
 }
 
 // Role is the part that a file plays in a delivery: data, a transfer in progress, or a kind of companion.

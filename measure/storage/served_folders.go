@@ -111,11 +111,23 @@ func (s *servedFolders) list(ctx context.Context, location string, allCompanions
 			return []Entry{{Path: location, Err: err}}
 		case !absent:
 			entries, foundAt = here, path
+			s.setRoot(entries, location, path)
 		case entries == nil:
 			entries = here
 		}
 	}
 	return entries
+}
+
+// setRoot notes under which served folder a relative location became path.
+func (s *servedFolders) setRoot(entries []Entry, location, path string) {
+	root := slices.IndexFunc(s.named.dirs, func(dir string) bool { return filepath.Join(dir, location) == path })
+	if root < 0 || filepath.IsAbs(location) {
+		return
+	}
+	for i := range entries {
+		entries[i].Root = s.named.dirs[root]
+	}
 }
 
 // Open implements [FS].

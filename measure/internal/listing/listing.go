@@ -39,8 +39,8 @@ type File struct {
 	isInListedFolder bool
 	// aliases are the other paths by which the sources reach the file.
 	aliases []string
-	// tidied names what had to be taken off the location to find it, such as quotes.
-	tidied string
+	// locationFindings are about the source's location, and are set for its first file.
+	locationFindings []weight.Finding
 }
 
 // Lister lists the files of one filesystem.
@@ -61,10 +61,10 @@ func (l Lister) Files(ctx context.Context, sources []Source) []File {
 	for i := range sources {
 		source := &sources[i]
 		isPipe := l.PipePath != "" && source.Location == l.PipePath
-		entries, tidied := []storage.Entry{{Path: source.Location}}, ""
-		location := source.Location
+		entries, location := []storage.Entry{{Path: source.Location}}, source.Location
+		var findings []weight.Finding
 		if !isPipe {
-			entries, location, tidied = l.find(ctx, source, l.FS.List)
+			entries, location, findings = l.find(ctx, source, l.FS.List)
 			entries = l.checkParts(ctx, entries, location, source.Newest)
 		}
 		isFolder := !source.Newest && !strings.ContainsAny(location, "*?[{") && !slices.ContainsFunc(entries, isNamedBy(location))
@@ -77,11 +77,11 @@ func (l Lister) Files(ctx context.Context, sources []Source) []File {
 			first, isRepeat := seen[id]
 			if !isRepeat {
 				seen[id] = len(files)
-				files = append(files, File{Entry: entry, Source: source, IsPipe: isPipe, tidied: tidied, isInListedFolder: isFolder})
+				files = append(files, File{Entry: entry, Source: source, IsPipe: isPipe, locationFindings: findings, isInListedFolder: isFolder})
 			} else if entry.Path != files[first].Path {
 				files[first].aliases = append(files[first].aliases, entry.Path)
 			}
-			tidied = "" // One finding for each source is enough.
+			findings = nil
 		}
 	}
 	return l.withoutZipParts(ctx, l.withoutExcluded(l.WithFolders(ctx, l.refuseLakehouses(ctx, files))))
@@ -99,24 +99,42 @@ func (l Lister) WithCompanions(ctx context.Context, source *Source) (entries []s
 	return l.refuseLakehouseEntries(ctx, entries, source), location
 }
 
-func (l Lister) find(ctx context.Context, s *Source, list func(context.Context, string) []storage.Entry,
-) (entries []storage.Entry, location, tidied string) {
-	if s.Mount != "" {
-		if err := storage.CheckMounted(s.Mount); err != nil {
-			return []storage.Entry{{Path: s.Location, Err: err}}, s.Location, ""
-		}
+// listFunc is List or ListAll.
+type listFunc func(context.Context, string) []storage.Entry
+
+// find also returns the location as it was understood: tidied, and with its latest date in place of {date}.
+func (l Lister) find(ctx context.Context, s *Source, list listFunc) (entries []storage.Entry, location string, findings []weight.Finding) {
+	if err := s.checkMounted(); err != nil {
+		return []storage.Entry{{Path: s.Location, Err: err}}, s.Location, nil
 	}
-	entries, location, tidied = tidy.List(ctx, list, s.Location)
+	var plain string
+	entries, location, tidied := tidy.List(ctx, func(ctx context.Context, location string) (entries []storage.Entry) {
+		entries, plain, findings = l.listLatest(ctx, location, list)
+		return entries
+	}, s.Location)
+	if tidied != "" {
+		findings = append(findings, weight.Finding{
+			Code: "path_tidied", Total: 1,
+			Message: fmt.Sprintf("The path %+q does not exist as given, and was found without its %s.", s.Location, tidied),
+		})
+	}
+	location = cmp.Or(plain, location)
 	entries = l.identifyCompanions(ctx, entries, location)
 	if s.Newest {
 		entries = l.keepNewest(ctx, entries)
 	}
-	return entries, location, tidied
+	return entries, location, findings
+}
+
+func (s *Source) checkMounted() error {
+	if s.Mount == "" {
+		return nil
+	}
+	return storage.CheckMounted(s.Mount)
 }
 
 // keepNewest keeps the failures too, since any of them may hide a newer file. A dump that is a folder is kept whole.
 func (l Lister) keepNewest(ctx context.Context, entries []storage.Entry) []storage.Entry {
-	isData := func(e storage.Entry) bool { return e.Err == nil && e.Role == storage.Data }
 	var newest storage.Entry
 	for _, e := range entries {
 		order := cmp.Or(cmp.Compare(e.Identity.ModifiedNS, newest.Identity.ModifiedNS), cmp.Compare(e.Path, newest.Path))
@@ -192,12 +210,7 @@ func (f *File) Label(o weight.Outcome) weight.Outcome {
 	}
 	f.Piece.Describe(&o.Format)
 	o.Findings = append(o.Findings, f.folderFindings...)
-	if f.tidied != "" {
-		o.Findings = append(o.Findings, weight.Finding{
-			Code: "path_tidied", Total: 1,
-			Message: fmt.Sprintf("The path %+q does not exist as given, and was found without its %s.", f.Source.Location, f.tidied),
-		})
-	}
+	o.Findings = append(o.Findings, f.locationFindings...)
 	if len(f.aliases) > 0 {
 		o.Findings = append(o.Findings, weight.SameFile(f.aliases))
 	}

@@ -1,0 +1,207 @@
+package listing
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/weighbridge/weighbridge/measure/feed"
+	"github.com/weighbridge/weighbridge/measure/storage"
+	"github.com/weighbridge/weighbridge/measure/storage/filename"
+	"github.com/weighbridge/weighbridge/measure/storage/tidy"
+	"github.com/weighbridge/weighbridge/measure/weight"
+	"github.com/weighbridge/weighbridge/measure/wording"
+)
+
+// ErrNotDated says that a location is to be listed like any other.
+var ErrNotDated = errors.New("has no {date}, or names a file that has those letters in its name")
+
+// DatedFiles is the data files of one date.
+type DatedFiles struct {
+	Date feed.Date
+	// Location names these files and no others, with no {date} in it. Weighing it does not list the other dates.
+	Location string
+	// Entries are chosen by their names alone, so one may prove to be a manifest. One with Err set could not be listed.
+	Entries []storage.Entry
+	// Findings are about the whole location, such as names that nearly match it. Only the latest date has them.
+	Findings []weight.Finding
+	// Spelled is the [feed.Reading.Spelled] of the whole location.
+	Spelled string
+}
+
+// Dates lists a source whose location has {date} in it, oldest date first.
+func (l Lister) Dates(ctx context.Context, s *Source) (dates []DatedFiles, err error) {
+	if !feed.IsDated(s.Location) {
+		return nil, ErrNotDated
+	}
+	if err := s.checkMounted(); err != nil {
+		return nil, err
+	}
+	outcome, _, _ := tidy.List(ctx, func(ctx context.Context, location string) []storage.Entry {
+		dates, err = l.listDates(ctx, location, l.FS.List)
+		return []storage.Entry{{Path: location, Err: err}}
+	}, s.Location)
+	if outcome[0].Err != nil {
+		return nil, outcome[0].Err
+	}
+	if s.Newest {
+		for i := range dates {
+			dates[i].Entries = l.keepNewest(ctx, dates[i].Entries)
+		}
+	}
+	return dates, nil
+}
+
+// listLatest lists a location, or its latest date if it has dates. plain is then the location of that date.
+func (l Lister) listLatest(ctx context.Context, location string, list listFunc) (_ []storage.Entry, plain string, _ []weight.Finding) {
+	if !feed.IsDated(location) {
+		return list(ctx, location), "", nil
+	}
+	dates, err := l.listDates(ctx, location, list)
+	switch {
+	case errors.Is(err, ErrNotDated):
+		return list(ctx, location), "", shadowFindings(dates)
+	case err != nil:
+		return []storage.Entry{{Path: location, Err: err}}, "", nil
+	}
+	latest := dates[len(dates)-1]
+	return list(ctx, latest.Location), latest.Location, latest.Findings
+}
+
+func shadowFindings(dates []DatedFiles) []weight.Finding {
+	if len(dates) == 0 {
+		return nil
+	}
+	return []weight.Finding{{Code: "date_in_name", Total: 1, Message: fmt.Sprintf(
+		"This file really has {date} in its path, so it was weighed in place of the latest date, %s.", dates[len(dates)-1].Date)}}
+}
+
+// listDates gives at least one date, or an error. With ErrNotDated it gives any dates that a real {date} hides.
+func (l Lister) listDates(ctx context.Context, location string, list listFunc) (dates []DatedFiles, err error) {
+	var entries []storage.Entry
+	pattern, err := feed.ParsePattern(location)
+	if err != nil {
+		err = storage.Errorf(storage.StatusUnsupported, "%v", err)
+	} else {
+		entries = list(ctx, pattern.Glob())
+		dates, err = l.groupByDate(ctx, pattern, entries)
+	}
+	mayBeReal := storage.HasStatus(err, storage.StatusNoMatch, storage.StatusDenied, storage.StatusUnsupported) ||
+		slices.ContainsFunc(entries, func(e storage.Entry) bool { return e.Err == nil && feed.IsDated(e.Path) })
+	if mayBeReal && slices.ContainsFunc(l.FS.List(storage.WithoutHints(ctx), location), isData) {
+		return dates, ErrNotDated
+	}
+	return dates, err
+}
+
+func isData(e storage.Entry) bool { return e.Err == nil && e.Role == storage.Data }
+
+func (l Lister) groupByDate(ctx context.Context, pattern feed.Pattern, entries []storage.Entry) ([]DatedFiles, error) {
+	if err := entries[0].Err; err != nil && strings.HasSuffix(entries[0].Path, path.Base(pattern.Glob())) {
+		if !storage.HasStatus(err, storage.StatusNoMatch) {
+			return nil, err
+		}
+		entries = entries[1:]
+	}
+	names := make([]string, len(entries))
+	for i, e := range entries {
+		names[i] = nameToRead(pattern, e)
+		if names[i] == "" && e.Err != nil && !storage.HasStatus(e.Err, storage.StatusMissing, storage.StatusNotRegular) {
+			return nil, withPath(e.Path, e.Err) // It may hide the latest date.
+		}
+	}
+	reading, err := pattern.Read(names)
+	if err != nil {
+		return nil, err
+	}
+	dates := make([]DatedFiles, len(reading.Dates))
+	for i, d := range reading.Dates {
+		dates[i] = DatedFiles{Date: d.Date, Location: d.Location, Spelled: reading.Spelled}
+		for _, index := range d.Names {
+			dates[i].Entries = append(dates[i].Entries, entries[index])
+		}
+	}
+	for len(dates) > 0 && l.holdsOnlyCompanions(ctx, dates[len(dates)-1]) {
+		dates = dates[:len(dates)-1]
+	}
+	misfits := slices.DeleteFunc(reading.Misfits, func(m feed.Misfit) bool { return entries[m.Name].Role != storage.Data })
+	if len(dates) == 0 {
+		return nil, noDates(entries, misfits)
+	}
+	latest := &dates[len(dates)-1]
+	latest.Findings, err = reportMisfits(entries, misfits, latest.Entries)
+	return dates, err
+}
+
+// nameToRead gives the name that dates an entry, or "". A folder that cannot be read and a transfer under way have
+// the date of the files that they stand for, so that the date before them is not taken for the latest.
+func nameToRead(pattern feed.Pattern, e storage.Entry) string {
+	name := pattern.Name(e.Root, e.Path)
+	switch {
+	case isData(e):
+		return name
+	case e.Err != nil && pattern.Matches(name):
+		return name
+	case e.Err != nil, filename.IsUnfinishedJob(name):
+		for ; name != "." && name != "/"; name = path.Dir(name) {
+			if inside := pattern.NameInside(name); pattern.Matches(inside) {
+				return inside
+			}
+		}
+	case e.Role == storage.Temporary:
+		if final := filename.FinalName(path.Base(name)); final != "" {
+			return path.Join(path.Dir(name), final)
+		}
+	}
+	return ""
+}
+
+// holdsOnlyCompanions finds a date whose manifest or checksums have come before its data.
+func (l Lister) holdsOnlyCompanions(ctx context.Context, d DatedFiles) bool {
+	isSurelyData := func(e storage.Entry) bool {
+		return !isData(e) || !MayBeCompanion(path.Base(e.Path), e.Identity.SizeBytes)
+	}
+	return !slices.ContainsFunc(d.Entries, isSurelyData) &&
+		errors.Is(l.identifyCompanions(ctx, slices.Clone(d.Entries), d.Location)[0].Err, ErrNoData)
+}
+
+func withPath(path string, err error) error {
+	if cause, isNamed := errors.AsType[*storage.Error](err); isNamed {
+		return storage.Errorf(cause.Status, "%s: %s", path, cause.Message)
+	}
+	return err
+}
+
+const spellItOut = "for a spelling that is not known, write it out, as in {date:DD.MM.YYYY}"
+
+func noDates(entries []storage.Entry, misfits []feed.Misfit) error {
+	if len(misfits) > 0 {
+		return storage.Errorf(storage.StatusNoMatch, "matches no dated files: %s %s; %s", entries[misfits[0].Name].Path, misfits[0].Reason, spellItOut)
+	}
+	if i := slices.IndexFunc(entries, isData); i >= 0 {
+		return storage.Errorf(storage.StatusNoMatch, "matches no dated files, though there is %s; %s", entries[i].Path, spellItOut)
+	}
+	return storage.Errorf(storage.StatusNoMatch, "matches no dated files; check the pattern")
+}
+
+// reportMisfits fails if a name that nearly matches may be the latest delivery. Once a later one has come, it is a finding.
+func reportMisfits(entries []storage.Entry, misfits []feed.Misfit, latest []storage.Entry) ([]weight.Finding, error) {
+	if len(misfits) == 0 {
+		return nil, nil
+	}
+	byAge := func(a, b storage.Entry) int { return cmp.Compare(a.Identity.ModifiedNS, b.Identity.ModifiedNS) }
+	newest := slices.MaxFunc(latest, byAge)
+	for _, m := range misfits {
+		if e := entries[m.Name]; !m.IsOtherSpelling && byAge(e, newest) > 0 {
+			return nil, storage.Errorf(storage.StatusMalformed,
+				"%s %s, and is newer than the files of the latest date; rename it, or move it away", e.Path, m.Reason)
+		}
+	}
+	m := slices.MaxFunc(misfits, func(a, b feed.Misfit) int { return byAge(entries[a.Name], entries[b.Name]) })
+	return []weight.Finding{{Code: "not_a_date", Total: int64(len(misfits)), Message: fmt.Sprintf("Left out %s with no date: %s %s.",
+		wording.Plural(int64(len(misfits)), "file"), path.Base(entries[m.Name].Path), m.Reason)}}, nil
+}
