@@ -2,11 +2,7 @@
 // due, and whether a delivery is as expected. It does no I/O and reads no clock.
 package feed
 
-import (
-	"time"
-
-	"github.com/weighbridge/weighbridge/measure/weight"
-)
+import "time"
 
 // Delivery is what the rules need to know of the files that arrived together.
 type Delivery struct {
@@ -18,22 +14,11 @@ type Delivery struct {
 	Bytes, Records     int64
 	// Layouts are loaded only where they are compared.
 	Layouts []Layout
-	// Digest is equal for deliveries with the same content, whatever their names. It is "" if unknown.
+	// Digest stands for the content, whatever the files' names: see [JoinDigest]. It is "" if unknown.
 	Digest string
 	// Faults are those that were found when it was judged.
 	Faults []Fault
 }
-
-// Layout is the columns and format of some files of a delivery. File is the first of those files.
-type Layout struct {
-	File    string   `json:"file"`
-	Columns int      `json:"columns"`
-	Names   []string `json:"names,omitempty"`
-	// PENDING(judge): the format.
-}
-
-// LayoutsOf returns the distinct layouts of counted files.
-func LayoutsOf(files []weight.FileCount) []Layout { return nil } // PENDING(judge): move app/delivery_columns.go here.
 
 // Kind is a way in which a feed can go wrong.
 type Kind string

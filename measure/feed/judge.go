@@ -1,8 +1,40 @@
 package feed
 
-// HistoryLength is how many earlier deliveries the rules use.
-const HistoryLength = 70
+import (
+	"cmp"
+	"slices"
+)
 
-// Judge returns the faults of a delivery, at most one of each kind. The earlier ones are oldest first, and only
-// the last needs its Layouts.
-func (e Expect) Judge(d Delivery, earlier []Delivery) []Fault { return nil } // PENDING(judge)
+const (
+	// HistoryLength is how many earlier deliveries the rules use: ten weeks of daily ones.
+	HistoryLength = 70
+	// JudgeHistory is how many [Expect.Judge] can use of a feed that comes several times a day: three weeks of hourly ones.
+	JudgeHistory = 530
+	// LayoutHistory is how many of the last deliveries need their Layouts.
+	LayoutHistory = 8
+)
+
+// Judge returns the faults of a delivery, at most one of each kind. The earlier ones are oldest first.
+func (e Expect) Judge(d Delivery, earlier []Delivery) (faults []Fault) {
+	r := rhythmOf(d, lastOf(earlier, JudgeHistory))
+	earlier = lastOf(earlier, r.historyLength())
+	format := layoutFault(FormatChanged, formatChange, d, earlier)
+	size := e.recordsFault(d, earlier, r)
+	columns := cmp.Or(missingColumns(e.Columns, d.Layouts), layoutFault(ColumnsChanged, columnChange, d, earlier))
+	// Other columns or another format explain another size.
+	if size == nil && format == nil && columns == nil {
+		size = e.bytesFault(d, earlier)
+	}
+	for _, fault := range []*Fault{size, columns, format, duplicateFault(d, earlier, r)} {
+		if fault != nil {
+			faults = append(faults, *fault)
+		}
+	}
+	return faults
+}
+
+func (d Delivery) has(kind Kind) bool {
+	return slices.ContainsFunc(d.Faults, func(f Fault) bool { return f.Kind == kind })
+}
+
+func lastOf[T any](all []T, n int) []T { return all[max(0, len(all)-n):] }
