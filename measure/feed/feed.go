@@ -14,7 +14,7 @@ type Delivery struct {
 	Bytes, Records     int64
 	// Layouts are loaded only where they are compared.
 	Layouts []Layout
-	// Digest stands for the content, whatever the files' names: see [JoinDigest]. It is "" if unknown.
+	// Digest stands for the content, whatever the files' names: see [Hashes]. It is "" if unknown.
 	Digest string
 	// Faults are those that were found when it was judged.
 	Faults []Fault

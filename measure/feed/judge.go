@@ -3,6 +3,7 @@ package feed
 import (
 	"cmp"
 	"slices"
+	"time"
 )
 
 const (
@@ -16,7 +17,8 @@ const (
 
 // Judge returns the faults of a delivery, at most one of each kind. The earlier ones are oldest first.
 func (e Expect) Judge(d Delivery, earlier []Delivery) (faults []Fault) {
-	r := rhythmOf(d, lastOf(earlier, JudgeHistory))
+	zone, _ := ParseZone(e.Zone) // Normalize has refused any other.
+	r := slottingOf(d, lastOf(earlier, JudgeHistory), cmp.Or(zone, time.UTC))
 	earlier = lastOf(earlier, r.historyLength())
 	format := layoutFault(FormatChanged, formatChange, d, earlier)
 	size := e.recordsFault(d, earlier, r)
@@ -36,5 +38,3 @@ func (e Expect) Judge(d Delivery, earlier []Delivery) (faults []Fault) {
 func (d Delivery) has(kind Kind) bool {
 	return slices.ContainsFunc(d.Faults, func(f Fault) bool { return f.Kind == kind })
 }
-
-func lastOf[T any](all []T, n int) []T { return all[max(0, len(all)-n):] }

@@ -1,6 +1,7 @@
 package feed
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,28 +9,36 @@ import (
 	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
-// JoinDigest makes a [Delivery.Digest] from the hash of a sample of the content, and that of all of it, which may be "".
-func JoinDigest(sample, whole string) string { return sample + ":" + whole }
-
-// SplitDigest undoes [JoinDigest].
-func SplitDigest(digest string) (sample, whole string) {
-	sample, whole, _ = strings.Cut(digest, ":")
-	return sample, whole
+// Hashes are the parts of a [Delivery.Digest].
+type Hashes struct {
+	// Sample is of parts of the content, and Whole of all of it. Whole is "" for a large delivery whose Sample was new.
+	Sample, Whole string
+	// First is the Whole that the first delivery with this Sample lacks, or "" if its files could not be read again.
+	First string
 }
 
-// mayRepeat reports whether nothing that is known tells the content of two deliveries apart.
-func (d Delivery) mayRepeat(other Delivery) bool {
-	if d.Records != other.Records || d.Bytes != other.Bytes {
+// HashesOf undoes [Hashes.Digest].
+func HashesOf(digest string) (h Hashes) {
+	h.Sample, digest, _ = strings.Cut(digest, ":")
+	h.Whole, h.First, _ = strings.Cut(digest, ":")
+	return h
+}
+
+// Digest is the form in which they are stored.
+func (h Hashes) Digest() string { return h.Sample + ":" + h.Whole + ":" + h.First }
+
+// mayRepeat reports whether nothing that is known tells a delivery's content from that of an earlier one.
+func (d Delivery) mayRepeat(earlier Delivery) bool {
+	if d.Records != earlier.Records || d.Bytes != earlier.Bytes {
 		return false
 	}
-	sample, whole := SplitDigest(d.Digest)
-	otherSample, otherWhole := SplitDigest(other.Digest)
+	now, was := HashesOf(d.Digest), HashesOf(earlier.Digest)
 	agree := func(a, b string) bool { return a == "" || b == "" || a == b }
-	return agree(sample, otherSample) && agree(whole, otherWhole)
+	return agree(now.Sample, was.Sample) && agree(now.Whole, cmp.Or(was.Whole, now.First))
 }
 
 // duplicateFault finds an earlier delivery with the same content. Deliveries with no records are all alike, so they are left out.
-func duplicateFault(d Delivery, earlier []Delivery, r rhythm) *Fault {
+func duplicateFault(d Delivery, earlier []Delivery, r slotting) *Fault {
 	if d.Digest == "" {
 		return nil
 	}
@@ -47,8 +56,8 @@ func duplicateFault(d Delivery, earlier []Delivery, r rhythm) *Fault {
 		}
 		fault := &Fault{Kind: Duplicate, Message: fmt.Sprintf("The content is the same as in the delivery of %s: %s, %s.",
 			name, wording.Plural(d.Records, "record"), wording.Size(d.Bytes))}
-		if strings.HasSuffix(original.Digest, ":") {
-			fault.Message += " That one's files have gone, so only samples were compared."
+		if HashesOf(original.Digest).Whole == "" && HashesOf(d.Digest).First == "" {
+			fault.Message += " Its files could not be read again, so only samples of them were compared."
 		}
 		return fault
 	}
@@ -57,7 +66,7 @@ func duplicateFault(d Delivery, earlier []Delivery, r rhythm) *Fault {
 
 // usuallyRepeats reports whether the same content is normal for a feed, as for a table of countries, or for its
 // weekday, as for exchange rates on a Sunday.
-func usuallyRepeats(d Delivery, earlier []Delivery, r rhythm) bool {
+func usuallyRepeats(d Delivery, earlier []Delivery, r slotting) bool {
 	isRepeat := make([]bool, len(earlier))
 	// streak is how many times running each slot has had a repeat, leaving out a feed that is stuck at present.
 	streak := map[int]int{}

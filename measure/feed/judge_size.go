@@ -4,14 +4,12 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
 // recordsFault holds a delivery to the limits that were set, and on a side with none to those that were learnt.
-func (e Expect) recordsFault(d Delivery, earlier []Delivery, r rhythm) *Fault {
+func (e Expect) recordsFault(d Delivery, earlier []Delivery, r slotting) *Fault {
 	records := wording.Plural(d.Records, "record")
 	switch {
 	case e.MinRecords != nil && d.Records < *e.MinRecords:
@@ -30,7 +28,7 @@ func (e Expect) recordsFault(d Delivery, earlier []Delivery, r rhythm) *Fault {
 	if e.MaxRecords != nil {
 		high = math.Inf(1)
 	}
-	if tolerance, isSet := e.toleranceFraction(); isSet && !u.isGuess {
+	if tolerance := e.ToleranceFraction(); e.Tolerance != "" && !u.isGuess {
 		// Half a record keeps a delivery at the very limit from failing by a rounding error.
 		low, high = math.Round(u.least)*(1-tolerance)-0.5, math.Round(u.most)*(1+tolerance)+0.5
 		limit = " The tolerance is " + e.Tolerance + "."
@@ -54,12 +52,6 @@ func changeFrom(usual, records int64) string {
 		return ""
 	}
 	return " (" + wording.SignedPercent(float64(records)/float64(usual)-1) + ")"
-}
-
-// toleranceFraction reads the spelling that [Expect.Normalize] gives.
-func (e Expect) toleranceFraction() (fraction float64, isSet bool) {
-	percent, err := strconv.ParseFloat(strings.TrimSuffix(e.Tolerance, "%"), 64)
-	return percent / 100, err == nil
 }
 
 // bytesFault finds records that are half or twice their usual length, as when a column has been left blank.

@@ -37,7 +37,7 @@ func (u *usual) allow(other usual) {
 }
 
 // usualRecords fits the history once it has the delivery's slots twice, and until then goes by rough limits.
-func usualRecords(d Delivery, earlier []Delivery, r rhythm) (u usual, isKnown bool) {
+func usualRecords(d Delivery, earlier []Delivery, r slotting) (u usual, isKnown bool) {
 	const fewestToFit = 10
 	if len(earlier) == 0 {
 		return u, false
@@ -66,7 +66,7 @@ func usualRecords(d Delivery, earlier []Delivery, r rhythm) (u usual, isKnown bo
 var roughFactors = []float64{1: 4, 2: 3, 3: 2, 4: 1.8, 5: 1.5}
 
 // roughUsual compares a delivery with its peers: the last working days, or the last days of a weekend.
-func roughUsual(d Delivery, earlier []Delivery, r rhythm) usual {
+func roughUsual(d Delivery, earlier []Delivery, r slotting) usual {
 	var sound, peers, faultyPeers, sameSlot []float64
 	for _, e := range withoutOldLevel(earlier, r) {
 		size, isPeer := logSize(e.Records), r.arePeers(d, e)
@@ -118,7 +118,7 @@ func guessUsual(sound, faultyPeers []float64) usual {
 }
 
 // withoutOldLevel leaves out what came before a lasting change: a run of deliveries that were all smaller, or all larger.
-func withoutOldLevel(earlier []Delivery, r rhythm) []Delivery {
+func withoutOldLevel(earlier []Delivery, r slotting) []Delivery {
 	_, settle := r.cycle()
 	for start := len(earlier) - settle; start >= 0; start-- {
 		for _, kind := range []Kind{Smaller, Larger} {

@@ -36,7 +36,7 @@ type fit struct {
 	outlier float64
 }
 
-func fitHistory(earlier []Delivery, r rhythm) *fit {
+func fitHistory(earlier []Delivery, r slotting) *fit {
 	f := &fit{}
 	f.cycle, f.settle = r.cycle()
 	for _, e := range earlier {

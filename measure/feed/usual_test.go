@@ -71,7 +71,7 @@ func (s simulation) run(seed uint64, feeds int) (caught, falseAlarms float64) {
 		random := rand.New(rand.NewPCG(seed, uint64(n)))
 		records := s.records(random)
 		start := time.Date(2027, 1, 4+random.IntN(7), 0, 0, 0, 0, time.UTC)
-		step, spelling := wholeDay, Date("2027-01-04")
+		step, spelling := day, Date("2027-01-04")
 		if s.hourly {
 			step, spelling = time.Hour, "2027-01-04T00"
 		}

@@ -5,40 +5,40 @@ import (
 	"time"
 )
 
-const wholeDay = 24 * time.Hour
-
-// rhythm sorts a feed's deliveries into slots, such as Mondays, whose sizes are alike.
-type rhythm struct {
+// slotting sorts a feed's deliveries into slots, such as Mondays, whose sizes are alike.
+type slotting struct {
 	// period is a day or an hour, or 0 for a feed that has no slots, such as a monthly one.
 	period time.Duration
 	// shift moves the usual time of arrival to the middle of its period, so that a file which comes at about
 	// midnight always has the same weekday.
 	shift time.Duration
+	zone  *time.Location
 }
 
-func rhythmOf(d Delivery, earlier []Delivery) rhythm {
+func slottingOf(d Delivery, earlier []Delivery, zone *time.Location) slotting {
+	r := slotting{zone: zone}
 	var gaps []float64
-	later := d
+	next := d
 	for i := len(earlier) - 1; i >= 0 && len(gaps) < HistoryLength; i-- {
-		gaps = append(gaps, float64(later.moment().Sub(earlier[i].moment())))
-		later = earlier[i]
+		gaps = append(gaps, float64(r.timeOf(next).Sub(r.timeOf(earlier[i]))))
+		next = earlier[i]
 	}
 	if len(gaps) == 0 {
-		return rhythm{}
+		return r
 	}
-	var r rhythm
-	switch gap := time.Duration(min(medianOf(gaps), float64(365*wholeDay))); {
-	case gap < time.Minute || gap > 5*wholeDay:
+	switch gap := time.Duration(min(medianOf(gaps), float64(365*day))); {
+	case gap < time.Minute || gap > 5*day:
 		return r
 	case gap < 18*time.Hour:
 		r.period = time.Hour
 	default:
-		r.period = wholeDay
+		r.period = day
 	}
 	if d.Date == "" {
 		var x, y float64
 		for _, e := range earlier {
-			angle := 2 * math.Pi * float64(e.ModifiedAt.Sub(e.ModifiedAt.Truncate(r.period))) / float64(r.period)
+			at := r.timeOf(e)
+			angle := 2 * math.Pi * float64(at.Sub(at.Truncate(r.period))) / float64(r.period)
 			x, y = x-math.Cos(angle), y-math.Sin(angle)
 		}
 		// Times that are spread over the whole period have no usual one.
@@ -49,31 +49,29 @@ func rhythmOf(d Delivery, earlier []Delivery) rhythm {
 	return r
 }
 
-// moment is when a delivery is for: its date, or else the time of its files.
-func (d Delivery) moment() time.Time {
+// timeOf is the wall time that a delivery is for: its date, or else the time of its files.
+func (r slotting) timeOf(d Delivery) time.Time {
 	if d.Date != "" {
 		return d.Date.Start(time.UTC)
 	}
-	return d.ModifiedAt.UTC()
+	return wallTime(d.ModifiedAt, r.zone).Add(r.shift)
 }
 
-func (r rhythm) timeOf(d Delivery) time.Time { return d.moment().Add(r.shift) }
-
-func (r rhythm) isWeekend(d Delivery) bool {
-	day := r.timeOf(d).Weekday()
-	return r.period != 0 && (day == time.Saturday || day == time.Sunday)
+func (r slotting) isWeekend(d Delivery) bool {
+	weekday := r.timeOf(d).Weekday()
+	return r.period != 0 && (weekday == time.Saturday || weekday == time.Sunday)
 }
 
 // slots are the two groups that a delivery is in. Each group has its own effect on the size.
 type slots [2]int
 
 // slotsOf gives the weekday of a daily delivery. An hourly one has its hour, with those of the weekend apart, and its weekday.
-func (r rhythm) slotsOf(d Delivery) slots {
+func (r slotting) slotsOf(d Delivery) slots {
 	at := r.timeOf(d)
 	switch {
 	case r.period == 0:
 		return slots{}
-	case r.period == wholeDay:
+	case r.period == day:
 		return slots{int(at.Weekday())}
 	case r.isWeekend(d):
 		return slots{24 + at.Hour(), int(at.Weekday())}
@@ -83,14 +81,14 @@ func (r rhythm) slotsOf(d Delivery) slots {
 }
 
 // arePeers reports whether two deliveries should be roughly alike, before their own slots are known.
-func (r rhythm) arePeers(a, b Delivery) bool {
+func (r slotting) arePeers(a, b Delivery) bool {
 	return r.isWeekend(a) == r.isWeekend(b) && (r.period != time.Hour || r.timeOf(a).Hour() == r.timeOf(b).Hour())
 }
 
 // when names a delivery's slot, to follow a figure.
-func (r rhythm) when(d Delivery) string {
+func (r slotting) when(d Delivery) string {
 	switch r.period {
-	case wholeDay:
+	case day:
 		return " on a " + r.timeOf(d).Weekday().String()
 	case time.Hour:
 		return " at this hour"
@@ -99,7 +97,7 @@ func (r rhythm) when(d Delivery) string {
 	}
 }
 
-func (r rhythm) historyLength() int {
+func (r slotting) historyLength() int {
 	if r.period == time.Hour {
 		return JudgeHistory
 	}
@@ -107,7 +105,7 @@ func (r rhythm) historyLength() int {
 }
 
 // cycle is the number of deliveries in which the slots come round, and settle the number after which a change is taken to last.
-func (r rhythm) cycle() (cycle, settle int) {
+func (r slotting) cycle() (cycle, settle int) {
 	if r.period == time.Hour {
 		return 24, 24
 	}
