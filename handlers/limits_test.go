@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+	"time"
 
 	"github.com/weighbridge/weighbridge/measure/app"
 )
@@ -20,9 +21,14 @@ func (a *testServer) record(method, path string, body io.Reader, length int64) *
 	request.Header.Set("Authorization", "Bearer "+testToken)
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	recorder := httptest.NewRecorder()
-	a.server.ServeHTTP(recorder, request)
+	a.server.ServeHTTP(deadlineRecorder{recorder}, request)
 	return recorder
 }
+
+// deadlineRecorder accepts a deadline as a real connection does, since slow routes lift theirs.
+type deadlineRecorder struct{ *httptest.ResponseRecorder }
+
+func (deadlineRecorder) SetWriteDeadline(time.Time) error { return nil }
 
 func TestEveryRouteRefusesABodyPastItsLimitUnread(t *testing.T) {
 	a := newApp(t)
