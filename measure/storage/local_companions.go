@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/weighbridge/weighbridge/measure/storage/filename"
 	"github.com/weighbridge/weighbridge/measure/storage/internal/osfile"
@@ -91,13 +90,7 @@ func (c *companionCache) get(folder *osfile.Handle) []companion {
 	if known {
 		return names
 	}
-	// A folder that changed within the last tick of the file clock is not cached, since a second change in
-	// the same tick would leave its identity as it is.
-	tick := 50 * time.Millisecond
-	if meta.ChangedNS%int64(time.Second) == 0 {
-		tick = 2 * time.Second
-	}
-	settled := meta.ChangedNS != 0 && time.Since(time.Unix(0, meta.ChangedNS)) > tick
+	settled := isSettled(meta)
 	all, err := folder.Names(osfile.AllNames)
 	names = companionsAmong(all)
 	if err == nil && settled && folder.OnLocalDisk() {

@@ -12,10 +12,11 @@ import (
 )
 
 func list(ctx context.Context, v volume, location string, allCompanions bool) []Entry {
-	l := lister{volume: v, visited: map[string]bool{}, fstab: readFstab(), allCompanions: allCompanions}
+	l := lister{volume: v, visited: map[string]bool{}, fstab: readFstab(), allCompanions: allCompanions, trace: traceOf(ctx)}
 	if err := l.expand(ctx, location); err != nil {
 		l.entries = []Entry{{Path: location, Err: err}}
 	}
+	l.trace.addListing(l.folders, l.entries)
 	return append(l.entries, l.companions...)
 }
 
@@ -33,6 +34,9 @@ type lister struct {
 	ancestors []string
 	// visited keeps a folder that several links lead to from being listed once for each.
 	visited map[string]bool
+	// trace may be nil. Otherwise folders has those that were read, in order.
+	trace   *Trace
+	folders []observation
 }
 
 // expand fails when the location as a whole yields nothing.
@@ -42,6 +46,9 @@ func (l *lister) expand(ctx context.Context, location string) error {
 	}
 	meta, err := l.volume.stat(location)
 	namesOneFile := err == nil && !meta.Kind.IsDir() || err != nil && !hasGlob(location)
+	if namesOneFile {
+		l.trace.add(observation{path: location, identity: meta.Identity, absent: err != nil})
+	}
 	if l.allCompanions && namesOneFile {
 		l.addCompanionsOf(location)
 	}
@@ -66,6 +73,7 @@ func (l *lister) expand(ctx context.Context, location string) error {
 	}
 	meta, err = l.volume.stat(orWorkingDir(base))
 	if isMissing(err) {
+		l.trace.add(observation{path: base, absent: true})
 		return Errorf(StatusMissing, "matches nothing, because the folder %s %v", base, missingError(ctx, l.volume, base))
 	}
 	if err != nil {
@@ -140,11 +148,22 @@ func (l *lister) read(ctx context.Context, folder string, at globStates) ([]dirE
 		return nil, classify(err)
 	}
 	defer func() { _ = h.Close() }()
-	names, err := h.Names(osfile.AllNames)
+	meta, err := h.Stat()
 	if err != nil {
 		return nil, classify(err)
 	}
-	slices.Sort(names)
+	inFolder, err := namesByFolder.get(h, meta, func(cached *folderNames) bool {
+		return cached.identity == meta.Identity && (cached.isStable || l.trace != nil && cached.readAt.After(l.trace.asOf))
+	})
+	if err != nil {
+		return nil, classify(err)
+	}
+	filter := l.pattern.filter(at)
+	names := inFolder.passing(filter)
+	if l.trace != nil {
+		l.folders = append(l.folders, observeFolder(l.volume, folder, inFolder, filter, names))
+		l.trace.steps.Add(stepsOfFolder(inFolder, filter))
+	}
 	children := make([]dirEntry, 0, len(names))
 	for _, name := range names {
 		if err := Heartbeat(ctx); err != nil {
@@ -159,7 +178,16 @@ func (l *lister) read(ctx context.Context, folder string, at globStates) ([]dirE
 			c.meta, c.err = h.Lstat(name)
 			children = append(children, c)
 		}
-		if !c.asFile && (l.allCompanions || filename.ListsParts(name)) && roleOf(name) != Data {
+	}
+	companions := inFolder.partLists
+	if l.allCompanions {
+		companions = inFolder.companions
+	}
+	for _, name := range companions() {
+		if err := Heartbeat(ctx); err != nil {
+			return nil, err
+		}
+		if !l.pattern.matched(l.pattern.advance(at, name, filename.IsDataFile)) {
 			l.addCompanion(h, folder, name)
 		}
 	}

@@ -64,6 +64,9 @@ func Heartbeat(ctx context.Context) error {
 	if heartbeats, ok := ctx.Value(heartbeatKey{}).(*atomic.Int64); ok {
 		heartbeats.Add(1)
 	}
+	if trace := traceOf(ctx); trace != nil {
+		trace.steps.Add(1)
+	}
 	return ctx.Err()
 }
 
