@@ -1,11 +1,9 @@
 package store
 
 import (
-	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"math"
 	"slices"
 	"sync"
 
@@ -50,10 +48,7 @@ func (*Store) Prepare(files app.Files) app.Files {
 	return files
 }
 
-func fileSetOf(files app.Files) *fileSet {
-	if set, ok := files.Prepared.(*fileSet); ok {
-		return set
-	}
+func rowsOf(files app.Files) []fileRow {
 	rows := make([]fileRow, 0, len(files.Estimated)+len(files.Counted))
 	for i := range files.Estimated {
 		file := &files.Estimated[i]
@@ -63,14 +58,14 @@ func fileSetOf(files app.Files) *fileSet {
 		file := &files.Counted[i]
 		rows = append(rows, fileRow{&file.Outcome, file.Figures(), file})
 	}
-	set := newFileSet(rows)
-	if files.Counted != nil {
-		go set.tables() // A count always needs them, and an estimate only if its files are not counted.
-	}
-	return set
+	return rows
 }
 
-func newFileSet(rows []fileRow) *fileSet {
+func fileSetOf(files app.Files) *fileSet {
+	if set, ok := files.Prepared.(*fileSet); ok {
+		return set
+	}
+	rows := rowsOf(files)
 	slices.SortStableFunc(rows, func(a, b fileRow) int { return b.urgency() - a.urgency() })
 	dropLaterColumns(rows)
 	set := &fileSet{
@@ -78,75 +73,111 @@ func newFileSet(rows []fileRow) *fileSet {
 		batches: sync.OnceValues(func() ([]batch, error) { return encodeBatches(rows) }),
 		tables:  sync.OnceValue(func() tableSet { return newTableSet(rows) }),
 	}
-	go func() { _, _ = set.batches() }() // The call in save reports any error.
+	if !files.Reused {
+		go func() { _, _ = set.batches() }() // The call in save reports any error.
+	}
+	if files.Counted != nil {
+		go set.tables() // A count always needs them, and an estimate only if its files are not counted.
+	}
 	return set
 }
 
-// save stores the results and returns the ID of their set. It replaces those of an earlier run with the
-// same fingerprint and the same failures, so the database grows with deliveries and not with runs.
-func (f *fileSet) save(t transaction, sourceID int64, kind app.Mode, fingerprint string) (id int64, err error) {
-	version := sha256.New()
-	fmt.Fprintln(version, fingerprint, len(f.rows))
+// version is equal for the results of the same files with the same failures.
+func (f *fileSet) version(fingerprint string) string {
+	hash := sha256.New()
+	fmt.Fprintln(hash, fingerprint, len(f.rows))
 	for _, row := range f.rows {
 		if row.outcome.Status != storage.StatusOK {
-			fmt.Fprintf(version, "%q %q\n", row.outcome.Path, row.outcome.Error)
+			fmt.Fprintf(hash, "%q %q\n", row.outcome.Path, row.outcome.Error)
 		}
 	}
-	err = t.db.QueryRowContext(t.ctx, `
-		INSERT INTO file_sets (source_id, weight, version) VALUES (?, ?, ?)
-		ON CONFLICT DO UPDATE SET version = version RETURNING id`,
-		sourceID, kind, hex.EncodeToString(version.Sum(nil)[:16])).Scan(&id)
+	return hex.EncodeToString(hash.Sum(nil)[:16])
+}
+
+// save stores the results as the source's latest set, and returns its ID. It replaces a set of the same
+// version, and leaves of the set before it only what differs. So the database grows with the files that
+// arrive, and not with runs or with the files that stay.
+func (f *fileSet) save(t transaction, sourceID int64, kind app.Mode, fingerprint string) (id int64, err error) {
+	version := f.version(fingerprint)
+	// Its new version frees the old one, and is as unique as its ID.
+	replaced, err := all(t.ctx, t.db, oneColumn[int64], `
+		UPDATE file_sets SET version = 'replaced ' || id WHERE source_id = ? AND weight = ? AND version = ? RETURNING id`,
+		sourceID, kind, version)
 	if err != nil {
 		return 0, err
 	}
-	if err := t.exec(`DELETE FROM set_files WHERE set_id = ?`, id); err != nil {
+	id, err = t.insert(`INSERT INTO file_sets (source_id, weight, version) VALUES (?, ?, ?)`, sourceID, kind, version)
+	if err != nil {
 		return 0, err
 	}
-	batches, err := f.batches()
-	for i := 0; err == nil && i < len(batches); i++ {
-		err = t.exec(`INSERT INTO set_files (set_id, position, results_json, results_zstd) VALUES (?, ?, ?, ?)`,
-			id, i*filesPerRow, batches[i].text, batches[i].packed)
-	}
-	return id, err
-}
-
-// CountedFiles returns a page of a run's count: failures, then files with findings, then the rest.
-// The results are those of the source's latest count of the same files, which may be a later run's.
-func (s *Store) CountedFiles(ctx context.Context, runID int64, page app.Page) ([]weight.FileCount, error) {
-	return files[weight.FileCount](ctx, s.reader, `SELECT set_id FROM counts WHERE run_id = ?`, runID, page)
-}
-
-// EstimatedFiles is CountedFiles for a run's estimate.
-func (s *Store) EstimatedFiles(ctx context.Context, runID int64, page app.Page) ([]weight.FileEstimate, error) {
-	return files[weight.FileEstimate](ctx, s.reader, `SELECT set_id FROM estimates WHERE run_id = ?`, runID, page)
-}
-
-// CurrentCountedFiles returns all the files of a source's current count, if it has one.
-func (s *Store) CurrentCountedFiles(ctx context.Context, sourceID int64) ([]weight.FileCount, error) {
-	return files[weight.FileCount](ctx, s.reader,
-		`SELECT c.set_id FROM sources s JOIN counts c ON c.run_id = s.count_run_id WHERE s.id = ?`, sourceID, everything)
-}
-
-func files[F any](ctx context.Context, db querier, setQuery string, id int64, page app.Page) ([]F, error) {
-	type row struct {
-		position int
-		batch
-	}
-	end := page.Offset + page.Limit
-	if page == everything {
-		end = math.MaxInt
-	}
-	rows, err := all(ctx, db, func(r *row) []any { return []any{&r.position, &r.text, &r.packed} }, `
-		SELECT position, results_json, results_zstd FROM set_files
-		WHERE set_id = (`+setQuery+`) AND position > ? AND position < ? ORDER BY position`, id, page.Offset-filesPerRow, end)
-	found := []F{}
-	for _, r := range rows {
-		var results []F
-		if err := r.decode(&results); err != nil {
-			return nil, err
+	for _, old := range replaced {
+		if err := t.replaceSet(old, id); err != nil {
+			return 0, err
 		}
-		within := func(position int) int { return min(max(position-r.position, 0), len(results)) }
-		found = append(found, results[within(page.Offset):within(end)]...)
 	}
-	return found, err
+	previous, err := all(t.ctx, t.db, oneColumn[int64], `
+		SELECT id FROM file_sets INDEXED BY whole_file_sets
+		WHERE source_id = ? AND weight = ? AND base_id IS NULL AND id < ? ORDER BY id DESC LIMIT 1`, sourceID, kind, id)
+	if err != nil {
+		return 0, err
+	}
+	if len(previous) == 0 {
+		return id, f.saveWhole(t, id)
+	}
+	return id, f.saveAfter(t, kind, previous[0], id)
+}
+
+func (t transaction) replaceSet(oldID, id int64) error {
+	if err := t.exec(`UPDATE counts SET set_id = ? WHERE set_id = ?`, id, oldID); err != nil {
+		return err
+	}
+	if err := t.exec(`UPDATE estimates SET set_id = ? WHERE set_id = ?`, id, oldID); err != nil {
+		return err
+	}
+	return t.deleteUnusedSet(oldID)
+}
+
+func (f *fileSet) saveWhole(t transaction, setID int64) error {
+	batches, err := f.batches()
+	if err != nil {
+		return err
+	}
+	return t.addBatches(setID, 0, batches)
+}
+
+func (t transaction) addRows(setID int64, position int, rows []fileRow) error {
+	batches, err := encodeBatches(rows)
+	if err != nil {
+		return err
+	}
+	return t.addBatches(setID, position, batches)
+}
+
+func (t transaction) addBatches(setID int64, position int, batches []batch) error {
+	for _, b := range batches {
+		err := t.exec(`INSERT INTO set_files (set_id, position, results_json, results_zstd) VALUES (?, ?, ?, ?)`,
+			setID, position, b.text, b.packed)
+		if err != nil {
+			return err
+		}
+		position += b.results
+	}
+	return nil
+}
+
+// deleteUnusedSet deletes a set unless a run has it or another set is based on it, and then likewise its base.
+func (t transaction) deleteUnusedSet(id int64) error {
+	for id != 0 {
+		bases, err := all(t.ctx, t.db, oneColumn[int64], `
+			DELETE FROM file_sets WHERE id = ?1
+				AND NOT EXISTS (SELECT 1 FROM counts WHERE set_id = ?1)
+				AND NOT EXISTS (SELECT 1 FROM estimates WHERE set_id = ?1)
+				AND NOT EXISTS (SELECT 1 FROM file_sets WHERE base_id = ?1)
+			RETURNING coalesce(base_id, 0)`, id)
+		if err != nil || len(bases) == 0 {
+			return err
+		}
+		id = bases[0]
+	}
+	return nil
 }

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 
 	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/weight"
@@ -10,39 +9,43 @@ import (
 
 // Inventory returns the sources that match, by name, with their files.
 func (s *Store) Inventory(ctx context.Context, filter app.Filter) (inventory app.Inventory, err error) {
-	tx, err := s.readPool.BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
-	if err != nil {
-		return inventory, err
-	}
-	defer func() { _ = tx.Rollback() }() // The transaction only reads.
 	// The arguments may include the time, so they are made once for both lists.
 	where, args := whereClause(filter)
-	inventory.Statuses, err = sourceStatuses(ctx, tx, where+` ORDER BY s.name`, args...)
-	if err != nil {
-		return inventory, err
-	}
-	inventory.Files, err = sourceFiles(ctx, tx, where, args)
-	if err != nil {
-		return inventory, err
-	}
-	inventory.Deliveries, err = deliveryHistories(ctx, tx, inventory.Statuses)
+	err = s.snapshot(ctx, func(db querier) error {
+		inventory.Statuses, err = sourceStatuses(ctx, db, where+` ORDER BY s.name`, args...)
+		if err != nil {
+			return err
+		}
+		inventory.Files, err = sourceFiles(ctx, db, where, args)
+		if err != nil {
+			return err
+		}
+		inventory.Deliveries, err = deliveryHistories(ctx, db, inventory.Statuses)
+		return err
+	})
 	return inventory, err
 }
 
 // SourceFiles returns, by name, the files of the sources that match. It costs far less than an Inventory.
-func (s *Store) SourceFiles(ctx context.Context, filter app.Filter) ([]app.SourceFiles, error) {
+func (s *Store) SourceFiles(ctx context.Context, filter app.Filter) (found []app.SourceFiles, err error) {
 	where, args := whereClause(filter)
-	return sourceFiles(ctx, s.reader, where, args)
+	err = s.snapshot(ctx, func(db querier) error {
+		found, err = sourceFiles(ctx, db, where, args)
+		return err
+	})
+	return found, err
 }
 
+// sourceFiles needs a snapshot.
 func sourceFiles(ctx context.Context, db querier, where string, args []any) (found []app.SourceFiles, err error) {
 	rows, err := db.QueryContext(ctx, `
-		SELECT s.id, s.name, s.path, coalesce(r.state, ''), coalesce(r.error, ''),
-			`+weightRunID+`, c.run_id IS NOT NULL, coalesce(f.results_json, '[]'), f.results_zstd
+		SELECT s.id, s.name, s.path, coalesce(r.state, ''), coalesce(r.error, ''), `+weightRunID+`,
+			c.run_id IS NOT NULL, iif(fs.base_id IS NULL, 0, fs.id), coalesce(f.results_json, '[]'), f.results_zstd
 		FROM sources s
 		LEFT JOIN runs r ON r.id = s.last_run_id
 		LEFT JOIN counts c ON c.run_id = s.count_run_id
-		LEFT JOIN set_files f ON f.set_id = coalesce(c.set_id, (SELECT set_id FROM estimates WHERE run_id = s.estimate_run_id))
+		LEFT JOIN file_sets fs ON fs.id = coalesce(c.set_id, (SELECT set_id FROM estimates WHERE run_id = s.estimate_run_id))
+		LEFT JOIN set_files f ON f.set_id = fs.id AND fs.base_id IS NULL
 		`+where+` ORDER BY s.name, f.position`, args...)
 	if err != nil {
 		return nil, err
@@ -51,9 +54,18 @@ func sourceFiles(ctx context.Context, db querier, where string, args []any) (fou
 	for rows.Next() {
 		var source app.SourceFiles
 		var counted bool
+		var partialSet int64
 		var results batch
 		err := rows.Scan(&source.SourceID, &source.Name, &source.Path, &source.LastState, &source.LastError,
-			&source.RunID, &counted, &results.text, &results.packed)
+			&source.RunID, &counted, &partialSet, &results.text, &results.packed)
+		// A current weight is nearly always the latest set, which is whole.
+		switch {
+		case err != nil || partialSet == 0:
+		case counted:
+			source.Counted, err = readSet(ctx, db, partialSet, everything, decodeBatch[weight.FileCount])
+		default:
+			source.Estimated, err = readSet(ctx, db, partialSet, everything, decodeBatch[weight.FileEstimate])
+		}
 		if err != nil {
 			return nil, err
 		}

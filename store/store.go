@@ -36,6 +36,7 @@ type Store struct {
 
 	// commits is the [Store.Version].
 	commits atomic.Uint64
+	counts  countCache
 }
 
 // Open opens or creates the database in that file, and brings its schema up to date. It refuses, and

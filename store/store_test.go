@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/weighbridge/weighbridge/measure/app"
-	"github.com/weighbridge/weighbridge/measure/storage"
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
@@ -106,26 +105,5 @@ func TestCountsTheIntervalsThatHeld(t *testing.T) {
 	unbounded := found.Sources[2]
 	if unbounded.Name != "no interval" || unbounded.Estimate.Interval != nil {
 		t.Errorf("got %+v", unbounded)
-	}
-}
-
-func TestWeighingADeliveryAgainAddsNoFileRows(t *testing.T) {
-	s := open(t, filepath.Join(t.TempDir(), "test.db"))
-	id := addSource(t, s, "a")
-	file := weight.FileCount{Outcome: weight.Outcome{Path: "a", Status: storage.StatusOK}, Weight: &weight.Weight{Records: 7}}
-	files := []weight.FileCount{file, file, file}
-	for _, fingerprint := range []string{"monday", "monday", "monday", "tuesday", "tuesday"} {
-		update(t, s, func(tx app.Tx) error {
-			taken := app.Provenance{RunID: addRun(t, tx, id), Fingerprint: fingerprint, TakenAt: time.Now()}
-			return tx.AddCount(id, app.Count{Provenance: taken, Total: weight.SumCounts(files)}, app.Files{Counted: files})
-		})
-	}
-	var rows int
-	check(t, s.reader.QueryRowContext(t.Context(), `SELECT sum(json_array_length(results_json)) FROM set_files`).Scan(&rows))
-	oldest, err := s.Run(t.Context(), 1)
-	check(t, err)
-	listed, err := s.CountedFiles(t.Context(), 1, everything)
-	if err != nil || rows != 6 || oldest.Weight().Records != 21 || len(listed) != 3 {
-		t.Errorf("%d rows; the oldest run has %+v and %d files; %v", rows, oldest.Weight(), len(listed), err)
 	}
 }

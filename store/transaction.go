@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 
 	"github.com/weighbridge/weighbridge/measure/app"
@@ -11,8 +12,9 @@ var errNoEvent = errors.New("a change must append an event to the log")
 
 // transaction is an [app.Tx]. Its context is never cancelled, so an error means that nothing was committed.
 type transaction struct {
-	ctx context.Context
-	db  *database
+	ctx    context.Context
+	db     *database
+	counts *countCache
 }
 
 // Update runs change in a transaction, appends its events to the log, and returns once that is on the disk.
@@ -37,7 +39,7 @@ func (s *Store) UpdateProgress(ctx context.Context, change func(app.ProgressWrit
 
 func (s *Store) transact(ctx context.Context, synced bool, change func(transaction) error) (err error) {
 	defer func() { err = translateDiskFull(err) }()
-	t := transaction{context.WithoutCancel(ctx), s.writer}
+	t := transaction{context.WithoutCancel(ctx), s.writer, &s.counts}
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	if err := s.setSynced(t.ctx, synced); err != nil {
@@ -60,6 +62,16 @@ func (s *Store) transact(ctx context.Context, synced bool, change func(transacti
 	err = t.exec(`COMMIT`)
 	committed = err == nil
 	return err
+}
+
+// snapshot runs queries that must see the database at one moment.
+func (s *Store) snapshot(ctx context.Context, read func(querier) error) error {
+	tx, err := s.readPool.BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }() // The transaction only reads.
+	return read(tx)
 }
 
 func (s *Store) setSynced(ctx context.Context, synced bool) error {

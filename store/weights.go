@@ -48,7 +48,11 @@ func (t transaction) AddEstimate(sourceID int64, e app.Estimate, files app.Files
 }
 
 func (t transaction) DeleteEstimate(runID int64) error {
-	return t.exec(`DELETE FROM estimates WHERE run_id = ?`, runID)
+	sets, err := all(t.ctx, t.db, oneColumn[int64], `DELETE FROM estimates WHERE run_id = ? RETURNING set_id`, runID)
+	if err != nil || len(sets) == 0 {
+		return err
+	}
+	return t.deleteUnusedSet(sets[0])
 }
 
 func (t transaction) AddCount(sourceID int64, c app.Count, files app.Files) error {

@@ -35,6 +35,7 @@ type serveOptions struct {
 	addr, data, temporal string
 	dirs, hosts          []string
 	databases            []string
+	keep                 string
 	maxUpload            string
 	pool                 *measure.Pool
 }
@@ -59,6 +60,7 @@ func newServeCommand(global *globalFlags) *cobra.Command {
 	cmd.Flags().StringVar(&options.data, "data", "", "keep the database in `DIR` (default: weighbridge in your data directory)")
 	cmd.Flags().StringSliceVar(&options.hosts, "allow-host", nil, "also answer to this host `NAME`, as behind a proxy")
 	cmd.Flags().StringVar(&options.maxUpload, "max-upload", "10GiB", "refuse an uploaded file larger than `SIZE`")
+	cmd.Flags().StringVar(&options.keep, "keep", "", "delete runs and scheduled reports older than `AGE`, such as 90d (default: keep all)")
 	cmd.Flags().StringArrayVar(&options.databases, "database", nil,
 		"let plans use the PostgreSQL or MySQL at `NAME=URL`, for trial loads and reconciliation; may be repeated")
 	cmd.Flags().StringVar(&options.temporal, "temporal", "", temporalUsage)
@@ -74,6 +76,10 @@ func serve(ctx context.Context, options serveOptions, stdout, stderr io.Writer) 
 	maxUpload, err := humanize.ParseBytes(options.maxUpload)
 	if err != nil || maxUpload > math.MaxInt64 {
 		return usageErrorf("--max-upload %q is not a size, such as 500MB or 10GiB", options.maxUpload)
+	}
+	keep, err := parseKeep(options.keep)
+	if err != nil {
+		return err
 	}
 	databases, err := namedDatabases(options.databases)
 	if err != nil {
@@ -121,7 +127,7 @@ func serve(ctx context.Context, options serveOptions, stdout, stderr io.Writer) 
 	}
 	service, err := app.Open(ctx, app.Config{
 		Store: database, FS: served, Pool: options.pool, Log: log, Cluster: workers,
-		Token: token, DataDir: dataDir, SampleBytes: sampleBytes,
+		Token: token, DataDir: dataDir, SampleBytes: sampleBytes, Keep: keep,
 		Databases: databases, Trials: app.TrialRunner{Budget: trial.Budget, Run: runTrial},
 	})
 	if err != nil {

@@ -48,6 +48,9 @@ const (
 	// TrialChanged is for a stored result that was removed, restored or moved with its group.
 	TrialChanged Action = "plan.trial_changed"
 
+	// HistoryPruned is for one transaction's worth of old runs and scheduled reports. Its subject is the server.
+	HistoryPruned Action = "history.pruned"
+
 	BrowserSignedIn  Action = "browser.signed_in"
 	BrowserSignedOut Action = "browser.signed_out"
 )

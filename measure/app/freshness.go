@@ -39,12 +39,25 @@ func (s *Service) recordListing(ctx context.Context, source Source, entries []st
 		s.setFilesChanged(ctx, source, false)
 		return nil
 	}
-	found, err := s.config.Store.SourceFiles(ctx, Filter{IDs: []int64{source.ID}})
-	if err != nil || len(found) == 0 {
+	files, err := s.currentResults(ctx, source.ID)
+	if err != nil {
 		return err
 	}
-	s.setFilesChanged(ctx, source, weight.ListingDiffers(found[0].Outcomes(), entries))
+	s.setFilesChanged(ctx, source, weight.ListingDiffers(files.Outcomes(), entries))
 	return nil
+}
+
+// currentResults asks first for a count's results, which the Store has ready for the run that will reuse them.
+func (s *Service) currentResults(ctx context.Context, sourceID int64) (weight.Results, error) {
+	counted, err := s.config.Store.CurrentCountedFiles(ctx, sourceID)
+	if err != nil || len(counted) > 0 {
+		return weight.Results{Counted: counted}, err
+	}
+	found, err := s.config.Store.SourceFiles(ctx, Filter{IDs: []int64{sourceID}})
+	if err != nil || len(found) == 0 {
+		return weight.Results{}, err
+	}
+	return found[0].Results, nil
 }
 
 // recordJobListing is recordListing for a listing that a job has made. An error does not stop the job.

@@ -67,11 +67,10 @@ func (s *Service) listFeed(ctx context.Context, sourceID int64) (l feedListing) 
 	landingDigest, err := s.landingDigest(ctx, l.source)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	source, sourceErr := s.Source(ctx, sourceID) // A run may have ended during the listing.
-	l.err = cmp.Or(err, sourceErr)
-	if l.err == nil && digest != source.ListingDigest && landingDigest != source.ListingDigest && s.jobs[sourceID] == nil {
-		_, l.err = s.enqueue(ctx, ActorServer, []Source{source}, RunRequest{Mode: Both, Changed: true, watchedDigest: landingDigest})
+	if err == nil {
+		_, err = s.weighUntried(ctx, ActorServer, sourceID, digest, landingDigest)
 	}
+	l.err = err
 	l.hadRun = s.jobs[sourceID] != nil
 	return l
 }

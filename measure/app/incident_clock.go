@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
 const (
@@ -133,13 +135,14 @@ func (c *clock) tick() (time.Time, error) {
 func (c *clock) list(sourceID int64) {
 	s := c.service
 	requested := c.slots.request(s.background)
+	ctx, _ := storage.WithTrace(s.background, time.Now()) // Feeds in one folder share a reading of it.
 	s.backgroundTasks.Go(func() {
 		if !requested.wait(s.background) {
 			return
 		}
 		defer requested.release()
 		defer time.AfterFunc(listingSlotTimeout, requested.release).Stop()
-		listing := s.listFeed(s.background, sourceID)
+		listing := s.listFeed(ctx, sourceID)
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		c.listings[sourceID] = listing

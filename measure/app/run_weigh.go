@@ -123,7 +123,9 @@ func (s *Service) count(ctx context.Context, j *job, requested *slot, input coun
 		s.failJob(ctx, j, err)
 		return nil
 	}
-	return countResult(j, files, started)
+	found := countResult(j, files, started)
+	found.files.Reused = len(input.known) > 0
+	return found
 }
 
 // trackCount records a count's progress until ctx ends.

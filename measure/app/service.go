@@ -62,8 +62,10 @@ type Config struct {
 	DataDir string
 	// QuietFor, unless 0, is the quiet period of each source that sets none.
 	QuietFor time.Duration
-	// WatchEvery is how often a watched source is listed; 0 means every five seconds.
+	// WatchEvery is the time between the rounds of the watches; 0 means every five seconds.
 	WatchEvery time.Duration
+	// Keep is the age past which runs and scheduled reports are pruned; 0 means never.
+	Keep time.Duration
 	// MaxActive is the most runs that may be active at once; 0 means 50,000.
 	MaxActive int
 	// SampleBytes is roughly the size of all the sample files together.
@@ -81,7 +83,8 @@ type Service struct {
 	columns    memo[columnsKey, SourceColumns]
 
 	checkSlots, estimateSlots, countSlots, inspectionSlots, reconcileSlots *slotQueue
-	landingPolls, watchPolls                                               pollLimiter
+	pollSlots                                                              *slotQueue
+	landingPolls                                                           pollLimiter
 
 	// background is the context of runs and watches, which outlive the requests that start them.
 	background      context.Context
@@ -104,8 +107,10 @@ type Service struct {
 	// jobs, unsaved and watches are keyed by source ID. Each active run in the Store is in jobs or in unsaved.
 	jobs          map[int64]*job
 	unsaved       map[int64]unsavedEnd
-	watches       map[int64]context.CancelFunc
+	watches       map[int64]*watch
 	retryingSaves bool
+	// stopRounds ends the rounds of the watches. It is nil while there are no watches.
+	stopRounds context.CancelFunc
 	// senders is keyed by channel ID.
 	senders map[int64]sender
 	// trials has the last trial of each group.
@@ -123,10 +128,11 @@ func Open(ctx context.Context, config Config) (*Service, error) {
 		countSlots:      newSlotQueue(maxCounts),
 		inspectionSlots: newSlotQueue(maxInspections),
 		reconcileSlots:  newSlotQueue(maxReconciliations),
+		pollSlots:       newSlotQueue(maxPolls),
 		sizes:           sizeCache{slots: newSlotQueue(maxSizings)},
 		jobs:            map[int64]*job{},
 		unsaved:         map[int64]unsavedEnd{},
-		watches:         map[int64]context.CancelFunc{},
+		watches:         map[int64]*watch{},
 	}
 	sources, err := s.config.Store.Sources(ctx, Filter{})
 	if err != nil {
@@ -145,6 +151,7 @@ func Open(ctx context.Context, config Config) (*Service, error) {
 		return nil, fmt.Errorf("take up the earlier work: %w", err)
 	}
 	s.backgroundTasks.Go(s.runClock)
+	s.backgroundTasks.Go(s.keepPruning)
 	return s, nil
 }
 

@@ -1,53 +1,9 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"time"
 )
-
-const (
-	defaultWatchEvery = 5 * time.Second
-	// After a slow listing, a watch sleeps watchSleepFactor times as long as the listing took, up to maxWatchSleep.
-	watchSleepFactor = 20
-	maxWatchSleep    = time.Minute
-)
-
-// setWatch starts, restarts or stops a source's watch to match its settings. The caller holds s.mu.
-func (s *Service) setWatch(source Source) {
-	s.stopWatch(source.ID)
-	if source.Watch && s.background.Err() == nil {
-		ctx, stop := context.WithCancel(s.background)
-		s.watches[source.ID] = stop
-		s.backgroundTasks.Go(func() { s.watch(ctx, source.ID) })
-	}
-}
-
-// stopWatch does nothing for a source that is not watched. The caller holds s.mu.
-func (s *Service) stopWatch(sourceID int64) {
-	if stop, ok := s.watches[sourceID]; ok {
-		stop()
-		delete(s.watches, sourceID)
-		s.progress.setWatchError(sourceID, "")
-	}
-}
-
-// watch polls a source, since network mounts send no change notifications. It starts a run when the
-// files differ from those last weighed, and that run waits for them to land, where the user can see it.
-// Files that did not land get another run when their companions or the landing settings change.
-func (s *Service) watch(ctx context.Context, sourceID int64) {
-	var state watchState
-	s.watchPolls.sleep(ctx, 0) // This spreads out thousands of watches that start at once.
-	for ctx.Err() == nil {
-		started := time.Now()
-		if err := s.poll(ctx, sourceID, &state); err != nil && ctx.Err() == nil {
-			s.config.Log.Error("watch failed", "source", sourceID, "error", err)
-		}
-		backoff := min(watchSleepFactor*time.Since(started), maxWatchSleep)
-		s.watchPolls.sleep(ctx, max(cmp.Or(s.config.WatchEvery, defaultWatchEvery), backoff))
-	}
-}
 
 // watchState is what a watch remembers from one poll to the next.
 type watchState struct {
@@ -57,6 +13,8 @@ type watchState struct {
 	compared comparedListing
 	// listError is why the last poll found no files, or "".
 	listError string
+	// postponed is set if the last poll found new files, and started no run for them.
+	postponed bool
 }
 
 // comparedListing is all that decides whether a poll would change [Source.FilesChanged].
@@ -66,7 +24,11 @@ type comparedListing struct {
 	filesChanged bool
 }
 
+// poll lists a source, since network mounts send no change notifications. It starts a run when the
+// files differ from those last weighed, and that run waits for them to land, where the user can see it.
+// Files that did not land get another run when their companions or the landing settings change.
 func (s *Service) poll(ctx context.Context, sourceID int64, state *watchState) error {
+	state.postponed = false
 	source, err := s.Source(ctx, sourceID)
 	if err != nil {
 		return err
@@ -95,10 +57,7 @@ func (s *Service) poll(ctx context.Context, sourceID int64, state *watchState) e
 			return err
 		}
 	}
-	wasTried := func(source Source) bool {
-		return digest == source.ListingDigest || landingDigest == source.ListingDigest || landingDigest == state.triedDigest
-	}
-	nothingNew := landingDigest == "" || wasTried(source)
+	nothingNew := landingDigest == "" || landingDigest == state.triedDigest || source.hasTried(digest, landingDigest)
 	if nothingNew && listError == state.listError {
 		return nil
 	}
@@ -111,16 +70,34 @@ func (s *Service) poll(ctx context.Context, sourceID int64, state *watchState) e
 	if listError != state.listError {
 		state.listError = listError
 		s.progress.setWatchError(sourceID, listError)
+		s.checkFeedSoon(sourceID)
 	}
-	source, err = s.Source(ctx, sourceID) // A run may have ended during the listing.
-	if err != nil || nothingNew || wasTried(source) || s.jobs[sourceID] != nil {
-		return err
+	if nothingNew {
+		return nil
 	}
-	_, err = s.enqueue(ctx, ActorWatch, []Source{source}, RunRequest{Mode: Both, Changed: true, watchedDigest: landingDigest})
-	if err == nil {
+	started, err := s.weighUntried(ctx, ActorWatch, sourceID, digest, landingDigest)
+	if started {
 		state.triedDigest = landingDigest
-	} else if errors.Is(err, ErrQueueFull) {
-		return nil // The next poll asks again.
+	}
+	state.postponed = !started
+	if errors.Is(err, ErrQueueFull) {
+		return nil
 	}
 	return err
+}
+
+// hasTried reports whether the source's last run was for the files that have these digests.
+func (s Source) hasTried(digest, landingDigest string) bool {
+	return s.ListingDigest == digest || s.ListingDigest == landingDigest
+}
+
+// weighUntried starts a run for files that were just listed, unless the source has tried them or has an
+// active run. The caller holds s.mu.
+func (s *Service) weighUntried(ctx context.Context, actor Actor, sourceID int64, digest, landingDigest string) (started bool, err error) {
+	source, err := s.Source(ctx, sourceID) // A run may have ended during the listing.
+	if err != nil || source.hasTried(digest, landingDigest) || s.jobs[sourceID] != nil {
+		return false, err
+	}
+	_, err = s.enqueue(ctx, actor, []Source{source}, RunRequest{Mode: Both, Changed: true, watchedDigest: landingDigest})
+	return err == nil, err
 }

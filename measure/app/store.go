@@ -60,7 +60,8 @@ type RunReader interface {
 	// CountedFiles and EstimatedFiles list failures first, then files with findings, then the rest.
 	CountedFiles(ctx context.Context, runID int64, page Page) ([]weight.FileCount, error)
 	EstimatedFiles(ctx context.Context, runID int64, page Page) ([]weight.FileEstimate, error)
-	// CurrentCountedFiles returns all the files of a source's current count, if it has one.
+	// CurrentCountedFiles returns all the files of a source's current count, if it has one. What they point
+	// to is shared, and must not be changed.
 	CurrentCountedFiles(ctx context.Context, sourceID int64) ([]weight.FileCount, error)
 }
 
@@ -105,6 +106,7 @@ type Tx interface {
 	// DeleteLoadSettings deletes a group's rates, schema and trial.
 	DeleteLoadSettings(group string) error
 	SignInWriter
+	Pruner
 	ChannelWriter
 }
 
@@ -170,6 +172,8 @@ type SignInWriter interface {
 type Files struct {
 	Estimated []weight.FileEstimate
 	Counted   []weight.FileCount
+	// Reused says that some of the results are the previous count's, which the Store has encoded already.
+	Reused bool
 	// Prepared is the encoded form that [Store.Prepare] made, or nil.
 	Prepared any
 }
