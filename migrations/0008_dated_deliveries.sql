@@ -8,16 +8,20 @@ CREATE TABLE new_deliveries (
     date          TEXT NOT NULL DEFAULT '',
     -- Set if the source's path has since been changed to name other files.
     earlier_path  INTEGER NOT NULL DEFAULT 0 CHECK (earlier_path IN (0, 1)),
-    -- Digests of the files' names, sizes and times; of their content; and, after a failure, of their companions too.
+    -- Digests of a date's files: of their names, sizes and times; of their content; and, after a failure, of their companions.
     version       TEXT NOT NULL,
     content       TEXT NOT NULL DEFAULT '',
     landing       TEXT NOT NULL DEFAULT '',
+    -- Equal for deliveries with the same content.
+    digest        TEXT NOT NULL DEFAULT '',
     -- 0 once that run is pruned.
     run_id        INTEGER NOT NULL,
     modified_ns   INTEGER,
     seen_ns       INTEGER NOT NULL,
     counted_ns    INTEGER,
+    -- An archive is one part, and each of its members a file. parts is 0 where it is not known.
     files         INTEGER NOT NULL,
+    parts         INTEGER NOT NULL DEFAULT 0,
     -- A delivery that failed has NULL bytes and records: a failure is never a zero.
     bytes         INTEGER,
     records       INTEGER,

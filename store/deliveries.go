@@ -13,7 +13,7 @@ import (
 const (
 	deliveryColumns = `d.id, d.date, d.earlier_path, d.version, d.content, d.landing, d.run_id, d.modified_ns, d.seen_ns,
 		d.counted_ns, d.files, coalesce(d.bytes, 0), coalesce(d.records, 0), d.failure, d.cause, d.in_doubt, d.already_there,
-		d.cumulative, d.total_files, d.total_records, d.warnings_json`
+		d.cumulative, d.total_files, d.total_records, d.warnings_json, d.digest, d.parts`
 	// presentDeliveries are those of one source under its present path.
 	presentDeliveries = `deliveries d WHERE d.source_id = ? AND d.earlier_path = 0`
 	newestFirst       = ` ORDER BY d.date DESC, d.id DESC`
@@ -21,9 +21,9 @@ const (
 
 func deliveryFields(d *app.Delivery) []any {
 	return []any{
-		&d.ID, &d.Date, &d.EarlierPath, &d.Version, &d.Digest, &d.LandingDigest, &d.RunID, asNanos{&d.ModifiedAt},
+		&d.ID, &d.Date, &d.EarlierPath, &d.Version, &d.Content, &d.LandingDigest, &d.RunID, asNanos{&d.ModifiedAt},
 		asNanos{&d.SeenAt}, asNanos{&d.CountedAt}, &d.Files, &d.Bytes, &d.Records, &d.Failure, &d.Cause, &d.InDoubt,
-		&d.AlreadyThere, &d.Cumulative, &d.TotalFiles, &d.TotalRecords, asJSON{&d.Warnings},
+		&d.AlreadyThere, &d.Cumulative, &d.TotalFiles, &d.TotalRecords, asJSON{&d.Warnings}, &d.Digest, &d.Parts,
 	}
 }
 
@@ -109,11 +109,11 @@ func deliveriesBefore(ctx context.Context, db querier, sourceID int64, d app.Del
 		d.ID = math.MaxInt64
 	}
 	const before = presentDeliveries + ` AND d.failure = '' AND (d.date, d.id) < (?, ?)` + newestFirst + ` LIMIT ?`
-	earlier, err := all(ctx, db, deliveryFields, `SELECT `+deliveryColumns+` FROM `+before, sourceID, d.Date, d.ID, judgeHistory)
+	earlier, err := all(ctx, db, deliveryFields, `SELECT `+deliveryColumns+` FROM `+before, sourceID, d.Date, d.ID, feed.JudgeHistory)
 	if err != nil {
 		return nil, err
 	}
-	for i := range earlier[:min(len(earlier), layoutHistory)] {
+	for i := range earlier[:min(len(earlier), feed.LayoutHistory)] {
 		earlier[i].Layouts, err = first(all(ctx, db, jsonColumn[[]feed.Layout], `SELECT layouts_json FROM deliveries WHERE id = ?`, earlier[i].ID))
 		if err != nil {
 			return nil, err
@@ -122,8 +122,6 @@ func deliveriesBefore(ctx context.Context, db querier, sourceID int64, d app.Del
 	slices.Reverse(earlier)
 	return earlier, nil
 }
-
-const judgeHistory, layoutHistory = 530, 8
 
 // FailedDeliveries returns the last n deliveries that failed, newest first.
 func (s *Store) FailedDeliveries(ctx context.Context, sourceID int64, n int) ([]app.Delivery, error) {
@@ -161,13 +159,13 @@ func (s *Store) DeliverySum(ctx context.Context, sourceID int64) (app.DeliverySu
 
 func (t transaction) SaveDelivery(sourceID int64, d app.Delivery) (int64, error) {
 	const columns = `date, version, content, landing, run_id, modified_ns, seen_ns, counted_ns, files, bytes, records, failure,
-		cause, in_doubt, already_there, cumulative, total_files, total_records, warnings_json, layouts_json`
-	const placeholders = `?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?`
+		cause, in_doubt, already_there, cumulative, total_files, total_records, warnings_json, layouts_json, digest, parts`
+	const placeholders = `?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?`
 	figure := func(n int64) sql.NullInt64 { return sql.NullInt64{Int64: n, Valid: d.Failure == ""} }
 	values := []any{
-		d.Date, d.Version, d.Digest, d.LandingDigest, d.RunID, asNanos{&d.ModifiedAt}, asNanos{&d.SeenAt}, asNanos{&d.CountedAt},
+		d.Date, d.Version, d.Content, d.LandingDigest, d.RunID, asNanos{&d.ModifiedAt}, asNanos{&d.SeenAt}, asNanos{&d.CountedAt},
 		d.Files, figure(d.Bytes), figure(d.Records), d.Failure, d.Cause, d.InDoubt, d.AlreadyThere, d.Cumulative, d.TotalFiles,
-		d.TotalRecords, asJSON{d.Warnings}, asJSON{d.Layouts},
+		d.TotalRecords, asJSON{d.Warnings}, asJSON{d.Layouts}, d.Digest, d.Parts,
 	}
 	if d.ID != 0 {
 		return d.ID, t.execOne(`UPDATE deliveries SET (`+columns+`) = (`+placeholders+`) WHERE id = ?`, append(values, d.ID)...)

@@ -21,8 +21,8 @@ type Delivery struct {
 	// ModifiedAt is the time of its newest file. SeenAt is that of its first count, and CountedAt that of
 	// the first count of its present content.
 	ModifiedAt, SeenAt, CountedAt time.Time
-	// Files counts each sheet or member as one.
-	Files int
+	// Files counts each sheet or member, and Parts only the files that hold them. Parts is 0 if it is not known.
+	Files, Parts int
 	// Bytes and Records mean nothing if there is a Failure.
 	Bytes, Records int64
 	// Failure says why the files could not be weighed, or have not landed. Cause says it with no path.
@@ -42,8 +42,10 @@ type Delivery struct {
 	Warnings     []Warning
 	Layouts      []feed.Layout
 
-	// Version is the [deliveryVersion] of a date's files, and Digest is [feed.Delivery.Digest].
-	Version, Digest string
+	// Version is the [deliveryVersion] of a date's files. Content stays the same when they are only touched.
+	Version, Content string
+	// Digest is [feed.Delivery.Digest].
+	Digest string
 	// LandingDigest is set with a Failure. The files are tried again when it changes.
 	LandingDigest string
 
@@ -51,6 +53,8 @@ type Delivery struct {
 	Change *Change
 	// Replaces has the IDs of the undated deliveries whose files this one overwrote. It is not stored.
 	Replaces []int64
+	// counted has the results of its files, from their count until it is stored.
+	counted []weight.FileCount
 }
 
 // Change is the difference between a delivery and the one before it.
@@ -87,6 +91,7 @@ func newDelivery(runID int64, files []weight.FileCount) Delivery {
 	now, total := time.Now(), weight.SumCounts(files)
 	d := Delivery{
 		RunID: runID, SeenAt: now, CountedAt: now, Files: len(files), InDoubt: total.InDoubt > 0, Layouts: feed.LayoutsOf(files),
+		counted: files,
 	}
 	if total.Weight != nil {
 		d.Bytes, d.Records = total.Bytes, total.Records

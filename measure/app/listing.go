@@ -16,7 +16,11 @@ const (
 	listWorkers = 16
 )
 
+// list gives a dated source the files of its latest date, and a digest of all dates.
 func (s *Service) list(ctx context.Context, source Source) (entries []storage.Entry, digest string, err error) {
+	if dates, _ := s.listDates(ctx, source); dates != nil {
+		return s.listLatest(ctx, source, dates)
+	}
 	return list(ctx, source.Path, s.options(source))
 }
 
@@ -26,7 +30,10 @@ func list(ctx context.Context, location string, options measure.Options) (entrie
 	if err != nil {
 		return nil, "", err
 	}
-	d := newDigest()
+	return entries, newDigest().entries(entries).String(), nil
+}
+
+func (d *digest) entries(entries []storage.Entry) *digest {
 	for _, entry := range entries {
 		failure := "<nil>"
 		if entry.Err != nil {
@@ -36,7 +43,7 @@ func list(ctx context.Context, location string, options measure.Options) (entrie
 		d.quoted(entry.Path).text(" {").number(id.SizeBytes).text(" ").number(id.ModifiedNS)
 		d.text(" ", id.Node, " ", id.Version, "} ", failure, entry.FolderVersion).endLine()
 	}
-	return entries, d.String(), nil
+	return d
 }
 
 // listEach calls list for each of n sources, several at a time, with a context that ends after listTimeout.

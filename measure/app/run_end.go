@@ -14,7 +14,7 @@ type RunValues struct {
 	State State `json:"state,omitempty"`
 	// SkipLanding is set if the run was queued to read the files as they are.
 	SkipLanding bool `json:"skip_landing,omitempty"`
-	// Records and the codes of Warnings are those of the delivery, if the run counted one.
+	// Records and the codes of Warnings are those of the run's count, and of the deliveries that it stored at its end.
 	Records  *int64   `json:"records,omitempty"`
 	Warnings []string `json:"warnings,omitempty"`
 }
@@ -96,6 +96,7 @@ func (s *Service) endJob(ctx context.Context, actor Actor, j *job, state State, 
 	}
 	err = fmt.Errorf("store the result: %w", err)
 	j.run.State, j.run.Error = Failed, err.Error()
+	j.changes = deliveryChanges{}
 	secondErr := s.saveEnd(ctx, actor, j, Files{})
 	s.dropJob(j)
 	if secondErr != nil {

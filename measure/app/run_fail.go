@@ -121,13 +121,13 @@ func failedCount(entry storage.Entry, err error) []weight.FileCount {
 func (s *Service) failUnread(ctx context.Context, j *job, status storage.Status, reason string) {
 	var digest string
 	if status == weight.StatusNotLanded {
-		_, digest, _ = s.list(ctx, j.source) // After an error there is no digest, so an estimate can replace the failure.
+		_, digest, _ = s.list(ctx, j.target) // After an error there is no digest, so an estimate can replace the failure.
 	}
 	s.updateJob(ctx, j, func() error {
 		j.run.ListingDigest = digest
 		return nil
 	})
-	outcome := weight.Outcome{Path: j.source.Path, Status: status, Error: reason}
+	outcome := weight.Outcome{Path: j.target.Path, Status: status, Error: reason}
 	found := countResult(j, []weight.FileCount{{Outcome: outcome}}, time.Now())
 	if j.request.Mode == EstimateOnly {
 		found = estimateResult(j, measure.Estimates{

@@ -19,8 +19,15 @@ const maxAttempts = 3
 
 // job is the goroutine and in-memory state of an active run.
 type job struct {
-	// run is guarded by Service.mu. The other fields do not change after launch.
-	run      Run
+	// These are guarded by Service.mu. changes are stored when the run ends, and its count too unless isCountSaved.
+	run          Run
+	changes      deliveryChanges
+	isCountSaved bool
+	// These belong to the job's goroutine. target is the source, with the plain location of its latest date for a dated path.
+	target Source
+	intake *intake
+
+	// The other fields do not change after launch.
 	id       int64
 	queuedAt time.Time
 	source   Source
@@ -35,7 +42,7 @@ type job struct {
 func (s *Service) launch(j *job) {
 	ctx, cancel := context.WithCancel(s.background)
 	j.id, j.queuedAt = j.run.ID, j.run.QueuedAt
-	j.cancel = cancel
+	j.cancel, j.target = cancel, j.source
 	j.waiting, j.stopWaiting = context.WithCancel(ctx)
 	if j.request.SkipLanding {
 		j.stopWaiting()
@@ -53,6 +60,12 @@ func (s *Service) runJob(ctx context.Context, j *job, checkSlot *slot) {
 		return
 	}
 	time.AfterFunc(checkSlotTimeout, checkSlot.release)
+	var err error
+	j.intake, err = s.newIntake(ctx, j)
+	if err != nil {
+		s.failJob(ctx, j, err)
+		return
+	}
 	check := s.newLandingCheck(j, checkSlot)
 	for range maxAttempts {
 		if !check.await(ctx) {
@@ -64,8 +77,10 @@ func (s *Service) runJob(ctx context.Context, j *job, checkSlot *slot) {
 		}
 		counted := found.files.Counted
 		found = check.failIncomplete(found)
+		j.intake.addFindings(found)
 		found.files = s.config.Store.Prepare(found.files)
 		if check.stillLanded(ctx, counted) {
+			found.isUnconfirmed = check.wasSkipped && !check.hadLanded(ctx, found)
 			s.finishJob(ctx, j, *found)
 			return
 		}
@@ -131,7 +146,12 @@ func (s *Service) setPhase(j *job, phase Phase) {
 
 // finishJob ends a job as done if every file has a weight, and otherwise as failed.
 func (s *Service) finishJob(ctx context.Context, j *job, found result) {
-	cause := cmp.Or(found.cause, failure(found.outcomes))
+	changes, err := j.intake.finish(ctx, &found)
+	if err != nil {
+		s.failJob(ctx, j, err)
+		return
+	}
+	cause := found.failure()
 	state := Failed
 	var mount string
 	if cause == "" {
@@ -139,7 +159,7 @@ func (s *Service) finishJob(ctx context.Context, j *job, found result) {
 		mount = s.config.FS.Mount(j.source.Path).Point
 	}
 	var landingDigest string
-	if found.notLanded {
+	if found.notLanded && found.seenDigest == "" {
 		landingDigest, _ = s.landingDigest(ctx, j.source) // After an error there is no digest, so a watch tries again.
 	}
 	s.updateJob(ctx, j, func() error {
@@ -155,8 +175,27 @@ func (s *Service) finishJob(ctx context.Context, j *job, found result) {
 			j.run.Evidence = nil
 			j.run.LandingDigest = landingDigest
 		}
-		return s.endJob(ctx, ActorServer, j, state, found.files)
+		switch {
+		case found.isUnconfirmed && state == Done:
+			j.run.LandingDigest = workLeft
+		case found.seenDigest != "" || state == Done:
+			j.run.LandingDigest = found.seenDigest
+		}
+		j.changes = changes
+		err := s.endJob(ctx, ActorServer, j, state, found.files)
+		if j.run.SkippedLanding && j.run.LandingDigest == workLeft {
+			s.watchAfresh(j.source.ID)
+		}
+		return err
 	})
+}
+
+// watchAfresh makes a source's watch, if it has one, forget that it has tried the files. The caller holds s.mu.
+func (s *Service) watchAfresh(sourceID int64) {
+	source, err := s.Source(s.background, sourceID)
+	if err == nil && source.Watch {
+		s.setWatch(source)
+	}
 }
 
 // options are the settings with which to read a source's files.

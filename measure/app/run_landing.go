@@ -25,17 +25,28 @@ type landingCheck struct {
 	files    *recordingFS
 	// recorded identifies the files that were last compared with the source's weight.
 	recorded string
+	// location is the one that watcher checks. compared identifies the files that were last compared with their delivery.
+	location, compared string
+	wasSkipped         bool
 }
 
 func (s *Service) newLandingCheck(j *job, checkSlot *slot) *landingCheck {
 	c := &landingCheck{service: s, job: j, slot: checkSlot, files: &recordingFS{FS: s.config.FS}}
-	if !s.isManaged(j.source) {
-		c.watcher = s.newWatcher(j.source, c.files)
-		c.watcher.CallerCounts = j.request.Mode != EstimateOnly
-		earlier, _ := s.lastLanded.Load(j.source.ID)
-		c.watcher.Earlier, _ = earlier.(landing.Observation)
-	}
+	c.followTarget()
 	return c
+}
+
+// followTarget starts to check the job's files, at first and again when a newer date has come.
+func (c *landingCheck) followTarget() {
+	s, j := c.service, c.job
+	if c.location == j.target.Path || s.isManaged(j.source) {
+		return
+	}
+	c.location = j.target.Path
+	c.watcher = s.newWatcher(j.target, c.files)
+	c.watcher.CallerCounts = j.request.Mode != EstimateOnly
+	earlier, _ := s.lastLanded.Load(j.source.ID)
+	c.watcher.Earlier, _ = earlier.(landing.Observation)
 }
 
 func (s *Service) newWatcher(source Source, files storage.FS) *landing.Watcher {
@@ -48,6 +59,10 @@ func (s *Service) newWatcher(source Source, files storage.FS) *landing.Watcher {
 
 // landingDigest changes when a source's files, their companions or its landing settings do.
 func (s *Service) landingDigest(ctx context.Context, source Source) (string, error) {
+	if dates, _ := s.listDates(ctx, source); dates != nil {
+		state, err := s.datesLanding(ctx, source, dates, dates.digest())
+		return state.digest, err
+	}
 	return s.newWatcher(source, s.config.FS).Digest(ctx)
 }
 
@@ -58,6 +73,7 @@ func (c *landingCheck) await(ctx context.Context) bool {
 		return true
 	}
 	for j.waiting.Err() == nil {
+		c.followTarget()
 		status, err := c.check(ctx)
 		switch {
 		case j.waiting.Err() != nil:
@@ -67,6 +83,8 @@ func (c *landingCheck) await(ctx context.Context) bool {
 		case status.Landed:
 			s.lastLanded.Store(j.source.ID, c.watcher.Observation())
 			return c.proceed(ctx, status)
+		case isOnlyPending(status) && c.isOnlyTouched(ctx, status):
+			return c.proceed(ctx, landing.Status{Landed: true, Evidence: []string{"the same content as when it landed"}})
 		case status.Stuck:
 			s.failStuck(ctx, j, status.Reason, c.slot)
 			return false
@@ -78,9 +96,20 @@ func (c *landingCheck) await(ctx context.Context) bool {
 			c.recordListing(ctx, status)
 			s.updateJob(ctx, j, func() error { return s.markWaiting(ctx, j, status) })
 			s.landingPolls.sleep(j.waiting, status.Next)
+			if err := j.intake.whileWaiting(ctx, status); err != nil {
+				s.failJob(ctx, j, err)
+				return false
+			}
 		}
 	}
 	return c.proceed(ctx, landing.Status{})
+}
+
+// isOnlyTouched is [intake.isTargetTouched], which reads the files, at the first poll that finds them so.
+func (c *landingCheck) isOnlyTouched(ctx context.Context, status landing.Status) bool {
+	isNew := c.compared != status.Delivery
+	c.compared = status.Delivery
+	return isNew && c.job.intake.isTargetTouched(ctx)
 }
 
 // recordListing marks the source's weight as stale if the job is waiting for other files than were weighed.
@@ -94,7 +123,7 @@ func (c *landingCheck) recordListing(ctx context.Context, status landing.Status)
 	if err != nil || source.WeightRunID == 0 || source.FilesChanged {
 		return
 	}
-	if entries, digest, err := s.list(ctx, j.source); err == nil {
+	if entries, digest, err := s.list(ctx, j.target); err == nil {
 		s.recordJobListing(ctx, j, entries, digest)
 		c.recorded = status.Delivery
 	}
@@ -124,7 +153,7 @@ func (c *landingCheck) check(ctx context.Context) (landing.Status, error) {
 // proceed records why the job waits no longer, and reports whether the job is still active.
 func (c *landingCheck) proceed(ctx context.Context, status landing.Status) bool {
 	s, j := c.service, c.job
-	c.delivery = status.Delivery
+	c.delivery, c.wasSkipped = status.Delivery, !status.Landed
 	return s.updateJob(ctx, j, func() error {
 		j.run.Evidence = status.Evidence
 		j.run.SkippedLanding = !status.Landed
@@ -151,6 +180,28 @@ func (c *landingCheck) stillLanded(ctx context.Context, counted []weight.FileCou
 	return c.delivery == "" || c.watcher.Confirm(ctx, c.delivery, counted)
 }
 
+// hadLanded reports whether files that were counted with no wait pass the landing check all the same.
+func (c *landingCheck) hadLanded(ctx context.Context, found *result) bool {
+	if found.Count == nil || found.failure() != "" {
+		return false
+	}
+	c.followTarget()
+	status, err := c.watcher.Check(ctx)
+	if err != nil || !status.Landed || !c.watcher.Confirm(ctx, status.Delivery, found.files.Counted) {
+		return false
+	}
+	entries, _, err := c.service.list(ctx, c.job.target)
+	hasDefect := func(file weight.FileCount) bool { return c.watcher.Defect(file) != "" }
+	return err == nil && !weight.ListingDiffers(found.outcomes, entries) && !slices.ContainsFunc(found.files.Counted, hasDefect)
+}
+
+// markIncomplete fails a file that has a weight and yet a flaw.
+func markIncomplete(file *weight.Outcome, flaw string) {
+	if flaw != "" && file.Status == storage.StatusOK {
+		file.Status, file.Error, file.Findings = weight.StatusNotLanded, flaw, nil
+	}
+}
+
 // failIncomplete marks as failed each file that weighing showed to be incomplete, as when its
 // trailer states another count.
 func (c *landingCheck) failIncomplete(found *result) *result {
@@ -165,9 +216,7 @@ func (c *landingCheck) failIncomplete(found *result) *result {
 			file = found.files.Counted[i]
 		}
 		flaw := c.watcher.Defect(file)
-		if flaw != "" && o.Status == storage.StatusOK {
-			outcomes[i].Status, outcomes[i].Error, outcomes[i].Findings = weight.StatusNotLanded, flaw, nil
-		}
+		markIncomplete(&outcomes[i], flaw)
 		flawed = flawed || flaw != ""
 	}
 	if !flawed {

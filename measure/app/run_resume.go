@@ -18,11 +18,16 @@ type Cluster struct {
 }
 
 // executor is nil unless there is a cluster. The time in its name tells the runs of two servers apart.
-func (s *Service) executor(j *job) measure.Executor {
+// location is "" for the count that gives the source its weight.
+func (s *Service) executor(j *job, location string) measure.Executor {
 	if s.config.Cluster == nil {
 		return nil
 	}
-	return s.config.Cluster.NewExecutor(fmt.Sprintf("run%d-%d", j.id, j.queuedAt.UnixNano()))
+	name := fmt.Sprintf("run%d-%d", j.id, j.queuedAt.UnixNano())
+	if location != "" {
+		name += fmt.Sprintf("-%x", hashText(location))
+	}
+	return s.config.Cluster.NewExecutor(name)
 }
 
 // recoverRuns deals with the runs that the last process left active, and then starts the watches.

@@ -45,7 +45,7 @@ type countInput struct {
 // prepareCount lists a job's files and, for [RunRequest.Changed], finds the earlier results that still hold.
 func (s *Service) prepareCount(ctx context.Context, j *job, options measure.Options) (input countInput, err error) {
 	input = countInput{options: options, known: map[string][]weight.FileCount{}}
-	input.entries, input.listingDigest, err = list(ctx, j.source.Path, options)
+	input.entries, input.listingDigest, err = list(ctx, j.target.Path, options)
 	if err != nil || !j.request.Changed || j.request.Mode == EstimateOnly {
 		return input, err
 	}

@@ -8,23 +8,27 @@ func (s *Service) saveProgress(ctx context.Context, run Run, files Files) error 
 	return s.config.Store.UpdateProgress(ctx, func(tx ProgressWriter) error { return saveRun(tx, run, files) })
 }
 
-// saveEnd stores a run that has ended, with its weights, its delivery and its event. The caller holds s.mu.
+// saveEnd stores a run that has ended, with its weights, its deliveries and its event. The caller holds s.mu.
 func (s *Service) saveEnd(ctx context.Context, actor Actor, j *job, files Files) error {
 	run := j.run
 	files = s.config.Store.Prepare(files)
 	return s.commit(ctx, func(tx Tx) ([]Event, error) {
-		if err := saveRun(tx, run, files); err != nil {
+		weights := files
+		if j.isCountSaved {
+			weights = Files{}
+		}
+		if err := saveRun(tx, run, weights); err != nil {
+			return nil, err
+		}
+		judged, err := j.changes.save(tx, run.SourceID)
+		if err != nil {
 			return nil, err
 		}
 		values := RunValues{RunID: run.ID, State: run.State}
-		var judged []Delivery
-		if run.State == Done && files.Counted != nil {
-			delivery := newDelivery(run.ID, files.Counted)
-			values.Records = &delivery.Records
-			if err := saveDelivery(tx, j.source, &delivery); err != nil {
-				return nil, err
-			}
-			judged = append(judged, delivery)
+		if run.State == Done && run.Weight() != nil {
+			values.Records = &run.Weight().Records
+		}
+		for _, delivery := range judged {
 			for _, warning := range delivery.Warnings {
 				values.Warnings = append(values.Warnings, warning.Code)
 			}

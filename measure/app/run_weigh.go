@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -20,7 +21,20 @@ type result struct {
 	cause string
 	// notLanded is set if the files are incomplete, and waiting would not help.
 	notLanded bool
+	// isUnconfirmed is set if the files were read with no sign that they had landed.
+	isUnconfirmed bool
+	// seenDigest, unless "", is what the source is to store as its ListingDigest.
+	seenDigest string
 }
+
+// workLeft is the seenDigest of a run that leaves files for the next. It is the digest of no listing.
+const workLeft = "unfinished"
+
+// failure is why the run fails, or "".
+func (r *result) failure() string { return cmp.Or(r.cause, failure(r.outcomes)) }
+
+// isDelivered reports whether the result is a count of files that have landed, none of which failed.
+func (r *result) isDelivered() bool { return r.Count != nil && !r.isUnconfirmed && r.failure() == "" }
 
 func estimateResult(j *job, estimates measure.Estimates, started time.Time) *result {
 	r := &result{files: Files{Estimated: estimates.Files}, outcomes: make([]weight.Outcome, 0, len(estimates.Files))}
@@ -97,7 +111,7 @@ func (s *Service) estimate(ctx context.Context, j *job, requested *slot, options
 		return nil, nil
 	}
 	started := time.Now()
-	estimates, err := measure.Estimate(ctx, []string{j.source.Path}, options)
+	estimates, err := measure.Estimate(ctx, []string{j.target.Path}, options)
 	if err != nil {
 		s.failJob(ctx, j, err)
 		return nil, nil
@@ -113,12 +127,12 @@ func (s *Service) count(ctx context.Context, j *job, requested *slot, input coun
 	options := input.options
 	options.Progress = &measure.Progress{}
 	options.Density, options.DDL = true, true
-	options.Executor = s.executor(j)
+	options.Executor = s.executor(j, "")
 	started := time.Now()
 	counting, stop := context.WithCancel(ctx)
 	defer stop()
 	s.backgroundTasks.Go(func() { s.trackCount(counting, j.id, options.Progress, estimates) })
-	files, err := input.count(ctx, j.source.Path, options)
+	files, err := input.count(ctx, j.target.Path, options)
 	if err != nil {
 		s.failJob(ctx, j, err)
 		return nil

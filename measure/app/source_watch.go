@@ -3,6 +3,8 @@ package app
 import (
 	"context"
 	"errors"
+
+	"github.com/weighbridge/weighbridge/measure/feed"
 )
 
 // watchState is what a watch remembers from one poll to the next.
@@ -51,7 +53,9 @@ func (s *Service) poll(ctx context.Context, sourceID int64, state *watchState) e
 	}
 	// The companions matter only for files that no run has read, which spares most polls a second listing.
 	var landingDigest string
-	if listError == "" && digest != source.ListingDigest {
+	// A latest date that cannot be read must not hide the others.
+	isOneDate := feed.IsDated(source.Path) && entries[0].Path != source.Path
+	if (listError == "" || isOneDate) && digest != source.ListingDigest {
 		landingDigest, err = s.landingDigest(ctx, source)
 		if err != nil {
 			return err

@@ -64,7 +64,7 @@ func (ev *evaluation) evaluate(ctx context.Context, status *Status) error {
 		if v.readFiles {
 			after, _, err := ev.takeSnapshot(ctx)
 			if err != nil || after.state() != ev.Watcher.state {
-				status.Reason = "the files changed while they were being checked"
+				status.Reason, status.Quiet = "the files changed while they were being checked", false
 				return err
 			}
 		}

@@ -29,6 +29,8 @@ type Status struct {
 	Cause storage.Status `json:"cause,omitempty"`
 	// Stuck is set if the files have stopped changing, and one of them is not whole or cannot be read.
 	Stuck bool `json:"stuck,omitempty"`
+	// Quiet is set if the files have stayed the same for the quiet period, whatever else they lack.
+	Quiet bool `json:"-"`
 
 	Files int   `json:"files"`
 	Bytes int64 `json:"bytes"`
@@ -137,10 +139,10 @@ func (w *Watcher) check(ctx context.Context) (Status, error) {
 	changed := w.observe(&s)
 	status := Status{
 		Files: len(s.data), Bytes: s.bytes, BytesPerSecond: w.growth.rate, Delivery: s.delivery,
-		Next: max(min(max(w.quietPeriod()/10, minPoll), maxPoll), idlePerPoll*time.Since(began)),
+		Next:  max(min(max(w.quietPeriod()/10, minPoll), maxPoll), idlePerPoll*time.Since(began)),
+		Quiet: began.Sub(w.unchangedSince) >= w.quietPeriod(),
 	}
 	if failure.Err != nil {
-		isQuiet := began.Sub(w.unchangedSince) >= w.quietPeriod()
 		status.Reason = fmt.Sprintf("%s: %v", failure.Path, failure.Err)
 		status.Cause = storage.StatusUnreadable
 		if cause, ok := errors.AsType[*storage.Error](failure.Err); ok {
@@ -148,11 +150,11 @@ func (w *Watcher) check(ctx context.Context) (Status, error) {
 		}
 		// With only a temporary file so far, the data is on its way and not missing.
 		path, found := s.temporaryFileFor(failure, status.Cause)
-		if found && !isQuiet {
+		if found && !status.Quiet {
 			status.Reason = path + " is still arriving"
 			status.Cause = ""
 		}
-		status.Stuck = s.hasDataEverywhere() && isQuiet
+		status.Stuck = s.hasDataEverywhere() && status.Quiet
 		return status, nil
 	}
 

@@ -1,0 +1,102 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/feed"
+	"github.com/weighbridge/weighbridge/measure/storage"
+)
+
+// watchedFailures is how many of the dates that failed a watch keeps an eye on, in case a marker or the like mends
+// one with no change to its data. Each costs a listing at every poll. Weighing by hand tries all of them again.
+const watchedFailures = 10
+
+// dateListing is the files of a dated source, oldest date first.
+type dateListing []measure.DatedFiles
+
+// listDates gives no dates if the path names no such files. A listing of the path then says why.
+func (s *Service) listDates(ctx context.Context, source Source) (_ dateListing, isDated bool) {
+	if !feed.IsDated(source.Path) {
+		return nil, false
+	}
+	dates, err := measure.ListDates(ctx, source.Path, s.options(source))
+	if err != nil {
+		return nil, !errors.Is(err, measure.ErrNotDated)
+	}
+	return dates, true
+}
+
+func (l dateListing) latest() measure.DatedFiles { return l[len(l)-1] }
+
+func (l dateListing) find(date feed.Date) (measure.DatedFiles, bool) {
+	i, found := slices.BinarySearchFunc(l, date, func(g measure.DatedFiles, date feed.Date) int {
+		return strings.Compare(string(g.Date), string(date))
+	})
+	if !found {
+		return measure.DatedFiles{}, false
+	}
+	return l[i], true
+}
+
+// digest changes when a file of any date does.
+func (l dateListing) digest() string {
+	d := newDigest()
+	for _, group := range l {
+		d.entries(group.Entries)
+		for _, finding := range group.Findings {
+			d.text(finding.Message).endLine()
+		}
+	}
+	return d.String()
+}
+
+// listLatest is [Service.list] for a dated source: the files of its latest date, and a digest of all dates.
+func (s *Service) listLatest(ctx context.Context, source Source, dates dateListing) ([]storage.Entry, string, error) {
+	entries, err := measure.List(ctx, []string{dates.latest().Location}, s.options(source))
+	if err != nil {
+		return nil, "", err
+	}
+	return entries, dates.digest(), nil
+}
+
+// datesLanding is how the dates of a source stand that may land with no change to their data.
+type datesLanding struct {
+	// digest is the [Service.landingDigest] of the source.
+	digest string
+	// hasFailures is set if a date that failed is still there. changed has those whose files or companions have changed since.
+	hasFailures bool
+	changed     map[feed.Date]bool
+}
+
+func (s *Service) datesLanding(ctx context.Context, source Source, dates dateListing, datesDigest string) (found datesLanding, err error) {
+	failed, err := s.config.Store.FailedDeliveries(ctx, source.ID, watchedFailures)
+	if err != nil {
+		return found, err
+	}
+	latest, err := s.historyWatcher(source, dates.latest().Location).Digest(ctx)
+	if err != nil {
+		return found, err
+	}
+	all := newDigest()
+	all.text(datesDigest, " ", latest, " ", source.Landing.MaxAge.String(), " ").number(source.Landing.NewerThan.Unix()).endLine()
+	found.changed = map[feed.Date]bool{}
+	for _, d := range failed {
+		group, isThere := dates.find(d.Date)
+		if !isThere {
+			continue
+		}
+		digest, err := s.historyWatcher(source, group.Location).Digest(ctx)
+		if err != nil {
+			return found, err
+		}
+		all.text(digest).endLine()
+		found.hasFailures = true
+		found.changed[d.Date] = digest != d.LandingDigest
+	}
+	found.digest = all.String()
+	return found, nil
+}
