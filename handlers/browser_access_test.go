@@ -110,6 +110,9 @@ func TestEveryPageIsAccessibleQuietAndSelfContained(t *testing.T) {
 		"/selection/delete?source=1", "/sources/2/columns",
 		"/plan", schemaPath, "/plan/size", "/plan/forecast", "/plan/trial", "/plan/reconcile/database",
 		"/reports", "/reports/2", "/reports/2/delete", strings.TrimPrefix(link, a.http.URL))
+	a.addSchedule(`{"cron": "@yearly", "wait": "1s"}`)
+	a.runSchedule(1)
+	b.check("/reports", "/schedules/new", "/schedules/1", "/schedules/1/edit", "/schedules/1/delete")
 	for _, page := range []struct{ path, press, answer string }{
 		{"/", row + " [type=checkbox]", "#selection"},
 		{"/sources/2", ".keys .primary", "#key-weights table"},
@@ -134,7 +137,7 @@ func TestEveryPageIsAccessibleQuietAndSelfContained(t *testing.T) {
 }
 
 func (a *testServer) expectEveryPageAmong(paths []string) {
-	seen := []string{healthPath, assetsPath, live.SocketPath, pages.SharedDownloadPath}
+	seen := []string{healthPath, assetsPath, live.SocketPath, pages.SharedDownloadPath, "/metrics"}
 	for _, path := range paths {
 		c := a.server.echo.NewContext(nil, nil)
 		path, _, _ = strings.Cut(path, "?")

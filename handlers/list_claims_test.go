@@ -24,9 +24,9 @@ func TestAMoveSaysWhatBecameOfTheSchemaAndRates(t *testing.T) {
 	a := newApp(t)
 	a.addGrouped()
 	a.expect(200, "PUT", "/api/v1/plan/schema?group=North", "a,b")
-	a.press("/selection/group", "source=1+2&to=West", "Moved 2 sources to West. The schema and rates of North went with them.")
-	a.press("/selection/group", "source=1&to=East", "Moved 1 source to East. The schema and rates of West stay under that name.")
-	a.press("/selection/group", "source=2&ungroup=true", "Ungrouped 1 source. The schema and rates of West stay under that name.")
+	a.press("/selection/group", "source=1+2&to=West", "Moved 2 sources to West. The schema, rates and schedules of North went with them.")
+	a.press("/selection/group", "source=1&to=East", "Moved 1 source to East. The schema, rates and schedules of West stay under that name.")
+	a.press("/selection/group", "source=2&ungroup=true", "Ungrouped 1 source. The schema, rates and schedules of West stay under that name.")
 	a.press("/selection/group", "source=3&to=Far", "Moved 1 source to Far.")
 }
 

@@ -219,3 +219,16 @@ func sortedEach(lists [][]string) [][]string {
 	}
 	return lists
 }
+
+func TestAPriceMayBeANumberOrText(t *testing.T) {
+	a := newApp(t)
+	const path = apiRoot + "/plan/pace"
+	a.expect(200, "PATCH", path, `{"price_per_gb_month": 0.12, "price_per_hour": 3}`, `"price_per_gb_month":"0.12"`, `"price_per_hour":"3"`)
+	a.expect(200, "PATCH", path, `{"price_per_hour": "USD 4", "workers": 3}`, `"price_per_gb_month":"0.12"`, `"USD 4"`, `"workers":3`)
+	a.expect(200, "PATCH", path, `{"price_per_gb_month": 2.3e-5, "price_per_hour": 0.30000000000000004}`, `"0.000023"`, `"0.3"`)
+	for _, price := range []string{"-1", "true", "[1]", "1e300", "1e999"} {
+		a.expect(400, "PATCH", path, `{"price_per_hour": `+price+`}`, `"field":"price_per_hour"`)
+	}
+	a.expect(400, "PATCH", path, `{"workers": "many"}`, `"field":"workers"`)
+	a.expect(200, "PATCH", path, `{"price_per_hour": null, "price_per_gb_month": ""}`, `"target":"postgres","price_per_hour":"0.3"}`)
+}

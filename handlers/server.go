@@ -1,5 +1,5 @@
 // Package handlers speaks HTTP. It guards every request, signs browsers in, and passes the request on
-// to package pages, api or live. All of them reach the data through package app.
+// to package pages, api, live or metrics. All of them reach the data through package app.
 package handlers
 
 import (
@@ -12,6 +12,7 @@ import (
 
 	"github.com/weighbridge/weighbridge/handlers/api"
 	"github.com/weighbridge/weighbridge/handlers/live"
+	"github.com/weighbridge/weighbridge/handlers/metrics"
 	"github.com/weighbridge/weighbridge/handlers/pages"
 	"github.com/weighbridge/weighbridge/measure/app"
 )
@@ -63,6 +64,7 @@ func New(ctx context.Context, config Config) (*Server, error) {
 	e.POST("/signout", s.signOut)
 	site.Register(e)
 	api.Register(e, config.App)
+	metrics.Register(e, config.App)
 	s.live.Register(e)
 	return s, nil
 }

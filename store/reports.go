@@ -7,11 +7,13 @@ import (
 	"github.com/weighbridge/weighbridge/measure/report"
 )
 
-const entryColumns = `id, title, scope, scope_key, created_ns, tally_json, total_json, coalesce(share_code, '')`
+const entryColumns = `id, title, scope, scope_key, created_ns, tally_json, total_json, coalesce(share_code, ''),
+	coalesce(schedule_id, 0)`
 
 func entryFields(e *app.ReportEntry) []any {
 	return []any{
 		&e.ID, &e.Title, &e.Scope, &e.ScopeKey, asNanos{&e.CreatedAt}, asJSON{&e.Tally}, asJSON{&e.Total}, &e.ShareCode,
+		&e.ScheduleID,
 	}
 }
 

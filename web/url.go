@@ -17,6 +17,12 @@ func RunURL(id int64) string { return fmt.Sprintf("/runs/%d", id) }
 // ReportURL is the address of a report's page.
 func ReportURL(id int64) string { return fmt.Sprintf("/reports/%d", id) }
 
+// ScheduleURL is the address of a schedule's page.
+func ScheduleURL(id int64) string { return fmt.Sprintf("/schedules/%d", id) }
+
+// SharedURL is the address of a share link.
+func SharedURL(code string) string { return "/shared/" + code }
+
 // WithQuery sets an address's query parameters, given as names and values in turn. An empty value removes one.
 func WithQuery(base url.URL, pairs ...string) string {
 	query := base.Query()

@@ -15,5 +15,5 @@ func (h handler) registerDownloads(e *echo.Echo) {
 	downloads.GET("/reports/:id", h.downloadReport)
 	downloads.GET("/sources/:id/blocks", h.listBlocks, request.NoTimeLimit)
 	downloads.GET("/plan", h.withSettings(h.getPlan), request.NoTimeLimit)
-	downloads.GET("/plan/schedule", h.withSettings(h.getSchedule))
+	downloads.GET("/plan/schedule", h.withSettings(h.getLoadSchedule))
 }

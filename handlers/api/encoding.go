@@ -39,12 +39,20 @@ func readBody(c echo.Context) ([]byte, error) {
 // field, because a mistyped setting that was ignored would give a wrong count.
 func readJSON(c echo.Context, into any) error {
 	body, err := readBody(c)
-	if err != nil || len(bytes.TrimSpace(body)) == 0 {
+	if err != nil {
 		return err
+	}
+	return decodeJSON(body, into)
+}
+
+// decodeJSON is [readJSON] for a body that has been read.
+func decodeJSON(body []byte, into any) error {
+	if len(bytes.TrimSpace(body)) == 0 {
+		return nil
 	}
 	decoder := json.NewDecoder(bytes.NewReader(body))
 	decoder.DisallowUnknownFields()
-	err = decoder.Decode(into)
+	err := decoder.Decode(into)
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		if mismatch.Field == "" {
 			return respond.Errorf(http.StatusBadRequest, "the body must be a JSON object")

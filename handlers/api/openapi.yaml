@@ -621,6 +621,107 @@ paths:
             application/json:
               schema: {type: object, required: [databases], properties: {databases: {type: array, items: {type: object, required: [name, kind, url], properties: {name: {type: string}, kind: {type: string, enum: [postgres, mysql]}, url: {type: string, description: "With no password."}}}}}}
         default: {$ref: "#/components/responses/Error"}
+  /schedules:
+    get:
+      operationId: listReportSchedules
+      summary: List the schedules of reports, oldest first
+      parameters:
+        - {$ref: "#/components/parameters/limit"}
+        - {$ref: "#/components/parameters/offset"}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {allOf: [{$ref: "#/components/schemas/Page"}, {type: object, required: [schedules], properties: {schedules: {type: array, items: {$ref: "#/components/schemas/ReportSchedule"}}}}]}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: addReportSchedule
+      summary: Add a schedule, with a share link
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ReportScheduleFields"}
+      responses:
+        "201":
+          description: Created
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ReportSchedule"}
+        default: {$ref: "#/components/responses/Error"}
+  /schedules/{id}:
+    get:
+      operationId: getReportSchedule
+      summary: Get a schedule
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ReportSchedule"}
+        default: {$ref: "#/components/responses/Error"}
+    patch:
+      operationId: editReportSchedule
+      summary: Change, pause or resume it
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ReportScheduleFields"}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ReportSchedule"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: deleteReportSchedule
+      summary: Delete it and its share link, but not its reports
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+      responses:
+        "204":
+          description: Done
+        default: {$ref: "#/components/responses/Error"}
+  /schedules/{id}/run:
+    post:
+      operationId: runReportSchedule
+      summary: Start on its report now, unless one is under way
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+      responses:
+        "202":
+          description: Started
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ReportSchedule"}
+        default: {$ref: "#/components/responses/Error"}
+  /schedules/{id}/share:
+    post:
+      operationId: shareReportSchedule
+      summary: Give it a share link, unless it has one
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ReportSchedule"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: unshareReportSchedule
+      summary: Revoke its share link
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+      responses:
+        "204":
+          description: Done
+        default: {$ref: "#/components/responses/Error"}
   /reports:
     get:
       operationId: listReports
@@ -1047,8 +1148,8 @@ components:
         transfer: {type: string, description: "Such as 1 Gbit/s."}
         loads: {type: array, items: {type: object, required: [seconds], properties: {records: {type: integer}, bytes: {type: integer}, seconds: {type: number}}}, description: "Real loads, which take the place of rate."}
         target: {type: string, description: "postgres, mysql or parquet."}
-        price_per_gb_month: {type: string, description: "For a report's costs, such as $0.115 or 0,12 €."}
-        price_per_hour: {type: string, description: "Such as USD 3."}
+        price_per_gb_month: {oneOf: [{type: string}, {type: number}], description: "For a report's costs, such as 0.12, $0.115 or 0,12 €. An answer has it as a string."}
+        price_per_hour: {oneOf: [{type: string}, {type: number}], description: "Such as 3 or USD 3. An answer has it as a string."}
     TableName:
       type: object
       required: [table]
@@ -1283,6 +1384,43 @@ components:
         tally: {$ref: "#/components/schemas/Tally"}
         total: {$ref: "#/components/schemas/Weight"}
         share_url: {type: string}
+        schedule_id: {type: integer, description: "The schedule that made it, which may have been deleted."}
+    ReportScheduleFields:
+      type: object
+      properties:
+        title: {type: string}
+        notes: {type: string}
+        group: {type: string, description: "Empty for all sources."}
+        cron: {type: string, description: "Five fields, such as 0 7 * * 1-5. A new schedule needs it."}
+        zone: {type: string, description: "Such as Europe/London. The default is UTC."}
+        wait: {type: string, description: "The longest wait for sources to land and be weighed, up to 24h. The default is 30m."}
+        channel_id: {type: integer, description: "0 sends nothing."}
+        paused: {type: boolean}
+    ReportSchedule:
+      allOf: [{$ref: "#/components/schemas/ReportScheduleFields"}]
+      type: object
+      required: [id, when, running]
+      properties:
+        id: {type: integer}
+        when: {type: string, description: "The cron expression and the zone in words."}
+        next_at: {type: string, format: date-time, description: "Absent while it is paused."}
+        running: {type: boolean}
+        share_url: {type: string, description: "Shows the latest report."}
+        latest_report_id: {type: integer}
+        problems: {type: array, items: {type: string}, description: "What will go wrong the next time, such as a group with no sources."}
+        last:
+          type: object
+          required: [state, started_at, finished_at]
+          properties:
+            state: {type: string, enum: [done, incomplete, failed]}
+            started_at: {type: string, format: date-time}
+            finished_at: {type: string, format: date-time}
+            error: {type: string, description: "Why there is no report."}
+            report_id: {type: integer}
+            summary: {type: array, items: {type: string}}
+            total: {$ref: "#/components/schemas/Weight"}
+            tally: {$ref: "#/components/schemas/Tally"}
+            gaps: {type: array, items: {type: string}, description: "Sentences about the figures that are missing or out of date."}
     ReportRow:
       type: object
       required: [name]

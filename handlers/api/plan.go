@@ -3,7 +3,9 @@ package api
 import (
 	"bytes"
 	"cmp"
+	"math"
 	"net/http"
+	"strconv"
 
 	"github.com/labstack/echo/v4"
 
@@ -82,7 +84,7 @@ func (h handler) getPlan(c echo.Context, settings app.LoadSettings) error {
 	return c.JSON(http.StatusOK, answer)
 }
 
-func (h handler) getSchedule(c echo.Context, settings app.LoadSettings) error {
+func (h handler) getLoadSchedule(c echo.Context, settings app.LoadSettings) error {
 	ignoreKeys, err := queryFlag(c, "ignore_keys")
 	if err != nil {
 		return err
@@ -113,7 +115,19 @@ func (h handler) editRates(c echo.Context, settings app.LoadSettings) error {
 	// Decoding over the stored loads would leave their fields in the new ones.
 	storedLoads := settings.Rates.Loads
 	settings.Rates.Loads = nil
-	if err := readJSON(c, &settings.Rates); err != nil {
+	body := struct {
+		*app.RateSettings
+		PricePerGBMonth any `json:"price_per_gb_month"`
+		PricePerHour    any `json:"price_per_hour"`
+	}{RateSettings: &settings.Rates}
+	if err := readJSON(c, &body); err != nil {
+		return err
+	}
+	err := cmp.Or(
+		setPrice(&settings.Rates.PricePerGBMonth, "price_per_gb_month", body.PricePerGBMonth),
+		setPrice(&settings.Rates.PricePerHour, "price_per_hour", body.PricePerHour),
+	)
+	if err != nil {
 		return err
 	}
 	if settings.Rates.Loads == nil {
@@ -123,6 +137,21 @@ func (h handler) editRates(c echo.Context, settings app.LoadSettings) error {
 		return err
 	}
 	return h.withSettings(getRates)(c)
+}
+
+// setPrice stores a JSON string or number as a price's text. It leaves the price as it is for null.
+func setPrice(price *string, field string, value any) error {
+	switch value := value.(type) {
+	case nil:
+	case string:
+		*price = value
+	case float64:
+		// A computed price has more decimals than a typed one may, as 0.1 + 0.2 does.
+		*price = strconv.FormatFloat(math.Round(value*1e9)/1e9, 'f', -1, 64)
+	default:
+		return &app.InvalidError{Field: field, Message: field + " must be a number or a string"}
+	}
+	return nil
 }
 
 func getSchema(c echo.Context, settings app.LoadSettings) error {

@@ -16,17 +16,18 @@ import (
 
 // Report is an [app.ReportEntry]. The report itself is a download.
 type Report struct {
-	ID        int64           `json:"id"`
-	Title     string          `json:"title"`
-	Scope     string          `json:"scope"`
-	CreatedAt time.Time       `json:"created_at"`
-	Tally     report.Tally    `json:"tally"`
-	Total     *weight.Figures `json:"total,omitempty"`
-	ShareURL  string          `json:"share_url,omitempty"`
+	ID         int64           `json:"id"`
+	Title      string          `json:"title"`
+	Scope      string          `json:"scope"`
+	CreatedAt  time.Time       `json:"created_at"`
+	Tally      report.Tally    `json:"tally"`
+	Total      *weight.Figures `json:"total,omitempty"`
+	ShareURL   string          `json:"share_url,omitempty"`
+	ScheduleID int64           `json:"schedule_id,omitempty"`
 }
 
 func newReport(c echo.Context, e app.ReportEntry) Report {
-	return Report{e.ID, e.Title, e.Scope, e.CreatedAt.UTC(), e.Tally, e.Total, respond.ShareURL(c, e)}
+	return Report{e.ID, e.Title, e.Scope, e.CreatedAt.UTC(), e.Tally, e.Total, respond.ShareURL(c, e.ShareCode), e.ScheduleID}
 }
 
 func (h handler) getReport(c echo.Context) error {

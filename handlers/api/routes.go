@@ -63,13 +63,22 @@ func Register(e *echo.Echo, service *app.Service) {
 	v1.POST("/reports/:id/share", h.shareReport)
 	v1.DELETE("/reports/:id/share", h.unshareReport)
 
+	v1.GET("/schedules", h.listSchedules)
+	v1.POST("/schedules", h.addSchedule)
+	v1.GET("/schedules/:id", h.getSchedule)
+	v1.PATCH("/schedules/:id", h.editSchedule)
+	v1.DELETE("/schedules/:id", h.deleteSchedule)
+	v1.POST("/schedules/:id/run", h.runSchedule)
+	v1.POST("/schedules/:id/share", h.shareSchedule)
+	v1.DELETE("/schedules/:id/share", h.unshareSchedule)
+
 	v1.GET("/sources/:id/columns", h.getColumns, request.NoTimeLimit)
 	v1.GET("/sources/:id/keys", h.weighKeys, request.NoTimeLimit)
 	v1.GET("/sources/:id/advice", h.adviseBlocks, request.NoTimeLimit)
 	v1.GET("/sources/:id/blocks", h.listBlocks, request.NoTimeLimit)
 
 	v1.GET("/plan", h.withSettings(h.getPlan), request.NoTimeLimit)
-	v1.GET("/plan/schedule", h.withSettings(h.getSchedule))
+	v1.GET("/plan/schedule", h.withSettings(h.getLoadSchedule))
 	v1.GET("/plan/pace", h.withSettings(getRates))
 	v1.PATCH("/plan/pace", h.withSettings(h.editRates))
 	v1.GET("/plan/schema", h.withSettings(getSchema))

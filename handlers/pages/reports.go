@@ -3,7 +3,6 @@ package pages
 import (
 	"cmp"
 	"net/http"
-	"net/netip"
 	"net/url"
 
 	"github.com/labstack/echo/v4"
@@ -17,6 +16,9 @@ import (
 
 var reportsPage = pageParam{"page", 20}
 
+// maxEarlierReports is how many reports the form offers to compare with. Schedules may have made thousands.
+const maxEarlierReports = 1000
+
 func (h Handler) showReports(c echo.Context) error { return h.renderReports(c, nil) }
 
 // renderReports shows the list of reports, with formErr in the form for a new one.
@@ -26,13 +28,14 @@ func (h Handler) renderReports(c echo.Context, formErr error) error {
 		return err
 	}
 	entries, entriesErr := h.App.ReportEntries(c.Request().Context(), reportsPage.page(c.QueryParams()))
-	all, allErr := h.App.ReportEntries(c.Request().Context(), app.Page{Limit: entries.Total})
+	all, allErr := h.App.ReportEntries(c.Request().Context(), app.Page{Limit: maxEarlierReports})
 	groups, groupsErr := h.App.Groups(c.Request().Context())
-	if err := cmp.Or(entriesErr, allErr, groupsErr); err != nil {
+	schedules, schedulesErr := h.App.Schedules(c.Request().Context())
+	if err := cmp.Or(entriesErr, allErr, groupsErr, schedulesErr); err != nil {
 		return err
 	}
 	list := reportpage.List{
-		Form: form, Entries: entries.Items, All: all.Items, Groups: groups,
+		Form: form, Entries: entries.Items, All: all.Items, Groups: groups, Schedules: schedules,
 		Pager: reportsPage.pager("/reports", c.QueryParams(), entries.Total),
 	}
 	page := web.Page{Title: "Reports", Section: web.ReportsSection, Content: reportpage.ListPage(list)}
@@ -80,12 +83,7 @@ func (h Handler) renderReport(c echo.Context, formErr error) error {
 	if err := cmp.Or(entryErr, wholeErr); err != nil {
 		return err
 	}
-	host := request.HostName(c.Request().Host)
-	address, _ := netip.ParseAddr(host) // A name gives the zero address, which is not loopback.
-	shown := reportpage.Detail{
-		Form: form, Entry: entry, Report: whole,
-		ShareURL: respond.ShareURL(c, entry), LocalOnly: host == "localhost" || address.IsLoopback(),
-	}
+	shown := reportpage.Detail{Form: form, Entry: entry, Report: whole, Share: shareLink(respond.Origin(c), entry.ShareCode)}
 	page := web.Page{Title: whole.Title, Section: web.ReportsSection, Content: reportpage.DetailPage(shown), ShowsReport: true}
 	return respond.Page(c, formStatus(form), page)
 }

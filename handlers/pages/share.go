@@ -3,6 +3,8 @@ package pages
 import (
 	"errors"
 	"net/http"
+	"net/netip"
+	"strings"
 
 	"github.com/labstack/echo/v4"
 
@@ -24,6 +26,14 @@ const (
 	SharedOtherPath = "/shared/*"
 )
 
+// shareLink takes the server's address as the browser used it, and a code that may be "".
+func shareLink(origin, code string) reportpage.ShareLink {
+	_, hostPort, _ := strings.Cut(origin, "://")
+	host := request.HostName(hostPort)
+	address, _ := netip.ParseAddr(host) // A name gives the zero address, which is not loopback.
+	return reportpage.ShareLink{Origin: origin, Code: code, LocalOnly: host == "localhost" || address.IsLoopback()}
+}
+
 func (h Handler) shareReport(c echo.Context) error {
 	id := request.ID(c)
 	return redirect(c, web.ReportURL(id), h.App.ShareReport(c.Request().Context(), request.Actor(c), id))
@@ -43,6 +53,8 @@ func (h Handler) withSharedReport(send func(echo.Context, report.Report) error) 
 		switch {
 		case errors.Is(err, app.ErrNotFound):
 			return showNotShared(c)
+		case errors.Is(err, app.ErrNoReportYet):
+			return respond.Page(c, http.StatusNotFound, web.Page{Title: "No report yet", Content: reportpage.NoReportYetPage(), Shared: true})
 		case err != nil:
 			return err
 		default:
@@ -52,7 +64,7 @@ func (h Handler) withSharedReport(send func(echo.Context, report.Report) error) 
 }
 
 func showSharedReport(c echo.Context, r report.Report) error {
-	content := reportpage.SharedPage(r, "/shared/"+c.Param("code")+"/download")
+	content := reportpage.SharedPage(r, web.SharedURL(c.Param("code"))+"/download")
 	return respond.Page(c, http.StatusOK, web.Page{Title: r.Title, Content: content, ShowsReport: true, Shared: true})
 }
 

@@ -24,6 +24,8 @@ const (
 	sourceView  = "source"
 	runView     = "run"
 	compareView = "compare"
+	// scheduleView also takes the "origin" of its share link.
+	scheduleView = "schedule"
 )
 
 // SourcesPerPage is the length of the front page's list.
@@ -45,6 +47,9 @@ func (h Handler) showView(name string) echo.HandlerFunc {
 		if c.Param("id") != "" {
 			query.Set("id", c.Param("id"))
 		}
+		if name == scheduleView {
+			query.Set("origin", respond.Origin(c))
+		}
 		page, err := h.View(c.Request().Context(), query)
 		if err != nil {
 			return err
@@ -63,6 +68,8 @@ func (h Handler) View(ctx context.Context, query url.Values) (web.Page, error) {
 		return h.sourceView(ctx, query)
 	case runView:
 		return h.runView(ctx, query)
+	case scheduleView:
+		return h.scheduleView(ctx, query)
 	case compareView:
 		return h.compareView(ctx, query)
 	default:

@@ -1,6 +1,8 @@
 package app
 
 import (
+	"time"
+
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
@@ -11,6 +13,13 @@ func (s SourceStatus) Current() weight.Current { return weight.Decide(s.facts())
 func (s SourceStatus) facts() weight.Facts {
 	facts := s.factsAfter(s.LastRun)
 	facts.ChangeSeen = s.FilesChanged
+	return facts
+}
+
+// factsAt also says whether a delivery is overdue.
+func (s SourceStatus) factsAt(now time.Time) weight.Facts {
+	facts := s.facts()
+	facts.Overdue = !s.DueAt.IsZero() && now.After(s.DueAt)
 	return facts
 }
 

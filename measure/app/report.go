@@ -50,6 +50,8 @@ type ReportEntry struct {
 	Total           *weight.Figures
 	// ShareCode is "" unless the report has a share link.
 	ShareCode string
+	// ScheduleID is the schedule that made it, which may have been deleted, or 0.
+	ScheduleID int64
 }
 
 // Inventory is some sources and their files, as they were at one moment.
@@ -93,14 +95,17 @@ func (s *Service) planEveryFile(ctx context.Context, sources []SourceFiles, sett
 }
 
 func (s *Service) reportSource(ctx context.Context, status SourceStatus, files SourceFiles, now time.Time) report.Source {
-	facts := status.facts()
-	facts.Overdue = !status.DueAt.IsZero() && now.After(status.DueAt)
+	facts := status.factsAt(now)
 	source := report.Source{
 		Name: status.Name, Group: status.Group, Path: status.Path,
 		Current: s.checkedWeight(ctx, status.Source, facts, files.Results), Files: files.Results, RunID: files.RunID,
 	}
 	for _, warning := range status.Warnings {
 		source.Warnings = append(source.Warnings, weight.Finding{Code: warning.Code, Message: warning.Message})
+	}
+	// Files that are as they were, but too old to have landed, do not make a weight stale.
+	if status.LastRun != nil && status.LastRun.State == Waiting && source.Current.Stale == "" {
+		source.Warnings = append(source.Warnings, weight.Finding{Code: report.Awaited, Message: "a run is waiting for the files to land"})
 	}
 	return source
 }

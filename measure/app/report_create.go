@@ -49,36 +49,55 @@ func (r ReportRequest) distinctIDs() []int64 {
 }
 
 // CreateReport stores a report of the sources' current weights, and returns its ID.
-func (s *Service) CreateReport(ctx context.Context, actor Actor, request ReportRequest) (id int64, err error) {
-	if err := request.Validate(); err != nil {
+func (s *Service) CreateReport(ctx context.Context, actor Actor, request ReportRequest) (int64, error) {
+	built, err := s.requestedReport(ctx, request)
+	if err != nil {
 		return 0, err
 	}
-	if strings.TrimSpace(request.Title) == "" && request.Filter.Group != "" {
-		request.Title = report.DefaultTitle + ": " + request.Filter.Group
+	var created Event
+	err = s.commit(ctx, func(tx Tx) (_ []Event, err error) {
+		created, err = addReport(tx, actor, request, built)
+		return []Event{created}, err
+	})
+	return created.Subject.ID, err
+}
+
+// addReport returns an event whose subject is the new report.
+func addReport(tx Tx, actor Actor, request ReportRequest, built report.Report) (Event, error) {
+	id, err := tx.AddReport(built, request.scope(), request.scopeKey())
+	entry := ReportEntry{ID: id, Title: built.Title, Scope: request.scope()}
+	return newEvent(actor, ReportCreated, entry.subject(), nil, entry.values()), err
+}
+
+// defaultTitle is that of a report of a group, or of all sources if group is "".
+func defaultTitle(group string) string {
+	if group == "" {
+		return report.DefaultTitle
+	}
+	return report.DefaultTitle + ": " + group
+}
+
+func (s *Service) requestedReport(ctx context.Context, request ReportRequest) (report.Report, error) {
+	if err := request.Validate(); err != nil {
+		return report.Report{}, err
+	}
+	if strings.TrimSpace(request.Title) == "" {
+		request.Title = defaultTitle(request.Filter.Group)
 	}
 	earlier, err := s.earlierReport(ctx, request)
 	if err != nil {
-		return 0, err
+		return report.Report{}, err
 	}
 	settings, err := s.loadSettings(ctx, request.Filter.Group)
 	if err != nil {
-		return 0, err
+		return report.Report{}, err
 	}
 	inventory, err := s.reportInventory(ctx, request)
 	if err != nil {
-		return 0, err
+		return report.Report{}, err
 	}
 	built, err := s.buildReport(ctx, inventory, settings, earlier)
-	if err != nil {
-		return 0, err
-	}
-	built = request.applyTo(built)
-	err = s.commit(ctx, func(tx Tx) (_ []Event, err error) {
-		id, err = tx.AddReport(built, request.scope(), request.scopeKey())
-		entry := ReportEntry{ID: id, Title: built.Title, Scope: request.scope()}
-		return []Event{newEvent(actor, ReportCreated, entry.subject(), nil, entry.values())}, err
-	})
-	return id, err
+	return request.applyTo(built), err
 }
 
 // earlierReport returns nil if there is no report to compare with.

@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 
 	"github.com/weighbridge/weighbridge/measure/report"
 )
@@ -29,9 +30,13 @@ func (s *Service) setShareCode(ctx context.Context, actor Actor, action Action, 
 	})
 }
 
-// SharedReport returns the report that has a share code, without paths or file contents.
+// SharedReport returns the report that has a share code, or the latest of the schedule that has it, without
+// paths or file contents.
 func (s *Service) SharedReport(ctx context.Context, code string) (report.Report, error) {
 	r, err := s.config.Store.ReportByShareCode(ctx, code)
+	if errors.Is(err, ErrNotFound) {
+		r, err = s.latestScheduledReport(ctx, code)
+	}
 	if err != nil {
 		return report.Report{}, err
 	}

@@ -99,6 +99,7 @@ type Service struct {
 	digests sync.Map
 	sizes   sizeCache
 
+	scheduler scheduler
 	// outboxChanged wakes the senders of channels.
 	outboxChanged signal
 
@@ -150,6 +151,7 @@ func Open(ctx context.Context, config Config) (*Service, error) {
 		s.stopBackground(nil)
 		return nil, fmt.Errorf("take up the earlier work: %w", err)
 	}
+	s.startScheduler()
 	s.backgroundTasks.Go(s.runClock)
 	s.backgroundTasks.Go(s.keepPruning)
 	return s, nil

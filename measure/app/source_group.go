@@ -13,7 +13,7 @@ import (
 type Move struct {
 	// Sources counts those that were not in the group already.
 	Sources int
-	// SettingsMoved and SettingsLeft name the earlier groups whose own schema or rates went with the sources,
+	// SettingsMoved and SettingsLeft name the earlier groups whose own schema, rates or schedules went with the sources,
 	// and those whose did not.
 	SettingsMoved, SettingsLeft []string
 	// Undo returns each source to its earlier group. It is nil if no source moved.
@@ -21,7 +21,7 @@ type Move struct {
 }
 
 // SetGroup moves sources to a group, or out of any group if that is "". A group that moves whole to a new name
-// takes its schema and rates with it.
+// takes its schema, rates and schedules with it.
 func (s *Service) SetGroup(ctx context.Context, actor Actor, ids []int64, group string) (Move, error) {
 	if err := checkText("group", group, MaxNameLength); err != nil {
 		return Move{}, err

@@ -92,12 +92,15 @@ type groupSettings struct {
 	rates  *RateSettings
 	schema Schema
 	trial  *SavedTrial
+	// schedules report on the group.
+	schedules []Schedule
 	// job is the group's last trial since the server started.
 	job *trialJob
 }
 
 func (g groupSettings) exist() bool {
-	return g.rates != nil || !g.schema.Empty() || g.trial != nil || g.job != nil && g.job.currentStatus().State == TrialRunning
+	return g.rates != nil || !g.schema.Empty() || g.trial != nil || len(g.schedules) > 0 ||
+		g.job != nil && g.job.currentStatus().State == TrialRunning
 }
 
 // ownSettings needs s.mu.
@@ -105,7 +108,8 @@ func (s *Service) ownSettings(ctx context.Context, group string) (groupSettings,
 	rates, ratesErr := s.config.Store.Rates(ctx, group)
 	schema, schemaErr := s.config.Store.Schema(ctx, group)
 	trial, trialErr := s.config.Store.Trial(ctx, group)
-	return groupSettings{rates, schema, trial, s.trialOf(group)}, cmp.Or(ratesErr, schemaErr, trialErr)
+	schedules, schedulesErr := s.config.Store.GroupSchedules(ctx, group)
+	return groupSettings{rates, schema, trial, schedules, s.trialOf(group)}, cmp.Or(ratesErr, schemaErr, trialErr, schedulesErr)
 }
 
 // moveSettings stores each renamed group's settings under its new name, and returns the events of that.
@@ -145,5 +149,9 @@ func (g groupSettings) saveAs(tx Tx, actor Actor, group string) (events []Event,
 		err = tx.SaveTrial(group, g.trial)
 		events = append(events, newEvent(actor, TrialChanged, planSubject(group), nil, g.trial.values()))
 	}
-	return events, err
+	if err != nil {
+		return nil, err
+	}
+	moved, err := moveSchedules(tx, actor, g.schedules, group)
+	return append(events, moved...), err
 }

@@ -16,6 +16,8 @@ type Store interface {
 	RunReader
 	DeliveryReader
 	ReportReader
+	ScheduleReader
+	MetricsReader
 	LoadSettingsReader
 	EventReader
 	ChannelStore
@@ -99,6 +101,7 @@ type Tx interface {
 	DeliveryWriter
 	IncidentWriter
 	ReportWriter
+	ScheduleWriter
 	SaveRates(group string, rates RateSettings) error
 	SaveSchema(group string, schema Schema) error
 	// SaveTrial takes nil to remove it.

@@ -8,6 +8,9 @@ import (
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
+// Awaited is the code of a warning about a source whose next delivery has yet to land.
+const Awaited = "awaited"
+
 // Input is what [Build] makes a report of.
 type Input struct {
 	// Title defaults to [DefaultTitle]. Title and Notes are the author's words, and are never redacted.

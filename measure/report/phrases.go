@@ -112,6 +112,8 @@ func findingPhrase(code string) (Level, string) {
 		return Warning, "The columns changed with the last delivery."
 	case string(weight.Overdue):
 		return Warning, stalePhrase(weight.Overdue)
+	case Awaited:
+		return Warning, "A delivery had yet to land when the report was made, so the figures are those of an earlier one."
 	case "member_left_out":
 		return Warning, "An estimate leaves out members of an archive that cannot be counted."
 	case "members_unlisted":

@@ -13,10 +13,11 @@ import (
 // List is the data of the Reports page: one page of the reports, and the form for a new one.
 type List struct {
 	web.Form
-	Entries []app.ReportEntry
-	Pager   web.Pager
-	Groups  []app.Group
-	// All is the reports of every page, any of which a new report can be compared with.
+	Entries   []app.ReportEntry
+	Pager     web.Pager
+	Groups    []app.Group
+	Schedules []app.Schedule
+	// All is the newest reports of all pages, any of which a new report can be compared with.
 	All []app.ReportEntry
 }
 
@@ -25,9 +26,13 @@ type Detail struct {
 	web.Form
 	report.Report
 	Entry app.ReportEntry
-	// ShareURL is the report's public link, or "" if it is not shared.
-	ShareURL string
-	// LocalOnly is set if ShareURL works only on the server's own machine.
+	Share ShareLink
+}
+
+// ShareLink is the public link of a report or a schedule. Code is "" if there is none.
+type ShareLink struct {
+	Origin, Code string
+	// LocalOnly is set if the link works only on the server's own machine.
 	LocalOnly bool
 }
 

@@ -40,12 +40,12 @@ func startedNotice(request app.RunRequest, started, chosen int) string {
 func MoveNotice(move app.Move, group string) string {
 	text := movedNotice(move.Sources, group)
 	if len(move.SettingsMoved) > 0 {
-		text += " The schema and rates of " + strings.Join(move.SettingsMoved, ", ") + " went with them."
+		text += " The schema, rates and schedules of " + strings.Join(move.SettingsMoved, ", ") + " went with them."
 	}
 	if len(move.SettingsLeft) == 1 {
-		text += " The schema and rates of " + move.SettingsLeft[0] + " stay under that name."
+		text += " The schema, rates and schedules of " + move.SettingsLeft[0] + " stay under that name."
 	} else if len(move.SettingsLeft) > 1 {
-		text += " The schemas and rates of " + wording.Plural(len(move.SettingsLeft), "group") + " stay under their names."
+		text += " The schemas, rates and schedules of " + wording.Plural(len(move.SettingsLeft), "group") + " stay under their names."
 	}
 	return text
 }

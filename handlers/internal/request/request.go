@@ -92,7 +92,8 @@ func Unreadable(what string, err error) error {
 
 // WantsJSON reports whether a request comes from a script, and not from a browser that will show the answer.
 func WantsJSON(r *http.Request) bool {
-	return strings.HasPrefix(r.URL.Path, "/api/") || r.URL.Path == "/ws" || r.Header.Get("Accept") == echo.MIMEApplicationJSON
+	return strings.HasPrefix(r.URL.Path, "/api/") || r.URL.Path == "/ws" || r.URL.Path == "/metrics" ||
+		r.Header.Get("Accept") == echo.MIMEApplicationJSON
 }
 
 // HostName returns the name in a Host header, in lower case and without a port or a final dot.

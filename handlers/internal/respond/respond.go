@@ -74,10 +74,13 @@ func CSV(c echo.Context, table []byte) error {
 	return c.Blob(http.StatusOK, "text/csv; charset=utf-8", table)
 }
 
-// ShareURL is a report's share link at the host that the client used, or "" if the report is not shared.
-func ShareURL(c echo.Context, entry app.ReportEntry) string {
-	if entry.ShareCode == "" {
+// Origin is the server's address as the client used it.
+func Origin(c echo.Context) string { return c.Scheme() + "://" + c.Request().Host }
+
+// ShareURL is a share link at the host that the client used, or "" if there is no code.
+func ShareURL(c echo.Context, code string) string {
+	if code == "" {
 		return ""
 	}
-	return c.Scheme() + "://" + c.Request().Host + "/shared/" + entry.ShareCode
+	return Origin(c) + web.SharedURL(code)
 }
