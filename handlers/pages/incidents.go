@@ -16,6 +16,7 @@ import (
 	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/web"
 	"github.com/weighbridge/weighbridge/web/incidentpage"
+	"github.com/weighbridge/weighbridge/web/sourcepage"
 )
 
 // leadingIncidents is how many open incidents head the list of sources, or a source's page.
@@ -54,10 +55,25 @@ func (h Handler) incidentView(ctx context.Context, query url.Values) (web.Page, 
 	return web.Page{Title: title, Section: web.IncidentsSection, Content: incidentpage.IncidentPage(incident)}, err
 }
 
-// openIncidents loads the newest open incidents of the sources that match.
-func (h Handler) openIncidents(ctx context.Context, sources app.Filter) (app.List[app.Incident], error) {
-	filter := app.IncidentFilter{Sources: sources, States: []app.IncidentState{app.IncidentIsOpen}}
-	return h.App.Incidents(ctx, filter, app.Page{Limit: leadingIncidents})
+func (h Handler) newestIncidents(ctx context.Context, sources app.Filter, states ...app.IncidentState) (app.List[app.Incident], error) {
+	return h.App.Incidents(ctx, app.IncidentFilter{Sources: sources, States: states}, app.Page{Limit: leadingIncidents})
+}
+
+func (h Handler) loadListIncidents(ctx context.Context, list *sourcepage.List, filter app.Filter) error {
+	var feedsErr, openErr error
+	list.Feeds, feedsErr = h.App.FeedOverviews(ctx, list.Sources)
+	list.Incidents, openErr = h.newestIncidents(ctx, filter, app.IncidentIsOpen)
+	return cmp.Or(feedsErr, openErr)
+}
+
+func (h Handler) loadSourceIncidents(ctx context.Context, history *sourcepage.History, source app.SourceStatus) error {
+	var openErr, earlierErr error
+	only := app.Filter{IDs: []int64{source.ID}}
+	feeds, feedsErr := h.App.FeedOverviews(ctx, []app.SourceStatus{source})
+	history.Feed = feeds[source.ID]
+	history.OpenIncidents, openErr = h.newestIncidents(ctx, only, app.IncidentIsOpen)
+	history.EarlierIncidents, earlierErr = h.newestIncidents(ctx, only, app.IncidentIsAcknowledged, app.IncidentIsResolved)
+	return cmp.Or(feedsErr, openErr, earlierErr)
 }
 
 func (h Handler) acknowledgeIncident(c echo.Context) error {

@@ -1,7 +1,7 @@
 package app
 
 import (
-	"reflect"
+	"cmp"
 	"time"
 
 	"github.com/weighbridge/weighbridge/measure/feed"
@@ -16,10 +16,11 @@ func incidentsAfterEdit(tx Tx, actor Actor, old map[int64]Source, sources []*Sou
 			continue
 		}
 		c := changeIncidents(tx, actor, *source)
-		// A due time that passed before anyone set it, or before anything looked for it, was not missed.
-		rescheduled := before.Expect.Due != source.Expect.Due || before.Expect.Zone != source.Expect.Zone || !before.IsMonitored()
-		if isEdit && rescheduled && c.err == nil {
-			c.err = tx.SetScheduledAt(source.ID, time.Now())
+		if isEdit && !sameSchedule(before, *source) {
+			c.reschedule(before)
+		}
+		if !before.Expect.Equal(source.Expect) {
+			c.resolveAllowed()
 		}
 		next := c.nextDelivery()
 		outage := c.outage()
@@ -38,10 +39,33 @@ func incidentsAfterEdit(tx Tx, actor Actor, old map[int64]Source, sources []*Sou
 	return events, nil
 }
 
+func sameSchedule(a, b Source) bool {
+	when := func(e feed.Expect) feed.Expect {
+		return feed.Expect{Due: e.Due, Zone: e.Zone, DaysBehind: e.DaysBehind}
+	}
+	return a.Path == b.Path && a.IsMonitored() == b.IsMonitored() && when(a.Expect).Equal(when(b.Expect))
+}
+
+// reschedule starts the source's new schedule now, since a due time that passed before anyone set it was not
+// missed. For a source that is late, it starts at the time that was missed, so that an edit alone is no recovery.
+func (c *incidentChanges) reschedule(before Source) {
+	since := time.Now()
+	if c.outage().Kind == feed.Late {
+		old := incidentChanges{tx: c.tx, source: before}
+		if missed := old.nextDelivery(); missed.isLate() && !missed.Learnt {
+			since = missed.At.Add(-time.Second)
+		}
+		c.err = cmp.Or(c.err, old.err)
+	}
+	if c.err == nil {
+		c.err = c.tx.SetScheduledAt(c.source.ID, since)
+	}
+}
+
 // sameMonitoring reports whether an edit has left alone all that incidents depend on.
 func sameMonitoring(a, b Source) bool {
 	return a.Path == b.Path && a.Newest == b.Newest && a.Format == b.Format && a.Watch == b.Watch &&
-		a.Landing.MaxAge == b.Landing.MaxAge && reflect.DeepEqual(a.Expect, b.Expect)
+		a.Landing.MaxAge == b.Landing.MaxAge && a.Expect.Equal(b.Expect)
 }
 
 // incidentsBeforeDelete resolves the incidents of sources that are about to be deleted, so that no receiver

@@ -23,6 +23,7 @@ type Summary struct {
 	// Total is nil when no source has a weight. It has no unpacked size.
 	Total     *weight.Figures
 	Attention Attention
+	Feeds     FeedCounts
 	// NewestRunID is the highest ID among the sources' last runs.
 	NewestRunID int64
 }
@@ -37,6 +38,8 @@ type Attention struct {
 	Warned  int `json:"warned"`
 	Stale   int `json:"stale"`
 	InDoubt int `json:"in_doubt"`
+	// Incidents is the sources that have an open one.
+	Incidents int `json:"incidents"`
 }
 
 // SummaryRow is one source, or the sum of several that differ only in the size of their counts. The
@@ -44,9 +47,9 @@ type Attention struct {
 type SummaryRow struct {
 	Sources int
 	// LastRunID is the highest among the Sources.
-	LastRunID int64
-	LastState State
-	Warned    bool
+	LastRunID           int64
+	LastState           State
+	Warned, HasIncident bool
 	// FilesChanged is [Source.FilesChanged].
 	FilesChanged bool
 	// Count has only the failed files, those in doubt, the bytes and the records. Estimate is nil if there is a Count.
@@ -76,6 +79,7 @@ type summaryCache struct {
 	summaries   memo[string, Summary]
 	overlaps    memo[string, weight.Overlap]
 	comparisons memo[struct{}, Comparisons]
+	feeds       memo[string, map[int64]FeedOverview]
 }
 
 // Summary adds up the current weights of the sources that match.
@@ -93,6 +97,10 @@ func (s *Service) loadSummary(ctx context.Context, filter Filter) (Summary, erro
 		return Summary{}, err
 	}
 	var summary Summary
+	summary.Feeds, err = s.config.Store.FeedCounts(ctx, filter)
+	if err != nil {
+		return Summary{}, err
+	}
 	var sourceIDs []int64
 	var mayOverlap []weight.SourceTables
 	figures := make([]*weight.Figures, len(rows))
@@ -166,6 +174,9 @@ func (a *Attention) add(row SummaryRow, current weight.Current) {
 		a.Stopped += row.Sources
 	case StatusWaiting:
 		a.Waiting += row.Sources
+	}
+	if row.HasIncident {
+		a.Incidents += row.Sources
 	}
 	if row.Warned {
 		a.Warned += row.Sources

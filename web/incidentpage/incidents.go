@@ -85,7 +85,7 @@ func howItEnds(i app.Incident) string {
 // Coverage says how many sources could be found late, which is what a lack of incidents is worth.
 func Coverage(feeds app.FeedCounts) string {
 	switch {
-	case feeds.Watched == 0 && feeds.Timed == 0:
+	case feeds == app.FeedCounts{}:
 		return "No source is watched or has a due time, so none can be found late."
 	case feeds.Untimed == 0:
 		return "Checking " + wording.Plural(feeds.Timed, "feed") + " for lateness."
@@ -102,4 +102,12 @@ func AcknowledgeNotice(acknowledged, selected int) string {
 		text += " No longer open: " + wording.Number(selected-acknowledged) + "."
 	}
 	return text
+}
+
+// maxCallouts is how many incidents a row of the list of sources shows.
+const maxCallouts = 2
+
+// Current leaves out the acknowledged incidents of single deliveries, which need nothing more.
+func Current(unresolved []app.Incident) []app.Incident {
+	return slices.DeleteFunc(slices.Clone(unresolved), func(i app.Incident) bool { return !isOpen(i) && i.DeliveryID != 0 })
 }

@@ -2,7 +2,6 @@ package sourcepage
 
 import (
 	"strings"
-	"time"
 
 	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/landing"
@@ -48,15 +47,4 @@ func describeLanding(policy landing.Policy) string {
 		}
 	}
 	return strings.Join(parts, " · ")
-}
-
-func sourceWarnings(source app.Source, health app.DeliveryHealth, now app.Snapshot) (messages []string) {
-	why := now.WatchErrors[source.ID]
-	if why != "" {
-		messages = append(messages, "Watching, but there is nothing to weigh. "+why)
-	}
-	for _, warning := range health.WarningsAt(time.Now()) {
-		messages = append(messages, warning.Message)
-	}
-	return messages
 }
