@@ -21,7 +21,8 @@ CREATE TABLE incidents (
     note             TEXT NOT NULL,
     resolved_ns      INTEGER,
     resolution       TEXT NOT NULL,
-    CHECK ((delivery_id = 0) = (kind IN ('late', 'failed'))),
+    -- An earlier date can fail while the source is in order.
+    CHECK (kind = 'failed' OR (delivery_id = 0) = (kind = 'late')),
     CHECK ((resolved_ns IS NOT NULL) = (state = 'resolved')),
     CHECK (state = 'resolved' OR (acknowledged_ns IS NOT NULL) = (state = 'acknowledged'))
 ) STRICT;

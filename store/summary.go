@@ -24,17 +24,18 @@ func (s *Store) SummaryRows(ctx context.Context, filter app.Filter) ([]app.Summa
 	where, args := whereClause(filter)
 	rows, err := all(ctx, s.reader, func(r *row) []any {
 		return []any{
-			&r.Sources, &r.LastRunID, &r.LastState, &r.Warned, &r.FilesChanged, &r.MayOverlap, &r.SourceID, &r.RunID,
+			&r.Sources, &r.LastRunID, &r.LastState, &r.Warned, &r.HasIncident, &r.FilesChanged, &r.MayOverlap, &r.SourceID, &r.RunID,
 			&r.hasCount, &r.failedFiles, &r.filesInDoubt, &r.bytes, &r.records, asJSON{&r.Estimate},
 		}
 	}, `
 		SELECT count(*), max(coalesce(s.last_run_id, 0)), `+lastState+` AS last_state, coalesce(`+isWarned+`, FALSE) AS warned,
+			`+hasOpenIncident+` AS has_incident,
 			s.files_changed, s.overlaps, s.id, `+weightRunID+`,
 			c.run_id IS NOT NULL, coalesce(c.failed, 0), coalesce(c.in_doubt, 0), sum(c.bytes), sum(c.records),
 			CASE WHEN c.run_id IS NULL THEN (SELECT total_json FROM estimates WHERE run_id = s.estimate_run_id) END
 		FROM sources s LEFT JOIN counts c ON c.run_id = s.count_run_id `+where+`
 		GROUP BY iif(s.overlaps OR c.run_id IS NULL AND s.estimate_run_id IS NOT NULL, s.id, 0),
-			c.records IS NULL, coalesce(c.failed, 0) > 0, c.in_doubt > 0, last_state, warned, s.files_changed`,
+			c.records IS NULL, coalesce(c.failed, 0) > 0, c.in_doubt > 0, last_state, warned, has_incident, s.files_changed`,
 		append([]any{time.Now().UnixNano()}, args...)...)
 	var mayOverlap, others []app.SummaryRow
 	for _, r := range rows {
