@@ -67,7 +67,7 @@ func TestListDates(t *testing.T) {
 		{"o_{date:YYYYDDD}.csv", "o_2027032.csv", "2027-02-01:1"},
 		{"{date:y=YYYY/MM'x'DD}/a.csv", "y=2027/01x04/a.csv", "2027-01-04:1"},
 	} {
-		t.Run(c.location, func(t *testing.T) {
+		t.Run(strings.NewReplacer("{", "", "[", "").Replace(c.location), func(t *testing.T) {
 			// The date in the served folder's own name is no part of a relative location.
 			dir := filepath.Join(t.TempDir(), "2020-02-02")
 			writeInOrder(t, dir, strings.Fields(c.files)...)
