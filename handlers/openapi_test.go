@@ -91,6 +91,6 @@ func TestTheAPIDoesWhatTheListsButtonsDo(t *testing.T) {
 	a.expect(202, "POST", apiRoot+"/samples", "")
 	eventually(t, func() (bool, any) {
 		summary := decode[api.Summary](a.page(apiRoot + "/summary"))
-		return summary.Sources == 7, summary
+		return summary.Sources == 8, summary
 	})
 }

@@ -16,6 +16,7 @@ import (
 
 const pathsHelp = `A PATH is a file, a folder (with its subfolders), a quoted glob such as 'drop/**/*.csv',
 s3://bucket/key (or a prefix or glob there), or - for standard input.
+With {date} in it, as in 'orders_{date}.csv' or '{date:DD.MM.YYYY}/*.csv', it is the latest date.
 The format of each file is detected; the flags override it.`
 
 // weighFlags are the flags that count and estimate share.

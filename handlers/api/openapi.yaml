@@ -893,7 +893,19 @@ components:
       required: [files]
       properties:
         files: {type: integer}
+        dated: {$ref: "#/components/schemas/DatedPath"}
+        suggestions: {type: array, items: {$ref: "#/components/schemas/DatedPath"}}
         rows: {type: array, items: {type: object, required: [class], properties: {line: {type: integer}, class: {type: string}, fields: {type: array, nullable: true, items: {type: string}}}}}
+    DatedPath:
+      type: object
+      required: [path, dates, files, first, last, latest]
+      properties:
+        path: {type: string}
+        dates: {type: integer}
+        files: {type: integer}
+        first: {type: string}
+        last: {type: string}
+        latest: {type: array, items: {type: object, required: [date, files, size_bytes], properties: {date: {type: string}, files: {type: integer}, size_bytes: {type: integer}}}}
     Comparison:
       type: object
       required: [relative_error]

@@ -10,6 +10,7 @@ import (
 	"github.com/weighbridge/weighbridge/handlers/internal/request"
 	"github.com/weighbridge/weighbridge/handlers/internal/respond"
 	"github.com/weighbridge/weighbridge/measure/app"
+	"github.com/weighbridge/weighbridge/measure/feed"
 	"github.com/weighbridge/weighbridge/web"
 	"github.com/weighbridge/weighbridge/web/sourceform"
 	"github.com/weighbridge/weighbridge/web/sourcepage"
@@ -93,7 +94,8 @@ func (h Handler) showPreview(c echo.Context) error {
 	}
 	if err == nil && form.Source.Path != "" {
 		form.Source.Name = "" // A bad name must not hide the preview.
-		shown.FilePreview, err = h.App.Preview(c.Request().Context(), form.Source)
+		shown.Preview, err = h.App.Preview(c.Request().Context(), form.Source)
+		shown.IsDated = feed.IsDated(form.Source.Path)
 		shown.Warnings = app.WithoutRepeats(shown.Warnings, shown.Error)
 	}
 	shown.FormError, err = invalidMessage(err)

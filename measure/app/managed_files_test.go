@@ -18,7 +18,7 @@ func TestSampleDataComesOnceAndGoesWithItsSources(t *testing.T) {
 			synctest.Wait()
 		}
 		runs := f.weighAll(app.RunRequest{Mode: app.Both})
-		if len(runs) != 6 || len(samples()) != 6 || f.Snapshot().Samples != (app.SampleProgress{}) {
+		if len(runs) != 7 || len(samples()) != 7 || f.Snapshot().Samples != (app.SampleProgress{}) {
 			t.Fatalf("%d sources and %d files, with %+v", len(runs), len(samples()), f.Snapshot().Samples)
 		}
 		for _, run := range runs {

@@ -3,7 +3,6 @@ package app
 import (
 	"context"
 	"errors"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -55,7 +54,7 @@ func (s *Service) saveSource(ctx context.Context, actor Actor, source Source) (i
 	source.Mount = s.config.FS.Mount(source.Path).Point
 	names := []string{source.Name}
 	if strings.TrimSpace(source.Name) == "" {
-		names = []string{filepath.Base(source.Path), source.Path}
+		names = []string{feed.DefaultName(source.Path), source.Path}
 	}
 	for _, name := range names {
 		source.Name = fitName(name)
@@ -174,5 +173,5 @@ func (s *Service) validateSource(source Source) error {
 	if err := s.config.FS.Check(source.Path); err != nil {
 		return invalidf("path", "%s: %v", source.Path, err)
 	}
-	return nil
+	return s.validatePattern(source.Path)
 }

@@ -62,6 +62,7 @@ func (s *Service) ProposeFolder(ctx context.Context, template Source) (proposal 
 		proposal.Steps = append(proposal.Steps, step)
 	}
 	s.addWarnings(proposal.Steps, existing)
+	proposal.Notes = datedFolderNotes(template.Path, entries)
 	return proposal, err
 }
 

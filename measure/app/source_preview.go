@@ -15,18 +15,28 @@ const previewTimeout = 10 * time.Second
 
 const timeoutMessage = "gave no answer in time; check its drive"
 
-// Preview reads the start of the first file of a source, which need not be stored.
-func (s *Service) Preview(ctx context.Context, source Source) (measure.FilePreview, error) {
+// Preview is the start of a source's first file, and the dates in the names of its files.
+type Preview struct {
+	measure.FilePreview
+	// Dated is set if the source's path has {date} in it, and finds some.
+	Dated *DatedPath `json:"dated,omitempty"`
+	// Suggestions could take the place of the source's path.
+	Suggestions []DatedPath `json:"suggestions,omitempty"`
+}
+
+// Preview looks at a source, which need not be stored.
+func (s *Service) Preview(ctx context.Context, source Source) (preview Preview, err error) {
 	if err := s.validateSource(source); err != nil {
-		return measure.FilePreview{}, err
+		return Preview{}, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, previewTimeout)
 	defer cancel()
-	preview, err := measure.Preview(ctx, source.Path, s.options(source))
+	preview.FilePreview, err = measure.Preview(ctx, source.Path, s.options(source))
 	if errors.Is(err, context.DeadlineExceeded) {
 		preview.Outcome = weight.Outcome{Path: source.Path, Status: storage.StatusTimedOut, Error: timeoutMessage}
 		return preview, nil
 	}
+	preview.Dated, preview.Suggestions = s.findDates(ctx, source)
 	return preview, err
 }
 

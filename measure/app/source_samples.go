@@ -7,13 +7,14 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/weighbridge/weighbridge/measure/durable"
 	"github.com/weighbridge/weighbridge/measure/sample"
 )
 
-const sampleSeed = 1
+const sampleSeed, sampleDays = 1, 30
 
 // SampleProgress says how far the writing of the sample files has come. It is zero after success.
 type SampleProgress struct {
@@ -26,21 +27,40 @@ type SampleProgress struct {
 type sampleFile struct {
 	shape sample.Shape
 	bytes int64
+	// days is set for the daily feed, which is a folder with a file for each.
+	days []sample.Day
 }
 
-func (f sampleFile) managedFile() string { return filepath.Join(samplesFolder, f.shape.FileName) }
+func (f sampleFile) managedFile() string {
+	if f.days != nil {
+		return filepath.Join(samplesFolder, "daily")
+	}
+	return filepath.Join(samplesFolder, f.shape.FileName)
+}
+
+// datedName is the name of the daily feed's file for a date.
+func (f sampleFile) datedName(date string) string {
+	return filepath.Join(f.managedFile(), strings.Replace(f.shape.FileName, ".", "_"+date+".", 1))
+}
 
 // sampleFiles divides the bytes among files that each demonstrate something: a count long enough to
-// watch, line breaks inside quotes, a finding, rows that drift or come in bursts, and another format.
+// watch, line breaks inside quotes, a finding, rows that drift or come in bursts, another format, and a history.
 func sampleFiles(totalBytes int64) []sampleFile {
 	sixteenths := map[string]int64{"plain": 7, "multiline": 2, "stray": 1, "drift": 2, "bursty": 3, "jsonl": 1}
 	var files []sampleFile
+	daily := sampleFile{days: sample.Days(time.Now(), sampleDays, totalBytes/4096)}
 	for _, shape := range sample.Shapes {
 		if share, ok := sixteenths[shape.Name]; ok {
 			files = append(files, sampleFile{shape: shape, bytes: totalBytes / 16 * share})
 		}
+		if shape.Name == "quoted" {
+			daily.shape = shape
+		}
 	}
-	return files
+	for _, day := range daily.days {
+		daily.bytes += day.Bytes
+	}
+	return append(files, daily)
 }
 
 // SampleBytes is roughly the disk space that the sample data takes.
@@ -90,7 +110,11 @@ func (s *Service) writeSamples(ctx context.Context, actor Actor, files []sampleF
 	}
 	for i := 0; err == nil && i < len(files); i++ {
 		name := files[i].managedFile()
-		_, err = s.AddSource(ctx, actor, Source{Path: s.dataPath(name), ManagedFile: name})
+		source := Source{Path: s.dataPath(name), ManagedFile: name}
+		if files[i].days != nil {
+			source.Path = s.dataPath(files[i].datedName("{date}"))
+		}
+		_, err = s.AddSource(ctx, actor, source)
 	}
 	if err == nil {
 		return nil
@@ -114,6 +138,26 @@ func (s *Service) sweepSamples(sources []Source) {
 }
 
 func (s *Service) writeSample(ctx context.Context, f sampleFile) error {
+	path := s.dataPath(f.managedFile())
+	if f.days == nil {
+		return s.writeShape(ctx, path, f.shape, f.bytes, sampleSeed)
+	}
+	if err := os.MkdirAll(path, 0o700); err != nil {
+		return err
+	}
+	for _, day := range f.days {
+		file := s.dataPath(f.datedName(day.Date.Format(time.DateOnly)))
+		if err := s.writeShape(ctx, file, f.shape, day.Bytes, day.Seed); err != nil {
+			return err
+		}
+		if err := os.Chtimes(file, day.ArrivedAt, day.ArrivedAt); err != nil {
+			return err
+		}
+	}
+	return durable.SyncFolders(path)
+}
+
+func (s *Service) writeShape(ctx context.Context, path string, shape sample.Shape, bytes int64, seed uint64) error {
 	var unreported int64
 	reported := time.Now()
 	report := func() {
@@ -121,7 +165,7 @@ func (s *Service) writeSample(ctx context.Context, f sampleFile) error {
 		unreported, reported = 0, time.Now()
 	}
 	defer report()
-	return durable.WriteFile(s.dataPath(f.managedFile()), func(file io.Writer) error {
+	return durable.WriteFile(path, func(file io.Writer) error {
 		_, err := sample.Write(writerFunc(func(p []byte) (int, error) {
 			if err := ctx.Err(); err != nil {
 				return 0, err
@@ -131,7 +175,7 @@ func (s *Service) writeSample(ctx context.Context, f sampleFile) error {
 				report()
 			}
 			return file.Write(p)
-		}), f.shape, f.bytes, sampleSeed)
+		}), shape, bytes, seed)
 		return err
 	})
 }

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -79,7 +80,9 @@ func (s *Service) listingWarnings(ctx context.Context, source Source) (warnings 
 	if err != nil {
 		return []string{"there was no time to check that its files are there"}
 	}
-	if found != source.Path {
+	if dates, err := measure.ListDates(ctx, source.Path, s.options(source)); err == nil {
+		warnings = dateWarnings(dates[len(dates)-1])
+	} else if found != source.Path && errors.Is(err, measure.ErrNotDated) {
 		warnings = append(warnings, fmt.Sprintf("does not exist as given, and will be read as %q", found))
 	}
 	i := slices.IndexFunc(entries, func(e storage.Entry) bool { return e.Err != nil })
@@ -93,6 +96,16 @@ func (s *Service) listingWarnings(ctx context.Context, source Source) (warnings 
 	note := AbsenceNote(failedCount(entries[i], entries[i].Err)[0].Status)
 	if note != "" {
 		warnings = append(warnings, note)
+	}
+	return warnings
+}
+
+func dateWarnings(latest measure.DatedFiles) (warnings []string) {
+	if latest.Spelled != "" {
+		warnings = append(warnings, "only some of its names show the order of day and month; to keep that order when they are gone, write "+latest.Spelled)
+	}
+	for _, finding := range latest.Findings {
+		warnings = append(warnings, strings.TrimSuffix(finding.Message, "."))
 	}
 	return warnings
 }

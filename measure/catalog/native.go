@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/feed"
 	"github.com/weighbridge/weighbridge/measure/landing"
 )
 
@@ -151,7 +151,7 @@ func parseEntry(entry *yaml.Node) (Source, error) {
 	if err := cmp.Or(s.Format.Validate(), s.Landing.Validate()); err != nil {
 		return s, fmt.Errorf("line %d: %w", entry.Line, err)
 	}
-	s.Name = cmp.Or(s.Name, path.Base(s.Path))
+	s.Name = cmp.Or(s.Name, feed.DefaultName(s.Path))
 	return s, nil
 }
 

@@ -171,7 +171,11 @@ func (p Pattern) Glob() string {
 // mayCrossFolders reports whether a plain {date} can be 2027/01/04: if it starts a name, or follows a label such as dt=.
 func (p Pattern) mayCrossFolders(i int) bool {
 	before := p.around[i]
-	return i == 0 && before == "" || strings.HasSuffix(before, "/") || strings.HasSuffix(before, "=")
+	return startsName(before) && (i == 0 || before != "")
+}
+
+func startsName(before string) bool {
+	return before == "" || strings.HasSuffix(before, "/") || strings.HasSuffix(before, "=")
 }
 
 func (s spelling) glob(withDigit string) string {

@@ -31,11 +31,10 @@ func (p Pattern) matches(name string, scan scanFunc) (best []match) {
 	from = func(i, at, rank int, earlier numbers) {
 		steps++
 		if i == len(p.placeholders) {
-			if earlier.has[monthField] || earlier.has[yearDayField] {
-				if p.endsWith(name[at:]) {
-					m := match{slices.Clone(spellings), slices.Clone(texts), rank, earlier.date(), earlier.disagree}
-					best = keepBest(best, m, func(m match) int { return m.rank })
-				}
+			isOutranked := len(best) > 0 && rank > best[0].rank
+			if !isOutranked && (earlier.has[monthField] || earlier.has[yearDayField]) && p.endsWith(name[at:]) {
+				m := match{slices.Clone(spellings), slices.Clone(texts), rank, earlier.date(), earlier.disagree}
+				best = keepBest(best, m, func(m match) int { return m.rank })
 			}
 			return
 		}
@@ -76,14 +75,17 @@ func (p Pattern) starts(i int, name string, from int) (starts []int) {
 		lead = mark
 	}
 	for start := from; start < len(name); start++ {
-		isInNumber := isDigitAt(name, start-1) && isDigitAt(name, start)
-		isInWord := start > 0 && isLetter(rune(name[start-1])) && isLetter(rune(name[start]))
-		mayStart := p.placeholders[i].spelling != nil || !isInNumber && !isInWord
+		mayStart := p.placeholders[i].spelling != nil || !isInsideWord(name, start)
 		if mayStart && doublestar.MatchUnvalidated(lead+glob+mark, lead+name[from:start]+mark) {
 			starts = append(starts, start)
 		}
 	}
 	return starts
+}
+
+// isInsideWord reports whether a place lies between two digits or two letters.
+func isInsideWord(text string, at int) bool {
+	return isDigitAt(text, at-1) && isDigitAt(text, at) || at > 0 && isLetter(rune(text[at-1])) && isLetter(rune(text[at]))
 }
 
 // endsWith matches what follows the last date. As in any glob, a folder takes all that it holds.

@@ -77,10 +77,11 @@ var namePatterns = sync.OnceValue(func() (p struct{ suffix, prefix, part, plainS
 		`january|february|march|april|june|july|august|september|october|november|december`
 	p.suffix = regexp.MustCompile(`(?i)(?:[-_. ]+(?:\(?\d+\)?|\d+t\d+z?|\d+z|\d+of\d+|` +
 		`(?:` + parts + `|p|v|q|c)\d+|(?:` + parts + `)[-_ ]?(?:\d+|a[a-z])|` +
-		`\d+[-_ ]of[-_ ]\d+|(?:` + months + `)[-_ ]?\d+|export|extract|dump|full|data_table)|\d{4,})$`)
+		`\d+[-_ ]of[-_ ]\d+|\d{0,2}(?:` + months + `)[-_ ]?\d+|export|extract|dump|full|data_table)|\d{4,})$`)
 	p.prefix = regexp.MustCompile(`(?i)^(?:\d+|\d+t\d+z?|export|extract|dump)[-_. ]+`)
 	p.part = regexp.MustCompile(`(?i)^(?:(?:` + parts + `|data)(?:[-_. ]*\d.*|-[mr]-\d+)?|[\d\-_. tz]*\d[\d\-_. tz]*|x[a-c][a-z]|.+=.*)$`)
-	p.plainSuffix = regexp.MustCompile(`(?i)[-_. ]+(?:(?:` + parts + `)[-_ ]?\d+|(?:19|20)\d\d[-_]?[01]\d[-_]?[0-3]\d).*$`)
+	p.plainSuffix = regexp.MustCompile(`(?i)[-_. ]+(?:(?:` + parts + `)[-_ ]?\d+|(?:19|20)\d\d[-_]?[01]\d[-_]?[0-3]\d|` +
+		`[0-3]?\d[-_.]?(?:[0-3]\d|` + months + `)[-_.]?(?:19|20)\d\d).*$`)
 	return p
 })
 

@@ -39,5 +39,25 @@ export function enablePreview(preview, onError) {
     clearTimeout(debounce);
     debounce = setTimeout(refresh, debounceMs);
   });
+  preview.addEventListener("click", ({ target }) => {
+    const path = target instanceof Element && target.closest("[data-path]")?.getAttribute("data-path");
+    if (path) useDatedPath(form, path);
+  });
   if (!preview.hasAttribute("data-current")) refresh();
+}
+
+/**
+ * Takes a suggestion. A feed is there to be watched, and a delivery is all the files of its date.
+ * @param {HTMLFormElement} form
+ * @param {string} path
+ */
+function useDatedPath(form, path) {
+  /** @param {string} selector */
+  const input = (selector) => /** @type {HTMLInputElement} */ (form.querySelector(selector));
+  const field = input('[name="path"]');
+  if (!/\{\s*date/i.test(field.value)) input('[name="take"][value="all"]').checked = true;
+  input('[name="watch"]').checked = true;
+  field.value = path;
+  field.focus();
+  field.dispatchEvent(new Event("input", { bubbles: true }));
 }

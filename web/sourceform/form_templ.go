@@ -155,7 +155,7 @@ func Page(f SourceForm) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = pathField(f, "A file, a folder, or a glob such as").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = pathField(f, "A file, a folder, a dated name such as orders_{date}.csv, or a glob such as").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
