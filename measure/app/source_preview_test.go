@@ -12,7 +12,7 @@ import (
 func TestPreviewSuggestsDatedPaths(t *testing.T) {
 	inBubble(t, func(t *testing.T, f *fixture) {
 		for _, name := range strings.Fields("a_2027-01-03 a_2027-01-04 b_03-01-2027 b_04-01-2027 c_04-01-2027 c_13-01-2027") {
-			f.write(name+".csv", 3)
+			f.write(name+".csv", "id\n1\n")
 		}
 		const both = "b_{date:DD-MM-YYYY}.csv 2027-01-04; b_{date:MM-DD-YYYY}.csv 2027-04-01; "
 		for path, want := range map[string]string{
@@ -47,7 +47,7 @@ func TestUnreadableSpellingIsRefusedUnlessAFileHasIt(t *testing.T) {
 		if invalid, ok := errors.AsType[*app.InvalidError](err); !ok || invalid.Field != "path" || !strings.Contains(invalid.Message, "YYYY") {
 			t.Errorf("got %v", err)
 		}
-		f.write(source.Path, 3)
+		f.write(source.Path, "id\n1\n")
 		must(f.AddSource(f.ctx, user, source))
 	})
 }
