@@ -46,6 +46,11 @@ func Register(e *echo.Echo, service *app.Service) {
 	v1.GET("/comparisons", h.listComparisons)
 	v1.GET("/sources/:id/deliveries", h.listDeliveries)
 
+	v1.GET("/incidents", h.listIncidents)
+	v1.GET("/incidents/:id", h.getIncident)
+	v1.POST("/incidents/:id/acknowledge", h.acknowledgeIncident)
+	v1.POST("/incidents/acknowledge", h.acknowledgeIncidents)
+
 	v1.GET("/sources/:id/runs", h.listRuns)
 	v1.POST("/sources/:id/runs", h.startRun)
 	v1.POST("/runs", h.startRuns)

@@ -18,12 +18,15 @@ import (
 )
 
 // A view is a page that updates itself. The same query describes it whether it is loaded whole, sent
-// over the websocket or polled: "view" is one of these names, and "id" is its source or run.
+// over the websocket or polled: "view" is one of these names, and "id" is its source, run or incident.
 const (
 	sourcesView = "sources"
 	sourceView  = "source"
 	runView     = "run"
 	compareView = "compare"
+
+	incidentsView = "incidents"
+	incidentView  = "incident"
 )
 
 // SourcesPerPage is the length of the front page's list.
@@ -63,6 +66,10 @@ func (h Handler) View(ctx context.Context, query url.Values) (web.Page, error) {
 		return h.sourceView(ctx, query)
 	case runView:
 		return h.runView(ctx, query)
+	case incidentsView:
+		return h.incidentsView(ctx, query)
+	case incidentView:
+		return h.incidentView(ctx, query)
 	case compareView:
 		return h.compareView(ctx, query)
 	default:
@@ -78,6 +85,9 @@ func (h Handler) sourcesView(ctx context.Context, query url.Values) (web.Page, e
 	list := sourcepage.List{Snapshot: h.App.Snapshot(), SampleBytes: h.App.SampleBytes(), MaxUploadBytes: h.MaxUploadBytes}
 	list.Sources, list.Summary, err = h.App.ListSources(ctx, filter, query.Get("sort"), sourcesPage.page(query))
 	if err != nil {
+		return web.Page{}, err
+	}
+	if err := h.loadListIncidents(ctx, &list, filter); err != nil {
 		return web.Page{}, err
 	}
 	list.Pager = sourcesPage.pager("/", query, list.Summary.Sources)
@@ -116,6 +126,9 @@ func (h Handler) sourceView(ctx context.Context, query url.Values) (web.Page, er
 			DeliveryHealth: source.DeliveryHealth, Listed: listed.Items, Charted: charted.Items,
 			Pager: deliveriesPage.pager(path, query, listed.Total),
 		},
+	}
+	if err := h.loadSourceIncidents(ctx, &history, source); err != nil {
+		return web.Page{}, err
 	}
 	page := web.Page{Title: source.Name, Section: web.SourcesSection, Content: sourcepage.SourcePage(detail, history)}
 	return page, cmp.Or(filesErr, runsErr, listedErr, chartedErr)

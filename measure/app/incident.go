@@ -54,7 +54,7 @@ type Incident struct {
 	SourceDeleted bool `json:"source_deleted,omitempty"`
 	// RunID is the run that failed, if one did.
 	RunID int64 `json:"run_id,omitempty"`
-	// DeliveryID is 0 for lateness and failure.
+	// DeliveryID is 0 for lateness, and for a failure unless that is of an earlier date alone.
 	DeliveryID int64 `json:"delivery_id,omitempty"`
 	// DeliveryContent tells a delivery that was sent again from one that was counted again.
 	DeliveryContent string `json:"-"`
@@ -119,9 +119,16 @@ func (s *Service) Incident(ctx context.Context, id int64) (Incident, error) {
 	return found.Items[0], nil
 }
 
+// FeedCounts says how many sources the clock can find late.
+type FeedCounts struct {
+	// Timed sources have a due time that is checked. Untimed ones are watched, and have none yet.
+	Timed, Untimed int
+}
+
 // IncidentReader is the part of the [Store] that reads incidents, and the clock's times.
 type IncidentReader interface {
 	Incidents(ctx context.Context, filter IncidentFilter, page Page) (List[Incident], error)
+	FeedCounts(ctx context.Context, filter Filter) (FeedCounts, error)
 	// FeedChecks returns the sources that the clock is to check by now, and the first time after now, or zero.
 	FeedChecks(ctx context.Context, now time.Time) (sourceIDs []int64, next time.Time, err error)
 }

@@ -21,6 +21,7 @@ func statusOptions() []web.SelectOption {
 		{Value: "stopped", Label: "Cancelled or interrupted"},
 		{Value: "stale", Label: "Stale"},
 		{Value: "in_doubt", Label: "In doubt"},
+		{Value: "incident", Label: "With open incidents"},
 		{Value: "warned", Label: "With warnings"},
 		{Value: "watched", Label: "Watched"},
 	}
