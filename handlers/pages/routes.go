@@ -29,6 +29,11 @@ func (h Handler) Register(e *echo.Echo) {
 	e.GET("/runs/:id", h.showView(runView))
 	e.GET("/compare", h.showView(compareView), h.checksFiles(h.comparedIDs))
 
+	e.GET("/incidents", h.showView(incidentsView), h.showsNotice)
+	e.GET("/incidents/:id", h.showView(incidentView))
+	e.POST("/incidents/:id/acknowledge", h.acknowledgeIncident)
+	e.POST("/incidents/acknowledge", h.acknowledgeSelection)
+
 	e.GET("/sources/new", h.showNewSource)
 	e.POST("/sources", h.addSource)
 	e.POST("/sources/preview", h.showPreview)
@@ -90,6 +95,20 @@ func (h Handler) Register(e *echo.Echo) {
 	e.POST("/reports/:id/unshare", h.unshareReport)
 	e.GET("/reports/:id/delete", h.showDeleteReport)
 	e.POST("/reports/:id/delete", h.deleteReport)
+
+	e.GET("/schedules/new", h.showNewSchedule)
+	e.POST("/schedules", h.addSchedule)
+	e.GET("/schedules/:id", h.showView(scheduleView))
+	e.GET("/schedules/:id/edit", h.showEditSchedule)
+	e.POST("/schedules/:id", h.editSchedule)
+	e.POST("/schedules/:id/run", scheduleButton(h.App.RunSchedule))
+	e.POST("/schedules/:id/pause", scheduleButton(h.setPaused(true)))
+	e.POST("/schedules/:id/resume", scheduleButton(h.setPaused(false)))
+	e.POST("/schedules/:id/share", scheduleButton(h.App.ShareSchedule))
+	e.POST("/schedules/:id/unshare", scheduleButton(h.App.UnshareSchedule))
+	e.GET("/schedules/:id/delete", h.showDeleteSchedule)
+	e.POST("/schedules/:id/delete", h.deleteSchedule)
+
 	e.GET(SharedPath, h.withSharedReport(showSharedReport))
 	e.GET(SharedDownloadPath, h.withSharedReport(respond.Report))
 	e.GET(SharedRoot, showNotShared)

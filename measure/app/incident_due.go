@@ -3,7 +3,6 @@ package app
 import (
 	"cmp"
 	"fmt"
-	"reflect"
 	"time"
 
 	"github.com/weighbridge/weighbridge/measure/feed"
@@ -15,7 +14,7 @@ const recheckEvery = time.Minute
 // IsMonitored reports whether a source can be late or failed. One that is weighed only on request, and
 // of which nothing is expected, cannot: whoever asked sees the result.
 func (s Source) IsMonitored() bool {
-	return s.Watch || s.Landing.MaxAge > 0 || !reflect.ValueOf(s.Expect).IsZero()
+	return s.Watch || s.Landing.MaxAge > 0 || !s.Expect.IsZero()
 }
 
 // nextDelivery is when a source's next delivery is due. At is zero if that is not known.
@@ -23,8 +22,16 @@ type nextDelivery struct {
 	feed.Due
 	// byMaxAge is set if the time is when the last delivery grows too old.
 	byMaxAge bool
-	// last is the zero value before the first delivery.
-	last feed.Delivery
+	// history is the recent deliveries, oldest first.
+	history []feed.Delivery
+}
+
+// last is the zero value before the first delivery.
+func (n nextDelivery) last() feed.Delivery {
+	if len(n.history) == 0 {
+		return feed.Delivery{}
+	}
+	return n.history[len(n.history)-1]
 }
 
 func (n nextDelivery) isLate() bool { return !n.At.IsZero() && !time.Now().Before(n.At) }
@@ -33,17 +40,23 @@ func (c *incidentChanges) nextDelivery() (next nextDelivery) {
 	history, historyErr := c.tx.RecentDeliveries(c.source.ID, feed.HistoryLength)
 	since, sinceErr := c.tx.ScheduledAt(c.source.ID)
 	c.err = cmp.Or(c.err, historyErr, sinceErr)
-	if len(history) > 0 {
-		next.last = history[len(history)-1]
+	// Seventy deliveries of an hourly feed do not show its weekends.
+	if len(history) == feed.HistoryLength && c.source.Expect.Due == "" && c.err == nil && spansLessThanAMonth(history) {
+		history, c.err = c.tx.RecentDeliveries(c.source.ID, feed.JudgeHistory)
 	}
+	next.history = history
 	next.Due = c.source.Expect.NextDue(history, feed.IsDated(c.source.Path), since)
 	if maxAge := c.source.Landing.MaxAge; maxAge > 0 {
-		tooOld := cmp.Or(next.last.ModifiedAt, since).Add(maxAge)
+		tooOld := cmp.Or(next.last().ModifiedAt, since).Add(maxAge)
 		if next.At.IsZero() || next.Learnt || tooOld.Before(next.At) {
 			next.Due, next.byMaxAge = feed.Due{At: tooOld}, true
 		}
 	}
 	return next
+}
+
+func spansLessThanAMonth(history []feed.Delivery) bool {
+	return history[len(history)-1].ModifiedAt.Before(history[0].ModifiedAt.AddDate(0, 1, 0))
 }
 
 // canBeLate is false for a time that was only learnt, if no watch would see the next delivery come.
@@ -73,17 +86,17 @@ func (c *incidentChanges) schedule(next nextDelivery) {
 
 // lateMessage gives times in the zone of the source's schedule.
 func lateMessage(source Source, next nextDelivery) string {
-	zone, err := time.LoadLocation(source.Expect.Zone)
+	zone, err := feed.ParseZone(source.Expect.Zone)
 	if err != nil {
 		zone = time.UTC
 	}
 	show := func(t time.Time) string { return t.In(zone).Format("15:04 MST on Mon 2 Jan 2006") }
 	maxAge := LandingText(source.Landing)["max_age"]
 	switch {
-	case next.byMaxAge && next.last.SeenAt.IsZero():
+	case next.byMaxAge && len(next.history) == 0:
 		return fmt.Sprintf("No delivery has landed within the max-age of %s.", maxAge)
 	case next.byMaxAge:
-		return fmt.Sprintf("The last delivery, from %s, is older than the max-age of %s.", show(next.last.ModifiedAt), maxAge)
+		return fmt.Sprintf("The last delivery, from %s, is older than the max-age of %s.", show(next.last().ModifiedAt), maxAge)
 	case next.Learnt:
 		return fmt.Sprintf("%s has not landed. Going by earlier ones, it was due by %s.", theDelivery(next.Date), show(next.At))
 	default:
