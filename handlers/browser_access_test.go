@@ -93,6 +93,7 @@ func (a *testServer) addEveryState() {
 	a.expect(200, "PUT", apiSchemaPath, shopSchema)
 	a.expect(200, "PATCH", apiRoot+"/plan/pace", `{"rate": "5k records/s", "transfer": "1 Gbit/s"}`)
 	a.freeze("", "")
+	a.addShortDelivery("short")
 	a.startHeld()
 }
 
@@ -107,7 +108,7 @@ func TestEveryPageIsAccessibleQuietAndSelfContained(t *testing.T) {
 	link := decode[api.Report](a.expect(200, "POST", a.freeze("", `{"notes": "For Friday"}`)+"/share", "").body).ShareURL
 	b.check("/compare", "/sources/1", "/sources/7", "/runs/1", "/sources/new", "/sources/1/edit", "/sources/1/delete", "/browse?path=shop",
 		"/sources/bulk?path=shop", "/sources/upload", importPath, "/sources/2/keys?column=1", "/plan/advice?of=2&memory=1MB",
-		"/selection/delete?source=1", "/sources/2/columns",
+		"/incidents", "/incidents/1", "/selection/delete?source=1", "/sources/2/columns",
 		"/plan", schemaPath, "/plan/size", "/plan/forecast", "/plan/trial", "/plan/reconcile/database",
 		"/reports", "/reports/2", "/reports/2/delete", strings.TrimPrefix(link, a.http.URL))
 	a.addSchedule(`{"cron": "@yearly", "wait": "1s"}`)
@@ -115,6 +116,7 @@ func TestEveryPageIsAccessibleQuietAndSelfContained(t *testing.T) {
 	b.check("/reports", "/schedules/new", "/schedules/1", "/schedules/1/edit", "/schedules/1/delete")
 	for _, page := range []struct{ path, press, answer string }{
 		{"/", row + " [type=checkbox]", "#selection"},
+		{"/incidents", "#incident-list [type=checkbox]", "#selection"},
 		{"/sources/2", ".keys .primary", "#key-weights table"},
 		{"/plan/blocks", "#blocks .primary", "#advice table"},
 	} {

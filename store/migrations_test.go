@@ -3,7 +3,10 @@ package store
 import (
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"testing"
+	"time"
 
 	"github.com/weighbridge/weighbridge/measure/app"
 )
@@ -47,5 +50,34 @@ func TestDeletingASourceDeletesItsFileKeys(t *testing.T) {
 	update(t, s, func(tx app.Tx) error { return tx.DeleteSources([]int64{1}) })
 	if before == 0 || keysOfFirst() != 0 {
 		t.Errorf("%d keys of %d are left", keysOfFirst(), before)
+	}
+}
+
+func TestAnUpgradeSetsTheClockOnlyForWatchedSourcesThatAreNotOverdue(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "test.db")
+	db, err := connect(path, "")
+	check(t, err)
+	provider, err := migrator(db)
+	check(t, err)
+	_, err = provider.UpTo(t.Context(), 3)
+	check(t, err)
+	yesterday, tomorrow := time.Now().AddDate(0, 0, -1), time.Now().AddDate(0, 0, 1)
+	for i, source := range []struct {
+		watch bool
+		due   time.Time
+	}{{true, tomorrow}, {true, yesterday}, {false, tomorrow}} {
+		_, err = db.ExecContext(t.Context(), `
+			INSERT INTO sources (name, path, newest, settings_json, group_name, watch, landing_json, mount, own_file, search_text, created_ns, due_ns)
+			VALUES (?, 'a.csv', 0, '{}', '', ?, '{}', '', '', '', 1, ?)`, strconv.Itoa(i), source.watch, source.due.UnixNano())
+		check(t, err)
+	}
+	check(t, db.Close())
+
+	s := open(t, path)
+	due, _, err := s.FeedChecks(t.Context(), tomorrow)
+	check(t, err)
+	warned, err := s.SourceIDs(t.Context(), app.Filter{Status: "warned"})
+	if err != nil || !slices.Equal(due, []int64{1}) || !slices.Equal(warned, []int64{2}) {
+		t.Errorf("%v are checked and %v warned; %v", due, warned, err)
 	}
 }

@@ -100,6 +100,7 @@ func (s *Service) judgeListings(ctx context.Context, sourceIDs []int64, listings
 				continue
 			}
 			c := changeIncidents(tx, ActorServer, source)
+			c.backdateIfTooOld(listings[id])
 			next := c.nextDelivery()
 			decided := s.judgeListing(c, next, listings[id])
 			if err = cmp.Or(err, c.err); err != nil {
@@ -120,6 +121,18 @@ func (s *Service) judgeListings(ctx context.Context, sourceIDs []int64, listings
 		return s.config.Store.UpdateProgress(ctx, setTimes)
 	}
 	return err
+}
+
+// backdateIfTooOld starts a source's schedule at its newest file if that is past the max-age. Such files never
+// land, so they leave no delivery to count the max-age from.
+func (c *incidentChanges) backdateIfTooOld(l feedListing) {
+	maxAge := c.source.Landing.MaxAge
+	if maxAge == 0 || l.newest.IsZero() || time.Since(l.newest) < maxAge || !sameMonitoring(l.source, c.source) {
+		return
+	}
+	if len(c.nextDelivery().history) == 0 && c.err == nil {
+		c.err = c.tx.SetScheduledAt(c.source.ID, l.newest)
+	}
 }
 
 // judgeListing reports false if it is too soon to tell whether the source is late. The caller holds s.mu.

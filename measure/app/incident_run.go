@@ -24,7 +24,7 @@ func incidentsAfterRun(tx Tx, run Run, files Files, deliveries []Delivery) ([]Ev
 	case outage.Kind == feed.Failed && counted && !run.SkippedLanding:
 		c.resolve(outage, "The files were counted whole.")
 	case outage.Kind == feed.Failed && counted && len(deliveries) > 0,
-		outage.Kind == feed.Late && !next.isLate():
+		outage.Kind == feed.Late && !next.isLate() && len(next.history) > 0:
 		c.resolve(outage, theDelivery(next.last().Date)+" has landed, with "+wording.Plural(next.last().Records, "record")+".")
 	}
 	failedDate := outage.Date

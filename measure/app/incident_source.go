@@ -31,6 +31,9 @@ func incidentsAfterEdit(tx Tx, actor Actor, old map[int64]Source, sources []*Sou
 			c.resolve(outage, "The source was edited, and no delivery is overdue under its new settings.")
 		}
 		c.schedule(next)
+		if source.Watch && source.Landing.MaxAge > 0 && len(next.history) == 0 && c.err == nil {
+			c.err = tx.SetDue(source.ID, next.At, time.Now()) // Its files may be too old already.
+		}
 		if c.err != nil {
 			return nil, c.err
 		}
