@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/weighbridge/weighbridge/measure/app"
+	"github.com/weighbridge/weighbridge/measure/feed"
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
@@ -67,10 +68,17 @@ func everyKindOfSource(t *testing.T) (*Store, []app.SourceStatus) {
 			due_ns = CASE id % 3 WHEN 1 THEN ?1 WHEN 2 THEN ?2 END`,
 		time.Now().Add(-time.Hour).UnixNano(), time.Now().Add(time.Hour).UnixNano())
 	check(t, err)
+	update(t, s, func(tx app.Tx) error {
+		late := app.IncidentSummary{SourceID: sourceWithIncident, Kind: feed.Late, State: app.IncidentIsOpen, OpenedAt: time.Now()}
+		_, err := tx.AddIncident(app.Incident{IncidentSummary: late})
+		return err
+	})
 	sources, err := s.SourceStatuses(t.Context(), app.Filter{}, "name", everything)
 	check(t, err)
 	return s, sources
 }
+
+const sourceWithIncident = 4
 
 func statusOf(source app.SourceStatus) app.Status {
 	if source.LastRun == nil {
@@ -88,6 +96,7 @@ func TestTheFiltersAgreeWithTheStatusRule(t *testing.T) {
 		for _, source := range sources {
 			marks := map[string]bool{
 				"warned": hasWarnings(source), "stale": source.Current().Stale != "", "in_doubt": source.Current().InDoubt(),
+				"incident": source.ID == sourceWithIncident,
 			}
 			if string(statusOf(source)) == status || marks[status] {
 				want = append(want, source.ID)
