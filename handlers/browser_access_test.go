@@ -107,7 +107,7 @@ func TestEveryPageIsAccessibleQuietAndSelfContained(t *testing.T) {
 	link := decode[api.Report](a.expect(200, "POST", a.freeze("", `{"notes": "For Friday"}`)+"/share", "").body).ShareURL
 	b.check("/compare", "/sources/1", "/sources/7", "/runs/1", "/sources/new", "/sources/1/edit", "/sources/1/delete", "/browse?path=shop",
 		"/sources/bulk?path=shop", "/sources/upload", importPath, "/sources/2/keys?column=1", "/plan/advice?of=2&memory=1MB",
-		"/selection/delete?source=1", "/sources/2/columns",
+		"/selection/delete?source=1", "/selection/expect?source=1", "/sources/2/columns",
 		"/plan", schemaPath, "/plan/size", "/plan/forecast", "/plan/trial", "/plan/reconcile/database",
 		"/reports", "/reports/2", "/reports/2/delete", strings.TrimPrefix(link, a.http.URL))
 	for _, page := range []struct{ path, press, answer string }{

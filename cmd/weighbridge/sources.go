@@ -111,6 +111,10 @@ func (f *sourceFlags) readList(stderr io.Writer) error {
 		return fmt.Errorf("%s lists no sources", f.list)
 	}
 	f.listed = listed
+	if i := slices.IndexFunc(listed, func(s catalog.Source) bool { return !s.Expect.IsZero() }); i >= 0 {
+		notes = append(notes, fmt.Sprintf(
+			"this command does not check expect, which %q has; import the list into a server, and ask it with weighbridge check", listed[i].Name))
+	}
 	for _, note := range notes {
 		fmt.Fprintln(stderr, printable(f.list+": note: "+note))
 	}

@@ -84,6 +84,32 @@ paths:
         "204":
           description: Done
         default: {$ref: "#/components/responses/Error"}
+  /sources/expect:
+    post:
+      operationId: setExpectations
+      summary: Change the expectations that the body names, of all the sources or of none
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [ids, expect]
+              properties:
+                ids: {type: array, items: {type: integer}}
+                expect: {$ref: "#/components/schemas/Expect"}
+                watch: {type: boolean, enum: [true], description: "Also watch them."}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [changed, unwatched]
+                properties:
+                  changed: {type: integer}
+                  unwatched: {type: integer, description: "Those that have expectations, and are checked only when due or weighed."}
+        default: {$ref: "#/components/responses/Error"}
   /sources/{id}:
     get:
       operationId: getSource
@@ -787,9 +813,23 @@ components:
         path: {type: string, description: "A file, a folder or a glob. A new source needs it."}
         newest: {type: boolean}
         group: {type: string}
-        watch: {type: boolean}
+        watch: {type: boolean, description: "For a new source, the default is true if the path has {date}."}
         format: {type: object, additionalProperties: {type: string}, description: "Format settings by name, such as delimiter and header."}
         landing: {type: object, additionalProperties: {type: string}, description: "quiet_for, max_age, newer_than, marker, checksums, expect_files and expect_records."}
+        expect: {$ref: "#/components/schemas/Expect"}
+    Expect:
+      type: object
+      nullable: true
+      description: A request changes only the fields that it names. Null clears a field, or all of them in place of this object.
+      properties:
+        due: {type: string, nullable: true, description: "Five cron fields. A request may give words, such as weekdays by 06:00."}
+        zone: {type: string, nullable: true, description: "An IANA name. The default is UTC."}
+        skip: {type: array, nullable: true, items: {type: string}, description: "Days on which nothing is due, as 2027-12-25."}
+        days_behind: {type: integer, nullable: true, description: "How many days before its due time a delivery is dated."}
+        min_records: {type: integer, nullable: true, minimum: 0}
+        max_records: {type: integer, nullable: true, minimum: 0}
+        tolerance: {type: string, nullable: true, description: "How far the records may be from the usual number, as 20%."}
+        columns: {type: array, nullable: true, items: {type: string}}
     Source:
       allOf: [{$ref: "#/components/schemas/SourceFields"}, {$ref: "#/components/schemas/Weighing"}]
       type: object
@@ -802,7 +842,7 @@ components:
         warnings: {type: array, items: {$ref: "#/components/schemas/Warning"}}
         due_at: {type: string, format: date-time}
         watch_error: {type: string}
-        notes: {type: array, items: {type: string}, description: "Only in the answer to addSource. What may be a mistake, such as a path that another source has."}
+        notes: {type: array, items: {type: string}, description: "Only in the answers to addSource and editSource. What may be a mistake, such as a path that another source has."}
         current:
           type: object
           description: The source's best figure, or the cause of its having none.

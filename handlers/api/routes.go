@@ -32,6 +32,7 @@ func Register(e *echo.Echo, service *app.Service) {
 	v1.DELETE("/sources/:id", h.deleteSource)
 	v1.POST("/sources/delete", h.deleteSources)
 	v1.POST("/sources/group", h.groupSources)
+	v1.POST("/sources/expect", h.setExpectations)
 
 	v1.GET("/browse", h.browse)
 	v1.POST("/preview", h.preview)

@@ -10,9 +10,22 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/feed"
 	"github.com/weighbridge/weighbridge/measure/storage"
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
+
+// sourceRequest is [sourceFields] as a request gives them. Watch and Expect are nil if it leaves them out.
+type sourceRequest struct {
+	Name    string           `json:"name"`
+	Path    string           `json:"path"`
+	Newest  bool             `json:"newest"`
+	Group   string           `json:"group"`
+	Watch   *bool            `json:"watch"`
+	Format  dialect.Settings `json:"format"`
+	Landing landingFields    `json:"landing"`
+	Expect  json.RawMessage  `json:"expect"`
+}
 
 // sourceFields is the fields of a source that a request may set.
 type sourceFields struct {
@@ -23,6 +36,7 @@ type sourceFields struct {
 	Watch   bool             `json:"watch"`
 	Format  dialect.Settings `json:"format"`
 	Landing landingFields    `json:"landing"`
+	Expect  feed.Expect      `json:"expect"`
 }
 
 // landingFields is [app.LandingText]. A request may also give a number, or null for "".
@@ -37,13 +51,9 @@ func (l *landingFields) UnmarshalJSON(data []byte) error {
 		*l = landingFields{}
 	}
 	for name, value := range given {
-		var text string
-		if json.Unmarshal(value, &text) != nil {
-			var number json.Number
-			if json.Unmarshal(value, &number) != nil {
-				return fmt.Errorf("landing.%s must be a string or a number", name)
-			}
-			text = number.String()
+		text, ok := scalarText(value)
+		if !ok {
+			return fmt.Errorf("landing.%s must be a string or a number", name)
 		}
 		(*l)[name] = text
 	}
@@ -51,19 +61,32 @@ func (l *landingFields) UnmarshalJSON(data []byte) error {
 }
 
 func fieldsOf(s app.Source) sourceFields {
-	return sourceFields{s.Name, s.Path, s.Newest, s.Group, s.Watch, s.Format, app.LandingText(s.Landing)}
+	return sourceFields{s.Name, s.Path, s.Newest, s.Group, s.Watch, s.Format, app.LandingText(s.Landing), s.Expect}
 }
 
 // readSource returns base with the fields that the request's body sets.
 func readSource(c echo.Context, base app.Source) (app.Source, error) {
-	f := fieldsOf(base)
+	f := sourceRequest{Name: base.Name, Path: base.Path, Newest: base.Newest, Group: base.Group, Format: base.Format}
+	f.Landing = app.LandingText(base.Landing)
 	if err := readJSON(c, &f); err != nil {
+		return app.Source{}, err
+	}
+	watch := base.Watch || base.ID == 0 && feed.IsDated(f.Path)
+	if f.Watch != nil {
+		watch = *f.Watch
+	}
+	change, err := readExpect(f.Expect)
+	if err != nil {
+		return app.Source{}, err
+	}
+	expect, err := app.ChangeExpect(base.Expect, change)
+	if err != nil {
 		return app.Source{}, err
 	}
 	policy, err := app.ParseLanding(f.Landing)
 	return app.Source{
-		ID: base.ID, Name: f.Name, Path: f.Path, Newest: f.Newest, Group: f.Group, Watch: f.Watch,
-		Format: f.Format, Landing: policy,
+		ID: base.ID, Name: f.Name, Path: f.Path, Newest: f.Newest, Group: f.Group, Watch: watch,
+		Format: f.Format, Landing: policy, Expect: expect,
 	}, err
 }
 

@@ -61,7 +61,7 @@ func (h handler) addSource(c echo.Context) error {
 		return err
 	}
 	setLocation(c, "sources", id)
-	return h.sendSource(c, http.StatusCreated, id, notes)
+	return h.sendSource(c, http.StatusCreated, id, append(notes, expectNotes(source)...))
 }
 
 func (h handler) editSource(c echo.Context) error {
@@ -76,7 +76,7 @@ func (h handler) editSource(c echo.Context) error {
 	if err := h.app.EditSource(c.Request().Context(), request.Actor(c), source); err != nil {
 		return err
 	}
-	return h.getSource(c)
+	return h.sendSource(c, http.StatusOK, source.ID, expectNotes(source))
 }
 
 func (h handler) deleteSource(c echo.Context) error {

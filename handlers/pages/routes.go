@@ -32,6 +32,7 @@ func (h Handler) Register(e *echo.Echo) {
 	e.GET("/sources/new", h.showNewSource)
 	e.POST("/sources", h.addSource)
 	e.POST("/sources/preview", h.showPreview)
+	e.POST("/sources/due-times", showDueTimes)
 	e.GET("/sources/:id/edit", h.showEditSource)
 	e.POST("/sources/:id", h.editSource)
 	e.GET("/sources/:id/delete", h.showDeleteSource)
@@ -56,6 +57,9 @@ func (h Handler) Register(e *echo.Echo) {
 
 	e.POST("/selection/runs", h.startRuns(h.selectedIDs))
 	e.POST("/selection/group", h.groupSelection)
+	e.POST("/selection/expect", h.openExpectSelection)
+	e.GET("/selection/expect", h.showExpectSelection)
+	e.POST("/selection/expect/save", h.saveExpectSelection)
 	e.GET("/selection/delete", h.showDeleteSelection)
 	e.POST("/selection/delete", h.deleteSelection)
 	e.POST("/selection/report", h.createReport, request.NoTimeLimit)

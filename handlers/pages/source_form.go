@@ -3,6 +3,7 @@ package pages
 import (
 	"errors"
 	"net/http"
+	"strings"
 
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
@@ -10,6 +11,7 @@ import (
 	"github.com/weighbridge/weighbridge/handlers/internal/request"
 	"github.com/weighbridge/weighbridge/handlers/internal/respond"
 	"github.com/weighbridge/weighbridge/measure/app"
+	"github.com/weighbridge/weighbridge/measure/feed"
 	"github.com/weighbridge/weighbridge/web"
 	"github.com/weighbridge/weighbridge/web/sourceform"
 	"github.com/weighbridge/weighbridge/web/sourcepage"
@@ -25,7 +27,7 @@ func (h Handler) showEditSource(c echo.Context) error {
 		return err
 	}
 	source.BaseVersion = source.Version()
-	form := sourceform.SourceForm{Source: source, Landing: app.LandingText(source.Landing)}
+	form := sourceform.SourceForm{Source: source, Landing: app.LandingText(source.Landing), Expect: sourceform.ExpectText(source.Expect)}
 	return h.renderSourceForm(c, http.StatusOK, form)
 }
 
@@ -41,6 +43,9 @@ func (h Handler) addSource(c echo.Context) error {
 	}
 	if err != nil {
 		return h.renderSourceError(c, form, err)
+	}
+	if note := form.Source.ExpectNote(); note != "" {
+		warnings = append(warnings, note)
 	}
 	if len(warnings) > 0 { // The form may have been sent before its preview showed them.
 		h.leaveNotice(c, notice{text: "Added. " + sourceform.Sentences(warnings)})
@@ -86,6 +91,9 @@ func (h Handler) renderOutdatedSource(c echo.Context, form sourceform.SourceForm
 // showPreview answers the form's script with the first rows of the file that the form names.
 func (h Handler) showPreview(c echo.Context) error {
 	form, err := readSourceForm(c)
+	if invalid, ok := errors.AsType[*app.InvalidError](err); ok && strings.HasPrefix(invalid.Field, sourceform.ExpectInput("")) {
+		err = nil // An expectation that is half typed must not hide the file.
+	}
 	form.Source.ID = request.ParseID(c.FormValue("editing"))
 	var shown sourceform.Preview
 	if err == nil && form.Source.Path != "" {
@@ -95,6 +103,9 @@ func (h Handler) showPreview(c echo.Context) error {
 		form.Source.Name = "" // A bad name must not hide the preview.
 		shown.FilePreview, err = h.App.Preview(c.Request().Context(), form.Source)
 		shown.Warnings = app.WithoutRepeats(shown.Warnings, shown.Error)
+	}
+	if note := form.Source.ExpectNote(); note != "" {
+		shown.Warnings = append(shown.Warnings, note)
 	}
 	shown.FormError, err = invalidMessage(err)
 	if err != nil {
@@ -134,6 +145,10 @@ func readSourceForm(c echo.Context) (sourceform.SourceForm, error) {
 	}
 	if err == nil {
 		form.Source.Landing, err = app.ParseLanding(form.Landing)
+	}
+	form.Expect = readExpect(values)
+	if err == nil {
+		form.Source.Expect, err = app.ChangeExpect(feed.Expect{}, form.Expect)
 	}
 	return form, err
 }

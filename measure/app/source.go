@@ -85,7 +85,8 @@ func (s Source) validateSettings() error {
 	if err := s.Format.Validate(); err != nil {
 		return invalidf("format", "%v", err)
 	}
-	return nil
+	_, err := ChangeExpect(s.Expect, nil)
+	return err
 }
 
 func checkText(field, text string, maxLength int) error {

@@ -79,6 +79,13 @@ func (s *Service) saveSources(ctx context.Context, actor Actor, sources []*Sourc
 	if len(sources) == 0 {
 		return nil
 	}
+	for _, source := range sources {
+		normalized, err := ChangeExpect(source.Expect, nil)
+		if err != nil {
+			return err
+		}
+		source.Expect = normalized
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	stored, err := s.storedVersions(ctx, sources)

@@ -16,7 +16,7 @@ import (
 func (s *Service) ProposeFolder(ctx context.Context, template Source) (proposal Proposal, err error) {
 	template = Source{
 		Path: template.Path, Format: template.Format, Group: strings.TrimSpace(template.Group),
-		Watch: template.Watch, Landing: template.Landing,
+		Watch: template.Watch, Landing: template.Landing, Expect: template.Expect,
 	}
 	if err := s.validateSource(template); err != nil {
 		return proposal, err
@@ -62,6 +62,7 @@ func (s *Service) ProposeFolder(ctx context.Context, template Source) (proposal 
 		proposal.Steps = append(proposal.Steps, step)
 	}
 	s.addWarnings(proposal.Steps, existing)
+	addExpectNotes(proposal.Steps)
 	return proposal, err
 }
 

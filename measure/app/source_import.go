@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/weighbridge/weighbridge/measure/catalog"
+	"github.com/weighbridge/weighbridge/measure/feed"
 )
 
 // ProposeImport proposes the sources of a YAML list. An entry updates the source of its name, if there is one.
@@ -40,6 +42,7 @@ func (s *Service) ProposeImport(ctx context.Context, yaml []byte) (proposal Prop
 	}
 	s.addWarnings(proposal.Steps, existing)
 	s.addListingWarnings(ctx, proposal.Steps)
+	addExpectNotes(proposal.Steps)
 	return proposal, err
 }
 
@@ -53,6 +56,7 @@ func importStep(old Source, entry catalog.Source) Step {
 	}
 	source := old.withEntry(merged)
 	if old.ID == 0 {
+		source.Watch = source.Watch || feed.IsDated(source.Path) && !slices.Contains(entry.Cleared, "watch")
 		return Step{Source: source, Action: StepAdd}
 	}
 	changes := DescribeChanges(old, source)
@@ -70,14 +74,14 @@ func DescribeChanges(before, after Source) string {
 func (s Source) catalogEntry() catalog.Source {
 	return catalog.Source{
 		Name: s.Name, Path: s.Path, Group: s.Group,
-		Newest: s.Newest, Watch: s.Watch, Format: s.Format, Landing: s.Landing,
+		Newest: s.Newest, Watch: s.Watch, Format: s.Format, Landing: s.Landing, Expect: s.Expect,
 	}
 }
 
 func (s Source) withEntry(entry catalog.Source) Source {
 	s.Name, s.Path, s.Group = entry.Name, entry.Path, entry.Group
 	s.Newest, s.Watch = entry.Newest, entry.Watch
-	s.Format, s.Landing = entry.Format, entry.Landing
+	s.Format, s.Landing, s.Expect = entry.Format, entry.Landing, entry.Expect
 	return s
 }
 

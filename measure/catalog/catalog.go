@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/feed"
 	"github.com/weighbridge/weighbridge/measure/landing"
 )
 
@@ -25,6 +26,7 @@ type Source struct {
 	Newest, Watch     bool
 	Format            dialect.Settings
 	Landing           landing.Policy
+	Expect            feed.Expect
 	// Cleared lists the keys that the list sets to their default value, as in "watch: false".
 	Cleared []string
 }

@@ -18,7 +18,9 @@ func Merge(old, entry Source) (Source, error) {
 			}
 		}
 	}
-	return merged, nil
+	var err error
+	merged.Expect, err = mergeExpect(old.Expect, entry)
+	return merged, err
 }
 
 // Changes has a phrase, such as `sets header to "no"`, for each key that differs between two sources.
@@ -32,7 +34,7 @@ func Changes(before, after Source) (phrases []string) {
 			phrases = append(phrases, describeChange(f, oldFields[i].text))
 		}
 	}
-	return phrases
+	return append(phrases, expectChanges(before.Expect, after.Expect)...)
 }
 
 func describeChange(f field, oldText string) string {

@@ -15,6 +15,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/feed"
 	"github.com/weighbridge/weighbridge/measure/landing"
 )
 
@@ -124,10 +125,19 @@ func parseEntry(entry *yaml.Node) (Source, error) {
 	given := make([]bool, len(fields))
 	// Backwards, so that an entry's own keys override those that it merges in.
 	for _, p := range slices.Backward(mapEntries(entry)) {
+		if relaxedKey(p.key) == expectKey {
+			s.Cleared = nil
+			if err := s.parseExpect(p.value); err != nil {
+				return s, err
+			}
+			continue
+		}
 		i := slices.Index(relaxedFieldKeys(), relaxedKey(p.key))
 		var err error
 		text := scalarText(p.value)
 		switch {
+		case i < 0 && expectFieldOf(p.key) != "":
+			err = errors.New("this key belongs under expect")
 		case i < 0:
 			err = errors.New("a source has no such key")
 		case p.value.Kind != yaml.ScalarNode:
@@ -161,14 +171,20 @@ func Write(w io.Writer, sources []Source) error {
 	for _, s := range sources {
 		entry := &yaml.Node{Kind: yaml.MappingNode}
 		for _, f := range s.fields() {
+			if f.key == "watch" && feed.IsDated(s.Path) {
+				f.text = strconv.FormatBool(s.Watch) // A new source with dates is watched unless its list says otherwise.
+			}
 			if f.text == "" {
 				continue
 			}
-			value := &yaml.Node{Kind: yaml.ScalarNode, Value: f.text}
+			value := plainNode(f.text)
 			if !f.unquoted {
 				value.SetString(f.text)
 			}
-			entry.Content = append(entry.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: f.key}, value)
+			entry.Content = append(entry.Content, plainNode(f.key), value)
+		}
+		if !s.Expect.IsZero() {
+			entry.Content = append(entry.Content, plainNode(expectKey), expectNode(s.Expect))
 		}
 		list.Content = append(list.Content, entry)
 	}

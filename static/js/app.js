@@ -10,6 +10,7 @@ import { enableSlowForms, sendFormsAtOnce } from "./slow_forms.js";
 import { localiseTimes } from "./times.js";
 import { enableNotices, showError, showNotice } from "./toasts.js";
 import { enableUploads } from "./upload.js";
+import { offerZones } from "./zone.js";
 
 const main = element("main");
 
@@ -67,8 +68,10 @@ sendFormsAtOnce();
 enableChartTooltips(element("tip"), element("tip-ring"));
 enableUploads(element("uploads"));
 followPending(showUpdate, showReachable);
-const preview = main.querySelector("[data-preview]");
-if (preview instanceof HTMLElement) enablePreview(preview, showError);
+offerZones();
+for (const preview of main.querySelectorAll("[data-preview]")) {
+  if (preview instanceof HTMLElement) enablePreview(preview, showError);
+}
 if (main.dataset.view) {
   const refresh = followView(main.dataset.view, {
     onState: showState,

@@ -7,6 +7,7 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/dialect"
+	"github.com/weighbridge/weighbridge/measure/feed"
 	"github.com/weighbridge/weighbridge/web"
 )
 
@@ -15,6 +16,8 @@ type SourceForm struct {
 	Source app.Source
 	// Landing holds the text of each landing setting's field, by the field's name.
 	Landing map[string]string
+	// Expect holds the text of each expectation's field.
+	Expect feed.ExpectText
 	// Dirs are the served folders.
 	Dirs   []string
 	Groups []app.Group
