@@ -161,8 +161,8 @@ func marginFor(excess []time.Duration, period time.Duration) time.Duration {
 	}
 	n := time.Duration(len(excess))
 	// The least margin covers a sender whose clocks change when ours do not. Few deliveries say little of the spread.
-	least := max(min(period/2, 2*time.Hour), period/12, min(period/2, period*2/(n+1)))
-	spread := max(rankedAt(sizes, 0.5)*(5*n+30)/n, rankedAt(excess, 0.95)*5/2)
+	least := max(min(period/2, 3*time.Hour), period/12, min(period/2, period*2/(n+1)))
+	spread := max(rankedAt(sizes, 0.5)*(5*n+30)/n, rankedAt(excess, 0.95)*3)
 	return max(least, min(spread, period*2/3))
 }
 
@@ -181,6 +181,9 @@ func (c calendar) learnFromGaps(arrivals []arrival, since time.Time) time.Time {
 		}
 	}
 	due := last.Add(long + margin)
+	if last.Sub(walls[0]) < day && len(walls) < HistoryLength {
+		due = later(due, walls[0].Add(day+margin)) // Until a whole day is seen, a silence may be its night.
+	}
 	if start := wallTime(since, c.zone); due.Before(start) {
 		due = start.Add(long + margin)
 	}

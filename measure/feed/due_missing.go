@@ -48,7 +48,12 @@ func (c calendar) rhythmOf(dates []Date) (best rhythm) {
 	last := recent[len(recent)-1]
 	precision := precisionOf(last)
 	if c.spec == nil {
-		next, _ := c.learnRhythm(startsOf(lastOf(dates, 10*HistoryLength)))
+		starts := startsOf(lastOf(dates, 10*HistoryLength))
+		// Within one day, an hour that is left out cannot be a habit.
+		if len(starts) >= minToLearn && starts[len(starts)-1].Sub(starts[0]) < day {
+			return every(rankedAt(gapsBetween(starts), 0.5))
+		}
+		next, _ := c.learnRhythm(starts)
 		if next == nil && len(dates) < minToLearn+2 && precision >= day {
 			next = c.everyDate(dates)
 		}
@@ -56,23 +61,20 @@ func (c calendar) rhythmOf(dates []Date) (best rhythm) {
 	}
 	// The dates do not say when they came, so the lag is the one that fits them best.
 	start := last.Start(time.UTC)
-	lags := []time.Duration{0, c.nextWall(start.Add(-time.Second)).Sub(start).Truncate(min(precision, day))}
-	if c.daysBehind != nil {
-		lags = []time.Duration{time.Duration(*c.daysBehind) * day, 0}
-	} else if precision == day {
-		lags = append(lags, day, 2*day, 3*day)
-	} else if precision == month {
-		lags = append(lags, month)
+	step := func(wall time.Time, n int) time.Time {
+		if precision == month {
+			return wall.AddDate(0, n, 0)
+		}
+		return wall.Add(time.Duration(n) * precision)
+	}
+	dueFrom := func(wall time.Time) time.Time { return last.At(c.nextWall(wall.Add(-time.Second))).Start(time.UTC) }
+	lags := []int{0, 1, 2, 3, int(dueFrom(start).Sub(start) / precision)}
+	if c.daysBehind != nil && precision == day {
+		lags = []int{*c.daysBehind, 0}
 	}
 	fewest := 0
 	for _, behind := range lags {
-		next := func(wall time.Time) time.Time {
-			end := wall.Add(precision)
-			if precision == month {
-				end = wall.AddDate(0, 1, 0)
-			}
-			return last.At(c.nextWall(end.Add(behind - time.Second)).Add(-behind)).Start(time.UTC)
-		}
+		next := func(wall time.Time) time.Time { return step(dueFrom(step(wall, behind+1)), -behind) }
 		missing, hits := c.missingBy(next, recent)
 		// Names that mostly fall between the due times cannot be foreseen.
 		isForeseen := hits*2 >= len(recent)-1 || c.gap() <= precision

@@ -18,7 +18,7 @@ func (c calendar) learnRhythm(dates []time.Time) (best rhythm, gaps int) {
 		return nil, 0
 	}
 	usual := rankedAt(gapsBetween(dates), 0.5)
-	candidates := []rhythm{func(wall time.Time) time.Time { return wall.Add(usual) }}
+	candidates := []rhythm{every(usual)}
 	if usual >= 28*day {
 		candidates = append(candidates, monthly(int(math.Round(float64(usual)/float64(month))), dates[len(dates)-1]))
 	} else if weekly := c.weekly(dates, usual); weekly != nil {
@@ -60,6 +60,10 @@ func (c calendar) withoutSkipped(next rhythm) rhythm {
 		}
 		return wall
 	}
+}
+
+func every(period time.Duration) rhythm {
+	return func(wall time.Time) time.Time { return wall.Add(period) }
 }
 
 // monthly keeps to the day of the month that like has, or to the month's end.

@@ -17,7 +17,7 @@ import (
 // scheduleWords matches days, a time of day and a zone, of which only the time is needed.
 var scheduleWords = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)^(?:(.*?),? )??(?:(?:by|at|before) )?` +
-		`(\d{1,2}[:.]\d\d(?::00)?(?: ?[ap]m)?|\d{1,2} ?[ap]m|noon)(?:,? \(?([a-z][^()]*)\)?)?$`)
+		`(\d{1,2}[:.]\d\d(?::00)?(?: ?[ap]m)?|\d{1,2} ?[ap]m|noon)(?:,? \(?([a-z][^():]*)\)?)?$`)
 })
 
 var clockWords = sync.OnceValue(func() *regexp.Regexp {
