@@ -101,7 +101,8 @@ func (h Handler) showPreview(c echo.Context) error {
 	}
 	if err == nil && form.Source.Path != "" {
 		form.Source.Name = "" // A bad name must not hide the preview.
-		shown.FilePreview, err = h.App.Preview(c.Request().Context(), form.Source)
+		shown.Preview, err = h.App.Preview(c.Request().Context(), form.Source)
+		shown.IsDated = feed.IsDated(form.Source.Path)
 		shown.Warnings = app.WithoutRepeats(shown.Warnings, shown.Error)
 	}
 	if note := form.Source.ExpectNote(); note != "" {

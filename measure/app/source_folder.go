@@ -63,6 +63,7 @@ func (s *Service) ProposeFolder(ctx context.Context, template Source) (proposal 
 	}
 	s.addWarnings(proposal.Steps, existing)
 	addExpectNotes(proposal.Steps)
+	proposal.Notes = datedFolderNotes(template.Path, entries)
 	return proposal, err
 }
 
