@@ -58,7 +58,7 @@ func newRootCommand() *cobra.Command {
 	})
 	root.AddCommand(serve, newCountCommand(global), newEstimateCommand(global), newWaitCommand(global), newReportCommand(global),
 		newPlanCommand(global), newSplitCommand(global), newBatchCommand(global), newWorkerCommand(global), newBackupCommand())
-	root.AddCommand(newPreviewCommand(global), newColumnsCommand(global))
+	root.AddCommand(newPreviewCommand(global), newColumnsCommand(global), newCheckCommand())
 	addCompletions(root)
 	return root
 }

@@ -60,15 +60,22 @@ func newWaitCommand(global *globalFlags) *cobra.Command {
 	flags.StringVar(&p.Checksums, "checksums", "", "require the checksums in this `FILE`; auto requires any, none ignores them")
 	flags.Func("newer-than", "every file must be modified after this `TIME`: today, 2026-03-31T06:00, or a period back such as 12h", f.setNewerThan)
 	flags.IntVar(&p.ExpectFiles, "expect-files", 0, "require exactly `N` files")
-	flags.Func("expect", "require exactly `N` records", func(text string) error {
-		p.ExpectRecords = new(int64)
-		return (*wholeNumber)(p.ExpectRecords).Set(text)
-	})
+	flags.Func("expect", "require exactly `N` records", setNumber(&p.ExpectRecords))
+	flags.Func("min-records", "require at least `N` records", setNumber(&p.MinRecords))
+	flags.Func("max-records", "require at most `N` records", setNumber(&p.MaxRecords))
 	flags.BoolVar(&f.endsOnly, "ends-only", false, "do not count the files, but read just their ends; damage in between is not found")
 	flags.Var((*period)(&f.timeout), "timeout", "give up with exit code 3 after this `PERIOD`; 0 looks once")
 	flags.BoolVar(&f.json, "json", false, "print the result as JSON")
 	f.addTo(cmd)
 	return cmd
+}
+
+// setNumber reads a flag whose number is nil until it is given.
+func setNumber(n **int64) func(text string) error {
+	return func(text string) error {
+		*n = new(int64)
+		return (*wholeNumber)(*n).Set(text)
+	}
 }
 
 func (f *waitFlags) setNewerThan(text string) (err error) {
@@ -121,6 +128,8 @@ func (f *waitFlags) deliveries(cmd *cobra.Command, paths []string) (all []*deliv
 			MaxAge:        own.MaxAge,
 			ExpectFiles:   cmp.Or(flags.ExpectFiles, own.ExpectFiles),
 			ExpectRecords: cmp.Or(flags.ExpectRecords, own.ExpectRecords),
+			MinRecords:    cmp.Or(flags.MinRecords, f.listed[i].Expect.MinRecords),
+			MaxRecords:    cmp.Or(flags.MaxRecords, f.listed[i].Expect.MaxRecords),
 		})
 	}
 	return all, nil
@@ -154,7 +163,7 @@ func (f *waitFlags) wait(cmd *cobra.Command, deliveries []*delivery) error {
 		if waiting == nil || f.timeout == 0 {
 			return nil
 		}
-		log.print(waiting)
+		log.print(waiting.Reason)
 		select {
 		case <-ctx.Done():
 			return cmd.Context().Err()
@@ -170,14 +179,14 @@ type waitLog struct {
 	at     time.Time
 }
 
-func (l *waitLog) print(d *delivery) {
+func (l *waitLog) print(reason string) {
 	const minInterval = 5 * time.Second
-	if d.Reason == l.reason || time.Since(l.at) < minInterval {
+	if reason == l.reason || time.Since(l.at) < minInterval {
 		return
 	}
-	l.reason = d.Reason
+	l.reason = reason
 	l.at = time.Now()
-	fmt.Fprintln(l.stderr, printable("waiting: "+d.Reason))
+	fmt.Fprintln(l.stderr, printable("waiting: "+reason))
 }
 
 func (f *waitFlags) print(stdout io.Writer, deliveries []*delivery) (err error) {

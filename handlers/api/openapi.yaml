@@ -153,6 +153,41 @@ paths:
             application/json:
               schema: {$ref: "#/components/schemas/Run"}
         default: {$ref: "#/components/responses/Error"}
+  /check:
+    post:
+      operationId: checkDelivery
+      summary: Say whether a delivery has landed and meets its expectations
+      description: It lists the files afresh and starts a run if they need one, but does not wait. Ask again until it passes.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [source]
+              properties:
+                source: {type: string, description: "A name or, failing that, an ID."}
+                date: {type: string, description: "Such as 2027-01-04, or yesterday. By default, today's delivery."}
+                accept_acknowledged: {type: boolean, description: "Pass a fault whose incident has been acknowledged."}
+      responses:
+        "200":
+          description: Checked, whether or not it passed
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [passed, state, source_id, source, compared, faults]
+                properties:
+                  passed: {type: boolean}
+                  state: {type: string, enum: [passed, missing, arriving, counting, failed, faulty]}
+                  reason: {type: string, description: "Why it has not passed."}
+                  source_id: {type: integer}
+                  source: {type: string}
+                  date: {type: string, description: "The date that was looked for. Absent if the latest delivery was."}
+                  delivery: {$ref: "#/components/schemas/Delivery"}
+                  compared: {type: integer, description: "How many earlier deliveries it could be compared with."}
+                  faults: {type: array, items: {type: object, required: [kind, message], properties: {kind: {type: string}, message: {type: string}, detail: {type: string}, incident_id: {type: integer}, acknowledged: {type: boolean}}}}
+        default: {$ref: "#/components/responses/Error"}
   /sources/{id}/deliveries:
     get:
       operationId: listDeliveries

@@ -45,6 +45,7 @@ func Register(e *echo.Echo, service *app.Service) {
 	v1.GET("/groups", h.listGroups)
 	v1.GET("/comparisons", h.listComparisons)
 	v1.GET("/sources/:id/deliveries", h.listDeliveries)
+	v1.POST("/check", h.check, request.NoTimeLimit)
 
 	v1.GET("/sources/:id/runs", h.listRuns)
 	v1.POST("/sources/:id/runs", h.startRun)

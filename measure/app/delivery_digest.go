@@ -8,6 +8,8 @@ import (
 	"io"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/weighbridge/weighbridge/measure/feed"
 	"github.com/weighbridge/weighbridge/measure/storage"
 	"github.com/weighbridge/weighbridge/measure/weight"
@@ -89,7 +91,15 @@ func (s *Service) digestDelivery(ctx context.Context, counted []weight.FileCount
 // hashFiles hashes the content of some files, whatever their names and order. It is "" unless all could be read.
 func (s *Service) hashFiles(ctx context.Context, files []storedFile, whole bool) string {
 	hashes := make([]string, len(files))
-	listEach(ctx, len(files), func(ctx context.Context, i int) { hashes[i] = s.hashFile(ctx, files[i], whole) })
+	var group errgroup.Group
+	group.SetLimit(sampledFiles)
+	for i, file := range files {
+		group.Go(func() error {
+			hashes[i] = s.hashFile(ctx, file, whole)
+			return nil
+		})
+	}
+	_ = group.Wait() // A failure leaves its hash empty.
 	slices.Sort(hashes)
 	if len(hashes) == 0 || hashes[0] == "" {
 		return ""

@@ -3,7 +3,6 @@ package feed
 import (
 	"cmp"
 	"slices"
-	"time"
 )
 
 const (
@@ -17,8 +16,7 @@ const (
 
 // Judge returns the faults of a delivery, at most one of each kind. The earlier ones are oldest first.
 func (e Expect) Judge(d Delivery, earlier []Delivery) (faults []Fault) {
-	zone, _ := ParseZone(e.Zone) // Normalize has refused any other.
-	r := slottingOf(d, lastOf(earlier, JudgeHistory), cmp.Or(zone, time.UTC))
+	r := slottingOf(d, lastOf(earlier, JudgeHistory), e.calendar().zone)
 	earlier = lastOf(earlier, r.historyLength())
 	format := layoutFault(FormatChanged, formatChange, d, earlier)
 	size := e.recordsFault(d, earlier, r)

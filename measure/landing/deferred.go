@@ -20,7 +20,7 @@ const (
 )
 
 func (ev *evaluation) defersEnd(e storage.Entry) bool {
-	return (ev.CallerCounts || ev.CountFiles) && ev.policy.ExpectRecords == nil &&
+	return (ev.CallerCounts || ev.CountFiles) && !ev.policy.needsRecords() &&
 		len(ev.data) >= manyFiles && e.Identity.SizeBytes <= smallFileBytes
 }
 

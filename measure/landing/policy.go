@@ -2,9 +2,14 @@
 package landing
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
+	"math"
 	"strings"
 	"time"
+
+	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
 const (
@@ -39,19 +44,38 @@ type Policy struct {
 
 	ExpectFiles   int    `json:"expect_files,omitempty"`
 	ExpectRecords *int64 `json:"expect_records,omitempty"`
+	// MinRecords and MaxRecords bound the records of all the files together.
+	MinRecords *int64 `json:"min_records,omitempty"`
+	MaxRecords *int64 `json:"max_records,omitempty"`
 }
 
 // Validate reports the first field with an invalid value.
 func (p Policy) Validate() error {
+	least, most := p.recordRange()
 	switch {
 	case p.QuietFor < 0 || p.MaxAge < 0:
 		return errors.New("a period cannot be negative")
-	case p.ExpectFiles < 0 || p.ExpectRecords != nil && *p.ExpectRecords < 0:
+	case p.ExpectFiles < 0 || most < 0 || p.MinRecords != nil && *p.MinRecords < 0:
 		return errors.New("an expected number cannot be negative")
+	case least > most:
+		return fmt.Errorf("no delivery can have at least %s and at most %s", wording.Plural(least, "record"), wording.Number(most))
 	case strings.ContainsAny(markerFor(p.Marker, "a"), "{}*?"):
 		return errors.New("a marker is a name such as _SUCCESS or {name}.done, with no other braces or wildcards")
 	}
 	return nil
+}
+
+func (p Policy) needsRecords() bool {
+	return p.ExpectRecords != nil || p.MinRecords != nil || p.MaxRecords != nil
+}
+
+// recordRange is the least and most records that all the settings allow.
+func (p Policy) recordRange() (least, most int64) {
+	least, most = *cmp.Or(p.MinRecords, new(int64)), *cmp.Or(p.MaxRecords, new(int64(math.MaxInt64)))
+	if p.ExpectRecords != nil {
+		return max(least, *p.ExpectRecords), min(most, *p.ExpectRecords)
+	}
+	return least, most
 }
 
 func (p Policy) ignoresChecksums() bool { return strings.EqualFold(p.Checksums, NoChecksums) }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/weighbridge/weighbridge/measure"
@@ -83,7 +82,7 @@ func (ev *evaluation) verify(ctx context.Context, hasMarker bool) (v verificatio
 	switch {
 	case err != nil, v.defect != "":
 		return v, err
-	case ev.CountFiles, ev.policy.ExpectRecords != nil:
+	case ev.CountFiles, ev.policy.needsRecords():
 		return v, ev.verifyByCount(ctx, all, &v)
 	case ev.CallerCounts:
 		return v, nil
@@ -179,15 +178,27 @@ func (ev *evaluation) verifyByCount(ctx context.Context, paths []string, v *veri
 			v.defect = cmp.Or(v.defect, file.Path+": "+defect)
 		}
 	}
-	want := ev.policy.ExpectRecords
 	switch {
 	case v.defect != "":
-	case want == nil:
-		v.evidence = append(v.evidence, english.Plural(len(paths), "file", "")+" read to the end")
-	case counts.Total.Records != *want:
-		v.defect = fmt.Sprintf("found %s, and expected %s", wording.Plural(counts.Total.Records, "record"), humanize.Comma(*want))
+	case ev.policy.needsRecords():
+		v.judgeRecords(counts.Total.Records, ev.policy)
 	default:
-		v.evidence = append(v.evidence, wording.Plural(*want, "record")+", as expected")
+		v.evidence = append(v.evidence, english.Plural(len(paths), "file", "")+" read to the end")
 	}
 	return nil
+}
+
+func (v *verification) judgeRecords(records int64, policy Policy) {
+	found := wording.Plural(records, "record")
+	least, most := policy.recordRange()
+	switch {
+	case records >= least && records <= most:
+		v.evidence = append(v.evidence, found+", as expected")
+	case least == most:
+		v.defect = fmt.Sprintf("found %s, and expected %s", found, wording.Number(least))
+	case records < least:
+		v.defect = fmt.Sprintf("found %s, and expected at least %s", found, wording.Number(least))
+	default:
+		v.defect = fmt.Sprintf("found %s, and expected at most %s", found, wording.Number(most))
+	}
 }

@@ -38,6 +38,8 @@ func Explain(err error) (status int, body ErrorBody) {
 		return http.StatusNotFound, ErrorBody{Error: "there is nothing at this address; it may have been deleted"}
 	case errors.As(err, new(app.UnknownGroupError)):
 		return http.StatusNotFound, ErrorBody{Error: err.Error()}
+	case errors.As(err, new(app.UnknownSourceError)):
+		return http.StatusNotFound, ErrorBody{Error: err.Error(), Field: "source"}
 	case errors.Is(err, app.ErrNoSources):
 		return http.StatusBadRequest, ErrorBody{Error: err.Error()}
 	case errors.Is(err, app.ErrNameTaken):
