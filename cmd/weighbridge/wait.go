@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/feed"
 	"github.com/weighbridge/weighbridge/measure/landing"
 )
 
@@ -120,6 +121,10 @@ func (f *waitFlags) deliveries(cmd *cobra.Command, paths []string) (all []*deliv
 	for i, source := range opts.Sources {
 		flags, own := f.policy, f.listed[i].Landing // A flag overrides the source's own setting.
 		opts.Format, opts.Newest = source.Format, source.Newest
+		expect := f.listed[i].Expect
+		if !source.Newest && !feed.IsDated(source.Location) {
+			expect.MaxRecords = nil // It is for one delivery, and a folder may hold many.
+		}
 		add(source.Name, []string{source.Location}, landing.Policy{
 			QuietFor:      cmp.Or(flags.QuietFor, own.QuietFor),
 			Marker:        cmp.Or(flags.Marker, own.Marker),
@@ -128,8 +133,8 @@ func (f *waitFlags) deliveries(cmd *cobra.Command, paths []string) (all []*deliv
 			MaxAge:        own.MaxAge,
 			ExpectFiles:   cmp.Or(flags.ExpectFiles, own.ExpectFiles),
 			ExpectRecords: cmp.Or(flags.ExpectRecords, own.ExpectRecords),
-			MinRecords:    cmp.Or(flags.MinRecords, f.listed[i].Expect.MinRecords),
-			MaxRecords:    cmp.Or(flags.MaxRecords, f.listed[i].Expect.MaxRecords),
+			MinRecords:    cmp.Or(flags.MinRecords, expect.MinRecords),
+			MaxRecords:    cmp.Or(flags.MaxRecords, expect.MaxRecords),
 		})
 	}
 	return all, nil

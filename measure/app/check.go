@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -134,14 +135,17 @@ func (c *checker) ok(err error) bool {
 func (c *checker) judge(ctx context.Context, d Delivery, acceptAcknowledged bool) {
 	s := c.service
 	earlier, historyErr := s.config.Store.DeliveriesBefore(ctx, c.Source.ID, d)
-	unresolved := IncidentFilter{SourceID: c.Source.ID, States: []IncidentState{IncidentIsOpen, IncidentIsAcknowledged}, DeliveryID: d.ID}
-	incidents, err := s.Incidents(ctx, unresolved, Page{Limit: len(feed.Kinds)})
+	unresolved := IncidentFilter{SourceID: c.Source.ID, States: []IncidentState{IncidentIsOpen, IncidentIsAcknowledged}}
+	incidents, err := s.Incidents(ctx, unresolved, Page{Limit: math.MaxInt32})
 	if !c.ok(cmp.Or(historyErr, err)) {
 		return
 	}
 	c.Delivery, c.Compared = &d, len(earlier)
 	for _, i := range incidents.Items {
-		c.Faults = append(c.Faults, CheckFault{feed.Fault{Kind: i.Kind, Message: i.Message, Detail: i.Detail}, i.ID, i.State == IncidentIsAcknowledged})
+		if i.DeliveryID == d.ID {
+			fault := feed.Fault{Kind: i.Kind, Message: i.Message, Detail: i.Detail}
+			c.Faults = append(c.Faults, CheckFault{fault, i.ID, i.State == IncidentIsAcknowledged})
+		}
 	}
 	for _, fault := range d.judge(c.Source.Expect, earlier) {
 		if !slices.ContainsFunc(c.Faults, func(known CheckFault) bool { return known.Kind == fault.Kind }) {

@@ -28,11 +28,11 @@ func (c *checker) findDelivery(ctx context.Context) (files checkedFiles, found b
 	if errors.Is(err, measure.ErrNotDated) {
 		return c.findUndated(ctx)
 	}
-	isLatest := c.Date == ""
-	c.Date = cmp.Or(c.Date, c.Source.Expect.CurrentDate(time.Now()))
 	if err != nil {
 		return files, c.unlisted(err)
 	}
+	isLatest := c.Date == ""
+	c.Date = cmp.Or(c.Date, c.Source.Expect.CurrentDate(time.Now()))
 	names := make([]feed.Date, len(dates))
 	for i, date := range dates {
 		names[i] = date.Date
@@ -42,7 +42,7 @@ func (c *checker) findDelivery(ctx context.Context) (files checkedFiles, found b
 	switch {
 	case err != nil && !isLatest:
 		return files, c.ok(invalidf("date", "%v", err))
-	case err != nil:
+	case err != nil: // There are several a day.
 		c.Date, chosen = "", latest
 	case !hasCome:
 		c.Date = chosen
