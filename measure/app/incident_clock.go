@@ -123,6 +123,11 @@ func (c *clock) tick() (time.Time, error) {
 		return time.Time{}, err
 	}
 	requested, nextRequested := s.checkSoon.take(now)
+	for _, id := range requested {
+		if c.checking[id] { // That listing may be from before the request.
+			s.checkSoon.add(id, holdFor)
+		}
+	}
 	for _, id := range append(due, requested...) {
 		if !c.checking[id] {
 			c.checking[id] = true
