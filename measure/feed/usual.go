@@ -63,11 +63,13 @@ func usualRecords(d Delivery, earlier []Delivery, r slotting) (u usual, isKnown 
 }
 
 // roughFactors are how many times smaller than its peers a delivery may be, by their number.
-var roughFactors = []float64{1: 4, 2: 3, 3: 2, 4: 1.8, 5: 1.5}
+var roughFactors = []float64{1: 4, 2: 3, 3: 2, 4: 1.8, 5: 1.33}
 
-// roughUsual compares a delivery with its peers: the last working days, or the last days of a weekend.
+// roughUsual compares a delivery with its peers, which are the last working days or the last days of a weekend, and with
+// the last delivery in its own slots.
 func roughUsual(d Delivery, earlier []Delivery, r slotting) usual {
-	var sound, peers, faultyPeers, sameSlot []float64
+	var sound, peers, faultyPeers, weeklyChanges []float64
+	lastIn := map[slots]float64{}
 	for _, e := range withoutOldLevel(earlier, r) {
 		size, isPeer := logSize(e.Records), r.arePeers(d, e)
 		if e.has(Smaller) || e.has(Larger) {
@@ -80,28 +82,39 @@ func roughUsual(d Delivery, earlier []Delivery, r slotting) usual {
 		if isPeer {
 			peers = append(peers, size)
 		}
-		if r.period != 0 && r.slotsOf(e) == r.slotsOf(d) {
-			sameSlot = append(sameSlot, size)
+		if before, isSeen := lastIn[r.slotsOf(e)]; isSeen {
+			weeklyChanges = append(weeklyChanges, size-before)
 		}
+		lastIn[r.slotsOf(e)] = size
 	}
 	if len(peers) == 0 {
 		return guessUsual(sound, faultyPeers)
 	}
 	peers = lastOf(peers, 10)
 	middle := medianOf(peers)
-	below := math.Log(roughFactors[min(len(peers), len(roughFactors)-1)])
-	// Small counts vary by their square root.
-	below = max(below, 3.5*spreadAround(middle, peers), min(3/math.Sqrt(math.Exp(middle)), math.Log(4)))
+	below := max(math.Log(roughFactors[min(len(peers), len(roughFactors)-1)]), 3.5*spreadAround(middle, peers), countingMargin(middle))
 	above := max(below, math.Log(1.8))
-	if r.period != 0 && len(sameSlot) == 0 {
-		above = max(above, math.Log(4)) // A first Monday may bring the weekend's records too.
+	own, hasOwn := lastIn[r.slotsOf(d)]
+	switch {
+	case r.period == 0:
+		return around(middle, below, above)
+	case !hasOwn: // A first Monday may bring the weekend's records too.
+		return around(middle, below, max(above, math.Log(4)))
 	}
-	u := around(middle, below, above)
-	for _, size := range lastOf(sameSlot, 1) {
-		u.allow(around(size, below, above))
+	u := around(own, below, above)
+	u.when = r.when(d)
+	u.allow(around(middle, below, above))
+	// Weekdays that differ from one another make those limits wide, though each may be much like itself.
+	ownBelow := math.Log(2.2)
+	if len(weeklyChanges) >= 3 {
+		ownBelow = max(math.Log(1.5), 4*spreadAround(0, weeklyChanges))
 	}
+	u.low = max(u.low, around(own, max(ownBelow, countingMargin(own)), 0).low)
 	return u
 }
+
+// countingMargin allows for a small count, which varies by its square root.
+func countingMargin(size float64) float64 { return min(3/math.Sqrt(math.Exp(size)), math.Log(4)) }
 
 // guessUsual is for a delivery with no sound peer. It allows an eighth of the smallest so far, or what a peer had.
 func guessUsual(sound, faultyPeers []float64) usual {

@@ -77,7 +77,9 @@ func (f *fit) findEffects() {
 		for i, level := range levels {
 			f.residuals[i] = level - medianOf(levels[max(0, i-f.cycle):min(len(levels), i+f.cycle+1)])
 		}
-		f.outlier = max(leastOutlier, 3*spreadAround(0, f.residuals)/math.Sqrt(f.freedom()/float64(len(levels))))
+		// A few points can be fitted so closely that they hide the noise.
+		least := max(leastOutlier, 2/f.freedom())
+		f.outlier = max(least, 3*spreadAround(0, f.residuals)/math.Sqrt(f.freedom()/float64(len(levels))))
 	}
 }
 

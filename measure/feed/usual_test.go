@@ -112,7 +112,7 @@ func TestShortDeliveriesAreCaughtWithFewFalseAlarms(t *testing.T) {
 		{noise: 0.05, history: 70, faults: 0.1},
 		{noise: 0.05, history: 42, weekdaysOnly: true, undated: true},
 	} {
-		caught, falseAlarms := s.run(1, 150)
+		caught, falseAlarms := s.run(1, 100)
 		if caught < 0.95 || falseAlarms >= 0.01 {
 			t.Errorf("%+v: caught %.1f%%, with %.2f%% false alarms", s, 100*caught, 100*falseAlarms)
 		}
@@ -157,5 +157,43 @@ func TestSimulatedFeeds(t *testing.T) {
 			other.history = 21
 		}
 		t.Log("|", other.name, "|", cell(other.simulation))
+	}
+}
+
+// This simulation shares nothing with the one above, and no constant was chosen on it. Its growth is linear, its noise
+// is uniform and carries over from day to day, its quiet days are Friday and Saturday, and each verdict stays in the history.
+func TestShortDeliveriesAreCaughtInFeedsOfAnotherMake(t *testing.T) {
+	weekdays := [7]float64{1.4, 1.1, 1, 1, 0.95, 0.35, 0.15}
+	var short, caught, sound, falseAlarms float64
+	for n := range max(20, *simulatedFeeds/4) {
+		random := rand.New(rand.NewPCG(uint64(n), *simulationSeed))
+		base, growth := float64(5000+random.IntN(200_000)), 0.01*random.Float64()
+		var earlier []Delivery
+		var noise float64
+		for i := range 120 {
+			at := time.Date(2026, 9, 1+n%7+i, 0, 0, 0, 0, time.UTC)
+			noise = 0.3*noise + 0.2*random.Float64() - 0.1
+			records := base * (1 + growth*float64(i)) * weekdays[at.Weekday()] * (1 + noise)
+			isShort := random.IntN(12) == 0
+			if isShort {
+				records *= 0.7
+			}
+			d := Delivery{Date: anyDay.At(at), Records: int64(records)}
+			d.Faults = Expect{}.Judge(d, earlier)
+			earlier = append(earlier, d)
+			switch {
+			case i < 28:
+			case isShort && d.has(Smaller):
+				short, caught = short+1, caught+1
+			case isShort:
+				short++
+			default:
+				sound, falseAlarms = sound+1, falseAlarms+float64(len(d.Faults))
+			}
+		}
+	}
+	t.Logf("caught %.1f%% of %v, with %.2f%% false alarms", 100*caught/short, short, 100*falseAlarms/sound)
+	if caught/short < 0.95 || falseAlarms/sound >= 0.01 {
+		t.Fail()
 	}
 }

@@ -82,15 +82,15 @@ func (f *fit) follow(levels []float64, slope, smoothing float64) track {
 		t.level += slope
 		t.former += slope
 	}
-	t.deviation = deviationOf(t.errors)
+	t.deviation = deviationOf(t.errors, f.outlier)
 	return t
 }
 
 // deviationOf is the root mean square of the errors that are not outliers.
-func deviationOf(errors []float64) float64 {
+func deviationOf(errors []float64, outlier float64) float64 {
 	deviation := spreadAround(0, errors)
 	for range 2 {
-		limit := max(3*deviation, leastOutlier)
+		limit := max(3*deviation, 0.8*outlier)
 		var squares, n float64
 		for _, e := range errors {
 			if math.Abs(e) <= limit {
