@@ -3,12 +3,15 @@
 package main
 
 import (
+	"io"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 )
 
 // recipe is the text in docs/recipes.md that the pattern's group matches.
@@ -23,51 +26,61 @@ func recipe(t *testing.T, pattern string) string {
 	return string(found[1])
 }
 
-func runShell(t *testing.T, script string, args ...string) result {
+func runShell(t *testing.T, script string) result {
 	t.Helper()
 	var stdout, stderr strings.Builder
-	cmd := exec.CommandContext(t.Context(), "sh", append([]string{"-c", script, "recipe"}, args...)...)
+	cmd := exec.CommandContext(t.Context(), "sh", "-c", script)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	return result{exitCodeOf(cmd.Run()), stdout.String(), stderr.String()}
 }
 
-func TestTheNightlyRecipeFailsWhenARunDoes(t *testing.T) {
+func TestTheServerRecipesAlertAndLoadOnlyWhatHasPassed(t *testing.T) {
 	for _, program := range []string{"curl", "jq"} {
 		if _, err := exec.LookPath(program); err != nil && os.Getenv("CI") == "" {
 			t.Skipf("this test needs %s", program)
 		}
 	}
-	const group = "R&D drop"
-	script, dir := recipe(t, "(?s)```sh\n(#!/bin/sh.*?)```"), t.TempDir()
-	s := startApp(t, t.TempDir(), dir)
-	t.Setenv("WEIGHBRIDGE_URL", s.origin())
-	for _, name := range []string{"a.csv", "b.csv"} {
-		mustBe(t, writeBelow(filepath.Join(dir, name), csvOf(3)))
-		s.addSource(`"path": "` + name + `", "group": "` + group + `", ` + atOnce)
-	}
-	runShell(t, script, group).expect(t, 0, s.origin()+"/")
-	runShell(t, script, group).expect(t, 0, s.origin()+"/") // Nothing has changed.
+	drop, messages := t.TempDir(), make(chan string, 100)
+	s := startApp(t, t.TempDir(), drop)
+	t.Setenv("SLACK_WEBHOOK_URL", answering(t, func(_ int64, _ http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		messages <- string(body)
+	}))
+	t.Setenv(serverVariable, s.origin())
+	environment := filepath.Join(t.TempDir(), "env")
+	mustBe(t, writeBelow(environment, serverVariable+"="+s.origin()+"\n"+tokenVariable+"="+testToken+"\n"))
+	local := strings.NewReplacer("/mnt/drop", drop, "/etc/weighbridge.env", environment, `"watch": true`, `"watch": true, `+atOnce,
+		`$(date +\%F)`, "2021-03-01", "{{ ds }}", "2021-03-01", " --timeout 3h", "", "your-loader", "echo loading").Replace
+	setUp := local(recipe(t, "(?s)```sh\n(#!/bin/sh.*?)```"))
+	cron := local(recipe(t, `\* 1-5 (set -a .*)`))
+	airflow := local(recipe(t, `"(weighbridge check .*?)"`))
 
-	mustBe(t, os.Remove(filepath.Join(dir, "b.csv")))
-	for range 2 {
-		failed := runShell(t, script, group)
-		failed.expect(t, 1, "b.csv: failed")
-		failed.expect(t, 1, s.origin()+"/")
-	}
-	mustBe(t, writeBelow(filepath.Join(dir, "b.csv"), csvOf(4)))
-	runShell(t, script, group).expect(t, 0, s.origin()+"/")
+	runShell(t, setUp).expect(t, 0, s.origin()+"/")
+	const httpError = 22 // as curl exits, since the name is taken
+	runShell(t, setUp).expect(t, httpError, "curl")
+	runShell(t, cron).expect(t, exitCheckFailed, "has not passed")
 
-	const httpError, noConnection = 22, 7 // as curl exits
-	runShell(t, script, "no such group").expect(t, httpError, "curl")
-	s.kill()
-	runShell(t, script, group).expect(t, noConnection, "curl")
+	orders := filepath.Join(drop, "orders_2021-03-01.csv")
+	mustBe(t, writeBelow(orders, "code,kg\n1,20\n"))
+	runShell(t, airflow+" --timeout 2s").expect(t, exitCheckFailed, "lacks id")
+	select {
+	case message := <-messages:
+		if !strings.Contains(message, "required column") {
+			t.Errorf("Slack got %s", message)
+		}
+	case <-time.After(time.Minute):
+		t.Error("Slack got nothing")
+	}
+	mustBe(t, writeBelow(orders, csvOf(3)))
+	runShell(t, airflow+" --timeout 1m").expect(t, exitDone, "3 records")
+	runShell(t, cron).expect(t, exitDone, "loading "+orders)
 }
 
 func TestTheCronRecipeReportsOnlyAWholeDelivery(t *testing.T) {
 	drop, reports := t.TempDir(), t.TempDir()
 	script := strings.NewReplacer("/mnt/drop", drop, "/srv/reports", reports, `\%`, "%", "--timeout 3h", "--timeout 0").
 		Replace(recipe(t, `\* \* \* (weighbridge wait .*)`))
-	mustBe(t, writeBelow(filepath.Join(drop, "a.csv"), csvOf(3)))
+	mustBe(t, writeBelow(filepath.Join(drop, "a.csv"), csvOf(1000)))
 	runShell(t, script).expect(t, exitCheckFailed, "_SUCCESS")
 	written := below(t, reports, "*")
 	if len(written) > 0 {
