@@ -115,6 +115,7 @@ func TestListDatesFails(t *testing.T) {
 		{"o_{date}.csv", "o_01-01-2027.csv o_04-01-2027.csv", "could be 2027-01-04 or 2027-04-01; write o_{date:DD-MM-YYYY}.csv or o_{date:MM-DD-YYYY}.csv"},
 		{"o_{date}.csv", "o_01-01-2027.csv", "whether the day or the month comes first"},
 		{"o_{date}.csv", "o_01-02-2027.csv o_13-01-2027.csv o_01-14-2027.csv", "o_13-01-2027.csv have their dates in different orders"},
+		{"*{date}*", "update.csv", "matches no dated files"},
 		{"o_{date}.csv", "o_270104.csv", "o_{date:YYMMDD}.csv or o_{date:DDMMYY}.csv"},
 		{"o_{date}.csv", "o_2027-01.csv o_2027-01-04.csv", "o_2027-01.csv is for a month, and o_2027-01-04.csv for a day"},
 		{"{date}/a.csv", "2027/01/04/a.csv 2027/1/4/a.csv", "written both as"},
@@ -148,6 +149,7 @@ func TestCountOfDatedPathSaysWhatItLeftOut(t *testing.T) {
 		{"o_{date}.csv", "o_2027-03-01.csv o_2027-02-28.csv", "o_2027-03-01.csv", ""},
 		{"o_{date}.csv", "o_2027-02-30.csv o_2027-03-01.csv", "o_2027-03-01.csv", "not_a_date"},
 		{"o_{date:YYYY-MM-DD}.csv", "o_2027-03-01.csv o_2027-03.csv", "o_2027-03-01.csv", "not_a_date"},
+		{"o_{date}.csv", "o_13-01-2027.csv o_01-02-2027.csv", "o_01-02-2027.csv", "date_order"},
 		{"o_{date}.csv", "o_{date}.csv", "o_{date}.csv", ""},
 		{"{date}/*.csv", "{date}/a.csv", "{date}/a.csv", ""},
 		{"o_{date:x}.csv", "o_{date:x}.csv", "o_{date:x}.csv", ""},
@@ -174,6 +176,16 @@ func TestCountOfDatedPathSaysWhatItLeftOut(t *testing.T) {
 				t.Errorf("ListDates: %v", err)
 			}
 		})
+	}
+}
+
+func TestAnotherToolsMarkForADateGetsAHint(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, location := range []string{"o_{YYYY-MM-DD}.csv", "o_%Y%m%d.csv", "o_{{ ds }}.csv"} {
+		entries, _ := measure.List(t.Context(), []string{location}, measure.Options{})
+		if !strings.Contains(fmt.Sprint(entries[0].Err), "write {date}") {
+			t.Errorf("%s: %v", location, entries[0].Err)
+		}
 	}
 }
 

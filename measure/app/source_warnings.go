@@ -81,7 +81,9 @@ func (s *Service) listingWarnings(ctx context.Context, source Source) (warnings 
 		return []string{"there was no time to check that its files are there"}
 	}
 	if dates, err := measure.ListDates(ctx, source.Path, s.options(source)); err == nil {
-		warnings = dateWarnings(dates[len(dates)-1])
+		for _, finding := range dates[len(dates)-1].Findings {
+			warnings = append(warnings, strings.TrimSuffix(finding.Message, "."))
+		}
 	} else if found != source.Path && errors.Is(err, measure.ErrNotDated) {
 		warnings = append(warnings, fmt.Sprintf("does not exist as given, and will be read as %q", found))
 	}
@@ -96,16 +98,6 @@ func (s *Service) listingWarnings(ctx context.Context, source Source) (warnings 
 	note := AbsenceNote(failedCount(entries[i], entries[i].Err)[0].Status)
 	if note != "" {
 		warnings = append(warnings, note)
-	}
-	return warnings
-}
-
-func dateWarnings(latest measure.DatedFiles) (warnings []string) {
-	if latest.Spelled != "" {
-		warnings = append(warnings, "only some of its names show the order of day and month; to keep that order when they are gone, write "+latest.Spelled)
-	}
-	for _, finding := range latest.Findings {
-		warnings = append(warnings, strings.TrimSuffix(finding.Message, "."))
 	}
 	return warnings
 }

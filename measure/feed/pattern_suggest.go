@@ -69,6 +69,16 @@ func findDates(text string, from int) (dates []dateInText) {
 	return dates
 }
 
+// LastDateIn gives the last day or month in a path, as it is written there, or "".
+func LastDateIn(path string) string {
+	dates := findDates(path, 0)
+	if len(dates) == 0 {
+		return ""
+	}
+	last := dates[len(dates)-1]
+	return path[last.start:last.end]
+}
+
 // suggestInPlace takes the location for one delivery, and its last date for the one that changes.
 func suggestInPlace(location string) []string {
 	dates := findDates(location, 0)

@@ -74,7 +74,7 @@ func (ev *evaluation) evaluate(ctx context.Context, status *Status) error {
 	status.Reason = cmp.Or(ev.verification.defect, ev.verification.pending)
 	if status.Reason == "" {
 		status.Landed = true
-		status.Evidence = slices.Concat(evidence, ev.verification.evidence)
+		status.Evidence = slices.Concat(ev.latestDates(), evidence, ev.verification.evidence)
 	}
 	if status.Landed && len(temporary) > 0 {
 		status.Evidence = append(status.Evidence, "the temporary file "+temporary[0].Path+" is still, and was left out")

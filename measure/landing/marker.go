@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/weighbridge/weighbridge/measure/feed"
 	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
@@ -14,9 +15,14 @@ import (
 // larger gap shows a copy that preserved the modification time.
 const copyLag = 100 * time.Millisecond
 
-func isPerFile(marker string) bool { return markerFor(marker, "a") != marker }
+func isPerFile(marker string) bool {
+	return strings.Contains(marker, "{name}") || strings.Contains(marker, "{stem}")
+}
 
 func markerFor(marker, path string) string {
+	if strings.Contains(marker, "{date}") {
+		marker = strings.ReplaceAll(marker, "{date}", cmp.Or(feed.LastDateIn(path), "{date}"))
+	}
 	name := filepath.Base(path)
 	marker = strings.ReplaceAll(marker, "{name}", name)
 	return strings.ReplaceAll(marker, "{stem}", strings.TrimSuffix(name, filepath.Ext(name)))

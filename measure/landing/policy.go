@@ -28,8 +28,8 @@ type Policy struct {
 	// QuietFor is how long the files must stay unchanged. If it is 0, the period depends on the
 	// filesystem, and a required marker or required checksums can replace it.
 	QuietFor time.Duration `json:"quiet_for_ns,omitempty"`
-	// Marker names a file that the sender writes last. {name} stands for each data file's name, and
-	// {stem} for the name without its extension.
+	// Marker names a file that the sender writes last. {name} stands for each data file's name,
+	// {stem} for the name without its extension, and {date} for the last date in its path.
 	Marker string `json:"marker,omitempty"`
 	// Checksums names a list of checksums, or is AnyChecksums or NoChecksums.
 	Checksums string `json:"checksums,omitempty"`
@@ -48,8 +48,8 @@ func (p Policy) Validate() error {
 		return errors.New("a period cannot be negative")
 	case p.ExpectFiles < 0 || p.ExpectRecords != nil && *p.ExpectRecords < 0:
 		return errors.New("an expected number cannot be negative")
-	case strings.ContainsAny(markerFor(p.Marker, "a"), "{}*?"):
-		return errors.New("a marker is a name such as _SUCCESS or {name}.done, with no other braces or wildcards")
+	case strings.ContainsAny(markerFor(p.Marker, "2000-01-01"), "{}*?"):
+		return errors.New("a marker is a name such as _SUCCESS, {name}.done or {date}.done, with no other braces or wildcards")
 	}
 	return nil
 }

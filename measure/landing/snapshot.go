@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/weighbridge/weighbridge/measure"
+	"github.com/weighbridge/weighbridge/measure/feed"
 	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
@@ -77,6 +78,16 @@ func (w *Watcher) takeSnapshot(ctx context.Context) (s snapshot, failure storage
 // hasDataEverywhere reports whether each location has a data file, so that any failure is of an entry beside it.
 func (s *snapshot) hasDataEverywhere() bool {
 	return !slices.ContainsFunc(s.listings, func(l *listing) bool { return len(l.data) == 0 })
+}
+
+// latestDates says which date each dated location stood for, since it may not be the one that the user has in mind.
+func (ev *evaluation) latestDates() (evidence []string) {
+	for i, l := range ev.listings {
+		if feed.IsDated(ev.locations[i]) && !feed.IsDated(l.location) {
+			evidence = append(evidence, "the latest date is that of "+l.location)
+		}
+	}
+	return evidence
 }
 
 // lastChange is the latest inode change time of the data. A new owner or mode moves it, and nothing else shows those.

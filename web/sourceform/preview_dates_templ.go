@@ -48,7 +48,7 @@ func suggestionList(p Preview) templ.Component {
 			}
 			switch {
 			case p.Dated != nil:
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "Only some of these names show the order of day and month. Write it out, so that it holds when they are gone.")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "Write out the order of day and month, so that it does not depend on which files are there.")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -90,13 +90,15 @@ func (l Lister) listDates(ctx context.Context, location string, list listFunc) (
 		entries = list(ctx, pattern.Glob())
 		dates, err = l.groupByDate(ctx, pattern, entries)
 	}
-	mayBeReal := storage.HasStatus(err, storage.StatusNoMatch, storage.StatusDenied, storage.StatusUnsupported) ||
-		slices.ContainsFunc(entries, func(e storage.Entry) bool { return e.Err == nil && feed.IsDated(e.Path) })
-	if mayBeReal && slices.ContainsFunc(l.FS.List(storage.WithoutHints(ctx), location), isData) {
+	// A file can be open to someone who may not list its folder.
+	mayBeReal := entries == nil || storage.HasStatus(err, storage.StatusDenied, storage.StatusNoMatch) || slices.ContainsFunc(entries, hasRealBraces)
+	if mayBeReal && slices.ContainsFunc(l.FS.List(storage.WithoutHints(ctx), location), hasRealBraces) {
 		return dates, ErrNotDated
 	}
 	return dates, err
 }
+
+func hasRealBraces(e storage.Entry) bool { return isData(e) && feed.IsDated(e.Path) }
 
 func isData(e storage.Entry) bool { return e.Err == nil && e.Role == storage.Data }
 
@@ -134,6 +136,10 @@ func (l Lister) groupByDate(ctx context.Context, pattern feed.Pattern, entries [
 	}
 	latest := &dates[len(dates)-1]
 	latest.Findings, err = reportMisfits(entries, misfits, latest.Entries)
+	if reading.Spelled != "" {
+		latest.Findings = append(latest.Findings, weight.Finding{Code: "date_order", Total: 1, Message: "Only some names show " +
+			"the order of day and month. To keep it when those are gone, write " + reading.Spelled + " as the path."})
+	}
 	return dates, err
 }
 

@@ -4,7 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/weighbridge/weighbridge/measure/storage"
@@ -37,12 +39,19 @@ func withHint(err error, location string) error {
 	return storage.Errorf(cause.Status, "%s (%s)", cause.Message, hint)
 }
 
+// meansDate matches the ways in which other tools mark the date in a path.
+var meansDate = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)yyyy|yymm|mmyy|%y.?%[mbj]|%[mb].?%y|[{<]\s*(ds|ds_nodash|dt|day|today)\s*[}>]|<date>|\$date`)
+})
+
 func spellingHint(location string) string {
 	invisible := FindInvisible(location)
 	hasDrive := len(location) > 2 && (location[1:3] == `:\` || location[1:3] == ":/")
 	switch {
 	case invisible != "":
 		return "it has " + invisible
+	case meansDate().MatchString(location) && !strings.Contains(strings.ToLower(location), "{date"):
+		return "for a date that changes, write {date}, or spell it out as in {date:YYYYMMDD}"
 	case filepath.Separator == '\\':
 		return ""
 	case hasDrive || strings.HasPrefix(location, `\\`):
