@@ -87,7 +87,7 @@ func (c *checker) findUndated(ctx context.Context) (files checkedFiles, found bo
 	if errors.Is(err, ErrNotFound) {
 		return files, c.stop(CheckMissing, "no delivery has come to this path")
 	}
-	if !c.ok(err) || !c.hasAllFiles(ctx, files.delivery) {
+	if !c.ok(err) || !c.hasAllFiles(ctx, files.delivery, entries) {
 		return files, false
 	}
 	if c.Date == "" {
@@ -100,16 +100,22 @@ func (c *checker) findUndated(ctx context.Context) (files checkedFiles, found bo
 }
 
 // hasAllFiles finds a delivery of which files have been removed, which makes no new delivery.
-func (c *checker) hasAllFiles(ctx context.Context, d Delivery) bool {
+func (c *checker) hasAllFiles(ctx context.Context, d Delivery, entries []storage.Entry) bool {
+	type version struct{ sizeBytes, modifiedNS int64 }
+	listed := map[version]int{}
+	for _, e := range entries {
+		listed[version{e.Identity.SizeBytes, e.Identity.ModifiedNS}]++
+	}
 	delivered, err := c.service.config.Store.Delivered(ctx, c.Source.ID)
+	var files int
 	var bytes int64
-	var isThere bool
 	for _, file := range delivered.Files {
-		if file.DeliveryID == d.ID {
-			bytes, isThere = bytes+file.SizeBytes, true
+		if v := (version{file.SizeBytes, file.ModifiedNS}); file.DeliveryID == d.ID && listed[v] > 0 {
+			listed[v]--
+			files, bytes = files+1, bytes+file.SizeBytes
 		}
 	}
-	if c.ok(err) && (!isThere || bytes < d.Bytes) {
+	if c.ok(err) && (files == 0 || bytes < d.Bytes) {
 		return c.stop(CheckMissing, "files of the latest delivery have been removed")
 	}
 	return c.err == nil
