@@ -127,7 +127,11 @@ func (in *intake) record(ctx context.Context, changes deliveryChanges, found *re
 			if err != nil {
 				return nil, err
 			}
-			incidents, err := incidentsAfterDeliveries(tx, j.source.ID, arrived)
+			var latest feed.Date
+			if in.dates != nil {
+				latest = in.dates.target.Date
+			}
+			incidents, err := incidentsAfterDeliveries(tx, j.source.ID, arrived, latest)
 			recorded := newEvent(ActorServer, DeliveriesRecorded, j.source.subject(), nil, recordedValues{j.id, len(arrived)})
 			return append([]Event{recorded}, incidents...), err
 		})

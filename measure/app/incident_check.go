@@ -51,12 +51,7 @@ func (s *Service) listFeed(ctx context.Context, sourceID int64) (l feedListing) 
 		l.cause, l.reason = failed.Status, l.source.Path+": "+failed.Error
 		return l
 	}
-	l.digest = digest
-	for _, entry := range entries {
-		if modified := time.Unix(0, entry.Identity.ModifiedNS); modified.After(l.newest) {
-			l.newest = modified
-		}
-	}
+	l.digest, l.newest = digest, modifiedAt(entries)
 	if digest == l.source.ListingDigest {
 		return l
 	}

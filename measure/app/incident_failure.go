@@ -47,7 +47,7 @@ func causeOf(files Files) storage.Status {
 	return ""
 }
 
-func (c *incidentChanges) runFailed(run Run, files Files, next nextDelivery, date feed.Date) {
+func (c *incidentChanges) runFailed(run Run, files Files, next nextDelivery) {
 	cause := causeOf(files)
 	// Files that are not there yet are no fault before they are due, and late after that.
 	mayYetCome := isAbsent(cause) && (!next.At.IsZero() || len(next.history) == 0)
@@ -58,7 +58,7 @@ func (c *incidentChanges) runFailed(run Run, files Files, next nextDelivery, dat
 	if cause == "" && strings.HasSuffix(run.Error, ErrDiskFull.Error()) {
 		message = "The count could not be stored, since the server's own disk was full."
 	}
-	c.fail(message, run.Error, run.ID, date)
+	c.fail(message, run.Error, run.ID, "")
 }
 
 // fail raises the source's failed incident, which takes the place of a late one. runID is 0 if a listing failed.

@@ -19,18 +19,38 @@ func incidentsAfterRun(tx Tx, run Run, files Files, deliveries []Delivery) ([]Ev
 	}
 	c := changeIncidents(tx, ActorServer, source)
 	next := c.nextDelivery()
-	outage := c.outage()
-	switch {
-	case outage.Kind == feed.Failed && counted && !run.SkippedLanding:
+	// A count that did not wait may be of half a file, unless it made a delivery.
+	if outage := c.outage(); outage.Kind == feed.Failed && counted && (!run.SkippedLanding || len(deliveries) > 0) {
 		c.resolve(outage, "The files were counted whole.")
-	case outage.Kind == feed.Failed && counted && len(deliveries) > 0,
-		outage.Kind == feed.Late && !next.isLate() && len(next.history) > 0:
-		c.resolve(outage, theDelivery(next.last().Date)+" has landed, with "+wording.Plural(next.last().Records, "record")+".")
 	}
-	failedDate := outage.Date
+	c.delivered(deliveries, "", next)
 	if run.State == Failed {
-		failedDate = latestFailedDate(deliveries)
-		c.runFailed(run, files, next, failedDate)
+		c.runFailed(run, files, next)
+	}
+	c.schedule(next)
+	return c.done()
+}
+
+// incidentsAfterDeliveries is incidentsAfterRun for deliveries that a run stores before it ends. latest is the
+// latest date that has files, or "".
+func incidentsAfterDeliveries(tx Tx, sourceID int64, deliveries []Delivery, latest feed.Date) ([]Event, error) {
+	source, err := tx.Source(sourceID)
+	if err != nil || len(deliveries) == 0 {
+		return nil, err
+	}
+	c := changeIncidents(tx, ActorServer, source)
+	next := c.nextDelivery()
+	c.delivered(deliveries, latest, next)
+	c.schedule(next)
+	return c.done()
+}
+
+// delivered takes in new and changed deliveries. A failure of the latest date is the source's own, and so ends
+// with the next good delivery. That of an earlier date stays with the date.
+func (c *incidentChanges) delivered(deliveries []Delivery, latest feed.Date, next nextDelivery) {
+	outage := c.outage()
+	if outage.Kind == feed.Late && !next.isLate() && len(next.history) > 0 {
+		c.resolve(outage, hasLanded(next.last()))
 	}
 	for _, d := range deliveries {
 		switch {
@@ -38,32 +58,20 @@ func incidentsAfterRun(tx Tx, run Run, files Files, deliveries []Delivery) ([]Ev
 		case d.Failure == "":
 			c.resolveCorrected(d, next.history)
 			c.setFaults(d, d.Feed().Faults)
-		// The date that the source is late or failed for has its incident already.
-		case d.Date != outage.Date && d.Date != failedDate && source.IsMonitored():
+		case !c.source.IsMonitored():
+		case d.Date >= latest && d.Date > next.last().Date:
+			c.setFaults(d, nil)
+			c.fail(failureMessage(d.Cause), d.Failure, d.RunID, d.Date)
+		case d.Date == outage.Date && d.ModifiedAt.Before(outage.OpenedAt):
+			// These are the files that the source was late or failed with.
+		default:
 			c.setFaults(d, []feed.Fault{failureOf(d)})
 		}
 	}
-	c.schedule(next)
-	return c.done()
 }
 
-// incidentsAfterDeliveries is incidentsAfterRun for deliveries that a run stores before it ends.
-func incidentsAfterDeliveries(tx Tx, sourceID int64, deliveries []Delivery) ([]Event, error) {
-	return incidentsAfterRun(tx, Run{SourceID: sourceID}, Files{}, deliveries)
-}
-
-// latestFailedDate is "" unless the latest of the deliveries has a date and has failed.
-func latestFailedDate(deliveries []Delivery) feed.Date {
-	var latest Delivery
-	for _, d := range deliveries {
-		if d.Date > latest.Date {
-			latest = d
-		}
-	}
-	if latest.Failure == "" {
-		return ""
-	}
-	return latest.Date
+func hasLanded(d feed.Delivery) string {
+	return theDelivery(d.Date) + " has landed, with " + wording.Plural(d.Records, "record") + "."
 }
 
 // theDelivery starts a sentence.

@@ -145,6 +145,20 @@ func TestABrokenDateHasOneIncident(t *testing.T) {
 	})
 }
 
+func TestABrokenDateIsNotHiddenByAGoodOneThatCameWithIt(t *testing.T) {
+	inBubble(t, func(t *testing.T, f *fixture) {
+		f.add(app.Source{Name: "Orders", Path: "orders_{date}.csv.gz", Expect: bySix})
+		until("01-02 07:00:00")
+		f.expectIncidents("late open")
+		f.write("orders_2000-01-01.csv.gz", cutOff(table("id,name", 500)))
+		f.write("orders_2000-01-02.csv.gz", gzipped(table("id,name", 501)))
+		elapse(5 * time.Minute)
+		if got := f.expectIncidents("late resolved", "failed open").Date; got != "2000-01-01" {
+			t.Errorf("got %q", got)
+		}
+	})
+}
+
 func TestAnOverwrittenFileIsClearedByACorrectionAndNotByTheNextDay(t *testing.T) {
 	inBubble(t, func(t *testing.T, f *fixture) {
 		id := f.add(app.Source{Name: "Orders", Path: "a.csv", Expect: atLeast100})
