@@ -14,7 +14,7 @@ import (
 // keep the hashing of a large one below the time of its count.
 const (
 	comparedWholeBytes = 16 << 20
-	maxHashedFiles     = 1000
+	maxHashedFiles     = 100
 	maxHashedBytes     = 128 << 20
 )
 

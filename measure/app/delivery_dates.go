@@ -65,7 +65,7 @@ func (in *intake) startDates(ctx context.Context) error {
 			return err
 		}
 	}
-	if !j.request.Changed {
+	if j.request.watchedDigest == "" {
 		failed, err := s.config.Store.FailedDeliveries(ctx, j.source.ID, len(listing))
 		if err != nil {
 			return err

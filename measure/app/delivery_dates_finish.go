@@ -60,7 +60,9 @@ func (in *intake) addFindings(found *result) {
 	}
 	first := &found.files.Counted[0]
 	// The result may be that of an earlier run, with the findings of its listing.
-	findings := slices.DeleteFunc(slices.Clone(first.Findings), func(f weight.Finding) bool { return f.Code == "not_a_date" })
+	findings := slices.DeleteFunc(slices.Clone(first.Findings), func(f weight.Finding) bool {
+		return f.Code == "not_a_date" || f.Code == "date_order"
+	})
 	if first.Status == storage.StatusOK {
 		first.Findings = append(findings, in.dates.target.Findings...)
 		found.files.Reused = false
@@ -112,7 +114,6 @@ func (in *intake) drain(ctx context.Context) error {
 			return err
 		}
 		if len(q.arrivals)+len(q.history) < before {
-			in.show(ctx, PhaseCounting, nil)
 			continue
 		}
 		if j.waiting.Err() != nil || j.source.Watch && in.hasTargetChanged() {

@@ -167,17 +167,17 @@ func TestTouchingADateChangesNothing(t *testing.T) {
 
 func TestADateSentAgainIsJudgedAgain(t *testing.T) {
 	inBubble(t, func(t *testing.T, f *fixture) {
-		id := f.addDated(1, 2, 3)
+		id := f.addDated(6, 7, 8)
 		for _, step := range []struct{ content, want string }{
-			{export(4, 60), "04=60:smaller"},
-			{export(3, 100), "04=100:duplicate"},
-			{strings.ReplaceAll(export(4, 100), ",", ";"), "04=100:format_changed"},
-			{table("id,name,city", 100), "04=100:columns_changed"},
-			{export(4, 100), "04=100"},
+			{export(4, 60), "09=60:smaller"},
+			{export(8, 100), "09=100:duplicate"},
+			{strings.ReplaceAll(export(4, 100), ",", ";"), "09=100:format_changed"},
+			{table("id,name,city", 100), "09=100:columns_changed"},
+			{export(4, 100), "09=100"},
 		} {
-			f.write(ordersOn(4), step.content)
+			f.write(ordersOn(9), step.content)
 			aWhile()
-			f.wantHistory(id, "01=100* 02=100* 03=100* "+step.want)
+			f.wantHistory(id, "06=100* 07=100* 08=100* "+step.want)
 		}
 	})
 }

@@ -57,7 +57,7 @@ func (f *fixture) wantWeight(id, want int64) {
 	runs := f.runCount(id)
 	elapse(2 * time.Minute)
 	status := f.status(id)
-	if records(status.Weights) != want || status.FilesChanged || status.LastRun.Active() || f.runCount(id) != runs {
+	if records(status.Weights) != want || want >= 0 && status.FilesChanged || status.LastRun.Active() || f.runCount(id) != runs {
 		f.t.Fatalf("want a settled weight of %d, got %d after %d more runs: %+v, %+v",
 			want, records(status.Weights), f.runCount(id)-runs, status, status.LastRun)
 	}

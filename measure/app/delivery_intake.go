@@ -176,6 +176,9 @@ func (in *intake) weighAside(ctx context.Context, group measure.DatedFiles, stor
 		return in.failed(group, cmp.Or(status.Cause, weight.StatusNotLanded), status.Reason, digest), status, nil
 	}
 
+	if in.dates != nil && in.dates.isCounted {
+		in.show(ctx, PhaseCounting, nil)
+	}
 	options := s.options(j.source)
 	options.Density = true // Density brings the names of the columns.
 	options.Executor = s.executor(j, group.Location)

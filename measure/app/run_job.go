@@ -177,13 +177,13 @@ func (s *Service) finishJob(ctx context.Context, j *job, found result) {
 		}
 		switch {
 		case found.isUnconfirmed && state == Done:
-			j.run.LandingDigest = workLeft
+			j.run.LandingDigest = unconfirmedPrefix + cmp.Or(found.seenDigest, j.run.ListingDigest)
 		case found.seenDigest != "" || state == Done:
 			j.run.LandingDigest = found.seenDigest
 		}
 		j.changes = changes
 		err := s.endJob(ctx, ActorServer, j, state, found.files)
-		if j.run.SkippedLanding && j.run.LandingDigest == workLeft {
+		if j.run.SkippedLanding && (found.isUnconfirmed || found.seenDigest == workLeft) {
 			s.watchAfresh(j.source.ID)
 		}
 		return err

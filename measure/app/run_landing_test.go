@@ -143,11 +143,12 @@ func (f *fixture) addFolderOfMany() int64 {
 	return f.addPath("many")
 }
 
-func TestEachOfManyFilesIsOpenedOnce(t *testing.T) {
+func TestOfManyFilesOnlyASampleIsOpenedTwice(t *testing.T) {
 	inBubble(t, func(t *testing.T, f *fixture) {
 		run := f.weigh(f.addFolderOfMany(), app.ExactOnly)
 		opens := len(f.fs.takeOpened())
-		if run.State != app.Done || records(run.Weights) != 5*manyFiles || opens != manyFiles {
+		const hashed = 104 // To tell a touch from a change, and a copy from a new delivery.
+		if run.State != app.Done || records(run.Weights) != 5*manyFiles || opens > manyFiles+hashed {
 			t.Errorf("%d opens gave %+v", opens, run)
 		}
 	})

@@ -10,7 +10,7 @@ import (
 )
 
 // changedSources leaves out each source whose last run is a whole count of the files that it has now.
-func (s *Service) changedSources(ctx context.Context, ids []int64) ([]int64, error) {
+func (s *Service) changedSources(ctx context.Context, ids []int64, skipLanding bool) ([]int64, error) {
 	counted, err := s.config.Store.CountedListings(ctx)
 	if err != nil {
 		return nil, err
@@ -23,7 +23,7 @@ func (s *Service) changedSources(ctx context.Context, ids []int64) ([]int64, err
 	listEach(ctx, len(sources), func(ctx context.Context, i int) {
 		if before, ok := counted[sources[i].ID]; ok {
 			_, now, _ := s.list(ctx, sources[i]) // After an error there is no digest, which is a change.
-			if now == before {
+			if now == before || skipLanding && unconfirmedPrefix+now == before {
 				return
 			}
 		}

@@ -78,7 +78,7 @@ func (s *Service) RepeatRun(ctx context.Context, actor Actor, runID int64, reque
 func (s *Service) StartRuns(ctx context.Context, actor Actor, sourceIDs []int64, request RunRequest) ([]int64, error) {
 	if request.Changed {
 		var err error
-		sourceIDs, err = s.changedSources(ctx, sourceIDs)
+		sourceIDs, err = s.changedSources(ctx, sourceIDs, request.SkipLanding)
 		if err != nil {
 			return nil, err
 		}

@@ -27,8 +27,13 @@ type result struct {
 	seenDigest string
 }
 
-// workLeft is the seenDigest of a run that leaves files for the next. It is the digest of no listing.
-const workLeft = "unfinished"
+// These keep a source's ListingDigest from matching its files, so that those get another run.
+const (
+	// workLeft is the seenDigest of a run that leaves some dates for the next.
+	workLeft = "unfinished"
+	// unconfirmedPrefix goes before the digest of files that were counted, and have yet to land.
+	unconfirmedPrefix = "unconfirmed "
+)
 
 // failure is why the run fails, or "".
 func (r *result) failure() string { return cmp.Or(r.cause, failure(r.outcomes)) }
