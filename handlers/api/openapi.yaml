@@ -227,7 +227,20 @@ paths:
           description: Done
           content:
             application/json:
-              schema: {allOf: [{$ref: "#/components/schemas/Page"}, {type: object, required: [deliveries], properties: {deliveries: {type: array, items: {$ref: "#/components/schemas/Delivery"}}}}]}
+              schema:
+                allOf:
+                  - {$ref: "#/components/schemas/Page"}
+                  - type: object
+                    required: [deliveries]
+                    properties:
+                      deliveries: {type: array, items: {$ref: "#/components/schemas/Delivery"}}
+                      sum:
+                        type: object
+                        description: Of all pages, for a dated path or `newest`. It leaves out the `failed` deliveries, and those of an earlier path.
+                        required: [deliveries, failed]
+                        properties: {deliveries: {type: integer}, failed: {type: integer}, bytes: {type: integer}, records: {type: integer}}
+                      missing: {type: array, items: {type: string}, description: "The last 1,000 dates that never came, oldest first."}
+                      missing_total: {type: integer}
         default: {$ref: "#/components/responses/Error"}
   /sources/{id}/columns:
     get:
@@ -1083,8 +1096,9 @@ components:
       type: object
       required: [code, message]
       properties:
-        code: {type: string, enum: [smaller, larger, columns_changed, overdue]}
+        code: {type: string, enum: [smaller, larger, columns_changed, format_changed, duplicate, overdue]}
         message: {type: string}
+        detail: {type: string, description: "Names the files and columns."}
     Changes:
       type: object
       required: [applied, sources]
@@ -1104,9 +1118,14 @@ components:
         modified_ns: {type: integer}
     Delivery:
       type: object
-      required: [id, run_id, modified_at, seen_at, files, bytes, records]
+      required: [id, modified_at, seen_at, files]
       properties:
         id: {type: integer}
+        date: {type: string, description: "As 2027-01, 2027-01-04, 2027-01-04T06 or 2027-01-04T06:30, if the path has one."}
+        error: {type: string, description: "Why it failed or has not landed. It then has no `bytes` and no `records`."}
+        in_doubt: {type: boolean}
+        already_there: {type: boolean, description: "Its files were there before the source named them, so it was not judged."}
+        earlier_path: {type: boolean, description: "The source has since been pointed at other files."}
         run_id: {type: integer}
         modified_at: {type: string, format: date-time}
         seen_at: {type: string, format: date-time}

@@ -34,13 +34,11 @@ const (
 // SourcesPerPage is the length of the front page's list.
 const SourcesPerPage = 50
 
-const chartedDeliveries = 60
-
 var (
 	sourcesPage    = pageParam{"page", SourcesPerPage}
 	filesPage      = pageParam{"files", 20}
 	runsPage       = pageParam{"runs", 10}
-	deliveriesPage = pageParam{"deliveries", 5}
+	deliveriesPage = pageParam{"deliveries", 7}
 )
 
 func (h Handler) showView(name string) echo.HandlerFunc {
@@ -126,11 +124,12 @@ func (h Handler) sourceView(ctx context.Context, query url.Values) (web.Page, er
 	filesErr := h.loadFiles(ctx, &detail, source.Weights, path, query)
 	runs, runsErr := h.App.Runs(ctx, source.ID, runsPage.page(query))
 	listed, listedErr := h.App.Deliveries(ctx, source.ID, deliveriesPage.page(query))
-	charted, chartedErr := h.App.Deliveries(ctx, source.ID, app.Page{Limit: chartedDeliveries})
+	charted, chartedErr := h.App.Deliveries(ctx, source.ID, app.Page{Limit: sourcepage.ChartedDeliveries})
+	overview, overviewErr := h.App.DeliveryOverview(ctx, source.Source)
 	history := sourcepage.History{
 		Snapshot: snapshot, Runs: runs.Items, Pager: runsPage.pager(path, query, runs.Total),
 		Deliveries: sourcepage.Deliveries{
-			DeliveryHealth: source.DeliveryHealth, Listed: listed.Items, Charted: charted.Items,
+			DeliveryHealth: source.DeliveryHealth, DeliveryOverview: overview, Listed: listed.Items, Charted: charted.Items,
 			Pager: deliveriesPage.pager(path, query, listed.Total),
 		},
 	}
@@ -138,7 +137,7 @@ func (h Handler) sourceView(ctx context.Context, query url.Values) (web.Page, er
 		return web.Page{}, err
 	}
 	page := web.Page{Title: source.Name, Section: web.SourcesSection, Content: sourcepage.SourcePage(detail, history)}
-	return page, cmp.Or(filesErr, runsErr, listedErr, chartedErr)
+	return page, cmp.Or(filesErr, runsErr, listedErr, chartedErr, overviewErr)
 }
 
 func (h Handler) runView(ctx context.Context, query url.Values) (web.Page, error) {

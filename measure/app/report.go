@@ -101,7 +101,7 @@ func (s *Service) reportSource(ctx context.Context, status SourceStatus, files S
 		Current: s.checkedWeight(ctx, status.Source, facts, files.Results), Files: files.Results, RunID: files.RunID,
 	}
 	for _, warning := range status.Warnings {
-		source.Warnings = append(source.Warnings, weight.Finding{Code: warning.Code, Message: warning.Message})
+		source.Warnings = append(source.Warnings, weight.Finding{Code: warning.Code, Message: warning.Text()})
 	}
 	// Files that are as they were, but too old to have landed, do not make a weight stale.
 	if status.LastRun != nil && status.LastRun.State == Waiting && source.Current.Stale == "" {

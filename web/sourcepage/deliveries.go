@@ -1,76 +1,72 @@
 package sourcepage
 
 import (
-	"fmt"
 	"slices"
-	"time"
+	"strings"
 
 	"github.com/weighbridge/weighbridge/measure/app"
+	"github.com/weighbridge/weighbridge/measure/feed"
+	"github.com/weighbridge/weighbridge/measure/weight"
 	"github.com/weighbridge/weighbridge/measure/wording"
 	"github.com/weighbridge/weighbridge/web"
+)
+
+// Of the missing dates, the last missingShown are in view, and up to missingListed in all behind a click.
+const (
+	missingShown  = 6
+	missingListed = 200
 )
 
 // Deliveries is a source's delivery history: those in the charts, and one page for the table, both newest first.
 type Deliveries struct {
 	app.DeliveryHealth
+	app.DeliveryOverview
 	Charted, Listed []app.Delivery
 	Pager           web.Pager
 }
 
-// minBarSlots is the least number of bars that a chart leaves room for, so a short history has no very wide bars.
-const minBarSlots = 12
-
-type deliveryBar struct {
-	web.Bar
-	at     time.Time
-	warned bool
+// isShown is false for one delivery that the headline figures describe already.
+func (d Deliveries) isShown() bool {
+	return d.Pager.Total > 1 || slices.ContainsFunc(d.Listed, func(d app.Delivery) bool { return d.Date != "" || d.EarlierPath })
 }
 
-type deliveryPlot struct {
-	title string
-	bars  []deliveryBar
-	// levels are the labels at the bottom, middle and top of the vertical axis.
-	levels [3]string
-	// dates are the labels below the oldest and the newest bar.
-	dates []dateLabel
+// sumNote says what the sum covers.
+func sumNote(sum app.DeliverySum) string {
+	text := "in " + wording.Plural(sum.Counted, "delivery")
+	if sum.Failed > 0 {
+		text += ", leaving out " + wording.Number(sum.Failed) + " with no count"
+	}
+	return text + ". The source's weight is its latest delivery."
 }
 
-type dateLabel struct {
-	at        time.Time
-	x, anchor string
+// datesText lists dates newest first.
+func datesText(dates []feed.Date) string {
+	texts := make([]string, 0, len(dates))
+	for _, date := range slices.Backward(dates) {
+		texts = append(texts, strings.ReplaceAll(dateText(date), " ", "\u00a0"))
+	}
+	return strings.Join(texts, ", ")
 }
 
-func (d Deliveries) plot(title string, figure func(app.Delivery) int64, format func(int64) string) deliveryPlot {
-	oldestFirst := slices.Clone(d.Charted)
-	slices.Reverse(oldestFirst)
-	most := int64(2)
-	for _, delivery := range oldestFirst {
-		most = max(most, figure(delivery))
+func failureLabel(d app.Delivery) string {
+	if d.Cause == weight.StatusNotLanded {
+		return "Not landed"
 	}
-	top := 2 * web.RoundUp(float64((most+1)/2))
-	slot := 1 / float64(max(len(oldestFirst), minBarSlots))
-	plot := deliveryPlot{
-		title:  title,
-		levels: [3]string{"0", format(int64(top / 2)), format(int64(top))},
+	return "Failed"
+}
+
+func deliveryNote(d app.Delivery) string {
+	notes := []string{wording.Plural(d.Files, "file")}
+	if d.Files < d.TotalFiles {
+		notes[0] += " of " + wording.Number(d.TotalFiles)
 	}
-	for i, delivery := range oldestFirst {
-		// Even an empty delivery gets a visible bar.
-		height := max(float64(figure(delivery))/top, 0.015)
-		if i == 0 {
-			plot.dates = append(plot.dates, dateLabel{delivery.ModifiedAt, "0", "start"})
-		} else if i == len(oldestFirst)-1 && len(oldestFirst) >= minBarSlots/3 { // With fewer bars, the labels would collide.
-			plot.dates = append(plot.dates, dateLabel{delivery.ModifiedAt, web.SVGPercent(slot * float64(i+1)), "end"})
-		}
-		plot.bars = append(plot.bars, deliveryBar{at: delivery.ModifiedAt, warned: len(delivery.Warnings) > 0, Bar: web.Bar{
-			X:      web.SVGPercent(slot * (float64(i) + 0.1)),
-			Width:  web.SVGPercent(slot * 0.8),
-			Y:      web.SVGPercent(1 - height),
-			Height: web.SVGPercent(height),
-			Label: fmt.Sprintf("%s: %s, %s", delivery.ModifiedAt.UTC().Format(wording.TimeLayout),
-				wording.Plural(delivery.Records, "record"), wording.Size(delivery.Bytes)),
-		}})
+	if d.AlreadyThere {
+		notes = append(notes, "already there")
 	}
-	return plot
+	if d.EarlierPath {
+		notes = append(notes, "earlier path")
+	}
+	return strings.Join(notes, " · ")
 }
 
 // changeText describes the change from the previous delivery to the value now, such as "+500 (+2.0%)".

@@ -186,8 +186,8 @@ func SourcePage(d Detail, history History) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			if history.Deliveries.Pager.Total > 1 {
-				templ_7745c5c3_Err = deliveriesPanel(history.Deliveries).Render(ctx, templ_7745c5c3_Buffer)
+			if history.Deliveries.isShown() {
+				templ_7745c5c3_Err = deliveriesPanel(d.Source, history.Deliveries).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
