@@ -171,3 +171,24 @@ func TestWeighingTheSameFilesAgainAddsNoSets(t *testing.T) {
 		t.Errorf("%d sets; the first run has %+v; %v", sets, oldest, err)
 	}
 }
+
+func TestTheSpaceOfDeletedRunsIsUsedAgain(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 0))
+	s := open(t, filepath.Join(t.TempDir(), "test.db"))
+	id := addSource(t, s, "a")
+	var pages [4]int
+	for i := range pages {
+		for range 100 {
+			addCount(t, s, id, []weight.FileCount{countedFile(random), countedFile(random)})
+		}
+		check(t, s.transact(t.Context(), false, func(tx transaction) error {
+			runs, err := tx.OldRuns(time.Now(), 1000)
+			check(t, err)
+			return tx.DeleteRuns(runs)
+		}))
+		check(t, s.reader.QueryRowContext(t.Context(), `PRAGMA page_count`).Scan(&pages[i]))
+	}
+	if pages[3] > pages[0]+5 {
+		t.Errorf("the database grew from %d pages to %d", pages[0], pages[3])
+	}
+}
