@@ -113,3 +113,12 @@ func (s *Store) FeedChecks(ctx context.Context, now time.Time) (sourceIDs []int6
 	next, err = first(all(ctx, s.reader, timeColumn, `SELECT min(check_ns) FROM sources WHERE check_ns > ?`, now.UnixNano()))
 	return sourceIDs, next, err
 }
+
+// FeedCounts covers the sources that match. A source that is late or failed may have no check ahead.
+func (s *Store) FeedCounts(ctx context.Context, filter app.Filter) (app.FeedCounts, error) {
+	where, args := whereClause(filter)
+	return first(all(ctx, s.reader, func(c *app.FeedCounts) []any { return []any{&c.Timed, &c.Untimed} }, `
+		SELECT count(*) FILTER (WHERE s.due_ns IS NOT NULL AND (s.watch OR s.check_ns IS NOT NULL)),
+			count(*) FILTER (WHERE s.due_ns IS NULL AND s.watch)
+		FROM sources s `+where, args...))
+}

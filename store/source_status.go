@@ -14,8 +14,17 @@ const maxSearchWords = 20
 
 const lastState = `coalesce((SELECT state FROM runs WHERE id = s.last_run_id), '')`
 
-// isWarned takes the time now as its argument. It is [app.DeliveryHealth.WarningsAt] in SQL.
-const isWarned = `(s.warnings_json IS NOT NULL OR s.due_ns < ?)`
+// isWarned takes the time now as its argument. It holds if [app.DeliveryHealth.WarningsAt] has a warning
+// that no acknowledged incident covers, in the sense of [app.Warning.IsCoveredBy].
+const isWarned = `(s.warnings_json IS NOT NULL AND EXISTS (
+		SELECT 1 FROM json_each(s.warnings_json) w
+		WHERE NOT EXISTS (` + acknowledged + ` AND kind = w.value ->> 'code' AND message = w.value ->> 'message'))
+	OR s.due_ns < ? AND NOT EXISTS (` + acknowledged + ` AND delivery_id = 0))`
+
+const (
+	acknowledged    = `SELECT 1 FROM incidents INDEXED BY incidents_by_source WHERE source_id = s.id AND state = 'acknowledged'`
+	hasOpenIncident = `s.id IN (SELECT source_id FROM incidents WHERE state = 'open')`
+)
 
 // hasStatus writes [app.StatusOf] as a condition, by asking it about every state.
 func hasStatus(status app.Status) string {
@@ -75,6 +84,8 @@ func whereClause(f app.Filter) (clause string, args []any) {
 	case "":
 	case "warned":
 		and(isWarned, time.Now().UnixNano())
+	case "incident":
+		and(hasOpenIncident)
 	case "stale":
 		and(isStale())
 	case "in_doubt":

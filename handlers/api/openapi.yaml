@@ -621,6 +621,70 @@ paths:
             application/json:
               schema: {type: object, required: [databases], properties: {databases: {type: array, items: {type: object, required: [name, kind, url], properties: {name: {type: string}, kind: {type: string, enum: [postgres, mysql]}, url: {type: string, description: "With no password."}}}}}}
         default: {$ref: "#/components/responses/Error"}
+  /incidents:
+    get:
+      operationId: listIncidents
+      summary: List the incidents, newest first
+      parameters:
+        - {name: state, in: query, schema: {type: string}, description: "open, acknowledged or resolved, or several with commas between them."}
+        - {name: kind, in: query, schema: {$ref: "#/components/schemas/IncidentKind"}}
+        - {name: source_id, in: query, schema: {type: integer}}
+        - {$ref: "#/components/parameters/q"}
+        - {$ref: "#/components/parameters/group"}
+        - {$ref: "#/components/parameters/limit"}
+        - {$ref: "#/components/parameters/offset"}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {allOf: [{$ref: "#/components/schemas/Page"}, {type: object, required: [incidents], properties: {incidents: {type: array, items: {$ref: "#/components/schemas/Incident"}}}}]}
+        default: {$ref: "#/components/responses/Error"}
+  /incidents/{id}:
+    get:
+      operationId: getIncident
+      summary: Get one incident
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Incident"}
+        default: {$ref: "#/components/responses/Error"}
+  /incidents/{id}/acknowledge:
+    post:
+      operationId: acknowledgeIncident
+      summary: Acknowledge an open incident
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+      requestBody:
+        content:
+          application/json:
+            schema: {type: object, properties: {note: {type: string}}}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Incident"}
+        default: {$ref: "#/components/responses/Error"}
+  /incidents/acknowledge:
+    post:
+      operationId: acknowledgeIncidents
+      summary: Acknowledge those of some incidents that are open
+      requestBody:
+        content:
+          application/json:
+            schema: {type: object, required: [ids], properties: {ids: {type: array, items: {type: integer}}, note: {type: string}}}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {type: object, required: [acknowledged], properties: {acknowledged: {type: integer}}}
+        default: {$ref: "#/components/responses/Error"}
   /reports:
     get:
       operationId: listReports
@@ -763,7 +827,7 @@ components:
     offset: {name: offset, in: query, schema: {type: integer, minimum: 0}, description: "The items before the page."}
     q: {name: q, in: query, schema: {type: string}, description: "Words that must each be in the name, the path or the group."}
     group: {name: group, in: query, schema: {type: string}, description: "One group."}
-    status: {name: status, in: query, schema: {type: string, enum: [unweighed, waiting, running, counted, estimated, failed, stopped, stale, in_doubt, warned, watched]}, description: "One status."}
+    status: {name: status, in: query, schema: {type: string, enum: [unweighed, waiting, running, counted, estimated, failed, stopped, stale, in_doubt, incident, warned, watched]}, description: "One status."}
     planGroup: {name: group, in: query, schema: {type: string}, description: "The group to plan; with none, all sources."}
     preview: {name: preview, in: query, schema: {type: boolean}, description: "Apply nothing."}
     weigh: {name: weigh, in: query, schema: {type: boolean}, description: "Also start runs."}
@@ -817,6 +881,28 @@ components:
             files_in_doubt: {type: integer}
             stale: {type: string}
             cause: {type: string}
+    IncidentKind: {type: string, enum: [late, smaller, larger, columns_changed, format_changed, duplicate, failed]}
+    Incident:
+      type: object
+      required: [id, source_id, source_name, kind, state, message, opened_at]
+      properties:
+        id: {type: integer}
+        source_id: {type: integer}
+        source_name: {type: string}
+        group: {type: string}
+        source_deleted: {type: boolean}
+        kind: {$ref: "#/components/schemas/IncidentKind"}
+        state: {type: string, enum: [open, acknowledged, resolved]}
+        message: {type: string, description: "What is wrong, with no path and nothing from a file."}
+        detail: {type: string, description: "The files and columns."}
+        date: {type: string}
+        delivery_id: {type: integer}
+        run_id: {type: integer, description: "The run that failed."}
+        opened_at: {type: string, format: date-time}
+        acknowledged_at: {type: string, format: date-time}
+        note: {type: string}
+        resolved_at: {type: string, format: date-time}
+        resolution: {type: string}
     Warning:
       type: object
       required: [code, message]
@@ -931,7 +1017,7 @@ components:
         partial: {type: integer}
         shared_files: {type: integer}
         total: {$ref: "#/components/schemas/Figures"}
-        attention: {type: object, required: [sources, failed, stopped, waiting, warned], properties: {sources: {type: integer}, failed: {type: integer}, stopped: {type: integer}, waiting: {type: integer}, warned: {type: integer}, stale: {type: integer}, in_doubt: {type: integer}}}
+        attention: {type: object, required: [sources, failed, stopped, waiting, warned], properties: {sources: {type: integer}, failed: {type: integer}, stopped: {type: integer}, waiting: {type: integer}, warned: {type: integer}, stale: {type: integer}, in_doubt: {type: integer}, incidents: {type: integer}}}
     RunFields:
       type: object
       properties:

@@ -29,6 +29,11 @@ func (h Handler) Register(e *echo.Echo) {
 	e.GET("/runs/:id", h.showView(runView))
 	e.GET("/compare", h.showView(compareView), h.checksFiles(h.comparedIDs))
 
+	e.GET("/incidents", h.showView(incidentsView), h.showsNotice)
+	e.GET("/incidents/:id", h.showView(incidentView))
+	e.POST("/incidents/:id/acknowledge", h.acknowledgeIncident)
+	e.POST("/incidents/acknowledge", h.acknowledgeSelection)
+
 	e.GET("/sources/new", h.showNewSource)
 	e.POST("/sources", h.addSource)
 	e.POST("/sources/preview", h.showPreview)

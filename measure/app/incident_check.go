@@ -134,7 +134,7 @@ func (s *Service) judgeListing(c *incidentChanges, next nextDelivery, l feedList
 		return false
 	case l.cause != "" && !isAbsent(l.cause):
 		if outage.RunID == 0 {
-			c.fail(failureMessage(l.cause), l.reason, 0)
+			c.fail(failureMessage(l.cause), l.reason, 0, "")
 		}
 		return true
 	case outage.Kind == feed.Failed && outage.RunID == 0:

@@ -1,25 +1,16 @@
 package app
 
 import (
-	"fmt"
-	"slices"
-
 	"github.com/weighbridge/weighbridge/measure/feed"
 	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
-// judgedDelivery is a stored delivery with the faults that were just found in it, if any.
-type judgedDelivery struct {
-	ID int64
-	feed.Delivery
-}
-
-// incidentsAfterRun opens and resolves a source's incidents in the transaction that ends its run, once the
-// deliveries are stored. It never finds a source late: the clock does that, after a fresh listing.
-func incidentsAfterRun(tx Tx, run Run, files Files, judged []Delivery) ([]Event, error) {
+// incidentsAfterRun opens and resolves a source's incidents in the transaction that ends its run, once its
+// new and changed deliveries are stored. It never finds a source late: the clock does that, after a fresh listing.
+func incidentsAfterRun(tx Tx, run Run, files Files, deliveries []Delivery) ([]Event, error) {
 	// An estimate can miss what a count finds, and a run that was stopped shows nothing.
 	counted := run.State == Done && run.Count != nil
-	if !counted && run.State != Failed && len(judged) == 0 {
+	if !counted && run.State != Failed && len(deliveries) == 0 {
 		return nil, nil
 	}
 	source, err := tx.Source(run.SourceID)
@@ -30,31 +21,49 @@ func incidentsAfterRun(tx Tx, run Run, files Files, judged []Delivery) ([]Event,
 	next := c.nextDelivery()
 	outage := c.outage()
 	switch {
-	case counted && outage.Kind == feed.Failed:
+	case outage.Kind == feed.Failed && counted && !run.SkippedLanding:
 		c.resolve(outage, "The files were counted whole.")
-	case outage.Kind == feed.Late && !next.isLate():
-		c.resolve(outage, landedResolution(next.last))
+	case outage.Kind == feed.Failed && counted && len(deliveries) > 0,
+		outage.Kind == feed.Late && !next.isLate():
+		c.resolve(outage, theDelivery(next.last().Date)+" has landed, with "+wording.Plural(next.last().Records, "record")+".")
 	}
+	failedDate := outage.Date
 	if run.State == Failed {
-		c.runFailed(run, files, next)
+		failedDate = latestFailedDate(deliveries)
+		c.runFailed(run, files, next, failedDate)
 	}
-	for _, delivery := range judged {
-		if delivery.AlreadyThere || delivery.Failure != "" {
-			continue
+	for _, d := range deliveries {
+		switch {
+		case d.AlreadyThere:
+		case d.Failure == "":
+			c.resolveCorrected(d, next.history)
+			c.setFaults(d, d.Feed().Faults)
+		// The date that the source is late or failed for has its incident already.
+		case d.Date != outage.Date && d.Date != failedDate && source.IsMonitored():
+			c.setFaults(d, []feed.Fault{failureOf(d)})
 		}
-		c.setFaults(judgedDelivery{delivery.ID, delivery.Feed()}, "The delivery was replaced or counted again, and now has "+wording.Plural(delivery.Records, "record")+".")
 	}
 	c.schedule(next)
 	return c.done()
 }
 
 // incidentsAfterDeliveries is incidentsAfterRun for deliveries that a run stores before it ends.
-func incidentsAfterDeliveries(tx Tx, sourceID int64, judged []Delivery) ([]Event, error) {
-	return incidentsAfterRun(tx, Run{SourceID: sourceID}, Files{}, judged)
+func incidentsAfterDeliveries(tx Tx, sourceID int64, deliveries []Delivery) ([]Event, error) {
+	return incidentsAfterRun(tx, Run{SourceID: sourceID}, Files{}, deliveries)
 }
 
-func landedResolution(d feed.Delivery) string {
-	return theDelivery(d.Date) + " has landed, with " + wording.Plural(d.Records, "record") + "."
+// latestFailedDate is "" unless the latest of the deliveries has a date and has failed.
+func latestFailedDate(deliveries []Delivery) feed.Date {
+	var latest Delivery
+	for _, d := range deliveries {
+		if d.Date > latest.Date {
+			latest = d
+		}
+	}
+	if latest.Failure == "" {
+		return ""
+	}
+	return latest.Date
 }
 
 // theDelivery starts a sentence.
@@ -63,20 +72,4 @@ func theDelivery(date feed.Date) string {
 		return "The delivery"
 	}
 	return "The delivery for " + string(date)
-}
-
-// setFaults makes a delivery's incidents match its faults. Other deliveries keep theirs.
-func (c *incidentChanges) setFaults(d judgedDelivery, resolution string) {
-	content := fmt.Sprint(d.Records, " ", d.Bytes)
-	c.resolveAll(func(i Incident) bool {
-		remains := slices.ContainsFunc(d.Faults, func(fault feed.Fault) bool { return fault.Kind == i.Kind })
-		// An acknowledgement is of what someone saw, and not of whatever is sent in its place.
-		outdated := i.State == IncidentIsAcknowledged && i.DeliveryContent != content
-		return i.DeliveryID == d.ID && (!remains || outdated)
-	}, resolution)
-	for _, fault := range d.Faults {
-		incident := incidentOf(fault, d.Date)
-		incident.DeliveryID, incident.DeliveryContent = d.ID, content
-		c.raise(incident)
-	}
 }

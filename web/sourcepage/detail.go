@@ -39,10 +39,12 @@ type File struct {
 
 // History is one page of a source's runs, with its deliveries.
 type History struct {
-	Runs       []app.Run
-	Pager      web.Pager
-	Snapshot   app.Snapshot
-	Deliveries Deliveries
+	Feed                            app.FeedOverview
+	OpenIncidents, EarlierIncidents app.List[app.Incident]
+	Runs                            []app.Run
+	Pager                           web.Pager
+	Snapshot                        app.Snapshot
+	Deliveries                      Deliveries
 }
 
 // Select shows the file at index in Files. If that file is missing or failed, it shows the first that was weighed.
