@@ -56,8 +56,8 @@ const (
 )
 
 // dailyFile gives each day a different content, so that none is a duplicate.
-func dailyFile(prefix string, day time.Time) (path, content string) {
-	return prefix + day.Format(time.DateOnly) + ".csv", csvOf(20) + day.Format("20060102") + ",1\n"
+func dailyFile(pattern string, day time.Time) (path, content string) {
+	return strings.Replace(pattern, "{date}", day.Format(time.DateOnly), 1), csvOf(20) + day.Format("20060102") + ",1\n"
 }
 
 // BenchmarkDeliveries measures what one more file costs a source that has a hundredth, a tenth and all of
@@ -70,7 +70,7 @@ func BenchmarkDeliveries(b *testing.B) {
 			s := startApp(b, data, dir)
 			files := 0
 			add := func() {
-				mustBe(b, writeBelow(dailyFile(dir+"/in/orders_", time.Now().AddDate(0, 0, files-*manyDeliveries))))
+				mustBe(b, writeBelow(dailyFile(dir+"/in/orders_{date}.csv", time.Now().AddDate(0, 0, files-*manyDeliveries))))
 				files++
 			}
 			add()
@@ -111,20 +111,22 @@ func BenchmarkDeliveries(b *testing.B) {
 // BenchmarkIdleFeeds measures a server with many watched feeds: its CPU while nothing comes, how soon it
 // sees a change, and how soon it reports them all late.
 func BenchmarkIdleFeeds(b *testing.B) {
-	for name, layout := range map[string]string{"own folders": "f%d/orders_", "one folder": "all/f%d_"} {
+	for name, layout := range map[string]string{
+		"own": "f%d/orders_{date}.csv", "shared": "all/f%d_{date}.csv", "date-first": "all/{date}_f%d.csv",
+	} {
 		b.Run(name, func(b *testing.B) {
 			dir, data, today := b.TempDir(), b.TempDir(), time.Now().UTC()
-			prefix := func(feed int) string { return filepath.Join(dir, fmt.Sprintf(layout, feed)) }
+			pattern := func(feed int) string { return filepath.Join(dir, fmt.Sprintf(layout, feed)) }
 			for feed := range *manyFeeds {
 				for day := range *feedDays {
-					mustBe(b, writeBelow(dailyFile(prefix(feed), today.AddDate(0, 0, -1-day))))
+					mustBe(b, writeBelow(dailyFile(pattern(feed), today.AddDate(0, 0, -1-day))))
 				}
 			}
 			s := startApp(b, data, dir)
 			importFeeds := func(settings string) {
 				var list strings.Builder
 				for feed := range *manyFeeds {
-					fmt.Fprintf(&list, "- {name: f%d, path: '%s{date}.csv', watch: true%s}\n", feed, prefix(feed), settings)
+					fmt.Fprintf(&list, "- {name: f%d, path: '%s', watch: true%s}\n", feed, pattern(feed), settings)
 				}
 				s.must(http.StatusOK, http.MethodPost, "/api/v1/import", "sources:\n"+list.String())
 			}
@@ -140,7 +142,7 @@ func BenchmarkIdleFeeds(b *testing.B) {
 			// Each change is to another feed.
 			notice := func(what string, feed, daysAgo int) {
 				runs := queryNumber(b, data, `SELECT count(*) FROM runs`)
-				path, content := dailyFile(prefix(feed), today.AddDate(0, 0, -daysAgo))
+				path, content := dailyFile(pattern(feed), today.AddDate(0, 0, -daysAgo))
 				mustBe(b, writeBelow(path, content+"1,1\n"))
 				started := time.Now()
 				awaitQuery(b, data, fmt.Sprintf(`count(*) > %.0f FROM runs`, runs), 100*time.Millisecond)

@@ -168,6 +168,12 @@ func (p Pattern) Glob() string {
 	return glob
 }
 
+// Ending is the literal text that the pattern ends with, which [Pattern.Glob] may have to leave out.
+func (p Pattern) Ending() string {
+	tail := p.around[len(p.around)-1]
+	return tail[strings.LastIndexAny(tail, `/*?]}\`)+1:]
+}
+
 // mayCrossFolders reports whether a plain {date} can be 2027/01/04: if it starts a name, or follows a label such as dt=.
 func (p Pattern) mayCrossFolders(i int) bool {
 	before := p.around[i]

@@ -159,7 +159,10 @@ func (l *lister) read(ctx context.Context, folder string, at globStates) ([]dirE
 		return nil, classify(err)
 	}
 	filter := l.pattern.filter(at)
-	names := inFolder.passing(filter)
+	if len(l.visited) == 1 {
+		filter.ending, _ = ctx.Value(endingKey{}).(string)
+	}
+	names := inFolder.passing(filter, h)
 	if l.trace != nil {
 		l.folders = append(l.folders, observeFolder(l.volume, folder, inFolder, filter, names))
 		l.trace.steps.Add(stepsOfFolder(inFolder, filter))

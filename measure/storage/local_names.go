@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"context"
 	"slices"
 	"sort"
 	"strings"
@@ -27,6 +28,9 @@ type folderNames struct {
 	readAt   time.Time
 	// isStable says that the names hold for as long as the identity does, which only a local disk promises.
 	isStable bool
+
+	kindsOnce sync.Once
+	irregular map[string]bool
 }
 
 func readNames(folder *osfile.Handle, meta osfile.Metadata) (*folderNames, error) {
@@ -49,7 +53,19 @@ func readNames(folder *osfile.Handle, meta osfile.Metadata) (*folderNames, error
 
 // nameFilter is literal text of a glob, which rules out most names far sooner than matching them would.
 // The zero value passes every name.
-type nameFilter struct{ prefix, inner string }
+type nameFilter struct {
+	prefix, inner string
+	// ending is asked only of the names that are known to be files.
+	ending string
+}
+
+type endingKey struct{}
+
+// WithNameEnding says that a glob's own folder has no wanted files but those whose names end so. Listing a
+// large folder may then leave the others out. It is for patterns that say more than a glob can.
+func WithNameEnding(ctx context.Context, ending string) context.Context {
+	return context.WithValue(ctx, endingKey{}, ending)
+}
 
 // filter passes at least the names that the glob can match next.
 func (g glob) filter(at globStates) (f nameFilter) {
@@ -91,16 +107,37 @@ func (n *folderNames) withPrefix(prefix string) []string {
 	return rest[:sort.Search(len(rest), func(i int) bool { return !strings.HasPrefix(rest[i], prefix) })]
 }
 
-func (n *folderNames) passing(f nameFilter) (names []string) {
-	if f.inner == "" {
-		return n.withPrefix(f.prefix)
+// passing takes the open folder that has these names.
+func (n *folderNames) passing(f nameFilter, folder *osfile.Handle) (names []string) {
+	candidates := n.withPrefix(f.prefix)
+	var notFiles map[string]bool
+	// Finding the subfolders is worth it only if the glob has no other text to go by.
+	if f.ending == "" || f.prefix != "" || f.inner != "" || len(candidates) < minCachedNames {
+		f.ending = ""
+	} else {
+		notFiles = n.notFiles(folder)
 	}
-	for _, name := range n.withPrefix(f.prefix) {
-		if strings.Contains(name, f.inner) {
+	if f.inner == "" && f.ending == "" {
+		return candidates
+	}
+	for _, name := range candidates {
+		if strings.Contains(name, f.inner) && (strings.HasSuffix(name, f.ending) || notFiles[name]) {
 			names = append(names, name)
 		}
 	}
 	return names
+}
+
+func (n *folderNames) notFiles(folder *osfile.Handle) map[string]bool {
+	n.kindsOnce.Do(func() {
+		n.irregular = map[string]bool{}
+		for _, name := range n.all {
+			if meta, err := folder.Lstat(name); err != nil && !isMissing(err) || !meta.Kind.IsRegular() && err == nil {
+				n.irregular[name] = true
+			}
+		}
+	})
+	return n.irregular
 }
 
 // namesByFolder saves each of thousands of sources in one large folder from reading it again.

@@ -171,7 +171,7 @@ func (o *observation) changed(asOf time.Time) bool {
 		return true
 	}
 	names, err := namesByFolder.get(folder, meta, func(cached *folderNames) bool { return cached.readAt.After(asOf) })
-	if err != nil || hashNames(names.passing(o.filter)) != o.hash {
+	if err != nil || hashNames(names.passing(o.filter, folder)) != o.hash {
 		return true
 	}
 	o.identity = names.lastingIdentity()

@@ -87,6 +87,18 @@ func TestInASharedFolderASourceSeesAndPaysForOnlyItsOwnFiles(t *testing.T) {
 	}
 }
 
+func TestANameEndingLeavesOutOtherFilesButNoFolder(t *testing.T) {
+	root := t.TempDir()
+	for i := range minCachedNames {
+		putFile(t, root, fmt.Sprintf("%d_f%d.csv", i/100, i%100), 1)
+	}
+	putFile(t, root, "2027/01/04_f7.csv", 1)
+	entries := Local{}.List(WithNameEnding(t.Context(), "_f7.csv"), filepath.Join(root, "*[0-9]*"))
+	if len(entries) != 11 || slices.ContainsFunc(entries, func(e Entry) bool { return !strings.HasSuffix(e.Path, "_f7.csv") }) {
+		t.Errorf("got %d entries, from %v", len(entries), entries[0])
+	}
+}
+
 func TestANameFilterPassesEveryNameThatMatches(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 0))
 	text := func(pieces ...string) (s string) {
@@ -103,7 +115,7 @@ func TestANameFilterPassesEveryNameThatMatches(t *testing.T) {
 	ruledOut := 0
 	for range 2000 {
 		g := glob{text("a", "b", "ab", "é", "]", "*", "?", "[ab]", "[!a]", `[\]a]`, "{a,b]}", `\*`)}
-		passing := folder.passing(g.filter(g.start()))
+		passing := folder.passing(g.filter(g.start()), nil)
 		ruledOut += len(folder.all) - len(passing)
 		for _, name := range folder.all {
 			matches, _ := doublestar.Match(g[0], name)

@@ -87,7 +87,7 @@ func (l Lister) listDates(ctx context.Context, location string, list listFunc) (
 	if err != nil {
 		err = storage.Errorf(storage.StatusUnsupported, "%v", err)
 	} else {
-		entries = list(ctx, pattern.Glob())
+		entries = list(storage.WithNameEnding(ctx, pattern.Ending()), pattern.Glob())
 		dates, err = l.groupByDate(ctx, pattern, entries)
 	}
 	mayBeReal := storage.HasStatus(err, storage.StatusNoMatch, storage.StatusDenied, storage.StatusUnsupported) ||
