@@ -39,6 +39,11 @@ func (s *Service) recordListing(ctx context.Context, source Source, entries []st
 		s.setFilesChanged(ctx, source, false)
 		return nil
 	}
+	// So does a folder that has more files than the count has results.
+	if weighing.Count != nil && len(entries) > weighing.Count.Total.Files {
+		s.setFilesChanged(ctx, source, true)
+		return nil
+	}
 	files, err := s.currentResults(ctx, source.ID)
 	if err != nil {
 		return err

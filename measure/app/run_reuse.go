@@ -51,6 +51,7 @@ func (s *Service) prepareCount(ctx context.Context, j *job, options measure.Opti
 	}
 	counted, err := s.config.Store.CurrentCountedFiles(ctx, j.source.ID)
 	earlier := byFile(counted)
+	input.known = make(map[string][]weight.FileCount, len(earlier))
 	for _, entry := range input.entries {
 		results := earlier[entry.Path]
 		stale := func(f weight.FileCount) bool {
@@ -84,7 +85,7 @@ func (in countInput) count(ctx context.Context, location string, options measure
 	options.Mount = ""
 	counts, err := measure.Count(ctx, paths, options)
 	read := byFile(counts.Files)
-	var files []weight.FileCount
+	files := make([]weight.FileCount, 0, len(in.entries))
 	for _, entry := range in.entries {
 		// A file that a dump lacks is found missing by both the listing and the count.
 		if known := in.known[entry.Path]; known != nil {
@@ -105,8 +106,13 @@ func (in countInput) count(ctx context.Context, location string, options measure
 
 func byFile(results []weight.FileCount) map[string][]weight.FileCount {
 	files := make(map[string][]weight.FileCount, len(results))
-	for _, result := range results {
-		files[result.File()] = append(files[result.File()], result)
+	for i := range results {
+		path := results[i].File()
+		if earlier := files[path]; earlier != nil {
+			files[path] = append(earlier, results[i])
+		} else {
+			files[path] = results[i : i+1 : i+1] // Most files have one result, which then needs no copy.
+		}
 	}
 	return files
 }

@@ -119,7 +119,7 @@ func (l Lister) refuseLakehouses(ctx context.Context, files []File) []File {
 
 // refuseLakehouseEntries is refuseLakehouses for the entries of one source, whose companions it keeps.
 func (l Lister) refuseLakehouseEntries(ctx context.Context, entries []storage.Entry, source *Source) []storage.Entry {
-	var files []File
+	files := make([]File, 0, len(entries))
 	var companions []storage.Entry
 	for _, e := range entries {
 		if e.Role == storage.Data {
