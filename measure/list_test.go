@@ -150,6 +150,7 @@ func TestCountOfDatedPathSaysWhatItLeftOut(t *testing.T) {
 		{"o_{date}.csv", "o_2027-02-30.csv o_2027-03-01.csv", "o_2027-03-01.csv", "not_a_date"},
 		{"o_{date:YYYY-MM-DD}.csv", "o_2027-03-01.csv o_2027-03.csv", "o_2027-03-01.csv", "not_a_date"},
 		{"o_{date}.csv", "o_13-01-2027.csv o_01-02-2027.csv", "o_01-02-2027.csv", "date_order"},
+		{"o_{date}.csv", "o_2027-01-04.csv o_2020-01-04.csv", "o_2027-01-04.csv", "date_far_ahead"},
 		{"o_{date}.csv", "o_{date}.csv", "o_{date}.csv", ""},
 		{"{date}/*.csv", "{date}/a.csv", "{date}/a.csv", ""},
 		{"o_{date:x}.csv", "o_{date:x}.csv", "o_{date:x}.csv", ""},
@@ -164,11 +165,11 @@ func TestCountOfDatedPathSaysWhatItLeftOut(t *testing.T) {
 			if err != nil || len(counts.Files) != 1 || counts.Files[0].Path != c.weighed || counts.Files[0].Weight == nil {
 				t.Fatalf("got %+v, %v", counts, err)
 			}
-			var codes string
+			var codes []string
 			for _, f := range counts.Files[0].Findings {
-				codes += f.Code
+				codes = append(codes, f.Code)
 			}
-			if codes != c.finding {
+			if strings.Join(codes, " ") != c.finding {
 				t.Errorf("findings: %+v", counts.Files[0].Findings)
 			}
 			_, err = measure.ListDates(t.Context(), c.location, measure.Options{})

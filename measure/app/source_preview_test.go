@@ -11,7 +11,7 @@ import (
 
 func TestPreviewSuggestsDatedPaths(t *testing.T) {
 	inBubble(t, func(t *testing.T, f *fixture) {
-		for _, name := range strings.Fields("a_2027-01-03 a_2027-01-04 b_03-01-2027 b_04-01-2027 c_04-01-2027 c_13-01-2027") {
+		for name := range strings.FieldsSeq("a_2027-01-03 a_2027-01-04 b_03-01-2027 b_04-01-2027 c_04-01-2027 c_13-01-2027") {
 			f.write(name+".csv", "id\n1\n")
 		}
 		const both = "b_{date:DD-MM-YYYY}.csv 2027-01-04; b_{date:MM-DD-YYYY}.csv 2027-04-01; "

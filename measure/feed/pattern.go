@@ -146,26 +146,27 @@ func (p Pattern) hasUsualSpelling() bool {
 // Glob matches every file that the pattern may match, and any whose name really has {date} in it.
 func (p Pattern) Glob() string {
 	const withDigit = "*[0-9}]*"
-	glob := p.base + p.around[0]
+	var glob strings.Builder
+	glob.WriteString(p.base + p.around[0])
 	// skipsName says that the rest of a name is left out, since it may lie some folders further down.
 	var skipsName bool
 	for i, h := range p.placeholders {
 		switch {
 		case h.spelling != nil && !skipsName:
-			glob += h.spelling.glob(withDigit)
+			glob.WriteString(h.spelling.glob(withDigit))
 		case !skipsName:
 			skipsName = p.mayCrossFolders(i)
-			glob += withDigit
+			glob.WriteString(withDigit)
 		}
 		after := p.around[i+1]
 		if _, below, found := strings.Cut(after, "/"); skipsName && found {
 			after, skipsName = "/**/"+below, false
 		}
 		if !skipsName {
-			glob += after
+			glob.WriteString(after)
 		}
 	}
-	return glob
+	return glob.String()
 }
 
 // mayCrossFolders reports whether a plain {date} can be 2027/01/04: if it starts a name, or follows a label such as dt=.
