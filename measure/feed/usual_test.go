@@ -197,3 +197,19 @@ func TestShortDeliveriesAreCaughtInFeedsOfAnotherMake(t *testing.T) {
 		t.Fail()
 	}
 }
+
+func BenchmarkJudge(b *testing.B) {
+	for spelling, step := range map[Date]time.Duration{"2027-01-04": day, "2027-01-04T00": time.Hour} {
+		records := simulation{noise: 0.05}.records(rand.New(rand.NewPCG(1, 1)))
+		deliveries := make([]Delivery, JudgeHistory+1)
+		for i := range deliveries {
+			at := firstMonday.Add(time.Duration(i) * step)
+			deliveries[i] = Delivery{Date: spelling.At(at), Records: records(at, 0)}
+		}
+		b.Run(step.String(), func(b *testing.B) {
+			for b.Loop() {
+				Expect{}.Judge(deliveries[JudgeHistory], deliveries[:JudgeHistory])
+			}
+		})
+	}
+}
