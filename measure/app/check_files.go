@@ -16,6 +16,8 @@ import (
 // retryFailureAfter keeps a waiting check from counting a broken file at every poll, yet lets it outlast an outage.
 const retryFailureAfter = 10 * time.Minute
 
+const filesRemoved = "some of its files have been removed since they were counted"
+
 // checkedFiles is a delivery whose count is of the files that are there now.
 type checkedFiles struct {
 	delivery Delivery
@@ -54,12 +56,24 @@ func (c *checker) findDelivery(ctx context.Context) (files checkedFiles, found b
 	switch {
 	case !errors.Is(err, ErrNotFound) && !c.ok(err):
 		return files, false
+	case isClearedOut(files.delivery, date.Entries):
+		return files, c.stop(CheckMissing, filesRemoved)
 	case files.delivery.Version != files.version:
 		return files, c.awaitCount(ctx, "")
 	case files.delivery.Failure != "":
 		return files, c.awaitCount(ctx, files.delivery.Failure)
 	}
-	return files, c.Date != "" || c.isCurrent(ctx)
+	return files, c.hasHistory(ctx, names[:slices.Index(names, chosen)]) && (c.Date != "" || c.isCurrent(ctx))
+}
+
+// hasHistory waits for the dates that a delivery is to be compared with. A run counts the latest date first.
+func (c *checker) hasHistory(ctx context.Context, earlier []feed.Date) bool {
+	versions, err := c.service.config.Store.DateVersions(ctx, c.Source.ID)
+	isUncounted := func(date feed.Date) bool { return versions[date] == "" }
+	if c.ok(err) && slices.ContainsFunc(earlier[max(0, len(earlier)-feed.HistoryLength):], isUncounted) {
+		return c.awaitCount(ctx, "")
+	}
+	return c.err == nil
 }
 
 func (c *checker) findUndated(ctx context.Context) (files checkedFiles, found bool) {
@@ -116,7 +130,7 @@ func (c *checker) hasAllFiles(ctx context.Context, d Delivery, entries []storage
 		}
 	}
 	if c.ok(err) && (files == 0 || bytes < d.Bytes) {
-		return c.stop(CheckMissing, "files of the latest delivery have been removed")
+		return c.stop(CheckMissing, filesRemoved)
 	}
 	return c.err == nil
 }
@@ -182,12 +196,11 @@ func (c *checker) isStillLanded(ctx context.Context, files checkedFiles) bool {
 		return true
 	}
 	// The files were quiet before their count, and are the same. Their age has been dealt with.
-	source.Path, source.Landing.QuietFor, source.Landing.MaxAge = files.location, time.Nanosecond, 0
-	watcher := s.newWatcher(source, s.config.FS)
-	watcher.CallerCounts = true
+	source.Landing.QuietFor = time.Nanosecond
+	watcher := s.historyWatcher(source, files.location)
 	status, err := watcher.Check(ctx)
 	// Where files have no change time, it takes two looks to see that they are quiet.
-	if err == nil && !status.Landed && !status.Stuck {
+	if err == nil && !status.Landed && !status.Quiet {
 		time.Sleep(time.Millisecond)
 		status, err = watcher.Check(ctx)
 	}

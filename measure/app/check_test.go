@@ -69,6 +69,21 @@ func TestACheckPassesOnlyTodaysDeliveryAsItIsNow(t *testing.T) {
 	}
 }
 
+func TestADateThatHasLostAPartDoesNotPassACheck(t *testing.T) {
+	inBubble(t, func(t *testing.T, f *fixture) {
+		folder := "dt=" + dayFromNow(0)
+		f.write(folder+"/a.csv", table("id,name", 10))
+		f.write(folder+"/b.csv", table("id,name", 20))
+		f.add(app.Source{Name: "orders", Path: f.path("dt={date}/*.csv"), Watch: true})
+		f.expectCheck(app.CheckRequest{}, app.CheckPassed, "")
+		f.check(os.Remove(f.path(folder + "/b.csv")))
+		for range 2 {
+			f.expectCheck(app.CheckRequest{}, app.CheckMissing, "removed")
+			elapse(time.Minute)
+		}
+	})
+}
+
 func TestACheckJudgesHistoryAndByThePresentExpectations(t *testing.T) {
 	inBubble(t, func(t *testing.T, f *fixture) {
 		f.writeOrders(0, 100)

@@ -57,7 +57,7 @@ func duplicateFault(d Delivery, earlier []Delivery, r slotting) *Fault {
 		fault := &Fault{Kind: Duplicate, Message: fmt.Sprintf("The content is the same as in the delivery of %s: %s, %s.",
 			name, wording.Plural(d.Records, "record"), wording.Size(d.Bytes))}
 		if HashesOf(original.Digest).Whole == "" && HashesOf(d.Digest).First == "" {
-			fault.Message += " Its files could not be read again, so only samples of them were compared."
+			fault.Message += " Of files this large, only samples could be compared."
 		}
 		return fault
 	}
