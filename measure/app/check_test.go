@@ -71,14 +71,15 @@ func TestACheckPassesOnlyTodaysDeliveryAsItIsNow(t *testing.T) {
 
 func TestADateThatHasLostAPartDoesNotPassACheck(t *testing.T) {
 	inBubble(t, func(t *testing.T, f *fixture) {
-		folder := "dt=" + dayFromNow(0)
+		folder, yesterday := "dt="+dayFromNow(-1), app.CheckRequest{Date: "yesterday"}
+		f.write("dt="+dayFromNow(0)+"/a.csv", table("id,name", 31))
 		f.write(folder+"/a.csv", table("id,name", 10))
 		f.write(folder+"/b.csv", table("id,name", 20))
 		f.add(app.Source{Name: "orders", Path: f.path("dt={date}/*.csv"), Watch: true})
-		f.expectCheck(app.CheckRequest{}, app.CheckPassed, "")
+		f.expectCheck(yesterday, app.CheckPassed, "")
 		f.check(os.Remove(f.path(folder + "/b.csv")))
 		for range 2 {
-			f.expectCheck(app.CheckRequest{}, app.CheckMissing, "removed")
+			f.expectCheck(yesterday, app.CheckMissing, "removed")
 			elapse(time.Minute)
 		}
 	})
