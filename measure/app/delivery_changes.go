@@ -50,9 +50,12 @@ func (c *deliveryChanges) replace(stored, d Delivery) {
 	if sameFiles {
 		d.ModifiedAt, d.AlreadyThere = stored.ModifiedAt, stored.AlreadyThere
 	}
-	if sameFiles && wasCounted && isCounted {
+	switch {
+	case sameFiles && wasCounted && isCounted:
 		c.recount(stored, d)
-	} else {
+	case sameFiles && !wasCounted && !isCounted: // The same failure again is no news.
+		c.recounted = append(c.recounted, d)
+	default:
 		c.add(d)
 	}
 }

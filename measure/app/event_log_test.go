@@ -90,10 +90,10 @@ func TestARunAddsTwoEventsAndAnIdleWatchNone(t *testing.T) {
 			`watch run.queued source 1 "a.csv" - {"run_id":1,"mode":"both"}`,
 			`server run.ended source 1 "a.csv" - {"run_id":1,"state":"done","records":100}`)
 		f.expectEvents(func() { f.idle() })
-		f.write("a.csv", table("id,name", 10))
+		f.write("a.csv", table("id,name", 101))
 		f.expectEvents(func() { f.idle() },
 			`watch run.queued source 1 "a.csv" - {"run_id":2,"mode":"both"}`,
-			`server run.ended source 1 "a.csv" - {"run_id":2,"state":"done","records":10,"warnings":["smaller"]}`)
+			`server run.ended source 1 "a.csv" - {"run_id":2,"state":"done","records":101}`)
 
 		f.edit(id, func(s *app.Source) { s.Watch, s.Landing.Marker = false, "_SUCCESS" })
 		f.expectEvents(func() { f.check(f.CancelRun(f.ctx, app.ActorBrowser, f.queue(id, app.ExactOnly))) },

@@ -114,7 +114,7 @@ func TestAShortDateStaysUntilItIsReplaced(t *testing.T) {
 func TestABrokenDateHasOneIncident(t *testing.T) {
 	inBubble(t, func(t *testing.T, f *fixture) {
 		f.watchSlowly()
-		id := f.add(app.Source{Name: "Orders", Path: "orders_{date}.csv.gz", Watch: true})
+		id := f.add(app.Source{Name: "Orders", Path: "orders_{date}.csv.gz", Watch: true, Expect: feed.Expect{Due: "0 6 * * 1-5"}})
 		deliver := func(day int, pack func(string) string) {
 			f.write(fmt.Sprintf("orders_2000-01-%02d.csv.gz", day), pack(table("id,name", 500+day)))
 			elapse(time.Hour)
@@ -188,6 +188,10 @@ func TestAnAcknowledgedWarningNeedsNoAttention(t *testing.T) {
 		f.deliverNextDay(id, "a.csv", table("id,name", 40))
 		if got := f.summary().Attention; got != (app.Attention{Sources: 1, Warned: 1, Incidents: 1}) {
 			t.Errorf("got %+v", got)
+		}
+		ended := must(f.Events(f.ctx, app.EventQuery{Action: app.RunEnded, Limit: 1}))[0]
+		if !strings.Contains(string(ended.After), `"warnings":["smaller"]`) {
+			t.Errorf("the run's event is %s", ended.After)
 		}
 		ids := []int64{f.expectIncidents("smaller open").ID, 99}
 		for _, want := range []int{1, 0} {
