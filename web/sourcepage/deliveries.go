@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/weighbridge/weighbridge/measure/app"
-	"github.com/weighbridge/weighbridge/measure/feed"
 	"github.com/weighbridge/weighbridge/measure/weight"
 	"github.com/weighbridge/weighbridge/measure/wording"
 	"github.com/weighbridge/weighbridge/web"
@@ -37,15 +36,6 @@ func sumNote(sum app.DeliverySum) string {
 		text += ", leaving out " + wording.Number(sum.Failed) + " with no count"
 	}
 	return text + ". The source's weight is its latest delivery."
-}
-
-// datesText lists dates newest first.
-func datesText(dates []feed.Date) string {
-	texts := make([]string, 0, len(dates))
-	for _, date := range slices.Backward(dates) {
-		texts = append(texts, strings.ReplaceAll(dateText(date), " ", "\u00a0"))
-	}
-	return strings.Join(texts, ", ")
 }
 
 func failureLabel(d app.Delivery) string {
