@@ -146,8 +146,8 @@ func TestABadScheduleIsRefusedByField(t *testing.T) {
 		`{"cron": "@daily", "channel_id": 7}`:        "channel_id",
 		`{"cron": "@daily", "title": "a\nb"}`:        "title",
 	} {
-		a.expect(http.StatusBadRequest, "POST", schedulesPath, body, field+`"}`)
-		a.expect(http.StatusBadRequest, "PATCH", schedulesPath+"/1", body, field+`"}`)
+		a.expect(http.StatusBadRequest, "POST", schedulesPath, body, `"field":"`+field+`"`)
+		a.expect(http.StatusBadRequest, "PATCH", schedulesPath+"/1", body, `"field":"`+field+`"`)
 	}
 	a.expect(http.StatusBadRequest, "POST", schedulesPath, `{"cron": "@daily", "groups": "shop"}`, "groups")
 	a.expect(http.StatusBadRequest, "POST", schedulesPath+"?group=shop", `{"cron": "@daily"}`, "in the body")

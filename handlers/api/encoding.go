@@ -9,7 +9,9 @@ import (
 	"io"
 	"math"
 	"net/http"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/labstack/echo/v4"
 
@@ -57,8 +59,10 @@ func decodeJSON(body []byte, into any) error {
 		if mismatch.Field == "" {
 			return respond.Errorf(http.StatusBadRequest, "the body must be a JSON object")
 		}
-		message := fmt.Sprintf("%s cannot be a JSON %s", mismatch.Field, mismatch.Value)
-		return &app.InvalidError{Field: mismatch.Field, Message: message}
+		// The decoder's path has the Go name of each embedded struct, which no key of ours looks like.
+		isGoName := func(name string) bool { return name != strings.ToLower(name) }
+		field := strings.Join(slices.DeleteFunc(strings.Split(mismatch.Field, "."), isGoName), ".")
+		return &app.InvalidError{Field: field, Message: fmt.Sprintf("%s cannot be a JSON %s", field, mismatch.Value)}
 	}
 	if err == nil && len(bytes.TrimSpace(body[decoder.InputOffset():])) > 0 {
 		err = errors.New("more follows its first value")

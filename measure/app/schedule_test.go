@@ -112,21 +112,20 @@ func TestADeliveryThatNeverLandsHoldsAScheduleOnlyForItsWait(t *testing.T) {
 		f.addUnlanded("slow.csv")
 		f.write("changed.csv.done", "")
 		f.weigh(f.addUnlanded("changed.csv"), app.Both)
-		f.write("old.csv", smallCSV)
-		old := f.addPath("old.csv")
-		f.weigh(old, app.Both)
+		f.write("unchanged.csv", smallCSV)
+		f.weigh(f.addPath("unchanged.csv"), app.Both)
 		elapse(time.Hour)
 		f.check(os.Remove(f.path("changed.csv.done")))
 		f.write("changed.csv", table("id,name", 50))
 		f.addPath("gone.csv")
-		id := f.addSchedule(app.ScheduleSettings{Cron: "0 7 * * *", Wait: "20 minutes"})
-		elapse(6*time.Hour + 10*time.Minute)
+		id := f.addSchedule(app.ScheduleSettings{Cron: "0 7 * * *", Wait: "2 minutes"})
+		elapse(6*time.Hour + time.Minute)
 		f.write("slow.csv.done", "")
 		f.expectReports()
-		elapse(time.Hour)
-		f.expectReports("Jan 1 07:20")
+		elapse(2 * time.Minute)
+		f.expectReports("Jan 1 07:02")
 		want := []string{
-			"After a wait of 20m, 2 sources had yet to land or be weighed.",
+			"After a wait of 2m, 2 sources had yet to land or be weighed.",
 			"gone.csv has no weight: missing.",
 			"never.csv has no weight: not arrived whole.",
 			"changed.csv is stale: its files have changed since it was weighed, or are gone; weigh it again.",
@@ -170,11 +169,11 @@ func TestMissedTimesMakeOneReportAtTheStart(t *testing.T) {
 }
 
 func TestAScheduleThatWasCutShortMakesOneReport(t *testing.T) {
-	for name, down := range map[string]time.Duration{"Jan 1 07:11": 0, "Jan 3 07:11": 48 * time.Hour} {
+	for want, down := range map[string]time.Duration{"Jan 1 07:02": 0, "Jan 3 07:02": 48 * time.Hour} {
 		inBubble(t, func(_ *testing.T, f *fixture) {
 			f.addUnlanded("a.csv")
 			id := f.addSchedule(app.ScheduleSettings{Cron: "0 7 * * *"})
-			elapse(7*time.Hour + 10*time.Minute)
+			elapse(7*time.Hour + time.Minute)
 			// With every write refused, the stop leaves the database as a crash would.
 			f.store.full.Store(true)
 			_ = f.Close(context.Background())
@@ -185,7 +184,7 @@ func TestAScheduleThatWasCutShortMakesOneReport(t *testing.T) {
 			elapse(time.Hour)
 			f.restart()
 			elapse(time.Hour)
-			f.expectReports(name)
+			f.expectReports(want)
 			if last := f.schedule(id).Last; last.State != app.ScheduleDone {
 				f.t.Errorf("%+v", last)
 			}
@@ -196,11 +195,11 @@ func TestAScheduleThatWasCutShortMakesOneReport(t *testing.T) {
 func TestAScheduleNeverOverlapsItself(t *testing.T) {
 	inBubble(t, func(_ *testing.T, f *fixture) {
 		f.addUnlanded("a.csv")
-		id := f.addSchedule(app.ScheduleSettings{Cron: "0,10,20 1 * * *", Wait: "45m"})
-		elapse(65 * time.Minute)
+		id := f.addSchedule(app.ScheduleSettings{Cron: "0-2 1 * * *", Wait: "3m"})
+		elapse(time.Hour + time.Second)
 		f.check(f.RunSchedule(f.ctx, user, id))
-		elapse(10 * time.Hour)
-		f.expectReports("Jan 1 01:45", "Jan 1 02:30")
+		elapse(10 * time.Minute)
+		f.expectReports("Jan 1 01:03", "Jan 1 01:06")
 	})
 }
 
@@ -282,7 +281,7 @@ func TestALinkNeverShowsTheSourcesThatItsScheduleHadBefore(t *testing.T) {
 		if len(got.Sources) != 1 || got.Change != nil {
 			t.Errorf("after the edit: %+v", got)
 		}
-		elapse(time.Hour)
+		elapse(time.Minute)
 		f.expectReports("Jan 1 00:00", "Jan 1 00:01")
 		f.check(f.DeleteReport(f.ctx, user, 2))
 		if _, err := f.SharedReport(f.ctx, f.schedule(id).ShareCode); !errors.Is(err, app.ErrNoReportYet) {
@@ -294,10 +293,10 @@ func TestALinkNeverShowsTheSourcesThatItsScheduleHadBefore(t *testing.T) {
 func TestDeletingAScheduleAbandonsItsReport(t *testing.T) {
 	inBubble(t, func(_ *testing.T, f *fixture) {
 		f.addUnlanded("a.csv")
-		id := f.addSchedule(app.ScheduleSettings{Cron: "@hourly"})
-		elapse(70 * time.Minute)
+		id := f.addSchedule(app.ScheduleSettings{Cron: "* * * * *", Wait: "1m"})
+		elapse(90 * time.Second)
 		f.check(f.DeleteSchedule(f.ctx, user, id))
-		elapse(2 * time.Hour)
+		elapse(2 * time.Minute)
 		f.expectReports()
 	})
 }
