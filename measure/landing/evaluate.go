@@ -64,7 +64,7 @@ func (ev *evaluation) evaluate(ctx context.Context, status *Status) error {
 		if v.readFiles {
 			after, _, err := ev.takeSnapshot(ctx)
 			if err != nil || after.state() != ev.Watcher.state {
-				status.Reason = "the files changed while they were being checked"
+				status.Reason, status.Quiet = "the files changed while they were being checked", false
 				return err
 			}
 		}
@@ -74,7 +74,7 @@ func (ev *evaluation) evaluate(ctx context.Context, status *Status) error {
 	status.Reason = cmp.Or(ev.verification.defect, ev.verification.pending)
 	if status.Reason == "" {
 		status.Landed = true
-		status.Evidence = slices.Concat(evidence, ev.verification.evidence)
+		status.Evidence = slices.Concat(ev.latestDates(), evidence, ev.verification.evidence)
 	}
 	if status.Landed && len(temporary) > 0 {
 		status.Evidence = append(status.Evidence, "the temporary file "+temporary[0].Path+" is still, and was left out")
