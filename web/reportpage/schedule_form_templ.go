@@ -150,7 +150,7 @@ func ScheduleFormPage(f ScheduleForm) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = web.TextField("zone", "Time zone", f.Value("zone", f.Stored.Zone), f.ErrorIn("zone"), templ.Attributes{"placeholder": "UTC", "list": "zones", "data-zone": true}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var7), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = web.TextField("zone", "Time zone", f.Value("zone", f.Stored.Zone), f.ErrorIn("zone"), templ.Attributes{"placeholder": "UTC", "list": "zones", "data-zone": "cron"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var7), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
