@@ -105,10 +105,15 @@ func (c calendar) nextUndated(arrivals []arrival, since time.Time) Due {
 
 // wasLate reports whether the last delivery belongs to the due time before it, as a late one or a correction.
 func (c calendar) wasLate(arrivals []arrival) bool {
-	wall := wallTime(arrivals[len(arrivals)-1].at, c.zone)
+	last := arrivals[len(arrivals)-1]
+	wall := wallTime(last.at, c.zone)
 	previous, next := c.previousWall(wall), c.nextWall(wall)
 	if !c.followsDueTime(wall) {
 		return false
+	}
+	// The files of a source that is not watched are first seen just after the time that they met.
+	if wall.Sub(previous) < togetherWithin && !wallTime(last.modifiedAt, c.zone).After(previous) {
+		return true
 	}
 	if startOfDay(wall).Equal(startOfDay(previous)) && next.After(endOfDay(wall)) && wall.Sub(previous) < day/2 {
 		return true

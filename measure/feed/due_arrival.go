@@ -18,6 +18,8 @@ const (
 type arrival struct {
 	date Date
 	at   time.Time
+	// modifiedAt may be long before at, or after it.
+	modifiedAt time.Time
 	// isCopied is set if it was copied in with many others, so that at says nothing of the feed's habits.
 	isCopied bool
 }
@@ -37,7 +39,7 @@ func arrivalsOf(history []Delivery, dated bool, since time.Time) []arrival {
 			wasWaiting = wasWaiting || next.SeenAt.Sub(d.SeenAt) < togetherWithin ||
 				next.ModifiedAt.After(d.ModifiedAt) && next.ModifiedAt.Before(d.SeenAt)
 		}
-		a := arrival{date: d.Date, at: d.SeenAt}
+		a := arrival{date: d.Date, at: d.SeenAt, modifiedAt: d.ModifiedAt}
 		if wasWaiting && d.ModifiedAt.Before(d.SeenAt) {
 			a.at = d.ModifiedAt
 		}
