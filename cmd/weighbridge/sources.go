@@ -113,7 +113,7 @@ func (f *sourceFlags) readList(stderr io.Writer) error {
 	f.listed = listed
 	if i := slices.IndexFunc(listed, func(s catalog.Source) bool { return !s.Expect.IsZero() }); i >= 0 {
 		notes = append(notes, fmt.Sprintf(
-			"this command does not check expect, which %q has; import the list into a server, and ask it with weighbridge check", listed[i].Name))
+			"%q has expect, of which only wait checks the least and most records; for the rest, import the list into a server and use weighbridge check", listed[i].Name))
 	}
 	for _, note := range notes {
 		fmt.Fprintln(stderr, printable(f.list+": note: "+note))
