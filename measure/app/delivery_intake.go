@@ -127,7 +127,11 @@ func (in *intake) record(ctx context.Context, changes deliveryChanges, found *re
 			if err != nil {
 				return nil, err
 			}
-			incidents, err := incidentsAfterDeliveries(tx, j.source.ID, arrived)
+			var latest feed.Date
+			if in.dates != nil {
+				latest = in.dates.target.Date
+			}
+			incidents, err := incidentsAfterDeliveries(tx, j.source.ID, arrived, latest)
 			recorded := newEvent(ActorServer, DeliveriesRecorded, j.source.subject(), nil, recordedValues{j.id, len(arrived)})
 			return append([]Event{recorded}, incidents...), err
 		})
@@ -176,6 +180,9 @@ func (in *intake) weighAside(ctx context.Context, group measure.DatedFiles, stor
 		return in.failed(group, cmp.Or(status.Cause, weight.StatusNotLanded), status.Reason, digest), status, nil
 	}
 
+	if in.dates != nil && in.dates.isCounted {
+		in.show(ctx, PhaseCounting, nil)
+	}
 	options := s.options(j.source)
 	options.Density = true // Density brings the names of the columns.
 	options.Executor = s.executor(j, group.Location)
