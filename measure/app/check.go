@@ -142,13 +142,23 @@ func (c *checker) judge(ctx context.Context, d Delivery, acceptAcknowledged bool
 	}
 	c.Delivery, c.Compared = &d, len(earlier)
 	for _, i := range incidents.Items {
-		if i.DeliveryID == d.ID {
-			fault := feed.Fault{Kind: i.Kind, Message: i.Message, Detail: i.Detail}
-			c.Faults = append(c.Faults, CheckFault{fault, i.ID, i.State == IncidentIsAcknowledged})
+		fault := CheckFault{feed.Fault{Kind: i.Kind, Message: i.Message, Detail: i.Detail}, i.ID, i.State == IncidentIsAcknowledged}
+		isKept := func(e Delivery) bool { return e.ID == i.DeliveryID && d.Feed().KeepsChangeOf(e.Feed(), i.Kind) }
+		switch {
+		case i.DeliveryID == d.ID:
+			c.Faults = append(c.Faults, fault)
+		// A new layout breaks a load on its second day as it did on its first.
+		case !fault.Acknowledged && slices.ContainsFunc(earlier, isKept):
+			fault.Message = "It keeps the change of an earlier delivery, which nobody has acknowledged. " + fault.Message
+			c.Faults = append(c.Faults, fault)
 		}
 	}
 	for _, fault := range d.judge(c.Source.Expect, earlier) {
-		if !slices.ContainsFunc(c.Faults, func(known CheckFault) bool { return known.Kind == fault.Kind }) {
+		// An acknowledgement does not cover what new expectations find.
+		isKnown := func(known CheckFault) bool {
+			return known.Kind == fault.Kind && (!known.Acknowledged || known.Detail == fault.Detail)
+		}
+		if !slices.ContainsFunc(c.Faults, isKnown) {
 			c.Faults = append(c.Faults, CheckFault{Fault: fault})
 		}
 	}

@@ -112,6 +112,22 @@ func TestAnAcknowledgedFaultPassesOnlyOnRequest(t *testing.T) {
 	})
 }
 
+func TestANewLayoutFailsLaterChecksUntilItIsAcknowledged(t *testing.T) {
+	inBubble(t, func(t *testing.T, f *fixture) {
+		f.addOrders(true)
+		elapse(time.Minute)
+		f.write("orders_"+dayFromNow(0)+".csv", table("id,city", 1000))
+		f.expectCheck(app.CheckRequest{}, app.CheckFaulty, "added city")
+		elapse(24 * time.Hour)
+		f.writeOrders(0, 1001)
+		f.expectCheck(app.CheckRequest{}, app.CheckPassed, "")
+		f.write("orders_"+dayFromNow(0)+".csv", table("id,city", 1002))
+		got := f.expectCheck(app.CheckRequest{}, app.CheckFaulty, "nobody has acknowledged")
+		must(f.AcknowledgeIncidents(f.ctx, user, []int64{got.Faults[0].IncidentID}, "the loader is ready"))
+		f.expectCheck(app.CheckRequest{}, app.CheckPassed, "")
+	})
+}
+
 func TestACheckDoesNotCountABrokenFileAtEveryPoll(t *testing.T) {
 	for _, path := range []string{"orders_{date}.csv.gz", "*.gz"} {
 		inBubble(t, func(t *testing.T, f *fixture) {

@@ -207,7 +207,7 @@ func TestAChangeOfColumnsIsOneFaultAndItsRepairIsNone(t *testing.T) {
 	if got := judgeInTurn(Expect{}, deliveries); got != "2:columns_changed 6:columns_changed" {
 		t.Fatalf("got %q", got)
 	}
-	want := Fault{ColumnsChanged, "The columns have changed: added 1; removed 1.", "The columns of secret.csv have changed: added secret; removed kg."}
+	want := Fault{ColumnsChanged, "The columns have changed: added 1; removed 1.", "In secret.csv: added secret; removed kg."}
 	if deliveries[2].Faults[0] != want {
 		t.Errorf("got %v", deliveries[2].Faults)
 	}
@@ -252,7 +252,7 @@ func TestAChangeAmongSeveralTablesIsNamed(t *testing.T) {
 	} {
 		var got string
 		if fault := columnChange(before, []Layout{c.after}); fault != nil {
-			got = fault.Detail
+			got = fault.Message + " " + fault.Detail
 		}
 		if !strings.Contains(got, c.want) || (got == "") != (c.want == "") {
 			t.Errorf("%+v gave %q, want %q", c.after, got, c.want)

@@ -70,6 +70,15 @@ func layoutFault(kind Kind, compare func(before, after []Layout) *Fault, d Deliv
 	return fault
 }
 
+// KeepsChangeOf reports whether a delivery still has the columns or the format that were a fault of that kind in an earlier one.
+func (d Delivery) KeepsChangeOf(earlier Delivery, kind Kind) bool {
+	if len(d.Layouts) == 0 || len(earlier.Layouts) == 0 {
+		return false
+	}
+	return kind == ColumnsChanged && columnChange(d.Layouts, earlier.Layouts) == nil ||
+		kind == FormatChanged && formatChange(d.Layouts, earlier.Layouts) == nil
+}
+
 // formatChange describes the first format that is new in after, or returns nil.
 func formatChange(before, after []Layout) *Fault {
 	if before[0].Kind == "" {

@@ -56,11 +56,11 @@ func columnChange(before, after []Layout) *Fault {
 	fault := &Fault{
 		Kind:    ColumnsChanged,
 		Message: fmt.Sprintf("The columns have changed: %s.", now.differenceFrom(was, count)),
-		Detail:  fmt.Sprintf("The columns of %s have changed: %s.", now.File, now.differenceFrom(was, shortList)),
+		Detail:  fmt.Sprintf("In %s: %s.", now.File, now.differenceFrom(was, shortList)),
 	}
 	if len(before) > 1 && now.likeness(was) == 0 {
 		fault.Message = "A file has columns that no file of the delivery before had."
-		fault.Detail = now.File + " has columns that no file of the delivery before had."
+		fault.Detail = "It is " + now.File + "."
 	}
 	if len(changed) > 1 {
 		fault.Message += fmt.Sprintf(" In all, %d sets of columns are new.", len(changed))
