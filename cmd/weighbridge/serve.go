@@ -36,6 +36,7 @@ type serveOptions struct {
 	dirs, hosts          []string
 	databases            []string
 	maxUpload            string
+	publicURL            string
 	pool                 *measure.Pool
 }
 
@@ -58,6 +59,7 @@ func newServeCommand(global *globalFlags) *cobra.Command {
 	cmd.Flags().StringVar(&options.addr, "addr", "127.0.0.1:8080", "listen on `HOST:PORT`")
 	cmd.Flags().StringVar(&options.data, "data", "", "keep the database in `DIR` (default: weighbridge in your data directory)")
 	cmd.Flags().StringSliceVar(&options.hosts, "allow-host", nil, "also answer to this host `NAME`, as behind a proxy")
+	cmd.Flags().StringVar(&options.publicURL, "public-url", "", "start the links in alerts with `URL`, and answer to its host (default: from --addr)")
 	cmd.Flags().StringVar(&options.maxUpload, "max-upload", "10GiB", "refuse an uploaded file larger than `SIZE`")
 	cmd.Flags().StringArrayVar(&options.databases, "database", nil,
 		"let plans use the PostgreSQL or MySQL at `NAME=URL`, for trial loads and reconciliation; may be repeated")
@@ -70,6 +72,13 @@ func serve(ctx context.Context, options serveOptions, stdout, stderr io.Writer) 
 	host, err := hostOf(options.addr)
 	if err != nil {
 		return err
+	}
+	public, err := parsePublicURL(options.publicURL)
+	if err != nil {
+		return err
+	}
+	if public.Host != "" {
+		options.hosts = append(options.hosts, public.Host)
 	}
 	maxUpload, err := humanize.ParseBytes(options.maxUpload)
 	if err != nil || maxUpload > math.MaxInt64 {
@@ -122,6 +131,7 @@ func serve(ctx context.Context, options serveOptions, stdout, stderr io.Writer) 
 	service, err := app.Open(ctx, app.Config{
 		Store: database, FS: served, Pool: options.pool, Log: log, Cluster: workers,
 		Token: token, DataDir: dataDir, SampleBytes: sampleBytes,
+		PublicURL: publicURL(public, host, listener.Addr().(*net.TCPAddr)), ChannelKinds: channelKinds(),
 		Databases: databases, Trials: app.TrialRunner{Budget: trial.Budget, Run: runTrial},
 	})
 	if err != nil {

@@ -610,6 +610,148 @@ paths:
         "204":
           description: Done
         default: {$ref: "#/components/responses/Error"}
+  /channels:
+    get:
+      operationId: listChannels
+      summary: List the alert channels, by name
+      parameters:
+        - {$ref: "#/components/parameters/limit"}
+        - {$ref: "#/components/parameters/offset"}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {allOf: [{$ref: "#/components/schemas/Page"}, {type: object, required: [channels], properties: {channels: {type: array, items: {$ref: "#/components/schemas/Channel"}}}}]}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: addChannel
+      summary: Add a channel, which needs a name, a kind and a url
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ChannelSettings"}
+      responses:
+        "201":
+          description: Created
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Channel"}
+        default: {$ref: "#/components/responses/Error"}
+  /channels/{id}:
+    get:
+      operationId: getChannel
+      summary: Get a channel and its state
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Channel"}
+        default: {$ref: "#/components/responses/Error"}
+    patch:
+      operationId: editChannel
+      summary: Change its name, URL or filter
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ChannelSettings"}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Channel"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: deleteChannel
+      summary: Delete it, with whatever it has not sent
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+      responses:
+        "204":
+          description: Done
+        default: {$ref: "#/components/responses/Error"}
+  /channels/{id}/test:
+    post:
+      operationId: testChannel
+      summary: Send a test message; 502 gives the reason if that fails
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Attempt"}
+        default: {$ref: "#/components/responses/Error"}
+  /channels/{id}/secret:
+    post:
+      operationId: replaceChannelSecret
+      summary: Replace a webhook's signing secret
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {type: object, required: [secret], properties: {secret: {type: string}}}
+        default: {$ref: "#/components/responses/Error"}
+  /channels/{id}/attempts:
+    get:
+      operationId: listAttempts
+      summary: List its last 200 attempts, newest first
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+        - {$ref: "#/components/parameters/limit"}
+        - {$ref: "#/components/parameters/offset"}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {allOf: [{$ref: "#/components/schemas/Page"}, {type: object, required: [attempts], properties: {attempts: {type: array, items: {$ref: "#/components/schemas/Attempt"}}}}]}
+        default: {$ref: "#/components/responses/Error"}
+  /channels/{id}/messages:
+    get:
+      operationId: listUnsentMessages
+      summary: List the messages that its receiver has not taken, oldest first
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+        - {$ref: "#/components/parameters/limit"}
+        - {$ref: "#/components/parameters/offset"}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {allOf: [{$ref: "#/components/schemas/Page"}, {type: object, required: [messages], properties: {messages: {type: array, items: {$ref: "#/components/schemas/UnsentMessage"}}}}]}
+        default: {$ref: "#/components/responses/Error"}
+  /channels/{id}/retry:
+    post:
+      operationId: retryMessages
+      summary: Try now all that it has not sent
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+      responses:
+        "204":
+          description: Done
+        default: {$ref: "#/components/responses/Error"}
+  /channels/{id}/discard:
+    post:
+      operationId: discardUndelivered
+      summary: Delete the messages that were set aside
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+      responses:
+        "204":
+          description: Done
+        default: {$ref: "#/components/responses/Error"}
   /databases:
     get:
       operationId: listDatabases
@@ -780,6 +922,53 @@ components:
       properties:
         total: {type: integer}
         next: {type: string, nullable: true, description: "The path of the following page."}
+    ChannelSettings:
+      type: object
+      properties:
+        name: {type: string}
+        kind: {type: string, enum: [webhook, slack, email]}
+        url: {type: string, description: "It is never returned. For email, smtp://user:password@host?to=ADDRESS&from=ADDRESS."}
+        groups: {type: array, items: {type: string}, description: "The only groups whose incidents it gets. Empty is all."}
+        kinds: {type: array, items: {type: string, enum: [late, smaller, larger, columns_changed, format_changed, duplicate, failed]}, description: "The only kinds of incident that it gets. Empty is all."}
+    Channel:
+      type: object
+      required: [id, name, kind, receiver, groups, kinds, created_at, failing, waiting, undelivered]
+      additionalProperties: false
+      properties:
+        id: {type: integer}
+        name: {type: string}
+        kind: {type: string}
+        receiver: {type: string, description: "The scheme and host of the URL."}
+        groups: {type: array, items: {type: string}}
+        kinds: {type: array, items: {type: string}}
+        created_at: {type: string, format: date-time}
+        secret: {type: string, description: "A webhook's signing secret. Only in the answer to addChannel."}
+        failing: {type: boolean, description: "The last attempt failed, or a message was set aside."}
+        failing_since: {type: string, format: date-time}
+        error: {type: string, description: "Why the last attempt failed."}
+        last_sent_at: {type: string, format: date-time}
+        waiting: {type: integer, description: "The events that it has yet to send."}
+        oldest_waiting_at: {type: string, format: date-time}
+        undelivered: {type: integer, description: "The messages that were set aside."}
+    Attempt:
+      type: object
+      required: [at, elapsed_ms, message_id, title]
+      properties:
+        at: {type: string, format: date-time}
+        elapsed_ms: {type: integer}
+        message_id: {type: string}
+        title: {type: string}
+        error: {type: string, description: "Absent if the receiver took the message."}
+    UnsentMessage:
+      type: object
+      required: [id, title, state, attempts]
+      properties:
+        id: {type: string}
+        title: {type: string}
+        state: {type: string, enum: [queued, stuck, overtaken, undelivered], description: "A stuck message no longer holds back the later ones, an overtaken one has a last attempt, and an undelivered one is set aside."}
+        attempts: {type: integer}
+        retry_at: {type: string, format: date-time}
+        error: {type: string}
     SourceFields:
       type: object
       properties:

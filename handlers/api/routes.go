@@ -77,6 +77,8 @@ func Register(e *echo.Echo, service *app.Service) {
 	v1.DELETE("/plan/schema", h.deleteSchema)
 	v1.POST("/plan/reconcile", h.withSettings(h.reconcile), request.NoTimeLimit)
 
+	h.registerChannels(v1)
+
 	v1.GET("/databases", h.listDatabases)
 	v1.GET("/plan/trial", h.getTrial)
 	v1.POST("/plan/trial", h.startTrial)

@@ -82,6 +82,8 @@ func (h Handler) Register(e *echo.Echo) {
 	e.POST("/plan/reconcile", h.reconcile)
 	e.GET("/plan/reconcile/database", h.reconcileDatabase, request.NoTimeLimit)
 
+	h.registerChannels(e)
+
 	e.GET("/reports", h.showReports)
 	e.POST("/reports", h.createReport, request.NoTimeLimit)
 	e.GET("/reports/:id", h.showReport)

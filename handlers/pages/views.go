@@ -63,6 +63,10 @@ func (h Handler) View(ctx context.Context, query url.Values) (web.Page, error) {
 		return h.sourceView(ctx, query)
 	case runView:
 		return h.runView(ctx, query)
+	case channelsView:
+		return h.channelsView(ctx)
+	case channelView:
+		return h.channelView(ctx, query)
 	case compareView:
 		return h.compareView(ctx, query)
 	default:

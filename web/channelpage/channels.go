@@ -87,7 +87,9 @@ func (f Form) groupNames() (names []string) {
 	return append(names, emptyGroups(f.Settings.Groups, f.Groups)...)
 }
 
-func (f Form) hasGroup(name string) bool { return app.Channel{Groups: f.Settings.Groups}.HasGroup(name) }
+func (f Form) hasGroup(name string) bool {
+	return app.Channel{Groups: f.Settings.Groups}.HasGroup(name)
+}
 
 func emptyGroups(names []string, groups []app.Group) []string {
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
