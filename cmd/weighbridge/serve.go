@@ -35,6 +35,7 @@ type serveOptions struct {
 	addr, data, temporal string
 	dirs, hosts          []string
 	databases            []string
+	keep                 string
 	maxUpload            string
 	publicURL            string
 	pool                 *measure.Pool
@@ -61,6 +62,7 @@ func newServeCommand(global *globalFlags) *cobra.Command {
 	cmd.Flags().StringSliceVar(&options.hosts, "allow-host", nil, "also answer to this host `NAME`, as behind a proxy")
 	cmd.Flags().StringVar(&options.publicURL, "public-url", "", "start the links in alerts with `URL`, and answer to its host (default: from --addr)")
 	cmd.Flags().StringVar(&options.maxUpload, "max-upload", "10GiB", "refuse an uploaded file larger than `SIZE`")
+	cmd.Flags().StringVar(&options.keep, "keep", "", "delete runs and scheduled reports older than `AGE`, such as 90d (default: keep all)")
 	cmd.Flags().StringArrayVar(&options.databases, "database", nil,
 		"let plans use the PostgreSQL or MySQL at `NAME=URL`, for trial loads and reconciliation; may be repeated")
 	cmd.Flags().StringVar(&options.temporal, "temporal", "", temporalUsage)
@@ -83,6 +85,10 @@ func serve(ctx context.Context, options serveOptions, stdout, stderr io.Writer) 
 	maxUpload, err := humanize.ParseBytes(options.maxUpload)
 	if err != nil || maxUpload > math.MaxInt64 {
 		return usageErrorf("--max-upload %q is not a size, such as 500MB or 10GiB", options.maxUpload)
+	}
+	keep, err := parseKeep(options.keep)
+	if err != nil {
+		return err
 	}
 	databases, err := namedDatabases(options.databases)
 	if err != nil {
@@ -130,7 +136,7 @@ func serve(ctx context.Context, options serveOptions, stdout, stderr io.Writer) 
 	}
 	service, err := app.Open(ctx, app.Config{
 		Store: database, FS: served, Pool: options.pool, Log: log, Cluster: workers,
-		Token: token, DataDir: dataDir, SampleBytes: sampleBytes,
+		Token: token, DataDir: dataDir, SampleBytes: sampleBytes, Keep: keep,
 		PublicURL: publicURL(public, host, listener.Addr().(*net.TCPAddr)), ChannelKinds: channelKinds(),
 		Databases: databases, Trials: app.TrialRunner{Budget: trial.Budget, Run: runTrial},
 	})
