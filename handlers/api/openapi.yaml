@@ -763,6 +763,70 @@ paths:
             application/json:
               schema: {type: object, required: [databases], properties: {databases: {type: array, items: {type: object, required: [name, kind, url], properties: {name: {type: string}, kind: {type: string, enum: [postgres, mysql]}, url: {type: string, description: "With no password."}}}}}}
         default: {$ref: "#/components/responses/Error"}
+  /incidents:
+    get:
+      operationId: listIncidents
+      summary: List the incidents, newest first
+      parameters:
+        - {name: state, in: query, schema: {type: string}, description: "open, acknowledged or resolved, or several with commas between them."}
+        - {name: kind, in: query, schema: {$ref: "#/components/schemas/IncidentKind"}}
+        - {name: source_id, in: query, schema: {type: integer}}
+        - {$ref: "#/components/parameters/q"}
+        - {$ref: "#/components/parameters/group"}
+        - {$ref: "#/components/parameters/limit"}
+        - {$ref: "#/components/parameters/offset"}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {allOf: [{$ref: "#/components/schemas/Page"}, {type: object, required: [incidents], properties: {incidents: {type: array, items: {$ref: "#/components/schemas/Incident"}}}}]}
+        default: {$ref: "#/components/responses/Error"}
+  /incidents/{id}:
+    get:
+      operationId: getIncident
+      summary: Get one incident
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Incident"}
+        default: {$ref: "#/components/responses/Error"}
+  /incidents/{id}/acknowledge:
+    post:
+      operationId: acknowledgeIncident
+      summary: Acknowledge an open incident
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+      requestBody:
+        content:
+          application/json:
+            schema: {type: object, properties: {note: {type: string}}}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Incident"}
+        default: {$ref: "#/components/responses/Error"}
+  /incidents/acknowledge:
+    post:
+      operationId: acknowledgeIncidents
+      summary: Acknowledge those of some incidents that are open
+      requestBody:
+        content:
+          application/json:
+            schema: {type: object, required: [ids], properties: {ids: {type: array, items: {type: integer}}, note: {type: string}}}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {type: object, required: [acknowledged], properties: {acknowledged: {type: integer}}}
+        default: {$ref: "#/components/responses/Error"}
   /reports:
     get:
       operationId: listReports
@@ -878,6 +942,107 @@ paths:
         "204":
           description: Done
         default: {$ref: "#/components/responses/Error"}
+  /schedules:
+    get:
+      operationId: listReportSchedules
+      summary: List the schedules of reports, oldest first
+      parameters:
+        - {$ref: "#/components/parameters/limit"}
+        - {$ref: "#/components/parameters/offset"}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {allOf: [{$ref: "#/components/schemas/Page"}, {type: object, required: [schedules], properties: {schedules: {type: array, items: {$ref: "#/components/schemas/ReportSchedule"}}}}]}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: addReportSchedule
+      summary: Add a schedule, with a share link
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ReportScheduleFields"}
+      responses:
+        "201":
+          description: Created
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ReportSchedule"}
+        default: {$ref: "#/components/responses/Error"}
+  /schedules/{id}:
+    get:
+      operationId: getReportSchedule
+      summary: Get a schedule
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ReportSchedule"}
+        default: {$ref: "#/components/responses/Error"}
+    patch:
+      operationId: editReportSchedule
+      summary: Change, pause or resume it
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ReportScheduleFields"}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ReportSchedule"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: deleteReportSchedule
+      summary: Delete it and its share link, but not its reports
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+      responses:
+        "204":
+          description: Done
+        default: {$ref: "#/components/responses/Error"}
+  /schedules/{id}/run:
+    post:
+      operationId: runReportSchedule
+      summary: Start on its report now, unless one is under way
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+      responses:
+        "202":
+          description: Started
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ReportSchedule"}
+        default: {$ref: "#/components/responses/Error"}
+  /schedules/{id}/share:
+    post:
+      operationId: shareReportSchedule
+      summary: Give it a share link, unless it has one
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ReportSchedule"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: unshareReportSchedule
+      summary: Revoke its share link
+      parameters:
+        - {$ref: "#/components/parameters/id"}
+      responses:
+        "204":
+          description: Done
+        default: {$ref: "#/components/responses/Error"}
   /openapi.yaml:
     get:
       operationId: getOpenAPI
@@ -905,7 +1070,7 @@ components:
     offset: {name: offset, in: query, schema: {type: integer, minimum: 0}, description: "The items before the page."}
     q: {name: q, in: query, schema: {type: string}, description: "Words that must each be in the name, the path or the group."}
     group: {name: group, in: query, schema: {type: string}, description: "One group."}
-    status: {name: status, in: query, schema: {type: string, enum: [unweighed, waiting, running, counted, estimated, failed, stopped, stale, in_doubt, warned, watched]}, description: "One status."}
+    status: {name: status, in: query, schema: {type: string, enum: [unweighed, waiting, running, counted, estimated, failed, stopped, stale, in_doubt, incident, warned, watched]}, description: "One status."}
     planGroup: {name: group, in: query, schema: {type: string}, description: "The group to plan; with none, all sources."}
     preview: {name: preview, in: query, schema: {type: boolean}, description: "Apply nothing."}
     weigh: {name: weigh, in: query, schema: {type: boolean}, description: "Also start runs."}
@@ -1006,6 +1171,28 @@ components:
             files_in_doubt: {type: integer}
             stale: {type: string}
             cause: {type: string}
+    IncidentKind: {type: string, enum: [late, smaller, larger, columns_changed, format_changed, duplicate, failed]}
+    Incident:
+      type: object
+      required: [id, source_id, source_name, kind, state, message, opened_at]
+      properties:
+        id: {type: integer}
+        source_id: {type: integer}
+        source_name: {type: string}
+        group: {type: string}
+        source_deleted: {type: boolean}
+        kind: {$ref: "#/components/schemas/IncidentKind"}
+        state: {type: string, enum: [open, acknowledged, resolved]}
+        message: {type: string, description: "What is wrong, with no path and nothing from a file."}
+        detail: {type: string, description: "The files and columns."}
+        date: {type: string}
+        delivery_id: {type: integer}
+        run_id: {type: integer, description: "The run that failed."}
+        opened_at: {type: string, format: date-time}
+        acknowledged_at: {type: string, format: date-time}
+        note: {type: string}
+        resolved_at: {type: string, format: date-time}
+        resolution: {type: string}
     Warning:
       type: object
       required: [code, message]
@@ -1082,7 +1269,19 @@ components:
       required: [files]
       properties:
         files: {type: integer}
+        dated: {$ref: "#/components/schemas/DatedPath"}
+        suggestions: {type: array, items: {$ref: "#/components/schemas/DatedPath"}}
         rows: {type: array, items: {type: object, required: [class], properties: {line: {type: integer}, class: {type: string}, fields: {type: array, nullable: true, items: {type: string}}}}}
+    DatedPath:
+      type: object
+      required: [path, dates, files, first, last, latest]
+      properties:
+        path: {type: string}
+        dates: {type: integer}
+        files: {type: integer}
+        first: {type: string}
+        last: {type: string}
+        latest: {type: array, items: {type: object, required: [date, files, size_bytes], properties: {date: {type: string}, files: {type: integer}, size_bytes: {type: integer}}}}
     Comparison:
       type: object
       required: [relative_error]
@@ -1120,7 +1319,7 @@ components:
         partial: {type: integer}
         shared_files: {type: integer}
         total: {$ref: "#/components/schemas/Figures"}
-        attention: {type: object, required: [sources, failed, stopped, waiting, warned], properties: {sources: {type: integer}, failed: {type: integer}, stopped: {type: integer}, waiting: {type: integer}, warned: {type: integer}, stale: {type: integer}, in_doubt: {type: integer}}}
+        attention: {type: object, required: [sources, failed, stopped, waiting, warned], properties: {sources: {type: integer}, failed: {type: integer}, stopped: {type: integer}, waiting: {type: integer}, warned: {type: integer}, stale: {type: integer}, in_doubt: {type: integer}, incidents: {type: integer}}}
     RunFields:
       type: object
       properties:
@@ -1236,8 +1435,8 @@ components:
         transfer: {type: string, description: "Such as 1 Gbit/s."}
         loads: {type: array, items: {type: object, required: [seconds], properties: {records: {type: integer}, bytes: {type: integer}, seconds: {type: number}}}, description: "Real loads, which take the place of rate."}
         target: {type: string, description: "postgres, mysql or parquet."}
-        price_per_gb_month: {type: string, description: "For a report's costs, such as $0.115 or 0,12 €."}
-        price_per_hour: {type: string, description: "Such as USD 3."}
+        price_per_gb_month: {oneOf: [{type: string}, {type: number}], description: "For a report's costs, such as 0.12, $0.115 or 0,12 €. An answer has it as a string."}
+        price_per_hour: {oneOf: [{type: string}, {type: number}], description: "Such as 3 or USD 3. An answer has it as a string."}
     TableName:
       type: object
       required: [table]
@@ -1472,6 +1671,43 @@ components:
         tally: {$ref: "#/components/schemas/Tally"}
         total: {$ref: "#/components/schemas/Weight"}
         share_url: {type: string}
+        schedule_id: {type: integer, description: "The schedule that made it, which may have been deleted."}
+    ReportScheduleFields:
+      type: object
+      properties:
+        title: {type: string}
+        notes: {type: string}
+        group: {type: string, description: "Empty for all sources."}
+        cron: {type: string, description: "Five fields, such as 0 7 * * 1-5. A new schedule needs it."}
+        zone: {type: string, description: "Such as Europe/London. The default is UTC."}
+        wait: {type: string, description: "The longest wait for sources to land and be weighed, up to 24h. The default is 30m."}
+        channel_id: {type: integer, description: "0 sends nothing."}
+        paused: {type: boolean}
+    ReportSchedule:
+      allOf: [{$ref: "#/components/schemas/ReportScheduleFields"}]
+      type: object
+      required: [id, when, running]
+      properties:
+        id: {type: integer}
+        when: {type: string, description: "The cron expression and the zone in words."}
+        next_at: {type: string, format: date-time, description: "Absent while it is paused."}
+        running: {type: boolean}
+        share_url: {type: string, description: "Shows the latest report."}
+        latest_report_id: {type: integer}
+        problems: {type: array, items: {type: string}, description: "What will go wrong the next time, such as a group with no sources."}
+        last:
+          type: object
+          required: [state, started_at, finished_at]
+          properties:
+            state: {type: string, enum: [done, incomplete, failed]}
+            started_at: {type: string, format: date-time}
+            finished_at: {type: string, format: date-time}
+            error: {type: string, description: "Why there is no report."}
+            report_id: {type: integer}
+            summary: {type: array, items: {type: string}}
+            total: {$ref: "#/components/schemas/Weight"}
+            tally: {$ref: "#/components/schemas/Tally"}
+            gaps: {type: array, items: {type: string}, description: "Sentences about the figures that are missing or out of date."}
     ReportRow:
       type: object
       required: [name]

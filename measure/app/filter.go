@@ -18,7 +18,7 @@ type Filter struct {
 
 // Statuses are the values of [Filter.Status].
 var Statuses = []string{
-	"counted", "estimated", "failed", "in_doubt", "running", "stale", "stopped", "unweighed", "waiting",
+	"counted", "estimated", "failed", "in_doubt", "incident", "running", "stale", "stopped", "unweighed", "waiting",
 	"warned", "watched",
 }
 

@@ -2,16 +2,37 @@ package app
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"strings"
 	"time"
 )
 
+// ErrNotOpen refuses to acknowledge an incident.
+var ErrNotOpen = errors.New("this incident is not open")
+
 // MaxNoteLength is the longest note of an acknowledgement, in characters.
 const MaxNoteLength = 2000
+
+// AcknowledgeIncident refuses an incident that is not open, since the note would be lost. Sending the same
+// acknowledgement again is no error.
+func (s *Service) AcknowledgeIncident(ctx context.Context, actor Actor, id int64, note string) error {
+	acknowledged, err := s.AcknowledgeIncidents(ctx, actor, []int64{id}, note)
+	if err != nil || acknowledged > 0 {
+		return err
+	}
+	incident, err := s.Incident(ctx, id)
+	isRepeat := !incident.AcknowledgedAt.IsZero() && incident.Note == oneLine(note)
+	if err != nil || isRepeat {
+		return err
+	}
+	return fmt.Errorf("%w: it is %s already", ErrNotOpen, incident.State)
+}
 
 // AcknowledgeIncidents marks as seen those of the incidents that are open, and returns how many there were.
 // The others stay as they are, so a second click changes nothing. The note may be "".
 func (s *Service) AcknowledgeIncidents(ctx context.Context, actor Actor, ids []int64, note string) (int, error) {
+	note = oneLine(note)
 	if err := checkText("note", note, MaxNoteLength); err != nil {
 		return 0, err
 	}
@@ -24,7 +45,7 @@ func (s *Service) AcknowledgeIncidents(ctx context.Context, actor Actor, ids []i
 	}
 	err = s.commit(ctx, func(tx Tx) (events []Event, err error) {
 		for _, incident := range open.Items {
-			incident.State, incident.AcknowledgedAt, incident.Note = IncidentIsAcknowledged, time.Now(), strings.TrimSpace(note)
+			incident.State, incident.AcknowledgedAt, incident.Note = IncidentIsAcknowledged, time.Now(), note
 			if err := tx.UpdateIncident(incident); err != nil {
 				return nil, err
 			}
@@ -37,3 +58,5 @@ func (s *Service) AcknowledgeIncidents(ctx context.Context, actor Actor, ids []i
 	}
 	return len(open.Items), nil
 }
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -47,10 +47,10 @@ func causeOf(files Files) storage.Status {
 	return ""
 }
 
-func (c *incidentChanges) runFailed(run Run, files Files, next nextDelivery) {
+func (c *incidentChanges) runFailed(run Run, files Files, next nextDelivery, date feed.Date) {
 	cause := causeOf(files)
 	// Files that are not there yet are no fault before they are due, and late after that.
-	mayYetCome := isAbsent(cause) && (!next.At.IsZero() || next.last.SeenAt.IsZero())
+	mayYetCome := isAbsent(cause) && (!next.At.IsZero() || len(next.history) == 0)
 	if mayYetCome || !c.source.IsMonitored() {
 		return
 	}
@@ -58,15 +58,18 @@ func (c *incidentChanges) runFailed(run Run, files Files, next nextDelivery) {
 	if cause == "" && strings.HasSuffix(run.Error, ErrDiskFull.Error()) {
 		message = "The count could not be stored, since the server's own disk was full."
 	}
-	c.fail(message, run.Error, run.ID)
+	c.fail(message, run.Error, run.ID, date)
 }
 
 // fail raises the source's failed incident, which takes the place of a late one. runID is 0 if a listing failed.
-func (c *incidentChanges) fail(message, detail string, runID int64) {
-	if outage := c.outage(); outage.Kind == feed.Late {
+func (c *incidentChanges) fail(message, detail string, runID int64, date feed.Date) {
+	outage := c.outage()
+	if outage.Kind == feed.Failed {
+		date = cmp.Or(date, outage.Date)
+	} else {
 		c.resolve(outage, "It has not recovered, and now has a failed incident in place of this one.")
 	}
-	incident := incidentOf(feed.Fault{Kind: feed.Failed, Message: message, Detail: detail}, "")
+	incident := incidentOf(feed.Fault{Kind: feed.Failed, Message: message, Detail: detail}, date)
 	incident.RunID = runID
 	c.raise(incident)
 }

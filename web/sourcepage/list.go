@@ -3,6 +3,7 @@ package sourcepage
 
 import (
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/weighbridge/weighbridge/measure/app"
@@ -13,11 +14,14 @@ import (
 // List is the data of the home page: the totals and one page of the sources.
 type List struct {
 	// Summary and Sources cover only the sources that match the page's filter. Groups covers all.
-	Summary  app.Summary
-	Groups   []app.Group
-	Sources  []app.SourceStatus
-	Pager    web.Pager
-	Snapshot app.Snapshot
+	Summary app.Summary
+	Groups  []app.Group
+	Sources []app.SourceStatus
+	// Feeds describes the Sources, by their IDs. Incidents are the newest open ones of all that match.
+	Feeds     map[int64]app.FeedOverview
+	Incidents app.List[app.Incident]
+	Pager     web.Pager
+	Snapshot  app.Snapshot
 	// SampleBytes is the disk space that the sample data would take.
 	SampleBytes    int64
 	MaxUploadBytes int64
@@ -84,10 +88,32 @@ func (d List) breakdown() string {
 }
 
 func (d List) attentionCount() string {
-	if d.Summary.Attention.Sources == 0 {
+	switch {
+	case d.Summary.Attention.Sources > 0:
+		return wording.Plural(d.Summary.Attention.Sources, "source")
+	case d.unweighed() == d.Summary.Sources:
+		return wording.Absent
+	case d.unweighed() > 0:
+		return "None so far"
+	default:
 		return "Nothing"
 	}
-	return wording.Plural(d.Summary.Attention.Sources, "source")
+}
+
+// allClear says what it is that needs no attention, and what has not been looked at.
+func (d List) allClear() string {
+	switch unweighed := d.unweighed(); unweighed {
+	case d.Summary.Sources:
+		return "Nothing has been checked yet"
+	case 0:
+		return "No failures, waits or warnings"
+	default:
+		return "No failures, waits or warnings, with " + wording.Plural(unweighed, "source") + " not checked yet"
+	}
+}
+
+func (d List) hasStrips() bool {
+	return slices.ContainsFunc(d.Sources, func(s app.SourceStatus) bool { return len(d.Feeds[s.ID].Strip) > 0 })
 }
 
 // attentionLink is a count such as "3 failed", which links to the list filtered to those sources.
@@ -104,6 +130,7 @@ func (d List) attentionLinks() (found []attentionLink) {
 		}
 	}
 	a := d.Summary.Attention
+	add(a.Incidents, "with incidents", "bad", "incident")
 	add(a.Failed, "failed", "bad", "failed")
 	add(a.Stale, "stale", "warn", "stale")
 	add(a.InDoubt, "in doubt", "warn", "in_doubt")
