@@ -34,6 +34,7 @@ require (
 	github.com/schollz/progressbar/v3 v3.19.1
 	github.com/spf13/cobra v1.10.2
 	github.com/spf13/pflag v1.0.9
+	github.com/standard-webhooks/standard-webhooks/libraries v1.4.2
 	github.com/xuri/excelize/v2 v2.11.1
 	go.temporal.io/api v1.64.4
 	go.temporal.io/sdk v1.53.0

@@ -113,6 +113,15 @@ func (s *Service) send(ctx context.Context, c Channel, secrets ChannelSecrets, s
 	if failure != nil && !failure.Partial {
 		unsent = stored.failed(*failure)
 	}
+	if unsent.State == MessageUndelivered {
+		// The fault is the message's, so the channel's own state stays.
+		return unsent, s.changeOutbox(ctx, ActorServer, ChannelSetAside, c.ID, func(tx OutboxWriter) error {
+			if err := tx.AddAttempt(c.ID, attempt, keptAttempts); err != nil {
+				return err
+			}
+			return tx.UpdateMessage(unsent)
+		})
+	}
 	save := func(tx OutboxWriter) error {
 		if err := saveAttempt(tx, c.ID, attempt); err != nil {
 			return err
@@ -139,7 +148,7 @@ func (s *Service) send(ctx context.Context, c Channel, secrets ChannelSecrets, s
 	}
 }
 
-// saveOutcome appends an event if the channel has started or stopped failing, which also updates the open pages.
+// saveOutcome appends an event if the channel has started or stopped failing. The open pages update either way.
 func (s *Service) saveOutcome(ctx context.Context, c Channel, attempt Attempt, save func(OutboxWriter) error) error {
 	switch {
 	case c.Error == "" && attempt.Error != "":
@@ -148,6 +157,7 @@ func (s *Service) saveOutcome(ctx context.Context, c Channel, attempt Attempt, s
 	case c.Error != "" && attempt.Error == "":
 		return s.changeOutbox(ctx, ActorServer, ChannelRecovered, c.ID, save)
 	default:
+		defer s.appended.notify()
 		return s.config.Store.UpdateOutbox(ctx, save)
 	}
 }

@@ -21,6 +21,8 @@ const (
 	// ChannelFailed is for the first attempt of a series that fails, and ChannelRecovered for the success that ends it.
 	ChannelFailed    Action = "channel.failed"
 	ChannelRecovered Action = "channel.recovered"
+	// ChannelSetAside is for a message that became [MessageUndelivered].
+	ChannelSetAside Action = "channel.set_aside"
 	// ChannelRetried and ChannelDiscarded are what a user did with the messages that were not delivered.
 	ChannelRetried   Action = "channel.retried"
 	ChannelDiscarded Action = "channel.discarded"

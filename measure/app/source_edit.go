@@ -109,8 +109,12 @@ func (s *Service) saveSources(ctx context.Context, actor Actor, sources []*Sourc
 		if err != nil {
 			return nil, err
 		}
+		followed, err := s.followGroupRenames(ctx, tx, actor, moves)
+		if err != nil {
+			return nil, err
+		}
 		moved, err := s.moveSettings(ctx, tx, actor, renames)
-		return slices.Concat(events, resolved, moved), err
+		return slices.Concat(events, resolved, followed, moved), err
 	})
 	if err != nil {
 		return err

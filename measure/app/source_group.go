@@ -92,15 +92,21 @@ func (s *Service) regroup(ctx context.Context, actor Actor, sources []Source, gr
 	}
 	return s.commit(ctx, func(tx Tx) (events []Event, err error) {
 		events = make([]Event, len(sources))
+		moves := make([]groupChange, len(sources))
 		for i, old := range sources {
 			moved := old
 			moved.Group = groupOf(old)
+			moves[i] = groupChange{old.Group, moved.Group}
 			events[i], err = updateSource(tx, actor, old, moved)
 			if err != nil {
 				return nil, err
 			}
 		}
+		followed, err := s.followGroupRenames(ctx, tx, actor, moves)
+		if err != nil {
+			return nil, err
+		}
 		moved, err := s.moveSettings(ctx, tx, actor, renames)
-		return append(events, moved...), err
+		return slices.Concat(events, followed, moved), err
 	})
 }

@@ -22,10 +22,8 @@ func (s *Service) groupSizes(ctx context.Context) (map[string]int, error) {
 	return sizes, err
 }
 
-// findRenames picks out the groups with settings whose sources all move to one new name. Where two such groups
-// merge, or one joins a group that exists, neither's settings fit the result, so they stay under their names.
-// The caller holds s.mu.
-func (s *Service) findRenames(ctx context.Context, moves []groupChange) (renames []groupChange, err error) {
+// wholeGroupMoves picks out the groups whose sources all move to one new name. The caller holds s.mu.
+func (s *Service) wholeGroupMoves(ctx context.Context, moves []groupChange) (whole []groupChange, err error) {
 	sourcesMoved := map[groupChange]int{}
 	names := map[groupChange]groupChange{}
 	for _, move := range moves {
@@ -39,20 +37,30 @@ func (s *Service) findRenames(ctx context.Context, moves []groupChange) (renames
 		return nil, nil
 	}
 	sizes, err := s.groupSizes(ctx)
+	for key, moved := range sourcesMoved {
+		if moved >= sizes[key.from] && sizes[key.to] == 0 {
+			whole = append(whole, names[key])
+		}
+	}
+	return whole, err
+}
+
+// findRenames picks out the groups with settings whose sources all move to one new name. Where two such groups
+// merge, or one joins a group that exists, neither's settings fit the result, so they stay under their names.
+// The caller holds s.mu.
+func (s *Service) findRenames(ctx context.Context, moves []groupChange) (renames []groupChange, err error) {
+	whole, err := s.wholeGroupMoves(ctx, moves)
 	if err != nil {
 		return nil, err
 	}
 	byNewName := map[string][]groupChange{}
-	for key, moved := range sourcesMoved {
-		if moved < sizes[key.from] || sizes[key.to] > 0 {
-			continue
-		}
-		own, err := s.ownSettings(ctx, key.from)
+	for _, move := range whole {
+		own, err := s.ownSettings(ctx, catalog.NameKey(move.from))
 		if err != nil {
 			return nil, err
 		}
 		if own.exist() {
-			byNewName[key.to] = append(byNewName[key.to], names[key])
+			byNewName[catalog.NameKey(move.to)] = append(byNewName[catalog.NameKey(move.to)], move)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(byNewName)) {
