@@ -19,6 +19,10 @@ import (
 	"github.com/weighbridge/weighbridge/handlers/api"
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/app"
+	"github.com/weighbridge/weighbridge/measure/channel"
+	"github.com/weighbridge/weighbridge/measure/channel/email"
+	"github.com/weighbridge/weighbridge/measure/channel/slack"
+	"github.com/weighbridge/weighbridge/measure/channel/webhook"
 	"github.com/weighbridge/weighbridge/measure/sample"
 	"github.com/weighbridge/weighbridge/measure/storage"
 	"github.com/weighbridge/weighbridge/measure/trial"
@@ -101,6 +105,7 @@ func (a *testServer) start() {
 	a.fs.service = must(app.Open(ctx, app.Config{
 		Store: a.store, Token: a.token, FS: files, Pool: measure.NewPool(2), Log: log,
 		DataDir: a.data, MaxActive: a.maxActive, SampleBytes: 2 << 20, QuietFor: time.Nanosecond, WatchEvery: 10 * time.Millisecond,
+		ChannelKinds: []channel.Kind{slack.Kind, email.Kind, webhook.Kind}, PublicURL: "https://scales.example",
 		Databases: a.databases, Trials: app.TrialRunner{Budget: trial.Budget, Run: a.runTrial},
 	}))
 	a.server = must(New(ctx, Config{

@@ -104,7 +104,10 @@ func TestEveryPageIsAccessibleQuietAndSelfContained(t *testing.T) {
 	b.visit(a.server.NewSignInLink())
 	b.check("/", "/compare", "/plan", "/reports")
 
+	b.check("/channels")
 	a.addEveryState()
+	a.addFailingChannel()
+	b.check("/channels", "/channels/new?kind=email", "/channels/1", "/channels/1/edit", "/channels/1/delete")
 	link := decode[api.Report](a.expect(200, "POST", a.freeze("", `{"notes": "For Friday"}`)+"/share", "").body).ShareURL
 	b.check("/compare", "/sources/1", "/sources/7", "/runs/1", "/sources/new", "/sources/1/edit", "/sources/1/delete", "/browse?path=shop",
 		"/sources/bulk?path=shop", "/sources/upload", importPath, "/sources/2/keys?column=1", "/plan/advice?of=2&memory=1MB",

@@ -42,11 +42,13 @@ func (h Handler) incidentsView(ctx context.Context, query url.Values) (web.Page,
 	found, foundErr := h.App.Incidents(ctx, filter, incidentsPage.page(query))
 	groups, groupsErr := h.App.Groups(ctx)
 	summary, summaryErr := h.App.Summary(ctx, app.Filter{})
+	channels, channelsErr := h.App.Channels(ctx)
 	list := incidentpage.List{
+		Channels:  channels,
 		Incidents: found.Items, Pager: incidentsPage.pager("/incidents", query, found.Total), Groups: groups, Feeds: summary.Feeds,
 	}
 	page := web.Page{Title: "Incidents", Section: web.IncidentsSection, Content: incidentpage.ListPage(list)}
-	return page, cmp.Or(foundErr, groupsErr, summaryErr)
+	return page, cmp.Or(foundErr, groupsErr, summaryErr, channelsErr)
 }
 
 func (h Handler) incidentView(ctx context.Context, query url.Values) (web.Page, error) {

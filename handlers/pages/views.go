@@ -101,6 +101,10 @@ func (h Handler) sourcesView(ctx context.Context, query url.Values) (web.Page, e
 	if err := h.loadListIncidents(ctx, &list, filter); err != nil {
 		return web.Page{}, err
 	}
+	list.Channels, err = h.App.Channels(ctx)
+	if err != nil {
+		return web.Page{}, err
+	}
 	list.Pager = sourcesPage.pager("/", query, list.Summary.Sources)
 	list.Groups, err = h.App.Groups(ctx)
 	return web.Page{Title: "Sources", Section: web.SourcesSection, Content: sourcepage.ListPage(list)}, err

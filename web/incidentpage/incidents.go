@@ -22,6 +22,7 @@ type List struct {
 	Pager     web.Pager
 	Groups    []app.Group
 	Feeds     app.FeedCounts
+	Channels  []app.Channel
 }
 
 // ListURL is the address of the list with a filter, given as names and values in turn.

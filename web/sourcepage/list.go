@@ -20,6 +20,7 @@ type List struct {
 	// Feeds describes the Sources, by their IDs. Incidents are the newest open ones of all that match.
 	Feeds     map[int64]app.FeedOverview
 	Incidents app.List[app.Incident]
+	Channels  []app.Channel
 	Pager     web.Pager
 	Snapshot  app.Snapshot
 	// SampleBytes is the disk space that the sample data would take.
