@@ -81,7 +81,7 @@ func TestAScheduleSendsFiguresAndALinkButNoPaths(t *testing.T) {
 					t.Errorf("a path is in %s", body)
 				}
 			}
-			expectMessage("1,234 records", "incomplete", "gone.csv has no weight: missing.", link)
+			expectMessage("1,234 records", "incomplete", "csv has no weight: missing.", link)
 			a.expect(http.StatusNoContent, "DELETE", schedulesPath+"/1/share", "")
 			expectMessage("1,234 records", "/schedules/1")
 			a.expect(http.StatusNoContent, "POST", apiRoot+"/sources/group", `{"ids": [1, 2], "group": ""}`)

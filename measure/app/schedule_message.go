@@ -38,9 +38,9 @@ func (s *Service) scheduleMessage(ctx context.Context, event Event) (channel.Mes
 	if err != nil {
 		return channel.Message{}, err
 	}
-	link := channel.Item{Text: "Open the schedule (needs a sign-in)", URL: s.link("/schedules/%d", schedule.ID)}
+	link := channel.Item{Text: "The schedule (needs a sign-in)", URL: s.link("/schedules/%d", schedule.ID)}
 	if values.State != ScheduleFailed && schedule.ShareCode != "" {
-		link = channel.Item{Text: "Open the latest report", URL: s.link("/shared/%s", schedule.ShareCode)}
+		link = channel.Item{Text: "The latest report", URL: s.link("/shared/%s", schedule.ShareCode)}
 	}
 
 	message := channel.Message{Title: event.Subject.Name, URL: link.URL}
