@@ -114,8 +114,8 @@ func TestAnAcknowledgedFaultPassesOnlyOnRequest(t *testing.T) {
 
 func TestANewLayoutFailsLaterChecksUntilItIsAcknowledged(t *testing.T) {
 	inBubble(t, func(t *testing.T, f *fixture) {
-		f.addOrders(true)
-		elapse(time.Minute)
+		f.addOrders(false)
+		f.expectCheck(app.CheckRequest{Date: "yesterday"}, app.CheckPassed, "")
 		f.write("orders_"+dayFromNow(0)+".csv", table("id,city", 1000))
 		f.expectCheck(app.CheckRequest{}, app.CheckFaulty, "added city")
 		elapse(24 * time.Hour)

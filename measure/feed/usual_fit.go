@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// The simulation in usual_test.go chose these. Distances are between [logSize] values.
+// The figures in docs/feeds.md, which usual_test.go prints, depend on these. Distances are between [logSize] values.
 const (
 	// shortDeviations is how many standard deviations below the usual size a fault begins.
 	shortDeviations = 2.65
