@@ -1,6 +1,7 @@
 package feed
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -32,8 +33,7 @@ func arrivalsOf(history []Delivery, dated bool, since time.Time) []arrival {
 		if dated && precisionOf(d.Date) == 0 {
 			continue // It is from before the path had a date.
 		}
-		wasWaiting := i == 0 && d.SeenAt.Before(since.Add(togetherWithin)) ||
-			i > 0 && d.SeenAt.Sub(history[i-1].SeenAt) < togetherWithin
+		wasWaiting := i == 0 && d.ModifiedAt.Before(since) || i > 0 && d.SeenAt.Sub(history[i-1].SeenAt) < togetherWithin
 		if i+1 < len(history) {
 			next := history[i+1]
 			wasWaiting = wasWaiting || next.SeenAt.Sub(d.SeenAt) < togetherWithin ||
@@ -49,6 +49,7 @@ func arrivalsOf(history []Delivery, dated bool, since time.Time) []arrival {
 		slices.SortStableFunc(arrivals, func(a, b arrival) int { return a.at.Compare(b.at) })
 	} else if len(arrivals) > 0 {
 		precision := precisionOf(arrivals[len(arrivals)-1].date)
+		slices.SortStableFunc(arrivals, func(a, b arrival) int { return cmp.Compare(a.date, b.date) })
 		arrivals = slices.DeleteFunc(arrivals, func(a arrival) bool { return precisionOf(a.date) != precision })
 	}
 	for _, group := range groupsOf(arrivals) {

@@ -78,6 +78,9 @@ func (c calendar) lagOf(due, date time.Time, unit lagUnit) int {
 	}
 }
 
+// maxAhead is how far ahead of its arrival a date is taken for a habit, and not for a slip.
+const maxAhead = 7 * day
+
 // lagSample is a delivery's date, with the wall time at which it was due.
 type lagSample struct {
 	due  time.Time
@@ -90,7 +93,7 @@ func (c calendar) lagSamples(arrivals []arrival, since time.Time) (samples []lag
 	var last arrival
 	for _, group := range lastOf(groupsOf(arrivals), recentArrivals) {
 		a := group[len(group)-1]
-		if a.isCopied {
+		if delay := c.delay(a); a.isCopied || delay < -maxAhead-precisionOf(a.date) || delay > MaxDaysBehind*day {
 			continue
 		}
 		last = a

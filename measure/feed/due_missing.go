@@ -12,8 +12,10 @@ const maxDatesBack = 30_000
 // With no Due it goes by their rhythm, and returns none if they have none. Of a daily feed whose names have the time
 // of their export, it returns days.
 func (e Expect) Missing(dates []Date) []Date {
-	dates = slices.DeleteFunc(slices.Clone(dates), func(d Date) bool { return precisionOf(d) == 0 })
-	dates = slices.Compact(dates)
+	// Dates of another precision are from an earlier path.
+	dates = slices.Compact(slices.DeleteFunc(slices.Clone(dates), func(d Date) bool {
+		return precisionOf(d) == 0 || len(d) != len(dates[len(dates)-1])
+	}))
 	if len(dates) < 2 {
 		return nil
 	}

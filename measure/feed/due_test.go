@@ -2,6 +2,7 @@ package feed
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -91,6 +92,10 @@ func TestNextDue(t *testing.T) {
 			and(foundAt("2027-01-06 12:00", true, toTuesday), "2027-01-06@2027-01-07 05:00"), "2027-01-06 12:00", "01-08 06:00 2027-01-07",
 		},
 		{
+			"copied in, then a date far ahead", bySix,
+			and(foundAt("2027-01-05 12:00", true, toTuesday), "9999-12-31@2027-01-06 05:00"), "2027-01-05 12:00", "01-06 06:00 2027-01-06",
+		},
+		{
 			"last month's", Expect{Due: "0 6 5 * *"},
 			arrived("2026-10@2026-11-03 10:00", "2026-11@2026-12-04 10:00", "2026-12@2027-01-02 10:00"), longAgo, "02-05 06:00 2027-01",
 		},
@@ -115,6 +120,7 @@ func TestNextDue(t *testing.T) {
 				{ModifiedAt: utc("2027-01-05 05:40"), SeenAt: utc("2027-01-05 06:01")},
 			}, longAgo, "01-05 07:00 ",
 		},
+		{"an old file, first seen when due", bySix, foundAt("2027-01-06 06:01", false, arrived("@2027-01-04 05:00")), "2027-01-05 12:00", "01-06 06:00 "},
 		{"an old file is not today's", bySix, foundAt("2027-01-06 05:00", false, arrived("@2027-01-05 05:00")), "2027-01-06 05:00", "01-06 06:00 "},
 		{
 			"undated, monthly and days late", Expect{Due: "0 6 5 * *"},
@@ -156,6 +162,39 @@ func TestAnHourlyFeedIsOnTimeAcrossDaylightSaving(t *testing.T) {
 				date := Date("2027-01-01T00").At(at.In(namedIn))
 				history = slices.DeleteFunc(history, func(d Delivery) bool { return d.Date == date })
 				history = append(history, Delivery{Date: date, ModifiedAt: at, SeenAt: at})
+			}
+		}
+	}
+}
+
+func TestAnyHistoryGivesATimeAfterItsStartAndDatesWithinIt(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	since := utc("2027-03-20 12:00")
+	dues := []string{"", "", "0 6 * * 1-5", "*/10 * * * *", "30 1 * * 0", "0 6 5 * *", "0 6 29 2 *"}
+	for range 300 {
+		e := Expect{Due: dues[random.IntN(len(dues))], Zone: "Europe/London", Skip: []string{"2027-03-22", "2027-03-28"}}
+		if random.IntN(4) == 0 {
+			e.DaysBehind = new(random.IntN(30) - 3)
+		}
+		like := []Date{"", "2027-01", anyDay, "2027-01-01T00", "2027-01-01T00:00"}[random.IntN(5)]
+		step := []time.Duration{time.Minute, time.Hour, day, month}[random.IntN(4)]
+		var history []Delivery
+		var dates []Date
+		for i := range random.IntN(12) {
+			at := since.Add(time.Duration(i+random.IntN(3)-8) * step)
+			d := Delivery{ModifiedAt: at.Add(-time.Duration(random.IntN(2)) * 900 * day), SeenAt: at}
+			if like != "" {
+				d.Date = like.At(at)
+			}
+			history, dates = append(history, d), append(dates, d.Date)
+		}
+		if due := e.NextDue(history, like != "", since); due.At.Before(since) && (e.Due != "" || !due.At.IsZero()) {
+			t.Errorf("%+v with %v: due %v", e, history, due)
+		}
+		slices.Sort(dates)
+		for _, date := range e.Missing(dates) {
+			if date <= dates[0] || date >= dates[len(dates)-1] || slices.Contains(dates, date) {
+				t.Fatalf("%+v with %v: %s is missing", e, dates, date)
 			}
 		}
 	}

@@ -24,20 +24,20 @@ const (
 
 // expectField describes the input of one of [feed.ExpectFields].
 type expectField struct {
-	name, label, example, help string
+	name, label, unset, help string
 	// isWide gives it a row of its own.
 	isWide bool
 }
 
 var expectFields = []expectField{
-	{"due", "Due", "weekdays by 06:00", "Days and a time, or five cron fields such as 0 */4 * * * for any other schedule.", true},
+	{"due", "Due", "learnt", "Days and a time, such as “weekdays by 06:00”, or five cron fields for any other schedule.", true},
 	{"zone", "Time zone", "UTC", "Due times follow its daylight saving.", true},
-	{"min_records", "Least records", "", "A delivery with fewer is smaller.", false},
-	{"max_records", "Most records", "", "A delivery with more is larger.", false},
-	{"tolerance", "Tolerance", "20%", "How far the records may be from the usual number.", false},
-	{"days_behind", "Days behind", "", "1 if each delivery has the date of the day before.", false},
-	{"columns", "Required columns", "id, amount", "Names that the header must have. You can paste a header.", true},
-	{"skip", "Days to skip", "2027-12-25, 2028-01-01", "Nothing is due on these days.", true},
+	{"min_records", "Least records", "learnt", "Fewer is a fault.", false},
+	{"max_records", "Most records", "learnt", "More is a fault.", false},
+	{"tolerance", "Tolerance", "learnt", "How far the records may be from usual, such as 20%.", false},
+	{"days_behind", "Days behind", "learnt", "1 if each delivery has the date of the day before.", false},
+	{"columns", "Required columns", "none", "Names that the header must have, between commas. You can paste a header.", true},
+	{"skip", "Days to skip", "none", "Days on which nothing is due, such as 2027-12-25, 2028-01-01.", true},
 }
 
 var dueExamples = []string{
@@ -162,6 +162,11 @@ func (f ManyForm) names() string {
 		names[i] = source.Name
 	}
 	return shortList(names)
+}
+
+// hasSchedules reports whether any source has a zone or a due time, which the browser's zone must not move unasked.
+func (f ManyForm) hasSchedules() bool {
+	return slices.ContainsFunc(f.Sources, func(s app.Source) bool { return s.Expect.Zone != "" || s.Expect.Due != "" })
 }
 
 func (f ManyForm) unwatched() (n int) {
