@@ -82,7 +82,7 @@ func (d Delivery) Feed() feed.Delivery {
 	}
 	return feed.Delivery{
 		Date: d.Date, ModifiedAt: d.ModifiedAt, SeenAt: d.SeenAt, Files: d.Files, Bytes: d.Bytes, Records: d.Records,
-		Layouts: d.Layouts, Digest: d.Digest, Faults: faults,
+		Layouts: d.Layouts, Digest: d.Digest, Faults: faults, AlreadyThere: d.AlreadyThere,
 	}
 }
 

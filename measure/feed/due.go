@@ -21,7 +21,7 @@ type Due struct {
 // A later delivery ends the wait for a missed one, so that the next miss is seen too. [Expect.Missing] still lists it.
 func (e Expect) NextDue(history []Delivery, dated bool, since time.Time) Due {
 	c := e.calendar()
-	arrivals := arrivalsOf(history, dated, since)
+	arrivals := arrivalsOf(history, dated)
 	switch {
 	case c.spec == nil:
 		return c.learnDue(arrivals, dated, since)

@@ -27,13 +27,15 @@ type arrival struct {
 
 // arrivalsOf takes a delivery to have come when it was first counted, since a copy can keep an old modification
 // time. Those that were found waiting go by their modification times.
-func arrivalsOf(history []Delivery, dated bool, since time.Time) []arrival {
+func arrivalsOf(history []Delivery, dated bool) []arrival {
 	arrivals := make([]arrival, 0, len(history))
 	for i, d := range history {
 		if dated && precisionOf(d.Date) == 0 {
 			continue // It is from before the path had a date.
 		}
-		wasWaiting := i == 0 && d.ModifiedAt.Before(since) || i > 0 && d.SeenAt.Sub(history[i-1].SeenAt) < togetherWithin
+		// With no dates the last one's time is what meets a due time, however old its files look.
+		isTimed := !dated && i+1 == len(history)
+		wasWaiting := d.AlreadyThere || !isTimed && i > 0 && d.SeenAt.Sub(history[i-1].SeenAt) < togetherWithin
 		if i+1 < len(history) {
 			next := history[i+1]
 			wasWaiting = wasWaiting || next.SeenAt.Sub(d.SeenAt) < togetherWithin ||

@@ -33,6 +33,7 @@ func foundAt(at string, isCopied bool, history []Delivery) []Delivery {
 	history = slices.Clone(history)
 	for i := range history {
 		history[i].SeenAt = utc(at).Add(time.Duration(i) * time.Second)
+		history[i].AlreadyThere = true
 		if isCopied {
 			history[i].ModifiedAt = utc(at).Add(-time.Minute)
 		}
@@ -121,6 +122,10 @@ func TestNextDue(t *testing.T) {
 			}, longAgo, "01-05 07:00 ",
 		},
 		{"an old file, first seen when due", bySix, foundAt("2027-01-06 06:01", false, arrived("@2027-01-04 05:00")), "2027-01-05 12:00", "01-06 06:00 "},
+		{
+			"a late copy that keeps an old time", bySix,
+			[]Delivery{{ModifiedAt: utc("2026-12-01 05:00"), SeenAt: utc("2027-01-06 09:00")}}, "2027-01-05 12:00", "01-07 06:00 ",
+		},
 		{"an old file is not today's", bySix, foundAt("2027-01-06 05:00", false, arrived("@2027-01-05 05:00")), "2027-01-06 05:00", "01-06 06:00 "},
 		{
 			"undated, monthly and days late", Expect{Due: "0 6 5 * *"},

@@ -12,6 +12,8 @@ type Delivery struct {
 	ModifiedAt, SeenAt time.Time
 	Files              int
 	Bytes, Records     int64
+	// AlreadyThere is set if it came before the source named it, so that SeenAt is not when it came.
+	AlreadyThere bool
 	// Layouts are loaded only where they are compared.
 	Layouts []Layout
 	// Digest stands for the content, whatever the files' names: see [Hashes]. It is "" if unknown.
