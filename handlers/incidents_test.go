@@ -70,8 +70,8 @@ func TestAcknowledgingAllSparesAnIncidentThatThePageDidNotShow(t *testing.T) {
 	a.addShortDelivery("orders")
 	a.addShortDelivery("stock")
 	got := a.send("POST", "/incidents/acknowledge?kind=smaller", "all=on&seen=1", "Content-Type", "application/x-www-form-urlencoded")
-	if got.StatusCode != http.StatusSeeOther || a.incidentSources("state=open") != "stock" {
-		t.Errorf("got %d, and %q open", got.StatusCode, a.incidentSources("state=open"))
+	if got.status != http.StatusSeeOther || a.incidentSources("state=open") != "stock" {
+		t.Errorf("got %d, and %q open", got.status, a.incidentSources("state=open"))
 	}
 }
 

@@ -46,6 +46,9 @@ func (c *incidentChanges) nextDelivery() (next nextDelivery) {
 	}
 	next.history = history
 	next.Due = c.source.Expect.NextDue(history, feed.IsDated(c.source.Path), since)
+	if next.Learnt && c.source.ManagedFile != "" {
+		next.Due = feed.Due{} // The sample feed has a history, but no more of it will come.
+	}
 	if maxAge := c.source.Landing.MaxAge; maxAge > 0 {
 		tooOld := cmp.Or(next.last().ModifiedAt, since).Add(maxAge)
 		if next.At.IsZero() || next.Learnt || tooOld.Before(next.At) {

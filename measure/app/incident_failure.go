@@ -23,6 +23,7 @@ var failureCauses = map[storage.Status]string{
 	storage.StatusUnreadable:  "The files cannot be read.",
 	storage.StatusChanged:     "A file changed while it was read.",
 	storage.StatusCutOff:      "A file is cut off.",
+	storage.StatusUnclearDate: "The date in a file's name is unclear.",
 	storage.StatusMalformed:   "A file is malformed.",
 	storage.StatusTooLarge:    "A file is past a limit of the reader.",
 	storage.StatusUnsupported: "A file is not a table of data in a known format.",

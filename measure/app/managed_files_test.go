@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/weighbridge/weighbridge/measure/app"
 )
@@ -20,6 +21,11 @@ func TestSampleDataComesOnceAndGoesWithItsSources(t *testing.T) {
 		runs := f.weighAll(app.RunRequest{Mode: app.Both})
 		if len(runs) != 7 || len(samples()) != 7 || f.Snapshot().Samples != (app.SampleProgress{}) {
 			t.Fatalf("%d sources and %d files, with %+v", len(runs), len(samples()), f.Snapshot().Samples)
+		}
+		time.Sleep(4 * 24 * time.Hour)
+		synctest.Wait()
+		if incidents := must(f.Incidents(f.ctx, app.IncidentFilter{}, app.Page{Limit: 1})); len(incidents.Items) > 0 {
+			t.Errorf("the sample feed raised %+v", incidents.Items)
 		}
 		for _, run := range runs {
 			if run.State != app.Done {

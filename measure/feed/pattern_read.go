@@ -50,7 +50,7 @@ func (e *AmbiguousError) Error() string {
 }
 
 // Unwrap gives the error its status.
-func (e *AmbiguousError) Unwrap() error { return storage.Errorf(storage.StatusUnsupported, "%v", e) }
+func (e *AmbiguousError) Unwrap() error { return storage.Errorf(storage.StatusUnclearDate, "%v", e) }
 
 // candidate is a name with the ways to read it that give a real date.
 type candidate struct {

@@ -27,6 +27,8 @@ func causePhrase(status storage.Status) (cause, text string) {
 		return "no files found", "No files were found. Check that they were delivered."
 	case storage.StatusArchived:
 		return "archived", "A file is in archive storage. Restore it, and weigh again."
+	case storage.StatusUnclearDate:
+		return "unclear date", "The date in a file's name is unclear. Spell the date out in the path, or rename the file."
 	case storage.StatusDenied:
 		return "no permission", "There is no permission to read a file. Grant it, and weigh again."
 	case storage.StatusNotServed:

@@ -17,6 +17,7 @@ const (
 	StatusTimedOut    Status = "timed_out"
 	StatusArchived    Status = "archived"
 	StatusNoMatch     Status = "no_match"
+	StatusUnclearDate Status = "unclear_date"
 	StatusDenied      Status = "denied"
 	StatusNotServed   Status = "not_served"
 	StatusNotRegular  Status = "not_regular"

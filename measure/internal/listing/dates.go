@@ -74,7 +74,7 @@ func (l Lister) listDates(ctx context.Context, location string, list listFunc) (
 	var entries []storage.Entry
 	pattern, err := feed.ParsePattern(location)
 	if err != nil {
-		err = storage.Errorf(storage.StatusUnsupported, "%v", err)
+		err = storage.Errorf(storage.StatusUnclearDate, "%v", err)
 	} else {
 		entries = list(storage.WithNameEnding(ctx, pattern.Ending()), pattern.Glob())
 		dates, err = l.groupByDate(ctx, pattern, entries)

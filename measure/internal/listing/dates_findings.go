@@ -34,7 +34,7 @@ func reportMisfits(entries []storage.Entry, misfits []feed.Misfit, latest []stor
 	newest := slices.MaxFunc(latest, byAge)
 	for _, m := range misfits {
 		if e := entries[m.Name]; !m.IsOtherSpelling && byAge(e, newest) > 0 {
-			return nil, storage.Errorf(storage.StatusMalformed,
+			return nil, storage.Errorf(storage.StatusUnclearDate,
 				"%s %s, and is newer than the files of the latest date; rename it, or move it away", e.Path, m.Reason)
 		}
 	}
