@@ -60,8 +60,9 @@ func (t transaction) AddCount(sourceID int64, c app.Count, files app.Files) erro
 	if err != nil {
 		return err
 	}
+	// A run that is resumed on a cluster may have stored a count before the restart.
 	err = t.exec(`
-		INSERT INTO counts (total_json, run_id, fingerprint, taken_ns, elapsed_ns, set_id, listing,
+		INSERT OR REPLACE INTO counts (total_json, run_id, fingerprint, taken_ns, elapsed_ns, set_id, listing,
 			failed, in_doubt, bytes, records)
 		VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7,
 			?1 ->> 'failed', coalesce(?1 ->> 'in_doubt', 0), ?1 ->> 'bytes', ?1 ->> 'records')`,

@@ -50,9 +50,13 @@ func (c *deliveryChanges) replace(stored, d Delivery) {
 	if sameFiles {
 		d.ModifiedAt, d.AlreadyThere = stored.ModifiedAt, stored.AlreadyThere
 	}
-	if sameFiles && wasCounted && isCounted {
+	switch {
+	case sameFiles && wasCounted && isCounted:
 		c.recount(stored, d)
-	} else {
+	case sameFiles && d.Failure == stored.Failure: // It failed as it did before, which is no news.
+		stored.RunID, stored.LandingDigest = d.RunID, d.LandingDigest
+		c.recounted = append(c.recounted, stored)
+	default:
 		c.add(d)
 	}
 }

@@ -1,6 +1,7 @@
 package app_test
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/app"
 	"github.com/weighbridge/weighbridge/measure/feed"
 	"github.com/weighbridge/weighbridge/measure/landing"
@@ -75,6 +77,56 @@ func TestTheLatestDateGivesTheWeightBeforeTheHistoryIsRead(t *testing.T) {
 		f.restart()
 		f.weigh(id, app.Both)
 		f.wantHistory(id, fmt.Sprintf("01=%d* 02=100*", large))
+	})
+}
+
+func TestABackfillOnAClusterGoesOnAfterARestart(t *testing.T) {
+	inBubble(t, func(t *testing.T, f *fixture) {
+		f.config.Cluster = &app.Cluster{NewExecutor: func(string) measure.Executor { return nil }, Detach: context.Canceled}
+		f.restart()
+		large := f.writeLarge(ordersOn(1), 1)
+		f.write(ordersOn(2), export(2, 100))
+		id := f.addPath(datedOrders)
+		f.fs.stall()
+		run := f.queue(id, app.Both)
+		elapse(25 * time.Second)
+		f.wantHistory(id, "02=100*")
+		f.restart()
+		if ended := f.await(run); ended.State != app.Done {
+			t.Errorf("got %+v", ended)
+		}
+		f.wantHistory(id, fmt.Sprintf("01=%d* 02=100*", large))
+		f.wantWeight(id, 100)
+	})
+}
+
+func TestAnEstimateOrAnEmptiedFolderLeavesTheDatesAsTheyAre(t *testing.T) {
+	inBubble(t, func(t *testing.T, f *fixture) {
+		id := f.addDated(1, 2)
+		if run := f.weigh(id, app.EstimateOnly); run.State != app.Done || run.Approximation().Records != 100 {
+			t.Errorf("got %+v", run)
+		}
+		f.check(os.RemoveAll(f.path("in")))
+		if run := f.weigh(id, app.Both); run.State != app.Failed || run.Weight() != nil {
+			t.Errorf("got %+v", run)
+		}
+		f.wantHistory(id, "01=100* 02=100*")
+		f.write(ordersOn(3), export(3, 101))
+		aWhile()
+		f.wantHistory(id, "01=100* 02=100* 03=101")
+	})
+}
+
+func TestALatestDateThatCannotBeListedHidesNoOther(t *testing.T) {
+	inBubble(t, func(t *testing.T, f *fixture) {
+		id := f.addDated(1)
+		f.check(os.Symlink("nowhere", f.path(ordersOn(3))))
+		aWhile()
+		f.write(ordersOn(2), export(2, 101))
+		aWhile()
+		if d := must(f.DeliveryOn(f.ctx, id, "1999-12-02")); d.Records != 101 {
+			t.Errorf("got %+v", d)
+		}
 	})
 }
 

@@ -51,6 +51,29 @@ func TestTheFilesAlreadyInAFolderShowWhatIsUsual(t *testing.T) {
 	}
 }
 
+// The first release stored a folder's running totals, and no list of its files.
+func TestRunningTotalsFromBeforeAnUpgradeShowWhatIsUsual(t *testing.T) {
+	inBubble(t, func(t *testing.T, f *fixture) {
+		id := f.addPath("in")
+		for files := 1; files <= 4; files++ {
+			elapse(24 * time.Hour)
+			f.write(fmt.Sprintf("in/%d.csv", files), export(files, 100))
+			total := app.Delivery{
+				ModifiedAt: time.Now(), SeenAt: time.Now(), CountedAt: time.Now(), Cumulative: files > 1,
+				Files: files, TotalFiles: files, Records: int64(100 * files), TotalRecords: int64(100 * files),
+				Bytes: int64(files * len(export(files, 100))),
+			}
+			f.check(f.store.Update(f.ctx, func(tx app.Tx) ([]app.Event, error) {
+				_, err := tx.SaveDelivery(id, total)
+				return []app.Event{{Actor: user}}, err
+			}))
+		}
+		f.sendAndWeigh(id, "in/5.csv", export(5, 100))
+		f.sendAndWeigh(id, "in/6.csv", export(6, 10))
+		f.wantHistory(id, "100 200 300 400 100 10:smaller")
+	})
+}
+
 func TestAReplacedFileIsJudgedOnItsNewContent(t *testing.T) {
 	inBubble(t, func(t *testing.T, f *fixture) {
 		id := f.addPath("a.csv")

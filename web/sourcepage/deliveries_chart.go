@@ -91,6 +91,11 @@ type endLabel struct {
 	x, anchor string
 }
 
+// hasRoomForTwoLabels allows for dates being longer than the day and month of a time.
+func hasRoomForTwoLabels(slots []chartSlot) bool {
+	return len(slots) > minBarSlots/2 || slots[0].Date == "" && len(slots) >= minBarSlots/3
+}
+
 func plotDeliveries(slots []chartSlot, title string, figure func(app.Delivery) int64, format func(int64) string) deliveryPlot {
 	most := int64(2)
 	for _, s := range slots {
@@ -103,7 +108,7 @@ func plotDeliveries(slots []chartSlot, title string, figure func(app.Delivery) i
 		when := s.when()
 		if i == 0 {
 			plot.ends = append(plot.ends, endLabel{when, "0", "start"})
-		} else if i == len(slots)-1 && len(slots) > minBarSlots/2 { // With fewer bars, the labels would collide.
+		} else if i == len(slots)-1 && hasRoomForTwoLabels(slots) {
 			plot.ends = append(plot.ends, endLabel{when, web.SVGPercent(width * float64(i+1)), "end"})
 		}
 		bar := deliveryBar{timestamp: when.timestamp, class: "bar", signX: web.SVGPercent(width * (float64(i) + 0.5))}
