@@ -69,6 +69,10 @@ func (h Handler) View(ctx context.Context, query url.Values) (web.Page, error) {
 		return h.sourceView(ctx, query)
 	case runView:
 		return h.runView(ctx, query)
+	case channelsView:
+		return h.channelsView(ctx)
+	case channelView:
+		return h.channelView(ctx, query)
 	case scheduleView:
 		return h.scheduleView(ctx, query)
 	case incidentsView:
@@ -93,6 +97,10 @@ func (h Handler) sourcesView(ctx context.Context, query url.Values) (web.Page, e
 		return web.Page{}, err
 	}
 	if err := h.loadListIncidents(ctx, &list, filter); err != nil {
+		return web.Page{}, err
+	}
+	list.Channels, err = h.App.Channels(ctx)
+	if err != nil {
 		return web.Page{}, err
 	}
 	list.Pager = sourcesPage.pager("/", query, list.Summary.Sources)
