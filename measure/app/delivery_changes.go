@@ -53,8 +53,9 @@ func (c *deliveryChanges) replace(stored, d Delivery) {
 	switch {
 	case sameFiles && wasCounted && isCounted:
 		c.recount(stored, d)
-	case sameFiles && !wasCounted && !isCounted: // The same failure again is no news.
-		c.recounted = append(c.recounted, d)
+	case sameFiles && d.Failure == stored.Failure: // It failed as it did before, which is no news.
+		stored.RunID, stored.LandingDigest = d.RunID, d.LandingDigest
+		c.recounted = append(c.recounted, stored)
 	default:
 		c.add(d)
 	}
