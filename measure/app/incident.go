@@ -95,7 +95,7 @@ type IncidentFilter struct {
 // It refuses an unknown word, which would otherwise look like an all-clear.
 func ParseIncidentFilter(kind, states string) (IncidentFilter, error) {
 	filter := IncidentFilter{Kind: feed.Kind(strings.ToLower(strings.TrimSpace(kind)))}
-	for _, name := range strings.Fields(strings.ReplaceAll(strings.ToLower(states), ",", " ")) {
+	for name := range strings.FieldsSeq(strings.ReplaceAll(strings.ToLower(states), ",", " ")) {
 		state := IncidentState(name)
 		if err := OneOf("state", state, IncidentStates); err != nil {
 			return filter, err

@@ -177,7 +177,7 @@ func TestMaxAgeFiresAfterSomethingHasLanded(t *testing.T) {
 }
 
 func TestAFileThatIsTooOldFromTheStartIsLateAtOnce(t *testing.T) {
-	inBubble(t, func(t *testing.T, f *fixture) {
+	inBubble(t, func(_ *testing.T, f *fixture) {
 		f.write("a.csv", smallCSV)
 		elapse(48 * time.Hour)
 		f.add(app.Source{Path: "a.csv", Watch: true, Landing: landing.Policy{MaxAge: 26 * time.Hour}})
@@ -261,7 +261,7 @@ func TestAnUnmountedDriveIsFailedAndNotLate(t *testing.T) {
 }
 
 func TestAFileThatItsLoaderTookAwayIsNoFault(t *testing.T) {
-	inBubble(t, func(t *testing.T, f *fixture) {
+	inBubble(t, func(_ *testing.T, f *fixture) {
 		f.write("a.csv", smallCSV)
 		f.add(app.Source{Path: "a.csv", Watch: true, Expect: bySix})
 		elapse(time.Minute)

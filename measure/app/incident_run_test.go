@@ -70,7 +70,7 @@ func TestALateFeedThatComesBrokenIsNoLongerBothLateAndFailed(t *testing.T) {
 }
 
 func TestAStoppedRunIsNoFailureAndNoRecovery(t *testing.T) {
-	inBubble(t, func(t *testing.T, f *fixture) {
+	inBubble(t, func(_ *testing.T, f *fixture) {
 		f.write("a.csv", smallCSV)
 		id := f.add(app.Source{Path: "a.csv", Expect: atLeast100})
 		f.check(f.CancelRun(f.ctx, user, f.queue(id, app.Both)))
@@ -160,7 +160,7 @@ func TestABrokenDateIsNotHiddenByAGoodOneThatCameWithIt(t *testing.T) {
 }
 
 func TestAnOverwrittenFileIsClearedByACorrectionAndNotByTheNextDay(t *testing.T) {
-	inBubble(t, func(t *testing.T, f *fixture) {
+	inBubble(t, func(_ *testing.T, f *fixture) {
 		id := f.add(app.Source{Name: "Orders", Path: "a.csv", Expect: atLeast100})
 		correct := func(content string) {
 			elapse(time.Hour)

@@ -22,7 +22,7 @@ func TestEditingALateSource(t *testing.T) {
 		"nothing expected":            {func(s *app.Source) { s.Expect = feed.Expect{} }, "late resolved"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			inBubble(t, func(t *testing.T, f *fixture) {
+			inBubble(t, func(_ *testing.T, f *fixture) {
 				id := f.add(app.Source{Name: "Orders", Path: "a.csv", Expect: bySix})
 				until("01-01 06:10:00")
 				f.write("right.csv", smallCSV)
@@ -36,7 +36,7 @@ func TestEditingALateSource(t *testing.T) {
 }
 
 func TestADueTimeThatPassedBeforeItWasSetWasNotMissed(t *testing.T) {
-	inBubble(t, func(t *testing.T, f *fixture) {
+	inBubble(t, func(_ *testing.T, f *fixture) {
 		id := f.addPath("a.csv")
 		until("01-03 12:00:00")
 		f.edit(id, func(s *app.Source) { s.Expect = bySix })
