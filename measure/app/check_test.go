@@ -70,7 +70,7 @@ func TestACheckPassesOnlyTodaysDeliveryAsItIsNow(t *testing.T) {
 }
 
 func TestADateThatHasLostAPartDoesNotPassACheck(t *testing.T) {
-	inBubble(t, func(t *testing.T, f *fixture) {
+	inBubble(t, func(_ *testing.T, f *fixture) {
 		folder, yesterday := "dt="+dayFromNow(-1), app.CheckRequest{Date: "yesterday"}
 		f.write("dt="+dayFromNow(0)+"/a.csv", table("id,name", 31))
 		f.write(folder+"/a.csv", table("id,name", 10))
@@ -86,7 +86,7 @@ func TestADateThatHasLostAPartDoesNotPassACheck(t *testing.T) {
 }
 
 func TestACheckJudgesHistoryAndByThePresentExpectations(t *testing.T) {
-	inBubble(t, func(t *testing.T, f *fixture) {
+	inBubble(t, func(_ *testing.T, f *fixture) {
 		f.writeOrders(0, 100)
 		id := f.addOrders(true)
 		f.expectCheck(app.CheckRequest{}, app.CheckFaulty, "Smaller than usual: 100 records")
@@ -98,7 +98,7 @@ func TestACheckJudgesHistoryAndByThePresentExpectations(t *testing.T) {
 }
 
 func TestAnAcknowledgedFaultPassesOnlyOnRequest(t *testing.T) {
-	inBubble(t, func(t *testing.T, f *fixture) {
+	inBubble(t, func(_ *testing.T, f *fixture) {
 		f.addOrders(true)
 		elapse(time.Minute)
 		f.writeOrders(0, 500)
@@ -113,7 +113,7 @@ func TestAnAcknowledgedFaultPassesOnlyOnRequest(t *testing.T) {
 }
 
 func TestANewLayoutFailsLaterChecksUntilItIsAcknowledged(t *testing.T) {
-	inBubble(t, func(t *testing.T, f *fixture) {
+	inBubble(t, func(_ *testing.T, f *fixture) {
 		f.addOrders(false)
 		f.expectCheck(app.CheckRequest{Date: "yesterday"}, app.CheckPassed, "")
 		f.write("orders_"+dayFromNow(0)+".csv", table("id,city", 1000))
@@ -148,7 +148,7 @@ func TestACheckDoesNotCountABrokenFileAtEveryPoll(t *testing.T) {
 
 func TestACountThatSkippedTheWaitDoesNotPassACheck(t *testing.T) {
 	for _, path := range []string{"orders_{date}.csv", "*.csv"} {
-		inBubble(t, func(t *testing.T, f *fixture) {
+		inBubble(t, func(_ *testing.T, f *fixture) {
 			f.write("orders_"+dayFromNow(0)+".csv", table("id,name,city", 100)+"100,Gr")
 			id := f.add(app.Source{Name: "orders", Path: f.path(path)})
 			f.await(must(f.StartRun(f.ctx, user, id, app.RunRequest{Mode: app.Both, SkipLanding: true})))

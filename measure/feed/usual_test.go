@@ -132,11 +132,11 @@ func TestSimulatedFeeds(t *testing.T) {
 		return fmt.Sprintf(" %.1f / %.1f |", 100*caught, 100*falseAlarms)
 	}
 	for _, noise := range []float64{0.03, 0.05, 0.07, 0.08, 0.1, 0.2} {
-		row := fmt.Sprintf("| %.0f%% |", 100*noise)
+		row := []any{fmt.Sprintf("| %.0f%% |", 100*noise)}
 		for _, weeks := range []int{1, 2, 3, 4, 6, 10} {
-			row += cell(simulation{noise: noise, history: 7 * weeks, faults: 0.03})
+			row = append(row, cell(simulation{noise: noise, history: 7 * weeks, faults: 0.03}))
 		}
-		t.Log(row)
+		t.Log(row...)
 	}
 	for _, other := range []struct {
 		name string

@@ -53,12 +53,13 @@ func (f *fit) follow(levels []float64, slope, smoothing float64) track {
 	for i, level := range levels {
 		e := level - t.level
 		t.errors[i] = e
+		switch {
 		// A feed that has run dry has not found a new level.
-		if math.Abs(e) < f.outlier/3 || f.points[i].size == 0 {
+		case math.Abs(e) < f.outlier/3 || f.points[i].size == 0:
 			run = nil
-		} else if len(run) > 0 && run[0]*e < 0 {
+		case len(run) > 0 && run[0]*e < 0:
 			run = []float64{e}
-		} else {
+		default:
 			run = append(run, e)
 		}
 		t.remembers--
