@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/mail"
 	"net/textproto"
@@ -15,6 +16,16 @@ import (
 
 	"github.com/weighbridge/weighbridge/measure/channel"
 )
+
+// maxReplyBytes bounds all that a server says, since the client keeps a reply of any length in memory.
+const maxReplyBytes = 1 << 20
+
+type limitedConn struct {
+	net.Conn
+	replies io.Reader
+}
+
+func (c limitedConn) Read(p []byte) (int, error) { return c.replies.Read(p) }
 
 // Send takes the steps of SMTP itself, since go-mail's client sends to nobody if one recipient is refused.
 func (s sender) Send(ctx context.Context, message channel.Message) *channel.Failure {
@@ -30,7 +41,7 @@ func (s sender) Send(ctx context.Context, message channel.Message) *channel.Fail
 	defer cancel()
 	context.AfterFunc(ctx, func() { _ = conn.Close() })
 
-	client, failure := s.greet(ctx, conn)
+	client, failure := s.greet(ctx, limitedConn{conn, io.LimitReader(conn, maxReplyBytes)})
 	if failure == nil && s.password != "" {
 		failure = s.signIn(ctx, client)
 	}
