@@ -1,6 +1,7 @@
 package feed
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -26,14 +27,15 @@ type arrival struct {
 
 // arrivalsOf takes a delivery to have come when it was first counted, since a copy can keep an old modification
 // time. Those that were found waiting go by their modification times.
-func arrivalsOf(history []Delivery, dated bool, since time.Time) []arrival {
+func arrivalsOf(history []Delivery, dated bool) []arrival {
 	arrivals := make([]arrival, 0, len(history))
 	for i, d := range history {
 		if dated && precisionOf(d.Date) == 0 {
 			continue // It is from before the path had a date.
 		}
-		wasWaiting := i == 0 && d.SeenAt.Before(since.Add(togetherWithin)) ||
-			i > 0 && d.SeenAt.Sub(history[i-1].SeenAt) < togetherWithin
+		// With no dates the last one's time is what meets a due time, however old its files look.
+		isTimed := !dated && i+1 == len(history)
+		wasWaiting := d.AlreadyThere || !isTimed && i > 0 && d.SeenAt.Sub(history[i-1].SeenAt) < togetherWithin
 		if i+1 < len(history) {
 			next := history[i+1]
 			wasWaiting = wasWaiting || next.SeenAt.Sub(d.SeenAt) < togetherWithin ||
@@ -49,6 +51,7 @@ func arrivalsOf(history []Delivery, dated bool, since time.Time) []arrival {
 		slices.SortStableFunc(arrivals, func(a, b arrival) int { return a.at.Compare(b.at) })
 	} else if len(arrivals) > 0 {
 		precision := precisionOf(arrivals[len(arrivals)-1].date)
+		slices.SortStableFunc(arrivals, func(a, b arrival) int { return cmp.Compare(a.date, b.date) })
 		arrivals = slices.DeleteFunc(arrivals, func(a arrival) bool { return precisionOf(a.date) != precision })
 	}
 	for _, group := range groupsOf(arrivals) {
