@@ -65,7 +65,7 @@ func TestABackupOfABusyServerIsRestoredElsewhere(t *testing.T) {
 	mustBe(t, os.RemoveAll(data))
 	s = startApp(t, restored, dir)
 	now := s.get("/api/v1/reports/%d", report.ID).text
-	if now != report.text || len(sources) != 8 {
+	if now != report.text || len(sources) != 9 {
 		t.Errorf("of %d sources, the report %s is now %s", len(sources), report.text, now)
 	}
 	for _, before := range sources {
