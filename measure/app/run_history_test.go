@@ -75,12 +75,12 @@ func TestDeliveriesKeepTheirChangeAcrossPagesAndBecomeOverdue(t *testing.T) {
 			}
 		}
 
-		elapse(35 * time.Hour)
+		elapse(31 * time.Hour)
 		onTime := f.status(id).WarningsAt(time.Now())
 		elapse(2 * time.Hour)
 		late := f.status(id).WarningsAt(time.Now())
 		if len(onTime) != 1 || len(late) != 2 || late[1].Code != "overdue" {
-			t.Errorf("after 35 hours the warnings are %v, and after 37 %v", onTime, late)
+			t.Errorf("after 31 hours the warnings are %v, and after 33 %v", onTime, late)
 		}
 	})
 }

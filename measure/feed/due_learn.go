@@ -162,7 +162,8 @@ func marginFor(excess []time.Duration, period time.Duration) time.Duration {
 	n := time.Duration(len(excess))
 	// The least margin covers a sender whose clocks change when ours do not. Few deliveries say little of the spread.
 	least := max(min(period/2, 3*time.Hour), period/12, min(period/2, period*2/(n+1)))
-	spread := max(rankedAt(sizes, 0.5)*(5*n+30)/n, rankedAt(excess, 0.95)*3)
+	typical := rankedAt(sizes, 0.5)
+	spread := max(5*typical+30*typical/n, rankedAt(excess, 0.95)*3)
 	return max(least, min(spread, period*2/3))
 }
 
