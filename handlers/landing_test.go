@@ -122,7 +122,7 @@ func TestHistoryHasOneEntryADeliveryAndWarns(t *testing.T) {
 		}
 	}
 	a.page(sourcePath(id)+"/deliveries?limit=1", `"total":6`, `"records":-800`, "added surname; removed name")
-	a.page("/sources/1", "6 deliveries", "−800 (−89%)", "next due by", "Far larger than usual")
+	a.page("/sources/1", "6 deliveries", "−800 (−89%)", "next due by", "Larger than usual")
 	a.page("/?status=warned", "added surname")
 	a.page("/api/v1/runs/1/files", "1.csv", `"records":100`)
 }
