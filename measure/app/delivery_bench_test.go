@@ -37,11 +37,11 @@ func benchmarkDatedHistory(b *testing.B, path string, dates int) {
 	}
 	data := storage.DataFolder{Path: b.TempDir(), Open: app.ManagedFolders()}
 	database := must(store.Open(ctx, filepath.Join(data.Path, "test.db")))
-	defer database.Close()
+	defer func() { must(0, database.Close()) }()
 	service := must(app.Open(ctx, app.Config{
 		Store: database, FS: must(storage.NewServed([]string{dir}, data)), Pool: measure.NewPool(0), Log: slog.Default(), DataDir: data.Path,
 	}))
-	defer service.Close(ctx)
+	defer func() { must(0, service.Close(ctx)) }()
 	id := must(service.AddSource(ctx, user, app.Source{Path: path, Landing: landing.Policy{QuietFor: time.Millisecond}}))
 	weigh := func() {
 		run := must(service.StartRun(ctx, user, id, app.RunRequest{Mode: app.Both, Changed: true}))

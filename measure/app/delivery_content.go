@@ -83,7 +83,7 @@ func (in *intake) addDigests(ctx context.Context, arrived []Delivery, filesOf fu
 			if err != nil {
 				return err
 			}
-			earlier = append(stored, arrived[:i]...)
+			earlier = slices.Concat(stored, arrived[:i])
 		}
 		history := make([]feed.Delivery, len(earlier))
 		for i, e := range earlier {

@@ -217,7 +217,7 @@ func (in *intake) weighQueued(ctx context.Context, queue *[]measure.DatedFiles) 
 			break
 		}
 	}
-	*queue = append(arriving, rest...)
+	*queue = slices.Concat(arriving, rest)
 	return nil
 }
 

@@ -64,7 +64,8 @@ func (in *intake) addFindings(found *result) {
 		return f.Code == "not_a_date" || f.Code == "date_order" || f.Code == "date_far_ahead"
 	})
 	if first.Status == storage.StatusOK {
-		first.Findings = append(findings, in.dates.target.Findings...)
+		findings = append(findings, in.dates.target.Findings...)
+		first.Findings = findings
 		found.files.Reused = false
 	}
 }

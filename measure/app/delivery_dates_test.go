@@ -131,7 +131,7 @@ func TestALatestDateThatCannotBeListedHidesNoOther(t *testing.T) {
 }
 
 func TestADateIsAllOfItsParts(t *testing.T) {
-	inBubble(t, func(t *testing.T, f *fixture) {
+	inBubble(t, func(_ *testing.T, f *fixture) {
 		send := func(day, parts int) {
 			for part := range parts {
 				f.write(fmt.Sprintf("t/dt=1999-12-%02d/part-%d.csv", day, part), export(day*10+part, 25))
@@ -218,7 +218,7 @@ func TestTouchingADateChangesNothing(t *testing.T) {
 }
 
 func TestADateSentAgainIsJudgedAgain(t *testing.T) {
-	inBubble(t, func(t *testing.T, f *fixture) {
+	inBubble(t, func(_ *testing.T, f *fixture) {
 		id := f.addDated(6, 7, 8)
 		for _, step := range []struct{ content, want string }{
 			{export(4, 60), "09=60:smaller"},
@@ -263,7 +263,7 @@ func TestADateThatFailsHidesNoOther(t *testing.T) {
 }
 
 func TestADateThatLacksItsMarkerBlocksNoOther(t *testing.T) {
-	inBubble(t, func(t *testing.T, f *fixture) {
+	inBubble(t, func(_ *testing.T, f *fixture) {
 		send := func(day int) { f.write(fmt.Sprintf("t/1999-12-%02d/a.csv", day), export(day, 100+day)) }
 		mark := func(day int) { f.write(fmt.Sprintf("t/1999-12-%02d/_SUCCESS", day), "") }
 		send(1)
@@ -291,7 +291,7 @@ func TestADateThatLacksItsMarkerBlocksNoOther(t *testing.T) {
 }
 
 func TestOldDatesAreNotHeldToTheMaxAge(t *testing.T) {
-	inBubble(t, func(t *testing.T, f *fixture) {
+	inBubble(t, func(_ *testing.T, f *fixture) {
 		f.write(ordersOn(1), export(1, 100))
 		elapse(48 * time.Hour)
 		f.write(ordersOn(3), export(3, 100))
@@ -302,7 +302,7 @@ func TestOldDatesAreNotHeldToTheMaxAge(t *testing.T) {
 }
 
 func TestEditingADatedSourceMakesNoDelivery(t *testing.T) {
-	inBubble(t, func(t *testing.T, f *fixture) {
+	inBubble(t, func(_ *testing.T, f *fixture) {
 		id := f.addDated(1, 2)
 		f.write(ordersOn(3), export(3, 100))
 		aWhile()

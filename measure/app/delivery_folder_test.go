@@ -17,7 +17,7 @@ func (f *fixture) sendAndWeigh(id int64, name, content string) {
 }
 
 func TestAFolderThatAccumulatesIsJudgedOnWhatWasAdded(t *testing.T) {
-	inBubble(t, func(t *testing.T, f *fixture) {
+	inBubble(t, func(_ *testing.T, f *fixture) {
 		id := f.addPath("in")
 		for day, n := range []int{100, 102, 98, 101, 10, 99} {
 			f.sendAndWeigh(id, fmt.Sprintf("in/%d.csv", day), export(day, n))
@@ -36,7 +36,7 @@ func TestTheFilesAlreadyInAFolderShowWhatIsUsual(t *testing.T) {
 		"copied in one go": {0, "400* 100 10:smaller"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			inBubble(t, func(t *testing.T, f *fixture) {
+			inBubble(t, func(_ *testing.T, f *fixture) {
 				for day := range 4 {
 					elapse(c.apart)
 					f.write(fmt.Sprintf("in/%d.csv", day), export(day, 100))
@@ -53,7 +53,7 @@ func TestTheFilesAlreadyInAFolderShowWhatIsUsual(t *testing.T) {
 
 // The first release stored a folder's running totals, and no list of its files.
 func TestRunningTotalsFromBeforeAnUpgradeShowWhatIsUsual(t *testing.T) {
-	inBubble(t, func(t *testing.T, f *fixture) {
+	inBubble(t, func(_ *testing.T, f *fixture) {
 		id := f.addPath("in")
 		for files := 1; files <= 4; files++ {
 			elapse(24 * time.Hour)
@@ -75,7 +75,7 @@ func TestRunningTotalsFromBeforeAnUpgradeShowWhatIsUsual(t *testing.T) {
 }
 
 func TestAReplacedFileIsJudgedOnItsNewContent(t *testing.T) {
-	inBubble(t, func(t *testing.T, f *fixture) {
+	inBubble(t, func(_ *testing.T, f *fixture) {
 		id := f.addPath("a.csv")
 		for day, n := range []int{100, 100, 100, 100, 10} { // The first four have one size.
 			f.sendAndWeigh(id, "a.csv", export(day, n))
@@ -85,7 +85,7 @@ func TestAReplacedFileIsJudgedOnItsNewContent(t *testing.T) {
 }
 
 func TestAnExportIsOneDeliveryThoughSomeTablesStayTheSame(t *testing.T) {
-	inBubble(t, func(t *testing.T, f *fixture) {
+	inBubble(t, func(_ *testing.T, f *fixture) {
 		id := f.addPath("dump")
 		for day := range 4 {
 			elapse(24 * time.Hour)
@@ -128,7 +128,7 @@ func TestHousekeepingMakesNoDelivery(t *testing.T) {
 		}, 300},
 	} {
 		t.Run(name, func(t *testing.T) {
-			inBubble(t, func(t *testing.T, f *fixture) {
+			inBubble(t, func(_ *testing.T, f *fixture) {
 				f.write("old/x.csv", export("x", 5))
 				id := f.add(app.Source{Path: "in/*.csv", Watch: true})
 				for day := range 3 {
@@ -146,7 +146,7 @@ func TestHousekeepingMakesNoDelivery(t *testing.T) {
 }
 
 func TestAPathToOtherFilesIsNotJudgedByTheOldOnes(t *testing.T) {
-	inBubble(t, func(t *testing.T, f *fixture) {
+	inBubble(t, func(_ *testing.T, f *fixture) {
 		f.write("b.csv", table("code,country,region", 5))
 		id := f.addPath("a.csv")
 		for day := range 3 {
@@ -161,7 +161,7 @@ func TestAPathToOtherFilesIsNotJudgedByTheOldOnes(t *testing.T) {
 }
 
 func TestASettingChangesTheFiguresOfTheLatestDelivery(t *testing.T) {
-	inBubble(t, func(t *testing.T, f *fixture) {
+	inBubble(t, func(_ *testing.T, f *fixture) {
 		id := f.addPath("a.csv")
 		f.sendAndWeigh(id, "a.csv", export(1, 100))
 		f.edit(id, func(s *app.Source) { s.Format.Header = "no" })
@@ -198,7 +198,7 @@ func TestWeighingHalfAFileMakesNoDelivery(t *testing.T) {
 }
 
 func TestWithNewestFilesThatComeTogetherBothEnter(t *testing.T) {
-	inBubble(t, func(t *testing.T, f *fixture) {
+	inBubble(t, func(_ *testing.T, f *fixture) {
 		f.write("in/0.csv", export(0, 90))
 		elapse(time.Hour)
 		f.write("in/1.csv", export(1, 100))

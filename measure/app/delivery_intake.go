@@ -169,7 +169,7 @@ func (in *intake) weighAside(ctx context.Context, group measure.DatedFiles, stor
 	if !status.Landed && status.Files == 0 && in.hasGone(ctx, group, status.Cause) {
 		return nil, status, nil // The next listing leaves it out.
 	}
-	if !status.Landed && !(isOnlyPending(status) && in.hasContentOf(ctx, stored, group.Entries)) {
+	if !status.Landed && (!isOnlyPending(status) || !in.hasContentOf(ctx, stored, group.Entries)) {
 		// The digest comes before the check that decides, so that a marker between the two is not missed.
 		digest, _ := watcher.Digest(ctx) // After an error there is no digest, so the files are tried again.
 		status, err = watcher.Check(ctx)
