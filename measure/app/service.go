@@ -1,7 +1,8 @@
 // Package app holds the server's use cases: all that a page or an API call can read or change.
 //
-// Each is a method of [Service], in a file named for its subject: source_*.go, run_*.go,
-// delivery_*.go, report_*.go, plan_*.go, trial*.go and sign_in.go. A use case that changes something takes an
+// Each is a method of [Service], in a file named for its subject: source_*.go, watch*.go, run_*.go,
+// delivery_*.go, incident_*.go, channel_*.go, alert_*.go, check*.go, report_*.go, schedule_*.go, plan_*.go,
+// trial*.go and sign_in.go. A use case that changes something takes an
 // [Actor], and appends an [Event] to the log in the transaction of the change (event_log.go). The
 // progress of active runs stays in memory (progress_tracker.go). The database is behind [Store].
 package app
