@@ -30,6 +30,7 @@ CREATE TABLE messages (
     error      TEXT NOT NULL DEFAULT ''
 ) STRICT;
 CREATE INDEX messages_by_channel ON messages (channel_id, state);
+CREATE INDEX messages_to_retry ON messages (channel_id) WHERE retry_ns IS NOT NULL;
 
 -- The events that a channel has yet to send. They are copies, so pruning the log loses none.
 CREATE TABLE outbox (

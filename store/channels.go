@@ -22,6 +22,11 @@ func (s *Store) Channels(ctx context.Context) ([]app.Channel, error) {
 	return s.channels(ctx, `ORDER BY c.name`)
 }
 
+// ChannelFilters returns all the channels, without the counts of their outboxes.
+func (s *Store) ChannelFilters(ctx context.Context) ([]app.Channel, error) {
+	return all(ctx, s.reader, channelFields, `SELECT `+channelColumns+` FROM channels c ORDER BY c.name`)
+}
+
 // Channel returns one channel.
 func (s *Store) Channel(ctx context.Context, id int64) (app.Channel, error) {
 	return first(s.channels(ctx, `WHERE c.id = ?`, id))
@@ -30,7 +35,8 @@ func (s *Store) Channel(ctx context.Context, id int64) (app.Channel, error) {
 func (s *Store) channels(ctx context.Context, clauses string, args ...any) ([]app.Channel, error) {
 	const (
 		undelivered = ` FROM messages WHERE channel_id = c.id AND state = 'undelivered'`
-		waiting     = ` FROM outbox WHERE channel_id = c.id AND coalesce(message_id, 0) NOT IN (SELECT id` + undelivered + `)`
+		waiting     = ` FROM outbox o WHERE channel_id = c.id
+			AND NOT EXISTS (SELECT 1 FROM messages WHERE id = o.message_id AND state = 'undelivered')`
 	)
 	fields := func(c *app.Channel) []any {
 		return append(channelFields(c), &c.Waiting, asNanos{&c.OldestWaitingAt}, &c.Undelivered)

@@ -9,8 +9,9 @@ import (
 
 const (
 	// A batch is closed when no event has come for batchQuiet, or batchLongest after its first.
-	batchQuiet   = 3 * time.Second
-	batchLongest = 20 * time.Second
+	// The quiet spans two rounds of the watches, which find deliveries in bursts.
+	batchQuiet   = 2 * defaultWatchEvery
+	batchLongest = 45 * time.Second
 	// maxBatch bounds the memory of a message.
 	maxBatch = 10_000
 

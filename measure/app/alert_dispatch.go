@@ -22,7 +22,7 @@ const (
 
 // startAlerts starts the dispatcher, and the sender of each channel.
 func (s *Service) startAlerts(ctx context.Context) error {
-	channels, err := s.Channels(ctx)
+	channels, err := s.config.Store.ChannelFilters(ctx)
 	if err != nil {
 		return err
 	}
@@ -64,7 +64,7 @@ func (s *Service) pauseAfter(ctx context.Context, err error) {
 func (s *Service) dispatchNext(ctx context.Context, readTo *int64) (more bool, err error) {
 	// In this order, a channel that is added too late to be listed starts at or after the end.
 	end, endErr := s.LastEventID(ctx)
-	channels, channelsErr := s.Channels(ctx)
+	channels, channelsErr := s.config.Store.ChannelFilters(ctx)
 	if err := cmp.Or(endErr, channelsErr); err != nil || len(channels) == 0 {
 		return false, err
 	}

@@ -69,7 +69,7 @@ func (s *Service) incidentMessage(events []Event) channel.Message {
 		if event.Action == IncidentResolved {
 			text = fmt.Sprintf("Resolved: %s (%s). %s", about, kindInWords(incident.Kind), incident.Resolution)
 		}
-		message.Items = append(message.Items, channel.Item{Text: strings.TrimSpace(text), URL: page})
+		message.Items = append(message.Items, channel.Item{Name: source.Name, Text: strings.TrimSpace(text), URL: page})
 	}
 	return message
 }

@@ -157,26 +157,32 @@ func TestAlertsThatComeTogetherMakeOneMessage(t *testing.T) {
 	withAlerts(t, func(t *testing.T, f *alertFixture) {
 		b := f.addChannel(inBatches)
 		f.late("alone")
-		elapse(4 * time.Second)
+		elapse(11 * time.Second)
 		b.expect(t, "alone: late")
 		for i := range 50 {
 			f.late(fmt.Sprint("feed ", i))
 			elapse(200 * time.Millisecond)
 		}
-		elapse(4 * time.Second)
+		elapse(11 * time.Second)
 		b.expect(t, "alone: late", "50 new incidents (50 late)")
 		_, taken := b.messages()
-		if last := taken[1].Items[49]; last != (channel.Item{Text: "feed 49: Due by 06:00.", URL: "https://scales.example/incidents/7"}) {
+		if last := taken[1].Items[49]; last != (channel.Item{Name: "feed 49", Text: "feed 49: Due by 06:00.", URL: "https://scales.example/incidents/7"}) {
 			t.Errorf("the last item is %+v", last)
 		}
-		// A trickle that never pauses is still sent.
-		for range 11 {
-			f.late("again")
-			elapse(2 * time.Second)
+	})
+}
+
+// Watches go in rounds, so deliveries that come over a minute are found in bursts.
+func TestAlertsThatTrickleInForAMinuteMakeTwoMessages(t *testing.T) {
+	withAlerts(t, func(t *testing.T, f *alertFixture) {
+		b := f.addChannel(inBatches)
+		for range 10 {
+			f.late("a", "b", "c", "d", "e")
+			elapse(6 * time.Second)
 		}
-		if _, taken := b.messages(); len(taken) != 3 {
-			t.Errorf("%d messages after 22 s of a trickle", len(taken))
-		}
+		b.expect(t, "40 new incidents (40 late)")
+		elapse(5 * time.Second)
+		b.expect(t, "40 new incidents (40 late)", "10 new incidents (10 late)")
 	})
 }
 
@@ -185,9 +191,9 @@ func TestAlertsKeepTheirIDAndEventsAcrossARestart(t *testing.T) {
 		b, other := f.addChannel(inBatches), f.addChannel(inBatches)
 		b.answerWith(hang)
 		f.late("a", "b")
-		elapse(5 * time.Second)
+		elapse(11 * time.Second)
 		f.late("c")
-		elapse(5 * time.Second)
+		elapse(11 * time.Second)
 		other.expect(t, "2 new incidents (2 late)", "c: late")
 		f.stop()
 		b.failWith(nil)

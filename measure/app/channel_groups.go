@@ -13,7 +13,7 @@ func (s *Service) followGroupRenames(ctx context.Context, tx Tx, actor Actor, mo
 	if err != nil || len(renames) == 0 {
 		return nil, err
 	}
-	channels, err := s.Channels(ctx)
+	channels, err := s.config.Store.ChannelFilters(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -10,7 +10,8 @@ type ChannelStore interface {
 	// Channels is in order of name.
 	Channels(ctx context.Context) ([]Channel, error)
 	Channel(ctx context.Context, id int64) (Channel, error)
-	// ChannelSettings is Channel without the counts of its outbox, which take longer as that grows.
+	// ChannelFilters and ChannelSettings leave out the counts of an outbox, which take longer as that grows.
+	ChannelFilters(ctx context.Context) ([]Channel, error)
 	ChannelSettings(ctx context.Context, id int64) (Channel, ChannelSecrets, error)
 	Attempts(ctx context.Context, channelID int64, page Page) (List[Attempt], error)
 	Messages(ctx context.Context, channelID int64, page Page) (List[OutboxMessage], error)

@@ -46,8 +46,8 @@ func (s *Service) makeScheduledReport(ctx context.Context, schedule Schedule) {
 	}
 }
 
-// weighChanged returns when each source that has changed is weighed, or the schedule's wait is over. The runs
-// that are unfinished by then go on.
+// weighChanged returns when each source that has changed is weighed or has stalled, or the schedule's wait is over.
+// The runs that are unfinished by then go on.
 func (s *Service) weighChanged(ctx context.Context, schedule Schedule) (unfinished int, err error) {
 	wait, err := time.ParseDuration(schedule.Wait)
 	if err != nil {
@@ -62,22 +62,34 @@ func (s *Service) weighChanged(ctx context.Context, schedule Schedule) (unfinish
 	if err != nil {
 		return 0, err
 	}
-	ended := func(runID int64) bool { return s.ActiveRun(runID).RunID == 0 }
-	for len(runIDs) > 0 {
+	awaited := s.awaitedBefore(schedule, wait)
+	for pending := runIDs; len(pending) > 0; {
 		progressed := s.Progressed()
-		if ended(runIDs[0]) {
-			runIDs = runIDs[1:]
+		run := s.ActiveRun(pending[0])
+		if stalled := awaited[run.RunID] && run.Landing != nil && run.Landing.Quiet; stalled || run.RunID == 0 {
+			pending = pending[1:]
 			continue
 		}
 		select {
 		case <-progressed:
 		case <-over:
-			return len(slices.DeleteFunc(runIDs, ended)), nil
+			pending = nil
 		case <-ctx.Done():
 			return 0, ctx.Err()
 		}
 	}
-	return 0, nil
+	return len(slices.DeleteFunc(runIDs, func(id int64) bool { return s.ActiveRun(id).RunID == 0 })), nil
+}
+
+// awaitedBefore has the IDs of the active runs that are older than both the wait and the schedule's last report.
+func (s *Service) awaitedBefore(schedule Schedule, wait time.Duration) map[int64]bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	awaited := map[int64]bool{}
+	for _, j := range s.jobs {
+		awaited[j.id] = schedule.Last != nil && j.queuedAt.Before(schedule.Last.FinishedAt) && time.Since(j.queuedAt) >= wait
+	}
+	return awaited
 }
 
 func (s *Service) buildScheduledReport(ctx context.Context, id int64) (ReportRequest, report.Report, error) {

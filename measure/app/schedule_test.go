@@ -137,6 +137,21 @@ func TestADeliveryThatNeverLandsHoldsAScheduleOnlyForItsWait(t *testing.T) {
 	})
 }
 
+func TestAScheduleWaitsOnlyOnceForADeliveryThatHasStalled(t *testing.T) {
+	inBubble(t, func(t *testing.T, f *fixture) {
+		f.addUnlanded("a.csv")
+		id := f.addSchedule(app.ScheduleSettings{Cron: "5,10,15 0 * * *", Wait: "2m"})
+		elapse(13 * time.Minute)
+		f.expectReports("Jan 1 00:07", "Jan 1 00:10")
+		if last := f.schedule(id).Last; last.State != app.ScheduleIncomplete || len(last.Gaps) != 2 {
+			t.Errorf("the outcome is %+v", last)
+		}
+		f.queue(f.addUnlanded("newer.csv"), app.Both)
+		elapse(5 * time.Minute)
+		f.expectReports("Jan 1 00:07", "Jan 1 00:10", "Jan 1 00:17")
+	})
+}
+
 func TestAReportSaysThatARunIsWaitingThoughTheFilesAreUnchanged(t *testing.T) {
 	inBubble(t, func(t *testing.T, f *fixture) {
 		f.write("a.csv.done", "")
@@ -198,6 +213,7 @@ func TestAScheduleNeverOverlapsItself(t *testing.T) {
 		id := f.addSchedule(app.ScheduleSettings{Cron: "0-2 1 * * *", Wait: "3m"})
 		elapse(time.Hour + time.Second)
 		f.check(f.RunSchedule(f.ctx, user, id))
+		f.addUnlanded("b.csv")
 		elapse(10 * time.Minute)
 		f.expectReports("Jan 1 01:03", "Jan 1 01:06")
 	})
@@ -311,6 +327,7 @@ func TestAFullDiskDelaysAScheduleOrFailsItByName(t *testing.T) {
 		elapse(10 * time.Minute)
 		f.expectReports("Jan 1 01:08")
 
+		f.addUnlanded("b.csv")
 		f.check(f.RunSchedule(f.ctx, user, id))
 		elapse(time.Minute)
 		f.store.full.Store(true)

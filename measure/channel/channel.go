@@ -24,7 +24,11 @@ type Message struct {
 }
 
 // Item is a line of a message, with a link or "".
-type Item struct{ Text, URL string }
+type Item struct {
+	Text, URL string
+	// Name, unless "", stands for the item where there is no room for its Text.
+	Name string
+}
 
 // Kind is a way to send messages.
 type Kind struct {

@@ -4,14 +4,17 @@ package slack
 import (
 	"context"
 	"encoding/json"
-	"strings"
 
 	"github.com/weighbridge/weighbridge/measure/channel"
 	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
-// maxTextBytes leaves room for a last line below 16,383 characters, where Mattermost splits a post. Slack cuts at 40,000.
-const maxTextBytes = 15_000
+const (
+	// maxTextBytes is the length in characters past which Slack splits a post, even in the middle of a link.
+	maxTextBytes = 4000
+	// maxNamesBytes leaves room for the first few items in full.
+	maxNamesBytes = 3000
+)
 
 // Kind is the Slack channel.
 var Kind = channel.Kind{
@@ -33,17 +36,35 @@ func (s sender) Send(ctx context.Context, message channel.Message) *channel.Fail
 
 // text starts each line with words of ours, since Markdown reads much at the start of a line as markup.
 func text(message channel.Message) string {
-	var lines strings.Builder
-	lines.WriteString("Weighbridge: " + escape(message.Title))
+	lines := "Weighbridge: " + escape(message.Title)
 	for i, item := range message.Items {
 		next := line(item)
-		if lines.Len()+len(next) > maxTextBytes {
-			lines.WriteString(line(channel.Item{Text: "and " + wording.Number(len(message.Items)-i) + " more", URL: message.URL}))
+		if len(lines)+len(next)+len(lastLine(message.Items[i+1:], message.URL)) > maxTextBytes {
+			return lines + lastLine(message.Items[i:], message.URL)
+		}
+		lines += next
+	}
+	return lines
+}
+
+// lastLine counts the items that have no line of their own, and names as many as it can.
+func lastLine(rest []channel.Item, url string) string {
+	if len(rest) == 0 {
+		return ""
+	}
+	words, separator := "and "+wording.Number(len(rest))+" more", ": "
+	size := len(line(channel.Item{Text: words, URL: url}))
+	for _, item := range rest {
+		size += len(escape(separator + item.Name))
+		if item.Name == "" {
+			break
+		} else if size > maxNamesBytes {
+			words += "…"
 			break
 		}
-		lines.WriteString(next)
+		words, separator = words+separator+item.Name, ", "
 	}
-	return lines.String()
+	return line(channel.Item{Text: words, URL: url})
 }
 
 func line(item channel.Item) string {

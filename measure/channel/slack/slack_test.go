@@ -3,11 +3,11 @@ package slack
 import (
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/weighbridge/weighbridge/measure/channel"
+	"github.com/weighbridge/weighbridge/measure/wording"
 )
 
 func TestNamesStayText(t *testing.T) {
@@ -32,14 +32,20 @@ func TestNamesStayText(t *testing.T) {
 	}
 }
 
-func TestALongMessageCountsWhatItLeavesOut(t *testing.T) {
-	item := channel.Item{Text: strings.Repeat("x", 200), URL: "https://scales.example.com/incidents/1000"}
-	if got := text(channel.Message{Items: slices.Repeat([]channel.Item{item}, 50)}); strings.Count(got, item.Text) != 50 {
-		t.Errorf("fifty items do not fit: %s", got)
-	}
-	got := text(channel.Message{Items: slices.Repeat([]channel.Item{item}, 900), URL: "https://a.example/all"})
-	rest := fmt.Sprintf("and %d more <https://a.example/all|Open>", 900-strings.Count(got, item.Text))
-	if len(got) > 16_383 || !strings.HasSuffix(got, rest) {
-		t.Errorf("%d bytes, ending in %q", len(got), got[len(got)-80:])
+func TestALongMessageFitsOnePostAndNamesOrCountsTheRest(t *testing.T) {
+	for _, n := range []int{1, 20, 50, 150, 10_000} {
+		message := channel.Message{Title: "Late", URL: "https://a.example/all"}
+		for i := range n {
+			name := fmt.Sprintf("<feed %d>", i)
+			message.Items = append(message.Items, channel.Item{Name: name, Text: name + strings.Repeat("x", 100), URL: "https://a.example/1"})
+		}
+		got := text(message)
+		whole, named := strings.Count(got, "/1|Open>"), strings.Count(got, "&lt;feed ")
+		if len(got) > 4000 || whole < min(n, 5) || n <= 150 && named != n || n <= 20 && whole != n {
+			t.Errorf("of %d items, %d are whole and %d named in %d bytes", n, whole, named, len(got))
+		}
+		if whole < n && (!strings.Contains(got, "and "+wording.Number(n-whole)+" more") || !strings.HasSuffix(got, "/all|Open>")) {
+			t.Errorf("%d items end in %q", n, got[len(got)-80:])
+		}
 	}
 }
