@@ -1,6 +1,7 @@
 package handlers
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -52,16 +53,16 @@ func (a *testServer) newHook(status int64) *hook {
 	return h
 }
 
-// await returns the nth request that was taken, counting from 1.
-func (h *hook) await(t testing.TB, n int) (got reply) {
+// await returns the first request that was taken.
+func (h *hook) await(t testing.TB) (got reply) {
 	t.Helper()
 	eventually(t, func() (bool, any) {
 		h.mu.Lock()
 		defer h.mu.Unlock()
-		if len(h.taken) >= n {
-			got = h.taken[n-1]
+		if len(h.taken) > 0 {
+			got = h.taken[0]
 		}
-		return len(h.taken) >= n, len(h.taken)
+		return len(h.taken) > 0, len(h.taken)
 	})
 	return got
 }
@@ -98,7 +99,7 @@ func TestAnIncidentReachesASignedWebhookAndSlack(t *testing.T) {
 	a.addHookChannel("slack", people)
 	a.breakFeed("<!channel>")
 
-	got := program.await(t, 1)
+	got := program.await(t)
 	a.check(verifier.Verify([]byte(got.body), got.header))
 	body := decode[struct {
 		Type, URL string
@@ -109,7 +110,7 @@ func TestAnIncidentReachesASignedWebhookAndSlack(t *testing.T) {
 		t.Errorf("the webhook got %s", got.body)
 	}
 	a.page(strings.TrimPrefix(body.URL, "https://scales.example"), "&lt;!channel&gt;")
-	text := decode[struct{ Text string }](people.await(t, 1).body).Text
+	text := decode[struct{ Text string }](people.await(t).body).Text
 	if strings.Contains(text, "<!") || !strings.Contains(text, "100") || !strings.Contains(text, "<"+body.URL+"|") {
 		t.Errorf("Slack got %s", text)
 	}
@@ -128,9 +129,7 @@ func TestAFailingChannelShowsAndKeepsItsSecrets(t *testing.T) {
 		a.page("/", "are not getting through") + a.page("/incidents", "are not getting through") +
 		a.page("/channels", "Failing") + a.page("/channels/1", "Not sent", "503") + a.page("/channels/1/edit") +
 		a.page(channelsPath, `"failing":true`) + a.page(channelsPath+"/1/attempts", "503") + a.page(channelsPath+"/1/messages", `"queued"`)
-	for _, event := range must(a.store.Events(t.Context(), app.EventQuery{Limit: 1000})) {
-		shown += string(event.Before) + string(event.After)
-	}
+	shown += string(must(json.Marshal(must(a.store.Events(t.Context(), app.EventQuery{Limit: 1000})))))
 	shown += string(must(os.ReadFile(log.Name())))
 	if strings.Contains(shown, hookSecret) || strings.Contains(shown, added.Secret) || !strings.Contains(shown, "a channel is failing") {
 		t.Errorf("a secret was shown, or the failure was not logged: %s", shown)
@@ -140,7 +139,7 @@ func TestAFailingChannelShowsAndKeepsItsSecrets(t *testing.T) {
 	a.expect(204, "POST", channelsPath+"/1/discard", "")
 	h.status.Store(200)
 	a.expect(204, "POST", channelsPath+"/1/retry", "")
-	got := h.await(t, 1)
+	got := h.await(t)
 	a.check(must(standardwebhooks.NewWebhook(secret)).Verify([]byte(got.body), got.header))
 	eventually(t, func() (bool, any) { return !strings.Contains(a.page("/"), "not getting through"), "the notice" })
 	a.expect(200, "POST", channelsPath+"/1/test", "", "Test of renamed")
@@ -176,7 +175,7 @@ func TestTheChannelFormAddsEditsAndDeletes(t *testing.T) {
 	a.expect(303, "POST", "/channels/1", "kind=webhook&name=all&url=&version="+version)
 	a.expect(400, "POST", "/channels/1", form+"&name=late&version="+version, "Save anyway")
 	a.expect(303, "POST", "/channels/1/test", "")
-	h.await(t, 1)
+	h.await(t)
 	a.page("/channels/1", "Working", "Every incident", "Test of all")
 	a.expect(303, "POST", "/channels/1/delete", "")
 	a.page("/channels", "Nobody is told yet")

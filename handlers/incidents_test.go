@@ -15,13 +15,12 @@ import (
 const apiIncidentsPath = apiRoot + "/incidents"
 
 // addShortDelivery gives a new source of that name one open incident.
-func (a *testServer) addShortDelivery(name string) int64 {
+func (a *testServer) addShortDelivery(name string) {
 	file := fmt.Sprintf("%x.csv", name)
 	id := a.add(fmt.Sprintf(`{"name": %q, "path": %q, "group": "Vendor", "expect": {"min_records": 1000}}`, name, file))
 	a.weigh(id, app.Both)
 	a.write(file, smallCSV)
 	a.weigh(id, app.Both)
-	return id
 }
 
 func (a *testServer) incidentSources(query string) string {

@@ -7,10 +7,10 @@ import (
 )
 
 func TestKeepTakesOnlyAClearAge(t *testing.T) {
-	for text, days := range map[string]time.Duration{
+	for text, days := range map[string]int{
 		"": 0, "90d": 90, " 90 Days ": 90, "1day": 1, "48h": 2, "12w": 84, "6 months": 186, "1.5Y": 549,
 	} {
-		if got, err := parseKeep(text); err != nil || got != days*24*time.Hour {
+		if got, err := parseKeep(text); err != nil || got != time.Duration(days)*24*time.Hour {
 			t.Errorf("%q gave %v, %v", text, got, err)
 		}
 	}

@@ -33,7 +33,7 @@ func (s Source) ExpectNote() string {
 func addExpectNotes(steps []Step) {
 	for i, step := range steps {
 		if note := step.Source.ExpectNote(); note != "" && step.saves() {
-			steps[i].Warnings = append(step.Warnings, note)
+			steps[i].Warnings = append(steps[i].Warnings, note)
 		}
 	}
 }
