@@ -11,6 +11,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/weighbridge/weighbridge/handlers/api"
+	"github.com/weighbridge/weighbridge/handlers/internal/respond"
 	"github.com/weighbridge/weighbridge/handlers/live"
 	"github.com/weighbridge/weighbridge/handlers/metrics"
 	"github.com/weighbridge/weighbridge/handlers/pages"
@@ -23,6 +24,8 @@ type Config struct {
 	Log *slog.Logger
 	// Hosts are the names, besides localhost and IP addresses, by which the server may be reached.
 	Hosts []string
+	// PublicURL is what share links start with, or "" for the address of each request.
+	PublicURL string
 	// MaxUploadBytes is the size of the largest file that may be uploaded.
 	MaxUploadBytes int64
 
@@ -55,7 +58,7 @@ func New(ctx context.Context, config Config) (*Server, error) {
 	// X-Forwarded-Proto is trusted from any address, since a client that lies misleads only itself.
 	e.SchemeExtractor = echo.LegacySchemeExtractor()
 	e.HTTPErrorHandler = s.sendError
-	e.Use(recoverPanic, secureHeaders, s.checkHost, refuseCrossSite(), s.requireSignIn, s.limitBody)
+	e.Use(recoverPanic, secureHeaders, s.checkHost, refuseCrossSite(), s.requireSignIn, s.limitBody, respond.WithPublicURL(config.PublicURL))
 
 	e.GET(healthPath, func(c echo.Context) error { return c.String(http.StatusOK, "ok\n") })
 	e.GET(assetsPath, serveAsset)

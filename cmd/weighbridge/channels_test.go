@@ -57,6 +57,13 @@ func TestAnAlertOutlivesAKillInMidSend(t *testing.T) {
 	}
 	eventuallyTrue(t, "the outbox is empty", func() bool { return strings.Contains(s.get("/api/v1/channels/1").text, `"waiting":0`) })
 
+	s.must(http.StatusCreated, http.MethodPost, "/api/v1/schedules", `{"cron": "@daily"}`)
+	for _, path := range []string{"/api/v1/schedules/1", "/schedules/1"} {
+		if !strings.Contains(s.get(path).text, `"https://scales.example/shared/`) {
+			t.Errorf("the share link of %s does not start with the public URL", path)
+		}
+	}
+
 	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, s.origin()+"/signin", nil)
 	mustBe(t, err)
 	request.Host = "scales.example"

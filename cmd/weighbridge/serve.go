@@ -60,7 +60,7 @@ func newServeCommand(global *globalFlags) *cobra.Command {
 	cmd.Flags().StringVar(&options.addr, "addr", "127.0.0.1:8080", "listen on `HOST:PORT`")
 	cmd.Flags().StringVar(&options.data, "data", "", "keep the database in `DIR` (default: weighbridge in your data directory)")
 	cmd.Flags().StringSliceVar(&options.hosts, "allow-host", nil, "also answer to this host `NAME`, as behind a proxy")
-	cmd.Flags().StringVar(&options.publicURL, "public-url", "", "start the links in alerts with `URL`, and answer to its host (default: from --addr)")
+	cmd.Flags().StringVar(&options.publicURL, "public-url", "", "start share links and the links in alerts with `URL`, and answer to its host (default: from --addr)")
 	cmd.Flags().StringVar(&options.maxUpload, "max-upload", "10GiB", "refuse an uploaded file larger than `SIZE`")
 	cmd.Flags().StringVar(&options.keep, "keep", "", "delete runs and scheduled reports older than `AGE`, such as 90d (default: keep all)")
 	cmd.Flags().StringArrayVar(&options.databases, "database", nil,
@@ -147,7 +147,7 @@ func serve(ctx context.Context, options serveOptions, stdout, stderr io.Writer) 
 
 	config := handlers.Config{
 		App: service, Log: log, Hosts: hostNames(host, options.hosts), MaxUploadBytes: int64(maxUpload),
-		Token: token, TokenFile: tokenPath, Instance: dataDir,
+		Token: token, TokenFile: tokenPath, Instance: dataDir, PublicURL: public.String(),
 	}
 	server, err := handlers.New(ctx, config)
 	if err != nil {

@@ -26,7 +26,7 @@ const (
 	SharedOtherPath = "/shared/*"
 )
 
-// shareLink takes the server's address as the browser used it, and a code that may be "".
+// shareLink takes a [respond.Origin], and a code that may be "".
 func shareLink(origin, code string) reportpage.ShareLink {
 	_, hostPort, _ := strings.Cut(origin, "://")
 	host := request.HostName(hostPort)

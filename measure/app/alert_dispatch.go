@@ -20,7 +20,7 @@ const (
 	storeRetryPause = 5 * time.Second
 )
 
-// startAlerts starts the dispatcher, and the sender of each channel.
+// startAlerts starts the dispatcher, the sender of each channel, and the warning of a full disk.
 func (s *Service) startAlerts(ctx context.Context) error {
 	channels, err := s.config.Store.ChannelFilters(ctx)
 	if err != nil {
@@ -33,6 +33,8 @@ func (s *Service) startAlerts(ctx context.Context) error {
 		s.startSender(c.ID)
 	}
 	s.backgroundTasks.Go(func() { s.dispatchAlerts(s.background) })
+	full := s.diskFull.next()
+	s.backgroundTasks.Go(func() { s.warnOfFullDisk(s.background, full) })
 	return nil
 }
 

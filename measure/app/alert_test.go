@@ -335,10 +335,27 @@ func TestAlertsAreNotRepeatedWhileTheDiskIsFull(t *testing.T) {
 		elapse(20 * time.Second)
 		f.store.full.Store(false)
 		elapse(time.Minute)
-		b.expect(t, "a: late")
+		b.expect(t, "a: late", "The server's disk is full")
 		if c := f.channelOf(b); c.Failing() || c.Waiting != 0 {
 			t.Errorf("%+v", c)
 		}
+	})
+}
+
+func TestAlertsWarnOnceOfAFullDiskThatHidesAFault(t *testing.T) {
+	withAlerts(t, func(t *testing.T, f *alertFixture) {
+		b := f.addChannel(app.ChannelSettings{Kind: "single", Kinds: []feed.Kind{feed.Late}})
+		f.add(app.Source{Name: "a", Path: "a.csv", Expect: feed.Expect{Due: "5 0 * * *"}})
+		elapse(time.Minute)
+		f.store.full.Store(true)
+		b.failWith(&channel.Failure{Reason: "down"})
+		elapse(6 * time.Minute)
+		b.failWith(nil)
+		elapse(10 * time.Minute)
+		b.expect(t, "The server's disk is full")
+		f.store.full.Store(false)
+		elapse(time.Minute)
+		b.expect(t, "The server's disk is full", "a: late")
 	})
 }
 

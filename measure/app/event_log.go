@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"time"
 )
 
@@ -57,7 +58,7 @@ const (
 
 // Subject is what an event is about. Name is the name at the time, so it outlasts a deletion.
 type Subject struct {
-	// Kind is source, report, plan or browser. A plan has no ID, and its Name is that of its group.
+	// Kind is such as source, report or channel. A plan has no ID, and its Name is that of its group.
 	Kind string
 	ID   int64
 	Name string
@@ -118,6 +119,9 @@ func (s *Service) EventAppended() <-chan struct{} { return s.appended.next() }
 // commit is how every use case changes the Store: in one transaction with the events that record it.
 func (s *Service) commit(ctx context.Context, change func(Tx) ([]Event, error)) error {
 	if err := s.config.Store.Update(ctx, change); err != nil {
+		if errors.Is(err, ErrDiskFull) {
+			s.diskFull.notify()
+		}
 		return err
 	}
 	s.appended.notify()

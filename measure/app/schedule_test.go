@@ -289,6 +289,7 @@ func TestALinkNeverShowsTheSourcesThatItsScheduleHadBefore(t *testing.T) {
 		f.add(app.Source{Path: "a.csv", Group: "vendor"})
 		id := f.addSchedule(app.ScheduleSettings{Cron: "@daily", Wait: "30s"})
 		f.runSchedule(id)
+		f.addUnlanded("another secret.csv")
 		f.check(f.RunSchedule(f.ctx, user, id))
 		elapse(time.Second)
 		f.editSchedule(id, func(s *app.ScheduleSettings) { s.Group = "vendor" })

@@ -74,10 +74,25 @@ func CSV(c echo.Context, table []byte) error {
 	return c.Blob(http.StatusOK, "text/csv; charset=utf-8", table)
 }
 
-// Origin is the server's address as the client used it.
-func Origin(c echo.Context) string { return c.Scheme() + "://" + c.Request().Host }
+const publicURLKey = "public URL"
 
-// ShareURL is a share link at the host that the client used, or "" if there is no code.
+// WithPublicURL makes [Origin] return that address, unless it is "".
+func WithPublicURL(address string) echo.MiddlewareFunc {
+	return func(next echo.HandlerFunc) echo.HandlerFunc {
+		return func(c echo.Context) error {
+			c.Set(publicURLKey, address)
+			return next(c)
+		}
+	}
+}
+
+// Origin is what share links start with: the public URL, or else the server's address as the client used it.
+func Origin(c echo.Context) string {
+	public, _ := c.Get(publicURLKey).(string)
+	return cmp.Or(public, c.Scheme()+"://"+c.Request().Host)
+}
+
+// ShareURL is a share link at the [Origin], or "" if there is no code.
 func ShareURL(c echo.Context, code string) string {
 	if code == "" {
 		return ""
