@@ -67,7 +67,7 @@ func (j *job) list(ctx context.Context, locations ...string) []listing.File {
 }
 
 func (j *job) lister() listing.Lister {
-	lister := listing.Lister{FS: j.FS, Exclude: j.Exclude, DDL: j.DDL}
+	lister := listing.Lister{FS: j.FS, Exclude: j.Exclude, DDL: j.DDL, Touched: j.Touched}
 	if j.Stdin != nil {
 		lister.PipePath = StdinPath
 	}

@@ -37,11 +37,14 @@ func ListWithCompanions(ctx context.Context, location string, opts Options) (ent
 		location string
 	}
 	found, err := untilCancelled(ctx, func() (l listed) {
-		l.entries, l.location = listing.Lister{FS: j.FS}.WithCompanions(ctx, new(j.source(location)))
+		l.entries, l.location = listing.Lister{FS: j.FS, Touched: j.Touched}.WithCompanions(ctx, new(j.source(location)))
 		return l
 	})
 	return found.entries, found.location, err
 }
+
+// Touch is a change of a file's modification time, and of nothing else.
+type Touch = listing.Touch
 
 // DatedFiles is the data files of one date.
 type DatedFiles = listing.DatedFiles

@@ -150,7 +150,7 @@ func TestCountOfDatedPathSaysWhatItLeftOut(t *testing.T) {
 		{"o_{date}.csv", "o_2027-02-30.csv o_2027-03-01.csv", "o_2027-03-01.csv", "not_a_date"},
 		{"o_{date:YYYY-MM-DD}.csv", "o_2027-03-01.csv o_2027-03.csv", "o_2027-03-01.csv", "not_a_date"},
 		{"o_{date}.csv", "o_13-01-2027.csv o_01-02-2027.csv", "o_01-02-2027.csv", "date_order"},
-		{"o_{date}.csv", "o_2027-01-04.csv o_2020-01-04.csv", "o_2027-01-04.csv", "date_far_ahead"},
+		{"o_{date}.csv", "o_2099-01-04.csv o_2027-01-04.csv", "o_2027-01-04.csv", "not_a_date"},
 		{"o_{date}.csv", "o_{date}.csv", "o_{date}.csv", ""},
 		{"{date}/*.csv", "{date}/a.csv", "{date}/a.csv", ""},
 		{"o_{date:x}.csv", "o_{date:x}.csv", "o_{date:x}.csv", ""},

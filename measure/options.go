@@ -27,6 +27,8 @@ type Options struct {
 	Format dialect.Settings
 	// Newest weighs only the most recently modified file of each location.
 	Newest bool
+	// Touched has, by path, the files that Newest is to rank by the time that they had before.
+	Touched map[string]Touch
 	// Mount, if set, is a mount point without which the locations are unmounted, whatever lies there.
 	Mount string
 	// Sources are weighed after the locations, each by its own settings.

@@ -65,3 +65,9 @@ CREATE TABLE delivered_files (
 
 -- When the path or a format setting was last changed, or NULL if none ever was.
 ALTER TABLE sources ADD COLUMN path_set_ns INTEGER;
+
+-- For a source that takes its newest file: the files that were only touched, with the times that they had before.
+ALTER TABLE sources ADD COLUMN touched_json TEXT;
+
+-- Each watch takes one more look, which lists its delivered files before any can be touched. It reuses their counts.
+UPDATE sources SET listing = '' WHERE watch AND count_run_id = last_run_id;

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/binary"
 
+	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/app"
 )
 
@@ -40,4 +41,8 @@ func (t transaction) SaveDelivered(sourceID int64, delivered app.Delivered) erro
 		INSERT INTO delivered_files (source_id, path, newest, files) VALUES (?1, ?2, ?3, coalesce(?4, x''))
 		ON CONFLICT DO UPDATE SET path = ?2, newest = ?3, files = excluded.files`,
 		sourceID, delivered.Path, delivered.Newest, packed)
+}
+
+func (t transaction) SetTouched(sourceID int64, touched map[string]measure.Touch) error {
+	return t.execOne(`UPDATE sources SET touched_json = nullif(?, '{}') WHERE id = ?`, asJSON{touched}, sourceID)
 }

@@ -12,7 +12,7 @@ import (
 
 const sourceColumns = `s.id, s.name, s.path, s.newest, s.settings_json, s.group_name, s.watch, s.landing_json,
 	s.mount, s.own_file, s.created_ns, coalesce(s.last_run_id, 0), s.listing,
-	` + weightRunID + `, s.files_changed, s.expect_json`
+	` + weightRunID + `, s.files_changed, s.expect_json, s.touched_json`
 
 // weightRunID is [app.Source.WeightRunID].
 const weightRunID = `coalesce(s.count_run_id, s.estimate_run_id, 0)`
@@ -21,7 +21,7 @@ func sourceFields(s *app.Source) []any {
 	return []any{
 		&s.ID, &s.Name, &s.Path, &s.Newest, asJSON{&s.Format}, &s.Group, &s.Watch, asJSON{&s.Landing},
 		&s.Mount, &s.ManagedFile, asNanos{&s.CreatedAt}, &s.LastRunID, &s.ListingDigest,
-		&s.WeightRunID, &s.FilesChanged, asJSON{&s.Expect},
+		&s.WeightRunID, &s.FilesChanged, asJSON{&s.Expect}, asJSON{&s.Touched},
 	}
 }
 

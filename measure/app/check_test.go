@@ -207,7 +207,7 @@ func TestACheckOfAnHourlyFeedTakesAnHourOrTheLatest(t *testing.T) {
 }
 
 func TestADuplicateIsProvedByAllItsContent(t *testing.T) {
-	large := table("id,name", 200_000)
+	large := table("id,name", 1_350_000)
 	for name, c := range map[string]struct {
 		today        string
 		removesFirst bool
@@ -221,7 +221,7 @@ func TestADuplicateIsProvedByAllItsContent(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			inBubble(t, func(_ *testing.T, f *fixture) {
 				yesterday := "orders_" + dayFromNow(-1) + ".csv"
-				f.writeOrders(-2, 190_000)
+				f.writeOrders(-2, 1_300_000)
 				f.write(yesterday, large)
 				f.add(app.Source{Name: "orders", Path: f.path("orders_{date}.csv"), Watch: true})
 				f.expectCheck(app.CheckRequest{Date: "yesterday"}, app.CheckPassed, "")

@@ -3,6 +3,7 @@ package app
 import (
 	"slices"
 
+	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/feed"
 )
 
@@ -23,10 +24,12 @@ type deliveryChanges struct {
 	arrived, recounted []Delivery
 	// delivered is nil if it stays as it is. A DeliveryID in it may be one that add returned.
 	delivered *Delivered
+	// touched is the new [Source.Touched], or nil if that stays as it is.
+	touched map[string]measure.Touch
 }
 
 func (c *deliveryChanges) isEmpty() bool {
-	return !c.earlierPath && len(c.arrived) == 0 && len(c.recounted) == 0 && c.delivered == nil
+	return !c.earlierPath && len(c.arrived) == 0 && len(c.recounted) == 0 && c.delivered == nil && c.touched == nil
 }
 
 // add returns a negative number that stands for the delivery's ID until it is stored.
@@ -98,6 +101,9 @@ func (c *deliveryChanges) save(tx Tx, sourceID int64) ([]Delivery, error) {
 	}
 	if err == nil && c.delivered != nil {
 		err = tx.SaveDelivered(sourceID, c.delivered.withIDs(arrived))
+	}
+	if err == nil && c.touched != nil {
+		err = tx.SetTouched(sourceID, c.touched)
 	}
 	if err != nil {
 		return nil, err

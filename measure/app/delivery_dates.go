@@ -136,6 +136,9 @@ func (in *intake) fillQueue(ctx context.Context, listing dateListing, began time
 	if err != nil {
 		return err
 	}
+	if err := listing.checkOrder(j.source, versions); err != nil {
+		return err
+	}
 	q.listing, q.digest, q.landing, q.isOutdated = listing, digest, state, false
 	if !q.isCounted {
 		q.target = listing.latest()

@@ -61,7 +61,7 @@ func (in *intake) addFindings(found *result) {
 	first := &found.files.Counted[0]
 	// The result may be that of an earlier run, with the findings of its listing.
 	findings := slices.DeleteFunc(slices.Clone(first.Findings), func(f weight.Finding) bool {
-		return f.Code == "not_a_date" || f.Code == "date_order" || f.Code == "date_far_ahead"
+		return f.Code == "not_a_date" || f.Code == "date_order"
 	})
 	if first.Status == storage.StatusOK {
 		findings = append(findings, in.dates.target.Findings...)

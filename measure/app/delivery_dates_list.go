@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -40,6 +41,22 @@ func (l dateListing) find(date feed.Date) (measure.DatedFiles, bool) {
 		return measure.DatedFiles{}, false
 	}
 	return l[i], true
+}
+
+// checkOrder fails if files that were stored under one date now read with their day and month swapped, as they can
+// once the names that settled the order have gone. versions has the stored dates.
+func (l dateListing) checkOrder(source Source, versions map[feed.Date]string) error {
+	if l.latest().Spelled == "" {
+		return nil
+	}
+	for _, group := range l {
+		was := group.Date.Swapped()
+		if was != group.Date && versions[was] == deliveryVersion(source, group.Entries) {
+			return fmt.Errorf("%s was read as %s, and newer names make it %s; rename those, or spell the order out in the path, as in {date:DD-MM-YYYY}",
+				group.Entries[0].Path, was, group.Date)
+		}
+	}
+	return nil
 }
 
 // digest changes when a file of any date does.

@@ -350,3 +350,51 @@ func TestANameThatIsNoDateIsReportedOnce(t *testing.T) {
 		}
 	})
 }
+
+func TestAMistypedDateInTheFutureIsNeverTheLatest(t *testing.T) {
+	for _, slip := range []string{"2072-01-01", "2000-12-31", "2000-02-01"} {
+		t.Run(slip, func(t *testing.T) {
+			inBubble(t, func(t *testing.T, f *fixture) {
+				id := f.addDated(27, 28, 29)
+				f.write("in/orders_"+slip+".csv", export(slip, 99))
+				aWhile()
+				incidents := must(f.Incidents(f.ctx, app.IncidentFilter{}, app.Page{Limit: 9})).Items
+				if len(incidents) != 1 || incidents[0].Kind != feed.Failed || !strings.Contains(incidents[0].Detail, slip) {
+					t.Errorf("got %+v", incidents)
+				}
+				f.write(ordersOn(31), export(31, 101))
+				aWhile()
+				f.wantHistory(id, "27=100* 28=100* 29=100* 31=101")
+				f.wantWeight(id, 101)
+			})
+		})
+	}
+}
+
+func TestAFeedMayBeDatedAhead(t *testing.T) {
+	inBubble(t, func(_ *testing.T, f *fixture) {
+		for day := 1; day <= 3; day++ {
+			f.write(fmt.Sprintf("in/orders_2000-03-%02d.csv", day), export(day, 100))
+		}
+		id := f.addDated()
+		f.wantHistory(id, "01=100* 02=100* 03=100*")
+	})
+}
+
+func TestTheOrderOfDayAndMonthNeverChangesInSilence(t *testing.T) {
+	inBubble(t, func(t *testing.T, f *fixture) {
+		f.write("in/orders_13-01-1999.csv", export(1, 100))
+		f.write("in/orders_01-03-1999.csv", export(2, 101))
+		id := f.addDated()
+		f.check(os.Remove(f.path("in/orders_13-01-1999.csv")))
+		f.write("in/orders_03-14-1999.csv", export(3, 102))
+		aWhile()
+		f.wantHistory(id, "13=100* 01=101*")
+		if run := f.status(id).LastRun; run.State != app.Failed || !strings.Contains(run.Error, "1999-03-01") {
+			t.Errorf("got %+v", run)
+		}
+		if incidents := must(f.Incidents(f.ctx, app.IncidentFilter{Kind: feed.Failed}, app.Page{Limit: 9})); incidents.Total != 1 {
+			t.Errorf("got %+v", incidents)
+		}
+	})
+}

@@ -5,7 +5,9 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
+	"time"
 
+	"github.com/weighbridge/weighbridge/measure/feed"
 	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
@@ -28,6 +30,8 @@ type comparedFile struct {
 	entry storage.Entry
 	DeliveredFile
 	change fileChange
+	// wasModifiedNS is the time that a touched file had when it was last seen, or 0 if that is not known.
+	wasModifiedNS int64
 }
 
 func (f *comparedFile) isFresh() bool { return f.change >= fileReplaced }
@@ -43,10 +47,7 @@ type fileComparison struct {
 
 // compareFiles reads only the files whose name, size or time has changed, and of those only the ones that mayRead allows.
 func (in *intake) compareFiles(ctx context.Context, entries []storage.Entry, mayRead func(*comparedFile) bool) (c fileComparison) {
-	unmatched := make(map[uint64]DeliveredFile, len(in.delivered.Files))
-	for _, file := range in.delivered.Files {
-		unmatched[file.PathKey] = file
-	}
+	unmatched := in.delivered.byPath()
 	was := map[*comparedFile]DeliveredFile{}
 	var suspects []*comparedFile
 	for _, e := range entries {
@@ -68,7 +69,7 @@ func (in *intake) compareFiles(ctx context.Context, entries []storage.Entry, may
 	in.matchMoved(suspects, unmatched, was)
 
 	toRead := slices.DeleteFunc(slices.Clone(suspects), func(f *comparedFile) bool { return was[f].Content == 0 && !mayRead(f) })
-	for i, hash := range in.service.contentHashes(ctx, entriesIn(toRead)) {
+	for i, hash := range in.hasher.contentHashes(ctx, entriesIn(toRead)) {
 		toRead[i].Content = hash
 	}
 	for f, known := range was {
@@ -76,6 +77,7 @@ func (in *intake) compareFiles(ctx context.Context, entries []storage.Entry, may
 		switch {
 		case isSame:
 			f.change, f.Content, f.DeliveryID = fileTouched, cmp.Or(f.Content, known.Content), known.DeliveryID
+			f.wasModifiedNS = known.ModifiedNS
 		case f.PathKey == known.PathKey || in.isNewPath():
 			f.change, f.DeliveryID = fileReplaced, known.DeliveryID
 		}
@@ -131,7 +133,8 @@ func (in *intake) predatesHistory(f *comparedFile) bool {
 	}
 	// With no change of path, the deliveries were stored with no list of their files.
 	if !in.isNewPath() {
-		return f.ModifiedNS <= in.latest.ModifiedAt.UnixNano()
+		size, wasCounted := in.unlistedSizes[f.entry.Path]
+		return f.ModifiedNS <= in.latest.ModifiedAt.UnixNano() || wasCounted && size == f.SizeBytes
 	}
 	return f.ModifiedNS <= in.latest.CountedAt.UnixNano()
 }
@@ -146,6 +149,44 @@ func (in *intake) adopt(c *fileComparison, isCounted func(*comparedFile) bool) {
 			}
 		}
 	}
+}
+
+// readUnlisted notes the files of a source whose deliveries were stored with no list of them, from its count.
+func (in *intake) readUnlisted(ctx context.Context) error {
+	if in.latest.ID == 0 || !in.isFirstLook() || in.isNewPath() {
+		return nil
+	}
+	counted, err := in.service.config.Store.CurrentCountedFiles(ctx, in.job.source.ID)
+	in.unlistedSizes = map[string]int64{}
+	for _, e := range entriesOf(counted) {
+		if e.Identity.ModifiedNS <= in.latest.ModifiedAt.UnixNano() {
+			in.unlistedSizes[e.Path] = e.Identity.SizeBytes
+		}
+	}
+	return err
+}
+
+// markSentAgain takes files for a new delivery if all were written again as they were, nearer to the time of the
+// next delivery than to that of the last. A feed that is stuck on one content is then a duplicate, and is not late.
+func (in *intake) markSentAgain(ctx context.Context, c fileComparison) error {
+	source := in.job.source
+	isOther := func(f *comparedFile) bool { return f.change != fileTouched || f.DeliveryID != in.latest.ID }
+	if !source.IsMonitored() || in.latest.ID == 0 || in.isNewPath() || slices.ContainsFunc(c.files, isOther) {
+		return nil
+	}
+	history, err := in.service.config.Store.RecentDeliveries(ctx, source.ID, feed.HistoryLength)
+	halfGap := correctionTime(history, in.latest)
+	if due := source.Expect.DueTimes(in.latest.ModifiedAt, 2); len(due) == 2 {
+		halfGap = min(halfGap, due[1].Sub(due[0])/2)
+	}
+	isTooSoon := func(f *comparedFile) bool { return time.Unix(0, f.ModifiedNS).Sub(in.latest.ModifiedAt) <= halfGap }
+	if err != nil || slices.ContainsFunc(c.files, isTooSoon) {
+		return err
+	}
+	for _, f := range c.files {
+		f.change = fileReplaced
+	}
+	return nil
 }
 
 // remember is the list of files to store, or nil if it is as it was.

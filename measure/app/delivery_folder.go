@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/weighbridge/weighbridge/measure/feed"
+	"github.com/weighbridge/weighbridge/measure/storage"
 	"github.com/weighbridge/weighbridge/measure/weight"
 )
 
@@ -22,6 +23,9 @@ func (in *intake) finishFolder(ctx context.Context, found *result) (deliveryChan
 	always := func(*comparedFile) bool { return true }
 	c := in.compareFiles(ctx, entriesOf(found.files.Counted), always)
 	in.adopt(&c, always)
+	if err := in.markSentAgain(ctx, c); err != nil {
+		return deliveryChanges{}, err
+	}
 	changes := deliveryChanges{earlierPath: c.isOtherFeed}
 	counts := byFile(found.files.Counted)
 	fresh := arrivedTogether(c.files)
@@ -52,6 +56,22 @@ func (in *intake) finishFolder(ctx context.Context, found *result) (deliveryChan
 	}
 	changes.delivered = in.remember(c)
 	return changes, in.addDigests(ctx, changes.arrived, c.filesOf)
+}
+
+// keepsOldFiles is false for one export that is being overwritten, whose old files are those that have yet to come.
+func (in *intake) keepsOldFiles(data []storage.Entry) bool {
+	known := in.delivered.byPath()
+	deliveries := map[int64]bool{}
+	var isOverwritten bool
+	for _, e := range data {
+		file, isKnown := known[hashText(storage.RestoreURLs(e.Path))]
+		if !isKnown {
+			return true
+		}
+		deliveries[file.DeliveryID] = true
+		isOverwritten = isOverwritten || file.ModifiedNS != e.Identity.ModifiedNS
+	}
+	return len(deliveries) > 1 || !isOverwritten
 }
 
 func isUnchanged(f *comparedFile) bool { return f.change == fileUnchanged }

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/weighbridge/weighbridge/measure/app"
+	"github.com/weighbridge/weighbridge/measure/feed"
+	"github.com/weighbridge/weighbridge/measure/landing"
 )
 
 // sendAndWeigh writes the next day's file, and weighs the source by hand.
@@ -213,7 +215,13 @@ func TestWithNewestFilesThatComeTogetherBothEnter(t *testing.T) {
 			f.touch(old)
 			aWhile()
 			f.wantHistory(id, "100* 101 102")
+			f.wantWeight(id, 102)
 		}
+		f.restart()
+		f.touch("in/3.csv")
+		f.touch("in/0.csv")
+		f.weigh(id, app.Both)
+		f.wantWeight(id, 102)
 
 		f.write("in/4.csv", export(4, 50)+"51,\"Gra")
 		f.write("in/5.csv", export(5, 103))
@@ -222,5 +230,76 @@ func TestWithNewestFilesThatComeTogetherBothEnter(t *testing.T) {
 		f.write("in/4.csv", export(4, 104))
 		aWhile()
 		f.wantHistory(id, "100* 101 102 104 103")
+	})
+}
+
+func TestAFileWrittenAgainAsItWasIsADuplicateAndNotLate(t *testing.T) {
+	for name, source := range map[string]app.Source{
+		"learnt": {Path: "a.csv", Watch: true},
+		"newest": {Path: "*.csv", Watch: true, Newest: true},
+		"due":    {Path: "a.csv", Watch: true, Expect: feed.Expect{Due: "30 * * * *"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inBubble(t, func(t *testing.T, f *fixture) {
+				id := f.add(source)
+				for _, tag := range []int{1, 2, 3, 4, 4} {
+					aWhile()
+					f.write("a.csv", export(tag, 100))
+					aWhile()
+					f.touch("a.csv") // This is too soon to be the next delivery.
+					elapse(56 * time.Minute)
+				}
+				f.wantHistory(id, "100 100 100 100 100:duplicate")
+				incidents := must(f.Incidents(f.ctx, app.IncidentFilter{}, app.Page{Limit: 9})).Items
+				if len(incidents) != 1 || incidents[0].Kind != feed.Duplicate {
+					t.Errorf("got %+v", incidents)
+				}
+			})
+		})
+	}
+}
+
+func TestOldFilesThatAFolderKeepsAreNotHeldToTheMaxAge(t *testing.T) {
+	inBubble(t, func(_ *testing.T, f *fixture) {
+		f.write("in/0.csv", export(0, 100))
+		elapse(time.Hour)
+		f.write("in/1.csv", export(1, 100))
+		id := f.add(app.Source{Path: "in", Watch: true, Landing: landing.Policy{MaxAge: 20 * time.Minute}})
+		elapse(time.Hour)
+		f.touch("in/0.csv")
+		f.write("in/2.csv", export(2, 101))
+		aWhile()
+		f.wantHistory(id, "200* 101")
+	})
+}
+
+func TestAHalfReplacedExportIsHeldToTheMaxAge(t *testing.T) {
+	inBubble(t, func(_ *testing.T, f *fixture) {
+		f.write("dump/a.csv", export("a", 100))
+		f.write("dump/b.csv", export("b", 100))
+		id := f.add(app.Source{Path: "dump", Watch: true, Landing: landing.Policy{MaxAge: 20 * time.Minute}})
+		elapse(time.Hour)
+		f.write("dump/a.csv", export("c", 101))
+		aWhile()
+		f.wantHistory(id, "200*")
+		f.write("dump/b.csv", export("d", 101))
+		aWhile()
+		f.wantHistory(id, "200* 202")
+	})
+}
+
+// The first release stored a count of the files, but no list of those that were delivered.
+func TestATouchJustAfterAnUpgradeMakesNoDelivery(t *testing.T) {
+	inBubble(t, func(_ *testing.T, f *fixture) {
+		id := f.addPath("in")
+		f.sendAndWeigh(id, "in/0.csv", export(0, 100))
+		f.sendAndWeigh(id, "in/1.csv", export(1, 101))
+		f.check(f.store.Update(f.ctx, func(tx app.Tx) ([]app.Event, error) {
+			return []app.Event{{Actor: user}}, tx.SaveDelivered(id, app.Delivered{})
+		}))
+		aWhile()
+		f.touch("in/0.csv")
+		f.weigh(id, app.Both)
+		f.wantHistory(id, "100 101")
 	})
 }

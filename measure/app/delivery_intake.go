@@ -24,6 +24,9 @@ type intake struct {
 	// delivered and latest are as they were when the job began. latest is the zero value if there is none.
 	delivered Delivered
 	latest    Delivery
+	// unlistedSizes has, by path, the files that were delivered before any list of them was kept.
+	unlistedSizes map[string]int64
+	hasher        hasher
 	// dates is nil unless the path isDated and names some files.
 	isDated bool
 	dates   *dateQueue
@@ -33,7 +36,7 @@ type intake struct {
 
 // newIntake reads what is known of the source's deliveries, and points the job at the latest date.
 func (s *Service) newIntake(ctx context.Context, j *job) (in *intake, err error) {
-	in = &intake{service: s, job: j}
+	in = &intake{service: s, job: j, hasher: hasher{fs: s.config.FS}}
 	if j.request.Mode == EstimateOnly {
 		return in, nil
 	}
@@ -42,10 +45,16 @@ func (s *Service) newIntake(ctx context.Context, j *job) (in *intake, err error)
 		in.latest, err = in.stored(ctx, "")
 	}
 	in.isDated = feed.IsDated(j.source.Path)
-	if err == nil && in.isDated {
-		err = in.startDates(ctx)
+	switch {
+	case err != nil:
+		return in, err
+	case in.isDated:
+		return in, in.startDates(ctx)
+	case j.source.Newest && !in.isFirstLook():
+		return in, in.startNewest(ctx)
+	default:
+		return in, in.readUnlisted(ctx)
 	}
-	return in, err
 }
 
 // stored is the delivery of a date, or the zero value.
@@ -220,12 +229,12 @@ func isOnlyPending(status landing.Status) bool {
 // hasContentOf reports whether files hold what they did when they landed. Touching a file makes it newer than its
 // marker, but no less whole.
 func (in *intake) hasContentOf(ctx context.Context, stored Delivery, entries []storage.Entry) bool {
-	return stored.Failure == "" && stored.Content != "" && stored.Content == in.service.contentOf(ctx, entries)
+	return stored.Failure == "" && stored.Content != "" && stored.Content == in.hasher.contentOf(ctx, entries)
 }
 
 func (in *intake) counted(ctx context.Context, group measure.DatedFiles, files []weight.FileCount) *Delivery {
 	d := newDelivery(in.job.id, files)
-	d.Content = in.service.contentOf(ctx, entriesOf(files))
+	d.Content = in.hasher.contentOf(ctx, entriesOf(files))
 	return in.label(d, group)
 }
 

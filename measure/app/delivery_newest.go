@@ -3,6 +3,7 @@ package app
 import (
 	"cmp"
 	"context"
+	"maps"
 	"path/filepath"
 	"slices"
 
@@ -13,6 +14,56 @@ import (
 // retriedFailures is how many files that failed beside a newer one are tried again at each run.
 const retriedFailures = 10
 
+// startNewest keeps the job from taking an old file for the newest because it was touched.
+func (in *intake) startNewest(ctx context.Context) error {
+	j := in.job
+	entries, err := in.listAll(ctx)
+	if err != nil {
+		return err
+	}
+	touched := in.compareFiles(ctx, entries, func(*comparedFile) bool { return false }).touchedSince(j.source.Touched)
+	if touched == nil {
+		return nil
+	}
+	in.service.updateJob(ctx, j, func() error {
+		j.source.Touched, j.target.Touched = touched, touched
+		return nil
+	})
+	return in.record(ctx, deliveryChanges{touched: touched}, nil)
+}
+
+// listAll lists the files among which the newest is chosen.
+func (in *intake) listAll(ctx context.Context) ([]storage.Entry, error) {
+	all := in.job.source
+	all.Newest = false
+	entries, _, err := in.service.list(ctx, all)
+	return slices.DeleteFunc(entries, func(e storage.Entry) bool { return e.Err != nil }), err
+}
+
+// touchedSince is the next [Source.Touched], or nil if it is the same. It leaves out files that a later one outranks anyway.
+func (c fileComparison) touchedSince(earlier map[string]measure.Touch) map[string]measure.Touch {
+	if len(c.files) == 0 { // They may only be unmounted.
+		return nil
+	}
+	touched := map[string]measure.Touch{}
+	var newestNS int64
+	for _, f := range c.files {
+		writtenNS := f.ModifiedNS
+		if !f.isFresh() {
+			writtenNS = cmp.Or(earlier[f.entry.Path].FromNS, f.wasModifiedNS, f.ModifiedNS)
+		}
+		if writtenNS != f.ModifiedNS {
+			touched[f.entry.Path] = measure.Touch{FromNS: writtenNS, ToNS: f.ModifiedNS}
+		}
+		newestNS = max(newestNS, writtenNS)
+	}
+	maps.DeleteFunc(touched, func(_ string, t measure.Touch) bool { return max(t.FromNS, t.ToNS) < newestNS })
+	if maps.Equal(touched, earlier) {
+		return nil
+	}
+	return touched
+}
+
 // finishNewest makes a delivery of each file that is new, oldest first, for a source whose weight is only the newest.
 // The older files that were there before the source are not read: sparing those is what the setting is for.
 func (in *intake) finishNewest(ctx context.Context, found *result) (changes deliveryChanges, err error) {
@@ -20,9 +71,7 @@ func (in *intake) finishNewest(ctx context.Context, found *result) (changes deli
 	if in.isFirstLook() && !found.isDelivered() {
 		return changes, nil
 	}
-	all := j.source
-	all.Newest = false
-	entries, _, err := s.list(ctx, all)
+	entries, err := in.listAll(ctx)
 	if err != nil {
 		return changes, err
 	}
@@ -36,10 +85,12 @@ func (in *intake) finishNewest(ctx context.Context, found *result) (changes deli
 		tried[e.Path] = e.Identity
 	}
 	isTried := func(f *comparedFile) bool { return tried[f.entry.Path] == f.entry.Identity }
-	entries = slices.DeleteFunc(entries, func(e storage.Entry) bool { return e.Err != nil })
 	c := in.compareFiles(ctx, entries, func(f *comparedFile) bool { return isTried(f) || !in.isFirstLook() })
 	in.adopt(&c, isTried)
-	changes.earlierPath = c.isOtherFeed
+	if err := in.markSentAgain(ctx, c); err != nil {
+		return changes, err
+	}
+	changes.earlierPath, changes.touched = c.isOtherFeed, c.touchedSince(j.source.Touched)
 
 	undecided := map[*comparedFile]bool{}
 	groups := separateDeliveries(c.files)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/feed"
 )
 
@@ -45,6 +46,8 @@ type DeliveryWriter interface {
 	// SetEarlierPath marks all of a source's deliveries as [Delivery.EarlierPath].
 	SetEarlierPath(sourceID int64) error
 	SaveDelivered(sourceID int64, delivered Delivered) error
+	// SetTouched replaces [Source.Touched].
+	SetTouched(sourceID int64, touched map[string]measure.Touch) error
 }
 
 // DeliverySum adds up the deliveries of a source's present path.
@@ -65,6 +68,14 @@ type Delivered struct {
 	// SaveDelivered ignores both.
 	PathSetAt time.Time
 	Edited    bool
+}
+
+func (d Delivered) byPath() map[uint64]DeliveredFile {
+	files := make(map[uint64]DeliveredFile, len(d.Files))
+	for _, file := range d.Files {
+		files[file.PathKey] = file
+	}
+	return files
 }
 
 // DeliveredFile is a file of an undated source, as it was last seen. Its fields are of fixed size, so that a

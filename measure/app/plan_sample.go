@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/weighbridge/weighbridge/measure"
@@ -77,12 +78,13 @@ func (p planSampling) digest() string {
 
 // sampleOptions keep reads within the served folders, and have the settings of each source.
 func (s *Service) sampleOptions(p planSampling) measure.Options {
-	opts := measure.Options{FS: s.config.FS, Pool: s.config.Pool, Seed: 1}
+	opts := measure.Options{FS: s.config.FS, Pool: s.config.Pool, Seed: 1, Touched: map[string]measure.Touch{}}
 	listed := map[int64]bool{}
 	for _, source := range p.sourceOf {
 		if !listed[source.ID] {
 			listed[source.ID] = true
 			own := s.options(source)
+			maps.Copy(opts.Touched, own.Touched)
 			opts.Sources = append(opts.Sources, measure.Source{
 				Name: source.Name, Location: source.Path, Format: own.Format, Newest: own.Newest, Mount: own.Mount,
 			})

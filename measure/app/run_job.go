@@ -27,7 +27,7 @@ type job struct {
 	target Source
 	intake *intake
 
-	// The other fields do not change after launch.
+	// The other fields do not change after launch, but for source.Touched, which the job sets under Service.mu.
 	id       int64
 	queuedAt time.Time
 	source   Source
@@ -204,6 +204,6 @@ func (s *Service) options(source Source) measure.Options {
 		source.Mount = "" // The data folder may have been restored to another drive.
 	}
 	return measure.Options{
-		Format: source.Format, Newest: source.Newest, Mount: source.Mount, FS: s.config.FS, Pool: s.config.Pool,
+		Format: source.Format, Newest: source.Newest, Touched: source.Touched, Mount: source.Mount, FS: s.config.FS, Pool: s.config.Pool,
 	}
 }

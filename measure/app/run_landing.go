@@ -45,6 +45,9 @@ func (c *landingCheck) followTarget() {
 	c.location = j.target.Path
 	c.watcher = s.newWatcher(j.target, c.files)
 	c.watcher.CallerCounts = j.request.Mode != EstimateOnly
+	if !j.intake.isDated && !j.source.Newest {
+		c.watcher.KeepsOldFiles = j.intake.keepsOldFiles
+	}
 	earlier, _ := s.lastLanded.Load(j.source.ID)
 	c.watcher.Earlier, _ = earlier.(landing.Observation)
 }

@@ -6,6 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/database"
 	"github.com/weighbridge/weighbridge/measure/dialect"
 	"github.com/weighbridge/weighbridge/measure/feed"
@@ -48,6 +49,8 @@ type Source struct {
 	WeightRunID int64
 	// FilesChanged is set while the latest listing differs from the files of that weight.
 	FilesChanged bool
+	// Touched has, by path, the files that would pass for the Newest only because they were touched.
+	Touched map[string]measure.Touch
 }
 
 // SourceStatus is a source with what is known of it under its present path and settings.

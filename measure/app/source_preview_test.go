@@ -11,19 +11,19 @@ import (
 
 func TestPreviewSuggestsDatedPaths(t *testing.T) {
 	inBubble(t, func(t *testing.T, f *fixture) {
-		for name := range strings.FieldsSeq("a_2027-01-03 a_2027-01-04 b_03-01-2027 b_04-01-2027 c_04-01-2027 c_13-01-2027") {
+		for name := range strings.FieldsSeq("a_1999-01-03 a_1999-01-04 b_03-01-1999 b_04-01-1999 c_04-01-1999 c_13-01-1999") {
 			f.write(name+".csv", "id\n1\n")
 		}
-		const both = "b_{date:DD-MM-YYYY}.csv 2027-01-04; b_{date:MM-DD-YYYY}.csv 2027-04-01; "
+		const both = "b_{date:DD-MM-YYYY}.csv 1999-01-04; b_{date:MM-DD-YYYY}.csv 1999-04-01; "
 		for path, want := range map[string]string{
-			"a_*":              "a_{date}.csv 2027-01-04; ",
-			"a_2027-01-03.csv": "a_{date}.csv 2027-01-04; ",
+			"a_*":              "a_{date}.csv 1999-01-04; ",
+			"a_1999-01-03.csv": "a_{date}.csv 1999-01-04; ",
 			"a_{date}.csv":     "has 2 dates; ",
 			"b_*":              both,
 			"b_{date}.csv":     both,
-			"c_04-01-2027.csv": "c_{date:DD-MM-YYYY}.csv 2027-01-13; ",
-			"c_{date}.csv":     "has 2 dates; c_{date:DD-MM-YYYY}.csv 2027-01-13; ",
-			"d_2027-01-03.csv": "",
+			"c_04-01-1999.csv": "c_{date:DD-MM-YYYY}.csv 1999-01-13; ",
+			"c_{date}.csv":     "has 2 dates; c_{date:DD-MM-YYYY}.csv 1999-01-13; ",
+			"d_1999-01-03.csv": "",
 		} {
 			preview := must(f.Preview(f.ctx, app.Source{Path: path}))
 			var got string

@@ -33,6 +33,14 @@ func (d Date) Start(zone *time.Location) time.Time {
 // At is the date of a moment in that moment's zone, as precise as d is.
 func (d Date) At(moment time.Time) Date { return Date(moment.Format(d.layout())) }
 
+// Swapped has the day in place of the month, and the month in place of the day. It may be no date.
+func (d Date) Swapped() Date {
+	if len(d) < len(time.DateOnly) {
+		return d
+	}
+	return d[:5] + d[8:10] + "-" + d[5:7] + d[10:]
+}
+
 // ParseDate reads a date as a user types it, in any spelling that {date} stands for. It refuses one that
 // can be read in two ways.
 func ParseDate(text string) (Date, error) {

@@ -117,16 +117,30 @@ func (ev *evaluation) checkCountAndAge() (evidence []string, pending string) {
 		}
 		evidence = append(evidence, english.Plural(want, "file", "")+", as expected")
 	}
-	const layout = "2006-01-02 15:04:05 MST"
 	oldest := ev.policy.oldestAllowed(time.Now())
 	if !oldest.IsZero() {
-		for _, e := range ev.data {
-			modified := time.Unix(0, e.Identity.ModifiedNS)
-			if !modified.After(oldest) {
-				return nil, fmt.Sprintf("%s is from %s, not after %s", e.Path, modified.Format(layout), oldest.Local().Format(layout))
-			}
+		held := ev.data
+		if ev.policy.MaxAge > 0 && ev.KeepsOldFiles != nil && ev.KeepsOldFiles(ev.data) {
+			held = []storage.Entry{slices.MaxFunc(ev.data, func(a, b storage.Entry) int {
+				return cmp.Compare(a.Identity.ModifiedNS, b.Identity.ModifiedNS)
+			})}
 		}
-		evidence = append(evidence, "modified after "+oldest.Local().Format(layout))
+		if pending := cmp.Or(firstTooOld(held, oldest), firstTooOld(ev.data, ev.policy.NewerThan)); pending != "" {
+			return nil, pending
+		}
+		evidence = append(evidence, "modified after "+oldest.Local().Format(timeLayout))
 	}
 	return evidence, ""
+}
+
+const timeLayout = "2006-01-02 15:04:05 MST"
+
+// firstTooOld describes the first file that was not modified after limit, or is "".
+func firstTooOld(files []storage.Entry, limit time.Time) string {
+	for _, e := range files {
+		if modified := time.Unix(0, e.Identity.ModifiedNS); !modified.After(limit) {
+			return fmt.Sprintf("%s is from %s, not after %s", e.Path, modified.Format(timeLayout), limit.Local().Format(timeLayout))
+		}
+	}
+	return ""
 }

@@ -54,6 +54,9 @@ type Watcher struct {
 	// Earlier is what a previous Watcher saw. If the files are still the same, their quiet period began
 	// then.
 	Earlier Observation
+	// KeepsOldFiles, if set, reports whether the data includes earlier deliveries. [Policy.MaxAge] then holds only
+	// for the newest file.
+	KeepsOldFiles func(data []storage.Entry) bool
 
 	locations []string
 	policy    Policy
@@ -78,10 +81,11 @@ type Observation struct {
 // Observation gives what the last poll saw, for [Watcher.Earlier] of a later Watcher.
 func (w *Watcher) Observation() Observation { return Observation{w.state, w.unchangedSince} }
 
-// NewWatcher uses the FS, Pool, Format, Newest and Mount of opts.
+// NewWatcher uses the FS, Pool, Format, Newest, Touched and Mount of opts.
 func NewWatcher(locations []string, policy Policy, opts measure.Options) *Watcher {
 	opts = measure.Options{
 		FS: opts.FS, Patience: opts.Patience, Pool: opts.Pool, Format: opts.Format, Newest: opts.Newest, Mount: opts.Mount,
+		Touched: opts.Touched,
 	}
 	if opts.FS == nil {
 		opts.FS = storage.NewRouter()

@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/weighbridge/weighbridge/measure/feed"
 	"github.com/weighbridge/weighbridge/measure/storage"
@@ -109,6 +110,7 @@ func (l Lister) groupByDate(ctx context.Context, pattern feed.Pattern, entries [
 	if err != nil {
 		return nil, err
 	}
+	reading.LeaveOutFarAhead(time.Now())
 	dates := make([]DatedFiles, len(reading.Dates))
 	for i, d := range reading.Dates {
 		dates[i] = DatedFiles{Date: d.Date, Location: d.Location, Spelled: reading.Spelled}
@@ -125,7 +127,7 @@ func (l Lister) groupByDate(ctx context.Context, pattern feed.Pattern, entries [
 	}
 	latest := &dates[len(dates)-1]
 	latest.Findings, err = reportMisfits(entries, misfits, latest.Entries)
-	latest.Findings = append(latest.Findings, doubtsAbout(dates)...)
+	latest.Findings = append(latest.Findings, orderFindings(reading.Spelled)...)
 	return dates, err
 }
 

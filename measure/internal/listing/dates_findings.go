@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"time"
 
 	"github.com/weighbridge/weighbridge/measure/feed"
 	"github.com/weighbridge/weighbridge/measure/storage"
@@ -43,19 +42,13 @@ func reportMisfits(entries []storage.Entry, misfits []feed.Misfit, latest []stor
 		wording.Plural(int64(len(misfits)), "file"), path.Base(entries[m.Name].Path), m.Reason)}}, nil
 }
 
-// doubtsAbout warns of what could make the wrong date the latest.
-func doubtsAbout(dates []DatedFiles) (findings []weight.Finding) {
-	const longestYear = 366 * 24 * time.Hour
-	latest, before := dates[len(dates)-1], dates[max(0, len(dates)-2)]
-	if latest.Spelled != "" {
-		findings = append(findings, weight.Finding{Code: "date_order", Total: 1, Message: fmt.Sprintf(
-			"Only some names show the order of day and month. To keep it when those are gone, write %s as the path.", latest.Spelled)})
+// orderFindings warns that the order of day and month rests on names that may be cleared out.
+func orderFindings(spelled string) []weight.Finding {
+	if spelled == "" {
+		return nil
 	}
-	if latest.Date.Start(time.UTC).Sub(before.Date.Start(time.UTC)) > longestYear {
-		findings = append(findings, weight.Finding{Code: "date_far_ahead", Total: 1, Message: fmt.Sprintf(
-			"The latest date, %s, is more than a year after the one before, %s. If it is a slip, rename its files.", latest.Date, before.Date)})
-	}
-	return findings
+	return []weight.Finding{{Code: "date_order", Total: 1, Message: fmt.Sprintf(
+		"Only some names show the order of day and month. To keep it when those are gone, write %s as the path.", spelled)}}
 }
 
 func shadowFindings(dates []DatedFiles) []weight.Finding {

@@ -52,6 +52,22 @@ type Lister struct {
 	Exclude []string
 	// DDL asks folder formats for [format.Contents.DDL].
 	DDL bool
+	// Touched has, by path, the files that are not as new as their time says.
+	Touched map[string]Touch
+}
+
+// Touch is a change of a file's modification time, and of nothing else.
+type Touch struct {
+	FromNS int64 `json:"from_ns"`
+	ToNS   int64 `json:"to_ns"`
+}
+
+// writtenNS is the time that a file had before the touch. If it has been modified since, it is modifiedNS.
+func (t Touch) writtenNS(modifiedNS int64) int64 {
+	if modifiedNS == t.ToNS {
+		return t.FromNS
+	}
+	return modifiedNS
 }
 
 // Files expands the sources, in their order. Each gives at least one File, unless all its files were given before.
@@ -136,8 +152,9 @@ func (s *Source) checkMounted() error {
 // keepNewest keeps the failures too, since any of them may hide a newer file. A dump that is a folder is kept whole.
 func (l Lister) keepNewest(ctx context.Context, entries []storage.Entry) []storage.Entry {
 	var newest storage.Entry
+	written := func(e storage.Entry) int64 { return l.Touched[e.Path].writtenNS(e.Identity.ModifiedNS) }
 	for _, e := range entries {
-		order := cmp.Or(cmp.Compare(e.Identity.ModifiedNS, newest.Identity.ModifiedNS), cmp.Compare(e.Path, newest.Path))
+		order := cmp.Or(cmp.Compare(written(e), written(newest)), cmp.Compare(e.Path, newest.Path))
 		if isData(e) && (newest.Path == "" || order > 0) {
 			newest = e
 		}
