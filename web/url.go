@@ -2,7 +2,9 @@ package web
 
 import (
 	"fmt"
+	"net/netip"
 	"net/url"
+	"strings"
 )
 
 // DownloadRoot starts the address of each file that a page offers.
@@ -22,6 +24,17 @@ func ScheduleURL(id int64) string { return fmt.Sprintf("/schedules/%d", id) }
 
 // SharedURL is the address of a share link.
 func SharedURL(code string) string { return "/shared/" + code }
+
+// IsLocalOnly reports whether a link to that origin works only on the server's own machine.
+func IsLocalOnly(origin string) bool {
+	u, err := url.Parse(origin)
+	if err != nil {
+		return false
+	}
+	host := strings.TrimSuffix(strings.ToLower(u.Hostname()), ".")
+	address, _ := netip.ParseAddr(host) // A name gives the zero address, which is not loopback.
+	return host == "localhost" || address.IsLoopback()
+}
 
 // WithQuery sets an address's query parameters, given as names and values in turn. An empty value removes one.
 func WithQuery(base url.URL, pairs ...string) string {

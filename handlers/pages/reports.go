@@ -83,7 +83,8 @@ func (h Handler) renderReport(c echo.Context, formErr error) error {
 	if err := cmp.Or(entryErr, wholeErr); err != nil {
 		return err
 	}
-	shown := reportpage.Detail{Form: form, Entry: entry, Report: whole, Share: shareLink(respond.Origin(c), entry.ShareCode)}
+	link := reportpage.ShareLink{Origin: respond.Origin(c), Code: entry.ShareCode}
+	shown := reportpage.Detail{Form: form, Entry: entry, Report: whole, Share: link}
 	page := web.Page{Title: whole.Title, Section: web.ReportsSection, Content: reportpage.DetailPage(shown), ShowsReport: true}
 	return respond.Page(c, formStatus(form), page)
 }

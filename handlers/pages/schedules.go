@@ -17,7 +17,7 @@ import (
 
 func (h Handler) scheduleView(ctx context.Context, query url.Values) (web.Page, error) {
 	schedule, err := h.App.Schedule(ctx, request.ParseID(query.Get("id")))
-	content := reportpage.SchedulePage(schedule, shareLink(query.Get("origin"), schedule.ShareCode))
+	content := reportpage.SchedulePage(schedule, reportpage.ShareLink{Origin: query.Get("origin"), Code: schedule.ShareCode})
 	return web.Page{Title: schedule.Name(), Section: web.ReportsSection, Content: content}, err
 }
 

@@ -3,8 +3,6 @@ package pages
 import (
 	"errors"
 	"net/http"
-	"net/netip"
-	"strings"
 
 	"github.com/labstack/echo/v4"
 
@@ -25,14 +23,6 @@ const (
 	SharedRoot      = "/shared"
 	SharedOtherPath = "/shared/*"
 )
-
-// shareLink takes a [respond.Origin], and a code that may be "".
-func shareLink(origin, code string) reportpage.ShareLink {
-	_, hostPort, _ := strings.Cut(origin, "://")
-	host := request.HostName(hostPort)
-	address, _ := netip.ParseAddr(host) // A name gives the zero address, which is not loopback.
-	return reportpage.ShareLink{Origin: origin, Code: code, LocalOnly: host == "localhost" || address.IsLoopback()}
-}
 
 func (h Handler) shareReport(c echo.Context) error {
 	id := request.ID(c)

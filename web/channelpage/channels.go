@@ -3,8 +3,6 @@ package channelpage
 
 import (
 	"fmt"
-	"net/netip"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -23,15 +21,6 @@ type List struct {
 	Channels  []app.Channel
 	Groups    []app.Group
 	PublicURL string
-}
-
-func (l List) linksAreLocal() bool {
-	u, err := url.Parse(l.PublicURL)
-	if err != nil {
-		return false
-	}
-	address, _ := netip.ParseAddr(u.Hostname()) // A name gives the zero address, which is not loopback.
-	return u.Hostname() == "localhost" || address.IsLoopback()
 }
 
 // Detail is the page of one channel.

@@ -69,7 +69,7 @@ func ListPage(l List) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if l.linksAreLocal() {
+			if web.IsLocalOnly(l.PublicURL) {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "That works only on the server's own machine; start it with <code>--public-url</code> to give another address.")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

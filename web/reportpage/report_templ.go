@@ -318,7 +318,7 @@ func shareBox(link ShareLink, address, shows string) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if link.LocalOnly {
+		if web.IsLocalOnly(link.Origin) {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 27, "<p class=\"callout warn\">This address works only on the server's own machine. For anyone else, download the HTML without paths and send that.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -30,11 +30,7 @@ type Detail struct {
 }
 
 // ShareLink is the public link of a report or a schedule. Code is "" if there is none.
-type ShareLink struct {
-	Origin, Code string
-	// LocalOnly is set if the link works only on the server's own machine.
-	LocalOnly bool
-}
+type ShareLink struct{ Origin, Code string }
 
 func (r Detail) caption() app.Caption { return app.Caption{Title: r.Title, Notes: r.Notes} }
 
