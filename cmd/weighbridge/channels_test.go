@@ -59,7 +59,7 @@ func TestAnAlertOutlivesAKillInMidSend(t *testing.T) {
 
 	s.must(http.StatusCreated, http.MethodPost, "/api/v1/schedules", `{"cron": "@daily"}`)
 	for _, path := range []string{"/api/v1/schedules/1", "/schedules/1"} {
-		if !strings.Contains(s.get(path).text, `"https://scales.example/shared/`) {
+		if !strings.Contains(s.get("%s", path).text, `"https://scales.example/shared/`) {
 			t.Errorf("the share link of %s does not start with the public URL", path)
 		}
 	}
