@@ -32,11 +32,15 @@ func extendedCode(err error) int {
 	return 0
 }
 
-// translateDiskFull turns SQLite's two codes for a full disk into [app.ErrDiskFull].
-func translateDiskFull(err error) error {
+// translateDiskError turns SQLite's two codes for a full disk into [app.ErrDiskFull], and marks its other failures
+// to write, such as at a quota, with [app.ErrDiskFault].
+func translateDiskError(err error) error {
 	code := extendedCode(err)
 	if code == sqlite3.SQLITE_FULL || code == sqlite3.SQLITE_IOERR_SHMSIZE {
 		return app.ErrDiskFull
+	}
+	if primary := code & 0xff; primary == sqlite3.SQLITE_IOERR || primary == sqlite3.SQLITE_READONLY {
+		return fmt.Errorf("%w: %w", app.ErrDiskFault, err)
 	}
 	return err
 }

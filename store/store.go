@@ -44,7 +44,7 @@ type Store struct {
 func Open(ctx context.Context, path string) (*Store, error) {
 	s, err := openChecked(ctx, path)
 	if err != nil {
-		return nil, fmt.Errorf("open database %s: %w", path, translateDiskFull(err))
+		return nil, fmt.Errorf("open database %s: %w", path, translateDiskError(err))
 	}
 	return s, nil
 }

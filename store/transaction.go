@@ -38,7 +38,7 @@ func (s *Store) UpdateProgress(ctx context.Context, change func(app.ProgressWrit
 }
 
 func (s *Store) transact(ctx context.Context, synced bool, change func(transaction) error) (err error) {
-	defer func() { err = translateDiskFull(err) }()
+	defer func() { err = translateDiskError(err) }()
 	t := transaction{context.WithoutCancel(ctx), s.writer, &s.counts}
 	s.writing.Lock()
 	defer s.writing.Unlock()

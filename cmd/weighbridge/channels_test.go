@@ -45,6 +45,7 @@ func TestAnAlertOutlivesAKillInMidSend(t *testing.T) {
 	s := startApp(t, data, args...)
 	s.must(http.StatusCreated, http.MethodPost, "/api/v1/channels", fmt.Sprintf(`{"name": "a", "kind": "webhook", "url": %q}`, receiver.URL))
 	id := s.addSource(`"path": "a.csv", "expect": {"min_records": 10}, ` + atOnce)
+	time.Sleep(20 * time.Millisecond) // Files are stamped by a coarse clock, and this one must be newer than its source.
 	mustBe(t, writeBelow(filepath.Join(dir, "a.csv"), csvOf(3)))
 	s.startRun(id)
 	first := next()

@@ -15,7 +15,7 @@ const (
 	diskWarningRetry = time.Minute
 )
 
-// warnOfFullDisk tells every channel when a change finds no room, since no incident can open then, and the silence
+// warnOfFullDisk tells every channel when the disk refuses a change, since no incident can open then, and the silence
 // would pass for an all-clear. The message cannot go through the outbox, which is on that disk.
 func (s *Service) warnOfFullDisk(ctx context.Context, full <-chan struct{}) {
 	var warnedAt sync.Map
@@ -49,9 +49,9 @@ func (s *Service) sendDiskWarning(ctx context.Context, channelID int64) (sent bo
 	if err != nil {
 		return false
 	}
-	const text = "Until it has room, no delivery is recorded and no incident opens. It will then catch up by itself."
+	const text = "Until it can be written, no delivery is recorded and no incident opens. It will then catch up by itself."
 	_, failure := s.attempt(ctx, c.Kind, secrets, channel.Message{
-		ID: messageIDPrefix + rand.Text(), Title: "The server's disk is full",
+		ID: messageIDPrefix + rand.Text(), Title: "The server's disk is full or failing",
 		Items:   []channel.Item{{Text: text, URL: s.link("/")}},
 		Payload: map[string]any{"type": "server.disk_full", "timestamp": time.Now().UTC(), "url": s.link("/")},
 	})

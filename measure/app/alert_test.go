@@ -335,7 +335,7 @@ func TestAlertsAreNotRepeatedWhileTheDiskIsFull(t *testing.T) {
 		elapse(20 * time.Second)
 		f.store.full.Store(false)
 		elapse(time.Minute)
-		b.expect(t, "a: late", "The server's disk is full")
+		b.expect(t, "a: late", "The server's disk is full or failing")
 		if c := f.channelOf(b); c.Failing() || c.Waiting != 0 {
 			t.Errorf("%+v", c)
 		}
@@ -352,10 +352,10 @@ func TestAlertsWarnOnceOfAFullDiskThatHidesAFault(t *testing.T) {
 		elapse(6 * time.Minute)
 		b.failWith(nil)
 		elapse(10 * time.Minute)
-		b.expect(t, "The server's disk is full")
+		b.expect(t, "The server's disk is full or failing")
 		f.store.full.Store(false)
 		elapse(time.Minute)
-		b.expect(t, "The server's disk is full", "a: late")
+		b.expect(t, "The server's disk is full or failing", "a: late")
 	})
 }
 

@@ -17,6 +17,7 @@ var (
 	ErrQueueFull    = errors.New("the queue is full")
 	ErrStopping     = errors.New("the server is stopping")
 	ErrDiskFull     = errors.New("the disk of the server's data folder is full; free some space and try again")
+	ErrDiskFault    = errors.New("the disk of the server's data folder cannot be written")
 	ErrNotSignedIn  = errors.New("not signed in")
 )
 

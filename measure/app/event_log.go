@@ -119,7 +119,7 @@ func (s *Service) EventAppended() <-chan struct{} { return s.appended.next() }
 // commit is how every use case changes the Store: in one transaction with the events that record it.
 func (s *Service) commit(ctx context.Context, change func(Tx) ([]Event, error)) error {
 	if err := s.config.Store.Update(ctx, change); err != nil {
-		if errors.Is(err, ErrDiskFull) {
+		if errors.Is(err, ErrDiskFull) || errors.Is(err, ErrDiskFault) {
 			s.diskFull.notify()
 		}
 		return err

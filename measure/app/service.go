@@ -103,7 +103,7 @@ type Service struct {
 	scheduler scheduler
 	// outboxChanged wakes the senders of channels.
 	outboxChanged signal
-	// diskFull is notified by each commit that finds no room.
+	// diskFull is notified by each commit that the disk refuses.
 	diskFull signal
 
 	// mu is held from the read that a change relies on until its commit, and guards the fields below.
