@@ -54,6 +54,10 @@ func (s *Store) DeliveryOn(ctx context.Context, sourceID int64, date feed.Date) 
 	return oneDelivery(ctx, s.reader, presentDeliveries+` AND d.date = ?`, sourceID, date)
 }
 
+func (t transaction) LatestDelivery(sourceID int64) (app.Delivery, error) {
+	return oneDelivery(t.ctx, t.db, presentDeliveries+newestFirst, sourceID)
+}
+
 func (t transaction) Delivery(id int64) (app.Delivery, error) {
 	return oneDelivery(t.ctx, t.db, `deliveries d WHERE d.id = ?`, id)
 }

@@ -30,7 +30,7 @@ type Delivery struct {
 	Cause   storage.Status
 	// InDoubt is set if another plausible reading of a file would give another count.
 	InDoubt bool
-	// AlreadyThere is set if the files were there before the source named them. Such a delivery is not judged.
+	// AlreadyThere is set if the files were there before the source named them. Only the latest of those is judged.
 	AlreadyThere bool
 	// EarlierPath is set if the source has since been pointed at other files. Such a delivery is only listed.
 	EarlierPath bool

@@ -30,7 +30,7 @@ func (in *intake) finishFolder(ctx context.Context, found *result) (deliveryChan
 	counts := byFile(found.files.Counted)
 	fresh := arrivedTogether(c.files)
 	if len(fresh) == 0 {
-		in.recountLatest(&changes, c, counts)
+		in.recountLatest(ctx, &changes, c, counts)
 	}
 	groups := [][]*comparedFile{fresh}
 	isFirst := in.isFirstLook() && len(fresh) == len(c.files)
@@ -44,7 +44,7 @@ func (in *intake) finishFolder(ctx context.Context, found *result) (deliveryChan
 		if len(files) == 0 {
 			continue
 		}
-		d := in.deliveryOf(files, counts)
+		d := in.deliveryOf(ctx, files, counts)
 		d.TotalFiles, d.TotalRecords = totalFiles, totalRecords
 		d.Cumulative = len(groups) == 1 && len(files) > 1 && (isFirst || slices.ContainsFunc(files, isUnchanged))
 		totalFiles, totalRecords = totalFiles-d.Files, totalRecords-d.Records
@@ -116,7 +116,7 @@ func splitByTime(files []*comparedFile) (groups [][]*comparedFile) {
 }
 
 // deliveryOf describes some files of an undated source. counts has their results, by path.
-func (in *intake) deliveryOf(files []*comparedFile, counts map[string][]weight.FileCount) Delivery {
+func (in *intake) deliveryOf(ctx context.Context, files []*comparedFile, counts map[string][]weight.FileCount) Delivery {
 	var counted []weight.FileCount
 	var replaces []int64
 	for _, f := range files {
@@ -129,6 +129,7 @@ func (in *intake) deliveryOf(files []*comparedFile, counts map[string][]weight.F
 	d := newDelivery(in.job.id, counted)
 	d.Replaces, d.Parts = slices.Compact(replaces), len(files)
 	d.AlreadyThere = in.wasAlreadyThere(entriesIn(files))
+	in.sampleLayouts(ctx, &d)
 	return d
 }
 
@@ -139,14 +140,14 @@ func assign(files []*comparedFile, deliveryID int64) {
 }
 
 // recountLatest updates the latest delivery if all of its files were counted again, perhaps with other settings.
-func (in *intake) recountLatest(changes *deliveryChanges, c fileComparison, counts map[string][]weight.FileCount) {
+func (in *intake) recountLatest(ctx context.Context, changes *deliveryChanges, c fileComparison, counts map[string][]weight.FileCount) {
 	files := slices.DeleteFunc(slices.Clone(c.files), func(f *comparedFile) bool {
 		return f.DeliveryID != in.latest.ID || counts[f.entry.Path] == nil
 	})
 	if in.latest.ID == 0 || in.latest.Failure != "" || c.isOtherFeed || len(files) == 0 {
 		return
 	}
-	d := in.deliveryOf(files, counts)
+	d := in.deliveryOf(ctx, files, counts)
 	if d.Parts == in.latest.Parts || in.latest.Parts == 0 && d.Files == in.latest.Files {
 		changes.recount(in.latest, d)
 	}

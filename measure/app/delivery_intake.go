@@ -235,7 +235,11 @@ func (in *intake) hasContentOf(ctx context.Context, stored Delivery, entries []s
 func (in *intake) counted(ctx context.Context, group measure.DatedFiles, files []weight.FileCount) *Delivery {
 	d := newDelivery(in.job.id, files)
 	d.Content = in.hasher.contentOf(ctx, entriesOf(files))
-	return in.label(d, group)
+	labelled := in.label(d, group)
+	if in.needsSample(*labelled) {
+		in.sampleLayouts(ctx, labelled)
+	}
+	return labelled
 }
 
 func (in *intake) failed(group measure.DatedFiles, cause storage.Status, reason, landingDigest string) *Delivery {

@@ -51,22 +51,34 @@ func saveDelivery(tx DeliveryWriter, source Source, d *Delivery) (err error) {
 		if err != nil {
 			return err
 		}
-		for _, fault := range d.judge(source.Expect, earlier) {
-			d.Warnings = append(d.Warnings, Warning{string(fault.Kind), fault.Message, fault.Detail})
-		}
+		d.Warnings = warningsOf(d.judge(source.Expect, earlier))
 	}
 	d.ID, err = tx.SaveDelivery(source.ID, *d)
 	return err
 }
 
-// judgeAgain judges a stored delivery by the source's present expectations, and stores its warnings.
-func judgeAgain(tx DeliveryWriter, source Source, deliveryID int64) ([]feed.Fault, error) {
-	d, err := tx.Delivery(deliveryID)
-	if err != nil || d.EarlierPath {
-		return d.Feed().Faults, err
+// judgeAgain judges a stored delivery by the source's present expectations, and stores its warnings. One that was
+// there before the source is held only to the limits that were set, and to none that are learnt.
+func judgeAgain(tx DeliveryWriter, source Source, d *Delivery) (err error) {
+	if d.AlreadyThere {
+		expect := source.Expect
+		if d.Date == "" && d.Files > 1 { // It may be many deliveries in one.
+			expect = feed.Expect{MinRecords: expect.MinRecords}
+		}
+		d.Warnings = warningsOf(d.judge(expect, nil))
+		_, err = tx.SaveDelivery(source.ID, *d)
+	} else {
+		err = saveDelivery(tx, source, d)
 	}
-	if err := saveDelivery(tx, source, &d); err != nil {
-		return nil, err
+	if err != nil {
+		return err
 	}
-	return d.Feed().Faults, tx.ShowLatestWarnings(source.ID)
+	return tx.ShowLatestWarnings(source.ID)
+}
+
+func warningsOf(faults []feed.Fault) (warnings []Warning) {
+	for _, fault := range faults {
+		warnings = append(warnings, Warning{string(fault.Kind), fault.Message, fault.Detail})
+	}
+	return warnings
 }

@@ -105,7 +105,7 @@ func (in *intake) finishNewest(ctx context.Context, found *result) (changes deli
 		case stored.ID == 0 && !slices.ContainsFunc(files, (*comparedFile).isFresh):
 			continue
 		case isNewest && found.isDelivered():
-			d = new(in.deliveryOf(files, counts))
+			d = new(in.deliveryOf(ctx, files, counts))
 		case !found.isDelivered() && n == len(groups)-1: // The run itself says what is wrong.
 		case in.wasAlreadyThere(entriesIn(files)):
 			continue
@@ -124,7 +124,7 @@ func (in *intake) finishNewest(ctx context.Context, found *result) (changes deli
 		}
 	}
 	if len(changes.arrived) == 0 && found.isDelivered() {
-		in.recountLatest(&changes, c, counts)
+		in.recountLatest(ctx, &changes, c, counts)
 	}
 	c.files = slices.DeleteFunc(c.files, func(f *comparedFile) bool { return undecided[f] })
 	changes.delivered = in.remember(c)

@@ -36,6 +36,8 @@ type DeliveryWriter interface {
 	// SaveDelivery adds a delivery, or replaces the one with its ID. It returns the ID.
 	SaveDelivery(sourceID int64, d Delivery) (int64, error)
 	Delivery(id int64) (Delivery, error)
+	// LatestDelivery is the last one of a source's present path.
+	LatestDelivery(sourceID int64) (Delivery, error)
 	// RecentDeliveries is [DeliveryReader.RecentDeliveries].
 	RecentDeliveries(sourceID int64, n int) ([]feed.Delivery, error)
 	// DeliveriesBefore returns those with figures that come before d, oldest first, as many and with as many

@@ -59,4 +59,20 @@ func (s *Service) AcknowledgeIncidents(ctx context.Context, actor Actor, ids []i
 	return len(open.Items), nil
 }
 
+// acknowledgementLasts is how long a feed may stay late or failed with nobody told again.
+const acknowledgementLasts = 7 * 24 * time.Hour
+
+// reopenIfForgotten opens the source's outage again, with its note, once its acknowledgement has lapsed.
+func (c *incidentChanges) reopenIfForgotten() {
+	outage := c.outage()
+	if c.err != nil || outage.State != IncidentIsAcknowledged || time.Since(outage.AcknowledgedAt) < acknowledgementLasts {
+		return
+	}
+	outage.State, outage.AcknowledgedAt = IncidentIsOpen, time.Time{}
+	c.err = c.tx.UpdateIncident(outage)
+	c.events = append(c.events, outage.event(c.actor, IncidentOpened))
+	c.forget(outage.ID)
+	c.unresolved = append(c.unresolved, outage)
+}
+
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

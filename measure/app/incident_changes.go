@@ -42,6 +42,10 @@ func (c *incidentChanges) outage() Incident {
 	return c.find(func(i Incident) bool { return i.DeliveryID == 0 })
 }
 
+func (c *incidentChanges) hasIncident(deliveryID int64) bool {
+	return c.find(func(i Incident) bool { return i.DeliveryID == deliveryID }).ID != 0
+}
+
 func incidentOf(fault feed.Fault, date feed.Date) Incident {
 	return Incident{IncidentSummary: IncidentSummary{Kind: fault.Kind, Message: fault.Message, Date: date}, Detail: fault.Detail}
 }

@@ -98,13 +98,16 @@ func (s *Service) judgeListings(ctx context.Context, sourceIDs []int64, listings
 			c.backdateIfTooOld(listings[id])
 			next := c.nextDelivery()
 			decided := s.judgeListing(c, next, listings[id])
+			if decided {
+				c.reopenIfForgotten()
+			}
 			if err = cmp.Or(err, c.err); err != nil {
 				return nil, err
 			}
 			events = append(events, c.events...)
-			judged[id] = times{next.At, c.checkTime(next)}
+			judged[id] = times{next.overdueAt(), c.checkTime(next)}
 			if !decided {
-				judged[id] = times{next.At, time.Now().Add(holdFor)}
+				judged[id] = times{next.overdueAt(), time.Now().Add(holdFor)}
 			}
 		}
 		if len(events) == 0 {
@@ -154,7 +157,7 @@ func (s *Service) judgeListing(c *incidentChanges, next nextDelivery, l feedList
 	if j != nil && l.cause == "" && l.digest != source.ListingDigest && s.mayStillLand(j, l, next.At) {
 		return false
 	}
-	c.raise(incidentOf(feed.Fault{Kind: feed.Late, Message: lateMessage(source, next), Detail: s.lateDetail(j, l)}, next.Date))
+	c.raise(incidentOf(feed.Fault{Kind: feed.Late, Message: lateMessage(source, next), Detail: cmp.Or(s.lateDetail(j, l), lagHint(source, next))}, next.Date))
 	return true
 }
 

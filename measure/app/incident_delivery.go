@@ -1,10 +1,8 @@
 package app
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 	"time"
 
@@ -17,19 +15,25 @@ const defaultCorrectionTime = 12 * time.Hour
 
 // setFaults makes a delivery's incidents match its faults. Other deliveries keep theirs.
 func (c *incidentChanges) setFaults(d Delivery, faults []feed.Fault) {
-	content := fmt.Sprint(d.Records, " ", d.Bytes, " ", d.Digest)
 	resolution := "The delivery was replaced or counted again, and now has " + wording.Plural(d.Records, "record") + "."
 	if d.Failure != "" {
 		resolution = "The delivery was replaced by files that could not be counted."
 	}
 	c.resolveAll(func(i Incident) bool {
 		// An acknowledgement is of what someone saw, and not of whatever is sent in its place.
-		outdated := i.State == IncidentIsAcknowledged && i.DeliveryContent != content
+		outdated := i.State == IncidentIsAcknowledged && i.DeliveryContent != d.incidentContent()
 		return i.DeliveryID == d.ID && (!hasKind(faults, i.Kind) || outdated)
 	}, resolution)
+	c.raiseFaults(d, faults)
+}
+
+// incidentContent is [Incident.DeliveryContent].
+func (d Delivery) incidentContent() string { return fmt.Sprint(d.Records, " ", d.Bytes, " ", d.Digest) }
+
+func (c *incidentChanges) raiseFaults(d Delivery, faults []feed.Fault) {
 	for _, fault := range faults {
 		incident := incidentOf(fault, d.Date)
-		incident.DeliveryID, incident.DeliveryContent = d.ID, content
+		incident.DeliveryID, incident.DeliveryContent = d.ID, d.incidentContent()
 		c.raise(incident)
 	}
 }
@@ -48,7 +52,7 @@ func failureOf(d Delivery) feed.Fault {
 // A file that is overwritten every day has no date to show that, so it goes by how soon d came.
 func (c *incidentChanges) resolveCorrected(d Delivery, history []feed.Delivery) {
 	for _, id := range d.Replaces {
-		if c.err != nil || c.find(func(i Incident) bool { return i.DeliveryID == id }).ID == 0 {
+		if c.err != nil || !c.hasIncident(id) {
 			continue
 		}
 		var replaced Delivery
@@ -57,8 +61,7 @@ func (c *incidentChanges) resolveCorrected(d Delivery, history []feed.Delivery) 
 			continue
 		}
 		c.resolveAll(func(i Incident) bool {
-			isOfLayout := i.Kind == feed.ColumnsChanged || i.Kind == feed.FormatChanged
-			return i.DeliveryID == id && (!isOfLayout || !reflect.DeepEqual(d.Layouts, replaced.Layouts))
+			return i.DeliveryID == id && !d.Feed().KeepsChangeOf(replaced.Feed(), i.Kind)
 		}, "The delivery was replaced by one with "+wording.Plural(d.Records, "record")+".")
 	}
 }
@@ -82,13 +85,28 @@ func (c *incidentChanges) resolveAllowed() {
 		if c.err != nil || incident.State != IncidentIsOpen || incident.DeliveryID == 0 || incident.Kind == feed.Failed {
 			continue
 		}
-		faults, err := judgeAgain(c.tx, c.source, incident.DeliveryID)
-		if errors.Is(err, ErrNotFound) {
+		d, err := c.tx.Delivery(incident.DeliveryID)
+		if errors.Is(err, ErrNotFound) || d.EarlierPath {
 			continue
 		}
-		c.err = cmp.Or(c.err, err)
-		if !hasKind(faults, incident.Kind) {
+		if c.err = err; err == nil {
+			c.err = judgeAgain(c.tx, c.source, &d)
+		}
+		if !hasKind(d.Feed().Faults, incident.Kind) {
 			c.resolve(incident, "The expectations were changed, and the delivery meets them.")
 		}
 	}
+}
+
+// judgeLatest opens incidents for the faults that new expectations find in the latest delivery.
+func (c *incidentChanges) judgeLatest() {
+	d, err := c.tx.LatestDelivery(c.source.ID)
+	if c.err != nil || errors.Is(err, ErrNotFound) || d.Failure != "" {
+		return
+	}
+	known := d.Feed().Faults
+	if c.err = err; err == nil {
+		c.err = judgeAgain(c.tx, c.source, &d)
+	}
+	c.raiseFaults(d, slices.DeleteFunc(d.Feed().Faults, func(fault feed.Fault) bool { return hasKind(known, fault.Kind) }))
 }

@@ -22,6 +22,10 @@ type nextDelivery struct {
 	feed.Due
 	// byMaxAge is set if the time is when the last delivery grows too old.
 	byMaxAge bool
+	// doubtful is a time that seems to have been missed before the source or its schedule was set, or zero. It is shown, and alerts nobody.
+	doubtful time.Time
+	// since is when they were set.
+	since time.Time
 	// history is the recent deliveries, oldest first.
 	history []feed.Delivery
 }
@@ -34,6 +38,9 @@ func (n nextDelivery) last() feed.Delivery {
 	return n.history[len(n.history)-1]
 }
 
+// overdueAt is [DeliveryHealth.DueAt].
+func (n nextDelivery) overdueAt() time.Time { return earlier(n.doubtful, n.At) }
+
 func (n nextDelivery) isLate() bool { return !n.At.IsZero() && !time.Now().Before(n.At) }
 
 func (c *incidentChanges) nextDelivery() (next nextDelivery) {
@@ -44,15 +51,20 @@ func (c *incidentChanges) nextDelivery() (next nextDelivery) {
 	if len(history) == feed.HistoryLength && c.source.Expect.Due == "" && c.err == nil && spansLessThanAMonth(history) {
 		history, c.err = c.tx.RecentDeliveries(c.source.ID, feed.JudgeHistory)
 	}
-	next.history = history
-	next.Due = c.source.Expect.NextDue(history, feed.IsDated(c.source.Path), since)
+	next.history, next.since = history, since
+	expect, dated := c.source.Expect, feed.IsDated(c.source.Path)
+	missed, isSure := expect.MissedBefore(history, dated, since)
+	next.Due = missed
+	if !isSure {
+		next.Due, next.doubtful = expect.NextDue(history, dated, since), missed.At
+	}
 	if next.Learnt && c.source.ManagedFile != "" {
-		next.Due = feed.Due{} // The sample feed has a history, but no more of it will come.
+		next.Due, next.doubtful = feed.Due{}, time.Time{} // The sample feed has a history, but no more of it will come.
 	}
 	if maxAge := c.source.Landing.MaxAge; maxAge > 0 {
 		tooOld := cmp.Or(next.last().ModifiedAt, since).Add(maxAge)
 		if next.At.IsZero() || next.Learnt || tooOld.Before(next.At) {
-			next.Due, next.byMaxAge = feed.Due{At: tooOld}, true
+			next.Due, next.byMaxAge, next.doubtful = feed.Due{At: tooOld}, true, time.Time{}
 		}
 	}
 	return next
@@ -75,6 +87,8 @@ func (c *incidentChanges) checkTime(next nextDelivery) time.Time {
 		return next.At
 	case outage.ID != 0 && (!c.source.Watch || outage.Kind == feed.Failed && outage.RunID == 0):
 		return time.Now().Add(recheckEvery)
+	case outage.ID != 0:
+		return time.Now().Add(24 * time.Hour) // An acknowledgement may lapse.
 	default:
 		return time.Time{}
 	}
@@ -83,8 +97,16 @@ func (c *incidentChanges) checkTime(next nextDelivery) time.Time {
 // schedule stores the source's due time, and sets the clock.
 func (c *incidentChanges) schedule(next nextDelivery) {
 	if c.err == nil {
-		c.err = c.tx.SetDue(c.source.ID, next.At, c.checkTime(next))
+		c.err = c.tx.SetDue(c.source.ID, next.overdueAt(), c.checkTime(next))
 	}
+}
+
+// lagHint is for a feed that may be on time, with names that run behind.
+func lagHint(source Source, next nextDelivery) string {
+	if next.Date == "" || len(next.history) == 0 || !source.Expect.LagIsUnknown(next.history, true, next.since) {
+		return ""
+	}
+	return "the latest date is " + string(next.last().Date) + "; if this feed's names run behind its due times, set days_behind"
 }
 
 // lateMessage gives times in the zone of the source's schedule.

@@ -55,6 +55,12 @@ func (c *incidentChanges) delivered(deliveries []Delivery, latest feed.Date, nex
 	for _, d := range deliveries {
 		switch {
 		case d.AlreadyThere:
+			// Only the latest is still to be loaded, unless one has been judged before and is now counted again.
+			isLatest := d.Date >= latest && d.Date == next.last().Date && d.ModifiedAt.Equal(next.last().ModifiedAt)
+			if c.err == nil && d.Failure == "" && (isLatest || c.hasIncident(d.ID)) {
+				c.err = judgeAgain(c.tx, c.source, &d)
+				c.setFaults(d, d.Feed().Faults)
+			}
 		case d.Failure == "":
 			c.resolveCorrected(d, next.history)
 			c.setFaults(d, d.Feed().Faults)

@@ -8,7 +8,7 @@ import (
 )
 
 // incidentsAfterEdit sets the clock for sources that were just added or edited, and resolves the incidents
-// that their new settings do away with. It opens none. A new source is not among the old ones.
+// that their new settings do away with. New limits apply to the latest delivery too. A new source is not among the old ones.
 func incidentsAfterEdit(tx Tx, actor Actor, old map[int64]Source, sources []*Source) (events []Event, err error) {
 	for _, source := range sources {
 		before, isEdit := old[source.ID]
@@ -18,6 +18,9 @@ func incidentsAfterEdit(tx Tx, actor Actor, old map[int64]Source, sources []*Sou
 		c := changeIncidents(tx, actor, *source)
 		if isEdit && !sameSchedule(before, *source) {
 			c.reschedule(before)
+		}
+		if isEdit && before.Path == source.Path && !before.Expect.HasLimitsOf(source.Expect) {
+			c.judgeLatest()
 		}
 		if !before.Expect.Equal(source.Expect) {
 			c.resolveAllowed()
@@ -32,7 +35,7 @@ func incidentsAfterEdit(tx Tx, actor Actor, old map[int64]Source, sources []*Sou
 		}
 		c.schedule(next)
 		if source.Watch && source.Landing.MaxAge > 0 && len(next.history) == 0 && c.err == nil {
-			c.err = tx.SetDue(source.ID, next.At, time.Now()) // Its files may be too old already.
+			c.err = tx.SetDue(source.ID, next.overdueAt(), time.Now()) // Its files may be too old already.
 		}
 		if c.err != nil {
 			return nil, c.err
@@ -49,8 +52,8 @@ func sameSchedule(a, b Source) bool {
 	return a.Path == b.Path && a.IsMonitored() == b.IsMonitored() && when(a.Expect).Equal(when(b.Expect))
 }
 
-// reschedule starts the source's new schedule now, since a due time that passed before anyone set it was not
-// missed. For a source that is late, it starts at the time that was missed, so that an edit alone is no recovery.
+// reschedule starts the source's new schedule now, since with no deliveries nothing shows that an earlier
+// time was missed. For a source that is late, it starts at the time that was missed, so that an edit alone is no recovery.
 func (c *incidentChanges) reschedule(before Source) {
 	since := time.Now()
 	if c.outage().Kind == feed.Late {

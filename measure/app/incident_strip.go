@@ -85,6 +85,9 @@ func stripOf(source SourceStatus, deliveries []Delivery, unresolved []Incident) 
 			marks = append(marks, DeliveryMark{Date: incident.Date, At: incident.OpenedAt, Faults: []feed.Kind{feed.Failed}})
 		}
 	}
+	if !slices.ContainsFunc(unresolved, func(i Incident) bool { return i.DeliveryID == 0 }) && source.IsMonitored() {
+		marks = append(marks, lateMarks(source, deliveries, Incident{})...)
+	}
 	return lastN(marks, StripLength)
 }
 
@@ -101,13 +104,18 @@ func markOf(d Delivery) DeliveryMark {
 	return mark
 }
 
-// lateMarks has a mark for the delivery that a source is late with, and for each that its schedule has called for since.
+// lateMarks has a mark for the delivery that is overdue, and for each that the schedule has called for since. late may be the zero value.
 func lateMarks(source SourceStatus, deliveries []Delivery, late Incident) (marks []DeliveryMark) {
 	var history []feed.Delivery
 	for _, d := range deliveries {
 		history = append(history, d.Feed())
 	}
 	due := feed.Due{At: cmp.Or(source.DueAt, late.OpenedAt), Date: late.Date}
+	if source.Expect.Due != "" && !due.At.IsZero() {
+		if first := source.Expect.NextDue(history, feed.IsDated(source.Path), due.At.Add(-time.Second)); first.At.Equal(due.At) {
+			due = first
+		}
+	}
 	for len(marks) < StripLength && !due.At.IsZero() && !due.At.After(time.Now()) {
 		marks = append(marks, DeliveryMark{Date: due.Date, At: due.At, Faults: []feed.Kind{feed.Late}})
 		if source.Expect.Due == "" {

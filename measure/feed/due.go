@@ -32,6 +32,39 @@ func (e Expect) NextDue(history []Delivery, dated bool, since time.Time) Due {
 	}
 }
 
+// MissedBefore is the first due time that the deliveries had not met by since, or the zero value. It is not sure if
+// it was only learnt, or if names that run a day behind would explain it.
+func (e Expect) MissedBefore(history []Delivery, dated bool, since time.Time) (missed Due, isSure bool) {
+	c, arrivals := e.calendar(), arrivalsOf(history, dated)
+	if len(arrivals) == 0 {
+		return Due{}, false
+	}
+	last := arrivals[len(arrivals)-1]
+	from := last.at
+	if start := momentOf(last.wall(), c.zone); dated && start.Before(from) {
+		from = start
+	}
+	if from.After(since) {
+		return Due{}, false
+	}
+	missed = e.NextDue(history, dated, from)
+	switch {
+	case missed.At.IsZero() || missed.At.After(since):
+		return Due{}, false
+	case missed.Learnt || !e.LagIsUnknown(history, dated, since):
+		return missed, !missed.Learnt
+	default:
+		dayAfter := c.nextWall(wallTime(missed.At, c.zone).Add(day - time.Second))
+		return missed, !dayAfter.IsZero() && !dayAfter.After(wallTime(since, c.zone))
+	}
+}
+
+// LagIsUnknown reports whether nothing shows yet if a feed's dates run behind its due times, as after a history was copied in.
+func (e Expect) LagIsUnknown(history []Delivery, dated bool, since time.Time) bool {
+	c := e.calendar()
+	return dated && c.spec != nil && c.daysBehind == nil && len(c.lagSamples(arrivalsOf(history, dated), since)) == 0
+}
+
 // DueTimes returns the next n times of Due after a moment, in its zone and without the skipped days.
 func (e Expect) DueTimes(after time.Time, n int) (times []time.Time) {
 	c := e.calendar()

@@ -89,6 +89,12 @@ func (e *Expect) normalizeSchedule() error {
 	return nil
 }
 
+// HasLimitsOf reports whether two expectations ask the same of a delivery's content.
+func (e Expect) HasLimitsOf(other Expect) bool {
+	e.Due, e.Zone, e.Skip, e.DaysBehind = other.Due, other.Zone, other.Skip, other.DaysBehind
+	return e.Equal(other)
+}
+
 func (e Expect) checkNumbers() error {
 	switch {
 	case e.DaysBehind != nil && (*e.DaysBehind < -MaxDaysBehind || *e.DaysBehind > MaxDaysBehind):

@@ -18,7 +18,7 @@ const (
 func (e Expect) Judge(d Delivery, earlier []Delivery) (faults []Fault) {
 	r := slottingOf(d, lastOf(earlier, JudgeHistory), e.calendar().zone)
 	earlier = lastOf(earlier, r.historyLength())
-	format := layoutFault(FormatChanged, formatChange, d, earlier)
+	format := cmp.Or(layoutFault(FormatChanged, formatChange, d, earlier), charsetFault(d, earlier))
 	size := e.recordsFault(d, earlier, r)
 	columns := cmp.Or(missingColumns(e.Columns, d.Layouts), layoutFault(ColumnsChanged, columnChange, d, earlier))
 	// Other columns or another format explain another size.

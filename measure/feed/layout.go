@@ -20,6 +20,7 @@ type Layout struct {
 	Columns int      `json:"columns"`
 	Names   []string `json:"names,omitempty"`
 	Format
+	Sample
 }
 
 // Format is what a loader must be told of a file. Kind is "" in a layout that was stored without its format.
@@ -40,7 +41,7 @@ func LayoutsOf(files []weight.FileCount) (layouts []Layout) {
 		if file.Weight == nil || file.Records == 0 && f.Columns == 0 {
 			continue
 		}
-		l := Layout{filepath.Base(file.Path), f.Columns, f.Names, Format{f.Kind, f.Delimiter, f.Encoding, f.Packing, f.Header}}
+		l := Layout{filepath.Base(file.Path), f.Columns, f.Names, Format{f.Kind, f.Delimiter, f.Encoding, f.Packing, f.Header}, Sample{}}
 		if l.Format == previous.Format && l.Columns == previous.Columns && slices.Equal(l.Names, previous.Names) {
 			continue
 		}
@@ -75,8 +76,12 @@ func (d Delivery) KeepsChangeOf(earlier Delivery, kind Kind) bool {
 	if len(d.Layouts) == 0 || len(earlier.Layouts) == 0 {
 		return false
 	}
-	return kind == ColumnsChanged && columnChange(d.Layouts, earlier.Layouts) == nil ||
-		kind == FormatChanged && formatChange(d.Layouts, earlier.Layouts) == nil
+	if kind == FormatChanged {
+		return formatChange(d.Layouts, earlier.Layouts) == nil && (d.charset() == EightBit) == (earlier.charset() == EightBit)
+	}
+	// A name or a key that the earlier one lacked may be the required column.
+	hasMoreNames := len(without(d.Layouts[0].columnNames(), earlier.Layouts[0].columnNames())) > 0 && len(earlier.Layouts[0].Names) == 0
+	return kind == ColumnsChanged && columnChange(d.Layouts, earlier.Layouts) == nil && !hasMoreNames
 }
 
 // formatChange describes the first format that is new in after, or returns nil.

@@ -20,17 +20,25 @@ func missingColumns(required []string, layouts []Layout) *Fault {
 		return &Fault{Kind: ColumnsChanged, Message: "The required columns are missing: the delivery has no header."}
 	}
 	for _, l := range layouts {
-		if len(l.Names) == 0 {
-			return &Fault{ColumnsChanged, "The required columns cannot be found: a file does not name its columns.", l.File + " has no header."}
+		names := l.columnNames()
+		if len(names) == 0 {
+			return &Fault{ColumnsChanged, "The required columns cannot be found: a file does not name its columns.", "No header or keys were read in " + l.File + "."}
 		}
 		missing := slices.DeleteFunc(slices.Clone(required), func(want string) bool {
-			return slices.ContainsFunc(l.Names, func(name string) bool {
+			return slices.ContainsFunc(names, func(name string) bool {
 				return isSameName(strings.ToLower(strings.TrimSpace(name)), strings.ToLower(strings.TrimSpace(want)))
 			})
 		})
 		if len(missing) > 0 {
 			message := fmt.Sprintf("The delivery lacks %d of its %s.", len(missing), wording.Plural(len(required), "required column"))
-			return &Fault{ColumnsChanged, message, fmt.Sprintf("%s lacks %s.", l.File, shortList(missing))}
+			if len(required) == 1 {
+				message = "The delivery lacks its required column."
+			}
+			subject := l.File
+			if len(l.Names) == 0 {
+				subject = "A sample of its records"
+			}
+			return &Fault{ColumnsChanged, message, fmt.Sprintf("%s lacks %s.", subject, shortList(missing))}
 		}
 	}
 	return nil
@@ -66,6 +74,14 @@ func columnChange(before, after []Layout) *Fault {
 		fault.Message += fmt.Sprintf(" In all, %d sets of columns are new.", len(changed))
 	}
 	return fault
+}
+
+// columnNames are those of the header, or else the keys.
+func (l Layout) columnNames() []string {
+	if len(l.Names) > 0 {
+		return l.Names
+	}
+	return l.Keys
 }
 
 func (l Layout) columnsKey() string { return fmt.Sprintf("%d %q", l.Columns, l.Names) }
