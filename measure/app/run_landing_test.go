@@ -148,7 +148,8 @@ func TestOfManyFilesOnlyASampleIsOpenedTwice(t *testing.T) {
 		run := f.weigh(f.addFolderOfMany(), app.ExactOnly)
 		opens := len(f.fs.takeOpened())
 		const hashed = 104 // To tell a touch from a change, and a copy from a new delivery.
-		if run.State != app.Done || records(run.Weights) != 5*manyFiles || opens > manyFiles+hashed {
+		const sampled = 8  // For their encoding.
+		if run.State != app.Done || records(run.Weights) != 5*manyFiles || opens > manyFiles+hashed+sampled {
 			t.Errorf("%d opens gave %+v", opens, run)
 		}
 	})

@@ -1,7 +1,6 @@
 package feed
 
 import (
-	"math"
 	"slices"
 	"time"
 )
@@ -40,12 +39,7 @@ func (c calendar) datedByArrival(arrivals []arrival) []arrival {
 	if rankedAt(gapsBetween(walls), 0.5) < day*3/4 {
 		return nil
 	}
-	var x, y float64
-	for _, wall := range walls {
-		sin, cos := math.Sincos(2 * math.Pi * float64(wall.Sub(startOfDay(wall))) / float64(day))
-		x, y = x+cos, y+sin
-	}
-	usual := (time.Duration(math.Atan2(y, x)/(2*math.Pi)*float64(day)) + day) % day
+	usual, _ := usualOffset(walls, day)
 	dated := slices.Clone(arrivals)
 	for i, wall := range walls {
 		dated[i].date = anyDay.At(wall.Add(day/2 - usual))

@@ -35,18 +35,26 @@ func slottingOf(d Delivery, earlier []Delivery, zone *time.Location) slotting {
 		r.period = day
 	}
 	if d.Date == "" {
-		var x, y float64
-		for _, e := range earlier {
-			at := r.timeOf(e)
-			angle := 2 * math.Pi * float64(at.Sub(at.Truncate(r.period))) / float64(r.period)
-			x, y = x-math.Cos(angle), y-math.Sin(angle)
+		walls := make([]time.Time, len(earlier))
+		for i, e := range earlier {
+			walls[i] = r.timeOf(e)
 		}
-		// Times that are spread over the whole period have no usual one.
-		if math.Hypot(x, y) > float64(len(earlier))/2 {
-			r.shift = -time.Duration(math.Atan2(y, x) / (2 * math.Pi) * float64(r.period))
+		if usual, isClear := usualOffset(walls, r.period); isClear {
+			r.shift = r.period/2 - usual
 		}
 	}
 	return r
+}
+
+// usualOffset is the mean time into a period, taken round the clock. Times that are spread over the whole period have no clear one.
+func usualOffset(walls []time.Time, period time.Duration) (usual time.Duration, isClear bool) {
+	var x, y float64
+	for _, wall := range walls {
+		sin, cos := math.Sincos(2 * math.Pi * float64(wall.Sub(wall.Truncate(period))) / float64(period))
+		x, y = x+cos, y+sin
+	}
+	usual = (time.Duration(math.Atan2(y, x)/(2*math.Pi)*float64(period)) + period) % period
+	return usual, math.Hypot(x, y) > float64(len(walls))/2
 }
 
 // timeOf is the wall time that a delivery is for: its date, or else the time of its files.
