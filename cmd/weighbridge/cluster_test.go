@@ -92,6 +92,7 @@ func TestCluster(t *testing.T) {
 		expectLocalResult(t, "s3://lake/cut", nil)
 		expectShopPlansFrom(t, temporal)
 	})
+	t.Run("each date is a delivery", func(t *testing.T) { b.testDatedSource(t, "--temporal", temporal.address) })
 	t.Run("a worker is killed", func(t *testing.T) { expectLocalResult(t, "s3://lake/notes.csv", workers[0].kill) })
 
 	outer := t

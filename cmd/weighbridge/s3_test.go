@@ -41,6 +41,7 @@ func TestS3(t *testing.T) {
 	t.Run("a delivery lands", b.testLanding)
 	t.Run("a manifest is not data, and its parts must be there", b.testManifest)
 	t.Run("the server reads only its prefixes", b.testServedPrefixes)
+	t.Run("each date is a delivery", func(t *testing.T) { b.testDatedSource(t) })
 }
 
 func (b lake) testLikeAFile(t *testing.T) {
