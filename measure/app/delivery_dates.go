@@ -136,7 +136,7 @@ func (in *intake) fillQueue(ctx context.Context, listing dateListing, began time
 	if err != nil {
 		return err
 	}
-	if err := listing.checkOrder(j.source, versions); err != nil {
+	if err := cmp.Or(listing.checkOrder(j.source, versions), listing.checkAhead(versions)); err != nil {
 		return err
 	}
 	q.listing, q.digest, q.landing, q.isOutdated = listing, digest, state, false

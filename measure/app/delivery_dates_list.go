@@ -4,12 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/weighbridge/weighbridge/measure"
 	"github.com/weighbridge/weighbridge/measure/feed"
-	"github.com/weighbridge/weighbridge/measure/storage"
 )
 
 // watchedFailures is how many of the dates that failed a watch keeps an eye on, in case a marker or the like mends
@@ -43,6 +44,21 @@ func (l dateListing) find(date feed.Date) (measure.DatedFiles, bool) {
 	return l[i], true
 }
 
+// checkAhead fails if a new date is too far ahead of the stored ones, which the listing cannot tell once their files have gone.
+func (l dateListing) checkAhead(versions map[feed.Date]string) error {
+	dates := slices.Collect(maps.Keys(versions))
+	for _, group := range l {
+		dates = append(dates, group.Date)
+	}
+	slices.Sort(dates)
+	for _, date := range feed.FarAhead(slices.Compact(dates), time.Now()) {
+		if group, isListed := l.find(date); isListed && versions[date] == "" {
+			return fmt.Errorf("%s %s; rename it, or move it away", group.Entries[0].Path, date.TooFarAhead())
+		}
+	}
+	return nil
+}
+
 // checkOrder fails if files that were stored under one date now read with their day and month swapped, as they can
 // once the names that settled the order have gone. versions has the stored dates.
 func (l dateListing) checkOrder(source Source, versions map[feed.Date]string) error {
@@ -69,15 +85,6 @@ func (l dateListing) digest() string {
 		}
 	}
 	return d.String()
-}
-
-// listLatest is [Service.list] for a dated source: the files of its latest date, and a digest of all dates.
-func (s *Service) listLatest(ctx context.Context, source Source, dates dateListing) ([]storage.Entry, string, error) {
-	entries, err := measure.List(ctx, []string{dates.latest().Location}, s.options(source))
-	if err != nil {
-		return nil, "", err
-	}
-	return entries, dates.digest(), nil
 }
 
 // datesLanding is how the dates of a source stand that may land with no change to their data.

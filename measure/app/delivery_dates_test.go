@@ -398,3 +398,19 @@ func TestTheOrderOfDayAndMonthNeverChangesInSilence(t *testing.T) {
 		}
 	})
 }
+
+func TestAMistypedDateIsFoundInAFolderThatIsEmptied(t *testing.T) {
+	inBubble(t, func(t *testing.T, f *fixture) {
+		id := f.addDated(27, 28, 29)
+		f.check(os.RemoveAll(f.path("in")))
+		f.write("in/orders_2000-03-01.csv", export("slip", 99))
+		aWhile()
+		f.wantHistory(id, "27=100* 28=100* 29=100*")
+		if run := f.status(id).LastRun; run.State != app.Failed || !strings.Contains(run.Error, "future") {
+			t.Errorf("got %+v", run)
+		}
+		f.check(os.Rename(f.path("in/orders_2000-03-01.csv"), f.path(ordersOn(30))))
+		aWhile()
+		f.wantHistory(id, "27=100* 28=100* 29=100* 30=99")
+	})
+}

@@ -27,7 +27,7 @@ var failureCauses = map[storage.Status]string{
 	storage.StatusMalformed:   "A file is malformed.",
 	storage.StatusTooLarge:    "A file is past a limit of the reader.",
 	storage.StatusUnsupported: "A file is not a table of data in a known format.",
-	weight.StatusNotLanded:    "The files are not whole: one is cut off, keeps changing, or differs from what its sender stated.",
+	weight.StatusNotLanded:    "The files have not landed: one is cut off, is not a table of data, keeps changing, or differs from what its sender stated.",
 }
 
 func failureMessage(cause storage.Status) string {

@@ -18,10 +18,20 @@ const (
 
 // list gives a dated source the files of its latest date, and a digest of all dates.
 func (s *Service) list(ctx context.Context, source Source) (entries []storage.Entry, digest string, err error) {
-	if dates, _ := s.listDates(ctx, source); dates != nil {
-		return s.listLatest(ctx, source, dates)
+	dates, _ := s.listDates(ctx, source)
+	return s.listWithDates(ctx, source, dates)
+}
+
+// listWithDates is [Service.list] for a caller that has listed the dates. They are nil if the source has none.
+func (s *Service) listWithDates(ctx context.Context, source Source, dates dateListing) ([]storage.Entry, string, error) {
+	if dates == nil {
+		return list(ctx, source.Path, s.options(source))
 	}
-	return list(ctx, source.Path, s.options(source))
+	entries, err := measure.List(ctx, []string{dates.latest().Location}, s.options(source))
+	if err != nil {
+		return nil, "", err
+	}
+	return entries, dates.digest(), nil
 }
 
 // list returns a location's files, and a digest that changes when any of them does.

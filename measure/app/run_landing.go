@@ -62,7 +62,12 @@ func (s *Service) newWatcher(source Source, files storage.FS) *landing.Watcher {
 
 // landingDigest changes when a source's files, their companions or its landing settings do.
 func (s *Service) landingDigest(ctx context.Context, source Source) (string, error) {
-	if dates, _ := s.listDates(ctx, source); dates != nil {
+	dates, _ := s.listDates(ctx, source)
+	return s.landingDigestWithDates(ctx, source, dates)
+}
+
+func (s *Service) landingDigestWithDates(ctx context.Context, source Source, dates dateListing) (string, error) {
+	if dates != nil {
 		state, err := s.datesLanding(ctx, source, dates, dates.digest())
 		return state.digest, err
 	}

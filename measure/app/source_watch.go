@@ -3,8 +3,6 @@ package app
 import (
 	"context"
 	"errors"
-
-	"github.com/weighbridge/weighbridge/measure/feed"
 )
 
 // watchState is what a watch remembers from one poll to the next.
@@ -35,7 +33,8 @@ func (s *Service) poll(ctx context.Context, sourceID int64, state *watchState) e
 	if err != nil {
 		return err
 	}
-	entries, digest, err := s.list(ctx, source)
+	dates, _ := s.listDates(ctx, source)
+	entries, digest, err := s.listWithDates(ctx, source, dates)
 	if err != nil {
 		return err
 	}
@@ -54,9 +53,8 @@ func (s *Service) poll(ctx context.Context, sourceID int64, state *watchState) e
 	// The companions matter only for files that no run has read, which spares most polls a second listing.
 	var landingDigest string
 	// A latest date that cannot be read must not hide the others.
-	isOneDate := feed.IsDated(source.Path) && entries[0].Path != source.Path
-	if (listError == "" || isOneDate) && digest != source.ListingDigest {
-		landingDigest, err = s.landingDigest(ctx, source)
+	if (listError == "" || dates != nil) && digest != source.ListingDigest {
+		landingDigest, err = s.landingDigestWithDates(ctx, source, dates)
 		if err != nil {
 			return err
 		}

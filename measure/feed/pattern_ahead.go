@@ -13,15 +13,18 @@ const (
 	maxLeap  = 300 * 24 * time.Hour
 )
 
-// LeaveOutFarAhead makes misfits of dates such as 2072 for 2027, each of which would be the latest for years.
-// A feed that is steadily dated ahead, as forecasts are, keeps its dates.
-func (r *Reading) LeaveOutFarAhead(now time.Time) {
-	start := func(i int) time.Time { return r.Dates[i].Date.Start(time.UTC) }
-	firstAhead := len(r.Dates)
+// TooFarAhead completes a sentence that starts with the name of a file which has such a date.
+func (d Date) TooFarAhead() string { return "has " + string(d) + ", which is too far in the future" }
+
+// FarAhead returns the last of some sorted dates if they are slips, such as 2072 for 2027, which would stay the latest
+// for years. A feed that is steadily dated ahead, as forecasts are, has none.
+func FarAhead(dates []Date, now time.Time) []Date {
+	start := func(i int) time.Time { return dates[i].Start(time.UTC) }
+	firstAhead := len(dates)
 	for firstAhead > 0 && start(firstAhead-1).Sub(now) > minLeap {
 		firstAhead--
 	}
-	for i := firstAhead; i < len(r.Dates); i++ {
+	for i := firstAhead; i < len(dates); i++ {
 		const gapsCompared = 9
 		var gaps []time.Duration
 		for j := max(1, i-gapsCompared); j < i; j++ {
@@ -35,14 +38,24 @@ func (r *Reading) LeaveOutFarAhead(now time.Time) {
 		if i > 0 && start(i-1).After(now) {
 			from = start(i - 1)
 		}
-		if start(i).Sub(from) <= limit {
-			continue
+		if start(i).Sub(from) > limit {
+			return dates[i:]
 		}
-		for _, d := range r.Dates[i:] {
-			for _, name := range d.Names {
-				r.Misfits = append(r.Misfits, Misfit{Name: name, Reason: "has " + string(d.Date) + ", which is too far in the future"})
-			}
-		}
-		r.Dates = r.Dates[:i]
 	}
+	return nil
+}
+
+// LeaveOutFarAhead makes misfits of the names whose dates are [FarAhead].
+func (r *Reading) LeaveOutFarAhead(now time.Time) {
+	dates := make([]Date, len(r.Dates))
+	for i, d := range r.Dates {
+		dates[i] = d.Date
+	}
+	kept := len(dates) - len(FarAhead(dates, now))
+	for _, d := range r.Dates[kept:] {
+		for _, name := range d.Names {
+			r.Misfits = append(r.Misfits, Misfit{Name: name, Reason: d.Date.TooFarAhead()})
+		}
+	}
+	r.Dates = r.Dates[:kept]
 }
