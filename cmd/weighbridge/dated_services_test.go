@@ -45,11 +45,11 @@ func (s runningApp) history() string {
 	mustBe(s.t, json.Unmarshal([]byte(s.call("/sources/1/deliveries", "")), &page))
 	var all []string
 	for _, d := range slices.Backward(page.Deliveries) {
-		text := fmt.Sprint(d.Date[len("2020-01-"):], "=", d.Records)
+		parts := []string{fmt.Sprint(d.Date[len("2020-01-"):], "=", d.Records)}
 		for _, warning := range d.Warnings {
-			text += ":" + warning.Code
+			parts = append(parts, warning.Code)
 		}
-		all = append(all, text)
+		all = append(all, strings.Join(parts, ":"))
 	}
 	return strings.Join(all, " ")
 }
