@@ -27,6 +27,8 @@ func TestAFeedThatHasStoppedWhenItIsAddedDoesNotLookFine(t *testing.T) {
 		"known not to be dated yesterday":  {sameDay, -1, true, []string{"late open"}, 1},
 		"stopped days ago":                 {bySix, -4, true, []string{"late open"}, 4},
 		"stopped, with no due time stated": {feed.Expect{}, -4, false, nil, 1},
+		"stopped, and copied in":           {feed.Expect{}, -4, true, nil, 1},
+		"copied in up to yesterday":        {feed.Expect{}, -1, true, nil, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			inBubble(t, func(t *testing.T, f *fixture) {

@@ -47,6 +47,11 @@ func (e Expect) MissedBefore(history []Delivery, dated bool, since time.Time) (m
 	if from.After(since) {
 		return Due{}, false
 	}
+	// A daily history that was copied in shows no lag, and one of more than a day is less likely than a feed that has stopped.
+	if n := len(arrivals); dated && c.spec == nil && e.DaysBehind == nil && last.isCopied && n >= minToLearn &&
+		last.wall().Sub(arrivals[n-minToLearn].wall()) < 7*day {
+		e.DaysBehind = new(1)
+	}
 	missed = e.NextDue(history, dated, from)
 	switch {
 	case missed.At.IsZero() || missed.At.After(since):

@@ -36,7 +36,7 @@ var expectFields = []expectField{
 	{"max_records", "Most records", "learnt", "More is a fault.", false},
 	{"tolerance", "Tolerance", "learnt", "How far the records may be from usual, such as 20%.", false},
 	{"days_behind", "Days behind", "learnt", "1 if each delivery has the date of the day before.", false},
-	{"columns", "Required columns", "none", "Names that the header must have, between commas. You can paste a header.", true},
+	{"columns", "Required columns", "none", "Names that the header must have, or JSON keys, between commas. You can paste a header.", true},
 	{"skip", "Days to skip", "none", "Days on which nothing is due, such as 2027-12-25, 2028-01-01.", true},
 }
 
