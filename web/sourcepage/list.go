@@ -135,7 +135,9 @@ func (d List) attentionLinks() (found []attentionLink) {
 	add(a.Failed, "failed", "bad", "failed")
 	add(a.Stale, "stale", "warn", "stale")
 	add(a.InDoubt, "in doubt", "warn", "in_doubt")
-	add(a.Warned, "with warnings", "warn", "warned")
+	if a.Incidents < a.Sources { // Otherwise each of them has an incident, which says the same.
+		add(a.Warned, "with warnings", "warn", "warned")
+	}
 	add(a.Waiting, "waiting", "warn", "waiting")
 	add(a.Stopped, "stopped", "idle", "stopped")
 	return found
